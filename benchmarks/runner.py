@@ -1,0 +1,76 @@
+"""Run the benchmarks, or those named, and print a Markdown table."""
+
+import pkgutil
+import sys
+import threading
+from importlib import import_module
+from multiprocessing import get_context
+from pathlib import Path
+
+import psutil
+
+from benchmarks.harness import MissingDataError, Row
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+
+
+def line(row: Row, sampled: float) -> str:
+    memory = row.memory or sampled
+    ratio = row.peer / row.ours if row.peer else 0
+    targets = []
+    if row.at_least:
+        targets.append((f"{row.at_least:.3g}×", ratio >= row.at_least))
+    if row.at_most:
+        targets.append((duration(row.at_most), row.ours <= row.at_most))
+    if row.memory_cap:
+        targets.append((f"{row.memory_cap / 1e9:g} GB", memory <= row.memory_cap))
+    cells = [
+        row.job,
+        duration(row.ours),
+        f"{duration(row.peer)} ({row.peer_name})" if row.peer else "",
+        f"{ratio:.2f}×" if ratio else "",
+        f"{memory / 1e6:,.0f} MB",
+        ", ".join(f"{target} {'met' if met else 'MISSED'}" for target, met in targets),
+    ]
+    return "| " + " | ".join(cells) + " |"
+
+
+def report(name: str) -> None:
+    """Print one file's rows. Memory is sampled, and includes the peer's unless a row says."""
+    peak = 0
+    done = threading.Event()
+    process = psutil.Process()
+
+    def watch() -> None:
+        nonlocal peak
+        while not done.wait(0.05):
+            peak = max(peak, process.memory_info().rss)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        for row in import_module(f"benchmarks.bench_{name}").run():
+            print(line(row, max(peak, process.memory_info().rss)), flush=True)
+            peak = 0
+    except MissingDataError as error:
+        print(f"| the rest of {name}: skipped, since {error} | | | | | |", flush=True)
+    finally:
+        done.set()
+
+
+def main() -> int:
+    modules = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
+    known = [name.removeprefix("bench_") for name in modules if name.startswith("bench_")]
+    if unknown := set(sys.argv[1:]) - set(known):
+        sys.exit(f"No benchmark {', '.join(unknown)}. Choose from: {', '.join(known)}.")
+    print(
+        "| Job | lcgui | Peer | Ratio | Peak memory | Target |\n" + "| --- " * 6 + "|", flush=True
+    )
+    failed = False
+    for name in sys.argv[1:] or known:
+        process = get_context("spawn").Process(target=report, args=(name,))
+        process.start()
+        process.join()
+        failed |= process.exitcode != 0
+    return int(failed)

@@ -1,0 +1,3 @@
+"""See how classifiers work. The library is `lcgui.core`."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,29 @@
+"""All of lcgui's logic. It imports no Qt and prints nothing.
+
+The public names load on first use, since scikit-learn and pandas take seconds to import.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "BoostedLogisticClassifier": "estimators",
+    "KNNClassifier": "estimators",
+    "LcguiError": "errors",
+    "LogisticClassifier": "estimators",
+    "SVMClassifier": "estimators",
+    "SoftmaxClassifier": "estimators",
+    "decision_regions": "estimators",
+    "load_dataset": "formats",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,65 @@
+"""Accuracy, precision, recall and F1, from counts."""
+
+import numpy as np
+
+SCORES = ("accuracy", "precision", "recall", "f1")
+TITLES = {"loss": "loss", "accuracy": "accuracy", "precision": "precision", "recall": "recall"}
+TITLES["f1"] = "F1"
+
+
+def confusion(actual: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
+    """(classes, classes) counts: a row for each true class, a column for each predicted one."""
+    cells = actual.astype(np.int64) * classes + predicted
+    return np.bincount(cells, minlength=classes * classes).reshape(classes, classes)
+
+
+def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    top, bottom = np.broadcast_arrays(top, bottom)
+    return np.divide(top, bottom, out=np.full(top.shape, np.nan), where=bottom > 0)
+
+
+def per_class(hits: np.ndarray, called: np.ndarray, actual: np.ndarray) -> dict[str, np.ndarray]:
+    """Each class's scores, NaN where undefined.
+
+    The arguments count, for each class on the last axis, the samples rightly given it, all those
+    given it, and those truly in it. Leading axes, such as iterations, broadcast.
+    """
+    return {
+        "precision": _ratio(hits, called),
+        "recall": _ratio(hits, actual),
+        "f1": _ratio(2 * hits, called + actual),
+    }
+
+
+def from_counts(
+    hits: np.ndarray, called: np.ndarray, actual: np.ndarray, positive: int | None
+) -> dict[str, np.ndarray]:
+    """The four `SCORES`: the positive class's, or with None the macro averages.
+
+    As in scikit-learn, a macro average runs over the classes that occur or are predicted, and
+    counts an undefined score as 0.
+    """
+    result = {"accuracy": _ratio(hits.sum(-1), actual.sum(-1))}
+    involved = (called + actual > 0).sum(-1)
+    for name, values in per_class(hits, called, actual).items():
+        if positive is None:
+            result[name] = _ratio(np.nansum(values, -1), involved)
+        else:
+            result[name] = values[..., positive]
+    return result
+
+
+def from_confusion(counts: np.ndarray, positive: int | None) -> dict[str, float]:
+    """The four `SCORES` of one confusion matrix."""
+    scores = from_counts(counts.diagonal(), counts.sum(0), counts.sum(1), positive)
+    return {name: float(value) for name, value in scores.items()}
+
+
+def main_score(positive: int | None) -> str:
+    """The score by which models are judged, unless the user names another."""
+    return "accuracy" if positive is None else "f1"
+
+
+def shown(value: float) -> str:
+    """A score as people read it."""
+    return "undefined" if np.isnan(value) else f"{value:.3f}"

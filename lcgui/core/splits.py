@@ -1,0 +1,33 @@
+"""Which rows train and which validate."""
+
+import numpy as np
+
+VALIDATION_SHARE = 0.2
+ALWAYS_TRAINS = 2.0
+ALWAYS_VALIDATES = -1.0
+
+
+def holdout_ranks(codes: np.ndarray, seed: int = 0, shuffle: bool = True) -> np.ndarray:
+    """Give each row a rank between 0 and 1; a row validates when its rank is below the share.
+
+    Ranks are even within each class, so every share is stratified, and neither a new point nor a
+    new share reshuffles the others. Each class keeps one row that always trains. Unshuffled, a
+    class's validation rows are one stretch that starts at a seeded place.
+    """
+    random = np.random.default_rng(seed)
+    ranks = np.empty(len(codes))
+    by_class = np.argsort(codes, kind="stable")
+    _, starts = np.unique(codes[by_class], return_index=True)
+    # In order of first appearance, so that renaming the classes changes nothing.
+    for rows in sorted(np.split(by_class, starts)[1:], key=lambda rows: rows[0]):
+        count = len(rows)
+        order = random.permutation(rows) if shuffle else np.roll(rows, random.integers(count))
+        ranks[order] = (np.arange(count) + 0.5) / count
+        ranks[order[-1]] = ALWAYS_TRAINS
+    return ranks
+
+
+def holdout(ranks: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
+    """The training rows and the validation rows."""
+    validates = ranks < share
+    return np.flatnonzero(~validates), np.flatnonzero(validates)

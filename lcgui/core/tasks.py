@@ -1,0 +1,50 @@
+"""Long work is a generator: it yields progress, returns its result, and is cancelled by closing."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+SLICE_SECONDS = 0.04
+"""About how long a task works between two yields."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a task has come. A total of 0 means that the end is not known."""
+
+    done: float
+    total: float
+    what: str = ""
+    partial: Any = None
+    """The result so far, of the type that the task returns, if there is one worth showing."""
+
+    @property
+    def fraction(self) -> float:
+        return min(self.done / self.total, 1.0) if self.total else 0.0
+
+
+Task = Generator[Progress, None, T]
+
+
+def finish(task: Task[T], report: Callable[[Progress], object] = lambda _: None) -> T:
+    """Run a task to its end on this thread."""
+    try:
+        while True:
+            report(next(task))
+    except StopIteration as end:
+        return end.value
+    finally:
+        task.close()
+
+
+def relay(task: Task[T], restate: Callable[[Progress], Progress]) -> Task[T]:
+    """Run a task as a part of a larger one, restating its progress in the larger one's terms."""
+    try:
+        while True:
+            yield restate(next(task))
+    except StopIteration as end:
+        return end.value
+    finally:
+        task.close()

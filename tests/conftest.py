@@ -1,0 +1,42 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    """The folder of public data sets, which the project does not ship."""
+    folder = os.environ.get("LCGUI_TEST_DATA")
+    if not folder:
+        pytest.skip("LCGUI_TEST_DATA does not name the folder of public data sets")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def pedestrian_files(public_data, request):
+    """A folder with `all_train_data` and `test_data`, made once from the public crops."""
+    cache = request.config.cache.mkdir("pedestrians")
+    folder = cache / "ready"
+    if not folder.exists():
+        scratch = cache / str(os.getpid())
+        script = public_data.parent / "make_pedestrian_set.py"
+        subprocess.run([sys.executable, script, scratch], check=True)
+        if not folder.exists():
+            scratch.rename(folder)
+    return folder
