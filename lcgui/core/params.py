@@ -120,7 +120,7 @@ class Settings:
         type=int, slider=(1, 1024), log=True, least=1,
     )  # fmt: skip
     degree: int = _setting(
-        1, "degree", "--degree", "Adds products of features up to this degree, to bend the boundary.",
+        1, "degree", "--degree", "Adds products of features up to this degree: curved boundaries.",
         type=int, slider=(1, 10), least=1, most=30,
     )  # fmt: skip
     standardize: bool | None = _setting(

@@ -1,0 +1,23 @@
+"""The largest inputs that lcgui takes. Past them it refuses before allocating."""
+
+from lcgui.core.errors import LcguiError
+
+SAMPLES = 10_000_000
+FEATURES = 1_000_000
+CLASSES = 1_000
+VALUES = 500_000_000
+"""Samples times features. Full CIFAR-10 has 184 million."""
+IMAGE_PIXELS = 100_000_000
+UNPACKED_BYTES = 1_500_000_000
+
+
+def check_size(what: str, samples: int = 0, features: int = 0, classes: int = 0) -> None:
+    """Refuse data that is too large. `what` names it, such as a file."""
+    for count, most, noun in (
+        (samples, SAMPLES, "samples"),
+        (features, FEATURES, "features"),
+        (classes, CLASSES, "classes"),
+        (samples * features, VALUES, "values (samples times features)"),
+    ):
+        if count > most:
+            raise LcguiError(f"{what} has {count:,} {noun}; lcgui takes at most {most:,}.")
