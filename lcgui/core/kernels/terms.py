@@ -1,0 +1,63 @@
+"""From a row of features to a row of terms: fill, multiply, shift and scale."""
+
+import numpy as np
+
+from lcgui.core.kernels import kernel
+
+
+@kernel(inline="always")
+def _expand(
+    X: np.ndarray, row: int, fill: np.ndarray, products: np.ndarray, terms: np.ndarray
+) -> None:
+    features = X.shape[1]
+    for j in range(features):
+        value, spare = np.float64(X[row, j]), fill[j]
+        terms[j] = value if value == value else spare
+    for j in range(len(products)):
+        terms[features + j] = terms[products[j, 0]] * terms[products[j, 1]]
+
+
+@kernel(_nrt=False)
+def moments(
+    X: np.ndarray,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    fill: np.ndarray,
+    products: np.ndarray,
+    terms: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Add up each term's weight, sum and sum of squares in `out[1:]`, passing over NaN.
+
+    The sums are about the term's first value, which replaces the NaN in `out[0]`: so a constant
+    column has no spread at all, and 1e9 + 1 loses nothing.
+    """
+    first, mass, sums, squares = out[0], out[1], out[2], out[3]
+    for i in range(len(rows)):
+        _expand(X, rows[i], fill, products, terms)
+        weight = weights[i]
+        for j in range(len(terms)):
+            value, origin = terms[j], first[j]
+            origin = origin if origin == origin else value
+            first[j] = origin
+            gap = value - origin if value == value else 0.0
+            mass[j] += weight if value == value else 0.0
+            sums[j] += weight * gap
+            squares[j] += weight * gap * gap
+
+
+@kernel(_nrt=False)
+def transform(
+    X: np.ndarray,
+    rows: np.ndarray,
+    fill: np.ndarray,
+    products: np.ndarray,
+    mean: np.ndarray,
+    inverse_scale: np.ndarray,
+    terms: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    for i in range(len(rows)):
+        _expand(X, rows[i], fill, products, terms)
+        for j in range(len(terms)):
+            out[i, j] = (terms[j] - mean[j]) * inverse_scale[j]
