@@ -41,6 +41,8 @@ class Layout:
     left_out: tuple[str, ...] = ()
     image_shape: tuple[int, int, int] | None = None
     """Height, width and channels (1 or 3), to which every picture is brought."""
+    header: tuple[str, ...] = ()
+    """Every column of the table in the file's order, for a test file that has no header."""
 
 
 @dataclass(frozen=True, eq=False)

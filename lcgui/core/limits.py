@@ -21,3 +21,10 @@ def check_size(what: str, samples: int = 0, features: int = 0, classes: int = 0)
     ):
         if count > most:
             raise LcguiError(f"{what} has {count:,} {noun}; lcgui takes at most {most:,}.")
+
+
+def check_bytes(what: str, size: int) -> None:
+    """Refuse a file, or an archive's contents, of more than `UNPACKED_BYTES`."""
+    if size > UNPACKED_BYTES:
+        most = f"{UNPACKED_BYTES / 1e9:g} GB"
+        raise LcguiError(f"{what} holds more than {most} unpacked; lcgui takes at most {most}.")
