@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from lcgui.core import models, scores
+from lcgui.core import limits, models, scores
 from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
 from lcgui.core.params import Settings
@@ -36,6 +36,24 @@ class Evaluation:
     positive: int | None
     seconds: float
     """The time that prediction took."""
+
+    def __post_init__(self) -> None:
+        """Projects save evaluations, so a damaged file can bring any arrays."""
+        classes = len(self.class_names)
+        codes_fit = all(
+            codes.ndim == 1 and codes.dtype.kind == "i" and ((codes >= 0) & (codes < classes)).all()
+            for codes in (self.actual, self.predicted, self.known)
+        )
+        if not (
+            codes_fit
+            and classes <= 2 * limits.CLASSES
+            and self.predicted.shape == self.actual.shape
+            and self.support.shape == (len(self.actual), len(self.known))
+            and self.support.dtype.kind == "f"
+            and (np.diff(self.known) > 0).all()
+            and (self.positive is None or 0 <= self.positive < classes)
+        ):
+            raise LcguiError("The scores are damaged: predictions and classes do not match.")
 
     @cached_property
     def confusion(self) -> np.ndarray:

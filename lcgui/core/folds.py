@@ -7,28 +7,25 @@ import numpy as np
 from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
 from lcgui.core.problem import Problem
+from lcgui.core.tasks import Task
 
-DEFAULT_FOLDS = 5
-ALWAYS_TRAINS = -1
+_MOST_ROW_NUMBERS = 100_000_000
 _CLASSES_NAMED = 5
+
+Pair = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """Some rows of a data set, each held out in one fold at most."""
-
     data: Dataset
-    rows: np.ndarray
-    fold_of: np.ndarray
-    """(len(rows),) the fold in which each row validates, or `ALWAYS_TRAINS`."""
-    count: int
+    pairs: tuple[Pair, ...]
+    """Each fold's training rows, and the rows on which it is scored."""
     positive: int | None
     description: str
     notes: tuple[str, ...] = ()
 
     def problem(self, fold: int) -> Problem:
-        held = self.fold_of == fold
-        return Problem(self.data, self.rows[~held], self.rows[held], self.positive)
+        return Problem(self.data, *self.pairs[fold], self.positive)
 
 
 def stratified(codes: np.ndarray, count: int, shuffle: bool, seed: int = 0) -> np.ndarray:
@@ -46,29 +43,42 @@ def stratified(codes: np.ndarray, count: int, shuffle: bool, seed: int = 0) -> n
     return fold_of
 
 
-def cross_validation(
-    problem: Problem, count: int = DEFAULT_FOLDS, shuffle: bool | None = None, seed: int = 0
-) -> Folds:
-    """Stratified folds over all of a problem's rows: by default shuffled, unless that leaks."""
-    data = problem.data
-    rows = np.sort(np.concatenate([problem.train, problem.validation]))
+def fold_pairs(
+    data: Dataset, rows: np.ndarray, count: int, shuffle: bool, seed: int
+) -> tuple[Pair, ...]:
+    """Hold out each stratified part of some rows in turn."""
     if count < 2:
         raise LcguiError(f"Cross-validation needs 2 folds or more, not {count}.")
     if count > len(rows):
         raise LcguiError(f"{count:,} folds need as many samples, and there are {len(rows):,}.")
+    if count > (most := _MOST_ROW_NUMBERS // len(rows)):
+        raise LcguiError(f"lcgui takes at most {most:,} folds of {len(rows):,} samples.")
+    fold_of = stratified(data.codes[rows], count, shuffle, seed)
+    return tuple((rows[fold_of != fold], rows[fold_of == fold]) for fold in range(count))
+
+
+def cross_validation(
+    problem: Problem, count: int, shuffle: bool | None = None, seed: int = 0
+) -> Task[Folds]:
+    """Stratified folds over all of a problem's rows: by default shuffled, unless that leaks.
+
+    Two folds of the pedestrian study's files are its two halves.
+    """
+    data = problem.data
+    rows = np.sort(np.concatenate([problem.train, problem.validation]))
     if shuffle is None:
         shuffle = not data.ordered
-    codes = data.codes[rows]
+    pairs = fold_pairs(data, rows, count, shuffle, seed)
+    notes = _scarce(data, np.bincount(data.codes[rows]), count)
+    if (data.layout.kind, count, shuffle, len(rows)) == ("study", 2, False, data.samples):
+        from lcgui.core.formats.study import given_halves
+
+        data, (first, second) = yield from given_halves(data)
+        pairs = ((second, first), (first, second))
+        notes += tuple(note for note in data.notes if note not in problem.data.notes)
     order = "shuffled" if shuffle else "in order"
-    return Folds(
-        data,
-        rows,
-        stratified(codes, count, shuffle, seed),
-        count,
-        problem.positive,
-        f"{count}-fold cross-validation, stratified, {order}",
-        _scarce(data, np.bincount(codes), count),
-    )
+    description = f"{count}-fold cross-validation (stratified, {order})"
+    return Folds(data, pairs, problem.positive, description, notes)
 
 
 def validation_split(problem: Problem) -> Folds:
@@ -76,10 +86,8 @@ def validation_split(problem: Problem) -> Folds:
     held = len(problem.validation)
     if not held:
         raise LcguiError("No samples are held out: raise the validation share, or use folds.")
-    rows = np.concatenate([problem.train, problem.validation])
-    fold_of = np.repeat(np.array([ALWAYS_TRAINS, 0], np.int32), [len(problem.train), held])
-    description = f"a validation split of {held:,} samples"
-    return Folds(problem.data, rows, fold_of, 1, problem.positive, description)
+    pairs = ((problem.train, problem.validation),)
+    return Folds(problem.data, pairs, problem.positive, f"a validation split of {held:,} samples")
 
 
 def _scarce(data: Dataset, counts: np.ndarray, folds: int) -> tuple[str, ...]:
@@ -89,6 +97,5 @@ def _scarce(data: Dataset, counts: np.ndarray, folds: int) -> tuple[str, ...]:
     named = [f"{data.class_names[code]} ({counts[code]})" for code in codes[:_CLASSES_NAMED]]
     if len(codes) > _CLASSES_NAMED:
         named.append(f"and {len(codes) - _CLASSES_NAMED} more")
-    subject = "The class" if len(codes) == 1 else "The classes"
-    verb = "has" if len(codes) == 1 else "have"
+    subject, verb = ("The class", "has") if len(codes) == 1 else ("The classes", "have")
     return (f"{subject} {', '.join(named)} {verb} too few samples to be in all {folds} folds.",)
