@@ -1,31 +1,137 @@
-"""Opening data: works out a file's format, and hands it to that format's reader."""
+"""Opening data, in any format. The readers load on first use, so this is quick to import."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
-import numpy as np
+from lcgui.core.dataset import UNLABELLED, Dataset, Layout, ReadOptions
+from lcgui.core.errors import LcguiError
+from lcgui.core.formats.encode import to_dataset
+from lcgui.core.formats.labels import AmbiguousLabelError
+from lcgui.core.formats.previews import ColumnRole, Preview, preview_of
+from lcgui.core.formats.table import Table
+from lcgui.core.tasks import Task, finish
 
-from lcgui.core.dataset import Column, Dataset, Layout, ReadOptions
-from lcgui.core.tasks import Progress, Task, finish
+if TYPE_CHECKING:
+    from lcgui.core.formats.arrays import Images
+
+__all__ = [
+    "AmbiguousLabelError",
+    "ColumnRole",
+    "Preview",
+    "find_test",
+    "load_dataset",
+    "preview",
+    "read",
+    "read_text",
+]
+
+_DEFAULTS = ReadOptions()
+_PASTED = "Pasted cells"
+
+
+def load_dataset(
+    path: str | Path,
+    label: str | int | None = None,
+    *,
+    drop: str | Iterable[str | int] = (),
+    features: Literal["pixels", "hog"] = "pixels",
+) -> Dataset:
+    """Read a table, a folder of images, or the pedestrian study's files.
+
+    `label` and `drop` give columns by name, by number from 1, or as "first" or "last".
+    """
+    if features not in ("pixels", "hog"):
+        raise LcguiError(f"features is {features!r}; it must be 'pixels' or 'hog'.")
+    dropped = (drop,) if isinstance(drop, str) else tuple(map(str, drop))
+    chosen = None if label is None else str(label)
+    return finish(read(path, ReadOptions(chosen, dropped, features=features)))
 
 
 def read(
     path: str | Path,
-    options: ReadOptions = ReadOptions(),  # noqa: B008
+    options: ReadOptions = _DEFAULTS,
     like: Layout | None = None,
     labelled: bool = True,
 ) -> Task[Dataset]:
-    import pandas as pd
+    """Read a file or a folder.
 
-    path = Path(path)
-    yield Progress(0, 0, f"Reading {path.name}")
-    study = not path.suffix
-    frame = pd.read_csv(path, header=None, sep="," if b"," in path.open("rb").read(99) else r"\s+")
-    classes, codes = np.unique(frame.pop(0 if study else frame.columns[-1]), return_inverse=True)
-    columns = tuple(Column(f"column {at + 1}") for at in frame)
-    X = np.ascontiguousarray(frame, np.float32 if study else np.float64)
-    layout = Layout("study" if study else "table", columns)
-    return Dataset(X, codes.astype(np.int32), classes.tolist(), path.name, layout, path=path)
+    `like` is the training data's layout, by which a test file is encoded. Unless `labelled`, the
+    label may be absent, and rows without one are kept, as `UNLABELLED`.
+    """
+    path = Path(path).expanduser()
+    try:
+        found = yield from _open(path, like)
+        if found is None:
+            from lcgui.core.formats import images
+
+            return (yield from images.read(path, options, like, labelled))
+        if isinstance(found, Table):
+            if like is not None and like.image_shape is not None:
+                raise LcguiError(f"{path.name} is a table, but the training data is images.")
+            data = yield from to_dataset(found, options, like, labelled)
+        else:
+            from lcgui.core.pictures import dataset_from_images
+
+            if labelled and (found.codes == UNLABELLED).any():
+                raise LcguiError(f"{path.name} has images but no labels. Name the labels y.")
+            data = yield from dataset_from_images(
+                found.images, found.codes, found.classes, options, like
+            )
+    except MemoryError as error:
+        raise LcguiError(f"There is not enough memory to read {path.name}.") from error
+    except OSError as error:
+        raise LcguiError(f"Cannot read {path}: {error.strerror or error}.") from error
+    return replace(data, name=path.name or path.resolve().name, path=path, options=options)
 
 
-def load_dataset(path: str | Path, label: str | None = None) -> Dataset:
-    return finish(read(path, ReadOptions(label)))
+def _open(path: Path, like: Layout | None) -> Task["Table | Images | None"]:
+    """None leaves the path to the image readers."""
+    from lcgui.core.formats import images, sources, study
+
+    if path.is_dir() and (found := study.training_source(path)):
+        test = study.test_source(path) if like is not None and found != [path] else None
+        return (yield from sources.read_study([test] if test else found, like))
+    if images.recognises(path):
+        return None
+    if not path.exists():
+        raise LcguiError(f"{path} does not exist.")
+    if path.is_dir():
+        raise LcguiError(
+            f"{path} is a folder with neither class folders of images nor the pedestrian "
+            "study's files. To open a table, give the file itself."
+        )
+    return (yield from sources.read_file(path, like))
+
+
+def read_text(text: str, options: ReadOptions = _DEFAULTS, name: str = _PASTED) -> Task[Dataset]:
+    """Read cells pasted from a spreadsheet."""
+    from lcgui.core.formats import sources
+
+    table = yield from sources.read_pasted(name, text)
+    return replace((yield from to_dataset(table, options, None, True)), options=options)
+
+
+def preview(source: Path | str, options: ReadOptions = _DEFAULTS) -> Task[Preview]:
+    """A table's first rows and its columns' roles. A `Path` is a file, and a `str` pasted cells."""
+    from lcgui.core.formats import sources
+
+    if isinstance(source, str):
+        return (yield from preview_of((yield from sources.read_pasted(_PASTED, source)), options))
+    table = yield from _open(source, None)
+    if not isinstance(table, Table):
+        raise LcguiError(f"{source.name} holds images, which have no columns to choose.")
+    return (yield from preview_of(table, options))
+
+
+def find_test(path: str | Path) -> Path | None:
+    """The test set that belongs with a file or folder. Read it with the training data's layout."""
+    from lcgui.core.formats import images, sources, study
+
+    path = Path(path).expanduser()
+    if found := study.test_source(path):
+        return found
+    if path.is_file() and sources.holds_own_test(path):
+        return path
+    return images.find_test(path)

@@ -78,3 +78,15 @@ def contents(path: Path) -> Task[bytes]:
 def check_zip(name: str, archive: zipfile.ZipFile) -> None:
     """Refuse a zip archive, such as a workbook or an .npz file, that unpacks past the limit."""
     limits.check_bytes(name, sum(member.file_size for member in archive.infolist()))
+
+
+@contextmanager
+def library_errors(source: str, kind: str) -> Iterator[None]:
+    """Restate whatever another library's reader raises on a damaged file."""
+    try:
+        yield
+    except (LcguiError, MemoryError, KeyboardInterrupt, GeneratorExit, SystemExit):
+        raise
+    except BaseException as error:  # a panic in a Rust library is no Exception
+        detail = str(error).strip().rstrip(".")[:200] or "it is damaged"
+        raise LcguiError(f"{source} cannot be read as {kind}: {detail}.") from error

@@ -1,0 +1,77 @@
+"""Weka's ARFF files."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import BinaryIO
+
+from lcgui.core import limits
+from lcgui.core.errors import LcguiError
+from lcgui.core.formats import cells, unpack
+from lcgui.core.formats.delimited import chunks_of
+from lcgui.core.formats.labels import LABEL_NAMES
+from lcgui.core.formats.table import PART_CELLS, Heading, Table, parts_of
+from lcgui.core.tasks import Task
+
+_START = re.compile(rb"(\s*%[^\r\n]*)*+\s*@relation\s", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""\s*@attribute\s+('.*?'|".*?"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
+_CAUSES = {
+    "BadDataFormat": "this row does not have one value for each attribute",
+    "BadNumericalValue": "a numeric attribute's value is not a number",
+    "BadNominalValue": "a value is not among those that its attribute declares",
+    "BadAttributeType": "lcgui reads numeric, nominal, string and date attributes only",
+    "BadAttributeName": "two attributes have this name",
+}
+
+
+def recognises(start: bytes) -> bool:
+    return _START.match(start) is not None
+
+
+def read_table(source: str, file: BinaryIO) -> Task[Table]:
+    import arff
+
+    line = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal line
+        for chunk in chunks_of(file):
+            for text in chunk.decode().split("\n")[:-1]:
+                line += 1
+                yield _as_weka_means(text) if "@" in text else text
+
+    parts = []
+    try:
+        with unpack.library_errors(source, "ARFF"):
+            content = arff.load(lines(), return_type=arff.DENSE_GEN)
+            attributes = content["attributes"]
+            numbered = ((row, line) for row in content["data"])
+            count = 0
+            while batch := list(islice(numbered, max(PART_CELLS // 4 // len(attributes), 16))):
+                count += len(batch)
+                limits.check_size(source, count, len(attributes) - 1)
+                parts += yield from parts_of(source, *zip(*batch, strict=True))
+    except LcguiError as error:
+        if not isinstance(fault := error.__cause__, arff.ArffException):
+            raise
+        cause = _CAUSES.get(type(fault).__name__, "this is not valid ARFF")
+        raise LcguiError(f"{source}, line {line}: {cause}.") from fault
+    names = [cells.clean(name) for name, _ in attributes]
+    nominal = frozenset(at for at, (_, kind) in enumerate(attributes) if isinstance(kind, list))
+    # Weka takes the last attribute for the class.
+    named = any(cells.name_key(name) in LABEL_NAMES for name in names[:-1])
+    label = len(names) - 1 if len(names) - 1 in nominal and not named else None
+    return Table(source, Heading(names, label, nominal), parts)
+
+
+def _as_weka_means(line: str) -> str:
+    """The library cuts an integer's decimals off, knows no dates, and wants single spaces."""
+    if match := _ATTRIBUTE.match(line):
+        name, kind = match.groups()
+        word = kind.lower()
+        if word.startswith(("integer", "real", "numeric")):
+            kind = "numeric"
+        elif word.startswith("date"):
+            kind = "string"
+        return f"@attribute {name} {kind.strip()}"
+    return "@relation data" if line.lstrip().lower().startswith("@relation") else line

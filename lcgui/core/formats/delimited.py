@@ -1,0 +1,194 @@
+"""Delimited text: CSV and its kin, with or without a header."""
+
+import io
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO
+
+from lcgui.core import limits, threads
+from lcgui.core.dataset import Layout
+from lcgui.core.errors import LcguiError
+from lcgui.core.formats import cells, unpack
+from lcgui.core.formats.dialect import Dialect, find_separator, first_rows, split
+from lcgui.core.formats.header import SAMPLE_ROWS, edges, find_top
+from lcgui.core.formats.table import Heading, Part, Table, in_parallel
+from lcgui.core.tasks import Progress, Task
+
+CHUNK_BYTES = 1 << 20
+"""Small enough to stay in the cache. A file of one chunk is read without importing pandas."""
+_SAMPLE_BYTES = 200_000
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_REMARK = ("#", "```")
+
+
+def as_utf8(path: Path) -> Task[BinaryIO]:
+    """A text file, open for reading as UTF-8. Plain ASCII is not held in memory."""
+    with unpack.opened(path) as file:
+        if isinstance(file, io.BufferedReader) and path.is_file():
+            limits.check_bytes(path.name, path.stat().st_size)
+            while (piece := file.read(CHUNK_BYTES)) and piece.isascii():
+                yield Progress(0, 0, f"Opening {path.name}")
+            if not piece:
+                return path.open("rb")
+    return io.BytesIO(decode(path.name, (yield from unpack.contents(path))).encode())
+
+
+def decode(source: str, data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, threshold=10, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise LcguiError(
+            f"{source} is binary, or is text in an unknown encoding: save it as UTF-8."
+        )
+    return str(match)
+
+
+def check_text(source: str, start: bytes) -> None:
+    """Refuse a file that is empty or binary."""
+    if not start.strip():
+        raise LcguiError(f"{source} is empty.")
+    found = list(_CONTROL.finditer(start[:4096]))
+    if len(found) * 25 > len(start[:4096]):
+        line = start.count(b"\n", 0, found[0].start()) + 1
+        raise LcguiError(
+            f"{source}, line {line}: this is a binary file, and not in a format that lcgui reads."
+        )
+
+
+def chunks_of(file: BinaryIO) -> Iterator[bytes]:
+    """Whole lines, each ending in a bare line feed, never cut inside a quoted cell."""
+    while chunk := file.read(CHUNK_BYTES) + file.readline():
+        if b'"' in chunk and chunk.count(b'"') % 2:
+            more = []
+            for line in islice(file, 1000):
+                more.append(line)
+                if line.count(b'"') % 2:
+                    break
+            chunk += b"".join(more)
+        if b"\r" in chunk:
+            chunk = chunk.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        yield chunk if chunk.endswith(b"\n") else chunk + b"\n"
+
+
+def read_table(source: str, file: BinaryIO, like: Layout | None = None) -> Task[Table]:
+    """Read UTF-8 text of an unknown layout."""
+    chunks = chunks_of(file)
+    start = next(chunks, b"")
+    check_text(source, start)
+    while start.count(b"\n", 0, 64 * CHUNK_BYTES) < 5 and (more := next(chunks, b"")):
+        start += more
+    heading, dialect, skipped = _lay_out(source, start, like)
+    rest = start.split(b"\n", skipped)[skipped]
+    yield Progress(0, 0, f"Reading {source}")
+    parts = yield from read_rows(source, file, chain([rest], chunks), dialect, skipped + 1, heading)
+    return Table(source, heading, parts)
+
+
+def _lay_out(source: str, start: bytes, like: Layout | None) -> tuple[Heading, Dialect, int]:
+    """The heading, the dialect, and the number of lines above the data."""
+    lines, size = [], 0
+    for line in io.BytesIO(start):
+        lines.append(line[:-1].decode())
+        size += len(line) if line.strip() else 0
+        if len(lines) >= 5 and size > _SAMPLE_BYTES // (1 if len(lines) < SAMPLE_ROWS else 20):
+            break
+    longest = max(lines, key=len)
+    if len(longest) > limits.FEATURES:
+        limits.check_size(source, features=max(map(longest.count, ",;\t")) - 1)
+    separator = find_separator(lines)
+    sample = first_rows(lines, separator) or list(split(source, lines, separator))
+    if not sample:
+        raise LcguiError(f"{source} has no rows of data.")
+    top = find_top([row for _, row in sample], like)
+    limits.check_size(source, features=top.width - 1)
+    body = [row for _, row in sample[top.start :] if len(row) == top.width]
+    decimal = cells.decimal_mark((cell for row in body for cell in edges(row)), separator)
+    text = {at for row in body[:1] + body[-1:] for at in _text_columns(row)}
+    dialect = Dialect(separator, decimal, top.width, tuple(sorted(text)))
+    if top.start < len(sample):
+        return top.heading, dialect, sample[top.start][0] - 1
+    return top.heading, dialect, sample[-1][0] + sum(cell.count("\n") for cell in sample[-1][1])
+
+
+def _text_columns(row: list[str]) -> Iterator[int]:
+    for at, cell in enumerate(row):
+        try:
+            float(cell.replace(",", "."))
+        except ValueError:
+            if cell.strip() not in cells.MISSING:
+                yield at
+
+
+def read_rows(
+    source: str,
+    file: BinaryIO,
+    chunks: Iterator[bytes],
+    dialect: Dialect,
+    line: int,
+    heading: Heading,
+) -> Task[list[Part]]:
+    """Parse chunks on all cores. `line` is the number of the first, and `file` tells progress."""
+    here = file.tell()
+    size = file.seek(0, io.SEEK_END)
+    file.seek(here)
+    parts: list[Part] = []
+    remarks: list[int] = []
+    rows = 0
+    while batch := list(islice(chunks, 4 * threads.CORES)):
+        parsed = parse_all(batch, dialect) if size > CHUNK_BYTES else [None] * len(batch)
+        for chunk, part in zip(batch, parsed, strict=True):
+            if part is None:
+                part = read_slowly(source, chunk, dialect, line, remarks)
+                line += chunk.count(b"\n")
+                yield Progress(file.tell(), size, f"Reading {source}")
+            else:
+                part.lines += line
+                line += len(part.lines)
+            if part is not None:
+                parts.append(part)
+                rows += len(part.lines)
+        limits.check_size(source, rows, dialect.width - 1)
+        yield Progress(file.tell(), size, f"Reading {source}")
+    if remarks:
+        comments = cells.counted(len(remarks), "comment line")
+        heading.notes.append(f"Passed over {comments}, the first at line {remarks[0]}.")
+    return parts
+
+
+def parse_all(batch: list[bytes], dialect: Dialect) -> list[Part | None]:
+    from lcgui.core.formats.chunks import parse
+
+    return in_parallel(lambda chunk: parse(chunk, dialect), batch)
+
+
+def read_slowly(
+    source: str, chunk: bytes, dialect: Dialect, line: int, remarks: list[int]
+) -> Part | None:
+    """Row by row: passes over blank rows and comments, and names the line of a ragged one."""
+    rows, lines = [], []
+    width = dialect.width
+    for number, row in split(source, chunk.decode().split("\n")[:-1], dialect.separator, line):
+        if len(row) != width:
+            if row[0].lstrip().startswith(_REMARK):
+                remarks.append(number)
+                continue
+            row = _mended(row, dialect)
+            if len(row) != width:
+                raise LcguiError(
+                    f"{source}, line {number}: this row has {cells.counted(len(row), 'value')}, "
+                    f"but the others have {width:,}."
+                )
+        rows.append(row)
+        lines.append(number)
+    return Part.of(rows, lines, dialect.decimal) if rows else None
+
+
+def _mended(row: list[str], dialect: Dialect) -> list[str]:
+    """A long row without separators at its end, or without the doubled tabs that line it up."""
+    if len(row) > dialect.width and not any(map(str.strip, row[dialect.width :])):
+        return row[: dialect.width]
+    filled = list(filter(str.strip, row))
+    return filled if dialect.separator == "\t" and len(filled) == dialect.width else row
