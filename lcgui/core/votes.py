@@ -17,6 +17,8 @@ def tally(labels: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
 def winners(labels: np.ndarray, ks: np.ndarray) -> np.ndarray:
     """(len(ks), samples) the winner among the first k neighbours, for all of `ks` at once."""
     samples, most = labels.shape
+    if len(ks) == 1 and samples:
+        return tally(labels[:, : ks[0]], int(labels.max()) + 1)[0][None]
     starts = np.arange(samples)[:, None] * most
     # Sorted by class, each class's members form one stretch that starts with its nearest.
     ranks = np.argsort(labels, axis=1, kind="stable")

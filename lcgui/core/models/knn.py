@@ -1,30 +1,37 @@
-"""k nearest neighbours: the model, and its scores against k."""
+"""k nearest neighbours: the model, and its predictions and scores against k."""
 
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lcgui.core import scores, votes
+from lcgui.core import votes
+from lcgui.core.curves import Curves, timed
 from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
 from lcgui.core.grid import Grid, Regions
-from lcgui.core.neighbours import Index
+from lcgui.core.limits import CLASSES
+from lcgui.core.neighbours import FEW_FEATURES, Index, is_complete
+from lcgui.core.pacing import slices, stretch
 from lcgui.core.params import PARAMS, Settings
+from lcgui.core.preprocess import BLOCK_VALUES, Preprocessor, in_blocks, learn
 from lcgui.core.problem import Problem
-from lcgui.core.run import TRAIN, VALIDATION, Learner, Model, Run
+from lcgui.core.run import Learner, Model, Run
 from lcgui.core.tasks import Progress, Task, finish, relay
 
-BATCH_NEIGHBOURS = 1_000_000
-BATCH_VALUES = 8_000_000
-"""Samples are searched in batches of at most so many neighbours and feature values."""
-CURVE_NEIGHBOURS = 4_000_000
-"""The curves run to as high a k as so many neighbours allow..."""
-CURVE_LEAST = 50
-"""...and at least this far."""
-CURVE_STEPS = 2_000
+if TYPE_CHECKING:
+    from lcgui.core.regions import Picture
+
+Keeper = Callable[[slice, np.ndarray, np.ndarray], None]
+"""Takes a batch's place among the samples, its distances and its neighbours."""
+
+_BATCH_NEIGHBOURS, _BATCH_VALUES = 500_000, 8_000_000
+_CURVE_NEIGHBOURS, _CURVE_VALUES = 4_000_000, 1_000_000_000
+"""Within these, the curves cover every k."""
+_CURVE_LEAST, _CURVE_STEPS = 50, 2_000
+_WHAT = "Finding neighbours"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,29 +39,33 @@ class KnnModel:
     """The training samples, ready to be searched."""
 
     index: Index
-    """Holds the samples as distances see them: filled, and standardised if `scale` is set."""
+    """Holds the samples as distances see them: filled, and standardised if the model is."""
     labels: np.ndarray
     """(len(rows),) int16 indices into `classes`."""
     classes: np.ndarray
     rows: np.ndarray
     k: int
-    learnt_fill: np.ndarray | None = None
-    """None if the training rows lack nothing, so that it can wait until a sample does."""
-    mean: np.ndarray | None = None
-    scale: np.ndarray | None = None
+    learnt: Preprocessor | None = None
+    """None if the training rows were used as they are."""
+    standardized: bool = False
 
     @property
     def metric(self) -> str:
         return self.index.metric
 
-    @cached_property
-    def fill(self) -> np.ndarray:
-        """(features,) what stands in for a missing value."""
-        if self.learnt_fill is not None:
-            return self.learnt_fill
-        from lcgui.core.preprocess import learn
+    @property
+    def features(self) -> int:
+        return self.index.points.shape[1]
 
-        return finish(learn(self.index.points, np.arange(len(self.rows)), standardize=False)).fill
+    @property
+    def scale(self) -> np.ndarray | None:
+        """(features,) what each difference is divided by, if the model is standardised."""
+        return self.preprocessor.scale if self.standardized else None
+
+    @cached_property
+    def preprocessor(self) -> Preprocessor:
+        everything = np.arange(len(self.rows))
+        return self.learnt or finish(learn(self.index.points, everything, standardize=False))
 
     def with_k(self, k: int) -> "KnnModel":
         return replace(self, k=min(PARAMS["k"].checked(k), len(self.rows)))
@@ -84,51 +95,83 @@ class KnnModel:
         return codes, shares
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
-        codes = yield from predict_ks(self, grid.points(), [self.k])
-        return Regions(grid, codes.reshape(grid.shape).astype(np.uint16))
+        from lcgui.core.regions import render
+
+        before = None
+        if previous and isinstance(previous[0], KnnModel) and previous[1].grid == grid:
+            before = previous[0]._picture(grid), previous[1].codes
+        return Regions(grid, (yield from render(self._picture(grid), before)))
 
     def section(self, origin: np.ndarray, basis: np.ndarray) -> None:
         return None
 
     def search(
-        self, X: np.ndarray, k: int, keep: Callable[[slice, np.ndarray, np.ndarray], None]
+        self, X: np.ndarray, k: int, keep: Keeper, rows: np.ndarray | None = None
     ) -> Task[None]:
-        """Hand `keep` each batch's place in `X`, its distances and its neighbours."""
-        features = self.index.points.shape[1]
-        if X.ndim != 2 or X.shape[1] != features:
-            raise LcguiError(f"The model takes {features} features, not {X.shape[-1]}.")
-        size = max(1, min(BATCH_NEIGHBOURS // (k + len(self.classes)), BATCH_VALUES // features))
-        for start in range(0, len(X), size):
-            batch = self._prepared(X[start : start + size])
-            task = _stretch(self.index.search(batch, k), start, len(batch), len(X))
-            keep(slice(start, start + size), *(yield from task))
-
-    def _prepared(self, X: np.ndarray) -> np.ndarray:
-        if _has_gaps(X):
-            X = np.where(np.isnan(X), self.fill, X)
-        return X if self.scale is None else (X - self.mean) / self.scale
+        """Find k neighbours for some rows of X, or for all, a batch at a time."""
+        X = Preprocessor.plain(self.features).checked(X)
+        count = len(X if rows is None else rows)
+        size = min(_BATCH_NEIGHBOURS // (k + len(self.classes)), _BATCH_VALUES // self.features)
+        for part in slices(count, size):
+            if part.start:
+                yield Progress(part.start, count, _WHAT)
+            batch = self._prepared(X[part] if rows is None else X.take(rows[part], axis=0))
+            task = self.index.search(batch, k, count)
+            keep(part, *(yield from stretch(task, part.start, part.stop, count, _WHAT)))
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """Everything that `restore` needs, beside the settings."""
+        """What `restore` needs, beside the settings."""
         arrays = {"points": self.index.points, "codes": self.classes[self.labels]}
-        arrays |= {"rows": self.rows, "fill": self.fill}
-        if self.mean is not None and self.scale is not None:
-            arrays |= {"mean": self.mean, "scale": self.scale}
-        return arrays
+        arrays |= {"rows": self.rows, "standardized": np.array(self.standardized)}
+        return arrays | self.preprocessor.arrays()
+
+    def _prepared(self, X: np.ndarray) -> np.ndarray:
+        if self.standardized or not is_complete(X):
+            X = self.preprocessor.apply(X)
+            is_complete(X)  # standardising can take a value out of range
+        return X
+
+    def _picture(self, grid: Grid) -> "Picture":
+        from lcgui.core.regions import Picture
+
+        if self.features != 2:
+            raise LcguiError(f"Regions need a model of two features, not {self.features:,}.")
+        if not np.isfinite(grid.bounds).all():
+            raise LcguiError(f"The bounds must be finite, not {grid.bounds}.")
+        height, width = grid.shape
+        edges = np.column_stack([np.resize(axis, max(grid.shape)) for axis in (grid.xs, grid.ys)])
+        xs, ys = self._prepared(edges).T
+        samples = self.index.points, self.labels, self.classes
+        return Picture(*samples, self.k, self.metric, xs[:width], ys[:height])
 
 
-def _has_gaps(X: np.ndarray) -> bool:
-    return X.dtype.kind == "f" and bool(np.isnan(X.min()))
+def standardizes(data: Dataset, settings: Settings) -> bool:
+    """Left to us, only tables are standardised: other data has one unit for all its features."""
+    if settings.standardize is None:
+        return data.layout.kind == "table" and data.features > 2
+    return settings.standardize
 
 
-def _stretch(task: Task, start: float, length: float, total: float) -> Task:
-    """Report a task's progress as one stretch of a longer job."""
-    what = "Finding neighbours"
-    return relay(task, lambda now: Progress(start + now.fraction * length, total, what))
+def fit(problem: Problem, settings: Settings) -> KnnModel:
+    """Remember the training rows. Any index over them is built when a search first needs it."""
+    return finish(fitting(problem, settings))
 
 
-def _take(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    return X if np.array_equal(rows, np.arange(len(X))) else X.take(rows, axis=0)
+def fitting(problem: Problem, settings: Settings) -> Task[KnnModel]:
+    """`fit`, as a task."""
+    X, rows = problem.data.X, problem.train
+    if not len(rows):
+        raise LcguiError("There are no training samples. Add some, or hold fewer out.")
+    codes, standardize = problem.data.codes.take(rows), standardizes(problem.data, settings)
+    if not standardize:
+        points = X if np.array_equal(rows, np.arange(len(X))) else X.take(rows, axis=0)
+        if is_complete(points):
+            return _model(points, codes, rows, settings)
+    learnt = yield from learn(X, rows, standardize=standardize)
+    points = np.empty((len(rows), X.shape[1]))
+    size = max(BLOCK_VALUES // X.shape[1], 1)
+    yield from in_blocks(lambda part: learnt.write(X, rows[part], points[part]), len(rows), size)
+    return replace(_model(points, codes, rows, settings), learnt=learnt, standardized=standardize)
 
 
 def _model(points: np.ndarray, codes: np.ndarray, rows: np.ndarray, settings: Settings) -> KnnModel:
@@ -139,53 +182,40 @@ def _model(points: np.ndarray, codes: np.ndarray, rows: np.ndarray, settings: Se
     return KnnModel(index, labels, classes, rows, min(settings.k, len(rows)))
 
 
-def standardizes(data: Dataset, settings: Settings) -> bool:
-    """Left to us, only tables are standardised: other data has one unit for all its features."""
-    if settings.standardize is None:
-        return data.layout.kind == "table" and data.features > 2
-    return settings.standardize
-
-
-def fitting(problem: Problem, settings: Settings) -> Task[KnnModel]:
-    """`fit`, as a task."""
-    data, rows = problem.data, problem.train
-    if not len(rows):
-        raise LcguiError("There are no training samples. Add some, or hold out fewer.")
-    model = _model(_take(data.X, rows), data.codes.take(rows), rows, settings)
-    standardize = standardizes(data, settings)
-    if not standardize and not _has_gaps(model.index.points):
-        return model
-    from lcgui.core.preprocess import learn
-
-    learnt = yield from learn(data.X, rows, standardize=standardize)
-    model = replace(model, learnt_fill=learnt.fill)
-    if standardize:
-        model = replace(model, mean=learnt.mean, scale=learnt.scale)
-    return replace(model, index=Index(model._prepared(model.index.points), settings.metric))
-
-
-def fit(problem: Problem, settings: Settings) -> KnnModel:
-    """Remember the training rows. Any index over them is built when a search first needs it."""
-    return finish(fitting(problem, settings))
-
-
 def restore(arrays: Mapping[str, np.ndarray], settings: Settings) -> KnnModel:
-    """The model that gave these `arrays`."""
-    model = _model(arrays["points"], arrays["codes"], arrays["rows"], settings)
-    return replace(
-        model, learnt_fill=arrays["fill"], mean=arrays.get("mean"), scale=arrays.get("scale")
-    )
+    """The model that gave these `arrays`. They are checked, since the kernels trust them."""
+    learnt = Preprocessor.restore(arrays)
+    names = "points", "codes", "rows", "standardized"
+    points, codes, rows, flag = (np.asarray(arrays.get(name)) for name in names)
+    count = codes.size
+    for name, sound in (
+        ("codes", lambda: _are_indices(codes, count) and codes.max() < CLASSES),
+        ("rows", lambda: _are_indices(rows, count)),
+        ("points", lambda: points.shape == (count, learnt.features) and points.dtype.kind in "fiu"),
+        ("points", lambda: is_complete(points)),
+        ("standardized", lambda: flag.shape == () and flag.dtype == bool),
+    ):
+        if not sound():
+            raise LcguiError(f"The saved model is damaged: its {name!r} is missing or malformed.")
+    model = _model(points, codes.astype(np.int32), rows.astype(np.intp), settings)
+    return replace(model, learnt=learnt if flag else learnt.unscaled(), standardized=bool(flag))
 
 
-def predict_ks(model: KnnModel, X: np.ndarray, ks: Sequence[int] | np.ndarray) -> Task[np.ndarray]:
-    """(len(ks), samples) the codes predicted with each k, from one search."""
-    used = np.minimum(ks, len(model.rows))
-    codes = np.empty((len(used), len(X)), np.int32)
+def _are_indices(array: np.ndarray, count: int) -> bool:
+    return count > 0 and array.shape == (count,) and array.dtype.kind in "iu" and array.min() >= 0
+
+
+def predict_ks(
+    model: KnnModel, X: np.ndarray, ks: Sequence[int], rows: np.ndarray | None = None
+) -> Task[np.ndarray]:
+    """(len(ks), samples) the codes that each k predicts for X, or its `rows`, from one search."""
+    used = np.array([model.with_k(k).k for k in ks])
+    codes = np.empty((len(used), len(X if rows is None else rows)), np.int32)
 
     def keep(part: slice, _: np.ndarray, which: np.ndarray) -> None:
         codes[:, part] = model.classes[votes.winners(model.labels[which], used)]
 
-    yield from model.search(X, int(used.max()), keep)
+    yield from model.search(X, int(used.max()), keep, rows)
     return codes
 
 
@@ -195,36 +225,98 @@ def cross_predict(
     ks: Sequence[int],
     settings: Settings,
 ) -> Task[list[np.ndarray]]:
-    """`predict_ks` for each fold of (training rows, validation rows)."""
+    """`predict_ks` for each fold of (training rows, validation rows).
+
+    The finished folds are each progress report's `partial`.
+    """
+    if _can_share(data, folds, max(ks), settings):
+        whole = fit(Problem.whole(data), settings)
+        if whole.learnt is None and whole.index.shares_pairs(max(ks)):
+            task = whole.index.search_across([held for _, held in folds], max(ks))
+            found = yield from relay(task, lambda now: replace(now, what=_WHAT, partial=[]))
+            return [whole.classes[votes.winners(whole.labels[one], np.array(ks))] for one in found]
+
     results: list[np.ndarray] = []
-    for fold, (rows, held) in enumerate(folds):
-        model = fit(Problem(data, rows), settings)
-        task = _stretch(predict_ks(model, data.X[held], ks), fold, 1, len(folds))
-        results.append((yield from relay(task, lambda now: replace(now, partial=results[:]))))
+
+    def each() -> Task[None]:
+        for fold, (rows, held) in enumerate(folds):
+            place = fold, fold, len(folds), _WHAT
+            if fold:
+                yield Progress(*place[1:])
+            model = yield from stretch(fitting(Problem(data, rows), settings), *place)
+            task = predict_ks(model, data.X, ks, held)
+            results.append((yield from stretch(task, fold, fold + 1, len(folds), _WHAT)))
+
+    yield from relay(each(), lambda now: replace(now, partial=results[:]))
     return results
 
 
+def _can_share(
+    data: Dataset, folds: Sequence[tuple[np.ndarray, np.ndarray]], k: int, settings: Settings
+) -> bool:
+    """Whether each fold trains on just the other folds' rows, in order, with nothing to learn."""
+    if standardizes(data, settings) or data.samples * k > _CURVE_NEIGHBOURS or not folds:
+        return False
+    every = np.arange(data.samples)
+    return np.array_equal(np.sort(np.concatenate([held for _, held in folds])), every) and all(
+        len(rows) >= k and np.array_equal(rows, np.delete(every, held)) for rows, held in folds
+    )
+
+
+def _steps(problem: Problem, k: int) -> np.ndarray:
+    """The values of k that the curves cover."""
+    count, features = len(problem.train), problem.data.features
+    samples = count + len(problem.validation)
+    affordable = features <= FEW_FEATURES or samples * count * features <= _CURVE_VALUES
+    last = _CURVE_NEIGHBOURS // samples if affordable else 0
+    last = min(max(last, _CURVE_LEAST, k), count)
+    steps = np.arange(1, min(last, _CURVE_STEPS) + 1)
+    return np.union1d(steps, [*np.geomspace(len(steps), last, 100).round().astype(int), k])
+
+
 def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
-    began = time.perf_counter()
+    """With curves, a training sample is its own nearest neighbour."""
+    return timed(_train(problem, settings, curves))
+
+
+def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     model = yield from fitting(problem, settings)
-    data, count = problem.data, len(model.rows)
-    steps, lines = np.array([settings.k]), {}
-    if curves:
-        steps = np.union1d(np.arange(1, min(count, 2000) + 1), steps)
-        lines = {name: np.full((len(steps), 2), np.nan) for name in scores.SCORES}
-        for column, rows in ((TRAIN, problem.train), (VALIDATION, problem.validation)):
-            if len(rows):
-                codes = yield from predict_ks(model, data.X[rows], steps)
-                for step, predicted in enumerate(codes):
-                    counts = scores.confusion(data.codes[rows], predicted, len(data.classes))
-                    for name, value in scores.from_confusion(counts, problem.positive).items():
-                        lines[name][step, column] = value
+    count = len(model.rows)
+    steps = _steps(problem, settings.k) if scored else np.union1d(model.k, settings.k)
+    curves = Curves(problem, len(steps), (), scored)
     message = f"The {model.k:,} nearest of {count:,} training samples vote."
     if settings.k > count:
         message = f"k is above the number of training samples, so all {count:,} of them vote."
-    settings = replace(settings, standardize=model.scale is not None)
-    seconds = time.perf_counter() - began
-    return Run(problem, settings, model, model.with_k, steps, lines, "converged", message, seconds)
+    elif model.k == 1:
+        message = f"The nearest of {count:,} training samples decides."
+    settings = replace(settings, standardize=model.standardized)
+    run = Run(problem, settings, model, model.with_k, steps, curves.lines, "converged", message, 0)
+
+    done, total = 0, sum(map(len, curves.rows.values()))
+    for column, rows in reversed(curves.rows.items()):  # validation, which matters more, is first
+        lines = {name: line.copy() for name, line in curves.lines.items()}
+        so_far = replace(run, curves=lines, status="running")
+        task = _count(model, problem.data, rows, np.minimum(steps, count))
+        counts = yield from stretch(task, done, done + len(rows), total, _WHAT, so_far)
+        curves.score(column, 0, counts)
+        done += len(rows)
+    return run
+
+
+def _count(model: KnnModel, data: Dataset, rows: np.ndarray, ks: np.ndarray) -> Task[np.ndarray]:
+    """(len(ks), 2, classes) how many of the rows are rightly given each class, and given it."""
+    counts = np.zeros((len(ks), len(model.classes), 2), np.int64)
+    as_label = np.full(len(data.classes), -1, np.int16)
+    as_label[model.classes] = np.arange(len(model.classes))
+
+    def keep(part: slice, _: np.ndarray, which: np.ndarray) -> None:
+        predicted = votes.winners(model.labels.take(which), ks).T
+        cells = predicted * 2 + (predicted != as_label[data.codes[rows[part]]][:, None])
+        cells = cells + np.arange(len(ks)) * counts[0].size
+        counts[:] += np.bincount(cells.ravel(), minlength=counts.size).reshape(counts.shape)
+
+    yield from model.search(data.X, int(ks[-1]), keep, rows)
+    return counts.cumsum(2).swapaxes(1, 2)
 
 
 LEARNER = Learner(("k", "metric", "standardize"), "k", train)

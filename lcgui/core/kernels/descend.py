@@ -1,0 +1,77 @@
+"""Searching a k-d tree: see `core.kdtree` for its layout."""
+
+import numpy as np
+
+from lcgui.core.kernels.heap import offer
+from lcgui.core.kernels.lanes import (
+    LANES,
+    at_most,
+    first_bit,
+    inner,
+    load,
+    outer,
+    spread,
+    store,
+    term,
+)
+
+
+@inner
+def _to_box(boxes: np.ndarray, node: int, queries: np.ndarray, q: int, l1: bool) -> float:
+    """Rounded step by step as a point's sum is, so never above that of a point in the box."""
+    result = 0.0
+    for feature in range(queries.shape[1]):
+        value = queries[q, feature]
+        gap = max(boxes[node, 0, feature] - value, value - boxes[node, 1, feature], 0.0)
+        result += term(gap, l1)
+    return result
+
+
+@outer
+def descend(
+    leaves: np.ndarray,
+    names: np.ndarray,
+    boxes: np.ndarray,
+    queries: np.ndarray,
+    l1: bool,
+    sums: np.ndarray,
+    rows: np.ndarray,
+    nodes: np.ndarray,
+    reaches: np.ndarray,
+    budget: int,
+) -> int:
+    """Fill the heaps until about `budget` points are seen; return how many queries are done.
+
+    `nodes` and `reaches` are room for a stack, and `reaches` first for one set of lanes.
+    """
+    count, features, width = leaves.shape
+    for q in range(len(queries)):
+        if budget < 0:
+            return q
+        nodes[LANES], reaches[LANES], top = 1, 0.0, LANES
+        while top >= LANES:
+            node, reach = nodes[top], reaches[top]
+            top -= 1
+            while (reach <= sums[q, 0]) & (node < count):
+                left = _to_box(boxes, 2 * node, queries, q, l1)
+                right = _to_box(boxes, 2 * node + 1, queries, q, l1)
+                node, reach = 2 * node + (right < left), min(left, right)
+                top += 1
+                nodes[top], reaches[top] = node ^ 1, max(left, right)
+            if reach > sums[q, 0]:
+                continue
+            leaf = node - count
+            budget -= width
+            for start in range(0, width, LANES):
+                each = spread(0.0)
+                for feature in range(features):
+                    values = load(leaves, (leaf * features + feature) * width + start)
+                    each = each + term(values - queries[q, feature], l1)
+                bits = at_most(each, sums[q, 0])
+                store(reaches, 0, each)
+                while bits:
+                    lane = first_bit(bits)
+                    bits &= bits - 1
+                    offer(sums, rows, q, reaches[lane], names[leaf, start + lane])
+                    budget -= 16
+    return len(queries)

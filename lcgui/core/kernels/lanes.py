@@ -1,0 +1,226 @@
+"""Sixteen float64 values that a kernel treats as one, held in the processor's vector registers.
+
+The neighbour loops are too short and too branchy for LLVM to vectorise unaided. The operations
+here are plain LLVM, so they compile for any processor, and round just as NumPy's do. Wherever
+lanes are expected, a number stands for sixteen of itself. Every comparison with NaN is false, so
+NaN can pad a list to a whole number of lanes.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from lcgui.core.kernels import kernel
+
+LANES = 16
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_INT = ir.IntType(64)
+
+outer = kernel(_nrt=False, no_cfunc_wrapper=True)
+"""For kernels that allocate nothing: counting references would cost more than their loops."""
+inner = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
+"""For the parts of such kernels, which Python never calls."""
+
+
+class _Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Lanes")
+
+
+@register_model(_Lanes)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+_LANES = _Lanes()
+
+
+def _widened(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+    if kind == _LANES:
+        return value
+    number = context.cast(builder, value, kind, types.float64)
+    first = builder.insert_element(_VECTOR(None), number, _INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+
+def _emitter(build: Callable[..., Any]) -> Callable[..., Any]:
+    """Turn `build(builder, *vectors)` into one of numba's code generators."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = zip(values, signature.args, strict=True)
+        return build(builder, *(_widened(context, builder, *pair) for pair in pairs))
+
+    return emit
+
+
+def call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    """Call one of LLVM's own functions."""
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+def _define(operation: Callable[..., Any], build: Callable[..., Any]) -> None:
+    type_callable(operation)(lambda _: lambda a, b: _LANES if _LANES in (a, b) else None)
+    for pair in ((_Lanes, _Lanes), (_Lanes, types.Number), (types.Number, _Lanes)):
+        lower_builtin(operation, *pair)(_emitter(build))
+
+
+_define(operator.add, ir.IRBuilder.fadd)
+_define(operator.sub, ir.IRBuilder.fsub)
+_define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    vector = ir.VectorType(context.get_data_type(signature.args[0].dtype), LANES)
+    return builder.bitcast(builder.gep(data, [values[1]]), vector.as_pointer())
+
+
+@intrinsic
+def load(_: Any, array: Any, at: Any) -> Any:
+    """The values from flat position `at` of a contiguous array. Nothing is checked."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        loaded = builder.load(_address(context, builder, signature, values), align=1)
+        return (builder.uitofp if array.dtype == types.uint8 else builder.fpext)(loaded, _VECTOR)
+
+    return _LANES(array, types.intp), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
+    """The reverse of `load`, for a float64 array."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = _widened(context, builder, values[2], lanes)
+        builder.store(vector, _address(context, builder, signature, values), align=8)
+
+    return types.void(array, types.intp, lanes), emit
+
+
+@intrinsic
+def spread(_: Any, number: Any) -> Any:
+    """The number in every lane."""
+    return _LANES(number), _emitter(lambda _, vector: vector)
+
+
+@intrinsic
+def positions(_: Any) -> Any:
+    """0 to 15."""
+    return _LANES(), _emitter(lambda _: _VECTOR([float(lane) for lane in range(LANES)]))
+
+
+@intrinsic
+def term(_: Any, gap: Any, l1: Any) -> Any:
+    """What a difference adds to a distance: its size under L1, its square under L2."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        value, name = values[0], f"llvm.fabs.v{LANES}f64" if gap == _LANES else "llvm.fabs.f64"
+        size = call(builder, name, value.type, value)
+        return builder.select(values[1], size, builder.fmul(value, value))
+
+    return gap(gap, types.boolean), emit
+
+
+def _choose(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
+
+
+@intrinsic
+def if_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """`then` in the lanes where a < b, and `otherwise` in the rest."""
+    return _LANES(a, b, then, otherwise), _emitter(_choose)
+
+
+@intrinsic
+def lower(_: Any, a: Any, b: Any) -> Any:
+    """Each lane's minimum; b where a is NaN."""
+    return _LANES(a, b), _emitter(lambda builder, a, b: _choose(builder, a, b, a, b))
+
+
+@intrinsic
+def higher(_: Any, a: Any, b: Any) -> Any:
+    """Each lane's maximum; b where a is NaN."""
+    return _LANES(a, b), _emitter(lambda builder, a, b: _choose(builder, b, a, a, b))
+
+
+def _folder(name: str) -> Callable[..., Any]:
+    name = f"llvm.vector.reduce.{name}.v{LANES}f64"
+
+    def build(builder: Any, vector: Any) -> Any:
+        folded = call(builder, name, ir.DoubleType(), vector)
+        folded.fastmath.add("nnan")
+        return folded
+
+    return _emitter(build)
+
+
+@intrinsic
+def lowest(_: Any, lanes: Any) -> Any:
+    """The least of the lanes, none of which is NaN."""
+    return types.float64(lanes), _folder("fmin")
+
+
+@intrinsic
+def highest(_: Any, lanes: Any) -> Any:
+    """The greatest of the lanes, none of which is NaN."""
+    return types.float64(lanes), _folder("fmax")
+
+
+@intrinsic
+def total(_: Any, lanes: Any) -> Any:
+    """The sum of the lanes, by halves: the same order on every processor."""
+
+    def build(builder: Any, vector: Any) -> Any:
+        while vector.type.count > 1:
+            vector = builder.fadd(*split(builder, vector, vector.type.count // 2))
+        return builder.extract_element(vector, _INT(0))
+
+    return types.float64(lanes), _emitter(build)
+
+
+def split(builder: Any, vector: Any, run: int) -> list[Any]:
+    """Deal a vector's elements into two, `run` at a time."""
+    count = vector.type.count
+    places = ir.VectorType(ir.IntType(32), count // 2)
+    hands = ([at for at in range(count) if at // run % 2 == hand] for hand in (0, 1))
+    return [builder.shuffle_vector(vector, vector, places(hand)) for hand in hands]
+
+
+def _marker(comparison: str) -> Callable[..., Any]:
+    def build(builder: Any, a: Any, b: Any) -> Any:
+        marks = builder.bitcast(builder.fcmp_ordered(comparison, a, b), ir.IntType(LANES))
+        return builder.zext(marks, _INT)
+
+    return _emitter(build)
+
+
+@intrinsic
+def less(_: Any, a: Any, b: Any) -> Any:
+    """An integer with a bit set for each lane where a < b."""
+    return types.int64(a, b), _marker("<")
+
+
+@intrinsic
+def at_most(_: Any, a: Any, b: Any) -> Any:
+    """An integer with a bit set for each lane where a <= b."""
+    return types.int64(a, b), _marker("<=")
+
+
+@intrinsic
+def bit_count(_: Any, bits: Any) -> Any:
+    return types.int64(bits), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
+@intrinsic
+def first_bit(_: Any, bits: Any) -> Any:
+    """The position of the lowest bit that is set."""
+    defined = cgutils.true_bit
+    return types.int64(bits), lambda _, builder, __, values: builder.cttz(values[0], defined)
