@@ -18,6 +18,8 @@ class Problem:
     chosen_positive: int | None = None
     weights: np.ndarray | None = None
     """(len(train),) sample weights, or None for equal ones."""
+    start: tuple[np.ndarray, np.ndarray] | None = None
+    """A linear model's `coef` and `intercept`, to train on from if their shapes fit."""
 
     @classmethod
     def whole(cls, data: Dataset, positive: int | None = None) -> "Problem":

@@ -1,0 +1,228 @@
+"""scikit-learn faces over the same models that the window and the command line train."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from lcgui.core import limits, models
+from lcgui.core.dataset import Dataset
+from lcgui.core.errors import LcguiError
+from lcgui.core.grid import Bounds, Grid
+from lcgui.core.models import knn
+from lcgui.core.params import Settings
+from lcgui.core.problem import Problem
+from lcgui.core.run import TRAIN, Run
+from lcgui.core.tasks import finish
+
+_ARRAYS = {"dtype": [np.float64, np.float32, np.uint8], "ensure_all_finite": "allow-nan"}
+
+
+@contextmanager
+def _as_our_errors() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise LcguiError(str(error)) from error
+
+
+class _Classifier(ClassifierMixin, BaseEstimator):
+    model_: Any
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _problem(self, X: Any, y: Any) -> Problem:
+        with _as_our_errors():
+            X, y = validate_data(self, X, y, order="C", **_ARRAYS)
+            labels = np.unique(y)
+            check_classification_targets(labels if len(labels) <= 20 else y)
+        limits.check_size("The data", *X.shape, len(labels))
+        self.classes_ = labels
+        return Problem.whole(Dataset(X, labels.searchsorted(y).astype(np.int32), labels.tolist()))
+
+    def _samples(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "model_")
+        with _as_our_errors():
+            return validate_data(self, X, reset=False, **_ARRAYS)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """(samples,) labels."""
+        X = self._samples(X)
+        return self.classes_[self.model_.predict(X)]
+
+
+class _Probabilities(_Classifier):
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """(samples, classes) probabilities, or shares of the vote."""
+        X = self._samples(X)
+        return self.model_.judge(X)[1]
+
+
+class KNNClassifier(_Probabilities):
+    """The k nearest training samples vote, by the "l1" or "l2" distance."""
+
+    def __init__(self, k: int = 1, metric: str = "l2", standardize: bool = False) -> None:
+        self.k = k
+        self.metric = metric
+        self.standardize = standardize
+
+    def fit(self, X: Any, y: Any) -> Self:
+        settings = Settings(model="knn", **self.get_params())
+        self.model_ = knn.fit(self._problem(X, y), settings)
+        self.converged_ = True
+        return self
+
+    def kneighbors(self, X: Any, k: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """(samples, k) distances, and indices of training rows: nearest first."""
+        X = self._samples(X)
+        return self.model_.kneighbors(X, k)
+
+
+class _Descending(_Classifier):
+    _model: ClassVar[str]
+
+    def __init__(
+        self,
+        solver: str = "auto",
+        step_size: float | None = None,
+        iterations: int = 800,
+        lam: float = 1e-3,
+        batch_size: int = 1,
+        degree: int = 1,
+        standardize: bool = True,
+        random_state: Any = 0,
+    ) -> None:
+        self.solver = solver
+        self.step_size = step_size
+        self.iterations = iterations
+        self.lam = lam
+        self.batch_size = batch_size
+        self.degree = degree
+        self.standardize = standardize
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train. Afterwards `converged_`, `status_` and `message_` say how it went."""
+        params = self.get_params()
+        seed = params.pop("random_state")
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        settings = Settings(model=self._model, seed=seed, **params)
+        problem = self._problem(X, y)
+        problem = replace(problem, weights=_weights(sample_weight, len(problem.train)))
+        run = finish(models.train(problem, settings, curves=False))
+        self.model_, self.settings_, self.n_iter_ = run.model, run.settings, int(run.steps[-1])
+        self.status_, self.message_ = run.status, run.message
+        self.converged_ = run.status == "converged"
+        self._describe(run)
+        if run.status in ("unstable", "diverged"):
+            warnings.warn(run.message, ConvergenceWarning, stacklevel=2)
+        return self
+
+    def _describe(self, run: Run) -> None:
+        """Set the attributes that are particular to the kind of model."""
+        raise NotImplementedError
+
+
+def _weights(sample_weight: Any, samples: int) -> np.ndarray | None:
+    if sample_weight is None:
+        return None
+    with _as_our_errors():
+        weights = check_array(sample_weight, ensure_2d=False, dtype=np.float64)
+    if weights.shape != (samples,):
+        raise LcguiError(f"sample_weight has the shape {weights.shape}, for {samples:,} samples.")
+    return weights
+
+
+class _Linear(_Descending):
+    def _describe(self, run: Run) -> None:
+        self.coef_, self.intercept_ = self.model_.coef, self.model_.intercept
+        self.loss_curve_ = run.curves["loss"][:, TRAIN].copy()
+        self.loss_ = float(self.loss_curve_[-1])
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """(samples, classes) Wx + b; for two classes (samples,), by how much the later leads."""
+        X = self._samples(X)
+        scores = self.model_.scores(X)
+        if scores.shape[1] == 2:
+            return scores[:, 1] - scores[:, 0]
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+
+class LogisticClassifier(_Linear, _Probabilities):
+    """Logistic regression: one weight vector for two classes, one against the rest for more."""
+
+    _model = "logistic"
+
+
+class SoftmaxClassifier(_Linear, _Probabilities):
+    """Softmax regression: a row of weights for each class."""
+
+    _model = "softmax"
+
+
+class SVMClassifier(_Linear):
+    """The linear support vector machine, with the hinge loss summed over the wrong classes."""
+
+    _model = "svm"
+
+
+class BoostedLogisticClassifier(_Descending, _Probabilities):
+    """AdaBoost of at most `rounds` logistic models, which take the other parameters."""
+
+    _model = "boosted"
+
+    def __init__(
+        self,
+        rounds: int = 10,
+        solver: str = "auto",
+        step_size: float | None = None,
+        iterations: int = 800,
+        lam: float = 1e-3,
+        batch_size: int = 1,
+        degree: int = 1,
+        standardize: bool = True,
+        random_state: Any = 0,
+    ) -> None:
+        super().__init__(
+            solver, step_size, iterations, lam, batch_size, degree, standardize, random_state
+        )
+        self.rounds = rounds
+
+    def _describe(self, run: Run) -> None:
+        self.votes_, self.errors_ = self.model_.votes, self.model_.errors
+
+
+def decision_regions(
+    model: _Classifier, bounds: Bounds, shape: tuple[int, int] = (1000, 1000)
+) -> np.ndarray:
+    """(height, width) the index into `model.classes_` that is predicted at each pixel centre.
+
+    `bounds` is (x0, x1, y0, y1), and row 0 is at y0. The model must be fitted on two features.
+    """
+    if not isinstance(model, _Classifier):
+        raise LcguiError(f"Regions need one of lcgui's classifiers, not a {type(model).__name__}.")
+    check_is_fitted(model, "model_")
+    if model.n_features_in_ != 2:
+        raise LcguiError(f"Regions need a model of two features, not {model.n_features_in_:,}.")
+    edges, sides = np.asarray(bounds), np.asarray(shape)
+    if edges.shape != (4,) or edges.dtype.kind not in "fiu" or not np.isfinite(edges).all():
+        raise LcguiError(f"The bounds must be four finite numbers (x0, x1, y0, y1), not {bounds}.")
+    if sides.shape != (2,) or sides.dtype.kind not in "iu" or sides.min() < 1:
+        raise LcguiError(f"The shape must be a height and a width of 1 or more, not {shape}.")
+    height, width = sides.tolist()
+    if height * width > limits.IMAGE_PIXELS:
+        raise LcguiError(f"Regions have at most {limits.IMAGE_PIXELS:,} pixels, not {shape}.")
+    grid = Grid(tuple(edges.astype(float).tolist()), (height, width))
+    return finish(model.model_.regions(grid)).codes

@@ -1,0 +1,87 @@
+"""Arithmetic for the linear models' kernels, written so that loops over it can be vectorised."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from lcgui.core.kernels import kernel
+
+
+def entry(**options: Any) -> Any:
+    """A kernel that allocates nothing, so that its slices need no reference counts."""
+    return kernel(**{"_nrt": False, "fastmath": {"contract"}, "no_cfunc_wrapper": True, **options})
+
+
+def inner(**options: Any) -> Any:
+    """A kernel that only other kernels call. It compiles faster with no face for Python."""
+    return entry(no_cpython_wrapper=True, **options)
+
+
+ANY_ORDER = {"contract", "reassoc"}
+_LN2 = math.log(2)
+_ROUNDER = 1.5 * 2**52 + 1023
+"""Adding it rounds to a whole number, and leaves that in the low bits as a float's exponent."""
+
+
+@inner(forceinline=True)
+def decay(x: float) -> float:
+    """exp(-x) for x >= 0. It levels off at 1e-26, since subnormal gradients would be slow."""
+    x = 60.0 if x > 60.0 else x
+    rounded = _ROUNDER - x * (1 / _LN2)
+    r = (_ROUNDER - rounded) * _LN2 - x
+    r2 = r * r
+    r4 = r2 * r2
+    low = (1 + r) + r2 * (1 / 2 + r * (1 / 6))
+    middle = (1 / 24 + r * (1 / 120)) + r2 * (1 / 720 + r * (1 / 5040))
+    high = (1 / 40320 + r * (1 / 362880)) + r2 * (1 / 3628800 + r * (1 / 39916800))
+    power = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
+    return ((low + r4 * middle) + (r4 * r4) * (high + r4 * (1 / 479001600))) * power
+
+
+@inner(forceinline=True)
+def log(x: float) -> float:
+    """The natural logarithm, for x >= 1."""
+    exponent = (np.float64(x * math.sqrt(2)).view(np.int64) >> 52) - 1023
+    near_one = x * np.int64((1023 - exponent) << 52).view(np.float64)
+    s = (near_one - 1) / (near_one + 1)
+    z = s * s
+    series = 1 / 11 + z * (1 / 13 + z * (1 / 15 + z * (1 / 17 + z * (1 / 19))))
+    series = 1 + z * (1 / 3 + z * (1 / 5 + z * (1 / 7 + z * (1 / 9 + z * series))))
+    return np.int32(exponent) * _LN2 + 2 * s * series
+
+
+@inner(fastmath=ANY_ORDER)
+def dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@inner(fastmath=ANY_ORDER)
+def add_up(a: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i]
+    return total
+
+
+@inner()
+def fill(out: np.ndarray, value: float) -> None:
+    for i in range(len(out)):
+        out[i] = value
+
+
+@inner()
+def copy(out: np.ndarray, a: np.ndarray) -> None:
+    """Over the length that both have."""
+    for i in range(min(len(a), len(out))):
+        out[i] = a[i]
+
+
+@inner()
+def add_scaled(out: np.ndarray, factor: float, a: np.ndarray) -> None:
+    """Over the length that both have."""
+    for i in range(min(len(a), len(out))):
+        out[i] += factor * a[i]

@@ -1,0 +1,146 @@
+"""Stretches of gradient descent. A whole stretch is one call, so that it never takes the GIL."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lcgui.core.kernels.arithmetic import add_scaled, copy, entry, fill, inner
+from lcgui.core.kernels.losses import sample_slopes
+from lcgui.core.kernels.objective import Job, gather, pack, score_block
+from lcgui.core.kernels.simd import (
+    TILE_ROWS,
+    VECTOR_BYTES,
+    prefetch,
+    row_blend,
+    row_dots,
+)
+
+
+@entry()
+def batch_descent(
+    job: Job,
+    scored: bool,
+    state: np.ndarray,
+    steps: np.ndarray,
+    points: np.ndarray,
+    losses: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """For each of `steps`, record the point `state[0]` and step on from it.
+
+    `scored` says that the caller has shared this one pass among threads already.
+    """
+    point, gradient = state[0], state[1]
+    for index in range(len(steps)):
+        for block in range(0 if scored else len(job.losses)):
+            score_block(job, block)
+        losses[index] = gather(job, point, gradient, counts[index])
+        copy(points[index], point)
+        add_scaled(point, -steps[index], gradient)
+        pack(job, state[:1])
+
+
+class Shuffled(NamedTuple):
+    """What SGD reads, and its room to work in."""
+
+    terms: np.ndarray
+    """(samples or more, width)"""
+    targets: np.ndarray
+    shares: np.ndarray
+    code: int
+    lam: float
+    batch: int
+    seed: int
+    order: np.ndarray
+    """(samples,)"""
+    weights: np.ndarray
+    """(rows, width) in the type of the terms."""
+    column: np.ndarray
+    """(rows, 1) in the type of the terms."""
+    bias: np.ndarray
+    """(rows,)"""
+    slopes: np.ndarray
+    """(batch, rows)"""
+
+
+@entry()
+def shuffle(order: np.ndarray, seed: int, iteration: int) -> None:
+    """A pass's order of rows, from SplitMix64: any pass can be replayed without the others."""
+    state = np.uint64(seed) * np.uint64(0xD1342543DE82EF95) + (
+        np.uint64(iteration) * np.uint64(0x2545F4914F6CDD1D)
+    )
+    for i in range(len(order)):
+        state += np.uint64(0x9E3779B97F4A7C15)
+        bits = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+        other = ((bits >> np.uint64(32)) * np.uint64(i + 1)) >> np.uint64(32)
+        order[i] = order[other]
+        order[other] = i
+
+
+@entry()
+def stochastic_descent(
+    job: Shuffled,
+    point: np.ndarray,
+    iteration: int,
+    samples: int,
+    steps: np.ndarray,
+    points: np.ndarray,
+) -> None:
+    """For each of `steps`, move the point by a pass that ends after `samples`, and record it."""
+    rows = len(job.bias)
+    length = len(point) // rows
+    for index in range(len(steps)):
+        for row in range(rows):
+            fill(job.weights[row], 0.0)
+            copy(job.weights[row], point[row * length : (row + 1) * length - 1])
+            job.bias[row] = point[(row + 1) * length - 1]
+        shuffle(job.order, job.seed, iteration + index)
+        scale = _pass(job, samples, steps[index])
+        for row in range(rows):
+            for j in range(length - 1):
+                point[row * length + j] = scale * job.weights[row, j]
+            point[(row + 1) * length - 1] = job.bias[row]
+        copy(points[index], point)
+
+
+@inner()
+def _pass(job: Shuffled, samples: int, step: float) -> float:
+    """The true weights are `job.weights` times the result.
+
+    The penalty shrinks that one factor: in float32 so slight a change to a weight would be lost.
+    """
+    terms, order, weights, column, bias = job.terms, job.order, job.weights, job.column, job.bias
+    rows, count, stride = len(bias), len(order), terms.strides[0]
+    reach = max(1, 1024 // stride)
+    pace = VECTOR_BYTES // (2 * ((rows + TILE_ROWS - 1) // TILE_ROWS))
+    scale, shrink, ahead = 1.0, 1 - step * job.lam, 0
+    for start in range(0, samples, job.batch):
+        size = min(job.batch, samples - start)
+        for i in range(size):
+            sample, coming = order[start + i], order[min(start + i + reach, count - 1)]
+            prefetch(job.targets.ctypes.data + 4 * coming)
+            prefetch(job.shares.ctypes.data + 8 * coming)
+            ahead = np.intp(terms.ctypes.data) + stride * np.intp(coming)
+            for row in range(rows):
+                column[row, 0] = 0
+            ahead = row_dots(weights, terms[sample : sample + 1], column, ahead, pace)
+            slopes = job.slopes[i]
+            for row in range(rows):
+                slopes[row] = scale * column[row, 0] + bias[row]
+            sample_slopes(job.code, slopes, job.targets[sample])
+        scale *= shrink
+        if not 1e-6 < abs(scale) < 1e6:
+            for row in range(rows):
+                for j in range(weights.shape[1]):
+                    weights[row, j] *= scale
+            scale = 1.0
+        for i in range(size):
+            sample = order[start + i]
+            move = -step * count / size * job.shares[sample]
+            scaled_move = move / scale
+            for row in range(rows):
+                bias[row] += move * job.slopes[i, row]
+                column[row, 0] = scaled_move * job.slopes[i, row]
+            row_blend(column, terms[sample : sample + 1], weights, ahead, pace)
+    return scale

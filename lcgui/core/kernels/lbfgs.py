@@ -1,0 +1,122 @@
+"""L-BFGS, turned inside out: it is told the objective at its trial point, and names the next."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lcgui.core.kernels.arithmetic import add_scaled, copy, dot, entry, inner
+from lcgui.core.kernels.objective import Job, gather, pack, score_block
+
+STATE = np.dtype(
+    [(name, np.float64) for name in ("loss", "slope", "step", "gain")]
+    + [(name, np.int64) for name in ("accepted", "pairs", "calm")]
+)
+CALM_STEPS = 3
+"""It has converged after this many steps in a row that gain next to nothing."""
+
+
+class Search(NamedTuple):
+    state: np.ndarray
+    """(1,) of `STATE`."""
+    tolerance: float
+    scaling: np.ndarray
+    """The first guess at the inverse Hessian's diagonal."""
+    vectors: np.ndarray
+    """(5, size) the trial point and its gradient, the best point and its, and the direction."""
+    moves: np.ndarray
+    """(history, size) the latest steps, in a ring."""
+    changes: np.ndarray
+    """(history, size) what each did to the gradient."""
+    numbers: np.ndarray
+    """(2, history) the product of each move and change, and room to work in."""
+
+
+@entry()
+def descend(
+    job: Job,
+    scored: bool,
+    search: Search,
+    points: np.ndarray,
+    losses: np.ndarray,
+    counts: np.ndarray,
+) -> int:
+    """Record accepted points until there is no room or no gain, and return how many.
+
+    `scored` says that the caller has shared one pass among threads: only that trial is judged.
+    """
+    state, vectors = search.state[0], search.vectors
+    trial, trial_gradient, point, direction = vectors[0], vectors[1], vectors[2], vectors[4]
+    done = 0
+    while done < len(points) and state.calm < CALM_STEPS:
+        for block in range(0 if scored else len(job.losses)):
+            score_block(job, block)
+        loss = gather(job, trial, trial_gradient, counts[done])
+        negligible = search.tolerance * max(state.loss, 1e-3)
+        promised = -state.step * state.slope
+        if not state.accepted or loss <= state.loss - 1e-4 * promised:
+            if state.accepted:
+                state.calm = state.calm + 1 if state.loss - loss <= negligible else 0
+                _remember(search)
+            state.accepted += 1
+            state.loss = losses[done] = loss
+            copy(points[done], trial)
+            copy(point, trial)
+            copy(vectors[3], trial_gradient)
+            done += 1
+            _aim(search)
+        elif negligible < promised < np.inf:  # go back to the bottom of a parabola, within reason
+            share = promised / (2 * (loss - state.loss + promised))
+            state.step *= min(share, 0.5) if share > 0.1 else 0.1
+        else:
+            state.calm = CALM_STEPS
+        copy(trial, point)
+        add_scaled(trial, state.step, direction)
+        pack(job, vectors[:1])
+        if scored:
+            break
+    return done
+
+
+@inner(fastmath={"contract", "reassoc"})
+def _remember(search: Search) -> None:
+    state, vectors = search.state[0], search.vectors
+    slot = state.pairs % len(search.moves)
+    move, change = search.moves[slot], search.changes[slot]
+    curvature = length = 0.0
+    for j in range(len(move)):
+        move[j] = vectors[0, j] - vectors[2, j]
+        change[j] = vectors[1, j] - vectors[3, j]
+        curvature += move[j] * change[j]
+        length += change[j] * search.scaling[j] * change[j]
+    if curvature > 0 and length > 0:
+        search.numbers[0, slot] = curvature
+        state.gain = curvature / length
+        state.pairs += 1
+    else:  # the objective is convex, so rounding has taken over: start afresh
+        state.pairs = 0
+
+
+@inner()
+def _aim(search: Search) -> None:
+    """The two-loop recursion."""
+    state, gradient, direction = search.state[0], search.vectors[3], search.vectors[4]
+    curvatures, shares = search.numbers[0], search.numbers[1]
+    history = len(curvatures)
+    oldest = max(state.pairs - history, 0)
+    for j in range(len(direction)):
+        direction[j] = -gradient[j]
+    for pair in range(state.pairs - 1, oldest - 1, -1):
+        slot = pair % history
+        shares[slot] = dot(search.moves[slot], direction) / curvatures[slot]
+        add_scaled(direction, -shares[slot], search.changes[slot])
+    gain = state.gain if state.pairs else 1.0
+    for j in range(len(direction)):
+        direction[j] *= gain * search.scaling[j]
+    for pair in range(oldest, state.pairs):
+        slot = pair % history
+        share = dot(search.changes[slot], direction) / curvatures[slot]
+        add_scaled(direction, shares[slot] - share, search.moves[slot])
+    state.slope = dot(gradient, direction)
+    state.step = 1.0 if state.pairs else min(1.0, 1 / np.sqrt(dot(direction, direction)))
+    if not state.slope < 0:
+        state.calm = CALM_STEPS

@@ -1,0 +1,130 @@
+"""The losses and their slopes, over a tile of scores with a row for each class.
+
+With a single row, that row scores class 1 against class 0. `spare` is (3, samples) of float64.
+"""
+
+import numpy as np
+
+from lcgui.core.kernels.arithmetic import copy, decay, entry, fill, inner, log
+from lcgui.core.losses import HINGE_CODE, LOGISTIC_CODE, SOFTMAX_CODE
+
+
+@entry()
+def measure(
+    code: int, scores: np.ndarray, targets: np.ndarray, shares: np.ndarray, spare: np.ndarray
+) -> None:
+    """Put each sample's loss in `spare[0]`; replace each score by its slope times the share."""
+    rows, samples = scores.shape
+    losses, first, second = spare[0], spare[1], spare[2]
+    fill(losses, 0.0)
+    if code == LOGISTIC_CODE:
+        fill(first, 1.0)
+        for row in range(rows):
+            own = row + (rows == 1)
+            for i in range(samples):
+                sign = -1.0 if targets[i] == own else 1.0
+                wrongness = sign * scores[row, i]
+                odds = decay(abs(wrongness))
+                losses[i] += 0.0 if wrongness < 0 else wrongness
+                first[i] *= 1 + odds  # one logarithm of the product serves all the rows
+                scores[row, i] = sign * shares[i] * (odds if wrongness < 0 else 1.0) / (1 + odds)
+            if row % 512 == 511 or row == rows - 1:
+                for i in range(samples):
+                    losses[i] += log(first[i])
+                    first[i] = 1.0
+    elif code == SOFTMAX_CODE:
+        fill(first, -np.inf)
+        fill(second, 0.0)
+        for row in range(rows):
+            for i in range(samples):
+                first[i] = max(first[i], scores[row, i])
+        for row in range(rows):
+            for i in range(samples):
+                behind = first[i] - scores[row, i]
+                losses[i] += behind if targets[i] == row else 0.0
+                odds = decay(behind)
+                second[i] += odds
+                scores[row, i] = odds
+        for i in range(samples):
+            losses[i] += log(second[i])
+            second[i] = 1 / second[i]
+        for row in range(rows):
+            for i in range(samples):
+                scores[row, i] = shares[i] * (scores[row, i] * second[i] - (targets[i] == row))
+    elif code == HINGE_CODE:
+        fill(first, 0.0)
+        fill(second, 0.0)
+        for row in range(rows):
+            for i in range(samples):
+                score = scores[row, i]
+                first[i] += score if targets[i] == row else 0.0
+        for row in range(rows):
+            for i in range(samples):
+                excess = scores[row, i] - first[i] + 1
+                safe = (targets[i] == row) | (excess <= 0)
+                slope = shares[i] * (0.0 if safe else 1.0)
+                losses[i] += 0.0 if safe else excess
+                second[i] += slope
+                scores[row, i] = slope
+        for row in range(rows):
+            for i in range(samples):
+                scores[row, i] -= second[i] * (targets[i] == row)
+    else:  # the slope of half the squared score, which probes the data's curvature
+        for row in range(rows):
+            for i in range(samples):
+                scores[row, i] *= shares[i]
+
+
+@inner(forceinline=True)
+def sample_slopes(code: int, scores: np.ndarray, target: int) -> None:
+    """Replace one sample's scores by their slopes. SGD cannot wait for a tile to fill."""
+    rows = len(scores)
+    if code == LOGISTIC_CODE:
+        for row in range(rows):
+            sign = -1.0 if target == row + (rows == 1) else 1.0
+            wrongness = sign * scores[row]
+            odds = decay(abs(wrongness))
+            scores[row] = sign * (odds if wrongness < 0 else 1.0) / (1 + odds)
+    elif code == SOFTMAX_CODE:
+        top, total = scores[0], 0.0
+        for row in range(1, rows):
+            top = max(top, scores[row])
+        for row in range(rows):
+            scores[row] = decay(top - scores[row])
+            total += scores[row]
+        for row in range(rows):
+            scores[row] = scores[row] / total - (row == target)
+    else:
+        own, total = scores[target], 0.0
+        for row in range(rows):
+            scores[row] = (row != target) & (scores[row] - own + 1 > 0)
+            total += scores[row]
+        scores[target] = -total
+
+
+@inner()
+def tally(scores: np.ndarray, targets: np.ndarray, spare: np.ndarray, counts: np.ndarray) -> None:
+    """Add each class's hits to `counts[0]` and its predictions to `counts[1]`.
+
+    A sample with a negative target is padding.
+    """
+    rows, samples = scores.shape
+    best, winner = spare[0], spare[1]
+    fill(winner, 0.0)
+    if rows == 1:
+        fill(best, 0.0)
+    else:
+        copy(best, scores[0])
+    for row in range(rows > 1, rows):
+        own = float(row + (rows == 1))
+        for i in range(samples):
+            score, top, leader = scores[row, i], best[i], winner[i]
+            winner[i] = own if score > top else leader
+            best[i] = max(top, score)
+    for own in range(counts.shape[1]):
+        hits = called = 0
+        for i in range(samples):
+            hits += (winner[i] == own) & (targets[i] == own)
+            called += (winner[i] == own) & (targets[i] >= 0)
+        counts[0, own] += hits
+        counts[1, own] += called

@@ -1,0 +1,166 @@
+"""Regions of models whose scores are polynomials in x and y, a row of pixels at a time.
+
+`table[m, i, j]` multiplies x**i * y**j in score m. This is not the arithmetic of `predict`, so a
+pixel that is closer to a tie than the rounding error, `slack`, is marked for `predict` to settle.
+"""
+
+import numpy as np
+
+from lcgui.core.kernels import kernel
+from lcgui.core.kernels.arithmetic import add_up, copy, dot, fill, inner
+from lcgui.core.losses import HINGE_CODE, LOGISTIC_CODE
+
+UNSURE = 0xFFFF
+
+
+@inner()
+def _score_row(table: np.ndarray, xs: np.ndarray, y: float, out: np.ndarray) -> None:
+    degree = len(table) - 1
+    for i in range(degree, -1, -1):
+        factor = 0.0
+        for j in range(degree - i, -1, -1):
+            factor = factor * y + table[i, j]
+        if i == degree:
+            fill(out, factor)
+        else:
+            for x in range(len(xs)):
+                out[x] = out[x] * xs[x] + factor
+
+
+@inner(forceinline=True)
+def _rough_decay(x: float) -> np.float32:
+    """exp(-x) for x >= 0, to a part in a thousand: enough for shading."""
+    power = np.float32(-1.442695) * np.float32(min(x, 40.0))
+    whole = np.floor(power)
+    rest = power - whole
+    curve = np.float32(1) + rest * (
+        np.float32(0.6951) + rest * (np.float32(0.2262) + rest * np.float32(0.0787))
+    )
+    return curve * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
+
+
+@inner()
+def _decide(
+    keys: np.ndarray, slack: float, classes: np.ndarray, spare: np.ndarray, codes: np.ndarray
+) -> int:
+    """Name each pixel's best class, and count the unsure. `spare` keeps the best two keys."""
+    best, second, winner = spare[0], spare[1], spare[2]
+    copy(best, keys[0])
+    fill(second, -np.inf)
+    fill(winner, float(classes[0]))
+    for row in range(1, len(keys)):
+        code = float(classes[row])
+        for x in range(len(codes)):
+            key, top, leader = keys[row, x], best[x], winner[x]
+            winner[x] = code if key > top else leader
+            second[x] = max(second[x], min(key, top))
+            best[x] = max(top, key)
+    unsure = 0
+    for x in range(len(codes)):
+        sure, code = best[x] - second[x] >= slack, np.int32(winner[x])
+        codes[x] = code if sure else UNSURE
+        unsure += not sure
+    return unsure
+
+
+@inner()
+def _shade_by_margin(spare: np.ndarray, shades: np.ndarray) -> None:
+    for x in range(len(shades)):
+        margin = spare[0, x] - spare[1, x]
+        shades[x] = np.int32(255 * (margin if margin < 1 else 1.0) + 0.5)
+
+
+@inner()
+def _shade_by_probability(
+    sigmoids: bool, scores: np.ndarray, best: np.ndarray, total: np.ndarray, shades: np.ndarray
+) -> None:
+    one, count = np.float32(1), np.float32(len(scores))
+    for x in range(len(shades)):
+        total[x] = 0
+    for row in range(len(scores)):
+        if sigmoids:  # each times the same factor, so that they cannot all vanish
+            for x in range(len(shades)):
+                score = scores[row, x]
+                behind = _rough_decay(min(best[x], 0.0) - min(score, 0.0))
+                total[x] += behind / (one + _rough_decay(abs(score)))
+        else:
+            for x in range(len(shades)):
+                total[x] += _rough_decay(best[x] - scores[row, x])
+    if sigmoids:
+        for x in range(len(shades)):
+            total[x] *= one + _rough_decay(abs(best[x]))
+    for x in range(len(shades)):
+        certainty = (count / total[x] - one) / (count - one)
+        shades[x] = np.int32(np.float32(255) * min(certainty, one) + np.float32(0.5))
+
+
+@kernel(fastmath={"contract"})
+def linear_rows(
+    code: int,
+    table: np.ndarray,
+    slack: float,
+    classes: np.ndarray,
+    xs: np.ndarray,
+    ys: np.ndarray,
+    codes: np.ndarray,
+    shades: np.ndarray,
+) -> int:
+    """The best of a score for each class. Returns the number of unsure pixels."""
+    scores, spare = np.empty((len(table), len(xs))), np.empty((3, len(xs)))
+    total = np.empty(len(xs), np.float32)
+    unsure = 0
+    for y in range(len(ys)):
+        for row in range(len(table)):
+            _score_row(table[row], xs, ys[y], scores[row])
+        unsure += _decide(scores, slack, classes, spare, codes[y])
+        if code == HINGE_CODE:
+            _shade_by_margin(spare, shades[y])
+        else:
+            _shade_by_probability(code == LOGISTIC_CODE, scores, spare[0], total, shades[y])
+    return unsure
+
+
+@kernel(fastmath={"contract"})
+def voting_rows(
+    table: np.ndarray,
+    slack: np.ndarray,
+    owners: np.ndarray,
+    votes: np.ndarray,
+    nudges: np.ndarray,
+    classes: np.ndarray,
+    xs: np.ndarray,
+    ys: np.ndarray,
+    codes: np.ndarray,
+    shades: np.ndarray,
+) -> int:
+    """The best share of the vote, as in `BoostedModel`. Returns the number of unsure pixels."""
+    width = len(xs)
+    shares, spare = np.empty((len(classes), width)), np.empty((3, width))
+    scores, doubts = np.empty(width), np.empty(width)
+    tie = 1e-15 * (4 + len(table)) + 2 * dot(nudges, slack)
+    unsure = 0
+    for y in range(len(ys)):
+        fill(doubts, 0.0)
+        for row in range(len(shares)):
+            fill(shares[row], 0.0)
+        for member in range(len(table)):
+            _score_row(table[member], xs, ys[y], scores)
+            share, vote, error = shares[owners[member]], votes[member], slack[member]
+            nudge = nudges[member] / 2
+            if nudge:
+                for x in range(width):
+                    share[x] += nudge * (1 + scores[x] / (1 + abs(scores[x])))
+            for x in range(width):
+                share[x] += vote if scores[x] > 0 else 0.0
+                doubts[x] += 0.0 if abs(scores[x]) >= error else 1.0
+        if len(shares) == 2:
+            for x in range(width):
+                shares[0, x] = 1 - shares[1, x]
+        unsure += _decide(shares, tie, classes, spare, codes[y])
+        _shade_by_margin(spare, shades[y])
+        if add_up(doubts):
+            for x in range(width):
+                if doubts[x]:
+                    codes[y, x] = UNSURE
+                    unsure += 1
+    return unsure

@@ -1,0 +1,53 @@
+"""A stable step size, derived from how sharply the objective can bend."""
+
+import numpy as np
+
+from lcgui.core.descent import Schedule
+from lcgui.core.losses import SQUARES, Loss
+from lcgui.core.objective import Objective
+from lcgui.core.params import PARAMS, Settings
+from lcgui.core.prepared import Prepared
+from lcgui.core.tasks import Progress, Task
+
+_POWER_ITERATIONS = 8
+_SGD_NOISE = 0.04
+"""SGD's jitter adds about a quarter of this, at most, to the loss."""
+
+
+def schedule(
+    prepared: Prepared, weights: np.ndarray | None, settings: Settings, loss: Loss
+) -> Task[Schedule]:
+    """The step size that was given, or else half of the largest that is sure to be stable."""
+    if settings.step_size is not None:
+        return Schedule(settings.step_size)
+    if prepared.spread is None:
+        prepared.spread = yield from _spread(prepared, weights)
+    spread = prepared.spread
+    with np.errstate(all="ignore"):
+        if settings.solver == "sgd":
+            spread += _noise(prepared, weights, settings.batch_size) / _SGD_NOISE
+        step = 1 / (loss.curvature * spread + settings.lam)
+    least = PARAMS["step_size"].least
+    return Schedule(float(f"{step:.2g}") if step > least else least, shrinks=not loss.smooth)
+
+
+def _spread(prepared: Prepared, weights: np.ndarray | None) -> Task[float]:
+    """The largest eigenvalue of the terms' second moments, with a 1 for the bias."""
+    tiles = prepared.train
+    moments = Objective(tiles, SQUARES, 1, np.zeros(tiles.samples, np.int32), weights, 0.0)
+    point, length = np.random.default_rng(0).normal(size=moments.size), 1.0
+    for done in range(_POWER_ITERATIONS):
+        if done and moments.blocks > 1:
+            yield Progress(done, _POWER_ITERATIONS, "Choosing a step size")
+        with np.errstate(all="ignore"):
+            point = moments.gradient(point / np.hypot.reduce(point))
+            length = float(np.hypot.reduce(point))
+    return max(length, 1.0)
+
+
+def _noise(prepared: Prepared, weights: np.ndarray | None, batch: int) -> float:
+    """How much a batch's gradient varies: a sample's mean squared length, over the batch size."""
+    standard, space, samples = prepared.standard, prepared.space, prepared.train.samples
+    squares = ((standard.mean - space.mean) ** 2 + standard.scale**2) / space.scale**2
+    uneven = 1.0 if weights is None else np.mean((weights / weights.mean()) ** 2)
+    return (squares.sum() + 1) * uneven * max(1 / batch - 1 / samples, 0)
