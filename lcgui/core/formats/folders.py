@@ -1,0 +1,29 @@
+"""Listing a folder as people see it."""
+
+import re
+from pathlib import Path
+
+from lcgui.core.errors import LcguiError
+
+_CLUTTER = ("__macosx", "thumbs.db", "desktop.ini", "@eadir")
+_split_at_numbers = re.compile(r"(\d+)").split
+
+
+def visible(name: str) -> bool:
+    """Whether the name is neither hidden nor one that operating systems leave behind."""
+    return not name.startswith(".") and name.lower() not in _CLUTTER
+
+
+def natural(name: str) -> tuple[list[int | str], str]:
+    """A sort key that puts 2 before 10, whatever the letter case."""
+    parts = _split_at_numbers(name.lower())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+
+
+def entries(folder: Path) -> list[Path]:
+    """The visible files and folders in a folder, in natural order."""
+    try:
+        found = [entry for entry in folder.iterdir() if visible(entry.name)]
+    except OSError as error:
+        raise LcguiError(f"Cannot read {folder}: {error.strerror or error}.") from error
+    return sorted(found, key=lambda entry: natural(entry.name))

@@ -1,0 +1,90 @@
+"""One picture file."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from lcgui.core import limits, pictures
+from lcgui.core.errors import LcguiError
+from lcgui.core.tasks import finish
+
+SUFFIXES = (
+    ".png", ".jpg", ".jpeg", ".jfif", ".pgm", ".ppm", ".pbm", ".pnm", ".bmp", ".gif", ".tif",
+    ".tiff", ".webp",
+)  # fmt: skip
+# Named, because Pillow hands some other formats, such as EPS, to outside programs.
+_FORMATS = ("PNG", "JPEG", "PPM", "BMP", "GIF", "TIFF", "WEBP")
+_ON_ITS_SIDE = (5, 6, 7, 8)
+"""The EXIF orientations that swap width and height."""
+
+# Pillow warns of odd metadata and of large pictures, both of which are dealt with here. A filter
+# for each call would not be safe among threads.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+
+class BrokenPictureError(LcguiError):
+    def __init__(self, path: str | Path, reason: str) -> None:
+        super().__init__(f"Cannot read the picture {Path(path).name}: {reason}.")
+        self.reason = reason
+
+
+def is_picture(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES)
+
+
+@contextmanager
+def _opened(path: str | Path) -> Iterator[Image.Image]:
+    try:
+        # Given a name instead of a file, Pillow maps it, and then scrambles a rotated TIFF.
+        with open(path, "rb") as file, Image.open(file, formats=_FORMATS) as image:  # noqa: PTH123
+            if image.width * image.height > limits.IMAGE_PIXELS:
+                raise Image.DecompressionBombError
+            yield image
+    except Image.DecompressionBombError as error:
+        reason = f"it has more than {limits.IMAGE_PIXELS:,} pixels"
+        raise BrokenPictureError(path, reason) from error
+    except UnidentifiedImageError as error:
+        raise BrokenPictureError(path, "it is empty or not a picture") from error
+    except Exception as error:  # Pillow's decoders raise many kinds on a damaged file
+        reason = getattr(error, "strerror", None) or "it is damaged or cut short"
+        raise BrokenPictureError(path, reason) from error
+
+
+def _orientation(image: Image.Image) -> int:
+    # Asking a PNG that has no EXIF would decode it, and Pillow turns a TIFF upright by itself.
+    if image.format == "TIFF" or "exif" not in image.info:
+        return 1
+    return image.getexif().get(ExifTags.Base.Orientation, 1)
+
+
+def _shape(image: Image.Image) -> pictures.Shape:
+    width, height = image.size[::-1] if _orientation(image) in _ON_ITS_SIDE else image.size
+    grey = Image.getmodebase(image.mode) == "L" and image.mode not in ("P", "PA")
+    return height, width, 1 if grey else 3
+
+
+def shape_of(path: str | Path) -> pictures.Shape:
+    """A picture's upright height, width and channels, from its header alone."""
+    with _opened(path) as image:
+        return _shape(image)
+
+
+def read(path: str | Path, shape: pictures.Shape) -> tuple[np.ndarray, pictures.Shape]:
+    """The picture, upright and brought to `shape`, and the shape that it had."""
+    with _opened(path) as image:
+        own = _shape(image)
+        # A large JPEG decodes many times faster at a fraction of its size.
+        side = 2 * max(shape[:2])
+        if min(image.size) > 2 * side:
+            image.draft(None, (side, side))
+        if _orientation(image) != 1:
+            ImageOps.exif_transpose(image, in_place=True)
+        if image.mode.startswith("I"):
+            image = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
+        elif image.mode == "F":
+            image = Image.fromarray(finish(pictures.eight_bit(np.asarray(image)))[0])
+        return pictures.fitted(image, shape), own

@@ -1,0 +1,64 @@
+"""Histograms of oriented gradients, for a batch of pictures."""
+
+import numpy as np
+
+from lcgui.core.kernels import kernel
+
+_EPSILON_SQUARED = 1e-10
+_CLIP = 0.2
+
+
+@kernel(fastmath=True)
+def describe(images: np.ndarray, cell: int, bins: np.ndarray, out: np.ndarray) -> None:
+    """Fill `out` (samples, block rows, block columns, 2 * 2 * orientations).
+
+    `bins` gives the orientation of the gradient (down, across) at
+    `(down + 255) * 511 + across + 255`: 8-bit pictures have few enough gradients to tabulate.
+    """
+    samples, height, width, channels = images.shape
+    _, block_rows, block_columns, block_size = out.shape
+    orientations = block_size // 4
+    grey = np.empty((height, width), np.int32)
+    cells = np.empty((block_rows + 1, (block_columns + 1) * orientations))
+    down, across = np.zeros(width, np.int32), np.zeros(width, np.int32)
+    strength = np.empty(width, np.float32)
+    for sample in range(samples):
+        for y in range(height):
+            row = images[sample, y]
+            for x in range(width):
+                if channels == 1:
+                    grey[y, x] = row[x, 0]
+                else:  # Pillow's conversion to grey
+                    luma = row[x, 0] * 19595 + row[x, 1] * 38470 + row[x, 2] * 7471
+                    grey[y, x] = (luma + 0x8000) >> 16
+        cells[:] = 0
+        for y in range((block_rows + 1) * cell):
+            above, below = (y - 1, y + 1) if 0 < y < height - 1 else (y, y)
+            for x in range(width):
+                down[x] = grey[below, x] - grey[above, x]
+            for x in range(width - 2):
+                across[x + 1] = grey[y, x + 2] - grey[y, x]
+            for x in range(width):
+                strength[x] = np.sqrt(np.float32(down[x] * down[x] + across[x] * across[x]))
+            histograms = cells[y // cell]
+            for column in range(block_columns + 1):
+                for x in range(column * cell, (column + 1) * cell):
+                    orientation = bins[(down[x] + 255) * 511 + across[x] + 255]
+                    histograms[column * orientations + orientation] += strength[x]
+        for y in range(block_rows):
+            for x in range(block_columns):
+                block = out[sample, y, x]
+                energy = _EPSILON_SQUARED
+                for half in range(2):
+                    for at in range(2 * orientations):
+                        value = cells[y + half, x * orientations + at] / (cell * cell)
+                        block[half * 2 * orientations + at] = value
+                        energy += value * value
+                scale, energy = 1 / np.sqrt(energy), _EPSILON_SQUARED
+                for at in range(block_size):
+                    value = min(block[at] * scale, _CLIP)
+                    block[at] = value
+                    energy += value * value
+                scale = 1 / np.sqrt(energy)
+                for at in range(block_size):
+                    block[at] *= scale
