@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lcgui.core import captions, evaluation, models, scores
+from lcgui.core import evaluation, models, scores, settings_text
 from lcgui.core.errors import LcguiError
 from lcgui.core.folds import Folds
 from lcgui.core.params import Settings
 from lcgui.core.problem import Problem
 from lcgui.core.run import Status
 from lcgui.core.tasks import Progress, Task, relay
+from lcgui.core.verdicts import verdict_at
 
 _WORSE: tuple[Status, ...] = ("converged", "unconverged", "unstable", "diverged")
 _TRAINING_SHARE = 0.95
@@ -83,8 +84,9 @@ def shared_runs(candidates: Sequence[Settings]) -> dict[Settings, list[int]]:
     """The runs that are needed, and the candidates that each one serves."""
     groups: dict[Settings, list[int]] = {}
     for index, settings in enumerate(candidates):
-        shortest = replace(settings, **{models.learner(settings.model).axis: 1})
-        key = Settings(settings.model, **captions.in_use(shortest))
+        used = settings_text.in_use(settings)
+        del used[models.learner(settings.model).axis]
+        key = Settings(settings.model, **used)
         groups.setdefault(key, []).append(index)
     return {
         max((candidates[index] for index in group), key=_step): group for group in groups.values()
@@ -99,11 +101,16 @@ def score_cells(folds: Folds, candidates: Sequence[Settings]) -> Task[tuple[Cell
 
     def part(task: Task[None], group: list[int], size: float, what: str) -> Task[None]:
         nonlocal done
+        reached = 0.0
+
+        def restate(now: Progress) -> Progress:
+            nonlocal reached
+            reached = max(reached, now.fraction)
+            return Progress(done + reached * size, total, what, tuple(cells))
+
         try:
-            yield Progress(done, total, what, tuple(cells))
-            yield from relay(
-                task, lambda now: Progress(done + now.fraction * size, total, what, tuple(cells))
-            )
+            yield restate(Progress(0, 1))
+            yield from relay(task, restate)
         except LcguiError as error:
             for index in group:
                 cells[index] = cells[index].refused(error)
@@ -118,7 +125,7 @@ def score_cells(folds: Folds, candidates: Sequence[Settings]) -> Task[tuple[Cell
         problem = folds.problem(fold)
         for settings, group in runs.items():
             if settings.model != "knn":
-                what = f"Fold {fold + 1} of {count}: " * (count > 1) + captions.title(settings)
+                what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(settings)
                 alive = [index for index in group if not cells[index].failed]
                 yield from part(_train(problem, cells, alive), alive, cost(settings), what)
     return tuple(cells)
@@ -149,13 +156,11 @@ def _train(problem: Problem, cells: list[Cell], group: list[int]) -> Task[None]:
         models.train(problem, longest, curves=False),
         lambda now: Progress(now.fraction * _TRAINING_SHARE, 1),
     )
-    last = int(run.steps[-1]) if len(run.steps) else 0
     for place, index in enumerate(group):
-        here = Progress(_TRAINING_SHARE + (1 - _TRAINING_SHARE) * place / len(group), 1)
+        yield Progress(_TRAINING_SHARE + (1 - _TRAINING_SHARE) * place / len(group), 1)
         step = _step(cells[index].settings)
-        cell = cells[index].ended(run.status, run.message)
+        cell = cells[index].ended(*verdict_at(run, step))
         if not cell.failed:
-            model = run.model if step >= last else run.model_at(step)
-            task = evaluation.predict(model, problem.data.X, problem.validation)
-            cell = cell.scored(problem, (yield from relay(task, lambda _, here=here: here)))
+            task = evaluation.predict(run.model_at(step), problem.data.X, problem.validation)
+            cell = cell.scored(problem, (yield from relay(task, lambda _: Progress(0, 1))))
         cells[index] = cell

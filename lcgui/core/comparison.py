@@ -105,7 +105,7 @@ class Difference:
         low, high = (self.low, self.high) if self.value >= 0 else (-self.high, -self.low)
         interval = f"95% interval {low + 0:+.3f} to {high + 0:+.3f}".replace("-", "−")
         verdict = "more than noise" if self.clear else "within noise"
-        return f"{lead} ({interval}): {verdict}."
+        return f"{lead[0].upper()}{lead[1:]} ({interval}): {verdict}."
 
 
 def paired_bootstrap(

@@ -1,4 +1,4 @@
-"""What the pedestrian study tries. It imports no NumPy, since `lcgui --help` shows the defaults."""
+"""What the pedestrian study tries. It imports no NumPy, as `lcgui --help` has its defaults."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -41,6 +41,8 @@ class Trial:
 @dataclass(frozen=True, eq=False)
 class Experiment:
     title: str
+    setting: str
+    """What is held fixed, as a sentence."""
     axis: str
     """The parameter that runs along each series."""
     values: tuple[Any, ...]
@@ -54,26 +56,43 @@ class Experiment:
 def experiments(base: Settings) -> tuple[Experiment, ...]:
     """The five that choose. The sixth tests what they chose."""
 
-    def along(title: str, axis: str, values: tuple, series: dict[str, Settings]) -> Experiment:
+    def along(axis: str, values: tuple, series: dict[str, Settings]) -> tuple[str, tuple, dict]:
         trials = {
             name: tuple(Trial(replace(settings, **{axis: value})) for value in values)
             for name, settings in series.items()
         }
-        return Experiment(title, axis, values, trials)
+        return axis, values, trials
 
     free, boosted = replace(base, lam=0), replace(base, model="boosted", rounds=ROUNDS[0])
     sgd = replace(free, solver="sgd", batch_size=1)
-    solvers = along("SGD against BGD", "iterations", ITERATIONS, {"BGD": free, "SGD, passes": sgd})
-    updates = tuple(Trial(sgd, count) for count in ITERATIONS)
+    solvers = along("iterations", ITERATIONS, {"BGD": free, "SGD, passes": sgd})
+    solvers[2]["SGD, single updates"] = tuple(Trial(sgd, count) for count in ITERATIONS)
+    step, lam = f"step {base.step_size:g}", f"λ {base.lam:g}"
     return (
-        replace(solvers, series={**solvers.series, "SGD, single updates": updates}),
-        along("Step size", "step_size", STEP_SIZES, {"BGD": replace(base, iterations=200)}),
-        along("Regularisation", "iterations", ITERATIONS, {"Without L2": free, "With L2": base}),
-        along(
-            "One model against AdaBoost",
-            "iterations",
-            ITERATIONS[:4],
-            {"Logistic": base, f"AdaBoost of {ROUNDS[0]}": boosted},
+        Experiment(
+            "SGD against BGD",
+            f"No regularisation, {step}. SGD is shown twice, since an iteration may mean a whole "
+            "pass or one sample's update.",
+            *solvers,
         ),
-        along("Rounds of AdaBoost", "rounds", ROUNDS, {"AdaBoost": boosted}),
+        Experiment(
+            "Step size",
+            f"BGD, {ITERATIONS[0]} iterations, {lam}.",
+            *along("step_size", STEP_SIZES, {"BGD": replace(base, iterations=ITERATIONS[0])}),
+        ),
+        Experiment(
+            "Regularisation",
+            f"BGD, {step}; λ 0 against {lam}.",
+            *along("iterations", ITERATIONS, {"Without L2": free, "With L2": base}),
+        ),
+        Experiment(
+            "One model against AdaBoost",
+            f"BGD, {step}, {lam}.",
+            *along("iterations", ITERATIONS[:4], {"Logistic": base, "AdaBoost of 10": boosted}),
+        ),
+        Experiment(
+            "Rounds of AdaBoost",
+            f"BGD, {step}, {base.iterations:,} iterations, {lam}.",
+            *along("rounds", ROUNDS, {"AdaBoost": boosted}),
+        ),
     )

@@ -83,13 +83,13 @@ def four_ways(
         raise LcguiError(cells[0].message)
 
     score = scores.main_score(problem.positive)
-    table = np.full((len(pairs_and_folds), len(cells)), np.nan)
+    table: np.ndarray = np.full((len(pairs_and_folds), len(cells)), np.nan)
     for column, cell in enumerate(cells):
         if not cell.failed:
             table[:, column] = np.nan_to_num(cell.values(score))
     # The first of the folds serves as the validation split.
     views = (table[_TRAINING], table[_TEST], table[_FOLDS], table[_FOLDS:].mean(0))
-    ways = []
+    ways: list[Way] = []
     for title, seen in zip(WAYS, views, strict=True):
         pick = int(np.nanargmax(seen.round(12)))
         promised = table[_TEST if ways else _TRAINING, pick]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core import captions, scores
+from lcgui.core import scores, settings_text
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.evaluation import Evaluation, evaluate
@@ -84,8 +84,8 @@ def table(runs: Sequence[Kept], current: Document) -> tuple[list[str], list[list
         rows.append(
             [
                 number,
-                captions.value_text("model", result.settings.model),
-                captions.summary(result.settings),
+                settings_text.value_text("model", result.settings.model),
+                settings_text.summary(result.settings),
                 *(result.evaluation.scores[name] for name in scores.SCORES),
                 result.seconds,
                 result.evaluation.seconds,

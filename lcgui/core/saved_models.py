@@ -57,6 +57,10 @@ def save(path: str | Path, run: Run) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
+def is_model(path: Path) -> bool:
+    return zipfile.is_zipfile(path) and zipfile.Path(path, _DESCRIPTION).exists()
+
+
 def load(path: str | Path) -> SavedModel:
     path = Path(path)
     try:
@@ -116,6 +120,8 @@ def _check(saved: SavedModel) -> None:
     description, codes = saved.description, saved.model.classes
     if not 0 <= codes.min() <= codes.max() < len(description.classes):
         raise ValueError("it predicts a class that it does not name")
-    if shape := description.layout.image_shape:
-        if min(shape) < 1 or shape[2] not in (1, 3) or shape[0] * shape[1] > limits.IMAGE_PIXELS:
-            raise ValueError("its picture size is impossible")
+    shape = description.layout.image_shape
+    if shape and not (min(shape) > 0 and shape[2] in (1, 3)):
+        raise ValueError("its picture size is impossible")
+    if shape and shape[0] * shape[1] > limits.IMAGE_PIXELS:
+        raise ValueError("its pictures are too large")

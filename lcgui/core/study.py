@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lcgui.core import evaluation, splits
+from lcgui.core import evaluation, scores, splits
 from lcgui.core.cells import Cell, cost, score_cells, shared_runs
+from lcgui.core.comparison import Difference, paired_bootstrap
 from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
 from lcgui.core.evaluation import Evaluation
@@ -33,6 +34,14 @@ class Chosen:
     remark: str
     """Why the final run is not to be trusted, if it is not."""
 
+    @property
+    def counts(self) -> dict[str, int]:
+        """The test set's TN, FP, FN and TP."""
+        scored = self.evaluation
+        truth, called = scored.actual == scored.positive, scored.predicted == scored.positive
+        counts = scores.confusion(truth, called, 2).ravel().tolist()
+        return dict(zip(("TN", "FP", "FN", "TP"), counts, strict=True))
+
 
 @dataclass(frozen=True, eq=False)
 class Study:
@@ -41,12 +50,30 @@ class Study:
     test: Dataset | None
     """None if a part of `data` had to serve."""
     training: np.ndarray
+    tested: int
+    positive: int
+    shuffled: bool
     folds: Folds
     experiments: tuple[Experiment, ...]
     cells: dict[Trial, Cell]
     chosen: dict[str, Chosen]
     """By name of model. One whose every cell failed is left out."""
+    difference: Difference | None
+    """AdaBoost's test F1 less the single model's."""
     seconds: float
+
+    def series(self, experiment: Experiment) -> dict[str, list[Cell]]:
+        return {
+            name: [self.cells[trial] for trial in trials]
+            for name, trials in experiment.series.items()
+        }
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [*self.folds.notes, *next(iter(self.chosen.values())).evaluation.notes]
+        if self.test is None:
+            notes.append("No test set came with the data, so a fifth of it was set aside as one.")
+        return notes
 
 
 class _Clock:
@@ -86,12 +113,15 @@ def study(
     shuffle: bool | None = None,
 ) -> Task[Study]:
     """Run it all. `settings` is `experiments.DEFAULTS`, with any changes of the user's."""
-    present = np.count_nonzero(data.counts)
-    if present != 2:
+    whole = Problem.whole(data, positive)
+    if whole.positive is None:
+        present = np.count_nonzero(data.counts)
         raise LcguiError(f"The study needs two classes, and {data.name or 'this'} has {present}.")
+    if settings.step_size is None:
+        raise LcguiError("The study compares at one fixed step size, so it cannot be automatic.")
+    positive = whole.positive
     if shuffle is None:
         shuffle = not data.ordered
-    whole = Problem.whole(data, positive)
     if test is None:
         ranks = splits.holdout_ranks(data.codes, settings.seed, shuffle)
         training, test_rows = splits.holdout(ranks, splits.VALIDATION_SHARE)
@@ -129,8 +159,26 @@ def study(
         chosen[name] = Chosen(
             trial, cells[trial], (yield from clock.stage(scoring, 0, what)), remark
         )
-    seconds = time.perf_counter() - clock.began
-    return Study(settings, data, test, whole.train, folds, plan, cells, chosen, seconds)
+    difference = None
+    if len(chosen) == len(MODELS):
+        single, boosted = (chosen[name].evaluation for name in MODELS)
+        resampling = paired_bootstrap(boosted, single, "f1", settings.seed)
+        difference = yield from clock.stage(resampling, 0)
+    return Study(
+        settings=settings,
+        data=data,
+        test=test,
+        training=whole.train,
+        tested=len(test_rows),
+        positive=positive,
+        shuffled=shuffle,
+        folds=folds,
+        experiments=plan,
+        cells=cells,
+        chosen=chosen,
+        difference=difference,
+        seconds=time.perf_counter() - clock.began,
+    )
 
 
 def _best(cells: dict[Trial, Cell], model: str, samples: int) -> Trial | None:
@@ -153,7 +201,7 @@ def _fit(problem: Problem, trial: Trial) -> Task[tuple[Model, str]]:
     if trial.updates:
         from lcgui.core.models.logistic import after_updates
 
-        return (yield from after_updates(problem, trial.settings, trial.updates)), ""
+        return (yield from after_updates(problem, trial.settings, [trial.updates]))[0], ""
     run = yield from train(problem, trial.settings, curves=False)
     return run.model, run.message if run.status in ("unstable", "diverged") else ""
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core import captions, models, preprocess, scores
+from lcgui.core import models, preprocess, scores, settings_text
 from lcgui.core.cells import Cell, score_cells
 from lcgui.core.errors import LcguiError
 from lcgui.core.folds import Folds
@@ -78,7 +78,7 @@ class Sweep:
         if len(best.folds) < len(self.folds.pairs):
             score += f" on {len(best.folds)} of {len(self.folds.pairs)} folds"
         flag = f" ({best.remark})" if best.remark else ""
-        return f"Best: {captions.values_text(self.params(best))}, with {score}{flag}."
+        return f"Best: {settings_text.values_text(self.params(best))}, with {score}{flag}."
 
     def table(self) -> tuple[list[str], list[list[Any]]]:
         """A header and a row for each cell, for export."""
@@ -132,11 +132,11 @@ def candidates(settings: Settings, axes: Axes) -> list[Settings]:
         replace(settings, **dict(zip(axes, values, strict=True)))
         for values in itertools.product(*axes.values())
     ]
-    used = {"model"}.union(*map(captions.in_use, combined))
+    used = {"model"}.union(*map(settings_text.in_use, combined))
     for name in axes:
         if name not in used:
             blamed = "solver" if name in models.learner(settings.model).params else "model"
-            choice = captions.value_text(blamed, getattr(settings, blamed))
+            choice = settings_text.value_text(blamed, getattr(settings, blamed))
             raise LcguiError(
                 f"With the {blamed} {choice}, the {PARAMS[name].title} changes nothing. "
                 f"Choose another {blamed}, or another parameter."

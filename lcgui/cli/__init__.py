@@ -1,0 +1,46 @@
+"""The command line. Nothing heavier than argparse loads until a command runs."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from lcgui.cli.arguments import COMMANDS, parser
+from lcgui.cli.output import warn
+from lcgui.core.errors import LcguiError
+
+__all__ = ["COMMANDS", "run"]
+
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+
+def run(argv: Sequence[str]) -> int:
+    """Carry out a command, and return the exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            args = parser().parse_args(argv)
+            import_module(f"{__name__}.{args.command}").run(args)
+        finally:
+            sys.stdout.flush()
+    except SystemExit as end:  # --help and --version
+        return int(end.code or 0)
+    except LcguiError as error:
+        warn(str(error))
+        return BAD_INPUT
+    except MemoryError:
+        warn("There is not enough memory for this. Use fewer samples or features.")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        warn("Interrupted.")
+        return INTERRUPTED
+    except OSError as error:
+        # Python flushes once more as it exits, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return PIPE_CLOSED
+        warn(f"{error.filename or 'Standard output'}: {error.strerror or error}.")
+        return BAD_INPUT
+    return 0

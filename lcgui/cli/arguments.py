@@ -1,0 +1,179 @@
+"""The commands and their options. A model's options come from `params.PARAMS`."""
+
+import argparse
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from lcgui import __version__
+from lcgui.core import experiments
+from lcgui.core.errors import LcguiError
+from lcgui.core.params import PARAMS, Settings
+
+COMMANDS = {
+    "info": "count a data set's samples, features and classes",
+    "train": "train a model and score it",
+    "predict": "classify new data with a saved model",
+    "sweep": "try the values of one or two parameters",
+    "prepare": "turn the pedestrian study's raw folders into its four files",
+    "report": "run the whole pedestrian study, and write it up as a web page",
+    "plot": "draw the class regions to a PNG or SVG file",
+}
+DEFAULT_FOLDS = 5
+_SIDES = range(100, 8001)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise LcguiError(f"{message.rstrip('.')}. See `{self.prog} --help`.")
+
+
+def _typed(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    """argparse shows the message of only its own kind of error."""
+
+    def convert(text: str) -> Any:
+        try:
+            return parse(text)
+        except ValueError as error:
+            cause = error if isinstance(error, LcguiError) else f"{text!r} is not a number"
+            raise argparse.ArgumentTypeError(str(cause)) from error
+
+    return convert
+
+
+def _share(text: str) -> float:
+    share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    if not 0 <= share < 1:
+        raise LcguiError(f"The share must be at least 0 and below 1, not {text}.")
+    return share
+
+
+def _size(text: str) -> tuple[int, int]:
+    width, cross, height = text.lower().partition("x")
+    size = int(width), int(height if cross else width)
+    if any(side not in _SIDES for side in size):
+        raise LcguiError(f"Each side must be from {_SIDES[0]} to {_SIDES[-1]} pixels.")
+    return size
+
+
+def _path(text: str) -> Path:
+    if not text or "\0" in text:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a file name")
+    return Path(text)
+
+
+def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> None:
+    command.add_argument("path", metavar="PATH", type=_path, help="a data file or folder")
+    add = command.add_argument_group("data").add_argument
+    add("--label", metavar="NAME|first|last", help="the column of classes (default: worked out)")
+    for option, purpose in (("--drop", "to leave out"), ("--keep", "to use, though like an id")):
+        add(
+            option,
+            metavar="NAMES",
+            action="extend",
+            default=[],
+            type=lambda text: [name.strip() for name in text.split(",")],
+            help=f"columns {purpose}, split by commas",
+        )
+    add("--features", choices=("pixels", "hog"), default="pixels", help="what images become")
+    if positive:
+        add("--positive", metavar="CLASS", help="of two classes (default: the later one)")
+
+
+def _model_options(
+    command: argparse.ArgumentParser,
+    names: Iterable[str] = PARAMS,
+    defaults: Settings = Settings(),  # noqa: B008
+) -> None:
+    """An option that is not given stays out of the namespace."""
+    group = command.add_argument_group("model")
+    for name in names:
+        param, default = PARAMS[name], getattr(defaults, name)
+        details: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
+        if param.type is not bool:
+            metavar = "|".join(param.choices) or ("N" if param.type is int else "X")
+            details = {"type": _typed(param.parse), "metavar": metavar}
+        text = f"{param.help} (default: {'automatic' if default is None else default})"
+        group.add_argument(param.option, dest=name, default=argparse.SUPPRESS, help=text, **details)
+
+
+def _shuffle_option(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--shuffle",
+        action=argparse.BooleanOptionalAction,
+        help="shuffle before splitting (default: yes, except image folders and the study's files)",
+    )
+
+
+def _output_option(command: argparse.ArgumentParser, text: str, **details: Any) -> None:
+    command.add_argument("-o", "--output", metavar="FILE", type=_path, help=text, **details)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(
+        prog="lcgui",
+        usage="lcgui [PATH]\n       lcgui COMMAND ...",
+        description="See how classifiers work. With no command, the window opens: on a data file, "
+        "a folder or a project, if one is given.",
+        epilog="`lcgui COMMAND --help` lists a command's options.",
+        allow_abbrev=False,
+    )
+    top.add_argument("--version", action="version", version=f"lcgui {__version__}")
+    adder = top.add_subparsers(dest="command", metavar="COMMAND", required=True, prog="lcgui")
+    info, train, predict, sweep, prepare, report, plot = commands = [
+        adder.add_parser(name, help=text, description=text[0].upper() + text[1:] + ".",
+                         allow_abbrev=False)
+        for name, text in COMMANDS.items()
+    ]  # fmt: skip
+    for command in commands:
+        command.add_argument("--json", action="store_true", help="print JSON and nothing else")
+
+    _data_options(info, positive=False)
+
+    share = {"metavar": "SHARE", "type": _typed(_share)}
+    scoring = train.add_mutually_exclusive_group().add_argument
+    scoring("--test", metavar="PATH", type=_path, help="train on all the data, and score on this")
+    scoring("--validation", help="the share to hold out (default: 0.2)", **share)  # type: ignore[arg-type]
+    train.add_argument("--save", metavar="MODEL", type=_path, help="write the model to a file")
+
+    predict.add_argument("saved", metavar="MODEL", type=_path, help="from `lcgui train --save`")
+    predict.add_argument("path", metavar="PATH", type=_path, help="the data, labelled or not")
+    _output_option(predict, "write the predictions as CSV")
+
+    sweep.add_argument(
+        "--vary",
+        metavar="NAME=V1,V2,...",
+        action="append",
+        required=True,
+        help="a parameter and its values, such as k=1,3,5; give it once or twice",
+    )
+    splitting = sweep.add_mutually_exclusive_group().add_argument
+    splitting("--folds", metavar="N", type=_typed(int), help=f"(default: {DEFAULT_FOLDS})")
+    splitting("--validation", help="hold out this share, in place of folds", **share)  # type: ignore[arg-type]
+    sweep.add_argument(
+        "--score",
+        type=str.lower,
+        choices=("accuracy", "precision", "recall", "f1"),
+        help="(default: f1 for two classes, otherwise accuracy)",
+    )
+    _output_option(sweep, "write the results as CSV")
+
+    prepare.add_argument("path", metavar="FOLDER", type=_path, help="holds train/ and test/")
+    prepare.add_argument("--overwrite", action="store_true", help="replace files that exist")
+
+    _output_option(report, "(default: report.html)", default=Path("report.html"))
+    report.add_argument("--test", metavar="PATH", type=_path, help="(default: the folder's own)")
+
+    _output_option(plot, "a .png or .svg file", required=True)
+    plot.add_argument(
+        "--size", metavar="WxH", type=_typed(_size), default=(1600, 1200), help="in pixels"
+    )
+
+    for command in (train, sweep, report):
+        _shuffle_option(command)
+    for command in (train, sweep, report, plot):
+        _data_options(command)
+    for command in (train, sweep, plot):
+        _model_options(command)
+    _model_options(report, experiments.ADJUSTABLE, experiments.DEFAULTS)
+    return top

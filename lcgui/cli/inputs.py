@@ -1,0 +1,99 @@
+"""From parsed arguments to data, settings and splits."""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from lcgui.cli.output import wait, warn
+from lcgui.core import formats, models, settings_text, splits
+from lcgui.core.dataset import Dataset, ReadOptions
+from lcgui.core.errors import LcguiError
+from lcgui.core.params import PARAMS, Settings
+from lcgui.core.problem import Problem
+
+
+def read_data(args: Namespace) -> Dataset:
+    options = ReadOptions(args.label, tuple(args.drop), tuple(args.keep), args.features)
+    return wait(formats.read(args.path, options))
+
+
+def read_test(path: Path, data: Dataset) -> Dataset:
+    return wait(formats.read(path, data.options, data.layout))
+
+
+def own_test(path: Path) -> Path | None:
+    """The test set within a folder or an archive. One that only lies nearby is not assumed."""
+    found = formats.find_test(path)
+    return found if found and found.is_relative_to(path.expanduser()) else None
+
+
+def given_settings(args: Namespace) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in PARAMS if hasattr(args, name)}
+
+
+def settings_from(args: Namespace, varied: Iterable[str] = ()) -> Settings:
+    """Without --model, the options tell which is meant: --k is kNN's, and --rounds AdaBoost's."""
+    given = given_settings(args)
+    named = {*given, *varied}
+    implied = "knn" if named & {"k", "metric"} else "boosted" if "rounds" in named else "logistic"
+    settings = Settings(**{"model": implied, **given})
+    if "model" not in varied:
+        for name in given.keys() - {"model", "seed", *models.learner(settings.model).params}:
+            model = settings_text.value_text("model", settings.model)
+            warn(f"{PARAMS[name].option} has no effect on the model {model}.")
+    return settings
+
+
+def positive_code(data: Dataset, label: str | None) -> int | None:
+    if label is None:
+        return None
+    if (count := int((data.counts > 0).sum())) != 2:
+        raise LcguiError(f"--positive is for two classes, and {data.name} has {count}.")
+    if label in data.class_names:
+        return data.class_names.index(label)
+    try:
+        return data.classes.index(float(label))
+    except ValueError:
+        names = " and ".join(data.class_names)
+        raise LcguiError(f"There is no class {label!r}: {data.name} has {names}.") from None
+
+
+def split(data: Dataset, args: Namespace, seed: int) -> Problem:
+    """The same stratified split as the window makes."""
+    shuffle = not data.ordered if args.shuffle is None else args.shuffle
+    share = splits.VALIDATION_SHARE if args.validation is None else args.validation
+    train, validation = splits.holdout(splits.holdout_ranks(data.codes, seed, shuffle), share)
+    return Problem(data, train, validation, positive_code(data, args.positive))
+
+
+def check_output(output: Path | None, *inputs: Path | None) -> None:
+    """Refuse, before the work, a file that cannot be written or that holds the input."""
+    if output is None:
+        return
+    target = output.resolve()
+    if target.is_dir() or not target.parent.is_dir():
+        cause = "it is a folder" if target.is_dir() else "its folder does not exist"
+        raise LcguiError(f"Cannot write {output}: {cause}.")
+    if not os.access(target.parent, os.W_OK):
+        raise LcguiError(f"Cannot write {output}: its folder is read-only.")
+    if not target.exists():
+        return
+    if not target.is_file():
+        raise LcguiError(f"Cannot write {output}: it is not an ordinary file.")
+    if any(source and source.exists() and _holds(source.resolve(), target) for source in inputs):
+        raise LcguiError(f"{output} is a part of the input. Choose another name for the output.")
+
+
+def _holds(source: Path, file: Path) -> bool:
+    from lcgui.core.formats import study
+    from lcgui.core.saved_models import is_model
+
+    if not source.is_dir():
+        names = {path.name.partition(".")[0].lower() for path in (source, file)}
+        return file.samefile(source) or (file.parent == source.parent and names <= {*study.FILES})
+    # A data folder may also hold what an earlier command wrote there.
+    picture = file.suffix.lower() == ".png" and file.parent == source
+    written = picture or file.suffix.lower() in (".html", ".csv", ".svg") or is_model(file)
+    return file.is_relative_to(source) and not written

@@ -1,0 +1,86 @@
+"""What the commands print. Users' text is never read as markup or as terminal escapes."""
+
+import json
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+from lcgui.core.tasks import Progress, Task, finish
+
+T = TypeVar("T")
+
+
+def plain(text: object) -> str:
+    """With control characters spelt out."""
+    text = str(text)
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(plain(line))
+
+
+def warn(*messages: str) -> None:
+    for message in messages:
+        print(f"lcgui: {plain(message)}", file=sys.stderr)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    print(json.dumps(_strict(result), allow_nan=False))
+
+
+def _strict(value: Any) -> Any:
+    """JSON has no NaN, so what is undefined is null."""
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
+    """The first `left` columns are text, and the others numbers."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for index, name in enumerate(header):
+        justify: Any = "left" if index < left else "right"
+        table.add_column(Text(plain(name)), justify=justify, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    with console.capture() as captured:  # rich would answer a closed pipe with an exit of its own
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def wait(task: Task[T]) -> T:
+    """Finish a task, with a progress bar if standard error is a terminal."""
+    if not sys.stderr.isatty():
+        return finish(task)
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.BarColumn(20),
+        progress.TaskProgressColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    row = bar.add_task("", total=None)
+
+    def show(now: Progress) -> None:
+        what = plain(now.what)[: max(bar.console.width - 28, 0)]
+        bar.update(row, description=what, completed=now.done, total=now.total or None)
+
+    with bar:
+        return finish(task, show)

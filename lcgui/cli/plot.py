@@ -1,0 +1,32 @@
+"""`lcgui plot`: the canvas as a picture, with no display needed."""
+
+from argparse import Namespace
+from dataclasses import replace
+
+from lcgui.cli import inputs
+from lcgui.cli.output import print_json, say, wait
+from lcgui.core.document import Document
+from lcgui.core.errors import LcguiError
+
+
+def run(args: Namespace) -> None:
+    if args.output.suffix.lower() not in (".png", ".svg"):
+        raise LcguiError(f"Cannot write {args.output}: the name must end in .png or .svg.")
+    inputs.check_output(args.output, args.path)
+    if args.path.suffix.lower() == ".lcgui":
+        from lcgui.core import project
+
+        document = wait(project.load(args.path)).document.tuned(**inputs.given_settings(args))
+    else:
+        settings = inputs.settings_from(args)
+        document = Document.of(inputs.read_data(args), settings)
+    if args.positive is not None:
+        document = replace(document, positive=inputs.positive_code(document.data, args.positive))
+
+    from lcgui.figures import write_figure
+
+    write_figure(document, args.output, args.size)
+    if args.json:
+        print_json({"figure": str(args.output)})
+    else:
+        say(f"Wrote {args.output}.")

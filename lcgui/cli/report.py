@@ -1,0 +1,64 @@
+"""`lcgui report`: the whole pedestrian study, written up as one web page."""
+
+from argparse import Namespace
+from dataclasses import replace
+from typing import Any
+
+from lcgui.cli import inputs
+from lcgui.cli.output import print_json, print_table, say, wait, warn
+from lcgui.cli.results import scores_json
+from lcgui.core import experiments, findings, formats, report, scores, settings_text
+from lcgui.core.experiments import Trial
+from lcgui.core.study import MODELS, Study, study
+
+
+def run(args: Namespace) -> None:
+    settings = replace(experiments.DEFAULTS, **inputs.given_settings(args))
+    path = args.test or formats.find_test(args.path)
+    inputs.check_output(args.output, args.path, path)
+    data = inputs.read_data(args)
+    positive = inputs.positive_code(data, args.positive)
+    test = inputs.read_test(path, data) if path else None
+    result = wait(study(data, test, settings, positive, args.shuffle))
+    report.write(args.output, result)
+    warn(*result.notes)
+    if args.json:
+        print_json({**_json(result), "report": str(args.output)})
+        return
+    print_table(
+        ["chosen model", *(f"test {scores.TITLES[name]}" for name in scores.SCORES)],
+        (
+            [chosen.trial.title, *map(scores.shown, chosen.evaluation.scores.values())]
+            for chosen in result.chosen.values()
+        ),
+    )
+    say(*findings.of_final_test(result), f"Wrote {args.output}.")
+
+
+def _json(result: Study) -> dict[str, Any]:
+    def entry(trial: Trial) -> dict[str, Any]:
+        cell, used = result.cells[trial], settings_text.in_use(trial.settings)
+        if trial.updates:
+            used |= {"iterations": None, "updates": trial.updates}
+        return {
+            "settings": {"model": trial.settings.model, **used},
+            **{name: cell.mean(name) for name in scores.SCORES},
+            "status": cell.remark or cell.status,
+        }
+
+    chosen = result.chosen
+    return {
+        "test": dict.fromkeys(MODELS)
+        | {name: scores_json(chosen[name].evaluation) for name in chosen},
+        "chosen": {name: entry(chosen[name].trial) for name in chosen},
+        "experiments": [
+            {
+                "title": experiment.title,
+                "series": {name: list(map(entry, row)) for name, row in experiment.series.items()},
+            }
+            for experiment in result.experiments
+        ],
+        "split": result.folds.description,
+        "seconds": result.seconds,
+        "notes": [*result.data.notes, *result.notes],
+    }

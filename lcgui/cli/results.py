@@ -1,0 +1,50 @@
+"""An evaluation, as JSON and for people."""
+
+from typing import Any
+
+from lcgui.cli.output import print_table, say
+from lcgui.core import scores
+from lcgui.core.evaluation import Evaluation
+
+_MOST_CONFUSION_COLUMNS = 12
+
+
+def scores_json(evaluation: Evaluation) -> dict[str, Any]:
+    codes, names, positive = evaluation.involved, evaluation.class_names, evaluation.positive
+    return {
+        **evaluation.scores,
+        "confusion": evaluation.confusion[codes][:, codes].tolist(),
+        "classes": [names[code] for code in codes],
+        "positive": None if positive is None else names[positive],
+        "samples": len(evaluation.actual),
+        "per_class": {
+            names[code]: {name: float(row[code]) for name, row in evaluation.per_class.items()}
+            for code in codes
+        },
+        "seconds": evaluation.seconds,
+    }
+
+
+def print_scores(evaluation: Evaluation, where: str) -> None:
+    values = evaluation.scores
+    accuracy, *others = (f"{scores.TITLES[name]} {scores.shown(values[name])}" for name in values)
+    say("", f"On {len(evaluation.actual):,} {where} samples: {accuracy}")
+    say(f"{', '.join(others)} ({evaluation.averaging})".replace("precision", "Precision", 1))
+
+    codes, names, counts = evaluation.involved, evaluation.class_names, evaluation.confusion
+    columns = codes if len(codes) <= _MOST_CONFUSION_COLUMNS else codes[:0]
+    print_table(
+        [
+            "true class",
+            *(scores.TITLES[name] for name in evaluation.per_class),
+            *(f"as {names[code]}" for code in columns),
+        ],
+        (
+            [
+                names[code],
+                *(scores.shown(row[code]) for row in evaluation.per_class.values()),
+                *(f"{counts[code, column]:,}" for column in columns),
+            ]
+            for code in codes
+        ),
+    )

@@ -1,0 +1,105 @@
+"""`lcgui sweep`: score every value of one or two parameters."""
+
+from argparse import Namespace
+from typing import Any
+
+from lcgui.cli import inputs
+from lcgui.cli.arguments import DEFAULT_FOLDS
+from lcgui.cli.output import print_json, print_table, say, wait, warn
+from lcgui.core import folds, scores, settings_text, sweep
+from lcgui.core.cells import Cell
+from lcgui.core.errors import LcguiError
+from lcgui.core.formats.export import write_table
+from lcgui.core.params import PARAMS
+
+_NAMES = {name: name for name in PARAMS} | {
+    spelling.lstrip("-").replace("-", "_").replace(" ", "_"): name
+    for name, param in PARAMS.items()
+    for spelling in (param.option, param.title)
+}
+
+
+def _axes(arguments: list[str]) -> tuple[sweep.Axes, list[str]]:
+    """The values of each parameter, and the parameters' names as the user spelt them."""
+    axes, spelt = {}, []
+    for argument in arguments:
+        typed, equals, values = (part.strip() for part in argument.partition("="))
+        name = _NAMES.get(typed.lower().replace("-", "_"))
+        if name is None or not equals:
+            known = ", ".join(param.option[2:] for param in PARAMS.values())
+            raise LcguiError(
+                f"--vary takes NAME=V1,V2,... and not {argument!r}. The names are {known}."
+            )
+        if name in axes:
+            raise LcguiError(f"--vary names {typed} twice. Give all of its values at once.")
+        axes[name] = sweep.parse_values(name, values)
+        spelt.append(typed)
+    return axes, spelt
+
+
+def run(args: Namespace) -> None:
+    axes, spelt = _axes(args.vary)
+    settings = inputs.settings_from(args, axes)
+    sweep.candidates(settings, axes)  # refuses a senseless sweep before the data is read
+    inputs.check_output(args.output, args.path)
+    data = inputs.read_data(args)
+    problem = inputs.split(data, args, settings.seed)
+    if args.validation is None:
+        count = DEFAULT_FOLDS if args.folds is None else args.folds
+        splits = wait(folds.cross_validation(problem, count, args.shuffle, settings.seed))
+    else:
+        splits = folds.validation_split(problem)
+    result = wait(sweep.sweep(splits, settings, axes, args.score))
+    if all(cell.failed for cell in result.cells):
+        raise LcguiError(f"Every cell of the sweep failed. {result.cells[0].message}")
+    if args.output:
+        write_table(args.output, *result.table())
+    warn(*splits.notes)
+
+    def entry(cell: Cell) -> dict[str, Any]:
+        return {
+            "params": dict(zip(spelt, result.params(cell).values(), strict=True)),
+            "mean": cell.mean(result.score),
+            "std": cell.std(result.score),
+            "folds": cell.values(result.score).tolist(),
+            "scores": {name: cell.mean(name) for name in scores.SCORES},
+            "status": cell.remark or cell.status,
+            "message": cell.message,
+        }
+
+    if args.json:
+        print_json(
+            {
+                "results": [entry(cell) for cell in result.cells],
+                "best": result.best and entry(result.best),
+                "model": settings.model,
+                "score": result.score,
+                "split": splits.description,
+                "notes": data.notes + splits.notes,
+            }
+        )
+    else:
+        say(*data.notes, *[""] * bool(data.notes))
+        _print(result, settings_text.value_text("model", settings.model))
+
+
+def _print(result: sweep.Sweep, model: str) -> None:
+    say(f"{'Models' if 'model' in result.axes else model} by {result.folds.description}")
+    titles = [PARAMS[name].title for name in result.axes]
+    print_table(
+        [*titles, scores.TITLES[result.score], "deviation", ""],
+        (
+            [
+                *(settings_text.value_text(*item) for item in result.params(cell).items()),
+                "" if cell.failed else scores.shown(cell.mean(result.score)),
+                scores.shown(cell.std(result.score)) if len(cell.values(result.score)) > 1 else "",
+                " ".join(filter(None, ["best" * (cell is result.best), cell.remark])),
+            ]
+            for cell in result.cells
+        ),
+        left=len(titles),
+    )
+    for cell in result.cells:
+        if cell.remark:
+            say(f"{settings_text.values_text(result.params(cell))}: {cell.message}")
+    say(result.verdict)
