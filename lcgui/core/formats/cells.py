@@ -3,11 +3,16 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
-Decimal = Literal[".", ",", "unknown"]
-"""A table's decimal mark. It settles what "1,234" and "1.234" mean."""
+Decimal = Literal[".", ",", "unknown", "both"]
+"""A table's decimal mark, which settles what "1,234" and "1.234" mean.
+
+If it is unknown, the first stays text. If the table uses both, so does the second.
+"""
+COMMA_MARKS = (",", "both")
 
 MISSING = frozenset(
     ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NULL", "null", "\\N")
@@ -20,6 +25,8 @@ _GROUPED_BY_COMMAS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _GROUPED_BY_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
 _GROUPED_BY_GAPS = re.compile(r"[+-]?\d{1,3}([ '’]\d{3})+([.,]\d+)?")
 _DRESSED = re.compile(r"([+-]?)[$€£¥]? ?([+-]?[\d.][\d.,'’ eE+-]*?) ?[%$€£¥]?")
+_AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_WITH_UNIT = re.compile(r"[+-]?[\d.,]*\d ?([^\d\s.,:_-]\D{0,9})")
 _INVISIBLE = "\0\ufeff\u200b\x1a"
 
 
@@ -38,12 +45,15 @@ def meaning(cell: str, decimal: Decimal = ".") -> float | str:
         return math.nan
     if text[0].isalpha():
         return text
-    if decimal != "," and _PLAIN.fullmatch(text):
+    if decimal not in COMMA_MARKS and _PLAIN.fullmatch(text):
         return float(text)
     dressed = _DRESSED.fullmatch(unicodedata.normalize("NFKC", text).replace("−", "-"))
     if dressed is None:
         return text
-    digits = _plain_digits("".join(dressed.groups()), decimal)
+    digits = "".join(dressed.groups())
+    if is_ambiguous(digits) and (decimal == "both" or (decimal == "unknown" and "," in digits)):
+        return text
+    digits = _plain_digits(digits, decimal)
     return float(digits) if _PLAIN.fullmatch(digits) else text
 
 
@@ -52,16 +62,20 @@ def _plain_digits(text: str, decimal: Decimal) -> str:
         return re.sub("[ '’]", "", text).replace(",", ".")
     if _GROUPED_BY_POINTS.fullmatch(text) and (decimal == "," or "," in text):
         return text.replace(".", "").replace(",", ".")
-    if is_ambiguous(text) and decimal != ".":
-        return text.replace(",", ".") if decimal == "," else text
-    if _GROUPED_BY_COMMAS.fullmatch(text):
+    if _GROUPED_BY_COMMAS.fullmatch(text) and not (decimal == "," and is_ambiguous(text)):
         return text.replace(",", "")
     return text.replace(",", ".") if _COMMA.fullmatch(text) else text
 
 
 def is_ambiguous(text: str) -> bool:
-    """Whether the comma, as in "1,234", could mark decimals or thousands."""
-    return bool(_COMMA.fullmatch(text) and _GROUPED_BY_COMMAS.fullmatch(text))
+    """Whether the mark in a number such as "1,234" could be for decimals or for thousands."""
+    return _AMBIGUOUS.fullmatch(text) is not None
+
+
+def share_a_unit(words: list[str]) -> bool:
+    """Whether nearly all are numbers with the same unit, such as "37.8 mm"."""
+    units = Counter(match[1] for word in words if (match := _WITH_UNIT.fullmatch(word)))
+    return max(units.values(), default=0) > 0.8 * len(words)
 
 
 def is_word(cell: str) -> bool:
@@ -80,24 +94,23 @@ def marks_a_gap(word: str) -> bool:
 
 def decimal_mark(cells: Iterable[str], separator: str = "") -> Decimal:
     """The decimal mark that these cells give away, else the usual one for their separator."""
-    points = commas = unsure_points = False
+    found: Counter[str] = Counter()
     for cell in cells:
-        if "," not in cell and (points or "." not in cell):
-            continue
-        text = clean(cell).strip("%$€£¥ ")
-        if is_ambiguous(text):
-            continue
-        if _PLAIN.fullmatch(text) and _GROUPED_BY_POINTS.fullmatch(text):
-            unsure_points = True
+        if "," not in cell and "." not in cell:
+            found["whole"] += cell.isdigit()
+        elif is_ambiguous(text := clean(cell).strip("%$€£¥ ")):
+            found["unsure ," if "," in text else "unsure ."] += 1
         elif _PLAIN.fullmatch(text) or _GROUPED_BY_COMMAS.fullmatch(text):
-            points = True
+            found["."] += 1
         elif _COMMA.fullmatch(text) or _GROUPED_BY_POINTS.fullmatch(text):
-            commas = True
-    if commas:
-        return "unknown" if points else ","
-    if points or unsure_points or separator == ",":
+            found[","] += 1
+    if found[","] and found["."]:
+        return "both" if found[","] * 4 > found["."] and separator != "," else "unknown"
+    if found[","]:
+        return "," if separator != "," or found[","] > found["unsure ."] else "unknown"
+    if found["."] or found["unsure ."] or separator == ",":
         return "."
-    return "unknown"
+    return "," if separator == ";" and found["unsure ,"] >= max(found["whole"], 1) else "unknown"
 
 
 def spelling(word: str) -> str:

@@ -37,7 +37,7 @@ def _read(chunk: bytes, dialect: Dialect, **options: Any) -> pd.DataFrame:
     return pd.read_csv(
         io.BytesIO(chunk),
         header=None,
-        decimal="," if dialect.decimal == "," else ".",
+        decimal="," if dialect.decimal in cells.COMMA_MARKS else ".",
         na_values=cells.MISSING,
         keep_default_na=False,
         low_memory=False,

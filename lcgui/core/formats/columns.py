@@ -22,6 +22,7 @@ _ID_NAME = re.compile(
 _IDENTIFIER = "it identifies the rows"
 _DROPPED = "as asked"
 _UNIQUE = "its text is unique to each row"
+_CONSTANT = "it has only one value"
 _MANY = f"it is text with more than {MOST_CATEGORIES} values"
 
 
@@ -67,9 +68,9 @@ def choose(table: Table, options: ReadOptions) -> Task[Plan]:
 
 
 def _may_label(table: Table, column: int, plan: Plan) -> bool:
-    """Text with many values is no feature, but it may be many classes."""
+    """Text with one value or with many is no feature, but it may be the classes."""
     why = plan.left_out.get(column)
-    if why is None or why == _MANY or (why == _UNIQUE and table.rows < 10):
+    if why in (None, _MANY, _CONSTANT) or (why == _UNIQUE and table.rows < 10):
         return True
     return why != _DROPPED and cells.name_key(table.names[column]) in LABEL_NAMES
 
@@ -158,6 +159,9 @@ def _classify(table: Table, column: int, keep: bool, plan: Plan) -> Task[None]:
     nominal = column in table.heading.nominal
     words = yield from table.words(column)
     numbers = int(np.count_nonzero(~np.isnan(table.numbers(column))))
+    if not nominal and not keep and _numbers_as_text(words):
+        plan.faults[column] = stray_word(table, column, words)
+        return
     if numbers and not nominal:
         words = without_gaps(words)
         if not words.values:
@@ -177,12 +181,21 @@ def _classify(table: Table, column: int, keep: bool, plan: Plan) -> Task[None]:
             f"{table.source}: {title(table, column)} has {distinct:,} different values; "
             f"lcgui encodes at most {limits.CLASSES:,}."
         )
-    elif keep or (distinct <= MOST_CATEGORIES and not unique):
+    elif keep or (1 < distinct <= MOST_CATEGORIES and not unique):
         plan.categories[column] = tuple(sorted(map(cells.shown, values.values)))
+    elif distinct == 1:
+        plan.left_out[column] = _CONSTANT
     elif unique:
         plan.left_out[column] = _UNIQUE
     elif words.values:
         plan.left_out[column] = _MANY
+
+
+def _numbers_as_text(words: Coded) -> bool:
+    """Whether these are measurements that could not be read, and would be lost as free text."""
+    some = words.values[:100]
+    many = len(some) > MOST_CATEGORIES or len(some) * 2 > words.counts.sum() > 4
+    return sum(map(cells.is_ambiguous, some)) * 2 > len(some) or (many and cells.share_a_unit(some))
 
 
 def without_gaps(column: Coded) -> Coded:
@@ -214,7 +227,9 @@ def stray_word(
     cause = f"is not a number, in a column of numbers. {advice}"
     if table.heading.all_features:
         cause = "is not a number"
+    elif len(rows) > 1 and cells.share_a_unit(words.values[:100]):
+        cause = "is a number with a unit. Move the unit to the header, or use --drop on the column"
     if cells.is_ambiguous(word):
-        cause = "could have a decimal comma or a thousands separator. Write it without the comma"
+        cause = "could be a decimal or a number of thousands. Write thousands with no separator"
     more = f" The column has {len(rows):,} such cells." if len(rows) > 1 else ""
     return LcguiError(f"{table.place(rows[0], column)}: {cells.quoted(word)} {cause}.{more}")

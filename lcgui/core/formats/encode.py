@@ -22,7 +22,7 @@ def to_dataset(
     table: Table, options: ReadOptions, like: Layout | None, labelled: bool
 ) -> Task[Dataset]:
     yield from table.measure()
-    if like is None:
+    if like is None or not like.columns:
         plan = yield from columns.choose(table, options)
         _check(table, plan)
     else:
@@ -37,7 +37,7 @@ def to_dataset(
         rows = cells.counted(int((~kept).sum()), "row")
         notes.append(f"Left out {rows} with no label, the first at {first}.")
     X = yield from _features(table, plan, kept, notes)
-    layout = like or _layout(table, plan)
+    layout = like if like is not None and like.columns else _layout(table, plan)
     return Dataset(X, codes[kept], classes, table.source, layout, notes=tuple(notes))
 
 

@@ -1,4 +1,4 @@
-"""The top of a table: titles to pass over, whether there is a header, and where the data starts."""
+"""The edges of a table: titles and totals to pass over, and whether there is a header."""
 
 import re
 from collections import Counter
@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from lcgui.core.dataset import Layout
 from lcgui.core.formats import cells, orange
 from lcgui.core.formats.labels import LABEL_NAMES
-from lcgui.core.formats.table import Heading
+from lcgui.core.formats.table import Heading, Table
 
 SAMPLE_ROWS = 200
 _EDGE = 25
 """Of a wide table, this many columns at each end are evidence enough."""
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|mean|average|median):?", re.IGNORECASE)
 
 Row = Sequence[str]
 
@@ -77,6 +78,24 @@ def find_top(rows: Sequence[Row], like: Layout | None = None) -> Top:
     heading = orange.one_row(names) or Heading(names)
     heading.notes += notes
     return Top(heading, start, width)
+
+
+def drop_footer(table: Table) -> None:
+    """Take totals and remarks off the end of a table, where they would pass for samples."""
+    for _ in range(_EDGE):
+        if table.rows < 4 or table.width < 3 or table.heading.all_features or not table.wordy:
+            return
+        filled = [(at, text) for at, text in enumerate(table.texts(table.rows - 1)) if text]
+        if not filled or not cells.is_word(word := filled[0][1]):
+            return
+        columns = [part.words[filled[0][0]] for part in table.parts if filled[0][0] in part.words]
+        if not (_TOTAL.fullmatch(word) or (len(filled) == 1 and " " in word)):
+            return
+        if sum(each.counts[each.values.index(word)] for each in columns if word in each.values) > 1:
+            return
+        where = f"{table.unit} {table.line(table.rows - 1)}"
+        table.heading.notes.append(f"Passed over {where}, {cells.quoted(word)}, below the table.")
+        table.drop_last_row()
 
 
 def _is_title(row: Row, width: int, typical: int) -> bool:

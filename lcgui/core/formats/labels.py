@@ -49,10 +49,12 @@ def find_label(table: Table, usable: Sequence[int]) -> Task[tuple[int, str]]:
         tied = [at for at in likeness if likeness[at] == best]
         if best == 3 and len(tied) == 2:
             tied = [at for at in tied if not _on_a_shared_scale(table, at, tied)]
-        if best and len(tied) == 1:
+        if best < 2:
+            inner = yield from _inner_candidates(table, usable)
+            if inner or not best:
+                raise _no_label(table, inner, tied)
+        if len(tied) == 1:
             return tied[0], "which looks most like classes"
-        if not best:
-            raise (yield from _no_label(table, usable, tied))
     names = [table.names[at] for at in tied]
     raise AmbiguousLabelError(
         f"{table.source}: the label could be {' or '.join(map(cells.quoted, names))}. "
@@ -62,7 +64,7 @@ def find_label(table: Table, usable: Sequence[int]) -> Task[tuple[int, str]]:
 
 
 def _on_a_shared_scale(table: Table, column: int, ends: list[int]) -> bool:
-    """Whether an end is one of a run of ratings, 1 to 10 say, and the other end has fewer values."""
+    """Whether an end is in a run of ratings, 1 to 10 say, and the other has fewer values."""
     other = ends[column == ends[0]]
     step = 1 if column < other else -1
     run = [column + step * away for away in range(4)]
@@ -71,11 +73,15 @@ def _on_a_shared_scale(table: Table, column: int, ends: list[int]) -> bool:
     return len(np.unique(table.numbers(column))) > len(np.unique(table.numbers(other)))
 
 
-def _no_label(table: Table, usable: Sequence[int], ends: list[int]) -> Task[AmbiguousLabelError]:
+def _inner_candidates(table: Table, usable: Sequence[int]) -> Task[list[int]]:
     inner = []
-    for at in usable[:100]:
+    for at in dict.fromkeys([*usable[:25], *usable[-25:]]):
         if (yield from _likeness(table, at)) >= 3:
             inner.append(at)
+    return inner
+
+
+def _no_label(table: Table, inner: list[int], ends: list[int]) -> AmbiguousLabelError:
     names = [table.names[at] for at in inner or ends]
     hint = f" It could be {cells.listed(names)}." if inner else ""
     return AmbiguousLabelError(

@@ -1,28 +1,42 @@
 """Reading a test file, or a file to predict, the way that the training data was read."""
 
+import re
+
 from lcgui.core.dataset import Layout
 from lcgui.core.errors import LcguiError
 from lcgui.core.formats import cells
 from lcgui.core.formats.columns import Plan, is_padding, stray_word, without_gaps
-from lcgui.core.formats.table import Table, unnamed
+from lcgui.core.formats.labels import LABEL_NAMES
+from lcgui.core.formats.table import Table
 from lcgui.core.tasks import Task
+
+_MADE_UP = re.compile(r"(column|feature) \d+")
 
 
 def match(table: Table, like: Layout, labelled: bool) -> Task[Plan]:
     """Find the training data's columns in the table: by name if both have names, else by place."""
     names = [column.name for column in like.columns]
-    header = list(like.header)
-    named = bool(table.heading.names) and header != unnamed(len(header)) and bool(header)
-    if not header:
-        header = _assumed_header(table, like)
-    places = _by_name(table, header, names) if named else None
+    label = like.label or "label"
+    header = list(like.header) or [*names, label]
+    places = None
+    if table.heading.names and not all(map(_MADE_UP.fullmatch, names)):
+        places = _by_name(table, header)
+        lacking = [name for name in names if name not in places]
+        # Names that a reader made up, or that came from no file, may match nothing.
+        if lacking and (table.heading.all_features or not like.header):
+            places = None
+        elif lacking:
+            raise LcguiError(
+                f"{table.source} has {len(names) - len(lacking):,} of the training data's "
+                f"{cells.counted(len(names), 'feature')}. It lacks {cells.listed(lacking)}."
+            )
+        elif label not in places and (own := _own_label(table)) not in places.values():
+            places |= {} if own is None else {label: own}
     if places is None:
-        places = _by_place(table, header, like, labelled)
-    plan = Plan(places.get(like.label or ""), [places[name] for name in names])
+        places = _by_place(table, header, label, names, labelled)
+    plan = Plan(places.get(label), [places[name] for name in names])
     if labelled and plan.label is None:
-        raise LcguiError(
-            f"{table.source} lacks the label column, {cells.quoted(like.label or '')}."
-        )
+        raise LcguiError(f"{table.source} lacks the label column, {cells.quoted(label)}.")
     for at, column in zip(plan.used, like.columns, strict=True):
         if column.categories is not None:
             plan.categories[at] = column.categories
@@ -35,15 +49,14 @@ def match(table: Table, like: Layout, labelled: bool) -> Task[Plan]:
     return plan
 
 
-def _assumed_header(table: Table, like: Layout) -> list[str]:
-    """For training data that came from no file: its features, and the label first or last."""
-    names = [column.name for column in like.columns]
-    label = like.label or ""
-    return [label, *names] if table.heading.label == 0 else [*names, label]
+def _own_label(table: Table) -> int | None:
+    """The label's column, if the table itself says which that is."""
+    if table.heading.label is not None or table.heading.names is None:
+        return table.heading.label
+    return next((at for at, x in enumerate(table.names) if cells.name_key(x) in LABEL_NAMES), None)
 
 
-def _by_name(table: Table, header: list[str], needed: list[str]) -> dict[str, int] | None:
-    """None if the names are not the file's own but made up by its reader, and do not match."""
+def _by_name(table: Table, header: list[str]) -> dict[str, int]:
     exact = {name: at for at, name in enumerate(table.names)}
     places = {name: exact[name] for name in header if name in exact}
     taken = set(places.values())
@@ -51,26 +64,18 @@ def _by_name(table: Table, header: list[str], needed: list[str]) -> dict[str, in
     for name in header:
         if name not in places and cells.name_key(name) in loose:
             places[name] = loose.pop(cells.name_key(name))
-    lacking = [name for name in needed if name not in places]
-    if not lacking:
-        return places
-    if table.heading.all_features:
-        return None
-    raise LcguiError(
-        f"{table.source} has {len(needed) - len(lacking):,} of the training data's "
-        f"{cells.counted(len(needed), 'feature')}. It lacks {cells.listed(lacking)}."
-    )
+    return places
 
 
-def _by_place(table: Table, header: list[str], like: Layout, labelled: bool) -> dict[str, int]:
-    label = like.label or ""
+def _by_place(
+    table: Table, header: list[str], label: str, features: list[str], labelled: bool
+) -> dict[str, int]:
     width = table.width
     while width > len(header) and is_padding(table, width - 1):
         width -= 1
-    features = [column.name for column in like.columns]
-    declared = table.heading.label
-    if table.heading.all_features and declared is not None:
-        # The format says where its label is, which need not be where the training file had it.
+    declared = _own_label(table)
+    if declared is not None:
+        # The table says where its label is, which need not be where the training file had it.
         others = [name for name in header if name != label]
         if len(others) == width - 1:
             others.insert(declared, label)

@@ -9,6 +9,7 @@ from lcgui.core.dataset import Layout
 from lcgui.core.errors import LcguiError
 from lcgui.core.formats import arff, arrays, delimited, libsvm, raw, study, unpack, workbook
 from lcgui.core.formats.arrays import Images
+from lcgui.core.formats.header import drop_footer
 from lcgui.core.formats.table import Table
 from lcgui.core.tasks import Task
 
@@ -59,7 +60,9 @@ def read_text(source: str, file: BinaryIO, like: Layout | None) -> Task[Table]:
         return (yield from arff.read_table(source, file))
     if libsvm.recognises(start):
         return (yield from libsvm.read_table(source, file, like))
-    return study.mark((yield from delimited.read_table(source, file, like)))
+    table = study.mark((yield from delimited.read_table(source, file, like)))
+    drop_footer(table)
+    return table
 
 
 def read_pasted(name: str, text: str) -> Task[Table]:

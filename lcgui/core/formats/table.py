@@ -52,6 +52,11 @@ class Coded:
         codes = [-1 if new is None else index.setdefault(new, len(index)) for new in values]
         return Coded(np.array([*codes, -1], np.int32)[self.codes], list(index))
 
+    def without_last(self) -> "Coded":
+        rest = Coded(self.codes[:-1], self.values)
+        pairs = zip(rest.values, rest.counts, strict=True)
+        return rest.renamed([value if count else None for value, count in pairs])
+
 
 @dataclass
 class Part:
@@ -96,7 +101,9 @@ def _all_numbers(texts: Sequence[str], decimal: Decimal) -> np.ndarray | None:
         return None
     # Python reads "1_2" and "Infinity" as numbers, and knows nothing of grouping by points.
     joined = "".join(texts)
-    misread = "_" in joined or (decimal == "," and "." in joined) or np.isinf(numbers).any()
+    misread = (
+        "_" in joined or (decimal in cells.COMMA_MARKS and "." in joined) or np.isinf(numbers).any()
+    )
     return None if misread else numbers
 
 
@@ -147,7 +154,7 @@ class Table:
     def names(self) -> list[str]:
         """A distinct name for each column."""
         if self.heading.names is None:
-            return unnamed(self.width)
+            return [f"column {number}" for number in range(1, self.width + 1)]
         names: dict[str, None] = {}
         for number, given in enumerate(self.heading.names, 1):
             name = given or f"column {number}"
@@ -169,6 +176,15 @@ class Table:
             results += in_parallel(work, range(start, min(start + step, len(self.parts))))
             yield Progress(0, 0, f"Encoding {self.source}")
         return results
+
+    def drop_last_row(self) -> None:
+        part = self.parts.pop()
+        if len(part.lines) > 1:
+            words = {at: coded.without_last() for at, coded in part.words.items()}
+            words = {at: coded for at, coded in words.items() if coded.values}
+            self.parts.append(Part(part.numbers[:-1], part.lines[:-1], words))
+        for cached in ("starts", "wordy"):
+            vars(self).pop(cached, None)
 
     def measure(self) -> Task[None]:
         """Fill in `extent`."""
@@ -234,11 +250,6 @@ class Table:
         """A cell's file, line and column, to begin a message."""
         name = f" ({cells.quoted(self.names[column])})" if self.heading.names else ""
         return f"{self.source}, {self.unit} {self.line(row)}, column {column + 1}{name}"
-
-
-def unnamed(width: int) -> list[str]:
-    """The names of columns that have no header."""
-    return [f"column {number}" for number in range(1, width + 1)]
 
 
 def parts_of(source: str, rows: Sequence[Sequence], lines: Sequence[int]) -> Task[list[Part]]:

@@ -9,7 +9,7 @@ from lcgui.core import limits
 from lcgui.core.dataset import Layout
 from lcgui.core.errors import LcguiError
 from lcgui.core.formats import cells, unpack
-from lcgui.core.formats.header import SAMPLE_ROWS, find_top
+from lcgui.core.formats.header import SAMPLE_ROWS, drop_footer, find_top
 from lcgui.core.formats.table import Table, parts_of
 from lcgui.core.tasks import Progress, Task
 
@@ -22,13 +22,15 @@ def read_table(source: str, data: bytes, like: Layout | None) -> Task[Table]:
     with unpack.library_errors(source, "a workbook"):
         if zipfile.is_zipfile(io.BytesIO(data)):
             _check_size(source, zipfile.ZipFile(io.BytesIO(data)))
-        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = python_calamine.CalamineWorkbook.from_filelike(
+            io.BytesIO(data), load_merged_cells=False
+        )
         sheets = []
         for about in book.sheets_metadata:
             yield Progress(0, 0, f"Reading {source}")
             is_sheet = about.typ == python_calamine.SheetTypeEnum.WorkSheet
             if is_sheet and about.visible == python_calamine.SheetVisibleEnum.Visible:
-                sheets.append(book.get_sheet_by_name(about.name))
+                sheets.append(book.get_sheet_by_name(about.name, load_merged_cells=False))
         sheets = [sheet for sheet in sheets if sheet.height]
         if not sheets:
             raise LcguiError(f"{source} is empty.")
@@ -42,7 +44,9 @@ def read_table(source: str, data: bytes, like: Layout | None) -> Task[Table]:
     if len(sheets) > 1:
         top.heading.notes.insert(0, f"Read the sheet {cells.quoted(sheet.name)}, of {len(sheets)}.")
     parts = yield from parts_of(source, rows[top.start :], lines[top.start :])
-    return Table(source, top.heading, parts, unit="row")
+    table = Table(source, top.heading, parts, unit="row")
+    drop_footer(table)
+    return table
 
 
 def _text(value: Any) -> str:

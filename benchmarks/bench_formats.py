@@ -1,0 +1,159 @@
+"""Opening tables: every format beside its usual reader, on usual and odd shapes."""
+
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import scipy.io
+import scipy.io.arff
+from sklearn.datasets import dump_svmlight_file, load_svmlight_file
+
+from benchmarks.harness import Row, full_size_pedestrians, race, scratch
+from lcgui.core.formats import load_dataset
+
+_PEAK = """
+import sys, threading, time, psutil
+from lcgui.core import load_dataset
+reader = threading.Thread(target=load_dataset, args=sys.argv[1:])
+reader.start()
+peak = 0
+while reader.is_alive():
+    peak = max(peak, psutil.Process().memory_info().rss)
+    time.sleep(0.002)
+print(peak)
+"""
+
+
+def _frame(rows: int, features: int, words: bool = False) -> pd.DataFrame:
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(rows, features)).round(5)).add_prefix("f")
+    label = random.choice(["setosa", "virginica"], rows) if words else random.integers(3, size=rows)
+    return pd.concat([frame, pd.Series(label, name="label")], axis=1)
+
+
+def _mixed(rows: int) -> pd.DataFrame:
+    random = np.random.default_rng(1)
+    frame = _frame(rows, 6, words=True)
+    for at in range(8):
+        frame.insert(at, f"t{at}", random.choice([*(f"kind {n}" for n in range(7)), "?"], rows))
+    return frame
+
+
+def _csv(frame: Callable[[], pd.DataFrame], **options: str) -> Callable[[Path], None]:
+    return lambda path: frame().to_csv(path, index=False, **options)
+
+
+def _write_arff(path: Path) -> None:
+    frame = _frame(50_000, 20)
+    names = "".join(f"@attribute {name} numeric\n" for name in frame.columns[:-1])
+    rows = frame.to_csv(index=False, header=False)
+    path.write_text(f"@relation r\n{names}@attribute label {{0,1,2}}\n@data\n{rows}")
+
+
+def _write_orange(path: Path) -> None:
+    names, rows = _frame(200_000, 10, words=True).to_csv(sep="\t", index=False).split("\n", 1)
+    path.write_text("\n".join([names, "c\t" * 10 + "d", "\t" * 10 + "class", rows]))
+
+
+def _arrays(rows: int, features: int) -> dict[str, np.ndarray]:
+    values = _frame(rows, features).to_numpy()
+    return {"X": np.ascontiguousarray(values[:, :-1]), "y": values[:, -1]}
+
+
+def _write_libsvm(path: Path) -> None:
+    X, y = _arrays(30_000, 120).values()
+    dump_svmlight_file(X * (X > 1), y, str(path), zero_based=False)
+
+
+_PANDAS = "pandas.read_csv", pd.read_csv
+_EUROPEAN = {"sep": ";", "decimal": ","}
+_JOBS = [
+    ("CSV, 1,000 x 10", "small.csv", _csv(lambda: _frame(1000, 10)), *_PANDAS),
+    ("CSV, 10,000 x 10", "usual.csv", _csv(lambda: _frame(10_000, 10, True)), *_PANDAS),
+    ("CSV, 1,000,000 x 10", "tall.csv", _csv(lambda: _frame(1_000_000, 10)), *_PANDAS),
+    (
+        "CSV, 1,000,000 x 10, text labels",
+        "tall2.csv",
+        _csv(lambda: _frame(10**6, 10, True)),
+        *_PANDAS,
+    ),
+    (
+        "CSV, 100 x 50,000, text labels",
+        "wide.csv",
+        _csv(lambda: _frame(100, 50_000, True)),
+        *_PANDAS,
+    ),
+    ("CSV, 300,000 x 14, 8 of text", "mixed.csv", _csv(lambda: _mixed(300_000)), *_PANDAS),
+    ("Gzipped CSV, 200,000 x 10", "tall.csv.gz", _csv(lambda: _frame(200_000, 10)), *_PANDAS),
+    (
+        "Decimal commas, 200,000 x 10",
+        "commas.csv",
+        _csv(lambda: _frame(200_000, 10), **_EUROPEAN),
+        "pandas.read_csv",
+        partial(pd.read_csv, **_EUROPEAN),
+    ),
+    (
+        "Orange, 200,000 x 10",
+        "table.tab",
+        _write_orange,
+        "pandas.read_csv",
+        partial(pd.read_csv, sep="\t", skiprows=[1, 2]),
+    ),
+    (
+        "Workbook, 20,000 x 10",
+        "book.xlsx",
+        lambda path: _frame(20_000, 10).to_excel(path, index=False),
+        "pandas.read_excel (calamine)",
+        partial(pd.read_excel, engine="calamine"),
+    ),
+    ("ARFF, 50,000 x 20", "table.arff", _write_arff, "scipy loadarff", scipy.io.arff.loadarff),
+    (
+        "LIBSVM, 30,000 x 120",
+        "table.svm",
+        _write_libsvm,
+        "load_svmlight_file, dense",
+        lambda path: load_svmlight_file(path)[0].toarray(),
+    ),
+    (
+        "MATLAB, 20,000 x 500",
+        "arrays.mat",
+        lambda path: scipy.io.savemat(path, _arrays(20_000, 500), do_compression=True),
+        "scipy loadmat",
+        scipy.io.loadmat,
+    ),
+    (
+        "NumPy, 20,000 x 500",
+        "arrays.npz",
+        lambda path: np.savez(path, **_arrays(20_000, 500)),
+        "numpy.load",
+        lambda path: dict(np.load(path)),
+    ),
+]
+
+
+def run() -> Iterator[Row]:
+    for job, name, write, peer_name, peer in _JOBS:
+        path = scratch() / f"formats-{name}"
+        if not path.exists():
+            write(unfinished := path.with_name(f"unfinished-{name}"))
+            unfinished.rename(path)
+        ours, theirs = race(partial(load_dataset, path), partial(peer, path))
+        yield Row(f"Open {job}", ours, theirs, peer_name)
+    path = full_size_pedestrians() / "all_train_data"
+    ours, theirs = race(
+        partial(load_dataset, path), partial(pd.read_csv, path, sep=" ", header=None)
+    )
+    peak = subprocess.run([sys.executable, "-c", _PEAK, path], capture_output=True, check=True)
+    yield Row(
+        "Open the pedestrian file, 13,660 x 2,330",
+        ours,
+        theirs,
+        "pandas.read_csv",
+        at_least=1 / 1.3,
+        memory_cap=1e9,
+        memory=int(peak.stdout),
+    )
