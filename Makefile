@@ -1,0 +1,37 @@
+# Each target does its own set-up. On Windows, see the README for the plain commands.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: run test lint bench screenshots system
+
+run: $(VENV)/.run | system
+	$(BIN)/python app.py
+
+test: $(VENV)/.test | system
+	$(BIN)/python -m pytest -n auto --maxprocesses 4
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(VENV)/.bench | system
+	$(BIN)/python -m benchmarks $(ONLY)
+
+screenshots: $(VENV)/.run | system
+	$(BIN)/python scripts/screenshots.py
+
+system:
+	@PYTHON=$(PYTHON) sh scripts/system-packages.sh
+
+$(BIN)/pip: | system
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.run: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --editable .
+	touch $@
+
+$(VENV)/.test $(VENV)/.lint $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --editable '.[$*]'
+	touch $@

@@ -1,0 +1,3 @@
+from lcgui.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,66 @@
+"""Runs the window as a program."""
+
+import gc
+import os
+import signal
+import sys
+from pathlib import Path
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from lcgui import jobs, preferences, system
+from lcgui.core.resources import RESOURCES
+from lcgui.crashes import CrashReporter
+from lcgui.theme import look
+from lcgui.warming import Warmer
+from lcgui.window import MainWindow
+
+SWITCH_SECONDS = 0.0005
+"""How long a worker may keep the GIL from the GUI thread. Python's 5 ms would stutter a drag."""
+
+
+def _explain_abort(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:
+    """Qt aborts straight after a fatal message, such as on a display that does not answer."""
+    if kind == QtMsgType.QtFatalMsg:
+        print(
+            f"lcgui: {system.NO_DISPLAY}\nQt said: {message.strip()}", file=sys.stderr, flush=True
+        )
+        os._exit(2)
+
+
+def start() -> tuple[QApplication, MainWindow]:
+    """Put the window on screen."""
+    gc.disable()
+    sys.setswitchinterval(SWITCH_SECONDS)
+    qInstallMessageHandler(_explain_abort)
+    app = QApplication(["lcgui"])
+    qInstallMessageHandler(None)
+    app.setApplicationName("lcgui")
+    app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "lcgui.svg")))
+    look.choose(preferences.theme())
+    window = MainWindow()
+    # Left to itself, the cycle collector may run on a worker and free a Qt object there.
+    window.collector = GarbageCollector(interval=0.5)  # type: ignore[attr-defined]
+    sys.excepthook = CrashReporter(window).report
+    room = app.primaryScreen().availableGeometry()
+    window.resize(min(1440, room.width()), min(880, room.height()))
+    window.show()
+    QTimer.singleShot(0, window.session.start)
+    return app, window
+
+
+def run(path: Path | None) -> int:
+    app, window = start()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    warmer = Warmer(window)
+    QTimer.singleShot(0, window.filing.offer_recovery)
+    if path is not None:
+        window.filing.open(path)
+    status = app.exec()
+    warmer.stop()
+    if not jobs.stop_all(patience=0):  # a compile cannot be interrupted, and must not be waited for
+        os._exit(status)
+    return status

@@ -1,0 +1,42 @@
+"""Short descriptions of settings, data and results."""
+
+import numpy as np
+
+from lcgui.core import scores, settings_text
+from lcgui.core.document import Document
+from lcgui.core.params import Settings
+from lcgui.core.run import TRAIN, VALIDATION, Run
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def contrast(settings: Settings, other: Settings) -> str:
+    """The model, with what sets it apart from another."""
+    if settings.model == "knn" or settings.model != other.model:
+        return settings_text.title(settings)
+    used = settings_text.in_use(settings)
+    apart = {name: value for name, value in used.items() if value != getattr(other, name)}
+    name = settings_text.value_text("model", settings.model)
+    return f"{name} ({settings_text.values_text(apart)})" if apart else name
+
+
+def data_summary(document: Document) -> str:
+    data = document.data
+    parts = [counted(data.samples, "point" if document.planar else "sample")]
+    if not document.planar:
+        parts.append(counted(data.features, "feature"))
+    parts.append(counted(np.count_nonzero(data.counts), "class", "classes"))
+    return ", ".join(parts)
+
+
+def score_summary(run: Run, step: int) -> str:
+    """The main score at a step: on validation data if there is any."""
+    index, name = run.at(step), scores.main_score(run.problem.positive)
+    if index is None or name not in run.curves:
+        return ""
+    part, column = (
+        ("validation", VALIDATION) if len(run.problem.validation) else ("training", TRAIN)
+    )
+    return f"{part} {scores.TITLES[name]} {scores.shown(run.curves[name][index, column])}"

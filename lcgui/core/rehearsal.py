@@ -1,0 +1,49 @@
+"""Runs each fast path once on small synthetic data, so that numba compiles and caches it."""
+
+import os
+from dataclasses import replace
+
+import numpy as np
+
+from lcgui.core import models, pictures, shading
+from lcgui.core.dataset import Dataset, ReadOptions
+from lcgui.core.document import Document
+from lcgui.core.grid import Grid
+from lcgui.core.params import Settings
+from lcgui.core.presets import Recipe
+from lcgui.core.tasks import finish
+
+_SETTINGS = (
+    Settings("softmax", solver="bgd", iterations=3),
+    Settings("knn", k=3),
+    Settings("logistic", solver="sgd", iterations=3),
+    Settings("logistic", solver="lbfgs", iterations=3),
+    Settings("boosted", solver="bgd", iterations=3, rounds=2),
+    Settings("knn", k=3, metric="l1"),
+)
+
+
+def main() -> None:
+    """In the order in which a new user is likely to need them."""
+    if hasattr(os, "nice"):
+        os.nice(10)
+    grid = Grid((-1, 1, -1, 1), (64, 64))
+    for count in (150, 5000):
+        for settings in _SETTINGS:
+            document = Document.example(Recipe(count=count), settings)
+            model = finish(models.train(document.problem(), settings)).model
+            regions = finish(model.regions(grid))
+            model.judge(document.data.X)
+            finish(model.regions(grid, (model, regions)))
+    pixels, _ = shading.shade(regions, None, np.zeros((3, 256), np.uint32), 0, 1)
+    shading.stamp(np.zeros((1, 2)), np.zeros(1, np.int32), np.zeros((1, 3, 3), np.uint32), pixels)
+
+    images = np.random.default_rng(0).integers(0, 256, (1200, 32, 32, 3), np.uint8)
+    codes = np.arange(len(images), dtype=np.int32) % 2
+    data = finish(pictures.dataset_from_images(images, codes, [0, 1], ReadOptions()))
+    wide = Dataset(
+        data.X.astype(np.float32), codes, [0, 1], layout=replace(data.layout, kind="study")
+    )
+    for each in (wide, data, finish(pictures.with_features(data, "hog"))):
+        for settings in _SETTINGS:
+            finish(models.train(Document.of(each).problem(), settings)).model.judge(each.X[:9])

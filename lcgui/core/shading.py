@@ -1,0 +1,47 @@
+"""From regions to a picture."""
+
+import numpy as np
+
+from lcgui.core.grid import Regions
+from lcgui.core.threads import run_blocks
+
+BANDS = 4
+LEVELS = 12
+"""Probability is shaded in steps, which read as contour lines and survive a projector."""
+
+
+def tint_table(classes: np.ndarray, paper: np.ndarray, graded: bool) -> np.ndarray:
+    """(classes, 256) pixels: each class's (r, g, b) washed over the paper, for each certainty."""
+    steps = np.arange(256) * LEVELS // 256 / (LEVELS - 1)
+    strength = (0.05 + 0.36 * steps if graded else np.full(256, 0.26))[None, :, None]
+    rgb = (classes[:, None] * strength + paper * (1 - strength)).round().astype(np.uint32)
+    return np.uint32(0xFF000000) | rgb[..., 0] << 16 | rgb[..., 1] << 8 | rgb[..., 2]
+
+
+def shade(
+    regions: Regions, other: Regions | None, tints: np.ndarray, ink: int, reach: int
+) -> tuple[np.ndarray, float]:
+    """(height, width) pixels with the boundaries drawn, and the share on which `other` differs."""
+    from lcgui.core.kernels import shading
+
+    codes = regions.codes
+    certainty = np.empty((0, 0), np.uint8) if regions.certainty is None else regions.certainty
+    theirs = np.empty((0, 0), np.uint16) if other is None else other.codes
+    out = np.empty(codes.shape, np.uint32)
+    edges = np.linspace(0, len(out), BANDS + 1).astype(int)
+    counts = [0] * BANDS
+
+    def band(index: int) -> None:
+        rows = edges[index], edges[index + 1]
+        counts[index] = shading.shade(codes, certainty, theirs, tints, ink, reach, *rows, out)
+
+    run_blocks(band, BANDS)
+    return out, sum(counts) / codes.size
+
+
+def stamp(places: np.ndarray, kinds: np.ndarray, sprites: np.ndarray, out: np.ndarray) -> None:
+    """Draw `sprites[kinds[i]]` at the pixel `places[i]`."""
+    from lcgui.core.kernels import shading
+
+    edges = (0, len(out) // 2, len(out))
+    run_blocks(lambda half: shading.stamp(places, kinds, sprites, *edges[half : half + 2], out), 2)

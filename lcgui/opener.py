@@ -1,0 +1,126 @@
+"""Bringing other data into the window. Until it has arrived whole, the current work stays."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from lcgui.core import bundled, edits, formats, sources
+from lcgui.core.dataset import Dataset, ReadOptions
+from lcgui.core.document import Document, settings_for_new_data
+from lcgui.core.errors import LcguiError
+from lcgui.core.presets import Recipe
+from lcgui.core.tasks import Task
+from lcgui.state import State
+
+
+class Opener(QObject):
+    failed = Signal(str)
+    opened = Signal(object)
+    """The path of a file or folder that was read."""
+    columns_wanted = Signal(object, object, str)
+    """Ask the user about a table's columns: its path or text, the options so far, and why."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._state = state
+        self._activity = state.new_activity()
+        self._pasted: tuple[Dataset, str] | None = None
+        state.replaced.connect(self._activity.cancel)
+
+    def read(self, source: Path | str, options: ReadOptions | None = None) -> None:
+        """Open a file or folder or, given text, pasted cells."""
+        chosen = options or ReadOptions()
+        if isinstance(source, Path):
+            title, reading = f"Opening {source.name}", formats.read(source, chosen)
+        else:
+            title, reading = "Reading the pasted cells", formats.read_text(source, chosen)
+
+        def done(document: Document) -> None:
+            self._pasted = None if isinstance(source, Path) else (document.data, source)
+            self._take(document)
+            if isinstance(source, Path):
+                self.opened.emit(source)
+
+        def failed(error: LcguiError) -> None:
+            if isinstance(error, formats.AmbiguousLabelError):
+                self.columns_wanted.emit(source, chosen, "More than one column could be the label.")
+            else:
+                self.failed.emit(str(error))
+
+        self._activity.start(title, self._documenting(reading), done, failed)
+
+    def bundled(self, key: str) -> None:
+        title = f"Loading {bundled.BUNDLED[key]}"
+        self._activity.start(title, self._documenting(bundled.load(key)), self._take)
+
+    @property
+    def table_source(self) -> Path | str | None:
+        """Where the open table can be read again, with other columns."""
+        data = self._state.document.data
+        if self._pasted is not None and self._pasted[0] is data:
+            return self._pasted[1]
+        return data.path if data.images is None and data.layout.kind == "table" else None
+
+    def choose_columns(self) -> None:
+        if (source := self.table_source) is not None:
+            self.columns_wanted.emit(source, self._state.document.data.options, "")
+
+    def switch_features(self, features: str) -> None:
+        """Between pixels and HOG. The split stays, so that the two can be compared."""
+        document = self._state.document
+
+        def work() -> Task[Dataset]:
+            from lcgui.core import pictures
+
+            return (yield from pictures.with_features(document.data, features))  # type: ignore[arg-type]
+
+        def done(data: Dataset) -> None:
+            now = self._state.document
+            settings = settings_for_new_data(now.settings)
+            self._state.open(replace(now, data=data, settings=settings, start=None, held=None))
+
+        if document.data.images is not None and features != document.data.layout.kind:
+            self._activity.start("Computing the features", work, done)
+
+    def attach_test(self, path: Path) -> None:
+        """Read it at once, so that a file that does not fit is refused now."""
+        document = replace(self._state.document, test=path)
+
+        def done(test: Dataset) -> None:
+            self._state.edit(replace(self._state.document, test=path))
+            self._state.noticed.emit(f"The test set is {test.name}: {test.samples:,} samples.")
+
+        self._activity.start(f"Opening {path.name}", partial(sources.load_test, document), done)
+
+    def example(self, recipe: Recipe) -> None:
+        old = self._state.document
+        document = Document.example(recipe, old.settings, share=old.share, held=old.held)
+        if old.recipe is not None and old.recipe.name == recipe.name:
+            self._state.edit(document)
+        else:
+            self._draw(document)
+
+    def clear(self) -> None:
+        self._draw(edits.clear(self._state.document))
+        if self._state.view.tool != "brush":
+            self._state.look(tool="point")
+
+    def _draw(self, document: Document) -> None:
+        """From one drawing to another the settings and the probe stay."""
+        state = self._state
+        if state.document.data.layout.kind == "drawn":
+            state.open(document, replace(state.view, window=None, step=None))
+        else:
+            state.open(
+                replace(document, settings=settings_for_new_data(document.settings), held=None)
+            )
+
+    def _documenting(self, reading: Task[Dataset]) -> partial[Task[Document]]:
+        return partial(sources.new_document, reading, self._state.document.settings)
+
+    def _take(self, document: Document) -> None:
+        self._state.open(document)
+        if document.test is not None:
+            self._state.noticed.emit(f"Found {document.test.name}: it is kept for Final test.")

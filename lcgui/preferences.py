@@ -1,0 +1,36 @@
+"""What lcgui remembers between starts, and where."""
+
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QSettings
+
+MOST_RECENT = 8
+
+
+def state_folder() -> Path:
+    """Holds the log and the recovery copies."""
+    return platformdirs.user_state_path("lcgui", appauthor=False)
+
+
+def _store() -> QSettings:
+    file = platformdirs.user_config_path("lcgui", appauthor=False) / "preferences.ini"
+    return QSettings(str(file), QSettings.Format.IniFormat)
+
+
+def theme() -> str:
+    choice = _store().value("theme")
+    return str(choice) if choice in ("light", "dark") else "system"
+
+
+def set_theme(choice: str) -> None:
+    _store().setValue("theme", choice)
+
+
+def recent() -> list[Path]:
+    return [Path(line) for line in str(_store().value("recent", "")).splitlines()]
+
+
+def remember(path: Path) -> None:
+    paths = list(dict.fromkeys([path.resolve(), *recent()]))[:MOST_RECENT]
+    _store().setValue("recent", "\n".join(map(str, paths)))

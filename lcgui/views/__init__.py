@@ -1,0 +1,1 @@
+"""The panels. Each reads the state and calls its methods; none calls another."""

@@ -1,0 +1,1 @@
+"""The canvas: points over class regions."""

@@ -1,0 +1,1 @@
+"""The Explore workspace: edit data, pick a model, watch it."""

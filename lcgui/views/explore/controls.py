@@ -1,0 +1,110 @@
+"""The model and its settings. Every control comes from `params.PARAMS`, and acts at once."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+
+from lcgui.core import preprocess
+from lcgui.core.models import learner
+from lcgui.core.params import PARAMS
+from lcgui.session import Session
+from lcgui.state import State
+from lcgui.theme import look
+from lcgui.widgets.basic import Segmented, column, described, label
+from lcgui.widgets.slider import NumberSlider
+
+_MODEL_TIPS = {
+    "knn": "k nearest neighbours: the nearest training samples vote.",
+    "logistic": "Logistic regression: one line for two classes, one against the rest for more.",
+    "softmax": "Softmax regression: a score for each class, turned into probabilities.",
+    "svm": "Linear support vector machine: the true class should win by a margin of 1.",
+    "boosted": "AdaBoost: logistic models in turn, each attending to the mistakes so far.",
+}
+
+
+class ModelControls(QWidget):
+    def __init__(self, state: State, session: Session) -> None:
+        super().__init__()
+        self._state, self._session = state, session
+        self.model = Segmented("model", PARAMS["model"].choices, _MODEL_TIPS)
+        self.model.chosen.connect(partial(self._tune, "model"))
+        self.controls: dict[str, Segmented | NumberSlider | QCheckBox] = {}
+        self._titles: dict[str, QWidget] = {}
+        self._shown: object = None
+        grid = QGridLayout()
+        grid.setSpacing(6)
+        grid.setColumnStretch(1, 1)
+        for line, name in enumerate(name for name in PARAMS if name not in ("model", "seed")):
+            self.controls[name] = self._control(name)
+            self._titles[name] = label("" if PARAMS[name].type is bool else PARAMS[name].title)
+            grid.addWidget(self._titles[name], line, 0)
+            grid.addWidget(self.controls[name], line, 1)
+        column(self.model, grid, on=self)
+        for signal in (state.changed, state.view_changed, state.presenting_changed):
+            signal.connect(self._refresh)
+        session.run_changed.connect(self._refresh)
+        look.changed.connect(self._refresh)
+        self._refresh()
+
+    def _control(self, name: str) -> Segmented | NumberSlider | QCheckBox:
+        param, tune = PARAMS[name], partial(self._tune, name)
+        if param.choices:
+            choices = {key: text for key, text in param.choices.items() if key != "auto"}
+            segments = Segmented(param.title, choices, param.help)
+            segments.chosen.connect(tune)
+            return segments
+        if param.type is bool:
+            box = described(QCheckBox(param.title), param.title, param.help)
+            box.clicked.connect(lambda: tune(box.isChecked()))
+            return box
+        slider = NumberSlider(param)
+        slider.changed.connect(tune)
+        slider.gesture.connect(self._state.gesture)
+        return slider
+
+    def _tune(self, name: str, value: object) -> None:
+        self._state.tune(**{name: value})
+
+    def _refresh(self) -> None:
+        state, run = self._state, self._session.run
+        document = state.document
+        chosen = document.settings
+        used = run.settings if run and run.settings.model == chosen.model else chosen
+        wanted = state.view.controls if state.presenting else None
+        training = document.data.samples - int(document.validates.sum())
+        shown = (chosen, used, wanted, training, document.data.features, look.scale)
+        if shown == self._shown:
+            return
+        self._shown = shown
+        kind = learner(chosen.model)
+        solver = used.solver if chosen.solver == "auto" else chosen.solver
+        self.model.show_value(chosen.model)
+        self.model.setVisible(wanted is None or "model" in wanted)
+        for name, control in self.controls.items():
+            visible = name in kind.params and (wanted is None or name in wanted)
+            visible &= name != "batch_size" or solver == "sgd"
+            enabled = name != "step_size" or solver != "lbfgs"
+            value = solver if name == "solver" else getattr(chosen, name)
+            derived = value is None
+            value = getattr(used, name) if derived else value
+            for part in (control, self._titles[name]):
+                part.setVisible(visible)
+                part.setEnabled(enabled)
+            if not visible:
+                continue
+            if isinstance(control, Segmented):
+                control.show_value(value)
+            elif isinstance(control, QCheckBox):
+                control.setChecked(bool(value))
+            else:
+                if name == "k":
+                    control.end_at(max(training, 1))
+                elif name == "degree":
+                    most = preprocess.max_degree(document.data.samples, document.data.features)
+                    control.end_at(min(most, PARAMS[name].slider[1]))
+                control.show_value(value, derived)
+        solvers = self.controls["solver"]
+        assert isinstance(solvers, Segmented)
+        for key, segment in solvers.buttons.items():
+            segment.setEnabled(key in kind.solvers)
+        self.setVisible(wanted is None or any(name in PARAMS for name in wanted))

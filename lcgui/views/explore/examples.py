@@ -1,0 +1,58 @@
+"""The example picker, with its count and noise."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from lcgui.core.params import Param
+from lcgui.core.presets import MOST_POINTS, PRESETS, Recipe
+from lcgui.opener import Opener
+from lcgui.state import State
+from lcgui.widgets.basic import Choice, IconButton, column, group, label, row
+from lcgui.widgets.slider import NumberSlider
+
+_COUNT = Param(
+    "number of points", "", "How many points the example has.",
+    int, slider=(4, MOST_POINTS), log=True, least=1, most=MOST_POINTS,
+)  # fmt: skip
+_NOISE = Param("noise", "", "How far the points scatter.", float, slider=(0, 1), most=1)
+
+
+class Examples(QWidget):
+    def __init__(self, state: State, opener: Opener) -> None:
+        super().__init__()
+        self._state, self._opener, self._recipe = state, opener, Recipe()
+        titles = {key: preset.title for key, preset in PRESETS.items()}
+        self.preset = Choice("Example", "Replace the points with an example.", titles)
+        self.preset.setPlaceholderText("Choose…")
+        self.preset.chosen.connect(partial(self._change, "name"))
+        self.dice = IconButton(
+            "dice", "New sample", "Draw the example again with the next seed.",
+            lambda: self._change("seed", self._recipe.seed + 1),
+        )  # fmt: skip
+        self.count, self.noise = NumberSlider(_COUNT), NumberSlider(_NOISE)
+        for name, slider in (("count", self.count), ("noise", self.noise)):
+            slider.changed.connect(partial(self._change, name))
+            slider.gesture.connect(state.gesture)
+        self._dials = group(
+            label("points", "muted"), self.count, label("noise", "muted"), self.noise, spacing=0
+        )
+        chooser = row((self.preset, 1), self.dice, spacing=2)
+        column(label("Example", "heading"), chooser, self._dials, on=self, spacing=3)
+        state.changed.connect(self._refresh)
+        self._refresh()
+
+    def _change(self, name: str, value: object) -> None:
+        self._opener.example(replace(self._recipe, **{name: value}))  # type: ignore[arg-type]
+
+    def _refresh(self) -> None:
+        document = self._state.document
+        recipe = self._recipe = document.recipe or self._recipe
+        self.preset.show_value(document.recipe and recipe.name)
+        self.count.show_value(recipe.count)
+        self.noise.show_value(recipe.noise)
+        # Moving these would throw away the user's own points.
+        self._dials.setEnabled(document.recipe is not None)
+        self.dice.setEnabled(document.recipe is not None)
+        self._dials.setVisible(document.data.layout.kind == "drawn")

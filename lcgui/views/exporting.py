@@ -1,0 +1,133 @@
+"""Exporting and copying: the canvas, any plot, a run as a GIF, the points, and a script."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtGui import QImage, QPainter, QRegion
+from PySide6.QtWidgets import QApplication, QWidget
+
+from lcgui.core.errors import LcguiError
+from lcgui.core.script import script
+from lcgui.core.tasks import Task
+from lcgui.session import Session
+from lcgui.state import State
+from lcgui.theme import look
+from lcgui.views.canvas.widget import Canvas
+from lcgui.widgets.files import choose_target
+from lcgui.widgets.plot import Plot
+
+PICTURES = {"png": "PNG picture", "svg": "SVG drawing"}
+
+
+class Exporting(QObject):
+    def __init__(self, window: QWidget, state: State, session: Session, canvas: Canvas) -> None:
+        super().__init__(window)
+        self._window, self._state, self._session, self._canvas = window, state, session, canvas
+        self._activity = state.new_activity()
+
+    def figures(self) -> list[QWidget]:
+        """What is on screen and can be exported: the canvas, plots, and widgets marked "figure"."""
+        return [
+            widget
+            for widget in self._window.findChildren(QWidget)
+            if (isinstance(widget, Canvas | Plot) or widget.property("figure"))
+            and widget.isVisible()
+        ]
+
+    def save_figure(self, widget: QWidget) -> None:
+        name = "regions" if widget is self._canvas else "plot"
+        choose_target(self._window, "Export", name, PICTURES, partial(self.write_figure, widget))
+
+    def write_figure(self, widget: QWidget, path: Path) -> None:
+        from lcgui import figures
+
+        drawing = self._drawing(widget, svg=path.suffix.lower() == ".svg")
+
+        def work() -> Task[Path]:
+            figures.is_svg(path)
+            return figures.write((yield from drawing()), path)
+
+        self._activity.start(f"Writing {path.name}", work, self._written)
+
+    def copy_figure(self, widget: QWidget | None = None) -> None:
+        def done(image: QImage) -> None:
+            QApplication.clipboard().setImage(image)
+            self._state.noticed.emit("The picture is on the clipboard.")
+
+        if widget := widget or next(iter(self.figures()), None):
+            self._activity.start("Drawing", self._drawing(widget, svg=False), done)
+
+    def _drawing(self, widget: QWidget, svg: bool) -> Callable[[], Task[QImage | bytes]]:
+        from lcgui import figures
+
+        size, stage = (widget.width(), widget.height()), self._canvas.stage
+        ratio, paper = figures.print_ratio(size), look.colours.surface
+        if widget is self._canvas and (scene := stage.scene):
+            scene = replace(scene, size=size, ratio=ratio)
+            return partial(figures.canvas_figure, scene, svg, stage.probes)
+
+        def draw(painter: QPainter) -> None:  # a widget paints only on the GUI thread
+            widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+
+        figure = (
+            figures.as_svg(draw, size, paper) if svg else figures.as_image(draw, size, ratio, paper)
+        )
+
+        def ready() -> Task[QImage | bytes]:
+            yield from ()
+            return figure
+
+        return ready
+
+    def save_animation(self) -> None:
+        choose_target(
+            self._window, "Export the run", "run", {"gif": "Animated GIF"}, self.write_animation
+        )
+
+    def write_animation(self, path: Path) -> None:
+        from lcgui import figures
+
+        scene, run = self._canvas.stage.scene, self._session.run
+        if scene is None or run is None:
+            self._state.noticed.emit("There is no run to export yet.")
+            return
+        scene = replace(scene, size=(self._canvas.width(), self._canvas.height()))
+        work = partial(figures.write_animation, scene, run, path)
+        self._activity.start(f"Writing {path.name}", work, self._written)
+
+    def save_points(self) -> None:
+        choose_target(
+            self._window, "Export the points", "points", {"csv": "CSV table"}, self.write_points
+        )
+
+    def write_points(self, path: Path) -> None:
+        data = self._state.document.data
+
+        def work() -> Path:
+            from lcgui.core.formats import export
+
+            export.write_points(path, data)
+            return path
+
+        self._activity.start(f"Writing {path.name}", work, self._written)
+
+    def copy_script(self) -> None:
+        def done(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            self._state.noticed.emit("The script is on the clipboard.")
+
+        def failed(error: LcguiError) -> None:
+            self._state.noticed.emit(str(error))
+
+        run, step = self._session.run, self._session.step
+        if run is None or step is None or not self._session.finished:
+            self._state.noticed.emit("Wait for the run to finish.")
+        else:
+            work = partial(script, self._state.document, run, step)
+            self._activity.start("Writing the script", work, done, failed)
+
+    def _written(self, path: Path) -> None:
+        self._state.noticed.emit(f"Wrote {path}.")

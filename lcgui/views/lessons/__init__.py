@@ -1,0 +1,1 @@
+"""Playing lessons, and making them."""

@@ -1,0 +1,52 @@
+"""Above the workspace while a lesson plays: what to notice, and what to do."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFrame
+
+from lcgui.teacher import Teacher
+from lcgui.widgets.basic import IconButton, column, label, row, set_role
+
+MOST_LETTERS = 400
+
+
+class Pager(QFrame):
+    """Previous, "2 / 5", next."""
+
+    def __init__(self, teacher: Teacher) -> None:
+        super().__init__()
+        self._teacher = teacher
+        self.back = IconButton("previous", "Previous step", "Page Up", lambda: teacher.turn(-1))
+        self.on = IconButton("next", "Next step", "Page Down", lambda: teacher.turn(1))
+        self.place = label(role="muted")
+        row(self.back, self.place, self.on, on=self, spacing=2)
+        teacher.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        lesson, index = self._teacher.lesson, self._teacher.index
+        if lesson is not None:
+            self.place.setText(f"{index + 1} / {len(lesson.steps)}")
+            self.back.setEnabled(index > 0)
+            self.on.setEnabled(index < len(lesson.steps) - 1)
+
+
+class LessonBar(QFrame):
+    def __init__(self, teacher: Teacher, close: Callable[[], object]) -> None:
+        super().__init__()
+        self._teacher = teacher
+        set_role(self, "card")
+        self.say, self.ask = label(role="caption", wrap=True), label(role="ask", wrap=True)
+        self.pager = Pager(teacher)
+        leave = IconButton("close", "Close the lesson", "Close the lesson.", close)
+        texts = column(self.say, self.ask, spacing=2)
+        row((texts, 1), self.pager, leave, on=self, margin=6).setContentsMargins(14, 6, 6, 6)
+        teacher.changed.connect(self._refresh)
+        self.hide()
+
+    def _refresh(self) -> None:
+        step = self._teacher.step
+        self.setVisible(step is not None and not self._teacher.editing)
+        if step is not None:
+            for line, text in ((self.say, step.say), (self.ask, step.ask)):
+                line.setText(text[:MOST_LETTERS])
+                line.setVisible(bool(text))

@@ -1,0 +1,95 @@
+"""Making a lesson: set the window up, capture it as a step, and type its captions."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFrame, QLineEdit, QMenu
+
+from lcgui.core.params import PARAMS
+from lcgui.teacher import Teacher
+from lcgui.views.lessons.bar import MOST_LETTERS, Pager
+from lcgui.widgets.basic import button, column, described, row, set_role
+
+CONTROLS = {name: param.title for name, param in PARAMS.items() if name != "seed"} | {
+    "tools": "drawing tools",
+    "classes": "classes",
+    "positive": "positive class",
+    "examples": "examples",
+    "share": "validation share",
+    "source": "data and features",
+    "rotate": "rotation dial",
+    "buttons": "Fit and Clear",
+    "panels": "panel tabs",
+    "advice": "diagnosis",
+    "keep": "Keep run",
+    "test": "Final test",
+}
+
+
+class LessonEditor(QFrame):
+    def __init__(self, teacher: Teacher, save: Callable[[], object]) -> None:
+        super().__init__()
+        self._teacher = teacher
+        set_role(self, "card")
+        self.title = _field("Title", "The lesson's title", teacher.retitle)
+        self.say = _field("Caption", "What this step says", lambda text: teacher.caption(say=text))
+        self.ask = _field("Action", "The one thing to try", lambda text: teacher.caption(ask=text))
+        self.capture = button(
+            "Capture as next step",
+            "Add the window as it is now, after this step.",
+            teacher.capture,
+            "primary",
+        )
+        self._menu = QMenu(self)
+        self._all = self._menu.addAction("All controls")
+        self._menu.addSeparator()
+        self._choices = {name: self._menu.addAction(title) for name, title in CONTROLS.items()}
+        for action in (self._all, *self._choices.values()):
+            action.setCheckable(True)
+        self._menu.triggered.connect(self._choose_controls)
+        controls = button(
+            "Controls", "Which controls this step shows while presenting.", lambda: None
+        )
+        controls.setMenu(self._menu)
+        actions = row(
+            (self.title, 1),
+            Pager(teacher),
+            self.capture,
+            button(
+                "Recapture", "Replace this step with the window as it is now.", teacher.recapture
+            ),
+            controls,
+            button("Earlier", "Move this step one place earlier.", lambda: teacher.shift(-1)),
+            button("Later", "Move this step one place later.", lambda: teacher.shift(1)),
+            button("Delete", "Delete this step.", teacher.remove),
+            button("Save…", "Save the lesson as one file, to hand out.", save),
+            button("Done", "Stop editing, and play the lesson.", lambda: teacher.edit(False)),
+            spacing=6,
+        )
+        column(actions, row((self.say, 3), (self.ask, 2), spacing=6), on=self, spacing=6, margin=8)
+        teacher.changed.connect(self._refresh)
+        self.hide()
+
+    def _choose_controls(self, action: object) -> None:
+        chosen = tuple(name for name, each in self._choices.items() if each.isChecked())
+        everything = action is self._all and self._all.isChecked()
+        self._teacher.limit_controls(None if everything else chosen)
+
+    def _refresh(self) -> None:
+        lesson, step = self._teacher.lesson, self._teacher.step
+        self.setVisible(self._teacher.editing)
+        if lesson is None or step is None:
+            return
+        for field, text in ((self.title, lesson.title), (self.say, step.say), (self.ask, step.ask)):
+            if field.text() != text:
+                field.setText(text)
+        self._all.setChecked(step.view.controls is None)
+        for name, action in self._choices.items():
+            action.setChecked(name in (step.view.controls or ()))
+
+
+def _field(name: str, hint: str, edited: Callable[[str], object]) -> QLineEdit:
+    field = described(QLineEdit(), name, f"{hint}.")
+    field.setPlaceholderText(hint)
+    field.setMaxLength(MOST_LETTERS)
+    field.textEdited.connect(edited)
+    return field

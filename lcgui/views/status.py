@@ -1,0 +1,90 @@
+"""The status bar: the data and its score, passing remarks, and long jobs with their Cancel."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from lcgui.core import phrases
+from lcgui.jobs import Activity
+from lcgui.session import Session
+from lcgui.state import State
+from lcgui.theme import look
+from lcgui.widgets.basic import ElidedLabel, button, described, row
+
+NOTICE_MS = 7000
+_ENDINGS = {"unconverged": "not converged"}
+
+
+class Status(QWidget):
+    def __init__(self, state: State, session: Session) -> None:
+        super().__init__()
+        self._state, self._session = state, session
+        self._notice = ""
+        self.text = ElidedLabel()
+        self.bar = described(QProgressBar(), "Progress", "How far the job has come.")
+        self.bar.setTextVisible(False)
+        self.cancel = button(
+            "Cancel", "Stop this job (Escape). Your work stays as it is.", self.stop
+        )
+        self.row = row((self.text, 1), self.bar, self.cancel, on=self)
+        self._fade = QTimer(self, singleShot=True, interval=NOTICE_MS)
+        self._fade.timeout.connect(lambda: self._remark(""))
+        state.noticed.connect(self._remark)
+        state.changed.connect(lambda: self._remark(""))
+        for signal in (
+            state.activity_changed,
+            state.view_changed,
+            session.run_changed,
+            look.changed,
+        ):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def activity(self) -> Activity | None:
+        return next((each for each in self._state.findChildren(Activity) if each.busy), None)
+
+    def stop(self) -> None:
+        if activity := self.activity:
+            activity.cancel()
+
+    def _remark(self, text: str) -> None:
+        self._notice = text
+        if text:
+            self._fade.start()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        activity, session = self.activity, self._session
+        progress = activity.progress if activity else session.progress
+        self.setMinimumHeight(self.cancel.sizeHint().height())
+        self.cancel.setVisible(activity is not None)
+        self.bar.setVisible(progress is not None)
+        if progress is not None:
+            self.bar.setFixedWidth(look.px(160))
+            self.bar.setRange(0, 1000 if progress.total else 0)
+            self.bar.setValue(round(1000 * progress.fraction))
+        if activity:
+            self.text.show_text(f"{activity.progress.what or activity.title}…")
+        elif self._notice:
+            self.text.show_text(self._notice, "accent")
+        else:
+            self.text.show_text(*self._summary())
+
+    def _summary(self) -> tuple[str, str]:
+        session, document = self._session, self._state.document
+        parts, run, colour = [phrases.data_summary(document)], session.run, "ink"
+        if run is not None and session.step is not None:
+            parts.append(phrases.score_summary(run, session.step))
+            if document.settings.model == "knn":
+                if document.settings.k > len(run.problem.train):
+                    parts.append(
+                        f"k is above the {len(run.problem.train):,} training points, so all vote"
+                    )
+            elif document.settings.model == "boosted":
+                parts.append(run.message)
+            else:
+                parts.append(_ENDINGS.get(run.status, run.status))
+            colour = "warning" if run.status in ("unstable", "diverged") else colour
+        elif session.training:
+            parts.append(session.progress.what.lower() if session.progress else "preparing")
+        return "   ·   ".join(filter(None, parts)), colour

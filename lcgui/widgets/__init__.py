@@ -1,0 +1,1 @@
+"""Reusable controls, which know nothing of the state."""

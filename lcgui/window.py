@@ -1,0 +1,166 @@
+"""The window: it makes the state, its controllers and the views, and puts them together."""
+
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+
+from lcgui import jobs
+from lcgui.core import sources
+from lcgui.core.document import Document
+from lcgui.core.evaluation import FinalTest
+from lcgui.core.presets import Recipe
+from lcgui.judge import Judge
+from lcgui.keeper import Keeper
+from lcgui.opener import Opener
+from lcgui.playback import Playback
+from lcgui.session import Session
+from lcgui.state import State
+from lcgui.teacher import Teacher
+from lcgui.theme import PRESENTING_SCALE, look
+from lcgui.views.explore.workspace import ExploreWorkspace
+from lcgui.views.exporting import Exporting
+from lcgui.views.filing import Filing
+from lcgui.views.final_test import FinalTestDialog
+from lcgui.views.lessons.bar import LessonBar
+from lcgui.views.lessons.editor import LessonEditor
+from lcgui.views.menus import Menus
+from lcgui.views.status import Status
+from lcgui.widgets.basic import Segmented, button, column, row
+
+_WORKSPACES = {
+    "explore": "Edit data, pick a model, and watch it (Ctrl+1).",
+    "compare": "Kept runs side by side, sweeps and the pedestrian study (Ctrl+2).",
+    "inspect": "Templates, neighbours, mistakes and disturbed images (Ctrl+3).",
+}
+
+
+class MainWindow(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        state = self.state = State(Document.example(Recipe()), self)
+        self.session = Session(state)
+        self.playback = Playback(state, self.session)
+        self.opener, self.teacher = Opener(state), Teacher(state)
+        self.keeper, self.judge = Keeper(state, self.teacher), Judge(state, self.session)
+        self.filing = Filing(self, state, self.opener, self.keeper)
+
+        self.explore = ExploreWorkspace(state, self.session, self.playback, self.opener)
+        self.workspaces: dict[str, QWidget] = {"explore": self.explore}
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.explore)
+        self.exporting = Exporting(self, state, self.session, self.explore.canvas)
+        self.menus = Menus(self)
+        self.tabs = Segmented("workspace", {key: key.title() for key in _WORKSPACES}, _WORKSPACES)
+        self.tabs.chosen.connect(lambda name: state.look(workspace=name))
+        self.status = Status(state, self.session)
+        self.keep = button("Keep run", "Keep this run for Compare (Ctrl+K).", self.judge.keep)
+        self.test = button(
+            "Final test",
+            "Refit on all training rows, and score the test set once (Ctrl+T).",
+            self.judge.final_test,
+            "primary",
+        )
+        self.lesson_bar = LessonBar(self.teacher, self.filing.close_lesson)
+        self.lesson_editor = LessonEditor(self.teacher, self.filing.save_as)
+        self._header = QWidget()
+        row(self.menus, None, self.tabs, on=self._header)
+        footer = row((self.status, 1), self.keep, self.test)
+        footer.setContentsMargins(6, 0, 0, 0)
+        parts = (self._header, self.lesson_bar, self.lesson_editor, (self._stack, 1), footer)
+        column(*parts, on=self, spacing=5).setContentsMargins(8, 5, 8, 5)
+
+        self.setAcceptDrops(True)
+        self.explore.canvas.setFocus()
+        self._closing = False
+        self._before_presenting = self.windowState()
+        jobs.courier().unhandled.connect(self.filing.complain)
+        self.judge.tested.connect(self._show_test)
+        state.presenting_changed.connect(self._present)
+        for signal in (state.changed, state.view_changed, self.keeper.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def escape(self) -> None:
+        """Back out of the innermost thing: a job, the probe, then presenting."""
+        if self.status.activity is not None:
+            self.status.stop()
+        elif self.state.view.probe is not None and self.teacher.lesson is None:
+            panel = self.state.view.panel
+            self.state.look(probe=None, panel="curves" if panel == "why" else panel)
+        else:
+            self.state.present(False)
+
+    def _refresh(self) -> None:
+        state = self.state
+        name = state.view.workspace
+        if name not in self.workspaces:  # built on first use, so that the window starts sooner
+            module = import_module(f"lcgui.views.{name}.workspace")
+            self.workspaces[name] = getattr(module, f"{name.title()}Workspace")(state, self.session)
+            self._stack.addWidget(self.workspaces[name])
+        self._stack.setCurrentWidget(self.workspaces[name])
+        self.tabs.show_value(name)
+        scripted = state.presenting and state.view.controls is not None
+        self._header.setVisible(not (state.presenting and self.teacher.lesson))
+        self.menus.setVisible(not state.presenting)
+        wanted = {
+            key: not scripted or key in (state.view.controls or ()) for key in ("keep", "test")
+        }
+        self.keep.setVisible(name == "explore" and wanted["keep"])
+        self.test.setVisible(
+            name == "explore" and wanted["test"] and sources.has_test(state.document)
+        )
+        lesson, path = self.teacher.lesson, self.keeper.path
+        title = lesson.title if lesson else path.stem if path else state.document.data.name
+        self.setWindowTitle(f"{title.replace('[*]', '')}{' •' * self.keeper.unsaved} – lcgui")
+
+    def _present(self) -> None:
+        presenting = self.state.presenting
+        if presenting:
+            self._before_presenting = self.windowState()
+        look.choose(scale=PRESENTING_SCALE if presenting else 1)
+        self._refresh()
+        self.setWindowState(
+            Qt.WindowState.WindowFullScreen if presenting else self._before_presenting
+        )
+        self.explore.canvas.setFocus()
+
+    def _show_test(self, result: FinalTest) -> None:
+        FinalTestDialog(self, result, self.state.test_looks).open()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """A right-click on a plot offers to export it. On the canvas it deletes a point."""
+        for figure in self.exporting.figures():
+            inside = figure.rect().translated(figure.mapTo(self, QPoint())).contains(event.pos())
+            if inside and figure is not self.explore.canvas:
+                menu = QMenu(self)
+                menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+                menu.addAction("Copy", lambda figure=figure: self.exporting.copy_figure(figure))
+                menu.addAction("Export…", lambda figure=figure: self.exporting.save_figure(figure))
+                menu.popup(event.globalPos())
+                return
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        files = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        if files:
+            self.filing.open(Path(files[0]))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.keeper.unsaved and not self._closing:
+            event.ignore()
+            self.filing.settle(self.close_unasked)
+            return
+        self.playback.pause()
+        self.session.stop()
+        jobs.stop_all()
+        self.keeper.finish()
+
+    def close_unasked(self) -> None:
+        self._closing = True
+        self.close()
