@@ -128,6 +128,7 @@ class Table:
     heading: Heading
     parts: list[Part]
     unit: str = "line"
+    first_column: int = 1
     study: bool = False
     extent: tuple[np.ndarray, np.ndarray] = field(init=False)
     """Each column's least and greatest number, or NaN if it has none. Set by `measure`."""
@@ -249,7 +250,7 @@ class Table:
     def place(self, row: int, column: int) -> str:
         """A cell's file, line and column, to begin a message."""
         name = f" ({cells.quoted(self.names[column])})" if self.heading.names else ""
-        return f"{self.source}, {self.unit} {self.line(row)}, column {column + 1}{name}"
+        return f"{self.source}, {self.unit} {self.line(row)}, column {self.first_column + column}{name}"
 
 
 def parts_of(source: str, rows: Sequence[Sequence], lines: Sequence[int]) -> Task[list[Part]]:

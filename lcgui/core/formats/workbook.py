@@ -22,9 +22,7 @@ def read_table(source: str, data: bytes, like: Layout | None) -> Task[Table]:
     with unpack.library_errors(source, "a workbook"):
         if zipfile.is_zipfile(io.BytesIO(data)):
             _check_size(source, zipfile.ZipFile(io.BytesIO(data)))
-        book = python_calamine.CalamineWorkbook.from_filelike(
-            io.BytesIO(data), load_merged_cells=False
-        )
+        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = []
         for about in book.sheets_metadata:
             yield Progress(0, 0, f"Reading {source}")
@@ -38,13 +36,14 @@ def read_table(source: str, data: bytes, like: Layout | None) -> Task[Table]:
         largest = max(sheet.height * sheet.width for sheet in sheets)
         sheet = next(sheet for sheet in sheets if sheet.height * sheet.width * 4 >= largest)
         rows, lines = yield from _rows(source, sheet)
+        first_column = sheet.start[1] + 1 if sheet.start else 1
     if not rows:
         raise LcguiError(f"{source} is empty.")
     top = find_top([list(map(_text, row)) for row in rows[:SAMPLE_ROWS]], like)
     if len(sheets) > 1:
         top.heading.notes.insert(0, f"Read the sheet {cells.quoted(sheet.name)}, of {len(sheets)}.")
     parts = yield from parts_of(source, rows[top.start :], lines[top.start :])
-    table = Table(source, top.heading, parts, unit="row")
+    table = Table(source, top.heading, parts, unit="row", first_column=first_column)
     drop_footer(table)
     return table
 

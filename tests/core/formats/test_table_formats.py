@@ -56,7 +56,7 @@ def test_workbook(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("cell", "message"), [("C9", r'row 9, column \d \("b"\): "oops"'), ("XFD1048576", "at most")]
+    ("cell", "message"), [("C9", r'row 9, column 3 \("b"\): "oops"'), ("XFD1048576", "at most")]
 )
 def test_workbook_with_a_stray_cell(tmp_path, cell, message):
     path = workbook(tmp_path / "book.xlsx", lambda sheet: sheet.__setitem__(cell, "oops"))
