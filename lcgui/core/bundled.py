@@ -1,12 +1,13 @@
 """The data sets that need no file: scikit-learn's small ones, and the synthetic pedestrians."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from lcgui.core.dataset import Column, Dataset, Layout, ReadOptions
 from lcgui.core.errors import LcguiError
-from lcgui.core.tasks import Progress, Task
+from lcgui.core.tasks import Progress, Task, finish
 
 BUNDLED = {
     "iris": "Iris",
@@ -29,6 +30,13 @@ def load(key: str, options: ReadOptions = _DEFAULTS) -> Task[Dataset]:
     else:
         data = yield from _from_scikit_learn(key, options)
     return replace(data, name=BUNDLED[key], bundled=key)
+
+
+def load_bundled(key: str, features: Literal["pixels", "hog"] = "pixels") -> Dataset:
+    """`load`, run to its end."""
+    if features not in ("pixels", "hog"):
+        raise LcguiError(f"The features must be pixels or hog, not {features!r}.")
+    return finish(load(key, ReadOptions(features=features)))
 
 
 def has_test(key: str | None) -> bool:

@@ -1,0 +1,1 @@
+"""The Inspect workspace: why this prediction."""
