@@ -31,7 +31,8 @@ def ring(count: int, sigma: float, classes: int = 5) -> tuple[np.ndarray, np.nda
 
 def fit(X: np.ndarray, codes: np.ndarray, k: int, metric: str) -> knn.KnnModel:
     data = Dataset(X, codes.astype(np.int32), list(range(codes.max() + 1)))
-    return knn.fit(Problem.whole(data), Settings(model="knn", k=k, metric=metric))
+    settings = Settings(model="knn", k=k, metric=metric, standardize=False)
+    return knn.fit(Problem.whole(data), settings)
 
 
 def against_tree(

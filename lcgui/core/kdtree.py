@@ -9,13 +9,12 @@ from lcgui.core.kernels.descend import descend
 from lcgui.core.kernels.heap import settle
 from lcgui.core.kernels.lanes import LANES
 from lcgui.core.pacing import paced, slices
-from lcgui.core.tasks import Task
+from lcgui.core.tasks import Progress, Task
 
 _BUILD_POINTS = 1 << 16
 _SAMPLE = 16
 _QUERIES = 512
 _BUDGET = 2_000_000
-_WHAT = "Indexing the samples"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +27,14 @@ class Tree:
     """(leaves, the same number) each point's row."""
     boxes: np.ndarray
     """(nodes, 2, features) the least and the greatest values below each node."""
+    firsts: np.ndarray
+    """(nodes,) the earliest row below each node, which rules out most copies of a point."""
 
     def search(
         self, queries: np.ndarray, l1: bool, sums: np.ndarray, rows: np.ndarray
     ) -> Task[None]:
         queries = np.array(queries, np.float64, order="C")
-        arrays = self.leaves, self.names, self.boxes
+        arrays = self.leaves, self.names, self.boxes, self.firsts
 
         def worker(parts: Iterator[slice]) -> Iterator[float]:
             stack = np.empty(LANES + 64, np.intp), np.empty(LANES + 64)
@@ -64,23 +65,29 @@ def build(points: np.ndarray) -> Task[Tree]:
         for part in parts:
             names = nodes[part] % count
             sample = points.take(names[:, :: max(1, names.shape[1] // _SAMPLE)].T, axis=0)
-            widest = np.ptp(sample, axis=0).argmax(1)
+            widths = np.ptp(sample, axis=0)
+            widest, copies = widths.argmax(1), ~widths.any(1)
             keys = points.take(names * features + widest[:, None]).astype(np.float64, copy=False)
+            keys[copies] = names[copies]  # so that the earliest copies stay together
             halves = np.argpartition(keys, names.shape[1] // 2, axis=1)
             nodes[part] = np.take_along_axis(nodes[part], halves, 1)
             yield 1
 
     for level in range(depth):
         nodes = order.reshape(1 << level, -1)
-        yield from paced(halve, slices(len(nodes), _BUILD_POINTS // nodes.shape[1]), _WHAT)
+        yield from paced(halve, slices(len(nodes), _BUILD_POINTS // nodes.shape[1]))
+        if count > 2 * _BUILD_POINTS:
+            yield Progress(level, depth)
 
     width = -(-size // LANES) * LANES
     tree = Tree(
         np.empty((leaves, features, width)),
         np.zeros((leaves, width), np.intp),
         np.empty((2 * leaves, 2, features)),
+        np.empty(2 * leaves, np.intp),
     )
     tree.names[:, :size] = order.reshape(leaves, size)
+    tree.firsts[leaves:] = tree.names[:, :size].min(1)
 
     def fill(parts: Iterator[slice]) -> Iterator[float]:
         for part in parts:
@@ -92,9 +99,13 @@ def build(points: np.ndarray) -> Task[Tree]:
             tree.leaves[part, :, size:] = np.nan
             yield 1
 
-    yield from paced(fill, slices(leaves, _BUILD_POINTS // size), _WHAT)
+    yield from paced(fill, slices(leaves, _BUILD_POINTS // size))
     for level in reversed(range(depth)):
-        parents, children = tree.boxes[1 << level : 2 << level], tree.boxes[2 << level : 4 << level]
-        parents[:, 0] = np.minimum(children[::2, 0], children[1::2, 0])
-        parents[:, 1] = np.maximum(children[::2, 1], children[1::2, 1])
+        for values, pick in (
+            (tree.boxes[:, 0], np.minimum),
+            (tree.boxes[:, 1], np.maximum),
+            (tree.firsts, np.minimum),
+        ):
+            children = values[2 << level : 4 << level]
+            values[1 << level : 2 << level] = pick(children[::2], children[1::2])
     return tree

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lcgui.core.errors import LcguiError
-from lcgui.core.pacing import paced, slices
+from lcgui.core.pacing import paced, slices, unmeasured
 from lcgui.core.tasks import Task
 
 if TYPE_CHECKING:
@@ -42,6 +42,11 @@ class Index:
         self._tree: Tree | None = None
         self._rough: Rough | None = None
 
+    @staticmethod
+    def prefer_compiled() -> None:
+        """From now on, wait for numba even in small jobs: for callers that will run many."""
+        Index._patience = 0
+
     def search(
         self, queries: np.ndarray, k: int, expected: int = 0
     ) -> Task[tuple[np.ndarray, np.ndarray]]:
@@ -56,9 +61,9 @@ class Index:
         elif self._wants_tree(expected, k):
             from lcgui.core import kdtree
 
-            self._tree = self._tree or (yield from kdtree.build(self.points))
+            self._tree = self._tree or (yield from unmeasured(kdtree.build(self.points)))
             yield from self._tree.search(queries, self._l1, sums, rows)
-            Index._patience = 0
+            self.prefer_compiled()
         else:
             Index._patience -= len(queries) * len(self.points)
             yield from self._sort_all(queries, self.points, sums, rows)
@@ -111,7 +116,7 @@ class Index:
         elif self._l1 or in_bytes or small:
             yield from scans.scan(queries, points, self._l1, sums, rows)
         else:
-            self._rough = self._rough or (yield from scans.roughen(points))
+            self._rough = self._rough or (yield from unmeasured(scans.roughen(points)))
             yield from scans.screen(queries, points, self._rough, sums, rows)
 
     @cached_property

@@ -54,3 +54,8 @@ def stretch(
     return relay(
         task, lambda now: Progress(start + now.fraction * (stop - start), total, what, partial)
     )
+
+
+def unmeasured(task: Task[Result]) -> Task[Result]:
+    """Run a preparatory task that can be cancelled, but does not move the progress bar."""
+    return stretch(task, 0, 0, 1, "")

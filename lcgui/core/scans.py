@@ -11,7 +11,7 @@ from lcgui.core import threads
 from lcgui.core.kernels import distances, pixels
 from lcgui.core.kernels.heap import offer_all, settle
 from lcgui.core.kernels.lanes import LANES
-from lcgui.core.pacing import paced, slices
+from lcgui.core.pacing import paced, slices, unmeasured
 from lcgui.core.tasks import Task
 
 _CACHE_BYTES = 400_000
@@ -147,7 +147,7 @@ def screen(
     queries: np.ndarray, points: np.ndarray, rough: Rough, sums: np.ndarray, rows: np.ndarray
 ) -> Task[None]:
     """L2 by matrix products, measuring only the points that their rounding leaves in doubt."""
-    asked = yield from roughen(queries, rough)
+    asked = yield from unmeasured(roughen(queries, rough))
     chunks = slices(len(points), _PRODUCT_POINTS)
     # A sum's rounding grows with its length, so long rows are multiplied a stretch at a time.
     stretches = slices(points.shape[1], _PRODUCT_FEATURES)

@@ -5,6 +5,12 @@
 
 import numpy as np
 
+from lcgui.core.pacing import slices
+from lcgui.core.threads import run_blocks
+
+_BLOCK = 50_000
+"""So many votes are counted at a time, within the cache."""
+
 
 def tally(labels: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
     """Each sample's winner, and its (samples, classes) votes."""
@@ -16,9 +22,22 @@ def tally(labels: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
 
 def winners(labels: np.ndarray, ks: np.ndarray) -> np.ndarray:
     """(len(ks), samples) the winner among the first k neighbours, for all of `ks` at once."""
+    out = np.empty((len(labels), len(ks)), labels.dtype)
+    parts = slices(len(labels), _BLOCK // labels.shape[1])
+
+    def decide(block: int) -> None:
+        some = labels[parts[block]]
+        if len(ks) == 1:
+            out[parts[block], 0], _ = tally(some[:, : ks[0]], int(some.max()) + 1)
+        else:
+            out[parts[block]] = _running_winners(some, ks)
+
+    run_blocks(decide, len(parts))
+    return out.T
+
+
+def _running_winners(labels: np.ndarray, ks: np.ndarray) -> np.ndarray:
     samples, most = labels.shape
-    if len(ks) == 1 and samples:
-        return tally(labels[:, : ks[0]], int(labels.max()) + 1)[0][None]
     starts = np.arange(samples)[:, None] * most
     # Sorted by class, each class's members form one stretch that starts with its nearest.
     ranks = np.argsort(labels, axis=1, kind="stable")
@@ -35,5 +54,5 @@ def winners(labels: np.ndarray, ks: np.ndarray) -> np.ndarray:
     standing[cells] = (np.arange(len(cells)) << shift) - np.repeat(
         offsets, np.diff(first, append=len(cells))
     )
-    best = np.maximum.accumulate(standing.reshape(samples, most), axis=1)[:, ks - 1]
-    return labels.ravel()[(-best & ((1 << shift) - 1)) + starts].T
+    best = np.maximum.accumulate(standing.reshape(samples, most), axis=1).take(ks - 1, axis=1)
+    return labels.ravel()[(-best & ((1 << shift) - 1)) + starts]

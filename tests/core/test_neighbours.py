@@ -145,3 +145,9 @@ knn.fit(Problem.whole(data), Settings(k=7)).kneighbors(X[:1])
 sys.exit("numba" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@metrics
+def test_thousands_of_copies(metric):
+    X = np.random.default_rng(0).integers(3, size=(5000, 2)).astype(float)
+    check(X, np.vstack([X[:40], X[:40] + 0.5]), 50, metric)

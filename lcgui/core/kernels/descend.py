@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lcgui.core.kernels.heap import offer
+from lcgui.core.kernels.heap import offer, precedes
 from lcgui.core.kernels.lanes import (
     LANES,
     at_most,
@@ -32,6 +32,7 @@ def descend(
     leaves: np.ndarray,
     names: np.ndarray,
     boxes: np.ndarray,
+    firsts: np.ndarray,
     queries: np.ndarray,
     l1: bool,
     sums: np.ndarray,
@@ -52,13 +53,14 @@ def descend(
         while top >= LANES:
             node, reach = nodes[top], reaches[top]
             top -= 1
-            while (reach <= sums[q, 0]) & (node < count):
+            while node < count and precedes(reach, firsts[node], sums[q, 0], rows[q, 0]):
                 left = _to_box(boxes, 2 * node, queries, q, l1)
                 right = _to_box(boxes, 2 * node + 1, queries, q, l1)
-                node, reach = 2 * node + (right < left), min(left, right)
+                turn = precedes(right, firsts[2 * node + 1], left, firsts[2 * node])
+                node, reach = 2 * node + turn, min(left, right)
                 top += 1
                 nodes[top], reaches[top] = node ^ 1, max(left, right)
-            if reach > sums[q, 0]:
+            if not precedes(reach, firsts[node], sums[q, 0], rows[q, 0]):
                 continue
             leaf = node - count
             budget -= width

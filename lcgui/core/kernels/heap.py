@@ -10,7 +10,7 @@ from lcgui.core.kernels.lanes import inner, outer
 
 
 @inner
-def _precedes(a: float, a_row: int, b: float, b_row: int) -> bool:
+def precedes(a: float, a_row: int, b: float, b_row: int) -> bool:
     return (a < b) | ((a == b) & (a_row < b_row))
 
 
@@ -20,10 +20,8 @@ def _sink(sums: np.ndarray, rows: np.ndarray, q: int, size: int, value: float, r
     at, child, one = np.uint64(0), np.uint64(1), np.uint64(1)
     while child < np.uint64(size):
         other = min(child + one, np.uint64(size - 1))
-        child += np.uint64(
-            _precedes(sums[q, child], rows[q, child], sums[q, other], rows[q, other])
-        )
-        if not _precedes(value, row, sums[q, child], rows[q, child]):
+        child += np.uint64(precedes(sums[q, child], rows[q, child], sums[q, other], rows[q, other]))
+        if not precedes(value, row, sums[q, child], rows[q, child]):
             break
         sums[q, at], rows[q, at] = sums[q, child], rows[q, child]
         at, child = child, child + child + one
@@ -32,7 +30,7 @@ def _sink(sums: np.ndarray, rows: np.ndarray, q: int, size: int, value: float, r
 
 @inner
 def offer(sums: np.ndarray, rows: np.ndarray, q: int, value: float, row: int) -> None:
-    if _precedes(value, row, sums[q, 0], rows[q, 0]):
+    if precedes(value, row, sums[q, 0], rows[q, 0]):
         _sink(sums, rows, q, sums.shape[1], value, row)
 
 

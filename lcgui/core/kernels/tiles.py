@@ -196,6 +196,8 @@ def _narrow(scene, desk, level, x0, x1, y0, y1):  # type: ignore[no-untyped-def]
             x[end], y[end], label[end] = u, v, one
             end += 1
             a, b, c, d = min(a, u), max(b, u), min(c, v), max(d, v)
+    if (a == b) & (c == d):  # copies of one point, of which only the earliest count
+        end = first + need
     store(x, end, nan)
     level += 1
     lists[level, 0], lists[level, 1] = first, end - first

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lcgui.core import votes
+from lcgui.core.choosing_k import count_calls, curve_steps, folds_partition
 from lcgui.core.curves import Curves, timed
 from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
 from lcgui.core.grid import Grid, Regions
 from lcgui.core.limits import CLASSES
-from lcgui.core.neighbours import FEW_FEATURES, Index, is_complete
+from lcgui.core.neighbours import Index, is_complete
 from lcgui.core.pacing import slices, stretch
 from lcgui.core.params import PARAMS, Settings
 from lcgui.core.preprocess import BLOCK_VALUES, Preprocessor, in_blocks, learn
@@ -28,9 +29,6 @@ Keeper = Callable[[slice, np.ndarray, np.ndarray], None]
 """Takes a batch's place among the samples, its distances and its neighbours."""
 
 _BATCH_NEIGHBOURS, _BATCH_VALUES = 500_000, 8_000_000
-_CURVE_NEIGHBOURS, _CURVE_VALUES = 4_000_000, 1_000_000_000
-"""Within these, the curves cover every k."""
-_CURVE_LEAST, _CURVE_STEPS = 50, 2_000
 _WHAT = "Finding neighbours"
 
 
@@ -229,7 +227,7 @@ def cross_predict(
 
     The finished folds are each progress report's `partial`.
     """
-    if _can_share(data, folds, max(ks), settings):
+    if not standardizes(data, settings) and folds_partition(data, folds, max(ks)):
         whole = fit(Problem.whole(data), settings)
         if whole.learnt is None and whole.index.shares_pairs(max(ks)):
             task = whole.index.search_across([held for _, held in folds], max(ks))
@@ -251,29 +249,6 @@ def cross_predict(
     return results
 
 
-def _can_share(
-    data: Dataset, folds: Sequence[tuple[np.ndarray, np.ndarray]], k: int, settings: Settings
-) -> bool:
-    """Whether each fold trains on just the other folds' rows, in order, with nothing to learn."""
-    if standardizes(data, settings) or data.samples * k > _CURVE_NEIGHBOURS or not folds:
-        return False
-    every = np.arange(data.samples)
-    return np.array_equal(np.sort(np.concatenate([held for _, held in folds])), every) and all(
-        len(rows) >= k and np.array_equal(rows, np.delete(every, held)) for rows, held in folds
-    )
-
-
-def _steps(problem: Problem, k: int) -> np.ndarray:
-    """The values of k that the curves cover."""
-    count, features = len(problem.train), problem.data.features
-    samples = count + len(problem.validation)
-    affordable = features <= FEW_FEATURES or samples * count * features <= _CURVE_VALUES
-    last = _CURVE_NEIGHBOURS // samples if affordable else 0
-    last = min(max(last, _CURVE_LEAST, k), count)
-    steps = np.arange(1, min(last, _CURVE_STEPS) + 1)
-    return np.union1d(steps, [*np.geomspace(len(steps), last, 100).round().astype(int), k])
-
-
 def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
     """With curves, a training sample is its own nearest neighbour."""
     return timed(_train(problem, settings, curves))
@@ -282,7 +257,7 @@ def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run
 def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     model = yield from fitting(problem, settings)
     count = len(model.rows)
-    steps = _steps(problem, settings.k) if scored else np.union1d(model.k, settings.k)
+    steps = curve_steps(problem, settings.k) if scored else np.union1d(model.k, settings.k)
     curves = Curves(problem, len(steps), (), scored)
     message = f"The {model.k:,} nearest of {count:,} training samples vote."
     if settings.k > count:
@@ -296,27 +271,11 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     for column, rows in reversed(curves.rows.items()):  # validation, which matters more, is first
         lines = {name: line.copy() for name, line in curves.lines.items()}
         so_far = replace(run, curves=lines, status="running")
-        task = _count(model, problem.data, rows, np.minimum(steps, count))
+        task = count_calls(model, problem.data, rows, np.minimum(steps, count))
         counts = yield from stretch(task, done, done + len(rows), total, _WHAT, so_far)
         curves.score(column, 0, counts)
         done += len(rows)
     return run
-
-
-def _count(model: KnnModel, data: Dataset, rows: np.ndarray, ks: np.ndarray) -> Task[np.ndarray]:
-    """(len(ks), 2, classes) how many of the rows are rightly given each class, and given it."""
-    counts = np.zeros((len(ks), len(model.classes), 2), np.int64)
-    as_label = np.full(len(data.classes), -1, np.int16)
-    as_label[model.classes] = np.arange(len(model.classes))
-
-    def keep(part: slice, _: np.ndarray, which: np.ndarray) -> None:
-        predicted = votes.winners(model.labels.take(which), ks).T
-        cells = predicted * 2 + (predicted != as_label[data.codes[rows[part]]][:, None])
-        cells = cells + np.arange(len(ks)) * counts[0].size
-        counts[:] += np.bincount(cells.ravel(), minlength=counts.size).reshape(counts.shape)
-
-    yield from model.search(data.X, int(ks[-1]), keep, rows)
-    return counts.cumsum(2).swapaxes(1, 2)
 
 
 LEARNER = Learner(("k", "metric", "standardize"), "k", train)

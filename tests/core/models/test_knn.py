@@ -10,6 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from lcgui.core import choosing_k
 from lcgui.core.dataset import Dataset, Layout
 from lcgui.core.errors import LcguiError
 from lcgui.core.models import knn
@@ -150,8 +151,8 @@ def test_curves_score_every_k(classes, monkeypatch):
 
 
 def test_curves_of_large_data_are_capped_and_thinned(monkeypatch):
-    monkeypatch.setattr(knn, "_CURVE_NEIGHBOURS", 1000)
-    monkeypatch.setattr(knn, "_CURVE_STEPS", 60)
+    monkeypatch.setattr(choosing_k, "_CURVE_NEIGHBOURS", 1000)
+    monkeypatch.setattr(choosing_k, "_CURVE_STEPS", 60)
     problem = Problem.whole(noise(600))
     assert train(problem).steps.tolist() == list(range(1, 51))
     run = train(problem, k=501)
