@@ -180,7 +180,7 @@ def weights_from(logarithms: np.ndarray) -> np.ndarray:
 
 
 def best_threshold(scores: np.ndarray, own: np.ndarray, weights: np.ndarray) -> float:
-    """The middle of the gap between scores where the weighted error is least; of equals, the widest.
+    """The middle of the gap between scores where the weighted error is least; of equals, the first.
 
     If the scores have no gap, the threshold gives every sample the heavier class.
     """
@@ -192,6 +192,5 @@ def best_threshold(scores: np.ndarray, own: np.ndarray, weights: np.ndarray) -> 
     open_gaps = np.flatnonzero(gaps > 1e-12 * abs(scores[[0, -1]]).max())
     if not len(open_gaps):
         return float(scores[0] - (1 if errors[-1] > 0 else -1) * (1 + abs(scores[0])))
-    least = open_gaps[errors[open_gaps] <= errors[open_gaps].min() + 1e-13]
-    best = least[gaps[least].argmax()]
+    best = open_gaps[np.argmax(errors[open_gaps] <= errors[open_gaps].min() + 1e-13)]
     return float(scores[best] + gaps[best] / 2)

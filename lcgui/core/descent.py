@@ -12,7 +12,7 @@ from lcgui.core.prepared import aligned
 if TYPE_CHECKING:
     from lcgui.core.kernels.objective import Job
 
-_SHRINKING_ITERATIONS = 50
+_SHRINKING_ITERATIONS = 200
 
 
 class Stretch(NamedTuple):
@@ -38,10 +38,15 @@ class Schedule:
 
     first: float
     shrinks: bool = False
+    steepest: float = np.inf
+    """BGD shortens a gradient that is longer than this."""
 
     def steps(self, iteration: int, count: int) -> np.ndarray:
-        elapsed = np.arange(iteration, iteration + count) * self.shrinks
-        return self.first / (1 + elapsed / _SHRINKING_ITERATIONS)
+        if not self.shrinks:
+            return np.full(count, self.first)
+        age = 1 + np.arange(iteration, iteration + count) / _SHRINKING_ITERATIONS
+        # The first part settles quickly. The second adds up without end, so more passes still help.
+        return self.first * (0.98 / (age * age * age) + 0.02 / age)
 
 
 class Solver(Protocol):
@@ -74,12 +79,13 @@ class BatchDescent:
 
         stretch = Stretch.empty(self._objective, count, self._counting)
         steps = self._schedule.steps(self._iteration, count)
+        steepest = self._schedule.steepest
         self._iteration += count
         done = 0
         while done < count:
             scored = _score_if_large(self._objective, self._job)
             part = steps[done : done + 1] if scored else steps
-            batch_descent(self._job, scored, self._state, part, *stretch.part(done))
+            batch_descent(self._job, scored, self._state, part, steepest, *stretch.part(done))
             done += len(part)
         return stretch
 
@@ -144,7 +150,7 @@ class Lbfgs:
         history = 30 if size <= 4096 else 10
         self._search = Search(
             np.zeros(1, STATE),
-            tolerance=1e-6 if objective.tiles.array.dtype == np.float32 else 1e-10,
+            tolerance=1e-7 if objective.tiles.array.dtype == np.float32 else 1e-10,
             scaling=1 / (objective.loss.curvature + objective.penalty),
             vectors=np.tile(point, (5, 1)),
             moves=np.empty((history, size)),

@@ -47,7 +47,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
             X, y = validate_data(self, X, y, order="C", **_ARRAYS)
             labels = np.unique(y)
             check_classification_targets(labels if len(labels) <= 20 else y)
-        limits.check_size("The data", *X.shape, len(labels))
+        limits.check_size("The data", len(X), X.shape[1], len(labels))
         self.classes_ = labels
         return Problem.whole(Dataset(X, labels.searchsorted(y).astype(np.int32), labels.tolist()))
 

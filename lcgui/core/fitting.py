@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from time import perf_counter
 
 import numpy as np
@@ -46,6 +47,12 @@ class Setup:
             with np.errstate(over="ignore"):
                 lam = np.minimum(lam / scale / scale, 1e300)
         return Objective(self.prepared.train, self.loss, classes, targets, weights, lam)
+
+    @cached_property
+    def training(self) -> Objective:
+        """The objective of the problem as it is given."""
+        problem = self.problem
+        return self.objective(self.targets(problem.train), len(problem.classes), problem.weights)
 
     def targets(self, rows: np.ndarray) -> np.ndarray:
         return class_numbers(self.problem.classes, self.problem.data.codes[rows])
@@ -150,8 +157,9 @@ class Fit:
                 return verdicts.diverged(self.recorded, settings, schedule.first)
             if unstable := verdicts.instability(losses, settings, schedule.first):
                 return unstable
+        level = verdicts.levelled_off(losses, self.setup.loss.smooth)
         if (self.arrived and len(losses) == self.recorded) or (
-            verdicts.levelled_off(losses) and self._is_flat(self.point if point is None else point)
+            level and self._is_flat(self.point if point is None else point)
         ):
             return verdicts.converged(losses)
         return verdicts.unconverged(losses, settings)

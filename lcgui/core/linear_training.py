@@ -63,7 +63,7 @@ class Checkpoints:
 
 def _train(problem: Problem, settings: Settings, loss: Loss, scored: bool) -> Task[Run]:
     setup = yield from set_up(problem, settings, loss)
-    fit = Fit(setup, _objective(setup), setup.first_point())
+    fit = Fit(setup, setup.training, setup.first_point())
     checkpoints = Checkpoints(fit)
     curves = Curves(problem, settings.iterations + 1, ["loss"], scored)
     held_out = (yield from _held_out(setup, fit.objective)) if VALIDATION in curves.rows else None
@@ -86,11 +86,6 @@ def _train(problem: Problem, settings: Settings, loss: Loss, scored: bool) -> Ta
             so_far = _run(fit, checkpoints, curves, RUNNING)
             yield Progress(fit.recorded - 1, settings.iterations, "Training", so_far)
     return _run(fit, checkpoints, curves, fit.verdict())
-
-
-def _objective(setup: Setup) -> Objective:
-    problem = setup.problem
-    return setup.objective(setup.targets(problem.train), len(problem.classes), problem.weights)
 
 
 def _held_out(setup: Setup, objective: Objective) -> Task[Objective]:
@@ -132,7 +127,7 @@ def after_updates(
 ) -> Task[list[LinearModel]]:
     """SGD's model after each number of single-sample updates, shuffled as in whole passes."""
     setup = yield from set_up(problem, replace(settings, solver="sgd", batch_size=1), loss)
-    objective, samples = _objective(setup), len(problem.train)
+    objective, samples = setup.training, len(problem.train)
     point, done, found = setup.first_point(), 0, {}
 
     def moved(updates: int) -> np.ndarray:

@@ -12,6 +12,8 @@ from lcgui.core.tasks import Progress, Task
 _POWER_ITERATIONS = 8
 _SGD_NOISE = 0.04
 """SGD's jitter adds about a quarter of this, at most, to the loss."""
+_BOOSTED_UNEVENNESS = 8
+"""About how much more it jitters once AdaBoost has made the sample weights uneven."""
 
 
 def schedule(
@@ -25,10 +27,23 @@ def schedule(
     spread = prepared.spread
     with np.errstate(all="ignore"):
         if settings.solver == "sgd":
-            spread += _noise(prepared, weights, settings.batch_size) / _SGD_NOISE
+            noise = _noise(prepared, weights, settings.batch_size) / _SGD_NOISE
+            spread += noise * (_BOOSTED_UNEVENNESS if settings.model == "boosted" else 1)
         step = 1 / (loss.curvature * spread + settings.lam)
     least = PARAMS["step_size"].least
-    return Schedule(float(f"{step:.2g}") if step > least else least, shrinks=not loss.smooth)
+    step = float(f"{step:.2g}") if step > least else least
+    return Schedule(step) if loss.smooth else _shrinking(step, settings)
+
+
+def _shrinking(step: float, settings: Settings) -> Schedule:
+    """The hinge's gradient does not fade near the minimum, so the step must; it can start larger.
+
+    BGD's is very large, for when few samples are left inside the margin, but no move may change
+    the scores by more than about half the margin.
+    """
+    sgd = settings.solver == "sgd"
+    first = 1 / max(1 / (step * (4 if sgd else 300)), settings.lam)
+    return Schedule(first, shrinks=True, steepest=np.inf if sgd else step**0.5 / 2 / first)
 
 
 def _spread(prepared: Prepared, weights: np.ndarray | None) -> Task[float]:

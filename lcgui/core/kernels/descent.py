@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcgui.core.kernels.arithmetic import add_scaled, copy, entry, fill, inner
+from lcgui.core.kernels.arithmetic import add_scaled, copy, dot, entry, fill, inner
 from lcgui.core.kernels.losses import sample_slopes
 from lcgui.core.kernels.objective import Job, gather, pack, score_block
 from lcgui.core.kernels.simd import (
@@ -22,6 +22,7 @@ def batch_descent(
     scored: bool,
     state: np.ndarray,
     steps: np.ndarray,
+    steepest: float,
     points: np.ndarray,
     losses: np.ndarray,
     counts: np.ndarray,
@@ -36,7 +37,9 @@ def batch_descent(
             score_block(job, block)
         losses[index] = gather(job, point, gradient, counts[index])
         copy(points[index], point)
-        add_scaled(point, -steps[index], gradient)
+        length = np.sqrt(dot(gradient, gradient))
+        share = steepest / length if length > steepest else 1.0
+        add_scaled(point, -steps[index] * share, gradient)
         pack(job, state[:1])
 
 

@@ -14,13 +14,11 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, codegen, config
+from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-_FEATURES = config.CPU_FEATURES
-if _FEATURES is None:
-    _FEATURES = codegen.get_host_cpu_features()
-
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2]
 VECTOR_BYTES = 64 if "+avx512f" in _FEATURES else 32 if "+avx" in _FEATURES else 16
 TILE_ROWS = 3 if VECTOR_BYTES == 32 else 5
 TILE_COLUMNS = 4
@@ -35,9 +33,12 @@ def _prefetch(builder: ir.IRBuilder, address: ir.Value) -> None:
 
 
 @intrinsic
-def prefetch(_: Any, address: Any) -> Any:
-    """Start fetching the memory at an address, which need not be valid."""
+def _prefetch_call(_: Any, address: Any) -> Any:
     return types.none(types.intp), lambda _, builder, __, args: _prefetch(builder, args[0])
+
+
+prefetch: Any = _prefetch_call
+"""Start fetching the memory at an address, which need not be valid."""
 
 
 class _Writer:

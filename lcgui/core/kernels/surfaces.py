@@ -57,8 +57,8 @@ def _decide(
             best[x] = max(top, key)
     unsure = 0
     for x in range(len(codes)):
-        sure, code = best[x] - second[x] >= slack, np.int32(winner[x])
-        codes[x] = code if sure else UNSURE
+        sure, chosen = best[x] - second[x] >= slack, np.int32(winner[x])
+        codes[x] = chosen if sure else UNSURE
         unsure += not sure
     return unsure
 

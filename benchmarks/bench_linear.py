@@ -1,0 +1,161 @@
+"""The linear models beside NumPy and scikit-learn, and within the time of a frame."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from sklearn.datasets import make_blobs
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+
+from benchmarks.harness import Row, full_size_pedestrians, public_data, race
+from lcgui.core import (
+    LogisticClassifier,
+    SoftmaxClassifier,
+    SVMClassifier,
+    load_dataset,
+    models,
+    splits,
+)
+from lcgui.core.dataset import Dataset
+from lcgui.core.grid import Grid
+from lcgui.core.params import Settings
+from lcgui.core.problem import Problem
+from lcgui.core.run import TRAIN, Run
+from lcgui.core.tasks import finish
+from lcgui.core.threads import CORES, run_blocks, serial_blas
+
+LAM = 1e-3
+
+
+def train(problem: Problem, curves: bool = False, **settings) -> Run:
+    return finish(models.train(problem, Settings(**settings), curves))
+
+
+def held_out(data: Dataset) -> Problem:
+    return Problem(data, *splits.holdout(splits.holdout_ranks(data.codes), 0.2))
+
+
+def in_the_window() -> Iterator[Row]:
+    X, y = make_blobs(500, centers=3, cluster_std=3, center_box=(-5, 5), random_state=0)
+    problem = held_out(Dataset(X / 12, y.astype(np.int32), [0, 1, 2]))
+    grid = Grid((-1, 1, -1, 1), (1000, 1000))
+    for degree, frame in ((1, 0.004), (6, 0.010)):
+        for solver, most in (("bgd", 0.020), ("sgd", 0.033), ("lbfgs", 0.020)):
+            job = partial(train, problem, True, model="softmax", solver=solver, degree=degree)
+            name = f"softmax by {solver} with curves, 500 points, degree {degree}"
+            yield Row(name, *race(job, turns=10), at_most=most)
+        for kind, most in (("softmax", frame), ("logistic", frame), ("boosted", 0.016)):
+            model = train(problem, model=kind, degree=degree).model
+            (seconds,) = race(lambda model=model: finish(model.regions(grid)), turns=10)
+            yield Row(f"{kind} regions, 1000 x 1000, degree {degree}", seconds, at_most=most)
+
+
+def descent(data: Dataset) -> Iterator[Row]:
+    problem, count = Problem.whole(data), 60
+    Z, y = StandardScaler().fit_transform(data.X.astype(float)), data.codes
+    Z32 = Z.astype(np.float32)
+
+    def plain_numpy() -> None:
+        w, b = np.zeros(data.features), 0.0
+        for _ in range(count):
+            slopes = (1 / (1 + np.exp(-(Z @ w + b))) - y) / len(y)
+            w -= 0.01 * (slopes @ Z + LAM * w)
+            b -= 0.01 * slopes.sum()
+
+    def read_once() -> None:
+        parts = np.array_split(Z32.ravel(), CORES)
+        with serial_blas():
+            for _ in range(count):
+                run_blocks(lambda part: parts[part].dot(parts[part]), CORES)
+
+    bgd = partial(train, step_size=0.01, iterations=count)
+    ours, read, peer = np.divide(race(partial(bgd, problem), read_once, plain_numpy), count)
+    yield Row("BGD iteration, pedestrians", ours, peer, "NumPy float64", at_least=3)
+    yield Row("BGD iteration, pedestrians", ours, read, "reading the matrix", at_least=1 / 1.3)
+
+    split = held_out(data)
+    bgd(split, True)
+    live, bare = race(partial(bgd, split, True), partial(bgd, split), turns=5)
+    yield Row("BGD with live curves, pedestrians", live, bare, "without curves", at_least=1 / 1.25)
+
+    passes = 20
+    rival = SGDClassifier(
+        "log_loss", alpha=LAM, learning_rate="constant", eta0=1e-4, max_iter=passes, tol=None
+    )
+    sgd = partial(train, problem, solver="sgd", step_size=1e-4, iterations=passes)
+    ours, peer = np.divide(race(sgd, lambda: rival.fit(Z32, y)), passes)
+    yield Row("SGD pass, pedestrians", ours, peer, "SGDClassifier float32", at_least=3)
+
+
+def to_the_same_loss(name: str, data: Dataset, kind: str, lam: float) -> Row:
+    """Each side runs just the iterations that bring it within 0.1% of the least loss."""
+    Z = StandardScaler().fit_transform(data.X.astype(np.float32))
+    problem = Problem.whole(replace(data, X=Z))
+    best = train(problem, model=kind, lam=lam)
+    losses = best.curves["loss"][:, TRAIN]
+    goal = 1.001 * losses[-1]
+
+    def theirs(iterations: int) -> LogisticRegression:
+        rival = LogisticRegression(C=1 / (lam * len(Z)), max_iter=iterations, tol=0)
+        return rival.fit(Z, data.codes)
+
+    def loss_after(iterations: int) -> float:
+        rival = theirs(iterations)
+        model = best.model.with_input_weights(rival.coef_, rival.intercept_)
+        return model.objective(Z, data.codes, lam)
+
+    needed = int(np.argmax(losses <= goal))
+    low, high = needed // 2, needed
+    while high < 16 * needed and loss_after(high) > goal:
+        low, high = high, 2 * high
+    while high - low > high // 16 + 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if loss_after(middle) > goal else (low, middle)
+    ours, peer = race(
+        lambda: train(replace(problem), model=kind, lam=lam, iterations=needed),
+        lambda: theirs(low),
+    )
+    return Row(f"L-BFGS to the same loss, {name}", ours, peer, "scikit-learn float32", at_least=2)
+
+
+def other_shapes() -> Iterator[Row]:
+    """Whole fits with the defaults, standardising included."""
+    random = np.random.default_rng(0)
+    for samples, features, classes in (
+        (150, 4, 3),
+        (2000, 60, 2),
+        (1_000_000, 10, 2),
+        (100, 50_000, 2),
+        (20_000, 40, 31),
+        (5000, 300, 31),
+    ):
+        y = np.arange(samples) % classes
+        centres = random.normal(size=(classes, features)) * 2 / np.sqrt(features)
+        X = centres[y] + random.normal(size=(samples, features)) + random.normal(size=(samples, 1))
+        C, shape = 1 / (LAM * samples), f"{samples:,} x {features:,}, {classes} classes"
+        ours = LogisticClassifier() if classes == 2 else SoftmaxClassifier()
+        peer = make_pipeline(StandardScaler(), LogisticRegression(C=C, max_iter=800))
+        for action, args in (("fit", (X, y)), ("predict", (X,))):
+            times = race(*(partial(getattr(side, action), *args) for side in (ours, peer)))
+            yield Row(f"{action}, {shape}", *times, "LogisticRegression", at_least=1)
+        if samples <= 20_000 and features < 100:
+            svm = make_pipeline(StandardScaler(), LinearSVC(C=C, multi_class="crammer_singer"))
+            times = race(partial(SVMClassifier().fit, X, y), partial(svm.fit, X, y))
+            yield Row(f"SVM fit, {shape}", *times, "LinearSVC", at_least=1)
+
+
+def run() -> Iterator[Row]:
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    yield from in_the_window()
+    yield from other_shapes()
+    pedestrians = load_dataset(full_size_pedestrians() / "all_train_data")
+    yield from descent(pedestrians)
+    yield to_the_same_loss("pedestrians", pedestrians, "logistic", LAM)
+    cifar = load_dataset(public_data() / "cifar10" / "train.npz")
+    yield to_the_same_loss("softmax on CIFAR", cifar, "softmax", 1.0)
