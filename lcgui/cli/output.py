@@ -3,7 +3,8 @@
 import json
 import math
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from lcgui.core.tasks import Progress, Task, finish
@@ -62,9 +63,16 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: i
 
 
 def wait(task: Task[T]) -> T:
-    """Finish a task, with a progress bar if standard error is a terminal."""
+    with progress_bar() as show:
+        return finish(task, show)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Progress], None]]:
+    """Gives a function that shows progress, if standard error is a terminal."""
     if not sys.stderr.isatty():
-        return finish(task)
+        yield lambda _: None
+        return
     from rich import progress
     from rich.console import Console
 
@@ -83,4 +91,4 @@ def wait(task: Task[T]) -> T:
         bar.update(row, description=what, completed=now.done, total=now.total or None)
 
     with bar:
-        return finish(task, show)
+        yield show

@@ -3,8 +3,10 @@
 from argparse import Namespace
 from dataclasses import replace
 
+from lcgui import system
 from lcgui.cli import inputs
-from lcgui.cli.output import print_json, say, wait
+from lcgui.cli.output import print_json, progress_bar, say, wait
+from lcgui.core import project
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 
@@ -12,11 +14,13 @@ from lcgui.core.errors import LcguiError
 def run(args: Namespace) -> None:
     if args.output.suffix.lower() not in (".png", ".svg"):
         raise LcguiError(f"Cannot write {args.output}: the name must end in .png or .svg.")
+    if problem := system.library_problem(window=False):
+        raise LcguiError(" ".join(problem.split()))
     inputs.check_output(args.output, args.path)
-    if args.path.suffix.lower() == ".lcgui":
-        from lcgui.core import project
-
-        document = wait(project.load(args.path)).document.tuned(**inputs.given_settings(args))
+    view = None
+    if args.path.suffix.lower() == project.SUFFIX:
+        opened = wait(project.load(args.path))
+        document, view = opened.document.tuned(**inputs.given_settings(args)), opened.view
     else:
         settings = inputs.settings_from(args)
         document = Document.of(inputs.read_data(args), settings)
@@ -25,7 +29,8 @@ def run(args: Namespace) -> None:
 
     from lcgui.figures import write_figure
 
-    write_figure(document, args.output, args.size)
+    with progress_bar() as show:
+        write_figure(document, args.output, args.size, view, show)
     if args.json:
         print_json({"figure": str(args.output)})
     else:

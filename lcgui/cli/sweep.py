@@ -80,11 +80,11 @@ def run(args: Namespace) -> None:
         )
     else:
         say(*data.notes, *[""] * bool(data.notes))
-        _print(result, settings_text.value_text("model", settings.model))
+        _print(result)
 
 
-def _print(result: sweep.Sweep, model: str) -> None:
-    say(f"{'Models' if 'model' in result.axes else model} by {result.folds.description}")
+def _print(result: sweep.Sweep) -> None:
+    say(result.heading)
     titles = [PARAMS[name].title for name in result.axes]
     print_table(
         [*titles, scores.TITLES[result.score], "deviation", ""],

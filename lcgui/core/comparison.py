@@ -1,5 +1,6 @@
 """Looking closer at evaluations: thresholds, PR and ROC curves, and whether a gap is noise."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -39,18 +40,21 @@ class Ranking:
         values = self.hits[1:] / (self.hits + self.false_alarms)[1:]
         return np.concatenate([values[:1], values])
 
-    @cached_property
-    def area_under_roc(self) -> float:
-        return float(np.trapezoid(self.recall, self.false_alarm_rate))
+    def curve(self, kind: str) -> tuple[np.ndarray, np.ndarray]:
+        """The x and y of the "pr" or the "roc" curve."""
+        if kind == "pr":
+            return self.recall, self.precision
+        return self.false_alarm_rate, self.recall
 
-    @cached_property
-    def average_precision(self) -> float:
-        return float(np.diff(self.recall) @ self.precision[1:])
+    def area(self, kind: str) -> float:
+        """The average precision, or the area under the ROC curve."""
+        x, y = self.curve(kind)
+        return float(np.diff(x) @ y[1:] if kind == "pr" else np.trapezoid(y, x))
 
-    def index(self, threshold: float) -> int:
-        """The point of the curves that a threshold gives."""
-        below = np.searchsorted(self.thresholds[::-1], threshold)
-        return len(self.thresholds) - 1 - int(below)
+    def nearest(self, kind: str, x: float, y: float) -> int:
+        """The index of the point of a curve that is closest to (x, y)."""
+        across, up = self.curve(kind)
+        return int(((across - x) ** 2 + (up - y) ** 2).argmin())
 
     def confusion(self, index: int) -> np.ndarray:
         """[[TN, FP], [FN, TP]]."""
@@ -149,3 +153,31 @@ def paired_bootstrap(
         resampled.append(gaps(random.multinomial(len(keys), sizes / len(keys), draws)))
     low, high = np.percentile(np.concatenate(resampled), [2.5, 97.5])
     return Difference(score, float(gaps(sizes[None])[0]), float(low), float(high))
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """Some evaluations, side by side."""
+
+    rankings: list[Ranking | str]
+    """For each, the curves of one class, or why it has none."""
+    difference: Difference | None
+    """Between the first two."""
+
+
+def review(evaluations: Sequence[Evaluation], class_name: str, paired: bool) -> Task[Review]:
+    """`paired` says that the first two were scored on the same samples."""
+    rankings: list[Ranking | str] = []
+    for evaluation in evaluations:
+        yield Progress(len(rankings), len(evaluations), "Ranking")
+        try:
+            if class_name not in evaluation.class_names:
+                raise LcguiError(f"The data had no class {class_name}.")
+            rankings.append(rank(evaluation, evaluation.class_names.index(class_name)))
+        except LcguiError as error:
+            rankings.append(str(error))
+    if not paired:
+        return Review(rankings, None)
+    first, second = evaluations[:2]
+    score = scores.main_score(first.positive)
+    return Review(rankings, (yield from paired_bootstrap(first, second, score)))

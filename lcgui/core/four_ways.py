@@ -54,6 +54,18 @@ class FourWays:
     sizes: tuple[int, int, int]
     """How many samples train, play the test set, and stay untouched."""
 
+    @property
+    def account(self) -> str:
+        """How the samples were shared out, and how far that lets the scores be trusted."""
+        train, test, untouched = self.sizes
+        rate = self.ways[-1].delivered
+        chance = 2 * np.sqrt(max(rate * (1 - rate), 1 / untouched) / untouched)
+        return (
+            f"Scores are {scores.TITLES[self.score]}. {train:,} samples train, {test:,} play the "
+            f"test set, and {untouched:,} stay untouched, to show what a choice delivers. With "
+            f"that many, chance alone moves a score by up to {chance:.2f}."
+        )
+
     def table(self) -> tuple[list[str], list[list[Any]]]:
         title = scores.TITLES[self.score]
         header = ["chosen", PARAMS[self.name].title, f"promised {title}", f"untouched {title}"]

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core import scores, settings_text
+from lcgui.core import evaluation, scores, settings_text, sources
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
-from lcgui.core.evaluation import Evaluation, evaluate
+from lcgui.core.evaluation import Evaluation
 from lcgui.core.params import Settings
 from lcgui.core.run import Run, Status
 from lcgui.core.tasks import Task
@@ -59,7 +59,7 @@ def keep(document: Document, run: Run) -> Task[Kept]:
     problem = run.problem
     held_out = len(problem.validation) > 0
     rows = problem.validation if held_out else problem.train
-    evaluation = yield from evaluate(run.model, problem.data, rows, problem.positive)
+    scored = yield from evaluation.evaluate(run.model, problem.data, rows, problem.positive)
     curves = {name: np.array(curve, float) for name, curve in run.curves.items()}
     result = Result(
         run.settings,
@@ -68,10 +68,19 @@ def keep(document: Document, run: Run) -> Task[Kept]:
         run.status,
         run.message,
         run.seconds,
-        evaluation,
+        scored,
         held_out,
     )
     return Kept(document, result)
+
+
+def final_test(run: Kept) -> Task[evaluation.FinalTest]:
+    """Refit a kept run's settings on all of its data, and score that data's test set."""
+    document = run.document
+    test = yield from sources.load_test(document)
+    return (
+        yield from evaluation.final_test(document.data, test, document.settings, document.positive)
+    )
 
 
 def table(runs: Sequence[Kept], current: Document) -> tuple[list[str], list[list[Any]]]:

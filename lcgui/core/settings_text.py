@@ -1,5 +1,6 @@
 """A model's settings in words, and as the command-line options that repeat them."""
 
+from collections.abc import Container
 from typing import Any
 
 from lcgui.core import models
@@ -44,10 +45,12 @@ def in_use(settings: Settings) -> dict[str, Any]:
     return {name: getattr(settings, name) for name in names if name not in idle}
 
 
-def summary(settings: Settings) -> str:
+def summary(settings: Settings, without: Container[str] = ()) -> str:
     """The parameters in brief, such as "BGD, step 0.01, 800 iterations, λ 0.001"."""
     parts = []
     for name, value in in_use(settings).items():
+        if name in without:
+            continue
         if name == "standardize":
             usual = settings.model != "knn"
             if value is not None and value != usual:
@@ -58,9 +61,12 @@ def summary(settings: Settings) -> str:
     return ", ".join(parts)
 
 
-def title(settings: Settings) -> str:
+def title(settings: Settings, without: Container[str] = ()) -> str:
     """Such as "kNN (k = 3, L1)"."""
-    return f"{value_text('model', settings.model)} ({summary(settings)})"
+    model, details = value_text("model", settings.model), summary(settings, without)
+    if "model" in without:
+        return "Models"
+    return f"{model} ({details})" if details else model
 
 
 def options(values: dict[str, Any]) -> list[str]:

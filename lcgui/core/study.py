@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -67,6 +68,21 @@ class Study:
             name: [self.cells[trial] for trial in trials]
             for name, trials in experiment.series.items()
         }
+
+    def table(self) -> tuple[list[str], list[list[Any]]]:
+        """A header, and a row for each cell and each final test, for export."""
+        header = ["experiment", "series", "settings", *(scores.TITLES[x] for x in scores.SCORES)]
+        rows = [
+            [experiment.title, name, trial.title, *map(self.cells[trial].mean, scores.SCORES)]
+            for experiment in self.experiments
+            for name, trials in experiment.series.items()
+            for trial in trials
+        ]
+        rows += [
+            ["Final test", name, chosen.trial.title, *chosen.evaluation.scores.values()]
+            for name, chosen in self.chosen.items()
+        ]
+        return header, rows
 
     @property
     def notes(self) -> list[str]:

@@ -5,19 +5,21 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from lcgui.core import models, preprocess, scores, settings_text
-from lcgui.core.cells import Cell, score_cells
+from lcgui.core.cells import Cell, cost, score_cells, shared_runs
+from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
 from lcgui.core.folds import Folds
 from lcgui.core.params import PARAMS, Settings
-from lcgui.core.problem import Problem
 from lcgui.core.tasks import Task, relay
 
-MOST_CELLS = 10_000
+MOST_CELLS = 2_500
+_QUICK_WORK = 2e9
+"""About a second or two."""
 
 Axes = Mapping[str, Sequence[Any]]
 """For each parameter that varies, its values."""
@@ -25,9 +27,9 @@ Axes = Mapping[str, Sequence[Any]]
 _SUGGESTIONS: Axes = {
     "k": (1, 3, 5, 7, 9, 15, 21, 31, 51, 101),
     "rounds": (1, 2, 5, 10, 15, 20),
-    "step_size": (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
-    "iterations": (10, 20, 50, 100, 200, 500, 1000, 2000),
-    "lam": (1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0),
+    "step_size": (0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
+    "iterations": (10, 20, 50, 100, 200, 500, 1000),
+    "lam": (1e-5, 1e-4, 1e-3, 0.01, 0.1, 1.0),
     "batch_size": (1, 4, 16, 64, 256),
     "degree": (1, 2, 3, 4, 5, 6),
     "standardize": (False, True),
@@ -80,6 +82,23 @@ class Sweep:
         flag = f" ({best.remark})" if best.remark else ""
         return f"Best: {settings_text.values_text(self.params(best))}, with {score}{flag}."
 
+    @property
+    def heading(self) -> str:
+        """The model, what stays fixed, and the split."""
+        fixed = settings_text.title(self.cells[0].settings, without=self.axes)
+        return f"{fixed} by {self.folds.description}"
+
+    @property
+    def trouble(self) -> str:
+        """How many cells went wrong, and the first one's account."""
+        bad = [cell for cell in self.cells if cell.failed] or [
+            cell for cell in self.cells if cell.remark
+        ]
+        if not bad:
+            return ""
+        more = f" (and {len(bad) - 1} more)" if len(bad) > 1 else ""
+        return f"At {settings_text.values_text(self.params(bad[0]))}{more}: {bad[0].message}"
+
     def table(self) -> tuple[list[str], list[list[Any]]]:
         """A header and a row for each cell, for export."""
         title = scores.TITLES[self.score]
@@ -106,11 +125,11 @@ def parse_values(name: str, text: str) -> tuple[Any, ...]:
     return tuple(dict.fromkeys(PARAMS[name].parse(word) for word in words))
 
 
-def suggestions(name: str, problem: Problem, model: str) -> tuple[Any, ...]:
+def suggestions(name: str, data: Dataset, model: str) -> tuple[Any, ...]:
     """Values worth trying on this data."""
     if name == "solver":
         return tuple(solver for solver in models.learner(model).solvers if solver != "auto")
-    data, most = problem.data, math.inf
+    most = math.inf
     if name == "k":
         most = max(data.samples // 3, 3)
     elif name == "degree":
@@ -120,6 +139,31 @@ def suggestions(name: str, problem: Problem, model: str) -> tuple[Any, ...]:
     if name in _SUGGESTIONS:
         return tuple(value for value in _SUGGESTIONS[name] if value <= most)
     return tuple(PARAMS[name].choices)
+
+
+def usual_parameter(model: str) -> str:
+    """The one that most decides between fitting too much and too little."""
+    axis = models.learner(model).axis
+    return "lam" if axis == "iterations" else axis
+
+
+def is_quick(data: Dataset, combined: Sequence[Settings], folds: int) -> bool:
+    """Whether scoring these is little enough work to start unasked."""
+    passes = sum(
+        cost(run) * (preprocess.term_count(data.features, run.degree) + 10)
+        for run in shared_runs(combined)
+    )
+    return passes * data.samples * folds * max(len(data.classes) // 2, 1) < _QUICK_WORK
+
+
+def spacing(values: Sequence[Any]) -> Literal["linear", "log"] | None:
+    """How values lie best along an axis; None if they are not numbers that can share one."""
+    if len(values) < 2 or any(type(value) not in (int, float) for value in values):
+        return None
+    above_zero = [value for value in values if value > 0]
+    if max(above_zero) < 25 * min(above_zero):
+        return "linear"
+    return "log" if len(above_zero) == len(values) else None
 
 
 def candidates(settings: Settings, axes: Axes) -> list[Settings]:

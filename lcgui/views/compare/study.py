@@ -1,0 +1,195 @@
+"""The Study page: the pedestrian study with one button, and its report."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QStackedWidget, QWidget
+
+from lcgui.core import experiments, findings, report, scores, sources, study
+from lcgui.core.document import Document
+from lcgui.core.errors import LcguiError
+from lcgui.core.params import PARAMS, Settings
+from lcgui.core.study import Study
+from lcgui.core.tasks import Task
+from lcgui.opener import Opener
+from lcgui.state import State
+from lcgui.theme import look
+from lcgui.views.compare.page import JobPage, hint, series_colour
+from lcgui.widgets.basic import button, card, described, group, label, row, set_role
+from lcgui.widgets.files import choose_target
+from lcgui.widgets.plot import Line, Plot
+from lcgui.widgets.slider import NumberSlider
+from lcgui.widgets.table import TextTable
+
+_SHOWN = ("precision", "recall", "f1")
+
+
+def _study(document: Document, settings: Settings) -> Task[Study]:
+    test = (yield from sources.load_test(document)) if sources.has_test(document) else None
+    return (yield from study.study(document.data, test, settings, document.positive))
+
+
+class StudyPage(JobPage):
+    file_name = "study"
+
+    def __init__(self, state: State) -> None:
+        super().__init__(
+            state, "Run the study", "All six experiments. It scores the test set once."
+        )
+        self._settings = experiments.DEFAULTS
+        self._saved: tuple[Study, Path] | None = None
+        self.sliders = {
+            name: NumberSlider(replace(PARAMS[name], automatic=False))
+            for name in ("step_size", "iterations", "lam")
+        }
+        for name, slider in self.sliders.items():
+            slider.changed.connect(partial(self._set, name))
+        self.standardise = described(
+            QCheckBox("standardise"), "Standardise", PARAMS["standardize"].help
+        )
+        self.standardise.clicked.connect(partial(self._set, "standardize"))
+        self.save = button("Save report…", "One web page, with every table.", self._choose_report)
+        self.browse = button("Open report", "Show the saved page in your browser.", self._browse)
+        self.note = label(role="warning", wrap=True)
+        self._controls = card(
+            label("The pedestrian study", "title"),
+            label("Five experiments by 2-fold cross-validation, then one test.", "muted", True),
+            *(
+                group(label(PARAMS[name].title, "muted"), slider, spacing=0)
+                for name, slider in self.sliders.items()
+            ),
+            self.standardise,
+            None,
+            self.note,
+            self.save,
+            self.browse,
+            self.go,
+            margin=12,
+        )
+
+        self.plots = [
+            Plot(f"{number}. {experiment.title}", "F1, as the mean of the two folds.")
+            for number, experiment in enumerate(experiments.experiments(self._settings), 1)
+        ]
+        self.final = TextTable("Final test", "The best of each model, trained on all the data.")
+        self.verdict = label(wrap=True)
+        last = card(label("6. The final test", "strong"), self.final, self.verdict, None, spacing=4)
+        self.hint, self._results, self._figures = hint(), QWidget(), QStackedWidget()
+        grid = QGridLayout(self._results)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(8)
+        for place, panel in enumerate([*(card(plot) for plot in self.plots), last]):
+            grid.addWidget(panel, *divmod(place, 3))
+            grid.setRowStretch(place // 3, 1)
+            grid.setColumnStretch(place % 3, 1)
+        self.example = button(
+            "Load the synthetic pedestrians",
+            "Generated pictures of two classes, with a test set.",
+            lambda: [opener.bundled("pedestrians") for opener in state.findChildren(Opener)],
+        )
+        self._waiting = card(None, self.hint, row(None, self.example, None), None, spacing=16)
+        self._figures.addWidget(self._waiting)
+        self._figures.addWidget(self._results)
+        row(self._controls, (self._figures, 1), on=self)
+
+    def _set(self, name: str, value: object) -> None:
+        self._settings = replace(self._settings, **{name: value})  # type: ignore[arg-type]
+        self.refresh()
+
+    def _request(self) -> tuple[object, Callable[[], Task[Study]], bool]:
+        document = self._state.document
+        if (classes := np.count_nonzero(document.data.counts)) != 2:
+            raise LcguiError(
+                f"The study needs two classes, and this data has {classes}.\n"
+                "Open the study's folder, or any other data with two classes."
+            )
+        settings = replace(self._settings, seed=document.settings.seed)
+        key = (document.data, document.test, document.positive, settings)
+        return key, partial(_study, document, settings), False
+
+    def _finish(self, result: Study) -> None:
+        if result.test is not None:
+            self._state.count_test_look()
+        super()._finish(result)
+
+    def _show(self, note: str) -> None:
+        result: Study | None = self.result
+        for name, slider in self.sliders.items():
+            slider.show_value(getattr(self._settings, name))
+        self.standardise.setChecked(bool(self._settings.standardize))
+        self._controls.setFixedWidth(look.px(220))
+        self._controls.setVisible(not (self._state.presenting and result))
+        self.example.setVisible(not self.go.isEnabled())
+        self.save.setVisible(result is not None)
+        self.browse.setVisible(self._saved is not None and self._saved[0] is result)
+        self.note.setText(" ".join([note, *result.notes]).strip() if result else "")
+        self.note.setVisible(bool(self.note.text()))
+        self._figures.setCurrentWidget(self._results if result else self._waiting)
+        if result:
+            set_role(self.save, "" if note else "primary")
+            self._show_results(result)
+        elif self.activity.busy:
+            progress = self.activity.progress
+            self.hint.setText(
+                f"{progress.fraction:.0%}\n\n{progress.what.replace('. ', chr(10), 1)}"
+            )
+        else:
+            titles = (plot.title for plot in self.plots)
+            self.hint.setText(note or "\n\n".join([*titles, "6. The best of each, tested once"]))
+        set_role(self.hint, "muted" if note else "caption")
+
+    def _show_results(self, result: Study) -> None:
+        for plot, experiment in zip(self.plots, result.experiments, strict=True):
+            x, axis = np.array(experiment.values, float), PARAMS[experiment.axis]
+            lines = [
+                Line(
+                    x,
+                    np.array([cell.mean("f1") for cell in cells]),
+                    series_colour(at),
+                    name,
+                    dots=True,
+                )
+                for at, (name, cells) in enumerate(result.series(experiment).items())
+            ]
+            seen = [value for line in lines for value in line.y if not np.isnan(value)] or [0, 1]
+            ends = (min(seen) - 0.01, min(max(seen) + 0.01, 1))
+            cells = (result.cells[trial] for trial in experiment.trials)
+            flag = next((cell.remark for cell in cells if cell.remark), "")
+            plot.describe(plot.title, axis.title, flag or "F1")
+            plot.set_axes((x[0], x[-1]), ends, whole_x=axis.type is int)
+            plot.show_lines(lines)
+        self.final.show_rows(
+            ["", *(scores.TITLES[name] for name in _SHOWN)],
+            [
+                [
+                    PARAMS["model"].choices[model],
+                    *(scores.shown(chosen.evaluation.scores[name]) for name in _SHOWN),
+                ]
+                for model, chosen in result.chosen.items()
+            ],
+        )
+        self.final.hug_rows()
+        self.verdict.setText(findings.of_final_test(result)[-1])
+
+    def _choose_report(self) -> None:
+        choose_target(self, "Save the report", "report", {"html": "Web page"}, self.write_report)
+
+    def write_report(self, path: Path) -> None:
+        if (result := self.result) is None:
+            return
+
+        def done(_: None) -> None:
+            self._saved = result, path
+            self._written(path)
+            self.refresh()
+
+        self._writing.start(f"Writing {path.name}", partial(report.write, path, result), done)
+
+    def _browse(self) -> None:
+        if self._saved:
+            QDesktopServices.openUrl(QUrl.fromLocalFile(self._saved[1]))

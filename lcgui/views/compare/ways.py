@@ -1,0 +1,127 @@
+"""The Four ways page: what each way of choosing picks, promises and delivers."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+
+from lcgui.core import four_ways, scores, settings_text, sweep
+from lcgui.core.document import Document
+from lcgui.core.errors import LcguiError
+from lcgui.core.four_ways import FourWays, Way
+from lcgui.core.params import PARAMS
+from lcgui.core.tasks import Task
+from lcgui.state import State
+from lcgui.theme import look
+from lcgui.views.compare.page import JobPage, hint
+from lcgui.views.compare.varying import Varying, model_choice
+from lcgui.widgets.basic import card, column, label, row, set_role
+from lcgui.widgets.plot import Line, Plot
+
+_LEGENDS = ("training", "test", "validation", "folds")
+
+
+def _four_ways(document: Document, name: str, values: tuple[Any, ...]) -> Task[FourWays]:
+    return four_ways.four_ways(document.problem(), document.settings, name, values)
+
+
+class WayCard(QFrame):
+    def __init__(self, title: str, legend: str) -> None:
+        super().__init__()
+        set_role(self, "card")
+        self._legend = legend
+        self.plot = Plot(title, "The score that this way chooses by. The line marks its choice.")
+        self.pick, self.promised, self.delivered = (label(role="figure") for _ in range(3))
+        self._moral = label(four_ways.WAYS[title], "muted", wrap=True)
+        figures = (
+            (column(label(name, "muted"), figure, spacing=0), 1)
+            for name, figure in (("promises", self.promised), ("delivers", self.delivered))
+        )
+        column(
+            (self.plot, 1),
+            column(label("picks", "muted"), self.pick, spacing=0),
+            row(*figures),
+            self._moral,
+            on=self,
+            margin=12,
+        )
+
+    def show_way(self, result: FourWays, way: Way) -> None:
+        name, x = result.name, np.array(result.values, float)
+        every = np.concatenate([result.untouched, *(each.seen for each in result.ways)])
+        self.plot.set_axes(
+            (x[0], x[-1]),
+            (np.nanmin(every) - 0.005, min(np.nanmax(every) + 0.005, 1)),
+            log_x=sweep.spacing(result.values) == "log",
+            whole_x=PARAMS[name].type is int,
+        )
+        self.plot.show_lines(
+            [
+                Line(x, way.seen, look.colours.accent, self._legend, dots=True),
+                Line(x, result.untouched, look.colours.faint, "untouched", dashed=True),
+            ]
+        )
+        self.plot.mark(x[way.pick])
+        self.pick.setText(settings_text.values_text({name: result.values[way.pick]}))
+        self.promised.setText(scores.shown(way.promised))
+        self.delivered.setText(scores.shown(way.delivered))
+        self._moral.setFixedHeight(2 * self._moral.fontMetrics().lineSpacing() + 2)
+
+
+class WaysPage(JobPage):
+    file_name = "four ways"
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state, "Run", "Choose the parameter in each of the four ways.")
+        self.model, self.varying = model_choice(state), Varying(self, "Choose")
+        self.varying.changed.connect(self.refresh)
+        self.cards = [WayCard(*names) for names in zip(four_ways.WAYS, _LEGENDS, strict=True)]
+        self.hint, self._row, self._figures = hint(), QWidget(), QStackedWidget()
+        row(*((each, 1) for each in self.cards), on=self._row)
+        self._figures.addWidget(self.hint)
+        self._figures.addWidget(self._row)
+        self.note = label(role="muted", wrap=True)
+        controls = row(
+            label("Model", "heading"),
+            (self.model, 1),
+            label("  Choose", "heading"),
+            (self.varying.name, 1),
+            label("  among", "heading"),
+            (self.varying.values, 4),
+            self.go,
+        )
+        column(card(controls, margin=8), (self._figures, 1), self.note, on=self, spacing=6)
+
+    def _request(self) -> tuple[object, Callable[[], Task[FourWays]], bool]:
+        document = self._state.document
+        ((name, values),) = self.varying.axis().items()
+        if None in values or len(values) < 2:
+            raise LcguiError("Give two numbers or more to choose among.")
+        values = tuple(sorted(values))
+        combined = sweep.candidates(document.settings, {name: values})
+        quick = sweep.is_quick(document.data, combined, four_ways.PARTS)
+        key = (document.data, document.positive, combined)
+        return key, partial(_four_ways, document, name, values), quick
+
+    def _draw(self) -> None:
+        document = self._state.document
+        self.model.show_value(document.settings.model)
+        self.varying.follow(
+            document, lambda name: PARAMS[name].type in (int, float) and name != "seed"
+        )
+        super()._draw()
+
+    def _show(self, note: str) -> None:
+        result: FourWays | None = self.result
+        self._figures.setCurrentWidget(self._row if result else self.hint)
+        if result is None:
+            idle = "Press Run to choose a value in four ways, and see what each choice is worth."
+            self.hint.setText(note or ("Working…" if self.activity.busy else idle))
+            self.note.clear()
+            return
+        for each, way in zip(self.cards, result.ways, strict=True):
+            each.show_way(result, way)
+        self.note.setText(note or result.account)
+        set_role(self.note, "warning" if note else "muted")

@@ -1,0 +1,65 @@
+"""Compare's four pages, and the bar that turns between them."""
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from lcgui.core.phrases import counted
+from lcgui.session import Session
+from lcgui.state import State
+from lcgui.views.compare.page import Page
+from lcgui.views.compare.runs import RunsPage
+from lcgui.views.compare.study import StudyPage
+from lcgui.views.compare.sweep import SweepPage
+from lcgui.views.compare.ways import WaysPage
+from lcgui.widgets.basic import Segmented, button, column, label, row, set_role
+
+_TITLES = {"runs": "Kept runs", "sweep": "Sweep", "four_ways": "Four ways", "study": "Study"}
+_TIPS = {
+    "runs": "The runs that you kept, side by side.",
+    "sweep": "Try many values of one or two parameters.",
+    "four_ways": "Four ways to choose a hyperparameter, and what each is worth.",
+    "study": "The pedestrian study's six experiments, on any data with two classes.",
+}
+
+
+class CompareWorkspace(QWidget):
+    def __init__(self, state: State, session: Session) -> None:
+        super().__init__()
+        self._state, self._session = state, session
+        self._pages: dict[str, Page] = {}
+        self._stack = QStackedWidget()
+        self.tabs = Segmented("page", _TITLES, _TIPS)
+        self.tabs.chosen.connect(lambda name: state.look(page=name))
+        self.looks = label()
+        self.export = button("Export CSV…", "Save this page's table.", lambda: self.page.export())
+        column(row(self.tabs, None, self.looks, self.export), (self._stack, 1), on=self, spacing=6)
+        for signal in (state.view_changed, state.test_counted, state.presenting_changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def page(self) -> Page:
+        return self._pages[self.tabs.value]
+
+    def _build(self, name: str) -> Page:
+        if name == "runs":
+            return RunsPage(self._state, self._session)
+        return {"sweep": SweepPage, "four_ways": WaysPage, "study": StudyPage}[name](self._state)
+
+    def _refresh(self) -> None:
+        state = self._state
+        # Inspect's pages share `View.page`, so a name that is not ours leaves ours as it was.
+        name = state.view.page if state.view.page in _TITLES else self.tabs.value or "runs"
+        self.tabs.show_value(name)
+        if name not in self._pages:
+            self._pages[name] = self._build(name)
+            self._pages[name].shown.connect(self._offer_export)
+            self._stack.addWidget(self.page)
+        self._stack.setCurrentWidget(self.page)
+        looks = state.test_looks
+        self.looks.setText(f"Test set scored {counted(looks, 'time')}" if looks else "")
+        set_role(self.looks, "warning" if looks > 1 else "muted")
+        self._offer_export()
+
+    def _offer_export(self) -> None:
+        self.export.setEnabled(self.page.has_table)
+        self.export.setVisible(not self._state.presenting)
