@@ -11,9 +11,9 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from lcgui.core.kernels import kernel
 
@@ -21,6 +21,7 @@ LANES = 16
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INT = ir.IntType(64)
 
+intrinsic: Any = extending.intrinsic  # its own type counts the typing context as an argument
 outer = kernel(_nrt=False, no_cfunc_wrapper=True)
 """For kernels that allocate nothing: counting references would cost more than their loops."""
 inner = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)

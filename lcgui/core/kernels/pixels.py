@@ -12,9 +12,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from lcgui.core.kernels.lanes import call, outer, split
+from lcgui.core.kernels.lanes import call, intrinsic, outer, split
 
 LEAST_FEATURES = 64
 _SIDE = 4
