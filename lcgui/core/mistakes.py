@@ -35,7 +35,9 @@ class Review:
 
     def sureness_text(self, place: int) -> str:
         value = self.sureness[place]
-        return f"by {value:.2g}" if self.measure == "score" else f"{value:.0%}"
+        if self.measure == "score":
+            return f"leads by {value:.2f}"
+        return f"{value:.0%} of votes" if self.measure == "vote" else f"{value:.0%} sure"
 
 
 def review(model: Model, data: Dataset, rows: np.ndarray) -> Task[Review]:

@@ -58,6 +58,19 @@ def levels(name: str) -> np.ndarray:
 Accuracies = dict[Features, np.ndarray]
 
 
+def _train_other(run: Run, trained: dict[Features, Model], obstacles: list[str]) -> Task[None]:
+    features: Features = "pixels" if "hog" in trained else "hog"
+    what = f"Training on {FEATURE_TITLES[features]}"
+    try:
+        data = yield from pictures.with_features(run.problem.data, features)
+        problem = replace(run.problem, data=data, start=None)
+        training = models.train(problem, settings_for_new_data(run.settings), curves=False)
+        other = yield from relay(training, lambda progress: replace(progress, what=what))
+        trained[features] = other.model
+    except LcguiError as error:
+        obstacles.append(str(error))
+
+
 class Robustness:
     """A run's model beside the same kind of model on the other features, with the same split."""
 
@@ -67,9 +80,10 @@ class Robustness:
         rows = problem.validation if len(problem.validation) else problem.train
         self.rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_SAMPLES)).astype(int)]
         """The pictures that are disturbed."""
-        self.obstacle = ""
+        self.obstacles: list[str] = []
         """Why there is no model on the other features, if there is none."""
         self._models: dict[Features, Model] = {problem.data.options.features: run.model}
+        self._training = _train_other(run, self._models, self.obstacles)
         self._known: dict[tuple[str, Features], np.ndarray] = {}
 
     def accuracies(self, name: str) -> Task[Accuracies]:
@@ -81,22 +95,18 @@ class Robustness:
 
         for features in sorted(FEATURE_TITLES, key=lambda each: each not in self._models):
             if features not in self._models:
-                try:
-                    self._models[features] = yield from relay(self._other(features), so_far)
-                except LcguiError as error:
-                    self.obstacle = str(error)
-                    continue
+                yield from relay(self._go_on_training(), so_far)
+            if features not in self._models:
+                continue
             if (name, features) not in self._known:
                 self._known[name, features] = yield from relay(self._sweep(name, features), so_far)
             found[features] = self._known[name, features]
         return found
 
-    def _other(self, features: Features) -> Task[Model]:
-        data = yield from pictures.with_features(self.run.problem.data, features)
-        problem = replace(self.run.problem, data=data, start=None)
-        training = models.train(problem, settings_for_new_data(self.run.settings), curves=False)
-        what = f"Training on {FEATURE_TITLES[features]}"
-        return (yield from relay(training, lambda progress: replace(progress, what=what))).model
+    def _go_on_training(self) -> Task[None]:
+        """Cancelling this only pauses training, so asking for another disturbance loses nothing."""
+        for progress in self._training:  # noqa: UP028
+            yield progress
 
     def _sweep(self, name: str, features: Features) -> Task[np.ndarray]:
         data, amounts = self.run.problem.data, levels(name)

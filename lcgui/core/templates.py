@@ -66,7 +66,7 @@ def _strokes(size: int) -> np.ndarray:
     down, across = np.mgrid[:size, :size] - (size - 1) / 2
     angles = (np.pi * (np.arange(hog.ORIENTATIONS) + 0.5) / hog.ORIENTATIONS)[:, None, None]
     aside = np.abs(across * np.cos(angles) + down * np.sin(angles))
-    line = (size / 20 + 0.5 - aside).clip(0, 1) * (size / 2 - np.hypot(down, across)).clip(0, 1)
+    line = (size / 16 + 0.5 - aside).clip(0, 1) * (size / 2 - np.hypot(down, across)).clip(0, 1)
     return line.astype(np.float32)
 
 
@@ -86,7 +86,7 @@ def _stroked(
     cells = cell_weights(row, *shape[:2])
     rows, columns, _ = cells.shape
     size = min(max(math.isqrt(room // (rows * columns)), 7), 64, 640 // max(rows, columns) + 7)
-    light = (cells / _reach(cells)).clip(0, 1) ** 1.2 * contrast * 255
+    light = (1.15 * cells / _reach(cells)).clip(0, 1) ** 1.2 * contrast * 255
     picture = np.zeros((rows, size, columns, size), np.float32)
     for stroke, levels in zip(
         _strokes(size), light.astype(np.float32).transpose(2, 0, 1), strict=True
@@ -108,9 +108,11 @@ def pictured(
     assert shape is not None
     codes, rows = _rows(model)
     growth = np.abs(rows).mean() / (np.abs(_rows(last)[1]).mean() or 1)
-    contrast, rows = min(float(growth), 1) ** 0.35, rows[:, : data.features]
+    contrast, rows = min(float(growth), 1) ** 0.25, rows[:, : data.features]
     if data.layout.kind == "hog":
         caption = "Each stroke is an edge that speaks for the class: the brighter, the more."
+    elif shape[2] == 1:
+        caption = "Each row of W as a picture: light speaks for the class, and dark against it."
     else:
         caption = "Each row of W as a picture: a class scores high on pictures that look like it."
     if len(codes) == 1:

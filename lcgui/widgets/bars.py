@@ -53,19 +53,24 @@ class _Sheet(QWidget):
 
     def _draw_column(self, painter: QPainter, column: BarColumn, first: QRect, rows: range) -> None:
         low, high = column.span
-        number = max(
-            painter.fontMetrics().horizontalAdvance(column.texts[row]) for row in [0, *rows]
-        )
-        unit = (first.width() - max(number, look.px(36)) - 5) / (high - low or 1)
-        zero, pitch = first.x() - low * unit, first.height()
+        # Around a middle axis a number goes opposite its bar; otherwise numbers have the far end.
+        middle, measure = low == -high, painter.fontMetrics().horizontalAdvance
+        numbers = 0 if middle else max(measure(column.texts[row]) for row in [0, *rows]) + 5
+        unit = (first.width() - (numbers and max(numbers, look.px(41)))) / (high - low or 1)
+        zero, pitch = first.center().x() if middle else first.x() - low * unit, first.height()
         for row in rows:
-            box = first.translated(0, row * pitch)
-            bar = QRectF(zero, box.y() + 0.18 * pitch, column.values[row] * unit, 0.64 * pitch)
+            box, value = first.translated(0, row * pitch), column.values[row]
+            bar = QRectF(zero, box.y() + 0.18 * pitch, value * unit, 0.64 * pitch)
             code = self.names[row].code if column.heading.code is None else column.heading.code
             painter.fillRect(bar.normalized(), class_colour(code or 0))
+            side = Qt.AlignmentFlag.AlignRight
+            if middle and value < 0:
+                box.setLeft(int(zero) + 5)
+                side = Qt.AlignmentFlag.AlignLeft
+            elif middle:
+                box.setRight(int(zero) - 5)
             painter.setPen(look.colours.muted)
-            align = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-            painter.drawText(box, align, column.texts[row])
+            painter.drawText(box, side | Qt.AlignmentFlag.AlignVCenter, column.texts[row])
         painter.setPen(look.colours.edge)
         painter.drawLine(QLineF(zero, first.y(), zero, first.y() + pitch * len(self.names)))
 
@@ -104,5 +109,5 @@ class Bars(QScrollArea):
     def _fit(self) -> None:
         sheet, line = self._sheet, self.fontMetrics().height()
         width = look.px(104) * len(sheet.columns) + (len(sheet.columns) > 2) * look.px(200)
-        sheet.setMinimumSize(width, (line + 1) * len(sheet.names) + line + 4)
+        sheet.setMinimumSize(width, line * len(sheet.names) + line + 4)
         sheet.update()

@@ -11,6 +11,7 @@ from lcgui.theme import look
 from lcgui.widgets.basic import described, plain_tip
 from lcgui.widgets.gallery import Caption, draw_caption
 
+_SMALLEST_NUMBERED = 17
 _ARROWS = {
     Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1),
     Qt.Key.Key_Right: (0, 1),
@@ -61,8 +62,8 @@ class ConfusionMatrix(QWidget):
 
     def _grid(self) -> QRectF:
         count, line, names = len(self._codes), self.fontMetrics().height() + 4, self._name_room()
-        side = min(self.width() - line - names - 2, look.px(120) * count)
-        top = line + (line if side / count >= names else names)
+        side = min(self.width() - line - names - 2, look.px(150) * count)
+        top = line + (line if side / count >= names - 8 else names)
         side = max(min(side, self.height() - top - 2), 1)
         return QRectF(line + names, top, side, side)
 
@@ -120,7 +121,7 @@ class ConfusionMatrix(QWidget):
                 grid, QImage(shades.data, count, count, 3 * count, QImage.Format.Format_RGB888)
             )
             self._draw_headings(painter, grid, named=grid.width() / count >= 0.8 * line)
-            if grid.width() / count >= line:
+            if grid.width() / count >= _SMALLEST_NUMBERED:
                 self._draw_counts(painter, grid.width() / count)
             if self.cell or self.hasFocus():
                 painter.setPen(QPen(QColor(look.colours.ink), 2 if self.cell else 1))
@@ -129,7 +130,9 @@ class ConfusionMatrix(QWidget):
     def _draw_counts(self, painter: QPainter, side: float) -> None:
         font = painter.font()
         digits = len(str(self.counts.max()))
-        font.setPixelSize(max(min(int(side / 2.3), int(1.5 * side / digits), look.px(22)), 7))
+        font.setPixelSize(
+            max(min(int(max(side / 2.3, 12)), int(1.5 * side / digits), look.px(22)), 7)
+        )
         painter.setFont(font)
         grid = self._grid()
         for (row, column), count in np.ndenumerate(self.counts):
@@ -145,7 +148,7 @@ class ConfusionMatrix(QWidget):
         side = grid.width() / len(self._codes)
         captions = [Caption(self._names[code], code) for code in self._codes] if named else []
         draw_caption(painter, Caption("predicted", colour="muted"), QRect(left, 0, size, line))
-        upright = top < line + room
+        upright = top == 2 * line
         for place, caption in enumerate(captions):
             at = int(place * side)
             draw_caption(painter, caption, QRect(line, top + at, room - 4, int(side)), False)

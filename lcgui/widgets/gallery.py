@@ -119,6 +119,8 @@ class Gallery(QTableView):
 
     picked = Signal(int)
     """The user clicked a tile, or pressed Enter on it: its place."""
+    centred = False
+    """Whether tiles that leave room to spare sit halfway down."""
 
     def __init__(self, name: str, tip: str, narrowest: int, widest: int = 2000) -> None:
         super().__init__()
@@ -199,11 +201,14 @@ class Gallery(QTableView):
         width, height = max(self.width() - 14, 1), max(self.height() - 4, 1)
         text = self.fontMetrics().height() * len(first.captions) + 2 * _PAD
         narrowest, widest = map(look.px, self._widths)
-        most = max(width // narrowest, 1)
         if first.picture is None:
-            columns, tall = min(max(width // look.px(104), 1), most), text
+            columns, tall = max(width // max(narrowest, look.px(80)), 1), text
+            widest = width
         else:
             aspect = first.picture.shape[0] / first.picture.shape[1]
+            if not first.captions:  # nothing but the picture needs the width
+                narrowest = round(narrowest / min(max(aspect, 1), 1.4))
+            most = max(width // narrowest, 1)
 
             def picture_height(columns: int) -> float:
                 """If every tile is to show."""
@@ -214,9 +219,15 @@ class Gallery(QTableView):
             smallest = min((narrowest - 2 * _PAD) * min(aspect, 1) * 0.8, height - text)
             if (size := picture_height(columns)) < smallest:
                 columns = most
-                size = min((width // most - 2 * _PAD) * min(aspect, 1.5), height - text)
+                size = min(
+                    (width // most - 2 * _PAD) * min(aspect, 1.5 if first.captions else 2),
+                    height - text,
+                )
             tall = int(max(size, 8)) + text
         self._reshape(self.count, columns)
-        self.horizontalHeader().setDefaultSectionSize(min(width // columns, max(widest, narrowest)))
+        self.horizontalHeader().setDefaultSectionSize(min(width // columns, widest))
         self.verticalHeader().setDefaultSectionSize(tall)
         self.verticalScrollBar().setSingleStep(max(tall // 3, 1))
+        spare = max(height - tall * self._tiles.rowCount(), 0) // 2 if self.centred else 0
+        if spare != self.viewportMargins().top():
+            self.setViewportMargins(0, spare, 0, 0)

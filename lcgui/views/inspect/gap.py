@@ -51,10 +51,9 @@ class GapPanel(Panel):
             self.sliders[name].changed.connect(partial(self.disturb, name))
             grid.addWidget(self.names[name], line, 0)
             grid.addWidget(self.sliders[name], line, 1)
-        self.reset = button("Undisturb", "Put every slider back to 0.", self._undisturb)
-        controls = column(grid, row(self.reset, None), None)
-        self._body = group((self.gallery, 1), (row((controls, 2), (self.plot, 3), spacing=16), 1))
-        column(self.caption, (self._body, 1000), None, on=self)
+        self.reset = button("Clear", "Put every slider back to 0.", self._undisturb)
+        self._body = group((self.gallery, 1), (row((grid, 2), (self.plot, 3), spacing=16), 1))
+        column(row((self.caption, 1), self.reset), (self._body, 1000), None, on=self)
         look.changed.connect(self._redraw)
         self._show_controls()
 
@@ -78,6 +77,7 @@ class GapPanel(Panel):
         for name, amount in self.amounts.items():
             self.names[name].setChecked(name == self.plotted)
             self.sliders[name].show_value(amount)
+        self.reset.setEnabled(any(self.amounts.values()))
         self.plot.mark(self.amounts[self.plotted])
 
     def clear(self) -> None:
@@ -88,7 +88,8 @@ class GapPanel(Panel):
 
     def refresh(self) -> None:
         subject, model, problem = self.picker.subject, self.model, self.session.problem
-        self._body.setVisible(self.data.images is not None)
+        for part in (self._body, self.reset):
+            part.setVisible(self.data.images is not None)
         if self.data.images is None:
             self.say(
                 "The semantic gap is about pictures. Choose Digits or Synthetic pedestrians in the "
@@ -124,7 +125,7 @@ class GapPanel(Panel):
             self._draw(name, f"{progress.what}… {progress.fraction:.0%}", progress.partial)
 
         def done(found: Accuracies) -> None:
-            self._draw(name, robustness.obstacle or remark, found)
+            self._draw(name, " ".join(robustness.obstacles) or remark, found)
 
         self._curves.ask((robustness, name), partial(robustness.accuracies, name), done, advance)
 

@@ -34,8 +34,8 @@ class MistakesPanel(Panel):
         self.matrix = ConfusionMatrix()
         self.matrix.chosen.connect(self._choose_cell)
         self.every = button("All mistakes", "Let go of the cell.", lambda: self.matrix.choose(None))
-        tip = "Each has its true class, then the predicted one. Click one to inspect it."
-        self.gallery = Gallery("Mistakes", tip, 104, 150)
+        tip = "The true class, the predicted one, and how sure. Click one to inspect it."
+        self.gallery = Gallery("Mistakes", tip, 98, 150)
         self.gallery.picked.connect(lambda place: picker.pick(int(self.rows[place])))
         picker.changed.connect(self.gallery.viewport().update)
         left = column(row(self.part, None, self.every), (self.matrix, 1))
@@ -96,7 +96,9 @@ class MistakesPanel(Panel):
             place = places[index]
             sample, predicted = int(found.rows[place]), found.evaluation.predicted[place]
             colour = "muted" if predicted == found.evaluation.actual[place] else "warning"
-            said = Caption(f"{found.sureness_text(place)} {names[predicted]}", colour=colour)
-            return sample_tile(found.data, sample, said, marked=sample == self.state.view.sample)
+            said = Caption(f"as {names[predicted]}", colour=colour)
+            sure = Caption(found.sureness_text(place), colour="muted")
+            picked = sample == self.state.view.sample
+            return sample_tile(found.data, sample, said, sure, marked=picked)
 
         self.gallery.show_tiles(len(places), tile)

@@ -8,9 +8,10 @@ from lcgui.core.params import PARAMS
 from lcgui.core.pictures import FEATURE_TITLES
 from lcgui.session import Session
 from lcgui.state import State
+from lcgui.theme import look
 from lcgui.views.inspect.panel import Panel
 from lcgui.views.inspect.picker import Picker
-from lcgui.widgets.basic import column, label
+from lcgui.widgets.basic import column, group, label
 from lcgui.widgets.gallery import Caption, Gallery, Tile
 
 FEWEST, MOST = 10, 200
@@ -25,7 +26,7 @@ def sample_tile(data: Dataset, row: int, *more: Caption, marked: bool = False) -
     captions = (Caption(data.class_names[code], code), *more)
     tip = ", ".join([subject.name, *(caption.text for caption in captions)])
     if subject.picture is None:
-        captions = (Caption(subject.name, colour="muted"), *captions)
+        captions = (Caption(f"no. {row + 1:,}", colour="muted"), *captions)
     return Tile(subject.picture, captions, tip, marked)
 
 
@@ -39,14 +40,18 @@ class NeighboursPanel(Panel):
         parts: list = []
         for metric, title in PARAMS["metric"].choices.items():
             tip = "The nearest training samples, nearest first. Click one to inspect it."
-            self.nearest[metric] = Gallery(f"Neighbours under {title}", tip, 72)
+            self.nearest[metric] = Gallery(f"Neighbours under {title}", tip, 76)
             self.nearest[metric].picked.connect(partial(self._pick_neighbour, metric))
             heading = label(f"Nearest under {title}, {_METRICS[metric]}", "heading")
             parts += [heading, (self.nearest[metric], 4)]
         self.samples = Gallery("Samples", "Click a sample, or press Enter, to inspect it.", 58, 80)
         self.samples.picked.connect(picker.pick)
-        picking = (label("Pick a sample", "heading"), (self.samples, 5))
-        column(self.caption, *parts, *picking, on=self, spacing=4)
+        self._picking = group(label("Pick a sample", "heading"), (self.samples, 1), spacing=4)
+        column(self.caption, *parts, (self._picking, 5), on=self, spacing=4)
+
+    def resizeEvent(self, event: object) -> None:
+        """Short of room, as on a projector, the neighbours get all of it."""
+        self._picking.setVisible(self.height() >= look.px(400))
 
     def clear(self) -> None:
         self._finder = self.found = self._shown = None

@@ -25,11 +25,13 @@ class Picker(QObject):
 
     @property
     def subject(self) -> Subject | None:
-        """With none picked, the first validation sample: one that the model has not seen."""
+        """With none picked, a sample that the model has not seen, of the last (positive) class."""
         document, row = self._state.document, self._state.view.sample
         if self._subject is None and document.data.samples:
             unpicked = row is None or row >= document.data.samples
-            row = int(document.validates.argmax()) if unpicked else row
+            if unpicked:
+                data = document.data
+                row = int((document.validates * len(data.classes) + data.codes).argmax())
             self._subject = Subject.of_row(document.data, row or 0)
         return self._subject
 

@@ -64,7 +64,7 @@ class SamplePanel(Panel):
         self.values = TextTable("Features", "The sample's features.")
         self.bars = Bars("Class scores", "What the model makes of the sample, likeliest first.")
         chooser = row(label("Sample", "heading"), (self.number, 1), self.dice, self.open, spacing=6)
-        parts = (chooser, self.portrait, self.caption, (self.bars, 1), (self.values, 1))
+        parts = (chooser, (self.portrait, 100), self.caption, (self.bars, 1), (self.values, 1))
         column(*parts, on=self, spacing=6)
         look.changed.connect(self.refresh_soon)
 
@@ -73,8 +73,12 @@ class SamplePanel(Panel):
 
     def _fit(self) -> None:
         text = 3 * (self.fontMetrics().height() + 3)
-        picture = 0 if self.data.images is None else min(self.height() * 3 // 10, look.px(190))
-        self.portrait.setFixedHeight(max(text, picture))
+        spare = self.height() - look.px(64) - len(self.data.classes) * look.px(21)
+        picture = min(max(spare, self.height() // 4), look.px(220))
+        if (shape := self.data.layout.image_shape) is not None:
+            picture = min(picture, self.width() * shape[0] * 2 // (5 * shape[1]))
+        self.portrait.setMinimumHeight(text)
+        self.portrait.setMaximumHeight(max(text, picture if shape else 0))
 
     def _any(self) -> None:
         self.picker.pick(randrange(self.data.samples))

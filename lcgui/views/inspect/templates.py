@@ -21,6 +21,7 @@ class TemplatesPanel(Panel):
     def __init__(self, state: State, session: Session, picker: Picker) -> None:
         super().__init__(state, session, picker)
         self.gallery = Gallery("Templates", "Each class's weights, as a picture.", 96)
+        self.gallery.centred = True
         self.bars = Bars("Weights", "Each feature's weight for each class.")
         for figure in (self.gallery, self.bars):
             figure.setProperty("figure", True)

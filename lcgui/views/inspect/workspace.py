@@ -78,7 +78,7 @@ class InspectWorkspace(QWidget):
         self._pages.setCurrentIndex(list(PAGES).index(page))
         self.features.show_value(data.layout.kind)
         self.features.setVisible(data.images is not None)
-        self._model_card.setHidden(self.controls.isHidden())
+        self._model_card.setVisible(self.controls.isVisibleTo(self._model_card))
         least = look.px(310 if self._state.presenting else 360)
         self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))
 
