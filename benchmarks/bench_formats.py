@@ -69,7 +69,14 @@ def _write_libsvm(path: Path) -> None:
     dump_svmlight_file(X * (X > 1), y, str(path), zero_based=False)
 
 
-_PANDAS = "pandas.read_csv", pd.read_csv
+def _with_pandas(path: Path, **options: object) -> tuple:
+    """The same job as ours: a matrix of samples, with text encoded, and the labels' codes."""
+    frame = pd.read_csv(path, **options)
+    labels = pd.factorize(frame.pop("label"), sort=True)
+    return np.ascontiguousarray(pd.get_dummies(frame).to_numpy(float)), labels
+
+
+_PANDAS = "pandas, to X and y", _with_pandas
 _EUROPEAN = {"sep": ";", "decimal": ","}
 _JOBS = [
     ("CSV, 1,000 x 10", "small.csv", _csv(lambda: _frame(1000, 10)), *_PANDAS),
@@ -93,15 +100,15 @@ _JOBS = [
         "Decimal commas, 200,000 x 10",
         "commas.csv",
         _csv(lambda: _frame(200_000, 10), **_EUROPEAN),
-        "pandas.read_csv",
-        partial(pd.read_csv, **_EUROPEAN),
+        _PANDAS[0],
+        partial(_with_pandas, **_EUROPEAN),
     ),
     (
         "Orange, 200,000 x 10",
         "table.tab",
         _write_orange,
-        "pandas.read_csv",
-        partial(pd.read_csv, sep="\t", skiprows=[1, 2]),
+        _PANDAS[0],
+        partial(_with_pandas, sep="\t", skiprows=[1, 2]),
     ),
     (
         "Workbook, 20,000 x 10",

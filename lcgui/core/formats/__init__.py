@@ -36,17 +36,22 @@ def load_dataset(
     label: str | int | None = None,
     *,
     drop: str | Iterable[str | int] = (),
+    keep: str | Iterable[str | int] = (),
     features: Literal["pixels", "hog"] = "pixels",
 ) -> Dataset:
     """Read a table, a folder of images, or the pedestrian study's files.
 
-    `label` and `drop` give columns by name, by number from 1, or as "first" or "last".
+    `label`, `drop` and `keep` give columns by name, by number from 1, or as "first" or "last".
+    `keep` uses columns that would be left out, such as one named as an id.
     """
     if features not in ("pixels", "hog"):
         raise LcguiError(f"features is {features!r}; it must be 'pixels' or 'hog'.")
-    dropped = (drop,) if isinstance(drop, str) else tuple(map(str, drop))
     chosen = None if label is None else str(label)
-    return finish(read(path, ReadOptions(chosen, dropped, features=features)))
+    return finish(read(path, ReadOptions(chosen, _names(drop), _names(keep), features)))
+
+
+def _names(columns: str | Iterable[str | int]) -> tuple[str, ...]:
+    return (columns,) if isinstance(columns, str) else tuple(map(str, columns))
 
 
 def read(

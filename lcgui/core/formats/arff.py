@@ -35,14 +35,14 @@ def read_table(source: str, file: BinaryIO) -> Task[Table]:
 
     def lines() -> Iterator[str]:
         nonlocal line
-        for chunk in chunks_of(file):
+        for chunk in chunks_of(source, file):
             for text in chunk.decode().split("\n")[:-1]:
                 line += 1
                 yield _as_weka_means(text) if "@" in text else text
 
     parts = []
-    try:
-        with unpack.library_errors(source, "ARFF"):
+    with unpack.library_errors(source, "ARFF"):
+        try:
             content = arff.load(lines(), return_type=arff.DENSE_GEN)
             attributes = content["attributes"]
             numbered = ((row, line) for row in content["data"])
@@ -51,11 +51,9 @@ def read_table(source: str, file: BinaryIO) -> Task[Table]:
                 count += len(batch)
                 limits.check_size(source, count, len(attributes) - 1)
                 parts += yield from parts_of(source, *zip(*batch, strict=True))
-    except LcguiError as error:
-        if not isinstance(fault := error.__cause__, arff.ArffException):
-            raise
-        cause = _CAUSES.get(type(fault).__name__, "this is not valid ARFF")
-        raise LcguiError(f"{source}, line {line}: {cause}.") from fault
+        except arff.ArffException as fault:  # its own message fails on a value with a % in it
+            cause = _CAUSES.get(type(fault).__name__, "this is not valid ARFF")
+            raise LcguiError(f"{source}, line {line}: {cause}.") from None
     names = [cells.clean(name) for name, _ in attributes]
     nominal = frozenset(at for at, (_, kind) in enumerate(attributes) if isinstance(kind, list))
     # Weka takes the last attribute for the class.

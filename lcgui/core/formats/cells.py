@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Literal
 
 Decimal = Literal[".", ",", "unknown", "both"]
@@ -24,7 +24,7 @@ _COMMA = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
 _GROUPED_BY_COMMAS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _GROUPED_BY_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
 _GROUPED_BY_GAPS = re.compile(r"[+-]?\d{1,3}([ '’]\d{3})+([.,]\d+)?")
-_DRESSED = re.compile(r"([+-]?)[$€£¥]? ?([+-]?[\d.][\d.,'’ eE+-]*?) ?[%$€£¥]?")
+_DRESSED = re.compile(r"([+-]?)[$€£¥]? ?([+-]?[\d.][\d.,'’ ]*+(?:[eE][+-]?\d+)?) ?[%$€£¥]?")
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _WITH_UNIT = re.compile(r"[+-]?[\d.,]*\d ?([^\d\s.,:_-]\D{0,9})")
 _INVISIBLE = "\0\ufeff\u200b\x1a"
@@ -50,7 +50,7 @@ def meaning(cell: str, decimal: Decimal = ".") -> float | str:
     dressed = _DRESSED.fullmatch(unicodedata.normalize("NFKC", text).replace("−", "-"))
     if dressed is None:
         return text
-    digits = "".join(dressed.groups())
+    digits = "".join(dressed.groups()).rstrip()
     if is_ambiguous(digits) and (decimal == "both" or (decimal == "unknown" and "," in digits)):
         return text
     digits = _plain_digits(digits, decimal)
@@ -92,8 +92,10 @@ def marks_a_gap(word: str) -> bool:
     return word == "." or word.casefold().rstrip(".") in _MISSING_AMONG_NUMBERS
 
 
-def decimal_mark(cells: Iterable[str], separator: str = "") -> Decimal:
+def decimal_mark(cells: Sequence[str], separator: str = "") -> Decimal:
     """The decimal mark that these cells give away, else the usual one for their separator."""
+    if "," not in "".join(cells) and any("." in cell and is_number(cell) for cell in cells):
+        return "."
     found: Counter[str] = Counter()
     for cell in cells:
         if "," not in cell and "." not in cell:

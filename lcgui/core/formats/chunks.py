@@ -1,7 +1,7 @@
 """The fast way through large delimited text: pandas' C parser, on a chunk of whole lines.
 
-It takes only chunks in which every line is one full row. Anything else gives None, and is left to
-the slower reader, which can name a fault's line.
+It takes only chunks in which every line is one full row, or blank. Anything else gives None, and
+is left to the slower reader, which can name a fault's line.
 """
 
 import io
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from lcgui.core.formats import cells
-from lcgui.core.formats.dialect import SPACES, Dialect
+from lcgui.core.formats.dialect import SPACES, Dialect, line_count
 from lcgui.core.formats.table import Coded, Part
 
 _WIDE = 40
@@ -22,13 +22,27 @@ _ROUNDS_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 def parse(chunk: bytes, dialect: Dialect) -> Part | None:
     """The chunk's rows, with lines counted from 0."""
     try:
-        if not dialect.text_columns:
-            part = _numbers(chunk, dialect)
-        else:
-            part = _numbers_between_words(chunk, dialect) if dialect.width >= _WIDE else None
-        return part or _columns(chunk, dialect, set(dialect.text_columns))
+        if part := _parse_full_rows(chunk, dialect):
+            return part
+        blank = f"{dialect.separator} \t".encode()
+        lines = chunk.split(b"\n")
+        filled = [at for at, line in enumerate(lines) if line.strip(blank)]
+        if len(filled) < len(lines) - 1:
+            part = _parse_full_rows(b"\n".join([*(lines[at] for at in filled), b""]), dialect)
     except (ValueError, OverflowError):
         return None
+    return part and Part(part.numbers, np.array(filled), part.words)
+
+
+def _parse_full_rows(chunk: bytes, dialect: Dialect) -> Part | None:
+    part = None
+    if not dialect.text_columns:
+        part = _numbers(chunk, dialect)
+    elif dialect.width >= _WIDE:
+        part = _numbers_between_words(chunk, dialect)
+    if part is None and (dialect.width < _WIDE or line_count(chunk) >= 500):
+        part = _columns(chunk, dialect, set(dialect.text_columns))
+    return part
 
 
 def _read(chunk: bytes, dialect: Dialect, **options: Any) -> pd.DataFrame:
@@ -84,6 +98,8 @@ def _numbers_between_words(chunk: bytes, dialect: Dialect) -> Part | None:
     separator = None if dialect.separator == SPACES else dialect.separator.encode()
     middles, ends = [], []
     for line in chunk.split(b"\n")[:-1]:
+        if not line.strip():
+            return None
         *before, rest = line.split(separator, lead)
         middle, *after = rest.rsplit(separator, trail)
         middles.append(middle)
@@ -109,7 +125,7 @@ def _columns(chunk: bytes, dialect: Dialect, text: set[int]) -> Part | None:
         skipinitialspace=True,
         dtype=dict.fromkeys(text, object),
     )
-    if frame.shape != (chunk.count(b"\n"), dialect.width):
+    if frame.shape != (line_count(chunk), dialect.width):
         return None
     found = {at for at, dtype in enumerate(frame.dtypes) if dtype.kind not in "fiu"}
     if found - text:

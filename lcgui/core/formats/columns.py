@@ -19,7 +19,8 @@ _ID_NAME = re.compile(
     r"(?i:(.*[\s_.-])?(id|uuid)|id[\s_.-].*|index|idx|row[\s_.]?(names?|num(ber)?|no|id)?"
     r"|unnamed: 0(\.\d)?|#|s\.? ?no\.?|sample code number)|.*[a-z](Id|ID)"
 )
-_IDENTIFIER = "it identifies the rows"
+_DIGIT = re.compile(r"\d")
+_IDENTIFIER = "it only tells the rows apart"
 _DROPPED = "as asked"
 _UNIQUE = "its text is unique to each row"
 _CONSTANT = "it has only one value"
@@ -120,12 +121,14 @@ def _not_features(table: Table) -> dict[int, str]:
     for at, name in enumerate(heading.names or ()):
         if _ID_NAME.fullmatch(name) and not _is_class_id(name):
             reasons[at] = "it is named as an id"
-    if heading.names != ["x", "y", "class"] and table.width - len(reasons) > 2:
-        counting = np.isin(low, (0, 1)) & (high >= table.rows - 1) & (high <= table.rows)
-        first = next((at for at in range(table.width) if not table.is_empty(at)), 0)
-        for at in {first, *np.flatnonzero(counting)[:50].tolist()} - table.wordy:
-            if at not in reasons and _identifies_rows(table, at, at == first):
-                reasons[at] = _IDENTIFIER
+    counting = np.isin(low, (0, 1)) & (high >= table.rows - 1) & (high <= table.rows)
+    first = next((at for at in range(table.width) if not table.is_empty(at)), 0)
+    suspects = {first, *np.flatnonzero(counting)[:50].tolist()} - table.wordy - reasons.keys()
+    if {"x", "y"} <= {name.lower() for name in heading.names or ()}:  # points may lie in a row
+        suspects = {at for at in suspects if table.names[at].lower() not in ("x", "y")}
+    found = [at for at in suspects if _identifies_rows(table, at, at == first)]
+    if table.width - len(reasons) - len(found) >= 2:  # a label and a feature are left
+        reasons |= dict.fromkeys(found, _IDENTIFIER)
     return reasons
 
 
@@ -135,8 +138,10 @@ def _is_class_id(name: str) -> bool:
 
 def _identifies_rows(table: Table, column: int, first: bool) -> bool:
     low, high = (bound[column] for bound in table.extent)
+    if not (low >= 0 and low.is_integer() and high.is_integer()):
+        return False
     numbers = table.numbers(column)
-    if not low >= 0 or np.isinf(high) or (numbers != np.round(numbers)).any():
+    if (numbers != np.round(numbers)).any():
         return False
     names = table.heading.names
     if first and names and not names[column]:  # the index that pandas or R writes
@@ -166,7 +171,10 @@ def _classify(table: Table, column: int, keep: bool, plan: Plan) -> Task[None]:
         words = without_gaps(words)
         if not words.values:
             return
-        if (yield from is_stray(table, column, words, numbers)):
+        # A word that stands for a value, such as "5more" or "3+", is common or has a digit.
+        values_in_words = words.counts.sum() * 3 >= numbers or all(map(_DIGIT.search, words.values))
+        stray = (yield from is_stray(table, column, words, numbers)) or not values_in_words
+        if stray and (not keep or table.heading.all_features):
             plan.faults[column] = stray_word(table, column, words)
             return
     values = (yield from table.values(column)) if numbers else words

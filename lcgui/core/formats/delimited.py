@@ -1,7 +1,9 @@
 """Delimited text: CSV and its kin, with or without a header."""
 
+import codecs
 import io
 import re
+import time
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -11,45 +13,53 @@ from lcgui.core import limits, threads
 from lcgui.core.dataset import Layout
 from lcgui.core.errors import LcguiError
 from lcgui.core.formats import cells, unpack
-from lcgui.core.formats.dialect import Dialect, find_separator, first_rows, split
+from lcgui.core.formats.dialect import Dialect, find_separator, first_rows, line_count, split
 from lcgui.core.formats.header import SAMPLE_ROWS, edges, find_top
 from lcgui.core.formats.table import Heading, Part, Table, in_parallel
-from lcgui.core.tasks import Progress, Task
+from lcgui.core.tasks import SLICE_SECONDS, Progress, Task
 
 CHUNK_BYTES = 1 << 20
 """Small enough to stay in the cache. A file of one chunk is read without importing pandas."""
 _SAMPLE_BYTES = 200_000
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_MARKUP = re.compile(rb'\s*(\[?\s*\{\s*"|\[\s*\[|<\?xml|<!doctype|<html)', re.IGNORECASE)
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _REMARK = ("#", "```")
 
 
-def as_utf8(path: Path) -> Task[BinaryIO]:
-    """A text file, open for reading as UTF-8. Plain ASCII is not held in memory."""
+def open_text(path: Path) -> Task[BinaryIO]:
+    """A text file, ready for `chunks_of`. A plain one is not held in memory."""
     with unpack.opened(path) as file:
-        if isinstance(file, io.BufferedReader) and path.is_file():
-            limits.check_bytes(path.name, path.stat().st_size)
-            while (piece := file.read(CHUNK_BYTES)) and piece.isascii():
-                yield Progress(0, 0, f"Opening {path.name}")
-            if not piece:
-                return path.open("rb")
-    return io.BytesIO(decode(path.name, (yield from unpack.contents(path))).encode())
+        plain = isinstance(file, io.BufferedReader)
+        wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    if plain and not wide:
+        limits.check_bytes(path.name, path.stat().st_size)
+        return path.open("rb")
+    data = yield from unpack.contents(path)
+    # UTF-16 cannot be cut into lines as bytes.
+    return io.BytesIO(as_utf8(path.name, data) if wide else data)
 
 
-def decode(source: str, data: bytes) -> str:
+def as_utf8(source: str, data: bytes) -> bytes:
+    if data.isascii():
+        return data
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, threshold=10, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # With next to no text to judge by its looks, it takes the first encoding that is valid.
+    match = from_bytes(data, steps=1, chunk_size=1, threshold=10, cp_isolation=_ENCODINGS).best()
     if match is None:
         raise LcguiError(
             f"{source} is binary, or is text in an unknown encoding: save it as UTF-8."
         )
-    return str(match)
+    return str(match).encode()
 
 
 def check_text(source: str, start: bytes) -> None:
-    """Refuse a file that is empty or binary."""
+    """Refuse a file that is empty, binary or markup."""
     if not start.strip():
         raise LcguiError(f"{source} is empty.")
+    if _MARKUP.match(start):
+        raise LcguiError(f"{source} is JSON, XML or a web page. Save its table as CSV.")
     found = list(_CONTROL.finditer(start[:4096]))
     if len(found) * 25 > len(start[:4096]):
         line = start.count(b"\n", 0, found[0].start()) + 1
@@ -58,8 +68,8 @@ def check_text(source: str, start: bytes) -> None:
         )
 
 
-def chunks_of(file: BinaryIO) -> Iterator[bytes]:
-    """Whole lines, each ending in a bare line feed, never cut inside a quoted cell."""
+def chunks_of(source: str, file: BinaryIO) -> Iterator[bytes]:
+    """Whole lines of UTF-8, each ending in a bare line feed, never cut inside a quoted cell."""
     while chunk := file.read(CHUNK_BYTES) + file.readline():
         if b'"' in chunk and chunk.count(b'"') % 2:
             more = []
@@ -70,12 +80,17 @@ def chunks_of(file: BinaryIO) -> Iterator[bytes]:
             chunk += b"".join(more)
         if b"\r" in chunk:
             chunk = chunk.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        yield chunk if chunk.endswith(b"\n") else chunk + b"\n"
+            if len(chunk) > 4 * CHUNK_BYTES:  # readline saw no line ends
+                yield from chunks_of(source, io.BytesIO(chunk))
+                continue
+        if len(chunk) > limits.LINE_BYTES:
+            raise LcguiError(f"{source} has a line of more than {limits.LINE_BYTES:,} bytes.")
+        yield as_utf8(source, chunk if chunk.endswith(b"\n") else chunk + b"\n")
 
 
 def read_table(source: str, file: BinaryIO, like: Layout | None = None) -> Task[Table]:
-    """Read UTF-8 text of an unknown layout."""
-    chunks = chunks_of(file)
+    """Read text of an unknown layout."""
+    chunks = chunks_of(source, file)
     start = next(chunks, b"")
     check_text(source, start)
     while start.count(b"\n", 0, 64 * CHUNK_BYTES) < 5 and (more := next(chunks, b"")):
@@ -97,7 +112,8 @@ def _lay_out(source: str, start: bytes, like: Layout | None) -> tuple[Heading, D
             break
     longest = max(lines, key=len)
     if len(longest) > limits.FEATURES:
-        limits.check_size(source, features=max(map(longest.count, ",;\t")) - 1)
+        spaced = len(longest.split(None, limits.FEATURES + 2))
+        limits.check_size(source, features=max(spaced, *map(longest.count, ",;\t")) - 1)
     separator = find_separator(lines)
     sample = first_rows(lines, separator) or list(split(source, lines, separator))
     if not sample:
@@ -105,7 +121,7 @@ def _lay_out(source: str, start: bytes, like: Layout | None) -> tuple[Heading, D
     top = find_top([row for _, row in sample], like)
     limits.check_size(source, features=top.width - 1)
     body = [row for _, row in sample[top.start :] if len(row) == top.width]
-    decimal = cells.decimal_mark((cell for row in body for cell in edges(row)), separator)
+    decimal = cells.decimal_mark([cell for row in body for cell in edges(row)], separator)
     text = {at for row in body[:1] + body[-1:] for at in _text_columns(row)}
     dialect = Dialect(separator, decimal, top.width, tuple(sorted(text)))
     if top.start < len(sample):
@@ -136,17 +152,18 @@ def read_rows(
     file.seek(here)
     parts: list[Part] = []
     remarks: list[int] = []
-    rows = 0
-    while batch := list(islice(chunks, 4 * threads.CORES)):
+    rows, each = 0, 1
+    while batch := list(islice(chunks, each * threads.CORES)):
+        began = time.perf_counter()
         parsed = parse_all(batch, dialect) if size > CHUNK_BYTES else [None] * len(batch)
+        each = min(max(int(each * SLICE_SECONDS / (time.perf_counter() - began + 1e-6)), 1), 8)
         for chunk, part in zip(batch, parsed, strict=True):
             if part is None:
                 part = read_slowly(source, chunk, dialect, line, remarks)
-                line += chunk.count(b"\n")
                 yield Progress(file.tell(), size, f"Reading {source}")
             else:
                 part.lines += line
-                line += len(part.lines)
+            line += line_count(chunk)
             if part is not None:
                 parts.append(part)
                 rows += len(part.lines)

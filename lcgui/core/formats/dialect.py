@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
+
 from lcgui.core.errors import LcguiError
 from lcgui.core.formats import cells
 from lcgui.core.formats.cells import Decimal
@@ -24,6 +26,10 @@ class Dialect:
     width: int
     text_columns: tuple[int, ...]
     """Those that hold words in the first rows."""
+
+
+def line_count(chunk: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
 
 
 def split(

@@ -51,17 +51,24 @@ def find_top(rows: Sequence[Row], like: Layout | None = None) -> Top:
     def header_at(at: int) -> list[str] | None:
         names = _names(rows[at], width)
         body = [edges(row) for row in rows[at + 1 : at + 101] if len(row) == width]
+        if names and names[0] == "#" and not _mostly_serial(body):  # a comment, not an id's name
+            return None
+        if names and len(names) < width and not (_trailing(body) or _has_row_names(body)):
+            return None
         return names if names and _is_header(edges(names), body, like) else None
 
     start = 0
-    while start < len(rows) - 1 and _is_title(rows[start], width, typical):
+    comments = sum(row[0].startswith("#") for row in rows[-3:]) < 3
+    while start < len(rows) - 1 and (
+        (comments and _is_comment(rows[start])) or _is_title(rows[start], width, typical)
+    ):
         start += 1
     # A comment that names every column is how NumPy writes a header.
-    if start and rows[start - 1][0].startswith("#") and not header_at(start):
-        start -= len(_names(rows[start - 1], width) or ()) == width
+    if start and _is_comment(rows[start - 1]) and not header_at(start):
+        start -= len(header_at(start - 1) or ()) == width
     names = header_at(start)
     if names is None:
-        # With no header below it, a row that holds data is a damaged sample and not a title.
+        # With no header below it, a row that holds data is damaged, and is not a title.
         start = next((at for at in range(start) if _holds_data(rows[at], rows[start:])), start)
     notes = [f"Passed over {cells.counted(start, 'line')} above the table."] if start else []
     if names is None:
@@ -73,8 +80,7 @@ def find_top(rows: Sequence[Row], like: Layout | None = None) -> Top:
         notes.append("The header has two rows; the one that names the columns is used.")
         start += 1
     if len(names) < width:  # for a separator at the end of each row, or else for R's row names
-        trailing = not any(row[-1].strip() for row in rows[start:] if len(row) == width)
-        names.insert(len(names) if trailing else 0, "")
+        names.insert(len(names) if _trailing(rows[start:]) else 0, "")
     heading = orange.one_row(names) or Heading(names)
     heading.notes += notes
     return Top(heading, start, width)
@@ -98,20 +104,37 @@ def drop_footer(table: Table) -> None:
         table.drop_last_row()
 
 
+def _trailing(body: Sequence[Row]) -> bool:
+    return not any(row[-1].strip() for row in body)
+
+
+def _has_row_names(body: Sequence[Row]) -> bool:
+    first = {cells.clean(row[0]) for row in body}
+    return len(first) == len(body) and all(x.isdigit() or cells.is_word(x) for x in first)
+
+
+def _mostly_serial(body: Sequence[Row]) -> bool:
+    return len({row[0] for row in body if cells.clean(row[0]).isdigit()}) * 2 > len(body)
+
+
+def _is_comment(row: Row) -> bool:
+    return row[0].startswith("#")
+
+
 def _is_title(row: Row, width: int, typical: int) -> bool:
     filled = _filled(edges(row))
     if not filled or not cells.is_word(filled[0]):
         return False
-    if row[0].startswith("#") and row[0].strip() != "#":
-        return True
     if len(row) != width:
         return _names(row, width) is None or len(filled) == 1 or not all(map(cells.is_word, filled))
     return len(filled) <= 2 and len(filled) * 2 <= typical and len(filled) < typical
 
 
 def _holds_data(row: Row, below: Sequence[Row]) -> bool:
-    if row[0].startswith("#"):
+    if _is_comment(row):
         return False
+    if len(row) > 1 and any(cells.name_key(cell) in LABEL_NAMES for cell in edges(row)):
+        return True  # a header of the wrong length
     return any(map(cells.is_number, edges(row))) or any(row[0] == other[0] != "" for other in below)
 
 
@@ -160,6 +183,8 @@ def _is_header(names: Row, body: Sequence[Row], like: Layout | None) -> bool:
     if numbers:
         if _counts_up(numbers) and not recurring and (any(words) or _not_a_sample(numbers, body)):
             return bool(over_numbers) or len(numbers) > 3 or not _whole(body)
+        if any(words) and not recurring and _are_headings(names, body):
+            return True
         named = any(cells.name_key(name) in LABEL_NAMES for name in names)
         return over_numbers > len(numbers) or (named and over_numbers > 0)
     if over_numbers:
@@ -176,6 +201,19 @@ def _counts_up(numbers: Row) -> bool:
     return len(run) > 1 and any(
         list(run) == [str(first + step) for step in range(len(run))] for first in (0, 1)
     )
+
+
+def _are_headings(names: Row, body: Sequence[Row]) -> bool:
+    """Whether the numbers, such as years or wavelengths, rise and are unlike all below them."""
+    numbers = []
+    for name, column in zip(names, zip(*body, strict=True), strict=True):
+        if cells.is_number(name):
+            number = float(cells.meaning(name))
+            below = [abs(float(cells.meaning(cell))) for cell in column if cells.is_number(cell)]
+            if len(below) < 3 or number <= 10 * max(below):
+                return False
+            numbers.append(number)
+    return len(numbers) > 1 and numbers == sorted(set(numbers))
 
 
 def _whole(body: Sequence[Row]) -> bool:

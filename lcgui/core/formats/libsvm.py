@@ -27,7 +27,7 @@ def recognises(start: bytes) -> bool:
 def read_table(source: str, file: BinaryIO, like: Layout | None) -> Task[Table]:
     blocks = []
     line, rows, width, from_zero = 1, 0, 1, False
-    for chunk in chunks_of(file):
+    for chunk in chunks_of(source, file):
         texts = chunk.split(b"\n")[:-1]
         lines = [at for at, text in enumerate(texts, line) if text.partition(b"#")[0].strip()]
         if lines:

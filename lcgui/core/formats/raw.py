@@ -57,8 +57,11 @@ def samples(folder: Path) -> list[Sample]:
 
 
 def _values(path: Path) -> list[bytes]:
-    data = finish(unpack.contents(path))
-    return (data if data.isascii() else delimited.decode(str(path), data).encode()).split()
+    return _text(path).split()
+
+
+def _text(path: Path) -> bytes:
+    return delimited.as_utf8(str(path), finish(unpack.contents(path)))
 
 
 def usual_length(found: list[Sample]) -> int:
@@ -104,7 +107,7 @@ def _checked(found: list[Sample]) -> Part:
         row = [cells.meaning(text.replace(",", ".")) for text in texts]
         for text, value in zip(texts, row, strict=True):
             if isinstance(value, str) or np.isinf(value):
-                lines = delimited.decode(str(path), finish(unpack.contents(path))).splitlines()
+                lines = _text(path).decode().splitlines()
                 line = next((at for at, held in enumerate(lines, 1) if text in held.split()), 1)
                 raise LcguiError(f"{path}, line {line}: {cells.quoted(text)} is not a number.")
         rows.append([label, *row])

@@ -18,6 +18,8 @@ _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
 def read_file(path: Path, like: Layout | None) -> Task[Table | Images]:
+    if not path.is_file():
+        raise LcguiError(f"{path} is a pipe or a device. Save its content as a file first.")
     start = unpack.head(path)
     if start.startswith(b"MATLAB ") and b"MAT-file" in start[:30]:
         archive = arrays.open_mat(path.name, (yield from unpack.contents(path)))
@@ -27,7 +29,7 @@ def read_file(path: Path, like: Layout | None) -> Task[Table | Images]:
             return (yield from arrays.read_arrays(arrays.open_npz(path.name, file), like))
     if start.startswith((_ZIP, _OLD_EXCEL)):
         return (yield from workbook.read_table(path.name, (yield from unpack.contents(path)), like))
-    with (yield from delimited.as_utf8(path)) as file:
+    with (yield from delimited.open_text(path)) as file:
         return (yield from read_text(path.name, file, like))
 
 
@@ -54,7 +56,7 @@ def holds_own_test(path: Path) -> bool:
 
 
 def read_text(source: str, file: BinaryIO, like: Layout | None) -> Task[Table]:
-    start = file.read(1 << 18)
+    start = next(delimited.chunks_of(source, file), b"")
     file.seek(0)
     if arff.recognises(start):
         return (yield from arff.read_table(source, file))
@@ -75,7 +77,7 @@ def read_study(sources: list[Path], like: Layout | None) -> Task[Table]:
         return (yield from raw.read_table(sources[0]))
     tables = []
     for path in sources:
-        with (yield from delimited.as_utf8(path)) as file:
+        with (yield from delimited.open_text(path)) as file:
             tables.append((yield from read_text(path.name, file, like)))
     first, last = tables[0], tables[-1]
     if first is last:

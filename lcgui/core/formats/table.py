@@ -250,13 +250,14 @@ class Table:
     def place(self, row: int, column: int) -> str:
         """A cell's file, line and column, to begin a message."""
         name = f" ({cells.quoted(self.names[column])})" if self.heading.names else ""
-        return f"{self.source}, {self.unit} {self.line(row)}, column {self.first_column + column}{name}"
+        number = self.first_column + column
+        return f"{self.source}, {self.unit} {self.line(row)}, column {number}{name}"
 
 
 def parts_of(source: str, rows: Sequence[Sequence], lines: Sequence[int]) -> Task[list[Part]]:
     """Parts from rows of Python values, in which None is missing."""
     parts = []
-    texts = (value for row in rows[:200] for value in row if isinstance(value, str))
+    texts = [value for row in rows[:200] for value in row[:200] if isinstance(value, str)]
     decimal = cells.decimal_mark(texts)
     step = max(PART_CELLS // len(rows[0]), 16) if rows else 1
     for start in range(0, len(rows), step):

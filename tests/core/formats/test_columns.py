@@ -89,6 +89,9 @@ SHAPES = {
         "class",
         2,
     ),
+    "years": (text({"kind": pick(*"uv"), "2019": reals(1)[0], "2020": reals(2)[0]}), "kind", 2),
+    "points in a row": (text({"x": range(N), "y": range(N), "label": pick(0, 1)}), "label", 2),
+    "hashes": (text([[f"#{at}" for at in range(N)], *reals(2), pick(0, 1)]), "column 4", 2),
     "booleans": (text([*reals(2), pick(True, False)]), "column 3", 2),
     "many classes": (text([*reals(2), np.arange(N) % 40]), "column 3", 2),
 }
@@ -168,6 +171,13 @@ def test_columns_are_chosen_by_name_or_number():
 def test_classes(labels, classes):
     found = load(text({"a": reals(1)[0], "label": pick(*labels)})).classes
     assert (found, type(found[0])) == (classes, type(classes[0]))
+
+
+def test_a_repeated_stray_word_is_a_category_only_if_asked():
+    content = text({"rating": pick(*range(9), "unknown"), "label": pick(0, 1)})
+    with pytest.raises(LcguiError, match='"unknown" is not a number'):
+        load(content)
+    assert load(content, keep=("rating",)).features == 10
 
 
 def test_a_stray_word_among_numeric_labels_is_named():

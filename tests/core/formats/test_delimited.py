@@ -6,7 +6,7 @@ import io
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lcgui.core.errors import LcguiError
@@ -83,6 +83,7 @@ SAVED = {
     "sep line": "sep=;\n" + text(separator=";"),
     "comments": "# made by hand\n" + text().replace("tea\n", "tea\n# checked\n", 1),
     "header as a comment": "# " + text(separator=" "),
+    "no header, but a comment as wide": "# rows of: 60\n" + text(header=None, separator=" "),
     "code fence": "```csv\n" + text() + "```\n",
     "group names": "Size,Size,Weight,\n" + text(),
     "units": text([["cm", "cm", "g", ""], *ROWS]),
@@ -121,6 +122,9 @@ def test_the_way_of_saving_changes_nothing(load, how):
         (text(with_cell(40, 3, "tea|")).replace("tea|", '"tea'), "line 42: a quotation mark"),
         (text([[a, b, f"{c} g", y] for a, b, c, y in ROWS]), "line 2, column 3.*with a unit"),
         ("a\tlabel\n1,234\tx\n2,500\ty\n7\tx\n", 'line 2.*"1,234" could be a decimal'),
+        (text([row[1:] for row in ROWS], [*HEADER[:3], "label"]), "line 1: this row has 4 values"),
+        (text(header=HEADER[1:]), "line 1: this row has 3 values"),
+        ('{"width": 1, "kind": "tea"}\n', "is JSON"),
         ("", "is empty"),
         (text([]), "has no rows of data"),
         ("1\n2\n3\n", "has one column"),
@@ -138,6 +142,11 @@ def test_a_fault_is_named(load, content, message):
 def test_a_quoted_cell_may_span_lines(load):
     rows = [[f"first\nsecond, {at}", *row] for at, row in enumerate(ROWS)]
     np.testing.assert_array_equal(load(text(rows, ["remark", *HEADER])).X, X)
+
+
+def test_both_decimal_marks_make_a_grouped_number_ambiguous(load):
+    with pytest.raises(LcguiError, match=r'line 2, column 3: "1\.045" could be a decimal'):
+        load("1,5;2.5;735;a\n2,5;1.25;1.045;b\n3,5;0.5;845;a\n")
 
 
 def test_semicolons_with_three_decimals_are_decimal_commas(load):
@@ -177,6 +186,11 @@ def test_pasted_cells():
     assert (data.name, data.path, data.X.dtype) == ("Pasted cells", None, np.float64)
 
 
+def test_columns_can_be_dropped_and_kept(load):
+    data = load(text(header=["width", "height", "id", "kind"]), drop=[1], keep="ID")
+    assert data.feature_names == ["height", "id"]
+
+
 def test_a_missing_file_and_a_bare_folder(tmp_path):
     with pytest.raises(LcguiError, match="does not exist"):
         load_dataset(tmp_path / "absent.csv")
@@ -191,3 +205,10 @@ def test_a_missing_file_and_a_bare_folder(tmp_path):
 def test_numbers_come_back_exactly(rows, separator):
     content = text([[*row, "ab"[at % 2]] for at, row in enumerate(rows)], HEADER, separator)
     assert finish(read_text(content)).X.tolist() == rows
+
+
+@given(st.text(min_size=1, max_size=8))
+@example("Δx 👨\u200b")
+def test_utf8_is_never_taken_for_another_encoding(word):
+    content = f"a,{word}\n".encode()
+    assert delimited.as_utf8("table.csv", content) == content

@@ -83,6 +83,21 @@ def test_arff(saved):
     assert data.y.tolist() == ["yes", "no way", "yes"]
     with pytest.raises(LcguiError, match="data, line 8: a numeric"):
         load_dataset(saved(ARFF.replace("1.5", "big")))
+    with pytest.raises(LcguiError, match="data, line 8: a value is not among"):
+        load_dataset(saved(ARFF.replace("1, yes", "1, '5% yes'")))
+
+
+def test_open_document_workbook(tmp_path):
+    cell = '<table:table-cell office:value-type="float" office:value="{}"/>'.format
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell, row))}</table:table-row>"
+        for row in np.column_stack([X, Y]).tolist()
+    )
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="Data">{rows}</table:table>')
+    np.testing.assert_array_equal(load_dataset(tmp_path / "book.ods").X, X)
 
 
 @pytest.mark.parametrize(
