@@ -4,6 +4,7 @@ Settings that differ only in k, iterations or rounds are all read off the longes
 """
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,12 +14,11 @@ from lcgui.core.errors import LcguiError
 from lcgui.core.folds import Folds
 from lcgui.core.params import Settings
 from lcgui.core.problem import Problem
-from lcgui.core.run import Status
+from lcgui.core.run import Run, Status
 from lcgui.core.tasks import Progress, Task, relay
 from lcgui.core.verdicts import verdict_at
 
 _WORSE: tuple[Status, ...] = ("converged", "unconverged", "unstable", "diverged")
-_TRAINING_SHARE = 0.95
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def cost(settings: Settings) -> float:
     if settings.model == "knn":
         return 100
     rounds = settings.rounds if settings.model == "boosted" else 1
-    return rounds * settings.iterations * (3 if settings.solver == "sgd" else 1)
+    return rounds * settings.iterations * (1.5 if settings.solver == "sgd" else 1)
 
 
 def _step(settings: Settings) -> int:
@@ -149,18 +149,26 @@ def _vote(folds: Folds, settings: Settings, cells: list[Cell], group: list[int])
 
 
 def _train(problem: Problem, cells: list[Cell], group: list[int]) -> Task[None]:
+    """One run, with each cell scored as soon as the run has passed its step."""
     if not group:
         return
-    longest = max((cells[index].settings for index in group), key=_step)
-    run = yield from relay(
-        models.train(problem, longest, curves=False),
-        lambda now: Progress(now.fraction * _TRAINING_SHARE, 1),
-    )
-    for place, index in enumerate(group):
-        yield Progress(_TRAINING_SHARE + (1 - _TRAINING_SHARE) * place / len(group), 1)
-        step = _step(cells[index].settings)
-        cell = cells[index].ended(*verdict_at(run, step))
-        if not cell.failed:
-            task = evaluation.predict(run.model_at(step), problem.data.X, problem.validation)
-            cell = cell.scored(problem, (yield from relay(task, lambda _: Progress(0, 1))))
-        cells[index] = cell
+    waiting = sorted(group, key=lambda index: _step(cells[index].settings), reverse=True)
+
+    def score(run: Run, reached: float, progress: Progress) -> Task[None]:
+        while waiting and (step := _step(cells[waiting[-1]].settings)) < reached:
+            index = waiting.pop()
+            cell = cells[index].ended(*verdict_at(run, step))
+            if not cell.failed:
+                task = evaluation.predict(run.model_at(step), problem.data.X, problem.validation)
+                cell = cell.scored(problem, (yield from relay(task, lambda _: progress)))
+            cells[index] = cell
+
+    with closing(models.train(problem, cells[waiting[0]].settings, curves=False)) as training:
+        try:
+            while True:
+                progress = next(training)
+                if progress.partial is not None:
+                    yield from score(progress.partial, progress.partial.steps[-1], progress)
+                yield progress
+        except StopIteration as end:
+            yield from score(end.value, np.inf, Progress(1, 1))

@@ -101,8 +101,8 @@ class Difference:
 
     def sentence(self, first: str, second: str) -> str:
         title = scores.TITLES[self.score]
-        if self.value == 0:
-            lead = f"{first} and {second} have the same {title}"
+        if abs(self.value) < 0.0005:
+            lead = f"{first} and {second} are level in {title}"
         else:
             ahead, behind = (first, second) if self.value > 0 else (second, first)
             lead = f"{ahead} leads {behind} by {abs(self.value):.3f} in {title}"

@@ -56,7 +56,7 @@ class Overlay(QFrame):
             ends = _range(lines, name == "loss")
             self.plot.set_axes((steps.min(), steps.max()), ends, log_x=axis == "k", whole_x=True)
         self.plot.show_lines(lines)
-        left_out = f" Not over {axis}: run {', '.join(others)}." if others else ""
+        left_out = f" No such curve for run {', '.join(others)}." if others else ""
         self.note.setText(
             ("Faint lines are on training data." if first.held_out else "") + left_out
         )

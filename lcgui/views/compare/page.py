@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
+from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.tasks import Progress, Task, relay
 from lcgui.state import State
@@ -41,8 +42,12 @@ class Page(QWidget):
         super().__init__()
         self._state = state
         self._writing = state.new_activity()
-        for signal in (state.changed, state.presenting_changed, look.changed):
+        state.changed.connect(self._follow)
+        for signal in (state.presenting_changed, look.changed):
             signal.connect(self.refresh)
+
+    def _follow(self, before: Document) -> None:
+        self.refresh()
 
     def refresh(self) -> None:
         """A hidden page does nothing, so that it costs Explore no time."""
@@ -79,9 +84,6 @@ class Page(QWidget):
 
             write_table(path, *table())
 
-        self._write(path, work)
-
-    def _write(self, path: Path, work: Callable[[], object]) -> None:
         self._writing.start(f"Writing {path.name}", work, lambda _: self._written(path))
 
     def _written(self, path: Path) -> None:
@@ -90,6 +92,9 @@ class Page(QWidget):
 
 class JobPage(Page):
     """A page with one long job. What the job has finished stays when it is cancelled."""
+
+    outlives_data = False
+    """Whether a finished result stays on show, with a note, when other data is opened."""
 
     def __init__(self, state: State, title: str, tip: str) -> None:
         super().__init__(state)
@@ -102,7 +107,6 @@ class JobPage(Page):
         self.activity = state.new_activity()
         self.activity.changed.connect(self._advance)
         self.go = button(title, tip, self._toggle, "primary")
-        state.replaced.connect(self._forget)
 
     def _request(self) -> tuple[object, Callable[[], Task[Any]], bool]:
         """From the controls: a key that tells requests apart, the job, and whether it is quick."""
@@ -170,10 +174,13 @@ class JobPage(Page):
         self.result, self.problem = None, str(error)
         self.refresh()
 
-    def _forget(self) -> None:
-        self._latest, self.result, self.problem = [None], None, ""
-        self.activity.cancel()
-        self._asked = None
+    def _follow(self, before: Document) -> None:
+        if self._state.document.data is not before.data:
+            self._latest, self.problem = [None], ""
+            if not self.outlives_data:
+                self.result = self._asked = None
+            self.activity.cancel()
+        self.refresh()
 
 
 def _watched(work: Callable[[], Task[Any]], latest: list[Any]) -> Task[Any]:

@@ -36,12 +36,14 @@ def _study(document: Document, settings: Settings) -> Task[Study]:
 
 class StudyPage(JobPage):
     file_name = "study"
+    outlives_data = True
 
     def __init__(self, state: State) -> None:
         super().__init__(
             state, "Run the study", "All six experiments. It scores the test set once."
         )
         self._settings = experiments.DEFAULTS
+        self._reporting = state.new_activity()
         self._saved: tuple[Study, Path] | None = None
         self.sliders = {
             name: NumberSlider(replace(PARAMS[name], automatic=False))
@@ -90,12 +92,16 @@ class StudyPage(JobPage):
         self.example = button(
             "Load the synthetic pedestrians",
             "Generated pictures of two classes, with a test set.",
-            lambda: [opener.bundled("pedestrians") for opener in state.findChildren(Opener)],
+            self._load_example,
         )
         self._waiting = card(None, self.hint, row(None, self.example, None), None, spacing=16)
         self._figures.addWidget(self._waiting)
         self._figures.addWidget(self._results)
         row(self._controls, (self._figures, 1), on=self)
+
+    def _load_example(self) -> None:
+        if opener := self._state.findChild(Opener):
+            opener.bundled("pedestrians")
 
     def _set(self, name: str, value: object) -> None:
         self._settings = replace(self._settings, **{name: value})  # type: ignore[arg-type]
@@ -128,6 +134,8 @@ class StudyPage(JobPage):
         self.save.setVisible(result is not None)
         self.browse.setVisible(self._saved is not None and self._saved[0] is result)
         self.note.setText(" ".join([note, *result.notes]).strip() if result else "")
+        if result and result.data is not self._state.document.data:
+            self.note.setText(f"These results are for the earlier data, {result.data.name}.")
         self.note.setVisible(bool(self.note.text()))
         self._figures.setCurrentWidget(self._results if result else self._waiting)
         if result:
@@ -188,7 +196,7 @@ class StudyPage(JobPage):
             self._written(path)
             self.refresh()
 
-        self._writing.start(f"Writing {path.name}", partial(report.write, path, result), done)
+        self._reporting.start(f"Writing {path.name}", partial(report.write, path, result), done)
 
     def _browse(self) -> None:
         if self._saved:

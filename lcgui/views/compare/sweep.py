@@ -180,11 +180,11 @@ class SweepPage(JobPage):
         low, high = (means - stds)[seen].clip(0), (means + stds)[seen].clip(max=1)
         ends = (low.min() - 0.005, min(high.max() + 0.005, 1)) if seen.any() else (0, 1)
         score, title = scores.TITLES[result.score], PARAMS[name].title
-        self.plot.describe(f"{score} against {title}", title)
+        spread = len(result.folds.pairs) > 1
+        self.plot.describe(f"{score} against {title}", title, "band: ± one deviation" * spread)
         self.plot.set_axes((x[0], x[-1]), ends, log_x=log, whole_x=PARAMS[name].type is int)
         colour = QColor(look.colours.accent)
-        spread = len(result.folds.pairs) > 1
-        caption = "mean ± deviation over the folds:" if spread else "validation"
+        caption = "mean over the folds" if spread else "validation"
         self.plot.show_lines([Line(x, means, colour, caption, dots=True)])
         self.plot.mark(result.params(result.best)[name] if result.best else None)
         for edge, y in zip(self._edges, (low, high), strict=True):

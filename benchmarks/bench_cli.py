@@ -1,0 +1,74 @@
+"""Whole commands, from start to exit, beside scikit-learn scripts that do the same."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+
+from benchmarks.harness import Row, full_size_pedestrians, public_data, race, scratch
+
+_LOGISTIC = """
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+model = make_pipeline(StandardScaler(), LogisticRegression(C=1000 / len(X), max_iter=800)).fit(X, y)
+"""
+_TABLE = """
+import sys, pandas
+table = pandas.read_csv(sys.argv[1], header=None)
+X, y = table.iloc[:, :-1], table.iloc[:, -1]
+"""
+_SCORE = """
+from sklearn.metrics import classification_report
+print(classification_report(y_test, model.predict(X_test)))
+"""
+TRAIN = f"""{_TABLE}
+from sklearn.model_selection import train_test_split
+X, X_test, y, y_test = train_test_split(X, y, test_size=0.2, stratify=y, random_state=0)
+{_LOGISTIC}{_SCORE}
+import joblib
+joblib.dump(model, sys.argv[2])
+"""
+PREDICT = f"""{_TABLE}
+import joblib
+print(joblib.load(sys.argv[2]).predict(X).tolist())
+"""
+SWEEP = f"""{_TABLE}
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+model = make_pipeline(StandardScaler(), KNeighborsClassifier())
+grid = {{"kneighborsclassifier__n_neighbors": [1, 3, 5, 9, 15]}}
+print(GridSearchCV(model, grid, cv=5, refit=False).fit(X, y).best_params_)
+"""
+PEDESTRIANS = f"""
+import sys, pandas
+options = dict(sep=" ", header=None, dtype="float32")
+train, test = (pandas.read_csv(path, **options).values for path in sys.argv[1:])
+X, y, X_test, y_test = train[:, 1:], train[:, 0], test[:, 1:], test[:, 0]
+{_LOGISTIC}{_SCORE}
+"""
+
+
+def python(*words: object) -> None:
+    subprocess.run([sys.executable, *map(str, words)], check=True, capture_output=True)
+
+
+def beside(job: str, command: tuple, script: tuple, turns: int = 3) -> Row:
+    ours, peer = partial(python, "-m", "lcgui", *command), partial(python, "-c", *script)
+    return Row(job, *race(ours, peer, turns=turns), "scikit-learn script", at_least=1)
+
+
+def run() -> Iterator[Row]:
+    yield Row("lcgui --help", *race(partial(python, "-m", "lcgui", "--help")), at_most=0.3)
+    ours, theirs = scratch() / "saved.model", scratch() / "saved.joblib"
+    for name, size in (("sonar.csv", "208 × 60"), ("mammography.csv", "11,183 × 6")):
+        path = public_data() / "tables" / name
+        yield beside(f"lcgui train, {size}", ("train", path, "--save", ours), (TRAIN, path, theirs))
+        yield beside(f"lcgui predict, {size}", ("predict", ours, path), (PREDICT, path, theirs))
+        sweep = ("sweep", path, "--vary", "k=1,3,5,9,15")
+        yield beside(f"lcgui sweep of 5 k, {size}", sweep, (SWEEP, path))
+    train, test = (full_size_pedestrians() / name for name in ("all_train_data", "test_data"))
+    command = ("train", train, "--test", test)
+    yield beside("lcgui train --test, 13,660 × 2,330", command, (PEDESTRIANS, train, test), turns=1)

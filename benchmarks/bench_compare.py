@@ -1,0 +1,139 @@
+"""Choosing k, sweeping lambda, the bootstrap, and the whole pedestrian study."""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+
+import numpy as np
+import psutil
+
+from benchmarks.harness import Row, full_size_pedestrians, public_data, race, scratch
+from lcgui.core import comparison, experiments, folds, formats, sweep
+from lcgui.core.dataset import Dataset
+from lcgui.core.evaluation import Evaluation
+from lcgui.core.params import Settings
+from lcgui.core.problem import Problem
+from lcgui.core.tasks import finish
+
+KS = (1, 3, 5, 8, 10, 12, 15, 20, 50, 100)
+LAMBDAS = (1e-4, 1e-3, 1e-2, 0.1, 1.0)
+
+
+def swept(data: Dataset, settings: Settings, axes: sweep.Axes) -> sweep.Sweep:
+    splits = finish(folds.cross_validation(Problem.whole(data), 5))
+    return finish(sweep.sweep(splits, settings, axes))
+
+
+def synthetic(samples: int, features: int) -> Dataset:
+    random = np.random.default_rng(0)
+    codes = random.integers(3, size=samples).astype(np.int32)
+    X = random.normal(size=(samples, features)) + random.normal(size=(3, features))[codes] / 2
+    return Dataset(X, codes, [0, 1, 2])
+
+
+def choosing_k(name: str, data: Dataset, at_least: float) -> Row:
+    from sklearn.model_selection import GridSearchCV
+    from sklearn.neighbors import KNeighborsClassifier
+
+    search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": KS}, cv=5, n_jobs=-1, refit=False)
+    X = data.X.astype(np.float32)
+    (ours,) = race(lambda: swept(data, Settings("knn", standardize=False), {"k": KS}))
+    (peer,) = race(lambda: search.fit(X, data.codes), turns=1, warm=False)
+    return Row(f"choose among 10 k by 5 folds, {name}", ours, peer, "GridSearchCV", at_least)
+
+
+def choosing_lambda(samples: int, features: int) -> Row:
+    from sklearn.linear_model import LogisticRegressionCV
+    from sklearn.preprocessing import scale
+
+    data = synthetic(samples, features)
+    strengths = [1 / (lam * 0.8 * samples) for lam in LAMBDAS]
+    search = LogisticRegressionCV(
+        Cs=strengths, cv=5, refit=False, scoring="accuracy", l1_ratios=(0,), max_iter=800
+    )
+    ours, peer = race(
+        lambda: swept(data, Settings("softmax"), {"lam": LAMBDAS}),
+        lambda: search.fit(scale(data.X), data.codes),
+    )
+    job = f"choose among 5 lambdas by 5 folds, softmax, {samples:,} × {features}"
+    return Row(job, ours, peer, "LogisticRegressionCV", 2)
+
+
+def bootstrap(samples: int) -> Row:
+    from scipy import stats
+
+    random = np.random.default_rng(0)
+    actual = random.integers(2, size=samples)
+    said = [actual ^ (random.random(samples) < 0.1) for _ in range(2)]
+    support, known = np.zeros((samples, 2)), np.arange(2)
+    pair = [Evaluation(actual, each, support, known, ["0", "1"], 1, 0) for each in said]
+
+    def gap(truth: np.ndarray, *answers: np.ndarray, axis: int) -> np.ndarray:
+        one, other = (2 * (truth & x).sum(axis) / (truth.sum(axis) + x.sum(axis)) for x in answers)
+        return one - other
+
+    options = {"n_resamples": comparison.RESAMPLES, "batch": 50, "method": "percentile"}
+    ours, peer = race(
+        lambda: finish(comparison.paired_bootstrap(*pair, "f1")),
+        lambda: stats.bootstrap((actual, *said), gap, paired=True, **options),
+    )
+    return Row(f"paired bootstrap of F1, {samples:,} samples", ours, peer, "scipy", 2)
+
+
+def plain_study_seconds(data: Dataset, final_iterations: int) -> float:
+    """A NumPy float64 script that trains each cell apart: its iterations timed, and multiplied."""
+    X = data.X[::2].astype(np.float64)
+    X = (X - X.mean(0)) / (X.std(0) + 1e-12)
+    y, w = data.codes[::2].astype(np.float64), np.zeros(data.features)
+
+    def batch() -> None:
+        for _ in range(20):
+            w[:] -= 0.01 * (X.T @ (1 / (1 + np.exp(-(X @ w))) - y) / len(X) + 1e-3 * w)
+
+    def stochastic() -> None:
+        for row in np.random.default_rng(0).permutation(len(X)):
+            w[:] -= 0.01 * (1 / (1 + np.exp(-(X[row] @ w))) - y[row]) * X[row]
+
+    with np.errstate(over="ignore"):
+        twenty, one_pass = race(batch, stochastic)
+    seconds = {"bgd": twenty / 20, "sgd": one_pass}
+    cells = sum(
+        trial.passes(len(X)) * seconds[trial.settings.solver]
+        for experiment in experiments.experiments(experiments.DEFAULTS)
+        for trial in experiment.trials
+    )
+    return 2 * cells + 2 * final_iterations * seconds["bgd"]
+
+
+def whole_study() -> Row:
+    """As users run it: one process, from reading the files to writing the page."""
+    folder = full_size_pedestrians()
+    command = ["lcgui", "report", folder, "--json", "-o", scratch() / "report.html"]
+    began, peak = time.perf_counter(), 0
+    with psutil.Popen([sys.executable, "-m", *command], stdout=subprocess.PIPE) as process:
+        while True:
+            try:
+                peak = max(peak, process.memory_info().rss)
+                printed, _ = process.communicate(timeout=0.05)
+                break
+            except subprocess.TimeoutExpired:
+                continue
+    ours = time.perf_counter() - began
+    chosen = [each["settings"] for each in json.loads(printed)["chosen"].values()]
+    final = sum((each["iterations"] or 0) * each.get("rounds", 1) for each in chosen)
+    peer = plain_study_seconds(formats.load_dataset(folder), final)
+    job = "the whole study, 13,660 × 2,330"
+    return Row(job, ours, peer, "NumPy, each cell apart", 8, memory_cap=2e9, memory=peak)
+
+
+def run() -> Iterator[Row]:
+    yield bootstrap(7_000)
+    yield choosing_lambda(500, 10)
+    yield choosing_lambda(20_000, 50)
+    yield choosing_k("20,000 × 5", synthetic(20_000, 5), 2)
+    yield choosing_k(
+        "5,000 CIFAR images", formats.load_dataset(public_data() / "cifar10/train.npz"), 20
+    )
+    yield whole_study()

@@ -1,0 +1,41 @@
+from dataclasses import replace
+
+import pytest
+
+from lcgui.core import kept, models
+from lcgui.core.document import Document
+from lcgui.core.errors import LcguiError
+from lcgui.core.presets import Recipe
+from lcgui.core.run import TRAIN, VALIDATION
+from lcgui.core.tasks import finish
+
+
+def keep(document):
+    run = finish(models.train(document.problem(), document.settings))
+    return run, finish(kept.keep(document, run))
+
+
+@pytest.mark.parametrize(("share", "column"), [(0.2, VALIDATION), (0, TRAIN)])
+@pytest.mark.parametrize("model", ["knn", "softmax"])
+def test_a_kept_run_has_the_score_that_its_curve_showed(model, share, column):
+    document = Document.example(Recipe(), share=share).tuned(model=model)
+    run, held = keep(document)
+    step = run.at(document.settings.k) if model == "knn" else -1
+    assert held.result.evaluation.scores["f1"] == pytest.approx(run.curves["f1"][step, column])
+    assert held.result.held_out == (column == VALIDATION)
+
+
+def test_runs_on_another_split_are_marked():
+    document = Document.example(Recipe())
+    _, held = keep(document)
+    assert held.comparable(document.tuned(k=3))
+    _, (row,) = kept.table([held], replace(document, share=0.3))
+    assert row[-2].endswith("(older)")
+
+
+def test_arrays_that_disagree_are_refused():
+    result = keep(Document.example(Recipe()))[1].result
+    with pytest.raises(LcguiError):
+        replace(result, steps=result.steps[1:])
+    with pytest.raises(LcguiError):
+        replace(result.evaluation, actual=result.evaluation.actual + 5)
