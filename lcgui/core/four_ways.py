@@ -62,8 +62,8 @@ class FourWays:
         chance = 2 * np.sqrt(max(rate * (1 - rate), 1 / untouched) / untouched)
         return (
             f"Scores are {scores.TITLES[self.score]}. {train:,} samples train, {test:,} play the "
-            f"test set, and {untouched:,} stay untouched, to show what a choice delivers. With "
-            f"that many, chance alone moves a score by up to {chance:.2f}."
+            f"test set, and {untouched:,} stay untouched to show what is delivered. "
+            f"Chance alone can move a score by {chance:.2f}."
         )
 
     def table(self) -> tuple[list[str], list[list[Any]]]:

@@ -122,7 +122,9 @@ def parse_values(name: str, text: str) -> tuple[Any, ...]:
     words = text.replace(",", " ").replace(";", " ").split()
     if not words:
         raise LcguiError(f"Give some values of {PARAMS[name].title}, split by commas.")
-    return tuple(dict.fromkeys(PARAMS[name].parse(word) for word in words))
+    captioned = {caption.lower(): value for value, caption in PARAMS[name].choices.items()}
+    values = (PARAMS[name].parse(captioned.get(word.lower(), word)) for word in words)
+    return tuple(dict.fromkeys(values))
 
 
 def suggestions(name: str, data: Dataset, model: str) -> tuple[Any, ...]:

@@ -1,12 +1,10 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from sklearn.datasets import make_moons
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 
-from lcgui.core import cells, evaluation, folds, models, sweep
+from lcgui.core import cells, evaluation, folds, models, settings_text, sweep
 from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
 from lcgui.core.params import PARAMS, Settings
@@ -135,10 +133,12 @@ def test_typed_values():
 
 
 @pytest.mark.parametrize("model", PARAMS["model"].choices)
-def test_every_parameter_has_suggestions(moons, model):
+def test_every_parameter_has_suggestions_that_read_back(moons, model):
     for name in models.learner(model).params:
         values = sweep.suggestions(name, moons.data, model)
-        assert len({replace(Settings(), **{name: value}) for value in values}) > 1
+        assert len(values) > 1
+        typed = ", ".join(settings_text.value_text(name, value) for value in values)
+        assert sweep.parse_values(name, typed) == values
 
 
 def test_spacing():

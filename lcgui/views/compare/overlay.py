@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame
 from lcgui.core import models, scores
 from lcgui.core.kept import Result
 from lcgui.core.run import TRAIN, VALIDATION
-from lcgui.views.compare.page import series_colour
+from lcgui.views.compare.page import score_range, series_colour
 from lcgui.widgets.basic import Choice, column, label, row, set_role
 from lcgui.widgets.plot import Line, Plot
 
@@ -57,17 +57,13 @@ class Overlay(QFrame):
             self.plot.set_axes((steps.min(), steps.max()), ends, log_x=axis == "k", whole_x=True)
         self.plot.show_lines(lines)
         left_out = f" No such curve for run {', '.join(others)}." if others else ""
-        self.note.setText(
-            ("Faint lines are on training data." if first.held_out else "") + left_out
-        )
+        self.note.setText(("Faint: training data." if first.held_out else "") + left_out)
 
 
 def _range(lines: list[Line], loss: bool) -> tuple[float, float]:
     """A run that blew up, or a score at zero weights, must not flatten the rest."""
     values = np.concatenate([line.y[int(line.x[0] == 0 and not loss) :] for line in lines])
-    values = values[np.isfinite(values)]
-    if not len(values):
-        return 0, 1
-    if loss:
-        return 0, min(values.max(), 3 * max(np.nan_to_num(line.y[0]) for line in lines) or 1)
-    return max(values.min() - 0.01, 0), min(values.max() + 0.01, 1)
+    if not loss:
+        return score_range(values)
+    starts = np.nan_to_num([line.y[0] for line in lines])
+    return 0, min(np.nan_to_num(values).max(), 3 * starts.max()) or 1

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QShowEvent
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QSpinBox, QWidget
 
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
@@ -24,6 +25,14 @@ Table = tuple[list[str], list[list[Any]]]
 def series_colour(number: int) -> QColor:
     """For runs and curves. They start where few data sets' classes reach."""
     return class_colour((4, 5, 6, 7, 8, 9, 0, 1, 2, 3)[number % 10])
+
+
+def score_range(values: np.ndarray) -> tuple[float, float]:
+    """The ends of an axis of scores, with room for a label at 1 but for none above it."""
+    values = values[np.isfinite(values)]
+    low, high = (values.min(), values.max()) if len(values) else (0, 1)
+    room = max(0.06 * (high - low), 0.005)
+    return low - room, min(high + room, 1 + 0.06 * (high - low + room))
 
 
 def hint() -> QLabel:
@@ -126,8 +135,13 @@ class JobPage(Page):
     def _toggle(self) -> None:
         if self.activity.busy:
             self.activity.cancel()
-        else:
-            self.start()
+            return
+        # A click on a button takes no focus, so a field that is being typed in must be told.
+        for field in self.findChildren(QLineEdit):
+            field.editingFinished.emit()
+        for box in self.findChildren(QSpinBox):
+            box.interpretText()
+        self.start()
 
     def start(self) -> None:
         try:

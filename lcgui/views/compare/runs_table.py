@@ -18,7 +18,7 @@ from lcgui.widgets.basic import described, plain_tip
 Role = Qt.ItemDataRole
 _HEADER = ("run", "model", "settings", "note", "accuracy", "precision", "recall", "F1")
 _TIMES = ("training", "prediction")
-_SETTINGS, _TEXT_COLUMNS = 2, 4
+_SETTINGS, _NOTE = 2, 3
 _NOTES = {"converged": "", "unconverged": "not converged"}
 
 
@@ -35,7 +35,7 @@ def _swatch(index: int) -> QIcon:
 
 
 def _alignment(column: int) -> Qt.AlignmentFlag:
-    side = Qt.AlignmentFlag.AlignLeft if column < _TEXT_COLUMNS else Qt.AlignmentFlag.AlignRight
+    side = Qt.AlignmentFlag.AlignLeft if column <= _NOTE else Qt.AlignmentFlag.AlignRight
     return side | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -87,6 +87,8 @@ class RunsTable(QTableView):
         self.items.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         self.verticalHeader().setDefaultSectionSize(look.px(24))
         header.setMinimumSectionSize(look.px(62))
+        notes = (self.items.item(row, _NOTE).text() for row in range(len(runs)))
+        self.setColumnHidden(_NOTE, not any(notes))
         self.verticalScrollBar().setValue(scrolled)
         rows = {self.items.item(row).data(Role.UserRole): row for row in range(len(runs))}
         flag, selection = QItemSelectionModel.SelectionFlag, self.selectionModel()
@@ -145,5 +147,5 @@ def _row(index: int, run: Kept, comparable: bool) -> list[QStandardItem]:
             item.setForeground(QColor(look.colours.muted))
         items.append(item)
     items[0].setIcon(_swatch(index))
-    items[_TEXT_COLUMNS - 1].setForeground(QColor(look.colours.warning))
+    items[_NOTE].setForeground(QColor(look.colours.warning))
     return items

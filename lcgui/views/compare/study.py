@@ -19,7 +19,7 @@ from lcgui.core.tasks import Task
 from lcgui.opener import Opener
 from lcgui.state import State
 from lcgui.theme import look
-from lcgui.views.compare.page import JobPage, hint, series_colour
+from lcgui.views.compare.page import JobPage, hint, score_range, series_colour
 from lcgui.widgets.basic import button, card, described, group, label, row, set_role
 from lcgui.widgets.files import choose_target
 from lcgui.widgets.plot import Line, Plot
@@ -54,7 +54,7 @@ class StudyPage(JobPage):
         self.standardise = described(
             QCheckBox("standardise"), "Standardise", PARAMS["standardize"].help
         )
-        self.standardise.clicked.connect(partial(self._set, "standardize"))
+        self.standardise.toggled.connect(lambda on: self._set("standardize", on))
         self.save = button("Save report…", "One web page, with every table.", self._choose_report)
         self.browse = button("Open report", "Show the saved page in your browser.", self._browse)
         self.note = label(role="warning", wrap=True)
@@ -129,7 +129,7 @@ class StudyPage(JobPage):
             slider.show_value(getattr(self._settings, name))
         self.standardise.setChecked(bool(self._settings.standardize))
         self._controls.setFixedWidth(look.px(220))
-        self._controls.setVisible(not (self._state.presenting and result))
+        self._controls.setVisible(not (self._state.presenting and result and not note))
         self.example.setVisible(not self.go.isEnabled())
         self.save.setVisible(result is not None)
         self.browse.setVisible(self._saved is not None and self._saved[0] is result)
@@ -164,8 +164,7 @@ class StudyPage(JobPage):
                 )
                 for at, (name, cells) in enumerate(result.series(experiment).items())
             ]
-            seen = [value for line in lines for value in line.y if not np.isnan(value)] or [0, 1]
-            ends = (min(seen) - 0.01, min(max(seen) + 0.01, 1))
+            ends = score_range(np.concatenate([line.y for line in lines]))
             cells = (result.cells[trial] for trial in experiment.trials)
             flag = next((cell.remark for cell in cells if cell.remark), "")
             plot.describe(plot.title, axis.title, flag or "F1")

@@ -17,7 +17,7 @@ from lcgui.core.tasks import Task
 from lcgui.state import State
 from lcgui.theme import look
 from lcgui.views.compare.heat_map import HeatMap, Shades
-from lcgui.views.compare.page import JobPage, hint
+from lcgui.views.compare.page import JobPage, hint, score_range
 from lcgui.views.compare.varying import Varying, model_choice
 from lcgui.widgets.basic import (
     Choice,
@@ -178,7 +178,7 @@ class SweepPage(JobPage):
         means, stds = result.means[order], result.stds[order]
         seen = ~np.isnan(means)
         low, high = (means - stds)[seen].clip(0), (means + stds)[seen].clip(max=1)
-        ends = (low.min() - 0.005, min(high.max() + 0.005, 1)) if seen.any() else (0, 1)
+        ends = score_range(np.concatenate([low, high]))
         score, title = scores.TITLES[result.score], PARAMS[name].title
         spread = len(result.folds.pairs) > 1
         self.plot.describe(f"{score} against {title}", title, "band: ± one deviation" * spread)
@@ -224,8 +224,8 @@ def _shades(result: Sweep) -> Shades:
 
     strength, ringed = means, None
     if result.best:
-        low, high = np.nanmin(means), np.nanmax(means)
-        # Squared, since the differences that matter are near the top.
-        strength = (1 - (high - means) / max(high - low, 0.01)) ** 2
+        # One hopeless cell must not wash out the differences among the others.
+        low, high = np.nanpercentile(means, [15, 100])
+        strength = (1 - (high - means) / max(high - low, 0.03)).clip(0)
         ringed = divmod(result.cells.index(result.best), len(rows))[::-1]
     return Shades(strength, rows, columns, row_title, column_title, caption, detail, ringed)

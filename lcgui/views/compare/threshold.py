@@ -85,7 +85,7 @@ class Threshold(QFrame):
     def _draw(self) -> None:
         kind = self.kind.value
         self.plot.describe(_TITLES[kind])
-        self.plot.set_axes((-0.02, 1.02), (0, 1))
+        self.plot.set_axes((-0.02, 1.02), (-0.04, 1.06))
         self.plot.show_lines(
             [
                 Line(*ranking.curve(kind), series_colour(index), f"run {index + 1}: {area}")

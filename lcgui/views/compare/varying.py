@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QLineEdit
 
 from lcgui.core import models, settings_text, sweep
@@ -11,6 +11,8 @@ from lcgui.core.document import Document
 from lcgui.core.params import PARAMS
 from lcgui.state import State
 from lcgui.widgets.basic import Choice, described
+
+_TYPING_PAUSE_MS = 700
 
 
 def model_choice(state: State) -> Choice:
@@ -38,6 +40,9 @@ class Varying(QObject):
         self.values = described(QLineEdit(), f"{title}: values", "The values, split by commas.")
         self.name.chosen.connect(self.changed)
         self.values.editingFinished.connect(self._edited)
+        pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        pause.timeout.connect(self._edited)
+        self.values.textEdited.connect(lambda _: pause.start())
 
     def follow(self, document: Document, allowed: Callable[[str], bool]) -> None:
         """Offer the model's parameters. Values that the user typed stay while they apply."""

@@ -15,7 +15,7 @@ from lcgui.core.params import PARAMS
 from lcgui.core.tasks import Task
 from lcgui.state import State
 from lcgui.theme import look
-from lcgui.views.compare.page import JobPage, hint
+from lcgui.views.compare.page import JobPage, hint, score_range
 from lcgui.views.compare.varying import Varying, model_choice
 from lcgui.widgets.basic import card, column, label, row, set_role
 from lcgui.widgets.plot import Line, Plot
@@ -33,7 +33,9 @@ class WayCard(QFrame):
         set_role(self, "card")
         self._legend = legend
         self.plot = Plot(title, "The score that this way chooses by. The line marks its choice.")
-        self.pick, self.promised, self.delivered = (label(role="figure") for _ in range(3))
+        self.pick, self.promised, self.delivered = (
+            label(role=role) for role in ("title", "figure", "figure")
+        )
         self._moral = label(four_ways.WAYS[title], "muted", wrap=True)
         figures = (
             (column(label(name, "muted"), figure, spacing=0), 1)
@@ -41,11 +43,12 @@ class WayCard(QFrame):
         )
         column(
             (self.plot, 1),
-            column(label("picks", "muted"), self.pick, spacing=0),
+            row(label("picks", "muted"), (self.pick, 1)),
             row(*figures),
             self._moral,
             on=self,
-            margin=12,
+            margin=10,
+            spacing=4,
         )
 
     def show_way(self, result: FourWays, way: Way) -> None:
@@ -53,7 +56,7 @@ class WayCard(QFrame):
         every = np.concatenate([result.untouched, *(each.seen for each in result.ways)])
         self.plot.set_axes(
             (x[0], x[-1]),
-            (np.nanmin(every) - 0.005, min(np.nanmax(every) + 0.005, 1)),
+            score_range(every),
             log_x=sweep.spacing(result.values) == "log",
             whole_x=PARAMS[name].type is int,
         )
@@ -92,7 +95,8 @@ class WaysPage(JobPage):
             (self.varying.values, 4),
             self.go,
         )
-        column(card(controls, margin=8), (self._figures, 1), self.note, on=self, spacing=6)
+        self._controls = card(controls, margin=8)
+        column(self._controls, (self._figures, 1), self.note, on=self, spacing=6)
 
     def _request(self) -> tuple[object, Callable[[], Task[FourWays]], bool]:
         document = self._state.document
@@ -115,6 +119,8 @@ class WaysPage(JobPage):
 
     def _show(self, note: str) -> None:
         result: FourWays | None = self.result
+        in_lesson = self._state.presenting and self._state.view.controls is not None
+        self._controls.setVisible(not (in_lesson and result and not note))
         self._figures.setCurrentWidget(self._row if result else self.hint)
         if result is None:
             idle = "Press Run to choose a value in four ways, and see what each choice is worth."

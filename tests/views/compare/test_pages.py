@@ -69,6 +69,15 @@ def test_a_mistyped_value_is_named(window, turn_to, vary):
     assert not page.go.isEnabled()
 
 
+def test_run_takes_what_is_still_being_typed(window, qtbot, turn_to, click):
+    page = turn_to("sweep")
+    for field, text in ((page.first.values, "2, 4"), (page.folds, "3")):
+        field.selectAll()
+        qtbot.keyClicks(field, text)
+    click(page.go)
+    assert (page.result.axes, len(page.result.folds.pairs)) == ({"k": (2, 4)}, 3)
+
+
 def start_long_sweep(window, qtbot, turn_to, vary):
     window.state.tune(model="softmax", degree=4)
     page = turn_to("sweep")
