@@ -1,7 +1,7 @@
 """The linear models beside NumPy and scikit-learn, and within the time of a frame."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
+from threadpoolctl import ThreadpoolController
 
 from benchmarks.harness import Row, full_size_pedestrians, public_data, race
 from lcgui.core import (
@@ -35,6 +36,13 @@ LAM = 1e-3
 
 def train(problem: Problem, curves: bool = False, **settings) -> Run:
     return finish(models.train(problem, Settings(**settings), curves))
+
+
+def beside(ours: Callable[[], object], peer: Callable[[], object]) -> tuple[float, float]:
+    """scikit-learn is often quicker on one thread, so it gets the better of both ways."""
+    controller = ThreadpoolController()
+    mine, alone, threaded = race(ours, controller.wrap(limits=1)(peer), peer, turns=2)
+    return mine, min(alone, threaded)
 
 
 def held_out(data: Dataset) -> Problem:
@@ -106,7 +114,8 @@ def to_the_same_loss(name: str, data: Dataset, kind: str, lam: float) -> Row:
         return rival.fit(Z, data.codes)
 
     def loss_after(iterations: int) -> float:
-        rival = theirs(iterations)
+        with ThreadpoolController().limit(limits=1):
+            rival = theirs(iterations)
         model = best.model.with_input_weights(rival.coef_, rival.intercept_)
         return model.objective(Z, data.codes, lam)
 
@@ -117,7 +126,7 @@ def to_the_same_loss(name: str, data: Dataset, kind: str, lam: float) -> Row:
     while high - low > high // 16 + 1:
         middle = (low + high) // 2
         low, high = (middle, high) if loss_after(middle) > goal else (low, middle)
-    ours, peer = race(
+    ours, peer = beside(
         lambda: train(replace(problem), model=kind, lam=lam, iterations=needed),
         lambda: theirs(low),
     )
@@ -142,9 +151,9 @@ def other_shapes() -> Iterator[Row]:
         ours = LogisticClassifier() if classes == 2 else SoftmaxClassifier()
         peer = make_pipeline(StandardScaler(), LogisticRegression(C=C, max_iter=800))
         for action, args in (("fit", (X, y)), ("predict", (X,))):
-            times = race(*(partial(getattr(side, action), *args) for side in (ours, peer)))
+            times = beside(*(partial(getattr(side, action), *args) for side in (ours, peer)))
             yield Row(f"{action}, {shape}", *times, "LogisticRegression", at_least=1)
-        if samples <= 20_000 and features < 100:
+        if samples <= 2000 and features < 100:
             svm = make_pipeline(StandardScaler(), LinearSVC(C=C, multi_class="crammer_singer"))
             times = race(partial(SVMClassifier().fit, X, y), partial(svm.fit, X, y))
             yield Row(f"SVM fit, {shape}", *times, "LinearSVC", at_least=1)

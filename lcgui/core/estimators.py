@@ -23,7 +23,7 @@ from lcgui.core.problem import Problem
 from lcgui.core.run import TRAIN, Run
 from lcgui.core.tasks import finish
 
-_ARRAYS = {"dtype": [np.float64, np.float32, np.uint8], "ensure_all_finite": "allow-nan"}
+_DTYPES = [np.float64, np.float32, np.uint8]
 
 
 @contextmanager
@@ -36,6 +36,7 @@ def _as_our_errors() -> Iterator[None]:
 
 class _Classifier(ClassifierMixin, BaseEstimator):
     model_: Any
+    _finite: ClassVar[str | bool] = "allow-nan"
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -44,7 +45,9 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
     def _problem(self, X: Any, y: Any) -> Problem:
         with _as_our_errors():
-            X, y = validate_data(self, X, y, order="C", **_ARRAYS)
+            X, y = validate_data(
+                self, X, y, order="C", dtype=_DTYPES, ensure_all_finite=self._finite
+            )
             labels = np.unique(y)
             check_classification_targets(labels if len(labels) <= 20 else y)
         limits.check_size("The data", len(X), X.shape[1], len(labels))
@@ -54,7 +57,9 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def _samples(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "model_")
         with _as_our_errors():
-            return validate_data(self, X, reset=False, **_ARRAYS)
+            return validate_data(
+                self, X, reset=False, dtype=_DTYPES, ensure_all_finite=self._finite
+            )
 
     def predict(self, X: Any) -> np.ndarray:
         """(samples,) labels."""
@@ -91,6 +96,7 @@ class KNNClassifier(_Probabilities):
 
 class _Descending(_Classifier):
     _model: ClassVar[str]
+    _finite = False  # these models find infinite values as they go, which saves a pass
 
     def __init__(
         self,

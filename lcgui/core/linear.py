@@ -16,7 +16,7 @@ from lcgui.core.preprocess import Preprocessor, in_blocks, saved_array
 from lcgui.core.run import Model
 from lcgui.core.tasks import Task, finish
 
-_SCORED_VALUES = 1 << 16
+_SCORED_VALUES = 1 << 14
 """Terms are made and scored this many at a time, which stay in cache."""
 
 
@@ -55,36 +55,36 @@ class LinearModel:
 
     def scores(self, X: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         """(samples, rows of W) Wx + b, for all of X or some of its rows."""
-        from lcgui.core.kernels.objective import multiply_rows
+        from lcgui.core.kernels.objective import score_samples
         from lcgui.core.kernels.simd import TILE_COLUMNS
 
         X = self.preprocessor.checked(X)
         chosen = np.arange(len(X)) if rows is None else rows
-        weights, scores = self._padded_weights, np.empty((len(chosen), len(self.bias)))
+        (across, weights), scores = self._laid_out, np.empty((len(chosen), len(self.bias)))
         size = round_up(_SCORED_VALUES // max(weights.shape) + 1, TILE_COLUMNS)
 
         def score(block: slice) -> None:
             wanted, results = chosen[block], scores[block]
             height = min(size, round_up(len(wanted), TILE_COLUMNS))
-            terms = aligned((height, weights.shape[1]), np.float64)
+            terms = aligned((height, len(weights) if across else weights.shape[1]), np.float64)
+            room = aligned((height, weights.shape[1]) if across else (len(weights), height), float)
             for start in range(0, len(wanted), size):
-                part = wanted[start : start + size]
-                self.preprocessor.write(X, part, terms)
-                out = self.bias[:, None].repeat(height, 1)
-                multiply_rows(weights, terms, out)
-                results[start : start + size] = out.T[: len(part)]
+                part = slice(start, start + size)
+                self.preprocessor.write(X, wanted[part], terms)
+                if not score_samples(across, weights, self.bias, terms, room, results[part]):
+                    raise LcguiError("A sample has a value that is infinite, or far too large.")
 
-        finish(in_blocks(score, len(chosen), 8 * size))
-        if not np.isfinite(scores).all():
-            raise LcguiError("A sample has a value that is infinite, or too large for this model.")
+        finish(in_blocks(score, len(chosen), 16 * size))
         return scores
 
     @cached_property
-    def _padded_weights(self) -> np.ndarray:
-        rows, terms = self.weights.shape
-        padded = aligned((rows, round_up(terms, lanes(np.float64))), np.float64)
-        padded[:, :terms] = self.weights
-        return padded
+    def _laid_out(self) -> tuple[bool, np.ndarray]:
+        """Whether vectors run across the rows of W rather than along them, and W padded to suit."""
+        across = self.weights.shape[1] < 8 * len(self.weights)
+        weights = self.weights.T if across else self.weights
+        padded = aligned((len(weights), round_up(weights.shape[1], lanes(np.float64))), np.float64)
+        padded[:, : weights.shape[1]] = weights
+        return across, padded
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
         """(samples,) codes from `scores`. A tie goes to the earlier class."""

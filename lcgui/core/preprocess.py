@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import combinations_with_replacement
@@ -11,12 +11,11 @@ import numpy as np
 
 from lcgui.core import limits
 from lcgui.core.errors import LcguiError
+from lcgui.core.pacing import paced
 from lcgui.core.params import PARAMS
-from lcgui.core.tasks import Progress, Task, finish
-from lcgui.core.threads import run_blocks
+from lcgui.core.tasks import Task, finish
 
 BLOCK_VALUES = 1 << 19
-_BLOCKS_BETWEEN_YIELDS = 32
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -58,12 +57,13 @@ def _readable(X: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def in_blocks(work: Callable[[slice], object], count: int, size: int, what: str = "") -> Task[None]:
     """Share `count` rows among the cores, in slices of `size`."""
-    starts = range(0, count, size)
-    for first in range(0, len(starts), _BLOCKS_BETWEEN_YIELDS):
-        if first:
-            yield Progress(starts[first], count, what)
-        wave = [slice(at, at + size) for at in starts[first : first + _BLOCKS_BETWEEN_YIELDS]]
-        run_blocks(lambda index, wave=wave: work(wave[index]), len(wave))  # type: ignore[misc]
+
+    def worker(starts: Iterator[int]) -> Iterator[float]:
+        for start in starts:
+            work(slice(start, start + size))
+            yield 1
+
+    return paced(worker, range(0, count, size), what)
 
 
 @dataclass(frozen=True, eq=False)

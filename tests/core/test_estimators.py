@@ -27,15 +27,12 @@ LINEAR = [LogisticClassifier, SoftmaxClassifier, SVMClassifier]
 TRAINED = [*LINEAR, BoostedLogisticClassifier]
 ALL = [KNNClassifier, *TRAINED]
 X, Y = load_iris(return_X_y=True)
-EXPECTED_FAILURES = {}
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("kind", ALL)
 def test_scikit_learns_checks(kind):
-    results = check_estimator(
-        kind(), expected_failed_checks=EXPECTED_FAILURES.get(kind), on_fail=None
-    )
+    results = check_estimator(kind(), on_fail=None)
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
 
 
@@ -115,6 +112,8 @@ def test_bad_input_raises_our_error():
         (lambda: SVMClassifier().fit(X, 0 * Y), "one class"),
         (lambda: KNNClassifier().fit(X, Y[1:]), "150, 149"),
         (lambda: LogisticClassifier(degree=2).fit(np.zeros((150, 2330)), Y), "degree that fits"),
+        (lambda: flat.predict([[0, np.inf]]), "infinite"),
+        (lambda: SVMClassifier().fit([[0], [np.inf]], [0, 1]), "infinite"),
         (lambda: flat.predict(X), "4 features.* 2 features"),
         (lambda: decision_regions(KNNClassifier().fit(X, Y), (0, 1, 0, 1)), "two features"),
         (lambda: decision_regions(flat, (0, np.nan, 0, 1)), "bounds"),

@@ -117,7 +117,7 @@ def _pass(job: Shuffled, samples: int, step: float) -> float:
     rows, count, stride = len(bias), len(order), terms.strides[0]
     reach = max(1, 1024 // stride)
     pace = VECTOR_BYTES // (2 * ((rows + TILE_ROWS - 1) // TILE_ROWS))
-    scale, shrink, ahead = 1.0, 1 - step * job.lam, 0
+    scale, shrink, ahead = 1.0, 1 - step * job.lam, np.intp(0)
     for start in range(0, samples, job.batch):
         size = min(job.batch, samples - start)
         for i in range(size):

@@ -9,7 +9,7 @@ import numpy as np
 
 from lcgui.core.kernels.arithmetic import add_scaled, add_up, copy, dot, entry, fill, inner
 from lcgui.core.kernels.losses import measure, tally
-from lcgui.core.kernels.simd import TILE_COLUMNS, TILE_ROWS, VECTOR_BYTES, blend, dots
+from lcgui.core.kernels.simd import TILE_COLUMNS, TILE_ROWS, VECTOR_BYTES, blend, dots, row_blend
 
 
 class Job(NamedTuple):
@@ -136,6 +136,32 @@ def gather(job: Job, point: np.ndarray, gradient: np.ndarray, counts: np.ndarray
 
 
 @entry()
-def multiply_rows(weights: np.ndarray, terms: np.ndarray, out: np.ndarray) -> None:
-    """`out += weights @ terms.T`. Unlike BLAS, it rounds a sample alike whatever its company."""
-    dots(weights, terms, out, terms.ctypes.data, 0)
+def score_samples(
+    across: bool,
+    weights: np.ndarray,
+    bias: np.ndarray,
+    terms: np.ndarray,
+    room: np.ndarray,
+    out: np.ndarray,
+) -> bool:
+    """Put Wx + b for the first rows of `terms` in `out`, and say whether it is all finite.
+
+    `weights` is transposed if `across`. Unlike BLAS, this rounds a sample alike in any company.
+    """
+    for i in range(room.shape[0]):
+        for j in range(room.shape[1]):
+            room[i, j] = 0.0
+    faults = 0
+    if across:
+        row_blend(terms, weights, room, terms.ctypes.data, 0)
+        for i in range(len(out)):
+            for row in range(len(bias)):
+                out[i, row] = score = room[i, row] + bias[row]
+                faults += not abs(score) < 1e300
+    else:
+        dots(weights, terms, room, terms.ctypes.data, 0)
+        for row in range(len(bias)):
+            for i in range(len(out)):
+                out[i, row] = score = room[row, i] + bias[row]
+                faults += not abs(score) < 1e300
+    return faults == 0

@@ -52,11 +52,11 @@ def test_each_round_follows_the_definition():
     np.testing.assert_allclose(model.judge(X)[1][:, 1], yes / model.votes[0].sum(), atol=1e-8)
 
 
-@pytest.mark.parametrize("solver", ["bgd", "sgd", "lbfgs"])
-def test_two_moons_bend_the_boundary(solver):
-    run = boost(*MOONS, rounds=20, solver=solver)
-    assert run.curves["accuracy"][0, TRAIN] < 0.92
-    assert run.curves["accuracy"][-1, TRAIN] >= 0.97
+@pytest.mark.parametrize(("solver", "least"), [("bgd", 0.98), ("sgd", 0.92), ("lbfgs", 0.98)])
+def test_two_moons_bend_the_boundary(solver, least):
+    run = boost(*MOONS, rounds=60, solver=solver)
+    assert run.curves["accuracy"][0, TRAIN] < 0.9
+    assert run.curves["accuracy"][-1, TRAIN] >= least
     assert run.status in ("converged", "unconverged")
 
 

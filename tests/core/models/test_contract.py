@@ -17,7 +17,12 @@ from lcgui.core.problem import Problem
 from lcgui.core.run import TRAIN, VALIDATION
 from lcgui.core.tasks import finish
 
-pytestmark = pytest.mark.parametrize("kind", list(PARAMS["model"].choices))
+KINDS = list(PARAMS["model"].choices)
+
+
+@pytest.fixture(scope="module", params=KINDS)
+def kind(request):
+    return request.param
 
 
 def problem_of(codes=(0, 2, 3), features=2, seed=0, offset=0.0, unit=1.0):
@@ -80,10 +85,9 @@ def test_regions_equal_predict(kind, seed, codes, degree, units, reach, step):
     assert np.array_equal(finish(model.regions(grid)).codes.ravel(), model.predict(grid.points()))
 
 
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "knn"])
 @pytest.mark.parametrize("codes", [(0, 2), (0, 2, 3)])
 def test_shading_follows_the_support(kind, codes):
-    if kind == "knn":
-        return
     model, grid = train(problem_of(codes), kind, degree=2).model, Grid((-9, 9, -9, 9), (40, 40))
     support = np.sort(model.judge(grid.points())[1])
     shades = finish(model.regions(grid)).certainty.ravel() / 255
@@ -115,10 +119,9 @@ def test_saving_changes_nothing_and_damage_is_refused(kind):
     restore, arrays = import_module(f"lcgui.core.models.{kind}").restore, run.model.arrays()
     assert np.array_equal(restore(arrays, run.settings).judge(X)[1], run.model.judge(X)[1])
     for name, array in arrays.items():
-        for damaged in (array[:-1], array[None], array + np.inf, array.astype(str)):
-            if kind != "knn":
-                with pytest.raises(LcguiError):
-                    restore(arrays | {name: damaged}, run.settings)
+        for damaged in (array.ravel()[:-1], array[None], array + np.inf, array.astype(str)):
+            with pytest.raises(LcguiError):
+                restore(arrays | {name: damaged}, run.settings)
 
 
 def test_another_number_of_features_gives_both_counts(kind):
