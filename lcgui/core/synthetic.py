@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from lcgui.core.tasks import Progress, Task
 
-CLASSES = ("background", "person")
+CLASSES = ("other", "person")
 HEIGHT, WIDTH = 128, 64
 
 Colour = tuple[int, int, int]

@@ -12,6 +12,9 @@ from lcgui.widgets.basic import described, plain_tip
 from lcgui.widgets.gallery import Caption, draw_caption
 
 _SMALLEST_NUMBERED = 17
+"""Pixels, for the side of a cell."""
+_SMALLEST_NAMED = 0.6
+"""Lines of text, for the side of a cell."""
 _ARROWS = {
     Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1),
     Qt.Key.Key_Right: (0, 1),
@@ -64,8 +67,10 @@ class ConfusionMatrix(QWidget):
         count, line, names = len(self._codes), self.fontMetrics().height() + 4, self._name_room()
         side = min(self.width() - line - names - 2, look.px(150) * count)
         top = line + (line if side / count >= names - 8 else names)
-        side = max(min(side, self.height() - top - 2), 1)
-        return QRectF(line + names, top, side, side)
+        side = min(side, self.height() - top - 2)
+        if side / count < _SMALLEST_NAMED * line:
+            side, names, top = min(self.width(), self.height()) - line - 2, 0, line
+        return QRectF(line + names, top, max(side, 1), max(side, 1))
 
     def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
         if not self._codes or not (grid := self._grid()).contains(position):
@@ -115,12 +120,12 @@ class ConfusionMatrix(QWidget):
     def paintEvent(self, event: object) -> None:
         if not (count := len(self._codes)):
             return
-        grid, shades, line = self._grid(), self._shades(), self.fontMetrics().height()
+        grid, shades = self._grid(), self._shades()
         with QPainter(self) as painter:
             painter.drawImage(
                 grid, QImage(shades.data, count, count, 3 * count, QImage.Format.Format_RGB888)
             )
-            self._draw_headings(painter, grid, named=grid.width() / count >= 0.8 * line)
+            self._draw_headings(painter, grid)
             if grid.width() / count >= _SMALLEST_NUMBERED:
                 self._draw_counts(painter, grid.width() / count)
             if self.cell or self.hasFocus():
@@ -142,22 +147,24 @@ class ConfusionMatrix(QWidget):
             painter.setPen(look.colours.ink if count else look.colours.faint)
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, str(count))
 
-    def _draw_headings(self, painter: QPainter, grid: QRectF, named: bool) -> None:
+    def _draw_headings(self, painter: QPainter, grid: QRectF) -> None:
         line, room = self.fontMetrics().height() + 4, self._name_room()
         left, top, size = int(grid.x()), int(grid.y()), int(grid.width())
         side = grid.width() / len(self._codes)
+        named = left > line
         captions = [Caption(self._names[code], code) for code in self._codes] if named else []
         draw_caption(painter, Caption("predicted", colour="muted"), QRect(left, 0, size, line))
         upright = top == 2 * line
         for place, caption in enumerate(captions):
             at = int(place * side)
             draw_caption(painter, caption, QRect(line, top + at, room - 4, int(side)), False)
-            if upright:
-                draw_caption(painter, caption, QRect(left + at, line, int(side), line))
+            # A turned marker would pass for another class's, so only the name is turned.
+            heading = caption if upright else Caption("", caption.code)
+            draw_caption(painter, heading, QRect(left + at, top - line, int(side), line))
         painter.save()
         painter.rotate(-90)
         draw_caption(painter, Caption("true", colour="muted"), QRect(-top - size, 0, size, line))
         for place, caption in enumerate([] if upright else captions):
-            box = QRect(4 - top, left + int(place * side), room - 4, int(side))
-            draw_caption(painter, caption, box, False)
+            box = QRect(line - top, left + int(place * side), room - line, int(side))
+            draw_caption(painter, Caption(caption.text), box, False)
         painter.restore()

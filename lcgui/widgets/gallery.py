@@ -61,7 +61,8 @@ def draw_caption(painter: QPainter, caption: Caption, box: QRect, centred: bool 
     if caption.code is not None:
         class_icon(caption.code).paint(painter, box.x(), box.y(), marker - 2, box.height())
     painter.setPen(getattr(look.colours, caption.colour))
-    painter.drawText(box.adjusted(marker, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+    flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine
+    painter.drawText(box.adjusted(marker, 0, 0, 0), flags, text)
 
 
 class _Tiles(QAbstractTableModel):

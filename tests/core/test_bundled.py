@@ -41,6 +41,12 @@ def test_synthetic_pedestrians_are_seeded_and_can_be_learnt():
     assert RidgeClassifier().fit(train.X, train.y).score(test.X, test.y) > 0.9
 
 
+def test_loading_in_one_call():
+    assert bundled.load_bundled("digits", "hog").features == 324
+    with pytest.raises(LcguiError, match="pixels or hog"):
+        bundled.load_bundled("digits", "sift")
+
+
 def test_what_does_not_exist_is_explained():
     with pytest.raises(LcguiError, match="iris, wine"):
         finish(bundled.load("cats"))

@@ -10,6 +10,9 @@ from lcgui.core.document import Document
 from lcgui.jobs import Lane
 from lcgui.views.inspect.workspace import PAGES
 
+# The offscreen platform says this of any window with a layout.
+pytestmark = pytest.mark.qt_log_ignore(".*propagateSizeHints")
+
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -111,6 +114,7 @@ def test_the_semantic_gap_follows_its_sliders(qtbot, window):
     assert page.variants[1].l2 == 0
 
 
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # its successor needs a newer Qt
 def test_a_dropped_picture_is_classified_and_the_data_stays(window, tmp_path):
     inspect = turn_to(window, "sample", "digits")
     data, row = window.state.document.data, window.session.problem.train[5]

@@ -96,7 +96,7 @@ def _class_names(name: str, content: bytes) -> list[str]:
 
 def _from_archive(path: Path, chosen: Chooser) -> Task[dict[str, bytes]]:
     """The chosen members, by name. Nothing is written to disk."""
-    found = {}
+    found: dict[str, bytes] = {}
     try:
         with unpack.opened(path) as file, tarfile.open(fileobj=file, mode="r:") as archive:
             total = 0
@@ -107,7 +107,7 @@ def _from_archive(path: Path, chosen: Chooser) -> Task[dict[str, bytes]]:
                 if not member.isfile() or (source := archive.extractfile(member)) is None:
                     continue
                 if chosen(name):
-                    _check_member(name, member.size)
+                    _check_room(path, found, name, member.size)
                 pieces = []
                 # Even a member that is not wanted is read in pieces, so as to yield on time.
                 while piece := source.read(_PIECE):
@@ -125,24 +125,28 @@ def _from_archive(path: Path, chosen: Chooser) -> Task[dict[str, bytes]]:
     return found
 
 
-def _check_member(name: str, size: int) -> None:
+def _check_room(path: Path, found: dict[str, bytes], name: str, size: int) -> None:
+    """Refuse a file before it is read, if it is too large by itself or with those `found`."""
     if size > _LARGEST_MEMBER:
         raise LcguiError(f"{name} has {size:,} bytes, far more than a CIFAR-10 batch.")
+    total = size + sum(map(len, found.values()))
+    limits.check_size(path.name, total // (_PIXELS + 1), _PIXELS)
 
 
 def _contents(path: Path) -> Task[dict[str, bytes]]:
     """The batches that `path` stands for, and the list of classes if there is one."""
-    for archive, is_batch in ((path, _is_training), (path.parent, _is_test)):
-        if _is_archive(archive):
-            return (yield from _from_archive(archive, lambda n: is_batch(n) or _is_meta(n)))  # noqa: B023
+    if _is_archive(path):
+        return (yield from _from_archive(path, lambda name: _is_training(name) or _is_meta(name)))
+    if _is_archive(path.parent):
+        return (
+            yield from _from_archive(path.parent, lambda name: _is_test(name) or _is_meta(name))
+        )
     batches = _members(path, _is_training) if path.is_dir() else [path]
-    found, total = {}, 0
+    found: dict[str, bytes] = {}
     for file in batches + _members(batches[0].parent, _is_meta):
         with suppress(OSError):  # reading it says what is wrong
-            _check_member(file.name, file.stat().st_size)
+            _check_room(path, found, file.name, file.stat().st_size)
         found[file.name] = yield from unpack.contents(file)
-        total += len(found[file.name])
-        limits.check_bytes(path.name, total)
         yield Progress(len(found), len(batches), f"Reading {file.name}")
     return found
 

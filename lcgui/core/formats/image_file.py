@@ -1,5 +1,6 @@
 """One picture file."""
 
+import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,6 +25,7 @@ _ON_ITS_SIDE = (5, 6, 7, 8)
 # Pillow warns of odd metadata and of large pictures, both of which are dealt with here. A filter
 # for each call would not be safe among threads.
 warnings.filterwarnings("ignore", module=r"PIL\.")
+logging.getLogger("PIL").addHandler(logging.NullHandler())
 
 
 class BrokenPictureError(LcguiError):

@@ -90,7 +90,7 @@ class MistakesPanel(Panel):
         else:
             text = f"{counted(len(places), samples)} of {names[cell[0]]} "
             text += "predicted rightly" if cell[0] == cell[1] else f"mistaken for {names[cell[1]]}"
-        self.say(text + (", the surest first." if len(places) > 1 else "."))
+        self.say(text + (", surest first." if len(places) > 1 else "."))
 
         def tile(index: int) -> Tile:
             place = places[index]

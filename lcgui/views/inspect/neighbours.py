@@ -14,8 +14,9 @@ from lcgui.views.inspect.picker import Picker
 from lcgui.widgets.basic import column, group, label
 from lcgui.widgets.gallery import Caption, Gallery, Tile
 
-FEWEST, MOST = 10, 200
-"""Neighbours shown. Between the two, all that vote."""
+USUAL, MOST = 10, 200
+"""Neighbours shown: one row of up to the first, or all that vote up to the second."""
+_TILE_WIDTH = 76
 _METRICS = {"l1": "the sum of absolute differences", "l2": "the straight-line distance"}
 
 
@@ -40,7 +41,7 @@ class NeighboursPanel(Panel):
         parts: list = []
         for metric, title in PARAMS["metric"].choices.items():
             tip = "The nearest training samples, nearest first. Click one to inspect it."
-            self.nearest[metric] = Gallery(f"Neighbours under {title}", tip, 76)
+            self.nearest[metric] = Gallery(f"Neighbours under {title}", tip, _TILE_WIDTH)
             self.nearest[metric].picked.connect(partial(self._pick_neighbour, metric))
             heading = label(f"Nearest under {title}, {_METRICS[metric]}", "heading")
             parts += [heading, (self.nearest[metric], 4)]
@@ -52,6 +53,7 @@ class NeighboursPanel(Panel):
     def resizeEvent(self, event: object) -> None:
         """Short of room, as on a projector, the neighbours get all of it."""
         self._picking.setVisible(self.height() >= look.px(400))
+        self.refresh_soon()
 
     def clear(self) -> None:
         self._finder = self.found = self._shown = None
@@ -74,10 +76,11 @@ class NeighboursPanel(Panel):
         finder = self._finder
         if finder is None or (finder.problem, finder.standardize) != (problem, standardize):
             finder = self._finder = Finder(problem, standardize)
-        count = min(max(settings.k if voting else 0, FEWEST), MOST)
+        in_a_row = min(self.width() // look.px(_TILE_WIDTH + 2), USUAL)
+        count = min(max(settings.k if voting else 1, in_a_row), MOST)
         voters = (settings.metric, settings.k) if voting else ("", 0)
         work, done = partial(finder.nearest, subject, count), partial(self._show, subject, voters)
-        self.answer.ask((finder, subject, voters), work, done)
+        self.answer.ask((finder, subject, count, voters), work, done)
 
     def _show(self, subject: Subject, voters: tuple[str, int], found: Neighbours) -> None:
         data, self.found = subject.data, found

@@ -76,6 +76,7 @@ class InspectWorkspace(QWidget):
         page = view.page if view.page in PAGES else next(iter(PAGES))
         self.tabs.show_value(page)
         self._pages.setCurrentIndex(list(PAGES).index(page))
+        self.transport.setVisible(page != "gap" or not self._state.presenting)  # short of room
         self.features.show_value(data.layout.kind)
         self.features.setVisible(data.images is not None)
         self._model_card.setVisible(self.controls.isVisibleTo(self._model_card))

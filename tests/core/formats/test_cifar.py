@@ -109,6 +109,13 @@ def test_an_archive_past_the_limit_is_refused_from_its_header(tmp_path):
         read(tmp_path / "big.tar.gz")
 
 
+def test_batches_past_the_limit_are_refused_before_all_are_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "VALUES", 3 * 3072)
+    (tmp_path / "many.tar").write_bytes(tarred(files("binary"))[:9000])
+    with pytest.raises(LcguiError, match="at most 9,216"):
+        read(tmp_path / "many.tar")
+
+
 def test_other_archives_and_broken_downloads_are_explained(tmp_path):
     path = tmp_path / "data.tar.gz"
     path.write_bytes(gzip.compress(tarred({"table.csv": b"1,2"})))
