@@ -12,6 +12,8 @@ from lcgui.core.tasks import Progress, Task
 _POWER_ITERATIONS = 8
 _SGD_NOISE = 0.04
 """SGD's jitter adds about a quarter of this, at most, to the loss."""
+_MOST_STEPS_A_PASS = 50
+"""A pass of SGD goes no further than so many steps of BGD: more would only add jitter."""
 _BOOSTED_UNEVENNESS = 8
 """About how much more it jitters once AdaBoost has made the sample weights uneven."""
 
@@ -28,7 +30,9 @@ def schedule(
     with np.errstate(all="ignore"):
         if settings.solver == "sgd":
             noise = _noise(prepared, weights, settings.batch_size) / _SGD_NOISE
-            spread += noise * (_BOOSTED_UNEVENNESS if settings.model == "boosted" else 1)
+            noise *= _BOOSTED_UNEVENNESS if settings.model == "boosted" else 1
+            batches = prepared.train.samples / settings.batch_size
+            spread = max(spread + noise, spread * batches / _MOST_STEPS_A_PASS)
         step = 1 / (loss.curvature * spread + settings.lam)
     least = PARAMS["step_size"].least
     step = float(f"{step:.2g}") if step > least else least

@@ -48,7 +48,7 @@ def instability(losses: np.ndarray, settings: Settings, step: float) -> Verdict 
     tail = losses[-max(len(losses) // 4, 5) :]
     rises = np.maximum(np.diff(tail), 0)
     # A stochastic run that starts at its best can only jitter upwards.
-    if losses[-1] > losses[0] * (1.02 if settings.solver == "sgd" else 1.001) + 1e-9:
+    if losses[-1] > losses[0] * (1.05 if settings.solver == "sgd" else 1.001) + 1e-9:
         symptom = f"the loss rose from {losses[0]:.3g} to {losses[-1]:.3g}"
     elif np.count_nonzero(rises) > 1 and rises.mean() > max(0.02 * np.median(tail), 0.002):
         symptom = f"the loss keeps swinging, between {tail.min():.3g} and {tail.max():.3g}"

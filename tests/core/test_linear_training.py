@@ -140,6 +140,14 @@ def test_large_data_in_float32_on_any_number_of_cores(solver, shape, monkeypatch
     assert last_loss(shared) == pytest.approx(exact, rel=1e-5)
 
 
+def test_sgd_on_many_rows_of_noise_does_not_jitter():
+    random = np.random.default_rng(0)
+    run = train(
+        whole(random.normal(size=(50_000, 3)), np.arange(50_000) % 2), solver="sgd", iterations=20
+    )
+    assert run.curves["loss"][:, TRAIN] == pytest.approx(np.log(2), rel=0.01)
+
+
 def test_large_unscaled_data_keeps_its_differences():
     y = np.arange(600_000) % 2
     problem = whole(np.column_stack([1e9 + y, 0 * y]), y)
