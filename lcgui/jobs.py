@@ -210,7 +210,7 @@ def idle() -> bool:
 
 
 def stop_all(patience: float = 1.0) -> bool:
-    """Cancel every job and wait a moment. False if one is stuck in a long call, such as a compile."""
+    """Cancel every job and wait a moment. False if one is in a long call, such as a compile."""
     jobs = list(courier().lanes.items())
     for job, lane in jobs:
         job.stop()

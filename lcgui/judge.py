@@ -23,7 +23,7 @@ class Judge(QObject):
         state.replaced.connect(self._testing.cancel)
 
     def keep(self) -> None:
-        """Each run is scored in a lane of its own, so that a second click never cancels the first."""
+        """Each run is scored in its own lane, so that a second click never cancels the first."""
         run, history = self._session.run, self._state.history
         if run is None or not self._session.finished:
             self._state.noticed.emit("There is no finished run to keep yet.")

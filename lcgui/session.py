@@ -49,7 +49,7 @@ class Session(QObject):
         self.problem: Problem | None = None
         self.finished = False
         """Whether `run` is complete, and of the document as it is now."""
-        self._undo_step = -1
+        self._undo_step, self._untold = -1, False
         self._training, self._modelling = Lane(self), Lane(self)
         self._later = QTimer(self, singleShot=True, interval=CURVES_DELAY_MS)
         self._later.timeout.connect(self._train)
@@ -84,13 +84,18 @@ class Session(QObject):
         self._training.hold(held)
 
     def _forget(self) -> None:
+        """Silently, since other listeners may not have heard of the new data yet."""
         self._later.stop()
         self._training.cancel()
         self._modelling.cancel()
-        self.problem = self.settings = self.run = self.previous = self.progress = None
-        self.finished, self.hint = False, ""
-        self._show(None)
-        self.run_changed.emit()
+        self.problem = self.settings = self.run = self.previous = self.progress = self.model = None
+        self.finished, self.hint, self._untold = False, "", True
+
+    def _tell(self) -> None:
+        if self._untold:
+            self._untold = False
+            self.model_changed.emit()
+            self.run_changed.emit()
 
     def _follow(self, before: Document) -> None:
         document, old = self._state.document, self.settings
@@ -98,6 +103,7 @@ class Session(QObject):
         if old is not None and (settings is None or settings.model != old.model):
             self._forget()
             old = None
+        self._tell()
         if settings is None:
             return
         same_problem = self.problem is not None and document.same_problem(before)
@@ -179,7 +185,7 @@ class Session(QObject):
         problem, settings = self.problem, self.settings
         self._forget()
         self.problem, self.settings, self.hint = problem, settings, str(error)
-        self.run_changed.emit()
+        self._tell()
 
     def _scrub(self, before: View | None = None) -> None:
         run, step = self.run, self.step

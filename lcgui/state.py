@@ -56,7 +56,7 @@ class State(QObject):
         before = self.document
         if document is not before:
             self._record(document)
-            # A change shows at the run's end, unless the user is working on the weights at its start.
+            # A change shows at the run's end, unless the user is setting the weights at its start.
             step = self.view.step if document.start is before.start else 0
             self.look(
                 step=None if document.start is None else step,
@@ -95,6 +95,10 @@ class State(QObject):
         self.view = replace(before, **changes)
         if self.view != before:
             self.view_changed.emit(before)
+
+    def needs(self, control: str) -> bool:
+        """Whether to show a control: while presenting, a lesson's step names those it needs."""
+        return not self.presenting or self.view.controls is None or control in self.view.controls
 
     def pick_class(self, code: int) -> None:
         self.current_class = code

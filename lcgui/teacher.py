@@ -11,7 +11,7 @@ from lcgui.state import State
 
 
 def bundled_lessons() -> dict[str, Path]:
-    """Each title and its file. A file is named "01 Title.lcgui", so no file is read to list them."""
+    """Each title and its file. Files are named "01 Title.lcgui", so none is read to list them."""
     files = sorted((RESOURCES / "lessons").glob(f"*{SUFFIX}"))
     return {file.stem.partition(" ")[2]: file for file in files}
 

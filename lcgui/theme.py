@@ -30,7 +30,7 @@ class Colours:
     warning: str
     caution: str
     classes: tuple[str, ...]
-    """After Okabe and Ito's and Tol's colour-blind-safe sets, deepened for washed-out projectors."""
+    """After Okabe and Ito's and Tol's colour-blind-safe sets, deepened for projectors."""
 
 
 LIGHT = Colours(
@@ -85,7 +85,8 @@ class Look(QObject):
         radius = self.px(8)
         return Template((RESOURCES / "style.qss").read_text("utf-8")).substitute(
             asdict(self.colours), check=LIGHT.accent, icons=(RESOURCES / "icons").as_posix(),
-            title=self.px(16), figure=self.px(24), small=self.px(11), box=self.px(14), handle=self.px(20), slider=2 * radius + 4,
+            title=self.px(16), figure=self.px(24), small=self.px(11),
+            box=self.px(14), handle=self.px(20), slider=2 * radius + 4,
             radius=radius, knob=2 * radius - 4, overhang=radius - 2,
         )  # fmt: skip
 

@@ -3,9 +3,9 @@
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QAbstractButton, QMenu, QStackedWidget, QWidget
 
 from lcgui import jobs
 from lcgui.core import sources
@@ -79,6 +79,7 @@ class MainWindow(QWidget):
         jobs.courier().unhandled.connect(self.filing.complain)
         self.judge.tested.connect(self._show_test)
         state.presenting_changed.connect(self._present)
+        self.teacher.changed.connect(self._rest_focus)
         for signal in (state.changed, state.view_changed, self.keeper.changed):
             signal.connect(self._refresh)
         self._refresh()
@@ -100,18 +101,15 @@ class MainWindow(QWidget):
             module = import_module(f"lcgui.views.{name}.workspace")
             self.workspaces[name] = getattr(module, f"{name.title()}Workspace")(state, self.session)
             self._stack.addWidget(self.workspaces[name])
-        self._stack.setCurrentWidget(self.workspaces[name])
+        if self._stack.currentWidget() is not self.workspaces[name]:
+            self._stack.setCurrentWidget(self.workspaces[name])
+            self._rest_focus()
         self.tabs.show_value(name)
-        scripted = state.presenting and state.view.controls is not None
         self._header.setVisible(not (state.presenting and self.teacher.lesson))
         self.menus.setVisible(not state.presenting)
-        wanted = {
-            key: not scripted or key in (state.view.controls or ()) for key in ("keep", "test")
-        }
-        self.keep.setVisible(name == "explore" and wanted["keep"])
-        self.test.setVisible(
-            name == "explore" and wanted["test"] and sources.has_test(state.document)
-        )
+        testable = sources.has_test(state.document)
+        self.keep.setVisible(name == "explore" and state.needs("keep"))
+        self.test.setVisible(name == "explore" and state.needs("test") and testable)
         lesson, path = self.teacher.lesson, self.keeper.path
         title = lesson.title if lesson else path.stem if path else state.document.data.name
         self.setWindowTitle(f"{title.replace('[*]', '')}{' •' * self.keeper.unsaved} – lcgui")
@@ -125,7 +123,20 @@ class MainWindow(QWidget):
         self.setWindowState(
             Qt.WindowState.WindowFullScreen if presenting else self._before_presenting
         )
-        self.explore.canvas.setFocus()
+        self._rest_focus()
+
+    def _rest_focus(self) -> None:
+        """Qt hands the focus of a hidden control to the next button, where Space would press it."""
+        if not self.teacher.editing:
+            (self.explore.canvas if self.explore.isVisible() else self._stack).setFocus()
+
+    def event(self, event: QEvent) -> bool:
+        """Space plays, unless the user has tabbed to a button, which it then presses."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            on_button = isinstance(self.focusWidget(), QAbstractButton)
+            event.setAccepted(on_button and event.key() == Qt.Key.Key_Space)
+            return True
+        return super().event(event)
 
     def _show_test(self, result: FinalTest) -> None:
         FinalTestDialog(self, result, self.state.test_looks).open()

@@ -1,20 +1,23 @@
-"""Fixtures for tests of the window."""
+"""Fixtures and gestures for tests of the window."""
 
 import time
 
 import pytest
-from PySide6.QtCore import QEvent, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
+from shiboken6 import isValid
 
 from lcgui import jobs
 
 _BRIEF_MS = 200
 
 
-def settle(window, timeout=180):
+def settle(window, timeout=180, timers=True):
     """Run the event loop until no job and no brief timer is left. A first compile is slow."""
     deadline = time.monotonic() + timeout
-    timers = window.findChildren(QTimer)
+    timers = window.findChildren(QTimer) if timers else []
     quiet = 0
     while quiet < 2:
         assert time.monotonic() < deadline, "the window never came to rest"
@@ -27,8 +30,6 @@ def settle(window, timeout=180):
 
 
 def _is_brief(timer):
-    from shiboken6 import isValid
-
     return (
         isValid(timer)
         and timer.isActive()
@@ -63,7 +64,7 @@ def window(qtbot, home):
     gc.disable()  # as in the application: a worker must never free a Qt object
     look.choose("light", 1)
     made = MainWindow()
-    made.settle = lambda: settle(made)
+    made.settle = lambda **options: settle(made, **options)
     made.resize(1280, 720)
     with qtbot.waitExposed(made):
         made.show()
@@ -79,3 +80,52 @@ def window(qtbot, home):
     gc.collect(0)
     gc.enable()
     assert not [thread for thread in threading.enumerate() if thread.name == "lcgui-job"]
+
+
+def click(widget, at=None, button=Qt.MouseButton.LeftButton):
+    QTest.mouseClick(widget, button, pos=widget.rect().center() if at is None else _point(at))
+
+
+def drag(widget, *path, button=Qt.MouseButton.LeftButton):
+    QTest.mousePress(widget, button, pos=_point(path[0]))
+    for at in path[1:]:
+        QTest.mouseMove(widget, _point(at))
+    QTest.mouseRelease(widget, button, pos=_point(path[-1]))
+
+
+def press(window, keys):
+    """A shortcut, through the window as a keyboard would send it."""
+    window.activateWindow()
+    QApplication.processEvents()
+    QTest.keySequence(window.windowHandle(), QKeySequence(keys))
+
+
+def type_into(field, text):
+    field.selectAll()
+    QTest.keyClicks(field, text)
+    QTest.keyClick(field, Qt.Key.Key_Return)
+
+
+def dialogs(window, kind=QDialog):
+    return [dialog for dialog in window.findChildren(kind) if dialog.isVisible()]
+
+
+def answer(window, caption):
+    """Press a button of the open message, and return the message's text."""
+    (box,) = dialogs(window, QMessageBox)
+    text = box.text()
+    click(next(button for button in box.buttons() if button.text() == caption))
+    window.settle()
+    return text
+
+
+def shown_codes(window, pane=-1):
+    """The regions on screen, and their grid."""
+    stage = window.explore.stage
+    _, regions = stage.frame.layers[pane].drawn
+    assert regions.grid == stage.scene.viewport.grid(stage.scene.ratio)
+    return regions.codes, regions.grid
+
+
+def _point(at):
+    return QPoint(round(at[0]), round(at[1]))

@@ -14,6 +14,7 @@ _HOMES = {
     "SVMClassifier": "estimators",
     "SoftmaxClassifier": "estimators",
     "decision_regions": "estimators",
+    "load_bundled": "bundled",
     "load_dataset": "formats",
 }
 __all__ = list(_HOMES)

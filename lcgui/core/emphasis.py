@@ -33,7 +33,7 @@ def emphasis(model: Model, document: Document, lines: bool, each_point: bool) ->
         sizes = np.ones(data.samples) if each_point else None
         if sizes is not None:
             weights = model.sample_weights(data.X[rows], data.codes[rows])
-            sizes[rows] = np.sqrt(weights / weights.mean()).clip(0.5, 4)
+            sizes[rows] = np.sqrt(weights / weights.mean()).clip(0.65, 3.5)
         owners = contest_classes(model.classes).tolist()
         newest = (
             ScoreLine(code, line.row, line.weights, line.bias)

@@ -84,13 +84,14 @@ def _neighbours(model: KnnModel, point: np.ndarray, winner: int, names: list[str
         story += f" The nearest {MOST_LISTED} are listed."
 
     listed = codes[:MOST_LISTED].tolist()
-    rows = [(names[code], f"{n + 1}", f"{distances[n]:.4g}") for n, code in enumerate(listed)]
+    rows = [(names[code], f"{n + 1}", f"{distances[n]:#.4g}") for n, code in enumerate(listed)]
     header = ("neighbour", "rank", f"{model.metric.upper()} distance")
     table = Table(
         header, rows, listed, (listed.index(winner),) if len(tied) > 1 and winner in listed else ()
     )
-    scale = np.ones(2) if model.scale is None else model.scale
-    points = model.index.points[indices[:k]] * scale + (0 if model.mean is None else model.mean)
+    points, scale = model.index.points[indices[:k]], np.ones(2)
+    if model.scale is not None:
+        points, scale = points * model.scale + model.preprocessor.mean, model.scale
     around = Neighbourhood(points, codes, distances[k - 1] * scale, model.metric)
     verdict = tally + (", …" if len(ranked) > 4 else "") + (" (tie)" if len(tied) > 1 else "")
     return Explanation(point, winner, verdict, story, (table,), around)

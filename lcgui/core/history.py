@@ -17,6 +17,10 @@ class History:
         self._place = 0
 
     @property
+    def first(self) -> Document:
+        return self._steps[0]
+
+    @property
     def current(self) -> Document:
         return self._steps[self._place]
 

@@ -30,13 +30,14 @@ class ScoreLine:
         """Shifted to pass through a point."""
         return replace(self, bias=float(-self.weights @ point))
 
-    def turned(self, viewport: Viewport, pivot: np.ndarray, tip: np.ndarray) -> "ScoreLine":
-        """Turned about the pixel `pivot` to face the pixel `tip`, and as steep as before."""
-        length = np.hypot(*(tip - pivot))
-        if not length:
-            return self
-        slope = (tip - pivot) / length * np.hypot(*(self.weights * viewport.unit))
-        return replace(self, weights=slope / viewport.unit).through(viewport.to_data(pivot))
+    def turned(
+        self, viewport: Viewport, pivot: np.ndarray, start: np.ndarray, end: np.ndarray
+    ) -> "ScoreLine":
+        """Turned about the pixel `pivot`, as a grip goes from `start` to `end`."""
+        turn = np.angle(complex(*(end - pivot))) - np.angle(complex(*(start - pivot)))
+        slope = complex(*(self.weights * viewport.unit)) * np.exp(1j * turn)
+        weights = np.array([slope.real, slope.imag]) / viewport.unit
+        return replace(self, weights=weights).through(viewport.to_data(pivot))
 
 
 def row_codes(model: LinearModel) -> list[int]:

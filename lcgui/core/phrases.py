@@ -32,11 +32,11 @@ def data_summary(document: Document) -> str:
 
 
 def score_summary(run: Run, step: int) -> str:
-    """The main score at a step: on validation data if there is any."""
-    index, name = run.at(step), scores.main_score(run.problem.positive)
-    if index is None or name not in run.curves:
+    """Accuracy at a step, with F1 for two classes: on validation data if there is any."""
+    index = run.at(step)
+    if index is None or "accuracy" not in run.curves:
         return ""
-    part, column = (
-        ("validation", VALIDATION) if len(run.problem.validation) else ("training", TRAIN)
-    )
-    return f"{part} {scores.TITLES[name]} {scores.shown(run.curves[name][index, column])}"
+    column = VALIDATION if len(run.problem.validation) else TRAIN
+    names = dict.fromkeys(("accuracy", scores.main_score(run.problem.positive)))
+    values = (f"{scores.TITLES[n]} {scores.shown(run.curves[n][index, column])}" for n in names)
+    return f"{'validation' if column == VALIDATION else 'training'} {', '.join(values)}"

@@ -7,25 +7,27 @@ import numpy as np
 
 from lcgui.core.errors import LcguiError
 
-MOST_POINTS = 100_000
+LEAST_POINTS, MOST_POINTS = 6, 100_000
 Points = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Which example, and how much of it. More points extend the same ones; noise only moves them."""
+    """Which example, and how much of it. A higher count adds points; noise only moves them."""
 
     name: str = "blobs"
     count: int = 150
     noise: float = 0.5
-    seed: int = 0
+    seed: int = 12
 
     def __post_init__(self) -> None:
         if self.name not in PRESETS:
             raise LcguiError(f"There is no example {self.name!r}.")
-        if not (1 <= self.count <= MOST_POINTS and 0 <= self.noise <= 1 and self.seed >= 0):
+        if not (
+            LEAST_POINTS <= self.count <= MOST_POINTS and 0 <= self.noise <= 1 and self.seed >= 0
+        ):
             raise LcguiError(
-                f"An example has 1 to {MOST_POINTS:,} points, noise from 0 to 1, "
+                f"An example has {LEAST_POINTS} to {MOST_POINTS:,} points, noise from 0 to 1, "
                 "and a seed of 0 or more."
             )
 
@@ -48,7 +50,8 @@ def _disc(along: np.ndarray, radius: float) -> np.ndarray:
 
 def _ring_of(classes: int, radius: float) -> Callable[..., Points]:
     def make(index: np.ndarray, along: np.ndarray, scatter: np.ndarray) -> Points:
-        codes = index % classes
+        # Slightly unequal sizes: with equal ones, the largest k would be a tie everywhere.
+        codes = index % (5 * classes + 1) % classes
         return _polar(radius, 0.25 + codes / classes) + _disc(along, 0.1) + 0.42 * scatter, codes
 
     return make

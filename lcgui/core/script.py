@@ -89,8 +89,9 @@ def _data(document: Document) -> tuple[str, list[str]]:
             "There are too many points to write out. Save them as a file, and open it."
         )
     X = _wrapped(data.X.ravel().tolist()).replace("nan", "np.nan")
+    y = _wrapped(data.codes.tolist())
     return (
-        f"X = np.array({X}).reshape(-1, {data.features})\ny = np.array({_wrapped(data.codes.tolist())})",
+        f"X = np.array({X}).reshape(-1, {data.features})\ny = np.array({y})",
         [],
     )
 

@@ -30,7 +30,7 @@ class Window:
 
     @classmethod
     def around(cls, points: np.ndarray, equal: bool) -> "Window":
-        """Fit (n, 2) points. The scales differ only if not `equal`, and the ranges are far apart."""
+        """Fit (n, 2) points. Unless `equal`, ranges that are far apart get their own scales."""
         points = points[np.isfinite(points).all(1)]
         if not len(points):
             return cls()

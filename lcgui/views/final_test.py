@@ -27,9 +27,9 @@ class FinalTestDialog(QDialog):
             for name, figure in self.figures.items()
         ]
         story = (
-            f"{settings_text.title(run.settings)}, refitted on all {len(run.problem.train):,} training "
-            f"samples and scored on {len(evaluation.actual):,} test samples. Precision, recall and "
-            f"F1 are {evaluation.averaging}."
+            f"{settings_text.title(run.settings)}, refitted on all {len(run.problem.train):,} "
+            f"training samples and scored on {len(evaluation.actual):,} test samples. "
+            f"Precision, recall and F1 are {evaluation.averaging}."
         )
         codes = evaluation.involved[:MOST_CLASSES_SHOWN].tolist()
         names = [evaluation.class_names[code] for code in codes]

@@ -80,6 +80,8 @@ class Status(QWidget):
                     parts.append(
                         f"k is above the {len(run.problem.train):,} training points, so all vote"
                     )
+            elif session.step < run.steps[-1] and run.status not in ("unstable", "diverged"):
+                pass  # how the run ended says nothing of this step
             elif document.settings.model == "boosted":
                 parts.append(run.message)
             else:

@@ -2,11 +2,13 @@
 
 import html
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QComboBox,
     QFrame,
@@ -37,6 +39,10 @@ def described(widget: W, name: str, tip: str) -> W:
     """Give a control its accessible name and its tooltip."""
     widget.setAccessibleName(name)
     widget.setToolTip(plain_tip(tip))
+    if isinstance(
+        widget, QAbstractButton
+    ):  # a click leaves the keys, Space above all, as they were
+        widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return widget
 
 
@@ -86,7 +92,6 @@ class ElidedLabel(QWidget):
 
 def button(text: str, tip: str, action: Callable[[], object], role: str = "") -> QPushButton:
     widget = described(QPushButton(text), text.rstrip("…"), tip)
-    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(lambda: action())
     set_role(widget, role)
     return widget
@@ -96,7 +101,7 @@ class IconButton(QToolButton):
     def __init__(self, picture: str, name: str, tip: str, action: Callable[[], object]) -> None:
         super().__init__()
         self._picture = picture
-        described(self, name, tip).setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        described(self, name, tip)
         self.clicked.connect(lambda: action())
         look.changed.connect(self._restyle)
         self._restyle()
@@ -129,7 +134,7 @@ class Segmented(QFrame):
         self.buttons: dict[str, QPushButton] = {}
         for key, text in choices.items():
             tip = tips if isinstance(tips, str) else tips[key]
-            segment = button(text, tip, lambda key=key: self._choose(key), "segment")  # type: ignore[misc]
+            segment = button(text, tip, partial(self._choose, key), "segment")
             segment.setAccessibleName(f"{name}: {text}")
             segment.setCheckable(True)
             self.buttons[key] = segment
@@ -224,7 +229,7 @@ def ask(
     details: str = "",
     safe: bool = False,
 ) -> QMessageBox:
-    """Show a message without blocking. Escape gives the last answer; Enter, unless `safe`, the first."""
+    """Ask without blocking. Escape gives the last answer; Enter, unless `safe`, the first."""
     box = QMessageBox(parent)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setWindowTitle("lcgui")
@@ -237,7 +242,15 @@ def ask(
     box.setDetailedText(details)
     for each, name in zip(buttons, answers, strict=True):
         described(each, name, name)
-    actions = dict(zip(buttons, answers.values(), strict=True))
-    box.finished.connect(lambda _: (actions.get(box.clickedButton()) or (lambda: None))())  # type: ignore[call-overload]
+    actions: dict[object, Callable[[], object] | None] = dict(
+        zip(buttons, answers.values(), strict=True)
+    )
+
+    def answer(_: int) -> None:
+        if action := actions.get(box.clickedButton()):
+            action()
+
+    box.finished.connect(answer)
+    box.adjustSize()
     box.open()
     return box

@@ -30,16 +30,19 @@ class Line:
     dots: bool = False
 
 
-def thinned(y: np.ndarray) -> np.ndarray:
+def thinned(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Which points to draw: each stretch's lowest and highest, so that swings stay in sight."""
     if len(y) <= MOST_POINTS:
         return np.arange(len(y))
-    head = MOST_POINTS // 6  # most happens in the first steps
-    size = math.ceil((len(y) - head) / (MOST_POINTS // 3))
-    rest = np.nan_to_num(np.pad(y[head:], (0, -(len(y) - head) % size), "edge")).reshape(-1, size)
-    starts = head + size * np.arange(len(rest))
-    keep = [np.arange(head), starts + rest.argmin(1), starts + rest.argmax(1), [len(y) - 1]]
-    return np.unique(np.minimum(np.concatenate(keep), len(y) - 1))
+    if (np.diff(x) < 0).any():  # a path, not a function of x
+        return np.unique(np.linspace(0, len(y) - 1, 8 * MOST_POINTS).astype(int))
+    edges = np.searchsorted(x, np.linspace(x[0], x[-1], MOST_POINTS // 2, endpoint=False))
+    starts = np.unique(edges).tolist()
+    keep = [0, len(y) - 1]
+    for start, stop in zip(starts, [*starts[1:], len(y)], strict=True):
+        stretch = y[start:stop]
+        keep += [start + int(stretch.argmin()), start + int(stretch.argmax())]
+    return np.unique(keep)
 
 
 class _Axis(pg.AxisItem):
@@ -48,19 +51,29 @@ class _Axis(pg.AxisItem):
     whole = False
     log = False
 
+    def scaled(self, values: np.ndarray) -> np.ndarray:
+        """Where values lie along the axis. On a log axis of counts, 0 stands just before 1."""
+        if not self.log:
+            return values.astype(np.float64)
+        return np.log10(np.maximum(values, 0.5 if self.whole else 1e-300))
+
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         most = size / look.px(62 if self.orientation == "bottom" else 24)
         if not self.log:
             values = [value for value, _ in ticks(low, high, max(most, 2))]
             return [(1, [value for value in values if not self.whole or value == round(value)])]
-        powers = range(math.floor(low), math.ceil(high) + 1)
-        digits = (1, 2, 5) if 3 * (high - low) <= 1.6 * most else (1,)
+        powers = range(
+            max(math.floor(low), 0 if self.whole else -300), min(math.ceil(high), 300) + 1
+        )
+        digits = (1, 2, 5) if 3 * (high - low) <= min(1.6 * most, 15) else (1,)
         powers = powers[:: max(math.ceil((high - low) / max(most, 1) / 1.3), 1)]
         values = [power + math.log10(digit) for power in powers for digit in digits]
+        values += [math.log10(0.499)] * self.whole
         return [(1, [value for value in values if low - 1e-9 <= value <= high + 1e-9])]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [f"{10**value if self.log else value:.5g}".replace("e+0", "e") for value in values]
+        numbers = (10**value if self.log else value for value in values)
+        return [f"{round(n) if self.whole else n:.5g}".replace("e+0", "e") for n in numbers]
 
 
 class _Legend(QWidget):
@@ -159,7 +172,7 @@ class Plot(QWidget):
         self.item.setMouseEnabled(False, False)
         self.item.hideButtons()
         self.item.disableAutoRange()
-        self.item.layout.setContentsMargins(0, 6, 10, 0)
+        self.item.layout.setContentsMargins(0, 8, 14, 0)
         self.item.showGrid(y=True, alpha=0.14)
         self.view = pg.GraphicsView(background=None)
         self.view.setCentralItem(self.item)
@@ -209,7 +222,7 @@ class Plot(QWidget):
         if (bottom.log, left.log, bottom.whole) != (log_x, log_y, whole_x):
             bottom.log, left.log, bottom.whole = log_x, log_y, whole_x
             bottom.picture = left.picture = None
-        x, y = (tuple(_scaled(np.array(ends), log)) for ends, log in ((x, log_x), (y, log_y)))
+        x, y = tuple(bottom.scaled(np.array(x))), tuple(left.scaled(np.array(y)))
         pad_x, pad_y = 0.012 * (x[1] - x[0]) or 0.5, 0.05 * (y[1] - y[0]) or 0.5
         self.item.setRange(
             xRange=(x[0] - pad_x, x[1] + pad_x), yRange=(y[0] - pad_y, y[1] + pad_y), padding=0
@@ -223,10 +236,11 @@ class Plot(QWidget):
         low, high = self.item.viewRange()[1]
         spots: list[dict] = []
         for curve, line in zip(self._curves, lines, strict=False):
-            keep = thinned(line.y)
-            x = _scaled(line.x[keep], self._axes["bottom"].log)
+            x = self._axes["bottom"].scaled(line.x)
+            keep = thinned(x, line.y)
+            x = x[keep]
             # A dashed line that runs far outside the view takes Qt minutes to draw.
-            y = _scaled(line.y[keep], self._axes["left"].log).clip(2 * low - high, 2 * high - low)
+            y = self._axes["left"].scaled(line.y[keep]).clip(2 * low - high, 2 * high - low)
             curve.setData(x, y, pen=_pen(line), antialias=True, connect="finite")
             if (line.dots or len(x) == 1) and not line.faint:
                 brush = pg.mkBrush(line.colour)
@@ -290,7 +304,7 @@ class Plot(QWidget):
         for item, x in ((self._marker, self._mark), (self._cursor, self._hover and snapped)):
             item.setVisible(x is not None)
             if x is not None:
-                item.setPos(float(_scaled(np.array(x), self._axes["bottom"].log)))
+                item.setPos(float(self._axes["bottom"].scaled(np.array(x))))
 
     def _number(self, value: float) -> str:
         if np.isnan(value):
@@ -305,14 +319,10 @@ class Plot(QWidget):
             axis.setPen(look.colours.edge)
             axis.setTickPen(look.colours.muted)
             axis.setTextPen(look.colours.muted)
-            axis.setStyle(tickFont=font, hideOverlappingLabels=False, tickTextOffset=4)
+            axis.setStyle(tickFont=font, hideOverlappingLabels=look.px(20), tickTextOffset=4)
         self._axes["left"].setWidth(look.px(38))
         self._axes["bottom"].setHeight(look.px(19))
         self._marker.setPen(pg.mkPen(look.colours.ink, width=look.scale))
         self._cursor.setPen(pg.mkPen(look.colours.faint))
         self._legend.updateGeometry()
         self.show_lines(self._lines)
-
-
-def _scaled(values: np.ndarray, log: bool) -> np.ndarray:
-    return np.log10(np.maximum(values, 1e-300)) if log else values.astype(np.float64)

@@ -90,6 +90,7 @@ class NumberSlider(QWidget):
         self.slider.gesture.connect(self.gesture)
         self.slider.valueChanged.connect(lambda position: self._choose(self._stops[position]))
         self.field.editingFinished.connect(self._typed)
+        self.field.returnPressed.connect(self.slider.setFocus)  # so that shortcuts work again
         look.changed.connect(self._restyle)
         self._restyle()
         self.end_at(param.slider[1])
@@ -101,14 +102,17 @@ class NumberSlider(QWidget):
         self._stops = stops(param.slider[0], high, param.log, param.type is int, zero)
         self._place()
 
-    def show_value(self, value: float, derived: bool = False) -> None:
+    def show_value(self, value: float | None, derived: bool = False) -> None:
         """A derived value is one that the user left to be worked out; it is shown in italics."""
+        set_role(self.field, "derived" if derived else "")
+        if value is None:
+            self.field.setText("auto")
+            return
         typing = self.field.isModified() and value == self._value
         self._value = value
         self._place()
         if not typing:
             self.field.setText(self._shown(value))
-        set_role(self.field, "derived" if derived else "")
 
     def _place(self) -> None:
         gaps = [abs(stop - self._value) for stop in self._stops]

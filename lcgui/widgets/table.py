@@ -74,7 +74,7 @@ class TextTable(QTableView):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
         described(self, name, tip)
-        self._cells = _Cells(self)
+        self._cells, self._hugs = _Cells(self), False
         self._cells.typed.connect(self.typed, Qt.ConnectionType.QueuedConnection)
         self.setModel(self._cells)
         self.setShowGrid(False)
@@ -117,10 +117,9 @@ class TextTable(QTableView):
         self.horizontalHeader().viewport().update()
 
     def hug_rows(self) -> None:
-        """Take no more height than the rows need."""
-        scrolls = self.horizontalHeader().length() > self.viewport().width()
-        bars = self.horizontalHeader().sizeHint().height() + 12 * scrolls
-        self.setMaximumHeight(len(self.rows) * look.px(23) + bars + 3)
+        """From now on, take no more height than the rows need."""
+        self._hugs = True
+        self._fit()
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
@@ -144,3 +143,7 @@ class TextTable(QTableView):
         first = max(self.viewport().width() - sum(rest), min(widths[0], look.px(70)))
         for place, width in enumerate([first, *rest]):
             self.setColumnWidth(place, width)
+        if self._hugs:
+            scroll_bar = 12 * (first + sum(rest) > self.viewport().width())
+            self.horizontalHeader().setFixedHeight(look.px(25))
+            self.setMaximumHeight(len(cells.rows) * look.px(23) + look.px(25) + scroll_bar + 3)

@@ -149,7 +149,7 @@ class _Reader:
         if source.sha256 in self._relinks and relink.path is None:
             return None
         missing = f"{self._path.name} uses {name}, which is no longer at {source.path}."
-        if relink.path is None or not os.path.exists(relink.path):
+        if relink.path is None or not os.access(relink.path, os.F_OK):
             raise MovedDataError(missing, source.sha256)
         try:
             data = yield from formats.read(relink.path, source.options)
@@ -158,7 +158,7 @@ class _Reader:
                 f"{self._path.name} uses {name}. {error}", source.sha256
             ) from error
         if not relink.may_differ and (yield from schema.fingerprint(data)) != source.sha256:
-            message = f"{relink.path.name} does not hold the samples that {self._path.name} was saved with."
+            message = f"{relink.path.name} has other samples than {self._path.name} was saved with."
             raise MovedDataError(message, source.sha256, relink.path)
         if expected is not None:
             self._moves += [(expected, relink.path), (expected.parent, relink.path.parent)]

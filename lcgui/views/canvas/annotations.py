@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
+from lcgui.core.phrases import counted
 from lcgui.core.projection import marks_only_validation
 from lcgui.views.canvas import overlays
 from lcgui.views.canvas.scene import Scene
@@ -30,9 +31,11 @@ def note(painter: QPainter, scene: Scene, stage: Stage, hint: str) -> None:
     elif scene.models[-1] is not None and not stage.rendering:
         lines.append("No regions: this model's are not true of a plane")
     if scene.wrong is not None:
-        which = "validation mistakes" if marks_only_validation(document) else "mistakes"
-        lines.append(f"Ringed: {np.count_nonzero(scene.wrong):,} {which}, by all features")
-    top = 6 + line * (viewport.width < 680 * scene.scale) * len(scene.models)
+        which = "validation mistake" if marks_only_validation(document) else "mistake"
+        lines.append(f"Ringed: {counted(np.count_nonzero(scene.wrong), which)}, by all features")
+    painter.setFont(overlays.small_font(painter, scene))
+    line = painter.fontMetrics().height() + 9
+    top = 6 + line * (2.6 if len(scene.models) > 1 else viewport.width < 520 * scene.scale)
     for number, text in enumerate(lines):
         at = QPointF(viewport.width - 6, top + number * line)
         overlays.pill(painter, scene, at, text, Align.AlignRight)

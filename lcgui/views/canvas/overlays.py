@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QPolygonF
 
 from lcgui.core.emphasis import Emphasis
 from lcgui.core.explain import Explanation, number
@@ -22,6 +22,12 @@ def _see_through(colour: QColor | str, alpha: float) -> QColor:
     colour = QColor(colour)
     colour.setAlphaF(alpha)
     return colour
+
+
+def small_font(painter: QPainter, scene: Scene) -> QFont:
+    font = QFont(painter.font())
+    font.setPixelSize(round(11.5 * scene.scale))
+    return font
 
 
 def pill(
@@ -113,8 +119,11 @@ def verdict(painter: QPainter, scene: Scene, explanation: Explanation, pinned: b
 def arrow(scene: Scene, line: ScoreLine) -> tuple[np.ndarray, np.ndarray]:
     """The pixels of the foot and the tip of a line's weight arrow."""
     viewport = scene.viewport
-    foot, up = line.on_screen(viewport, np.array([viewport.width, viewport.height]) / 2)
-    return foot, foot + up * 72 * scene.scale
+    middle = np.array([viewport.width, viewport.height]) / 2
+    foot, up = line.on_screen(viewport, middle)
+    # Lines tend to cross in the middle, so the arrows stand a little way along them.
+    foot = foot + np.array([-up[1], up[0]]) * 0.55 * middle.min()
+    return foot, foot + up * 64 * scene.scale
 
 
 def score_lines(painter: QPainter, scene: Scene, emphasis: Emphasis) -> None:
@@ -156,13 +165,18 @@ def losses(painter: QPainter, scene: Scene, values: np.ndarray) -> None:
     for row in rows.tolist():
         painter.drawEllipse(QPointF(*places[row]), radii[row], radii[row])
     painter.setPen(QColor(scene.colours.ink))
-    metrics = painter.fontMetrics()
-    taken: list[QRectF] = []
-    for row in rows[np.argsort(-values[rows], kind="stable")[:MOST_LOSSES_WRITTEN]].tolist():
-        text, (x, y) = number(values[row]), places[row]
-        box = QRectF(metrics.boundingRect(text)).translated(
-            x + radii[row] + 1, y + metrics.ascent() / 3
-        )
-        if not any(box.intersects(other) for other in taken):
-            taken.append(box)
-            painter.drawText(box.adjusted(0, 0, 9, 0), text)
+    metrics, size = painter.fontMetrics(), scene.radius
+    taken = [QRectF(x - size, y - size, 2 * size, 2 * size) for x, y in places.tolist()]
+    largest = rows[np.argsort(-values[rows], kind="stable")[:MOST_LOSSES_WRITTEN]]
+    for row in largest[values[largest] >= 0.1].tolist():
+        text, (x, y), gap = number(values[row]), places[row], size + 3
+        width, height = metrics.horizontalAdvance(text), metrics.capHeight() + 4
+        beside = (
+            (x + gap, y - height / 2), (x - gap - width, y - height / 2),
+            (x - width / 2, y - gap - height), (x - width / 2, y + gap),
+        )  # fmt: skip
+        for box in (QRectF(*corner, width, height) for corner in beside):
+            if not any(map(box.intersects, taken)):
+                taken.append(box)
+                painter.drawText(QPointF(box.left(), box.bottom() - 2), text)
+                break

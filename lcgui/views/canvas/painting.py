@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from lcgui.core import phrases
 from lcgui.core.explain import Explanation
@@ -106,9 +106,7 @@ def _axes(painter: QPainter, scene: Scene, area: QRectF) -> None:
     viewport, scale = scene.viewport, scene.scale
     left, right, top, bottom = viewport.bounds
     painter.save()
-    font = QFont(painter.font())
-    font.setPixelSize(round(11.5 * scale))
-    painter.setFont(font)
+    painter.setFont(overlays.small_font(painter, scene))
     painter.setPen(QPen(QColor(scene.colours.muted), 1))
     metrics = painter.fontMetrics()
     line = metrics.height()

@@ -1,6 +1,7 @@
 """Everything that a picture of the canvas depends on, as one frozen value."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,7 +32,10 @@ class Scene:
     wrong: np.ndarray | None = None
     """(samples,) in a projection, which points the last pane's model gets wrong."""
 
-    @property
+    def __post_init__(self) -> None:
+        assert len(self.plane.points) == self.document.data.samples  # the kernels trust it
+
+    @cached_property
     def viewport(self) -> Viewport:
         """Of each pane."""
         panes = len(self.models)

@@ -63,6 +63,8 @@ class Stage(QObject):
         if self._plane is None:
             return None
         document, view = self._state.document, self._state.view
+        if document.planar and self._plane.points is not document.data.X:
+            self._plane = Plane.of_two_features(document.data)
         return Scene(
             document, self._plane, view.window or self._first_window, self._models, self._size,
             self._ratio, look.colours, look.scale, view.lines, self._wrong,
@@ -123,9 +125,7 @@ class Stage(QObject):
 
     def _follow(self, before: Document) -> None:
         document = self._state.document
-        if document.planar and document.data is not before.data:
-            self._plane = Plane.of_two_features(document.data)
-        # Usually the new model is about to ask for a frame. Stamped points cannot wait for a slow one.
+        # The new model will ask for a frame, but stamped points cannot wait for a slow one.
         run = self._session.run
         slow = run is None or (run.settings.model != "knn" and run.seconds > 0.05)
         if (slow and not document.same_split(before)) or document.held is not before.held:

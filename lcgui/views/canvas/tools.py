@@ -154,7 +154,9 @@ def _hold_line(
     viewport, reach = scene.viewport, REACH * scene.scale
     grips = []
     for line in layer.emphasis.lines:
-        foot, tip = arrow(scene, line)
+        tip = arrow(scene, line)[1]
+        middle = np.array([viewport.width, viewport.height]) / 2
+        foot = line.on_screen(viewport, middle)[0]
         grips.append((np.hypot(*(tip - start)) - reach, line, foot))
         if not tips_only:
             grips.append((np.hypot(*(line.on_screen(viewport, start)[0] - start)), line, None))
@@ -169,7 +171,7 @@ def _hold_line(
             if pivot is None:
                 moved = line.through(viewport.to_data(pixel))
             else:
-                moved = line.turned(viewport, pivot, pixel)
+                moved = line.turned(viewport, pivot, start, pixel)
             values = np.append(moved.weights, moved.bias)
             state.edit(with_row(state.document, model, line.row, values))
             pixel = yield

@@ -26,7 +26,8 @@ class Advice(QFrame):
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settle.timeout.connect(self._examine)
         session.run_changed.connect(self._wait)
-        state.view_changed.connect(self._place)
+        for signal in (state.view_changed, state.presenting_changed):
+            signal.connect(self._place)
         self._show(None)
 
     def _wait(self) -> None:
@@ -53,9 +54,8 @@ class Advice(QFrame):
         self._place()
 
     def _place(self) -> None:
-        view = self._state.view
-        scripted = view.controls is not None and "advice" not in view.controls
-        self.setVisible(self.diagnosis is not None and view.panel == "curves" and not scripted)
+        wanted = self._state.view.panel == "curves" and self._state.needs("advice")
+        self.setVisible(self.diagnosis is not None and wanted)
 
     def _apply(self) -> None:
         if self.diagnosis is not None:

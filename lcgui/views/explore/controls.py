@@ -10,7 +10,7 @@ from lcgui.core.params import PARAMS
 from lcgui.session import Session
 from lcgui.state import State
 from lcgui.theme import look
-from lcgui.widgets.basic import Segmented, column, described, label
+from lcgui.widgets.basic import Segmented, column, described, label, row
 from lcgui.widgets.slider import NumberSlider
 
 _MODEL_TIPS = {
@@ -31,15 +31,18 @@ class ModelControls(QWidget):
         self.controls: dict[str, Segmented | NumberSlider | QCheckBox] = {}
         self._titles: dict[str, QWidget] = {}
         self._shown: object = None
-        grid = QGridLayout()
-        grid.setSpacing(6)
-        grid.setColumnStretch(1, 1)
+        switches, sliders = row(spacing=12), QGridLayout()
+        sliders.setSpacing(5)
+        sliders.setColumnStretch(1, 1)
         for line, name in enumerate(name for name in PARAMS if name not in ("model", "seed")):
-            self.controls[name] = self._control(name)
-            self._titles[name] = label("" if PARAMS[name].type is bool else PARAMS[name].title)
-            grid.addWidget(self._titles[name], line, 0)
-            grid.addWidget(self.controls[name], line, 1)
-        column(self.model, grid, on=self)
+            control = self.controls[name] = self._control(name)
+            if isinstance(control, NumberSlider):
+                self._titles[name] = label(PARAMS[name].title)
+                sliders.addWidget(self._titles[name], line, 0)
+                sliders.addWidget(control, line, 1)
+            else:
+                switches.addWidget(control, isinstance(control, Segmented))
+        column(self.model, switches, sliders, on=self, spacing=7)
         for signal in (state.changed, state.view_changed, state.presenting_changed):
             signal.connect(self._refresh)
         session.run_changed.connect(self._refresh)
@@ -70,7 +73,7 @@ class ModelControls(QWidget):
         document = state.document
         chosen = document.settings
         used = run.settings if run and run.settings.model == chosen.model else chosen
-        wanted = state.view.controls if state.presenting else None
+        wanted = [name for name in PARAMS if state.needs(name)]
         training = document.data.samples - int(document.validates.sum())
         shown = (chosen, used, wanted, training, document.data.features, look.scale)
         if shown == self._shown:
@@ -79,15 +82,15 @@ class ModelControls(QWidget):
         kind = learner(chosen.model)
         solver = used.solver if chosen.solver == "auto" else chosen.solver
         self.model.show_value(chosen.model)
-        self.model.setVisible(wanted is None or "model" in wanted)
+        self.model.setVisible("model" in wanted)
         for name, control in self.controls.items():
-            visible = name in kind.params and (wanted is None or name in wanted)
+            visible = name in kind.params and name in wanted
             visible &= name != "batch_size" or solver == "sgd"
             enabled = name != "step_size" or solver != "lbfgs"
             value = solver if name == "solver" else getattr(chosen, name)
             derived = value is None
             value = getattr(used, name) if derived else value
-            for part in (control, self._titles[name]):
+            for part in (control, self._titles.get(name, control)):
                 part.setVisible(visible)
                 part.setEnabled(enabled)
             if not visible:
@@ -107,4 +110,5 @@ class ModelControls(QWidget):
         assert isinstance(solvers, Segmented)
         for key, segment in solvers.buttons.items():
             segment.setEnabled(key in kind.solvers)
-        self.setVisible(wanted is None or any(name in PARAMS for name in wanted))
+        if self.parent() is not None:
+            self.setVisible(bool(wanted))

@@ -35,13 +35,20 @@ class Curves(QWidget):
         self._stale = False
         self._pace = QTimer(self, singleShot=True, interval=REDRAW_MS)
         self._pace.timeout.connect(self._catch_up)
-        for signal in (session.run_changed, state.view_changed, look.changed):
+        for signal in (
+            session.run_changed,
+            state.view_changed,
+            state.presenting_changed,
+            look.changed,
+        ):
             signal.connect(self._ask)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._ask()
 
     def _ask(self) -> None:
+        self.upper.setVisible(self._state.needs("loss"))
+        self.lower.setVisible(self._state.needs("scores"))
         self._stale = True
         if not self._pace.isActive() or self._session.run is None:
             self._catch_up()
@@ -96,7 +103,7 @@ class Curves(QWidget):
         self.lower.describe(whose, remark=parts)
         for plot, lines, top in ((self.upper, upper, axis == "k"), (self.lower, lower, True)):
             y, log_y = _range(lines, top)
-            plot.set_axes(x, y, log_x=axis == "k", log_y=log_y, whole_x=True)
+            plot.set_axes(x, y, log_x=axis != "rounds", log_y=log_y, whole_x=True)
             plot.show_lines(lines)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from lcgui.core.params import Param
-from lcgui.core.presets import MOST_POINTS, PRESETS, Recipe
+from lcgui.core.presets import LEAST_POINTS, MOST_POINTS, PRESETS, Recipe
 from lcgui.opener import Opener
 from lcgui.state import State
 from lcgui.widgets.basic import Choice, IconButton, column, group, label, row
@@ -14,7 +14,7 @@ from lcgui.widgets.slider import NumberSlider
 
 _COUNT = Param(
     "number of points", "", "How many points the example has.",
-    int, slider=(4, MOST_POINTS), log=True, least=1, most=MOST_POINTS,
+    int, slider=(LEAST_POINTS, MOST_POINTS), log=True, least=LEAST_POINTS, most=MOST_POINTS,
 )  # fmt: skip
 _NOISE = Param("noise", "", "How far the points scatter.", float, slider=(0, 1), most=1)
 

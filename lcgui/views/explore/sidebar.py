@@ -91,8 +91,10 @@ class Sidebar(QFrame):
         for name, part in self._parts.items():
             part.setVisible(shown[name])
         self._column.setStretch(self._column.count() - 1, int(not shown["classes"]))
-        self.setVisible(any(shown.values()))
-        self.setFixedWidth(look.px(186) if not state.presenting else look.px(168))
+        if self.parent() is not None:
+            self.setVisible(any(shown.values()))
+        narrow = not any(shown[name] for name in shown if name not in ("rotate", "positive"))
+        self.setFixedWidth(look.px(132 if narrow else 186))
         self.share.show_value(round(document.share * 100))
         if len(present) == 2:
             self.positive.offer({code: data.class_names[code] for code in present})

@@ -1,6 +1,112 @@
+"""The loss over the two weights, with the paths of BGD and SGD as far as the scrubber."""
+
+from functools import partial
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QMouseEvent
 from PySide6.QtWidgets import QWidget
+
+from lcgui.core.errors import LcguiError
+from lcgui.core.loss_surface import LossSurface, loss_surface
+from lcgui.core.run import Run
+from lcgui.core.shading import contour_bands
+from lcgui.core.tasks import Task
+from lcgui.jobs import Lane
+from lcgui.session import Session
+from lcgui.state import State
+from lcgui.theme import class_colour, look
+from lcgui.widgets.basic import column, label
+from lcgui.widgets.plot import Line, Plot
+
+BANDS = 14
+MOST_CORNERS = 110
+_PATHS = {"sgd": ("SGD", 5), "bgd": ("BGD", 4)}
+
+
+class _Map(Plot):
+    """A path has no one value at an x, so there is nothing to read out."""
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        event.ignore()
 
 
 class Surface(QWidget):
-    def __init__(self, state, session):
+    def __init__(self, state: State, session: Session) -> None:
         super().__init__()
+        self._state, self._session = state, session
+        self._run: Run | None = None
+        self.surface: LossSurface | None = None
+        self.plot = _Map("Loss surface", "Paler is lower. The star is the least loss.")
+        self.plot.item.showGrid(y=False)
+        self._image = pg.ImageItem(axisOrder="row-major")
+        self._image.setZValue(-10)
+        self._marks = pg.ScatterPlotItem(antialias=True)
+        self._marks.setZValue(10)
+        for item in (self._image, self._marks):
+            self.plot.item.addItem(item, ignoreBounds=True)
+        self.story = label(wrap=True)
+        column((self.plot, 100), self.story, None, on=self, spacing=4)
+        self._lane = Lane(self)
+        session.run_changed.connect(self._follow)
+        for signal in (state.view_changed, look.changed):
+            signal.connect(self._draw)
+        self._draw()
+
+    def showEvent(self, event: object) -> None:
+        self._follow()
+
+    def _follow(self) -> None:
+        run = self._session.run
+        if run is None:
+            self._lane.cancel()
+            self._run = None
+            self._fail(LcguiError(self._session.hint))
+        elif run is not self._run and run.status != "running" and self.isVisible():
+            self._run = run
+            self._lane.submit(partial(_measure, run), self._take, failed=self._fail)
+
+    def _fail(self, error: LcguiError) -> None:
+        self.surface = None
+        self.story.setText(str(error))
+        self._draw()
+
+    def _take(self, measured: tuple[LossSurface, np.ndarray]) -> None:
+        self.surface, bands = measured
+        left, right, bottom, top = self.surface.grid.bounds
+        self._image.setImage(bands, levels=(0, BANDS - 1))
+        self._image.setRect(QRectF(left, bottom, right - left, top - bottom))
+        self._draw()
+
+    def _draw(self) -> None:
+        surface, run = self.surface, self._run
+        self.plot.setVisible(surface is not None)
+        self.story.setVisible(surface is None)
+        if surface is None or run is None or not self.isVisible():
+            return
+        low, high = (
+            np.array(QColor(c).getRgb()[:3]) for c in (look.colours.surface, look.colours.faint)
+        )  # type: ignore[index]
+        self._image.setLookupTable(np.linspace(low, high, BANDS).astype(np.uint8))
+        across, up = (name[:12] for name in run.problem.data.feature_names)
+        self.plot.describe("Loss surface", remark=f"→ w for {across}, ↑ w for {up}")
+        bounds = surface.grid.bounds
+        self.plot.set_axes(bounds[:2], bounds[2:])
+        lines, ink = [], look.colours.ink
+        spots = [{"pos": surface.minimum, "symbol": "star", "size": look.px(17), "brush": ink}]
+        step = self._state.view.step
+        for solver, (name, code) in _PATHS.items():
+            path = surface.paths[solver][: None if step is None else step + 1]
+            keep = np.unique(np.geomspace(1, len(path), MOST_CORNERS).round().astype(int)) - 1
+            span = bounds[1] - bounds[0]
+            x, y = path[keep].clip(surface.minimum - 2 * span, surface.minimum + 2 * span).T
+            lines.append(Line(x, y, class_colour(code), name))
+            spots.append({"pos": (x[-1], y[-1]), "size": look.px(10), "brush": class_colour(code)})
+        self.plot.show_lines(lines)
+        self._marks.setData(spots, pen=pg.mkPen(look.colours.surface))
+
+
+def _measure(run: Run) -> Task[tuple[LossSurface, np.ndarray]]:
+    surface = yield from loss_surface(run, pixels=64)
+    return surface, contour_bands(surface.values, BANDS)

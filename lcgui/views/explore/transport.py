@@ -24,7 +24,7 @@ class Transport(QWidget):
         self.count = ElidedLabel(Qt.AlignmentFlag.AlignRight)
         self._stops: range | tuple[float, ...] = range(1)
         buttons = row(self.reset, self.play, self.step, spacing=0)
-        row(buttons, (self.scrubber, 1), self.count, on=self)
+        row(buttons, (self.scrubber, 1), self.count, on=self).setContentsMargins(0, 0, 6, 0)
         for signal in (playback.changed, state.view_changed, look.changed):
             signal.connect(self._refresh)
         self._refresh()

@@ -20,6 +20,7 @@ class Weights(QWidget):
         super().__init__()
         self._state, self._session = state, session
         self.table = TextTable("Weights", "Double-click a number to change it.")
+        self.table.hug_rows()
         self.table.typed.connect(self._set)
         self.lines = described(
             QCheckBox("show lines"),
@@ -86,13 +87,12 @@ class Weights(QWidget):
         ]
         self.table.let_edit(range(1, len(terms) + 2))
         self.table.show_rows(("class", *(f"w for {term}" for term in terms), "b"), rows, codes)
-        self.table.hug_rows()
         self.lines.setChecked(self._state.view.lines)
         self.zero.setEnabled(document.start is not None)
         index = run.at(self._session.step or 0)
         loss = "" if index is None else f"The loss is {run.curves['loss'][index, 0]:.3f}. "
         if document.start is not None and not self._session.step:
-            self.story.setText(loss + "Press Play to train on from your weights.")
+            self.story.setText(loss + "Press Space to train on from these weights.")
         elif len(terms) == 2:
             self.story.setText(
                 loss + "Drag a line or its arrow, or type a number. Halos show each point's loss."

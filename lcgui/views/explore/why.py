@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QWidget
 
 from lcgui.state import State
-from lcgui.theme import look
 from lcgui.views.canvas.stage import Stage
 from lcgui.widgets.basic import column, label
 from lcgui.widgets.table import TextTable
@@ -18,8 +17,10 @@ class Why(QWidget):
             TextTable("First step", "The neighbours, the rounds, or each class's score."),
             TextTable("Second step", "From scores to probabilities or margins."),
         )
-        self._column = column(*self.tables, self.story, None, on=self, spacing=4)
-        for signal in (stage.probed, state.changed, look.changed):
+        for table in self.tables:
+            table.hug_rows()
+        column(*((table, 100) for table in self.tables), self.story, None, on=self, spacing=4)
+        for signal in (stage.probed, state.changed):
             signal.connect(self._refresh)
         self._refresh()
 
@@ -31,8 +32,6 @@ class Why(QWidget):
             if index < len(tables):
                 shown = tables[index]
                 table.show_rows(shown.header, shown.rows, shown.codes, shown.bold)
-                table.hug_rows()
-                self._column.setStretch(index, 100)
         if explanation:
             self.story.setText(explanation.story)
         elif self._state.document.planar:

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from lcgui.core.params import PARAMS
 from lcgui.opener import Opener
 from lcgui.playback import Playback
 from lcgui.session import Session
@@ -49,7 +50,8 @@ class ExploreWorkspace(QWidget):
         self._panels = QStackedWidget()
         for panel in PANELS:
             self._panels.addWidget(getattr(self, panel))
-        self._side = card(self.controls, self.tabs, (self._panels, 1), self.advice)
+        parts = (self.controls, self.tabs, (self._panels, 1000), self.advice, None)
+        self._side = card(*parts)
         centre = card((self.canvas, 1), self.transport, spacing=2, margin=3)
         row(self.sidebar, (centre, 1), self._side, on=self)
         self._tabs_wanted = False
@@ -64,11 +66,15 @@ class ExploreWorkspace(QWidget):
         view = self._state.view
         # The first screen has no tabs; they stay once the user has been to one.
         self._tabs_wanted |= view.panel != "curves"
-        scripted = self._state.presenting and view.controls is not None
-        self.tabs.setVisible("panels" in (view.controls or ()) if scripted else self._tabs_wanted)
+        state = self._state
+        self.tabs.setVisible(self._tabs_wanted and state.needs("panels"))
         self.tabs.show_value(view.panel)
+        self.transport.setVisible(state.needs("play"))
+        panel = view.panel != "curves" or state.needs("loss") or state.needs("scores")
         self._panels.setCurrentIndex(list(PANELS).index(view.panel))
-        least = look.px(330 if self._state.presenting else 372)
+        self._panels.setVisible(panel)
+        self._side.setVisible(panel or any(map(state.needs, PARAMS)))
+        least = look.px(372 if not state.presenting else 340 if panel else 250)
         self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))
 
 

@@ -1,0 +1,265 @@
+"""Saving and opening projects: nothing changes, and nothing is lost."""
+
+import dataclasses
+import json
+import shutil
+import signal
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lcgui.core import edits, kept, load_bundled, load_dataset, models, project
+from lcgui.core.document import Document
+from lcgui.core.errors import LcguiError
+from lcgui.core.params import Settings
+from lcgui.core.presets import PRESETS, Recipe
+from lcgui.core.project import Lesson, MovedDataError, Project, Relink, Step, schema, writing
+from lcgui.core.tasks import finish
+from lcgui.core.view import View
+from lcgui.core.viewport import Window
+from lcgui.teacher import bundled_lessons
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+def same(a, b):
+    if dataclasses.is_dataclass(a):
+        return all(same(getattr(a, f.name), getattr(b, f.name)) for f in dataclasses.fields(a))
+    if isinstance(a, np.ndarray):
+        return a.dtype == b.dtype and np.array_equal(a, b, equal_nan=True)
+    if isinstance(a, dict):
+        return a.keys() == b.keys() and all(same(a[key], b[key]) for key in a)
+    if isinstance(a, tuple | list):
+        return len(a) == len(b) and all(map(same, a, b))
+    return a == b
+
+
+def reopened(contents, folder):
+    return finish(project.load(finish(project.save(contents, folder / "p.lcgui"))))
+
+
+def kept_run(document):
+    return finish(kept.keep(document, finish(models.train(document.problem(), document.settings))))
+
+
+@given(
+    st.sampled_from(list(PRESETS)),
+    st.lists(
+        st.tuples(st.floats(-1e12, 1e12), st.floats(-1, 1), st.integers(0, 11), st.booleans()),
+        max_size=5,
+    ),
+    st.text(max_size=9),
+    st.floats(0, 0.9),
+    st.builds(
+        Settings,
+        k=st.integers(1, 99),
+        lam=st.floats(0, 9),
+        step_size=st.none() | st.floats(1e-9, 9),
+    ),
+)
+def test_saving_then_opening_changes_nothing(tmp_path, name, points, text, share, chosen):
+    document = Document.example(Recipe(name, 12), chosen, share=share, held=Settings("svm"))
+    for x, y, code, validation in points:
+        document = edits.add(document, np.array([[x, y]]), code, validation)
+    document = replace(
+        edits.rename(document, 0, f"<{text}"), start=(np.eye(2), np.ones(2)), positive=0
+    )
+    view = View("inspect", "gap", Window(1, 2, 3, 4, 5), probe=(0.1, 0.2), controls=("k",), step=3)
+    contents = Project(document, view, (), 4, Lesson(text, (Step(document, view, text, text),)))
+    assert same(reopened(contents, tmp_path), contents)
+
+
+def test_an_empty_canvas_reopens(tmp_path):
+    contents = Project(edits.clear(Document.example(Recipe())))
+    assert same(reopened(contents, tmp_path), contents)
+
+
+def test_kept_runs_come_back_and_stay_comparable(tmp_path):
+    old, new = (
+        Document.of(load_bundled("digits"), Settings("knn")),
+        Document.example(Recipe("moons")),
+    )
+    runs = (
+        kept_run(old),
+        *(kept_run(new.tuned(model=model)) for model in ("knn", "svm", "boosted")),
+    )
+    back = reopened(Project(new, kept=runs), tmp_path)
+    assert same(back.kept, runs)
+    assert [run.comparable(back.document) for run in back.kept] == [False, True, True, True]
+
+
+def test_a_small_table_travels_inside_the_project(tmp_path):
+    table = tmp_path / "t.csv"
+    table.write_text("size,colour,class\n1,red,a\n,blue,b\n3,red,a\n4,blue,b\n")
+    contents = Project(Document.of(load_dataset(table)))
+    table.unlink()
+    assert same(reopened(contents, tmp_path), contents)
+
+
+@pytest.fixture
+def linked(tmp_path, monkeypatch):
+    monkeypatch.setattr(writing, "MOST_HELD_VALUES", 0)
+    folder = tmp_path / "work"
+    (folder / "data").mkdir(parents=True)
+    table = folder / "data" / "t.csv"
+    table.write_text(
+        "a,b,c,class\n" + "".join(f"{i * i},{i % 3},{i % 5},{'xy'[i % 2]}\n" for i in range(20))
+    )
+    document = Document.of(load_dataset(table), test=table.with_name("test.csv"))
+    return finish(project.save(Project(document), folder / "p.lcgui")), table
+
+
+def test_large_data_is_linked_by_relative_path(linked, tmp_path):
+    path, _ = linked
+    assert json.loads(path.read_text())["data"][0]["path"] == "data/t.csv"
+    moved = shutil.move(path.parent, tmp_path / "elsewhere")
+    assert finish(project.load(Path(moved) / "p.lcgui")).document.data.samples == 20
+
+
+def test_moved_or_changed_data_is_asked_for(linked, tmp_path):
+    path, table = linked
+    moved = table.rename(tmp_path / "renamed.csv")
+    with pytest.raises(MovedDataError, match=r"t\.csv, which is no longer") as error:
+        finish(project.load(path))
+    key = error.value.sha256
+    document = finish(project.load(path, {key: Relink(moved)})).document
+    assert (document.data.samples, document.test) == (20, tmp_path / "test.csv")
+    assert finish(project.load(path, {key: Relink(None)})).document.recipe == Recipe()
+    moved.write_text(moved.read_text() + "7,1,1,x\n")
+    with pytest.raises(MovedDataError, match="other samples"):
+        finish(project.load(path, {key: Relink(moved)}))
+    assert len(finish(project.load(path, {key: Relink(moved, True)})).document.ranks) == 21
+
+
+def test_a_newer_version_is_refused_clearly(tmp_path):
+    path = tmp_path / "p.lcgui"
+    path.write_text(
+        json.dumps({"format": schema.FORMAT, "version": 2, "document": "another shape"})
+    )
+    with pytest.raises(LcguiError, match="saved by a newer lcgui, in format 2"):
+        finish(project.load(path))
+
+
+def test_there_is_a_fixture_of_every_version():
+    assert all((FIXTURES / f"project-{n + 1}.lcgui").exists() for n in range(schema.VERSION))
+
+
+def test_version_1_opens_whole():
+    opened = finish(project.load(FIXTURES / "project-1.lcgui"))
+    document = opened.document
+    assert document.data.classes == ["cats", "B"]
+    assert (document.data.samples, document.data.X[-1].tolist()) == (13, [0.25, -0.5])
+    assert (document.validates[-1], document.share, document.positive) == (True, 0.3, 0)
+    assert document.settings == Settings(
+        "logistic", solver="sgd", step_size=0.05, iterations=5, seed=7
+    )
+    assert document.held == Settings("knn", k=3, metric="l1")
+    assert [part.tolist() for part in document.start] == [[[1, -2]], [0.5]]
+    assert opened.view == View(window=Window(0, 0, 3, 2), panel="why", probe=(0.1, 0.2), step=2)
+    assert (opened.test_looks, opened.lesson.title) == (2, "Two steps")
+    assert [(step.say, step.document.data.features) for step in opened.lesson.steps] == [
+        ("One", 2),
+        ("Two", 4),
+    ]
+    (run,) = opened.kept
+    assert run.comparable(document)
+    assert np.allclose(
+        run.result.curves["loss"][0], kept_run(run.document).result.curves["loss"][0]
+    )
+
+
+_INTERRUPTED = """
+import os, resource, signal, sys
+from pathlib import Path
+from lcgui.core import project
+from lcgui.core.document import Document
+from lcgui.core.errors import LcguiError
+from lcgui.core.presets import Recipe
+from lcgui.core.tasks import finish
+
+contents = project.Project(Document.example(Recipe(count=5000)))
+sys.dont_write_bytecode = True
+signal.signal(signal.SIGXFSZ, getattr(signal, sys.argv[2]))
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+try:
+    finish(project.save(contents, Path(sys.argv[1])))
+except LcguiError as error:
+    print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a limit on file size")
+@pytest.mark.parametrize("killed", [True, False], ids=["killed in mid-save", "full disk"])
+def test_a_failed_save_leaves_the_previous_file_whole(tmp_path, killed):
+    path = finish(project.save(Project(Document.example(Recipe())), tmp_path / "p.lcgui"))
+    before = path.read_bytes()
+    command = [sys.executable, "-c", _INTERRUPTED, path, "SIG_DFL" if killed else "SIG_IGN"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert path.read_bytes() == before
+    if killed:
+        assert result.returncode == -signal.SIGXFSZ
+    else:
+        assert result.stdout.startswith(f"Cannot write {path}")
+        assert list(tmp_path.iterdir()) == [path]
+
+
+def places(value, path=()):
+    yield path
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(min(len(value), 2)):
+            yield from places(value[key], (*path, key))
+
+
+ODD = [
+    None,
+    True,
+    -1,
+    0,
+    1,
+    99,
+    2**31,
+    10**30,
+    1e308,
+    0.5,
+    "",
+    "x",
+    "\0",
+    "//host/share",
+    [],
+    [0],
+    [[]],
+    {},
+]
+
+
+@settings(max_examples=600)
+@given(
+    st.data(), st.sampled_from([FIXTURES / "project-1.lcgui", bundled_lessons()["L1 against L2"]])
+)
+def test_a_damaged_project_or_lesson_raises_only_our_error(tmp_path, data, source):
+    content = json.loads(source.read_bytes())
+    *parents, last = data.draw(st.sampled_from(list(places(content))[1:]))
+    target = content
+    for key in parents:
+        target = target[key]
+    target[last] = data.draw(st.sampled_from(ODD))
+    text = json.dumps(content).encode()
+    cut = data.draw(st.none() | st.integers(0, len(text)))
+    path = tmp_path / "p.lcgui"
+    path.write_bytes(
+        text if cut is None else text[:cut] + data.draw(st.binary(max_size=2)) + text[cut + 1 :]
+    )
+    try:
+        document = finish(project.load(path)).document
+        run = finish(models.train(document.problem(), replace(document.settings, iterations=2)))
+    except LcguiError as error:
+        assert str(error)
+    else:
+        assert len(run.model.predict(document.data.X)) == len(document.ranks)

@@ -1,0 +1,156 @@
+"""Every bundled lesson plays and tells the truth, and a lecturer can make another."""
+
+import re
+
+import numpy as np
+import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QComboBox,
+    QLineEdit,
+    QScrollBar,
+    QWidget,
+)
+
+from lcgui.core.run import TRAIN, VALIDATION
+from lcgui.teacher import bundled_lessons
+from lcgui.theme import DARK, look
+from lcgui.views.help import Shortcuts
+from lcgui.views.lessons.editor import CONTROLS
+from tests.gui_support import click, dialogs, press, shown_codes
+
+SCORE = r"(training|validation) (\w+) is (\d+\.\d+)"
+SETTINGS = {
+    "k": r"k = (\d+)",
+    "lam": r"lambda = ([\d.]*\d)",
+    "step_size": r"step size of ([\d.]*\d)",
+    "degree": r"degree (\d+)",
+}
+
+
+def regions(window):
+    return shown_codes(window)[0]
+
+
+def at_first_point(window):
+    return window.session.model.predict(window.state.document.data.X[:1])[0]
+
+
+def spread(window):
+    deviations = window.state.document.data.X.std(0)
+    return deviations.max() / deviations.min()
+
+
+WORDS = {
+    "owns a whole island": lambda w: at_first_point(w) == 1,
+    "island is gone": lambda w: at_first_point(w) == 0,
+    "outvoted everywhere": lambda w: not regions(w).any(),
+    "never says triangle": lambda w: w.session.run.curves["recall"][-1, TRAIN] == 0,
+    "Nine points in ten": lambda w: w.state.document.data.counts.tolist() == [360, 40],
+    "the loss swings": lambda w: w.session.run.status == "unstable",
+    "a thousandfold": lambda w: spread(w) > 1000,
+    "always wins": lambda w: w.session.run.curves["accuracy"][0, TRAIN] == 1,
+    "metrics disagree": lambda w: w.explore.stage.frame.disagreement > 0.01,
+}
+
+
+def test_there_are_enough_lessons_and_each_checked_phrase_is_in_one():
+    text = "".join(path.read_text("utf-8") for path in bundled_lessons().values())
+    assert len(bundled_lessons()) >= 10
+    assert [phrase for phrase in WORDS if phrase not in text] == []
+
+
+@pytest.mark.parametrize("title", bundled_lessons())
+def test_a_lesson_plays_and_its_numbers_are_true(window, title):
+    window.filing.open(bundled_lessons()[title])
+    window.settle()
+    press(window, "F11")
+    assert window.teacher.lesson.title == title
+    for step in window.teacher.lesson.steps:
+        window.settle()
+        run, say = window.session.run, step.say
+        assert (window.lesson_bar.say.text(), window.state.document) == (say, step.document)
+        assert step.ask
+        assert set(step.view.controls) <= set(CONTROLS)
+        for part, name, figure in re.findall(SCORE, say):
+            column = TRAIN if part == "training" else VALIDATION
+            actual = run.curves[name.lower()][run.at(window.session.step), column]
+            assert actual == pytest.approx(float(figure), abs=0.0051), say
+        for name, pattern in SETTINGS.items():
+            assert all(
+                float(figure) == getattr(run.settings, name) for figure in re.findall(pattern, say)
+            )
+        assert all(holds(window) for phrase, holds in WORDS.items() if phrase in say), say
+        unchecked = re.sub("|".join([SCORE, *SETTINGS.values(), "[LF][12]"]), "", say)
+        assert not re.search(r"\d", unchecked), say
+        needs = window.minimumSizeHint()
+        assert (needs.width() <= 1280, needs.height() <= 720) == (True, True), say
+        press(window, "PgDown")
+
+
+def test_a_lecturer_captures_steps_and_hands_out_one_file(window, tmp_path):
+    editor = window.lesson_editor
+    window.menus.commands["Make or edit a lesson"].trigger()
+    QTest.keyClicks(editor.say, "First")
+    click(window.explore.canvas, (50, 50))
+    window.state.tune(k=15)
+    click(editor.capture)
+    QTest.keyClicks(editor.say, "<i>Second</i>")
+    window.teacher.limit_controls(("k",))
+    X = window.state.document.data.X
+    assert window.keeper.unsaved
+    window.keeper.save(tmp_path / "mine.lcgui")
+    window.settle()
+    window.filing.new()
+    window.filing.open(tmp_path / "mine.lcgui")
+    window.settle()
+    assert (window.lesson_bar.say.text(), window.state.document.settings.k) == ("First", 7)
+    press(window, "F11")
+    press(window, "PgDown")
+    assert (window.lesson_bar.say.text(), window.state.document.settings.k) == ("<i>Second</i>", 15)
+    assert np.array_equal(window.state.document.data.X, X)
+    controls = window.explore.controls.controls
+    assert [name for name in controls if controls[name].isVisible()] == ["k"]
+    assert not window.explore.sidebar.isVisible()
+    press(window, "Esc")
+    assert (look.scale, window.explore.sidebar.isVisible()) == (1, True)
+
+
+def test_every_control_has_a_name_a_tooltip_and_a_place_in_the_tab_order(window):
+    for workspace in ("compare", "inspect"):
+        window.state.look(workspace=workspace)
+    kinds = (QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit)
+    controls = [
+        widget
+        for widget in window.findChildren(QWidget)
+        if isinstance(widget, kinds)
+        and not isinstance(widget, QScrollBar)
+        and not widget.objectName().startswith("qt_")
+        and widget.metaObject().className() != "QTableCornerButton"
+    ]
+    assert len(controls) > 100
+    tab = window.explore.canvas.focusPolicy().TabFocus.value
+    lacking = [
+        (w.parent(), w.accessibleName())
+        for w in controls
+        if not (w.accessibleName() and w.toolTip() and w.focusPolicy().value & tab)
+    ]
+    assert lacking == []
+
+
+def test_space_presses_a_button_that_was_tabbed_to(window):
+    window.explore.controls.controls["metric"].buttons["l1"].setFocus()
+    press(window, "Space")
+    assert (window.state.document.settings.metric, window.playback.playing) == ("l1", False)
+
+
+def test_f1_lists_the_shortcuts_and_the_theme_can_be_chosen(window):
+    window.menus.commands["Dark"].trigger()
+    window.settle()
+    assert window.explore.stage.frame.scene.colours is DARK
+    press(window, "F1")
+    (listing,) = dialogs(window, Shortcuts)
+    assert {("Present", "F11"), ("Play or pause", "Space")} <= set(listing.rows)
