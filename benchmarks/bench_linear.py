@@ -83,7 +83,9 @@ def descent(data: Dataset) -> Iterator[Row]:
                 run_blocks(lambda part: parts[part].dot(parts[part]), CORES)
 
     bgd = partial(train, step_size=0.01, iterations=count)
-    ours, read, peer = np.divide(race(partial(bgd, problem), read_once, plain_numpy), count)
+    # NumPy goes last, since its threads spin on for a while and would slow whatever came next.
+    times = race(partial(bgd, problem), read_once, turns=5) + race(plain_numpy, warm=False)
+    ours, read, peer = np.divide(times, count)
     yield Row("BGD iteration, pedestrians", ours, peer, "NumPy float64", at_least=3)
     yield Row("BGD iteration, pedestrians", ours, read, "reading the matrix", at_least=1 / 1.3)
 
