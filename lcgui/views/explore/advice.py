@@ -19,7 +19,7 @@ class Advice(QFrame):
         self._state, self._session = state, session
         self.diagnosis: Diagnosis | None = None
         self.sentence = label(wrap=True)
-        self.remedy = button("", "Change the setting, and train again.", self._apply)
+        self.remedy = button("Remedy", "Change the setting, and train again.", self._apply)
         set_role(self, "notice")
         column(self.sentence, row(self.remedy, None), on=self, spacing=4, margin=7)
         self._lane = Lane(self)

@@ -1,6 +1,6 @@
 """The classes: their markers, names and sizes. The chosen one is what the tools add."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from lcgui.core import edits
 from lcgui.core.errors import LcguiError
@@ -23,9 +23,10 @@ class Classes(QWidget):
             TextTable.EditTrigger.DoubleClicked | TextTable.EditTrigger.EditKeyPressed
         )
         self.table.setMinimumHeight(72)
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.table.selectionModel().currentRowChanged.connect(lambda index: self._pick(index.row()))
         self.table.typed.connect(self._rename)
-        column(label("Classes", "heading"), self.table, on=self, spacing=2)
+        column(label("Classes", "heading"), (self.table, 1), on=self, spacing=2)
         self._refreshing = False
         state.changed.connect(self._refresh)
         state.class_picked.connect(self._refresh)

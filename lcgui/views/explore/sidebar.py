@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
 from lcgui.core.params import Param
 from lcgui.opener import Opener
@@ -60,7 +61,19 @@ class Sidebar(QFrame):
             "buttons": group(row(self.fit, self.clear, spacing=6)),
         }
         parts = [(part, int(name == "classes")) for name, part in self._parts.items()]
-        self._column = column(*parts, None, on=self, margin=9)
+        content, scroller = (
+            QWidget(),
+            QScrollArea(),
+        )  # on a low screen it scrolls, and nothing is cut
+        self._column = column(*parts, None, on=content, margin=8, spacing=7)
+        scroller.setWidget(content)
+        content.setAutoFillBackground(False)
+        scroller.viewport().setAutoFillBackground(False)
+        scroller.setWidgetResizable(True)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        column(scroller, on=self, margin=1)
         for signal in (state.changed, state.view_changed, state.presenting_changed, look.changed):
             signal.connect(self._refresh)
         self._refresh()

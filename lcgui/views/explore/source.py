@@ -6,10 +6,10 @@ from lcgui.core.dataset import Dataset
 from lcgui.opener import Opener
 from lcgui.state import State
 from lcgui.theme import look
+from lcgui.views.features import FeatureSwitch
 from lcgui.widgets.basic import (
     Choice,
     ElidedLabel,
-    Segmented,
     button,
     column,
     described,
@@ -34,12 +34,7 @@ class Source(QWidget):
         self.columns = button(
             "Columns…", "Choose the label, and the columns in use.", opener.choose_columns
         )
-        self.features = Segmented(
-            "features",
-            {"pixels": "Pixels", "hog": "HOG"},
-            {"pixels": "Each pixel's value.", "hog": "Histograms of the directions of edges."},
-        )
-        self.features.chosen.connect(self._switch)
+        self.features = FeatureSwitch(state, opener)
         self.across = Choice("Horizontal axis", "What the canvas shows from left to right.")
         self.up = Choice("Vertical axis", "What the canvas shows from bottom to top.")
         self.across.chosen.connect(lambda feature: self._choose_axis(0, feature))
@@ -50,9 +45,6 @@ class Source(QWidget):
         for signal in (state.changed, state.view_changed, look.changed):
             signal.connect(self._refresh)
         self._refresh()
-
-    def _switch(self, features: str) -> None:
-        self._opener.switch_features(features)
 
     def _choose_axis(self, axis: int, feature: int | None) -> None:
         if feature is None:
@@ -70,14 +62,12 @@ class Source(QWidget):
             self._data = None
             return
         self.columns.setVisible(self._opener.table_source is not None)
-        self.features.show_value(data.layout.kind)
-        self.notes.setFixedHeight(look.px(96))
+        self.notes.setFixedHeight(look.px(40 if self._state.document.planar else 120))
         if data is not self._data:
             self._data = data
             self.name.show_text(data.name)
             self.notes.setPlainText("\n".join(data.notes))
             self.notes.setVisible(bool(data.notes))
-            self.features.setVisible(data.images is not None)
             choosable = data.features > 2 and data.images is None
             self._axes.setVisible(choosable)
             names = dict(enumerate(data.feature_names[:MOST_AXES_LISTED])) if choosable else {}

@@ -10,14 +10,14 @@ from lcgui.state import State
 from lcgui.theme import look
 from lcgui.views.canvas.stage import Stage
 from lcgui.views.canvas.widget import Canvas
+from lcgui.views.controls import ModelControls
 from lcgui.views.explore.advice import Advice
-from lcgui.views.explore.controls import ModelControls
 from lcgui.views.explore.curves import Curves
 from lcgui.views.explore.sidebar import Sidebar
 from lcgui.views.explore.surface import Surface
-from lcgui.views.explore.transport import Transport
 from lcgui.views.explore.weights import Weights
 from lcgui.views.explore.why import Why
+from lcgui.views.transport import Transport
 from lcgui.widgets.basic import Segmented, card, row
 
 PANELS = {
