@@ -45,7 +45,8 @@ class Opener(QObject):
 
         def failed(error: LcguiError) -> None:
             if isinstance(error, formats.AmbiguousLabelError):
-                self.columns_wanted.emit(source, chosen, "More than one column could be the label.")
+                why = f"Which is the label: {' or '.join(error.candidates[:4])}?"
+                self.columns_wanted.emit(source, chosen, why if error.candidates else str(error))
             else:
                 self.failed.emit(str(error))
 

@@ -72,6 +72,7 @@ class MainWindow(QWidget):
         parts = (self._header, self.lesson_bar, self.lesson_editor, (self._stack, 1), footer)
         column(*parts, on=self, spacing=5).setContentsMargins(8, 5, 8, 5)
 
+        self.setMinimumSize(900, 560)  # explicit, so that no panel can push it past the screen
         self.setAcceptDrops(True)
         self.explore.canvas.setFocus()
         self._closing = False

@@ -57,6 +57,10 @@ class _Axis(pg.AxisItem):
             return values.astype(np.float64)
         return np.log10(np.maximum(values, 0.5 if self.whole else 1e-300))
 
+    def boundingRect(self) -> QRectF:
+        """With room for the labels at both ends, which pyqtgraph would otherwise leave out."""
+        return super().boundingRect().adjusted(-20, -20, 20, 20)
+
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         most = size / look.px(62 if self.orientation == "bottom" else 24)
         if not self.log:
@@ -180,7 +184,7 @@ class Plot(QWidget):
         self.view.setStyleSheet("background: transparent")
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.view.setMinimumHeight(60)
+        self.view.setMinimumHeight(44)
         self.view.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._marker, self._cursor = pg.InfiniteLine(), pg.InfiniteLine()
         self._dots = pg.ScatterPlotItem(pen=None, antialias=True)
@@ -319,7 +323,7 @@ class Plot(QWidget):
             axis.setPen(look.colours.edge)
             axis.setTickPen(look.colours.muted)
             axis.setTextPen(look.colours.muted)
-            axis.setStyle(tickFont=font, hideOverlappingLabels=look.px(20), tickTextOffset=4)
+            axis.setStyle(tickFont=font, tickTextOffset=4)
         self._axes["left"].setWidth(look.px(38))
         self._axes["bottom"].setHeight(look.px(19))
         self._marker.setPen(pg.mkPen(look.colours.ink, width=look.scale))

@@ -11,8 +11,6 @@ from lcgui.jobs import Lane
 from lcgui.views.inspect.workspace import PAGES
 
 # The offscreen platform says this of any window with a layout.
-pytestmark = pytest.mark.qt_log_ignore(".*propagateSizeHints")
-
 LEFT = Qt.MouseButton.LeftButton
 
 

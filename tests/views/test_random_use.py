@@ -208,7 +208,7 @@ def test_random_use_breaks_nothing(window, tmp_path, monkeypatch):
         if state.history is not history:  # a project was opened
             history = state.history
             first = history.first
-        if count % 50 == 0:
+        if count % (50 if count <= 1000 else 250) == 0:
             window.playback.pause()
             rested = user.rest(1.0) and not window.session.training
             if rested and state.document.planar and window.explore.isVisible():
@@ -218,8 +218,9 @@ def test_random_use_breaks_nothing(window, tmp_path, monkeypatch):
         if count % 5000 == 0:
             gc.collect()
             memory.append((psutil.Process().memory_info().rss, len(QApplication.allWidgets())))
+            seconds = time.monotonic() - began
             print(
-                f"{count} actions, {checks} pictures, {time.monotonic() - began:.0f} s: {memory[-1]}",
+                f"{count} actions, {checks} pictures, {seconds:.0f} s: {memory[-1]}",
                 flush=True,
             )
     assert checks

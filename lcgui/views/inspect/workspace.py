@@ -11,14 +11,15 @@ from lcgui.playback import Playback
 from lcgui.session import Session
 from lcgui.state import State
 from lcgui.theme import look
-from lcgui.views.explore.controls import ModelControls
-from lcgui.views.explore.transport import Transport
+from lcgui.views.controls import ModelControls
+from lcgui.views.features import FeatureSwitch
 from lcgui.views.inspect.gap import GapPanel
 from lcgui.views.inspect.mistakes import MistakesPanel
 from lcgui.views.inspect.neighbours import NeighboursPanel
 from lcgui.views.inspect.picker import Picker
 from lcgui.views.inspect.sample import SamplePanel
 from lcgui.views.inspect.templates import TemplatesPanel
+from lcgui.views.transport import Transport
 from lcgui.widgets.basic import Segmented, card, column, row
 
 PAGES = {
@@ -42,12 +43,7 @@ class InspectWorkspace(QWidget):
             {key: tip for key, (_, tip) in PAGES.items()},
         )
         self.tabs.chosen.connect(lambda page: state.look(page=page))
-        self.features = Segmented(
-            "features",
-            {"pixels": "Pixels", "hog": "HOG"},
-            {"pixels": "Each pixel's value.", "hog": "Histograms of the directions of edges."},
-        )
-        self.features.chosen.connect(opener.switch_features)
+        self.features = FeatureSwitch(state, opener)
         self.neighbours = NeighboursPanel(state, session, self.picker)
         self.templates = TemplatesPanel(state, session, self.picker)
         self.mistakes = MistakesPanel(state, session, self.picker)
@@ -72,13 +68,11 @@ class InspectWorkspace(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        view, data = self._state.view, self._state.document.data
+        view = self._state.view
         page = view.page if view.page in PAGES else next(iter(PAGES))
         self.tabs.show_value(page)
         self._pages.setCurrentIndex(list(PAGES).index(page))
         self.transport.setVisible(page != "gap" or not self._state.presenting)  # short of room
-        self.features.show_value(data.layout.kind)
-        self.features.setVisible(data.images is not None)
         self._model_card.setVisible(self.controls.isVisibleTo(self._model_card))
         least = look.px(310 if self._state.presenting else 360)
         self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))
