@@ -1,5 +1,7 @@
 """The command line. Nothing heavier than argparse loads until a command runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -7,22 +9,25 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from lcgui.cli.arguments import COMMANDS, parser
+from lcgui.cli.interrupts import INTERRUPTED, prompt_interrupts
 from lcgui.cli.output import warn
 from lcgui.core.errors import LcguiError
 
 __all__ = ["COMMANDS", "run"]
 
-BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+BAD_INPUT, PIPE_CLOSED = 2, 141
 
 
 def run(argv: Sequence[str]) -> int:
     """Carry out a command, and return the exit status."""
+    atexit.register(gc.freeze)  # collecting numba's objects on the way out takes 0.2 s
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
             args = parser().parse_args(argv)
-            import_module(f"{__name__}.{args.command}").run(args)
+            with prompt_interrupts():
+                import_module(f"{__name__}.{args.command}").run(args)
         finally:
             sys.stdout.flush()
     except SystemExit as end:  # --help and --version

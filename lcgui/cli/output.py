@@ -83,6 +83,7 @@ def progress_bar() -> Iterator[Callable[[Progress], None]]:
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=False,
+        redirect_stderr=False,
     )
     row = bar.add_task("", total=None)
 

@@ -22,7 +22,7 @@ def _weighed(better: Cell, worse: Cell) -> str:
         return "It does not hold on both halves, so it may be chance."
     spread = max(np.ptp(np.nan_to_num(cell.values("f1"))) for cell in (better, worse))
     if gaps.mean() < spread:
-        return f"It holds on both halves, but they differ by more than that ({spread:.3f})."
+        return f"It holds on both halves, but is less than the gap between them ({spread:.3f})."
     return "It holds on both halves."
 
 

@@ -1,18 +1,23 @@
 """Runs that the user has kept: the document behind each, and what came of it."""
 
+import math
+import time
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from lcgui.core import evaluation, scores, settings_text, sources
+from lcgui.core import evaluation, models, scores, settings_text, sources
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.evaluation import Evaluation
 from lcgui.core.params import Settings
 from lcgui.core.run import Run, Status
-from lcgui.core.tasks import Task
+from lcgui.core.tasks import Progress, Task
+
+_RETIMING_SECONDS = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +64,8 @@ def keep(document: Document, run: Run) -> Task[Kept]:
     problem = run.problem
     held_out = len(problem.validation) > 0
     rows = problem.validation if held_out else problem.train
+    seconds = yield from _training_seconds(run)
+    run.model.judge(problem.data.X[rows[:1]])  # so that loading a kernel is not timed
     scored = yield from evaluation.evaluate(run.model, problem.data, rows, problem.positive)
     curves = {name: np.array(curve, float) for name, curve in run.curves.items()}
     result = Result(
@@ -67,11 +74,23 @@ def keep(document: Document, run: Run) -> Task[Kept]:
         curves,
         run.status,
         run.message,
-        run.seconds,
+        seconds,
         scored,
         held_out,
     )
     return Kept(document, result)
+
+
+def _training_seconds(run: Run) -> Task[float]:
+    """A run's own time includes its curves and any compiling, which dwarf a quick fit."""
+    patience = math.inf if run.settings.model == "knn" else _RETIMING_SECONDS
+    began = time.perf_counter()
+    with closing(models.train(run.problem, run.settings, curves=False)) as training:
+        for _ in training:
+            if time.perf_counter() - began > patience:
+                return run.seconds
+            yield Progress(0, 0, "Timing the run")
+    return time.perf_counter() - began
 
 
 def final_test(run: Kept) -> Task[evaluation.FinalTest]:

@@ -8,7 +8,7 @@ from lcgui.core.cells import Cell
 
 WIDTH, HEIGHT = 300, 200
 LEFT, RIGHT, TOP, BOTTOM = 42, 292, 10, 160
-_STEPS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25)
+_STEPS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def charts(series: Mapping[str, Sequence[Cell]], names: Sequence[str]) -> list[C
         for value in cell.values(name).tolist()
         if not math.isnan(value)
     ] or [0, 1]
-    step = next(step for step in _STEPS if max(values) - min(values) <= 4 * step)
+    step = next(step for step in _STEPS if max(values) - min(values) <= 5 * step)
     last = max(math.ceil(max(values) / step - 1e-9), 1)
     first = min(math.floor(min(values) / step + 1e-9), last - 1)
     count = max(map(len, series.values()))

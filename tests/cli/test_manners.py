@@ -94,7 +94,10 @@ def test_a_closed_pipe_gives_no_traceback(moons):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_ctrl_c_stops_and_leaves_no_file(moons):
+@pytest.mark.parametrize("compiling", [False, True])
+def test_ctrl_c_stops_and_leaves_no_file(moons, compiling, monkeypatch, tmp_path_factory):
+    if compiling:
+        monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path_factory.mktemp("empty_cache")))
     endless = ["--rounds", "10000", "--iterations", "1000000", "--solver", "sgd", "--k", "1"]
     command = [*PROGRAM, "train", moons, "--model", "boosted", *endless, "--save", "m"]
     with subprocess.Popen(

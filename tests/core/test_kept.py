@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from lcgui.core import kept, models
+from lcgui.core import kept, models, project
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.presets import Recipe
@@ -23,6 +23,20 @@ def test_a_kept_run_has_the_score_that_its_curve_showed(model, share, column):
     step = run.at(document.settings.k) if model == "knn" else -1
     assert held.result.evaluation.scores["f1"] == pytest.approx(run.curves["f1"][step, column])
     assert held.result.held_out == (column == VALIDATION)
+
+
+def test_training_time_leaves_out_the_curves():
+    document = Document.example(Recipe())
+    run, _ = keep(document)
+    assert finish(kept.keep(document, replace(run, seconds=1e6))).result.seconds < 1e6
+
+
+def test_kept_runs_come_back_from_a_project_still_comparable(tmp_path):
+    document = Document.example(Recipe())
+    _, held = keep(document)
+    finish(project.save(project.Project(document, kept=(held,)), tmp_path / "a.lcgui"))
+    opened = finish(project.load(tmp_path / "a.lcgui"))
+    assert kept.table(opened.kept, opened.document) == kept.table([held], document)
 
 
 def test_runs_on_another_split_are_marked():
