@@ -3,13 +3,18 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench screenshots system
+.PHONY: run test test-oldest lint bench screenshots system
 
 run: $(VENV)/.run | system
 	$(BIN)/python app.py
 
 test: $(VENV)/.test | system
 	$(BIN)/python -m pytest -n auto --maxprocesses 4
+
+test-oldest:
+	mkdir -p .venv-oldest
+	$(PYTHON) scripts/oldest.py > .venv-oldest/constraints.txt
+	PIP_CONSTRAINT=.venv-oldest/constraints.txt $(MAKE) test VENV=.venv-oldest
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
@@ -19,8 +24,8 @@ lint: $(VENV)/.lint
 bench: $(VENV)/.bench | system
 	$(BIN)/python -m benchmarks $(ONLY)
 
-screenshots: $(VENV)/.run | system
-	$(BIN)/python scripts/screenshots.py
+screenshots: $(VENV)/.bench | system
+	$(BIN)/python -m scripts.screenshots
 
 system:
 	@PYTHON=$(PYTHON) sh scripts/system-packages.sh

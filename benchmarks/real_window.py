@@ -86,6 +86,12 @@ class Driver:
         )  # fmt: skip
         self.app.sendEvent(widget, event)
 
+    def press(self, name: str) -> None:
+        from PySide6.QtWidgets import QAbstractButton
+
+        buttons = self.window.findChildren(QAbstractButton)
+        next(each for each in buttons if each.isVisible() and each.text() == name).click()
+
     def drag(self, widget: Any, path: list[tuple[float, float]]) -> float:
         """The median time from a mouse move to the painted regions that it causes."""
         self.mouse(widget, "ButtonPress", *path[0])

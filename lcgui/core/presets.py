@@ -102,7 +102,7 @@ class Preset:
 
 PRESETS = {
     "blobs": Preset("Blobs", _ring_of(3, 0.45)),
-    "five": Preset("Five overlapping", _ring_of(5, 0.52)),
+    "five": Preset("Five classes", _ring_of(5, 0.52)),
     "moons": Preset("Moons", _moons),
     "circles": Preset("Circles", _circles),
     "spiral": Preset("Spiral", _spiral),

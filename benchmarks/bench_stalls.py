@@ -1,0 +1,62 @@
+"""The longest that any action keeps the GUI thread from its events, at full size."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks.harness import Row, full_size_pedestrians, public_data
+from benchmarks.real_window import Driver, screen
+from lcgui.core.presets import Recipe
+from lcgui.theme import look
+
+MOST = 0.1
+
+
+def actions(driver: Driver, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
+    window, state = driver.window, driver.state
+    exporting, canvas = window.exporting, driver.canvas
+    yield "make 100,000 points", partial(window.opener.example, Recipe("five", 100_000))
+    yield "save 100,000 points", partial(window.keeper.save, folder / "points.lcgui")
+    yield "reopen them", partial(window.keeper.open, folder / "points.lcgui")
+    yield "export them as CSV", partial(exporting.write_points, folder / "points.csv")
+    yield "export the canvas as PNG", partial(exporting.write_figure, canvas, folder / "c.png")
+    yield "export the canvas as SVG", partial(exporting.write_figure, canvas, folder / "c.svg")
+    plot = window.explore.curves.lower
+    yield "export a plot", partial(exporting.write_figure, plot, folder / "p.png")
+    yield "train softmax on them", partial(state.tune, model="softmax", iterations=200)
+    yield "export the run as GIF", partial(exporting.write_animation, folder / "run.gif")
+    yield "switch the theme", partial(look.choose, "dark")
+
+    state.tune(model="logistic", iterations=800)
+    table = full_size_pedestrians() / "all_train_data"
+    yield "open 13,660 × 2,330, and train", partial(window.filing.open, table)
+    yield "final test", window.judge.final_test
+    driver.press("Close")
+    yield "keep the run", window.judge.keep
+    yield "save the project", partial(window.keeper.save, folder / "big.lcgui")
+    yield "open Compare", partial(state.look, workspace="compare", page="runs")
+    yield "open the sweep", partial(state.look, page="sweep")
+    yield "sweep", partial(driver.press, "Run sweep")
+    yield (
+        "kNN on 13,660 × 2,330",
+        lambda: (state.look(workspace="explore"), state.tune(model="knn")),
+    )
+    state.tune(model="softmax", iterations=100)
+    yield (
+        "open the CIFAR sample",
+        partial(window.filing.open, public_data() / "cifar10" / "train.npz"),
+    )
+    yield "open Inspect", partial(state.look, workspace="inspect", page="templates")
+    yield "open the mistakes", partial(state.look, page="mistakes")
+    yield "open 3,801 pictures", partial(window.filing.open, public_data() / "pedestrians")
+    yield "switch to HOG", partial(window.opener.switch_features, "hog")
+    yield "present", partial(state.present, True)
+
+
+def run() -> Iterator[Row]:
+    with screen(), tempfile.TemporaryDirectory() as folder:
+        driver = Driver()
+        for name, action in actions(driver, Path(folder)):
+            yield Row(f"Longest stall: {name}", driver.longest_stall(action), at_most=MOST)
+        driver.close()

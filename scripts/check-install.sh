@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Installs the wheel, and then the git URL, outside the checkout. Runs the commands and the window.
+set -euo pipefail
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+place=$(mktemp -d)
+trap 'rm -rf "$place"' EXIT
+cd "$place"
+export XDG_CONFIG_HOME=$place XDG_STATE_HOME=$place XDG_CACHE_HOME=$place/cache PIP_DISABLE_PIP_VERSION_CHECK=1
+unset QT_QPA_PLATFORM WAYLAND_DISPLAY
+
+"${PYTHON:-python3}" -m venv venv
+PATH=$place/venv/bin:$PATH
+pip wheel --quiet --no-deps --wheel-dir dist "$checkout"
+pip install --quiet dist/lcgui-*.whl
+
+lcgui --version
+printf 'x,y,class\n0,0,a\n0,1,a\n1,0,a\n5,5,b\n5,6,b\n6,5,b\n' > points.csv
+lcgui train points.csv --k 1 --validation 0 --json | grep -E '"accuracy": 1'
+lcgui plot points.csv --k 1 -o regions.png
+test -s regions.png
+
+lesson=$(find venv -path '*/lcgui/resources/lessons/01*')
+xvfb-run --auto-servernum --server-args='-screen 0 1280x720x24' timeout 120 bash -ec '
+    lcgui "$1" 2> errors.txt &
+    window=$(xdotool search --sync --onlyvisible --name "^Nearest neighbour.*lcgui")
+    xdotool windowfocus --sync "$window" mousemove 500 400 click 1 sleep 1 key ctrl+q
+    wait $!
+' _ "$lesson" || { cat errors.txt; exit 1; }
+if grep Traceback -A 30 errors.txt; then exit 1; fi
+
+pip install --quiet --no-deps --force-reinstall "git+file://$checkout"
+lcgui info points.csv --json | grep '"samples": 6'
+echo "The wheel and the git URL both install and run."
