@@ -6,10 +6,7 @@ from lcgui.core import scores, settings_text
 from lcgui.core.document import Document
 from lcgui.core.params import Settings
 from lcgui.core.run import TRAIN, VALIDATION, Run
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+from lcgui.core.words import counted
 
 
 def contrast(settings: Settings, other: Settings) -> str:

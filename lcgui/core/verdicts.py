@@ -8,6 +8,7 @@ import numpy as np
 
 from lcgui.core.params import Settings
 from lcgui.core.run import Run, Status
+from lcgui.core.words import counted
 
 
 class Verdict(NamedTuple):
@@ -29,10 +30,6 @@ def verdict_at(run: Run, step: int) -> Verdict:
     if isinstance(run, JudgedRun):
         return run.verdict_at(step)
     return Verdict(run.status, run.message)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def diverged(iteration: int, settings: Settings, step: float) -> Verdict:
