@@ -12,7 +12,8 @@ def run(args: Namespace) -> None:
     inputs.check_output(args.output, args.path, args.saved)
     saved = saved_models.load(args.saved)
     about = saved.description
-    data = wait(formats.read(args.path, about.options, about.layout, labelled=False))
+    path = inputs.own_test(args.path) or args.path
+    data = wait(formats.read(path, about.options, about.layout, labelled=False))
     evaluation.check_features(data, about.features)
     codes = wait(evaluation.predict(saved.model, data.X)).tolist()
     labels = [about.classes[code] for code in codes]

@@ -48,7 +48,7 @@ def save(path: str | Path, run: Run) -> None:
     description = Description(
         FORMAT, VERSION, run.settings, data.classes, data.features, data.layout, data.options
     )
-    arrays = run.model.arrays()  # type: ignore[attr-defined]
+    arrays = run.model.arrays()
     limits.check_bytes("The model", sum(np.asarray(array).nbytes for array in arrays.values()))
     with files.replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_DESCRIPTION), msgspec.json.encode(description))

@@ -33,7 +33,7 @@ class Chosen:
     cell: Cell
     evaluation: Evaluation
     remark: str
-    """Why the final run is not to be trusted, if it is not."""
+    """Why the result is not to be trusted, if it is not."""
 
     @property
     def counts(self) -> dict[str, int]:
@@ -172,6 +172,8 @@ def study(
         what = f"Final test: {trial.title}"
         model, remark = yield from clock.stage(_fit(whole, trial), 2 * trial.passes(samples), what)
         scoring = evaluation.evaluate(model, tested, test_rows, whole.positive)
+        if not remark and cells[trial].remark:
+            remark = f"In cross-validation: {cells[trial].message}"
         chosen[name] = Chosen(
             trial, cells[trial], (yield from clock.stage(scoring, 0, what)), remark
         )

@@ -181,7 +181,9 @@ class StudyPage(JobPage):
             ],
         )
         self.final.hug_rows()
-        self.verdict.setText(findings.of_final_test(result)[-1])
+        doubts = [chosen.remark for chosen in result.chosen.values() if chosen.remark]
+        self.verdict.setText(doubts[0] if doubts else findings.of_final_test(result)[-1])
+        set_role(self.verdict, "warning" if doubts else "")
 
     def _choose_report(self) -> None:
         choose_target(self, "Save the report", "report", {"html": "Web page"}, self.write_report)

@@ -1,15 +1,13 @@
 """Compare's four pages, and the bar that turns between them."""
 
+from importlib import import_module
+
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lcgui.core.phrases import counted
 from lcgui.session import Session
 from lcgui.state import State
 from lcgui.views.compare.page import Page
-from lcgui.views.compare.runs import RunsPage
-from lcgui.views.compare.study import StudyPage
-from lcgui.views.compare.sweep import SweepPage
-from lcgui.views.compare.ways import WaysPage
 from lcgui.widgets.basic import Segmented, button, column, label, row, set_role
 
 _TITLES = {"runs": "Kept runs", "sweep": "Sweep", "four_ways": "Four ways", "study": "Study"}
@@ -41,9 +39,11 @@ class CompareWorkspace(QWidget):
         return self._pages[self.tabs.value]
 
     def _build(self, name: str) -> Page:
-        if name == "runs":
-            return RunsPage(self._state, self._session)
-        return {"sweep": SweepPage, "four_ways": WaysPage, "study": StudyPage}[name](self._state)
+        """Imported and built on first use, so that no one step holds up the window."""
+        kind = getattr(
+            import_module(f"{__package__}.{name}"), name.title().replace("_", "") + "Page"
+        )
+        return kind(self._state, self._session) if name == "runs" else kind(self._state)
 
     def _refresh(self) -> None:
         state = self._state

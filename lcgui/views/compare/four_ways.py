@@ -73,7 +73,7 @@ class WayCard(QFrame):
         self._moral.setFixedHeight(2 * self._moral.fontMetrics().lineSpacing() + 2)
 
 
-class WaysPage(JobPage):
+class FourWaysPage(JobPage):
     file_name = "four ways"
 
     def __init__(self, state: State) -> None:
