@@ -25,7 +25,7 @@ _TRAINING, _TEST, _UNTOUCHED, _FOLDS = range(4)
 
 WAYS = {
     "On training data": "Rewards memorising: the most flexible model wins.",
-    "On test data": "The test set made the choice, so its score is too kind.",
+    "On test data": "The test set made the choice, so it tends to flatter.",
     "On a validation split": "The test set is scored once, so its score is honest.",
     "By cross-validation": "As honest, and the choice depends less on luck.",
 }

@@ -68,8 +68,6 @@ class StudyPage(JobPage):
             self.standardise,
             None,
             self.note,
-            self.save,
-            self.browse,
             self.go,
             margin=12,
         )
@@ -80,7 +78,8 @@ class StudyPage(JobPage):
         ]
         self.final = TextTable("Final test", "The best of each model, trained on all the data.")
         self.verdict = label(wrap=True)
-        last = card(label("6. The final test", "strong"), self.final, self.verdict, None, spacing=4)
+        heading = row(label("6. The final test", "strong"), None, self.save, self.browse)
+        last = card(heading, self.final, self.verdict, None, spacing=4)
         self.hint, self._results, self._figures = hint(), QWidget(), QStackedWidget()
         grid = QGridLayout(self._results)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -131,8 +130,9 @@ class StudyPage(JobPage):
         self._controls.setFixedWidth(look.px(220))
         self._controls.setVisible(not (self._state.presenting and result and not note))
         self.example.setVisible(not self.go.isEnabled())
-        self.save.setVisible(result is not None)
-        self.browse.setVisible(self._saved is not None and self._saved[0] is result)
+        saved = self._saved is not None and self._saved[0] is result and self._saved[1].exists()
+        self.save.setVisible(not saved)
+        self.browse.setVisible(saved)
         self.note.setText(" ".join([note, *result.notes]).strip() if result else "")
         if result and result.data is not self._state.document.data:
             self.note.setText(f"These results are for the earlier data, {result.data.name}.")
@@ -160,6 +160,7 @@ class StudyPage(JobPage):
                     np.array([cell.mean("f1") for cell in cells]),
                     series_colour(at),
                     name,
+                    dashed=at == 1,  # series can coincide
                     dots=True,
                 )
                 for at, (name, cells) in enumerate(result.series(experiment).items())
