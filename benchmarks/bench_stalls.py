@@ -22,7 +22,7 @@ def actions(driver: Driver, folder: Path) -> Iterator[tuple[str, Callable[[], ob
     yield "export them as CSV", partial(exporting.write_points, folder / "points.csv")
     yield "export the canvas as PNG", partial(exporting.write_figure, canvas, folder / "c.png")
     yield "export the canvas as SVG", partial(exporting.write_figure, canvas, folder / "c.svg")
-    plot = window.explore.curves.lower
+    plot = window.explore.curves.bottom
     yield "export a plot", partial(exporting.write_figure, plot, folder / "p.png")
     yield "train softmax on them", partial(state.tune, model="softmax", iterations=200)
     yield "export the run as GIF", partial(exporting.write_animation, folder / "run.gif")

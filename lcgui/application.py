@@ -20,6 +20,7 @@ from lcgui.window import MainWindow
 
 SWITCH_SECONDS = 0.0005
 """How long a worker may keep the GIL from the GUI thread. Python's 5 ms would stutter a drag."""
+_collectors: list[GarbageCollector] = []
 
 
 def _explain_abort(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:
@@ -43,7 +44,7 @@ def start() -> tuple[QApplication, MainWindow]:
     look.choose(preferences.theme())
     window = MainWindow()
     # Left to itself, the cycle collector may run on a worker and free a Qt object there.
-    window.collector = GarbageCollector(interval=0.5)  # type: ignore[attr-defined]
+    _collectors.append(GarbageCollector(interval=0.5))
     sys.excepthook = CrashReporter(window).report
     room = app.primaryScreen().availableGeometry()
     window.resize(min(1440, room.width()), min(880, room.height()))

@@ -159,7 +159,7 @@ def _plotting(document: Document, view: View, size: Size, path: Path) -> Task[Pa
         wrong = yield from mistakes(fitted[-1], document)
     elif view.probe is not None:
         point = np.array(view.probe)
-        probes = [model and explain(model, point, data.class_names, 0) for model in fitted]
+        probes = [explain(model, point, data.class_names, 0) if model else None for model in fitted]
     ratio = max(max(size) / 800, 1)  # type and markers grow with the picture
     logical = (round(size[0] / ratio), round(size[1] / ratio))
     window = view.window or plane.first_window()

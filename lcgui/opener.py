@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
@@ -68,14 +69,14 @@ class Opener(QObject):
         if (source := self.table_source) is not None:
             self.columns_wanted.emit(source, self._state.document.data.options, "")
 
-    def switch_features(self, features: str) -> None:
+    def switch_features(self, features: Literal["pixels", "hog"]) -> None:
         """Between pixels and HOG. The split stays, so that the two can be compared."""
         document = self._state.document
 
         def work() -> Task[Dataset]:
             from lcgui.core import pictures
 
-            return (yield from pictures.with_features(document.data, features))  # type: ignore[arg-type]
+            return (yield from pictures.with_features(document.data, features))
 
         def done(data: Dataset) -> None:
             now = self._state.document

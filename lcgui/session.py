@@ -109,10 +109,10 @@ class Session(QObject):
         same_problem = self.problem is not None and document.same_problem(before)
         if same_problem and settings == old:
             return
-        if not same_problem:
+        if self.problem is None or not same_problem:
             self.problem = (replace(document, start=None) if self._held else document).problem()
         was_finished, self.finished, self.settings = self.finished, False, settings
-        if not len(self.problem.train):  # type: ignore[union-attr]
+        if not len(self.problem.train):
             self._refuse(LcguiError("Click on the canvas to add training points."))
         elif (
             same_problem
@@ -128,7 +128,7 @@ class Session(QObject):
             self._restart()
 
     def _restart(self) -> None:
-        assert self.settings is not None
+        assert self.problem is not None and self.settings is not None
         if self.settings.model != "knn":
             self._train()
             return
@@ -162,6 +162,7 @@ class Session(QObject):
             self._later.start()
 
     def _train(self) -> None:
+        assert self.problem is not None and self.settings is not None
         work = partial(models.train, self.problem, self.settings)
         self._training.submit(work, self._arrive, self._advance, self._refuse)
 

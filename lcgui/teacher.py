@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -62,10 +63,10 @@ class Teacher(QObject):
             self.lesson = replace(self.lesson, title=title)
             self.changed.emit()
 
-    def caption(self, **texts: str) -> None:
+    def caption(self, **texts: Any) -> None:
         """Set this step's `say` or `ask`."""
         if step := self.step:
-            self._splice(self.index, 1, replace(step, **texts))  # type: ignore[arg-type]
+            self._splice(self.index, 1, replace(step, **texts))
 
     def limit_controls(self, controls: tuple[str, ...] | None) -> None:
         if step := self.step:

@@ -112,6 +112,11 @@ def _palette(colours: Colours) -> QPalette:
     return palette
 
 
+def rgb(colour: QColor | str) -> tuple[int, int, int]:
+    colour = QColor(colour)
+    return colour.red(), colour.green(), colour.blue()
+
+
 def class_colour(code: int, colours: Colours | None = None) -> QColor:
     colours = colours or look.colours
     if code < len(colours.classes):

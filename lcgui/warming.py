@@ -13,6 +13,8 @@ from pathlib import Path
 import platformdirs
 from PySide6.QtCore import QObject, QProcess, QTimer
 
+from lcgui.core.kernel_cache import SOURCES, edition
+
 DELAY_MS = 2500
 """The first picture's own compile goes first."""
 _PACKAGE = Path(__file__).resolve().parent
@@ -21,8 +23,7 @@ _PROGRAM = "import sys; sys.path.insert(0, sys.argv[1]); import lcgui.core.rehea
 
 def _marker() -> Path:
     """Exists once this installation's kernels have been compiled."""
-    kernels = sorted((_PACKAGE / "core" / "kernels").glob("*.py"))
-    identity = repr([sys.executable, *((str(file), file.stat().st_mtime) for file in kernels)])
+    identity = repr([sys.executable, SOURCES, Path(__file__).stat().st_mtime, edition()])
     name = hashlib.sha256(os.fsencode(identity)).hexdigest()[:16]
     return platformdirs.user_cache_path("lcgui", appauthor=False) / f"compiled-{name}"
 

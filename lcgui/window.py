@@ -1,5 +1,6 @@
 """The window: it makes the state, its controllers and the views, and puts them together."""
 
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -149,8 +150,8 @@ class MainWindow(QWidget):
             if inside and figure is not self.explore.canvas:
                 menu = QMenu(self)
                 menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-                menu.addAction("Copy", lambda figure=figure: self.exporting.copy_figure(figure))
-                menu.addAction("Export…", lambda figure=figure: self.exporting.save_figure(figure))
+                menu.addAction("Copy", partial(self.exporting.copy_figure, figure))
+                menu.addAction("Export…", partial(self.exporting.save_figure, figure))
                 menu.popup(event.globalPos())
                 return
 

@@ -85,6 +85,7 @@ class KNNClassifier(_Probabilities):
     def fit(self, X: Any, y: Any) -> Self:
         settings = Settings(model="knn", **self.get_params())
         self.model_ = knn.fit(self._problem(X, y), settings)
+        self.model_.index.prefer_compiled()
         self.converged_ = True
         return self
 

@@ -1,5 +1,6 @@
 """Why a model predicts what it does at one point of the plane, in actual numbers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +19,7 @@ MOST_TERMS_WRITTEN = 2
 @dataclass(frozen=True)
 class Table:
     header: tuple[str, ...]
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
     codes: list[int]
     """The class that each row is about."""
     bold: tuple[int, ...] = ()

@@ -118,6 +118,7 @@ def _run(fit: Fit, checkpoints: Checkpoints, curves: Curves, verdict: Verdict) -
         curves.first(count),
         *verdict,
         seconds=0.0,
+        shrinking_step=setup.schedule.first if setup.schedule and setup.schedule.shrinks else None,
         verdict_at=lambda step: fit.verdict(step, point_at(step)),
     )
 

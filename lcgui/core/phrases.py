@@ -24,7 +24,7 @@ def data_summary(document: Document) -> str:
     parts = [counted(data.samples, "point" if document.planar else "sample")]
     if not document.planar:
         parts.append(counted(data.features, "feature"))
-    parts.append(counted(np.count_nonzero(data.counts), "class", "classes"))
+    parts.append(counted(int(np.count_nonzero(data.counts)), "class", "classes"))
     return ", ".join(parts)
 
 

@@ -1,7 +1,7 @@
 """A fitted model, and the record of how it came about."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 import numpy as np
@@ -34,6 +34,9 @@ class Model(Protocol):
     def regions(self, grid: Grid, previous: "tuple[Model, Regions] | None" = None) -> Task[Regions]:
         """Predict at each pixel, for two features. What `previous` drew may be reused."""
 
+    def arrays(self) -> dict[str, np.ndarray]:
+        """What its module's `restore` needs, beside the settings."""
+
     def section(self, origin: np.ndarray, basis: np.ndarray) -> "Model | None":
         """The model of two features (u, v) that equals this one at `origin + (u, v) @ basis`.
 
@@ -64,6 +67,8 @@ class Run:
     message: str
     """Why the run ended as it did, and for a bad end which setting to change."""
     seconds: float
+    shrinking_step: float | None = field(default=None, kw_only=True)
+    """Where the SVM's automatic step size starts. No fixed `settings.step_size` would repeat it."""
 
     def at(self, step: int) -> int | None:
         """The index in `steps` and `curves` of a step, or None if it was not reached."""

@@ -1,6 +1,8 @@
 """The model and its settings. Every control comes from `params.PARAMS`, and acts at once."""
 
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
@@ -73,6 +75,8 @@ class ModelControls(QWidget):
         document = state.document
         chosen = document.settings
         used = run.settings if run and run.settings.model == chosen.model else chosen
+        if run and used is run.settings and run.shrinking_step:
+            used = replace(used, step_size=run.shrinking_step)
         wanted = [name for name in PARAMS if state.needs(name)]
         training = document.data.samples - int(document.validates.sum())
         shown = (chosen, used, wanted, training, document.data.features, look.scale)
@@ -87,7 +91,7 @@ class ModelControls(QWidget):
             visible = name in kind.params and name in wanted
             visible &= name != "batch_size" or solver == "sgd"
             enabled = name != "step_size" or solver != "lbfgs"
-            value = solver if name == "solver" else getattr(chosen, name)
+            value: Any = solver if name == "solver" else getattr(chosen, name)
             derived = value is None
             value = getattr(used, name) if derived else value
             for part in (control, self._titles.get(name, control)):

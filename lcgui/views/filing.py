@@ -80,8 +80,9 @@ class Filing(QObject):
         if path.suffix.lower() == SUFFIX:
             self._keeper.save(path, then)
         elif (target := path.with_name(path.name + SUFFIX)).exists():
-            answers = {"Replace": partial(self._keeper.save, target, then), "Cancel": None}
-            ask(self._window, f"{target.name} already exists. Replace it?", answers)
+            replace = partial(self._keeper.save, target, then)
+            text = f"{target.name} already exists."
+            ask(self._window, text, {"Replace it": replace, "Cancel": None}, safe=True)
         else:
             self._keeper.save(target, then)
 
@@ -90,15 +91,15 @@ class Filing(QObject):
         if not self._keeper.unsaved:
             then()
             return
-        answers = {"Save": partial(self.save, then), "Discard": then, "Cancel": None}
-        ask(self._window, "Save your work first?", answers)
+        save = partial(self.save, then)
+        ask(self._window, "Save your work first?", {"Save": save, "Discard": then, "Cancel": None})
 
     def close_lesson(self) -> None:
         self.settle(self._keeper.close_lesson)
 
     def offer_recovery(self) -> None:
         for copy in self._keeper.abandoned()[:1]:
-            answers = {
+            answers: dict[str, Then | None] = {
                 "Recover": partial(self.settle, partial(self._keeper.open, copy)),
                 "Discard": partial(copy.unlink, missing_ok=True),
                 "Later": None,

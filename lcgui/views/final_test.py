@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from lcgui.core import scores, settings_text
 from lcgui.core.evaluation import FinalTest
-from lcgui.core.phrases import counted
+from lcgui.core.words import counted
 from lcgui.theme import look
 from lcgui.widgets.basic import button, card, column, label, row
 from lcgui.widgets.table import TextTable

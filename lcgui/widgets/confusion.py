@@ -110,8 +110,7 @@ class ConfusionMatrix(QWidget):
         """(classes, classes, 3) right answers in the accent colour, wrong ones in the warning's."""
         colours = look.colours
         base, right, wrong = (
-            np.array(QColor(colour).getRgb()[:3])  # type: ignore[index]
-            for colour in (colours.window, colours.accent, colours.warning)
+            np.array(rgb(colour)) for colour in (colours.window, colours.accent, colours.warning)
         )
         share = np.sqrt(self.counts / self.counts.sum(1, keepdims=True).clip(1))[..., None]
         hue = np.where(np.eye(len(self.counts), dtype=bool)[..., None], right, wrong)

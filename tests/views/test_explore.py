@@ -147,7 +147,7 @@ def test_a_slider_retrains_and_leaves_the_previous_run_faint(window):
     window.settle()
     assert window.session.run.settings.lam == 10
     assert window.session.previous is first
-    assert sum(line.faint for line in window.explore.curves.upper.lines) == 2
+    assert sum(line.faint for line in window.explore.curves.top.lines) == 2
     codes, grid = shown_codes(window)
     assert np.array_equal(codes.ravel(), window.session.run.model.predict(grid.points()))
     click(slider, (0, 5))
@@ -160,7 +160,7 @@ def test_reset_step_scrub_and_play(window, qtbot):
     click(transport.reset)
     window.settle()
     assert not window.session.model.weights.any()
-    assert window.explore.curves.upper.read_out[0] == f"training {3 * np.log(2):.3f}"
+    assert window.explore.curves.top.read_out[0] == f"training {3 * np.log(2):.3f}"
     click(transport.step)
     click(transport.step)
     window.settle()
@@ -174,7 +174,7 @@ def test_reset_step_scrub_and_play(window, qtbot):
 
 
 def test_a_click_on_the_plot_sets_k(window):
-    plot = window.explore.curves.upper
+    plot = window.explore.curves.top
     at = plot.view.mapTo(plot, plot.view.mapFromScene(plot.item.vb.mapViewToScene(QPoint(1, 1))))
     click(plot, (at.x(), at.y() + 20))
     assert window.state.document.settings.k == 10

@@ -25,7 +25,8 @@ from lcgui.core.problem import Problem
 from lcgui.core.run import TRAIN, Learner, Run
 from lcgui.core.scores import confusion
 from lcgui.core.tasks import SLICE_SECONDS, Progress, Task
-from lcgui.core.verdicts import RUNNING, JudgedRun, Verdict, counted
+from lcgui.core.verdicts import RUNNING, JudgedRun, Verdict
+from lcgui.core.words import counted
 
 _LEAST_ERROR = 1e-10
 """A perfect round would get an infinite vote, so errors count as this much at least."""

@@ -168,7 +168,7 @@ class _Reader:
         X, codes, classes = source.X, source.codes, source.classes
         if X.ndim != 2 or not X.shape[1] or codes.shape != (len(X),) or codes.dtype.kind != "i":
             raise self.damaged("its samples and their classes do not match")
-        limits.check_size(self._path.name, *X.shape, len(classes))
+        limits.check_size(self._path.name, len(X), X.shape[1], len(classes))
         if not classes or ((codes < 0) | (codes >= len(classes))).any():
             raise self.damaged("a sample has no class")
         data = Dataset(

@@ -21,7 +21,8 @@ def save(project: Project, path: Path) -> Task[Path]:
     """Write the project. If that fails at any point, the previous file stays whole."""
     folder = path.resolve().parent
     steps = project.lesson.steps if project.lesson else ()
-    documents = [project.document, *(each.document for each in (*project.kept, *steps))]  # type: ignore[attr-defined]
+    documents = [project.document, *(run.document for run in project.kept)]
+    documents += [step.document for step in steps]
     sets = list(dict.fromkeys(document.data for document in documents))
     ranks = {id(document.ranks): document.ranks for document in documents}
 

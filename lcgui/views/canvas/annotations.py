@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from lcgui.core.phrases import counted
 from lcgui.core.projection import marks_only_validation
+from lcgui.core.words import counted
 from lcgui.views.canvas import overlays
 from lcgui.views.canvas.scene import Scene
 from lcgui.views.canvas.stage import Stage
@@ -32,7 +32,7 @@ def note(painter: QPainter, scene: Scene, stage: Stage, hint: str) -> None:
         lines.append("No regions: this model's are not true of a plane")
     if scene.wrong is not None:
         which = "validation mistake" if marks_only_validation(document) else "mistake"
-        lines.append(f"Ringed: {counted(np.count_nonzero(scene.wrong), which)}, by all features")
+        lines.append(f"Ringed: {counted(int(scene.wrong.sum()), which)}, by all features")
     painter.setFont(overlays.small_font(painter, scene))
     line = painter.fontMetrics().height() + 9
     top = 6 + line * (2.6 if len(scene.models) > 1 else viewport.width < 520 * scene.scale)

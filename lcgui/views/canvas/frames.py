@@ -11,7 +11,7 @@ from lcgui.core.emphasis import Emphasis, emphasis
 from lcgui.core.grid import Regions
 from lcgui.core.run import Model
 from lcgui.core.tasks import Task
-from lcgui.theme import Colours, class_colour
+from lcgui.theme import Colours, class_colour, rgb
 from lcgui.views.canvas.markers import marker_kinds, sprite
 from lcgui.views.canvas.scene import Scene
 
@@ -48,9 +48,8 @@ class Frame:
 
 @lru_cache(16)
 def _tints(classes: int, colours: Colours, graded: bool) -> np.ndarray:
-    rgb = [class_colour(code, colours).getRgb()[:3] for code in range(classes)]  # type: ignore[index]
-    paper = QColor(colours.surface).getRgb()[:3]  # type: ignore[index]
-    return shading.tint_table(np.array(rgb), np.array(paper), graded)
+    each = [rgb(class_colour(code, colours)) for code in range(classes)]
+    return shading.tint_table(np.array(each), np.array(rgb(colours.surface)), graded)
 
 
 def render(scene: Scene, before: Frame | None = None, most: int = MOST_PAINTED) -> Task[Frame]:

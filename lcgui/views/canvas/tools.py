@@ -10,7 +10,7 @@ import numpy as np
 
 from lcgui.core import edits
 from lcgui.core.linear import LinearModel
-from lcgui.core.lines import with_row
+from lcgui.core.lines import ScoreLine, with_row
 from lcgui.state import State
 from lcgui.views.canvas.frames import Layer
 from lcgui.views.canvas.overlays import arrow
@@ -152,7 +152,7 @@ def _hold_line(
     if not (layer.emphasis.editable and isinstance(model, LinearModel)):
         return None
     viewport, reach = scene.viewport, REACH * scene.scale
-    grips = []
+    grips: list[tuple[float, ScoreLine, np.ndarray | None]] = []
     for line in layer.emphasis.lines:
         tip = arrow(scene, line)[1]
         middle = np.array([viewport.width, viewport.height]) / 2

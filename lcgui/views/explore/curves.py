@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from lcgui.core import scores
@@ -26,9 +26,9 @@ class Curves(QWidget):
         super().__init__()
         self._state, self._session = state, session
         tip = "Hover to read the values; click or drag to go to that step."
-        self.upper, self.lower = Plot("Loss", tip), Plot("Scores", tip)
-        column(self.upper, self.lower, on=self, spacing=6)
-        for plot in (self.upper, self.lower):
+        self.top, self.bottom = Plot("Loss", tip), Plot("Scores", tip)
+        column(self.top, self.bottom, on=self, spacing=6)
+        for plot in (self.top, self.bottom):
             plot.picked.connect(lambda x: playback.seek(round(x)))
             plot.gesture.connect(state.gesture)
         self._drawn: object = None
@@ -47,8 +47,8 @@ class Curves(QWidget):
         self._ask()
 
     def _ask(self) -> None:
-        self.upper.setVisible(self._state.needs("loss"))
-        self.lower.setVisible(self._state.needs("scores"))
+        self.top.setVisible(self._state.needs("loss"))
+        self.bottom.setVisible(self._state.needs("scores"))
         self._stale = True
         if not self._pace.isActive() or self._session.run is None:
             self._catch_up()
@@ -62,7 +62,7 @@ class Curves(QWidget):
         if drawn != self._drawn:
             self._drawn, self._kept_alive = drawn, (run, previous)
             self._draw(run, previous)
-        for plot in (self.upper, self.lower):
+        for plot in (self.top, self.bottom):
             plot.mark(self._session.step)
         if run is not None:
             self._pace.start()
@@ -71,7 +71,7 @@ class Curves(QWidget):
         axis = learner(self._state.document.settings.model).axis
         title = {"k": "Accuracy", "iterations": "Loss", "rounds": "Each round"}[axis]
         if run is None or not len(run.steps) or "f1" not in run.curves:
-            for plot, text in ((self.upper, title), (self.lower, "Scores")):
+            for plot, text in ((self.top, title), (self.bottom, "Scores")):
                 plot.describe(text)
                 plot.show_lines([])
             return
@@ -99,9 +99,9 @@ class Curves(QWidget):
         positive, names = run.problem.positive, run.problem.data.class_names
         whose = "Macro averages" if positive is None else f"Scores of class {names[positive][:14]}"
         parts = "train / validation (dashed)" if len(run.problem.validation) else "training"
-        self.upper.describe(title, _X_NAMES[axis])
-        self.lower.describe(whose, remark=parts)
-        for plot, lines, top in ((self.upper, upper, axis == "k"), (self.lower, lower, True)):
+        self.top.describe(title, _X_NAMES[axis])
+        self.bottom.describe(whose, remark=parts)
+        for plot, lines, top in ((self.top, upper, axis == "k"), (self.bottom, lower, True)):
             y, log_y = _range(lines, top)
             plot.set_axes(x, y, log_x=axis != "rounds", log_y=log_y, whole_x=True)
             plot.show_lines(lines)
@@ -115,11 +115,11 @@ def _pair(run: Run, name: str, colours: list | tuple, names: list | tuple) -> li
     ]
 
 
-def _faint(run: Run | None, name: str, colour: object) -> list[Line]:
+def _faint(run: Run | None, name: str, colour: QColor | str) -> list[Line]:
     """The previous run's curves."""
     if run is None or name not in run.curves:
         return []
-    return [Line(run.steps, values, colour, faint=True) for values in run.curves[name].T]  # type: ignore[arg-type]
+    return [Line(run.steps, values, colour, faint=True) for values in run.curves[name].T]
 
 
 def _range(lines: list[Line], is_score: bool) -> tuple[tuple[float, float], bool]:

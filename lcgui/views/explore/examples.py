@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -43,8 +44,8 @@ class Examples(QWidget):
         state.changed.connect(self._refresh)
         self._refresh()
 
-    def _change(self, name: str, value: object) -> None:
-        self._opener.example(replace(self._recipe, **{name: value}))  # type: ignore[arg-type]
+    def _change(self, name: str, value: Any) -> None:
+        self._opener.example(replace(self._recipe, **{name: value}))
 
     def _refresh(self) -> None:
         document = self._state.document

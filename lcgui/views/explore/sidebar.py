@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
@@ -78,8 +79,8 @@ class Sidebar(QFrame):
             signal.connect(self._refresh)
         self._refresh()
 
-    def _change(self, **changes: object) -> None:
-        self._state.edit(replace(self._state.document, **changes))  # type: ignore[arg-type]
+    def _change(self, **changes: Any) -> None:
+        self._state.edit(replace(self._state.document, **changes))
 
     def _refresh(self) -> None:
         state = self._state

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QMouseEvent
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from lcgui.core.errors import LcguiError
@@ -16,7 +16,7 @@ from lcgui.core.tasks import Task
 from lcgui.jobs import Lane
 from lcgui.session import Session
 from lcgui.state import State
-from lcgui.theme import class_colour, look
+from lcgui.theme import class_colour, look, rgb
 from lcgui.widgets.basic import column, label
 from lcgui.widgets.plot import Line, Plot
 
@@ -85,9 +85,7 @@ class Surface(QWidget):
         self.story.setVisible(surface is None)
         if surface is None or run is None or not self.isVisible():
             return
-        low, high = (
-            np.array(QColor(c).getRgb()[:3]) for c in (look.colours.surface, look.colours.faint)
-        )  # type: ignore[index]
+        low, high = rgb(look.colours.surface), rgb(look.colours.faint)
         self._image.setLookupTable(np.linspace(low, high, BANDS).astype(np.uint8))
         across, up = (name[:12] for name in run.problem.data.feature_names)
         self.plot.describe("Loss surface", remark=f"→ w for {across}, ↑ w for {up}")

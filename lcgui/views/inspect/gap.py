@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QGridLayout
 from lcgui.core import semantic_gap
 from lcgui.core.disturbances import DISTURBANCES, unit
 from lcgui.core.inspection import Finder, distance_text
-from lcgui.core.phrases import counted
 from lcgui.core.pictures import FEATURE_TITLES
 from lcgui.core.semantic_gap import Accuracies, Robustness, Variant
 from lcgui.core.tasks import Progress
+from lcgui.core.words import counted
 from lcgui.session import Session
 from lcgui.state import State
 from lcgui.theme import look

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from lcgui.core.mistakes import Review, review
-from lcgui.core.phrases import counted
 from lcgui.core.tasks import Progress
+from lcgui.core.words import counted
 from lcgui.session import Session
 from lcgui.state import State
 from lcgui.views.inspect.neighbours import sample_tile
