@@ -102,6 +102,8 @@ def _open(path: Path, like: Layout | None) -> Task["Table | Images | None"]:
         return None
     if not path.exists():
         raise LcguiError(f"{path} does not exist.")
+    if path.is_dir() and (arrays := sources.array_file(path, "train")):
+        return (yield from sources.read_file(arrays, like))
     if path.is_dir():
         raise LcguiError(
             f"{path} is a folder with neither class folders of images nor the pedestrian "
@@ -139,4 +141,6 @@ def find_test(path: str | Path) -> Path | None:
         return found
     if path.is_file() and sources.holds_own_test(path):
         return path
+    if path.is_dir() and sources.array_file(path, "train") and not images.recognises(path):
+        return sources.array_file(path, "test")
     return images.find_test(path)

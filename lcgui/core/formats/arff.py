@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
-from typing import BinaryIO
 
-from lcgui.core import limits
 from lcgui.core.errors import LcguiError
 from lcgui.core.formats import cells, unpack
-from lcgui.core.formats.delimited import chunks_of
 from lcgui.core.formats.labels import LABEL_NAMES
-from lcgui.core.formats.table import PART_CELLS, Heading, Table, parts_of
+from lcgui.core.formats.table import Heading, Table, parts_of
+from lcgui.core.formats.text import Text
 from lcgui.core.tasks import Task
 
 _START = re.compile(rb"(\s*%[^\r\n]*)*+\s*@relation\s", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+('.*?'|".*?"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
+_COMMENT = re.compile(r"""\s%[^'"]*$""")
+_VALUE = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\S+""")
 _CAUSES = {
     "BadDataFormat": "this row does not have one value for each attribute",
     "BadNumericalValue": "a numeric attribute's value is not a number",
@@ -28,29 +27,25 @@ def recognises(start: bytes) -> bool:
     return _START.match(start) is not None
 
 
-def read_table(source: str, file: BinaryIO) -> Task[Table]:
+def read_table(text: Text) -> Task[Table]:
     import arff
 
+    source = text.source
     line = 0
 
     def lines() -> Iterator[str]:
         nonlocal line
-        for chunk in chunks_of(source, file):
-            for text in chunk.decode().split("\n")[:-1]:
+        for chunk in text:
+            for row in chunk.decode().split("\n")[:-1]:
                 line += 1
-                yield _as_weka_means(text) if "@" in text else text
+                yield _as_weka_means(row) if "@" in row or "%" in row or "\t" in row else row
 
-    parts = []
     with unpack.library_errors(source, "ARFF"):
         try:
             content = arff.load(lines(), return_type=arff.DENSE_GEN)
             attributes = content["attributes"]
             numbered = ((row, line) for row in content["data"])
-            count = 0
-            while batch := list(islice(numbered, max(PART_CELLS // 4 // len(attributes), 16))):
-                count += len(batch)
-                limits.check_size(source, count, len(attributes) - 1)
-                parts += yield from parts_of(source, *zip(*batch, strict=True))
+            parts = yield from parts_of(source, numbered, len(attributes), text.progress)
         except arff.ArffException as fault:  # its own message fails on a value with a % in it
             cause = _CAUSES.get(type(fault).__name__, "this is not valid ARFF")
             raise LcguiError(f"{source}, line {line}: {cause}.") from None
@@ -63,7 +58,8 @@ def read_table(source: str, file: BinaryIO) -> Task[Table]:
 
 
 def _as_weka_means(line: str) -> str:
-    """The library cuts an integer's decimals off, knows no dates, and wants single spaces."""
+    """The library cuts decimals off integers, and knows no dates, tabs or comments after values."""
+    line = _COMMENT.sub("", line)
     if match := _ATTRIBUTE.match(line):
         name, kind = match.groups()
         word = kind.lower()
@@ -72,4 +68,8 @@ def _as_weka_means(line: str) -> str:
         elif word.startswith("date"):
             kind = "string"
         return f"@attribute {name} {kind.strip()}"
-    return "@relation data" if line.lstrip().lower().startswith("@relation") else line
+    if line.lstrip().lower().startswith("@relation"):
+        return "@relation data"
+    if line.lstrip().startswith(("%", "@", "{")) or "," in line:
+        return line
+    return ",".join(_VALUE.findall(line))

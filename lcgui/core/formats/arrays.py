@@ -1,11 +1,7 @@
-"""Files of named arrays: NumPy's .npz and MATLAB's .mat."""
+"""Which of a file's named arrays are the samples and the labels, as a table or as images."""
 
-import io
 import math
-import zipfile
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -13,6 +9,7 @@ from lcgui.core import limits
 from lcgui.core.dataset import UNLABELLED, Layout
 from lcgui.core.errors import LcguiError
 from lcgui.core.formats import cells, unpack
+from lcgui.core.formats.archives import Archive
 from lcgui.core.formats.labels import classes_of
 from lcgui.core.formats.table import Coded, Heading, Part, Table
 from lcgui.core.tasks import Progress, Task
@@ -24,73 +21,14 @@ _FEATURES = ("featurenames", "columns")
 
 
 @dataclass(frozen=True)
-class Archive:
-    """The shapes of a file's arrays, and a way to load one."""
-
-    source: str
-    shapes: dict[str, tuple[int, ...]]
-    load: Callable[[str], Any]
-
-    def named(self, stems: Iterable[str], parts: Iterable[str] = ("",)) -> str | None:
-        """The array called, say, X, X_train or trainX, for the stem "x" and the part "train"."""
-        keys = {cells.name_key(name): name for name in self.shapes}
-        tried = (key for part in parts for stem in stems for key in (stem + part, part + stem))
-        return next((keys[key] for key in tried if key in keys), None)
-
-    @property
-    def has_test(self) -> bool:
-        return all(self.named(_SAMPLES, parts) for parts in (("", "train"), ("test",)))
-
-
-@dataclass(frozen=True)
 class Images:
     images: np.ndarray
     codes: np.ndarray
     classes: list
 
 
-def open_npz(source: str, file: Any) -> Archive:
-    with unpack.library_errors(source, "an .npz file"):
-        archive = zipfile.ZipFile(file)
-        unpack.check_zip(source, archive)
-        shapes = {}
-        for name in archive.namelist():
-            if name.endswith(".npy"):
-                with archive.open(name) as member:
-                    old = np.lib.format.read_magic(member) == (1, 0)
-                    npy = np.lib.format
-                    header = npy.read_array_header_1_0 if old else npy.read_array_header_2_0
-                    shape, _, dtype = header(member)
-                limits.check_bytes(source, math.prod(shape) * dtype.itemsize)
-                shapes[name.removesuffix(".npy")] = shape
-
-    def load(name: str) -> np.ndarray:
-        with archive.open(f"{name}.npy") as member:
-            return np.lib.format.read_array(member, allow_pickle=False)
-
-    return Archive(source, shapes, load)
-
-
-def open_mat(source: str, data: bytes) -> Archive:
-    from scipy.io import loadmat, whosmat
-
-    if data.startswith(b"MATLAB 7.3"):
-        raise LcguiError(f"{source} is a MATLAB 7.3 file. Save it again with save(..., '-v7').")
-    with unpack.library_errors(source, "a MATLAB file"):
-        found = whosmat(io.BytesIO(data))
-    widths = {"double": 8, "int64": 8, "uint64": 8, "single": 4, "int32": 4, "uint32": 4}
-    sizes = (math.prod(map(int, shape)) * widths.get(kind, 1) for _, shape, kind in found)
-    limits.check_bytes(source, sum(sizes))
-
-    def load(name: str) -> np.ndarray:
-        array = loadmat(io.BytesIO(data), variable_names=[name])[name]
-        if hasattr(array, "toarray"):
-            return array.toarray()
-        if array.dtype == object:  # a cell array, of text or of numbers
-            return np.array([cell.item() if cell.size else "" for cell in array.ravel()])
-        return array
-
-    return Archive(source, {name: shape for name, shape, _ in found}, load)
+def has_test(archive: Archive) -> bool:
+    return all(archive.named(_SAMPLES, parts) for parts in (("", "train"), ("test",)))
 
 
 def read_arrays(archive: Archive, like: Layout | None) -> Task[Table | Images]:
@@ -101,12 +39,11 @@ def read_arrays(archive: Archive, like: Layout | None) -> Task[Table | Images]:
     if 0 in shape:
         raise LcguiError(f"{source} has no rows of data.")
     limits.check_size(source, max(shape), math.prod(shape) // max(shape))
-    yield Progress(0, 0, f"Reading {source}")
+    extras = archive.named(_CLASSES), archive.named(_FEATURES)
     with unpack.library_errors(source, "arrays of numbers and labels"):
-        X = archive.load(samples)
-        y = None if labels is None else archive.load(labels)
-        extras = (archive.named(_CLASSES), archive.named(_FEATURES))
-        classes, names = (_texts(archive.load(name)) if name else None for name in extras)
+        loaded = yield from archive.load([name for name in (samples, labels, *extras) if name])
+        X, y = loaded[samples], loaded[labels] if labels else None
+        classes, names = (_texts(loaded[name]) if name else None for name in extras)
     if X.dtype.kind not in "biuf" or X.ndim > 4:
         raise LcguiError(
             f"{source}: {samples} is not a table or a stack of images of real numbers."

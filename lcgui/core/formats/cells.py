@@ -17,7 +17,9 @@ COMMA_MARKS = (",", "both")
 MISSING = frozenset(
     ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NULL", "null", "\\N")
 )
-_MISSING_AMONG_NUMBERS = frozenset(("na", "n.a", "n/a", "nan", "null", "none", "-", "--", "–", "—"))
+_MISSING_AMONG_NUMBERS = frozenset(
+    ("na", "n.a", "n/a", "nan", "null", "none", "-", "--", "–", "—", "~")
+)
 
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _COMMA = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
@@ -136,10 +138,6 @@ def shown(value: float | str) -> str:
 def quoted(text: str) -> str:
     """Users' text inside a message, cut short if it is long."""
     return f'"{text}"' if len(text) <= 40 else f'"{text[:37]}..."'
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(names: list[str], most: int = 6) -> str:

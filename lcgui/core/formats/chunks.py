@@ -35,14 +35,11 @@ def parse(chunk: bytes, dialect: Dialect) -> Part | None:
 
 
 def _parse_full_rows(chunk: bytes, dialect: Dialect) -> Part | None:
-    part = None
-    if not dialect.text_columns:
-        part = _numbers(chunk, dialect)
-    elif dialect.width >= _WIDE:
-        part = _numbers_between_words(chunk, dialect)
-    if part is None and (dialect.width < _WIDE or line_count(chunk) >= 500):
-        part = _columns(chunk, dialect, set(dialect.text_columns))
-    return part
+    text = set(dialect.text_columns)
+    if dialect.width < _WIDE:
+        return _columns(chunk, dialect, text) or (None if text else _numbers(chunk, dialect))
+    part = _numbers_between_words(chunk, dialect) if text else _numbers(chunk, dialect)
+    return part or (_columns(chunk, dialect, text) if line_count(chunk) >= 500 else None)
 
 
 def _read(chunk: bytes, dialect: Dialect, **options: Any) -> pd.DataFrame:
@@ -133,6 +130,8 @@ def _columns(chunk: bytes, dialect: Dialect, text: set[int]) -> Part | None:
     # pandas pads a short row with missing values.
     if frame[dialect.width - 1].isna().any() and not _all_full(chunk, dialect, len(frame)):
         return None
+    if not text:
+        return _unless_blank(Part(frame.to_numpy(np.float64), np.arange(len(frame))))
     part = Part(np.empty(frame.shape, order="F"), np.arange(len(frame)))
     for column, series in enumerate(frame[name] for name in frame):
         if column in text:

@@ -119,7 +119,8 @@ def _not_features(table: Table) -> dict[int, str]:
     }
     reasons |= dict.fromkeys(heading.ignored, "the file marks it as no feature")
     for at, name in enumerate(heading.names or ()):
-        if _ID_NAME.fullmatch(name) and not _is_class_id(name):
+        measured = name.lower() == "index" and (np.modf(table.numbers(at))[0] > 0).any()
+        if _ID_NAME.fullmatch(name) and not _is_class_id(name) and not measured:
             reasons[at] = "it is named as an id"
     counting = np.isin(low, (0, 1)) & (high >= table.rows - 1) & (high <= table.rows)
     first = next((at for at in range(table.width) if not table.is_empty(at)), 0)
@@ -137,15 +138,15 @@ def _is_class_id(name: str) -> bool:
 
 
 def _identifies_rows(table: Table, column: int, first: bool) -> bool:
+    names = table.heading.names
+    if first and names and not names[column]:  # the index that pandas or R writes
+        return True
     low, high = (bound[column] for bound in table.extent)
     if not (low >= 0 and low.is_integer() and high.is_integer()):
         return False
     numbers = table.numbers(column)
     if (numbers != np.round(numbers)).any():
         return False
-    names = table.heading.names
-    if first and names and not names[column]:  # the index that pandas or R writes
-        return True
     if low <= 1 and table.rows >= 5 and (np.diff(numbers) == 1).all():
         return True
     if not first or table.rows < 20:

@@ -1,60 +1,29 @@
 """Delimited text: CSV and its kin, with or without a header."""
 
-import codecs
 import io
 import re
 import time
 from collections.abc import Iterator
 from itertools import chain, islice
-from pathlib import Path
-from typing import BinaryIO
 
 from lcgui.core import limits, threads
 from lcgui.core.dataset import Layout
 from lcgui.core.errors import LcguiError
-from lcgui.core.formats import cells, unpack
+from lcgui.core.formats import cells
 from lcgui.core.formats.dialect import Dialect, find_separator, first_rows, line_count, split
 from lcgui.core.formats.header import SAMPLE_ROWS, edges, find_top
 from lcgui.core.formats.table import Heading, Part, Table, in_parallel
-from lcgui.core.tasks import SLICE_SECONDS, Progress, Task
+from lcgui.core.formats.text import Text
+from lcgui.core.tasks import SLICE_SECONDS, Task
+from lcgui.core.words import counted
 
-CHUNK_BYTES = 1 << 20
-"""Small enough to stay in the cache. A file of one chunk is read without importing pandas."""
 _SAMPLE_BYTES = 200_000
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*(\[?\s*\{\s*"|\[\s*\[|<\?xml|<!doctype|<html)', re.IGNORECASE)
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _REMARK = ("#", "```")
 
 
-def open_text(path: Path) -> Task[BinaryIO]:
-    """A text file, ready for `chunks_of`. A plain one is not held in memory."""
-    with unpack.opened(path) as file:
-        plain = isinstance(file, io.BufferedReader)
-        wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    if plain and not wide:
-        limits.check_bytes(path.name, path.stat().st_size)
-        return path.open("rb")
-    data = yield from unpack.contents(path)
-    # UTF-16 cannot be cut into lines as bytes.
-    return io.BytesIO(as_utf8(path.name, data) if wide else data)
-
-
-def as_utf8(source: str, data: bytes) -> bytes:
-    if data.isascii():
-        return data
-    from charset_normalizer import from_bytes
-
-    # With next to no text to judge by its looks, it takes the first encoding that is valid.
-    match = from_bytes(data, steps=1, chunk_size=1, threshold=10, cp_isolation=_ENCODINGS).best()
-    if match is None:
-        raise LcguiError(
-            f"{source} is binary, or is text in an unknown encoding: save it as UTF-8."
-        )
-    return str(match).encode()
-
-
-def check_text(source: str, start: bytes) -> None:
+def _check_text(source: str, start: bytes) -> None:
     """Refuse a file that is empty, binary or markup."""
     if not start.strip():
         raise LcguiError(f"{source} is empty.")
@@ -68,38 +37,18 @@ def check_text(source: str, start: bytes) -> None:
         )
 
 
-def chunks_of(source: str, file: BinaryIO) -> Iterator[bytes]:
-    """Whole lines of UTF-8, each ending in a bare line feed, never cut inside a quoted cell."""
-    while chunk := file.read(CHUNK_BYTES) + file.readline():
-        if b'"' in chunk and chunk.count(b'"') % 2:
-            more = []
-            for line in islice(file, 1000):
-                more.append(line)
-                if line.count(b'"') % 2:
-                    break
-            chunk += b"".join(more)
-        if b"\r" in chunk:
-            chunk = chunk.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-            if len(chunk) > 4 * CHUNK_BYTES:  # readline saw no line ends
-                yield from chunks_of(source, io.BytesIO(chunk))
-                continue
-        if len(chunk) > limits.LINE_BYTES:
-            raise LcguiError(f"{source} has a line of more than {limits.LINE_BYTES:,} bytes.")
-        yield as_utf8(source, chunk if chunk.endswith(b"\n") else chunk + b"\n")
-
-
-def read_table(source: str, file: BinaryIO, like: Layout | None = None) -> Task[Table]:
+def read_table(text: Text, like: Layout | None = None) -> Task[Table]:
     """Read text of an unknown layout."""
-    chunks = chunks_of(source, file)
-    start = next(chunks, b"")
-    check_text(source, start)
-    while start.count(b"\n", 0, 64 * CHUNK_BYTES) < 5 and (more := next(chunks, b"")):
+    chunks = iter(text)
+    start = next(chunks)
+    _check_text(text.source, start)
+    while start.count(b"\n", 0, limits.LINE_BYTES) < 5 and (more := next(chunks, b"")):
         start += more
-    heading, dialect, skipped = _lay_out(source, start, like)
+    heading, dialect, skipped = _lay_out(text.source, start, like)
     rest = start.split(b"\n", skipped)[skipped]
-    yield Progress(0, 0, f"Reading {source}")
-    parts = yield from read_rows(source, file, chain([rest], chunks), dialect, skipped + 1, heading)
-    return Table(source, heading, parts)
+    yield text.progress()
+    parts = yield from _read_rows(text, chain([rest], chunks), dialect, skipped + 1, heading)
+    return Table(text.source, heading, parts)
 
 
 def _lay_out(source: str, start: bytes, like: Layout | None) -> tuple[Heading, Dialect, int]:
@@ -138,29 +87,22 @@ def _text_columns(row: list[str]) -> Iterator[int]:
                 yield at
 
 
-def read_rows(
-    source: str,
-    file: BinaryIO,
-    chunks: Iterator[bytes],
-    dialect: Dialect,
-    line: int,
-    heading: Heading,
+def _read_rows(
+    text: Text, chunks: Iterator[bytes], dialect: Dialect, line: int, heading: Heading
 ) -> Task[list[Part]]:
-    """Parse chunks on all cores. `line` is the number of the first, and `file` tells progress."""
-    here = file.tell()
-    size = file.seek(0, io.SEEK_END)
-    file.seek(here)
+    """Parse what is left of the text's chunks on all cores. `line` is the number of the first."""
+    source = text.source
     parts: list[Part] = []
     remarks: list[int] = []
     rows, each = 0, 1
     while batch := list(islice(chunks, each * threads.CORES)):
         began = time.perf_counter()
-        parsed = parse_all(batch, dialect) if size > CHUNK_BYTES else [None] * len(batch)
+        parsed = parse_all(batch, dialect) if text.large else [None] * len(batch)
         each = min(max(int(each * SLICE_SECONDS / (time.perf_counter() - began + 1e-6)), 1), 8)
         for chunk, part in zip(batch, parsed, strict=True):
             if part is None:
-                part = read_slowly(source, chunk, dialect, line, remarks)
-                yield Progress(file.tell(), size, f"Reading {source}")
+                part = _read_slowly(source, chunk, dialect, line, remarks)
+                yield text.progress()
             else:
                 part.lines += line
             line += line_count(chunk)
@@ -168,9 +110,9 @@ def read_rows(
                 parts.append(part)
                 rows += len(part.lines)
         limits.check_size(source, rows, dialect.width - 1)
-        yield Progress(file.tell(), size, f"Reading {source}")
+        yield text.progress()
     if remarks:
-        comments = cells.counted(len(remarks), "comment line")
+        comments = counted(len(remarks), "comment line")
         heading.notes.append(f"Passed over {comments}, the first at line {remarks[0]}.")
     return parts
 
@@ -181,7 +123,7 @@ def parse_all(batch: list[bytes], dialect: Dialect) -> list[Part | None]:
     return in_parallel(lambda chunk: parse(chunk, dialect), batch)
 
 
-def read_slowly(
+def _read_slowly(
     source: str, chunk: bytes, dialect: Dialect, line: int, remarks: list[int]
 ) -> Part | None:
     """Row by row: passes over blank rows and comments, and names the line of a ragged one."""
@@ -195,7 +137,7 @@ def read_slowly(
             row = _mended(row, dialect)
             if len(row) != width:
                 raise LcguiError(
-                    f"{source}, line {number}: this row has {cells.counted(len(row), 'value')}, "
+                    f"{source}, line {number}: this row has {counted(len(row), 'value')}, "
                     f"but the others have {width:,}."
                 )
         rows.append(row)

@@ -92,4 +92,8 @@ def _score(lines: Sequence[str], separator: str) -> float:
     scraps = sum(bool(_LEFT_OVER.search(word)) for word in words)
     # Spaces fall inside cells more often than any other separator does.
     doubt = 0.5 if separator == SPACES and scraps else 0.0
-    return 2 * len(even) / len(rows) - (len(words) + scraps) / len(sample) - doubt
+    wordy = (len(words) + scraps) / len(sample)
+    if separator == SPACES and (tabs := lines[-1].strip().count("\t")):
+        # Cutting "Type 2" or "40 920" in two makes more cells, but no fewer words.
+        wordy = (len(words) + scraps) / (len(sample) * min(tabs + 1, width) // width or 1)
+    return 2 * len(even) / len(rows) - wordy - doubt

@@ -13,6 +13,7 @@ from lcgui.core.formats.columns import Plan
 from lcgui.core.formats.matching import match
 from lcgui.core.formats.table import Table
 from lcgui.core.tasks import Progress, Task
+from lcgui.core.words import counted
 
 LARGE = 5_000_000
 """From this many values on, features are float32 where that keeps them apart."""
@@ -34,7 +35,7 @@ def to_dataset(
         raise LcguiError(f"{table.source} has no row with a label.")
     if not kept.all():
         first = f"{table.unit} {table.line(int(kept.argmin()))}"
-        rows = cells.counted(int((~kept).sum()), "row")
+        rows = counted(int((~kept).sum()), "row")
         notes.append(f"Left out {rows} with no label, the first at {first}.")
     X = yield from _features(table, plan, kept, notes)
     layout = like if like is not None and like.columns else _layout(table, plan)
@@ -87,6 +88,9 @@ def _classes(table: Table, label: int | None, notes: list[str]) -> Task[tuple[li
             classes=len(column.values),
         )
     _check_finite(table, [label])
+    if max(abs(bound[label]) for bound in table.extent) >= 2**53:
+        place = table.place(int(np.nanargmax(np.abs(table.numbers(label)))), label)
+        raise LcguiError(f"{place}: the class has too many digits. Put a letter before each.")
     numbers = int(np.count_nonzero(~np.isnan(table.numbers(label))))
     if numbers and label in table.wordy and label not in table.heading.nominal:
         column = columns.without_gaps(column)
@@ -124,10 +128,10 @@ def _features(table: Table, plan: Plan, kept: np.ndarray, notes: list[str]) -> T
             yield Progress(count, len(plan.categories), f"Encoding {table.source}")
     if plan.categories:
         names = cells.listed([table.names[at] for at in plan.categories])
-        features = cells.counted(shape[1] - len(numeric), "feature")
+        features = counted(shape[1] - len(numeric), "feature")
         notes.append(f"One-hot encoded {names} as {features}.")
     if missing:
-        values = cells.counted(missing, "missing value")
+        values = counted(missing, "missing value")
         notes.append(f"{values}, to be filled from the training rows.")
     return X
 
@@ -197,6 +201,6 @@ def _one_hot(
     if unknown := [text for text, at in zip(texts, places, strict=True) if at == new]:
         notes.append(
             f"{columns.title(table, column)} has {cells.listed(unknown)}, which the training "
-            f"data lacks, in {cells.counted(int((codes == new).sum()), 'row')}."
+            f"data lacks, in {counted(int((codes == new).sum()), 'row')}."
         )
     return int((codes < 0).sum())

@@ -1,4 +1,4 @@
-"""The edges of a table: titles and totals to pass over, and whether there is a header."""
+"""The top of a table: titles to pass over, and whether there is a header."""
 
 import re
 from collections import Counter
@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from lcgui.core.dataset import Layout
 from lcgui.core.formats import cells, orange
 from lcgui.core.formats.labels import LABEL_NAMES
-from lcgui.core.formats.table import Heading, Table
+from lcgui.core.formats.table import Heading
+from lcgui.core.words import counted
 
 SAMPLE_ROWS = 200
 _EDGE = 25
 """Of a wide table, this many columns at each end are evidence enough."""
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|mean|average|median):?", re.IGNORECASE)
 
 Row = Sequence[str]
 
@@ -42,8 +42,6 @@ def _filled(row: Row) -> list[str]:
 
 def find_top(rows: Sequence[Row], like: Layout | None = None) -> Top:
     """Lay out a table from its first rows, none of which is blank."""
-    if (declared := orange.declared(rows)) is not None:
-        return Top(*declared, len(rows[0]))
     width = usual_width(rows)
     sample = [edges(row) for row in rows if len(row) == width]
     typical = sorted(len(_filled(row)) for row in sample)[len(sample) // 2]
@@ -51,6 +49,9 @@ def find_top(rows: Sequence[Row], like: Layout | None = None) -> Top:
     def header_at(at: int) -> list[str] | None:
         names = _names(rows[at], width)
         body = [edges(row) for row in rows[at + 1 : at + 101] if len(row) == width]
+        if any(cells.is_number(cell) for row in body[:3] for cell in row):
+            # Files that were joined repeat their header, which must not make it look like data.
+            body = [row for row in body if row != edges(rows[at])] or body
         if names and names[0] == "#" and not _mostly_serial(body):  # a comment, not an id's name
             return None
         if names and len(names) < width and not (_trailing(body) or _has_row_names(body)):
@@ -63,6 +64,11 @@ def find_top(rows: Sequence[Row], like: Layout | None = None) -> Top:
         (comments and _is_comment(rows[start])) or _is_title(rows[start], width, typical)
     ):
         start += 1
+    for at in (0, start, start + 1):
+        if (declared := orange.declared(rows[at:])) is not None:
+            heading, height = declared
+            heading.notes += _passed_over(at)
+            return Top(heading, at + height, len(rows[at]))
     # A comment that names every column is how NumPy writes a header.
     if start and _is_comment(rows[start - 1]) and not header_at(start):
         start -= len(header_at(start - 1) or ()) == width
@@ -70,7 +76,7 @@ def find_top(rows: Sequence[Row], like: Layout | None = None) -> Top:
     if names is None:
         # With no header below it, a row that holds data is damaged, and is not a title.
         start = next((at for at in range(start) if _holds_data(rows[at], rows[start:])), start)
-    notes = [f"Passed over {cells.counted(start, 'line')} above the table."] if start else []
+    notes = _passed_over(start)
     if names is None:
         return Top(Heading(notes=notes), start, width)
     start += 1
@@ -86,22 +92,8 @@ def find_top(rows: Sequence[Row], like: Layout | None = None) -> Top:
     return Top(heading, start, width)
 
 
-def drop_footer(table: Table) -> None:
-    """Take totals and remarks off the end of a table, where they would pass for samples."""
-    for _ in range(_EDGE):
-        if table.rows < 4 or table.width < 3 or table.heading.all_features or not table.wordy:
-            return
-        filled = [(at, text) for at, text in enumerate(table.texts(table.rows - 1)) if text]
-        if not filled or not cells.is_word(word := filled[0][1]):
-            return
-        columns = [part.words[filled[0][0]] for part in table.parts if filled[0][0] in part.words]
-        if not (_TOTAL.fullmatch(word) or (len(filled) == 1 and " " in word)):
-            return
-        if sum(each.counts[each.values.index(word)] for each in columns if word in each.values) > 1:
-            return
-        where = f"{table.unit} {table.line(table.rows - 1)}"
-        table.heading.notes.append(f"Passed over {where}, {cells.quoted(word)}, below the table.")
-        table.drop_last_row()
+def _passed_over(lines: int) -> list[str]:
+    return [f"Passed over {counted(lines, 'line')} above the table."] if lines else []
 
 
 def _trailing(body: Sequence[Row]) -> bool:
@@ -170,6 +162,8 @@ def _is_header(names: Row, body: Sequence[Row], like: Layout | None) -> bool:
         return like is None and any(words) and not numbers
     if len(names) < len(body[0]):
         return not numbers and all(words) and not any(row[0] == names[0] for row in body)
+    if _are_default_names(names, body):
+        return True
     over_numbers = recurring = 0
     for name, word, column in zip(names, words, zip(*body, strict=True), strict=False):
         if not word:
@@ -201,6 +195,22 @@ def _counts_up(numbers: Row) -> bool:
     return len(run) > 1 and any(
         list(run) == [str(first + step) for step in range(len(run))] for first in (0, 1)
     )
+
+
+def _are_default_names(names: Row, body: Sequence[Row]) -> bool:
+    """Whether a row of 0, 1, 2... stands over an index, or over a column that it does not fit."""
+    indexed = not names[0]
+    run = names[indexed:]
+    if not (_counts_up(run) and run[0] == "0"):
+        return False
+    if indexed and len(body) > 1 and _has_row_names(body):
+        return True
+    for name, column in zip(names, zip(*body, strict=True), strict=True):
+        below = set(map(cells.meaning, column))
+        closed = len(below) * 3 <= len(column) or all(map(cells.is_word, column))
+        if name and closed and cells.meaning(name) not in below:
+            return True
+    return False
 
 
 def _are_headings(names: Row, body: Sequence[Row]) -> bool:

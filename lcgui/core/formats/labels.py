@@ -107,7 +107,7 @@ def _likeness(table: Table, column: int) -> Task[int]:
     if distinct == 1:
         return 1 if text or whole else 0
     if text:
-        return 4 if distinct <= _FEW and (distinct < rows or rows < 10) else 2
+        return 4 if distinct <= _FEW and (distinct < rows or rows < 4) else 2
     if whole and distinct <= _FEW and distinct * 2 <= rows:
         return 3
     repeats = distinct * 5 <= rows and (whole or distinct <= 10)

@@ -2,17 +2,17 @@
 
 import io
 import re
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 
 from lcgui.core import limits
 from lcgui.core.dataset import Layout
 from lcgui.core.errors import LcguiError
-from lcgui.core.formats import cells
-from lcgui.core.formats.delimited import chunks_of
 from lcgui.core.formats.table import Heading, Part, Table
+from lcgui.core.formats.text import Text
 from lcgui.core.tasks import Progress, Task
+from lcgui.core.words import counted
 
 _ROW = re.compile(rb"\s*[-+.,\deE]+\s+(qid:\d+\s+)?\d+:[-+.\deE]+(\s+\d+:|\s*$|\s*#)")
 _INDEX = re.compile(rb"(\d+):")
@@ -24,12 +24,13 @@ def recognises(start: bytes) -> bool:
     return bool(rows) and _ROW.match(rows[0]) is not None
 
 
-def read_table(source: str, file: BinaryIO, like: Layout | None) -> Task[Table]:
+def read_table(text: Text, like: Layout | None) -> Task[Table]:
+    source = text.source
     blocks = []
     line, rows, width, from_zero = 1, 0, 1, False
-    for chunk in chunks_of(source, file):
+    for chunk in text:
         texts = chunk.split(b"\n")[:-1]
-        lines = [at for at, text in enumerate(texts, line) if text.partition(b"#")[0].strip()]
+        lines = [at for at, row in enumerate(texts, line) if row.partition(b"#")[0].strip()]
         if lines:
             matrix, labels = _parse(source, chunk, line)
             blocks.append((matrix, labels, np.array(lines)))
@@ -37,7 +38,7 @@ def read_table(source: str, file: BinaryIO, like: Layout | None) -> Task[Table]:
             from_zero |= bool((matrix.indices == 0).any())
             limits.check_size(source, rows, width - 1)
         line += len(texts)
-        yield Progress(0, 0, f"Reading {source}")
+        yield text.progress()
     if like is not None:
         # The last features may happen to be zero in every row, and then no row mentions them.
         from_zero |= "feature 0" in like.header[:2]
@@ -46,7 +47,7 @@ def read_table(source: str, file: BinaryIO, like: Layout | None) -> Task[Table]:
     names = ["label", *(f"feature {index}" for index in range(first, width))]
     if like is not None and len(names) > len(like.header) > 0:
         raise LcguiError(
-            f"{source} has {cells.counted(len(names) - 1, 'feature')}, "
+            f"{source} has {counted(len(names) - 1, 'feature')}, "
             f"but the training data has {len(like.header) - 1:,}."
         )
     limits.check_size(source, rows, len(names) - 1)

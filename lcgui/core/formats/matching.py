@@ -9,6 +9,7 @@ from lcgui.core.formats.columns import Plan, is_padding, stray_word, without_gap
 from lcgui.core.formats.labels import LABEL_NAMES
 from lcgui.core.formats.table import Table
 from lcgui.core.tasks import Task
+from lcgui.core.words import counted
 
 _MADE_UP = re.compile(r"(column|feature) \d+")
 
@@ -28,7 +29,7 @@ def match(table: Table, like: Layout, labelled: bool) -> Task[Plan]:
         elif lacking:
             raise LcguiError(
                 f"{table.source} has {len(names) - len(lacking):,} of the training data's "
-                f"{cells.counted(len(names), 'feature')}. It lacks {cells.listed(lacking)}."
+                f"{counted(len(names), 'feature')}. It lacks {cells.listed(lacking)}."
             )
         elif label not in places and (own := _own_label(table)) not in places.values():
             places |= {} if own is None else {label: own}
@@ -90,7 +91,7 @@ def _by_place(
     wanted = len(header) - 1
     found = width - 1 if labelled else width
     raise LcguiError(
-        f"{table.source} has {cells.counted(found, 'feature' if labelled else 'column')}, "
-        f"but the training data has {cells.counted(wanted, 'feature')}"
+        f"{table.source} has {counted(found, 'feature' if labelled else 'column')}, "
+        f"but the training data has {counted(wanted, 'feature')}"
         + (", beside the label." if labelled else " and a label.")
     )

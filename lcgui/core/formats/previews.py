@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lcgui.core.dataset import ReadOptions
-from lcgui.core.formats import cells
 from lcgui.core.formats.columns import Plan, choose
 from lcgui.core.formats.table import Table
 from lcgui.core.tasks import Task
+from lcgui.core.words import counted
 
 _ROWS = 12
 
@@ -50,6 +50,6 @@ def _role(name: str, column: int, plan: Plan) -> ColumnRole:
     if column in plan.left_out:
         return ColumnRole(name, "left out", plan.left_out[column])
     if column in plan.categories:
-        values = cells.counted(len(plan.categories[column]), "value")
+        values = counted(len(plan.categories[column]), "value")
         return ColumnRole(name, "used", f"one-hot encoded, {values}")
     return ColumnRole(name, "used", str(plan.faults.get(column, "numbers")))

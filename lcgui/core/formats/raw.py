@@ -1,5 +1,6 @@
 """The study's raw layout: `pos` and `neg` folders, a text file a sample, a number a line."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -13,7 +14,9 @@ from lcgui.core.errors import LcguiError
 from lcgui.core.formats import cells, delimited, folders, unpack
 from lcgui.core.formats.dialect import SPACES, Dialect
 from lcgui.core.formats.table import Heading, Part, Table
+from lcgui.core.formats.text import encoding_of
 from lcgui.core.tasks import Progress, Task, finish
+from lcgui.core.words import counted
 
 _CLASSES = {"pos": 1, "neg": 0}
 _NUMBER_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*[-+.\d][-+.,\deE]*\s")
@@ -61,7 +64,8 @@ def _values(path: Path) -> list[bytes]:
 
 
 def _text(path: Path) -> bytes:
-    return delimited.as_utf8(str(path), finish(unpack.contents(path)))
+    data = finish(unpack.contents(path))
+    return data.decode(encoding_of(str(path), io.BytesIO(data)), "replace").encode()
 
 
 def usual_length(found: list[Sample]) -> int:
@@ -92,8 +96,7 @@ def _line(path: Path, label: int, length: int) -> bytes:
     values = _values(path)
     if len(values) != length:
         raise LcguiError(
-            f"{path} has {cells.counted(len(values), 'value')}, "
-            f"but the other samples have {length:,}."
+            f"{path} has {counted(len(values), 'value')}, but the other samples have {length:,}."
         )
     # With one number on a line, a comma can only be a decimal comma.
     return b"%d %b\n" % (label, b" ".join(values).replace(b",", b"."))

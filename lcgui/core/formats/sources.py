@@ -2,73 +2,103 @@
 
 import io
 import zipfile
+from contextlib import closing
 from pathlib import Path
 from typing import BinaryIO
 
 from lcgui.core.dataset import Layout
 from lcgui.core.errors import LcguiError
-from lcgui.core.formats import arff, arrays, delimited, libsvm, raw, study, unpack, workbook
+from lcgui.core.formats import (
+    archives,
+    arff,
+    arrays,
+    delimited,
+    folders,
+    libsvm,
+    raw,
+    study,
+    unpack,
+    workbook,
+)
 from lcgui.core.formats.arrays import Images
-from lcgui.core.formats.header import drop_footer
+from lcgui.core.formats.footer import drop_footer
 from lcgui.core.formats.table import Table
+from lcgui.core.formats.text import Text
 from lcgui.core.tasks import Task
 
 _ZIP = b"PK\x03\x04"
+_NPY = b"\x93NUMPY"
+_ARRAY_SUFFIXES = (".npz", ".mat")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".arff")
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
 def read_file(path: Path, like: Layout | None) -> Task[Table | Images]:
     if not path.is_file():
         raise LcguiError(f"{path} is a pipe or a device. Save its content as a file first.")
-    start = unpack.head(path)
+    source, start = path.name, unpack.head(path)
     if start.startswith(b"MATLAB ") and b"MAT-file" in start[:30]:
-        archive = arrays.open_mat(path.name, (yield from unpack.contents(path)))
+        archive = archives.open_mat(source, (yield from unpack.contents(path)))
         return (yield from arrays.read_arrays(archive, like))
-    if start.startswith(_ZIP) and _is_npz(path):
-        with unpack.opened(path) as file:
-            return (yield from arrays.read_arrays(arrays.open_npz(path.name, file), like))
-    if start.startswith((_ZIP, _OLD_EXCEL)):
-        return (yield from workbook.read_table(path.name, (yield from unpack.contents(path)), like))
-    with (yield from delimited.open_text(path)) as file:
-        return (yield from read_text(path.name, file, like))
+    with (yield from unpack.seekable(path)) as file:
+        if start.startswith(_NPY):
+            return (yield from arrays.read_arrays(archives.open_npy(source, file), like))
+        if start.startswith(_OLD_EXCEL):
+            return (yield from workbook.read_table(source, file.read(), like))
+        if start.startswith(_ZIP):
+            return (yield from _read_zip(source, file, like))
+        return (yield from _read_text(source, file, like))
 
 
-def _is_npz(path: Path) -> bool:
-    """Tell NumPy's zip archives from workbooks, and refuse any other."""
-    with unpack.opened(path) as file, unpack.library_errors(path.name, "a workbook or .npz file"):
-        names = zipfile.ZipFile(file).namelist()
+def _read_zip(source: str, file: BinaryIO, like: Layout | None) -> Task[Table | Images]:
+    """NumPy's arrays, a workbook, or one table that was zipped for download."""
+    with unpack.library_errors(source, "a workbook or .npz file"):
+        archive = zipfile.ZipFile(file)
+    names = archive.namelist()
     if any(name.endswith(".npy") for name in names):
-        return True
-    if not any(name.startswith("xl/") or name == "content.xml" for name in names):
-        raise LcguiError(f"{path.name} is a zip archive. Unpack it, and open what is inside.")
-    return False
+        return (yield from arrays.read_arrays(archives.open_npz(source, file), like))
+    if any(name.startswith("xl/") or name == "content.xml" for name in names):
+        file.seek(0)
+        return (yield from workbook.read_table(source, file.read(), like))
+    tables = [name for name in names if name[-1:] != "/" and folders.visible(Path(name).name)]
+    if len(tables) != 1 or not tables[0].lower().endswith(_TABLE_SUFFIXES):
+        raise LcguiError(f"{source} is a zip archive. Unpack it, and open what is inside.")
+    unpack.check_zip(source, archive)
+    with unpack.library_errors(source, "a zip archive"):
+        data = archive.read(tables[0])
+    return (yield from _read_text(source, io.BytesIO(data), like))
+
+
+def array_file(folder: Path, part: str) -> Path | None:
+    """A folder's train.npz or test.mat, say, for the part "train" or "test"."""
+    names = [part + suffix for suffix in _ARRAY_SUFFIXES]
+    return next((path for path in folders.entries(folder) if path.name.lower() in names), None)
 
 
 def holds_own_test(path: Path) -> bool:
     """Whether a file of arrays has a test set beside its training set."""
     suffix = path.suffix.lower()
-    if suffix not in (".npz", ".mat"):
+    if suffix not in _ARRAY_SUFFIXES:
         return False
     with unpack.opened(path) as file:
         if suffix == ".npz":
-            return arrays.open_npz(path.name, file).has_test
-        return arrays.open_mat(path.name, file.read()).has_test
+            return arrays.has_test(archives.open_npz(path.name, file))
+        return arrays.has_test(archives.open_mat(path.name, file.read()))
 
 
-def read_text(source: str, file: BinaryIO, like: Layout | None) -> Task[Table]:
-    start = next(delimited.chunks_of(source, file), b"")
-    file.seek(0)
-    if arff.recognises(start):
-        return (yield from arff.read_table(source, file))
-    if libsvm.recognises(start):
-        return (yield from libsvm.read_table(source, file, like))
-    table = study.mark((yield from delimited.read_table(source, file, like)))
+def _read_text(source: str, file: BinaryIO, like: Layout | None) -> Task[Table]:
+    with closing(Text(source, file)) as text:
+        if arff.recognises(text.start):
+            return (yield from arff.read_table(text))
+        if libsvm.recognises(text.start):
+            return (yield from libsvm.read_table(text, like))
+        table = study.mark((yield from delimited.read_table(text, like)))
     drop_footer(table)
     return table
 
 
 def read_pasted(name: str, text: str) -> Task[Table]:
-    return read_text(name, io.BytesIO(text.encode(errors="replace")), None)
+    return _read_text(name, io.BytesIO(text.encode(errors="replace")), None)
 
 
 def read_study(sources: list[Path], like: Layout | None) -> Task[Table]:
@@ -77,8 +107,8 @@ def read_study(sources: list[Path], like: Layout | None) -> Task[Table]:
         return (yield from raw.read_table(sources[0]))
     tables = []
     for path in sources:
-        with (yield from delimited.open_text(path)) as file:
-            tables.append((yield from read_text(path.name, file, like)))
+        with (yield from unpack.seekable(path)) as file:
+            tables.append((yield from _read_text(path.name, file, like)))
     first, last = tables[0], tables[-1]
     if first is last:
         return first

@@ -2,10 +2,10 @@
 
 import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import TypeVar
 
 import numpy as np
@@ -16,7 +16,7 @@ from lcgui.core.formats import cells
 from lcgui.core.formats.cells import Decimal
 from lcgui.core.tasks import Progress, Task
 
-PART_CELLS = 100_000
+_PART_CELLS = 25_000
 """About how many cells Python code handles between two yields."""
 _NUMPY_CELLS = 4_000_000
 
@@ -254,22 +254,26 @@ class Table:
         return f"{self.source}, {self.unit} {self.line(row)}, column {number}{name}"
 
 
-def parts_of(source: str, rows: Sequence[Sequence], lines: Sequence[int]) -> Task[list[Part]]:
-    """Parts from rows of Python values, in which None is missing."""
-    parts = []
-    texts = [value for row in rows[:200] for value in row[:200] if isinstance(value, str)]
-    decimal = cells.decimal_mark(texts)
-    step = max(PART_CELLS // len(rows[0]), 16) if rows else 1
-    for start in range(0, len(rows), step):
-        batch = rows[start : start + step]
-        part = Part(np.empty((len(batch), len(rows[0]))), np.array(lines[start : start + step]))
-        for column, values in enumerate(zip(*batch, strict=True)):
-            if set(map(type, values)) <= {float, int, type(None)}:
-                part.numbers[:, column] = values
+def parts_of(
+    source: str, rows: Iterator[tuple[Sequence, int]], width: int, progress: Callable[[], Progress]
+) -> Task[list[Part]]:
+    """Parts from rows of Python values, in which None is missing, each with its line."""
+    parts: list[Part] = []
+    count = 0
+    while batch := list(islice(rows, max(_PART_CELLS // width, 16))):
+        count += len(batch)
+        limits.check_size(source, count, width - 1)
+        values, lines = zip(*batch, strict=True)
+        if not parts:
+            decimal = cells.decimal_mark([x for row in values for x in row if isinstance(x, str)])
+        part = Part(np.empty((len(batch), width), order="F"), np.array(lines))
+        for at, column in enumerate(zip(*values, strict=True)):
+            if set(map(type, column)) <= {float, int, type(None)}:
+                part.numbers[:, at] = column
             else:
-                part.put(column, Coded.of([_exact(value) for value in values]), decimal)
+                part.put(at, Coded.of([_exact(value) for value in column]), decimal)
         parts.append(part)
-        yield Progress(start, len(rows), f"Reading {source}")
+        yield progress()
     return parts
 
 

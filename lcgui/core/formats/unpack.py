@@ -1,10 +1,13 @@
-"""Opening a plain or gzipped file, within the limit on unpacked size."""
+"""Opening a plain or compressed file, within the limit on unpacked size."""
 
+import bz2
 import gzip
 import io
+import lzma
+import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,37 +16,49 @@ from lcgui.core import limits
 from lcgui.core.errors import LcguiError
 from lcgui.core.tasks import Progress, Task
 
-GZIP = b"\x1f\x8b"
-_PIECE = 1 << 22
+_PACKINGS: dict[bytes, Callable[[BinaryIO], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY&SY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+_PIECE = 1 << 21
 _KEPT_ON_TRUST = 1 << 28
-"""Bytes of a gzipped file that are held before its whole size is known."""
+"""Bytes of a compressed file that are held before its whole size is known."""
 
 
-class _Guarded(gzip.GzipFile):
-    """Refuses a read or a seek that would end past the limit."""
+class _Guarded(io.BufferedIOBase):
+    """Unpacked bytes. Refuses a read or a seek that would end past the limit."""
+
+    def __init__(self, source: str, unpacked: BinaryIO) -> None:
+        self._source, self._unpacked = source, unpacked
 
     def read(self, size: int | None = -1) -> bytes:
         room = limits.UNPACKED_BYTES + 1 - self.tell()
-        data = super().read(room if size is None or size < 0 else min(size, room))
-        limits.check_bytes(Path(self.name).name, self.tell())
+        data = self._unpacked.read(room if size is None or size < 0 else min(size, room))
+        limits.check_bytes(self._source, self.tell())
         return data
 
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> Any:
-        limits.check_bytes(Path(self.name).name, offset)
-        return super().seek(offset, whence)
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        limits.check_bytes(self._source, offset)
+        return self._unpacked.seek(offset, whence)
+
+    def seekable(self) -> bool:
+        return True
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
-    """The file's bytes, unpacked if it is gzipped. Any failure to read is an `LcguiError`."""
+    """The file's bytes, unpacked if it is compressed. A failure to read is an `LcguiError`."""
     try:
         with path.open("rb") as file:
-            if file.peek(2)[:2] == GZIP:
-                with _Guarded(fileobj=file) as unpacked:
-                    yield unpacked  # type: ignore[misc]
-            else:
+            start = file.peek(10)
+            unpack = next((each for mark, each in _PACKINGS.items() if re.match(mark, start)), None)
+            if unpack is None:
                 yield file
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            else:
+                with unpack(file) as unpacked:
+                    yield _Guarded(path.name, unpacked)  # type: ignore[misc]
+    except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError) as error:
         raise LcguiError(f"{path.name} is damaged or cut short: {error}.") from error
     except OSError as error:
         raise LcguiError(f"Cannot read {path}: {error.strerror or error}.") from error
@@ -73,6 +88,16 @@ def contents(path: Path) -> Task[bytes]:
                 kept.write(piece)
                 yield Progress(kept.tell(), size, f"Unpacking {path.name}")
         return kept.getvalue()
+
+
+def seekable(path: Path) -> Task[BinaryIO]:
+    """The unpacked bytes as a file for the caller to close. A plain one is not held in memory."""
+    with opened(path) as file:
+        packed = isinstance(file, _Guarded)
+    if packed:
+        return io.BytesIO((yield from contents(path)))
+    limits.check_bytes(path.name, path.stat().st_size)
+    return path.open("rb")
 
 
 def check_zip(name: str, archive: zipfile.ZipFile) -> None:

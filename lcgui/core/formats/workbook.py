@@ -3,65 +3,103 @@
 import io
 import re
 import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 from lcgui.core import limits
 from lcgui.core.dataset import Layout
 from lcgui.core.errors import LcguiError
 from lcgui.core.formats import cells, unpack
-from lcgui.core.formats.header import SAMPLE_ROWS, drop_footer, find_top
+from lcgui.core.formats.footer import drop_footer
+from lcgui.core.formats.header import SAMPLE_ROWS, find_top
 from lcgui.core.formats.table import Table, parts_of
 from lcgui.core.tasks import Progress, Task
 
 _CORNER = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"')
+
+Range = tuple[tuple[int, int], tuple[int, int]]
+"""The row and column of a first and a last cell, from 0."""
 
 
 def read_table(source: str, data: bytes, like: Layout | None) -> Task[Table]:
     import python_calamine
 
     with unpack.library_errors(source, "a workbook"):
+        merges = True
         if zipfile.is_zipfile(io.BytesIO(data)):
-            _check_size(source, zipfile.ZipFile(io.BytesIO(data)))
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            _check_size(source, archive)
+            merges = "content.xml" not in archive.namelist()  # the reader knows none in .ods
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = []
         for about in book.sheets_metadata:
             yield Progress(0, 0, f"Reading {source}")
             is_sheet = about.typ == python_calamine.SheetTypeEnum.WorkSheet
             if is_sheet and about.visible == python_calamine.SheetVisibleEnum.Visible:
-                sheets.append(book.get_sheet_by_name(about.name, load_merged_cells=False))
+                sheets.append(book.get_sheet_by_name(about.name, load_merged_cells=merges))
         sheets = [sheet for sheet in sheets if sheet.height]
         if not sheets:
             raise LcguiError(f"{source} is empty.")
         # A cover sheet or a page of notes is far smaller than the data.
         largest = max(sheet.height * sheet.width for sheet in sheets)
         sheet = next(sheet for sheet in sheets if sheet.height * sheet.width * 4 >= largest)
-        rows, lines = yield from _rows(source, sheet)
-        first_column = sheet.start[1] + 1 if sheet.start else 1
-    if not rows:
-        raise LcguiError(f"{source} is empty.")
-    top = find_top([list(map(_text, row)) for row in rows[:SAMPLE_ROWS]], like)
+        table = yield from _read_sheet(
+            source, sheet, like, sheet.merged_cell_ranges if merges else []
+        )
     if len(sheets) > 1:
-        top.heading.notes.insert(0, f"Read the sheet {cells.quoted(sheet.name)}, of {len(sheets)}.")
-    parts = yield from parts_of(source, rows[top.start :], lines[top.start :])
-    table = Table(source, top.heading, parts, unit="row", first_column=first_column)
+        table.heading.notes.insert(
+            0, f"Read the sheet {cells.quoted(sheet.name)}, of {len(sheets)}."
+        )
     drop_footer(table)
     return table
+
+
+def _read_sheet(source: str, sheet: Any, like: Layout | None, merged: list[Range]) -> Task[Table]:
+    line = 0
+
+    def filled_rows() -> Iterator[tuple[list, int]]:
+        nonlocal line
+        for row in _unmerged(sheet, merged):
+            line += 1
+            if any(not isinstance(value, str) or value.strip() for value in row):
+                yield row, line
+
+    rows = filled_rows()
+    sample = list(islice(rows, SAMPLE_ROWS))
+    if not sample:
+        raise LcguiError(f"{source} is empty.")
+    top = find_top([list(map(_text, row)) for row, _ in sample], like)
+    parts = yield from parts_of(
+        source,
+        chain(sample[top.start :], rows),
+        top.width,
+        lambda: Progress(line, sheet.end[0] + 1, f"Reading {source}"),
+    )
+    return Table(source, top.heading, parts, unit="row", first_column=sheet.start[1] + 1)
 
 
 def _text(value: Any) -> str:
     return cells.shown(value) if isinstance(value, float) else str(value)
 
 
-def _rows(source: str, sheet: Any) -> Task[tuple[list[list], list[int]]]:
-    rows, lines = [], []
-    step = max(100_000 // sheet.width, 1)
-    for line, row in enumerate(sheet.iter_rows(), 1):
-        if any(not isinstance(value, str) or value.strip() for value in row):
-            rows.append(row)
-            lines.append(line)
-        if line % step == 0:
-            yield Progress(line, sheet.height, f"Reading {source}")
-    return rows, lines
+def _unmerged(sheet: Any, merged: list[Range]) -> Iterator[list]:
+    """Each row. A cell that is merged down a column, as a group's class often is, fills it."""
+    starting = defaultdict(list)
+    for (top, left), (bottom, right) in merged:
+        if left == right and 0 <= left - sheet.start[1] < sheet.width:
+            starting[top].append((left - sheet.start[1], bottom))
+    spans: dict[int, tuple[Any, int]] = {}
+    for at, row in enumerate(sheet.iter_rows()):
+        if spans:
+            spans = {column: span for column, span in spans.items() if span[1] >= at}
+            if any(value != "" for value in row):
+                for column, (value, _) in spans.items():
+                    row[column] = value
+        for column, bottom in starting.get(at, ()):
+            spans[column] = row[column], bottom
+        yield row
 
 
 def _check_size(source: str, archive: zipfile.ZipFile) -> None:

@@ -12,7 +12,6 @@ from lcgui.core.dataset import UNLABELLED, ReadOptions
 from lcgui.core.errors import LcguiError
 from lcgui.core.formats import (
     AmbiguousLabelError,
-    delimited,
     load_dataset,
     preview,
     read,
@@ -276,7 +275,7 @@ def test_only_our_error_comes_out(tmp_path_factory, rows, others, separator, lab
     path = tmp_path_factory.getbasetemp() / "fuzzed"
     path.write_bytes(other.encode())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "CHUNK_BYTES", 10 if len(rows) % 2 else 1 << 20)
+        patch.setattr("lcgui.core.formats.text.CHUNK_BYTES", 10 if len(rows) % 2 else 1 << 20)
         try:
             finish(preview(content, options))
             data = finish(read_text(content, options))

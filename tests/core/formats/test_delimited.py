@@ -10,7 +10,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lcgui.core.errors import LcguiError
-from lcgui.core.formats import delimited, load_dataset, read_text
+from lcgui.core.formats import load_dataset, read_text
+from lcgui.core.formats.text import encoding_of
 from lcgui.core.tasks import finish
 
 RANDOM = np.random.default_rng(0)
@@ -45,7 +46,7 @@ def german(row):
 @pytest.fixture(params=["row by row", "in chunks"])
 def load(request, tmp_path, monkeypatch):
     if request.param == "in chunks":
-        monkeypatch.setattr(delimited, "CHUNK_BYTES", 300)
+        monkeypatch.setattr("lcgui.core.formats.text.CHUNK_BYTES", 300)
 
     def load(content, name="table.csv", **options):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
@@ -211,4 +212,4 @@ def test_numbers_come_back_exactly(rows, separator):
 @example("Δx 👨\u200b")
 def test_utf8_is_never_taken_for_another_encoding(word):
     content = f"a,{word}\n".encode()
-    assert delimited.as_utf8("table.csv", content) == content
+    assert encoding_of("table.csv", io.BytesIO(content)) == "utf_8_sig"

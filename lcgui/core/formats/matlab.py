@@ -1,0 +1,64 @@
+"""MATLAB's .mat files.
+
+SciPy's reader brings its whole process down on some damaged files, so the arrays are loaded in a
+process of their own, which runs this file and hands them back as .npz.
+"""
+
+import io
+import subprocess
+import sys
+from collections.abc import Generator, Sequence
+from contextlib import suppress
+from tempfile import TemporaryFile
+from typing import Any, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+
+def load(
+    data: bytes, names: Sequence[str], waiting: T
+) -> Generator[T, None, dict[str, np.ndarray]]:
+    """The named arrays, dense and free of objects. Yields `waiting` until they are there."""
+    with TemporaryFile() as given, TemporaryFile() as taken:
+        given.write(data)
+        given.seek(0)
+        command = [sys.executable, "-P", __file__, *names]
+        with subprocess.Popen(command, stdin=given, stdout=taken, stderr=subprocess.PIPE) as child:
+            try:
+                while child.returncode is None:
+                    with suppress(subprocess.TimeoutExpired):
+                        complaint = child.communicate(timeout=0.04)[1]
+                    yield waiting
+            finally:
+                child.kill()
+        if child.returncode:
+            raise ValueError(complaint.decode(errors="replace").strip().rpartition("\n")[2])
+        taken.seek(0)
+        with np.load(taken) as arrays:
+            return dict(zip(names, arrays.values(), strict=True))
+
+
+def _plain(array: Any) -> np.ndarray:
+    if hasattr(array, "toarray"):
+        return array.toarray()
+    if array.dtype == object:  # a cell array, of text or of numbers
+        array = np.array([cell.item() if cell.size else "" for cell in array.ravel()])
+    if array.dtype.hasobject:
+        raise ValueError("it holds structures or nested cells")
+    return array
+
+
+def _convert(names: list[str]) -> None:
+    from scipy.io import loadmat
+
+    try:
+        arrays = loadmat(io.BytesIO(sys.stdin.buffer.read()), variable_names=names)
+        np.savez(sys.stdout.buffer, *(_plain(arrays[name]) for name in names))
+    except Exception as error:  # the reader raises many kinds on a damaged file
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    _convert(sys.argv[1:])
