@@ -9,6 +9,7 @@ import numpy as np
 from lcgui.core import limits
 from lcgui.core.dataset import Layout
 from lcgui.core.errors import LcguiError
+from lcgui.core.formats.dialect import line_count
 from lcgui.core.formats.table import Heading, Part, Table
 from lcgui.core.formats.text import Text
 from lcgui.core.tasks import Progress, Task
@@ -29,15 +30,17 @@ def read_table(text: Text, like: Layout | None) -> Task[Table]:
     blocks = []
     line, rows, width, from_zero = 1, 0, 1, False
     for chunk in text:
-        texts = chunk.split(b"\n")[:-1]
-        lines = [at for at, row in enumerate(texts, line) if row.partition(b"#")[0].strip()]
-        if lines:
-            matrix, labels = _parse(source, chunk, line)
-            blocks.append((matrix, labels, np.array(lines)))
+        matrix, labels = _parse(source, chunk, line)
+        count = line_count(chunk)
+        lines = np.arange(line, line + count)
+        if len(labels) < count:
+            lines = lines[[bool(row.partition(b"#")[0].strip()) for row in chunk.split(b"\n")[:-1]]]
+        if len(labels):
+            blocks.append((matrix, labels, lines))
             rows, width = rows + len(lines), max(width, matrix.shape[1])
             from_zero |= bool((matrix.indices == 0).any())
             limits.check_size(source, rows, width - 1)
-        line += len(texts)
+        line += count
         yield text.progress()
     if like is not None:
         # The last features may happen to be zero in every row, and then no row mentions them.
