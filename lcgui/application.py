@@ -6,12 +6,12 @@ import signal
 import sys
 from pathlib import Path
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from lcgui import jobs, preferences, system
+from lcgui.collector import Collector
 from lcgui.core.resources import RESOURCES
 from lcgui.crashes import CrashReporter
 from lcgui.theme import look
@@ -20,7 +20,6 @@ from lcgui.window import MainWindow
 
 SWITCH_SECONDS = 0.0005
 """How long a worker may keep the GIL from the GUI thread. Python's 5 ms would stutter a drag."""
-_collectors: list[GarbageCollector] = []
 
 
 def _explain_abort(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:
@@ -43,8 +42,7 @@ def start() -> tuple[QApplication, MainWindow]:
     app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "lcgui.svg")))
     look.choose(preferences.theme())
     window = MainWindow()
-    # Left to itself, the cycle collector may run on a worker and free a Qt object there.
-    _collectors.append(GarbageCollector(interval=0.5))
+    Collector(window)
     sys.excepthook = CrashReporter(window).report
     room = app.primaryScreen().availableGeometry()
     window.resize(min(1440, room.width()), min(880, room.height()))

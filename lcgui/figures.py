@@ -57,8 +57,13 @@ def as_image(drawing: Drawing, size: Size, ratio: float, paper: str) -> QImage:
     return image
 
 
-def as_svg(drawing: Drawing, size: Size, paper: str) -> bytes:
-    buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+def as_svg(drawing: Drawing, size: Size, paper: str, of_widget: bool = False) -> bytes:
+    """A rendered widget goes without clipping, which Qt misplaces, and keeps its pixels square."""
+    versions = QSvgGenerator.SvgVersion
+    buffer, generator = (
+        QBuffer(),
+        QSvgGenerator(versions.SvgTiny12 if of_widget else versions.Svg11),
+    )
     generator.setOutputDevice(buffer)
     generator.setSize(QSize(*size))
     generator.setViewBox(QRect(0, 0, *size))
@@ -68,7 +73,11 @@ def as_svg(drawing: Drawing, size: Size, paper: str) -> bytes:
     with QPainter(generator) as painter:
         painter.fillRect(QRect(0, 0, *size), QColor(paper))
         drawing(painter)
-    return bytes(buffer.data().data())
+    family = f'font-family="{QGuiApplication.font().family()}'.encode()
+    svg = bytes(buffer.data().data()).replace(family, family + b", sans-serif")
+    return (
+        svg.replace(b"<image ", b'<image style="image-rendering:pixelated" ') if of_widget else svg
+    )
 
 
 def _pillow(image: QImage) -> Image.Image:
@@ -164,7 +173,7 @@ def _plotting(document: Document, view: View, size: Size, path: Path) -> Task[Pa
     logical = (round(size[0] / ratio), round(size[1] / ratio))
     window = view.window or plane.first_window()
     scene = Scene(
-        document, plane, window, tuple(fitted), logical, ratio, LIGHT, 1, view.lines, wrong
+        document, plane, window, tuple(fitted), logical, ratio, LIGHT, 1, view.lines, 0, wrong
     )
     figure = yield from canvas_figure(scene, svg, probes)
     return write(figure if isinstance(figure, bytes) else figure.copy(0, 0, *size), path)

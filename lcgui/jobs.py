@@ -11,6 +11,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
+from lcgui import system
 from lcgui.core.errors import LcguiError
 from lcgui.core.tasks import Progress
 
@@ -103,6 +104,7 @@ def _work(job: _Job, carrier: _Courier) -> None:
         carrier.posted.emit(job, kind, [value])
 
     assert job.work is not None
+    began = time.perf_counter()
     try:
         result = job.work()
         post("done", _drive(job, result, post) if isinstance(result, Generator) else result)
@@ -110,6 +112,8 @@ def _work(job: _Job, carrier: _Courier) -> None:
         post("failed", LcguiError("There is not enough free memory for this."))
     except BaseException as error:
         post("failed", error)
+    if time.perf_counter() - began > 0.5:
+        system.return_freed_memory()
 
 
 class Lane(QObject):

@@ -34,7 +34,7 @@ class Judge(QObject):
             lane.deleteLater()
             if history is self._state.history:
                 self._state.set_kept((*self._state.kept, result))
-                self._state.noticed.emit(f"Kept as run {len(self._state.kept)}. See it in Compare.")
+                self._state.noticed.emit(f"Kept for Compare, as run {len(self._state.kept)}.")
 
         lane.submit(partial(kept.keep, self._state.document, run), done)
 

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from lcgui import preferences
 from lcgui.core import project
+from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.project import Project, Relink
 from lcgui.core.resources import RESOURCES
@@ -31,6 +33,8 @@ class Keeper(QObject):
         super().__init__(state)
         self._state, self._teacher = state, teacher
         self.path: Path | None = None
+        self.displaced: Document | None = None
+        """Unsaved work that other data took the place of."""
         self._saved: Project | None = self.project
         self._opening, self._saving = state.new_activity(), state.new_activity()
         self._folder = preferences.state_folder() / "recovery"
@@ -39,6 +43,7 @@ class Keeper(QObject):
         self._copying = Lane(self)
         self._timer = QTimer(self, singleShot=True, interval=RECOVERY_MS)
         self._timer.timeout.connect(self._write_copy)
+        state.changed.connect(self._notice_other_data)
         for signal in (state.changed, state.kept_changed, state.test_counted, teacher.changed):
             signal.connect(self._touch)
 
@@ -50,22 +55,14 @@ class Keeper(QObject):
         )
 
     @property
-    def saving(self) -> bool:
-        return self._saving.busy
-
-    @property
     def unsaved(self) -> bool:
-        """Whether there is work to lose. Trying settings on an example or a file is not work."""
+        """Whether what is open would be lost."""
         now, saved = self.project, self._saved
         if saved is None or now.kept != saved.kept:
             return True
         if now.lesson is not None:
             return now.lesson is not saved.lesson
-        document, data = now.document, now.document.data
-        if document is saved.document:
-            return False
-        made_here = document.recipe is None and data.path is None and data.bundled is None
-        return self.path is not None or (made_here and data.samples > 0)
+        return self._is_work(now.document)
 
     def open(self, path: Path, relinks: Mapping[str, Relink] | None = None) -> None:
         def done(opened: Project) -> None:
@@ -95,7 +92,7 @@ class Keeper(QObject):
         self._teacher.take(opened.lesson)
         if opened.lesson is None:
             self._state.look(controls=None)
-        self.path, self._saved = path, self.project
+        self.path, self._saved, self.displaced = path, self.project, None
         self._touch()
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
@@ -104,12 +101,29 @@ class Keeper(QObject):
         def done(_: Path) -> None:
             if history is self._state.history:  # else another project was opened meanwhile
                 self.path, self._saved = path, snapshot
-            preferences.remember(path)
-            self._touch()
-            self._state.noticed.emit(f"Saved {path.name}.")
+            self._announce(path)
             then()
 
         self._saving.start(f"Saving {path.name}", partial(project.save, snapshot, path), done)
+
+    def save_lesson(self, path: Path) -> None:
+        """Only the steps, to hand out: none of the lecturer's other work goes with them."""
+        lesson, history = self._teacher.lesson, self._state.history
+        if lesson is None:
+            return
+        alone = Project(lesson.steps[0].document, lesson.steps[0].view, lesson=lesson)
+
+        def done(_: Path) -> None:
+            if history is self._state.history and self._saved is not None:
+                self._saved = replace(self._saved, lesson=lesson)
+            self._announce(path)
+
+        self._saving.start(f"Saving {path.name}", partial(project.save, alone, path), done)
+
+    def _announce(self, path: Path) -> None:
+        preferences.remember(path)
+        self._touch()
+        self._state.noticed.emit(f"Saved {path.name}.")
 
     def close_lesson(self) -> None:
         """The window no longer holds what the lesson's file does, so Save must not overwrite it."""
@@ -133,6 +147,26 @@ class Keeper(QObject):
         if self._lock.isLocked():
             self._copy.unlink(missing_ok=True)
             self._lock.unlock()
+
+    def _notice_other_data(self, before: Document) -> None:
+        """Other data is another project: Save must not write it over this one's file."""
+        old, new = before.data, self._state.document.data
+        if self.displaced is not None and new is self.displaced.data:
+            self.displaced = None
+        opened = new.layout.kind != "drawn" and (new.name, new.path) != (old.name, old.path)
+        edited = new.name == old.name and new.path is None
+        if opened and not edited and self._teacher.lesson is None:
+            if self._is_work(before):
+                self.displaced = before
+            self.path = None
+
+    def _is_work(self, document: Document) -> bool:
+        """Trying settings on an example or a file is not work, unless it is in a saved project."""
+        if self._saved is not None and document is self._saved.document:
+            return False
+        data = document.data
+        made_here = document.recipe is None and data.path is None and data.bundled is None
+        return self.path is not None or (made_here and data.samples > 0)
 
     def _touch(self) -> None:
         if not self._timer.isActive():

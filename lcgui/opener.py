@@ -100,7 +100,8 @@ class Opener(QObject):
         old = self._state.document
         document = Document.example(recipe, old.settings, share=old.share, held=old.held)
         if old.recipe is not None and old.recipe.name == recipe.name:
-            self._state.edit(document)
+            named = replace(document.data, classes=old.data.classes)
+            self._state.edit(replace(document, data=named, positive=old.positive))
         else:
             self._draw(document)
 

@@ -1,5 +1,6 @@
 """What the window is working on. Views read it, call its methods, and listen to its signals."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -35,8 +36,7 @@ class State(QObject):
         self.view = View()
         self.kept: tuple[Kept, ...] = ()
         self.current_class = 0
-        self.test_looks = 0
-        """How often a test set has been scored in this project."""
+        self._looks: Counter[object] = Counter()
         self.presenting = False
         self.in_gesture = False
         self.steps_taken = 0
@@ -46,6 +46,15 @@ class State(QObject):
     @property
     def document(self) -> Document:
         return self.history.current
+
+    @property
+    def test_looks(self) -> int:
+        """How often the present test set has been scored."""
+        return self._looks[self._test_set]
+
+    @property
+    def _test_set(self) -> object:
+        return self.document.test or self.document.data.name
 
     def gesture(self, active: bool) -> None:
         """Begin or end a gesture. All of its edits make one undo step."""
@@ -78,7 +87,8 @@ class State(QObject):
         """Start on another project, with a new undo history."""
         before = self.document
         self.gesture(False)
-        self.history, self.kept, self.test_looks = History(document), kept, looks
+        self.history, self.kept = History(document), kept
+        self._looks = Counter({self._test_set: looks})
         self._arrive(before, view)
         self.kept_changed.emit()
         self.test_counted.emit()
@@ -109,7 +119,7 @@ class State(QObject):
         self.kept_changed.emit()
 
     def count_test_look(self) -> None:
-        self.test_looks += 1
+        self._looks[self._test_set] += 1
         self.test_counted.emit()
 
     def present(self, presenting: bool) -> None:

@@ -5,14 +5,17 @@ from dataclasses import asdict, dataclass
 from functools import cache, lru_cache
 from string import Template
 
-from PySide6.QtCore import QByteArray, QObject, QPointF, Qt, Signal
+from PySide6.QtCore import QByteArray, QObject, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPalette, QPixmap, QPolygonF
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from lcgui.core.resources import RESOURCES
 
-PRESENTING_SCALE = 1.4
+
+def presenting_scale(screen: QSize) -> float:
+    """Every projector shows about the same picture, whatever its resolution."""
+    return round(max(min(screen.width() / 960, screen.height() / 540), 1.2), 2)
 
 
 @dataclass(frozen=True)
@@ -75,13 +78,13 @@ class Look(QObject):
         font.setPixelSize(self.px(13))
         app.setFont(font)
         app.setPalette(_palette(self.colours))
-        app.setStyleSheet(self._style_sheet())
         self.changed.emit()
 
     def px(self, size: float) -> int:
         return round(size * self.scale)
 
-    def _style_sheet(self) -> str:
+    def style_sheet(self) -> str:
+        """For the window. On the application it would take four times as long to apply."""
         radius = self.px(8)
         return Template((RESOURCES / "style.qss").read_text("utf-8")).substitute(
             asdict(self.colours), check=LIGHT.accent, icons=(RESOURCES / "icons").as_posix(),

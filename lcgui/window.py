@@ -20,7 +20,7 @@ from lcgui.playback import Playback
 from lcgui.session import Session
 from lcgui.state import State
 from lcgui.teacher import Teacher
-from lcgui.theme import PRESENTING_SCALE, look
+from lcgui.theme import look, presenting_scale
 from lcgui.views.explore.workspace import ExploreWorkspace
 from lcgui.views.exporting import Exporting
 from lcgui.views.filing import Filing
@@ -41,6 +41,8 @@ _WORKSPACES = {
 class MainWindow(QWidget):
     def __init__(self) -> None:
         super().__init__()
+        look.changed.connect(self._restyle)
+        self._restyle()
         state = self.state = State(Document.example(Recipe()), self)
         self.session = Session(state)
         self.playback = Playback(state, self.session)
@@ -65,7 +67,7 @@ class MainWindow(QWidget):
             "primary",
         )
         self.lesson_bar = LessonBar(self.teacher, self.filing.close_lesson)
-        self.lesson_editor = LessonEditor(self.teacher, self.filing.save_as)
+        self.lesson_editor = LessonEditor(state, self.teacher, self.filing.save_lesson)
         self._header = QWidget()
         row(self.menus, None, self.tabs, on=self._header)
         footer = row((self.status, 1), self.keep, self.test)
@@ -116,11 +118,14 @@ class MainWindow(QWidget):
         title = lesson.title if lesson else path.stem if path else state.document.data.name
         self.setWindowTitle(f"{title.replace('[*]', '')}{' •' * self.keeper.unsaved} – lcgui")
 
+    def _restyle(self) -> None:
+        self.setStyleSheet(look.style_sheet())
+
     def _present(self) -> None:
         presenting = self.state.presenting
         if presenting:
             self._before_presenting = self.windowState()
-        look.choose(scale=PRESENTING_SCALE if presenting else 1)
+        look.choose(scale=presenting_scale(self.screen().size()) if presenting else 1)
         self._refresh()
         self.setWindowState(
             Qt.WindowState.WindowFullScreen if presenting else self._before_presenting
@@ -165,7 +170,7 @@ class MainWindow(QWidget):
             self.filing.open(Path(files[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.keeper.unsaved and not self._closing:
+        if (self.keeper.unsaved or self.keeper.displaced) and not self._closing:
             event.ignore()
             self.filing.settle(self.close_unasked)
             return

@@ -108,6 +108,8 @@ class Difference:
             lead = f"{ahead} leads {behind} by {abs(self.value):.3f} in {title}"
         low, high = (self.low, self.high) if self.value >= 0 else (-self.high, -self.low)
         interval = f"95% interval {low + 0:+.3f} to {high + 0:+.3f}".replace("-", "−")
+        if low == high == 0:
+            return f"{lead[0].upper()}{lead[1:]}, in every resample."
         verdict = "more than noise" if self.clear else "within noise"
         return f"{lead[0].upper()}{lead[1:]} ({interval}): {verdict}."
 

@@ -128,12 +128,21 @@ def _overfit(run: Run, index: int) -> Diagnosis | None:
     return Diagnosis("overfit", sentence, f"Set {axis} to {best}", {axis: best})
 
 
-def _slow(run: Run) -> Diagnosis | None:
-    if run.status != "unconverged" or "loss" not in run.curves:
-        return None
+def ending(run: Run) -> str:
+    """A linear model's status in a word or two."""
+    if run.status != "unconverged":
+        return run.status
+    return "not converged" if _still_falling(run) else "nearly converged"
+
+
+def _still_falling(run: Run) -> bool:
     losses = run.curves["loss"][:, TRAIN]
     gain, whole = losses[3 * (len(losses) - 1) // 4] - losses[-1], losses[0] - losses[-1]
-    if gain < STILL_FALLING and gain < whole / 10:
+    return bool(gain >= min(STILL_FALLING, whole / 10))
+
+
+def _slow(run: Run) -> Diagnosis | None:
+    if run.status != "unconverged" or "loss" not in run.curves or not _still_falling(run):
         return None
     cause = _unscaled(run) or "the loss is still falling"
     return Diagnosis("unconverged", f"The run has not converged: {cause}.", *_hasten(run))

@@ -70,7 +70,8 @@ def rename(document: Document, code: int, name: str) -> Document:
     if name in names:
         raise LcguiError(f"Another class is already named {name}.")
     names[code] = name
-    return _with_points(document, data.X, data.codes, document.ranks, names)
+    renamed = _with_points(document, data.X, data.codes, document.ranks, names)
+    return replace(renamed, recipe=document.recipe)
 
 
 def rotate(document: Document, angle: float) -> Document:

@@ -98,10 +98,11 @@ def _neighbours(model: KnnModel, point: np.ndarray, winner: int, names: list[str
     return Explanation(point, winner, verdict, story, (table,), around)
 
 
-def _sum_written(weights: np.ndarray, point: np.ndarray, bias: float) -> str:
+def _sum_written(weights: np.ndarray, point: np.ndarray, bias: float, score: float) -> str:
     """Such as 1.20×0.31 − 0.50×(−0.20) + 0.10."""
     if len(weights) > MOST_TERMS_WRITTEN:
-        return f"{len(weights)} terms + {number(bias)}".replace("+ −", "− ")
+        terms_sum = number(score - bias)
+        return f"{terms_sum} from {len(weights)} terms + {number(bias)}".replace("+ −", "− ")
     values = [f"({number(x)})" if x < 0 else number(x) for x in point]
     terms = [f"{number(w)}×{x}" for w, x in zip(weights, values, strict=True)]
     return " + ".join([*terms, number(bias)]).replace("+ −", "− ")
@@ -121,8 +122,10 @@ def _scores(
     loss = float(model.sample_losses(point[None], np.array([truth]))[0])
     bold = (owners.index(winner),) if winner in owners else ()
     sums = [
-        (names[code], _sum_written(weights, point, bias))
-        for code, weights, bias in zip(owners, model.coef, model.intercept, strict=True)
+        (names[code], _sum_written(weights, point, bias, score))
+        for code, weights, bias, score in zip(
+            owners, model.coef, model.intercept, scores, strict=True
+        )
     ]
     share = support[classes.index(winner)]
     verdict = f"{names[winner]} {share:.0%}"
@@ -149,7 +152,9 @@ def _scores(
         (names[code], *(number(values[row]) for values in columns.values()))
         for row, code in enumerate(owners)
     ]
-    if len(owners) == 1:
+    if np.count_nonzero(support == share) > 1:
+        story = f"The scores tie, and a tie goes to the earlier class, {names[winner]}."
+    elif len(owners) == 1:
         story = f"A score above 0 means {names[owners[0]]}, so this is {names[winner]}."
     else:
         story = f"{names[winner]} has the highest score."

@@ -52,7 +52,7 @@ class Param:
                 wanted += f" from {self.least:,} to {self.most:,}"
             else:
                 wanted += " above 0" if 0 < self.least < 1 else f" of {self.least:,} or more"
-        raise LcguiError(f"The {self.title} must be {wanted}, not {value!r}.")
+        raise LcguiError(f"{self.title!r} must be {wanted}, not {value!r}.")
 
     def parse(self, text: str) -> Any:
         """Read a value as it is typed."""

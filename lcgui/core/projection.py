@@ -11,7 +11,7 @@ from lcgui.core.run import Model
 from lcgui.core.tasks import Progress, Task
 from lcgui.core.viewport import Window
 
-SAMPLE_VALUES = 4_000_000
+SAMPLE_VALUES = 3_000_000
 """The principal components come from evenly spread rows with about this many values in all."""
 BLOCK_VALUES = 1_000_000
 MOST_KNN_MISTAKES = 3000
@@ -86,13 +86,20 @@ def project(data: Dataset, axes: tuple[int, int] | None) -> Task[Plane]:
 
 def _principal(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The two leading directions, and their shares of the variance."""
-    from sklearn.utils.extmath import randomized_svd
-
     directions, shares = np.eye(2, centred.shape[1]), np.zeros(2)
-    total = np.vdot(centred, centred)
-    if 0 < total < np.inf:
-        _, strengths, found = randomized_svd(centred, 2, n_iter=4, random_state=0)
-        directions[: len(found)], shares[: len(found)] = found, strengths**2 / total
+    length = np.linalg.norm(centred)
+    if 0 < length < np.inf:
+        centred /= length
+        if min(centred.shape) <= 100:
+            _, strengths, found = np.linalg.svd(centred, full_matrices=False)
+        else:
+            from scipy.sparse.linalg import svds
+
+            start = np.random.default_rng(0).normal(size=min(centred.shape))
+            _, strengths, found = svds(centred, 2, tol=1e-4, v0=start)
+        order = np.argsort(-strengths)[:2]
+        directions[: len(order)], shares[: len(order)] = found[order], strengths[order] ** 2
+        directions *= np.sign(directions[(0, 1), np.abs(directions).argmax(1)])[:, None]
     return directions, shares
 
 

@@ -114,5 +114,5 @@ class ModelControls(QWidget):
         assert isinstance(solvers, Segmented)
         for key, segment in solvers.buttons.items():
             segment.setEnabled(key in kind.solvers)
-        if self.parent() is not None:
+        if self.parent() is not None or not wanted:  # shown with no parent, it is a window
             self.setVisible(bool(wanted))

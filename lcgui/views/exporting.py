@@ -64,17 +64,10 @@ class Exporting(QObject):
         from lcgui import figures
 
         size, stage = (widget.width(), widget.height()), self._canvas.stage
-        ratio, paper = figures.print_ratio(size), look.colours.surface
         if widget is self._canvas and (scene := stage.scene):
-            scene = replace(scene, size=size, ratio=ratio)
+            scene = replace(scene, size=size, ratio=figures.print_ratio(size))
             return partial(figures.canvas_figure, scene, svg, stage.probes)
-
-        def draw(painter: QPainter) -> None:  # a widget paints only on the GUI thread
-            widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
-
-        figure = (
-            figures.as_svg(draw, size, paper) if svg else figures.as_image(draw, size, ratio, paper)
-        )
+        figure = _picture_of(widget, svg)  # a widget paints only on the GUI thread
 
         def ready() -> Task[QImage | bytes]:
             yield from ()
@@ -131,3 +124,25 @@ class Exporting(QObject):
 
     def _written(self, path: Path) -> None:
         self._state.noticed.emit(f"Wrote {path}.")
+
+
+def _picture_of(widget: QWidget, svg: bool) -> QImage | bytes:
+    from lcgui import figures
+
+    is_plot, margin, paper = isinstance(widget, Plot), look.px(14), look.colours.surface
+    inner = (look.px(560), look.px(380)) if is_plot else (widget.width(), widget.height())
+    size = (inner[0] + 2 * margin, inner[1] + 2 * margin)
+    ratio = 1 if svg else figures.print_ratio(size)
+
+    def draw(painter: QPainter) -> None:
+        if isinstance(widget, Plot):
+            painter.translate(margin, margin)
+            widget.draw(painter, inner, ratio)
+        else:
+            widget.render(
+                painter, QPoint(margin, margin), QRegion(), QWidget.RenderFlag.DrawChildren
+            )
+
+    if svg:
+        return figures.as_svg(draw, size, paper, of_widget=not is_plot)
+    return figures.as_image(draw, size, ratio, paper)

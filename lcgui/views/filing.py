@@ -73,26 +73,38 @@ class Filing(QObject):
 
     def save_as(self, then: Then = lambda: None) -> None:
         name = self._keeper.path.stem if self._keeper.path else "project"
-        kinds = {SUFFIX[1:]: "lcgui project or lesson"}
-        choose_target(self._window, "Save", name, kinds, lambda path: self._save_to(path, then))
+        self._choose_target(name, lambda path: self._keeper.save(path, then))
 
-    def _save_to(self, path: Path, then: Then) -> None:
-        if path.suffix.lower() == SUFFIX:
-            self._keeper.save(path, then)
-        elif (target := path.with_name(path.name + SUFFIX)).exists():
-            replace = partial(self._keeper.save, target, then)
-            text = f"{target.name} already exists."
-            ask(self._window, text, {"Replace it": replace, "Cancel": None}, safe=True)
-        else:
-            self._keeper.save(target, then)
+    def save_lesson(self) -> None:
+        self._choose_target("lesson", self._keeper.save_lesson)
+
+    def _choose_target(self, name: str, save: Callable[[Path], object]) -> None:
+        def chosen(path: Path) -> None:
+            target = path if path.suffix.lower() == SUFFIX else path.with_name(path.name + SUFFIX)
+            if target != path and target.exists():
+                answers = {"Replace it": partial(save, target), "Cancel": None}
+                ask(self._window, f"{target.name} already exists.", answers, safe=True)
+            else:
+                save(target)
+
+        choose_target(self._window, "Save", name, {SUFFIX[1:]: "lcgui project or lesson"}, chosen)
 
     def settle(self, then: Then) -> None:
         """Go on once nothing unsaved can be lost."""
-        if not self._keeper.unsaved:
+        rest = partial(self._settle_displaced, then)
+        if self._keeper.unsaved:
+            answers: dict[str, Then | None] = {"Save": partial(self.save, rest), "Discard": rest}
+            ask(self._window, "Save your work first?", answers | {"Cancel": None})
+        else:
+            rest()
+
+    def _settle_displaced(self, then: Then) -> None:
+        if (earlier := self._keeper.displaced) is None:
             then()
             return
-        save = partial(self.save, then)
-        ask(self._window, "Save your work first?", {"Save": save, "Discard": then, "Cancel": None})
+        show = partial(self._state.open, earlier)
+        text = f"Your earlier work on {earlier.data.name} was not saved."
+        ask(self._window, text, {"Go back to it": show, "Discard": then, "Cancel": None})
 
     def close_lesson(self) -> None:
         self.settle(self._keeper.close_lesson)

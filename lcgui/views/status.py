@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from lcgui.core import phrases
+from lcgui.core import diagnosis, phrases
 from lcgui.jobs import Activity
 from lcgui.session import Session
 from lcgui.state import State
@@ -11,7 +11,6 @@ from lcgui.theme import look
 from lcgui.widgets.basic import ElidedLabel, button, described, row
 
 NOTICE_MS = 7000
-_ENDINGS = {"unconverged": "not converged"}
 
 
 class Status(QWidget):
@@ -77,15 +76,13 @@ class Status(QWidget):
             parts.append(phrases.score_summary(run, session.step))
             if document.settings.model == "knn":
                 if document.settings.k > len(run.problem.train):
-                    parts.append(
-                        f"k is above the {len(run.problem.train):,} training points, so all vote"
-                    )
+                    parts.append("k is above the number of training points, so all vote")
             elif session.step < run.steps[-1] and run.status not in ("unstable", "diverged"):
                 pass  # how the run ended says nothing of this step
             elif document.settings.model == "boosted":
                 parts.append(run.message)
             else:
-                parts.append(_ENDINGS.get(run.status, run.status))
+                parts.append(diagnosis.ending(run))
             colour = "warning" if run.status in ("unstable", "diverged") else colour
         elif session.training:
             parts.append(session.progress.what.lower() if session.progress else "preparing")

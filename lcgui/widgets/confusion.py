@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from lcgui.theme import look
+from lcgui.theme import look, rgb
 from lcgui.widgets.basic import described, plain_tip
 from lcgui.widgets.gallery import Caption, draw_caption
 

@@ -55,7 +55,7 @@ def draw_picture(painter: QPainter, picture: np.ndarray, box: QRectF) -> None:
 def draw_caption(painter: QPainter, caption: Caption, box: QRect, centred: bool = True) -> None:
     metrics = painter.fontMetrics()
     marker = 0 if caption.code is None else metrics.height()
-    text = metrics.elidedText(caption.text, Qt.TextElideMode.ElideRight, box.width() - marker)
+    text = metrics.elidedText(caption.text, Qt.TextElideMode.ElideMiddle, box.width() - marker)
     spare = box.width() - marker - metrics.horizontalAdvance(text)
     box = box.adjusted(spare // 2 if centred else 0, 0, 2, 0)
     if caption.code is not None:

@@ -159,3 +159,31 @@ def test_an_unexpected_error_is_shown_logged_and_harmless(window):
     assert "<b>oops</b>" in QApplication.clipboard().text()
     assert "<b>oops</b>" in log_path().read_text()
     assert window.state.document is before
+
+
+def test_a_drawing_that_other_data_replaced_is_not_lost_unasked(window):
+    click(window.explore.canvas, (40, 40))
+    drawing = window.state.document
+    window.opener.bundled("iris")
+    window.settle()
+    press(window, "Ctrl+Q")
+    assert "not saved" in answer(window, "Go back to it")
+    assert (window.state.document, window.keeper.unsaved, window.isVisible()) == (
+        drawing,
+        True,
+        True,
+    )
+
+
+def test_save_never_writes_other_data_over_a_project(window, tmp_path):
+    window.keeper.save(tmp_path / "mine.lcgui")
+    window.settle()
+    before = (tmp_path / "mine.lcgui").read_bytes()
+    window.state.count_test_look()
+    window.opener.bundled("iris")
+    window.settle()
+    press(window, "Ctrl+S")
+    window.settle()
+    assert len(dialogs(window, QFileDialog)) == 1
+    assert (tmp_path / "mine.lcgui").read_bytes() == before
+    assert window.state.test_looks == 0

@@ -15,12 +15,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from lcgui.core.four_ways import four_ways
 from lcgui.core.run import TRAIN, VALIDATION
+from lcgui.core.tasks import finish
 from lcgui.teacher import bundled_lessons
 from lcgui.theme import DARK, look
 from lcgui.views.help import Shortcuts
 from lcgui.views.lessons.editor import CONTROLS
-from tests.gui_support import click, dialogs, press, shown_codes
+from tests.gui_support import answer, click, dialogs, press, shown_codes
 
 SCORE = r"(training|validation) (\w+) is (\d+\.\d+)"
 SETTINGS = {
@@ -44,6 +46,13 @@ def spread(window):
     return deviations.max() / deviations.min()
 
 
+def flatters(window):
+    document = window.state.document
+    task = four_ways(document.problem(), document.settings, "k", (1, 3, 5, 7, 9, 15, 21, 31, 51))
+    gaps = [way.promised - way.delivered for way in finish(task).ways]
+    return min(gaps[:2]) > 0.05 > max(map(abs, gaps[2:]))
+
+
 WORDS = {
     "owns a whole island": lambda w: at_first_point(w) == 1,
     "island is gone": lambda w: at_first_point(w) == 0,
@@ -53,6 +62,7 @@ WORDS = {
     "the loss swings": lambda w: w.session.run.status == "unstable",
     "a thousandfold": lambda w: spread(w) > 1000,
     "always wins": lambda w: w.session.run.curves["accuracy"][0, TRAIN] == 1,
+    "tends to flatter": flatters,
     "metrics disagree": lambda w: w.explore.stage.frame.disagreement > 0.01,
 }
 
@@ -102,9 +112,13 @@ def test_a_lecturer_captures_steps_and_hands_out_one_file(window, tmp_path):
     window.teacher.limit_controls(("k",))
     X = window.state.document.data.X
     assert window.keeper.unsaved
-    window.keeper.save(tmp_path / "mine.lcgui")
+    window.settle()
+    window.judge.keep()
+    window.settle()
+    window.keeper.save_lesson(tmp_path / "mine.lcgui")
     window.settle()
     window.filing.new()
+    answer(window, "Discard")  # the kept run, which is not in the lesson
     window.filing.open(tmp_path / "mine.lcgui")
     window.settle()
     assert (window.lesson_bar.say.text(), window.state.document.settings.k) == ("First", 7)
@@ -114,7 +128,7 @@ def test_a_lecturer_captures_steps_and_hands_out_one_file(window, tmp_path):
     assert np.array_equal(window.state.document.data.X, X)
     controls = window.explore.controls.controls
     assert [name for name in controls if controls[name].isVisible()] == ["k"]
-    assert not window.explore.sidebar.isVisible()
+    assert (window.explore.sidebar.isVisible(), window.state.kept) == (False, ())
     press(window, "Esc")
     assert (look.scale, window.explore.sidebar.isVisible()) == (1, True)
 

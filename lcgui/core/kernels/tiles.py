@@ -5,7 +5,7 @@ A tile's list keeps the order of the rows. At every pixel of the tile, the vote 
 """
 
 from math import inf, nan
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -79,7 +79,7 @@ class Desk(NamedTuple):
 
 
 @inner
-def _bounds(x, y, view, l1):  # type: ignore[no-untyped-def]
+def _bounds(x: Any, y: Any, view: tuple, l1: bool) -> tuple:
     """The range, over a tile, of the points' distances less that of one reference point.
 
     Along each axis that difference is monotonic, so its extremes are at the tile's edges.
@@ -93,7 +93,9 @@ def _bounds(x, y, view, l1):  # type: ignore[no-untyped-def]
 
 
 @inner
-def _cuts(low, high, count, need, least, most):  # type: ignore[no-untyped-def]
+def _cuts(
+    low: np.ndarray, high: np.ndarray, count: int, need: int, least: float, most: float
+) -> tuple:
     """A point is surely among the nearest if wholly below the first, and not if above the other."""
     floor, floor_end, ceiling_start, ceiling = least, most, least, most
     for _ in range(_BISECTIONS):
@@ -117,7 +119,9 @@ def _cuts(low, high, count, need, least, most):  # type: ignore[no-untyped-def]
 
 
 @inner
-def _narrow(scene, desk, level, x0, x1, y0, y1):  # type: ignore[no-untyped-def]
+def _narrow(
+    scene: Scene, desk: Desk, level: int, x0: float, x1: float, y0: float, y1: float
+) -> int:
     """The class of a whole tile, or else `_MIXED`, with the tile's list at the next level."""
     lists, boxes, rivals, banked = desk.lists, desk.boxes, desk.rivals, desk.banked
     x, y, label, low, high, kept = desk.x, desk.y, desk.label, desk.low, desk.high, desk.kept
@@ -150,7 +154,8 @@ def _narrow(scene, desk, level, x0, x1, y0, y1):  # type: ignore[no-untyped-def]
         one = rivals[level, i]
         counts[one, 0], counts[one, 1] = banked[level, one], 0
         nearest[one, 0] = nearest[one, 1] = inf
-    left = sure = 0
+    left = 0
+    sure = np.int64(0)
     for j in range(0, count, LANES):
         bits = at_most(load(low, j), ceiling)
         while bits:
@@ -207,7 +212,7 @@ def _narrow(scene, desk, level, x0, x1, y0, y1):  # type: ignore[no-untyped-def]
 
 
 @inner
-def _leaf(scene, desk, level, top, left):  # type: ignore[no-untyped-def]
+def _leaf(scene: Scene, desk: Desk, level: int, top: int, left: int) -> None:
     """Paint 4 x 4 pixels, by the same arithmetic as `predict`."""
     lists, label, distances, votes = desk.lists, desk.label, desk.distances, desk.votes
     start, count, need = lists[level, 0], lists[level, 1], lists[level, 2]

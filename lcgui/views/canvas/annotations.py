@@ -29,10 +29,11 @@ def note(painter: QPainter, scene: Scene, stage: Stage, hint: str) -> None:
     if stage.frame and stage.frame.layers[-1].drawn:
         lines.append("Regions: the model's slice through this plane")
     elif scene.models[-1] is not None and not stage.rendering:
-        lines.append("No regions: this model's are not true of a plane")
+        lines.append("No regions: a plane cannot show this model")
     if scene.wrong is not None:
         which = "validation mistake" if marks_only_validation(document) else "mistake"
         lines.append(f"Ringed: {counted(int(scene.wrong.sum()), which)}, by all features")
+    lines = lines[-1:] if len(scene.models) > 1 else lines  # there is little room in a half
     painter.setFont(overlays.small_font(painter, scene))
     line = painter.fontMetrics().height() + 9
     top = 6 + line * (2.6 if len(scene.models) > 1 else viewport.width < 520 * scene.scale)

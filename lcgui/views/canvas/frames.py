@@ -17,6 +17,7 @@ from lcgui.views.canvas.scene import Scene
 
 MOST_PAINTED = 600
 """Qt takes some microseconds a marker, so more points than this are stamped into the picture."""
+MOST_LINES = 5
 SKETCH_DISTANCES = 2_000_000
 
 
@@ -79,6 +80,9 @@ def render(scene: Scene, before: Frame | None = None, most: int = MOST_PAINTED) 
             pixels, share = shading.shade(regions, other and other[1], tints, ink, reach)
             disagreement = share if other else None
             marks = emphasis(model, scene.document, scene.lines, each_point=not stamped)
+            if len(marks.lines) > MOST_LINES:
+                own = tuple(line for line in marks.lines if line.code == scene.picked_class)
+                marks = replace(marks, lines=own)
             layer = Layer(pixels, item, marks)
         elif stamped:
             layer = Layer(np.full(grid.shape, QColor(scene.colours.surface).rgb(), np.uint32))

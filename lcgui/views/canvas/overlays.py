@@ -43,7 +43,7 @@ def pill(
     viewport, metrics = scene.viewport, painter.fontMetrics()
     indent = 7 + (0 if code is None else 17 * scene.scale)
     room = min(room or viewport.width, viewport.width) - indent - 7
-    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(room))
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, int(room))
     width, height = metrics.horizontalAdvance(text) + indent + 7, metrics.height() + 6
     shift = 1 if anchor & Align.AlignRight else 0.5 if anchor & Align.AlignHCenter else 0
     x = min(max(at.x() - shift * width, 0), viewport.width - width)
@@ -113,7 +113,7 @@ def verdict(painter: QPainter, scene: Scene, explanation: Explanation, pinned: b
     above = y - clear > 2 * painter.fontMetrics().height()
     anchor = Align.AlignHCenter | (Align.AlignBottom if above else Align.AlignTop)
     at = QPointF(x, y - clear if above else y + clear + 8)
-    pill(painter, scene, at, explanation.verdict, anchor, explanation.predicted)
+    pill(painter, scene, at, explanation.verdict, anchor, explanation.predicted, 260 * scene.scale)
 
 
 def arrow(scene: Scene, line: ScoreLine) -> tuple[np.ndarray, np.ndarray]:
@@ -155,15 +155,21 @@ def score_lines(painter: QPainter, scene: Scene, emphasis: Emphasis) -> None:
             painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
 
 
-def losses(painter: QPainter, scene: Scene, values: np.ndarray) -> None:
-    """A halo round each point, with an area that follows its loss; the largest get their number."""
+def loss_halos(painter: QPainter, scene: Scene, values: np.ndarray) -> None:
+    """A halo round each point, with an area that follows its loss."""
     places = scene.viewport.to_pixels(scene.plane.points)
-    rows = np.flatnonzero((values > 0.02) & (np.abs(places) < FAR).all(1))
     radii = scene.radius * np.sqrt(1 + 7 * np.minimum(values, 5))
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(_see_through(scene.colours.ink, 0.16))
-    for row in rows.tolist():
-        painter.drawEllipse(QPointF(*places[row]), radii[row], radii[row])
+    halos = QPainterPath()  # one shape, so that overlaps grow no denser
+    halos.setFillRule(Qt.FillRule.WindingFill)
+    for row in np.flatnonzero((values > 0.02) & (np.abs(places) < FAR).all(1)).tolist():
+        halos.addEllipse(QPointF(*places[row]), radii[row], radii[row])
+    painter.fillPath(halos, _see_through(scene.colours.ink, 0.2))
+
+
+def loss_numbers(painter: QPainter, scene: Scene, values: np.ndarray) -> None:
+    """The largest losses, written wherever there is room beside their points."""
+    places = scene.viewport.to_pixels(scene.plane.points)
+    rows = np.flatnonzero((np.abs(places) < FAR).all(1))
     painter.setPen(QColor(scene.colours.ink))
     metrics, size = painter.fontMetrics(), scene.radius
     taken = [QRectF(x - size, y - size, 2 * size, 2 * size) for x, y in places.tolist()]

@@ -15,6 +15,7 @@ from lcgui.views.canvas.markers import draw_marker, marker_kinds, sprite
 from lcgui.views.canvas.scene import Scene
 
 Align = Qt.AlignmentFlag
+STRIP_ROWS = 240
 
 
 def paint(
@@ -42,18 +43,22 @@ def paint(
             if painter.hasClipping()
             else Qt.ClipOperation.ReplaceClip,
         )
-        _regions(painter, scene, frame, layer, area)
+        _regions(painter, scene, frame, layer, area, vector)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         _axes(painter, scene, area)
         explained = [each[pane] for each in (probes, hovers) if len(each) > pane]
         for explanation in filter(None, explained):
             overlays.neighbourhood(painter, scene, explanation)
-        if current and layer.emphasis.losses is not None:
-            overlays.losses(painter, scene, layer.emphasis.losses)
+        losses = layer.emphasis.losses if current else None
+        if losses is not None:
+            overlays.loss_halos(painter, scene, losses)
         stamped = frame.stamped if frame else len(scene.plane.points) > MOST_PAINTED
         if not stamped and (vector or len(scene.plane.points) <= 2 * MOST_PAINTED):
             _points(painter, scene, pane, layer.emphasis.sizes if current else None, vector)
         overlays.score_lines(painter, scene, layer.emphasis)
+        if losses is not None:
+            overlays.loss_numbers(painter, scene, losses)
+        _axis_titles(painter, scene, area)
         for explanation in filter(None, explained):
             pinned = len(probes) > pane and explanation is probes[pane]
             overlays.verdict(painter, scene, explanation, pinned)
@@ -62,12 +67,18 @@ def paint(
 
 
 def _regions(
-    painter: QPainter, scene: Scene, frame: Frame | None, layer: Layer, area: QRectF
+    painter: QPainter, scene: Scene, frame: Frame | None, layer: Layer, area: QRectF, vector: bool
 ) -> None:
     image = layer.image()
     if frame and image is not None and layer.drawn and not _moved(frame.scene, scene):
         image.setDevicePixelRatio(scene.ratio)
-        painter.drawImage(QPointF(), image)  # pixel for pixel, so nothing is resampled
+        # Pixel for pixel, so nothing is resampled. Qt holds the GIL while it packs a picture into
+        # SVG, so that goes in strips, which overlap lest a viewer show seams.
+        rows = STRIP_ROWS if vector else image.height()
+        for top in range(0, image.height(), rows):
+            height = min(rows + 4, image.height() - top)
+            strip = image.copy(0, top, image.width(), height) if vector else image
+            painter.drawImage(QPointF(0, top / scene.ratio), strip)
         return
     painter.fillRect(area, QColor(scene.colours.surface))
     if frame and image is not None:
@@ -120,6 +131,13 @@ def _axes(painter: QPainter, scene: Scene, area: QRectF) -> None:
         if 44 * scale < y < area.bottom() - 1.6 * line:
             painter.drawLine(QLineF(0, y, 4, y))
             painter.drawText(QPointF(7, y + line / 2 - metrics.descent()), text)
+    painter.restore()
+
+
+def _axis_titles(painter: QPainter, scene: Scene, area: QRectF) -> None:
+    painter.save()
+    painter.setFont(overlays.small_font(painter, scene))
+    line = painter.fontMetrics().height()
     across, up = scene.plane.titles
     if across or up:
         corner = QPointF(area.right() - 6, area.bottom() - line - 8)
@@ -137,14 +155,14 @@ def _caption(painter: QPainter, scene: Scene, frame: Frame | None, pane: int) ->
     line = painter.fontMetrics().height()
     if len(scene.models) == 2 and document.held is not None:
         both = (document.held, document.settings)
-        text = phrases.contrast(both[pane], both[1 - pane]) + ("" if pane else " (held)")
+        text = ("" if pane else "Held: ") + phrases.contrast(both[pane], both[1 - pane])
         overlays.pill(
             painter, scene, QPointF(width / 2, 8), text, Align.AlignHCenter, room=width - 16
         )
         if pane and frame and frame.disagreement is not None:
-            text = f"striped: they differ on {frame.disagreement:.1%}"
+            text = f"they differ on {frame.disagreement:.1%}"
             if both[0] == both[1]:
-                text = "change a setting to compare"
+                text = "now change a setting"
             at = QPointF(width / 2, line + 20)
             overlays.pill(painter, scene, at, text, Align.AlignHCenter, room=width - 16)
 

@@ -29,6 +29,8 @@ class Scene:
     colours: Colours
     scale: float = 1.0
     lines: bool = False
+    picked_class: int = 0
+    """Among many classes, the only one whose line is drawn."""
     wrong: np.ndarray | None = None
     """(samples,) in a projection, which points the last pane's model gets wrong."""
 

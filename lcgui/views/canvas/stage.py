@@ -54,6 +54,7 @@ class Stage(QObject):
             each.model_changed.connect(self._remodel)
         session.run_changed.connect(self._mark_mistakes)
         state.class_picked.connect(self._probe)
+        state.class_picked.connect(self._draw)
         look.changed.connect(self._draw)
         self._lay_plane()
 
@@ -67,7 +68,8 @@ class Stage(QObject):
             self._plane = Plane.of_two_features(document.data)
         return Scene(
             document, self._plane, view.window or self._first_window, self._models, self._size,
-            self._ratio, look.colours, look.scale, view.lines, self._wrong,
+            self._ratio, look.colours, look.scale, view.lines,
+            self._state.current_class, self._wrong,
         )  # fmt: skip
 
     @property

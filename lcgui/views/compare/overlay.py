@@ -54,7 +54,9 @@ class Overlay(QFrame):
         if lines:
             steps = np.concatenate([line.x for line in lines])
             ends = _range(lines, name == "loss")
-            self.plot.set_axes((steps.min(), steps.max()), ends, log_x=axis == "k", whole_x=True)
+            self.plot.set_axes(
+                (steps.min(), steps.max()), ends, log_x=axis != "rounds", whole_x=True
+            )
         self.plot.show_lines(lines)
         left_out = f" No such curve for run {', '.join(others)}." if others else ""
         self.note.setText(("Faint: training data." if first.held_out else "") + left_out)

@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping
 
-import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame
 
 from lcgui.core import scores
 from lcgui.core.comparison import Ranking
-from lcgui.theme import look
 from lcgui.views.compare.page import series_colour
 from lcgui.widgets.basic import Choice, ElidedLabel, IconButton, Segmented, column, row, set_role
-from lcgui.widgets.plot import Line, Plot
+from lcgui.widgets.plot import Dot, Dots, Line, Plot
 from lcgui.widgets.slider import Slider
 
 _KINDS = {"pr": "Precision-recall", "roc": "ROC"}
@@ -46,8 +44,7 @@ class Threshold(QFrame):
         self.plot = _Curves("Curves", "Drag the ring along the curve to move the threshold.")
         self.plot.dragged.connect(self._drag)
         self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
-        self._ring = pg.ScatterPlotItem(antialias=True)
-        self._ring.setZValue(1)
+        self._ring = Dots()
         self.plot.item.addItem(self._ring, ignoreBounds=True)
         self.slider = Slider("Threshold", "Right calls fewer samples positive, and left more.")
         self.slider.valueChanged.connect(lambda place: self.move_to(self.slider.maximum() - place))
@@ -85,7 +82,7 @@ class Threshold(QFrame):
     def _draw(self) -> None:
         kind = self.kind.value
         self.plot.describe(_TITLES[kind])
-        self.plot.set_axes((-0.02, 1.02), (-0.04, 1.06))
+        self.plot.set_axes((-0.02, 1.02), (0, 1.01))
         self.plot.show_lines(
             [
                 Line(*ranking.curve(kind), series_colour(index), f"run {index + 1}: {area}")
@@ -112,13 +109,7 @@ class Threshold(QFrame):
             self.slider.show_position(last - index, last)
             self.slider.setPageStep(max(last // 20, 1))
             x, y = ranking.curve(self.kind.value)
-            self._ring.setData(
-                [x[index]],
-                [y[index]],
-                size=look.px(15),
-                pen=pg.mkPen(series_colour(run), width=look.px(3)),
-                brush=pg.mkBrush(look.colours.surface),
-            )
+            self._ring.show_dots([Dot(x[index], y[index], series_colour(run), 7.5, hollow=True)])
             level = f"{ranking.thresholds[index]:.3g}" if index else "above all"
             self.level.show_text(f"threshold {level}")
             values = ranking.scores(index)

@@ -30,7 +30,12 @@ class CompareWorkspace(QWidget):
         self.looks = label()
         self.export = button("Export CSV…", "Save this page's table.", lambda: self.page.export())
         column(row(self.tabs, None, self.looks, self.export), (self._stack, 1), on=self, spacing=6)
-        for signal in (state.view_changed, state.test_counted, state.presenting_changed):
+        for signal in (
+            state.changed,
+            state.view_changed,
+            state.test_counted,
+            state.presenting_changed,
+        ):
             signal.connect(self._refresh)
         self._refresh()
 

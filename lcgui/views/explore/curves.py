@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from lcgui.core import scores
 from lcgui.core.models import learner
@@ -31,6 +31,7 @@ class Curves(QWidget):
         for plot in (self.top, self.bottom):
             plot.picked.connect(lambda x: playback.seek(round(x)))
             plot.gesture.connect(state.gesture)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self._drawn: object = None
         self._stale = False
         self._pace = QTimer(self, singleShot=True, interval=REDRAW_MS)
@@ -46,9 +47,15 @@ class Curves(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._ask()
 
+    def resizeEvent(self, event: object) -> None:
+        self._ask()
+
     def _ask(self) -> None:
         self.top.setVisible(self._state.needs("loss"))
-        self.bottom.setVisible(self._state.needs("scores"))
+        room = self.height() >= look.px(215) or not self._state.needs(
+            "loss"
+        )  # one beats two slivers
+        self.bottom.setVisible(self._state.needs("scores") and room)
         self._stale = True
         if not self._pace.isActive() or self._session.run is None:
             self._catch_up()
@@ -70,7 +77,7 @@ class Curves(QWidget):
     def _draw(self, run: Run | None, previous: Run | None) -> None:
         axis = learner(self._state.document.settings.model).axis
         title = {"k": "Accuracy", "iterations": "Loss", "rounds": "Each round"}[axis]
-        if run is None or not len(run.steps) or "f1" not in run.curves:
+        if run is None or not np.isfinite(run.curves["accuracy"][:1]).any():
             for plot, text in ((self.top, title), (self.bottom, "Scores")):
                 plot.describe(text)
                 plot.show_lines([])
@@ -112,6 +119,10 @@ def _pair(run: Run, name: str, colours: list | tuple, names: list | tuple) -> li
     return [
         Line(run.steps, run.curves[name][:, part], colours[part], names[part], part == VALIDATION)
         for part in parts
+        # kNN scores its validation rows first, so the training column may be yet to come.
+        if run.status != "running"
+        or part == VALIDATION
+        or np.isfinite(run.curves["accuracy"][0, part])
     ]
 
 

@@ -95,13 +95,9 @@ class Sidebar(QFrame):
             "rotate": document.planar and turning,
             "examples": drawn,
         }
-        if state.presenting:
-            wanted = state.view.controls
-            if wanted is None:
-                wanted = ("tools", "classes", "rotate")
-            else:
-                shown["rotate"] = document.planar
-            shown = {name: shown[name] and name in wanted for name in shown}
+        if state.presenting and state.view.controls is not None:
+            shown["rotate"] = document.planar
+        shown = {name: shown[name] and state.needs(name) for name in shown}
         for name, part in self._parts.items():
             part.setVisible(shown[name])
         self._column.setStretch(self._column.count() - 1, int(not shown["classes"]))

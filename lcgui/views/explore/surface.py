@@ -18,9 +18,9 @@ from lcgui.session import Session
 from lcgui.state import State
 from lcgui.theme import class_colour, look, rgb
 from lcgui.widgets.basic import column, label
-from lcgui.widgets.plot import Line, Plot
+from lcgui.widgets.plot import Dot, Dots, Line, Plot
 
-BANDS = 14
+BANDS, STAR = 14, 5
 MOST_CORNERS = 110
 _PATHS = {"sgd": ("SGD", 5), "bgd": ("BGD", 4)}
 
@@ -42,8 +42,7 @@ class Surface(QWidget):
         self.plot.item.showGrid(y=False)
         self._image = pg.ImageItem(axisOrder="row-major")
         self._image.setZValue(-10)
-        self._marks = pg.ScatterPlotItem(antialias=True)
-        self._marks.setZValue(10)
+        self._marks = Dots()
         for item in (self._image, self._marks):
             self.plot.item.addItem(item, ignoreBounds=True)
         self.story = label(wrap=True)
@@ -88,11 +87,12 @@ class Surface(QWidget):
         low, high = rgb(look.colours.surface), rgb(look.colours.faint)
         self._image.setLookupTable(np.linspace(low, high, BANDS).astype(np.uint8))
         across, up = (name[:12] for name in run.problem.data.feature_names)
-        self.plot.describe("Loss surface", remark=f"→ w for {across}, ↑ w for {up}")
+        units = "standardised " if run.settings.standardize else ""
+        self.plot.describe("Loss surface", remark=f"w for {units}{across} →, {up} ↑")
         bounds = surface.grid.bounds
         self.plot.set_axes(bounds[:2], bounds[2:])
         lines, ink = [], look.colours.ink
-        spots = [{"pos": surface.minimum, "symbol": "star", "size": look.px(17), "brush": ink}]
+        dots = [Dot(surface.minimum[0], surface.minimum[1], ink, 8, STAR)]
         step = self._state.view.step
         for solver, (name, code) in _PATHS.items():
             path = surface.paths[solver][: None if step is None else step + 1]
@@ -100,9 +100,9 @@ class Surface(QWidget):
             span = bounds[1] - bounds[0]
             x, y = path[keep].clip(surface.minimum - 2 * span, surface.minimum + 2 * span).T
             lines.append(Line(x, y, class_colour(code), name))
-            spots.append({"pos": (x[-1], y[-1]), "size": look.px(10), "brush": class_colour(code)})
+            dots.append(Dot(x[-1], y[-1], class_colour(code), 4.5))
         self.plot.show_lines(lines)
-        self._marks.setData(spots, pen=pg.mkPen(look.colours.surface))
+        self._marks.show_dots(dots)
 
 
 def _measure(run: Run) -> Task[tuple[LossSurface, np.ndarray]]:

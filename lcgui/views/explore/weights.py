@@ -23,7 +23,7 @@ class Weights(QWidget):
         self.table.hug_rows()
         self.table.typed.connect(self._set)
         self.lines = described(
-            QCheckBox("show lines"),
+            QCheckBox("show lines and losses"),
             "Show lines",
             "Draw where each class's score is zero, its weight arrow, and each point's loss.",
         )

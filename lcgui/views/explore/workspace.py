@@ -55,9 +55,13 @@ class ExploreWorkspace(QWidget):
         centre = card((self.canvas, 1), self.transport, spacing=2, margin=3)
         row(self.sidebar, (centre, 1), self._side, on=self)
         self._tabs_wanted = False
+        state.replaced.connect(self._forget_tabs)
         for signal in (state.view_changed, state.presenting_changed, look.changed):
             signal.connect(self._refresh)
         self._refresh()
+
+    def _forget_tabs(self) -> None:
+        self._tabs_wanted = False
 
     def resizeEvent(self, event: object) -> None:
         self._refresh()
@@ -80,10 +84,14 @@ class ExploreWorkspace(QWidget):
 
 def show_panel(state: State, panel: str) -> None:
     """Open a panel, with the tool or the lines that it is about."""
-    view = state.view
+    view, tool = state.view, state.view.tool
+    if panel == "why" and view.probe is None:
+        tool = "probe"
+    elif panel == "weights" and tool not in ("point", "validation"):
+        tool = "move"
     state.look(
         workspace="explore",
         panel=panel,
-        tool="probe" if panel == "why" and view.probe is None else view.tool,
+        tool=tool,
         lines=view.lines or panel == "weights",
     )

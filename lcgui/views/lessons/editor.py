@@ -5,9 +5,10 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu
 
 from lcgui.core.params import PARAMS
+from lcgui.state import State
 from lcgui.teacher import Teacher
 from lcgui.views.lessons.bar import MOST_LETTERS, Pager
-from lcgui.widgets.basic import button, column, described, row, set_role
+from lcgui.widgets.basic import ask, button, column, described, label, row, set_role
 
 CONTROLS = {name: param.title for name, param in PARAMS.items() if name != "seed"} | {
     "tools": "drawing tools",
@@ -29,9 +30,9 @@ CONTROLS = {name: param.title for name, param in PARAMS.items() if name != "seed
 
 
 class LessonEditor(QFrame):
-    def __init__(self, teacher: Teacher, save: Callable[[], object]) -> None:
+    def __init__(self, state: State, teacher: Teacher, save: Callable[[], object]) -> None:
         super().__init__()
-        self._teacher = teacher
+        self._state, self._teacher = state, teacher
         set_role(self, "card")
         self.title = _field("Title", "The lesson's title", teacher.retitle)
         self.say = _field("Caption", "What this step says", lambda text: teacher.caption(say=text))
@@ -42,6 +43,7 @@ class LessonEditor(QFrame):
             teacher.capture,
             "primary",
         )
+        self.changed_note = label("Changed, and not yet captured", "warning")
         self._menu = QMenu(self)
         self._all = self._menu.addAction("All controls")
         self._menu.addSeparator()
@@ -63,14 +65,25 @@ class LessonEditor(QFrame):
             controls,
             button("Earlier", "Move this step one place earlier.", lambda: teacher.shift(-1)),
             button("Later", "Move this step one place later.", lambda: teacher.shift(1)),
-            button("Delete", "Delete this step.", teacher.remove),
+            button("Delete", "Delete this step.", self._delete),
             button("Save…", "Save the lesson as one file, to hand out.", save),
             button("Done", "Stop editing, and play the lesson.", lambda: teacher.edit(False)),
             spacing=6,
         )
-        column(actions, row((self.say, 3), (self.ask, 2), spacing=6), on=self, spacing=6, margin=8)
+        column(
+            actions,
+            row((self.say, 3), (self.ask, 2), self.changed_note, spacing=6),
+            on=self,
+            spacing=6,
+            margin=8,
+        )
         teacher.changed.connect(self._refresh)
+        state.changed.connect(self._refresh)
         self.hide()
+
+    def _delete(self) -> None:
+        answers = {"Delete": self._teacher.remove, "Cancel": None}
+        ask(self.window(), "Delete this step and its captions?", answers, safe=True)
 
     def _choose_controls(self, action: object) -> None:
         chosen = tuple(name for name, each in self._choices.items() if each.isChecked())
@@ -85,6 +98,7 @@ class LessonEditor(QFrame):
         for field, text in ((self.title, lesson.title), (self.say, step.say), (self.ask, step.ask)):
             if field.text() != text:
                 field.setText(text)
+        self.changed_note.setVisible(self._state.document is not step.document)
         self._all.setChecked(step.view.controls is None)
         for name, action in self._choices.items():
             action.setChecked(name in (step.view.controls or ()))

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 from lcgui.core import folds, sweep
 from lcgui.core.presets import Recipe
 from lcgui.core.tasks import finish
-from lcgui.theme import PRESENTING_SCALE, look
+from lcgui.theme import look
 
 PAGES = ("runs", "sweep", "four_ways", "study")
 
@@ -159,7 +159,7 @@ def test_every_page_fits_is_labelled_and_keeps_text_plain(window, moons, keep, t
             assert widget.focusPolicy() & Qt.FocusPolicy.TabFocus, widget
         if isinstance(widget, QLabel):
             assert widget.textFormat() == Qt.TextFormat.PlainText
-    look.choose("dark", PRESENTING_SCALE)
+    look.choose("dark", 1.4)
     for name in PAGES:
         turn_to(name)
         size = workspace.minimumSizeHint()

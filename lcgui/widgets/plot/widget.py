@@ -1,152 +1,18 @@
-"""A themed line plot whose legend is also its read-out."""
+"""A line plot whose legend is also its read-out."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from lcgui.core.viewport import ticks
 from lcgui.theme import look
 from lcgui.widgets.basic import column, described
-
-MOST_POINTS = 120
-"""Wide, smooth lines are slow to draw, so a longer curve is thinned to about this many points."""
-
-
-@dataclass(frozen=True, eq=False)
-class Line:
-    x: np.ndarray
-    y: np.ndarray
-    colour: QColor | str
-    name: str = ""
-    """Lines of one name share a legend entry, which lists their values. None is listed without."""
-    dashed: bool = False
-    faint: bool = False
-    dots: bool = False
-
-
-def thinned(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Which points to draw: each stretch's lowest and highest, so that swings stay in sight."""
-    if len(y) <= MOST_POINTS:
-        return np.arange(len(y))
-    if (np.diff(x) < 0).any():  # a path, not a function of x
-        return np.unique(np.linspace(0, len(y) - 1, 8 * MOST_POINTS).astype(int))
-    edges = np.searchsorted(x, np.linspace(x[0], x[-1], MOST_POINTS // 2, endpoint=False))
-    starts = np.unique(edges).tolist()
-    keep = [0, len(y) - 1]
-    for start, stop in zip(starts, [*starts[1:], len(y)], strict=True):
-        stretch = y[start:stop]
-        keep += [start + int(stretch.argmin()), start + int(stretch.argmax())]
-    return np.unique(keep)
-
-
-class _Axis(pg.AxisItem):
-    """Few, short, round labels; on a log axis 1, 2, 5, 10."""
-
-    whole = False
-    log = False
-
-    def scaled(self, values: np.ndarray) -> np.ndarray:
-        """Where values lie along the axis. On a log axis of counts, 0 stands just before 1."""
-        if not self.log:
-            return values.astype(np.float64)
-        return np.log10(np.maximum(values, 0.5 if self.whole else 1e-300))
-
-    def boundingRect(self) -> QRectF:
-        """With room for the labels at both ends, which pyqtgraph would otherwise leave out."""
-        return super().boundingRect().adjusted(-20, -20, 20, 20)
-
-    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        most = size / look.px(62 if self.orientation == "bottom" else 24)
-        if not self.log:
-            values = [value for value, _ in ticks(low, high, max(most, 2))]
-            return [(1, [value for value in values if not self.whole or value == round(value)])]
-        powers = range(
-            max(math.floor(low), 0 if self.whole else -300), min(math.ceil(high), 300) + 1
-        )
-        digits = (1, 2, 5) if 3 * (high - low) <= min(1.6 * most, 15) else (1,)
-        powers = powers[:: max(math.ceil((high - low) / max(most, 1) / 1.3), 1)]
-        values = [power + math.log10(digit) for power in powers for digit in digits]
-        values += [math.log10(0.499)] * self.whole
-        return [(1, [value for value in values if low - 1e-9 <= value <= high + 1e-9])]
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        numbers = (10**value if self.log else value for value in values)
-        return [f"{round(n) if self.whole else n:.5g}".replace("e+0", "e") for n in numbers]
-
-
-class _Legend(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.title, self.remark = "", ""
-        self.entries: list[tuple[Line, str]] = []
-        self._lines = 1
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-
-    def sizeHint(self) -> QSize:
-        return QSize(0, (1 + self._lines) * (self.fontMetrics().height() + 1))
-
-    def refresh(self) -> None:
-        lines = 1 + max((line for line, _ in self._places()), default=-1)
-        if lines != self._lines:
-            self._lines = lines
-            self.updateGeometry()
-        self.update()
-
-    def resizeEvent(self, event: object) -> None:
-        self.refresh()
-
-    def _places(self) -> list[tuple[int, float]]:
-        """The line and the left edge of each entry."""
-        places, line, x = [], 0, 0.0
-        for _, text in self.entries:
-            width = look.px(20) + self.fontMetrics().horizontalAdvance(text)
-            if x and x + width > self.width():
-                line, x = line + 1, 0
-            places.append((line, x))
-            x += width + look.px(9)
-        return places
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        metrics = self.fontMetrics()
-        height = metrics.height() + 1
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for (line, text), (number, x) in zip(self.entries, self._places(), strict=True):
-                top = (number + 1) * height
-                painter.setPen(_pen(line))
-                painter.drawLine(QLineF(x + 1, top + height / 2, x + look.px(15), top + height / 2))
-                painter.setPen(look.colours.ink)
-                painter.drawText(QPointF(x + look.px(20), top + metrics.ascent()), text)
-            font = painter.font()
-            font.setWeight(font.Weight.DemiBold)
-            painter.setFont(font)
-            painter.setPen(look.colours.ink)
-            painter.drawText(QPointF(0, metrics.ascent()), self.title)
-            room = self.width() - painter.fontMetrics().horizontalAdvance(self.title) - 10
-            painter.setFont(self.font())
-            painter.setPen(look.colours.muted)
-            remark = metrics.elidedText(self.remark, Qt.TextElideMode.ElideRight, room)
-            painter.drawText(
-                QRectF(0, 0, self.width(), height), Qt.AlignmentFlag.AlignRight, remark
-            )
-
-
-def _pen(line: Line) -> QPen:
-    colour = QColor(line.colour)
-    if line.faint:
-        colour.setAlphaF(0.3)
-    pen = QPen(colour, (1 if line.faint else 2) * look.scale)
-    pen.setCosmetic(True)
-    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-    if line.dashed:
-        pen.setDashPattern([2.5, 1.5])
-    return pen
+from lcgui.widgets.plot.axis import Axis
+from lcgui.widgets.plot.legend import Legend
+from lcgui.widgets.plot.marks import Dot, Dots, Line, thinned
 
 
 class Plot(QWidget):
@@ -168,10 +34,11 @@ class Plot(QWidget):
         self._mark: float | None = None
         self._hover: float | None = None
         self._pressed = False
+        self._zoom = 1.0
         self._x_name, self._remark = "", ""
-        self._legend = _Legend()
+        self._legend = Legend()
         self._legend.title = title
-        self._axes = {side: _Axis(side, maxTickLength=0) for side in ("left", "bottom")}
+        self._axes = {side: Axis(side, maxTickLength=0) for side in ("left", "bottom")}
         self.item = pg.PlotItem(axisItems=self._axes, enableMenu=False)
         self.item.setMouseEnabled(False, False)
         self.item.hideButtons()
@@ -187,7 +54,7 @@ class Plot(QWidget):
         self.view.setMinimumHeight(44)
         self.view.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._marker, self._cursor = pg.InfiniteLine(), pg.InfiniteLine()
-        self._dots = pg.ScatterPlotItem(pen=None, antialias=True)
+        self._dots = Dots()
         for item in (self._marker, self._cursor, self._dots):
             self.item.addItem(item, ignoreBounds=True)
         self.setMouseTracking(True)
@@ -225,7 +92,7 @@ class Plot(QWidget):
         bottom, left = self._axes["bottom"], self._axes["left"]
         if (bottom.log, left.log, bottom.whole) != (log_x, log_y, whole_x):
             bottom.log, left.log, bottom.whole = log_x, log_y, whole_x
-            bottom.picture = left.picture = None
+            self.item.update()
         x, y = tuple(bottom.scaled(np.array(x))), tuple(left.scaled(np.array(y)))
         pad_x, pad_y = 0.012 * (x[1] - x[0]) or 0.5, 0.05 * (y[1] - y[0]) or 0.5
         self.item.setRange(
@@ -238,21 +105,25 @@ class Plot(QWidget):
             self._curves.append(pg.PlotCurveItem(antialias=True, connect="finite"))
             self.item.addItem(self._curves[-1], ignoreBounds=True)
         low, high = self.item.viewRange()[1]
-        spots: list[dict] = []
+        dots: list[Dot] = []
         for curve, line in zip(self._curves, lines, strict=False):
             x = self._axes["bottom"].scaled(line.x)
             keep = thinned(x, line.y)
             x = x[keep]
             # A dashed line that runs far outside the view takes Qt minutes to draw.
             y = self._axes["left"].scaled(line.y[keep]).clip(2 * low - high, 2 * high - low)
-            curve.setData(x, y, pen=_pen(line), antialias=True, connect="finite")
+            curve.setData(
+                x,
+                y,
+                pen=line.pen(self._zoom * self.devicePixelRatioF()),
+                antialias=True,
+                connect="finite",
+            )
             if (line.dots or len(x) == 1) and not line.faint:
-                brush = pg.mkBrush(line.colour)
-                spots += [{"pos": at, "brush": brush} for at in np.c_[x, y][np.isfinite(x + y)]]
+                dots += [Dot(a, b, line.colour) for a, b in np.c_[x, y][np.isfinite(x + y)]]
         for index, curve in enumerate(self._curves):
             curve.setVisible(index < len(lines))
-        if spots or len(self._dots.data):
-            self._dots.setData(spots, size=look.px(7))
+        self._dots.show_dots(dots)
         self._read()
 
     def mark(self, x: float | None) -> None:
@@ -260,6 +131,21 @@ class Plot(QWidget):
         if x != self._mark:
             self._mark = x
             self._read()
+
+    def draw(self, painter: QPainter, size: tuple[int, int], zoom: float) -> None:
+        """Paint a figure of another size, with lines for a picture `zoom` times as large."""
+        before, self._hover = self.size(), None
+        self.resize(*size)
+        self._zoom = zoom / self.devicePixelRatioF()
+        self._restyle()
+        for layout in filter(None, (self.layout(), self.item.layout)):
+            layout.activate()
+        painter.setFont(self.font())
+        self._legend.draw(painter)
+        self.view.scene().render(painter, QRectF(self.view.geometry()), QRectF(self.view.rect()))
+        self._zoom = 1.0
+        self.resize(before)
+        self._restyle()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -320,13 +206,13 @@ class Plot(QWidget):
         font = self.font()
         font.setPixelSize(look.px(11.5))
         for axis in self._axes.values():
-            axis.setPen(look.colours.edge)
-            axis.setTickPen(look.colours.muted)
+            axis.setPen(look.colours.edge, width=self._zoom)
+            axis.setTickPen(look.colours.muted, width=self._zoom)
             axis.setTextPen(look.colours.muted)
             axis.setStyle(tickFont=font, tickTextOffset=4)
         self._axes["left"].setWidth(look.px(38))
         self._axes["bottom"].setHeight(look.px(19))
-        self._marker.setPen(pg.mkPen(look.colours.ink, width=look.scale))
+        self._marker.setPen(pg.mkPen(look.colours.ink, width=look.scale * self._zoom))
         self._cursor.setPen(pg.mkPen(look.colours.faint))
         self._legend.updateGeometry()
         self.show_lines(self._lines)
