@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import psutil
@@ -19,6 +19,7 @@ from lcgui.core.tasks import finish
 
 KS = (1, 3, 5, 8, 10, 12, 15, 20, 50, 100)
 LAMBDAS = (1e-4, 1e-3, 1e-2, 0.1, 1.0)
+PEER_EVERY_SECONDS = 20
 
 
 def swept(data: Dataset, settings: Settings, axes: sweep.Axes) -> sweep.Sweep:
@@ -82,8 +83,8 @@ def bootstrap(samples: int) -> Row:
     return Row(f"paired bootstrap of F1, {samples:,} samples", ours, peer, "scipy", 2)
 
 
-def plain_study_seconds(data: Dataset, final_iterations: int) -> float:
-    """A NumPy float64 script that trains each cell apart: its iterations timed, and multiplied."""
+def plain_iterations(data: Dataset) -> Callable[[], tuple[float, float]]:
+    """Gives a timer of plain NumPy in float64 on one half: a BGD iteration, and an SGD pass."""
     X = data.X[::2].astype(np.float64)
     X = (X - X.mean(0)) / (X.std(0) + 1e-12)
     y, w = data.codes[::2].astype(np.float64), np.zeros(data.features)
@@ -96,35 +97,51 @@ def plain_study_seconds(data: Dataset, final_iterations: int) -> float:
         for row in np.random.default_rng(0).permutation(len(X)):
             w[:] -= 0.01 * (1 / (1 + np.exp(-(X[row] @ w))) - y[row]) * X[row]
 
-    with np.errstate(over="ignore"):
-        twenty, one_pass = race(batch, stochastic)
-    seconds = {"bgd": twenty / 20, "sgd": one_pass}
-    cells = sum(
-        trial.passes(len(X)) * seconds[trial.settings.solver]
-        for experiment in experiments.experiments(experiments.DEFAULTS)
-        for trial in experiment.trials
-    )
-    return 2 * cells + 2 * final_iterations * seconds["bgd"]
+    def measure() -> tuple[float, float]:
+        with np.errstate(over="ignore"):
+            twenty, one_pass = race(batch, stochastic, turns=1)
+        time.sleep(0.2)  # BLAS threads spin for a while after their work
+        return twenty / 20, one_pass
+
+    return measure
 
 
 def whole_study() -> Row:
-    """As users run it: one process, from reading the files to writing the page."""
+    """One process, from reading the files to writing the page, against training each cell apart.
+
+    Memory's speed drifts over minutes, so the study is suspended now and then to time the peer.
+    """
     folder = full_size_pedestrians()
+    data = formats.load_dataset(folder)
+    measure, timings = plain_iterations(data), []
     command = ["lcgui", "report", folder, "--json", "-o", scratch() / "report.html"]
-    began, peak = time.perf_counter(), 0
+    ours, peak = 0.0, 0
     with psutil.Popen([sys.executable, "-m", *command], stdout=subprocess.PIPE) as process:
         while True:
+            if ours >= PEER_EVERY_SECONDS * len(timings):
+                process.suspend()
+                timings.append(measure())
+                process.resume()
+            began = time.perf_counter()
+            peak = max(peak, process.memory_info().rss)
             try:
-                peak = max(peak, process.memory_info().rss)
                 printed, _ = process.communicate(timeout=0.05)
                 break
             except subprocess.TimeoutExpired:
                 continue
-    ours = time.perf_counter() - began
-    chosen = [each["settings"] for each in json.loads(printed)["chosen"].values()]
-    final = sum((each["iterations"] or 0) * each.get("rounds", 1) for each in chosen)
-    peer = plain_study_seconds(formats.load_dataset(folder), final)
-    job = "the whole study, 13,660 × 2,330"
+            finally:
+                ours += time.perf_counter() - began
+    seconds = dict(zip(("bgd", "sgd"), np.median(timings, axis=0), strict=True))
+    cells = sum(
+        trial.passes(data.samples // 2) * seconds[trial.settings.solver]
+        for experiment in experiments.experiments(experiments.DEFAULTS)
+        for trial in experiment.trials
+    )
+    final = sum(
+        (used["iterations"] or 0) * used.get("rounds", 1) * seconds[used["solver"]]
+        for used in (chosen["settings"] for chosen in json.loads(printed)["chosen"].values())
+    )
+    job, peer = "the whole study, 13,660 × 2,330", 2 * (cells + final)
     return Row(job, ours, peer, "NumPy, each cell apart", 8, memory_cap=2e9, memory=peak)
 
 

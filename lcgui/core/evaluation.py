@@ -11,6 +11,7 @@ import numpy as np
 from lcgui.core import limits, models, scores
 from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
+from lcgui.core.formats.cells import spelling
 from lcgui.core.params import Settings
 from lcgui.core.problem import Problem
 from lcgui.core.run import Model, Run
@@ -156,11 +157,13 @@ def matched(test: Dataset, data: Dataset) -> Dataset:
     """The test set in the training data's codes. Classes that only it has come last."""
     check_features(test, data.features)
     # By name as well, since one file's labels may all be numbers and the other's not.
-    codes = {name: code for code, name in enumerate(data.class_names)}
+    codes = {spelling(name): code for code, name in enumerate(data.class_names)}
+    codes |= {name: code for code, name in enumerate(data.class_names)}
     codes |= {label: code for code, label in enumerate(data.classes)}
     classes, recoded = list(data.classes), []
     for label in test.classes:
-        recoded.append(codes.get(label, codes.get(str(label), len(classes))))
+        keys = (label, str(label), spelling(str(label)))
+        recoded.append(next((codes[key] for key in keys if key in codes), len(classes)))
         if recoded[-1] == len(classes):
             classes.append(label)
     if min(recoded, default=0) >= len(data.classes):

@@ -74,3 +74,8 @@ def test_no_predicted_positive_gives_undefined_precision_and_f1_of_zero():
     assert scores["f1"] == 0
     flipped = finish(evaluation.final_test(train, test, NEAREST, positive=0)).evaluation.scores
     assert (flipped["precision"], flipped["recall"]) == (0.5, 1)
+
+
+def test_test_classes_are_matched_whatever_their_letter_case():
+    train, test = line([0, 10], [0, 1], ["No", "Yes"]), line([1, 11], [0, 1], ["no", "yes."])
+    assert finish(evaluation.final_test(train, test, NEAREST)).evaluation.scores["accuracy"] == 1
