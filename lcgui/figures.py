@@ -24,7 +24,7 @@ from lcgui.core.tasks import Progress, Task, finish
 from lcgui.core.view import View
 from lcgui.theme import LIGHT
 from lcgui.views.canvas import overlays
-from lcgui.views.canvas.frames import render
+from lcgui.views.canvas.frames import MOST_PAINTED, render
 from lcgui.views.canvas.painting import legend, paint
 from lcgui.views.canvas.scene import Scene
 
@@ -98,7 +98,7 @@ def canvas_figure(
     scene: Scene, svg: bool, probes: Sequence[Explanation | None] = (), caption: str = ""
 ) -> Task[QImage | bytes]:
     """The canvas with a legend. In SVG the regions are a picture, and all else is shapes."""
-    frame = yield from render(scene, most=MOST_VECTOR_POINTS)
+    frame = yield from render(scene, most=MOST_VECTOR_POINTS if svg else MOST_PAINTED)
 
     def drawing(painter: QPainter) -> None:
         font = QFont(painter.font())

@@ -43,6 +43,7 @@ class Layout:
     """Height, width and channels (1 or 3), to which every picture is brought."""
     header: tuple[str, ...] = ()
     """Every column of the table in the file's order, for a test file that has no header."""
+    decimal_commas: bool = False
 
 
 @dataclass(frozen=True, eq=False)

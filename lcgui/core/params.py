@@ -45,14 +45,16 @@ class Param:
             wanted = "true or false"
         else:
             number = isinstance(value, Integral if self.type is int else Real)
-            if number and self.least <= value <= min(self.most, 1e300):
+            if number and value > (2**62 if self.type is int else 1e300):
+                raise LcguiError(f"{self.title} is too large to work with.")
+            if number and self.least <= value <= self.most:
                 return self.type(value)
             wanted = "a whole number" if self.type is int else "a number"
             if self.most < math.inf:
                 wanted += f" from {self.least:,} to {self.most:,}"
             else:
                 wanted += " above 0" if 0 < self.least < 1 else f" of {self.least:,} or more"
-        raise LcguiError(f"{self.title!r} must be {wanted}, not {value!r}.")
+        raise LcguiError(f"{self.title} must be {wanted}, not {value!r}.")
 
     def parse(self, text: str) -> Any:
         """Read a value as it is typed."""

@@ -94,9 +94,13 @@ def marks_a_gap(word: str) -> bool:
     return word == "." or word.casefold().rstrip(".") in _MISSING_AMONG_NUMBERS
 
 
-def decimal_mark(cells: Sequence[str], separator: str = "") -> Decimal:
-    """The decimal mark that these cells give away, else the usual one for their separator."""
-    if "," not in "".join(cells) and any("." in cell and is_number(cell) for cell in cells):
+def decimal_mark(cells: Sequence[str], separator: str = "", after_commas: bool = False) -> Decimal:
+    """The decimal mark that these cells give away, else the usual one for their separator.
+
+    `after_commas` says that they are to match a training file with decimal commas.
+    """
+    plain = not after_commas and "," not in "".join(cells)
+    if plain and any("." in cell and is_number(cell) for cell in cells):
         return "."
     found: Counter[str] = Counter()
     for cell in cells:
@@ -112,6 +116,8 @@ def decimal_mark(cells: Sequence[str], separator: str = "") -> Decimal:
         return "both" if found[","] * 4 > found["."] and separator != "," else "unknown"
     if found[","]:
         return "," if separator != "," or found[","] > found["unsure ."] else "unknown"
+    if after_commas and not found["."] and separator != ",":
+        return "both" if found["unsure ."] else ","
     if found["."] or found["unsure ."] or separator == ",":
         return "."
     return "," if separator == ";" and found["unsure ,"] >= max(found["whole"], 1) else "unknown"

@@ -70,7 +70,9 @@ def _lay_out(source: str, start: bytes, like: Layout | None) -> tuple[Heading, D
     top = find_top([row for _, row in sample], like)
     limits.check_size(source, features=top.width - 1)
     body = [row for _, row in sample[top.start :] if len(row) == top.width]
-    decimal = cells.decimal_mark([cell for row in body for cell in edges(row)], separator)
+    seen = [cell for row in body for cell in edges(row)]
+    decimal = cells.decimal_mark(seen, separator, like is not None and like.decimal_commas)
+    top.heading.decimal_commas = decimal == ","
     text = {at for row in body[:1] + body[-1:] for at in _text_columns(row)}
     dialect = Dialect(separator, decimal, top.width, tuple(sorted(text)))
     if top.start < len(sample):

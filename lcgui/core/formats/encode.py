@@ -67,6 +67,7 @@ def _layout(table: Table, plan: Plan) -> Layout:
         None if plan.label is None else names[plan.label],
         tuple(names[at] for at in sorted(plan.left_out) if at < width),
         header=tuple(names[:width]),
+        decimal_commas=table.heading.decimal_commas,
     )
 
 
@@ -88,6 +89,12 @@ def _classes(table: Table, label: int | None, notes: list[str]) -> Task[tuple[li
             classes=len(column.values),
         )
     _check_finite(table, [label])
+    fractions = sum(isinstance(value, float) and value % 1 > 0 for value in column.values)
+    if fractions > columns.MOST_CATEGORIES and len(column.values) * 5 > table.rows:
+        raise LcguiError(
+            f"{table.source}: {columns.title(table, label)} holds measurements, with "
+            f"{len(column.values):,} different values. Choose a column of classes as the label."
+        )
     if max(abs(bound[label]) for bound in table.extent) >= 2**53:
         place = table.place(int(np.nanargmax(np.abs(table.numbers(label)))), label)
         raise LcguiError(f"{place}: the class has too many digits. Put a letter before each.")

@@ -42,7 +42,7 @@ def is_picture(name: str) -> bool:
 def _opened(path: str | Path) -> Iterator[Image.Image]:
     try:
         # Given a name instead of a file, Pillow maps it, and then scrambles a rotated TIFF.
-        with open(path, "rb") as file, Image.open(file, formats=_FORMATS) as image:  # noqa: PTH123
+        with Path(path).open("rb") as file, Image.open(file, formats=_FORMATS) as image:
             if image.width * image.height > limits.IMAGE_PIXELS:
                 raise Image.DecompressionBombError
             yield image

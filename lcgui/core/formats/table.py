@@ -118,6 +118,7 @@ class Heading:
     ignored: frozenset[int] = frozenset()
     all_features: bool = False
     """Whether the format declares every column but the label to be a feature."""
+    decimal_commas: bool = False
     notes: list[str] = field(default_factory=list)
 
 
