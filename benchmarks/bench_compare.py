@@ -10,10 +10,12 @@ import numpy as np
 import psutil
 
 from benchmarks.harness import Row, full_size_pedestrians, public_data, race, scratch
-from lcgui.core import comparison, experiments, folds, formats, sweep
+from lcgui.core import formats
+from lcgui.core.comparing import comparison, folds, sweep
 from lcgui.core.dataset import Dataset
 from lcgui.core.evaluation import Evaluation
 from lcgui.core.params import Settings
+from lcgui.core.pedestrian_study import experiments
 from lcgui.core.problem import Problem
 from lcgui.core.tasks import finish
 

@@ -15,12 +15,12 @@ from sklearn.neighbors import KNeighborsClassifier
 from benchmarks.harness import Row, race
 from lcgui import figures
 from lcgui.core import models, project, saved_models
+from lcgui.core.canvas.projection import Plane
+from lcgui.core.canvas.viewport import Window
 from lcgui.core.document import Document
 from lcgui.core.formats import export
 from lcgui.core.presets import Recipe
-from lcgui.core.projection import Plane
 from lcgui.core.tasks import finish
-from lcgui.core.viewport import Window
 from lcgui.theme import LIGHT
 from lcgui.views.canvas.scene import Scene
 

@@ -12,10 +12,10 @@ from PIL import Image
 from skimage.feature import hog as skimage_hog
 
 from benchmarks.harness import Row, public_data, race, scratch
-from lcgui.core import hog, synthetic
 from lcgui.core.dataset import ReadOptions
 from lcgui.core.formats import images
 from lcgui.core.tasks import finish
+from lcgui.core.vision import hog, synthetic
 
 
 def _read(path: Path, features: str = "pixels") -> np.ndarray:

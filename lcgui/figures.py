@@ -14,11 +14,11 @@ from PySide6.QtGui import QColor, QFont, QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from lcgui.core import models
+from lcgui.core.canvas.projection import Plane, mistakes, project
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
-from lcgui.core.explain import Explanation, explain
+from lcgui.core.explaining.explain import Explanation, explain
 from lcgui.core.files import replacing
-from lcgui.core.projection import Plane, mistakes, project
 from lcgui.core.run import Model, Run
 from lcgui.core.tasks import Progress, Task, finish
 from lcgui.core.view import View

@@ -4,9 +4,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from lcgui.core import evaluation, kept, sources
-from lcgui.core.document import Document
-from lcgui.core.tasks import Task
+from lcgui.core import evaluation, sources
+from lcgui.core.comparing import kept
 from lcgui.jobs import Lane
 from lcgui.session import Session
 from lcgui.state import State
@@ -39,15 +38,10 @@ class Judge(QObject):
         lane.submit(partial(kept.keep, self._state.document, run), done)
 
     def final_test(self) -> None:
-        self._testing.start("Final test", partial(_final_test, self._state.document), self._tested)
+        self._testing.start(
+            "Final test", partial(sources.final_test, self._state.document), self._tested
+        )
 
     def _tested(self, result: evaluation.FinalTest) -> None:
         self._state.count_test_look()
         self.tested.emit(result)
-
-
-def _final_test(document: Document) -> Task[evaluation.FinalTest]:
-    test = yield from sources.load_test(document)
-    return (
-        yield from evaluation.final_test(document.data, test, document.settings, document.positive)
-    )

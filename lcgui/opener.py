@@ -7,7 +7,8 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
-from lcgui.core import bundled, edits, formats, sources
+from lcgui.core import bundled, formats, sources
+from lcgui.core.canvas import edits
 from lcgui.core.dataset import Dataset, ReadOptions
 from lcgui.core.document import Document, settings_for_new_data
 from lcgui.core.errors import LcguiError
@@ -74,7 +75,7 @@ class Opener(QObject):
         document = self._state.document
 
         def work() -> Task[Dataset]:
-            from lcgui.core import pictures
+            from lcgui.core.vision import pictures
 
             return (yield from pictures.with_features(document.data, features))
 

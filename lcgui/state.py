@@ -12,7 +12,7 @@ from lcgui.core.view import View
 from lcgui.jobs import Activity
 
 if TYPE_CHECKING:
-    from lcgui.core.kept import Kept
+    from lcgui.core.comparing.kept import Kept
 
 
 class State(QObject):

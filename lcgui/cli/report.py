@@ -7,9 +7,10 @@ from typing import Any
 from lcgui.cli import inputs
 from lcgui.cli.output import print_json, print_table, say, wait, warn
 from lcgui.cli.results import scores_json
-from lcgui.core import experiments, findings, formats, report, scores, settings_text
-from lcgui.core.experiments import Trial
-from lcgui.core.study import MODELS, Study, study
+from lcgui.core import formats, scores, settings_text
+from lcgui.core.pedestrian_study import experiments, findings, report
+from lcgui.core.pedestrian_study.experiments import Trial
+from lcgui.core.pedestrian_study.study import MODELS, Study, study
 
 
 def run(args: Namespace) -> None:

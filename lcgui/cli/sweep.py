@@ -6,8 +6,9 @@ from typing import Any
 from lcgui.cli import inputs
 from lcgui.cli.arguments import DEFAULT_FOLDS
 from lcgui.cli.output import print_json, print_table, say, wait, warn
-from lcgui.core import folds, scores, settings_text, sweep
-from lcgui.core.cells import Cell
+from lcgui.core import scores, settings_text
+from lcgui.core.comparing import folds, sweep
+from lcgui.core.comparing.cells import Cell
 from lcgui.core.errors import LcguiError
 from lcgui.core.formats.export import write_table
 from lcgui.core.params import PARAMS

@@ -53,7 +53,7 @@ def load_test(key: str, like: Layout) -> Task[Dataset]:
 
 
 def _pedestrians(count: int, seed: int, options: ReadOptions, like: Layout | None) -> Task[Dataset]:
-    from lcgui.core import pictures, synthetic
+    from lcgui.core.vision import pictures, synthetic
 
     images, codes = yield from synthetic.pedestrians(count, seed)
     classes = list(synthetic.CLASSES)
@@ -63,7 +63,7 @@ def _pedestrians(count: int, seed: int, options: ReadOptions, like: Layout | Non
 def _from_scikit_learn(key: str, options: ReadOptions) -> Task[Dataset]:
     from sklearn import datasets
 
-    from lcgui.core import pictures
+    from lcgui.core.vision import pictures
 
     source = getattr(datasets, f"load_{key}")()
     labels, codes = np.unique(source.target_names[source.target], return_inverse=True)

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from lcgui.core import models, pictures, shading
+from lcgui.core import models
+from lcgui.core.canvas import shading
 from lcgui.core.dataset import Dataset, ReadOptions
 from lcgui.core.document import Document
 from lcgui.core.grid import Grid
 from lcgui.core.params import Settings
 from lcgui.core.presets import Recipe
 from lcgui.core.tasks import finish
+from lcgui.core.vision import pictures
 
 _SETTINGS = (
     Settings("softmax", solver="bgd", iterations=3),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from lcgui.core import bundled, formats
+from lcgui.core import bundled, evaluation, formats
 from lcgui.core.dataset import Dataset, ReadOptions
 from lcgui.core.document import Document, settings_for_new_data
 from lcgui.core.errors import LcguiError
@@ -41,3 +41,11 @@ def load_test(document: Document) -> Task[Dataset]:
         raise LcguiError("There is no test set. Choose one with Data > Choose test set.")
     _tests[data] = path, test
     return test
+
+
+def final_test(document: Document) -> Task[evaluation.FinalTest]:
+    """Refit the document's settings on all of its data, and score its test set."""
+    test = yield from load_test(document)
+    return (
+        yield from evaluation.final_test(document.data, test, document.settings, document.positive)
+    )

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from lcgui.core.canvas.viewport import Window
 from lcgui.core.errors import LcguiError
-from lcgui.core.viewport import Window
 
 Workspace = Literal["explore", "compare", "inspect"]
 Panel = Literal["curves", "why", "weights", "surface"]

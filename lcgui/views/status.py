@@ -3,7 +3,8 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from lcgui.core import diagnosis, phrases
+from lcgui.core import phrases
+from lcgui.core.explaining import diagnosis
 from lcgui.jobs import Activity
 from lcgui.session import Session
 from lcgui.state import State

@@ -7,13 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lcgui.core import edits, history, splits
+from lcgui.core import history, splits
+from lcgui.core.canvas import edits
+from lcgui.core.canvas.viewport import Viewport, Window, ticks
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.history import History
 from lcgui.core.params import PARAMS, Settings
 from lcgui.core.presets import PRESETS, Recipe
-from lcgui.core.viewport import Viewport, Window, ticks
 
 
 @pytest.mark.parametrize("name", PRESETS)

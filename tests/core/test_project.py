@@ -14,7 +14,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lcgui.core import edits, kept, load_bundled, load_dataset, models, project
+from lcgui.core import load_bundled, load_dataset, models, project
+from lcgui.core.canvas import edits
+from lcgui.core.canvas.viewport import Window
+from lcgui.core.comparing import kept
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.params import Settings
@@ -22,7 +25,6 @@ from lcgui.core.presets import PRESETS, Recipe
 from lcgui.core.project import Lesson, MovedDataError, Project, Relink, Step, schema, writing
 from lcgui.core.tasks import finish
 from lcgui.core.view import View
-from lcgui.core.viewport import Window
 from lcgui.teacher import bundled_lessons
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

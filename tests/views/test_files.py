@@ -10,7 +10,8 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from lcgui import preferences
-from lcgui.core import edits, load_dataset
+from lcgui.core import load_dataset
+from lcgui.core.canvas import edits
 from lcgui.crashes import CrashReporter, log_path
 from lcgui.views.columns import ColumnsDialog
 from lcgui.views.final_test import FinalTestDialog

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lcgui.core.four_ways import four_ways
+from lcgui.core.comparing.four_ways import four_ways
 from lcgui.core.run import TRAIN, VALIDATION
 from lcgui.core.tasks import finish
 from lcgui.teacher import bundled_lessons

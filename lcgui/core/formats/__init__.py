@@ -77,7 +77,7 @@ def read(
                 raise LcguiError(f"{path.name} is a table, but the training data is images.")
             data = yield from to_dataset(found, options, like, labelled)
         else:
-            from lcgui.core.pictures import dataset_from_images
+            from lcgui.core.vision.pictures import dataset_from_images
 
             if labelled and (found.codes == UNLABELLED).any():
                 raise LcguiError(f"{path.name} has images but no labels. Name the labels y.")

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core import limits, pictures
+from lcgui.core import limits
 from lcgui.core.dataset import Dataset, Layout, ReadOptions
 from lcgui.core.errors import LcguiError
 from lcgui.core.formats import cifar_pickle, folders, unpack
 from lcgui.core.formats.labels import classes_of
 from lcgui.core.tasks import Progress, Task
+from lcgui.core.vision import pictures
 
 _CLASSES = (
     "airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck",

@@ -36,7 +36,7 @@ def _inert(value: object) -> object:
 def write_points(path: str | Path, data: Dataset) -> None:
     """Write two-feature data as x, y and class. It reopens with the same numbers and names."""
     labels = label_cells(data.class_names)
-    xs, ys = (np.where(np.isnan(axis), None, axis).tolist() for axis in data.X.T)
+    xs, ys = (np.where(np.isnan(axis), np.array(None), axis).tolist() for axis in data.X.T)
     rows = zip(xs, ys, map(labels.__getitem__, data.codes.tolist()), strict=True)
     _write(path, chain([["x", "y", "class"]], rows))
 

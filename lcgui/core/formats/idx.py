@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from lcgui.core import limits, pictures
+from lcgui.core import limits
 from lcgui.core.dataset import UNLABELLED, Dataset, Layout, ReadOptions
 from lcgui.core.errors import LcguiError
 from lcgui.core.formats import folders, unpack
 from lcgui.core.tasks import Progress, Task
+from lcgui.core.vision import pictures
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 _PIECE = 1 << 21

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from lcgui.core import limits, pictures
+from lcgui.core import limits
 from lcgui.core.errors import LcguiError
 from lcgui.core.tasks import finish
+from lcgui.core.vision import pictures
 
 SUFFIXES = (
     ".png", ".jpg", ".jpeg", ".jfif", ".pgm", ".ppm", ".pbm", ".pnm", ".bmp", ".gif", ".tif",

@@ -10,7 +10,7 @@ from statistics import median_low
 
 import numpy as np
 
-from lcgui.core import limits, pictures
+from lcgui.core import limits
 from lcgui.core.dataset import UNLABELLED, Dataset, Layout, ReadOptions
 from lcgui.core.errors import LcguiError
 from lcgui.core.formats import class_folders, image_file
@@ -19,6 +19,7 @@ from lcgui.core.formats.image_file import BrokenPictureError
 from lcgui.core.formats.labels import classes_of
 from lcgui.core.pacing import paced
 from lcgui.core.tasks import Progress, Task
+from lcgui.core.vision import pictures
 
 __all__ = ["find_test", "read", "recognises"]
 

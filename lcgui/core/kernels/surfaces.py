@@ -8,7 +8,7 @@ import numpy as np
 
 from lcgui.core.kernels import kernel
 from lcgui.core.kernels.arithmetic import add_up, copy, dot, fill, inner
-from lcgui.core.losses import HINGE_CODE, LOGISTIC_CODE
+from lcgui.core.linear.losses import HINGE_CODE, LOGISTIC_CODE
 
 UNSURE = 0xFFFF
 

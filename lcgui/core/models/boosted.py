@@ -6,8 +6,9 @@ from time import perf_counter
 
 import numpy as np
 
-from lcgui.core import linear_training
-from lcgui.core.boosting import (
+from lcgui.core.curves import Curves, timed
+from lcgui.core.linear import training
+from lcgui.core.linear.boosting import (
     REST_AND_OWN,
     BoostedModel,
     Poll,
@@ -16,10 +17,9 @@ from lcgui.core.boosting import (
     contest_classes,
     weights_from,
 )
-from lcgui.core.curves import Curves, timed
-from lcgui.core.fitting import Fit, Setup, set_up
-from lcgui.core.linear import LinearModel
-from lcgui.core.losses import LOGISTIC
+from lcgui.core.linear.fitting import Fit, Setup, set_up
+from lcgui.core.linear.losses import LOGISTIC
+from lcgui.core.linear.model import LinearModel
 from lcgui.core.params import Settings
 from lcgui.core.problem import Problem
 from lcgui.core.run import TRAIN, Learner, Run
@@ -169,4 +169,4 @@ def _verdict(problem: Problem, contests: list[Contest], rounds: int) -> Verdict:
 
 
 restore = BoostedModel.restore
-LEARNER = Learner(("rounds", *linear_training.PARAMS), "rounds", train, linear_training.SOLVERS)
+LEARNER = Learner(("rounds", *training.PARAMS), "rounds", train, training.SOLVERS)

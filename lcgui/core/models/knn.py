@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lcgui.core import votes
-from lcgui.core.choosing_k import count_calls, curve_steps, folds_partition
 from lcgui.core.curves import Curves, timed
 from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
 from lcgui.core.grid import Grid, Regions
 from lcgui.core.limits import CLASSES
-from lcgui.core.neighbours import Index, is_complete
+from lcgui.core.nearest import votes
+from lcgui.core.nearest.choosing_k import count_calls, curve_steps, folds_partition
+from lcgui.core.nearest.neighbours import Index, is_complete
 from lcgui.core.pacing import slices, stretch
 from lcgui.core.params import PARAMS, Settings
 from lcgui.core.preprocess import BLOCK_VALUES, Preprocessor, in_blocks, learn
@@ -23,7 +23,7 @@ from lcgui.core.run import Learner, Model, Run
 from lcgui.core.tasks import Progress, Task, finish, relay
 
 if TYPE_CHECKING:
-    from lcgui.core.regions import Picture
+    from lcgui.core.nearest.regions import Picture
 
 Keeper = Callable[[slice, np.ndarray, np.ndarray], None]
 """Takes a batch's place among the samples, its distances and its neighbours."""
@@ -93,7 +93,7 @@ class KnnModel:
         return codes, shares
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
-        from lcgui.core.regions import render
+        from lcgui.core.nearest.regions import render
 
         before = None
         if previous and isinstance(previous[0], KnnModel) and previous[1].grid == grid:
@@ -130,7 +130,7 @@ class KnnModel:
         return X
 
     def _picture(self, grid: Grid) -> "Picture":
-        from lcgui.core.regions import Picture
+        from lcgui.core.nearest.regions import Picture
 
         if self.features != 2:
             raise LcguiError(f"Regions need a model of two features, not {self.features:,}.")

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from lcgui.core import linear_training
-from lcgui.core.linear import LinearModel
-from lcgui.core.losses import LOGISTIC
+from lcgui.core.linear import training
+from lcgui.core.linear.losses import LOGISTIC
+from lcgui.core.linear.model import LinearModel
 
-LEARNER = linear_training.learner(LOGISTIC)
+LEARNER = training.learner(LOGISTIC)
 restore = partial(LinearModel.restore, LOGISTIC)
-after_updates = partial(linear_training.after_updates, LOGISTIC)
+after_updates = partial(training.after_updates, LOGISTIC)

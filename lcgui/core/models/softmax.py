@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from lcgui.core import linear_training
-from lcgui.core.linear import LinearModel
-from lcgui.core.losses import SOFTMAX
+from lcgui.core.linear import training
+from lcgui.core.linear.losses import SOFTMAX
+from lcgui.core.linear.model import LinearModel
 
-LEARNER = linear_training.learner(SOFTMAX)
+LEARNER = training.learner(SOFTMAX)
 restore = partial(LinearModel.restore, SOFTMAX)

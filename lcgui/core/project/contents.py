@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from lcgui.core.comparing.kept import Kept
 from lcgui.core.document import Document
-from lcgui.core.kept import Kept
 from lcgui.core.view import View
 
 SUFFIX = ".lcgui"

@@ -9,10 +9,10 @@ import msgspec
 import numpy as np
 
 from lcgui.core import bundled, formats, limits
+from lcgui.core.comparing.kept import Kept
 from lcgui.core.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
-from lcgui.core.kept import Kept
 from lcgui.core.presets import Recipe
 from lcgui.core.project import schema
 from lcgui.core.project.contents import Lesson, Project, Step

@@ -8,8 +8,8 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from lcgui.core.comparing.kept import Result
 from lcgui.core.dataset import Dataset, Layout, ReadOptions
-from lcgui.core.kept import Result
 from lcgui.core.params import Settings
 from lcgui.core.presets import Recipe
 from lcgui.core.tasks import Progress, Task

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from lcgui.core.projection import marks_only_validation
+from lcgui.core.canvas.projection import marks_only_validation
 from lcgui.core.words import counted
 from lcgui.views.canvas import overlays
 from lcgui.views.canvas.scene import Scene

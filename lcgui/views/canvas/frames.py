@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
-from lcgui.core import shading
-from lcgui.core.emphasis import Emphasis, emphasis
+from lcgui.core.canvas import shading
+from lcgui.core.canvas.emphasis import Emphasis, emphasis
 from lcgui.core.grid import Regions
 from lcgui.core.run import Model
 from lcgui.core.tasks import Task

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QPolygonF
 
-from lcgui.core.emphasis import Emphasis
-from lcgui.core.explain import Explanation, number
-from lcgui.core.lines import ScoreLine
+from lcgui.core.canvas.emphasis import Emphasis
+from lcgui.core.canvas.lines import ScoreLine
+from lcgui.core.explaining.explain import Explanation, number
 from lcgui.theme import class_colour
 from lcgui.views.canvas.markers import draw_marker
 from lcgui.views.canvas.scene import Scene

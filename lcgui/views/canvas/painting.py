@@ -7,8 +7,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from lcgui.core import phrases
-from lcgui.core.explain import Explanation
-from lcgui.core.viewport import ticks
+from lcgui.core.canvas.viewport import ticks
+from lcgui.core.explaining.explain import Explanation
 from lcgui.views.canvas import overlays
 from lcgui.views.canvas.frames import MOST_PAINTED, Frame, Layer
 from lcgui.views.canvas.markers import draw_marker, marker_kinds, sprite

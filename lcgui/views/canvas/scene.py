@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from lcgui.core.canvas.projection import Plane
+from lcgui.core.canvas.viewport import Viewport, Window
 from lcgui.core.document import Document
-from lcgui.core.projection import Plane
 from lcgui.core.run import Model
-from lcgui.core.viewport import Viewport, Window
 from lcgui.theme import Colours
 
 GAP = 8

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from lcgui.core.canvas.projection import Plane, mistakes, project
+from lcgui.core.canvas.viewport import Window
 from lcgui.core.document import Document
-from lcgui.core.explain import Explanation, explain
-from lcgui.core.projection import Plane, mistakes, project
+from lcgui.core.explaining.explain import Explanation, explain
 from lcgui.core.run import Model
 from lcgui.core.view import View
-from lcgui.core.viewport import Window
 from lcgui.jobs import Lane
 from lcgui.session import Session
 from lcgui.state import State

@@ -8,9 +8,9 @@ from collections.abc import Callable, Generator
 
 import numpy as np
 
-from lcgui.core import edits
-from lcgui.core.linear import LinearModel
-from lcgui.core.lines import ScoreLine, with_row
+from lcgui.core.canvas import edits
+from lcgui.core.canvas.lines import ScoreLine, with_row
+from lcgui.core.linear.model import LinearModel
 from lcgui.state import State
 from lcgui.views.canvas.frames import Layer
 from lcgui.views.canvas.overlays import arrow

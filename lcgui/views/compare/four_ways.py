@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
-from lcgui.core import four_ways, scores, settings_text, sweep
+from lcgui.core import scores, settings_text
+from lcgui.core.comparing import four_ways, sweep
+from lcgui.core.comparing.four_ways import FourWays, Way
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
-from lcgui.core.four_ways import FourWays, Way
 from lcgui.core.params import PARAMS
 from lcgui.core.tasks import Task
 from lcgui.state import State

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QFrame
 
 from lcgui.core import models, scores
-from lcgui.core.kept import Result
+from lcgui.core.comparing.kept import Result
 from lcgui.core.run import TRAIN, VALIDATION
 from lcgui.views.compare.page import score_range, series_colour
 from lcgui.widgets.basic import Choice, column, label, row, set_role

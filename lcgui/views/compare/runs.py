@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from lcgui.core import comparison, kept, sources
-from lcgui.core.comparison import Review
+from lcgui.core import sources
+from lcgui.core.comparing import comparison, kept
+from lcgui.core.comparing.comparison import Review
+from lcgui.core.comparing.kept import Kept
 from lcgui.core.evaluation import FinalTest
-from lcgui.core.kept import Kept
 from lcgui.jobs import Lane
 from lcgui.judge import Judge
 from lcgui.session import Session
@@ -182,7 +183,7 @@ class RunsPage(Page):
 
     def _test(self) -> None:
         if self._chosen:
-            work = partial(kept.final_test, self._chosen[0])
+            work = partial(sources.final_test, self._chosen[0].document)
             self._testing.start("Final test", work, self._tested)
 
     def _tested(self, result: FinalTest) -> None:

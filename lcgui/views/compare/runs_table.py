@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPixmap, QStandardItem, QSta
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from lcgui.core import scores, settings_text
+from lcgui.core.comparing.kept import Kept
 from lcgui.core.document import Document
-from lcgui.core.kept import Kept
 from lcgui.theme import look
 from lcgui.views.compare.page import series_colour
 from lcgui.widgets.basic import described, plain_tip

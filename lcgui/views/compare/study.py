@@ -10,11 +10,12 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QStackedWidget, QWidget
 
-from lcgui.core import experiments, findings, report, scores, sources, study
+from lcgui.core import scores, sources
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.params import PARAMS, Settings
-from lcgui.core.study import Study
+from lcgui.core.pedestrian_study import experiments, findings, report, study
+from lcgui.core.pedestrian_study.study import Study
 from lcgui.core.tasks import Task
 from lcgui.opener import Opener
 from lcgui.state import State

@@ -9,10 +9,11 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QLayout, QSpinBox, QStackedWidget
 
-from lcgui.core import folds, scores, settings_text, sweep
+from lcgui.core import scores, settings_text
+from lcgui.core.comparing import folds, sweep
+from lcgui.core.comparing.sweep import Axes, Sweep
 from lcgui.core.document import Document
 from lcgui.core.params import PARAMS
-from lcgui.core.sweep import Axes, Sweep
 from lcgui.core.tasks import Task
 from lcgui.state import State
 from lcgui.theme import look

@@ -6,7 +6,8 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QLineEdit
 
-from lcgui.core import models, settings_text, sweep
+from lcgui.core import models, settings_text
+from lcgui.core.comparing import sweep
 from lcgui.core.document import Document
 from lcgui.core.params import PARAMS
 from lcgui.state import State

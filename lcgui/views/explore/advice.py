@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
-from lcgui.core.diagnosis import Diagnosis, diagnose
+from lcgui.core.explaining.diagnosis import Diagnosis, diagnose
 from lcgui.jobs import Lane
 from lcgui.session import Session
 from lcgui.state import State

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from lcgui.core import edits
+from lcgui.core.canvas import edits
 from lcgui.core.errors import LcguiError
 from lcgui.state import State
 from lcgui.widgets.basic import column, label

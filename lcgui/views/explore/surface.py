@@ -8,10 +8,10 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
+from lcgui.core.canvas.shading import contour_bands
 from lcgui.core.errors import LcguiError
-from lcgui.core.loss_surface import LossSurface, loss_surface
+from lcgui.core.linear.loss_surface import LossSurface, loss_surface
 from lcgui.core.run import Run
-from lcgui.core.shading import contour_bands
 from lcgui.core.tasks import Task
 from lcgui.jobs import Lane
 from lcgui.session import Session

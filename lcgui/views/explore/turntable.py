@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QDial, QWidget
 
-from lcgui.core import edits
+from lcgui.core.canvas import edits
 from lcgui.state import State
 from lcgui.theme import look
 from lcgui.widgets.basic import described, label, row

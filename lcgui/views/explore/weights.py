@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from lcgui.core import lines
-from lcgui.core.linear import LinearModel
+from lcgui.core.canvas import lines
+from lcgui.core.linear.model import LinearModel
 from lcgui.session import Session
 from lcgui.state import State
 from lcgui.widgets.basic import button, column, described, label, row

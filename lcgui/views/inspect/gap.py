@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QGridLayout
 
-from lcgui.core import semantic_gap
-from lcgui.core.disturbances import DISTURBANCES, unit
-from lcgui.core.inspection import Finder, distance_text
-from lcgui.core.pictures import FEATURE_TITLES
-from lcgui.core.semantic_gap import Accuracies, Robustness, Variant
+from lcgui.core.explaining.inspection import Finder, distance_text
 from lcgui.core.tasks import Progress
+from lcgui.core.vision import semantic_gap
+from lcgui.core.vision.disturbances import DISTURBANCES, unit
+from lcgui.core.vision.pictures import FEATURE_TITLES
+from lcgui.core.vision.semantic_gap import Accuracies, Robustness, Variant
 from lcgui.core.words import counted
 from lcgui.session import Session
 from lcgui.state import State

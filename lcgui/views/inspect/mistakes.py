@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from lcgui.core.mistakes import Review, review
+from lcgui.core.explaining.mistakes import Review, review
 from lcgui.core.tasks import Progress
 from lcgui.core.words import counted
 from lcgui.session import Session

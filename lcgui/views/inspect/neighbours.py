@@ -3,9 +3,9 @@
 from functools import partial
 
 from lcgui.core.dataset import Dataset
-from lcgui.core.inspection import Finder, Neighbours, Subject, distance_text
+from lcgui.core.explaining.inspection import Finder, Neighbours, Subject, distance_text
 from lcgui.core.params import PARAMS
-from lcgui.core.pictures import FEATURE_TITLES
+from lcgui.core.vision.pictures import FEATURE_TITLES
 from lcgui.session import Session
 from lcgui.state import State
 from lcgui.theme import look

@@ -8,8 +8,8 @@ from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from lcgui.core.explain import number
-from lcgui.core.inspection import Judgement, Subject, judged
+from lcgui.core.explaining.explain import number
+from lcgui.core.explaining.inspection import Judgement, Subject, judged
 from lcgui.session import Session
 from lcgui.state import State
 from lcgui.theme import look

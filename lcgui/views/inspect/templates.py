@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from lcgui.core import templates
-from lcgui.core.boosting import BoostedModel
-from lcgui.core.explain import number
-from lcgui.core.linear import LinearModel
+from lcgui.core.explaining import templates
+from lcgui.core.explaining.explain import number
+from lcgui.core.linear.boosting import BoostedModel
+from lcgui.core.linear.model import LinearModel
 from lcgui.session import Session
 from lcgui.state import State
 from lcgui.views.inspect.panel import Panel

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from lcgui.core.viewport import ticks
+from lcgui.core.canvas.viewport import ticks
 from lcgui.theme import look
 
 

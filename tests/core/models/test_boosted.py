@@ -6,8 +6,8 @@ from sklearn.datasets import make_blobs, make_moons
 from sklearn.linear_model import LogisticRegression
 
 from lcgui.core import models
-from lcgui.core.boosting import best_threshold
 from lcgui.core.dataset import Dataset
+from lcgui.core.linear.boosting import best_threshold
 from lcgui.core.params import Settings
 from lcgui.core.problem import Problem
 from lcgui.core.run import TRAIN

@@ -10,10 +10,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from lcgui.core import choosing_k
 from lcgui.core.dataset import Dataset, Layout
 from lcgui.core.errors import LcguiError
 from lcgui.core.models import knn
+from lcgui.core.nearest import choosing_k
 from lcgui.core.params import Settings
 from lcgui.core.problem import Problem
 from lcgui.core.run import TRAIN, VALIDATION

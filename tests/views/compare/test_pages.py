@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lcgui.core import folds, sweep
+from lcgui.core.comparing import folds, sweep
 from lcgui.core.presets import Recipe
 from lcgui.core.tasks import finish
 from lcgui.theme import look

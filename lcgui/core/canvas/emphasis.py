@@ -1,0 +1,49 @@
+"""What the canvas adds to show how a model works: lines, arrows, losses and sample weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lcgui.core.canvas.lines import ScoreLine, score_lines
+from lcgui.core.document import Document
+from lcgui.core.linear.boosting import BoostedModel, contest_classes
+from lcgui.core.linear.model import LinearModel
+from lcgui.core.run import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Emphasis:
+    lines: tuple[ScoreLine, ...] = ()
+    editable: bool = False
+    """Whether the lines are the model's own, and so can be dragged."""
+    sizes: np.ndarray | None = None
+    """(samples,) how much to swell each marker: its area follows its weight."""
+    losses: np.ndarray | None = None
+    """(samples,) each training point's loss, and 0 for the others."""
+
+
+def emphasis(model: Model, document: Document, lines: bool, each_point: bool) -> Emphasis:
+    """AdaBoost always shows its newest line; a linear model shows its lines on request."""
+    data = document.data
+    if not document.planar:
+        return Emphasis()
+    rows = np.flatnonzero(~document.validates & np.isin(data.codes, model.classes))
+    each_point = each_point and len(rows) > 0
+    if isinstance(model, BoostedModel):
+        sizes = np.ones(data.samples) if each_point else None
+        if sizes is not None:
+            weights = model.sample_weights(data.X[rows], data.codes[rows])
+            sizes[rows] = np.sqrt(weights / weights.mean()).clip(0.65, 3.5)
+        owners = contest_classes(model.classes).tolist()
+        newest = (
+            ScoreLine(code, line.row, line.weights, line.bias)
+            for code, members in zip(owners, model.members, strict=True)
+            for line in (score_lines(members[-1]) if members else ())
+        )
+        return Emphasis(tuple(newest), sizes=sizes)
+    if isinstance(model, LinearModel) and lines:
+        losses = np.zeros(data.samples) if each_point else None
+        if losses is not None:
+            losses[rows] = model.sample_losses(data.X[rows], data.codes[rows])
+        return Emphasis(score_lines(model), editable=True, losses=losses)
+    return Emphasis()

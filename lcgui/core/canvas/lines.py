@@ -1,0 +1,64 @@
+"""The lines on which a linear model's scores are zero, and moving them by hand."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lcgui.core.canvas.viewport import Viewport
+from lcgui.core.document import Document
+from lcgui.core.linear.model import LinearModel
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreLine:
+    """Where `weights @ point + bias` is zero. The score grows along the weights."""
+
+    code: int
+    row: int
+    """Which row of W it is."""
+    weights: np.ndarray
+    bias: float
+
+    def on_screen(self, viewport: Viewport, pixel: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The line's pixel that is nearest to `pixel`, and the unit vector up the score."""
+        slope = self.weights * viewport.unit
+        steepness = np.hypot(*slope)
+        score = self.weights @ viewport.to_data(pixel) + self.bias
+        return pixel - slope / steepness * (score / steepness), slope / steepness
+
+    def through(self, point: np.ndarray) -> "ScoreLine":
+        """Shifted to pass through a point."""
+        return replace(self, bias=float(-self.weights @ point))
+
+    def turned(
+        self, viewport: Viewport, pivot: np.ndarray, start: np.ndarray, end: np.ndarray
+    ) -> "ScoreLine":
+        """Turned about the pixel `pivot`, as a grip goes from `start` to `end`."""
+        turn = np.angle(complex(*(end - pivot))) - np.angle(complex(*(start - pivot)))
+        slope = complex(*(self.weights * viewport.unit)) * np.exp(1j * turn)
+        weights = np.array([slope.real, slope.imag]) / viewport.unit
+        return replace(self, weights=weights).through(viewport.to_data(pivot))
+
+
+def row_codes(model: LinearModel) -> list[int]:
+    """The class that each row of W scores. A single row scores the later of two classes."""
+    return model.classes[-len(model.bias) :].tolist()
+
+
+def score_lines(model: LinearModel) -> tuple[ScoreLine, ...]:
+    """None for a curved model, or for a row of zeros."""
+    if model.coef.shape[1] != 2:
+        return ()
+    rows = enumerate(zip(row_codes(model), model.coef, model.intercept, strict=True))
+    return tuple(
+        ScoreLine(code, row, weights, float(bias))
+        for row, (code, weights, bias) in rows
+        if 1e-100 < np.abs(weights).max() < 1e100
+    )
+
+
+def with_row(document: Document, model: LinearModel, row: int, values: np.ndarray) -> Document:
+    """Start training from `model`, with one row set to `values`: its weights, then its bias."""
+    coef, intercept = model.coef.copy(), model.intercept.copy()
+    coef[row], intercept[row] = values[:-1], values[-1]
+    return replace(document, start=(coef, intercept))

@@ -1,0 +1,116 @@
+"""The plane in which the canvas shows data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lcgui.core import evaluation, preprocess
+from lcgui.core.canvas.viewport import Window
+from lcgui.core.dataset import Dataset
+from lcgui.core.document import Document
+from lcgui.core.run import Model
+from lcgui.core.tasks import Progress, Task
+
+SAMPLE_VALUES = 3_000_000
+"""The principal components come from evenly spread rows with about this many values in all."""
+BLOCK_VALUES = 1_000_000
+MOST_KNN_MISTAKES = 3000
+"""Predicting is kNN's costly part, so with more samples only validation mistakes are marked."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    points: np.ndarray
+    """(samples, 2)"""
+    titles: tuple[str, str]
+    origin: np.ndarray | None = None
+    basis: np.ndarray | None = None
+    """The point (u, v) stands for the features `origin + (u, v) @ basis`; None if it is itself."""
+    equal: bool = False
+    """Whether both axes are in the same units."""
+
+    @classmethod
+    def of_two_features(cls, data: Dataset) -> "Plane":
+        x, y = data.feature_names
+        drawn = data.layout.kind == "drawn"
+        return cls(data.X, ("", "") if drawn else (x, y), equal=drawn)
+
+    def fitted(self) -> Window:
+        return Window.around(self.points, self.equal)
+
+    def first_window(self) -> Window:
+        """Drawn points start in the usual square, where they fit it."""
+        usual = self.equal and self.basis is None and not (np.abs(self.points) > 1.05).any()
+        return Window() if usual else self.fitted()
+
+    def restrict(self, model: Model | None) -> Model | None:
+        """A model of the plane's two coordinates that is true of `model`, if there is one."""
+        if model is None or self.origin is None or self.basis is None:
+            return model
+        return model.section(self.origin, self.basis)
+
+
+def project(data: Dataset, axes: tuple[int, int] | None) -> Task[Plane]:
+    """Two chosen features, with the others at their means, or the two principal components."""
+    count = max(SAMPLE_VALUES // data.features, 50)
+    rows = np.unique(np.linspace(0, data.samples - 1, min(count, data.samples)).astype(int))
+    # A table's columns are in any units, so each gets the same say. Pixels and HOG share theirs.
+    rescale = data.images is None and axes is None
+    learnt = yield from preprocess.learn(data.X, rows, standardize=True)
+    origin, basis = learnt.mean.astype(np.float64), np.zeros((2, data.features))
+    names = data.feature_names
+    if data.features == 1:
+        basis[0], origin[0] = 1, 0
+        points = np.column_stack([data.X[:, 0], np.arange(1.0, data.samples + 1)])
+        return Plane(points, (names[0], "row"), origin, basis)
+    if axes is not None:
+        basis[0, axes[0]] = 1
+        basis[1, axes[1]] = axes[0] != axes[1]
+        origin[list(axes)] = 0
+        titles = names[axes[0]], names[axes[1]]
+        return Plane(data.X[:, list(axes)].astype(np.float64), titles, origin, basis)
+
+    scale = learnt.scale if rescale else np.ones(data.features)
+    yield Progress(0, data.samples, "Projecting")
+    directions, shares = _principal(np.nan_to_num((data.X[rows] - origin) / scale))
+    points = np.empty((data.samples, 2))
+    block = max(BLOCK_VALUES // data.features, 1)
+    for start in range(0, data.samples, block):
+        centred = data.X[start : start + block] - origin
+        centred[np.isnan(centred)] = 0
+        points[start : start + block] = centred @ (directions / scale).T
+        yield Progress(start, data.samples, "Projecting")
+    first, second = (f"component {n + 1} ({shares[n]:.0%} of the variance)" for n in range(2))
+    return Plane(points, (first, second), origin, directions * scale, equal=True)
+
+
+def _principal(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The two leading directions, and their shares of the variance."""
+    directions, shares = np.eye(2, centred.shape[1]), np.zeros(2)
+    length = np.linalg.norm(centred)
+    if 0 < length < np.inf:
+        centred /= length
+        if min(centred.shape) <= 100:
+            _, strengths, found = np.linalg.svd(centred, full_matrices=False)
+        else:
+            from scipy.sparse.linalg import svds
+
+            start = np.random.default_rng(0).normal(size=min(centred.shape))
+            _, strengths, found = svds(centred, 2, tol=1e-4, v0=start)
+        order = np.argsort(-strengths)[:2]
+        directions[: len(order)], shares[: len(order)] = found[order], strengths[order] ** 2
+        directions *= np.sign(directions[(0, 1), np.abs(directions).argmax(1)])[:, None]
+    return directions, shares
+
+
+def marks_only_validation(document: Document) -> bool:
+    return document.settings.model == "knn" and document.data.samples > MOST_KNN_MISTAKES
+
+
+def mistakes(model: Model, document: Document) -> Task[np.ndarray]:
+    """(samples,) which ones the model gets wrong, from all of their features."""
+    data = document.data
+    rows = np.flatnonzero(document.validates | (not marks_only_validation(document)))
+    wrong = np.zeros(data.samples, bool)
+    wrong[rows] = (yield from evaluation.predict(model, data.X, rows)) != data.codes[rows]
+    return wrong

@@ -1,0 +1,1 @@
+"""Choosing among models: kept runs, folds, sweeps, and whether a difference is noise."""

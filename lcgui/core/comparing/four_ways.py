@@ -1,0 +1,110 @@
+"""The four ways to choose a hyperparameter, side by side.
+
+One stratified fifth of the data stays untouched, another plays the test set, and models learn from
+the rest. The user's own test set has no part in this, since one of the ways would spoil it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from lcgui.core import scores
+from lcgui.core.comparing.cells import score_cells
+from lcgui.core.comparing.folds import Folds, fold_pairs
+from lcgui.core.comparing.sweep import candidates
+from lcgui.core.errors import LcguiError
+from lcgui.core.params import PARAMS, Settings
+from lcgui.core.problem import Problem
+from lcgui.core.tasks import Task, relay
+
+PARTS = 5
+LEAST_SAMPLES = 20
+_TRAINING, _TEST, _UNTOUCHED, _FOLDS = range(4)
+
+WAYS = {
+    "On training data": "Rewards memorising: the most flexible model wins.",
+    "On test data": "The test set made the choice, so it tends to flatter.",
+    "On a validation split": "The test set is scored once, so its score is honest.",
+    "By cross-validation": "As honest, and the choice depends less on luck.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Way:
+    title: str
+    seen: np.ndarray
+    """For each value, the score by which this way chooses."""
+    pick: int
+    promised: float
+    """What someone who chose this way would report: the training score, or else the test score."""
+    delivered: float
+    """The score on the untouched samples."""
+
+
+@dataclass(frozen=True, eq=False)
+class FourWays:
+    name: str
+    values: Sequence[Any]
+    score: str
+    ways: tuple[Way, ...]
+    untouched: np.ndarray
+    """For each value, the score on the untouched samples."""
+    sizes: tuple[int, int, int]
+    """How many samples train, play the test set, and stay untouched."""
+
+    @property
+    def account(self) -> str:
+        """How the samples were shared out, and how far that lets the scores be trusted."""
+        train, test, untouched = self.sizes
+        rate = self.ways[-1].delivered
+        chance = 2 * np.sqrt(max(rate * (1 - rate), 1 / untouched) / untouched)
+        return (
+            f"Scores are {scores.TITLES[self.score]}. {train:,} samples train, {test:,} play the "
+            f"test set, and {untouched:,} stay untouched to show what is delivered. "
+            f"Chance alone can move a score by {chance:.2f}."
+        )
+
+    def table(self) -> tuple[list[str], list[list[Any]]]:
+        title = scores.TITLES[self.score]
+        header = ["chosen", PARAMS[self.name].title, f"promised {title}", f"untouched {title}"]
+        return header, [
+            [way.title, self.values[way.pick], way.promised, way.delivered] for way in self.ways
+        ]
+
+
+def four_ways(
+    problem: Problem, settings: Settings, name: str, values: Sequence[Any]
+) -> Task[FourWays]:
+    data, seed, shuffle = problem.data, settings.seed, not problem.data.ordered
+    if data.samples < LEAST_SAMPLES:
+        raise LcguiError(f"The four ways need {LEAST_SAMPLES} samples or more, to split them up.")
+    parts = [held for _, held in fold_pairs(data, np.arange(data.samples), PARTS, shuffle, seed)]
+    untouched, test, train = parts[0], parts[1], np.sort(np.concatenate(parts[2:]))
+    pairs = ((train, train), (train, test), (train, untouched))
+    pairs_and_folds = pairs + fold_pairs(data, train, PARTS, shuffle, seed)
+    cells = yield from relay(
+        score_cells(
+            Folds(data, pairs_and_folds, problem.positive, "the four ways"),
+            candidates(settings, {name: values}),
+        ),
+        lambda now: replace(now, what="Choosing in four ways", partial=None),
+    )
+    if all(cell.failed for cell in cells):
+        raise LcguiError(cells[0].message)
+
+    score = scores.main_score(problem.positive)
+    table: np.ndarray = np.full((len(pairs_and_folds), len(cells)), np.nan)
+    for column, cell in enumerate(cells):
+        if not cell.failed:
+            table[:, column] = np.nan_to_num(cell.values(score))
+    # The first of the folds serves as the validation split.
+    views = (table[_TRAINING], table[_TEST], table[_FOLDS], table[_FOLDS:].mean(0))
+    ways: list[Way] = []
+    for title, seen in zip(WAYS, views, strict=True):
+        pick = int(np.nanargmax(seen.round(12)))
+        promised = table[_TEST if ways else _TRAINING, pick]
+        ways.append(Way(title, seen, pick, float(promised), float(table[_UNTOUCHED, pick])))
+    sizes = (len(train), len(test), len(untouched))
+    return FourWays(name, values, score, tuple(ways), table[_UNTOUCHED], sizes)

@@ -1,0 +1,116 @@
+"""Runs that the user has kept: the document behind each, and what came of it."""
+
+import math
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lcgui.core import evaluation, models, scores, settings_text
+from lcgui.core.document import Document
+from lcgui.core.errors import LcguiError
+from lcgui.core.evaluation import Evaluation
+from lcgui.core.params import Settings
+from lcgui.core.run import Run, Status
+from lcgui.core.tasks import Progress, Task
+
+_RETIMING_SECONDS = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Plain values and arrays only, so that a project can save it."""
+
+    settings: Settings
+    """With every automatic choice filled in."""
+    steps: np.ndarray
+    curves: dict[str, np.ndarray]
+    """As in `Run`."""
+    status: Status
+    message: str
+    seconds: float
+    """The time that training took."""
+    evaluation: Evaluation
+    held_out: bool
+    """Whether `evaluation` is of the validation rows. With none, it is of the training rows."""
+
+    def __post_init__(self) -> None:
+        steps = self.steps
+        fits = steps.ndim == 1 and steps.dtype.kind in "iu"
+        if not fits or any(
+            curve.shape != (len(steps), 2) or curve.dtype.kind != "f"
+            for curve in self.curves.values()
+        ):
+            raise LcguiError("A kept run is damaged: its curves do not match its steps.")
+
+
+@dataclass(frozen=True, eq=False)
+class Kept:
+    document: Document
+    """Restoring it gives the run again."""
+    result: Result
+
+    def comparable(self, document: Document) -> bool:
+        """Whether it was scored on that document's split, and for the same positive class."""
+        mine = self.document
+        return mine.positive == document.positive and mine.same_split(document)
+
+
+def keep(document: Document, run: Run) -> Task[Kept]:
+    """Score a run's model, and let go of the model itself."""
+    problem = run.problem
+    held_out = len(problem.validation) > 0
+    rows = problem.validation if held_out else problem.train
+    seconds = yield from _training_seconds(run)
+    run.model.judge(problem.data.X[rows[:1]])  # so that loading a kernel is not timed
+    scored = yield from evaluation.evaluate(run.model, problem.data, rows, problem.positive)
+    curves = {name: np.array(curve, float) for name, curve in run.curves.items()}
+    result = Result(
+        run.settings,
+        np.array(run.steps),
+        curves,
+        run.status,
+        run.message,
+        seconds,
+        scored,
+        held_out,
+    )
+    return Kept(document, result)
+
+
+def _training_seconds(run: Run) -> Task[float]:
+    """A run's own time includes its curves and any compiling, which dwarf a quick fit."""
+    patience = math.inf if run.settings.model == "knn" else _RETIMING_SECONDS
+    began = time.perf_counter()
+    with closing(models.train(run.problem, run.settings, curves=False)) as training:
+        for _ in training:
+            if time.perf_counter() - began > patience:
+                return run.seconds
+            yield Progress(0, 0, "Timing the run")
+    return time.perf_counter() - began
+
+
+def table(runs: Sequence[Kept], current: Document) -> tuple[list[str], list[list[Any]]]:
+    """A header and a row for each run, for export."""
+    header = ["run", "model", "settings", *(scores.TITLES[name] for name in scores.SCORES)]
+    header += ["training seconds", "prediction seconds", "status", "data", "scored on"]
+    rows = []
+    for number, run in enumerate(runs, 1):
+        result = run.result
+        rows.append(
+            [
+                number,
+                settings_text.value_text("model", result.settings.model),
+                settings_text.summary(result.settings),
+                *(result.evaluation.scores[name] for name in scores.SCORES),
+                result.seconds,
+                result.evaluation.seconds,
+                result.status,
+                run.document.data.name + ("" if run.comparable(current) else " (older)"),
+                "validation" if result.held_out else "training",
+            ]
+        )
+    return header, rows

@@ -1,0 +1,200 @@
+"""Trying every value of one parameter, or every pair of values of two."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from lcgui.core import models, preprocess, scores, settings_text
+from lcgui.core.comparing.cells import Cell, cost, score_cells, shared_runs
+from lcgui.core.comparing.folds import Folds
+from lcgui.core.dataset import Dataset
+from lcgui.core.errors import LcguiError
+from lcgui.core.params import PARAMS, Settings
+from lcgui.core.tasks import Task, relay
+
+MOST_CELLS = 2_500
+_QUICK_WORK = 2e9
+"""About a second or two."""
+
+Axes = Mapping[str, Sequence[Any]]
+"""For each parameter that varies, its values."""
+
+_SUGGESTIONS: Axes = {
+    "k": (1, 3, 5, 7, 9, 15, 21, 31, 51, 101),
+    "rounds": (1, 2, 5, 10, 15, 20),
+    "step_size": (0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
+    "iterations": (10, 20, 50, 100, 200, 500, 1000),
+    "lam": (1e-5, 1e-4, 1e-3, 0.01, 0.1, 1.0),
+    "batch_size": (1, 4, 16, 64, 256),
+    "degree": (1, 2, 3, 4, 5, 6),
+    "standardize": (False, True),
+    "seed": (0, 1, 2, 3, 4),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """A sweep, finished or so far."""
+
+    axes: Axes
+    folds: Folds
+    score: str
+    cells: tuple[Cell, ...]
+    """In the order of nested loops over `axes`."""
+
+    def params(self, cell: Cell) -> dict[str, Any]:
+        return {name: getattr(cell.settings, name) for name in self.axes}
+
+    @cached_property
+    def means(self) -> np.ndarray:
+        """With one dimension for each axis. NaN where there is no score."""
+        means = [cell.mean(self.score) for cell in self.cells]
+        return np.reshape(means, [len(values) for values in self.axes.values()])
+
+    @cached_property
+    def stds(self) -> np.ndarray:
+        return np.reshape([cell.std(self.score) for cell in self.cells], self.means.shape)
+
+    @cached_property
+    def best(self) -> Cell | None:
+        """The first of the best, among the cells that have been scored on the most folds."""
+        scored = [cell for cell in self.cells if not np.isnan(cell.mean(self.score))]
+        return max(
+            scored,
+            key=lambda cell: (len(cell.folds), round(cell.mean(self.score), 12)),
+            default=None,
+        )
+
+    @property
+    def verdict(self) -> str:
+        if (best := self.best) is None:
+            return next((cell.message for cell in self.cells if cell.failed), "No score yet.")
+        score = f"{scores.TITLES[self.score]} {best.mean(self.score):.3f}"
+        if len(best.folds) > 1:
+            score += f" ± {best.std(self.score):.3f}"
+        if len(best.folds) < len(self.folds.pairs):
+            score += f" on {len(best.folds)} of {len(self.folds.pairs)} folds"
+        flag = f" ({best.remark})" if best.remark else ""
+        return f"Best: {settings_text.values_text(self.params(best))}, with {score}{flag}."
+
+    @property
+    def heading(self) -> str:
+        """The model, what stays fixed, and the split."""
+        fixed = settings_text.title(self.cells[0].settings, without=self.axes)
+        return f"{fixed} by {self.folds.description}"
+
+    @property
+    def trouble(self) -> str:
+        """How many cells went wrong, and the first one's account."""
+        bad = [cell for cell in self.cells if cell.failed] or [
+            cell for cell in self.cells if cell.remark
+        ]
+        if not bad:
+            return ""
+        more = f" (and {len(bad) - 1} more)" if len(bad) > 1 else ""
+        return f"At {settings_text.values_text(self.params(bad[0]))}{more}: {bad[0].message}"
+
+    def table(self) -> tuple[list[str], list[list[Any]]]:
+        """A header and a row for each cell, for export."""
+        title = scores.TITLES[self.score]
+        header = [PARAMS[name].title for name in self.axes]
+        header += [f"mean {title}", f"deviation of {title}", "folds scored", "status", "message"]
+        return header, [
+            [
+                *self.params(cell).values(),
+                cell.mean(self.score),
+                cell.std(self.score),
+                len(cell.values(self.score)),
+                cell.remark or (cell.status if cell.folds else "not run"),
+                cell.message,
+            ]
+            for cell in self.cells
+        ]
+
+
+def parse_values(name: str, text: str) -> tuple[Any, ...]:
+    """Values as they are typed, split by commas or spaces. Repeats count once."""
+    words = text.replace(",", " ").replace(";", " ").split()
+    if not words:
+        raise LcguiError(f"Give some values of {PARAMS[name].title}, split by commas.")
+    captioned = {caption.lower(): value for value, caption in PARAMS[name].choices.items()}
+    values = (PARAMS[name].parse(captioned.get(word.lower(), word)) for word in words)
+    return tuple(dict.fromkeys(values))
+
+
+def suggestions(name: str, data: Dataset, model: str) -> tuple[Any, ...]:
+    """Values worth trying on this data."""
+    if name == "solver":
+        return tuple(solver for solver in models.learner(model).solvers if solver != "auto")
+    most = math.inf
+    if name == "k":
+        most = max(data.samples // 3, 3)
+    elif name == "degree":
+        most = preprocess.max_degree(data.samples, data.features)
+        # What merely fits in memory can still take hours.
+        most = min(most, 6 if data.features <= 4 else 3 if data.features <= 15 else 2)
+    if name in _SUGGESTIONS:
+        return tuple(value for value in _SUGGESTIONS[name] if value <= most)
+    return tuple(PARAMS[name].choices)
+
+
+def usual_parameter(model: str) -> str:
+    """The one that most decides between fitting too much and too little."""
+    axis = models.learner(model).axis
+    return "lam" if axis == "iterations" else axis
+
+
+def is_quick(data: Dataset, combined: Sequence[Settings], folds: int) -> bool:
+    """Whether scoring these is little enough work to start unasked."""
+    passes = sum(
+        cost(run) * (preprocess.term_count(data.features, run.degree) + 10)
+        for run in shared_runs(combined)
+    )
+    return passes * data.samples * folds * max(len(data.classes) // 2, 1) < _QUICK_WORK
+
+
+def spacing(values: Sequence[Any]) -> Literal["linear", "log"] | None:
+    """How values lie best along an axis; None if they are not numbers that can share one."""
+    if len(values) < 2 or any(type(value) not in (int, float) for value in values):
+        return None
+    above_zero = [value for value in values if value > 0]
+    if max(above_zero) < 25 * min(above_zero):
+        return "linear"
+    return "log" if len(above_zero) == len(values) else None
+
+
+def candidates(settings: Settings, axes: Axes) -> list[Settings]:
+    """Every combination. A parameter that would change nothing is refused."""
+    if not 1 <= len(axes) <= 2:
+        raise LcguiError(f"A sweep varies one or two parameters, not {len(axes)}.")
+    if (size := math.prod(map(len, axes.values()))) > MOST_CELLS:
+        raise LcguiError(f"The sweep has {size:,} cells; lcgui takes at most {MOST_CELLS:,}.")
+    combined = [
+        replace(settings, **dict(zip(axes, values, strict=True)))
+        for values in itertools.product(*axes.values())
+    ]
+    used = {"model"}.union(*map(settings_text.in_use, combined))
+    for name in axes:
+        if name not in used:
+            blamed = "solver" if name in models.learner(settings.model).params else "model"
+            choice = settings_text.value_text(blamed, getattr(settings, blamed))
+            raise LcguiError(
+                f"With the {blamed} {choice}, the {PARAMS[name].title} changes nothing. "
+                f"Choose another {blamed}, or another parameter."
+            )
+    return combined
+
+
+def sweep(folds: Folds, settings: Settings, axes: Axes, score: str | None = None) -> Task[Sweep]:
+    """Score each combination on every fold. The default score is `scores.main_score`."""
+    empty = Sweep(axes, folds, score or scores.main_score(folds.positive), ())
+    cells = yield from relay(
+        score_cells(folds, candidates(settings, axes)),
+        lambda now: replace(now, partial=replace(empty, cells=now.partial)),
+    )
+    return replace(empty, cells=cells)

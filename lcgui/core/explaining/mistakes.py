@@ -1,0 +1,53 @@
+"""Which samples a model gets wrong, and how sure it is of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lcgui.core.dataset import Dataset
+from lcgui.core.evaluation import Evaluation, evaluate, in_chunks
+from lcgui.core.explaining.inspection import measure_of
+from lcgui.core.models.knn import KnnModel
+from lcgui.core.run import Model
+from lcgui.core.tasks import Task
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """A model's answers on some rows. Places index `rows` and the evaluation's arrays alike."""
+
+    data: Dataset
+    rows: np.ndarray
+    evaluation: Evaluation
+    sureness: np.ndarray
+    """The support for the predicted class; for raw scores, its lead over the next."""
+    measure: str
+    ranking: np.ndarray
+    """Every place, the surest first."""
+
+    def places(self, cell: tuple[int, int] | None = None) -> np.ndarray:
+        """The mistakes, or the samples of one (true, predicted) pair: the surest first."""
+        actual, predicted = self.evaluation.actual, self.evaluation.predicted
+        chosen = (
+            actual != predicted if cell is None else (actual == cell[0]) & (predicted == cell[1])
+        )
+        return self.ranking[chosen[self.ranking]]
+
+    def sureness_text(self, place: int) -> str:
+        value = self.sureness[place]
+        if self.measure == "score":
+            return f"leads by {value:.2f}"
+        return f"{value:.0%} of votes" if self.measure == "vote" else f"{value:.0%} sure"
+
+
+def review(model: Model, data: Dataset, rows: np.ndarray) -> Task[Review]:
+    evaluation = yield from evaluate(model, data, rows)
+    measure, ranked = measure_of(model), np.sort(evaluation.support, axis=1)
+    sureness = ranked[:, -1] - ranked[:, -2] if measure == "score" else ranked[:, -1]
+    distances = np.zeros(len(rows))
+    wrong = evaluation.actual != evaluation.predicted
+    if isinstance(model, KnnModel) and wrong.any():
+        # Many votes are equal, and at k = 1 all: the nearer neighbour makes the surer mistake.
+        parts = yield from in_chunks(lambda X: model.kneighbors(X, 1)[0], data.X, rows[wrong])
+        distances[wrong] = np.concatenate(parts)[:, 0]
+    return Review(data, rows, evaluation, sureness, measure, np.lexsort((distances, -sureness)))

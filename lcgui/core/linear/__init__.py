@@ -1,0 +1,1 @@
+"""The linear models and AdaBoost: losses, solvers, and the runs that they make."""

@@ -1,0 +1,1 @@
+"""The pedestrian study: its experiments, its findings and its report."""

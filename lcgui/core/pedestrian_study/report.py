@@ -1,0 +1,64 @@
+"""The study as one web page that needs no other file."""
+
+import shlex
+from pathlib import Path
+
+from lcgui import __version__
+from lcgui.core import files, scores, settings_text
+from lcgui.core.params import PARAMS
+from lcgui.core.pedestrian_study import experiments, findings, report_charts
+from lcgui.core.pedestrian_study.study import Study
+from lcgui.core.resources import RESOURCES
+
+
+def page(study: Study) -> str:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(RESOURCES / "report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"score": scores.shown, "count": "{:,}".format}
+    return environment.get_template("page.html").render(
+        study=study,
+        findings=findings,
+        frame=report_charts,
+        params=PARAMS,
+        titles=scores.TITLES,
+        value_text=settings_text.value_text,
+        adjustable=experiments.ADJUSTABLE,
+        command=command(study),
+        version=__version__,
+    )
+
+
+def write(path: str | Path, study: Study) -> None:
+    text = page(study)
+    with files.replacing(path) as file:
+        file.write(text.encode(errors="replace"))
+
+
+def command(study: Study) -> str | None:
+    """What repeats the study from beside its data. Only names appear, as the page gets shared."""
+    data, test = study.data, study.test
+    if data.path is None:
+        return None
+    path, options = data.path.resolve(), data.options
+    words = ["lcgui", "report", path.name]
+    if test and test.path and not test.path.resolve().is_relative_to(path):
+        words += ["--test", test.path.name]
+    for option, value in (
+        ("--label", options.label),
+        ("--drop", ",".join(options.drop)),
+        ("--keep", ",".join(options.keep)),
+        ("--features", options.features if data.images is not None else None),
+        ("--positive", data.class_names[study.positive]),
+    ):
+        if value:
+            words += [f"{option}={value}"] if value.startswith("-") else [option, value]
+    words.append("--shuffle" if study.shuffled else "--no-shuffle")
+    values = {name: getattr(study.settings, name) for name in experiments.ADJUSTABLE}
+    return shlex.join(words + settings_text.options(values))

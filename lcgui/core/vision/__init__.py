@@ -1,0 +1,1 @@
+"""Pictures as data: pixels and HOG, synthetic pedestrians, and disturbances."""

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics
+
+from lcgui.core.comparing import comparison
+from lcgui.core.errors import LcguiError
+from lcgui.core.evaluation import Evaluation
+from lcgui.core.tasks import finish
+
+
+def judged(actual, support):
+    support = np.c_[1 - support, support] if support.ndim == 1 else support
+    known = np.arange(support.shape[1])
+    positive = 1 if len(known) == 2 else None
+    return Evaluation(actual, support.argmax(1), support, known, list(map(str, known)), positive, 0)
+
+
+@given(st.integers(0, 999), st.integers(1, 3))
+def test_curves_and_thresholds_equal_scikit_learns_with_ties(seed, digits):
+    random = np.random.default_rng(seed)
+    actual = np.r_[0, 1, random.integers(2, size=60)]
+    support = (0.3 * actual + 0.7 * random.random(62)).round(digits)
+    evaluation = judged(actual, support)
+    ranking = comparison.rank(evaluation, 1)
+    false_alarms, recall, _ = metrics.roc_curve(actual, support, drop_intermediate=False)
+    assert np.array(ranking.curve("roc")) == pytest.approx(np.array([false_alarms, recall]))
+    assert ranking.area("roc") == pytest.approx(metrics.roc_auc_score(actual, support))
+    assert ranking.area("pr") == pytest.approx(metrics.average_precision_score(actual, support))
+    assert (ranking.confusion(ranking.own) == evaluation.confusion).all()
+    for index, threshold in enumerate(ranking.thresholds[:6]):
+        expected = metrics.confusion_matrix(actual, support >= threshold)
+        assert (ranking.confusion(index) == expected).all()
+        assert ranking.nearest("roc", false_alarms[index], recall[index]) == index
+
+
+@pytest.mark.parametrize(("classes", "score"), [(2, "f1"), (2, "accuracy"), (4, "f1")])
+def test_the_interval_equals_resampling_the_samples_themselves(classes, score):
+    random = np.random.default_rng(0)
+    actual = random.integers(classes, size=300)
+    noise = random.normal(size=(300, classes))
+    pair = [judged(actual, np.eye(classes)[actual] * skill + noise) for skill in (1.5, 1)]
+
+    def measure(truth, said):
+        if score == "accuracy":
+            return np.mean(truth == said)
+        f1s = [2 * sum((truth == c) & (said == c)) / (np.sum(truth == c) + np.sum(said == c))
+               for c in range(classes)]  # fmt: skip
+        return f1s[1] if classes == 2 else np.mean(f1s)
+
+    def gap(rows):
+        first, second = (measure(actual[rows], each.predicted[rows]) for each in pair)
+        return first - second
+
+    expected = np.percentile([gap(random.integers(300, size=300)) for _ in range(800)], [2.5, 97.5])
+    found = finish(comparison.paired_bootstrap(*pair, score))
+    assert found.value == pytest.approx(gap(np.arange(300)))
+    assert [found.low, found.high] == pytest.approx(expected, abs=0.008)
+
+
+def test_noise_is_not_taken_for_a_win():
+    def wins(seed):
+        random = np.random.default_rng(seed)
+        actual = random.integers(2, size=200)
+        pair = (judged(actual, 0.2 * actual + 0.8 * random.random(200)) for _ in range(2))
+        return finish(comparison.paired_bootstrap(*pair, "f1")).clear
+
+    assert sum(map(wins, range(100))) <= 10
+
+
+def test_the_sentence_names_the_leader_and_turns_the_interval_with_it():
+    assert comparison.Difference("f1", -0.05, -0.08, -0.01).sentence("run 1", "run 2") == (
+        "Run 2 leads run 1 by 0.050 in F1 (95% interval +0.010 to +0.080): more than noise."
+    )
+    assert comparison.Difference("f1", 0, -0.1, 0.1).sentence("a", "b").endswith("within noise.")
+
+
+def test_what_cannot_be_compared_says_why():
+    one, other = (judged(np.array(truth), np.array([0.2, 0.9])) for truth in ([1, 1], [0, 1]))
+    with pytest.raises(LcguiError, match="same samples"):
+        finish(comparison.paired_bootstrap(one, other, "f1"))
+    review = finish(comparison.review([one, other], "1", paired=False))
+    assert "both in and out" in review.rankings[0]
+    assert review.rankings[1].area("roc") == 1

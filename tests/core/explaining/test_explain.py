@@ -1,0 +1,176 @@
+"""Explanations, diagnoses, projections and scripts, against independent answers."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import StandardScaler
+
+from lcgui.core import load_bundled, load_dataset, models
+from lcgui.core.canvas import edits
+from lcgui.core.canvas.projection import project
+from lcgui.core.document import FIRST_SETTINGS, Document
+from lcgui.core.explaining.diagnosis import diagnose
+from lcgui.core.explaining.explain import explain
+from lcgui.core.params import Settings
+from lcgui.core.presets import Recipe
+from lcgui.core.scores import SCORES
+from lcgui.core.script import script
+from lcgui.core.tasks import finish
+
+
+def trained(document):
+    return finish(models.train(document.problem(), document.settings))
+
+
+def example(recipe=None, share=0.2, **settings):
+    return Document.example(recipe or Recipe(), replace(FIRST_SETTINGS, **settings), share=share)
+
+
+def drawn(points, **settings):
+    document = edits.clear(example(**settings))
+    for x, y, code in points:
+        document = edits.add(document, np.array([[x, y]], float), code)
+    return document
+
+
+def value(text):
+    return float(text.replace("−", "-"))
+
+
+def test_a_tied_vote_is_explained_as_predict_decides_it():
+    model = trained(drawn([(2, 0, 0), (0, 1, 1), (5, 0, 0)], k=2)).model
+    why = explain(model, np.zeros(2), ["cat", "dog"], 0)
+    assert why.predicted == model.predict(np.zeros((1, 2)))[0] == 1
+    assert "dog wins, since it has the nearest member" in why.story
+    assert why.tables[0].rows == [("dog", "1", "1.000"), ("cat", "2", "2.000")]
+    assert why.neighbourhood.reach.tolist() == [2, 2]
+
+
+@pytest.mark.parametrize("model", ["softmax", "svm", "logistic"])
+def test_scores_are_worked_through(model):
+    W, b, point = (
+        np.array([[1.0, 2], [-1, 0.5], [0, -3]]),
+        np.array([0.1, 0, -0.2]),
+        np.array([0.5, -0.25]),
+    )
+    fitted = trained(replace(example(model=model), start=(W, b))).model_at(0)
+    why = explain(fitted, point, ["A", "B", "C"], truth=1)
+    scores = W @ point + b
+    assert why.tables[0].rows[1] == ("B", "−1.00×0.50 + 0.50×(−0.25) + 0.00")
+    shown = np.array([[value(cell) for cell in row[1:]] for row in why.tables[1].rows])
+    sigmoid = 1 / (1 + np.exp(-scores))
+    last, loss = {
+        "softmax": (
+            np.exp(scores) / np.exp(scores).sum(),
+            np.log(np.exp(scores).sum()) - scores[1],
+        ),
+        "svm": ([1.725, 0, 2.175], 3.9),
+        "logistic": (
+            sigmoid / sigmoid.sum(),
+            -np.log([1 - sigmoid[0], sigmoid[1], 1 - sigmoid[2]]).sum(),
+        ),
+    }[model]
+    assert np.allclose(shown[:, 0], scores, atol=0.006)
+    assert np.allclose(shown[:, -1], last, atol=0.006)
+    assert value(why.story.split()[-1].rstrip(".")) == pytest.approx(loss, abs=0.006)
+
+
+def test_the_rounds_votes_add_up_to_the_prediction():
+    model = trained(example(Recipe("moons"), model="boosted")).model
+    for point in np.random.default_rng(0).uniform(-1, 1, (20, 2)):
+        why = explain(model, point, ["A", "B"], 0)
+        votes = {
+            name: sum(value(row[2]) for row in why.tables[0].rows if row[0] == name)
+            for name in "AB"
+        }
+        assert votes["AB"[why.predicted]] >= max(votes.values()) - 0.05
+
+
+FAULTS = [
+    ("diverged", example(model="softmax", step_size=100.0, lam=1.0)),
+    ("unstable", example(Recipe("moons", 120, 0.9), model="logistic", step_size=100.0, lam=0.005)),
+    ("unconverged", example(model="softmax", step_size=0.001, iterations=50)),
+    ("overfit", example(Recipe("five", 400, 0.6), k=1)),
+    (
+        "overfit",
+        example(
+            Recipe("moons", 80, 1.0, 3), 0.5, model="logistic", solver="lbfgs", degree=8, lam=0
+        ),
+    ),
+    ("one class", example(Recipe("imbalanced", 300), k=100)),
+    ("one class", example(Recipe("imbalanced", 300), model="logistic", lam=3.0)),
+]
+
+
+@pytest.mark.parametrize(("fault", "document"), FAULTS)
+def test_a_fault_is_named_and_its_remedy_mends_it(fault, document):
+    found = diagnose(trained(document))
+    assert found.fault == fault
+    after = diagnose(trained(document.tuned(**found.changes)))
+    assert after is None or after.fault != fault
+
+
+@pytest.mark.parametrize("model", ["knn", "logistic", "softmax", "svm", "boosted"])
+@pytest.mark.parametrize("name", ["blobs", "moons", "outlier"])
+def test_a_healthy_run_gets_no_diagnosis(model, name):
+    assert diagnose(trained(example(Recipe(name, 400, 0.4), model=model, k=15))) is None
+
+
+def test_unscaled_wine_is_told_to_standardise():
+    settings = Settings("softmax", solver="bgd", step_size=0.01, standardize=False)
+    found = diagnose(trained(Document.of(load_bundled("wine"), settings)))
+    assert (found.fault, found.changes) == ("unscaled", {"standardize": True})
+
+
+@pytest.mark.parametrize("step", [0.01, 0.1])
+def test_unscaled_pedestrian_features_swing_and_the_product_says_why(pedestrian_files, step):
+    settings = Settings("logistic", solver="bgd", step_size=step, standardize=False)
+    document = Document.of(load_dataset(pedestrian_files / "all_train_data"), settings)
+    run = trained(document)
+    assert run.curves["loss"][-200:, 0].max() > 100
+    assert "swings, since the features are unscaled" in diagnose(run).sentence
+    assert trained(document.tuned(**diagnose(run).changes)).curves["f1"][-1, 1] > 0.85
+
+
+def test_the_projection_is_pca_and_its_regions_are_true_of_the_model():
+    data = load_bundled("wine")
+    plane = finish(project(data, None))
+    expected = PCA(2).fit_transform(StandardScaler().fit_transform(data.X))
+    assert np.allclose(np.abs(plane.points), np.abs(expected), atol=1e-3)
+    model = trained(Document.of(data, Settings("softmax"))).model
+    for each in (plane, finish(project(data, (3, 9)))):
+        whole = model.predict(each.origin + each.points @ each.basis)
+        assert np.array_equal(each.restrict(model).predict(each.points), whole)
+    assert plane.restrict(trained(Document.of(data)).model) is None
+
+
+def test_copied_scripts_reproduce_the_scores(tmp_path):
+    table = tmp_path / "it's.csv"
+    table.write_text(
+        "a,b,kind\n"
+        + "".join(f"{i % 7},{i * 3 % 11},{'pq'[i % 7 > 3 or i % 9 == 0]}\n" for i in range(60))
+    )
+    documents = [
+        edits.rename(example(metric="l1"), 0, '"; raise SystemExit(3) #'),
+        example(Recipe("moons"), model="logistic", solver="sgd", batch_size=4, degree=3, seed=5),
+        replace(example(Recipe("circles"), model="boosted"), positive=0),
+        example(Recipe("five"), 0, model="svm"),
+        Document.of(load_bundled("iris"), Settings("softmax")),
+        Document.of(load_dataset(table)),
+    ]
+    scripts, expected = [], []
+    for document in documents:
+        run = trained(document)
+        step = document.settings.k if document.settings.model == "knn" else int(run.steps[-1]) // 2
+        scripts.append(script(document, run, step))
+        for part, name in enumerate(["training", "validation"][: 1 + bool(document.share)]):
+            figures = (f"{score}={run.curves[score][run.at(step), part]:.3f}" for score in SCORES)
+            expected.append(f"{name}: {' '.join(figures)}")
+    result = subprocess.run(
+        [sys.executable, "-"], input="\n".join(scripts), text=True, capture_output=True
+    )
+    assert result.stdout.splitlines() == expected, result.stderr

@@ -1,0 +1,89 @@
+"""Judging one sample, its neighbours, the mistakes and the semantic gap, on the digits."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from lcgui.core import bundled, models
+from lcgui.core.explaining.inspection import Finder, Subject, judged
+from lcgui.core.explaining.mistakes import review
+from lcgui.core.params import Settings
+from lcgui.core.problem import Problem
+from lcgui.core.tasks import finish
+from lcgui.core.vision import pictures, semantic_gap
+from lcgui.core.vision.disturbances import disturbed
+
+
+@pytest.fixture(scope="module")
+def problem():
+    return Problem(finish(bundled.load("digits")), np.arange(300, 600), np.arange(300))
+
+
+def trained(problem, model="softmax"):
+    return finish(models.train(problem, Settings(model, iterations=30, rounds=2), curves=False))
+
+
+def test_neighbours_equal_brute_force(problem):
+    data = problem.data
+    found = finish(Finder(problem, None).nearest(Subject.of_row(data, 7), 10))
+    for metric, name in (("l1", "cityblock"), ("l2", "euclidean")):
+        (distances,) = cdist(data.X[7:8], data.X[problem.train], name)
+        order = np.argsort(distances, kind="stable")[:10]
+        np.testing.assert_array_equal(found.rows[metric], problem.train[order])
+        np.testing.assert_allclose(found.distances[metric], distances[order])
+
+
+@pytest.mark.parametrize("model", ["knn", "logistic", "softmax", "svm", "boosted"])
+def test_judgements_and_mistakes_agree_with_the_model(problem, model):
+    data, fitted, rows = problem.data, trained(problem, model).model, problem.validation
+    predicted = fitted.predict(data.X[rows])
+    found = finish(review(fitted, data, rows))
+    places = found.places()
+    assert sorted(places) == np.flatnonzero(predicted != data.codes[rows]).tolist()
+    assert len(places) > 1 and (np.diff(found.sureness[places]) <= 0).all()
+    cell = data.codes[rows[places[0]]], predicted[places[0]]
+    assert len(found.places(cell)) == found.evaluation.confusion[cell]
+
+    judgement = finish(judged(fitted, Subject.of_row(data, rows[places[0]])))
+    assert judgement.predicted == cell[1] and (np.diff(judgement.support) <= 1e-6).all()
+
+
+def test_at_k_1_the_nearest_mistake_is_the_surest(problem):
+    data = problem.data
+    places = finish(review(trained(problem, "knn").model, data, problem.validation)).places()
+    nearest = cdist(data.X[problem.validation[places]], data.X[problem.train]).min(1)
+    assert (np.diff(nearest) >= 0).all()
+
+
+def test_a_picture_from_elsewhere_gets_the_datas_features(problem):
+    data = finish(pictures.with_features(problem.data, "hog"))
+    features = finish(Subject(data, None, data.images[3], "mine.png").features())
+    np.testing.assert_array_equal(features, data.X[3:4])
+
+
+def test_a_trial_measures_from_the_original(problem):
+    data, finder = problem.data, Finder(problem, False)
+    subject = Subject.of_row(data, 400)
+    trial = semantic_gap.trial(trained(problem).model, subject, {"shift": 25}, finder)
+    original, changed, other = finish(trial)
+    shifted = np.pad(subject.picture, ((0, 0), (2, 0), (0, 0)), "edge")[:, :8]
+    assert original.l1 == 0 and changed.l1 == np.abs(shifted - subject.picture.astype(int)).sum()
+    assert other.l2 == pytest.approx(np.sort(cdist(data.X[400:401], data.X[problem.train]))[0, 1])
+
+
+def test_accuracy_against_a_disturbance_for_both_features(problem):
+    robustness = semantic_gap.Robustness(trained(problem))
+    abandoned = robustness.accuracies("shift")
+    next(progress for progress in abandoned if progress.partial)
+    abandoned.close()
+    found, rows = finish(robustness.accuracies("darken")), problem.validation
+    darkest = disturbed(problem.data.images[rows], {"darken": 90}, rows)
+    for features in ("pixels", "hog"):
+        data = finish(pictures.with_features(problem.data, features))
+        model = trained(replace(problem, data=data)).model
+        ends = data.X[rows], finish(pictures.features_of(darkest, features))
+        expected = [(model.predict(X) == data.codes[rows]).mean() for X in ends]
+        np.testing.assert_allclose(found[features][[0, -1]], expected)
+    assert found["hog"][-1] > found["pixels"][-1] + 0.2
