@@ -94,4 +94,3 @@ class Learner:
     """The setting that its curves run over: "k", "iterations" or "rounds"."""
     train: Trainer
     solvers: tuple[str, ...] = ()
-    has_probabilities: bool = True

@@ -1,18 +1,14 @@
 """From a file, a folder or a bundled set to a document, and on to its test set."""
 
-from collections.abc import Callable
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from lcgui.core import bundled, evaluation, formats
-from lcgui.core.dataset import Dataset, ReadOptions
+from lcgui.core.dataset import Dataset
 from lcgui.core.document import Document, settings_for_new_data
 from lcgui.core.errors import LcguiError
 from lcgui.core.params import Settings
 from lcgui.core.tasks import Task
-
-Reader = Callable[[ReadOptions], Task[Dataset]]
-"""Reads one source of data, with the user's choice of columns and features."""
 
 _tests: WeakKeyDictionary[Dataset, tuple[Path | None, Dataset]] = WeakKeyDictionary()
 

@@ -30,7 +30,7 @@ def learner(loss: Loss) -> Learner:
         return timed(_train(problem, settings, loss, curves))
 
     solvers = SOLVERS if loss.smooth else SOLVERS[:2]
-    return Learner(PARAMS, "iterations", train, solvers, has_probabilities=loss.smooth)
+    return Learner(PARAMS, "iterations", train, solvers)
 
 
 class Checkpoints:

@@ -1,5 +1,7 @@
 """The live plots: against iterations, rounds or k."""
 
+import operator
+
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor, QShowEvent
@@ -32,7 +34,7 @@ class Curves(QWidget):
             plot.picked.connect(lambda x: playback.seek(round(x)))
             plot.gesture.connect(state.gesture)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self._drawn: object = None
+        self._drawn: tuple[object, ...] = (None, None, None)
         self._stale = False
         self._pace = QTimer(self, singleShot=True, interval=REDRAW_MS)
         self._pace.timeout.connect(self._catch_up)
@@ -65,9 +67,9 @@ class Curves(QWidget):
             return
         self._stale = False
         run, previous = self._session.run, self._session.previous
-        drawn = (id(run and run.curves), id(previous), look.colours)
-        if drawn != self._drawn:
-            self._drawn, self._kept_alive = drawn, (run, previous)
+        drawn = (run and run.curves, previous, look.colours)
+        if not all(map(operator.is_, drawn, self._drawn)):
+            self._drawn = drawn
             self._draw(run, previous)
         for plot in (self.top, self.bottom):
             plot.mark(self._session.step)

@@ -47,7 +47,7 @@ def test_answers_are_in_the_data_sets_codes(kind, codes):
     assert np.array_equal(predicted, model.predict(X))
     assert (predicted == problem.data.codes).mean() > 0.55
     assert np.array_equal(support[predicted[:, None] == model.classes], support.max(1))
-    if models.learner(kind).has_probabilities:
+    if kind != "svm":
         np.testing.assert_allclose(support.sum(1), 1)
     assert model.predict(X[:0]).shape == (0,)
 
