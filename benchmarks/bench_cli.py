@@ -2,8 +2,12 @@
 
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
+
+import psutil
 
 from benchmarks.harness import Row, full_size_pedestrians, public_data, race, scratch
 
@@ -55,9 +59,20 @@ def python(*words: object) -> None:
     subprocess.run([sys.executable, *map(str, words)], check=True, capture_output=True)
 
 
+def peak_memory(*command: object) -> int:
+    """Of a run of its own, so that the watching does not disturb the timed ones."""
+    words, peak = [sys.executable, "-m", "lcgui", *map(str, command)], 0
+    with psutil.Popen(words, stdout=subprocess.DEVNULL) as process, suppress(psutil.Error):
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.01)
+    return peak
+
+
 def beside(job: str, command: tuple, script: tuple, turns: int = 3) -> Row:
     ours, peer = partial(python, "-m", "lcgui", *command), partial(python, "-c", *script)
-    return Row(job, *race(ours, peer, turns=turns), "scikit-learn script", at_least=1)
+    times = race(ours, peer, turns=turns)
+    return Row(job, *times, "scikit-learn script", at_least=1, memory=peak_memory(*command))
 
 
 def run() -> Iterator[Row]:

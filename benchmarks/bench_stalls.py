@@ -11,26 +11,16 @@ from lcgui.core.presets import Recipe
 from lcgui.theme import look
 
 MOST = 0.1
+OPENING = "open 13,660 × 2,330, and train"
 
 
 def actions(driver: Driver, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     window, state = driver.window, driver.state
     exporting, canvas = window.exporting, driver.canvas
-    yield "make 100,000 points", partial(window.opener.example, Recipe("five", 100_000))
-    yield "save 100,000 points", partial(window.keeper.save, folder / "points.lcgui")
-    yield "reopen them", partial(window.keeper.open, folder / "points.lcgui")
-    yield "export them as CSV", partial(exporting.write_points, folder / "points.csv")
-    yield "export the canvas as PNG", partial(exporting.write_figure, canvas, folder / "c.png")
-    yield "export the canvas as SVG", partial(exporting.write_figure, canvas, folder / "c.svg")
-    plot = window.explore.curves.bottom
-    yield "export a plot", partial(exporting.write_figure, plot, folder / "p.png")
-    yield "train softmax on them", partial(state.tune, model="softmax", iterations=200)
-    yield "export the run as GIF", partial(exporting.write_animation, folder / "run.gif")
-    yield "switch the theme", partial(look.choose, "dark")
-
-    state.tune(model="logistic", iterations=800)
+    state.tune(model="logistic")
+    driver.rest()
     table = full_size_pedestrians() / "all_train_data"
-    yield "open 13,660 × 2,330, and train", partial(window.filing.open, table)
+    yield OPENING, partial(window.filing.open, table)
     yield "final test", window.judge.final_test
     driver.press("Close")
     yield "keep the run", window.judge.keep
@@ -51,6 +41,21 @@ def actions(driver: Driver, folder: Path) -> Iterator[tuple[str, Callable[[], ob
     yield "open the mistakes", partial(state.look, page="mistakes")
     yield "open 3,801 pictures", partial(window.filing.open, public_data() / "pedestrians")
     yield "switch to HOG", partial(window.opener.switch_features, "hog")
+    state.look(workspace="explore")
+    window.opener.clear()
+    state.tune(model="knn")
+    driver.rest()
+    yield "make 100,000 points", partial(window.opener.example, Recipe("five", 100_000))
+    yield "save 100,000 points", partial(window.keeper.save, folder / "points.lcgui")
+    yield "reopen them", partial(window.keeper.open, folder / "points.lcgui")
+    yield "export them as CSV", partial(exporting.write_points, folder / "points.csv")
+    yield "export the canvas as PNG", partial(exporting.write_figure, canvas, folder / "c.png")
+    yield "export the canvas as SVG", partial(exporting.write_figure, canvas, folder / "c.svg")
+    plot = window.explore.curves.bottom
+    yield "export a plot", partial(exporting.write_figure, plot, folder / "p.png")
+    yield "train softmax on them", partial(state.tune, model="softmax", iterations=200)
+    yield "export the run as GIF", partial(exporting.write_animation, folder / "run.gif")
+    yield "switch the theme", partial(look.choose, "dark")
     yield "present", partial(state.present, True)
 
 
@@ -58,5 +63,6 @@ def run() -> Iterator[Row]:
     with screen(), tempfile.TemporaryDirectory() as folder:
         driver = Driver()
         for name, action in actions(driver, Path(folder)):
-            yield Row(f"Longest stall: {name}", driver.longest_stall(action), at_most=MOST)
+            stall, cap = driver.longest_stall(action), 1e9 if name == OPENING else None
+            yield Row(f"Longest stall: {name}", stall, at_most=MOST, memory_cap=cap)
         driver.close()

@@ -3,6 +3,7 @@
 import pkgutil
 import sys
 import threading
+import warnings
 from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
@@ -13,6 +14,8 @@ from benchmarks.harness import MissingDataError, Row
 
 
 def duration(seconds: float) -> str:
+    if seconds >= 100:
+        return f"{seconds:,.0f} s"
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 
@@ -48,6 +51,7 @@ def report(name: str) -> None:
         while not done.wait(0.05):
             peak = max(peak, process.memory_info().rss)
 
+    warnings.simplefilter("ignore", FutureWarning)  # the peers', which would break up the table
     threading.Thread(target=watch, daemon=True).start()
     try:
         for row in import_module(f"benchmarks.bench_{name}").run():

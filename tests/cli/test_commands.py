@@ -147,3 +147,8 @@ def test_the_pedestrian_answer(lcgui, pedestrian_files):
     assert result["loss"] == pytest.approx(0.087314, abs=1e-4)
     assert np.ravel(result["test"]["confusion"]) == pytest.approx([836, 52, 26, 490], abs=2)
     assert result["test"]["f1"] == pytest.approx(0.926, abs=0.002)
+
+
+def test_the_pedestrian_study_ends_with_two_good_models(lcgui, pedestrian_files):
+    tested = lcgui.json("report", pedestrian_files, "-o", "report.html")["test"]
+    assert min(tested["logistic"]["f1"], tested["boosted"]["f1"]) >= 0.90
