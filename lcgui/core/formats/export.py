@@ -44,7 +44,9 @@ def write_points(path: str | Path, data: Dataset) -> None:
 def _write(path: str | Path, rows: Iterable[Sequence[object]]) -> None:
     text = io.StringIO()
     # All text is quoted: a spreadsheet that splits at semicolons would start a new cell at ";=".
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    for row in rows:  # `writerows` would hold the GIL throughout
+        writer.writerow(row)
     content = text.getvalue()
     with replacing(path) as file:
         # Without the byte-order mark, Excel takes UTF-8 for the system's code page.
