@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.bench_regions import METRICS, fit, ring
@@ -80,13 +79,6 @@ def cifar() -> Iterator[Row]:
         times = race(flat, lambda p=peer: p.fit(X, train.codes).predict(Q), turns=2, warm=False)
         best, name = min(zip(times, ("faiss flat", "scikit-learn"), strict=True))
         yield Row(f"kNN, CIFAR-10 sample, {metric.upper()}", ours, best, name, target)
-
-    ks, settings = [1, 3, 5, 8, 10, 12, 15, 20, 50, 100], Settings(model="knn")
-    folds = list(StratifiedKFold(5).split(X, train.codes))
-    search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": ks}, cv=folds, n_jobs=-1)
-    [ours] = race(lambda: finish(knn.cross_predict(train, folds, ks, settings)))
-    [peer] = race(lambda: search.fit(X, train.codes), turns=1, warm=False)
-    yield Row("kNN, 10 values of k by 5 folds, CIFAR-10 sample", ours, peer, "GridSearchCV", 20)
 
 
 def pedestrians() -> Iterator[Row]:

@@ -4,9 +4,9 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QStackedWidget, QWidget
 
 from lcgui import jobs
 from lcgui.core import sources
@@ -84,6 +84,8 @@ class MainWindow(QWidget):
         self.judge.tested.connect(self._show_test)
         state.presenting_changed.connect(self._present)
         self.teacher.changed.connect(self._rest_focus)
+        if isinstance(app := QApplication.instance(), QApplication):
+            app.focusChanged.connect(self._catch_focus)
         for signal in (state.changed, state.view_changed, self.keeper.changed):
             signal.connect(self._refresh)
         self._refresh()
@@ -132,8 +134,15 @@ class MainWindow(QWidget):
         )
         self._rest_focus()
 
-    def _rest_focus(self) -> None:
+    def _catch_focus(self, old: QWidget | None, new: QWidget | None) -> None:
         """Qt hands the focus of a hidden control to the next button, where Space would press it."""
+        gone = (
+            old is not None and old.window() is self and not (old.isVisible() and old.isEnabled())
+        )
+        if gone and isinstance(new, QAbstractButton) and new.window() is self:
+            QTimer.singleShot(0, self, self._rest_focus)
+
+    def _rest_focus(self) -> None:
         if not self.teacher.editing:
             (self.explore.canvas if self.explore.isVisible() else self._stack).setFocus()
 

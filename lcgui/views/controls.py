@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from lcgui.core import preprocess
-from lcgui.core.models import learner
+from lcgui.core.models import knn, learner
 from lcgui.core.params import PARAMS
 from lcgui.session import Session
 from lcgui.state import State
@@ -102,7 +102,8 @@ class ModelControls(QWidget):
             if isinstance(control, Segmented):
                 control.show_value(value)
             elif isinstance(control, QCheckBox):
-                control.setChecked(bool(value))
+                usual = chosen.model != "knn" or knn.standardizes(document.data, chosen)
+                control.setChecked(usual if value is None else value)
             else:
                 if name == "k":
                     control.end_at(max(training, 1))

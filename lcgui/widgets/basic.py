@@ -251,6 +251,6 @@ def ask(
             action()
 
     box.finished.connect(answer)
-    box.adjustSize()
     box.open()
+    box.move(parent.window().geometry().center() - box.rect().center())  # its size is known now
     return box

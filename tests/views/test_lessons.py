@@ -161,6 +161,14 @@ def test_space_presses_a_button_that_was_tabbed_to(window):
     assert (window.state.document.settings.metric, window.playback.playing) == ("l1", False)
 
 
+def test_space_still_plays_after_the_control_in_use_has_gone(window):
+    window.explore.controls.controls["k"].slider.setFocus()
+    click(window.explore.controls.model.buttons["softmax"])
+    window.settle()
+    press(window, "Space")
+    assert (window.playback.playing, window.state.kept) == (True, ())
+
+
 def test_f1_lists_the_shortcuts_and_the_theme_can_be_chosen(window):
     window.menus.commands["Dark"].trigger()
     window.settle()

@@ -15,7 +15,7 @@ from lcgui.views.canvas.markers import draw_marker, marker_kinds, sprite
 from lcgui.views.canvas.scene import Scene
 
 Align = Qt.AlignmentFlag
-STRIP_ROWS = 240
+STRIP_ROWS = 48
 
 
 def paint(

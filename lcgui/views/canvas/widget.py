@@ -21,6 +21,7 @@ from lcgui.widgets.basic import described
 Key, Button = Qt.Key, Qt.MouseButton
 PATIENCE_MS = 30
 """After a change, points wait this long for their regions, so that both are painted at once."""
+WAITING_MS = 700
 _ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 
 
@@ -52,6 +53,9 @@ class Canvas(QWidget):
         stage.drawn.connect(self.update)
         session.run_changed.connect(self._show_hint)
         self._hint = ""
+        self._waited = QTimer(self, singleShot=True, interval=WAITING_MS)
+        self._waited.timeout.connect(self._explain_wait)
+        session.model_changed.connect(self._show_hint)
         state.changed.connect(self._interrupt)
         state.replaced.connect(self._drop_gesture)
         self._acting = False
@@ -95,7 +99,7 @@ class Canvas(QWidget):
             paint(painter, scene, stage.frame, stage.probes, stage.hovers)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.translate(scene.left(len(scene.models) - 1), 0)
-            annotations.note(painter, scene, stage, self._session.hint)
+            annotations.note(painter, scene, stage, self._hint)
             if not scene.document.planar:
                 annotations.sample(painter, scene, self._state.view.sample)
             painter.resetTransform()
@@ -116,8 +120,16 @@ class Canvas(QWidget):
             self._impatience.start()
 
     def _show_hint(self) -> None:
+        if self._session.model is None and not self._waited.isActive():
+            self._waited.start()
         if self._session.hint != self._hint:
             self._hint = self._session.hint
+            self.update()
+
+    def _explain_wait(self) -> None:
+        session = self._session
+        if session.model is None and session.training and session.progress is None:
+            self._hint = "Getting ready… A model's first use compiles its code."
             self.update()
 
     def _locate(self, position: QPointF, scene: Scene) -> np.ndarray:
