@@ -6,6 +6,7 @@ from statistics import geometric_mean
 
 import numpy as np
 from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
 
 from benchmarks.harness import Row, race
 from lcgui.core.dataset import Dataset
@@ -35,6 +36,14 @@ def fit(X: np.ndarray, codes: np.ndarray, k: int, metric: str) -> knn.KnnModel:
     return knn.fit(Problem.whole(data), settings)
 
 
+def vote(neighbours: np.ndarray) -> np.ndarray:
+    """Each row's commonest code; of equals, the one that comes first."""
+    codes = range(neighbours.max(initial=0) + 1)
+    counts = np.stack([(neighbours == code).sum(1) for code in codes], 1)
+    best = np.take_along_axis(counts, neighbours, 1).argmax(1)
+    return neighbours[np.arange(len(neighbours)), best]
+
+
 def against_tree(
     name: str,
     X: np.ndarray,
@@ -48,10 +57,17 @@ def against_tree(
     pixels = GRID.points().reshape(*GRID.shape, 2)[::every].reshape(-1, 2)
     [ours] = race(lambda: finish(fit(X, codes, k, metric).regions(GRID)))
     p = int(metric[1])
-    [peer] = race(lambda: cKDTree(X).query(pixels, k, p=p, workers=-1), turns=1, warm=False)
+    found = []
+    [peer] = race(
+        lambda: found.append(cKDTree(X).query(pixels, k, p=p, workers=-1)[1]), turns=1, warm=False
+    )
     model = fit(X, codes, k, metric)
     drawn = finish(model.regions(GRID)).codes[::every].ravel()
-    assert np.array_equal(drawn[::97], model.predict(pixels[::97])), name
+    # The tree orders equal distances as it likes, so where it differs, measuring all pairs decides.
+    differs = np.flatnonzero(drawn != vote(codes[found[0].reshape(len(pixels), k)]))
+    for rows in np.array_split(differs, len(differs) * len(X) // 5_000_000 + 1):
+        distances = cdist(pixels[rows], X, "cityblock" if p == 1 else "sqeuclidean")
+        assert np.array_equal(drawn[rows], vote(codes[distances.argsort(1, stable=True)[:, :k]]))
     job = f"Regions, {name}, {len(X):,} points, k = {k}, {metric.upper()}"
     return Row(job, ours, peer * every, "cKDTree", at_least)
 

@@ -28,7 +28,7 @@ from PySide6.QtWidgets import (
 from lcgui import jobs
 from lcgui.core import models
 from lcgui.core.tasks import finish
-from tests.gui_support import click, dialogs, drag, settle, type_into
+from tests.gui_support import click, drag, settle, type_into
 
 ACTIONS = int(os.environ.get("LCGUI_RANDOM_ACTIONS", "1000"))
 SEED = int(os.environ.get("LCGUI_RANDOM_SEED", "0"))
@@ -77,8 +77,8 @@ class User:
         pick = self.random.choice
         if popup := QApplication.activePopupWidget():
             popup.close()
-        elif open_dialogs := dialogs(self.window):
-            self.use_dialog(open_dialogs[-1])
+        elif dialog := QApplication.activeModalWidget():
+            self.use_dialog(dialog)
         else:
             pick(
                 [self.command] * 5
@@ -90,7 +90,7 @@ class User:
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def linger(self):
-        self.rest(0.1)
+        self.rest(0.05)
 
     def rest(self, seconds):
         try:

@@ -30,15 +30,18 @@ class LossSurface:
 
 
 def has_surface(run: Run) -> bool:
-    """Whether the run is of a linear model with two classes and two terms."""
+    """Whether the run is of a linear model with two classes, and two features as they are."""
     model = run.model
-    return isinstance(model, LinearModel) and len(model.classes) == model.weights.shape[1] == 2
+    straight = isinstance(model, LinearModel) and run.settings.degree == 1
+    return straight and len(model.classes) == run.problem.data.features == 2
 
 
 def loss_surface(run: Run, pixels: int = 96) -> Task[LossSurface]:
     """The surface under a run, with the paths that BGD and SGD take at its settings."""
     if not (has_surface(run) and isinstance(run.model, LinearModel)):
-        raise LcguiError("The loss surface needs a linear model of two classes and two features.")
+        raise LcguiError(
+            "The loss surface needs a linear model of degree 1, two classes and two features."
+        )
     problem, loss, paths = run.problem, run.model.loss, {}
     free = Settings(model=run.settings.model, lam=run.settings.lam)
     best = yield from set_up(problem, replace(free, standardize=run.settings.standardize), loss)

@@ -253,6 +253,8 @@ def test_the_loss_surface(kind):
     assert surface.paths["sgd"].shape == (31, 2)
     assert surface.values.min() == pytest.approx(last_loss(train(problem, model=kind)), rel=0.01)
     assert not has_surface(train(clouds()))
+    one_feature = Dataset(np.arange(8.0)[:, None], np.arange(8, dtype=np.int32) % 2, [0, 1])
+    assert not has_surface(finish(models.train(Problem.whole(one_feature), Settings(degree=2))))
 
 
 def test_impossible_requests():
