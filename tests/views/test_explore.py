@@ -13,6 +13,7 @@ from scipy.spatial.distance import cdist
 
 from lcgui.core.document import Document
 from lcgui.core.presets import Recipe
+from lcgui.views.canvas.overlays import arrow
 from lcgui.widgets.plot import Plot
 from tests.gui_support import click, drag, press, shown_codes, type_into
 
@@ -286,3 +287,18 @@ def test_many_points_are_stamped_where_they_lie(window):
     assert frame.stamped
     assert pixels[y, x] != pixels[2, 2]
     assert_regions_are_brute_force(window)
+
+
+def test_dragging_an_arrow_turns_its_line_and_keeps_its_steepness(window):
+    start = (np.array([[3.0, 0]]), np.zeros(1))
+    document = Document.example(Recipe("moons", 6), start=start)
+    window.state.open(replace(document, settings=replace(document.settings, model="logistic")))
+    window.state.look(lines=True, step=0)
+    window.settle()
+    stage = window.explore.stage
+    tip = arrow(stage.scene, stage.frame.layers[0].emphasis.lines[0])[1]
+    middle = stage.scene.viewport.to_pixels(np.zeros(2))
+    across, down = tip - middle
+    drag(window.explore.canvas, tip, middle + np.array([down, -across]))
+    window.settle()
+    assert np.allclose(window.session.model.coef, [[0, 3]], atol=0.03)

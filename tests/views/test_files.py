@@ -188,3 +188,32 @@ def test_save_never_writes_other_data_over_a_project(window, tmp_path):
     assert len(dialogs(window, QFileDialog)) == 1
     assert (tmp_path / "mine.lcgui").read_bytes() == before
     assert window.state.test_looks == 0
+
+
+def test_moved_data_is_asked_for(window, tmp_path, monkeypatch):
+    monkeypatch.setattr("lcgui.core.project.writing.MOST_HELD_VALUES", 0)
+    (table := tmp_path / "t.csv").write_text("a,b,c,class\n1,5,2,x\n4,2,9,y\n2,6,1,x\n5,1,7,y\n")
+    drop(window, table)
+    window.keeper.save(tmp_path / "p.lcgui")
+    window.settle()
+    window.filing.new()
+    moved = table.rename(tmp_path / "elsewhere.csv")
+    drop(window, tmp_path / "p.lcgui")
+    assert "t.csv" in answer(window, "Find the file…")
+    pick_file(window, moved)
+    assert (window.state.document.data.path, window.keeper.unsaved) == (moved, True)
+
+
+def test_preparing_asks_before_it_overwrites(window, tmp_path):
+    for number, folder in enumerate(("train/pos", "train/neg", "test/pos", "test/neg")):
+        (tmp_path / "raw" / folder).mkdir(parents=True)
+        for sample in range(4):
+            (tmp_path / "raw" / folder / f"{sample}.txt").write_text(f"{number}.5\n{sample}\n7\n")
+    (old := tmp_path / "raw" / "test_data").write_text("mine")
+    for reply in ("Keep them", "Replace them"):
+        assert old.read_text() == "mine"
+        window.menus.commands["Prepare pedestrian files"].trigger()
+        pick_file(window, tmp_path / "raw")
+        assert "test_data" in answer(window, reply)
+    answer(window, "Open the data")
+    assert (window.state.document.data.samples, window.state.document.test) == (8, old)

@@ -109,7 +109,7 @@ def verdict(painter: QPainter, scene: Scene, explanation: Explanation, pinned: b
     clear = 14 * scene.scale
     if explanation.neighbourhood is not None:
         reach = abs(explanation.neighbourhood.reach[1] / viewport.unit[1])
-        clear = max(clear, reach + 8 * scene.scale) if reach < 130 else clear
+        clear = max(clear, reach + 8 * scene.scale) if reach < 150 * scene.scale else clear
     above = y - clear > 2 * painter.fontMetrics().height()
     anchor = Align.AlignHCenter | (Align.AlignBottom if above else Align.AlignTop)
     at = QPointF(x, y - clear if above else y + clear + 8)
