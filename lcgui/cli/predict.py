@@ -17,16 +17,20 @@ def run(args: Namespace) -> None:
     evaluation.check_features(data, about.features)
     codes = wait(evaluation.predict(saved.model, data.X)).tolist()
     labels = [about.classes[code] for code in codes]
+    samples = data.files or range(1, len(labels) + 1)
     if args.output:
-        write_table(args.output, ["sample", "prediction"], enumerate(labels, 1))
+        write_table(args.output, ["sample", "prediction"], zip(samples, labels, strict=True))
     if args.json:
-        print_json({"predictions": labels, "notes": data.notes})
+        print_json({"predictions": labels, "files": data.files, "notes": data.notes})
         return
     warn(*data.notes)
     if args.output:
         say(f"Wrote {len(labels):,} predictions to {args.output}.")
         return
     # Laid out by hand, since rich takes minutes over a million rows.
-    names, width = [plain(label) for label in about.classes], max(len(str(len(codes))), 6)
+    names = [plain(label) for label in about.classes]
+    firsts = [plain(file) for file in data.files] or [str(sample) for sample in samples]
+    width = max(6, *map(len, firsts))
     print(f"{'sample':>{width}}  prediction")
-    print("\n".join(f"{row:>{width}}  {names[code]}" for row, code in enumerate(codes, 1)))
+    pairs = zip(firsts, codes, strict=True)
+    print("\n".join(f"{first:>{width}}  {names[code]}" for first, code in pairs))

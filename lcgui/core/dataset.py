@@ -60,6 +60,8 @@ class Dataset:
     layout: Layout = field(default_factory=Layout)
     images: np.ndarray | None = None
     """(samples, height, width, channels) uint8. For pixel features, `X` is a view of it."""
+    files: tuple[str, ...] = ()
+    """For pictures from a folder, each sample's file, relative to that folder."""
     notes: tuple[str, ...] = ()
     """What was chosen, encoded, missing or left out on reading, a sentence each."""
     path: Path | None = None

@@ -91,6 +91,8 @@ def test_an_image_folder_is_scored_on_its_own_test_set(lcgui):
     assert "test" not in lcgui.json("train", "set/train")
     assert lcgui.json("predict", "m", "set/test/light/0.png")["predictions"] == ["light"]
     assert lcgui.json("predict", "m", "set")["predictions"] == ["dark"] * 2 + ["light"] * 2
+    Path("set/test/light/0.png").write_bytes(b"broken")
+    assert lcgui("predict", "m", "set/test/light").out.split()[2:] == ["1.png", "light"]
     assert "part of the input" in lcgui.error("train", "set", "--save", "set/test/dark/0.png")
 
 
