@@ -140,6 +140,7 @@ def drags() -> Iterator[Row]:
     for model, solver, degree in (
         ("logistic", "bgd", 1), ("softmax", "bgd", 1), ("softmax", "bgd", 6), ("svm", "bgd", 6),
         ("softmax", "lbfgs", 6), ("softmax", "sgd", 1), ("softmax", "sgd", 6),
+        ("boosted", "bgd", 1),
     ):  # fmt: skip
         show(500, model=model, solver=solver, degree=degree)
         ours = driver.drag(slider, along(slider, 45, 0.25, 0.7))

@@ -67,11 +67,16 @@ class State(QObject):
             self._record(document)
             # A change shows at the run's end, unless the user is setting the weights at its start.
             step = self.view.step if document.start is before.start else 0
-            self.look(
+            same_rows = document.data.samples == before.data.samples
+            old_view = self.view
+            self.view = replace(
+                old_view,
                 step=None if document.start is None else step,
-                sample=self.view.sample if document.data.samples == before.data.samples else None,
+                sample=old_view.sample if same_rows else None,
             )
-            self.changed.emit(before)
+            self.changed.emit(before)  # first, so that no view sees a run of another model
+            if self.view != old_view:
+                self.view_changed.emit(old_view)
 
     def tune(self, **changes: Any) -> None:
         """Change settings, by their names in `Settings`."""

@@ -98,6 +98,9 @@ class Exporting(QObject):
 
     def write_points(self, path: Path) -> None:
         data = self._state.document.data
+        if not self._state.document.planar:  # other data arrived while the file was being chosen
+            self._state.noticed.emit(f"{data.name} has more than two features.")
+            return
 
         def work() -> Path:
             from lcgui.core.formats import export

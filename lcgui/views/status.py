@@ -75,12 +75,12 @@ class Status(QWidget):
         parts, run, colour = [phrases.data_summary(document)], session.run, "ink"
         if run is not None and session.step is not None:
             parts.append(phrases.score_summary(run, session.step))
-            if document.settings.model == "knn":
+            if run.settings.model == "knn":
                 if document.settings.k > len(run.problem.train):
                     parts.append("k is above the number of training points, so all vote")
             elif session.step < run.steps[-1] and run.status not in ("unstable", "diverged"):
                 pass  # how the run ended says nothing of this step
-            elif document.settings.model == "boosted":
+            elif run.settings.model == "boosted":
                 parts.append(run.message)
             else:
                 parts.append(diagnosis.ending(run))

@@ -302,3 +302,13 @@ def test_dragging_an_arrow_turns_its_line_and_keeps_its_steepness(window):
     drag(window.explore.canvas, tip, middle + np.array([down, -across]))
     window.settle()
     assert np.allclose(window.session.model.coef, [[0, 3]], atol=0.03)
+
+
+def test_no_view_sees_the_run_of_another_model(window):
+    window.state.tune(model="boosted")
+    window.settle()
+    window.state.look(step=3)
+    seen = []
+    window.state.view_changed.connect(lambda: seen.append(window.session.run))
+    window.state.tune(model="svm")
+    assert seen == [None]

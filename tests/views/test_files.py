@@ -217,3 +217,14 @@ def test_preparing_asks_before_it_overwrites(window, tmp_path):
         assert "test_data" in answer(window, reply)
     answer(window, "Open the data")
     assert (window.state.document.data.samples, window.state.document.test) == (8, old)
+
+
+def test_a_file_dialog_may_outlast_its_data(window, tmp_path):
+    window.menus.commands["Export points as CSV"].trigger()
+    window.opener.bundled("iris")
+    window.settle()
+    pick_file(window, tmp_path / "points.csv")
+    assert "more than two features" in window.status.text.text()
+    window.state.look(workspace="inspect")
+    window.workspaces["inspect"].picker.open_picture(tmp_path / "any.png")
+    assert "not a set of pictures" in window.status.text.text()

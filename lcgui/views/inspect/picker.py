@@ -41,7 +41,9 @@ class Picker(QObject):
     def open_picture(self, path: Path) -> None:
         data = self._state.document.data
         shape = data.layout.image_shape
-        assert shape is not None
+        if shape is None:  # other data arrived while the file was being chosen
+            self._state.noticed.emit(f"{data.name} is not a set of pictures.")
+            return
 
         def done(subject: Subject) -> None:
             self._state.look(sample=None)
