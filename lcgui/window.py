@@ -4,9 +4,9 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QAbstractButton, QMenu, QStackedWidget, QWidget
 
 from lcgui import jobs
 from lcgui.core import sources
@@ -84,8 +84,7 @@ class MainWindow(QWidget):
         self.judge.tested.connect(self._show_test)
         state.presenting_changed.connect(self._present)
         self.teacher.changed.connect(self._rest_focus)
-        if isinstance(app := QApplication.instance(), QApplication):
-            app.focusChanged.connect(self._catch_focus)
+        state.view_changed.connect(self._switch)
         for signal in (state.changed, state.view_changed, self.keeper.changed):
             signal.connect(self._refresh)
         self._refresh()
@@ -100,7 +99,8 @@ class MainWindow(QWidget):
         else:
             self.state.present(False)
 
-    def _refresh(self) -> None:
+    def _switch(self) -> None:
+        """Only once the view has changed: by then every page has heard of any new data."""
         state = self.state
         name = state.view.workspace
         if name not in self.workspaces:  # built on first use, so that the window starts sooner
@@ -110,6 +110,10 @@ class MainWindow(QWidget):
         if self._stack.currentWidget() is not self.workspaces[name]:
             self._stack.setCurrentWidget(self.workspaces[name])
             self._rest_focus()
+
+    def _refresh(self) -> None:
+        state = self.state
+        name = state.view.workspace
         self.tabs.show_value(name)
         self._header.setVisible(not (state.presenting and self.teacher.lesson))
         self.menus.setVisible(not state.presenting)
@@ -134,13 +138,12 @@ class MainWindow(QWidget):
         )
         self._rest_focus()
 
-    def _catch_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+    def focusNextPrevChild(self, forwards: bool) -> bool:
         """Qt hands the focus of a hidden control to the next button, where Space would press it."""
-        gone = (
-            old is not None and old.window() is self and not (old.isVisible() and old.isEnabled())
-        )
-        if gone and isinstance(new, QAbstractButton) and new.window() is self:
-            QTimer.singleShot(0, self, self._rest_focus)
+        old = self.focusWidget()
+        if old is not None and not (old.isVisible() and old.isEnabled()):
+            self._rest_focus()
+        return self.focusWidget() is not old or super().focusNextPrevChild(forwards)
 
     def _rest_focus(self) -> None:
         if not self.teacher.editing:

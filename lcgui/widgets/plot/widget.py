@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QGraphicsScene, QSizePolicy, QWidget
 
 from lcgui.theme import look
 from lcgui.widgets.basic import column, described
@@ -46,6 +46,8 @@ class Plot(QWidget):
         self.item.layout.setContentsMargins(0, 8, 14, 0)
         self.item.showGrid(y=True, alpha=0.14)
         self.view = pg.GraphicsView(background=None)
+        # Qt's index of items trusts their bounds to stay put, and pyqtgraph's follow the view.
+        self.view.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.view.setCentralItem(self.item)
         self.view.setFrameShape(QFrame.Shape.NoFrame)
         self.view.setStyleSheet("background: transparent")
