@@ -90,8 +90,6 @@ class Keeper(QObject):
     def begin(self, opened: Project, path: Path | None = None) -> None:
         self._state.begin(opened.document, opened.view, opened.kept, opened.test_looks)
         self._teacher.take(opened.lesson)
-        if opened.lesson is None:
-            self._state.look(controls=None)
         self.path, self._saved, self.displaced = path, self.project, None
         self._touch()
 
