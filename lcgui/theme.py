@@ -1,6 +1,7 @@
 """The look: light and dark colours, the size of type, icons, and each class's colour and shape."""
 
 import math
+import threading
 from dataclasses import asdict, dataclass
 from functools import cache, lru_cache
 from string import Template
@@ -138,10 +139,20 @@ _SHAPES = (
 )  # fmt: skip
 
 
-@cache
+class _Paths(threading.local):
+    """Each thread has its own: drawing a path writes to it, and to every copy, without a lock."""
+
+    def __init__(self) -> None:
+        self.of_shape = cache(_path)
+
+
 def class_shape(code: int) -> QPainterPath:
     """A class's marker, of about the area of a circle with radius 1."""
-    corners, turn, outer, inner = _SHAPES[code % len(_SHAPES)]
+    return _paths.of_shape(code % len(_SHAPES))
+
+
+def _path(shape: int) -> QPainterPath:
+    corners, turn, outer, inner = _SHAPES[shape]
     path = QPainterPath()
     if not corners:
         path.addEllipse(QPointF(), outer, outer)
@@ -154,6 +165,9 @@ def class_shape(code: int) -> QPainterPath:
     path.addPolygon(QPolygonF(points))
     path.closeSubpath()
     return path
+
+
+_paths = _Paths()
 
 
 def class_icon(code: int) -> QIcon:

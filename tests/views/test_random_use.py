@@ -11,6 +11,7 @@ import time
 
 import numpy as np
 import psutil
+import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QDesktopServices, QWheelEvent
 from PySide6.QtTest import QTest
@@ -26,6 +27,7 @@ from PySide6.QtWidgets import (
 )
 
 from lcgui import jobs
+from lcgui.collector import Collector
 from lcgui.core import models
 from lcgui.core.tasks import finish
 from tests.gui_support import click, drag, settle, type_into
@@ -197,7 +199,14 @@ def assert_picture_is_fresh(window):
     assert np.array_equal(regions.codes.ravel()[::499], expected)
 
 
-def test_random_use_breaks_nothing(window, tmp_path, monkeypatch):
+@pytest.fixture
+def collector(window):
+    """Frees cycles when the application would, which is in the middle of anything."""
+    yield Collector(window)
+    gc.unfreeze()
+
+
+def test_random_use_breaks_nothing(window, collector, tmp_path, monkeypatch):
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
     (folder := tmp_path / "files").mkdir()
     user, state = User(window, folder), window.state
@@ -214,9 +223,7 @@ def test_random_use_breaks_nothing(window, tmp_path, monkeypatch):
             if rested and state.document.planar and window.explore.isVisible():
                 assert_picture_is_fresh(window)
                 checks += 1
-            gc.collect(1)
         if count % 5000 == 0:
-            gc.collect()
             memory.append((psutil.Process().memory_info().rss, len(QApplication.allWidgets())))
             seconds = time.monotonic() - began
             print(

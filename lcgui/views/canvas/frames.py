@@ -97,11 +97,10 @@ def _stamp_points(scene: Scene, pane: int, pixels: np.ndarray) -> None:
     ringed = scene.wrong is not None
     sprites = None
     for kind in np.flatnonzero(np.bincount(kinds)).tolist():
-        image = sprite(kind, scene.radius, scene.ratio, scene.colours, ringed)
-        side = image.width()
+        square = sprite(kind, scene.radius, scene.ratio, scene.colours, ringed)
         if sprites is None:
-            sprites = np.zeros((kinds.max() + 1, side, side), np.uint32)
-        sprites[kind] = np.frombuffer(image.constBits(), np.uint32).reshape(side, side)
+            sprites = np.zeros((kinds.max() + 1, *square.shape), np.uint32)
+        sprites[kind] = square
     assert sprites is not None
     shading.stamp(scene.viewport.to_pixels(scene.plane.points, scene.ratio), kinds, sprites, pixels)
 

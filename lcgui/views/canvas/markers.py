@@ -43,8 +43,11 @@ def draw_marker(painter: QPainter, at: QPointF, kind: int, radius: float, colour
 
 
 @lru_cache(4096)
-def sprite(kind: int, radius: float, ratio: float, colours: Colours, ringed: bool) -> QImage:
-    """The marker as a square picture. With `ringed`, there is room for a mistake's ring."""
+def sprite(kind: int, radius: float, ratio: float, colours: Colours, ringed: bool) -> np.ndarray:
+    """The marker as a square of pixels. With `ringed`, there is room for a mistake's ring.
+
+    Workers share it with the GUI thread, so it is not kept as a Qt object.
+    """
     side = math.ceil(2 * (1.65 * radius + 1.5 if ringed else 1.55 * radius) * ratio)
     image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(0)
@@ -52,4 +55,11 @@ def sprite(kind: int, radius: float, ratio: float, colours: Colours, ringed: boo
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         draw_marker(painter, QPointF(side, side) / (2 * ratio), kind, radius, colours)
+    return np.frombuffer(bytes(image.constBits()), np.uint32).reshape(side, side)
+
+
+def sprite_image(pixels: np.ndarray, ratio: float) -> QImage:
+    side = len(pixels)
+    image = QImage(pixels.data, side, side, QImage.Format.Format_ARGB32_Premultiplied).copy()
+    image.setDevicePixelRatio(ratio)
     return image

@@ -11,7 +11,7 @@ from lcgui.core.canvas.viewport import ticks
 from lcgui.core.explaining.explain import Explanation
 from lcgui.views.canvas import overlays
 from lcgui.views.canvas.frames import MOST_PAINTED, Frame, Layer
-from lcgui.views.canvas.markers import draw_marker, marker_kinds, sprite
+from lcgui.views.canvas.markers import draw_marker, marker_kinds, sprite, sprite_image
 from lcgui.views.canvas.scene import Scene
 
 Align = Qt.AlignmentFlag
@@ -105,7 +105,10 @@ def _points(
             draw_marker(painter, QPointF(*places[row]), kinds[row], radii[row], scene.colours)
         return
     ringed = scene.wrong is not None
-    sprites = {kind: sprite(kind, radius, ratio, scene.colours, ringed) for kind in set(kinds)}
+    sprites = {
+        kind: sprite_image(sprite(kind, radius, ratio, scene.colours, ringed), ratio)
+        for kind in set(kinds)
+    }
     if sprites:
         corners = np.floor(places * ratio - sprites[kinds[0]].width() / 2 + 0.5) / ratio
         draw = painter.drawImage

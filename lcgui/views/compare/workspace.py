@@ -30,14 +30,10 @@ class CompareWorkspace(QWidget):
         self.looks = label()
         self.export = button("Export CSV…", "Save this page's table.", lambda: self.page.export())
         column(row(self.tabs, None, self.looks, self.export), (self._stack, 1), on=self, spacing=6)
-        for signal in (
-            state.changed,
-            state.view_changed,
-            state.test_counted,
-            state.presenting_changed,
-        ):
+        state.view_changed.connect(self._switch)
+        for signal in (state.changed, state.test_counted, state.presenting_changed):
             signal.connect(self._refresh)
-        self._refresh()
+        self._switch()
 
     @property
     def page(self) -> Page:
@@ -50,7 +46,8 @@ class CompareWorkspace(QWidget):
         )
         return kind(self._state, self._session) if name == "runs" else kind(self._state)
 
-    def _refresh(self) -> None:
+    def _switch(self) -> None:
+        """Only once the view has changed: by then every page has heard of any new data."""
         state = self._state
         # Inspect's pages share `View.page`, so a name that is not ours leaves ours as it was.
         name = state.view.page if state.view.page in _TITLES else self.tabs.value or "runs"
@@ -60,7 +57,10 @@ class CompareWorkspace(QWidget):
             self._pages[name].shown.connect(self._offer_export)
             self._stack.addWidget(self.page)
         self._stack.setCurrentWidget(self.page)
-        looks = state.test_looks
+        self._refresh()
+
+    def _refresh(self) -> None:
+        looks = self._state.test_looks
         self.looks.setText(f"Test set scored {counted(looks, 'time')}" if looks else "")
         set_role(self.looks, "warning" if looks > 1 else "muted")
         self._offer_export()

@@ -60,19 +60,25 @@ class InspectWorkspace(QWidget):
         centre = card(row(self.tabs, None, self.features), (self._pages, 1), self.transport)
         row((centre, 1), self._side, on=self)
         self.setAcceptDrops(True)
-        for signal in (state.changed, state.view_changed, state.presenting_changed, look.changed):
+        state.view_changed.connect(self._switch)
+        for signal in (state.changed, state.presenting_changed, look.changed):
             signal.connect(self._refresh)
-        self._refresh()
+        self._switch()
 
     def resizeEvent(self, event: object) -> None:
         self._refresh()
 
-    def _refresh(self) -> None:
+    def _switch(self) -> None:
+        """Only once the view has changed: by then every page has heard of any new data."""
         view = self._state.view
         page = view.page if view.page in PAGES else next(iter(PAGES))
         self.tabs.show_value(page)
         self._pages.setCurrentIndex(list(PAGES).index(page))
-        self.transport.setVisible(page != "gap" or not self._state.presenting)  # short of room
+        self._refresh()
+
+    def _refresh(self) -> None:
+        short_of_room = self.tabs.value == "gap" and self._state.presenting
+        self.transport.setVisible(not short_of_room)
         self._model_card.setVisible(self.controls.isVisibleTo(self._model_card))
         least = look.px(310 if self._state.presenting else 360)
         self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))
