@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, PngImagePlugin
 from PySide6.QtCore import QBuffer, QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
@@ -19,6 +19,7 @@ from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.explaining.explain import Explanation, explain
 from lcgui.core.files import replacing
+from lcgui.core.own_files import FIGURE_MARK
 from lcgui.core.run import Model, Run
 from lcgui.core.tasks import Progress, Task, finish
 from lcgui.core.view import View
@@ -90,7 +91,9 @@ def write(figure: QImage | bytes, path: Path) -> Path:
         if isinstance(figure, bytes):
             file.write(figure)
         else:  # Pillow lets go of the GIL while it compresses
-            _pillow(figure).save(file, "PNG", dpi=(300, 300), compress_level=3)
+            about = PngImagePlugin.PngInfo()
+            about.add_text("Comment", FIGURE_MARK)
+            _pillow(figure).save(file, "PNG", dpi=(300, 300), compress_level=3, pnginfo=about)
     return path
 
 
@@ -140,6 +143,7 @@ def write_animation(scene: Scene, run: Run, path: Path) -> Task[Path]:
         append_images=frames[1:],
         duration=durations,
         loop=0,
+        comment=FIGURE_MARK,
         optimize=False,
     )
     return write(content.getvalue(), path)

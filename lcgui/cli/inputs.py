@@ -10,6 +10,7 @@ from lcgui.cli.output import wait, warn
 from lcgui.core import formats, models, settings_text, splits
 from lcgui.core.dataset import Dataset, ReadOptions
 from lcgui.core.errors import LcguiError
+from lcgui.core.own_files import refuse_input
 from lcgui.core.params import PARAMS, Settings
 from lcgui.core.problem import Problem
 
@@ -78,22 +79,6 @@ def check_output(output: Path | None, *inputs: Path | None) -> None:
         raise LcguiError(f"Cannot write {output}: {cause}.")
     if not os.access(target.parent, os.W_OK):
         raise LcguiError(f"Cannot write {output}: its folder is read-only.")
-    if not target.exists():
-        return
-    if not target.is_file():
+    if target.exists() and not target.is_file():
         raise LcguiError(f"Cannot write {output}: it is not an ordinary file.")
-    if any(source and source.exists() and _holds(source.resolve(), target) for source in inputs):
-        raise LcguiError(f"{output} is a part of the input. Choose another name for the output.")
-
-
-def _holds(source: Path, file: Path) -> bool:
-    from lcgui.core.formats import study
-    from lcgui.core.saved_models import is_model
-
-    if not source.is_dir():
-        names = {path.name.partition(".")[0].lower() for path in (source, file)}
-        return file.samefile(source) or (file.parent == source.parent and names <= {*study.FILES})
-    # A data folder may also hold what an earlier command wrote there.
-    picture = file.suffix.lower() == ".png" and file.parent == source
-    written = picture or file.suffix.lower() in (".html", ".csv", ".svg") or is_model(file)
-    return file.is_relative_to(source) and not written
+    refuse_input(output, filter(None, inputs))

@@ -21,6 +21,8 @@ def run(args: Namespace) -> None:
     if args.path.suffix.lower() == project.SUFFIX:
         opened = wait(project.load(args.path))
         document, view = opened.document.tuned(**inputs.given_settings(args)), opened.view
+        for each in (document, *(run.document for run in opened.kept)):
+            inputs.check_output(args.output, each.data.path, each.test)
     else:
         settings = inputs.settings_from(args)
         document = Document.of(inputs.read_data(args), settings)

@@ -14,6 +14,8 @@ def run(args: Namespace) -> None:
     about = saved.description
     path = inputs.own_test(args.path) or args.path
     data = wait(formats.read(path, about.options, about.layout, labelled=False))
+    if args.output and (name := args.output.resolve().name) in data.files:
+        inputs.check_output(args.output, path / name)  # here even an earlier figure is a sample
     evaluation.check_features(data, about.features)
     codes = wait(evaluation.predict(saved.model, data.X)).tolist()
     labels = [about.classes[code] for code in codes]

@@ -4,10 +4,18 @@ from argparse import Namespace
 
 from lcgui.cli.output import print_json, say, wait
 from lcgui.core.errors import LcguiError
-from lcgui.core.formats import study
+from lcgui.core.formats import raw, study
+from lcgui.core.own_files import refuse_input
 
 
 def run(args: Namespace) -> None:
+    folder = study.root(args.path)
+    sets = filter(None, (raw.child(folder, name) for name in ("train", "test")))
+    samples = [
+        found for each in sets for name in ("pos", "neg") if (found := raw.child(each, name))
+    ]
+    for name in study.FILES:
+        refuse_input(folder / name, samples)
     try:
         written = wait(study.prepare(args.path, args.overwrite))
     except study.FilesExistError as error:
