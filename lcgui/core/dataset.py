@@ -44,6 +44,8 @@ class Layout:
     header: tuple[str, ...] = ()
     """Every column of the table in the file's order, for a test file that has no header."""
     decimal_commas: bool = False
+    named: bool | None = field(default=None, compare=False)
+    """Whether the file itself named its columns. None where that was not recorded."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -67,7 +67,7 @@ def read(
     """
     path = Path(path).expanduser()
     try:
-        found = yield from _open(path, like)
+        found = yield from _open(path, like, labelled)
         if found is None:
             from lcgui.core.formats import images
 
@@ -91,25 +91,25 @@ def read(
     return replace(data, name=path.name or path.resolve().name, path=path, options=options)
 
 
-def _open(path: Path, like: Layout | None) -> Task["Table | Images | None"]:
+def _open(path: Path, like: Layout | None, labelled: bool) -> Task["Table | Images | None"]:
     """None leaves the path to the image readers."""
     from lcgui.core.formats import images, sources, study
 
     if path.is_dir() and (found := study.training_source(path)):
         test = study.test_source(path) if like is not None and found != [path] else None
-        return (yield from sources.read_study([test] if test else found, like))
+        return (yield from sources.read_study([test] if test else found, like, labelled))
     if images.recognises(path):
         return None
     if not path.exists():
         raise LcguiError(f"{path} does not exist.")
     if path.is_dir() and (arrays := sources.array_file(path, "train")):
-        return (yield from sources.read_file(arrays, like))
+        return (yield from sources.read_file(arrays, like, labelled))
     if path.is_dir():
         raise LcguiError(
             f"{path} is a folder with neither class folders of images nor the pedestrian "
             "study's files. To open a table, give the file itself."
         )
-    return (yield from sources.read_file(path, like))
+    return (yield from sources.read_file(path, like, labelled))
 
 
 def read_text(text: str, options: ReadOptions = _DEFAULTS, name: str = _PASTED) -> Task[Dataset]:
@@ -126,7 +126,7 @@ def preview(source: Path | str, options: ReadOptions = _DEFAULTS) -> Task[Previe
 
     if isinstance(source, str):
         return (yield from preview_of((yield from sources.read_pasted(_PASTED, source)), options))
-    table = yield from _open(source, None)
+    table = yield from _open(source, None, True)
     if not isinstance(table, Table):
         raise LcguiError(f"{source.name} holds images, which have no columns to choose.")
     return (yield from preview_of(table, options))

@@ -138,7 +138,13 @@ def _table(
     heading = Heading(names if names and len(names) == features else None)
     if labels is not None:
         names = heading.names or [f"feature {number}" for number in range(1, features + 1)]
-        heading = Heading([*names, "label"], features, frozenset([features]), all_features=True)
+        heading = Heading(
+            [*names, "label"],
+            features,
+            frozenset([features]),
+            all_features=True,
+            numbered=not heading.named,
+        )
     exact = labels is None or not any(len(text) > 7 or "." in text for text in labels.values)
     dtype = np.result_type(X.dtype, np.float32) if exact else np.float64
     parts = []

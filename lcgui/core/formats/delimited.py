@@ -4,13 +4,17 @@ import io
 import re
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import chain, islice
+
+import numpy as np
 
 from lcgui.core import limits, threads
 from lcgui.core.dataset import Layout
 from lcgui.core.errors import LcguiError
 from lcgui.core.formats import cells
 from lcgui.core.formats.dialect import Dialect, find_separator, first_rows, line_count, split
+from lcgui.core.formats.footer import drop_footer
 from lcgui.core.formats.header import SAMPLE_ROWS, edges, find_top
 from lcgui.core.formats.table import Heading, Part, Table, in_parallel
 from lcgui.core.formats.text import Text
@@ -21,6 +25,22 @@ _SAMPLE_BYTES = 200_000
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*(\[?\s*\{\s*"|\[\s*\[|<\?xml|<!doctype|<html)', re.IGNORECASE)
 _REMARK = ("#", "```")
+_DOUBLE_SPACED = re.compile(rb"(?:[^\n]++\n\n){3,}+(?:[^\n]*+\n)?")
+
+
+@dataclass
+class _EmptyRows:
+    """The lines of the empty rows in a file to predict."""
+
+    double_spaced: bool
+    """Whether a blank line follows every row, as Python's csv module may leave it on Windows."""
+    lines: list[int] = field(default_factory=list)
+
+    def add(self, chunk: bytes, first: int, lines: list[int]) -> None:
+        if self.double_spaced:
+            texts = chunk.split(b"\n")
+            lines = [line for line in lines if texts[line - first]]
+        self.lines += lines
 
 
 def _check_text(source: str, start: bytes) -> None:
@@ -37,7 +57,7 @@ def _check_text(source: str, start: bytes) -> None:
         )
 
 
-def read_table(text: Text, like: Layout | None = None) -> Task[Table]:
+def read_table(text: Text, like: Layout | None, labelled: bool) -> Task[Table]:
     """Read text of an unknown layout."""
     chunks = iter(text)
     start = next(chunks)
@@ -47,8 +67,13 @@ def read_table(text: Text, like: Layout | None = None) -> Task[Table]:
     heading, dialect, skipped = _lay_out(text.source, start, like)
     rest = start.split(b"\n", skipped)[skipped]
     yield text.progress()
-    parts = yield from _read_rows(text, chain([rest], chunks), dialect, skipped + 1, heading)
-    return Table(text.source, heading, parts)
+    empty = None if labelled else _EmptyRows(_DOUBLE_SPACED.fullmatch(start) is not None)
+    parts = yield from _read_rows(text, chain([rest], chunks), dialect, skipped + 1, heading, empty)
+    table = Table(text.source, heading, parts)
+    drop_footer(table)
+    if empty is not None:
+        table.restore_empty_rows(np.array(empty.lines))
+    return table
 
 
 def _lay_out(source: str, start: bytes, like: Layout | None) -> tuple[Heading, Dialect, int]:
@@ -75,9 +100,8 @@ def _lay_out(source: str, start: bytes, like: Layout | None) -> tuple[Heading, D
     top.heading.decimal_commas = decimal == ","
     text = {at for row in body[:1] + body[-1:] for at in _text_columns(row)}
     dialect = Dialect(separator, decimal, top.width, tuple(sorted(text)))
-    if top.start < len(sample):
-        return top.heading, dialect, sample[top.start][0] - 1
-    return top.heading, dialect, sample[-1][0] + sum(cell.count("\n") for cell in sample[-1][1])
+    spans = [(line, line + "".join(row).count("\n")) for line, row in sample[: top.start + 1]]
+    return top.heading, dialect, top.first_line(spans) - 1
 
 
 def _text_columns(row: list[str]) -> Iterator[int]:
@@ -90,7 +114,12 @@ def _text_columns(row: list[str]) -> Iterator[int]:
 
 
 def _read_rows(
-    text: Text, chunks: Iterator[bytes], dialect: Dialect, line: int, heading: Heading
+    text: Text,
+    chunks: Iterator[bytes],
+    dialect: Dialect,
+    line: int,
+    heading: Heading,
+    empty: _EmptyRows | None,
 ) -> Task[list[Part]]:
     """Parse what is left of the text's chunks on all cores. `line` is the number of the first."""
     source = text.source
@@ -102,12 +131,19 @@ def _read_rows(
         parsed = parse_all(batch, dialect) if text.large else [None] * len(batch)
         each = min(max(int(each * SLICE_SECONDS / (time.perf_counter() - began + 1e-6)), 1), 8)
         for chunk, part in zip(batch, parsed, strict=True):
+            count = line_count(chunk)
+            unfilled: list[int] = []
             if part is None:
-                part = _read_slowly(source, chunk, dialect, line, remarks)
+                part = _read_slowly(source, chunk, dialect, line, remarks, unfilled)
                 yield text.progress()
             else:
                 part.lines += line
-            line += line_count(chunk)
+                if empty is not None and len(part.lines) < count:
+                    unfilled = np.setdiff1d(np.arange(line, line + count), part.lines).tolist()
+            if empty is not None:
+                empty.add(chunk, line, unfilled)
+                limits.check_size(source, rows + len(empty.lines))
+            line += count
             if part is not None:
                 parts.append(part)
                 rows += len(part.lines)
@@ -126,12 +162,14 @@ def parse_all(batch: list[bytes], dialect: Dialect) -> list[Part | None]:
 
 
 def _read_slowly(
-    source: str, chunk: bytes, dialect: Dialect, line: int, remarks: list[int]
+    source: str, chunk: bytes, dialect: Dialect, line: int, remarks: list[int], empty: list[int]
 ) -> Part | None:
     """Row by row: passes over blank rows and comments, and names the line of a ragged one."""
     rows, lines = [], []
     width = dialect.width
-    for number, row in split(source, chunk.decode().split("\n")[:-1], dialect.separator, line):
+    for number, row in split(
+        source, chunk.decode().split("\n")[:-1], dialect.separator, line, empty
+    ):
         if len(row) != width:
             if row[0].lstrip().startswith(_REMARK):
                 remarks.append(number)

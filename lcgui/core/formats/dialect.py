@@ -33,13 +33,22 @@ def line_count(chunk: bytes) -> int:
 
 
 def split(
-    source: str, lines: Sequence[str], separator: str, first: int = 1
+    source: str,
+    lines: Sequence[str],
+    separator: str,
+    first: int = 1,
+    empty: list[int] | None = None,
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not blank, with the number of its line. Lines come without their ends."""
+    """Each filled row, with the number of its line. Those of the others are added to `empty`.
+
+    Lines come without their ends.
+    """
     if not any('"' in line for line in lines):
         for number, line in enumerate(lines, first):
             if line.strip(separator + " \t\x1a"):
                 yield number, line.split(None if separator == SPACES else separator) or [line]
+            elif empty is not None:
+                empty.append(number)
         return
     if separator == SPACES:
         lines = [line.replace("\t", " ").strip() for line in lines]
@@ -54,6 +63,8 @@ def split(
                 next(csv.reader(record, delimiter=separator, skipinitialspace=True, strict=True))
             if any(map(str.strip, row)):
                 yield first + done, row
+            elif empty is not None:
+                empty.append(first + done)
             done = reader.line_num
     except csv.Error as error:
         raise LcguiError(

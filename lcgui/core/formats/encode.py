@@ -68,6 +68,7 @@ def _layout(table: Table, plan: Plan) -> Layout:
         tuple(names[at] for at in sorted(plan.left_out) if at < width),
         header=tuple(names[:width]),
         decimal_commas=table.heading.decimal_commas,
+        named=table.heading.named,
     )
 
 

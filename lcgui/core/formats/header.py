@@ -24,6 +24,16 @@ class Top:
     start: int
     """The index of the first row of data."""
     width: int
+    blank_below: int = 0
+    """The number of blank rows that end the header itself."""
+
+    def first_line(self, spans: Sequence[tuple[int, int]]) -> int:
+        """Where the data begins, be it with an empty row. `spans` has each filled row's lines."""
+        if self.start == len(spans):
+            return spans[-1][1] + 1
+        if self.heading.names is not None:
+            return min(spans[self.start - 1][1] + 1 + self.blank_below, spans[self.start][0])
+        return spans[self.start][0] if self.start else 1
 
 
 def edges(row: Row) -> Row:
@@ -68,7 +78,7 @@ def find_top(rows: Sequence[Row], like: Layout | None = None) -> Top:
         if (declared := orange.declared(rows[at:])) is not None:
             heading, height = declared
             heading.notes += _passed_over(at)
-            return Top(heading, at + height, len(rows[at]))
+            return Top(heading, at + height, len(rows[at]), blank_below=3 - height)
     # A comment that names every column is how NumPy writes a header.
     if start and _is_comment(rows[start - 1]) and not header_at(start):
         start -= len(header_at(start - 1) or ()) == width
@@ -154,7 +164,8 @@ def _all_words(names: Row, data: Row) -> bool:
 def _is_header(names: Row, body: Sequence[Row], like: Layout | None) -> bool:
     if like is not None:
         known = {cells.name_key(name) for name in edges(like.header)}
-        if sum(cells.name_key(name) in known for name in names) * 2 > len(names):
+        known |= set(like.header).intersection(names)  # a wide table may be in another order
+        if sum(name in known or cells.name_key(name) in known for name in names) * 2 > len(names):
             return True
     words = [cells.is_word(name) and not cells.marks_a_gap(name) for name in names]
     numbers = [name for name in names if cells.is_number(name)]

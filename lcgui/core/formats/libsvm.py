@@ -65,7 +65,7 @@ def read_table(text: Text, like: Layout | None) -> Task[Table]:
             dense[:, 0] = labels[some]
             parts.append(Part(dense, numbers[some]))
             yield Progress(0, 0, f"Reading {source}")
-    return Table(source, Heading(names, label=0, all_features=True), parts)
+    return Table(source, Heading(names, label=0, all_features=True, numbered=True), parts)
 
 
 def _parse(source: str, chunk: bytes, line: int) -> Any:

@@ -1,6 +1,6 @@
 """Reading a test file, or a file to predict, the way that the training data was read."""
 
-import re
+from collections.abc import Sequence
 
 from lcgui.core.dataset import Layout
 from lcgui.core.errors import LcguiError
@@ -11,30 +11,27 @@ from lcgui.core.formats.table import Table
 from lcgui.core.tasks import Task
 from lcgui.core.words import counted
 
-_MADE_UP = re.compile(r"(column|feature) \d+")
-
 
 def match(table: Table, like: Layout, labelled: bool) -> Task[Plan]:
     """Find the training data's columns in the table: by name if both have names, else by place."""
     names = [column.name for column in like.columns]
     label = like.label or "label"
     header = list(like.header) or [*names, label]
-    places = None
-    if table.heading.names and not all(map(_MADE_UP.fullmatch, names)):
-        places = _by_name(table, header)
-        lacking = [name for name in names if name not in places]
-        # Names that a reader made up, or that came from no file, may match nothing.
-        if lacking and (table.heading.all_features or not like.header):
-            places = None
-        elif lacking:
-            raise LcguiError(
-                f"{table.source} has {len(names) - len(lacking):,} of the training data's "
-                f"{counted(len(names), 'feature')}. It lacks {cells.listed(lacking)}."
-            )
-        elif label not in places and (own := _own_label(table)) not in places.values():
-            places |= {} if own is None else {label: own}
-    if places is None:
+    places = _by_name(table, header) if table.heading.named else {}
+    lacking = [name for name in names if name not in places]
+    if not _names_decide(table, like, len(lacking)):
         places = _by_place(table, header, label, names, labelled)
+    elif lacking:
+        raise LcguiError(
+            f"{table.source} has {len(names) - len(lacking):,} of the training data's "
+            f"{counted(len(names), 'feature')}. It lacks {cells.listed(lacking)}."
+        )
+    elif (
+        label not in places
+        and (own := _own_label(table)) is not None
+        and own not in places.values()
+    ):
+        places[label] = own
     plan = Plan(places.get(label), [places[name] for name in names])
     if labelled and plan.label is None:
         raise LcguiError(f"{table.source} lacks the label column, {cells.quoted(label)}.")
@@ -48,6 +45,31 @@ def match(table: Table, like: Layout, labelled: bool) -> Task[Plan]:
     extra = sorted(set(range(table.width)) - set(places.values()))
     plan.left_out = dict.fromkeys(extra, "the training data lacks it")
     return plan
+
+
+def _names_decide(table: Table, like: Layout, lacking: int) -> bool:
+    """Whether to go by the table's header, which lacks this many of the training features."""
+    if not table.heading.named:
+        return False
+    if not like.header:  # drawn or bundled data, whose names came from no file
+        return not lacking
+    if like.named or (like.named is None and not _only_count(like.header)):
+        return True
+    # The training names may be a reader's own. A header that uses them still means them, unless
+    # it only counts its own columns, perhaps from another start.
+    if _count(table.names, "column", 1):
+        return False
+    return not lacking or (lacking < len(like.columns) and not _only_count(table.names))
+
+
+def _only_count(names: Sequence[str]) -> bool:
+    """Whether these are the names that a reader gives to columns that have none."""
+    features = [name for name in names if name != "label"]
+    return _count(names, "column", 1) or any(_count(features, "feature", at) for at in (0, 1))
+
+
+def _count(names: Sequence[str], word: str, first: int) -> bool:
+    return all(cells.name_key(name) == f"{word}{at}" for at, name in enumerate(names, first))
 
 
 def _own_label(table: Table) -> int | None:

@@ -21,7 +21,6 @@ from lcgui.core.formats import (
     workbook,
 )
 from lcgui.core.formats.arrays import Images
-from lcgui.core.formats.footer import drop_footer
 from lcgui.core.formats.table import Table
 from lcgui.core.formats.text import Text
 from lcgui.core.tasks import Task
@@ -33,7 +32,7 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".arff")
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
-def read_file(path: Path, like: Layout | None) -> Task[Table | Images]:
+def read_file(path: Path, like: Layout | None, labelled: bool) -> Task[Table | Images]:
     if not path.is_file():
         raise LcguiError(f"{path} is a pipe or a device. Save its content as a file first.")
     source, start = path.name, unpack.head(path)
@@ -44,13 +43,15 @@ def read_file(path: Path, like: Layout | None) -> Task[Table | Images]:
         if start.startswith(_NPY):
             return (yield from arrays.read_arrays(archives.open_npy(source, file), like))
         if start.startswith(_OLD_EXCEL):
-            return (yield from workbook.read_table(source, file.read(), like))
+            return (yield from workbook.read_table(source, file.read(), like, labelled))
         if start.startswith(_ZIP):
-            return (yield from _read_zip(source, file, like))
-        return (yield from _read_text(source, file, like))
+            return (yield from _read_zip(source, file, like, labelled))
+        return (yield from _read_text(source, file, like, labelled))
 
 
-def _read_zip(source: str, file: BinaryIO, like: Layout | None) -> Task[Table | Images]:
+def _read_zip(
+    source: str, file: BinaryIO, like: Layout | None, labelled: bool
+) -> Task[Table | Images]:
     """NumPy's arrays, a workbook, or one table that was zipped for download."""
     with unpack.library_errors(source, "a workbook or .npz file"):
         archive = zipfile.ZipFile(file)
@@ -59,14 +60,14 @@ def _read_zip(source: str, file: BinaryIO, like: Layout | None) -> Task[Table | 
         return (yield from arrays.read_arrays(archives.open_npz(source, file), like))
     if any(name.startswith("xl/") or name == "content.xml" for name in names):
         file.seek(0)
-        return (yield from workbook.read_table(source, file.read(), like))
+        return (yield from workbook.read_table(source, file.read(), like, labelled))
     tables = [name for name in names if name[-1:] != "/" and folders.visible(Path(name).name)]
     if len(tables) != 1 or not tables[0].lower().endswith(_TABLE_SUFFIXES):
         raise LcguiError(f"{source} is a zip archive. Unpack it, and open what is inside.")
     unpack.check_zip(source, archive)
     with unpack.library_errors(source, "a zip archive"):
         data = archive.read(tables[0])
-    return (yield from _read_text(source, io.BytesIO(data), like))
+    return (yield from _read_text(source, io.BytesIO(data), like, labelled))
 
 
 def array_file(folder: Path, part: str) -> Path | None:
@@ -86,29 +87,27 @@ def holds_own_test(path: Path) -> bool:
         return arrays.has_test(archives.open_mat(path.name, file.read()))
 
 
-def _read_text(source: str, file: BinaryIO, like: Layout | None) -> Task[Table]:
+def _read_text(source: str, file: BinaryIO, like: Layout | None, labelled: bool) -> Task[Table]:
     with closing(Text(source, file)) as text:
         if arff.recognises(text.start):
             return (yield from arff.read_table(text))
         if libsvm.recognises(text.start):
             return (yield from libsvm.read_table(text, like))
-        table = study.mark((yield from delimited.read_table(text, like)))
-    drop_footer(table)
-    return table
+        return study.mark((yield from delimited.read_table(text, like, labelled)))
 
 
 def read_pasted(name: str, text: str) -> Task[Table]:
-    return _read_text(name, io.BytesIO(text.encode(errors="replace")), None)
+    return _read_text(name, io.BytesIO(text.encode(errors="replace")), None, True)
 
 
-def read_study(sources: list[Path], like: Layout | None) -> Task[Table]:
+def read_study(sources: list[Path], like: Layout | None, labelled: bool) -> Task[Table]:
     """A raw set, a prepared file, or the two halves as one table."""
     if sources[0].is_dir():
         return (yield from raw.read_table(sources[0]))
     tables = []
     for path in sources:
         with (yield from unpack.seekable(path)) as file:
-            tables.append((yield from _read_text(path.name, file, like)))
+            tables.append((yield from _read_text(path.name, file, like, labelled)))
     first, last = tables[0], tables[-1]
     if first is last:
         return first

@@ -15,6 +15,7 @@ from lcgui.core.errors import LcguiError
 from lcgui.core.formats import cells
 from lcgui.core.formats.cells import Decimal
 from lcgui.core.tasks import Progress, Task
+from lcgui.core.words import counted
 
 _PART_CELLS = 25_000
 """About how many cells Python code handles between two yields."""
@@ -77,6 +78,14 @@ class Part:
         if words.values:
             self.words[column] = words
 
+    def with_empty_rows(self, lines: np.ndarray) -> "Part":
+        places = np.searchsorted(self.lines, lines)
+        return Part(
+            np.insert(self.numbers, places, np.nan, axis=0),
+            np.insert(self.lines, places, lines),
+            {at: Coded(np.insert(x.codes, places, -1), x.values) for at, x in self.words.items()},
+        )
+
     @classmethod
     def of(cls, rows: Sequence[Sequence[str]], lines: Sequence[int], decimal: Decimal) -> "Part":
         """From rows of text, all of one length."""
@@ -118,8 +127,14 @@ class Heading:
     ignored: frozenset[int] = frozenset()
     all_features: bool = False
     """Whether the format declares every column but the label to be a feature."""
+    numbered: bool = False
+    """Whether the reader made `names` up, as "feature 1" and so on."""
     decimal_commas: bool = False
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def named(self) -> bool:
+        return self.names is not None and not self.numbered
 
 
 @dataclass
@@ -187,6 +202,22 @@ class Table:
             self.parts.append(Part(part.numbers[:-1], part.lines[:-1], words))
         for cached in ("starts", "wordy"):
             vars(self).pop(cached, None)
+
+    def restore_empty_rows(self, lines: np.ndarray) -> None:
+        """Put back, as missing values, the empty rows at these lines, down to the last row."""
+        lines = lines[lines < self.line(self.rows - 1)]
+        if not len(lines):
+            return
+        limits.check_size(self.source, self.rows + len(lines), self.width - 1)
+        shares = np.split(lines, np.searchsorted(lines, [part.lines[-1] for part in self.parts]))
+        for index, share in enumerate(shares[:-1]):
+            if len(share):
+                self.parts[index] = self.parts[index].with_empty_rows(share)
+        vars(self).pop("starts", None)
+        self.heading.notes.append(
+            f"Kept {counted(len(lines), 'empty row')}, the first at {self.unit} {lines[0]}, so "
+            "that the predictions line up with the file."
+        )
 
     def measure(self) -> Task[None]:
         """Fill in `extent`."""

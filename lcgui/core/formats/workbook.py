@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
+
 from lcgui.core import limits
 from lcgui.core.dataset import Layout
 from lcgui.core.errors import LcguiError
@@ -23,7 +25,7 @@ Range = tuple[tuple[int, int], tuple[int, int]]
 """The row and column of a first and a last cell, from 0."""
 
 
-def read_table(source: str, data: bytes, like: Layout | None) -> Task[Table]:
+def read_table(source: str, data: bytes, like: Layout | None, labelled: bool) -> Task[Table]:
     import python_calamine
 
     with unpack.library_errors(source, "a workbook"):
@@ -46,18 +48,20 @@ def read_table(source: str, data: bytes, like: Layout | None) -> Task[Table]:
         largest = max(sheet.height * sheet.width for sheet in sheets)
         sheet = next(sheet for sheet in sheets if sheet.height * sheet.width * 4 >= largest)
         table = yield from _read_sheet(
-            source, sheet, like, sheet.merged_cell_ranges if merges else []
+            source, sheet, like, labelled, sheet.merged_cell_ranges if merges else []
         )
     if len(sheets) > 1:
         table.heading.notes.insert(
             0, f"Read the sheet {cells.quoted(sheet.name)}, of {len(sheets)}."
         )
-    drop_footer(table)
     return table
 
 
-def _read_sheet(source: str, sheet: Any, like: Layout | None, merged: list[Range]) -> Task[Table]:
+def _read_sheet(
+    source: str, sheet: Any, like: Layout | None, labelled: bool, merged: list[Range]
+) -> Task[Table]:
     line = 0
+    empty: list[int] = []
 
     def filled_rows() -> Iterator[tuple[list, int]]:
         nonlocal line
@@ -65,6 +69,8 @@ def _read_sheet(source: str, sheet: Any, like: Layout | None, merged: list[Range
             line += 1
             if any(not isinstance(value, str) or value.strip() for value in row):
                 yield row, line
+            else:
+                empty.append(line)
 
     rows = filled_rows()
     sample = list(islice(rows, SAMPLE_ROWS))
@@ -77,7 +83,12 @@ def _read_sheet(source: str, sheet: Any, like: Layout | None, merged: list[Range
         top.width,
         lambda: Progress(line, sheet.end[0] + 1, f"Reading {source}"),
     )
-    return Table(source, top.heading, parts, unit="row", first_column=sheet.start[1] + 1)
+    table = Table(source, top.heading, parts, unit="row", first_column=sheet.start[1] + 1)
+    drop_footer(table)
+    if not labelled:
+        first = top.first_line([(at, at) for _, at in sample])
+        table.restore_empty_rows(np.array([at for at in empty if at >= first]))
+    return table
 
 
 def _text(value: Any) -> str:
