@@ -1,8 +1,9 @@
 """A fitted linear model: scores are Wx + b, where x holds a sample's terms."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +31,14 @@ class LinearModel:
     preprocessor: Preprocessor
     classes: np.ndarray
     loss: Loss
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fields alone. `_laid_out` is padded for this processor, and another would overrun."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Whatever else a pickle holds is dropped, for the same reason."""
+        vars(self).update({field.name: state[field.name] for field in fields(self)})
 
     @cached_property
     def coef(self) -> np.ndarray:

@@ -6,7 +6,7 @@ for L2. Equal sums go to the earlier row.
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -41,6 +41,13 @@ class Index:
         self._l1 = metric == "l1"
         self._tree: Tree | None = None
         self._rough: Rough | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What was built is laid out for these kernels, which trust it, so it does not travel."""
+        return {"points": self.points, "metric": self.metric}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(Index(state["points"], state["metric"])))
 
     @staticmethod
     def prefer_compiled() -> None:
