@@ -1,7 +1,9 @@
 """Runs each fast path once on small synthetic data, so that numba compiles and caches it."""
 
 import os
+import sys
 from dataclasses import replace
+from importlib.metadata import version
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from lcgui.core.canvas import shading
 from lcgui.core.dataset import Dataset, ReadOptions
 from lcgui.core.document import Document
 from lcgui.core.grid import Grid
+from lcgui.core.kernels.cache import Cache
 from lcgui.core.params import Settings
 from lcgui.core.presets import Recipe
 from lcgui.core.tasks import finish
@@ -25,10 +28,27 @@ _SETTINGS = (
 )
 
 
+def _marker() -> str:
+    """The name of an empty entry in the cache, which says that the others are there."""
+    return repr(["rehearsed", sys.version, version("numba"), version("numpy")])
+
+
+def is_due() -> bool:
+    """Whether there are kernels to compile, and a place to keep them."""
+    cache = Cache()
+    return cache.read(_marker()) is None and cache.is_writable()
+
+
 def main() -> None:
-    """In the order in which a new user is likely to need them."""
     if hasattr(os, "nice"):
         os.nice(10)
+    cache = Cache()
+    _rehearse()
+    cache.write(_marker(), b"")
+
+
+def _rehearse() -> None:
+    """In the order in which a new user is likely to need them."""
     grid = Grid((-1, 1, -1, 1), (64, 64))
     for count in (150, 5000):
         for settings in _SETTINGS:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core.kernels import kernel
+from lcgui.core.kernels.vector.compiling import kernel
 
 
 def entry(**options: Any) -> Any:

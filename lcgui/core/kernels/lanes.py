@@ -15,7 +15,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from lcgui.core.kernels import kernel
+from lcgui.core.kernels.vector.compiling import kernel
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)

@@ -6,7 +6,7 @@ With a single row, that row scores class 1 against class 0. `spare` is (3, sampl
 import numpy as np
 
 from lcgui.core.kernels.arithmetic import copy, decay, entry, fill, inner, log
-from lcgui.core.linear.losses import HINGE_CODE, LOGISTIC_CODE, SOFTMAX_CODE
+from lcgui.core.kernels.codes import HINGE_CODE, LOGISTIC_CODE, SOFTMAX_CODE
 
 
 @entry()

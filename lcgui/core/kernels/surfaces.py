@@ -6,9 +6,9 @@ pixel that is closer to a tie than the rounding error, `slack`, is marked for `p
 
 import numpy as np
 
-from lcgui.core.kernels import kernel
 from lcgui.core.kernels.arithmetic import add_up, copy, dot, fill, inner
-from lcgui.core.linear.losses import HINGE_CODE, LOGISTIC_CODE
+from lcgui.core.kernels.codes import HINGE_CODE, LOGISTIC_CODE
+from lcgui.core.kernels.vector.compiling import kernel
 
 UNSURE = 0xFFFF
 

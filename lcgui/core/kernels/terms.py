@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lcgui.core.kernels import kernel
+from lcgui.core.kernels.vector.compiling import kernel
 
 
 @kernel(inline="always")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-LOGISTIC_CODE, SOFTMAX_CODE, HINGE_CODE, SQUARES_CODE = range(4)
+from lcgui.core.kernels.codes import HINGE_CODE, LOGISTIC_CODE, SOFTMAX_CODE, SQUARES_CODE
 
 
 @dataclass(frozen=True)

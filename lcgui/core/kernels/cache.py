@@ -1,0 +1,94 @@
+"""Where compiled kernels are kept: a folder for each edition, in the user's cache.
+
+It is only ever a help. What cannot be read counts as absent, and what cannot be written is dropped.
+This file does not import numba.
+"""
+
+import hashlib
+import os
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from lcgui.core.errors import LcguiError
+from lcgui.core.files import replacing
+
+SOURCES = Path(__file__).resolve().parent
+KEPT_EDITIONS, KEPT_DAYS = 4, 30
+"""An edition goes once it has lain unused for so long, and so many others were used since."""
+_PREFIX, _DIGITS = "lcgui-", 12
+
+
+def edition() -> str:
+    """A hash of all the kernels' source, wherever and whenever it was installed.
+
+    A compiled kernel holds the functions and constants of other files, so any change outdates it.
+    """
+    files = {file.relative_to(SOURCES).as_posix(): file for file in SOURCES.rglob("*.py")}
+    digest = hashlib.sha256()
+    for name in sorted(files):
+        digest.update(_seal(name, files[name].read_bytes()))
+    return digest.hexdigest()[:_DIGITS]
+
+
+def _root() -> Path:
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        return Path(chosen)
+    try:
+        return platformdirs.user_cache_path("lcgui", appauthor=False)
+    except RuntimeError:  # a user with no home, as in some containers
+        return Path(os.devnull)
+
+
+def _seal(name: str, content: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + b"\0" + content).digest()
+
+
+class Cache:
+    """This edition's entries. Each is one file with a checksum, so processes need no lock."""
+
+    def __init__(self) -> None:
+        self._edition = edition()
+        self.folder = _root().absolute() / (_PREFIX + self._edition)
+        with suppress(OSError):
+            os.utime(self.folder)
+
+    def read(self, name: str) -> bytes | None:
+        try:
+            stored = self._file(name).read_bytes()
+        except OSError:
+            return None
+        seal, content = stored[:32], stored[32:]
+        return content if seal == _seal(name, content) else None
+
+    def write(self, name: str, content: bytes) -> None:
+        with suppress(OSError, LcguiError):
+            if edition() == self._edition:  # an upgrade under a running program mixes two
+                self._make_folder()
+                with replacing(self._file(name)) as file:
+                    file.write(_seal(name, content) + content)
+
+    def is_writable(self) -> bool:
+        try:
+            self._make_folder()
+        except OSError:
+            return False
+        return os.access(self.folder, os.W_OK)
+
+    def _file(self, name: str) -> Path:
+        """Short whatever the name, since Windows allows a whole path 260 characters."""
+        return self.folder / f"{_seal(name, b'').hex()[:20]}.bin"
+
+    def _make_folder(self) -> None:
+        """A new edition clears out the old ones."""
+        if self.folder.is_dir():
+            return
+        self.folder.mkdir(parents=True, exist_ok=True)
+        editions = self.folder.parent.glob(_PREFIX + "[0-9a-f]" * _DIGITS)
+        uses = sorted((folder.stat().st_mtime, folder) for folder in editions)
+        for used, folder in uses[:-KEPT_EDITIONS]:
+            if time.time() - used > KEPT_DAYS * 86400:
+                shutil.rmtree(folder, ignore_errors=True)

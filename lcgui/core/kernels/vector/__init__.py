@@ -1,0 +1,1 @@
+"""The layer that kernels are written on, and the only code that touches numba or LLVM."""

@@ -1,0 +1,161 @@
+import errno
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path, PureWindowsPath
+
+import numba
+import numpy as np
+import platformdirs
+import pytest
+
+from lcgui.core import rehearsal
+from lcgui.core.kernels import cache
+from lcgui.core.kernels.cache import Cache
+from lcgui.core.kernels.vector import compiling
+
+
+@pytest.fixture
+def root(tmp_path, monkeypatch):
+    """The user's cache folder, which does not exist yet."""
+    monkeypatch.delenv("NUMBA_CACHE_DIR")
+    monkeypatch.setattr(platformdirs, "user_cache_path", lambda *_, **__: tmp_path / "cache")
+    monkeypatch.setattr(compiling, "_CACHE", Cache())
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def sources(tmp_path, monkeypatch):
+    """A copy of the kernels' source, which the edition is now taken from."""
+    copy = shutil.copytree(cache.SOURCES, tmp_path / "sources", copy_function=shutil.copy)
+    monkeypatch.setattr(cache, "SOURCES", copy)
+    return copy
+
+
+def item(values, index):
+    return values[index]
+
+
+def compiles(dtype=float):
+    """Whether a new program would have to compile a kernel. Either way, it must work."""
+    kernel = compiling.kernel()(item)
+    assert kernel(np.arange(5, dtype=dtype), 3) == 3
+    return not kernel.stats.cache_hits
+
+
+def test_each_form_of_a_kernel_is_compiled_once(root):
+    assert [compiles(dtype) for dtype in (float, int, float, int)] == [True, True, False, False]
+    assert len(list(root.glob("*/*"))) == 2
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda _: b"", lambda old: old[:-9], lambda old: old[:999] + bytes(99) + old[1098:]],
+    ids=["empty", "cut short", "overwritten"],
+)
+def test_a_damaged_file_is_replaced(root, damage):
+    compiles()
+    (file,) = root.glob("*/*")
+    file.write_bytes(damage(file.read_bytes()))
+    assert [compiles(), compiles()] == [True, False]
+
+
+def test_a_full_disk_stops_nothing(root, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    assert [compiles(), compiles()] == [True, True]
+    assert not list(root.glob("*/*"))
+
+
+def test_kernels_run_with_no_folder_to_write_in(root):
+    root.write_text("in the way")
+    assert [compiles(), compiles()] == [True, True]
+    assert not rehearsal.is_due()
+
+
+def test_kernels_run_for_a_user_with_no_home(root, monkeypatch):
+    def homeless(*_, **__):
+        raise RuntimeError("could not determine the home directory")
+
+    monkeypatch.setattr(platformdirs, "user_cache_path", homeless)
+    monkeypatch.setattr(compiling, "_CACHE", Cache())
+    assert [compiles(), compiles(), rehearsal.is_due()] == [True, True, False]
+
+
+def test_the_folder_may_be_deleted_at_any_time(root, monkeypatch):
+    monkeypatch.setattr(rehearsal, "_rehearse", compiles)
+    monkeypatch.delattr(os, "nice", raising=False)
+    assert rehearsal.is_due()
+    rehearsal.main()
+    assert not rehearsal.is_due()
+    shutil.rmtree(root)
+    assert [compiles(), compiles(), rehearsal.is_due()] == [True, False, True]
+
+
+def test_bounds_checks_are_not_lost_to_the_cache(root, monkeypatch):
+    monkeypatch.setattr(numba.config, "BOUNDSCHECK", 0)
+    compiles()
+    monkeypatch.setattr(numba.config, "BOUNDSCHECK", 1)
+    with pytest.raises(IndexError):
+        compiling.kernel()(item)(np.arange(9.0)[:5], 6)
+
+
+def test_paths_are_short_enough_for_windows(root):
+    compiles()
+    (file,) = root.glob("*/*")
+    usual = PureWindowsPath("C:/Users", "n" * 104, "AppData/Local/lcgui/Cache")
+    assert len(str(usual / file.relative_to(root))) < 200
+
+
+def test_the_edition_follows_the_content_alone(root, sources):
+    before = compiling._CACHE
+    assert Cache().folder == before.folder
+    before.write("kernel", b"old")
+    with (sources / "vector" / "compiling.py").open("a") as file:
+        file.write("# an upgrade\n")
+    assert Cache().read("kernel") is None
+    before.write("kernel", b"mixed")
+    assert before.read("kernel") == b"old"
+
+
+def test_only_editions_long_out_of_use_are_cleared(root, sources):
+    def install(number, days_ago):
+        (sources / "version.py").write_text(str(number))
+        edition = Cache()
+        edition.write("kernel", b"code")
+        os.utime(edition.folder, (time.time() - days_ago * 86400,) * 2)
+        return edition.folder
+
+    strangers = root / "lcgui-notes", root / "kernels_0123456789ab"
+    for folder in strangers:
+        folder.mkdir(parents=True)
+        os.utime(folder, (0, 0))
+    old = [install(number, 400 - number) for number in range(4)]
+    assert all(folder.exists() for folder in old)
+    (sources / "version.py").write_text("0")
+    assert Cache().read("kernel") == b"code"  # which counts as a use
+    recent = [install(number, 1) for number in range(4, 12)]
+    assert set(root.iterdir()) == {*strangers, old[0], *recent}
+
+
+def test_another_install_shares_kernels_and_the_users_own_stay_theirs(tmp_path):
+    program = """
+import numba, numpy
+from lcgui.core.kernels.heap import settle
+settle(numpy.zeros((1, 1)), numpy.zeros((1, 1), int))
+numba.njit(cache=True)(lambda: 1)()
+print(len(settle.stats.cache_hits))
+"""
+    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    environment |= {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    for hits, place in enumerate((tmp_path / "one", tmp_path / "two")):
+        package = Path(sys.modules["lcgui"].__file__).parent
+        shutil.copytree(package, place / "lcgui", ignore=shutil.ignore_patterns("__pycache__"))
+        (place / "mine.py").write_text(program)
+        output = subprocess.check_output([sys.executable, place / "mine.py"], env=environment)
+        assert int(output) == hits or (sys.platform == "win32" and int(output))
+        assert [file.parent for file in place.rglob("*.nbi")] == [place / "__pycache__"]
