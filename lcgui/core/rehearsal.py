@@ -3,7 +3,8 @@
 import os
 import sys
 from dataclasses import replace
-from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 
@@ -16,7 +17,6 @@ from lcgui.core.kernels.cache import Cache
 from lcgui.core.params import Settings
 from lcgui.core.presets import Recipe
 from lcgui.core.tasks import finish
-from lcgui.core.vision import pictures
 
 _SETTINGS = (
     Settings("softmax", solver="bgd", iterations=3),
@@ -29,8 +29,13 @@ _SETTINGS = (
 
 
 def _marker() -> str:
-    """The name of an empty entry in the cache, which says that the others are there."""
-    return repr(["rehearsed", sys.version, version("numba"), version("numpy")])
+    """The name of an empty entry in the cache, which says that the others are there.
+
+    The window asks for it, so file times stand in for versions, which are slow to look up.
+    """
+    specs = find_spec("numba"), find_spec("numpy")
+    times = [Path(spec.origin).stat().st_mtime for spec in specs if spec and spec.origin]
+    return repr(["rehearsed", sys.version, times])
 
 
 def is_due() -> bool:
@@ -49,6 +54,8 @@ def main() -> None:
 
 def _rehearse() -> None:
     """In the order in which a new user is likely to need them."""
+    from lcgui.core.vision import pictures
+
     grid = Grid((-1, 1, -1, 1), (64, 64))
     for count in (150, 5000):
         for settings in _SETTINGS:
