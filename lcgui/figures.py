@@ -23,6 +23,7 @@ from lcgui.core.own_files import FIGURE_MARK
 from lcgui.core.run import Model, Run
 from lcgui.core.tasks import Progress, Task, finish
 from lcgui.core.view import View
+from lcgui.core.words import markup_bytes
 from lcgui.theme import LIGHT
 from lcgui.views.canvas import overlays
 from lcgui.views.canvas.frames import MOST_PAINTED, render
@@ -74,11 +75,11 @@ def as_svg(drawing: Drawing, size: Size, paper: str, of_widget: bool = False) ->
     with QPainter(generator) as painter:
         painter.fillRect(QRect(0, 0, *size), QColor(paper))
         drawing(painter)
-    family = f'font-family="{QGuiApplication.font().family()}'.encode()
-    svg = bytes(buffer.data().data()).replace(family, family + b", sans-serif")
-    return (
-        svg.replace(b"<image ", b'<image style="image-rendering:pixelated" ') if of_widget else svg
-    )
+    family = f'font-family="{QGuiApplication.font().family()}'
+    svg = bytes(buffer.data().data()).decode().replace(family, family + ", sans-serif")
+    if of_widget:
+        svg = svg.replace("<image ", '<image style="image-rendering:pixelated" ')
+    return markup_bytes(svg)
 
 
 def _pillow(image: QImage) -> Image.Image:

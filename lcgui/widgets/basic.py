@@ -230,6 +230,10 @@ def ask(
     safe: bool = False,
 ) -> QMessageBox:
     """Ask without blocking. Escape gives the last answer; Enter, unless `safe`, the first."""
+    if not any(answers.values()):  # a notice that is on screen is not given again
+        for shown in parent.findChildren(QMessageBox):
+            if shown.isVisible() and shown.text() == text:
+                return shown
     box = QMessageBox(parent)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setWindowTitle("lcgui")

@@ -114,7 +114,8 @@ class ConfusionMatrix(QWidget):
         )
         share = np.sqrt(self.counts / self.counts.sum(1, keepdims=True).clip(1))[..., None]
         hue = np.where(np.eye(len(self.counts), dtype=bool)[..., None], right, wrong)
-        return (base + 0.55 * share * (hue - base)).astype(np.uint8)  # pale enough for any text
+        shades = base + 0.55 * share * (hue - base)  # pale enough for any text
+        return shades.astype(np.uint8, order="C")
 
     def paintEvent(self, event: object) -> None:
         if not (count := len(self._codes)):

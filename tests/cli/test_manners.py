@@ -122,3 +122,11 @@ def test_the_manuals_commands_parse():
         r"^lcgui ((?:{}) [^#\n]*)".format("|".join(cli.COMMANDS)), MANUAL.read_text("utf-8"), re.M
     )
     assert {parser().parse_args(shlex.split(each)).command for each in commands} == {*cli.COMMANDS}
+
+
+def test_a_report_holds_no_control_character(lcgui, moons):
+    moons.write_text(moons.read_text().replace("up", "u\x01p"))
+    lcgui("report", moons, "-o", "page.html")
+    page = Path("page.html").read_text("utf-8")
+    assert "u\ufffdp" in page
+    assert "\x01" not in page

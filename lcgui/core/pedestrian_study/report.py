@@ -9,6 +9,7 @@ from lcgui.core.params import PARAMS
 from lcgui.core.pedestrian_study import experiments, findings, report_charts
 from lcgui.core.pedestrian_study.study import Study
 from lcgui.core.resources import RESOURCES
+from lcgui.core.words import markup_bytes
 
 
 def page(study: Study) -> str:
@@ -38,7 +39,7 @@ def page(study: Study) -> str:
 def write(path: str | Path, study: Study) -> None:
     text = page(study)
     with files.replacing(path) as file:
-        file.write(text.encode(errors="replace"))
+        file.write(markup_bytes(text))
 
 
 def command(study: Study) -> str | None:

@@ -17,6 +17,7 @@ def note(painter: QPainter, scene: Scene, stage: Stage, hint: str) -> None:
     """Why there are no regions, or what they mean."""
     viewport, document = scene.viewport, scene.document
     line = painter.fontMetrics().height() + 10
+    hint = hint or (stage.frame.problem if stage.frame else "")
     if document.planar:
         lone = np.count_nonzero(document.data.counts) == 1
         text = "Pick another class, with the keys 1 to 9, and add points." if lone else hint
@@ -28,7 +29,7 @@ def note(painter: QPainter, scene: Scene, stage: Stage, hint: str) -> None:
     lines = [hint] if hint else []
     if stage.frame and stage.frame.layers[-1].drawn:
         lines.append("Regions: the model's slice through this plane")
-    elif scene.models[-1] is not None and not stage.rendering:
+    elif scene.models[-1] is not None and not (stage.rendering or hint):
         lines.append("No regions: a plane cannot show this model")
     if scene.wrong is not None:
         which = "validation mistake" if marks_only_validation(document) else "mistake"

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QImage
 
 from lcgui.core.canvas import shading
 from lcgui.core.canvas.emphasis import Emphasis, emphasis
+from lcgui.core.errors import LcguiError
 from lcgui.core.grid import Regions
 from lcgui.core.run import Model
 from lcgui.core.tasks import Task
@@ -45,6 +46,8 @@ class Frame:
     """The share of the canvas on which a split view's halves differ."""
     stamped: bool = False
     """Whether the points are part of the pictures."""
+    problem: str = ""
+    """Why the models have no regions."""
 
 
 @lru_cache(16)
@@ -90,6 +93,15 @@ def render(scene: Scene, before: Frame | None = None, most: int = MOST_PAINTED) 
             _stamp_points(scene, pane, layer.pixels)
         layers.append(layer)
     return Frame(scene, tuple(layers), disagreement, stamped)
+
+
+def render_on_screen(scene: Scene, before: Frame | None) -> Task[Frame]:
+    """The user may zoom out until the model's numbers overflow. The points are then drawn alone."""
+    try:
+        return (yield from render(scene, before))
+    except LcguiError:
+        frame = yield from render(replace(scene, models=(None,) * len(scene.models)))
+        return replace(frame, problem="No regions: this far out, the numbers overflow. Zoom in.")
 
 
 def _stamp_points(scene: Scene, pane: int, pixels: np.ndarray) -> None:

@@ -16,7 +16,7 @@ from lcgui.jobs import Lane
 from lcgui.session import Session
 from lcgui.state import State
 from lcgui.theme import look
-from lcgui.views.canvas.frames import Frame, render, sketch
+from lcgui.views.canvas.frames import Frame, render_on_screen, sketch
 from lcgui.views.canvas.scene import Scene
 
 Explanations = tuple[Explanation | None, ...]
@@ -160,15 +160,16 @@ class Stage(QObject):
         if scene is None or not min(scene.size):
             return
         if self._sketching and any(scene.models) and scene.document.planar:
-            self._sketches.submit(partial(sketch, scene), self._show_sketch)
+            work = partial(sketch, scene)
+            self._sketches.submit(work, self._show_sketch, failed=lambda _: self._show_sketch(None))
         else:
             self._render(scene)
         self.moved.emit()
 
     def _render(self, scene: Scene) -> None:
-        self._rendering.submit(lambda: render(scene, self.frame), self._show)
+        self._rendering.submit(lambda: render_on_screen(scene, self.frame), self._show)
 
-    def _show_sketch(self, frame: Frame) -> None:
+    def _show_sketch(self, frame: Frame | None) -> None:
         scene = self.scene
         if self._sketching:
             self.frame = frame
@@ -198,6 +199,7 @@ class Stage(QObject):
             lane.submit(
                 lambda: tuple(model and explain(model, point, names, truth) for model in models),
                 done,
+                failed=lambda _: done(()),  # too far out to work out
             )
 
     def _show_probes(self, probes: Explanations) -> None:

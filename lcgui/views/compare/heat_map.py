@@ -142,4 +142,5 @@ def _colours(strength: np.ndarray) -> np.ndarray:
         for colour in (look.colours.surface, look.colours.accent, look.colours.window)
     )
     share = (0.07 + 0.93 * strength[..., None]).astype(np.float32)
-    return np.where(np.isnan(share), empty, weak + share * (strong - weak)).round().astype(np.uint8)
+    colours = np.where(np.isnan(share), empty, weak + share * (strong - weak))
+    return colours.round().astype(np.uint8, order="C")  # Qt reads row by row
