@@ -12,14 +12,14 @@ from PIL import Image
 from skimage.feature import hog as skimage_hog
 
 from benchmarks.harness import Row, public_data, race, scratch
+from lcgui.core import formats
 from lcgui.core.dataset import ReadOptions
-from lcgui.core.formats import images
 from lcgui.core.tasks import finish
 from lcgui.core.vision import hog, synthetic
 
 
 def _read(path: Path, features: str = "pixels") -> np.ndarray:
-    return finish(images.read(path, ReadOptions(features=features))).X
+    return finish(formats.read(path, ReadOptions(features=features))).X
 
 
 def _pillow(folder: Path, size: tuple[int, int] | None = None) -> np.ndarray:

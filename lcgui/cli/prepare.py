@@ -4,21 +4,21 @@ from argparse import Namespace
 
 from lcgui.cli.output import print_json, say, wait
 from lcgui.core.errors import LcguiError
-from lcgui.core.formats import raw, study
+from lcgui.core.formats.pedestrians import file_names, preparing
 from lcgui.core.own_files import refuse_input
 
 
 def run(args: Namespace) -> None:
-    folder = study.root(args.path)
-    sets = filter(None, (raw.child(folder, name) for name in ("train", "test")))
+    folder = file_names.root(args.path)
+    sets = filter(None, (file_names.child(folder, name) for name in ("train", "test")))
     samples = [
-        found for each in sets for name in ("pos", "neg") if (found := raw.child(each, name))
+        found for each in sets for name in ("pos", "neg") if (found := file_names.child(each, name))
     ]
-    for name in study.FILES:
+    for name in file_names.FILES:
         refuse_input(folder / name, samples)
     try:
-        written = wait(study.prepare(args.path, args.overwrite))
-    except study.FilesExistError as error:
+        written = wait(preparing.prepare(args.path, args.overwrite))
+    except preparing.FilesExistError as error:
         raise LcguiError(f"{error} Add --overwrite to replace them.") from error
     if args.json:
         print_json({"files": [str(path) for path in written]})

@@ -11,7 +11,7 @@ import numpy as np
 from lcgui.core import limits, models, scores
 from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
-from lcgui.core.formats.cells import spelling
+from lcgui.core.formats.tables.cells import spelling
 from lcgui.core.params import Settings
 from lcgui.core.problem import Problem
 from lcgui.core.run import Model, Run

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from lcgui.core import formats
 from lcgui.core.errors import LcguiError
 
 FIGURE_MARK = "Drawn by lcgui"
@@ -29,8 +30,6 @@ def refuse_input(target: Path, inputs: Iterable[Path]) -> None:
 
 
 def _with_test_set(source: Path) -> Iterator[Path]:
-    from lcgui.core import formats
-
     yield source
     with suppress(LcguiError, OSError):  # reading the data says what is wrong with it
         if test := formats.find_test(source):
@@ -42,8 +41,9 @@ def _holds(source: Path, target: Path) -> bool:
         return not all(_is_output(name, source) for name in _names_within(source, target))
     if _same(source, target) or _same(source.parent, target):  # a test set within its archive
         return True
-    beside = [entry for entry in _entries(source.parent) if _same(entry, target)]
-    return any(_family(name) and _family(name) == _family(source) for name in beside)
+    with suppress(LcguiError, OSError):
+        return any(_same(file, target) for file in formats.companions(source))
+    return False
 
 
 def _same(one: Path, other: Path) -> bool:
@@ -74,27 +74,13 @@ def _names_within(top: Path, target: Path) -> Iterator[Path]:
                         yield entry
 
 
-def _family(file: Path) -> str | None:
-    """The format, if it is one that spreads a data set over several files in a folder."""
-    from lcgui.core.formats import cifar, idx, study
-
-    name = file.name.lower()
-    if name.partition(".")[0] in study.FILES:
-        return "study"
-    if name.startswith("batches.meta") or ("batch" in name and cifar.recognises(file)):
-        return "cifar"
-    with suppress(LcguiError, OSError):
-        return "idx" if idx.recognises(file) else None
-    return None
-
-
 def _is_output(file: Path, top: Path) -> bool:
     """Whether a file in a data folder is of a kind that lcgui writes, and does not read there."""
-    from lcgui.core.formats import raw
+    from lcgui.core.formats.pedestrians import sample_files
     from lcgui.core.saved_models import is_model
 
     with suppress(LcguiError, OSError):
-        if file.parent.name.lower() in ("pos", "neg") and raw.is_set(file.parent.parent):
+        if file.parent.name.lower() in ("pos", "neg") and sample_files.is_set(file.parent.parent):
             return False  # the study's raw samples may have any name
         if file.suffix.lower() in _NEVER_DATA_IN_A_FOLDER or is_model(file):
             return True

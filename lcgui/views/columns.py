@@ -1,7 +1,6 @@
 """Choosing a table's label and the columns in use, with a preview."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,8 +14,6 @@ from lcgui.jobs import Lane
 from lcgui.theme import look
 from lcgui.widgets.basic import Choice, button, column, described, label, row
 
-MOST_LISTED = 600
-"""Of a wider table, the first and the last columns are listed."""
 Checked, Unchecked = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
@@ -32,8 +29,7 @@ class ColumnsDialog(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("lcgui: choose the columns")
-        self._options, self._reason = options, reason
-        self._roles: dict[str, str] = {}
+        self._options, self._reason, self._open = options, reason, accept
         self.summary = label("Reading the table…", wrap=True)
         self.label = Choice("Label", "The column that holds each sample's class.")
         self.label.setPlaceholderText("Choose the column that holds the classes…")
@@ -58,32 +54,22 @@ class ColumnsDialog(QDialog):
             margin=14,
         )
         self.resize(min(look.px(800), parent.width()), min(look.px(500), parent.height()))
-        self.accepted.connect(lambda: accept(self._chosen()))
         Lane(self).submit(partial(formats.preview, source, options), self._fill, failed=self._fail)
 
     def _fail(self, error: LcguiError) -> None:
         self.summary.setText(str(error))
 
     def _fill(self, preview: formats.Preview) -> None:
-        count = len(preview.columns)
-        places = [at for at in range(count) if min(at, count - 1 - at) < MOST_LISTED // 2]
-        text = (
-            f"{preview.name} has {preview.total_rows:,} rows and {count:,} columns. {self._reason}"
-        )
-        if len(places) < count:
-            text += f" The first and last {MOST_LISTED // 2} are listed."
-        self.summary.setText(text)
-        for at in places:
-            each = preview.columns[at]
-            sample = ",  ".join(cells[at][:20] or "–" for cells in preview.rows[:6])
-            self.list.addTopLevelItem(item := QTreeWidgetItem([each.name, sample, each.detail]))
+        self.summary.setText(preview.summary(self._reason))
+        for at, each in preview.listed.items():
+            item = QTreeWidgetItem([each.name, preview.first_cells(at), each.detail])
+            self.list.addTopLevelItem(item)
             item.setCheckState(0, Unchecked if each.role == "left out" else Checked)
-            self._roles[each.name] = each.role
         for place, share in enumerate((0.25, 0.45)):
             self.list.setColumnWidth(place, round(share * self.list.width()))
-        likely = {name: f"{name} (likely)" for name in preview.candidates}
-        self.label.offer(likely | {name: name for name in self._roles if name not in likely})
-        self.label.show_value(next((n for n, role in self._roles.items() if role == "label"), None))
+        self.label.offer(preview.label_choices)
+        self.label.show_value(preview.label)
+        self.accepted.connect(partial(self._hand_over, preview))
         self._mark_label()
 
     def _items(self) -> list[QTreeWidgetItem]:
@@ -94,22 +80,6 @@ class ColumnsDialog(QDialog):
             item.setDisabled(item.text(0) == self.label.value)
         self.open_button.setEnabled(self.label.value is not None)
 
-    def _chosen(self) -> ReadOptions:
-        drop, keep = set(self._options.drop), set(self._options.keep)
-        for item in self._items():
-            name, used = item.text(0), item.checkState(0) == Checked
-            if name == self.label.value:
-                drop, keep = drop - {name}, keep - {name}
-            elif not used:
-                drop, keep = (
-                    drop | ({name} if self._roles[name] != "left out" else set()),
-                    keep - {name},
-                )
-            elif self._roles[name] == "left out":
-                drop, keep = drop - {name}, keep | {name}
-        return replace(
-            self._options,
-            label=self.label.value,
-            drop=tuple(sorted(drop)),
-            keep=tuple(sorted(keep)),
-        )
+    def _hand_over(self, preview: formats.Preview) -> None:
+        used = {item.text(0) for item in self._items() if item.checkState(0) == Checked}
+        self._open(preview.chosen(self._options, self.label.value, used))

@@ -123,9 +123,9 @@ class Filing(QObject):
 
     def prepare_folder(self, folder: Path, overwrite: bool = False) -> None:
         def work() -> Task[list[Path]]:
-            from lcgui.core.formats import study
+            from lcgui.core.formats.pedestrians import preparing
 
-            return (yield from study.prepare(folder, overwrite))
+            return (yield from preparing.prepare(folder, overwrite))
 
         def done(files: list[Path]) -> None:
             text = f"Wrote {', '.join(file.name for file in files)} in {files[0].parent}."

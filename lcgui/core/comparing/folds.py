@@ -71,7 +71,7 @@ def cross_validation(
     pairs = fold_pairs(data, rows, count, shuffle, seed)
     notes = _scarce(data, np.bincount(data.codes[rows]), count)
     if (data.layout.kind, count, shuffle, len(rows)) == ("study", 2, False, data.samples):
-        from lcgui.core.formats.study import given_halves
+        from lcgui.core.formats.pedestrians.halves import given_halves
 
         data, (first, second) = yield from given_halves(data)
         pairs = ((second, first), (first, second))

@@ -1,25 +1,29 @@
-"""Opening data, in any format. The readers load on first use, so this is quick to import."""
+"""Opening data, in one direction: recognise the format, read, choose the columns, encode.
+
+The readers load on first use, so this is quick to import.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from lcgui.core.dataset import UNLABELLED, Dataset, Layout, ReadOptions
+from lcgui.core.dataset import Dataset, Layout, ReadOptions
 from lcgui.core.errors import LcguiError
-from lcgui.core.formats.encode import to_dataset
-from lcgui.core.formats.labels import AmbiguousLabelError
-from lcgui.core.formats.previews import ColumnRole, Preview, preview_of
-from lcgui.core.formats.table import Table
+from lcgui.core.formats.declaration import Pictures, Request
+from lcgui.core.formats.source import Pasted, Source
+from lcgui.core.formats.tables.choosing import matching, roles
+from lcgui.core.formats.tables.choosing.label import AmbiguousLabelError
+from lcgui.core.formats.tables.choosing.previews import ColumnRole, Preview, preview_of
+from lcgui.core.formats.tables.encoding import samples
+from lcgui.core.formats.tables.parsed import Table
 from lcgui.core.tasks import Task, finish
-
-if TYPE_CHECKING:
-    from lcgui.core.formats.arrays import Images
 
 __all__ = [
     "AmbiguousLabelError",
     "ColumnRole",
     "Preview",
+    "companions",
     "find_test",
     "load_dataset",
     "preview",
@@ -67,80 +71,64 @@ def read(
     """
     path = Path(path).expanduser()
     try:
-        found = yield from _open(path, like, labelled)
-        if found is None:
-            from lcgui.core.formats import images
-
-            return (yield from images.read(path, options, like, labelled))
-        if isinstance(found, Table):
-            if like is not None and like.image_shape is not None:
-                raise LcguiError(f"{path.name} is a table, but the training data is images.")
-            data = yield from to_dataset(found, options, like, labelled)
-        else:
-            from lcgui.core.vision.pictures import dataset_from_images
-
-            if labelled and (found.codes == UNLABELLED).any():
-                raise LcguiError(f"{path.name} has images but no labels. Name the labels y.")
-            data = yield from dataset_from_images(
-                found.images, found.codes, found.classes, options, like
-            )
+        data = yield from _dataset(Source(path), options, Request(like, labelled))
     except MemoryError as error:
         raise LcguiError(f"There is not enough memory to read {path.name}.") from error
     except OSError as error:
         raise LcguiError(f"Cannot read {path}: {error.strerror or error}.") from error
-    return replace(data, name=path.name or path.resolve().name, path=path, options=options)
-
-
-def _open(path: Path, like: Layout | None, labelled: bool) -> Task["Table | Images | None"]:
-    """None leaves the path to the image readers."""
-    from lcgui.core.formats import images, sources, study
-
-    if path.is_dir() and (found := study.training_source(path)):
-        test = study.test_source(path) if like is not None and found != [path] else None
-        return (yield from sources.read_study([test] if test else found, like, labelled))
-    if images.recognises(path):
-        return None
-    if not path.exists():
-        raise LcguiError(f"{path} does not exist.")
-    if path.is_dir() and (arrays := sources.array_file(path, "train")):
-        return (yield from sources.read_file(arrays, like, labelled))
-    if path.is_dir():
-        raise LcguiError(
-            f"{path} is a folder with neither class folders of images nor the pedestrian "
-            "study's files. To open a table, give the file itself."
-        )
-    return (yield from sources.read_file(path, like, labelled))
+    return replace(data, name=path.name or path.resolve().name, path=path)
 
 
 def read_text(text: str, options: ReadOptions = _DEFAULTS, name: str = _PASTED) -> Task[Dataset]:
     """Read cells pasted from a spreadsheet."""
-    from lcgui.core.formats import sources
+    return _dataset(Pasted(name, text), options, Request())
 
-    table = yield from sources.read_pasted(name, text)
-    return replace((yield from to_dataset(table, options, None, True)), options=options)
+
+def _content(source: Source, request: Request) -> Task[Table | Pictures]:
+    from lcgui.core.formats import readers
+
+    return (yield from readers.recognise(source).read(source, request))
+
+
+def _dataset(source: Source, options: ReadOptions, request: Request) -> Task[Dataset]:
+    content, like = (yield from _content(source, request)), request.like
+    if isinstance(content, Pictures):
+        from lcgui.core.vision.pictures import dataset_from_images
+
+        data = yield from dataset_from_images(
+            content.images, content.codes, content.classes, options, like
+        )
+        return replace(data, files=content.files, notes=content.notes + data.notes)
+    if like is not None and like.image_shape is not None:
+        raise LcguiError(f"{source.name} is a table, but the training data is images.")
+    if like is not None and like.columns:
+        plan = yield from matching.match(content, like, request.labelled)
+    else:
+        plan = yield from roles.choose(content, options)
+        roles.check(content, plan)
+    return replace((yield from samples.encode(content, plan, request)), options=options)
 
 
 def preview(source: Path | str, options: ReadOptions = _DEFAULTS) -> Task[Preview]:
     """A table's first rows and its columns' roles. A `Path` is a file, and a `str` pasted cells."""
-    from lcgui.core.formats import sources
-
-    if isinstance(source, str):
-        return (yield from preview_of((yield from sources.read_pasted(_PASTED, source)), options))
-    table = yield from _open(source, None, True)
+    opened = Pasted(_PASTED, source) if isinstance(source, str) else Source(source)
+    table = yield from _content(opened, Request())
     if not isinstance(table, Table):
-        raise LcguiError(f"{source.name} holds images, which have no columns to choose.")
-    return (yield from preview_of(table, options))
+        raise LcguiError(f"{opened.name} holds images, which have no columns to choose.")
+    return preview_of(table, (yield from roles.choose(table, options)))
 
 
 def find_test(path: str | Path) -> Path | None:
     """The test set that belongs with a file or folder. Read it with the training data's layout."""
-    from lcgui.core.formats import images, sources, study
+    from lcgui.core.formats import readers
 
-    path = Path(path).expanduser()
-    if found := study.test_source(path):
-        return found
-    if path.is_file() and sources.holds_own_test(path):
-        return path
-    if path.is_dir() and sources.array_file(path, "train") and not images.recognises(path):
-        return sources.array_file(path, "test")
-    return images.find_test(path)
+    source = Source(Path(path).expanduser())
+    return found.test_set(source) if (found := readers.find(source)) else None
+
+
+def companions(path: str | Path) -> list[Path]:
+    """The files beside a file that belong to the same data, such as MNIST's labels."""
+    from lcgui.core.formats import readers
+
+    source = Source(Path(path).expanduser())
+    return found.companions(source) if source.is_file and (found := readers.find(source)) else []

@@ -11,7 +11,7 @@ import numpy as np
 
 from lcgui.core.dataset import Dataset
 from lcgui.core.files import replacing
-from lcgui.core.formats.labels import label_cells
+from lcgui.core.formats.tables.class_names import label_cells
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 

@@ -14,6 +14,7 @@ from typing import Any, BinaryIO
 
 from lcgui.core import limits
 from lcgui.core.errors import LcguiError
+from lcgui.core.formats import folders
 from lcgui.core.tasks import Progress, Task
 
 _PACKINGS: dict[bytes, Callable[[BinaryIO], Any]] = {
@@ -21,6 +22,8 @@ _PACKINGS: dict[bytes, Callable[[BinaryIO], Any]] = {
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
+ZIP = b"PK\x03\x04"
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".arff")
 _PIECE = 1 << 21
 _KEPT_ON_TRUST = 1 << 28
 """Bytes of a compressed file that are held before its whole size is known."""
@@ -46,19 +49,33 @@ class _Guarded(io.BufferedIOBase):
         return True
 
 
+def _unpacked(name: str, file: io.BufferedReader) -> Any:
+    """What is inside a compressed file, or a zip of one table as downloads give. Otherwise None."""
+    start = file.peek(10)
+    if not start.startswith(ZIP):
+        return next((each(file) for mark, each in _PACKINGS.items() if re.match(mark, start)), None)
+    with library_errors(name, "a workbook or .npz file"):
+        archive = zipfile.ZipFile(file)
+    inside = [x for x in archive.namelist() if x[-1:] != "/" and folders.visible(Path(x).name)]
+    if len(inside) != 1 or not inside[0].lower().endswith(_TABLE_SUFFIXES):
+        file.seek(0)
+        return None
+    check_zip(name, archive)
+    with library_errors(name, "a zip archive"):
+        return archive.open(inside[0])
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
     """The file's bytes, unpacked if it is compressed. A failure to read is an `LcguiError`."""
     try:
         with path.open("rb") as file:
-            start = file.peek(10)
-            unpack = next((each for mark, each in _PACKINGS.items() if re.match(mark, start)), None)
-            if unpack is None:
+            if (unpacked := _unpacked(path.name, file)) is None:
                 yield file
             else:
-                with unpack(file) as unpacked:
+                with unpacked:
                     yield _Guarded(path.name, unpacked)  # type: ignore[misc]
-    except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError) as error:
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, lzma.LZMAError) as error:
         raise LcguiError(f"{path.name} is damaged or cut short: {error}.") from error
     except OSError as error:
         raise LcguiError(f"Cannot read {path}: {error.strerror or error}.") from error

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from lcgui.core.explaining.inspection import Subject
-from lcgui.core.formats import image_file
+from lcgui.core.formats.images import image_file
 from lcgui.core.view import View
 from lcgui.jobs import Lane
 from lcgui.state import State

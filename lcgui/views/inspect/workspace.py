@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from lcgui.core.formats.image_file import is_picture
+from lcgui.core.formats.images.image_file import is_picture
 from lcgui.opener import Opener
 from lcgui.playback import Playback
 from lcgui.session import Session

@@ -1,0 +1,1 @@
+"""Files of named arrays, which may hold a table or pictures."""

@@ -1,0 +1,157 @@
+"""Which of a file's named arrays are the samples and the labels, as a table or as images."""
+
+import math
+
+import numpy as np
+
+from lcgui.core import limits
+from lcgui.core.dataset import UNLABELLED
+from lcgui.core.errors import LcguiError
+from lcgui.core.formats import unpack
+from lcgui.core.formats.arrays.containers import Archive
+from lcgui.core.formats.declaration import Pictures, Request
+from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.class_names import classes_of
+from lcgui.core.formats.tables.heading import Declared, Heading
+from lcgui.core.formats.tables.parsed import Coded, Part, Table
+from lcgui.core.tasks import Progress, Task
+
+_SAMPLES = ("x", "data", "features", "images", "fea", "samples", "inputs", "meas", "arr0")
+_LABELS = ("y", "labels", "label", "target", "targets", "gnd", "class", "species", "arr1")
+_CLASSES = ("classes", "classnames", "targetnames", "labelnames")
+_FEATURES = ("featurenames", "columns")
+
+
+def has_test(archive: Archive) -> bool:
+    return all(archive.named(_SAMPLES, parts) for parts in (("", "train"), ("test",)))
+
+
+def read_arrays(archive: Archive, request: Request) -> Task[Table | Pictures]:
+    """After its training set, a file that holds both sets gives its test set."""
+    source = archive.source
+    samples, labels = _choose(archive, test=request.like is not None)
+    shape = archive.shapes[samples]
+    if 0 in shape:
+        raise LcguiError(f"{source} has no rows of data.")
+    limits.check_size(source, max(shape), math.prod(shape) // max(shape))
+    extras = archive.named(_CLASSES), archive.named(_FEATURES)
+    with unpack.library_errors(source, "arrays of numbers and labels"):
+        loaded = yield from archive.load([name for name in (samples, labels, *extras) if name])
+        X, y = loaded[samples], loaded[labels] if labels else None
+        classes, names = (_texts(loaded[name]) if name else None for name in extras)
+    if X.dtype.kind not in "biuf" or X.ndim > 4:
+        raise LcguiError(
+            f"{source}: {samples} is not a table or a stack of images of real numbers."
+        )
+    column = None
+    if y is not None:
+        X, y = _aligned(archive, X, y, f"{samples} and {labels}")
+        column = _labels(source, y, classes)
+    if X.ndim > 2:
+        if column is None and request.labelled:
+            raise LcguiError(f"{source} has images but no labels. Name the labels y.")
+        return _images(source, X, column)
+    return (yield from _table(source, X, column, names))
+
+
+def _choose(archive: Archive, test: bool) -> tuple[str, str | None]:
+    """The names of the samples and of their labels."""
+    shapes = archive.shapes
+    for part in ("test", "", "train") if test else ("", "train", "test"):
+        if samples := archive.named(_SAMPLES, [part]):
+            labels = archive.named(_LABELS, [part])
+            break
+    else:
+        tables = [name for name, shape in shapes.items() if sum(size > 1 for size in shape) > 1]
+        if len(tables) != 1:
+            held = cells.listed(list(shapes)) or "no arrays"
+            raise LcguiError(f"{archive.source} holds {held}. Name the samples X and the labels y.")
+        samples, labels = tables[0], archive.named(_LABELS)
+    if not shapes[samples]:
+        raise LcguiError(f"{archive.source}: {samples} is one number, not a table.")
+    if labels is None:
+        rows = shapes[samples][0]
+        fitting = [name for name, shape in shapes.items() if math.prod(shape) == rows]
+        fitting = [name for name in fitting if name not in (samples, archive.named(_FEATURES))]
+        labels = fitting[0] if len(fitting) == 1 else None
+    return samples, labels
+
+
+def _texts(array: np.ndarray) -> list[str]:
+    return [cells.clean(text) for text in array.astype(str).ravel().tolist()]
+
+
+def _aligned(
+    archive: Archive, X: np.ndarray, y: np.ndarray, names: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """With a sample in each row of `X`, and one label for each."""
+    y = np.atleast_1d(y.squeeze())
+    if y.ndim == 2 and y.dtype.kind in "biuf":
+        hot = y if len(y) in X.shape and y.shape[0] >= y.shape[1] else y.T
+        if np.isin(hot, (0, 1)).all() and (hot.sum(axis=1) == 1).all():
+            y = hot.argmax(axis=1)
+    if y.ndim == 1 and len(X) != len(y) and X.shape[-1] == len(y):
+        X = np.moveaxis(X, -1, 0)  # MATLAB's custom is a sample in each column
+    if y.ndim != 1 or len(X) != len(y):
+        raise LcguiError(
+            f"{archive.source}: {names} have shapes {X.shape} and {y.shape}, "
+            "but each sample needs one label."
+        )
+    return X, y
+
+
+def _labels(source: str, y: np.ndarray, classes: list[str] | None) -> Coded:
+    """The labels as text, as if they were cells."""
+    if y.dtype.kind not in "biufUS":
+        raise LcguiError(f"{source}: the labels are neither numbers nor text.")
+    values, codes = np.unique(y.astype(np.uint8) if y.dtype == bool else y, return_inverse=True)
+    limits.check_size(source, classes=len(values))
+    if y.dtype.kind == "S":
+        values = np.array([value.decode(errors="replace") for value in values.tolist()])
+    if classes and y.dtype.kind in "iuf":
+        for first in (0, 1):
+            if np.isin(values, np.arange(len(classes)) + first).all():
+                return Coded(codes, [classes[int(value) - first] for value in values])
+    return Coded(codes, values.astype(str).tolist())
+
+
+def _images(source: str, X: np.ndarray, labels: Coded | None) -> Pictures:
+    if labels is None:
+        return Pictures(X, np.full(len(X), UNLABELLED, np.int32), [])
+    meanings = list(map(cells.meaning, labels.values))
+    if any(isinstance(value, float) and not math.isfinite(value) for value in meanings):
+        raise LcguiError(f"{source}: some of the images have no label.")
+    classes, codes = classes_of(meanings)
+    return Pictures(X, codes[labels.codes], classes)
+
+
+def _table(
+    source: str, X: np.ndarray, labels: Coded | None, names: list[str] | None
+) -> Task[Table]:
+    X = X.reshape(len(X), -1)
+    features = X.shape[1]
+    width = features + (labels is not None)
+    limits.check_size(source, len(X), features)
+    heading = Heading(names if names and len(names) == features else None)
+    if labels is not None:
+        names = heading.names or [f"feature {number}" for number in range(1, features + 1)]
+        heading = Heading(
+            [*names, "label"],
+            {features: Declared("category", "label")},
+            all_features=True,
+            numbered=not heading.named,
+        )
+    exact = labels is None or not any(len(text) > 7 or "." in text for text in labels.values)
+    dtype = np.result_type(X.dtype, np.float32) if exact else np.float64
+    parts = []
+    step = max(1_000_000 // width, 1)
+    for start in range(0, len(X), step):
+        block = X[start : start + step]
+        part = Part(np.empty((len(block), width), dtype), np.arange(len(block)) + start + 1)
+        part.numbers[:, :features] = block
+        if labels is not None:
+            present, codes = np.unique(labels.codes[start : start + step], return_inverse=True)
+            part.put(features, Coded(codes, [labels.values[code] for code in present]), ".")
+        parts.append(part)
+        yield Progress(start, len(X), f"Reading {source}")
+    return Table(source, heading, parts, unit="row")

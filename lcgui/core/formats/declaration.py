@@ -1,0 +1,47 @@
+"""What a format declares, what its reader is told, and what the reader gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from lcgui.core.dataset import Layout
+from lcgui.core.formats.source import Source
+from lcgui.core.tasks import Task
+
+Content = TypeVar("Content", covariant=True)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a file is read for."""
+
+    like: Layout | None = None
+    """How the training set was read, if this is its test set or a file to predict."""
+    labelled: bool = True
+    """False for a file to predict, which needs no labels and keeps every row."""
+
+
+@dataclass(frozen=True)
+class Pictures:
+    images: np.ndarray
+    """Grey or in colour, with channels last or first, and of any range."""
+    codes: np.ndarray
+    classes: list
+    files: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Format(Generic[Content]):
+    name: str
+    recognises: Callable[[Source], bool]
+    """Asked of every path that no earlier format took, so it is quick and imports nothing heavy."""
+    read: Callable[[Source, Request], Task[Content]]
+    """Gives `Pictures`, or a `Table` whose `Heading` has what the file declares of its columns."""
+    test_set: Callable[[Source], Path | None] = lambda source: None
+    """The test set that goes with it. A file that holds both sets gives its own path."""
+    companions: Callable[[Source], list[Path]] = lambda source: []
+    """The files beside a file that belong to the same data, which no output may replace."""

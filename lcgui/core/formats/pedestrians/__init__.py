@@ -1,0 +1,1 @@
+"""The pedestrian study's files: raw folders, the four prepared files, and the two halves."""

@@ -1,0 +1,100 @@
+"""What was opened, with the little of it that formats look at to recognise their own."""
+
+import io
+import zipfile
+from contextlib import AbstractContextManager
+from functools import cached_property
+from pathlib import Path
+from typing import BinaryIO
+
+from lcgui.core.errors import LcguiError
+from lcgui.core.formats import unpack
+from lcgui.core.tasks import Task
+
+_START_BYTES = 1 << 20
+
+
+def encoding_of(content: bytes) -> str | None:
+    """None if it is not text."""
+    import chardet
+
+    return chardet.detect(content)["encoding"]
+
+
+def unreadable(name: str) -> LcguiError:
+    return LcguiError(
+        f"{name} is binary, or its encoding cannot be told from its start. Save it as UTF-8 with a "
+        "byte-order mark, which spreadsheets call CSV UTF-8."
+    )
+
+
+class Source:
+    """A file or a folder. A compressed file shows what is inside it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.name = path, path.name
+
+    @property
+    def is_file(self) -> bool:
+        return self.path.is_file()
+
+    @property
+    def is_folder(self) -> bool:
+        return self.path.is_dir()
+
+    def opened(self) -> AbstractContextManager[BinaryIO]:
+        """The bytes, for a quick look."""
+        return unpack.opened(self.path)
+
+    def seekable(self) -> Task[BinaryIO]:
+        """The bytes, to be read in any order, as a file for the caller to close."""
+        return unpack.seekable(self.path)
+
+    def _first(self, size: int) -> bytes:
+        if not self.is_file:
+            return b""
+        with self.opened() as file:
+            return file.read(size)
+
+    @cached_property
+    def head(self) -> bytes:
+        """The first 512 bytes, or none if this is no file."""
+        return self._first(512)
+
+    @cached_property
+    def members(self) -> list[str]:
+        """The names in it, if it is a zip archive."""
+        if not self.head.startswith(unpack.ZIP):
+            return []
+        with self.opened() as file, unpack.library_errors(self.name, "a zip archive"):
+            return zipfile.ZipFile(file).namelist()
+
+    @cached_property
+    def _start(self) -> bytes:
+        return self._first(_START_BYTES)
+
+    @cached_property
+    def encoding(self) -> str | None:
+        return encoding_of(self._start)
+
+    @cached_property
+    def first_text(self) -> bytes:
+        """The start as UTF-8, or nothing if this is not text."""
+        return self._start.decode(self.encoding, "replace").encode() if self.encoding else b""
+
+
+class Pasted(Source):
+    """Cells from the clipboard."""
+
+    is_file, is_folder, encoding = True, False, "utf-8-sig"
+
+    def __init__(self, name: str, text: str) -> None:
+        self.path, self.name = Path(name), name
+        self._content = text.encode(errors="replace")
+
+    def opened(self) -> BinaryIO:
+        return io.BytesIO(self._content)
+
+    def seekable(self) -> Task[BinaryIO]:
+        yield from ()
+        return self.opened()

@@ -1,0 +1,73 @@
+"""How labels become classes, and classes become cells again."""
+
+from collections.abc import Sequence
+from urllib.parse import quote, unquote
+
+import numpy as np
+
+from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.parsed import Coded
+
+
+def classes_of(values: Sequence[float | str]) -> tuple[list, np.ndarray]:
+    """The sorted classes of some labels, and the code of each label.
+
+    Classes are ints where every label is a whole number, else floats, else text.
+    """
+    labels: list
+    if any(isinstance(value, str) for value in values):
+        labels = [cells.shown(x if isinstance(x, str) else float(x)) for x in values]
+    elif all(float(value).is_integer() and abs(float(value)) < 2**63 for value in values):
+        labels = [int(value) for value in values]
+    else:
+        labels = [float(value) for value in values]
+    classes = sorted(set(labels))
+    index = {label: code for code, label in enumerate(classes)}
+    return classes, np.array([index[label] for label in labels], np.int32)
+
+
+def one_spelling(column: Coded) -> tuple[Coded, list[str]]:
+    """Give words that differ only in letter case their commonest spelling. Lists those changed."""
+    usual: dict[str, str] = {}
+    for code in np.argsort(-column.counts, kind="stable"):
+        if isinstance(word := column.values[code], str):
+            usual.setdefault(cells.spelling(word), word)
+    values = [usual[cells.spelling(x)] if isinstance(x, str) else x for x in column.values]
+    changed = [old for old, new in zip(column.values, values, strict=True) if old != new]
+    return column.renamed(values) if changed else column, changed
+
+
+def tidy_labels(column: Coded) -> tuple[Coded, list[str]]:
+    """A label column as its author meant it, and the spellings that were merged."""
+    values = column.values
+    if all(isinstance(value, str) and value.startswith("'") for value in values):
+        return column.renamed([unquote(value[1:]) for value in values]), []
+    if all(isinstance(value, str) and value.endswith(".") and value[:-1] for value in values):
+        column = column.renamed([value[:-1] for value in values])  # C4.5 ends each row so
+    return one_spelling(column)
+
+
+def label_cells(names: Sequence[str]) -> list[str]:
+    """Cells that read back as exactly these class names, and that no spreadsheet runs.
+
+    If any name would be misread, all get a spreadsheet's mark for text, a leading apostrophe.
+    """
+    if all(
+        name.isascii() and name.isdigit() and name == cells.shown(float(name)) for name in names
+    ):
+        return list(names)
+    plain = all(
+        name[:1].isalpha()
+        and name.isprintable()
+        and name[-1] != "."
+        and cells.meaning(name) == name
+        for name in names
+    )
+    if plain and len(set(map(cells.spelling, names))) == len(names):
+        return list(names)
+    return [
+        f"'{name}"
+        if name.isprintable() and unquote(cells.clean(f"'{name}")) == f"'{name}"
+        else f"'{quote(name, safe='')}"
+        for name in names
+    ]

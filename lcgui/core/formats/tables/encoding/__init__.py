@@ -1,0 +1,1 @@
+"""From a `Table` and its `Plan` to a data set."""

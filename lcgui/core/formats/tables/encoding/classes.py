@@ -1,0 +1,53 @@
+"""From the label's column to classes."""
+
+import numpy as np
+
+from lcgui.core import limits
+from lcgui.core.dataset import UNLABELLED
+from lcgui.core.errors import LcguiError
+from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.choosing.strays import (
+    MOST_CATEGORIES,
+    is_stray,
+    stray_word,
+    without_gaps,
+)
+from lcgui.core.formats.tables.class_names import classes_of, tidy_labels
+from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.tasks import Task
+
+
+def encode_classes(
+    table: Table, label: int | None, notes: list[str]
+) -> Task[tuple[list, np.ndarray]]:
+    """The sorted classes, and the code of each row."""
+    if label is None:
+        return [], np.full(table.rows, UNLABELLED, np.int32)
+    column = yield from table.values(label)
+    if len(column.values) > limits.CLASSES:
+        limits.check_size(
+            f"{table.source}, with {table.title(label)} as the label,",
+            classes=len(column.values),
+        )
+    table.check_finite([label])
+    fractions = sum(isinstance(value, float) and value % 1 > 0 for value in column.values)
+    if fractions > MOST_CATEGORIES and len(column.values) * 5 > table.rows:
+        raise LcguiError(
+            f"{table.source}: {table.title(label)} holds measurements, with "
+            f"{len(column.values):,} different values. Choose a column of classes as the label."
+        )
+    if max(abs(bound[label]) for bound in table.extent) >= 2**53:
+        place = table.place(int(np.nanargmax(np.abs(table.numbers(label)))), label)
+        raise LcguiError(f"{place}: the class has too many digits. Put a letter before each.")
+    numbers = int(np.count_nonzero(~np.isnan(table.numbers(label))))
+    if numbers and label in table.wordy and not table.heading.of(label).nominal:
+        column = without_gaps(column)
+        words = column.renamed([x if isinstance(x, str) else None for x in column.values])
+        if words.values and (yield from is_stray(table, label, words, numbers)):
+            raise stray_word(table, label, words, advice="Correct it")
+    exact = table.heading.of(label).categories is not None
+    column, merged = (column, []) if exact else tidy_labels(column)
+    if merged:
+        notes.append(f"Took {cells.listed(merged)} for the same class in its usual spelling.")
+    classes, codes = classes_of(column.values)
+    return classes, np.append(codes, np.int32(UNLABELLED))[column.codes]

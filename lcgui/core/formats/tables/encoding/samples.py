@@ -1,0 +1,147 @@
+"""From a table and its columns' roles to a data set."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from lcgui.core import limits
+from lcgui.core.dataset import UNLABELLED, Column, Dataset, Layout
+from lcgui.core.errors import LcguiError
+from lcgui.core.formats.declaration import Request
+from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.choosing.plan import Plan, left_out_notes
+from lcgui.core.formats.tables.encoding.classes import encode_classes
+from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.tasks import Progress, Task
+from lcgui.core.words import counted
+
+LARGE = 5_000_000
+"""From this many values on, features are float32 where that keeps them apart."""
+
+
+def encode(table: Table, plan: Plan, request: Request) -> Task[Dataset]:
+    like, labelled = request.like, request.labelled
+    notes = [*table.heading.notes, *plan.notes, *left_out_notes(table, plan)]
+    classes, codes = yield from encode_classes(table, plan.label, notes)
+    kept = (codes != UNLABELLED) | (not labelled)
+    if not kept.any():
+        raise LcguiError(f"{table.source} has no row with a label.")
+    if not kept.all():
+        first = f"{table.unit} {table.line(int(kept.argmin()))}"
+        rows = counted(int((~kept).sum()), "row")
+        notes.append(f"Left out {rows} with no label, the first at {first}.")
+    X = yield from _features(table, plan, kept, notes)
+    layout = like if like is not None and like.columns else _layout(table, plan)
+    return Dataset(X, codes[kept], classes, table.source, layout, notes=tuple(notes))
+
+
+def _layout(table: Table, plan: Plan) -> Layout:
+    names = table.names
+    width = table.width
+    while width - 1 in plan.left_out and table.is_padding(width - 1):
+        width -= 1
+    layout = Layout(
+        "table",
+        tuple(Column(names[at], plan.categories.get(at)) for at in plan.used),
+        None if plan.label is None else names[plan.label],
+        tuple(names[at] for at in sorted(plan.left_out) if at < width),
+        header=tuple(names[:width]),
+        named=table.heading.named,
+    )
+    return replace(layout, **table.heading.recorded)
+
+
+def _features(table: Table, plan: Plan, kept: np.ndarray, notes: list[str]) -> Task[np.ndarray]:
+    sizes = [len(plan.categories[at]) if at in plan.categories else 1 for at in plan.used]
+    offsets = dict(zip(plan.used, np.cumsum([0, *sizes]).tolist(), strict=False))
+    numeric = [at for at in plan.used if at not in plan.categories]
+    shape = int(kept.sum()), sum(sizes)
+    limits.check_size(table.source, *shape)
+    table.check_finite(numeric)
+    small = shape[0] * shape[1] >= LARGE and _fits_float32(table, numeric)
+    X = np.empty(shape, np.float32 if small else np.float64)
+    missing = yield from _copy_numbers(table, X, kept, numeric, [offsets[at] for at in numeric])
+    for count, (at, categories) in enumerate(plan.categories.items(), 1):
+        block = X[:, offsets[at] : offsets[at] + len(categories)]
+        missing += yield from _one_hot(table, at, categories, kept, block, notes)
+        if count % 200 == 0 or table.rows > 10_000:
+            yield Progress(count, len(plan.categories), f"Encoding {table.source}")
+    if plan.categories:
+        names = cells.listed([table.names[at] for at in plan.categories])
+        features = counted(shape[1] - len(numeric), "feature")
+        notes.append(f"One-hot encoded {names} as {features}.")
+    if missing:
+        values = counted(missing, "missing value")
+        notes.append(f"{values}, to be filled from the training rows.")
+    return X
+
+
+def _fits_float32(table: Table, numeric: list[int]) -> bool:
+    """Whether float32 keeps each column's differences: over its range, and among a sample."""
+    low, high = (np.nan_to_num(bound[numeric]) for bound in table.extent)
+    size = np.maximum(-low, high)
+    if (size > 2**24).any() or ((high > low) & (high - low < size * 1e-3 + 1e-30)).any():
+        return False
+    every = max(table.rows // min(2000, max(300_000 // table.width, 16)), 1)
+    sample = np.concatenate(
+        [
+            part.numbers[-start % every :: every]
+            for part, start in zip(table.parts, table.starts, strict=False)
+        ]
+    )
+    sample = np.sort(sample.T[numeric])
+    apart = (np.diff(sample) > 0).sum(axis=1)
+    lost = apart - (np.diff(sample.astype(np.float32)) > 0).sum(axis=1)
+    # Long decimals meet by chance now and then.
+    return bool((lost <= np.where(apart >= 12, 2 + apart // 50, 0)).all())
+
+
+def _copy_numbers(
+    table: Table, X: np.ndarray, kept: np.ndarray, sources: list[int], targets: list[int]
+) -> Task[int]:
+    """Copy numeric columns into `X` in runs of neighbours, and count the missing values."""
+    cuts = np.flatnonzero((np.diff(sources) != 1) | (np.diff(targets) != 1)) + 1
+    bounds = [0, *cuts.tolist(), len(sources)] if sources else [0]
+    runs = [(sources[start], targets[start], stop - start) for start, stop in pairwise(bounds)]
+    starts = np.concatenate([[0], np.cumsum(kept)])[table.starts]
+
+    def copy(index: int) -> int:
+        block = table.parts[index].numbers
+        out = X[starts[index] : starts[index + 1]]
+        if len(out) < len(block):
+            block = block[kept[table.starts[index] : table.starts[index + 1]]]
+        missing = 0
+        for source, target, count in runs:
+            out[:, target : target + count] = block[:, source : source + count]
+            missing += int(np.count_nonzero(np.isnan(out[:, target : target + count])))
+        return missing
+
+    return sum((yield from table.each_part(copy)))
+
+
+def _one_hot(
+    table: Table,
+    column: int,
+    categories: tuple[str, ...],
+    kept: np.ndarray,
+    out: np.ndarray,
+    notes: list[str],
+) -> Task[int]:
+    """Fill `out`, with NaN for a missing value and zeros for a new one. Counts the missing."""
+    values = yield from table.values(column)
+    index = {cells.spelling(name): at for at, name in enumerate(categories)}
+    index |= {name: at for at, name in enumerate(categories)}
+    texts = list(map(cells.shown, values.values))
+    new = len(categories)
+    places = [index.get(text, index.get(cells.spelling(text), new)) for text in texts]
+    patterns = np.eye(new + 2, new, dtype=out.dtype)
+    patterns[-1] = np.nan
+    codes = np.array([*places, -1])[values.codes[kept]]
+    out[:] = patterns[codes]
+    if unknown := [text for text, at in zip(texts, places, strict=True) if at == new]:
+        notes.append(
+            f"{table.title(column)} has {cells.listed(unknown)}, which the training "
+            f"data lacks, in {counted(int((codes == new).sum()), 'row')}."
+        )
+    return int((codes < 0).sum())

@@ -1,0 +1,58 @@
+"""What a file says about its columns."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+LABEL_NAMES = frozenset(("label", "labels", "class", "classes", "classlabel", "target", "targets"))
+
+Kind = Literal["number", "category", "text"]
+Role = Literal["label", "feature", "ignored"]
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a format declares of one column. Whatever is None is worked out from the cells."""
+
+    kind: Kind | None = None
+    """Categories may be written as numbers. Free text is no feature."""
+    role: Role | None = None
+    categories: tuple[str, ...] | None = None
+    """A category's values, in order. `parts_of` then takes its cells exactly as they are."""
+
+    def __post_init__(self) -> None:
+        if self.kind not in (None, *get_args(Kind)) or self.role not in (None, *get_args(Role)):
+            raise ValueError(f"Unknown kind or role in {self}")
+        if self.categories is not None and self.kind != "category":
+            raise ValueError(f"Only a category has categories, unlike {self}")
+
+    @property
+    def nominal(self) -> bool:
+        return self.kind == "category"
+
+
+_UNDECLARED = Declared()
+
+
+@dataclass
+class Heading:
+    names: list[str] | None = None
+    declared: dict[int, Declared] = field(default_factory=dict)
+    """By the column's place."""
+    all_features: bool = False
+    """Whether the format declares every column but the label to be a numeric feature."""
+    numbered: bool = False
+    """Whether the reader made `names` up, as "feature 1" and so on."""
+    recorded: dict[str, Any] = field(default_factory=dict)
+    """Fields of the data's `Layout`, which the reader of its test set finds in `Request.like`."""
+    notes: list[str] = field(default_factory=list)
+
+    def of(self, column: int) -> Declared:
+        return self.declared.get(column, _UNDECLARED)
+
+    @property
+    def label(self) -> int | None:
+        return next((at for at, column in self.declared.items() if column.role == "label"), None)
+
+    @property
+    def named(self) -> bool:
+        return self.names is not None and not self.numbered

@@ -1,0 +1,1 @@
+"""From a file to a `Table`: its cells, and what it declares of its columns."""

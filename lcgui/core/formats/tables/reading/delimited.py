@@ -1,0 +1,209 @@
+"""Delimited text: CSV and its kin, with or without a header."""
+
+import io
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+
+import numpy as np
+
+from lcgui.core import limits, threads
+from lcgui.core.dataset import Layout
+from lcgui.core.errors import LcguiError
+from lcgui.core.formats.declaration import Format, Request
+from lcgui.core.formats.source import Source
+from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.heading import Heading
+from lcgui.core.formats.tables.parsed import Part, Table, in_parallel
+from lcgui.core.formats.tables.reading.dialect import (
+    Dialect,
+    find_separator,
+    first_rows,
+    line_count,
+    split,
+)
+from lcgui.core.formats.tables.reading.footer import drop_footer
+from lcgui.core.formats.tables.reading.header import SAMPLE_ROWS, edges, find_top
+from lcgui.core.formats.tables.reading.lines import Lines, lines_of
+from lcgui.core.tasks import SLICE_SECONDS, Task
+from lcgui.core.words import counted
+
+_SAMPLE_BYTES = 200_000
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_MARKUP = re.compile(rb'\s*(\[?\s*\{\s*"|\[\s*\[|<\?xml|<!doctype|<html)', re.IGNORECASE)
+_REMARK = ("#", "```")
+_DOUBLE_SPACED = re.compile(rb"(?:[^\n]++\n\n){3,}+(?:[^\n]*+\n)?")
+
+
+@dataclass
+class _EmptyRows:
+    """The lines of the empty rows in a file to predict."""
+
+    double_spaced: bool
+    """Whether a blank line follows every row, as Python's csv module may leave it on Windows."""
+    lines: list[int] = field(default_factory=list)
+
+    def add(self, chunk: bytes, first: int, lines: list[int]) -> None:
+        if self.double_spaced:
+            texts = chunk.split(b"\n")
+            lines = [line for line in lines if texts[line - first]]
+        self.lines += lines
+
+
+def _check_text(source: str, start: bytes) -> None:
+    """Refuse a file that is empty, binary or markup."""
+    if not start.strip():
+        raise LcguiError(f"{source} is empty.")
+    if _MARKUP.match(start):
+        raise LcguiError(f"{source} is JSON, XML or a web page. Save its table as CSV.")
+    found = list(_CONTROL.finditer(start[:4096]))
+    if len(found) * 25 > len(start[:4096]):
+        line = start.count(b"\n", 0, found[0].start()) + 1
+        raise LcguiError(
+            f"{source}, line {line}: this is a binary file, and not in a format that lcgui reads."
+        )
+
+
+def read(source: Source, request: Request) -> Task[Table]:
+    with (yield from lines_of(source)) as text:
+        return (yield from _table(text, request.like, request.labelled))
+
+
+def _table(text: Lines, like: Layout | None, labelled: bool) -> Task[Table]:
+    chunks = iter(text)
+    start = next(chunks, b"")
+    _check_text(text.source, start)
+    while start.count(b"\n", 0, limits.LINE_BYTES) < 5 and (more := next(chunks, b"")):
+        start += more
+    heading, dialect, skipped = _lay_out(text.source, start, like)
+    rest = start.split(b"\n", skipped)[skipped]
+    yield text.progress()
+    empty = None if labelled else _EmptyRows(_DOUBLE_SPACED.fullmatch(start) is not None)
+    parts = yield from _read_rows(text, chain([rest], chunks), dialect, skipped + 1, heading, empty)
+    table = Table(text.source, heading, parts)
+    drop_footer(table)
+    if empty is not None:
+        table.restore_empty_rows(np.array(empty.lines))
+    return table
+
+
+def _lay_out(source: str, start: bytes, like: Layout | None) -> tuple[Heading, Dialect, int]:
+    """The heading, the dialect, and the number of lines above the data."""
+    lines, size = [], 0
+    for line in io.BytesIO(start):
+        lines.append(line[:-1].decode())
+        size += len(line) if line.strip() else 0
+        if len(lines) >= 5 and size > _SAMPLE_BYTES // (1 if len(lines) < SAMPLE_ROWS else 20):
+            break
+    longest = max(lines, key=len)
+    if len(longest) > limits.FEATURES:
+        spaced = len(longest.split(None, limits.FEATURES + 2))
+        limits.check_size(source, features=max(spaced, *map(longest.count, ",;\t")) - 1)
+    separator = find_separator(lines)
+    sample = first_rows(lines, separator) or list(split(source, lines, separator))
+    if not sample:
+        raise LcguiError(f"{source} has no rows of data.")
+    top = find_top([row for _, row in sample], like)
+    limits.check_size(source, features=top.width - 1)
+    body = [row for _, row in sample[top.start :] if len(row) == top.width]
+    seen = [cell for row in body for cell in edges(row)]
+    decimal = cells.decimal_mark(seen, separator, like is not None and like.decimal_commas)
+    top.heading.recorded["decimal_commas"] = decimal == ","
+    text = {at for row in body[:1] + body[-1:] for at in _text_columns(row)}
+    dialect = Dialect(separator, decimal, top.width, tuple(sorted(text)))
+    spans = [(line, line + "".join(row).count("\n")) for line, row in sample[: top.start + 1]]
+    return top.heading, dialect, top.first_line(spans) - 1
+
+
+def _text_columns(row: list[str]) -> Iterator[int]:
+    for at, cell in enumerate(row):
+        try:
+            float(cell.replace(",", "."))
+        except ValueError:
+            if cell.strip() not in cells.MISSING:
+                yield at
+
+
+def _read_rows(
+    text: Lines,
+    chunks: Iterator[bytes],
+    dialect: Dialect,
+    line: int,
+    heading: Heading,
+    empty: _EmptyRows | None,
+) -> Task[list[Part]]:
+    """Parse what is left of the text's chunks on all cores. `line` is the number of the first."""
+    source = text.source
+    parts: list[Part] = []
+    remarks: list[int] = []
+    rows, each = 0, 1
+    while batch := list(islice(chunks, each * threads.CORES)):
+        began = time.perf_counter()
+        parsed = parse_all(batch, dialect) if text.large else [None] * len(batch)
+        each = min(max(int(each * SLICE_SECONDS / (time.perf_counter() - began + 1e-6)), 1), 8)
+        for chunk, part in zip(batch, parsed, strict=True):
+            count = line_count(chunk)
+            unfilled: list[int] = []
+            if part is None:
+                part = _read_slowly(source, chunk, dialect, line, remarks, unfilled)
+                yield text.progress()
+            else:
+                part.lines += line
+                if empty is not None and len(part.lines) < count:
+                    unfilled = np.setdiff1d(np.arange(line, line + count), part.lines).tolist()
+            if empty is not None:
+                empty.add(chunk, line, unfilled)
+                limits.check_size(source, rows + len(empty.lines))
+            line += count
+            if part is not None:
+                parts.append(part)
+                rows += len(part.lines)
+        limits.check_size(source, rows, dialect.width - 1)
+        yield text.progress()
+    if remarks:
+        comments = counted(len(remarks), "comment line")
+        heading.notes.append(f"Passed over {comments}, the first at line {remarks[0]}.")
+    return parts
+
+
+def parse_all(batch: list[bytes], dialect: Dialect) -> list[Part | None]:
+    from lcgui.core.formats.tables.reading.chunks import parse
+
+    return in_parallel(lambda chunk: parse(chunk, dialect), batch)
+
+
+def _read_slowly(
+    source: str, chunk: bytes, dialect: Dialect, line: int, remarks: list[int], empty: list[int]
+) -> Part | None:
+    """Row by row: passes over blank rows and comments, and names the line of a ragged one."""
+    rows, lines = [], []
+    width = dialect.width
+    for number, row in split(
+        source, chunk.decode().split("\n")[:-1], dialect.separator, line, empty
+    ):
+        if len(row) != width:
+            if row[0].lstrip().startswith(_REMARK):
+                remarks.append(number)
+                continue
+            row = _mended(row, dialect)
+            if len(row) != width:
+                raise LcguiError(
+                    f"{source}, line {number}: this row has {counted(len(row), 'value')}, "
+                    f"but the others have {width:,}."
+                )
+        rows.append(row)
+        lines.append(number)
+    return Part.of(rows, lines, dialect.decimal) if rows else None
+
+
+def _mended(row: list[str], dialect: Dialect) -> list[str]:
+    """A long row without separators at its end, or without the doubled tabs that line it up."""
+    if len(row) > dialect.width and not any(map(str.strip, row[dialect.width :])):
+        return row[: dialect.width]
+    filled = list(filter(str.strip, row))
+    return filled if dialect.separator == "\t" and len(filled) == dialect.width else row
+
+
+FORMAT = Format("delimited text", lambda source: source.is_file, read)

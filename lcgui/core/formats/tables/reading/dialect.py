@@ -1,0 +1,110 @@
+"""How delimited text is split into cells, worked out from its first lines."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from lcgui.core.errors import LcguiError
+from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.cells import Decimal
+from lcgui.core.formats.tables.reading.header import edges, usual_width
+
+SPACES = " "
+"""As a separator, any run of spaces and tabs."""
+_SEPARATORS = ("\t", ";", "|", ",", SPACES)
+_LEFT_OVER = re.compile(r"[\t;|,]")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    decimal: Decimal
+    width: int
+    text_columns: tuple[int, ...]
+    """Those that hold words in the first rows."""
+
+
+def line_count(chunk: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+
+
+def split(
+    source: str,
+    lines: Sequence[str],
+    separator: str,
+    first: int = 1,
+    empty: list[int] | None = None,
+) -> Iterator[tuple[int, list[str]]]:
+    """Each filled row, with the number of its line. Those of the others are added to `empty`.
+
+    Lines come without their ends.
+    """
+    if not any('"' in line for line in lines):
+        for number, line in enumerate(lines, first):
+            if line.strip(separator + " \t\x1a"):
+                yield number, line.split(None if separator == SPACES else separator) or [line]
+            elif empty is not None:
+                empty.append(number)
+        return
+    if separator == SPACES:
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    lines = [line + "\n" for line in lines]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    done = 0
+    try:
+        for row in reader:
+            if reader.line_num > done + 1 or (row and row[-1].endswith("\n")):
+                # A stray quote would swallow the rows after it without a word.
+                record = lines[done : reader.line_num]
+                next(csv.reader(record, delimiter=separator, skipinitialspace=True, strict=True))
+            if any(map(str.strip, row)):
+                yield first + done, row
+            elif empty is not None:
+                empty.append(first + done)
+            done = reader.line_num
+    except csv.Error as error:
+        raise LcguiError(
+            f"{source}, line {first + done}: a quotation mark opens a cell and is not closed."
+        ) from error
+
+
+def first_rows(lines: Sequence[str], separator: str) -> list[tuple[int, list[str]]]:
+    """The rows of a sample of lines, which may end inside a quoted cell."""
+    rows: list[tuple[int, list[str]]] = []
+    with suppress(LcguiError):
+        rows.extend(split("", lines, separator))
+    return rows
+
+
+def find_separator(lines: Sequence[str]) -> str:
+    """The separator that gives rows of one length, and numbers where the others give scraps."""
+    lines = [line for line in lines[:60] if not line.startswith("#")] or lines[:60]
+    if len(lines[-1]) > 10_000:
+        lines = lines[:8]
+    scores = {
+        separator: _score(lines, separator)
+        for separator in _SEPARATORS
+        if any(separator in line or (separator == SPACES and "\t" in line) for line in lines)
+    }
+    return max(scores, key=scores.__getitem__, default=",")
+
+
+def _score(lines: Sequence[str], separator: str) -> float:
+    rows = [row for _, row in first_rows(lines, separator)]
+    if not rows or (width := usual_width(rows)) < 2:
+        return -2.0
+    even = [row for row in rows if len(row) == width]
+    sample = [cell for row in even[-8:] for cell in edges(row)]
+    words = [cell for cell in sample if cells.is_word(cell)]
+    scraps = sum(bool(_LEFT_OVER.search(word)) for word in words)
+    # Spaces fall inside cells more often than any other separator does.
+    doubt = 0.5 if separator == SPACES and scraps else 0.0
+    wordy = (len(words) + scraps) / len(sample)
+    if separator == SPACES and (tabs := lines[-1].strip().count("\t")):
+        # Cutting "Type 2" or "40 920" in two makes more cells, but no fewer words.
+        wordy = (len(words) + scraps) / (len(sample) * min(tabs + 1, width) // width or 1)
+    return 2 * len(even) / len(rows) - wordy - doubt

@@ -1,0 +1,101 @@
+"""LIBSVM's sparse text: a label, then index:value pairs."""
+
+import io
+import re
+from typing import Any
+
+import numpy as np
+
+from lcgui.core import limits
+from lcgui.core.dataset import Layout
+from lcgui.core.errors import LcguiError
+from lcgui.core.formats.declaration import Format, Request
+from lcgui.core.formats.source import Source
+from lcgui.core.formats.tables.heading import Declared, Heading
+from lcgui.core.formats.tables.parsed import Part, Table
+from lcgui.core.formats.tables.reading.dialect import line_count
+from lcgui.core.formats.tables.reading.lines import Lines, lines_of
+from lcgui.core.tasks import Progress, Task
+from lcgui.core.words import counted
+
+_ROW = re.compile(rb"\s*[-+.,\deE]+\s+(qid:\d+\s+)?\d+:[-+.\deE]+(\s+\d+:|\s*$|\s*#)")
+_INDEX = re.compile(rb"(\d+):")
+
+
+def recognises(source: Source) -> bool:
+    lines = [
+        line for line in source.first_text[:65536].splitlines()[:50] if not line.startswith(b"#")
+    ]
+    rows = [line for line in lines if len(line.split(None, 1)) > 1]
+    return bool(rows) and _ROW.match(rows[0]) is not None
+
+
+def read(source: Source, request: Request) -> Task[Table]:
+    with (yield from lines_of(source)) as text:
+        return (yield from _table(text, request.like))
+
+
+def _table(text: Lines, like: Layout | None) -> Task[Table]:
+    source = text.source
+    blocks = []
+    line, rows, width, from_zero = 1, 0, 1, False
+    for chunk in text:
+        matrix, labels = _parse(source, chunk, line)
+        count = line_count(chunk)
+        lines = np.arange(line, line + count)
+        if len(labels) < count:
+            lines = lines[[bool(row.partition(b"#")[0].strip()) for row in chunk.split(b"\n")[:-1]]]
+        if len(labels):
+            blocks.append((matrix, labels, lines))
+            rows, width = rows + len(lines), max(width, matrix.shape[1])
+            from_zero |= bool((matrix.indices == 0).any())
+            limits.check_size(source, rows, width - 1)
+        line += count
+        yield text.progress()
+    if like is not None:
+        # The last features may happen to be zero in every row, and then no row mentions them.
+        from_zero |= "feature 0" in like.header[:2]
+        width = max(width, len(like.header) - from_zero)
+    first = 0 if from_zero else 1
+    names = ["label", *(f"feature {index}" for index in range(first, width))]
+    if like is not None and len(names) > len(like.header) > 0:
+        raise LcguiError(
+            f"{source} has {counted(len(names) - 1, 'feature')}, "
+            f"but the training data has {len(like.header) - 1:,}."
+        )
+    limits.check_size(source, rows, len(names) - 1)
+    parts = []
+    step = max(1_000_000 // len(names), 1)
+    for matrix, labels, numbers in blocks:
+        for start in range(0, len(labels), step):
+            some = slice(start, start + step)
+            entries = matrix[some].tocoo()
+            dense = np.zeros((entries.shape[0], len(names)))
+            dense[entries.row, entries.col + 1 - first] = entries.data
+            dense[:, 0] = labels[some]
+            parts.append(Part(dense, numbers[some]))
+            yield Progress(0, 0, f"Reading {source}")
+    heading = Heading(names, {0: Declared(role="label")}, all_features=True, numbered=True)
+    return Table(source, heading, parts)
+
+
+def _parse(source: str, chunk: bytes, line: int) -> Any:
+    from sklearn.datasets import load_svmlight_file
+
+    try:
+        return load_svmlight_file(io.BytesIO(chunk), zero_based=True)
+    except (ValueError, OverflowError) as error:
+        lines = chunk.splitlines(keepends=True)
+        if len(lines) > 1:  # halve the chunk until the line at fault is left
+            half = len(lines) // 2
+            _parse(source, b"".join(lines[:half]), line)
+            _parse(source, b"".join(lines[half:]), line + half)
+        largest = max((int(index[:30]) for index in _INDEX.findall(chunk)), default=0)
+        limits.check_size(source, features=largest)
+        raise LcguiError(
+            f"{source}, line {line}: expected a number for the label, then index:value pairs "
+            f"with rising indices ({str(error)[:100].rstrip('.')})."
+        ) from error
+
+
+FORMAT = Format("LIBSVM", recognises, read)

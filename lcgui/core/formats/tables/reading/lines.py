@@ -1,0 +1,61 @@
+"""A text file of any encoding and line ends, as chunks of UTF-8 that the parsers can take."""
+
+import io
+from collections.abc import Iterator
+from itertools import islice
+from typing import BinaryIO, Self
+
+from lcgui.core import limits
+from lcgui.core.errors import LcguiError
+from lcgui.core.formats.source import Source, unreadable
+from lcgui.core.tasks import Progress, Task
+
+CHUNK_BYTES = 1 << 20
+"""Small enough to stay in the cache. A file of one chunk is read without importing pandas."""
+
+
+class Lines:
+    """Gives its chunks once: whole lines that end in a line feed, never cut in a quoted cell."""
+
+    def __init__(self, name: str, file: BinaryIO, encoding: str) -> None:
+        self.source = name
+        self._file = file
+        self._lines = io.TextIOWrapper(file, encoding)
+        self._size = file.seek(0, io.SEEK_END)
+        file.seek(0)
+        self.large = self._size > CHUNK_BYTES
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self._next_chunk, b"")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._lines.close()
+
+    def progress(self) -> Progress:
+        return Progress(self._file.tell(), self._size, f"Reading {self.source}")
+
+    def _next_chunk(self) -> bytes:
+        try:
+            chunk = self._lines.read(CHUNK_BYTES) + self._lines.readline(limits.LINE_BYTES)
+            if '"' in chunk and chunk.count('"') % 2:
+                chunk += "".join(self._to_closing_quote())
+        except UnicodeError as error:
+            raise unreadable(self.source) from error
+        if len(chunk) > limits.LINE_BYTES:
+            raise LcguiError(f"{self.source} has a line of more than {limits.LINE_BYTES:,} bytes.")
+        return (chunk if chunk[-1:] in "\n" else chunk + "\n").encode()
+
+    def _to_closing_quote(self) -> Iterator[str]:
+        for line in islice(self._lines, 1000):
+            yield line
+            if line.count('"') % 2:
+                return
+
+
+def lines_of(source: Source) -> Task[Lines]:
+    if source.encoding is None:
+        raise unreadable(source.name)
+    return Lines(source.name, (yield from source.seekable()), source.encoding)

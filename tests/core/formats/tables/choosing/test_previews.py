@@ -1,0 +1,29 @@
+"""What the column dialog lists, and the options that its ticks stand for."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lcgui.core.dataset import ReadOptions
+from lcgui.core.formats import preview, read_text
+from lcgui.core.tasks import finish
+
+TEXT = "id,a,b,c,d\n" + "".join(f"{at},{at % 2},{at % 3},{at % 4},{at % 5}\n" for at in range(30))
+NAMES = st.sampled_from("abcd")
+
+
+@given(st.sets(NAMES, max_size=2), NAMES, st.sets(NAMES | st.just("id"), min_size=2))
+def test_the_ticked_columns_are_the_features(dropped, label, ticked):
+    before = ReadOptions(drop=tuple(dropped))
+    options = finish(preview(TEXT, before)).chosen(before, label, ticked)
+    data = finish(read_text(TEXT, options))
+    assert (data.layout.label, set(data.feature_names)) == (label, ticked - {label})
+
+
+def test_a_wide_table_lists_its_ends_and_the_likely_labels_first():
+    shown = finish(preview("".join(f"{at % 2},{'0.5,' * 700}{at % 3}\n" for at in range(12))))
+    assert list(shown.listed) == [*range(300), *range(402, 702)]
+    assert shown.summary("Choose.").endswith(
+        "702 columns. Choose. The first and last 300 are listed."
+    )
+    assert list(shown.label_choices.values())[1:3] == ["column 702 (likely)", "column 2"]
+    assert (shown.label, shown.first_cells(701)) == (None, "0,  1,  2,  0,  1,  2")

@@ -1,0 +1,58 @@
+"""Text comes out as it was written, whatever its encoding."""
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from lcgui.core.errors import LcguiError
+from lcgui.core.formats import load_dataset, read_text
+from lcgui.core.formats.source import encoding_of
+from lcgui.core.tasks import finish
+
+LANGUAGES = {
+    "cp1252": (["Größe", "Länge", "Klasse"], ["groß", "klein", "mäßig"]),
+    "cp1251": (["длина", "ширина", "класс"], ["кошка", "птица", "собака"]),
+    "shift_jis": (["長さ", "幅", "種類"], ["いぬ", "とり", "ねこ"]),
+}
+
+
+@pytest.mark.parametrize("rows", [6, 15_000])
+@pytest.mark.parametrize("encoding", [None, "utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("code_page", LANGUAGES)
+def test_names_and_classes_keep_their_letters(tmp_path, code_page, encoding, rows):
+    header, classes = LANGUAGES[code_page]
+    lines = [
+        ",".join(header),
+        *(f"{at % 97}.5,{at % 89}.25,{classes[at % 3]}" for at in range(rows)),
+    ]
+    (tmp_path / "table").write_bytes("\r\n".join(lines).encode(encoding or code_page))
+    data = load_dataset(tmp_path / "table")
+    assert (data.feature_names, data.classes, data.samples) == (header[:2], classes, rows)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_an_accent_far_down_a_file(tmp_path, monkeypatch, encoding, end):
+    monkeypatch.setattr("lcgui.core.formats.tables.reading.lines.CHUNK_BYTES", 300)
+    mark = "\ufeff" if encoding.endswith("e") else ""
+    text = end.join([f'{mark}"a","class"', *["1.5,tea"] * 200, "2.5,café", ""])
+    (tmp_path / "drinks").write_bytes(text.encode(encoding))
+    data = load_dataset(tmp_path / "drinks")
+    assert (data.feature_names, data.classes, data.samples) == (["a"], ["café", "tea"], 201)
+
+
+def test_an_accent_past_what_is_examined_is_never_garbled(tmp_path):
+    text = "a,class\n" + "1.5,tea\n" * 30_000 + "2.5,café\n"
+    (tmp_path / "drinks").write_bytes(text.encode())
+    with pytest.raises(LcguiError, match="Save it as UTF-8 with a byte-order mark"):
+        load_dataset(tmp_path / "drinks")
+    (tmp_path / "drinks").write_bytes(text.encode("utf-8-sig"))
+    assert load_dataset(tmp_path / "drinks").classes == ["café", "tea"]
+    assert finish(read_text(text)).classes == ["café", "tea"]
+
+
+@given(st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]), min_size=1, max_size=8))
+@example("Δx 👨\u200b")
+def test_utf8_is_not_taken_for_another_encoding(word):
+    text = f"size,kind\n1.5,{word}\n"
+    assert text.encode().decode(encoding_of(text.encode())) == text
