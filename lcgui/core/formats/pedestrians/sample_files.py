@@ -58,7 +58,7 @@ def _values(path: Path) -> list[bytes]:
 
 def _text(path: Path) -> bytes:
     data = finish(unpack.contents(path))
-    if (encoding := encoding_of(data)) is None:
+    if (encoding := encoding_of(data[:64])) is None:  # all of it is numbers, so its start will do
         raise unreadable(str(path))
     return data.decode(encoding, "replace").encode()
 
