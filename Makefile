@@ -3,13 +3,26 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test test-oldest lint bench screenshots system
+.PHONY: run test test-kernels test-generic test-avx2 test-oldest lint bench screenshots system
 
 run: $(VENV)/.run | system
 	$(BIN)/python app.py
 
 test: $(VENV)/.test | system
 	$(BIN)/python -m pytest -n auto --maxprocesses 4
+
+# The kernels as other processors get them. `test` covers this one.
+test-kernels: $(VENV)/.test
+	$(MAKE) -j2 test-generic test-avx2
+
+test-generic: $(VENV)/.test
+	NUMBA_CPU_NAME=generic NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -q tests/core/kernels
+
+test-avx2: $(VENV)/.test
+	if grep -qsw avx2 /proc/cpuinfo; then \
+	    NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=+avx2,+fma \
+	    $(BIN)/python -m pytest -q tests/core/kernels; \
+	else echo "Skipped: this is not Linux on a processor with AVX2."; fi
 
 test-oldest:
 	mkdir -p .venv-oldest

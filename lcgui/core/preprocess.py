@@ -118,7 +118,7 @@ class Preprocessor:
 
     def write(self, X: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
         """Put the terms of some rows in the top left corner of `out`, on this thread."""
-        from lcgui.core.kernels.terms import transform
+        from lcgui.core.kernels.linear.terms import transform
 
         products = _products(self.features, self.degree)
         row = np.empty(self.terms)
@@ -207,7 +207,7 @@ def _moments(
     X: np.ndarray, rows: np.ndarray, weights: np.ndarray, fill: np.ndarray, degree: int
 ) -> Task[tuple[np.ndarray, np.ndarray]]:
     """Each term's mean and deviation. A value that `fill` leaves missing counts as the mean."""
-    from lcgui.core.kernels.terms import moments
+    from lcgui.core.kernels.linear.terms import moments
 
     terms, products = term_count(len(fill), degree), _products(len(fill), degree)
     size = max(BLOCK_VALUES // terms, 64)

@@ -145,7 +145,7 @@ def test_only_editions_long_out_of_use_are_cleared(root, sources):
 def test_another_install_shares_kernels_and_the_users_own_stay_theirs(tmp_path):
     program = """
 import numba, numpy
-from lcgui.core.kernels.heap import settle
+from lcgui.core.kernels.nearest.heap import settle
 settle(numpy.zeros((1, 1)), numpy.zeros((1, 1), int))
 numba.njit(cache=True)(lambda: 1)()
 print(len(settle.stats.cache_hits))

@@ -22,7 +22,7 @@ def shade(
     regions: Regions, other: Regions | None, tints: np.ndarray, ink: int, reach: int
 ) -> tuple[np.ndarray, float]:
     """(height, width) pixels with the boundaries drawn, and the share on which `other` differs."""
-    from lcgui.core.kernels import shading
+    from lcgui.core.kernels.image import shading
 
     codes = regions.codes
     certainty = np.empty((0, 0), np.uint8) if regions.certainty is None else regions.certainty
@@ -41,7 +41,7 @@ def shade(
 
 def stamp(places: np.ndarray, kinds: np.ndarray, sprites: np.ndarray, out: np.ndarray) -> None:
     """Draw `sprites[kinds[i]]` at the pixel `places[i]`."""
-    from lcgui.core.kernels import shading
+    from lcgui.core.kernels.image import shading
 
     edges = (0, len(out) // 2, len(out))
     run_blocks(lambda half: shading.stamp(places, kinds, sprites, *edges[half : half + 2], out), 2)

@@ -98,7 +98,7 @@ class BoostedModel:
         )
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
-        from lcgui.core.kernels.surfaces import voting_rows
+        from lcgui.core.kernels.linear.regions import voting_rows
 
         table, slack = surfaces.polynomials(self._stack, grid)
         lengths = [len(votes) for votes in self.votes]

@@ -10,7 +10,7 @@ from lcgui.core.linear.prepared import aligned
 from lcgui.core.params import Settings
 
 if TYPE_CHECKING:
-    from lcgui.core.kernels.objective import Job
+    from lcgui.core.kernels.linear.objective import Job
 
 _SHRINKING_ITERATIONS = 200
 
@@ -75,7 +75,7 @@ class BatchDescent:
         self._job = objective.job(self._state[:1], counting, gradient=True)
 
     def advance(self, count: int) -> Stretch:
-        from lcgui.core.kernels.descent import batch_descent
+        from lcgui.core.kernels.linear.gradient_descent import batch_descent
 
         stretch = Stretch.empty(self._objective, count, self._counting)
         steps = self._schedule.steps(self._iteration, count)
@@ -102,7 +102,7 @@ class StochasticDescent:
         counting: bool,
         settings: Settings,
     ) -> None:
-        from lcgui.core.kernels.descent import Shuffled
+        from lcgui.core.kernels.linear.gradient_descent import Shuffled
 
         self._objective, self._schedule, self._point = objective, schedule, point.copy()
         self._iteration, self._counting, self._fresh = iteration, counting, True
@@ -132,7 +132,7 @@ class StochasticDescent:
 
     def move(self, points: np.ndarray, samples: int) -> None:
         """Fill `points` with the ends of the next passes, each cut short after `samples`."""
-        from lcgui.core.kernels.descent import stochastic_descent
+        from lcgui.core.kernels.linear.gradient_descent import stochastic_descent
 
         steps = self._schedule.steps(self._iteration, len(points))
         stochastic_descent(self._job, self._point, self._iteration, samples, steps, points)
@@ -143,7 +143,7 @@ class Lbfgs:
     """For standardised terms, where only the penalty makes one direction steeper than another."""
 
     def __init__(self, objective: Objective, point: np.ndarray, counting: bool) -> None:
-        from lcgui.core.kernels.lbfgs import STATE, Search
+        from lcgui.core.kernels.linear.lbfgs import STATE, Search
 
         self._objective, self._counting = objective, counting
         size = objective.size
@@ -161,18 +161,18 @@ class Lbfgs:
 
     @property
     def arrived(self) -> bool:
-        from lcgui.core.kernels.lbfgs import CALM_STEPS
+        from lcgui.core.kernels.linear.lbfgs import CALM_STEPS
 
         return bool(self._search.state[0]["calm"] >= CALM_STEPS)
 
     def advance(self, count: int) -> Stretch:
-        from lcgui.core.kernels.lbfgs import descend
+        from lcgui.core.kernels.linear.lbfgs import minimise
 
         stretch = Stretch.empty(self._objective, count, self._counting)
         done = 0
         while done < count and not self.arrived:
             scored = _score_if_large(self._objective, self._job)
-            done += descend(self._job, scored, self._search, *stretch.part(done))
+            done += minimise(self._job, scored, self._search, *stretch.part(done))
         return stretch.part(0, done)
 
 

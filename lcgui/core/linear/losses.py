@@ -1,10 +1,10 @@
-"""The three losses of linear models. Their inner loops are in `kernels/losses.py`."""
+"""The three losses of linear models. Their inner loops are in `kernels/linear/losses.py`."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from lcgui.core.kernels.codes import HINGE_CODE, LOGISTIC_CODE, SOFTMAX_CODE, SQUARES_CODE
+from lcgui.core.kernels.linear.codes import HINGE_CODE, LOGISTIC_CODE, SOFTMAX_CODE, SQUARES_CODE
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Loss:
 
     def of_samples(self, scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """(samples,) losses. `targets` counts classes from 0."""
-        from lcgui.core.kernels.losses import measure
+        from lcgui.core.kernels.linear.losses import measure
 
         tile, spare = np.array(scores.T, np.float64, order="C"), np.empty((3, len(scores)))
         measure(self.code, tile, targets.astype(np.int32), np.ones(len(scores)), spare)

@@ -65,8 +65,8 @@ class LinearModel:
 
     def scores(self, X: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         """(samples, rows of W) Wx + b, for all of X or some of its rows."""
-        from lcgui.core.kernels.objective import score_samples
-        from lcgui.core.kernels.simd import TILE_COLUMNS
+        from lcgui.core.kernels.linear.objective import score_samples
+        from lcgui.core.kernels.vector.products import TILE_COLUMNS
 
         X = self.preprocessor.checked(X)
         chosen = np.arange(len(X)) if rows is None else rows
@@ -121,7 +121,7 @@ class LinearModel:
         return float(mean + lam / 2 * (self.weights**2).sum())
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
-        from lcgui.core.kernels.surfaces import linear_rows
+        from lcgui.core.kernels.linear.regions import linear_rows
 
         table, slack = surfaces.polynomials(self, grid)
         code = self.loss.code

@@ -13,7 +13,7 @@ from lcgui.core.linear.prepared import Tiles, aligned
 from lcgui.core.threads import run_blocks
 
 if TYPE_CHECKING:
-    from lcgui.core.kernels.objective import Job
+    from lcgui.core.kernels.linear.objective import Job
 
 _BLOCK_COST = 1 << 20
 """Less work than this, about a tenth of a millisecond, is not worth handing to another thread."""
@@ -59,7 +59,7 @@ class Objective:
 
     def job(self, points: np.ndarray, counting: bool, gradient: bool) -> "Job":
         """Room for passes over (points, size), which are packed and ready to score."""
-        from lcgui.core.kernels.objective import Job, pack
+        from lcgui.core.kernels.linear.objective import Job, pack
 
         tiles, blocks, rows, count = self.tiles, self.blocks, self.rows, len(points)
         dtype, together = tiles.array.dtype, min(max(_SCORES_TOGETHER // rows, 1), count)
@@ -86,7 +86,7 @@ class Objective:
 
     def score(self, job: "Job") -> None:
         """One pass, shared among the cores."""
-        from lcgui.core.kernels.objective import score_block
+        from lcgui.core.kernels.linear.objective import score_block
 
         run_blocks(partial(score_block, job), self.blocks)
 
@@ -101,7 +101,7 @@ class Objective:
             return job.losses.cumsum(0)[-1] + job.fines, job.counts.sum(0)
 
     def gradient(self, point: np.ndarray) -> np.ndarray:
-        from lcgui.core.kernels.objective import gather
+        from lcgui.core.kernels.linear.objective import gather
 
         job = self.job(point[None], counting=False, gradient=True)
         self.score(job)

@@ -36,7 +36,7 @@ def round_up(count: int, multiple: int) -> int:
 
 def lanes(dtype: np.dtype | type) -> int:
     """The numbers in one of the processor's vectors."""
-    from lcgui.core.kernels.simd import VECTOR_BYTES
+    from lcgui.core.kernels.vector.products import VECTOR_BYTES
 
     return VECTOR_BYTES // np.dtype(dtype).itemsize
 
@@ -80,7 +80,7 @@ class Tiles:
 
 
 def lay_out(X: np.ndarray, rows: np.ndarray, space: Preprocessor, dtype: type) -> Task[Tiles]:
-    from lcgui.core.kernels.simd import TILE_COLUMNS
+    from lcgui.core.kernels.vector.products import TILE_COLUMNS
 
     narrow, stretch = space.terms <= NARROW_TERMS, TILE_COLUMNS * lanes(dtype)
     width = round_up(space.terms, TILE_COLUMNS if narrow else stretch)

@@ -40,7 +40,7 @@ def paint(
 
     `scene` is the kernel's leading arguments, and `cost` about its operations for one pixel.
     """
-    from lcgui.core.kernels.surfaces import UNSURE
+    from lcgui.core.kernels.linear.regions import UNSURE
 
     xs, ys = grid.xs, grid.ys
     codes, shades = np.empty(grid.shape, np.uint16), np.empty(grid.shape, np.uint8)

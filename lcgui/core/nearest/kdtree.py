@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcgui.core.kernels.descend import descend
-from lcgui.core.kernels.heap import settle
-from lcgui.core.kernels.lanes import LANES
+from lcgui.core.kernels.nearest.heap import settle
+from lcgui.core.kernels.nearest.kdtree import search
+from lcgui.core.kernels.vector.lanes import LANES
 from lcgui.core.pacing import paced, slices
 from lcgui.core.tasks import Progress, Task
 
@@ -42,7 +42,7 @@ class Tree:
                 rest = part
                 while rest.start < rest.stop:
                     heaps = sums[rest], rows[rest]
-                    done = descend(*arrays, queries[rest], l1, *heaps, *stack, _BUDGET)
+                    done = search(*arrays, queries[rest], l1, *heaps, *stack, _BUDGET)
                     settle(heaps[0][:done], heaps[1][:done])
                     rest = slice(rest.start + done, rest.stop)
                     yield done / (part.stop - part.start)

@@ -6,8 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from lcgui.core.kernels.lanes import LANES
-from lcgui.core.kernels.tiles import LEAF, Desk, Scene, paint
+from lcgui.core.kernels.nearest.regions import LEAF, Desk, Scene, paint
+from lcgui.core.kernels.vector.lanes import LANES
 from lcgui.core.pacing import paced
 from lcgui.core.tasks import Task
 from lcgui.core.threads import CORES

@@ -8,9 +8,10 @@ from itertools import combinations, product
 import numpy as np
 
 from lcgui.core import threads
-from lcgui.core.kernels import distances, pixels
-from lcgui.core.kernels.heap import offer_all, settle
-from lcgui.core.kernels.lanes import LANES
+from lcgui.core.kernels.nearest import byte_distances, distances
+from lcgui.core.kernels.nearest.heap import offer_all, settle
+from lcgui.core.kernels.vector.byte_sums import LEAST_FEATURES
+from lcgui.core.kernels.vector.lanes import LANES
 from lcgui.core.pacing import paced, slices, unmeasured
 from lcgui.core.tasks import Task
 
@@ -23,7 +24,7 @@ _LARGEST_SQUARE = 1e36
 
 def as_bytes(X: np.ndarray) -> np.ndarray | None:
     """X as uint8, if that loses nothing and the rows are long enough to gain by it."""
-    if X.shape[1] < pixels.LEAST_FEATURES:
+    if X.shape[1] < LEAST_FEATURES:
         return None
     if X.dtype == np.uint8:
         return X
@@ -40,7 +41,7 @@ def measure(queries: np.ndarray, points: np.ndarray, l1: bool) -> np.ndarray:
     """(queries, points) exact sums."""
     out = np.zeros((len(queries), len(points)))
     in_bytes = queries.dtype == points.dtype == np.uint8
-    kernels = pixels if in_bytes and points.shape[1] >= pixels.LEAST_FEATURES else distances
+    kernels = byte_distances if in_bytes and points.shape[1] >= LEAST_FEATURES else distances
     kernels.measure(_frozen(queries), _frozen(points), l1, out)
     return out
 
@@ -169,7 +170,7 @@ def screen(
                     else:
                         np.matmul(a, b, out=products)
                 if stretch is stretches[-1]:
-                    bounds = products, asked.squares[part], rough.squares, error
+                    bounds = room, b.shape[1], asked.squares[part], rough.squares, error
                     exact = _frozen(queries[part]), _frozen(points), chunk.start
                     distances.screen(*bounds, *exact, *heaps, shortlist)
                 yield 1 / (len(chunks) * len(stretches))

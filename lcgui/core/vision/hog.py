@@ -38,7 +38,7 @@ def _bins() -> np.ndarray:
 
 def describe(images: np.ndarray) -> Task[np.ndarray]:
     """(samples, features) float32, for (samples, height, width, 1 or 3) uint8 pictures."""
-    from lcgui.core.kernels import hog
+    from lcgui.core.kernels.image import hog
 
     samples, height, width, _ = images.shape
     rows, columns, *_ = feature_shape(height, width)

@@ -58,7 +58,7 @@ def slopes(kind, scores, own):
 @pytest.mark.parametrize(("features", "classes"), [(3, 2), (150, 7)])
 @pytest.mark.parametrize(("solver", "batch"), [("bgd", 50), ("sgd", 1), ("sgd", 8), ("sgd", 99)])
 def test_descent_equals_plain_numpy(kind, features, classes, solver, batch):
-    from lcgui.core.kernels.descent import shuffle
+    from lcgui.core.kernels.linear.gradient_descent import shuffle
 
     weights = np.random.default_rng(1).random(50)
     problem = replace(clouds(50, features, classes), weights=weights)

@@ -12,6 +12,11 @@ from numba.core import caching, compiler, serialize
 
 from lcgui.core.kernels.cache import Cache
 
+FUSED = {"contract"}
+"""As `fastmath`: a product and a sum may be rounded once. By default, each rounds as in NumPy."""
+ANY_ORDER = {"contract", "reassoc"}
+"""As `fastmath`: sums may also be reordered, so that they can be vectorised."""
+_Decorator = Callable[[Callable[..., Any]], Any]
 _CONFIG: Any = numba.config
 _CACHE = Cache()
 _TOOLS = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
@@ -44,9 +49,24 @@ class _Overloads(caching.NullCache):
             _CACHE.write(name, serialize.dumps(result._reduce()))
 
 
-def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+def kernel(*, allocates: bool = False, fastmath: bool | set[str] = False) -> _Decorator:
+    """For a function that Python calls.
+
+    Unless it `allocates` arrays it counts no references, which would cost more than short loops.
+    """
+    return _compiler(_nrt=allocates, fastmath=fastmath)
+
+
+def inner(*, inline: bool = False, fastmath: bool | set[str] = False) -> _Decorator:
+    """For a function that only kernels call, and that allocates nothing. It compiles faster."""
+    return _compiler(_nrt=False, fastmath=fastmath, forceinline=inline, no_cpython_wrapper=True)
+
+
+def _compiler(**options: Any) -> _Decorator:
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
     def wrap(function: Callable[..., Any]) -> Any:
-        compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        compiled: Any = numba.njit(**options)(function)
         compiled._cache = _Overloads(function)
         return compiled
 

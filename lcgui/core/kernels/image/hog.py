@@ -8,7 +8,7 @@ _EPSILON_SQUARED = 1e-10
 _CLIP = 0.2
 
 
-@kernel(fastmath=True)
+@kernel(allocates=True, fastmath=True)
 def describe(images: np.ndarray, cell: int, bins: np.ndarray, out: np.ndarray) -> None:
     """Fill `out` (samples, block rows, block columns, 2 * 2 * orientations).
 

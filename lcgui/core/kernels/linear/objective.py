@@ -7,9 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcgui.core.kernels.arithmetic import add_scaled, add_up, copy, dot, entry, fill, inner
-from lcgui.core.kernels.losses import measure, tally
-from lcgui.core.kernels.simd import TILE_COLUMNS, TILE_ROWS, VECTOR_BYTES, blend, dots, row_blend
+from lcgui.core.kernels.linear.arithmetic import add_scaled, add_up, copy, dot, fill
+from lcgui.core.kernels.linear.losses import measure, tally
+from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inner, kernel
+from lcgui.core.kernels.vector.products import (
+    TILE_COLUMNS,
+    TILE_ROWS,
+    VECTOR_BYTES,
+    blend,
+    dots,
+    row_blend,
+)
 
 
 class Job(NamedTuple):
@@ -46,7 +54,7 @@ class Job(NamedTuple):
     """(blocks, rows)"""
 
 
-@entry()
+@kernel(fastmath=FUSED)
 def pack(job: Job, points: np.ndarray) -> None:
     """Make (points, size) the ones that the next pass scores."""
     length = points.shape[1] // job.rows
@@ -59,7 +67,7 @@ def pack(job: Job, points: np.ndarray) -> None:
             job.bias[index * job.rows + row] = point[end]
 
 
-@inner(fastmath={"contract", "reassoc"})
+@inner(fastmath=ANY_ORDER)
 def _fine(point: np.ndarray, penalty: np.ndarray) -> float:
     fine = size = 0.0
     for j in range(len(point)):
@@ -68,7 +76,7 @@ def _fine(point: np.ndarray, penalty: np.ndarray) -> float:
     return fine / 2 if size < 1e200 else np.inf  # beyond that, predictions could overflow
 
 
-@entry()
+@kernel(fastmath=FUSED)
 def score_block(job: Job, block: int) -> None:
     """Score the packed points on one block of tiles."""
     rows, slopes, spare = job.rows, job.slopes[block], job.spare[block]
@@ -108,14 +116,14 @@ def score_block(job: Job, block: int) -> None:
                     bias_slopes[row] += add_up(scores[row])
 
 
-@inner()
+@inner(fastmath=FUSED)
 def _multiply(
     plain: bool, A: np.ndarray, B: np.ndarray, out: np.ndarray, ahead: int, pace: int
 ) -> int:
     return blend(A, B, out, ahead, pace) if plain else dots(A, B, out, ahead, pace)
 
 
-@entry()
+@kernel(fastmath=FUSED)
 def gather(job: Job, point: np.ndarray, gradient: np.ndarray, counts: np.ndarray) -> float:
     """Add up the blocks' results for a single point, and return its objective."""
     for j in range(len(point)):
@@ -135,7 +143,7 @@ def gather(job: Job, point: np.ndarray, gradient: np.ndarray, counts: np.ndarray
     return loss + job.fines[0]
 
 
-@entry()
+@kernel(fastmath=FUSED)
 def score_samples(
     across: bool,
     weights: np.ndarray,

@@ -6,14 +6,14 @@ pixel that is closer to a tie than the rounding error, `slack`, is marked for `p
 
 import numpy as np
 
-from lcgui.core.kernels.arithmetic import add_up, copy, dot, fill, inner
-from lcgui.core.kernels.codes import HINGE_CODE, LOGISTIC_CODE
-from lcgui.core.kernels.vector.compiling import kernel
+from lcgui.core.kernels.linear.arithmetic import add_up, copy, dot, fill
+from lcgui.core.kernels.linear.codes import HINGE_CODE, LOGISTIC_CODE
+from lcgui.core.kernels.vector.compiling import FUSED, inner, kernel
 
 UNSURE = 0xFFFF
 
 
-@inner()
+@inner(fastmath=FUSED)
 def _score_row(table: np.ndarray, xs: np.ndarray, y: float, out: np.ndarray) -> None:
     degree = len(table) - 1
     for i in range(degree, -1, -1):
@@ -27,7 +27,7 @@ def _score_row(table: np.ndarray, xs: np.ndarray, y: float, out: np.ndarray) -> 
                 out[x] = out[x] * xs[x] + factor
 
 
-@inner(forceinline=True)
+@inner(inline=True, fastmath=FUSED)
 def _rough_decay(x: float) -> np.float32:
     """exp(-x) for x >= 0, to a part in a thousand: enough for shading."""
     power = np.float32(-1.442695) * np.float32(min(x, 40.0))
@@ -39,7 +39,7 @@ def _rough_decay(x: float) -> np.float32:
     return curve * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
 
 
-@inner()
+@inner(fastmath=FUSED)
 def _decide(
     keys: np.ndarray, slack: float, classes: np.ndarray, spare: np.ndarray, codes: np.ndarray
 ) -> int:
@@ -63,14 +63,14 @@ def _decide(
     return unsure
 
 
-@inner()
+@inner(fastmath=FUSED)
 def _shade_by_margin(spare: np.ndarray, shades: np.ndarray) -> None:
     for x in range(len(shades)):
         margin = spare[0, x] - spare[1, x]
         shades[x] = np.int32(255 * (margin if margin < 1 else 1.0) + 0.5)
 
 
-@inner()
+@inner(fastmath=FUSED)
 def _shade_by_probability(
     sigmoids: bool, scores: np.ndarray, best: np.ndarray, total: np.ndarray, shades: np.ndarray
 ) -> None:
@@ -94,7 +94,7 @@ def _shade_by_probability(
         shades[x] = np.int32(np.float32(255) * min(certainty, one) + np.float32(0.5))
 
 
-@kernel(fastmath={"contract"})
+@kernel(allocates=True, fastmath=FUSED)
 def linear_rows(
     code: int,
     table: np.ndarray,
@@ -120,7 +120,7 @@ def linear_rows(
     return unsure
 
 
-@kernel(fastmath={"contract"})
+@kernel(allocates=True, fastmath=FUSED)
 def voting_rows(
     table: np.ndarray,
     slack: np.ndarray,

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from lcgui.core.kernels.vector.compiling import kernel
+from lcgui.core.kernels.vector.compiling import inner, kernel
 
 
-@kernel(inline="always")
+@inner(inline=True)
 def _expand(
     X: np.ndarray, row: int, fill: np.ndarray, products: np.ndarray, terms: np.ndarray
 ) -> None:
@@ -17,7 +17,7 @@ def _expand(
         terms[features + j] = terms[products[j, 0]] * terms[products[j, 1]]
 
 
-@kernel(_nrt=False)
+@kernel()
 def moments(
     X: np.ndarray,
     rows: np.ndarray,
@@ -46,7 +46,7 @@ def moments(
             squares[j] += weight * gap * gap
 
 
-@kernel(_nrt=False)
+@kernel()
 def transform(
     X: np.ndarray,
     rows: np.ndarray,

@@ -16,43 +16,45 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic
+
+from lcgui.core.kernels.vector.instructions import (
+    INT32,
+    array_argument,
+    call,
+    intrinsic,
+    repeated,
+    require_order,
+    sum_by_halves,
+    vector_at,
+)
 
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2]
 VECTOR_BYTES = 64 if "+avx512f" in _FEATURES else 32 if "+avx" in _FEATURES else 16
 TILE_ROWS = 3 if VECTOR_BYTES == 32 else 5
 TILE_COLUMNS = 4
-_INT32 = ir.IntType(32)
 
 
 def _prefetch(builder: ir.IRBuilder, address: ir.Value) -> None:
-    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    read, second_level, data = _INT32(0), _INT32(2), _INT32(1)
-    builder.call(function, [builder.inttoptr(address, cgutils.voidptr_t), read, second_level, data])
+    place = builder.inttoptr(address, cgutils.voidptr_t)
+    read, second_level, data = INT32(0), INT32(2), INT32(1)
+    call(builder, "llvm.prefetch.p0", ir.VoidType(), place, read, second_level, data)
 
 
 @intrinsic
-def _prefetch_call(_: Any, address: Any) -> Any:
+def prefetch(_: Any, address: Any) -> Any:
+    """Start fetching the memory at an address, which need not be valid."""
     return types.none(types.intp), lambda _, builder, __, args: _prefetch(builder, args[0])
-
-
-prefetch: Any = _prefetch_call
-"""Start fetching the memory at an address, which need not be valid."""
 
 
 class _Writer:
     """Writes the instructions of one product. The matrices are numbered as its arguments."""
 
     def __init__(self, context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
-        self.builder = builder
+        self.context, self.builder = context, builder
         dtype = signature.args[0].dtype
         self.lanes = VECTOR_BYTES * 8 // dtype.bitwidth
         self.vector = ir.VectorType(context.get_value_type(dtype), self.lanes)
-        self.matrices = [
-            context.make_array(kind)(context, builder, value)
-            for kind, value in zip(signature.args[:3], args[:3], strict=True)
-        ]
+        self.matrices = [array_argument(context, builder, signature, args, i) for i in range(3)]
         self.shapes = [cgutils.unpack_tuple(builder, matrix.shape) for matrix in self.matrices]
         self.ahead, self.pace = self.variable(args[3]), args[4]
 
@@ -62,34 +64,33 @@ class _Writer:
     def plus(self, index: ir.Value, offset: int) -> ir.Value:
         return self.builder.add(index, index.type(offset))
 
+    def offset(self, matrix: int, row: ir.Value, column: ir.Value) -> tuple[ir.Value, ir.Value]:
+        start = self.builder.mul(row, self.shapes[matrix][1])
+        return self.matrices[matrix].data, self.builder.add(start, column)
+
     def at(self, matrix: int, row: ir.Value, column: ir.Value) -> ir.Value:
-        offset = self.builder.add(self.builder.mul(row, self.shapes[matrix][1]), column)
-        return self.builder.gep(self.matrices[matrix].data, [offset])
+        data, offset = self.offset(matrix, row, column)
+        return self.builder.gep(data, [offset])
 
-    def load(self, place: ir.Value) -> ir.Value:
-        return self.builder.load(self.builder.bitcast(place, self.vector.as_pointer()), align=4)
+    def load(self, matrix: int, row: ir.Value, column: ir.Value) -> ir.Value:
+        place = vector_at(self.builder, *self.offset(matrix, row, column), self.lanes)
+        return self.builder.load(place, align=4)
 
-    def store(self, value: ir.Value, place: ir.Value) -> None:
-        self.builder.store(value, self.builder.bitcast(place, self.vector.as_pointer()), align=4)
+    def store(self, value: ir.Value, matrix: int, row: ir.Value, column: ir.Value) -> None:
+        place = vector_at(self.builder, *self.offset(matrix, row, column), self.lanes)
+        self.builder.store(value, place, align=4)
+
+    def require(self, length: ir.Value, step: int, *rooms: ir.Value) -> None:
+        """That a loop over `length` in whole steps overruns neither it nor any of the `rooms`."""
+        end = self.plus(length, step - 1)
+        end = self.builder.sub(end, self.builder.srem(end, end.type(step)))
+        for room in (length, *rooms):
+            require_order(self.context, self.builder, end, room)
 
     def add_product(self, total: ir.Value, left: ir.Value, right: ir.Value) -> None:
         product = self.builder.fmul(left, right, flags=["contract"])
         value = self.builder.fadd(self.builder.load(total), product, flags=["contract"])
         self.builder.store(value, total)
-
-    def pick(self, vector: ir.Value, lanes: Any) -> ir.Value:
-        return self.builder.shuffle_vector(vector, vector, ir.VectorType(_INT32, len(lanes))(lanes))
-
-    def spread(self, value: ir.Value) -> ir.Value:
-        vector = self.builder.insert_element(self.vector(None), value, _INT32(0))
-        return self.pick(vector, [0] * self.lanes)
-
-    def sum(self, vector: ir.Value) -> ir.Value:
-        while (count := vector.type.count) > 1:
-            lanes = list(range(count))
-            halves = self.pick(vector, lanes[: count // 2]), self.pick(vector, lanes[count // 2 :])
-            vector = self.builder.fadd(*halves)
-        return self.builder.extract_element(vector, _INT32(0))
 
     @contextmanager
     def loop(self, stop: ir.Value, step: int) -> Iterator[ir.Value]:
@@ -107,42 +108,47 @@ class _Writer:
 
 def _dots(code: _Writer, rows: list[ir.Value], columns: int) -> None:
     builder = code.builder
+    code.require(code.shapes[1][0], columns, code.shapes[2][1])
+    code.require(code.shapes[1][1], code.lanes, code.shapes[0][1])
     with code.loop(code.shapes[1][0], columns) as first:
         others = [code.plus(first, k) for k in range(columns)]
         totals = [[code.variable(code.vector(None)) for _ in others] for _ in rows]
         with code.loop(code.shapes[1][1], code.lanes) as j:
             code.fetch_ahead()
-            rights = [code.load(code.at(1, other, j)) for other in others]
+            rights = [code.load(1, other, j) for other in others]
             for row, line in zip(rows, totals, strict=True):
-                left = code.load(code.at(0, row, j))
+                left = code.load(0, row, j)
                 for total, right in zip(line, rights, strict=True):
                     code.add_product(total, left, right)
         for row, line in zip(rows, totals, strict=True):
             for other, total in zip(others, line, strict=True):
-                out = code.at(2, row, other)
-                builder.store(builder.fadd(builder.load(out), code.sum(builder.load(total))), out)
+                out, dot = code.at(2, row, other), sum_by_halves(builder, builder.load(total))
+                builder.store(builder.fadd(builder.load(out), dot), out)
 
 
 def _blend(code: _Writer, rows: list[ir.Value], columns: int) -> None:
+    code.require(code.shapes[1][0], 1, code.shapes[0][1])
+    code.require(code.shapes[1][1], columns * code.lanes, code.shapes[2][1])
     with code.loop(code.shapes[1][1], columns * code.lanes) as first:
         starts = [code.plus(first, j * code.lanes) for j in range(columns)]
-        totals = [[code.variable(code.load(code.at(2, row, j))) for j in starts] for row in rows]
+        totals = [[code.variable(code.load(2, row, j)) for j in starts] for row in rows]
         with code.loop(code.shapes[1][0], 1) as k:
             code.fetch_ahead()
-            rights = [code.load(code.at(1, k, j)) for j in starts]
+            rights = [code.load(1, k, j) for j in starts]
             for row, line in zip(rows, totals, strict=True):
-                left = code.spread(code.builder.load(code.at(0, row, k)))
+                left = repeated(code.builder, code.builder.load(code.at(0, row, k)), code.lanes)
                 for total, right in zip(line, rights, strict=True):
                     code.add_product(total, left, right)
         for row, line in zip(rows, totals, strict=True):
             for j, total in zip(starts, line, strict=True):
-                code.store(code.builder.load(total), code.at(2, row, j))
+                code.store(code.builder.load(total), 2, row, j)
 
 
 def _product(write_tile: Callable[[_Writer, list[ir.Value], int], None], columns: int) -> Any:
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
         code = _Writer(context, builder, signature, args)
         height = code.shapes[0][0]
+        code.require(height, 1, code.shapes[2][0])
         with code.loop(height, TILE_ROWS) as first:
             left = builder.sub(height, first)
             for count in range(1, TILE_ROWS + 1):

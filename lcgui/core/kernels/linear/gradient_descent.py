@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcgui.core.kernels.arithmetic import add_scaled, copy, dot, entry, fill, inner
-from lcgui.core.kernels.losses import sample_slopes
-from lcgui.core.kernels.objective import Job, gather, pack, score_block
-from lcgui.core.kernels.simd import (
+from lcgui.core.kernels.linear.arithmetic import add_scaled, copy, dot, fill
+from lcgui.core.kernels.linear.losses import sample_slopes
+from lcgui.core.kernels.linear.objective import Job, gather, pack, score_block
+from lcgui.core.kernels.vector.compiling import FUSED, inner, kernel
+from lcgui.core.kernels.vector.products import (
     TILE_ROWS,
     VECTOR_BYTES,
     prefetch,
@@ -16,7 +17,7 @@ from lcgui.core.kernels.simd import (
 )
 
 
-@entry()
+@kernel(fastmath=FUSED)
 def batch_descent(
     job: Job,
     scored: bool,
@@ -66,7 +67,7 @@ class Shuffled(NamedTuple):
     """(batch, rows)"""
 
 
-@entry()
+@kernel(fastmath=FUSED)
 def shuffle(order: np.ndarray, seed: int, iteration: int) -> None:
     """A pass's order of rows, from SplitMix64: any pass can be replayed without the others."""
     state = np.uint64(seed) * np.uint64(0xD1342543DE82EF95) + (
@@ -81,7 +82,7 @@ def shuffle(order: np.ndarray, seed: int, iteration: int) -> None:
         order[other] = i
 
 
-@entry()
+@kernel(fastmath=FUSED)
 def stochastic_descent(
     job: Shuffled,
     point: np.ndarray,
@@ -107,7 +108,7 @@ def stochastic_descent(
         copy(points[index], point)
 
 
-@inner()
+@inner(fastmath=FUSED)
 def _pass(job: Shuffled, samples: int, step: float) -> float:
     """The true weights are `job.weights` times the result.
 

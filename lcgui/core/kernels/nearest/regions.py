@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lcgui.core.kernels.lanes import (
+from lcgui.core.kernels.vector.compiling import inner, kernel
+from lcgui.core.kernels.vector.lanes import (
     LANES,
     at_most,
     bit_count,
@@ -17,12 +18,10 @@ from lcgui.core.kernels.lanes import (
     higher,
     highest,
     if_less,
-    inner,
     less,
     load,
     lower,
     lowest,
-    outer,
     spread,
     store,
     term,
@@ -78,7 +77,7 @@ class Desk(NamedTuple):
     votes: np.ndarray
 
 
-@inner
+@inner(inline=True)
 def _bounds(x: Any, y: Any, view: tuple, l1: bool) -> tuple:
     """The range, over a tile, of the points' distances less that of one reference point.
 
@@ -92,7 +91,7 @@ def _bounds(x: Any, y: Any, view: tuple, l1: bool) -> tuple:
     return lower(a, b) + lower(c, d) - slack, high + slack
 
 
-@inner
+@inner(inline=True)
 def _cuts(
     low: np.ndarray, high: np.ndarray, count: int, need: int, least: float, most: float
 ) -> tuple:
@@ -118,7 +117,7 @@ def _cuts(
     return lowest(above), highest(below)
 
 
-@inner
+@inner(inline=True)
 def _narrow(
     scene: Scene, desk: Desk, level: int, x0: float, x1: float, y0: float, y1: float
 ) -> int:
@@ -211,7 +210,7 @@ def _narrow(
     return _MIXED
 
 
-@inner
+@inner(inline=True)
 def _leaf(scene: Scene, desk: Desk, level: int, top: int, left: int) -> None:
     """Paint 4 x 4 pixels, by the same arithmetic as `predict`."""
     lists, label, distances, votes = desk.lists, desk.label, desk.distances, desk.votes
@@ -272,7 +271,7 @@ def _leaf(scene: Scene, desk: Desk, level: int, top: int, left: int) -> None:
             out[np.uint64(row), np.uint64(column)] = scene.codes[np.uint64(distances[lane])]
 
 
-@outer
+@kernel()
 def paint(scene: Scene, desk: Desk, pending: int, budget: int) -> int:
     """Work on the stack's `pending` tiles for about `budget` points; return how many remain."""
     tiles, out, across, down = desk.tiles, scene.out, scene.across, scene.down

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from lcgui.core.kernels.vector.compiling import kernel
+from lcgui.core.kernels.vector.compiling import inner, kernel
 
 Array = np.ndarray
 
 
-@kernel(inline="always")
+@inner(inline=True)
 def _faded(colour: int, keep: int) -> int:
     """A colour with each channel scaled by keep / 256."""
     red_blue = ((colour & 0xFF00FF) * keep >> 8) & 0xFF00FF
     return red_blue | ((colour & 0xFF00) * keep >> 8) & 0xFF00
 
 
-@kernel()
+@kernel(allocates=True)
 def shade(
     codes: Array, certainty: Array, other: Array, tints: Array, ink: int, reach: int,
     first: int, last: int, out: Array,

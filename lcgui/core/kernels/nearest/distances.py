@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from lcgui.core.kernels.heap import offer
-from lcgui.core.kernels.lanes import (
+from lcgui.core.kernels.nearest.heap import offer
+from lcgui.core.kernels.vector.compiling import inner, kernel
+from lcgui.core.kernels.vector.lanes import (
     LANES,
     first_bit,
     if_less,
-    inner,
     less,
     load,
-    outer,
     positions,
     spread,
     term,
@@ -18,7 +17,7 @@ from lcgui.core.kernels.lanes import (
 )
 
 
-@inner
+@inner(inline=True)
 def _sum(queries: np.ndarray, q: int, points: np.ndarray, j: int, l1: bool) -> float:
     features = queries.shape[1]
     a, b, last = q * features, j * features, features - LANES
@@ -29,7 +28,7 @@ def _sum(queries: np.ndarray, q: int, points: np.ndarray, j: int, l1: bool) -> f
     return total(each + if_less(positions(), -features % LANES, 0.0, rest))
 
 
-@outer
+@kernel()
 def measure(queries: np.ndarray, points: np.ndarray, l1: bool, out: np.ndarray) -> None:
     """Every pair's sum, in float64."""
     for first in range(0, len(points), 4):  # which stay in the cache while the queries pass
@@ -38,7 +37,7 @@ def measure(queries: np.ndarray, points: np.ndarray, l1: bool, out: np.ndarray) 
                 out[q, j] = _sum(queries, q, points, j, l1)
 
 
-@outer
+@kernel()
 def centre(
     X: np.ndarray, origin: np.ndarray, factor: float, out: np.ndarray, squares: np.ndarray
 ) -> None:
@@ -54,9 +53,10 @@ def centre(
         squares[i] = total(each + if_less(positions(), -features % LANES, 0.0, rest))
 
 
-@outer
+@kernel()
 def screen(
     products: np.ndarray,
+    count: int,
     query_squares: np.ndarray,
     point_squares: np.ndarray,
     error: float,
@@ -69,13 +69,12 @@ def screen(
     rows: np.ndarray,
     shortlist: np.ndarray,
 ) -> None:
-    """Measure exactly, and offer, those points from `first` on that products cannot rule out.
+    """Measure exactly, and offer, those of `count` points from `first` that may be near enough.
 
     A rough squared distance is out by less than `error` times the two squared lengths. `uppers`
-    and `upper_rows` are heaps of the least upper bounds. `products` and `point_squares` can be
-    read a set of lanes past their ends. An overflow gives NaN, which rules nothing out.
+    and `upper_rows` are heaps of the least upper bounds. `products` is (queries, count), flat. It
+    and `point_squares` have a set of lanes to spare. An overflow gives NaN, which rules out none.
     """
-    count = products.shape[1]
     for q in range(len(queries)):
         own, listed = query_squares[q], 0
         for start in range(0, count, LANES):
@@ -85,12 +84,14 @@ def screen(
             while bits:
                 j = start + first_bit(bits)
                 bits &= bits - 1
-                upper = (point_squares[first + j] + own) * (1 + error) - products[q, j] * 2.0
+                product = products[q * count + j]
+                upper = (point_squares[first + j] + own) * (1 + error) - product * 2.0
                 offer(uppers, upper_rows, q, upper, j)
                 shortlist[listed] = j
                 listed += 1
         for i in range(listed):
             j = shortlist[i]
-            lower = (point_squares[first + j] + own) * (1 - error) - products[q, j] * 2.0
+            product = products[q * count + j]
+            lower = (point_squares[first + j] + own) * (1 - error) - product * 2.0
             if not uppers[q, 0] < lower:
                 offer(sums, rows, q, _sum(queries, q, points, first + j, False), first + j)

@@ -5,11 +5,12 @@ With a single row, that row scores class 1 against class 0. `spare` is (3, sampl
 
 import numpy as np
 
-from lcgui.core.kernels.arithmetic import copy, decay, entry, fill, inner, log
-from lcgui.core.kernels.codes import HINGE_CODE, LOGISTIC_CODE, SOFTMAX_CODE
+from lcgui.core.kernels.linear.arithmetic import copy, decay, fill, log
+from lcgui.core.kernels.linear.codes import HINGE_CODE, LOGISTIC_CODE, SOFTMAX_CODE
+from lcgui.core.kernels.vector.compiling import FUSED, inner, kernel
 
 
-@entry()
+@kernel(fastmath=FUSED)
 def measure(
     code: int, scores: np.ndarray, targets: np.ndarray, shares: np.ndarray, spare: np.ndarray
 ) -> None:
@@ -75,7 +76,7 @@ def measure(
                 scores[row, i] *= shares[i]
 
 
-@inner(forceinline=True)
+@inner(inline=True, fastmath=FUSED)
 def sample_slopes(code: int, scores: np.ndarray, target: int) -> None:
     """Replace one sample's scores by their slopes. SGD cannot wait for a tile to fill."""
     rows = len(scores)
@@ -102,7 +103,7 @@ def sample_slopes(code: int, scores: np.ndarray, target: int) -> None:
         scores[target] = -total
 
 
-@inner()
+@inner(fastmath=FUSED)
 def tally(scores: np.ndarray, targets: np.ndarray, spare: np.ndarray, counts: np.ndarray) -> None:
     """Add each class's hits to `counts[0]` and its predictions to `counts[1]`.
 

@@ -11,21 +11,23 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from lcgui.core.kernels.vector.compiling import kernel
+from lcgui.core.kernels.vector.instructions import (
+    INT64,
+    array_argument,
+    call,
+    intrinsic,
+    repeated,
+    require_order,
+    sum_by_halves,
+    vector_at,
+)
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
-_INT = ir.IntType(64)
-
-intrinsic: Any = extending.intrinsic  # its own type counts the typing context as an argument
-outer = kernel(_nrt=False, no_cfunc_wrapper=True)
-"""For kernels that allocate nothing: counting references would cost more than their loops."""
-inner = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
-"""For the parts of such kernels, which Python never calls."""
 
 
 class _Lanes(types.Type):
@@ -45,9 +47,7 @@ _LANES = _Lanes()
 def _widened(context: Any, builder: Any, value: Any, kind: Any) -> Any:
     if kind == _LANES:
         return value
-    number = context.cast(builder, value, kind, types.float64)
-    first = builder.insert_element(_VECTOR(None), number, _INT(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+    return repeated(builder, context.cast(builder, value, kind, types.float64), LANES)
 
 
 def _emitter(build: Callable[..., Any]) -> Callable[..., Any]:
@@ -58,12 +58,6 @@ def _emitter(build: Callable[..., Any]) -> Callable[..., Any]:
         return build(builder, *(_widened(context, builder, *pair) for pair in pairs))
 
     return emit
-
-
-def call(builder: Any, name: str, result: Any, *values: Any) -> Any:
-    """Call one of LLVM's own functions."""
-    kind = ir.FunctionType(result, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
 
 def _define(operation: Callable[..., Any], build: Callable[..., Any]) -> None:
@@ -79,14 +73,14 @@ _define(operator.truediv, ir.IRBuilder.fdiv)
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, values[0]).data
-    vector = ir.VectorType(context.get_data_type(signature.args[0].dtype), LANES)
-    return builder.bitcast(builder.gep(data, [values[1]]), vector.as_pointer())
+    array, at = array_argument(context, builder, signature, values, 0), values[1]
+    require_order(context, builder, INT64(0), at, builder.sub(array.nitems, INT64(LANES)))
+    return vector_at(builder, array.data, at, LANES)
 
 
 @intrinsic
 def load(_: Any, array: Any, at: Any) -> Any:
-    """The values from flat position `at` of a contiguous array. Nothing is checked."""
+    """The values from flat position `at` of a contiguous array."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         loaded = builder.load(_address(context, builder, signature, values), align=1)
@@ -178,27 +172,13 @@ def highest(_: Any, lanes: Any) -> Any:
 @intrinsic
 def total(_: Any, lanes: Any) -> Any:
     """The sum of the lanes, by halves: the same order on every processor."""
-
-    def build(builder: Any, vector: Any) -> Any:
-        while vector.type.count > 1:
-            vector = builder.fadd(*split(builder, vector, vector.type.count // 2))
-        return builder.extract_element(vector, _INT(0))
-
-    return types.float64(lanes), _emitter(build)
-
-
-def split(builder: Any, vector: Any, run: int) -> list[Any]:
-    """Deal a vector's elements into two, `run` at a time."""
-    count = vector.type.count
-    places = ir.VectorType(ir.IntType(32), count // 2)
-    hands = ([at for at in range(count) if at // run % 2 == hand] for hand in (0, 1))
-    return [builder.shuffle_vector(vector, vector, places(hand)) for hand in hands]
+    return types.float64(lanes), _emitter(sum_by_halves)
 
 
 def _marker(comparison: str) -> Callable[..., Any]:
     def build(builder: Any, a: Any, b: Any) -> Any:
         marks = builder.bitcast(builder.fcmp_ordered(comparison, a, b), ir.IntType(LANES))
-        return builder.zext(marks, _INT)
+        return builder.zext(marks, INT64)
 
     return _emitter(build)
 

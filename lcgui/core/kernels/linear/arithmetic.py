@@ -1,30 +1,17 @@
 """Arithmetic for the linear models' kernels, written so that loops over it can be vectorised."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from lcgui.core.kernels.vector.compiling import kernel
+from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inner
 
-
-def entry(**options: Any) -> Any:
-    """A kernel that allocates nothing, so that its slices need no reference counts."""
-    return kernel(**{"_nrt": False, "fastmath": {"contract"}, "no_cfunc_wrapper": True, **options})
-
-
-def inner(**options: Any) -> Any:
-    """A kernel that only other kernels call. It compiles faster with no face for Python."""
-    return entry(no_cpython_wrapper=True, **options)
-
-
-ANY_ORDER = {"contract", "reassoc"}
 _LN2 = math.log(2)
 _ROUNDER = 1.5 * 2**52 + 1023
 """Adding it rounds to a whole number, and leaves that in the low bits as a float's exponent."""
 
 
-@inner(forceinline=True)
+@inner(inline=True, fastmath=FUSED)
 def decay(x: float) -> float:
     """exp(-x) for x >= 0. It levels off at 1e-26, since subnormal gradients would be slow."""
     x = 60.0 if x > 60.0 else x
@@ -39,7 +26,7 @@ def decay(x: float) -> float:
     return ((low + r4 * middle) + (r4 * r4) * (high + r4 * (1 / 479001600))) * power
 
 
-@inner(forceinline=True)
+@inner(inline=True, fastmath=FUSED)
 def log(x: float) -> float:
     """The natural logarithm, for x >= 1."""
     exponent = (np.float64(x * math.sqrt(2)).view(np.int64) >> 52) - 1023
@@ -67,20 +54,20 @@ def add_up(a: np.ndarray) -> float:
     return total
 
 
-@inner()
+@inner(fastmath=FUSED)
 def fill(out: np.ndarray, value: float) -> None:
     for i in range(len(out)):
         out[i] = value
 
 
-@inner()
+@inner(fastmath=FUSED)
 def copy(out: np.ndarray, a: np.ndarray) -> None:
     """Over the length that both have."""
     for i in range(min(len(a), len(out))):
         out[i] = a[i]
 
 
-@inner()
+@inner(fastmath=FUSED)
 def add_scaled(out: np.ndarray, factor: float, a: np.ndarray) -> None:
     """Over the length that both have."""
     for i in range(min(len(a), len(out))):

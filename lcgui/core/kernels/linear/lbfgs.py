@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcgui.core.kernels.arithmetic import add_scaled, copy, dot, entry, inner
-from lcgui.core.kernels.objective import Job, gather, pack, score_block
+from lcgui.core.kernels.linear.arithmetic import add_scaled, copy, dot
+from lcgui.core.kernels.linear.objective import Job, gather, pack, score_block
+from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inner, kernel
 
 STATE = np.dtype(
     [(name, np.float64) for name in ("loss", "slope", "step", "gain")]
@@ -31,8 +32,8 @@ class Search(NamedTuple):
     """(2, history) the product of each move and change, and room to work in."""
 
 
-@entry()
-def descend(
+@kernel(fastmath=FUSED)
+def minimise(
     job: Job,
     scored: bool,
     search: Search,
@@ -77,7 +78,7 @@ def descend(
     return done
 
 
-@inner(fastmath={"contract", "reassoc"})
+@inner(fastmath=ANY_ORDER)
 def _remember(search: Search) -> None:
     state, vectors = search.state[0], search.vectors
     slot = state.pairs % len(search.moves)
@@ -96,7 +97,7 @@ def _remember(search: Search) -> None:
         state.pairs = 0
 
 
-@inner()
+@inner(fastmath=FUSED)
 def _aim(search: Search) -> None:
     """The two-loop recursion."""
     state, gradient, direction = search.state[0], search.vectors[3], search.vectors[4]

@@ -6,15 +6,15 @@ of L2 ones.
 
 import numpy as np
 
-from lcgui.core.kernels.lanes import inner, outer
+from lcgui.core.kernels.vector.compiling import inner, kernel
 
 
-@inner
+@inner(inline=True)
 def precedes(a: float, a_row: int, b: float, b_row: int) -> bool:
     return (a < b) | ((a == b) & (a_row < b_row))
 
 
-@inner
+@inner(inline=True)
 def _sink(sums: np.ndarray, rows: np.ndarray, q: int, size: int, value: float, row: int) -> None:
     """Put a neighbour in the place of the top one, among the first `size`."""
     at, child, one = np.uint64(0), np.uint64(1), np.uint64(1)
@@ -28,13 +28,13 @@ def _sink(sums: np.ndarray, rows: np.ndarray, q: int, size: int, value: float, r
     sums[q, at], rows[q, at] = value, row
 
 
-@inner
+@inner(inline=True)
 def offer(sums: np.ndarray, rows: np.ndarray, q: int, value: float, row: int) -> None:
     if precedes(value, row, sums[q, 0], rows[q, 0]):
         _sink(sums, rows, q, sums.shape[1], value, row)
 
 
-@outer
+@kernel()
 def offer_all(block: np.ndarray, names: np.ndarray, sums: np.ndarray, rows: np.ndarray) -> None:
     """Offer a (queries, points) block of sums. `names` holds the points' rows."""
     for q in range(len(block)):
@@ -43,7 +43,7 @@ def offer_all(block: np.ndarray, names: np.ndarray, sums: np.ndarray, rows: np.n
                 offer(sums, rows, q, block[q, j], names[j])
 
 
-@outer
+@kernel()
 def settle(sums: np.ndarray, rows: np.ndarray) -> None:
     """Turn each heap into a list, nearest first."""
     for q in range(len(sums)):

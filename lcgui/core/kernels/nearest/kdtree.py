@@ -2,21 +2,20 @@
 
 import numpy as np
 
-from lcgui.core.kernels.heap import offer, precedes
-from lcgui.core.kernels.lanes import (
+from lcgui.core.kernels.nearest.heap import offer, precedes
+from lcgui.core.kernels.vector.compiling import inner, kernel
+from lcgui.core.kernels.vector.lanes import (
     LANES,
     at_most,
     first_bit,
-    inner,
     load,
-    outer,
     spread,
     store,
     term,
 )
 
 
-@inner
+@inner(inline=True)
 def _to_box(boxes: np.ndarray, node: int, queries: np.ndarray, q: int, l1: bool) -> float:
     """Rounded step by step as a point's sum is, so never above that of a point in the box."""
     result = 0.0
@@ -27,8 +26,8 @@ def _to_box(boxes: np.ndarray, node: int, queries: np.ndarray, q: int, l1: bool)
     return result
 
 
-@outer
-def descend(
+@kernel()
+def search(
     leaves: np.ndarray,
     names: np.ndarray,
     boxes: np.ndarray,

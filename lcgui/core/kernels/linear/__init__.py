@@ -1,0 +1,1 @@
+"""Kernels of the linear models: terms, losses, solvers and regions."""

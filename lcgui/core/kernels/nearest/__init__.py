@@ -1,0 +1,1 @@
+"""Kernels of kNN: distances, searches and regions."""
