@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from lcgui.core import models
+from lcgui.core import memory, models
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.models import knn
@@ -129,6 +129,10 @@ class Session(QObject):
 
     def _restart(self) -> None:
         assert self.problem is not None and self.settings is not None
+        if self.run is not None and memory.must_let_go(self.run, self.problem, self.settings):
+            self.run = self.previous = self.model = None
+            self._untold = True
+            self._tell()
         if self.settings.model != "knn":
             self._train()
             return

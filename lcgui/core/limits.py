@@ -1,5 +1,7 @@
 """The largest inputs that lcgui takes. Past them it refuses before allocating."""
 
+import math
+
 from lcgui.core.errors import LcguiError
 
 SAMPLES = 10_000_000
@@ -11,6 +13,8 @@ SHEET_CELLS = 30_000_000
 LINE_BYTES = 50_000_000
 IMAGE_PIXELS = 100_000_000
 UNPACKED_BYTES = 1_500_000_000
+MODEL_BYTES = 3_000_000_000
+"""What one model may take, beside its data. The largest data's terms take two thirds of it."""
 
 
 def check_size(what: str, samples: int = 0, features: int = 0, classes: int = 0) -> None:
@@ -30,3 +34,12 @@ def check_bytes(what: str, size: int) -> None:
     if size > UNPACKED_BYTES:
         most = f"{UNPACKED_BYTES / 1e9:g} GB"
         raise LcguiError(f"{what} holds more than {most} unpacked; lcgui takes at most {most}.")
+
+
+def check_memory(what: str, need: float, remedy: str) -> None:
+    """Refuse a model that would take more than `MODEL_BYTES`."""
+    if need > MODEL_BYTES:
+        raise LcguiError(
+            f"{what} needs {math.ceil(need / 1e8) / 10:,} GB of memory; lcgui gives a model at "
+            f"most {MODEL_BYTES / 1e9:g} GB. {remedy}"
+        )

@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtWidgets import QStackedWidget
 
 from lcgui import jobs
+from lcgui.core import memory
 from lcgui.core.canvas.viewport import Window
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
@@ -111,3 +112,14 @@ def test_every_figure_is_valid_svg_whatever_the_names(window, tmp_path):
             window.settle()
             texts += ElementTree.parse(tmp_path / "figure.svg").getroot().itertext()
     assert "a\ufffd<b>" in texts
+
+
+def test_a_large_run_goes_before_the_next_one_trains(window, monkeypatch):
+    monkeypatch.setattr(memory, "LARGE_VALUES", 1)
+    window.state.tune(model="softmax")
+    window.settle()
+    window.state.tune(degree=2)
+    assert window.session.run is window.session.model is None
+    window.settle()
+    assert window.session.previous is None
+    assert window.explore.stage.frame.layers[0].drawn[0].preprocessor.degree == 2

@@ -72,13 +72,16 @@ def project(data: Dataset, axes: tuple[int, int] | None) -> Task[Plane]:
 
     scale = learnt.scale if rescale else np.ones(data.features)
     yield Progress(0, data.samples, "Projecting")
-    directions, shares = _principal(np.nan_to_num((data.X[rows] - origin) / scale))
+    sample = data.X[rows] - origin
+    sample /= scale
+    directions, shares = _principal(np.nan_to_num(sample, copy=False))
+    del sample
     points = np.empty((data.samples, 2))
-    block = max(BLOCK_VALUES // data.features, 1)
+    block, across = max(BLOCK_VALUES // data.features, 1), (directions / scale).T
     for start in range(0, data.samples, block):
         centred = data.X[start : start + block] - origin
         centred[np.isnan(centred)] = 0
-        points[start : start + block] = centred @ (directions / scale).T
+        points[start : start + block] = centred @ across
         yield Progress(start, data.samples, "Projecting")
     first, second = (f"component {n + 1} ({shares[n]:.0%} of the variance)" for n in range(2))
     return Plane(points, (first, second), origin, directions * scale, equal=True)
@@ -90,7 +93,8 @@ def _principal(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     length = np.linalg.norm(centred)
     if 0 < length < np.inf:
         centred /= length
-        if min(centred.shape) <= 100:
+        few = 100 if centred.size <= 2 * SAMPLE_VALUES else 2  # a whole SVD makes several copies
+        if min(centred.shape) <= few:
             _, strengths, found = np.linalg.svd(centred, full_matrices=False)
         else:
             from scipy.sparse.linalg import svds

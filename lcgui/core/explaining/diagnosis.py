@@ -8,6 +8,7 @@ import numpy as np
 
 from lcgui.core import preprocess
 from lcgui.core.models import learner
+from lcgui.core.pacing import slices
 from lcgui.core.params import PARAMS
 from lcgui.core.run import TRAIN, VALIDATION, Run
 
@@ -45,7 +46,10 @@ def _unscaled(run: Run) -> str:
     if run.settings.standardize:
         return ""
     rows = run.problem.train[:: max(len(run.problem.train) // 200, 1)]
-    sizes = np.sqrt(np.mean(np.nan_to_num(run.problem.data.X[rows].astype(float)) ** 2, axis=0))
+    X = run.problem.data.X
+    blocks = slices(len(rows), preprocess.BLOCK_VALUES // X.shape[1])
+    squares = sum((np.nan_to_num(X[rows[part]].astype(float)) ** 2).sum(0) for part in blocks)
+    sizes = np.sqrt(np.divide(squares, len(rows)))
     sizes = sizes[sizes > 0]
     if not len(sizes):
         return ""

@@ -92,8 +92,16 @@ class Neighbours:
 class Finder:
     """Searches a problem's training rows under both metrics, and keeps them ready for the next."""
 
-    def __init__(self, problem: Problem, standardize: bool | None) -> None:
+    def __init__(
+        self, problem: Problem, standardize: bool | None, ready: Model | None = None
+    ) -> None:
+        """If `ready` is kNN on the same rows, its copy of them is shared."""
         self.problem, self.standardize = problem, standardize
+        self._settings = Settings("knn", standardize=standardize)
+        scaled = knn.standardizes(problem.data, self._settings)
+        self._ready = None
+        if isinstance(ready, knn.KnnModel) and ready.rows is problem.train:
+            self._ready = ready if ready.standardized == scaled else None
         self._models: dict[str, knn.KnnModel] = {}
         self._latest: tuple[Subject, int, Neighbours] | None = None
 
@@ -104,8 +112,7 @@ class Finder:
 
     def _search(self, subject: Subject, count: int) -> Task[Neighbours]:
         if not self._models:
-            settings = Settings("knn", standardize=self.standardize)
-            model = yield from knn.fitting(self.problem, settings)
+            model = self._ready or (yield from knn.fitting(self.problem, self._settings))
             self._models = {
                 metric: replace(model, index=Index(model.index.points, metric))
                 for metric in PARAMS["metric"].choices

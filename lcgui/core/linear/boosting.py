@@ -1,6 +1,6 @@
 """AdaBoost's model, which is a weighted vote of logistic models, and the arithmetic of a round."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from lcgui.core.grid import Grid, Regions
 from lcgui.core.linear import surfaces
 from lcgui.core.linear.losses import LOGISTIC
 from lcgui.core.linear.model import LinearModel, saved_classes
+from lcgui.core.pacing import slices
 from lcgui.core.params import Settings
 from lcgui.core.preprocess import Preprocessor, saved_array
 from lcgui.core.run import Model
@@ -65,37 +66,43 @@ class BoostedModel:
         ends = np.cumsum([len(votes) for votes in self.votes])
         return np.split(self._stack.scores(X), ends[:-1], axis=1)
 
-    def judge(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        X = self.preprocessor.checked(X)
-        shares = np.empty((len(X), len(self.classes)))
-        size = _SCORES_TOGETHER // len(self._stack.bias) + 1
-        for start in range(0, len(X), size):
-            polls = [Poll() for _ in self.votes]
-            contests = zip(
-                polls, self.member_scores(X[start : start + size]), self.votes, strict=True
-            )
-            for poll, scores, votes in contests:
+    def _blocks(self, samples: int) -> list[slice]:
+        return slices(samples, _SCORES_TOGETHER // len(self._stack.bias))
+
+    def _shares(self, X: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """Each block of samples, and (samples, classes) each class's share of its contest."""
+        for part in self._blocks(len(X)):
+            shares = []
+            for scores, votes in zip(self.member_scores(X[part]), self.votes, strict=True):
+                poll = Poll()
                 for column, vote in zip(scores.T, votes, strict=True):
                     poll.add(column, vote)
-            shares[start : start + size] = class_shares(polls)
-        support = np.clip(shares, 1e-300, None)
-        return self.classes[shares.argmax(1)], support / support.sum(1, keepdims=True)
+                shares += poll.shares(len(self.classes))
+            yield part, np.column_stack(shares)
+
+    def judge(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        X = self.preprocessor.checked(X)
+        winners, support = np.empty(len(X), np.intp), np.empty((len(X), len(self.classes)))
+        for part, shares in self._shares(X):
+            winners[part], above_zero = shares.argmax(1), np.clip(shares, 1e-300, None)
+            support[part] = above_zero / above_zero.sum(1, keepdims=True)
+        return self.classes[winners], support
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.judge(X)[0]
+        X = self.preprocessor.checked(X)
+        winners = np.empty(len(X), np.intp)
+        for part, shares in self._shares(X):
+            winners[part] = shares.argmax(1)
+        return self.classes[winners]
 
     def sample_weights(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """(samples,) what the next round would weigh them by; with several contests, the mean."""
-        contests = zip(
-            contest_classes(self.classes), self.member_scores(X), self.votes, strict=True
-        )
-        return np.mean(
-            [
-                weights_from(((scores > 0) != (codes == own)[:, None]) @ votes)
-                for own, scores, votes in contests
-            ],
-            axis=0,
-        )
+        owners, logarithms = contest_classes(self.classes), np.empty((len(self.votes), len(X)))
+        for part in self._blocks(len(X)):
+            contests = zip(logarithms, owners, self.member_scores(X[part]), self.votes, strict=True)
+            for row, own, scores, votes in contests:
+                row[part] = ((scores > 0) != (codes[part] == own)[:, None]) @ votes
+        return np.mean([weights_from(row) for row in logarithms], axis=0)
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
         from lcgui.core.kernels.linear.regions import voting_rows
@@ -163,14 +170,24 @@ class Poll:
         self._yes = self._yes + vote * (scores > 0)
         self._total += vote
 
-    def share(self) -> np.ndarray:
-        return np.asarray(self._yes / self._total + self._nudge)
+    def shares(self, classes: int) -> list[np.ndarray]:
+        """Its class's share of the vote; of two classes, the other's comes first."""
+        share = np.asarray(self._yes / self._total + self._nudge)
+        return [1 - share, share] if classes == 2 else [share]
 
 
-def class_shares(polls: list[Poll]) -> np.ndarray:
-    """(samples, classes) each class's share of its contest's vote."""
-    shares = [poll.share() for poll in polls]
-    return np.column_stack([1 - shares[0], shares[0]] if len(shares) == 1 else shares)
+class Leaders:
+    """Which class has each sample's largest share, from one contest after another."""
+
+    def __init__(self, samples: int) -> None:
+        self.classes = np.zeros(samples, np.intp)
+        self._best, self._offered = np.full(samples, -np.inf), 0
+
+    def offer(self, shares: list[np.ndarray]) -> None:
+        for share in shares:
+            np.putmask(self.classes, share > self._best, self._offered)
+            np.maximum(self._best, share, out=self._best)
+            self._offered += 1
 
 
 def weights_from(logarithms: np.ndarray) -> np.ndarray:

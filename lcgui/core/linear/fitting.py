@@ -13,15 +13,16 @@ from lcgui.core.linear import descent, step_size
 from lcgui.core.linear.descent import Schedule, Stretch
 from lcgui.core.linear.losses import Loss
 from lcgui.core.linear.model import LinearModel, class_numbers
-from lcgui.core.linear.objective import Objective
-from lcgui.core.linear.prepared import Prepared, prepare
+from lcgui.core.linear.objective import MOST_BLOCKS, Objective
+from lcgui.core.linear.prepared import Prepared, Tiles, prepare
 from lcgui.core.params import Settings
+from lcgui.core.preprocess import Preprocessor
 from lcgui.core.problem import Problem
 from lcgui.core.tasks import SLICE_SECONDS, Task
 from lcgui.core.verdicts import Verdict
 
-MOST_WEIGHTS = limits.VALUES // 20
-"""A solver holds a few tens of copies of the weights."""
+_COPIES = {"lbfgs": 41, "bgd": 14, "sgd": 12}
+"""Of the weights, in a run of each solver: beside these, a gradient for each block of a pass."""
 _STRETCH_VALUES = 1 << 20
 
 
@@ -63,8 +64,13 @@ class Setup:
         table = point.reshape(-1, space.terms + 1)
         model = LinearModel(table[:, :-1].copy(), table[:, -1].copy(), space, classes, self.loss)
         if self.rescaled:
-            return LinearModel(model.coef, model.intercept, space.unscaled(), classes, self.loss)
+            return LinearModel(model.coef, model.intercept, self._unscaled, classes, self.loss)
         return model
+
+    @cached_property
+    def _unscaled(self) -> Preprocessor:
+        """One for all the models of a run, since it is larger than a row of weights."""
+        return self.prepared.space.unscaled()
 
     def first_point(self) -> np.ndarray:
         """Zeros, or the problem's starting weights if they fit."""
@@ -84,11 +90,7 @@ def set_up(problem: Problem, settings: Settings, loss: Loss) -> Task[Setup]:
     standardize = settings.standardize is not False
     settings = replace(settings, solver=solver, standardize=standardize)
     prepared = yield from prepare(problem, settings.degree, standardize or solver == "lbfgs")
-    if loss.rows(len(problem.classes)) * prepared.space.terms > MOST_WEIGHTS:
-        raise LcguiError(
-            f"{len(problem.classes):,} classes of {prepared.space.terms:,} terms need more than "
-            f"{MOST_WEIGHTS:,} weights, which is the most that lcgui takes."
-        )
+    _check_memory(problem, settings, loss, prepared.train)
     schedule = None
     if solver != "lbfgs":
         schedule = yield from step_size.schedule(prepared, problem.weights, settings, loss)
@@ -106,6 +108,24 @@ def _check(problem: Problem, settings: Settings, loss: Loss) -> None:
     weights = problem.weights
     if weights is not None and not (weights.min() >= 0 and 0 < weights.max() < np.inf):
         raise LcguiError("Sample weights must be finite, not negative, and not all zero.")
+
+
+def terms_bytes(problem: Problem, tiles: Tiles) -> float:
+    """Of the training rows' tiles, and the validation rows' like them."""
+    return tiles.array.nbytes * (1 + len(problem.validation) / tiles.samples)
+
+
+def _check_memory(problem: Problem, settings: Settings, loss: Loss, tiles: Tiles) -> None:
+    rows = 1 if settings.model == "boosted" else loss.rows(len(problem.classes))
+    each = 8 * _COPIES[settings.solver] + MOST_BLOCKS * tiles.array.itemsize
+    batch = 8 * rows * min(settings.batch_size, tiles.samples) * (settings.solver == "sgd")
+    need = terms_bytes(problem, tiles) + rows * tiles.terms * each + batch
+    remedy = "Use fewer classes or features" + (", or BGD." if settings.solver == "lbfgs" else ".")
+    limits.check_memory(
+        f"Training {len(problem.classes):,} classes on {tiles.terms:,} terms",
+        need,
+        "Use a smaller batch." if 2 * batch > need else remedy,
+    )
 
 
 class Fit:

@@ -13,6 +13,7 @@ from lcgui.core.grid import Grid, Regions
 from lcgui.core.linear import surfaces
 from lcgui.core.linear.losses import SOFTMAX, Loss
 from lcgui.core.linear.prepared import aligned, lanes, round_up
+from lcgui.core.pacing import slices
 from lcgui.core.params import Settings
 from lcgui.core.preprocess import Preprocessor, in_blocks, saved_array
 from lcgui.core.run import Model
@@ -20,6 +21,7 @@ from lcgui.core.tasks import Task, finish
 
 _SCORED_VALUES = 1 << 14
 """Terms are made and scored this many at a time, which stay in cache."""
+_DECIDED_SCORES = 1 << 23
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +103,9 @@ class LinearModel:
         return self.classes.take(scores[:, 0] > 0 if len(self.bias) == 1 else scores.argmax(1))
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.decide(self.scores(X))
+        X = self.preprocessor.checked(X)
+        blocks = slices(len(X) or 1, _DECIDED_SCORES // len(self.bias))
+        return np.concatenate([self.decide(self.scores(X[part])) for part in blocks])
 
     def judge(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         scores = self.scores(X)

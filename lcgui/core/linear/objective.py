@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _BLOCK_COST = 1 << 20
 """Less work than this, about a tenth of a millisecond, is not worth handing to another thread."""
-_MOST_BLOCKS = 16
+MOST_BLOCKS = 16
 _SCORES_TOGETHER = 20
 
 
@@ -55,7 +55,7 @@ class Objective:
     def blocks(self) -> int:
         """How many parts a pass has. A power of two, which most machines share out evenly."""
         most = min(self.cost // _BLOCK_COST, self.tiles.samples // 32, len(self.targets))
-        return 1 << min(max(most, 1), _MOST_BLOCKS).bit_length() - 1
+        return 1 << min(max(most, 1), MOST_BLOCKS).bit_length() - 1
 
     def job(self, points: np.ndarray, counting: bool, gradient: bool) -> "Job":
         """Room for passes over (points, size), which are packed and ready to score."""

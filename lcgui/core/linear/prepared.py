@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lcgui.core import preprocess
+from lcgui.core import limits, preprocess
 from lcgui.core.preprocess import Preprocessor
 from lcgui.core.problem import Problem
 from lcgui.core.tasks import Task
@@ -142,15 +142,23 @@ def prepare(problem: Problem, degree: int, standardize: bool) -> Task[Prepared]:
     space = standard if standardize else standard.unscaled()
     large = len(rows) * space.terms >= LARGE_VALUES
     dtype = np.float32 if large and (standardize or _fits_float32(standard)) else np.float64
+    size = len(rows) * space.terms * np.dtype(dtype).itemsize
+    remedy = "Use fewer samples or features." if standardize else "Standardise the features."
+    limits.check_memory(f"Training on {len(rows):,} samples of {space.terms:,} terms", size, remedy)
+    make_room(size)
     prepared = Prepared(standard, space, (yield from lay_out(X, rows, space, dtype)))
     with _lock:
-        size = prepared.train.array.nbytes
+        _kept[key] = prepared
+    return prepared
+
+
+def make_room(size: int) -> None:
+    """Drop what is kept before so many bytes are taken, so that large data is not held twice."""
+    with _lock:
         for age, (other, kept) in enumerate(reversed(_kept.copy().items()), 1):
             size += kept.train.array.nbytes
             if size > _KEPT_BYTES or age >= _KEPT_PROBLEMS:
                 _kept.pop(other, None)
-        _kept[key] = prepared
-    return prepared
 
 
 def _fits_float32(standard: Preprocessor) -> bool:

@@ -1,23 +1,26 @@
 """AdaBoost of logistic models, round by round. More than two classes are one against the rest."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from time import perf_counter
 
 import numpy as np
 
+from lcgui.core import limits
 from lcgui.core.curves import Curves, timed
 from lcgui.core.linear import training
 from lcgui.core.linear.boosting import (
     REST_AND_OWN,
     BoostedModel,
+    Leaders,
     Poll,
     best_threshold,
-    class_shares,
     contest_classes,
     weights_from,
 )
-from lcgui.core.linear.fitting import Fit, Setup, set_up
+from lcgui.core.linear.fitting import Fit, Setup, set_up, terms_bytes
 from lcgui.core.linear.losses import LOGISTIC
 from lcgui.core.linear.model import LinearModel
 from lcgui.core.params import Settings
@@ -31,39 +34,71 @@ from lcgui.core.words import counted
 _LEAST_ERROR = 1e-10
 """A perfect round would get an infinite vote, so errors count as this much at least."""
 _CHANCE = 0.5 - 1e-9
+TALLY_BYTES = 500_000_000
+"""Contests keep their tallies between rounds up to about this much. The rest count again."""
+_MEMBER_COPIES = 4
+"""A member's weights are also held in the stack of all members, and laid out for scoring."""
+
+
+class Tally:
+    """What a contest knows of each sample: its weight, and the votes for it so far."""
+
+    def __init__(self, problem: Problem, code: int, rows: dict[int, np.ndarray]) -> None:
+        self._problem, self._rows = problem, rows
+        self.own = problem.data.codes[problem.train] == code
+        with np.errstate(divide="ignore"):
+            given = np.ones(len(self.own)) if problem.weights is None else problem.weights
+            self.log_weights = np.log(given / given.max())
+        self.polls = {column: Poll() for column in rows}
+
+    def scores(self, member: LinearModel, column: int = TRAIN) -> np.ndarray:
+        rows = self._problem.train if column == TRAIN else self._rows[column]
+        return replace(member).scores(self._problem.data.X, rows)[:, 0]  # a copy, which may cache
+
+    def add(self, member: LinearModel, vote: float, scores: np.ndarray) -> None:
+        """`scores` are the training samples'."""
+        self.log_weights[(scores > 0) != self.own] += vote
+        for column, poll in self.polls.items():
+            poll.add(scores if column == TRAIN else self.scores(member, column), vote)
 
 
 class Contest:
     """Boosting one class against the rest."""
 
-    def __init__(self, setup: Setup, code: int, curves: Curves) -> None:
-        problem = setup.problem
-        self._setup, self._rows = setup, curves.rows
-        self._own = problem.data.codes[problem.train] == code
-        with np.errstate(divide="ignore"):
-            given = np.ones(len(self._own)) if problem.weights is None else problem.weights
-            self._log_weights = np.log(given / given.max())
+    def __init__(self, setup: Setup, code: int, curves: Curves, keeps_tally: bool) -> None:
+        self._setup = setup
+        self._new_tally = partial(Tally, setup.problem, code, curves.rows)
+        self.kept = self._new_tally() if keeps_tally else None
         self.members: list[LinearModel] = []
         self.votes: list[float] = []
         self.errors: list[float] = []
         self.verdicts: list[Verdict] = []
         """Of the descent of each round that was tried."""
-        self.polls = {column: Poll() for column in curves.rows}
         self.stop = ""
         """Why the last round that was tried is the last."""
 
-    def next_fit(self) -> Fit:
-        objective = self._setup.objective(self._own, 2, weights_from(self._log_weights))
+    def tally(self, pause: Callable[[], Task[None]]) -> Task[Tally]:
+        """The one that is kept, or else one counted again from the members."""
+        if self.kept is not None:
+            return self.kept
+        tally = self._new_tally()
+        for member, vote in zip(self.members, self.votes, strict=True):
+            tally.add(member, vote, tally.scores(member))
+            yield from pause()
+        return tally
+
+    def next_fit(self, tally: Tally) -> Fit:
+        objective = self._setup.objective(tally.own, 2, weights_from(tally.log_weights))
         return Fit(self._setup, objective, np.zeros(objective.size))
 
-    def add(self, fit: Fit) -> None:
+    def add(self, fit: Fit, tally: Tally) -> None:
         """Finish a round. The first is kept however it went, so that there is a model."""
-        problem, weights = self._setup.problem, weights_from(self._log_weights)
+        weights = weights_from(tally.log_weights)
         member = self._setup.model(fit.point, REST_AND_OWN)
-        scores = member.scores(problem.data.X, problem.train)[:, 0]
-        threshold = best_threshold(scores, self._own, weights)
+        scores = tally.scores(member)
+        threshold = best_threshold(scores, tally.own, weights)
         member, scores = replace(member, bias=member.bias - threshold), scores - threshold
-        wrong = (scores > 0) != self._own
+        wrong = (scores > 0) != tally.own
         error = float(weights[wrong].sum())
         self.verdicts.append(fit.verdict())
         if fit.diverged or error >= _CHANCE:
@@ -72,15 +107,12 @@ class Contest:
                 return
         bounded = min(max(error, _LEAST_ERROR), _CHANCE)
         vote = math.log((1 - bounded) / bounded)
-        if not self.stop and not np.isfinite(self._log_weights[wrong]).any():
+        if not self.stop and not np.isfinite(tally.log_weights[wrong]).any():
             self.stop, vote = "was perfect", max(vote, sum(self.votes) + 1)
-        self._log_weights[wrong] += vote
         self.members.append(member)
         self.votes.append(vote)
         self.errors.append(error)
-        for column, rows in self._rows.items():
-            seen = scores if column == TRAIN else member.scores(problem.data.X, rows)[:, 0]
-            self.polls[column].add(seen, vote)
+        tally.add(member, vote, scores)
 
 
 def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
@@ -90,35 +122,67 @@ def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run
 def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     setup = yield from set_up(problem, settings, LOGISTIC)
     curves = Curves(problem, settings.rounds, ["error", "vote"], scored)
-    contests = [Contest(setup, code, curves) for code in contest_classes(problem.classes)]
+    classes = len(problem.classes)
+    tally_bytes = 9 * len(problem.train) + 16 * sum(map(len, curves.rows.values()))
+    contests = [
+        Contest(setup, code, curves, keeps_tally=count * tally_bytes <= TALLY_BYTES)
+        for count, code in enumerate(contest_classes(problem.classes))
+    ]
     actual = {column: setup.targets(rows) for column, rows in curves.rows.items()}
     so_far: Run | None = None
     due = perf_counter() + SLICE_SECONDS
+
+    def pause(share: float = 0.0) -> Task[None]:
+        """Yield if it is time. `share` is of the contest in hand."""
+        nonlocal so_far, due
+        if perf_counter() > due:
+            if done and (so_far is None or len(so_far.steps) < done):
+                so_far = _run(setup, contests, curves, done, RUNNING)
+            yield Progress(
+                done + (number + share) / len(visited), settings.rounds, "Boosting", so_far
+            )
+            due = perf_counter() + SLICE_SECONDS / 2
+
     for done in range(settings.rounds):
         going = [contest for contest in contests if not contest.stop]
-        for number, contest in enumerate(going):
-            fit = contest.next_fit()
-            for _ in fit.stretches():
-                if perf_counter() > due:
-                    if done and (so_far is None or len(so_far.steps) < done):
-                        so_far = _run(setup, contests, curves, done, RUNNING)
-                    within = (number + fit.recorded / (settings.iterations + 1)) / len(going)
-                    yield Progress(done + within, settings.rounds, "Boosting", so_far)
-                    due = perf_counter() + SLICE_SECONDS / 2
-            contest.add(fit)
+        if not going:
+            break
+        _check_memory(setup, sum(len(contest.members) for contest in contests) + len(going), done)
+        leaders = {column: Leaders(len(rows)) for column, rows in curves.rows.items()}
+        visited = contests if leaders else going
+        for number, contest in enumerate(visited):  # noqa: B007 (`pause` reads it)
+            tally = yield from contest.tally(pause)
+            if not contest.stop:
+                fit = contest.next_fit(tally)
+                for _ in fit.stretches():
+                    yield from pause(fit.recorded / (settings.iterations + 1))
+                contest.add(fit, tally)
+            for column, poll in tally.polls.items():
+                leaders[column].offer(poll.shares(classes))
         added = [contest for contest in going if len(contest.members) > done]
         if not added:
             break
         curves.lines["error"][done, TRAIN] = np.mean([contest.errors[-1] for contest in added])
         curves.lines["vote"][done, TRAIN] = np.mean([contest.votes[-1] for contest in added])
         for column, targets in actual.items():
-            predicted = class_shares([contest.polls[column] for contest in contests]).argmax(1)
-            counts = confusion(targets, predicted, len(problem.classes) + 1)[:, :-1]
+            counts = confusion(targets, leaders[column].classes, classes + 1)[:, :-1]
             curves.score(column, done, np.stack([counts.diagonal(), counts.sum(0)])[None])
         if any(contest.stop == "diverged" for contest in contests):
             break
+    for contest in contests:  # the run holds on to the contests, for its verdicts
+        contest.kept = None
     rounds = max(len(contest.members) for contest in contests)
     return _run(setup, contests, curves, rounds, _verdict(problem, contests, settings.rounds))
+
+
+def _check_memory(setup: Setup, members: int, done: int) -> None:
+    """Round by round, since boosting many terms tends to stop early."""
+    tiles = setup.prepared.train
+    limits.check_memory(
+        f"Round {done + 1} of AdaBoost on {tiles.terms:,} terms",
+        terms_bytes(setup.problem, tiles) + 8 * _MEMBER_COPIES * members * tiles.terms,
+        f"Use at most {counted(done, 'round')}." if done else "Use fewer classes or features.",
+    )
 
 
 def _run(setup: Setup, contests: list[Contest], curves: Curves, rounds: int, end: Verdict) -> Run:

@@ -11,7 +11,8 @@ from lcgui.core.curves import Curves, timed
 from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
 from lcgui.core.grid import Grid, Regions
-from lcgui.core.limits import CLASSES
+from lcgui.core.limits import CLASSES, MODEL_BYTES, check_memory
+from lcgui.core.linear.prepared import make_room
 from lcgui.core.nearest import votes
 from lcgui.core.nearest.choosing_k import count_calls, curve_steps, folds_partition
 from lcgui.core.nearest.neighbours import Index, is_complete
@@ -162,14 +163,29 @@ def fitting(problem: Problem, settings: Settings) -> Task[KnnModel]:
         raise LcguiError("There are no training samples. Add some, or hold fewer out.")
     codes, standardize = problem.data.codes.take(rows), standardizes(problem.data, settings)
     if not standardize:
-        points = X if np.array_equal(rows, np.arange(len(X))) else X.take(rows, axis=0)
+        whole = np.array_equal(rows, np.arange(len(X)))
+        _claim_memory(problem, 0 if whole else X.itemsize)
+        points = X if whole else X.take(rows, axis=0)
         if is_complete(points):
             return _model(points, codes, rows, settings)
+        del points
+    _claim_memory(problem, 8)
     learnt = yield from learn(X, rows, standardize=standardize)
     points = np.empty((len(rows), X.shape[1]))
     size = max(BLOCK_VALUES // X.shape[1], 1)
     yield from in_blocks(lambda part: learnt.write(X, rows[part], points[part]), len(rows), size)
     return replace(_model(points, codes, rows, settings), learnt=learnt, standardized=standardize)
+
+
+def _claim_memory(problem: Problem, value_bytes: int) -> None:
+    """Beside its copy of the training rows, a search keeps another in float32."""
+    samples, features = len(problem.train), problem.data.features
+    need = samples * features * (value_bytes + 4)
+    check_memory(
+        f"kNN on {samples:,} samples of {features:,} features", need, "Use a linear model."
+    )
+    if need > MODEL_BYTES / 3:
+        make_room(need)
 
 
 def _model(points: np.ndarray, codes: np.ndarray, rows: np.ndarray, settings: Settings) -> KnnModel:

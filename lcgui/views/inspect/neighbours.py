@@ -75,7 +75,7 @@ class NeighboursPanel(Panel):
         standardize = settings.standardize if voting else None
         finder = self._finder
         if finder is None or (finder.problem, finder.standardize) != (problem, standardize):
-            finder = self._finder = Finder(problem, standardize)
+            finder = self._finder = Finder(problem, standardize, self.session.model)
         in_a_row = min(self.width() // look.px(_TILE_WIDTH + 2), USUAL)
         count = min(max(settings.k if voting else 1, in_a_row), MOST)
         voters = (settings.metric, settings.k) if voting else ("", 0)

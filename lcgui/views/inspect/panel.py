@@ -75,6 +75,8 @@ class Panel(QWidget):
     def refresh_soon(self) -> None:
         if self.isVisible():
             self._soon.start()
+        elif self.session.model is None:
+            self.forget()  # its answers hold the last model, which may be large
 
     def forget(self) -> None:
         for answer in self.findChildren(Answer):
