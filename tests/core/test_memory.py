@@ -13,7 +13,7 @@ from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
 from lcgui.core.linear import boosting
 from lcgui.core.linear import model as linear_model
-from lcgui.core.models import boosted
+from lcgui.core.models import boosted, knn
 from lcgui.core.params import Settings
 from lcgui.core.problem import Problem
 from lcgui.core.run import VALIDATION
@@ -81,14 +81,22 @@ def test_too_large_a_model_is_refused_with_a_remedy(monkeypatch, shape, settings
         train(problem_of(*shape), **settings)
 
 
+def test_too_many_predictions_for_a_sweep_of_k_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MODEL_BYTES", 100_000)
+    problem = problem_of(1000, 2, 2)
+    folds = [(problem.train, problem.validation)]
+    with pytest.raises(LcguiError, match="fewer values"):
+        finish(knn.cross_predict(problem.data, folds, range(1, 200), Settings("knn")))
+
+
 def test_a_large_run_is_let_go_unless_the_next_shares_its_terms(monkeypatch):
     problem, other = problem_of(100, 4, 2), problem_of(100, 4, 2)
-    linear, knn = train(problem, model="logistic"), train(problem, model="knn")
+    linear, nearest = train(problem, model="logistic"), train(problem, model="knn")
     assert not memory.must_let_go(linear, other, Settings("logistic"))
     monkeypatch.setattr(memory, "LARGE_VALUES", 100)
     assert memory.must_let_go(linear, other, Settings("logistic"))
     assert memory.must_let_go(linear, problem, Settings("logistic", degree=2))
-    assert memory.must_let_go(knn, problem, Settings("knn", metric="l1"))
+    assert memory.must_let_go(nearest, problem, Settings("knn", metric="l1"))
     assert not memory.must_let_go(linear, problem, Settings("logistic", lam=1))
 
 

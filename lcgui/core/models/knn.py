@@ -243,6 +243,9 @@ def cross_predict(
 
     The finished folds are each progress report's `partial`.
     """
+    held_out = sum(len(held) for _, held in folds)
+    what = f"Trying {len(ks):,} values of k on {held_out:,} samples"
+    check_memory(what, 4 * len(ks) * held_out, "Try fewer values.")
     if not standardizes(data, settings) and folds_partition(data, folds, max(ks)):
         whole = fit(Problem.whole(data), settings)
         if whole.learnt is None and whole.index.shares_pairs(max(ks)):
