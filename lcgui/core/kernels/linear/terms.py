@@ -5,7 +5,7 @@ import numpy as np
 from lcgui.core.kernels.vector.compiling import inner, kernel
 
 
-@inner(inline=True)
+@inner(inline="early")
 def _expand(
     X: np.ndarray, row: int, fill: np.ndarray, products: np.ndarray, terms: np.ndarray
 ) -> None:

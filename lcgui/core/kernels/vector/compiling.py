@@ -3,7 +3,7 @@
 import pickle
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import llvmlite
 import numba
@@ -57,9 +57,15 @@ def kernel(*, allocates: bool = False, fastmath: bool | set[str] = False) -> _De
     return _compiler(_nrt=allocates, fastmath=fastmath)
 
 
-def inner(*, inline: bool = False, fastmath: bool | set[str] = False) -> _Decorator:
-    """For a function that only kernels call, and that allocates nothing. It compiles faster."""
-    return _compiler(_nrt=False, fastmath=fastmath, forceinline=inline, no_cpython_wrapper=True)
+def inner(
+    *, inline: bool | Literal["early"] = False, fastmath: bool | set[str] = False
+) -> _Decorator:
+    """For a function that only kernels call, and that allocates nothing. It compiles faster.
+
+    "early" inlines it before LLVM has shaped its loops, so that they are fitted to the caller's.
+    """
+    how = {"inline": "always"} if inline == "early" else {"forceinline": inline}
+    return _compiler(_nrt=False, fastmath=fastmath, no_cpython_wrapper=True, **how)
 
 
 def _compiler(**options: Any) -> _Decorator:
