@@ -70,8 +70,8 @@ def bootstrap(samples: int) -> Row:
     random = np.random.default_rng(0)
     actual = random.integers(2, size=samples)
     said = [actual ^ (random.random(samples) < 0.1) for _ in range(2)]
-    support, known = np.zeros((samples, 2)), np.arange(2)
-    pair = [Evaluation(actual, each, support, known, ["0", "1"], 1, 0) for each in said]
+    known = np.arange(2)
+    pair = [Evaluation(actual, each, known, ["0", "1"], 1, 0) for each in said]
 
     def gap(truth: np.ndarray, *answers: np.ndarray, axis: int) -> np.ndarray:
         one, other = (2 * (truth & x).sum(axis) / (truth.sum(axis) + x.sum(axis)) for x in answers)

@@ -21,10 +21,10 @@ def actions(driver: Driver, folder: Path) -> Iterator[tuple[str, Callable[[], ob
     driver.rest()
     table = full_size_pedestrians() / "all_train_data"
     yield OPENING, partial(window.filing.open, table)
-    yield "final test", window.judge.final_test
+    yield "final test", window.scoring.final_test
     driver.press("Close")
-    yield "keep the run", window.judge.keep
-    yield "save the project", partial(window.keeper.save, folder / "big.lcgui")
+    yield "keep the run", window.scoring.keep
+    yield "save the project", partial(window.projects.save, folder / "big.lcgui")
     yield "open Compare", partial(state.look, workspace="compare", page="runs")
     yield "open the sweep", partial(state.look, page="sweep")
     yield "sweep", partial(driver.press, "Run sweep")
@@ -46,8 +46,8 @@ def actions(driver: Driver, folder: Path) -> Iterator[tuple[str, Callable[[], ob
     state.tune(model="knn")
     driver.rest()
     yield "make 100,000 points", partial(window.opener.example, Recipe("five", 100_000))
-    yield "save 100,000 points", partial(window.keeper.save, folder / "points.lcgui")
-    yield "reopen them", partial(window.keeper.open, folder / "points.lcgui")
+    yield "save 100,000 points", partial(window.projects.save, folder / "points.lcgui")
+    yield "reopen them", partial(window.filing.open, folder / "points.lcgui")
     yield "export them as CSV", partial(exporting.write_points, folder / "points.csv")
     yield "export the canvas as PNG", partial(exporting.write_figure, canvas, folder / "c.png")
     yield "export the canvas as SVG", partial(exporting.write_figure, canvas, folder / "c.svg")

@@ -231,9 +231,12 @@ class Activity(QObject):
     """A job that the user asked for, with progress and cancel in the status bar."""
 
     changed = Signal()
+    cancelled = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.awaited = ""
+        """What the job will give, if that is work which leaving the project would lose."""
         self._lane = Lane(self)
         self._lane.busy_changed.connect(self.changed)
         self.title = ""
@@ -256,7 +259,9 @@ class Activity(QObject):
         self._lane.submit(work, done, self._advance, failed)
 
     def cancel(self) -> None:
-        self._lane.cancel()
+        if self.busy:
+            self._lane.cancel()
+            self.cancelled.emit()
 
     def _advance(self, progress: Progress) -> None:
         self.progress = Progress(progress.done, progress.total, progress.what)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
-from lcgui.core import bundled, formats, sources
+from lcgui.core import bundled, formats, sources, test_sets
 from lcgui.core.canvas import edits
 from lcgui.core.dataset import Dataset, ReadOptions
 from lcgui.core.document import Document, settings_for_new_data
@@ -33,13 +33,17 @@ class Opener(QObject):
 
     def read(self, source: Path | str, options: ReadOptions | None = None) -> None:
         """Open a file or folder or, given text, pasted cells."""
-        chosen = options or ReadOptions()
+        chosen, origin = options or ReadOptions(), self._state.document.origin
+        again = options is not None and source == self.table_source
         if isinstance(source, Path):
             title, reading = f"Opening {source.name}", formats.read(source, chosen)
         else:
             title, reading = "Reading the pasted cells", formats.read_text(source, chosen)
 
         def done(document: Document) -> None:
+            now = self._state.document
+            if again and now.origin is origin and self.table_source == source:
+                document = replace(document, origin=origin, test=now.test)
             self._pasted = None if isinstance(source, Path) else (document.data, source)
             self._take(document)
             if isinstance(source, Path):
@@ -82,7 +86,9 @@ class Opener(QObject):
         def done(data: Dataset) -> None:
             now = self._state.document
             settings = settings_for_new_data(now.settings)
-            self._state.open(replace(now, data=data, settings=settings, start=None, held=None))
+            self._state.open(
+                replace(now, data=data, settings=settings, start=None, held=None, held_weights=None)
+            )
 
         if document.data.images is not None and features != document.data.layout.kind:
             self._activity.start("Computing the features", work, done)
@@ -95,14 +101,14 @@ class Opener(QObject):
             self._state.edit(replace(self._state.document, test=path))
             self._state.noticed.emit(f"The test set is {test.name}: {test.samples:,} samples.")
 
-        self._activity.start(f"Opening {path.name}", partial(sources.load_test, document), done)
+        self._activity.start(f"Opening {path.name}", partial(test_sets.load, document), done)
 
     def example(self, recipe: Recipe) -> None:
         old = self._state.document
         document = Document.example(recipe, old.settings, share=old.share, held=old.held)
         if old.recipe is not None and old.recipe.name == recipe.name:
             named = replace(document.data, classes=old.data.classes)
-            self._state.edit(replace(document, data=named, positive=old.positive))
+            self._state.edit(replace(old, data=named, ranks=document.ranks, recipe=recipe))
         else:
             self._draw(document)
 

@@ -7,8 +7,9 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from lcgui.core import memory, models
-from lcgui.core.document import Document
+from lcgui.core.document import Document, Weights
 from lcgui.core.errors import LcguiError
+from lcgui.core.linear.model import LinearModel
 from lcgui.core.models import knn
 from lcgui.core.params import Settings
 from lcgui.core.problem import Problem
@@ -70,7 +71,15 @@ class Session(QObject):
         if self.settings.model == "knn":
             return min(self.settings.k, len(self.run.problem.train))
         wanted = self._state.view.step
+        if self._held and self._state.document.held_weights is not None:
+            wanted = 0
         return last if wanted is None else min(max(wanted, first), last)
+
+    @property
+    def weights(self) -> Weights | None:
+        """W and b at the scrubber, if the model has such."""
+        model = self.model
+        return (model.coef, model.intercept) if isinstance(model, LinearModel) else None
 
     def start(self) -> None:
         """Train for the first time. The window calls it once it is on screen."""
@@ -106,11 +115,13 @@ class Session(QObject):
         self._tell()
         if settings is None:
             return
+        if self._held:
+            document, before = (replace(x, start=x.held_weights) for x in (document, before))
         same_problem = self.problem is not None and document.same_problem(before)
         if same_problem and settings == old:
             return
         if self.problem is None or not same_problem:
-            self.problem = (replace(document, start=None) if self._held else document).problem()
+            self.problem = document.problem()
         was_finished, self.finished, self.settings = self.finished, False, settings
         if not len(self.problem.train):
             self._refuse(LcguiError("Click on the canvas to add training points."))

@@ -1,8 +1,8 @@
 """The lesson that is being played or written."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -23,81 +23,74 @@ class Teacher(QObject):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._state = state
-        self.lesson: Lesson | None = None
-        self.index = 0
         self.editing = False
+        state.began.connect(partial(self._tell, False))
+
+    @property
+    def lesson(self) -> Lesson | None:
+        return self._state.work.lesson
+
+    @property
+    def index(self) -> int:
+        return self._state.work.place
 
     @property
     def step(self) -> Step | None:
-        return self.lesson.steps[self.index] if self.lesson else None
-
-    def take(self, lesson: Lesson | None) -> None:
-        """Start on a lesson's first step, or with None put the lesson away."""
-        self.lesson, self.index, self.editing = lesson, 0, False
-        if lesson is None:
-            self._state.look(controls=None)
-            self.changed.emit()
-        else:
-            self.go(0)
+        return self._state.work.step
 
     def go(self, index: int) -> None:
         if self.lesson is not None and 0 <= index < len(self.lesson.steps):
-            self.index, step = index, self.lesson.steps[index]
-            self._state.gesture(False)
-            self._state.pick_class(0)
-            self._state.open(step.document, step.view)
-            self.changed.emit()
+            self._state.rearrange(partial(self._state.work.go, index))
+            self._tell()
 
     def turn(self, by: int) -> None:
         self.go(self.index + by)
 
+    def restart(self) -> None:
+        self._state.rearrange(self._state.work.restart_step)
+
+    def close(self) -> None:
+        self._state.look(controls=None)
+        self._state.work.close_lesson()
+        self._tell(False)
+
     def edit(self, editing: bool = True) -> None:
         """With no lesson open, begin one whose first step is the window as it is."""
-        if self.lesson is None and editing:
-            self.lesson, self.index = Lesson("New lesson", (self._captured(),)), 0
-        self.editing = editing
-        self.changed.emit()
+        if editing:
+            self._state.work.begin_lesson()
+        self._tell(editing)
 
     def retitle(self, title: str) -> None:
-        if self.lesson is not None:
-            self.lesson = replace(self.lesson, title=title)
-            self.changed.emit()
+        self._state.work.retitle(title)
+        self._tell()
 
-    def caption(self, **texts: Any) -> None:
+    def caption(self, **texts: str) -> None:
         """Set this step's `say` or `ask`."""
-        if step := self.step:
-            self._splice(self.index, 1, replace(step, **texts))
+        self._state.work.revise_step(**texts)
+        self._tell()
 
     def limit_controls(self, controls: tuple[str, ...] | None) -> None:
         if step := self.step:
             self._state.look(controls=controls)
-            self._splice(self.index, 1, replace(step, view=replace(step.view, controls=controls)))
+            self._state.work.revise_step(view=replace(step.view, controls=controls))
+            self._tell()
 
     def capture(self) -> None:
-        """Add the window as it is now, as a new step after this one."""
-        self._splice(self.index + 1, 0, self._captured())
+        self._state.work.capture()
+        self._tell()
 
     def recapture(self) -> None:
-        if step := self.step:
-            self._splice(self.index, 1, replace(self._captured(), say=step.say, ask=step.ask))
+        self._state.work.recapture()
+        self._tell()
 
     def remove(self) -> None:
-        if self.lesson is not None and len(self.lesson.steps) > 1:
-            self._splice(self.index, 1)
-            self.go(self.index)
+        self._state.rearrange(self._state.work.remove_step)
+        self._tell()
 
     def shift(self, by: int) -> None:
-        """Move this step one place earlier or later."""
-        first = min(self.index, self.index + by)
-        if self.lesson is not None and 0 <= first < len(self.lesson.steps) - 1:
-            self._splice(first, 2, *self.lesson.steps[first : first + 2][::-1], at=self.index + by)
+        self._state.work.shift_step(by)
+        self._tell()
 
-    def _captured(self) -> Step:
-        return Step(self._state.document, self._state.view)
-
-    def _splice(self, start: int, count: int, *new: Step, at: int | None = None) -> None:
-        if self.lesson is not None:
-            steps = (*self.lesson.steps[:start], *new, *self.lesson.steps[start + count :])
-            self.lesson = replace(self.lesson, steps=steps)
-            self.index = min(start if at is None else at, len(steps) - 1)
-            self.changed.emit()
+    def _tell(self, editing: bool | None = None) -> None:
+        self.editing = self.editing if editing is None else editing
+        self.changed.emit()

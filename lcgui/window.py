@@ -1,22 +1,24 @@
 """The window: it makes the state, its controllers and the views, and puts them together."""
 
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QMenu, QStackedWidget, QWidget
 
 from lcgui import jobs
-from lcgui.core import sources
+from lcgui.core import test_sets
 from lcgui.core.document import Document
-from lcgui.core.evaluation import FinalTest
 from lcgui.core.presets import Recipe
-from lcgui.judge import Judge
-from lcgui.keeper import Keeper
+from lcgui.core.project import Project
+from lcgui.core.project.work import Work
+from lcgui.core.words import legible
 from lcgui.opener import Opener
 from lcgui.playback import Playback
+from lcgui.projects import Projects
+from lcgui.recovery import Recovery
+from lcgui.scoring import Scoring
 from lcgui.session import Session
 from lcgui.state import State
 from lcgui.teacher import Teacher
@@ -28,8 +30,10 @@ from lcgui.views.final_test import FinalTestDialog
 from lcgui.views.lessons.bar import LessonBar
 from lcgui.views.lessons.editor import LessonEditor
 from lcgui.views.menus import Menus
+from lcgui.views.saving import Saving
 from lcgui.views.status import Status
 from lcgui.widgets.basic import Segmented, button, column, row
+from lcgui.writes import Writes
 
 _WORKSPACES = {
     "explore": "Edit data, pick a model, and watch it (Ctrl+1).",
@@ -43,31 +47,33 @@ class MainWindow(QWidget):
         super().__init__()
         look.changed.connect(self._restyle)
         self._restyle()
-        state = self.state = State(Document.example(Recipe()), self)
+        state = self.state = State(Work.given(Project(Document.example(Recipe()))), self)
         self.session = Session(state)
         self.playback = Playback(state, self.session)
         self.opener, self.teacher = Opener(state), Teacher(state)
-        self.keeper, self.judge = Keeper(state, self.teacher), Judge(state, self.session)
-        self.filing = Filing(self, state, self.opener, self.keeper)
+        self.writes, self.scoring = Writes(state), Scoring(state, self.session)
+        self.projects, self.recovery = Projects(state, self.writes), Recovery(state)
+        self.saving = Saving(self, state, self.projects, self.writes)
+        self.filing = Filing(self, state, self.opener, self.projects, self.recovery, self.saving)
 
         self.explore = ExploreWorkspace(state, self.session, self.playback, self.opener)
         self.workspaces: dict[str, QWidget] = {"explore": self.explore}
         self._stack = QStackedWidget()
         self._stack.addWidget(self.explore)
-        self.exporting = Exporting(self, state, self.session, self.explore.canvas)
+        self.exporting = Exporting(self, state, self.session, self.explore.canvas, self.writes)
         self.menus = Menus(self)
         self.tabs = Segmented("workspace", {key: key.title() for key in _WORKSPACES}, _WORKSPACES)
         self.tabs.chosen.connect(lambda name: state.look(workspace=name))
         self.status = Status(state, self.session)
-        self.keep = button("Keep run", "Keep this run for Compare (Ctrl+K).", self.judge.keep)
+        self.keep = button("Keep run", "Keep this run for Compare (Ctrl+K).", self.scoring.keep)
         self.test = button(
             "Final test",
-            "Refit on all training rows, and score the test set once (Ctrl+T).",
-            self.judge.final_test,
+            "Refit on all training rows, and score the test set (Ctrl+T). It is counted.",
+            self.scoring.final_test,
             "primary",
         )
-        self.lesson_bar = LessonBar(self.teacher, self.filing.close_lesson)
-        self.lesson_editor = LessonEditor(state, self.teacher, self.filing.save_lesson)
+        self.lesson_bar = LessonBar(state, self.teacher, self.close_lesson)
+        self.lesson_editor = LessonEditor(state, self.teacher, self.saving.save_handout)
         self._header = QWidget()
         row(self.menus, None, self.tabs, on=self._header)
         footer = row((self.status, 1), self.keep, self.test)
@@ -81,11 +87,19 @@ class MainWindow(QWidget):
         self._closing = False
         self._before_presenting = self.windowState()
         jobs.courier().unhandled.connect(self.filing.complain)
-        self.judge.tested.connect(self._show_test)
+        self.scoring.tested.connect(self._show_test)
         state.presenting_changed.connect(self._present)
         self.teacher.changed.connect(self._rest_focus)
         state.view_changed.connect(self._switch)
-        for signal in (state.changed, state.view_changed, self.keeper.changed):
+        for signal in (self.teacher.changed, self.projects.saved):
+            signal.connect(self.recovery.touch)
+            signal.connect(self._refresh)
+        for signal in (
+            state.changed,
+            state.view_changed,
+            state.kept_changed,
+            state.outcomes_changed,
+        ):
             signal.connect(self._refresh)
         self._refresh()
 
@@ -104,12 +118,20 @@ class MainWindow(QWidget):
         state = self.state
         name = state.view.workspace
         if name not in self.workspaces:  # built on first use, so that the window starts sooner
-            module = import_module(f"lcgui.views.{name}.workspace")
-            self.workspaces[name] = getattr(module, f"{name.title()}Workspace")(state, self.session)
+            self.workspaces[name] = self._build(name)
             self._stack.addWidget(self.workspaces[name])
         if self._stack.currentWidget() is not self.workspaces[name]:
             self._stack.setCurrentWidget(self.workspaces[name])
             self._rest_focus()
+
+    def _build(self, name: str) -> QWidget:
+        if name == "compare":
+            from lcgui.views.compare.workspace import CompareWorkspace
+
+            return CompareWorkspace(self.state, self.scoring, self.opener, self.writes)
+        from lcgui.views.inspect.workspace import InspectWorkspace
+
+        return InspectWorkspace(self.state, self.session)
 
     def _refresh(self) -> None:
         state = self.state
@@ -117,12 +139,13 @@ class MainWindow(QWidget):
         self.tabs.show_value(name)
         self._header.setVisible(not (state.presenting and self.teacher.lesson))
         self.menus.setVisible(not state.presenting)
-        testable = sources.has_test(state.document)
+        testable = test_sets.has_test(state.document)
         self.keep.setVisible(name == "explore" and state.needs("keep"))
         self.test.setVisible(name == "explore" and state.needs("test") and testable)
-        lesson, path = self.teacher.lesson, self.keeper.path
-        title = lesson.title if lesson else path.stem if path else state.document.data.name
-        self.setWindowTitle(f"{title.replace('[*]', '')}{' •' * self.keeper.unsaved} – lcgui")
+        lesson, file = self.teacher.lesson, state.work.target
+        title = lesson.title if lesson else file.path.stem if file else state.document.data.name
+        mark = " •" * bool(state.work.unsaved)
+        self.setWindowTitle(f"{legible(title).replace('[*]', '')}{mark} – lcgui")
 
     def _restyle(self) -> None:
         self.setStyleSheet(look.style_sheet())
@@ -157,8 +180,11 @@ class MainWindow(QWidget):
             return True
         return super().event(event)
 
-    def _show_test(self, result: FinalTest) -> None:
-        FinalTestDialog(self, result, self.state.test_looks).open()
+    def _show_test(self, result: test_sets.FinalScore) -> None:
+        FinalTestDialog(self, result).open()
+
+    def close_lesson(self) -> None:
+        self.saving.before_closing_lesson(self.teacher.close)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         """A right-click on a plot offers to export it. On the canvas it deletes a point."""
@@ -182,14 +208,14 @@ class MainWindow(QWidget):
             self.filing.open(Path(files[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if (self.keeper.unsaved or self.keeper.displaced) and not self._closing:
+        if not self._closing:
             event.ignore()
-            self.filing.settle(self.close_unasked)
+            self.saving.settle(lambda: QTimer.singleShot(0, self, self.close_unasked))
             return
         self.playback.pause()
         self.session.stop()
         jobs.stop_all()
-        self.keeper.finish()
+        self.recovery.finish()
 
     def close_unasked(self) -> None:
         self._closing = True

@@ -23,7 +23,7 @@ lesson=$(find venv -path '*/lcgui/resources/lessons/01*')
 xvfb-run --auto-servernum --server-args='-screen 0 1280x720x24' timeout 120 bash -ec '
     lcgui "$1" 2> errors.txt &
     window=$(xdotool search --sync --onlyvisible --name "^Nearest neighbour.*lcgui")
-    xdotool windowfocus --sync "$window" mousemove 500 400 click 1 sleep 1 key ctrl+q
+    xdotool windowfocus --sync "$window" key Next sleep 1 key ctrl+q
     wait $!
 ' _ "$lesson" || { cat errors.txt; exit 1; }
 if grep Traceback -A 30 errors.txt; then exit 1; fi

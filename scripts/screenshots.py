@@ -7,8 +7,10 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.real_window import Driver, screen
+from lcgui.core import project
 from lcgui.core.document import FIRST_SETTINGS, Document
 from lcgui.core.presets import Recipe
+from lcgui.core.tasks import finish
 from lcgui.teacher import bundled_lessons
 from lcgui.theme import look
 
@@ -46,7 +48,7 @@ def main() -> None:
     for changes in ({}, {"model": "boosted"}, {"model": "logistic"}, {"degree": 5}):
         state.tune(**changes)
         driver.rest()
-        window.judge.keep()
+        window.scoring.keep()
         driver.rest()
     state.look(workspace="compare", page="runs")
     shoot("compare")
@@ -57,7 +59,7 @@ def main() -> None:
     state.look(workspace="inspect", page="templates")
     shoot("inspect")
 
-    window.keeper.open(bundled_lessons()["Softmax"])
+    window.projects.begin(finish(project.load(bundled_lessons()["Softmax"])), {})
     driver.rest()
     state.present(True)
     window.showNormal()

@@ -3,10 +3,10 @@
 import time
 
 import pytest
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 from shiboken6 import isValid
 
 from lcgui import jobs
@@ -117,6 +117,23 @@ def answer(window, caption):
     click(next(button for button in box.buttons() if button.text() == caption))
     window.settle()
     return text
+
+
+def pick_file(window, path):
+    (dialog,) = dialogs(window, QFileDialog)
+    dialog.focusWidget().setText(str(path))
+    dialog.accept()
+    window.settle()
+
+
+def drop(window, path):
+    mime = QMimeData()
+    mime.setUrls([QUrl.fromLocalFile(path)])
+    action, button = Qt.DropAction.CopyAction, Qt.MouseButton.LeftButton
+    window.dropEvent(
+        QDropEvent(QPointF(9, 9), action, mime, button, Qt.KeyboardModifier.NoModifier)
+    )
+    window.settle()
 
 
 def shown_codes(window, pane=-1):

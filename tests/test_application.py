@@ -11,12 +11,12 @@ from lcgui import system
 _SCRIPT = """
 import os, sys
 from PySide6.QtCore import QTimer
-from lcgui import application, keeper, warming
+from lcgui import application, recovery, warming
 from lcgui.core.document import Document
 from lcgui.core.presets import Recipe
 from tests.gui_support import *
 
-keeper.RECOVERY_MS, warming.DELAY_MS = 10, 10**9
+recovery.RECOVERY_MS, warming.DELAY_MS = 10, 10**9
 start = application.start
 def scripted():
     app, window = start()
@@ -58,15 +58,21 @@ press(window, "Ctrl+Q")
 
 @linux_only
 def test_work_is_recovered_after_a_crash(home):
-    crashed = run("click(canvas, (40, 40)); window.settle(); os.kill(os.getpid(), 9)")
+    crashed = run("""
+click(canvas, (40, 40))
+window.opener.bundled("iris")
+window.settle()
+os.kill(os.getpid(), 9)
+""")
     assert crashed.returncode == -9, crashed.stderr
     result = run("""
-answer(window, "Recover")
-print(window.state.document.data.samples, window.keeper.unsaved)
+assert not window.recovery.abandoned()  # what a second window would find
+assert "your drawing on Blobs (151 points)" in answer(window, "Recover")
+print(window.state.document.data.samples)
 press(window, "Ctrl+Q")
 answer(window, "Discard")
 """)
-    assert (result.returncode, result.stdout.split()) == (0, ["151", "True"]), result.stderr
+    assert (result.returncode, result.stdout.split()) == (0, ["151"]), result.stderr
     assert not list(home.rglob("*.lcgui"))
 
 

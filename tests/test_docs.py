@@ -37,7 +37,7 @@ def test_the_python_examples_run(page, tmp_path):
 def test_the_example_lesson_opens(tmp_path):
     (text,) = blocks(ROOT / "docs" / "projects.md", "json")
     (tmp_path / "lesson.lcgui").write_text(text)
-    assert finish(project.load(tmp_path / "lesson.lcgui")).view.controls == ("degree",)
+    assert finish(project.load(tmp_path / "lesson.lcgui")).project.view.controls == ("degree",)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -19,10 +19,10 @@ def run(args: Namespace) -> None:
     inputs.check_output(args.output, args.path)
     view = None
     if args.path.suffix.lower() == project.SUFFIX:
-        opened = wait(project.load(args.path))
+        opened = wait(project.load(args.path)).project
         document, view = opened.document.tuned(**inputs.given_settings(args)), opened.view
-        for each in (document, *(run.document for run in opened.kept)):
-            inputs.check_output(args.output, each.data.path, each.test)
+        for each in opened.documents:
+            inputs.check_output(args.output, each.origin.path, each.test)
     else:
         settings = inputs.settings_from(args)
         document = Document.of(inputs.read_data(args), settings)

@@ -1,11 +1,16 @@
 """A data set, and what is known of how it was read."""
 
+import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
+
+from lcgui.core.tasks import Progress, Task, finish
+from lcgui.core.words import legible
 
 Kind = Literal["drawn", "table", "study", "pixels", "hog"]
 UNLABELLED = -1
@@ -72,6 +77,18 @@ class Dataset:
     """The key of a bundled data set, if it is one."""
     options: ReadOptions = field(default_factory=ReadOptions)
 
+    def __post_init__(self) -> None:
+        """Names come from the file system, whose bytes need not be text."""
+        object.__setattr__(self, "name", legible(self.name))
+        object.__setattr__(self, "notes", tuple(map(legible, self.notes)))
+        if any(isinstance(label, str) and legible(label) != label for label in self.classes):
+            object.__setattr__(self, "classes", [legible(label) for label in self.classes])
+
+    @property
+    def fingerprint(self) -> str:
+        """SHA-256 of the samples as they were read, which saving a file anew does not change."""
+        return finish(fingerprinting(self))
+
     @cached_property
     def y(self) -> np.ndarray:
         """(samples,) the label of each sample."""
@@ -109,3 +126,25 @@ class Dataset:
         """Whether neighbouring rows may be near copies, which shuffled splits would leak."""
         from_folder = self.path is not None and self.path.is_dir()
         return self.layout.kind == "study" or (self.images is not None and from_folder)
+
+
+_fingerprints: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
+
+
+def fingerprinting(data: Dataset) -> Task[str]:
+    """Work out `Dataset.fingerprint`, once."""
+    if data in _fingerprints:
+        return _fingerprints[data]
+    digest = hashlib.sha256(data.codes.astype("<i4").tobytes())
+    rows = max(2_000_000 // data.features, 1)
+    for start in range(0, data.samples, rows):
+        if data.images is not None:
+            digest.update(np.ascontiguousarray(data.images[start : start + rows]).data)
+        else:
+            with np.errstate(over="ignore"):
+                values = data.X[start : start + rows].astype("<f4")
+            values[np.isnan(values)] = np.nan  # one bit pattern on every machine
+            digest.update(np.ascontiguousarray(values).data)
+        yield Progress(start, data.samples, f"Checking {data.name}")
+    _fingerprints[data] = digest.hexdigest()
+    return _fingerprints[data]

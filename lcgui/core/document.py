@@ -5,6 +5,7 @@ Undo steps, projects, kept runs and lesson steps are all documents.
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,20 @@ def default_name(code: int) -> str:
     return chr(ord("A") + code) if code < 26 else f"Z{code - 25}"
 
 
+def turning(degrees: float) -> np.ndarray:
+    """The matrix that turns rows of (x, y) anticlockwise."""
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return np.array([[cos, sin], [-sin, cos]])
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """One opening of some data. Every document that is edited from it shares this very object."""
+
+    path: Path | None = None
+    """The file or folder, which edited points no longer have as their own."""
+
+
 @dataclass(frozen=True, eq=False)
 class Document:
     data: Dataset
@@ -48,12 +63,19 @@ class Document:
     """How far the dial has turned the points, in degrees."""
     test: Path | None = None
     """The test set that belongs with the data."""
+    held_weights: Weights | None = None
+    """Hand-set W and b that the left half of a split view shows as they are."""
+    shift: tuple[float, float] = (0.0, 0.0)
+    """A point that was read at p now stands at p turned by `angle` about zero, plus this."""
+    labels: tuple | None = None
+    """Once a class has been renamed, the classes as they were read, and as a test set has them."""
+    origin: Origin = field(default_factory=Origin)
 
     @classmethod
     def of(cls, data: Dataset, settings: Settings = FIRST_SETTINGS, **others: Any) -> "Document":
         """A data set with its seeded split."""
         ranks = splits.holdout_ranks(data.codes, settings.seed, shuffle=not data.ordered)
-        return cls(data, ranks, settings=settings, **others)
+        return cls(data, ranks, settings=settings, origin=Origin(data.path), **others)
 
     @classmethod
     def example(
@@ -88,6 +110,30 @@ class Document:
     def same_problem(self, other: "Document") -> bool:
         same_aim = self.positive == other.positive and self.start is other.start
         return same_aim and self.same_split(other)
+
+    def same_as(self, other: "Document") -> bool:
+        """Whether nothing that a project saves differs."""
+        plain = attrgetter("settings", "held", "angle", "test")
+        same_halves = self.held_weights is other.held_weights
+        return self.same_problem(other) and same_halves and plain(self) == plain(other)
+
+    def afresh(self) -> "Document":
+        """The same, as the start of another line of work."""
+        return replace(self, origin=Origin(self.origin.path))
+
+    def split(self, shown: Weights | None = None) -> "Document":
+        """Open or close the split view. `shown` are the weights on screen, if there are any."""
+        if self.held is not None:
+            return replace(self, held=None, held_weights=None)
+        by_hand = None if self.start is None else shown or self.start
+        return replace(self, held=self.settings, held_weights=by_hand)
+
+    def swapped(self, shown: Weights | None = None) -> "Document":
+        """With the halves of the split view in each other's place."""
+        if self.held is None:
+            return self
+        left = self.split().split(shown)
+        return replace(left, settings=self.held, start=self.held_weights)
 
     def tuned(self, **changes: Any) -> "Document":
         """With other settings. Hand-set weights go when they no longer fit the model."""

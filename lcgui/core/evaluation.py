@@ -29,8 +29,6 @@ class Evaluation:
 
     actual: np.ndarray
     predicted: np.ndarray
-    support: np.ndarray
-    """(samples, len(known)): see `Model.judge`."""
     known: np.ndarray
     """The codes that the model can predict."""
     class_names: list[str]
@@ -49,8 +47,6 @@ class Evaluation:
             codes_fit
             and classes <= 2 * limits.CLASSES
             and self.predicted.shape == self.actual.shape
-            and self.support.shape == (len(self.actual), len(self.known))
-            and self.support.dtype.kind == "f"
             and (np.diff(self.known) > 0).all()
             and (self.positive is None or 0 <= self.positive < classes)
         ):
@@ -103,11 +99,14 @@ class FinalTest:
 
 
 def in_chunks(
-    answer: Callable[[np.ndarray], T], X: np.ndarray, rows: np.ndarray | None = None
+    answer: Callable[[np.ndarray], T],
+    X: np.ndarray,
+    rows: np.ndarray | None = None,
+    classes: int = 1,
 ) -> Task[list[T]]:
     """Apply a model's method to some rows, or to all, a chunk at a time."""
     total = len(X if rows is None else rows)
-    most = max(_CHUNK_VALUES // max(X.shape[1], 1), 1)
+    most = max(_CHUNK_VALUES // max(X.shape[1], classes), 1)
     answers, done, size = [], 0, min(_FIRST_CHUNK, most)
     while done < total:
         yield Progress(done, total, "Predicting")
@@ -123,20 +122,32 @@ def in_chunks(
 
 def predict(model: Model, X: np.ndarray, rows: np.ndarray | None = None) -> Task[np.ndarray]:
     """The predicted codes."""
-    parts = yield from in_chunks(model.predict, X, rows)
+    parts = yield from in_chunks(model.predict, X, rows, len(model.classes))
     return np.concatenate([np.empty(0, np.int32), *parts])
 
 
 def evaluate(
-    model: Model, data: Dataset, rows: np.ndarray | None = None, positive: int | None = None
+    model: Model,
+    data: Dataset,
+    rows: np.ndarray | None = None,
+    positive: int | None = None,
+    watch: Callable[[np.ndarray], object] = lambda _: None,
 ) -> Task[Evaluation]:
-    """Score a model on some rows of the data that it came from. `positive` is `Problem`'s."""
+    """Score a model on some rows of the data that it came from. `positive` is `Problem`'s.
+
+    `watch` is shown each chunk's support. All of it, samples by classes, may not fit in memory.
+    """
+
+    def answer(X: np.ndarray) -> np.ndarray:
+        predicted, support = model.judge(X)
+        watch(support)
+        return predicted
+
     start = time.perf_counter()
-    parts = yield from in_chunks(model.judge, data.X, rows)
+    parts = yield from in_chunks(answer, data.X, rows, len(model.classes))
     return Evaluation(
         actual=data.codes if rows is None else data.codes[rows],
-        predicted=np.concatenate([np.empty(0, np.int32), *(part[0] for part in parts)]),
-        support=np.concatenate([np.empty((0, len(model.classes))), *(part[1] for part in parts)]),
+        predicted=np.concatenate([np.empty(0, np.int32), *parts]),
         known=model.classes,
         class_names=data.class_names,
         positive=positive,
@@ -153,18 +164,27 @@ def check_features(other: Dataset, features: int) -> None:
         )
 
 
+def codes_of(labels: list, classes: list) -> list[int | None]:
+    """Each label's place among some classes, or None."""
+    # By name as well, since one file's labels may all be numbers and the other's not.
+    codes: dict[object, int] = {spelling(str(label)): code for code, label in enumerate(classes)}
+    codes |= {str(label): code for code, label in enumerate(classes)}
+    codes |= {label: code for code, label in enumerate(classes)}
+    return [
+        next(
+            (codes[key] for key in (label, str(label), spelling(str(label))) if key in codes), None
+        )
+        for label in labels
+    ]
+
+
 def matched(test: Dataset, data: Dataset) -> Dataset:
     """The test set in the training data's codes. Classes that only it has come last."""
     check_features(test, data.features)
-    # By name as well, since one file's labels may all be numbers and the other's not.
-    codes = {spelling(name): code for code, name in enumerate(data.class_names)}
-    codes |= {name: code for code, name in enumerate(data.class_names)}
-    codes |= {label: code for code, label in enumerate(data.classes)}
     classes, recoded = list(data.classes), []
-    for label in test.classes:
-        keys = (label, str(label), spelling(str(label)))
-        recoded.append(next((codes[key] for key in keys if key in codes), len(classes)))
-        if recoded[-1] == len(classes):
+    for label, code in zip(test.classes, codes_of(test.classes, data.classes), strict=True):
+        recoded.append(len(classes) if code is None else code)
+        if code is None:
             classes.append(label)
     if min(recoded, default=0) >= len(data.classes):
         raise LcguiError(

@@ -14,7 +14,13 @@ class History:
 
     def __init__(self, first: Document) -> None:
         self._steps = [first]
+        self._lines = [object()]
         self._place = 0
+
+    @property
+    def line(self) -> object:
+        """The same for documents that were edited one from another."""
+        return self._lines[self._place]
 
     @property
     def first(self) -> Document:
@@ -32,10 +38,11 @@ class History:
         if self.can_move(by):
             self._place += by
 
-    def push(self, document: Document) -> None:
+    def push(self, document: Document, edited: bool = True) -> None:
+        self._lines[self._place + 1 :] = [self.line if edited else object()]
         self._steps[self._place + 1 :] = [document]
         while len(self._steps) > 3 and (len(self._steps) > MOST_STEPS or self._size() > MOST_BYTES):
-            del self._steps[1]
+            del self._steps[1], self._lines[1]
         self._place = len(self._steps) - 1
 
     def amend(self, document: Document) -> None:

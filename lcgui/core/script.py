@@ -1,16 +1,18 @@
 """Copy as Python: a short script that gives the same scores as the window."""
 
 import textwrap
+from pathlib import Path
 
 import numpy as np
 
-from lcgui.core import settings_text
-from lcgui.core.dataset import ReadOptions
+from lcgui.core import formats, settings_text
+from lcgui.core.dataset import Dataset, ReadOptions, fingerprinting
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.models import learner
 from lcgui.core.params import PARAMS
 from lcgui.core.run import Run
+from lcgui.core.tasks import Task
 
 MOST_WRITTEN_VALUES = 300_000
 _ESTIMATORS = {
@@ -43,7 +45,7 @@ for name, rows in (("training", ~held_out), ("validation", held_out)):
 """
 
 
-def script(document: Document, run: Run, step: int) -> str:
+def script(document: Document, run: Run, step: int) -> Task[str]:
     """For the model at a step of a run. The user's text appears only as literals."""
     kind = learner(run.settings.model)
     if document.start is not None and kind.axis == "iterations":
@@ -57,7 +59,7 @@ def script(document: Document, run: Run, step: int) -> str:
         if values.get(name) is not None
     ]
     estimator, positive = _ESTIMATORS[run.settings.model], run.problem.positive
-    data, names = _data(document)
+    data, names = yield from _data(document)
     held = _wrapped(np.flatnonzero(document.validates).tolist())
     return _TEMPLATE.format(
         imports=", ".join([estimator, *names]),
@@ -69,24 +71,27 @@ def script(document: Document, run: Run, step: int) -> str:
     )
 
 
-def _data(document: Document) -> tuple[str, list[str]]:
+def _data(document: Document) -> Task[tuple[str, list[str]]]:
     """Code that sets X and y, the classes being numbered, and the names that it needs."""
     data, options = document.data, document.data.options
     numbered = "X, y = data.X, data.codes"
     if data.bundled is not None:
         call = f"load_bundled({data.bundled!r}, features={options.features!r})"
         return f"data = {call}\n{numbered}", ["load_bundled"]
-    if data.path is not None:
+    if data.path is not None and (yield from _still_in(data.path, data)):
         chosen = (
             f", {name}={getattr(options, name)!r}"
             for name in ("label", "drop", "keep", "features")
             if getattr(options, name) != getattr(ReadOptions(), name)
         )
         call = f"load_dataset({str(data.path.resolve())!r}{''.join(chosen)})"
-        return f"data = {call}\n{numbered}", ["load_dataset"]
-    if data.X.size > MOST_WRITTEN_VALUES:
+        check = f'assert data.fingerprint[:16] == "{data.fingerprint[:16]}", "The data changed."'
+        return f"data = {call}\n{check}\n{numbered}", ["load_dataset"]
+    if data.X.size > MOST_WRITTEN_VALUES or data.images is not None:
         raise LcguiError(
-            "There are too many points to write out. Save them as a file, and open it."
+            f"{data.name} has changed or moved, and is too large to write out. Open it again."
+            if data.path
+            else "There are too many points to write out. Save them as a file, and open it."
         )
     X = _wrapped(data.X.ravel().tolist()).replace("nan", "np.nan")
     y = _wrapped(data.codes.tolist())
@@ -94,6 +99,15 @@ def _data(document: Document) -> tuple[str, list[str]]:
         f"X = np.array({X}).reshape(-1, {data.features})\ny = np.array({y})",
         [],
     )
+
+
+def _still_in(path: Path, data: Dataset) -> Task[bool]:
+    """Whether the file gives these samples now."""
+    try:
+        again = yield from formats.read(path, data.options)
+    except LcguiError:
+        return False
+    return (yield from fingerprinting(again)) == (yield from fingerprinting(data))
 
 
 def _wrapped(values: list) -> str:

@@ -32,8 +32,10 @@ class View:
     """The row that the user picked."""
     controls: tuple[str, ...] | None = None
     """While presenting, the only controls that show; None shows all of the model's."""
+    picked_class: int = 0
+    """The class that the tools add, and that the probe takes to be the true one."""
 
     def __post_init__(self) -> None:
-        places = (self.step or 0, self.sample or 0, *(self.axes or ()))
+        places = (self.step or 0, self.sample or 0, self.picked_class, *(self.axes or ()))
         if min(places) < 0 or not all(map(math.isfinite, self.probe or ())):
             raise LcguiError("The view has a negative position, or a probe that is not finite.")

@@ -1,4 +1,4 @@
-"""Counts in words, and text that a page can hold."""
+"""Small helps in writing for people."""
 
 import re
 
@@ -13,3 +13,13 @@ def markup_bytes(markup: str) -> bytes:
 def counted(count: int, noun: str, plural: str = "") -> str:
     """Such as "1 class" or "1,200 classes"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def legible(text: str) -> str:
+    """With the bytes of a file name that are not UTF-8 spelt out, so that it can be stored."""
+    if text.isascii():
+        return text
+    try:
+        return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    except UnicodeError:  # half of a surrogate pair, which Windows allows in a name
+        return text.encode(errors="backslashreplace").decode()

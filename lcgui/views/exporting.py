@@ -18,15 +18,18 @@ from lcgui.theme import look
 from lcgui.views.canvas.widget import Canvas
 from lcgui.widgets.files import choose_target
 from lcgui.widgets.plot import Plot
+from lcgui.writes import Writes
 
 PICTURES = {"png": "PNG picture", "svg": "SVG drawing"}
 
 
 class Exporting(QObject):
-    def __init__(self, window: QWidget, state: State, session: Session, canvas: Canvas) -> None:
+    def __init__(
+        self, window: QWidget, state: State, session: Session, canvas: Canvas, writes: Writes
+    ) -> None:
         super().__init__(window)
         self._window, self._state, self._session, self._canvas = window, state, session, canvas
-        self._activity = state.new_activity()
+        self._writes, self._copying = writes, state.new_activity()
 
     def figures(self) -> list[QWidget]:
         """What is on screen and can be exported: the canvas, plots, and widgets marked "figure"."""
@@ -50,7 +53,7 @@ class Exporting(QObject):
             figures.is_svg(path)
             return figures.write((yield from drawing()), path)
 
-        self._activity.start(f"Writing {path.name}", work, self._written)
+        self._writes.start(path, work)
 
     def copy_figure(self, widget: QWidget | None = None) -> None:
         def done(image: QImage) -> None:
@@ -58,7 +61,7 @@ class Exporting(QObject):
             self._state.noticed.emit("The picture is on the clipboard.")
 
         if widget := widget or next(iter(self.figures()), None):
-            self._activity.start("Drawing", self._drawing(widget, svg=False), done)
+            self._copying.start("Drawing", self._drawing(widget, svg=False), done)
 
     def _drawing(self, widget: QWidget, svg: bool) -> Callable[[], Task[QImage | bytes]]:
         from lcgui import figures
@@ -89,7 +92,7 @@ class Exporting(QObject):
             return
         scene = replace(scene, size=(self._canvas.width(), self._canvas.height()))
         work = partial(figures.write_animation, scene, run, path)
-        self._activity.start(f"Writing {path.name}", work, self._written)
+        self._writes.start(path, work)
 
     def save_points(self) -> None:
         choose_target(
@@ -108,7 +111,7 @@ class Exporting(QObject):
             export.write_points(path, data)
             return path
 
-        self._activity.start(f"Writing {path.name}", work, self._written)
+        self._writes.start(path, work)
 
     def copy_script(self) -> None:
         def done(text: str) -> None:
@@ -123,10 +126,7 @@ class Exporting(QObject):
             self._state.noticed.emit("Wait for the run to finish.")
         else:
             work = partial(script, self._state.document, run, step)
-            self._activity.start("Writing the script", work, done, failed)
-
-    def _written(self, path: Path) -> None:
-        self._state.noticed.emit(f"Wrote {path}.")
+            self._copying.start("Writing the script", work, done, failed)
 
 
 def _picture_of(widget: QWidget, svg: bool) -> QImage | bytes:

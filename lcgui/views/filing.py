@@ -1,5 +1,6 @@
-"""The conversations about files: what to open, where to save, and whether work may be lost."""
+"""The conversations about what to open: data, projects, and work that a crash left behind."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -8,32 +9,47 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 from lcgui import preferences
+from lcgui.core import files
 from lcgui.core.dataset import ReadOptions
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.presets import Recipe
-from lcgui.core.project import SUFFIX, MovedDataError, Project, Relink
+from lcgui.core.project import SUFFIX, MovedDataError, Project, Relink, Stored
+from lcgui.core.project.reading import unsaved_in
+from lcgui.core.project.work import Work
 from lcgui.core.tasks import Task
-from lcgui.keeper import Keeper
+from lcgui.jobs import Lane
 from lcgui.opener import Opener
+from lcgui.projects import Projects
+from lcgui.recovery import Copy, Recovery
 from lcgui.state import State
 from lcgui.views.columns import ColumnsDialog
+from lcgui.views.saving import Saving, Then, listed
 from lcgui.widgets.basic import ask
-from lcgui.widgets.files import choose_file, choose_folder, choose_target
+from lcgui.widgets.files import choose_file, choose_folder
 
-Then = Callable[[], object]
+Relinks = dict[str, Relink]
+Begin = Callable[[Stored, Relinks], object]
 
 
 class Filing(QObject):
-    def __init__(self, window: QWidget, state: State, opener: Opener, keeper: Keeper) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        state: State,
+        opener: Opener,
+        projects: Projects,
+        recovery: Recovery,
+        saving: Saving,
+    ) -> None:
         super().__init__(window)
-        self._window, self._state, self._opener, self._keeper = window, state, opener, keeper
-        self._preparing = state.new_activity()
+        self._window, self._state, self._opener = window, state, opener
+        self._projects, self._recovery, self._saving = projects, recovery, saving
+        self._preparing, self._peeking = state.new_activity(), Lane(self)
+        self._preparing.awaited = "preparing the pedestrian files"
         opener.opened.connect(preferences.remember)
         opener.columns_wanted.connect(self._ask_columns)
-        keeper.data_moved.connect(self._ask_for_data)
-        for source in (opener, keeper):
-            source.failed.connect(self.complain)
+        opener.failed.connect(self.complain)
 
     def complain(self, message: str) -> None:
         ask(self._window, message, {"OK": None})
@@ -41,7 +57,7 @@ class Filing(QObject):
     def open(self, path: Path) -> None:
         """Data, which undo takes back, or a project, which replaces the current one."""
         if path.suffix.lower() == SUFFIX:
-            self.settle(partial(self._keeper.open, path))
+            self._open_project(path, self._projects.begin, {})
         else:
             self._opener.read(path)
 
@@ -63,60 +79,46 @@ class Filing(QObject):
         choose(self._window, "Choose the test set", self._opener.attach_test)
 
     def new(self) -> None:
-        self.settle(lambda: self._keeper.begin(Project(Document.example(Recipe()))))
-
-    def save(self, then: Then = lambda: None) -> None:
-        if self._keeper.path is None:
-            self.save_as(then)
-        else:
-            self._keeper.save(self._keeper.path, then)
-
-    def save_as(self, then: Then = lambda: None) -> None:
-        name = self._keeper.path.stem if self._keeper.path else "project"
-        self._choose_target(name, lambda path: self._keeper.save(path, then))
-
-    def save_lesson(self) -> None:
-        self._choose_target("lesson", self._keeper.save_lesson)
-
-    def _choose_target(self, name: str, save: Callable[[Path], object]) -> None:
-        def chosen(path: Path) -> None:
-            target = path if path.suffix.lower() == SUFFIX else path.with_name(path.name + SUFFIX)
-            if target != path and target.exists():
-                answers = {"Replace it": partial(save, target), "Cancel": None}
-                ask(self._window, f"{target.name} already exists.", answers, safe=True)
-            else:
-                save(target)
-
-        choose_target(self._window, "Save", name, {SUFFIX[1:]: "lcgui project or lesson"}, chosen)
-
-    def settle(self, then: Then) -> None:
-        """Go on once nothing unsaved can be lost."""
-        rest = partial(self._settle_displaced, then)
-        if self._keeper.unsaved:
-            answers: dict[str, Then | None] = {"Save": partial(self.save, rest), "Discard": rest}
-            ask(self._window, "Save your work first?", answers | {"Cancel": None})
-        else:
-            rest()
-
-    def _settle_displaced(self, then: Then) -> None:
-        if (earlier := self._keeper.displaced) is None:
-            then()
-            return
-        show = partial(self._state.open, earlier)
-        text = f"Your earlier work on {earlier.data.name} was not saved."
-        ask(self._window, text, {"Go back to it": show, "Discard": then, "Cancel": None})
-
-    def close_lesson(self) -> None:
-        self.settle(self._keeper.close_lesson)
+        fresh = Work.given(Project(Document.example(Recipe())))
+        self._saving.settle(partial(self._state.begin, fresh))
 
     def offer_recovery(self) -> None:
-        for copy in self._keeper.abandoned()[:1]:
-            answers: dict[str, Then | None] = {
-                "Recover": partial(self.settle, partial(self._keeper.open, copy)),
-                "Discard": partial(copy.unlink, missing_ok=True),
-                "Later": None,
-            }
-            ask(self._window, "lcgui ended with unsaved work last time. Recover it?", answers)
+        self._offer(self._recovery.abandoned())
+
+    def _offer(self, copies: list[Copy]) -> None:
+        """One at a time. Those that are not reached are released, for the next start."""
+        if not copies:
+            return
+        copy, *others = copies
+
+        def begin(stored: Stored, _: Relinks) -> None:
+            self._state.begin(Work.recovered(stored.project))
+            self._recovery.take_over(copy)
+
+        def leave(rest: list[Copy]) -> None:
+            for each in rest:
+                each.release()
+
+        def recover() -> None:
+            leave(others)
+            self._open_project(copy.path, begin, {})
+
+        def discard() -> None:
+            copy.discard()
+            self._offer(others)
+
+        def put(names: list[str]) -> None:
+            edition = files.edition(copy.path)
+            when = time.strftime(
+                "%d %B at %H:%M", time.localtime(edition and edition.modified / 1e9)
+            )
+            text = f"lcgui ended with unsaved work on {when}. Recover it?\n\n{listed(names)}"
+            later = partial(leave, copies)
+            ask(
+                self._window, text.strip(), {"Recover": recover, "Discard": discard, "Later": later}
+            )
+
+        self._peeking.submit(partial(unsaved_in, copy.path), put, failed=lambda _: put([]))
 
     def prepare(self) -> None:
         choose_folder(self._window, "Choose the raw pedestrian folder", self.prepare_folder)
@@ -146,9 +148,30 @@ class Filing(QObject):
             self._window, source, options, reason, partial(self._opener.read, source)
         ).open()
 
-    def _ask_for_data(self, path: Path, error: MovedDataError, relinks: dict[str, Relink]) -> None:
+    def _open_project(self, path: Path, begin: Begin, relinks: Relinks) -> None:
+        """The open work is asked about only once the project has been read whole."""
+
+        def settled(stored: Stored) -> None:
+            if files.edition(path) == stored.edition:
+                begin(stored, relinks)
+            else:  # the answer was to save, to this very file
+                self._open_project(path, begin, relinks)
+
+        def failed(error: LcguiError) -> None:
+            if isinstance(error, MovedDataError):
+                self._ask_for_data(
+                    error, lambda more: self._open_project(path, begin, relinks | more)
+                )
+            else:
+                self.complain(str(error))
+
+        self._projects.load(
+            path, relinks, lambda stored: self._saving.settle(partial(settled, stored)), failed
+        )
+
+    def _ask_for_data(self, error: MovedDataError, again: Callable[[Relinks], object]) -> None:
         def retry(found: Path | None, may_differ: bool = False) -> None:
-            self._keeper.open(path, relinks | {error.sha256: Relink(found, may_differ)})
+            again({error.sha256: Relink(found, may_differ)})
 
         answers: dict[str, Then | None] = {
             "Find the file…": partial(choose_file, self._window, "Find the data", retry),

@@ -1,7 +1,6 @@
 """The menus, and with them every keyboard shortcut."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -9,10 +8,11 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from lcgui import preferences
-from lcgui.core import sources
+from lcgui.core import test_sets
 from lcgui.core.bundled import BUNDLED
 from lcgui.core.params import PARAMS
 from lcgui.core.presets import PRESETS, Recipe
+from lcgui.core.project.ledger import describe
 from lcgui.teacher import bundled_lessons
 from lcgui.theme import look
 from lcgui.views import help as help_
@@ -94,9 +94,12 @@ class Menus(QMenuBar):
         add("Open &folder…", filing.open_folder, "Ctrl+Shift+O")
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
+        earlier = menu.addMenu("Earlier &unsaved work")
+        earlier.aboutToShow.connect(partial(self._list_aside, earlier))
+        self._tests.append((earlier.menuAction().setEnabled, lambda: self._state.work.aside))
         menu.addSeparator()
-        add("&Save", filing.save, "Ctrl+S")
-        add("Save &as…", filing.save_as, "Ctrl+Shift+S")
+        add("&Save", self._window.saving.save, "Ctrl+S")
+        add("Save &as…", self._window.saving.save_as, "Ctrl+Shift+S")
         menu.addSeparator()
         figures = menu.addMenu("&Export figure")
         figures.aboutToShow.connect(partial(self._list_figures, figures, exporting.save_figure))
@@ -113,6 +116,12 @@ class Menus(QMenuBar):
             menu.addAction(str(path).replace("&", "&&"), partial(self._window.filing.open, path))
         if menu.isEmpty():
             menu.addAction("No recent files").setEnabled(False)
+
+    def _list_aside(self, menu: QMenu) -> None:
+        menu.clear()
+        for document in reversed(self._state.work.aside):
+            title = describe(document).replace("&", "&&")
+            menu.addAction(title[0].upper() + title[1:], partial(self._state.bring_back, document))
 
     def _list_figures(self, menu: QMenu, run: Callable[..., object]) -> None:
         menu.clear()
@@ -168,12 +177,12 @@ class Menus(QMenuBar):
         add("Step back", partial(window.playback.advance, -1), ",")
         add("&Reset", window.playback.reset, "R")
         menu.addSeparator()
-        add("&Keep this run", window.judge.keep, "Ctrl+K")
+        add("&Keep this run", window.scoring.keep, "Ctrl+K")
         add(
             "Final &test",
-            window.judge.final_test,
+            window.scoring.final_test,
             "Ctrl+T",
-            when=lambda: sources.has_test(state.document),
+            when=lambda: test_sets.has_test(state.document),
         )
 
     def _view(self, menu: QMenu) -> None:
@@ -217,15 +226,10 @@ class Menus(QMenuBar):
         add("Cancel, unpin or leave", window.escape, "Esc")
 
     def _split(self) -> None:
-        document = self._state.document
-        self._state.edit(replace(document, held=None if document.held else document.settings))
+        self._state.edit(self._state.document.split(self._window.session.weights))
 
     def _swap(self) -> None:
-        document = self._state.document
-        if document.held is not None:
-            self._state.edit(
-                replace(document, settings=document.held, held=document.settings, start=None)
-            )
+        self._state.edit(self._state.document.swapped(self._window.session.weights))
 
     def _lessons(self, menu: QMenu) -> None:
         teacher, filing, add = self._window.teacher, self._window.filing, partial(self._add, menu)
@@ -234,7 +238,8 @@ class Menus(QMenuBar):
         menu.addSeparator()
         add("&Next step", partial(teacher.turn, 1), "PgDown", when=lambda: teacher.lesson)
         add("&Previous step", partial(teacher.turn, -1), "PgUp", when=lambda: teacher.lesson)
-        add("&Close the lesson", filing.close_lesson, when=lambda: teacher.lesson)
+        add("&Start this step again", teacher.restart, when=lambda: self._state.work.step_changed)
+        add("&Close the lesson", self._window.close_lesson, when=lambda: teacher.lesson)
         menu.addSeparator()
         add("&Make or edit a lesson", teacher.edit)
 

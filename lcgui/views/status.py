@@ -41,7 +41,7 @@ class Status(QWidget):
 
     @property
     def activity(self) -> Activity | None:
-        return next((each for each in self._state.findChildren(Activity) if each.busy), None)
+        return next(reversed(self._state.activities), None)
 
     def stop(self) -> None:
         if activity := self.activity:

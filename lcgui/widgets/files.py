@@ -1,5 +1,6 @@
 """File dialogs that never block the event loop."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from lcgui import preferences
 
 Chosen = Callable[[Path], object]
+_NO_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]+')
 
 
 def _dialog(parent: QWidget, title: str, chosen: Chosen, kinds: str) -> QFileDialog:
@@ -40,5 +42,5 @@ def choose_target(
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(next(iter(kinds)))
     dialog.filterSelected.connect(lambda text: dialog.setDefaultSuffix(suffixes[text]))
-    dialog.selectFile(f"{name}.{next(iter(kinds))}")
+    dialog.selectFile(f"{_NO_NAME.sub(' ', name).strip(' .')}.{next(iter(kinds))}")
     dialog.open()

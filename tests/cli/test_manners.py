@@ -66,7 +66,7 @@ def test_a_test_file_of_another_width_gives_both_counts(lcgui):
 def test_names_stay_text_on_the_terminal_and_in_spreadsheets(lcgui):
     names = ["[bold]x[/nothing]", "\x1b[31mred", "=1+1"]
     rows = (f"{at}.5,{row}.5,{name}\n" for row in range(5) for at, name in enumerate(names))
-    Path("odd.csv").write_text("a,b,class\n" + "".join(rows))
+    Path("odd.csv").write_text("a,b,class\n" + "".join(rows), "utf-8-sig")
     for command in ("info odd.csv", "train odd.csv --save m", "predict m odd.csv"):
         printed = lcgui(*command.split()).out
         assert "\x1b" not in printed
@@ -125,7 +125,7 @@ def test_the_manuals_commands_parse():
 
 
 def test_a_report_holds_no_control_character(lcgui, moons):
-    moons.write_text(moons.read_text().replace("up", "u\x01p"))
+    moons.write_text(moons.read_text().replace("up", "u\x01p"), "utf-8-sig")
     lcgui("report", moons, "-o", "page.html")
     page = Path("page.html").read_text("utf-8")
     assert "u\ufffdp" in page

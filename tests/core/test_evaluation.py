@@ -23,15 +23,15 @@ def test_scores_equal_scikit_learns_across_chunks(classes):
     data = Dataset(random.normal(size=(1500, 3)) + codes[:, None], codes, list(range(classes)))
     problem = Problem(data, np.arange(500), np.arange(500, 1500))
     model = finish(models.train(problem, Settings(), curves=False)).model
-    reports = []
-    task = evaluation.evaluate(model, data, problem.validation, problem.positive)
+    reports, seen = [], []
+    task = evaluation.evaluate(model, data, problem.validation, problem.positive, seen.append)
     scored = finish(task, reports.append)
 
     predicted, support = model.judge(data.X[500:])
     average = "binary" if classes == 2 else "macro"
     *expected, _ = metrics.precision_recall_fscore_support(codes[500:], predicted, average=average)
     assert len(reports) > 1
-    assert scored.support == pytest.approx(support)
+    assert np.concatenate(seen) == pytest.approx(support)
     assert (scored.confusion == metrics.confusion_matrix(codes[500:], predicted)).all()
     assert list(scored.scores.values()) == pytest.approx(
         [np.mean(codes[500:] == predicted), *expected]

@@ -7,10 +7,12 @@ from sklearn.datasets import make_moons
 
 from lcgui.core import evaluation
 from lcgui.core.comparing import sweep
+from lcgui.core.comparing.folds import cross_validation
 from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
 from lcgui.core.pedestrian_study import experiments, findings, report
 from lcgui.core.pedestrian_study.study import study
+from lcgui.core.problem import Problem
 from lcgui.core.tasks import finish
 
 NAMES = ["<script>alert(1)</script>", 'x" onload="{{ 7 * 7 }}']
@@ -19,6 +21,10 @@ NAMES = ["<script>alert(1)</script>", 'x" onload="{{ 7 * 7 }}']
 def moons(count, seed):
     X, y = make_moons(count, noise=0.2, random_state=seed)
     return Dataset(X, y.astype(np.int32), NAMES, "<b>moons")
+
+
+def halves():
+    return finish(cross_validation(Problem.whole(moons(200, 0)), 2))
 
 
 @pytest.fixture(scope="module")
@@ -57,15 +63,15 @@ def test_every_cell_equals_a_sweep_of_its_own(done):
     result, _ = done
     for trial, cell in result.cells.items():
         if not trial.updates:
-            alone = finish(sweep.sweep(result.folds, trial.settings, {"lam": [trial.settings.lam]}))
+            alone = finish(sweep.sweep(halves(), trial.settings, {"lam": [trial.settings.lam]}))
             assert cell.folds == alone.cells[0].folds
 
 
 def test_single_updates_that_make_whole_passes_equal_those_passes(done):
     result, _ = done
     trial = result.experiments[0].series["SGD, single updates"][0]
-    passes = trial.updates // len(result.folds.pairs[0][0])
-    (alone,) = finish(sweep.sweep(result.folds, trial.settings, {"iterations": [passes]})).cells
+    passes = trial.updates // result.folds.sizes[0][0]
+    (alone,) = finish(sweep.sweep(halves(), trial.settings, {"iterations": [passes]})).cells
     assert result.cells[trial].folds == alone.folds
 
 
@@ -76,21 +82,20 @@ def test_the_best_cells_are_tested_on_a_model_of_all_the_data(done):
         tied = [trial for trial, f1 in rivals.items() if f1 == max(rivals.values())]
         assert chosen.trial == min(tied, key=lambda trial: trial.passes(100))
     boosted = result.chosen["boosted"]
-    alone = finish(evaluation.final_test(result.data, result.test, boosted.trial.settings))
+    alone = finish(evaluation.final_test(moons(200, 0), moons(100, 1), boosted.trial.settings))
     assert list(boosted.counts.values()) == alone.evaluation.confusion.ravel().tolist()
 
 
 def test_the_test_set_steers_nothing(done):
     result, _ = done
-    flipped = replace(result.test, codes=1 - result.test.codes)
-    other = finish(study(result.data, flipped, experiments.DEFAULTS))
+    flipped = replace(moons(100, 1), codes=1 - moons(100, 1).codes)
+    other = finish(study(moons(200, 0), flipped, experiments.DEFAULTS))
     assert [c.trial for c in other.chosen.values()] == [c.trial for c in result.chosen.values()]
 
 
 def test_without_a_test_set_a_fifth_is_kept_out_of_every_fold():
     result = finish(study(moons(100, 0), None, experiments.DEFAULTS))
-    assert (len(result.training), result.tested) == (80, 20)
-    assert np.union1d(*result.folds.pairs[0]).tolist() == result.training.tolist()
+    assert (result.trained, result.tested, result.folds.sizes) == (80, 20, ((40, 40),) * 2)
     assert "set aside" in report.page(result)
 
 
@@ -119,7 +124,11 @@ def test_the_sentences_follow_the_numbers(done):
             trial: replace(result.cells[trial], folds=tuple({"f1": f1} for f1 in pair))
             for trial, pair in zip(rounds.trials, folds, strict=True)
         }
-        return " ".join(findings.of_experiment(replace(result, cells=cells), rounds))
+        return " ".join(
+            findings.of_experiment(
+                replace(result, scored=tuple((result.cells | cells).items())), rounds
+            )
+        )
 
     assert told((0.5, 0.5), (0.6, 0.6), (0.8, 0.8)) == (
         "AdaBoost: F1 is highest at 20 rounds (0.800), and lowest at 10 rounds (0.500). "

@@ -5,9 +5,8 @@ import xml.etree.ElementTree as ET
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
 
 from lcgui import preferences
 from lcgui.core import load_dataset
@@ -15,24 +14,7 @@ from lcgui.core.canvas import edits
 from lcgui.crashes import CrashReporter, log_path
 from lcgui.views.columns import ColumnsDialog
 from lcgui.views.final_test import FinalTestDialog
-from tests.gui_support import answer, click, dialogs, press, type_into
-
-
-def pick_file(window, path):
-    (dialog,) = dialogs(window, QFileDialog)
-    dialog.focusWidget().setText(str(path))
-    dialog.accept()
-    window.settle()
-
-
-def drop(window, path):
-    mime = QMimeData()
-    mime.setUrls([QUrl.fromLocalFile(path)])
-    action, button = Qt.DropAction.CopyAction, Qt.MouseButton.LeftButton
-    window.dropEvent(
-        QDropEvent(QPointF(9, 9), action, mime, button, Qt.KeyboardModifier.NoModifier)
-    )
-    window.settle()
+from tests.gui_support import answer, click, dialogs, drop, pick_file, press, type_into
 
 
 def test_the_pedestrian_file_trains_and_final_test_gives_the_known_f1(window, pedestrian_files):
@@ -45,9 +27,9 @@ def test_the_pedestrian_file_trains_and_final_test_gives_the_known_f1(window, pe
     click(window.test)
     window.settle()
     (result,) = dialogs(window, FinalTestDialog)
-    assert result.figures["f1"].text() == "0.926"
-    assert result.confusion.rows == [("0", "836", "52"), ("1", "26", "490")]
-    assert window.state.test_looks == 1
+    assert result.sheet.figures["f1"].text() == "0.926"
+    assert result.sheet.confusion.rows == [("0", "836", "52"), ("1", "26", "490")]
+    assert window.scoring.looks == 1
 
 
 @pytest.mark.parametrize(
@@ -121,7 +103,7 @@ def test_unsaved_work_is_asked_about_then_saved_and_listed(window, tmp_path):
     assert preferences.recent() == [tmp_path / "mine.lcgui"]
     drop(window, preferences.recent()[0])
     assert np.array_equal(window.state.document.data.X, X)
-    assert (len(window.state.kept), window.keeper.unsaved) == (1, False)
+    assert (len(window.state.kept), window.state.work.unsaved) == (1, [])
 
 
 @pytest.mark.parametrize("model", ["knn", "boosted"])
@@ -160,48 +142,6 @@ def test_an_unexpected_error_is_shown_logged_and_harmless(window):
     assert "<b>oops</b>" in QApplication.clipboard().text()
     assert "<b>oops</b>" in log_path().read_text()
     assert window.state.document is before
-
-
-def test_a_drawing_that_other_data_replaced_is_not_lost_unasked(window):
-    click(window.explore.canvas, (40, 40))
-    drawing = window.state.document
-    window.opener.bundled("iris")
-    window.settle()
-    press(window, "Ctrl+Q")
-    assert "not saved" in answer(window, "Go back to it")
-    assert (window.state.document, window.keeper.unsaved, window.isVisible()) == (
-        drawing,
-        True,
-        True,
-    )
-
-
-def test_save_never_writes_other_data_over_a_project(window, tmp_path):
-    window.keeper.save(tmp_path / "mine.lcgui")
-    window.settle()
-    before = (tmp_path / "mine.lcgui").read_bytes()
-    window.state.count_test_look()
-    window.opener.bundled("iris")
-    window.settle()
-    press(window, "Ctrl+S")
-    window.settle()
-    assert len(dialogs(window, QFileDialog)) == 1
-    assert (tmp_path / "mine.lcgui").read_bytes() == before
-    assert window.state.test_looks == 0
-
-
-def test_moved_data_is_asked_for(window, tmp_path, monkeypatch):
-    monkeypatch.setattr("lcgui.core.project.writing.MOST_HELD_VALUES", 0)
-    (table := tmp_path / "t.csv").write_text("a,b,c,class\n1,5,2,x\n4,2,9,y\n2,6,1,x\n5,1,7,y\n")
-    drop(window, table)
-    window.keeper.save(tmp_path / "p.lcgui")
-    window.settle()
-    window.filing.new()
-    moved = table.rename(tmp_path / "elsewhere.csv")
-    drop(window, tmp_path / "p.lcgui")
-    assert "t.csv" in answer(window, "Find the file…")
-    pick_file(window, moved)
-    assert (window.state.document.data.path, window.keeper.unsaved) == (moved, True)
 
 
 def test_preparing_asks_before_it_overwrites(window, tmp_path):

@@ -82,7 +82,8 @@ def test_a_lesson_plays_and_its_numbers_are_true(window, title):
     for step in window.teacher.lesson.steps:
         window.settle()
         run, say = window.session.run, step.say
-        assert (window.lesson_bar.say.text(), window.state.document) == (say, step.document)
+        assert window.lesson_bar.say.text() == say
+        assert window.state.document.same_as(step.document)
         assert step.ask
         assert set(step.view.controls) <= set(CONTROLS)
         for part, name, figure in re.findall(SCORE, say):
@@ -111,11 +112,11 @@ def test_a_lecturer_captures_steps_and_hands_out_one_file(window, tmp_path):
     QTest.keyClicks(editor.say, "<i>Second</i>")
     window.teacher.limit_controls(("k",))
     X = window.state.document.data.X
-    assert window.keeper.unsaved
+    assert window.state.work.unsaved == ["the lesson “New lesson”"]
     window.settle()
-    window.judge.keep()
+    window.scoring.keep()
     window.settle()
-    window.keeper.save_lesson(tmp_path / "mine.lcgui")
+    window.projects.save_handout(tmp_path / "mine.lcgui")
     window.settle()
     window.filing.new()
     answer(window, "Discard")  # the kept run, which is not in the lesson

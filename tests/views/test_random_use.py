@@ -210,13 +210,9 @@ def test_random_use_breaks_nothing(window, collector, tmp_path, monkeypatch):
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
     (folder := tmp_path / "files").mkdir()
     user, state = User(window, folder), window.state
-    history, first = state.history, state.document
     memory, checks, began = [], 0, time.monotonic()
     for count in range(1, ACTIONS + 1):
         user.act()
-        if state.history is not history:  # a project was opened
-            history = state.history
-            first = history.first
         if count % (50 if count <= 1000 else 250) == 0:
             window.playback.pause()
             rested = user.rest(1.0) and not window.session.training
@@ -233,7 +229,7 @@ def test_random_use_breaks_nothing(window, collector, tmp_path, monkeypatch):
     assert checks
     while state.history.can_move(-1):
         state.undo()
-    assert state.document is first
+    assert state.document is state.history.first
     assert jobs.stop_all(patience=120)
     assert threading.active_count() <= 4 + os.cpu_count()
     if len(memory) >= 8:  # the open data moves it about, so compare the halves' low points

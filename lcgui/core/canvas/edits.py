@@ -7,7 +7,7 @@ import numpy as np
 
 from lcgui.core import limits, splits
 from lcgui.core.dataset import Dataset, ReadOptions
-from lcgui.core.document import DRAWN, Document, default_name
+from lcgui.core.document import DRAWN, Document, default_name, turning
 from lcgui.core.errors import LcguiError
 
 
@@ -71,7 +71,7 @@ def rename(document: Document, code: int, name: str) -> Document:
         raise LcguiError(f"Another class is already named {name}.")
     names[code] = name
     renamed = _with_points(document, data.X, data.codes, document.ranks, names)
-    return replace(renamed, recipe=document.recipe)
+    return replace(renamed, recipe=document.recipe, labels=document.labels or tuple(data.classes))
 
 
 def rotate(document: Document, angle: float) -> Document:
@@ -80,11 +80,12 @@ def rotate(document: Document, angle: float) -> Document:
     complete = np.isfinite(data.X).all(1)
     if angle == document.angle or not complete.any():
         return replace(document, angle=angle)
-    turn = np.radians(angle - document.angle)
+    matrix = turning(angle - document.angle)
     centre = data.X[complete].mean(0, dtype=np.float64)
-    matrix = np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
     X = np.where(complete[:, None], (data.X - centre) @ matrix + centre, data.X)
-    return replace(_with_points(document, X, data.codes, document.ranks, data.classes), angle=angle)
+    x, y = ((document.shift - centre) @ matrix + centre).tolist()
+    turned = _with_points(document, X, data.codes, document.ranks, data.classes)
+    return replace(turned, angle=angle, shift=(x, y))
 
 
 def clear(document: Document) -> Document:

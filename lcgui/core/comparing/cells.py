@@ -26,7 +26,8 @@ class Cell:
     """One choice of settings, and its scores on the folds so far."""
 
     settings: Settings
-    folds: tuple[dict[str, float], ...] = ()
+    folds: tuple[dict[str, float | None], ...] = ()
+    """Each fold's scores. One that is undefined is NaN or, once it has been saved, None."""
     status: Status = "converged"
     """The worst of any fold."""
     message: str = ""
@@ -35,7 +36,7 @@ class Cell:
 
     def values(self, score: str) -> np.ndarray:
         """One for each fold. Where only some are undefined, they count as 0."""
-        values = np.array([] if self.failed else [fold[score] for fold in self.folds], float)
+        values = np.array([] if self.failed else [fold.get(score) for fold in self.folds], float)
         return values if np.isnan(values).all() else np.nan_to_num(values)
 
     def mean(self, score: str) -> float:
@@ -57,7 +58,9 @@ class Cell:
         """With one more fold, from the predictions for its validation rows."""
         data = problem.data
         counts = scores.confusion(data.codes[problem.validation], predicted, len(data.classes))
-        return replace(self, folds=(*self.folds, scores.from_confusion(counts, problem.positive)))
+        return replace(
+            self, folds=(*self.folds, {**scores.from_confusion(counts, problem.positive)})
+        )
 
     def ended(self, status: Status, message: str) -> "Cell":
         if _WORSE.index(status) <= _WORSE.index(self.status):

@@ -15,6 +15,17 @@ _CLASSES_NAMED = 5
 Pair = tuple[np.ndarray, np.ndarray]
 
 
+@dataclass(frozen=True)
+class Protocol:
+    """What a result remembers of its folds."""
+
+    sizes: tuple[tuple[int, int], ...]
+    """For each fold, how many rows train and how many are scored."""
+    shuffled: bool
+    description: str
+    notes: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Folds:
     data: Dataset
@@ -23,6 +34,12 @@ class Folds:
     positive: int | None
     description: str
     notes: tuple[str, ...] = ()
+    shuffled: bool = False
+
+    @property
+    def protocol(self) -> Protocol:
+        sizes = tuple((len(train), len(scored)) for train, scored in self.pairs)
+        return Protocol(sizes, self.shuffled, self.description, self.notes)
 
     def problem(self, fold: int) -> Problem:
         return Problem(self.data, *self.pairs[fold], self.positive)
@@ -78,7 +95,7 @@ def cross_validation(
         notes += tuple(note for note in data.notes if note not in problem.data.notes)
     order = "shuffled" if shuffle else "in order"
     description = f"{count}-fold cross-validation (stratified, {order})"
-    return Folds(data, pairs, problem.positive, description, notes)
+    return Folds(data, pairs, problem.positive, description, notes, shuffle)
 
 
 def validation_split(problem: Problem) -> Folds:

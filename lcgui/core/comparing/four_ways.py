@@ -46,13 +46,26 @@ class Way:
 @dataclass(frozen=True, eq=False)
 class FourWays:
     name: str
-    values: Sequence[Any]
+    values: tuple[int | float, ...]
     score: str
     ways: tuple[Way, ...]
     untouched: np.ndarray
     """For each value, the score on the untouched samples."""
     sizes: tuple[int, int, int]
     """How many samples train, play the test set, and stay untouched."""
+
+    def __post_init__(self) -> None:
+        """Projects save these, so a damaged file can bring anything."""
+        shapes = {self.untouched.shape, *(way.seen.shape for way in self.ways)}
+        if not (
+            self.name in PARAMS
+            and self.score in scores.SCORES
+            and shapes == {(len(self.values),)}
+            and len(self.ways) == len(WAYS)
+            and all(0 <= way.pick < len(self.values) for way in self.ways)
+            and min(self.sizes) > 0
+        ):
+            raise LcguiError("A result of the four ways is damaged.")
 
     @property
     def account(self) -> str:
@@ -107,4 +120,4 @@ def four_ways(
         promised = table[_TEST if ways else _TRAINING, pick]
         ways.append(Way(title, seen, pick, float(promised), float(table[_UNTOUCHED, pick])))
     sizes = (len(train), len(test), len(untouched))
-    return FourWays(name, values, score, tuple(ways), table[_UNTOUCHED], sizes)
+    return FourWays(name, tuple(values), score, tuple(ways), table[_UNTOUCHED], sizes)

@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core import evaluation, models, scores, settings_text
+from lcgui.core import models, scores, settings_text
+from lcgui.core.comparing.comparison import Difference, paired_bootstrap
+from lcgui.core.comparing.rankings import Ranking, Rankings, evaluate_ranked, ranking_of
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.evaluation import Evaluation
@@ -18,6 +20,8 @@ from lcgui.core.run import Run, Status
 from lcgui.core.tasks import Progress, Task
 
 _RETIMING_SECONDS = 0.3
+_MOST_STEPS = 20_000
+"""Of a longer run's curves, so many points are kept, evenly along their logarithmic axis."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +40,7 @@ class Result:
     evaluation: Evaluation
     held_out: bool
     """Whether `evaluation` is of the validation rows. With none, it is of the training rows."""
+    rankings: Rankings
 
     def __post_init__(self) -> None:
         steps = self.steps
@@ -66,17 +71,21 @@ def keep(document: Document, run: Run) -> Task[Kept]:
     rows = problem.validation if held_out else problem.train
     seconds = yield from _training_seconds(run)
     run.model.judge(problem.data.X[rows[:1]])  # so that loading a kernel is not timed
-    scored = yield from evaluation.evaluate(run.model, problem.data, rows, problem.positive)
-    curves = {name: np.array(curve, float) for name, curve in run.curves.items()}
+    scored, rankings = yield from evaluate_ranked(run.model, problem.data, rows, problem.positive)
+    places = np.arange(len(run.steps))
+    if len(places) > _MOST_STEPS:
+        places = np.unique(np.geomspace(1, len(places), _MOST_STEPS).round().astype(int)) - 1
+    curves = {name: np.array(curve[places], float) for name, curve in run.curves.items()}
     result = Result(
         run.settings,
-        np.array(run.steps),
+        run.steps[places],
         curves,
         run.status,
         run.message,
         seconds,
         scored,
         held_out,
+        rankings,
     )
     return Kept(document, result)
 
@@ -91,6 +100,26 @@ def _training_seconds(run: Run) -> Task[float]:
                 return run.seconds
             yield Progress(0, 0, "Timing the run")
     return time.perf_counter() - began
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """Some runs, side by side."""
+
+    rankings: list[Ranking | str]
+    """For each, the curves of one class, or why it has none."""
+    difference: Difference | None
+    """If there are just two, and they were scored on the same samples."""
+
+
+def review(runs: Sequence[Kept], class_name: str) -> Task[Review]:
+    results = [run.result for run in runs]
+    rankings = [ranking_of(each.evaluation, each.rankings, class_name) for each in results]
+    if len(runs) != 2 or not runs[0].comparable(runs[1].document):
+        return Review(rankings, None)
+    first, second = (each.evaluation for each in results)
+    score = scores.main_score(first.positive)
+    return Review(rankings, (yield from paired_bootstrap(first, second, score)))
 
 
 def table(runs: Sequence[Kept], current: Document) -> tuple[list[str], list[list[Any]]]:

@@ -4,14 +4,14 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
 
 from lcgui.core import models, preprocess, scores, settings_text
 from lcgui.core.comparing.cells import Cell, cost, score_cells, shared_runs
-from lcgui.core.comparing.folds import Folds
+from lcgui.core.comparing.folds import Folds, Protocol
 from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
 from lcgui.core.params import PARAMS, Settings
@@ -21,6 +21,7 @@ MOST_CELLS = 2_500
 _QUICK_WORK = 2e9
 """About a second or two."""
 
+Value = bool | int | float | str | None
 Axes = Mapping[str, Sequence[Any]]
 """For each parameter that varies, its values."""
 
@@ -41,11 +42,21 @@ _SUGGESTIONS: Axes = {
 class Sweep:
     """A sweep, finished or so far."""
 
-    axes: Axes
-    folds: Folds
+    axes: dict[str, tuple[Value, ...]]
+    folds: Protocol
     score: str
     cells: tuple[Cell, ...]
     """In the order of nested loops over `axes`."""
+
+    def __post_init__(self) -> None:
+        """Projects save sweeps, so a damaged file can bring anything."""
+        fits = 1 <= len(self.axes) <= 2 and self.axes.keys() <= PARAMS.keys()
+        size = math.prod(map(len, self.axes.values()))
+        if not (fits and 0 < size == len(self.cells) and self.score in scores.SCORES):
+            raise LcguiError("A sweep is damaged: its cells do not match its values.")
+        for name, values in self.axes.items():
+            for value in values:
+                PARAMS[name].checked(value)
 
     def params(self, cell: Cell) -> dict[str, Any]:
         return {name: getattr(cell.settings, name) for name in self.axes}
@@ -77,8 +88,8 @@ class Sweep:
         score = f"{scores.TITLES[self.score]} {best.mean(self.score):.3f}"
         if len(best.folds) > 1:
             score += f" ± {best.std(self.score):.3f}"
-        if len(best.folds) < len(self.folds.pairs):
-            score += f" on {len(best.folds)} of {len(self.folds.pairs)} folds"
+        if len(best.folds) < len(self.folds.sizes):
+            score += f" on {len(best.folds)} of {len(self.folds.sizes)} folds"
         flag = f" ({best.remark})" if best.remark else ""
         return f"Best: {settings_text.values_text(self.params(best))}, with {score}{flag}."
 
@@ -192,9 +203,11 @@ def candidates(settings: Settings, axes: Axes) -> list[Settings]:
 
 def sweep(folds: Folds, settings: Settings, axes: Axes, score: str | None = None) -> Task[Sweep]:
     """Score each combination on every fold. The default score is `scores.main_score`."""
-    empty = Sweep(axes, folds, score or scores.main_score(folds.positive), ())
-    cells = yield from relay(
-        score_cells(folds, candidates(settings, axes)),
-        lambda now: replace(now, partial=replace(empty, cells=now.partial)),
+    whole = partial(
+        Sweep,
+        {name: tuple(values) for name, values in axes.items()},
+        folds.protocol,
+        score or scores.main_score(folds.positive),
     )
-    return replace(empty, cells=cells)
+    scoring = score_cells(folds, candidates(settings, axes))
+    return whole((yield from relay(scoring, lambda now: replace(now, partial=whole(now.partial)))))

@@ -41,9 +41,14 @@ class Review:
 
 
 def review(model: Model, data: Dataset, rows: np.ndarray) -> Task[Review]:
-    evaluation = yield from evaluate(model, data, rows)
-    measure, ranked = measure_of(model), np.sort(evaluation.support, axis=1)
-    sureness = ranked[:, -1] - ranked[:, -2] if measure == "score" else ranked[:, -1]
+    measure, leads = measure_of(model), [np.empty(0)]
+
+    def watch(support: np.ndarray) -> None:
+        runner_up = np.partition(support, -2, axis=1)[:, -2] if measure == "score" else 0
+        leads.append(support.max(1) - runner_up)
+
+    evaluation = yield from evaluate(model, data, rows, watch=watch)
+    sureness = np.concatenate(leads)
     distances = np.zeros(len(rows))
     wrong = evaluation.actual != evaluation.predicted
     if isinstance(model, KnnModel) and wrong.any():

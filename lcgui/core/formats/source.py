@@ -18,13 +18,13 @@ def encoding_of(content: bytes) -> str | None:
     """None if it is not text."""
     import chardet
 
-    return chardet.detect(content)["encoding"]
+    return chardet.detect(content, max_bytes=max(len(content), 1))["encoding"]
 
 
 def unreadable(name: str) -> LcguiError:
     return LcguiError(
-        f"{name} is binary, or its encoding cannot be told from its start. Save it as UTF-8 with a "
-        "byte-order mark, which spreadsheets call CSV UTF-8."
+        f"{name} is binary, or its encoding cannot be told. Save it as UTF-8, which spreadsheets "
+        "call CSV UTF-8."
     )
 
 

@@ -59,7 +59,7 @@ def of_experiment(study: Study, experiment: Experiment) -> list[str]:
             lead = f"At their best, “{first}” leads “{second}” by {gap:.3f}."
             sentences.append(f"{lead} {_weighed(tops[first], tops[second])}")
     if updates := max(trial.updates for trial in experiment.trials):
-        samples = len(study.folds.pairs[0][0])
+        samples = study.folds.sizes[0][0]
         sentences.append(
             f"One pass over a half is {samples:,} updates, so {updates:,} single updates come to "
             f"{updates / samples:.2f} passes."

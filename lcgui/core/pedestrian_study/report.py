@@ -43,23 +43,10 @@ def write(path: str | Path, study: Study) -> None:
 
 
 def command(study: Study) -> str | None:
-    """What repeats the study from beside its data. Only names appear, as the page gets shared."""
-    data, test = study.data, study.test
-    if data.path is None:
+    """What repeats the study from beside its data."""
+    if not study.data.arguments:
         return None
-    path, options = data.path.resolve(), data.options
-    words = ["lcgui", "report", path.name]
-    if test and test.path and not test.path.resolve().is_relative_to(path):
-        words += ["--test", test.path.name]
-    for option, value in (
-        ("--label", options.label),
-        ("--drop", ",".join(options.drop)),
-        ("--keep", ",".join(options.keep)),
-        ("--features", options.features if data.images is not None else None),
-        ("--positive", data.class_names[study.positive]),
-    ):
-        if value:
-            words += [f"{option}={value}"] if value.startswith("-") else [option, value]
-    words.append("--shuffle" if study.shuffled else "--no-shuffle")
+    words = ["lcgui", "report", *study.data.arguments]
+    words.append("--shuffle" if study.folds.shuffled else "--no-shuffle")
     values = {name: getattr(study.settings, name) for name in experiments.ADJUSTABLE}
     return shlex.join(words + settings_text.options(values))

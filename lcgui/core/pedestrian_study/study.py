@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from lcgui.core import evaluation, scores, splits
 from lcgui.core.comparing.cells import Cell, cost, score_cells, shared_runs
 from lcgui.core.comparing.comparison import Difference, paired_bootstrap
-from lcgui.core.comparing.folds import Folds, cross_validation
+from lcgui.core.comparing.folds import Folds, Protocol, cross_validation
 from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
 from lcgui.core.evaluation import Evaluation
@@ -20,6 +21,7 @@ from lcgui.core.pedestrian_study.experiments import Experiment, Trial, experimen
 from lcgui.core.problem import Problem
 from lcgui.core.run import Model
 from lcgui.core.tasks import Progress, Task, relay
+from lcgui.core.words import counted, legible
 
 MODELS = ("logistic", "boosted")
 _GUESSING_SECONDS = 2
@@ -44,24 +46,53 @@ class Chosen:
         return dict(zip(("TN", "FP", "FN", "TP"), counts, strict=True))
 
 
+@dataclass(frozen=True)
+class Subject:
+    """What the report says of the data."""
+
+    name: str
+    features: int
+    counts: dict[str, int]
+    """The samples in each of the two classes."""
+    positive: str
+    notes: tuple[str, ...]
+    test: str | None
+    """The test set's name; None if a part of the data had to serve."""
+    arguments: tuple[str, ...]
+    """What reads the data again from beside it, if it came from a file."""
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
+    """Plain values only, so that a project can save it."""
+
     settings: Settings
-    data: Dataset
-    test: Dataset | None
-    """None if a part of `data` had to serve."""
-    training: np.ndarray
+    data: Subject
+    trained: int
     tested: int
-    positive: int
-    shuffled: bool
-    folds: Folds
-    experiments: tuple[Experiment, ...]
-    cells: dict[Trial, Cell]
+    folds: Protocol
+    scored: tuple[tuple[Trial, Cell], ...]
     chosen: dict[str, Chosen]
     """By name of model. One whose every cell failed is left out."""
     difference: Difference | None
     """AdaBoost's test F1 less the single model's."""
     seconds: float
+    earlier_looks: int = 0
+    """How often the test set is known to have been scored before."""
+
+    def __post_init__(self) -> None:
+        whole = all(trial in self.cells for each in self.experiments for trial in each.trials)
+        halves = len(self.folds.sizes) == 2 and min(min(self.folds.sizes)) > 0
+        if not (whole and halves and self.chosen and self.chosen.keys() <= set(MODELS)):
+            raise LcguiError("A study is damaged: some of its experiments are missing.")
+
+    @cached_property
+    def experiments(self) -> tuple[Experiment, ...]:
+        return experiments(self.settings)
+
+    @cached_property
+    def cells(self) -> dict[Trial, Cell]:
+        return dict(self.scored)
 
     def series(self, experiment: Experiment) -> dict[str, list[Cell]]:
         return {
@@ -87,8 +118,13 @@ class Study:
     @property
     def notes(self) -> list[str]:
         notes = [*self.folds.notes, *next(iter(self.chosen.values())).evaluation.notes]
-        if self.test is None:
+        if self.data.test is None:
             notes.append("No test set came with the data, so a fifth of it was set aside as one.")
+        if self.earlier_looks:
+            notes.append(
+                f"The test set had been scored {counted(self.earlier_looks, 'time')} before. "
+                "Settings that were chosen by it promise too much."
+            )
         return notes
 
 
@@ -184,19 +220,40 @@ def study(
         difference = yield from clock.stage(resampling, 0)
     return Study(
         settings=settings,
-        data=data,
-        test=test,
-        training=whole.train,
+        data=_subject(data, test, positive),
+        trained=len(whole.train),
         tested=len(test_rows),
-        positive=positive,
-        shuffled=shuffle,
-        folds=folds,
-        experiments=plan,
-        cells=cells,
+        folds=folds.protocol,
+        scored=tuple(cells.items()),
         chosen=chosen,
         difference=difference,
         seconds=time.perf_counter() - clock.began,
     )
+
+
+def _subject(data: Dataset, test: Dataset | None, positive: int) -> Subject:
+    """Only the names of files are kept, as the report gets shared."""
+    words = []
+    if data.path is not None:
+        path, options = data.path.resolve(), data.options
+        words.append(path.name)
+        if test and test.path and not test.path.resolve().is_relative_to(path):
+            words += ["--test", test.path.name]
+        for option, value in (
+            ("--label", options.label),
+            ("--drop", ",".join(options.drop)),
+            ("--keep", ",".join(options.keep)),
+            ("--features", options.features if data.images is not None else None),
+            ("--positive", data.class_names[positive]),
+        ):
+            if value:
+                words += [f"{option}={value}"] if value.startswith("-") else [option, value]
+    names = data.class_names
+    counts = {names[code]: int(data.counts[code]) for code in np.flatnonzero(data.counts)}
+    return Subject(
+        data.name, data.features, counts, names[positive], data.notes,
+        test.name if test else None, tuple(map(legible, words)),
+    )  # fmt: skip
 
 
 def _best(cells: dict[Trial, Cell], model: str, samples: int) -> Trial | None:

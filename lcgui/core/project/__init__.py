@@ -1,7 +1,19 @@
-"""Projects and lessons: `.lcgui` files. The format is described in docs/projects.md."""
+"""Projects and lessons: what is open, what is unsaved, and `.lcgui` files (docs/projects.md)."""
 
-from lcgui.core.project.contents import SUFFIX, Lesson, Project, Step
-from lcgui.core.project.reading import MovedDataError, Relink, load
-from lcgui.core.project.writing import save
+from lcgui.core.project.contents import SUFFIX, Lesson, Project, Step, Stored
+from lcgui.core.project.links import MovedDataError, Relink
+from lcgui.core.project.reading import load
+from lcgui.core.project.writing import ChangedOnDiskError, save
 
-__all__ = ["SUFFIX", "Lesson", "MovedDataError", "Project", "Relink", "Step", "load", "save"]
+__all__ = [
+    "SUFFIX",
+    "ChangedOnDiskError",
+    "Lesson",
+    "MovedDataError",
+    "Project",
+    "Relink",
+    "Step",
+    "Stored",
+    "load",
+    "save",
+]

@@ -1,9 +1,13 @@
 """What a project holds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from lcgui.core.comparing.kept import Kept
+from lcgui.core.comparing.outcomes import Outcome
 from lcgui.core.document import Document
+from lcgui.core.files import Edition
 from lcgui.core.view import View
 
 SUFFIX = ".lcgui"
@@ -23,6 +27,11 @@ class Step:
 class Lesson:
     title: str
     steps: tuple[Step, ...]
+    origin: object = field(default_factory=object, compare=False)
+    """Shared by every edition of one lesson."""
+
+    def has(self, document: Document) -> bool:
+        return any(document.same_as(step.document) for step in self.steps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,5 +39,54 @@ class Project:
     document: Document
     view: View = field(default_factory=View)
     kept: tuple[Kept, ...] = ()
-    test_looks: int = 0
+    outcomes: tuple[Outcome, ...] = ()
+    looks: Mapping[str, int] = field(default_factory=dict)
+    """How often each test set was scored, by its `test_sets.identity`."""
     lesson: Lesson | None = None
+    place: int | None = None
+    """The step that `document` belongs to. None in a handout, which is only its lesson."""
+    others: Mapping[int, Step] = field(default_factory=dict)
+    """The lesson's other steps, as the user left them."""
+    aside: tuple[Document, ...] = ()
+    """In a recovery copy, unsaved work that other data took the place of."""
+
+    @classmethod
+    def handout(cls, lesson: Lesson) -> "Project":
+        """Only the steps: none of the lecturer's other work goes with them."""
+        return cls(lesson.steps[0].document, lesson.steps[0].view, lesson=lesson)
+
+    @property
+    def is_handout(self) -> bool:
+        return self.lesson is not None and self.place is None
+
+    @property
+    def open(self) -> dict[int, Document]:
+        """What the user has before them, by step."""
+        others = {place: step.document for place, step in self.others.items()}
+        return dict(sorted({**others, self.place or 0: self.document}.items()))
+
+    @property
+    def changes(self) -> dict[int, Document]:
+        """Those of `open` that are more than a step of the lesson."""
+        steps = self.lesson.steps if self.lesson else None
+        return {
+            place: document
+            for place, document in self.open.items()
+            if steps is None or not document.same_as(steps[place].document)
+        }
+
+    @property
+    def documents(self) -> list[Document]:
+        """Every one, whatever it belongs to."""
+        steps = self.lesson.steps if self.lesson else ()
+        behind = [run.document for run in self.kept] + [step.document for step in steps]
+        return [*self.open.values(), *behind, *self.aside]
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """A project as it was read from a file, or written to one."""
+
+    project: Project
+    path: Path
+    edition: Edition | None

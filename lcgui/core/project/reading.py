@@ -1,71 +1,46 @@
 """Opening a project. Nothing in the file is trusted."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from weakref import ref
 
 import msgspec
 import numpy as np
 
-from lcgui.core import bundled, formats, limits
+from lcgui.core import bundled, files, limits, test_sets
 from lcgui.core.comparing.kept import Kept
+from lcgui.core.comparing.outcomes import Outcome, Request
 from lcgui.core.dataset import Dataset
-from lcgui.core.document import Document
+from lcgui.core.document import Document, Origin, turning
 from lcgui.core.errors import LcguiError
 from lcgui.core.presets import Recipe
-from lcgui.core.project import schema
-from lcgui.core.project.contents import Lesson, Project, Step
+from lcgui.core.project import migration, schema
+from lcgui.core.project.contents import Lesson, Project, Step, Stored
+from lcgui.core.project.links import Links, Relink
 from lcgui.core.tasks import Progress, Task
 
 
-class MovedDataError(LcguiError):
-    """Data that the project links to is not where it was, or not what it was."""
-
-    def __init__(self, message: str, sha256: str = "", differing: Path | None = None) -> None:
-        super().__init__(message)
-        self.sha256 = sha256
-        self.differing = differing
-        """The file that was found, if its samples are other ones."""
-
-
-@dataclass(frozen=True)
-class Relink:
-    """The user's answer to a `MovedDataError`."""
-
-    path: Path | None
-    """None opens the project without that data, and without what rests on it."""
-    may_differ: bool = False
-
-
-def load(path: Path, relinks: Mapping[str, Relink] | None = None) -> Task[Project]:
+def load(path: Path, relinks: Mapping[str, Relink] | None = None) -> Task[Stored]:
     """`relinks` says, by their hash, where linked data sets are now."""
     yield Progress(0, 0, f"Opening {path.name}")
-    file = _decode(path)
-    reader = _Reader(file, path, relinks or {})
-    kept, steps = [], []
-    document = None if file.document is None else (yield from reader.document(file.document))
-    for run in file.kept:
-        if behind := (yield from reader.document(run.document)):
-            kept.append(Kept(behind, run.result))
-    for step in file.lesson.steps if file.lesson else ():
-        if behind := (yield from reader.document(step.document)):
-            steps.append(Step(behind, step.view, step.say, step.ask))
-    lesson = Lesson(file.lesson.title, tuple(steps)) if file.lesson and steps else None
-    view = file.view
-    if document is None and lesson is not None:
-        document, view = steps[0].document, steps[0].view
-    elif document is None:
-        if file.document is None:
-            raise reader.damaged("it has no document")
-        document, view = (
-            Document.example(Recipe(), file.document.settings),
-            replace(view, window=None),
-        )
-    return Project(document, view, tuple(kept), file.test_looks, lesson)
+    edition = files.edition(path)
+    with _opened(path) as (content, stamp):
+        file = migration.decode(content, stamp.version)
+    files.remove_scraps(path.parent)
+    return Stored((yield from _Reader(file, path, relinks or {}).project()), path, edition)
 
 
-def _decode(path: Path) -> schema.File:
+def unsaved_in(copy: Path) -> list[str]:
+    """What a recovery copy holds, in words."""
+    with _opened(copy) as (_, stamp):
+        return stamp.unsaved
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[bytes, schema.Stamp]]:
     try:
         with path.open("rb") as source:
             size = os.fstat(source.fileno()).st_size
@@ -80,7 +55,7 @@ def _decode(path: Path) -> schema.File:
                 f"{path.name} was saved by a newer lcgui, in format {stamp.version}. This one "
                 f"reads up to format {schema.VERSION}: upgrade it to open the file."
             )
-        return msgspec.json.decode(content, type=schema.File, dec_hook=schema.decode_array)
+        yield content, stamp
     except OSError as error:
         raise LcguiError(f"Cannot open {path}: {error.strerror or error}.") from error
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
@@ -88,13 +63,63 @@ def _decode(path: Path) -> schema.File:
 
 
 class _Reader:
-    """Builds documents. Those that shared their data and split when saved share them again."""
+    """Builds documents. Those that shared their data and split when saved share them again.
+
+    One whose data the user chose to go without is None, and is left out.
+    """
 
     def __init__(self, file: schema.File, path: Path, relinks: Mapping[str, Relink]) -> None:
-        self._file, self._path, self._relinks = file, path, relinks
-        self._sets: dict[int, Dataset | None] = {}
+        self._file, self._path, self._links = file, path, Links(path, relinks)
+        self._sets: dict[int | None, Dataset | None] = {}
         self._seeded: dict[object, Document] = {}
-        self._moves: list[tuple[Path, Path]] = []
+
+    def project(self) -> Task[Project]:
+        file, kept, aside = self._file, [], []
+        document = None if file.document is None else (yield from self.document(file.document))
+        for run in file.kept:
+            if behind := (yield from self.document(run.document)):
+                kept.append(Kept(behind, run.result))
+        for record in file.aside:
+            if earlier := (yield from self.document(record)):
+                aside.append(earlier)
+        steps = yield from self._steps(dict(enumerate(file.lesson.steps if file.lesson else ())))
+        changes = yield from self._steps(file.changes)
+        places = {saved: place for place, saved in enumerate(steps)}
+        view, lesson, place = file.view, None, None
+        if file.lesson and steps:
+            lesson = Lesson(file.lesson.title, tuple(steps.values()))
+            if file.step is not None or document is not None:
+                place = places.get(file.step or 0, 0)
+            if document is None:
+                step = lesson.steps[place or 0]
+                as_left = file.document is None and file.step in places
+                document, view = step.document, view if as_left else step.view
+        elif document is None:
+            if file.document is None and file.lesson is None:
+                raise self.damaged("it has no document")
+            document, view = Document.example(Recipe()), replace(view, window=None)
+        looks = dict(file.looks)
+        if count := looks.pop(migration.OPEN_TEST_SET, 0):
+            looks[(yield from test_sets.identity(document))] = count
+        others = {
+            places[at]: step for at, step in changes.items() if places.get(at, place) != place
+        }
+        outcomes = tuple(map(self._outcome, file.results))
+        return Project(
+            document, view, tuple(kept), outcomes, looks, lesson, place, others, tuple(aside)
+        )
+
+    def _steps(self, records: Mapping[int, schema.StepRecord]) -> Task[dict[int, Step]]:
+        steps = {}
+        for place, step in records.items():
+            if behind := (yield from self.document(step.document)):
+                steps[place] = Step(behind, step.view, step.say, step.ask)
+        return steps
+
+    def _outcome(self, record: schema.AnyOutcome) -> Outcome:
+        data = self._sets.get(record.data)
+        request = Request(record.data_name, record.request, ref(data) if data else None)
+        return Outcome(request, record.value, record.asked)
 
     def damaged(self, why: str) -> LcguiError:
         return LcguiError(f"{self._path.name} is damaged: {why}.")
@@ -112,11 +137,15 @@ class _Reader:
                 ranks = saved
             elif base.data.path is None:  # a file that the user accepted may have other rows
                 raise self.damaged("a split does not fit its data")
-        if record.start is not None and not all(np.isfinite(part).all() for part in record.start):
+        weights = (*(record.start or ()), *(record.held_weights or ()))
+        if not all(np.isfinite(part).all() for part in weights):
             raise self.damaged("a weight is missing")
         return Document(
             base.data, ranks, record.share, record.settings, record.positive, record.held,
-            record.start, record.example, record.angle, self._test(record.test),
+            record.start, record.example, record.angle,
+            self._links.test(record.test, record.test_sha256), record.held_weights,
+            record.shift or _shift(base, record.angle), record.labels,
+            Origin(base.data.path or self._links.place(record.origin)),
         )  # fmt: skip
 
     def _base(self, record: schema.DocumentRecord) -> Task[Document | None]:
@@ -143,26 +172,7 @@ class _Reader:
             return (yield from bundled.load(source.key, source.options))
         if isinstance(source, schema.Held):
             return self._held(source)
-        expected = self._place(source.path)
-        relink = self._relinks.get(source.sha256, Relink(expected))
-        name = Path(source.path).name
-        if source.sha256 in self._relinks and relink.path is None:
-            return None
-        missing = f"{self._path.name} uses {name}, which is no longer at {source.path}."
-        if relink.path is None or not os.access(relink.path, os.F_OK):
-            raise MovedDataError(missing, source.sha256)
-        try:
-            data = yield from formats.read(relink.path, source.options)
-        except LcguiError as error:
-            raise MovedDataError(
-                f"{self._path.name} uses {name}. {error}", source.sha256
-            ) from error
-        if not relink.may_differ and (yield from schema.fingerprint(data)) != source.sha256:
-            message = f"{relink.path.name} has other samples than {self._path.name} was saved with."
-            raise MovedDataError(message, source.sha256, relink.path)
-        if expected is not None:
-            self._moves += [(expected, relink.path), (expected.parent, relink.path.parent)]
-        return data
+        return (yield from self._links.data(source))
 
     def _held(self, source: schema.Held) -> Dataset:
         X, codes, classes = source.X, source.codes, source.classes
@@ -174,7 +184,7 @@ class _Reader:
         data = Dataset(
             X.astype(np.float64) if X.dtype.kind == "i" else X, codes.astype(np.int32), classes,
             source.name, source.layout, notes=source.notes, options=source.options,
-            path=self._place(source.path) if source.path else None,
+            path=self._links.place(source.path),
         )  # fmt: skip
         kind = source.layout.kind
         flat = kind in ("table", "study") or (kind == "drawn" and data.features == 2)
@@ -186,16 +196,11 @@ class _Reader:
             raise self.damaged("its columns do not match its samples")
         return data
 
-    def _test(self, saved: str | None) -> Path | None:
-        """A test set is taken to have moved along with its data."""
-        path = self._place(saved) if saved else None
-        for old, new in self._moves:
-            if path is not None and path.is_relative_to(old):
-                return new / path.relative_to(old)
-        return path
 
-    def _place(self, saved: str) -> Path | None:
-        """None for a network path: merely looking at one would contact its server."""
-        if saved.replace("\\", "/").startswith("//") or "\0" in saved:
-            return None
-        return Path(os.path.normpath(self._path.resolve().parent / saved))
+def _shift(document: Document, angle: float) -> tuple[float, float]:
+    X = document.data.X
+    if not (angle and document.planar and len(complete := X[np.isfinite(X).all(1)])):
+        return 0.0, 0.0
+    centre = complete.mean(0, dtype=np.float64)
+    x, y = (centre - centre @ turning(angle)).tolist()
+    return x, y

@@ -1,6 +1,5 @@
-"""The file's shape, version 1. msgspec checks every type on reading."""
+"""The file's shape. msgspec checks every type on reading."""
 
-import hashlib
 import math
 from typing import Annotated, Any, Literal
 
@@ -8,17 +7,22 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from lcgui.core.comparing.four_ways import FourWays
 from lcgui.core.comparing.kept import Result
-from lcgui.core.dataset import Dataset, Layout, ReadOptions
+from lcgui.core.comparing.sweep import Sweep
+from lcgui.core.dataset import Layout, ReadOptions
 from lcgui.core.params import Settings
+from lcgui.core.pedestrian_study.study import Study
 from lcgui.core.presets import Recipe
-from lcgui.core.tasks import Progress, Task
+from lcgui.core.test_sets import FinalScore
 from lcgui.core.view import View
 
-FORMAT, VERSION = "lcgui project", 1
+FORMAT, VERSION = "lcgui project", 2
 MOST_BYTES = 500_000_000
 
 Index = Annotated[int, Meta(ge=0, le=2**31 - 1)]
+SavedPath = str | list[Annotated[int, Meta(ge=0, le=255)]]
+"""From the project's folder. A name that is not UTF-8 is given as its bytes."""
 
 
 class Stamp(Struct):
@@ -26,6 +30,8 @@ class Stamp(Struct):
 
     format: str
     version: int
+    unsaved: list[str] = []
+    """In a recovery copy, the work that it holds, in words."""
 
 
 class Held(Struct, tag="held", tag_field="source", omit_defaults=True):
@@ -37,12 +43,12 @@ class Held(Struct, tag="held", tag_field="source", omit_defaults=True):
     X: np.ndarray
     codes: np.ndarray
     notes: tuple[str, ...] = ()
-    path: str | None = None
+    path: SavedPath | None = None
     options: ReadOptions = ReadOptions()
 
 
 class Linked(Struct, tag="linked", tag_field="source", omit_defaults=True):
-    path: str
+    path: SavedPath
     sha256: str
     options: ReadOptions = ReadOptions()
 
@@ -64,7 +70,14 @@ class DocumentRecord(Struct, omit_defaults=True):
     held: Settings | None = None
     start: tuple[np.ndarray, np.ndarray] | None = None
     angle: Annotated[float, Meta(ge=-360, le=360)] = 0.0
-    test: str | None = None
+    test: SavedPath | None = None
+    test_sha256: str | None = None
+    held_weights: tuple[np.ndarray, np.ndarray] | None = None
+    shift: tuple[float, float] | None = None
+    """Without it, the points were turned about the mean that they have now."""
+    labels: tuple[int | float | str, ...] | None = None
+    origin: SavedPath | None = None
+    """The file that edited points came from."""
 
 
 class KeptRecord(Struct):
@@ -84,13 +97,48 @@ class LessonRecord(Struct):
     steps: Annotated[list[StepRecord], Meta(min_length=1)]
 
 
+class OutcomeRecord(Struct, tag_field="kind", omit_defaults=True, kw_only=True):
+    data_name: str
+    request: str
+    data: Index | None = None
+    """A place in the file's `data`, if it is there."""
+    asked: bool = True
+
+
+class SweepRecord(OutcomeRecord, tag="sweep"):
+    value: Sweep
+
+
+class FourWaysRecord(OutcomeRecord, tag="four_ways"):
+    value: FourWays
+
+
+class StudyRecord(OutcomeRecord, tag="study"):
+    value: Study
+
+
+class TestRecord(OutcomeRecord, tag="test"):
+    value: FinalScore
+
+
+AnyOutcome = SweepRecord | FourWaysRecord | StudyRecord | TestRecord
+OUTCOME_RECORDS: dict[type, type[AnyOutcome]] = {
+    Sweep: SweepRecord, FourWays: FourWaysRecord, Study: StudyRecord, FinalScore: TestRecord,
+}  # fmt: skip
+
+
 class File(Stamp, omit_defaults=True):
     document: DocumentRecord | None = None
-    """A lesson may leave it out, and then opens on its first step."""
+    """With a lesson it may be left out, and is then the step's own."""
     view: View = View()
-    test_looks: Index = 0
     lesson: LessonRecord | None = None
+    step: Index | None = None
+    """The step that is open. A lesson without it is a handout."""
+    changes: dict[Index, StepRecord] = {}
     kept: list[KeptRecord] = []
+    results: list[AnyOutcome] = []
+    looks: dict[str, Index] = {}
+    aside: list[DocumentRecord] = []
     data: list[Held | Linked | Bundled] = []
     ranks: list[np.ndarray] = []
 
@@ -124,19 +172,3 @@ def decode_array(kind: type, value: Any) -> np.ndarray:
             return np.array(array.values, array.type).reshape(array.shape)
     except ArithmeticError as error:
         raise ValueError("an array has a value outside its type") from error
-
-
-def fingerprint(data: Dataset) -> Task[str]:
-    """SHA-256 of the samples as they were read, so that saving a file anew does not change it."""
-    digest = hashlib.sha256(data.codes.astype("<i4").tobytes())
-    rows = max(2_000_000 // data.features, 1)
-    for start in range(0, data.samples, rows):
-        if data.images is not None:
-            digest.update(np.ascontiguousarray(data.images[start : start + rows]).data)
-        else:
-            with np.errstate(over="ignore"):
-                values = data.X[start : start + rows].astype("<f4")
-            values[np.isnan(values)] = np.nan  # one bit pattern on every machine
-            digest.update(np.ascontiguousarray(values).data)
-        yield Progress(start, data.samples, f"Checking {data.name}")
-    return digest.hexdigest()

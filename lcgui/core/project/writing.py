@@ -1,55 +1,40 @@
 """Saving a project."""
 
-import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
-from lcgui.core.dataset import Dataset
+from lcgui.core import files, test_sets
+from lcgui.core.comparing.outcomes import Outcome
+from lcgui.core.dataset import Dataset, fingerprinting
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
-from lcgui.core.files import replacing
 from lcgui.core.project import schema
-from lcgui.core.project.contents import Project
+from lcgui.core.project.contents import Project, Step, Stored
+from lcgui.core.project.links import saved_path
 from lcgui.core.tasks import Progress, Task
 
 MOST_HELD_VALUES = 300_000
 """A table up to this size goes into the project, which then needs no other file."""
 
 
-def save(project: Project, path: Path) -> Task[Path]:
-    """Write the project. If that fails at any point, the previous file stays whole."""
-    folder = path.resolve().parent
-    steps = project.lesson.steps if project.lesson else ()
-    documents = [project.document, *(run.document for run in project.kept)]
-    documents += [step.document for step in steps]
-    sets = list(dict.fromkeys(document.data for document in documents))
-    ranks = {id(document.ranks): document.ranks for document in documents}
+class ChangedOnDiskError(LcguiError):
+    """Something else has written the file since this window read or wrote it."""
 
-    def record(document: Document) -> schema.DocumentRecord:
-        return schema.DocumentRecord(
-            settings=document.settings,
-            data=sets.index(document.data),
-            ranks=list(ranks).index(id(document.ranks)),
-            share=document.share,
-            example=document.recipe,
-            positive=document.positive,
-            held=document.held,
-            start=document.start,
-            angle=document.angle,
-            test=_relative(document.test, folder) if document.test else None,
-        )
 
-    file = schema.File(
-        schema.FORMAT, schema.VERSION, record(project.document), project.view, project.test_looks
-    )
-    file.kept = [schema.KeptRecord(record(run.document), run.result) for run in project.kept]
-    file.ranks = list(ranks.values())
-    for data in sets:
-        file.data.append((yield from _source(data, folder)))
-    if project.lesson:
-        records = [schema.StepRecord(record(s.document), s.say, s.ask, s.view) for s in steps]
-        file.lesson = schema.LessonRecord(project.lesson.title, records)
+def save(
+    project: Project,
+    path: Path,
+    expected: files.Edition | None = None,
+    unsaved: Sequence[str] = (),
+) -> Task[Stored]:
+    """Write the project. If that fails at any point, the previous file stays whole.
+
+    With `expected`, any other edition of the file is left alone. `unsaved` is for a recovery copy.
+    """
+    file = yield from _Writer(project, path.resolve().parent).file()
+    file.unsaved = list(unsaved)
     yield Progress(0, 0, f"Saving {path.name}")
     content = msgspec.json.encode(file, enc_hook=schema.encode_array)
     if len(content) > schema.MOST_BYTES:
@@ -57,23 +42,84 @@ def save(project: Project, path: Path) -> Task[Path]:
             f"The project would take {len(content):,} bytes, and the most is "
             f"{schema.MOST_BYTES:,}. Remove some kept runs."
         )
-    with replacing(path) as out:
+    with files.replacing(path) as out:
         out.write(content)
-    return path
+        if expected is not None and files.edition(path) not in (expected, None):
+            raise ChangedOnDiskError(f"{path.name} has been changed by another window or program.")
+    return Stored(project, path, files.edition(path))
 
 
-def _source(data: Dataset, folder: Path) -> Task[schema.Held | schema.Linked | schema.Bundled]:
-    if data.bundled is not None:
-        return schema.Bundled(data.bundled, data.options)
-    path = _relative(data.path, folder) if data.path else None
-    if path is not None and (data.images is not None or data.X.size > MOST_HELD_VALUES):
-        return schema.Linked(path, (yield from schema.fingerprint(data)), data.options)
-    return schema.Held(
-        data.name, data.layout, data.classes, data.X, data.codes, data.notes, path, data.options
-    )
+class _Writer:
+    """Data sets and splits that documents share are written once."""
 
+    def __init__(self, project: Project, folder: Path) -> None:
+        self._project, self._folder = project, folder
+        self._sets = list(dict.fromkeys(document.data for document in project.documents))
+        self._ranks = {id(document.ranks): document.ranks for document in project.documents}
 
-def _relative(path: Path, folder: Path) -> str:
-    path = path.resolve()
-    same_drive = path.drive == folder.drive
-    return (Path(os.path.relpath(path, folder)) if same_drive else path).as_posix()
+    def file(self) -> Task[schema.File]:
+        project, changes = self._project, self._project.changes
+        file = schema.File(schema.FORMAT, schema.VERSION, step=project.place)
+        if not project.is_handout:
+            file.view = project.view
+        if (project.place or 0) in changes:
+            file.document = self._document(project.document)
+        if project.lesson:
+            steps = list(map(self._step, project.lesson.steps))
+            file.lesson = schema.LessonRecord(project.lesson.title, steps)
+        file.changes = {
+            at: self._step(step) for at, step in project.others.items() if at in changes
+        }
+        file.kept = [schema.KeptRecord(self._document(x.document), x.result) for x in project.kept]
+        file.results = list(map(self._outcome, project.outcomes))
+        file.looks = dict(project.looks)
+        file.aside = list(map(self._document, project.aside))
+        file.ranks = list(self._ranks.values())
+        for data in self._sets:
+            file.data.append((yield from self._source(data)))
+        return file
+
+    def _document(self, document: Document) -> schema.DocumentRecord:
+        return schema.DocumentRecord(
+            settings=document.settings,
+            data=self._sets.index(document.data),
+            ranks=list(self._ranks).index(id(document.ranks)),
+            share=document.share,
+            example=document.recipe,
+            positive=document.positive,
+            held=document.held,
+            start=document.start,
+            angle=document.angle,
+            test=self._path(document.test),
+            test_sha256=test_sets.content_hash(document.test) if document.test else None,
+            held_weights=document.held_weights,
+            shift=document.shift if document.angle or any(document.shift) else None,
+            labels=document.labels,
+            origin=None if document.data.path else self._path(document.origin.path),
+        )
+
+    def _step(self, step: Step) -> schema.StepRecord:
+        return schema.StepRecord(self._document(step.document), step.say, step.ask, step.view)
+
+    def _outcome(self, outcome: Outcome) -> schema.AnyOutcome:
+        request = outcome.request
+        return schema.OUTCOME_RECORDS[type(outcome.value)](
+            data_name=request.data_name,
+            request=request.digest,
+            data=next((at for at, data in enumerate(self._sets) if request.is_of(data)), None),
+            asked=outcome.asked,
+            value=outcome.value,  # type: ignore[arg-type]
+        )
+
+    def _source(self, data: Dataset) -> Task[schema.Held | schema.Linked | schema.Bundled]:
+        if data.bundled is not None:
+            return schema.Bundled(data.bundled, data.options)
+        path = self._path(data.path)
+        if path is not None and (data.images is not None or data.X.size > MOST_HELD_VALUES):
+            return schema.Linked(path, (yield from fingerprinting(data)), data.options)
+        return schema.Held(
+            data.name, data.layout, data.classes, data.X, data.codes, data.notes, path, data.options
+        )
+
+    def _path(self, path: Path | None) -> schema.SavedPath | None:
+        return None if path is None else saved_path(path, self._folder)

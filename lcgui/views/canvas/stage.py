@@ -69,7 +69,7 @@ class Stage(QObject):
         return Scene(
             document, self._plane, view.window or self._first_window, self._models, self._size,
             self._ratio, look.colours, look.scale, view.lines,
-            self._state.current_class, self._wrong,
+            self._state.view.picked_class, self._wrong,
         )  # fmt: skip
 
     @property
@@ -193,7 +193,7 @@ class Stage(QObject):
             self._explain(self._probing, np.array(probe), self._show_probes)
 
     def _explain(self, lane: Lane, point: np.ndarray, done: Callable[[Explanations], None]) -> None:
-        document, models, truth = self._state.document, self._models, self._state.current_class
+        document, models, truth = self._state.document, self._models, self._state.view.picked_class
         if document.planar:
             names = document.data.class_names
             lane.submit(

@@ -88,7 +88,7 @@ def _place(state: State, scene: Scene, start: np.ndarray, row: int | None) -> Ge
 
     def add() -> None:
         point = viewport.to_data(start)[None]
-        state.edit(edits.add(state.document, point, state.current_class, tool == "validation"))
+        state.edit(edits.add(state.document, point, state.view.picked_class, tool == "validation"))
 
     held = row
     if held is None:
@@ -112,7 +112,7 @@ def _brush(state: State, scene: Scene, start: np.ndarray) -> Gesture:
             radius = np.sqrt(_spray.random(len(dabs))) * BRUSH_RADIUS * scene.scale
             pixels = dabs + (radius * np.array([np.cos(angle), np.sin(angle)])).T
             state.edit(
-                edits.add(state.document, scene.viewport.to_data(pixels), state.current_class)
+                edits.add(state.document, scene.viewport.to_data(pixels), state.view.picked_class)
             )
             last = dabs[-1]
         if (pixel := (yield)) is None:

@@ -10,16 +10,19 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 from lcgui.core import scores, settings_text
 from lcgui.core.comparing import four_ways, sweep
 from lcgui.core.comparing.four_ways import FourWays, Way
+from lcgui.core.comparing.outcomes import Request
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.params import PARAMS
 from lcgui.core.tasks import Task
 from lcgui.state import State
 from lcgui.theme import look
-from lcgui.views.compare.page import JobPage, hint, score_range
+from lcgui.views.compare.page import hint, score_range
+from lcgui.views.compare.results import JobPage
 from lcgui.views.compare.varying import Varying, model_choice
 from lcgui.widgets.basic import card, column, label, row, set_role
 from lcgui.widgets.plot import Line, Plot
+from lcgui.writes import Writes
 
 _LEGENDS = ("training", "test", "validation", "folds")
 
@@ -75,10 +78,10 @@ class WayCard(QFrame):
 
 
 class FourWaysPage(JobPage):
-    file_name = "four ways"
+    file_name, kind = "four ways", FourWays
 
-    def __init__(self, state: State) -> None:
-        super().__init__(state, "Run", "Choose the parameter in each of the four ways.")
+    def __init__(self, state: State, writes: Writes) -> None:
+        super().__init__(state, writes, "Run", "Choose the parameter in each of the four ways.")
         self.model, self.varying = model_choice(state), Varying(self, "Choose")
         self.varying.changed.connect(self.refresh)
         self.cards = [WayCard(*names) for names in zip(four_ways.WAYS, _LEGENDS, strict=True)]
@@ -99,7 +102,7 @@ class FourWaysPage(JobPage):
         self._controls = card(controls, margin=8)
         column(self._controls, (self._figures, 1), self.note, on=self, spacing=6)
 
-    def _request(self) -> tuple[object, Callable[[], Task[FourWays]], bool]:
+    def _request(self) -> tuple[Request, Callable[[], Task[FourWays]], bool]:
         document = self._state.document
         ((name, values),) = self.varying.axis().items()
         if None in values or len(values) < 2:
@@ -107,16 +110,18 @@ class FourWaysPage(JobPage):
         values = tuple(sorted(values))
         combined = sweep.candidates(document.settings, {name: values})
         quick = sweep.is_quick(document.data, combined, four_ways.PARTS)
-        key = (document.data, document.positive, combined)
-        return key, partial(_four_ways, document, name, values), quick
+        request = Request.of(document.data, document.positive, combined[0], name, values)
+        return request, partial(_four_ways, document, name, values), quick
 
-    def _draw(self) -> None:
+    def _recall(self, result: FourWays) -> None:
+        self.varying.recall(result.name, result.values)
+
+    def _offer(self) -> None:
         document = self._state.document
         self.model.show_value(document.settings.model)
         self.varying.follow(
             document, lambda name: PARAMS[name].type in (int, float) and name != "seed"
         )
-        super()._draw()
 
     def _show(self, note: str) -> None:
         result: FourWays | None = self.result

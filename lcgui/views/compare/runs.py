@@ -6,14 +6,11 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from lcgui.core import sources
-from lcgui.core.comparing import comparison, kept
-from lcgui.core.comparing.comparison import Review
-from lcgui.core.comparing.kept import Kept
-from lcgui.core.evaluation import FinalTest
+from lcgui.core import test_sets
+from lcgui.core.comparing import kept
+from lcgui.core.comparing.kept import Kept, Review
 from lcgui.jobs import Lane
-from lcgui.judge import Judge
-from lcgui.session import Session
+from lcgui.scoring import Scoring
 from lcgui.state import State
 from lcgui.theme import look
 from lcgui.views.compare.confusion import Confusion
@@ -21,8 +18,8 @@ from lcgui.views.compare.overlay import Overlay
 from lcgui.views.compare.page import Page, Table, hint
 from lcgui.views.compare.runs_table import RunsTable
 from lcgui.views.compare.threshold import Threshold
-from lcgui.views.final_test import FinalTestDialog
 from lcgui.widgets.basic import ask, button, card, column, label, row, set_role
+from lcgui.writes import Writes
 
 MOST_OVERLAID = 8
 _ROWS_SHOWN = 6
@@ -31,15 +28,14 @@ _ROWS_SHOWN = 6
 class RunsPage(Page):
     file_name = "runs"
 
-    def __init__(self, state: State, session: Session) -> None:
-        super().__init__(state)
+    def __init__(self, state: State, writes: Writes, scoring: Scoring) -> None:
+        super().__init__(state, writes)
         self._listed: tuple[Kept, ...] = ()
         self._chosen: list[Kept] = []
         self._reviewed: tuple[list[Kept], str] | None = None
         self._review: Review | None = None
-        self._reviewing, self._testing = Lane(self), state.new_activity()
-        judge = Judge(state, session)
-        keep = ("Keep the current run", "Add the run that Explore shows (Ctrl+K).", judge.keep)
+        self._scoring, self._reviewing = scoring, Lane(self)
+        keep = ("Keep the current run", "Add the run that Explore shows (Ctrl+K).", scoring.keep)
 
         self.table = RunsTable()
         self.table.picked.connect(self._pick)
@@ -75,7 +71,6 @@ class RunsPage(Page):
         self._stack.addWidget(full)
         column(self._stack, on=self)
         state.kept_changed.connect(self.refresh)
-        state.replaced.connect(self._testing.cancel)
 
     @property
     def has_table(self) -> bool:
@@ -107,7 +102,7 @@ class RunsPage(Page):
         self._details.setVisible(bool(chosen))
         for action in (self.restore, self.remove):
             action.setEnabled(bool(chosen))
-        self.test.setVisible(bool(chosen) and sources.has_test(chosen[0].document))
+        self.test.setVisible(bool(chosen) and test_sets.has_test(chosen[0].document))
         if not chosen:
             self._reviewing.cancel()
             self._reviewed = None
@@ -124,10 +119,8 @@ class RunsPage(Page):
         target.setVisible(evaluation.positive is None)
         if (chosen, name) != self._reviewed:
             self._reviewed, self._review = (chosen, name), None
-            paired = len(chosen) == 2 and chosen[0].comparable(chosen[1].document)
-            evaluations = [run.result.evaluation for run in chosen]
             self._reviewing.cancel()
-            work = partial(comparison.review, evaluations, name, paired)
+            work = partial(kept.review, chosen, name)
             self._reviewing.submit(work, self._arrive, failed=lambda error: self._say(str(error)))
         self._show_review()
 
@@ -168,9 +161,8 @@ class RunsPage(Page):
     def _restore(self) -> None:
         if not self._chosen:
             return
-        document, state = self._chosen[0].document, self._state
-        (state.edit if document.data is state.document.data else state.open)(document)
-        state.look(workspace="explore")
+        self._state.restore(self._chosen[0].document)
+        self._state.look(workspace="explore")
 
     def _ask_to_remove(self) -> None:
         if doomed := list(self._chosen):
@@ -183,9 +175,4 @@ class RunsPage(Page):
 
     def _test(self) -> None:
         if self._chosen:
-            work = partial(sources.final_test, self._chosen[0].document)
-            self._testing.start("Final test", work, self._tested)
-
-    def _tested(self, result: FinalTest) -> None:
-        self._state.count_test_look()
-        FinalTestDialog(self, result, self._state.test_looks).open()
+            self._scoring.final_test(self._chosen[0].document)

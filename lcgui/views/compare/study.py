@@ -10,7 +10,8 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QStackedWidget, QWidget
 
-from lcgui.core import scores, sources
+from lcgui.core import scores, test_sets
+from lcgui.core.comparing.outcomes import Request
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.params import PARAMS, Settings
@@ -18,33 +19,34 @@ from lcgui.core.pedestrian_study import experiments, findings, report, study
 from lcgui.core.pedestrian_study.study import Study
 from lcgui.core.tasks import Task
 from lcgui.opener import Opener
+from lcgui.scoring import Scoring
 from lcgui.state import State
 from lcgui.theme import look
-from lcgui.views.compare.page import JobPage, hint, score_range, series_colour
+from lcgui.views.compare.page import hint, score_range, series_colour
+from lcgui.views.compare.results import JobPage
 from lcgui.widgets.basic import button, card, described, group, label, row, set_role
 from lcgui.widgets.files import choose_target
 from lcgui.widgets.plot import Line, Plot
 from lcgui.widgets.slider import NumberSlider
 from lcgui.widgets.table import TextTable
+from lcgui.writes import Writes
 
 _SHOWN = ("precision", "recall", "f1")
 
 
 def _study(document: Document, settings: Settings) -> Task[Study]:
-    test = (yield from sources.load_test(document)) if sources.has_test(document) else None
+    test = (yield from test_sets.load(document)) if test_sets.has_test(document) else None
     return (yield from study.study(document.data, test, settings, document.positive))
 
 
 class StudyPage(JobPage):
-    file_name = "study"
-    outlives_data = True
+    file_name, kind = "study", Study
 
-    def __init__(self, state: State) -> None:
-        super().__init__(
-            state, "Run the study", "All six experiments. It scores the test set once."
-        )
+    def __init__(self, state: State, writes: Writes, scoring: Scoring, opener: Opener) -> None:
+        tip = "All six experiments. The last scores the test set, which is counted."
+        super().__init__(state, writes, "Run the study", tip)
+        self._scoring = scoring
         self._settings = experiments.DEFAULTS
-        self._reporting = state.new_activity()
         self._saved: tuple[Study, Path] | None = None
         self.sliders = {
             name: NumberSlider(replace(PARAMS[name], automatic=False))
@@ -55,7 +57,7 @@ class StudyPage(JobPage):
         self.standardise = described(
             QCheckBox("standardise"), "Standardise", PARAMS["standardize"].help
         )
-        self.standardise.toggled.connect(lambda on: self._set("standardize", on))
+        self.standardise.clicked.connect(lambda on: self._set("standardize", on))
         self.save = button("Save report…", "One web page, with every table.", self._choose_report)
         self.browse = button("Open report", "Show the saved page in your browser.", self._browse)
         self.note = label(role="warning", wrap=True)
@@ -92,22 +94,18 @@ class StudyPage(JobPage):
         self.example = button(
             "Load the synthetic pedestrians",
             "Generated pictures of two classes, with a test set.",
-            self._load_example,
+            partial(opener.bundled, "pedestrians"),
         )
         self._waiting = card(None, self.hint, row(None, self.example, None), None, spacing=16)
         self._figures.addWidget(self._waiting)
         self._figures.addWidget(self._results)
         row(self._controls, (self._figures, 1), on=self)
 
-    def _load_example(self) -> None:
-        if opener := self._state.findChild(Opener):
-            opener.bundled("pedestrians")
-
     def _set(self, name: str, value: object) -> None:
         self._settings = replace(self._settings, **{name: value})  # type: ignore[arg-type]
         self.refresh()
 
-    def _request(self) -> tuple[object, Callable[[], Task[Study]], bool]:
+    def _request(self) -> tuple[Request, Callable[[], Task[Study]], bool]:
         document = self._state.document
         if (classes := np.count_nonzero(document.data.counts)) != 2:
             raise LcguiError(
@@ -115,13 +113,13 @@ class StudyPage(JobPage):
                 "Open the study's folder, or any other data with two classes."
             )
         settings = replace(self._settings, seed=document.settings.seed)
-        key = (document.data, document.test, document.positive, settings)
-        return key, partial(_study, document, settings), False
+        request = Request.of(
+            document.data, document.test and document.test.name, document.positive, settings
+        )
+        return request, self._scoring.as_look(document, partial(_study, document, settings)), False
 
-    def _finish(self, result: Study) -> None:
-        if result.test is not None:
-            self._state.count_test_look()
-        super()._finish(result)
+    def _recall(self, result: Study) -> None:
+        self._settings = result.settings
 
     def _show(self, note: str) -> None:
         result: Study | None = self.result
@@ -135,8 +133,6 @@ class StudyPage(JobPage):
         self.save.setVisible(not saved)
         self.browse.setVisible(saved)
         self.note.setText(" ".join([note, *result.notes]).strip() if result else "")
-        if result and result.data is not self._state.document.data:
-            self.note.setText(f"These results are for the earlier data, {result.data.name}.")
         self.note.setVisible(bool(self.note.text()))
         self._figures.setCurrentWidget(self._results if result else self._waiting)
         if result:
@@ -149,7 +145,9 @@ class StudyPage(JobPage):
             )
         else:
             titles = (plot.title for plot in self.plots)
-            self.hint.setText(note or "\n\n".join([*titles, "6. The best of each, tested once"]))
+            self.hint.setText(
+                note or "\n\n".join([*titles, "6. The best of each, on the test set"])
+            )
         set_role(self.hint, "muted" if note else "caption")
 
     def _show_results(self, result: Study) -> None:
@@ -196,10 +194,10 @@ class StudyPage(JobPage):
 
         def done(_: None) -> None:
             self._saved = result, path
-            self._written(path)
+            self._state.noticed.emit(f"Wrote {path}.")
             self.refresh()
 
-        self._reporting.start(f"Writing {path.name}", partial(report.write, path, result), done)
+        self._writes.start(path, partial(report.write, path, result), done)
 
     def _browse(self) -> None:
         if self._saved:

@@ -1,16 +1,20 @@
 """The Sweep page: one parameter as a curve with its spread, or two as a heat map."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
+from itertools import zip_longest
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QLayout, QSpinBox, QStackedWidget
 
 from lcgui.core import scores, settings_text
 from lcgui.core.comparing import folds, sweep
+from lcgui.core.comparing.outcomes import Request
 from lcgui.core.comparing.sweep import Axes, Sweep
 from lcgui.core.document import Document
 from lcgui.core.params import PARAMS
@@ -18,7 +22,8 @@ from lcgui.core.tasks import Task
 from lcgui.state import State
 from lcgui.theme import look
 from lcgui.views.compare.heat_map import HeatMap, Shades
-from lcgui.views.compare.page import JobPage, hint, score_range
+from lcgui.views.compare.page import hint, score_range
+from lcgui.views.compare.results import JobPage
 from lcgui.views.compare.varying import Varying, model_choice
 from lcgui.widgets.basic import (
     Choice,
@@ -33,6 +38,7 @@ from lcgui.widgets.basic import (
     set_role,
 )
 from lcgui.widgets.plot import Line, Plot
+from lcgui.writes import Writes
 
 _SPLITS = {"folds": "Cross-validation", "split": "Validation split"}
 _SPLIT_TIPS = {
@@ -51,11 +57,11 @@ def _sweep(document: Document, axes: Axes, count: int, shuffle: bool, score: str
 
 
 class SweepPage(JobPage):
-    file_name = "sweep"
+    file_name, kind = "sweep", Sweep
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, writes: Writes) -> None:
         super().__init__(
-            state, "Run sweep", "Score every value. A cancelled sweep keeps its cells."
+            state, writes, "Run sweep", "Score every value. A cancelled sweep keeps its cells."
         )
         self._defaults: tuple[bool, bool] | None = None
         self.model = model_choice(state)
@@ -123,18 +129,29 @@ class SweepPage(JobPage):
         )
         row(self._controls, (results, 1), on=self)
 
-    def _request(self) -> tuple[object, Callable[[], Task[Sweep]], bool]:
+    def _request(self) -> tuple[Request, Callable[[], Task[Sweep]], bool]:
         document = self._state.document
         axes = self.first.axis() | self.second.axis()
         combined = sweep.candidates(document.settings, axes)
         count = self.folds.value() if self.split.value == "folds" else 0
-        choices = (count, self.shuffle.isChecked(), self.score.value)
-        split = None if count else (document.validates.tobytes(),)
-        key = (document.data, split, document.positive, combined, list(axes), choices)
+        choices = (count, bool(count) and self.shuffle.isChecked(), self.score.value)
+        split = None if count else hashlib.sha256(document.validates.data).hexdigest()
+        request = Request.of(document.data, split, document.positive, combined[0], axes, choices)
         quick = sweep.is_quick(document.data, combined, max(count, 1))
-        return key, partial(_sweep, document, axes, *choices), quick
+        return request, partial(_sweep, document, axes, *choices), quick
 
-    def _draw(self) -> None:
+    def _recall(self, result: Sweep) -> None:
+        for varying, axis in zip_longest((self.first, self.second), result.axes.items()):
+            varying.recall(*axis or (None, ()))
+        count = len(result.folds.sizes)
+        self.split.show_value("folds" if count > 1 else "split")
+        if count > 1:
+            with QSignalBlocker(self.folds):
+                self.folds.setValue(count)
+            self.shuffle.setChecked(result.folds.shuffled)
+        self.score.show_value(result.score)
+
+    def _offer(self) -> None:
         document = self._state.document
         self.model.show_value(document.settings.model)
         self.first.follow(document, lambda name: name != "seed")
@@ -146,7 +163,6 @@ class SweepPage(JobPage):
             self.score.show_value("f1" if defaults[1] else "accuracy")
         self._folding.setVisible(self.split.value == "folds")
         self._controls.setFixedWidth(look.px(268))
-        super()._draw()
 
     def _show(self, note: str) -> None:
         result: Sweep | None = self.result
@@ -174,14 +190,15 @@ class SweepPage(JobPage):
             self.map.show_shades(_shades(result))
 
     def _show_curve(self, result: Sweep, name: str, log: bool) -> None:
-        order = np.argsort(result.axes[name])
-        x = np.array(result.axes[name], float)[order]
+        values = np.array(result.axes[name], float)
+        order = np.argsort(values)
+        x = values[order]
         means, stds = result.means[order], result.stds[order]
         seen = ~np.isnan(means)
         low, high = (means - stds)[seen].clip(0), (means + stds)[seen].clip(max=1)
         ends = score_range(np.concatenate([low, high]))
         score, title = scores.TITLES[result.score], PARAMS[name].title
-        spread = len(result.folds.pairs) > 1
+        spread = len(result.folds.sizes) > 1
         self.plot.describe(f"{score} against {title}", title, "band: ± one deviation" * spread)
         self.plot.set_axes((x[0], x[-1]), ends, log_x=log, whole_x=PARAMS[name].type is int)
         colour = QColor(look.colours.accent)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame
 
 from lcgui.core import scores
-from lcgui.core.comparing.comparison import Ranking
+from lcgui.core.comparing.rankings import Ranking
 from lcgui.views.compare.page import series_colour
 from lcgui.widgets.basic import Choice, ElidedLabel, IconButton, Segmented, column, row, set_role
 from lcgui.widgets.plot import Dot, Dots, Line, Plot

@@ -1,6 +1,6 @@
 """The controls that say which model is tried, and what varies."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -62,6 +62,15 @@ class Varying(QObject):
             self.values.setText(suggested)
             self.values.setCursorPosition(0)
         self._model, self._for, self._suggested = model, name, suggested
+
+    def recall(self, name: str | None, values: Sequence[Any]) -> None:
+        """Show what an earlier result varied, if the model has it."""
+        self.name.show_value(name)
+        if name is not None and self.name.value == name:
+            self._for = name
+            self._typed = ", ".join(settings_text.value_text(name, value) for value in values)
+            self._suggested = ""
+            self.values.setText(self._typed)
 
     def axis(self) -> dict[str, tuple[Any, ...]]:
         name = self.name.value

@@ -1,50 +1,81 @@
-"""Compare's four pages, and the bar that turns between them."""
+"""Compare's pages, and the bar that turns between them and between their results."""
 
-from importlib import import_module
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from lcgui.core.phrases import counted
-from lcgui.session import Session
+from lcgui.core.comparing.outcomes import Outcome
+from lcgui.core.words import counted
+from lcgui.opener import Opener
+from lcgui.scoring import Scoring
 from lcgui.state import State
+from lcgui.views.compare.final_test import FinalTestPage
+from lcgui.views.compare.four_ways import FourWaysPage
 from lcgui.views.compare.page import Page
-from lcgui.widgets.basic import Segmented, button, column, label, row, set_role
+from lcgui.views.compare.results import ResultsPage
+from lcgui.views.compare.runs import RunsPage
+from lcgui.views.compare.study import StudyPage
+from lcgui.views.compare.sweep import SweepPage
+from lcgui.widgets.basic import (
+    Choice,
+    IconButton,
+    Segmented,
+    ask,
+    button,
+    column,
+    label,
+    row,
+    set_role,
+)
+from lcgui.writes import Writes
 
-_TITLES = {"runs": "Kept runs", "sweep": "Sweep", "four_ways": "Four ways", "study": "Study"}
+_TITLES = {
+    "runs": "Kept runs",
+    "sweep": "Sweep",
+    "four_ways": "Four ways",
+    "study": "Study",
+    "test": "Final test",
+}
 _TIPS = {
     "runs": "The runs that you kept, side by side.",
     "sweep": "Try many values of one or two parameters.",
     "four_ways": "Four ways to choose a hyperparameter, and what each is worth.",
     "study": "The pedestrian study's six experiments, on any data with two classes.",
+    "test": "The final tests of this project. Seeing one again is not another look.",
 }
 
 
 class CompareWorkspace(QWidget):
-    def __init__(self, state: State, session: Session) -> None:
+    def __init__(self, state: State, scoring: Scoring, opener: Opener, writes: Writes) -> None:
         super().__init__()
-        self._state, self._session = state, session
+        self._state, self._scoring = state, scoring
+        self._builders: dict[str, Callable[[], Page]] = {
+            "runs": partial(RunsPage, state, writes, scoring),
+            "sweep": partial(SweepPage, state, writes),
+            "four_ways": partial(FourWaysPage, state, writes),
+            "study": partial(StudyPage, state, writes, scoring, opener),
+            "test": partial(FinalTestPage, state, writes, scoring),
+        }
         self._pages: dict[str, Page] = {}
         self._stack = QStackedWidget()
         self.tabs = Segmented("page", _TITLES, _TIPS)
         self.tabs.chosen.connect(lambda name: state.look(page=name))
         self.looks = label()
         self.export = button("Export CSV…", "Save this page's table.", lambda: self.page.export())
-        column(row(self.tabs, None, self.looks, self.export), (self._stack, 1), on=self, spacing=6)
+        self.results = Choice("Result", "Which of this page's results is shown.")
+        self.results.chosen.connect(self._choose)
+        self.remove = IconButton("close", "Remove this result", "Remove this result.", self._remove)
+        bar = row(self.tabs, None, self.looks, (self.results, 4), self.remove, self.export)
+        column(bar, (self._stack, 1), on=self, spacing=6)
         state.view_changed.connect(self._switch)
-        for signal in (state.changed, state.test_counted, state.presenting_changed):
+        for signal in (state.changed, scoring.looks_changed, state.presenting_changed):
             signal.connect(self._refresh)
         self._switch()
 
     @property
     def page(self) -> Page:
         return self._pages[self.tabs.value]
-
-    def _build(self, name: str) -> Page:
-        """Imported and built on first use, so that no one step holds up the window."""
-        kind = getattr(
-            import_module(f"{__package__}.{name}"), name.title().replace("_", "") + "Page"
-        )
-        return kind(self._state, self._session) if name == "runs" else kind(self._state)
 
     def _switch(self) -> None:
         """Only once the view has changed: by then every page has heard of any new data."""
@@ -53,18 +84,35 @@ class CompareWorkspace(QWidget):
         name = state.view.page if state.view.page in _TITLES else self.tabs.value or "runs"
         self.tabs.show_value(name)
         if name not in self._pages:
-            self._pages[name] = self._build(name)
-            self._pages[name].shown.connect(self._offer_export)
+            self._pages[name] = self._builders[name]()
+            self._pages[name].shown.connect(self._offer)
             self._stack.addWidget(self.page)
         self._stack.setCurrentWidget(self.page)
         self._refresh()
 
     def _refresh(self) -> None:
-        looks = self._state.test_looks
+        looks = self._scoring.looks
         self.looks.setText(f"Test set scored {counted(looks, 'time')}" if looks else "")
         set_role(self.looks, "warning" if looks > 1 else "muted")
-        self._offer_export()
+        self._offer()
 
-    def _offer_export(self) -> None:
+    def _offer(self) -> None:
         self.export.setEnabled(self.page.has_table)
         self.export.setVisible(not self._state.presenting)
+        page, presenting = self.page, self._state.presenting
+        outcomes = page.outcomes if isinstance(page, ResultsPage) else []
+        shown = page.outcome if isinstance(page, ResultsPage) else None
+        self.results.offer({each: f"{n}. {each.title}" for n, each in enumerate(outcomes, 1)})
+        self.results.show_value(shown)
+        self.results.setVisible(len(outcomes) > 1 and not presenting)
+        self.results.setEnabled(shown in outcomes)
+        self.remove.setVisible(bool(shown and shown.asked) and shown in outcomes and not presenting)
+
+    def _choose(self, outcome: Outcome) -> None:
+        if isinstance(self.page, ResultsPage):
+            self.page.choose(outcome)
+
+    def _remove(self) -> None:
+        if isinstance(page := self.page, ResultsPage) and (outcome := page.outcome):
+            answers = {"Remove": partial(page.remove, outcome), "Cancel": None}
+            ask(self, f"Remove the {outcome.title}? Undo does not bring it back.", answers)

@@ -44,7 +44,7 @@ class Classes(QWidget):
             self._state.noticed.emit(str(error))
 
     def _refresh(self) -> None:
-        document, current = self._state.document, self._state.current_class
+        document, current = self._state.document, self._state.view.picked_class
         counts = [f"{count:,}" for count in document.data.counts.tolist()]
         # One row more than is in use, so that a new class is a click away.
         names = edits.class_names(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame
 
+from lcgui.state import State
 from lcgui.teacher import Teacher
 from lcgui.widgets.basic import IconButton, column, label, row, set_role
 
@@ -31,21 +32,30 @@ class Pager(QFrame):
 
 
 class LessonBar(QFrame):
-    def __init__(self, teacher: Teacher, close: Callable[[], object]) -> None:
+    def __init__(self, state: State, teacher: Teacher, close: Callable[[], object]) -> None:
         super().__init__()
-        self._teacher = teacher
+        self._state, self._teacher = state, teacher
         set_role(self, "card")
         self.say, self.ask = label(role="caption", wrap=True), label(role="ask", wrap=True)
         self.pager = Pager(teacher)
         leave = IconButton("close", "Close the lesson", "Close the lesson.", close)
         texts = column(self.say, self.ask, spacing=2)
-        row((texts, 1), self.pager, leave, on=self, margin=6).setContentsMargins(14, 6, 6, 6)
+        self.again = IconButton(
+            "reset",
+            "Start this step again",
+            "Take back your changes to this step.",
+            teacher.restart,
+        )
+        parts = ((texts, 1), self.again, self.pager, leave)
+        row(*parts, on=self, margin=6).setContentsMargins(14, 6, 6, 6)
+        state.changed.connect(self._refresh)
         teacher.changed.connect(self._refresh)
         self.hide()
 
     def _refresh(self) -> None:
         step = self._teacher.step
         self.setVisible(step is not None and not self._teacher.editing)
+        self.again.setEnabled(self._state.work.step_changed)
         if step is not None:
             for line, text in ((self.say, step.say), (self.ask, step.ask)):
                 line.setText(text[:MOST_LETTERS])

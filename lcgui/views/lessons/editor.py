@@ -83,7 +83,9 @@ class LessonEditor(QFrame):
 
     def _delete(self) -> None:
         answers = {"Delete": self._teacher.remove, "Cancel": None}
-        ask(self.window(), "Delete this step and its captions?", answers, safe=True)
+        step = self._teacher.index + 1
+        text = f"Delete step {step}, with its captions and any points that only it has?"
+        ask(self.window(), text, answers, safe=True)
 
     def _choose_controls(self, action: object) -> None:
         chosen = tuple(name for name, each in self._choices.items() if each.isChecked())
@@ -98,7 +100,7 @@ class LessonEditor(QFrame):
         for field, text in ((self.title, lesson.title), (self.say, step.say), (self.ask, step.ask)):
             if field.text() != text:
                 field.setText(text)
-        self.changed_note.setVisible(self._state.document is not step.document)
+        self.changed_note.setVisible(self._state.work.step_changed)
         self._all.setChecked(step.view.controls is None)
         for name, action in self._choices.items():
             action.setChecked(name in (step.view.controls or ()))

@@ -4,9 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from lcgui.core.comparing import comparison
+from lcgui.core import models
+from lcgui.core.comparing import comparison, rankings
+from lcgui.core.dataset import Dataset
 from lcgui.core.errors import LcguiError
 from lcgui.core.evaluation import Evaluation
+from lcgui.core.params import Settings
+from lcgui.core.problem import Problem
 from lcgui.core.tasks import finish
 
 
@@ -14,7 +18,7 @@ def judged(actual, support):
     support = np.c_[1 - support, support] if support.ndim == 1 else support
     known = np.arange(support.shape[1])
     positive = 1 if len(known) == 2 else None
-    return Evaluation(actual, support.argmax(1), support, known, list(map(str, known)), positive, 0)
+    return Evaluation(actual, support.argmax(1), known, list(map(str, known)), positive, 0)
 
 
 @given(st.integers(0, 999), st.integers(1, 3))
@@ -23,13 +27,13 @@ def test_curves_and_thresholds_equal_scikit_learns_with_ties(seed, digits):
     actual = np.r_[0, 1, random.integers(2, size=60)]
     support = (0.3 * actual + 0.7 * random.random(62)).round(digits)
     evaluation = judged(actual, support)
-    ranking = comparison.rank(evaluation, 1)
+    ranking = rankings.ranked(evaluation, 1, support)[1]
     false_alarms, recall, _ = metrics.roc_curve(actual, support, drop_intermediate=False)
     assert np.array(ranking.curve("roc")) == pytest.approx(np.array([false_alarms, recall]))
     assert ranking.area("roc") == pytest.approx(metrics.roc_auc_score(actual, support))
     assert ranking.area("pr") == pytest.approx(metrics.average_precision_score(actual, support))
     assert (ranking.confusion(ranking.own) == evaluation.confusion).all()
-    for index, threshold in enumerate(ranking.thresholds[:6]):
+    for index, threshold in enumerate([np.inf, *ranking.thresholds[1:6]]):
         expected = metrics.confusion_matrix(actual, support >= threshold)
         assert (ranking.confusion(index) == expected).all()
         assert ranking.nearest("roc", false_alarms[index], recall[index]) == index
@@ -80,6 +84,22 @@ def test_what_cannot_be_compared_says_why():
     one, other = (judged(np.array(truth), np.array([0.2, 0.9])) for truth in ([1, 1], [0, 1]))
     with pytest.raises(LcguiError, match="same samples"):
         finish(comparison.paired_bootstrap(one, other, "f1"))
-    review = finish(comparison.review([one, other], "1", paired=False))
-    assert "both in and out" in review.rankings[0]
-    assert review.rankings[1].area("roc") == 1
+    ranked = rankings.ranked(one, 1, np.array([0.2, 0.9]))
+    assert "both in and out" in rankings.ranking_of(one, ranked, "1")
+    assert "no class 7" in rankings.ranking_of(one, ranked, "7")
+
+
+def test_many_classes_keep_few_thresholds_and_the_same_areas(monkeypatch):
+    monkeypatch.setattr(rankings, "_BLOCK_VALUES", 50_000)
+    random = np.random.default_rng(0)
+    codes = np.arange(3000, dtype=np.int32) % 60
+    data = Dataset(random.normal(size=(3000, 2)) + codes[:, None] / 3, codes, list(range(60)))
+    model = finish(models.train(Problem.whole(data), Settings("softmax", iterations=9))).model
+    _, ranked = finish(rankings.evaluate_ranked(model, data, None, None))
+    predicted, support = model.judge(data.X)
+    assert sum(len(each.thresholds) for each in ranked.values()) <= 2 * 3000 + 3 * 60
+    for code in (0, 17, 59):
+        truth, mine, ranking = codes == code, support[:, code], ranked[code]
+        assert ranking.area("roc") == pytest.approx(metrics.roc_auc_score(truth, mine))
+        assert ranking.area("pr") == pytest.approx(metrics.average_precision_score(truth, mine))
+        assert ranking.confusion(ranking.own)[:, 1].sum() == np.sum(predicted == code)

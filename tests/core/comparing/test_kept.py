@@ -36,7 +36,7 @@ def test_kept_runs_come_back_from_a_project_still_comparable(tmp_path):
     document = Document.example(Recipe())
     _, held = keep(document)
     finish(project.save(project.Project(document, kept=(held,)), tmp_path / "a.lcgui"))
-    opened = finish(project.load(tmp_path / "a.lcgui"))
+    opened = finish(project.load(tmp_path / "a.lcgui")).project
     assert kept.table(opened.kept, opened.document) == kept.table([held], document)
 
 

@@ -166,7 +166,7 @@ def test_copied_scripts_reproduce_the_scores(tmp_path):
     for document in documents:
         run = trained(document)
         step = document.settings.k if document.settings.model == "knn" else int(run.steps[-1]) // 2
-        scripts.append(script(document, run, step))
+        scripts.append(finish(script(document, run, step)))
         for part, name in enumerate(["training", "validation"][: 1 + bool(document.share)]):
             figures = (f"{score}={run.curves[score][run.at(step), part]:.3f}" for score in SCORES)
             expected.append(f"{name}: {' '.join(figures)}")
@@ -174,3 +174,18 @@ def test_copied_scripts_reproduce_the_scores(tmp_path):
         [sys.executable, "-"], input="\n".join(scripts), text=True, capture_output=True
     )
     assert result.stdout.splitlines() == expected, result.stderr
+
+
+def test_a_script_never_scores_a_file_that_has_changed(tmp_path):
+    table = tmp_path / "t.csv"
+    table.write_text("a,b,kind\n" + "".join(f"{i},{i % 3},{'pq'[i > 9]}\n" for i in range(20)))
+    document = Document.of(load_dataset(table))
+    before = finish(script(document, trained(document), 1))
+    table.write_text(table.read_text().replace("3,0,p", "3,0,q"))
+    with pytest.raises(AssertionError, match="The data changed"):
+        exec(before, {})
+    exec(finish(script(document, trained(document), 1)), names := {})
+    assert (names["X"].tolist(), names["y"].tolist()) == (
+        document.data.X.tolist(),
+        document.data.codes.tolist(),
+    )

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from lcgui.core.errors import LcguiError
 from lcgui.core.formats import load_dataset, read_text
 from lcgui.core.formats.source import encoding_of
 from lcgui.core.tasks import finish
@@ -41,12 +40,9 @@ def test_an_accent_far_down_a_file(tmp_path, monkeypatch, encoding, end):
     assert (data.feature_names, data.classes, data.samples) == (["a"], ["café", "tea"], 201)
 
 
-def test_an_accent_past_what_is_examined_is_never_garbled(tmp_path):
+def test_an_accent_far_down_a_file_is_read(tmp_path):
     text = "a,class\n" + "1.5,tea\n" * 30_000 + "2.5,café\n"
     (tmp_path / "drinks").write_bytes(text.encode())
-    with pytest.raises(LcguiError, match="Save it as UTF-8 with a byte-order mark"):
-        load_dataset(tmp_path / "drinks")
-    (tmp_path / "drinks").write_bytes(text.encode("utf-8-sig"))
     assert load_dataset(tmp_path / "drinks").classes == ["café", "tea"]
     assert finish(read_text(text)).classes == ["café", "tea"]
 

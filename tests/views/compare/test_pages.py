@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
@@ -16,8 +17,9 @@ from lcgui.core.comparing import folds, sweep
 from lcgui.core.presets import Recipe
 from lcgui.core.tasks import finish
 from lcgui.theme import look
+from tests.gui_support import dialogs
 
-PAGES = ("runs", "sweep", "four_ways", "study")
+PAGES = ("runs", "sweep", "four_ways", "test", "study")
 
 
 @pytest.fixture
@@ -43,7 +45,7 @@ def test_a_small_sweep_runs_unasked_and_its_best_is_adopted(window, moons, turn_
     click(page.adopt)
     assert window.state.document.settings.k == expected.best.settings.k
     assert page.result is before
-    assert window.state.test_looks == 0
+    assert window.scoring.looks == 0
 
 
 def test_two_parameters_make_a_heat_map_where_a_cell_fails_alone(window, turn_to, vary):
@@ -75,7 +77,7 @@ def test_run_takes_what_is_still_being_typed(window, qtbot, turn_to, click):
         field.selectAll()
         qtbot.keyClicks(field, text)
     click(page.go)
-    assert (page.result.axes, len(page.result.folds.pairs)) == ({"k": (2, 4)}, 3)
+    assert (page.result.axes, len(page.result.folds.sizes)) == ({"k": (2, 4)}, 3)
 
 
 def start_long_sweep(window, qtbot, turn_to, vary):
@@ -97,12 +99,45 @@ def test_a_cancelled_sweep_keeps_its_finished_cells(window, qtbot, turn_to, vary
     assert "of 5 folds" in page.verdict.text()
 
 
-def test_other_data_stops_a_sweep_and_clears_it(window, qtbot, turn_to, vary):
+def test_a_sweep_that_was_asked_for_outlasts_its_data(window, qtbot, turn_to, vary, click):
     page = start_long_sweep(window, qtbot, turn_to, vary)
-    window.opener.example(Recipe(seed=5))
+    window.opener.example(Recipe("moons"))
+    click(page.go)
+    assert page.note.text().startswith("This is the result for Blobs.")
+    assert window.state.work.unsaved == ["the sweep of iterations for Softmax on Blobs"]
+
+
+def test_results_are_saved_and_come_back_with_their_controls(
+    window, moons, turn_to, vary, click, tmp_path
+):
+    tables = {}
+    for name in ("sweep", "four_ways", "study", "test"):
+        page = turn_to(name)
+        assert len(window.state.work.unsaved) == len(tables)  # what ran by itself is not work
+        if name == "sweep":
+            vary(page.first, "k", "2, 4")
+            vary(page.second, "metric", "l1, l2")
+            page.folds.setValue(3)
+            window.settle()
+        click(page.go)
+        tables[name] = repr(page.result.table())
+    dialogs(window)[0].accept()
+    page = turn_to("sweep")
+    vary(page.first, "k", "9")  # it runs by itself, and must not take the other's place
     window.settle()
-    assert page.result is None
-    assert page.hint.isVisible()
+    window.projects.save(tmp_path / "p.lcgui")
+    window.filing.new()
+    window.settle()
+    assert not any(outcome.asked for outcome in window.state.work.outcomes)
+    window.filing.open(tmp_path / "p.lcgui")
+    window.settle()
+    assert (page.first.values.text(), page.folds.value(), page.note.text()) == ("9", 3, "")
+    results = window.workspaces["compare"].results
+    QTest.keyClick(results, Qt.Key.Key_Up)
+    assert page.first.values.text() == "2, 4"
+    assert {name: repr(turn_to(name).result.table()) for name in tables} == tables
+    assert "scored 1 time before" in turn_to("test").sheet.tally.text()
+    assert (window.scoring.looks, window.state.work.unsaved) == (2, [])
 
 
 def test_the_four_ways(window, moons, turn_to):
@@ -110,7 +145,7 @@ def test_the_four_ways(window, moons, turn_to):
     assert (page.cards[0].pick.text(), page.cards[0].promised.text()) == ("k = 1", "1.000")
     delivered = [f"{way.delivered:.3f}" for way in page.result.ways]
     assert [each.delivered.text() for each in page.cards] == delivered
-    assert window.state.test_looks == 0
+    assert window.scoring.looks == 0
 
 
 def test_the_study_needs_two_classes(turn_to):
@@ -123,7 +158,7 @@ def test_the_study_needs_two_classes(turn_to):
 def test_the_study_takes_one_button(window, moons, turn_to, click, tmp_path):
     page = turn_to("study")
     click(page.go)
-    assert window.state.test_looks == 1
+    assert window.scoring.looks == 1
     assert [len(plot.lines) for plot in page.plots] == [3, 1, 2, 2, 1]
     page.write_report(tmp_path / "report.html")
     page.write_csv(tmp_path / "study.csv")

@@ -76,7 +76,9 @@ def test_scores_and_confusion_follow_the_threshold(window, qtbot, page, click):
     assert f"F1 {evaluation.scores['f1']:.3f}" in threshold.read_out.text()
     plot = threshold.plot
     qtbot.mouseClick(plot, LEFT, pos=QPoint(plot.width() // 2, plot.height() // 4))
-    called = evaluation.support[:, 1] >= threshold.ranking.thresholds[threshold.index]
+    document = window.state.document
+    _, support = window.session.model.judge(document.data.X[document.validates])
+    called = support[:, 1] >= threshold.ranking.thresholds[threshold.index]
     recall = called[evaluation.actual == 1].mean()
     assert 0.3 < recall < 0.7
     assert f"recall {recall:.3f}" in threshold.read_out.text()
@@ -94,7 +96,7 @@ def test_older_runs_are_marked_and_a_double_click_restores_one(window, qtbot, pa
     assert all("older data" in note for note in texts(page, 3))
     select(window, qtbot, page, 0)
     qtbot.mouseDClick(page.table.viewport(), LEFT, pos=centre(page, 0))
-    assert window.state.document is first
+    assert window.state.document.same_as(first)
     assert window.state.view.workspace == "explore"
 
 
@@ -108,14 +110,25 @@ def test_removing_asks_first(window, qtbot, page, click):
 
 
 def test_the_test_set_is_scored_on_request_and_counted(window, page, click):
-    assert window.state.test_looks == 0
+    assert window.scoring.looks == 0
     for _ in range(2):
         click(page.test)
-        dialog = page.findChild(FinalTestDialog)
-        assert float(dialog.figures["f1"].text()) > 0.9
+        dialog = window.findChild(FinalTestDialog)
+        assert float(dialog.sheet.figures["f1"].text()) > 0.9
         dialog.accept()
         window.settle()
     assert window.workspaces["compare"].looks.text() == "Test set scored 2 times"
+
+
+def test_a_kept_run_is_a_look_at_its_own_test_set(window, page, click):
+    first = window.state.kept[2].document
+    window.opener.bundled("pedestrians")
+    window.settle()
+    click(page.test)
+    assert window.scoring.looks == 0
+    window.state.restore(first)
+    window.settle()
+    assert window.scoring.looks == 1
 
 
 def test_export(window, page, tmp_path):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -14,25 +15,28 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lcgui.core import load_bundled, load_dataset, models, project
+from lcgui.core import files, load_bundled, load_dataset, models, project
 from lcgui.core.canvas import edits
 from lcgui.core.canvas.viewport import Window
 from lcgui.core.comparing import kept
 from lcgui.core.document import Document
 from lcgui.core.errors import LcguiError
 from lcgui.core.params import Settings
+from lcgui.core.pedestrian_study import report
 from lcgui.core.presets import PRESETS, Recipe
 from lcgui.core.project import Lesson, MovedDataError, Project, Relink, Step, schema, writing
+from lcgui.core.project.work import Work
 from lcgui.core.tasks import finish
 from lcgui.core.view import View
 from lcgui.teacher import bundled_lessons
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
 def same(a, b):
     if dataclasses.is_dataclass(a):
-        return all(same(getattr(a, f.name), getattr(b, f.name)) for f in dataclasses.fields(a))
+        names = (field.name for field in dataclasses.fields(a) if field.compare)
+        return all(same(getattr(a, name), getattr(b, name)) for name in names)
     if isinstance(a, np.ndarray):
         return a.dtype == b.dtype and np.array_equal(a, b, equal_nan=True)
     if isinstance(a, dict):
@@ -42,8 +46,16 @@ def same(a, b):
     return a == b
 
 
+def load(path, relinks=None):
+    return finish(project.load(path, relinks)).project
+
+
+def save(contents, path):
+    return finish(project.save(contents, path)).path
+
+
 def reopened(contents, folder):
-    return finish(project.load(finish(project.save(contents, folder / "p.lcgui"))))
+    return load(save(contents, folder / "p.lcgui"))
 
 
 def kept_run(document):
@@ -73,7 +85,10 @@ def test_saving_then_opening_changes_nothing(tmp_path, name, points, text, share
         edits.rename(document, 0, f"<{text}"), start=(np.eye(2), np.ones(2)), positive=0
     )
     view = View("inspect", "gap", Window(1, 2, 3, 4, 5), probe=(0.1, 0.2), controls=("k",), step=3)
-    contents = Project(document, view, (), 4, Lesson(text, (Step(document, view, text, text),)))
+    document = edits.rotate(document.split().split(), 30)
+    lesson = Lesson(text, (Step(document, view, text, text),) * 3)
+    others = {2: Step(document.tuned(k=100), View())}
+    contents = Project(document, view, (), (), {"hash": 4}, lesson, 1, others, (document,))
     assert same(reopened(contents, tmp_path), contents)
 
 
@@ -114,38 +129,38 @@ def linked(tmp_path, monkeypatch):
         "a,b,c,class\n" + "".join(f"{i * i},{i % 3},{i % 5},{'xy'[i % 2]}\n" for i in range(20))
     )
     document = Document.of(load_dataset(table), test=table.with_name("test.csv"))
-    return finish(project.save(Project(document), folder / "p.lcgui")), table
+    return save(Project(document), folder / "p.lcgui"), table
 
 
 def test_large_data_is_linked_by_relative_path(linked, tmp_path):
     path, _ = linked
     assert json.loads(path.read_text())["data"][0]["path"] == "data/t.csv"
     moved = shutil.move(path.parent, tmp_path / "elsewhere")
-    assert finish(project.load(Path(moved) / "p.lcgui")).document.data.samples == 20
+    assert load(Path(moved) / "p.lcgui").document.data.samples == 20
 
 
 def test_moved_or_changed_data_is_asked_for(linked, tmp_path):
     path, table = linked
     moved = table.rename(tmp_path / "renamed.csv")
     with pytest.raises(MovedDataError, match=r"t\.csv, which is no longer") as error:
-        finish(project.load(path))
+        load(path)
     key = error.value.sha256
-    document = finish(project.load(path, {key: Relink(moved)})).document
+    document = load(path, {key: Relink(moved)}).document
     assert (document.data.samples, document.test) == (20, tmp_path / "test.csv")
-    assert finish(project.load(path, {key: Relink(None)})).document.recipe == Recipe()
+    assert load(path, {key: Relink(None)}).document.recipe == Recipe()
     moved.write_text(moved.read_text() + "7,1,1,x\n")
     with pytest.raises(MovedDataError, match="other samples"):
-        finish(project.load(path, {key: Relink(moved)}))
-    assert len(finish(project.load(path, {key: Relink(moved, True)})).document.ranks) == 21
+        load(path, {key: Relink(moved)})
+    assert len(load(path, {key: Relink(moved, True)}).document.ranks) == 21
 
 
 def test_a_newer_version_is_refused_clearly(tmp_path):
     path = tmp_path / "p.lcgui"
     path.write_text(
-        json.dumps({"format": schema.FORMAT, "version": 2, "document": "another shape"})
+        json.dumps({"format": schema.FORMAT, "version": 3, "document": "another shape"})
     )
-    with pytest.raises(LcguiError, match="saved by a newer lcgui, in format 2"):
-        finish(project.load(path))
+    with pytest.raises(LcguiError, match="saved by a newer lcgui, in format 3"):
+        load(path)
 
 
 def test_there_is_a_fixture_of_every_version():
@@ -153,7 +168,7 @@ def test_there_is_a_fixture_of_every_version():
 
 
 def test_version_1_opens_whole():
-    opened = finish(project.load(FIXTURES / "project-1.lcgui"))
+    opened = load(FIXTURES / "project-1.lcgui")
     document = opened.document
     assert document.data.classes == ["cats", "B"]
     assert (document.data.samples, document.data.X[-1].tolist()) == (13, [0.25, -0.5])
@@ -164,16 +179,107 @@ def test_version_1_opens_whole():
     assert document.held == Settings("knn", k=3, metric="l1")
     assert [part.tolist() for part in document.start] == [[[1, -2]], [0.5]]
     assert opened.view == View(window=Window(0, 0, 3, 2), panel="why", probe=(0.1, 0.2), step=2)
-    assert (opened.test_looks, opened.lesson.title) == (2, "Two steps")
+    assert (list(opened.looks.values()), opened.lesson.title, opened.place) == ([2], "Two steps", 0)
     assert [(step.say, step.document.data.features) for step in opened.lesson.steps] == [
         ("One", 2),
         ("Two", 4),
     ]
     (run,) = opened.kept
     assert run.comparable(document)
+    assert run.result.rankings[0].thresholds[1:].round(2).tolist() == [0.62, 0.55, 0.41, 0.1, 0.06]
+    assert run.result.rankings[0].area("roc") == pytest.approx(5 / 6)
     assert np.allclose(
         run.result.curves["loss"][0], kept_run(run.document).result.curves["loss"][0]
     )
+
+
+def test_version_2_opens_whole():
+    opened = load(FIXTURES / "project-2.lcgui")
+    document = opened.document
+    assert (document.data.classes, document.labels, document.angle) == (
+        ["cats", "B"],
+        ("A", "B"),
+        30,
+    )
+    assert (opened.place, list(opened.changes), opened.view.picked_class) == (1, [0, 1], 1)
+    assert document.held_weights[0].tolist() == [[1, -2]]
+    assert opened.kept[0].comparable(document)
+    sweep, ways, study, test = (outcome.value for outcome in opened.outcomes)
+    assert all(outcome.request.is_of(document.data) for outcome in opened.outcomes)
+    assert (sweep.axes, sweep.means.shape) == ({"k": (1, 3), "metric": ("l1", "l2")}, (2, 2))
+    assert (ways.values, ways.ways[0].promised) == ((1, 5), 1)
+    assert "had been scored 1 time before" in report.page(study)
+    assert (test.trained, len(test.evaluation.actual)) == (30, 10)
+
+
+def test_version_1_tells_a_handout_from_work_on_a_lesson(tmp_path):
+    def opened(document):
+        steps = [{"document": {"settings": {"k": k}, "example": {}}} for k in (1, 2)]
+        lesson = {"title": "", "steps": steps}
+        file = {"format": schema.FORMAT, "version": 1, "lesson": lesson, "document": document}
+        (tmp_path / "p.lcgui").write_text(json.dumps(file))
+        contents = load(tmp_path / "p.lcgui")
+        return contents.place, contents.document.settings.k
+
+    assert opened(None) == opened({"settings": {"k": 1}, "example": {}}) == (None, 1)
+    assert opened({"settings": {"k": 2}, "example": {}}) == (1, 2)
+    assert opened({"settings": {"k": 9}, "example": {}}) == (0, 9)
+
+
+@pytest.mark.parametrize("inside", ["", "data", "handed out"])
+def test_data_that_is_handed_out_beside_a_project_is_found(linked, tmp_path, inside):
+    _, table = linked
+    shutil.copy(table, test := table.with_name("test.csv"))
+    (tmp_path / "lessons").mkdir()
+    path = save(Project(Document.of(load_dataset(table), test=test)), tmp_path / "lessons/l.lcgui")
+    (student := tmp_path / "far" / "away" / inside).mkdir(parents=True)
+    for file in (table, test):
+        file.rename(student / file.name)
+    path = path.rename(tmp_path / "far" / "away" / path.name)
+    document = load(path).document
+    assert (document.data.path, document.test) == (student / "t.csv", student / "test.csv")
+    (student / "t.csv").write_text("a,b,c,class\n1,2,3,x\n3,1,5,y\n")
+    with pytest.raises(MovedDataError, match="other samples"):
+        load(path)
+
+
+def test_a_test_set_of_the_same_name_is_taken_only_if_it_is_the_same(tmp_path):
+    (tmp_path / "data").mkdir()
+    (test := tmp_path / "data" / "test.csv").write_text("1,2,a\n")
+    path = save(Project(Document.example(Recipe(), test=test)), tmp_path / "p.lcgui")
+    beside = test.rename(tmp_path / "test.csv")
+    assert load(path).document.test == beside
+    beside.write_text("1,3,a\n4,4,b\n")
+    assert load(path).document.test == test
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there may a name be any bytes")
+@pytest.mark.parametrize("most", [0, 1000], ids=["linked", "held"])
+def test_names_that_are_not_utf8_are_saved(tmp_path, monkeypatch, most):
+    monkeypatch.setattr(writing, "MOST_HELD_VALUES", most)
+    (folder := tmp_path / os.fsdecode(b"\xe9t\xe9")).mkdir()
+    (table := folder / os.fsdecode(b"caf\xe9.csv")).write_text("a,b,class\n1,2,x\n5,1,y\n")
+    back = reopened(Project(Document.of(load_dataset(table), test=table)), tmp_path).document
+    assert (back.data.path, back.test, back.data.name) == (table, table, "caf\\xe9.csv")
+
+
+def test_a_file_that_is_read_only_or_has_changed_is_left_alone(tmp_path):
+    contents = Project(Document.example(Recipe()))
+    stored = finish(project.save(contents, path := tmp_path / "p.lcgui"))
+    path.write_text("another's")
+    with pytest.raises(project.ChangedOnDiskError):
+        finish(project.save(contents, path, stored.edition))
+    path.chmod(0o444)
+    with pytest.raises(LcguiError, match="read-only"):
+        save(contents, path)
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("another's", [path])
+
+
+def test_a_write_under_way_is_not_taken_for_a_scrap(tmp_path):
+    with files.replacing(tmp_path / "slow") as slow:
+        slow.write(b"x" * 100_000)
+        save(Project(Document.example(Recipe())), tmp_path / "p.lcgui")
+    assert (tmp_path / "slow").stat().st_size == 100_000
 
 
 _INTERRUPTED = """
@@ -200,16 +306,17 @@ except LcguiError as error:
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs a limit on file size")
 @pytest.mark.parametrize("killed", [True, False], ids=["killed in mid-save", "full disk"])
 def test_a_failed_save_leaves_the_previous_file_whole(tmp_path, killed):
-    path = finish(project.save(Project(Document.example(Recipe())), tmp_path / "p.lcgui"))
+    path = save(Project(Document.example(Recipe())), tmp_path / "p.lcgui")
     before = path.read_bytes()
     command = [sys.executable, "-c", _INTERRUPTED, path, "SIG_DFL" if killed else "SIG_IGN"]
     result = subprocess.run(command, capture_output=True, text=True)
     assert path.read_bytes() == before
     if killed:
-        assert result.returncode == -signal.SIGXFSZ
+        assert (result.returncode, len(list(tmp_path.iterdir()))) == (-signal.SIGXFSZ, 2)
+        load(path)
     else:
         assert result.stdout.startswith(f"Cannot write {path}")
-        assert list(tmp_path.iterdir()) == [path]
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def places(value, path=()):
@@ -243,7 +350,8 @@ ODD = [
 
 @settings(max_examples=600)
 @given(
-    st.data(), st.sampled_from([FIXTURES / "project-1.lcgui", bundled_lessons()["L1 against L2"]])
+    st.data(),
+    st.sampled_from([*sorted(FIXTURES.glob("project-*")), bundled_lessons()["L1 against L2"]]),
 )
 def test_a_damaged_project_or_lesson_raises_only_our_error(tmp_path, data, source):
     content = json.loads(source.read_bytes())
@@ -259,7 +367,10 @@ def test_a_damaged_project_or_lesson_raises_only_our_error(tmp_path, data, sourc
         text if cut is None else text[:cut] + data.draw(st.binary(max_size=2)) + text[cut + 1 :]
     )
     try:
-        document = finish(project.load(path)).document
+        work = Work.opened(finish(project.load(path)))
+        assert not work.unsaved
+        assert all(each.title and each.value.table() for each in work.outcomes)
+        document = work.document
         run = finish(models.train(document.problem(), replace(document.settings, iterations=2)))
     except LcguiError as error:
         assert str(error)

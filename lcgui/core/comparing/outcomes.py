@@ -1,0 +1,73 @@
+"""What the long jobs have found: sweeps, the four ways, studies and final tests."""
+
+import hashlib
+from dataclasses import dataclass
+from weakref import ref
+
+from lcgui.core import scores, settings_text
+from lcgui.core.comparing.four_ways import FourWays
+from lcgui.core.comparing.sweep import Sweep
+from lcgui.core.dataset import Dataset
+from lcgui.core.params import PARAMS
+from lcgui.core.pedestrian_study.study import Study
+from lcgui.core.test_sets import FinalScore
+
+Value = Sweep | FourWays | Study | FinalScore
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """What a job was asked."""
+
+    data_name: str
+    digest: str
+    """Of all but the data that decides the answer."""
+    data: "ref[Dataset] | None" = None
+    """Weak, since a result needs none of the data, and must not keep it in memory or in a file."""
+
+    @classmethod
+    def of(cls, data: Dataset, *choices: object) -> "Request":
+        return cls(data.name, hashlib.sha256(repr(choices).encode()).hexdigest()[:16], ref(data))
+
+    def is_of(self, data: Dataset | None) -> bool:
+        return data is not None and self.data is not None and self.data() is data
+
+    def same_as(self, other: "Request | None") -> bool:
+        if other is None or other.data is None:
+            return False
+        return self.digest == other.digest and self.is_of(other.data())
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    request: Request
+    value: Value
+    asked: bool = True
+    """False for a quick job that ran by itself. Its page can do it again, so it is not work."""
+
+    @property
+    def title(self) -> str:
+        match value := self.value:
+            case Sweep():
+                names = " and ".join(PARAMS[name].title for name in value.axes)
+                model = settings_text.value_text("model", value.cells[0].settings.model)
+                what = f"sweep of {names} for {model}"
+            case FourWays():
+                what = f"four ways to choose {PARAMS[value.name].title}"
+            case Study():
+                what = f"study at step size {value.settings.step_size:g}"
+            case FinalScore():
+                score = scores.main_score(value.evaluation.positive)
+                figure = f"{scores.TITLES[score]} {scores.shown(value.evaluation.scores[score])}"
+                model = settings_text.value_text("model", value.settings.model)
+                what = f"final test of {model} ({figure})"
+        return f"{what} on {self.request.data_name}"
+
+
+def with_outcome(
+    outcomes: tuple[Outcome, ...], new: Outcome, instead_of: Outcome | None = None
+) -> tuple[Outcome, ...]:
+    """A result that was asked for stays. One that ran by itself gives way to its page's next."""
+    kind = type(new.value)
+    stay = (old for old in outcomes if old.asked or not isinstance(old.value, kind))
+    return (*(old for old in stay if old is not instead_of), new)

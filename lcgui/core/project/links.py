@@ -1,0 +1,105 @@
+"""The files that a project links to: how their paths are saved, and how they are found again."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from lcgui.core import formats, test_sets
+from lcgui.core.dataset import Dataset, fingerprinting
+from lcgui.core.errors import LcguiError
+from lcgui.core.project.schema import Linked, SavedPath
+from lcgui.core.tasks import Task
+from lcgui.core.words import legible
+
+
+class MovedDataError(LcguiError):
+    """Data that the project links to is not where it was, or not what it was."""
+
+    def __init__(self, message: str, sha256: str = "", differing: Path | None = None) -> None:
+        super().__init__(message)
+        self.sha256 = sha256
+        self.differing = differing
+        """The file that was found, if its samples are other ones."""
+
+
+@dataclass(frozen=True)
+class Relink:
+    """The user's answer to a `MovedDataError`."""
+
+    path: Path | None
+    """None opens the project without that data, and without what rests on it."""
+    may_differ: bool = False
+
+
+def saved_path(path: Path, folder: Path) -> SavedPath:
+    path = path.resolve()
+    same_drive = path.drive == folder.drive
+    text = (Path(os.path.relpath(path, folder)) if same_drive else path).as_posix()
+    return text if legible(text) == text else list(os.fsencode(text))
+
+
+class Links:
+    """Finds what one project file links to."""
+
+    def __init__(self, project: Path, relinks: Mapping[str, Relink]) -> None:
+        self._name, self._folder, self._relinks = project.name, project.resolve().parent, relinks
+        self._moves: list[tuple[Path, Path]] = []
+
+    def place(self, saved: SavedPath | None) -> Path | None:
+        """None for a network path: merely looking at one would contact its server."""
+        text = _text(saved or "")
+        if not text or text.replace("\\", "/").startswith("//") or "\0" in text:
+            return None
+        return Path(os.path.normpath(self._folder / text))
+
+    def data(self, link: Linked) -> Task[Dataset | None]:
+        """From where it was or, by name and hash, from beside the project."""
+        expected, where = self.place(link.path), legible(_text(link.path))
+        name, relink = PurePosixPath(where).name, self._relinks.get(link.sha256)
+        if relink is not None and relink.path is None:
+            return None
+        failures = []
+        for path in [relink.path] if relink and relink.path else self._candidates(link.path):
+            try:
+                data = yield from formats.read(path, link.options)
+            except LcguiError as error:
+                failures.append(MovedDataError(f"{self._name} uses {name}. {error}", link.sha256))
+                continue
+            if (relink and relink.may_differ) or (yield from fingerprinting(data)) == link.sha256:
+                if expected is not None:
+                    self._moves += [(expected, path), (expected.parent, path.parent)]
+                return data
+            message = f"{path.name} has other samples than {self._name} was saved with."
+            failures.append(MovedDataError(message, link.sha256, path))
+        missing = f"{self._name} uses {name}, which is no longer at {where}."
+        raise failures[0] if failures else MovedDataError(missing, link.sha256)
+
+    def test(self, saved: SavedPath | None, sha256: str | None) -> Path | None:
+        """A test set is taken to have moved along with its data, or else is sought by its hash."""
+        path = self.place(saved)
+        if saved is None or path is None:
+            return None
+        moved = (
+            new / path.relative_to(old) for old, new in self._moves if path.is_relative_to(old)
+        )
+        path = next(moved, path)
+        if sha256 is None or os.access(path, os.F_OK):
+            return path
+        found = (near for near in self._candidates(saved) if test_sets.content_hash(near) == sha256)
+        return next(found, path)
+
+    def _candidates(self, saved: SavedPath) -> Iterator[Path]:
+        """What exists where it was, by the end of its path, or by its name one folder down."""
+        parts = [part for part in PurePosixPath(_text(saved)).parts if part.strip("./")]
+        places = [self.place(saved)]
+        places += [self.place("/".join(parts[start:])) for start in range(len(parts))]
+        with suppress(OSError):
+            folders = sorted(self._folder.iterdir()) if parts and places[-1] else []
+            places += [folder / parts[-1] for folder in folders]
+        return (path for path in dict.fromkeys(places) if path and os.access(path, os.F_OK))
+
+
+def _text(saved: SavedPath) -> str:
+    return saved if isinstance(saved, str) else os.fsdecode(bytes(saved))

@@ -1,0 +1,95 @@
+"""Files in earlier versions of the format, brought up to the present one."""
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from lcgui.core.comparing import rankings
+from lcgui.core.comparing.kept import Result
+from lcgui.core.errors import LcguiError
+from lcgui.core.evaluation import Evaluation
+from lcgui.core.params import Settings
+from lcgui.core.project import schema
+from lcgui.core.run import Status
+from lcgui.core.view import View
+
+OPEN_TEST_SET = ""
+"""Among the looks, stands for the open document's test set, which is all that version 1 knew."""
+
+
+class _Evaluation1(Struct):
+    actual: np.ndarray
+    predicted: np.ndarray
+    support: np.ndarray
+    known: np.ndarray
+    class_names: list[str]
+    positive: int | None
+    seconds: float
+
+
+class _Result1(Struct):
+    settings: Settings
+    steps: np.ndarray
+    curves: dict[str, np.ndarray]
+    status: Status
+    message: str
+    seconds: float
+    evaluation: _Evaluation1
+    held_out: bool
+
+
+class _Kept1(Struct):
+    document: schema.DocumentRecord
+    result: _Result1
+
+
+class _File1(Struct):
+    document: schema.DocumentRecord | None = None
+    view: View = View()
+    test_looks: schema.Index = 0
+    lesson: schema.LessonRecord | None = None
+    kept: list[_Kept1] = []
+    data: list[schema.Held | schema.Linked | schema.Bundled] = []
+    ranks: list[np.ndarray] = []
+
+
+def decode(content: bytes, version: int) -> schema.File:
+    if version == 1:
+        return _from_1(msgspec.json.decode(content, type=_File1, dec_hook=schema.decode_array))
+    return msgspec.json.decode(content, type=schema.File, dec_hook=schema.decode_array)
+
+
+def _from_1(old: _File1) -> schema.File:
+    file = schema.File(schema.FORMAT, schema.VERSION, document=old.document, view=old.view)
+    file.lesson, file.data, file.ranks = old.lesson, old.data, old.ranks
+    file.kept = [schema.KeptRecord(run.document, _result(run.result)) for run in old.kept]
+    file.looks = {OPEN_TEST_SET: old.test_looks} if old.test_looks else {}
+    if old.lesson and old.document:
+        # It did not say which step was open, and a handout repeated its first.
+        steps = [step.document for step in old.lesson.steps]
+        likeness = [(_same(step, old.document), step.data == old.document.data) for step in steps]
+        file.step = likeness.index(max(likeness))
+        if likeness[file.step][0]:
+            file.document = None
+            if file.step == 0 and not (old.kept or old.test_looks):
+                file.step = None
+    return file
+
+
+def _same(one: schema.DocumentRecord, other: schema.DocumentRecord) -> bool:
+    first, second = (msgspec.json.encode(x, enc_hook=schema.encode_array) for x in (one, other))
+    return first == second
+
+
+def _result(old: _Result1) -> Result:
+    fields = msgspec.structs.asdict(old.evaluation)
+    support = fields.pop("support")
+    evaluation = Evaluation(**fields)
+    if support.shape != (len(evaluation.actual), len(evaluation.known)):
+        raise LcguiError("A kept run is damaged: its scores and classes do not match.")
+    ranked: rankings.Rankings = {}
+    for code, column in zip(evaluation.known.tolist(), support.T, strict=True):
+        ranked |= rankings.ranked(evaluation, code, column)
+    fields = msgspec.structs.asdict(old)
+    fields.update(evaluation=evaluation, rankings=ranked)
+    return Result(**fields)

@@ -1,0 +1,257 @@
+"""Everything that a window has open, and every way in which that can change.
+
+The promise: whatever the user made is on screen, in a file that they chose, or was discarded after
+a question that named it. Until then it is in `recovery`.
+"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from lcgui.core.document import Document
+from lcgui.core.history import History
+from lcgui.core.project.contents import Lesson, Project, Step, Stored
+from lcgui.core.project.ledger import Ledger, describe
+from lcgui.core.view import View
+
+
+@dataclass(eq=False)
+class _Desk:
+    """One for each step of a lesson, or just the one."""
+
+    history: History
+    view: View
+    line: object = None
+    """The `History.line` of the step's own document and of what is edited from it."""
+
+
+class Work:
+    def __init__(self, project: Project) -> None:
+        """Use `given`, `opened` or `recovered`, which say where the project is safe."""
+        self.ledger = Ledger()
+        self.kept, self.outcomes, self.looks = project.kept, project.outcomes, dict(project.looks)
+        self.lesson, self.place = project.lesson, project.place or 0
+        self._aside = list(project.aside)
+        left = {**project.others, self.place: Step(project.document, project.view)}
+        steps = project.lesson.steps if project.lesson else (left[0],)
+        self._desks = [_desk(step, left.get(place)) for place, step in enumerate(steps)]
+
+    @classmethod
+    def given(cls, project: Project) -> "Work":
+        """An example or a bundled lesson."""
+        work = cls(project)
+        work.ledger.given(work.project)
+        return work
+
+    @classmethod
+    def opened(cls, stored: Stored, whole: bool = True, relinked: bool = False) -> "Work":
+        """A file of the user's. It is not `whole` if they chose to go without some of its data."""
+        work = cls(stored.project)
+        as_read = replace(work.project, place=stored.project.place)
+        work.ledger.opened(replace(stored, project=as_read), whole, relinked)
+        return work
+
+    @classmethod
+    def recovered(cls, project: Project) -> "Work":
+        work = cls(project)
+        work.ledger.recovered(replace(work.project, aside=project.aside))
+        return work
+
+    @property
+    def history(self) -> History:
+        return self._desks[self.place].history
+
+    @property
+    def document(self) -> Document:
+        return self.history.current
+
+    @property
+    def view(self) -> View:
+        return self._desks[self.place].view
+
+    @view.setter
+    def view(self, view: View) -> None:
+        self._desks[self.place].view = view
+
+    @property
+    def project(self) -> Project:
+        """What Save would write."""
+        others = {
+            place: Step(desk.history.current, desk.view)
+            for place, desk in enumerate(self._desks)
+            if place != self.place
+        }
+        return Project(
+            self.document, self.view, self.kept, self.outcomes, dict(self.looks), self.lesson,
+            self.place if self.lesson else None, others,
+        )  # fmt: skip
+
+    # What is unsaved
+
+    @property
+    def target(self) -> Stored | None:
+        """The file that Save writes without asking, if there is one."""
+        return self.ledger.target(self.project)
+
+    @property
+    def unsaved(self) -> list[str]:
+        """In words, the work that Save would keep."""
+        return self.ledger.unsaved(self.project)
+
+    @property
+    def aside(self) -> list[Document]:
+        """Unsaved work that other data took the place of, the latest last."""
+        return [document for document in self._aside if self.ledger.is_work(document)]
+
+    @property
+    def recovery(self) -> tuple[Project, list[str]] | None:
+        """All that a crash would lose, and the same in words."""
+        names, aside = self.unsaved, self.aside
+        everything = names + [describe(document) for document in aside]
+        if names:
+            return replace(self.project, aside=tuple(aside)), everything
+        return (Project(aside[-1], aside=tuple(aside[:-1])), everything) if aside else None
+
+    @property
+    def inputs(self) -> set[Path]:
+        """The data files in use, which nothing may be written over."""
+        documents = [*self.project.documents, *self._aside]
+        return {path for each in documents for path in (each.origin.path, each.test) if path}
+
+    # The document
+
+    def record(self, document: Document, amend: bool = False) -> None:
+        """Make an undo step or, with `amend`, go on with the latest."""
+        if document.origin is not self.document.origin:
+            self.turn_to(document)
+        elif amend:
+            self.history.amend(document)
+        else:
+            self.history.push(document)
+
+    def turn_to(self, document: Document) -> None:
+        """Put a document in the place of the open one, which is set aside if it is work."""
+        before = self.document
+        self.history.push(document, edited=False)
+        self._displace(before)
+
+    def travel(self, by: int) -> None:
+        """Undo with -1, redo with 1."""
+        before, line = self.document, self.history.line
+        self.history.move(by)
+        if self.history.line is not line:
+            self._displace(before)
+
+    def restored(self, document: Document) -> Document:
+        """A kept run's document, to `record`: an edit of the open data, or else other work."""
+        if document.data is self.document.data:
+            return replace(document, origin=self.document.origin)
+        return document.afresh()
+
+    def _displace(self, document: Document) -> None:
+        in_lesson = self.lesson is not None and self.lesson.has(document)
+        if not in_lesson and document not in self._aside and self.ledger.is_work(document):
+            self._aside.append(document)
+        self._aside = [each for each in self._aside if each is not self.document]
+
+    # The lesson
+
+    @property
+    def step(self) -> Step | None:
+        return self.lesson.steps[self.place] if self.lesson else None
+
+    @property
+    def step_changed(self) -> bool:
+        return self.step is not None and not self.document.same_as(self.step.document)
+
+    def go(self, place: int) -> None:
+        """A step that was changed is as it was left. Any other sets the window up anew."""
+        self.place = place
+        if self.step and not self.step_changed:
+            self.view = self.step.view
+
+    def restart_step(self) -> None:
+        """Take back all changes to the step, as one undo step."""
+        if step := self.step:
+            if self._on_steps_line:
+                self.record(replace(step.document, origin=self.document.origin))
+            else:
+                self.turn_to(step.document.afresh())
+            self._desks[self.place].line, self.view = self.history.line, step.view
+
+    @property
+    def _on_steps_line(self) -> bool:
+        return self._desks[self.place].line is self.history.line
+
+    def begin_lesson(self) -> None:
+        """Its first step is the window as it is."""
+        if self.lesson is None:
+            self.lesson = Lesson("New lesson", (Step(self.document, self.view),))
+            self._desks[0].line = self.history.line
+
+    def retitle(self, title: str) -> None:
+        if self.lesson:
+            self.lesson = replace(self.lesson, title=title)
+
+    def revise_step(self, **changes: Any) -> None:
+        """By the names in `Step`."""
+        if self.step:
+            self._splice(self.place, 1, replace(self.step, **changes))
+
+    def capture(self) -> None:
+        """Add the window as it is now, as a new step after this one."""
+        if step := self.step:
+            self._desks.insert(self.place, _desk(step))
+            self.place += 1
+            self._splice(self.place, 0, Step(self.document, self.view))
+            self._desks[self.place].line = self.history.line
+
+    def recapture(self) -> None:
+        """Replace the step with the window. If that has other data, the step's is set aside."""
+        if step := self.step:
+            self.revise_step(document=self.document, view=self.view)
+            if not self._on_steps_line:
+                self._displace(step.document)
+            self._desks[self.place].line = self.history.line
+
+    def remove_step(self) -> None:
+        """After a question: the step goes, with any changes to it."""
+        if self.lesson and len(self.lesson.steps) > 1:
+            self.ledger.let_go(self.document)
+            del self._desks[self.place]
+            self._splice(self.place, 1)
+            self.go(min(self.place, len(self._desks) - 1))
+
+    def shift_step(self, by: int) -> None:
+        """Move this step one place earlier or later."""
+        first = min(self.place, self.place + by)
+        if self.lesson and 0 <= first < len(self.lesson.steps) - 1:
+            pair = slice(first, first + 2)
+            self._desks[pair] = self._desks[pair][::-1]
+            self._splice(first, 2, *self.lesson.steps[pair][::-1])
+            self.place += by
+
+    @property
+    def lost_with_lesson(self) -> list[str]:
+        """The unsaved work that `close_lesson` drops."""
+        mine = f"step {self.place + 1}: "
+        names = (name for name in self.unsaved if name.startswith(("step ", "the lesson")))
+        return [name for name in names if not name.startswith(mine)]
+
+    def close_lesson(self) -> None:
+        """After a question: only the open step stays, as a plain document."""
+        self._desks, self.place, self.lesson = [self._desks[self.place]], 0, None
+        self.view = replace(self.view, controls=None)
+
+    def _splice(self, start: int, count: int, *new: Step) -> None:
+        assert self.lesson is not None
+        steps = self.lesson.steps
+        self.lesson = replace(self.lesson, steps=(*steps[:start], *new, *steps[start + count :]))
+
+
+def _desk(step: Step, left: Step | None = None) -> _Desk:
+    """`left` is the step as the user left it."""
+    shown = left or step
+    history = History(shown.document.afresh())
+    edited = shown.document.data.name == step.document.data.name
+    return _Desk(history, shown.view, history.line if edited else None)
