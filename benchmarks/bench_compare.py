@@ -11,13 +11,13 @@ import psutil
 
 from benchmarks.harness import Row, full_size_pedestrians, public_data, race, scratch
 from lcgui.core import formats
+from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import comparison, folds, sweep
-from lcgui.core.dataset import Dataset
-from lcgui.core.evaluation import Evaluation
-from lcgui.core.params import Settings
-from lcgui.core.pedestrian_study import experiments
-from lcgui.core.problem import Problem
-from lcgui.core.tasks import finish
+from lcgui.core.comparing.pedestrian_study import experiments
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.problem import Problem
+from lcgui.core.models.evaluation import Evaluation
+from lcgui.core.models.settings import Settings
 
 KS = (1, 3, 5, 8, 10, 12, 15, 20, 50, 100)
 LAMBDAS = (1e-4, 1e-3, 1e-2, 0.1, 1.0)

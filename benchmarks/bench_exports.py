@@ -13,16 +13,17 @@ from sklearn.inspection import DecisionBoundaryDisplay
 from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.harness import Row, race
-from lcgui import figures
-from lcgui.core import models, project, saved_models
+from lcgui.core import models, project
+from lcgui.core.base.tasks import finish
 from lcgui.core.canvas.projection import Plane
-from lcgui.core.canvas.viewport import Window
+from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document
+from lcgui.core.document.view import Window
 from lcgui.core.formats import export
-from lcgui.core.presets import Recipe
-from lcgui.core.tasks import finish
-from lcgui.theme import LIGHT
-from lcgui.views.canvas.scene import Scene
+from lcgui.core.project import saved_models
+from lcgui.gui.widgets.theme import LIGHT
+from lcgui.gui.workspaces.canvas import figures
+from lcgui.gui.workspaces.canvas.scene import Scene
 
 SIDE = 800
 

@@ -13,9 +13,10 @@ from skimage.feature import hog as skimage_hog
 
 from benchmarks.harness import Row, public_data, race, scratch
 from lcgui.core import formats
-from lcgui.core.dataset import ReadOptions
-from lcgui.core.tasks import finish
-from lcgui.core.vision import hog, synthetic
+from lcgui.core.base.tasks import finish
+from lcgui.core.data import synthetic
+from lcgui.core.data.dataset import ReadOptions
+from lcgui.core.features import hog
 
 
 def _read(path: Path, features: str = "pixels") -> np.ndarray:

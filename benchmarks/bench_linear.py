@@ -15,21 +15,15 @@ from sklearn.svm import LinearSVC
 from threadpoolctl import ThreadpoolController
 
 from benchmarks.harness import Row, full_size_pedestrians, public_data, race
-from lcgui.core import (
-    LogisticClassifier,
-    SoftmaxClassifier,
-    SVMClassifier,
-    load_dataset,
-    models,
-    splits,
-)
-from lcgui.core.dataset import Dataset
-from lcgui.core.grid import Grid
-from lcgui.core.params import Settings
-from lcgui.core.problem import Problem
-from lcgui.core.run import TRAIN, Run
-from lcgui.core.tasks import finish
-from lcgui.core.threads import CORES, run_blocks, serial_blas
+from lcgui.core import LogisticClassifier, SoftmaxClassifier, SVMClassifier, load_dataset, models
+from lcgui.core.base.tasks import finish
+from lcgui.core.base.threads import CORES, run_blocks, serial_blas
+from lcgui.core.data import splits
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.grid import Grid
+from lcgui.core.data.problem import Problem
+from lcgui.core.models.run import TRAIN, Run
+from lcgui.core.models.settings import Settings
 
 LAM = 1e-3
 

@@ -8,11 +8,11 @@ from sklearn.neighbors import KNeighborsClassifier
 from benchmarks.bench_regions import METRICS, fit, ring
 from benchmarks.harness import Row, full_size_pedestrians, public_data, race
 from lcgui.core import load_dataset
-from lcgui.core.dataset import Dataset
-from lcgui.core.models import knn
-from lcgui.core.params import Settings
-from lcgui.core.problem import Problem
-from lcgui.core.tasks import finish
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.problem import Problem
+from lcgui.core.models.knn import model as knn
+from lcgui.core.models.settings import Settings
 
 K = 5
 TABLES = (

@@ -9,12 +9,12 @@ from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from benchmarks.harness import Row, race
-from lcgui.core.dataset import Dataset
-from lcgui.core.grid import Grid
-from lcgui.core.models import knn
-from lcgui.core.params import Settings
-from lcgui.core.problem import Problem
-from lcgui.core.tasks import finish
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.grid import Grid
+from lcgui.core.data.problem import Problem
+from lcgui.core.models.knn import model as knn
+from lcgui.core.models.settings import Settings
 
 GRID = Grid((-1, 1, -1, 1), (1000, 1000))
 SIZES = ((60, 1), (200, 7), (1000, 15), (10_000, 15), (100_000, 15))

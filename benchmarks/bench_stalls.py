@@ -7,8 +7,8 @@ from pathlib import Path
 
 from benchmarks.harness import Row, full_size_pedestrians, public_data
 from benchmarks.real_window import Driver, screen
-from lcgui.core.presets import Recipe
-from lcgui.theme import look
+from lcgui.core.data.examples import Recipe
+from lcgui.gui.widgets.theme import look
 
 MOST = 0.1
 OPENING = "open 13,660 × 2,330, and train"
@@ -20,7 +20,7 @@ def actions(driver: Driver, folder: Path) -> Iterator[tuple[str, Callable[[], ob
     state.tune(model="logistic")
     driver.rest()
     table = full_size_pedestrians() / "all_train_data"
-    yield OPENING, partial(window.filing.open, table)
+    yield OPENING, partial(window.opening.open, table)
     yield "final test", window.scoring.final_test
     driver.press("Close")
     yield "keep the run", window.scoring.keep
@@ -35,19 +35,19 @@ def actions(driver: Driver, folder: Path) -> Iterator[tuple[str, Callable[[], ob
     state.tune(model="softmax", iterations=100)
     yield (
         "open the CIFAR sample",
-        partial(window.filing.open, public_data() / "cifar10" / "train.npz"),
+        partial(window.opening.open, public_data() / "cifar10" / "train.npz"),
     )
     yield "open Inspect", partial(state.look, workspace="inspect", page="templates")
     yield "open the mistakes", partial(state.look, page="mistakes")
-    yield "open 3,801 pictures", partial(window.filing.open, public_data() / "pedestrians")
-    yield "switch to HOG", partial(window.opener.switch_features, "hog")
+    yield "open 3,801 pictures", partial(window.opening.open, public_data() / "pedestrians")
+    yield "switch to HOG", partial(window.datasets.switch_features, "hog")
     state.look(workspace="explore")
-    window.opener.clear()
+    window.datasets.clear()
     state.tune(model="knn")
     driver.rest()
-    yield "make 100,000 points", partial(window.opener.example, Recipe("five", 100_000))
+    yield "make 100,000 points", partial(window.datasets.example, Recipe("five", 100_000))
     yield "save 100,000 points", partial(window.projects.save, folder / "points.lcgui")
-    yield "reopen them", partial(window.filing.open, folder / "points.lcgui")
+    yield "reopen them", partial(window.opening.open, folder / "points.lcgui")
     yield "export them as CSV", partial(exporting.write_points, folder / "points.csv")
     yield "export the canvas as PNG", partial(exporting.write_figure, canvas, folder / "c.png")
     yield "export the canvas as SVG", partial(exporting.write_figure, canvas, folder / "c.svg")

@@ -13,8 +13,8 @@ import numpy as np
 
 from benchmarks.harness import Row
 from benchmarks.real_window import Driver, screen
+from lcgui.core.data.examples import Recipe
 from lcgui.core.document import FIRST_SETTINGS, Document
-from lcgui.core.presets import Recipe
 
 SIDE = 1000
 BARE = "a bare pyqtgraph frame"

@@ -36,9 +36,9 @@ class Driver:
     def __init__(self) -> None:
         from PySide6.QtCore import QTimer
 
-        from lcgui import application
+        from lcgui.gui.application import startup
 
-        self.app, self.window = application.start()
+        self.app, self.window = startup.start()
         self.state, self.canvas = self.window.state, self.window.explore.canvas
         self._ticker = QTimer(interval=5)  # wakes `until` now and then
         self._ticker.start()
@@ -59,7 +59,7 @@ class Driver:
         self.until(lambda: time.perf_counter() >= end)
 
     def rest(self) -> None:
-        from lcgui import jobs
+        from lcgui.gui.controllers import jobs
 
         for _ in range(2):
             self.wait(0.2)
@@ -98,7 +98,7 @@ class Driver:
         self.rest()
         times = []
         for place in path[1:]:
-            before, model = (self.state.document, self.state.view), self.window.session.model
+            before, model = (self.state.document, self.state.view), self.window.training.model
             start = time.perf_counter()
             self.mouse(widget, "Move", *place)
             if (self.state.document, self.state.view) == before:

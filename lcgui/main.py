@@ -22,6 +22,6 @@ def main() -> int:
         print(f"lcgui: {problem}", file=sys.stderr)
         return 2
 
-    from lcgui import application
+    from lcgui.gui.application import startup
 
-    return application.run(path)
+    return startup.run(path)

@@ -65,11 +65,5 @@ def display_problem() -> str:
     return NO_DISPLAY if unset else ""
 
 
-def return_freed_memory() -> None:
-    """Unless told, glibc keeps what a thread has freed, such as the pieces of a large file."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
-
-
 if __name__ == "__main__":
     print(*missing_packages(x11=True))

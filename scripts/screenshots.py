@@ -8,11 +8,11 @@ from PIL import Image
 
 from benchmarks.real_window import Driver, screen
 from lcgui.core import project
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.examples import Recipe
 from lcgui.core.document import FIRST_SETTINGS, Document
-from lcgui.core.presets import Recipe
-from lcgui.core.tasks import finish
-from lcgui.teacher import bundled_lessons
-from lcgui.theme import look
+from lcgui.gui.controllers.lessons import bundled_lessons
+from lcgui.gui.widgets.theme import look
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "screenshots"
 
@@ -53,9 +53,9 @@ def main() -> None:
     state.look(workspace="compare", page="runs")
     shoot("compare")
 
-    window.opener.bundled("pedestrians")
+    window.datasets.bundled("pedestrians")
     driver.rest()
-    window.opener.switch_features("hog")
+    window.datasets.switch_features("hog")
     state.look(workspace="inspect", page="templates")
     shoot("inspect")
 

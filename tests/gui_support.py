@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 from shiboken6 import isValid
 
-from lcgui import jobs
+from lcgui.gui.controllers import jobs
 
 _BRIEF_MS = 200
 
@@ -58,8 +58,8 @@ def window(qtbot, home):
     import gc
     import threading
 
-    from lcgui.theme import look
-    from lcgui.window import MainWindow
+    from lcgui.gui.application.window import MainWindow
+    from lcgui.gui.widgets.theme import look
 
     gc.disable()  # as in the application: a worker must never free a Qt object
     look.choose("light", 1)
@@ -69,7 +69,7 @@ def window(qtbot, home):
     with qtbot.waitExposed(made):
         made.show()
     made.activateWindow()
-    made.session.start()
+    made.training.start()
     made.settle()
     yield made
     made.close_unasked()

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from lcgui.core import project
-from lcgui.core.tasks import finish
+from lcgui.core.base.tasks import finish
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -11,7 +11,7 @@ from importlib import import_module
 from lcgui.cli.arguments import COMMANDS, parser
 from lcgui.cli.interrupts import INTERRUPTED, prompt_interrupts
 from lcgui.cli.output import warn
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
 
 __all__ = ["COMMANDS", "run"]
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from lcgui import __version__
-from lcgui.core.errors import LcguiError
-from lcgui.core.params import PARAMS, Settings
-from lcgui.core.pedestrian_study import experiments
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.comparing.pedestrian_study import experiments
+from lcgui.core.models.settings import PARAMS, Settings
 
 COMMANDS = {
     "info": "count a data set's samples, features and classes",

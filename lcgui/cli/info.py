@@ -5,7 +5,7 @@ from typing import Any
 
 from lcgui.cli import inputs
 from lcgui.cli.output import print_json, print_table, say
-from lcgui.core.dataset import Dataset
+from lcgui.core.data.dataset import Dataset
 
 
 def _counts(data: Dataset) -> dict[str, Any]:

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from lcgui.cli.output import wait, warn
-from lcgui.core import formats, models, settings_text, splits
-from lcgui.core.dataset import Dataset, ReadOptions
-from lcgui.core.errors import LcguiError
-from lcgui.core.own_files import refuse_input
-from lcgui.core.params import PARAMS, Settings
-from lcgui.core.problem import Problem
+from lcgui.core import formats, models
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.data import splits
+from lcgui.core.data.dataset import Dataset, ReadOptions
+from lcgui.core.data.problem import Problem
+from lcgui.core.models import settings_text
+from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.project.own_files import refuse_input
 
 
 def read_data(args: Namespace) -> Dataset:

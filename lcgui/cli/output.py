@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from lcgui.core.tasks import Progress, Task, finish
+from lcgui.core.base.tasks import Progress, Task, finish
 
 T = TypeVar("T")
 

@@ -7,8 +7,8 @@ from lcgui import system
 from lcgui.cli import inputs
 from lcgui.cli.output import print_json, progress_bar, say, wait
 from lcgui.core import project
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.document import Document
-from lcgui.core.errors import LcguiError
 
 
 def run(args: Namespace) -> None:
@@ -29,7 +29,7 @@ def run(args: Namespace) -> None:
     if args.positive is not None:
         document = replace(document, positive=inputs.positive_code(document.data, args.positive))
 
-    from lcgui.figures import write_figure
+    from lcgui.gui.workspaces.canvas.figures import write_figure
 
     with progress_bar() as show:
         write_figure(document, args.output, args.size, view, show)

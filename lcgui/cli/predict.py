@@ -4,8 +4,10 @@ from argparse import Namespace
 
 from lcgui.cli import inputs
 from lcgui.cli.output import plain, print_json, say, wait, warn
-from lcgui.core import evaluation, formats, saved_models
+from lcgui.core import formats
 from lcgui.core.formats.export import write_table
+from lcgui.core.models import evaluation
+from lcgui.core.project import saved_models
 
 
 def run(args: Namespace) -> None:

@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from lcgui.cli.output import print_json, say, wait
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.formats.pedestrians import file_names, preparing
-from lcgui.core.own_files import refuse_input
+from lcgui.core.project.own_files import refuse_input
 
 
 def run(args: Namespace) -> None:

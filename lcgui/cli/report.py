@@ -7,10 +7,13 @@ from typing import Any
 from lcgui.cli import inputs
 from lcgui.cli.output import print_json, print_table, say, wait, warn
 from lcgui.cli.results import scores_json
-from lcgui.core import formats, scores, settings_text
-from lcgui.core.pedestrian_study import experiments, findings, report
-from lcgui.core.pedestrian_study.experiments import Trial
-from lcgui.core.pedestrian_study.study import MODELS, Study, study
+from lcgui.core import formats
+from lcgui.core.comparing.pedestrian_study import experiments, findings
+from lcgui.core.comparing.pedestrian_study.experiments import Trial
+from lcgui.core.comparing.pedestrian_study.study import MODELS, Study, study
+from lcgui.core.data import scores
+from lcgui.core.models import settings_text
+from lcgui.core.reports import study_page
 
 
 def run(args: Namespace) -> None:
@@ -21,7 +24,7 @@ def run(args: Namespace) -> None:
     positive = inputs.positive_code(data, args.positive)
     test = inputs.read_test(path, data) if path else None
     result = wait(study(data, test, settings, positive, args.shuffle))
-    report.write(args.output, result)
+    study_page.write(args.output, result)
     warn(*result.notes)
     if args.json:
         print_json({**_json(result), "report": str(args.output)})

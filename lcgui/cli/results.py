@@ -3,8 +3,8 @@
 from typing import Any
 
 from lcgui.cli.output import print_table, say
-from lcgui.core import scores
-from lcgui.core.evaluation import Evaluation
+from lcgui.core.data import scores
+from lcgui.core.models.evaluation import Evaluation
 
 _MOST_CONFUSION_COLUMNS = 12
 

@@ -6,12 +6,13 @@ from typing import Any
 from lcgui.cli import inputs
 from lcgui.cli.arguments import DEFAULT_FOLDS
 from lcgui.cli.output import print_json, print_table, say, wait, warn
-from lcgui.core import scores, settings_text
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing import folds, sweep
 from lcgui.core.comparing.cells import Cell
-from lcgui.core.errors import LcguiError
+from lcgui.core.data import scores
 from lcgui.core.formats.export import write_table
-from lcgui.core.params import PARAMS
+from lcgui.core.models import settings_text
+from lcgui.core.models.settings import PARAMS
 
 _NAMES = {name: name for name in PARAMS} | {
     spelling.lstrip("-").replace("-", "_").replace(" ", "_"): name

@@ -5,8 +5,9 @@ from argparse import Namespace
 from lcgui.cli import inputs
 from lcgui.cli.output import print_json, say, wait, warn
 from lcgui.cli.results import print_scores, scores_json
-from lcgui.core import evaluation, models, settings_text
-from lcgui.core.run import TRAIN
+from lcgui.core import models
+from lcgui.core.models import evaluation, settings_text
+from lcgui.core.models.run import TRAIN
 
 
 def run(args: Namespace) -> None:
@@ -27,7 +28,7 @@ def run(args: Namespace) -> None:
         rows = problem.validation if len(problem.validation) else problem.train
         scored = wait(evaluation.evaluate(run.model, data, rows, problem.positive))
     if args.save:
-        from lcgui.core import saved_models
+        from lcgui.core.project import saved_models
 
         saved_models.save(args.save, run)
 

@@ -9,12 +9,12 @@ from typing import Any
 _HOMES = {
     "BoostedLogisticClassifier": "estimators",
     "KNNClassifier": "estimators",
-    "LcguiError": "errors",
+    "LcguiError": "base.errors",
     "LogisticClassifier": "estimators",
     "SVMClassifier": "estimators",
     "SoftmaxClassifier": "estimators",
     "decision_regions": "estimators",
-    "load_bundled": "bundled",
+    "load_bundled": "formats.bundled",
     "load_dataset": "formats",
 }
 __all__ = list(_HOMES)

@@ -13,15 +13,16 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lcgui.core import limits, models
-from lcgui.core.dataset import Dataset
-from lcgui.core.errors import LcguiError
-from lcgui.core.grid import Bounds, Grid
-from lcgui.core.models import knn
-from lcgui.core.params import Settings
-from lcgui.core.problem import Problem
-from lcgui.core.run import TRAIN, Run
-from lcgui.core.tasks import finish
+from lcgui.core import models
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.grid import Bounds, Grid
+from lcgui.core.data.problem import Problem
+from lcgui.core.models.knn import model as knn
+from lcgui.core.models.run import TRAIN, Run
+from lcgui.core.models.settings import Settings
 
 _DTYPES = [np.float64, np.float32, np.uint8]
 

@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from lcgui.core import models
+from lcgui.core.base.tasks import finish
 from lcgui.core.canvas import shading
-from lcgui.core.dataset import Dataset, ReadOptions
+from lcgui.core.data.dataset import Dataset, ReadOptions
+from lcgui.core.data.examples import Recipe
+from lcgui.core.data.grid import Grid
 from lcgui.core.document import Document
-from lcgui.core.grid import Grid
 from lcgui.core.kernels.cache import Cache
-from lcgui.core.params import Settings
-from lcgui.core.presets import Recipe
-from lcgui.core.tasks import finish
+from lcgui.core.models.settings import Settings
 
 _SETTINGS = (
     Settings("softmax", solver="bgd", iterations=3),
@@ -54,7 +54,7 @@ def main() -> None:
 
 def _rehearse() -> None:
     """In the order in which a new user is likely to need them."""
-    from lcgui.core.vision import pictures
+    from lcgui.core.features import pictures
 
     grid = Grid((-1, 1, -1, 1), (64, 64))
     for count in (150, 5000):

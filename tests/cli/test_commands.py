@@ -8,10 +8,10 @@ import pytest
 from PIL import Image
 
 from lcgui.core import formats, models
+from lcgui.core.base.tasks import finish
 from lcgui.core.document import Document
-from lcgui.core.params import PARAMS, Settings
-from lcgui.core.run import VALIDATION
-from lcgui.core.tasks import finish
+from lcgui.core.models.run import VALIDATION
+from lcgui.core.models.settings import PARAMS, Settings
 
 MODELS = list(PARAMS["model"].choices)
 

@@ -13,7 +13,7 @@ import pytest
 
 from lcgui import __version__, cli
 from lcgui.cli.arguments import parser
-from lcgui.core.params import PARAMS
+from lcgui.core.models.settings import PARAMS
 
 PROGRAM = [sys.executable, "-m", "lcgui"]
 MANUAL = Path(__file__).parents[2] / "docs" / "command-line.md"

@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 
 from lcgui.core import formats, project
+from lcgui.core.base.tasks import finish
 from lcgui.core.document import Document
-from lcgui.core.params import Settings
-from lcgui.core.tasks import finish
+from lcgui.core.models.settings import Settings
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="links need special rights")
 

@@ -21,7 +21,7 @@ from lcgui.core import (
     SVMClassifier,
     decision_regions,
 )
-from lcgui.core.grid import Grid
+from lcgui.core.data.grid import Grid
 
 LINEAR = [LogisticClassifier, SoftmaxClassifier, SVMClassifier]
 TRAINED = [*LINEAR, BoostedLogisticClassifier]

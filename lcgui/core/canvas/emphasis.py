@@ -6,9 +6,9 @@ import numpy as np
 
 from lcgui.core.canvas.lines import ScoreLine, score_lines
 from lcgui.core.document import Document
-from lcgui.core.linear.boosting import BoostedModel, contest_classes
-from lcgui.core.linear.model import LinearModel
-from lcgui.core.run import Model
+from lcgui.core.models.boosted.model import BoostedModel, contest_classes
+from lcgui.core.models.linear.model import LinearModel
+from lcgui.core.models.run import Model
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from lcgui.core.canvas.viewport import Viewport
 from lcgui.core.document import Document
-from lcgui.core.linear.model import LinearModel
+from lcgui.core.models.linear.model import LinearModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +40,11 @@ class ScoreLine:
         return replace(self, weights=weights).through(viewport.to_data(pivot))
 
 
-def row_codes(model: LinearModel) -> list[int]:
-    """The class that each row of W scores. A single row scores the later of two classes."""
-    return model.classes[-len(model.bias) :].tolist()
-
-
 def score_lines(model: LinearModel) -> tuple[ScoreLine, ...]:
     """None for a curved model, or for a row of zeros."""
     if model.coef.shape[1] != 2:
         return ()
-    rows = enumerate(zip(row_codes(model), model.coef, model.intercept, strict=True))
+    rows = enumerate(zip(model.row_codes, model.coef, model.intercept, strict=True))
     return tuple(
         ScoreLine(code, row, weights, float(bias))
         for row, (code, weights, bias) in rows

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcgui.core import evaluation, preprocess
-from lcgui.core.canvas.viewport import Window
-from lcgui.core.dataset import Dataset
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
-from lcgui.core.run import Model
-from lcgui.core.tasks import Progress, Task
+from lcgui.core.document.view import Window
+from lcgui.core.features import preprocess
+from lcgui.core.models import evaluation
+from lcgui.core.models.run import Model
 
 SAMPLE_VALUES = 3_000_000
 """The principal components come from evenly spread rows with about this many values in all."""

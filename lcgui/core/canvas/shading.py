@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lcgui.core.grid import Regions
-from lcgui.core.threads import run_blocks
+from lcgui.core.base.threads import run_blocks
+from lcgui.core.data.grid import Regions
 
 BANDS = 4
 LEVELS = 12

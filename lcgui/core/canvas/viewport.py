@@ -6,40 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from lcgui.core.errors import LcguiError
-from lcgui.core.grid import Bounds, Grid
-
-_LARGEST = 1e100
-
-
-@dataclass(frozen=True)
-class Window:
-    """A box that must be visible. A canvas of another shape shows more around it."""
-
-    x: float = 0.0
-    y: float = 0.0
-    width: float = 2.1
-    height: float = 2.1
-    aspect: float = 1.0
-    """Units of y in a pixel, over units of x: 1 keeps a circle round."""
-
-    def __post_init__(self) -> None:
-        sizes = (self.width, self.height, self.aspect)
-        if not (all(0 < size < math.inf for size in sizes) and math.isfinite(self.x + self.y)):
-            raise LcguiError("The view's window must be finite, and of positive size.")
-
-    @classmethod
-    def around(cls, points: np.ndarray, equal: bool) -> "Window":
-        """Fit (n, 2) points. Unless `equal`, ranges that are far apart get their own scales."""
-        points = points[np.isfinite(points).all(1)]
-        if not len(points):
-            return cls()
-        low, high = np.clip([points.min(0), points.max(0)], -_LARGEST, _LARGEST, dtype=np.float64)
-        spans = np.where(high - low > 1 / _LARGEST, high - low, (high - low).max())
-        width, height = np.where(spans > 1 / _LARGEST, spans * 1.16, np.maximum(2, abs(low) * 1e-6))
-        aspect = 1.0 if equal or 1 / 3 < height / width < 3 else height / width
-        x, y = (low + high) / 2
-        return cls(float(x), float(y), float(width), float(height), float(aspect))
+from lcgui.core.data.grid import Bounds, Grid
+from lcgui.core.document.view import LARGEST, Window
 
 
 @dataclass(frozen=True)
@@ -91,9 +59,9 @@ class Viewport:
     def zoomed(self, factor: float, pixel: np.ndarray) -> Window:
         """The window magnified about a pixel, as far as floating point can tell pixels apart."""
         box = self.window
-        finest = np.maximum(np.abs([box.x, box.y]) * 1e-14, 1 / _LARGEST)
+        finest = np.maximum(np.abs([box.x, box.y]) * 1e-14, 1 / LARGEST)
         unit = np.abs(self.unit) / factor
-        if (factor > 1 and (unit < finest).any()) or (factor < 1 and unit.max() > _LARGEST):
+        if (factor > 1 and (unit < finest).any()) or (factor < 1 and unit.max() > LARGEST):
             return box
         anchor = self.to_data(pixel)
         x, y = (anchor + (np.array([box.x, box.y]) - anchor) / factor).tolist()

@@ -9,14 +9,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lcgui.core import evaluation, models, scores, settings_text
+from lcgui.core import models
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.comparing.folds import Folds
-from lcgui.core.errors import LcguiError
-from lcgui.core.params import Settings
-from lcgui.core.problem import Problem
-from lcgui.core.run import Run, Status
-from lcgui.core.tasks import Progress, Task, relay
-from lcgui.core.verdicts import verdict_at
+from lcgui.core.data import scores
+from lcgui.core.data.problem import Problem
+from lcgui.core.models import evaluation, settings_text
+from lcgui.core.models.run import Run, Status
+from lcgui.core.models.settings import Settings
+from lcgui.core.models.verdicts import verdict_at
 
 _WORSE: tuple[Status, ...] = ("converged", "unconverged", "unstable", "diverged")
 
@@ -135,7 +137,7 @@ def score_cells(folds: Folds, candidates: Sequence[Settings]) -> Task[tuple[Cell
 
 
 def _vote(folds: Folds, settings: Settings, cells: list[Cell], group: list[int]) -> Task[None]:
-    from lcgui.core.models import knn
+    from lcgui.core.models.knn import model as knn
 
     def record(finished: list[np.ndarray]) -> None:
         for fold in range(len(cells[group[0]].folds), len(finished)):

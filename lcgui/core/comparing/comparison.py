@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcgui.core import scores
-from lcgui.core.errors import LcguiError
-from lcgui.core.evaluation import Evaluation
-from lcgui.core.tasks import Progress, Task
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data import scores
+from lcgui.core.models.evaluation import Evaluation
 
 RESAMPLES = 2000
 _BLOCK_VALUES = 200_000

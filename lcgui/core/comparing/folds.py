@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcgui.core.dataset import Dataset
-from lcgui.core.errors import LcguiError
-from lcgui.core.problem import Problem
-from lcgui.core.tasks import Task
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.problem import Problem
 
 _MOST_ROW_NUMBERS = 100_000_000
 _CLASSES_NAMED = 5

@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core import scores
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task, relay
 from lcgui.core.comparing.cells import score_cells
 from lcgui.core.comparing.folds import Folds, fold_pairs
 from lcgui.core.comparing.sweep import candidates
-from lcgui.core.errors import LcguiError
-from lcgui.core.params import PARAMS, Settings
-from lcgui.core.problem import Problem
-from lcgui.core.tasks import Task, relay
+from lcgui.core.data import scores
+from lcgui.core.data.problem import Problem
+from lcgui.core.models.settings import PARAMS, Settings
 
 PARTS = 5
 LEAST_SAMPLES = 20

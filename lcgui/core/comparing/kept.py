@@ -9,15 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core import models, scores, settings_text
+from lcgui.core import models
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.comparing.comparison import Difference, paired_bootstrap
 from lcgui.core.comparing.rankings import Ranking, Rankings, evaluate_ranked, ranking_of
+from lcgui.core.data import scores
 from lcgui.core.document import Document
-from lcgui.core.errors import LcguiError
-from lcgui.core.evaluation import Evaluation
-from lcgui.core.params import Settings
-from lcgui.core.run import Run, Status
-from lcgui.core.tasks import Progress, Task
+from lcgui.core.models import settings_text
+from lcgui.core.models.evaluation import Evaluation
+from lcgui.core.models.run import Run, Status
+from lcgui.core.models.settings import Settings
 
 _RETIMING_SECONDS = 0.3
 _MOST_STEPS = 20_000

@@ -4,13 +4,14 @@ import hashlib
 from dataclasses import dataclass
 from weakref import ref
 
-from lcgui.core import scores, settings_text
 from lcgui.core.comparing.four_ways import FourWays
+from lcgui.core.comparing.pedestrian_study.study import Study
 from lcgui.core.comparing.sweep import Sweep
-from lcgui.core.dataset import Dataset
-from lcgui.core.params import PARAMS
-from lcgui.core.pedestrian_study.study import Study
-from lcgui.core.test_sets import FinalScore
+from lcgui.core.comparing.test_sets import FinalScore
+from lcgui.core.data import scores
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.models import settings_text
+from lcgui.core.models.settings import PARAMS
 
 Value = Sweep | FourWays | Study | FinalScore
 

@@ -5,12 +5,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from lcgui.core import scores
-from lcgui.core.dataset import Dataset
-from lcgui.core.errors import LcguiError
-from lcgui.core.evaluation import Evaluation, evaluate
-from lcgui.core.run import Model
-from lcgui.core.tasks import Progress, Task
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data import scores
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.models.evaluation import Evaluation, evaluate
+from lcgui.core.models.run import Model
 
 MOST_THRESHOLDS = 100_000
 """Past this many samples times classes, only the thresholds that shape the curves are kept."""

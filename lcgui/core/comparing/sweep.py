@@ -9,13 +9,16 @@ from typing import Any, Literal
 
 import numpy as np
 
-from lcgui.core import models, preprocess, scores, settings_text
+from lcgui.core import models
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task, relay
 from lcgui.core.comparing.cells import Cell, cost, score_cells, shared_runs
 from lcgui.core.comparing.folds import Folds, Protocol
-from lcgui.core.dataset import Dataset
-from lcgui.core.errors import LcguiError
-from lcgui.core.params import PARAMS, Settings
-from lcgui.core.tasks import Task, relay
+from lcgui.core.data import scores
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.features import preprocess
+from lcgui.core.models import settings_text
+from lcgui.core.models.settings import PARAMS, Settings
 
 MOST_CELLS = 2_500
 _QUICK_WORK = 2e9

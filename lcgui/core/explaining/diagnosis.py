@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core import preprocess
+from lcgui.core.base.pacing import slices
+from lcgui.core.features import preprocess
 from lcgui.core.models import learner
-from lcgui.core.pacing import slices
-from lcgui.core.params import PARAMS
-from lcgui.core.run import TRAIN, VALIDATION, Run
+from lcgui.core.models.run import TRAIN, VALIDATION, Run
+from lcgui.core.models.settings import PARAMS
 
 OVERFIT_GAP = 0.08
 """How far training accuracy must exceed validation accuracy, beside being more than chance."""

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcgui.core.canvas.lines import row_codes
-from lcgui.core.linear.boosting import BoostedModel, contest_classes
-from lcgui.core.linear.losses import HINGE, SOFTMAX
-from lcgui.core.linear.model import LinearModel
-from lcgui.core.models.knn import KnnModel
-from lcgui.core.run import Model
+from lcgui.core.models.boosted.model import BoostedModel, contest_classes
+from lcgui.core.models.knn.model import KnnModel
+from lcgui.core.models.linear.losses import HINGE, SOFTMAX
+from lcgui.core.models.linear.model import LinearModel
+from lcgui.core.models.run import Model
 
 MOST_LISTED = 500
 MOST_TERMS_WRITTEN = 2
@@ -116,7 +115,7 @@ def _scores(
     names: list[str],
     truth: int,
 ) -> Explanation:
-    owners, classes = row_codes(model), model.classes.tolist()
+    owners, classes = model.row_codes, model.classes.tolist()
     scores = model.scores(point[None]).reshape(-1)
     truth = truth if truth in classes else winner
     loss = float(model.sample_losses(point[None], np.array([truth]))[0])

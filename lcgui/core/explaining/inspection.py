@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lcgui.core.dataset import Dataset
-from lcgui.core.linear.model import LinearModel
-from lcgui.core.models import knn
-from lcgui.core.nearest.neighbours import Index
-from lcgui.core.params import PARAMS, Settings
-from lcgui.core.problem import Problem
-from lcgui.core.run import Model
-from lcgui.core.tasks import Task
-from lcgui.core.vision import pictures
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.problem import Problem
+from lcgui.core.features import pictures
+from lcgui.core.models.knn import model as knn
+from lcgui.core.models.knn.neighbours import Index
+from lcgui.core.models.linear.model import LinearModel
+from lcgui.core.models.run import Model
+from lcgui.core.models.settings import PARAMS, Settings
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcgui.core.dataset import Dataset
-from lcgui.core.evaluation import Evaluation, evaluate, in_chunks
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.dataset import Dataset
 from lcgui.core.explaining.inspection import measure_of
-from lcgui.core.models.knn import KnnModel
-from lcgui.core.run import Model
-from lcgui.core.tasks import Task
+from lcgui.core.models.evaluation import Evaluation, evaluate, in_chunks
+from lcgui.core.models.knn.model import KnnModel
+from lcgui.core.models.run import Model
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,11 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from lcgui.core.dataset import Dataset
-from lcgui.core.linear.boosting import BoostedModel, contest_classes
-from lcgui.core.linear.model import LinearModel
-from lcgui.core.preprocess import Preprocessor
-from lcgui.core.vision import hog
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.features import hog
+from lcgui.core.features.preprocess import Preprocessor
+from lcgui.core.models.boosted.model import BoostedModel, contest_classes
+from lcgui.core.models.linear.model import LinearModel
 
 MOST_BARS = 30
 _STROKE_PIXELS = 3_000_000

@@ -8,8 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from lcgui.core.dataset import Dataset, Layout, ReadOptions
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task, finish
+from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
 from lcgui.core.formats.declaration import Pictures, Request
 from lcgui.core.formats.source import Pasted, Source
 from lcgui.core.formats.tables.choosing import matching, roles
@@ -17,7 +18,6 @@ from lcgui.core.formats.tables.choosing.label import AmbiguousLabelError
 from lcgui.core.formats.tables.choosing.previews import ColumnRole, Preview, preview_of
 from lcgui.core.formats.tables.encoding import samples
 from lcgui.core.formats.tables.parsed import Table
-from lcgui.core.tasks import Task, finish
 
 __all__ = [
     "AmbiguousLabelError",
@@ -93,7 +93,7 @@ def _content(source: Source, request: Request) -> Task[Table | Pictures]:
 def _dataset(source: Source, options: ReadOptions, request: Request) -> Task[Dataset]:
     content, like = (yield from _content(source, request)), request.like
     if isinstance(content, Pictures):
-        from lcgui.core.vision.pictures import dataset_from_images
+        from lcgui.core.features.pictures import dataset_from_images
 
         data = yield from dataset_from_images(
             content.images, content.codes, content.classes, options, like

@@ -7,9 +7,9 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from lcgui.core.dataset import Layout
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.dataset import Layout
 from lcgui.core.formats.source import Source
-from lcgui.core.tasks import Task
 
 Content = TypeVar("Content", covariant=True)
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lcgui.core.dataset import Dataset
-from lcgui.core.files import replacing
+from lcgui.core.base.files import replacing
+from lcgui.core.data.dataset import Dataset
 from lcgui.core.formats.tables.class_names import label_cells
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")

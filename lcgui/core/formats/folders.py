@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
 
 _CLUTTER = ("__macosx", "thumbs.db", "desktop.ini", "@eadir")
 _split_at_numbers = re.compile(r"(\d+)").split

@@ -1,6 +1,6 @@
 """The table of formats. The first that recognises a source reads it."""
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.formats import refusals
 from lcgui.core.formats.arrays import array_files
 from lcgui.core.formats.declaration import Format, Pictures

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NoReturn
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.formats import unpack
 from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.source import Source

@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
 from lcgui.core.formats import unpack
-from lcgui.core.tasks import Task
 
 _START_BYTES = 1 << 20
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import platformdirs
 
-from lcgui.core.errors import LcguiError
-from lcgui.core.files import replacing
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.files import replacing
 
 SOURCES = Path(__file__).resolve().parent
 KEPT_EDITIONS, KEPT_DAYS = 4, 30

@@ -1,11 +1,15 @@
 """The kinds of model. Each is one file here, named as in `Settings.model`."""
 
-from importlib import import_module
+from __future__ import annotations
 
-from lcgui.core.params import Settings
-from lcgui.core.problem import Problem
-from lcgui.core.run import Learner, Run
-from lcgui.core.tasks import Task
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # `lcgui --help` reads the settings, and must not wait for NumPy
+    from lcgui.core.base.tasks import Task
+    from lcgui.core.data.problem import Problem
+    from lcgui.core.models.run import Learner, Run
+    from lcgui.core.models.settings import Settings
 
 
 def learner(model: str) -> Learner:

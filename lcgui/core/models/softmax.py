@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from lcgui.core.linear import training
-from lcgui.core.linear.losses import SOFTMAX
-from lcgui.core.linear.model import LinearModel
+from lcgui.core.models.linear import training
+from lcgui.core.models.linear.losses import SOFTMAX
+from lcgui.core.models.linear.model import LinearModel
 
 LEARNER = training.learner(SOFTMAX)
 restore = partial(LinearModel.restore, SOFTMAX)

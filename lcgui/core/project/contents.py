@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from lcgui.core.base.files import Edition
 from lcgui.core.comparing.kept import Kept
 from lcgui.core.comparing.outcomes import Outcome
 from lcgui.core.document import Document
-from lcgui.core.files import Edition
-from lcgui.core.view import View
+from lcgui.core.document.view import View
 
 SUFFIX = ".lcgui"
 

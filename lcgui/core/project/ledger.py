@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lcgui.core import files
+from lcgui.core.base import files
+from lcgui.core.base.words import counted
 from lcgui.core.document import Document
 from lcgui.core.project.contents import Project, Stored
-from lcgui.core.words import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from lcgui.core import formats, test_sets
-from lcgui.core.dataset import Dataset, fingerprinting
-from lcgui.core.errors import LcguiError
+from lcgui.core import formats
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.base.words import legible
+from lcgui.core.comparing import test_sets
+from lcgui.core.data.dataset import Dataset, fingerprinting
 from lcgui.core.project.schema import Linked, SavedPath
-from lcgui.core.tasks import Task
-from lcgui.core.words import legible
 
 
 class MovedDataError(LcguiError):

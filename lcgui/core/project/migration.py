@@ -4,14 +4,14 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing import rankings
 from lcgui.core.comparing.kept import Result
-from lcgui.core.errors import LcguiError
-from lcgui.core.evaluation import Evaluation
-from lcgui.core.params import Settings
+from lcgui.core.document.view import View
+from lcgui.core.models.evaluation import Evaluation
+from lcgui.core.models.run import Status
+from lcgui.core.models.settings import Settings
 from lcgui.core.project import schema
-from lcgui.core.run import Status
-from lcgui.core.view import View
 
 OPEN_TEST_SET = ""
 """Among the looks, stands for the open document's test set, which is all that version 1 knew."""

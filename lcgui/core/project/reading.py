@@ -10,17 +10,19 @@ from weakref import ref
 import msgspec
 import numpy as np
 
-from lcgui.core import bundled, files, limits, test_sets
+from lcgui.core.base import files, limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.kept import Kept
 from lcgui.core.comparing.outcomes import Outcome, Request
-from lcgui.core.dataset import Dataset
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, Origin, turning
-from lcgui.core.errors import LcguiError
-from lcgui.core.presets import Recipe
+from lcgui.core.formats import bundled
 from lcgui.core.project import migration, schema
 from lcgui.core.project.contents import Lesson, Project, Step, Stored
 from lcgui.core.project.links import Links, Relink
-from lcgui.core.tasks import Progress, Task
 
 
 def load(path: Path, relinks: Mapping[str, Relink] | None = None) -> Task[Stored]:

@@ -9,13 +9,13 @@ from msgspec import Meta, Struct
 
 from lcgui.core.comparing.four_ways import FourWays
 from lcgui.core.comparing.kept import Result
+from lcgui.core.comparing.pedestrian_study.study import Study
 from lcgui.core.comparing.sweep import Sweep
-from lcgui.core.dataset import Layout, ReadOptions
-from lcgui.core.params import Settings
-from lcgui.core.pedestrian_study.study import Study
-from lcgui.core.presets import Recipe
-from lcgui.core.test_sets import FinalScore
-from lcgui.core.view import View
+from lcgui.core.comparing.test_sets import FinalScore
+from lcgui.core.data.dataset import Layout, ReadOptions
+from lcgui.core.data.examples import Recipe
+from lcgui.core.document.view import View
+from lcgui.core.models.settings import Settings
 
 FORMAT, VERSION = "lcgui project", 2
 MOST_BYTES = 500_000_000

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document
-from lcgui.core.history import History
+from lcgui.core.document.history import History
+from lcgui.core.document.view import View
 from lcgui.core.project.contents import Lesson, Project, Step, Stored
 from lcgui.core.project.ledger import Ledger, describe
-from lcgui.core.view import View
 
 
 @dataclass(eq=False)
@@ -35,6 +36,11 @@ class Work:
         left = {**project.others, self.place: Step(project.document, project.view)}
         steps = project.lesson.steps if project.lesson else (left[0],)
         self._desks = [_desk(step, left.get(place)) for place, step in enumerate(steps)]
+
+    @classmethod
+    def new(cls) -> "Work":
+        """What the window opens on."""
+        return cls.given(Project(Document.example(Recipe())))
 
     @classmethod
     def given(cls, project: Project) -> "Work":

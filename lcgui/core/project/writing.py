@@ -5,15 +5,16 @@ from pathlib import Path
 
 import msgspec
 
-from lcgui.core import files, test_sets
+from lcgui.core.base import files
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.outcomes import Outcome
-from lcgui.core.dataset import Dataset, fingerprinting
+from lcgui.core.data.dataset import Dataset, fingerprinting
 from lcgui.core.document import Document
-from lcgui.core.errors import LcguiError
 from lcgui.core.project import schema
 from lcgui.core.project.contents import Project, Step, Stored
 from lcgui.core.project.links import saved_path
-from lcgui.core.tasks import Progress, Task
 
 MOST_HELD_VALUES = 300_000
 """A table up to this size goes into the project, which then needs no other file."""

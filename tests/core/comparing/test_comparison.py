@@ -5,13 +5,13 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from lcgui.core import models
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import comparison, rankings
-from lcgui.core.dataset import Dataset
-from lcgui.core.errors import LcguiError
-from lcgui.core.evaluation import Evaluation
-from lcgui.core.params import Settings
-from lcgui.core.problem import Problem
-from lcgui.core.tasks import finish
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.problem import Problem
+from lcgui.core.models.evaluation import Evaluation
+from lcgui.core.models.settings import Settings
 
 
 def judged(actual, support):

@@ -6,11 +6,11 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn.model_selection import StratifiedKFold
 
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import folds
-from lcgui.core.dataset import Dataset, Layout
-from lcgui.core.errors import LcguiError
-from lcgui.core.problem import Problem
-from lcgui.core.tasks import finish
+from lcgui.core.data.dataset import Dataset, Layout
+from lcgui.core.data.problem import Problem
 
 
 def problem(codes, kind="table"):

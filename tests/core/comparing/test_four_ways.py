@@ -4,12 +4,12 @@ from sklearn.datasets import make_moons
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
 from lcgui.core.comparing.four_ways import four_ways
-from lcgui.core.dataset import Dataset
-from lcgui.core.errors import LcguiError
-from lcgui.core.params import Settings
-from lcgui.core.problem import Problem
-from lcgui.core.tasks import finish
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.problem import Problem
+from lcgui.core.models.settings import Settings
 
 KS = (1, 3, 9, 25)
 

@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 
 from lcgui.core import models, project
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import kept
+from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document
-from lcgui.core.errors import LcguiError
-from lcgui.core.presets import Recipe
-from lcgui.core.run import TRAIN, VALIDATION
-from lcgui.core.tasks import finish
+from lcgui.core.models.run import TRAIN, VALIDATION
 
 
 def keep(document):

@@ -4,13 +4,14 @@ from sklearn.datasets import make_moons
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 
-from lcgui.core import evaluation, models, settings_text
+from lcgui.core import models
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import cells, folds, sweep
-from lcgui.core.dataset import Dataset
-from lcgui.core.errors import LcguiError
-from lcgui.core.params import PARAMS, Settings
-from lcgui.core.problem import Problem
-from lcgui.core.tasks import finish
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.problem import Problem
+from lcgui.core.models import evaluation, settings_text
+from lcgui.core.models.settings import PARAMS, Settings
 
 
 def folded(X, codes, count=3):
@@ -50,8 +51,8 @@ def test_choosing_k_and_metric_equals_grid_search(moons):
 @pytest.mark.parametrize("slice_seconds", [0, 1])
 def test_every_cell_equals_a_run_of_its_own(moons, settings, axes, slice_seconds, monkeypatch):
     """With no time in a slice, cells are scored from runs that are still under way."""
-    for module in ("linear.fitting", "models.boosted"):
-        monkeypatch.setattr(f"lcgui.core.{module}.SLICE_SECONDS", slice_seconds)
+    for module in ("linear.fitting", "boosted.training"):
+        monkeypatch.setattr(f"lcgui.core.models.{module}.SLICE_SECONDS", slice_seconds)
     for cell in finish(sweep.sweep(moons, settings, axes)).cells:
         problem = moons.problem(2)
         run = finish(models.train(problem, cell.settings, curves=False))

@@ -10,16 +10,15 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from lcgui.core import load_bundled, load_dataset, models
-from lcgui.core.canvas import edits
+from lcgui.core.base.tasks import finish
 from lcgui.core.canvas.projection import project
-from lcgui.core.document import FIRST_SETTINGS, Document
+from lcgui.core.data.examples import Recipe
+from lcgui.core.data.scores import SCORES
+from lcgui.core.document import FIRST_SETTINGS, Document, edits
 from lcgui.core.explaining.diagnosis import diagnose
 from lcgui.core.explaining.explain import explain
-from lcgui.core.params import Settings
-from lcgui.core.presets import Recipe
-from lcgui.core.scores import SCORES
-from lcgui.core.script import script
-from lcgui.core.tasks import finish
+from lcgui.core.models.settings import Settings
+from lcgui.core.reports.script import script
 
 
 def trained(document):

@@ -6,14 +6,16 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from lcgui.core import bundled, models
+from lcgui.core import models
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.problem import Problem
+from lcgui.core.explaining import semantic_gap
 from lcgui.core.explaining.inspection import Finder, Subject, judged
 from lcgui.core.explaining.mistakes import review
-from lcgui.core.params import Settings
-from lcgui.core.problem import Problem
-from lcgui.core.tasks import finish
-from lcgui.core.vision import pictures, semantic_gap
-from lcgui.core.vision.disturbances import disturbed
+from lcgui.core.features import pictures
+from lcgui.core.features.disturbances import disturbed
+from lcgui.core.formats import bundled
+from lcgui.core.models.settings import Settings
 
 
 @pytest.fixture(scope="module")

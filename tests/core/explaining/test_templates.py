@@ -3,13 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lcgui.core import bundled, models
-from lcgui.core.dataset import ReadOptions
+from lcgui.core import models
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.dataset import ReadOptions
+from lcgui.core.data.problem import Problem
 from lcgui.core.explaining import templates
-from lcgui.core.params import Settings
-from lcgui.core.problem import Problem
-from lcgui.core.tasks import finish
-from lcgui.core.vision import pictures
+from lcgui.core.features import pictures
+from lcgui.core.formats import bundled
+from lcgui.core.models.settings import Settings
 
 
 def stripes(features):

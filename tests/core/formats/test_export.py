@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from lcgui.core.dataset import Dataset
+from lcgui.core.data.dataset import Dataset
 from lcgui.core.formats import load_dataset
 from lcgui.core.formats.export import write_points, write_table
 

@@ -10,13 +10,13 @@ from pathlib import Path
 import pytest
 
 from lcgui.core import formats
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, finish
 from lcgui.core.formats import readers
 from lcgui.core.formats.declaration import Format
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.heading import Declared, Heading
 from lcgui.core.formats.tables.parsed import Table, parts_of
-from lcgui.core.tasks import Progress, finish
 
 COLUMNS = {
     "grade": Declared("category", "label", ("01", "1", "NA", "Low", "low")),

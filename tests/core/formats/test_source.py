@@ -4,9 +4,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from lcgui.core.base.tasks import finish
 from lcgui.core.formats import load_dataset, read_text
 from lcgui.core.formats.source import encoding_of
-from lcgui.core.tasks import finish
 
 LANGUAGES = {
     "cp1252": (["Größe", "Länge", "Klasse"], ["groß", "klein", "mäßig"]),

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lcgui.core import limits
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.formats import load_dataset
 
 X = np.random.default_rng(0).integers(10, 99, (12, 2))

@@ -7,18 +7,18 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from lcgui.core import preprocess
-from lcgui.core.grid import Grid
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.grid import Grid
+from lcgui.core.features import preprocess
+from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.kernels.linear.gradient_descent import shuffle
-from lcgui.core.linear import descent
-from lcgui.core.linear.boosting import REST_AND_OWN, BoostedModel
-from lcgui.core.linear.losses import HINGE, LOGISTIC, SOFTMAX
-from lcgui.core.linear.model import LinearModel
-from lcgui.core.linear.objective import Objective
-from lcgui.core.linear.prepared import lay_out
-from lcgui.core.params import Settings
-from lcgui.core.preprocess import Preprocessor
-from lcgui.core.tasks import finish
+from lcgui.core.models.boosted.model import REST_AND_OWN, BoostedModel
+from lcgui.core.models.linear.losses import HINGE, LOGISTIC, SOFTMAX
+from lcgui.core.models.linear.model import LinearModel
+from lcgui.core.models.linear.objective import Objective
+from lcgui.core.models.linear.prepared import lay_out
+from lcgui.core.models.settings import Settings
+from lcgui.core.models.solvers import descent
 
 LAM = 0.1
 GRID = Grid((-2, 2, -1, 3), (19, 37))

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from lcgui.core.nearest import kdtree, regions, scans
-from lcgui.core.tasks import finish
+from lcgui.core.base.tasks import finish
+from lcgui.core.models.knn import kdtree, regions, scans
 
 each_metric = pytest.mark.parametrize("l1", [True, False])
 

@@ -10,7 +10,7 @@ from lcgui.core.kernels.cache import SOURCES
 from lcgui.core.kernels.linear.objective import score_samples
 from lcgui.core.kernels.nearest import heap
 from lcgui.core.kernels.vector.products import VECTOR_BYTES
-from lcgui.core.nearest import scans
+from lcgui.core.models.knn import scans
 
 BASE = {"errors", "limits", "tasks", "threads", "files", "words", "base"}
 checked = pytest.mark.skipif(

@@ -6,13 +6,13 @@ from sklearn.datasets import make_blobs, make_moons
 from sklearn.linear_model import LogisticRegression
 
 from lcgui.core import models
-from lcgui.core.dataset import Dataset
-from lcgui.core.linear.boosting import best_threshold
-from lcgui.core.params import Settings
-from lcgui.core.problem import Problem
-from lcgui.core.run import TRAIN
-from lcgui.core.tasks import finish
-from lcgui.core.verdicts import verdict_at
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.problem import Problem
+from lcgui.core.models.boosted.model import best_threshold
+from lcgui.core.models.run import TRAIN
+from lcgui.core.models.settings import Settings
+from lcgui.core.models.verdicts import verdict_at
 
 MOONS = make_moons(400, noise=0.15, random_state=0)
 

@@ -8,14 +8,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lcgui.core import models, scores
-from lcgui.core.dataset import Dataset
-from lcgui.core.errors import LcguiError
-from lcgui.core.grid import Grid
-from lcgui.core.params import PARAMS, Settings
-from lcgui.core.problem import Problem
-from lcgui.core.run import TRAIN, VALIDATION
-from lcgui.core.tasks import finish
+from lcgui.core import models
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
+from lcgui.core.data import scores
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.grid import Grid
+from lcgui.core.data.problem import Problem
+from lcgui.core.models.run import TRAIN, VALIDATION
+from lcgui.core.models.settings import PARAMS, Settings
 
 KINDS = list(PARAMS["model"].choices)
 

@@ -15,20 +15,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lcgui.core import files, load_bundled, load_dataset, models, project
-from lcgui.core.canvas import edits
-from lcgui.core.canvas.viewport import Window
+from lcgui.core import load_bundled, load_dataset, models, project
+from lcgui.core.base import files
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import kept
-from lcgui.core.document import Document
-from lcgui.core.errors import LcguiError
-from lcgui.core.params import Settings
-from lcgui.core.pedestrian_study import report
-from lcgui.core.presets import PRESETS, Recipe
+from lcgui.core.data.examples import PRESETS, Recipe
+from lcgui.core.document import Document, edits
+from lcgui.core.document.view import View, Window
+from lcgui.core.models.settings import Settings
 from lcgui.core.project import Lesson, MovedDataError, Project, Relink, Step, schema, writing
 from lcgui.core.project.work import Work
-from lcgui.core.tasks import finish
-from lcgui.core.view import View
-from lcgui.teacher import bundled_lessons
+from lcgui.core.reports import study_page
+from lcgui.gui.controllers.lessons import bundled_lessons
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
@@ -208,7 +207,7 @@ def test_version_2_opens_whole():
     assert all(outcome.request.is_of(document.data) for outcome in opened.outcomes)
     assert (sweep.axes, sweep.means.shape) == ({"k": (1, 3), "metric": ("l1", "l2")}, (2, 2))
     assert (ways.values, ways.ways[0].promised) == ((1, 5), 1)
-    assert "had been scored 1 time before" in report.page(study)
+    assert "had been scored 1 time before" in study_page.page(study)
     assert (test.trained, len(test.evaluation.actual)) == (30, 10)
 
 
@@ -287,9 +286,9 @@ import os, resource, signal, sys
 from pathlib import Path
 from lcgui.core import project
 from lcgui.core.document import Document
-from lcgui.core.errors import LcguiError
-from lcgui.core.presets import Recipe
-from lcgui.core.tasks import finish
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.data.examples import Recipe
+from lcgui.core.base.tasks import finish
 
 contents = project.Project(Document.example(Recipe(count=5000)))
 sys.dont_write_bytecode = True

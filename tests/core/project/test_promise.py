@@ -18,19 +18,18 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from lcgui.core import project
-from lcgui.core.canvas import edits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
 from lcgui.core.comparing.kept import Kept, Result
 from lcgui.core.comparing.outcomes import Outcome, Request, with_outcome
-from lcgui.core.dataset import Dataset
-from lcgui.core.document import DRAWN, Document
-from lcgui.core.errors import LcguiError
-from lcgui.core.evaluation import Evaluation
-from lcgui.core.params import Settings
-from lcgui.core.presets import Recipe
+from lcgui.core.comparing.test_sets import FinalScore
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.examples import Recipe
+from lcgui.core.document import DRAWN, Document, edits
+from lcgui.core.models.evaluation import Evaluation
+from lcgui.core.models.settings import Settings
 from lcgui.core.project import ChangedOnDiskError, Project
 from lcgui.core.project.work import Work
-from lcgui.core.tasks import finish
-from lcgui.core.test_sets import FinalScore
 
 NAMES = st.sampled_from(["a.lcgui", "b.lcgui"])
 CODES = np.array([0, 1], np.int32)

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
 from lcgui.core.formats import folders
 from lcgui.core.formats.arrays import containers
 from lcgui.core.formats.arrays.named_arrays import has_test, read_arrays
 from lcgui.core.formats.declaration import Format, Pictures, Request
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.parsed import Table
-from lcgui.core.tasks import Task
 
 _SUFFIXES = (".npz", ".mat")
 

@@ -10,12 +10,12 @@ from typing import IO, BinaryIO
 import numpy as np
 from numpy.lib import format as npy
 
-from lcgui.core import limits
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import unpack
 from lcgui.core.formats.arrays import matlab
 from lcgui.core.formats.tables import cells
-from lcgui.core.tasks import Progress, Task
 
 Loading = Task[dict[str, np.ndarray]]
 

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from lcgui.core import limits
-from lcgui.core.dataset import UNLABELLED
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.formats import unpack
 from lcgui.core.formats.arrays.containers import Archive
 from lcgui.core.formats.declaration import Pictures, Request
@@ -14,7 +15,6 @@ from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.class_names import classes_of
 from lcgui.core.formats.tables.heading import Declared, Heading
 from lcgui.core.formats.tables.parsed import Coded, Part, Table
-from lcgui.core.tasks import Progress, Task
 
 _SAMPLES = ("x", "data", "features", "images", "fea", "samples", "inputs", "meas", "arr0")
 _LABELS = ("y", "labels", "label", "target", "targets", "gnd", "class", "species", "arr1")

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core import limits
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import folders, unpack
 from lcgui.core.formats.declaration import Format, Pictures, Request
 from lcgui.core.formats.images import cifar_pickle
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.class_names import classes_of
-from lcgui.core.tasks import Progress, Task
 
 _CLASSES = (
     "airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck",

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
 
 
 class _Stored:

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.base.words import counted
 from lcgui.core.formats import folders
 from lcgui.core.formats.images.image_file import is_picture
 from lcgui.core.formats.source import Source
-from lcgui.core.tasks import Progress, Task
-from lcgui.core.words import counted
 
 _PEEKED = 2000
 _NAMED = 10

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from lcgui.core import limits
-from lcgui.core.dataset import UNLABELLED
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.formats import folders, unpack
 from lcgui.core.formats.declaration import Format, Pictures, Request
 from lcgui.core.formats.source import Source
-from lcgui.core.tasks import Progress, Task
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 _PIECE = 1 << 21

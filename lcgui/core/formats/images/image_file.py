@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from lcgui.core import limits
-from lcgui.core.errors import LcguiError
-from lcgui.core.tasks import finish
-from lcgui.core.vision import pictures
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
+from lcgui.core.features import pictures
 
 SUFFIXES = (
     ".png", ".jpg", ".jpeg", ".jfif", ".pgm", ".ppm", ".pbm", ".pnm", ".bmp", ".gif", ".tif",

@@ -8,17 +8,17 @@ from statistics import median_low
 
 import numpy as np
 
-from lcgui.core import limits
-from lcgui.core.dataset import UNLABELLED
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.pacing import paced
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data.dataset import UNLABELLED
+from lcgui.core.features import pictures
 from lcgui.core.formats.declaration import Format, Pictures, Request
 from lcgui.core.formats.images import class_folders, image_file
 from lcgui.core.formats.images.image_file import BrokenPictureError
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.class_names import classes_of
-from lcgui.core.pacing import paced
-from lcgui.core.tasks import Progress, Task
-from lcgui.core.vision import pictures
 
 LARGEST_AREA = 128 * 128
 """Larger pictures are reduced to about this many pixels."""

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from lcgui.core.dataset import Dataset
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.dataset import Dataset
 from lcgui.core.formats.declaration import Request
 from lcgui.core.formats.pedestrians import prepared
 from lcgui.core.formats.pedestrians.file_names import (
@@ -19,7 +20,6 @@ from lcgui.core.formats.pedestrians.file_names import (
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.choosing.matching import match
 from lcgui.core.formats.tables.encoding.samples import encode
-from lcgui.core.tasks import Task
 
 Rows = np.ndarray
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from lcgui.core.base.tasks import Task
 from lcgui.core.formats import folders
 from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.pedestrians import sample_files
@@ -19,7 +20,6 @@ from lcgui.core.formats.pedestrians.file_names import (
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.parsed import Table
 from lcgui.core.formats.tables.reading import delimited
-from lcgui.core.tasks import Task
 
 FEATURES = 2330
 

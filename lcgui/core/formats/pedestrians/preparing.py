@@ -6,16 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from lcgui.core.errors import LcguiError
-from lcgui.core.files import replacing
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.files import replacing
+from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats.pedestrians import sample_files
-from lcgui.core.formats.pedestrians.file_names import (
-    FILES,
-    child,
-    root,
-)
+from lcgui.core.formats.pedestrians.file_names import FILES, child, root
 from lcgui.core.formats.pedestrians.halves import in_first_half
-from lcgui.core.tasks import Progress, Task
 
 
 class FilesExistError(LcguiError):

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from lcgui.core import limits
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task, finish
+from lcgui.core.base.words import counted
 from lcgui.core.formats import folders, unpack
 from lcgui.core.formats.pedestrians.file_names import child
 from lcgui.core.formats.source import encoding_of, unreadable
@@ -18,8 +20,6 @@ from lcgui.core.formats.tables.heading import Declared, Heading
 from lcgui.core.formats.tables.parsed import Part, Table
 from lcgui.core.formats.tables.reading import delimited
 from lcgui.core.formats.tables.reading.dialect import SPACES, Dialect
-from lcgui.core.tasks import Progress, Task, finish
-from lcgui.core.words import counted
 
 _CLASSES = {"pos": 1, "neg": 0}
 _NUMBER_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*[-+.\d][-+.,\deE]*\s")

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
 from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.pedestrians import prepared, sample_files
 from lcgui.core.formats.pedestrians.file_names import FIRST_HALF, SECOND_HALF, TRAIN, child, root
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.parsed import Table
-from lcgui.core.tasks import Task
 
 
 def _training(folder: Path) -> list[Path]:

@@ -123,12 +123,6 @@ def decimal_mark(cells: Sequence[str], separator: str = "", after_commas: bool =
     return "," if separator == ";" and found["unsure ,"] >= max(found["whole"], 1) else "unknown"
 
 
-def spelling(word: str) -> str:
-    """What "Male", "male" and "male." share. Short codes, such as "Aa" and "AA", stay apart."""
-    key = " ".join(unicodedata.normalize("NFKC", word).casefold().split()).removesuffix(".")
-    return key if len(key) > 2 or key == "no" else word
-
-
 def name_key(name: str) -> str:
     """What "Petal length" and "petal_length" share."""
     return re.sub(r"[\s_.-]+", "", name.casefold()) or name

@@ -5,6 +5,7 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
+from lcgui.core.base.words import spelling
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.parsed import Coded
 
@@ -31,8 +32,8 @@ def one_spelling(column: Coded) -> tuple[Coded, list[str]]:
     usual: dict[str, str] = {}
     for code in np.argsort(-column.counts, kind="stable"):
         if isinstance(word := column.values[code], str):
-            usual.setdefault(cells.spelling(word), word)
-    values = [usual[cells.spelling(x)] if isinstance(x, str) else x for x in column.values]
+            usual.setdefault(spelling(word), word)
+    values = [usual[spelling(x)] if isinstance(x, str) else x for x in column.values]
     changed = [old for old, new in zip(column.values, values, strict=True) if old != new]
     return column.renamed(values) if changed else column, changed
 
@@ -63,7 +64,7 @@ def label_cells(names: Sequence[str]) -> list[str]:
         and cells.meaning(name) == name
         for name in names
     )
-    if plain and len(set(map(cells.spelling, names))) == len(names):
+    if plain and len(set(map(spelling, names))) == len(names):
         return list(names)
     return [
         f"'{name}"

@@ -10,13 +10,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from lcgui.core import limits, threads
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits, threads
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.base.words import counted
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.cells import Decimal
 from lcgui.core.formats.tables.heading import Heading
-from lcgui.core.tasks import Progress, Task
-from lcgui.core.words import counted
 
 _PART_CELLS = 25_000
 """About how many cells Python code handles between two yields."""

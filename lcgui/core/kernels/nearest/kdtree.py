@@ -4,15 +4,7 @@ import numpy as np
 
 from lcgui.core.kernels.nearest.heap import offer, precedes
 from lcgui.core.kernels.vector.compiling import inner, kernel
-from lcgui.core.kernels.vector.lanes import (
-    LANES,
-    at_most,
-    first_bit,
-    load,
-    spread,
-    store,
-    term,
-)
+from lcgui.core.kernels.vector.lanes import LANES, at_most, first_bit, load, spread, store, term
 
 
 @inner(inline=True)

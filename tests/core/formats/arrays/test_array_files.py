@@ -5,9 +5,9 @@ import pytest
 import scipy.io
 import scipy.sparse
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
 from lcgui.core.formats import find_test, load_dataset, read
-from lcgui.core.tasks import finish
 
 X = np.random.default_rng(0).normal(size=(12, 3)).round(3)
 Y = np.arange(12) % 3

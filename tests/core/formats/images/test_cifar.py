@@ -10,10 +10,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lcgui.core import formats, limits
-from lcgui.core.dataset import ReadOptions
-from lcgui.core.errors import LcguiError
-from lcgui.core.tasks import finish
+from lcgui.core import formats
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.dataset import ReadOptions
 
 PICTURES = np.random.default_rng(0).integers(0, 256, (6, 32, 32, 3), np.uint8)
 ROWS = PICTURES.transpose(0, 3, 1, 2).reshape(6, -1)

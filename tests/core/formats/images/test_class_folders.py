@@ -3,8 +3,8 @@
 import pytest
 from PIL import Image
 
+from lcgui.core.base.tasks import finish
 from lcgui.core.formats import find_test, load_dataset, read
-from lcgui.core.tasks import finish
 
 
 @pytest.mark.parametrize(

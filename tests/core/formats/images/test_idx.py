@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lcgui.core import formats
-from lcgui.core.dataset import UNLABELLED, ReadOptions
-from lcgui.core.errors import LcguiError
-from lcgui.core.tasks import finish
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.dataset import UNLABELLED, ReadOptions
 
 PICTURES = np.random.default_rng(0).integers(0, 256, (5, 6, 4), np.uint8)
 LABELS = np.uint8([7, 3, 7, 9, 3])

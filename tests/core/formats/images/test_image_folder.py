@@ -2,15 +2,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from lcgui.core import formats, limits
-from lcgui.core.dataset import UNLABELLED, Layout, ReadOptions
-from lcgui.core.errors import LcguiError
-from lcgui.core.evaluation import final_test
+from lcgui.core import formats
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.dataset import UNLABELLED, Layout, ReadOptions
+from lcgui.core.data.problem import Problem
 from lcgui.core.formats.images import image_folder
 from lcgui.core.formats.source import Source
-from lcgui.core.params import Settings
-from lcgui.core.problem import Problem
-from lcgui.core.tasks import finish
+from lcgui.core.models.evaluation import final_test
+from lcgui.core.models.settings import Settings
 
 GREY = np.random.default_rng(0).integers(0, 256, (12, 8), np.uint8)
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
 from lcgui.core.formats import find_test, load_dataset, read
 from lcgui.core.formats.pedestrians import file_names, halves, preparing
-from lcgui.core.tasks import finish
 
 TRAIN = np.random.default_rng(0).random((23, 6)).round(4)
 TEST = np.random.default_rng(1).random((5, 6)).round(4)

@@ -3,7 +3,7 @@
 import pytest
 
 from lcgui.core import LcguiError, formats, load_dataset
-from lcgui.core.tasks import finish
+from lcgui.core.base.tasks import finish
 
 
 def read_after_decimal_commas(folder, row):

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lcgui.core import limits
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.heading import LABEL_NAMES
 from lcgui.core.formats.tables.parsed import Table
-from lcgui.core.tasks import Task
 
 _LIKELY_NAMES = frozenset(("y", "outcome", "diagnosis", "species", "survived", "churn"))
 """Names that mark the label only if the column also looks like classes."""

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from lcgui.core.dataset import Layout
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.base.words import counted
+from lcgui.core.data.dataset import Layout
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.choosing.strays import stray_word, without_gaps
 from lcgui.core.formats.tables.heading import LABEL_NAMES
 from lcgui.core.formats.tables.parsed import Table
-from lcgui.core.tasks import Task
-from lcgui.core.words import counted
 
 
 def match(table: Table, like: Layout, labelled: bool) -> Task[Plan]:

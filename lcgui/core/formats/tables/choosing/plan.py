@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.label import AmbiguousLabelError
 from lcgui.core.formats.tables.parsed import Table

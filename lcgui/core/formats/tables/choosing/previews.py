@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from lcgui.core.dataset import ReadOptions
+from lcgui.core.base.words import counted
+from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.parsed import Table
-from lcgui.core.words import counted
 
 _ROWS = 12
 _AT_EACH_END = 300

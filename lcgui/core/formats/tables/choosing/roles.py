@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from lcgui.core import limits
-from lcgui.core.dataset import ReadOptions
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.label import AmbiguousLabelError, find_label
 from lcgui.core.formats.tables.choosing.not_features import not_features
@@ -22,7 +23,6 @@ from lcgui.core.formats.tables.choosing.strays import (
 from lcgui.core.formats.tables.class_names import one_spelling
 from lcgui.core.formats.tables.heading import LABEL_NAMES
 from lcgui.core.formats.tables.parsed import Table
-from lcgui.core.tasks import Progress, Task
 
 _DIGIT = re.compile(r"\d")
 _DROPPED = "as asked"

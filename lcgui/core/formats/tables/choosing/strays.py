@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from lcgui.core import limits
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.parsed import Coded, Table
-from lcgui.core.tasks import Task
 
 MOST_CATEGORIES = 20
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from lcgui.core import limits
-from lcgui.core.dataset import UNLABELLED
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.strays import (
     MOST_CATEGORIES,
@@ -14,7 +15,6 @@ from lcgui.core.formats.tables.choosing.strays import (
 )
 from lcgui.core.formats.tables.class_names import classes_of, tidy_labels
 from lcgui.core.formats.tables.parsed import Table
-from lcgui.core.tasks import Task
 
 
 def encode_classes(

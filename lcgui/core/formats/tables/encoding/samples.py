@@ -5,16 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from lcgui.core import limits
-from lcgui.core.dataset import UNLABELLED, Column, Dataset, Layout
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.base.words import counted, spelling
+from lcgui.core.data.dataset import UNLABELLED, Column, Dataset, Layout
 from lcgui.core.formats.declaration import Request
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.plan import Plan, left_out_notes
 from lcgui.core.formats.tables.encoding.classes import encode_classes
 from lcgui.core.formats.tables.parsed import Table
-from lcgui.core.tasks import Progress, Task
-from lcgui.core.words import counted
 
 LARGE = 5_000_000
 """From this many values on, features are float32 where that keeps them apart."""
@@ -130,11 +130,11 @@ def _one_hot(
 ) -> Task[int]:
     """Fill `out`, with NaN for a missing value and zeros for a new one. Counts the missing."""
     values = yield from table.values(column)
-    index = {cells.spelling(name): at for at, name in enumerate(categories)}
+    index = {spelling(name): at for at, name in enumerate(categories)}
     index |= {name: at for at, name in enumerate(categories)}
     texts = list(map(cells.shown, values.values))
     new = len(categories)
-    places = [index.get(text, index.get(cells.spelling(text), new)) for text in texts]
+    places = [index.get(text, index.get(spelling(text), new)) for text in texts]
     patterns = np.eye(new + 2, new, dtype=out.dtype)
     patterns[-1] = np.nan
     codes = np.array([*places, -1])[values.codes[kept]]

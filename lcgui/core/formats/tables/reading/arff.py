@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
 from lcgui.core.formats import unpack
 from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.source import Source
@@ -11,7 +12,6 @@ from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.heading import LABEL_NAMES, Declared, Heading
 from lcgui.core.formats.tables.parsed import Table, parts_of
 from lcgui.core.formats.tables.reading.lines import Lines, lines_of
-from lcgui.core.tasks import Task
 
 _START = re.compile(rb"(\s*%[^\r\n]*)*+\s*@relation\s", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+('.*?'|".*?"|[^\s{]+)\s*(.*)""", re.IGNORECASE)

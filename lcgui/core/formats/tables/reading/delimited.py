@@ -9,9 +9,11 @@ from itertools import chain, islice
 
 import numpy as np
 
-from lcgui.core import limits, threads
-from lcgui.core.dataset import Layout
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits, threads
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import SLICE_SECONDS, Task
+from lcgui.core.base.words import counted
+from lcgui.core.data.dataset import Layout
 from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables import cells
@@ -27,8 +29,6 @@ from lcgui.core.formats.tables.reading.dialect import (
 from lcgui.core.formats.tables.reading.footer import drop_footer
 from lcgui.core.formats.tables.reading.header import SAMPLE_ROWS, edges, find_top
 from lcgui.core.formats.tables.reading.lines import Lines, lines_of
-from lcgui.core.tasks import SLICE_SECONDS, Task
-from lcgui.core.words import counted
 
 _SAMPLE_BYTES = 200_000
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")

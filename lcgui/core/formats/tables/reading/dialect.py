@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.cells import Decimal
 from lcgui.core.formats.tables.reading.header import edges, usual_width

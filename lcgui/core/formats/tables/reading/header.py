@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lcgui.core.dataset import Layout
+from lcgui.core.base.words import counted
+from lcgui.core.data.dataset import Layout
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.heading import LABEL_NAMES, Heading
 from lcgui.core.formats.tables.reading import orange
-from lcgui.core.words import counted
 
 SAMPLE_ROWS = 200
 _EDGE = 25

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core import limits
-from lcgui.core.dataset import Layout
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.base.words import counted
+from lcgui.core.data.dataset import Layout
 from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.heading import Declared, Heading
 from lcgui.core.formats.tables.parsed import Part, Table
 from lcgui.core.formats.tables.reading.dialect import line_count
 from lcgui.core.formats.tables.reading.lines import Lines, lines_of
-from lcgui.core.tasks import Progress, Task
-from lcgui.core.words import counted
 
 _ROW = re.compile(rb"\s*[-+.,\deE]+\s+(qid:\d+\s+)?\d+:[-+.\deE]+(\s+\d+:|\s*$|\s*#)")
 _INDEX = re.compile(rb"(\d+):")

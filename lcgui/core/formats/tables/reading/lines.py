@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import BinaryIO, Self
 
-from lcgui.core import limits
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats.source import Source, unreadable
-from lcgui.core.tasks import Progress, Task
 
 CHUNK_BYTES = 1 << 20
 """Small enough to stay in the cache. A file of one chunk is read without importing pandas."""

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core import limits
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import unpack
 from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.source import Source
@@ -19,7 +20,6 @@ from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.parsed import Table, parts_of
 from lcgui.core.formats.tables.reading.footer import drop_footer
 from lcgui.core.formats.tables.reading.header import SAMPLE_ROWS, find_top
-from lcgui.core.tasks import Progress, Task
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _CORNER = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"')

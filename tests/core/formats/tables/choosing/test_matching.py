@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
 from lcgui.core.formats import load_dataset, read, read_text
-from lcgui.core.tasks import finish
 
 BODY = "1.5,20.5,300.5,a\n2.5,10.5,100.5,b\n0.5,30.5,200.5,a\n"
 GAP = [None, None, None]

@@ -3,9 +3,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lcgui.core.dataset import ReadOptions
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.formats import preview, read_text
-from lcgui.core.tasks import finish
 
 TEXT = "id,a,b,c,d\n" + "".join(f"{at},{at % 2},{at % 3},{at % 4},{at % 5}\n" for at in range(30))
 NAMES = st.sampled_from("abcd")

@@ -8,16 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lcgui.core.dataset import UNLABELLED, ReadOptions
-from lcgui.core.errors import LcguiError
-from lcgui.core.formats import (
-    AmbiguousLabelError,
-    load_dataset,
-    preview,
-    read,
-    read_text,
-)
-from lcgui.core.tasks import finish
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.dataset import UNLABELLED, ReadOptions
+from lcgui.core.formats import AmbiguousLabelError, load_dataset, preview, read, read_text
 
 N = 200
 

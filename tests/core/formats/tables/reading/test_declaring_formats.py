@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import dump_svmlight_file
 
-from lcgui.core import limits
-from lcgui.core.errors import LcguiError
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
 from lcgui.core.formats import load_dataset, read, unpack
-from lcgui.core.tasks import finish
 
 X = np.random.default_rng(0).normal(size=(12, 3)).round(3)
 Y = np.arange(12) % 3

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
 from lcgui.core.formats import load_dataset, read_text
-from lcgui.core.tasks import finish
 
 RANDOM = np.random.default_rng(0)
 X = np.column_stack([RANDOM.normal(size=(60, 2)).round(2), RANDOM.integers(500, 9000, 60)])

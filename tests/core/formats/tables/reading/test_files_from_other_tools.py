@@ -5,9 +5,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from lcgui.core.errors import LcguiError
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
 from lcgui.core.formats import load_dataset, read_text
-from lcgui.core.tasks import finish
 
 X = np.random.default_rng(0).integers(10, 99, (12, 2))
 Y = np.arange(12) % 2

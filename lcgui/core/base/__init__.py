@@ -1,0 +1,1 @@
+"""What every layer needs: errors, limits, tasks, threads and files."""

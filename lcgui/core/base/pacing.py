@@ -1,0 +1,61 @@
+"""Sharing jobs of unknown length among the cores, while still yielding on time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from time import perf_counter
+from typing import Any, TypeVar
+
+from lcgui.core.base import threads
+from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task, relay
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+def paced(
+    worker: Callable[[Iterator[Job]], Iterator[float]],
+    jobs: Sequence[Job],
+    what: str = "",
+    most_workers: int = threads.CORES,
+) -> Task[None]:
+    """Run a worker on each core until the jobs are done. Quick work ends without yielding.
+
+    A worker takes jobs from the queue that it is given. It yields every few milliseconds, with
+    the share of a job that it has done since. Which worker gets a job must not affect the result.
+    """
+    queue = iter(jobs)
+    workers = [worker(queue) for _ in range(min(most_workers, len(jobs)))]
+    done, ended = [0.0] * len(workers), [False] * len(workers)
+
+    def advance(index: int) -> None:
+        for share in workers[index]:
+            done[index] += share
+            if perf_counter() > deadline:
+                return
+        ended[index] = True
+
+    while True:
+        deadline = perf_counter() + SLICE_SECONDS
+        threads.run_blocks(advance, len(workers))
+        if all(ended):
+            return
+        yield Progress(sum(done), len(jobs), what)
+
+
+def slices(stop: int, size: int, start: int = 0) -> list[slice]:
+    """Cut a range into parts of `size`, or of 1 if that is more."""
+    size = max(size, 1)
+    return [slice(at, min(at + size, stop)) for at in range(start, stop, size)]
+
+
+def stretch(
+    task: Task[Result], start: float, stop: float, total: float, what: str, partial: Any = None
+) -> Task[Result]:
+    """Report a task's progress as the stretch from `start` to `stop` of a longer job."""
+    return relay(
+        task, lambda now: Progress(start + now.fraction * (stop - start), total, what, partial)
+    )
+
+
+def unmeasured(task: Task[Result]) -> Task[Result]:
+    """Run a preparatory task that can be cancelled, but does not move the progress bar."""
+    return stretch(task, 0, 0, 1, "")

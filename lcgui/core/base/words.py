@@ -1,0 +1,32 @@
+"""Small helps in writing for people."""
+
+import re
+import unicodedata
+
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def markup_bytes(markup: str) -> bytes:
+    """SVG or HTML as UTF-8, with � for each character that they forbid, such as a control."""
+    return _UNWRITABLE.sub("\ufffd", markup).encode()
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Such as "1 class" or "1,200 classes"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def legible(text: str) -> str:
+    """With the bytes of a file name that are not UTF-8 spelt out, so that it can be stored."""
+    if text.isascii():
+        return text
+    try:
+        return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    except UnicodeError:  # half of a surrogate pair, which Windows allows in a name
+        return text.encode(errors="backslashreplace").decode()
+
+
+def spelling(word: str) -> str:
+    """What "Male", "male" and "male." share. Short codes, such as "Aa" and "AA", stay apart."""
+    key = " ".join(unicodedata.normalize("NFKC", word).casefold().split()).removesuffix(".")
+    return key if len(key) > 2 or key == "no" else word

@@ -1,0 +1,1 @@
+"""The pedestrian study: what it tries, running it, and its findings."""

@@ -1,0 +1,96 @@
+"""The study's results in sentences. Every claim in them is worked out from the numbers."""
+
+import numpy as np
+
+from lcgui.core.comparing.cells import Cell
+from lcgui.core.comparing.pedestrian_study.experiments import Experiment
+from lcgui.core.comparing.pedestrian_study.study import Study
+from lcgui.core.data.scores import shown
+
+MODEL_TITLES = {"logistic": "Logistic regression", "boosted": "AdaBoost"}
+_PLACES = {"iterations": "{:,} iterations", "step_size": "step {:g}", "rounds": "{} rounds"}
+
+
+def _f1(cell: Cell) -> float:
+    return float(np.nan_to_num(cell.mean("f1")))
+
+
+def _weighed(better: Cell, worse: Cell) -> str:
+    """Two folds cannot give an interval, but they can agree or not."""
+    gaps = np.nan_to_num(better.values("f1")) - np.nan_to_num(worse.values("f1"))
+    if gaps.min() <= 0:
+        return "It does not hold on both halves, so it may be chance."
+    spread = max(np.ptp(np.nan_to_num(cell.values("f1"))) for cell in (better, worse))
+    if gaps.mean() < spread:
+        return f"It holds on both halves, but is less than the gap between them ({spread:.3f})."
+    return "It holds on both halves."
+
+
+def of_experiment(study: Study, experiment: Experiment) -> list[str]:
+    sentences, tops = [], {}
+    for name, trials in experiment.series.items():
+        place = "{:,} updates" if trials[0].updates else _PLACES[experiment.axis]
+        cells = {
+            place.format(value): study.cells[trial]
+            for value, trial in zip(experiment.values, trials, strict=True)
+            if not study.cells[trial].failed
+        }
+        if not cells:
+            continue
+        high = max(cells, key=lambda place: _f1(cells[place]))
+        low = min(cells, key=lambda place: _f1(cells[place]))
+        tops[name] = cells[high]
+        best, worst = shown(_f1(cells[high])), shown(_f1(cells[low]))
+        if best == worst:
+            sentences.append(f"{name}: F1 {best} throughout.")
+            continue
+        sentences.append(
+            f"{name}: F1 is highest at {high} ({best}), and lowest at {low} ({worst})."
+        )
+        if len(experiment.series) == 1:
+            gap = _f1(cells[high]) - _f1(cells[low])
+            sentences.append(f"That is a gap of {gap:.3f}. {_weighed(cells[high], cells[low])}")
+    if len(tops) > 1:
+        first, second = sorted(tops, key=lambda name: -_f1(tops[name]))[:2]
+        gap = _f1(tops[first]) - _f1(tops[second])
+        if gap < 0.0005:
+            sentences.append(f"At their best, “{first}” and “{second}” are level.")
+        else:
+            lead = f"At their best, “{first}” leads “{second}” by {gap:.3f}."
+            sentences.append(f"{lead} {_weighed(tops[first], tops[second])}")
+    if updates := max(trial.updates for trial in experiment.trials):
+        samples = study.folds.sizes[0][0]
+        sentences.append(
+            f"One pass over a half is {samples:,} updates, so {updates:,} single updates come to "
+            f"{updates / samples:.2f} passes."
+        )
+    return sentences
+
+
+def troubles(study: Study, experiment: Experiment) -> list[str]:
+    """For each way in which runs went wrong: how many did, and the first one's account."""
+    cells = [study.cells[trial] for trial in experiment.trials]
+    sentences = []
+    for remark in ("unstable", "diverged", "failed"):
+        if hit := [cell for cell in cells if cell.remark == remark]:
+            count = f"{len(hit)} of {len(cells)} cells {'is' if len(hit) == 1 else 'are'}"
+            sentences.append(f"{count} marked {remark}. {hit[0].message}")
+    return sentences
+
+
+def of_final_test(study: Study) -> list[str]:
+    sentences = []
+    for name, title in MODEL_TITLES.items():
+        if name not in study.chosen:
+            sentences.append(f"{title} has no result, since all of its runs failed.")
+            continue
+        chosen = study.chosen[name]
+        misses, false_alarms, hits = (chosen.counts[key] for key in ("FN", "FP", "TP"))
+        sentences.append(
+            f"{title} finds {hits:,} of the {hits + misses:,} positives, with {false_alarms:,} "
+            f"false alarm{'s' * (false_alarms != 1)}: F1 {shown(chosen.evaluation.scores['f1'])}, "
+            f"after {shown(chosen.cell.mean('f1'))} in cross-validation. {chosen.remark}".strip()
+        )
+    if study.difference:
+        sentences.append(study.difference.sentence("AdaBoost", "logistic regression"))
+    return sentences

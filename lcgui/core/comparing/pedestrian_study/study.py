@@ -1,0 +1,295 @@
+"""The pedestrian study: five experiments by 2-fold cross-validation, then one final test."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task, relay
+from lcgui.core.base.words import counted, legible
+from lcgui.core.comparing.cells import Cell, cost, score_cells, shared_runs
+from lcgui.core.comparing.comparison import Difference, paired_bootstrap
+from lcgui.core.comparing.folds import Folds, Protocol, cross_validation
+from lcgui.core.comparing.pedestrian_study.experiments import Experiment, Trial, experiments
+from lcgui.core.data import scores, splits
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.problem import Problem
+from lcgui.core.models import evaluation, train
+from lcgui.core.models.evaluation import Evaluation
+from lcgui.core.models.run import Model
+from lcgui.core.models.settings import Settings
+
+MODELS = ("logistic", "boosted")
+_GUESSING_SECONDS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Chosen:
+    """A model's best cell, trained on all training data and tested once."""
+
+    trial: Trial
+    cell: Cell
+    evaluation: Evaluation
+    remark: str
+    """Why the result is not to be trusted, if it is not."""
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The test set's TN, FP, FN and TP."""
+        scored = self.evaluation
+        truth, called = scored.actual == scored.positive, scored.predicted == scored.positive
+        counts = scores.confusion(truth, called, 2).ravel().tolist()
+        return dict(zip(("TN", "FP", "FN", "TP"), counts, strict=True))
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What the report says of the data."""
+
+    name: str
+    features: int
+    counts: dict[str, int]
+    """The samples in each of the two classes."""
+    positive: str
+    notes: tuple[str, ...]
+    test: str | None
+    """The test set's name; None if a part of the data had to serve."""
+    arguments: tuple[str, ...]
+    """What reads the data again from beside it, if it came from a file."""
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Plain values only, so that a project can save it."""
+
+    settings: Settings
+    data: Subject
+    trained: int
+    tested: int
+    folds: Protocol
+    scored: tuple[tuple[Trial, Cell], ...]
+    chosen: dict[str, Chosen]
+    """By name of model. One whose every cell failed is left out."""
+    difference: Difference | None
+    """AdaBoost's test F1 less the single model's."""
+    seconds: float
+    earlier_looks: int = 0
+    """How often the test set is known to have been scored before."""
+
+    def __post_init__(self) -> None:
+        whole = all(trial in self.cells for each in self.experiments for trial in each.trials)
+        halves = len(self.folds.sizes) == 2 and min(min(self.folds.sizes)) > 0
+        if not (whole and halves and self.chosen and self.chosen.keys() <= set(MODELS)):
+            raise LcguiError("A study is damaged: some of its experiments are missing.")
+
+    @cached_property
+    def experiments(self) -> tuple[Experiment, ...]:
+        return experiments(self.settings)
+
+    @cached_property
+    def cells(self) -> dict[Trial, Cell]:
+        return dict(self.scored)
+
+    def series(self, experiment: Experiment) -> dict[str, list[Cell]]:
+        return {
+            name: [self.cells[trial] for trial in trials]
+            for name, trials in experiment.series.items()
+        }
+
+    def table(self) -> tuple[list[str], list[list[Any]]]:
+        """A header, and a row for each cell and each final test, for export."""
+        header = ["experiment", "series", "settings", *(scores.TITLES[x] for x in scores.SCORES)]
+        rows = [
+            [experiment.title, name, trial.title, *map(self.cells[trial].mean, scores.SCORES)]
+            for experiment in self.experiments
+            for name, trials in experiment.series.items()
+            for trial in trials
+        ]
+        rows += [
+            ["Final test", name, chosen.trial.title, *chosen.evaluation.scores.values()]
+            for name, chosen in self.chosen.items()
+        ]
+        return header, rows
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [*self.folds.notes, *next(iter(self.chosen.values())).evaluation.notes]
+        if self.data.test is None:
+            notes.append("No test set came with the data, so a fifth of it was set aside as one.")
+        if self.earlier_looks:
+            notes.append(
+                f"The test set had been scored {counted(self.earlier_looks, 'time')} before. "
+                "Settings that were chosen by it promise too much."
+            )
+        return notes
+
+
+class _Clock:
+    """Restates the progress of each stage as that of the whole, with the time left."""
+
+    def __init__(self, total: float) -> None:
+        self.done, self.total = 0.0, total
+        self.began = time.perf_counter()
+        self._first: tuple[float, float] | None = None
+
+    def stage(self, task: Task, size: float, what: str = "") -> Task:
+        result = yield from relay(task, lambda now: self._restate(now, size, what))
+        self.done += size
+        return result
+
+    def _restate(self, progress: Progress, size: float, what: str) -> Progress:
+        done, now, what = (
+            self.done + progress.fraction * size,
+            time.perf_counter(),
+            what or progress.what,
+        )
+        # The pace is measured from the first real work on, which leaves out compiling.
+        if self._first is None and done > self.total / 500:
+            self._first = now, done
+        if self._first and now - self._first[0] > _GUESSING_SECONDS and done > self._first[1]:
+            left = (self.total - done) * (now - self._first[0]) / (done - self._first[1])
+            span = f"{left / 60:.0f} min" if left > 90 else f"{5 * int(left / 5) + 5} s"
+            what = f"About {span} left. {what}"
+        return Progress(done, self.total, what)
+
+
+def study(
+    data: Dataset,
+    test: Dataset | None,
+    settings: Settings,
+    positive: int | None = None,
+    shuffle: bool | None = None,
+) -> Task[Study]:
+    """Run it all. `settings` is `experiments.DEFAULTS`, with any changes of the user's."""
+    whole = Problem.whole(data, positive)
+    if whole.positive is None:
+        present = np.count_nonzero(data.counts)
+        raise LcguiError(f"The study needs two classes, and {data.name or 'this'} has {present}.")
+    if settings.step_size is None:
+        raise LcguiError("The study compares at one fixed step size, so it cannot be automatic.")
+    positive = whole.positive
+    if shuffle is None:
+        shuffle = not data.ordered
+    if test is None:
+        ranks = splits.holdout_ranks(data.codes, settings.seed, shuffle)
+        training, test_rows = splits.holdout(ranks, splits.VALIDATION_SHARE)
+        whole, tested = replace(whole, train=training), data
+    else:
+        tested = evaluation.matched(test, data)
+        test_rows = np.arange(test.samples)
+    if not len(test_rows) or data.counts[data.counts > 0].min() < 3:
+        raise LcguiError("The study needs at least 3 samples of each class.")
+    folds = yield from cross_validation(whole, 2, shuffle, settings.seed)
+
+    plan = experiments(settings)
+    trials = list(dict.fromkeys(trial for experiment in plan for trial in experiment.trials))
+    by_passes = [trial for trial in trials if not trial.updates]
+    by_updates = [trial for trial in trials if trial.updates]
+    candidates = [trial.settings for trial in by_passes]
+    # The unit is a pass over one half. Until the choice is made, the final runs are a guess.
+    work = 2 * sum(map(cost, shared_runs(candidates)))
+    clock = _Clock(work + 2 * 16 * settings.iterations)
+    scored = yield from clock.stage(score_cells(folds, candidates), work)
+    cells = dict(zip(by_passes, scored, strict=True))
+    cells |= yield from clock.stage(_score_updates(folds, by_updates), 0, "Single updates of SGD")
+
+    samples = len(folds.pairs[0][0])
+    best = {name: _best(cells, name, samples) for name in MODELS}
+    picks = {name: trial for name, trial in best.items() if trial}
+    if not picks:
+        raise LcguiError(f"Every run of the study failed. {scored[0].message}")
+    clock.total = clock.done + sum(2 * trial.passes(samples) for trial in picks.values())
+    chosen = {}
+    for name, trial in picks.items():
+        what = f"Final test: {trial.title}"
+        model, remark = yield from clock.stage(_fit(whole, trial), 2 * trial.passes(samples), what)
+        scoring = evaluation.evaluate(model, tested, test_rows, whole.positive)
+        if not remark and cells[trial].remark:
+            remark = f"In cross-validation: {cells[trial].message}"
+        chosen[name] = Chosen(
+            trial, cells[trial], (yield from clock.stage(scoring, 0, what)), remark
+        )
+    difference = None
+    if len(chosen) == len(MODELS):
+        single, boosted = (chosen[name].evaluation for name in MODELS)
+        resampling = paired_bootstrap(boosted, single, "f1", settings.seed)
+        difference = yield from clock.stage(resampling, 0)
+    return Study(
+        settings=settings,
+        data=_subject(data, test, positive),
+        trained=len(whole.train),
+        tested=len(test_rows),
+        folds=folds.protocol,
+        scored=tuple(cells.items()),
+        chosen=chosen,
+        difference=difference,
+        seconds=time.perf_counter() - clock.began,
+    )
+
+
+def _subject(data: Dataset, test: Dataset | None, positive: int) -> Subject:
+    """Only the names of files are kept, as the report gets shared."""
+    words = []
+    if data.path is not None:
+        path, options = data.path.resolve(), data.options
+        words.append(path.name)
+        if test and test.path and not test.path.resolve().is_relative_to(path):
+            words += ["--test", test.path.name]
+        for option, value in (
+            ("--label", options.label),
+            ("--drop", ",".join(options.drop)),
+            ("--keep", ",".join(options.keep)),
+            ("--features", options.features if data.images is not None else None),
+            ("--positive", data.class_names[positive]),
+        ):
+            if value:
+                words += [f"{option}={value}"] if value.startswith("-") else [option, value]
+    names = data.class_names
+    counts = {names[code]: int(data.counts[code]) for code in np.flatnonzero(data.counts)}
+    return Subject(
+        data.name, data.features, counts, names[positive], data.notes,
+        test.name if test else None, tuple(map(legible, words)),
+    )  # fmt: skip
+
+
+def _best(cells: dict[Trial, Cell], model: str, samples: int) -> Trial | None:
+    """The highest F1; ties go to the cheaper."""
+    return min(
+        (
+            trial
+            for trial, cell in cells.items()
+            if trial.settings.model == model and not cell.failed
+        ),
+        key=lambda trial: (
+            -np.nan_to_num(cells[trial].mean("f1")).round(12),
+            trial.passes(samples),
+        ),
+        default=None,
+    )
+
+
+def _fit(problem: Problem, trial: Trial) -> Task[tuple[Model, str]]:
+    if trial.updates:
+        from lcgui.core.models.logistic import after_updates
+
+        return (yield from after_updates(problem, trial.settings, [trial.updates]))[0], ""
+    run = yield from train(problem, trial.settings, curves=False)
+    return run.model, run.message if run.status in ("unstable", "diverged") else ""
+
+
+def _score_updates(folds: Folds, trials: Sequence[Trial]) -> Task[dict[Trial, Cell]]:
+    cells = {trial: Cell(trial.settings, status="unconverged") for trial in trials}
+    for fold in range(len(folds.pairs)):
+        problem = folds.problem(fold)
+        for trial in trials:
+            try:
+                model, _ = yield from _fit(problem, trial)
+                predicted = yield from evaluation.predict(model, folds.data.X, problem.validation)
+                cells[trial] = cells[trial].scored(problem, predicted)
+            except LcguiError as error:
+                cells[trial] = cells[trial].refused(error)
+    return cells

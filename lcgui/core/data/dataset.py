@@ -1,0 +1,150 @@
+"""A data set, and what is known of how it was read."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from lcgui.core.base.tasks import Progress, Task, finish
+from lcgui.core.base.words import legible
+
+Kind = Literal["drawn", "table", "study", "pixels", "hog"]
+UNLABELLED = -1
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The user's choices on reading a file."""
+
+    label: str | None = None
+    """A column's name, "first" or "last"; None works it out."""
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    """Columns to use although they would be left out, such as one named as an id."""
+    features: Literal["pixels", "hog"] = "pixels"
+
+
+@dataclass(frozen=True)
+class Column:
+    """A table's column that is in use: one feature, or one for each of its categories."""
+
+    name: str
+    categories: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How input becomes features. A test file, or a file to predict, is read with the same."""
+
+    kind: Kind = "table"
+    columns: tuple[Column, ...] = ()
+    label: str | None = None
+    left_out: tuple[str, ...] = ()
+    image_shape: tuple[int, int, int] | None = None
+    """Height, width and channels (1 or 3), to which every picture is brought."""
+    header: tuple[str, ...] = ()
+    """Every column of the table in the file's order, for a test file that has no header."""
+    decimal_commas: bool = False
+    named: bool | None = field(default=None, compare=False)
+    """Whether the file itself named its columns. None where that was not recorded."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Samples and their classes. Never changed in place, so identity tells versions apart."""
+
+    X: np.ndarray
+    """(samples, features): float64, float32 for large data, uint8 for pixels. NaN is missing."""
+    codes: np.ndarray
+    """(samples,) int32 indices into `classes`, or `UNLABELLED` in a file read for prediction."""
+    classes: list
+    """The labels, sorted, as Python numbers or text. A class may have no samples."""
+    name: str = ""
+    layout: Layout = field(default_factory=Layout)
+    images: np.ndarray | None = None
+    """(samples, height, width, channels) uint8. For pixel features, `X` is a view of it."""
+    files: tuple[str, ...] = ()
+    """For pictures from a folder, each sample's file, relative to that folder."""
+    notes: tuple[str, ...] = ()
+    """What was chosen, encoded, missing or left out on reading, a sentence each."""
+    path: Path | None = None
+    """The file or folder that was opened, if there was one."""
+    bundled: str | None = None
+    """The key of a bundled data set, if it is one."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    def __post_init__(self) -> None:
+        """Names come from the file system, whose bytes need not be text."""
+        object.__setattr__(self, "name", legible(self.name))
+        object.__setattr__(self, "notes", tuple(map(legible, self.notes)))
+        if any(isinstance(label, str) and legible(label) != label for label in self.classes):
+            object.__setattr__(self, "classes", [legible(label) for label in self.classes])
+
+    @property
+    def fingerprint(self) -> str:
+        """SHA-256 of the samples as they were read, which saving a file anew does not change."""
+        return finish(fingerprinting(self))
+
+    @cached_property
+    def y(self) -> np.ndarray:
+        """(samples,) the label of each sample."""
+        return np.asarray(self.classes)[self.codes]
+
+    @property
+    def samples(self) -> int:
+        return self.X.shape[0]
+
+    @property
+    def features(self) -> int:
+        return self.X.shape[1]
+
+    @cached_property
+    def class_names(self) -> list[str]:
+        return [str(label) for label in self.classes]
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """(classes,) the number of samples in each class."""
+        return np.bincount(self.codes[self.codes != UNLABELLED], minlength=len(self.classes))
+
+    @cached_property
+    def feature_names(self) -> list[str]:
+        names: list[str] = []
+        for column in self.layout.columns:
+            if column.categories is None:
+                names.append(column.name)
+            else:
+                names.extend(f"{column.name} = {value}" for value in column.categories)
+        return names or [f"feature {number}" for number in range(1, self.features + 1)]
+
+    @property
+    def ordered(self) -> bool:
+        """Whether neighbouring rows may be near copies, which shuffled splits would leak."""
+        from_folder = self.path is not None and self.path.is_dir()
+        return self.layout.kind == "study" or (self.images is not None and from_folder)
+
+
+_fingerprints: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
+
+
+def fingerprinting(data: Dataset) -> Task[str]:
+    """Work out `Dataset.fingerprint`, once."""
+    if data in _fingerprints:
+        return _fingerprints[data]
+    digest = hashlib.sha256(data.codes.astype("<i4").tobytes())
+    rows = max(2_000_000 // data.features, 1)
+    for start in range(0, data.samples, rows):
+        if data.images is not None:
+            digest.update(np.ascontiguousarray(data.images[start : start + rows]).data)
+        else:
+            with np.errstate(over="ignore"):
+                values = data.X[start : start + rows].astype("<f4")
+            values[np.isnan(values)] = np.nan  # one bit pattern on every machine
+            digest.update(np.ascontiguousarray(values).data)
+        yield Progress(start, data.samples, f"Checking {data.name}")
+    _fingerprints[data] = digest.hexdigest()
+    return _fingerprints[data]

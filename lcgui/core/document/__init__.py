@@ -1,0 +1,152 @@
+"""The document: data, split and settings as one frozen value.
+
+Undo steps, projects, kept runs and lesson steps are all documents.
+"""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lcgui.core.data import splits
+from lcgui.core.data.dataset import Column, Dataset, Layout
+from lcgui.core.data.examples import PRESETS, Recipe
+from lcgui.core.data.problem import Problem
+from lcgui.core.models import learner
+from lcgui.core.models.settings import Settings
+
+DRAWN = Layout("drawn", (Column("x"), Column("y")), label="class")
+FIRST_SETTINGS = Settings(model="knn", k=7, solver="bgd")
+"""Explore starts on BGD, since it is there to show descent."""
+
+Weights = tuple[np.ndarray, np.ndarray]
+
+
+def default_name(code: int) -> str:
+    """A, B, ... Z, then Z1, Z2, ..."""
+    return chr(ord("A") + code) if code < 26 else f"Z{code - 25}"
+
+
+def turning(degrees: float) -> np.ndarray:
+    """The matrix that turns rows of (x, y) anticlockwise."""
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return np.array([[cos, sin], [-sin, cos]])
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """One opening of some data. Every document that is edited from it shares this very object."""
+
+    path: Path | None = None
+    """The file or folder, which edited points no longer have as their own."""
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    data: Dataset
+    ranks: np.ndarray
+    """(samples,) a row validates when its rank is below `share`: see `splits.holdout_ranks`."""
+    share: float = splits.VALIDATION_SHARE
+    settings: Settings = field(default=FIRST_SETTINGS)
+    positive: int | None = None
+    """The code of the class that the user made the positive one."""
+    held: Settings | None = None
+    """The settings of the left half of a split view."""
+    start: Weights | None = None
+    """W and b as the user set them, in the units of the input. Training goes on from there."""
+    recipe: Recipe | None = None
+    """The example that the points are, until they are edited."""
+    angle: float = 0.0
+    """How far the dial has turned the points, in degrees."""
+    test: Path | None = None
+    """The test set that belongs with the data."""
+    held_weights: Weights | None = None
+    """Hand-set W and b that the left half of a split view shows as they are."""
+    shift: tuple[float, float] = (0.0, 0.0)
+    """A point that was read at p now stands at p turned by `angle` about zero, plus this."""
+    labels: tuple | None = None
+    """Once a class has been renamed, the classes as they were read, and as a test set has them."""
+    origin: Origin = field(default_factory=Origin)
+
+    @classmethod
+    def of(cls, data: Dataset, settings: Settings = FIRST_SETTINGS, **others: Any) -> "Document":
+        """A data set with its seeded split."""
+        ranks = splits.holdout_ranks(data.codes, settings.seed, shuffle=not data.ordered)
+        return cls(data, ranks, settings=settings, origin=Origin(data.path), **others)
+
+    @classmethod
+    def example(
+        cls, recipe: Recipe, settings: Settings = FIRST_SETTINGS, **others: Any
+    ) -> "Document":
+        X, codes = recipe.points()
+        preset = PRESETS[recipe.name]
+        names = [default_name(code) for code in range(codes.max() + 1)]
+        ranks = splits.holdout_ranks(codes, recipe.seed)
+        ranks[: preset.pinned] = splits.ALWAYS_TRAINS
+        data = Dataset(X, codes, names, preset.title, DRAWN)
+        return cls(data, ranks, settings=settings, recipe=recipe, **others)
+
+    @property
+    def planar(self) -> bool:
+        """Whether the data lies on the canvas as it is, and so can be edited."""
+        return self.data.features == 2 and self.data.images is None
+
+    @cached_property
+    def validates(self) -> np.ndarray:
+        """(samples,) whether each row is held out."""
+        return self.ranks < self.share
+
+    def problem(self) -> Problem:
+        train, validation = splits.holdout(self.ranks, self.share)
+        return Problem(self.data, train, validation, self.positive, start=self.start)
+
+    def same_split(self, other: "Document") -> bool:
+        """Whether both train and validate on the same rows of the same data."""
+        return self.data is other.data and self.ranks is other.ranks and self.share == other.share
+
+    def same_problem(self, other: "Document") -> bool:
+        same_aim = self.positive == other.positive and self.start is other.start
+        return same_aim and self.same_split(other)
+
+    def same_as(self, other: "Document") -> bool:
+        """Whether nothing that a project saves differs."""
+        plain = attrgetter("settings", "held", "angle", "test")
+        same_halves = self.held_weights is other.held_weights
+        return self.same_problem(other) and same_halves and plain(self) == plain(other)
+
+    def afresh(self) -> "Document":
+        """The same, as the start of another line of work."""
+        return replace(self, origin=Origin(self.origin.path))
+
+    def split(self, shown: Weights | None = None) -> "Document":
+        """Open or close the split view. `shown` are the weights on screen, if there are any."""
+        if self.held is not None:
+            return replace(self, held=None, held_weights=None)
+        by_hand = None if self.start is None else shown or self.start
+        return replace(self, held=self.settings, held_weights=by_hand)
+
+    def swapped(self, shown: Weights | None = None) -> "Document":
+        """With the halves of the split view in each other's place."""
+        if self.held is None:
+            return self
+        left = self.split().split(shown)
+        return replace(left, settings=self.held, start=self.held_weights)
+
+    def tuned(self, **changes: Any) -> "Document":
+        """With other settings. Hand-set weights go when they no longer fit the model."""
+        settings = replace(self.settings, **changes)
+        solvers = learner(settings.model).solvers
+        if solvers and settings.solver not in (*solvers, "auto"):
+            settings = replace(settings, solver=solvers[0])
+        if settings == self.settings:
+            return self
+        fits = (settings.model, settings.degree) == (self.settings.model, self.settings.degree)
+        return replace(self, settings=settings, start=self.start if fits else None)
+
+
+def settings_for_new_data(settings: Settings) -> Settings:
+    """Keep the user's model, but derive anew whatever depends on the data."""
+    return replace(settings, step_size=None, standardize=None, degree=1)

@@ -1,0 +1,97 @@
+"""Changes to the points of a document with two features. Each returns a new document."""
+
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.data import splits
+from lcgui.core.data.dataset import Dataset, ReadOptions
+from lcgui.core.document import DRAWN, Document, default_name, turning
+
+
+def class_names(data: Dataset, at_least: int) -> list[str]:
+    """The classes' names, followed by those that further classes would be given."""
+    names = list(data.class_names)
+    unused = (name for code in count(len(names)) if (name := default_name(code)) not in names)
+    while len(names) < at_least:
+        names.append(next(unused))
+    return names
+
+
+def _with_points(
+    document: Document, X: np.ndarray, codes: np.ndarray, ranks: np.ndarray, classes: list
+) -> Document:
+    """Edited points are no longer the file or example that they came from."""
+    limits.check_size("The drawing", len(X), 2, len(classes))
+    data = replace(
+        document.data, X=X, codes=codes, classes=classes,
+        path=None, bundled=None, notes=(), options=ReadOptions(),
+    )  # fmt: skip
+    return replace(document, data=data, ranks=ranks, recipe=None)
+
+
+def add(document: Document, points: np.ndarray, code: int, validation: bool = False) -> Document:
+    """Add (n, 2) points of one class, which train or validate whatever the share."""
+    data = document.data
+    rank = splits.ALWAYS_VALIDATES if validation else splits.ALWAYS_TRAINS
+    return _with_points(
+        document,
+        np.concatenate([data.X, points], dtype=np.float64),
+        np.concatenate([data.codes, np.full(len(points), code, np.int32)]),
+        np.concatenate([document.ranks, np.full(len(points), rank)]),
+        data.classes if code < len(data.classes) else class_names(data, code + 1),
+    )
+
+
+def move(document: Document, row: int, point: np.ndarray) -> Document:
+    data = document.data
+    X = data.X.astype(np.float64)
+    X[row] = point
+    return _with_points(document, X, data.codes, document.ranks, data.classes)
+
+
+def remove(document: Document, rows: np.ndarray) -> Document:
+    """Delete points. Their class keeps its place, so the others keep their names and colours."""
+    if not len(rows):
+        return document
+    data = document.data
+    X, codes, ranks = (np.delete(array, rows, 0) for array in (data.X, data.codes, document.ranks))
+    return _with_points(document, X, codes, ranks, data.classes)
+
+
+def rename(document: Document, code: int, name: str) -> Document:
+    data = document.data
+    names = class_names(data, code + 1)
+    name = " ".join(name.split())
+    if not name or name == names[code]:
+        return document
+    if name in names:
+        raise LcguiError(f"Another class is already named {name}.")
+    names[code] = name
+    renamed = _with_points(document, data.X, data.codes, document.ranks, names)
+    return replace(renamed, recipe=document.recipe, labels=document.labels or tuple(data.classes))
+
+
+def rotate(document: Document, angle: float) -> Document:
+    """Turn the points about their mean, until they stand at `angle` degrees."""
+    data = document.data
+    complete = np.isfinite(data.X).all(1)
+    if angle == document.angle or not complete.any():
+        return replace(document, angle=angle)
+    matrix = turning(angle - document.angle)
+    centre = data.X[complete].mean(0, dtype=np.float64)
+    X = np.where(complete[:, None], (data.X - centre) @ matrix + centre, data.X)
+    x, y = ((document.shift - centre) @ matrix + centre).tolist()
+    turned = _with_points(document, X, data.codes, document.ranks, data.classes)
+    return replace(turned, angle=angle, shift=(x, y))
+
+
+def clear(document: Document) -> Document:
+    """An empty canvas, with the same settings and, after a drawing, the same class names."""
+    drawn = document.data.layout.kind == "drawn"
+    names = document.data.classes if drawn else [default_name(0), default_name(1)]
+    data = Dataset(np.empty((0, 2)), np.empty(0, np.int32), names, "Drawing", DRAWN)
+    return Document(data, np.empty(0), document.share, document.settings, held=document.held)

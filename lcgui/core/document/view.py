@@ -1,0 +1,74 @@
+"""How a document is being looked at. Projects and lesson steps save it; undo leaves it alone."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+
+Workspace = Literal["explore", "compare", "inspect"]
+Panel = Literal["curves", "why", "weights", "surface"]
+Tool = Literal["point", "validation", "brush", "move", "erase", "probe"]
+
+LARGEST = 1e100
+
+
+@dataclass(frozen=True)
+class Window:
+    """A box that must be visible. A canvas of another shape shows more around it."""
+
+    x: float = 0.0
+    y: float = 0.0
+    width: float = 2.1
+    height: float = 2.1
+    aspect: float = 1.0
+    """Units of y in a pixel, over units of x: 1 keeps a circle round."""
+
+    def __post_init__(self) -> None:
+        sizes = (self.width, self.height, self.aspect)
+        if not (all(0 < size < math.inf for size in sizes) and math.isfinite(self.x + self.y)):
+            raise LcguiError("The view's window must be finite, and of positive size.")
+
+    @classmethod
+    def around(cls, points: np.ndarray, equal: bool) -> "Window":
+        """Fit (n, 2) points. Unless `equal`, ranges that are far apart get their own scales."""
+        points = points[np.isfinite(points).all(1)]
+        if not len(points):
+            return cls()
+        low, high = np.clip([points.min(0), points.max(0)], -LARGEST, LARGEST, dtype=np.float64)
+        spans = np.where(high - low > 1 / LARGEST, high - low, (high - low).max())
+        width, height = np.where(spans > 1 / LARGEST, spans * 1.16, np.maximum(2, abs(low) * 1e-6))
+        aspect = 1.0 if equal or 1 / 3 < height / width < 3 else height / width
+        x, y = (low + high) / 2
+        return cls(float(x), float(y), float(width), float(height), float(aspect))
+
+
+@dataclass(frozen=True)
+class View:
+    workspace: Workspace = "explore"
+    page: str = ""
+    """The open page of Compare or Inspect. An unknown one means the first."""
+    window: Window | None = None
+    """The part of the plane on the canvas; None fits the data."""
+    axes: tuple[int, int] | None = None
+    """With more than two features, the two on the canvas; None for the principal components."""
+    panel: Panel = "curves"
+    tool: Tool = "point"
+    probe: tuple[float, float] | None = None
+    lines: bool = False
+    """Whether each class's zero-score line and weight arrow are drawn."""
+    step: int | None = None
+    """The iteration or round that is shown; None follows the run to its end."""
+    sample: int | None = None
+    """The row that the user picked."""
+    controls: tuple[str, ...] | None = None
+    """While presenting, the only controls that show; None shows all of the model's."""
+    picked_class: int = 0
+    """The class that the tools add, and that the probe takes to be the true one."""
+
+    def __post_init__(self) -> None:
+        places = (self.step or 0, self.sample or 0, self.picked_class, *(self.axes or ()))
+        if min(places) < 0 or not all(map(math.isfinite, self.probe or ())):
+            raise LcguiError("The view has a negative position, or a probe that is not finite.")

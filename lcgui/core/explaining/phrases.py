@@ -1,0 +1,40 @@
+"""Short descriptions of settings, data and results."""
+
+import numpy as np
+
+from lcgui.core.base.words import counted
+from lcgui.core.data import scores
+from lcgui.core.document import Document
+from lcgui.core.models import settings_text
+from lcgui.core.models.run import TRAIN, VALIDATION, Run
+from lcgui.core.models.settings import Settings
+
+
+def contrast(settings: Settings, other: Settings) -> str:
+    """The model, with what sets it apart from another."""
+    if settings.model == "knn" or settings.model != other.model:
+        return settings_text.title(settings)
+    used = settings_text.in_use(settings)
+    apart = {name: value for name, value in used.items() if value != getattr(other, name)}
+    name = settings_text.value_text("model", settings.model)
+    return f"{name} ({settings_text.values_text(apart)})" if apart else name
+
+
+def data_summary(document: Document) -> str:
+    data = document.data
+    parts = [counted(data.samples, "point" if document.planar else "sample")]
+    if not document.planar:
+        parts.append(counted(data.features, "feature"))
+    parts.append(counted(int(np.count_nonzero(data.counts)), "class", "classes"))
+    return ", ".join(parts)
+
+
+def score_summary(run: Run, step: int) -> str:
+    """Accuracy at a step, with F1 for two classes: on validation data if there is any."""
+    index = run.at(step)
+    if index is None or "accuracy" not in run.curves:
+        return ""
+    column = VALIDATION if len(run.problem.validation) else TRAIN
+    names = dict.fromkeys(("accuracy", scores.main_score(run.problem.positive)))
+    values = (f"{scores.TITLES[n]} {scores.shown(run.curves[n][index, column])}" for n in names)
+    return f"{'validation' if column == VALIDATION else 'training'} {', '.join(values)}"

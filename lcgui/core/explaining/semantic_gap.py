@@ -1,0 +1,123 @@
+"""The semantic gap: what a disturbance does to one picture, and to a model's accuracy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lcgui.core import models
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task, relay
+from lcgui.core.document import settings_for_new_data
+from lcgui.core.explaining.inspection import Finder, Judgement, Subject, judged
+from lcgui.core.features import pictures
+from lcgui.core.features.disturbances import DISTURBANCES, disturbed
+from lcgui.core.features.pictures import FEATURE_TITLES, Features
+from lcgui.core.models.run import Model, Run
+
+MOST_SAMPLES = 500
+_LEVELS = 11
+_BATCH_VALUES = 1_500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """A picture, with its distances from the original in the data's features."""
+
+    subject: Subject
+    judgement: Judgement
+    l1: float
+    l2: float
+
+
+def _variant(model: Model, original: Subject, other: Subject) -> Task[Variant]:
+    gaps = (yield from original.features()).astype(float) - (yield from other.features())
+    judgement = yield from judged(model, other)
+    return Variant(other, judgement, float(np.abs(gaps).sum()), float(np.linalg.norm(gaps)))
+
+
+def trial(
+    model: Model, subject: Subject, amounts: Mapping[str, float], finder: Finder
+) -> Task[list[Variant]]:
+    """The original, its disturbed copy and, as a yardstick, the nearest other training picture."""
+    assert subject.picture is not None
+    (picture,) = disturbed(subject.picture[None], amounts, [subject.row or 0])
+    compared = [subject, replace(subject, row=None, picture=picture)]
+    rows = (yield from finder.nearest(subject, 2)).rows["l2"].tolist()
+    compared += [Subject.of_row(subject.data, row) for row in rows if row != subject.row][:1]
+    variants = []
+    for other in compared:
+        variants.append((yield from _variant(model, subject, other)))
+    return variants
+
+
+def levels(name: str) -> np.ndarray:
+    """The amounts of a disturbance at which accuracy is measured."""
+    return np.linspace(*DISTURBANCES[name].slider, _LEVELS)
+
+
+Accuracies = dict[Features, np.ndarray]
+
+
+def _train_other(run: Run, trained: dict[Features, Model], obstacles: list[str]) -> Task[None]:
+    features: Features = "pixels" if "hog" in trained else "hog"
+    what = f"Training on {FEATURE_TITLES[features]}"
+    try:
+        data = yield from pictures.with_features(run.problem.data, features)
+        problem = replace(run.problem, data=data, start=None)
+        training = models.train(problem, settings_for_new_data(run.settings), curves=False)
+        other = yield from relay(training, lambda progress: replace(progress, what=what))
+        trained[features] = other.model
+    except LcguiError as error:
+        obstacles.append(str(error))
+
+
+class Robustness:
+    """A run's model beside the same kind of model on the other features, with the same split."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        problem = run.problem
+        rows = problem.validation if len(problem.validation) else problem.train
+        self.rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_SAMPLES)).astype(int)]
+        """The pictures that are disturbed."""
+        self.obstacles: list[str] = []
+        """Why there is no model on the other features, if there is none."""
+        self._models: dict[Features, Model] = {problem.data.options.features: run.model}
+        self._training = _train_other(run, self._models, self.obstacles)
+        self._known: dict[tuple[str, Features], np.ndarray] = {}
+
+    def accuracies(self, name: str) -> Task[Accuracies]:
+        """The accuracy at each of `levels(name)`. Reports carry those found so far."""
+        found: Accuracies = {}
+
+        def so_far(progress: Progress) -> Progress:
+            return replace(progress, partial=dict(found))
+
+        for features in sorted(FEATURE_TITLES, key=lambda each: each not in self._models):
+            if features not in self._models:
+                yield from relay(self._go_on_training(), so_far)
+            if features not in self._models:
+                continue
+            if (name, features) not in self._known:
+                self._known[name, features] = yield from relay(self._sweep(name, features), so_far)
+            found[features] = self._known[name, features]
+        return found
+
+    def _go_on_training(self) -> Task[None]:
+        """Cancelling this only pauses training, so asking for another disturbance loses nothing."""
+        for progress in self._training:  # noqa: UP028
+            yield progress
+
+    def _sweep(self, name: str, features: Features) -> Task[np.ndarray]:
+        data, amounts = self.run.problem.data, levels(name)
+        assert data.images is not None
+        right, batch = np.zeros(len(amounts)), _BATCH_VALUES // data.images[0].size + 1
+        for index, amount in enumerate(amounts):
+            for start in range(0, len(self.rows), batch):
+                yield Progress(index, len(amounts), f"Testing {FEATURE_TITLES[features]}")
+                rows = self.rows[start : start + batch]
+                changed = disturbed(data.images[rows], {name: amount}, rows.tolist())
+                X = yield from pictures.features_of(changed, features)
+                right[index] += (self._models[features].predict(X) == data.codes[rows]).sum()
+        return right / len(self.rows)

@@ -1,0 +1,1 @@
+"""From pictures to rows, and from rows to what a model sees."""

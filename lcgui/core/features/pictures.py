@@ -1,0 +1,181 @@
+"""From arrays of pictures to a data set of pixels or HOG features."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+from PIL import Image
+
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.pacing import paced
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
+from lcgui.core.features import hog
+
+Features = Literal["pixels", "hog"]
+Shape = tuple[int, int, int]
+FEATURE_TITLES: dict[Features, str] = {"pixels": "pixels", "hog": "HOG"}
+
+_CHANNELS = (1, 3, 4)
+_BATCH_VALUES = 2_000_000
+_USUAL_RANGES = ((0, 1), (0, 255), (-1, 1))
+_ROUNDING = 1e-3
+"""How far past a usual range values may stray, as they do after resampling."""
+
+
+def feature_count(shape: Shape, features: Features) -> int:
+    return math.prod(hog.feature_shape(*shape[:2]) if features == "hog" else shape)
+
+
+def features_of(images: np.ndarray, features: Features) -> Task[np.ndarray]:
+    """(samples, features) for (samples, height, width, channels) uint8. Pixels are a view."""
+    if features == "hog":
+        return (yield from hog.describe(images))
+    return images.reshape(len(images), math.prod(images.shape[1:]))
+
+
+def wanted_shape(like: Layout) -> Shape:
+    """The shape to which pictures are brought, to go with data that was read as `like`."""
+    if like.image_shape is None:
+        raise LcguiError("These are pictures, but the training data is a table.")
+    return like.image_shape
+
+
+def described(shape: Shape) -> str:
+    height, width, channels = shape
+    return f"{width} x {height} pixels, {'grey' if channels == 1 else 'in colour'}"
+
+
+def as_image(picture: np.ndarray) -> Image.Image:
+    """A Pillow image of a (height, width, channels) uint8 array."""
+    return Image.fromarray(picture[..., 0] if picture.shape[2] == 1 else picture)
+
+
+def fitted(image: Image.Image, shape: Shape) -> np.ndarray:
+    """An 8-bit image as a uint8 array of this shape. What is transparent becomes white."""
+    height, width, channels = shape
+    if image.has_transparency_data:
+        image = image if image.mode == "RGBA" else image.convert("RGBA")
+        alpha = image.getchannel("A")
+        if alpha.getextrema() != (255, 255):
+            image = Image.composite(image, Image.new("RGBA", image.size, "white"), alpha)
+    mode = "L" if channels == 1 else "RGB"
+    if image.mode != mode:
+        image = image.convert(mode)
+    if image.size != (width, height):
+        image = image.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=3)
+    return np.asarray(image).reshape(shape)
+
+
+def eight_bit(values: np.ndarray) -> Task[tuple[np.ndarray, str]]:
+    """Brightness as uint8, and a note if the range that it came in had to be stretched."""
+    if values.dtype.kind not in "biuf":
+        raise LcguiError(f"Pictures must hold real numbers, not {values.dtype}.")
+    if values.dtype == np.uint8:
+        return values, ""
+    low, high = float(values.min()), float(values.max())
+    if not math.isfinite(high - low):
+        raise LcguiError("The pictures have missing or infinite values.")
+    ranges = [(0, 65535)] if values.dtype.kind == "u" and high > 255 else _USUAL_RANGES
+    black, white = next(
+        (
+            (start, end)
+            for start, end in ranges
+            if start - _ROUNDING * end <= low and high <= end * (1 + _ROUNDING)
+        ),
+        (low, high),
+    )
+    out = np.empty(values.shape, np.uint8)
+    batch = _BATCH_VALUES // values[0].size + 1
+    for start in range(0, len(values), batch):
+        part = (values[start : start + batch].astype(float) - black) / (white - black or 1)
+        out[start : start + batch] = np.rint(part * 255).clip(0, 255)
+        yield Progress(start, len(values), "Converting pictures")
+    scaled = f"Brightness was scaled from the range {black:g} to {white:g} to 0 to 255."
+    return out, "" if (black, white) == (0, 255) else scaled
+
+
+def _channels_last(images: np.ndarray, samples: int) -> np.ndarray:
+    given = images.shape
+    if images.ndim in (3, 4) and given[0] != samples == given[-1]:  # as MATLAB users keep them
+        images = np.moveaxis(images, -1, 0)
+    if images.ndim == 3:
+        images = images[..., None]
+    elif images.ndim == 4 and images.shape[3] not in _CHANNELS:
+        images = np.moveaxis(images, 1, -1)
+    if images.ndim != 4 or images.shape[3] not in _CHANNELS or not images.size:
+        raise LcguiError(
+            f"An array of shape {given} is not a set of pictures: that is (samples, height, "
+            "width), with 1, 3 or 4 channels either last or before the height."
+        )
+    if len(images) != samples:
+        raise LcguiError(f"There are {len(images):,} pictures but {samples:,} labels.")
+    return images
+
+
+def _brought_to(images: np.ndarray, shape: Shape) -> Task[np.ndarray]:
+    if images.shape[1:] == shape:
+        return np.ascontiguousarray(images)
+    out = np.empty((len(images), *shape), np.uint8)
+
+    def work(rows: Iterator[int]) -> Iterator[float]:
+        for row in rows:
+            out[row] = fitted(as_image(images[row]), shape)
+            yield 1
+
+    yield from paced(work, range(len(images)), "Resizing pictures")
+    return out
+
+
+def dataset_from_images(
+    images: np.ndarray,
+    codes: np.ndarray,
+    classes: list,
+    options: ReadOptions,
+    like: Layout | None = None,
+) -> Task[Dataset]:
+    """A data set of any array of pictures: grey or colour, channels last or first, of any range.
+
+    With `like`, the pictures are brought to its shape and its kind of features.
+    """
+    images = _channels_last(images, len(codes))
+    _, height, width, channels = images.shape
+    own = (height, width, min(channels, 3))
+    shape = own if like is None else wanted_shape(like)
+    kind = options.features if like is None else like.kind
+    features: Features = "hog" if kind == "hog" else "pixels"
+    size = max(math.prod(shape), feature_count(shape, features))
+    limits.check_size("This set of pictures", len(images), size, len(classes))
+    images, scaled = yield from eight_bit(images)
+    notes = [scaled] if scaled else []
+    if shape != own:
+        notes.append(f"The pictures were brought to {described(shape)}, as in training.")
+    images = yield from _brought_to(images, shape)
+    return Dataset(
+        (yield from features_of(images, features)),
+        np.asarray(codes, np.int32),
+        classes,
+        layout=Layout(features, image_shape=shape),
+        images=images,
+        notes=tuple(notes),
+        options=replace(options, features=features),
+    )
+
+
+def with_features(data: Dataset, features: Features) -> Task[Dataset]:
+    """The same pictures, described by pixels or by HOG."""
+    if data.images is None or data.layout.image_shape is None:
+        raise LcguiError(f"{data.name or 'The data'} is not a set of pictures.")
+    if data.layout.kind == features:
+        return data
+    size = feature_count(data.layout.image_shape, features)
+    limits.check_size(f"{data.name} as {FEATURE_TITLES[features]}", data.samples, size)
+    return replace(
+        data,
+        X=(yield from features_of(data.images, features)),
+        layout=replace(data.layout, kind=features),
+        options=replace(data.options, features=features),
+    )

@@ -1,0 +1,234 @@
+"""Filling, polynomial terms and standardising, all learnt from the training rows alone."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.pacing import paced
+from lcgui.core.base.tasks import Task, finish
+
+BLOCK_VALUES = 1 << 19
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def term_count(features: int, degree: int) -> int:
+    return math.comb(features + degree, degree) - 1
+
+
+def max_degree(samples: int, features: int) -> int:
+    """The highest degree whose terms fit within the size limits."""
+    room = min(limits.FEATURES, limits.VALUES // max(samples, 1))
+    degree = 1
+    while degree < limits.DEGREE and term_count(features, degree + 1) <= room:
+        degree += 1
+    return degree
+
+
+@lru_cache(maxsize=4)
+def _products(features: int, degree: int) -> np.ndarray:
+    """(terms - features, 2) the two earlier terms whose product is each further term."""
+    pairs = [np.empty((0, 2), np.int32)]
+    # The terms of one degree are sorted by first factor; `starts` is where each factor's begin.
+    starts, end = np.arange(features), features
+    for _ in range(degree - 1):
+        lengths = end - starts
+        parents = np.concatenate([np.arange(start, end) for start in starts])
+        pairs.append(np.column_stack([np.repeat(np.arange(features), lengths), parents]))
+        starts, end = end + np.cumsum(lengths) - lengths, end + int(lengths.sum())
+    return np.concatenate(pairs).astype(np.uint32)
+
+
+def _readable(X: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Some rows of X in one of the few forms that the kernels are compiled for."""
+    if not (X.flags.c_contiguous and X.dtype in (np.float64, np.float32, np.uint8)):
+        X, rows = np.ascontiguousarray(X[rows], np.float64), np.arange(len(rows))
+    view = X.view()
+    view.flags.writeable = False
+    return view, np.array(rows, np.intp)
+
+
+def in_blocks(work: Callable[[slice], object], count: int, size: int, what: str = "") -> Task[None]:
+    """Share `count` rows among the cores, in slices of `size`."""
+
+    def worker(starts: Iterator[int]) -> Iterator[float]:
+        for start in starts:
+            work(slice(start, start + size))
+            yield 1
+
+    return paced(worker, range(0, count, size), what)
+
+
+@dataclass(frozen=True, eq=False)
+class Preprocessor:
+    """Turns features into the terms that a model sees."""
+
+    fill: np.ndarray
+    """(features,) what stands in for a missing value: the mean of the training rows."""
+    mean: np.ndarray
+    """(terms,) zeros when not standardising."""
+    scale: np.ndarray
+    """(terms,) ones when not standardising, and for a constant term."""
+    degree: int = 1
+
+    @classmethod
+    def plain(cls, features: int) -> "Preprocessor":
+        """The one that changes nothing."""
+        return cls(np.zeros(features), np.zeros(features), np.ones(features))
+
+    @property
+    def features(self) -> int:
+        return len(self.fill)
+
+    @property
+    def terms(self) -> int:
+        return len(self.mean)
+
+    def unscaled(self) -> "Preprocessor":
+        """The same filling and terms, not standardised."""
+        return replace(self, mean=np.zeros(self.terms), scale=np.ones(self.terms))
+
+    def checked(self, X: np.ndarray) -> np.ndarray:
+        """X as an array, if it has the features that this was learnt from."""
+        X = np.asarray(X)
+        if X.ndim != 2:
+            raise LcguiError(f"The data must have a row for each sample, not the shape {X.shape}.")
+        if X.shape[1] != self.features:
+            raise LcguiError(
+                f"The model was trained on {self.features:,} features, "
+                f"but this data has {X.shape[1]:,}."
+            )
+        return X
+
+    def apply(self, X: np.ndarray, dtype: type = np.float64) -> np.ndarray:
+        """(samples, terms) as float64 or float32. The arithmetic is in float64 either way."""
+        X = self.checked(X)
+        rows = np.arange(len(X))
+        out: np.ndarray = np.empty((len(X), self.terms), dtype)
+        size = max(BLOCK_VALUES // self.terms, 1)
+        finish(in_blocks(lambda part: self.write(X, rows[part], out[part]), len(X), size))
+        return out
+
+    def write(self, X: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
+        """Put the terms of some rows in the top left corner of `out`, on this thread."""
+        from lcgui.core.kernels.linear.terms import transform
+
+        products = _products(self.features, self.degree)
+        row = np.empty(self.terms)
+        transform(*_readable(X, rows), self.fill, products, self.mean, self._inverse, row, out)
+
+    @cached_property
+    def _inverse(self) -> np.ndarray:
+        return 1 / self.scale
+
+    def factors(self) -> list[tuple[int, ...]]:
+        """For each term, the features whose product it is, in `PolynomialFeatures` order."""
+        return [
+            factors
+            for degree in range(1, self.degree + 1)
+            for factors in combinations_with_replacement(range(self.features), degree)
+        ]
+
+    def term_names(self, feature_names: Sequence[str]) -> list[str]:
+        """Such as "x", "y", "x²" and "x·y"."""
+        return [
+            "·".join(
+                feature_names[feature] + (str(power).translate(_SUPERSCRIPTS) if power > 1 else "")
+                for feature, power in Counter(factors).items()
+            )
+            for factors in self.factors()
+        ]
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {"fill": self.fill, "mean": self.mean, "scale": self.scale}
+
+    @classmethod
+    def restore(cls, arrays: Mapping[str, np.ndarray], degree: int = 1) -> "Preprocessor":
+        """The reverse of `arrays`, checked."""
+        fill = saved_array(arrays, "fill", (None,))
+        terms = term_count(len(fill), degree)
+        mean, scale = (saved_array(arrays, name, (terms,)) for name in ("mean", "scale"))
+        if scale.min() < np.finfo(float).tiny:
+            raise LcguiError("The saved model is damaged: its 'scale' is not above zero.")
+        return cls(fill, mean, scale, degree)
+
+
+def saved_array(
+    arrays: Mapping[str, np.ndarray], name: str, shape: tuple[int | None, ...]
+) -> np.ndarray:
+    """A saved model's array of finite numbers, as float64. None in `shape` is any length but 0."""
+    array = np.asarray(arrays.get(name))
+    fits = array.ndim == len(shape) and all(
+        length == wanted or wanted is None
+        for length, wanted in zip(array.shape, shape, strict=True)
+    )
+    if not (fits and array.size and array.dtype.kind in "fiu" and np.isfinite(array).all()):
+        raise LcguiError(f"The saved model is damaged: its {name!r} is missing or malformed.")
+    return np.array(array, np.float64, order="C")
+
+
+def learn(
+    X: np.ndarray,
+    rows: np.ndarray,
+    degree: int = 1,
+    standardize: bool = True,
+    weights: np.ndarray | None = None,
+) -> Task[Preprocessor]:
+    """Learn from some rows of X. `weights` has one entry for each of `rows`."""
+    features = X.shape[1]
+    most = max_degree(len(X), features)
+    if degree > most:
+        raise LcguiError(
+            f"Degree {degree} makes {term_count(features, degree):,} terms of {features:,} "
+            f"features, too many for {len(X):,} samples. The highest degree that fits is {most}."
+        )
+    weights = np.ones(len(rows)) if weights is None else np.asarray(weights, np.float64)
+    rows, weights = np.asarray(rows)[weights > 0], weights[weights > 0]
+    if not len(rows) or not features:
+        raise LcguiError("There is nothing to learn from: add samples, or hold fewer out.")
+    weights /= weights.max()
+
+    fill, scale = yield from _moments(X, rows, weights, np.full(features, np.nan), 1)
+    mean = fill
+    if degree > 1:
+        mean, scale = yield from _moments(X, rows, weights, fill, degree)
+    learnt = Preprocessor(fill, mean, np.where(scale > 0, scale, 1.0), degree)
+    return learnt if standardize else learnt.unscaled()
+
+
+def _moments(
+    X: np.ndarray, rows: np.ndarray, weights: np.ndarray, fill: np.ndarray, degree: int
+) -> Task[tuple[np.ndarray, np.ndarray]]:
+    """Each term's mean and deviation. A value that `fill` leaves missing counts as the mean."""
+    from lcgui.core.kernels.linear.terms import moments
+
+    terms, products = term_count(len(fill), degree), _products(len(fill), degree)
+    size = max(BLOCK_VALUES // terms, 64)
+    blocks = np.zeros((-(-len(rows) // size), 4, terms))
+    blocks[:, 0] = np.nan
+
+    def measure(part: slice) -> None:
+        out = blocks[part.start // size]
+        moments(*_readable(X, rows[part]), weights[part], fill, products, np.empty(terms), out)
+
+    yield from in_blocks(measure, len(rows), size, "Measuring the features")
+
+    first, mass, sums, squares = blocks.swapaxes(0, 1)
+    with np.errstate(all="ignore"):
+        seen, total = mass > 0, mass.sum(0)
+        origin = np.fmax.reduce(first)
+        gaps = np.where(seen, first - origin + sums / mass, 0)
+        shift = (mass * gaps).sum(0) / total
+        spread = np.where(seen, squares - sums * sums / mass + mass * (gaps - shift) ** 2, 0)
+        mean = np.where(total > 0, origin + shift, 0)
+        deviation = np.sqrt(np.maximum(spread.sum(0), 0) / weights.sum())
+        if not np.isfinite(mean * mean + deviation).all():
+            remedy = "Lower the degree." if degree > 1 else "Rescale or remove that feature."
+            raise LcguiError(f"A value is infinite, or too large to work with. {remedy}")
+    return mean, deviation

@@ -1,0 +1,5 @@
+"""AdaBoost of logistic models."""
+
+from lcgui.core.models.boosted.training import LEARNER, restore
+
+__all__ = ["LEARNER", "restore"]

@@ -1,0 +1,213 @@
+"""AdaBoost's model, which is a weighted vote of logistic models, and the arithmetic of a round."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.pacing import slices
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.grid import Grid, Regions
+from lcgui.core.features.preprocess import Preprocessor, saved_array
+from lcgui.core.models.linear import regions as surfaces
+from lcgui.core.models.linear.losses import LOGISTIC
+from lcgui.core.models.linear.model import LinearModel, saved_classes
+from lcgui.core.models.run import Model
+from lcgui.core.models.settings import Settings
+
+REST_AND_OWN = np.array([0, 1], np.int32)
+NUDGE = 1e-9
+"""Equal shares are common, and go to the class that its first member scores highest."""
+_SCORES_TOGETHER = 1 << 21
+
+
+def contest_classes(classes: np.ndarray) -> np.ndarray:
+    """The class that each one-against-rest contest votes for. Two classes need only one."""
+    return classes[1:] if len(classes) == 2 else classes
+
+
+@dataclass(frozen=True, eq=False)
+class BoostedModel:
+    members: tuple[tuple[LinearModel, ...], ...]
+    """For each contest, each round's model. It votes yes where its one score is above 0."""
+    votes: tuple[np.ndarray, ...]
+    errors: tuple[np.ndarray, ...]
+    """For each contest, each round's weighted error."""
+    classes: np.ndarray
+
+    @property
+    def rounds(self) -> int:
+        return max(map(len, self.members))
+
+    @property
+    def preprocessor(self) -> Preprocessor:
+        return self.members[0][0].preprocessor
+
+    def first(self, rounds: int) -> "BoostedModel":
+        """The model as it was after so many rounds."""
+        return BoostedModel(
+            tuple(members[:rounds] for members in self.members),
+            tuple(votes[:rounds] for votes in self.votes),
+            tuple(errors[:rounds] for errors in self.errors),
+            self.classes,
+        )
+
+    @cached_property
+    def _stack(self) -> LinearModel:
+        """Every member as a row of one model, so that the terms are made once."""
+        every = [member for members in self.members for member in members]
+        weights = np.concatenate([member.weights for member in every])
+        return replace(every[0], weights=weights, bias=np.concatenate([m.bias for m in every]))
+
+    def member_scores(self, X: np.ndarray) -> list[np.ndarray]:
+        """For each contest, (samples, its rounds) scores."""
+        ends = np.cumsum([len(votes) for votes in self.votes])
+        return np.split(self._stack.scores(X), ends[:-1], axis=1)
+
+    def _blocks(self, samples: int) -> list[slice]:
+        return slices(samples, _SCORES_TOGETHER // len(self._stack.bias))
+
+    def _shares(self, X: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """Each block of samples, and (samples, classes) each class's share of its contest."""
+        for part in self._blocks(len(X)):
+            shares = []
+            for scores, votes in zip(self.member_scores(X[part]), self.votes, strict=True):
+                poll = Poll()
+                for column, vote in zip(scores.T, votes, strict=True):
+                    poll.add(column, vote)
+                shares += poll.shares(len(self.classes))
+            yield part, np.column_stack(shares)
+
+    def judge(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        X = self.preprocessor.checked(X)
+        winners, support = np.empty(len(X), np.intp), np.empty((len(X), len(self.classes)))
+        for part, shares in self._shares(X):
+            winners[part], above_zero = shares.argmax(1), np.clip(shares, 1e-300, None)
+            support[part] = above_zero / above_zero.sum(1, keepdims=True)
+        return self.classes[winners], support
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        X = self.preprocessor.checked(X)
+        winners = np.empty(len(X), np.intp)
+        for part, shares in self._shares(X):
+            winners[part] = shares.argmax(1)
+        return self.classes[winners]
+
+    def sample_weights(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """(samples,) what the next round would weigh them by; with several contests, the mean."""
+        owners, logarithms = contest_classes(self.classes), np.empty((len(self.votes), len(X)))
+        for part in self._blocks(len(X)):
+            contests = zip(logarithms, owners, self.member_scores(X[part]), self.votes, strict=True)
+            for row, own, scores, votes in contests:
+                row[part] = ((scores > 0) != (codes[part] == own)[:, None]) @ votes
+        return np.mean([weights_from(row) for row in logarithms], axis=0)
+
+    def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
+        from lcgui.core.kernels.linear.regions import voting_rows
+
+        table, slack = surfaces.polynomials(self._stack, grid)
+        lengths = [len(votes) for votes in self.votes]
+        owners = np.repeat(contest_classes(np.arange(len(self.classes))), lengths)
+        shares = np.concatenate([votes / votes.sum() for votes in self.votes])
+        nudges = np.concatenate([NUDGE * (np.arange(length) == 0) for length in lengths])
+        scene = (table, slack, owners, shares, nudges, self.classes)
+        cost = len(table) * (table.shape[1] + 2)
+        return (yield from surfaces.paint(self, grid, voting_rows, scene, cost))
+
+    def section(self, origin: np.ndarray, basis: np.ndarray) -> "BoostedModel | None":
+        stack = self._stack.section(origin, basis)
+        if stack is None:
+            return None
+        return replace(self, members=_unstack(stack, [len(votes) for votes in self.votes]))
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return self._stack.arrays() | {
+            "classes": self.classes,
+            "rounds": np.array([len(votes) for votes in self.votes]),
+            "votes": np.concatenate(self.votes),
+            "errors": np.concatenate(self.errors),
+        }
+
+    @classmethod
+    def restore(cls, arrays: Mapping[str, np.ndarray], settings: Settings) -> "BoostedModel":
+        """The reverse of `arrays`, checked."""
+        preprocessor, classes = Preprocessor.restore(arrays, settings.degree), saved_classes(arrays)
+        rounds = saved_array(arrays, "rounds", (len(contest_classes(classes)),))
+        votes = saved_array(arrays, "votes", (None,))
+        whole = np.isin(rounds, np.arange(1, len(votes) + 1)).all() and rounds.sum() == len(votes)
+        if not (whole and 0 < votes.min() <= votes.max() < 1e100):
+            raise LcguiError("The saved model is damaged: its 'votes' do not fit its 'rounds'.")
+        bias, errors = (saved_array(arrays, name, votes.shape) for name in ("bias", "errors"))
+        weights = saved_array(arrays, "weights", (len(votes), preprocessor.terms))
+        stack = LinearModel(weights, bias, preprocessor, REST_AND_OWN, LOGISTIC)
+        lengths = rounds.astype(int).tolist()
+        cuts = np.cumsum(lengths)[:-1]
+        members = _unstack(stack, lengths)
+        return cls(members, tuple(np.split(votes, cuts)), tuple(np.split(errors, cuts)), classes)
+
+
+def _unstack(stack: LinearModel, lengths: list[int]) -> tuple[tuple[LinearModel, ...], ...]:
+    rows = (
+        replace(stack, weights=weights[None], bias=np.array([bias]))
+        for weights, bias in zip(stack.weights, stack.bias, strict=True)
+    )
+    return tuple(tuple(next(rows) for _ in range(length)) for length in lengths)
+
+
+class Poll:
+    """One contest's running count of the votes for each of some samples."""
+
+    def __init__(self) -> None:
+        self._yes: np.ndarray | float = 0.0
+        self._nudge: np.ndarray | float = 0.0
+        self._total = 0.0
+
+    def add(self, scores: np.ndarray, vote: float) -> None:
+        if not self._total:
+            self._nudge = NUDGE / 2 * (1 + scores / (1 + abs(scores)))
+        self._yes = self._yes + vote * (scores > 0)
+        self._total += vote
+
+    def shares(self, classes: int) -> list[np.ndarray]:
+        """Its class's share of the vote; of two classes, the other's comes first."""
+        share = np.asarray(self._yes / self._total + self._nudge)
+        return [1 - share, share] if classes == 2 else [share]
+
+
+class Leaders:
+    """Which class has each sample's largest share, from one contest after another."""
+
+    def __init__(self, samples: int) -> None:
+        self.classes = np.zeros(samples, np.intp)
+        self._best, self._offered = np.full(samples, -np.inf), 0
+
+    def offer(self, shares: list[np.ndarray]) -> None:
+        for share in shares:
+            np.putmask(self.classes, share > self._best, self._offered)
+            np.maximum(self._best, share, out=self._best)
+            self._offered += 1
+
+
+def weights_from(logarithms: np.ndarray) -> np.ndarray:
+    """Sample weights that add up to 1. Kept as logarithms, they last any number of rounds."""
+    weights = np.exp(logarithms - logarithms.max(initial=-np.inf))
+    return weights / weights.sum()
+
+
+def best_threshold(scores: np.ndarray, own: np.ndarray, weights: np.ndarray) -> float:
+    """The middle of the gap between scores where the weighted error is least; of equals, the first.
+
+    If the scores have no gap, the threshold gives every sample the heavier class.
+    """
+    order = np.flatnonzero(weights)
+    order = order[scores[order].argsort()]
+    scores = scores[order]
+    errors = np.where(own, weights, -weights)[order].cumsum()
+    gaps = np.diff(scores)
+    open_gaps = np.flatnonzero(gaps > 1e-12 * abs(scores[[0, -1]]).max())
+    if not len(open_gaps):
+        return float(scores[0] - (1 if errors[-1] > 0 else -1) * (1 + abs(scores[0])))
+    best = open_gaps[np.argmax(errors[open_gaps] <= errors[open_gaps].min() + 1e-13)]
+    return float(scores[best] + gaps[best] / 2)

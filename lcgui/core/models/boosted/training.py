@@ -1,0 +1,236 @@
+"""AdaBoost of logistic models, round by round. More than two classes are one against the rest."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from time import perf_counter
+
+import numpy as np
+
+from lcgui.core.base import limits
+from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task
+from lcgui.core.base.words import counted
+from lcgui.core.data.problem import Problem
+from lcgui.core.data.scores import confusion
+from lcgui.core.models.boosted.model import (
+    REST_AND_OWN,
+    BoostedModel,
+    Leaders,
+    Poll,
+    best_threshold,
+    contest_classes,
+    weights_from,
+)
+from lcgui.core.models.curves import Curves, timed
+from lcgui.core.models.linear import training
+from lcgui.core.models.linear.fitting import Fit, Setup, set_up, terms_bytes
+from lcgui.core.models.linear.losses import LOGISTIC
+from lcgui.core.models.linear.model import LinearModel
+from lcgui.core.models.run import TRAIN, Learner, Run
+from lcgui.core.models.settings import Settings
+from lcgui.core.models.verdicts import RUNNING, JudgedRun, Verdict
+
+_LEAST_ERROR = 1e-10
+"""A perfect round would get an infinite vote, so errors count as this much at least."""
+_CHANCE = 0.5 - 1e-9
+TALLY_BYTES = 500_000_000
+"""Contests keep their tallies between rounds up to about this much. The rest count again."""
+_MEMBER_COPIES = 4
+"""A member's weights are also held in the stack of all members, and laid out for scoring."""
+
+
+class Tally:
+    """What a contest knows of each sample: its weight, and the votes for it so far."""
+
+    def __init__(self, problem: Problem, code: int, rows: dict[int, np.ndarray]) -> None:
+        self._problem, self._rows = problem, rows
+        self.own = problem.data.codes[problem.train] == code
+        with np.errstate(divide="ignore"):
+            given = np.ones(len(self.own)) if problem.weights is None else problem.weights
+            self.log_weights = np.log(given / given.max())
+        self.polls = {column: Poll() for column in rows}
+
+    def scores(self, member: LinearModel, column: int = TRAIN) -> np.ndarray:
+        rows = self._problem.train if column == TRAIN else self._rows[column]
+        return replace(member).scores(self._problem.data.X, rows)[:, 0]  # a copy, which may cache
+
+    def add(self, member: LinearModel, vote: float, scores: np.ndarray) -> None:
+        """`scores` are the training samples'."""
+        self.log_weights[(scores > 0) != self.own] += vote
+        for column, poll in self.polls.items():
+            poll.add(scores if column == TRAIN else self.scores(member, column), vote)
+
+
+class Contest:
+    """Boosting one class against the rest."""
+
+    def __init__(self, setup: Setup, code: int, curves: Curves, keeps_tally: bool) -> None:
+        self._setup = setup
+        self._new_tally = partial(Tally, setup.problem, code, curves.rows)
+        self.kept = self._new_tally() if keeps_tally else None
+        self.members: list[LinearModel] = []
+        self.votes: list[float] = []
+        self.errors: list[float] = []
+        self.verdicts: list[Verdict] = []
+        """Of the descent of each round that was tried."""
+        self.stop = ""
+        """Why the last round that was tried is the last."""
+
+    def tally(self, pause: Callable[[], Task[None]]) -> Task[Tally]:
+        """The one that is kept, or else one counted again from the members."""
+        if self.kept is not None:
+            return self.kept
+        tally = self._new_tally()
+        for member, vote in zip(self.members, self.votes, strict=True):
+            tally.add(member, vote, tally.scores(member))
+            yield from pause()
+        return tally
+
+    def next_fit(self, tally: Tally) -> Fit:
+        objective = self._setup.objective(tally.own, 2, weights_from(tally.log_weights))
+        return Fit(self._setup, objective, np.zeros(objective.size))
+
+    def add(self, fit: Fit, tally: Tally) -> None:
+        """Finish a round. The first is kept however it went, so that there is a model."""
+        weights = weights_from(tally.log_weights)
+        member = self._setup.model(fit.point, REST_AND_OWN)
+        scores = tally.scores(member)
+        threshold = best_threshold(scores, tally.own, weights)
+        member, scores = replace(member, bias=member.bias - threshold), scores - threshold
+        wrong = (scores > 0) != tally.own
+        error = float(weights[wrong].sum())
+        self.verdicts.append(fit.verdict())
+        if fit.diverged or error >= _CHANCE:
+            self.stop = "diverged" if fit.diverged else "was no better than chance"
+            if self.members:
+                return
+        bounded = min(max(error, _LEAST_ERROR), _CHANCE)
+        vote = math.log((1 - bounded) / bounded)
+        if not self.stop and not np.isfinite(tally.log_weights[wrong]).any():
+            self.stop, vote = "was perfect", max(vote, sum(self.votes) + 1)
+        self.members.append(member)
+        self.votes.append(vote)
+        self.errors.append(error)
+        tally.add(member, vote, scores)
+
+
+def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
+    return timed(_train(problem, settings, curves))
+
+
+def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
+    setup = yield from set_up(problem, settings, LOGISTIC)
+    curves = Curves(problem, settings.rounds, ["error", "vote"], scored)
+    classes = len(problem.classes)
+    tally_bytes = 9 * len(problem.train) + 16 * sum(map(len, curves.rows.values()))
+    contests = [
+        Contest(setup, code, curves, keeps_tally=count * tally_bytes <= TALLY_BYTES)
+        for count, code in enumerate(contest_classes(problem.classes))
+    ]
+    actual = {column: setup.targets(rows) for column, rows in curves.rows.items()}
+    so_far: Run | None = None
+    due = perf_counter() + SLICE_SECONDS
+
+    def pause(share: float = 0.0) -> Task[None]:
+        """Yield if it is time. `share` is of the contest in hand."""
+        nonlocal so_far, due
+        if perf_counter() > due:
+            if done and (so_far is None or len(so_far.steps) < done):
+                so_far = _run(setup, contests, curves, done, RUNNING)
+            yield Progress(
+                done + (number + share) / len(visited), settings.rounds, "Boosting", so_far
+            )
+            due = perf_counter() + SLICE_SECONDS / 2
+
+    for done in range(settings.rounds):
+        going = [contest for contest in contests if not contest.stop]
+        if not going:
+            break
+        _check_memory(setup, sum(len(contest.members) for contest in contests) + len(going), done)
+        leaders = {column: Leaders(len(rows)) for column, rows in curves.rows.items()}
+        visited = contests if leaders else going
+        for number, contest in enumerate(visited):  # noqa: B007 (`pause` reads it)
+            tally = yield from contest.tally(pause)
+            if not contest.stop:
+                fit = contest.next_fit(tally)
+                for _ in fit.stretches():
+                    yield from pause(fit.recorded / (settings.iterations + 1))
+                contest.add(fit, tally)
+            for column, poll in tally.polls.items():
+                leaders[column].offer(poll.shares(classes))
+        added = [contest for contest in going if len(contest.members) > done]
+        if not added:
+            break
+        curves.lines["error"][done, TRAIN] = np.mean([contest.errors[-1] for contest in added])
+        curves.lines["vote"][done, TRAIN] = np.mean([contest.votes[-1] for contest in added])
+        for column, targets in actual.items():
+            counts = confusion(targets, leaders[column].classes, classes + 1)[:, :-1]
+            curves.score(column, done, np.stack([counts.diagonal(), counts.sum(0)])[None])
+        if any(contest.stop == "diverged" for contest in contests):
+            break
+    for contest in contests:  # the run holds on to the contests, for its verdicts
+        contest.kept = None
+    rounds = max(len(contest.members) for contest in contests)
+    return _run(setup, contests, curves, rounds, _verdict(problem, contests, settings.rounds))
+
+
+def _check_memory(setup: Setup, members: int, done: int) -> None:
+    """Round by round, since boosting many terms tends to stop early."""
+    tiles = setup.prepared.train
+    limits.check_memory(
+        f"Round {done + 1} of AdaBoost on {tiles.terms:,} terms",
+        terms_bytes(setup.problem, tiles) + 8 * _MEMBER_COPIES * members * tiles.terms,
+        f"Use at most {counted(done, 'round')}." if done else "Use fewer classes or features.",
+    )
+
+
+def _run(setup: Setup, contests: list[Contest], curves: Curves, rounds: int, end: Verdict) -> Run:
+    model = BoostedModel(
+        tuple(tuple(contest.members) for contest in contests),
+        tuple(np.array(contest.votes) for contest in contests),
+        tuple(np.array(contest.errors) for contest in contests),
+        setup.problem.classes,
+    ).first(rounds)
+    return JudgedRun(
+        setup.problem,
+        setup.settings,
+        model,
+        lambda step: model.first(max(step, 1)),
+        np.arange(1, rounds + 1),
+        curves.first(rounds),
+        *end,
+        seconds=0.0,
+        verdict_at=lambda step: _verdict(setup.problem, contests, step),
+    )
+
+
+def _verdict(problem: Problem, contests: list[Contest], rounds: int) -> Verdict:
+    """Why boosting stopped, with the status of the worst descent within it."""
+    reasons = [
+        f"round {len(contest.verdicts)} {contest.stop}"
+        if contest.stop and len(contest.verdicts) <= rounds
+        else ""
+        for contest in contests
+    ]
+    names = [problem.data.class_names[code] for code in contest_classes(problem.classes)]
+    if len(contests) == 1:
+        stops = reasons[0]
+    else:
+        early = [f"for {name}, {why}" for name, why in zip(names, reasons, strict=True) if why]
+        stops = "; ".join(early[:3]) + (f"; and {len(early) - 3} more" if len(early) > 3 else "")
+    message = f"Stopped early: {stops}." if stops else ""
+    if not all(reasons) and not any("diverged" in reason for reason in reasons):
+        message = f"Ran {counted(rounds, 'round')}, as asked. {message}".strip()
+    for status in ("diverged", "unstable", "unconverged"):
+        for done in range(rounds):
+            for contest in contests:
+                if done < len(contest.verdicts) and contest.verdicts[done].status == status:
+                    detail = contest.verdicts[done].message
+                    detail = f"Round {done + 1}'s model: {detail[0].lower()}{detail[1:]}"
+                    return Verdict(contest.verdicts[done].status, f"{message} {detail}")
+    return Verdict("converged", message)
+
+
+restore = BoostedModel.restore
+LEARNER = Learner(("rounds", *training.PARAMS), "rounds", train, training.SOLVERS)

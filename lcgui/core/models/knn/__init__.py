@@ -1,0 +1,5 @@
+"""k nearest neighbours, exactly."""
+
+from lcgui.core.models.knn.model import LEARNER, restore
+
+__all__ = ["LEARNER", "restore"]

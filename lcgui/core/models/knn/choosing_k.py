@@ -1,0 +1,58 @@
+"""Judging many values of k by one search: which to cover, and what each gets right."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.problem import Problem
+from lcgui.core.models.knn import votes
+from lcgui.core.models.knn.neighbours import FEW_FEATURES
+
+if TYPE_CHECKING:
+    from lcgui.core.models.knn.model import KnnModel
+
+_CURVE_NEIGHBOURS, _CURVE_VALUES = 4_000_000, 1_000_000_000
+"""Within these, the curves cover every k."""
+_CURVE_LEAST, _CURVE_STEPS = 50, 2_000
+
+
+def curve_steps(problem: Problem, k: int) -> np.ndarray:
+    """The values of k that the curves cover."""
+    count, features = len(problem.train), problem.data.features
+    samples = count + len(problem.validation)
+    affordable = features <= FEW_FEATURES or samples * count * features <= _CURVE_VALUES
+    last = _CURVE_NEIGHBOURS // samples if affordable else 0
+    last = min(max(last, _CURVE_LEAST, k), count)
+    steps = np.arange(1, min(last, _CURVE_STEPS) + 1)
+    return np.union1d(steps, [*np.geomspace(len(steps), last, 100).round().astype(int), k])
+
+
+def count_calls(
+    model: "KnnModel", data: Dataset, rows: np.ndarray, ks: np.ndarray
+) -> Task[np.ndarray]:
+    """(len(ks), 2, classes) how many of the rows are rightly given each class, and given it."""
+    counts = np.zeros((len(ks), len(model.classes), 2), np.int64)
+    as_label = np.full(len(data.classes), -1, np.int16)
+    as_label[model.classes] = np.arange(len(model.classes))
+
+    def keep(part: slice, _: np.ndarray, which: np.ndarray) -> None:
+        predicted = votes.winners(model.labels.take(which), ks).T
+        cells = predicted * 2 + (predicted != as_label[data.codes[rows[part]]][:, None])
+        cells = cells + np.arange(len(ks)) * counts[0].size
+        counts[:] += np.bincount(cells.ravel(), minlength=counts.size).reshape(counts.shape)
+
+    yield from model.search(data.X, int(ks[-1]), keep, rows)
+    return counts.cumsum(2).swapaxes(1, 2)
+
+
+def folds_partition(data: Dataset, folds: Sequence[tuple[np.ndarray, np.ndarray]], k: int) -> bool:
+    """Whether each fold trains on just the others' rows, in order, and one search can hold k."""
+    if data.samples * k > _CURVE_NEIGHBOURS or not folds:
+        return False
+    every = np.arange(data.samples)
+    return np.array_equal(np.sort(np.concatenate([held for _, held in folds])), every) and all(
+        len(rows) >= k and np.array_equal(rows, np.delete(every, held)) for rows, held in folds
+    )

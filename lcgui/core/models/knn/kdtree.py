@@ -1,0 +1,111 @@
+"""Neighbours in few features, by a balanced k-d tree."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from lcgui.core.base.pacing import paced, slices
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.kernels.nearest.heap import settle
+from lcgui.core.kernels.nearest.kdtree import search
+from lcgui.core.kernels.vector.lanes import LANES
+
+_BUILD_POINTS = 1 << 16
+_SAMPLE = 16
+_QUERIES = 512
+_BUDGET = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Node 1 is the root, node n has the children 2n and 2n + 1, and the leaves come last."""
+
+    leaves: np.ndarray
+    """(leaves, features, a whole number of lanes) the points, padded with NaN."""
+    names: np.ndarray
+    """(leaves, the same number) each point's row."""
+    boxes: np.ndarray
+    """(nodes, 2, features) the least and the greatest values below each node."""
+    firsts: np.ndarray
+    """(nodes,) the earliest row below each node, which rules out most copies of a point."""
+
+    def search(
+        self, queries: np.ndarray, l1: bool, sums: np.ndarray, rows: np.ndarray
+    ) -> Task[None]:
+        queries = np.array(queries, np.float64, order="C")
+        arrays = self.leaves, self.names, self.boxes, self.firsts
+
+        def worker(parts: Iterator[slice]) -> Iterator[float]:
+            stack = np.empty(LANES + 64, np.intp), np.empty(LANES + 64)
+            for part in parts:
+                rest = part
+                while rest.start < rest.stop:
+                    heaps = sums[rest], rows[rest]
+                    done = search(*arrays, queries[rest], l1, *heaps, *stack, _BUDGET)
+                    settle(heaps[0][:done], heaps[1][:done])
+                    rest = slice(rest.start + done, rest.stop)
+                    yield done / (part.stop - part.start)
+
+        size = _QUERIES if self.names.size < 10_000 else min(_QUERIES, len(queries) // 8 + 1)
+        yield from paced(worker, slices(len(queries), size))
+
+
+def build(points: np.ndarray) -> Task[Tree]:
+    """Halve every node of a level at once, each along the feature in which it is widest."""
+    count, features = points.shape
+    most = 2 * LANES if features <= 4 else 4 * LANES  # boxes rule out less as features grow
+    depth = ((count - 1) // most).bit_length()
+    leaves = 1 << depth
+    size = -(-count // leaves)
+    # Equal leaves need a few more points. Those are repeats, which are blanked at the end.
+    order = np.arange(leaves * size)
+
+    def halve(parts: Iterator[slice]) -> Iterator[float]:
+        for part in parts:
+            names = nodes[part] % count
+            sample = points.take(names[:, :: max(1, names.shape[1] // _SAMPLE)].T, axis=0)
+            widths = np.ptp(sample, axis=0)
+            widest, copies = widths.argmax(1), ~widths.any(1)
+            keys = points.take(names * features + widest[:, None]).astype(np.float64, copy=False)
+            keys[copies] = names[copies]  # so that the earliest copies stay together
+            halves = np.argpartition(keys, names.shape[1] // 2, axis=1)
+            nodes[part] = np.take_along_axis(nodes[part], halves, 1)
+            yield 1
+
+    for level in range(depth):
+        nodes = order.reshape(1 << level, -1)
+        yield from paced(halve, slices(len(nodes), _BUILD_POINTS // nodes.shape[1]))
+        if count > 2 * _BUILD_POINTS:
+            yield Progress(level, depth)
+
+    width = -(-size // LANES) * LANES
+    tree = Tree(
+        np.empty((leaves, features, width)),
+        np.zeros((leaves, width), np.intp),
+        np.empty((2 * leaves, 2, features)),
+        np.empty(2 * leaves, np.intp),
+    )
+    tree.names[:, :size] = order.reshape(leaves, size)
+    tree.firsts[leaves:] = tree.names[:, :size].min(1)
+
+    def fill(parts: Iterator[slice]) -> Iterator[float]:
+        for part in parts:
+            names = tree.names[part, :size]
+            values = points.take(names.T, axis=0, mode="wrap").astype(np.float64, copy=False)
+            tree.boxes[leaves:][part] = np.stack([values.min(0), values.max(0)], 1)
+            values[count <= names.T] = np.nan
+            tree.leaves[part, :, :size] = values.transpose(1, 2, 0)
+            tree.leaves[part, :, size:] = np.nan
+            yield 1
+
+    yield from paced(fill, slices(leaves, _BUILD_POINTS // size))
+    for level in reversed(range(depth)):
+        for values, pick in (
+            (tree.boxes[:, 0], np.minimum),
+            (tree.boxes[:, 1], np.maximum),
+            (tree.firsts, np.minimum),
+        ):
+            children = values[2 << level : 4 << level]
+            values[1 << level : 2 << level] = pick(children[::2], children[1::2])
+    return tree

@@ -1,0 +1,203 @@
+"""Exact nearest neighbours, by whichever method suits the job. All give the same answer.
+
+Neighbours are ranked by *sums*, in float64: of the differences' sizes for L1, and of their squares
+for L2. Equal sums go to the earlier row.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.pacing import paced, slices, unmeasured
+from lcgui.core.base.tasks import Task
+
+if TYPE_CHECKING:
+    from lcgui.core.models.knn.kdtree import Tree
+    from lcgui.core.models.knn.scans import Rough
+
+FEW_FEATURES = 16
+"""Up to here a sum runs over the features in order, in NumPy and in the kernels alike."""
+SMALL_JOB = 5_000_000
+"""Up to so many pairs, NumPy is done long before numba could be imported..."""
+_PATIENCE = 300_000_000
+"""...until such jobs add up to about the time that compiling takes."""
+LARGEST = 1e150
+"""Beyond it, squares could overflow."""
+_FEW_QUERIES = 16
+_BLOCK_PAIRS = 65_536
+
+
+class Index:
+    """Points to search among. What a method builds from them is kept for the next search."""
+
+    _patience = _PATIENCE
+
+    def __init__(self, points: np.ndarray, metric: str) -> None:
+        self.points = _plain(points)
+        self.metric = metric
+        self._l1 = metric == "l1"
+        self._tree: Tree | None = None
+        self._rough: Rough | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What was built is laid out for these kernels, which trust it, so it does not travel."""
+        return {"points": self.points, "metric": self.metric}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(Index(state["points"], state["metric"])))
+
+    @staticmethod
+    def prefer_compiled() -> None:
+        """From now on, wait for numba even in small jobs: for callers that will run many."""
+        Index._patience = 0
+
+    def search(
+        self, queries: np.ndarray, k: int, expected: int = 0
+    ) -> Task[tuple[np.ndarray, np.ndarray]]:
+        """(queries, k) distances and rows, nearest first.
+
+        `expected` counts all the queries of a job that comes in batches.
+        """
+        queries, expected = _plain(queries), max(expected, len(queries))
+        sums, rows = _empty_heaps(len(queries), k)
+        if self.points.shape[1] > FEW_FEATURES:
+            yield from self._search_many(queries, expected, sums, rows)
+        elif self._wants_tree(expected, k):
+            from lcgui.core.models.knn import kdtree
+
+            self._tree = self._tree or (yield from unmeasured(kdtree.build(self.points)))
+            yield from self._tree.search(queries, self._l1, sums, rows)
+            self.prefer_compiled()
+        else:
+            Index._patience -= len(queries) * len(self.points)
+            yield from self._sort_all(queries, self.points, sums, rows)
+        return (sums if self._l1 else np.sqrt(sums, out=sums)), rows
+
+    def shares_pairs(self, k: int) -> bool:
+        """Whether a search measures every pair, so that `search_across` halves the work."""
+        many = self.points.shape[1] > FEW_FEATURES
+        return many and not self._is_large(k) and (self._l1 or self._bytes is not None)
+
+    def search_across(self, groups: Sequence[np.ndarray], k: int) -> Task[list[np.ndarray]]:
+        """For each group of rows, (rows, k) their neighbours in the other groups."""
+        from lcgui.core.models.knn import scans
+
+        sums, rows = _empty_heaps(sum(map(len, groups)), k)
+        points = self.points if self._bytes is None else self._bytes
+        yield from scans.scan_across(points, groups, self._l1, sums, rows)
+        return np.split(rows, np.cumsum([len(group) for group in groups[:-1]]))
+
+    def _is_large(self, k: int) -> bool:
+        """Whether sorting all the points costs less than keeping a heap of k."""
+        return k > 32 + len(self.points) // 64
+
+    def _wants_tree(self, queries: int, k: int) -> bool:
+        pairs = queries * len(self.points)
+        if self._is_large(k) or pairs < _BLOCK_PAIRS // 2:
+            return False
+        if queries < _FEW_QUERIES:
+            return self._tree is not None and Index._patience <= 0
+        return pairs > SMALL_JOB or Index._patience <= 0
+
+    @cached_property
+    def _bytes(self) -> np.ndarray | None:
+        from lcgui.core.models.knn import scans
+
+        return scans.as_bytes(self.points)
+
+    def _search_many(
+        self, queries: np.ndarray, expected: int, sums: np.ndarray, rows: np.ndarray
+    ) -> Task[None]:
+        from lcgui.core.models.knn import scans
+
+        points, narrow = self.points, scans.as_bytes(queries)
+        in_bytes = False
+        if narrow is not None and self._bytes is not None:
+            queries, points, in_bytes = narrow, self._bytes, True
+        small = expected < _FEW_QUERIES or expected * points.size < SMALL_JOB
+        if self._is_large(sums.shape[1]) and sums.shape[1] > len(points) // 8:
+            yield from self._sort_all(queries, points, sums, rows)
+        elif self._l1 or in_bytes or small:
+            yield from scans.scan(queries, points, self._l1, sums, rows)
+        else:
+            self._rough = self._rough or (yield from unmeasured(scans.roughen(points)))
+            yield from scans.screen(queries, points, self._rough, sums, rows)
+
+    @cached_property
+    def _columns(self) -> np.ndarray:
+        return np.array(self.points.T, np.float64, order="C")
+
+    def _measure(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """(queries, points) sums."""
+        if points.shape[1] > FEW_FEATURES:
+            from lcgui.core.models.knn import scans
+
+            return scans.measure(queries, points, self._l1)
+        sums = np.zeros((len(queries), len(points)))
+        gaps, term = np.empty_like(sums), np.abs if self._l1 else np.square
+        for asked, column in zip(queries.T, self._columns, strict=True):
+            sums += term(np.subtract(asked[:, None], column, out=gaps), out=gaps)
+        return sums
+
+    def _sort_all(
+        self, queries: np.ndarray, points: np.ndarray, sums: np.ndarray, rows: np.ndarray
+    ) -> Task[None]:
+        def worker(parts: Iterator[slice]) -> Iterator[float]:
+            for part in parts:
+                sums[part], rows[part] = _smallest(self._measure(queries[part], points), k)
+                yield 1
+
+        k, size = sums.shape[1], min(_BLOCK_PAIRS // len(points), 100_000_000 // points.size)
+        yield from paced(worker, slices(len(queries), size))
+
+
+def is_complete(X: np.ndarray) -> bool:
+    """Whether no value is missing. One that is too large to measure with is an error."""
+    if X.dtype.kind != "f" or not X.size:
+        return True
+    least, most = float(X.min()), float(X.max())
+    if max(-least, most) > LARGEST:
+        raise LcguiError(
+            "A value is infinite, or too large to work with. Rescale or remove that feature."
+        )
+    return least <= most
+
+
+def _plain(X: np.ndarray) -> np.ndarray:
+    """X in a form that the kernels take, copied only if it is in none."""
+    known = X.dtype in (np.float64, np.float32, np.uint8)
+    return np.ascontiguousarray(X, X.dtype if known else np.float64)
+
+
+def _empty_heaps(queries: int, k: int) -> tuple[np.ndarray, np.ndarray]:
+    return np.full((queries, k), np.inf), np.zeros((queries, k), np.intp)
+
+
+def _smallest(sums: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's k least values and their columns, as a stable sort gives them, but far sooner."""
+    height, width = sums.shape
+    starts = np.arange(height)[:, None]
+    if k == 1:
+        columns = sums.argmin(1)[:, None]
+        return sums.take(columns + starts * width), columns
+    if 2 * k < width:
+        last = np.partition(sums, k - 1, axis=1)[:, k - 1 : k]
+        chosen = sums <= last
+        if np.count_nonzero(chosen) > height * k:
+            spare = chosen.sum(1, keepdims=True) - k
+            tied = sums == last
+            chosen &= ~tied | (tied[:, ::-1].cumsum(1, dtype=np.int32)[:, ::-1] > spare)
+        cells = np.flatnonzero(chosen).reshape(height, k)
+        values, order = _smallest(sums.take(cells), k)
+        return values, cells.take(order + starts * k) - starts * width
+    order = np.argsort(sums, axis=1)
+    values = sums.take(order + starts * width)
+    rises = values[:, 1:] != values[:, :-1]
+    if not rises.all():
+        order[:, 1:] += rises.cumsum(1) << 32
+        order.sort(axis=1)
+        order &= (1 << 32) - 1
+    return values[:, :k], order[:, :k]

@@ -1,0 +1,1 @@
+"""What the models whose scores are Wx + b share."""

@@ -1,0 +1,197 @@
+"""Fitting one linear model to prepared data: the part that plain runs and AdaBoost share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from time import perf_counter
+
+import numpy as np
+
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import SLICE_SECONDS, Task
+from lcgui.core.data.problem import Problem
+from lcgui.core.features.preprocess import Preprocessor
+from lcgui.core.models import verdicts
+from lcgui.core.models.linear.losses import Loss
+from lcgui.core.models.linear.model import LinearModel, class_numbers
+from lcgui.core.models.linear.objective import MOST_BLOCKS, Objective
+from lcgui.core.models.linear.prepared import Prepared, Tiles, prepare
+from lcgui.core.models.settings import Settings
+from lcgui.core.models.solvers import descent, step_size
+from lcgui.core.models.solvers.descent import Schedule, Stretch
+from lcgui.core.models.verdicts import Verdict
+
+_COPIES = {"lbfgs": 41, "bgd": 14, "sgd": 12}
+"""Of the weights, in a run of each solver: beside these, a gradient for each block of a pass."""
+_STRETCH_VALUES = 1 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """A problem made ready for a solver, with every automatic choice made."""
+
+    problem: Problem
+    settings: Settings
+    loss: Loss
+    prepared: Prepared
+    schedule: Schedule | None
+    """None for L-BFGS."""
+
+    @property
+    def rescaled(self) -> bool:
+        """L-BFGS always works on standardised terms, and makes up for it in the penalty."""
+        return self.schedule is None and not self.settings.standardize
+
+    def objective(self, targets: np.ndarray, classes: int, weights: np.ndarray | None) -> Objective:
+        lam: float | np.ndarray = self.settings.lam
+        if self.rescaled:
+            scale = self.prepared.space.scale
+            with np.errstate(over="ignore"):
+                lam = np.minimum(lam / scale / scale, 1e300)
+        return Objective(self.prepared.train, self.loss, classes, targets, weights, lam)
+
+    @cached_property
+    def training(self) -> Objective:
+        """The objective of the problem as it is given."""
+        problem = self.problem
+        return self.objective(self.targets(problem.train), len(problem.classes), problem.weights)
+
+    def targets(self, rows: np.ndarray) -> np.ndarray:
+        return class_numbers(self.problem.classes, self.problem.data.codes[rows])
+
+    def model(self, point: np.ndarray, classes: np.ndarray) -> LinearModel:
+        space = self.prepared.space
+        table = point.reshape(-1, space.terms + 1)
+        model = LinearModel(table[:, :-1].copy(), table[:, -1].copy(), space, classes, self.loss)
+        if self.rescaled:
+            return LinearModel(model.coef, model.intercept, self._unscaled, classes, self.loss)
+        return model
+
+    @cached_property
+    def _unscaled(self) -> Preprocessor:
+        """One for all the models of a run, since it is larger than a row of weights."""
+        return self.prepared.space.unscaled()
+
+    def first_point(self) -> np.ndarray:
+        """Zeros, or the problem's starting weights if they fit."""
+        space, classes, start = self.prepared.space, self.problem.classes, self.problem.start
+        zeros = np.zeros((self.loss.rows(len(classes)), space.terms))
+        model = LinearModel(zeros, zeros[:, 0], space, classes, self.loss)
+        if start is not None and [np.shape(part) for part in start] == [zeros.shape, (len(zeros),)]:
+            model = model.with_input_weights(*start)
+        return np.column_stack([model.weights, model.bias]).ravel()
+
+
+def set_up(problem: Problem, settings: Settings, loss: Loss) -> Task[Setup]:
+    _check(problem, settings, loss)
+    solver = settings.solver
+    if solver == "auto":
+        solver = "lbfgs" if settings.step_size is None and loss.smooth else "bgd"
+    standardize = settings.standardize is not False
+    settings = replace(settings, solver=solver, standardize=standardize)
+    prepared = yield from prepare(problem, settings.degree, standardize or solver == "lbfgs")
+    _check_memory(problem, settings, loss, prepared.train)
+    schedule = None
+    if solver != "lbfgs":
+        schedule = yield from step_size.schedule(prepared, problem.weights, settings, loss)
+        if not schedule.shrinks:  # filled in, a shrinking step would repeat as a constant one
+            settings = replace(settings, step_size=schedule.first)
+    return Setup(problem, settings, loss, prepared, schedule)
+
+
+def _check(problem: Problem, settings: Settings, loss: Loss) -> None:
+    if len(problem.classes) < 2:
+        has = "only one class" if len(problem.classes) else "no samples"
+        raise LcguiError(f"This model needs two classes or more, but the training data has {has}.")
+    if settings.solver == "lbfgs" and not loss.smooth:
+        raise LcguiError("The SVM's hinge loss has a corner, so it has no L-BFGS. Use BGD or SGD.")
+    weights = problem.weights
+    if weights is not None and not (weights.min() >= 0 and 0 < weights.max() < np.inf):
+        raise LcguiError("Sample weights must be finite, not negative, and not all zero.")
+
+
+def terms_bytes(problem: Problem, tiles: Tiles) -> float:
+    """Of the training rows' tiles, and the validation rows' like them."""
+    return tiles.array.nbytes * (1 + len(problem.validation) / tiles.samples)
+
+
+def _check_memory(problem: Problem, settings: Settings, loss: Loss, tiles: Tiles) -> None:
+    rows = 1 if settings.model == "boosted" else loss.rows(len(problem.classes))
+    each = 8 * _COPIES[settings.solver] + MOST_BLOCKS * tiles.array.itemsize
+    batch = 8 * rows * min(settings.batch_size, tiles.samples) * (settings.solver == "sgd")
+    need = terms_bytes(problem, tiles) + rows * tiles.terms * each + batch
+    remedy = "Use fewer classes or features" + (", or BGD." if settings.solver == "lbfgs" else ".")
+    limits.check_memory(
+        f"Training {len(problem.classes):,} classes on {tiles.terms:,} terms",
+        need,
+        "Use a smaller batch." if 2 * batch > need else remedy,
+    )
+
+
+class Fit:
+    """One descent, and the losses along it."""
+
+    def __init__(self, setup: Setup, objective: Objective, point: np.ndarray) -> None:
+        self.setup, self.objective, self.point = setup, objective, point
+        self._losses = np.empty(setup.settings.iterations + 1)
+        self.recorded = 0
+        self.arrived = self.diverged = False
+
+    @property
+    def losses(self) -> np.ndarray:
+        return self._losses[: self.recorded]
+
+    @property
+    def ended(self) -> bool:
+        return self.arrived or self.diverged or self.recorded == len(self._losses)
+
+    def stretches(self, counting: bool = False) -> Iterator[Stretch]:
+        """Descend, a slice of time at once. `point` follows, and only good iterations come out."""
+        settings, objective = self.setup.settings, self.objective
+        solver = descent.solver(objective, settings, self.setup.schedule, self.point, 0, counting)
+        pace = 1e-10 * objective.cost * (5 if settings.solver == "sgd" else 1)
+        while not self.ended:
+            room = min(len(self._losses) - self.recorded, _STRETCH_VALUES // objective.size)
+            began = perf_counter()
+            stretch = solver.advance(max(min(int(SLICE_SECONDS / pace), room), 1))
+            pace = max(perf_counter() - began, 1e-6) / max(len(stretch.losses), 1)
+            bad = np.flatnonzero(~np.isfinite(stretch.losses))
+            if len(bad):
+                self.diverged, stretch = True, stretch.part(0, bad[0])
+            count = len(stretch.losses)
+            self._losses[self.recorded : self.recorded + count] = stretch.losses
+            self.recorded += count
+            self.arrived = solver.arrived
+            if count:
+                self.point = stretch.points[-1].copy()
+                yield stretch
+        if not self.recorded:
+            raise LcguiError("The loss overflows at the starting weights. Reset them.")
+
+    def verdict(self, iteration: int | None = None, point: np.ndarray | None = None) -> Verdict:
+        """Of the whole descent, or as of an earlier iteration, whose point is given."""
+        settings, schedule = self.setup.settings, self.setup.schedule
+        whole = iteration is None or iteration >= self.recorded
+        losses = self.losses if iteration is None else self.losses[: iteration + 1]
+        if schedule is not None:
+            if self.diverged and whole:
+                return verdicts.diverged(self.recorded, settings, schedule.first)
+            if unstable := verdicts.instability(losses, settings, schedule.first):
+                return unstable
+        level = verdicts.levelled_off(losses, self.setup.loss.smooth)
+        if (self.arrived and len(losses) == self.recorded) or (
+            level and self._is_flat(self.point if point is None else point)
+        ):
+            return verdicts.converged(losses)
+        return verdicts.unconverged(losses, settings)
+
+    def _is_flat(self, point: np.ndarray) -> bool:
+        """A tiny step also makes a level curve, so look at the gradient, free of the units."""
+        standard, space = self.setup.prepared.standard, self.setup.prepared.space
+        gradient = self.objective.gradient(point).reshape(self.objective.rows, -1)
+        with np.errstate(all="ignore"):
+            gradient[:, :-1] -= gradient[:, -1:] * (standard.mean - space.mean)
+            gradient[:, :-1] /= np.hypot(standard.scale / space.scale, np.sqrt(self.objective.lam))
+        jitters = self.setup.settings.solver == "sgd" or not self.setup.loss.smooth
+        return bool(abs(gradient).max() < (0.06 if jitters else 0.003))

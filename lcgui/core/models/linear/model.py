@@ -1,0 +1,177 @@
+"""A fitted linear model: scores are Wx + b, where x holds a sample's terms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.pacing import slices
+from lcgui.core.base.tasks import Task, finish
+from lcgui.core.data.grid import Grid, Regions
+from lcgui.core.features.preprocess import Preprocessor, in_blocks, saved_array
+from lcgui.core.models.linear import regions as surfaces
+from lcgui.core.models.linear.losses import SOFTMAX, Loss
+from lcgui.core.models.linear.prepared import aligned, lanes, round_up
+from lcgui.core.models.run import Model
+from lcgui.core.models.settings import Settings
+
+_SCORED_VALUES = 1 << 14
+"""Terms are made and scored this many at a time, which stay in cache."""
+_DECIDED_SCORES = 1 << 23
+
+
+@dataclass(frozen=True, eq=False)
+class LinearModel:
+    weights: np.ndarray
+    """(rows, terms) a row for each class; two-class logistic has one, for the later class."""
+    bias: np.ndarray
+    """(rows,) Like the weights, it applies to the terms as the preprocessor gives them."""
+    preprocessor: Preprocessor
+    classes: np.ndarray
+    loss: Loss
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fields alone. `_laid_out` is padded for this processor, and another would overrun."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Whatever else a pickle holds is dropped, for the same reason."""
+        vars(self).update({field.name: state[field.name] for field in fields(self)})
+
+    @cached_property
+    def coef(self) -> np.ndarray:
+        """(rows, terms) the weights in the units of the input."""
+        return self.weights / self.preprocessor.scale
+
+    @cached_property
+    def intercept(self) -> np.ndarray:
+        """(rows,) the bias in the units of the input."""
+        return self.bias - (self.coef * self.preprocessor.mean).sum(1)
+
+    def with_input_weights(self, coef: np.ndarray, intercept: np.ndarray) -> "LinearModel":
+        """The model with this `coef` and `intercept`."""
+        coef, intercept = np.asarray(coef, np.float64), np.asarray(intercept, np.float64)
+        if (coef.shape, intercept.shape) != (self.weights.shape, self.bias.shape):
+            rows, terms = self.weights.shape
+            raise LcguiError(f"This model takes {rows} × {terms:,} weights and {rows} biases.")
+        with np.errstate(all="ignore"):
+            weights = coef * self.preprocessor.scale
+            bias = intercept + (coef * self.preprocessor.mean).sum(1)
+        if not ((abs(weights) < 1e100).all() and (abs(bias) < 1e100).all()):
+            raise LcguiError("The weights must be numbers, and these are missing or too large.")
+        return replace(self, weights=weights, bias=bias)
+
+    def scores(self, X: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+        """(samples, rows of W) Wx + b, for all of X or some of its rows."""
+        from lcgui.core.kernels.linear.objective import score_samples
+        from lcgui.core.kernels.vector.products import TILE_COLUMNS
+
+        X = self.preprocessor.checked(X)
+        chosen = np.arange(len(X)) if rows is None else rows
+        (across, weights), scores = self._laid_out, np.empty((len(chosen), len(self.bias)))
+        size = round_up(_SCORED_VALUES // max(weights.shape) + 1, TILE_COLUMNS)
+
+        def score(block: slice) -> None:
+            wanted, results = chosen[block], scores[block]
+            height = min(size, round_up(len(wanted), TILE_COLUMNS))
+            terms = aligned((height, len(weights) if across else weights.shape[1]), np.float64)
+            room = aligned((height, weights.shape[1]) if across else (len(weights), height), float)
+            for start in range(0, len(wanted), size):
+                part = slice(start, start + size)
+                self.preprocessor.write(X, wanted[part], terms)
+                if not score_samples(across, weights, self.bias, terms, room, results[part]):
+                    raise LcguiError("A sample has a value that is infinite, or far too large.")
+
+        finish(in_blocks(score, len(chosen), 16 * size))
+        return scores
+
+    @cached_property
+    def _laid_out(self) -> tuple[bool, np.ndarray]:
+        """Whether vectors run across the rows of W rather than along them, and W padded to suit."""
+        across = self.weights.shape[1] < 8 * len(self.weights)
+        weights = self.weights.T if across else self.weights
+        padded = aligned((len(weights), round_up(weights.shape[1], lanes(np.float64))), np.float64)
+        padded[:, : weights.shape[1]] = weights
+        return across, padded
+
+    def decide(self, scores: np.ndarray) -> np.ndarray:
+        """(samples,) codes from `scores`. A tie goes to the earlier class."""
+        return self.classes.take(scores[:, 0] > 0 if len(self.bias) == 1 else scores.argmax(1))
+
+    @property
+    def row_codes(self) -> list[int]:
+        """The class that each row of W scores. A single row scores the later of two classes."""
+        return self.classes[-len(self.bias) :].tolist()
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        X = self.preprocessor.checked(X)
+        blocks = slices(len(X) or 1, _DECIDED_SCORES // len(self.bias))
+        return np.concatenate([self.decide(self.scores(X[part])) for part in blocks])
+
+    def judge(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scores = self.scores(X)
+        return self.decide(scores), self.loss.support(scores)
+
+    def sample_losses(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """(samples,) each one's loss; NaN if the model does not know its class."""
+        targets = class_numbers(self.classes, codes)
+        losses = self.loss.of_samples(self.scores(X), targets)
+        return np.where(targets < len(self.classes), losses, np.nan)
+
+    def objective(
+        self, X: np.ndarray, codes: np.ndarray, lam: float, weights: np.ndarray | None = None
+    ) -> float:
+        """The weighted mean of the sample losses, plus the penalty."""
+        mean = np.average(self.sample_losses(X, codes), weights=weights)
+        return float(mean + lam / 2 * (self.weights**2).sum())
+
+    def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
+        from lcgui.core.kernels.linear.regions import linear_rows
+
+        table, slack = surfaces.polynomials(self, grid)
+        code = self.loss.code
+        if len(table) == 1:  # a sigmoid is the softmax of 0 and the score
+            table, code = np.concatenate([np.zeros_like(table), table]), SOFTMAX.code
+        scene = (code, table, 2 * slack.max(), self.classes)
+        return (yield from surfaces.paint(self, grid, linear_rows, scene, table.size))
+
+    def section(self, origin: np.ndarray, basis: np.ndarray) -> "LinearModel | None":
+        if self.preprocessor.degree > 1:
+            return None
+        bias = self.scores(origin[None])[0]
+        return LinearModel(
+            self.coef @ basis.T, bias, Preprocessor.plain(2), self.classes, self.loss
+        )
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        own = {"weights": self.weights, "bias": self.bias, "classes": self.classes}
+        return own | self.preprocessor.arrays()
+
+    @classmethod
+    def restore(
+        cls, loss: Loss, arrays: Mapping[str, np.ndarray], settings: Settings
+    ) -> "LinearModel":
+        """The reverse of `arrays`, checked."""
+        preprocessor, classes = Preprocessor.restore(arrays, settings.degree), saved_classes(arrays)
+        rows = loss.rows(len(classes))
+        weights = saved_array(arrays, "weights", (rows, preprocessor.terms))
+        return cls(weights, saved_array(arrays, "bias", (rows,)), preprocessor, classes, loss)
+
+
+def class_numbers(classes: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Each code's place among `classes`, or `len(classes)` if it has none."""
+    places = np.full(classes[-1] + 2, len(classes), np.int32)
+    places[classes] = np.arange(len(classes))
+    return places[np.minimum(codes, classes[-1] + 1)]
+
+
+def saved_classes(arrays: Mapping[str, np.ndarray]) -> np.ndarray:
+    classes = saved_array(arrays, "classes", (None,))
+    valid = np.intersect1d(classes, np.arange(limits.CLASSES))
+    if len(classes) < 2 or not np.array_equal(classes, valid):
+        raise LcguiError("The saved model is damaged: its 'classes' are not class numbers.")
+    return classes.astype(np.int32)

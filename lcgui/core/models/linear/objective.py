@@ -1,0 +1,110 @@
+"""The weighted mean of the sample losses plus the penalty: what a solver sees of a model.
+
+A point is a flat vector that holds, for each row of scores, its weights and then its bias.
+"""
+
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lcgui.core.base.threads import run_blocks
+from lcgui.core.models.linear.losses import Loss
+from lcgui.core.models.linear.prepared import Tiles, aligned
+
+if TYPE_CHECKING:
+    from lcgui.core.kernels.linear.objective import Job
+
+_BLOCK_COST = 1 << 20
+"""Less work than this, about a tenth of a millisecond, is not worth handing to another thread."""
+MOST_BLOCKS = 16
+_SCORES_TOGETHER = 20
+
+
+class Objective:
+    def __init__(
+        self,
+        tiles: Tiles,
+        loss: Loss,
+        classes: int,
+        targets: np.ndarray,
+        weights: np.ndarray | None,
+        lam: float | np.ndarray,
+    ) -> None:
+        """`targets` counts classes from 0, and is `classes` for one that the model does not know.
+
+        `lam` may differ from term to term.
+        """
+        self.tiles, self.loss, self.classes, self.lam = tiles, loss, classes, lam
+        self.rows = loss.rows(classes)
+        self.targets = tiles.padded(targets, np.int32, -1)
+        shares = (targets < classes) * (1.0 if weights is None else weights / weights.max())
+        self.shares = tiles.padded(shares / (shares.sum() or np.nan), np.float64, 0)
+        penalty = np.zeros((self.rows, tiles.terms + 1))
+        penalty[:, :-1] = lam
+        self.penalty = penalty.ravel()
+        self.size = len(self.penalty)
+
+    @cached_property
+    def cost(self) -> int:
+        """The work of one pass, roughly in units of a tenth of a nanosecond."""
+        row_bytes = self.tiles.width * self.tiles.array.itemsize
+        return self.targets.size * (row_bytes * (3 + self.rows) // 16 + 15 * self.rows)
+
+    @cached_property
+    def blocks(self) -> int:
+        """How many parts a pass has. A power of two, which most machines share out evenly."""
+        most = min(self.cost // _BLOCK_COST, self.tiles.samples // 32, len(self.targets))
+        return 1 << min(max(most, 1), MOST_BLOCKS).bit_length() - 1
+
+    def job(self, points: np.ndarray, counting: bool, gradient: bool) -> "Job":
+        """Room for passes over (points, size), which are packed and ready to score."""
+        from lcgui.core.kernels.linear.objective import Job, pack
+
+        tiles, blocks, rows, count = self.tiles, self.blocks, self.rows, len(points)
+        dtype, together = tiles.array.dtype, min(max(_SCORES_TOGETHER // rows, 1), count)
+        job = Job(
+            tiles.array,
+            tiles.narrow,
+            self.targets,
+            self.shares,
+            self.loss.code,
+            rows,
+            self.penalty,
+            weights=aligned((count * rows, tiles.width), dtype),
+            bias=np.empty(count * rows),
+            fines=np.empty(count),
+            scores=aligned((blocks, together * rows, tiles.height), dtype),
+            spare=aligned((blocks, 3, tiles.height), np.float64),
+            losses=np.empty((blocks, count)),
+            counts=np.empty((blocks, count, 2, self.classes * counting), np.int64),
+            slopes=aligned((blocks, rows * gradient, tiles.width), dtype),
+            bias_slopes=np.empty((blocks, rows)),
+        )
+        pack(job, points)
+        return job
+
+    def score(self, job: "Job") -> None:
+        """One pass, shared among the cores."""
+        from lcgui.core.kernels.linear.objective import score_block
+
+        run_blocks(partial(score_block, job), self.blocks)
+
+    def values(self, points: np.ndarray, counting: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """At each of (points, size), in one pass: the objective, and (2, classes) counts.
+
+        The counts are each class's hits and predictions, and empty unless `counting`.
+        """
+        job = self.job(points, counting, gradient=False)
+        self.score(job)
+        with np.errstate(all="ignore"):
+            return job.losses.cumsum(0)[-1] + job.fines, job.counts.sum(0)
+
+    def gradient(self, point: np.ndarray) -> np.ndarray:
+        from lcgui.core.kernels.linear.objective import gather
+
+        job = self.job(point[None], counting=False, gradient=True)
+        self.score(job)
+        gradient = np.empty(self.size)
+        gather(job, point, gradient, np.empty((2, 0), np.int64))
+        return gradient

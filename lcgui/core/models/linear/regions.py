@@ -1,0 +1,61 @@
+"""Regions of models of two features whose scores are polynomials: the linear ones and AdaBoost."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.pacing import paced
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.grid import Grid, Regions
+from lcgui.core.models.run import Model
+
+if TYPE_CHECKING:
+    from lcgui.core.models.linear.model import LinearModel
+
+_BAND_COST = 1 << 23
+_MOST_BAND_PIXELS = 1 << 17
+_RECHECKED_TOGETHER = 1 << 15
+
+
+def polynomials(model: "LinearModel", grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """Each score's factor for x**i * y**j, and the most that rounding can move it on the grid."""
+    learnt = model.preprocessor
+    if learnt.features != 2:
+        raise LcguiError(f"Regions need a model of two features, not {learnt.features:,}.")
+    i, j = np.array([(term.count(0), term.count(1)) for term in learnt.factors()]).T
+    table = np.zeros((len(model.bias), learnt.degree + 1, learnt.degree + 1))
+    table[:, i, j], table[:, 0, 0] = model.coef, model.intercept
+    x, y = np.abs(np.array(grid.bounds, np.float64)).reshape(2, 2).max(1)
+    with np.errstate(all="ignore"):
+        size = (abs(model.coef) * (x**i * y**j + abs(learnt.mean))).sum(1) + abs(model.bias)
+    return table, size * np.finfo(float).eps * (learnt.terms + 4 * learnt.degree + 8)
+
+
+def paint(
+    model: Model, grid: Grid, rows: Callable[..., int], scene: tuple[Any, ...], cost: int
+) -> Task[Regions]:
+    """Run a kernel over bands of rows, then let `predict` settle the pixels too close to call.
+
+    `scene` is the kernel's leading arguments, and `cost` about its operations for one pixel.
+    """
+    from lcgui.core.kernels.linear.regions import UNSURE
+
+    xs, ys = grid.xs, grid.ys
+    codes, shades = np.empty(grid.shape, np.uint16), np.empty(grid.shape, np.uint8)
+    height = max(min(_BAND_COST // cost, _MOST_BAND_PIXELS) // max(len(xs), 1), 1)
+
+    def worker(tops: Iterator[int]) -> Iterator[float]:
+        for top in tops:
+            band = slice(top, top + height)
+            if rows(*scene, xs, ys[band], codes[band], shades[band]):
+                found = np.flatnonzero(codes[band] == UNSURE) + top * len(xs)
+                for start in range(0, len(found), _RECHECKED_TOGETHER):
+                    y, x = np.divmod(found[start : start + _RECHECKED_TOGETHER], len(xs))
+                    codes[y, x] = model.predict(np.column_stack([xs[x], ys[y]]))
+                    yield 0
+            yield 1
+
+    yield from paced(worker, range(0, len(ys), height), "Drawing the regions")
+    return Regions(grid, codes, shades)

@@ -1,0 +1,149 @@
+"""A run of a linear model: its curves, its checkpoints, and the replay between them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data.problem import Problem
+from lcgui.core.models.curves import Curves, timed
+from lcgui.core.models.linear.fitting import Fit, Setup, set_up
+from lcgui.core.models.linear.losses import Loss
+from lcgui.core.models.linear.model import LinearModel
+from lcgui.core.models.linear.objective import Objective
+from lcgui.core.models.linear.prepared import lay_out
+from lcgui.core.models.run import TRAIN, VALIDATION, Learner, Run
+from lcgui.core.models.settings import Settings
+from lcgui.core.models.solvers import descent
+from lcgui.core.models.solvers.descent import StochasticDescent, Stretch
+from lcgui.core.models.verdicts import RUNNING, JudgedRun, Verdict, diverged
+
+CHECKPOINT_BYTES = 64 << 20
+PARAMS = ("solver", "step_size", "iterations", "lam", "batch_size", "degree", "standardize", "seed")
+SOLVERS = ("bgd", "sgd", "lbfgs")
+
+
+def learner(loss: Loss) -> Learner:
+    def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
+        return timed(_train(problem, settings, loss, curves))
+
+    solvers = SOLVERS if loss.smooth else SOLVERS[:2]
+    return Learner(PARAMS, "iterations", train, solvers)
+
+
+class Checkpoints:
+    """Evenly spaced points of a descent, from which any other can be replayed exactly."""
+
+    def __init__(self, fit: Fit) -> None:
+        self._fit = fit
+        iterations, size = fit.setup.settings.iterations, fit.objective.size
+        self._gap = iterations // max(CHECKPOINT_BYTES // (8 * size), 1) + 1
+        self._points = np.empty((iterations // self._gap + 1, size))
+
+    def keep(self, start: int, points: np.ndarray) -> None:
+        kept = points[-start % self._gap :: self._gap]
+        first = -(-start // self._gap)
+        self._points[first : first + len(kept)] = kept
+
+    def at(self, iteration: int) -> np.ndarray:
+        setup = self._fit.setup
+        index, beyond = divmod(iteration, self._gap)
+        if not beyond:
+            return self._points[index]
+        if setup.schedule is None:  # L-BFGS remembers its steps, so it must go back to the start
+            index, beyond = 0, iteration
+        point, start = self._points[index], index * self._gap
+        solver = descent.solver(self._fit.objective, setup.settings, setup.schedule, point, start)
+        for _ in range(beyond + 1):
+            point = solver.advance(1).points[0]
+        return point
+
+
+def _train(problem: Problem, settings: Settings, loss: Loss, scored: bool) -> Task[Run]:
+    setup = yield from set_up(problem, settings, loss)
+    fit = Fit(setup, setup.training, setup.first_point())
+    checkpoints = Checkpoints(fit)
+    curves = Curves(problem, settings.iterations + 1, ["loss"], scored)
+    held_out = (yield from _held_out(setup, fit.objective)) if VALIDATION in curves.rows else None
+
+    def record(stretch: Stretch) -> None:
+        start = fit.recorded - len(stretch.losses)
+        checkpoints.keep(start, stretch.points)
+        lines = curves.lines["loss"][start : fit.recorded]
+        lines[:, TRAIN] = stretch.losses
+        if scored:
+            curves.score(TRAIN, start, stretch.counts)
+        if held_out is not None:
+            losses, counts = held_out.values(stretch.points, counting=True)
+            lines[:, VALIDATION] = np.where(np.isfinite(losses), losses, np.nan)
+            curves.score(VALIDATION, start, counts)
+
+    for stretch in fit.stretches(counting=scored):
+        record(stretch)
+        if not fit.ended:
+            so_far = _run(fit, checkpoints, curves, RUNNING)
+            yield Progress(fit.recorded - 1, settings.iterations, "Training", so_far)
+    return _run(fit, checkpoints, curves, fit.verdict())
+
+
+def _held_out(setup: Setup, objective: Objective) -> Task[Objective]:
+    """The same objective over the validation rows."""
+    prepared, X, rows = setup.prepared, setup.problem.data.X, setup.problem.validation
+    if prepared.validation is None:
+        dtype = prepared.train.array.dtype.type
+        prepared.validation = yield from lay_out(X, rows, prepared.space, dtype)
+    targets = setup.targets(rows)
+    return Objective(
+        prepared.validation, setup.loss, objective.classes, targets, None, objective.lam
+    )
+
+
+def _run(fit: Fit, checkpoints: Checkpoints, curves: Curves, verdict: Verdict) -> Run:
+    setup, count, last_point = fit.setup, fit.recorded, fit.point
+
+    def point_at(step: int) -> np.ndarray:
+        return last_point if step >= count - 1 else checkpoints.at(max(int(step), 0))
+
+    def model_at(step: int) -> LinearModel:
+        return setup.model(point_at(step), setup.problem.classes)
+
+    return JudgedRun(
+        setup.problem,
+        setup.settings,
+        model_at(count),
+        model_at,
+        np.arange(count),
+        curves.first(count),
+        *verdict,
+        seconds=0.0,
+        shrinking_step=setup.schedule.first if setup.schedule and setup.schedule.shrinks else None,
+        verdict_at=lambda step: fit.verdict(step, point_at(step)),
+    )
+
+
+def after_updates(
+    loss: Loss, problem: Problem, settings: Settings, counts: Sequence[int]
+) -> Task[list[LinearModel]]:
+    """SGD's model after each number of single-sample updates, shuffled as in whole passes."""
+    setup = yield from set_up(problem, replace(settings, solver="sgd", batch_size=1), loss)
+    objective, samples = setup.training, len(problem.train)
+    point, done, found = setup.first_point(), 0, {}
+
+    def moved(updates: int) -> np.ndarray:
+        assert setup.schedule is not None
+        end = np.empty((1, objective.size))
+        solver = StochasticDescent(objective, setup.schedule, point, done, False, setup.settings)
+        solver.move(end, updates)
+        if not np.isfinite(objective.values(end)[0][0]):
+            raise LcguiError(diverged(done + 1, setup.settings, setup.schedule.first).message)
+        return end[0]
+
+    for count in sorted(counts):
+        passes, rest = divmod(count, samples)
+        while done < passes:
+            point, done = moved(samples), done + 1
+            yield Progress(done * samples, max(counts), "Training")
+        found[count] = setup.model(moved(rest), problem.classes)
+    return [found[count] for count in counts]

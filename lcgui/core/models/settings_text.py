@@ -1,0 +1,81 @@
+"""A model's settings in words, and as the command-line options that repeat them."""
+
+from collections.abc import Container
+from typing import Any
+
+from lcgui.core import models
+from lcgui.core.models.settings import PARAMS, Settings
+
+_FORMS = {
+    "k": "k = {}",
+    "rounds": "{} rounds",
+    "step_size": "step {}",
+    "iterations": "{} iterations",
+    "lam": "λ {}",
+    "batch_size": "batch {}",
+    "degree": "degree {}",
+    "seed": "seed {}",
+}
+
+
+def value_text(name: str, value: Any) -> str:
+    """A parameter's value as people read it."""
+    if value is None:
+        return "auto"
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return PARAMS[name].choices.get(value, str(value))
+
+
+def values_text(values: dict[str, Any]) -> str:
+    """Such as "k = 3, metric = L1"."""
+    return ", ".join(
+        f"{PARAMS[name].title} = {value_text(name, value)}" for name, value in values.items()
+    )
+
+
+def in_use(settings: Settings) -> dict[str, Any]:
+    """The parameters that have an effect on the model."""
+    idle = {"batch_size", "seed"} if settings.solver != "sgd" else set()
+    if settings.solver == "lbfgs":
+        idle.add("step_size")
+    names = models.learner(settings.model).params
+    return {name: getattr(settings, name) for name in names if name not in idle}
+
+
+def summary(settings: Settings, without: Container[str] = ()) -> str:
+    """The parameters in brief, such as "BGD, step 0.01, 800 iterations, λ 0.001"."""
+    parts = []
+    for name, value in in_use(settings).items():
+        if name in without:
+            continue
+        if name == "standardize":
+            usual = settings.model != "knn"
+            if value is not None and value != usual:
+                parts.append("standardised" if value else "not standardised")
+        elif value not in (None, "auto") and (name, value) not in (("degree", 1), ("seed", 0)):
+            text = f"{value:.3g}" if isinstance(value, float) else value_text(name, value)
+            parts.append(_FORMS.get(name, "{}").format(text))
+    return ", ".join(parts)
+
+
+def title(settings: Settings, without: Container[str] = ()) -> str:
+    """Such as "kNN (k = 3, L1)"."""
+    model, details = value_text("model", settings.model), summary(settings, without)
+    if "model" in without:
+        return "Models"
+    return f"{model} ({details})" if details else model
+
+
+def options(values: dict[str, Any]) -> list[str]:
+    """The words that give these parameters on the command line."""
+    words = []
+    for name, value in values.items():
+        option = PARAMS[name].option
+        if isinstance(value, bool):
+            words.append(option if value else option.replace("--", "--no-"))
+        elif value is not None and (name, value) != ("degree", 1):
+            words += [option, str(value)]
+    return words

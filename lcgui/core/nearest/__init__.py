@@ -1,1 +1,0 @@
-"""kNN: exact neighbours, votes and regions. The model itself is `models/knn.py`."""

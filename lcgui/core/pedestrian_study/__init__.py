@@ -1,1 +1,0 @@
-"""The pedestrian study: its experiments, its findings and its report."""

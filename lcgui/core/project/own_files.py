@@ -1,0 +1,89 @@
+"""Which files belong to the data that was opened, so that no output takes the place of one."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from lcgui.core import formats
+from lcgui.core.base.errors import LcguiError
+
+FIGURE_MARK = "Drawn by lcgui"
+"""Near the start of every PNG and GIF that lcgui writes, to tell it from the user's pictures."""
+_NEVER_DATA_IN_A_FOLDER = (".csv", ".html", ".svg", ".lcgui")
+
+
+def refuse_input(target: Path, inputs: Iterable[Path]) -> None:
+    """Refuse to write over one of the files or folders that were opened, or what goes with them.
+
+    Files are told by identity, so links and other spellings of a path make no difference. This
+    lists folders, so call it off the GUI thread.
+    """
+    if not target.is_file():
+        return
+    for source in inputs:
+        if any(_holds(path, target) for path in _with_test_set(source.expanduser())):
+            raise LcguiError(
+                f"{target} is a part of the input. Choose another name for the output."
+            )
+
+
+def _with_test_set(source: Path) -> Iterator[Path]:
+    yield source
+    with suppress(LcguiError, OSError):  # reading the data says what is wrong with it
+        if test := formats.find_test(source):
+            yield test
+
+
+def _holds(source: Path, target: Path) -> bool:
+    if source.is_dir():
+        return not all(_is_output(name, source) for name in _names_within(source, target))
+    if _same(source, target) or _same(source.parent, target):  # a test set within its archive
+        return True
+    with suppress(LcguiError, OSError):
+        return any(_same(file, target) for file in formats.companions(source))
+    return False
+
+
+def _same(one: Path, other: Path) -> bool:
+    with suppress(OSError):
+        return one.samefile(other)
+    return False
+
+
+def _entries(folder: Path) -> list[Path]:
+    with suppress(OSError):
+        return [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
+    return []
+
+
+def _names_within(top: Path, target: Path) -> Iterator[Path]:
+    """Every path under `top` that leads to the target."""
+    waiting, seen, wanted = [top], set(), target.stat()
+    while waiting:
+        folder = waiting.pop()
+        if (real := os.path.realpath(folder)) not in seen:
+            seen.add(real)
+            for entry in _entries(folder):
+                with suppress(OSError):
+                    found = entry.stat()
+                    if stat.S_ISDIR(found.st_mode):
+                        waiting.append(entry)
+                    elif os.path.samestat(found, wanted):
+                        yield entry
+
+
+def _is_output(file: Path, top: Path) -> bool:
+    """Whether a file in a data folder is of a kind that lcgui writes, and does not read there."""
+    from lcgui.core.formats.pedestrians import sample_files
+    from lcgui.core.project.saved_models import is_model
+
+    with suppress(LcguiError, OSError):
+        if file.parent.name.lower() in ("pos", "neg") and sample_files.is_set(file.parent.parent):
+            return False  # the study's raw samples may have any name
+        if file.suffix.lower() in _NEVER_DATA_IN_A_FOLDER or is_model(file):
+            return True
+        with file.open("rb") as content:  # further down, a figure is read as a sample
+            return file.parent == top and FIGURE_MARK.encode() in content.read(2048)
+    return False

@@ -1,0 +1,127 @@
+"""A fitted model in a file: a zip of one JSON description and the model's arrays. No pickle."""
+
+import math
+import zipfile
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from lcgui.core.base import files, limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.data.dataset import Layout, ReadOptions
+from lcgui.core.formats.unpack import check_zip
+from lcgui.core.models.run import Model, Run
+from lcgui.core.models.settings import Settings
+
+FORMAT = "lcgui model"
+VERSION = 1
+_DESCRIPTION = "model.json"
+_DESCRIPTION_BYTES = 100_000_000
+
+
+class _Header(msgspec.Struct):
+    format: str
+    version: int
+
+
+class Description(_Header):
+    """All that a model needs beside its arrays, to read new data and to name its answers."""
+
+    settings: Settings
+    classes: list[bool | int | float | str]
+    features: int
+    layout: Layout
+    options: ReadOptions
+
+
+@dataclass(frozen=True, eq=False)
+class SavedModel:
+    description: Description
+    model: Model
+
+
+def save(path: str | Path, run: Run) -> None:
+    data = run.problem.data
+    description = Description(
+        FORMAT, VERSION, run.settings, data.classes, data.features, data.layout, data.options
+    )
+    arrays = run.model.arrays()
+    limits.check_bytes("The model", sum(np.asarray(array).nbytes for array in arrays.values()))
+    with files.replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_DESCRIPTION), msgspec.json.encode(description))
+        for name, array in arrays.items():
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def is_model(path: Path) -> bool:
+    return zipfile.is_zipfile(path) and zipfile.Path(path, _DESCRIPTION).exists()
+
+
+def load(path: str | Path) -> SavedModel:
+    path = Path(path)
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise LcguiError(f"Cannot read {path}: {error.strerror or error}.") from error
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            check_zip(path.name, archive)
+            description = _description(path, archive)
+            arrays = {
+                member.filename.removesuffix(".npy"): _array(archive, member)
+                for member in archive.infolist()
+                if member.filename.endswith(".npy")
+            }
+        module = import_module(f"lcgui.core.models.{description.settings.model}")
+        saved = SavedModel(description, module.restore(arrays, description.settings))
+        _check(saved)
+    except LcguiError:
+        raise
+    except Exception as error:  # zipfile, its decompressors and NumPy each have errors of their own
+        raise LcguiError(
+            f"{path.name} is not a model saved by `lcgui train --save`, or is damaged: {error}."
+        ) from error
+    return saved
+
+
+def _description(path: Path, archive: zipfile.ZipFile) -> Description:
+    with archive.open(_DESCRIPTION) as member:
+        text = member.read(_DESCRIPTION_BYTES)
+    header = msgspec.json.decode(text, type=_Header)
+    if header.format != FORMAT or header.version < 1:
+        raise ValueError("its format is unknown")
+    if header.version > VERSION:
+        raise LcguiError(
+            f"{path.name} has format version {header.version}, and this lcgui reads up to "
+            f"{VERSION}. Update lcgui to use it."
+        )
+    description = msgspec.json.decode(text, type=Description)
+    limits.check_size(path.name, features=description.features, classes=len(description.classes))
+    return description
+
+
+def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:
+    """NumPy allocates whatever an array's header claims, so hold the claim against the size."""
+    with archive.open(member) as file:
+        np.lib.format.read_magic(file)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+        if math.prod(shape) * dtype.itemsize != member.file_size - file.tell():
+            raise ValueError(f"{member.filename} has the wrong size")
+        file.seek(0)
+        return np.lib.format.read_array(file, allow_pickle=False)
+
+
+def _check(saved: SavedModel) -> None:
+    """Find out now, rather than on the user's data, whether the parts belong together."""
+    description, codes = saved.description, saved.model.classes
+    if not 0 <= codes.min() <= codes.max() < len(description.classes):
+        raise ValueError("it predicts a class that it does not name")
+    shape = description.layout.image_shape
+    if shape and not (min(shape) > 0 and shape[2] in (1, 3)):
+        raise ValueError("its picture size is impossible")
+    if shape and shape[0] * shape[1] > limits.IMAGE_PIXELS:
+        raise ValueError("its pictures are too large")

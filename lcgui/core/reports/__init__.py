@@ -1,0 +1,1 @@
+"""Pages and scripts to take away."""

@@ -1,0 +1,117 @@
+"""Copy as Python: a short script that gives the same scores as the window."""
+
+import textwrap
+from pathlib import Path
+
+import numpy as np
+
+from lcgui.core import formats
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.dataset import Dataset, ReadOptions, fingerprinting
+from lcgui.core.document import Document
+from lcgui.core.models import learner, settings_text
+from lcgui.core.models.run import Run
+from lcgui.core.models.settings import PARAMS
+
+MOST_WRITTEN_VALUES = 300_000
+_ESTIMATORS = {
+    "knn": "KNNClassifier",
+    "logistic": "LogisticClassifier",
+    "softmax": "SoftmaxClassifier",
+    "svm": "SVMClassifier",
+    "boosted": "BoostedLogisticClassifier",
+}
+_TEMPLATE = """\
+import numpy as np
+from sklearn.metrics import accuracy_score, precision_recall_fscore_support
+
+from lcgui.core import {imports}
+
+{data}
+{split}
+
+model = {estimator}({arguments})
+model.fit(X[~held_out], y[~held_out])
+
+for name, rows in (("training", ~held_out), ("validation", held_out)):
+    if rows.any():
+        predicted = model.predict(X[rows])
+        accuracy = accuracy_score(y[rows], predicted)
+        precision, recall, f1, _ = precision_recall_fscore_support(
+            y[rows], predicted, {labels}average="macro", zero_division=0
+        )
+        print(f"{{name}}: {{accuracy=:.3f}} {{precision=:.3f}} {{recall=:.3f}} {{f1=:.3f}}")
+"""
+
+
+def script(document: Document, run: Run, step: int) -> Task[str]:
+    """For the model at a step of a run. The user's text appears only as literals."""
+    kind = learner(run.settings.model)
+    if document.start is not None and kind.axis == "iterations":
+        raise LcguiError("A script starts from zero weights. Press Start from zero, under Weights.")
+    if step < 1:
+        raise LcguiError("The model has not trained yet. Move the scrubber on.")
+    values = settings_text.in_use(run.settings) | {kind.axis: step}
+    arguments = [
+        f"{'random_state' if name == 'seed' else name}={values[name]!r}"
+        for name in PARAMS
+        if values.get(name) is not None
+    ]
+    estimator, positive = _ESTIMATORS[run.settings.model], run.problem.positive
+    data, names = yield from _data(document)
+    held = _wrapped(np.flatnonzero(document.validates).tolist())
+    return _TEMPLATE.format(
+        imports=", ".join([estimator, *names]),
+        data=data,
+        split=f"held_out = np.isin(np.arange(len(y)), {held})",
+        estimator=estimator,
+        arguments=", ".join(arguments),
+        labels="" if positive is None else f"labels=[{positive}], ",
+    )
+
+
+def _data(document: Document) -> Task[tuple[str, list[str]]]:
+    """Code that sets X and y, the classes being numbered, and the names that it needs."""
+    data, options = document.data, document.data.options
+    numbered = "X, y = data.X, data.codes"
+    if data.bundled is not None:
+        call = f"load_bundled({data.bundled!r}, features={options.features!r})"
+        return f"data = {call}\n{numbered}", ["load_bundled"]
+    if data.path is not None and (yield from _still_in(data.path, data)):
+        chosen = (
+            f", {name}={getattr(options, name)!r}"
+            for name in ("label", "drop", "keep", "features")
+            if getattr(options, name) != getattr(ReadOptions(), name)
+        )
+        call = f"load_dataset({str(data.path.resolve())!r}{''.join(chosen)})"
+        check = f'assert data.fingerprint[:16] == "{data.fingerprint[:16]}", "The data changed."'
+        return f"data = {call}\n{check}\n{numbered}", ["load_dataset"]
+    if data.X.size > MOST_WRITTEN_VALUES or data.images is not None:
+        raise LcguiError(
+            f"{data.name} has changed or moved, and is too large to write out. Open it again."
+            if data.path
+            else "There are too many points to write out. Save them as a file, and open it."
+        )
+    X = _wrapped(data.X.ravel().tolist()).replace("nan", "np.nan")
+    y = _wrapped(data.codes.tolist())
+    return (
+        f"X = np.array({X}).reshape(-1, {data.features})\ny = np.array({y})",
+        [],
+    )
+
+
+def _still_in(path: Path, data: Dataset) -> Task[bool]:
+    """Whether the file gives these samples now."""
+    try:
+        again = yield from formats.read(path, data.options)
+    except LcguiError:
+        return False
+    return (yield from fingerprinting(again)) == (yield from fingerprinting(data))
+
+
+def _wrapped(values: list) -> str:
+    words = [repr(value) for value in values]
+    count = max(94 // (max(map(len, words), default=1) + 2), 1)
+    lines = (", ".join(words[at : at + count]) + "," for at in range(0, len(words), count))
+    return "[\n" + textwrap.indent("\n".join(lines), "    ") + "\n]" if words else "[]"

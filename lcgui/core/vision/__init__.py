@@ -1,1 +1,0 @@
-"""Pictures as data: pixels and HOG, synthetic pedestrians, and disturbances."""

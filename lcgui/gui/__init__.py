@@ -1,0 +1,1 @@
+"""The window. All of its logic is in `lcgui.core`."""

@@ -1,0 +1,1 @@
+"""Start-up, the window and its menus, and its conversations about files."""

@@ -1,0 +1,151 @@
+"""Exporting and copying: the canvas, any plot, a run as a GIF, the points, and a script."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtGui import QImage, QPainter, QRegion
+from PySide6.QtWidgets import QApplication, QWidget
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.reports.script import script
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.controllers.writes import Writes
+from lcgui.gui.widgets.files import choose_target
+from lcgui.gui.widgets.plot import Plot
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.canvas.widget import Canvas
+
+PICTURES = {"png": "PNG picture", "svg": "SVG drawing"}
+
+
+class Exporting(QObject):
+    def __init__(
+        self, window: QWidget, state: State, training: Training, canvas: Canvas, writes: Writes
+    ) -> None:
+        super().__init__(window)
+        self._window, self._state, self._training, self._canvas = window, state, training, canvas
+        self._writes, self._copying = writes, state.new_activity()
+
+    def figures(self) -> list[QWidget]:
+        """What is on screen and can be exported: the canvas, plots, and widgets marked "figure"."""
+        return [
+            widget
+            for widget in self._window.findChildren(QWidget)
+            if (isinstance(widget, Canvas | Plot) or widget.property("figure"))
+            and widget.isVisible()
+        ]
+
+    def save_figure(self, widget: QWidget) -> None:
+        name = "regions" if widget is self._canvas else "plot"
+        choose_target(self._window, "Export", name, PICTURES, partial(self.write_figure, widget))
+
+    def write_figure(self, widget: QWidget, path: Path) -> None:
+        from lcgui.gui.workspaces.canvas import figures
+
+        drawing = self._drawing(widget, svg=path.suffix.lower() == ".svg")
+
+        def work() -> Task[Path]:
+            figures.is_svg(path)
+            return figures.write((yield from drawing()), path)
+
+        self._writes.start(path, work)
+
+    def copy_figure(self, widget: QWidget | None = None) -> None:
+        def done(image: QImage) -> None:
+            QApplication.clipboard().setImage(image)
+            self._state.noticed.emit("The picture is on the clipboard.")
+
+        if widget := widget or next(iter(self.figures()), None):
+            self._copying.start("Drawing", self._drawing(widget, svg=False), done)
+
+    def _drawing(self, widget: QWidget, svg: bool) -> Callable[[], Task[QImage | bytes]]:
+        from lcgui.gui.workspaces.canvas import figures
+
+        size, stage = (widget.width(), widget.height()), self._canvas.stage
+        if widget is self._canvas and (scene := stage.scene):
+            scene = replace(scene, size=size, ratio=figures.print_ratio(size))
+            return partial(figures.canvas_figure, scene, svg, stage.probes)
+        figure = _picture_of(widget, svg)  # a widget paints only on the GUI thread
+
+        def ready() -> Task[QImage | bytes]:
+            yield from ()
+            return figure
+
+        return ready
+
+    def save_animation(self) -> None:
+        choose_target(
+            self._window, "Export the run", "run", {"gif": "Animated GIF"}, self.write_animation
+        )
+
+    def write_animation(self, path: Path) -> None:
+        from lcgui.gui.workspaces.canvas import figures
+
+        scene, run = self._canvas.stage.scene, self._training.run
+        if scene is None or run is None:
+            self._state.noticed.emit("There is no run to export yet.")
+            return
+        scene = replace(scene, size=(self._canvas.width(), self._canvas.height()))
+        work = partial(figures.write_animation, scene, run, path)
+        self._writes.start(path, work)
+
+    def save_points(self) -> None:
+        choose_target(
+            self._window, "Export the points", "points", {"csv": "CSV table"}, self.write_points
+        )
+
+    def write_points(self, path: Path) -> None:
+        data = self._state.document.data
+        if not self._state.document.planar:  # other data arrived while the file was being chosen
+            self._state.noticed.emit(f"{data.name} has more than two features.")
+            return
+
+        def work() -> Path:
+            from lcgui.core.formats import export
+
+            export.write_points(path, data)
+            return path
+
+        self._writes.start(path, work)
+
+    def copy_script(self) -> None:
+        def done(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            self._state.noticed.emit("The script is on the clipboard.")
+
+        def failed(error: LcguiError) -> None:
+            self._state.noticed.emit(str(error))
+
+        run, step = self._training.run, self._training.step
+        if run is None or step is None or not self._training.finished:
+            self._state.noticed.emit("Wait for the run to finish.")
+        else:
+            work = partial(script, self._state.document, run, step)
+            self._copying.start("Writing the script", work, done, failed)
+
+
+def _picture_of(widget: QWidget, svg: bool) -> QImage | bytes:
+    from lcgui.gui.workspaces.canvas import figures
+
+    is_plot, margin, paper = isinstance(widget, Plot), look.px(14), look.colours.surface
+    inner = (look.px(560), look.px(380)) if is_plot else (widget.width(), widget.height())
+    size = (inner[0] + 2 * margin, inner[1] + 2 * margin)
+    ratio = 1 if svg else figures.print_ratio(size)
+
+    def draw(painter: QPainter) -> None:
+        if isinstance(widget, Plot):
+            painter.translate(margin, margin)
+            widget.draw(painter, inner, ratio)
+        else:
+            widget.render(
+                painter, QPoint(margin, margin), QRegion(), QWidget.RenderFlag.DrawChildren
+            )
+
+    if svg:
+        return figures.as_svg(draw, size, paper, of_widget=not is_plot)
+    return figures.as_image(draw, size, ratio, paper)

@@ -1,0 +1,62 @@
+"""Above the workspace while a lesson plays: what to notice, and what to do."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFrame
+
+from lcgui.gui.controllers.lessons import Lessons
+from lcgui.gui.controllers.state import State
+from lcgui.gui.widgets.basic import IconButton, column, label, row, set_role
+
+MOST_LETTERS = 400
+
+
+class Pager(QFrame):
+    """Previous, "2 / 5", next."""
+
+    def __init__(self, lessons: Lessons) -> None:
+        super().__init__()
+        self._lessons = lessons
+        self.back = IconButton("previous", "Previous step", "Page Up", lambda: lessons.turn(-1))
+        self.on = IconButton("next", "Next step", "Page Down", lambda: lessons.turn(1))
+        self.place = label(role="muted")
+        row(self.back, self.place, self.on, on=self, spacing=2)
+        lessons.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        lesson, index = self._lessons.lesson, self._lessons.index
+        if lesson is not None:
+            self.place.setText(f"{index + 1} / {len(lesson.steps)}")
+            self.back.setEnabled(index > 0)
+            self.on.setEnabled(index < len(lesson.steps) - 1)
+
+
+class LessonBar(QFrame):
+    def __init__(self, state: State, lessons: Lessons, close: Callable[[], object]) -> None:
+        super().__init__()
+        self._state, self._lessons = state, lessons
+        set_role(self, "card")
+        self.say, self.ask = label(role="caption", wrap=True), label(role="ask", wrap=True)
+        self.pager = Pager(lessons)
+        leave = IconButton("close", "Close the lesson", "Close the lesson.", close)
+        texts = column(self.say, self.ask, spacing=2)
+        self.again = IconButton(
+            "reset",
+            "Start this step again",
+            "Take back your changes to this step.",
+            lessons.restart,
+        )
+        parts = ((texts, 1), self.again, self.pager, leave)
+        row(*parts, on=self, margin=6).setContentsMargins(14, 6, 6, 6)
+        state.changed.connect(self._refresh)
+        lessons.changed.connect(self._refresh)
+        self.hide()
+
+    def _refresh(self) -> None:
+        step = self._lessons.step
+        self.setVisible(step is not None and not self._lessons.editing)
+        self.again.setEnabled(self._state.work.step_changed)
+        if step is not None:
+            for line, text in ((self.say, step.say), (self.ask, step.ask)):
+                line.setText(text[:MOST_LETTERS])
+                line.setVisible(bool(text))

@@ -1,0 +1,114 @@
+"""Making a lesson: set the window up, capture it as a step, and type its captions."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFrame, QLineEdit, QMenu
+
+from lcgui.core.models.settings import PARAMS
+from lcgui.gui.application.lesson_bar import MOST_LETTERS, Pager
+from lcgui.gui.controllers.lessons import Lessons
+from lcgui.gui.controllers.state import State
+from lcgui.gui.widgets.basic import ask, button, column, described, label, row, set_role
+
+CONTROLS = {name: param.title for name, param in PARAMS.items() if name != "seed"} | {
+    "tools": "drawing tools",
+    "classes": "classes",
+    "positive": "positive class",
+    "examples": "examples",
+    "share": "validation share",
+    "source": "data and features",
+    "rotate": "rotation dial",
+    "buttons": "Fit and Clear",
+    "loss": "upper plot",
+    "scores": "lower plot",
+    "play": "Play and the scrubber",
+    "panels": "panel tabs",
+    "advice": "diagnosis",
+    "keep": "Keep run",
+    "test": "Final test",
+}
+
+
+class LessonEditor(QFrame):
+    def __init__(self, state: State, lessons: Lessons, save: Callable[[], object]) -> None:
+        super().__init__()
+        self._state, self._lessons = state, lessons
+        set_role(self, "card")
+        self.title = _field("Title", "The lesson's title", lessons.retitle)
+        self.say = _field("Caption", "What this step says", lambda text: lessons.caption(say=text))
+        self.ask = _field("Action", "The one thing to try", lambda text: lessons.caption(ask=text))
+        self.capture = button(
+            "Capture as next step",
+            "Add the window as it is now, after this step.",
+            lessons.capture,
+            "primary",
+        )
+        self.changed_note = label("Changed, and not yet captured", "warning")
+        self._menu = QMenu(self)
+        self._all = self._menu.addAction("All controls")
+        self._menu.addSeparator()
+        self._choices = {name: self._menu.addAction(title) for name, title in CONTROLS.items()}
+        for action in (self._all, *self._choices.values()):
+            action.setCheckable(True)
+        self._menu.triggered.connect(self._choose_controls)
+        controls = button(
+            "Controls", "Which controls this step shows while presenting.", lambda: None
+        )
+        controls.setMenu(self._menu)
+        actions = row(
+            (self.title, 1),
+            Pager(lessons),
+            self.capture,
+            button(
+                "Recapture", "Replace this step with the window as it is now.", lessons.recapture
+            ),
+            controls,
+            button("Earlier", "Move this step one place earlier.", lambda: lessons.shift(-1)),
+            button("Later", "Move this step one place later.", lambda: lessons.shift(1)),
+            button("Delete", "Delete this step.", self._delete),
+            button("Save…", "Save the lesson as one file, to hand out.", save),
+            button("Done", "Stop editing, and play the lesson.", lambda: lessons.edit(False)),
+            spacing=6,
+        )
+        column(
+            actions,
+            row((self.say, 3), (self.ask, 2), self.changed_note, spacing=6),
+            on=self,
+            spacing=6,
+            margin=8,
+        )
+        lessons.changed.connect(self._refresh)
+        state.changed.connect(self._refresh)
+        self.hide()
+
+    def _delete(self) -> None:
+        answers = {"Delete": self._lessons.remove, "Cancel": None}
+        step = self._lessons.index + 1
+        text = f"Delete step {step}, with its captions and any points that only it has?"
+        ask(self.window(), text, answers, safe=True)
+
+    def _choose_controls(self, action: object) -> None:
+        chosen = tuple(name for name, each in self._choices.items() if each.isChecked())
+        everything = action is self._all and self._all.isChecked()
+        self._lessons.limit_controls(None if everything else chosen)
+
+    def _refresh(self) -> None:
+        lesson, step = self._lessons.lesson, self._lessons.step
+        self.setVisible(self._lessons.editing)
+        if lesson is None or step is None:
+            return
+        for field, text in ((self.title, lesson.title), (self.say, step.say), (self.ask, step.ask)):
+            if field.text() != text:
+                field.setText(text)
+        self.changed_note.setVisible(self._state.work.step_changed)
+        self._all.setChecked(step.view.controls is None)
+        for name, action in self._choices.items():
+            action.setChecked(name in (step.view.controls or ()))
+
+
+def _field(name: str, hint: str, edited: Callable[[str], object]) -> QLineEdit:
+    field = described(QLineEdit(), name, f"{hint}.")
+    field.setPlaceholderText(hint)
+    field.setMaxLength(MOST_LETTERS)
+    field.textEdited.connect(edited)
+    return field

@@ -1,0 +1,255 @@
+"""The menus, and with them every keyboard shortcut."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+from lcgui.core.comparing import test_sets
+from lcgui.core.data.examples import PRESETS, Recipe
+from lcgui.core.formats.bundled import BUNDLED
+from lcgui.core.models.settings import PARAMS
+from lcgui.core.project.ledger import describe
+from lcgui.gui import preferences
+from lcgui.gui.application import help as help_
+from lcgui.gui.controllers.lessons import bundled_lessons
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.explore.toolbox import TOOLS
+from lcgui.gui.workspaces.explore.workspace import show_panel
+from lcgui.gui.workspaces.listing import WORKSPACES
+
+if TYPE_CHECKING:
+    from lcgui.gui.application.window import MainWindow
+
+Test = Callable[[], object]
+
+
+class Menus(QMenuBar):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__()
+        self._window, self._state = window, window.state
+        self.setAccessibleName("Menus")
+        self.commands: dict[str, QAction] = {}
+        """Each command by its plain title."""
+        self._tests: list[tuple[Callable[[bool], object], Test]] = []
+        for title, fill in (
+            ("&File", self._file), ("&Edit", self._edit), ("&Data", self._data),
+            ("&Model", self._model), ("&View", self._view), ("&Lessons", self._lessons),
+            ("&Help", self._help),
+        ):  # fmt: skip
+            menu = self.addMenu(title)
+            fill(menu)
+            menu.aboutToShow.connect(self._refresh)
+        state = self._state
+        for signal in (
+            state.changed,
+            state.view_changed,
+            state.presenting_changed,
+            window.lessons.changed,
+        ):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _add(
+        self,
+        menu: QMenu,
+        title: str,
+        run: Callable[[], object],
+        *keys: str,
+        when: Test | None = None,
+        checked: Test | None = None,
+    ) -> QAction:
+        action = menu.addAction(title)
+        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.triggered.connect(lambda: run())
+        self._window.addAction(action)  # shortcuts also work while presenting hides the menus
+        if when is not None:
+            self._tests.append((action.setEnabled, when))
+        if checked is not None:
+            action.setCheckable(True)
+            action.triggered.connect(self._refresh)
+            self._tests.append((action.setChecked, checked))
+        self.commands[title.replace("&", "").rstrip("…")] = action
+        return action
+
+    def _refresh(self) -> None:
+        for apply, test in self._tests:
+            apply(bool(test()))
+
+    def _planar(self) -> bool:
+        return self._state.document.planar
+
+    def _exploring(self) -> bool:
+        return self._state.view.workspace == "explore"
+
+    def _file(self, menu: QMenu) -> None:
+        opening, exporting, add = (
+            self._window.opening,
+            self._window.exporting,
+            partial(self._add, menu),
+        )
+        add("&New", opening.new, "Ctrl+N")
+        add("&Open…", opening.open_file, "Ctrl+O")
+        add("Open &folder…", opening.open_folder, "Ctrl+Shift+O")
+        recent = menu.addMenu("Open &recent")
+        recent.aboutToShow.connect(partial(self._list_recent, recent))
+        earlier = menu.addMenu("Earlier &unsaved work")
+        earlier.aboutToShow.connect(partial(self._list_aside, earlier))
+        self._tests.append((earlier.menuAction().setEnabled, lambda: self._state.work.aside))
+        menu.addSeparator()
+        add("&Save", self._window.saving.save, "Ctrl+S")
+        add("Save &as…", self._window.saving.save_as, "Ctrl+Shift+S")
+        menu.addSeparator()
+        figures = menu.addMenu("&Export figure")
+        figures.aboutToShow.connect(partial(self._list_figures, figures, exporting.save_figure))
+        add("Export run as &GIF…", exporting.save_animation)
+        add("Export points as &CSV…", exporting.save_points, when=self._planar)
+        menu.addSeparator()
+        add("&Prepare pedestrian files…", opening.prepare)
+        menu.addSeparator()
+        add("&Quit", self._window.close, "Ctrl+Q")
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in preferences.recent():
+            menu.addAction(str(path).replace("&", "&&"), partial(self._window.opening.open, path))
+        if menu.isEmpty():
+            menu.addAction("No recent files").setEnabled(False)
+
+    def _list_aside(self, menu: QMenu) -> None:
+        menu.clear()
+        for document in reversed(self._state.work.aside):
+            title = describe(document).replace("&", "&&")
+            menu.addAction(title[0].upper() + title[1:], partial(self._state.bring_back, document))
+
+    def _list_figures(self, menu: QMenu, run: Callable[..., object]) -> None:
+        menu.clear()
+        for widget in self._window.exporting.figures():
+            menu.addAction(widget.accessibleName().replace("&", "&&"), partial(run, widget))
+        if menu.isEmpty():
+            menu.addAction("No figure is on screen").setEnabled(False)
+
+    def _edit(self, menu: QMenu) -> None:
+        state, window, add = self._state, self._window, partial(self._add, menu)
+        add("&Undo", state.undo, "Ctrl+Z", when=lambda: state.history.can_move(-1))
+        add("&Redo", state.redo, "Ctrl+Shift+Z", "Ctrl+Y", when=lambda: state.history.can_move(1))
+        menu.addSeparator()
+        add("&Copy canvas", window.exporting.copy_figure, "Ctrl+C", when=self._exploring)
+        figures = menu.addMenu("Copy &figure")
+        figures.aboutToShow.connect(
+            partial(self._list_figures, figures, window.exporting.copy_figure)
+        )
+        add("Copy as P&ython", window.exporting.copy_script, "Ctrl+Shift+C")
+        add("&Paste cells", window.opening.paste, "Ctrl+V")
+        menu.addSeparator()
+        tools, classes = menu.addMenu("&Tool"), menu.addMenu("Cl&ass")
+        for tool, (name, key, _) in TOOLS.items():
+            using = partial(lambda tool: state.view.tool == tool, tool)
+            self._add(
+                tools, name, partial(state.look, tool=tool), key, when=self._planar, checked=using
+            )
+        for code in range(10):
+            pick = partial(state.pick_class, code)
+            self._add(classes, f"Class {code + 1}", pick, str((code + 1) % 10), when=self._planar)
+        add("C&lear the canvas", window.datasets.clear, "Ctrl+L")
+
+    def _data(self, menu: QMenu) -> None:
+        datasets, add = self._window.datasets, partial(self._add, menu)
+        examples = menu.addMenu("&Examples")
+        for key, preset in PRESETS.items():
+            self._add(examples, preset.title, partial(datasets.example, Recipe(key)))
+        menu.addSeparator()
+        for key, title in BUNDLED.items():
+            add(title, partial(datasets.bundled, key))
+        menu.addSeparator()
+        add("&Columns…", datasets.choose_columns, when=lambda: datasets.table_source is not None)
+        add("Choose &test set…", self._window.opening.choose_test)
+
+    def _model(self, menu: QMenu) -> None:
+        state, window, add = self._state, self._window, partial(self._add, menu)
+        for key, title in PARAMS["model"].choices.items():
+            chosen = partial(lambda key: state.document.settings.model == key, key)
+            add(title, partial(state.tune, model=key), checked=chosen)
+        menu.addSeparator()
+        add("&Play or pause", window.playback.toggle, "Space")
+        add("Step on", window.playback.advance, ".")
+        add("Step back", partial(window.playback.advance, -1), ",")
+        add("&Reset", window.playback.reset, "R")
+        menu.addSeparator()
+        add("&Keep this run", window.scoring.keep, "Ctrl+K")
+        add(
+            "Final &test",
+            window.scoring.final_test,
+            "Ctrl+T",
+            when=lambda: test_sets.has_test(state.document),
+        )
+
+    def _view(self, menu: QMenu) -> None:
+        state, window, add = self._state, self._window, partial(self._add, menu)
+        for name, workspace in WORKSPACES.items():
+            showing = partial(lambda name: state.view.workspace == name, name)
+            show = partial(state.look, workspace=name)
+            add(workspace.title, show, workspace.shortcut, checked=showing)
+        menu.addSeparator()
+        for panel, (title, _) in WORKSPACES["explore"].pages.items():
+            showing = partial(lambda panel: state.view.panel == panel, panel)
+            add(title, partial(show_panel, state, panel), checked=showing)
+        add(
+            "Score &lines",
+            lambda: state.look(lines=not state.view.lines),
+            "L",
+            checked=lambda: state.view.lines,
+        )
+        menu.addSeparator()
+        add("&Split view", self._split, "S", checked=lambda: state.document.held)
+        add("S&wap the halves", self._swap, "X", when=lambda: state.document.held)
+        menu.addSeparator()
+        canvas = window.explore.canvas
+        add("Zoom &in", partial(canvas.zoom, 1.3), "+", "=", when=self._exploring)
+        add("Zoom &out", partial(canvas.zoom, 1 / 1.3), "-", when=self._exploring)
+        add("&Fit", canvas.fit, "F", when=self._exploring)
+        menu.addSeparator()
+        themes, group = menu.addMenu("&Theme"), QActionGroup(self)
+        for choice in ("system", "light", "dark"):
+            chosen = partial(lambda choice: look.choice == choice, choice)
+            group.addAction(
+                self._add(themes, choice.title(), partial(_choose_theme, choice), checked=chosen)
+            )
+        add(
+            "&Present",
+            lambda: state.present(not state.presenting),
+            "F11",
+            checked=lambda: state.presenting,
+        )
+        add("Cancel, unpin or leave", window.escape, "Esc")
+
+    def _split(self) -> None:
+        self._state.edit(self._state.document.split(self._window.training.weights))
+
+    def _swap(self) -> None:
+        self._state.edit(self._state.document.swapped(self._window.training.weights))
+
+    def _lessons(self, menu: QMenu) -> None:
+        lessons, opening, add = self._window.lessons, self._window.opening, partial(self._add, menu)
+        for number, (title, path) in enumerate(bundled_lessons().items(), 1):
+            add(f"{number}. {title}", partial(opening.open, path))
+        menu.addSeparator()
+        add("&Next step", partial(lessons.turn, 1), "PgDown", when=lambda: lessons.lesson)
+        add("&Previous step", partial(lessons.turn, -1), "PgUp", when=lambda: lessons.lesson)
+        add("&Start this step again", lessons.restart, when=lambda: self._state.work.step_changed)
+        add("&Close the lesson", self._window.close_lesson, when=lambda: lessons.lesson)
+        menu.addSeparator()
+        add("&Make or edit a lesson", lessons.edit)
+
+    def _help(self, menu: QMenu) -> None:
+        self._add(
+            menu, "&Shortcuts", lambda: help_.Shortcuts(self._window, self.commands).open(), "F1"
+        )
+        self._add(menu, "&About lcgui", partial(help_.about, self._window))
+
+
+def _choose_theme(choice: str) -> None:
+    look.choose(choice)
+    preferences.set_theme(choice)

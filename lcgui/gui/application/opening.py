@@ -1,0 +1,181 @@
+"""The conversations about what to open: data, projects, and work that a crash left behind."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication, QWidget
+
+from lcgui.core.base import files
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.dataset import ReadOptions
+from lcgui.core.project import SUFFIX, MovedDataError, Relink, Stored
+from lcgui.core.project.reading import unsaved_in
+from lcgui.core.project.work import Work
+from lcgui.gui import preferences
+from lcgui.gui.application.columns import ColumnsDialog
+from lcgui.gui.application.saving import Saving, Then, listed
+from lcgui.gui.controllers.datasets import Datasets
+from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.projects import Projects
+from lcgui.gui.controllers.recovery import Copy, Recovery
+from lcgui.gui.controllers.state import State
+from lcgui.gui.widgets.basic import ask
+from lcgui.gui.widgets.files import choose_file, choose_folder
+
+Relinks = dict[str, Relink]
+Begin = Callable[[Stored, Relinks], object]
+
+
+class Opening(QObject):
+    def __init__(
+        self,
+        window: QWidget,
+        state: State,
+        datasets: Datasets,
+        projects: Projects,
+        recovery: Recovery,
+        saving: Saving,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._state, self._datasets = window, state, datasets
+        self._projects, self._recovery, self._saving = projects, recovery, saving
+        self._preparing, self._peeking = state.new_activity(), Lane(self)
+        self._preparing.awaited = "preparing the pedestrian files"
+        datasets.opened.connect(preferences.remember)
+        datasets.columns_wanted.connect(self._ask_columns)
+        datasets.failed.connect(self.complain)
+
+    def complain(self, message: str) -> None:
+        ask(self._window, message, {"OK": None})
+
+    def open(self, path: Path) -> None:
+        """Data, which undo takes back, or a project, which replaces the current one."""
+        if path.suffix.lower() == SUFFIX:
+            self._open_project(path, self._projects.begin, {})
+        else:
+            self._datasets.read(path)
+
+    def open_file(self) -> None:
+        choose_file(self._window, "Open data, a project or a lesson", self.open)
+
+    def open_folder(self) -> None:
+        choose_folder(self._window, "Open a folder of images or of pedestrian features", self.open)
+
+    def paste(self) -> None:
+        if text := QApplication.clipboard().text():
+            self._datasets.read(text)
+        else:
+            self._state.noticed.emit("The clipboard holds no cells. Copy some in a spreadsheet.")
+
+    def choose_test(self) -> None:
+        path = self._state.document.data.path
+        choose = choose_folder if path is not None and path.is_dir() else choose_file
+        choose(self._window, "Choose the test set", self._datasets.attach_test)
+
+    def new(self) -> None:
+        self._saving.settle(partial(self._state.begin, Work.new()))
+
+    def offer_recovery(self) -> None:
+        self._offer(self._recovery.abandoned())
+
+    def _offer(self, copies: list[Copy]) -> None:
+        """One at a time. Those that are not reached are released, for the next start."""
+        if not copies:
+            return
+        copy, *others = copies
+
+        def begin(stored: Stored, _: Relinks) -> None:
+            self._state.begin(Work.recovered(stored.project))
+            self._recovery.take_over(copy)
+
+        def leave(rest: list[Copy]) -> None:
+            for each in rest:
+                each.release()
+
+        def recover() -> None:
+            leave(others)
+            self._open_project(copy.path, begin, {})
+
+        def discard() -> None:
+            copy.discard()
+            self._offer(others)
+
+        def put(names: list[str]) -> None:
+            edition = files.edition(copy.path)
+            when = time.strftime(
+                "%d %B at %H:%M", time.localtime(edition and edition.modified / 1e9)
+            )
+            text = f"lcgui ended with unsaved work on {when}. Recover it?\n\n{listed(names)}"
+            later = partial(leave, copies)
+            ask(
+                self._window, text.strip(), {"Recover": recover, "Discard": discard, "Later": later}
+            )
+
+        self._peeking.submit(partial(unsaved_in, copy.path), put, failed=lambda _: put([]))
+
+    def prepare(self) -> None:
+        choose_folder(self._window, "Choose the raw pedestrian folder", self.prepare_folder)
+
+    def prepare_folder(self, folder: Path, overwrite: bool = False) -> None:
+        def work() -> Task[list[Path]]:
+            from lcgui.core.formats.pedestrians import preparing
+
+            return (yield from preparing.prepare(folder, overwrite))
+
+        def done(files: list[Path]) -> None:
+            text = f"Wrote {', '.join(file.name for file in files)} in {files[0].parent}."
+            ask(self._window, text, {"Open the data": partial(self.open, files[0]), "Close": None})
+
+        def failed(error: LcguiError) -> None:
+            if existing := getattr(error, "existing", None):
+                text = f"These files exist already: {', '.join(file.name for file in existing)}."
+                replace = partial(self.prepare_folder, folder, overwrite=True)
+                ask(self._window, text, {"Replace them": replace, "Keep them": None}, safe=True)
+            else:
+                self.complain(str(error))
+
+        self._preparing.start("Preparing the pedestrian files", work, done, failed)
+
+    def _ask_columns(self, source: Path | str, options: ReadOptions, reason: str) -> None:
+        ColumnsDialog(
+            self._window, source, options, reason, partial(self._datasets.read, source)
+        ).open()
+
+    def _open_project(self, path: Path, begin: Begin, relinks: Relinks) -> None:
+        """The open work is asked about only once the project has been read whole."""
+
+        def settled(stored: Stored) -> None:
+            if files.edition(path) == stored.edition:
+                begin(stored, relinks)
+            else:  # the answer was to save, to this very file
+                self._open_project(path, begin, relinks)
+
+        def failed(error: LcguiError) -> None:
+            if isinstance(error, MovedDataError):
+                self._ask_for_data(
+                    error, lambda more: self._open_project(path, begin, relinks | more)
+                )
+            else:
+                self.complain(str(error))
+
+        self._projects.load(
+            path, relinks, lambda stored: self._saving.settle(partial(settled, stored)), failed
+        )
+
+    def _ask_for_data(self, error: MovedDataError, again: Callable[[Relinks], object]) -> None:
+        def retry(found: Path | None, may_differ: bool = False) -> None:
+            again({error.sha256: Relink(found, may_differ)})
+
+        answers: dict[str, Then | None] = {
+            "Find the file…": partial(choose_file, self._window, "Find the data", retry),
+            "Find the folder…": partial(choose_folder, self._window, "Find the data", retry),
+        }
+        if error.differing is not None:
+            answers["Use it anyway"] = partial(retry, error.differing, True)
+        else:
+            answers["Open without it"] = partial(retry, None)
+        ask(self._window, str(error), answers | {"Cancel": None})

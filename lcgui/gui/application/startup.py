@@ -1,0 +1,67 @@
+"""Runs the window as a program."""
+
+import gc
+import os
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from lcgui import system
+from lcgui.core.base.resources import RESOURCES
+from lcgui.gui import preferences
+from lcgui.gui.application.collector import Collector
+from lcgui.gui.application.crashes import CrashReporter
+from lcgui.gui.application.warming import Warmer
+from lcgui.gui.application.window import MainWindow
+from lcgui.gui.controllers import jobs
+from lcgui.gui.widgets.theme import look
+
+SWITCH_SECONDS = 0.0005
+"""How long a worker may keep the GIL from the GUI thread. Python's 5 ms would stutter a drag."""
+
+
+def _explain_abort(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:
+    """Qt aborts straight after a fatal message, such as on a display that does not answer."""
+    if kind == QtMsgType.QtFatalMsg:
+        print(
+            f"lcgui: {system.NO_DISPLAY}\nQt said: {message.strip()}", file=sys.stderr, flush=True
+        )
+        os._exit(2)
+
+
+def start() -> tuple[QApplication, MainWindow]:
+    """Put the window on screen."""
+    gc.disable()
+    sys.setswitchinterval(SWITCH_SECONDS)
+    qInstallMessageHandler(_explain_abort)
+    app = QApplication(["lcgui"])
+    qInstallMessageHandler(None)
+    app.setApplicationName("lcgui")
+    app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "lcgui.svg")))
+    look.choose(preferences.theme())
+    window = MainWindow()
+    Collector(window)
+    sys.excepthook = CrashReporter(window).report
+    room = app.primaryScreen().availableGeometry()
+    window.resize(min(1440, room.width()), min(880, room.height()))
+    window.show()
+    QTimer.singleShot(0, window.training.start)
+    return app, window
+
+
+def run(path: Path | None) -> int:
+    app, window = start()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    warmer = Warmer(window)
+    QTimer.singleShot(0, window.opening.offer_recovery)
+    if path is not None:
+        window.opening.open(path)
+    status = app.exec()
+    warmer.stop()
+    if not jobs.stop_all(patience=0):  # a compile cannot be interrupted, and must not be waited for
+        os._exit(status)
+    return status

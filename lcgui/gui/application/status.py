@@ -1,0 +1,89 @@
+"""The status bar: the data and its score, passing remarks, and long jobs with their Cancel."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from lcgui.core.explaining import diagnosis, phrases
+from lcgui.gui.controllers.jobs import Activity
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.basic import ElidedLabel, button, described, row
+from lcgui.gui.widgets.theme import look
+
+NOTICE_MS = 7000
+
+
+class Status(QWidget):
+    def __init__(self, state: State, training: Training) -> None:
+        super().__init__()
+        self._state, self._training = state, training
+        self._notice = ""
+        self.text = ElidedLabel()
+        self.bar = described(QProgressBar(), "Progress", "How far the job has come.")
+        self.bar.setTextVisible(False)
+        self.cancel = button(
+            "Cancel", "Stop this job (Escape). Your work stays as it is.", self.stop
+        )
+        self.row = row((self.text, 1), self.bar, self.cancel, on=self)
+        self._fade = QTimer(self, singleShot=True, interval=NOTICE_MS)
+        self._fade.timeout.connect(lambda: self._remark(""))
+        state.noticed.connect(self._remark)
+        state.changed.connect(lambda: self._remark(""))
+        for signal in (
+            state.activity_changed,
+            state.view_changed,
+            training.run_changed,
+            look.changed,
+        ):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def activity(self) -> Activity | None:
+        return next(reversed(self._state.activities), None)
+
+    def stop(self) -> None:
+        if activity := self.activity:
+            activity.cancel()
+
+    def _remark(self, text: str) -> None:
+        self._notice = text
+        if text:
+            self._fade.start()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        activity, training = self.activity, self._training
+        progress = activity.progress if activity else training.progress
+        self.setMinimumHeight(self.cancel.sizeHint().height())
+        self.cancel.setVisible(activity is not None)
+        self.bar.setVisible(progress is not None)
+        if progress is not None:
+            self.bar.setFixedWidth(look.px(160))
+            self.bar.setRange(0, 1000 if progress.total else 0)
+            self.bar.setValue(round(1000 * progress.fraction))
+        if activity:
+            self.text.show_text(f"{activity.progress.what or activity.title}…")
+        elif self._notice:
+            self.text.show_text(self._notice, "accent")
+        else:
+            self.text.show_text(*self._summary())
+
+    def _summary(self) -> tuple[str, str]:
+        training, document = self._training, self._state.document
+        parts, run, colour = [phrases.data_summary(document)], training.run, "ink"
+        if run is not None and training.step is not None:
+            parts.append(phrases.score_summary(run, training.step))
+            if run.settings.model == "knn":
+                if document.settings.k > len(run.problem.train):
+                    parts.append("k is above the number of training points, so all vote")
+            elif training.step < run.steps[-1] and run.status not in ("unstable", "diverged"):
+                pass  # how the run ended says nothing of this step
+            elif run.settings.model == "boosted":
+                parts.append(run.message)
+            else:
+                parts.append(diagnosis.ending(run))
+            colour = "warning" if run.status in ("unstable", "diverged") else colour
+        elif training.busy:
+            parts.append(training.progress.what.lower() if training.progress else "preparing")
+        return "   ·   ".join(filter(None, parts)), colour

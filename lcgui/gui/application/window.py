@@ -1,0 +1,194 @@
+"""The window: it makes the controllers, and hands them to its menus and workspaces."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QAbstractButton, QMenu, QStackedWidget, QWidget
+
+from lcgui.core.base.words import legible
+from lcgui.core.comparing import test_sets
+from lcgui.gui.application.exporting import Exporting
+from lcgui.gui.application.lesson_bar import LessonBar
+from lcgui.gui.application.lesson_editor import LessonEditor
+from lcgui.gui.application.menus import Menus
+from lcgui.gui.application.opening import Opening
+from lcgui.gui.application.saving import Saving
+from lcgui.gui.application.status import Status
+from lcgui.gui.controllers import jobs
+from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.widgets.basic import button, column, row
+from lcgui.gui.widgets.theme import look, presenting_scale
+from lcgui.gui.workspaces.declaration import Tab, tabs
+from lcgui.gui.workspaces.explore.workspace import ExploreWorkspace
+from lcgui.gui.workspaces.listing import WORKSPACES
+from lcgui.gui.workspaces.panels.final_test import FinalTestDialog
+
+
+class MainWindow(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        look.changed.connect(self._restyle)
+        self._restyle()
+        made = self._controllers = Controllers(self)
+        state = self.state = made.state
+        self.training, self.playback, self.scoring = made.training, made.playback, made.scoring
+        self.datasets, self.lessons, self.writes = made.datasets, made.lessons, made.writes
+        self.projects, self.recovery = made.projects, made.recovery
+        self.saving = Saving(self, state, self.projects, self.writes)
+        self.opening = Opening(
+            self, state, self.datasets, self.projects, self.recovery, self.saving
+        )
+
+        self.explore = ExploreWorkspace(made, WORKSPACES["explore"].pages)
+        self.workspaces: dict[str, QWidget] = {"explore": self.explore}
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.explore)
+        self.exporting = Exporting(self, state, self.training, self.explore.canvas, self.writes)
+        self.menus = Menus(self)
+        named = {key: Tab(x.title, f"{x.tip} ({x.shortcut}).") for key, x in WORKSPACES.items()}
+        self.tabs = tabs("workspace", named)
+        self.tabs.chosen.connect(lambda name: state.look(workspace=name))
+        self.status = Status(state, self.training)
+        self.keep = button("Keep run", "Keep this run for Compare (Ctrl+K).", self.scoring.keep)
+        self.test = button(
+            "Final test",
+            "Refit on all training rows, and score the test set (Ctrl+T). It is counted.",
+            self.scoring.final_test,
+            "primary",
+        )
+        self.lesson_bar = LessonBar(state, self.lessons, self.close_lesson)
+        self.lesson_editor = LessonEditor(state, self.lessons, self.saving.save_handout)
+        self._header = QWidget()
+        row(self.menus, None, self.tabs, on=self._header)
+        footer = row((self.status, 1), self.keep, self.test)
+        footer.setContentsMargins(6, 0, 0, 0)
+        parts = (self._header, self.lesson_bar, self.lesson_editor, (self._stack, 1), footer)
+        column(*parts, on=self, spacing=5).setContentsMargins(8, 5, 8, 5)
+
+        self.setMinimumSize(900, 560)  # explicit, so that no panel can push it past the screen
+        self.setAcceptDrops(True)
+        self.explore.canvas.setFocus()
+        self._closing = False
+        self._before_presenting = self.windowState()
+        jobs.courier().unhandled.connect(self.opening.complain)
+        self.scoring.tested.connect(self._show_test)
+        state.presenting_changed.connect(self._present)
+        self.lessons.changed.connect(self._rest_focus)
+        state.view_changed.connect(self._switch)
+        for signal in (
+            state.changed, state.view_changed, state.kept_changed, state.outcomes_changed,
+            self.lessons.changed, self.projects.saved,
+        ):  # fmt: skip
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def escape(self) -> None:
+        """Back out of the innermost thing: a job, the probe, then presenting."""
+        if self.status.activity is not None:
+            self.status.stop()
+        elif self.state.view.probe is not None and self.lessons.lesson is None:
+            panel = self.state.view.panel
+            self.state.look(probe=None, panel="curves" if panel == "why" else panel)
+        else:
+            self.state.present(False)
+
+    def _switch(self) -> None:
+        """Only once the view has changed: by then every page has heard of any new data."""
+        state = self.state
+        name = state.view.workspace
+        if name not in self.workspaces:
+            self.workspaces[name] = WORKSPACES[name].build(self._controllers)
+            self._stack.addWidget(self.workspaces[name])
+        if self._stack.currentWidget() is not self.workspaces[name]:
+            self._stack.setCurrentWidget(self.workspaces[name])
+            self._rest_focus()
+
+    def _refresh(self) -> None:
+        state = self.state
+        name = state.view.workspace
+        self.tabs.show_value(name)
+        self._header.setVisible(not (state.presenting and self.lessons.lesson))
+        self.menus.setVisible(not state.presenting)
+        testable = test_sets.has_test(state.document)
+        self.keep.setVisible(name == "explore" and state.needs("keep"))
+        self.test.setVisible(name == "explore" and state.needs("test") and testable)
+        lesson, file = self.lessons.lesson, state.work.target
+        title = lesson.title if lesson else file.path.stem if file else state.document.data.name
+        mark = " •" * bool(state.work.unsaved)
+        self.setWindowTitle(f"{legible(title).replace('[*]', '')}{mark} – lcgui")
+
+    def _restyle(self) -> None:
+        self.setStyleSheet(look.style_sheet())
+
+    def _present(self) -> None:
+        presenting = self.state.presenting
+        if presenting:
+            self._before_presenting = self.windowState()
+        look.choose(scale=presenting_scale(self.screen().size()) if presenting else 1)
+        self._refresh()
+        self.setWindowState(
+            Qt.WindowState.WindowFullScreen if presenting else self._before_presenting
+        )
+        self._rest_focus()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """Qt hands the focus of a hidden control to the next button, where Space would press it."""
+        old = self.focusWidget()
+        if old is not None and not (old.isVisible() and old.isEnabled()):
+            self._rest_focus()
+        return self.focusWidget() is not old or super().focusNextPrevChild(forwards)
+
+    def _rest_focus(self) -> None:
+        if not self.lessons.editing:
+            (self.explore.canvas if self.explore.isVisible() else self._stack).setFocus()
+
+    def event(self, event: QEvent) -> bool:
+        """Space plays, unless the user has tabbed to a button, which it then presses."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            on_button = isinstance(self.focusWidget(), QAbstractButton)
+            event.setAccepted(on_button and event.key() == Qt.Key.Key_Space)
+            return True
+        return super().event(event)
+
+    def _show_test(self, result: test_sets.FinalScore) -> None:
+        FinalTestDialog(self, result).open()
+
+    def close_lesson(self) -> None:
+        self.saving.before_closing_lesson(self.lessons.close)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """A right-click on a plot offers to export it. On the canvas it deletes a point."""
+        for figure in self.exporting.figures():
+            inside = figure.rect().translated(figure.mapTo(self, QPoint())).contains(event.pos())
+            if inside and figure is not self.explore.canvas:
+                menu = QMenu(self)
+                menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+                menu.addAction("Copy", partial(self.exporting.copy_figure, figure))
+                menu.addAction("Export…", partial(self.exporting.save_figure, figure))
+                menu.popup(event.globalPos())
+                return
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        files = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        if files:
+            self.opening.open(Path(files[0]))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._closing:
+            event.ignore()
+            self.saving.settle(lambda: QTimer.singleShot(0, self, self.close_unasked))
+            return
+        self.playback.pause()
+        self.training.stop()
+        jobs.stop_all()
+        self.recovery.finish()
+
+    def close_unasked(self) -> None:
+        self._closing = True
+        self.close()

@@ -1,0 +1,28 @@
+"""One window's state, with its controllers."""
+
+from PySide6.QtCore import QObject
+
+from lcgui.core.project.work import Work
+from lcgui.gui.controllers.datasets import Datasets
+from lcgui.gui.controllers.lessons import Lessons
+from lcgui.gui.controllers.playback import Playback
+from lcgui.gui.controllers.projects import Projects
+from lcgui.gui.controllers.recovery import Recovery
+from lcgui.gui.controllers.scoring import Scoring
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.controllers.writes import Writes
+
+
+class Controllers:
+    """They are made before any view, so that they hear of each change first."""
+
+    def __init__(self, parent: QObject) -> None:
+        state = self.state = State(Work.new(), parent)
+        self.training, self.held = Training(state), Training(state, held=True)
+        self.playback = Playback(state, self.training)
+        self.datasets, self.lessons = Datasets(state), Lessons(state)
+        self.writes, self.scoring = Writes(state), Scoring(state, self.training)
+        self.projects, self.recovery = Projects(state, self.writes), Recovery(state)
+        for signal in (self.lessons.changed, self.projects.saved):
+            signal.connect(self.recovery.touch)

@@ -1,0 +1,137 @@
+"""Bringing other data into the window. Until it has arrived whole, the current work stays."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from PySide6.QtCore import QObject, Signal
+
+from lcgui.core import formats
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.comparing import test_sets
+from lcgui.core.data.dataset import Dataset, ReadOptions
+from lcgui.core.data.examples import Recipe
+from lcgui.core.document import Document, edits, opening, settings_for_new_data
+from lcgui.core.formats import bundled
+from lcgui.gui.controllers.state import State
+
+
+class Datasets(QObject):
+    failed = Signal(str)
+    opened = Signal(object)
+    """The path of a file or folder that was read."""
+    columns_wanted = Signal(object, object, str)
+    """Ask the user about a table's columns: its path or text, the options so far, and why."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._state = state
+        self._activity = state.new_activity()
+        self._pasted: tuple[Dataset, str] | None = None
+        state.replaced.connect(self._activity.cancel)
+
+    def read(self, source: Path | str, options: ReadOptions | None = None) -> None:
+        """Open a file or folder or, given text, pasted cells."""
+        chosen, origin = options or ReadOptions(), self._state.document.origin
+        again = options is not None and source == self.table_source
+        if isinstance(source, Path):
+            title, reading = f"Opening {source.name}", formats.read(source, chosen)
+        else:
+            title, reading = "Reading the pasted cells", formats.read_text(source, chosen)
+
+        def done(document: Document) -> None:
+            now = self._state.document
+            if again and now.origin is origin and self.table_source == source:
+                document = replace(document, origin=origin, test=now.test)
+            self._pasted = None if isinstance(source, Path) else (document.data, source)
+            self._take(document)
+            if isinstance(source, Path):
+                self.opened.emit(source)
+
+        def failed(error: LcguiError) -> None:
+            if isinstance(error, formats.AmbiguousLabelError):
+                why = f"Which is the label: {' or '.join(error.candidates[:4])}?"
+                self.columns_wanted.emit(source, chosen, why if error.candidates else str(error))
+            else:
+                self.failed.emit(str(error))
+
+        self._activity.start(title, self._documenting(reading), done, failed)
+
+    def bundled(self, key: str) -> None:
+        title = f"Loading {bundled.BUNDLED[key]}"
+        self._activity.start(title, self._documenting(bundled.load(key)), self._take)
+
+    @property
+    def table_source(self) -> Path | str | None:
+        """Where the open table can be read again, with other columns."""
+        data = self._state.document.data
+        if self._pasted is not None and self._pasted[0] is data:
+            return self._pasted[1]
+        return data.path if data.images is None and data.layout.kind == "table" else None
+
+    def choose_columns(self) -> None:
+        if (source := self.table_source) is not None:
+            self.columns_wanted.emit(source, self._state.document.data.options, "")
+
+    def switch_features(self, features: Literal["pixels", "hog"]) -> None:
+        """Between pixels and HOG. The split stays, so that the two can be compared."""
+        document = self._state.document
+
+        def work() -> Task[Dataset]:
+            from lcgui.core.features import pictures
+
+            return (yield from pictures.with_features(document.data, features))
+
+        def done(data: Dataset) -> None:
+            now = self._state.document
+            settings = settings_for_new_data(now.settings)
+            self._state.open(
+                replace(now, data=data, settings=settings, start=None, held=None, held_weights=None)
+            )
+
+        if document.data.images is not None and features != document.data.layout.kind:
+            self._activity.start("Computing the features", work, done)
+
+    def attach_test(self, path: Path) -> None:
+        """Read it at once, so that a file that does not fit is refused now."""
+        document = replace(self._state.document, test=path)
+
+        def done(test: Dataset) -> None:
+            self._state.edit(replace(self._state.document, test=path))
+            self._state.noticed.emit(f"The test set is {test.name}: {test.samples:,} samples.")
+
+        self._activity.start(f"Opening {path.name}", partial(test_sets.load, document), done)
+
+    def example(self, recipe: Recipe) -> None:
+        old = self._state.document
+        document = Document.example(recipe, old.settings, share=old.share, held=old.held)
+        if old.recipe is not None and old.recipe.name == recipe.name:
+            named = replace(document.data, classes=old.data.classes)
+            self._state.edit(replace(old, data=named, ranks=document.ranks, recipe=recipe))
+        else:
+            self._draw(document)
+
+    def clear(self) -> None:
+        self._draw(edits.clear(self._state.document))
+        if self._state.view.tool != "brush":
+            self._state.look(tool="point")
+
+    def _draw(self, document: Document) -> None:
+        """From one drawing to another the settings and the probe stay."""
+        state = self._state
+        if state.document.data.layout.kind == "drawn":
+            state.open(document, replace(state.view, window=None, step=None))
+        else:
+            state.open(
+                replace(document, settings=settings_for_new_data(document.settings), held=None)
+            )
+
+    def _documenting(self, reading: Task[Dataset]) -> partial[Task[Document]]:
+        return partial(opening.new_document, reading, self._state.document.settings)
+
+    def _take(self, document: Document) -> None:
+        self._state.open(document)
+        if document.test is not None:
+            self._state.noticed.emit(f"Found {document.test.name}: it is kept for Final test.")

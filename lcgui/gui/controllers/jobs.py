@@ -1,0 +1,274 @@
+"""The one way to run work off the GUI thread."""
+
+import ctypes
+import sys
+import threading
+import time
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+from shiboken6 import isValid
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress
+
+GRACE_SECONDS = 0.12
+"""A job younger than this may finish although a newer request waits, so that a drag draws frames.
+
+Its progress is kept back for as long, so that a quick job shows only its result.
+"""
+REPORT_SECONDS = 0.1
+"""The least time between two reports, so that drawing them takes little from the job."""
+
+
+@dataclass(eq=False)
+class _Job:
+    """What the worker thread sees. Callbacks stay on the GUI thread, with the objects they hold."""
+
+    work: Callable[[], Any] | None
+    cancelled: bool = False
+    superseded: bool = False
+    progress: Progress | None = None
+    going: threading.Event = field(default_factory=threading.Event)
+    thread: threading.Thread | None = None
+
+    def stop(self) -> None:
+        self.cancelled = True
+        self.going.set()
+
+
+@dataclass(frozen=True)
+class _Request:
+    work: Callable[[], Any]
+    done: Callable[[Any], object]
+    progress: Callable[[Progress], object] | None
+    failed: Callable[[LcguiError], object] | None
+
+
+class _Courier(QObject):
+    """Carries news from the workers to their lanes, on the GUI thread."""
+
+    posted = Signal(object, str, object)
+    unhandled = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lanes: dict[_Job, Lane] = {}
+        self.posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def _deliver(self, job: _Job, kind: str, box: list[Any]) -> None:
+        value = box.pop()
+        if kind == "progress":
+            lane = self.lanes[job]
+        else:
+            lane, job.work = self.lanes.pop(job), None
+        if isValid(lane):
+            lane._receive(job, kind, value)
+        else:
+            job.stop()
+
+
+@cache
+def courier() -> _Courier:
+    return _Courier()
+
+
+def _drive(job: _Job, task: Generator[Progress, None, Any], post: Callable[..., None]) -> Any:
+    due = time.perf_counter() + GRACE_SECONDS
+    reported = False
+    try:
+        while not job.cancelled:
+            progress = next(task)
+            if job.superseded and reported:
+                break
+            if time.perf_counter() < due:
+                continue
+            due = time.perf_counter() + REPORT_SECONDS
+            waiting, job.progress, reported = job.progress, progress, True
+            if waiting is None:  # otherwise the GUI thread has yet to fetch, and gets the newer
+                post("progress")
+            job.going.wait()
+    except StopIteration as end:
+        return end.value
+    finally:
+        task.close()
+    job.cancelled = True
+    return None
+
+
+def _work(job: _Job, carrier: _Courier) -> None:
+    def post(kind: str, value: Any = None) -> None:
+        carrier.posted.emit(job, kind, [value])
+
+    assert job.work is not None
+    began = time.perf_counter()
+    try:
+        result = job.work()
+        post("done", _drive(job, result, post) if isinstance(result, Generator) else result)
+    except MemoryError:
+        post("failed", LcguiError("There is not enough free memory for this."))
+    except BaseException as error:
+        post("failed", error)
+    if time.perf_counter() - began > 0.5:
+        _return_freed_memory()
+
+
+def _return_freed_memory() -> None:
+    """Unless told, glibc keeps what a thread has freed, such as the pieces of a large file."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
+class Lane(QObject):
+    """Runs one job at a time on a thread of its own; of the requests that wait, the newest wins.
+
+    Lanes never wait for one another, so interactive work and batch work each take their own.
+    """
+
+    busy_changed = Signal(bool)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._job: _Job | None = None
+        self._running: _Request | None = None
+        self._waiting: _Request | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._running is not None or self._waiting is not None
+
+    def submit(
+        self,
+        work: Callable[[], Any],
+        done: Callable[[Any], object],
+        progress: Callable[[Progress], object] | None = None,
+        failed: Callable[[LcguiError], object] | None = None,
+    ) -> None:
+        """Call `work` on a worker, driving it if it returns a task; the rest are called back here.
+
+        `work` must touch no widget. A job in flight may still deliver first: `cancel` beforehand
+        if its result would be wrong and not just late. With no `failed`, the window shows an
+        `LcguiError` itself.
+        """
+        was_busy = self.busy
+        self._waiting = _Request(work, done, progress, failed)
+        if self._job is None:
+            self._start()
+        else:
+            self._job.superseded = True
+            self._job.going.set()
+        if not was_busy:
+            self.busy_changed.emit(True)
+
+    def cancel(self) -> None:
+        """Stop at the next yield. No callback of an earlier request comes after this."""
+        was_busy = self.busy
+        self._running = self._waiting = None
+        if self._job is not None:
+            self._job.stop()
+        if was_busy:
+            self.busy_changed.emit(False)
+
+    def hold(self, held: bool) -> None:
+        """Pause the job in flight at its next yield, or let it go on."""
+        if self._job is not None and self._running is not None and self._waiting is None:
+            (self._job.going.clear if held else self._job.going.set)()
+
+    def _start(self) -> None:
+        assert self._waiting is not None
+        self._running, self._waiting = self._waiting, None
+        job = self._job = _Job(self._running.work)
+        job.going.set()
+        courier().lanes[job] = self
+        job.thread = threading.Thread(
+            target=_work, args=(job, courier()), name="lcgui-job", daemon=True
+        )
+        job.thread.start()
+
+    def _receive(self, job: _Job, kind: str, value: Any) -> None:
+        request = self._running
+        if kind == "progress":
+            progress, job.progress = job.progress, None
+            if request and request.progress and progress:
+                request.progress(progress)
+            return
+        self._job = self._running = None
+        if self._waiting is not None:
+            self._start()
+        if request is not None and not self.busy:
+            self.busy_changed.emit(False)
+        if kind == "failed" and not isinstance(value, LcguiError):
+            sys.excepthook(type(value), value, value.__traceback__)
+            if request is not None and request.failed:
+                request.failed(LcguiError("This failed unexpectedly."))
+        elif request is None or job.cancelled:
+            return
+        elif kind == "done":
+            request.done(value)
+        elif request.failed:
+            request.failed(value)
+        else:
+            courier().unhandled.emit(str(value))
+
+
+def idle() -> bool:
+    """Whether every job has ended and been delivered, apart from those that are held."""
+    return not any(job.going.is_set() for job in courier().lanes)
+
+
+def stop_all(patience: float = 1.0) -> bool:
+    """Cancel every job and wait a moment. False if one is in a long call, such as a compile."""
+    jobs = list(courier().lanes.items())
+    for job, lane in jobs:
+        job.stop()
+        if isValid(lane):
+            lane.cancel()
+    deadline = time.monotonic() + patience
+    threads = [job.thread for job, _ in jobs if job.thread]
+    for thread in threads:
+        thread.join(max(deadline - time.monotonic(), 0))
+    return not any(thread.is_alive() for thread in threads)
+
+
+class Activity(QObject):
+    """A job that the user asked for, with progress and cancel in the status bar."""
+
+    changed = Signal()
+    cancelled = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.awaited = ""
+        """What the job will give, if that is work which leaving the project would lose."""
+        self._lane = Lane(self)
+        self._lane.busy_changed.connect(self.changed)
+        self.title = ""
+        self.progress = Progress(0, 0)
+
+    @property
+    def busy(self) -> bool:
+        return self._lane.busy
+
+    def start(
+        self,
+        title: str,
+        work: Callable[[], Any],
+        done: Callable[[Any], object],
+        failed: Callable[[LcguiError], object] | None = None,
+    ) -> None:
+        """Begin, in place of whatever this activity was doing."""
+        self._lane.cancel()
+        self.title, self.progress = title, Progress(0, 0)
+        self._lane.submit(work, done, self._advance, failed)
+
+    def cancel(self) -> None:
+        if self.busy:
+            self._lane.cancel()
+            self.cancelled.emit()
+
+    def _advance(self, progress: Progress) -> None:
+        self.progress = Progress(progress.done, progress.total, progress.what)
+        self.changed.emit()

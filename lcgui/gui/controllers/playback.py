@@ -1,0 +1,133 @@
+"""Play, pause, step and reset: replaying a run at a pace that an audience can follow."""
+
+import time
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from lcgui.core.document import Document
+from lcgui.core.models import learner
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+
+REPLAY_SECONDS = 8.0
+BEAT_SECONDS = 0.7
+"""The time that each round, or each value of k, stays on screen."""
+EASING = 2.5
+"""A replay lingers on the first iterations, where most happens."""
+
+
+class Playback(QObject):
+    changed = Signal()
+
+    def __init__(self, state: State, training: Training) -> None:
+        super().__init__(state)
+        self._state, self._training = state, training
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._tick)
+        self._origin = 0.0
+        self._stepping = False
+        self._undo_step = -1
+        state.changed.connect(self._interrupt)
+        training.run_changed.connect(self.changed)
+
+    @property
+    def axis(self) -> str:
+        return learner(self._state.document.settings.model).axis
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The first and the last step that can be shown."""
+        run = self._training.run
+        if run is None or not len(run.steps):
+            return 0, 0
+        return int(run.steps[0]), len(run.problem.train) if self.axis == "k" else int(run.steps[-1])
+
+    @property
+    def playing(self) -> bool:
+        return self._timer.isActive() or self._streaming
+
+    @property
+    def _streaming(self) -> bool:
+        live = self._training.progress is not None and self._state.view.step is None
+        return live and self.axis != "k"
+
+    def toggle(self) -> None:
+        if self.playing:
+            self.pause()
+        else:
+            self.play()
+
+    def play(self) -> None:
+        self._training.hold(False)
+        (first, last), step = self.span, self._training.step
+        if step is None:
+            return
+        if self._training.progress is not None and self.axis != "k":
+            self._state.look(step=None)
+        else:
+            step = first if step >= last else step
+            if self.axis == "k":
+                self._state.gesture(True)
+            self._go(step)
+            elapsed = (step / max(last, 1)) ** (1 / EASING) * self._duration
+            self._origin = time.monotonic() - elapsed
+            self._timer.start(16 if self.axis == "iterations" else round(BEAT_SECONDS * 1000))
+        self.changed.emit()
+
+    def pause(self) -> None:
+        if self._streaming:
+            self._state.look(step=self._training.step or 0)
+            self._training.hold(True)
+        elif self._timer.isActive() and self.axis == "k":
+            self._state.gesture(False)
+        self._timer.stop()
+        self.changed.emit()
+
+    def seek(self, step: int) -> None:
+        if self._timer.isActive():
+            self.pause()
+        if step > self.span[1]:
+            self._training.hold(False)
+        self._go(step)
+        self.changed.emit()
+
+    def advance(self, by: int = 1) -> None:
+        if self._training.step is not None:
+            self.seek(self._training.step + by)
+
+    def reset(self) -> None:
+        self.seek(0)
+
+    @property
+    def _duration(self) -> float:
+        return min(REPLAY_SECONDS, self.span[1] * 0.25)
+
+    def _go(self, step: int) -> None:
+        first, last = self.span
+        if self._training.run is None:
+            return
+        if self.axis == "k":
+            self._stepping = True
+            self._state.tune(k=min(max(step, 1), max(last, 1)))
+            self._stepping, self._undo_step = False, self._state.steps_taken
+        else:
+            at_end = step >= last and self._training.progress is None
+            self._state.look(step=None if at_end else max(step, first))
+
+    def _tick(self) -> None:
+        last, step = self.span[1], self._training.step or 0
+        if self.axis == "iterations":
+            share = (time.monotonic() - self._origin) / max(self._duration, 0.1)
+            step = round(last * min(share, 1) ** EASING)
+        else:
+            step += 1 + step // (10 if self.axis == "k" else 30)
+        self._go(step)
+        if step >= last:
+            self.pause()
+
+    def _interrupt(self, before: Document) -> None:
+        if self._timer.isActive() and not self._stepping:
+            self._timer.stop()
+            if self._state.steps_taken == self._undo_step:  # else another gesture has taken over
+                self._state.gesture(False)
+            self.changed.emit()

@@ -1,0 +1,71 @@
+"""Opening and saving projects. `core.project.ledger` decides what is unsaved, and where it goes."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from lcgui.core import project
+from lcgui.core.base import files
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.resources import RESOURCES
+from lcgui.core.project import Project, Relink, Stored
+from lcgui.core.project.work import Work
+from lcgui.gui import preferences
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.writes import Writes
+
+Failed = Callable[[LcguiError], object]
+
+
+class Projects(QObject):
+    saved = Signal()
+
+    def __init__(self, state: State, writes: Writes) -> None:
+        super().__init__(state)
+        self._state, self._writes = state, writes
+        self._opening = state.new_activity()
+
+    def load(
+        self,
+        path: Path,
+        relinks: Mapping[str, Relink],
+        done: Callable[[Stored], object],
+        failed: Failed,
+    ) -> None:
+        """Read a project. What is open stays until `begin`."""
+        work = partial(project.load, path, relinks)
+        start = partial(self._opening.start, f"Opening {path.name}", work, done, failed)
+        self._writes.after(start, project.SUFFIX)
+
+    def begin(self, stored: Stored, relinks: Mapping[str, Relink]) -> None:
+        if stored.path.is_relative_to(RESOURCES):
+            self._state.begin(Work.given(stored.project))
+            return
+        whole = all(relink.path for relink in relinks.values())
+        self._state.begin(Work.opened(stored, whole, relinked=bool(relinks)))
+        preferences.remember(stored.path)
+
+    def save(
+        self, path: Path, expected: files.Edition | None = None, failed: Failed | None = None
+    ) -> None:
+        """With `expected`, only if the file is still that edition."""
+        self._write(self._state.work.project, path, expected, failed)
+
+    def save_handout(self, path: Path) -> None:
+        if lesson := self._state.work.lesson:
+            self._write(Project.handout(lesson), path, None, None)
+
+    def _write(
+        self, contents: Project, path: Path, expected: files.Edition | None, failed: Failed | None
+    ) -> None:
+        ledger = self._state.work.ledger
+
+        def done(stored: Stored) -> None:
+            ledger.wrote(stored)
+            preferences.remember(path)
+            self.saved.emit()
+            self._state.noticed.emit(f"Saved {path.name}.")
+
+        self._writes.start(path, partial(project.save, contents, path, expected), done, failed)

@@ -1,0 +1,106 @@
+"""The recovery copy of unsaved work, and the copies that windows which crashed left behind."""
+
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from lcgui.core import project
+from lcgui.core.base import files
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.gui import preferences
+from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.state import State
+
+RECOVERY_MS = 2000
+
+
+class Copy:
+    """A recovery file. Whichever window holds its lock is writing it, or offering it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = QLockFile(str(path.with_suffix(".lock")))
+        self._lock.setStaleLockTime(0)  # stale only once its process is gone
+
+    def claim(self) -> bool:
+        return self._lock.isLocked() or self._lock.tryLock(0)
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def discard(self) -> None:
+        if self._lock.isLocked():
+            with suppress(OSError):
+                self.path.unlink()
+            self.release()
+
+
+class Recovery(QObject):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._state = state
+        self._folder = preferences.state_folder() / "recovery"
+        self._copy = Copy(self._folder / f"{secrets.token_hex(6)}{project.SUFFIX}")
+        self._taken_over: list[Copy] = []
+        self._written = False
+        self._copying = Lane(self)
+        self._timer = QTimer(self, singleShot=True, interval=RECOVERY_MS)
+        self._timer.timeout.connect(self._write)
+        for signal in (state.changed, state.kept_changed, state.outcomes_changed):
+            signal.connect(self.touch)
+
+    def touch(self) -> None:
+        """What is unsaved may have changed."""
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def abandoned(self) -> list[Copy]:
+        """The copies whose windows are gone, newest first. They are ours until released."""
+        files.remove_scraps(self._folder)
+        found = {}
+        for path in self._folder.glob(f"*{project.SUFFIX}"):
+            if (copy := Copy(path)).claim() and (edition := files.edition(path)):
+                found[copy] = edition.modified
+        return sorted(found, key=lambda copy: -found[copy])
+
+    def take_over(self, copy: Copy) -> None:
+        """Its work is open here now. It stays until this window's own copy has been written."""
+        self._taken_over.append(copy)
+        self.touch()
+
+    def finish(self) -> None:
+        """The window is closing in good order, and its jobs have stopped."""
+        self._timer.stop()
+        for copy in (self._copy, *self._taken_over):
+            copy.discard()
+
+    def _write(self) -> None:
+        unsaved, path, outdated = self._state.work.recovery, self._copy.path, self._taken_over[:]
+
+        def work() -> Task[None]:
+            if unsaved is None:
+                path.unlink(missing_ok=True)
+            else:
+                yield from project.save(unsaved[0], path, unsaved=unsaved[1])
+
+        def done(_: None) -> None:
+            for copy in outdated:
+                copy.discard()
+
+        def failed(error: Exception) -> None:
+            self._state.noticed.emit(f"There is no recovery copy of your work. {error}")
+
+        dragging = self._state.in_gesture and self._state.document.data.samples > 2000
+        if dragging or self._copying.busy:  # writing much would stutter the drag
+            self._timer.start()
+        elif unsaved is not None or self._written or outdated:
+            with suppress(OSError):
+                self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            if self._copy.claim():
+                self._written = True
+                self._copying.submit(work, done, failed=failed)
+            else:
+                failed(LcguiError(f"Cannot write in {self._folder}."))

@@ -1,0 +1,200 @@
+"""What the window is working on. Views read it, call its methods, and listen to its signals."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from lcgui.core.comparing.kept import Kept
+from lcgui.core.comparing.outcomes import Outcome
+from lcgui.core.document import Document
+from lcgui.core.document.history import History
+from lcgui.core.document.view import View
+from lcgui.core.project.work import Work
+from lcgui.gui.controllers.jobs import Activity
+
+
+class State(QObject):
+    changed = Signal(object)
+    """The document changed; the argument is the one before."""
+    replaced = Signal()
+    """Sent just before `changed` when the data was swapped outright: drop what is in flight."""
+    view_changed = Signal(object)
+    """The view changed; the argument is the one before."""
+    leaving = Signal()
+    """Sent just before another project begins."""
+    began = Signal()
+    kept_changed = Signal()
+    outcomes_changed = Signal()
+    class_picked = Signal()
+    presenting_changed = Signal()
+    noticed = Signal(str)
+    """A passing remark for the status bar."""
+    activity_changed = Signal()
+
+    def __init__(self, work: Work, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.work = work
+        self.activities: list[Activity] = []
+        """The long jobs that are under way."""
+        self.presenting = False
+        self.in_gesture = False
+        self.steps_taken = 0
+        """Counts undo steps made or travelled; it stands still within a gesture."""
+        self._gesture_has_step = False
+
+    @property
+    def document(self) -> Document:
+        return self.work.document
+
+    @property
+    def view(self) -> View:
+        return self.work.view
+
+    @property
+    def history(self) -> History:
+        return self.work.history
+
+    @property
+    def kept(self) -> tuple[Kept, ...]:
+        return self.work.kept
+
+    def gesture(self, active: bool) -> None:
+        """Begin or end a gesture. All of its edits make one undo step."""
+        self.in_gesture, self._gesture_has_step = active, False
+
+    def edit(self, document: Document) -> None:
+        """Change the settings, the split, or some points."""
+        before = self.document
+        if document is not before:
+            self._record(document)
+            # A change shows at the run's end, unless the user is setting the weights at its start.
+            step = self.view.step if document.start is before.start else 0
+            same_rows = document.data.samples == before.data.samples
+            old_view = self.view
+            self.work.view = replace(
+                old_view,
+                step=None if document.start is None else step,
+                sample=old_view.sample if same_rows else None,
+            )
+            self.changed.emit(before)  # first, so that no view sees a run of another model
+            if self.view != old_view:
+                self.view_changed.emit(old_view)
+
+    def tune(self, **changes: Any) -> None:
+        """Change settings, by their names in `Settings`."""
+        self.edit(self.document.tuned(**changes))
+
+    def open(self, document: Document, view: View | None = None) -> None:
+        """Turn to other data, as one undo step."""
+        before = self.document
+        self._record(document)
+        self._arrive(before, self.view, view or self._view_for_new_data())
+
+    def restore(self, document: Document) -> None:
+        """Go back to a kept run's document."""
+        same_data = document.data is self.document.data
+        (self.edit if same_data else self.open)(self.work.restored(document))
+
+    def bring_back(self, document: Document) -> None:
+        """Go back to work that was set aside."""
+        view = replace(self._view_for_new_data(), workspace="explore")
+        self.rearrange(partial(self.work.turn_to, document), view)
+
+    def begin(self, work: Work) -> None:
+        """Start on another project, with a new undo history."""
+        self.leaving.emit()
+        self.rearrange(partial(setattr, self, "work", work))
+        for signal in (self.kept_changed, self.outcomes_changed, self.began):
+            signal.emit()
+
+    def rearrange(self, change: Callable[[], object], view: View | None = None) -> None:
+        """Make a change to `work` that puts another document on screen."""
+        before, old_view = self.document, self.view
+        self.gesture(False)
+        change()
+        self.steps_taken += 1
+        self._arrive(before, old_view, view or self.view)
+
+    def undo(self) -> None:
+        self._travel(-1)
+
+    def redo(self) -> None:
+        self._travel(1)
+
+    def look(self, **changes: Any) -> None:
+        """Change the view, by the names in `View`."""
+        before = self.view
+        self.work.view = replace(before, **changes)
+        if self.view != before:
+            self.view_changed.emit(before)
+
+    def needs(self, control: str) -> bool:
+        """Whether to show a control: while presenting, a lesson's step names those it needs."""
+        return not self.presenting or self.view.controls is None or control in self.view.controls
+
+    def pick_class(self, code: int) -> None:
+        self.work.view = replace(self.view, picked_class=code)
+        self.class_picked.emit()
+
+    def set_kept(self, kept: tuple[Kept, ...]) -> None:
+        self.work.kept = kept
+        self.kept_changed.emit()
+
+    def set_outcomes(self, outcomes: tuple[Outcome, ...]) -> None:
+        self.work.outcomes = outcomes
+        self.outcomes_changed.emit()
+
+    def present(self, presenting: bool) -> None:
+        if presenting != self.presenting:
+            self.presenting = presenting
+            self.presenting_changed.emit()
+
+    def new_activity(self) -> Activity:
+        """Make a slot for long jobs, which the status bar will show."""
+        activity = Activity(self)
+        activity.changed.connect(partial(self._list, activity))
+        return activity
+
+    def _list(self, activity: Activity) -> None:
+        if not activity.busy:
+            self.activities = [each for each in self.activities if each is not activity]
+        elif activity not in self.activities:
+            self.activities.append(activity)
+        self.activity_changed.emit()
+
+    def _record(self, document: Document) -> None:
+        self.work.record(document, amend=self._gesture_has_step)
+        self.steps_taken += not self._gesture_has_step
+        self._gesture_has_step = self.in_gesture
+
+    def _travel(self, by: int) -> None:
+        if not self.history.can_move(by):
+            return
+        before = self.document
+        self.gesture(False)
+        self.work.travel(by)
+        self.steps_taken += 1
+        old, new = before.data, self.document.data
+        if new is old:
+            self.changed.emit(before)
+        elif new.layout == old.layout and (before.planar or new.name == old.name):
+            self._arrive(before, self.view, replace(self.view, sample=None))
+        else:
+            self._arrive(before, self.view, self._view_for_new_data())
+
+    def _view_for_new_data(self) -> View:
+        return replace(self.view, window=None, axes=None, probe=None, step=None, sample=None)
+
+    def _arrive(self, before: Document, old_view: View, view: View) -> None:
+        data = self.document.data
+        if view.sample is not None and view.sample >= data.samples:
+            view = replace(view, sample=None)
+        if view.axes is not None and max(view.axes) >= data.features:
+            view = replace(view, axes=None)
+        self.work.view = replace(view, picked_class=min(view.picked_class, len(data.classes)))
+        self.replaced.emit()
+        self.changed.emit(before)
+        self.view_changed.emit(old_view)

@@ -1,0 +1,222 @@
+"""Keeps a run in step with the document: every change retrains at once."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from lcgui.core import models
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress
+from lcgui.core.data.problem import Problem
+from lcgui.core.document import Document, Weights
+from lcgui.core.document.view import View
+from lcgui.core.models import memory
+from lcgui.core.models.knn import model as knn
+from lcgui.core.models.linear.model import LinearModel
+from lcgui.core.models.run import Model, Run
+from lcgui.core.models.settings import Settings
+from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.state import State
+
+CURVES_DELAY_MS = 70
+"""kNN's regions need no curves, so its curves wait this long and leave the cores to the canvas."""
+
+
+class Training(QObject):
+    """The run of the document's settings or, with `held`, of a split view's left half.
+
+    After an edit, `run` and `model` lag until the new ones arrive, so read data from
+    `run.problem`. When the data is swapped outright they are None at once.
+    """
+
+    run_changed = Signal()
+    """`run`, `progress` or `hint` changed."""
+    model_changed = Signal()
+
+    def __init__(self, state: State, held: bool = False) -> None:
+        super().__init__(state)
+        self._state, self._held = state, held
+        self.run: Run | None = None
+        self.previous: Run | None = None
+        """The run before the latest change or gesture, on the same axis."""
+        self.model: Model | None = None
+        """The model at the scrubber."""
+        self.settings: Settings | None = None
+        self.progress: Progress | None = None
+        """None unless a slow run is under way."""
+        self.hint = ""
+        """Why there is no run."""
+        self.problem: Problem | None = None
+        self.finished = False
+        """Whether `run` is complete, and of the document as it is now."""
+        self._undo_step, self._untold = -1, False
+        self._training, self._modelling = Lane(self), Lane(self)
+        self._later = QTimer(self, singleShot=True, interval=CURVES_DELAY_MS)
+        self._later.timeout.connect(self._train)
+        state.replaced.connect(self._forget)
+        state.changed.connect(self._follow)
+        state.view_changed.connect(self._scrub)
+
+    @property
+    def busy(self) -> bool:
+        return self._training.busy or self._later.isActive()
+
+    @property
+    def step(self) -> int | None:
+        """The k, iteration or round that is shown."""
+        if self.settings is None or self.run is None or not len(self.run.steps):
+            return None
+        first, last = int(self.run.steps[0]), int(self.run.steps[-1])
+        if self.settings.model == "knn":
+            return min(self.settings.k, len(self.run.problem.train))
+        wanted = self._state.view.step
+        if self._held and self._state.document.held_weights is not None:
+            wanted = 0
+        return last if wanted is None else min(max(wanted, first), last)
+
+    @property
+    def weights(self) -> Weights | None:
+        """W and b at the scrubber, if the model has such."""
+        model = self.model
+        return (model.coef, model.intercept) if isinstance(model, LinearModel) else None
+
+    def start(self) -> None:
+        """Train for the first time. The window calls it once it is on screen."""
+        self._follow(self._state.document)
+
+    def stop(self) -> None:
+        self._later.stop()
+
+    def hold(self, held: bool) -> None:
+        """Pause a run that is under way, or let it go on."""
+        self._training.hold(held)
+
+    def _forget(self) -> None:
+        """Silently, since other listeners may not have heard of the new data yet."""
+        self._later.stop()
+        self._training.cancel()
+        self._modelling.cancel()
+        self.problem = self.settings = self.run = self.previous = self.progress = self.model = None
+        self.finished, self.hint, self._untold = False, "", True
+
+    def _tell(self) -> None:
+        if self._untold:
+            self._untold = False
+            self.model_changed.emit()
+            self.run_changed.emit()
+
+    def _follow(self, before: Document) -> None:
+        document, old = self._state.document, self.settings
+        settings = document.held if self._held else document.settings
+        if old is not None and (settings is None or settings.model != old.model):
+            self._forget()
+            old = None
+        self._tell()
+        if settings is None:
+            return
+        if self._held:
+            document, before = (replace(x, start=x.held_weights) for x in (document, before))
+        same_problem = self.problem is not None and document.same_problem(before)
+        if same_problem and settings == old:
+            return
+        if self.problem is None or not same_problem:
+            self.problem = document.problem()
+        was_finished, self.finished, self.settings = self.finished, False, settings
+        if not len(self.problem.train):
+            self._refuse(LcguiError("Click on the canvas to add training points."))
+        elif (
+            same_problem
+            and old
+            and settings.model == "knn"
+            and replace(old, k=settings.k) == settings
+        ):
+            self._change_k(was_finished)
+        else:
+            if was_finished and self._undo_step != self._state.steps_taken:
+                self.previous = self.run
+            self._undo_step = self._state.steps_taken
+            self._restart()
+
+    def _restart(self) -> None:
+        assert self.problem is not None and self.settings is not None
+        if self.run is not None and memory.must_let_go(self.run, self.problem, self.settings):
+            self.run = self.previous = self.model = None
+            self._untold = True
+            self._tell()
+        if self.settings.model != "knn":
+            self._train()
+            return
+        work = partial(knn.fitting, self.problem, self.settings)
+        self._modelling.submit(work, self._show, failed=self._refuse)
+        self._train_later()
+
+    def _change_k(self, was_finished: bool) -> None:
+        """The curves hold every k already, and the model's index serves any."""
+        assert self.settings is not None
+        if self._modelling.busy or not isinstance(self.model, knn.KnnModel):
+            self._restart()
+            return
+        model = self.model.with_k(self.settings.k)
+        self._show(model)
+        if was_finished and self.run is not None and self.run.at(model.k) is not None:
+            settings = replace(self.run.settings, k=self.settings.k)
+            run = replace(self.run, settings=settings, model=model)
+            self._arrive(run)
+        else:
+            self._train_later()
+            self.run_changed.emit()
+
+    def _train_later(self) -> None:
+        if self._held:
+            return
+        slow = self.run is None or self.run.seconds > 0.02
+        if slow:
+            self._training.cancel()
+        if slow or not self._later.isActive():
+            self._later.start()
+
+    def _train(self) -> None:
+        assert self.problem is not None and self.settings is not None
+        work = partial(models.train, self.problem, self.settings)
+        self._training.submit(work, self._arrive, self._advance, self._refuse)
+
+    def _advance(self, progress: Progress) -> None:
+        self.progress = progress
+        if progress.partial is not None:
+            self.run, self.hint = progress.partial, ""
+            self._scrub()
+        self.run_changed.emit()
+
+    def _arrive(self, run: Run) -> None:
+        self.run, self.progress, self.hint = run, None, ""
+        self.finished = not self.busy
+        self._scrub()
+        self.run_changed.emit()
+
+    def _refuse(self, error: LcguiError) -> None:
+        stale = self.busy and self.problem is not None and len(self.problem.train)
+        if stale and self.settings and self.settings.model != "knn":
+            return
+        problem, settings = self.problem, self.settings
+        self._forget()
+        self.problem, self.settings, self.hint = problem, settings, str(error)
+        self._tell()
+
+    def _scrub(self, before: View | None = None) -> None:
+        run, step = self.run, self.step
+        if before is not None and before.step == self._state.view.step:
+            return
+        if run is None or step is None or run.settings.model == "knn":
+            return
+        if step == run.steps[-1]:
+            self._modelling.cancel()
+            self._show(run.model)
+        else:
+            self._modelling.submit(partial(run.model_at, step), self._show)
+
+    def _show(self, model: Any) -> None:
+        if model is not self.model:
+            self.model = model
+            self.model_changed.emit()

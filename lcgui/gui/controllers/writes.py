@@ -1,0 +1,95 @@
+"""Every file that the window writes. No write cancels another, and none replaces an input."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.project.own_files import refuse_input
+from lcgui.gui.controllers.jobs import courier
+from lcgui.gui.controllers.state import State
+
+
+@dataclass(frozen=True, eq=False)
+class _Write:
+    path: Path
+    work: Callable[[], Any]
+    done: Callable[[Any], object]
+    failed: Callable[[LcguiError], object]
+
+
+class Writes(QObject):
+    """Files of one kind are written in turn, so that the one asked for last is written last."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._state = state
+        self._queues: dict[str, list[_Write]] = {}
+        self._waiting: list[tuple[str | None, Callable[[], object]]] = []
+
+    def start(
+        self,
+        path: Path,
+        work: Callable[[], Any],
+        done: Callable[[Any], object] | None = None,
+        failed: Callable[[LcguiError], object] | None = None,
+    ) -> None:
+        """`work` writes `path`, on a worker. With no `done`, the status bar says that it did."""
+        write = _Write(
+            path,
+            partial(_guarded, path, self._state.work.inputs, work),
+            done or (lambda _: self._state.noticed.emit(f"Wrote {path}.")),
+            failed or (lambda error: courier().unhandled.emit(str(error))),
+        )
+        queue = self._queues.setdefault(path.suffix.lower(), [])
+        queue.append(write)
+        if len(queue) == 1:
+            self._begin(write)
+
+    def busy(self, suffix: str | None = None) -> bool:
+        return bool(self._queues if suffix is None else suffix in self._queues)
+
+    def after(self, then: Callable[[], object], suffix: str | None = None) -> None:
+        """Go on once all files, or all of one kind, are written. If one is not, do not."""
+        if self.busy(suffix):
+            self._waiting.append((suffix, then))
+        else:
+            then()
+
+    def _begin(self, write: _Write) -> None:
+        activity = self._state.new_activity()
+
+        def ended(well: bool, tell: Callable[[Any], object], value: Any = None) -> None:
+            activity.deleteLater()
+            kind = write.path.suffix.lower()
+            self._queues[kind].pop(0)
+            if self._queues[kind]:
+                self._begin(self._queues[kind][0])
+            else:
+                del self._queues[kind]
+            if not well:
+                self._waiting = [each for each in self._waiting if each[0] not in (kind, None)]
+            tell(value)
+            waiting, self._waiting = self._waiting, []
+            for suffix, then in waiting:
+                self.after(then, suffix)
+
+        stopped = f"Stopped writing {write.path.name}."
+        activity.cancelled.connect(partial(ended, False, self._state.noticed.emit, stopped))
+        activity.start(
+            f"Writing {write.path.name}",
+            write.work,
+            partial(ended, True, write.done),
+            partial(ended, False, write.failed),
+        )
+
+
+def _guarded(path: Path, inputs: set[Path], work: Callable[[], Any]) -> Task[Any]:
+    refuse_input(path, inputs)
+    result = work()
+    return (yield from result) if isinstance(result, Generator) else result

@@ -1,0 +1,113 @@
+"""Named horizontal bars, in one column or several."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRect, QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from lcgui.gui.widgets.basic import described
+from lcgui.gui.widgets.gallery import Caption, draw_caption
+from lcgui.gui.widgets.theme import class_colour, look
+
+
+@dataclass(frozen=True, eq=False)
+class BarColumn:
+    heading: Caption
+    values: np.ndarray
+    texts: Sequence[str]
+    span: tuple[float, float]
+    """The values at the two ends of the room for bars. Bars start at 0."""
+
+
+class _Sheet(QWidget):
+    names: Sequence[Caption] = ()
+    columns: Sequence[BarColumn] = ()
+
+    def name_width(self) -> int:
+        measure = self.fontMetrics().horizontalAdvance
+        widest = max((measure(name.text) for name in self.names), default=0)
+        return min(widest + look.px(26), look.px(200 if self.width() > look.px(500) else 110))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.columns or not self.names:
+            return
+        head, left = self.fontMetrics().height() + 4, self.name_width()
+        pitch = min((self.height() - head) // len(self.names), look.px(36))
+        width = (self.width() - left) // len(self.columns)
+        area = event.rect()
+        rows = range(max((area.top() - head) // pitch, 0), area.bottom() // pitch + 1)
+        rows = range(rows.start, min(rows.stop, len(self.names)))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for row in rows:
+                box = QRect(0, head + row * pitch, left - 6, pitch)
+                draw_caption(painter, self.names[row], box, centred=False)
+            for place, column in enumerate(self.columns):
+                box = QRect(left + place * width, head, width - look.px(12), pitch)
+                if box.right() >= area.left() and box.left() <= area.right():
+                    draw_caption(painter, column.heading, QRect(box.x(), 0, box.width(), head - 2))
+                    self._draw_column(painter, column, box, rows)
+
+    def _draw_column(self, painter: QPainter, column: BarColumn, first: QRect, rows: range) -> None:
+        low, high = column.span
+        # Around a middle axis a number goes opposite its bar; otherwise numbers have the far end.
+        middle, measure = low == -high, painter.fontMetrics().horizontalAdvance
+        numbers = 0 if middle else max(measure(column.texts[row]) for row in [0, *rows]) + 5
+        unit = (first.width() - (numbers and max(numbers, look.px(41)))) / (high - low or 1)
+        zero, pitch = first.center().x() if middle else first.x() - low * unit, first.height()
+        for row in rows:
+            box, value = first.translated(0, row * pitch), column.values[row]
+            bar = QRectF(zero, box.y() + 0.18 * pitch, value * unit, 0.64 * pitch)
+            code = self.names[row].code if column.heading.code is None else column.heading.code
+            painter.fillRect(bar.normalized(), class_colour(code or 0))
+            side = Qt.AlignmentFlag.AlignRight
+            if middle and value < 0:
+                box.setLeft(int(zero) + 5)
+                side = Qt.AlignmentFlag.AlignLeft
+            elif middle:
+                box.setRight(int(zero) - 5)
+            painter.setPen(look.colours.muted)
+            painter.drawText(box, side | Qt.AlignmentFlag.AlignVCenter, column.texts[row])
+        painter.setPen(look.colours.edge)
+        painter.drawLine(QLineF(zero, first.y(), zero, first.y() + pitch * len(self.names)))
+
+
+class Bars(QScrollArea):
+    """A bar has the colour of its column's class or, if that has none, of its row's."""
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__()
+        described(self, name, tip)
+        self._sheet = _Sheet()
+        self.setWidget(self._sheet)
+        self.setWidgetResizable(True)
+        for part in (self._sheet, self.viewport()):
+            part.setAutoFillBackground(False)
+        look.changed.connect(self._fit)
+
+    @property
+    def names(self) -> list[str]:
+        return [name.text for name in self._sheet.names]
+
+    @property
+    def columns(self) -> Sequence[BarColumn]:
+        return self._sheet.columns
+
+    def show_bars(self, names: Sequence[Caption] = (), columns: Sequence[BarColumn] = ()) -> None:
+        self._sheet.names, self._sheet.columns = names, columns
+        self.setAccessibleDescription(
+            "; ".join(
+                f"{name.text}: {', '.join(column.texts[row] for column in columns[:10])}"
+                for row, name in enumerate(names[:30])
+            )
+        )
+        self._fit()
+
+    def _fit(self) -> None:
+        sheet, line = self._sheet, self.fontMetrics().height()
+        width = look.px(104) * len(sheet.columns) + (len(sheet.columns) > 2) * look.px(200)
+        sheet.setMinimumSize(width, line * len(sheet.names) + line + 4)
+        sheet.update()

@@ -1,0 +1,63 @@
+"""A plot's axis."""
+
+import math
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from lcgui.core.canvas.viewport import ticks
+from lcgui.gui.widgets.theme import look
+
+
+class Axis(pg.AxisItem):
+    """Few, short, round labels; on a log axis 1, 2, 5, 10."""
+
+    whole = False
+    log = False
+
+    def scaled(self, values: np.ndarray) -> np.ndarray:
+        """Where values lie along the axis. On a log axis of counts, 0 stands just before 1."""
+        if not self.log:
+            return values.astype(np.float64)
+        return np.log10(np.maximum(values, 0.5 if self.whole else 1e-300))
+
+    def boundingRect(self) -> QRectF:
+        """With room for the labels at both ends, which pyqtgraph would otherwise leave out."""
+        return super().boundingRect().adjusted(-20, -20, 20, 20)
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        most = size / look.px(62 if self.orientation == "bottom" else 24)
+        if not self.log:
+            values = [value for value, _ in ticks(low, high, max(most, 2))]
+            return [(1, [value for value in values if not self.whole or value == round(value)])]
+        powers = range(
+            max(math.floor(low), 0 if self.whole else -300), min(math.ceil(high), 300) + 1
+        )
+        digits = (1, 2, 5) if 3 * (high - low) <= min(1.6 * most, 15) else (1,)
+        powers = powers[:: max(math.ceil((high - low) / max(most, 1) / 1.3), 1)]
+        values = [power + math.log10(digit) for power in powers for digit in digits]
+        values += [math.log10(0.499)] * self.whole
+        return [(1, [value for value in values if low - 1e-9 <= value <= high + 1e-9])]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        numbers = (10**value if self.log else value for value in values)
+        return [
+            f"{round(n) if self.whole else n:.5g}".replace("e+0", "e").replace("+", "")
+            for n in numbers
+        ]
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        """Directly: pyqtgraph's recorded picture carries a clip that goes astray in SVG."""
+        painter.setFont(self.style["tickFont"])
+        if (specs := self.generateDrawSpecs(painter)) is None:
+            return
+        axis, grid, labels = specs
+        for pen, start, end in (axis, *grid):
+            if start != end:
+                painter.setPen(pen)
+                painter.drawLine(start, end)
+        painter.setPen(self.textPen())
+        for box, flags, text in labels:
+            painter.drawText(box, flags, text)

@@ -1,0 +1,98 @@
+"""What a plot draws: lines and dots."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from lcgui.gui.widgets.theme import class_shape, look
+
+MOST_POINTS = 120
+"""Wide, smooth lines are slow to draw, so a longer curve is thinned to about this many points."""
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    x: np.ndarray
+    y: np.ndarray
+    colour: QColor | str
+    name: str = ""
+    """Lines of one name share a legend entry, which lists their values. None is listed without."""
+    dashed: bool = False
+    faint: bool = False
+    dots: bool = False
+
+    def pen(self, zoom: float = 1) -> QPen:
+        """Its width is in device pixels, so a picture that is drawn larger passes its `zoom`."""
+        colour = QColor(self.colour)
+        if self.faint:
+            colour.setAlphaF(0.3)
+        pen = QPen(colour, (1 if self.faint else 2) * look.scale * zoom)
+        pen.setCosmetic(True)
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        if self.dashed:
+            pen.setDashPattern([2.5, 1.5])
+        return pen
+
+
+def thinned(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Which points to draw: each stretch's lowest and highest, so that swings stay in sight."""
+    if len(y) <= MOST_POINTS:
+        return np.arange(len(y))
+    if (np.diff(x) < 0).any():  # a path, not a function of x
+        return np.unique(np.linspace(0, len(y) - 1, 8 * MOST_POINTS).astype(int))
+    edges = np.searchsorted(x, np.linspace(x[0], x[-1], MOST_POINTS // 2, endpoint=False))
+    starts = np.unique(edges).tolist()
+    keep = [0, len(y) - 1]
+    for start, stop in zip(starts, [*starts[1:], len(y)], strict=True):
+        stretch = y[start:stop]
+        keep += [start + int(stretch.argmin()), start + int(stretch.argmax())]
+    return np.unique(keep)
+
+
+@dataclass(frozen=True)
+class Dot:
+    x: float
+    y: float
+    colour: QColor | str
+    radius: float = 3.5
+    shape: int = 0
+    """As `theme.class_shape` numbers them."""
+    hollow: bool = False
+
+
+class Dots(pg.GraphicsObject):
+    """Markers of a fixed size. pyqtgraph's own are bitmaps, which do not survive export."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._dots: Sequence[Dot] = ()
+        self.setZValue(10)
+
+    def show_dots(self, dots: Sequence[Dot]) -> None:
+        if dots or self._dots:
+            self._dots = dots
+            self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+    def viewTransformChanged(self) -> None:
+        self.prepareGeometryChange()
+        super().viewTransformChanged()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        to_scene = self.sceneTransform()
+        upright = to_scene.inverted()[0] * painter.worldTransform()
+        paper = QColor(look.colours.surface)
+        for dot in self._dots:
+            painter.setWorldTransform(upright)
+            painter.translate(to_scene.map(QPointF(dot.x, dot.y)))
+            painter.scale(dot.radius * look.scale, dot.radius * look.scale)
+            painter.setPen(QPen(QColor(dot.colour), 0.4) if dot.hollow else QPen(paper, 0.12))
+            painter.setBrush(paper if dot.hollow else QColor(dot.colour))
+            painter.drawPath(class_shape(dot.shape))

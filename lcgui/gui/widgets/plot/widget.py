@@ -1,0 +1,220 @@
+"""A line plot whose legend is also its read-out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtWidgets import QFrame, QGraphicsScene, QSizePolicy, QWidget
+
+from lcgui.gui.widgets.basic import column, described
+from lcgui.gui.widgets.plot.axis import Axis
+from lcgui.gui.widgets.plot.legend import Legend
+from lcgui.gui.widgets.plot.marks import Dot, Dots, Line, thinned
+from lcgui.gui.widgets.theme import look
+
+
+class Plot(QWidget):
+    """Lines over one axis. The legend gives their values under the pointer, or at the marker.
+
+    Other pyqtgraph items can be added to `item`. Every Plot can be exported from the File menu.
+    """
+
+    picked = Signal(float)
+    """The user pressed or dragged at this x."""
+    gesture = Signal(bool)
+
+    def __init__(self, title: str, tip: str, digits: int = 3) -> None:
+        super().__init__()
+        described(self, title, tip)
+        self._digits = digits
+        self._lines: Sequence[Line] = ()
+        self._curves: list[pg.PlotCurveItem] = []
+        self._mark: float | None = None
+        self._hover: float | None = None
+        self._pressed = False
+        self._zoom = 1.0
+        self._x_name, self._remark = "", ""
+        self._legend = Legend()
+        self._legend.title = title
+        self._axes = {side: Axis(side, maxTickLength=0) for side in ("left", "bottom")}
+        self.item = pg.PlotItem(axisItems=self._axes, enableMenu=False)
+        self.item.setMouseEnabled(False, False)
+        self.item.hideButtons()
+        self.item.disableAutoRange()
+        self.item.layout.setContentsMargins(0, 8, 14, 0)
+        self.item.showGrid(y=True, alpha=0.14)
+        self.view = pg.GraphicsView(background=None)
+        # Qt's index of items trusts their bounds to stay put, and pyqtgraph's follow the view.
+        self.view.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.view.setCentralItem(self.item)
+        self.view.setFrameShape(QFrame.Shape.NoFrame)
+        self.view.setStyleSheet("background: transparent")
+        self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.view.setMinimumHeight(44)
+        self.view.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._marker, self._cursor = pg.InfiniteLine(), pg.InfiniteLine()
+        self._dots = Dots()
+        for item in (self._marker, self._cursor, self._dots):
+            self.item.addItem(item, ignoreBounds=True)
+        self.setMouseTracking(True)
+        column(self._legend, (self.view, 1), on=self, spacing=0)
+        look.changed.connect(self._restyle)
+        self._restyle()
+
+    @property
+    def title(self) -> str:
+        return self._legend.title
+
+    @property
+    def lines(self) -> Sequence[Line]:
+        return self._lines
+
+    @property
+    def read_out(self) -> list[str]:
+        return [text for _, text in self._legend.entries]
+
+    def describe(self, title: str, x_name: str = "", remark: str = "") -> None:
+        """The heading, the name of x in the read-out, and a few more words beside the heading."""
+        self._legend.title, self._x_name, self._remark = title, x_name, remark
+        self.setAccessibleName(title)
+        self._read()
+
+    def set_axes(
+        self,
+        x: tuple[float, float],
+        y: tuple[float, float],
+        log_x: bool = False,
+        log_y: bool = False,
+        whole_x: bool = False,
+    ) -> None:
+        """Set the ranges, in the data's own units. Call it before `show_lines`."""
+        bottom, left = self._axes["bottom"], self._axes["left"]
+        if (bottom.log, left.log, bottom.whole) != (log_x, log_y, whole_x):
+            bottom.log, left.log, bottom.whole = log_x, log_y, whole_x
+            self.item.update()
+        x, y = tuple(bottom.scaled(np.array(x))), tuple(left.scaled(np.array(y)))
+        pad_x, pad_y = 0.012 * (x[1] - x[0]) or 0.5, 0.05 * (y[1] - y[0]) or 0.5
+        self.item.setRange(
+            xRange=(x[0] - pad_x, x[1] + pad_x), yRange=(y[0] - pad_y, y[1] + pad_y), padding=0
+        )
+
+    def show_lines(self, lines: Sequence[Line]) -> None:
+        self._lines = lines
+        while len(self._curves) < len(lines):
+            self._curves.append(pg.PlotCurveItem(antialias=True, connect="finite"))
+            self.item.addItem(self._curves[-1], ignoreBounds=True)
+        low, high = self.item.viewRange()[1]
+        dots: list[Dot] = []
+        for curve, line in zip(self._curves, lines, strict=False):
+            x = self._axes["bottom"].scaled(line.x)
+            keep = thinned(x, line.y)
+            x = x[keep]
+            # A dashed line that runs far outside the view takes Qt minutes to draw.
+            y = self._axes["left"].scaled(line.y[keep]).clip(2 * low - high, 2 * high - low)
+            curve.setData(
+                x,
+                y,
+                pen=line.pen(self._zoom * self.devicePixelRatioF()),
+                antialias=True,
+                connect="finite",
+            )
+            if (line.dots or len(x) == 1) and not line.faint:
+                dots += [Dot(a, b, line.colour) for a, b in np.c_[x, y][np.isfinite(x + y)]]
+        for index, curve in enumerate(self._curves):
+            curve.setVisible(index < len(lines))
+        self._dots.show_dots(dots)
+        self._read()
+
+    def mark(self, x: float | None) -> None:
+        """Put the marker at x, or hide it."""
+        if x != self._mark:
+            self._mark = x
+            self._read()
+
+    def draw(self, painter: QPainter, size: tuple[int, int], zoom: float) -> None:
+        """Paint a figure of another size, with lines for a picture `zoom` times as large."""
+        before, self._hover = self.size(), None
+        self.resize(*size)
+        self._zoom = zoom / self.devicePixelRatioF()
+        self._restyle()
+        for layout in filter(None, (self.layout(), self.item.layout)):
+            layout.activate()
+        painter.setFont(self.font())
+        self._legend.draw(painter)
+        self.view.scene().render(painter, QRectF(self.view.geometry()), QRectF(self.view.rect()))
+        self._zoom = 1.0
+        self.resize(before)
+        self._restyle()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._pressed = True
+            self.gesture.emit(True)
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        x = self.position(event).x()
+        self._hover = 10 ** min(x, 300) if self._axes["bottom"].log else x
+        self._read()
+        if self._pressed:
+            self.picked.emit(self._hover)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._pressed:
+            self._pressed = False
+            self.gesture.emit(False)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover = None
+        self._read()
+
+    def position(self, event: QMouseEvent) -> QPointF:
+        """Where the pointer is, in the coordinates of `item`."""
+        inside = self.view.mapFrom(self, event.position().toPoint())
+        return self.item.vb.mapSceneToView(self.view.mapToScene(inside))
+
+    def _read(self) -> None:
+        named = [line for line in self._lines if line.name and len(line.x)]
+        at = self._mark if self._hover is None else self._hover
+        nearest = [None if at is None else int(np.abs(line.x - at).argmin()) for line in named]
+        entries: dict[str, tuple[Line, list[str]]] = {}
+        for line, index in zip(named, nearest, strict=True):
+            values = entries.setdefault(line.name, (line, []))[1]
+            if index is not None:
+                values.append(self._number(line.y[index]))
+        self._legend.entries = [
+            (line, f"{name} {' / '.join(values)}".rstrip())
+            for name, (line, values) in entries.items()
+        ]
+        snapped = named[0].x[nearest[0]] if named and at is not None else None
+        where = f"{self._x_name} {snapped:.6g}" if snapped is not None and self._x_name else ""
+        self._legend.remark = "  ·  ".join(filter(None, (self._remark, where)))
+        self._legend.refresh()
+        for item, x in ((self._marker, self._mark), (self._cursor, self._hover and snapped)):
+            item.setVisible(x is not None)
+            if x is not None:
+                item.setPos(float(self._axes["bottom"].scaled(np.array(x))))
+
+    def _number(self, value: float) -> str:
+        if np.isnan(value):
+            return "undefined"
+        fixed = value == 0 or 10**-self._digits <= abs(value) < 1000
+        return f"{value:.{self._digits}f}" if fixed else f"{value:.3g}"
+
+    def _restyle(self) -> None:
+        font = self.font()
+        font.setPixelSize(look.px(11.5))
+        for axis in self._axes.values():
+            axis.setPen(look.colours.edge, width=self._zoom)
+            axis.setTickPen(look.colours.muted, width=self._zoom)
+            axis.setTextPen(look.colours.muted)
+            axis.setStyle(tickFont=font, tickTextOffset=4)
+        self._axes["left"].setWidth(look.px(38))
+        self._axes["bottom"].setHeight(look.px(19))
+        self._marker.setPen(pg.mkPen(look.colours.ink, width=look.scale * self._zoom))
+        self._cursor.setPen(pg.mkPen(look.colours.faint))
+        self._legend.updateGeometry()
+        self.show_lines(self._lines)

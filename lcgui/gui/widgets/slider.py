@@ -1,0 +1,141 @@
+"""A slider with a number that can be typed."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QLineEdit, QSlider, QStyle, QToolTip, QWidget
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.param import Param
+from lcgui.gui.widgets.basic import described, plain_tip, row, set_role
+from lcgui.gui.widgets.theme import look
+
+_DECADE = (1, 1.2, 1.4, 1.6, 1.8, 2, 2.2, 2.5, 2.8, 3, 3.5, 4, 4.5, 5, 5.5, 6, 7, 8, 9)
+
+
+@lru_cache(64)
+def stops(low: float, high: float, log: bool, whole: bool, zero: bool) -> tuple[float, ...]:
+    """The round values at which a slider stops. A log slider is fine at its low end."""
+    if high <= low:
+        return (low,)
+    if not log:
+        count = min(int(high - low), 1000) if whole else 100
+        values = [low + (high - low) * index / count for index in range(count + 1)]
+    else:
+        powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+        values = [float(f"{digit}e{power}") for power in powers for digit in _DECADE]
+        values += [low, high, *(range(1, 20) if whole else ())]
+    inside = {round(value, None if whole else 15) for value in values if low <= value <= high}
+    return tuple(sorted(inside | ({0} if zero else set())))
+
+
+class Slider(QSlider):
+    """Jumps to a click. `gesture` brackets a drag."""
+
+    gesture = Signal(bool)
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        described(self, name, tip)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.gesture.emit(True)
+            self.setSliderDown(True)
+            self._follow(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            self._follow(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            self.setSliderDown(False)
+            self.gesture.emit(False)
+
+    def show_position(self, position: int, most: int) -> None:
+        """Move without sending a signal."""
+        self.blockSignals(True)
+        self.setMaximum(most)
+        self.setValue(position)
+        self.blockSignals(False)
+
+    def _follow(self, event: QMouseEvent) -> None:
+        knob = look.px(16)
+        place, span = round(event.position().x() - knob / 2), self.width() - knob
+        self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), place, span))
+
+
+class NumberSlider(QWidget):
+    """The control for a numeric `Param`. `changed` is sent for the user's changes only."""
+
+    changed = Signal(object)
+    gesture = Signal(bool)
+
+    def __init__(self, param: Param, shown: Callable[[float], str] | None = None) -> None:
+        super().__init__()
+        self._param = param
+        self._shown = shown or (str if param.type is int else "{:.3g}".format)
+        self._value: float = param.slider[0]
+        self.slider = Slider(param.title, param.help)
+        hint = " Type a number" + (", or auto." if param.automatic else ".")
+        self.field = described(QLineEdit(), f"{param.title}, typed", param.help + hint)
+        self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
+        row((self.slider, 1), self.field, on=self)
+        self.setFocusProxy(self.slider)
+        self.slider.setPageStep(5)
+        self.slider.gesture.connect(self.gesture)
+        self.slider.valueChanged.connect(lambda position: self._choose(self._stops[position]))
+        self.field.editingFinished.connect(self._typed)
+        self.field.returnPressed.connect(self.slider.setFocus)  # so that shortcuts work again
+        look.changed.connect(self._restyle)
+        self._restyle()
+        self.end_at(param.slider[1])
+
+    def end_at(self, high: float) -> None:
+        """Set the slider's upper end."""
+        param = self._param
+        zero = param.log and param.least == 0
+        self._stops = stops(param.slider[0], high, param.log, param.type is int, zero)
+        self._place()
+
+    def show_value(self, value: float | None, derived: bool = False) -> None:
+        """A derived value is one that the user left to be worked out; it is shown in italics."""
+        set_role(self.field, "derived" if derived else "")
+        if value is None:
+            self.field.setText("auto")
+            return
+        typing = self.field.isModified() and value == self._value
+        self._value = value
+        self._place()
+        if not typing:
+            self.field.setText(self._shown(value))
+
+    def _place(self) -> None:
+        gaps = [abs(stop - self._value) for stop in self._stops]
+        nearest = len(gaps) - 1 if self._value > self._stops[-1] else gaps.index(min(gaps))
+        self.slider.show_position(nearest, len(gaps) - 1)
+
+    def _choose(self, value: float | None) -> None:
+        self.field.setModified(False)
+        self.show_value(self._value if value is None else value)
+        self.changed.emit(value)
+
+    def _typed(self) -> None:
+        if not self.field.isModified():
+            return
+        text = self.field.text().strip(" %")
+        # No whole number has a decimal comma, and no fraction here has thousands.
+        text = text.replace(",", "" if self._param.type is int else ".")
+        try:
+            self._choose(self._param.parse(text or "auto"))
+        except LcguiError as error:
+            self.field.setText(self._shown(self._value))
+            below = self.field.mapToGlobal(QPoint(0, self.field.height() // 2))
+            QToolTip.showText(below, plain_tip(str(error)), self.field)
+
+    def _restyle(self) -> None:
+        self.field.setFixedWidth(look.px(62))

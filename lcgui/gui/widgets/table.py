@@ -1,0 +1,150 @@
+"""A table of text, cheap to refill however many rows it has."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QFont, QFontMetrics
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from lcgui.gui.widgets.basic import described
+from lcgui.gui.widgets.theme import class_icon, look
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+
+
+class _Cells(QAbstractTableModel):
+    typed = Signal(int, int, str)
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    codes: Sequence[int | None] = ()
+    bold: Sequence[int] = ()
+    editable: Sequence[int] = ()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.header)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.header):
+            return None
+        if role == Role.TextAlignmentRole:
+            return _alignment(section)
+        return self.header[section] if role == Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        line, place = index.row(), index.column()
+        if role in (Role.DisplayRole, Role.EditRole):
+            return self.rows[line][place]
+        if role == Role.TextAlignmentRole:
+            return _alignment(place)
+        if role == Role.DecorationRole and place == 0 and line < len(self.codes):
+            code = self.codes[line]
+            return None if code is None else class_icon(code)
+        if role == Role.FontRole and line in self.bold:
+            font = QFont()
+            font.setBold(True)
+            return font
+        return None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return flags | Qt.ItemFlag.ItemIsEditable if index.column() in self.editable else flags
+
+    def setData(self, index: Index, value: Any, role: int = 0) -> bool:
+        if value != self.data(index):
+            self.typed.emit(index.row(), index.column(), value)
+        return True
+
+
+def _alignment(column: int) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
+class TextTable(QTableView):
+    """Names in the first column, with a class's marker if given, and numbers in the others."""
+
+    typed = Signal(int, int, str)
+    """The user edited a cell: its row, its column and the text."""
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__()
+        described(self, name, tip)
+        self._cells, self._hugs = _Cells(self), False
+        self._cells.typed.connect(self.typed, Qt.ConnectionType.QueuedConnection)
+        self.setModel(self._cells)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # long names often differ at the end
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(10)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setMinimumSectionSize(10)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        look.changed.connect(self._fit)
+
+    @property
+    def rows(self) -> Sequence[Sequence[str]]:
+        return self._cells.rows
+
+    def let_edit(self, columns: Sequence[int]) -> None:
+        self._cells.editable = columns
+
+    def show_rows(
+        self,
+        header: Sequence[str],
+        rows: Sequence[Sequence[str]],
+        codes: Sequence[int | None] = (),
+        bold: Sequence[int] = (),
+    ) -> None:
+        cells = self._cells
+        if (header, rows, codes, bold) == (cells.header, cells.rows, cells.codes, cells.bold):
+            return
+        reshaped = (len(header), len(rows)) != (len(cells.header), len(cells.rows))
+        if reshaped:
+            cells.beginResetModel()
+        cells.header, cells.rows, cells.codes, cells.bold = header, rows, codes, bold
+        if reshaped:
+            cells.endResetModel()
+        self._fit()
+        self.viewport().update()
+        self.horizontalHeader().viewport().update()
+
+    def hug_rows(self) -> None:
+        """From now on, take no more height than the rows need."""
+        self._hugs = True
+        self._fit()
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        """Numbers get the width that they need; names get the rest, and shorten if they must."""
+        self.verticalHeader().setDefaultSectionSize(look.px(23))
+        cells = self._cells
+        if not cells.header:
+            return
+        font = self.font()
+        font.setBold(bool(cells.bold))
+        measure = QFontMetrics(font).horizontalAdvance
+        columns = zip(cells.header, *cells.rows[:100], strict=True)
+        widths = [max(map(measure, texts)) + look.px(12) for texts in columns]
+        widths[0] += 24 * bool(cells.codes)
+        spare = self.viewport().width() - sum(widths)
+        share = max(spare, 0) // len(widths) if len(widths) > 2 else 0
+        rest = [width + share for width in widths[1:]]
+        first = max(self.viewport().width() - sum(rest), min(widths[0], look.px(70)))
+        for place, width in enumerate([first, *rest]):
+            self.setColumnWidth(place, width)
+        if self._hugs:
+            scroll_bar = 12 * (first + sum(rest) > self.viewport().width())
+            self.horizontalHeader().setFixedHeight(look.px(25))
+            self.setMaximumHeight(len(cells.rows) * look.px(23) + look.px(25) + scroll_bar + 3)

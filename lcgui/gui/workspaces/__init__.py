@@ -1,0 +1,1 @@
+"""The workspaces, and the canvas and panels that they share."""

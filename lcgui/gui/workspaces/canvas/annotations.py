@@ -1,0 +1,66 @@
+"""Words on the canvas: hints, what a projection shows, and the picked sample."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from lcgui.core.base.words import counted
+from lcgui.core.canvas.projection import marks_only_validation
+from lcgui.gui.workspaces.canvas import overlays
+from lcgui.gui.workspaces.canvas.scene import Scene
+from lcgui.gui.workspaces.canvas.stage import Stage
+
+Align = Qt.AlignmentFlag
+
+
+def note(painter: QPainter, scene: Scene, stage: Stage, hint: str) -> None:
+    """Why there are no regions, or what they mean."""
+    viewport, document = scene.viewport, scene.document
+    line = painter.fontMetrics().height() + 10
+    hint = hint or (stage.frame.problem if stage.frame else "")
+    if document.planar:
+        lone = np.count_nonzero(document.data.counts) == 1
+        text = "Pick another class, with the keys 1 to 9, and add points." if lone else hint
+        y = line * (0.4 if len(scene.models) == 1 else 2.6)
+        if text:
+            at = QPointF(viewport.width / 2, y if document.data.samples else viewport.height / 2)
+            overlays.pill(painter, scene, at, text, Align.AlignHCenter)
+        return
+    lines = [hint] if hint else []
+    if stage.frame and stage.frame.layers[-1].drawn:
+        lines.append("Regions: the model's slice through this plane")
+    elif scene.models[-1] is not None and not (stage.rendering or hint):
+        lines.append("No regions: a plane cannot show this model")
+    if scene.wrong is not None:
+        which = "validation mistake" if marks_only_validation(document) else "mistake"
+        lines.append(f"Ringed: {counted(int(scene.wrong.sum()), which)}, by all features")
+    lines = lines[-1:] if len(scene.models) > 1 else lines  # there is little room in a half
+    painter.setFont(overlays.small_font(painter, scene))
+    line = painter.fontMetrics().height() + 9
+    top = 6 + line * (2.6 if len(scene.models) > 1 else viewport.width < 520 * scene.scale)
+    for number, text in enumerate(lines):
+        at = QPointF(viewport.width - 6, top + number * line)
+        overlays.pill(painter, scene, at, text, Align.AlignRight)
+
+
+def sample(painter: QPainter, scene: Scene, row: int | None) -> None:
+    """Ring the picked sample, and show its class and its picture."""
+    if row is None:
+        return
+    data, viewport = scene.document.data, scene.viewport
+    x, y = pixel = viewport.to_pixels(scene.plane.points[row])
+    if not (0 <= x <= viewport.width and 0 <= y <= viewport.height):
+        return
+    overlays.ring(painter, scene, pixel, 2 * scene.radius + 4)
+    code = int(data.codes[row])
+    text = f"{data.class_names[code]}, sample {row + 1:,}: double-click to inspect"
+    overlays.pill(painter, scene, QPointF(x, y + 16), text, Align.AlignHCenter, code)
+    if data.images is not None:
+        picture = np.ascontiguousarray(data.images[row])
+        height, width, channels = picture.shape
+        form = QImage.Format.Format_RGB888 if channels == 3 else QImage.Format.Format_Grayscale8
+        zoom = 110 * scene.scale / max(height, width)
+        box = QRectF(x - width * zoom / 2, y - 16 - height * zoom, width * zoom, height * zoom)
+        if box.top() < 0:
+            box.moveTop(y + 28 + painter.fontMetrics().height())
+        painter.drawImage(box, QImage(picture.data, width, height, width * channels, form))

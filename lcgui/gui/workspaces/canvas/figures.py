@@ -1,0 +1,200 @@
+"""Figures for print and for the web: PNG, SVG and animated GIF. None of it needs a display."""
+
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, PngImagePlugin
+from PySide6.QtCore import QBuffer, QPointF, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QImage, QPainter
+from PySide6.QtSvg import QSvgGenerator
+
+from lcgui.core import models
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.files import replacing
+from lcgui.core.base.tasks import Progress, Task, finish
+from lcgui.core.base.words import markup_bytes
+from lcgui.core.canvas.projection import Plane, mistakes, project
+from lcgui.core.document import Document
+from lcgui.core.document.view import View
+from lcgui.core.explaining.explain import Explanation, explain
+from lcgui.core.models.run import Model, Run
+from lcgui.core.project.own_files import FIGURE_MARK
+from lcgui.gui.widgets.theme import LIGHT
+from lcgui.gui.workspaces.canvas import overlays
+from lcgui.gui.workspaces.canvas.frames import MOST_PAINTED, render
+from lcgui.gui.workspaces.canvas.painting import legend, paint
+from lcgui.gui.workspaces.canvas.scene import Scene
+
+PRINT_PIXELS = 2400
+"""The longer side of an exported picture: 8 inches at 300 dots an inch."""
+MOST_VECTOR_POINTS = 20_000
+GIF_PIXELS, GIF_FRAMES = 720, 60
+
+Drawing = Callable[[QPainter], object]
+Size = tuple[int, int]
+
+
+def print_ratio(size: Size) -> float:
+    return max(PRINT_PIXELS / max(size), 2)
+
+
+def is_svg(path: Path) -> bool:
+    if path.suffix.lower() not in (".png", ".svg"):
+        raise LcguiError(f"A figure is written as .png or .svg, and {path.name} is neither.")
+    return path.suffix.lower() == ".svg"
+
+
+def as_image(drawing: Drawing, size: Size, ratio: float, paper: str) -> QImage:
+    image = QImage(round(size[0] * ratio), round(size[1] * ratio), QImage.Format.Format_RGB32)
+    image.fill(QColor(paper))
+    image.setDevicePixelRatio(ratio)
+    with QPainter(image) as painter:
+        drawing(painter)
+    image.setDevicePixelRatio(1)
+    return image
+
+
+def as_svg(drawing: Drawing, size: Size, paper: str, of_widget: bool = False) -> bytes:
+    """A rendered widget goes without clipping, which Qt misplaces, and keeps its pixels square."""
+    versions = QSvgGenerator.SvgVersion
+    buffer, generator = (
+        QBuffer(),
+        QSvgGenerator(versions.SvgTiny12 if of_widget else versions.Svg11),
+    )
+    generator.setOutputDevice(buffer)
+    generator.setSize(QSize(*size))
+    generator.setViewBox(QRect(0, 0, *size))
+    generator.setResolution(96)
+    generator.setTitle("lcgui")
+    generator.setDescription("")
+    with QPainter(generator) as painter:
+        painter.fillRect(QRect(0, 0, *size), QColor(paper))
+        drawing(painter)
+    family = f'font-family="{QGuiApplication.font().family()}'
+    svg = bytes(buffer.data().data()).decode().replace(family, family + ", sans-serif")
+    if of_widget:
+        svg = svg.replace("<image ", '<image style="image-rendering:pixelated" ')
+    return markup_bytes(svg)
+
+
+def _pillow(image: QImage) -> Image.Image:
+    size = (image.width(), image.height())
+    return Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX")
+
+
+def write(figure: QImage | bytes, path: Path) -> Path:
+    with replacing(path) as file:
+        if isinstance(figure, bytes):
+            file.write(figure)
+        else:  # Pillow lets go of the GIL while it compresses
+            about = PngImagePlugin.PngInfo()
+            about.add_text("Comment", FIGURE_MARK)
+            _pillow(figure).save(file, "PNG", dpi=(300, 300), compress_level=3, pnginfo=about)
+    return path
+
+
+def canvas_figure(
+    scene: Scene, svg: bool, probes: Sequence[Explanation | None] = (), caption: str = ""
+) -> Task[QImage | bytes]:
+    """The canvas with a legend. In SVG the regions are a picture, and all else is shapes."""
+    frame = yield from render(scene, most=MOST_VECTOR_POINTS if svg else MOST_PAINTED)
+
+    def drawing(painter: QPainter) -> None:
+        font = QFont(painter.font())
+        font.setPixelSize(round(13 * scene.scale))
+        painter.setFont(font)
+        paint(painter, scene, frame, probes, vector=True)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        legend(painter, scene)
+        if caption:
+            at = QPointF(scene.viewport.width / 2, 6)
+            overlays.pill(painter, scene, at, caption, Qt.AlignmentFlag.AlignHCenter)
+
+    if svg:
+        return as_svg(drawing, scene.size, scene.colours.surface)
+    return as_image(drawing, scene.size, scene.ratio, scene.colours.surface)
+
+
+def write_animation(scene: Scene, run: Run, path: Path) -> Task[Path]:
+    """Replay a run as a GIF. The frames crowd at its start, where most happens."""
+    axis = models.learner(run.settings.model).axis
+    places = np.unique(np.round(np.linspace(0, 1, GIF_FRAMES) ** 2.5 * (len(run.steps) - 1)))
+    steps = run.steps[places.astype(int)].tolist()
+    scene = replace(scene, ratio=min(GIF_PIXELS / max(scene.size), 1), wrong=None)
+    frames = []
+    for step in steps:
+        shown = replace(scene, models=(*scene.models[:-1], run.model_at(step)))
+        caption = f"k = {step:,}" if axis == "k" else f"{axis[:-1]} {step:,}"
+        image = yield from canvas_figure(shown, svg=False, caption=caption)
+        assert isinstance(image, QImage)
+        frames.append(_pillow(image).quantize(255, Image.Quantize.FASTOCTREE))
+        yield Progress(len(frames), len(steps) + 5, "Drawing the animation")
+    pace = 100 if axis == "iterations" else 400
+    content = io.BytesIO()
+    durations = [pace] * (len(frames) - 1) + [2000]
+    frames[0].save(
+        content,
+        "GIF",
+        save_all=True,
+        append_images=frames[1:],
+        duration=durations,
+        loop=0,
+        comment=FIGURE_MARK,
+        optimize=False,
+    )
+    return write(content.getvalue(), path)
+
+
+def _plotting(document: Document, view: View, size: Size, path: Path) -> Task[Path]:
+    svg, data = is_svg(path), document.data
+    plane = (
+        Plane.of_two_features(data) if document.planar else (yield from project(data, view.axes))
+    )
+    fitted: list[Model | None] = []
+    for settings in filter(None, (document.held, document.settings)):
+        problem = (
+            document if settings is document.settings else replace(document, start=None)
+        ).problem()
+        if not len(problem.train):
+            fitted.append(None)
+            continue
+        run = yield from models.train(problem, settings, curves=False)
+        at_end = view.step is None or settings.model == "knn" or view.step >= run.steps[-1]
+        fitted.append(
+            run.model if at_end else run.model_at(max(view.step or 0, settings.model == "boosted"))
+        )
+    wrong, probes = None, []
+    if not document.planar and fitted[-1] is not None:
+        wrong = yield from mistakes(fitted[-1], document)
+    elif view.probe is not None:
+        point = np.array(view.probe)
+        probes = [explain(model, point, data.class_names, 0) if model else None for model in fitted]
+    ratio = max(max(size) / 800, 1)  # type and markers grow with the picture
+    logical = (round(size[0] / ratio), round(size[1] / ratio))
+    window = view.window or plane.first_window()
+    scene = Scene(
+        document, plane, window, tuple(fitted), logical, ratio, LIGHT, 1, view.lines, 0, wrong
+    )
+    figure = yield from canvas_figure(scene, svg, probes)
+    return write(figure if isinstance(figure, bytes) else figure.copy(0, 0, *size), path)
+
+
+def write_figure(
+    document: Document,
+    path: Path,
+    size: Size,
+    view: View | None = None,
+    report: Callable[[Progress], object] = lambda _: None,
+) -> None:
+    """Train, and draw the canvas as the window would, at `size` pixels: `lcgui plot`."""
+    if QGuiApplication.instance() is None:
+        # Windows and macOS can always draw, and only their own platforms find their fonts.
+        if sys.platform not in ("win32", "darwin"):
+            os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        QGuiApplication(["lcgui"])
+    finish(_plotting(document, view or View(), size, path), report)

@@ -1,0 +1,184 @@
+"""Paints a scene with any QPainter: on the screen, into a PNG, or as SVG."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from lcgui.core.canvas.viewport import ticks
+from lcgui.core.explaining import phrases
+from lcgui.core.explaining.explain import Explanation
+from lcgui.gui.workspaces.canvas import overlays
+from lcgui.gui.workspaces.canvas.frames import MOST_PAINTED, Frame, Layer
+from lcgui.gui.workspaces.canvas.markers import draw_marker, marker_kinds, sprite, sprite_image
+from lcgui.gui.workspaces.canvas.scene import Scene
+
+Align = Qt.AlignmentFlag
+STRIP_ROWS = 48
+
+
+def paint(
+    painter: QPainter,
+    scene: Scene,
+    frame: Frame | None,
+    probes: Sequence[Explanation | None] = (),
+    hovers: Sequence[Explanation | None] = (),
+    vector: bool = False,
+) -> None:
+    """The frame may be of an earlier scene: it is then moved to where its regions belong."""
+    viewport = scene.viewport
+    area = QRectF(0, 0, viewport.width, viewport.height)
+    if len(scene.models) > 1:
+        painter.fillRect(QRectF(0, 0, *scene.size), QColor(scene.colours.window))
+    frame = frame if frame and len(frame.layers) == len(scene.models) else None
+    for pane in range(len(scene.models)):
+        layer = frame.layers[pane] if frame else Layer()
+        current = frame is not None and len(frame.scene.plane.points) == len(scene.plane.points)
+        painter.save()
+        painter.translate(scene.left(pane), 0)
+        painter.setClipRect(
+            area,
+            Qt.ClipOperation.IntersectClip
+            if painter.hasClipping()
+            else Qt.ClipOperation.ReplaceClip,
+        )
+        _regions(painter, scene, frame, layer, area, vector)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        _axes(painter, scene, area)
+        explained = [each[pane] for each in (probes, hovers) if len(each) > pane]
+        for explanation in filter(None, explained):
+            overlays.neighbourhood(painter, scene, explanation)
+        losses = layer.emphasis.losses if current else None
+        if losses is not None:
+            overlays.loss_halos(painter, scene, losses)
+        stamped = frame.stamped if frame else len(scene.plane.points) > MOST_PAINTED
+        if not stamped and (vector or len(scene.plane.points) <= 2 * MOST_PAINTED):
+            _points(painter, scene, pane, layer.emphasis.sizes if current else None, vector)
+        overlays.score_lines(painter, scene, layer.emphasis)
+        if losses is not None:
+            overlays.loss_numbers(painter, scene, losses)
+        _axis_titles(painter, scene, area)
+        for explanation in filter(None, explained):
+            pinned = len(probes) > pane and explanation is probes[pane]
+            overlays.verdict(painter, scene, explanation, pinned)
+        _caption(painter, scene, frame, pane)
+        painter.restore()
+
+
+def _regions(
+    painter: QPainter, scene: Scene, frame: Frame | None, layer: Layer, area: QRectF, vector: bool
+) -> None:
+    image = layer.image()
+    if frame and image is not None and layer.drawn and not _moved(frame.scene, scene):
+        image.setDevicePixelRatio(scene.ratio)
+        # Pixel for pixel, so nothing is resampled. Qt holds the GIL while it packs a picture into
+        # SVG, so that goes in strips, which overlap lest a viewer show seams.
+        rows = STRIP_ROWS if vector else image.height()
+        for top in range(0, image.height(), rows):
+            height = min(rows + 4, image.height() - top)
+            strip = image.copy(0, top, image.width(), height) if vector else image
+            painter.drawImage(QPointF(0, top / scene.ratio), strip)
+        return
+    painter.fillRect(area, QColor(scene.colours.surface))
+    if frame and image is not None:
+        corners = np.reshape(frame.scene.viewport.bounds, (2, 2)).T
+        top_left, bottom_right = scene.viewport.to_pixels(corners)
+        if np.abs([top_left, bottom_right]).max() < 1e6:
+            painter.drawImage(QRectF(QPointF(*top_left), QPointF(*bottom_right)), image)
+
+
+def _moved(old: Scene, new: Scene) -> bool:
+    return old.viewport != new.viewport or old.ratio != new.ratio
+
+
+def _points(
+    painter: QPainter, scene: Scene, pane: int, sizes: np.ndarray | None, vector: bool
+) -> None:
+    viewport, ratio, radius = scene.viewport, scene.ratio, scene.radius
+    places = viewport.to_pixels(scene.plane.points)
+    seen = ((places > -30) & (places < (viewport.width + 30, viewport.height + 30))).all(1)
+    places, kinds = places[seen], marker_kinds(scene, pane)[seen].tolist()
+    if vector or sizes is not None:
+        radii = np.full(len(places), radius) if sizes is None else radius * sizes[seen]
+        for row in np.argsort(-radii, kind="stable").tolist():
+            draw_marker(painter, QPointF(*places[row]), kinds[row], radii[row], scene.colours)
+        return
+    ringed = scene.wrong is not None
+    sprites = {
+        kind: sprite_image(sprite(kind, radius, ratio, scene.colours, ringed), ratio)
+        for kind in set(kinds)
+    }
+    if sprites:
+        corners = np.floor(places * ratio - sprites[kinds[0]].width() / 2 + 0.5) / ratio
+        draw = painter.drawImage
+        for (x, y), kind in zip(corners.tolist(), kinds, strict=True):
+            draw(QPointF(x, y), sprites[kind])
+
+
+def _axes(painter: QPainter, scene: Scene, area: QRectF) -> None:
+    viewport, scale = scene.viewport, scene.scale
+    left, right, top, bottom = viewport.bounds
+    painter.save()
+    painter.setFont(overlays.small_font(painter, scene))
+    painter.setPen(QPen(QColor(scene.colours.muted), 1))
+    metrics = painter.fontMetrics()
+    line = metrics.height()
+    for value, text in ticks(left, right, area.width() / (90 * scale)):
+        x, half = viewport.to_pixels(np.array([value, 0]))[0], metrics.horizontalAdvance(text) / 2
+        if 34 * scale < x - half and x + half < area.width() - 2:
+            painter.drawLine(QLineF(x, area.bottom(), x, area.bottom() - 4))
+            painter.drawText(QPointF(x - half, area.bottom() - 7), text)
+    for value, text in ticks(bottom, top, area.height() / (70 * scale)):
+        y = viewport.to_pixels(np.array([0, value]))[1]
+        if 44 * scale < y < area.bottom() - 1.6 * line:
+            painter.drawLine(QLineF(0, y, 4, y))
+            painter.drawText(QPointF(7, y + line / 2 - metrics.descent()), text)
+    painter.restore()
+
+
+def _axis_titles(painter: QPainter, scene: Scene, area: QRectF) -> None:
+    painter.save()
+    painter.setFont(overlays.small_font(painter, scene))
+    line = painter.fontMetrics().height()
+    across, up = scene.plane.titles
+    if across or up:
+        corner = QPointF(area.right() - 6, area.bottom() - line - 8)
+        room = area.width() - 12
+        overlays.pill(
+            painter, scene, corner, f"{across} →", Align.AlignRight | Align.AlignBottom, room=room
+        )
+        if len(scene.models) == 1:
+            overlays.pill(painter, scene, QPointF(6, 6), f"↑ {up}", room=room)
+    painter.restore()
+
+
+def _caption(painter: QPainter, scene: Scene, frame: Frame | None, pane: int) -> None:
+    document, width = scene.document, scene.viewport.width
+    line = painter.fontMetrics().height()
+    if len(scene.models) == 2 and document.held is not None:
+        both = (document.held, document.settings)
+        text = ("" if pane else "Held: ") + phrases.contrast(both[pane], both[1 - pane])
+        overlays.pill(
+            painter, scene, QPointF(width / 2, 8), text, Align.AlignHCenter, room=width - 16
+        )
+        if pane and frame and frame.disagreement is not None:
+            text = f"they differ on {frame.disagreement:.1%}"
+            if both[0] == both[1]:
+                text = "now change a setting"
+            at = QPointF(width / 2, line + 20)
+            overlays.pill(painter, scene, at, text, Align.AlignHCenter, room=width - 16)
+
+
+def legend(painter: QPainter, scene: Scene) -> None:
+    """The classes' names, down the right edge: a figure has no list of classes beside it."""
+    data, line = scene.document.data, painter.fontMetrics().height() + 8
+    split = len(scene.models) > 1
+    codes = np.flatnonzero(data.counts).tolist()
+    if (len(codes) + 6) * line > scene.size[1]:
+        return
+    painter.translate(scene.left(split), 0)
+    for number, code in enumerate(codes):
+        at = QPointF(scene.viewport.width - 6, 6 + (number + 2.4 * split) * line)
+        name = data.class_names[code]
+        overlays.pill(painter, scene, at, name, Align.AlignRight, code, scene.viewport.width / 3)

@@ -1,0 +1,56 @@
+"""Everything that a picture of the canvas depends on, as one frozen value."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lcgui.core.canvas.projection import Plane
+from lcgui.core.canvas.viewport import Viewport
+from lcgui.core.document import Document
+from lcgui.core.document.view import Window
+from lcgui.core.models.run import Model
+from lcgui.gui.widgets.theme import Colours
+
+GAP = 8
+"""Pixels between the halves of a split view."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    document: Document
+    plane: Plane
+    window: Window
+    models: tuple[Model | None, ...]
+    """One for each pane. In a split view the held model is on the left."""
+    size: tuple[int, int]
+    """The whole canvas's width and height, in logical pixels."""
+    ratio: float
+    """Device pixels to a logical one."""
+    colours: Colours
+    scale: float = 1.0
+    lines: bool = False
+    picked_class: int = 0
+    """Among many classes, the only one whose line is drawn."""
+    wrong: np.ndarray | None = None
+    """(samples,) in a projection, which points the last pane's model gets wrong."""
+
+    def __post_init__(self) -> None:
+        assert len(self.plane.points) == self.document.data.samples  # the kernels trust it
+
+    @cached_property
+    def viewport(self) -> Viewport:
+        """Of each pane."""
+        panes = len(self.models)
+        width = (self.size[0] - GAP * (panes - 1)) // panes
+        return Viewport(self.window, max(width, 1), max(self.size[1], 1))
+
+    def left(self, pane: int) -> float:
+        """A pane's left edge, on a whole device pixel."""
+        return round(pane * (self.viewport.width + GAP) * self.ratio) / self.ratio
+
+    @property
+    def radius(self) -> float:
+        """Of a marker: the more points, the smaller."""
+        crowding = 300 / max(len(self.plane.points) * len(self.models), 300)
+        return max(round(5.5 * crowding**0.25 * 4) / 4, 1.25) * self.scale

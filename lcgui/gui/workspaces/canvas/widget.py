@@ -1,0 +1,244 @@
+"""The canvas on screen: it paints the stage, and turns mouse and keys into gestures."""
+
+from contextlib import suppress
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.basic import described
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.canvas import annotations, overlays, tools
+from lcgui.gui.workspaces.canvas.frames import Layer
+from lcgui.gui.workspaces.canvas.painting import paint
+from lcgui.gui.workspaces.canvas.scene import Scene
+from lcgui.gui.workspaces.canvas.stage import Stage
+
+Key, Button = Qt.Key, Qt.MouseButton
+PATIENCE_MS = 30
+"""After a change, points wait this long for their regions, so that both are painted at once."""
+WAITING_MS = 700
+_ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
+
+
+class Canvas(QWidget):
+    painted = Signal()
+
+    def __init__(self, state: State, training: Training, stage: Stage) -> None:
+        super().__init__()
+        self._state, self._training, self.stage = state, training, stage
+        self._gesture: tools.Gesture | None = None
+        self._pane = 0
+        self._pointer: np.ndarray | None = None
+        self._keyboard = False
+        self._impatience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
+        self._impatience.timeout.connect(self.update)
+        described(
+            self,
+            "Canvas",
+            "Click to add a point, drag to move one, right-click to delete. Scroll to zoom; "
+            "drag with the middle button to pan. Keys: arrows, Enter and Delete.",
+        )
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(260, 200)
+        self.setMouseTracking(True)
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        stage.moved.connect(self._update_soon)
+        stage.drawn.connect(self.update)
+        training.run_changed.connect(self._show_hint)
+        self._hint = ""
+        self._waited = QTimer(self, singleShot=True, interval=WAITING_MS)
+        self._waited.timeout.connect(self._explain_wait)
+        training.model_changed.connect(self._show_hint)
+        state.changed.connect(self._interrupt)
+        state.replaced.connect(self._drop_gesture)
+        self._acting = False
+
+    def fit(self) -> None:
+        if scene := self.stage.scene:
+            self._state.look(window=scene.plane.fitted())
+
+    def zoom(self, factor: float, pixel: np.ndarray | None = None) -> None:
+        if (scene := self.stage.scene) and self._gesture is None:
+            viewport = scene.viewport
+            middle = np.array([viewport.width, viewport.height]) / 2
+            self._state.look(window=viewport.zoomed(factor, middle if pixel is None else pixel))
+
+    def event(self, event: QEvent) -> bool:
+        kind = event.type()
+        if kind == QEvent.Type.ToolTip:
+            return True  # it would cover the neighbours; F1 and the tools say the same
+        if kind == QEvent.Type.Hide:
+            self._drop_gesture()
+            self.stage.resize((0, 0), 1)
+        elif kind in (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange):
+            if self.isVisible():
+                self.stage.resize((self.width(), self.height()), self.devicePixelRatioF())
+        elif kind in (QEvent.Type.Leave, QEvent.Type.FocusOut) and self._gesture is None:
+            self._point_at(None)
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._impatience.stop()
+        stage, scene = self.stage, self.stage.scene
+        with QPainter(self) as painter:
+            if scene is None:
+                painter.fillRect(self.rect(), QColor(look.colours.surface))
+                painter.setPen(look.colours.muted)
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(
+                    QRectF(self.rect()), flags, stage.problem or "Projecting the data…"
+                )
+                return
+            paint(painter, scene, stage.frame, stage.probes, stage.hovers)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(scene.left(len(scene.models) - 1), 0)
+            annotations.note(painter, scene, stage, self._hint)
+            if not scene.document.planar:
+                annotations.sample(painter, scene, self._state.view.sample)
+            painter.resetTransform()
+            self._paint_pointer(painter, scene)
+        self.painted.emit()
+
+    def _paint_pointer(self, painter: QPainter, scene: Scene) -> None:
+        if self._pointer is None:
+            return
+        pixel = self._pointer + np.array([scene.left(self._pane), 0])
+        if scene.document.planar and self._state.view.tool in ("brush", "erase"):
+            overlays.ring(painter, scene, pixel, tools.BRUSH_RADIUS * scene.scale)
+        elif self._keyboard:
+            overlays.ring(painter, scene, pixel, tools.REACH * scene.scale)
+
+    def _update_soon(self) -> None:
+        if not self._impatience.isActive():
+            self._impatience.start()
+
+    def _show_hint(self) -> None:
+        if self._training.model is None and not self._waited.isActive():
+            self._waited.start()
+        if self._training.hint != self._hint:
+            self._hint = self._training.hint
+            self.update()
+
+    def _explain_wait(self) -> None:
+        training = self._training
+        if training.model is None and training.busy and training.progress is None:
+            self._hint = "Getting ready… A model's first use compiles its code."
+            self.update()
+
+    def _locate(self, position: QPointF, scene: Scene) -> np.ndarray:
+        """A position within its pane. A gesture stays in the pane where it began."""
+        if self._gesture is None:
+            self._pane = int(len(scene.models) > 1 and position.x() >= scene.left(1))
+        self._keyboard = False
+        return np.array([position.x() - scene.left(self._pane), position.y()])
+
+    def _point_at(self, pixel: np.ndarray | None) -> None:
+        scene, tool = self.stage.scene, self._state.view.tool
+        had_ring = self._keyboard or tool in ("brush", "erase")
+        self._pointer = pixel
+        quiet = self._gesture is not None or tool in ("brush", "erase")
+        if scene is None or pixel is None or quiet or tools.on_probe(self._state, scene, pixel):
+            self.stage.hover(None)
+        else:
+            self.stage.hover(scene.viewport.to_data(pixel))
+        if had_ring:
+            self.update()
+
+    def _press(self, button: Qt.MouseButton, pixel: np.ndarray, scene: Scene) -> None:
+        if button == Button.RightButton:
+            tools.delete(self._state, scene, pixel)
+            return
+        frame = self.stage.frame
+        live = frame is not None and self._pane == len(frame.layers) - 1
+        layer = frame.layers[-1] if frame and live else Layer()
+        if button == Button.LeftButton:
+            self._gesture = tools.begin(self._state, scene, layer, pixel)
+        else:
+            self._gesture = tools.pan(self._state, scene, pixel)
+        self._state.gesture(True)
+        self._point_at(pixel)
+        self._send(None)
+
+    def _send(self, pixel: np.ndarray | None) -> None:
+        if self._gesture is None:
+            return
+        self._acting = True
+        try:
+            with suppress(StopIteration):
+                self._gesture.send(pixel)
+        except LcguiError as error:
+            self._state.noticed.emit(str(error))
+        finally:
+            self._acting = False
+
+    def _release(self) -> None:
+        self._send(None)
+        self._drop_gesture()
+
+    def _interrupt(self) -> None:
+        """A change from elsewhere, such as a shortcut, may take away the point in hand."""
+        if not self._acting:
+            self._drop_gesture()
+
+    def _drop_gesture(self) -> None:
+        if self._gesture is not None:
+            self._gesture = None
+            self._state.gesture(False)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (scene := self.stage.scene) and self._gesture is None:
+            self._press(event.button(), self._locate(event.position(), scene), scene)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self._state.document.planar and self._state.view.sample is not None:
+            self._state.look(workspace="inspect")
+        else:
+            self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if scene := self.stage.scene:
+            pixel = self._locate(event.position(), scene)
+            self._send(pixel)
+            self._point_at(pixel)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() == Button.NoButton:
+            self._release()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if scene := self.stage.scene:
+            pixel = self._locate(event.position(), scene)
+            self.zoom(1.0015 ** max(min(event.angleDelta().y(), 1200), -1200), pixel)
+            self._point_at(pixel)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        scene, key = self.stage.scene, event.key()
+        enter, delete = (Key.Key_Return, Key.Key_Enter), (Key.Key_Delete, Key.Key_Backspace)
+        if scene is None or self._gesture is not None or key not in (*_ARROWS, *enter, *delete):
+            super().keyPressEvent(event)
+            return
+        size = np.array([scene.viewport.width, scene.viewport.height])
+        pixel = size / 2 if self._pointer is None else self._pointer
+        self._keyboard, self._pane = True, min(self._pane, len(scene.models) - 1)
+        if key in _ARROWS:
+            stride = 10 * np.array(_ARROWS[Key(key)])
+            if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+                self._state.look(window=scene.viewport.panned(-4 * stride))
+            elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+                self._press(Button.LeftButton, pixel, scene)
+                pixel = pixel + stride
+                self._send(pixel)
+                self._release()
+            else:
+                pixel = (pixel + stride).clip(0, size)
+        else:
+            self._press(Button.LeftButton if key in enter else Button.RightButton, pixel, scene)
+            self._release()
+        self._point_at(pixel)

@@ -1,0 +1,33 @@
+"""Compare: which model is best?"""
+
+from PySide6.QtWidgets import QWidget
+
+from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.workspaces.declaration import Tab, Workspace
+
+
+def _build(controllers: Controllers) -> QWidget:
+    from lcgui.gui.workspaces.compare.workspace import CompareWorkspace
+
+    return CompareWorkspace(controllers, WORKSPACE.pages)
+
+
+WORKSPACE = Workspace(
+    "Compare",
+    "Kept runs side by side, sweeps and the pedestrian study",
+    "Ctrl+2",
+    _build,
+    {
+        "runs": Tab("Kept runs", "The runs that you kept, side by side."),
+        "sweep": Tab("Sweep", "Try many values of one or two parameters."),
+        "four_ways": Tab(
+            "Four ways", "Four ways to choose a hyperparameter, and what each is worth."
+        ),
+        "study": Tab(
+            "Study", "The pedestrian study's six experiments, on any data with two classes."
+        ),
+        "test": Tab(
+            "Final test", "The final tests of this project. Seeing one again is not another look."
+        ),
+    },
+)

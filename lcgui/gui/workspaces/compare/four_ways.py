@@ -1,0 +1,143 @@
+"""The Four ways page: what each way of choosing picks, promises and delivers."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.comparing import four_ways, sweep
+from lcgui.core.comparing.four_ways import FourWays, Way
+from lcgui.core.comparing.outcomes import Request
+from lcgui.core.data import scores
+from lcgui.core.document import Document
+from lcgui.core.models import settings_text
+from lcgui.core.models.settings import PARAMS
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.writes import Writes
+from lcgui.gui.widgets.basic import card, column, label, row, set_role
+from lcgui.gui.widgets.plot import Line, Plot
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.compare.page import hint, score_range
+from lcgui.gui.workspaces.compare.results import JobPage
+from lcgui.gui.workspaces.compare.varying import Varying, model_choice
+
+_LEGENDS = ("training", "test", "validation", "folds")
+
+
+def _four_ways(document: Document, name: str, values: tuple[Any, ...]) -> Task[FourWays]:
+    return four_ways.four_ways(document.problem(), document.settings, name, values)
+
+
+class WayCard(QFrame):
+    def __init__(self, title: str, legend: str) -> None:
+        super().__init__()
+        set_role(self, "card")
+        self._legend = legend
+        self.plot = Plot(title, "The score that this way chooses by. The line marks its choice.")
+        self.pick, self.promised, self.delivered = (
+            label(role=role) for role in ("title", "figure", "figure")
+        )
+        self._moral = label(four_ways.WAYS[title], "muted", wrap=True)
+        figures = (
+            (column(label(name, "muted"), figure, spacing=0), 1)
+            for name, figure in (("promises", self.promised), ("delivers", self.delivered))
+        )
+        column(
+            (self.plot, 1),
+            row(label("picks", "muted"), (self.pick, 1)),
+            row(*figures),
+            self._moral,
+            on=self,
+            margin=10,
+            spacing=4,
+        )
+
+    def show_way(self, result: FourWays, way: Way) -> None:
+        name, x = result.name, np.array(result.values, float)
+        every = np.concatenate([result.untouched, *(each.seen for each in result.ways)])
+        self.plot.set_axes(
+            (x[0], x[-1]),
+            score_range(every),
+            log_x=sweep.spacing(result.values) == "log",
+            whole_x=PARAMS[name].type is int,
+        )
+        self.plot.show_lines(
+            [
+                Line(x, way.seen, look.colours.accent, self._legend, dots=True),
+                Line(x, result.untouched, look.colours.faint, "untouched", dashed=True),
+            ]
+        )
+        self.plot.mark(x[way.pick])
+        self.pick.setText(settings_text.values_text({name: result.values[way.pick]}))
+        self.promised.setText(scores.shown(way.promised))
+        self.delivered.setText(scores.shown(way.delivered))
+        self._moral.setFixedHeight(2 * self._moral.fontMetrics().lineSpacing() + 2)
+
+
+class FourWaysPage(JobPage):
+    file_name, kind = "four ways", FourWays
+
+    def __init__(self, state: State, writes: Writes) -> None:
+        super().__init__(state, writes, "Run", "Choose the parameter in each of the four ways.")
+        self.model, self.varying = model_choice(state), Varying(self, "Choose")
+        self.varying.changed.connect(self.refresh)
+        self.cards = [WayCard(*names) for names in zip(four_ways.WAYS, _LEGENDS, strict=True)]
+        self.hint, self._row, self._figures = hint(), QWidget(), QStackedWidget()
+        row(*((each, 1) for each in self.cards), on=self._row)
+        self._figures.addWidget(self.hint)
+        self._figures.addWidget(self._row)
+        self.note = label(role="muted", wrap=True)
+        controls = row(
+            label("Model", "heading"),
+            (self.model, 1),
+            label("  Choose", "heading"),
+            (self.varying.name, 1),
+            label("  among", "heading"),
+            (self.varying.values, 4),
+            self.go,
+        )
+        self._controls = card(controls, margin=8)
+        column(self._controls, (self._figures, 1), self.note, on=self, spacing=6)
+
+    def _request(self) -> tuple[Request, Callable[[], Task[FourWays]], bool]:
+        document = self._state.document
+        ((name, values),) = self.varying.axis().items()
+        if None in values or len(values) < 2:
+            raise LcguiError("Give two numbers or more to choose among.")
+        values = tuple(sorted(values))
+        combined = sweep.candidates(document.settings, {name: values})
+        quick = sweep.is_quick(document.data, combined, four_ways.PARTS)
+        request = Request.of(document.data, document.positive, combined[0], name, values)
+        return request, partial(_four_ways, document, name, values), quick
+
+    def _take_typing(self) -> None:
+        self.varying.take_typing()
+
+    def _recall(self, result: FourWays) -> None:
+        self.varying.recall(result.name, result.values)
+
+    def _offer(self) -> None:
+        document = self._state.document
+        self.model.show_value(document.settings.model)
+        self.varying.follow(
+            document, lambda name: PARAMS[name].type in (int, float) and name != "seed"
+        )
+
+    def _show(self, note: str) -> None:
+        result: FourWays | None = self.result
+        in_lesson = self._state.presenting and self._state.view.controls is not None
+        self._controls.setVisible(not (in_lesson and result and not note))
+        self._figures.setCurrentWidget(self._row if result else self.hint)
+        if result is None:
+            idle = "Press Run to choose a value in four ways, and see what each choice is worth."
+            self.hint.setText(note or ("Working…" if self.activity.busy else idle))
+            self.note.clear()
+            return
+        for each, way in zip(self.cards, result.ways, strict=True):
+            each.show_way(result, way)
+        self.note.setText(note or result.account)
+        set_role(self.note, "warning" if note else "muted")

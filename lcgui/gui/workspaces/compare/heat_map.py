@@ -1,0 +1,146 @@
+"""A grid of shaded, captioned cells, for a sweep's scores."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from lcgui.gui.widgets.basic import described, plain_tip
+from lcgui.gui.widgets.theme import look
+
+_CENTRE = Qt.AlignmentFlag.AlignCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+@dataclass(frozen=True, eq=False)
+class Shades:
+    strength: np.ndarray
+    """(rows, columns) from 0 to 1, or NaN for an empty cell."""
+    rows: Sequence[str]
+    columns: Sequence[str]
+    row_title: str
+    column_title: str
+    caption: Callable[[int, int], str]
+    """A second line is shown where it fits."""
+    detail: Callable[[int, int], str]
+    ringed: tuple[int, int] | None = None
+
+
+class HeatMap(QWidget):
+    def __init__(self, title: str, tip: str) -> None:
+        super().__init__()
+        described(self, title, tip).setProperty("figure", True)
+        self.shades: Shades | None = None
+        self.setMinimumSize(120, 80)
+
+    def show_shades(self, shades: Shades | None) -> None:
+        self.shades = shades
+        self.update()
+
+    def _grid(self, shades: Shades) -> QRectF:
+        metrics = self.fontMetrics()
+        line = metrics.height() + 3
+        names = max(map(metrics.horizontalAdvance, shades.rows[:100]))
+        left = line * bool(shades.row_title) + min(names, self.width() / 4) + 7
+        width = min(self.width() - left - 2, len(shades.columns) * look.px(190))
+        height = min(self.height() - 2 * line - 2, len(shades.rows) * look.px(120))
+        x, y = (self.width() - left - width) / 2, (self.height() - 2 * line - height) / 2
+        return QRectF(x + left, y + 2 * line, width, height)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip and self.shades:
+            grid, (rows, columns) = self._grid(self.shades), self.shades.strength.shape
+            at = QPointF(event.pos()) - grid.topLeft()
+            if 0 <= at.x() < grid.width() and 0 <= at.y() < grid.height():
+                cell = int(at.y() / grid.height() * rows), int(at.x() / grid.width() * columns)
+                QToolTip.showText(event.globalPos(), plain_tip(self.shades.detail(*cell)), self)
+                return True
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (shades := self.shades) is None or not shades.strength.size:
+            return
+        grid, (rows, columns) = self._grid(shades), shades.strength.shape
+        width, height = grid.width() / columns, grid.height() / rows
+
+        def cell(row: int, column: int) -> QRectF:
+            corner = QRectF(grid.x() + column * width, grid.y() + row * height, width, height)
+            return corner.adjusted(1, 1, -1, -1)
+
+        with QPainter(self) as painter:
+            self._paint_names(painter, shades, grid)
+            colours = _colours(shades.strength)
+            if min(width, height) < 9:
+                painter.drawImage(
+                    grid, QImage(colours.data, columns, rows, QImage.Format.Format_RGBX8888)
+                )
+            else:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                for place in np.ndindex(rows, columns):
+                    colour = QColor(*colours[place].tolist())
+                    self._paint_cell(painter, cell(*place), colour, shades.caption(*place))
+            if shades.ringed:
+                painter.setPen(QPen(QColor(look.colours.ink), look.px(3)))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(cell(*shades.ringed), 4, 4)
+
+    def _paint_cell(self, painter: QPainter, box: QRectF, colour: QColor, text: str) -> None:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour)
+        painter.drawRoundedRect(box, 4, 4)
+        font = self.font()
+        font.setPixelSize(int(np.clip(min(box.height() / 1.4, box.width() / 3), 9, look.px(16))))
+        painter.setFont(font)
+        metrics = painter.fontMetrics()
+        lines = text.split("\n")[: int((box.height() + 4) / metrics.height())]
+        lines = [line for line in lines if metrics.horizontalAdvance(line) <= box.width()]
+        if lines and text.startswith(lines[0]):
+            brightness = 0.3 * colour.redF() + 0.59 * colour.greenF() + 0.11 * colour.blueF()
+            painter.setPen(QColor("#10141c" if brightness > 0.52 else "#ffffff"))
+            painter.drawText(box, _CENTRE, "\n".join(lines))
+
+    def _paint_names(self, painter: QPainter, shades: Shades, grid: QRectF) -> None:
+        metrics = self.fontMetrics()
+        line = metrics.height() + 3
+
+        def write(box: QRectF, align: Qt.AlignmentFlag, text: str) -> None:
+            short = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()) + 1)
+            painter.drawText(box, align, short)
+
+        width, height = grid.width() / len(shades.columns), grid.height() / len(shades.rows)
+        room = min(max(map(metrics.horizontalAdvance, shades.rows[:100])), self.width() / 4) + 1
+        painter.setPen(look.colours.ink)
+        # Where names would collide, only every so many is written.
+        every = int(metrics.horizontalAdvance("00") // width) + 1
+        for at in range(0, len(shades.columns), every):
+            middle = grid.x() + (at + 0.5) * width
+            box = QRectF(middle - every * width / 2, grid.y() - line, every * width, line)
+            write(box, _CENTRE, shades.columns[at])
+        for at in range(0, len(shades.rows), int(0.7 * metrics.height() // max(height, 0.01)) + 1):
+            middle = grid.y() + (at + 0.5) * height
+            write(
+                QRectF(grid.x() - room - 5, middle - line / 2, room, line), _RIGHT, shades.rows[at]
+            )
+        painter.setPen(look.colours.muted)
+        write(
+            QRectF(grid.x(), grid.y() - 2 * line, grid.width(), line), _CENTRE, shades.column_title
+        )
+        painter.save()
+        painter.translate(grid.x() - room - 6 - line, grid.bottom())
+        painter.rotate(-90)
+        write(QRectF(0, 0, grid.height(), line), _CENTRE, shades.row_title)
+        painter.restore()
+
+
+def _colours(strength: np.ndarray) -> np.ndarray:
+    """(rows, columns, 4) bytes: from the panel's colour to the accent."""
+    weak, strong, empty = (
+        np.array(QColor(colour).getRgb(), np.float32)
+        for colour in (look.colours.surface, look.colours.accent, look.colours.window)
+    )
+    share = (0.07 + 0.93 * strength[..., None]).astype(np.float32)
+    colours = np.where(np.isnan(share), empty, weak + share * (strong - weak))
+    return colours.round().astype(np.uint8, order="C")  # Qt reads row by row

@@ -1,0 +1,72 @@
+"""The curves of the selected runs, one over another."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from PySide6.QtWidgets import QFrame
+
+from lcgui.core import models
+from lcgui.core.comparing.kept import Result
+from lcgui.core.data import scores
+from lcgui.core.models.run import TRAIN, VALIDATION
+from lcgui.gui.widgets.basic import Choice, column, label, row, set_role
+from lcgui.gui.widgets.plot import Line, Plot
+from lcgui.gui.workspaces.compare.page import score_range, series_colour
+
+
+class Overlay(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        set_role(self, "card")
+        self._results: Mapping[int, Result] = {}
+        self._wanted = ""
+        self.curve = Choice("Curve", "Which of the runs' curves is shown.")
+        self.curve.chosen.connect(self._choose)
+        self.plot = Plot("Curves", "Solid on validation data, and faint on training data.")
+        self.note = label(role="muted", wrap=True)
+        column(row((self.curve, 1), None), (self.plot, 1), self.note, on=self, margin=10, spacing=6)
+
+    def _choose(self, name: str) -> None:
+        self._wanted = name
+        self.show_results(self._results)
+
+    def show_results(self, results: Mapping[int, Result]) -> None:
+        """By index. The first decides the axis, which runs over k cannot share with the others."""
+        self._results = results
+        first = next(iter(results.values()))
+        axis = models.learner(first.settings.model).axis
+        names = [name for name in scores.TITLES if name in first.curves]
+        main = scores.main_score(first.evaluation.positive)
+        name = self._wanted if self._wanted in names else main
+        self.curve.offer({name: scores.TITLES[name] for name in names})
+        self.curve.show_value(name)
+        lines, others = [], []
+        for index, result in sorted(results.items()):
+            alike = models.learner(result.settings.model).axis == axis
+            if not (alike and name in result.curves and len(result.steps)):
+                others.append(str(index + 1))
+                continue
+            colour, curve = series_colour(index), result.curves[name]
+            if result.held_out:
+                lines.append(Line(result.steps, curve[:, TRAIN], colour, faint=True))
+            shown = curve[:, VALIDATION if result.held_out else TRAIN]
+            lines.append(Line(result.steps, shown, colour, f"run {index + 1}"))
+        self.plot.describe(f"{scores.TITLES[name]} against {axis}", axis)
+        if lines:
+            steps = np.concatenate([line.x for line in lines])
+            ends = _range(lines, name == "loss")
+            self.plot.set_axes(
+                (steps.min(), steps.max()), ends, log_x=axis != "rounds", whole_x=True
+            )
+        self.plot.show_lines(lines)
+        left_out = f" No such curve for run {', '.join(others)}." if others else ""
+        self.note.setText(("Faint: training data." if first.held_out else "") + left_out)
+
+
+def _range(lines: list[Line], loss: bool) -> tuple[float, float]:
+    """A run that blew up, or a score at zero weights, must not flatten the rest."""
+    values = np.concatenate([line.y[int(line.x[0] == 0 and not loss) :] for line in lines])
+    if not loss:
+        return score_range(values)
+    starts = np.nan_to_num([line.y[0] for line in lines])
+    return 0, min(np.nan_to_num(values).max(), 3 * starts.max()) or 1

@@ -1,0 +1,177 @@
+"""The Kept runs page: the table, and the selected runs side by side."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from lcgui.core.comparing import kept, test_sets
+from lcgui.core.comparing.kept import Kept, Review
+from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.scoring import Scoring
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.writes import Writes
+from lcgui.gui.widgets.basic import ask, button, card, column, label, row, set_role
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.compare.confusion import Confusion
+from lcgui.gui.workspaces.compare.overlay import Overlay
+from lcgui.gui.workspaces.compare.page import Page, Table, hint
+from lcgui.gui.workspaces.compare.runs_table import RunsTable
+from lcgui.gui.workspaces.compare.threshold import Threshold
+
+MOST_OVERLAID = 8
+_ROWS_SHOWN = 6
+
+
+class RunsPage(Page):
+    file_name = "runs"
+
+    def __init__(self, state: State, writes: Writes, scoring: Scoring) -> None:
+        super().__init__(state, writes)
+        self._listed: tuple[Kept, ...] = ()
+        self._chosen: list[Kept] = []
+        self._reviewed: tuple[list[Kept], str] | None = None
+        self._review: Review | None = None
+        self._scoring, self._reviewing = scoring, Lane(self)
+        keep = ("Keep the current run", "Add the run that Explore shows (Ctrl+K).", scoring.keep)
+
+        self.table = RunsTable()
+        self.table.picked.connect(self._pick)
+        self.table.opened.connect(self._restore)
+        self.table.deleted.connect(self._ask_to_remove)
+        self.verdict = label(wrap=True)
+        self.restore = button("Restore", "Show the selected run in Explore.", self._restore)
+        self.remove = button("Remove", "Take the selected runs off the list.", self._ask_to_remove)
+        self.test = button(
+            "Final test",
+            "Refit the selected run on all training rows, and score the test set. It is counted.",
+            self._test,
+        )
+        self.overlay, self.threshold, self.confusion = Overlay(), Threshold(), Confusion()
+        self.threshold.target.chosen.connect(self._show_chosen)
+        self.threshold.moved.connect(self._show_confusion)
+        self._details, full = QWidget(), QWidget()
+        row((self.overlay, 1), (self.threshold, 1), (self.confusion, 1), on=self._details)
+        policy = self._details.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._details.setSizePolicy(policy)
+        actions = row((self.verdict, 1), self.restore, self.remove, self.test, spacing=6)
+        column(card(self.table, actions, spacing=4, margin=8), (self._details, 1), on=full)
+
+        invitation = hint()
+        invitation.setText(
+            "No runs are kept yet.\n\nIn Explore, set up a model and press Keep run (Ctrl+K). "
+            "Keep two or more, and they appear here side by side."
+        )
+        self.keep = button(*keep, "primary")
+        self._stack = QStackedWidget()
+        self._stack.addWidget(card(None, invitation, row(None, self.keep, None), None, spacing=16))
+        self._stack.addWidget(full)
+        column(self._stack, on=self)
+        state.kept_changed.connect(self.refresh)
+
+    @property
+    def has_table(self) -> bool:
+        return bool(self._state.kept)
+
+    def _table(self) -> Callable[[], Table]:
+        return partial(kept.table, self._state.kept, self._state.document)
+
+    def _draw(self) -> None:
+        runs = self._state.kept
+        self._stack.setCurrentIndex(int(bool(runs)))
+        self._chosen = [run for run in self._chosen if run in runs]
+        if not self._chosen or set(runs) - set(self._listed):
+            # The newest, beside the one before it if the two can be compared.
+            self._chosen = [run for run in runs[:-3:-1] if run.comparable(runs[-1].document)]
+        self._listed = runs
+        self.table.show_runs(runs, self._state.document, [runs.index(run) for run in self._chosen])
+        rows = min(max(len(runs), 2), _ROWS_SHOWN // 2 if self._state.presenting else _ROWS_SHOWN)
+        header = self.table.horizontalHeader().sizeHint().height()
+        self.table.setFixedHeight(header + rows * look.px(24) + 3)
+        self._show_chosen()
+
+    def _pick(self) -> None:
+        self._chosen = [self._listed[index] for index in self.table.chosen]
+        self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        chosen = self._chosen[:MOST_OVERLAID]
+        self._details.setVisible(bool(chosen))
+        for action in (self.restore, self.remove):
+            action.setEnabled(bool(chosen))
+        self.test.setVisible(bool(chosen) and test_sets.has_test(chosen[0].document))
+        if not chosen:
+            self._reviewing.cancel()
+            self._reviewed = None
+            self._say("Select a run to see its curves.")
+            return
+        self.overlay.show_results({self._listed.index(run): run.result for run in chosen})
+        evaluation, target = chosen[0].result.evaluation, self.threshold.target
+        names = [evaluation.class_names[code] for code in evaluation.involved]
+        name = target.value if target.value in names else next(iter(names), "")
+        if evaluation.positive is not None:
+            name = evaluation.class_names[evaluation.positive]
+        target.offer({name: name for name in names})
+        target.show_value(name)
+        target.setVisible(evaluation.positive is None)
+        if (chosen, name) != self._reviewed:
+            self._reviewed, self._review = (chosen, name), None
+            self._reviewing.cancel()
+            work = partial(kept.review, chosen, name)
+            self._reviewing.submit(work, self._arrive, failed=lambda error: self._say(str(error)))
+        self._show_review()
+
+    def _arrive(self, review: Review) -> None:
+        self._review = review
+        self._show_review()
+
+    def _show_review(self) -> None:
+        indices = [self._listed.index(run) for run in self._chosen]
+        review = self._review
+        self.threshold.show_rankings(
+            dict(zip(indices, review.rankings if review else (), strict=False))
+        )
+        if review and review.difference:
+            self._say(review.difference.sentence(*(f"run {at + 1}" for at in indices)), "strong")
+        elif len(indices) != 2:
+            self._say("Select two runs (Ctrl+click) to see whether they differ by more than noise.")
+        else:
+            self._say("These two were not scored on the same samples." if review else "")
+
+    def _say(self, text: str, role: str = "muted") -> None:
+        self.verdict.setText(text)
+        set_role(self.verdict, role)
+
+    def _show_confusion(self) -> None:
+        if not self._chosen:
+            return
+        evaluation, threshold = self._chosen[0].result.evaluation, self.threshold
+        whose = f"run {self._listed.index(self._chosen[0]) + 1}"
+        counts, codes = evaluation.confusion, evaluation.involved.tolist()
+        if threshold.ranking and threshold.is_moved and len(codes) == 2:
+            whose += ", at the threshold"
+            order = sorted(codes, key=lambda code: code == evaluation.positive)
+            counts = counts.copy()
+            counts[np.ix_(order, order)] = threshold.ranking.confusion(threshold.index)
+        self.confusion.show_counts(whose, counts, codes, evaluation.class_names)
+
+    def _restore(self) -> None:
+        if not self._chosen:
+            return
+        self._state.restore(self._chosen[0].document)
+        self._state.look(workspace="explore")
+
+    def _ask_to_remove(self) -> None:
+        if doomed := list(self._chosen):
+            numbers = ", ".join(str(at + 1) for at in sorted(map(self._listed.index, doomed)))
+            question = f"Remove run {numbers}? Undo does not bring runs back."
+            ask(self, question, {"Remove": partial(self.remove_runs, doomed), "Cancel": None})
+
+    def remove_runs(self, doomed: list[Kept]) -> None:
+        self._state.set_kept(tuple(run for run in self._state.kept if run not in doomed))
+
+    def _test(self) -> None:
+        if self._chosen:
+            self._scoring.final_test(self._chosen[0].document)

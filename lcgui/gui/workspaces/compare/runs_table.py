@@ -1,0 +1,152 @@
+"""The sortable table of kept runs."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPixmap, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from lcgui.core.comparing.kept import Kept
+from lcgui.core.data import scores
+from lcgui.core.document import Document
+from lcgui.core.models import settings_text
+from lcgui.gui.widgets.basic import described, plain_tip
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.compare.page import series_colour
+
+Role = Qt.ItemDataRole
+_HEADER = ("run", "model", "settings", "note", "accuracy", "precision", "recall", "F1")
+_TIMES = ("training", "prediction")
+_SETTINGS, _NOTE = 2, 3
+_NOTES = {"converged": "", "unconverged": "not converged"}
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+
+
+def _swatch(index: int) -> QIcon:
+    pixmap = QPixmap(48, 12)
+    pixmap.fill(series_colour(index))
+    swatch = QIcon(pixmap)
+    swatch.addPixmap(pixmap, QIcon.Mode.Selected)  # or Qt would tint it
+    return swatch
+
+
+def _alignment(column: int) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignLeft if column <= _NOTE else Qt.AlignmentFlag.AlignRight
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
+class RunsTable(QTableView):
+    """Runs are known by their index in `State.kept`, however the rows are sorted."""
+
+    picked = Signal()
+    opened = Signal()
+    deleted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        described(self, "Kept runs", "Ctrl+click selects several runs. Double-click restores one.")
+        self.items = QStandardItemModel(self)
+        self.items.setSortRole(Role.UserRole)
+        self.items.setHorizontalHeaderLabels([*_HEADER, *_TIMES])
+        for column in range(self.items.columnCount()):
+            self.items.horizontalHeaderItem(column).setTextAlignment(_alignment(column))
+        self.setModel(self.items)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(_SETTINGS, QHeaderView.ResizeMode.Stretch)
+        self.setSortingEnabled(True)
+        self.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+        self._filling = False
+        self.selectionModel().selectionChanged.connect(self._selected)
+        self.doubleClicked.connect(self.opened)
+
+    @property
+    def chosen(self) -> list[int]:
+        """The selected runs, with the one that has the cursor first."""
+        rows = [index.row() for index in self.selectionModel().selectedRows()]
+        rows.sort(key=lambda row: row != self.currentIndex().row())
+        return [self.items.item(row).data(Role.UserRole) for row in rows]
+
+    def show_runs(self, runs: Sequence[Kept], current: Document, chosen: Sequence[int]) -> None:
+        self._filling, scrolled = True, self.verticalScrollBar().value()
+        self.items.setRowCount(0)
+        for index, run in enumerate(runs):
+            self.items.appendRow(_row(index, run, run.comparable(current)))
+        header = self.horizontalHeader()
+        self.items.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
+        self.verticalHeader().setDefaultSectionSize(look.px(24))
+        header.setMinimumSectionSize(look.px(62))
+        notes = (self.items.item(row, _NOTE).text() for row in range(len(runs)))
+        self.setColumnHidden(_NOTE, not any(notes))
+        self.verticalScrollBar().setValue(scrolled)
+        rows = {self.items.item(row).data(Role.UserRole): row for row in range(len(runs))}
+        flag, selection = QItemSelectionModel.SelectionFlag, self.selectionModel()
+        for index in reversed(chosen):
+            selection.setCurrentIndex(self.items.index(rows[index], 0), flag.Select | flag.Rows)
+        self._filling = False
+
+    def _selected(self, *_: QItemSelection) -> None:
+        if not self._filling:
+            self.picked.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.opened.emit()
+        elif event.key() == Qt.Key.Key_Delete:
+            self.deleted.emit()
+        elif event.key() == Qt.Key.Key_O and not event.modifiers():
+            header, column = self.horizontalHeader(), self.currentIndex().column()
+            down = Qt.SortOrder.DescendingOrder
+            again = (header.sortIndicatorSection(), header.sortIndicatorOrder()) == (column, down)
+            self.sortByColumn(max(column, 0), Qt.SortOrder.AscendingOrder if again else down)
+        else:
+            super().keyPressEvent(event)
+
+
+def _row(index: int, run: Kept, comparable: bool) -> list[QStandardItem]:
+    result = run.result
+    notes = [
+        "" if comparable else "older data",
+        "" if result.held_out else "on training data",
+        _NOTES.get(result.status, result.status),
+    ]
+    texts = (
+        settings_text.value_text("model", result.settings.model),
+        settings_text.summary(result.settings),
+        ", ".join(filter(None, notes)),
+    )
+    cells: list[tuple[str, Any]] = [(str(index + 1), index), *((text, text) for text in texts)]
+    for value in result.evaluation.scores.values():
+        cells.append((scores.shown(value), -1.0 if math.isnan(value) else value))
+    cells += [
+        (_duration(time), float(time)) for time in (result.seconds, result.evaluation.seconds)
+    ]
+    tip = plain_tip(
+        f"{settings_text.title(result.settings)} on {run.document.data.name}. {result.message}\n"
+        f"Precision, recall and F1 are {result.evaluation.averaging}.\n"
+        "Ctrl+click selects several runs, O orders by the cursor's column, and Enter restores."
+    )
+    items = []
+    for column, (text, key) in enumerate(cells):
+        item = QStandardItem(text)
+        item.setData(key, Role.UserRole)
+        item.setTextAlignment(_alignment(column))
+        item.setToolTip(tip)
+        if not comparable:
+            item.setForeground(QColor(look.colours.muted))
+        items.append(item)
+    items[0].setIcon(_swatch(index))
+    items[_NOTE].setForeground(QColor(look.colours.warning))
+    return items

@@ -1,0 +1,206 @@
+"""The Study page: the pedestrian study with one button, and its report."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QStackedWidget, QWidget
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.comparing import test_sets
+from lcgui.core.comparing.outcomes import Request
+from lcgui.core.comparing.pedestrian_study import experiments, findings, study
+from lcgui.core.comparing.pedestrian_study.study import Study
+from lcgui.core.data import scores
+from lcgui.core.document import Document
+from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.reports import study_page
+from lcgui.gui.controllers.datasets import Datasets
+from lcgui.gui.controllers.scoring import Scoring
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.writes import Writes
+from lcgui.gui.widgets.basic import button, card, described, group, label, row, set_role
+from lcgui.gui.widgets.files import choose_target
+from lcgui.gui.widgets.plot import Line, Plot
+from lcgui.gui.widgets.slider import NumberSlider
+from lcgui.gui.widgets.table import TextTable
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.compare.page import hint, score_range, series_colour
+from lcgui.gui.workspaces.compare.results import JobPage
+
+_SHOWN = ("precision", "recall", "f1")
+
+
+def _study(document: Document, settings: Settings) -> Task[Study]:
+    test = (yield from test_sets.load(document)) if test_sets.has_test(document) else None
+    return (yield from study.study(document.data, test, settings, document.positive))
+
+
+class StudyPage(JobPage):
+    file_name, kind = "study", Study
+
+    def __init__(self, state: State, writes: Writes, scoring: Scoring, datasets: Datasets) -> None:
+        tip = "All six experiments. The last scores the test set, which is counted."
+        super().__init__(state, writes, "Run the study", tip)
+        self._scoring = scoring
+        self._settings = experiments.DEFAULTS
+        self._saved: tuple[Study, Path] | None = None
+        self.sliders = {
+            name: NumberSlider(replace(PARAMS[name], automatic=False))
+            for name in ("step_size", "iterations", "lam")
+        }
+        for name, slider in self.sliders.items():
+            slider.changed.connect(partial(self._set, name))
+        self.standardise = described(
+            QCheckBox("standardise"), "Standardise", PARAMS["standardize"].help
+        )
+        self.standardise.clicked.connect(lambda on: self._set("standardize", on))
+        self.save = button("Save report…", "One web page, with every table.", self._choose_report)
+        self.browse = button("Open report", "Show the saved page in your browser.", self._browse)
+        self.note = label(role="warning", wrap=True)
+        self._controls = card(
+            label("The pedestrian study", "title"),
+            label("Five experiments by 2-fold cross-validation, then one test.", "muted", True),
+            *(
+                group(label(PARAMS[name].title, "muted"), slider, spacing=0)
+                for name, slider in self.sliders.items()
+            ),
+            self.standardise,
+            None,
+            self.note,
+            self.go,
+            margin=12,
+        )
+
+        self.plots = [
+            Plot(f"{number}. {experiment.title}", "F1, as the mean of the two folds.")
+            for number, experiment in enumerate(experiments.experiments(self._settings), 1)
+        ]
+        self.final = TextTable("Final test", "The best of each model, trained on all the data.")
+        self.verdict = label(wrap=True)
+        heading = row(label("6. The final test", "strong"), None, self.save, self.browse)
+        last = card(heading, self.final, self.verdict, None, spacing=4)
+        self.hint, self._results, self._figures = hint(), QWidget(), QStackedWidget()
+        grid = QGridLayout(self._results)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(8)
+        for place, panel in enumerate([*(card(plot) for plot in self.plots), last]):
+            grid.addWidget(panel, *divmod(place, 3))
+            grid.setRowStretch(place // 3, 1)
+            grid.setColumnStretch(place % 3, 1)
+        self.example = button(
+            "Load the synthetic pedestrians",
+            "Generated pictures of two classes, with a test set.",
+            partial(datasets.bundled, "pedestrians"),
+        )
+        self._waiting = card(None, self.hint, row(None, self.example, None), None, spacing=16)
+        self._figures.addWidget(self._waiting)
+        self._figures.addWidget(self._results)
+        row(self._controls, (self._figures, 1), on=self)
+
+    def _set(self, name: str, value: object) -> None:
+        self._settings = replace(self._settings, **{name: value})  # type: ignore[arg-type]
+        self.refresh()
+
+    def _request(self) -> tuple[Request, Callable[[], Task[Study]], bool]:
+        document = self._state.document
+        if (classes := np.count_nonzero(document.data.counts)) != 2:
+            raise LcguiError(
+                f"The study needs two classes, and this data has {classes}.\n"
+                "Open the study's folder, or any other data with two classes."
+            )
+        settings = replace(self._settings, seed=document.settings.seed)
+        request = Request.of(
+            document.data, document.test and document.test.name, document.positive, settings
+        )
+        return request, self._scoring.as_look(document, partial(_study, document, settings)), False
+
+    def _recall(self, result: Study) -> None:
+        self._settings = result.settings
+
+    def _show(self, note: str) -> None:
+        result: Study | None = self.result
+        for name, slider in self.sliders.items():
+            slider.show_value(getattr(self._settings, name))
+        self.standardise.setChecked(bool(self._settings.standardize))
+        self._controls.setFixedWidth(look.px(220))
+        self._controls.setVisible(not (self._state.presenting and result and not note))
+        self.example.setVisible(not self.go.isEnabled())
+        saved = self._saved is not None and self._saved[0] is result and self._saved[1].exists()
+        self.save.setVisible(not saved)
+        self.browse.setVisible(saved)
+        self.note.setText(" ".join([note, *result.notes]).strip() if result else "")
+        self.note.setVisible(bool(self.note.text()))
+        self._figures.setCurrentWidget(self._results if result else self._waiting)
+        if result:
+            set_role(self.save, "" if note else "primary")
+            self._show_results(result)
+        elif self.activity.busy:
+            progress = self.activity.progress
+            self.hint.setText(
+                f"{progress.fraction:.0%}\n\n{progress.what.replace('. ', chr(10), 1)}"
+            )
+        else:
+            titles = (plot.title for plot in self.plots)
+            self.hint.setText(
+                note or "\n\n".join([*titles, "6. The best of each, on the test set"])
+            )
+        set_role(self.hint, "muted" if note else "caption")
+
+    def _show_results(self, result: Study) -> None:
+        for plot, experiment in zip(self.plots, result.experiments, strict=True):
+            x, axis = np.array(experiment.values, float), PARAMS[experiment.axis]
+            lines = [
+                Line(
+                    x,
+                    np.array([cell.mean("f1") for cell in cells]),
+                    series_colour(at),
+                    name,
+                    dashed=at == 1,  # series can coincide
+                    dots=True,
+                )
+                for at, (name, cells) in enumerate(result.series(experiment).items())
+            ]
+            ends = score_range(np.concatenate([line.y for line in lines]))
+            cells = (result.cells[trial] for trial in experiment.trials)
+            flag = next((cell.remark for cell in cells if cell.remark), "")
+            plot.describe(plot.title, axis.title, flag or "F1")
+            plot.set_axes((x[0], x[-1]), ends, whole_x=axis.type is int)
+            plot.show_lines(lines)
+        self.final.show_rows(
+            ["", *(scores.TITLES[name] for name in _SHOWN)],
+            [
+                [
+                    PARAMS["model"].choices[model],
+                    *(scores.shown(chosen.evaluation.scores[name]) for name in _SHOWN),
+                ]
+                for model, chosen in result.chosen.items()
+            ],
+        )
+        self.final.hug_rows()
+        doubts = [chosen.remark for chosen in result.chosen.values() if chosen.remark]
+        self.verdict.setText(doubts[0] if doubts else findings.of_final_test(result)[-1])
+        set_role(self.verdict, "warning" if doubts else "")
+
+    def _choose_report(self) -> None:
+        choose_target(self, "Save the report", "report", {"html": "Web page"}, self.write_report)
+
+    def write_report(self, path: Path) -> None:
+        if (result := self.result) is None:
+            return
+
+        def done(_: None) -> None:
+            self._saved = result, path
+            self._state.noticed.emit(f"Wrote {path}.")
+            self.refresh()
+
+        self._writes.start(path, partial(study_page.write, path, result), done)
+
+    def _browse(self) -> None:
+        if self._saved:
+            QDesktopServices.openUrl(QUrl.fromLocalFile(self._saved[1]))

@@ -1,0 +1,255 @@
+"""The Sweep page: one parameter as a curve with its spread, or two as a heat map."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from itertools import zip_longest
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QCheckBox, QLayout, QSpinBox, QStackedWidget
+
+from lcgui.core.base.tasks import Task
+from lcgui.core.comparing import folds, sweep
+from lcgui.core.comparing.outcomes import Request
+from lcgui.core.comparing.sweep import Axes, Sweep
+from lcgui.core.data import scores
+from lcgui.core.document import Document
+from lcgui.core.models import settings_text
+from lcgui.core.models.settings import PARAMS
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.writes import Writes
+from lcgui.gui.widgets.basic import (
+    Choice,
+    ElidedLabel,
+    Segmented,
+    button,
+    card,
+    described,
+    group,
+    label,
+    row,
+    set_role,
+)
+from lcgui.gui.widgets.plot import Line, Plot
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.compare.heat_map import HeatMap, Shades
+from lcgui.gui.workspaces.compare.page import hint, score_range
+from lcgui.gui.workspaces.compare.results import JobPage
+from lcgui.gui.workspaces.compare.varying import Varying, model_choice
+
+_SPLITS = {"folds": "Cross-validation", "split": "Validation split"}
+_SPLIT_TIPS = {
+    "folds": "Every sample is held out once, in stratified folds.",
+    "split": "Score on the samples that Explore holds out.",
+}
+
+
+def _sweep(document: Document, axes: Axes, count: int, shuffle: bool, score: str) -> Task[Sweep]:
+    problem, settings = document.problem(), document.settings
+    if count:
+        splits = yield from folds.cross_validation(problem, count, shuffle, settings.seed)
+    else:
+        splits = folds.validation_split(problem)
+    return (yield from sweep.sweep(splits, settings, axes, score))
+
+
+class SweepPage(JobPage):
+    file_name, kind = "sweep", Sweep
+
+    def __init__(self, state: State, writes: Writes) -> None:
+        super().__init__(
+            state, writes, "Run sweep", "Score every value. A cancelled sweep keeps its cells."
+        )
+        self._defaults: tuple[bool, bool] | None = None
+        self.model = model_choice(state)
+        self.first, self.second = Varying(self, "Vary"), Varying(self, "Also vary", optional=True)
+        self.split = Segmented("scored by", _SPLITS, _SPLIT_TIPS)
+        self.split.show_value("folds")
+        self.folds = described(QSpinBox(), "Folds", "Into how many parts the samples are dealt.")
+        self.folds.setRange(2, 100)
+        self.folds.setValue(5)
+        self.folds.setSuffix(" folds")
+        self.folds.setKeyboardTracking(False)
+        self.shuffle = described(
+            QCheckBox("shuffled"),
+            "Shuffle",
+            "Off for image folders and the study's files, whose neighbouring rows are near copies.",
+        )
+        self.score = Choice(
+            "Score", "What is to be highest.", {name: scores.TITLES[name] for name in scores.SCORES}
+        )
+        for signal in (
+            self.first.changed,
+            self.second.changed,
+            self.split.chosen,
+            self.folds.valueChanged,
+            self.shuffle.clicked,
+            self.score.chosen,
+        ):
+            signal.connect(self.refresh)
+        self._folding = group(row((self.folds, 1), self.shuffle))
+
+        def titled(title: str, choice: Choice) -> QLayout:
+            return row((label(title, "heading"), 1), (choice, 3))
+
+        self._controls = card(
+            titled("Model", self.model),
+            group(titled("Vary", self.first.name), self.first.values),
+            group(titled("and", self.second.name), self.second.values),
+            group(titled("Score", self.score), self.split, self._folding),
+            None,
+            self.go,
+            spacing=16,
+            margin=12,
+        )
+
+        self.plot = Plot("Sweep", "The mean score, with a band of one deviation over the folds.")
+        self._edges = [pg.PlotCurveItem() for _ in range(2)]
+        self._band = pg.FillBetweenItem(*self._edges)
+        self._band.setZValue(-1)
+        self.plot.item.addItem(self._band, ignoreBounds=True)
+        self.map = HeatMap("Sweep", "The mean score of each cell; the best is ringed.")
+        self.hint = hint()
+        self._figures = QStackedWidget()
+        for figure in (self.hint, self.plot, self.map):
+            self._figures.addWidget(figure)
+        self._heading = ElidedLabel()
+        self.note = label(role="warning", wrap=True)
+        self.verdict = label(role="title", wrap=True)
+        self.adopt = button("Adopt best", "Use the best settings in Explore.", self._adopt)
+        results = card(
+            self._heading,
+            (self._figures, 1),
+            self.note,
+            row((self.verdict, 1), self.adopt),
+            margin=12,
+        )
+        row(self._controls, (results, 1), on=self)
+
+    def _request(self) -> tuple[Request, Callable[[], Task[Sweep]], bool]:
+        document = self._state.document
+        axes = self.first.axis() | self.second.axis()
+        combined = sweep.candidates(document.settings, axes)
+        count = self.folds.value() if self.split.value == "folds" else 0
+        choices = (count, bool(count) and self.shuffle.isChecked(), self.score.value)
+        split = None if count else hashlib.sha256(document.validates.data).hexdigest()
+        request = Request.of(document.data, split, document.positive, combined[0], axes, choices)
+        quick = sweep.is_quick(document.data, combined, max(count, 1))
+        return request, partial(_sweep, document, axes, *choices), quick
+
+    def _take_typing(self) -> None:
+        self.first.take_typing()
+        self.second.take_typing()
+        self.folds.interpretText()
+
+    def _recall(self, result: Sweep) -> None:
+        for varying, axis in zip_longest((self.first, self.second), result.axes.items()):
+            varying.recall(*axis or (None, ()))
+        count = len(result.folds.sizes)
+        self.split.show_value("folds" if count > 1 else "split")
+        if count > 1:
+            with QSignalBlocker(self.folds):
+                self.folds.setValue(count)
+            self.shuffle.setChecked(result.folds.shuffled)
+        self.score.show_value(result.score)
+
+    def _offer(self) -> None:
+        document = self._state.document
+        self.model.show_value(document.settings.model)
+        self.first.follow(document, lambda name: name != "seed")
+        self.second.follow(document, lambda name: name not in ("seed", self.first.name.value))
+        defaults = (not document.data.ordered, np.count_nonzero(document.data.counts) == 2)
+        if defaults != self._defaults:
+            self._defaults = defaults
+            self.shuffle.setChecked(defaults[0])
+            self.score.show_value("f1" if defaults[1] else "accuracy")
+        self._folding.setVisible(self.split.value == "folds")
+        self._controls.setFixedWidth(look.px(268))
+
+    def _show(self, note: str) -> None:
+        result: Sweep | None = self.result
+        best = result.best if result else None
+        self.adopt.setVisible(result is not None)
+        self.adopt.setEnabled(best is not None)
+        set_role(self.adopt, "" if self.activity.busy or note else "primary")
+        self.verdict.setText(result.verdict if result and best else "")
+        if result is None:
+            idle = "Choose what to vary, and press Run sweep."
+            self.hint.setText(note or ("Working…" if self.activity.busy else idle))
+            self._figures.setCurrentWidget(self.hint)
+            self._heading.show_text("")
+            self.note.hide()
+            return
+        self._heading.show_text(result.heading, "muted")
+        self.note.setText(" ".join(filter(None, (note, *result.folds.notes, result.trouble))))
+        self.note.setVisible(bool(self.note.text()))
+        name, values = next(iter(result.axes.items()))
+        spacing = sweep.spacing(values) if len(result.axes) == 1 else None
+        self._figures.setCurrentWidget(self.plot if spacing else self.map)
+        if spacing:
+            self._show_curve(result, name, spacing == "log")
+        else:
+            self.map.show_shades(_shades(result))
+
+    def _show_curve(self, result: Sweep, name: str, log: bool) -> None:
+        values = np.array(result.axes[name], float)
+        order = np.argsort(values)
+        x = values[order]
+        means, stds = result.means[order], result.stds[order]
+        seen = ~np.isnan(means)
+        low, high = (means - stds)[seen].clip(0), (means + stds)[seen].clip(max=1)
+        ends = score_range(np.concatenate([low, high]))
+        score, title = scores.TITLES[result.score], PARAMS[name].title
+        spread = len(result.folds.sizes) > 1
+        self.plot.describe(f"{score} against {title}", title, "band: ± one deviation" * spread)
+        self.plot.set_axes((x[0], x[-1]), ends, log_x=log, whole_x=PARAMS[name].type is int)
+        colour = QColor(look.colours.accent)
+        caption = "mean over the folds" if spread else "validation"
+        self.plot.show_lines([Line(x, means, colour, caption, dots=True)])
+        self.plot.mark(result.params(result.best)[name] if result.best else None)
+        for edge, y in zip(self._edges, (low, high), strict=True):
+            edge.setData(np.log10(x[seen]) if log else x[seen], y)
+        band = QColor(colour)
+        band.setAlphaF(0.16)
+        self._band.setBrush(band)
+        self._band.setVisible(spread and len(low) > 1)
+
+    def _adopt(self) -> None:
+        if self.result and (best := self.result.best):
+            adopted = settings_text.values_text(self.result.params(best))
+            self._state.tune(**asdict(best.settings))
+            self._state.noticed.emit(f"Adopted {adopted}. Explore shows it.")
+
+
+def _shades(result: Sweep) -> Shades:
+    """The first parameter runs across, and any second one down."""
+    names = [
+        (PARAMS[name].title, [settings_text.value_text(name, value) for value in values])
+        for name, values in result.axes.items()
+    ]
+    (column_title, columns), (row_title, rows) = (*names, ("", [""]))[:2]
+    means = result.means.reshape(len(columns), len(rows)).T
+
+    def caption(row: int, column: int) -> str:
+        cell = result.cells[column * len(rows) + row]
+        if cell.failed or not cell.folds:
+            return cell.remark
+        spread = f"± {cell.std(result.score):.3f}" if len(cell.folds) > 1 else ""
+        return f"{scores.shown(means[row, column])}\n{cell.remark or spread}".strip()
+
+    def detail(row: int, column: int) -> str:
+        cell = result.cells[column * len(rows) + row]
+        where = settings_text.values_text(result.params(cell))
+        return f"{where}: {' '.join(caption(row, column).split())}\n{cell.message}".strip()
+
+    strength, ringed = means, None
+    if result.best:
+        # One hopeless cell must not wash out the differences among the others.
+        low, high = np.nanpercentile(means, [15, 100])
+        strength = (1 - (high - means) / max(high - low, 0.03)).clip(0)
+        ringed = divmod(result.cells.index(result.best), len(rows))[::-1]
+    return Shades(strength, rows, columns, row_title, column_title, caption, detail, ringed)

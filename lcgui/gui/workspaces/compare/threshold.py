@@ -1,0 +1,126 @@
+"""Precision-recall and ROC curves, with a threshold to drag along them."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QFrame
+
+from lcgui.core.comparing.rankings import Ranking
+from lcgui.core.data import scores
+from lcgui.gui.widgets.basic import (
+    Choice,
+    ElidedLabel,
+    IconButton,
+    Segmented,
+    column,
+    row,
+    set_role,
+)
+from lcgui.gui.widgets.plot import Dot, Dots, Line, Plot
+from lcgui.gui.widgets.slider import Slider
+from lcgui.gui.workspaces.compare.page import series_colour
+
+_KINDS = {"pr": "Precision-recall", "roc": "ROC"}
+_TITLES = {"pr": "precision against recall", "roc": "recall against false alarm rate"}
+_AREAS = {"pr": "AP", "roc": "AUC"}
+
+
+class _Curves(Plot):
+    dragged = Signal(float, float)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            at = self.position(event)
+            self.dragged.emit(at.x(), at.y())
+
+
+class Threshold(QFrame):
+    moved = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        set_role(self, "card")
+        self._rankings: Mapping[int, Ranking | str] = {}
+        self.ranking: Ranking | None = None
+        """The first run's, whose threshold it is."""
+        self.index = 0
+        self.kind = Segmented("curve", _KINDS, {kind: f"Show {_TITLES[kind]}." for kind in _KINDS})
+        self.kind.show_value("pr")
+        self.kind.chosen.connect(self._draw)
+        self.target = Choice("Class", "The class that is set against the rest.")
+        self.plot = _Curves("Curves", "Drag the ring along the curve to move the threshold.")
+        self.plot.dragged.connect(self._drag)
+        self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
+        self._ring = Dots()
+        self.plot.item.addItem(self._ring, ignoreBounds=True)
+        self.slider = Slider("Threshold", "Right calls fewer samples positive, and left more.")
+        self.slider.valueChanged.connect(lambda place: self.move_to(self.slider.maximum() - place))
+        self.reset = IconButton(
+            "reset",
+            "Reset the threshold",
+            "Back to the model's own threshold.",
+            lambda: self.move_to(self.ranking.own if self.ranking else 0),
+        )
+        self.level, self.read_out = ElidedLabel(), ElidedLabel()
+        column(
+            row(self.kind, None, (self.target, 1)),
+            (self.plot, 1),
+            row((self.level, 2), (self.slider, 3), self.reset, spacing=4),
+            self.read_out,
+            on=self,
+            margin=10,
+            spacing=3,
+        )
+
+    @property
+    def is_moved(self) -> bool:
+        return self.ranking is not None and self.index != self.ranking.own
+
+    def show_rankings(self, rankings: Mapping[int, Ranking | str]) -> None:
+        """By the index of the run."""
+        self._rankings, before = rankings, self.ranking
+        first = next(iter(rankings.values()), "")
+        self.ranking = first if isinstance(first, Ranking) else None
+        if self.ranking and self.ranking is not before:
+            self.index = self.ranking.own
+        self.slider.setEnabled(self.ranking is not None)
+        self._draw()
+
+    def _draw(self) -> None:
+        kind = self.kind.value
+        self.plot.describe(_TITLES[kind])
+        self.plot.set_axes((-0.02, 1.02), (0, 1.01))
+        self.plot.show_lines(
+            [
+                Line(*ranking.curve(kind), series_colour(index), f"run {index + 1}: {area}")
+                for index, ranking in sorted(self._rankings.items())
+                if isinstance(ranking, Ranking)
+                for area in [f"{_AREAS[kind]} {ranking.area(kind):.3f}"]
+            ]
+        )
+        self.move_to(self.index)
+
+    def _drag(self, x: float, y: float) -> None:
+        if self.ranking:
+            self.move_to(self.ranking.nearest(self.kind.value, x, y))
+
+    def move_to(self, index: int) -> None:
+        self.index, ranking = index, self.ranking
+        self._ring.setVisible(ranking is not None)
+        self.reset.setEnabled(self.is_moved)
+        if ranking is None:
+            self.level.show_text("threshold", "faint")
+            self.read_out.show_text(str(next(iter(self._rankings.values()), "")), "muted")
+        else:
+            last, run = len(ranking.thresholds) - 1, next(iter(self._rankings))
+            self.slider.show_position(last - index, last)
+            self.slider.setPageStep(max(last // 20, 1))
+            x, y = ranking.curve(self.kind.value)
+            self._ring.show_dots([Dot(x[index], y[index], series_colour(run), 7.5, hollow=True)])
+            level = f"{ranking.thresholds[index]:.3g}" if index else "above all"
+            self.level.show_text(f"threshold {level}")
+            values = ranking.scores(index)
+            parts = (f"{scores.TITLES[n]} {scores.shown(values[n])}" for n in scores.SCORES[1:])
+            self.read_out.show_text("    ".join(parts))
+        self.moved.emit()

@@ -1,0 +1,31 @@
+"""What a workspace declares. The window's tabs, menu entries and shortcuts all come from it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QWidget
+
+from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.widgets.basic import Segmented
+
+
+class Tab(NamedTuple):
+    title: str
+    tip: str
+
+
+@dataclass(frozen=True)
+class Workspace:
+    title: str
+    tip: str
+    shortcut: str
+    build: Callable[[Controllers], QWidget]
+    """Called on first use, and imports its views only then, so that the window starts sooner."""
+    pages: Mapping[str, Tab] = field(default_factory=dict)
+    """By the names that `View` saves."""
+
+
+def tabs(name: str, pages: Mapping[str, Tab]) -> Segmented:
+    titles = {key: page.title for key, page in pages.items()}
+    return Segmented(name, titles, {key: page.tip for key, page in pages.items()})

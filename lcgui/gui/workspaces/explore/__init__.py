@@ -1,0 +1,28 @@
+"""Explore: how does this model behave?"""
+
+from PySide6.QtWidgets import QWidget
+
+from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.workspaces.declaration import Tab, Workspace
+
+
+def _build(controllers: Controllers) -> QWidget:
+    from lcgui.gui.workspaces.explore.workspace import ExploreWorkspace
+
+    return ExploreWorkspace(controllers, WORKSPACE.pages)
+
+
+WORKSPACE = Workspace(
+    "Explore",
+    "Edit data, pick a model, and watch it",
+    "Ctrl+1",
+    _build,
+    {
+        "curves": Tab("Curves", "Loss and scores over the run."),
+        "why": Tab("Why", "The prediction at the probe, worked through."),
+        "weights": Tab("Weights", "W and b, to read and to edit."),
+        "surface": Tab(
+            "Loss surface", "The loss over the two weights, with the paths of BGD and SGD."
+        ),
+    },
+)

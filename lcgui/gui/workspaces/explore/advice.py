@@ -1,0 +1,62 @@
+"""One sentence under the curves when something is wrong, with a one-click remedy."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame
+
+from lcgui.core.explaining.diagnosis import Diagnosis, diagnose
+from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.basic import button, column, label, row, set_role
+
+SETTLE_MS = 150
+"""Advice waits for the run to hold still, so that the plots do not jump about under a drag."""
+
+
+class Advice(QFrame):
+    def __init__(self, state: State, training: Training) -> None:
+        super().__init__()
+        self._state, self._training = state, training
+        self.diagnosis: Diagnosis | None = None
+        self.sentence = label(wrap=True)
+        self.remedy = button("Remedy", "Change the setting, and train again.", self._apply)
+        set_role(self, "notice")
+        column(self.sentence, row(self.remedy, None), on=self, spacing=4, margin=7)
+        self._lane = Lane(self)
+        self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._settle.timeout.connect(self._examine)
+        training.run_changed.connect(self._wait)
+        for signal in (state.view_changed, state.presenting_changed):
+            signal.connect(self._place)
+        self._show(None)
+
+    def _wait(self) -> None:
+        self._lane.cancel()
+        if self._training.run is None:
+            self._show(None)
+        if not self._settle.isActive():
+            self._settle.start()
+
+    def _examine(self) -> None:
+        run = self._training.run
+        if run is not None and self._training.finished:
+            self._lane.submit(lambda: diagnose(run), self._show)
+        elif self._training.progress is not None:
+            self._show(None)
+
+    def _show(self, diagnosis: Diagnosis | None) -> None:
+        self.diagnosis = diagnosis
+        if diagnosis is not None:
+            self.sentence.setText(diagnosis.sentence)
+            self.remedy.setText(diagnosis.remedy)
+            self.remedy.setAccessibleName(diagnosis.remedy or "Remedy")
+            self.remedy.setVisible(bool(diagnosis.changes))
+        self._place()
+
+    def _place(self) -> None:
+        wanted = self._state.view.panel == "curves" and self._state.needs("advice")
+        self.setVisible(self.diagnosis is not None and wanted)
+
+    def _apply(self) -> None:
+        if self.diagnosis is not None:
+            self._state.tune(**self.diagnosis.changes)

@@ -1,0 +1,63 @@
+"""The classes: their markers, names and sizes. The chosen one is what the tools add."""
+
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.document import edits
+from lcgui.gui.controllers.state import State
+from lcgui.gui.widgets.basic import column, label
+from lcgui.gui.widgets.table import TextTable
+
+
+class Classes(QWidget):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.table = TextTable(
+            "Classes",
+            "Pick the class to add with a click or the keys 1 to 9 and 0. Double-click to rename.",
+        )
+        self.table.horizontalHeader().hide()
+        self.table.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
+        self.table.setEditTriggers(
+            TextTable.EditTrigger.DoubleClicked | TextTable.EditTrigger.EditKeyPressed
+        )
+        self.table.setMinimumHeight(72)
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.table.selectionModel().currentRowChanged.connect(lambda index: self._pick(index.row()))
+        self.table.typed.connect(self._rename)
+        column(label("Classes", "heading"), (self.table, 1), on=self, spacing=2)
+        self._refreshing = False
+        state.changed.connect(self._refresh)
+        state.class_picked.connect(self._refresh)
+        self._refresh()
+
+    def _pick(self, code: int) -> None:
+        if code >= 0 and not self._refreshing:
+            self._state.pick_class(code)
+
+    def _rename(self, code: int, _: int, name: str) -> None:
+        try:
+            if self._state.document.planar:
+                self._state.edit(edits.rename(self._state.document, code, name))
+        except LcguiError as error:
+            self._state.noticed.emit(str(error))
+
+    def _refresh(self) -> None:
+        document, current = self._state.document, self._state.view.picked_class
+        counts = [f"{count:,}" for count in document.data.counts.tolist()]
+        # One row more than is in use, so that a new class is a click away.
+        names = edits.class_names(
+            document.data, document.planar * max(len(counts) + 1, current + 1)
+        )
+        counts += ["new"] * (len(names) - len(counts))
+        self._refreshing = True
+        self.table.let_edit((0,) if document.planar else ())
+        self.table.show_rows(
+            ("class", "samples"), list(zip(names, counts, strict=True)), range(len(names))
+        )
+        if not document.planar:
+            self.table.clearSelection()
+        elif [index.row() for index in self.table.selectionModel().selectedRows()] != [current]:
+            self.table.selectRow(current)
+        self._refreshing = False

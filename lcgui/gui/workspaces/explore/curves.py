@@ -1,0 +1,152 @@
+"""The live plots: against iterations, rounds or k."""
+
+import operator
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from lcgui.core.data import scores
+from lcgui.core.models import learner
+from lcgui.core.models.run import TRAIN, VALIDATION, Run
+from lcgui.gui.controllers.playback import Playback
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.basic import column
+from lcgui.gui.widgets.plot import Line, Plot
+from lcgui.gui.widgets.theme import class_colour, look
+
+REDRAW_MS = 90
+"""Under the hand the plots redraw at this pace, and leave the frames between to the canvas."""
+_X_NAMES = {"k": "k =", "iterations": "iteration", "rounds": "round"}
+_SCORE_COLOURS = {"precision": 4, "recall": 5, "f1": 2}
+
+
+class Curves(QWidget):
+    def __init__(self, state: State, training: Training, playback: Playback) -> None:
+        super().__init__()
+        self._state, self._training = state, training
+        tip = "Hover to read the values; click or drag to go to that step."
+        self.top, self.bottom = Plot("Loss", tip), Plot("Scores", tip)
+        column(self.top, self.bottom, on=self, spacing=6)
+        for plot in (self.top, self.bottom):
+            plot.picked.connect(lambda x: playback.seek(round(x)))
+            plot.gesture.connect(state.gesture)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self._drawn: tuple[object, ...] = (None, None, None)
+        self._stale = False
+        self._pace = QTimer(self, singleShot=True, interval=REDRAW_MS)
+        self._pace.timeout.connect(self._catch_up)
+        for signal in (
+            training.run_changed,
+            state.view_changed,
+            state.presenting_changed,
+            look.changed,
+        ):
+            signal.connect(self._ask)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._ask()
+
+    def resizeEvent(self, event: object) -> None:
+        self._ask()
+
+    def _ask(self) -> None:
+        self.top.setVisible(self._state.needs("loss"))
+        room = self.height() >= look.px(215) or not self._state.needs(
+            "loss"
+        )  # one beats two slivers
+        self.bottom.setVisible(self._state.needs("scores") and room)
+        self._stale = True
+        if not self._pace.isActive() or self._training.run is None:
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        if not (self._stale and self.isVisible()):
+            return
+        self._stale = False
+        run, previous = self._training.run, self._training.previous
+        drawn = (run and run.curves, previous, look.colours)
+        if not all(map(operator.is_, drawn, self._drawn)):
+            self._drawn = drawn
+            self._draw(run, previous)
+        for plot in (self.top, self.bottom):
+            plot.mark(self._training.step)
+        if run is not None:
+            self._pace.start()
+
+    def _draw(self, run: Run | None, previous: Run | None) -> None:
+        axis = learner(self._state.document.settings.model).axis
+        title = {"k": "Accuracy", "iterations": "Loss", "rounds": "Each round"}[axis]
+        if run is None or not np.isfinite(run.curves["accuracy"][:1]).any():
+            for plot, text in ((self.top, title), (self.bottom, "Scores")):
+                plot.describe(text)
+                plot.show_lines([])
+            return
+        end = (
+            run.steps[-1] if run.status != "running" or axis == "k" else getattr(run.settings, axis)
+        )
+        x = (float(run.steps[0]), float(max(end, run.steps[0] + 1)))
+        ink, accent = look.colours.muted, look.colours.accent
+        if axis == "rounds":
+            upper = [
+                Line(run.steps, run.curves[name][:, TRAIN], colour, text, dots=len(run.steps) <= 40)
+                for name, colour, text in (
+                    ("error", accent, "weighted error"),
+                    ("vote", ink, "vote"),
+                )
+            ]
+        else:
+            name = "accuracy" if axis == "k" else "loss"
+            upper = _faint(previous, name, ink)
+            upper += _pair(run, name, (ink, accent), ("training", "validation"))
+        lower = _faint(previous, "f1", class_colour(_SCORE_COLOURS["f1"]))
+        for name, code in _SCORE_COLOURS.items():
+            lower += _pair(run, name, [class_colour(code)] * 2, [scores.TITLES[name]] * 2)
+
+        positive, names = run.problem.positive, run.problem.data.class_names
+        whose = "Macro averages" if positive is None else f"Scores of class {names[positive][:14]}"
+        parts = "train / validation (dashed)" if len(run.problem.validation) else "training"
+        self.top.describe(title, _X_NAMES[axis])
+        self.bottom.describe(whose, remark=parts)
+        for plot, lines, top in ((self.top, upper, axis == "k"), (self.bottom, lower, True)):
+            y, log_y = _range(lines, top)
+            plot.set_axes(x, y, log_x=axis != "rounds", log_y=log_y, whole_x=True)
+            plot.show_lines(lines)
+
+
+def _pair(run: Run, name: str, colours: list | tuple, names: list | tuple) -> list[Line]:
+    parts = (TRAIN, VALIDATION) if len(run.problem.validation) else (TRAIN,)
+    return [
+        Line(run.steps, run.curves[name][:, part], colours[part], names[part], part == VALIDATION)
+        for part in parts
+        # kNN scores its validation rows first, so the training column may be yet to come.
+        if run.status != "running"
+        or part == VALIDATION
+        or np.isfinite(run.curves["accuracy"][0, part])
+    ]
+
+
+def _faint(run: Run | None, name: str, colour: QColor | str) -> list[Line]:
+    """The previous run's curves."""
+    if run is None or name not in run.curves:
+        return []
+    return [Line(run.steps, values, colour, faint=True) for values in run.curves[name].T]
+
+
+def _range(lines: list[Line], is_score: bool) -> tuple[tuple[float, float], bool]:
+    """A y range that holds still as curves shift a little, and whether it should be logarithmic."""
+    # The zero weights at the start score nothing, and would squash the rest.
+    skip = is_score and lines[-1].x[0] == 0 and len(lines[-1].x) > 1
+    values = np.concatenate([line.y[int(skip) :] for line in lines if not line.faint])
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return (0, 1), False
+    if is_score:
+        return (min(np.floor(values.min() * 5) / 5, 0.8), 1), False
+    low, high = float(values.min()), float(values.max())
+    start = next(line.y[0] for line in lines if not line.faint)
+    if high > 30 * start > 0:
+        return (max(low, start / 1000), min(high, 1e300)), True
+    return (0, high or 1), False

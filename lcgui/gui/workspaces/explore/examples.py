@@ -1,0 +1,59 @@
+"""The example picker, with its count and noise."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from lcgui.core.base.param import Param
+from lcgui.core.data.examples import LEAST_POINTS, MOST_POINTS, PRESETS, Recipe
+from lcgui.gui.controllers.datasets import Datasets
+from lcgui.gui.controllers.state import State
+from lcgui.gui.widgets.basic import Choice, IconButton, column, group, label, row
+from lcgui.gui.widgets.slider import NumberSlider
+
+_COUNT = Param(
+    "number of points", "", "How many points the example has.",
+    int, slider=(LEAST_POINTS, MOST_POINTS), log=True, least=LEAST_POINTS, most=MOST_POINTS,
+)  # fmt: skip
+_NOISE = Param("noise", "", "How far the points scatter.", float, slider=(0, 1), most=1)
+
+
+class Examples(QWidget):
+    def __init__(self, state: State, datasets: Datasets) -> None:
+        super().__init__()
+        self._state, self._datasets, self._recipe = state, datasets, Recipe()
+        titles = {key: preset.title for key, preset in PRESETS.items()}
+        self.preset = Choice("Example", "Replace the points with an example.", titles)
+        self.preset.setPlaceholderText("Choose…")
+        self.preset.chosen.connect(partial(self._change, "name"))
+        self.dice = IconButton(
+            "dice", "New sample", "Draw the example again with the next seed.",
+            lambda: self._change("seed", self._recipe.seed + 1),
+        )  # fmt: skip
+        self.count, self.noise = NumberSlider(_COUNT), NumberSlider(_NOISE)
+        for name, slider in (("count", self.count), ("noise", self.noise)):
+            slider.changed.connect(partial(self._change, name))
+            slider.gesture.connect(state.gesture)
+        self._dials = group(
+            label("points", "muted"), self.count, label("noise", "muted"), self.noise, spacing=0
+        )
+        chooser = row((self.preset, 1), self.dice, spacing=2)
+        column(label("Example", "heading"), chooser, self._dials, on=self, spacing=3)
+        state.changed.connect(self._refresh)
+        self._refresh()
+
+    def _change(self, name: str, value: Any) -> None:
+        self._datasets.example(replace(self._recipe, **{name: value}))
+
+    def _refresh(self) -> None:
+        document = self._state.document
+        recipe = self._recipe = document.recipe or self._recipe
+        self.preset.show_value(document.recipe and recipe.name)
+        self.count.show_value(recipe.count)
+        self.noise.show_value(recipe.noise)
+        # Moving these would throw away the user's own points.
+        self._dials.setEnabled(document.recipe is not None)
+        self.dice.setEnabled(document.recipe is not None)
+        self._dials.setVisible(document.data.layout.kind == "drawn")

@@ -1,0 +1,105 @@
+"""Left of the canvas: tools, classes, and where the data comes from."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
+
+from lcgui.core.base.param import Param
+from lcgui.gui.controllers.datasets import Datasets
+from lcgui.gui.controllers.state import State
+from lcgui.gui.widgets.basic import Choice, button, column, group, label, row, set_role
+from lcgui.gui.widgets.slider import NumberSlider
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.explore.classes import Classes
+from lcgui.gui.workspaces.explore.examples import Examples
+from lcgui.gui.workspaces.explore.source import Source
+from lcgui.gui.workspaces.explore.toolbox import Toolbox
+from lcgui.gui.workspaces.explore.turntable import Turntable
+
+_SHARE = Param(
+    "validation share", "", "The percentage that is held out, and drawn hollow.",
+    int, slider=(0, 50), most=90,
+)  # fmt: skip
+
+
+class Sidebar(QFrame):
+    def __init__(self, state: State, datasets: Datasets, fit: Callable[[], None]) -> None:
+        super().__init__()
+        self._state = state
+        set_role(self, "card")
+        self.toolbox, self.classes = Toolbox(state), Classes(state)
+        self.examples, self.turntable, self.source = (
+            Examples(state, datasets),
+            Turntable(state),
+            Source(state, datasets),
+        )
+        self.share = NumberSlider(_SHARE, "{:.0f}%".format)
+        self.share.changed.connect(lambda share: self._change(share=share / 100))
+        self.share.gesture.connect(state.gesture)
+        self.positive = Choice("Positive class", "The class whose precision and recall are shown.")
+        self.positive.chosen.connect(lambda code: self._change(positive=code))
+        self.clear = button("Clear", "Remove all points. Undo brings them back.", datasets.clear)
+        self.fit = button("Fit", "Zoom to show all points (F).", fit)
+        self._parts = {
+            "tools": self.toolbox,
+            "source": self.source,
+            "classes": self.classes,
+            "positive": group(row(label("positive", "muted"), (self.positive, 1))),
+            "rotate": self.turntable,
+            "examples": self.examples,
+            "share": group(label("Validation", "heading"), self.share, spacing=0),
+            "buttons": group(row(self.fit, self.clear, spacing=6)),
+        }
+        parts = [(part, int(name == "classes")) for name, part in self._parts.items()]
+        content, scroller = (
+            QWidget(),
+            QScrollArea(),
+        )  # on a low screen it scrolls, and nothing is cut
+        self._column = column(*parts, None, on=content, margin=8, spacing=7)
+        scroller.setWidget(content)
+        content.setAutoFillBackground(False)
+        scroller.viewport().setAutoFillBackground(False)
+        scroller.setWidgetResizable(True)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        column(scroller, on=self, margin=1)
+        for signal in (state.changed, state.view_changed, state.presenting_changed, look.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _change(self, **changes: Any) -> None:
+        self._state.edit(replace(self._state.document, **changes))
+
+    def _refresh(self) -> None:
+        state = self._state
+        document, data = state.document, state.document.data
+        present = data.counts.nonzero()[0].tolist()
+        drawn = data.layout.kind == "drawn"
+        turning = document.held is not None or document.angle != 0
+        shown = dict.fromkeys(self._parts, True) | {
+            "tools": document.planar,
+            "source": not drawn,
+            "positive": len(present) == 2,
+            "rotate": document.planar and turning,
+            "examples": drawn,
+        }
+        if state.presenting and state.view.controls is not None:
+            shown["rotate"] = document.planar
+        shown = {name: shown[name] and state.needs(name) for name in shown}
+        for name, part in self._parts.items():
+            part.setVisible(shown[name])
+        self._column.setStretch(self._column.count() - 1, int(not shown["classes"]))
+        if self.parent() is not None:
+            self.setVisible(any(shown.values()))
+        narrow = not any(shown[name] for name in shown if name not in ("rotate", "positive"))
+        self.setFixedWidth(look.px(132 if narrow else 186))
+        self.share.show_value(round(document.share * 100))
+        if len(present) == 2:
+            self.positive.offer({code: data.class_names[code] for code in present})
+            self.positive.show_value(
+                document.positive if document.positive in present else present[1]
+            )

@@ -1,0 +1,77 @@
+"""What is known of loaded data, and the choices about it."""
+
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from lcgui.core.data.dataset import Dataset
+from lcgui.gui.controllers.datasets import Datasets
+from lcgui.gui.controllers.state import State
+from lcgui.gui.widgets.basic import (
+    Choice,
+    ElidedLabel,
+    button,
+    column,
+    described,
+    group,
+    label,
+    set_role,
+)
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.panels.features import FeatureSwitch
+
+MOST_AXES_LISTED = 5000
+
+
+class Source(QWidget):
+    def __init__(self, state: State, datasets: Datasets) -> None:
+        super().__init__()
+        self._state, self._datasets = state, datasets
+        self._data: Dataset | None = None
+        self.name = ElidedLabel()
+        self.notes = described(QPlainTextEdit(), "Notes on the data", "How the data was read.")
+        self.notes.setReadOnly(True)
+        self.notes.setTabChangesFocus(True)
+        set_role(self.notes, "notes")
+        self.columns = button(
+            "Columns…", "Choose the label, and the columns in use.", datasets.choose_columns
+        )
+        self.features = FeatureSwitch(state, datasets)
+        self.across = Choice("Horizontal axis", "What the canvas shows from left to right.")
+        self.up = Choice("Vertical axis", "What the canvas shows from bottom to top.")
+        self.across.chosen.connect(lambda feature: self._choose_axis(0, feature))
+        self.up.chosen.connect(lambda feature: self._choose_axis(1, feature))
+        self._axes = group(label("Axes", "heading"), self.across, self.up, spacing=3)
+        parts = (self.name, self.notes, self.columns, self.features, self._axes)
+        column(label("Data", "heading"), *parts, on=self, spacing=4)
+        for signal in (state.changed, state.view_changed, look.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _choose_axis(self, axis: int, feature: int | None) -> None:
+        if feature is None:
+            self._state.look(axes=None, window=None)
+            return
+        axes = list(self._state.view.axes or (0, 1))
+        if axes[1 - axis] == feature:
+            axes[1 - axis] = axes[axis]
+        axes[axis] = feature
+        self._state.look(axes=tuple(axes), window=None)
+
+    def _refresh(self) -> None:
+        data, axes = self._state.document.data, self._state.view.axes
+        if data.layout.kind == "drawn":
+            self._data = None
+            return
+        self.columns.setVisible(self._datasets.table_source is not None)
+        self.notes.setFixedHeight(look.px(40 if self._state.document.planar else 120))
+        if data is not self._data:
+            self._data = data
+            self.name.show_text(data.name)
+            self.notes.setPlainText("\n".join(data.notes))
+            self.notes.setVisible(bool(data.notes))
+            choosable = data.features > 2 and data.images is None
+            self._axes.setVisible(choosable)
+            names = dict(enumerate(data.feature_names[:MOST_AXES_LISTED])) if choosable else {}
+            self.across.offer({None: "component 1 (PCA)", **names})
+            self.up.offer({None: "component 2 (PCA)", **names})
+        self.across.show_value(axes and axes[0])
+        self.up.show_value(axes and axes[1])

@@ -1,0 +1,40 @@
+"""The probe's prediction, worked through in numbers."""
+
+from PySide6.QtWidgets import QWidget
+
+from lcgui.gui.controllers.state import State
+from lcgui.gui.widgets.basic import column, label
+from lcgui.gui.widgets.table import TextTable
+from lcgui.gui.workspaces.canvas.stage import Stage
+
+
+class Why(QWidget):
+    def __init__(self, state: State, stage: Stage) -> None:
+        super().__init__()
+        self._state, self._stage = state, stage
+        self.story = label(wrap=True)
+        self.tables = (
+            TextTable("First step", "The neighbours, the rounds, or each class's score."),
+            TextTable("Second step", "From scores to probabilities or margins."),
+        )
+        for table in self.tables:
+            table.hug_rows()
+        column(*((table, 100) for table in self.tables), self.story, None, on=self, spacing=4)
+        for signal in (stage.probed, state.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        explanation = self._stage.probes[-1] if self._stage.probes else None
+        tables = explanation.tables if explanation else ()
+        for index, table in enumerate(self.tables):
+            table.setVisible(index < len(tables))
+            if index < len(tables):
+                shown = tables[index]
+                table.show_rows(shown.header, shown.rows, shown.codes, shown.bold)
+        if explanation:
+            self.story.setText(explanation.story)
+        elif self._state.document.planar:
+            self.story.setText("Pin the probe on the canvas (W, then click) to see why.")
+        else:
+            self.story.setText("With more than two features, pick a sample and open Inspect.")

@@ -1,0 +1,26 @@
+"""Inspect: why this prediction?"""
+
+from PySide6.QtWidgets import QWidget
+
+from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.workspaces.declaration import Tab, Workspace
+
+
+def _build(controllers: Controllers) -> QWidget:
+    from lcgui.gui.workspaces.inspect.workspace import InspectWorkspace
+
+    return InspectWorkspace(controllers, WORKSPACE.pages)
+
+
+WORKSPACE = Workspace(
+    "Inspect",
+    "Templates, neighbours, mistakes and disturbed images",
+    "Ctrl+3",
+    _build,
+    {
+        "sample": Tab("Neighbours", "The training samples nearest to the picked one."),
+        "templates": Tab("Templates", "What a linear model has learnt about each class."),
+        "mistakes": Tab("Mistakes", "What the model gets wrong, and the confusion matrix."),
+        "gap": Tab("Semantic gap", "Shift, turn or darken a picture, and watch the prediction."),
+    },
+)

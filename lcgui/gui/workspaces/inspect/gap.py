@@ -1,0 +1,175 @@
+"""The semantic gap: disturb a picture, and see its distance, its prediction and accuracy change."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QGridLayout
+
+from lcgui.core.base.tasks import Progress
+from lcgui.core.base.words import counted
+from lcgui.core.explaining import semantic_gap
+from lcgui.core.explaining.inspection import Finder, distance_text
+from lcgui.core.explaining.semantic_gap import Accuracies, Robustness, Variant
+from lcgui.core.features.disturbances import DISTURBANCES, unit
+from lcgui.core.features.pictures import FEATURE_TITLES
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.basic import button, column, group, row
+from lcgui.gui.widgets.gallery import Caption, Gallery, Tile
+from lcgui.gui.widgets.plot import Line, Plot
+from lcgui.gui.widgets.slider import NumberSlider
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.inspect.panel import Answer, Panel
+from lcgui.gui.workspaces.inspect.picker import Picker
+
+_TITLES = ("Original", "Disturbed", "Nearest other picture")
+
+
+class GapPanel(Panel):
+    def __init__(self, state: State, training: Training, picker: Picker) -> None:
+        super().__init__(state, training, picker)
+        self.amounts = dict.fromkeys(DISTURBANCES, 0)
+        self.plotted = next(iter(DISTURBANCES))
+        self.variants: list[Variant] = []
+        self._finder: Finder | None = None
+        self._robustness: Robustness | None = None
+        self._drawn: tuple[str, Accuracies] = (self.plotted, {})
+        self._curves = Answer(self)
+        tip = "The picture, its disturbed copy, and the training picture that is nearest under L2."
+        self.gallery = Gallery("Original and disturbed", tip, 60)
+        self.plot = Plot("Accuracy", "Accuracy as every picture is disturbed in this one way.", 2)
+        self.plot.picked.connect(self._drag_marker)
+        self.names, self.sliders = {}, {}
+        grid = QGridLayout()
+        grid.setSpacing(4)
+        for line, (name, param) in enumerate(DISTURBANCES.items()):
+            tip = f"Plot accuracy against this. {param.help}"
+            self.names[name] = button(name, tip, partial(self._plot, name), "segment")
+            self.names[name].setCheckable(True)
+            self.names[name].setAccessibleName(f"Plot {name}")
+            self.sliders[name] = NumberSlider(param, f"{{}}{unit(name)}".format)
+            self.sliders[name].changed.connect(partial(self.disturb, name))
+            grid.addWidget(self.names[name], line, 0)
+            grid.addWidget(self.sliders[name], line, 1)
+        self.reset = button("Clear", "Put every slider back to 0.", self._undisturb)
+        self._body = group((self.gallery, 1), (row((grid, 2), (self.plot, 3), spacing=16), 1))
+        column(row((self.caption, 1), self.reset), (self._body, 1000), None, on=self)
+        look.changed.connect(self._redraw)
+        self._show_controls()
+
+    def disturb(self, name: str, amount: int) -> None:
+        self.amounts[name] = amount
+        self._plot(name)
+
+    def _drag_marker(self, amount: float) -> None:
+        self.disturb(self.plotted, round(np.clip(amount, *DISTURBANCES[self.plotted].slider)))
+
+    def _undisturb(self) -> None:
+        self.amounts = dict.fromkeys(DISTURBANCES, 0)
+        self._plot(self.plotted)
+
+    def _plot(self, name: str) -> None:
+        self.plotted = name
+        self._show_controls()
+        self.refresh_soon()
+
+    def _show_controls(self) -> None:
+        for name, amount in self.amounts.items():
+            self.names[name].setChecked(name == self.plotted)
+            self.sliders[name].show_value(amount)
+        self.reset.setEnabled(any(self.amounts.values()))
+        self.plot.mark(self.amounts[self.plotted])
+
+    def clear(self) -> None:
+        self._finder = self._robustness = None
+        self.variants = []
+        self.gallery.show_tiles()
+        self._draw(self.plotted, "", {})
+
+    def refresh(self) -> None:
+        subject, model, problem = self.picker.subject, self.model, self.training.problem
+        for part in (self._body, self.reset):
+            part.setVisible(self.data.images is not None)
+        if self.data.images is None:
+            self.say(
+                "The semantic gap is about pictures. Choose Digits or Synthetic pedestrians in the "
+                "Data menu, or open a folder of pictures."
+            )
+        elif subject is None or model is None or problem is None:
+            self.wait_for_model()
+        else:
+            if self._finder is None or self._finder.problem is not problem:
+                self._finder = Finder(problem, False)
+            amounts = dict(self.amounts)
+            work = partial(semantic_gap.trial, model, subject, amounts, self._finder)
+            self.answer.ask((model, subject, amounts, problem), work, self._show)
+            self._refresh_curves()
+
+    def _refresh_curves(self) -> None:
+        run, name = self.training.run, self.plotted
+        if run is None or not self.training.finished:
+            self._curves.drop()
+            self._draw(name, "waiting for training to end", {})
+            return
+        if self._robustness is None or self._robustness.run is not run:
+            self._robustness = Robustness(run)
+            self._curves.drop()
+        robustness = self._robustness
+        if name != self._drawn[0]:
+            self._curves.drop()
+            self._draw(name, "", {})
+        part = "validation" if len(run.problem.validation) else "training"
+        remark = counted(len(robustness.rows), f"{part} picture")
+
+        def advance(progress: Progress) -> None:
+            self._draw(name, f"{progress.what}… {progress.fraction:.0%}", progress.partial)
+
+        def done(found: Accuracies) -> None:
+            self._draw(name, " ".join(robustness.obstacles) or remark, found)
+
+        self._curves.ask((robustness, name), partial(robustness.accuracies, name), done, advance)
+
+    def _draw(self, name: str, remark: str, found: Accuracies) -> None:
+        self._drawn = name, found
+        self.plot.describe(f"Accuracy against {name} ({unit(name)})", remark=remark)
+        self._redraw()
+
+    def _redraw(self) -> None:
+        name, found = self._drawn
+        colours = {"pixels": look.colours.accent, "hog": look.colours.warning}
+        amounts = semantic_gap.levels(name)
+        self.plot.set_axes(DISTURBANCES[name].slider, (0, 1))
+        self.plot.show_lines(
+            [
+                Line(amounts, found[kind], colours[kind], title, dashed=kind == "pixels", dots=True)
+                for kind, title in FEATURE_TITLES.items()
+                if kind in found
+            ]
+        )
+
+    def _show(self, variants: list[Variant]) -> None:
+        self.variants = variants
+        original, changed, *others = variants
+        data = original.subject.data
+        features = FEATURE_TITLES[data.options.features]
+        if not changed.l2:
+            text = "Move a slider. To you it stays the same thing; to the model it is new numbers."
+        elif others and changed.l2 > others[0].l2:
+            text = f"By {features}, another picture is now nearer to the original than its copy."
+        else:
+            text = f"By {features}, no other picture is as near to the original as its copy."
+        self.say(text)
+
+        def tile(place: int) -> Tile:
+            variant, judgement = variants[place], variants[place].judgement
+            flipped = variant is changed and judgement.predicted != original.judgement.predicted
+            said = f"predicted {judgement.summary(data.class_names)}"
+            far = f"L1 {distance_text(variant.l1)}  ·  L2 {distance_text(variant.l2)}"
+            captions = (
+                Caption(_TITLES[place]),
+                Caption(said, judgement.predicted, "warning" if flipped else "ink"),
+                Caption(far if place else "", colour="muted"),
+            )
+            return Tile(variant.subject.picture, captions)
+
+        self.gallery.show_tiles(len(variants), tile)

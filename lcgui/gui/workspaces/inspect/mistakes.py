@@ -1,0 +1,104 @@
+"""The confusion matrix, beside the mistakes or the samples of one of its cells."""
+
+from functools import partial
+
+import numpy as np
+
+from lcgui.core.base.tasks import Progress
+from lcgui.core.base.words import counted
+from lcgui.core.explaining.mistakes import Review, review
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.basic import Segmented, button, column, row
+from lcgui.gui.widgets.confusion import ConfusionMatrix
+from lcgui.gui.widgets.gallery import Caption, Gallery, Tile
+from lcgui.gui.workspaces.inspect.neighbours import sample_tile
+from lcgui.gui.workspaces.inspect.panel import Panel
+from lcgui.gui.workspaces.inspect.picker import Picker
+
+_PARTS = {
+    "validation": "The samples that were held out.",
+    "training": "The samples that the model learnt from.",
+}
+
+
+class MistakesPanel(Panel):
+    def __init__(self, state: State, training: Training, picker: Picker) -> None:
+        super().__init__(state, training, picker)
+        self.review: Review | None = None
+        self.rows = np.empty(0, np.intp)
+        """The samples in the gallery."""
+        self._wanted, self._reviewed = "validation", ""
+        self.part = Segmented("samples", {part: part.title() for part in _PARTS}, _PARTS)
+        self.part.chosen.connect(self._choose_part)
+        self.matrix = ConfusionMatrix()
+        self.matrix.chosen.connect(self._choose_cell)
+        self.every = button("All mistakes", "Let go of the cell.", lambda: self.matrix.choose(None))
+        tip = "The true class, the predicted one, and how sure. Click one to inspect it."
+        self.gallery = Gallery("Mistakes", tip, 98, 150)
+        self.gallery.picked.connect(lambda place: picker.pick(int(self.rows[place])))
+        picker.changed.connect(self.gallery.viewport().update)
+        left = column(row(self.part, None, self.every), (self.matrix, 1))
+        row((left, 4), (column(self.caption, (self.gallery, 1)), 5), on=self, spacing=12)
+        self.clear()
+
+    def _choose_part(self, part: str) -> None:
+        self._wanted = part
+        self.refresh()
+
+    def _choose_cell(self) -> None:
+        self._list()
+        self.gallery.scrollToTop()
+
+    def clear(self) -> None:
+        self.review = None
+        self.matrix.show_counts(np.zeros((0, 0), int), (), ())
+        self.gallery.show_tiles()
+        self.every.setEnabled(False)
+
+    def refresh(self) -> None:
+        model, problem = self.model, self.training.problem
+        held_out = problem is not None and len(problem.validation) > 0
+        part = self._wanted if held_out else "training"
+        self.part.show_value(part)
+        self.part.buttons["validation"].setEnabled(held_out)
+        if model is None or problem is None:
+            self.wait_for_model()
+            return
+        rows = problem.validation if part == "validation" else problem.train
+        work = partial(review, model, problem.data, rows)
+        self.answer.ask((model, problem, part), work, partial(self._show, part), self._advance)
+
+    def _advance(self, progress: Progress) -> None:
+        if self.training.finished or self.review is None:
+            self.say(f"Predicting… {progress.fraction:.0%}")
+
+    def _show(self, part: str, found: Review) -> None:
+        self.review, self._reviewed, scored = found, part, found.evaluation
+        self.matrix.show_counts(scored.confusion, scored.involved.tolist(), scored.class_names)
+        self._list()
+
+    def _list(self) -> None:
+        if (found := self.review) is None:
+            return
+        cell, names = self.matrix.cell, found.data.class_names
+        places, samples = found.places(cell), f"{self._reviewed} sample"
+        self.rows = found.rows[places]
+        self.every.setEnabled(cell is not None)
+        if cell is None:
+            text = f"{counted(len(places), 'mistake')} in {counted(len(found.rows), samples)}"
+        else:
+            text = f"{counted(len(places), samples)} of {names[cell[0]]} "
+            text += "predicted rightly" if cell[0] == cell[1] else f"mistaken for {names[cell[1]]}"
+        self.say(text + (", surest first." if len(places) > 1 else "."))
+
+        def tile(index: int) -> Tile:
+            place = places[index]
+            sample, predicted = int(found.rows[place]), found.evaluation.predicted[place]
+            colour = "muted" if predicted == found.evaluation.actual[place] else "warning"
+            said = Caption(f"as {names[predicted]}", colour=colour)
+            sure = Caption(found.sureness_text(place), colour="muted")
+            picked = sample == self.state.view.sample
+            return sample_tile(found.data, sample, said, sure, marked=picked)
+
+        self.gallery.show_tiles(len(places), tile)

@@ -1,0 +1,109 @@
+"""The sample's nearest training samples under L1 and L2, above every sample to pick from."""
+
+from functools import partial
+
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.explaining.inspection import Finder, Neighbours, Subject, distance_text
+from lcgui.core.features.pictures import FEATURE_TITLES
+from lcgui.core.models.settings import PARAMS
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.basic import column, group, label
+from lcgui.gui.widgets.gallery import Caption, Gallery, Tile
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.inspect.panel import Panel
+from lcgui.gui.workspaces.inspect.picker import Picker
+
+USUAL, MOST = 10, 200
+"""Neighbours shown: one row of up to the first, or all that vote up to the second."""
+_TILE_WIDTH = 76
+_METRICS = {"l1": "the sum of absolute differences", "l2": "the straight-line distance"}
+
+
+def sample_tile(data: Dataset, row: int, *more: Caption, marked: bool = False) -> Tile:
+    """A sample with its class. One that is not a picture goes by its number."""
+    subject = Subject.of_row(data, row)
+    code = int(data.codes[row])
+    captions = (Caption(data.class_names[code], code), *more)
+    tip = ", ".join([subject.name, *(caption.text for caption in captions)])
+    if subject.picture is None:
+        captions = (Caption(f"no. {row + 1:,}", colour="muted"), *captions)
+    return Tile(subject.picture, captions, tip, marked)
+
+
+class NeighboursPanel(Panel):
+    def __init__(self, state: State, training: Training, picker: Picker) -> None:
+        super().__init__(state, training, picker)
+        self._finder: Finder | None = None
+        self._shown: Subject | None = None
+        self.found: Neighbours | None = None
+        self.nearest: dict[str, Gallery] = {}
+        parts: list = []
+        for metric, title in PARAMS["metric"].choices.items():
+            tip = "The nearest training samples, nearest first. Click one to inspect it."
+            self.nearest[metric] = Gallery(f"Neighbours under {title}", tip, _TILE_WIDTH)
+            self.nearest[metric].picked.connect(partial(self._pick_neighbour, metric))
+            heading = label(f"Nearest under {title}, {_METRICS[metric]}", "heading")
+            parts += [heading, (self.nearest[metric], 4)]
+        self.samples = Gallery("Samples", "Click a sample, or press Enter, to inspect it.", 58, 80)
+        self.samples.picked.connect(picker.pick)
+        self._picking = group(label("Pick a sample", "heading"), (self.samples, 1), spacing=4)
+        column(self.caption, *parts, (self._picking, 5), on=self, spacing=4)
+
+    def resizeEvent(self, event: object) -> None:
+        """Short of room, as on a projector, the neighbours get all of it."""
+        self._picking.setVisible(self.height() >= look.px(400))
+        self.refresh_soon()
+
+    def clear(self) -> None:
+        self._finder = self.found = self._shown = None
+        for gallery in (self.samples, *self.nearest.values()):
+            gallery.show_tiles()
+
+    def refresh(self) -> None:
+        subject, problem = self.picker.subject, self.training.problem
+        if subject is None or problem is None or not len(problem.train):
+            self.wait_for_model()
+            return
+        if subject is not self._shown:
+            self._shown = subject
+            self.samples.show_tiles(subject.data.samples, partial(_choice_tile, subject))
+            if subject.row is not None:
+                self.samples.reveal(subject.row)
+        settings = self.state.document.settings
+        voting = settings.model == "knn"
+        standardize = settings.standardize if voting else None
+        finder = self._finder
+        if finder is None or (finder.problem, finder.standardize) != (problem, standardize):
+            finder = self._finder = Finder(problem, standardize, self.training.model)
+        in_a_row = min(self.width() // look.px(_TILE_WIDTH + 2), USUAL)
+        count = min(max(settings.k if voting else 1, in_a_row), MOST)
+        voters = (settings.metric, settings.k) if voting else ("", 0)
+        work, done = partial(finder.nearest, subject, count), partial(self._show, subject, voters)
+        self.answer.ask((finder, subject, count, voters), work, done)
+
+    def _show(self, subject: Subject, voters: tuple[str, int], found: Neighbours) -> None:
+        data, self.found = subject.data, found
+        features = "features" if data.images is None else FEATURE_TITLES[data.options.features]
+        text = f"The training samples nearest to {subject.name}, by "
+        text += f"{'standardised ' if found.standardized else ''}{features}."
+        self.say(text + (" The framed ones vote." if voters[1] else ""))
+
+        def tile(metric: str, place: int) -> Tile:
+            row = int(found.rows[metric][place])
+            text = "itself" if row == subject.row else distance_text(found.distances[metric][place])
+            votes = metric == voters[0] and place < voters[1]
+            return sample_tile(data, row, Caption(text, colour="muted"), marked=votes)
+
+        for metric, gallery in self.nearest.items():
+            gallery.show_tiles(len(found.rows[metric]), partial(tile, metric))
+
+    def _pick_neighbour(self, metric: str, place: int) -> None:
+        if self.found is not None:
+            self.picker.pick(self.found.rows[metric][place])
+
+
+def _choice_tile(subject: Subject, row: int) -> Tile:
+    tile = sample_tile(subject.data, row)
+    captions = tile.captions if tile.picture is None else ()
+    return Tile(tile.picture, captions, tile.tip, marked=row == subject.row)

@@ -1,0 +1,70 @@
+"""Which sample is being inspected: the state's picked one, or a picture from elsewhere."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from lcgui.core.document.view import View
+from lcgui.core.explaining.inspection import Subject
+from lcgui.core.formats.images import image_file
+from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.state import State
+
+
+class Picker(QObject):
+    changed = Signal()
+
+    def __init__(self, state: State, parent: QObject) -> None:
+        super().__init__(parent)
+        self._state = state
+        self._subject: Subject | None = None
+        self._reading = Lane(self)
+        state.changed.connect(self._follow_data)
+        state.view_changed.connect(self._follow_view)
+
+    @property
+    def subject(self) -> Subject | None:
+        """With none picked, a sample that the model has not seen, of the last (positive) class."""
+        document, row = self._state.document, self._state.view.sample
+        if self._subject is None and document.data.samples:
+            unpicked = row is None or row >= document.data.samples
+            if unpicked:
+                data = document.data
+                row = int((document.validates * len(data.classes) + data.codes).argmax())
+            self._subject = Subject.of_row(document.data, row or 0)
+        return self._subject
+
+    def pick(self, row: int) -> None:
+        self._state.look(sample=int(row))
+
+    def open_picture(self, path: Path) -> None:
+        data = self._state.document.data
+        shape = data.layout.image_shape
+        if shape is None:  # other data arrived while the file was being chosen
+            self._state.noticed.emit(f"{data.name} is not a set of pictures.")
+            return
+
+        def done(subject: Subject) -> None:
+            self._state.look(sample=None)
+            self._set(subject)
+
+        self._reading.submit(
+            lambda: Subject(data, None, image_file.read(path, shape)[0], path.name), done
+        )
+
+    def _follow_data(self) -> None:
+        data, subject = self._state.document.data, self._subject
+        if subject is not None and subject.data is not data:
+            self._reading.cancel()
+            # A dropped picture outlasts the switch between pixels and HOG.
+            stays = subject.row is None and subject.data.images is data.images
+            self._set(replace(subject, data=data) if stays else None)
+
+    def _follow_view(self, before: View) -> None:
+        if before.sample != self._state.view.sample:
+            self._set(None)
+
+    def _set(self, subject: Subject | None) -> None:
+        self._subject = subject
+        self.changed.emit()

@@ -1,0 +1,148 @@
+"""The sample under inspection, with the model's scores for it."""
+
+from functools import partial
+from random import randrange
+
+import numpy as np
+from PySide6.QtCore import QRect, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from lcgui.core.explaining.explain import number
+from lcgui.core.explaining.inspection import Judgement, Subject, judged
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.bars import BarColumn, Bars
+from lcgui.gui.widgets.basic import IconButton, button, column, described, label, row
+from lcgui.gui.widgets.files import choose_file
+from lcgui.gui.widgets.gallery import Caption, draw_caption, draw_picture
+from lcgui.gui.widgets.table import TextTable
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.inspect.panel import Panel
+from lcgui.gui.workspaces.inspect.picker import Picker
+
+MOST_FEATURES_LISTED = 200
+
+
+class Portrait(QWidget):
+    """A picture, if there is one, beside a few lines about it."""
+
+    picture: np.ndarray | None = None
+    captions: tuple[Caption, ...] = ()
+
+    def show_sample(self, picture: np.ndarray | None, *captions: Caption) -> None:
+        self.picture, self.captions = picture, captions
+        text = "\n".join(caption.text for caption in captions)
+        described(self, text, text).update()
+
+    def paintEvent(self, event: object) -> None:
+        left, line = 0, self.fontMetrics().height() + 3
+        with QPainter(self) as painter:
+            if self.picture is not None:
+                height, width, _ = self.picture.shape
+                left = min(self.height() * width // height, self.width() * 2 // 5)
+                draw_picture(painter, self.picture, QRectF(0, 0, left, self.height()))
+                left += look.px(10)
+            top = (self.height() - line * len(self.captions)) // 2
+            for place, caption in enumerate(self.captions):
+                box = QRect(left, top + place * line, self.width() - left, line)
+                draw_caption(painter, caption, box, centred=False)
+
+
+class SamplePanel(Panel):
+    def __init__(self, state: State, training: Training, picker: Picker) -> None:
+        super().__init__(state, training, picker)
+        self.number = described(QSpinBox(), "Sample", "The number of the sample to inspect.")
+        self.number.setKeyboardTracking(False)
+        self.number.setSpecialValueText("none")
+        self.number.valueChanged.connect(lambda value: picker.pick(max(value - 1, 0)))
+        self.dice = IconButton("dice", "Random sample", "Pick a sample at random.", self._any)
+        self.open = button(
+            "Picture…", "Classify a picture of your own. You can also drop one here.", self._ask
+        )
+        self.portrait = Portrait()
+        self.values = TextTable("Features", "The sample's features.")
+        self.bars = Bars("Class scores", "What the model makes of the sample, likeliest first.")
+        chooser = row(label("Sample", "heading"), (self.number, 1), self.dice, self.open, spacing=6)
+        parts = (chooser, (self.portrait, 100), self.caption, (self.bars, 1), (self.values, 1))
+        column(*parts, on=self, spacing=6)
+        look.changed.connect(self.refresh_soon)
+
+    def resizeEvent(self, event: object) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        text = 3 * (self.fontMetrics().height() + 3)
+        spare = self.height() - look.px(64) - len(self.data.classes) * look.px(21)
+        picture = min(max(spare, self.height() // 4), look.px(220))
+        if (shape := self.data.layout.image_shape) is not None:
+            picture = min(picture, self.width() * shape[0] * 2 // (5 * shape[1]))
+        self.portrait.setMinimumHeight(text)
+        self.portrait.setMaximumHeight(max(text, picture if shape else 0))
+
+    def _any(self) -> None:
+        self.picker.pick(randrange(self.data.samples))
+
+    def _ask(self) -> None:
+        choose_file(self, "Classify a picture", self.picker.open_picture)
+
+    def clear(self) -> None:
+        self.portrait.show_sample(None)
+        self.bars.show_bars()
+
+    def say(self, text: str, role: str = "muted") -> None:
+        super().say(text, role)
+        self.caption.setVisible(bool(text))
+
+    def refresh(self) -> None:
+        subject, model, data = self.picker.subject, self.model, self.data
+        self._fit()
+        self.open.setVisible(data.images is not None)
+        self.values.setVisible(data.images is None and subject is not None)
+        self.dice.setEnabled(subject is not None)
+        place = 0 if subject is None or subject.row is None else subject.row + 1
+        if (place, data.samples) != (self.number.value(), self.number.maximum()):
+            self.number.blockSignals(True)
+            self.number.setMaximum(data.samples)
+            self.number.setValue(place)
+            self.number.blockSignals(False)
+        if subject is not None and subject.picture is None:
+            values = data.X[subject.row, :MOST_FEATURES_LISTED]
+            texts = ["missing" if np.isnan(value) else f"{value:.6g}" for value in values]
+            self.values.show_rows(
+                ("feature", "value"), list(zip(data.feature_names, texts, strict=False))
+            )
+        if subject is None or model is None:
+            self.forget()
+            self.say("")
+            if subject is not None:
+                self.portrait.show_sample(subject.picture, *self._known(subject))
+        else:
+            work = partial(judged, model, subject)
+            self.answer.ask((model, subject), work, partial(self._show, subject))
+
+    def _known(self, subject: Subject) -> list[Caption]:
+        if subject.row is None or subject.code is None or subject.data is not self.data:
+            return [Caption(subject.name, colour="muted")]
+        part = "validation" if self.state.document.validates[subject.row] else "training"
+        true = Caption(f"is {self.data.class_names[subject.code]}", subject.code)
+        return [Caption(f"A {part} sample", colour="muted"), true]
+
+    def _show(self, subject: Subject, judgement: Judgement) -> None:
+        names, predicted = subject.data.class_names, judgement.predicted
+        wrong = subject.code not in (None, predicted)
+        said = f"{'mistaken for' if wrong else 'predicted'} {names[predicted]}"
+        verdict = Caption(said, predicted, "warning" if wrong else "ink")
+        self.portrait.show_sample(subject.picture, *self._known(subject), verdict)
+        self.say("")
+        columns = []
+        if (scores := judgement.scores) is not None:
+            span = (min(scores.min(), 0), max(scores.max(), 0))
+            heading = Caption("score", colour="muted")
+            columns.append(BarColumn(heading, scores, list(map(number, scores)), span))
+        if judgement.measure != "score":
+            heading, shares = Caption(judgement.measure, colour="muted"), judgement.support
+            columns.append(BarColumn(heading, shares, [f"{x:.0%}" for x in shares], (0, 1)))
+        self.bars.show_bars(
+            [Caption(names[code], code) for code in judgement.codes.tolist()], columns
+        )

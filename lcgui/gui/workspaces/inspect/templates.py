@@ -1,0 +1,80 @@
+"""The rows of W: as pictures that form during training, or as named bars."""
+
+from functools import partial
+
+import numpy as np
+
+from lcgui.core.explaining import templates
+from lcgui.core.explaining.explain import number
+from lcgui.core.models.boosted.model import BoostedModel
+from lcgui.core.models.linear.model import LinearModel
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.bars import BarColumn, Bars
+from lcgui.gui.widgets.basic import button, column, row
+from lcgui.gui.widgets.gallery import Caption, Gallery, Tile
+from lcgui.gui.workspaces.inspect.panel import Panel
+from lcgui.gui.workspaces.inspect.picker import Picker
+
+
+class TemplatesPanel(Panel):
+    def __init__(self, state: State, training: Training, picker: Picker) -> None:
+        super().__init__(state, training, picker)
+        self.gallery = Gallery("Templates", "Each class's weights, as a picture.", 96)
+        self.gallery.centred = True
+        self.bars = Bars("Weights", "Each feature's weight for each class.")
+        for figure in (self.gallery, self.bars):
+            figure.setProperty("figure", True)
+        self.linear = button(
+            "Train softmax",
+            "Switch to a model that learns templates.",
+            self._use_softmax,
+            "primary",
+        )
+        parts = (row(self.linear, None), (self.gallery, 1), (self.bars, 1))
+        column(self.caption, *parts, on=self)
+
+    def _use_softmax(self) -> None:
+        self.state.tune(model="softmax")
+
+    def clear(self) -> None:
+        self.gallery.show_tiles()
+        self.bars.show_bars()
+
+    def refresh(self) -> None:
+        model, run, data = self.model, self.training.run, self.data
+        remembers = self.state.document.settings.model == "knn"
+        self.linear.setVisible(remembers)
+        self.gallery.setVisible(data.images is not None)
+        self.bars.setVisible(data.images is None)
+        if remembers:
+            self.forget()
+            self.say("kNN learns no weights: it keeps every training sample. A linear model does.")
+        elif run is None or not isinstance(model, LinearModel | BoostedModel):
+            self.wait_for_model()
+        elif data.images is None:
+            work = partial(templates.named, model, data)
+            self.answer.ask((model, data), work, partial(self._show_bars, data.class_names))
+        else:
+            assert isinstance(run.model, LinearModel | BoostedModel)
+            draw = partial(templates.pictured, model, data, run.model)
+            self.answer.ask((model, data), draw, partial(self._show_pictures, data.class_names))
+
+    def _show_pictures(self, names: list[str], found: templates.Templates) -> None:
+        def tile(place: int) -> Tile:
+            code = found.codes[place]
+            return Tile(found.pictures[place], (Caption(names[code], code),))
+
+        self.say(found.caption)
+        self.gallery.show_tiles(len(found.codes), tile)
+
+    def _show_bars(self, names: list[str], found: templates.NamedWeights) -> None:
+        reach = float(np.abs(found.weights).max())
+        columns = [
+            BarColumn(
+                Caption(names[code], code), values, list(map(number, values)), (-reach, reach)
+            )
+            for code, values in zip(found.codes, found.weights.T, strict=True)
+        ]
+        self.say(found.caption)
+        self.bars.show_bars([Caption(name) for name in found.names], columns)

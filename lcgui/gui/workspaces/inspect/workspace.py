@@ -1,0 +1,85 @@
+"""Inspect's layout: one page in the middle; the model and the picked sample at the side."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from lcgui.core.formats.images.image_file import is_picture
+from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.widgets.basic import card, column, row
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.declaration import Tab, tabs
+from lcgui.gui.workspaces.inspect.gap import GapPanel
+from lcgui.gui.workspaces.inspect.mistakes import MistakesPanel
+from lcgui.gui.workspaces.inspect.neighbours import NeighboursPanel
+from lcgui.gui.workspaces.inspect.picker import Picker
+from lcgui.gui.workspaces.inspect.sample import SamplePanel
+from lcgui.gui.workspaces.inspect.templates import TemplatesPanel
+from lcgui.gui.workspaces.panels.controls import ModelControls
+from lcgui.gui.workspaces.panels.features import FeatureSwitch
+from lcgui.gui.workspaces.panels.transport import Transport
+
+
+class InspectWorkspace(QWidget):
+    def __init__(self, controllers: Controllers, pages: Mapping[str, Tab]) -> None:
+        super().__init__()
+        state, training, playback = controllers.state, controllers.training, controllers.playback
+        self._state, self._names = state, list(pages)
+        self.picker = Picker(state, self)
+        self.tabs = tabs("page", pages)
+        self.tabs.chosen.connect(lambda page: state.look(page=page))
+        self.features = FeatureSwitch(state, controllers.datasets)
+        self.neighbours = NeighboursPanel(state, training, self.picker)
+        self.templates = TemplatesPanel(state, training, self.picker)
+        self.mistakes = MistakesPanel(state, training, self.picker)
+        self.gap = GapPanel(state, training, self.picker)
+        self._pages = QStackedWidget()
+        for panel in (self.neighbours, self.templates, self.mistakes, self.gap):
+            self._pages.addWidget(panel)
+        self.transport = Transport(state, training, playback)
+        self.controls = ModelControls(state, training)
+        self.sample = SamplePanel(state, training, self.picker)
+        self._model_card = card(self.controls)
+        self._side = QWidget()
+        column(self._model_card, (card(self.sample), 1), on=self._side)
+        centre = card(row(self.tabs, None, self.features), (self._pages, 1), self.transport)
+        row((centre, 1), self._side, on=self)
+        self.setAcceptDrops(True)
+        state.view_changed.connect(self._switch)
+        for signal in (state.changed, state.presenting_changed, look.changed):
+            signal.connect(self._refresh)
+        self._switch()
+
+    def resizeEvent(self, event: object) -> None:
+        self._refresh()
+
+    def _switch(self) -> None:
+        """Only once the view has changed: by then every page has heard of any new data."""
+        view = self._state.view
+        page = view.page if view.page in self._names else self._names[0]
+        self.tabs.show_value(page)
+        self._pages.setCurrentIndex(self._names.index(page))
+        self._refresh()
+
+    def _refresh(self) -> None:
+        short_of_room = self.tabs.value == "gap" and self._state.presenting
+        self.transport.setVisible(not short_of_room)
+        self._model_card.setVisible(self.controls.isVisibleTo(self._model_card))
+        least = look.px(310 if self._state.presenting else 360)
+        self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))
+
+    def _dropped_picture(self, event: QDropEvent) -> Path | None:
+        """Anything else that is dropped is for the window to open."""
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        wanted = self._state.document.data.images is not None
+        return paths[0] if wanted and paths and is_picture(paths[0].name) else None
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(self._dropped_picture(event) is not None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := self._dropped_picture(event):
+            event.acceptProposedAction()
+            self.picker.open_picture(path)

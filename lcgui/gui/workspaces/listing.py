@@ -1,0 +1,9 @@
+"""The workspaces, in the order of their tabs, by the names that `View` saves."""
+
+from lcgui.gui.workspaces import compare, explore, inspect
+
+WORKSPACES = {
+    "explore": explore.WORKSPACE,
+    "compare": compare.WORKSPACE,
+    "inspect": inspect.WORKSPACE,
+}

@@ -1,0 +1,120 @@
+"""The model and its settings. Every control comes from `params.PARAMS`, and acts at once."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+
+from lcgui.core.features import preprocess
+from lcgui.core.models import learner
+from lcgui.core.models.knn import model as knn
+from lcgui.core.models.settings import PARAMS
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.basic import Segmented, column, described, label, row
+from lcgui.gui.widgets.slider import NumberSlider
+from lcgui.gui.widgets.theme import look
+
+_MODEL_TIPS = {
+    "knn": "k nearest neighbours: the nearest training samples vote.",
+    "logistic": "Logistic regression: one line for two classes, one against the rest for more.",
+    "softmax": "Softmax regression: a score for each class, turned into probabilities.",
+    "svm": "Linear support vector machine: the true class should win by a margin of 1.",
+    "boosted": "AdaBoost: logistic models in turn, each attending to the mistakes so far.",
+}
+
+
+class ModelControls(QWidget):
+    def __init__(self, state: State, training: Training) -> None:
+        super().__init__()
+        self._state, self._training = state, training
+        self.model = Segmented("model", PARAMS["model"].choices, _MODEL_TIPS)
+        self.model.chosen.connect(partial(self._tune, "model"))
+        self.controls: dict[str, Segmented | NumberSlider | QCheckBox] = {}
+        self._titles: dict[str, QWidget] = {}
+        self._shown: object = None
+        switches, sliders = row(spacing=12), QGridLayout()
+        sliders.setSpacing(5)
+        sliders.setColumnStretch(1, 1)
+        for line, name in enumerate(name for name in PARAMS if name not in ("model", "seed")):
+            control = self.controls[name] = self._control(name)
+            if isinstance(control, NumberSlider):
+                self._titles[name] = label(PARAMS[name].title)
+                sliders.addWidget(self._titles[name], line, 0)
+                sliders.addWidget(control, line, 1)
+            else:
+                switches.addWidget(control, isinstance(control, Segmented))
+        column(self.model, switches, sliders, on=self, spacing=7)
+        for signal in (state.changed, state.view_changed, state.presenting_changed):
+            signal.connect(self._refresh)
+        training.run_changed.connect(self._refresh)
+        look.changed.connect(self._refresh)
+        self._refresh()
+
+    def _control(self, name: str) -> Segmented | NumberSlider | QCheckBox:
+        param, tune = PARAMS[name], partial(self._tune, name)
+        if param.choices:
+            choices = {key: text for key, text in param.choices.items() if key != "auto"}
+            segments = Segmented(param.title, choices, param.help)
+            segments.chosen.connect(tune)
+            return segments
+        if param.type is bool:
+            box = described(QCheckBox(param.title), param.title, param.help)
+            box.clicked.connect(lambda: tune(box.isChecked()))
+            return box
+        slider = NumberSlider(param)
+        slider.changed.connect(tune)
+        slider.gesture.connect(self._state.gesture)
+        return slider
+
+    def _tune(self, name: str, value: object) -> None:
+        self._state.tune(**{name: value})
+
+    def _refresh(self) -> None:
+        state, run = self._state, self._training.run
+        document = state.document
+        chosen = document.settings
+        used = run.settings if run and run.settings.model == chosen.model else chosen
+        if run and used is run.settings and run.shrinking_step:
+            used = replace(used, step_size=run.shrinking_step)
+        wanted = [name for name in PARAMS if state.needs(name)]
+        rows = document.data.samples - int(document.validates.sum())
+        shown = (chosen, used, wanted, rows, document.data.features, look.scale)
+        if shown == self._shown:
+            return
+        self._shown = shown
+        kind = learner(chosen.model)
+        solver = used.solver if chosen.solver == "auto" else chosen.solver
+        self.model.show_value(chosen.model)
+        self.model.setVisible("model" in wanted)
+        for name, control in self.controls.items():
+            visible = name in kind.params and name in wanted
+            visible &= name != "batch_size" or solver == "sgd"
+            enabled = name != "step_size" or solver != "lbfgs"
+            value: Any = solver if name == "solver" else getattr(chosen, name)
+            derived = value is None
+            value = getattr(used, name) if derived else value
+            for part in (control, self._titles.get(name, control)):
+                part.setVisible(visible)
+                part.setEnabled(enabled)
+            if not visible:
+                continue
+            if isinstance(control, Segmented):
+                control.show_value(value)
+            elif isinstance(control, QCheckBox):
+                usual = chosen.model != "knn" or knn.standardizes(document.data, chosen)
+                control.setChecked(usual if value is None else value)
+            else:
+                if name == "k":
+                    control.end_at(max(rows, 1))
+                elif name == "degree":
+                    most = preprocess.max_degree(document.data.samples, document.data.features)
+                    control.end_at(min(most, PARAMS[name].slider[1]))
+                control.show_value(value, derived)
+        solvers = self.controls["solver"]
+        assert isinstance(solvers, Segmented)
+        for key, segment in solvers.buttons.items():
+            segment.setEnabled(key in kind.solvers)
+        if self.parent() is not None or not wanted:  # shown with no parent, it is a window
+            self.setVisible(bool(wanted))

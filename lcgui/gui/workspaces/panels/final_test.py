@@ -1,0 +1,72 @@
+"""The result of Final test."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QWidget
+
+from lcgui.core.base.words import counted
+from lcgui.core.comparing.test_sets import FinalScore
+from lcgui.core.data import scores
+from lcgui.core.models import settings_text
+from lcgui.gui.widgets.basic import button, card, column, label, row, set_role
+from lcgui.gui.widgets.table import TextTable
+from lcgui.gui.widgets.theme import look
+
+MOST_CLASSES_SHOWN = 40
+
+
+class TestSheet(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.story, self.remarks, self.tally = (label(wrap=True) for _ in range(3))
+        self.figures = {name: label(role="figure") for name in scores.SCORES}
+        tiles = [
+            (card(label(scores.TITLES[name], "muted"), figure, spacing=0), 1)
+            for name, figure in self.figures.items()
+        ]
+        self.confusion = TextTable("Confusion counts", "A row for each true class.")
+        parts = (self.story, row(*tiles), (self.confusion, 100), self.remarks, self.tally, None)
+        column(*parts, on=self, spacing=10)
+
+    def show_result(self, result: FinalScore) -> None:
+        evaluation = result.evaluation
+        for name, figure in self.figures.items():
+            figure.setText(scores.shown(evaluation.scores[name]))
+        self.story.setText(
+            f"{settings_text.title(result.settings)}, refitted on all {result.trained:,} training "
+            f"samples and scored on the {len(evaluation.actual):,} of {result.test}. "
+            f"Precision, recall and F1 are {evaluation.averaging}."
+        )
+        codes = evaluation.involved[:MOST_CLASSES_SHOWN].tolist()
+        names = [evaluation.class_names[code] for code in codes]
+        self.confusion.show_rows(
+            ("true class", *(f"called {name}" for name in names)),
+            [
+                (name, *(f"{count:,}" for count in evaluation.confusion[code, codes]))
+                for code, name in zip(codes, names, strict=True)
+            ],
+            codes,
+        )
+        self.confusion.hug_rows()
+        self.remarks.setText(" ".join([result.message, *result.notes, *evaluation.notes[:3]]))
+        set_role(self.remarks, "warning" if result.status in ("unstable", "diverged") else "muted")
+        tally = "This was the first look at this test set."
+        if earlier := result.earlier_looks:
+            tally = (
+                f"This test set had been scored {counted(earlier, 'time')} before. "
+                "Settings that are chosen by it will promise too much."
+            )
+        self.tally.setText(tally)
+        set_role(self.tally, "warning" if earlier else "muted")
+
+
+class FinalTestDialog(QDialog):
+    def __init__(self, parent: QWidget, result: FinalScore) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("lcgui: final test")
+        self.sheet = TestSheet()
+        self.sheet.show_result(result)
+        close = button("Close", "Back to the window.", self.accept, "primary")
+        kept = label("It stays in Compare, under Final test.", "muted")
+        column((self.sheet, 1), row((kept, 1), close), on=self, spacing=10, margin=16)
+        self.setMinimumWidth(look.px(580))

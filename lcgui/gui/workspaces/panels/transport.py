@@ -1,0 +1,55 @@
+"""Reset, step, play and the scrubber."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from lcgui.gui.controllers.playback import Playback
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.basic import ElidedLabel, IconButton, row
+from lcgui.gui.widgets.slider import Slider, stops
+from lcgui.gui.widgets.theme import look
+
+
+class Transport(QWidget):
+    def __init__(self, state: State, training: Training, playback: Playback) -> None:
+        super().__init__()
+        self._training, self._playback = training, playback
+        self.reset = IconButton("reset", "Reset", "Go back to the start (R).", playback.reset)
+        self.play = IconButton("play", "Play", "Play or pause (Space).", playback.toggle)
+        self.step = IconButton("step", "Step", "Go one step on (full stop).", playback.advance)
+        self.scrubber = Slider("Scrubber", "Take the regions back to any step of the run.")
+        self.scrubber.valueChanged.connect(lambda place: playback.seek(int(self._stops[place])))
+        self.scrubber.gesture.connect(state.gesture)
+        self.count = ElidedLabel(Qt.AlignmentFlag.AlignRight)
+        self._stops: range | tuple[float, ...] = range(1)
+        buttons = row(self.reset, self.play, self.step, spacing=0)
+        row(buttons, (self.scrubber, 1), self.count, on=self).setContentsMargins(0, 0, 6, 0)
+        for signal in (playback.changed, state.view_changed, look.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        playback, run, step = self._playback, self._training.run, self._training.step
+        self.count.setFixedWidth(look.px(162))
+        self.play.show_picture("pause" if playback.playing else "play")
+        progress = self._training.progress
+        if run is None or step is None:
+            busy = progress is not None
+            self.count.show_text(
+                f"working… {progress.fraction:.0%}" if progress and busy else "", "muted"
+            )
+            self._stops = range(1)
+            self.scrubber.show_position(0, 0)
+            return
+        first, last = playback.span
+        if playback.axis == "k":
+            self._stops = stops(1, last, log=True, whole=True, zero=False)
+            place = sum(stop < step for stop in self._stops)
+            text = f"k = {step:,} of {last:,}"
+        else:
+            last = getattr(run.settings, playback.axis) if run.status == "running" else last
+            self._stops, place = range(first, last + 1), step - first
+            text = f"{playback.axis[:-1]} {step:,} / {last:,}"
+        self.scrubber.show_position(place, len(self._stops) - 1)
+        self.count.show_text(text)

@@ -1,1 +1,0 @@
-"""The panels. Each reads the state and calls its methods; none calls another."""

@@ -1,1 +1,0 @@
-"""The Explore workspace: edit data, pick a model, watch it."""

@@ -1,1 +1,0 @@
-"""The Inspect workspace: why this prediction."""

@@ -1,1 +1,0 @@
-"""Playing lessons, and making them."""

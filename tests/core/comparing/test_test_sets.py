@@ -1,0 +1,79 @@
+"""The test set is scored as it is now, and as the training data has been changed."""
+
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.datasets import make_moons
+from sklearn.neighbors import KNeighborsClassifier
+
+from lcgui.core import load_dataset, project
+from lcgui.core.base.tasks import finish
+from lcgui.core.comparing import test_sets
+from lcgui.core.document import Document, edits
+from lcgui.core.models.settings import Settings
+
+
+def write(path, seed, names=("low", "high")):
+    X, y = make_moons(200, noise=0.3, random_state=seed)
+    rows = (f"{a + 5},{b},{names[c]}\n" for (a, b), c in zip(X, y, strict=True))
+    path.write_text("a,b,class\n" + "".join(rows))
+    return path
+
+
+@pytest.fixture
+def document(tmp_path):
+    data, test = load_dataset(write(tmp_path / "train.csv", 0)), write(tmp_path / "test.csv", 1)
+    return Document.of(data, Settings("knn", k=5), test=test)
+
+
+def accuracy(document):
+    return finish(test_sets.final_test(document)).evaluation.scores["accuracy"]
+
+
+def expected(document):
+    data, test = document.data, load_dataset(document.test)
+    return KNeighborsClassifier(5).fit(data.X, data.y).score(test.X, test.y)
+
+
+def test_renaming_and_rotating_change_no_score(document, tmp_path):
+    swapped = edits.rename(edits.rename(edits.rename(document, 0, "x"), 1, "high"), 0, "low")
+    far = edits.add(edits.rotate(swapped, 70), np.array([[900.0, 900]]), 0)
+    turned = edits.rotate(far, -160)
+    finish(project.save(project.Project(turned), tmp_path / "p.lcgui"))
+    reopened = finish(project.load(tmp_path / "p.lcgui")).project.document
+    changed = (
+        edits.rename(document, 0, "cats"),
+        swapped,
+        turned,
+        reopened,
+        edits.rotate(turned, 0),
+    )
+    assert [accuracy(each) for each in changed] == [expected(document)] * 5
+
+
+def test_a_test_set_may_use_the_new_names(document):
+    right = expected(document)
+    write(document.test, 1, ("low", "cats"))
+    assert accuracy(edits.rename(document, 0, "cats")) == right
+
+
+def test_a_rewritten_file_is_scored_as_it_is_now(document):
+    before = accuracy(document)
+    write(document.test, 2)
+    assert accuracy(document) == expected(document) != before
+
+
+def test_looks_are_counted_by_content_and_outlast_an_unsaved_project(document, tmp_path):
+    def look(document, known):
+        tally = test_sets.Tally(tmp_path / "looks")
+        job = tally.looking(document, known, lambda: test_sets.final_test(document))
+        return finish(job).earlier_looks
+
+    copy = replace(document, test=shutil.copy(document.test, tmp_path / "copy.csv"))
+    other = replace(document, test=write(tmp_path / "other.csv", 2))
+    known = {}
+    assert [look(document, {}), look(copy, {}), look(other, {}), look(copy, known)] == [0, 1, 0, 2]
+    shutil.rmtree(tmp_path / "looks")  # the project goes to another computer
+    assert look(document, known) == 3

@@ -1,0 +1,170 @@
+"""Opening, saving, recovering and exporting, in the window."""
+
+import xml.etree.ElementTree as ET
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from lcgui.core import load_dataset
+from lcgui.core.document import edits
+from lcgui.gui import preferences
+from lcgui.gui.application.columns import ColumnsDialog
+from lcgui.gui.application.crashes import CrashReporter, log_path
+from lcgui.gui.workspaces.panels.final_test import FinalTestDialog
+from tests.gui_support import answer, click, dialogs, drop, pick_file, press, type_into
+
+
+def test_the_pedestrian_file_trains_and_final_test_gives_the_known_f1(window, pedestrian_files):
+    controls = window.explore.controls
+    click(controls.model.buttons["logistic"])
+    drop(window, pedestrian_files / "all_train_data")
+    type_into(controls.controls["step_size"].field, "0.01")
+    window.settle()
+    assert len(window.training.run.problem.validation) == 760
+    click(window.test)
+    window.settle()
+    (result,) = dialogs(window, FinalTestDialog)
+    assert result.sheet.figures["f1"].text() == "0.926"
+    assert result.sheet.confusion.rows == [("0", "836", "52"), ("1", "26", "490")]
+    assert window.scoring.looks == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"1 2 3\n0 4 5\n1 6\n0 1 2\n", "line 3"), (b"", "empty"), (b"\0\1\2" * 99, "binary")],
+)
+def test_a_bad_file_is_named_and_the_work_stays(window, tmp_path, content, cause):
+    before = window.state.document
+    (path := tmp_path / "all_train_data").write_bytes(content)
+    drop(window, path)
+    message = answer(window, "OK")
+    assert path.name in message
+    assert cause in message
+    assert window.state.document is before
+
+
+def test_opening_can_be_cancelled(window):
+    before = window.state.document
+    window.datasets.bundled("pedestrians")
+    assert window.status.cancel.isVisible()
+    press(window, "Esc")
+    window.settle()
+    assert window.state.document is before
+
+
+def test_an_unclear_label_is_asked_for_and_can_be_changed(window):
+    QApplication.clipboard().setText(
+        "".join(f"{i % 2}\t{i * 0.37:.2f}\t{i * i}\t{i % 3}\n" for i in range(40))
+    )
+    press(window, "Ctrl+V")
+    for name, classes in (("column 4", [0, 1, 2]), ("column 1", [0, 1])):
+        window.settle()
+        (dialog,) = dialogs(window, ColumnsDialog)
+        dialog.label.show_value(name)
+        dialog.label.activated.emit(0)
+        dialog.list.topLevelItem(2).setCheckState(0, Qt.CheckState.Unchecked)
+        click(dialog.open_button)
+        window.settle()
+        data = window.state.document.data
+        assert (data.classes, data.features) == (classes, 2)
+        click(window.explore.sidebar.source.columns)
+
+
+def test_two_features_of_any_scale_are_editable_and_export_the_same(window, tmp_path):
+    rows = "".join(f"{1e9 + i * i},{i % 7}e-9,{'ab'[i % 2]}\n" for i in range(30))
+    (path := tmp_path / "t.csv").write_text("pay,dose,class\n" + rows)
+    drop(window, path)
+    pixels = window.explore.stage.scene.viewport.to_pixels(window.state.document.data.X)
+    assert (np.ptp(pixels, axis=0) > 300).all()
+    click(window.explore.canvas, (200, 200))
+    window.menus.commands["Export points as CSV"].trigger()
+    pick_file(window, tmp_path / "points")
+    back, data = load_dataset(tmp_path / "points.csv"), window.state.document.data
+    assert (back.X.tolist(), back.y.tolist()) == (data.X.tolist(), data.y.tolist())
+    assert back.samples == 31
+
+
+def test_unsaved_work_is_asked_about_then_saved_and_listed(window, tmp_path):
+    click(window.explore.canvas, (40, 40))
+    window.settle()
+    click(window.keep)
+    window.settle()
+    X = window.state.document.data.X
+    press(window, "Ctrl+Q")
+    answer(window, "Cancel")
+    assert window.isVisible()
+    press(window, "Ctrl+N")
+    answer(window, "Save")
+    pick_file(window, tmp_path / "mine")
+    assert (window.state.document.data.samples, window.state.kept) == (150, ())
+    assert preferences.recent() == [tmp_path / "mine.lcgui"]
+    drop(window, preferences.recent()[0])
+    assert np.array_equal(window.state.document.data.X, X)
+    assert (len(window.state.kept), window.state.work.unsaved) == (1, [])
+
+
+@pytest.mark.parametrize("model", ["knn", "boosted"])
+def test_figures_and_animations_are_exported(window, tmp_path, model):
+    window.state.edit(edits.rename(window.state.document.tuned(model=model), 0, "<script>&"))
+    window.settle()
+    figures = window.exporting.figures()
+    assert len(figures) == 3
+    for number, figure in enumerate(figures):
+        for suffix in ("png", "svg"):
+            window.exporting.write_figure(figure, tmp_path / f"{number}.{suffix}")
+            window.settle()
+        with Image.open(tmp_path / f"{number}.png") as picture:
+            assert max(picture.size) == 2400
+            assert len(picture.resize((99, 99)).getcolors(9999)) > 20
+    assert "precision" in "".join(ET.parse(tmp_path / "2.svg").getroot().itertext())
+    assert "<script>&" in "".join(ET.parse(tmp_path / "0.svg").getroot().itertext())
+    window.exporting.write_animation(tmp_path / "run.gif")
+    window.settle()
+    with Image.open(tmp_path / "run.gif") as animation:
+        assert animation.n_frames >= 10
+    press(window, "Ctrl+C")
+    window.settle()
+    assert QApplication.clipboard().image().width() > 2000
+    press(window, "Ctrl+Shift+C")
+    window.settle()
+    assert "model.fit(" in QApplication.clipboard().text()
+
+
+def test_an_unexpected_error_is_shown_logged_and_harmless(window):
+    before = window.state.document
+    error = ZeroDivisionError("<b>oops</b>")
+    CrashReporter(window).report(ZeroDivisionError, error, None)
+    window.settle()
+    assert "Your work is intact" in answer(window, "Copy details")
+    assert "<b>oops</b>" in QApplication.clipboard().text()
+    assert "<b>oops</b>" in log_path().read_text()
+    assert window.state.document is before
+
+
+def test_preparing_asks_before_it_overwrites(window, tmp_path):
+    for number, folder in enumerate(("train/pos", "train/neg", "test/pos", "test/neg")):
+        (tmp_path / "raw" / folder).mkdir(parents=True)
+        for sample in range(4):
+            (tmp_path / "raw" / folder / f"{sample}.txt").write_text(f"{number}.5\n{sample}\n7\n")
+    (old := tmp_path / "raw" / "test_data").write_text("mine")
+    for reply in ("Keep them", "Replace them"):
+        assert old.read_text() == "mine"
+        window.menus.commands["Prepare pedestrian files"].trigger()
+        pick_file(window, tmp_path / "raw")
+        assert "test_data" in answer(window, reply)
+    answer(window, "Open the data")
+    assert (window.state.document.data.samples, window.state.document.test) == (8, old)
+
+
+def test_a_file_dialog_may_outlast_its_data(window, tmp_path):
+    window.menus.commands["Export points as CSV"].trigger()
+    window.datasets.bundled("iris")
+    window.settle()
+    pick_file(window, tmp_path / "points.csv")
+    assert "more than two features" in window.status.text.text()
+    window.state.look(workspace="inspect")
+    window.workspaces["inspect"].picker.open_picture(tmp_path / "any.png")
+    assert "not a set of pictures" in window.status.text.text()

@@ -1,0 +1,179 @@
+"""Every bundled lesson plays and tells the truth, and a lecturer can make another."""
+
+import re
+
+import numpy as np
+import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QComboBox,
+    QLineEdit,
+    QScrollBar,
+    QWidget,
+)
+
+from lcgui.core.base.tasks import finish
+from lcgui.core.comparing.four_ways import four_ways
+from lcgui.core.models.run import TRAIN, VALIDATION
+from lcgui.gui.application.help import Shortcuts
+from lcgui.gui.application.lesson_editor import CONTROLS
+from lcgui.gui.controllers.lessons import bundled_lessons
+from lcgui.gui.widgets.theme import DARK, look
+from tests.gui_support import answer, click, dialogs, press, shown_codes
+
+SCORE = r"(training|validation) (\w+) is (\d+\.\d+)"
+SETTINGS = {
+    "k": r"k = (\d+)",
+    "lam": r"lambda = ([\d.]*\d)",
+    "step_size": r"step size of ([\d.]*\d)",
+    "degree": r"degree (\d+)",
+}
+
+
+def regions(window):
+    return shown_codes(window)[0]
+
+
+def at_first_point(window):
+    return window.training.model.predict(window.state.document.data.X[:1])[0]
+
+
+def spread(window):
+    deviations = window.state.document.data.X.std(0)
+    return deviations.max() / deviations.min()
+
+
+def flatters(window):
+    document = window.state.document
+    task = four_ways(document.problem(), document.settings, "k", (1, 3, 5, 7, 9, 15, 21, 31, 51))
+    gaps = [way.promised - way.delivered for way in finish(task).ways]
+    return min(gaps[:2]) > 0.05 > max(map(abs, gaps[2:]))
+
+
+WORDS = {
+    "owns a whole island": lambda w: at_first_point(w) == 1,
+    "island is gone": lambda w: at_first_point(w) == 0,
+    "outvoted everywhere": lambda w: not regions(w).any(),
+    "never says triangle": lambda w: w.training.run.curves["recall"][-1, TRAIN] == 0,
+    "Nine points in ten": lambda w: w.state.document.data.counts.tolist() == [360, 40],
+    "the loss swings": lambda w: w.training.run.status == "unstable",
+    "a thousandfold": lambda w: spread(w) > 1000,
+    "always wins": lambda w: w.training.run.curves["accuracy"][0, TRAIN] == 1,
+    "tends to flatter": flatters,
+    "metrics disagree": lambda w: w.explore.stage.frame.disagreement > 0.01,
+}
+
+
+def test_there_are_enough_lessons_and_each_checked_phrase_is_in_one():
+    text = "".join(path.read_text("utf-8") for path in bundled_lessons().values())
+    assert len(bundled_lessons()) >= 10
+    assert [phrase for phrase in WORDS if phrase not in text] == []
+
+
+@pytest.mark.parametrize("title", bundled_lessons())
+def test_a_lesson_plays_and_its_numbers_are_true(window, title):
+    window.opening.open(bundled_lessons()[title])
+    window.settle()
+    press(window, "F11")
+    assert window.lessons.lesson.title == title
+    for step in window.lessons.lesson.steps:
+        window.settle()
+        run, say = window.training.run, step.say
+        assert window.lesson_bar.say.text() == say
+        assert window.state.document.same_as(step.document)
+        assert step.ask
+        assert set(step.view.controls) <= set(CONTROLS)
+        for part, name, figure in re.findall(SCORE, say):
+            column = TRAIN if part == "training" else VALIDATION
+            actual = run.curves[name.lower()][run.at(window.training.step), column]
+            assert actual == pytest.approx(float(figure), abs=0.0051), say
+        for name, pattern in SETTINGS.items():
+            assert all(
+                float(figure) == getattr(run.settings, name) for figure in re.findall(pattern, say)
+            )
+        assert all(holds(window) for phrase, holds in WORDS.items() if phrase in say), say
+        unchecked = re.sub("|".join([SCORE, *SETTINGS.values(), "[LF][12]"]), "", say)
+        assert not re.search(r"\d", unchecked), say
+        needs = window.minimumSizeHint()
+        assert (needs.width() <= 1280, needs.height() <= 720) == (True, True), say
+        press(window, "PgDown")
+
+
+def test_a_lecturer_captures_steps_and_hands_out_one_file(window, tmp_path):
+    editor = window.lesson_editor
+    window.menus.commands["Make or edit a lesson"].trigger()
+    QTest.keyClicks(editor.say, "First")
+    click(window.explore.canvas, (50, 50))
+    window.state.tune(k=15)
+    click(editor.capture)
+    QTest.keyClicks(editor.say, "<i>Second</i>")
+    window.lessons.limit_controls(("k",))
+    X = window.state.document.data.X
+    assert window.state.work.unsaved == ["the lesson “New lesson”"]
+    window.settle()
+    window.scoring.keep()
+    window.settle()
+    window.projects.save_handout(tmp_path / "mine.lcgui")
+    window.settle()
+    window.opening.new()
+    answer(window, "Discard")  # the kept run, which is not in the lesson
+    window.opening.open(tmp_path / "mine.lcgui")
+    window.settle()
+    assert (window.lesson_bar.say.text(), window.state.document.settings.k) == ("First", 7)
+    press(window, "F11")
+    press(window, "PgDown")
+    assert (window.lesson_bar.say.text(), window.state.document.settings.k) == ("<i>Second</i>", 15)
+    assert np.array_equal(window.state.document.data.X, X)
+    controls = window.explore.controls.controls
+    assert [name for name in controls if controls[name].isVisible()] == ["k"]
+    assert (window.explore.sidebar.isVisible(), window.state.kept) == (False, ())
+    press(window, "Esc")
+    assert (look.scale, window.explore.sidebar.isVisible()) == (1, True)
+
+
+def test_every_control_has_a_name_a_tooltip_and_a_place_in_the_tab_order(window):
+    for workspace in ("compare", "inspect"):
+        window.state.look(workspace=workspace)
+    kinds = (QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit)
+    controls = [
+        widget
+        for widget in window.findChildren(QWidget)
+        if isinstance(widget, kinds)
+        and not isinstance(widget, QScrollBar)
+        and not widget.objectName().startswith("qt_")
+        and widget.metaObject().className() != "QTableCornerButton"
+    ]
+    assert len(controls) > 100
+    tab = window.explore.canvas.focusPolicy().TabFocus.value
+    lacking = [
+        (w.parent(), w.accessibleName())
+        for w in controls
+        if not (w.accessibleName() and w.toolTip() and w.focusPolicy().value & tab)
+    ]
+    assert lacking == []
+
+
+def test_space_presses_a_button_that_was_tabbed_to(window):
+    window.explore.controls.controls["metric"].buttons["l1"].setFocus()
+    press(window, "Space")
+    assert (window.state.document.settings.metric, window.playback.playing) == ("l1", False)
+
+
+def test_space_still_plays_after_the_control_in_use_has_gone(window):
+    window.explore.controls.controls["k"].slider.setFocus()
+    click(window.explore.controls.model.buttons["softmax"])
+    window.settle()
+    press(window, "Space")
+    assert (window.playback.playing, window.state.kept) == (True, ())
+
+
+def test_f1_lists_the_shortcuts_and_the_theme_can_be_chosen(window):
+    window.menus.commands["Dark"].trigger()
+    window.settle()
+    assert window.explore.stage.frame.scene.colours is DARK
+    press(window, "F1")
+    (listing,) = dialogs(window, Shortcuts)
+    assert {("Present", "F11"), ("Play or pause", "Space")} <= set(listing.rows)

@@ -1,0 +1,52 @@
+import pytest
+from PySide6.QtCore import Qt
+from sklearn.datasets import make_moons
+
+
+@pytest.fixture
+def turn_to(window, qtbot):
+    """Opens a page of Compare, by its tab."""
+
+    def turn(name):
+        window.state.look(workspace="compare")
+        workspace = window.workspaces["compare"]
+        qtbot.mouseClick(workspace.tabs.buttons[name], Qt.MouseButton.LeftButton)
+        window.settle()
+        return workspace.page
+
+    return turn
+
+
+@pytest.fixture
+def click(window, qtbot):
+    def press(widget):
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
+        window.settle()
+
+    return press
+
+
+@pytest.fixture
+def moons(window, tmp_path):
+    """Two classes with awkward names, and a test set."""
+    for seed, name in enumerate(("train.csv", "test.csv")):
+        X, y = make_moons(300, noise=0.2, random_state=seed)
+        rows = (f"{a},{b},{('<b>low', '=high')[c]}\n" for (a, b), c in zip(X, y, strict=True))
+        (tmp_path / name).write_text("a,b,class\n" + "".join(rows))
+    window.datasets.read(tmp_path / "train.csv")
+    window.settle()
+    window.datasets.attach_test(tmp_path / "test.csv")
+    window.settle()
+
+
+@pytest.fixture
+def keep(window):
+    def kept(**settings):
+        window.state.tune(**settings)
+        window.settle()
+        window.scoring.keep()
+        window.settle()
+
+    return kept

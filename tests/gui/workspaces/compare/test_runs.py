@@ -1,0 +1,138 @@
+import csv
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMessageBox
+
+from lcgui.core.data.examples import Recipe
+from lcgui.gui.workspaces.panels.final_test import FinalTestDialog
+
+LEFT = Qt.MouseButton.LeftButton
+F1 = 7
+
+
+@pytest.fixture
+def page(moons, keep, turn_to):
+    keep(model="knn", k=15)
+    keep(model="logistic", degree=1)
+    keep(model="logistic", degree=3)
+    return turn_to("runs")
+
+
+def texts(page, column):
+    items = page.table.items
+    return [items.item(row, column).text() for row in range(items.rowCount())]
+
+
+def centre(page, row):
+    return page.table.visualRect(page.table.items.index(row, 2)).center()
+
+
+def select(window, qtbot, page, *rows):
+    for place, row in enumerate(rows):
+        held = Qt.KeyboardModifier.ControlModifier if place else Qt.KeyboardModifier.NoModifier
+        qtbot.mouseClick(page.table.viewport(), LEFT, held, centre(page, row))
+    window.settle()
+
+
+def test_the_first_run_can_be_kept_from_the_empty_page(window, turn_to, click):
+    page = turn_to("runs")
+    assert not window.workspaces["compare"].export.isEnabled()
+    click(page.keep)
+    assert texts(page, 1) == ["kNN"]
+    assert page.threshold.target.isVisible()
+    assert page.confusion.matrix.counts.shape == (3, 3)
+
+
+def test_the_two_newest_runs_are_overlaid_and_weighed(page):
+    assert page.table.chosen == [2, 1]
+    assert [line.name for line in page.overlay.plot.lines if line.name] == ["run 2", "run 3"]
+    assert page.verdict.text().startswith("Run 3 leads run 2")
+    assert "95% interval" in page.verdict.text()
+
+
+def test_sorting_keeps_each_row_its_run(window, qtbot, page):
+    header = page.table.horizontalHeader()
+    qtbot.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionPosition(F1) + 20, 8))
+    assert texts(page, F1) == sorted(texts(page, F1))
+    assert texts(page, 0)[0] == "2"
+    select(window, qtbot, page, 0)
+    assert (page.confusion.matrix.counts == window.state.kept[1].result.evaluation.confusion).all()
+    page.table.setCurrentIndex(page.table.items.index(0, F1))
+    qtbot.keyClick(page.table, Qt.Key.Key_O)
+    assert texts(page, 0)[-1] == "2"
+
+
+def test_a_run_over_k_is_not_drawn_over_iterations(window, qtbot, page):
+    select(window, qtbot, page, 0, 1)
+    assert [line.name for line in page.overlay.plot.lines if line.name] == ["run 2"]
+    assert "run 1" in page.overlay.note.text()
+    assert len(page.threshold.plot.lines) == 2
+
+
+def test_scores_and_confusion_follow_the_threshold(window, qtbot, page, click):
+    threshold, evaluation = page.threshold, window.state.kept[2].result.evaluation
+    assert f"F1 {evaluation.scores['f1']:.3f}" in threshold.read_out.text()
+    plot = threshold.plot
+    qtbot.mouseClick(plot, LEFT, pos=QPoint(plot.width() // 2, plot.height() // 4))
+    document = window.state.document
+    _, support = window.training.model.judge(document.data.X[document.validates])
+    called = support[:, 1] >= threshold.ranking.thresholds[threshold.index]
+    recall = called[evaluation.actual == 1].mean()
+    assert 0.3 < recall < 0.7
+    assert f"recall {recall:.3f}" in threshold.read_out.text()
+    assert page.confusion.matrix.counts[:, 1].sum() == called.sum()
+    qtbot.keyClick(threshold.slider, Qt.Key.Key_End)
+    assert "precision undefined" in threshold.read_out.text()
+    click(threshold.reset)
+    assert np.array_equal(page.confusion.matrix.counts, evaluation.confusion)
+
+
+def test_older_runs_are_marked_and_a_double_click_restores_one(window, qtbot, page):
+    first = window.state.kept[0].document
+    window.datasets.example(Recipe())
+    window.settle()
+    assert all("older data" in note for note in texts(page, 3))
+    select(window, qtbot, page, 0)
+    qtbot.mouseDClick(page.table.viewport(), LEFT, pos=centre(page, 0))
+    assert window.state.document.same_as(first)
+    assert window.state.view.workspace == "explore"
+
+
+def test_removing_asks_first(window, qtbot, page, click):
+    select(window, qtbot, page, 1)
+    qtbot.keyClick(page.table, Qt.Key.Key_Delete)
+    assert len(window.state.kept) == 3
+    click(page.findChild(QMessageBox).defaultButton())
+    assert [run.result.settings.degree for run in window.state.kept] == [1, 3]
+    assert texts(page, 1) == ["kNN", "Logistic"]
+
+
+def test_the_test_set_is_scored_on_request_and_counted(window, page, click):
+    assert window.scoring.looks == 0
+    for _ in range(2):
+        click(page.test)
+        dialog = window.findChild(FinalTestDialog)
+        assert float(dialog.sheet.figures["f1"].text()) > 0.9
+        dialog.accept()
+        window.settle()
+    assert window.workspaces["compare"].looks.text() == "Test set scored 2 times"
+
+
+def test_a_kept_run_is_a_look_at_its_own_test_set(window, page, click):
+    first = window.state.kept[2].document
+    window.datasets.bundled("pedestrians")
+    window.settle()
+    click(page.test)
+    assert window.scoring.looks == 0
+    window.state.restore(first)
+    window.settle()
+    assert window.scoring.looks == 1
+
+
+def test_export(window, page, tmp_path):
+    page.write_csv(tmp_path / "runs.csv")
+    window.settle()
+    rows = list(csv.DictReader((tmp_path / "runs.csv").read_text("utf-8-sig").splitlines()))
+    assert [f"{float(row['F1']):.3f}" for row in rows] == texts(page, F1)
