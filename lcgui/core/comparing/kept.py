@@ -12,8 +12,7 @@ import numpy as np
 from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.comparing.comparison import Difference, paired_bootstrap
-from lcgui.core.comparing.rankings import Ranking, Rankings, evaluate_ranked, ranking_of
+from lcgui.core.comparing.rankings import Rankings, evaluate_ranked
 from lcgui.core.data import scores
 from lcgui.core.document import Document
 from lcgui.core.models import settings_text
@@ -102,26 +101,6 @@ def _training_seconds(run: Run) -> Task[float]:
                 return run.seconds
             yield Progress(0, 0, "Timing the run")
     return time.perf_counter() - began
-
-
-@dataclass(frozen=True, eq=False)
-class Review:
-    """Some runs, side by side."""
-
-    rankings: list[Ranking | str]
-    """For each, the curves of one class, or why it has none."""
-    difference: Difference | None
-    """If there are just two, and they were scored on the same samples."""
-
-
-def review(runs: Sequence[Kept], class_name: str) -> Task[Review]:
-    results = [run.result for run in runs]
-    rankings = [ranking_of(each.evaluation, each.rankings, class_name) for each in results]
-    if len(runs) != 2 or not runs[0].comparable(runs[1].document):
-        return Review(rankings, None)
-    first, second = (each.evaluation for each in results)
-    score = scores.main_score(first.positive)
-    return Review(rankings, (yield from paired_bootstrap(first, second, score)))
 
 
 def table(runs: Sequence[Kept], current: Document) -> tuple[list[str], list[list[Any]]]:

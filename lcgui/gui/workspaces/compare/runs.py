@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from lcgui.core.comparing import kept, test_sets
-from lcgui.core.comparing.kept import Kept, Review
+from lcgui.core.comparing import kept, side_by_side, test_sets
+from lcgui.core.comparing.kept import Kept
+from lcgui.core.comparing.side_by_side import SideBySide
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
@@ -32,7 +32,7 @@ class RunsPage(Page):
         self._listed: tuple[Kept, ...] = ()
         self._chosen: list[Kept] = []
         self._reviewed: tuple[list[Kept], str] | None = None
-        self._review: Review | None = None
+        self._review: SideBySide | None = None
         self._scoring, self._reviewing = scoring, Lane(self)
         keep = ("Keep the current run", "Add the run that Explore shows (Ctrl+K).", scoring.keep)
 
@@ -81,10 +81,7 @@ class RunsPage(Page):
     def _draw(self) -> None:
         runs = self._state.kept
         self._stack.setCurrentIndex(int(bool(runs)))
-        self._chosen = [run for run in self._chosen if run in runs]
-        if not self._chosen or set(runs) - set(self._listed):
-            # The newest, beside the one before it if the two can be compared.
-            self._chosen = [run for run in runs[:-3:-1] if run.comparable(runs[-1].document)]
+        self._chosen = side_by_side.selection(runs, self._listed, self._chosen)
         self._listed = runs
         self.table.show_runs(runs, self._state.document, [runs.index(run) for run in self._chosen])
         rows = min(max(len(runs), 2), _ROWS_SHOWN // 2 if self._state.presenting else _ROWS_SHOWN)
@@ -108,22 +105,19 @@ class RunsPage(Page):
             self._say("Select a run to see its curves.")
             return
         self.overlay.show_results({self._listed.index(run): run.result for run in chosen})
-        evaluation, target = chosen[0].result.evaluation, self.threshold.target
-        names = [evaluation.class_names[code] for code in evaluation.involved]
-        name = target.value if target.value in names else next(iter(names), "")
-        if evaluation.positive is not None:
-            name = evaluation.class_names[evaluation.positive]
+        target = self.threshold.target
+        name, names = side_by_side.ranked_class(chosen[0].result.evaluation, target.value)
         target.offer({name: name for name in names})
         target.show_value(name)
-        target.setVisible(evaluation.positive is None)
+        target.setVisible(bool(names))
         if (chosen, name) != self._reviewed:
             self._reviewed, self._review = (chosen, name), None
             self._reviewing.cancel()
-            work = partial(kept.review, chosen, name)
+            work = partial(side_by_side.side_by_side, chosen, name)
             self._reviewing.submit(work, self._arrive, failed=lambda error: self._say(str(error)))
         self._show_review()
 
-    def _arrive(self, review: Review) -> None:
+    def _arrive(self, review: SideBySide) -> None:
         self._review = review
         self._show_review()
 
@@ -133,12 +127,8 @@ class RunsPage(Page):
         self.threshold.show_rankings(
             dict(zip(indices, review.rankings if review else (), strict=False))
         )
-        if review and review.difference:
-            self._say(review.difference.sentence(*(f"run {at + 1}" for at in indices)), "strong")
-        elif len(indices) != 2:
-            self._say("Select two runs (Ctrl+click) to see whether they differ by more than noise.")
-        else:
-            self._say("These two were not scored on the same samples." if review else "")
+        verdict = review.verdict([f"run {at + 1}" for at in indices]) if review else ""
+        self._say(verdict, "strong" if review and review.difference else "muted")
 
     def _say(self, text: str, role: str = "muted") -> None:
         self.verdict.setText(text)
@@ -150,11 +140,10 @@ class RunsPage(Page):
         evaluation, threshold = self._chosen[0].result.evaluation, self.threshold
         whose = f"run {self._listed.index(self._chosen[0]) + 1}"
         counts, codes = evaluation.confusion, evaluation.involved.tolist()
-        if threshold.ranking and threshold.is_moved and len(codes) == 2:
-            whose += ", at the threshold"
-            order = sorted(codes, key=lambda code: code == evaluation.positive)
-            counts = counts.copy()
-            counts[np.ix_(order, order)] = threshold.ranking.confusion(threshold.index)
+        if threshold.ranking and threshold.is_moved:
+            moved = side_by_side.confusion_at(evaluation, threshold.ranking, threshold.index)
+            if moved is not None:
+                counts, whose = moved, f"{whose}, at the threshold"
         self.confusion.show_counts(whose, counts, codes, evaluation.class_names)
 
     def _restore(self) -> None:

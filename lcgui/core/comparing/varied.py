@@ -1,0 +1,50 @@
+"""A parameter that the user varies: which may be chosen, and the values as they are typed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lcgui.core import models
+from lcgui.core.comparing import sweep
+from lcgui.core.document import Document
+from lcgui.core.models import settings_text
+
+
+@dataclass(frozen=True)
+class Varied:
+    optional: bool = False
+    """Whether nothing need vary."""
+    name: str | None = None
+    typed: str = ""
+    choices: tuple[str, ...] = ()
+    suggested: str | None = None
+    """What was last suggested for `name`. While `typed` equals it, it follows the data."""
+    model: str = ""
+
+    def following(self, document: Document, allowed: Callable[[str], bool]) -> "Varied":
+        """Offer the model's parameters. Values that the user typed stay while they apply."""
+        model, now = document.settings.model, self
+        choices = tuple(filter(allowed, models.learner(model).params))
+        if self.name not in choices or (model != self.model and not self.optional):
+            now = self.named(None if self.optional else sweep.usual_parameter(model))
+        values = sweep.suggestions(now.name, document.data, model) if now.name else ()
+        suggested = now._text(values)
+        typed = suggested if now.suggested in (None, now.typed) else now.typed
+        return replace(now, typed=typed, choices=choices, suggested=suggested, model=model)
+
+    def named(self, name: str | None) -> "Varied":
+        return self if name == self.name else replace(self, name=name, suggested=None)
+
+    def recalled(self, name: str | None, values: Sequence[Any]) -> "Varied":
+        """As it was for an earlier result, if the model has that parameter."""
+        if name not in self.choices:
+            return self.named(None) if self.optional else self
+        named = replace(self, name=name, suggested="")
+        return replace(named, typed=named._text(values))
+
+    @property
+    def axis(self) -> dict[str, tuple[Any, ...]]:
+        return {self.name: sweep.parse_values(self.name, self.typed)} if self.name else {}
+
+    def _text(self, values: Sequence[Any]) -> str:
+        return ", ".join(settings_text.value_text(self.name or "", value) for value in values)
