@@ -3,11 +3,12 @@
 import argparse
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 from lcgui import __version__
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing.pedestrian_study import experiments
+from lcgui.core.data.dataset import NA, Dates
 from lcgui.core.models.settings import PARAMS, Settings
 
 COMMANDS = {
@@ -76,6 +77,10 @@ def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> No
             help=f"columns {purpose}, split by commas",
         )
     add("--features", choices=("pixels", "hog"), default="pixels", help="what images become")
+    add("--dates", choices=get_args(Dates), default="auto", help="how 01/02/2024 is read")
+    add("--na", choices=get_args(NA), default="auto", help="what the cell NA is")
+    add("--split", metavar="NAME|none", help="the column marking test rows (default: worked out)")
+    add("--multiline", action="store_true", help="let quoted cells hold lines that look like rows")
     if positive:
         add("--positive", metavar="CLASS", help="of two classes (default: the later one)")
 

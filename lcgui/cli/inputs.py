@@ -3,6 +3,7 @@
 import os
 from argparse import Namespace
 from collections.abc import Iterable
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,10 @@ from lcgui.core.project.own_files import refuse_input
 
 
 def read_data(args: Namespace) -> Dataset:
-    options = ReadOptions(args.label, tuple(args.drop), tuple(args.keep), args.features)
+    """Each field of `ReadOptions` comes from the option of its name."""
+    given = {each.name: getattr(args, each.name, each.default) for each in fields(ReadOptions)}
+    given |= {"drop": tuple(args.drop), "keep": tuple(args.keep)}
+    options = ReadOptions(**given)
     return wait(formats.read(args.path, options))
 
 

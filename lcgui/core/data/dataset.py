@@ -1,24 +1,31 @@
 """A data set, and what is known of how it was read."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, get_args, get_origin
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.base.words import legible
 
 Kind = Literal["drawn", "table", "study", "pixels", "hog"]
+Dates = Literal["auto", "day-first", "month-first", "text"]
+NA = Literal["auto", "missing", "name"]
 UNLABELLED = -1
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The user's choices on reading a file."""
+    """The user's choices on reading a file.
+
+    Where a default reads a file otherwise than the first release did, `project.migration` has the
+    choice that does not.
+    """
 
     label: str | None = None
     """A column's name, "first" or "last"; None works it out."""
@@ -26,6 +33,27 @@ class ReadOptions:
     keep: tuple[str, ...] = ()
     """Columns to use although they would be left out, such as one named as an id."""
     features: Literal["pixels", "hog"] = "pixels"
+    dates: Dates = "auto"
+    """Which comes first in 01/02/2024, or "text" to take dates and times for words."""
+    na: NA = "auto"
+    """What the cell NA is. By default, a name only beside others such as EU and AS."""
+    split: str | None = None
+    """The column that marks the test rows, or "none"; None works it out."""
+    multiline: bool = False
+    """Whether a quoted cell may hold lines that look like rows of the table."""
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            value, choices = getattr(self, each.name), get_args(each.type)
+            if get_origin(each.type) is Literal and value not in choices:
+                allowed = " or ".join(map(repr, choices))
+                raise LcguiError(f"{each.name} is {value!r}; it must be {allowed}.")
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The fields that are not at their defaults."""
+        values = ((each, getattr(self, each.name)) for each in fields(self))
+        return {each.name: value for each, value in values if value != each.default}
 
 
 @dataclass(frozen=True)

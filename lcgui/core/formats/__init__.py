@@ -6,7 +6,7 @@ The readers load on first use, so this is quick to import.
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
@@ -42,16 +42,16 @@ def load_dataset(
     drop: str | Iterable[str | int] = (),
     keep: str | Iterable[str | int] = (),
     features: Literal["pixels", "hog"] = "pixels",
+    **options: Any,
 ) -> Dataset:
     """Read a table, a folder of images, or the pedestrian study's files.
 
     `label`, `drop` and `keep` give columns by name, by number from 1, or as "first" or "last".
-    `keep` uses columns that would be left out, such as one named as an id.
+    `keep` uses columns that would be left out, such as one named as an id. `options` are the other
+    fields of `ReadOptions`, such as `dates="day-first"`.
     """
-    if features not in ("pixels", "hog"):
-        raise LcguiError(f"features is {features!r}; it must be 'pixels' or 'hog'.")
     chosen = None if label is None else str(label)
-    return finish(read(path, ReadOptions(chosen, _names(drop), _names(keep), features)))
+    return finish(read(path, ReadOptions(chosen, _names(drop), _names(keep), features, **options)))
 
 
 def _names(columns: str | Iterable[str | int]) -> tuple[str, ...]:
@@ -71,7 +71,7 @@ def read(
     """
     path = Path(path).expanduser()
     try:
-        data = yield from _dataset(Source(path), options, Request(like, labelled))
+        data = yield from _dataset(Source(path), Request(like, labelled, options))
     except MemoryError as error:
         raise LcguiError(f"There is not enough memory to read {path.name}.") from error
     except OSError as error:
@@ -81,7 +81,7 @@ def read(
 
 def read_text(text: str, options: ReadOptions = _DEFAULTS, name: str = _PASTED) -> Task[Dataset]:
     """Read cells pasted from a spreadsheet."""
-    return _dataset(Pasted(name, text), options, Request())
+    return _dataset(Pasted(name, text), Request(options=options))
 
 
 def _content(source: Source, request: Request) -> Task[Table | Pictures]:
@@ -90,7 +90,8 @@ def _content(source: Source, request: Request) -> Task[Table | Pictures]:
     return (yield from readers.recognise(source).read(source, request))
 
 
-def _dataset(source: Source, options: ReadOptions, request: Request) -> Task[Dataset]:
+def _dataset(source: Source, request: Request) -> Task[Dataset]:
+    options = request.options
     content, like = (yield from _content(source, request)), request.like
     if isinstance(content, Pictures):
         from lcgui.core.features.pictures import dataset_from_images
@@ -112,7 +113,7 @@ def _dataset(source: Source, options: ReadOptions, request: Request) -> Task[Dat
 def preview(source: Path | str, options: ReadOptions = _DEFAULTS) -> Task[Preview]:
     """A table's first rows and its columns' roles. A `Path` is a file, and a `str` pasted cells."""
     opened = Pasted(_PASTED, source) if isinstance(source, str) else Source(source)
-    table = yield from _content(opened, Request())
+    table = yield from _content(opened, Request(options=options))
     if not isinstance(table, Table):
         raise LcguiError(f"{opened.name} holds images, which have no columns to choose.")
     return preview_of(table, (yield from roles.choose(table, options)))

@@ -1,14 +1,14 @@
 """What a format declares, what its reader is told, and what the reader gives back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
 
 import numpy as np
 
 from lcgui.core.base.tasks import Task
-from lcgui.core.data.dataset import Layout
+from lcgui.core.data.dataset import Layout, ReadOptions
 from lcgui.core.formats.source import Source
 
 Content = TypeVar("Content", covariant=True)
@@ -22,6 +22,7 @@ class Request:
     """How the training set was read, if this is its test set or a file to predict."""
     labelled: bool = True
     """False for a file to predict, which needs no labels and keeps every row."""
+    options: ReadOptions = field(default_factory=ReadOptions)
 
 
 @dataclass(frozen=True)

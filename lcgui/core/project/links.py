@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from lcgui.core import formats
@@ -13,6 +13,8 @@ from lcgui.core.base.words import legible
 from lcgui.core.comparing import test_sets
 from lcgui.core.data.dataset import Dataset, fingerprinting
 from lcgui.core.project.schema import Linked, SavedPath
+
+_LIKELY_LABELS = 8
 
 
 class MovedDataError(LcguiError):
@@ -64,7 +66,7 @@ class Links:
         failures = []
         for path in [relink.path] if relink and relink.path else self._candidates(link.path):
             try:
-                data = yield from formats.read(path, link.options)
+                data = yield from _read(path, link)
             except LcguiError as error:
                 failures.append(MovedDataError(f"{self._name} uses {name}. {error}", link.sha256))
                 continue
@@ -100,6 +102,41 @@ class Links:
             folders = sorted(self._folder.iterdir()) if parts and places[-1] else []
             places += [folder / parts[-1] for folder in folders]
         return (path for path in dict.fromkeys(places) if path and os.access(path, os.F_OK))
+
+
+def _read(path: Path, link: Linked) -> Task[Dataset]:
+    """With the label that the project was saved with, whatever would be chosen today."""
+    outcome: Dataset | LcguiError
+    try:
+        outcome = yield from formats.read(path, link.options)
+        if link.label is not None and outcome.layout.label == link.label:
+            return outcome
+    except LcguiError as error:
+        outcome = error
+    if link.label is not None:
+        return (yield from formats.read(path, replace(link.options, label=link.label)))
+    fits = isinstance(outcome, Dataset) and (yield from fingerprinting(outcome)) == link.sha256
+    pictures = isinstance(outcome, Dataset) and outcome.images is not None
+    if not (fits or pictures) and link.options.label is None:
+        outcome = (yield from _by_hash(path, link)) or outcome
+    if isinstance(outcome, LcguiError):
+        raise outcome
+    return outcome
+
+
+def _by_hash(path: Path, link: Linked) -> Task[Dataset | None]:
+    """The table with whichever label gives the saved samples: a likely one, or one at an end."""
+    labels: list[str] = []
+    with suppress(LcguiError):
+        shown = yield from formats.preview(path, link.options)
+        possible = [column.name for column in shown.columns if column.role != "left out"]
+        labels = [*shown.candidates[:_LIKELY_LABELS], *possible[:2], *possible[-2:]]
+    for label in dict.fromkeys(labels):
+        with suppress(LcguiError):
+            data = yield from formats.read(path, replace(link.options, label=label))
+            if (yield from fingerprinting(data)) == link.sha256:
+                return data
+    return None
 
 
 def _text(saved: SavedPath) -> str:

@@ -1,5 +1,8 @@
 """Files in earlier versions of the format, brought up to the present one."""
 
+from dataclasses import replace
+from typing import Any
+
 import msgspec
 import numpy as np
 from msgspec import Struct
@@ -15,6 +18,14 @@ from lcgui.core.project import schema
 
 OPEN_TEST_SET = ""
 """Among the looks, stands for the open document's test set, which is all that version 1 knew."""
+
+READING_1: dict[str, Any] = {
+    "dates": "text",
+    "na": "missing",
+    "split": "none",
+    "multiline": True,
+}
+"""The `ReadOptions` that version 1 lacked, each set to read a file as version 1 did."""
 
 
 class _Evaluation1(Struct):
@@ -62,6 +73,10 @@ def decode(content: bytes, version: int) -> schema.File:
 def _from_1(old: _File1) -> schema.File:
     file = schema.File(schema.FORMAT, schema.VERSION, document=old.document, view=old.view)
     file.lesson, file.data, file.ranks = old.lesson, old.data, old.ranks
+    for source in file.data:
+        drawn = isinstance(source, schema.Held) and source.layout.kind == "drawn"
+        if not (drawn or isinstance(source, schema.Bundled)):
+            source.options = replace(source.options, **READING_1)
     file.kept = [schema.KeptRecord(run.document, _result(run.result)) for run in old.kept]
     file.looks = {OPEN_TEST_SET: old.test_looks} if old.test_looks else {}
     if old.lesson and old.document:

@@ -15,6 +15,7 @@ from lcgui.core.data.dataset import Layout, ReadOptions
 from lcgui.core.formats.unpack import check_zip
 from lcgui.core.models.run import Model, Run
 from lcgui.core.models.settings import Settings
+from lcgui.core.project.migration import READING_1
 
 FORMAT = "lcgui model"
 VERSION = 1
@@ -99,7 +100,9 @@ def _description(path: Path, archive: zipfile.ZipFile) -> Description:
             f"{path.name} has format version {header.version}, and this lcgui reads up to "
             f"{VERSION}. Update lcgui to use it."
         )
-    description = msgspec.json.decode(text, type=Description)
+    fields = msgspec.json.decode(text)
+    fields["options"] = READING_1 | fields["options"]  # a model records all that its writer had
+    description = msgspec.convert(fields, Description)
     limits.check_size(path.name, features=description.features, classes=len(description.classes))
     return description
 

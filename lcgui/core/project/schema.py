@@ -51,6 +51,8 @@ class Linked(Struct, tag="linked", tag_field="source", omit_defaults=True):
     path: SavedPath
     sha256: str
     options: ReadOptions = ReadOptions()
+    label: str | None = None
+    """A table's label column, however it was chosen. Version 1 did not record it."""
 
 
 class Bundled(Struct, tag="bundled", tag_field="source", omit_defaults=True):

@@ -117,7 +117,8 @@ class _Writer:
             return schema.Bundled(data.bundled, data.options)
         path = self._path(data.path)
         if path is not None and (data.images is not None or data.X.size > MOST_HELD_VALUES):
-            return schema.Linked(path, (yield from fingerprinting(data)), data.options)
+            sha256 = yield from fingerprinting(data)
+            return schema.Linked(path, sha256, data.options, data.layout.label)
         return schema.Held(
             data.name, data.layout, data.classes, data.X, data.codes, data.notes, path, data.options
         )

@@ -8,7 +8,7 @@ import numpy as np
 from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
-from lcgui.core.data.dataset import Dataset, ReadOptions, fingerprinting
+from lcgui.core.data.dataset import Dataset, fingerprinting
 from lcgui.core.document import Document
 from lcgui.core.models import learner, settings_text
 from lcgui.core.models.run import Run
@@ -79,11 +79,7 @@ def _data(document: Document) -> Task[tuple[str, list[str]]]:
         call = f"load_bundled({data.bundled!r}, features={options.features!r})"
         return f"data = {call}\n{numbered}", ["load_bundled"]
     if data.path is not None and (yield from _still_in(data.path, data)):
-        chosen = (
-            f", {name}={getattr(options, name)!r}"
-            for name in ("label", "drop", "keep", "features")
-            if getattr(options, name) != getattr(ReadOptions(), name)
-        )
+        chosen = (f", {name}={value!r}" for name, value in options.chosen.items())
         call = f"load_dataset({str(data.path.resolve())!r}{''.join(chosen)})"
         check = f'assert data.fingerprint[:16] == "{data.fingerprint[:16]}", "The data changed."'
         return f"data = {call}\n{check}\n{numbered}", ["load_dataset"]
