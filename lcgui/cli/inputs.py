@@ -20,7 +20,7 @@ from lcgui.core.project.own_files import refuse_input
 
 def read_data(args: Namespace) -> Dataset:
     """Each field of `ReadOptions` comes from the option of its name."""
-    given = {each.name: getattr(args, each.name, each.default) for each in fields(ReadOptions)}
+    given = {x.name: getattr(args, x.name) for x in fields(ReadOptions) if hasattr(args, x.name)}
     given |= {"drop": tuple(args.drop), "keep": tuple(args.keep)}
     options = ReadOptions(**given)
     return wait(formats.read(args.path, options))
