@@ -11,28 +11,31 @@ from lcgui.cli.output import wait, warn
 from lcgui.core import formats, models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.data import splits
-from lcgui.core.data.dataset import Dataset, ReadOptions
+from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
 from lcgui.core.data.problem import Problem
 from lcgui.core.models import settings_text
 from lcgui.core.models.settings import PARAMS, Settings
 from lcgui.core.project.own_files import refuse_input
 
 
-def read_data(args: Namespace) -> Dataset:
+def read_options(args: Namespace) -> ReadOptions:
     """Each field of `ReadOptions` comes from the option of its name."""
     given = {x.name: getattr(args, x.name) for x in fields(ReadOptions) if hasattr(args, x.name)}
     given |= {"drop": tuple(args.drop), "keep": tuple(args.keep)}
-    options = ReadOptions(**given)
-    return wait(formats.read(args.path, options))
+    return ReadOptions(**given)
+
+
+def read_data(args: Namespace) -> Dataset:
+    return wait(formats.read(args.path, read_options(args)))
 
 
 def read_test(path: Path, data: Dataset) -> Dataset:
     return wait(formats.read(path, data.options, data.layout))
 
 
-def own_test(path: Path) -> Path | None:
+def own_test(path: Path, layout: Layout) -> Path | None:
     """The test set within a folder or an archive. One that only lies nearby is not assumed."""
-    found = formats.find_test(path)
+    found = formats.find_test(path, layout)
     return found if found and found.is_relative_to(path.expanduser()) else None
 
 

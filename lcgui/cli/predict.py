@@ -14,7 +14,7 @@ def run(args: Namespace) -> None:
     inputs.check_output(args.output, args.path, args.saved)
     saved = saved_models.load(args.saved)
     about = saved.description
-    path = inputs.own_test(args.path) or args.path
+    path = inputs.own_test(args.path, about.layout) or args.path
     data = wait(formats.read(path, about.options, about.layout, labelled=False))
     if args.output and (name := args.output.resolve().name) in data.files:
         inputs.check_output(args.output, path / name)  # here even an earlier figure is a sample

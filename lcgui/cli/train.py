@@ -15,7 +15,7 @@ def run(args: Namespace) -> None:
     inputs.check_output(args.save, args.path, args.test)
     data = inputs.read_data(args)
     notes = list(data.notes)
-    if path := args.test or (args.validation is None and inputs.own_test(args.path)):
+    if path := args.test or (args.validation is None and inputs.own_test(args.path, data.layout)):
         test = inputs.read_test(path, data)
         notes += [f"Test set: {note}" for note in test.notes if note not in data.notes]
         positive = inputs.positive_code(data, args.positive)

@@ -1,6 +1,7 @@
 """A data set, and what is known of how it was read."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -62,6 +63,8 @@ class Column:
 
     name: str
     categories: tuple[str, ...] | None = None
+    dates: Dates | None = None
+    """If it holds dates or times, which become days since 1970: how 01/02/2024 is read."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,23 @@ class Layout:
     decimal_commas: bool = False
     named: bool | None = field(default=None, compare=False)
     """Whether the file itself named its columns. None where that was not recorded."""
+    split: str | None = None
+    """The column that marks the test rows, if the file is its own test set."""
+    test_marks: tuple[str, ...] = ()
+    """The values of `split` that do so."""
+    na_names: tuple[str, ...] = ()
+    """The columns in which the cell NA is a name."""
+    label_choices: tuple[str, ...] = field(default=(), compare=False)
+    """The columns that could be the label, likeliest first: at most 50, with `label` among them."""
+
+
+@dataclass(frozen=True)
+class Ids:
+    """The column that tells a table's rows apart."""
+
+    name: str
+    values: Sequence[str]
+    """One for each sample, empty where it is missing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +124,8 @@ class Dataset:
     bundled: str | None = None
     """The key of a bundled data set, if it is one."""
     options: ReadOptions = field(default_factory=ReadOptions)
+    ids: Ids | None = None
+    """Of a table that was read for prediction, if it has them."""
 
     def __post_init__(self) -> None:
         """Names come from the file system, whose bytes need not be text."""
@@ -121,6 +143,10 @@ class Dataset:
     def y(self) -> np.ndarray:
         """(samples,) the label of each sample."""
         return np.asarray(self.classes)[self.codes]
+
+    @property
+    def label_choices(self) -> tuple[str, ...]:
+        return self.layout.label_choices
 
     @property
     def samples(self) -> int:

@@ -10,5 +10,5 @@ from lcgui.core.models.settings import Settings
 def new_document(reading: Task[Dataset], settings: Settings) -> Task[Document]:
     """The data with its split and any test set beside it, under the user's present model."""
     data = yield from reading
-    test = formats.find_test(data.path) if data.path else None
+    test = formats.find_test(data.path, data.layout) if data.path else None
     return Document.of(data, settings_for_new_data(settings), test=test)

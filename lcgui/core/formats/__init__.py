@@ -4,6 +4,7 @@ The readers load on first use, so this is quick to import.
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -13,8 +14,9 @@ from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
 from lcgui.core.formats.declaration import Pictures, Request
 from lcgui.core.formats.source import Pasted, Source
-from lcgui.core.formats.tables.choosing import matching, roles
+from lcgui.core.formats.tables.choosing import matching, roles, split_column
 from lcgui.core.formats.tables.choosing.label import AmbiguousLabelError
+from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.choosing.previews import ColumnRole, Preview, preview_of
 from lcgui.core.formats.tables.encoding import samples
 from lcgui.core.formats.tables.parsed import Table
@@ -29,9 +31,11 @@ __all__ = [
     "preview",
     "read",
     "read_text",
+    "read_with_preview",
 ]
 
 _DEFAULTS = ReadOptions()
+_PEEK = 100_000
 _PASTED = "Pasted cells"
 
 
@@ -69,19 +73,36 @@ def read(
     `like` is the training data's layout, by which a test file is encoded. Unless `labelled`, the
     label may be absent, and rows without one are kept, as `UNLABELLED`.
     """
+    return (yield from _read(path, Request(like, labelled, options)))[0]
+
+
+def read_with_preview(
+    path: str | Path, options: ReadOptions
+) -> Task[tuple[Dataset, Preview | None]]:
+    """`read` and, of a table, `preview`, for the price of one reading."""
+    data, chosen = yield from _read(path, Request(options=options))
+    return data, (yield from preview_of(*chosen)) if chosen else None
+
+
+def _read(path: str | Path, request: Request) -> Task[tuple[Dataset, tuple[Table, Plan] | None]]:
     path = Path(path).expanduser()
     try:
-        data = yield from _dataset(Source(path), Request(like, labelled, options))
+        data, chosen = yield from _dataset(Source(path), request)
     except MemoryError as error:
         raise LcguiError(f"There is not enough memory to read {path.name}.") from error
     except OSError as error:
         raise LcguiError(f"Cannot read {path}: {error.strerror or error}.") from error
-    return replace(data, name=path.name or path.resolve().name, path=path)
+    return replace(data, name=path.name or path.resolve().name, path=path), chosen
 
 
 def read_text(text: str, options: ReadOptions = _DEFAULTS, name: str = _PASTED) -> Task[Dataset]:
     """Read cells pasted from a spreadsheet."""
-    return _dataset(Pasted(name, text), Request(options=options))
+    data, _ = yield from _dataset(Pasted(name, text), Request(options=options))
+    if data.layout.split is None:
+        return data
+    # With no file to read the test rows from again, setting them aside would lose them.
+    whole = replace(options, split="none", drop=(*options.drop, data.layout.split))
+    return (yield from read_text(text, whole, name))
 
 
 def _content(source: Source, request: Request) -> Task[Table | Pictures]:
@@ -90,7 +111,7 @@ def _content(source: Source, request: Request) -> Task[Table | Pictures]:
     return (yield from readers.recognise(source).read(source, request))
 
 
-def _dataset(source: Source, request: Request) -> Task[Dataset]:
+def _dataset(source: Source, request: Request) -> Task[tuple[Dataset, tuple[Table, Plan] | None]]:
     options = request.options
     content, like = (yield from _content(source, request)), request.like
     if isinstance(content, Pictures):
@@ -99,15 +120,16 @@ def _dataset(source: Source, request: Request) -> Task[Dataset]:
         data = yield from dataset_from_images(
             content.images, content.codes, content.classes, options, like
         )
-        return replace(data, files=content.files, notes=content.notes + data.notes)
+        return replace(data, files=content.files, notes=content.notes + data.notes), None
     if like is not None and like.image_shape is not None:
         raise LcguiError(f"{source.name} is a table, but the training data is images.")
     if like is not None and like.columns:
-        plan = yield from matching.match(content, like, request.labelled)
+        plan = yield from matching.match(content, like, request)
     else:
         plan = yield from roles.choose(content, options)
         roles.check(content, plan)
-    return replace((yield from samples.encode(content, plan, request)), options=options)
+    data = yield from samples.encode(content, plan, request)
+    return replace(data, options=options), (content, plan)
 
 
 def preview(source: Path | str, options: ReadOptions = _DEFAULTS) -> Task[Preview]:
@@ -116,15 +138,24 @@ def preview(source: Path | str, options: ReadOptions = _DEFAULTS) -> Task[Previe
     table = yield from _content(opened, Request(options=options))
     if not isinstance(table, Table):
         raise LcguiError(f"{opened.name} holds images, which have no columns to choose.")
-    return preview_of(table, (yield from roles.choose(table, options)))
+    return (yield from preview_of(table, (yield from roles.choose(table, options))))
 
 
-def find_test(path: str | Path) -> Path | None:
-    """The test set that belongs with a file or folder. Read it with the training data's layout."""
+def find_test(path: str | Path, layout: Layout | None = None) -> Path | None:
+    """The test set that belongs with a file or folder. Read it with the training data's layout.
+
+    A table in which a column marks the test rows is its own. The `layout` that it was read with
+    says so; without that, a text file that may be one is read to find out.
+    """
     from lcgui.core.formats import readers
 
     source = Source(Path(path).expanduser())
-    return found.test_set(source) if (found := readers.find(source)) else None
+    if (found := readers.find(source)) is None:
+        return None
+    if layout is None and split_column.HINT.search(source.first_text[:_PEEK]):
+        with suppress(LcguiError):
+            layout = finish(read(path)).layout
+    return source.path if layout and layout.split else found.test_set(source)
 
 
 def companions(path: str | Path) -> list[Path]:

@@ -129,8 +129,8 @@ def _by_hash(path: Path, link: Linked) -> Task[Dataset | None]:
     labels: list[str] = []
     with suppress(LcguiError):
         shown = yield from formats.preview(path, link.options)
-        possible = [column.name for column in shown.columns if column.role != "left out"]
-        labels = [*shown.candidates[:_LIKELY_LABELS], *possible[:2], *possible[-2:]]
+        possible = [x.name for x in shown.columns if x.could_be_label or x.role == "feature"]
+        labels = [*shown.ranked[:_LIKELY_LABELS], *possible[:1], *possible[-1:]]
     for label in dict.fromkeys(labels):
         with suppress(LcguiError):
             data = yield from formats.read(path, replace(link.options, label=label))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.data.dataset import Layout
 
 FIGURE_MARK = "Drawn by lcgui"
 """Near the start of every PNG and GIF that lcgui writes, to tell it from the user's pictures."""
@@ -32,7 +33,7 @@ def refuse_input(target: Path, inputs: Iterable[Path]) -> None:
 def _with_test_set(source: Path) -> Iterator[Path]:
     yield source
     with suppress(LcguiError, OSError):  # reading the data says what is wrong with it
-        if test := formats.find_test(source):
+        if test := formats.find_test(source, Layout()):
             yield test
 
 

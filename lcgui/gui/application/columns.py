@@ -64,7 +64,7 @@ class ColumnsDialog(QDialog):
         for at, each in preview.listed.items():
             item = QTreeWidgetItem([each.name, preview.first_cells(at), each.detail])
             self.list.addTopLevelItem(item)
-            item.setCheckState(0, Unchecked if each.role == "left out" else Checked)
+            item.setCheckState(0, Checked if each.role in ("label", "feature") else Unchecked)
         for place, share in enumerate((0.25, 0.45)):
             self.list.setColumnWidth(place, round(share * self.list.width()))
         self.label.offer(preview.label_choices)

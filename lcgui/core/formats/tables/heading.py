@@ -1,12 +1,25 @@
 """What a file says about its columns."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
+from lcgui.core.formats.tables import cells
+
 LABEL_NAMES = frozenset(("label", "labels", "class", "classes", "classlabel", "target", "targets"))
+_ID_NAME = re.compile(
+    r"(?i:(.*[\s_.-])?(id|uuid)|id[\s_.-].*|index|idx|row[\s_.]?(names?|num(ber)?|no|id)?"
+    r"|unnamed: 0(\.\d)?|#|s\.? ?no\.?|sample code number)|.*[a-z](Id|ID)"
+)
 
 Kind = Literal["number", "category", "text"]
 Role = Literal["label", "feature", "ignored"]
+
+
+def is_id_name(name: str) -> bool:
+    if not _ID_NAME.fullmatch(name):
+        return False
+    return cells.name_key(name).removesuffix("id") not in LABEL_NAMES
 
 
 @dataclass(frozen=True)

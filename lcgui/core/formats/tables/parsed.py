@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
@@ -21,6 +21,13 @@ from lcgui.core.formats.tables.heading import Heading
 _PART_CELLS = 25_000
 """About how many cells Python code handles between two yields."""
 _NUMPY_CELLS = 4_000_000
+
+_GOLDEN = (5**0.5 - 1) / 2
+
+
+class _Unsettled(str):
+    """The cell NA. It stays a word until `Table.settle_na`, since it may be a name."""
+
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -75,8 +82,11 @@ class Part:
         meanings = [cells.meaning(text, decimal) for text in texts.values]
         numbers = [math.nan if isinstance(value, str) else value for value in meanings]
         self.numbers[:, column] = np.array([*numbers, math.nan])[texts.codes]
-        words = texts.renamed([value if isinstance(value, str) else None for value in meanings])
-        if words.values:
+        names = [
+            value if isinstance(value, str) else _na(text) if math.isnan(value) else None
+            for text, value in zip(texts.values, meanings, strict=True)
+        ]
+        if (words := texts.renamed(names)).values:
             self.words[column] = words
 
     def put_words(self, column: int, words: Sequence[str | None]) -> None:
@@ -85,6 +95,14 @@ class Part:
         coded = Coded.of(words)
         if (coded := coded.renamed(coded.values)).values:
             self.words[column] = coded
+
+    def texts(self, column: int) -> list[str]:
+        """A column's cells, for people."""
+        texts = ["" if math.isnan(x) else cells.shown(x) for x in self.numbers[:, column].tolist()]
+        if (words := self.words.get(column)) is None:
+            return texts
+        codes = words.codes.tolist()
+        return [x if code < 0 else words.values[code] for x, code in zip(texts, codes, strict=True)]
 
     def with_empty_rows(self, lines: np.ndarray) -> "Part":
         places = np.searchsorted(self.lines, lines)
@@ -95,20 +113,31 @@ class Part:
         )
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[str]], lines: Sequence[int], decimal: Decimal) -> "Part":
+    def of(
+        cls,
+        rows: Sequence[Sequence[str]],
+        lines: Sequence[int],
+        decimal: Decimal,
+        as_written: Sequence[int] = (),
+    ) -> "Part":
         """From rows of text, all of one length."""
         shape = len(rows), len(rows[0])
-        numbers = _all_numbers(list(chain.from_iterable(rows)), decimal)
+        numbers = None if as_written else _all_numbers(list(chain.from_iterable(rows)), decimal)
         if numbers is not None:
             return cls(numbers.reshape(shape), np.array(lines))
         part = cls(np.empty(shape), np.array(lines))
         for column, texts in enumerate(zip(*rows, strict=True)):
-            numbers = _all_numbers(texts, decimal)
-            if numbers is None:
+            if column in as_written:
+                part.put_words(column, [text.strip() or None for text in texts])
+            elif (numbers := _all_numbers(texts, decimal)) is None:
                 part.put(column, Coded.of(texts), decimal)
             else:
                 part.numbers[:, column] = numbers
         return part
+
+
+def _na(text: str) -> str | None:
+    return _Unsettled("NA") if cells.clean(text) == "NA" else None
 
 
 def _all_numbers(texts: Sequence[str], decimal: Decimal) -> np.ndarray | None:
@@ -170,6 +199,29 @@ class Table:
     def wordy(self) -> set[int]:
         """The columns that hold a word."""
         return {column for part in self.parts for column in part.words}
+
+    def with_na(self) -> list[int]:
+        """The columns that hold the cell NA."""
+        return sorted({at for _, at in self._unsettled})
+
+    @cached_property
+    def _unsettled(self) -> list[tuple[Part, int]]:
+        return [
+            (part, at)
+            for part in self.parts
+            for at, words in part.words.items()
+            if _Unsettled in map(type, words.values)
+        ]
+
+    def settle_na(self, names: Collection[int]) -> None:
+        """Make NA a word in these columns, and missing in the others."""
+        for part, at in self._unsettled:
+            meant, words = "NA" if at in names else None, part.words.pop(at)
+            words = words.renamed([meant if type(x) is _Unsettled else x for x in words.values])
+            if words.values:
+                part.words[at] = words
+        for cached in ("_unsettled", "wordy"):
+            vars(self).pop(cached, None)
 
     def each_part(self, work: Callable[[int], T]) -> Task[list[T]]:
         """Call `work` with the index of each part, on all cores."""
@@ -248,6 +300,29 @@ class Table:
                 if len(known) > 1000:
                     yield Progress(0, 0, f"Reading the columns of {self.source}")
         return Coded(codes, list(index))
+
+    def first_word(self, column: int) -> str:
+        return next(part.words[column].values[0] for part in self.parts if column in part.words)
+
+    def word_counts(self, column: int) -> dict[str, int]:
+        """How often each word occurs. Stops once there are too many for classes."""
+        counts: dict[str, int] = {}
+        for part in self.parts if column in self.wordy else ():
+            if (words := part.words.get(column)) is not None:
+                for word, count in zip(words.values, words.counts.tolist(), strict=True):
+                    counts[word] = counts.get(word, 0) + count
+                    if len(counts) > limits.CLASSES:
+                        return counts
+        return counts
+
+    def sample(self, size: int, columns: Sequence[int]) -> np.ndarray:
+        """The numbers of about `size` rows, spread with no period that the table could share."""
+        rows = np.arange(min(size, self.rows))
+        if size < self.rows:
+            rows = np.sort((rows * _GOLDEN % 1 * self.rows).astype(np.intp))
+        shares = np.split(rows, np.searchsorted(rows, self.starts[1:-1]))
+        blocks = zip(self.parts, shares, self.starts, strict=False)
+        return np.concatenate([x.numbers[np.ix_(at - start, columns)] for x, at, start in blocks])
 
     def values(self, column: int) -> Task[Coded]:
         """A column's distinct words, then its distinct numbers."""

@@ -6,15 +6,20 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.dataset import Layout
+from lcgui.core.formats.declaration import Request
 from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.choosing.date_columns import read_dates
+from lcgui.core.formats.tables.choosing.not_features import id_column
 from lcgui.core.formats.tables.choosing.plan import Plan
+from lcgui.core.formats.tables.choosing.split_column import marked
 from lcgui.core.formats.tables.choosing.strays import stray_word, without_gaps
 from lcgui.core.formats.tables.heading import LABEL_NAMES
 from lcgui.core.formats.tables.parsed import Table
 
 
-def match(table: Table, like: Layout, labelled: bool) -> Task[Plan]:
+def match(table: Table, like: Layout, request: Request) -> Task[Plan]:
     """Find the training data's columns in the table: by name if both have names, else by place."""
+    labelled = request.labelled
     yield from table.measure()
     names = [column.name for column in like.columns]
     label = like.label or "label"
@@ -34,18 +39,28 @@ def match(table: Table, like: Layout, labelled: bool) -> Task[Plan]:
         and own not in places.values()
     ):
         places[label] = own
+    table.settle_na([places[name] for name in like.na_names if name in places])
     plan = Plan(places.get(label), [places[name] for name in names])
     if labelled and plan.label is None:
         raise LcguiError(f"{table.source} lacks the label column, {cells.quoted(label)}.")
     for at, column in zip(plan.used, like.columns, strict=True):
         if column.categories is not None:
             plan.categories[at] = column.categories
+        elif column.dates is not None:
+            order = request.options.dates if column.dates == "auto" else column.dates
+            plan.dates[at] = yield from read_dates(table, at, order)
         elif at in table.wordy:
             words = without_gaps((yield from table.words(at)))
             if words.values:
                 raise stray_word(table, at, words)
     extra = sorted(set(range(table.width)) - set(places.values()))
     plan.left_out = dict.fromkeys(extra, "the training data lacks it")
+    if not labelled:
+        plan.ids = id_column(table, set(range(table.width)) - {*plan.used, plan.label})
+    elif like.split is not None and like.split in places:
+        split = yield from marked(table, places[like.split], like.test_marks)
+        if split.tested.any():
+            plan.split, plan.testing = split, True
     return plan
 
 

@@ -1,17 +1,13 @@
 """Columns that are no features: ids, row numbers, empty ones, and those that the file marks so."""
 
-import re
+from collections.abc import Collection
 
 import numpy as np
 
-from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.heading import LABEL_NAMES
+from lcgui.core.formats.tables.heading import is_id_name
 from lcgui.core.formats.tables.parsed import Table
 
-_ID_NAME = re.compile(
-    r"(?i:(.*[\s_.-])?(id|uuid)|id[\s_.-].*|index|idx|row[\s_.]?(names?|num(ber)?|no|id)?"
-    r"|unnamed: 0(\.\d)?|#|s\.? ?no\.?|sample code number)|.*[a-z](Id|ID)"
-)
+_NAMED_ID = "it is named as an id"
 _IDENTIFIER = "it only tells the rows apart"
 
 
@@ -29,8 +25,8 @@ def not_features(table: Table) -> dict[int, str]:
             reasons[at] = "the file marks it as no feature"
     for at, name in enumerate(heading.names or ()):
         measured = name.lower() == "index" and (np.modf(table.numbers(at))[0] > 0).any()
-        if _ID_NAME.fullmatch(name) and not _is_class_id(name) and not measured:
-            reasons[at] = "it is named as an id"
+        if is_id_name(name) and not measured:
+            reasons[at] = _NAMED_ID
     counting = np.isin(low, (0, 1)) & (high >= table.rows - 1) & (high <= table.rows)
     first = next((at for at in range(table.width) if not table.is_empty(at)), 0)
     suspects = {first, *np.flatnonzero(counting)[:50].tolist()} - table.wordy - reasons.keys()
@@ -42,8 +38,11 @@ def not_features(table: Table) -> dict[int, str]:
     return {at: why for at, why in reasons.items() if heading.of(at).role != "feature"}
 
 
-def _is_class_id(name: str) -> bool:
-    return cells.name_key(name).removesuffix("id") in LABEL_NAMES
+def id_column(table: Table, unused: Collection[int]) -> int | None:
+    """The first of these columns that is an id."""
+    reasons = not_features(table) if unused else {}
+    ids = (at for at in unused if reasons.get(at) in (_NAMED_ID, _IDENTIFIER))
+    return min((at for at in ids if not table.is_empty(at)), default=None)
 
 
 def _identifies_rows(table: Table, column: int, first: bool) -> bool:

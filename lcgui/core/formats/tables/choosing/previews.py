@@ -1,15 +1,26 @@
-"""What the window shows of a table when the user chooses its columns."""
+"""What the window shows of a table and of each of its columns."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
+
+from lcgui.core.base import limits
+from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.dataset import ReadOptions
+from lcgui.core.formats.tables import cells, dates
+from lcgui.core.formats.tables.choosing.likeness import CONSTANT, likenesses
 from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.parsed import Table
 
+Role = Literal["label", "feature", "left out", "split"]
+Type = Literal["number", "date", "categories", "text"]
+
+_COMMONEST = 3
 _ROWS = 12
 _AT_EACH_END = 300
 """Of a wide table, this many of the first and of the last columns are listed."""
@@ -19,9 +30,15 @@ _AT_EACH_END = 300
 class ColumnRole:
     name: str
     """As `ReadOptions` takes it."""
-    role: Literal["label", "used", "left out"]
+    role: Role
+    """The column that marks the test rows is "split"."""
     detail: str = ""
     """Why it is left out, how it is encoded, or what is wrong with it."""
+    type: Type = "number"
+    values: str = ""
+    """Its range, or its commonest values."""
+    gaps: int = 0
+    could_be_label: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,6 +50,8 @@ class Preview:
     total_rows: int
     candidates: tuple[str, ...] = ()
     """The likely labels, when none could be chosen."""
+    ranked: tuple[str, ...] = ()
+    """As `Layout.label_choices`."""
 
     @cached_property
     def listed(self) -> dict[int, ColumnRole]:
@@ -64,7 +83,7 @@ class Preview:
         """The options that were previewed, changed to give this label and these listed columns."""
         drop, keep = set(options.drop), set(options.keep)
         for column in self.listed.values():
-            name, was_used = column.name, column.role != "left out"
+            name, was_used = column.name, column.role in ("label", "feature")
             if name == label:
                 drop.discard(name)
                 keep.discard(name)
@@ -78,22 +97,77 @@ class Preview:
         return replace(options, label=label, drop=tuple(sorted(drop)), keep=tuple(sorted(keep)))
 
 
-def preview_of(table: Table, plan: Plan) -> Preview:
+def preview_of(table: Table, plan: Plan) -> Task[Preview]:
+    last = table.width - 1
+    listed = [at for at in range(table.width) if min(at, last - at) < _AT_EACH_END]
+    likeness = likenesses(table, listed)
+    possible = {*plan.label_choices}
+    possible |= {at for at in listed if likeness[at] > CONSTANT and at not in plan.left_out}
+    possible -= plan.dates.keys()
+    counts = yield from table.each_part(lambda at: np.isnan(table.parts[at].numbers).sum(axis=0))
+    gaps = np.sum(counts, axis=0).tolist()
+    columns = []
+    for at, name in enumerate(table.names):
+        kind, values, filled = _content(table, at, plan, at in likeness)
+        columns.append(
+            ColumnRole(name, *_role(at, plan), kind, values, gaps[at] - filled, at in possible)
+        )
+        if at % 2000 == 0 or (table.rows > 10_000 and at in table.wordy):
+            yield Progress(at, table.width, f"Reading the columns of {table.source}")
     return Preview(
         table.source,
-        tuple(_role(name, at, plan) for at, name in enumerate(table.names)),
+        tuple(columns),
         tuple(tuple(table.texts(row)) for row in range(min(table.rows, _ROWS))),
         table.rows,
         tuple(plan.unsure.candidates) if plan.unsure else (),
+        tuple(table.names[at] for at in plan.label_choices),
     )
 
 
-def _role(name: str, column: int, plan: Plan) -> ColumnRole:
+def _role(column: int, plan: Plan) -> tuple[Role, str]:
     if column == plan.label:
-        return ColumnRole(name, "label")
+        return "label", ""
     if column in plan.left_out:
-        return ColumnRole(name, "left out", plan.left_out[column])
+        marks = plan.split is not None and column == plan.split.column
+        return "split" if marks else "left out", plan.left_out[column]
     if column in plan.categories:
-        values = counted(len(plan.categories[column]), "value")
-        return ColumnRole(name, "used", f"one-hot encoded, {values}")
-    return ColumnRole(name, "used", str(plan.faults.get(column, "numbers")))
+        return "feature", f"one-hot encoded, {counted(len(plan.categories[column]), 'value')}"
+    if column in plan.dates:
+        return "feature", "days since 1970"
+    return "feature", str(plan.faults.get(column, "numbers"))
+
+
+def _content(table: Table, column: int, plan: Plan, listed: bool) -> tuple[Type, str, int]:
+    """The type, the range or commonest values, and how many cells are filled but not numbers."""
+    if column in plan.dates:
+        days = plan.dates[column].days
+        span = _span(dates.shown(np.nanmin(days)), dates.shown(np.nanmax(days)))
+        return "date", span, int(np.count_nonzero(~np.isnan(days)))
+    low, high = (float(bound[column]) for bound in table.extent)
+    counts = Counter(table.word_counts(column))
+    grouping = column in (plan.label, plan.split and plan.split.column) or column in plan.categories
+    if not grouping and (not counts or (low <= high and all(map(cells.marks_a_gap, counts)))):
+        return "number", _span(_brief(low), _brief(high)) if listed and low <= high else "", 0
+    words = [part.words[column] for part in table.parts if column in part.words]
+    if grouping and low <= high:
+        numbers = table.numbers(column)
+        values, times = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+        common = np.argsort(-times, kind="stable")[: limits.CLASSES + 1]
+        counts.update({cells.shown(float(values[at])): int(times[at]) for at in common})
+    many = len(counts) > limits.CLASSES
+    texts = [
+        word[:30] if many or not grouping else f"{word[:30]} ({count:,})"
+        for word, count in counts.most_common(_COMMONEST)
+    ]
+    more = len(counts) - len(texts)
+    rest = " and many more" if many else f" and {more:,} more" if more else ""
+    filled = sum(int(each.counts.sum()) for each in words)
+    return "categories" if grouping else "text", ", ".join(texts) + rest, filled
+
+
+def _brief(number: float) -> str:
+    return cells.shown(number) if number.is_integer() else f"{number:.6g}"
+
+
+def _span(least: str, most: str) -> str:
+    return least if least == most else f"{least} to {most}"

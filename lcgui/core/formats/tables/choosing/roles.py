@@ -8,13 +8,22 @@ import numpy as np
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.data.dataset import ReadOptions
+from lcgui.core.data.dataset import Dates, ReadOptions
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.choosing.label import AmbiguousLabelError, find_label
+from lcgui.core.formats.tables.choosing.date_columns import DateError, look_like_dates, read_dates
+from lcgui.core.formats.tables.choosing.label import (
+    MOST_CHOICES,
+    AmbiguousLabelError,
+    find_label,
+    weigh,
+)
+from lcgui.core.formats.tables.choosing.na_names import na_names
 from lcgui.core.formats.tables.choosing.not_features import not_features
 from lcgui.core.formats.tables.choosing.plan import Plan, left_out_notes
+from lcgui.core.formats.tables.choosing.split_column import Split, find_split, given_split
 from lcgui.core.formats.tables.choosing.strays import (
     MOST_CATEGORIES,
+    are_codes,
     is_stray,
     numbers_as_text,
     stray_word,
@@ -27,6 +36,8 @@ from lcgui.core.formats.tables.parsed import Table
 _DIGIT = re.compile(r"\d")
 _DROPPED = "as asked"
 _UNIQUE = "its text is unique to each row"
+_SPLIT = "it marks the test rows"
+_CODES = "it holds codes, with too many values for categories"
 _CONSTANT = "it has only one value"
 _MANY = f"it is text with more than {MOST_CATEGORIES} values"
 
@@ -35,24 +46,32 @@ def choose(table: Table, options: ReadOptions) -> Task[Plan]:
     """Give each column its role. Faults are recorded and not raised, so a preview can show them."""
     yield from table.measure()
     plan = Plan()
+    plan.na_names = na_names(table, options.na)
+    table.settle_na(plan.na_names)
     keep = set(find_columns(table, options.keep))
     plan.left_out = {at: why for at, why in not_features(table).items() if at not in keep}
     plan.left_out |= dict.fromkeys(find_columns(table, options.drop), _DROPPED)
+    given = None if options.label is None else find_columns(table, [options.label])[0]
+    plan.split = yield from _split(table, options.split, {*keep, *plan.left_out, given})
+    if plan.split is not None:
+        plan.left_out[plan.split.column] = _SPLIT
     nominal = {at for at, column in table.heading.declared.items() if column.nominal}
     for count, at in enumerate(sorted(table.wordy | nominal), 1):
         if at not in plan.left_out:
-            yield from _classify(table, at, at in keep, plan)
+            yield from _classify(table, at, at in keep, options.dates, plan)
         if count % 200 == 0 or table.rows > 10_000:
             yield Progress(0, 0, f"Reading the columns of {table.source}")
+    usable = [at for at in range(table.width) if _may_label(table, at, plan)]
+    weights = weigh(table, usable)
+    plan.label_choices = list(weights)[:MOST_CHOICES]
     try:
-        if options.label is not None:
-            plan.label, why = find_columns(table, [options.label])[0], _DROPPED
-        else:
-            usable = [at for at in range(table.width) if _may_label(table, at, plan)]
-            plan.label, why = yield from find_label(table, usable)
-        plan.notes.append(f"The label is {table.title(plan.label)}, {why}.")
-        for roles in (plan.left_out, plan.categories, plan.faults):
-            roles.pop(plan.label, None)
+        label, why = find_label(table, usable, weights) if given is None else (given, _DROPPED)
+        plan.label = label
+        plan.notes.append(f"The label is {table.title(label)}, {why}.")
+        for roles in (plan.left_out, plan.categories, plan.dates, plan.faults):
+            roles.pop(label, None)
+        if label not in plan.label_choices:
+            plan.label_choices = [label, *plan.label_choices[: MOST_CHOICES - 1]]
     except AmbiguousLabelError as error:
         plan.unsure = error
     plan.used = [at for at in range(table.width) if at != plan.label and at not in plan.left_out]
@@ -74,12 +93,27 @@ def check(table: Table, plan: Plan) -> None:
         raise LcguiError(f"{table.source} has no column to use as a feature. {reasons}".strip())
 
 
+def _split(table: Table, name: str | None, taken: set[int | None]) -> Task[Split | None]:
+    if name is None and not table.heading.all_features:
+        free = (
+            at for at in range(table.width) if at not in taken and not table.heading.of(at).role
+        )
+        return (yield from find_split(table, free if table.heading.named or table.wordy else ()))
+    if name is None or name == "none":
+        return None
+    column = find_columns(table, [name])[0]
+    return (yield from given_split(table, column))
+
+
 def _may_label(table: Table, column: int, plan: Plan) -> bool:
     """Text with one value or with many is no feature, but it may be the classes."""
     why = plan.left_out.get(column)
-    if why in (None, _MANY, _CONSTANT) or (why == _UNIQUE and table.rows < 10):
+    if why is None and column not in plan.dates:
+        remarks = table.heading.names and not table.heading.names[column] and column in table.wordy
+        return not remarks or sum(table.word_counts(column).values()) * 4 > table.rows
+    if why in (_MANY, _CONSTANT, _CODES) or (why == _UNIQUE and table.rows < 10):
         return True
-    return why != _DROPPED and cells.name_key(table.names[column]) in LABEL_NAMES
+    return why not in (_DROPPED, _SPLIT) and cells.name_key(table.names[column]) in LABEL_NAMES
 
 
 def find_columns(table: Table, wanted: Iterable[str]) -> list[int]:
@@ -105,7 +139,7 @@ def find_columns(table: Table, wanted: Iterable[str]) -> list[int]:
     return found
 
 
-def _classify(table: Table, column: int, keep: bool, plan: Plan) -> Task[None]:
+def _classify(table: Table, column: int, keep: bool, order: Dates, plan: Plan) -> Task[None]:
     """Give a role to a column that holds words or is declared as categories."""
     declared = table.heading.of(column)
     if declared.categories is not None:
@@ -117,6 +151,18 @@ def _classify(table: Table, column: int, keep: bool, plan: Plan) -> Task[None]:
     if declared.kind == "number" or (not nominal and not keep and numbers_as_text(words)):
         plan.faults[column] = stray_word(table, column, words)
         return
+    row_names = column == 0 and table.heading.names and not table.heading.names[0] and not keep
+    undated = numbers or nominal or row_names or order == "text"
+    if not undated and look_like_dates(without_gaps(words)):
+        try:
+            plan.dates[column] = yield from read_dates(table, column, order)
+        except DateError as error:
+            if keep or order != "auto":
+                plan.faults[column] = error
+            else:
+                plan.left_out[column] = error.reason
+        return
+    codes = False
     if numbers and not nominal:
         words = without_gaps(words)
         if not words.values:
@@ -124,7 +170,8 @@ def _classify(table: Table, column: int, keep: bool, plan: Plan) -> Task[None]:
         # A word that stands for a value, such as "5more" or "3+", is common or has a digit.
         values_in_words = words.counts.sum() * 3 >= numbers or all(map(_DIGIT.search, words.values))
         stray = (yield from is_stray(table, column, words, numbers)) or not values_in_words
-        if stray and (not keep or table.heading.all_features):
+        codes = not table.heading.all_features and are_codes(words, numbers)
+        if stray and not codes and (not keep or table.heading.all_features):
             plan.faults[column] = stray_word(table, column, words)
             return
     values = (yield from table.values(column)) if numbers else words
@@ -146,4 +193,4 @@ def _classify(table: Table, column: int, keep: bool, plan: Plan) -> Task[None]:
     elif unique:
         plan.left_out[column] = _UNIQUE
     elif words.values:
-        plan.left_out[column] = _MANY
+        plan.left_out[column] = _CODES if codes else _MANY

@@ -1,5 +1,7 @@
 """Words among numbers: gaps, slips, or values in their own right."""
 
+import re
+
 import numpy as np
 
 from lcgui.core.base import limits
@@ -9,6 +11,10 @@ from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.parsed import Coded, Table
 
 MOST_CATEGORIES = 20
+_CODE = re.compile(
+    r"[A-Z]{1,2}|[A-Z\d]{1,2}( [A-Z\d]{1,2})+|(?=.*[A-Z])(?=.*\d)[A-Z\d][A-Z\d ./-]*"
+)
+_AMOUNT = re.compile(r"[\d.]+ ?[KMB]")
 
 
 def numbers_as_text(words: Coded) -> bool:
@@ -25,6 +31,15 @@ def without_gaps(column: Coded) -> Coded:
     return column.renamed(
         [None if isinstance(x, str) and cells.marks_a_gap(x) else x for x in column.values]
     )
+
+
+def are_codes(words: Coded, numbers: int) -> bool:
+    """Whether words among numbers, such as "B" and "C85", show that all are codes."""
+    some = words.values[:100]
+    if len(some) < 2 or (len(some) < 5 and words.counts.sum() < max(numbers / 20, 4)):
+        return False
+    amounts = cells.share_a_unit(some) or all(map(_AMOUNT.fullmatch, some))
+    return not amounts and all(map(_CODE.fullmatch, some))
 
 
 def is_stray(table: Table, column: int, words: Coded, numbers: int) -> Task[bool]:

@@ -1,7 +1,7 @@
 """From a table and its columns' roles to a data set."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted, spelling
-from lcgui.core.data.dataset import UNLABELLED, Column, Dataset, Layout
+from lcgui.core.data.dataset import UNLABELLED, Column, Dataset, Ids, Layout
 from lcgui.core.formats.declaration import Request
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.plan import Plan, left_out_notes
@@ -24,30 +24,65 @@ def encode(table: Table, plan: Plan, request: Request) -> Task[Dataset]:
     like, labelled = request.like, request.labelled
     notes = [*table.heading.notes, *plan.notes, *left_out_notes(table, plan)]
     classes, codes = yield from encode_classes(table, plan.label, notes)
-    kept = (codes != UNLABELLED) | (not labelled)
+    wanted, has_test = np.ones(table.rows, bool), False
+    if plan.split is not None:
+        tested = plan.split.tested
+        wanted, has_test = tested == plan.testing, bool((codes[tested] != UNLABELLED).any())
+        marks = f"{table.title(plan.split.column)} marks {counted(int(tested.sum()), 'test row')}"
+        fate = "They are the test set" if has_test else "They have no labels, and are left out"
+        notes.append(f"{marks} of {table.rows:,}. {fate}.")
+        classes, codes = _only_of(wanted, classes, codes)
+    unlabelled = wanted & (codes == UNLABELLED) & labelled
+    kept = wanted & ~unlabelled
     if not kept.any():
         raise LcguiError(f"{table.source} has no row with a label.")
-    if not kept.all():
-        first = f"{table.unit} {table.line(int(kept.argmin()))}"
-        rows = counted(int((~kept).sum()), "row")
+    if unlabelled.any():
+        first = f"{table.unit} {table.line(int(unlabelled.argmax()))}"
+        rows = counted(int(unlabelled.sum()), "row")
         notes.append(f"Left out {rows} with no label, the first at {first}.")
+    if named := [table.names[at] for at in plan.na_names if at not in plan.left_out]:
+        notes.append(f"NA is a name in {cells.listed(named)}, and not a missing value.")
     X = yield from _features(table, plan, kept, notes)
-    layout = like if like is not None and like.columns else _layout(table, plan)
-    return Dataset(X, codes[kept], classes, table.source, layout, notes=tuple(notes))
+    layout = like if like is not None and like.columns else _layout(table, plan, has_test)
+    ids = (
+        None if plan.ids is None else Ids(table.names[plan.ids], (yield from _ids(table, plan.ids)))
+    )
+    return Dataset(X, codes[kept], classes, table.source, layout, notes=tuple(notes), ids=ids)
 
 
-def _layout(table: Table, plan: Plan) -> Layout:
+def _only_of(rows: np.ndarray, classes: list, codes: np.ndarray) -> tuple[list, np.ndarray]:
+    """Without the classes that these rows lack."""
+    present = np.isin(np.arange(len(classes)), codes[rows])
+    renumbered = np.append(np.cumsum(present) - 1, UNLABELLED).astype(np.int32)
+    return list(compress(classes, present)), renumbered[codes]
+
+
+def _ids(table: Table, column: int) -> Task[list[str]]:
+    ids: list[str] = []
+    for part in table.parts:
+        ids += part.texts(column)
+        yield Progress(len(ids), table.rows, f"Encoding {table.source}")
+    return ids
+
+
+def _layout(table: Table, plan: Plan, has_test: bool) -> Layout:
+    split = plan.split if has_test else None
+    orders = {at: column.order for at, column in plan.dates.items()}
     names = table.names
     width = table.width
     while width - 1 in plan.left_out and table.is_padding(width - 1):
         width -= 1
     layout = Layout(
         "table",
-        tuple(Column(names[at], plan.categories.get(at)) for at in plan.used),
+        tuple(Column(names[at], plan.categories.get(at), orders.get(at)) for at in plan.used),
         None if plan.label is None else names[plan.label],
         tuple(names[at] for at in sorted(plan.left_out) if at < width),
         header=tuple(names[:width]),
         named=table.heading.named,
+        split=names[split.column] if split else None,
+        test_marks=split.marks if split else (),
+        na_names=tuple(names[at] for at in plan.na_names),
+        label_choices=tuple(names[at] for at in plan.label_choices),
     )
     return replace(layout, **table.heading.recorded)
 
@@ -55,11 +90,11 @@ def _layout(table: Table, plan: Plan) -> Layout:
 def _features(table: Table, plan: Plan, kept: np.ndarray, notes: list[str]) -> Task[np.ndarray]:
     sizes = [len(plan.categories[at]) if at in plan.categories else 1 for at in plan.used]
     offsets = dict(zip(plan.used, np.cumsum([0, *sizes]).tolist(), strict=False))
-    numeric = [at for at in plan.used if at not in plan.categories]
+    numeric = [at for at in plan.used if at not in plan.categories and at not in plan.dates]
     shape = int(kept.sum()), sum(sizes)
     limits.check_size(table.source, *shape)
     table.check_finite(numeric)
-    small = shape[0] * shape[1] >= LARGE and _fits_float32(table, numeric)
+    small = shape[0] * shape[1] >= LARGE and not plan.dates and _fits_float32(table, numeric)
     X = np.empty(shape, np.float32 if small else np.float64)
     missing = yield from _copy_numbers(table, X, kept, numeric, [offsets[at] for at in numeric])
     for count, (at, categories) in enumerate(plan.categories.items(), 1):
@@ -67,9 +102,14 @@ def _features(table: Table, plan: Plan, kept: np.ndarray, notes: list[str]) -> T
         missing += yield from _one_hot(table, at, categories, kept, block, notes)
         if count % 200 == 0 or table.rows > 10_000:
             yield Progress(count, len(plan.categories), f"Encoding {table.source}")
+    for at, column in plan.dates.items():
+        X[:, offsets[at]] = column.days[kept]
+        missing += int(np.isnan(X[:, offsets[at]]).sum())
+        order = "" if column.order == "auto" else f" ({column.order})"
+        notes.append(f"Read {table.title(at)} as dates or times{order}, in days.")
     if plan.categories:
         names = cells.listed([table.names[at] for at in plan.categories])
-        features = counted(shape[1] - len(numeric), "feature")
+        features = counted(shape[1] - len(numeric) - len(plan.dates), "feature")
         notes.append(f"One-hot encoded {names} as {features}.")
     if missing:
         values = counted(missing, "missing value")

@@ -5,6 +5,7 @@ is left to the slower reader, which can name a fault's line.
 """
 
 import io
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from lcgui.core.formats.tables.reading.dialect import SPACES, Dialect, line_coun
 
 _WIDE = 40
 """From this many columns on, pandas spends more on each column than on its cells."""
+_MISSING_TEXT = cells.MISSING - {"NA"}
 _ROUNDS_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 
 
@@ -35,6 +37,17 @@ def parse(chunk: bytes, dialect: Dialect) -> Part | None:
 
 
 def _parse_full_rows(chunk: bytes, dialect: Dialect) -> Part | None:
+    part = _by_width(chunk, dialect)
+    if part is None or b"NA" not in chunk[: chunk.find(b"\n")]:
+        return part
+    # A column of nothing but NA passes for numbers, and may be a run of one name.
+    unfilled = np.flatnonzero(np.isnan(part.numbers).all(axis=0)).tolist()
+    if set(unfilled) <= set(dialect.text_columns):
+        return part
+    return _by_width(chunk, replace(dialect, text_columns=(*dialect.text_columns, *unfilled)))
+
+
+def _by_width(chunk: bytes, dialect: Dialect) -> Part | None:
     text = set(dialect.text_columns)
     if dialect.width < _WIDE:
         return _columns(chunk, dialect, text) or (None if text else _numbers(chunk, dialect))
@@ -45,11 +58,11 @@ def _parse_full_rows(chunk: bytes, dialect: Dialect) -> Part | None:
 def _read(chunk: bytes, dialect: Dialect, **options: Any) -> pd.DataFrame:
     if dialect.width <= 3 and not _ROUNDS_EXACTLY:  # drawn points reopen to the last bit
         options["float_precision"] = "round_trip"
+    options.setdefault("na_values", cells.MISSING)
     return pd.read_csv(
         io.BytesIO(chunk),
         header=None,
         decimal="," if dialect.decimal in cells.COMMA_MARKS else ".",
-        na_values=cells.MISSING,
         keep_default_na=False,
         low_memory=False,
         **options,
@@ -110,7 +123,10 @@ def _numbers_between_words(chunk: bytes, dialect: Dialect) -> Part | None:
     part.numbers[:, lead : width - trail] = block
     columns = [*range(lead), *range(width - trail, width)]
     for column, texts in zip(columns, zip(*ends, strict=True), strict=True):
-        part.put(column, Coded.of([text.decode() for text in texts]), dialect.decimal)
+        if column in dialect.as_written:
+            part.put_words(column, [cells.clean(text.decode()) or None for text in texts])
+        else:
+            part.put(column, Coded.of([text.decode() for text in texts]), dialect.decimal)
     return _unless_blank(part)
 
 
@@ -121,6 +137,9 @@ def _columns(chunk: bytes, dialect: Dialect, text: set[int]) -> Part | None:
         sep=r"\s+" if dialect.separator == SPACES else dialect.separator,
         skipinitialspace=True,
         dtype=dict.fromkeys(text, object),
+        na_values={
+            at: _MISSING_TEXT if at in text else cells.MISSING for at in range(dialect.width)
+        },
     )
     if frame.shape != (line_count(chunk), dialect.width):
         return None
@@ -134,7 +153,9 @@ def _columns(chunk: bytes, dialect: Dialect, text: set[int]) -> Part | None:
         return _unless_blank(Part(frame.to_numpy(np.float64), np.arange(len(frame))))
     part = Part(np.empty(frame.shape, order="F"), np.arange(len(frame)))
     for column, series in enumerate(frame[name] for name in frame):
-        if column in text:
+        if column in dialect.as_written:
+            part.put_words(column, [x.strip() or None for x in series.fillna("").tolist()])
+        elif column in text:
             codes, values = pd.factorize(series.to_numpy())
             part.put(column, Coded(codes, values.tolist()), dialect.decimal)
         else:

@@ -4,7 +4,7 @@ import io
 import re
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
 import numpy as np
@@ -17,7 +17,7 @@ from lcgui.core.data.dataset import Layout
 from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.heading import Heading
+from lcgui.core.formats.tables.heading import Heading, is_id_name
 from lcgui.core.formats.tables.parsed import Part, Table, in_parallel
 from lcgui.core.formats.tables.reading.dialect import (
     Dialect,
@@ -68,16 +68,24 @@ def _check_text(source: str, start: bytes) -> None:
 
 def read(source: Source, request: Request) -> Task[Table]:
     with (yield from lines_of(source)) as text:
-        return (yield from _table(text, request.like, request.labelled))
+        return (yield from _table(text, request))
 
 
-def _table(text: Lines, like: Layout | None, labelled: bool) -> Task[Table]:
+def _table(text: Lines, request: Request) -> Task[Table]:
+    like, labelled = request.like, request.labelled
     chunks = iter(text)
     start = next(chunks, b"")
     _check_text(text.source, start)
     while start.count(b"\n", 0, limits.LINE_BYTES) < 5 and (more := next(chunks, b"")):
         start += more
     heading, dialect, skipped = _lay_out(text.source, start, like)
+    ids = () if labelled or like is None else _id_columns(heading, like)
+    dialect = replace(
+        dialect,
+        text_columns=(*dialect.text_columns, *ids),
+        as_written=ids,
+        multiline=request.options.multiline,
+    )
     rest = start.split(b"\n", skipped)[skipped]
     yield text.progress()
     empty = None if labelled else _EmptyRows(_DOUBLE_SPACED.fullmatch(start) is not None)
@@ -115,6 +123,16 @@ def _lay_out(source: str, start: bytes, like: Layout | None) -> tuple[Heading, D
     dialect = Dialect(separator, decimal, top.width, tuple(sorted(text)))
     spans = [(line, line + "".join(row).count("\n")) for line, row in sample[: top.start + 1]]
     return top.heading, dialect, top.first_line(spans) - 1
+
+
+def _id_columns(heading: Heading, like: Layout) -> tuple[int, ...]:
+    """Those that have the name of an id, which the training data left out or lacks."""
+    if not like.named:  # columns may be matched by place
+        return ()
+    ids = [(at, name) for at, name in enumerate(heading.names or ()) if is_id_name(name)]
+    used = {cells.name_key(column.name) for column in like.columns} if ids else set()
+    used.add(cells.name_key(like.label or ""))
+    return tuple(at for at, name in ids if cells.name_key(name) not in used)
 
 
 def _text_columns(row: list[str]) -> Iterator[int]:
@@ -181,7 +199,7 @@ def _read_slowly(
     rows, lines = [], []
     width = dialect.width
     for number, row in split(
-        source, chunk.decode().split("\n")[:-1], dialect.separator, line, empty
+        source, chunk.decode().split("\n")[:-1], dialect.separator, line, empty, dialect.multiline
     ):
         if len(row) != width:
             if row[0].lstrip().startswith(_REMARK):
@@ -195,7 +213,7 @@ def _read_slowly(
                 )
         rows.append(row)
         lines.append(number)
-    return Part.of(rows, lines, dialect.decimal) if rows else None
+    return Part.of(rows, lines, dialect.decimal, dialect.as_written) if rows else None
 
 
 def _mended(row: list[str], dialect: Dialect) -> list[str]:

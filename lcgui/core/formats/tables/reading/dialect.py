@@ -26,6 +26,9 @@ class Dialect:
     width: int
     text_columns: tuple[int, ...]
     """Those that hold words in the first rows."""
+    as_written: tuple[int, ...] = ()
+    """Those whose cells stay text, such as the id 007."""
+    multiline: bool = False
 
 
 def line_count(chunk: bytes) -> int:
@@ -38,10 +41,11 @@ def split(
     separator: str,
     first: int = 1,
     empty: list[int] | None = None,
+    multiline: bool = True,
 ) -> Iterator[tuple[int, list[str]]]:
     """Each filled row, with the number of its line. Those of the others are added to `empty`.
 
-    Lines come without their ends.
+    Lines come without their ends. Unless `multiline`, no quoted cell may hold lines like rows.
     """
     if not any('"' in line for line in lines):
         for number, line in enumerate(lines, first):
@@ -61,6 +65,12 @@ def split(
                 # A stray quote would swallow the rows after it without a word.
                 record = lines[done : reader.line_num]
                 next(csv.reader(record, delimiter=separator, skipinitialspace=True, strict=True))
+                if not multiline and _swallows_rows(record, row, separator):
+                    raise LcguiError(
+                        f"{source}, line {first + done}: a quotation mark opens a cell that runs "
+                        f"to line {first + reader.line_num - 1}, over what look like rows. Remove "
+                        "it, or give --multiline if they are one cell."
+                    )
             if any(map(str.strip, row)):
                 yield first + done, row
             elif empty is not None:
@@ -70,6 +80,22 @@ def split(
         raise LcguiError(
             f"{source}, line {first + done}: a quotation mark opens a cell and is not closed."
         ) from error
+
+
+def _swallows_rows(record: Sequence[str], row: list[str], separator: str) -> bool:
+    """Whether most of the lines that make one row would each pass for such a row."""
+    lines = [line for line in record if line.strip()]
+    quoted = next((cell for cell in row if "\n" in cell), "")
+    numeric = [at for at, cell in enumerate(row) if cell is not quoted and cells.is_number(cell)]
+    prose = f"{separator} "  # a comma in a sentence has a space after it
+    if not numeric and prose in quoted and quoted.count(prose) == "".join(lines).count(prose):
+        return False
+    split_lines = (line.split(None if separator == SPACES else separator) for line in lines)
+    alike = sum(
+        len(own) == len(row) and not any(cells.is_word(own[at]) for at in numeric)
+        for own in split_lines
+    )
+    return alike > 1 and alike * 2 > len(lines)
 
 
 def first_rows(lines: Sequence[str], separator: str) -> list[tuple[int, list[str]]]:

@@ -110,8 +110,8 @@ def test_public_tables(public_data):
 @pytest.mark.parametrize(
     ("columns", "candidates"),
     [
-        ([pick(*"ep"), pick(*"xbf"), pick(*"ugm")], ["column 1", "column 3"]),
-        ([pick(1, 2), *reals(2), pick(0, 1)], ["column 1", "column 4"]),
+        ([pick(*"ep"), pick(*"xbf"), pick(*"ugm")], ["column 3", "column 1"]),
+        ([pick(1, 2), *reals(2), pick(0, 1)], ["column 4", "column 1"]),
         ({"label": pick(0, 1), "a": reals(1)[0], "Class": pick(1, 2, 3)}, ["label", "Class"]),
         ({"a": reals(1)[0], "kind": pick(*"uv"), "b": reals(2)[0]}, ["kind"]),
         ({"a": reals(1)[0], "kind": pick(*"uv"), "remark": ["seen"] * N}, ["kind"]),
@@ -144,7 +144,12 @@ def test_columns_are_chosen_by_name_or_number():
     options = {"label": "PCLASS", "drop": ("sex", "last", "6"), "keep": ("first",)}
     assert load(text(PASSENGERS), **options).feature_names == ["PassengerId", "Survived"]
     shown = finish(preview(text(PASSENGERS), ReadOptions(**options)))
-    assert [column.role for column in shown.columns[:4]] == ["used", "used", "label", "left out"]
+    assert [column.role for column in shown.columns[:4]] == [
+        "feature",
+        "feature",
+        "label",
+        "left out",
+    ]
     assert (shown.rows[1][3], shown.total_rows) == ('Surname1, Mr. "Given"', N)
     with pytest.raises(LcguiError, match=r'no column "fare".*"Survived"'):
         load(text(PASSENGERS), label="fare")

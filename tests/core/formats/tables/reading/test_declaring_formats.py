@@ -79,7 +79,7 @@ ARFF = """% a comment
 
 def test_arff(saved):
     data = load_dataset(saved(ARFF))
-    np.testing.assert_array_equal(data.X, [[1.5, 1, 0], [np.nan, 0, 1], [3, 0, 1]])
+    np.testing.assert_array_equal(data.X[:, [0, 2, 3]], [[1.5, 1, 0], [np.nan, 0, 1], [3, 0, 1]])
     assert data.y.tolist() == ["yes", "no way", "yes"]
     with pytest.raises(LcguiError, match="data, line 8: a numeric"):
         load_dataset(saved(ARFF.replace("1.5", "big")))

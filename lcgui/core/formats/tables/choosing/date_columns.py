@@ -1,0 +1,72 @@
+"""Columns of dates or times, and whether their day or their month comes first."""
+
+import math
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data.dataset import Dates
+from lcgui.core.formats.tables import cells, dates
+from lcgui.core.formats.tables.parsed import Coded, Table
+
+_STEP = 10_000
+_NUMERIC = re.compile(r"\d\d?([-/.])\d\d?\1\d\d")
+
+
+@dataclass(frozen=True)
+class DateColumn:
+    days: np.ndarray
+    """(rows,) NaN where a cell is missing."""
+    order: Dates
+    """Stays "auto" if no cell leaves room for doubt."""
+
+
+class DateError(LcguiError):
+    def __init__(self, table: Table, row: int, column: int, cause: str) -> None:
+        cell = cells.quoted(table.texts(row)[column])
+        super().__init__(f"{table.place(row, column)}: {cell} {cause}.")
+        self.reason = f"at {table.unit} {table.line(row)}, {cell} {cause}"
+
+
+def look_like_dates(words: Coded) -> bool:
+    some = words.values[:20]
+    found = sum(any(not math.isnan(dates.days(x, first)) for first in (True, False)) for x in some)
+    return found > 0.8 * len(some)
+
+
+def read_dates(table: Table, column: int, order: Dates) -> Task[DateColumn]:
+    """Raises `DateError` for a cell that is no date, or that could be two."""
+    words = yield from table.values(column)
+    texts = list(map(cells.shown, words.values))
+    numeric = next(filter(None, map(_NUMERIC.match, texts)), None)
+    if numeric and order == "auto" and numeric[1] == ".":  # nobody writes the month first so
+        order = "day-first"
+    days = yield from _days(table, texts, order != "month-first")
+    if numeric and order == "auto":
+        other = yield from _days(table, texts, False)
+        unread, unread_other = np.isnan(days).sum(), np.isnan(other).sum()
+        differing = np.flatnonzero(np.abs(days - other) > 0)
+        if unread == unread_other and len(differing):
+            row = int((words.codes == differing[0]).argmax())
+            cause = "could have its day or its month first. Give --dates day-first or month-first"
+            raise DateError(table, row, column, cause)
+        if unread != unread_other:
+            days, order = (days, "day-first") if unread < unread_other else (other, "month-first")
+    for code in np.flatnonzero(np.isnan(days)):
+        if not cells.marks_a_gap(texts[code]):
+            kind = f"{order} date" if numeric and order != "auto" else "date"
+            raise DateError(table, int((words.codes == code).argmax()), column, f"is not a {kind}")
+    return DateColumn(np.append(days, np.nan)[words.codes], order)
+
+
+def _days(table: Table, texts: list[str], day_first: bool) -> Task[np.ndarray]:
+    days = np.empty(len(texts))
+    for start in range(0, len(texts), _STEP):
+        if start:
+            yield Progress(start, len(texts), f"Reading the dates of {table.source}")
+        some = slice(start, start + _STEP)
+        days[some] = [dates.days(text, day_first) for text in texts[some]]
+    return days

@@ -1,0 +1,55 @@
+"""What a column's name says for or against its being the label."""
+
+import re
+
+from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.heading import LABEL_NAMES
+
+CERTAIN, OUTCOME, POSSIBLE, BACKGROUND = 10, 6, 3, -3
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
+_OUTCOMES = re.compile(
+    r"labels?|targets?|class(es|ification)?|outcome|result|response|responded|species|variety"
+    r"|cultivar|diagnosis|prognosis|malignant|surviv(ed|al)|died|death|dead|churn(ed)?|exited"
+    r"|attrition|left|quit|purchased?|bought|buys?|clicked|converted|subscribed|fraud(ulent)?|spam"
+    r"|phishing|defaulted|bankrupt(cy)?|admit(ted)?|approved|accepted|hired|passed|cancell?ed"
+    r"|sentiment|decision|verdict|winner"
+)
+_POSSIBLE = re.compile(
+    r"type|kind|category|group|cluster|segment|status|quality|grade|risk|severity|condition|default"
+    r"|disease|diabetes|cancer|stroke|sick|failure|success|pass|win|won|satisfaction|output"
+    r"|approval|cancell?ation|deposit|letter|digit|genre|activity|play"
+)
+_BACKGROUND = re.compile(
+    r"sex|gender|male|female|age|race|ethnicity|marital|married|education|occupation|job|work"
+    r"|employment|smoking|region|country|city|state|geography|island|embarked|years?|months?|days?"
+    r"|weekday|hours?|date|time|num|count|children|dependents|previous|prior|notes?|comments?"
+    r"|remarks?|fold|batch"
+)
+_ANY = re.compile("|".join(x.pattern for x in (_OUTCOMES, _POSSIBLE)))
+_COUNTED = re.compile(r"(?i:v|x|f|a|c|col(umn)?|var|att(r|ribute)?|feat(ure)?)?[ _.]?\d+")
+
+
+def name_weight(name: str) -> int:
+    key = cells.name_key(name)
+    if key == "y" or (key.removesuffix("id") in LABEL_NAMES and not key.startswith("class")):
+        return CERTAIN
+    if key.removesuffix("id") in LABEL_NAMES or _OUTCOMES.fullmatch(key):
+        return OUTCOME
+    words = [word.lower() for word in _WORD.findall(name)]
+    if any(map(_BACKGROUND.fullmatch, words)):
+        return BACKGROUND
+    # In "passenger class" or "left eye", the word is no more than a hint.
+    if any(_OUTCOMES.fullmatch(word) and word not in ("class", "left", "result") for word in words):
+        return OUTCOME
+    return POSSIBLE if _ANY.fullmatch(key) or any(map(_ANY.fullmatch, words)) else 0
+
+
+def may_weigh(name: str) -> bool:
+    """A quick test, for each of a million names: false only if the weight is not above zero."""
+    return name in ("y", "Y") or _ANY.search(name.lower()) is not None
+
+
+def only_counts(name: str) -> bool:
+    """Whether a name is like "V7", which says nothing."""
+    return _COUNTED.fullmatch(name) is not None

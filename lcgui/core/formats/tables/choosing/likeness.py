@@ -1,0 +1,47 @@
+"""How much a column's values look like classes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lcgui.core.base import limits
+from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.parsed import Table
+
+CLEAR, LIKELY, FAINT, CONSTANT = 5.0, 4.0, 1.0, 0.5
+_FEW, _SOME = 10, 50
+_SAMPLE_ROWS = 2 * limits.CLASSES
+
+
+def likenesses(table: Table, columns: Sequence[int]) -> dict[int, float]:
+    """From 0, for a column that cannot be classes, to `CLEAR`. A long table is sampled."""
+    sample = table.sample(_SAMPLE_ROWS, columns)
+    numbers = (~np.isnan(sample)).sum(axis=0) * table.rows / len(sample)
+    # The extremes bring in a rare class that the sample missed.
+    sample = np.sort(np.vstack([sample, *(bound[columns] for bound in table.extent)]), axis=0)
+    distinct = (sample[1:] > sample[:-1]).sum(axis=0) + ~np.isnan(sample[0])
+    whole = ~(np.floor(sample) < sample).any(axis=0)
+    facts = zip(columns, numbers.tolist(), distinct.tolist(), whole.tolist(), strict=True)
+    return {fact[0]: _likeness(table, *fact) for fact in facts}
+
+
+def _likeness(table: Table, column: int, numbers: float, distinct: int, whole: bool) -> float:
+    words = table.word_counts(column)
+    if distinct:
+        words = {word: count for word, count in words.items() if not cells.marks_a_gap(word)}
+    in_words = sum(words.values())
+    rows, distinct = numbers + in_words, distinct + len(words)
+    text = in_words > numbers
+    if not 0 < distinct <= limits.CLASSES:
+        return 0
+    if distinct == 1:
+        return CONSTANT if text or whole else 0
+    if text and distinct <= _SOME and (distinct < rows or rows < 4):
+        likeness = CLEAR if distinct <= _FEW else LIKELY
+    elif whole and distinct <= _FEW and distinct * 2 <= rows:
+        likeness = CLEAR if distinct == 2 else LIKELY
+    elif text or (whole and (distinct <= 3 or distinct * (2 if distinct <= _SOME else 5) <= rows)):
+        likeness = FAINT
+    else:
+        return FAINT if distinct <= _FEW and distinct * 5 <= rows else 0
+    return likeness if rows * 4 > table.rows else FAINT

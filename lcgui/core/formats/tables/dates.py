@@ -1,0 +1,82 @@
+"""Dates and times of day as numbers: days since the start of 1970."""
+
+import math
+import re
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
+
+_EPOCH = datetime(1970, 1, 1)
+_MONTHS = {
+    short: number
+    for number, name in enumerate(
+        "january february march april may june july august september october november "  # noqa: SIM905
+        "december".split(),
+        1,
+    )
+    for short in (name, name[:3], name[:4])
+}
+_CLOCK = re.compile(
+    r"(?:^|,? +|T)(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([AaPp][Mm])? ?(Z|UTC|GMT|[+-]\d\d:?\d*)?$"
+)
+_YEAR_FIRST = re.compile(r"([12]\d{3})([-/.])(\d\d?)\2(\d\d?)|((?:19|20)\d\d)[-/](\d\d)")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2([12]\d{3}|\d\d)")
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_DAY, _MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?", r"(?P<month>[a-z]{3,9})\.?"
+_WRITTEN = [
+    re.compile(rf"{_WEEKDAY}{_DAY}[- /]{_MONTH},?[- /](?P<year>\d{{4}}|\d\d)"),
+    re.compile(rf"{_WEEKDAY}{_MONTH}[- /]{_DAY},?[- /](?P<year>\d{{4}}|\d\d)"),
+    re.compile(rf"{_MONTH}[- ](?P<year>\d{{4}})"),
+]
+
+
+def days(text: str, day_first: bool) -> float:
+    """NaN if the text is no date or time. A time alone is its share of a day."""
+    colon = text.find(":")
+    if colon < 0:
+        return _day(text, day_first)
+    if colon > 40 or (clock := _CLOCK.search(text, max(colon - 5, 0))) is None:
+        return math.nan
+    day = _day(text[: clock.start()], day_first) if clock.start() else 0
+    return day + _share_of_day(*clock.groups())
+
+
+def shown(number: float) -> str:
+    """The inverse of `days`, to the minute."""
+    moment = _EPOCH + timedelta(seconds=round(number * 86_400))
+    if 0 <= number < 1:
+        return f"{moment:%H:%M}"
+    return moment.isoformat(" ", "minutes").removesuffix(" 00:00")
+
+
+@lru_cache(maxsize=1 << 16)
+def _day(text: str, day_first: bool) -> float:
+    if match := _YEAR_FIRST.fullmatch(text):
+        year, month, day = match[1] or match[5], match[3] or match[6], match[4] or "1"
+    elif match := _YEAR_LAST.fullmatch(text):
+        day, mark, month, year = match.groups()
+        if mark == "." and len(text) < 8:  # a version, such as 1.2.10
+            return math.nan
+        if not day_first:
+            day, month = month, day
+    elif match := next(filter(None, (form.fullmatch(text.lower()) for form in _WRITTEN)), None):
+        day, year = match.groupdict().get("day", "1"), match["year"]
+        month = str(_MONTHS.get(match["month"], 0))
+    else:
+        return math.nan
+    century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000  # as POSIX has it
+    try:
+        return (date(century + int(year), int(month), int(day)) - _EPOCH.date()).days
+    except ValueError:
+        return math.nan
+
+
+@lru_cache(maxsize=1 << 11)
+def _share_of_day(hour: str, rest: str, half: str | None, zone: str | None) -> float:
+    hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
+    try:
+        clock = time.fromisoformat(f"{hours:02}{rest}{'' if not zone or zone.isalpha() else zone}")
+    except ValueError:
+        return math.nan
+    seconds = clock.hour * 3600 + clock.minute * 60 + clock.second + clock.microsecond / 1e6
+    offset = clock.utcoffset()
+    return (seconds - (offset.total_seconds() if offset else 0)) / 86_400
