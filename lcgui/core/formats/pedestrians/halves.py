@@ -58,7 +58,7 @@ def given_halves(data: Dataset) -> Task[tuple[Dataset, tuple[Rows, Rows]]]:
     request = Request(data.layout)
     for file in paths:
         table = yield from prepared.read(Source(file), request)
-        plan = yield from match(table, data.layout, Request())
+        plan = yield from match(table, data.layout, request)
         given.append((yield from encode(table, plan, request)))
     if all(_same(half, data, rows) for half, rows in zip(given, usual, strict=True)):
         return data, usual
