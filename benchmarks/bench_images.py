@@ -16,7 +16,7 @@ from lcgui.core import formats
 from lcgui.core.base.tasks import finish
 from lcgui.core.data import synthetic
 from lcgui.core.data.dataset import ReadOptions
-from lcgui.core.features import hog
+from lcgui.core.features.image import hog
 
 
 def _read(path: Path, features: str = "pixels") -> np.ndarray:

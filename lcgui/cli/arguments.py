@@ -8,7 +8,8 @@ from typing import Any, NoReturn, get_args
 from lcgui import __version__
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing.pedestrian_study import experiments
-from lcgui.core.data.dataset import NA, Dates
+from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Dates
+from lcgui.core.features import image
 from lcgui.core.models.settings import PARAMS, Settings
 
 COMMANDS = {
@@ -76,7 +77,7 @@ def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> No
             type=lambda text: [name.strip() for name in text.split(",")],
             help=f"columns {purpose}, split by commas",
         )
-    add("--features", choices=("pixels", "hog"), default="pixels", help="what images become")
+    add("--features", choices=image.names(), default=DEFAULT_FEATURES, help="what images become")
     add("--dates", choices=get_args(Dates), default="auto", help="how 01/02/2024 is read")
     add("--na", choices=get_args(NA), default="auto", help="what the cell NA is")
     add("--split", metavar="NAME|none", help="the column marking test rows (default: worked out)")

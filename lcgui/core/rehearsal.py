@@ -54,7 +54,7 @@ def main() -> None:
 
 def _rehearse() -> None:
     """In the order in which a new user is likely to need them."""
-    from lcgui.core.features import pictures
+    from lcgui.core.features import image, pictures
 
     grid = Grid((-1, 1, -1, 1), (64, 64))
     for count in (150, 5000):
@@ -73,6 +73,6 @@ def _rehearse() -> None:
     wide = Dataset(
         data.X.astype(np.float32), codes, [0, 1], layout=replace(data.layout, kind="study")
     )
-    for each in (wide, data, finish(pictures.with_features(data, "hog"))):
+    for each in (wide, *(finish(pictures.with_features(data, name)) for name in image.names())):
         for settings in _SETTINGS:
             finish(models.train(Document.of(each).problem(), settings)).model.judge(each.X[:9])

@@ -13,10 +13,8 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.base.words import legible
+from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Dates
 
-Kind = Literal["drawn", "table", "study", "pixels", "hog"]
-Dates = Literal["auto", "day-first", "month-first", "text"]
-NA = Literal["auto", "missing", "name"]
 UNLABELLED = -1
 
 
@@ -33,7 +31,8 @@ class ReadOptions:
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     """Columns to use although they would be left out, such as one named as an id."""
-    features: Literal["pixels", "hog"] = "pixels"
+    features: str = DEFAULT_FEATURES
+    """The name of an image feature."""
     dates: Dates = "auto"
     """Which comes first in 01/02/2024, or "text" to take dates and times for words."""
     na: NA = "auto"
@@ -71,7 +70,8 @@ class Column:
 class Layout:
     """How input becomes features. A test file, or a file to predict, is read with the same."""
 
-    kind: Kind = "table"
+    kind: str = "table"
+    """One of "drawn", "table" and "study"; for pictures, the name of their image feature."""
     columns: tuple[Column, ...] = ()
     label: str | None = None
     left_out: tuple[str, ...] = ()

@@ -7,7 +7,7 @@ import numpy as np
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
-from lcgui.core.features import pictures
+from lcgui.core.features.image import feature
 from lcgui.core.models.knn import model as knn
 from lcgui.core.models.knn.neighbours import Index
 from lcgui.core.models.linear.model import LinearModel
@@ -38,7 +38,7 @@ class Subject:
         if self.row is not None:
             return self.data.X[self.row, None]
         assert self.picture is not None
-        return (yield from pictures.features_of(self.picture[None], self.data.options.features))
+        return (yield from feature(self.data.options.features).describe(self.picture[None]))
 
 
 @dataclass(frozen=True, eq=False)

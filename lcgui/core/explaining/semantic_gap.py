@@ -10,9 +10,8 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.document import settings_for_new_data
 from lcgui.core.explaining.inspection import Finder, Judgement, Subject, judged
-from lcgui.core.features import pictures
+from lcgui.core.features import image, pictures
 from lcgui.core.features.disturbances import DISTURBANCES, disturbed
-from lcgui.core.features.pictures import FEATURE_TITLES, Features
 from lcgui.core.models.run import Model, Run
 
 MOST_SAMPLES = 500
@@ -56,12 +55,11 @@ def levels(name: str) -> np.ndarray:
     return np.linspace(*DISTURBANCES[name].slider, _LEVELS)
 
 
-Accuracies = dict[Features, np.ndarray]
+Accuracies = dict[str, np.ndarray]
 
 
-def _train_other(run: Run, trained: dict[Features, Model], obstacles: list[str]) -> Task[None]:
-    features: Features = "pixels" if "hog" in trained else "hog"
-    what = f"Training on {FEATURE_TITLES[features]}"
+def _train(run: Run, features: str, trained: dict[str, Model], obstacles: list[str]) -> Task[None]:
+    what = f"Training on {image.feature(features).title}"
     try:
         data = yield from pictures.with_features(run.problem.data, features)
         problem = replace(run.problem, data=data, start=None)
@@ -73,7 +71,7 @@ def _train_other(run: Run, trained: dict[Features, Model], obstacles: list[str])
 
 
 class Robustness:
-    """A run's model beside the same kind of model on the other features, with the same split."""
+    """A run's model beside the same kind of model on each other feature, with the same split."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -82,10 +80,12 @@ class Robustness:
         self.rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_SAMPLES)).astype(int)]
         """The pictures that are disturbed."""
         self.obstacles: list[str] = []
-        """Why there is no model on the other features, if there is none."""
-        self._models: dict[Features, Model] = {problem.data.options.features: run.model}
-        self._training = _train_other(run, self._models, self.obstacles)
-        self._known: dict[tuple[str, Features], np.ndarray] = {}
+        """Why there is no model on some of the other features."""
+        self._models: dict[str, Model] = {problem.data.options.features: run.model}
+        self._training = {
+            other: _train(run, other, self._models, self.obstacles) for other in image.names()
+        }
+        self._known: dict[tuple[str, str], np.ndarray] = {}
 
     def accuracies(self, name: str) -> Task[Accuracies]:
         """The accuracy at each of `levels(name)`. Reports carry those found so far."""
@@ -94,9 +94,9 @@ class Robustness:
         def so_far(progress: Progress) -> Progress:
             return replace(progress, partial=dict(found))
 
-        for features in sorted(FEATURE_TITLES, key=lambda each: each not in self._models):
+        for features in sorted(image.names(), key=lambda each: each not in self._models):
             if features not in self._models:
-                yield from relay(self._go_on_training(), so_far)
+                yield from relay(self._go_on_training(features), so_far)
             if features not in self._models:
                 continue
             if (name, features) not in self._known:
@@ -104,20 +104,20 @@ class Robustness:
             found[features] = self._known[name, features]
         return found
 
-    def _go_on_training(self) -> Task[None]:
+    def _go_on_training(self, features: str) -> Task[None]:
         """Cancelling this only pauses training, so asking for another disturbance loses nothing."""
-        for progress in self._training:  # noqa: UP028
+        for progress in self._training[features]:  # noqa: UP028
             yield progress
 
-    def _sweep(self, name: str, features: Features) -> Task[np.ndarray]:
-        data, amounts = self.run.problem.data, levels(name)
+    def _sweep(self, name: str, features: str) -> Task[np.ndarray]:
+        data, amounts, feature = self.run.problem.data, levels(name), image.feature(features)
         assert data.images is not None
         right, batch = np.zeros(len(amounts)), _BATCH_VALUES // data.images[0].size + 1
         for index, amount in enumerate(amounts):
             for start in range(0, len(self.rows), batch):
-                yield Progress(index, len(amounts), f"Testing {FEATURE_TITLES[features]}")
+                yield Progress(index, len(amounts), f"Testing {feature.title}")
                 rows = self.rows[start : start + batch]
                 changed = disturbed(data.images[rows], {name: amount}, rows.tolist())
-                X = yield from pictures.features_of(changed, features)
+                X = yield from feature.describe(changed)
                 right[index] += (self._models[features].predict(X) == data.codes[rows]).sum()
         return right / len(self.rows)

@@ -1,9 +1,8 @@
-"""From arrays of pictures to a data set of pixels or HOG features."""
+"""From arrays of pictures to a data set of their features."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 from PIL import Image
@@ -13,28 +12,14 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import paced
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
-from lcgui.core.features import hog
-
-Features = Literal["pixels", "hog"]
-Shape = tuple[int, int, int]
-FEATURE_TITLES: dict[Features, str] = {"pixels": "pixels", "hog": "HOG"}
+from lcgui.core.features.declaration import Shape
+from lcgui.core.features.image import feature
 
 _CHANNELS = (1, 3, 4)
 _BATCH_VALUES = 2_000_000
 _USUAL_RANGES = ((0, 1), (0, 255), (-1, 1))
 _ROUNDING = 1e-3
 """How far past a usual range values may stray, as they do after resampling."""
-
-
-def feature_count(shape: Shape, features: Features) -> int:
-    return math.prod(hog.feature_shape(*shape[:2]) if features == "hog" else shape)
-
-
-def features_of(images: np.ndarray, features: Features) -> Task[np.ndarray]:
-    """(samples, features) for (samples, height, width, channels) uint8. Pixels are a view."""
-    if features == "hog":
-        return (yield from hog.describe(images))
-    return images.reshape(len(images), math.prod(images.shape[1:]))
 
 
 def wanted_shape(like: Layout) -> Shape:
@@ -145,9 +130,8 @@ def dataset_from_images(
     _, height, width, channels = images.shape
     own = (height, width, min(channels, 3))
     shape = own if like is None else wanted_shape(like)
-    kind = options.features if like is None else like.kind
-    features: Features = "hog" if kind == "hog" else "pixels"
-    size = max(math.prod(shape), feature_count(shape, features))
+    features = options.features if like is None else like.kind
+    size = max(math.prod(shape), feature(features).count(shape))
     limits.check_size("This set of pictures", len(images), size, len(classes))
     images, scaled = yield from eight_bit(images)
     notes = [scaled] if scaled else []
@@ -155,7 +139,7 @@ def dataset_from_images(
         notes.append(f"The pictures were brought to {described(shape)}, as in training.")
     images = yield from _brought_to(images, shape)
     return Dataset(
-        (yield from features_of(images, features)),
+        (yield from feature(features).describe(images)),
         np.asarray(codes, np.int32),
         classes,
         layout=Layout(features, image_shape=shape),
@@ -165,17 +149,17 @@ def dataset_from_images(
     )
 
 
-def with_features(data: Dataset, features: Features) -> Task[Dataset]:
-    """The same pictures, described by pixels or by HOG."""
+def with_features(data: Dataset, features: str) -> Task[Dataset]:
+    """The same pictures, described by other features."""
     if data.images is None or data.layout.image_shape is None:
         raise LcguiError(f"{data.name or 'The data'} is not a set of pictures.")
     if data.layout.kind == features:
         return data
-    size = feature_count(data.layout.image_shape, features)
-    limits.check_size(f"{data.name} as {FEATURE_TITLES[features]}", data.samples, size)
+    size = feature(features).count(data.layout.image_shape)
+    limits.check_size(f"{data.name} as {feature(features).title}", data.samples, size)
     return replace(
         data,
-        X=(yield from features_of(data.images, features)),
+        X=(yield from feature(features).describe(data.images)),
         layout=replace(data.layout, kind=features),
         options=replace(data.options, features=features),
     )

@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
+from lcgui.core.features import image
 from lcgui.core.formats.declaration import Pictures, Request
 from lcgui.core.formats.source import Pasted, Source
 from lcgui.core.formats.tables.choosing import matching, roles, split_column
@@ -45,7 +46,7 @@ def load_dataset(
     *,
     drop: str | Iterable[str | int] = (),
     keep: str | Iterable[str | int] = (),
-    features: Literal["pixels", "hog"] = "pixels",
+    features: str = _DEFAULTS.features,
     **options: Any,
 ) -> Dataset:
     """Read a table, a folder of images, or the pedestrian study's files.
@@ -85,6 +86,7 @@ def read_with_preview(
 
 
 def _read(path: str | Path, request: Request) -> Task[tuple[Dataset, tuple[Table, Plan] | None]]:
+    image.feature(request.options.features)  # an unknown one is refused before the reading
     path = Path(path).expanduser()
     try:
         data, chosen = yield from _dataset(Source(path), request)

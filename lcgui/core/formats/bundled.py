@@ -1,13 +1,13 @@
 """The data sets that need no file: scikit-learn's small ones, and the synthetic pedestrians."""
 
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.data.dataset import Column, Dataset, Layout, ReadOptions
+from lcgui.core.features import image
 
 BUNDLED = {
     "iris": "Iris",
@@ -24,6 +24,7 @@ def load(key: str, options: ReadOptions = _DEFAULTS) -> Task[Dataset]:
     """One of `BUNDLED`. Digits and pedestrians are pictures, with `options.features`."""
     if key not in BUNDLED:
         raise LcguiError(f"There is no bundled data set {key!r}; there are {', '.join(BUNDLED)}.")
+    image.feature(options.features)  # an unknown one is refused, also for a table
     yield Progress(0, 0, f"Loading {BUNDLED[key]}")
     if key == "pedestrians":
         data = yield from _pedestrians(1000, 0, options, None)
@@ -32,10 +33,8 @@ def load(key: str, options: ReadOptions = _DEFAULTS) -> Task[Dataset]:
     return replace(data, name=BUNDLED[key], bundled=key)
 
 
-def load_bundled(key: str, features: Literal["pixels", "hog"] = "pixels") -> Dataset:
+def load_bundled(key: str, features: str = _DEFAULTS.features) -> Dataset:
     """`load`, run to its end."""
-    if features not in ("pixels", "hog"):
-        raise LcguiError(f"The features must be pixels or hog, not {features!r}.")
     return finish(load(key, ReadOptions(features=features)))
 
 

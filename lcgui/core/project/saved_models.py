@@ -12,6 +12,7 @@ import numpy as np
 from lcgui.core.base import files, limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.data.dataset import Layout, ReadOptions
+from lcgui.core.features import image
 from lcgui.core.formats.unpack import check_zip
 from lcgui.core.models.run import Model, Run
 from lcgui.core.models.settings import Settings
@@ -124,6 +125,8 @@ def _check(saved: SavedModel) -> None:
     if not 0 <= codes.min() <= codes.max() < len(description.classes):
         raise ValueError("it predicts a class that it does not name")
     shape = description.layout.image_shape
+    if shape or description.layout.kind not in ("drawn", "table", "study"):
+        image.feature(description.layout.kind)
     if shape and not (min(shape) > 0 and shape[2] in (1, 3)):
         raise ValueError("its picture size is impossible")
     if shape and shape[0] * shape[1] > limits.IMAGE_PIXELS:

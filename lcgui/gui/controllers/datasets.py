@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
@@ -75,8 +74,8 @@ class Datasets(QObject):
         if (source := self.table_source) is not None:
             self.columns_wanted.emit(source, self._state.document.data.options, "")
 
-    def switch_features(self, features: Literal["pixels", "hog"]) -> None:
-        """Between pixels and HOG. The split stays, so that the two can be compared."""
+    def switch_features(self, features: str) -> None:
+        """To another image feature. The split stays, so that the two can be compared."""
         document = self._state.document
 
         def work() -> Task[Dataset]:

@@ -14,6 +14,7 @@ from lcgui.core.explaining.inspection import Finder, Subject, judged
 from lcgui.core.explaining.mistakes import review
 from lcgui.core.features import pictures
 from lcgui.core.features.disturbances import disturbed
+from lcgui.core.features.image import feature
 from lcgui.core.formats import bundled
 from lcgui.core.models.settings import Settings
 
@@ -85,7 +86,7 @@ def test_accuracy_against_a_disturbance_for_both_features(problem):
     for features in ("pixels", "hog"):
         data = finish(pictures.with_features(problem.data, features))
         model = trained(replace(problem, data=data)).model
-        ends = data.X[rows], finish(pictures.features_of(darkest, features))
+        ends = data.X[rows], finish(feature(features).describe(darkest))
         expected = [(model.predict(X) == data.codes[rows]).mean() for X in ends]
         np.testing.assert_allclose(found[features][[0, -1]], expected)
     assert found["hog"][-1] > found["pixels"][-1] + 0.2

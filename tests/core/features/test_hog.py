@@ -7,7 +7,7 @@ from skimage.feature import hog as reference
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
-from lcgui.core.features import hog
+from lcgui.core.features.image import hog
 
 
 @given(

@@ -43,7 +43,7 @@ def test_synthetic_pedestrians_are_seeded_and_can_be_learnt():
 
 def test_loading_in_one_call():
     assert bundled.load_bundled("digits", "hog").features == 324
-    with pytest.raises(LcguiError, match="pixels or hog"):
+    with pytest.raises(LcguiError, match="there are pixels, hog"):
         bundled.load_bundled("digits", "sift")
 
 

@@ -10,7 +10,7 @@ from skimage.feature import hog as reference_hog
 from lcgui.core.base.tasks import finish
 from lcgui.core.canvas import shading
 from lcgui.core.data.grid import Grid, Regions
-from lcgui.core.features import hog
+from lcgui.core.features.image import hog
 
 
 @pytest.mark.parametrize("shape", [(2, 2, 1), (9, 13, 3), (35, 67, 1)])

@@ -13,6 +13,7 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.features import pictures
+from lcgui.core.features.declaration import Shape
 
 SUFFIXES = (
     ".png", ".jpg", ".jpeg", ".jfif", ".pgm", ".ppm", ".pbm", ".pnm", ".bmp", ".gif", ".tif",
@@ -64,19 +65,19 @@ def _orientation(image: Image.Image) -> int:
     return image.getexif().get(ExifTags.Base.Orientation, 1)
 
 
-def _shape(image: Image.Image) -> pictures.Shape:
+def _shape(image: Image.Image) -> Shape:
     width, height = image.size[::-1] if _orientation(image) in _ON_ITS_SIDE else image.size
     grey = Image.getmodebase(image.mode) == "L" and image.mode not in ("P", "PA")
     return height, width, 1 if grey else 3
 
 
-def shape_of(path: str | Path) -> pictures.Shape:
+def shape_of(path: str | Path) -> Shape:
     """A picture's upright height, width and channels, from its header alone."""
     with _opened(path) as image:
         return _shape(image)
 
 
-def read(path: str | Path, shape: pictures.Shape) -> tuple[np.ndarray, pictures.Shape]:
+def read(path: str | Path, shape: Shape) -> tuple[np.ndarray, Shape]:
     """The picture, upright and brought to `shape`, and the shape that it had."""
     with _opened(path) as image:
         own = _shape(image)

@@ -14,6 +14,7 @@ from lcgui.core.base.pacing import paced
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.features import pictures
+from lcgui.core.features.declaration import Shape
 from lcgui.core.formats.declaration import Format, Pictures, Request
 from lcgui.core.formats.images import class_folders, image_file
 from lcgui.core.formats.images.image_file import BrokenPictureError
@@ -30,9 +31,9 @@ _SURVEYED = 256
 _is_number = re.compile(r"[+-]?[0-9]{1,15}").fullmatch
 
 
-def _common_shape(files: Sequence[str]) -> Task[pictures.Shape]:
+def _common_shape(files: Sequence[str]) -> Task[Shape]:
     """The size of most pictures, or else the median one, reduced if it is large."""
-    shapes: list[pictures.Shape] = []
+    shapes: list[Shape] = []
     step = math.ceil(len(files) / _SURVEYED)
     for index in sorted(range(len(files)), key=lambda index: index % step):
         if shapes and index % step:  # past the even sample, look only until one can be read
@@ -50,11 +51,11 @@ def _common_shape(files: Sequence[str]) -> Task[pictures.Shape]:
 
 
 def _decode(
-    files: Sequence[str], shape: pictures.Shape
-) -> Task[tuple[np.ndarray, list[pictures.Shape], dict[int, BrokenPictureError]]]:
+    files: Sequence[str], shape: Shape
+) -> Task[tuple[np.ndarray, list[Shape], dict[int, BrokenPictureError]]]:
     """The pictures that can be read, the shapes that they had, and why each other one cannot."""
     images = np.empty((len(files), *shape), np.uint8)
-    shapes: list[pictures.Shape] = []
+    shapes: list[Shape] = []
     broken: dict[int, BrokenPictureError] = {}
 
     def work(rows: Iterator[int]) -> Iterator[float]:

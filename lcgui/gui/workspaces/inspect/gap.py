@@ -1,6 +1,7 @@
 """The semantic gap: disturb a picture, and see its distance, its prediction and accuracy change."""
 
 from functools import partial
+from itertools import cycle
 
 import numpy as np
 from PySide6.QtWidgets import QGridLayout
@@ -10,8 +11,8 @@ from lcgui.core.base.words import counted
 from lcgui.core.explaining import semantic_gap
 from lcgui.core.explaining.inspection import Finder, distance_text
 from lcgui.core.explaining.semantic_gap import Accuracies, Robustness, Variant
+from lcgui.core.features import image
 from lcgui.core.features.disturbances import DISTURBANCES, unit
-from lcgui.core.features.pictures import FEATURE_TITLES
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import button, column, group, row
@@ -136,13 +137,14 @@ class GapPanel(Panel):
 
     def _redraw(self) -> None:
         name, found = self._drawn
-        colours = {"pixels": look.colours.accent, "hog": look.colours.warning}
+        colours = cycle((look.colours.accent, look.colours.warning, *look.colours.classes[2:]))
+        titles = {kind: image.feature(kind).title for kind in image.names()}
         amounts = semantic_gap.levels(name)
         self.plot.set_axes(DISTURBANCES[name].slider, (0, 1))
         self.plot.show_lines(
             [
-                Line(amounts, found[kind], colours[kind], title, dashed=kind == "pixels", dots=True)
-                for kind, title in FEATURE_TITLES.items()
+                Line(amounts, found[kind], colour, titles[kind], dashed=not place, dots=True)
+                for place, (kind, colour) in enumerate(zip(titles, colours, strict=False))
                 if kind in found
             ]
         )
@@ -151,7 +153,7 @@ class GapPanel(Panel):
         self.variants = variants
         original, changed, *others = variants
         data = original.subject.data
-        features = FEATURE_TITLES[data.options.features]
+        features = image.feature(data.options.features).title
         if not changed.l2:
             text = "Move a slider. To you it stays the same thing; to the model it is new numbers."
         elif others and changed.l2 > others[0].l2:

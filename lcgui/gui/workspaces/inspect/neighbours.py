@@ -4,7 +4,7 @@ from functools import partial
 
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.explaining.inspection import Finder, Neighbours, Subject, distance_text
-from lcgui.core.features.pictures import FEATURE_TITLES
+from lcgui.core.features.image import feature
 from lcgui.core.models.settings import PARAMS
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -84,7 +84,7 @@ class NeighboursPanel(Panel):
 
     def _show(self, subject: Subject, voters: tuple[str, int], found: Neighbours) -> None:
         data, self.found = subject.data, found
-        features = "features" if data.images is None else FEATURE_TITLES[data.options.features]
+        features = "features" if data.images is None else feature(data.options.features).title
         text = f"The training samples nearest to {subject.name}, by "
         text += f"{'standardised ' if found.standardized else ''}{features}."
         self.say(text + (" The framed ones vote." if voters[1] else ""))

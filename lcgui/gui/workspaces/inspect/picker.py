@@ -57,7 +57,7 @@ class Picker(QObject):
         data, subject = self._state.document.data, self._subject
         if subject is not None and subject.data is not data:
             self._reading.cancel()
-            # A dropped picture outlasts the switch between pixels and HOG.
+            # A dropped picture outlasts a switch of features.
             stays = subject.row is None and subject.data.images is data.images
             self._set(replace(subject, data=data) if stays else None)
 

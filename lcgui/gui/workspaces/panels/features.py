@@ -1,5 +1,6 @@
-"""The switch between pixels and HOG."""
+"""The switch between the image features."""
 
+from lcgui.core.features import image
 from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import Segmented
@@ -7,10 +8,11 @@ from lcgui.gui.widgets.basic import Segmented
 
 class FeatureSwitch(Segmented):
     def __init__(self, state: State, datasets: Datasets) -> None:
+        features = {name: image.feature(name) for name in image.names()}
         super().__init__(
             "features",
-            {"pixels": "Pixels", "hog": "HOG"},
-            {"pixels": "Each pixel's value.", "hog": "Histograms of the directions of edges."},
+            {name: each.title[0].upper() + each.title[1:] for name, each in features.items()},
+            {name: each.tip for name, each in features.items()},
         )
         self._state = state
         self.chosen.connect(datasets.switch_features)

@@ -8,7 +8,7 @@ import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.data.dataset import Dates
+from lcgui.core.data.choices import Dates
 from lcgui.core.formats.tables import cells, dates
 from lcgui.core.formats.tables.parsed import Coded, Table
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from lcgui.core.data.dataset import NA
+from lcgui.core.data.choices import NA
 from lcgui.core.formats.tables.parsed import Table
 
 _CODE = re.compile(r"[A-Z]{2,5}")

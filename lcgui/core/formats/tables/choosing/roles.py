@@ -8,7 +8,8 @@ import numpy as np
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.data.dataset import Dates, ReadOptions
+from lcgui.core.data.choices import Dates
+from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.date_columns import DateError, look_like_dates, read_dates
 from lcgui.core.formats.tables.choosing.label import (

@@ -3,6 +3,7 @@
 They equal `skimage.feature.hog` of the grey picture.
 """
 
+import math
 from collections.abc import Iterator
 from functools import cache
 
@@ -11,6 +12,7 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import paced
 from lcgui.core.base.tasks import Task
+from lcgui.core.features.declaration import ImageFeature, Shape, Template, reach
 
 ORIENTATIONS = 9
 _BATCH_PIXELS = 250_000
@@ -54,3 +56,48 @@ def describe(images: np.ndarray) -> Task[np.ndarray]:
 
     yield from paced(work, range(0, samples, batch), "Computing HOG features")
     return out.reshape(samples, rows * columns * 4 * ORIENTATIONS)
+
+
+@cache
+def _strokes(size: int) -> np.ndarray:
+    """(orientations, size, size) a line along the edge that each orientation answers to."""
+    down, across = np.mgrid[:size, :size] - (size - 1) / 2
+    angles = (np.pi * (np.arange(ORIENTATIONS) + 0.5) / ORIENTATIONS)[:, None, None]
+    aside = np.abs(across * np.cos(angles) + down * np.sin(angles))
+    line = (size / 16 + 0.5 - aside).clip(0, 1) * (size / 2 - np.hypot(down, across)).clip(0, 1)
+    return line.astype(np.float32)
+
+
+def cell_weights(row: np.ndarray, height: int, width: int) -> np.ndarray:
+    """(cell rows, cell columns, orientations) HOG weights, summed over the blocks of each cell."""
+    blocks = row.reshape(feature_shape(height, width))
+    rows, columns = blocks.shape[:2]
+    cells = np.zeros((rows + 1, columns + 1, ORIENTATIONS))
+    for down, across in np.ndindex(2, 2):
+        cells[down : down + rows, across : across + columns] += blocks[:, :, down, across]
+    return cells
+
+
+def _stroked(row: np.ndarray, shape: Shape, contrast: float, room: int) -> np.ndarray:
+    cells = cell_weights(row, *shape[:2])
+    rows, columns, _ = cells.shape
+    size = min(max(math.isqrt(room // (rows * columns)), 7), 64, 640 // max(rows, columns) + 7)
+    light = (1.15 * cells / reach(cells)).clip(0, 1) ** 1.2 * contrast * 255
+    picture = np.zeros((rows, size, columns, size), np.float32)
+    for stroke, levels in zip(
+        _strokes(size), light.astype(np.float32).transpose(2, 0, 1), strict=True
+    ):
+        np.maximum(picture, levels[:, None, :, None] * stroke[:, None], out=picture)
+    return picture.reshape(rows * size, columns * size, 1).astype(np.uint8)
+
+
+FEATURE = ImageFeature(
+    "HOG",
+    "Histograms of the directions of edges.",
+    lambda shape: math.prod(feature_shape(*shape[:2])),
+    describe,
+    Template(
+        lambda shape: "Each stroke is an edge that speaks for the class: the brighter, the more.",
+        _stroked,
+    ),
+)

@@ -1,0 +1,44 @@
+"""What an image feature declares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from lcgui.core.base.tasks import Task
+
+Shape = tuple[int, int, int]
+"""A picture's height, width and channels."""
+
+_OUTLIERS = 0.003
+"""The share of weights that may lie beyond the colour scale, so that a few do not dim the rest."""
+
+
+@dataclass(frozen=True)
+class Template:
+    """How a row of weights, one for each feature, is shown as a picture."""
+
+    caption: Callable[[Shape], str]
+    draw: Callable[[np.ndarray, Shape, float, int], np.ndarray]
+    """From the weights, the pictures' shape, a contrast from 0 to 1 and about the most pixels to
+    spend, to (height, width, 1 or 3) uint8 of any size."""
+
+
+@dataclass(frozen=True)
+class ImageFeature:
+    title: str
+    """As it is written within a sentence."""
+    tip: str
+    count: Callable[[Shape], int]
+    """The length of a row, so that what is too large is refused before it is computed."""
+    describe: Callable[[np.ndarray], Task[np.ndarray]]
+    """From (samples, height, width, 1 or 3) uint8 to (samples, count) uint8 or floats."""
+    template: Template | None = None
+    """None where the weights cannot be drawn."""
+
+
+def reach(weights: np.ndarray) -> float:
+    """The size of weight at which a template's colour scale ends."""
+    sizes = np.abs(weights).ravel()
+    sizes = sizes[:: len(sizes) // 50_000 + 1]
+    return float(np.quantile(sizes, 1 - _OUTLIERS) or sizes.max() or 1)

@@ -1,0 +1,30 @@
+"""Each channel of each pixel as a feature."""
+
+import math
+
+import numpy as np
+
+from lcgui.core.base.tasks import Task
+from lcgui.core.features.declaration import ImageFeature, Shape, Template, reach
+
+
+def _describe(images: np.ndarray) -> Task[np.ndarray]:
+    """A view, so that the pictures are held only once."""
+    yield from ()
+    return images.reshape(len(images), math.prod(images.shape[1:]))
+
+
+def _caption(shape: Shape) -> str:
+    if shape[2] == 1:
+        return "Each row of W as a picture: light speaks for the class, and dark against it."
+    return "Each row of W as a picture: a class scores high on pictures that look like it."
+
+
+def _shaded(row: np.ndarray, shape: Shape, contrast: float, room: int) -> np.ndarray:
+    levels = (row / reach(row)).clip(-1, 1) * contrast
+    return np.rint(127.5 + 127.5 * levels).astype(np.uint8).reshape(shape)
+
+
+FEATURE = ImageFeature(
+    "pixels", "Each pixel's value.", math.prod, _describe, Template(_caption, _shaded)
+)
