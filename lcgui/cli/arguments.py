@@ -81,6 +81,7 @@ def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> No
     add("--dates", choices=get_args(Dates), default="auto", help="how 01/02/2024 is read")
     add("--na", choices=get_args(NA), default="auto", help="what the cell NA is")
     add("--split", metavar="NAME|none", help="the column marking test rows (default: worked out)")
+    add("--declared", choices=("trust", "guess"), default="trust", help="what a format declares")
     add("--multiline", action="store_true", help="let quoted cells hold lines that look like rows")
     if positive:
         add("--positive", metavar="CLASS", help="of two classes (default: the later one)")

@@ -41,6 +41,8 @@ class ReadOptions:
     """The column that marks the test rows, or "none"; None works it out."""
     multiline: bool = False
     """Whether a quoted cell may hold lines that look like rows of the table."""
+    declared: Literal["trust", "guess"] = "trust"
+    """Whether to go by all that ARFF, Orange, LIBSVM, arrays and a workbook's sheets declare."""
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -82,6 +84,10 @@ class Layout:
     decimal_commas: bool = False
     named: bool | None = field(default=None, compare=False)
     """Whether the file itself named its columns. None where that was not recorded."""
+    numbering: tuple[tuple[int, str], ...] = ()
+    """The class that each number stood for, in a file of arrays that names its classes."""
+    brightness: tuple[float, float] | None = None
+    """The values that became black and white, for an array of pictures that was not 8-bit."""
     split: str | None = None
     """The column that marks the test rows, if the file is its own test set."""
     test_marks: tuple[str, ...] = ()

@@ -55,17 +55,22 @@ def fitted(image: Image.Image, shape: Shape) -> np.ndarray:
     return np.asarray(image).reshape(shape)
 
 
-def eight_bit(values: np.ndarray) -> Task[tuple[np.ndarray, str]]:
-    """Brightness as uint8, and a note if the range that it came in had to be stretched."""
+def eight_bit(
+    values: np.ndarray, scale: tuple[float, float] | None = None
+) -> Task[tuple[np.ndarray, str, tuple[float, float] | None]]:
+    """Brightness as uint8, a note if it had to be stretched, and what became black and white.
+
+    `scale` is what became black and white in the training pictures.
+    """
     if values.dtype.kind not in "biuf":
         raise LcguiError(f"Pictures must hold real numbers, not {values.dtype}.")
     if values.dtype == np.uint8:
-        return values, ""
+        return values, "", None
     low, high = float(values.min()), float(values.max())
     if not math.isfinite(high - low):
         raise LcguiError("The pictures have missing or infinite values.")
     ranges = [(0, 65535)] if values.dtype.kind == "u" and high > 255 else _USUAL_RANGES
-    black, white = next(
+    black, white = scale or next(
         (
             (start, end)
             for start, end in ranges
@@ -80,7 +85,10 @@ def eight_bit(values: np.ndarray) -> Task[tuple[np.ndarray, str]]:
         out[start : start + batch] = np.rint(part * 255).clip(0, 255)
         yield Progress(start, len(values), "Converting pictures")
     scaled = f"Brightness was scaled from the range {black:g} to {white:g} to 0 to 255."
-    return out, "" if (black, white) == (0, 255) else scaled
+    scaled = "" if (black, white) == (0, 255) else scaled
+    if max(black - low, high - white) > _ROUNDING * (white - black):
+        scaled += f" Values from {low:g} to {high:g} were cut to the training pictures' range."
+    return out, scaled.strip(), (black, white)
 
 
 def _channels_last(images: np.ndarray, samples: int) -> np.ndarray:
@@ -133,7 +141,8 @@ def dataset_from_images(
     features = options.features if like is None else like.kind
     size = max(math.prod(shape), feature(features).count(shape))
     limits.check_size("This set of pictures", len(images), size, len(classes))
-    images, scaled = yield from eight_bit(images)
+    images, scaled, scale = yield from eight_bit(images, like.brightness if like else None)
+    scale = scale if options.declared == "trust" else None
     notes = [scaled] if scaled else []
     if shape != own:
         notes.append(f"The pictures were brought to {described(shape)}, as in training.")
@@ -142,7 +151,7 @@ def dataset_from_images(
         (yield from feature(features).describe(images)),
         np.asarray(codes, np.int32),
         classes,
-        layout=Layout(features, image_shape=shape),
+        layout=Layout(features, image_shape=shape, brightness=scale),
         images=images,
         notes=tuple(notes),
         options=replace(options, features=features),

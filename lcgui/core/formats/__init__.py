@@ -122,6 +122,7 @@ def _dataset(source: Source, request: Request) -> Task[tuple[Dataset, tuple[Tabl
         data = yield from dataset_from_images(
             content.images, content.codes, content.classes, options, like
         )
+        data = replace(data, layout=replace(data.layout, **content.recorded))
         return replace(data, files=content.files, notes=content.notes + data.notes), None
     if like is not None and like.image_shape is not None:
         raise LcguiError(f"{source.name} is a table, but the training data is images.")

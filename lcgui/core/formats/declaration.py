@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -24,6 +24,10 @@ class Request:
     """False for a file to predict, which needs no labels and keeps every row."""
     options: ReadOptions = field(default_factory=ReadOptions)
 
+    @property
+    def trusting(self) -> bool:
+        return self.options.declared == "trust"
+
 
 @dataclass(frozen=True)
 class Pictures:
@@ -33,6 +37,8 @@ class Pictures:
     classes: list
     files: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    recorded: dict[str, Any] = field(default_factory=dict)
+    """Fields of the data's `Layout`, as in `Heading`."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,15 @@ from lcgui.core.formats.images import cifar, idx, image_folder
 from lcgui.core.formats.pedestrians import prepared, study_folder
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.parsed import Table
-from lcgui.core.formats.tables.reading import arff, delimited, libsvm, workbook
+from lcgui.core.formats.tables.reading import (
+    arff,
+    arrow,
+    delimited,
+    json_records,
+    libsvm,
+    stata,
+    workbook,
+)
 
 FORMATS: tuple[Format[Table | Pictures], ...] = (
     # Folders, and files that are known by their names
@@ -18,13 +26,19 @@ FORMATS: tuple[Format[Table | Pictures], ...] = (
     image_folder.FORMAT,
     array_files.FOLDER,
     # Binary files, known by their first bytes
+    *refusals.KNOWN,
+    array_files.HDF5,
     array_files.MATLAB,
     array_files.NPY,
     array_files.NPZ,
+    arrow.PARQUET,
+    arrow.FEATHER,
+    stata.FORMAT,
     workbook.FORMAT,
     refusals.ZIP,
     # Text, of which the last takes any file
     arff.FORMAT,
+    json_records.FORMAT,
     libsvm.FORMAT,
     prepared.FORMAT,
     delimited.FORMAT,

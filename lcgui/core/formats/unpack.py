@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import importlib
 import io
 import lzma
 import re
@@ -23,7 +24,7 @@ _PACKINGS: dict[bytes, Callable[[BinaryIO], Any]] = {
     rb"\xfd7zXZ": lzma.open,
 }
 ZIP = b"PK\x03\x04"
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".arff")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".arff", ".json", ".jsonl")
 _PIECE = 1 << 21
 _KEPT_ON_TRUST = 1 << 28
 """Bytes of a compressed file that are held before its whole size is known."""
@@ -132,3 +133,14 @@ def library_errors(source: str, kind: str) -> Iterator[None]:
     except BaseException as error:  # a panic in a Rust library is no Exception
         detail = str(error).strip().rstrip(".")[:200] or "it is damaged"
         raise LcguiError(f"{source} cannot be read as {kind}: {detail}.") from error
+
+
+def extra(library: str, source: str, kind: str) -> Any:
+    """Import a reader's library that lcgui can be installed without."""
+    try:
+        return importlib.import_module(library)
+    except ImportError as error:
+        raise LcguiError(
+            f"{source} is {kind}, which needs the library {library}. Install it with: pip install "
+            f"{library}"
+        ) from error

@@ -24,6 +24,7 @@ READING_1: dict[str, Any] = {
     "na": "missing",
     "split": "none",
     "multiline": True,
+    "declared": "guess",
 }
 """The `ReadOptions` that version 1 lacked, each set to read a file as version 1 did."""
 

@@ -1,48 +1,75 @@
-"""The formats of NumPy and MATLAB, and a folder that has a training and a test file of them."""
+"""The formats of NumPy, MATLAB and HDF5, and a folder with a training and a test file of them."""
 
+import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Task
+from lcgui.core.base.tasks import Task, finish
 from lcgui.core.formats import folders
-from lcgui.core.formats.arrays import containers
+from lcgui.core.formats.arrays import containers, hdf5
 from lcgui.core.formats.arrays.named_arrays import has_test, read_arrays
 from lcgui.core.formats.declaration import Format, Pictures, Request
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.parsed import Table
 
-_SUFFIXES = (".npz", ".mat")
+_SUFFIXES = (".npz", ".mat", ".h5", ".hdf5")
+_MATLAB_4 = re.compile(
+    # The type of number, the rows, the columns, whether it is complex, and the name's length
+    rb"([\0-\x34]\0{3}.{3}\0.{3}\0[\0\1]\0{3}[\2-\x40]\0{3}"
+    rb"|\0\0[\3\4].\0.{3}\0.{3}\0{3}[\0\1]\0{3}[\2-\x40])[A-Za-z]\w*\0",
+    re.DOTALL,
+)
+
+Opener = Callable[[str, BinaryIO], AbstractContextManager[containers.Archive]]
 
 
 def array_format(
     name: str,
     recognises: Callable[[Source], bool],
-    open_arrays: Callable[[str, BinaryIO], containers.Archive],
+    opened: Opener,
 ) -> Format[Table | Pictures]:
     def read(source: Source, request: Request) -> Task[Table | Pictures]:
-        with (yield from source.seekable()) as file:
-            return (yield from read_arrays(open_arrays(source.name, file), request))
+        with (yield from source.seekable()) as file, opened(source.name, file) as archive:
+            return (yield from read_arrays(archive, request))
 
     def own_test(source: Source) -> Path | None:
-        with source.opened() as file:
-            return source.path if has_test(open_arrays(source.name, file)) else None
+        with finish(source.seekable()) as file, opened(source.name, file) as archive:
+            if has_test(archive):
+                return source.path
+        # As courses hand them out: train_signs.h5 beside test_signs.h5.
+        beside = source.path.with_name(source.name.replace("train", "test"))
+        return beside if name == "HDF5" and beside != source.path and beside.is_file() else None
 
     return Format(name, recognises, read, own_test)
 
 
 def _is_matlab(source: Source) -> bool:
-    return source.head.startswith(b"MATLAB ") and b"MAT-file" in source.head[:30]
+    marked = source.head.startswith(b"MATLAB ") and b"MAT-file" in source.head[:30]
+    return marked or bool(_MATLAB_4.match(source.head))
+
+
+def _is_hdf5(source: Source) -> bool:
+    return source.head.startswith((hdf5.MARK, b"MATLAB 7.3 MAT-file"))
+
+
+def _plain(open_arrays: Callable[[str, BinaryIO], containers.Archive]) -> Opener:
+    """For a library that holds nothing open beside the file."""
+    return lambda source, file: nullcontext(open_arrays(source, file))
 
 
 def _is_npz(source: Source) -> bool:
     return any(name.endswith(".npy") for name in source.members)
 
 
-MATLAB = array_format("MATLAB", _is_matlab, containers.open_mat)
-NPY = array_format(".npy", lambda source: source.head[:6] == b"\x93NUMPY", containers.open_npy)
-NPZ = array_format(".npz", _is_npz, containers.open_npz)
+HDF5 = array_format("HDF5", _is_hdf5, hdf5.open_hdf5)
+MATLAB = array_format("MATLAB", _is_matlab, _plain(containers.open_mat))
+NPY = array_format(
+    ".npy", lambda source: source.head[:6] == b"\x93NUMPY", _plain(containers.open_npy)
+)
+NPZ = array_format(".npz", _is_npz, _plain(containers.open_npz))
 
 
 def _file(folder: Source, part: str) -> Path | None:
@@ -53,10 +80,10 @@ def _file(folder: Source, part: str) -> Path | None:
 
 def _read_folder(folder: Source, request: Request) -> Task[Table | Pictures]:
     file = Source(_file(folder, "train") or folder.path)
-    for each in (MATLAB, NPY, NPZ):
+    for each in (HDF5, MATLAB, NPY, NPZ):
         if each.recognises(file):
             return (yield from each.read(file, request))
-    raise LcguiError(f"{file.name} cannot be read as an .npz or MATLAB file.")
+    raise LcguiError(f"{file.name} cannot be read as an .npz, MATLAB or HDF5 file.")
 
 
 FOLDER = Format(

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import zipfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,13 +12,13 @@ import numpy as np
 from numpy.lib import format as npy
 
 from lcgui.core.base import limits
-from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.formats import unpack
 from lcgui.core.formats.arrays import matlab
 from lcgui.core.formats.tables import cells
 
 Loading = Task[dict[str, np.ndarray]]
+_SPARSE_PIECES = ("format", "shape", "data", "indices", "indptr", "row", "col", "coords", "offsets")
 
 
 @dataclass(frozen=True)
@@ -27,12 +28,21 @@ class Archive:
     source: str
     shapes: dict[str, tuple[int, ...]]
     load: Callable[[list[str]], Loading]
+    first: int = 0
+    """The number from which the file's language counts, and so most likely its classes."""
+    columns: Callable[[], Loading] | None = None
+    """Loads the named columns, if the file is one table."""
 
     def named(self, stems: Iterable[str], parts: Iterable[str] = ("",)) -> str | None:
-        """The array called, say, X, X_train or trainX, for the stem "x" and the part "train"."""
-        keys = {cells.name_key(name): name for name in self.shapes}
+        """The array called, say, X_train, train_set_x or train/X, for "x" and "train"."""
+        keys = {_key(name): name for name in self.shapes}
+        keys |= {cells.name_key(name): name for name in self.shapes}
         tried = (key for part in parts for stem in stems for key in (stem + part, part + stem))
         return next((keys[key] for key in tried if key in keys), None)
+
+
+def _key(name: str) -> str:
+    return re.sub("(train|test)(ing)?(set)?", r"\1", cells.name_key(name.replace("/", "_")))
 
 
 def open_npy(source: str, file: BinaryIO) -> Archive:
@@ -75,14 +85,43 @@ def open_mat(source: str, file: BinaryIO) -> Archive:
     from scipy.io import whosmat
 
     data = file.read()
-    if data.startswith(b"MATLAB 7.3"):
-        raise LcguiError(f"{source} is a MATLAB 7.3 file. Save it again with save(..., '-v7').")
     with unpack.library_errors(source, "a MATLAB file"):
         found = whosmat(io.BytesIO(data))
     widths = {"double": 8, "int64": 8, "uint64": 8, "single": 4, "int32": 4, "uint32": 4}
     sizes = (math.prod(map(int, shape)) * widths.get(kind, 1) for _, shape, kind in found)
     limits.check_bytes(source, sum(sizes))
     shapes = {name: shape for name, shape, _ in found}
-    return Archive(
-        source, shapes, lambda names: matlab.load(data, names, Progress(0, 0, f"Reading {source}"))
-    )
+    waiting = Progress(0, 0, f"Reading {source}")
+    return Archive(source, shapes, lambda names: matlab.load(data, names, waiting), first=1)
+
+
+def unsparsed(archive: Archive) -> Archive:
+    """With the pieces that `scipy.sparse.save_npz` writes put together, as the array X."""
+    source, shapes = archive.source, archive.shapes
+    pieces = [name for name in shapes if name in _SPARSE_PIECES]
+    if not {"data", "shape"} <= set(pieces) or not {"indptr", "format"} & set(pieces):
+        return archive
+    if shapes["shape"] != (2,) or math.prod(shapes.get("format", ())) != 1:
+        return archive
+    with unpack.library_errors(source, "a sparse matrix"):
+        shape = tuple(map(int, finish(archive.load(["shape"]))["shape"]))
+
+    def load(wanted: list[str]) -> Loading:
+        arrays = yield from archive.load([name for name in wanted if name != "X"])
+        return arrays | {"X": _dense(source, shape, (yield from archive.load(pieces)))}
+
+    others = {name: each for name, each in shapes.items() if name not in pieces}
+    return Archive(source, others | {"X": shape}, load)
+
+
+def _dense(source: str, shape: tuple[int, ...], pieces: dict[str, np.ndarray]) -> np.ndarray:
+    from scipy import sparse
+
+    limits.check_bytes(source, math.prod(shape) * pieces["data"].itemsize)
+    saved = io.BytesIO()
+    np.savez(saved, **{"format": b"csr", **pieces})  # type: ignore[arg-type]
+    saved.seek(0)
+    matrix = sparse.load_npz(saved)
+    if hasattr(matrix, "check_format"):  # SciPy would write wherever a damaged index points
+        matrix.check_format(full_check=True)
+    return matrix.toarray()

@@ -1,6 +1,7 @@
 """Which of a file's named arrays are the samples and the labels, as a table or as images."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,16 +10,17 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.formats import unpack
-from lcgui.core.formats.arrays.containers import Archive
+from lcgui.core.formats.arrays.containers import Archive, unsparsed
 from lcgui.core.formats.declaration import Pictures, Request
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.class_names import classes_of
 from lcgui.core.formats.tables.heading import Declared, Heading
 from lcgui.core.formats.tables.parsed import Coded, Part, Table
+from lcgui.core.formats.tables.reading import typed
 
 _SAMPLES = ("x", "data", "features", "images", "fea", "samples", "inputs", "meas", "arr0")
 _LABELS = ("y", "labels", "label", "target", "targets", "gnd", "class", "species", "arr1")
-_CLASSES = ("classes", "classnames", "targetnames", "labelnames")
+_CLASSES = ("classes", "classnames", "targetnames", "labelnames", "listclasses")
 _FEATURES = ("featurenames", "columns")
 
 
@@ -29,6 +31,12 @@ def has_test(archive: Archive) -> bool:
 def read_arrays(archive: Archive, request: Request) -> Task[Table | Pictures]:
     """After its training set, a file that holds both sets gives its test set."""
     source = archive.source
+    if archive.columns is not None:
+        with unpack.library_errors(source, "a table"):
+            found = (yield from archive.columns()).items()
+            columns = ((name, typed.of_array(x) if x.ndim == 1 else None) for name, x in found)
+            return (yield from typed.table_of(source, columns))
+    archive = unsparsed(archive) if request.trusting else archive
     samples, labels = _choose(archive, test=request.like is not None)
     shape = archive.shapes[samples]
     if 0 in shape:
@@ -44,14 +52,20 @@ def read_arrays(archive: Archive, request: Request) -> Task[Table | Pictures]:
             f"{source}: {samples} is not a table or a stack of images of real numbers."
         )
     column = None
+    numbering: dict[int, str] = {}
     if y is not None:
+        one_hot = y.squeeze().ndim == 2
         X, y = _aligned(archive, X, y, f"{samples} and {labels}")
-        column = _labels(source, y, classes)
+        first = archive.first if request.trusting and not one_hot else 0
+        column, numbering = _labels(source, y, classes, first, request)
+    recorded = {"numbering": tuple(numbering.items())} if request.trusting else {}
     if X.ndim > 2:
         if column is None and request.labelled:
             raise LcguiError(f"{source} has images but no labels. Name the labels y.")
-        return _images(source, X, column)
-    return (yield from _table(source, X, column, names))
+        return replace(_images(source, X, column), recorded=recorded)
+    table = yield from _table(source, X, column, names)
+    table.heading.recorded |= recorded
+    return table
 
 
 def _choose(archive: Archive, test: bool) -> tuple[str, str | None]:
@@ -78,7 +92,7 @@ def _choose(archive: Archive, test: bool) -> tuple[str, str | None]:
 
 
 def _texts(array: np.ndarray) -> list[str]:
-    return [cells.clean(text) for text in array.astype(str).ravel().tolist()]
+    return [cells.clean(typed.as_text(text)) for text in array.ravel().tolist()]
 
 
 def _aligned(
@@ -100,19 +114,27 @@ def _aligned(
     return X, y
 
 
-def _labels(source: str, y: np.ndarray, classes: list[str] | None) -> Coded:
-    """The labels as text, as if they were cells."""
+def _labels(
+    source: str, y: np.ndarray, classes: list[str] | None, first: int, request: Request
+) -> tuple[Coded, dict[int, str]]:
+    """The labels as text, as if they were cells, and the class that each number stands for."""
     if y.dtype.kind not in "biufUS":
         raise LcguiError(f"{source}: the labels are neither numbers nor text.")
     values, codes = np.unique(y.astype(np.uint8) if y.dtype == bool else y, return_inverse=True)
     limits.check_size(source, classes=len(values))
     if y.dtype.kind == "S":
         values = np.array([value.decode(errors="replace") for value in values.tolist()])
-    if classes and y.dtype.kind in "iuf":
-        for first in (0, 1):
-            if np.isin(values, np.arange(len(classes)) + first).all():
-                return Coded(codes, [classes[int(value) - first] for value in values])
-    return Coded(codes, values.astype(str).tolist())
+    texts = values.astype(str).tolist()
+    if y.dtype.kind not in "iuf":
+        return Coded(codes, texts), {}
+    numbers = values.tolist()
+    numbering = dict(request.like.numbering) if request.like else {}
+    if numbering and classes and set(classes) <= set(numbering.values()):
+        first = min(numbering)  # its own list of names may be in another order
+    if classes:
+        options = (dict(enumerate(classes, start)) for start in (first, 1 - first))
+        numbering = next((x for x in options if x.keys() >= set(numbers)), numbering)
+    return Coded(codes, list(map(numbering.get, numbers, texts))), numbering
 
 
 def _images(source: str, X: np.ndarray, labels: Coded | None) -> Pictures:

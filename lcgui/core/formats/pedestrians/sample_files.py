@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -23,6 +24,9 @@ from lcgui.core.formats.tables.reading.dialect import SPACES, Dialect
 
 _CLASSES = {"pos": 1, "neg": 0}
 _NUMBER_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*[-+.\d][-+.,\deE]*\s")
+
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_encoding_of = lru_cache(256)(encoding_of)
 
 Sample = tuple[Path, int]
 """A file and its label."""
@@ -58,7 +62,8 @@ def _values(path: Path) -> list[bytes]:
 
 def _text(path: Path) -> bytes:
     data = finish(unpack.contents(path))
-    if (encoding := encoding_of(data[:64])) is None:  # all of it is numbers, so its start will do
+    # All of it is numbers, so its start will do, and most files start alike but for their digits.
+    if (encoding := _encoding_of(data[:32].translate(_ZEROS))) is None:
         raise unreadable(str(path))
     return data.decode(encoding, "replace").encode()
 

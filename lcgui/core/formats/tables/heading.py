@@ -63,8 +63,13 @@ class Heading:
         return self.declared.get(column, _UNDECLARED)
 
     @property
+    def labels(self) -> list[int]:
+        """Of several class columns, one is to be chosen, and the others are no features."""
+        return [at for at, column in self.declared.items() if column.role == "label"]
+
+    @property
     def label(self) -> int | None:
-        return next((at for at, column in self.declared.items() if column.role == "label"), None)
+        return self.labels[0] if len(self.labels) == 1 else None
 
     @property
     def named(self) -> bool:

@@ -93,3 +93,45 @@ def test_damage_that_brings_the_matlab_reader_down(tmp_path, place):
     path.write_bytes(content)
     with pytest.raises(LcguiError, match=r"data\.mat cannot be read"):
         load_dataset(path)
+
+
+def test_matlab_4(tmp_path):
+    scipy.io.savemat(tmp_path / "old", {"X": X, "y": Y * 1.0}, appendmat=False, format="4")
+    assert_same(load_dataset(tmp_path / "old"))
+
+
+@pytest.mark.parametrize("layout", ["csr", "csc", "coo"])
+def test_a_sparse_matrix(tmp_path, layout):
+    path = tmp_path / "data.npz"
+    scipy.sparse.save_npz(path, scipy.sparse.coo_array(np.column_stack([X, Y])).asformat(layout))
+    assert_same(load_dataset(path))
+
+
+def test_sparse_pieces_beside_labels(tmp_path):
+    matrix, path = scipy.sparse.csr_array(X), tmp_path / "data.npz"
+    pieces = {"data": matrix.data, "indptr": matrix.indptr, "shape": X.shape, "y": Y}
+    np.savez(path, indices=matrix.indices, **pieces)
+    assert_same(load_dataset(path))
+    np.savez(path, indices=matrix.indices + 10**8, **pieces)
+    with pytest.raises(LcguiError, match="cannot be read"):
+        load_dataset(path)
+
+
+@pytest.mark.parametrize("named_again", [False, True])
+@pytest.mark.parametrize("first", [0, 1])
+def test_one_numbering_for_both_sets(tmp_path, first, named_again):
+    some = np.isin(Y + first, (1, 2))  # which either numbering would fit
+    np.savez(tmp_path / "train.npz", X=X, y=Y + first, classes=NAMES)
+    names = {"classes": NAMES} if named_again else {}
+    np.savez(tmp_path / "test.npz", X=X[some], y=Y[some] + first, **names)
+    test = finish(read(find_test(tmp_path), like=load_dataset(tmp_path).layout))
+    assert test.y.tolist() == NAMES[Y[some]].tolist()
+
+
+def test_one_scale_for_both_sets_of_pictures(tmp_path):
+    images = np.random.default_rng(0).integers(1000, 2000, (12, 4, 5), np.int16)
+    images[-1, 0, :2] = 0, 4080
+    np.savez(path := tmp_path / "a.npz", x_train=images, y_train=Y, x_test=images[:2], y_test=Y[:2])
+    data = load_dataset(path)
+    np.testing.assert_array_equal(data.images[..., 0], np.rint(images / 4080 * 255))
+    np.testing.assert_array_equal(finish(read(path, like=data.layout)).X, data.X[:2])

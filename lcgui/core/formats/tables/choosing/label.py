@@ -62,6 +62,9 @@ def find_label(table: Table, usable: Sequence[int], weights: dict[int, float]) -
     """The label's column and the reason for it, if the evidence is one-sided."""
     if table.heading.label is not None:
         return table.heading.label, "as the format declares"
+    if marked := [table.names[at] for at in table.heading.labels]:
+        why = f"{table.source} marks {cells.listed(marked)} as classes. Choose one with --label."
+        raise AmbiguousLabelError(why, marked)
     if not weights:
         raise AmbiguousLabelError(
             f"{table.source}: no column looks like classes. Choose the label with --label, giving "

@@ -23,6 +23,8 @@ def not_features(table: Table) -> dict[int, str]:
     for at, column in heading.declared.items():
         if column.role == "ignored" or column.kind == "text":
             reasons[at] = "the file marks it as no feature"
+    if len(heading.labels) > 1:
+        reasons |= dict.fromkeys(heading.labels, "the file marks it as a class")
     for at, name in enumerate(heading.names or ()):
         measured = name.lower() == "index" and (np.modf(table.numbers(at))[0] > 0).any()
         if is_id_name(name) and not measured:

@@ -1,8 +1,15 @@
 """Weka's ARFF files."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import lru_cache
+from itertools import islice
 
+import numpy as np
+
+from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.formats import unpack
@@ -10,13 +17,23 @@ from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.heading import LABEL_NAMES, Declared, Heading
-from lcgui.core.formats.tables.parsed import Table, parts_of
+from lcgui.core.formats.tables.parsed import Coded, Table, parts_of
+from lcgui.core.formats.tables.reading import typed
 from lcgui.core.formats.tables.reading.lines import Lines, lines_of
+from lcgui.core.formats.tables.reading.typed import Typed
 
+_QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _START = re.compile(rb"(\s*%[^\r\n]*)*+\s*@relation\s", re.IGNORECASE)
-_ATTRIBUTE = re.compile(r"""\s*@attribute\s+('.*?'|".*?"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
-_COMMENT = re.compile(r"""\s%[^'"]*$""")
-_VALUE = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\S+""")
+_ATTRIBUTE = re.compile(rf"\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_UNCOMMENTED = re.compile(rf"(?:{_QUOTED}|[^%]|(?<=\S)%)*+")
+_VALUE = re.compile(rf"{_QUOTED}|[^\s,]+")
+_WEIGHT = re.compile(r"(?<=\S)[\s,]++\{\s*[\d.eE+-]+\s*\}\s*$")
+_NOT_PLAIN = re.compile(r"[@%{\s]")
+_DATE_FIELDS = {
+    **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d"},
+    **{"d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "ss": "%S"},
+    **{"SSS": "%f", "a": "%p", "EEEE": "%A", "EEE": "%a", "Z": "%z", "XXX": "%z", "X": "%z"},
+}
 _CAUSES = {
     "BadDataFormat": "this row does not have one value for each attribute",
     "BadNumericalValue": "a numeric attribute's value is not a number",
@@ -25,65 +42,154 @@ _CAUSES = {
     "BadAttributeName": "two attributes have this name",
 }
 
-
-def read(source: Source, request: Request) -> Task[Table]:
-    with (yield from lines_of(source)) as text:
-        return (yield from _table(text))
+Attributes = list[tuple[str, str | list[str]]]
 
 
-def _table(text: Lines) -> Task[Table]:
-    import arff
+class _Rows:
+    """The lines as the library can take them.
 
-    source = text.source
-    line = 0
+    It cuts decimals off integers, and knows no dates, weights, comments after values, or values
+    that only spaces part.
+    """
 
-    def lines() -> Iterator[str]:
-        nonlocal line
-        for chunk in text:
+    def __init__(self, text: Lines) -> None:
+        self.text, self.line, self.weighted = text, 0, False
+        self.names: list[str] = []
+        self.date_formats: dict[int, str] = {}
+
+    def __iter__(self) -> Iterator[str]:
+        for chunk in self.text:
             for row in chunk.decode().split("\n")[:-1]:
-                line += 1
-                yield _as_weka_means(row) if "@" in row or "%" in row or "\t" in row else row
+                self.line += 1
+                yield self._as_weka_means(row) if _NOT_PLAIN.search(row) or row[-1:] == "," else row
 
-    with unpack.library_errors(source, "ARFF"):
-        try:
-            content = arff.load(lines(), return_type=arff.DENSE_GEN)
-            attributes = content["attributes"]
-            heading = _heading(attributes)
-            numbered = ((row, line) for row in content["data"])
-            parts = yield from parts_of(source, heading, numbered, len(attributes), text.progress)
-        except arff.ArffException as fault:  # its own message fails on a value with a % in it
-            cause = _CAUSES.get(type(fault).__name__, "this is not valid ARFF")
-            raise LcguiError(f"{source}, line {line}: {cause}.") from None
-    return Table(source, heading, parts)
+    def _as_weka_means(self, line: str) -> str:
+        if "%" in line:
+            line = _UNCOMMENTED.match(line)[0]  # type: ignore[index]
+        line = line.strip()
+        if line[:1] == "@":
+            return self._declaration(line)
+        if line[-1:] == "}":
+            line, weights = _WEIGHT.subn("", line)
+            self.weighted |= bool(weights)
+        quoted = "'" in line or '"' in line
+        if line[:1] == "{" or (not quoted and line.count(",") + 1 == len(self.names)):
+            return line if line[:1] == "{" else ",".join(map(str.strip, line.split(",")))
+        values = _VALUE.findall(line)
+        return ",".join(values) if len(values) == len(self.names) else line
 
-
-def _heading(attributes: list[tuple[str, str | list[str]]]) -> Heading:
-    names = [cells.clean(name) for name, _ in attributes]
-    nominal = [at for at, (_, kind) in enumerate(attributes) if isinstance(kind, list)]
-    declared = dict.fromkeys(nominal, Declared("category"))
-    # Weka takes the last attribute for the class.
-    named = any(cells.name_key(name) in LABEL_NAMES for name in names[:-1])
-    if len(names) - 1 in declared and not named:
-        declared[len(names) - 1] = Declared("category", "label")
-    return Heading(names, declared)
-
-
-def _as_weka_means(line: str) -> str:
-    """The library cuts decimals off integers, and knows no dates, tabs or comments after values."""
-    line = _COMMENT.sub("", line)
-    if match := _ATTRIBUTE.match(line):
+    def _declaration(self, line: str) -> str:
+        if not (match := _ATTRIBUTE.match(line)):
+            return "@relation data" if line.lower().startswith("@relation") else line
         name, kind = match.groups()
         word = kind.lower()
         if word.startswith(("integer", "real", "numeric")):
             kind = "numeric"
         elif word.startswith("date"):
-            kind = "string"
-        return f"@attribute {name} {kind.strip()}"
-    if line.lstrip().lower().startswith("@relation"):
-        return "@relation data"
-    if line.lstrip().startswith(("%", "@", "{")) or "," in line:
-        return line
-    return ",".join(_VALUE.findall(line))
+            self.date_formats[len(self.names)], kind = cells.clean(kind[4:]), "string"
+        elif kind[:1] == "{" and "," not in kind:
+            kind = "{" + ",".join(_VALUE.findall(kind.strip("{}"))) + "}"
+        self.names.append(cells.clean(name.strip("'\"")))
+        # The library takes a quoted name to end at the line's last quote.
+        return f"@attribute {name.encode().hex()} {kind}"
+
+
+def read(source: Source, request: Request) -> Task[Table]:
+    import arff
+
+    with (yield from lines_of(source)) as text, unpack.library_errors(source.name, "ARFF"):
+        rows = _Rows(text)
+        try:
+            content = arff.load(iter(rows), return_type=arff.DENSE_GEN)
+            attributes = content["attributes"]
+            build = _declared if request.trusting else _guessed
+            table = yield from build(rows, attributes, content["data"])
+        except arff.ArffException as fault:  # its own message fails on a value with a % in it
+            cause = _CAUSES.get(type(fault).__name__, "this is not valid ARFF")
+            raise LcguiError(f"{source.name}, line {rows.line}: {cause}.") from None
+    # Weka takes the last attribute for the class.
+    last, heading = len(attributes) - 1, table.heading
+    named = any(cells.name_key(name) in LABEL_NAMES for name in rows.names[:-1])
+    if heading.of(last).nominal and not named:
+        heading.declared[last] = replace(heading.of(last), role="label")
+    if rows.weighted:
+        heading.notes.append("The rows' weights are not used: each row counts once.")
+    return table
+
+
+def _guessed(rows: _Rows, attributes: Attributes, data: Iterator[list]) -> Task[Table]:
+    """With each nominal value and date taken as a cell of a CSV file."""
+    nominal = [at for at, (_, kind) in enumerate(attributes) if isinstance(kind, list)]
+    heading = Heading(rows.names, dict.fromkeys(nominal, Declared("category")))
+    source, numbered = rows.text.source, ((row, rows.line) for row in data)
+    parts = yield from parts_of(source, heading, numbered, len(attributes), rows.text.progress)
+    return Table(source, heading, parts)
+
+
+def _declared(rows: _Rows, attributes: Attributes, data: Iterator[list]) -> Task[Table]:
+    source, width = rows.text.source, len(attributes)
+    strings: dict[int, dict[str, int]] = {}
+    coders: dict[int, Callable] = {}
+    for at, (_, kind) in enumerate(attributes):
+        if isinstance(kind, list):
+            coders[at] = {value: code for code, value in enumerate(kind) if value}.get
+        elif at in rows.date_formats:
+            coders[at] = _date_reader(rows, at)
+        elif kind == "STRING":
+            seen = strings[at] = {}
+            coders[at] = lambda text, seen=seen: text and seen.setdefault(text, len(seen))
+
+    def coded() -> Iterator[list]:
+        for row in data:
+            for at, coder in coders.items():
+                row[at] = coder(row[at] or None)
+            row.append(rows.line)
+            yield row
+
+    blocks, count, each = [np.empty((0, width + 1))], 0, coded()
+    while batch := list(islice(each, max(25_000 // width, 16))):
+        limits.check_size(source, count := count + len(batch), width - 1)
+        blocks.append(np.array(batch, np.float64))
+        yield rows.text.progress()
+    numbers = np.concatenate(blocks)
+    del blocks
+
+    def column(at: int) -> Typed:
+        kind = attributes[at][1]
+        if not isinstance(kind, list) and at not in strings:
+            return Typed(numbers[:, at])
+        codes = np.nan_to_num(numbers[:, at], nan=-1).astype(np.int32)
+        if at in strings:
+            return typed.of_texts(Coded(codes, list(strings[at])))
+        return typed.of_categories(codes, kind)
+
+    columns = zip(rows.names, map(column, range(width)), strict=True)
+    return (yield from typed.table_of(source, columns, "line", numbers[:, -1].astype(np.int64)))
+
+
+def _date_reader(rows: _Rows, at: int) -> Callable[[str | None], float | None]:
+    """Gives days since 1970, from text in the attribute's format, which is written as in Java."""
+    declared = rows.date_formats[at]
+    pattern = re.sub(
+        r"'([^']*)'|([A-Za-z])\2*",
+        lambda match: match[1] or _DATE_FIELDS.get(match[0], match[0]),
+        declared,
+    )
+
+    @lru_cache(4096)
+    def days(text: str | None) -> float | None:
+        if text is None:
+            return None
+        try:
+            time = datetime.strptime(text, pattern) if pattern else datetime.fromisoformat(text)
+        except (ValueError, re.error):
+            raise LcguiError(
+                f"{rows.text.source}, line {rows.line}: {cells.quoted(text)} is not a date of the "
+                f"form {declared or 'yyyy-MM-ddTHH:mm:ss'}."
+            ) from None
+        return time.replace(tzinfo=time.tzinfo or UTC).timestamp() / 86_400
+
+    return days
 
 
 FORMAT = Format("ARFF", lambda source: bool(_START.match(source.first_text)), read)

@@ -78,7 +78,7 @@ def _table(text: Lines, request: Request) -> Task[Table]:
     _check_text(text.source, start)
     while start.count(b"\n", 0, limits.LINE_BYTES) < 5 and (more := next(chunks, b"")):
         start += more
-    heading, dialect, skipped = _lay_out(text.source, start, like)
+    heading, dialect, skipped = _lay_out(text.source, start, request)
     ids = () if labelled or like is None else _id_columns(heading, like)
     dialect = replace(
         dialect,
@@ -97,7 +97,7 @@ def _table(text: Lines, request: Request) -> Task[Table]:
     return table
 
 
-def _lay_out(source: str, start: bytes, like: Layout | None) -> tuple[Heading, Dialect, int]:
+def _lay_out(source: str, start: bytes, request: Request) -> tuple[Heading, Dialect, int]:
     """The heading, the dialect, and the number of lines above the data."""
     lines, size = [], 0
     for line in io.BytesIO(start):
@@ -113,7 +113,8 @@ def _lay_out(source: str, start: bytes, like: Layout | None) -> tuple[Heading, D
     sample = first_rows(lines, separator) or list(split(source, lines, separator))
     if not sample:
         raise LcguiError(f"{source} has no rows of data.")
-    top = find_top([row for _, row in sample], like)
+    like = request.like
+    top = find_top([row for _, row in sample], like, request.trusting)
     limits.check_size(source, features=top.width - 1)
     body = [row for _, row in sample[top.start :] if len(row) == top.width]
     seen = [cell for row in body for cell in edges(row)]

@@ -10,7 +10,6 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
-from lcgui.core.data.dataset import Layout
 from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.heading import Declared, Heading
@@ -32,11 +31,13 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, request: Request) -> Task[Table]:
     with (yield from lines_of(source)) as text:
-        return (yield from _table(text, request.like))
+        return (yield from _table(text, request))
 
 
-def _table(text: Lines, like: Layout | None) -> Task[Table]:
-    source = text.source
+def _table(text: Lines, request: Request) -> Task[Table]:
+    source, like = text.source, request.like
+    known = _training_indices(request)
+    unknown: set[int] = set()
     blocks = []
     line, rows, width, from_zero = 1, 0, 1, False
     for chunk in text:
@@ -45,6 +46,9 @@ def _table(text: Lines, like: Layout | None) -> Task[Table]:
         lines = np.arange(line, line + count)
         if len(labels) < count:
             lines = lines[[bool(row.partition(b"#")[0].strip()) for row in chunk.split(b"\n")[:-1]]]
+        if known and len(labels):
+            unknown.update(at for at in np.unique(matrix.indices).tolist() if at not in known)
+            matrix = matrix[:, : known.stop]
         if len(labels):
             blocks.append((matrix, labels, lines))
             rows, width = rows + len(lines), max(width, matrix.shape[1])
@@ -52,7 +56,9 @@ def _table(text: Lines, like: Layout | None) -> Task[Table]:
             limits.check_size(source, rows, width - 1)
         line += count
         yield text.progress()
-    if like is not None:
+    if known:
+        from_zero, width = known.start == 0, known.stop
+    elif like is not None:
         # The last features may happen to be zero in every row, and then no row mentions them.
         from_zero |= "feature 0" in like.header[:2]
         width = max(width, len(like.header) - from_zero)
@@ -72,11 +78,25 @@ def _table(text: Lines, like: Layout | None) -> Task[Table]:
             entries = matrix[some].tocoo()
             dense = np.zeros((entries.shape[0], len(names)))
             dense[entries.row, entries.col + 1 - first] = entries.data
-            dense[:, 0] = labels[some]
+            dense[:, 0] = labels[some]  # over any index 0 that the training data lacks
             parts.append(Part(dense, numbers[some]))
             yield Progress(0, 0, f"Reading {source}")
     heading = Heading(names, {0: Declared(role="label")}, all_features=True, numbered=True)
+    if unknown:
+        heading.notes.append(
+            f"Ignored {counted(len(unknown), 'feature')} that the training data lacks, "
+            f"the first at index {min(unknown):,}."
+        )
     return Table(source, heading, parts)
+
+
+def _training_indices(request: Request) -> range:
+    """The indices of the training data's features, if it was read from this format too."""
+    header = request.like.header if request.like and request.trusting else ()
+    if header[:2] not in (("label", "feature 0"), ("label", "feature 1")):
+        return range(0)
+    first = int(header[1][-1])
+    return range(first, first + len(header) - 1)
 
 
 def _parse(source: str, chunk: bytes, line: int) -> Any:

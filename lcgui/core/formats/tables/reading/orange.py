@@ -1,7 +1,11 @@
-"""Orange's headers, which declare each column's type and role."""
+"""Orange's headers, which declare each column's type and role.
+
+Unless `trusting`, only their commonest spellings count, and only the first class column.
+"""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 from lcgui.core.formats.tables import cells
@@ -11,9 +15,10 @@ _DISCRETE = {"d", "discrete"}
 _TEXT = {"s", "string", "text"}
 _NUMERIC = {"c", "continuous"}
 _TYPES = _DISCRETE | _TEXT | _NUMERIC | {"", "t", "time"}
+_SYNONYMS = {"numeric": "c", "n": "c", "categorical": "d"}
 _CLASS = {"c", "class"}
 _IGNORED = {"i", "ignore", "m", "meta", "w", "weight"}
-_PREFIXED = re.compile(r"([cmi][CDST]?|[CDST][cmi]?)#(.+)")
+_PREFIXED = re.compile(r"([cmiw][CDST]?|[CDST][cmiw]?)#(.+)")
 
 
 def _kind(word: str) -> Kind | None:
@@ -24,15 +29,27 @@ def _role(flags: set[str]) -> Role | None:
     return "label" if flags & _CLASS else "ignored" if flags & _IGNORED else None
 
 
-def declared(rows: Sequence[Sequence[str]]) -> tuple[Heading, int] | None:
-    """The heading and its number of rows, if the rows begin with names, types and roles."""
+def _flags(row: Sequence[str]) -> list[set[str]]:
+    return [{flag for flag in cell.split() if "=" not in flag} for cell in row]
+
+
+def declared(rows: Sequence[Sequence[str]], trusting: bool) -> tuple[Heading, int, int] | None:
+    """If the rows begin with names, types and roles: the heading, its number of filled rows, and
+    the number of blank ones that end it."""
     if len(rows) < 3 or not 1 < len(rows[1]) <= len(rows[0]) or len(rows[2]) > len(rows[0]):
         return None
+    names = [cells.clean(name) for name in rows[0]]
+    roles = _flags(rows[1])
+    flags = set().union(*roles)
+    if trusting and "class" in flags and flags <= _CLASS | _IGNORED:  # the row of types was blank
+        return _heading(names, dict(enumerate(Declared(role=_role(x)) for x in roles)), True), 2, 0
     types = [cell.strip() for cell in rows[1]]
+    roles = _flags(rows[2])
+    flags = set().union(*roles)
+    if trusting and ("class" in flags or {"numeric", "categorical"} & set(types)):
+        types = [_SYNONYMS.get(kind, kind) for kind in types]
     if not any(types) or not all(kind in _TYPES or " " in kind for kind in types):
         return None
-    roles = [{flag for flag in cell.split() if "=" not in flag} for cell in rows[2]]
-    flags = set().union(*roles)
     if not flags <= _CLASS | _IGNORED:
         # The row of roles was blank, if numbers follow where they are declared.
         below = [cell for kind, cell in zip(types, rows[2], strict=False) if kind in _NUMERIC]
@@ -44,19 +61,33 @@ def declared(rows: Sequence[Sequence[str]]) -> tuple[Heading, int] | None:
     kinds = [_kind("d" if " " in kind else kind) for kind in types]  # a list of values
     pairs = zip_longest(kinds, map(_role, roles))
     columns = {at: Declared(kind, role) for at, (kind, role) in enumerate(pairs)}
-    heading = Heading([cells.clean(name) for name in rows[0]], columns)
-    return heading, 3 if roles else 2
+    return _heading(names, columns, trusting), 3 if roles else 2, 0 if roles else 1
 
 
-def one_row(names: Sequence[str]) -> Heading | None:
+def one_row(names: Sequence[str], trusting: bool) -> Heading | None:
     """The heading, if names carry their types and roles, as in "cD#species"."""
-    marked = {at: match for at, name in enumerate(names) if (match := _PREFIXED.fullmatch(name))}
+    marked = {
+        at: match
+        for at, name in enumerate(names)
+        if (match := _PREFIXED.fullmatch(name)) and (trusting or "w" not in match[1])
+    }
     if not marked:
         return None
-    return Heading(
+    return _heading(
         [marked[at][2] if at in marked else name for at, name in enumerate(names)],
         {
-            at: Declared(_kind(match[1].strip("cmi").lower()), _role(set(match[1])))
+            at: Declared(_kind(match[1].strip("cmiw").lower()), _role(set(match[1])))
             for at, match in marked.items()
         },
+        trusting,
     )
+
+
+def _heading(names: list[str], columns: dict[int, Declared], trusting: bool) -> Heading:
+    heading = Heading(names, columns)
+    if not trusting:
+        columns.update({at: replace(columns[at], role=None) for at in heading.labels[1:]})
+    elif heading.labels:  # the file has chosen, so its categories are features however many
+        unflagged = [at for at, column in columns.items() if column.nominal and not column.role]
+        columns.update({at: Declared("category", "feature") for at in unflagged})
+    return heading

@@ -6,13 +6,14 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.formats import unpack
 from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.source import Source
@@ -23,6 +24,10 @@ from lcgui.core.formats.tables.reading.header import SAMPLE_ROWS, find_top
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _CORNER = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"')
+_TRAIN, _TEST = (
+    re.compile(rf"\s*(.*[\s_-])?{part}(ing)?[\s_-]*(set|data(set)?)?\s*", re.IGNORECASE)
+    for part in ("train", "test")
+)
 
 Range = tuple[tuple[int, int], tuple[int, int]]
 """The row and column of a first and a last cell, from 0."""
@@ -56,9 +61,7 @@ def _read_book(source: str, data: bytes, request: Request) -> Task[Table]:
         sheets = [sheet for sheet in sheets if sheet.height]
         if not sheets:
             raise LcguiError(f"{source} is empty.")
-        # A cover sheet or a page of notes is far smaller than the data.
-        largest = max(sheet.height * sheet.width for sheet in sheets)
-        sheet = next(sheet for sheet in sheets if sheet.height * sheet.width * 4 >= largest)
+        sheet = _chosen(sheets, request)
         table = yield from _read_sheet(
             source, sheet, request, sheet.merged_cell_ranges if merges else []
         )
@@ -67,6 +70,31 @@ def _read_book(source: str, data: bytes, request: Request) -> Task[Table]:
             0, f"Read the sheet {cells.quoted(sheet.name)}, of {len(sheets)}."
         )
     return table
+
+
+def _chosen(sheets: list[Any], request: Request) -> Any:
+    """After its training set, a workbook that has a sheet named for the test set gives that."""
+    if request.trusting and (tests := [x for x in sheets if _TEST.fullmatch(x.name)]):
+        if request.like is not None:
+            return tests[0]
+        sheets = [sheet for sheet in sheets if sheet not in tests] or sheets
+        sheets = [sheet for sheet in sheets if _TRAIN.fullmatch(sheet.name)] or sheets
+    # A cover sheet or a page of notes is far smaller than the data.
+    largest = max(sheet.height * sheet.width for sheet in sheets)
+    return next(sheet for sheet in sheets if sheet.height * sheet.width * 4 >= largest)
+
+
+def _own_test(source: Source) -> Path | None:
+    import python_calamine
+
+    with unpack.library_errors(source.name, "a workbook"), finish(source.seekable()) as file:
+        if zipfile.is_zipfile(file):
+            unpack.check_zip(source.name, zipfile.ZipFile(file))
+        file.seek(0)
+        sheets = python_calamine.CalamineWorkbook.from_filelike(file).sheets_metadata
+    names = [x.name for x in sheets if x.visible == python_calamine.SheetVisibleEnum.Visible]
+    both = any(map(_TRAIN.fullmatch, names)) and any(map(_TEST.fullmatch, names))
+    return source.path if both else None
 
 
 def _read_sheet(source: str, sheet: Any, request: Request, merged: list[Range]) -> Task[Table]:
@@ -86,7 +114,7 @@ def _read_sheet(source: str, sheet: Any, request: Request, merged: list[Range]) 
     sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:
         raise LcguiError(f"{source} is empty.")
-    top = find_top([list(map(_text, row)) for row, _ in sample], request.like)
+    top = find_top([list(map(_text, row)) for row, _ in sample], request.like, request.trusting)
     parts = yield from parts_of(
         source,
         top.heading,
@@ -142,4 +170,4 @@ def _check_size(source: str, archive: zipfile.ZipFile) -> None:
                     )
 
 
-FORMAT = Format("workbook", recognises, read)
+FORMAT = Format("workbook", recognises, read, _own_test)

@@ -79,7 +79,8 @@ ARFF = """% a comment
 
 def test_arff(saved):
     data = load_dataset(saved(ARFF))
-    np.testing.assert_array_equal(data.X[:, [0, 2, 3]], [[1.5, 1, 0], [np.nan, 0, 1], [3, 0, 1]])
+    expected = [[1.5, 18262, 1, 0], [np.nan, 18263, 0, 1], [3, 18264, 0, 1]]
+    np.testing.assert_array_equal(data.X, expected)
     assert data.y.tolist() == ["yes", "no way", "yes"]
     with pytest.raises(LcguiError, match="data, line 8: a numeric"):
         load_dataset(saved(ARFF.replace("1.5", "big")))
@@ -118,8 +119,7 @@ def test_libsvm(tmp_path, zero_based):
     np.testing.assert_allclose(data.X, X)
     assert data.y.tolist() == Y.tolist()
     np.testing.assert_allclose(finish(read(tmp_path / "test", like=data.layout)).X, sparse)
-    with pytest.raises(LcguiError, match="6 features, but the training data has 3"):
-        finish(read(tmp_path / "wide", like=data.layout))
+    np.testing.assert_allclose(finish(read(tmp_path / "wide", like=data.layout)).X, X)
 
 
 @pytest.mark.parametrize(

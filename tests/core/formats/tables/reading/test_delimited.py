@@ -123,7 +123,7 @@ def test_the_way_of_saving_changes_nothing(load, how):
         ("a\tlabel\n1,234\tx\n2,500\ty\n7\tx\n", 'line 2.*"1,234" could be a decimal'),
         (text([row[1:] for row in ROWS], [*HEADER[:3], "label"]), "line 1: this row has 4 values"),
         (text(header=HEADER[1:]), "line 1: this row has 3 values"),
-        ('{"width": 1, "kind": "tea"}\n', "is JSON"),
+        ("<?xml version='1.0'?>\n", "XML"),
         ("", "is empty"),
         (text([]), "has no rows of data"),
         ("1\n2\n3\n", "has one column"),

@@ -1,0 +1,138 @@
+"""JSON and JSON Lines: records, or a table by its columns."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.formats import unpack
+from lcgui.core.formats.declaration import Format, Request
+from lcgui.core.formats.source import Source, unreadable
+from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.reading import typed
+from lcgui.core.formats.tables.reading.typed import Typed
+
+_START = re.compile(rb'\s*(\{\s*"(\\.|[^"\\])*+"\s*:|\[\s*[{[]|\[\s*\]\s*$)')
+_GAP = re.compile(r"\s*")
+
+Columns = dict[str, list]
+
+
+def read(source: Source, request: Request) -> Task[Table]:
+    data = yield from unpack.contents(source.path)
+    if len(data) > limits.JSON_BYTES:
+        raise LcguiError(
+            f"{source.name} has more than {limits.JSON_BYTES // 10**6} MB of JSON, the most that "
+            "lcgui takes. Save it as Parquet or CSV."
+        )
+    try:
+        text = data.decode(source.encoding or "utf-8")
+    except UnicodeError as error:
+        raise unreadable(source.name) from error
+    with unpack.library_errors(source.name, "JSON"):
+        values = yield from _documents(source.name, text)
+        notes: list[str] = []
+        columns = _table(source.name, values[0] if len(values) == 1 else values, notes)
+        if not any(columns.values()):
+            raise LcguiError(f"{source.name} has no rows of data.")
+        table = yield from typed.table_of(source.name, _flat(source.name, columns), "record")
+    table.heading.notes[:0] = notes
+    if list(columns) == [f"column {at + 1}" for at in range(table.width)]:
+        table.heading.names = None
+    return table
+
+
+def _documents(source: str, text: str) -> Task[list]:
+    """The one value of a JSON file, or each of JSON Lines."""
+    decode, values, at = json.JSONDecoder().raw_decode, [], 0
+    while (at := _GAP.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+        try:
+            value, at = decode(text, at)
+        except json.JSONDecodeError as fault:
+            raise LcguiError(
+                f"{source}, line {fault.lineno}, column {fault.colno}: this is not valid JSON "
+                f"({fault.msg})."
+            ) from None
+        values.append(value)
+        if len(values) % 5000 == 0:
+            yield Progress(at, len(text), f"Reading {source}")
+    return values
+
+
+def _all(values: Any, kind: type) -> bool:
+    return set(map(type, values)) == {kind}
+
+
+def _table(source: str, value: Any, notes: list[str]) -> Columns:
+    """From any of the shapes in which pandas, R and web services write a table."""
+    if isinstance(value, list):
+        return _of_rows(source, value)
+    if isinstance(names := value.get("columns"), list) and isinstance(value.get("data"), list):
+        return dict(zip(map(str, names), _of_rows(source, value["data"]).values(), strict=True))
+    if _all(value.values(), dict):  # by column and then row, or the other way round
+        inner = dict.fromkeys(chain.from_iterable(value.values()))
+        if all(map(str.isdigit, value)) or (
+            len(value) > len(inner) and not all(map(str.isdigit, inner))
+        ):
+            return _of_rows(source, list(value.values()))
+        limits.check_size(source, len(inner), len(value) - 1)
+        return {name: list(map(column.get, inner)) for name, column in value.items()}
+    lists = {name: each for name, each in value.items() if isinstance(each, list) and each}
+    if not lists:
+        return _of_rows(source, [value])
+    records = [name for name, each in lists.items() if _all(each, dict)]
+    if len(records) == 1:
+        notes.append(f"Read the records under {cells.quoted(records[0])}.")
+        return _of_rows(source, lists[records[0]])
+    if not records and len(lists) == len(value) and len(set(map(len, lists.values()))) == 1:
+        return lists
+    raise LcguiError(
+        f"{source} is JSON that holds {cells.listed(list(value))}, and not one table. Save a list "
+        "of records, one for each sample."
+    )
+
+
+def _of_rows(source: str, rows: list) -> Columns:
+    if not rows:
+        return {}
+    kind = list if isinstance(rows[0], list) else dict
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, kind) or (kind is list and len(row) != len(rows[0])):
+            raise LcguiError(f"{source}, record {number}: it is not of the same form as the rest.")
+    if kind is list:
+        return {f"column {at}": list(each) for at, each in enumerate(zip(*rows, strict=True), 1)}
+    names = dict.fromkeys(chain.from_iterable(rows))
+    limits.check_size(source, len(rows), len(names) - 1)
+    return {name: [row.get(name) for row in rows] for name in names}
+
+
+def _flat(source: str, columns: Columns, prefix: str = "") -> Iterator[tuple[str, Typed | None]]:
+    """A record within a record gives columns such as "size.width", and so does a row of numbers."""
+    for key, values in columns.items():
+        name, kinds = prefix + key, set(map(type, values))
+        if kinds - {type(None)} == {dict}:
+            yield from _flat(source, _of_rows(source, [x or {} for x in values]), f"{name}.")
+        elif kinds == {list} and _is_matrix(values):
+            for number, column in enumerate(np.array(values, np.float64).T, 1):
+                yield f"{name} {number}", Typed(column)
+        else:
+            yield name, None if kinds & {list, dict} else typed.of_values(values)
+
+
+def _is_matrix(rows: list[list]) -> bool:
+    kinds = set(map(type, chain.from_iterable(rows)))
+    return len(set(map(len, rows))) == 1 and bool(kinds) and kinds <= {int, float, type(None)}
+
+
+def _recognises(source: Source) -> bool:
+    return source.path.is_file() and bool(_START.match(source.first_text))
+
+
+FORMAT = Format("JSON", _recognises, read)

@@ -1,0 +1,58 @@
+"""Stata's .dta files, through pandas."""
+
+import re
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from lcgui.core.base import limits
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.formats import unpack
+from lcgui.core.formats.declaration import Format, Request
+from lcgui.core.formats.source import Source
+from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.reading import typed
+from lcgui.core.formats.tables.reading.typed import Typed
+
+_START = re.compile(rb"<stata_dta>|[\x66-\x73][\x00-\x02]\x01\x00")
+_BATCH_CELLS = 1_000_000
+
+
+def read(source: Source, request: Request) -> Task[Table]:
+    with (yield from source.seekable()) as file, unpack.library_errors(source.name, "Stata"):
+        columns, labels = yield from _contents(source.name, file)
+        found = ((name, _typed(values, labels.get(name))) for name, values in columns.items())
+        return (yield from typed.table_of(source.name, found))
+
+
+def _contents(source: str, file: BinaryIO) -> Task[tuple[dict[str, np.ndarray], dict[str, Any]]]:
+    """Each column's values, and the labels of its values if it has any."""
+    import pandas as pd
+
+    with pd.read_stata(file, iterator=True, convert_categoricals=False) as reader:
+        names = list(reader.variable_labels())
+        # pandas has no public word on the number of rows, nor on which labels are whose.
+        rows, label_sets = reader._nobs, reader._lbllist
+        limits.check_size(source, rows, len(names) - 1)
+        step = max(_BATCH_CELLS // len(names), 2000)
+        frames = []
+        for start in range(0, max(rows, 1), step):
+            frames.append(reader.read(step) if rows else reader.read())
+            yield Progress(start, rows, f"Reading {source}")
+        labels = reader.value_labels()
+    columns = {name: np.concatenate([each[name].to_numpy() for each in frames]) for name in names}
+    return columns, dict(zip(names, map(labels.get, label_sets), strict=True))
+
+
+def _typed(values: np.ndarray, labels: dict[int, str] | None) -> Typed:
+    """A measurement may have labels for a few values, such as a top code. It stays a number."""
+    if labels and values.dtype.kind in "iuf":
+        present = np.unique(values[~np.isnan(values)])
+        if 2 * sum(value in labels for value in present.tolist()) >= len(present):
+            names = [labels.get(value) or typed.as_text(value) for value in present.tolist()]
+            codes = np.where(np.isnan(values), -1, np.searchsorted(present, values))
+            return typed.of_categories(codes, names)
+    return typed.of_array(values)
+
+
+FORMAT = Format("Stata", lambda source: bool(_START.match(source.head)), read)
