@@ -84,7 +84,7 @@ def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> No
     add("--declared", choices=("trust", "guess"), default="trust", help="what a format declares")
     add("--multiline", action="store_true", help="let quoted cells hold lines that look like rows")
     if positive:
-        add("--positive", metavar="CLASS", help="of two classes (default: the later one)")
+        add("--positive", metavar="CLASS", help="of two classes (default: by name, or the rarer)")
 
 
 def _model_options(

@@ -1,9 +1,10 @@
 """From parsed arguments to data, settings and splits."""
 
 import os
+import shlex
 from argparse import Namespace
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.data import splits
 from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
 from lcgui.core.data.problem import Problem
+from lcgui.core.explaining import leaks
 from lcgui.core.models import settings_text
 from lcgui.core.models.settings import PARAMS, Settings
 from lcgui.core.project.own_files import refuse_input
@@ -54,6 +56,19 @@ def settings_from(args: Namespace, varied: Iterable[str] = ()) -> Settings:
             model = settings_text.value_text("model", settings.model)
             warn(f"{PARAMS[name].option} has no effect on the model {model}.")
     return settings
+
+
+def settings_for(data: Dataset, args: Namespace, settings: Settings) -> Settings:
+    """If nothing named or implied a model, the usual one for this data."""
+    left_open = not hasattr(args, "model") and settings.model == Settings().model
+    return replace(settings, model=models.usual_model(data)) if left_open else settings
+
+
+def leak_warning(data: Dataset) -> list[str]:
+    column = wait(leaks.giveaway(data))
+    if column is None:
+        return []
+    return [f"{leaks.sentence(column)} To leave it out: --drop {shlex.quote(column)}"]
 
 
 def positive_code(data: Dataset, label: str | None) -> int | None:

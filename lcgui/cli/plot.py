@@ -25,7 +25,8 @@ def run(args: Namespace) -> None:
             inputs.check_output(args.output, each.origin.path, each.test)
     else:
         settings = inputs.settings_from(args)
-        document = Document.of(inputs.read_data(args), settings)
+        data = inputs.read_data(args)
+        document = Document.of(data, inputs.settings_for(data, args, settings))
     if args.positive is not None:
         document = replace(document, positive=inputs.positive_code(document.data, args.positive))
 

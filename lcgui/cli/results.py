@@ -1,5 +1,6 @@
 """An evaluation, as JSON and for people."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from lcgui.cli.output import print_table, say
@@ -21,15 +22,17 @@ def scores_json(evaluation: Evaluation) -> dict[str, Any]:
             names[code]: {name: float(row[code]) for name, row in evaluation.per_class.items()}
             for code in codes
         },
+        "baseline": {"class": evaluation.baseline.majority, **evaluation.baseline.scores},
         "seconds": evaluation.seconds,
     }
 
 
-def print_scores(evaluation: Evaluation, where: str) -> None:
+def print_scores(evaluation: Evaluation, where: str, remarks: Sequence[str] = ()) -> None:
     values = evaluation.scores
     accuracy, *others = (f"{scores.TITLES[name]} {scores.shown(values[name])}" for name in values)
     say("", f"On {len(evaluation.actual):,} {where} samples: {accuracy}")
     say(f"{', '.join(others)} ({evaluation.averaging})".replace("precision", "Precision", 1))
+    say(f"Baseline, {evaluation.baseline.text(scores.main_score(evaluation.positive))}", *remarks)
 
     codes, names, counts = evaluation.involved, evaluation.class_names, evaluation.confusion
     columns = codes if len(codes) <= _MOST_CONFUSION_COLUMNS else codes[:0]

@@ -45,6 +45,7 @@ def run(args: Namespace) -> None:
     sweep.candidates(settings, axes)  # refuses a senseless sweep before the data is read
     inputs.check_output(args.output, args.path)
     data = inputs.read_data(args)
+    settings, remarks = inputs.settings_for(data, args, settings), inputs.leak_warning(data)
     problem = inputs.split(data, args, settings.seed)
     if args.validation is None:
         count = DEFAULT_FOLDS if args.folds is None else args.folds
@@ -70,6 +71,7 @@ def run(args: Namespace) -> None:
         }
 
     if args.json:
+        baseline = result.folds.baseline
         print_json(
             {
                 "results": [entry(cell) for cell in result.cells],
@@ -77,12 +79,14 @@ def run(args: Namespace) -> None:
                 "model": settings.model,
                 "score": result.score,
                 "split": splits.description,
-                "notes": data.notes + splits.notes,
+                "notes": [*data.notes, *splits.notes, *remarks],
+                "baseline": baseline and {"class": baseline.majority, **baseline.scores},
             }
         )
     else:
         say(*data.notes, *[""] * bool(data.notes))
         _print(result)
+        say(result.baseline, *remarks)
 
 
 def _print(result: sweep.Sweep) -> None:

@@ -1,6 +1,7 @@
 """`lcgui train`: fit one model, score it, and perhaps save it."""
 
 from argparse import Namespace
+from dataclasses import replace
 
 from lcgui.cli import inputs
 from lcgui.cli.output import print_json, say, wait, warn
@@ -14,7 +15,7 @@ def run(args: Namespace) -> None:
     settings = inputs.settings_from(args)
     inputs.check_output(args.save, args.path, args.test)
     data = inputs.read_data(args)
-    notes = list(data.notes)
+    settings, notes = inputs.settings_for(data, args, settings), list(data.notes)
     if path := args.test or (args.validation is None and inputs.own_test(args.path, data.layout)):
         test = inputs.read_test(path, data)
         notes += [f"Test set: {note}" for note in test.notes if note not in data.notes]
@@ -27,6 +28,7 @@ def run(args: Namespace) -> None:
         where = "validation" if len(problem.validation) else "training"
         rows = problem.validation if len(problem.validation) else problem.train
         scored = wait(evaluation.evaluate(run.model, data, rows, problem.positive))
+        scored = replace(scored, majority=problem.majority)
     if args.save:
         from lcgui.core.project import saved_models
 
@@ -34,6 +36,9 @@ def run(args: Namespace) -> None:
 
     loss = float(run.curves["loss"][-1, TRAIN]) if "loss" in run.curves else None
     samples = len(run.problem.train)
+    remarks = inputs.leak_warning(data)
+    if scored.neglected:
+        remarks.append(scored.neglected)
     warn(*scored.notes)
     if run.status in ("unstable", "diverged"):
         warn(run.message)
@@ -49,13 +54,13 @@ def run(args: Namespace) -> None:
                 "samples": samples,
                 "seconds": run.seconds,
                 where: scores_json(scored),
-                "notes": notes + scored.notes,
+                "notes": notes + scored.notes + remarks,
             }
         )
         return
     say(*notes, *[""] * bool(notes), settings_text.title(run.settings))
     ending = "" if loss is None else f", to a loss of {loss:.6g}"
     say(f"Trained on {samples:,} samples in {run.seconds:.2f} s{ending}.", run.message)
-    print_scores(scored, where)
+    print_scores(scored, where, remarks)
     if args.save:
         say(f"Saved the model as {args.save}.")

@@ -1,11 +1,12 @@
 """The splits on which settings are compared: one validation split, or stratified folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
+from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 
@@ -24,6 +25,8 @@ class Protocol:
     shuffled: bool
     description: str
     notes: tuple[str, ...]
+    baseline: scores.Baseline | None = None
+    """The mean over the folds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +42,15 @@ class Folds:
     @property
     def protocol(self) -> Protocol:
         sizes = tuple((len(train), len(scored)) for train, scored in self.pairs)
-        return Protocol(sizes, self.shuffled, self.description, self.notes)
+        return Protocol(sizes, self.shuffled, self.description, self.notes, self._baseline())
+
+    def _baseline(self) -> scores.Baseline:
+        data, each = self.data, []
+        for problem in map(self.problem, range(len(self.pairs))):
+            actual = np.bincount(data.codes[problem.validation], minlength=len(data.classes))
+            each.append(scores.baseline(actual, problem.majority, self.positive, data.class_names))
+        means = np.nan_to_num(np.array([[*x.scores.values()] for x in each], float)).mean(0)
+        return replace(each[0], scores=dict(zip(scores.SCORES, means.tolist(), strict=True)))
 
     def problem(self, fold: int) -> Problem:
         return Problem(self.data, *self.pairs[fold], self.positive)

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -62,7 +62,7 @@ class Kept:
     def comparable(self, document: Document) -> bool:
         """Whether it was scored on that document's split, and for the same positive class."""
         mine = self.document
-        return mine.positive == document.positive and mine.same_split(document)
+        return mine.positive_class == document.positive_class and mine.same_split(document)
 
 
 def keep(document: Document, run: Run) -> Task[Kept]:
@@ -84,7 +84,7 @@ def keep(document: Document, run: Run) -> Task[Kept]:
         run.status,
         run.message,
         seconds,
-        scored,
+        replace(scored, majority=problem.majority),
         held_out,
         rankings,
     )

@@ -97,6 +97,10 @@ class Sweep:
         return f"Best: {settings_text.values_text(self.params(best))}, with {score}{flag}."
 
     @property
+    def baseline(self) -> str:
+        return f"Baseline, {self.folds.baseline.text(self.score)}." if self.folds.baseline else ""
+
+    @property
     def heading(self) -> str:
         """The model, what stays fixed, and the split."""
         fixed = settings_text.title(self.cells[0].settings, without=self.axes)

@@ -181,6 +181,14 @@ class Dataset:
                 names.extend(f"{column.name} = {value}" for value in column.categories)
         return names or [f"feature {number}" for number in range(1, self.features + 1)]
 
+    @cached_property
+    def lopsided(self) -> bool:
+        """Of two features, whether one has over three times the other's standard deviation."""
+        some = self.X[:: max(self.samples // 10_000, 1), :2].astype(np.float64)
+        with np.errstate(over="ignore", invalid="ignore"):
+            spreads = [axis[seen].std() for axis in some.T if (seen := np.isfinite(axis)).any()]
+        return len(spreads) == 2 and bool(0 < 3 * min(spreads) < max(spreads))
+
     @property
     def ordered(self) -> bool:
         """Whether neighbouring rows may be near copies, which shuffled splits would leak."""

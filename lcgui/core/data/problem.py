@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.positive import positive_class
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,9 @@ class Problem:
     @cached_property
     def positive(self) -> int | None:
         """With two classes in use, the code of the positive one; otherwise None."""
-        present = np.flatnonzero(self.data.counts).tolist()
-        if len(present) != 2:
-            return None
-        return self.chosen_positive if self.chosen_positive in present else present[1]
+        return positive_class(self.data, self.chosen_positive)
+
+    @cached_property
+    def majority(self) -> int:
+        """The code of the class with the most training rows: the baseline's only answer."""
+        return int(np.bincount(self.data.codes[self.train], minlength=1).argmax())

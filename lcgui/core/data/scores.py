@@ -1,5 +1,7 @@
 """Accuracy, precision, recall and F1, from counts."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 SCORES = ("accuracy", "precision", "recall", "f1")
@@ -63,3 +65,38 @@ def main_score(positive: int | None) -> str:
 def shown(value: float) -> str:
     """A score as people read it."""
     return "undefined" if np.isnan(value) else f"{value:.3f}"
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """What always answering the largest class scores. A model is worth only what it adds."""
+
+    majority: str
+    scores: dict[str, float | None]
+
+    def text(self, score: str) -> str:
+        """Such as "always “good”: accuracy 0.960, F1 0.000"."""
+        values = {name: self.scores.get(name) for name in ("accuracy", score)}
+        figures = (f"{TITLES[x]} {shown(np.nan if y is None else y)}" for x, y in values.items())
+        return f"always “{self.majority}”: {', '.join(figures)}"
+
+
+def baseline(actual: np.ndarray, majority: int, positive: int | None, names: list[str]) -> Baseline:
+    """`actual` counts each class's samples, among those that are scored."""
+    only = np.arange(len(actual)) == majority
+    scores = from_counts(actual * only, actual.sum() * only, actual, positive)
+    return Baseline(names[majority], {name: float(value) for name, value in scores.items()})
+
+
+def neglect(called: np.ndarray, actual: np.ndarray, names: list[str]) -> str | None:
+    """A sentence on the largest class that is predicted for a tenth of its number, or less."""
+    hardly = (actual >= 3) & (10 * called <= actual)
+    if not hardly.any():
+        return None
+    code = int((actual * hardly).argmax())
+    if not called[code]:
+        return f"The model never predicts the class “{names[code]}”."
+    return (
+        f"The model hardly ever predicts the class “{names[code]}”: for {called[code]:,} samples, "
+        f"where {actual[code]:,} belong to it."
+    )

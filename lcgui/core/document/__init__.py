@@ -14,6 +14,7 @@ import numpy as np
 from lcgui.core.data import splits
 from lcgui.core.data.dataset import Column, Dataset, Layout
 from lcgui.core.data.examples import PRESETS, Recipe
+from lcgui.core.data.positive import positive_class
 from lcgui.core.data.problem import Problem
 from lcgui.core.models import learner
 from lcgui.core.models.settings import Settings
@@ -99,6 +100,11 @@ class Document:
         """(samples,) whether each row is held out."""
         return self.ranks < self.share
 
+    @cached_property
+    def positive_class(self) -> int | None:
+        """With two classes in use: the user's choice, or else the usual one."""
+        return positive_class(self.data, self.positive)
+
     def problem(self) -> Problem:
         train, validation = splits.holdout(self.ranks, self.share)
         return Problem(self.data, train, validation, self.positive, start=self.start)
@@ -108,7 +114,7 @@ class Document:
         return self.data is other.data and self.ranks is other.ranks and self.share == other.share
 
     def same_problem(self, other: "Document") -> bool:
-        same_aim = self.positive == other.positive and self.start is other.start
+        same_aim = self.positive_class == other.positive_class and self.start is other.start
         return same_aim and self.same_split(other)
 
     def same_as(self, other: "Document") -> bool:
@@ -147,6 +153,6 @@ class Document:
         return replace(self, settings=settings, start=self.start if fits else None)
 
 
-def settings_for_new_data(settings: Settings) -> Settings:
-    """Keep the user's model, but derive anew whatever depends on the data."""
+def rederived(settings: Settings) -> Settings:
+    """For other features of the same samples: what depends on the features is derived anew."""
     return replace(settings, step_size=None, standardize=None, degree=1)

@@ -30,7 +30,10 @@ def _with_points(
         document.data, X=X, codes=codes, classes=classes,
         path=None, bundled=None, notes=(), options=ReadOptions(),
     )  # fmt: skip
-    return replace(document, data=data, ranks=ranks, recipe=None)
+    positive = document.positive
+    if positive is None and data.layout.kind != "drawn":
+        positive = document.positive_class  # or it would flip as the other class became the rarer
+    return replace(document, data=data, ranks=ranks, recipe=None, positive=positive)
 
 
 def add(document: Document, points: np.ndarray, code: int, validation: bool = False) -> Document:

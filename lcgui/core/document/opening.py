@@ -1,14 +1,39 @@
-"""From a file, a folder or a bundled set to a document."""
+"""From a file, a folder or a bundled set to a document, and the settings that it starts with."""
+
+from dataclasses import replace
 
 from lcgui.core import formats
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.document import Document, settings_for_new_data
+from lcgui.core.document import FIRST_SETTINGS, Document, rederived
+from lcgui.core.models import usual_model
 from lcgui.core.models.settings import Settings
 
 
-def new_document(reading: Task[Dataset], settings: Settings) -> Task[Document]:
-    """The data with its split and any test set beside it, under the user's present model."""
+def new_document(reading: Task[Dataset], model: str) -> Task[Document]:
+    """The data with its split and any test set beside it, under the user's kind of model."""
     data = yield from reading
-    test = formats.find_test(data.path, data.layout) if data.path else None
-    return Document.of(data, settings_for_new_data(settings), test=test)
+    test = formats.find_test(data.path) if data.path else None
+    return Document.of(data, fresh_settings(model, data), test=test)
+
+
+def fresh_settings(model: str, data: Dataset) -> Settings:
+    """What suited other data would mislead, so only the kind of model is carried over."""
+    return replace(FIRST_SETTINGS, model=usual_model(data) if model == Settings().model else model)
+
+
+def reread(old: Document, new: Document) -> Document:
+    """The same table with other columns. Under the same label, it is the same problem."""
+    new = replace(new, origin=old.origin, test=old.test)
+    if (new.data.layout.label, new.data.classes) != (old.data.layout.label, old.data.classes):
+        return new
+    split = Document.of(new.data, rederived(old.settings))
+    return replace(
+        new, ranks=split.ranks, settings=split.settings, share=old.share, positive=old.positive
+    )
+
+
+def with_features(document: Document, data: Dataset) -> Document:
+    """The same pictures as other features. The split stays, so that the two can be compared."""
+    settings = rederived(document.settings)
+    return replace(document, data=data, settings=settings, start=None, held=None, held_weights=None)

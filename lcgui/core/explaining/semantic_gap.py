@@ -8,7 +8,7 @@ import numpy as np
 from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, relay
-from lcgui.core.document import settings_for_new_data
+from lcgui.core.document import rederived
 from lcgui.core.explaining.inspection import Finder, Judgement, Subject, judged
 from lcgui.core.features import image, pictures
 from lcgui.core.features.disturbances import DISTURBANCES, disturbed
@@ -63,7 +63,7 @@ def _train(run: Run, features: str, trained: dict[str, Model], obstacles: list[s
     try:
         data = yield from pictures.with_features(run.problem.data, features)
         problem = replace(run.problem, data=data, start=None)
-        training = models.train(problem, settings_for_new_data(run.settings), curves=False)
+        training = models.train(problem, rederived(run.settings), curves=False)
         other = yield from relay(training, lambda progress: replace(progress, what=what))
         trained[features] = other.model
     except LcguiError as error:

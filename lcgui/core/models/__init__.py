@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # `lcgui --help` reads the settings, and must not wait for NumPy
     from lcgui.core.base.tasks import Task
+    from lcgui.core.data.dataset import Dataset
     from lcgui.core.data.problem import Problem
     from lcgui.core.models.run import Learner, Run
     from lcgui.core.models.settings import Settings
@@ -19,3 +20,8 @@ def learner(model: str) -> Learner:
 def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
     """Train the model that the settings name: see `run.Trainer`."""
     return (yield from learner(settings.model).train(problem, settings, curves))
+
+
+def usual_model(data: Dataset) -> str:
+    """With more than two classes, one against the rest cannot set a middle class apart."""
+    return "softmax" if (data.counts > 0).sum() > 2 else "logistic"

@@ -16,6 +16,7 @@ from lcgui.core.base.words import spelling
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
+from lcgui.core.data.scores import Baseline
 from lcgui.core.models.run import Model, Run
 from lcgui.core.models.settings import Settings
 
@@ -37,6 +38,8 @@ class Evaluation:
     positive: int | None
     seconds: float
     """The time that prediction took."""
+    majority: int | None = None
+    """The training data's largest class. Without it, that of these samples stands in."""
 
     def __post_init__(self) -> None:
         """Projects save evaluations, so a damaged file can bring any arrays."""
@@ -50,7 +53,7 @@ class Evaluation:
             and classes <= 2 * limits.CLASSES
             and self.predicted.shape == self.actual.shape
             and (np.diff(self.known) > 0).all()
-            and (self.positive is None or 0 <= self.positive < classes)
+            and all(code is None or 0 <= code < classes for code in (self.positive, self.majority))
         ):
             raise LcguiError("The scores are damaged: predictions and classes do not match.")
 
@@ -74,6 +77,19 @@ class Evaluation:
     def involved(self) -> np.ndarray:
         """The codes worth a row in a table: those that occur or could be predicted."""
         return np.union1d(self.known, np.flatnonzero(self.confusion.sum(1)))
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        actual = self.confusion.sum(1)
+        majority = int(actual.argmax()) if self.majority is None else self.majority
+        return scores.baseline(actual, majority, self.positive, self.class_names)
+
+    @property
+    def neglected(self) -> str | None:
+        """A sentence on a class that the model knows, but hardly ever predicts."""
+        known = np.isin(np.arange(len(self.class_names)), self.known)
+        called, actual = self.confusion.sum(0), self.confusion.sum(1) * known
+        return scores.neglect(called, actual, self.class_names)
 
     @property
     def averaging(self) -> str:
@@ -204,4 +220,5 @@ def final_test(
     problem = Problem.whole(data, positive)
     training = models.train(problem, settings, curves=False)
     run = yield from relay(training, lambda progress: replace(progress, partial=None))
-    return FinalTest(run, (yield from evaluate(run.model, test, positive=problem.positive)))
+    scored = yield from evaluate(run.model, test, positive=problem.positive)
+    return FinalTest(run, replace(scored, majority=problem.majority))

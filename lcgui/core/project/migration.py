@@ -10,6 +10,7 @@ from msgspec import Struct
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing import rankings
 from lcgui.core.comparing.kept import Result
+from lcgui.core.document import Document
 from lcgui.core.document.view import View
 from lcgui.core.models.evaluation import Evaluation
 from lcgui.core.models.run import Status
@@ -71,8 +72,26 @@ def decode(content: bytes, version: int) -> schema.File:
     return msgspec.json.decode(content, type=schema.File, dec_hook=schema.decode_array)
 
 
+def with_old_defaults(document: Document, version: int) -> Document:
+    """Write out what version 1 left to defaults that have since changed."""
+    if version > 1:
+        return document
+    present = document.data.counts.nonzero()[0].tolist()
+    if document.positive not in present and document.positive_class not in (None, *present[-1:]):
+        document = replace(document, positive=present[-1])
+
+    def unscaled(settings: Settings) -> Settings:
+        """kNN never standardised two features or one."""
+        left_open = (settings.model, settings.standardize) == ("knn", None)
+        in_question = document.data.layout.kind == "table" and document.data.features <= 2
+        return replace(settings, standardize=False) if left_open and in_question else settings
+
+    held = document.held and unscaled(document.held)
+    return replace(document, settings=unscaled(document.settings), held=held)
+
+
 def _from_1(old: _File1) -> schema.File:
-    file = schema.File(schema.FORMAT, schema.VERSION, document=old.document, view=old.view)
+    file = schema.File(schema.FORMAT, 1, document=old.document, view=old.view)
     file.lesson, file.data, file.ranks = old.lesson, old.data, old.ranks
     for source in file.data:
         drawn = isinstance(source, schema.Held) and source.layout.kind == "drawn"

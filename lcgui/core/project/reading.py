@@ -142,13 +142,14 @@ class _Reader:
         weights = (*(record.start or ()), *(record.held_weights or ()))
         if not all(np.isfinite(part).all() for part in weights):
             raise self.damaged("a weight is missing")
-        return Document(
+        document = Document(
             base.data, ranks, record.share, record.settings, record.positive, record.held,
             record.start, record.example, record.angle,
             self._links.test(record.test, record.test_sha256), record.held_weights,
             record.shift or _shift(base, record.angle), record.labels,
             Origin(base.data.path or self._links.place(record.origin)),
         )  # fmt: skip
+        return migration.with_old_defaults(document, self._file.version)
 
     def _base(self, record: schema.DocumentRecord) -> Task[Document | None]:
         """The data with its seeded split."""

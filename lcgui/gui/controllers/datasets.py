@@ -12,7 +12,7 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.comparing import test_sets
 from lcgui.core.data.dataset import Dataset, ReadOptions
 from lcgui.core.data.examples import Recipe
-from lcgui.core.document import Document, edits, opening, settings_for_new_data
+from lcgui.core.document import Document, edits, opening
 from lcgui.core.formats import bundled
 from lcgui.gui.controllers.state import State
 
@@ -43,7 +43,7 @@ class Datasets(QObject):
         def done(document: Document) -> None:
             now = self._state.document
             if again and now.origin is origin and self.table_source == source:
-                document = replace(document, origin=origin, test=now.test)
+                document = opening.reread(now, document)
             self._pasted = None if isinstance(source, Path) else (document.data, source)
             self._take(document)
             if isinstance(source, Path):
@@ -84,11 +84,7 @@ class Datasets(QObject):
             return (yield from pictures.with_features(document.data, features))
 
         def done(data: Dataset) -> None:
-            now = self._state.document
-            settings = settings_for_new_data(now.settings)
-            self._state.open(
-                replace(now, data=data, settings=settings, start=None, held=None, held_weights=None)
-            )
+            self._state.open(opening.with_features(self._state.document, data))
 
         if document.data.images is not None and features != document.data.layout.kind:
             self._activity.start("Computing the features", work, done)
@@ -123,12 +119,11 @@ class Datasets(QObject):
         if state.document.data.layout.kind == "drawn":
             state.open(document, replace(state.view, window=None, step=None))
         else:
-            state.open(
-                replace(document, settings=settings_for_new_data(document.settings), held=None)
-            )
+            settings = opening.fresh_settings(document.settings.model, document.data)
+            state.open(replace(document, settings=settings, held=None))
 
     def _documenting(self, reading: Task[Dataset]) -> partial[Task[Document]]:
-        return partial(opening.new_document, reading, self._state.document.settings)
+        return partial(opening.new_document, reading, self._state.document.settings.model)
 
     def _take(self, document: Document) -> None:
         self._state.open(document)

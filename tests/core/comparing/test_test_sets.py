@@ -25,7 +25,7 @@ def write(path, seed, names=("low", "high")):
 @pytest.fixture
 def document(tmp_path):
     data, test = load_dataset(write(tmp_path / "train.csv", 0)), write(tmp_path / "test.csv", 1)
-    return Document.of(data, Settings("knn", k=5), test=test)
+    return Document.of(data, Settings("knn", k=5, standardize=False), test=test)
 
 
 def accuracy(document):

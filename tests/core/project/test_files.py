@@ -211,6 +211,17 @@ def test_version_2_opens_whole():
     assert (test.trained, len(test.evaluation.actual)) == (30, 10)
 
 
+def test_version_1_keeps_the_defaults_that_it_was_saved_under(tmp_path):
+    rows = (f"{i},{i * 7 % 5 * 1e4},{'faulty' if i < 4 else 'good'}\n" for i in range(20))
+    (tmp_path / "t.csv").write_text("age,pay,class\n" + "".join(rows))
+    path = save(Project(Document.of(load_dataset(tmp_path / "t.csv"))), tmp_path / "p.lcgui")
+    new = load(path).document
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 1}))
+    old = reopened(load(path), tmp_path).document
+    assert (new.positive_class, new.settings.standardize) == (0, None)
+    assert (old.positive_class, old.settings.standardize) == (1, False)
+
+
 def test_version_1_tells_a_handout_from_work_on_a_lesson(tmp_path):
     def opened(document):
         steps = [{"document": {"settings": {"k": k}, "example": {}}} for k in (1, 2)]

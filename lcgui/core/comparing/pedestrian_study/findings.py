@@ -91,6 +91,8 @@ def of_final_test(study: Study) -> list[str]:
             f"false alarm{'s' * (false_alarms != 1)}: F1 {shown(chosen.evaluation.scores['f1'])}, "
             f"after {shown(chosen.cell.mean('f1'))} in cross-validation. {chosen.remark}".strip()
         )
+    evaluation = next(iter(study.chosen.values())).evaluation
+    sentences.append(f"Baseline, {evaluation.baseline.text('f1')}.")
     if study.difference:
         sentences.append(study.difference.sentence("AdaBoost", "logistic regression"))
     return sentences

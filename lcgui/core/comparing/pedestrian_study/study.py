@@ -210,9 +210,8 @@ def study(
         scoring = evaluation.evaluate(model, tested, test_rows, whole.positive)
         if not remark and cells[trial].remark:
             remark = f"In cross-validation: {cells[trial].message}"
-        chosen[name] = Chosen(
-            trial, cells[trial], (yield from clock.stage(scoring, 0, what)), remark
-        )
+        tested_as = replace((yield from clock.stage(scoring, 0, what)), majority=whole.majority)
+        chosen[name] = Chosen(trial, cells[trial], tested_as, remark)
     difference = None
     if len(chosen) == len(MODELS):
         single, boosted = (chosen[name].evaluation for name in MODELS)

@@ -145,9 +145,12 @@ class KnnModel:
 
 
 def standardizes(data: Dataset, settings: Settings) -> bool:
-    """Left to us, only tables are standardised: other data has one unit for all its features."""
+    """Left to us, only tables are standardised: other data has one unit for all its features.
+
+    Two features stay as the canvas shows them, unless one would drown the other.
+    """
     if settings.standardize is None:
-        return data.layout.kind == "table" and data.features > 2
+        return data.layout.kind == "table" and (data.features > 2 or data.lopsided)
     return settings.standardize
 
 

@@ -111,7 +111,7 @@ class FourWaysPage(JobPage):
         values = tuple(sorted(values))
         combined = sweep.candidates(document.settings, {name: values})
         quick = sweep.is_quick(document.data, combined, four_ways.PARTS)
-        request = Request.of(document.data, document.positive, combined[0], name, values)
+        request = Request.of(document.data, document.positive_class, combined[0], name, values)
         return request, partial(_four_ways, document, name, values), quick
 
     def _take_typing(self) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from lcgui.core.comparing import kept, side_by_side, test_sets
 from lcgui.core.comparing.kept import Kept
 from lcgui.core.comparing.side_by_side import SideBySide
+from lcgui.core.data import scores
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
@@ -56,7 +57,9 @@ class RunsPage(Page):
         policy = self._details.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self._details.setSizePolicy(policy)
-        actions = row((self.verdict, 1), self.restore, self.remove, self.test, spacing=6)
+        self.baseline = label(role="muted", wrap=True)
+        texts = column(self.verdict, self.baseline, spacing=0)
+        actions = row((texts, 1), self.restore, self.remove, self.test, spacing=6)
         column(card(self.table, actions, spacing=4, margin=8), (self._details, 1), on=full)
 
         invitation = hint()
@@ -99,6 +102,7 @@ class RunsPage(Page):
         for action in (self.restore, self.remove):
             action.setEnabled(bool(chosen))
         self.test.setVisible(bool(chosen) and test_sets.has_test(chosen[0].document))
+        self.baseline.setText(self._baseline())
         if not chosen:
             self._reviewing.cancel()
             self._reviewed = None
@@ -116,6 +120,13 @@ class RunsPage(Page):
             work = partial(side_by_side.side_by_side, chosen, name)
             self._reviewing.submit(work, self._arrive, failed=lambda error: self._say(str(error)))
         self._show_review()
+
+    def _baseline(self) -> str:
+        if not self._chosen:
+            return ""
+        evaluation = self._chosen[0].result.evaluation
+        baseline = evaluation.baseline.text(scores.main_score(evaluation.positive))
+        return f"Baseline, {baseline}. {evaluation.neglected or ''}"
 
     def _arrive(self, review: SideBySide) -> None:
         self._review = review

@@ -116,7 +116,7 @@ class StudyPage(JobPage):
             )
         settings = replace(self._settings, seed=document.settings.seed)
         request = Request.of(
-            document.data, document.test and document.test.name, document.positive, settings
+            document.data, document.test and document.test.name, document.positive_class, settings
         )
         return request, self._scoring.as_look(document, partial(_study, document, settings)), False
 
@@ -184,7 +184,9 @@ class StudyPage(JobPage):
         )
         self.final.hug_rows()
         doubts = [chosen.remark for chosen in result.chosen.values() if chosen.remark]
-        self.verdict.setText(doubts[0] if doubts else findings.of_final_test(result)[-1])
+        self.verdict.setText(
+            doubts[0] if doubts else " ".join(findings.of_final_test(result)[:1:-1])
+        )
         set_role(self.verdict, "warning" if doubts else "")
 
     def _choose_report(self) -> None:

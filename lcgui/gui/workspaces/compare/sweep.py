@@ -28,6 +28,7 @@ from lcgui.gui.widgets.basic import (
     Segmented,
     button,
     card,
+    column,
     described,
     group,
     label,
@@ -120,12 +121,13 @@ class SweepPage(JobPage):
         self._heading = ElidedLabel()
         self.note = label(role="warning", wrap=True)
         self.verdict = label(role="title", wrap=True)
+        self.baseline = label(role="muted", wrap=True)
         self.adopt = button("Adopt best", "Use the best settings in Explore.", self._adopt)
         results = card(
             self._heading,
             (self._figures, 1),
             self.note,
-            row((self.verdict, 1), self.adopt),
+            row((column(self.verdict, self.baseline, spacing=0), 1), self.adopt),
             margin=12,
         )
         row(self._controls, (results, 1), on=self)
@@ -137,7 +139,9 @@ class SweepPage(JobPage):
         count = self.folds.value() if self.split.value == "folds" else 0
         choices = (count, bool(count) and self.shuffle.isChecked(), self.score.value)
         split = None if count else hashlib.sha256(document.validates.data).hexdigest()
-        request = Request.of(document.data, split, document.positive, combined[0], axes, choices)
+        request = Request.of(
+            document.data, split, document.positive_class, combined[0], axes, choices
+        )
         quick = sweep.is_quick(document.data, combined, max(count, 1))
         return request, partial(_sweep, document, axes, *choices), quick
 
@@ -177,6 +181,7 @@ class SweepPage(JobPage):
         self.adopt.setEnabled(best is not None)
         set_role(self.adopt, "" if self.activity.busy or note else "primary")
         self.verdict.setText(result.verdict if result and best else "")
+        self.baseline.setText(result.baseline if result and best else "")
         if result is None:
             idle = "Choose what to vary, and press Run sweep."
             self.hint.setText(note or ("Working…" if self.activity.busy else idle))

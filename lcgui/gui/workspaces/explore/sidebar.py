@@ -100,6 +100,4 @@ class Sidebar(QFrame):
         self.share.show_value(round(document.share * 100))
         if len(present) == 2:
             self.positive.offer({code: data.class_names[code] for code in present})
-            self.positive.show_value(
-                document.positive if document.positive in present else present[1]
-            )
+            self.positive.show_value(document.positive_class)

@@ -18,14 +18,15 @@ class TestSheet(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.story, self.remarks, self.tally = (label(wrap=True) for _ in range(3))
+        self.baseline = label(role="muted", wrap=True)
         self.figures = {name: label(role="figure") for name in scores.SCORES}
         tiles = [
             (card(label(scores.TITLES[name], "muted"), figure, spacing=0), 1)
             for name, figure in self.figures.items()
         ]
         self.confusion = TextTable("Confusion counts", "A row for each true class.")
-        parts = (self.story, row(*tiles), (self.confusion, 100), self.remarks, self.tally, None)
-        column(*parts, on=self, spacing=10)
+        parts = (self.story, row(*tiles), self.baseline, (self.confusion, 100), self.remarks)
+        column(*parts, self.tally, None, on=self, spacing=10)
 
     def show_result(self, result: FinalScore) -> None:
         evaluation = result.evaluation
@@ -47,8 +48,12 @@ class TestSheet(QWidget):
             codes,
         )
         self.confusion.hug_rows()
-        self.remarks.setText(" ".join([result.message, *result.notes, *evaluation.notes[:3]]))
-        set_role(self.remarks, "warning" if result.status in ("unstable", "diverged") else "muted")
+        baseline = evaluation.baseline.text(scores.main_score(evaluation.positive))
+        self.baseline.setText(f"Baseline, {baseline}.")
+        remarks = (evaluation.neglected, result.message, *result.notes, *evaluation.notes[:3])
+        self.remarks.setText(" ".join(filter(None, remarks)))
+        amiss = evaluation.neglected or result.status in ("unstable", "diverged")
+        set_role(self.remarks, "warning" if amiss else "muted")
         tally = "This was the first look at this test set."
         if earlier := result.earlier_looks:
             tally = (

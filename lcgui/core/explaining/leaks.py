@@ -1,0 +1,84 @@
+"""Whether one column of a table gives the label away, which makes any score too good to be true."""
+
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data.dataset import Dataset
+
+LEAST_OTHERS = 10
+"""With fewer samples outside the largest class, a column may part the classes by chance."""
+MOST_WRONG = 0.02
+"""Of the majority baseline's mistakes, the share that the column alone may still make."""
+_SCREENED_ROWS, _CHECKED_ROWS, _MOST_COLUMNS = 300, 100_000, 2_000
+
+_found: WeakKeyDictionary[Dataset, str | None] = WeakKeyDictionary()
+
+
+def sentence(column: str) -> str:
+    return (
+        f"The column “{column}” alone gives the label. "
+        "If it is known only afterwards, the score is too good to be true."
+    )
+
+
+def giveaway(data: Dataset) -> Task[str | None]:
+    """The first such column's name."""
+    if data not in _found:
+        _found[data] = yield from _search(data)
+    return _found[data]
+
+
+def _search(data: Dataset) -> Task[str | None]:
+    others = data.samples - data.counts.max(initial=0)
+    columns = len(data.layout.columns)
+    if data.layout.kind != "table" or not 2 <= columns <= _MOST_COLUMNS or others < LEAST_OTHERS:
+        return None
+    # Shuffled, so that the order of the file does not sort the ties by class.
+    rows = np.random.default_rng(0).permutation(data.samples)[:_CHECKED_ROWS]
+    codes = data.codes[rows]
+    allowed = MOST_WRONG * (len(codes) - np.bincount(codes).max())
+    first = slice(_SCREENED_ROWS)
+    for done, (name, part) in enumerate(_columns(data)):
+        if done % 50 == 0:
+            yield Progress(done, columns, "Checking the columns")
+        if (
+            _mistakes(_values(data, rows[first], part), codes[first], True)
+            > 2 + MOST_WRONG * _SCREENED_ROWS
+        ):
+            continue
+        if _mistakes(_values(data, rows, part), codes, False) <= allowed:
+            return name
+    return None
+
+
+def _columns(data: Dataset) -> Iterator[tuple[str, slice]]:
+    start = 0
+    for column in data.layout.columns:
+        width = 1 if column.categories is None else len(column.categories)
+        yield column.name, slice(start, start + width)
+        start += width
+
+
+def _values(data: Dataset, rows: np.ndarray, part: slice) -> np.ndarray:
+    """One number for each row. A gap is a value like any other."""
+    block = np.nan_to_num(data.X[rows, part].astype(np.float64), nan=np.inf)
+    return block[:, 0] if block.shape[1] == 1 else (block == 1) @ np.arange(1, block.shape[1] + 1)
+
+
+def _mistakes(values: np.ndarray, codes: np.ndarray, lenient: bool) -> float:
+    """Of the better of two rules: a class for each value, or a stretch of values for each class."""
+    order = np.argsort(values, kind="stable")
+    values, codes = values[order], codes[order]
+    classes = len(np.unique(codes))
+    by_stretch = (np.count_nonzero(np.diff(codes)) - (classes - 1)) / 2
+    levels, level = np.unique(values, return_inverse=True)
+    pairs, sizes = np.unique(level * (codes.max() + 1) + codes, return_counts=True)
+    largest = np.zeros(len(levels), np.int64)
+    np.maximum.at(largest, pairs // (codes.max() + 1), sizes)
+    by_value = len(codes) - largest.sum()
+    # With nearly a value for each row, a class for each value is only memory.
+    repeated = len(levels) <= max(classes, len(codes) // (2 if lenient else 10))
+    return by_value if repeated else max(by_stretch, by_value)

@@ -1,0 +1,61 @@
+"""With no options, the scores are right and say what they are worth."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.dummy import DummyClassifier
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+
+random = np.random.default_rng
+
+
+def write(header, *columns):
+    rows = (",".join(map(str, row)) + "\n" for row in zip(*columns, strict=True))
+    Path("t.csv").write_text(header + "\n" + "".join(rows))
+
+
+def test_a_middle_class_is_found_since_several_classes_get_softmax(lcgui):
+    a, b, c = random(0).normal(size=(3, 400)).round(2)
+    write("a,b,c,class", a, b, c, np.array(list("ABCD"))[np.digitize(a, [-0.7, 0, 0.7])])
+    usual, old = (lcgui.json("train", "t.csv", *more) for more in ([], ["--model", "logistic"]))
+    assert usual["model"] == lcgui.json("sweep", "t.csv", "--vary", "lam=1")["model"] == "softmax"
+    assert usual["validation"]["accuracy"] >= 0.95 > 0.9 > old["validation"]["accuracy"]
+
+
+def test_knn_standardises_two_features_only_if_one_would_drown_the_other(lcgui):
+    age = random(0).integers(20, 60, 200)
+    for unit, standardised in ((1000, True), (0.3, False)):
+        pay = random(1).integers(20, 150, 200) * unit
+        write("age,pay,class", age, pay, np.where(age > 40, "moss", "fern"))
+        result = lcgui.json("train", "t.csv", "--k", "5")
+        assert result["settings"]["standardize"] is standardised
+        assert result["validation"]["accuracy"] > 0.9
+        assert ("standardised" in lcgui("train", "t.csv", "--k", "5").out) == standardised
+
+
+def test_a_rare_class_is_the_positive_one_and_its_neglect_is_told(lcgui):
+    (a, b), labels = random(0).normal(size=(2, 500)).round(2), ["faulty"] * 20 + ["good"] * 480
+    write("a,b,class", a, b, labels)
+    scores = lcgui.json("train", "t.csv")["validation"]
+    assert (scores["positive"], scores["f1"], scores["baseline"]["accuracy"]) == ("faulty", 0, 0.96)
+    printed = lcgui("train", "t.csv").out
+    assert "Baseline, always “good”: accuracy 0.960, F1 0.000" in printed
+    assert "never predicts the class “faulty”" in printed
+
+
+def test_a_sweeps_baseline_is_scikit_learns(lcgui):
+    (a, b), labels = random(0).normal(size=(2, 103)).round(2), (random(1).random(103) < 0.7) * 1
+    write("a,b,class", a, b, labels)
+    baseline = lcgui.json("sweep", "t.csv", "--vary", "k=1")["baseline"]
+    for score in ("accuracy", "f1"):
+        folds = StratifiedKFold(5, shuffle=True, random_state=0)
+        expected = cross_val_score(DummyClassifier(), a, labels, cv=folds, scoring=score)
+        assert baseline[score] == pytest.approx(expected.mean())
+
+
+def test_a_column_that_gives_the_label_is_named_with_the_way_to_drop_it(lcgui):
+    (a, b), labels = random(0).normal(size=(2, 100)).round(2), random(1).integers(2, size=100)
+    write("a,b,has ended,class", a, b, np.where(labels, "yes", "no"), labels)
+    assert "--drop 'has ended'" in lcgui("train", "t.csv").out
+    assert "alone gives" not in lcgui("train", "t.csv", "--drop", "has ended").out
