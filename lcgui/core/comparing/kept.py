@@ -58,11 +58,24 @@ class Kept:
     document: Document
     """Restoring it gives the run again."""
     result: Result
+    outdated: bool = False
+    """Whether the data's file has changed since, so that the document no longer gives it."""
 
     def comparable(self, document: Document) -> bool:
         """Whether it was scored on that document's split, and for the same positive class."""
         mine = self.document
-        return mine.positive_class == document.positive_class and mine.same_split(document)
+        same_aim = mine.positive_class == document.positive_class and not self.outdated
+        same_split = mine.ranks is document.ranks and mine.share == document.share
+        return same_aim and same_split and _same_samples(mine, document)
+
+
+def _same_samples(one: Document, other: Document) -> bool:
+    """Renaming a class makes another data set of the same samples."""
+    a, b = one.data, other.data
+    renamed = one.labels != other.labels or a.classes != b.classes
+    return a is b or (
+        renamed and np.array_equal(a.codes, b.codes) and np.array_equal(a.X, b.X, equal_nan=True)
+    )
 
 
 def keep(document: Document, run: Run) -> Task[Kept]:

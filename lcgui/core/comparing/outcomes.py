@@ -33,6 +33,13 @@ class Request:
     def is_of(self, data: Dataset | None) -> bool:
         return data is not None and self.data is not None and self.data() is data
 
+    def remark(self, data: Dataset) -> str:
+        """Whose result this is, if it is not that data's."""
+        if self.is_of(data):
+            return ""
+        earlier = "an earlier state of " * (self.data_name == data.name)
+        return f"This is the result for {earlier}{self.data_name}."
+
     def same_as(self, other: "Request | None") -> bool:
         if other is None or other.data is None:
             return False

@@ -31,7 +31,7 @@ class SideBySide:
 def side_by_side(runs: Sequence[Kept], class_name: str) -> Task[SideBySide]:
     results = [run.result for run in runs]
     rankings = [ranking_of(each.evaluation, each.rankings, class_name) for each in results]
-    if len(runs) != 2 or not runs[0].comparable(runs[1].document):
+    if len(runs) != 2 or runs[1].outdated or not runs[0].comparable(runs[1].document):
         return SideBySide(rankings, None)
     first, second = (each.evaluation for each in results)
     score = scores.main_score(first.positive)
@@ -45,7 +45,7 @@ def selection(runs: Sequence[Kept], listed: Sequence[Kept], chosen: Sequence[Kep
     """
     if (still := [run for run in chosen if run in runs]) and set(runs) <= set(listed):
         return still
-    return [run for run in runs[:-3:-1] if run.comparable(runs[-1].document)]
+    return [run for run in runs[:-3:-1] if run is runs[-1] or run.comparable(runs[-1].document)]
 
 
 def ranked_class(evaluation: Evaluation, wanted: str | None) -> tuple[str, list[str]]:

@@ -69,6 +69,7 @@ def load(document: Document) -> Task[Dataset]:
 
 def _renamed(test: Dataset, document: Document) -> Dataset:
     if document.labels is None:
+        _check_names(test, document.data)
         return test
     now = document.data.classes
     before = [*document.labels[: len(now)], *now[len(document.labels) :]]
@@ -80,6 +81,18 @@ def _renamed(test: Dataset, document: Document) -> Dataset:
         for label, code in zip(test.classes, by_before, strict=True)
     ]
     return replace(test, classes=names)
+
+
+def _check_names(test: Dataset, data: Dataset) -> None:
+    """Version 1 projects did not remember a class's name from before it was renamed."""
+    codes = evaluation.codes_of(test.classes, data.classes)
+    absent = [code for code in np.flatnonzero(data.counts) if code not in codes]
+    if data.path is None and data.bundled is None and None in codes and absent:
+        theirs, ours = test.class_names[codes.index(None)], data.class_names[absent[0]]
+        raise LcguiError(
+            f"{test.name} has the class {theirs} and lacks {ours}. If they are the same, "
+            f"rename {ours} to {theirs} first."
+        )
 
 
 def _turned(test: Dataset, document: Document) -> Dataset:

@@ -1,20 +1,39 @@
 """From a file, a folder or a bundled set to a document, and the settings that it starts with."""
 
+import re
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from lcgui.core import formats
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import FIRST_SETTINGS, Document, rederived
 from lcgui.core.models import usual_model
+from lcgui.core.models.evaluation import matched
 from lcgui.core.models.settings import Settings
 
 
 def new_document(reading: Task[Dataset], model: str) -> Task[Document]:
     """The data with its split and any test set beside it, under the user's kind of model."""
     data = yield from reading
-    test = formats.find_test(data.path) if data.path else None
+    test = formats.find_test(data.path) or (yield from _namesake(data)) if data.path else None
     return Document.of(data, fresh_settings(model, data), test=test)
+
+
+def _namesake(data: Dataset) -> Task[Path | None]:
+    """Such as test.csv beside train.csv, if it fits. One with no labels does not."""
+    if data.path is None or not data.path.is_file():
+        return None
+    name = data.path.name.casefold()
+    wanted = {re.sub("train(ing)?", word, name) for word in ("test", "testing")} - {name}
+    with suppress(OSError, LcguiError):
+        for path in data.path.parent.iterdir() if wanted else ():
+            if path.name.casefold() in wanted:
+                matched((yield from formats.read(path, data.options, data.layout)), data)
+                return path
+    return None
 
 
 def fresh_settings(model: str, data: Dataset) -> Settings:

@@ -7,10 +7,17 @@ from pathlib import Path
 from lcgui.core.base.files import Edition
 from lcgui.core.comparing.kept import Kept
 from lcgui.core.comparing.outcomes import Outcome
+from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.core.document.view import View
 
 SUFFIX = ".lcgui"
+MOST_HELD_VALUES = 300_000
+"""A table up to this size goes into the project, which then needs no other file."""
+
+
+def is_linked(data: Dataset) -> bool:
+    return data.path is not None and (data.images is not None or data.X.size > MOST_HELD_VALUES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +36,13 @@ class Lesson:
     steps: tuple[Step, ...]
     origin: object = field(default_factory=object, compare=False)
     """Shared by every edition of one lesson."""
+
+    @property
+    def linked(self) -> list[Path]:
+        """The files and folders that must be handed out with it."""
+        documents = [step.document for step in self.steps]
+        paths = [each.data.path for each in documents if is_linked(each.data)]
+        return list(dict.fromkeys(filter(None, [*paths, *(each.test for each in documents)])))
 
     def has(self, document: Document) -> bool:
         return any(document.same_as(step.document) for step in self.steps)
@@ -49,6 +63,8 @@ class Project:
     """The lesson's other steps, as the user left them."""
     aside: tuple[Document, ...] = ()
     """In a recovery copy, unsaved work that other data took the place of."""
+    name: str = ""
+    """In a recovery copy, the name that Save would have proposed."""
 
     @classmethod
     def handout(cls, lesson: Lesson) -> "Project":

@@ -47,7 +47,9 @@ class Links:
     """Finds what one project file links to."""
 
     def __init__(self, project: Path, relinks: Mapping[str, Relink]) -> None:
-        self._name, self._folder, self._relinks = project.name, project.resolve().parent, relinks
+        self._folder, self._relinks = project.resolve().parent, relinks
+        self.changed: set[Dataset] = set()
+        """What the user accepted although it is not what the project was saved with."""
         self._moves: list[tuple[Path, Path]] = []
 
     def place(self, saved: SavedPath | None) -> Path | None:
@@ -59,8 +61,8 @@ class Links:
 
     def data(self, link: Linked) -> Task[Dataset | None]:
         """From where it was or, by name and hash, from beside the project."""
-        expected, where = self.place(link.path), legible(_text(link.path))
-        name, relink = PurePosixPath(where).name, self._relinks.get(link.sha256)
+        expected, relink = self.place(link.path), self._relinks.get(link.sha256)
+        name = PurePosixPath(legible(_text(link.path))).name
         if relink is not None and relink.path is None:
             return None
         failures = []
@@ -68,15 +70,18 @@ class Links:
             try:
                 data = yield from _read(path, link)
             except LcguiError as error:
-                failures.append(MovedDataError(f"{self._name} uses {name}. {error}", link.sha256))
+                failures.append(MovedDataError(f"The project uses {name}. {error}", link.sha256))
                 continue
-            if (relink and relink.may_differ) or (yield from fingerprinting(data)) == link.sha256:
+            same = (yield from fingerprinting(data)) == link.sha256
+            if same or (relink and relink.may_differ):
+                self.changed |= set() if same else {data}
                 if expected is not None:
                     self._moves += [(expected, path), (expected.parent, path.parent)]
                 return data
-            message = f"{path.name} has other samples than {self._name} was saved with."
+            message = f"{path.name} has changed since the project was saved."
             failures.append(MovedDataError(message, link.sha256, path))
-        missing = f"{self._name} uses {name}, which is no longer at {where}."
+        where = legible(str(expected.parent) if expected else _text(link.path))
+        missing = f"The project uses {name}, which is no longer in {where}."
         raise failures[0] if failures else MovedDataError(missing, link.sha256)
 
     def test(self, saved: SavedPath | None, sha256: str | None) -> Path | None:

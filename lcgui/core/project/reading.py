@@ -80,7 +80,8 @@ class _Reader:
         document = None if file.document is None else (yield from self.document(file.document))
         for run in file.kept:
             if behind := (yield from self.document(run.document)):
-                kept.append(Kept(behind, run.result))
+                outdated = run.outdated or behind.data in self._links.changed
+                kept.append(Kept(behind, run.result, outdated))
         for record in file.aside:
             if earlier := (yield from self.document(record)):
                 aside.append(earlier)
@@ -92,8 +93,10 @@ class _Reader:
             lesson = Lesson(file.lesson.title, tuple(steps.values()))
             if file.step is not None or document is not None:
                 place = places.get(file.step or 0, 0)
+            if file.step is not None and file.step not in places:  # the open step is left out
+                document = None
             if document is None:
-                step = lesson.steps[place or 0]
+                step = changes.get(list(steps)[place or 0]) or lesson.steps[place or 0]
                 as_left = file.document is None and file.step in places
                 document, view = step.document, view if as_left else step.view
         elif document is None:
@@ -108,7 +111,16 @@ class _Reader:
         }
         outcomes = tuple(map(self._outcome, file.results))
         return Project(
-            document, view, tuple(kept), outcomes, looks, lesson, place, others, tuple(aside)
+            document,
+            view,
+            tuple(kept),
+            outcomes,
+            looks,
+            lesson,
+            place,
+            others,
+            tuple(aside),
+            file.name,
         )
 
     def _steps(self, records: Mapping[int, schema.StepRecord]) -> Task[dict[int, Step]]:
@@ -120,6 +132,7 @@ class _Reader:
 
     def _outcome(self, record: schema.AnyOutcome) -> Outcome:
         data = self._sets.get(record.data)
+        data = None if data in self._links.changed else data
         request = Request(record.data_name, record.request, ref(data) if data else None)
         return Outcome(request, record.value, record.asked)
 

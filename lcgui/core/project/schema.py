@@ -82,9 +82,10 @@ class DocumentRecord(Struct, omit_defaults=True):
     """The file that edited points came from."""
 
 
-class KeptRecord(Struct):
+class KeptRecord(Struct, omit_defaults=True):
     document: DocumentRecord
     result: Result
+    outdated: bool = False
 
 
 class StepRecord(Struct, omit_defaults=True):
@@ -141,6 +142,7 @@ class File(Stamp, omit_defaults=True):
     results: list[AnyOutcome] = []
     looks: dict[str, Index] = {}
     aside: list[DocumentRecord] = []
+    name: str = ""
     data: list[Held | Linked | Bundled] = []
     ranks: list[np.ndarray] = []
 

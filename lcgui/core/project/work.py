@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from lcgui.core.base.words import legible
 from lcgui.core.data.examples import Recipe
-from lcgui.core.document import Document
+from lcgui.core.document import Document, Origin
 from lcgui.core.document.history import History
 from lcgui.core.document.view import View
 from lcgui.core.project.contents import Lesson, Project, Step, Stored
@@ -33,9 +34,12 @@ class Work:
         self.kept, self.outcomes, self.looks = project.kept, project.outcomes, dict(project.looks)
         self.lesson, self.place = project.lesson, project.place or 0
         self._aside = list(project.aside)
+        self._name = f"{project.lesson.title} (my copy)" if project.lesson else ""
+        self._name = project.name or self._name
         left = {**project.others, self.place: Step(project.document, project.view)}
         steps = project.lesson.steps if project.lesson else (left[0],)
         self._desks = [_desk(step, left.get(place)) for place, step in enumerate(steps)]
+        self._named = self.lesson.origin if self.lesson else self.document.origin
 
     @classmethod
     def new(cls) -> "Work":
@@ -55,6 +59,8 @@ class Work:
         work = cls(stored.project)
         as_read = replace(work.project, place=stored.project.place)
         work.ledger.opened(replace(stored, project=as_read), whole, relinked)
+        if not whole:
+            work._name = f"{legible(stored.path.stem)} (without some data)"
         return work
 
     @classmethod
@@ -100,6 +106,15 @@ class Work:
         return self.ledger.target(self.project)
 
     @property
+    def name(self) -> str:
+        """What Save As proposes."""
+        if target := self.target:
+            return legible(target.path.stem)
+        if self._name and self._named is (self.lesson or self.document).origin:
+            return self._name
+        return f"{self.lesson.title} (draft)" if self.lesson else Path(self.document.data.name).stem
+
+    @property
     def unsaved(self) -> list[str]:
         """In words, the work that Save would keep."""
         return self.ledger.unsaved(self.project)
@@ -115,7 +130,7 @@ class Work:
         names, aside = self.unsaved, self.aside
         everything = names + [describe(document) for document in aside]
         if names:
-            return replace(self.project, aside=tuple(aside)), everything
+            return replace(self.project, aside=tuple(aside), name=self.name), everything
         return (Project(aside[-1], aside=tuple(aside[:-1])), everything) if aside else None
 
     @property
@@ -177,12 +192,12 @@ class Work:
             self.view = self.step.view
 
     def restart_step(self) -> None:
-        """Take back all changes to the step, as one undo step."""
+        """Take back all changes to the step, as one undo step. They are set aside if unsaved."""
         if step := self.step:
-            if self._on_steps_line:
-                self.record(replace(step.document, origin=self.document.origin))
-            else:
-                self.turn_to(step.document.afresh())
+            origin = (
+                self.document.origin if self._on_steps_line else Origin(step.document.origin.path)
+            )
+            self.turn_to(replace(step.document, origin=origin))
             self._desks[self.place].line, self.view = self.history.line, step.view
 
     @property

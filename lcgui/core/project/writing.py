@@ -13,11 +13,8 @@ from lcgui.core.comparing.outcomes import Outcome
 from lcgui.core.data.dataset import Dataset, fingerprinting
 from lcgui.core.document import Document
 from lcgui.core.project import schema
-from lcgui.core.project.contents import Project, Step, Stored
+from lcgui.core.project.contents import Project, Step, Stored, is_linked
 from lcgui.core.project.links import saved_path
-
-MOST_HELD_VALUES = 300_000
-"""A table up to this size goes into the project, which then needs no other file."""
 
 
 class ChangedOnDiskError(LcguiError):
@@ -60,7 +57,7 @@ class _Writer:
 
     def file(self) -> Task[schema.File]:
         project, changes = self._project, self._project.changes
-        file = schema.File(schema.FORMAT, schema.VERSION, step=project.place)
+        file = schema.File(schema.FORMAT, schema.VERSION, step=project.place, name=project.name)
         if not project.is_handout:
             file.view = project.view
         if (project.place or 0) in changes:
@@ -71,7 +68,10 @@ class _Writer:
         file.changes = {
             at: self._step(step) for at, step in project.others.items() if at in changes
         }
-        file.kept = [schema.KeptRecord(self._document(x.document), x.result) for x in project.kept]
+        file.kept = [
+            schema.KeptRecord(self._document(x.document), x.result, x.outdated)
+            for x in project.kept
+        ]
         file.results = list(map(self._outcome, project.outcomes))
         file.looks = dict(project.looks)
         file.aside = list(map(self._document, project.aside))
@@ -116,7 +116,7 @@ class _Writer:
         if data.bundled is not None:
             return schema.Bundled(data.bundled, data.options)
         path = self._path(data.path)
-        if path is not None and (data.images is not None or data.X.size > MOST_HELD_VALUES):
+        if path is not None and is_linked(data):
             sha256 = yield from fingerprinting(data)
             return schema.Linked(path, sha256, data.options, data.layout.label)
         return schema.Held(

@@ -41,7 +41,7 @@ class LessonBar(QFrame):
         leave = IconButton("close", "Close the lesson", "Close the lesson.", close)
         texts = column(self.say, self.ask, spacing=2)
         self.again = IconButton(
-            "reset",
+            "again",
             "Start this step again",
             "Take back your changes to this step.",
             lessons.restart,

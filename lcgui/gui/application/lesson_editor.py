@@ -66,7 +66,7 @@ class LessonEditor(QFrame):
             button("Earlier", "Move this step one place earlier.", lambda: lessons.shift(-1)),
             button("Later", "Move this step one place later.", lambda: lessons.shift(1)),
             button("Delete", "Delete this step.", self._delete),
-            button("Save…", "Save the lesson as one file, to hand out.", save),
+            button("Hand out…", "Save only the steps, as one file for students.", save),
             button("Done", "Stop editing, and play the lesson.", lambda: lessons.edit(False)),
             spacing=6,
         )

@@ -88,9 +88,12 @@ class Opening(QObject):
             return
         copy, *others = copies
 
-        def begin(stored: Stored, _: Relinks) -> None:
+        def begin(stored: Stored, relinks: Relinks) -> None:
             self._state.begin(Work.recovered(stored.project))
-            self._recovery.take_over(copy)
+            if all(relink.path for relink in relinks.values()):
+                self._recovery.take_over(copy)
+            else:  # what rests on the missing data is only there, so it is offered again
+                copy.release()
 
         def leave(rest: list[Copy]) -> None:
             for each in rest:
@@ -175,7 +178,11 @@ class Opening(QObject):
             "Find the folder…": partial(choose_folder, self._window, "Find the data", retry),
         }
         if error.differing is not None:
+            cost = (
+                "If you use it anyway, earlier runs and results are marked as being of older data."
+            )
             answers["Use it anyway"] = partial(retry, error.differing, True)
         else:
+            cost = "Opening without it leaves out the runs, steps and settings that use it."
             answers["Open without it"] = partial(retry, None)
-        ask(self._window, str(error), answers | {"Cancel": None})
+        ask(self._window, f"{error}\n\n{cost}", answers | {"Cancel": None})

@@ -1,5 +1,6 @@
 """The conversations about saving: where to, and whether work may be lost."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -20,8 +21,9 @@ MOST_NAMED = 12
 
 
 def listed(names: Sequence[str]) -> str:
-    more = [f"and {len(names) - MOST_NAMED} more"] * (len(names) > MOST_NAMED)
-    return "\n".join(f"  •  {name}" for name in [*names[:MOST_NAMED], *more])
+    lines = [name + f" ({count} times)" * (count > 1) for name, count in Counter(names).items()]
+    more = [f"and {len(lines) - MOST_NAMED} more"] * (len(lines) > MOST_NAMED)
+    return "\n".join(f"  •  {line}" for line in [*lines[:MOST_NAMED], *more])
 
 
 class Saving:
@@ -45,18 +47,29 @@ class Saving:
         self._writes.after(write, SUFFIX)
 
     def save_as(self, then: Then = lambda: None) -> None:
-        work = self._state.work
-        if target := work.target:
-            name = target.path.stem
-        elif work.lesson:
-            name = f"{work.lesson.title} (my copy)"
-        else:
-            name = Path(work.document.data.name).stem
-        self._choose_target(name or "project", partial(self._replace, then))
+        name = self._state.work.name or "project"
+        self._choose_target("Save the project", name, partial(self._replace, then))
 
     def save_handout(self) -> None:
-        if lesson := self._state.work.lesson:
-            self._choose_target(lesson.title or "lesson", self._projects.save_handout)
+        work = self._state.work
+        if work.lesson is None:
+            return
+        name = work.lesson.title or "lesson"
+        choose = partial(self._choose_target, "Save the handout", name, self._hand_out)
+        if changed := [f"step {place + 1}" for place in work.project.changes]:
+            text = f"Changes to these steps were not captured:\n\n{listed(changed)}"
+            ask(self._window, text, {"Save without them": choose, "Cancel": None}, safe=True)
+        else:
+            choose()
+
+    def _hand_out(self, path: Path) -> None:
+        lesson = self._state.work.lesson
+        self._projects.save_handout(path)
+        if lesson and lesson.linked:
+            text = (
+                f"Hand these out beside {path.name}:\n\n{listed([x.name for x in lesson.linked])}"
+            )
+            self._writes.after(partial(ask, self._window, text, {"OK": None}), SUFFIX)
 
     def settle(self, then: Then, forgone: Sequence[object] = ()) -> None:
         """Go on once nothing can be lost but what the user has been asked about, `forgone`.
@@ -117,7 +130,7 @@ class Saving:
             answers["Replace it"] = partial(self._replace, then, path)
         ask(self._window, f"{error} Your work is not saved yet.", answers | {"Cancel": None})
 
-    def _choose_target(self, name: str, save: Callable[[Path], object]) -> None:
+    def _choose_target(self, title: str, name: str, save: Callable[[Path], object]) -> None:
         def chosen(path: Path) -> None:
             target = path if path.suffix.lower() == SUFFIX else path.with_name(path.name + SUFFIX)
             if target != path and target.exists():
@@ -126,4 +139,4 @@ class Saving:
             else:
                 save(target)
 
-        choose_target(self._window, "Save", name, {SUFFIX[1:]: "lcgui project or lesson"}, chosen)
+        choose_target(self._window, title, name, {SUFFIX[1:]: "lcgui project or lesson"}, chosen)

@@ -20,6 +20,8 @@ from lcgui.gui.application.window import MainWindow
 from lcgui.gui.controllers import jobs
 from lcgui.gui.widgets.theme import look
 
+FRAME = 16, 48
+"""Room for the border and the title bar, whose sizes are known only once the window shows."""
 SWITCH_SECONDS = 0.0005
 """How long a worker may keep the GIL from the GUI thread. Python's 5 ms would stutter a drag."""
 
@@ -47,7 +49,7 @@ def start() -> tuple[QApplication, MainWindow]:
     Collector(window)
     sys.excepthook = CrashReporter(window).report
     room = app.primaryScreen().availableGeometry()
-    window.resize(min(1440, room.width()), min(880, room.height()))
+    window.resize(min(1440, room.width() - FRAME[0]), min(880, room.height() - FRAME[1]))
     window.show()
     QTimer.singleShot(0, window.training.start)
     return app, window

@@ -153,7 +153,8 @@ class MainWindow(QWidget):
         return super().event(event)
 
     def _show_test(self, result: test_sets.FinalScore) -> None:
-        FinalTestDialog(self, result).open()
+        if (self.state.view.workspace, self.state.view.page) != ("compare", "test"):
+            FinalTestDialog(self, result).open()
 
     def close_lesson(self) -> None:
         self.saving.before_closing_lesson(self.lessons.close)

@@ -7,7 +7,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import kept
 from lcgui.core.data.examples import Recipe
-from lcgui.core.document import Document
+from lcgui.core.document import Document, edits
 from lcgui.core.models.run import TRAIN, VALIDATION
 
 
@@ -44,6 +44,8 @@ def test_runs_on_another_split_are_marked():
     document = Document.example(Recipe())
     _, held = keep(document)
     assert held.comparable(document.tuned(k=3))
+    assert held.comparable(edits.rename(document, 0, "cats"))
+    assert not held.comparable(edits.rotate(edits.rename(document, 0, "cats"), 5))
     _, (row,) = kept.table([held], replace(document, share=0.3))
     assert row[-2].endswith("(older)")
 

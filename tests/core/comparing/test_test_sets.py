@@ -8,10 +8,10 @@ import pytest
 from sklearn.datasets import make_moons
 from sklearn.neighbors import KNeighborsClassifier
 
-from lcgui.core import load_dataset, project
+from lcgui.core import LcguiError, formats, load_dataset, project
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import test_sets
-from lcgui.core.document import Document, edits
+from lcgui.core.document import Document, edits, opening
 from lcgui.core.models.settings import Settings
 
 
@@ -57,6 +57,22 @@ def test_a_test_set_may_use_the_new_names(document):
     right = expected(document)
     write(document.test, 1, ("low", "cats"))
     assert accuracy(edits.rename(document, 0, "cats")) == right
+
+
+def test_a_name_that_an_old_project_forgot_is_asked_for(document):
+    forgetful = replace(edits.rename(document, 0, "cats"), labels=None)
+    with pytest.raises(LcguiError, match="rename cats to high"):
+        accuracy(forgetful)
+    assert accuracy(edits.rename(forgetful, 0, "high")) == expected(document)
+
+
+def test_a_namesake_is_the_test_set_if_it_has_labels(document):
+    def found():
+        return finish(opening.new_document(formats.read(document.data.path), "knn")).test
+
+    assert found() == document.test
+    document.test.write_text("a,b\n1,2\n3,4\n")
+    assert found() is None
 
 
 def test_a_rewritten_file_is_scored_as_it_is_now(document):

@@ -24,7 +24,7 @@ from lcgui.core.data.examples import PRESETS, Recipe
 from lcgui.core.document import Document, edits
 from lcgui.core.document.view import View, Window
 from lcgui.core.models.settings import Settings
-from lcgui.core.project import Lesson, MovedDataError, Project, Relink, Step, schema, writing
+from lcgui.core.project import Lesson, MovedDataError, Project, Relink, Step, schema
 from lcgui.core.project.work import Work
 from lcgui.core.reports import study_page
 from lcgui.gui.controllers.lessons import bundled_lessons
@@ -120,7 +120,7 @@ def test_a_small_table_travels_inside_the_project(tmp_path):
 
 @pytest.fixture
 def linked(tmp_path, monkeypatch):
-    monkeypatch.setattr(writing, "MOST_HELD_VALUES", 0)
+    monkeypatch.setattr("lcgui.core.project.contents.MOST_HELD_VALUES", 0)
     folder = tmp_path / "work"
     (folder / "data").mkdir(parents=True)
     table = folder / "data" / "t.csv"
@@ -148,9 +148,30 @@ def test_moved_or_changed_data_is_asked_for(linked, tmp_path):
     assert (document.data.samples, document.test) == (20, tmp_path / "test.csv")
     assert load(path, {key: Relink(None)}).document.recipe == Recipe()
     moved.write_text(moved.read_text() + "7,1,1,x\n")
-    with pytest.raises(MovedDataError, match="other samples"):
+    with pytest.raises(MovedDataError, match="has changed since"):
         load(path, {key: Relink(moved)})
     assert len(load(path, {key: Relink(moved, True)}).document.ranks) == 21
+
+
+def test_going_without_some_data_keeps_all_that_does_not_need_it(linked, tmp_path):
+    _, table = linked
+    drawn, large = Document.example(Recipe()), Document.of(load_dataset(table))
+    lesson = Lesson("", (Step(large, View()), Step(drawn, View()), Step(large, View())))
+    mine = Step(edits.add(drawn, np.ones((1, 2)), 0), View())
+    path = save(Project(large.tuned(k=2), lesson=lesson, place=2, others={1: mine}), tmp_path / "l")
+    table.unlink()
+    work = Work.opened(finish(project.load(path, {large.data.fingerprint: Relink(None)})), False)
+    assert (len(work.lesson.steps), work.document.data.samples) == (1, 151)
+    assert (work.target, work.name) == (None, "l (without some data)")
+
+
+def test_runs_on_data_that_has_since_changed_stay_marked(linked, tmp_path):
+    _, table = linked
+    document = Document.of(load_dataset(table))
+    path = save(Project(document, kept=(kept_run(document),)), tmp_path / "q.lcgui")
+    table.write_text(table.read_text().replace("0,0,0,x", "0,0,0,y"))
+    opened = reopened(load(path, {document.data.fingerprint: Relink(table, True)}), tmp_path)
+    assert not opened.kept[0].comparable(opened.document)
 
 
 def test_a_newer_version_is_refused_clearly(tmp_path):
@@ -249,7 +270,7 @@ def test_data_that_is_handed_out_beside_a_project_is_found(linked, tmp_path, ins
     document = load(path).document
     assert (document.data.path, document.test) == (student / "t.csv", student / "test.csv")
     (student / "t.csv").write_text("a,b,c,class\n1,2,3,x\n3,1,5,y\n")
-    with pytest.raises(MovedDataError, match="other samples"):
+    with pytest.raises(MovedDataError, match="has changed since"):
         load(path)
 
 
@@ -266,7 +287,7 @@ def test_a_test_set_of_the_same_name_is_taken_only_if_it_is_the_same(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="only there may a name be any bytes")
 @pytest.mark.parametrize("most", [0, 1000], ids=["linked", "held"])
 def test_names_that_are_not_utf8_are_saved(tmp_path, monkeypatch, most):
-    monkeypatch.setattr(writing, "MOST_HELD_VALUES", most)
+    monkeypatch.setattr("lcgui.core.project.contents.MOST_HELD_VALUES", most)
     (folder := tmp_path / os.fsdecode(b"\xe9t\xe9")).mkdir()
     (table := folder / os.fsdecode(b"caf\xe9.csv")).write_text("a,b,class\n1,2,x\n5,1,y\n")
     back = reopened(Project(Document.of(load_dataset(table), test=table)), tmp_path).document

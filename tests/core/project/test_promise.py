@@ -211,10 +211,8 @@ class Window(RuleBasedStateMachine):
     @precondition(lambda self: self.work.lesson)
     @rule()
     def restart_step(self):
-        before = self.work.document
+        self.changeable |= in_document(self.work.document)
         self.work.restart_step()
-        if before.origin is self.work.document.origin:
-            self.give_up(in_document(before) - in_document(self.work.document))
 
     @precondition(lambda self: self.work.lesson)
     @rule()

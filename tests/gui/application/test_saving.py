@@ -116,7 +116,7 @@ def test_data_that_is_opened_during_a_save_does_not_inherit_its_file(window, tab
 
 
 def test_moved_data_is_asked_for_and_going_without_spares_the_file(window, table, monkeypatch):
-    monkeypatch.setattr("lcgui.core.project.writing.MOST_HELD_VALUES", 0)
+    monkeypatch.setattr("lcgui.core.project.contents.MOST_HELD_VALUES", 0)
     drop(window, table)
     window.projects.save(path := table.with_name("p.lcgui"))
     window.opening.new()

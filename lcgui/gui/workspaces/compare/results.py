@@ -143,9 +143,7 @@ class JobPage(ResultsPage):
                 return
         current = outcome is not None and outcome.request.same_as(request)
         if outcome and not outcome.request.is_of(document.data):
-            same_name = outcome.request.data_name == document.data.name
-            of = f"an earlier state of {document.data.name}" if same_name else ""
-            note = f"This is the result for {of or outcome.request.data_name}. {note}".strip()
+            note = f"{outcome.request.remark(document.data)} {note}".strip()
         elif outcome and not current:
             note = note or "The settings have changed since."
         busy = self.activity.busy

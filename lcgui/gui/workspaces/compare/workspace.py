@@ -98,4 +98,9 @@ class CompareWorkspace(QWidget):
     def _remove(self) -> None:
         if isinstance(page := self.page, ResultsPage) and (outcome := page.outcome):
             answers = {"Remove": partial(page.remove, outcome), "Cancel": None}
-            ask(self, f"Remove the {outcome.title}? Undo does not bring it back.", answers)
+            ask(
+                self,
+                f"Remove the {outcome.title}? Undo does not bring it back.",
+                answers,
+                safe=True,
+            )

@@ -17,7 +17,6 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import folds, sweep
 from lcgui.core.data.examples import Recipe
 from lcgui.gui.widgets.theme import look
-from tests.gui_support import dialogs
 
 PAGES = ("runs", "sweep", "four_ways", "test", "study")
 
@@ -121,7 +120,6 @@ def test_results_are_saved_and_come_back_with_their_controls(
             window.settle()
         click(page.go)
         tables[name] = repr(page.result.table())
-    dialogs(window)[0].accept()
     page = turn_to("sweep")
     vary(page.first, "k", "9")  # it runs by itself, and must not take the other's place
     window.settle()
