@@ -18,7 +18,8 @@ from lcgui.core.models.settings import Settings
 def new_document(reading: Task[Dataset], model: str) -> Task[Document]:
     """The data with its split and any test set beside it, under the user's kind of model."""
     data = yield from reading
-    test = formats.find_test(data.path) or (yield from _namesake(data)) if data.path else None
+    test = formats.find_test(data.path, data.layout) if data.path else None
+    test = test or (yield from _namesake(data))
     return Document.of(data, fresh_settings(model, data), test=test)
 
 
@@ -43,7 +44,8 @@ def fresh_settings(model: str, data: Dataset) -> Settings:
 
 def reread(old: Document, new: Document) -> Document:
     """The same table with other columns. Under the same label, it is the same problem."""
-    new = replace(new, origin=old.origin, test=old.test)
+    own_rows = old.test == old.data.path  # which rows test may have changed with the columns
+    new = replace(new, origin=old.origin, test=new.test if own_rows else old.test or new.test)
     if (new.data.layout.label, new.data.classes) != (old.data.layout.label, old.data.classes):
         return new
     split = Document.of(new.data, rederived(old.settings))
