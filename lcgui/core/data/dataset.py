@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -50,6 +50,12 @@ class ReadOptions:
             if get_origin(each.type) is Literal and value not in choices:
                 allowed = " or ".join(map(repr, choices))
                 raise LcguiError(f"{each.name} is {value!r}; it must be {allowed}.")
+
+    def changed(self, label: str | None, drop: tuple[str, ...]) -> "ReadOptions":
+        """With this label, and some more columns left out."""
+        keep = tuple(name for name in self.keep if name not in (label, *drop))
+        drop = tuple(name for name in (*self.drop, *drop) if name != label)
+        return replace(self, label=label, drop=drop, keep=keep)
 
     @property
     def chosen(self) -> dict[str, Any]:

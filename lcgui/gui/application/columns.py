@@ -1,20 +1,33 @@
-"""Choosing a table's label and the columns in use, with a preview."""
+"""The data table: a summary of each column, the first rows, and the choice of label and columns."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
 from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.gui.controllers.jobs import Lane
-from lcgui.gui.widgets.basic import Choice, button, column, described, label, row
+from lcgui.gui.widgets.basic import (
+    Choice,
+    Segmented,
+    button,
+    column,
+    described,
+    label,
+    plain_tip,
+    row,
+)
+from lcgui.gui.widgets.table import TextTable
 from lcgui.gui.widgets.theme import look
 
 Checked, Unchecked = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+_HEADER = {"column": 0.21, "role": 0.27, "type": 0.12, "range or values": 0.31, "gaps": 0.06}
+"""Each with its share of the width."""
+_ROLE = 1
 
 
 class ColumnsDialog(QDialog):
@@ -28,32 +41,35 @@ class ColumnsDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("lcgui: choose the columns")
+        self.setWindowTitle("lcgui: the data table")
         self._options, self._reason, self._open = options, reason, accept
+        self._items: dict[formats.ColumnRole, QTreeWidgetItem] = {}
         self.summary = label("Reading the table…", wrap=True)
         self.label = Choice("Label", "The column that holds each sample's class.")
         self.label.setPlaceholderText("Choose the column that holds the classes…")
-        self.label.chosen.connect(self._mark_label)
+        self.label.chosen.connect(self._show_roles)
         self.list = described(QTreeWidget(), "Columns", "Tick the columns to use as features.")
-        self.list.setHeaderLabels(["Column", "First rows", "Read as"])
+        self.list.setHeaderLabels(list(_HEADER))
         self.list.setRootIsDecorated(False)
         self.list.setUniformRowHeights(True)
+        self.rows = TextTable("First rows", "The first rows, as the file has them.")
+        pages = QStackedWidget()
+        pages.addWidget(self.list)
+        pages.addWidget(self.rows)
+        self.tabs = Segmented("show", {"columns": "Columns", "rows": "First rows"}, "What to show.")
+        self.tabs.show_value("columns")
+        self.tabs.chosen.connect(lambda name: pages.setCurrentIndex(int(name == "rows")))
         self.open_button = button(
-            "Open", "Read the table with these columns.", self.accept, "primary"
+            "Use these columns", "Read the table with these columns.", self.accept, "primary"
         )
         self.open_button.setEnabled(False)
         self.open_button.setDefault(True)
         cancel = button("Cancel", "Keep the current work.", self.reject)
-        chooser = row(label("Label", "strong"), (self.label, 1))
+        chooser = row(label("Label", "strong"), (self.label, 1), None, self.tabs)
         column(
-            self.summary,
-            chooser,
-            self.list,
-            row(None, cancel, self.open_button),
-            on=self,
-            margin=14,
+            self.summary, chooser, pages, row(None, cancel, self.open_button), on=self, margin=14
         )
-        self.resize(min(look.px(800), parent.width()), min(look.px(500), parent.height()))
+        self.resize(min(look.px(960), parent.width()), min(look.px(540), parent.height()))
         Lane(self).submit(partial(formats.preview, source, options), self._fill, failed=self._fail)
 
     def _fail(self, error: LcguiError) -> None:
@@ -61,25 +77,34 @@ class ColumnsDialog(QDialog):
 
     def _fill(self, preview: formats.Preview) -> None:
         self.summary.setText(preview.summary(self._reason))
-        for at, each in preview.listed.items():
-            item = QTreeWidgetItem([each.name, preview.first_cells(at), each.detail])
+        for each in preview.listed.values():
+            texts = [each.name, "", each.type, each.values, f"{each.gaps:,}" * bool(each.gaps)]
+            item = self._items[each] = QTreeWidgetItem(texts)
             self.list.addTopLevelItem(item)
-            item.setCheckState(0, Checked if each.role in ("label", "feature") else Unchecked)
-        for place, share in enumerate((0.25, 0.45)):
-            self.list.setColumnWidth(place, round(share * self.list.width()))
+            item.setCheckState(0, Checked if each.in_use else Unchecked)
+            for place in range(len(texts)):
+                item.setToolTip(place, plain_tip(f"{each.name}: {each.values}\n{each.detail}"))
+        for place, share in enumerate(_HEADER.values()):
+            self.list.setColumnWidth(place, round(share * self.list.viewport().width()))
+        self.rows.show_rows(*preview.first_rows)
         self.label.offer(preview.label_choices)
         self.label.show_value(preview.label)
+        self.list.itemChanged.connect(self._show_roles)
         self.accepted.connect(partial(self._hand_over, preview))
-        self._mark_label()
+        self._show_roles()
 
-    def _items(self) -> list[QTreeWidgetItem]:
-        return list(filter(None, map(self.list.topLevelItem, range(self.list.topLevelItemCount()))))
-
-    def _mark_label(self) -> None:
-        for item in self._items():
-            item.setDisabled(item.text(0) == self.label.value)
+    def _show_roles(self) -> None:
+        self.list.blockSignals(True)
+        for each, item in self._items.items():
+            is_label = each.name == self.label.value
+            item.setText(_ROLE, each.role_text(is_label, item.checkState(0) == Checked))
+            font = item.font(0)
+            font.setBold(is_label)
+            for place in (0, _ROLE):
+                item.setFont(place, font)
+        self.list.blockSignals(False)
         self.open_button.setEnabled(self.label.value is not None)
 
     def _hand_over(self, preview: formats.Preview) -> None:
-        used = {item.text(0) for item in self._items() if item.checkState(0) == Checked}
+        used = {each.name for each, item in self._items.items() if item.checkState(0) == Checked}
         self._open(preview.chosen(self._options, self.label.value, used))

@@ -164,7 +164,7 @@ class Menus(QMenuBar):
         for key, title in BUNDLED.items():
             add(title, partial(datasets.bundled, key))
         menu.addSeparator()
-        add("&Columns…", datasets.choose_columns, when=lambda: datasets.table_source is not None)
+        add("&Data table…", datasets.choose_columns, when=lambda: datasets.table_source is not None)
         add("Choose &test set…", self._window.opening.choose_test)
 
     def _model(self, menu: QMenu) -> None:

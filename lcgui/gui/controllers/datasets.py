@@ -74,6 +74,16 @@ class Datasets(QObject):
         if (source := self.table_source) is not None:
             self.columns_wanted.emit(source, self._state.document.data.options, "")
 
+    def relabel(self, name: str) -> None:
+        self._reread(name, ())
+
+    def leave_out(self, name: str) -> None:
+        self._reread(self._state.document.data.layout.label, (name,))
+
+    def _reread(self, label: str | None, drop: tuple[str, ...]) -> None:
+        if (source := self.table_source) is not None:
+            self.read(source, self._state.document.data.options.changed(label, drop))
+
     def switch_features(self, features: str) -> None:
         """To another image feature. The split stays, so that the two can be compared."""
         document = self._state.document

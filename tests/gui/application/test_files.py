@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from lcgui.core import load_dataset
@@ -168,3 +169,27 @@ def test_a_file_dialog_may_outlast_its_data(window, tmp_path):
     window.state.look(workspace="inspect")
     window.workspaces["inspect"].picker.open_picture(tmp_path / "any.png")
     assert "not a set of pictures" in window.status.text.text()
+
+
+def test_the_label_changes_in_one_click_and_the_table_describes_each_column(window, tmp_path):
+    rows = (f"{i},{i * 7 % 11 or ''},{'pq'[i % 2]},{'xyz'[i % 3]}\n" for i in range(1, 31))
+    (path := tmp_path / "t.csv").write_text("id,size,kind,class\n" + "".join(rows))
+    window.state.tune(model="logistic", lam=0.1)
+    drop(window, path)
+    source, settings = window.explore.sidebar.source, window.state.document.settings
+    assert (source.label.value, settings.model, settings.lam) == ("class", "softmax", 0.001)
+    QTest.keyClick(source.label, Qt.Key.Key_Down)
+    window.settle()
+    assert (source.label.value, window.state.document.data.classes) == ("kind", ["p", "q"])
+    click(source.columns)
+    window.settle()
+    (table,) = dialogs(window, ColumnsDialog)
+    texts = [[table.list.topLevelItem(row).text(at) for at in range(5)] for row in range(4)]
+    assert texts[1] == ["size", "feature", "number", "1 to 10", "2"]
+    assert [row[1].partition(":")[0] for row in texts] == [
+        "left out",
+        "feature",
+        "label",
+        "feature",
+    ]
+    assert table.rows.rows[0] == ["1", "7", "q", "y"]

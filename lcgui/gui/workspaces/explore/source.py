@@ -13,6 +13,7 @@ from lcgui.gui.widgets.basic import (
     described,
     group,
     label,
+    row,
     set_role,
 )
 from lcgui.gui.widgets.theme import look
@@ -32,17 +33,20 @@ class Source(QWidget):
         self.notes.setTabChangesFocus(True)
         set_role(self.notes, "notes")
         self.columns = button(
-            "Columns…", "Choose the label, and the columns in use.", datasets.choose_columns
+            "Data table…", "See each column, and choose those in use.", datasets.choose_columns
         )
+        self.label = Choice("Label", "The column that holds each sample's class.")
+        self.label.chosen.connect(datasets.relabel)
+        self._labelling = group(row(label("label", "muted"), (self.label, 1)))
         self.features = FeatureSwitch(state, datasets)
         self.across = Choice("Horizontal axis", "What the canvas shows from left to right.")
         self.up = Choice("Vertical axis", "What the canvas shows from bottom to top.")
         self.across.chosen.connect(lambda feature: self._choose_axis(0, feature))
         self.up.chosen.connect(lambda feature: self._choose_axis(1, feature))
         self._axes = group(label("Axes", "heading"), self.across, self.up, spacing=3)
-        parts = (self.name, self.notes, self.columns, self.features, self._axes)
+        parts = (self.name, self._labelling, self.columns, self.notes, self.features, self._axes)
         column(label("Data", "heading"), *parts, on=self, spacing=4)
-        for signal in (state.changed, state.view_changed, look.changed):
+        for signal in (state.changed, state.view_changed, state.activity_changed, look.changed):
             signal.connect(self._refresh)
         self._refresh()
 
@@ -61,8 +65,13 @@ class Source(QWidget):
         if data.layout.kind == "drawn":
             self._data = None
             return
-        self.columns.setVisible(self._datasets.table_source is not None)
-        self.notes.setFixedHeight(look.px(40 if self._state.document.planar else 120))
+        readable, chosen = self._datasets.table_source is not None, data.layout.label
+        self.columns.setVisible(readable)
+        self._labelling.setVisible(data.layout.kind == "table" and data.bundled is None)
+        self.label.offer({name: name for name in (*data.label_choices, chosen) if name})
+        self.label.show_value(chosen)
+        self.label.setEnabled(readable)
+        self.notes.setFixedHeight(look.px(40 if self._state.document.planar else 92))
         if data is not self._data:
             self._data = data
             self.name.show_text(data.name)

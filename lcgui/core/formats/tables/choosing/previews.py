@@ -21,7 +21,7 @@ Role = Literal["label", "feature", "left out", "split"]
 Type = Literal["number", "date", "categories", "text"]
 
 _COMMONEST = 3
-_ROWS = 12
+_ROWS = 50
 _AT_EACH_END = 300
 """Of a wide table, this many of the first and of the last columns are listed."""
 
@@ -39,6 +39,18 @@ class ColumnRole:
     """Its range, or its commonest values."""
     gaps: int = 0
     could_be_label: bool = False
+
+    @property
+    def in_use(self) -> bool:
+        return self.role in ("label", "feature")
+
+    def role_text(self, is_label: bool, used: bool) -> str:
+        """Its role once the user has chosen so."""
+        if is_label:
+            return "label"
+        role = "feature" if used else "left out"
+        unchanged = used == self.in_use and self.detail not in ("", "numbers")
+        return f"{role}: {self.detail}" if unchanged else role
 
 
 @dataclass(frozen=True)
@@ -76,14 +88,17 @@ class Preview:
             text += f" The first and last {_AT_EACH_END} are listed."
         return text
 
-    def first_cells(self, column: int) -> str:
-        return ",  ".join(cells[column][:20] or "–" for cells in self.rows[:6])
+    @property
+    def first_rows(self) -> tuple[list[str], list[list[str]]]:
+        """The listed columns' names, and their first cells."""
+        rows = [[row[at][:30] for at in self.listed] for row in self.rows]
+        return [column.name for column in self.listed.values()], rows
 
     def chosen(self, options: ReadOptions, label: str | None, used: Collection[str]) -> ReadOptions:
         """The options that were previewed, changed to give this label and these listed columns."""
         drop, keep = set(options.drop), set(options.keep)
         for column in self.listed.values():
-            name, was_used = column.name, column.role in ("label", "feature")
+            name, was_used = column.name, column.in_use
             if name == label:
                 drop.discard(name)
                 keep.discard(name)

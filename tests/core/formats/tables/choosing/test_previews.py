@@ -26,4 +26,4 @@ def test_a_wide_table_lists_its_ends_and_the_likely_labels_first():
         "702 columns. Choose. The first and last 300 are listed."
     )
     assert list(shown.label_choices.values())[1:3] == ["column 702 (likely)", "column 2"]
-    assert (shown.label, shown.first_cells(701)) == (None, "0,  1,  2,  0,  1,  2")
+    assert (shown.label, [row[-1] for row in shown.first_rows[1][:4]]) == (None, list("0120"))
