@@ -6,7 +6,7 @@ With a single row, that row scores class 1 against class 0. `spare` is (3, sampl
 import numpy as np
 
 from lcgui.core.kernels.linear.arithmetic import copy, decay, fill, log
-from lcgui.core.kernels.linear.codes import HINGE_CODE, LOGISTIC_CODE, SOFTMAX_CODE
+from lcgui.core.kernels.linear.codes import HINGE_CODE, LOGISTIC_CODE, SOFTMAX_CODE, SQUARES_CODE
 from lcgui.core.kernels.vector.compiling import FUSED, inner, kernel
 
 
@@ -70,10 +70,12 @@ def measure(
         for row in range(rows):
             for i in range(samples):
                 scores[row, i] -= second[i] * (targets[i] == row)
-    else:  # the slope of half the squared score, which probes the data's curvature
+    elif code == SQUARES_CODE:  # the slope of half the squared score, which probes the data's curvature
         for row in range(rows):
             for i in range(samples):
                 scores[row, i] *= shares[i]
+    else:  # `Loss` refuses other codes; were one to come, no number would pass for right
+        fill(losses, np.nan)
 
 
 @inner(inline=True, fastmath=FUSED)
@@ -95,12 +97,15 @@ def sample_slopes(code: int, scores: np.ndarray, target: int) -> None:
             total += scores[row]
         for row in range(rows):
             scores[row] = scores[row] / total - (row == target)
-    else:
+    elif code == HINGE_CODE:
         own, total = scores[target], 0.0
         for row in range(rows):
             scores[row] = (row != target) & (scores[row] - own + 1 > 0)
             total += scores[row]
         scores[target] = -total
+    else:
+        for row in range(rows):
+            scores[row] = np.nan
 
 
 @inner(fastmath=FUSED)
