@@ -1,24 +1,42 @@
-"""The kinds of model. Each is one file here, named as in `Settings.model`."""
+"""The kinds of model. Each is a file or a folder here, named as in `Settings.model`.
+
+Declarations import no NumPy until they are put to work, so that `lcgui --help` is quick.
+"""
 
 from __future__ import annotations
 
-from importlib import import_module
+from functools import cache
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:  # `lcgui --help` reads the settings, and must not wait for NumPy
+from lcgui.core.models.discovery import declared, named
+
+if TYPE_CHECKING:
     from lcgui.core.base.tasks import Task
     from lcgui.core.data.dataset import Dataset
     from lcgui.core.data.problem import Problem
-    from lcgui.core.models.run import Learner, Run
+    from lcgui.core.models.declaration import Learner
+    from lcgui.core.models.run import Run
     from lcgui.core.models.settings import Settings
+
+_MACHINERY = (
+    "curves", "declaration", "diagnosis", "discovery", "evaluation", "explanation", "fitted",
+    "linear", "memory", "params", "plain", "run", "settings", "settings_text", "solvers",
+    "verdicts",
+)  # fmt: skip
+"""What the models share. Everything else in this folder is a model."""
+
+
+@cache
+def learners() -> dict[str, Learner]:
+    return declared(__name__, "LEARNER", _MACHINERY)
 
 
 def learner(model: str) -> Learner:
-    return import_module(f"{__name__}.{model}").LEARNER
+    return named(learners(), model, "model")
 
 
 def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
-    """Train the model that the settings name: see `run.Trainer`."""
+    """Train the model that the settings name: see `Learner.train`."""
     return (yield from learner(settings.model).train(problem, settings, curves))
 
 

@@ -1,11 +1,14 @@
 """Logistic regression: one weight vector for two classes, one against the rest for more."""
 
-from functools import partial
+from lcgui.core.models.linear import LinearLearner
 
-from lcgui.core.models.linear import training
-from lcgui.core.models.linear.losses import LOGISTIC
-from lcgui.core.models.linear.model import LinearModel
 
-LEARNER = training.learner(LOGISTIC)
-restore = partial(LinearModel.restore, LOGISTIC)
-after_updates = partial(training.after_updates, LOGISTIC)
+class Logistic(LinearLearner):
+    title = "Logistic"
+    about = "Logistic regression: one line for two classes, one against the rest for more."
+    place = 20
+    estimator = "LogisticClassifier"
+    loss = "logistic"
+
+
+LEARNER = Logistic()

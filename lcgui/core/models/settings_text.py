@@ -6,17 +6,6 @@ from typing import Any
 from lcgui.core import models
 from lcgui.core.models.settings import PARAMS, Settings
 
-_FORMS = {
-    "k": "k = {}",
-    "rounds": "{} rounds",
-    "step_size": "step {}",
-    "iterations": "{} iterations",
-    "lam": "λ {}",
-    "batch_size": "batch {}",
-    "degree": "degree {}",
-    "seed": "seed {}",
-}
-
 
 def value_text(name: str, value: Any) -> str:
     """A parameter's value as people read it."""
@@ -38,11 +27,9 @@ def values_text(values: dict[str, Any]) -> str:
 
 def in_use(settings: Settings) -> dict[str, Any]:
     """The parameters that have an effect on the model."""
-    idle = {"batch_size", "seed"} if settings.solver != "sgd" else set()
-    if settings.solver == "lbfgs":
-        idle.add("step_size")
-    names = models.learner(settings.model).params
-    return {name: getattr(settings, name) for name in names if name not in idle}
+    kind = models.learner(settings.model)
+    idle = kind.idle(settings)
+    return {name: getattr(settings, name) for name in kind.params if name not in idle}
 
 
 def summary(settings: Settings, without: Container[str] = ()) -> str:
@@ -52,12 +39,14 @@ def summary(settings: Settings, without: Container[str] = ()) -> str:
         if name in without:
             continue
         if name == "standardize":
-            usual = settings.model != "knn"
+            usual = models.learner(settings.model).standardized
             if value is not None and value != usual:
                 parts.append("standardised" if value else "not standardised")
         elif value not in (None, "auto") and (name, value) not in (("degree", 1), ("seed", 0)):
             text = f"{value:.3g}" if isinstance(value, float) else value_text(name, value)
-            parts.append(_FORMS.get(name, "{}").format(text))
+            param = PARAMS[name]
+            form = param.brief or ("{}" if param.choices else param.title + " {}")
+            parts.append(form.format(text))
     return ", ".join(parts)
 
 

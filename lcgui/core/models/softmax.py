@@ -1,10 +1,14 @@
 """Softmax: a row of weights for each class, trained together."""
 
-from functools import partial
+from lcgui.core.models.linear import LinearLearner
 
-from lcgui.core.models.linear import training
-from lcgui.core.models.linear.losses import SOFTMAX
-from lcgui.core.models.linear.model import LinearModel
 
-LEARNER = training.learner(SOFTMAX)
-restore = partial(LinearModel.restore, SOFTMAX)
+class Softmax(LinearLearner):
+    title = "Softmax"
+    about = "Softmax regression: a score for each class, turned into probabilities."
+    place = 30
+    estimator = "SoftmaxClassifier"
+    loss = "softmax"
+
+
+LEARNER = Softmax()

@@ -1,10 +1,15 @@
 """The linear support vector machine: the hinge loss, summed over the wrong classes."""
 
-from functools import partial
+from lcgui.core.models.linear import LinearLearner
 
-from lcgui.core.models.linear import training
-from lcgui.core.models.linear.losses import HINGE
-from lcgui.core.models.linear.model import LinearModel
 
-LEARNER = training.learner(HINGE)
-restore = partial(LinearModel.restore, HINGE)
+class SVM(LinearLearner):
+    title = "SVM"
+    about = "Linear support vector machine: the true class should win by a margin of 1."
+    place = 40
+    estimator = "SVMClassifier"
+    loss = "hinge"
+    smooth = False
+
+
+LEARNER = SVM()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lcgui.core.models.solvers import solver
 from lcgui.core.base.words import counted
 from lcgui.core.models.run import Run, Status
 from lcgui.core.models.settings import Settings
@@ -45,7 +46,7 @@ def instability(losses: np.ndarray, settings: Settings, step: float) -> Verdict 
     tail = losses[-max(len(losses) // 4, 5) :]
     rises = np.maximum(np.diff(tail), 0)
     # A stochastic run that starts at its best can only jitter upwards.
-    if losses[-1] > losses[0] * (1.05 if settings.solver == "sgd" else 1.001) + 1e-9:
+    if losses[-1] > losses[0] * (1.05 if solver(settings.solver).stochastic else 1.001) + 1e-9:
         symptom = f"the loss rose from {losses[0]:.3g} to {losses[-1]:.3g}"
     elif np.count_nonzero(rises) > 1 and rises.mean() > max(0.02 * np.median(tail), 0.002):
         symptom = f"the loss keeps swinging, between {tail.min():.3g} and {tail.max():.3g}"
@@ -70,7 +71,7 @@ def converged(losses: np.ndarray) -> Verdict:
 
 def unconverged(losses: np.ndarray, settings: Settings) -> Verdict:
     remedy = "Raise the iterations."
-    if settings.solver != "lbfgs":
+    if solver(settings.solver).takes_steps:
         other = "the step size" if settings.standardize else "standardise the features"
         remedy = f"Raise the iterations, or {other}."
     iterations = counted(len(losses) - 1, "iteration")

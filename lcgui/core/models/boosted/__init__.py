@@ -1,5 +1,66 @@
 """AdaBoost of logistic models."""
 
-from lcgui.core.models.boosted.training import LEARNER, restore
+from __future__ import annotations
 
-__all__ = ["LEARNER", "restore"]
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from lcgui.core.models.declaration import Axis, DescendingLearner
+from lcgui.core.models.params import Setting
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from lcgui.core.base.tasks import Task
+    from lcgui.core.data.problem import Problem
+    from lcgui.core.models.diagnosis import Diagnosis
+    from lcgui.core.models.fitted import Model
+    from lcgui.core.models.run import Run
+    from lcgui.core.models.settings import Settings
+
+
+class AdaBoost(DescendingLearner):
+    title = "AdaBoost"
+    about = "AdaBoost: logistic models in turn, each attending to the mistakes so far."
+    place = 50
+    estimator = "BoostedLogisticClassifier"
+    own: ClassVar = {
+        "rounds": Setting(
+            "rounds", "--rounds", "How many logistic models AdaBoost combines, at most.",
+            int, default=10, slider=(1, 100), log=True, least=1, most=10_000,
+            brief="{} rounds", suggested=(1, 2, 5, 10, 15, 20),
+        ),
+    }  # fmt: skip
+    axis = Axis(
+        "rounds", "round", "Each round",
+        series=(("error", "weighted error"), ("vote", "vote")), log=False,
+    )  # fmt: skip
+    no_templates = ""
+
+    @property
+    def decisive(self) -> str:
+        return "rounds"
+
+    def train(self, problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
+        from lcgui.core.models.boosted.training import train
+
+        return train(problem, settings, curves)
+
+    def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:
+        from lcgui.core.models.boosted.model import BoostedModel
+
+        return BoostedModel.restore(arrays, settings)
+
+    def cost(self, settings: Settings) -> float:
+        return settings.rounds * super().cost(settings)
+
+    def diagnose(self, run: Run) -> Diagnosis | None:
+        from lcgui.core.models import diagnosis
+
+        return diagnosis.of_descent(run, lambda run: diagnosis.best_step(run, -1, slice(-1)))
+
+    def ending(self, run: Run, settings: Settings) -> str:
+        return run.message
+
+
+LEARNER = AdaBoost()

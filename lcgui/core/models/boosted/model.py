@@ -6,15 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
+from lcgui.core.models.fitted import Editable, Measure, Model, Reweighting, Templated
+from lcgui.core.models.explanation import MOST_LISTED, Explanation, Table, number
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import slices
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, saved_array
-from lcgui.core.models.linear import regions as surfaces
+from lcgui.core.models.linear.regions import paint, polynomials
 from lcgui.core.models.linear.losses import LOGISTIC
 from lcgui.core.models.linear.model import LinearModel, saved_classes
-from lcgui.core.models.run import Model
 from lcgui.core.models.settings import Settings
 
 REST_AND_OWN = np.array([0, 1], np.int32)
@@ -29,7 +30,7 @@ def contest_classes(classes: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class BoostedModel:
+class BoostedModel(Templated, Reweighting):
     members: tuple[tuple[LinearModel, ...], ...]
     """For each contest, each round's model. It votes yes where its one score is above 0."""
     votes: tuple[np.ndarray, ...]
@@ -37,11 +38,17 @@ class BoostedModel:
     """For each contest, each round's weighted error."""
     classes: np.ndarray
 
+    template_remark = " AdaBoost has no single W: this sums its rounds, each by its vote."
+
+    @property
+    def measure(self) -> Measure:
+        return "vote"
+
     @property
     def rounds(self) -> int:
         return max(map(len, self.members))
 
-    @property
+    @cached_property
     def preprocessor(self) -> Preprocessor:
         return self.members[0][0].preprocessor
 
@@ -104,17 +111,48 @@ class BoostedModel:
                 row[part] = ((scores > 0) != (codes[part] == own)[:, None]) @ votes
         return np.mean([weights_from(row) for row in logarithms], axis=0)
 
+    def newest(self) -> list[tuple[int, Editable]]:
+        contests = zip(contest_classes(self.classes).tolist(), self.members, strict=True)
+        return [(code, members[-1]) for code, members in contests if members]
+
+    def templates(self) -> tuple[list[int], np.ndarray]:
+        """The members' directions, summed by vote."""
+        rows = []
+        for members, votes in zip(self.members, self.votes, strict=True):
+            weights = np.concatenate([member.weights for member in members])
+            lengths = np.linalg.norm(weights, axis=1).clip(1e-300)
+            rows.append(votes @ (weights / lengths[:, None]))
+        return contest_classes(self.classes).tolist(), np.array(rows)
+
+    def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
+        (predicted,), (support,) = self.predict_with_support(point[None])
+        winner = int(predicted)
+        owners = contest_classes(self.classes).tolist()
+        rows: list[tuple[str, ...]] = []
+        codes = []
+        contests = zip(owners, self.member_scores(point[None]), self.votes, strict=True)
+        for owner, scores, votes in contests:
+            for round_, (score, vote) in enumerate(zip(scores[0, :MOST_LISTED], votes, strict=False)):
+                code = owner if score > 0 or len(owners) > 1 else int(self.classes[0])
+                said = names[code] if score > 0 or len(owners) == 1 else f"not {names[code]}"
+                rows.append((said, f"{round_ + 1}", number(vote)))
+                codes.append(code)
+        share = support[self.classes.tolist().index(winner)]
+        story = f"{names[winner]} has {share:.0%} of the vote. A round with less error has more say."
+        table = Table(("says", "round", "vote"), rows, codes)
+        return Explanation(point, winner, f"{names[winner]} {share:.0%}", story, (table,))
+
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
         from lcgui.core.kernels.linear.regions import voting_rows
 
-        table, slack = surfaces.polynomials(self._stack, grid)
+        table, slack = polynomials(self._stack, grid)
         lengths = [len(votes) for votes in self.votes]
         owners = np.repeat(contest_classes(np.arange(len(self.classes))), lengths)
         shares = np.concatenate([votes / votes.sum() for votes in self.votes])
         nudges = np.concatenate([NUDGE * (np.arange(length) == 0) for length in lengths])
         scene = (table, slack, owners, shares, nudges, self.classes)
         cost = len(table) * (table.shape[1] + 2)
-        return (yield from surfaces.paint(self, grid, voting_rows, scene, cost))
+        return (yield from paint(self, grid, voting_rows, scene, cost))
 
     def section(self, origin: np.ndarray, basis: np.ndarray) -> "BoostedModel | None":
         stack = self._stack.section(origin, basis)

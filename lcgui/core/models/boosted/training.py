@@ -23,7 +23,6 @@ from lcgui.core.models.boosted.model import (
     weights_from,
 )
 from lcgui.core.models.curves import Curves, timed
-from lcgui.core.models.linear import training
 from lcgui.core.models.linear.fitting import Fit, Setup, set_up, terms_bytes
 from lcgui.core.models.linear.losses import LOGISTIC
 from lcgui.core.models.linear.model import LinearModel
@@ -36,6 +35,8 @@ _LEAST_ERROR = 1e-10
 _CHANCE = 0.5 - 1e-9
 TALLY_BYTES = 500_000_000
 """Contests keep their tallies between rounds up to about this much. The rest count again."""
+_UNEVENNESS = 8
+"""About how much more SGD jitters once boosting has made the sample weights uneven."""
 _MEMBER_COPIES = 4
 """A member's weights are also held in the stack of all members, and laid out for scoring."""
 
@@ -120,7 +121,7 @@ def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run
 
 
 def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
-    setup = yield from set_up(problem, settings, LOGISTIC)
+    setup = yield from set_up(problem, settings, LOGISTIC, rows=1, unevenness=_UNEVENNESS)
     curves = Curves(problem, settings.rounds, ["error", "vote"], scored)
     classes = len(problem.classes)
     tally_bytes = 9 * len(problem.train) + 16 * sum(map(len, curves.rows.values()))
@@ -230,7 +231,3 @@ def _verdict(problem: Problem, contests: list[Contest], rounds: int) -> Verdict:
                     detail = f"Round {done + 1}'s model: {detail[0].lower()}{detail[1:]}"
                     return Verdict(contest.verdicts[done].status, f"{message} {detail}")
     return Verdict("converged", message)
-
-
-restore = BoostedModel.restore
-LEARNER = Learner(("rounds", *training.PARAMS), "rounds", train, training.SOLVERS)

@@ -1,5 +1,95 @@
 """k nearest neighbours, exactly."""
 
-from lcgui.core.models.knn.model import LEARNER, restore
+from __future__ import annotations
 
-__all__ = ["LEARNER", "restore"]
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from lcgui.core.models.declaration import Axis, LazyLearner
+from lcgui.core.models.params import Setting
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from lcgui.core.base.tasks import Task
+    from lcgui.core.data.dataset import Dataset
+    from lcgui.core.data.problem import Problem
+    from lcgui.core.models.diagnosis import Diagnosis
+    from lcgui.core.models.fitted import Model
+    from lcgui.core.models.run import Run
+    from lcgui.core.models.settings import Settings
+
+
+class Knn(LazyLearner):
+    title = "kNN"
+    about = "k nearest neighbours: the nearest training samples vote."
+    place = 10
+    estimator = "KNNClassifier"
+    own: ClassVar = {
+        "k": Setting(
+            "k", "--k", "How many of the nearest training samples vote.",
+            int, default=1, slider=(1, 1000), log=True, least=1,
+            brief="k = {}", suggested=(1, 3, 5, 7, 9, 15, 21, 31, 51, 101),
+            worth=lambda samples, _: max(samples // 3, 3),
+            slider_end=lambda training, *_: max(training, 1),
+        ),
+        "metric": Setting(
+            "metric", "--metric",
+            "L1 sums the absolute differences; L2 is the straight-line distance.",
+            str, default="l2", choices={"l1": "L1", "l2": "L2"},
+        ),
+    }  # fmt: skip
+    shared = ("standardize",)
+    axis = Axis("k", "k =", "Accuracy", curve="accuracy")
+    searching = "Finding neighbours"
+    no_templates = "kNN learns no weights: it keeps every training sample. A linear model does."
+
+    def fitting(self, problem: Problem, settings: Settings) -> Task[Model]:
+        from lcgui.core.models.knn.model import fitting
+
+        return fitting(problem, settings)
+
+    def at_step(self, model: Any, step: int) -> Model:
+        return model.with_k(step)
+
+    def train(self, problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
+        from lcgui.core.models.knn.training import train
+
+        return train(problem, settings, curves)
+
+    def predict_folds(
+        self,
+        data: Dataset,
+        folds: Sequence[tuple[np.ndarray, np.ndarray]],
+        steps: Sequence[int],
+        settings: Settings,
+    ) -> Task[list[np.ndarray]]:
+        from lcgui.core.models.knn.training import cross_predict
+
+        return cross_predict(data, folds, steps, settings)
+
+    def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:
+        from lcgui.core.models.knn.model import restore
+
+        return restore(arrays, settings)
+
+    def standardizes(self, data: Dataset, settings: Settings) -> bool:
+        from lcgui.core.models.knn.model import standardizes
+
+        return standardizes(data, settings)
+
+    def voters(self, settings: Settings) -> tuple[str, int]:
+        return settings.metric, settings.k
+
+    def diagnose(self, run: Run) -> Diagnosis | None:
+        from lcgui.core.models.knn.choosing_k import diagnose
+
+        return diagnose(run)
+
+    def ending(self, run: Run, settings: Settings) -> str:
+        if settings.k > len(run.problem.train):
+            return "k is above the number of training points, so all vote"
+        return ""
+
+
+LEARNER = Knn()

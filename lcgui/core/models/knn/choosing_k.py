@@ -1,18 +1,19 @@
-"""Judging many values of k by one search: which to cover, and what each gets right."""
+"""Scoring many values of k by one search: which to cover, and what each gets right."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lcgui.core.models.knn.model import KnnModel
+from lcgui.core.models.diagnosis import Diagnosis, best_step, one_class, overfit
+from lcgui.core.models.run import Run
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.models.knn import votes
 from lcgui.core.models.knn.neighbours import FEW_FEATURES
-
-if TYPE_CHECKING:
-    from lcgui.core.models.knn.model import KnnModel
 
 _CURVE_NEIGHBOURS, _CURVE_VALUES = 4_000_000, 1_000_000_000
 """Within these, the curves cover every k."""
@@ -31,7 +32,7 @@ def curve_steps(problem: Problem, k: int) -> np.ndarray:
 
 
 def count_calls(
-    model: "KnnModel", data: Dataset, rows: np.ndarray, ks: np.ndarray
+    model: KnnModel, data: Dataset, rows: np.ndarray, ks: np.ndarray
 ) -> Task[np.ndarray]:
     """(len(ks), 2, classes) how many of the rows are rightly given each class, and given it."""
     counts = np.zeros((len(ks), len(model.classes), 2), np.int64)
@@ -56,3 +57,19 @@ def folds_partition(data: Dataset, folds: Sequence[tuple[np.ndarray, np.ndarray]
     return np.array_equal(np.sort(np.concatenate([held for _, held in folds])), every) and all(
         len(rows) >= k and np.array_equal(rows, np.delete(every, held)) for rows, held in folds
     )
+
+
+def diagnose(run: Run) -> Diagnosis | None:
+    """Whether k is too large or too small."""
+    problem, chosen = run.problem, run.settings.k
+    index = run.at(min(chosen, len(problem.train)))
+    if index is None:
+        return None
+    if found := one_class(run, index):
+        counts = np.bincount(problem.data.codes[problem.train])
+        k = max(min(math.isqrt(int(counts[counts > 0].min())), chosen - 1), 1)
+        found = Diagnosis(found.fault, found.sentence.removesuffix(".") + ": it outvotes the rest.")
+        return found.mended((f"Set k to {k}", {"k": k})) if k < chosen else found
+    if (found := overfit(run, index)) and (remedy := best_step(run, index, slice(index + 1, None))):
+        return found.mended(remedy)
+    return None

@@ -1,4 +1,4 @@
-"""k nearest neighbours: the model, and its predictions and scores against k."""
+"""k nearest neighbours: the model, and its predictions for any k."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lcgui.core.models.fitted import Measure, Model, Remembering
+from lcgui.core.models.explanation import MOST_LISTED, Explanation, Neighbourhood, Table
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.limits import CLASSES, MODEL_BYTES, check_memory
 from lcgui.core.base.pacing import slices, stretch
@@ -17,24 +19,22 @@ from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import BLOCK_VALUES, Preprocessor, in_blocks, learn
 from lcgui.core.models.curves import Curves, timed
 from lcgui.core.models.knn import votes
-from lcgui.core.models.knn.choosing_k import count_calls, curve_steps, folds_partition
 from lcgui.core.models.knn.neighbours import Index, is_complete
 from lcgui.core.models.linear.prepared import make_room
-from lcgui.core.models.run import Learner, Model, Run
 from lcgui.core.models.settings import PARAMS, Settings
 
 if TYPE_CHECKING:
     from lcgui.core.models.knn.regions import Picture
 
-Keeper = Callable[[slice, np.ndarray, np.ndarray], None]
+BatchSink = Callable[[slice, np.ndarray, np.ndarray], None]
 """Takes a batch's place among the samples, its distances and its neighbours."""
 
 _BATCH_NEIGHBOURS, _BATCH_VALUES = 500_000, 8_000_000
-_WHAT = "Finding neighbours"
+SEARCHING = "Finding neighbours"
 
 
 @dataclass(frozen=True, eq=False)
-class KnnModel:
+class KnnModel(Remembering):
     """The training samples, ready to be searched."""
 
     index: Index
@@ -47,6 +47,10 @@ class KnnModel:
     learnt: Preprocessor | None = None
     """None if the training rows were used as they are."""
     standardized: bool = False
+
+    @property
+    def measure(self) -> Measure:
+        return "vote"
 
     @property
     def metric(self) -> str:
@@ -101,11 +105,42 @@ class KnnModel:
             before = previous[0]._picture(grid), previous[1].codes
         return Regions(grid, (yield from render(self._picture(grid), before)))
 
-    def section(self, origin: np.ndarray, basis: np.ndarray) -> None:
-        return None
+    def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
+        winner = int(self.predict_with_support(point[None])[0][0])
+        k = self.k
+        distances, indices = (found[0] for found in self.kneighbors(point[None], k + 1))
+        codes = self.classes[self.labels[indices[:k]]]
+        votes = np.bincount(codes)
+        ranked = sorted(np.flatnonzero(votes).tolist(), key=lambda code: (-votes[code], code != winner))
+        tally = ", ".join(f"{names[code]} {votes[code]:,}" for code in ranked[:4])
+        tied = [names[code] for code in ranked if votes[code] == votes[winner]]
+        if len(tied) > 1:
+            story = f"{' and '.join(tied[:4])} tie with {votes[winner]:,} each. "
+            story += f"{names[winner]} wins, since it has the nearest member."
+        elif k == 1:
+            story = f"The nearest training point is of class {names[winner]}."
+        else:
+            story = f"{names[winner]} wins with {votes[winner]:,} of the {k:,} votes."
+        if len(distances) > k and distances[k] == distances[k - 1]:
+            story += " Another point is exactly as far as the last one here; the earlier row counts."
+        if k > MOST_LISTED:
+            story += f" The nearest {MOST_LISTED} are listed."
+
+        listed = codes[:MOST_LISTED].tolist()
+        rows = [(names[code], f"{n + 1}", f"{distances[n]:#.4g}") for n, code in enumerate(listed)]
+        header = ("neighbour", "rank", f"{self.metric.upper()} distance")
+        table = Table(
+            header, rows, listed, (listed.index(winner),) if len(tied) > 1 and winner in listed else ()
+        )
+        points, scale = self.index.points[indices[:k]], np.ones(2)
+        if self.scale is not None:
+            points, scale = points * self.scale + self.preprocessor.mean, self.scale
+        around = Neighbourhood(points, codes, distances[k - 1] * scale, self.metric)
+        verdict = tally + (", …" if len(ranked) > 4 else "") + (" (tie)" if len(tied) > 1 else "")
+        return Explanation(point, winner, verdict, story, (table,), around)
 
     def search(
-        self, X: np.ndarray, k: int, keep: Keeper, rows: np.ndarray | None = None
+        self, X: np.ndarray, k: int, keep: BatchSink, rows: np.ndarray | None = None
     ) -> Task[None]:
         """Find k neighbours for some rows of X, or for all, a batch at a time."""
         X = Preprocessor.plain(self.features).checked(X)
@@ -113,10 +148,10 @@ class KnnModel:
         size = min(_BATCH_NEIGHBOURS // (k + len(self.classes)), _BATCH_VALUES // self.features)
         for part in slices(count, size):
             if part.start:
-                yield Progress(part.start, count, _WHAT)
+                yield Progress(part.start, count, SEARCHING)
             batch = self._prepared(X[part] if rows is None else X.take(rows[part], axis=0))
             task = self.index.search(batch, k, count)
-            keep(part, *(yield from stretch(task, part.start, part.stop, count, _WHAT)))
+            keep(part, *(yield from stretch(task, part.start, part.stop, count, SEARCHING)))
 
     def arrays(self) -> dict[str, np.ndarray]:
         """What `restore` needs, beside the settings."""
@@ -180,6 +215,23 @@ def fitting(problem: Problem, settings: Settings) -> Task[KnnModel]:
     return replace(_model(points, codes, rows, settings), learnt=learnt, standardized=standardize)
 
 
+def under_each_metric(
+    problem: Problem, standardize: bool | None, ready: Model | None
+) -> Task[dict[str, KnnModel]]:
+    """Models that share one copy of the training rows: that of `ready`, if it has the same."""
+    settings = Settings("knn", standardize=standardize)
+    if not (
+        isinstance(ready, KnnModel)
+        and ready.rows is problem.train
+        and ready.standardized == standardizes(problem.data, settings)
+    ):
+        ready = yield from fitting(problem, settings)
+    return {
+        metric: replace(ready, index=Index(ready.index.points, metric))
+        for metric in PARAMS["metric"].choices
+    }
+
+
 def _claim_memory(problem: Problem, value_bytes: int) -> None:
     """Beside its copy of the training rows, a search keeps another in float32."""
     samples, features = len(problem.train), problem.data.features
@@ -236,68 +288,3 @@ def predict_ks(
     return codes
 
 
-def cross_predict(
-    data: Dataset,
-    folds: Sequence[tuple[np.ndarray, np.ndarray]],
-    ks: Sequence[int],
-    settings: Settings,
-) -> Task[list[np.ndarray]]:
-    """`predict_ks` for each fold of (training rows, validation rows).
-
-    The finished folds are each progress report's `partial`.
-    """
-    held_out = sum(len(held) for _, held in folds)
-    what = f"Trying {len(ks):,} values of k on {held_out:,} samples"
-    check_memory(what, 4 * len(ks) * held_out, "Try fewer values.")
-    if not standardizes(data, settings) and folds_partition(data, folds, max(ks)):
-        whole = fit(Problem.whole(data), settings)
-        if whole.learnt is None and whole.index.shares_pairs(max(ks)):
-            task = whole.index.search_across([held for _, held in folds], max(ks))
-            found = yield from relay(task, lambda now: replace(now, what=_WHAT, partial=[]))
-            return [whole.classes[votes.winners(whole.labels[one], np.array(ks))] for one in found]
-
-    results: list[np.ndarray] = []
-
-    def each() -> Task[None]:
-        for fold, (rows, held) in enumerate(folds):
-            place = fold, fold, len(folds), _WHAT
-            if fold:
-                yield Progress(*place[1:])
-            model = yield from stretch(fitting(Problem(data, rows), settings), *place)
-            task = predict_ks(model, data.X, ks, held)
-            results.append((yield from stretch(task, fold, fold + 1, len(folds), _WHAT)))
-
-    yield from relay(each(), lambda now: replace(now, partial=results[:]))
-    return results
-
-
-def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
-    """With curves, a training sample is its own nearest neighbour."""
-    return timed(_train(problem, settings, curves))
-
-
-def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
-    model = yield from fitting(problem, settings)
-    count = len(model.rows)
-    steps = curve_steps(problem, settings.k) if scored else np.union1d(model.k, settings.k)
-    curves = Curves(problem, len(steps), (), scored)
-    message = f"The {model.k:,} nearest of {count:,} training samples vote."
-    if settings.k > count:
-        message = f"k is above the number of training samples, so all {count:,} of them vote."
-    elif model.k == 1:
-        message = f"The nearest of {count:,} training samples decides."
-    settings = replace(settings, standardize=model.standardized)
-    run = Run(problem, settings, model, model.with_k, steps, curves.lines, "converged", message, 0)
-
-    done, total = 0, sum(map(len, curves.rows.values()))
-    for column, rows in reversed(curves.rows.items()):  # validation, which matters more, is first
-        lines = {name: line.copy() for name, line in curves.lines.items()}
-        so_far = replace(run, curves=lines, status="running")
-        task = count_calls(model, problem.data, rows, np.minimum(steps, count))
-        counts = yield from stretch(task, done, done + len(rows), total, _WHAT, so_far)
-        curves.score(column, 0, counts)
-        done += len(rows)
-    return run
-
-
-LEARNER = Learner(("k", "metric", "standardize"), "k", train)

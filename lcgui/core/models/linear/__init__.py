@@ -1,1 +1,36 @@
-"""What the models whose scores are Wx + b share."""
+"""What the linear models share. Each of them only names its loss."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from lcgui.core.models.declaration import DescendingLearner
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from lcgui.core.base.tasks import Task
+    from lcgui.core.data.problem import Problem
+    from lcgui.core.models.fitted import Model
+    from lcgui.core.models.run import Run
+    from lcgui.core.models.settings import Settings
+
+
+class LinearLearner(DescendingLearner):
+    loss: str
+    """Its name in `losses.LOSSES`."""
+    warm_starts = True
+    no_templates = ""
+
+    def train(self, problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
+        from lcgui.core.models.linear.losses import loss_named
+        from lcgui.core.models.linear.training import train
+
+        return train(problem, settings, loss_named(self.loss), curves)
+
+    def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:
+        from lcgui.core.models.linear.losses import loss_named
+        from lcgui.core.models.linear.model import LinearModel
+
+        return LinearModel.restore(loss_named(self.loss), arrays, settings)

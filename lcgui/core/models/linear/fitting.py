@@ -7,23 +7,25 @@ from time import perf_counter
 
 import numpy as np
 
+from lcgui.core.models.solvers import AUTO, solver
+from lcgui.core.models.solvers.step_size import Schedule
+from lcgui.core.models.solvers.stepping import Course, Stretch
+from lcgui.core.models.solvers.checkpoints import Checkpoints
+from lcgui.core.models.linear.bending import bending
+from lcgui.core.models.plain import require_two_classes
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import SLICE_SECONDS, Task
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import Preprocessor
-from lcgui.core.models import verdicts
+from lcgui.core.models import learner, verdicts
 from lcgui.core.models.linear.losses import Loss
 from lcgui.core.models.linear.model import LinearModel, class_numbers
 from lcgui.core.models.linear.objective import MOST_BLOCKS, Objective
 from lcgui.core.models.linear.prepared import Prepared, Tiles, prepare
 from lcgui.core.models.settings import Settings
-from lcgui.core.models.solvers import descent, step_size
-from lcgui.core.models.solvers.descent import Schedule, Stretch
 from lcgui.core.models.verdicts import Verdict
 
-_COPIES = {"lbfgs": 41, "bgd": 14, "sgd": 12}
-"""Of the weights, in a run of each solver: beside these, a gradient for each block of a pass."""
 _STRETCH_VALUES = 1 << 20
 
 
@@ -36,11 +38,11 @@ class Setup:
     loss: Loss
     prepared: Prepared
     schedule: Schedule | None
-    """None for L-BFGS."""
+    """None for a solver that finds its own steps."""
 
     @property
     def rescaled(self) -> bool:
-        """L-BFGS always works on standardised terms, and makes up for it in the penalty."""
+        """Such a solver always works on standardised terms, and makes up for it in the penalty."""
         return self.schedule is None and not self.settings.standardize
 
     def objective(self, targets: np.ndarray, classes: int, weights: np.ndarray | None) -> Objective:
@@ -83,29 +85,38 @@ class Setup:
         return np.column_stack([model.weights, model.bias]).ravel()
 
 
-def set_up(problem: Problem, settings: Settings, loss: Loss) -> Task[Setup]:
+def set_up(
+    problem: Problem, settings: Settings, loss: Loss, rows: int = 0, unevenness: float = 1
+) -> Task[Setup]:
+    """`rows` of W are trained at once, if not all. For `unevenness`, see `bending`."""
+    name = settings.solver
+    if name == AUTO:
+        name = "lbfgs" if settings.step_size is None and loss.smooth else "bgd"
+    kind, standardize = solver(name), settings.standardize is not False
+    settings = replace(settings, solver=name, standardize=standardize)
     _check(problem, settings, loss)
-    solver = settings.solver
-    if solver == "auto":
-        solver = "lbfgs" if settings.step_size is None and loss.smooth else "bgd"
-    standardize = settings.standardize is not False
-    settings = replace(settings, solver=solver, standardize=standardize)
-    prepared = yield from prepare(problem, settings.degree, standardize or solver == "lbfgs")
-    _check_memory(problem, settings, loss, prepared.train)
-    schedule = None
-    if solver != "lbfgs":
-        schedule = yield from step_size.schedule(prepared, problem.weights, settings, loss)
+    prepared = yield from prepare(problem, settings.degree, standardize or not kind.takes_steps)
+    _check_memory(problem, settings, rows or loss.rows(len(problem.classes)), prepared.train)
+    if not kind.takes_steps:
+        schedule = None
+    elif settings.step_size is not None:
+        schedule = Schedule(settings.step_size)
+    else:
+        bends = yield from bending(prepared, problem.weights, loss, unevenness)
+        schedule = kind.automatic_step(bends, settings)
         if not schedule.shrinks:  # filled in, a shrinking step would repeat as a constant one
             settings = replace(settings, step_size=schedule.first)
     return Setup(problem, settings, loss, prepared, schedule)
 
 
 def _check(problem: Problem, settings: Settings, loss: Loss) -> None:
-    if len(problem.classes) < 2:
-        has = "only one class" if len(problem.classes) else "no samples"
-        raise LcguiError(f"This model needs two classes or more, but the training data has {has}.")
-    if settings.solver == "lbfgs" and not loss.smooth:
-        raise LcguiError("The SVM's hinge loss has a corner, so it has no L-BFGS. Use BGD or SGD.")
+    require_two_classes(problem)
+    if not (kind := solver(settings.solver)).suits(loss.smooth):
+        model = learner(settings.model)
+        raise LcguiError(
+            f"The {model.title}'s {loss.name} loss has {'no' if loss.smooth else 'a'} corner, so it "
+            f"has no {kind.title}. Use {' or '.join(solver(name).title for name in model.solvers)}."
+        )
     weights = problem.weights
     if weights is not None and not (weights.min() >= 0 and 0 < weights.max() < np.inf):
         raise LcguiError("Sample weights must be finite, not negative, and not all zero.")
@@ -116,12 +127,12 @@ def terms_bytes(problem: Problem, tiles: Tiles) -> float:
     return tiles.array.nbytes * (1 + len(problem.validation) / tiles.samples)
 
 
-def _check_memory(problem: Problem, settings: Settings, loss: Loss, tiles: Tiles) -> None:
-    rows = 1 if settings.model == "boosted" else loss.rows(len(problem.classes))
-    each = 8 * _COPIES[settings.solver] + MOST_BLOCKS * tiles.array.itemsize
-    batch = 8 * rows * min(settings.batch_size, tiles.samples) * (settings.solver == "sgd")
+def _check_memory(problem: Problem, settings: Settings, rows: int, tiles: Tiles) -> None:
+    kind = solver(settings.solver)
+    each = 8 * kind.copies + MOST_BLOCKS * tiles.array.itemsize
+    batch = 8 * rows * min(settings.batch_size, tiles.samples) * kind.stochastic
     need = terms_bytes(problem, tiles) + rows * tiles.terms * each + batch
-    remedy = "Use fewer classes or features" + (", or BGD." if settings.solver == "lbfgs" else ".")
+    remedy = "Use fewer classes or features" + ("." if kind.takes_steps else ", or BGD.")
     limits.check_memory(
         f"Training {len(problem.classes):,} classes on {tiles.terms:,} terms",
         need,
@@ -134,6 +145,7 @@ class Fit:
 
     def __init__(self, setup: Setup, objective: Objective, point: np.ndarray) -> None:
         self.setup, self.objective, self.point = setup, objective, point
+        self.course = Course(objective, setup.settings, setup.schedule)
         self._losses = np.empty(setup.settings.iterations + 1)
         self.recorded = 0
         self.arrived = self.diverged = False
@@ -146,15 +158,15 @@ class Fit:
     def ended(self) -> bool:
         return self.arrived or self.diverged or self.recorded == len(self._losses)
 
-    def stretches(self, counting: bool = False) -> Iterator[Stretch]:
+    def stretches(self, counting: bool = False, checkpoints: Checkpoints | None = None) -> Iterator[Stretch]:
         """Descend, a slice of time at once. `point` follows, and only good iterations come out."""
-        settings, objective = self.setup.settings, self.objective
-        solver = descent.solver(objective, settings, self.setup.schedule, self.point, 0, counting)
-        pace = 1e-10 * objective.cost * (5 if settings.solver == "sgd" else 1)
+        kind, objective = solver(self.setup.settings.solver), self.objective
+        stepper = kind.start(self.course, self.point, 0, counting)
+        pace = 1e-10 * objective.cost * (5 if kind.stochastic else 1)
         while not self.ended:
             room = min(len(self._losses) - self.recorded, _STRETCH_VALUES // objective.size)
             began = perf_counter()
-            stretch = solver.advance(max(min(int(SLICE_SECONDS / pace), room), 1))
+            stretch = stepper.advance(max(min(int(SLICE_SECONDS / pace), room), 1))
             pace = max(perf_counter() - began, 1e-6) / max(len(stretch.losses), 1)
             bad = np.flatnonzero(~np.isfinite(stretch.losses))
             if len(bad):
@@ -162,9 +174,12 @@ class Fit:
             count = len(stretch.losses)
             self._losses[self.recorded : self.recorded + count] = stretch.losses
             self.recorded += count
-            self.arrived = solver.arrived
+            self.arrived = stepper.arrived
             if count:
                 self.point = stretch.points[-1].copy()
+                if checkpoints is not None:
+                    going = None if self.ended else stepper
+                    checkpoints.keep(self.recorded - count, stretch.points, going)
                 yield stretch
         if not self.recorded:
             raise LcguiError("The loss overflows at the starting weights. Reset them.")
@@ -193,5 +208,5 @@ class Fit:
         with np.errstate(all="ignore"):
             gradient[:, :-1] -= gradient[:, -1:] * (standard.mean - space.mean)
             gradient[:, :-1] /= np.hypot(standard.scale / space.scale, np.sqrt(self.objective.lam))
-        jitters = self.setup.settings.solver == "sgd" or not self.setup.loss.smooth
+        jitters = solver(self.setup.settings.solver).stochastic or not self.setup.loss.smooth
         return bool(abs(gradient).max() < (0.06 if jitters else 0.003))

@@ -4,18 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcgui.core.kernels.linear.codes import HINGE_CODE, LOGISTIC_CODE, SOFTMAX_CODE, SQUARES_CODE
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.models.discovery import named
+from lcgui.core.kernels.linear.codes import CODES, HINGE_CODE, LOGISTIC_CODE, SOFTMAX_CODE, SQUARES_CODE
 
 
 @dataclass(frozen=True)
 class Loss:
-    """How scores are judged. Scores are (samples, rows); a single row is class 1 against 0."""
+    """What scores cost. Scores are (samples, rows); a single row is class 1 against 0."""
 
     name: str
     code: int
     """Its branch in the kernels."""
     curvature: float
     """The most that it bends along a score. The hinge has a corner instead, and a nominal value."""
+
+    def __post_init__(self) -> None:
+        if self.code not in CODES:
+            raise LcguiError(f"The kernels have no branch for the loss {self.name!r}.")
 
     @property
     def smooth(self) -> bool:
@@ -50,3 +56,8 @@ SOFTMAX = Loss("softmax", SOFTMAX_CODE, 0.5)
 HINGE = Loss("hinge", HINGE_CODE, 1.0)
 SQUARES = Loss("squares", SQUARES_CODE, 1.0)
 """No model's loss: its gradient multiplies a point by the data's second moments."""
+LOSSES = {loss.name: loss for loss in (LOGISTIC, SOFTMAX, HINGE)}
+
+
+def loss_named(name: str) -> Loss:
+    return named(LOSSES, name, "loss")

@@ -7,16 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from lcgui.core.models.fitted import Editable, Measure, Model
+from lcgui.core.models.explanation import Explanation
+from lcgui.core.models.linear.explanation import worked_through
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import slices
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, in_blocks, saved_array
-from lcgui.core.models.linear import regions as surfaces
+from lcgui.core.models.linear.regions import paint, polynomials
 from lcgui.core.models.linear.losses import SOFTMAX, Loss
 from lcgui.core.models.linear.prepared import aligned, lanes, round_up
-from lcgui.core.models.run import Model
 from lcgui.core.models.settings import Settings
 
 _SCORED_VALUES = 1 << 14
@@ -25,7 +27,7 @@ _DECIDED_SCORES = 1 << 23
 
 
 @dataclass(frozen=True, eq=False)
-class LinearModel:
+class LinearModel(Editable):
     weights: np.ndarray
     """(rows, terms) a row for each class; two-class logistic has one, for the later class."""
     bias: np.ndarray
@@ -103,9 +105,14 @@ class LinearModel:
         return self.classes.take(scores[:, 0] > 0 if len(self.bias) == 1 else scores.argmax(1))
 
     @property
-    def row_codes(self) -> list[int]:
-        """The class that each row of W scores. A single row scores the later of two classes."""
-        return self.classes[-len(self.bias) :].tolist()
+    def measure(self) -> Measure:
+        return "probability" if self.loss.smooth else "score"
+
+    def templates(self) -> tuple[list[int], np.ndarray]:
+        return self.row_codes, self.weights
+
+    def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
+        return worked_through(self, self.loss, point, names, truth)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         X = self.preprocessor.checked(X)
@@ -117,7 +124,6 @@ class LinearModel:
         return self.decide(scores), self.loss.support(scores)
 
     def sample_losses(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """(samples,) each one's loss; NaN if the model does not know its class."""
         targets = class_numbers(self.classes, codes)
         losses = self.loss.of_samples(self.scores(X), targets)
         return np.where(targets < len(self.classes), losses, np.nan)
@@ -132,12 +138,12 @@ class LinearModel:
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
         from lcgui.core.kernels.linear.regions import linear_rows
 
-        table, slack = surfaces.polynomials(self, grid)
+        table, slack = polynomials(self, grid)
         code = self.loss.code
         if len(table) == 1:  # a sigmoid is the softmax of 0 and the score
             table, code = np.concatenate([np.zeros_like(table), table]), SOFTMAX.code
         scene = (code, table, 2 * slack.max(), self.classes)
-        return (yield from surfaces.paint(self, grid, linear_rows, scene, table.size))
+        return (yield from paint(self, grid, linear_rows, scene, table.size))
 
     def section(self, origin: np.ndarray, basis: np.ndarray) -> "LinearModel | None":
         if self.preprocessor.degree > 1:

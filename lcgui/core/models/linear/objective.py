@@ -13,6 +13,7 @@ from lcgui.core.models.linear.losses import Loss
 from lcgui.core.models.linear.prepared import Tiles, aligned
 
 if TYPE_CHECKING:
+    from lcgui.core.kernels.linear.gradient_descent import Shuffled
     from lcgui.core.kernels.linear.objective import Job
 
 _BLOCK_COST = 1 << 20
@@ -22,6 +23,8 @@ _SCORES_TOGETHER = 20
 
 
 class Objective:
+    """A `solvers.objective.CompiledObjective`."""
+
     def __init__(
         self,
         tiles: Tiles,
@@ -57,6 +60,35 @@ class Objective:
         most = min(self.cost // _BLOCK_COST, self.tiles.samples // 32, len(self.targets))
         return 1 << min(max(most, 1), MOST_BLOCKS).bit_length() - 1
 
+    @property
+    def bends(self) -> np.ndarray:
+        return self.loss.curvature + self.penalty
+
+    @property
+    def tolerance(self) -> float:
+        return 1e-7 if self.tiles.array.dtype == np.float32 else 1e-10
+
+    def shuffled(self, batch: int, seed: int) -> "Shuffled":
+        """Room for SGD, which takes one lambda for every term."""
+        from lcgui.core.kernels.linear.gradient_descent import Shuffled
+
+        terms, samples, rows = self.tiles.by_row, self.tiles.samples, self.rows
+        batch = min(batch, samples)
+        return Shuffled(
+            terms,
+            self.targets.ravel(),
+            self.shares.ravel(),
+            self.loss.code,
+            float(self.lam),
+            batch,
+            seed,
+            order=np.zeros(samples, np.uint32),
+            weights=aligned((rows, terms.shape[1]), terms.dtype),
+            column=np.empty((rows, 1), terms.dtype),
+            bias=np.empty(rows),
+            slopes=np.empty((batch, rows)),
+        )
+
     def job(self, points: np.ndarray, counting: bool, gradient: bool) -> "Job":
         """Room for passes over (points, size), which are packed and ready to score."""
         from lcgui.core.kernels.linear.objective import Job, pack
@@ -90,11 +122,12 @@ class Objective:
 
         run_blocks(partial(score_block, job), self.blocks)
 
-    def values(self, points: np.ndarray, counting: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """At each of (points, size), in one pass: the objective, and (2, classes) counts.
+    def score_if_large(self, job: "Job") -> bool:
+        if self.blocks > 1:
+            self.score(job)
+        return self.blocks > 1
 
-        The counts are each class's hits and predictions, and empty unless `counting`.
-        """
+    def values(self, points: np.ndarray, counting: bool = False) -> tuple[np.ndarray, np.ndarray]:
         job = self.job(points, counting, gradient=False)
         self.score(job)
         with np.errstate(all="ignore"):

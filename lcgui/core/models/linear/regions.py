@@ -5,21 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lcgui.core.models.fitted import Editable
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import paced
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.models.run import Model
 
-if TYPE_CHECKING:
-    from lcgui.core.models.linear.model import LinearModel
-
 _BAND_COST = 1 << 23
 _MOST_BAND_PIXELS = 1 << 17
 _RECHECKED_TOGETHER = 1 << 15
 
 
-def polynomials(model: "LinearModel", grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+def polynomials(model: Editable, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
     """Each score's factor for x**i * y**j, and the most that rounding can move it on the grid."""
     learnt = model.preprocessor
     if learnt.features != 2:

@@ -1,10 +1,13 @@
-"""A run of a linear model: its curves, its checkpoints, and the replay between them."""
+"""A run of a linear model: its curves, and the model at any iteration."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from lcgui.core.models.solvers.checkpoints import Checkpoints
+from lcgui.core.models.solvers.stepping import Course, Stretch
+from lcgui.core.models.linear.losses import loss_named
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.problem import Problem
@@ -16,61 +19,22 @@ from lcgui.core.models.linear.objective import Objective
 from lcgui.core.models.linear.prepared import lay_out
 from lcgui.core.models.run import TRAIN, VALIDATION, Learner, Run
 from lcgui.core.models.settings import Settings
-from lcgui.core.models.solvers import descent
-from lcgui.core.models.solvers.descent import StochasticDescent, Stretch
 from lcgui.core.models.verdicts import RUNNING, JudgedRun, Verdict, diverged
 
-CHECKPOINT_BYTES = 64 << 20
-PARAMS = ("solver", "step_size", "iterations", "lam", "batch_size", "degree", "standardize", "seed")
-SOLVERS = ("bgd", "sgd", "lbfgs")
 
-
-def learner(loss: Loss) -> Learner:
-    def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
-        return timed(_train(problem, settings, loss, curves))
-
-    solvers = SOLVERS if loss.smooth else SOLVERS[:2]
-    return Learner(PARAMS, "iterations", train, solvers)
-
-
-class Checkpoints:
-    """Evenly spaced points of a descent, from which any other can be replayed exactly."""
-
-    def __init__(self, fit: Fit) -> None:
-        self._fit = fit
-        iterations, size = fit.setup.settings.iterations, fit.objective.size
-        self._gap = iterations // max(CHECKPOINT_BYTES // (8 * size), 1) + 1
-        self._points = np.empty((iterations // self._gap + 1, size))
-
-    def keep(self, start: int, points: np.ndarray) -> None:
-        kept = points[-start % self._gap :: self._gap]
-        first = -(-start // self._gap)
-        self._points[first : first + len(kept)] = kept
-
-    def at(self, iteration: int) -> np.ndarray:
-        setup = self._fit.setup
-        index, beyond = divmod(iteration, self._gap)
-        if not beyond:
-            return self._points[index]
-        if setup.schedule is None:  # L-BFGS remembers its steps, so it must go back to the start
-            index, beyond = 0, iteration
-        point, start = self._points[index], index * self._gap
-        solver = descent.solver(self._fit.objective, setup.settings, setup.schedule, point, start)
-        for _ in range(beyond + 1):
-            point = solver.advance(1).points[0]
-        return point
+def train(problem: Problem, settings: Settings, loss: Loss, curves: bool) -> Task[Run]:
+    return timed(_train(problem, settings, loss, curves))
 
 
 def _train(problem: Problem, settings: Settings, loss: Loss, scored: bool) -> Task[Run]:
     setup = yield from set_up(problem, settings, loss)
     fit = Fit(setup, setup.training, setup.first_point())
-    checkpoints = Checkpoints(fit)
+    checkpoints = Checkpoints(fit.course)
     curves = Curves(problem, settings.iterations + 1, ["loss"], scored)
     held_out = (yield from _held_out(setup, fit.objective)) if VALIDATION in curves.rows else None
 
     def record(stretch: Stretch) -> None:
         start = fit.recorded - len(stretch.losses)
-        checkpoints.keep(start, stretch.points)
         lines = curves.lines["loss"][start : fit.recorded]
         lines[:, TRAIN] = stretch.losses
         if scored:
@@ -80,7 +44,7 @@ def _train(problem: Problem, settings: Settings, loss: Loss, scored: bool) -> Ta
             lines[:, VALIDATION] = np.where(np.isfinite(losses), losses, np.nan)
             curves.score(VALIDATION, start, counts)
 
-    for stretch in fit.stretches(counting=scored):
+    for stretch in fit.stretches(scored, checkpoints):
         record(stretch)
         if not fit.ended:
             so_far = _run(fit, checkpoints, curves, RUNNING)
@@ -127,6 +91,8 @@ def after_updates(
     loss: Loss, problem: Problem, settings: Settings, counts: Sequence[int]
 ) -> Task[list[LinearModel]]:
     """SGD's model after each number of single-sample updates, shuffled as in whole passes."""
+    from lcgui.core.models.solvers.compiled import StochasticStepper
+
     setup = yield from set_up(problem, replace(settings, solver="sgd", batch_size=1), loss)
     objective, samples = setup.training, len(problem.train)
     point, done, found = setup.first_point(), 0, {}
@@ -134,8 +100,8 @@ def after_updates(
     def moved(updates: int) -> np.ndarray:
         assert setup.schedule is not None
         end = np.empty((1, objective.size))
-        solver = StochasticDescent(objective, setup.schedule, point, done, False, setup.settings)
-        solver.move(end, updates)
+        course = Course(objective, setup.settings, setup.schedule)
+        StochasticStepper(course, point, done, False).move(end, updates)
         if not np.isfinite(objective.values(end)[0][0]):
             raise LcguiError(diverged(done + 1, setup.settings, setup.schedule.first).message)
         return end[0]

@@ -1,1 +1,21 @@
-"""The ways of descending an objective."""
+"""The ways of descending an objective. Each is a file here, named as in `Settings.solver`.
+
+Solvers know no model, only an `Objective`. Like models, they import NumPy when put to work.
+"""
+
+from functools import cache
+
+from lcgui.core.models.discovery import declared, named
+from lcgui.core.models.solvers.declaration import Solver
+
+AUTO = "auto"
+_MACHINERY = ("checkpoints", "compiled", "declaration", "objective", "step_size", "stepping")
+
+
+@cache
+def solvers() -> dict[str, Solver]:
+    return declared(__name__, "SOLVER", _MACHINERY)
+
+
+def solver(name: str) -> Solver:
+    return named(solvers(), name, "solver")

@@ -1,11 +1,13 @@
 """What is wrong with a finished run, in one plain sentence, and the setting that would mend it."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from lcgui.core.models.solvers import solver
 from lcgui.core.base.pacing import slices
 from lcgui.core.features import preprocess
 from lcgui.core.models import learner
@@ -19,6 +21,8 @@ UNSCALED = 10
 STILL_FALLING = 0.01
 """An unconverged run is remarked on if its last quarter gained this much loss, or barely began."""
 
+Remedy = tuple[str, dict[str, Any]]
+
 
 @dataclass(frozen=True)
 class Diagnosis:
@@ -29,16 +33,24 @@ class Diagnosis:
     changes: dict[str, Any] = field(default_factory=dict)
     """The remedy, as changes to the settings."""
 
+    def mended(self, remedy: Remedy) -> "Diagnosis":
+        return replace(self, remedy=remedy[0], changes=remedy[1])
+
 
 def diagnose(run: Run) -> Diagnosis | None:
     """The gravest fault, or None for a healthy run. The run must have its curves."""
-    if len(run.problem.classes) < 2:
-        return None
-    knn = run.settings.model == "knn"
-    index = run.at(min(run.settings.k, len(run.problem.train))) if knn else len(run.steps) - 1
-    if index is None:
-        return None
-    return _wild(run) or _one_class(run, index) or _overfit(run, index) or _slow(run)
+    return learner(run.settings.model).diagnose(run) if len(run.problem.classes) > 1 else None
+
+
+def of_descent(run: Run, simplify: Callable[[Run], Remedy | None]) -> Diagnosis | None:
+    """For a model that a solver trains. `simplify` finds its remedy for overfitting."""
+    if wild := _wild(run):
+        return wild
+    if found := one_class(run, -1):
+        return _why_one_class(run, found.sentence.removesuffix("."))
+    if (found := overfit(run, -1)) and (remedy := simplify(run)):
+        return found.mended(remedy)
+    return _slow(run)
 
 
 def _unscaled(run: Run) -> str:
@@ -77,8 +89,9 @@ def _wild(run: Run) -> Diagnosis | None:
     return Diagnosis(run.status, sentence, *stable)
 
 
-def _one_class(run: Run, index: int) -> Diagnosis | None:
-    problem, settings = run.problem, run.settings
+def one_class(run: Run, index: int) -> Diagnosis | None:
+    """Whether the model at a place in the curves always gives the same answer."""
+    problem = run.problem
     counts = np.bincount(problem.data.codes[problem.train])
     largest = int(counts.argmax())
     accuracy, recall = (run.curves[name][index, TRAIN] for name in ("accuracy", "recall"))
@@ -89,11 +102,11 @@ def _one_class(run: Run, index: int) -> Diagnosis | None:
     if not np.allclose([accuracy, recall], [counts[largest] / counts.sum(), its_recall], 1e-9):
         return None
     name = problem.data.class_names[largest]
-    sentence = f"The model only ever predicts the largest class, {name}"
-    if settings.model == "knn":
-        k = max(min(math.isqrt(int(counts[counts > 0].min())), settings.k - 1), 1)
-        remedy = (f"Set k to {k}", {"k": k}) if k < settings.k else ()
-        return Diagnosis("one class", f"{sentence}: it outvotes the rest.", *remedy)
+    return Diagnosis("one class", f"The model only ever predicts the largest class, {name}.")
+
+
+def _why_one_class(run: Run, sentence: str) -> Diagnosis:
+    problem, settings = run.problem, run.settings
     if settings.lam > 0.01:
         cause = "lambda holds the weights near zero"
         return Diagnosis("one class", f"{sentence}: {cause}.", "Lower lambda", {"lam": 1e-3})
@@ -107,8 +120,8 @@ def _one_class(run: Run, index: int) -> Diagnosis | None:
     return Diagnosis("one class", f"{sentence}.", "Try kNN", {"model": "knn"})
 
 
-def _overfit(run: Run, index: int) -> Diagnosis | None:
-    settings, accuracy, held = run.settings, run.curves["accuracy"], len(run.problem.validation)
+def overfit(run: Run, index: int) -> Diagnosis | None:
+    accuracy, held = run.curves["accuracy"], len(run.problem.validation)
     if held < 10:
         return None
     trained, validated = accuracy[index]
@@ -118,22 +131,26 @@ def _overfit(run: Run, index: int) -> Diagnosis | None:
         f"The model overfits: it is right on {trained:.0%} of the training data, "
         f"but on only {validated:.0%} of the validation data."
     )
-    axis = learner(settings.model).axis
-    if axis == "iterations":
-        lam = min(max(10 * settings.lam, 0.01), PARAMS["lam"].slider[1])
-        safe = (settings.step_size or 0) * lam < 0.5
-        changes = {"lam": lam} if safe else {"lam": lam, "step_size": None}
-        return Diagnosis("overfit", sentence, f"Raise lambda to {lam:g}", changes)
-    simpler = slice(index + 1, None) if axis == "k" else slice(index)
-    candidates = accuracy[simpler, VALIDATION]
-    if not len(candidates) or candidates.max() <= validated:
-        return None  # the gap is the model's nature, and no simpler setting does better
-    best = int(run.steps[simpler][candidates.argmax()])
-    return Diagnosis("overfit", sentence, f"Set {axis} to {best}", {axis: best})
+    return Diagnosis("overfit", sentence)
+
+
+def raise_lambda(run: Run) -> Remedy:
+    lam = min(max(10 * run.settings.lam, 0.01), PARAMS["lam"].slider[1])
+    safe = (run.settings.step_size or 0) * lam < 0.5
+    return f"Raise lambda to {lam:g}", {"lam": lam} if safe else {"lam": lam, "step_size": None}
+
+
+def best_step(run: Run, index: int, simpler: slice) -> Remedy | None:
+    """The best of the simpler steps. If none beats `index`, the gap is the model's nature."""
+    accuracy, axis = run.curves["accuracy"][:, VALIDATION], learner(run.settings.model).axis
+    if axis is None or not len(accuracy[simpler]) or accuracy[simpler].max() <= accuracy[index]:
+        return None
+    best = int(run.steps[simpler][accuracy[simpler].argmax()])
+    return f"Set {axis.setting} to {best}", {axis.setting: best}
 
 
 def ending(run: Run) -> str:
-    """A linear model's status in a word or two."""
+    """A descent's status in a word or two."""
     if run.status != "unconverged":
         return run.status
     return "not converged" if _still_falling(run) else "nearly converged"
@@ -152,15 +169,14 @@ def _slow(run: Run) -> Diagnosis | None:
     return Diagnosis("unconverged", f"The run has not converged: {cause}.", *_hasten(run))
 
 
-def _hasten(run: Run) -> tuple[str, dict[str, Any]]:
+def _hasten(run: Run) -> Remedy:
     settings = run.settings
-    if settings.solver != "lbfgs":
+    if solver(settings.solver).takes_steps:
         if _unscaled(run):
             return "Standardise", {"standardize": True, "step_size": None}
-        if "lbfgs" in learner(settings.model).solvers:
-            return "Finish with L-BFGS", {
-                "solver": "lbfgs",
-                "iterations": max(settings.iterations, 800),
-            }
+        for name in learner(settings.model).solvers:
+            if not solver(name).takes_steps:
+                changes = {"solver": name, "iterations": max(settings.iterations, 800)}
+                return f"Finish with {solver(name).title}", changes
     more = int(min(max(4 * settings.iterations, 800), PARAMS["iterations"].most))
     return f"Run {more:,} iterations", {"iterations": more, "step_size": None}

@@ -1,0 +1,221 @@
+"""What a kind of model declares. The rest of the program asks this, and never a model's name.
+
+Methods import what they need when they are called: see the package's docstring.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from lcgui.core.models.solvers import AUTO, solver, solvers
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from lcgui.core.base.tasks import Task
+    from lcgui.core.data.dataset import Dataset
+    from lcgui.core.data.problem import Problem
+    from lcgui.core.models.diagnosis import Diagnosis
+    from lcgui.core.models.fitted import Model
+    from lcgui.core.models.params import Setting
+    from lcgui.core.models.run import Run
+    from lcgui.core.models.settings import Settings
+
+
+@dataclass(frozen=True)
+class Axis:
+    """What a run's curves, its scrubber and its replay run over."""
+
+    setting: str
+    """The parameter that gives the last step. One run serves all of its smaller values."""
+    label: str
+    """Comes before a step's number."""
+    plot: str
+    """The title of the upper plot."""
+    curve: str = ""
+    """What that plot shows, for training and for validation."""
+    series: tuple[tuple[str, str], ...] = ()
+    """Or else two curves that are of training alone, each with its caption."""
+    log: bool = True
+    gradual: bool = False
+    """Whether steps are small enough to replay as a film, rather than one by one."""
+
+
+class Learner:
+    """A kind of model. A title, `about`, `fit` and `restore` are enough."""
+
+    title: str
+    about: str
+    """One sentence, for a tooltip."""
+    place = 100
+    """Models are offered in this order."""
+    own: ClassVar[Mapping[str, Setting]] = {}
+    """The parameters that it brings."""
+    shared: tuple[str, ...] = ()
+    """Those of `params.SHARED` that it reads."""
+    axis: Axis | None = None
+    estimator = ""
+    """Its class in `lcgui.core`. Without one, `estimators.DeclaredClassifier` serves."""
+    standardized = False
+    """Whether it usually standardises the features."""
+    warm_starts = False
+    """Whether it trains on from `Problem.start`."""
+    lazy = False
+    """Whether it is a `LazyLearner`."""
+    no_templates = "This model has no weights to show. A linear model does."
+    """Empty if its models are `Templated`."""
+
+    @property
+    def params(self) -> tuple[str, ...]:
+        """The settings that it may read."""
+        return (*self.own, *self.shared)
+
+    @property
+    def solvers(self) -> tuple[str, ...]:
+        return ()
+
+    def idle(self, settings: Settings) -> set[str]:
+        """Those of `params` that have no effect, given the others."""
+        return set()
+
+    def fit(self, problem: Problem, settings: Settings) -> Model:
+        """Learn from the training rows in one go. A slow model overrides `train` instead."""
+        raise NotImplementedError
+
+    def train(self, problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
+        """Train, with the run so far as each progress report's `partial`.
+
+        With `curves=False`, only what the final model needs is computed.
+        """
+        from lcgui.core.models import plain
+
+        return plain.train(self, problem, settings, curves)
+
+    def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:
+        """The reverse of `Model.arrays`. The arrays come from a file, so check them."""
+        raise NotImplementedError
+
+    def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
+        """The values to tune it over. By default, those suggested for its `decisive` parameter."""
+        from lcgui.core.models.plain import suggestions
+
+        name = self.decisive
+        return {name: suggestions(name, data)} if name else {}
+
+    @property
+    def decisive(self) -> str | None:
+        """The parameter that most decides between fitting too much and too little."""
+        return next(iter(self.params), None)
+
+    def last_step(self, settings: Settings) -> int:
+        """The step of its axis that the settings ask for. With no axis, a run is one step."""
+        return getattr(settings, self.axis.setting) if self.axis else 1
+
+    def cost(self, settings: Settings) -> float:
+        """The work of a run, roughly in passes of batch gradient descent."""
+        return 100
+
+    def held_values(self, run: Run, problem: Problem, settings: Settings) -> int:
+        """How many numbers a run holds that the next, of `problem` and `settings`, cannot share."""
+        return run.problem.data.X.size
+
+    def standardizes(self, data: Dataset, settings: Settings) -> bool:
+        return self.standardized if settings.standardize is None else settings.standardize
+
+    def voters(self, settings: Settings) -> tuple[str, int] | None:
+        """If the nearest training samples decide: by which metric, and how many."""
+        return None
+
+    def diagnose(self, run: Run) -> Diagnosis | None:
+        """The gravest fault of a finished run that has its curves, and two classes or more."""
+        from lcgui.core.models import diagnosis
+
+        return diagnosis.one_class(run, -1) or diagnosis.overfit(run, -1)
+
+    def ending(self, run: Run, settings: Settings) -> str:
+        """A few words for the status bar. `settings` are as chosen, and may be ahead of the run."""
+        return run.message
+
+
+class LazyLearner(Learner):
+    """Fitting only remembers, so one quick fit serves every step of the axis.
+
+    Its steps are values of a setting, not moments of training: the scrubber changes that setting.
+    """
+
+    lazy = True
+    axis: Axis
+    searching: str
+    """What it is doing while it predicts, for a progress bar."""
+
+    def fitting(self, problem: Problem, settings: Settings) -> Task[Model]:
+        """The model alone, with no curves."""
+        raise NotImplementedError
+
+    def at_step(self, model: Any, step: int) -> Model:
+        raise NotImplementedError
+
+    def predict_folds(
+        self,
+        data: Dataset,
+        folds: Sequence[tuple[np.ndarray, np.ndarray]],
+        steps: Sequence[int],
+        settings: Settings,
+    ) -> Task[list[np.ndarray]]:
+        """For each fold of (training rows, validation rows), (steps, validation rows) codes.
+
+        The finished folds are each progress report's `partial`.
+        """
+        raise NotImplementedError
+
+
+class DescendingLearner(Learner):
+    """A model that a solver trains. It offers every solver that suits its loss."""
+
+    shared = ("step_size", "iterations", "lam", "batch_size", "degree", "standardize", "seed")
+    axis = Axis("iterations", "iteration", "Loss", curve="loss", gradual=True)
+    standardized = True
+    smooth = True
+    """Whether its loss has no corner."""
+
+    @property
+    def solvers(self) -> tuple[str, ...]:
+        return tuple(name for name, kind in solvers().items() if kind.suits(self.smooth))
+
+    @property
+    def params(self) -> tuple[str, ...]:
+        brought = (name for kind in self.solvers for name in solver(kind).own)
+        return tuple(dict.fromkeys((*self.own, "solver", *self.shared, *brought)))
+
+    @property
+    def decisive(self) -> str:
+        return "lam"
+
+    def idle(self, settings: Settings) -> set[str]:
+        read = ("step_size",) if settings.solver == AUTO else solver(settings.solver).params
+        return {name for kind in solvers().values() for name in kind.params}.difference(read)
+
+    def cost(self, settings: Settings) -> float:
+        return settings.iterations * (1 if settings.solver == AUTO else solver(settings.solver).cost)
+
+    def held_values(self, run: Run, problem: Problem, settings: Settings) -> int:
+        """Runs on the same standardised terms share them."""
+        from lcgui.core.features.preprocess import term_count
+
+        old, data = run.settings, run.problem.data
+        standardized = old.standardize and settings.standardize is not False
+        if standardized and problem is run.problem and old.degree == settings.degree:
+            return 0
+        return data.samples * term_count(data.features, old.degree)
+
+    def diagnose(self, run: Run) -> Diagnosis | None:
+        from lcgui.core.models import diagnosis
+
+        return diagnosis.of_descent(run, diagnosis.raise_lambda)
+
+    def ending(self, run: Run, settings: Settings) -> str:
+        from lcgui.core.models import diagnosis
+
+        return diagnosis.ending(run)

@@ -1,0 +1,119 @@
+"""A fitted model, and the capabilities that some have. Importing this imports no NumPy."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from lcgui.core.base.tasks import Task
+    from lcgui.core.data.grid import Grid, Regions
+    from lcgui.core.features.preprocess import Preprocessor
+    from lcgui.core.models.explanation import Explanation
+
+Measure = Literal["probability", "vote", "score"]
+
+
+class Model:
+    """A fitted classifier. `classes`, `scores` and `arrays` are enough.
+
+    It takes features as `Dataset.X` has them, missing values included, and answers in codes.
+    """
+
+    classes: np.ndarray
+    """The codes that it can predict, in order."""
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        """(samples, len(classes)) the highest wins; of equals, the first."""
+        raise NotImplementedError
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """What `Learner.restore` needs, beside the settings."""
+        raise NotImplementedError
+
+    @property
+    def measure(self) -> Measure:
+        """What its support for a class is."""
+        return "score"
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """(samples,) codes."""
+        return self.predict_with_support(X)[0]
+
+    def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The predicted codes, and (samples, len(classes)) support for each class."""
+        scores = self.scores(X)
+        return self.classes[scores.argmax(1)], scores
+
+    def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
+        """Predict at each pixel, for two features. What `previous` drew may be reused."""
+        from lcgui.core.models import plain
+
+        return plain.regions(self, grid)
+
+    def section(self, origin: np.ndarray, basis: np.ndarray) -> Model | None:
+        """The model of two features (u, v) that equals this one at `origin + (u, v) @ basis`.
+
+        None if there is no such model to draw.
+        """
+        return None
+
+    def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
+        """`names` are the classes' names. A loss is given as if the point's class were `truth`."""
+        from lcgui.core.models import plain
+
+        return plain.explanation(self, point, names)
+
+
+class Templated(Model):
+    """It has a direction for each class, which can be shown as a picture or as bars."""
+
+    preprocessor: Preprocessor
+    template_remark = ""
+
+    def templates(self) -> tuple[list[int], np.ndarray]:
+        """Each row's class, and (rows, terms) weights."""
+        raise NotImplementedError
+
+
+class Editable(Templated):
+    """Its `scores` are Wx + b, and training can go on from a W and b that are set by hand.
+
+    Two classes may have a single row of scores, for the later class.
+    """
+
+    coef: np.ndarray
+    """(rows, terms) W, in the units of the input."""
+    intercept: np.ndarray
+    bias: np.ndarray
+    """(rows,) b for the terms as the preprocessor gives them."""
+
+    @property
+    def row_codes(self) -> list[int]:
+        """The class that each row of W scores."""
+        return self.classes[-len(self.bias) :].tolist()
+
+    def sample_losses(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """(samples,) each one's loss; NaN if the model does not know its class."""
+        raise NotImplementedError
+
+
+class Reweighting(Model):
+    """It adds members one by one, each trained on samples that are weighted anew."""
+
+    def sample_weights(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """(samples,) what the next member would weigh them by."""
+        raise NotImplementedError
+
+    def newest(self) -> list[tuple[int, Editable]]:
+        """The latest members, each with the class that it speaks for."""
+        raise NotImplementedError
+
+
+class Remembering(Model):
+    """It keeps its training samples, and can find those nearest to others."""
+
+    def kneighbors(self, X: np.ndarray, k: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """(samples, k) distances, and indices of training rows: nearest first."""
+        raise NotImplementedError

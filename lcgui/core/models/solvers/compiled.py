@@ -1,0 +1,91 @@
+"""The steppers whose iterations run within a kernel."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+
+from lcgui.core.kernels.linear.gradient_descent import batch_descent, stochastic_descent
+from lcgui.core.kernels.linear.lbfgs import CALM_STEPS, STATE, Search, minimise
+from lcgui.core.models.solvers.objective import CompiledObjective
+from lcgui.core.models.solvers.stepping import Course, Stepper, Stretch
+
+
+class BatchStepper(Stepper):
+    def __init__(self, course: Course, point: np.ndarray, iteration: int, counting: bool) -> None:
+        assert course.schedule is not None
+        self._objective, self._schedule = cast(CompiledObjective, course.objective), course.schedule
+        self._iteration, self._counting = iteration, counting
+        self._state = np.stack([point, point])
+        self._job = self._objective.job(self._state[:1], counting, gradient=True)
+
+    def advance(self, count: int) -> Stretch:
+        stretch = Stretch.empty(self._objective, count, self._counting)
+        steps = self._schedule.steps(self._iteration, count)
+        steepest = self._schedule.steepest
+        self._iteration += count
+        done = 0
+        while done < count:
+            scored = self._objective.score_if_large(self._job)
+            part = steps[done : done + 1] if scored else steps
+            batch_descent(self._job, scored, self._state, part, steepest, *stretch.part(done))
+            done += len(part)
+        return stretch
+
+
+class StochasticStepper(Stepper):
+    def __init__(self, course: Course, point: np.ndarray, iteration: int, counting: bool) -> None:
+        self._course, self._point = course, point.copy()
+        self._iteration, self._counting, self._fresh = iteration, counting, True
+        objective = cast(CompiledObjective, course.objective)
+        self._job = objective.shuffled(course.settings.batch_size, course.settings.seed)
+
+    def advance(self, count: int) -> Stretch:
+        points = np.empty((count, len(self._point)))
+        points[0] = self._point
+        self.move(points[int(self._fresh) :], len(self._job.order))
+        self._fresh = False
+        return Stretch(points, *self._course.objective.values(points, self._counting))
+
+    def move(self, points: np.ndarray, samples: int) -> None:
+        """Fill `points` with the ends of the next passes, each cut short after `samples`."""
+        steps = self._course.steps(self._iteration, len(points))
+        stochastic_descent(self._job, self._point, self._iteration, samples, steps, points)
+        self._iteration += len(points)
+
+
+class LbfgsStepper(Stepper):
+    """For standardised terms, where only the penalty makes one direction steeper than another."""
+
+    def __init__(self, course: Course, point: np.ndarray, counting: bool) -> None:
+        objective = self._objective = cast(CompiledObjective, course.objective)
+        self._counting, size = counting, objective.size
+        history = 30 if size <= 4096 else 10
+        self._search = Search(
+            np.zeros(1, STATE),
+            tolerance=objective.tolerance,
+            scaling=1 / objective.bends,
+            vectors=np.tile(point, (5, 1)),
+            moves=np.empty((history, size)),
+            changes=np.empty((history, size)),
+            numbers=np.empty((2, history)),
+        )
+        self._job = objective.job(point[None], counting, gradient=True)
+
+    @property
+    def arrived(self) -> bool:
+        return bool(self._search.state[0]["calm"] >= CALM_STEPS)
+
+    def advance(self, count: int) -> Stretch:
+        stretch = Stretch.empty(self._objective, count, self._counting)
+        done = 0
+        while done < count and not self.arrived:
+            scored = self._objective.score_if_large(self._job)
+            done += minimise(self._job, scored, self._search, *stretch.part(done))
+        return stretch.part(0, done)
+
+    def state(self) -> Sequence[np.ndarray]:
+        """The job holds the next trial, packed."""
+        search, job = self._search, self._job
+        remembered = search.state, search.vectors, search.moves, search.changes, search.numbers
+        return (*remembered, job.weights, job.bias, job.fines)

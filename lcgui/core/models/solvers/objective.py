@@ -1,0 +1,41 @@
+"""What a solver sees of a model: a function of one flat vector, the point."""
+
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from lcgui.core.kernels.linear.gradient_descent import Shuffled
+    from lcgui.core.kernels.linear.objective import Job
+
+
+class Objective(Protocol):
+    size: int
+    classes: int
+
+    def values(self, points: np.ndarray, counting: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """At each of (points, size): the objective, and (2, classes) counts.
+
+        The counts are each class's hits and predictions, and empty unless `counting`.
+        """
+
+    def gradient(self, point: np.ndarray) -> np.ndarray: ...
+
+
+class CompiledObjective(Objective, Protocol):
+    """One that the kernels can descend for many iterations in a single call."""
+
+    @property
+    def bends(self) -> np.ndarray:
+        """(size,) the most that it bends along each weight, for standardised terms."""
+
+    @property
+    def tolerance(self) -> float:
+        """The least relative gain that its precision can show."""
+
+    def job(self, points: np.ndarray, counting: bool, gradient: bool) -> "Job": ...
+
+    def score_if_large(self, job: "Job") -> bool:
+        """Share a large pass among the cores. Small ones are left to run on within the kernel."""
+
+    def shuffled(self, batch: int, seed: int) -> "Shuffled": ...

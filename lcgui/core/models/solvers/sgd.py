@@ -1,0 +1,47 @@
+"""Stochastic gradient descent: one step for each batch of shuffled samples."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lcgui.core.models.solvers.declaration import Solver
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from lcgui.core.models.settings import Settings
+    from lcgui.core.models.solvers.step_size import Bending, Schedule
+    from lcgui.core.models.solvers.stepping import Course, Stepper
+
+_NOISE = 0.04
+"""The jitter adds about a quarter of this, at most, to the loss."""
+_MOST_STEPS_A_PASS = 50
+"""A pass goes no further than so many steps of BGD: more would only add jitter."""
+
+
+class Sgd(Solver):
+    title = "SGD"
+    place = 20
+    shared = ("step_size", "batch_size", "seed")
+    stochastic = True
+    copies = 12
+    cost = 1.5
+
+    def automatic_step(self, bending: Bending, settings: Settings) -> Schedule:
+        import numpy as np
+
+        from lcgui.core.models.solvers.step_size import stable
+
+        with np.errstate(all="ignore"):
+            noise = bending.noise(settings.batch_size) / _NOISE
+            batches = bending.samples / settings.batch_size
+            spread = max(bending.spread + noise, bending.spread * batches / _MOST_STEPS_A_PASS)
+        return stable(bending, spread, settings.lam)
+
+    def start(self, course: Course, point: np.ndarray, iteration: int, counting: bool) -> Stepper:
+        from lcgui.core.models.solvers.compiled import StochasticStepper
+
+        return StochasticStepper(course, point, iteration, counting)
+
+
+SOLVER = Sgd()

@@ -1,0 +1,93 @@
+"""A solver at work: it moves a point over an objective, a stretch of iterations at a time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lcgui.core.models.settings import Settings
+from lcgui.core.models.solvers.objective import Objective
+from lcgui.core.models.solvers.step_size import Schedule
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """All that stays the same throughout a descent."""
+
+    objective: Objective
+    settings: Settings
+    schedule: Schedule | None
+    """None for a solver that finds its own steps."""
+
+    def steps(self, iteration: int, count: int) -> np.ndarray:
+        """The step sizes from an iteration on."""
+        assert self.schedule is not None
+        return self.schedule.steps(iteration, count)
+
+    def step(self, iteration: int) -> float:
+        return float(self.steps(iteration, 1)[0])
+
+
+class Stretch(NamedTuple):
+    """Consecutive iterations. A solver's first stretch begins with the point that it was given."""
+
+    points: np.ndarray
+    losses: np.ndarray
+    counts: np.ndarray
+    """(iterations, 2, classes) as from `Objective.values`."""
+
+    @classmethod
+    def empty(cls, objective: Objective, length: int, counting: bool) -> "Stretch":
+        counts = np.empty((length, 2, objective.classes * counting), np.int64)
+        return cls(np.empty((length, objective.size)), np.empty(length), counts)
+
+    def part(self, start: int, stop: int | None = None) -> "Stretch":
+        return Stretch(*(array[start:stop] for array in self))
+
+
+class Stepper:
+    @property
+    def arrived(self) -> bool:
+        """Whether it has stopped by itself, at the minimum."""
+        return False
+
+    def advance(self, count: int) -> Stretch:
+        """The next `count` iterations, or fewer if it arrives."""
+        raise NotImplementedError
+
+    def state(self) -> Sequence[np.ndarray]:
+        """Its own arrays, which hold all that decides its next stretch; none if a point does.
+
+        Copied into those of another that starts at the next iteration, they make it go on alike.
+        """
+        return ()
+
+
+class PlainStepper(Stepper):
+    """Calls a solver's `update` for each iteration."""
+
+    def __init__(
+        self,
+        course: Course,
+        point: np.ndarray,
+        iteration: int,
+        counting: bool,
+        update: Callable[[Course, np.ndarray, Any, int], np.ndarray],
+        memory: dict[str, np.ndarray],
+    ) -> None:
+        self._course, self._point, self._iteration = course, point.copy(), iteration
+        self._counting, self._update = counting, update
+        self._memory = memory
+
+    def advance(self, count: int) -> Stretch:
+        points = np.empty((count, len(self._point)))
+        with np.errstate(all="ignore"):  # a run that overflows is reported as diverged
+            for row in points:
+                row[:] = self._point
+                self._point = self._update(self._course, self._point, self._memory, self._iteration)
+                self._iteration += 1
+        return Stretch(points, *self._course.objective.values(points, self._counting))
+
+    def state(self) -> Sequence[np.ndarray]:
+        return (self._point, *self._memory.values()) if self._memory else ()
