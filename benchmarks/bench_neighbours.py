@@ -11,7 +11,7 @@ from lcgui.core import load_dataset
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
-from lcgui.core.models.knn import model as knn
+from lcgui.core.models.knn.training import train
 from lcgui.core.models.settings import Settings
 
 K = 5
@@ -48,7 +48,7 @@ def curves() -> Iterator[Row]:
         X, codes = ring(count, 0.3)
         data = Dataset(X, codes.astype(np.int32), list(range(5)))
         problem = Problem(data, *np.split(np.arange(count), [count * 4 // 5]))
-        [seconds] = race(lambda on=problem: finish(knn.train(on, Settings(model="knn", k=7))))
+        [seconds] = race(lambda on=problem: finish(train(on, Settings(model="knn", k=7))))
         yield Row(f"kNN scores against k, {count:,} points", seconds, at_most=most)
 
 

@@ -13,7 +13,7 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid
 from lcgui.core.data.problem import Problem
-from lcgui.core.models.knn import model as knn
+from lcgui.core.models.knn.model import KnnModel, fit
 from lcgui.core.models.settings import Settings
 
 GRID = Grid((-1, 1, -1, 1), (1000, 1000))
@@ -30,10 +30,10 @@ def ring(count: int, sigma: float, classes: int = 5) -> tuple[np.ndarray, np.nda
     return random.normal(centres, sigma), codes
 
 
-def fit(X: np.ndarray, codes: np.ndarray, k: int, metric: str) -> knn.KnnModel:
+def fitted(X: np.ndarray, codes: np.ndarray, k: int, metric: str) -> KnnModel:
     data = Dataset(X, codes.astype(np.int32), list(range(codes.max() + 1)))
     settings = Settings(model="knn", k=k, metric=metric, standardize=False)
-    return knn.fit(Problem.whole(data), settings)
+    return fit(Problem.whole(data), settings)
 
 
 def vote(neighbours: np.ndarray) -> np.ndarray:
@@ -55,13 +55,13 @@ def against_tree(
 ) -> Row:
     """A slow peer gets only one row of pixels in `every`, and its time is scaled up."""
     pixels = GRID.points().reshape(*GRID.shape, 2)[::every].reshape(-1, 2)
-    [ours] = race(lambda: finish(fit(X, codes, k, metric).regions(GRID)))
+    [ours] = race(lambda: finish(fitted(X, codes, k, metric).regions(GRID)))
     p = int(metric[1])
     found = []
     [peer] = race(
         lambda: found.append(cKDTree(X).query(pixels, k, p=p, workers=-1)[1]), turns=1, warm=False
     )
-    model = fit(X, codes, k, metric)
+    model = fitted(X, codes, k, metric)
     drawn = finish(model.regions(GRID)).codes[::every].ravel()
     # The tree orders equal distances as it likes, so where it differs, measuring all pairs decides.
     differs = np.flatnonzero(drawn != vote(codes[found[0].reshape(len(pixels), k)]))
@@ -87,11 +87,13 @@ def odd_shapes() -> Iterator[tuple[str, np.ndarray, np.ndarray, int]]:
 
 
 def drag(name: str, X: np.ndarray, codes: np.ndarray) -> Row:
-    model = fit(X, codes, 15, "l2")
+    model = fitted(X, codes, 15, "l2")
     previous = model, finish(model.regions(GRID))
     moved = X.copy()
     moved[len(X) // 2] += 0.02
-    [seconds] = race(lambda: finish(fit(moved, codes, 15, "l2").regions(GRID, previous)), turns=20)
+    [seconds] = race(
+        lambda: finish(fitted(moved, codes, 15, "l2").regions(GRID, previous)), turns=20
+    )
     return Row(f"Regions after moving one of {len(X):,} points, {name}", seconds, at_most=0.005)
 
 

@@ -1,4 +1,4 @@
-"""The commands and their options. A model's options come from `params.PARAMS`."""
+"""The commands and their options. A model's options come from `settings.PARAMS`."""
 
 import argparse
 from collections.abc import Callable, Iterable

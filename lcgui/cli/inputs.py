@@ -49,8 +49,8 @@ def settings_from(args: Namespace, varied: Iterable[str] = ()) -> Settings:
     """Without --model, the options tell which is meant: --k is kNN's, and --rounds AdaBoost's."""
     given = given_settings(args)
     named = {*given, *varied}
-    implied = "knn" if named & {"k", "metric"} else "boosted" if "rounds" in named else "logistic"
-    settings = Settings(**{"model": implied, **given})
+    owners = [name for name, kind in models.learners().items() if named & kind.own.keys()]
+    settings = Settings(**({"model": owners[0]} if owners else {}) | given)
     if "model" not in varied:
         for name in given.keys() - {"model", "seed", *models.learner(settings.model).params}:
             model = settings_text.value_text("model", settings.model)

@@ -20,7 +20,7 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Bounds, Grid
 from lcgui.core.data.problem import Problem
-from lcgui.core.models.knn import model as knn
+from lcgui.core.models.knn.model import fitting
 from lcgui.core.models.run import TRAIN, Run
 from lcgui.core.models.settings import Settings
 
@@ -72,7 +72,20 @@ class _Probabilities(_Classifier):
     def predict_proba(self, X: Any) -> np.ndarray:
         """(samples, classes) probabilities, or shares of the vote."""
         X = self._samples(X)
-        return self.model_.judge(X)[1]
+        return self.model_.predict_with_support(X)[1]
+
+
+class DeclaredClassifier(_Classifier):
+    """Any model by its name, with a dictionary of its settings."""
+
+    def __init__(self, model: str = "logistic", settings: dict[str, Any] | None = None) -> None:
+        self.model = model
+        self.settings = settings
+
+    def fit(self, X: Any, y: Any) -> Self:
+        settings = Settings(self.model, **(self.settings or {}))
+        self.model_ = finish(models.train(self._problem(X, y), settings, curves=False)).model
+        return self
 
 
 class KNNClassifier(_Probabilities):
@@ -85,7 +98,7 @@ class KNNClassifier(_Probabilities):
 
     def fit(self, X: Any, y: Any) -> Self:
         settings = Settings(model="knn", **self.get_params())
-        self.model_ = knn.fit(self._problem(X, y), settings)
+        self.model_ = finish(fitting(self._problem(X, y), settings))
         self.model_.index.prefer_compiled()
         self.converged_ = True
         return self

@@ -62,7 +62,7 @@ def _rehearse() -> None:
             document = Document.example(Recipe(count=count), settings)
             model = finish(models.train(document.problem(), settings)).model
             regions = finish(model.regions(grid))
-            model.judge(document.data.X)
+            model.predict_with_support(document.data.X)
             finish(model.regions(grid, (model, regions)))
     pixels, _ = shading.shade(regions, None, np.zeros((3, 256), np.uint32), 0, 1)
     shading.stamp(np.zeros((1, 2)), np.zeros(1, np.int32), np.zeros((1, 3, 3), np.uint32), pixels)
@@ -75,4 +75,6 @@ def _rehearse() -> None:
     )
     for each in (wide, *(finish(pictures.with_features(data, name)) for name in image.names())):
         for settings in _SETTINGS:
-            finish(models.train(Document.of(each).problem(), settings)).model.judge(each.X[:9])
+            finish(models.train(Document.of(each).problem(), settings)).model.predict_with_support(
+                each.X[:9]
+            )

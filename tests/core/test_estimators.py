@@ -67,7 +67,11 @@ def test_lbfgs_needs_no_standardising_near_1e9():
 def test_equal_sample_weights_change_nothing(kind, solver):
     model = kind(solver=solver, iterations=40)
     plain, weighted = clone(model).fit(X, Y), model.fit(X, Y, np.full(150, 1 / 150))
-    np.testing.assert_allclose(weighted.model_.judge(X)[1], plain.model_.judge(X)[1], atol=1e-12)
+    np.testing.assert_allclose(
+        weighted.model_.predict_with_support(X)[1],
+        plain.model_.predict_with_support(X)[1],
+        atol=1e-12,
+    )
 
 
 @pytest.mark.parametrize("kind", LINEAR)

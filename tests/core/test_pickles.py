@@ -57,7 +57,9 @@ def test_models_go_to_another_processor_and_back(cases):
     )
     for (model, X), (returned, there) in zip(cases, pickle.loads(other.stdout), strict=True):
         assert np.array_equal(there, model.predict(X))
-        assert np.array_equal(returned.model_.judge(X)[1], model.model_.judge(X)[1])
+        assert np.array_equal(
+            returned.model_.predict_with_support(X)[1], model.model_.predict_with_support(X)[1]
+        )
 
 
 def test_what_was_laid_out_is_not_pickled_or_copied(cases):
@@ -74,4 +76,6 @@ def test_a_pickle_that_holds_another_layout_loads_without_it(cases, monkeypatch)
         monkeypatch.setattr(kind, "__getstate__", lambda self: vars(self) | wrong)
     for model, X in cases:
         loaded = pickle.loads(pickle.dumps(model))
-        assert np.array_equal(loaded.model_.judge(X)[1], model.model_.judge(X)[1])
+        assert np.array_equal(
+            loaded.model_.predict_with_support(X)[1], model.model_.predict_with_support(X)[1]
+        )

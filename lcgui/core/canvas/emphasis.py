@@ -6,9 +6,7 @@ import numpy as np
 
 from lcgui.core.canvas.lines import ScoreLine, score_lines
 from lcgui.core.document import Document
-from lcgui.core.models.boosted.model import BoostedModel, contest_classes
-from lcgui.core.models.linear.model import LinearModel
-from lcgui.core.models.run import Model
+from lcgui.core.models.fitted import Editable, Model, Reweighting
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,19 +27,18 @@ def emphasis(model: Model, document: Document, lines: bool, each_point: bool) ->
         return Emphasis()
     rows = np.flatnonzero(~document.validates & np.isin(data.codes, model.classes))
     each_point = each_point and len(rows) > 0
-    if isinstance(model, BoostedModel):
+    if isinstance(model, Reweighting):
         sizes = np.ones(data.samples) if each_point else None
         if sizes is not None:
             weights = model.sample_weights(data.X[rows], data.codes[rows])
             sizes[rows] = np.sqrt(weights / weights.mean()).clip(0.65, 3.5)
-        owners = contest_classes(model.classes).tolist()
         newest = (
             ScoreLine(code, line.row, line.weights, line.bias)
-            for code, members in zip(owners, model.members, strict=True)
-            for line in (score_lines(members[-1]) if members else ())
+            for code, member in model.newest()
+            for line in score_lines(member)
         )
         return Emphasis(tuple(newest), sizes=sizes)
-    if isinstance(model, LinearModel) and lines:
+    if isinstance(model, Editable) and lines:
         losses = np.zeros(data.samples) if each_point else None
         if losses is not None:
             losses[rows] = model.sample_losses(data.X[rows], data.codes[rows])

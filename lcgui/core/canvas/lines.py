@@ -6,7 +6,7 @@ import numpy as np
 
 from lcgui.core.canvas.viewport import Viewport
 from lcgui.core.document import Document
-from lcgui.core.models.linear.model import LinearModel
+from lcgui.core.models.fitted import Editable
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class ScoreLine:
         return replace(self, weights=weights).through(viewport.to_data(pivot))
 
 
-def score_lines(model: LinearModel) -> tuple[ScoreLine, ...]:
+def score_lines(model: Editable) -> tuple[ScoreLine, ...]:
     """None for a curved model, or for a row of zeros."""
     if model.coef.shape[1] != 2:
         return ()
@@ -52,7 +52,7 @@ def score_lines(model: LinearModel) -> tuple[ScoreLine, ...]:
     )
 
 
-def with_row(document: Document, model: LinearModel, row: int, values: np.ndarray) -> Document:
+def with_row(document: Document, model: Editable, row: int, values: np.ndarray) -> Document:
     """Start training from `model`, with one row set to `values`: its weights, then its bias."""
     coef, intercept = model.coef.copy(), model.intercept.copy()
     coef[row], intercept[row] = values[:-1], values[-1]

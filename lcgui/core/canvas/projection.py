@@ -9,14 +9,14 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.core.document.view import Window
 from lcgui.core.features import preprocess
-from lcgui.core.models import evaluation
-from lcgui.core.models.run import Model
+from lcgui.core.models import evaluation, learner
+from lcgui.core.models.fitted import Model
 
 SAMPLE_VALUES = 3_000_000
 """The principal components come from evenly spread rows with about this many values in all."""
 BLOCK_VALUES = 1_000_000
-MOST_KNN_MISTAKES = 3000
-"""Predicting is kNN's costly part, so with more samples only validation mistakes are marked."""
+MOST_LAZY_MISTAKES = 3000
+"""A lazy model predicts slowly, so with more samples only validation mistakes are marked."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +109,7 @@ def _principal(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def marks_only_validation(document: Document) -> bool:
-    return document.settings.model == "knn" and document.data.samples > MOST_KNN_MISTAKES
+    return learner(document.settings.model).lazy and document.data.samples > MOST_LAZY_MISTAKES
 
 
 def mistakes(model: Model, document: Document) -> Task[np.ndarray]:

@@ -1,6 +1,6 @@
 """Scoring many settings on the same folds, with as few runs as will do.
 
-Settings that differ only in k, iterations or rounds are all read off the longest of their runs.
+Settings that differ only along their model's axis are all read off the longest of their runs.
 """
 
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ from lcgui.core.comparing.folds import Folds
 from lcgui.core.data import scores
 from lcgui.core.data.problem import Problem
 from lcgui.core.models import evaluation, settings_text
+from lcgui.core.models.declaration import LazyLearner
 from lcgui.core.models.run import Run, Status
 from lcgui.core.models.settings import Settings
 from lcgui.core.models.verdicts import verdict_at
@@ -75,14 +76,11 @@ class Cell:
 
 def cost(settings: Settings) -> float:
     """The work of a run, roughly in passes of batch gradient descent."""
-    if settings.model == "knn":
-        return 100
-    rounds = settings.rounds if settings.model == "boosted" else 1
-    return rounds * settings.iterations * (1.5 if settings.solver == "sgd" else 1)
+    return models.learner(settings.model).cost(settings)
 
 
 def _step(settings: Settings) -> int:
-    return getattr(settings, models.learner(settings.model).axis)
+    return models.learner(settings.model).last_step(settings)
 
 
 def shared_runs(candidates: Sequence[Settings]) -> dict[Settings, list[int]]:
@@ -90,7 +88,8 @@ def shared_runs(candidates: Sequence[Settings]) -> dict[Settings, list[int]]:
     groups: dict[Settings, list[int]] = {}
     for index, settings in enumerate(candidates):
         used = settings_text.in_use(settings)
-        del used[models.learner(settings.model).axis]
+        if axis := models.learner(settings.model).axis:
+            del used[axis.setting]
         key = Settings(settings.model, **used)
         groups.setdefault(key, []).append(index)
     return {
@@ -122,23 +121,23 @@ def score_cells(folds: Folds, candidates: Sequence[Settings]) -> Task[tuple[Cell
         done += size
 
     for settings, group in runs.items():
-        if settings.model == "knn":
-            task = _vote(folds, settings, cells, group)
-            yield from part(task, group, count * cost(settings), "Finding neighbours")
+        if isinstance(kind := models.learner(settings.model), LazyLearner):
+            task = _all_folds(kind, folds, settings, cells, group)
+            yield from part(task, group, count * cost(settings), kind.searching)
     # Fold by fold, since the models keep the prepared features of the latest problem only.
     for fold in range(count):
         problem = folds.problem(fold)
         for settings, group in runs.items():
-            if settings.model != "knn":
+            if not models.learner(settings.model).lazy:
                 what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(settings)
                 alive = [index for index in group if not cells[index].failed]
                 yield from part(_train(problem, cells, alive), alive, cost(settings), what)
     return tuple(cells)
 
 
-def _vote(folds: Folds, settings: Settings, cells: list[Cell], group: list[int]) -> Task[None]:
-    from lcgui.core.models.knn import model as knn
-
+def _all_folds(
+    kind: LazyLearner, folds: Folds, settings: Settings, cells: list[Cell], group: list[int]
+) -> Task[None]:
     def record(finished: list[np.ndarray]) -> None:
         for fold in range(len(cells[group[0]].folds), len(finished)):
             problem = folds.problem(fold)
@@ -149,8 +148,8 @@ def _vote(folds: Folds, settings: Settings, cells: list[Cell], group: list[int])
         record(progress.partial or [])
         return progress
 
-    ks = [cells[index].settings.k for index in group]
-    record((yield from relay(knn.cross_predict(folds.data, folds.pairs, ks, settings), watch)))
+    steps = [_step(cells[index].settings) for index in group]
+    record((yield from relay(kind.predict_folds(folds.data, folds.pairs, steps, settings), watch)))
 
 
 def _train(problem: Problem, cells: list[Cell], group: list[int]) -> Task[None]:

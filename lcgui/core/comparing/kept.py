@@ -84,7 +84,9 @@ def keep(document: Document, run: Run) -> Task[Kept]:
     held_out = len(problem.validation) > 0
     rows = problem.validation if held_out else problem.train
     seconds = yield from _training_seconds(run)
-    run.model.judge(problem.data.X[rows[:1]])  # so that loading a kernel is not timed
+    run.model.predict_with_support(
+        problem.data.X[rows[:1]]
+    )  # so that loading a kernel is not timed
     scored, rankings = yield from evaluate_ranked(run.model, problem.data, rows, problem.positive)
     places = np.arange(len(run.steps))
     if len(places) > _MOST_STEPS:
@@ -106,7 +108,7 @@ def keep(document: Document, run: Run) -> Task[Kept]:
 
 def _training_seconds(run: Run) -> Task[float]:
     """A run's own time includes its curves and any compiling, which dwarf a quick fit."""
-    patience = math.inf if run.settings.model == "knn" else _RETIMING_SECONDS
+    patience = math.inf if models.learner(run.settings.model).lazy else _RETIMING_SECONDS
     began = time.perf_counter()
     with closing(models.train(run.problem, run.settings, curves=False)) as training:
         for _ in training:

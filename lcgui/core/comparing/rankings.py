@@ -10,7 +10,7 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.models.evaluation import Evaluation, evaluate
-from lcgui.core.models.run import Model
+from lcgui.core.models.fitted import Model
 
 MOST_THRESHOLDS = 100_000
 """Past this many samples times classes, only the thresholds that shape the curves are kept."""

@@ -17,7 +17,7 @@ from lcgui.core.comparing.folds import Folds, Protocol
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.features import preprocess
-from lcgui.core.models import settings_text
+from lcgui.core.models import plain, settings_text
 from lcgui.core.models.settings import PARAMS, Settings
 
 MOST_CELLS = 2_500
@@ -27,18 +27,6 @@ _QUICK_WORK = 2e9
 Value = bool | int | float | str | None
 Axes = Mapping[str, Sequence[Any]]
 """For each parameter that varies, its values."""
-
-_SUGGESTIONS: Axes = {
-    "k": (1, 3, 5, 7, 9, 15, 21, 31, 51, 101),
-    "rounds": (1, 2, 5, 10, 15, 20),
-    "step_size": (0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
-    "iterations": (10, 20, 50, 100, 200, 500, 1000),
-    "lam": (1e-5, 1e-4, 1e-3, 0.01, 0.1, 1.0),
-    "batch_size": (1, 4, 16, 64, 256),
-    "degree": (1, 2, 3, 4, 5, 6),
-    "standardize": (False, True),
-    "seed": (0, 1, 2, 3, 4),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,23 +136,8 @@ def parse_values(name: str, text: str) -> tuple[Any, ...]:
 def suggestions(name: str, data: Dataset, model: str) -> tuple[Any, ...]:
     """Values worth trying on this data."""
     if name == "solver":
-        return tuple(solver for solver in models.learner(model).solvers if solver != "auto")
-    most = math.inf
-    if name == "k":
-        most = max(data.samples // 3, 3)
-    elif name == "degree":
-        most = preprocess.max_degree(data.samples, data.features)
-        # What merely fits in memory can still take hours.
-        most = min(most, 6 if data.features <= 4 else 3 if data.features <= 15 else 2)
-    if name in _SUGGESTIONS:
-        return tuple(value for value in _SUGGESTIONS[name] if value <= most)
-    return tuple(PARAMS[name].choices)
-
-
-def usual_parameter(model: str) -> str:
-    """The one that most decides between fitting too much and too little."""
-    axis = models.learner(model).axis
-    return "lam" if axis == "iterations" else axis
+        return models.learner(model).solvers
+    return plain.suggestions(name, data)
 
 
 def is_quick(data: Dataset, combined: Sequence[Settings], folds: int) -> bool:

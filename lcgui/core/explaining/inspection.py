@@ -1,6 +1,6 @@
 """One sample, or a picture from elsewhere: what the model makes of it, and what lies near it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,11 +8,8 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.image import feature
-from lcgui.core.models.knn import model as knn
-from lcgui.core.models.knn.neighbours import Index
-from lcgui.core.models.linear.model import LinearModel
-from lcgui.core.models.run import Model
-from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.models.fitted import Editable, Measure, Model, Remembering
+from lcgui.core.models.knn.model import KnnModel, under_each_metric
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,16 +39,15 @@ class Subject:
 
 
 @dataclass(frozen=True, eq=False)
-class Judgement:
+class Prediction:
     """The classes, the predicted one first and the others by falling support."""
 
     codes: np.ndarray
     support: np.ndarray
-    """See `Model.judge`."""
+    """See `Model.predict_with_support`."""
     scores: np.ndarray | None
-    """Wx + b, for a linear model. With one row of W, the other class has the opposite."""
-    measure: str
-    """What the support is: see `measure_of`."""
+    """Raw scores, such as Wx + b. With one row of W, the other class has the opposite."""
+    measure: Measure
 
     @property
     def predicted(self) -> int:
@@ -63,22 +59,15 @@ class Judgement:
         return names[self.predicted] + share
 
 
-def measure_of(model: Model) -> str:
-    """Whether a model's support is a "probability", a "vote" or a raw "score"."""
-    if isinstance(model, LinearModel):
-        return "probability" if model.loss.smooth else "score"
-    return "vote"
-
-
-def judged(model: Model, subject: Subject) -> Task[Judgement]:
+def prediction_of(model: Model, subject: Subject) -> Task[Prediction]:
     x = yield from subject.features()
-    (predicted,), (support,) = model.judge(x)
+    (predicted,), (support,) = model.predict_with_support(x)
     order = np.lexsort((-support, model.classes != predicted))
-    scores = None
-    if isinstance(model, LinearModel):
+    scores = support[order] if model.measure == "score" else None
+    if isinstance(model, Editable):
         (row,) = model.scores(x)
         scores = (np.r_[-row, row] if len(row) == 1 else row)[order]
-    return Judgement(model.classes[order], support[order], scores, measure_of(model))
+    return Prediction(model.classes[order], support[order], scores, model.measure)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,12 +86,8 @@ class Finder:
     ) -> None:
         """If `ready` is kNN on the same rows, its copy of them is shared."""
         self.problem, self.standardize = problem, standardize
-        self._settings = Settings("knn", standardize=standardize)
-        scaled = knn.standardizes(problem.data, self._settings)
-        self._ready = None
-        if isinstance(ready, knn.KnnModel) and ready.rows is problem.train:
-            self._ready = ready if ready.standardized == scaled else None
-        self._models: dict[str, knn.KnnModel] = {}
+        self._ready = ready if isinstance(ready, Remembering) else None
+        self._models: dict[str, KnnModel] = {}
         self._latest: tuple[Subject, int, Neighbours] | None = None
 
     def nearest(self, subject: Subject, count: int) -> Task[Neighbours]:
@@ -112,11 +97,8 @@ class Finder:
 
     def _search(self, subject: Subject, count: int) -> Task[Neighbours]:
         if not self._models:
-            model = self._ready or (yield from knn.fitting(self.problem, self._settings))
-            self._models = {
-                metric: replace(model, index=Index(model.index.points, metric))
-                for metric in PARAMS["metric"].choices
-            }
+            self._models = yield from under_each_metric(self.problem, self.standardize, self._ready)
+            self._ready = None
         x = yield from subject.features()
         rows, distances = {}, {}
         for metric, model in self._models.items():

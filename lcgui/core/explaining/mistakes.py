@@ -6,14 +6,12 @@ import numpy as np
 
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.explaining.inspection import measure_of
 from lcgui.core.models.evaluation import Evaluation, evaluate, in_chunks
-from lcgui.core.models.knn.model import KnnModel
-from lcgui.core.models.run import Model
+from lcgui.core.models.fitted import Model, Remembering
 
 
 @dataclass(frozen=True, eq=False)
-class Review:
+class Answers:
     """A model's answers on some rows. Places index `rows` and the evaluation's arrays alike."""
 
     data: Dataset
@@ -40,8 +38,8 @@ class Review:
         return f"{value:.0%} of votes" if self.measure == "vote" else f"{value:.0%} sure"
 
 
-def review(model: Model, data: Dataset, rows: np.ndarray) -> Task[Review]:
-    measure, leads = measure_of(model), [np.empty(0)]
+def review(model: Model, data: Dataset, rows: np.ndarray) -> Task[Answers]:
+    measure, leads = model.measure, [np.empty(0)]
 
     def watch(support: np.ndarray) -> None:
         runner_up = np.partition(support, -2, axis=1)[:, -2] if measure == "score" else 0
@@ -51,8 +49,8 @@ def review(model: Model, data: Dataset, rows: np.ndarray) -> Task[Review]:
     sureness = np.concatenate(leads)
     distances = np.zeros(len(rows))
     wrong = evaluation.actual != evaluation.predicted
-    if isinstance(model, KnnModel) and wrong.any():
+    if isinstance(model, Remembering) and wrong.any():
         # Many votes are equal, and at k = 1 all: the nearer neighbour makes the surer mistake.
         parts = yield from in_chunks(lambda X: model.kneighbors(X, 1)[0], data.X, rows[wrong])
         distances[wrong] = np.concatenate(parts)[:, 0]
-    return Review(data, rows, evaluation, sureness, measure, np.lexsort((distances, -sureness)))
+    return Answers(data, rows, evaluation, sureness, measure, np.lexsort((distances, -sureness)))

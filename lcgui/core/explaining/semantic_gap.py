@@ -9,10 +9,11 @@ from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.document import rederived
-from lcgui.core.explaining.inspection import Finder, Judgement, Subject, judged
+from lcgui.core.explaining.inspection import Finder, Prediction, Subject, prediction_of
 from lcgui.core.features import image, pictures
 from lcgui.core.features.disturbances import DISTURBANCES, disturbed
-from lcgui.core.models.run import Model, Run
+from lcgui.core.models.fitted import Model
+from lcgui.core.models.run import Run
 
 MOST_SAMPLES = 500
 _LEVELS = 11
@@ -24,15 +25,15 @@ class Variant:
     """A picture, with its distances from the original in the data's features."""
 
     subject: Subject
-    judgement: Judgement
+    prediction: Prediction
     l1: float
     l2: float
 
 
 def _variant(model: Model, original: Subject, other: Subject) -> Task[Variant]:
     gaps = (yield from original.features()).astype(float) - (yield from other.features())
-    judgement = yield from judged(model, other)
-    return Variant(other, judgement, float(np.abs(gaps).sum()), float(np.linalg.norm(gaps)))
+    prediction = yield from prediction_of(model, other)
+    return Variant(other, prediction, float(np.abs(gaps).sum()), float(np.linalg.norm(gaps)))
 
 
 def trial(

@@ -198,7 +198,9 @@ class DescendingLearner(Learner):
         return {name for kind in solvers().values() for name in kind.params}.difference(read)
 
     def cost(self, settings: Settings) -> float:
-        return settings.iterations * (1 if settings.solver == AUTO else solver(settings.solver).cost)
+        return settings.iterations * (
+            1 if settings.solver == AUTO else solver(settings.solver).cost
+        )
 
     def held_values(self, run: Run, problem: Problem, settings: Settings) -> int:
         """Runs on the same standardised terms share them."""

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core.models.solvers import solver
 from lcgui.core.base.pacing import slices
 from lcgui.core.features import preprocess
 from lcgui.core.models import learner
 from lcgui.core.models.run import TRAIN, VALIDATION, Run
 from lcgui.core.models.settings import PARAMS
+from lcgui.core.models.solvers import solver
 
 OVERFIT_GAP = 0.08
 """How far training accuracy must exceed validation accuracy, beside being more than chance."""

@@ -17,7 +17,8 @@ from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.data.scores import Baseline
-from lcgui.core.models.run import Model, Run
+from lcgui.core.models.fitted import Model
+from lcgui.core.models.run import Run
 from lcgui.core.models.settings import Settings
 
 T = TypeVar("T")
@@ -157,7 +158,7 @@ def evaluate(
     """
 
     def answer(X: np.ndarray) -> np.ndarray:
-        predicted, support = model.judge(X)
+        predicted, support = model.predict_with_support(X)
         watch(support)
         return predicted
 

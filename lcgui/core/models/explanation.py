@@ -42,5 +42,3 @@ def number(value: float) -> str:
     """Three or four digits, with a proper minus sign."""
     fixed = value == 0 or 0.005 <= abs(value) < 1000
     return (f"{value + 0.0:.2f}" if fixed else f"{value:.2g}").replace("-", "−")
-
-

@@ -83,11 +83,17 @@ class Editable(Templated):
     Two classes may have a single row of scores, for the later class.
     """
 
-    coef: np.ndarray
-    """(rows, terms) W, in the units of the input."""
-    intercept: np.ndarray
     bias: np.ndarray
     """(rows,) b for the terms as the preprocessor gives them."""
+
+    @property
+    def coef(self) -> np.ndarray:
+        """(rows, terms) W, in the units of the input."""
+        raise NotImplementedError
+
+    @property
+    def intercept(self) -> np.ndarray:
+        raise NotImplementedError
 
     @property
     def row_codes(self) -> list[int]:

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal
 
 import numpy as np
 
-from lcgui.core.models.fitted import Model
-from lcgui.core.base.tasks import Task
-from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.data.problem import Problem
+from lcgui.core.models.fitted import Model
 from lcgui.core.models.settings import Settings
 
 TRAIN, VALIDATION = 0, 1

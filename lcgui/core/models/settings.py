@@ -18,7 +18,8 @@ def _gather() -> dict[str, Setting]:
         choices={name: kind.title for name, kind in learners().items()},
     )  # fmt: skip
     solver = Setting(
-        "solver", "--solver", "BGD steps once a pass, SGD once a batch; L-BFGS finds its own steps.",
+        "solver", "--solver",
+        "BGD steps once a pass, SGD once a batch; L-BFGS finds its own steps.",
         str, default=AUTO,
         choices={AUTO: "Auto", **{name: kind.title for name, kind in solvers().items()}},
     )  # fmt: skip

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcgui.core.models.solvers import solver
 from lcgui.core.base.words import counted
 from lcgui.core.models.run import Run, Status
 from lcgui.core.models.settings import Settings
+from lcgui.core.models.solvers import solver
 
 
 class Verdict(NamedTuple):
@@ -21,14 +21,14 @@ RUNNING = Verdict("running", "")
 
 
 @dataclass(frozen=True, eq=False)
-class JudgedRun(Run):
+class StoppableRun(Run):
     verdict_at: Callable[[int], Verdict]
     """How a run of just so many iterations or rounds would have ended. Like `model_at`, slow."""
 
 
 def verdict_at(run: Run, step: int) -> Verdict:
     """The status and message that a run would have had, had it been asked to stop at `step`."""
-    if isinstance(run, JudgedRun):
+    if isinstance(run, StoppableRun):
         return run.verdict_at(step)
     return Verdict(run.status, run.message)
 

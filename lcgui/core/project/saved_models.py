@@ -3,7 +3,6 @@
 import math
 import zipfile
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
 import msgspec
@@ -14,7 +13,9 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.data.dataset import Layout, ReadOptions
 from lcgui.core.features import image
 from lcgui.core.formats.unpack import check_zip
-from lcgui.core.models.run import Model, Run
+from lcgui.core.models import learner
+from lcgui.core.models.fitted import Model
+from lcgui.core.models.run import Run
 from lcgui.core.models.settings import Settings
 from lcgui.core.project.migration import READING_1
 
@@ -78,8 +79,8 @@ def load(path: str | Path) -> SavedModel:
                 for member in archive.infolist()
                 if member.filename.endswith(".npy")
             }
-        module = import_module(f"lcgui.core.models.{description.settings.model}")
-        saved = SavedModel(description, module.restore(arrays, description.settings))
+        settings = description.settings
+        saved = SavedModel(description, learner(settings.model).restore(arrays, settings))
         _check(saved)
     except LcguiError:
         raise

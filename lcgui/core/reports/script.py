@@ -15,18 +15,11 @@ from lcgui.core.models.run import Run
 from lcgui.core.models.settings import PARAMS
 
 MOST_WRITTEN_VALUES = 300_000
-_ESTIMATORS = {
-    "knn": "KNNClassifier",
-    "logistic": "LogisticClassifier",
-    "softmax": "SoftmaxClassifier",
-    "svm": "SVMClassifier",
-    "boosted": "BoostedLogisticClassifier",
-}
 _TEMPLATE = """\
 import numpy as np
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
-from lcgui.core import {imports}
+{imports}
 
 {data}
 {split}
@@ -48,21 +41,28 @@ for name, rows in (("training", ~held_out), ("validation", held_out)):
 def script(document: Document, run: Run, step: int) -> Task[str]:
     """For the model at a step of a run. The user's text appears only as literals."""
     kind = learner(run.settings.model)
-    if document.start is not None and kind.axis == "iterations":
+    if document.start is not None and kind.warm_starts:
         raise LcguiError("A script starts from zero weights. Press Start from zero, under Weights.")
     if step < 1:
         raise LcguiError("The model has not trained yet. Move the scrubber on.")
-    values = settings_text.in_use(run.settings) | {kind.axis: step}
+    values = settings_text.in_use(run.settings) | ({kind.axis.setting: step} if kind.axis else {})
+    values = {name: values[name] for name in PARAMS if values.get(name) is not None}
+    estimator, positive = kind.estimator, run.problem.positive
     arguments = [
-        f"{'random_state' if name == 'seed' else name}={values[name]!r}"
-        for name in PARAMS
-        if values.get(name) is not None
+        f"{'random_state' if name == 'seed' else name}={values[name]!r}" for name in values
     ]
-    estimator, positive = _ESTIMATORS[run.settings.model], run.problem.positive
     data, names = yield from _data(document)
+    public, imports = [estimator, *names], []
+    # A model's own estimator has no place for what a solver brings.
+    if not estimator or values.keys() - {"solver", *kind.own, *kind.shared}:
+        public, estimator = names, "DeclaredClassifier"
+        arguments = [repr(run.settings.model), repr(values)]
+        imports.append(f"from lcgui.core.estimators import {estimator}")
+    if public:
+        imports.insert(0, f"from lcgui.core import {', '.join(public)}")
     held = _wrapped(np.flatnonzero(document.validates).tolist())
     return _TEMPLATE.format(
-        imports=", ".join([estimator, *names]),
+        imports="\n".join(imports),
         data=data,
         split=f"held_out = np.isin(np.arange(len(y)), {held})",
         estimator=estimator,

@@ -3,7 +3,8 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from lcgui.core.explaining import diagnosis, phrases
+from lcgui.core.explaining import phrases
+from lcgui.core.models import learner
 from lcgui.gui.controllers.jobs import Activity
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -74,16 +75,11 @@ class Status(QWidget):
         parts, run, colour = [phrases.data_summary(document)], training.run, "ink"
         if run is not None and training.step is not None:
             parts.append(phrases.score_summary(run, training.step))
-            if run.settings.model == "knn":
-                if document.settings.k > len(run.problem.train):
-                    parts.append("k is above the number of training points, so all vote")
-            elif training.step < run.steps[-1] and run.status not in ("unstable", "diverged"):
-                pass  # how the run ended says nothing of this step
-            elif run.settings.model == "boosted":
-                parts.append(run.message)
-            else:
-                parts.append(diagnosis.ending(run))
-            colour = "warning" if run.status in ("unstable", "diverged") else colour
+            kind, wild = learner(run.settings.model), run.status in ("unstable", "diverged")
+            # How a run ended says nothing of an earlier step.
+            if kind.lazy or wild or training.step >= run.steps[-1]:
+                parts.append(kind.ending(run, document.settings))
+            colour = "warning" if wild else colour
         elif training.busy:
             parts.append(training.progress.what.lower() if training.progress else "preparing")
         return "   ·   ".join(filter(None, parts)), colour

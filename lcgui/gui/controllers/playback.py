@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from lcgui.core.document import Document
 from lcgui.core.models import learner
+from lcgui.core.models.declaration import Axis
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 
@@ -31,8 +32,17 @@ class Playback(QObject):
         training.run_changed.connect(self.changed)
 
     @property
-    def axis(self) -> str:
+    def axis(self) -> Axis | None:
         return learner(self._state.document.settings.model).axis
+
+    @property
+    def tunes(self) -> bool:
+        """Whether a step is a value of a setting, rather than a moment of training."""
+        return learner(self._state.document.settings.model).lazy
+
+    @property
+    def _gradual(self) -> bool:
+        return self.axis is not None and self.axis.gradual
 
     @property
     def span(self) -> tuple[int, int]:
@@ -40,7 +50,7 @@ class Playback(QObject):
         run = self._training.run
         if run is None or not len(run.steps):
             return 0, 0
-        return int(run.steps[0]), len(run.problem.train) if self.axis == "k" else int(run.steps[-1])
+        return int(run.steps[0]), len(run.problem.train) if self.tunes else int(run.steps[-1])
 
     @property
     def playing(self) -> bool:
@@ -49,7 +59,7 @@ class Playback(QObject):
     @property
     def _streaming(self) -> bool:
         live = self._training.progress is not None and self._state.view.step is None
-        return live and self.axis != "k"
+        return live and not self.tunes
 
     def toggle(self) -> None:
         if self.playing:
@@ -60,25 +70,25 @@ class Playback(QObject):
     def play(self) -> None:
         self._training.hold(False)
         (first, last), step = self.span, self._training.step
-        if step is None:
+        if step is None or self.axis is None:
             return
-        if self._training.progress is not None and self.axis != "k":
+        if self._training.progress is not None and not self.tunes:
             self._state.look(step=None)
         else:
             step = first if step >= last else step
-            if self.axis == "k":
+            if self.tunes:
                 self._state.gesture(True)
             self._go(step)
             elapsed = (step / max(last, 1)) ** (1 / EASING) * self._duration
             self._origin = time.monotonic() - elapsed
-            self._timer.start(16 if self.axis == "iterations" else round(BEAT_SECONDS * 1000))
+            self._timer.start(16 if self._gradual else round(BEAT_SECONDS * 1000))
         self.changed.emit()
 
     def pause(self) -> None:
         if self._streaming:
             self._state.look(step=self._training.step or 0)
             self._training.hold(True)
-        elif self._timer.isActive() and self.axis == "k":
+        elif self._timer.isActive() and self.tunes:
             self._state.gesture(False)
         self._timer.stop()
         self.changed.emit()
@@ -106,9 +116,9 @@ class Playback(QObject):
         first, last = self.span
         if self._training.run is None:
             return
-        if self.axis == "k":
+        if self.tunes and self.axis:
             self._stepping = True
-            self._state.tune(k=min(max(step, 1), max(last, 1)))
+            self._state.tune(**{self.axis.setting: min(max(step, 1), max(last, 1))})
             self._stepping, self._undo_step = False, self._state.steps_taken
         else:
             at_end = step >= last and self._training.progress is None
@@ -116,11 +126,11 @@ class Playback(QObject):
 
     def _tick(self) -> None:
         last, step = self.span[1], self._training.step or 0
-        if self.axis == "iterations":
+        if self._gradual:
             share = (time.monotonic() - self._origin) / max(self._duration, 0.1)
             step = round(last * min(share, 1) ** EASING)
         else:
-            step += 1 + step // (10 if self.axis == "k" else 30)
+            step += 1 + step // (10 if self.tunes else 30)
         self._go(step)
         if step >= last:
             self.pause()

@@ -13,15 +13,15 @@ from lcgui.core.data.problem import Problem
 from lcgui.core.document import Document, Weights
 from lcgui.core.document.view import View
 from lcgui.core.models import memory
-from lcgui.core.models.knn import model as knn
-from lcgui.core.models.linear.model import LinearModel
-from lcgui.core.models.run import Model, Run
+from lcgui.core.models.declaration import LazyLearner
+from lcgui.core.models.fitted import Editable, Model
+from lcgui.core.models.run import Run
 from lcgui.core.models.settings import Settings
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 
 CURVES_DELAY_MS = 70
-"""kNN's regions need no curves, so its curves wait this long and leave the cores to the canvas."""
+"""A lazy model's regions need no curves, which wait this long and leave the cores to them."""
 
 
 class Training(QObject):
@@ -64,13 +64,19 @@ class Training(QObject):
         return self._training.busy or self._later.isActive()
 
     @property
+    def _lazy(self) -> LazyLearner | None:
+        """The kind of model, if it can be shown before its run, at any step."""
+        kind = None if self.settings is None else models.learner(self.settings.model)
+        return kind if isinstance(kind, LazyLearner) else None
+
+    @property
     def step(self) -> int | None:
         """The k, iteration or round that is shown."""
         if self.settings is None or self.run is None or not len(self.run.steps):
             return None
         first, last = int(self.run.steps[0]), int(self.run.steps[-1])
-        if self.settings.model == "knn":
-            return min(self.settings.k, len(self.run.problem.train))
+        if lazy := self._lazy:
+            return min(lazy.last_step(self.settings), len(self.run.problem.train))
         wanted = self._state.view.step
         if self._held and self._state.document.held_weights is not None:
             wanted = 0
@@ -80,7 +86,7 @@ class Training(QObject):
     def weights(self) -> Weights | None:
         """W and b at the scrubber, if the model has such."""
         model = self.model
-        return (model.coef, model.intercept) if isinstance(model, LinearModel) else None
+        return (model.coef, model.intercept) if isinstance(model, Editable) else None
 
     def start(self) -> None:
         """Train for the first time. The window calls it once it is on screen."""
@@ -129,10 +135,10 @@ class Training(QObject):
         elif (
             same_problem
             and old
-            and settings.model == "knn"
-            and replace(old, k=settings.k) == settings
+            and (lazy := self._lazy)
+            and replace(old, **{lazy.axis.setting: lazy.last_step(settings)}) == settings
         ):
-            self._change_k(was_finished)
+            self._change_step(lazy, was_finished)
         else:
             if was_finished and self._undo_step != self._state.steps_taken:
                 self.previous = self.run
@@ -145,23 +151,25 @@ class Training(QObject):
             self.run = self.previous = self.model = None
             self._untold = True
             self._tell()
-        if self.settings.model != "knn":
+        if (lazy := self._lazy) is None:
             self._train()
             return
-        work = partial(knn.fitting, self.problem, self.settings)
+        work = partial(lazy.fitting, self.problem, self.settings)
         self._modelling.submit(work, self._show, failed=self._refuse)
         self._train_later()
 
-    def _change_k(self, was_finished: bool) -> None:
-        """The curves hold every k already, and the model's index serves any."""
-        assert self.settings is not None
-        if self._modelling.busy or not isinstance(self.model, knn.KnnModel):
+    def _change_step(self, lazy: LazyLearner, was_finished: bool) -> None:
+        """The curves hold every step already, and the model serves any."""
+        assert self.settings is not None and self.problem is not None
+        if self._modelling.busy or self.model is None:
             self._restart()
             return
-        model = self.model.with_k(self.settings.k)
+        step = lazy.last_step(self.settings)
+        model = lazy.at_step(self.model, step)
         self._show(model)
-        if was_finished and self.run is not None and self.run.at(model.k) is not None:
-            settings = replace(self.run.settings, k=self.settings.k)
+        reached = min(step, len(self.problem.train))
+        if was_finished and self.run is not None and self.run.at(reached) is not None:
+            settings = replace(self.run.settings, **{lazy.axis.setting: step})
             run = replace(self.run, settings=settings, model=model)
             self._arrive(run)
         else:
@@ -197,7 +205,7 @@ class Training(QObject):
 
     def _refuse(self, error: LcguiError) -> None:
         stale = self.busy and self.problem is not None and len(self.problem.train)
-        if stale and self.settings and self.settings.model != "knn":
+        if stale and self.settings and not self._lazy:
             return
         problem, settings = self.problem, self.settings
         self._forget()
@@ -208,7 +216,7 @@ class Training(QObject):
         run, step = self.run, self.step
         if before is not None and before.step == self._state.view.step:
             return
-        if run is None or step is None or run.settings.model == "knn":
+        if run is None or step is None or self._lazy:
             return
         if step == run.steps[-1]:
             self._modelling.cancel()

@@ -96,7 +96,7 @@ def test_many_classes_keep_few_thresholds_and_the_same_areas(monkeypatch):
     data = Dataset(random.normal(size=(3000, 2)) + codes[:, None] / 3, codes, list(range(60)))
     model = finish(models.train(Problem.whole(data), Settings("softmax", iterations=9))).model
     _, ranked = finish(rankings.evaluate_ranked(model, data, None, None))
-    predicted, support = model.judge(data.X)
+    predicted, support = model.predict_with_support(data.X)
     assert sum(len(each.thresholds) for each in ranked.values()) <= 2 * 3000 + 3 * 60
     for code in (0, 17, 59):
         truth, mine, ranking = codes == code, support[:, code], ranked[code]

@@ -15,8 +15,7 @@ from lcgui.core.canvas.projection import project
 from lcgui.core.data.examples import Recipe
 from lcgui.core.data.scores import SCORES
 from lcgui.core.document import FIRST_SETTINGS, Document, edits
-from lcgui.core.explaining.diagnosis import diagnose
-from lcgui.core.explaining.explain import explain
+from lcgui.core.models.diagnosis import diagnose
 from lcgui.core.models.settings import Settings
 from lcgui.core.reports.script import script
 
@@ -42,7 +41,7 @@ def value(text):
 
 def test_a_tied_vote_is_explained_as_predict_decides_it():
     model = trained(drawn([(2, 0, 0), (0, 1, 1), (5, 0, 0)], k=2)).model
-    why = explain(model, np.zeros(2), ["cat", "dog"], 0)
+    why = model.explain(np.zeros(2), ["cat", "dog"], 0)
     assert why.predicted == model.predict(np.zeros((1, 2)))[0] == 1
     assert "dog wins, since it has the nearest member" in why.story
     assert why.tables[0].rows == [("dog", "1", "1.000"), ("cat", "2", "2.000")]
@@ -57,7 +56,7 @@ def test_scores_are_worked_through(model):
         np.array([0.5, -0.25]),
     )
     fitted = trained(replace(example(model=model), start=(W, b))).model_at(0)
-    why = explain(fitted, point, ["A", "B", "C"], truth=1)
+    why = fitted.explain(point, ["A", "B", "C"], truth=1)
     scores = W @ point + b
     assert why.tables[0].rows[1] == ("B", "−1.00×0.50 + 0.50×(−0.25) + 0.00")
     shown = np.array([[value(cell) for cell in row[1:]] for row in why.tables[1].rows])
@@ -81,7 +80,7 @@ def test_scores_are_worked_through(model):
 def test_the_rounds_votes_add_up_to_the_prediction():
     model = trained(example(Recipe("moons"), model="boosted")).model
     for point in np.random.default_rng(0).uniform(-1, 1, (20, 2)):
-        why = explain(model, point, ["A", "B"], 0)
+        why = model.explain(point, ["A", "B"], 0)
         votes = {
             name: sum(value(row[2]) for row in why.tables[0].rows if row[0] == name)
             for name in "AB"

@@ -10,7 +10,7 @@ from lcgui.core import models
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.problem import Problem
 from lcgui.core.explaining import semantic_gap
-from lcgui.core.explaining.inspection import Finder, Subject, judged
+from lcgui.core.explaining.inspection import Finder, Subject, prediction_of
 from lcgui.core.explaining.mistakes import review
 from lcgui.core.features import pictures
 from lcgui.core.features.disturbances import disturbed
@@ -49,8 +49,8 @@ def test_judgements_and_mistakes_agree_with_the_model(problem, model):
     cell = data.codes[rows[places[0]]], predicted[places[0]]
     assert len(found.places(cell)) == found.evaluation.confusion[cell]
 
-    judgement = finish(judged(fitted, Subject.of_row(data, rows[places[0]])))
-    assert judgement.predicted == cell[1] and (np.diff(judgement.support) <= 1e-6).all()
+    prediction = finish(prediction_of(fitted, Subject.of_row(data, rows[places[0]])))
+    assert prediction.predicted == cell[1] and (np.diff(prediction.support) <= 1e-6).all()
 
 
 def test_at_k_1_the_nearest_mistake_is_the_surest(problem):

@@ -12,13 +12,15 @@ from lcgui.core.data.grid import Grid
 from lcgui.core.features import preprocess
 from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.kernels.linear.gradient_descent import shuffle
+from lcgui.core.models import solvers
 from lcgui.core.models.boosted.model import REST_AND_OWN, BoostedModel
 from lcgui.core.models.linear.losses import HINGE, LOGISTIC, SOFTMAX
 from lcgui.core.models.linear.model import LinearModel
 from lcgui.core.models.linear.objective import Objective
 from lcgui.core.models.linear.prepared import lay_out
 from lcgui.core.models.settings import Settings
-from lcgui.core.models.solvers import descent
+from lcgui.core.models.solvers.step_size import Schedule
+from lcgui.core.models.solvers.stepping import Course
 
 LAM = 0.1
 GRID = Grid((-2, 2, -1, 3), (19, 37))
@@ -90,7 +92,8 @@ def test_gradient_descent(loss, size, dtype, solver, batch):
     case, step = Case(loss, size, dtype), 0.001
     settings = Settings(solver=solver, batch_size=batch, lam=LAM, seed=3)
     point, order = case.points[0], np.zeros(size[0], np.uint32)
-    stretch = descent.solver(case.objective, settings, descent.Schedule(step), point).advance(3)
+    course = Course(case.objective, settings, Schedule(step))
+    stretch = solvers.solver(solver).start(course, point, 0, False).advance(3)
     for iteration in range(2):
         shuffle(order, 3, iteration)
         assert sorted(order) == list(range(size[0]))
@@ -104,7 +107,8 @@ def test_gradient_descent(loss, size, dtype, solver, batch):
 @each_type
 def test_lbfgs_finds_where_the_gradient_vanishes(size, dtype):
     case = Case(SOFTMAX, size, dtype)
-    stretch = descent.Lbfgs(case.objective, case.points[0], counting=True).advance(200)
+    course = Course(case.objective, Settings(), None)
+    stretch = solvers.solver("lbfgs").start(course, case.points[0], 0, True).advance(200)
     value, gradient = case.measure(stretch.points[-1])
     case.check(stretch.losses[-1], value)
     assert abs(gradient).max() < 1e-3

@@ -49,7 +49,9 @@ def test_each_round_follows_the_definition():
         weights /= weights.sum()
         np.testing.assert_allclose(run.model_at(done + 1).sample_weights(X, y), weights)
         yes += vote * member.predict(X)
-    np.testing.assert_allclose(model.judge(X)[1][:, 1], yes / model.votes[0].sum(), atol=1e-8)
+    np.testing.assert_allclose(
+        model.predict_with_support(X)[1][:, 1], yes / model.votes[0].sum(), atol=1e-8
+    )
 
 
 @pytest.mark.parametrize(("solver", "least"), [("bgd", 0.98), ("sgd", 0.92), ("lbfgs", 0.98)])
@@ -70,7 +72,7 @@ def test_a_perfect_first_round():
 def test_no_better_than_chance():
     run = boost([[0, 0], [1, 1], [0, 1], [1, 0]], [0, 0, 1, 1])
     assert "round 1 was no better than chance" in run.message
-    assert np.isfinite(run.model.judge(np.eye(2))[1]).all()
+    assert np.isfinite(run.model.predict_with_support(np.eye(2))[1]).all()
 
 
 def test_500_rounds():

@@ -43,7 +43,7 @@ def train(problem, kind, curves=True, **options):
 def test_answers_are_in_the_data_sets_codes(kind, codes):
     problem = problem_of(codes)
     model, X = train(problem, kind).model, problem.data.X
-    predicted, support = model.judge(X)
+    predicted, support = model.predict_with_support(X)
     assert model.classes.tolist() == list(codes)
     assert np.array_equal(predicted, model.predict(X))
     assert (predicted == problem.data.codes).mean() > 0.55
@@ -60,9 +60,12 @@ def test_curves_and_replays_equal_separate_runs(kind, codes, solver):
     problem.data.codes[-1] = 4 if len(codes) > 2 else 0  # a class that training never sees
     run, data = train(problem, kind, solver=solver), problem.data
     for step in run.steps[1:5].tolist():
-        shorter = replace(run.settings, **{models.learner(kind).axis: step})
+        shorter = replace(run.settings, **{models.learner(kind).axis.setting: step})
         separate = finish(models.train(problem, shorter, False)).model
-        assert np.array_equal(run.model_at(step).judge(data.X)[1], separate.judge(data.X)[1])
+        assert np.array_equal(
+            run.model_at(step).predict_with_support(data.X)[1],
+            separate.predict_with_support(data.X)[1],
+        )
         for column, rows in ((TRAIN, problem.train), (VALIDATION, problem.validation)):
             counts = scores.confusion(data.codes[rows], separate.predict(data.X[rows]), 5)
             for name, value in scores.from_confusion(counts, problem.positive).items():
@@ -90,7 +93,7 @@ def test_regions_equal_predict(kind, seed, codes, degree, units, reach, step):
 @pytest.mark.parametrize("codes", [(0, 2), (0, 2, 3)])
 def test_shading_follows_the_support(kind, codes):
     model, grid = train(problem_of(codes), kind, degree=2).model, Grid((-9, 9, -9, 9), (40, 40))
-    support = np.sort(model.judge(grid.points())[1])
+    support = np.sort(model.predict_with_support(grid.points())[1])
     shades = finish(model.regions(grid)).certainty.ravel() / 255
     margin = support[:, -1] - support[:, -2]
     if kind == "boosted" and len(codes) > 2:  # shares before they are made to add up to 1
@@ -118,7 +121,10 @@ def test_saving_changes_nothing_and_damage_is_refused(kind):
     problem.data.X[::7, 1] = np.nan
     run, X = train(problem, kind, degree=2), problem.data.X
     restore, arrays = import_module(f"lcgui.core.models.{kind}").restore, run.model.arrays()
-    assert np.array_equal(restore(arrays, run.settings).judge(X)[1], run.model.judge(X)[1])
+    assert np.array_equal(
+        restore(arrays, run.settings).predict_with_support(X)[1],
+        run.model.predict_with_support(X)[1],
+    )
     for name, array in arrays.items():
         for damaged in (array.ravel()[:-1], array[None], array + np.inf, array.astype(str)):
             with pytest.raises(LcguiError):

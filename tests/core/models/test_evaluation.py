@@ -28,7 +28,7 @@ def test_scores_equal_scikit_learns_across_chunks(classes):
     task = evaluation.evaluate(model, data, problem.validation, problem.positive, seen.append)
     scored = finish(task, reports.append)
 
-    predicted, support = model.judge(data.X[500:])
+    predicted, support = model.predict_with_support(data.X[500:])
     average = "binary" if classes == 2 else "macro"
     *expected, _ = metrics.precision_recall_fscore_support(codes[500:], predicted, average=average)
     assert len(reports) > 1

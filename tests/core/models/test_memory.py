@@ -17,7 +17,7 @@ from lcgui.core.data.problem import Problem
 from lcgui.core.models import memory
 from lcgui.core.models.boosted import model as boosting
 from lcgui.core.models.boosted import training as boosted
-from lcgui.core.models.knn import model as knn
+from lcgui.core.models.knn.training import cross_predict
 from lcgui.core.models.linear import model as linear_model
 from lcgui.core.models.run import VALIDATION
 from lcgui.core.models.settings import Settings
@@ -53,7 +53,7 @@ def test_contests_that_count_again_give_the_same_run(monkeypatch, classes):
 def test_no_number_is_held_for_every_sample_and_class(monkeypatch, model):
     problem, settings = problem_of(20_000, 2, 60), {"model": model, "rounds": 1, "iterations": 2}
     X = problem.data.X
-    expected = train(problem, **settings).model.judge(X)[0]
+    expected = train(problem, **settings).model.predict_with_support(X)[0]
     monkeypatch.setattr(boosted, "TALLY_BYTES", 0)
     monkeypatch.setattr(boosting, "_SCORES_TOGETHER", 50_000)
     monkeypatch.setattr(linear_model, "_DECIDED_SCORES", 50_000)
@@ -89,7 +89,7 @@ def test_too_many_predictions_for_a_sweep_of_k_are_refused(monkeypatch):
     problem = problem_of(1000, 2, 2)
     folds = [(problem.train, problem.validation)]
     with pytest.raises(LcguiError, match="fewer values"):
-        finish(knn.cross_predict(problem.data, folds, range(1, 200), Settings("knn")))
+        finish(cross_predict(problem.data, folds, range(1, 200), Settings("knn")))
 
 
 def test_a_large_run_is_let_go_unless_the_next_shares_its_terms(monkeypatch):

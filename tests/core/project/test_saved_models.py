@@ -71,7 +71,9 @@ def use(path):
 def test_a_loaded_model_judges_the_same(runs, folder, model):
     saved = saved_models.load(folder / model)
     for ours, theirs in zip(
-        saved.model.judge(X + 0.3), runs[model].model.judge(X + 0.3), strict=True
+        saved.model.predict_with_support(X + 0.3),
+        runs[model].model.predict_with_support(X + 0.3),
+        strict=True,
     ):
         assert np.array_equal(ours, theirs)
     assert saved.description.classes == ["a", "b", "é"]

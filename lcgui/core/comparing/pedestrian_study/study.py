@@ -20,7 +20,7 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.models import evaluation, train
 from lcgui.core.models.evaluation import Evaluation
-from lcgui.core.models.run import Model
+from lcgui.core.models.fitted import Model
 from lcgui.core.models.settings import Settings
 
 MODELS = ("logistic", "boosted")
@@ -273,9 +273,10 @@ def _best(cells: dict[Trial, Cell], model: str, samples: int) -> Trial | None:
 
 def _fit(problem: Problem, trial: Trial) -> Task[tuple[Model, str]]:
     if trial.updates:
-        from lcgui.core.models.logistic import after_updates
+        from lcgui.core.models.linear.losses import LOGISTIC
+        from lcgui.core.models.linear.training import after_updates
 
-        return (yield from after_updates(problem, trial.settings, [trial.updates]))[0], ""
+        return (yield from after_updates(LOGISTIC, problem, trial.settings, [trial.updates]))[0], ""
     run = yield from train(problem, trial.settings, curves=False)
     return run.model, run.message if run.status in ("unstable", "diverged") else ""
 

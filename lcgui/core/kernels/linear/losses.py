@@ -70,7 +70,9 @@ def measure(
         for row in range(rows):
             for i in range(samples):
                 scores[row, i] -= second[i] * (targets[i] == row)
-    elif code == SQUARES_CODE:  # the slope of half the squared score, which probes the data's curvature
+    elif (
+        code == SQUARES_CODE
+    ):  # the slope of half the squared score, which probes the data's curvature
         for row in range(rows):
             for i in range(samples):
                 scores[row, i] *= shares[i]

@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from lcgui.core.models.fitted import Editable, Measure, Model, Reweighting, Templated
-from lcgui.core.models.explanation import MOST_LISTED, Explanation, Table, number
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import slices
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, saved_array
-from lcgui.core.models.linear.regions import paint, polynomials
+from lcgui.core.models.explanation import MOST_LISTED, Explanation, Table, number
+from lcgui.core.models.fitted import Editable, Measure, Model, Reweighting, Templated
 from lcgui.core.models.linear.losses import LOGISTIC
 from lcgui.core.models.linear.model import LinearModel, saved_classes
+from lcgui.core.models.linear.regions import paint, polynomials
 from lcgui.core.models.settings import Settings
 
 REST_AND_OWN = np.array([0, 1], np.int32)
@@ -48,8 +48,8 @@ class BoostedModel(Templated, Reweighting):
     def rounds(self) -> int:
         return max(map(len, self.members))
 
-    @cached_property
-    def preprocessor(self) -> Preprocessor:
+    @property
+    def preprocessor(self) -> Preprocessor:  # type: ignore[override]
         return self.members[0][0].preprocessor
 
     def first(self, rounds: int) -> "BoostedModel":
@@ -87,7 +87,7 @@ class BoostedModel(Templated, Reweighting):
                 shares += poll.shares(len(self.classes))
             yield part, np.column_stack(shares)
 
-    def judge(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         X = self.preprocessor.checked(X)
         winners, support = np.empty(len(X), np.intp), np.empty((len(X), len(self.classes)))
         for part, shares in self._shares(X):
@@ -132,13 +132,17 @@ class BoostedModel(Templated, Reweighting):
         codes = []
         contests = zip(owners, self.member_scores(point[None]), self.votes, strict=True)
         for owner, scores, votes in contests:
-            for round_, (score, vote) in enumerate(zip(scores[0, :MOST_LISTED], votes, strict=False)):
+            for round_, (score, vote) in enumerate(
+                zip(scores[0, :MOST_LISTED], votes, strict=False)
+            ):
                 code = owner if score > 0 or len(owners) > 1 else int(self.classes[0])
                 said = names[code] if score > 0 or len(owners) == 1 else f"not {names[code]}"
                 rows.append((said, f"{round_ + 1}", number(vote)))
                 codes.append(code)
         share = support[self.classes.tolist().index(winner)]
-        story = f"{names[winner]} has {share:.0%} of the vote. A round with less error has more say."
+        story = (
+            f"{names[winner]} has {share:.0%} of the vote. A round with less error has more say."
+        )
         table = Table(("says", "round", "vote"), rows, codes)
         return Explanation(point, winner, f"{names[winner]} {share:.0%}", story, (table,))
 

@@ -26,9 +26,9 @@ from lcgui.core.models.curves import Curves, timed
 from lcgui.core.models.linear.fitting import Fit, Setup, set_up, terms_bytes
 from lcgui.core.models.linear.losses import LOGISTIC
 from lcgui.core.models.linear.model import LinearModel
-from lcgui.core.models.run import TRAIN, Learner, Run
+from lcgui.core.models.run import TRAIN, Run
 from lcgui.core.models.settings import Settings
-from lcgui.core.models.verdicts import RUNNING, JudgedRun, Verdict
+from lcgui.core.models.verdicts import RUNNING, StoppableRun, Verdict
 
 _LEAST_ERROR = 1e-10
 """A perfect round would get an infinite vote, so errors count as this much at least."""
@@ -193,7 +193,7 @@ def _run(setup: Setup, contests: list[Contest], curves: Curves, rounds: int, end
         tuple(np.array(contest.errors) for contest in contests),
         setup.problem.classes,
     ).first(rounds)
-    return JudgedRun(
+    return StoppableRun(
         setup.problem,
         setup.settings,
         model,

@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lcgui.core.models.knn.model import KnnModel
-from lcgui.core.models.diagnosis import Diagnosis, best_step, one_class, overfit
-from lcgui.core.models.run import Run
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
+from lcgui.core.models.diagnosis import Diagnosis, best_step, one_class, overfit
 from lcgui.core.models.knn import votes
+from lcgui.core.models.knn.model import KnnModel
 from lcgui.core.models.knn.neighbours import FEW_FEATURES
+from lcgui.core.models.run import Run
 
 _CURVE_NEIGHBOURS, _CURVE_VALUES = 4_000_000, 1_000_000_000
 """Within these, the curves cover every k."""

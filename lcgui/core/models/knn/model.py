@@ -7,17 +7,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lcgui.core.models.fitted import Measure, Model, Remembering
-from lcgui.core.models.explanation import MOST_LISTED, Explanation, Neighbourhood, Table
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.limits import CLASSES, MODEL_BYTES, check_memory
 from lcgui.core.base.pacing import slices, stretch
-from lcgui.core.base.tasks import Progress, Task, finish, relay
+from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import BLOCK_VALUES, Preprocessor, in_blocks, learn
-from lcgui.core.models.curves import Curves, timed
+from lcgui.core.models.explanation import MOST_LISTED, Explanation, Neighbourhood, Table
+from lcgui.core.models.fitted import Measure, Model, Remembering
 from lcgui.core.models.knn import votes
 from lcgui.core.models.knn.neighbours import Index, is_complete
 from lcgui.core.models.linear.prepared import make_room
@@ -87,7 +86,7 @@ class KnnModel(Remembering):
     def predict(self, X: np.ndarray) -> np.ndarray:
         return finish(predict_ks(self, X, [self.k]))[0]
 
-    def judge(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         codes, shares = np.empty(len(X), np.int32), np.empty((len(X), len(self.classes)))
 
         def keep(part: slice, _: np.ndarray, which: np.ndarray) -> None:
@@ -111,7 +110,9 @@ class KnnModel(Remembering):
         distances, indices = (found[0] for found in self.kneighbors(point[None], k + 1))
         codes = self.classes[self.labels[indices[:k]]]
         votes = np.bincount(codes)
-        ranked = sorted(np.flatnonzero(votes).tolist(), key=lambda code: (-votes[code], code != winner))
+        ranked = sorted(
+            np.flatnonzero(votes).tolist(), key=lambda code: (-votes[code], code != winner)
+        )
         tally = ", ".join(f"{names[code]} {votes[code]:,}" for code in ranked[:4])
         tied = [names[code] for code in ranked if votes[code] == votes[winner]]
         if len(tied) > 1:
@@ -122,7 +123,9 @@ class KnnModel(Remembering):
         else:
             story = f"{names[winner]} wins with {votes[winner]:,} of the {k:,} votes."
         if len(distances) > k and distances[k] == distances[k - 1]:
-            story += " Another point is exactly as far as the last one here; the earlier row counts."
+            story += (
+                " Another point is exactly as far as the last one here; the earlier row counts."
+            )
         if k > MOST_LISTED:
             story += f" The nearest {MOST_LISTED} are listed."
 
@@ -130,7 +133,10 @@ class KnnModel(Remembering):
         rows = [(names[code], f"{n + 1}", f"{distances[n]:#.4g}") for n, code in enumerate(listed)]
         header = ("neighbour", "rank", f"{self.metric.upper()} distance")
         table = Table(
-            header, rows, listed, (listed.index(winner),) if len(tied) > 1 and winner in listed else ()
+            header,
+            rows,
+            listed,
+            (listed.index(winner),) if len(tied) > 1 and winner in listed else (),
         )
         points, scale = self.index.points[indices[:k]], np.ones(2)
         if self.scale is not None:
@@ -286,5 +292,3 @@ def predict_ks(
 
     yield from model.search(X, int(used.max()), keep, rows)
     return codes
-
-

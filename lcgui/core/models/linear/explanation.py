@@ -73,5 +73,3 @@ def worked_through(
         Table(("class", *columns), steps, owners, bold),
     )
     return Explanation(point, winner, verdict, story, tables)
-
-

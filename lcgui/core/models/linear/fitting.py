@@ -7,23 +7,23 @@ from time import perf_counter
 
 import numpy as np
 
-from lcgui.core.models.solvers import AUTO, solver
-from lcgui.core.models.solvers.step_size import Schedule
-from lcgui.core.models.solvers.stepping import Course, Stretch
-from lcgui.core.models.solvers.checkpoints import Checkpoints
-from lcgui.core.models.linear.bending import bending
-from lcgui.core.models.plain import require_two_classes
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import SLICE_SECONDS, Task
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.models import learner, verdicts
+from lcgui.core.models.linear.bending import bending
 from lcgui.core.models.linear.losses import Loss
 from lcgui.core.models.linear.model import LinearModel, class_numbers
 from lcgui.core.models.linear.objective import MOST_BLOCKS, Objective
 from lcgui.core.models.linear.prepared import Prepared, Tiles, prepare
+from lcgui.core.models.plain import require_two_classes
 from lcgui.core.models.settings import Settings
+from lcgui.core.models.solvers import AUTO, solver
+from lcgui.core.models.solvers.checkpoints import Checkpoints
+from lcgui.core.models.solvers.step_size import Schedule
+from lcgui.core.models.solvers.stepping import Course, Stretch
 from lcgui.core.models.verdicts import Verdict
 
 _STRETCH_VALUES = 1 << 20
@@ -113,9 +113,10 @@ def _check(problem: Problem, settings: Settings, loss: Loss) -> None:
     require_two_classes(problem)
     if not (kind := solver(settings.solver)).suits(loss.smooth):
         model = learner(settings.model)
+        others = " or ".join(solver(name).title for name in model.solvers)
         raise LcguiError(
-            f"The {model.title}'s {loss.name} loss has {'no' if loss.smooth else 'a'} corner, so it "
-            f"has no {kind.title}. Use {' or '.join(solver(name).title for name in model.solvers)}."
+            f"The {model.title}'s {loss.name} loss has {'no' if loss.smooth else 'a'} corner, so "
+            f"it has no {kind.title}. Use {others}."
         )
     weights = problem.weights
     if weights is not None and not (weights.min() >= 0 and 0 < weights.max() < np.inf):
@@ -158,7 +159,9 @@ class Fit:
     def ended(self) -> bool:
         return self.arrived or self.diverged or self.recorded == len(self._losses)
 
-    def stretches(self, counting: bool = False, checkpoints: Checkpoints | None = None) -> Iterator[Stretch]:
+    def stretches(
+        self, counting: bool = False, checkpoints: Checkpoints | None = None
+    ) -> Iterator[Stretch]:
         """Descend, a slice of time at once. `point` follows, and only good iterations come out."""
         kind, objective = solver(self.setup.settings.solver), self.objective
         stepper = kind.start(self.course, self.point, 0, counting)

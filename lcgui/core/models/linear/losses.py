@@ -5,8 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.kernels.linear.codes import (
+    CODES,
+    HINGE_CODE,
+    LOGISTIC_CODE,
+    SOFTMAX_CODE,
+    SQUARES_CODE,
+)
 from lcgui.core.models.discovery import named
-from lcgui.core.kernels.linear.codes import CODES, HINGE_CODE, LOGISTIC_CODE, SOFTMAX_CODE, SQUARES_CODE
 
 
 @dataclass(frozen=True)

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core.models.fitted import Editable, Measure, Model
-from lcgui.core.models.explanation import Explanation
-from lcgui.core.models.linear.explanation import worked_through
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import slices
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, in_blocks, saved_array
-from lcgui.core.models.linear.regions import paint, polynomials
+from lcgui.core.models.explanation import Explanation
+from lcgui.core.models.fitted import Editable, Measure, Model
+from lcgui.core.models.linear.explanation import worked_through
 from lcgui.core.models.linear.losses import SOFTMAX, Loss
 from lcgui.core.models.linear.prepared import aligned, lanes, round_up
+from lcgui.core.models.linear.regions import paint, polynomials
 from lcgui.core.models.settings import Settings
 
 _SCORED_VALUES = 1 << 14
@@ -119,7 +119,7 @@ class LinearModel(Editable):
         blocks = slices(len(X) or 1, _DECIDED_SCORES // len(self.bias))
         return np.concatenate([self.decide(self.scores(X[part])) for part in blocks])
 
-    def judge(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         scores = self.scores(X)
         return self.decide(scores), self.loss.support(scores)
 

@@ -1,16 +1,15 @@
 """Regions of models of two features whose scores are polynomials: the linear ones and AdaBoost."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from lcgui.core.models.fitted import Editable
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import paced
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.grid import Grid, Regions
-from lcgui.core.models.run import Model
+from lcgui.core.models.fitted import Editable, Model
 
 _BAND_COST = 1 << 23
 _MOST_BAND_PIXELS = 1 << 17

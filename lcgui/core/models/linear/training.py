@@ -5,9 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from lcgui.core.models.solvers.checkpoints import Checkpoints
-from lcgui.core.models.solvers.stepping import Course, Stretch
-from lcgui.core.models.linear.losses import loss_named
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.problem import Problem
@@ -17,9 +14,11 @@ from lcgui.core.models.linear.losses import Loss
 from lcgui.core.models.linear.model import LinearModel
 from lcgui.core.models.linear.objective import Objective
 from lcgui.core.models.linear.prepared import lay_out
-from lcgui.core.models.run import TRAIN, VALIDATION, Learner, Run
+from lcgui.core.models.run import TRAIN, VALIDATION, Run
 from lcgui.core.models.settings import Settings
-from lcgui.core.models.verdicts import RUNNING, JudgedRun, Verdict, diverged
+from lcgui.core.models.solvers.checkpoints import Checkpoints
+from lcgui.core.models.solvers.stepping import Course, Stretch
+from lcgui.core.models.verdicts import RUNNING, StoppableRun, Verdict, diverged
 
 
 def train(problem: Problem, settings: Settings, loss: Loss, curves: bool) -> Task[Run]:
@@ -73,7 +72,7 @@ def _run(fit: Fit, checkpoints: Checkpoints, curves: Curves, verdict: Verdict) -
     def model_at(step: int) -> LinearModel:
         return setup.model(point_at(step), setup.problem.classes)
 
-    return JudgedRun(
+    return StoppableRun(
         setup.problem,
         setup.settings,
         model_at(count),

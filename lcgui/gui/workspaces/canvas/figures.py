@@ -21,8 +21,9 @@ from lcgui.core.base.words import markup_bytes
 from lcgui.core.canvas.projection import Plane, mistakes, project
 from lcgui.core.document import Document
 from lcgui.core.document.view import View
-from lcgui.core.explaining.explain import Explanation, explain
-from lcgui.core.models.run import Model, Run
+from lcgui.core.models.explanation import Explanation
+from lcgui.core.models.fitted import Model
+from lcgui.core.models.run import Run
 from lcgui.core.project.own_files import FIGURE_MARK
 from lcgui.gui.widgets.theme import LIGHT
 from lcgui.gui.workspaces.canvas import overlays
@@ -123,18 +124,20 @@ def canvas_figure(
 def write_animation(scene: Scene, run: Run, path: Path) -> Task[Path]:
     """Replay a run as a GIF. The frames crowd at its start, where most happens."""
     axis = models.learner(run.settings.model).axis
+    if axis is None:
+        raise LcguiError("This model trains in one go, so there is no run to replay.")
     places = np.unique(np.round(np.linspace(0, 1, GIF_FRAMES) ** 2.5 * (len(run.steps) - 1)))
     steps = run.steps[places.astype(int)].tolist()
     scene = replace(scene, ratio=min(GIF_PIXELS / max(scene.size), 1), wrong=None)
     frames = []
     for step in steps:
         shown = replace(scene, models=(*scene.models[:-1], run.model_at(step)))
-        caption = f"k = {step:,}" if axis == "k" else f"{axis[:-1]} {step:,}"
+        caption = f"{axis.label} {step:,}"
         image = yield from canvas_figure(shown, svg=False, caption=caption)
         assert isinstance(image, QImage)
         frames.append(_pillow(image).quantize(255, Image.Quantize.FASTOCTREE))
         yield Progress(len(frames), len(steps) + 5, "Drawing the animation")
-    pace = 100 if axis == "iterations" else 400
+    pace = 100 if axis.gradual else 400
     content = io.BytesIO()
     durations = [pace] * (len(frames) - 1) + [2000]
     frames[0].save(
@@ -164,16 +167,15 @@ def _plotting(document: Document, view: View, size: Size, path: Path) -> Task[Pa
             fitted.append(None)
             continue
         run = yield from models.train(problem, settings, curves=False)
-        at_end = view.step is None or settings.model == "knn" or view.step >= run.steps[-1]
-        fitted.append(
-            run.model if at_end else run.model_at(max(view.step or 0, settings.model == "boosted"))
-        )
+        step = None if models.learner(settings.model).lazy else view.step
+        at_end = step is None or step >= run.steps[-1]
+        fitted.append(run.model if at_end else run.model_at(max(step or 0, int(run.steps[0]))))
     wrong, probes = None, []
     if not document.planar and fitted[-1] is not None:
         wrong = yield from mistakes(fitted[-1], document)
     elif view.probe is not None:
         point = np.array(view.probe)
-        probes = [explain(model, point, data.class_names, 0) if model else None for model in fitted]
+        probes = [model.explain(point, data.class_names, 0) if model else None for model in fitted]
     ratio = max(max(size) / 800, 1)  # type and markers grow with the picture
     logical = (round(size[0] / ratio), round(size[1] / ratio))
     window = view.window or plane.first_window()

@@ -11,7 +11,7 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.canvas import shading
 from lcgui.core.canvas.emphasis import Emphasis, emphasis
 from lcgui.core.data.grid import Regions
-from lcgui.core.models.run import Model
+from lcgui.core.models.fitted import Model
 from lcgui.gui.widgets.theme import Colours, class_colour, rgb
 from lcgui.gui.workspaces.canvas.markers import marker_kinds, sprite
 from lcgui.gui.workspaces.canvas.scene import Scene

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from lcgui.core.canvas.viewport import ticks
 from lcgui.core.explaining import phrases
-from lcgui.core.explaining.explain import Explanation
+from lcgui.core.models.explanation import Explanation
 from lcgui.gui.workspaces.canvas import overlays
 from lcgui.gui.workspaces.canvas.frames import MOST_PAINTED, Frame, Layer
 from lcgui.gui.workspaces.canvas.markers import draw_marker, marker_kinds, sprite, sprite_image

@@ -9,7 +9,7 @@ from lcgui.core.canvas.projection import Plane
 from lcgui.core.canvas.viewport import Viewport
 from lcgui.core.document import Document
 from lcgui.core.document.view import Window
-from lcgui.core.models.run import Model
+from lcgui.core.models.fitted import Model
 from lcgui.gui.widgets.theme import Colours
 
 GAP = 8

@@ -9,8 +9,9 @@ from PySide6.QtCore import QObject, Signal
 from lcgui.core.canvas.projection import Plane, mistakes, project
 from lcgui.core.document import Document
 from lcgui.core.document.view import View, Window
-from lcgui.core.explaining.explain import Explanation, explain
-from lcgui.core.models.run import Model
+from lcgui.core.models import learner
+from lcgui.core.models.explanation import Explanation
+from lcgui.core.models.fitted import Model
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -129,7 +130,7 @@ class Stage(QObject):
         document = self._state.document
         # The new model will ask for a frame, but stamped points cannot wait for a slow one.
         run = self._training.run
-        slow = run is None or (run.settings.model != "knn" and run.seconds > 0.05)
+        slow = run is None or (not learner(run.settings.model).lazy and run.seconds > 0.05)
         if (slow and not document.same_split(before)) or document.held is not before.held:
             self._draw()
         else:
@@ -197,7 +198,7 @@ class Stage(QObject):
         if document.planar:
             names = document.data.class_names
             lane.submit(
-                lambda: tuple(model and explain(model, point, names, truth) for model in models),
+                lambda: tuple(model and model.explain(point, names, truth) for model in models),
                 done,
                 failed=lambda _: done(()),  # too far out to work out
             )

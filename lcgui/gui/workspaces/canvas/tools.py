@@ -10,7 +10,7 @@ import numpy as np
 
 from lcgui.core.canvas.lines import ScoreLine, with_row
 from lcgui.core.document import edits
-from lcgui.core.models.linear.model import LinearModel
+from lcgui.core.models.fitted import Editable
 from lcgui.gui.controllers.state import State
 from lcgui.gui.workspaces.canvas.frames import Layer
 from lcgui.gui.workspaces.canvas.overlays import arrow
@@ -149,7 +149,7 @@ def _hold_line(
 ) -> Gesture | None:
     """Dragging a line shifts it; dragging its arrow's tip turns it."""
     model = layer.drawn and layer.drawn[0]
-    if not (layer.emphasis.editable and isinstance(model, LinearModel)):
+    if not (layer.emphasis.editable and isinstance(model, Editable)):
         return None
     viewport, reach = scene.viewport, REACH * scene.scale
     grips: list[tuple[float, ScoreLine, np.ndarray | None]] = []

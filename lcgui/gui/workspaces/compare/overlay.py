@@ -42,7 +42,7 @@ class Overlay(QFrame):
         self.curve.show_value(name)
         lines, others = [], []
         for index, result in sorted(results.items()):
-            alike = models.learner(result.settings.model).axis == axis
+            alike = axis is not None and models.learner(result.settings.model).axis == axis
             if not (alike and name in result.curves and len(result.steps)):
                 others.append(str(index + 1))
                 continue
@@ -51,13 +51,12 @@ class Overlay(QFrame):
                 lines.append(Line(result.steps, curve[:, TRAIN], colour, faint=True))
             shown = curve[:, VALIDATION if result.held_out else TRAIN]
             lines.append(Line(result.steps, shown, colour, f"run {index + 1}"))
-        self.plot.describe(f"{scores.TITLES[name]} against {axis}", axis)
-        if lines:
+        across = axis.setting if axis else ""
+        self.plot.describe(scores.TITLES[name] + (across and f" against {across}"), across)
+        if axis and lines:
             steps = np.concatenate([line.x for line in lines])
             ends = _range(lines, name == "loss")
-            self.plot.set_axes(
-                (steps.min(), steps.max()), ends, log_x=axis != "rounds", whole_x=True
-            )
+            self.plot.set_axes((steps.min(), steps.max()), ends, log_x=axis.log, whole_x=True)
         self.plot.show_lines(lines)
         left_out = f" No such curve for run {', '.join(others)}." if others else ""
         self.note.setText(("Faint: training data." if first.held_out else "") + left_out)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
-from lcgui.core.explaining.diagnosis import Diagnosis, diagnose
+from lcgui.core.models.diagnosis import Diagnosis, diagnose
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training

@@ -1,4 +1,4 @@
-"""The live plots: against iterations, rounds or k."""
+"""The live plots: against the model's axis, or a dot for each score if it has none."""
 
 import operator
 
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from lcgui.core.data import scores
 from lcgui.core.models import learner
+from lcgui.core.models.declaration import Axis
 from lcgui.core.models.run import TRAIN, VALIDATION, Run
 from lcgui.gui.controllers.playback import Playback
 from lcgui.gui.controllers.state import State
@@ -19,7 +20,7 @@ from lcgui.gui.widgets.theme import class_colour, look
 
 REDRAW_MS = 90
 """Under the hand the plots redraw at this pace, and leave the frames between to the canvas."""
-_X_NAMES = {"k": "k =", "iterations": "iteration", "rounds": "round"}
+_NO_AXIS = Axis("", "", "Accuracy", curve="accuracy", log=False)
 _SCORE_COLOURS = {"precision": 4, "recall": 5, "f1": 2}
 
 
@@ -77,30 +78,27 @@ class Curves(QWidget):
             self._pace.start()
 
     def _draw(self, run: Run | None, previous: Run | None) -> None:
-        axis = learner(self._state.document.settings.model).axis
-        title = {"k": "Accuracy", "iterations": "Loss", "rounds": "Each round"}[axis]
+        kind = learner(self._state.document.settings.model)
+        axis = kind.axis or _NO_AXIS
+        title = axis.plot
         if run is None or not np.isfinite(run.curves["accuracy"][:1]).any():
             for plot, text in ((self.top, title), (self.bottom, "Scores")):
                 plot.describe(text)
                 plot.show_lines([])
             return
         end = (
-            run.steps[-1] if run.status != "running" or axis == "k" else getattr(run.settings, axis)
+            run.steps[-1] if run.status != "running" or kind.lazy else kind.last_step(run.settings)
         )
-        x = (float(run.steps[0]), float(max(end, run.steps[0] + 1)))
+        x = (float(run.steps[0]), float(max(end, run.steps[0] + 1))) if kind.axis else (0.5, 1.5)
         ink, accent = look.colours.muted, look.colours.accent
-        if axis == "rounds":
+        if axis.series:
             upper = [
                 Line(run.steps, run.curves[name][:, TRAIN], colour, text, dots=len(run.steps) <= 40)
-                for name, colour, text in (
-                    ("error", accent, "weighted error"),
-                    ("vote", ink, "vote"),
-                )
+                for (name, text), colour in zip(axis.series, (accent, ink), strict=True)
             ]
         else:
-            name = "accuracy" if axis == "k" else "loss"
-            upper = _faint(previous, name, ink)
-            upper += _pair(run, name, (ink, accent), ("training", "validation"))
+            upper = _faint(previous, axis.curve, ink)
+            upper += _pair(run, axis.curve, (ink, accent), ("training", "validation"))
         lower = _faint(previous, "f1", class_colour(_SCORE_COLOURS["f1"]))
         for name, code in _SCORE_COLOURS.items():
             lower += _pair(run, name, [class_colour(code)] * 2, [scores.TITLES[name]] * 2)
@@ -108,18 +106,29 @@ class Curves(QWidget):
         positive, names = run.problem.positive, run.problem.data.class_names
         whose = "Macro averages" if positive is None else f"Scores of class {names[positive][:14]}"
         parts = "train / validation (dashed)" if len(run.problem.validation) else "training"
-        self.top.describe(title, _X_NAMES[axis])
+        self.top.describe(title, axis.label)
         self.bottom.describe(whose, remark=parts)
-        for plot, lines, top in ((self.top, upper, axis == "k"), (self.bottom, lower, True)):
+        for plot, lines, top in (
+            (self.top, upper, axis.curve in scores.SCORES),
+            (self.bottom, lower, True),
+        ):
             y, log_y = _range(lines, top)
-            plot.set_axes(x, y, log_x=axis != "rounds", log_y=log_y, whole_x=True)
+            plot.set_axes(x, y, log_x=axis.log, log_y=log_y, whole_x=True)
             plot.show_lines(lines)
 
 
 def _pair(run: Run, name: str, colours: list | tuple, names: list | tuple) -> list[Line]:
     parts = (TRAIN, VALIDATION) if len(run.problem.validation) else (TRAIN,)
+    dots = learner(run.settings.model).axis is None
     return [
-        Line(run.steps, run.curves[name][:, part], colours[part], names[part], part == VALIDATION)
+        Line(
+            run.steps,
+            run.curves[name][:, part],
+            colours[part],
+            names[part],
+            part == VALIDATION,
+            dots=dots,
+        )
         for part in parts
         # kNN scores its validation rows first, so the training column may be yet to come.
         if run.status != "running"

@@ -13,6 +13,7 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.canvas.shading import contour_bands
 from lcgui.core.models.linear.loss_surface import LossSurface, loss_surface
 from lcgui.core.models.run import Run
+from lcgui.core.models.solvers import solver
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -22,7 +23,7 @@ from lcgui.gui.widgets.theme import class_colour, look, rgb
 
 BANDS, STAR = 14, 5
 MOST_CORNERS = 110
-_PATHS = {"sgd": ("SGD", 5), "bgd": ("BGD", 4)}
+_PATH_COLOURS = (5, 4)
 
 
 class _Map(Plot):
@@ -94,12 +95,12 @@ class Surface(QWidget):
         lines, ink = [], look.colours.ink
         dots = [Dot(surface.minimum[0], surface.minimum[1], ink, 8, STAR)]
         step = self._state.view.step
-        for solver, (name, code) in _PATHS.items():
-            path = surface.paths[solver][: None if step is None else step + 1]
+        for (name, whole), code in zip(surface.paths.items(), _PATH_COLOURS, strict=True):
+            path = whole[: None if step is None else step + 1]
             keep = np.unique(np.geomspace(1, len(path), MOST_CORNERS).round().astype(int)) - 1
             span = bounds[1] - bounds[0]
             x, y = path[keep].clip(surface.minimum - 2 * span, surface.minimum + 2 * span).T
-            lines.append(Line(x, y, class_colour(code), name))
+            lines.append(Line(x, y, class_colour(code), solver(name).title))
             dots.append(Dot(x[-1], y[-1], class_colour(code), 4.5))
         self.plot.show_lines(lines)
         self._marks.show_dots(dots)

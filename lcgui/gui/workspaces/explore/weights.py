@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from lcgui.core.canvas import lines
-from lcgui.core.models.linear.model import LinearModel
+from lcgui.core.models.fitted import Editable
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import button, column, described, label, row
@@ -46,9 +46,9 @@ class Weights(QWidget):
             signal.connect(self._refresh)
 
     @property
-    def _model(self) -> LinearModel | None:
+    def _model(self) -> Editable | None:
         model = self._training.model
-        return model if isinstance(model, LinearModel) and self._state.document.planar else None
+        return model if isinstance(model, Editable) and self._state.document.planar else None
 
     def showEvent(self, event: object) -> None:
         self._refresh()

@@ -163,13 +163,13 @@ class GapPanel(Panel):
         self.say(text)
 
         def tile(place: int) -> Tile:
-            variant, judgement = variants[place], variants[place].judgement
-            flipped = variant is changed and judgement.predicted != original.judgement.predicted
-            said = f"predicted {judgement.summary(data.class_names)}"
+            variant, prediction = variants[place], variants[place].prediction
+            flipped = variant is changed and prediction.predicted != original.prediction.predicted
+            said = f"predicted {prediction.summary(data.class_names)}"
             far = f"L1 {distance_text(variant.l1)}  ·  L2 {distance_text(variant.l2)}"
             captions = (
                 Caption(_TITLES[place]),
-                Caption(said, judgement.predicted, "warning" if flipped else "ink"),
+                Caption(said, prediction.predicted, "warning" if flipped else "ink"),
                 Caption(far if place else "", colour="muted"),
             )
             return Tile(variant.subject.picture, captions)

@@ -6,7 +6,7 @@ import numpy as np
 
 from lcgui.core.base.tasks import Progress
 from lcgui.core.base.words import counted
-from lcgui.core.explaining.mistakes import Review, review
+from lcgui.core.explaining.mistakes import Answers, review
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import Segmented, button, column, row
@@ -25,7 +25,7 @@ _PARTS = {
 class MistakesPanel(Panel):
     def __init__(self, state: State, training: Training, picker: Picker) -> None:
         super().__init__(state, training, picker)
-        self.review: Review | None = None
+        self.review: Answers | None = None
         self.rows = np.empty(0, np.intp)
         """The samples in the gallery."""
         self._wanted, self._reviewed = "validation", ""
@@ -73,7 +73,7 @@ class MistakesPanel(Panel):
         if self.training.finished or self.review is None:
             self.say(f"Predicting… {progress.fraction:.0%}")
 
-    def _show(self, part: str, found: Review) -> None:
+    def _show(self, part: str, found: Answers) -> None:
         self.review, self._reviewed, scored = found, part, found.evaluation
         self.matrix.show_counts(scored.confusion, scored.involved.tolist(), scored.class_names)
         self._list()

@@ -5,6 +5,7 @@ from functools import partial
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.explaining.inspection import Finder, Neighbours, Subject, distance_text
 from lcgui.core.features.image import feature
+from lcgui.core.models import learner
 from lcgui.core.models.settings import PARAMS
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -71,14 +72,14 @@ class NeighboursPanel(Panel):
             if subject.row is not None:
                 self.samples.reveal(subject.row)
         settings = self.state.document.settings
-        voting = settings.model == "knn"
+        voting = learner(settings.model).voters(settings)
         standardize = settings.standardize if voting else None
         finder = self._finder
         if finder is None or (finder.problem, finder.standardize) != (problem, standardize):
             finder = self._finder = Finder(problem, standardize, self.training.model)
         in_a_row = min(self.width() // look.px(_TILE_WIDTH + 2), USUAL)
-        count = min(max(settings.k if voting else 1, in_a_row), MOST)
-        voters = (settings.metric, settings.k) if voting else ("", 0)
+        voters = voting or ("", 0)
+        count = min(max(voters[1], 1, in_a_row), MOST)
         work, done = partial(finder.nearest, subject, count), partial(self._show, subject, voters)
         self.answer.ask((finder, subject, count, voters), work, done)
 

@@ -8,8 +8,8 @@ from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from lcgui.core.explaining.explain import number
-from lcgui.core.explaining.inspection import Judgement, Subject, judged
+from lcgui.core.explaining.inspection import Prediction, Subject, prediction_of
+from lcgui.core.models.explanation import number
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.bars import BarColumn, Bars
@@ -118,7 +118,7 @@ class SamplePanel(Panel):
             if subject is not None:
                 self.portrait.show_sample(subject.picture, *self._known(subject))
         else:
-            work = partial(judged, model, subject)
+            work = partial(prediction_of, model, subject)
             self.answer.ask((model, subject), work, partial(self._show, subject))
 
     def _known(self, subject: Subject) -> list[Caption]:
@@ -128,21 +128,21 @@ class SamplePanel(Panel):
         true = Caption(f"is {self.data.class_names[subject.code]}", subject.code)
         return [Caption(f"A {part} sample", colour="muted"), true]
 
-    def _show(self, subject: Subject, judgement: Judgement) -> None:
-        names, predicted = subject.data.class_names, judgement.predicted
+    def _show(self, subject: Subject, prediction: Prediction) -> None:
+        names, predicted = subject.data.class_names, prediction.predicted
         wrong = subject.code not in (None, predicted)
         said = f"{'mistaken for' if wrong else 'predicted'} {names[predicted]}"
         verdict = Caption(said, predicted, "warning" if wrong else "ink")
         self.portrait.show_sample(subject.picture, *self._known(subject), verdict)
         self.say("")
         columns = []
-        if (scores := judgement.scores) is not None:
+        if (scores := prediction.scores) is not None:
             span = (min(scores.min(), 0), max(scores.max(), 0))
             heading = Caption("score", colour="muted")
             columns.append(BarColumn(heading, scores, list(map(number, scores)), span))
-        if judgement.measure != "score":
-            heading, shares = Caption(judgement.measure, colour="muted"), judgement.support
+        if prediction.measure != "score":
+            heading, shares = Caption(prediction.measure, colour="muted"), prediction.support
             columns.append(BarColumn(heading, shares, [f"{x:.0%}" for x in shares], (0, 1)))
         self.bars.show_bars(
-            [Caption(names[code], code) for code in judgement.codes.tolist()], columns
+            [Caption(names[code], code) for code in prediction.codes.tolist()], columns
         )

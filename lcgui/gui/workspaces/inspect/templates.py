@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from lcgui.core.explaining import templates
-from lcgui.core.explaining.explain import number
-from lcgui.core.models.boosted.model import BoostedModel
-from lcgui.core.models.linear.model import LinearModel
+from lcgui.core.models import learner
+from lcgui.core.models.explanation import number
+from lcgui.core.models.fitted import Templated
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.bars import BarColumn, Bars
@@ -43,20 +43,20 @@ class TemplatesPanel(Panel):
 
     def refresh(self) -> None:
         model, run, data = self.model, self.training.run, self.data
-        remembers = self.state.document.settings.model == "knn"
-        self.linear.setVisible(remembers)
+        why_not = learner(self.state.document.settings.model).no_templates
+        self.linear.setVisible(bool(why_not))
         self.gallery.setVisible(data.images is not None)
         self.bars.setVisible(data.images is None)
-        if remembers:
+        if why_not:
             self.forget()
-            self.say("kNN learns no weights: it keeps every training sample. A linear model does.")
-        elif run is None or not isinstance(model, LinearModel | BoostedModel):
+            self.say(why_not)
+        elif run is None or not isinstance(model, Templated):
             self.wait_for_model()
         elif data.images is None:
             work = partial(templates.named, model, data)
             self.answer.ask((model, data), work, partial(self._show_bars, data.class_names))
         else:
-            assert isinstance(run.model, LinearModel | BoostedModel)
+            assert isinstance(run.model, Templated)
             draw = partial(templates.pictured, model, data, run.model)
             self.answer.ask((model, data), draw, partial(self._show_pictures, data.class_names))
 

@@ -1,4 +1,4 @@
-"""The model and its settings. Every control comes from `params.PARAMS`, and acts at once."""
+"""The model and its settings. Every control comes from `settings.PARAMS`, and acts at once."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,9 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
-from lcgui.core.features import preprocess
-from lcgui.core.models import learner
-from lcgui.core.models.knn import model as knn
+from lcgui.core.models import learner, learners
 from lcgui.core.models.settings import PARAMS
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -16,20 +14,13 @@ from lcgui.gui.widgets.basic import Segmented, column, described, label, row
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.theme import look
 
-_MODEL_TIPS = {
-    "knn": "k nearest neighbours: the nearest training samples vote.",
-    "logistic": "Logistic regression: one line for two classes, one against the rest for more.",
-    "softmax": "Softmax regression: a score for each class, turned into probabilities.",
-    "svm": "Linear support vector machine: the true class should win by a margin of 1.",
-    "boosted": "AdaBoost: logistic models in turn, each attending to the mistakes so far.",
-}
-
 
 class ModelControls(QWidget):
     def __init__(self, state: State, training: Training) -> None:
         super().__init__()
         self._state, self._training = state, training
-        self.model = Segmented("model", PARAMS["model"].choices, _MODEL_TIPS)
+        tips = {name: kind.about for name, kind in learners().items()}
+        self.model = Segmented("model", PARAMS["model"].choices, tips)
         self.model.chosen.connect(partial(self._tune, "model"))
         self.controls: dict[str, Segmented | NumberSlider | QCheckBox] = {}
         self._titles: dict[str, QWidget] = {}
@@ -86,12 +77,13 @@ class ModelControls(QWidget):
         self._shown = shown
         kind = learner(chosen.model)
         solver = used.solver if chosen.solver == "auto" else chosen.solver
+        idle = kind.idle(replace(chosen, solver=solver))
         self.model.show_value(chosen.model)
         self.model.setVisible("model" in wanted)
         for name, control in self.controls.items():
             visible = name in kind.params and name in wanted
-            visible &= name != "batch_size" or solver == "sgd"
-            enabled = name != "step_size" or solver != "lbfgs"
+            enabled = name not in idle
+            visible &= enabled or name == "step_size"  # greyed, so that the other rows stay put
             value: Any = solver if name == "solver" else getattr(chosen, name)
             derived = value is None
             value = getattr(used, name) if derived else value
@@ -103,14 +95,11 @@ class ModelControls(QWidget):
             if isinstance(control, Segmented):
                 control.show_value(value)
             elif isinstance(control, QCheckBox):
-                usual = chosen.model != "knn" or knn.standardizes(document.data, chosen)
+                usual = name == "standardize" and kind.standardizes(document.data, chosen)
                 control.setChecked(usual if value is None else value)
             else:
-                if name == "k":
-                    control.end_at(max(rows, 1))
-                elif name == "degree":
-                    most = preprocess.max_degree(document.data.samples, document.data.features)
-                    control.end_at(min(most, PARAMS[name].slider[1]))
+                if end := PARAMS[name].slider_end:
+                    control.end_at(end(rows, document.data.samples, document.data.features))
                 control.show_value(value, derived)
         solvers = self.controls["solver"]
         assert isinstance(solvers, Segmented)

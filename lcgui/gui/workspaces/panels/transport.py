@@ -34,7 +34,9 @@ class Transport(QWidget):
         self.count.setFixedWidth(look.px(162))
         self.play.show_picture("pause" if playback.playing else "play")
         progress = self._training.progress
-        if run is None or step is None:
+        axis = playback.axis
+        self.setEnabled(axis is not None)
+        if run is None or step is None or axis is None:
             busy = progress is not None
             self.count.show_text(
                 f"working… {progress.fraction:.0%}" if progress and busy else "", "muted"
@@ -43,13 +45,13 @@ class Transport(QWidget):
             self.scrubber.show_position(0, 0)
             return
         first, last = playback.span
-        if playback.axis == "k":
+        if playback.tunes:
             self._stops = stops(1, last, log=True, whole=True, zero=False)
             place = sum(stop < step for stop in self._stops)
-            text = f"k = {step:,} of {last:,}"
+            text = f"{axis.label} {step:,} of {last:,}"
         else:
-            last = getattr(run.settings, playback.axis) if run.status == "running" else last
+            last = getattr(run.settings, axis.setting) if run.status == "running" else last
             self._stops, place = range(first, last + 1), step - first
-            text = f"{playback.axis[:-1]} {step:,} / {last:,}"
+            text = f"{axis.label} {step:,} / {last:,}"
         self.scrubber.show_position(place, len(self._stops) - 1)
         self.count.show_text(text)

@@ -15,7 +15,8 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset, Layout
 from lcgui.core.data.problem import Problem
 from lcgui.core.models.knn import choosing_k
-from lcgui.core.models.knn import model as knn
+from lcgui.core.models.knn.model import fit, predict_ks, restore
+from lcgui.core.models.knn.training import cross_predict, train
 from lcgui.core.models.run import TRAIN, VALIDATION
 from lcgui.core.models.settings import Settings
 
@@ -36,12 +37,12 @@ def split(data):
     return Problem(data, rows[rows % 5 > 0], rows[::5])
 
 
-def fit(data, **settings):
-    return knn.fit(Problem.whole(data), Settings(model="knn", **settings))
+def fitted(data, **settings):
+    return fit(Problem.whole(data), Settings(model="knn", **settings))
 
 
-def train(problem, curves=True, **settings):
-    return finish(knn.train(problem, Settings(model="knn", **settings), curves))
+def trained(problem, curves=True, **settings):
+    return finish(train(problem, Settings(model="knn", **settings), curves))
 
 
 @pytest.mark.parametrize("metric", ["l1", "l2"])
@@ -51,7 +52,7 @@ def test_agrees_with_scikit_learn_on_data_with_gaps(metric, standardize, feature
     data = noise(features=features, classes=2)
     data.X[::7, 1] = np.nan
     problem = split(data)
-    model = knn.fit(problem, Settings(k=5, metric=metric, standardize=standardize))
+    model = fit(problem, Settings(k=5, metric=metric, standardize=standardize))
     steps = make_pipeline(SimpleImputer(), StandardScaler(with_std=standardize))
     peer = KNeighborsClassifier(5, metric=metric)
     peer.fit(steps.fit_transform(data.X[problem.train]), data.codes[problem.train])
@@ -59,13 +60,13 @@ def test_agrees_with_scikit_learn_on_data_with_gaps(metric, standardize, feature
     seen = steps.transform(X)
     np.testing.assert_allclose(model.kneighbors(X), peer.kneighbors(seen))
     np.testing.assert_array_equal(model.predict(X), peer.predict(seen))
-    codes, shares = model.judge(X)
+    codes, shares = model.predict_with_support(X)
     np.testing.assert_array_equal(codes, peer.predict(seen))
     np.testing.assert_allclose(shares, peer.predict_proba(seen))
 
 
 def test_a_gap_is_filled_although_training_had_none():
-    model = fit(dataset([[0.0, 0], [4, 0], [11, 0]], [0, 1, 2]))
+    model = fitted(dataset([[0.0, 0], [4, 0], [11, 0]], [0, 1, 2]))
     assert model.kneighbors(np.array([[np.nan, 0]]))[0].tolist() == [[1]]
 
 
@@ -76,10 +77,10 @@ def test_a_gap_is_filled_although_training_had_none():
 )
 def test_only_wide_tables_are_standardised_unasked(kind, features, expected):
     data = noise(features=features, kind=kind)
-    run = train(split(data), curves=False)
+    run = trained(split(data), curves=False)
     assert run.settings.standardize is expected
     assert (run.model.scale is not None) is expected
-    assert (fit(data, standardize=not expected).scale is None) is expected
+    assert (fitted(data, standardize=not expected).scale is None) is expected
 
 
 @pytest.mark.parametrize("standardize", [False, True])
@@ -87,18 +88,18 @@ def test_only_wide_tables_are_standardised_unasked(kind, features, expected):
 def test_extreme_and_constant_features(standardize, offset, unit):
     X = np.column_stack([offset + unit * np.arange(20.0), np.full(20, 7)])
     data = dataset(X, np.arange(20) % 2)
-    np.testing.assert_array_equal(fit(data, standardize=standardize).predict(X), data.codes)
+    np.testing.assert_array_equal(fitted(data, standardize=standardize).predict(X), data.codes)
 
 
 @pytest.mark.parametrize("codes", [[0, 1, 1, 0], [1, 0, 0, 1]])
 def test_a_tied_vote_goes_to_the_nearest_member(codes):
-    model = fit(dataset([[1.0], [2], [3], [4]], codes), k=4)
+    model = fitted(dataset([[1.0], [2], [3], [4]], codes), k=4)
     X = np.array([[0], [2.1]])
-    assert model.predict(X).tolist() == model.judge(X)[0].tolist() == codes[:2]
+    assert model.predict(X).tolist() == model.predict_with_support(X)[0].tolist() == codes[:2]
 
 
 def test_k_above_the_number_of_points():
-    run = train(split(noise(10)), k=50)
+    run = trained(split(noise(10)), k=50)
     assert run.model.k == run.model_at(10**9).k == 8
     assert "all 8" in run.message
     assert run.curves["f1"][run.at(50)].tolist() == run.curves["f1"][run.at(8)].tolist()
@@ -106,16 +107,16 @@ def test_k_above_the_number_of_points():
 
 def test_one_class_and_none():
     data = dataset([[0.0, 0], [1, 1]], [3, 3])
-    assert fit(data).classes.tolist() == [3]
-    assert fit(data, k=2).judge(data.X)[1].tolist() == [[1], [1]]
-    assert fit(data).predict(data.X).tolist() == [3, 3]
-    assert fit(data).predict(data.X[:0]).tolist() == []
+    assert fitted(data).classes.tolist() == [3]
+    assert fitted(data, k=2).predict_with_support(data.X)[1].tolist() == [[1], [1]]
+    assert fitted(data).predict(data.X).tolist() == [3, 3]
+    assert fitted(data).predict(data.X[:0]).tolist() == []
     with pytest.raises(LcguiError, match="no training samples"):
-        knn.fit(Problem(data, np.arange(0)), Settings())
+        fit(Problem(data, np.arange(0)), Settings())
 
 
 def test_bad_requests():
-    model = fit(noise())
+    model = fitted(noise())
     with pytest.raises(LcguiError, match=r"2 features.* 3"):
         model.predict(np.zeros((1, 3)))
     with pytest.raises(LcguiError, match="infinite"):
@@ -126,19 +127,19 @@ def test_bad_requests():
 
 def test_pixels_are_not_copied():
     data = dataset(np.zeros((4, 300), np.uint8), [0, 1, 0, 1], "pixels")
-    assert fit(data).index.points is data.X
-    assert knn.fit(split(data), Settings()).index.points.dtype == np.uint8
+    assert fitted(data).index.points is data.X
+    assert fit(split(data), Settings()).index.points.dtype == np.uint8
 
 
 @pytest.mark.parametrize("classes", [2, 4])
 def test_curves_score_every_k(classes, monkeypatch):
-    monkeypatch.setattr(knn, "_BATCH_NEIGHBOURS", 2000)
+    monkeypatch.setattr("lcgui.core.models.knn.model._BATCH_NEIGHBOURS", 2000)
     data = noise(100, classes=classes)
     data.codes[:] *= 2
     if classes > 2:
         data.codes[0] = 1  # a class that only validation has
     problem = split(dataset(data.X, data.codes))
-    run = train(problem, k=7)
+    run = trained(problem, k=7)
     assert run.steps.tolist() == list(range(1, 81))
     assert (run.status, run.model.k, run.curves["accuracy"][0, TRAIN]) == ("converged", 7, 1)
     average = {"average": "binary", "pos_label": 2} if classes == 2 else {"average": "macro"}
@@ -154,16 +155,16 @@ def test_curves_of_large_data_are_capped_and_thinned(monkeypatch):
     monkeypatch.setattr(choosing_k, "_CURVE_NEIGHBOURS", 1000)
     monkeypatch.setattr(choosing_k, "_CURVE_STEPS", 60)
     problem = Problem.whole(noise(600))
-    assert train(problem).steps.tolist() == list(range(1, 51))
-    run = train(problem, k=501)
+    assert trained(problem).steps.tolist() == list(range(1, 51))
+    run = trained(problem, k=501)
     assert run.steps[-1] == 501
     assert len(run.steps) <= 160
     assert np.isnan(run.curves["f1"][:, VALIDATION]).all()
 
 
 def test_progress_rises_and_carries_the_run(monkeypatch):
-    monkeypatch.setattr(knn, "_BATCH_NEIGHBOURS", 2000)
-    reports = list(knn.train(split(noise()), Settings(model="knn")))
+    monkeypatch.setattr("lcgui.core.models.knn.model._BATCH_NEIGHBOURS", 2000)
+    reports = list(train(split(noise()), Settings(model="knn")))
     assert [now.done for now in reports] == sorted(now.done for now in reports)
     assert reports[-1].partial.status == "running"
     assert np.isnan(reports[-1].partial.curves["accuracy"][0]).tolist() == [True, False]
@@ -181,9 +182,9 @@ def test_cross_predict_equals_fitting_each_fold(metric, kind, ks):
     data, settings = dataset(X, random.integers(3, size=700) * 2, kind), Settings(metric=metric)
     folds = list(StratifiedKFold(3, shuffle=True, random_state=0).split(X, data.codes))
     for chosen in (folds, folds[:2], [(rows[::-1], held) for rows, held in folds]):
-        found = finish(knn.cross_predict(data, chosen, ks, settings))
+        found = finish(cross_predict(data, chosen, ks, settings))
         for (rows, held), codes in zip(chosen, found, strict=True):
-            models = (knn.fit(Problem(data, rows), replace(settings, k=k)) for k in ks)
+            models = (fit(Problem(data, rows), replace(settings, k=k)) for k in ks)
             np.testing.assert_array_equal(codes, [model.predict(X[held]) for model in models])
 
 
@@ -191,7 +192,7 @@ def test_cross_validation_on_noise_scores_chance():
     data = noise(1000, 30, 2)
     data.X[::3, ::4] = np.nan
     folds = list(StratifiedKFold(5).split(data.X, data.codes))
-    found = finish(knn.cross_predict(data, folds, [1], Settings()))
+    found = finish(cross_predict(data, folds, [1], Settings()))
     right = [codes[0] == data.codes[held] for codes, (_, held) in zip(found, folds, strict=True)]
     assert np.concatenate(right).mean() == pytest.approx(0.5, abs=0.05)
 
@@ -199,9 +200,9 @@ def test_cross_validation_on_noise_scores_chance():
 @pytest.mark.parametrize("standardize", [False, True])
 def test_restored_and_pickled_models_predict_the_same(standardize):
     data, settings = noise(features=4), Settings(k=3, metric="l1", standardize=standardize)
-    model = knn.fit(split(data), settings)
+    model = fit(split(data), settings)
     data.X[::5, 2] = np.nan
-    for copy in (knn.restore(model.arrays(), settings), pickle.loads(pickle.dumps(model))):
+    for copy in (restore(model.arrays(), settings), pickle.loads(pickle.dumps(model))):
         np.testing.assert_array_equal(copy.kneighbors(data.X), model.kneighbors(data.X))
         np.testing.assert_array_equal(copy.predict(data.X), model.predict(data.X))
         np.testing.assert_array_equal(copy.rows, model.rows)
@@ -221,15 +222,15 @@ def test_restored_and_pickled_models_predict_the_same(standardize):
     ],
 )
 def test_damaged_arrays_are_refused(name, damage):
-    arrays = fit(noise(features=3)).arrays()
+    arrays = fitted(noise(features=3)).arrays()
     with pytest.raises(LcguiError, match="damaged"):
-        knn.restore(arrays | {name: damage(arrays[name])}, Settings())
+        restore(arrays | {name: damage(arrays[name])}, Settings())
 
 
 @pytest.mark.parametrize("code", [-1, 2**31])
 def test_codes_out_of_range_are_refused(code):
     with pytest.raises(LcguiError, match="codes"):
-        knn.restore(fit(noise()).arrays() | {"codes": np.full(200, code)}, Settings())
+        restore(fitted(noise()).arrays() | {"codes": np.full(200, code)}, Settings())
 
 
 @pytest.mark.parametrize(
@@ -240,6 +241,6 @@ def test_cifar_sample(public_data, metric, right):
         with np.load(public_data / "cifar10" / name) as file:
             return dataset(file["X"].reshape(-1, 3072), file["y"], "pixels")
 
-    model, test = fit(read("train.npz"), metric=metric), read("test.npz")
-    codes = finish(knn.predict_ks(model, test.X, [1, 3, 5, 10]))
+    model, test = fitted(read("train.npz"), metric=metric), read("test.npz")
+    codes = finish(predict_ks(model, test.X, [1, 3, 5, 10]))
     assert (codes == test.codes).sum(1).tolist() == right

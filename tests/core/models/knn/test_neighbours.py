@@ -135,14 +135,14 @@ def test_small_jobs_leave_numba_alone():
 import sys, numpy as np
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.models import train
-from lcgui.core.models.knn import model as knn
+from lcgui.core.models.knn.model import fit
 from lcgui.core.models.settings import Settings
 from lcgui.core.data.problem import Problem
 from lcgui.core.base.tasks import finish
 X = np.random.default_rng(0).random((20_000, 2))
 data = Dataset(X, (X[:, 0] > 0.5).astype(np.int32), [0, 1])
 finish(train(Problem(data, np.arange(240)), Settings(model="knn", k=7))).model.predict(X)
-knn.fit(Problem.whole(data), Settings(k=7)).kneighbors(X[:1])
+fit(Problem.whole(data), Settings(k=7)).kneighbors(X[:1])
 sys.exit("numba" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

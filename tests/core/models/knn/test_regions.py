@@ -8,8 +8,8 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.data.problem import Problem
-from lcgui.core.models.knn import model as knn
 from lcgui.core.models.knn import regions
+from lcgui.core.models.knn.model import fit
 from lcgui.core.models.settings import Settings
 
 GRID = Grid((-1, 1, -1, 1), (70, 90))
@@ -37,9 +37,9 @@ VIEWS = [
 UNITS = [(1, 0), (1, 1e9), (1e-9, 0), ((1e6, 1e-3), 0), (1e-160, 0)]
 
 
-def fit(X, codes, k, metric="l2", standardize=False):
+def fitted(X, codes, k, metric="l2", standardize=False):
     data = Dataset(np.array(X, float), np.array(codes, np.int32), list(range(max(codes) + 1)))
-    return knn.fit(Problem.whole(data), Settings(k=k, metric=metric, standardize=standardize))
+    return fit(Problem.whole(data), Settings(k=k, metric=metric, standardize=standardize))
 
 
 def draw(model, grid=GRID, previous=None):
@@ -69,7 +69,7 @@ def scenes(draw):
 @given(scenes(), st.sampled_from(VIEWS))
 def test_equal_to_brute_force(scene, bounds):
     grid = Grid(bounds, (32, 32))
-    np.testing.assert_array_equal(draw(fit(*scene), grid).codes, brute(*scene, grid))
+    np.testing.assert_array_equal(draw(fitted(*scene), grid).codes, brute(*scene, grid))
 
 
 @settings(max_examples=300)
@@ -83,7 +83,7 @@ def test_equal_to_brute_force(scene, bounds):
 def test_equal_to_predict(scene, bounds, unit, shape, standardize):
     factor, offset = unit
     grid = Grid(tuple(np.multiply(bounds, np.resize(factor, 2).repeat(2)) + offset), shape)
-    model = fit(scene[0] * factor + offset, *scene[1:], standardize)
+    model = fitted(scene[0] * factor + offset, *scene[1:], standardize)
     drawn = draw(model, grid)
     assert drawn.codes.dtype == np.uint16
     np.testing.assert_array_equal(drawn.codes, model.predict(grid.points()).reshape(shape))
@@ -94,7 +94,7 @@ def test_many_points_with_pauses(metric, monkeypatch):
     monkeypatch.setattr(regions, "_BUDGET", 20_000)
     monkeypatch.setattr("lcgui.core.base.pacing.SLICE_SECONDS", 0)
     random, grid, reports = np.random.default_rng(0), Grid((-3, 3, -3, 3), (270, 300)), []
-    model = fit(random.normal(size=(20_000, 2)), random.integers(4, size=20_000), 15, metric)
+    model = fitted(random.normal(size=(20_000, 2)), random.integers(4, size=20_000), 15, metric)
     drawn = finish(model.regions(grid), reports.append)
     assert len(reports) > 10
     np.testing.assert_array_equal(drawn.codes.ravel(), model.predict(grid.points()))
@@ -109,7 +109,7 @@ def test_many_points_with_pauses(metric, monkeypatch):
 )
 def test_redrawing_equals_drawing_afresh(scene, edits, seed, standardize):
     X, codes, *rest = scene
-    old = fit(*scene, standardize)
+    old = fitted(*scene, standardize)
     before = draw(old)
     before.codes.flags.writeable = False
     random = np.random.default_rng(seed)
@@ -125,7 +125,7 @@ def test_redrawing_equals_drawing_afresh(scene, edits, seed, standardize):
             codes[i] = random.integers(7)
         elif edit == "swap":
             X[[i, j]], codes[[i, j]] = X[[j, i]], codes[[j, i]]
-    new = fit(X, codes, *rest, standardize)
+    new = fitted(X, codes, *rest, standardize)
     np.testing.assert_array_equal(draw(new, GRID, (old, before)).codes, draw(new).codes)
 
 
@@ -134,7 +134,7 @@ def test_an_edit_redraws_only_nearby(edit):
     random, grid = np.random.default_rng(0), Grid((-1, 1, -1, 1), (400, 400))
     X, codes = random.uniform(-1, 1, (5000, 2)), random.integers(5, size=5000)
     blank = Regions(grid, np.full(grid.shape, 99, np.uint16))
-    previous = fit(X, codes, 15), blank
+    previous = fitted(X, codes, 15), blank
     if edit == "move":
         X[2500] += 0.01
     elif edit == "erase":
@@ -142,35 +142,35 @@ def test_an_edit_redraws_only_nearby(edit):
         X, codes = X[outside], codes[outside]
     else:
         X, codes = np.vstack([X, X[:20] / 20]), np.append(codes, codes[:20])
-    assert 0 < (draw(fit(X, codes, 15), grid, previous).codes != 99).mean() < 0.05
+    assert 0 < (draw(fitted(X, codes, 15), grid, previous).codes != 99).mean() < 0.05
 
 
 @pytest.mark.parametrize("change", ["k", "metric", "grid", "points"])
 def test_other_changes_redraw_everything(change):
     random = np.random.default_rng(0)
     X, codes = random.uniform(-1, 1, (500, 2)), random.integers(3, size=500)
-    previous = fit(X, codes, 3), Regions(GRID, np.full(GRID.shape, 99, np.uint16))
+    previous = fitted(X, codes, 3), Regions(GRID, np.full(GRID.shape, 99, np.uint16))
     grid = Grid((-1, 1, -1, 2), GRID.shape) if change == "grid" else GRID
     k, metric = 3 + (change == "k"), "l1" if change == "metric" else "l2"
-    model = fit(X + (change == "points"), codes, k, metric)
+    model = fitted(X + (change == "points"), codes, k, metric)
     np.testing.assert_array_equal(draw(model, grid, previous).codes, draw(model, grid).codes)
 
 
 @given(scenes())
 def test_renaming_classes_changes_nothing(scene):
     X, codes, k, metric = scene
-    renamed = draw(fit(X, 70 - codes, k, metric)).codes
-    np.testing.assert_array_equal(70 - renamed, draw(fit(*scene)).codes)
+    renamed = draw(fitted(X, 70 - codes, k, metric)).codes
+    np.testing.assert_array_equal(70 - renamed, draw(fitted(*scene)).codes)
 
 
 @pytest.mark.parametrize("codes", [[0, 1], [1, 0]])
 def test_the_earlier_of_two_points_at_one_place_wins(codes):
-    assert np.all(draw(fit([[0.3, 0.1]] * 2, codes, 1)).codes == codes[0])
+    assert np.all(draw(fitted([[0.3, 0.1]] * 2, codes, 1)).codes == codes[0])
 
 
 def test_impossible_requests():
     with pytest.raises(LcguiError, match="two features"):
-        draw(fit([[0, 1, 2]], [0], 1))
+        draw(fitted([[0, 1, 2]], [0], 1))
     for bad in (np.nan, np.inf, 1e200):
         with pytest.raises(LcguiError, match=r"finite|too large"):
-            draw(fit([[0, 1]], [0], 1), Grid((0, bad, 0, 1), (4, 4)))
+            draw(fitted([[0, 1]], [0], 1), Grid((0, bad, 0, 1), (4, 4)))

@@ -19,11 +19,12 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
-from lcgui.core.models import logistic
 from lcgui.core.models.linear import fitting, prepared, training
 from lcgui.core.models.linear.loss_surface import has_surface, loss_surface
+from lcgui.core.models.linear.losses import LOGISTIC
 from lcgui.core.models.run import TRAIN, VALIDATION
 from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.models.solvers import checkpoints
 from lcgui.core.models.verdicts import verdict_at
 
 KINDS = ["logistic", "softmax", "svm"]
@@ -90,7 +91,9 @@ def test_lbfgs_finds_the_minimum_of_scikit_learn(kind, standardize):
     peer = (peer if kind == "softmax" else OneVsRestClassifier(peer)).fit(Z, y)
     run = train(whole(X, y), model=kind, lam=0.01, standardize=standardize)
     assert (run.status, run.settings.solver) == ("converged", "lbfgs")
-    np.testing.assert_allclose(run.model.judge(X)[1], peer.predict_proba(Z), atol=2e-4)
+    np.testing.assert_allclose(
+        run.model.predict_with_support(X)[1], peer.predict_proba(Z), atol=2e-4
+    )
     assert last_loss(run) == pytest.approx(run.model.objective(X, y, 0.01), rel=1e-10)
 
 
@@ -119,7 +122,7 @@ def test_the_automatic_step_is_stable(kind, solver, standardize):
 
 @pytest.mark.parametrize(("kind", "solver"), SOLVED)
 def test_replay_between_checkpoints_is_exact(kind, solver, monkeypatch):
-    monkeypatch.setattr(training, "CHECKPOINT_BYTES", 1000)
+    monkeypatch.setattr(checkpoints, "POINT_BYTES", 1000)
     monkeypatch.setattr(fitting, "_STRETCH_VALUES", 100)
     problem, settings = clouds(), {"model": kind, "solver": solver, "degree": 3}
     run = train(problem, True, iterations=40, **settings)
@@ -174,7 +177,7 @@ def test_every_slider_at_either_end(kind, solver):
     for values in itertools.product(*ends.values()):
         settings = dict(zip(ends, values, strict=True))
         run = train(problem, True, model=kind, solver=solver, rounds=2, **settings)
-        assert np.isfinite(run.model.judge(problem.data.X)[1]).all()
+        assert np.isfinite(run.model.predict_with_support(problem.data.X)[1]).all()
         assert np.isfinite(run.curves["accuracy"]).all()
         assert np.isfinite(run.curves["vote" if kind == "boosted" else "loss"][:, TRAIN]).all()
         assert "nan" not in run.message
@@ -238,7 +241,7 @@ def test_progress_carries_the_run_so_far_and_pauses_are_not_timed(monkeypatch):
 
 def test_sgd_stopped_after_single_updates():
     problem, settings = clouds(classes=2), Settings(step_size=0.1, lam=0)
-    two_passes, one = finish(logistic.after_updates(problem, settings, [180, 1]))
+    two_passes, one = finish(training.after_updates(LOGISTIC, problem, settings, [180, 1]))
     expected = train(problem, solver="sgd", step_size=0.1, lam=0, iterations=2).model
     assert np.array_equal(two_passes.weights, expected.weights)
     moves = 0.1 * (problem.data.codes - 0.5)[:, None] * one.preprocessor.apply(problem.data.X)

@@ -77,7 +77,7 @@ def test_scores_and_confusion_follow_the_threshold(window, qtbot, page, click):
     plot = threshold.plot
     qtbot.mouseClick(plot, LEFT, pos=QPoint(plot.width() // 2, plot.height() // 4))
     document = window.state.document
-    _, support = window.training.model.judge(document.data.X[document.validates])
+    _, support = window.training.model.predict_with_support(document.data.X[document.validates])
     called = support[:, 1] >= threshold.ranking.thresholds[threshold.index]
     recall = called[evaluation.actual == 1].mean()
     assert 0.3 < recall < 0.7

@@ -1,0 +1,27 @@
+"""Gradient descent with momentum: a whole solver in one file."""
+
+from typing import ClassVar
+
+from lcgui.core.models.params import Setting
+from lcgui.core.models.solvers.declaration import Solver
+
+
+class HeavyBall(Solver):
+    title = "Ball"
+    own: ClassVar = {
+        "inertia": Setting(
+            "inertia", "--inertia", "The share of its velocity that each step keeps.",
+            float, default=0.9, slider=(0, 0.99), most=1,
+        ),
+    }  # fmt: skip
+
+    def memory(self, point):
+        return {"velocity": 0 * point}
+
+    def update(self, course, point, memory, iteration):
+        push = course.step(iteration) * course.objective.gradient(point)
+        memory["velocity"] = course.settings.inertia * memory["velocity"] - push
+        return point + memory["velocity"]
+
+
+SOLVER = HeavyBall()
