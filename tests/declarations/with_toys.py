@@ -71,7 +71,7 @@ def test_the_model_on_pictures_in_the_window(window):
     images = np.random.default_rng(0).integers(0, 256, (40, 16, 16, 3), np.uint8)
     codes = np.arange(40, dtype=np.int32) % 2
     data = finish(pictures.dataset_from_images(images, codes, [0, 1], ReadOptions()))
-    window.state.edit(replace(Document.of(data), settings=MODEL))
+    window.state.open(replace(Document.of(data), settings=MODEL))
     window.settle()
     visit_everything(window)
     assert window.training.model.means.shape == (2, 16 * 16 * 3)
@@ -121,8 +121,8 @@ def test_saved_files_give_the_same_numbers(settings, tmp_path):
     assert np.array_equal(
         saved_models.load(tmp_path / "model").model.scores(X), run.model.scores(X)
     )
-    project.save(tmp_path / "work.lcgui", project.Project(document))
-    assert project.load(tmp_path / "work.lcgui").document.settings == settings
+    finish(project.save(project.Project(document), tmp_path / "work.lcgui"))
+    assert finish(project.load(tmp_path / "work.lcgui")).project.document.settings == settings
 
 
 @each_toy

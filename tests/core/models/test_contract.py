@@ -1,7 +1,6 @@
 """What the window, the sweeps and saved files rely on, for every kind of model."""
 
 from dataclasses import replace
-from importlib import import_module
 
 import numpy as np
 import pytest
@@ -120,7 +119,7 @@ def test_saving_changes_nothing_and_damage_is_refused(kind):
     problem = problem_of(features=3)
     problem.data.X[::7, 1] = np.nan
     run, X = train(problem, kind, degree=2), problem.data.X
-    restore, arrays = import_module(f"lcgui.core.models.{kind}").restore, run.model.arrays()
+    restore, arrays = models.learner(kind).restore, run.model.arrays()
     assert np.array_equal(
         restore(arrays, run.settings).predict_with_support(X)[1],
         run.model.predict_with_support(X)[1],
