@@ -73,7 +73,9 @@ def test_a_switch_is_noticed(line):
 
 
 def test_nothing_outside_models_asks_which_model_it_has():
-    exempt = (SOURCE / "core" / "models", SOURCE / "core" / "comparing" / "pedestrian_study")
+    """The study is about two named models, and the migration about those of an old release."""
+    parts = "models", "comparing/pedestrian_study", "project/migration.py"
+    exempt = [SOURCE / "core" / part for part in parts]
     assert not [
         f"{path}:{line}"
         for path in SOURCE.rglob("*.py")
