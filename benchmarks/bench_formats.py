@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pandas as pd
 import scipy.io
@@ -69,11 +70,33 @@ def _write_libsvm(path: Path) -> None:
     dump_svmlight_file(X * (X > 1), y, str(path), zero_based=False)
 
 
-def _with_pandas(path: Path, **options: object) -> tuple:
+def _write_hdf5(path: Path) -> None:
+    with h5py.File(path, "w") as file:
+        file.update(_arrays(20_000, 500))
+
+
+def _with_h5py(path: Path) -> list[np.ndarray]:
+    with h5py.File(path) as file:
+        return [file["X"][()], file["y"][()]]
+
+
+def _with_pandas(path: Path, read: Callable = pd.read_csv, **options: object) -> tuple:
     """The same job as ours: a matrix of samples, with text encoded, and the labels' codes."""
-    frame = pd.read_csv(path, **options)
+    frame = read(path, **options)
     labels = pd.factorize(frame.pop("label"), sort=True)
     return np.ascontiguousarray(pd.get_dummies(frame).to_numpy(float)), labels
+
+
+def _beside_pandas(
+    title: str, rows: int, kind: str, writing: dict | None = None, **reading: object
+) -> tuple:
+    return (
+        f"{title}, {rows:,} x 10, text labels",
+        f"table.{title.lower().replace(' ', '')}",
+        lambda path: getattr(_frame(rows, 10, True), f"to_{kind}")(path, **(writing or {})),
+        _PANDAS[0],
+        partial(_with_pandas, read=getattr(pd, f"read_{kind}"), **reading),
+    )
 
 
 _PANDAS = "pandas, to X and y", _with_pandas
@@ -139,6 +162,12 @@ _JOBS = [
         "numpy.load",
         lambda path: dict(np.load(path)),
     ),
+    ("HDF5, 20,000 x 500", "arrays.h5", _write_hdf5, "h5py", _with_h5py),
+    _beside_pandas("Parquet", 1_000_000, "parquet"),
+    _beside_pandas("Feather", 1_000_000, "feather"),
+    _beside_pandas("Stata", 200_000, "stata", {"write_index": False}),
+    _beside_pandas("JSON", 100_000, "json", {"orient": "records"}),
+    _beside_pandas("JSON Lines", 100_000, "json", {"orient": "records", "lines": True}, lines=True),
 ]
 
 

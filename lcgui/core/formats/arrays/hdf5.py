@@ -126,6 +126,8 @@ def _sparse(source: str, name: str, found: dict[str, Any]) -> Task[np.ndarray]:
 
     shape, pieces = _sparse_shape(name, found), []
     limits.check_bytes(source, math.prod(shape) * 8)
+    if f"{name}/data" not in found:  # MATLAB writes no values if all are zero
+        return np.zeros(shape)
     for piece in ("data", "ir", "jc"):
         pieces.append((yield from _values(source, found[f"{name}/{piece}"])))
     matrix = csc_array(tuple(pieces), shape)

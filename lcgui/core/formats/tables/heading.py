@@ -12,7 +12,7 @@ _ID_NAME = re.compile(
     r"|unnamed: 0(\.\d)?|#|s\.? ?no\.?|sample code number)|.*[a-z](Id|ID)"
 )
 
-Kind = Literal["number", "category", "text"]
+Kind = Literal["number", "category", "text", "date"]
 Role = Literal["label", "feature", "ignored"]
 
 
@@ -27,7 +27,7 @@ class Declared:
     """What a format declares of one column. Whatever is None is worked out from the cells."""
 
     kind: Kind | None = None
-    """Categories may be written as numbers. Free text is no feature."""
+    """Categories may be written as numbers. Free text is no feature. Dates count days from 1970."""
     role: Role | None = None
     categories: tuple[str, ...] | None = None
     """A category's values, in order. `parts_of` then takes its cells exactly as they are."""

@@ -39,6 +39,8 @@ def look_like_dates(words: Coded) -> bool:
 
 def read_dates(table: Table, column: int, order: Dates) -> Task[DateColumn]:
     """Raises `DateError` for a cell that is no date, or that could be two."""
+    if table.heading.of(column).kind == "date":
+        return DateColumn(table.numbers(column), "auto")
     words = yield from table.values(column)
     texts = list(map(cells.shown, words.values))
     numeric = next(filter(None, map(_NUMERIC.match, texts)), None)

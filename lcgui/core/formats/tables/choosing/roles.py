@@ -56,8 +56,8 @@ def choose(table: Table, options: ReadOptions) -> Task[Plan]:
     plan.split = yield from _split(table, options.split, {*keep, *plan.left_out, given})
     if plan.split is not None:
         plan.left_out[plan.split.column] = _SPLIT
-    nominal = {at for at, column in table.heading.declared.items() if column.nominal}
-    for count, at in enumerate(sorted(table.wordy | nominal), 1):
+    typed = {at for at, x in table.heading.declared.items() if x.kind in ("category", "date")}
+    for count, at in enumerate(sorted(table.wordy | typed), 1):
         if at not in plan.left_out:
             yield from _classify(table, at, at in keep, options.dates, plan)
         if count % 200 == 0 or table.rows > 10_000:
@@ -145,6 +145,9 @@ def _classify(table: Table, column: int, keep: bool, order: Dates, plan: Plan) -
     declared = table.heading.of(column)
     if declared.categories is not None:
         plan.categories[column] = declared.categories
+        return
+    if declared.kind == "date":
+        plan.dates[column] = yield from read_dates(table, column, order)
         return
     nominal, keep = declared.nominal, keep or declared.role == "feature"
     words = yield from table.words(column)

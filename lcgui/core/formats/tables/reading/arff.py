@@ -157,7 +157,7 @@ def _declared(rows: _Rows, attributes: Attributes, data: Iterator[list]) -> Task
     def column(at: int) -> Typed:
         kind = attributes[at][1]
         if not isinstance(kind, list) and at not in strings:
-            return Typed(numbers[:, at])
+            return Typed(numbers[:, at], Declared("date" if at in rows.date_formats else None))
         codes = np.nan_to_num(numbers[:, at], nan=-1).astype(np.int32)
         if at in strings:
             return typed.of_texts(Coded(codes, list(strings[at])))

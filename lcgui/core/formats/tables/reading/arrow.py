@@ -21,7 +21,7 @@ _BATCH_CELLS = 2_000_000
 def _parquet(source: str, file: BinaryIO) -> tuple[Any, Iterator[Any]]:
     from pyarrow import parquet
 
-    reader = parquet.ParquetFile(file, pre_buffer=False)
+    reader = parquet.ParquetFile(file, pre_buffer=False, page_checksum_verification=True)
     about = reader.metadata
     limits.check_size(source, about.num_rows, about.num_columns - 1)
     groups = [about.row_group(at) for at in range(about.num_row_groups)]
@@ -123,8 +123,12 @@ def _typed(column: Any) -> Typed | None:
         column = column.cast("time64[us]", safe=False).cast("int64").cast("duration[us]")
     if types.is_integer(kind) or types.is_floating(kind) or types.is_temporal(kind):
         return typed.of_array(column.to_numpy())
-    if types.is_string(kind) or types.is_large_string(kind) or types.is_string_view(kind):
-        return typed.of_texts(Coded(*_coded(column.cast("large_string").dictionary_encode())))
+    if str(kind).removeprefix("large_").removesuffix("_view") in ("string", "binary"):
+        try:
+            texts = column.cast("large_string")  # some databases do not mark their text as such
+        except ValueError:
+            return None
+        return typed.of_texts(Coded(*_coded(texts.dictionary_encode())))
     return None
 
 

@@ -16,6 +16,7 @@ from lcgui.core.formats.tables.heading import Declared, Heading
 from lcgui.core.formats.tables.parsed import Coded, Part, Table
 
 _PART_CELLS = 250_000
+_DAY = np.timedelta64(1, "D")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
 
@@ -35,9 +36,10 @@ def of_array(values: np.ndarray) -> Typed:
     kind = values.dtype.kind
     if kind == "b":
         return of_truths(values)
-    if kind in "Mm":
-        since = values - np.datetime64("1970-01-01") if kind == "M" else values
-        return Typed(since / np.timedelta64(1, "D"))
+    if kind == "M":
+        return Typed((values - np.datetime64("1970-01-01")) / _DAY, Declared("date"))
+    if kind == "m":
+        return Typed(values / _DAY)
     if kind in "iuf":
         return Typed(values)
     return of_values(values.tolist())

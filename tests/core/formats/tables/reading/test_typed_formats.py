@@ -106,6 +106,14 @@ def test_stata_value_labels_and_dates(path):
     assert data.y.tolist() == ["no", "yes", "no"]
 
 
+def test_typed_and_written_dates_are_one_feature(path, tmp_path):
+    frame = pd.DataFrame({"day": pd.to_datetime(["1970-01-02", "1970-02-01"]), "label": ["a", "b"]})
+    frame.to_parquet(path)
+    frame.to_csv(text := tmp_path / "a.csv", index=False)
+    for train, test in ((path, text), (text, path)):
+        assert finish(read(test, like=load_dataset(train).layout)).X.tolist() == [[1], [31]]
+
+
 def test_json_as_services_write_it(path):
     rows = [
         {"size": {"w": "1.5"}, "v": [1, 2], "label": True},
