@@ -28,7 +28,6 @@ _ATTRIBUTE = re.compile(rf"\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNO
 _UNCOMMENTED = re.compile(rf"(?:{_QUOTED}|[^%]|(?<=\S)%)*+")
 _VALUE = re.compile(rf"{_QUOTED}|[^\s,]+")
 _WEIGHT = re.compile(r"(?<=\S)[\s,]++\{\s*[\d.eE+-]+\s*\}\s*$")
-_NOT_PLAIN = re.compile(r"[@%{\s]")
 _DATE_FIELDS = {
     **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d"},
     **{"d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "ss": "%S"},
@@ -61,7 +60,8 @@ class _Rows:
         for chunk in self.text:
             for row in chunk.decode().split("\n")[:-1]:
                 self.line += 1
-                yield self._as_weka_means(row) if _NOT_PLAIN.search(row) or row[-1:] == "," else row
+                odd = " " in row or "\t" in row or "%" in row or "{" in row or row[-1:] == ","
+                yield self._as_weka_means(row) if odd else row
 
     def _as_weka_means(self, line: str) -> str:
         if "%" in line:
