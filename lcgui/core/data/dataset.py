@@ -90,6 +90,8 @@ class Layout:
     decimal_commas: bool = False
     named: bool | None = field(default=None, compare=False)
     """Whether the file itself named its columns. None where that was not recorded."""
+    test_sheet: bool = False
+    """Whether it is a workbook that has its test set on another sheet."""
     numbering: tuple[tuple[int, str], ...] = ()
     """The class that each number stood for, in a file of arrays that names its classes."""
     brightness: tuple[float, float] | None = None

@@ -147,18 +147,19 @@ def preview(source: Path | str, options: ReadOptions = _DEFAULTS) -> Task[Previe
 def find_test(path: str | Path, layout: Layout | None = None) -> Path | None:
     """The test set that belongs with a file or folder. Read it with the training data's layout.
 
-    A table in which a column marks the test rows is its own. The `layout` that it was read with
-    says so; without that, a text file that may be one is read to find out.
+    A table in which a column or a sheet marks the test rows is its own. The `layout` that it was
+    read with says so; without that, a file that may be one is read to find out.
     """
     from lcgui.core.formats import readers
 
     source = Source(Path(path).expanduser())
     if (found := readers.find(source)) is None:
         return None
-    if layout is None and split_column.HINT.search(source.first_text[:_PEEK]):
+    book = found.name == "workbook"
+    if layout is None and (book or split_column.HINT.search(source.first_text[:_PEEK])):
         with suppress(LcguiError):
             layout = finish(read(path)).layout
-    return source.path if layout and layout.split else found.test_set(source)
+    return source.path if layout and (layout.split or layout.test_sheet) else found.test_set(source)
 
 
 def companions(path: str | Path) -> list[Path]:

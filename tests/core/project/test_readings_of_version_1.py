@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from lcgui import cli
 from lcgui.core import project
 from lcgui.core.base.tasks import finish
-from lcgui.main import main
 
 FOLDER = Path(__file__).parents[2] / "fixtures" / "readings-v1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text("utf-8"))
@@ -27,5 +27,5 @@ def test_a_project_finds_its_data_unchanged(name, tmp_path):
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_model_predicts_the_same(name, capsys):
     path = FOLDER / name
-    assert not main(["predict", str(path.with_suffix(".model")), str(path), "--json"])
+    assert not cli.run(["predict", str(path.with_suffix(".model")), str(path), "--json"])
     assert json.loads(capsys.readouterr().out)["predictions"] == EXPECTED[name]["predictions"]

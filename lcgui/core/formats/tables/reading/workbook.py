@@ -6,14 +6,13 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Progress, Task, finish
+from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import unpack
 from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.source import Source
@@ -65,6 +64,8 @@ def _read_book(source: str, data: bytes, request: Request) -> Task[Table]:
         table = yield from _read_sheet(
             source, sheet, request, sheet.merged_cell_ranges if merges else []
         )
+    if request.trusting and _TRAIN.fullmatch(sheet.name):
+        table.heading.recorded["test_sheet"] = any(_TEST.fullmatch(x.name) for x in sheets)
     if len(sheets) > 1:
         table.heading.notes.insert(
             0, f"Read the sheet {cells.quoted(sheet.name)}, of {len(sheets)}."
@@ -82,19 +83,6 @@ def _chosen(sheets: list[Any], request: Request) -> Any:
     # A cover sheet or a page of notes is far smaller than the data.
     largest = max(sheet.height * sheet.width for sheet in sheets)
     return next(sheet for sheet in sheets if sheet.height * sheet.width * 4 >= largest)
-
-
-def _own_test(source: Source) -> Path | None:
-    import python_calamine
-
-    with unpack.library_errors(source.name, "a workbook"), finish(source.seekable()) as file:
-        if zipfile.is_zipfile(file):
-            unpack.check_zip(source.name, zipfile.ZipFile(file))
-        file.seek(0)
-        sheets = python_calamine.CalamineWorkbook.from_filelike(file).sheets_metadata
-    names = [x.name for x in sheets if x.visible == python_calamine.SheetVisibleEnum.Visible]
-    both = any(map(_TRAIN.fullmatch, names)) and any(map(_TEST.fullmatch, names))
-    return source.path if both else None
 
 
 def _read_sheet(source: str, sheet: Any, request: Request, merged: list[Range]) -> Task[Table]:
@@ -170,4 +158,4 @@ def _check_size(source: str, archive: zipfile.ZipFile) -> None:
                     )
 
 
-FORMAT = Format("workbook", recognises, read, _own_test)
+FORMAT = Format("workbook", recognises, read)

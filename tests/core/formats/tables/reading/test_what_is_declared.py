@@ -130,3 +130,4 @@ def test_a_workbook_with_both_sets(tmp_path, names):
     data = load_dataset(path)
     assert data.X.tolist() == [[0.5], [1.5]]
     assert finish(read(find_test(path), like=data.layout)).X.tolist() == [[8.5], [9.5]]
+    assert find_test(path, load_dataset(path, declared="guess").layout) is None
