@@ -8,7 +8,7 @@ from typing import Any, NoReturn, get_args
 from lcgui import __version__
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing.pedestrian_study import experiments
-from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Dates
+from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Dates, Depth, Folders
 from lcgui.core.features import image
 from lcgui.core.models.settings import PARAMS, Settings
 
@@ -78,6 +78,9 @@ def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> No
             help=f"columns {purpose}, split by commas",
         )
     add("--features", choices=image.names(), default=DEFAULT_FEATURES, help="what images become")
+    add("--folders", choices=get_args(Folders), default="auto", help="which folders are classes")
+    add("--depth", choices=get_args(Depth), default="auto", help="the bits of deep pictures")
+    add("--as-stored", action="store_true", help="leave EMNIST unturned, and CIFAR's .mat a table")
     add("--dates", choices=get_args(Dates), default="auto", help="how 01/02/2024 is read")
     add("--na", choices=get_args(NA), default="auto", help="what the cell NA is")
     add("--split", metavar="NAME|none", help="the column marking test rows (default: worked out)")

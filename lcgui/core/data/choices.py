@@ -5,3 +5,5 @@ from typing import Literal
 DEFAULT_FEATURES = "pixels"
 Dates = Literal["auto", "day-first", "month-first", "text"]
 NA = Literal["auto", "missing", "name"]
+Folders = Literal["auto", "classes"]
+Depth = Literal["auto", "16"]

@@ -13,7 +13,7 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.base.words import legible
-from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Dates
+from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Dates, Depth, Folders
 
 UNLABELLED = -1
 
@@ -43,6 +43,12 @@ class ReadOptions:
     """Whether a quoted cell may hold lines that look like rows of the table."""
     declared: Literal["trust", "guess"] = "trust"
     """Whether to go by all that ARFF, Orange, LIBSVM, arrays and a workbook's sheets declare."""
+    folders: Folders = "auto"
+    """With "classes", only folders give pictures their classes, even one that is named test1."""
+    depth: Depth = "auto"
+    """With "16", deep pictures of whole numbers all run from black at 0 to white at 65,535."""
+    as_stored: bool = False
+    """Whether EMNIST stays on its side, and CIFAR's .mat files are plain arrays."""
 
     def __post_init__(self) -> None:
         for each in fields(self):

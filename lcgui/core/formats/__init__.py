@@ -163,8 +163,8 @@ def find_test(path: str | Path, layout: Layout | None = None) -> Path | None:
 
 
 def companions(path: str | Path) -> list[Path]:
-    """The files beside a file that belong to the same data, such as MNIST's labels."""
+    """The files beside a file or folder that belong to the same data, such as MNIST's labels."""
     from lcgui.core.formats import readers
 
     source = Source(Path(path).expanduser())
-    return found.companions(source) if source.is_file and (found := readers.find(source)) else []
+    return found.companions(source) if (found := readers.find(source)) else []

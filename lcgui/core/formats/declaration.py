@@ -51,4 +51,4 @@ class Format(Generic[Content]):
     test_set: Callable[[Source], Path | None] = lambda source: None
     """The test set that goes with it. A file that holds both sets gives its own path."""
     companions: Callable[[Source], list[Path]] = lambda source: []
-    """The files beside a file that belong to the same data, which no output may replace."""
+    """The other files that belong to the same data, which no output may replace."""

@@ -1,6 +1,8 @@
 """Listing a folder as people see it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from lcgui.core.base.errors import LcguiError
@@ -20,10 +22,16 @@ def natural(name: str) -> tuple[list[int | str], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
-def entries(folder: Path) -> list[Path]:
-    """The visible files and folders in a folder, in natural order."""
+@contextmanager
+def listing(folder: Path) -> Iterator[None]:
     try:
-        found = [entry for entry in folder.iterdir() if visible(entry.name)]
+        yield
     except OSError as error:
         raise LcguiError(f"Cannot read {folder}: {error.strerror or error}.") from error
+
+
+def entries(folder: Path) -> list[Path]:
+    """The visible files and folders in a folder, in natural order."""
+    with listing(folder):
+        found = [entry for entry in folder.iterdir() if visible(entry.name)]
     return sorted(found, key=lambda entry: natural(entry.name))

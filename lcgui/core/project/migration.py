@@ -25,6 +25,9 @@ READING_1: dict[str, Any] = {
     "na": "missing",
     "split": "none",
     "multiline": True,
+    "folders": "classes",
+    "depth": "16",
+    "as_stored": True,
     "declared": "guess",
 }
 """The `ReadOptions` that version 1 lacked, each set to read a file as version 1 did."""

@@ -12,7 +12,8 @@ from lcgui.core.data.dataset import Layout
 
 FIGURE_MARK = "Drawn by lcgui"
 """Near the start of every PNG and GIF that lcgui writes, to tell it from the user's pictures."""
-_NEVER_DATA_IN_A_FOLDER = (".csv", ".html", ".svg", ".lcgui")
+_OUTPUTS = (".csv", ".html", ".svg", ".lcgui")
+"""In a data folder these are no samples. A table of labels is among the folder's companions."""
 
 
 def refuse_input(target: Path, inputs: Iterable[Path]) -> None:
@@ -39,8 +40,9 @@ def _with_test_set(source: Path) -> Iterator[Path]:
 
 def _holds(source: Path, target: Path) -> bool:
     if source.is_dir():
-        return not all(_is_output(name, source) for name in _names_within(source, target))
-    if _same(source, target) or _same(source.parent, target):  # a test set within its archive
+        if not all(_is_output(name, source) for name in _names_within(source, target)):
+            return True
+    elif _same(source, target) or _same(source.parent, target):  # a test set within its archive
         return True
     with suppress(LcguiError, OSError):
         return any(_same(file, target) for file in formats.companions(source))
@@ -83,7 +85,7 @@ def _is_output(file: Path, top: Path) -> bool:
     with suppress(LcguiError, OSError):
         if file.parent.name.lower() in ("pos", "neg") and sample_files.is_set(file.parent.parent):
             return False  # the study's raw samples may have any name
-        if file.suffix.lower() in _NEVER_DATA_IN_A_FOLDER or is_model(file):
+        if file.suffix.lower() in _OUTPUTS or is_model(file):
             return True
         with file.open("rb") as content:  # further down, a figure is read as a sample
             return file.parent == top and FIGURE_MARK.encode() in content.read(2048)

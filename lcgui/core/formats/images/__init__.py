@@ -1,1 +1,1 @@
-"""Pictures: folders of them, CIFAR-10 and IDX."""
+"""Pictures: folders of them, CIFAR and IDX."""

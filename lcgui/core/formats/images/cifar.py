@@ -1,11 +1,10 @@
-"""CIFAR-10 as it is downloaded: the archive, its folder or one batch; Python or binary."""
+"""CIFAR-10 and CIFAR-100 as they are downloaded: the archive, its folder or one batch."""
 
 import re
 import tarfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 import numpy as np
 
@@ -13,37 +12,50 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import folders, unpack
+from lcgui.core.formats.arrays import array_files
 from lcgui.core.formats.declaration import Format, Pictures, Request
-from lcgui.core.formats.images import cifar_pickle
+from lcgui.core.formats.images import cifar_batches
+from lcgui.core.formats.images.cifar_batches import PIXELS, SIDE, Batch, Labels
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.class_names import classes_of
+from lcgui.core.formats.tables.parsed import Table
 
 _CLASSES = (
     "airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck",
 )  # fmt: skip
-_SHAPE = (3, 32, 32)
-_PIXELS = 3 * 32 * 32
+_UNNAMED: dict[Labels, Sequence] = {"": _CLASSES, "fine_": range(100), "coarse_": range(20)}
+"""The classes where the file that names them is missing."""
+_FINE = "These are the fine classes; --label coarse gives the coarse ones."
 _ARCHIVES = (".tar.gz", ".tgz", ".tar")
 _LARGEST_MEMBER = 200_000_000
-"""Bytes. A real batch has 31 million."""
+"""Bytes. CIFAR-100's training set has 155 million."""
 _PIECE = 1 << 21
 
-_is_training = re.compile(r"data_batch_\d+(\.bin)?", re.IGNORECASE).fullmatch
-_is_test = re.compile(r"test_batch(\.bin)?", re.IGNORECASE).fullmatch
-_is_meta = re.compile(r"batches\.meta(\.txt)?", re.IGNORECASE).fullmatch
+_is_training = re.compile(r"(data_batch_\d+|train)(\.bin|\.mat)?", re.IGNORECASE).fullmatch
+_is_test = re.compile(r"test(_batch)?(\.bin|\.mat)?", re.IGNORECASE).fullmatch
+_is_meta = re.compile(
+    r"(batches\.)?meta(\.mat)?|batches\.meta\.txt|(fine|coarse)_label_names\.txt", re.IGNORECASE
+).fullmatch
 Chooser = Callable[[str], object]
-Batch = tuple[np.ndarray, np.ndarray]
 
 
 def _is_archive(path: Path) -> bool:
     return path.name.lower().endswith(_ARCHIVES) and path.is_file()
 
 
+def _is_cifar(file: Path) -> bool:
+    """CIFAR-100's files have common names, such as train.mat, so their content must bear it out."""
+    if not file.is_file():
+        return False
+    return not cifar_batches.of_100(file.name) or cifar_batches.looks_like_100(file)
+
+
 def _members(folder: Path, chosen: Chooser) -> list[Path]:
     """The chosen files in the folder, or in the one that the archive unpacked to inside it."""
     entries = folders.entries(folder)
-    found = [entry for entry in entries if chosen(entry.name) and entry.is_file()]
+    found = [entry for entry in entries if chosen(entry.name) and _is_cifar(entry)]
     unpacked = [entry for entry in entries if entry.name.startswith("cifar-10") and entry.is_dir()]
+    found = [entry for entry in found if entry.suffix.lower() != ".mat"] or found  # of two versions
     return found or (_members(unpacked[0], chosen) if unpacked else [])
 
 
@@ -51,7 +63,8 @@ def recognises(source: Source) -> bool:
     path = source.path
     if source.is_folder:
         return bool(_members(path, _is_training))
-    return _is_archive(path) or bool(_is_training(path.name) or _is_test(path.name))
+    named = bool(_is_training(path.name) or _is_test(path.name))
+    return _is_archive(path) or (named and (_is_archive(path.parent) or _is_cifar(path)))
 
 
 def test_set(source: Source) -> Path | None:
@@ -64,44 +77,9 @@ def test_set(source: Source) -> Path | None:
 
 
 def companions(source: Source) -> list[Path]:
-    if _is_archive(source.path):
+    if source.is_folder or _is_archive(source.path):
         return []
     return _members(source.path.parent, lambda x: _is_training(x) or _is_test(x) or _is_meta(x))
-
-
-def _batch(name: str, content: bytes) -> Batch:
-    """(n, 32, 32, 3) pictures, as a view of the content, and their (n,) labels."""
-    if name.lower().endswith(".bin"):
-        if not content or len(content) % (_PIXELS + 1):
-            raise LcguiError(
-                f"{name} is cut short or is not a CIFAR-10 batch: its {len(content):,} bytes are "
-                f"not whole records of {_PIXELS + 1:,}."
-            )
-        records = np.frombuffer(content, np.uint8).reshape(-1, _PIXELS + 1)
-        rows, labels = records[:, 1:], records[:, 0]
-    else:
-        batch = cifar_pickle.load(name, content)
-        rows, labels = batch.get("data"), batch.get("labels")  # type: ignore[assignment]
-        if not isinstance(rows, np.ndarray) or rows.shape[1:] != (_PIXELS,) or not len(rows):
-            raise LcguiError(f"{name} is not a CIFAR-10 batch: it has no rows of 3,072 pixels.")
-        if not _is_list(labels, int) or len(labels) != len(rows):
-            raise LcguiError(f"{name} is not a CIFAR-10 batch: it lacks a label for each picture.")
-        if not 0 <= min(labels) <= max(labels) < limits.CLASSES:
-            raise LcguiError(f"{name} is damaged: its labels are not the numbers of classes.")
-    return rows.reshape(-1, *_SHAPE).transpose(0, 2, 3, 1), np.asarray(labels, np.int32)
-
-
-def _is_list(value: Any, kind: type | tuple[type, ...]) -> bool:
-    return isinstance(value, list) and all(isinstance(item, kind) for item in value)
-
-
-def _class_names(name: str, content: bytes) -> list[str]:
-    names: Any = content.splitlines()
-    if not name.lower().endswith(".txt"):
-        names = cifar_pickle.load(name, content).get("label_names")
-    if not _is_list(names, (bytes, str)):
-        raise LcguiError(f"{name} is damaged: it does not list the classes.")
-    return [cifar_pickle.text(each).strip() for each in names if each.strip()]
 
 
 def _from_archive(path: Path, chosen: Chooser) -> Task[dict[str, bytes]]:
@@ -138,9 +116,9 @@ def _from_archive(path: Path, chosen: Chooser) -> Task[dict[str, bytes]]:
 def _check_room(path: Path, found: dict[str, bytes], name: str, size: int) -> None:
     """Refuse a file before it is read, if it is too large by itself or with those `found`."""
     if size > _LARGEST_MEMBER:
-        raise LcguiError(f"{name} has {size:,} bytes, far more than a CIFAR-10 batch.")
+        raise LcguiError(f"{name} has {size:,} bytes, far more than a CIFAR batch.")
     total = size + sum(map(len, found.values()))
-    limits.check_size(path.name, total // (_PIXELS + 1), _PIXELS)
+    limits.check_size(path.name, total // (PIXELS + 1), PIXELS)
 
 
 def _contents(path: Path) -> Task[dict[str, bytes]]:
@@ -161,27 +139,44 @@ def _contents(path: Path) -> Task[dict[str, bytes]]:
     return found
 
 
-def read(source: Source, request: Request) -> Task[Pictures]:
-    path = source.path
+def _labels(name: str, wanted: str | None) -> Labels:
+    if not cifar_batches.of_100(name):
+        return ""
+    match (wanted or "fine").lower().removesuffix("_labels"):
+        case "fine":
+            return "fine_"
+        case "coarse":
+            return "coarse_"
+    raise LcguiError(f"CIFAR-100 has no label {wanted!r}; it has fine and coarse.")
+
+
+def read(source: Source, request: Request) -> Task[Table | Pictures]:
+    path, options = source.path, request.options
+    if options.as_stored:
+        for plain in (array_files.MATLAB, array_files.FOLDER):
+            if plain.recognises(source):
+                return (yield from plain.read(source, request))
     contents = yield from _contents(path)
-    names = list(_CLASSES)
+    names: list = []
+    which = _labels(next((name for name in contents if not _is_meta(name)), ""), options.label)
     batches: list[Batch] = []
     for name in sorted(contents, key=folders.natural):
         if _is_meta(name):
-            names = _class_names(name, contents.pop(name))
+            names = (yield from cifar_batches.class_names(name, contents.pop(name), which)) or names
         else:
-            batches.append(_batch(name, contents.pop(name)))
+            batches.append((yield from cifar_batches.batch(name, contents.pop(name), which)))
         yield Progress(len(batches), len(batches) + len(contents), f"Reading {name}")
+    names = names or list(_UNNAMED[which])
     if not batches:
         raise LcguiError(
-            f"{path.name} holds no CIFAR-10 batches. Unpack any other archive, and open what is "
+            f"{path.name} holds no CIFAR batches. Unpack any other archive, and open what is "
             "inside."
         )
     labels = np.concatenate([labels for _, labels in batches])
     if labels.max() >= len(names):
         raise LcguiError(f"{path.name} has the label {labels.max()}, but {len(names)} classes.")
-    limits.check_size(path.name, len(labels), _PIXELS, len(names))
-    images = np.empty((len(labels), *_SHAPE[1:], 3), np.uint8)
+    limits.check_size(path.name, len(labels), PIXELS, len(names))
+    images = np.empty((len(labels), SIDE, SIDE, 3), np.uint8)
     start = 0
     while batches:  # each batch is let go once it is copied
         part, _ = batches.pop(0)
@@ -190,7 +185,8 @@ def read(source: Source, request: Request) -> Task[Pictures]:
             yield Progress(start, len(labels), "Arranging pictures")
         start += len(part)
     classes, codes = classes_of(names)
-    return Pictures(images, codes[labels], classes)
+    notes = (_FINE,) if which == "fine_" else ()
+    return Pictures(images, codes[labels], classes, notes=notes)
 
 
-FORMAT = Format("CIFAR-10", recognises, read, test_set, companions)
+FORMAT = Format("CIFAR", recognises, read, test_set, companions)

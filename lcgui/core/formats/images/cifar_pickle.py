@@ -1,4 +1,4 @@
-"""Reading the pickles of CIFAR-10's Python version without running anything that they name."""
+"""Reading the pickles of CIFAR's Python version without running anything that they name."""
 
 import io
 import pickle
@@ -64,4 +64,4 @@ def load(name: str, content: bytes) -> dict[str, Any]:
     except Exception as error:  # a damaged pickle can raise nearly anything
         explained = isinstance(error, pickle.UnpicklingError)
         reason = error if explained else "it is damaged or cut short"
-        raise LcguiError(f"Cannot read {name} as a part of CIFAR-10: {reason}.") from error
+        raise LcguiError(f"Cannot read {name} as a part of CIFAR: {reason}.") from error

@@ -17,6 +17,7 @@ from lcgui.core.formats.source import Source
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 _PIECE = 1 << 21
+_TURNED = "EMNIST keeps its pictures with rows and columns swapped. They were turned upright."
 _is_named_so = re.compile(r"idx\d|ubyte", re.IGNORECASE).search
 
 
@@ -53,6 +54,8 @@ def recognises(source: Source) -> bool:
 
 
 def companions(source: Source) -> list[Path]:
+    if source.is_folder:
+        return []
     found = []
     for file in folders.entries(source.path.parent):
         with suppress(LcguiError):  # a neighbour that cannot be read is no companion
@@ -102,6 +105,9 @@ def read(source: Source, request: Request) -> Task[Pictures]:
         raise LcguiError(
             f"{path.name} holds no pictures. Open the file of images that goes with it."
         )
+    notes: tuple[str, ...] = ()
+    if "emnist" in _words(path) and images.ndim == 3 and not request.options.as_stored:
+        images, notes = images.transpose(0, 2, 1), (_TURNED,)
     if labels_file := _beside(path, "images", "labels"):
         labels = yield from _array(labels_file)
         if labels.shape != images.shape[:1] or labels.dtype.kind == "f":
@@ -119,7 +125,7 @@ def read(source: Source, request: Request) -> Task[Pictures]:
         )
     else:
         classes, codes = [], np.full(len(images), UNLABELLED)
-    return Pictures(images, codes, classes)
+    return Pictures(images, codes, classes, notes=notes)
 
 
 FORMAT = Format("IDX", recognises, read, test_set, companions)

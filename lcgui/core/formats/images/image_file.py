@@ -11,9 +11,11 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import finish
+from lcgui.core.data.choices import Depth
+from lcgui.core.data.dataset import Dataset
 from lcgui.core.features import pictures
 from lcgui.core.features.declaration import Shape
+from lcgui.core.formats.images import deep
 
 SUFFIXES = (
     ".png", ".jpg", ".jpeg", ".jfif", ".pgm", ".ppm", ".pbm", ".pnm", ".bmp", ".gif", ".tif",
@@ -77,8 +79,10 @@ def shape_of(path: str | Path) -> Shape:
         return _shape(image)
 
 
-def read(path: str | Path, shape: Shape) -> tuple[np.ndarray, Shape]:
-    """The picture, upright and brought to `shape`, and the shape that it had."""
+def read(
+    path: str | Path, shape: Shape, depth: Depth = "auto", bits: int = 0
+) -> tuple[np.ndarray, Shape, int]:
+    """The picture, upright and brought to `shape`; the shape that it had; and `deep`'s bits."""
     with _opened(path) as image:
         own = _shape(image)
         # A large JPEG decodes many times faster at a fraction of its size.
@@ -87,8 +91,11 @@ def read(path: str | Path, shape: Shape) -> tuple[np.ndarray, Shape]:
             image.draft(None, (side, side))
         if _orientation(image) != 1:
             ImageOps.exif_transpose(image, in_place=True)
-        if image.mode.startswith("I"):
-            image = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
-        elif image.mode == "F":
-            image = Image.fromarray(finish(pictures.eight_bit(np.asarray(image)))[0])
-        return pictures.fitted(image, shape), own
+        image, bits = deep.eight_bit(image, depth, bits)
+        return pictures.fitted(image, shape), own, bits
+
+
+def read_like(path: str | Path, data: Dataset) -> np.ndarray:
+    """The picture as it would be among the data's."""
+    shape = pictures.wanted_shape(data.layout)
+    return read(path, shape, data.options.depth, deep.bits_of(data.layout))[0]

@@ -1,9 +1,9 @@
-"""A folder of class folders of pictures; for prediction, also a flat folder or one picture."""
+"""A folder of pictures; for prediction, also one picture."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from statistics import median_low
 
 import numpy as np
@@ -12,11 +12,12 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import paced
 from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data.choices import Depth
 from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.features import pictures
 from lcgui.core.features.declaration import Shape
 from lcgui.core.formats.declaration import Format, Pictures, Request
-from lcgui.core.formats.images import class_folders, image_file
+from lcgui.core.formats.images import deep, image_file, labelling, listing, sets
 from lcgui.core.formats.images.image_file import BrokenPictureError
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.class_names import classes_of
@@ -26,9 +27,6 @@ LARGEST_AREA = 128 * 128
 _SMALLEST_AREA = 32 * 32
 """To fit the size limit, pictures are reduced further, but not below this."""
 _SURVEYED = 256
-
-
-_is_number = re.compile(r"[+-]?[0-9]{1,15}").fullmatch
 
 
 def _common_shape(files: Sequence[str]) -> Task[Shape]:
@@ -51,61 +49,63 @@ def _common_shape(files: Sequence[str]) -> Task[Shape]:
 
 
 def _decode(
-    files: Sequence[str], shape: Shape
-) -> Task[tuple[np.ndarray, list[Shape], dict[int, BrokenPictureError]]]:
-    """The pictures that can be read, the shapes that they had, and why each other one cannot."""
+    files: Sequence[str], shape: Shape, depth: Depth, bits: int
+) -> Task[tuple[np.ndarray, list[Shape], dict[int, BrokenPictureError], int]]:
+    """The pictures that can be read, their shapes, why each other one cannot, and their bits."""
     images = np.empty((len(files), *shape), np.uint8)
-    shapes: list[Shape] = []
+    shapes: dict[int, Shape] = {}
     broken: dict[int, BrokenPictureError] = {}
+    used = np.zeros(len(files), int)
 
     def work(rows: Iterator[int]) -> Iterator[float]:
         for row in rows:
             try:
-                images[row], own = image_file.read(files[row], shape)
-                shapes.append(own)
+                images[row], shapes[row], used[row] = image_file.read(
+                    files[row], shape, depth, bits
+                )
             except BrokenPictureError as error:
+                shapes.pop(row, None)
                 broken[row] = BrokenPictureError(files[row], error.reason)  # without its pixels
             yield 1
 
     yield from paced(work, range(len(files)), "Reading pictures")
+    bits = int(used.max())
+    if dark := np.flatnonzero((used > 0) & (used < bits)).tolist():  # one scale for all
+        yield from paced(work, dark, "Reading pictures")
     if not shapes:
         raise broken[0]
     if broken:  # close the gaps in place: a copy would double the memory
         for target, row in enumerate(row for row in range(len(files)) if row not in broken):
             images[target] = images[row]
-    return images[: len(shapes)], shapes, dict(sorted(broken.items()))
+    return images[: len(shapes)], list(shapes.values()), dict(sorted(broken.items())), bits
 
 
 def read(source: Source, request: Request) -> Task[Pictures]:
     path, like, labelled = source.path, request.like, request.labelled
-    groups: class_folders.Groups
     if path.is_dir():
-        top, groups, notes, spellings = yield from class_folders.survey(path, labelled)
+        found = yield from labelling.survey(path, request)
     elif labelled:
         raise LcguiError(
             f"{path.name} is one picture. To learn from pictures, open a folder that has a "
             "folder for each class."
         )
     else:
-        top, groups, notes, spellings = path.parent, {None: [str(path)]}, [], {}
-    files = [file for group in groups.values() for file in group]
+        found = labelling.Survey(path.parent, [str(path)], [None])
+    top, files, notes = found.top, found.files, found.notes
     if not files:
         raise LcguiError(f"There are no pictures in {path.name}.")
-    classes: list
-    if None in groups:
-        classes, codes = [], np.full(len(files), UNLABELLED)
-    else:
-        names = [folder.name for folder in groups if folder]
-        names = [spellings.get(name.lower(), name) for name in names]
-        numbered = all(map(_is_number, names))
-        classes, of_group = classes_of([int(name) if numbered else name for name in names])
-        codes = np.repeat(of_group, [len(group) for group in groups.values()])
+    given = [label for label in dict.fromkeys(found.labels) if label is not None]
+    classes, of_label = classes_of(given)
+    code = dict(zip([*given, None], [*of_label, UNLABELLED], strict=True))
+    codes = np.array([code[label] for label in found.labels])
     limits.check_size(path.name, len(files), classes=len(classes))
 
     shape = pictures.wanted_shape(like) if like else (yield from _common_shape(files))
     while True:
         limits.check_size(path.name, len(files), math.prod(shape))
-        images, shapes, broken = yield from _decode(files, shape)
+        images, shapes, broken, bits = yield from _decode(
+            files, shape, request.options.depth, deep.bits_of(like)
+        )
         channels = max(own[2] for own in shapes)
         if like or channels <= shape[2]:
             break
@@ -120,15 +120,32 @@ def read(source: Source, request: Request) -> Task[Pictures]:
             else "."
         )
     )
-    named = zip(
-        class_folders.relative((files[row] for row in broken), top), broken.values(), strict=True
-    )
-    notes += class_folders.left_out(
+    if bits not in (0, 16):
+        notes.append(f"Their values fit in {bits} bits, so {2**bits - 1:,} is white.")
+    named = zip(listing.relative((files[row] for row in broken), top), broken.values(), strict=True)
+    notes += listing.left_out(
         "broken picture", [f"{name} ({error.reason})" for name, error in named]
     )
     codes = np.delete(codes, list(broken))
     whole = (file for row, file in enumerate(files) if row not in broken)
-    return Pictures(images, codes, classes, tuple(class_folders.relative(whole, top)), tuple(notes))
+    names = tuple(listing.relative(whole, top))
+    recorded = {"label": found.column, "brightness": (0, 2**bits - 1) if bits else None}
+    return Pictures(images, codes, classes, names, tuple(notes), recorded)
 
 
-FORMAT = Format("pictures", class_folders.recognises, read, class_folders.test_set)
+def recognises(source: Source) -> bool:
+    path = source.path
+    if not source.is_folder:
+        return image_file.is_picture(path.name)
+    return listing.has_pictures(path) or any(map(listing.has_pictures, listing.subfolders(path)))
+
+
+def test_set(source: Source) -> Path | None:
+    return sets.test_set(source.path) if source.is_folder else None
+
+
+def companions(source: Source) -> list[Path]:
+    return sets.label_tables(source.path) if source.is_folder else []
+
+
+FORMAT = Format("pictures", recognises, read, test_set, companions)

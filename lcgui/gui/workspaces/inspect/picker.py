@@ -40,8 +40,7 @@ class Picker(QObject):
 
     def open_picture(self, path: Path) -> None:
         data = self._state.document.data
-        shape = data.layout.image_shape
-        if shape is None:  # other data arrived while the file was being chosen
+        if data.images is None:  # other data arrived while the file was being chosen
             self._state.noticed.emit(f"{data.name} is not a set of pictures.")
             return
 
@@ -50,7 +49,7 @@ class Picker(QObject):
             self._set(subject)
 
         self._reading.submit(
-            lambda: Subject(data, None, image_file.read(path, shape)[0], path.name), done
+            lambda: Subject(data, None, image_file.read_like(path, data), path.name), done
         )
 
     def _follow_data(self) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.io import savemat
 
 from lcgui.core import formats
 from lcgui.core.base import limits
@@ -119,7 +120,7 @@ def test_batches_past_the_limit_are_refused_before_all_are_read(tmp_path, monkey
 def test_other_archives_and_broken_downloads_are_explained(tmp_path):
     path = tmp_path / "data.tar.gz"
     path.write_bytes(gzip.compress(tarred({"table.csv": b"1,2"})))
-    with pytest.raises(LcguiError, match="no CIFAR-10 batches"):
+    with pytest.raises(LcguiError, match="no CIFAR batches"):
         read(path)
     path.write_bytes(gzip.compress(tarred(files("binary")))[:-900])
     with pytest.raises(LcguiError, match="cut short"):
@@ -140,3 +141,62 @@ def test_damaged_files_raise_only_our_error(tmp_path_factory, damaged, version, 
     with suppress(LcguiError):
         data = read(folder / "cifar.tar" if packed else folder)
         assert data.features == 3072 and len(data.y) == data.samples
+
+
+def mat(**arrays):
+    file = io.BytesIO()
+    savemat(file, arrays, do_compression=True, oned_as="column")
+    return file.getvalue()
+
+
+def files_100(version):
+    coarse, parts = [1, 0, 0, 0, 0, 1], {"train": slice(0, 4), "test": slice(4, 6)}
+    names = {"fine_label_names": NAMES, "coarse_label_names": ["animal", "vehicle"]}
+    if version == "binary":
+        records = np.column_stack([np.uint8(coarse), np.uint8(LABELS), ROWS])
+        made = {f"{name}.bin": records[part].tobytes() for name, part in parts.items()}
+        return made | {f"{key}.txt": "\n".join(value).encode() for key, value in names.items()}
+    made = {
+        name: {"data": ROWS[part], "fine_labels": LABELS[part], "coarse_labels": coarse[part]}
+        for name, part in parts.items()
+    }
+    if version == "python":
+        return {name: pickle.dumps(each, 2) for name, each in (made | {"meta": names}).items()}
+    made["meta"] = {key: np.array(value, object) for key, value in names.items()}
+    return {f"{name}.mat": mat(**each) for name, each in made.items()}
+
+
+@pytest.mark.parametrize("version", ["binary", "python", "matlab"])
+def test_cifar_100(tmp_path, version):
+    archive, folder = tmp_path / "cifar-100.tar", tmp_path / "unpacked"
+    archive.write_bytes(tarred(files_100(version)))
+    folder.mkdir()
+    for name, content in files_100(version).items():
+        (folder / name).write_bytes(content)
+    fine, coarse = read(folder), formats.load_dataset(archive, "coarse")
+    np.testing.assert_array_equal(fine.images, PICTURES[:4])
+    assert fine.y.tolist() == ["ship", "cat", "frog", "frog"]
+    assert coarse.y.tolist() == ["vehicle", "animal", "animal", "animal"]
+    assert formats.find_test(folder).stem == "test"
+    test = finish(formats.read(formats.find_test(archive), coarse.options, coarse.layout))
+    assert test.y.tolist() == ["animal", "vehicle"]
+    with pytest.raises(LcguiError, match="fine and coarse"):
+        formats.load_dataset(folder, "medium")
+
+
+def test_matlab_batches(tmp_path):
+    for name, part in PARTS.items():
+        (tmp_path / f"{name}.mat").write_bytes(mat(data=ROWS[part], labels=np.uint8(LABELS[part])))
+    (tmp_path / "batches.meta.mat").write_bytes(mat(label_names=np.array(NAMES, object)))
+    data = read(tmp_path)
+    np.testing.assert_array_equal(data.images, PICTURES[:4])
+    assert data.y.tolist() == ["ship", "cat", "frog", "frog"]
+    assert formats.find_test(tmp_path).name == "test_batch.mat"
+    table = formats.load_dataset(tmp_path / "data_batch_1.mat", as_stored=True)
+    np.testing.assert_array_equal(table.X, ROWS[:2])
+
+
+def test_other_files_named_train_are_not_cifar(tmp_path):
+    (tmp_path / "train").write_text("x,label\n1,a\n2,b\n")
+    (tmp_path / "train.mat").write_bytes(mat(X=np.eye(2), y=[0, 1]))
+    assert read(tmp_path / "train").classes == ["a", "b"] and read(tmp_path).features == 2

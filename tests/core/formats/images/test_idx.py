@@ -83,3 +83,10 @@ def test_damaged_files_raise_only_our_error(tmp_path_factory, damaged, name, pac
     with suppress(LcguiError):
         data = read(folder / name)
         assert len(data.y) == data.samples == len(data.images)
+
+
+def test_emnist_is_turned_upright(tmp_path):
+    (tmp_path / f"emnist-letters-{IMAGES_NAME}").write_bytes(idx(PICTURES.transpose(0, 2, 1)))
+    (tmp_path / f"emnist-letters-{LABELS_NAME}").write_bytes(idx(LABELS))
+    np.testing.assert_array_equal(read(tmp_path).images[..., 0], PICTURES)
+    assert formats.load_dataset(tmp_path, as_stored=True).images.shape == (5, 4, 6, 1)

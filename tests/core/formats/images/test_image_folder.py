@@ -116,7 +116,7 @@ def test_numbers_are_in_their_natural_order(tmp_path):
 def test_pictures_without_classes_serve_only_for_prediction(tmp_path):
     put(tmp_path, "flat/1.png", "flat/2.png", "split/train/1.png", "split/test/1.png")
     like = Layout("hog", image_shape=(32, 32, 3))
-    for name, samples in (("flat", 2), ("split", 2), ("flat/1.png", 1)):
+    for name, samples in (("flat", 2), ("split", 1), ("flat/1.png", 1)):
         data = read(tmp_path / name, like, labelled=False)
         assert data.X.shape == (samples, 324) and (data.codes == UNLABELLED).all()
         with pytest.raises(LcguiError, match="folder"):

@@ -1,0 +1,198 @@
+"""Each picture's class: from its folder, from a table beside it, or from its name."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.base.words import counted
+from lcgui.core.formats.declaration import Request
+from lcgui.core.formats.images import listing, name_labels, set_names, sets, table_labels
+from lcgui.core.formats.images.listing import left_out, relative
+from lcgui.core.formats.images.set_names import PLAIN_TEST, PLAIN_TRAIN
+from lcgui.core.formats.images.sets import PictureSet
+from lcgui.core.formats.images.table_labels import Label
+
+_SIGNS = ("pos", "neg", "positive", "negative", "positives", "negatives")
+_is_number = re.compile(r"[+-]?[0-9]{1,15}").fullmatch
+
+
+@dataclass
+class Survey:
+    top: Path
+    """The folder to which the names of files are relative."""
+    files: list[str] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    column: str | None = None
+    """The column of the table that gave the classes."""
+
+
+def _spelt(names: Iterable[str], trained: Iterable[str] = ()) -> dict[str, Label]:
+    """Each name's class, spelt as in training where letter case must not tell classes apart."""
+    trained = list(trained)
+    counts = Counter(name.lower() for name in trained)
+    usual = {name.lower(): name for name in trained if counts[name.lower()] == 1}
+    usual |= {name: name for name in _SIGNS}  # "Pos" would sort before "neg"
+    spelt = {name: usual.get(name.lower(), name) for name in names}
+    numbered = all(map(_is_number, spelt))
+    return {name: int(name) if numbered else label for name, label in spelt.items()}
+
+
+def _by_folder(
+    found: Survey,
+    within: Path,
+    loose: list[str],
+    groups: Mapping[Path, list[str]],
+    trained: Iterable[Path],
+) -> None:
+    held = {folder: files for folder, files in groups.items() if files}
+    spelt = _spelt((folder.name for folder in held), (folder.name for folder in trained))
+    found.files = [file for files in held.values() for file in files]
+    found.labels = [spelt[folder.name] for folder, files in held.items() for _ in files]
+    found.notes += left_out("picture", relative(loose, within), " outside the class folders")
+
+
+def _no_classes(folder: Path, named_as_sets: Iterable[Path] = ()) -> LcguiError:
+    names = ", ".join(each.name for each in named_as_sets)
+    return LcguiError(
+        f"The pictures in {folder.name} have no classes. Put each class's pictures in a folder of "
+        "its own, name them as in cat.12.jpg, or list them with their classes in labels.csv."
+        + (f" To take the folders {names} for classes, use --folders classes." if names else "")
+    )
+
+
+def _leftovers(within: Path, stray: list[str], groups: Mapping[Path, list[str]]) -> list[str]:
+    empty = [folder.name for folder, files in groups.items() if not files]
+    return [
+        *left_out("file", relative(stray, within), " of another kind"),
+        *left_out("folder", empty, " with no pictures"),
+    ]
+
+
+def _choose(whole: PictureSet, found: Survey, labelled: bool) -> PictureSet:
+    """The set to read, with notes on the others."""
+    training = whole.training
+    if not whole.sets:
+        return whole
+    test = sets.test_set(whole.path)
+    others = [each for each in whole.part("test", "predict") if each.path != test]
+    unlabelled = [each for each in others if not each.is_labelled_like(training)]
+    if unlabelled and not labelled:
+        found.notes.append(f"These are the pictures in the folder {unlabelled[0].path.name}.")
+        return unlabelled[0]
+    if training is whole and not whole.others and len(whole.sets) == 1:
+        training = next(iter(whole.part(*whole.sets.values())), whole)
+    elif training is not whole:
+        tested = f", and {test.name} is the test set" if test else ""
+        found.notes.append(f"The folder {training.path.name} is the training set{tested}.")
+    elif test:
+        found.notes.append(f"The folder {test.name} is the test set.")
+    found.notes += [
+        f"The pictures in {each.path.name} have no classes, so they are for predicting."
+        for each in unlabelled
+    ]
+    known = {training.path, test, *(each.path for each in unlabelled)}
+    if training is whole:
+        unused, why = list(whole.sets), " named for a set"
+    else:
+        unused, why = whole.inside, f" beside {training.path.name}"
+    found.notes += left_out("folder", [each.name for each in unused if each not in known], why)
+    return training
+
+
+def _by_table(found: Survey, chosen: PictureSet, request: Request) -> Task[Path | None]:
+    """Give the pictures the classes that a table lists, and return the table."""
+    options, like = request.options, request.like
+    listed = yield from table_labels.find(chosen.tables(), found.files, chosen.role, options)
+    if listed is None:
+        return None
+    if like and like.label in listed.table.names:
+        options = replace(options, label=like.label)
+    elif like and not request.labelled and len(listed.others) > 1:
+        return None
+    if chosen.role not in (None, "train") and chosen.above:
+        training = PictureSet(chosen.above[0]).training
+        if training.role and not chosen.is_labelled_like(training):
+            return None
+    found.labels, found.column = yield from table_labels.labels(listed, options)
+    column = f"the column {found.column!r} of " if found.column else ""
+    found.notes.append(f"The classes are from {column}{listed.path.name}.")
+    if absent := int((listed.places < 0).sum()):
+        found.notes.append(f"It has {counted(absent, 'row')} with no picture in this set.")
+    return listed.path
+
+
+def survey(path: Path, request: Request) -> Task[Survey]:
+    if request.options.folders == "classes":
+        return (yield from _all_as_classes(path, request.labelled))
+    whole = sets.opened(path)
+    found = Survey(whole.folder)
+    chosen = _choose(whole, found, request.labelled)
+    stray: list[str] = []
+    loose, groups = yield from chosen.pictures(stray)
+    found.files = loose + [file for files in groups.values() for file in files]
+    found.labels = [None] * len(found.files)
+    tested = chosen.role in ("test", "validation") and chosen.above
+    trained = PictureSet(chosen.above[0]).training.others if tested else []
+    by_folder = chosen.has_class_folders and (request.labelled or not loose)
+    several = by_folder and sum(map(bool, groups.values())) > 1
+    table = None
+    if not several or request.options.label:
+        table = yield from _by_table(found, chosen, request)
+    if table:
+        stray = [file for file in stray if Path(file) != table]
+    elif not several and (
+        names := name_labels.labels(
+            found.files, bool(request.like and request.labelled and not by_folder)
+        )
+    ):
+        spelt = _spelt(set(filter(None, names)), (folder.name for folder in trained))
+        found.labels = [name and spelt[name] for name in names]
+        found.notes.append("The classes are from the names of the files.")
+    elif by_folder:
+        _by_folder(found, chosen.folder, loose, groups, trained)
+    if request.labelled:
+        if all(label is None for label in found.labels):
+            raise _no_classes(chosen.folder, whole.sets if len(whole.inside) > 1 else ())
+        pairs = list(zip(found.files, found.labels, strict=True))
+        classless = relative((file for file, label in pairs if label is None), chosen.folder)
+        found.notes += left_out("picture", classless, " with no class")
+        found.files = [file for file, label in pairs if label is not None]
+        found.labels = [label for label in found.labels if label is not None]
+    found.notes += _leftovers(chosen.folder, stray, groups)
+    return found
+
+
+def _plain_training(folder: Path) -> Path | None:
+    found = set_names.by_plain_name(listing.subfolders(folder))
+    named = (found[name] for name in PLAIN_TRAIN if name in found)
+    return next((x for x in named if any(map(listing.has_pictures, listing.subfolders(x)))), None)
+
+
+def _all_as_classes(path: Path, labelled: bool) -> Task[Survey]:
+    """Every subfolder is a class, unless one named train has class folders of its own."""
+    found = Survey(listing.unwrapped(path))
+    training = _plain_training(found.top)
+    within = listing.unwrapped(training) if training else found.top
+    stray: list[str] = []
+    groups = {}
+    for folder in listing.subfolders(within):
+        groups[folder] = yield from listing.sorted_out(listing.files(folder), stray)
+    loose = yield from listing.sorted_out(listing.loose(within), stray)
+    if training:
+        found.notes.append(f"The folder {training.name} is the training set.")
+    tested = not training and set_names.plain(found.top.name) in PLAIN_TEST
+    trained = _plain_training(found.top.absolute().parent) if tested else None
+    if labelled and not any(groups.values()):
+        raise _no_classes(within)
+    if loose and not labelled:
+        found.files = loose + [file for files in groups.values() for file in files]
+        found.labels = [None] * len(found.files)
+    else:
+        _by_folder(found, within, loose, groups, listing.subfolders(trained) if trained else [])
+    found.notes += _leftovers(within, stray, groups)
+    return found

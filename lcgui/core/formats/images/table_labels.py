@@ -1,0 +1,178 @@
+"""Classes from a table that lists the pictures, such as labels.csv."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.dataset import ReadOptions
+from lcgui.core.formats.declaration import Request
+from lcgui.core.formats.images import listing, set_names
+from lcgui.core.formats.images.image_file import is_picture
+from lcgui.core.formats.images.set_names import Role
+from lcgui.core.formats.source import Source
+from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.choosing import roles
+from lcgui.core.formats.tables.class_names import tidy_labels
+from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.reading import delimited, workbook
+
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".csv.gz", ".csv.zip")
+_says_labels = re.compile(r"label|truth|annotation", re.IGNORECASE).search
+_says_ids = re.compile(r"(?<!val)id\b|file|image|(?<!un)name|path", re.IGNORECASE).search
+_is_submission = re.compile(r"submission|submit", re.IGNORECASE).search
+_PREDICTED = "prediction"
+"""The column that `lcgui predict` writes, which makes a table an output and not the truth."""
+
+Label = float | str | None
+
+
+def _keys(name: float | str) -> list[tuple[str, float | str]]:
+    """With its folder and then without. A name is read as a cell is, so that 007.png is 7."""
+    if not isinstance(name, str):
+        return [("", name)]
+    *above, last = name.lower().replace("\\", "/").split("/")
+    stem = last.rpartition(".")[0] if is_picture(last) else last
+    meant = cells.meaning(stem)
+    key = meant if meant == meant else stem  # "nan" is a name here
+    return [*((folder, key) for folder in above[-1:]), ("", key)]
+
+
+class _Index:
+    """Finds the pictures of one set by the ids in a table."""
+
+    def __init__(self, files: Sequence[str], role: Role | None) -> None:
+        self._role = role
+        self._places: dict[tuple[str, float | str], int] = {}
+        for place, file in enumerate(files):
+            for key in _keys(file):
+                self._places[key] = -1 if key in self._places else place
+
+    def find(self, name: float | str) -> int:
+        """The picture's place, or -1 if there is none or several."""
+        if self._role and isinstance(name, str):
+            folders = re.split(r"[/\\]", name)[:-1]
+            if {set_names.mentioned(folder) for folder in folders} - {None, self._role}:
+                return -1
+        return next((self._places[key] for key in _keys(name) if key in self._places), -1)
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A table that lists some pictures."""
+
+    path: Path
+    table: Table
+    ids: int
+    """The column that names them."""
+    places: np.ndarray
+    """(rows,) each row's picture, or -1."""
+    count: int
+    first: int
+    """The picture that the header names, which is then a row like the others; or -1."""
+
+    @property
+    def others(self) -> list[int]:
+        return [x for x in range(self.table.width) if x != self.ids and not self.table.is_empty(x)]
+
+
+def candidates(places: Sequence[Path], role: Role | None) -> list[Path]:
+    """The tables in these folders that may be about a set, the likeliest first."""
+    found = []
+    for place in places:
+        for file in listing.loose(place):
+            if (name := file.rpartition(os.sep)[2].lower()).endswith(_SUFFIXES) or (
+                name.endswith(".txt") and _says_labels(name)
+            ):
+                said = set_names.mentioned(Path(file).name)
+                if not _is_submission(name) and (said in (None, role) or not role):
+                    found.append(((said != (role or "train"), not _says_labels(name)), Path(file)))
+    return [path for _, path in sorted(found, key=lambda each: each[0])]
+
+
+def _listed(path: Path, index: _Index, count: int, options: ReadOptions) -> Task[Listed | None]:
+    source = Source(path)
+    reader = workbook.FORMAT if workbook.FORMAT.recognises(source) else delimited.FORMAT
+    table = yield from reader.read(source, Request(options=replace(options, label=None)))
+    if _PREDICTED in table.names:
+        return None
+    yield from table.measure()
+    best, found = (0, False, False), None
+    for column in range(table.width):
+        values = yield from table.values(column)
+        places = np.array([*map(index.find, values.values), -1])[values.codes]
+        matched = len(np.unique(places[places >= 0]))
+        # Numbers match numbered pictures by chance, so something must say that they are ids.
+        wordy, named = column in table.wordy, bool(_says_ids(table.names[column]))
+        meant = wordy or named or _says_labels(path.name) or set_names.mentioned(path.name)
+        if (
+            meant
+            and (matched, wordy, named) > best
+            and 2 * matched >= (min(count, table.rows) or 1)
+        ):
+            first = index.find(table.names[column]) if table.heading.named else -1
+            best, found = (matched, wordy, named), Listed(path, table, column, places, count, first)
+        if matched == count and column in table.wordy:
+            break
+    return found
+
+
+def find(
+    tables: Sequence[Path], files: Sequence[str], role: Role | None, options: ReadOptions
+) -> Task[Listed | None]:
+    """The first of the tables that lists the pictures, and says something of them."""
+    index = _Index(files if tables else (), role)
+    for path in tables:
+        try:
+            found = yield from _listed(path, index, len(files), options)
+        except LcguiError:
+            if _says_labels(path.name) and path.suffix.lower() != ".txt":
+                raise
+            continue
+        if found and found.others:
+            return found
+    return None
+
+
+def _one_hot(found: Listed) -> list[Label] | None:
+    """Each row's class, where every class has a column of zeros and ones."""
+    table, others = found.table, found.others
+    if len(others) < 2 or table.wordy & set(others):
+        return None
+    marks = np.column_stack([table.numbers(column) for column in others])
+    if not (np.isin(marks, (0, 1)).all() and (marks.sum(1) == 1).all()):
+        return None
+    return [table.names[others[at]] for at in marks.argmax(1)]
+
+
+def labels(found: Listed, options: ReadOptions) -> Task[tuple[list[Label], str | None]]:
+    """Each picture's class, or None, and the name of the column that gave it."""
+    table, name = found.table, None
+    given: list[Label] = [None] * found.count
+    rows = None if options.label else _one_hot(found)
+    if rows is None:
+        column = found.others[0]
+        if options.label or len(found.others) > 1:
+            plan = yield from roles.choose(table, replace(options, drop=(table.names[found.ids],)))
+            if plan.label is None:  # as a plain error, since pictures have no columns to preview
+                raise LcguiError(str(plan.unsure))
+            column = plan.label
+        values, _ = tidy_labels((yield from table.values(column)))
+        rows = [None if code < 0 else values.values[code] for code in values.codes.tolist()]
+        name = table.names[column]
+        if found.first >= 0:
+            given[found.first], name = cells.meaning(name), None
+    for row, (place, label) in enumerate(zip(found.places.tolist(), rows, strict=True)):
+        if place >= 0 and label is not None:
+            if given[place] not in (None, label):
+                raise LcguiError(
+                    f"{table.place(row, found.ids)}: this picture has a second class. Each "
+                    "picture must have one."
+                )
+            given[place] = label
+    return given, name
