@@ -73,6 +73,8 @@ def _shape(item: Any) -> Any:
 
 def _values(source: str, item: Any) -> Task[np.ndarray]:
     """A data set as it is stored."""
+    from h5py import h5s, h5t
+
     if item.is_virtual or item.external:
         raise LcguiError(
             f"{source}: {item.name[1:]} is stored in other files, which lcgui does not open. "
@@ -80,6 +82,10 @@ def _values(source: str, item: Any) -> Task[np.ndarray]:
         )
     limits.check_bytes(source, math.prod(item.shape) * item.dtype.itemsize)
     limits.check_bytes(source, math.prod(item.chunks or ()) * item.dtype.itemsize)
+    if isinstance(stored := item.id.get_type(), h5t.TypeBitfieldID):  # pandas' booleans
+        bits = np.empty(item.shape, item.dtype)
+        item.id.read(h5s.ALL, h5s.ALL, bits, stored)
+        return bits != 0 if bits.itemsize == 1 else bits
     if item.nbytes <= _PIECE_BYTES:
         return np.asarray(item[()])
     values = np.empty(item.shape, item.dtype)

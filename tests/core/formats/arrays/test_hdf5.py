@@ -89,9 +89,13 @@ def test_a_pandas_table(file, pickled):
         with pytest.raises(LcguiError, match="opens no pickle"):
             loaded(file)
     else:
-        file["df/block1_values"] = Y[:, None]
+        bits = h5py.h5t.STD_B8LE
+        flags = h5py.h5d.create(
+            file["df"].id, b"block1_values", bits, h5py.h5s.create_simple((12, 1))
+        )
+        flags.write(h5py.h5s.ALL, h5py.h5s.ALL, Y.astype("u1"), bits)
         data = loaded(file)
-        assert (data.X.tolist(), data.y.tolist()) == (X.tolist(), Y.tolist())
+        assert (data.X.tolist(), data.y.tolist()) == (X.tolist(), ["False", "True"] * 6)
 
 
 @pytest.mark.parametrize("how", ["link", "virtual", "storage"])
