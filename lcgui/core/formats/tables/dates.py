@@ -34,6 +34,12 @@ def days(text: str, day_first: bool) -> float:
     colon = text.find(":")
     if colon < 0:
         return _day(text, day_first)
+    if colon == 13 and len(text) == 19 and text[4] == "-":  # the commonest form, and quickly
+        try:
+            since = datetime.fromisoformat(text) - _EPOCH
+            return since.days + since.seconds / 86_400
+        except (ValueError, TypeError):
+            pass
     if colon > 40 or (clock := _CLOCK.search(text, max(colon - 5, 0))) is None:
         return math.nan
     day = _day(text[: clock.start()], day_first) if clock.start() else 0

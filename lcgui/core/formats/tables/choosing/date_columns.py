@@ -12,6 +12,7 @@ from lcgui.core.data.choices import Dates
 from lcgui.core.formats.tables import cells, dates
 from lcgui.core.formats.tables.parsed import Coded, Table
 
+_DIGIT = re.compile(r"\d[-/.: ]|[- ]\d")
 _STEP = 10_000
 _NUMERIC = re.compile(r"\d\d?([-/.])\d\d?\1\d\d")
 
@@ -32,17 +33,20 @@ class DateError(LcguiError):
 
 
 def look_like_dates(words: Coded) -> bool:
-    some = words.values[:20]
+    if not any(_DIGIT.search(word) for word in words.values[:3]):
+        return False
+    some = [word for word in words.values[:20] if not cells.marks_a_gap(word)]
     found = sum(any(not math.isnan(dates.days(x, first)) for first in (True, False)) for x in some)
     return found > 0.8 * len(some)
 
 
-def read_dates(table: Table, column: int, order: Dates) -> Task[DateColumn]:
+def read_dates(table: Table, column: int, words: Coded, order: Dates) -> Task[DateColumn]:
     """Raises `DateError` for a cell that is no date, or that could be two."""
     if table.heading.of(column).kind == "date":
         return DateColumn(table.numbers(column), "auto")
-    words = yield from table.values(column)
-    texts = list(map(cells.shown, words.values))
+    if (numbers := ~np.isnan(table.numbers(column))).any():
+        raise DateError(table, int(numbers.argmax()), column, "is not a date")
+    texts = words.values
     numeric = next(filter(None, map(_NUMERIC.match, texts)), None)
     if numeric and order == "auto" and numeric[1] == ".":  # nobody writes the month first so
         order = "day-first"

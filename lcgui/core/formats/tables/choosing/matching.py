@@ -48,7 +48,7 @@ def match(table: Table, like: Layout, request: Request) -> Task[Plan]:
             plan.categories[at] = column.categories
         elif column.dates is not None:
             order = request.options.dates if column.dates == "auto" else column.dates
-            plan.dates[at] = yield from read_dates(table, at, order)
+            plan.dates[at] = yield from read_dates(table, at, (yield from table.words(at)), order)
         elif at in table.wordy:
             words = without_gaps((yield from table.words(at)))
             if words.values:

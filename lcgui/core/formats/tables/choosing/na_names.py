@@ -17,8 +17,10 @@ def na_names(table: Table, choice: NA) -> list[int]:
 
 
 def _is_name(table: Table, column: int, asked: bool) -> bool:
-    others = [word for word in table.word_counts(column) if word != "NA"]
-    if not others or not np.isnan(table.extent[0][column]):
+    if not np.isnan(table.extent[0][column]):
         return False
-    short = sum(len(word) == 2 for word in others)
-    return asked or (short * 2 > len(others) and all(map(_CODE.fullmatch, others)))
+    others = {word: count for word, count in table.word_counts(column).items() if word != "NA"}
+    codes = list(filter(_CODE.fullmatch, others))
+    mostly_codes = sum(others[code] for code in codes) > 0.8 * sum(others.values())
+    mostly_short = sum(len(code) == 2 for code in codes) * 2 > len(codes)
+    return bool(others) and (asked or (mostly_codes and mostly_short))

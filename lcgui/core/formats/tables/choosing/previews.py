@@ -171,8 +171,8 @@ def _content(table: Table, column: int, plan: Plan, listed: bool) -> tuple[Type,
         counts.update({cells.shown(float(values[at])): int(times[at]) for at in common})
     many = len(counts) > limits.CLASSES
     texts = [
-        word[:30] if many or not grouping else f"{word[:30]} ({count:,})"
-        for word, count in counts.most_common(_COMMONEST)
+        cells.quoted(word) if many or not grouping else f"{word[:30]} ({count:,})"
+        for word, count in counts.most_common(_COMMONEST if grouping else 1)
     ]
     more = len(counts) - len(texts)
     rest = " and many more" if many else f" and {more:,} more" if more else ""

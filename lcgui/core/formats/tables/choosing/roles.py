@@ -157,9 +157,9 @@ def _classify(table: Table, column: int, keep: bool, order: Dates, plan: Plan) -
         return
     row_names = column == 0 and table.heading.names and not table.heading.names[0] and not keep
     undated = numbers or nominal or row_names or order == "text"
-    if not undated and look_like_dates(without_gaps(words)):
+    if not undated and look_like_dates(words):
         try:
-            plan.dates[column] = yield from read_dates(table, column, order)
+            plan.dates[column] = yield from read_dates(table, column, words, order)
         except DateError as error:
             if keep or order != "auto":
                 plan.faults[column] = error

@@ -128,9 +128,9 @@ def _lay_out(source: str, start: bytes, request: Request) -> tuple[Heading, Dial
 
 def _id_columns(heading: Heading, like: Layout) -> tuple[int, ...]:
     """Those that have the name of an id, which the training data left out or lacks."""
-    if not like.named:  # columns may be matched by place
-        return ()
     ids = [(at, name) for at, name in enumerate(heading.names or ()) if is_id_name(name)]
+    if not like.named:  # any other column may be matched by its place
+        ids = [(at, name) for at, name in ids if name in like.left_out]
     used = {cells.name_key(column.name) for column in like.columns} if ids else set()
     used.add(cells.name_key(like.label or ""))
     return tuple(at for at, name in ids if cells.name_key(name) not in used)

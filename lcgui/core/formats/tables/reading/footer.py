@@ -14,7 +14,8 @@ def drop_footer(table: Table) -> None:
     for _ in range(_MOST_ROWS):
         if table.rows < 4 or table.width < 3 or table.heading.all_features or not table.wordy:
             return
-        filled = [(at, text) for at, text in enumerate(table.texts(table.rows - 1)) if text]
+        texts = enumerate(table.texts(table.rows - 1))
+        filled = [(at, text) for at, text in texts if text not in ("", "NA")]
         if not filled or not cells.is_word(word := filled[0][1]):
             return
         columns = [part.words[filled[0][0]] for part in table.parts if filled[0][0] in part.words]
