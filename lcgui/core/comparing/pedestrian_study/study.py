@@ -243,6 +243,7 @@ def _subject(data: Dataset, test: Dataset | None, positive: int) -> Subject:
             ("--drop", ",".join(options.drop)),
             ("--keep", ",".join(options.keep)),
             ("--features", options.features if data.images is not None else None),
+            *((f"--{name}", options.chosen.get(name)) for name in ("dates", "na", "split")),
             ("--positive", data.class_names[positive]),
         ):
             if value:

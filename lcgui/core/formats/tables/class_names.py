@@ -29,11 +29,13 @@ def classes_of(values: Sequence[float | str]) -> tuple[list, np.ndarray]:
 
 def one_spelling(column: Coded) -> tuple[Coded, list[str]]:
     """Give words that differ only in letter case their commonest spelling. Lists those changed."""
-    usual: dict[str, str] = {}
+    keys = [spelling(x) if isinstance(x, str) else x for x in column.values]
+    if len(set(keys)) == len(keys):
+        return column, []
+    usual: dict[float | str, float | str] = {}
     for code in np.argsort(-column.counts, kind="stable"):
-        if isinstance(word := column.values[code], str):
-            usual.setdefault(spelling(word), word)
-    values = [usual[spelling(x)] if isinstance(x, str) else x for x in column.values]
+        usual.setdefault(keys[code], column.values[code])
+    values = [usual[key] for key in keys]
     changed = [old for old, new in zip(column.values, values, strict=True) if old != new]
     return column.renamed(values) if changed else column, changed
 

@@ -82,12 +82,12 @@ class Part:
         meanings = [cells.meaning(text, decimal) for text in texts.values]
         numbers = [math.nan if isinstance(value, str) else value for value in meanings]
         self.numbers[:, column] = np.array([*numbers, math.nan])[texts.codes]
-        names = [
-            value if isinstance(value, str) else _na(text) if math.isnan(value) else None
-            for text, value in zip(texts.values, meanings, strict=True)
-        ]
-        if (words := texts.renamed(names)).values:
-            self.words[column] = words
+        names = [value if isinstance(value, str) else None for value in meanings]
+        if "NA" in "".join(texts.values):
+            pairs = zip(texts.values, names, strict=True)
+            names = [name or _na(text) for text, name in pairs]
+        if any(names):
+            self.words[column] = texts.renamed(names)
 
     def put_words(self, column: int, words: Sequence[str | None]) -> None:
         """Fill a column with cells that are names, whatever they look like. None is missing."""
@@ -122,7 +122,8 @@ class Part:
     ) -> "Part":
         """From rows of text, all of one length."""
         shape = len(rows), len(rows[0])
-        numbers = None if as_written else _all_numbers(list(chain.from_iterable(rows)), decimal)
+        mixed = as_written or _all_numbers(rows[0], decimal) is None
+        numbers = None if mixed else _all_numbers(list(chain.from_iterable(rows)), decimal)
         if numbers is not None:
             return cls(numbers.reshape(shape), np.array(lines))
         part = cls(np.empty(shape), np.array(lines))
@@ -291,6 +292,8 @@ class Table:
         return np.concatenate([part.numbers[:, column] for part in self.parts], dtype=np.float64)
 
     def words(self, column: int) -> Task[Coded]:
+        if len(self.parts) == 1 and (only := self.parts[0].words.get(column)) is not None:
+            return Coded(only.codes.copy(), only.values)
         index: dict[str, int] = {}
         codes = np.full(self.rows, -1, np.int32)
         for part, start in zip(self.parts, self.starts, strict=False):
@@ -301,8 +304,8 @@ class Table:
                     yield Progress(0, 0, f"Reading the columns of {self.source}")
         return Coded(codes, list(index))
 
-    def first_word(self, column: int) -> str:
-        return next(part.words[column].values[0] for part in self.parts if column in part.words)
+    def first_words(self, column: int) -> list[str]:
+        return next(part.words[column].values[:3] for part in self.parts if column in part.words)
 
     def word_counts(self, column: int) -> dict[str, int]:
         """How often each word occurs. Stops once there are too many for classes."""

@@ -38,22 +38,25 @@ def weigh(table: Table, usable: Sequence[int]) -> dict[int, float]:
     columns.update([at for at in inside if at in table.wordy][:MOST_CHOICES])
     if table.heading.named:
         columns.update([at for at in inside if label_names.may_weigh(names[at])][:1000])
-    keys = {at: cells.name_key(names[at]) for at in columns}
+    keys = {at: cells.name_key(names[at]) for at in columns} if table.heading.names else {}
     points = "x" in keys.values()
     first, middle, last = _PLACES[named]
     weights, constant = {}, {}
     for at, likeness in likenesses(table, sorted(columns, reverse=True)).items():
+        key = keys.get(at)
+        if not likeness and key not in LABEL_NAMES:
+            continue
         name = name_weight(names[at]) if table.heading.named else 0
-        if keys[at] in LABEL_NAMES:
+        if key in LABEL_NAMES:
             likeness = max(likeness, 2 * FAINT)
-        elif keys[at] in ("x", "y") and points:
+        elif key in ("x", "y") and points:
             name = BACKGROUND
         elif likeness <= FAINT:
-            name = min(name, 0 if keys[at] == "y" else label_names.POSSIBLE)
+            name = min(name, 0 if key == "y" else label_names.POSSIBLE)
         place = last if at == usable[-1] else first if at == usable[0] else middle
         if likeness > CONSTANT:
             weights[at] = likeness + name + place - 3 * _on_a_shared_scale(table, at, usable)
-        elif likeness:
+        else:
             constant[at] = FAINT + name + place
     return dict(sorted((weights or constant).items(), key=lambda item: -item[1]))
 

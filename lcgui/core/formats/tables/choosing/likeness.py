@@ -26,6 +26,8 @@ def likenesses(table: Table, columns: Sequence[int]) -> dict[int, float]:
 
 
 def _likeness(table: Table, column: int, numbers: float, distinct: int, whole: bool) -> float:
+    if not whole and distinct > _FEW and column not in table.wordy:
+        return 0
     words = table.word_counts(column)
     if distinct:
         words = {word: count for word, count in words.items() if not cells.marks_a_gap(word)}

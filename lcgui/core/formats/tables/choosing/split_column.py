@@ -9,12 +9,14 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.choosing.strays import without_gaps
 from lcgui.core.formats.tables.heading import LABEL_NAMES
 from lcgui.core.formats.tables.parsed import Table
 
 _TRAIN = {"train", "training", "trainset", "trainingset"}
 _TEST = {"test", "testing", "testset", "holdout"}
 _VALIDATION = {"val", "valid", "validation", "validate", "dev", "eval"}
+_PARTS = _TRAIN | _TEST | _VALIDATION
 _TRUE, _FALSE = {"1", "true", "t", "yes", "y"}, {"0", "false", "f", "no", "n"}
 _FLAG = re.compile(
     r"(is|in|for)(train|test)(ing)?(set|data)?|(train|test)(ing)?(set|flag|mask|split)|train"
@@ -40,8 +42,7 @@ def find_split(table: Table, columns: Iterable[int]) -> Task[Split | None]:
     for at in columns:
         name = table.names[at].lower()
         flag = ("train" in name or "test" in name) and _FLAG.fullmatch(cells.name_key(name))
-        word = table.first_word(at) if at in table.wordy else ""
-        named = word and cells.name_key(word) in _TRAIN | _TEST | _VALIDATION
+        named = at in table.wordy and not _PARTS.isdisjoint(map(_key, table.first_words(at)))
         if not (flag or named) or cells.name_key(name) in LABEL_NAMES:
             continue
         split = yield from _split(table, at, bool(flag))
@@ -67,9 +68,9 @@ def marked(table: Table, column: int, marks: Collection[str]) -> Task[Split]:
 
 
 def _split(table: Table, column: int, flag: bool) -> Task[Split | None]:
-    found = set(map(_key, (yield from table.values(column)).values[:20]))
+    found = set(map(_key, without_gaps((yield from table.values(column))).values[:20]))
     marks: set[str] = set()
-    if found & _TRAIN and found <= _TRAIN | _TEST | _VALIDATION:
+    if found & _TRAIN and found <= _PARTS:
         marks = found & _TEST or found & _VALIDATION
     elif flag and found & _TRUE and found & _FALSE and found <= _TRUE | _FALSE:
         for_test = re.search("test|val|hold", table.names[column], re.IGNORECASE)

@@ -125,7 +125,8 @@ def _score(lines: Sequence[str], separator: str) -> float:
         return -2.0
     even = [row for row in rows if len(row) == width]
     sample = [cell for row in even[-8:] for cell in edges(row)]
-    words = [cell for cell in sample if cells.is_word(cell)]
+    words = [cell for cell in sample if not cell.replace(".", "", 1).isdecimal()]
+    words = list(filter(cells.is_word, words))
     scraps = sum(bool(_LEFT_OVER.search(word)) for word in words)
     # Spaces fall inside cells more often than any other separator does.
     doubt = 0.5 if separator == SPACES and scraps else 0.0
