@@ -38,6 +38,8 @@ def declared(rows: Sequence[Sequence[str]], trusting: bool) -> tuple[Heading, in
     the number of blank ones that end it."""
     if len(rows) < 3 or not 1 < len(rows[1]) <= len(rows[0]) or len(rows[2]) > len(rows[0]):
         return None
+    if " " not in rows[1][0] and cells.is_number(rows[1][0]):  # spares a wide table the rest
+        return None
     names = [cells.clean(name) for name in rows[0]]
     roles = _flags(rows[1])
     flags = set().union(*roles)
