@@ -41,7 +41,7 @@ def test_version_1_keeps_its_label_and_its_reading(old, monkeypatch):
 def test_a_changed_file_is_not_passed_off_under_another_label(old):
     table = old.with_suffix(".csv")
     table.write_text(table.read_text() + "EU,2020-01-01,0.5,1,plain,0\n")
-    with pytest.raises(MovedDataError, match="other samples"):
+    with pytest.raises(MovedDataError, match="has changed"):
         opened(old)
 
 
@@ -49,7 +49,7 @@ def test_a_link_records_a_label_that_was_worked_out(tmp_path, monkeypatch):
     monkeypatch.setattr(contents, "MOST_HELD_VALUES", 0)
     (table := tmp_path / "t.csv").write_text("a,b,kind\n" + "0.5,1.5,u\n1.5,2.5,v\n" * 4)
     document = Document.of(load_dataset(table))
-    path = finish(project.save(project.Project(document), tmp_path / "p.lcgui"))
+    finish(project.save(project.Project(document), path := tmp_path / "p.lcgui"))
     table.write_text(table.read_text().replace("a,b", "a,target"))
     relinks = {document.data.fingerprint: Relink(table, True)}
     assert opened(path, relinks).document.data.layout.label == "kind"
