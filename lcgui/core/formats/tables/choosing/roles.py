@@ -146,11 +146,11 @@ def _classify(table: Table, column: int, keep: bool, order: Dates, plan: Plan) -
     if declared.categories is not None:
         plan.categories[column] = declared.categories
         return
-    if declared.kind == "date":
-        plan.dates[column] = yield from read_dates(table, column, order)
-        return
     nominal, keep = declared.nominal, keep or declared.role == "feature"
     words = yield from table.words(column)
+    if declared.kind == "date":
+        plan.dates[column] = yield from read_dates(table, column, words, order)
+        return
     numbers = int(np.count_nonzero(~np.isnan(table.numbers(column))))
     if declared.kind == "number" or (not nominal and not keep and numbers_as_text(words)):
         plan.faults[column] = stray_word(table, column, words)
