@@ -51,6 +51,7 @@ def test_the_model_in_the_window(window):
     click(controls.model.buttons["centroid"])
     window.settle()
     assert [name for name, each in controls.controls.items() if each.isVisible()] == ["shrink"]
+    assert all(b.width() >= b.sizeHint().width() for b in controls.model.buttons.values())
     document = window.state.document
     X, y, held = document.data.X, document.data.codes, document.validates
     truth = NearestCentroid().fit(X[~held], y[~held])
@@ -62,6 +63,14 @@ def test_the_model_in_the_window(window):
     assert np.allclose(window.training.model.means, truth.centroids_ / 2)
     visit_everything(window)
     assert "has the highest score" in window.explore.why.story.text()
+
+
+def test_a_model_without_parameters_in_the_window(window, monkeypatch):
+    monkeypatch.setattr(type(models.learner("centroid")), "own", {})
+    window.state.tune(model="centroid")
+    window.settle()
+    visit_everything(window)
+    assert window.state.kept[0].result.evaluation.scores["accuracy"] > 0.8
 
 
 def test_the_model_on_pictures_in_the_window(window):

@@ -26,7 +26,9 @@ class Varied:
         model, now = document.settings.model, self
         choices = tuple(filter(allowed, models.learner(model).params))
         if self.name not in choices or (model != self.model and not self.optional):
-            now = self.named(None if self.optional else models.learner(model).decisive)
+            usual = models.learner(model).decisive
+            usual = usual if usual in choices else next(iter(choices), None)
+            now = self.named(None if self.optional else usual)
         values = sweep.suggestions(now.name, document.data, model) if now.name else ()
         suggested = now._text(values)
         typed = suggested if now.suggested in (None, now.typed) else now.typed

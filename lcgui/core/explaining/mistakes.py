@@ -11,7 +11,7 @@ from lcgui.core.models.fitted import Model, Remembering
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
+class Mistakes:
     """A model's answers on some rows. Places index `rows` and the evaluation's arrays alike."""
 
     data: Dataset
@@ -38,7 +38,7 @@ class Answers:
         return f"{value:.0%} of votes" if self.measure == "vote" else f"{value:.0%} sure"
 
 
-def review(model: Model, data: Dataset, rows: np.ndarray) -> Task[Answers]:
+def find_mistakes(model: Model, data: Dataset, rows: np.ndarray) -> Task[Mistakes]:
     measure, leads = model.measure, [np.empty(0)]
 
     def watch(support: np.ndarray) -> None:
@@ -53,4 +53,4 @@ def review(model: Model, data: Dataset, rows: np.ndarray) -> Task[Answers]:
         # Many votes are equal, and at k = 1 all: the nearer neighbour makes the surer mistake.
         parts = yield from in_chunks(lambda X: model.kneighbors(X, 1)[0], data.X, rows[wrong])
         distances[wrong] = np.concatenate(parts)[:, 0]
-    return Answers(data, rows, evaluation, sureness, measure, np.lexsort((distances, -sureness)))
+    return Mistakes(data, rows, evaluation, sureness, measure, np.lexsort((distances, -sureness)))

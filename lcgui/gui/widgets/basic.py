@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -126,7 +127,9 @@ class Segmented(QFrame):
 
     chosen = Signal(str)
 
-    def __init__(self, name: str, choices: Mapping[str, str], tips: str | Mapping[str, str]):
+    def __init__(
+        self, name: str, choices: Mapping[str, str], tips: str | Mapping[str, str], lines: int = 1
+    ):
         super().__init__()
         set_role(self, "segments")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -138,7 +141,11 @@ class Segmented(QFrame):
             segment.setAccessibleName(f"{name}: {text}")
             segment.setCheckable(True)
             self.buttons[key] = segment
-        row(*self.buttons.values(), on=self, spacing=0, margin=2)
+        grid, each = QGridLayout(self), -(-len(choices) // lines)
+        grid.setSpacing(0)
+        grid.setContentsMargins(2, 2, 2, 2)
+        for place, segment in enumerate(self.buttons.values()):
+            grid.addWidget(segment, *divmod(place, each))
 
     def show_value(self, value: str) -> None:
         self.value = value

@@ -11,7 +11,7 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.problem import Problem
 from lcgui.core.explaining import semantic_gap
 from lcgui.core.explaining.inspection import Finder, Subject, prediction_of
-from lcgui.core.explaining.mistakes import review
+from lcgui.core.explaining.mistakes import find_mistakes
 from lcgui.core.features import pictures
 from lcgui.core.features.disturbances import disturbed
 from lcgui.core.features.image import feature
@@ -42,7 +42,7 @@ def test_neighbours_equal_brute_force(problem):
 def test_judgements_and_mistakes_agree_with_the_model(problem, model):
     data, fitted, rows = problem.data, trained(problem, model).model, problem.validation
     predicted = fitted.predict(data.X[rows])
-    found = finish(review(fitted, data, rows))
+    found = finish(find_mistakes(fitted, data, rows))
     places = found.places()
     assert sorted(places) == np.flatnonzero(predicted != data.codes[rows]).tolist()
     assert len(places) > 1 and (np.diff(found.sureness[places]) <= 0).all()
@@ -55,7 +55,7 @@ def test_judgements_and_mistakes_agree_with_the_model(problem, model):
 
 def test_at_k_1_the_nearest_mistake_is_the_surest(problem):
     data = problem.data
-    places = finish(review(trained(problem, "knn").model, data, problem.validation)).places()
+    places = finish(find_mistakes(trained(problem, "knn").model, data, problem.validation)).places()
     nearest = cdist(data.X[problem.validation[places]], data.X[problem.train]).min(1)
     assert (np.diff(nearest) >= 0).all()
 

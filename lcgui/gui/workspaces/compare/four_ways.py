@@ -105,7 +105,7 @@ class FourWaysPage(JobPage):
 
     def _request(self) -> tuple[Request, Callable[[], Task[FourWays]], bool]:
         document = self._state.document
-        ((name, values),) = self.varying.axis().items()
+        name, values = next(iter(self.varying.axis().items()), ("", ()))
         if None in values or len(values) < 2:
             raise LcguiError("Give two numbers or more to choose among.")
         values = tuple(sorted(values))

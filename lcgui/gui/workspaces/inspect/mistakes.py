@@ -6,7 +6,7 @@ import numpy as np
 
 from lcgui.core.base.tasks import Progress
 from lcgui.core.base.words import counted
-from lcgui.core.explaining.mistakes import Answers, review
+from lcgui.core.explaining.mistakes import Mistakes, find_mistakes
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import Segmented, button, column, row
@@ -25,7 +25,7 @@ _PARTS = {
 class MistakesPanel(Panel):
     def __init__(self, state: State, training: Training, picker: Picker) -> None:
         super().__init__(state, training, picker)
-        self.review: Answers | None = None
+        self.found: Mistakes | None = None
         self.rows = np.empty(0, np.intp)
         """The samples in the gallery."""
         self._wanted, self._reviewed = "validation", ""
@@ -51,7 +51,7 @@ class MistakesPanel(Panel):
         self.gallery.scrollToTop()
 
     def clear(self) -> None:
-        self.review = None
+        self.found = None
         self.matrix.show_counts(np.zeros((0, 0), int), (), ())
         self.gallery.show_tiles()
         self.every.setEnabled(False)
@@ -66,20 +66,20 @@ class MistakesPanel(Panel):
             self.wait_for_model()
             return
         rows = problem.validation if part == "validation" else problem.train
-        work = partial(review, model, problem.data, rows)
+        work = partial(find_mistakes, model, problem.data, rows)
         self.answer.ask((model, problem, part), work, partial(self._show, part), self._advance)
 
     def _advance(self, progress: Progress) -> None:
-        if self.training.finished or self.review is None:
+        if self.training.finished or self.found is None:
             self.say(f"Predicting… {progress.fraction:.0%}")
 
-    def _show(self, part: str, found: Answers) -> None:
-        self.review, self._reviewed, scored = found, part, found.evaluation
+    def _show(self, part: str, found: Mistakes) -> None:
+        self.found, self._reviewed, scored = found, part, found.evaluation
         self.matrix.show_counts(scored.confusion, scored.involved.tolist(), scored.class_names)
         self._list()
 
     def _list(self) -> None:
-        if (found := self.review) is None:
+        if (found := self.found) is None:
             return
         cell, names = self.matrix.cell, found.data.class_names
         places, samples = found.places(cell), f"{self._reviewed} sample"

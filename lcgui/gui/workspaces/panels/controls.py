@@ -14,13 +14,16 @@ from lcgui.gui.widgets.basic import Segmented, column, described, label, row
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.theme import look
 
+_IN_A_ROW = 5
+"""More models than this would have their names cut off."""
+
 
 class ModelControls(QWidget):
     def __init__(self, state: State, training: Training) -> None:
         super().__init__()
         self._state, self._training = state, training
         tips = {name: kind.about for name, kind in learners().items()}
-        self.model = Segmented("model", PARAMS["model"].choices, tips)
+        self.model = Segmented("model", PARAMS["model"].choices, tips, -(-len(tips) // _IN_A_ROW))
         self.model.chosen.connect(partial(self._tune, "model"))
         self.controls: dict[str, Segmented | NumberSlider | QCheckBox] = {}
         self._titles: dict[str, QWidget] = {}
