@@ -11,7 +11,7 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.dataset import UNLABELLED
-from lcgui.core.formats import folders, unpack
+from lcgui.core.formats import folders, refusals, unpack
 from lcgui.core.formats.declaration import Format, Pictures, Request
 from lcgui.core.formats.source import Source
 
@@ -50,7 +50,8 @@ def _training_files(folder: Path) -> list[Path]:
 def recognises(source: Source) -> bool:
     if source.is_folder:
         return bool(_training_files(source.path))
-    return source.is_file and ("ubyte" in source.name.lower() or _is_magic(source.head[:4]))
+    named = "ubyte" in source.name.lower() and not any(x.recognises(source) for x in refusals.KNOWN)
+    return source.is_file and (named or _is_magic(source.head[:4]))
 
 
 def companions(source: Source) -> list[Path]:

@@ -56,8 +56,8 @@ def _by_folder(
     found.notes += left_out("picture", relative(loose, within), " outside the class folders")
 
 
-def _no_classes(folder: Path, named_as_sets: Iterable[Path] = ()) -> LcguiError:
-    names = ", ".join(each.name for each in named_as_sets)
+def _no_classes(folder: Path, unused: Iterable[Path] = ()) -> LcguiError:
+    names = ", ".join(each.name for each in unused)
     return LcguiError(
         f"The pictures in {folder.name} have no classes. Put each class's pictures in a folder of "
         "its own, name them as in cat.12.jpg, or list them with their classes in labels.csv."
@@ -157,7 +157,7 @@ def survey(path: Path, request: Request) -> Task[Survey]:
         _by_folder(found, chosen.folder, loose, groups, trained)
     if request.labelled:
         if all(label is None for label in found.labels):
-            raise _no_classes(chosen.folder, whole.sets if len(whole.inside) > 1 else ())
+            raise _no_classes(chosen.folder, whole.inside if len(whole.inside) > 1 else ())
         pairs = list(zip(found.files, found.labels, strict=True))
         classless = relative((file for file, label in pairs if label is None), chosen.folder)
         found.notes += left_out("picture", classless, " with no class")
@@ -189,7 +189,8 @@ def _all_as_classes(path: Path, labelled: bool) -> Task[Survey]:
     trained = _plain_training(found.top.absolute().parent) if tested else None
     if labelled and not any(groups.values()):
         raise _no_classes(within)
-    if loose and not labelled:
+    named = [set_names.plain(folder.name) for folder, files in groups.items() if files]
+    if not labelled and (loose or set(named) <= {*PLAIN_TRAIN, *PLAIN_TEST}):
         found.files = loose + [file for files in groups.values() for file in files]
         found.labels = [None] * len(found.files)
     else:

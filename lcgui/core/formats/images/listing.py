@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -41,10 +42,28 @@ def subfolders(folder: Path) -> list[Path]:
     return [folder / name for name in _names(folder, True)]
 
 
+def _any_files(folder: str | Path) -> Iterator[str]:
+    """The names of `files`, in no order and as they are found."""
+    inside = []
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if folders.visible(entry.name):
+                if entry.is_dir(follow_symlinks=False):
+                    inside.append(entry.path)
+                else:
+                    yield entry.name
+    for each in sorted(inside):
+        yield from _any_files(each)
+
+
 def has_pictures(folder: Path) -> bool:
     """Whether there are pictures, other than a stray one among files of another kind."""
-    seen = [is_picture(file) for file in islice(files(folder), _PEEKED)]
-    return sum(seen) > len(seen) // 20
+    pictures, seen = 0, 0
+    for name in islice(_any_files(folder), _PEEKED):
+        pictures, seen = pictures + is_picture(name), seen + 1
+        if pictures > _PEEKED // 20:
+            break
+    return pictures > seen // 20
 
 
 def unwrapped(folder: Path) -> Path:

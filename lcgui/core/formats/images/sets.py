@@ -42,9 +42,12 @@ class PictureSet:
         if not (found and any(map(listing.has_pictures, others))):
             return found
         words = [each for each in found if each.name.lower() in _ALSO_CLASSES]
-        if words and not any(PictureSet(each).looks_labelled(self.folder) for each in words):
-            return {each: role for each, role in found.items() if each not in words}
-        return found
+        candidates = [PictureSet(each, found[each], (self.folder,)) for each in words]
+        # Among many classes, the names in the class train may well look like classes of their own.
+        likely = not self.role and (len(others) == 1 or len(found) > len(words))
+        if any(x.has_class_folders or (likely and x.has_other_labels) for x in candidates):
+            return found
+        return {each: role for each, role in found.items() if each not in words}
 
     @cached_property
     def others(self) -> list[Path]:
@@ -52,18 +55,14 @@ class PictureSet:
 
     @cached_property
     def has_class_folders(self) -> bool:
-        """Folders such as images, or images_part_1 beside images_part_2, are not classes."""
+        """One folder named images is no class, nor are part_1 and part_2 beside a table."""
         held = [each.name for each in self.others if listing.has_pictures(each)]
         if len(held) == 1 and held[0].lower() in ("unknown", self.folder.name.lower()):
             return False
         words = {tuple(set_names.words(name)) for name in held}
-        parts = len(words) == 1 and {"images", "part"} & set(*words)
-        bare = all(map(set_names.is_container, held)) and (len(words) == 1 or self.tables())
-        return bool(held) and not (parts or bare)
-
-    def looks_labelled(self, parent: Path) -> bool:
-        beside = PictureSet(self.path, "train", (parent,))
-        return beside.has_class_folders or bool(beside.classes_in_names() or beside.listed())
+        parts = len(held) > len(words) == 1 and {"images", "part"} & set(*words)
+        bare = parts or all(map(set_names.is_container, held))
+        return bool(held) and not (bare and (len(held) == 1 or self.tables()))
 
     def part(self, *wanted: Role) -> list["PictureSet"]:
         """The sets inside it that have these roles, in that order."""
@@ -103,6 +102,10 @@ class PictureSet:
         return (
             finish(table_labels.find(tables, self.files, self.role, _DEFAULTS)) if tables else None
         )
+
+    @property
+    def has_other_labels(self) -> bool:
+        return bool(self.classes_in_names() or self.listed())
 
     def is_labelled_like(self, training: "PictureSet") -> bool:
         """Whether this set has classes, and so can test what was learnt from `training`."""

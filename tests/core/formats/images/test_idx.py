@@ -62,7 +62,7 @@ def test_without_labels_they_serve_only_for_prediction(tmp_path):
         (idx(PICTURES)[:-1], idx(LABELS), "cut short"),
         (idx(PICTURES) + b"\0", idx(LABELS), "too long"),
         (idx(PICTURES), idx(LABELS[:4]), "each of the 5 pictures"),
-        (b"<html>", idx(LABELS), "does not begin"),
+        (b"<html>", idx(LABELS), "is a web page"),
         (struct.pack(">4I", 0x0803, 2 * 10**9, 28, 28), idx(LABELS), "at most"),
     ],
 )

@@ -108,6 +108,7 @@ def test_no_classes_are_made_up(tmp_path, names):
         (["test_tube", "bullet_train"], ["bullet_train", "test_tube"]),
         (["car", "train", "test"], ["car", "train"]),
         (["cat", "dog", "test1"], ["cat", "dog"]),
+        (["part_1", "part_2"], ["part_1", "part_2"]),
         (["photos", "drawings"], ["drawings", "photos"]),
     ],
 )
@@ -174,3 +175,15 @@ def test_a_table_of_labels_is_an_input_and_predictions_are_not(tmp_path):
         refuse_input(tmp_path / "out.csv", [path])
         with pytest.raises(LcguiError, match="part of the input"):
             refuse_input(tmp_path / "kinds.csv", [path])
+
+
+@pytest.mark.parametrize("within", [".", "train"])
+def test_the_class_train_may_have_files_with_several_names(tmp_path, within):
+    make(tmp_path / within, *pets("train"), "bus/1.png", "car/1.png")
+    assert load_dataset(tmp_path).classes == ["bus", "car", "train"]
+
+
+def test_parts_of_a_download_beside_a_table(tmp_path):
+    names = ("skin_images_part_1/a.png", "skin_images_part_2/b.png")
+    make(tmp_path, *names, skin_metadata="image_id,dx\na,nv\nb,mel\n")
+    assert load_dataset(tmp_path).y.tolist() == ["nv", "mel"]
