@@ -37,4 +37,9 @@ def score_summary(run: Run, step: int) -> str:
     column = VALIDATION if len(run.problem.validation) else TRAIN
     names = dict.fromkeys(("accuracy", scores.main_score(run.problem.positive)))
     values = (f"{scores.TITLES[n]} {scores.shown(run.curves[n][index, column])}" for n in names)
-    return f"{'validation' if column == VALIDATION else 'training'} {', '.join(values)}"
+    problem, data = run.problem, run.problem.data
+    rows = problem.validation if column == VALIDATION else problem.train
+    baseline = np.count_nonzero(data.codes[rows] == problem.majority) / len(rows)
+    accuracy, *others = values
+    figures = ", ".join([f"{accuracy} (baseline {scores.shown(baseline)})", *others])
+    return f"{'validation' if column == VALIDATION else 'training'} {figures}"

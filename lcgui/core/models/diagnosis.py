@@ -27,11 +27,13 @@ Remedy = tuple[str, dict[str, Any]]
 @dataclass(frozen=True)
 class Diagnosis:
     fault: str
-    """One of diverged, unscaled, unstable, one class, unconverged and overfit."""
+    """One of leak, diverged, unscaled, unstable, one class, neglect, unconverged and overfit."""
     sentence: str
     remedy: str = ""
     changes: dict[str, Any] = field(default_factory=dict)
     """The remedy, as changes to the settings."""
+    drop: str | None = None
+    """Or else a column to leave out."""
 
     def mended(self, remedy: Remedy) -> "Diagnosis":
         return replace(self, remedy=remedy[0], changes=remedy[1])

@@ -1,6 +1,7 @@
 """The data table: a summary of each column, the first rows, and the choice of label and columns."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QStackedWidget, QTreeWidget, QTreeWidgetI
 
 from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.data.choices import Dates
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.widgets.basic import (
@@ -28,6 +30,12 @@ Checked, Unchecked = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 _HEADER = {"column": 0.21, "role": 0.27, "type": 0.12, "range or values": 0.31, "gaps": 0.06}
 """Each with its share of the width."""
 _ROLE = 1
+_DATES = {
+    "auto": "dates: work them out",
+    "day-first": "dates: day first",
+    "month-first": "dates: month first",
+    "text": "dates: as text",
+}
 
 
 class ColumnsDialog(QDialog):
@@ -53,6 +61,10 @@ class ColumnsDialog(QDialog):
         self.list.setRootIsDecorated(False)
         self.list.setUniformRowHeights(True)
         self.rows = TextTable("First rows", "The first rows, as the file has them.")
+        self.dates = Choice("Dates", "How a date such as 01/02/2024 is read.", _DATES)
+        self.dates.show_value(options.dates)
+        self.dates.chosen.connect(self._read_dates)
+        self.dates.hide()
         pages = QStackedWidget()
         pages.addWidget(self.list)
         pages.addWidget(self.rows)
@@ -65,18 +77,32 @@ class ColumnsDialog(QDialog):
         self.open_button.setEnabled(False)
         self.open_button.setDefault(True)
         cancel = button("Cancel", "Keep the current work.", self.reject)
-        chooser = row(label("Label", "strong"), (self.label, 1), None, self.tabs)
+        chooser = row(label("Label", "strong"), (self.label, 2), (self.dates, 1), None, self.tabs)
         column(
             self.summary, chooser, pages, row(None, cancel, self.open_button), on=self, margin=14
         )
         self.resize(min(look.px(960), parent.width()), min(look.px(540), parent.height()))
-        Lane(self).submit(partial(formats.preview, source, options), self._fill, failed=self._fail)
+        self._source, self._reading = source, Lane(self)
+        self._preview: formats.Preview | None = None
+        self.list.itemChanged.connect(self._show_roles)
+        self.accepted.connect(self._hand_over)
+        self._read_dates(options.dates)
+
+    def _read_dates(self, order: Dates) -> None:
+        self._options = replace(self._options, dates=order)
+        self.open_button.setEnabled(False)
+        work = partial(formats.preview, self._source, self._options)
+        self._reading.submit(work, self._fill, failed=self._fail)
 
     def _fail(self, error: LcguiError) -> None:
         self.summary.setText(str(error))
 
     def _fill(self, preview: formats.Preview) -> None:
+        self._preview, self._items, chosen = preview, {}, self.label.value
         self.summary.setText(preview.summary(self._reason))
+        self.dates.setVisible(preview.has_dates or self._options.dates != "auto")
+        self.list.clear()
+        self.list.blockSignals(True)
         for each in preview.listed.values():
             texts = [each.name, "", each.type, each.values, f"{each.gaps:,}" * bool(each.gaps)]
             item = self._items[each] = QTreeWidgetItem(texts)
@@ -88,9 +114,7 @@ class ColumnsDialog(QDialog):
             self.list.setColumnWidth(place, round(share * self.list.viewport().width()))
         self.rows.show_rows(*preview.first_rows)
         self.label.offer(preview.label_choices)
-        self.label.show_value(preview.label)
-        self.list.itemChanged.connect(self._show_roles)
-        self.accepted.connect(partial(self._hand_over, preview))
+        self.label.show_value(chosen or preview.label)
         self._show_roles()
 
     def _show_roles(self) -> None:
@@ -105,6 +129,7 @@ class ColumnsDialog(QDialog):
         self.list.blockSignals(False)
         self.open_button.setEnabled(self.label.value is not None)
 
-    def _hand_over(self, preview: formats.Preview) -> None:
+    def _hand_over(self) -> None:
         used = {each.name for each, item in self._items.items() if item.checkState(0) == Checked}
-        self._open(preview.chosen(self._options, self.label.value, used))
+        if self._preview is not None:
+            self._open(self._preview.chosen(self._options, self.label.value, used))

@@ -193,3 +193,31 @@ def test_the_label_changes_in_one_click_and_the_table_describes_each_column(wind
         "feature",
     ]
     assert table.rows.rows[0] == ["1", "7", "q", "y"]
+
+
+def test_a_column_that_gives_the_label_is_dropped_in_one_click(window, tmp_path):
+    rows = (f"{i % 7},{i * 5 % 11},{'ny'[i % 4 < 1]},{int(i % 4 < 1)}\n" for i in range(80))
+    (path := tmp_path / "t.csv").write_text("a,b,ended,class\n" + "".join(rows))
+    drop(window, path)
+    window.state.tune(k=3)
+    window.settle()
+    assert "(baseline 0.750)" in window.status.text.toolTip() + window.status.text.text()
+    assert "“ended” alone" in window.explore.advice.sentence.text()
+    click(window.explore.advice.remedy)
+    window.settle()
+    document = window.state.document
+    assert (document.data.feature_names, document.settings.k) == (["a", "b"], 3)
+
+
+def test_the_order_of_dates_can_be_chosen(window, tmp_path):
+    rows = (f"0{i % 9 + 1}/0{i % 5 + 1}/2024,{i % 7},{'pq'[i % 2]}\n" for i in range(40))
+    (path := tmp_path / "t.csv").write_text("day,a,class\n" + "".join(rows))
+    drop(window, path)
+    click(window.explore.sidebar.source.columns)
+    window.settle()
+    (table,) = dialogs(window, ColumnsDialog)
+    QTest.keyClick(table.dates, Qt.Key.Key_Down)
+    window.settle()
+    click(table.open_button)
+    window.settle()
+    assert np.diff(window.state.document.data.X[:2, 0]) == 32  # 1 January to 2 February

@@ -3,7 +3,9 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
-from lcgui.core.models.diagnosis import Diagnosis, diagnose
+from lcgui.core.explaining.advice import advise
+from lcgui.core.models.diagnosis import Diagnosis
+from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -14,9 +16,9 @@ SETTLE_MS = 150
 
 
 class Advice(QFrame):
-    def __init__(self, state: State, training: Training) -> None:
+    def __init__(self, state: State, training: Training, datasets: Datasets) -> None:
         super().__init__()
-        self._state, self._training = state, training
+        self._state, self._training, self._datasets = state, training, datasets
         self.diagnosis: Diagnosis | None = None
         self.sentence = label(wrap=True)
         self.remedy = button("Remedy", "Change the setting, and train again.", self._apply)
@@ -40,7 +42,7 @@ class Advice(QFrame):
     def _examine(self) -> None:
         run = self._training.run
         if run is not None and self._training.finished:
-            self._lane.submit(lambda: diagnose(run), self._show)
+            self._lane.submit(lambda: advise(run), self._show)
         elif self._training.progress is not None:
             self._show(None)
 
@@ -50,7 +52,8 @@ class Advice(QFrame):
             self.sentence.setText(diagnosis.sentence)
             self.remedy.setText(diagnosis.remedy)
             self.remedy.setAccessibleName(diagnosis.remedy or "Remedy")
-            self.remedy.setVisible(bool(diagnosis.changes))
+            droppable = diagnosis.drop is not None and self._datasets.table_source is not None
+            self.remedy.setVisible(bool(diagnosis.changes) or droppable)
         self._place()
 
     def _place(self) -> None:
@@ -58,5 +61,7 @@ class Advice(QFrame):
         self.setVisible(self.diagnosis is not None and wanted)
 
     def _apply(self) -> None:
-        if self.diagnosis is not None:
+        if self.diagnosis is not None and self.diagnosis.drop is not None:
+            self._datasets.leave_out(self.diagnosis.drop)
+        elif self.diagnosis is not None:
             self._state.tune(**self.diagnosis.changes)

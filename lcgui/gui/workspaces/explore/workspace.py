@@ -32,7 +32,7 @@ class ExploreWorkspace(QWidget):
         self.sidebar = Sidebar(state, controllers.datasets, self.canvas.fit)
         self.transport = Transport(state, training, playback)
         self.controls = ModelControls(state, training)
-        self.advice = Advice(state, training)
+        self.advice = Advice(state, training, controllers.datasets)
         self.curves = Curves(state, training, playback)
         self.why, self.weights = Why(state, self.stage), Weights(state, training)
         self.surface = Surface(state, training)

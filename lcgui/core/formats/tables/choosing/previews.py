@@ -81,6 +81,11 @@ class Preview:
         likely = {name: f"{name} (likely)" for name in self.candidates}
         return likely | {x.name: x.name for x in self.listed.values() if x.name not in likely}
 
+    @property
+    def has_dates(self) -> bool:
+        """Also those that were left out, for want of knowing their order."""
+        return any(x.type == "date" or "--dates" in x.detail for x in self.columns)
+
     def summary(self, reason: str) -> str:
         count = len(self.columns)
         text = f"{self.name} has {self.total_rows:,} rows and {count:,} columns. {reason}"
