@@ -23,14 +23,27 @@ from lcgui.core.models.verdicts import verdict_at
 
 _WORSE: tuple[Status, ...] = ("converged", "unconverged", "unstable", "diverged")
 
+FoldScores = tuple[dict[str, float | None], ...]
+"""Each fold's scores. One that is undefined is NaN or, once it has been saved, None."""
+
+
+def fold_values(folds: FoldScores, score: str) -> np.ndarray:
+    """One for each fold. Where only some are undefined, they count as 0.
+
+    A fold that lacks a class says nothing of a ranking, so there the others' mean stands in.
+    """
+    values = np.array([fold.get(score) for fold in folds], float)
+    if np.isnan(values).all():
+        return values
+    return np.nan_to_num(values, nan=np.nanmean(values) if score in scores.RANKING else 0)
+
 
 @dataclass(frozen=True)
 class Cell:
     """One choice of settings, and its scores on the folds so far."""
 
     settings: Settings
-    folds: tuple[dict[str, float | None], ...] = ()
-    """Each fold's scores. One that is undefined is NaN or, once it has been saved, None."""
+    folds: FoldScores = ()
     status: Status = "converged"
     """The worst of any fold."""
     message: str = ""
@@ -38,9 +51,7 @@ class Cell:
     failed: bool = False
 
     def values(self, score: str) -> np.ndarray:
-        """One for each fold. Where only some are undefined, they count as 0."""
-        values = np.array([] if self.failed else [fold.get(score) for fold in self.folds], float)
-        return values if np.isnan(values).all() else np.nan_to_num(values)
+        return fold_values(() if self.failed else self.folds, score)
 
     def mean(self, score: str) -> float:
         values = self.values(score)

@@ -1,10 +1,11 @@
-"""What the long jobs have found: sweeps, the four ways, studies and final tests."""
+"""What the long jobs have found: leaderboards, sweeps, the four ways, studies and final tests."""
 
 import hashlib
 from dataclasses import dataclass
 from weakref import ref
 
 from lcgui.core.comparing.four_ways import FourWays
+from lcgui.core.comparing.leaderboard.board import Leaderboard
 from lcgui.core.comparing.pedestrian_study.study import Study
 from lcgui.core.comparing.sweep import Sweep
 from lcgui.core.comparing.test_sets import FinalScore
@@ -13,7 +14,7 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.models import settings_text
 from lcgui.core.models.settings import PARAMS
 
-Value = Sweep | FourWays | Study | FinalScore
+Value = Leaderboard | Sweep | FourWays | Study | FinalScore
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,8 @@ class Outcome:
     @property
     def title(self) -> str:
         match value := self.value:
+            case Leaderboard():
+                what = f"leaderboard by {scores.TITLES[value.score]}"
             case Sweep():
                 names = " and ".join(PARAMS[name].title for name in value.axes)
                 model = settings_text.value_text("model", value.cells[0].settings.model)

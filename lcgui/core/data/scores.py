@@ -1,12 +1,15 @@
-"""Accuracy, precision, recall and F1, from counts."""
+"""Accuracy, precision, recall and F1, from counts; AUC and average precision, from a ranking."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 SCORES = ("accuracy", "precision", "recall", "f1")
+RANKING = ("auc", "ap")
+"""These need each sample's support, and not only its predicted class."""
+ALL = (*SCORES, *RANKING)
 TITLES = {"loss": "loss", "accuracy": "accuracy", "precision": "precision", "recall": "recall"}
-TITLES["f1"] = "F1"
+TITLES |= {"f1": "F1", "auc": "AUC", "ap": "average precision"}
 
 
 def confusion(actual: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
@@ -55,6 +58,32 @@ def from_confusion(counts: np.ndarray, positive: int | None) -> dict[str, float]
     """The four `SCORES` of one confusion matrix."""
     scores = from_counts(counts.diagonal(), counts.sum(0), counts.sum(1), positive)
     return {name: float(value) for name, value in scores.items()}
+
+
+def _ranked(own: np.ndarray, support: np.ndarray) -> tuple[float, float]:
+    """One class's AUC and average precision. Samples of equal support pass a threshold together."""
+    if own.all() or not own.any():
+        return np.nan, np.nan
+    order = np.argsort(-support)
+    ends = np.flatnonzero(np.append(support[order][1:] != support[order][:-1], True))
+    hits = np.cumsum(own[order])[ends]
+    alarms, recall = ends + 1 - hits, np.append(0, hits / hits[-1])
+    auc = np.trapezoid(recall, np.append(0, alarms / alarms[-1]))
+    return float(auc), float((np.diff(recall) * hits / (ends + 1)).sum())
+
+
+def from_support(
+    actual: np.ndarray, support: np.ndarray, known: np.ndarray, positive: int | None
+) -> dict[str, float]:
+    """The `RANKING` scores, from (samples, len(known)) support for the codes `known`.
+
+    They are the positive class's or, with None, the mean of each class that occurs against the
+    rest. A class that the model does not know has the same support everywhere.
+    """
+    columns = dict(zip(known.tolist(), support.T, strict=True))
+    codes = np.unique(actual).tolist() if positive is None else [positive]
+    each = [_ranked(actual == code, columns.get(code, np.zeros(len(actual)))) for code in codes]
+    return dict(zip(RANKING, np.mean(each, 0).tolist(), strict=True))
 
 
 def main_score(positive: int | None) -> str:

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from lcgui.core.comparing.four_ways import FourWays
 from lcgui.core.comparing.kept import Result
+from lcgui.core.comparing.leaderboard.board import Leaderboard
 from lcgui.core.comparing.pedestrian_study.study import Study
 from lcgui.core.comparing.sweep import Sweep
 from lcgui.core.comparing.test_sets import FinalScore
@@ -108,6 +109,10 @@ class OutcomeRecord(Struct, tag_field="kind", omit_defaults=True, kw_only=True):
     asked: bool = True
 
 
+class LeaderboardRecord(OutcomeRecord, tag="leaderboard"):
+    value: Leaderboard
+
+
 class SweepRecord(OutcomeRecord, tag="sweep"):
     value: Sweep
 
@@ -124,9 +129,10 @@ class TestRecord(OutcomeRecord, tag="test"):
     value: FinalScore
 
 
-AnyOutcome = SweepRecord | FourWaysRecord | StudyRecord | TestRecord
+AnyOutcome = LeaderboardRecord | SweepRecord | FourWaysRecord | StudyRecord | TestRecord
 OUTCOME_RECORDS: dict[type, type[AnyOutcome]] = {
     Sweep: SweepRecord, FourWays: FourWaysRecord, Study: StudyRecord, FinalScore: TestRecord,
+    Leaderboard: LeaderboardRecord,
 }  # fmt: skip
 
 

@@ -1,0 +1,217 @@
+"""A leaderboard, finished or so far. Plain values only, so that a project can save it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.comparing.cells import FoldScores, fold_values
+from lcgui.core.comparing.folds import Protocol
+from lcgui.core.comparing.sweep import Value
+from lcgui.core.data import scores
+from lcgui.core.features import image
+from lcgui.core.models import settings_text
+from lcgui.core.models.run import Status
+from lcgui.core.models.settings import PARAMS, Settings
+
+BASELINE = "baseline"
+REFERENCES = {BASELINE: "Baseline", "rbf_svm": "RBF SVM", "gradient_boosting": "Gradient boosting"}
+"""The rows that are not models of ours: they cannot be opened, and cannot win."""
+FLATTERY = (
+    "The winner was picked on these very folds, so its score is a little flattering. "
+    "The honest number is the test set's."
+)
+METHOD = (
+    "Gaps are judged fold by fold, with Nadeau and Bengio's corrected paired t-test at the 5% "
+    "level. The yardsticks are scikit-learn's, untuned."
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row: a model on one kind of feature, at the best settings of its grid."""
+
+    model: str
+    """A declared model's name, or one of `REFERENCES`."""
+    features: str = ""
+    """For pictures, the name of the image feature."""
+    settings: Settings | None = None
+    """None for a reference, and for a model that failed."""
+    tuned: tuple[str, ...] = ()
+    """The parameters that the grid varied."""
+    folds: FoldScores = ()
+    """Empty if it failed."""
+    seconds: float = 0.0
+    """For the whole grid, on all the folds."""
+    status: Status = "converged"
+    message: str = ""
+    """Why it failed or did not converge; for a reference, what it is."""
+    sample: int = 0
+    """If a yardstick trained on only some of a fold's rows, on how many."""
+
+    @property
+    def is_reference(self) -> bool:
+        return self.model in REFERENCES
+
+    @property
+    def model_title(self) -> str:
+        return REFERENCES.get(self.model) or settings_text.value_text("model", self.model)
+
+    @property
+    def features_title(self) -> str:
+        known = self.features in image.names()
+        return image.feature(self.features).title if known else self.features
+
+    @property
+    def title(self) -> str:
+        return self.model_title + (f" on {self.features_title}" if self.features else "")
+
+    @property
+    def params(self) -> dict[str, Value]:
+        """What tuning chose."""
+        return {name: getattr(self.settings, name) for name in self.tuned} if self.settings else {}
+
+    @property
+    def choice(self) -> str:
+        """The settings chosen, or else what stands in their place."""
+        if self.settings is None:
+            return self.message
+        remark = "" if self.status == "converged" else f" ({self.status})"
+        return settings_text.values_text(self.params) + remark
+
+    def values(self, score: str) -> np.ndarray:
+        return fold_values(self.folds, score)
+
+    def mean(self, score: str) -> float:
+        return float(self.values(score).mean()) if self.folds else math.nan
+
+    def std(self, score: str) -> float:
+        return float(self.values(score).std()) if self.folds else math.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Leaderboard:
+    score: str
+    folds: Protocol
+    entries: tuple[Entry, ...]
+    """In the order in which they were finished."""
+    planned: int
+    """How many rows it has when it is whole."""
+    critical: float
+    """Student's t for the folds' degrees of freedom, beyond which a gap is not noise."""
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        """Projects save leaderboards, so a damaged file can bring anything."""
+        count = len(self.folds.sizes)
+        rows_fit = all(
+            len(entry.folds) in (0, count) and set(entry.tuned) <= PARAMS.keys()
+            for entry in self.entries
+        )
+        folds_fit = count > 1 and min(map(min, self.folds.sizes)) > 0
+        if not (rows_fit and folds_fit and self.score in scores.ALL):
+            raise LcguiError("A leaderboard is damaged: its rows do not match its folds.")
+
+    @cached_property
+    def ranked(self) -> tuple[Entry, ...]:
+        """The best first and, of equals, the first to finish. Rows with no score come last."""
+
+        def shortfall(entry: Entry) -> float:
+            mean = entry.mean(self.score)
+            return math.inf if math.isnan(mean) else -round(mean, 12)
+
+        return tuple(sorted(self.entries, key=shortfall))
+
+    @cached_property
+    def best(self) -> Entry | None:
+        """The winner, which is always a model of ours."""
+        scored = (entry for entry in self.ranked if not math.isnan(entry.mean(self.score)))
+        return next((entry for entry in scored if entry.settings is not None), None)
+
+    def gap(self, entry: Entry) -> float:
+        """How far it is above the winner."""
+        return entry.mean(self.score) - self.best.mean(self.score) if self.best else math.nan
+
+    def within_noise(self, entry: Entry) -> bool | None:
+        """Whether chance can explain its gap. None if it has none.
+
+        Folds share training rows, so the plain t-test is far too sure of itself. Nadeau and Bengio
+        (2003) widen its variance by the ratio of scored rows to training rows.
+        """
+        if self.best is None or math.isnan(self.gap(entry)):
+            return None
+        gaps = entry.values(self.score) - self.best.values(self.score)
+        train, scored = np.sum(self.folds.sizes, 0)
+        error = math.sqrt((1 / len(gaps) + scored / train) * gaps.var(ddof=1))
+        return bool(abs(gaps.mean()) <= self.critical * error + 1e-12)
+
+    def standing(self, entry: Entry) -> str:
+        """Its gap to the winner, in a word or two."""
+        if entry is self.best:
+            return "best"
+        if (noise := self.within_noise(entry)) is None:
+            return "" if entry.folds else "failed"
+        return "within noise" if noise else "better" if self.gap(entry) > 0 else "worse"
+
+    @property
+    def heading(self) -> str:
+        return f"{scores.TITLES[self.score]} by {self.folds.description}"
+
+    @property
+    def verdict(self) -> str:
+        if (best := self.best) is None:
+            failures = (x.message for x in self.entries if not (x.folds or x.is_reference))
+            return next(failures, "No model has a score yet.")
+        score = f"{best.mean(self.score):.3f} ± {best.std(self.score):.3f}"
+        lead = "Best"
+        if len(self.entries) < self.planned:
+            lead = f"Best of {len(self.entries)} rows out of {self.planned}"
+        choice = f" ({settings_text.values_text(best.params)})" if best.params else ""
+        return f"{lead}: {best.title}{choice}, with {scores.TITLES[self.score]} {score}."
+
+    @property
+    def shown_scores(self) -> tuple[str, ...]:
+        """The score that ranks, and then those that are worth a column beside it."""
+        return tuple(dict.fromkeys((self.score, "accuracy", "f1", *scores.RANKING)))
+
+    def readable(self) -> tuple[list[str], list[list[str]]]:
+        """A header and a row of text for each of `ranked`, for people."""
+        first, *others = self.shown_scores
+        header = ["model", "settings", *(scores.TITLES[name] for name in self.shown_scores)]
+        header.insert(3, "gap to the best")
+        rows = []
+        for entry in self.ranked:
+            gap, standing = self.gap(entry), self.standing(entry)
+            if entry is not self.best and not math.isnan(gap):
+                standing = f"{gap:+.3f}, {standing}".replace("-", "−")
+            spread = f"{scores.shown(entry.mean(first))} ± {scores.shown(entry.std(first))}"
+            figures = [spread, *(scores.shown(entry.mean(name)) for name in others)]
+            if not entry.folds:
+                figures = [""] * len(figures)
+            time = f"{entry.seconds:.{2 if entry.seconds < 10 else 0}f} s"
+            rows.append([entry.title, entry.choice, figures[0], standing, *figures[1:], time])
+        return [*header, "time"], rows
+
+    def table(self) -> tuple[list[str], list[list[Any]]]:
+        """A header and a row for each of `ranked`, for export."""
+        title, others = scores.TITLES[self.score], [x for x in scores.ALL if x != self.score]
+        header = ["model", "features", "settings", f"mean {title}", f"deviation of {title}"]
+        header += ["gap to the best", "standing", *(scores.TITLES[name] for name in others)]
+        return [*header, "seconds", "message"], [
+            [
+                entry.model_title,
+                entry.features_title,
+                settings_text.values_text(entry.params),
+                entry.mean(self.score),
+                entry.std(self.score),
+                self.gap(entry),
+                self.standing(entry),
+                *map(entry.mean, others),
+                entry.seconds,
+                entry.message,
+            ]
+            for entry in self.ranked
+        ]
