@@ -6,6 +6,8 @@ from lcgui.core.base.threads import run_blocks
 from lcgui.core.data.grid import Regions
 
 BANDS = 4
+BAND_POWER = 0.4
+"""A contour band goes by this power of the height, from 0 at the lowest to 1 at the highest."""
 LEVELS = 12
 """Probability is shaded in steps, which read as contour lines and survive a projector."""
 
@@ -55,4 +57,4 @@ def contour_bands(values: np.ndarray, bands: int, zoom: int = 12) -> np.ndarray:
     heights = (finite - finite.min()) / (np.ptp(finite) or 1)
     size = (values.shape[1] * zoom, values.shape[0] * zoom)
     smooth = Image.fromarray(heights.astype(np.float32)).resize(size, Image.Resampling.BICUBIC)
-    return (np.asarray(smooth).clip(0, 0.999) ** 0.4 * bands).astype(np.uint8)
+    return (np.asarray(smooth).clip(0, 0.999) ** BAND_POWER * bands).astype(np.uint8)

@@ -1,22 +1,23 @@
-"""Exporting and copying: the canvas, any plot, a run as a GIF, the points, and a script."""
+"""Exporting and copying: figures, tables, a run as a GIF, the points, and a script."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QPoint
-from PySide6.QtGui import QImage, QPainter, QRegion
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
+from lcgui.core.formats.table_text import MARKUPS
 from lcgui.core.reports.script import script
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.files import choose_target
-from lcgui.gui.widgets.plot import Plot
+from lcgui.gui.widgets.printing import Figure, Printable, Tabular
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas.widget import Canvas
 
@@ -32,13 +33,47 @@ class Exporting(QObject):
         self._writes, self._copying = writes, state.new_activity()
 
     def figures(self) -> list[QWidget]:
-        """What is on screen and can be exported: the canvas, plots, and widgets marked "figure"."""
+        """What is on screen and can be exported."""
         return [
             widget
             for widget in self._window.findChildren(QWidget)
-            if (isinstance(widget, Canvas | Plot) or widget.property("figure"))
-            and widget.isVisible()
+            if widget.isVisible()
+            and (widget is self._canvas or (isinstance(widget, Printable) and widget.figure()))
         ]
+
+    def table_of(self, widget: QWidget | None = None) -> Tabular | None:
+        """The table that a widget is part of or, with none, the main one on screen."""
+        if widget is None:
+            shown = (each for each in self._window.findChildren(QWidget) if each.isVisible())
+            return next((x for x in shown if isinstance(x, Tabular) and x.tables()), None)
+        while widget and not (isinstance(widget, Tabular) and widget.tables()):
+            widget = widget.parentWidget()
+        return widget if isinstance(widget, Tabular) else None
+
+    def offer_table(self, menu: QMenu, widget: QWidget | None = None) -> None:
+        table = self.table_of(widget)
+        for markup in MARKUPS if table or widget is None else ():
+            action = menu.addAction(
+                f"Copy table as {markup}", partial(self.copy_table, markup, table)
+            )
+            action.setEnabled(table is not None)
+
+    def offer(self, menu: QMenu, widget: QWidget) -> None:
+        """Fill the menu of a right-click on a widget. On the canvas that deletes a point."""
+        for figure in self.figures():
+            if figure is not self._canvas and figure.isAncestorOf(widget):
+                menu.addAction("Copy", partial(self.copy_figure, figure))
+                menu.addAction("Export…", partial(self.save_figure, figure))
+        self.offer_table(menu, widget)
+
+    def copy_table(self, markup: str, table: Tabular | None) -> None:
+        def done(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            self._state.noticed.emit(f"The table is on the clipboard, as {markup}.")
+
+        if make := table and table.tables():
+            write = MARKUPS[markup]
+            self._copying.start("Copying", lambda: "\n".join(write(*x) for x in make()), done)
 
     def save_figure(self, widget: QWidget) -> None:
         name = "regions" if widget is self._canvas else "plot"
@@ -70,10 +105,13 @@ class Exporting(QObject):
         if widget is self._canvas and (scene := stage.scene):
             scene = replace(scene, size=size, ratio=figures.print_ratio(size))
             return partial(figures.canvas_figure, scene, svg, stage.probes)
-        figure = _picture_of(widget, svg)  # a widget paints only on the GUI thread
+        shown = widget.figure() if isinstance(widget, Printable) else None
+        figure = shown and _picture_of(shown, svg)  # a widget paints only on the GUI thread
 
         def ready() -> Task[QImage | bytes]:
             yield from ()
+            if figure is None:
+                raise LcguiError("There is no figure to export any more.")
             return figure
 
         return ready
@@ -129,23 +167,17 @@ class Exporting(QObject):
             self._copying.start("Writing the script", work, done, failed)
 
 
-def _picture_of(widget: QWidget, svg: bool) -> QImage | bytes:
+def _picture_of(figure: Figure, svg: bool) -> QImage | bytes:
     from lcgui.gui.workspaces.canvas import figures
 
-    is_plot, margin, paper = isinstance(widget, Plot), look.px(14), look.colours.surface
-    inner = (look.px(560), look.px(380)) if is_plot else (widget.width(), widget.height())
-    size = (inner[0] + 2 * margin, inner[1] + 2 * margin)
+    margin, paper = look.px(14), look.colours.surface
+    size = (figure.size[0] + 2 * margin, figure.size[1] + 2 * margin)
     ratio = 1 if svg else figures.print_ratio(size)
 
     def draw(painter: QPainter) -> None:
-        if isinstance(widget, Plot):
-            painter.translate(margin, margin)
-            widget.draw(painter, inner, ratio)
-        else:
-            widget.render(
-                painter, QPoint(margin, margin), QRegion(), QWidget.RenderFlag.DrawChildren
-            )
+        painter.translate(margin, margin)
+        figure.draw(painter, ratio)
 
     if svg:
-        return figures.as_svg(draw, size, paper, of_widget=not is_plot)
+        return figures.as_svg(draw, size, paper, of_widget=not figure.clips)
     return figures.as_image(draw, size, ratio, paper)

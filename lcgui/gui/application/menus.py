@@ -141,6 +141,9 @@ class Menus(QMenuBar):
         figures.aboutToShow.connect(
             partial(self._list_figures, figures, window.exporting.copy_figure)
         )
+        tables = menu.addMenu("Copy ta&ble")
+        tables.aboutToShow.connect(tables.clear)
+        tables.aboutToShow.connect(partial(window.exporting.offer_table, tables))
         add("Copy as P&ython", window.exporting.copy_script, "Ctrl+Shift+C")
         add("&Paste cells", window.opening.paste, "Ctrl+V")
         menu.addSeparator()

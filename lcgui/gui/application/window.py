@@ -1,9 +1,8 @@
 """The window: it makes the controllers, and hands them to its menus and workspaces."""
 
-from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QMenu, QStackedWidget, QWidget
 
@@ -160,16 +159,13 @@ class MainWindow(QWidget):
         self.saving.before_closing_lesson(self.lessons.close)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        """A right-click on a plot offers to export it. On the canvas it deletes a point."""
-        for figure in self.exporting.figures():
-            inside = figure.rect().translated(figure.mapTo(self, QPoint())).contains(event.pos())
-            if inside and figure is not self.explore.canvas:
-                menu = QMenu(self)
-                menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-                menu.addAction("Copy", partial(self.exporting.copy_figure, figure))
-                menu.addAction("Export…", partial(self.exporting.save_figure, figure))
-                menu.popup(event.globalPos())
-                return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.exporting.offer(menu, self.childAt(event.pos()) or self)
+        if menu.isEmpty():
+            menu.deleteLater()
+        else:
+            menu.popup(event.globalPos())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

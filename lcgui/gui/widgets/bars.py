@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QLineF, QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from lcgui.gui.widgets.basic import described
 from lcgui.gui.widgets.gallery import Caption, draw_caption
+from lcgui.gui.widgets.printing import Figure, paragraph, stacked
+from lcgui.gui.widgets.table import MOST_PRINTED
 from lcgui.gui.widgets.theme import class_colour, look
 
 
@@ -105,6 +107,23 @@ class Bars(QScrollArea):
             )
         )
         self._fit()
+
+    def figure(self) -> Figure | None:
+        names, columns, font = self._sheet.names, self.columns, self.font()
+        if not (names and columns):
+            return None
+        sheet = _Sheet()
+        sheet.names, sheet.columns = names[:MOST_PRINTED], columns[:MOST_PRINTED]
+        size = look.px(320 + 190 * len(sheet.columns)), look.px(22) * (len(sheet.names) + 1)
+        sheet.setFont(font)
+        sheet.resize(*size)
+
+        def draw(painter: QPainter, _: float) -> None:
+            sheet.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+
+        part = f": the first {MOST_PRINTED}" * (max(len(names), len(columns)) > MOST_PRINTED)
+        heading = paragraph(self.accessibleName() + part, font, size[0], heading=True)
+        return stacked(heading, Figure(size, draw))
 
     def _fit(self) -> None:
         sheet, line = self._sheet, self.fontMetrics().height()

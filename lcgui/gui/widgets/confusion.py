@@ -1,14 +1,15 @@
 """A confusion matrix whose cells can be chosen, by mouse or by keyboard."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from lcgui.gui.widgets.basic import described, plain_tip
 from lcgui.gui.widgets.gallery import Caption, draw_caption
+from lcgui.gui.widgets.printing import Figure, Scale, Table, stacked
 from lcgui.gui.widgets.theme import look, rgb
 
 _SMALLEST_NUMBERED = 17
@@ -21,6 +22,17 @@ _ARROWS = {
 }  # fmt: skip
 
 
+def _shades(shares: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """(..., 3) right answers in the accent colour, and wrong ones in the warning's."""
+    colours = look.colours
+    base, hue = (
+        np.array(rgb(colours.window)),
+        np.where(right[..., None], rgb(colours.accent), rgb(colours.warning)),
+    )
+    shades = base + 0.55 * np.sqrt(shares)[..., None] * (hue - base)  # pale enough for any text
+    return shades.astype(np.uint8, order="C")
+
+
 class ConfusionMatrix(QWidget):
     """A row for each true class, a column for each predicted one."""
 
@@ -31,7 +43,6 @@ class ConfusionMatrix(QWidget):
         super().__init__()
         tip = "Click a cell, or use the arrow keys, to see its samples."
         described(self, "Confusion matrix", tip).setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setProperty("figure", True)
         self.counts = np.zeros((0, 0), int)
         self.cell: tuple[int, int] | None = None
         self._codes: list[int] = []
@@ -58,18 +69,25 @@ class ConfusionMatrix(QWidget):
         row, column = self._codes.index(actual), self._codes.index(predicted)
         return QRectF(grid.x() + column * side, grid.y() + row * side, side, side)
 
-    def _name_room(self) -> int:
+    def _name_room(self, size: QSize) -> int:
         metrics = self.fontMetrics()
         widest = max(metrics.horizontalAdvance(self._names[code]) for code in self._codes)
-        return min(widest + metrics.height() + 8, look.px(104), self.width() // 3)
+        return min(
+            widest + metrics.height() + 8, look.px(max(104, size.width() // 5)), size.width() // 3
+        )
 
-    def _grid(self) -> QRectF:
-        count, line, names = len(self._codes), self.fontMetrics().height() + 4, self._name_room()
-        side = min(self.width() - line - names - 2, look.px(150) * count)
+    def _grid(self, size: QSize | None = None) -> QRectF:
+        size = size or self.size()
+        count, line, names = (
+            len(self._codes),
+            self.fontMetrics().height() + 4,
+            self._name_room(size),
+        )
+        side = min(size.width() - line - names - 2, look.px(150) * count)
         top = line + (line if side / count >= names - 8 else names)
-        side = min(side, self.height() - top - 2)
+        side = min(side, size.height() - top - 2)
         if side / count < _SMALLEST_NAMED * line:
-            side, names, top = min(self.width(), self.height()) - line - 2, 0, line
+            side, names, top = min(size.width(), size.height()) - line - 2, 0, line
         return QRectF(line + names, top, max(side, 1), max(side, 1))
 
     def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
@@ -106,40 +124,54 @@ class ConfusionMatrix(QWidget):
                 return True
         return super().event(event)
 
-    def _shades(self) -> np.ndarray:
-        """(classes, classes, 3) right answers in the accent colour, wrong ones in the warning's."""
-        colours = look.colours
-        base, right, wrong = (
-            np.array(rgb(colour)) for colour in (colours.window, colours.accent, colours.warning)
-        )
-        share = np.sqrt(self.counts / self.counts.sum(1, keepdims=True).clip(1))[..., None]
-        hue = np.where(np.eye(len(self.counts), dtype=bool)[..., None], right, wrong)
-        shades = base + 0.55 * share * (hue - base)  # pale enough for any text
-        return shades.astype(np.uint8, order="C")
-
     def paintEvent(self, event: object) -> None:
-        if not (count := len(self._codes)):
+        if not self._codes:
             return
-        grid, shades = self._grid(), self._shades()
         with QPainter(self) as painter:
-            painter.drawImage(
-                grid, QImage(shades.data, count, count, 3 * count, QImage.Format.Format_RGB888)
-            )
-            self._draw_headings(painter, grid)
-            if grid.width() / count >= _SMALLEST_NUMBERED:
-                self._draw_counts(painter, grid.width() / count)
+            self._draw(painter, self.size())
             if self.cell or self.hasFocus():
                 painter.setPen(QPen(QColor(look.colours.ink), 2 if self.cell else 1))
-                painter.drawRect(self.rect_of(*self.cell) if self.cell else grid)
+                painter.drawRect(self.rect_of(*self.cell) if self.cell else self._grid())
 
-    def _draw_counts(self, painter: QPainter, side: float) -> None:
-        font = painter.font()
+    def figure(self) -> Figure | None:
+        if not self._codes:
+            return None
+        size = QSize(1, 1) * look.px(min(max(44 * len(self._codes), 380), 1400))
+        width, height = (round(end) + 2 for end in self._grid(size).getCoords()[2:])
+        shares = np.linspace(0, 1, 50)
+        scale = Scale(
+            "share of the true class: right (above) and wrong",
+            _shades(np.array([shares, shares]), np.array([[True], [False]])),
+            [(share, f"{share:.0%}") for share in (0, 0.5, 1)],
+        )
+        matrix = Figure((width, height), lambda painter, _: self._draw(painter, size))
+        return stacked(matrix, scale.figure(self.font(), width))
+
+    def tables(self) -> Callable[[], list[Table]] | None:
+        names = [self._names[code] for code in self._codes]
+        rows = [[name, *row] for name, row in zip(names, self.counts.tolist(), strict=True)]
+        header = ["true class", *(f"predicted {name}" for name in names)]
+        return (lambda: [(header, rows)]) if rows else None
+
+    def _draw(self, painter: QPainter, size: QSize) -> None:
+        grid, count = self._grid(size), len(self._codes)
+        shares = self.counts / self.counts.sum(1, keepdims=True).clip(1)
+        shades = _shades(shares, np.eye(count, dtype=bool))
+        painter.setFont(self.font())
+        painter.drawImage(
+            grid, QImage(shades.data, count, count, 3 * count, QImage.Format.Format_RGB888)
+        )
+        self._draw_headings(painter, grid, self._name_room(size))
+        if grid.width() / count >= _SMALLEST_NUMBERED:
+            self._draw_counts(painter, grid)
+
+    def _draw_counts(self, painter: QPainter, grid: QRectF) -> None:
+        font, side = painter.font(), grid.width() / len(self._codes)
         digits = len(str(self.counts.max()))
         font.setPixelSize(
             max(min(int(max(side / 2.3, 12)), int(1.5 * side / digits), look.px(22)), 7)
         )
         painter.setFont(font)
-        grid = self._grid()
         for (row, column), count in np.ndenumerate(self.counts):
             box = QRectF(grid.x() + column * side, grid.y() + row * side, side, side)
             painter.setPen(look.colours.surface)
@@ -147,8 +179,8 @@ class ConfusionMatrix(QWidget):
             painter.setPen(look.colours.ink if count else look.colours.faint)
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, str(count))
 
-    def _draw_headings(self, painter: QPainter, grid: QRectF) -> None:
-        line, room = self.fontMetrics().height() + 4, self._name_room()
+    def _draw_headings(self, painter: QPainter, grid: QRectF, room: int) -> None:
+        line = self.fontMetrics().height() + 4
         left, top, size = int(grid.x()), int(grid.y()), int(grid.width())
         side = grid.width() / len(self._codes)
         named = left > line

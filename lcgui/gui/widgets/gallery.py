@@ -11,7 +11,8 @@ from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QStyle, QStyledItemDelegate, QTableView
 
 from lcgui.gui.widgets.basic import described, plain_tip
-from lcgui.gui.widgets.table import Index, Role
+from lcgui.gui.widgets.printing import Figure, paragraph, stacked
+from lcgui.gui.widgets.table import MOST_PRINTED, Index, Role
 from lcgui.gui.widgets.theme import class_icon, look
 
 _PAD = 4
@@ -65,6 +66,15 @@ def draw_caption(painter: QPainter, caption: Caption, box: QRect, centred: bool 
     painter.drawText(box.adjusted(marker, 0, 0, 0), flags, text)
 
 
+def _draw_tile(painter: QPainter, tile: Tile, rect: QRect) -> None:
+    box, line = rect.adjusted(_PAD, _PAD, -_PAD, -_PAD), painter.fontMetrics().height()
+    top = box.bottom() + 1 - line * len(tile.captions)
+    if tile.picture is not None:
+        draw_picture(painter, tile.picture, QRectF(box.x(), box.y(), box.width(), top - box.y()))
+    for number, caption in enumerate(tile.captions):
+        draw_caption(painter, caption, QRect(box.x(), top + number * line, box.width(), line))
+
+
 class _Tiles(QAbstractTableModel):
     count, columns = 0, 1
     tile: Callable[[int], Tile] | None = None
@@ -104,14 +114,7 @@ class _Painter(QStyledItemDelegate):
             painter.setPen(QPen(QColor(edge), 2) if outlined else Qt.PenStyle.NoPen)
             painter.setBrush(QColor(look.colours.tint if tile.marked else look.colours.window))
             painter.drawRoundedRect(option.rect.adjusted(1, 1, -1, -1), 5, 5)
-        box, line = option.rect.adjusted(_PAD, _PAD, -_PAD, -_PAD), painter.fontMetrics().height()
-        top = box.bottom() + 1 - line * len(tile.captions)
-        if tile.picture is not None:
-            draw_picture(
-                painter, tile.picture, QRectF(box.x(), box.y(), box.width(), top - box.y())
-            )
-        for number, caption in enumerate(tile.captions):
-            draw_caption(painter, caption, QRect(box.x(), top + number * line, box.width(), line))
+        _draw_tile(painter, tile, option.rect)
         painter.restore()
 
 
@@ -160,6 +163,31 @@ class Gallery(QTableView):
         self._tiles.tile = tile
         self._reshape(count, self._tiles.columns)
         self._fit()
+
+    def figure(self) -> Figure | None:
+        """From the first row in sight, with room for every caption."""
+        first = max(self.rowAt(0), 0) * self._tiles.columns if self.count > MOST_PRINTED else 0
+        places = range(first, min(first + MOST_PRINTED, self.count))
+        if not (tiles := [self.tile(place) for place in places]):
+            return None
+        font, metrics, picture = self.font(), self.fontMetrics(), tiles[0].picture
+        texts = (metrics.horizontalAdvance(x.text) for tile in tiles for x in tile.captions)
+        wide = min(max(max(texts, default=0) + look.px(28), look.px(96)), look.px(300))
+        aspect = 0 if picture is None else picture.shape[0] / picture.shape[1]
+        tall = int(min(wide * aspect, look.px(150))) + 2 * _PAD
+        tall += metrics.height() * len(tiles[0].captions)
+        rows = math.ceil(len(tiles) / (look.px(1000) // wide))
+        columns = math.ceil(len(tiles) / rows)
+
+        def draw(painter: QPainter, _: float) -> None:
+            painter.setFont(font)
+            for place, tile in enumerate(tiles):
+                row, column = divmod(place, columns)
+                _draw_tile(painter, tile, QRect(column * wide, row * tall, wide, tall))
+
+        part = f": {first + 1:,} to {places.stop:,} of {self.count:,}" * (len(tiles) < self.count)
+        heading = paragraph(self.accessibleName() + part, font, columns * wide, heading=True)
+        return stacked(heading, Figure((columns * wide, rows * tall), draw))
 
     def reveal(self, place: int) -> None:
         self.setCurrentIndex(self._index(place))

@@ -1,17 +1,27 @@
 """A table of text, cheap to refill however many rows it has."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QFont, QFontMetrics
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from lcgui.gui.widgets.basic import described
+from lcgui.gui.widgets.printing import Figure, Table, paragraph, stacked
 from lcgui.gui.widgets.theme import class_icon, look
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+MOST_PRINTED = 60
+"""Rows of a table, or tiles of a gallery, in a figure."""
 
 
 class _Cells(QAbstractTableModel):
@@ -116,6 +126,37 @@ class TextTable(QTableView):
         self._fit()
         self.viewport().update()
         self.horizontalHeader().viewport().update()
+
+    def tables(self) -> Callable[[], list[Table]] | None:
+        table = self._cells.header, self._cells.rows
+        return (lambda: [table]) if self.rows else None
+
+    def printed(self) -> Figure:
+        """With every column as wide as its text, whatever the room on screen."""
+        cells, font, bold = self._cells, self.font(), self.font()
+        bold.setBold(True)
+        lines, pitch = [cells.header, *cells.rows[:MOST_PRINTED]], look.px(23)
+        measure, marker = QFontMetrics(bold).horizontalAdvance, look.px(20) * bool(cells.codes)
+        widths = [max(map(measure, texts)) + look.px(18) for texts in zip(*lines, strict=True)]
+        width = marker + sum(widths)
+
+        def draw(painter: QPainter, _: float) -> None:
+            painter.setPen(look.colours.edge)
+            painter.drawLine(0, pitch, width, pitch)
+            for line, texts in enumerate(lines, -1):
+                box = QRect(marker, (line + 1) * pitch, 0, pitch)
+                if 0 <= line < len(cells.codes) and (code := cells.codes[line]) is not None:
+                    class_icon(code).paint(painter, 0, box.y(), marker - 4, pitch)
+                painter.setFont(bold if line in cells.bold else font)
+                painter.setPen(look.colours.muted if line < 0 else look.colours.ink)
+                for place, text in enumerate(texts):
+                    box.setWidth(widths[place])
+                    painter.drawText(box, _alignment(place) | Qt.TextFlag.TextSingleLine, text)
+                    box.translate(widths[place], 0)
+
+        cut = f"The first {MOST_PRINTED} of {len(cells.rows):,} rows."
+        note = paragraph(cut * (len(cells.rows) > MOST_PRINTED), font, width)
+        return stacked(Figure((width, pitch * len(lines)), draw), note)
 
     def hug_rows(self) -> None:
         """From now on, take no more height than the rows need."""

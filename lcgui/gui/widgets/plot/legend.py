@@ -1,11 +1,48 @@
 """A plot's heading and legend."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from lcgui.gui.widgets.plot.marks import Line
+from lcgui.gui.widgets.printing import Figure
 from lcgui.gui.widgets.theme import look
+
+Entries = Sequence[tuple[Line, str]]
+
+
+def _places(entries: Entries, metrics: QFontMetrics, room: int) -> list[tuple[int, float]]:
+    """The line and the left edge of each entry."""
+    places, line, x = [], 0, 0.0
+    for _, text in entries:
+        width = look.px(20) + metrics.horizontalAdvance(text)
+        if x and x + width > room:
+            line, x = line + 1, 0
+        places.append((line, x))
+        x += width + look.px(9)
+    return places
+
+
+def key_figure(entries: Entries, font: QFont, width: int) -> Figure:
+    metrics = QFontMetrics(font)
+    height, places = metrics.height() + 1, _places(entries, metrics, width)
+
+    def draw(painter: QPainter, _: float) -> None:
+        painter.setFont(font)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for (line, text), (number, x) in zip(entries, places, strict=True):
+            top = number * height
+            pen = line.pen()
+            pen.setCosmetic(False)
+            painter.setPen(pen)
+            painter.drawLine(QLineF(x + 1, top + height / 2, x + look.px(15), top + height / 2))
+            painter.setPen(look.colours.ink)
+            short = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width - look.px(18))
+            painter.drawText(QPointF(x + look.px(20), top + metrics.ascent()), short)
+
+    return Figure((width, height * (places[-1][0] + 1 if places else 0)), draw)
 
 
 class Legend(QWidget):
@@ -20,7 +57,8 @@ class Legend(QWidget):
         return QSize(0, (1 + self._lines) * (self.fontMetrics().height() + 1))
 
     def refresh(self) -> None:
-        lines = 1 + max((line for line, _ in self._places()), default=-1)
+        places = _places(self.entries, self.fontMetrics(), self.width())
+        lines = 1 + max((line for line, _ in places), default=-1)
         if lines != self._lines:
             self._lines = lines
             self.updateGeometry()
@@ -29,17 +67,6 @@ class Legend(QWidget):
     def resizeEvent(self, event: object) -> None:
         self.refresh()
 
-    def _places(self) -> list[tuple[int, float]]:
-        """The line and the left edge of each entry."""
-        places, line, x = [], 0, 0.0
-        for _, text in self.entries:
-            width = look.px(20) + self.fontMetrics().horizontalAdvance(text)
-            if x and x + width > self.width():
-                line, x = line + 1, 0
-            places.append((line, x))
-            x += width + look.px(9)
-        return places
-
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             self.draw(painter)
@@ -47,15 +74,9 @@ class Legend(QWidget):
     def draw(self, painter: QPainter) -> None:
         metrics = self.fontMetrics()
         height = metrics.height() + 1
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for (line, text), (number, x) in zip(self.entries, self._places(), strict=True):
-            top = (number + 1) * height
-            pen = line.pen()
-            pen.setCosmetic(False)
-            painter.setPen(pen)
-            painter.drawLine(QLineF(x + 1, top + height / 2, x + look.px(15), top + height / 2))
-            painter.setPen(look.colours.ink)
-            painter.drawText(QPointF(x + look.px(20), top + metrics.ascent()), text)
+        painter.translate(0, height)
+        key_figure(self.entries, self.font(), self.width()).draw(painter, 1)
+        painter.translate(0, -height)
         font = painter.font()
         font.setWeight(font.Weight.DemiBold)
         painter.setFont(font)

@@ -24,6 +24,8 @@ class Line:
     dashed: bool = False
     faint: bool = False
     dots: bool = False
+    label: str = ""
+    """Its full name, for the legend of a figure. A line with neither name is left out of that."""
 
     def pen(self, zoom: float = 1) -> QPen:
         """Its width is in device pixels, so a picture that is drawn larger passes its `zoom`."""

@@ -6,12 +6,14 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
-from PySide6.QtWidgets import QFrame, QGraphicsScene, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsScene, QSizePolicy, QWidget
 
 from lcgui.gui.widgets.basic import column, described
+from lcgui.gui.widgets.gallery import Caption, draw_caption
 from lcgui.gui.widgets.plot.axis import Axis
-from lcgui.gui.widgets.plot.legend import Legend
+from lcgui.gui.widgets.plot.legend import Legend, key_figure
 from lcgui.gui.widgets.plot.marks import Dot, Dots, Line, thinned
+from lcgui.gui.widgets.printing import Figure, Scale, paragraph, stacked
 from lcgui.gui.widgets.theme import look
 
 
@@ -36,6 +38,11 @@ class Plot(QWidget):
         self._pressed = False
         self._zoom = 1.0
         self._x_name, self._remark = "", ""
+        self._axis_names, self._mark_name = ("", ""), ""
+        self.controls: list[QGraphicsItem] = []
+        """Items that are there to be dragged, and so are no part of a figure."""
+        self.scale: Scale | None = None
+        """What a picture behind the lines means."""
         self._legend = Legend()
         self._legend.title = title
         self._axes = {side: Axis(side, maxTickLength=0) for side in ("left", "bottom")}
@@ -81,6 +88,10 @@ class Plot(QWidget):
         self._legend.title, self._x_name, self._remark = title, x_name, remark
         self.setAccessibleName(title)
         self._read()
+
+    def name_axes(self, x: str, y: str) -> None:
+        """For a figure. Otherwise it takes the name of x in the read-out, and the heading."""
+        self._axis_names = x, y
 
     def set_axes(
         self,
@@ -128,26 +139,64 @@ class Plot(QWidget):
         self._dots.show_dots(dots)
         self._read()
 
-    def mark(self, x: float | None) -> None:
-        """Put the marker at x, or hide it."""
-        if x != self._mark:
-            self._mark = x
+    def mark(self, x: float | None, name: str = "") -> None:
+        """Put the marker at x, or hide it. A figure shows it only if it has a name."""
+        if (x, name) != (self._mark, self._mark_name):
+            self._mark, self._mark_name = x, name
             self._read()
 
-    def draw(self, painter: QPainter, size: tuple[int, int], zoom: float) -> None:
-        """Paint a figure of another size, with lines for a picture `zoom` times as large."""
-        before, self._hover = self.size(), None
-        self.resize(*size)
+    @property
+    def axis_names(self) -> tuple[str, str]:
+        return self._axis_names[0] or self._x_name, self._axis_names[1] or self.title
+
+    @property
+    def key(self) -> list[tuple[Line, str]]:
+        """The legend of a figure."""
+        named = {line.label or line.name: line for line in self._lines if len(line.x)}
+        if self._mark is not None:
+            named[self._mark_name] = Line(np.empty(0), np.empty(0), look.colours.ink)
+        return [(line, name) for name, line in named.items() if name]
+
+    def figure(self) -> Figure | None:
+        if not self._lines:
+            return None
+        font, width = self.font(), look.px(560)
+        return stacked(
+            paragraph(self.title, font, width, heading=True),
+            Figure((width, look.px(340)), self._draw, clips=True),
+            key_figure(self.key, font, width),
+            self.scale and self.scale.figure(font, width),
+            paragraph(self._remark, font, width),
+        )
+
+    def _draw(self, painter: QPainter, zoom: float) -> None:
+        """The view alone, at the size of a figure, with a title along each axis."""
+        line = self.fontMetrics().height() + 2
+        area = QRectF(line, 0, look.px(560) - line, look.px(340) - line)
+        size, lines, self._hover = self.view.size(), self._lines, None
+        hidden = [item for item in self.controls if item.isVisible()]
+        for item in hidden:
+            item.hide()
+        self.view.resize(area.size().toSize())
         self._zoom = zoom / self.devicePixelRatioF()
+        self._lines = [each for each in lines if each.name or each.label]
         self._restyle()
-        for layout in filter(None, (self.layout(), self.item.layout)):
-            layout.activate()
+        self._marker.setVisible(self._mark is not None and bool(self._mark_name))
+        self.item.layout.activate()
+        self.view.scene().render(painter, area, QRectF(self.view.rect()))
+        inner = self.item.vb.sceneBoundingRect().translated(line, 0)
+        self._zoom, self._lines = 1.0, lines
+        self.view.resize(size)
+        self._restyle()
+        for item in hidden:
+            item.show()
         painter.setFont(self.font())
-        self._legend.draw(painter)
-        self.view.scene().render(painter, QRectF(self.view.geometry()), QRectF(self.view.rect()))
-        self._zoom = 1.0
-        self.resize(before)
-        self._restyle()
+        across, up = (Caption(name) for name in self.axis_names)
+        draw_caption(
+            painter, across, QRectF(inner.x(), area.bottom(), inner.width(), line).toRect()
+        )
+        painter.rotate(-90)
+        draw_caption(painter, up, QRectF(-inner.bottom(), 0, inner.height(), line).toRect())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -18,6 +18,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.files import replacing
 from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.base.words import markup_bytes
+from lcgui.core.canvas import shading
 from lcgui.core.canvas.projection import Plane, mistakes, project
 from lcgui.core.document import Document
 from lcgui.core.document.view import View
@@ -25,9 +26,10 @@ from lcgui.core.models.explanation import Explanation
 from lcgui.core.models.fitted import Model
 from lcgui.core.models.run import Run
 from lcgui.core.project.own_files import FIGURE_MARK
-from lcgui.gui.widgets.theme import LIGHT
+from lcgui.gui.widgets.printing import Scale
+from lcgui.gui.widgets.theme import LIGHT, class_colour, rgb
 from lcgui.gui.workspaces.canvas import overlays
-from lcgui.gui.workspaces.canvas.frames import MOST_PAINTED, render
+from lcgui.gui.workspaces.canvas.frames import MOST_PAINTED, Frame, render
 from lcgui.gui.workspaces.canvas.painting import legend, paint
 from lcgui.gui.workspaces.canvas.scene import Scene
 
@@ -111,6 +113,7 @@ def canvas_figure(
         painter.setFont(font)
         paint(painter, scene, frame, probes, vector=True)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        _shading_scale(painter, scene, frame)
         legend(painter, scene)
         if caption:
             at = QPointF(scene.viewport.width / 2, 6)
@@ -119,6 +122,33 @@ def canvas_figure(
     if svg:
         return as_svg(drawing, scene.size, scene.colours.surface)
     return as_image(drawing, scene.size, scene.ratio, scene.colours.surface)
+
+
+def _shading_scale(painter: QPainter, scene: Scene, frame: Frame) -> None:
+    drawn = (layer.drawn for layer in frame.layers if layer.drawn)
+    model = next((model for model, regions in drawn if regions.certainty is not None), None)
+    if model is None:
+        return
+    hues = np.array([rgb(class_colour(code, scene.colours)) for code in model.classes[:8]])
+    tints = shading.tint_table(hues, np.array(rgb(scene.colours.surface)), graded=True)
+    even = 1 / len(model.classes)
+    scale = Scale(
+        "probability of the predicted class",
+        tints[:, ::4, None] >> np.array([16, 8, 0]) & 255,
+        [(at, f"{even + at * (1 - even):.2f}") for at in (0, 0.5, 1)],
+    )
+    font = overlays.small_font(painter, scene)
+    figure = scale.figure(font, round(200 * scene.scale), scene.colours)
+    plate = QRect(0, 0, *figure.size).adjusted(-8, -4, 8, 4)
+    if 2 * plate.width() > scene.size[0]:
+        return
+    painter.save()
+    painter.translate(56 * scene.scale, scene.size[1] - plate.height() - 26 * scene.scale)
+    painter.setPen(QColor(scene.colours.line))
+    painter.setBrush(QColor(scene.colours.surface))
+    painter.drawRoundedRect(plate, 5, 5)
+    figure.draw(painter, scene.ratio)
+    painter.restore()
 
 
 def write_animation(scene: Scene, run: Run, path: Path) -> Task[Path]:

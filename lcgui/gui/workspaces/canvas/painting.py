@@ -175,6 +175,8 @@ def legend(painter: QPainter, scene: Scene) -> None:
     data, line = scene.document.data, painter.fontMetrics().height() + 8
     split = len(scene.models) > 1
     codes = np.flatnonzero(data.counts).tolist()
+    if split and scene.plane.titles[1]:
+        overlays.pill(painter, scene, QPointF(6, 6 + 1.2 * line), f"↑ {scene.plane.titles[1]}")
     if (len(codes) + 6) * line > scene.size[1]:
         return
     painter.translate(scene.left(split), 0)

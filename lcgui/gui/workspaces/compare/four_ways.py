@@ -71,7 +71,8 @@ class WayCard(QFrame):
                 Line(x, result.untouched, look.colours.faint, "untouched", dashed=True),
             ]
         )
-        self.plot.mark(x[way.pick])
+        self.plot.mark(x[way.pick], "its choice")
+        self.plot.name_axes(PARAMS[name].title, scores.TITLES[result.score])
         self.pick.setText(settings_text.values_text({name: result.values[way.pick]}))
         self.promised.setText(scores.shown(way.promised))
         self.delivered.setText(scores.shown(way.delivered))

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from lcgui.gui.widgets.basic import described, plain_tip
+from lcgui.gui.widgets.printing import Figure, Scale, paragraph, stacked
 from lcgui.gui.widgets.theme import look
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -27,12 +28,16 @@ class Shades:
     """A second line is shown where it fits."""
     detail: Callable[[int, int], str]
     ringed: tuple[int, int] | None = None
+    heading: str = ""
+    meaning: str = ""
+    ends: tuple[float, float] = (0, 1)
+    """The numbers at strengths 0 and 1. Any that is lower has strength 0 too."""
 
 
 class HeatMap(QWidget):
     def __init__(self, title: str, tip: str) -> None:
         super().__init__()
-        described(self, title, tip).setProperty("figure", True)
+        described(self, title, tip)
         self.shades: Shades | None = None
         self.setMinimumSize(120, 80)
 
@@ -40,19 +45,19 @@ class HeatMap(QWidget):
         self.shades = shades
         self.update()
 
-    def _grid(self, shades: Shades) -> QRectF:
+    def _grid(self, shades: Shades, size: QSize) -> QRectF:
         metrics = self.fontMetrics()
         line = metrics.height() + 3
         names = max(map(metrics.horizontalAdvance, shades.rows[:100]))
-        left = line * bool(shades.row_title) + min(names, self.width() / 4) + 7
-        width = min(self.width() - left - 2, len(shades.columns) * look.px(190))
-        height = min(self.height() - 2 * line - 2, len(shades.rows) * look.px(120))
-        x, y = (self.width() - left - width) / 2, (self.height() - 2 * line - height) / 2
+        left = line * bool(shades.row_title) + min(names, size.width() / 4) + 7
+        width = min(size.width() - left - 2, len(shades.columns) * look.px(190))
+        height = min(size.height() - 2 * line - 2, len(shades.rows) * look.px(120))
+        x, y = (size.width() - left - width) / 2, (size.height() - 2 * line - height) / 2
         return QRectF(x + left, y + 2 * line, width, height)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip and self.shades:
-            grid, (rows, columns) = self._grid(self.shades), self.shades.strength.shape
+            grid, (rows, columns) = self._grid(self.shades, self.size()), self.shades.strength.shape
             at = QPointF(event.pos()) - grid.topLeft()
             if 0 <= at.x() < grid.width() and 0 <= at.y() < grid.height():
                 cell = int(at.y() / grid.height() * rows), int(at.x() / grid.width() * columns)
@@ -61,31 +66,51 @@ class HeatMap(QWidget):
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if self.shades is not None and self.shades.strength.size:
+            with QPainter(self) as painter:
+                self._draw(painter, self.shades, self.size())
+
+    def figure(self) -> Figure | None:
         if (shades := self.shades) is None or not shades.strength.size:
-            return
-        grid, (rows, columns) = self._grid(shades), shades.strength.shape
+            return None
+        font, (low, high), (rows, columns) = self.font(), shades.ends, shades.strength.shape
+        width = look.px(min(max(140 + 70 * columns, 560), 1400))
+        height = look.px(min(44 + 56 * rows, 1000))
+        scale = Scale(
+            shades.meaning + "; the best is ringed" * bool(shades.ringed),
+            _colours(np.linspace(0, 1, 50)[None]),
+            [(0, f"≤ {low:.3f}"), (0.5, f"{(low + high) / 2:.3f}"), (1, f"{high:.3f}")],
+        )
+        return stacked(
+            paragraph(shades.heading, font, width, heading=True),
+            Figure((width, height), lambda on, _: self._draw(on, shades, QSize(width, height))),
+            scale.figure(font, width),
+        )
+
+    def _draw(self, painter: QPainter, shades: Shades, size: QSize) -> None:
+        grid, (rows, columns) = self._grid(shades, size), shades.strength.shape
         width, height = grid.width() / columns, grid.height() / rows
 
         def cell(row: int, column: int) -> QRectF:
             corner = QRectF(grid.x() + column * width, grid.y() + row * height, width, height)
             return corner.adjusted(1, 1, -1, -1)
 
-        with QPainter(self) as painter:
-            self._paint_names(painter, shades, grid)
-            colours = _colours(shades.strength)
-            if min(width, height) < 9:
-                painter.drawImage(
-                    grid, QImage(colours.data, columns, rows, QImage.Format.Format_RGBX8888)
-                )
-            else:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                for place in np.ndindex(rows, columns):
-                    colour = QColor(*colours[place].tolist())
-                    self._paint_cell(painter, cell(*place), colour, shades.caption(*place))
-            if shades.ringed:
-                painter.setPen(QPen(QColor(look.colours.ink), look.px(3)))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(cell(*shades.ringed), 4, 4)
+        painter.setFont(self.font())
+        self._paint_names(painter, shades, grid, size.width() / 4)
+        colours = _colours(shades.strength)
+        if min(width, height) < 9:
+            painter.drawImage(
+                grid, QImage(colours.data, columns, rows, QImage.Format.Format_RGBX8888)
+            )
+        else:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for place in np.ndindex(rows, columns):
+                colour = QColor(*colours[place].tolist())
+                self._paint_cell(painter, cell(*place), colour, shades.caption(*place))
+        if shades.ringed:
+            painter.setPen(QPen(QColor(look.colours.ink), look.px(3)))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(cell(*shades.ringed), 4, 4)
 
     def _paint_cell(self, painter: QPainter, box: QRectF, colour: QColor, text: str) -> None:
         painter.setPen(Qt.PenStyle.NoPen)
@@ -102,7 +127,7 @@ class HeatMap(QWidget):
             painter.setPen(QColor("#10141c" if brightness > 0.52 else "#ffffff"))
             painter.drawText(box, _CENTRE, "\n".join(lines))
 
-    def _paint_names(self, painter: QPainter, shades: Shades, grid: QRectF) -> None:
+    def _paint_names(self, painter: QPainter, shades: Shades, grid: QRectF, most: float) -> None:
         metrics = self.fontMetrics()
         line = metrics.height() + 3
 
@@ -111,7 +136,7 @@ class HeatMap(QWidget):
             painter.drawText(box, align, short)
 
         width, height = grid.width() / len(shades.columns), grid.height() / len(shades.rows)
-        room = min(max(map(metrics.horizontalAdvance, shades.rows[:100])), self.width() / 4) + 1
+        room = min(max(map(metrics.horizontalAdvance, shades.rows[:100])), most) + 1
         painter.setPen(look.colours.ink)
         # Where names would collide, only every so many is written.
         every = int(metrics.horizontalAdvance("00") // width) + 1

@@ -53,6 +53,8 @@ class Overlay(QFrame):
             lines.append(Line(result.steps, shown, colour, f"run {index + 1}"))
         across = axis.setting if axis else ""
         self.plot.describe(scores.TITLES[name] + (across and f" against {across}"), across)
+        part = "validation" if first.held_out else "training"
+        self.plot.name_axes(across, f"{part} {scores.TITLES[name]}")
         if axis and lines:
             steps = np.concatenate([line.x for line in lines])
             ends = _range(lines, name == "loss")

@@ -74,6 +74,12 @@ class Page(QWidget):
         """What makes the table, on a worker."""
         raise NotImplementedError
 
+    def tables(self) -> Callable[[], list[Table]] | None:
+        if not self.has_table:
+            return None
+        table = self._table()
+        return lambda: [table()]
+
     def export(self) -> None:
         choose_target(
             self, "Export the table", self.file_name, {"csv": "CSV table"}, self.write_csv

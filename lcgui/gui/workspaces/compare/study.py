@@ -170,6 +170,7 @@ class StudyPage(JobPage):
             cells = (result.cells[trial] for trial in experiment.trials)
             flag = next((cell.remark for cell in cells if cell.remark), "")
             plot.describe(plot.title, axis.title, flag or "F1")
+            plot.name_axes(axis.title, "F1, mean of the two folds")
             plot.set_axes((x[0], x[-1]), ends, whole_x=axis.type is int)
             plot.show_lines(lines)
         self.final.show_rows(

@@ -215,7 +215,8 @@ class SweepPage(JobPage):
         colour = QColor(look.colours.accent)
         caption = "mean over the folds" if spread else "validation"
         self.plot.show_lines([Line(x, means, colour, caption, dots=True)])
-        self.plot.mark(result.params(result.best)[name] if result.best else None)
+        self.plot.mark(result.params(result.best)[name] if result.best else None, "best")
+        self.plot.name_axes(title, score)
         for edge, y in zip(self._edges, (low, high), strict=True):
             edge.setData(np.log10(x[seen]) if log else x[seen], y)
         band = QColor(colour)
@@ -251,10 +252,12 @@ def _shades(result: Sweep) -> Shades:
         where = settings_text.values_text(result.params(cell))
         return f"{where}: {' '.join(caption(row, column).split())}\n{cell.message}".strip()
 
-    strength, ringed = means, None
+    strength, ringed, ends = means, None, (0.0, 1.0)
     if result.best:
         # One hopeless cell must not wash out the differences among the others.
         low, high = np.nanpercentile(means, [15, 100])
-        strength = (1 - (high - means) / max(high - low, 0.03)).clip(0)
+        ends = min(low, high - 0.03), high
+        strength = ((means - ends[0]) / (high - ends[0])).clip(0)
         ringed = divmod(result.cells.index(result.best), len(rows))[::-1]
-    return Shades(strength, rows, columns, row_title, column_title, caption, detail, ringed)
+    told = result.heading, f"mean {scores.TITLES[result.score]}", ends
+    return Shades(strength, rows, columns, row_title, column_title, caption, detail, ringed, *told)

@@ -54,6 +54,7 @@ class Threshold(QFrame):
         self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
         self._ring = Dots()
         self.plot.item.addItem(self._ring, ignoreBounds=True)
+        self.plot.controls.append(self._ring)
         self.slider = Slider("Threshold", "Right calls fewer samples positive, and left more.")
         self.slider.valueChanged.connect(lambda place: self.move_to(self.slider.maximum() - place))
         self.reset = IconButton(
@@ -90,6 +91,7 @@ class Threshold(QFrame):
     def _draw(self) -> None:
         kind = self.kind.value
         self.plot.describe(_TITLES[kind])
+        self.plot.name_axes(*reversed(_TITLES[kind].split(" against ")))
         self.plot.set_axes((-0.02, 1.02), (0, 1.01))
         self.plot.show_lines(
             [

@@ -21,6 +21,7 @@ from lcgui.gui.widgets.theme import class_colour, look
 REDRAW_MS = 90
 """Under the hand the plots redraw at this pace, and leave the frames between to the canvas."""
 _NO_AXIS = Axis("", "", "Accuracy", curve="accuracy", log=False)
+_PARTS = ("training", "validation")
 _SCORE_COLOURS = {"precision": 4, "recall": 5, "f1": 2}
 
 
@@ -98,7 +99,7 @@ class Curves(QWidget):
             ]
         else:
             upper = _faint(previous, axis.curve, ink)
-            upper += _pair(run, axis.curve, (ink, accent), ("training", "validation"))
+            upper += _pair(run, axis.curve, (ink, accent), _PARTS)
         lower = _faint(previous, "f1", class_colour(_SCORE_COLOURS["f1"]))
         for name, code in _SCORE_COLOURS.items():
             lower += _pair(run, name, [class_colour(code)] * 2, [scores.TITLES[name]] * 2)
@@ -108,6 +109,8 @@ class Curves(QWidget):
         parts = "train / validation (dashed)" if len(run.problem.validation) else "training"
         self.top.describe(title, axis.label)
         self.bottom.describe(whose, remark=parts)
+        self.top.name_axes(axis.label, scores.TITLES.get(axis.curve, title))
+        self.bottom.name_axes(axis.label, "score")
         for plot, lines, top in (
             (self.top, upper, axis.curve in scores.SCORES),
             (self.bottom, lower, True),
@@ -128,6 +131,7 @@ def _pair(run: Run, name: str, colours: list | tuple, names: list | tuple) -> li
             names[part],
             part == VALIDATION,
             dots=dots,
+            label=_PARTS[part] if names[part] in _PARTS else f"{names[part]}, {_PARTS[part]}",
         )
         for part in parts
         # kNN scores its validation rows first, so the training column may be yet to come.

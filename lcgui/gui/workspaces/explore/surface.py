@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
-from lcgui.core.canvas.shading import contour_bands
+from lcgui.core.canvas.shading import BAND_POWER, contour_bands
 from lcgui.core.models.linear.loss_surface import LossSurface, loss_surface
 from lcgui.core.models.run import Run
 from lcgui.core.models.solvers import solver
@@ -19,6 +19,7 @@ from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import column, label
 from lcgui.gui.widgets.plot import Dot, Dots, Line, Plot
+from lcgui.gui.widgets.printing import Scale
 from lcgui.gui.widgets.theme import class_colour, look, rgb
 
 BANDS, STAR = 14, 5
@@ -86,10 +87,20 @@ class Surface(QWidget):
         if surface is None or run is None or not self.isVisible():
             return
         low, high = rgb(look.colours.surface), rgb(look.colours.faint)
-        self._image.setLookupTable(np.linspace(low, high, BANDS).astype(np.uint8))
-        across, up = (name[:12] for name in run.problem.data.feature_names)
+        shades = np.linspace(low, high, BANDS).astype(np.uint8)
+        self._image.setLookupTable(shades)
+        names = run.problem.data.feature_names
         units = "standardised " if run.settings.standardize else ""
-        self.plot.describe("Loss surface", remark=f"w for {units}{across} →, {up} ↑")
+        self.plot.describe(
+            "Loss surface", remark=f"w for {units}{names[0][:12]} →, {names[1][:12]} ↑"
+        )
+        self.plot.name_axes(*(f"weight of {units}{name}" for name in names))
+        losses = surface.values[np.isfinite(surface.values)]
+        ticks = [
+            (at, f"{losses.min() + np.ptp(losses) * at ** (1 / BAND_POWER):.3g}")
+            for at in (0, 0.5, 1)
+        ]
+        self.plot.scale = Scale("loss; the star is the least", shades[None], ticks)
         bounds = surface.grid.bounds
         self.plot.set_axes(bounds[:2], bounds[2:])
         lines, ink = [], look.colours.ink

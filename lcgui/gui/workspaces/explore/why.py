@@ -1,9 +1,12 @@
 """The probe's prediction, worked through in numbers."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QWidget
 
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import column, label
+from lcgui.gui.widgets.printing import Figure, Table, paragraph, stacked
 from lcgui.gui.widgets.table import TextTable
 from lcgui.gui.workspaces.canvas.stage import Stage
 
@@ -13,21 +16,32 @@ class Why(QWidget):
         super().__init__()
         self._state, self._stage = state, stage
         self.story = label(wrap=True)
-        self.tables = (
+        self.setAccessibleName("Why")
+        self.steps = (
             TextTable("First step", "The neighbours, the rounds, or each class's score."),
             TextTable("Second step", "From scores to probabilities or margins."),
         )
-        for table in self.tables:
+        for table in self.steps:
             table.hug_rows()
-        column(*((table, 100) for table in self.tables), self.story, None, on=self, spacing=4)
+        column(*((table, 100) for table in self.steps), self.story, None, on=self, spacing=4)
         for signal in (stage.probed, state.changed):
             signal.connect(self._refresh)
         self._refresh()
 
+    def figure(self) -> Figure | None:
+        if not (shown := [table.printed() for table in self.steps if not table.isHidden()]):
+            return None
+        width = max(table.size[0] for table in shown)
+        return stacked(*shown, paragraph(self.story.text(), self.font(), width))
+
+    def tables(self) -> Callable[[], list[Table]] | None:
+        makers = [table.tables() for table in self.steps if not table.isHidden()]
+        return (lambda: [x for make in filter(None, makers) for x in make()]) if makers else None
+
     def _refresh(self) -> None:
         explanation = self._stage.probes[-1] if self._stage.probes else None
         tables = explanation.tables if explanation else ()
-        for index, table in enumerate(self.tables):
+        for index, table in enumerate(self.steps):
             table.setVisible(index < len(tables))
             if index < len(tables):
                 shown = tables[index]

@@ -133,6 +133,7 @@ class GapPanel(Panel):
     def _draw(self, name: str, remark: str, found: Accuracies) -> None:
         self._drawn = name, found
         self.plot.describe(f"Accuracy against {name} ({unit(name)})", remark=remark)
+        self.plot.name_axes(f"{name} ({unit(name)})", "accuracy")
         self._redraw()
 
     def _redraw(self) -> None:

@@ -23,8 +23,6 @@ class TemplatesPanel(Panel):
         self.gallery = Gallery("Templates", "Each class's weights, as a picture.", 96)
         self.gallery.centred = True
         self.bars = Bars("Weights", "Each feature's weight for each class.")
-        for figure in (self.gallery, self.bars):
-            figure.setProperty("figure", True)
         self.linear = button(
             "Train softmax",
             "Switch to a model that learns templates.",
