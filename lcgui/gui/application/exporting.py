@@ -106,7 +106,7 @@ class Exporting(QObject):
             scene = replace(scene, size=size, ratio=figures.print_ratio(size))
             return partial(figures.canvas_figure, scene, svg, stage.probes)
         shown = widget.figure() if isinstance(widget, Printable) else None
-        figure = shown and _picture_of(shown, svg)  # a widget paints only on the GUI thread
+        figure = _picture_of(shown, svg) if shown else None  # widgets paint only on the GUI thread
 
         def ready() -> Task[QImage | bytes]:
             yield from ()

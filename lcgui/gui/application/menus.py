@@ -131,6 +131,10 @@ class Menus(QMenuBar):
         if menu.isEmpty():
             menu.addAction("No figure is on screen").setEnabled(False)
 
+    def _list_markups(self, menu: QMenu) -> None:
+        menu.clear()
+        self._window.exporting.offer_table(menu)
+
     def _edit(self, menu: QMenu) -> None:
         state, window, add = self._state, self._window, partial(self._add, menu)
         add("&Undo", state.undo, "Ctrl+Z", when=lambda: state.history.can_move(-1))
@@ -142,8 +146,7 @@ class Menus(QMenuBar):
             partial(self._list_figures, figures, window.exporting.copy_figure)
         )
         tables = menu.addMenu("Copy ta&ble")
-        tables.aboutToShow.connect(tables.clear)
-        tables.aboutToShow.connect(partial(window.exporting.offer_table, tables))
+        tables.aboutToShow.connect(partial(self._list_markups, tables))
         add("Copy as P&ython", window.exporting.copy_script, "Ctrl+Shift+C")
         add("&Paste cells", window.opening.paste, "Ctrl+V")
         menu.addSeparator()

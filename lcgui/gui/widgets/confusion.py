@@ -137,7 +137,8 @@ class ConfusionMatrix(QWidget):
         if not self._codes:
             return None
         size = QSize(1, 1) * look.px(min(max(44 * len(self._codes), 380), 1400))
-        width, height = (round(end) + 2 for end in self._grid(size).getCoords()[2:])
+        corner = self._grid(size).bottomRight().toPoint()
+        width, height = corner.x() + 2, corner.y() + 2
         shares = np.linspace(0, 1, 50)
         scale = Scale(
             "share of the true class: right (above) and wrong",

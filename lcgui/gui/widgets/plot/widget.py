@@ -165,13 +165,13 @@ class Plot(QWidget):
             paragraph(self.title, font, width, heading=True),
             Figure((width, look.px(340)), self._draw, clips=True),
             key_figure(self.key, font, width),
-            self.scale and self.scale.figure(font, width),
+            self.scale.figure(font, width) if self.scale else None,
             paragraph(self._remark, font, width),
         )
 
     def _draw(self, painter: QPainter, zoom: float) -> None:
         """The view alone, at the size of a figure, with a title along each axis."""
-        line = self.fontMetrics().height() + 2
+        line = self.fontMetrics().height() + look.px(8)
         area = QRectF(line, 0, look.px(560) - line, look.px(340) - line)
         size, lines, self._hover = self.view.size(), self._lines, None
         hidden = [item for item in self.controls if item.isVisible()]

@@ -171,16 +171,25 @@ def _caption(painter: QPainter, scene: Scene, frame: Frame | None, pane: int) ->
 
 
 def legend(painter: QPainter, scene: Scene) -> None:
-    """The classes' names, down the right edge: a figure has no list of classes beside it."""
+    """What the screen leaves to the panels beside it: the classes, the markers and plain axes."""
     data, line = scene.document.data, painter.fontMetrics().height() + 8
-    split = len(scene.models) > 1
-    codes = np.flatnonzero(data.counts).tolist()
-    if split and scene.plane.titles[1]:
-        overlays.pill(painter, scene, QPointF(6, 6 + 1.2 * line), f"↑ {scene.plane.titles[1]}")
-    if (len(codes) + 6) * line > scene.size[1]:
-        return
+    split, width = len(scene.models) > 1, scene.viewport.width
+    across, up = scene.plane.titles
+    if split or not up:
+        overlays.pill(painter, scene, QPointF(6, 6 + 1.2 * line * split), f"↑ {up or 'y'}")
     painter.translate(scene.left(split), 0)
-    for number, code in enumerate(codes):
-        at = QPointF(scene.viewport.width - 6, 6 + (number + 2.4 * split) * line)
-        name = data.class_names[code]
-        overlays.pill(painter, scene, at, name, Align.AlignRight, code, scene.viewport.width / 3)
+    if not across:
+        corner = QPointF(width - 6, scene.size[1] - line)
+        overlays.pill(painter, scene, corner, "x →", Align.AlignRight | Align.AlignBottom)
+    entries: list[tuple[str, int | None]] = [
+        (data.class_names[code], code) for code in np.flatnonzero(data.counts).tolist()
+    ]
+    if len(entries) > (room := max(scene.size[1] // line - 8, 2)):
+        entries[room - 1 :] = [(f"and {len(entries) - room + 1} more", None)]
+    if scene.document.validates.any():
+        entries.append(("hollow: validation", None))
+    if scene.wrong is not None and scene.wrong.any():
+        entries.append(("ringed: a mistake", None))
+    for number, (name, code) in enumerate(entries):
+        at = QPointF(width - 6, 6 + (number + 2.4 * split) * line)
+        overlays.pill(painter, scene, at, name, Align.AlignRight, code, width / 2.5)

@@ -1,0 +1,87 @@
+"""Exported figures stand alone, and tables copy as text."""
+
+import xml.etree.ElementTree as ET
+
+from PySide6.QtWidgets import QApplication, QMenu
+
+from lcgui.core.data.examples import Recipe
+from lcgui.gui.widgets.confusion import ConfusionMatrix
+from lcgui.gui.widgets.gallery import Gallery
+from lcgui.gui.workspaces.compare.threshold import Threshold
+from lcgui.gui.workspaces.explore.curves import Curves
+from lcgui.gui.workspaces.explore.surface import Surface
+from lcgui.gui.workspaces.explore.why import Why
+
+
+def exported(window, widget, folder):
+    assert widget in window.exporting.figures()
+    window.exporting.write_figure(widget, folder / "figure.svg")
+    window.settle()
+    return (folder / "figure.svg").read_text()
+
+
+def words(svg):
+    return {text.strip() for text in ET.fromstring(svg).itertext()}
+
+
+def look(window, **view):
+    window.state.look(**view)
+    window.settle()
+
+
+def test_a_plot_names_its_axes_and_lines_and_drops_the_last_run(window, tmp_path):
+    window.state.tune(model="logistic")
+    window.settle()
+    window.state.tune(lam=0.1)
+    window.settle()
+    plot = window.findChild(Curves).top
+    assert any(line.faint for line in plot.lines)
+    svg = exported(window, plot, tmp_path)
+    assert {"iteration", "loss", "training", "validation"} <= words(svg)
+    plot.show_lines([line for line in plot.lines if not line.faint])
+    plot.mark(None)
+    assert exported(window, plot, tmp_path) == svg
+
+
+def test_colour_has_a_scale(window, tmp_path):
+    window.datasets.example(Recipe("moons"))
+    window.settle()
+    window.state.tune(model="logistic")
+    look(window, panel="surface")
+    canvas = words(exported(window, window.explore.canvas, tmp_path))
+    assert {"probability of the predicted class", "0.50", "1.00", "x →", "↑ y"} <= canvas
+    surface = window.findChild(Surface)
+    ends = {f"{end(surface.surface.values.ravel()):.3g}" for end in (min, max)}
+    assert ends <= words(exported(window, surface.plot, tmp_path))
+
+
+def test_the_ring_and_the_chosen_cell_stay_on_screen(window, tmp_path):
+    window.scoring.keep()
+    look(window, workspace="compare", page="runs")
+    threshold = next(each for each in window.findChildren(Threshold) if each.isVisible())
+    svg = exported(window, threshold.plot, tmp_path)
+    assert {"precision", "recall"} <= words(svg)
+    threshold.move_to(0)
+    assert exported(window, threshold.plot, tmp_path) == svg
+
+    look(window, workspace="inspect", page="mistakes")
+    matrix = next(each for each in window.findChildren(ConfusionMatrix) if each.isVisible())
+    gallery = next(x for x in window.findChildren(Gallery) if x.isVisible() and x.count)
+    assert gallery.tile(0).captions[0].text in words(exported(window, gallery, tmp_path))
+    svg = exported(window, matrix, tmp_path)
+    assert {"true", "predicted", "0%", "100%"} <= words(svg)
+    matrix.choose((0, 1))
+    assert exported(window, matrix, tmp_path) == svg
+
+
+def test_the_why_table_is_a_figure_and_text(window, tmp_path):
+    look(window, panel="why", probe=(0.3, 0.2))
+    why, menu = window.findChild(Why), QMenu(window)
+    rows = why.steps[0].rows
+    assert {cell for row in rows for cell in row} <= words(exported(window, why, tmp_path))
+    window.exporting.offer(menu, why.steps[0].viewport())
+    assert len(menu.actions()) == 4
+    for action, between in zip(menu.actions()[2:], (" | ", " & "), strict=True):
+        action.trigger()
+        window.settle()
+        assert all(between.join(row) in QApplication.clipboard().text() for row in rows)
