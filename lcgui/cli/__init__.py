@@ -6,11 +6,12 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 
 from lcgui.cli.arguments import COMMANDS, parser
 from lcgui.cli.interrupts import INTERRUPTED, prompt_interrupts
-from lcgui.cli.output import warn
+from lcgui.cli.output import wait, warn
 from lcgui.core.base.errors import LcguiError
 
 __all__ = ["COMMANDS", "run"]
@@ -27,7 +28,10 @@ def run(argv: Sequence[str]) -> int:
         try:
             args = parser().parse_args(argv)
             with prompt_interrupts():
-                import_module(f"{__name__}.{args.command}").run(args)
+                command = import_module(f"{__name__}.{args.command}")
+                from lcgui.core.features.weights import fetching
+
+                fetching(partial(command.run, args), warn, wait)
         finally:
             sys.stdout.flush()
     except SystemExit as end:  # --help and --version

@@ -73,7 +73,8 @@ def _rehearse() -> None:
     wide = Dataset(
         data.X.astype(np.float32), codes, [0, 1], layout=replace(data.layout, kind="study")
     )
-    for each in (wide, *(finish(pictures.with_features(data, name)) for name in image.names())):
+    quick = [name for name in image.names() if not image.feature(name).slow]
+    for each in (wide, *(finish(pictures.with_features(data, name)) for name in quick)):
         for settings in _SETTINGS:
             finish(models.train(Document.of(each).problem(), settings)).model.predict_with_support(
                 each.X[:9]

@@ -32,6 +32,16 @@ def edition(path: Path) -> Edition | None:
     return Edition(status.st_size, status.st_mtime_ns)
 
 
+def cache_folder() -> Path:
+    """Where lcgui keeps what it can fetch or compute again."""
+    import platformdirs
+
+    try:
+        return platformdirs.user_cache_path("lcgui", appauthor=False)
+    except RuntimeError:  # a user with no home, as in some containers
+        return Path(os.devnull)
+
+
 @contextmanager
 def replacing(path: str | Path) -> Iterator[BinaryIO]:
     """Open a scratch file that takes the place of `path` only if the block ends normally."""

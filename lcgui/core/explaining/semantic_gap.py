@@ -96,7 +96,7 @@ class Robustness:
             return replace(progress, partial=dict(found))
 
         for features in sorted(image.names(), key=lambda each: each not in self._models):
-            if features not in self._models:
+            if features not in self._models and not image.feature(features).slow:
                 yield from relay(self._go_on_training(features), so_far)
             if features not in self._models:
                 continue

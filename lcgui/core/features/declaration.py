@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
+from lcgui.core.features.weights import Weights, check_libraries
 
 Shape = tuple[int, int, int]
 """A picture's height, width and channels."""
@@ -35,6 +37,27 @@ class ImageFeature:
     """From (samples, height, width, 1 or 3) uint8 to (samples, count) uint8 or floats."""
     template: Template | None = None
     """None where the weights cannot be drawn."""
+    slow: bool = False
+    """A set of pictures takes seconds or minutes, so it is described only when the user asks."""
+    libraries: tuple[str, ...] = ()
+    """Those that lcgui can be installed without."""
+    weights: Weights | None = None
+    """What it must fetch."""
+
+    def check_ready(self) -> None:
+        """Raises `MissingWeightsError` if a download is all that it lacks."""
+        check_libraries(self.title, self.libraries)
+        if self.weights is not None:
+            self.weights.locate()
+
+    @property
+    def ready(self) -> bool:
+        """Whether `describe` can run with nothing installed or fetched."""
+        try:
+            self.check_ready()
+        except LcguiError:
+            return False
+        return True
 
 
 def reach(weights: np.ndarray) -> float:

@@ -1,0 +1,80 @@
+"""ResNet-18's forward pass, built from its arrays as an ONNX graph, so that it needs no PyTorch."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+LIBRARIES = ("onnx", "onnxruntime", "safetensors")
+_MEAN, _DEVIATION = np.array([(0.485, 0.456, 0.406), (0.229, 0.224, 0.225)], np.float32) * 255
+"""Of red, green and blue in ImageNet, on which the network was trained."""
+_EPSILON = 1e-5
+_STAGES, _AVERAGED = (1, 2, 3, 4), (3, 4)
+_OPSET, _IR_VERSION = 13, 7
+
+
+def _graph(arrays: Mapping[str, np.ndarray]) -> bytes:
+    from onnx import TensorProto, helper, numpy_helper
+
+    nodes: list[Any] = []
+    constants: list[Any] = []
+
+    def node(kind: str, *inputs: str, **attributes: Any) -> str:
+        name = f"{kind}{len(nodes)}"
+        nodes.append(helper.make_node(kind, inputs, [name], **attributes))
+        return name
+
+    def convolved(x: str, name: str, norm: str, stride: int = 1) -> str:
+        """With the batch norm that follows it folded in."""
+        scale = arrays[f"{norm}.weight"] / np.sqrt(arrays[f"{norm}.running_var"] + _EPSILON)
+        kernel = arrays[f"{name}.weight"] * scale[:, None, None, None]
+        bias = arrays[f"{norm}.bias"] - arrays[f"{norm}.running_mean"] * scale
+        constants.extend(map(numpy_helper.from_array, (kernel, bias), (name, norm)))
+        return node("Conv", x, name, norm, strides=[stride] * 2, pads=[kernel.shape[3] // 2] * 4)
+
+    x = node("Relu", convolved("picture", "conv1", "bn1", 2))
+    x = node("MaxPool", x, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
+    averages = []
+    for stage in _STAGES:
+        for block in (0, 1):
+            at, stride = f"layer{stage}.{block}", 2 if stage > 1 and block == 0 else 1
+            y = node("Relu", convolved(x, f"{at}.conv1", f"{at}.bn1", stride))
+            y = convolved(y, f"{at}.conv2", f"{at}.bn2")
+            if stride > 1:
+                x = convolved(x, f"{at}.downsample.0", f"{at}.downsample.1", stride)
+            x = node("Relu", node("Add", x, y))
+        if stage in _AVERAGED:
+            averages.append(node("GlobalAveragePool", x))
+    row = node("Concat", *averages, axis=1)
+    graph = helper.make_graph(
+        nodes,
+        "resnet",
+        [helper.make_tensor_value_info("picture", TensorProto.FLOAT, [1, 3, "height", "width"])],
+        [helper.make_tensor_value_info(row, TensorProto.FLOAT, [1, "features", 1, 1])],
+        constants,
+    )
+    opsets = [helper.make_opsetid("", _OPSET)]
+    model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
+    return model.SerializeToString()
+
+
+class ResidualNetwork:
+    """Runs on the thread that calls it and starts none, so several of ours can share it."""
+
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(
+            _graph(arrays), options, ["CPUExecutionProvider"]
+        )
+
+    def __call__(self, picture: np.ndarray) -> np.ndarray:
+        """Each channel's average in stages 3 and 4, for a (height, width, 3) uint8 picture."""
+        scaled = ((picture - _MEAN) / _DEVIATION).transpose(2, 0, 1)[None]
+        return self._session.run(None, {"picture": np.ascontiguousarray(scaled)})[0].ravel()
