@@ -91,6 +91,8 @@ class Layout:
     left_out: tuple[str, ...] = ()
     image_shape: tuple[int, int, int] | None = None
     """Height, width and channels (1 or 3), to which every picture is brought."""
+    weights: str = ""
+    """The published weights that the image feature needs, as `ImageFeature.needs` names them."""
     header: tuple[str, ...] = ()
     """Every column of the table in the file's order, for a test file that has no header."""
     decimal_commas: bool = False

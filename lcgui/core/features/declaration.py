@@ -44,8 +44,21 @@ class ImageFeature:
     weights: Weights | None = None
     """What it must fetch."""
 
-    def check_ready(self) -> None:
-        """Raises `MissingWeightsError` if a download is all that it lacks."""
+    @property
+    def needs(self) -> str:
+        """The name of its weights, which projects and saved models record."""
+        return f"{self.weights.repository} sha256:{self.weights.sha256}" if self.weights else ""
+
+    def check_ready(self, needs: str = "") -> None:
+        """Raises `MissingWeightsError` if a download is all that it lacks.
+
+        `needs` is what a file recorded: other weights would give other numbers without a sign.
+        """
+        if needs and needs != self.needs:
+            raise LcguiError(
+                f"This was made with the weights {needs}, and this version of lcgui has no "
+                f"{self.title} features with those."
+            )
         check_libraries(self.title, self.libraries)
         if self.weights is not None:
             self.weights.locate()

@@ -141,6 +141,7 @@ def dataset_from_images(
     features = options.features if like is None else like.kind
     size = max(math.prod(shape), feature(features).count(shape))
     limits.check_size("This set of pictures", len(images), size, len(classes))
+    feature(features).check_ready(like.weights if like else "")
     images, scaled, scale = yield from eight_bit(images, like.brightness if like else None)
     scale = scale if options.declared == "trust" else None
     notes = [scaled] if scaled else []
@@ -151,7 +152,9 @@ def dataset_from_images(
         (yield from feature(features).describe(images)),
         np.asarray(codes, np.int32),
         classes,
-        layout=Layout(features, image_shape=shape, brightness=scale),
+        layout=Layout(
+            features, image_shape=shape, weights=feature(features).needs, brightness=scale
+        ),
         images=images,
         notes=tuple(notes),
         options=replace(options, features=features),
@@ -169,6 +172,6 @@ def with_features(data: Dataset, features: str) -> Task[Dataset]:
     return replace(
         data,
         X=(yield from feature(features).describe(data.images)),
-        layout=replace(data.layout, kind=features),
+        layout=replace(data.layout, kind=features, weights=feature(features).needs),
         options=replace(data.options, features=features),
     )

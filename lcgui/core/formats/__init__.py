@@ -3,9 +3,11 @@
 The readers load on first use, so this is quick to import.
 """
 
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
 from lcgui.core.features import image
+from lcgui.core.features.weights import fetching
 from lcgui.core.formats.declaration import Pictures, Request
 from lcgui.core.formats.source import Pasted, Source
 from lcgui.core.formats.tables.choosing import matching, roles, split_column
@@ -56,7 +59,8 @@ def load_dataset(
     fields of `ReadOptions`, such as `dates="day-first"`.
     """
     chosen = None if label is None else str(label)
-    return finish(read(path, ReadOptions(chosen, _names(drop), _names(keep), features, **options)))
+    reading = ReadOptions(chosen, _names(drop), _names(keep), features, **options)
+    return fetching(lambda: finish(read(path, reading)), partial(print, file=sys.stderr), finish)
 
 
 def _names(columns: str | Iterable[str | int]) -> tuple[str, ...]:

@@ -12,6 +12,8 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import legible
 from lcgui.core.comparing import test_sets
 from lcgui.core.data.dataset import Dataset, fingerprinting
+from lcgui.core.features import image
+from lcgui.core.features.weights import MissingWeightsError
 from lcgui.core.project.schema import Linked, SavedPath
 
 _LIKELY_LABELS = 8
@@ -65,10 +67,14 @@ class Links:
         name = PurePosixPath(legible(_text(link.path))).name
         if relink is not None and relink.path is None:
             return None
+        if link.weights:
+            image.feature(link.options.features).check_ready(link.weights)
         failures = []
         for path in [relink.path] if relink and relink.path else self._candidates(link.path):
             try:
                 data = yield from _read(path, link)
+            except MissingWeightsError:
+                raise
             except LcguiError as error:
                 failures.append(MovedDataError(f"The project uses {name}. {error}", link.sha256))
                 continue

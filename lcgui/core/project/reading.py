@@ -19,6 +19,7 @@ from lcgui.core.comparing.outcomes import Outcome, Request
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, Origin, turning
+from lcgui.core.features import image
 from lcgui.core.formats import bundled
 from lcgui.core.project import migration, schema
 from lcgui.core.project.contents import Lesson, Project, Step, Stored
@@ -185,6 +186,7 @@ class _Reader:
         self, source: schema.Held | schema.Linked | schema.Bundled
     ) -> Task[Dataset | None]:
         if isinstance(source, schema.Bundled):
+            image.feature(source.options.features).check_ready(source.weights)
             return (yield from bundled.load(source.key, source.options))
         if isinstance(source, schema.Held):
             return self._held(source)

@@ -54,11 +54,13 @@ class Linked(Struct, tag="linked", tag_field="source", omit_defaults=True):
     options: ReadOptions = ReadOptions()
     label: str | None = None
     """A table's label column, however it was chosen. Version 1 did not record it."""
+    weights: str = ""
 
 
 class Bundled(Struct, tag="bundled", tag_field="source", omit_defaults=True):
     key: str
     options: ReadOptions = ReadOptions()
+    weights: str = ""
 
 
 class DocumentRecord(Struct, omit_defaults=True):

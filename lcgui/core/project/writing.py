@@ -114,11 +114,11 @@ class _Writer:
 
     def _source(self, data: Dataset) -> Task[schema.Held | schema.Linked | schema.Bundled]:
         if data.bundled is not None:
-            return schema.Bundled(data.bundled, data.options)
+            return schema.Bundled(data.bundled, data.options, data.layout.weights)
         path = self._path(data.path)
         if path is not None and is_linked(data):
             sha256 = yield from fingerprinting(data)
-            return schema.Linked(path, sha256, data.options, data.layout.label)
+            return schema.Linked(path, sha256, data.options, data.layout.label, data.layout.weights)
         return schema.Held(
             data.name, data.layout, data.classes, data.X, data.codes, data.notes, path, data.options
         )
