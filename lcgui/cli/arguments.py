@@ -20,6 +20,7 @@ COMMANDS = {
     "prepare": "turn the pedestrian study's raw folders into its four files",
     "report": "run the whole pedestrian study, and write it up as a web page",
     "plot": "draw the class regions to a PNG or SVG file",
+    "grade": "mark a folder of hand-ins against a lesson",
 }
 DEFAULT_FOLDS = 5
 _SIDES = range(100, 8001)
@@ -130,7 +131,7 @@ def parser() -> argparse.ArgumentParser:
     )
     top.add_argument("--version", action="version", version=f"lcgui {__version__}")
     adder = top.add_subparsers(dest="command", metavar="COMMAND", required=True, prog="lcgui")
-    info, train, predict, sweep, prepare, report, plot = commands = [
+    info, train, predict, sweep, prepare, report, plot, grade = commands = [
         adder.add_parser(name, help=text, description=text[0].upper() + text[1:] + ".",
                          allow_abbrev=False)
         for name, text in COMMANDS.items()
@@ -173,6 +174,10 @@ def parser() -> argparse.ArgumentParser:
 
     _output_option(report, "(default: report.html)", default=Path("report.html"))
     report.add_argument("--test", metavar="PATH", type=_path, help="(default: the folder's own)")
+
+    grade.add_argument("lesson", metavar="LESSON", type=_path, help="the lecturer's own copy")
+    grade.add_argument("folder", metavar="FOLDER", type=_path, help="holds the students' files")
+    _output_option(grade, "write the marks as CSV")
 
     _output_option(plot, "a .png or .svg file", required=True)
     plot.add_argument(

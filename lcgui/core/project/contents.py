@@ -1,7 +1,7 @@
 """What a project holds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lcgui.core.base.files import Edition
@@ -10,6 +10,7 @@ from lcgui.core.comparing.outcomes import Outcome
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.core.document.view import View
+from lcgui.core.project.questions import Question
 
 SUFFIX = ".lcgui"
 MOST_HELD_VALUES = 300_000
@@ -28,6 +29,7 @@ class Step:
     view: View
     say: str = ""
     ask: str = ""
+    question: Question | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +67,15 @@ class Project:
     """In a recovery copy, unsaved work that other data took the place of."""
     name: str = ""
     """In a recovery copy, the name that Save would have proposed."""
+    answers: Mapping[str, str] = field(default_factory=dict)
+    """What the user gave, by `Question.key`."""
 
     @classmethod
     def handout(cls, lesson: Lesson) -> "Project":
-        """Only the steps: none of the lecturer's other work goes with them."""
+        """Only the steps: none of the lecturer's other work goes with them, nor do the answers."""
+        if any(step.question and step.question.answer is not None for step in lesson.steps):
+            steps = (replace(x, question=x.question and x.question.sealed()) for x in lesson.steps)
+            lesson = replace(lesson, steps=tuple(steps))
         return cls(lesson.steps[0].document, lesson.steps[0].view, lesson=lesson)
 
     @property

@@ -84,6 +84,9 @@ class Ledger:
                 names.append(step + describe(document))
         if project.lesson and all(project.lesson is not other.lesson for other in safe):
             names.append(f"the lesson “{project.lesson.title}”")
+        answered = project.answers or (before and before.answers)
+        if answered and all(project.answers != other.answers for other in safe if other.lesson):
+            names.append("your answers")
         if runs := set(project.kept).difference(*(other.kept for other in safe)):
             names.append(counted(len(runs), "kept run"))
         results = {outcome for other in safe for outcome in other.outcomes}

@@ -15,7 +15,7 @@ from lcgui.core.document.view import View
 from lcgui.core.models.evaluation import Evaluation
 from lcgui.core.models.run import Status
 from lcgui.core.models.settings import Settings
-from lcgui.core.project import schema
+from lcgui.core.project import captions, schema
 
 OPEN_TEST_SET = ""
 """Among the looks, stands for the open document's test set, which is all that version 1 knew."""
@@ -102,6 +102,8 @@ def _from_1(old: _File1) -> schema.File:
             source.options = replace(source.options, **READING_1)
     file.kept = [schema.KeptRecord(run.document, _result(run.result)) for run in old.kept]
     file.looks = {OPEN_TEST_SET: old.test_looks} if old.test_looks else {}
+    for step in old.lesson.steps if old.lesson else ():  # captions were plain text
+        step.say, step.ask = captions.escaped(step.say), captions.escaped(step.ask)
     if old.lesson and old.document:
         # It did not say which step was open, and a handout repeated its first.
         steps = [step.document for step in old.lesson.steps]

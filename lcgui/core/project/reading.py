@@ -122,13 +122,14 @@ class _Reader:
             others,
             tuple(aside),
             file.name,
+            file.answers,
         )
 
     def _steps(self, records: Mapping[int, schema.StepRecord]) -> Task[dict[int, Step]]:
         steps = {}
         for place, step in records.items():
             if behind := (yield from self.document(step.document)):
-                steps[place] = Step(behind, step.view, step.say, step.ask)
+                steps[place] = Step(behind, step.view, step.say, step.ask, step.question)
         return steps
 
     def _outcome(self, record: schema.AnyOutcome) -> Outcome:

@@ -17,6 +17,7 @@ from lcgui.core.data.dataset import Layout, ReadOptions
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document.view import View
 from lcgui.core.models.settings import Settings
+from lcgui.core.project.questions import Question
 
 FORMAT, VERSION = "lcgui project", 2
 MOST_BYTES = 500_000_000
@@ -96,6 +97,7 @@ class StepRecord(Struct, omit_defaults=True):
     say: str = ""
     ask: str = ""
     view: View = View()
+    question: Question | None = None
 
 
 class LessonRecord(Struct):
@@ -146,6 +148,7 @@ class File(Stamp, omit_defaults=True):
     step: Index | None = None
     """The step that is open. A lesson without it is a handout."""
     changes: dict[Index, StepRecord] = {}
+    answers: dict[str, str] = {}
     kept: list[KeptRecord] = []
     results: list[AnyOutcome] = []
     looks: dict[str, Index] = {}

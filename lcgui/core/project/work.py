@@ -31,8 +31,11 @@ class Work:
     def __init__(self, project: Project) -> None:
         """Use `given`, `opened` or `recovered`, which say where the project is safe."""
         self.ledger = Ledger()
+        self.is_bundled = False
+        """Whether it began as one of the lessons that come with lcgui."""
         self.kept, self.outcomes, self.looks = project.kept, project.outcomes, dict(project.looks)
         self.lesson, self.place = project.lesson, project.place or 0
+        self.answers = dict(project.answers)
         self._aside = list(project.aside)
         self._name = f"{project.lesson.title} (my copy)" if project.lesson else ""
         self._name = project.name or self._name
@@ -51,6 +54,7 @@ class Work:
         """An example or a bundled lesson."""
         work = cls(project)
         work.ledger.given(work.project)
+        work.is_bundled = project.lesson is not None
         return work
 
     @classmethod
@@ -95,7 +99,7 @@ class Work:
         }
         return Project(
             self.document, self.view, self.kept, self.outcomes, dict(self.looks), self.lesson,
-            self.place if self.lesson else None, others,
+            self.place if self.lesson else None, others, answers=self._given_answers,
         )  # fmt: skip
 
     # What is unsaved
@@ -185,6 +189,13 @@ class Work:
     def step_changed(self) -> bool:
         return self.step is not None and not self.document.same_as(self.step.document)
 
+    @property
+    def _given_answers(self) -> dict[str, str]:
+        """Those to questions that are still there."""
+        steps = self.lesson.steps if self.lesson else ()
+        keys = (step.question.key for step in steps if step.question)
+        return {key: self.answers[key] for key in keys if self.answers.get(key)}
+
     def go(self, place: int) -> None:
         """A step that was changed is as it was left. Any other sets the window up anew."""
         self.place = place
@@ -256,7 +267,11 @@ class Work:
     def lost_with_lesson(self) -> list[str]:
         """The unsaved work that `close_lesson` drops."""
         mine = f"step {self.place + 1}: "
-        names = (name for name in self.unsaved if name.startswith(("step ", "the lesson")))
+        names = (
+            name
+            for name in self.unsaved
+            if name.startswith(("step ", "the lesson", "your answers"))
+        )
         return [name for name in names if not name.startswith(mine)]
 
     def close_lesson(self) -> None:

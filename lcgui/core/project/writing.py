@@ -73,7 +73,7 @@ class _Writer:
             for x in project.kept
         ]
         file.results = list(map(self._outcome, project.outcomes))
-        file.looks = dict(project.looks)
+        file.looks, file.answers = dict(project.looks), dict(project.answers)
         file.aside = list(map(self._document, project.aside))
         file.ranks = list(self._ranks.values())
         for data in self._sets:
@@ -100,7 +100,9 @@ class _Writer:
         )
 
     def _step(self, step: Step) -> schema.StepRecord:
-        return schema.StepRecord(self._document(step.document), step.say, step.ask, step.view)
+        return schema.StepRecord(
+            self._document(step.document), step.say, step.ask, step.view, step.question
+        )
 
     def _outcome(self, outcome: Outcome) -> schema.AnyOutcome:
         request = outcome.request

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame
 
+from lcgui.gui.application.answering import Answering
+from lcgui.gui.application.caption import Caption
 from lcgui.gui.controllers.lessons import Lessons
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import IconButton, column, label, row, set_role
-
-MOST_LETTERS = 400
 
 
 class Pager(QFrame):
@@ -28,7 +28,7 @@ class Pager(QFrame):
         if lesson is not None:
             self.place.setText(f"{index + 1} / {len(lesson.steps)}")
             self.back.setEnabled(index > 0)
-            self.on.setEnabled(index < len(lesson.steps) - 1)
+            self.on.setEnabled(index < len(lesson.steps) - 1 or self._lessons.following is not None)
 
 
 class LessonBar(QFrame):
@@ -36,10 +36,11 @@ class LessonBar(QFrame):
         super().__init__()
         self._state, self._lessons = state, lessons
         set_role(self, "card")
-        self.say, self.ask = label(role="caption", wrap=True), label(role="ask", wrap=True)
+        self.say, self.ask = Caption("caption", "ink"), Caption("ask", "accent")
+        self.answering = Answering(lessons)
         self.pager = Pager(lessons)
         leave = IconButton("close", "Close the lesson", "Close the lesson.", close)
-        texts = column(self.say, self.ask, spacing=2)
+        texts = column(self.say, self.ask, self.answering, spacing=2)
         self.again = IconButton(
             "again",
             "Start this step again",
@@ -57,6 +58,5 @@ class LessonBar(QFrame):
         self.setVisible(step is not None and not self._lessons.editing)
         self.again.setEnabled(self._state.work.step_changed)
         if step is not None:
-            for line, text in ((self.say, step.say), (self.ask, step.ask)):
-                line.setText(text[:MOST_LETTERS])
-                line.setVisible(bool(text))
+            self.say.show_caption(step.say)
+            self.ask.show_caption(step.ask)

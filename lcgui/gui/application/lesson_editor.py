@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QFrame, QLineEdit, QMenu
+from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPlainTextEdit
 
 from lcgui.core.models.settings import PARAMS
-from lcgui.gui.application.lesson_bar import MOST_LETTERS, Pager
+from lcgui.core.project.captions import MOST_LETTERS
+from lcgui.gui.application.lesson_bar import Pager
+from lcgui.gui.application.question_editor import QuestionEditor
 from lcgui.gui.controllers.lessons import Lessons
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import ask, button, column, described, label, row, set_role
+from lcgui.gui.widgets.theme import look
 
 CONTROLS = {name: param.title for name, param in PARAMS.items() if name != "seed"} | {
     "tools": "drawing tools",
@@ -35,15 +38,16 @@ class LessonEditor(QFrame):
         self._state, self._lessons = state, lessons
         set_role(self, "card")
         self.title = _field("Title", "The lesson's title", lessons.retitle)
-        self.say = _field("Caption", "What this step says", lambda text: lessons.caption(say=text))
-        self.ask = _field("Action", "The one thing to try", lambda text: lessons.caption(ask=text))
+        self.say = _text("Caption", "What this step says", lambda text: lessons.caption(say=text))
+        self.ask = _text("Action", "The one thing to try", lambda text: lessons.caption(ask=text))
+        self.question = button("Question…", "Ask for a number, a choice or a goal.", self._ask)
         self.capture = button(
             "Capture as next step",
             "Add the window as it is now, after this step.",
             lessons.capture,
             "primary",
         )
-        self.changed_note = label("Changed, and not yet captured", "warning")
+        self.changed_note = label("Not yet captured", "warning")
         self._menu = QMenu(self)
         self._all = self._menu.addAction("All controls")
         self._menu.addSeparator()
@@ -72,7 +76,12 @@ class LessonEditor(QFrame):
         )
         column(
             actions,
-            row((self.say, 3), (self.ask, 2), self.changed_note, spacing=6),
+            row(
+                (self.say, 3),
+                (self.ask, 2),
+                column(self.question, self.changed_note, None),
+                spacing=6,
+            ),
             on=self,
             spacing=6,
             margin=8,
@@ -80,6 +89,10 @@ class LessonEditor(QFrame):
         lessons.changed.connect(self._refresh)
         state.changed.connect(self._refresh)
         self.hide()
+
+    def _ask(self) -> None:
+        if step := self._lessons.step:
+            QuestionEditor(self.window(), step, self._lessons.set_question).open()
 
     def _delete(self) -> None:
         answers = {"Delete": self._lessons.remove, "Cancel": None}
@@ -97,9 +110,15 @@ class LessonEditor(QFrame):
         self.setVisible(self._lessons.editing)
         if lesson is None or step is None:
             return
-        for field, text in ((self.title, lesson.title), (self.say, step.say), (self.ask, step.ask)):
-            if field.text() != text:
-                field.setText(text)
+        if self.title.text() != lesson.title:
+            self.title.setText(lesson.title)
+        for field, text in ((self.say, step.say), (self.ask, step.ask)):
+            field.setFixedHeight(look.px(62))
+            if field.toPlainText() != text:
+                field.blockSignals(True)
+                field.setPlainText(text)
+                field.blockSignals(False)
+        self.question.setText("Change the question…" if step.question else "Add a question…")
         self.changed_note.setVisible(self._state.work.step_changed)
         self._all.setChecked(step.view.controls is None)
         for name, action in self._choices.items():
@@ -111,4 +130,13 @@ def _field(name: str, hint: str, edited: Callable[[str], object]) -> QLineEdit:
     field.setPlaceholderText(hint)
     field.setMaxLength(MOST_LETTERS)
     field.textEdited.connect(edited)
+    return field
+
+
+def _text(name: str, hint: str, edited: Callable[[str], object]) -> QPlainTextEdit:
+    tip = f"{hint}. It may have several lines, *emphasis*, **strong** words and $formulas$."
+    field = described(QPlainTextEdit(), name, tip)
+    field.setPlaceholderText(f"{hint}: *emphasis*, $x^2$")
+    field.setTabChangesFocus(True)
+    field.textChanged.connect(lambda: edited(field.toPlainText()[:MOST_LETTERS]))
     return field

@@ -75,10 +75,11 @@ class MainWindow(QWidget):
         self.scoring.tested.connect(self._show_test)
         state.presenting_changed.connect(self._present)
         self.lessons.changed.connect(self._rest_focus)
+        self.lessons.ran_out.connect(self.opening.open)
         state.view_changed.connect(self._switch)
         for signal in (
             state.changed, state.view_changed, state.kept_changed, state.outcomes_changed,
-            self.lessons.changed, self.projects.saved,
+            self.lessons.changed, self.lessons.answered, self.projects.saved,
         ):  # fmt: skip
             signal.connect(self._refresh)
         self._refresh()

@@ -24,5 +24,5 @@ class Controllers:
         self.datasets, self.lessons = Datasets(state), Lessons(state)
         self.writes, self.scoring = Writes(state), Scoring(state, self.training)
         self.projects, self.recovery = Projects(state, self.writes), Recovery(state)
-        for signal in (self.lessons.changed, self.projects.saved):
+        for signal in (self.lessons.changed, self.lessons.answered, self.projects.saved):
             signal.connect(self.recovery.touch)

@@ -1,16 +1,18 @@
 """The lesson that is being played or written."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from lcgui.core.base.resources import RESOURCES
 from lcgui.core.project import SUFFIX, Lesson, Step
+from lcgui.core.project.questions import Mark, Question
 from lcgui.gui.controllers.state import State
 
 
+@cache
 def bundled_lessons() -> dict[str, Path]:
     """Each title and its file. Files are named "01 Title.lcgui", so none is read to list them."""
     files = sorted((RESOURCES / "lessons").glob(f"*{SUFFIX}"))
@@ -19,12 +21,20 @@ def bundled_lessons() -> dict[str, Path]:
 
 class Lessons(QObject):
     changed = Signal()
+    answered = Signal()
+    marked = Signal()
+    ran_out = Signal(object)
+    """The user went on from a bundled lesson's last step; the argument is the next one's file."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._state = state
         self.editing = False
+        self.mark: Mark | None = None
+        """Of the answer as it stands, once it has been checked."""
+        self._checking = state.new_activity()
         state.began.connect(partial(self._tell, False))
+        state.changed.connect(self._unmark)
 
     @property
     def lesson(self) -> Lesson | None:
@@ -43,8 +53,56 @@ class Lessons(QObject):
             self._state.rearrange(partial(self._state.work.go, index))
             self._tell()
 
+    @property
+    def following(self) -> Path | None:
+        """The bundled lesson after this one."""
+        files = bundled_lessons() if self.lesson and self._state.work.is_bundled else {}
+        after = dict(zip(files, list(files.values())[1:], strict=False))
+        return after.get(self.lesson.title) if self.lesson and not self.editing else None
+
     def turn(self, by: int) -> None:
-        self.go(self.index + by)
+        if self.lesson and self.index + by == len(self.lesson.steps) and self.following:
+            self.ran_out.emit(self.following)
+        else:
+            self.go(self.index + by)
+
+    @property
+    def question(self) -> Question | None:
+        return self.step.question if self.step else None
+
+    @property
+    def given(self) -> str:
+        return self._state.work.answers.get(self.question.key, "") if self.question else ""
+
+    def answer(self, given: str) -> None:
+        if self.question:
+            self._state.work.answers[self.question.key] = given
+            self._unmark()
+            self.answered.emit()
+
+    def check(self) -> None:
+        step, question, state = self.step, self.question, self._state
+        if step is None or question is None or not question.checkable:
+            return
+        if question.goal is None:
+            self._show_mark(question.mark(self.given))
+            return
+        work = partial(question.goal.reached, step.document, state.document, state.view.step)
+        self._checking.start("Checking", work, self._show_mark)
+
+    def set_question(self, question: Question | None) -> None:
+        self._state.work.revise_step(question=question)
+        self._tell()
+
+    def _show_mark(self, mark: Mark) -> None:
+        self.mark = mark
+        self.marked.emit()
+
+    def _unmark(self) -> None:
+        self._checking.cancel()
+        if self.mark is not None:
+            self.mark = None
+            self.marked.emit()
 
     def restart(self) -> None:
         self._state.rearrange(self._state.work.restart_step)
@@ -93,4 +151,5 @@ class Lessons(QObject):
 
     def _tell(self, editing: bool | None = None) -> None:
         self.editing = self.editing if editing is None else editing
+        self._unmark()
         self.changed.emit()

@@ -22,7 +22,8 @@ from lcgui.gui.application.help import Shortcuts
 from lcgui.gui.application.lesson_editor import CONTROLS
 from lcgui.gui.controllers.lessons import bundled_lessons
 from lcgui.gui.widgets.theme import DARK, look
-from tests.gui_support import answer, click, dialogs, press, shown_codes
+from tests.gui_support import answer, click, dialogs, press, shown_codes, type_into
+from lcgui.gui.application.question_editor import QuestionEditor
 
 SCORE = r"(training|validation) (\w+) is (\d+\.\d+)"
 SETTINGS = {
@@ -79,7 +80,7 @@ def test_a_lesson_plays_and_its_numbers_are_true(window, title):
     window.settle()
     press(window, "F11")
     assert window.lessons.lesson.title == title
-    for step in window.lessons.lesson.steps:
+    for step in (steps := window.lessons.lesson.steps):
         window.settle()
         run, say = window.training.run, step.say
         assert window.lesson_bar.say.text() == say
@@ -99,7 +100,51 @@ def test_a_lesson_plays_and_its_numbers_are_true(window, title):
         assert not re.search(r"\d", unchecked), say
         needs = window.minimumSizeHint()
         assert (needs.width() <= 1280, needs.height() <= 720) == (True, True), say
+        if step is not steps[-1]:
+            press(window, "PgDown")
+
+
+def test_page_down_runs_on_into_the_next_lesson(window):
+    window.opening.open(bundled_lessons()["Choosing k"])
+    window.settle()
+    for _ in window.lessons.lesson.steps:
         press(window, "PgDown")
+    window.settle()
+    assert (window.lessons.lesson.title, window.lessons.index) == ("L1 against L2", 0)
+
+
+def test_homework_is_set_answered_checked_and_saved(window, tmp_path):
+    editor, answering = window.lesson_editor, window.lesson_bar.answering
+    window.lessons.edit()
+    for kind, fields in (("number", {"answer": "42"}), ("goal", {"least": "0.99"})):
+        editor.say.setPlainText("What is $6 \\times 7$?")
+        click(editor.question)
+        (dialog,) = dialogs(window, QuestionEditor)
+        click(dialog.kind.buttons[kind])
+        for name, text in fields.items():
+            getattr(dialog, name).setText(text)
+        click(dialog.done_button)
+        window.settle()
+        if kind == "number":
+            click(editor.capture)
+    window.projects.save_handout(tmp_path / "sheet.lcgui")
+    window.opening.open(tmp_path / "sheet.lcgui")
+    window.settle()
+    assert "the lesson" in answer(window, "Discard")  # only the draft has the answers
+    assert "<img" in window.lesson_bar.say.text()
+    for typed, verdict in (("41", "Not yet."), ("42", "Right.")):
+        answering.number.setFocus()
+        type_into(answering.number, typed)
+        assert answering.verdict.text() == verdict
+    press(window, "PgDown")
+    click(answering.check)
+    window.settle()
+    assert answering.verdict.text().startswith("Not yet: accuracy 0.")
+    window.projects.save(tmp_path / "mine.lcgui")
+    window.opening.open(tmp_path / "mine.lcgui")
+    window.settle()
+    press(window, "PgUp")
+    assert (answering.number.text(), window.state.work.unsaved) == ("42", [])
 
 
 def test_a_lecturer_captures_steps_and_hands_out_one_file(window, tmp_path):

@@ -1,0 +1,50 @@
+"""Under a step's caption: the student's answer, and whether it is right."""
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from lcgui.gui.controllers.lessons import Lessons
+from lcgui.gui.widgets.basic import Choice, button, described, label, row, set_role
+from lcgui.gui.widgets.theme import look
+
+
+class Answering(QWidget):
+    def __init__(self, lessons: Lessons) -> None:
+        super().__init__()
+        self._lessons = lessons
+        self.number = described(QLineEdit(), "Your answer", "A number, such as 0.85, 85% or 17/20.")
+        self.number.setPlaceholderText("Your answer")
+        self.number.setMaxLength(40)
+        self.number.textEdited.connect(lessons.answer)
+        self.number.returnPressed.connect(lessons.check)
+        self.choice = Choice("Your answer", "Pick one.")
+        self.choice.setPlaceholderText("Your answer…")
+        self.choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.choice.chosen.connect(lessons.answer)
+        self.goal, self.verdict = label(role="strong"), label(wrap=True)
+        self.check = button("Check", "See whether it is right.", lessons.check, "primary")
+        row(self.number, self.choice, self.goal, self.check, (self.verdict, 1), on=self)
+        for signal in (lessons.changed, lessons.marked, look.changed):
+            signal.connect(self._refresh)
+        self.hide()
+
+    def _refresh(self) -> None:
+        lessons, step = self._lessons, self._lessons.step
+        question = step.question if step else None
+        self.setVisible(question is not None)
+        if step is None or question is None:
+            return
+        for kind, part in (("number", self.number), ("choice", self.choice), ("goal", self.goal)):
+            part.setVisible(question.kind == kind)
+        self.number.setFixedWidth(look.px(130))
+        self.choice.setMaximumWidth(look.px(560))
+        if self.number.text() != lessons.given:
+            self.number.setText(lessons.given)
+        self.choice.offer({str(at): text for at, text in enumerate(question.choices)})
+        self.choice.show_value(lessons.given)
+        self.goal.setText(question.goal.text(step.document) if question.goal else "")
+        self.check.setVisible(question.checkable)
+        mark, text = lessons.mark, "" if question.checkable else "It is marked once you hand it in."
+        if mark is not None:
+            text = f"{'Right' if mark.right else 'Not yet'}{': ' if mark.why else '.'}{mark.why}"
+        self.verdict.setText(text)
+        set_role(self.verdict, "muted" if mark is None else "strong" if mark.right else "warning")
