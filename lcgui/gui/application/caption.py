@@ -13,8 +13,8 @@ from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.widgets.basic import set_role
 from lcgui.gui.widgets.theme import look
 
-_AXIS = 0.27
-"""The middle of a line of text is this far above its base, in letters."""
+_AXIS = 0.12
+"""Qt puts a picture's middle this far above the base of the text, in letters."""
 
 
 class Caption(QLabel):

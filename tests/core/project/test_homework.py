@@ -35,7 +35,9 @@ def test_a_handout_marks_as_the_draft_does_without_holding_the_answer(answer, wi
     assert sealed.answer is None
     assert not sealed.mark(repr(answer + 2 * within + 1)).right
     if abs(abs(off) - 1) > 0.06:
-        assert sealed.mark(given).right == question.mark(given).right == (abs(off) < 1 or not within)
+        assert (
+            sealed.mark(given).right == question.mark(given).right == (abs(off) < 1 or not within)
+        )
 
 
 @pytest.mark.parametrize("typed", ["0.85", " 0,85", "85%", "17/20", "8.5e-1"])
@@ -60,7 +62,9 @@ def test_hand_ins_are_marked_by_training_anew_and_a_broken_one_fails_alone(tmp_p
         finish(project.save(work.project, folder / f"{name}.lcgui"))
 
     def one_class(document):
-        return edits.remove(document, np.flatnonzero(document.validates & (document.data.codes == 0)))
+        return edits.remove(
+            document, np.flatnonzero(document.validates & (document.data.codes == 0))
+        )
 
     hand_in("all", ["0.81", "1"], lambda document: document.tuned(degree=2))
     hand_in("none", ["0.9", "0"], lambda document: document.tuned(degree=3))
@@ -75,7 +79,10 @@ def test_hand_ins_are_marked_by_training_anew_and_a_broken_one_fails_alone(tmp_p
     assert {name: row["mark"] for name, row in rows.items()} == {
         "all": "3", "erased": "0", "knn": "0", "line": "1", "none": "0", "other": "", "torn": "",
     }  # fmt: skip
-    assert (rows["none"]["step 2 given"], rows["erased"]["step 3 given"][:8]) == ("'=up", "The data")
+    assert (rows["none"]["step 2 given"], rows["erased"]["step 3 given"][:8]) == (
+        "'=up",
+        "The data",
+    )
     assert "damaged" in rows["torn"]["fault"]
     assert cli.run(["grade", str(handout), str(folder)]) == 2  # it lacks the second answer
     assert cli.run(["grade", str(draft.path), str(folder), "-o", str(folder / "all.lcgui")]) == 2

@@ -20,10 +20,10 @@ from lcgui.core.comparing.four_ways import four_ways
 from lcgui.core.models.run import TRAIN, VALIDATION
 from lcgui.gui.application.help import Shortcuts
 from lcgui.gui.application.lesson_editor import CONTROLS
+from lcgui.gui.application.question_editor import QuestionEditor
 from lcgui.gui.controllers.lessons import bundled_lessons
 from lcgui.gui.widgets.theme import DARK, look
 from tests.gui_support import answer, click, dialogs, press, shown_codes, type_into
-from lcgui.gui.application.question_editor import QuestionEditor
 
 SCORE = r"(training|validation) (\w+) is (\d+\.\d+)"
 SETTINGS = {
