@@ -8,7 +8,7 @@ from typing import Any, NoReturn, get_args
 from lcgui import __version__
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing.pedestrian_study import experiments
-from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Dates, Depth, Folders
+from lcgui.core.data.choices import NA, Dates, Depth, Folders
 from lcgui.core.features import image
 from lcgui.core.models.settings import PARAMS, Settings
 
@@ -66,7 +66,7 @@ def _path(text: str) -> Path:
 
 
 def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> None:
-    command.add_argument("path", metavar="PATH", type=_path, help="a data file or folder")
+    command.add_argument("path", metavar="PATH", type=_path, help="a data file, folder or project")
     add = command.add_argument_group("data").add_argument
     add("--label", metavar="NAME|first|last", help="the column of classes (default: worked out)")
     for option, purpose in (("--drop", "to leave out"), ("--keep", "to use, though like an id")):
@@ -78,7 +78,7 @@ def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> No
             type=lambda text: [name.strip() for name in text.split(",")],
             help=f"columns {purpose}, split by commas",
         )
-    add("--features", choices=image.names(), default=DEFAULT_FEATURES, help="what images become")
+    add("--features", choices=image.names(), default=argparse.SUPPRESS, help="what images become")
     add("--folders", choices=get_args(Folders), default="auto", help="which folders are classes")
     add("--depth", choices=get_args(Depth), default="auto", help="the bits of deep pictures")
     add("--as-stored", action="store_true", help="leave EMNIST unturned, and CIFAR's .mat a table")
@@ -87,6 +87,7 @@ def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> No
     add("--split", metavar="NAME|none", help="the column marking test rows (default: worked out)")
     add("--declared", choices=("trust", "guess"), default="trust", help="what a format declares")
     add("--multiline", action="store_true", help="let quoted cells hold lines that look like rows")
+    add("--test-share", metavar="SHARE", type=_typed(_share), help="lock it away as the test set")
     if positive:
         add("--positive", metavar="CLASS", help="of two classes (default: by name, or the rarer)")
 

@@ -9,6 +9,7 @@ from lcgui.cli import inputs
 from lcgui.cli.output import print_json, print_table, say, wait
 from lcgui.core import formats
 from lcgui.core.data.dataset import Dataset
+from lcgui.core.document import Document
 
 _AT_EACH_END = 20
 
@@ -31,15 +32,19 @@ def _print_columns(columns: Sequence[formats.ColumnRole]) -> None:
 
 
 def run(args: Namespace) -> None:
-    data, preview = wait(formats.read_with_preview(args.path, inputs.read_options(args)))
+    if inputs.is_project(args.path):
+        document, preview = inputs.read_document(args), None
+    else:
+        data, preview = wait(formats.read_with_preview(args.path, inputs.read_options(args)))
+        document = Document.of(data, test=inputs.own_test(args.path, data.layout))
+        document = inputs.with_split(document, args)
+    data, test = document.data, inputs.read_test(document)
     columns = list(preview.listed.values()) if preview else []
-    parts, notes = {"samples": _counts(data)}, list(data.notes)
-    if path := inputs.own_test(args.path, data.layout):
-        test = inputs.read_test(path, data)
+    parts, notes = {"samples": _counts(data)}, inputs.notes_on(data, test)
+    if test:
         parts["test samples"] = _counts(test)
-        notes += [f"Test set: {note}" for note in test.notes if note not in data.notes]
     if args.json:
-        tested = {"test": parts["test samples"]} if path else {}
+        tested = {"test": parts["test samples"]} if test else {}
         about = {"label": data.layout.label, "notes": notes, "columns": list(map(asdict, columns))}
         print_json({**parts["samples"], **tested, **about})
         return

@@ -1,4 +1,4 @@
-"""From parsed arguments to data, settings and splits."""
+"""From parsed arguments to a document: data, split and settings, from a data file or a project."""
 
 import os
 import shlex
@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from lcgui.cli.output import wait, warn
-from lcgui.core import formats, models
+from lcgui.core import formats, models, project
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.comparing import test_sets
 from lcgui.core.data import splits
 from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
-from lcgui.core.data.problem import Problem
+from lcgui.core.document import Document, locking, opening
 from lcgui.core.explaining import leaks
 from lcgui.core.models import settings_text
 from lcgui.core.models.settings import PARAMS, Settings
@@ -27,12 +28,93 @@ def read_options(args: Namespace) -> ReadOptions:
     return ReadOptions(**given)
 
 
-def read_data(args: Namespace) -> Dataset:
-    return wait(formats.read(args.path, read_options(args)))
+def is_project(path: Path) -> bool:
+    return path.suffix.lower() == project.SUFFIX and not path.is_dir()
 
 
-def read_test(path: Path, data: Dataset) -> Dataset:
-    return wait(formats.read(path, data.options, data.layout))
+def read_document(
+    args: Namespace, output: Path | None = None, varied: Iterable[str] = ()
+) -> Document:
+    """What a command works on. `output` is checked against every input, before any work."""
+    return read_project(args, output, varied).document
+
+
+def read_project(
+    args: Namespace, output: Path | None = None, varied: Iterable[str] = ()
+) -> project.Project:
+    """The project at PATH, or one of just the data there, as the options change it."""
+    check_output(output, args.path, getattr(args, "test", None))
+    if is_project(args.path):
+        opened = wait(project.load(args.path.expanduser())).project
+        linked = {path for each in opened.documents for path in (each.origin.path, each.test)}
+        check_output(output, *linked)
+        document = _retuned(_read_again(opened.document, args), args, varied)
+    else:
+        settings = settings_from(args, varied)
+        _warn_of_idle(given_settings(args), settings, varied)
+        data = wait(formats.read(args.path, read_options(args)))
+        if not hasattr(args, "model") and settings.model == Settings().model:
+            settings = replace(settings, model=models.usual_model(data))
+        document = Document.of(data, settings, test=own_test(args.path, data.layout))
+        opened = project.Project(document)
+    return replace(opened, document=with_split(document, args))
+
+
+def _read_again(document: Document, args: Namespace) -> Document:
+    """A project's data, under any options for reading."""
+    data, given = document.data, read_options(args).chosen
+    given.pop("features", None)
+    if given:
+        if data.path is None:
+            option = next(iter(given)).replace("_", "-")
+            raise LcguiError(f"--{option} needs a file to read, and {data.name} has none.")
+        label = given.pop("label", data.layout.label)
+        options = data.options.changed(label, given.pop("drop", ()))
+        given["keep"] = (*options.keep, *args.keep)
+        again = wait(formats.read(data.path, replace(options, **given)))
+        fresh = Document.of(again, document.settings, test=own_test(data.path, again.layout))
+        document = opening.reread(document, fresh)
+    if data.images is not None and getattr(args, "features", data.layout.kind) != data.layout.kind:
+        from lcgui.core.features import pictures
+
+        featured = wait(pictures.with_features(document.data, args.features))
+        document = opening.with_features(document, featured)
+    return document
+
+
+def _retuned(document: Document, args: Namespace, varied: Iterable[str]) -> Document:
+    """A project keeps its model, unless another is named or the varied parameter is another's."""
+    given, owners = given_settings(args), _owners(varied)
+    if owners and document.settings.model not in owners:
+        given = {"model": owners[0]} | given
+    document = document.tuned(**given)
+    _warn_of_idle(given, document.settings, varied)
+    return document
+
+
+def with_split(document: Document, args: Namespace) -> Document:
+    """Under whichever of the options for the split, the test set and the positive class."""
+    given = {name: value for name, value in vars(args).items() if value is not None}
+    if "test" in given and given.get("test_share"):
+        raise LcguiError("Give --test or --test-share, not both.")
+    if "positive" in given:
+        document = replace(document, positive=positive_code(document.data, args.positive))
+    if "test_share" in given:
+        document = wait(locking.with_test_share(document, args.test_share, given.get("shuffle")))
+    if "shuffle" in given:
+        ranks = splits.holdout_ranks(document.data.codes, document.settings.seed, args.shuffle)
+        document = replace(document, ranks=ranks)
+    share, test = given.get("validation", document.share), given.get("test", document.test)
+    return replace(document, share=share, test=test)
+
+
+def read_test(document: Document) -> Dataset | None:
+    return wait(test_sets.load(document)) if test_sets.has_test(document) else None
+
+
+def notes_on(data: Dataset, test: Dataset | None) -> list[str]:
+    further = (note for note in (test.notes if test else ()) if note not in data.notes)
+    return [*data.notes, *(f"Test set: {note}" for note in further)]
 
 
 def own_test(path: Path, layout: Layout) -> Path | None:
@@ -48,20 +130,19 @@ def given_settings(args: Namespace) -> dict[str, Any]:
 def settings_from(args: Namespace, varied: Iterable[str] = ()) -> Settings:
     """Without --model, the options tell which is meant: --k is kNN's, and --rounds AdaBoost's."""
     given = given_settings(args)
-    named = {*given, *varied}
-    owners = [name for name, kind in models.learners().items() if named & kind.own.keys()]
-    settings = Settings(**({"model": owners[0]} if owners else {}) | given)
+    owners = _owners({*given, *varied})
+    return Settings(**({"model": owners[0]} if owners else {}) | given)
+
+
+def _owners(names: Iterable[str]) -> list[str]:
+    return [name for name, kind in models.learners().items() if set(names) & kind.own.keys()]
+
+
+def _warn_of_idle(given: Iterable[str], settings: Settings, varied: Iterable[str]) -> None:
     if "model" not in varied:
-        for name in given.keys() - {"model", "seed", *models.learner(settings.model).params}:
+        for name in set(given) - {"model", "seed", *models.learner(settings.model).params}:
             model = settings_text.value_text("model", settings.model)
             warn(f"{PARAMS[name].option} has no effect on the model {model}.")
-    return settings
-
-
-def settings_for(data: Dataset, args: Namespace, settings: Settings) -> Settings:
-    """If nothing named or implied a model, the usual one for this data."""
-    left_open = not hasattr(args, "model") and settings.model == Settings().model
-    return replace(settings, model=models.usual_model(data)) if left_open else settings
 
 
 def leak_warning(data: Dataset) -> list[str]:
@@ -83,14 +164,6 @@ def positive_code(data: Dataset, label: str | None) -> int | None:
     except ValueError:
         names = " and ".join(data.class_names)
         raise LcguiError(f"There is no class {label!r}: {data.name} has {names}.") from None
-
-
-def split(data: Dataset, args: Namespace, seed: int) -> Problem:
-    """The same stratified split as the window makes."""
-    shuffle = not data.ordered if args.shuffle is None else args.shuffle
-    share = splits.VALIDATION_SHARE if args.validation is None else args.validation
-    train, validation = splits.holdout(splits.holdout_ranks(data.codes, seed, shuffle), share)
-    return Problem(data, train, validation, positive_code(data, args.positive))
 
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:

@@ -17,13 +17,12 @@ from lcgui.core.reports import study_page
 
 
 def run(args: Namespace) -> None:
-    settings = replace(experiments.DEFAULTS, **inputs.given_settings(args))
-    path = args.test or formats.find_test(args.path)
-    inputs.check_output(args.output, args.path, path)
-    data = inputs.read_data(args)
-    positive = inputs.positive_code(data, args.positive)
-    test = inputs.read_test(path, data) if path else None
-    result = wait(study(data, test, settings, positive, args.shuffle))
+    if not (args.test or args.test_share or inputs.is_project(args.path)):
+        args.test = formats.find_test(args.path)
+    document = inputs.read_document(args, args.output, ["model"])
+    given = {"seed": document.settings.seed} | inputs.given_settings(args)
+    settings, test = replace(experiments.DEFAULTS, **given), inputs.read_test(document)
+    result = wait(study(document.data, test, settings, document.positive, args.shuffle))
     study_page.write(args.output, result)
     warn(*result.notes)
     if args.json:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lcgui.cli.output import print_table, say
+from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
 from lcgui.core.models.evaluation import Evaluation
 
@@ -25,6 +26,18 @@ def scores_json(evaluation: Evaluation) -> dict[str, Any]:
         "baseline": {"class": evaluation.baseline.majority, **evaluation.baseline.scores},
         "seconds": evaluation.seconds,
     }
+
+
+def final_json(final: FinalScore) -> dict[str, Any]:
+    return {**final.scores, **scores_json(final.evaluation), "intervals": final.intervals}
+
+
+def final_lines(final: FinalScore) -> list[str]:
+    """What a final test adds to `print_scores`."""
+    score = scores.main_score(final.evaluation.positive)
+    areas = (f"{scores.TITLES[x]} {scores.shown(final.scores[x])}" for x in scores.RANKING)
+    interval = f"95% interval of {scores.TITLES[score]}: {final.interval(score) or 'undefined'}"
+    return [interval, ", ".join(areas)]
 
 
 def print_scores(evaluation: Evaluation, where: str, remarks: Sequence[str] = ()) -> None:

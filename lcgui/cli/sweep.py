@@ -41,12 +41,11 @@ def _axes(arguments: list[str]) -> tuple[sweep.Axes, list[str]]:
 
 def run(args: Namespace) -> None:
     axes, spelt = _axes(args.vary)
-    settings = inputs.settings_from(args, axes)
-    sweep.candidates(settings, axes)  # refuses a senseless sweep before the data is read
-    inputs.check_output(args.output, args.path)
-    data = inputs.read_data(args)
-    settings, remarks = inputs.settings_for(data, args, settings), inputs.leak_warning(data)
-    problem = inputs.split(data, args, settings.seed)
+    if not inputs.is_project(args.path):  # refuse a senseless sweep before the data is read
+        sweep.candidates(inputs.settings_from(args, axes), axes)
+    document = inputs.read_document(args, args.output, axes)
+    data, settings, problem = document.data, document.settings, document.problem()
+    remarks = inputs.leak_warning(data)
     if args.validation is None:
         count = DEFAULT_FOLDS if args.folds is None else args.folds
         splits = wait(folds.cross_validation(problem, count, args.shuffle, settings.seed))

@@ -5,25 +5,26 @@ from dataclasses import replace
 
 from lcgui.cli import inputs
 from lcgui.cli.output import print_json, say, wait, warn
-from lcgui.cli.results import print_scores, scores_json
+from lcgui.cli.results import final_json, final_lines, print_scores, scores_json
 from lcgui.core import models
+from lcgui.core.comparing import test_sets
 from lcgui.core.models import evaluation, settings_text
 from lcgui.core.models.run import TRAIN
 
 
 def run(args: Namespace) -> None:
-    settings = inputs.settings_from(args)
-    inputs.check_output(args.save, args.path, args.test)
-    data = inputs.read_data(args)
-    settings, notes = inputs.settings_for(data, args, settings), list(data.notes)
-    if path := args.test or (args.validation is None and inputs.own_test(args.path, data.layout)):
-        test = inputs.read_test(path, data)
-        notes += [f"Test set: {note}" for note in test.notes if note not in data.notes]
-        positive = inputs.positive_code(data, args.positive)
-        final = wait(evaluation.final_test(data, test, settings, positive))
-        run, scored, where = final.run, final.evaluation, "test"
+    document = inputs.read_document(args, args.save)
+    data, settings = document.data, document.settings
+    test = inputs.read_test(document) if args.validation is None else None
+    notes = inputs.notes_on(data, test)
+    final = None
+    if test is not None:
+        test = evaluation.matched(test, data)
+        run = wait(evaluation.refit(data, settings, document.positive))
+        final = wait(test_sets.score(run, test))
+        scored, where = final.evaluation, "test"
     else:
-        problem = inputs.split(data, args, settings.seed)
+        problem = document.problem()
         run = wait(models.train(problem, settings, curves=False))
         where = "validation" if len(problem.validation) else "training"
         rows = problem.validation if len(problem.validation) else problem.train
@@ -53,7 +54,7 @@ def run(args: Namespace) -> None:
                 "message": run.message,
                 "samples": samples,
                 "seconds": run.seconds,
-                where: scores_json(scored),
+                where: final_json(final) if final else scores_json(scored),
                 "notes": notes + scored.notes + remarks,
             }
         )
@@ -61,6 +62,6 @@ def run(args: Namespace) -> None:
     say(*notes, *[""] * bool(notes), settings_text.title(run.settings))
     ending = "" if loss is None else f", to a loss of {loss:.6g}"
     say(f"Trained on {samples:,} samples in {run.seconds:.2f} s{ending}.", run.message)
-    print_scores(scored, where, remarks)
+    print_scores(scored, where, [*(final_lines(final) if final else ()), *remarks])
     if args.save:
         say(f"Saved the model as {args.save}.")

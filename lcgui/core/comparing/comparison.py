@@ -1,5 +1,6 @@
-"""Whether the gap between two models is more than noise."""
+"""The bootstrap: how far chance moves a score, and whether a gap is more than noise."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,38 +49,48 @@ def paired_bootstrap(
     """Resample the samples, the same ones for both models. An undefined score counts as 0."""
     if not len(first.actual) or not np.array_equal(first.actual, second.actual):
         raise LcguiError("The two runs were not scored on the same samples.")
+    drawn = (yield from _resampled([first, second], seed))[score]
+    low, high = np.percentile(drawn[0] - drawn[1], [2.5, 97.5])
+    one, other = np.nan_to_num([first.scores[score], second.scores[score]])
+    return Difference(score, float(one - other), float(low), float(high))
+
+
+def intervals(evaluation: Evaluation, seed: int = 0) -> Task[dict[str, tuple[float, float]]]:
+    """The 95% interval of each score that is defined."""
+    drawn = yield from _resampled([evaluation], seed)
+    return {
+        name: (float(low), float(high))
+        for name in drawn
+        if not np.isnan(evaluation.scores[name])
+        for low, high in [np.percentile(drawn[name], [2.5, 97.5])]
+    }
+
+
+def _resampled(evaluations: Sequence[Evaluation], seed: int) -> Task[dict[str, np.ndarray]]:
+    """Each score as (evaluations, RESAMPLES), all evaluations being of the same samples."""
+    first = evaluations[0]
     classes = len(first.class_names)
-    # Samples with the same truth and the same two answers are interchangeable, so drawing a count
-    # for each such kind is the same as drawing samples, and its cost does not grow with the data.
-    shape = (classes,) * 3
-    keys = np.ravel_multi_index((first.actual, first.predicted, second.predicted), shape)
+    # Samples with the same truth and the same answers are interchangeable, so drawing a count for
+    # each such kind is the same as drawing samples, and its cost does not grow with the data.
+    shape = (classes,) * (1 + len(evaluations))
+    keys = np.ravel_multi_index((first.actual, *(each.predicted for each in evaluations)), shape)
     kinds, sizes = np.unique(keys, return_counts=True)
     actual, *answers = np.unravel_index(kinds, shape)
 
-    def gaps(counts: np.ndarray) -> np.ndarray:
-        def by_class(codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-            cells = np.arange(len(weights))[:, None] * classes + codes
-            sums = np.bincount(cells.ravel(), weights.ravel(), len(weights) * classes)
-            return sums.reshape(-1, classes)
-
-        truly = by_class(actual, counts)
-        one, other = (
-            scores.from_counts(
-                by_class(actual, counts * (said == actual)),
-                by_class(said, counts),
-                truly,
-                first.positive,
-            )[score]
-            for said in answers
-        )
-        return np.nan_to_num(one) - np.nan_to_num(other)
+    def by_class(codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        cells = np.arange(len(weights))[:, None] * classes + codes
+        sums = np.bincount(cells.ravel(), weights.ravel(), len(weights) * classes)
+        return sums.reshape(-1, classes)
 
     random = np.random.default_rng(seed)
     block = max(_BLOCK_VALUES // max(len(kinds), classes), 1)
-    resampled = []
+    drawn = {name: np.empty((len(answers), RESAMPLES)) for name in scores.SCORES}
     for done in range(0, RESAMPLES, block):
         yield Progress(done, RESAMPLES, "Resampling")
-        draws = min(block, RESAMPLES - done)
-        resampled.append(gaps(random.multinomial(len(keys), sizes / len(keys), draws)))
-    low, high = np.percentile(np.concatenate(resampled), [2.5, 97.5])
-    return Difference(score, float(gaps(sizes[None])[0]), float(low), float(high))
+        counts = random.multinomial(len(keys), sizes / len(keys), min(block, RESAMPLES - done))
+        truly = by_class(actual, counts)
+        for place, said in enumerate(answers):
+            hits, called = by_class(actual, counts * (said == actual)), by_class(said, counts)
+            for name, values in scores.from_counts(hits, called, truly, first.positive).items():
+                drawn[name][place, done : done + block] = np.nan_to_num(values)
+    return drawn

@@ -5,16 +5,20 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.comparing.rankings import Rankings, evaluate_ranked
+from lcgui.core.base.tasks import Progress, Task, finish, relay
+from lcgui.core.comparing import test_sets
+from lcgui.core.comparing.rankings import Rankings, areas, evaluate_ranked
+from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
 from lcgui.core.document import Document
+from lcgui.core.features import image
 from lcgui.core.models import settings_text
 from lcgui.core.models.evaluation import Evaluation
 from lcgui.core.models.run import Run, Status
@@ -42,6 +46,8 @@ class Result:
     held_out: bool
     """Whether `evaluation` is of the validation rows. With none, it is of the training rows."""
     rankings: Rankings
+    subject: str = ""
+    """The data's `test_sets.subject`, by which its final test is found."""
 
     def __post_init__(self) -> None:
         steps = self.steps
@@ -52,6 +58,11 @@ class Result:
         ):
             raise LcguiError("A kept run is damaged: its curves do not match its steps.")
 
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        """Each of `scores.ALL`. NaN is undefined."""
+        return self.evaluation.scores | areas(self.evaluation, self.rankings)
+
 
 @dataclass(frozen=True, eq=False)
 class Kept:
@@ -60,6 +71,25 @@ class Kept:
     result: Result
     outdated: bool = False
     """Whether the data's file has changed since, so that the document no longer gives it."""
+    name: str = ""
+    """What the user called it."""
+
+    @property
+    def features(self) -> str:
+        """For pictures, what they became, such as "HOG"."""
+        data = self.document.data
+        return "" if data.images is None else image.feature(data.layout.kind).title
+
+    def title(self, index: int) -> str:
+        """What sentences and legends call it, at that place in the list."""
+        return f"“{self.name}”" if self.name else f"run {index + 1}"
+
+    def tested(self, finals: Sequence[FinalScore]) -> FinalScore | None:
+        """The latest of these final tests that was of its settings and data."""
+        subject = self.result.subject
+        if not subject and finals and not self.outdated:  # an older project did not record it
+            subject = finish(test_sets.subject(self.document.data))
+        return next((x for x in reversed(finals) if x.is_of(subject, self.document)), None)
 
     def comparable(self, document: Document) -> bool:
         """Whether it was scored on that document's split, and for the same positive class."""
@@ -70,8 +100,10 @@ class Kept:
 
 
 def _same_samples(one: Document, other: Document) -> bool:
-    """Renaming a class makes another data set of the same samples."""
+    """Of two with one split. Other features, or a class's new name, make another data set."""
     a, b = one.data, other.data
+    if a.images is not None and b.images is not None:
+        return np.array_equal(a.codes, b.codes)
     renamed = one.labels != other.labels or a.classes != b.classes
     return a is b or (
         renamed and np.array_equal(a.codes, b.codes) and np.array_equal(a.X, b.X, equal_nan=True)
@@ -102,8 +134,15 @@ def keep(document: Document, run: Run) -> Task[Kept]:
         replace(scored, majority=problem.majority),
         held_out,
         rankings,
+        (yield from test_sets.subject(document.data)),
     )
     return Kept(document, result)
+
+
+def train_and_keep(document: Document) -> Task[Kept]:
+    training = models.train(document.problem(), document.settings)
+    run = yield from relay(training, lambda progress: replace(progress, partial=None))
+    return (yield from keep(document, run))
 
 
 def _training_seconds(run: Run) -> Task[float]:
@@ -118,24 +157,31 @@ def _training_seconds(run: Run) -> Task[float]:
     return time.perf_counter() - began
 
 
-def table(runs: Sequence[Kept], current: Document) -> tuple[list[str], list[list[Any]]]:
+def table(
+    runs: Sequence[Kept], current: Document, finals: Sequence[FinalScore] = ()
+) -> tuple[list[str], list[list[Any]]]:
     """A header and a row for each run, for export."""
     header = ["run", "model", "settings", *(scores.TITLES[name] for name in scores.SCORES)]
     header += ["training seconds", "prediction seconds", "status", "data", "scored on"]
+    header += ["name", "features", "AUC", "average precision", "test accuracy", "test F1"]
     rows = []
     for number, run in enumerate(runs, 1):
-        result = run.result
+        result, final = run.result, run.tested(finals)
         rows.append(
             [
                 number,
                 settings_text.value_text("model", result.settings.model),
                 settings_text.summary(result.settings),
-                *(result.evaluation.scores[name] for name in scores.SCORES),
+                *(result.scores[name] for name in scores.SCORES),
                 result.seconds,
                 result.evaluation.seconds,
                 result.status,
                 run.document.data.name + ("" if run.comparable(current) else " (older)"),
                 "validation" if result.held_out else "training",
+                run.name,
+                run.features,
+                *(result.scores[name] for name in scores.RANKING),
+                *(final and final.scores[name] for name in ("accuracy", "f1")),
             ]
         )
     return header, rows

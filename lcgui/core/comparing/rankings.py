@@ -1,5 +1,6 @@
 """Each class against the rest, at every threshold: precision-recall and ROC curves."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -70,6 +71,16 @@ class Ranking:
         across, up = self.curve(kind)
         return int(((across - x) ** 2 + (up - y) ** 2).argmin())
 
+    def coarse(self, most: int) -> "Ranking":
+        """With about that many thresholds at most, evenly along the precision-recall curve."""
+        if len(self.hits) <= most:
+            return self
+        along = np.cumsum(np.hypot(*np.diff(self.curve("pr"), prepend=0))[1:])
+        spread = 1 + np.searchsorted(along, np.linspace(0, along[-1], most))
+        kept = np.unique([0, self.own, len(along), *spread])
+        own = int(np.searchsorted(kept, self.own))
+        return Ranking(self.thresholds[kept], self.hits[kept], self.false_alarms[kept], own)
+
     def confusion(self, index: int) -> np.ndarray:
         """[[TN, FP], [FN, TP]]."""
         hits, false_alarms = self.hits[index], self.false_alarms[index]
@@ -86,15 +97,19 @@ Rankings = dict[int, Ranking]
 
 
 def evaluate_ranked(
-    model: Model, data: Dataset, rows: np.ndarray | None, positive: int | None
+    model: Model,
+    data: Dataset,
+    rows: np.ndarray | None,
+    positive: int | None,
+    watch: Callable[[np.ndarray], object] | None = None,
 ) -> Task[tuple[Evaluation, Rankings]]:
     """`evaluate`, with the curves. Very many classes are ranked in several passes."""
     width = max(_BLOCK_VALUES // max(data.samples if rows is None else len(rows), 1), 2)
     rankings: Rankings = {}
     for first in range(0, len(model.classes), width):
         chunks: list[np.ndarray] = []
-        watch = partial(_gather, chunks, slice(first, first + width))
-        scored = yield from evaluate(model, data, rows, positive, watch)
+        gather = partial(_gather, chunks, slice(first, first + width), None if first else watch)
+        scored = yield from evaluate(model, data, rows, positive, gather)
         for place, code in enumerate(scored.known[first : first + width].tolist()):
             yield Progress(first + place, len(scored.known), "Ranking")
             support = np.concatenate([np.empty(0), *(chunk[place] for chunk in chunks)])
@@ -102,8 +117,26 @@ def evaluate_ranked(
     return scored, rankings
 
 
-def _gather(chunks: list[np.ndarray], classes: slice, support: np.ndarray) -> None:
+def _gather(
+    chunks: list[np.ndarray], classes: slice, watch: Callable | None, support: np.ndarray
+) -> None:
     chunks.append(support[:, classes].T.copy())
+    if watch:
+        watch(support)
+
+
+def areas(evaluation: Evaluation, rankings: Rankings) -> dict[str, float]:
+    """AUC and average precision, as `scores.from_support` has them."""
+    shares = evaluation.confusion.sum(1) / max(len(evaluation.actual), 1)
+    codes = np.flatnonzero(shares) if evaluation.positive is None else [evaluation.positive]
+
+    def of(code: int) -> tuple[float, float]:
+        if code in rankings:
+            return rankings[code].area("roc"), rankings[code].area("pr")
+        unknown = code not in evaluation.known and 0 < shares[code] < 1
+        return (0.5, shares[code]) if unknown else (np.nan, np.nan)
+
+    return dict(zip(scores.RANKING, np.mean([of(int(x)) for x in codes], 0).tolist(), strict=True))
 
 
 def ranked(evaluation: Evaluation, code: int, support: np.ndarray) -> Rankings:

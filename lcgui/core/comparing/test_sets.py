@@ -1,9 +1,9 @@
 """A document's test set: reading it, scoring it, and counting how often that was done."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from os import fsencode
 from pathlib import Path
@@ -15,14 +15,20 @@ from lcgui.core import formats
 from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
+from lcgui.core.comparing import comparison, rankings, worst_mistakes
+from lcgui.core.comparing.rankings import Rankings
+from lcgui.core.comparing.worst_mistakes import Mistake
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset, fingerprinting
-from lcgui.core.document import Document, turning
+from lcgui.core.document import Document, locking, turning
+from lcgui.core.document.locked import part
 from lcgui.core.formats import bundled
-from lcgui.core.models import evaluation
+from lcgui.core.models import evaluation, settings_text
 from lcgui.core.models.evaluation import Evaluation
-from lcgui.core.models.run import Status
+from lcgui.core.models.run import Run, Status
 from lcgui.core.models.settings import Settings
+
+MOST_CURVES, _CURVE_POINTS = 10, 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,20 +45,77 @@ class FinalScore:
     """The test set's name."""
     notes: tuple[str, ...] = ()
     earlier_looks: int = 0
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """The 95% bootstrap interval of each of the evaluation's scores that is defined."""
+    areas: dict[str, float] = field(default_factory=dict)
+    """Those of AUC and average precision that are defined, from every threshold."""
+    curves: Rankings = field(default_factory=dict)
+    """The positive class's, or those of the largest classes. They are coarse, for drawing."""
+    mistakes: tuple[Mistake, ...] = ()
+    """The surest, the worst first."""
+    asked: Settings | None = None
+    """The settings before automatic choices were filled in."""
+    subject: str = ""
+    """The training data's `subject`."""
+    content: str = ""
+    """The same of the test set, as it was scored."""
+
+    def __post_init__(self) -> None:
+        named = [*self.curves, *(code for x in self.mistakes for code in (x.actual, x.predicted))]
+        if not all(0 <= code < len(self.evaluation.class_names) for code in named):
+            raise LcguiError("A final test is damaged: it names a class that it does not have.")
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Each of `scores.ALL`. NaN is undefined."""
+        return self.evaluation.scores | {x: self.areas.get(x, np.nan) for x in scores.RANKING}
+
+    @property
+    def wrong(self) -> int:
+        """The number of all mistakes."""
+        return len(self.evaluation.actual) - int(self.evaluation.confusion.trace())
+
+    def interval(self, score: str) -> str:
+        """Such as "0.910 to 0.942", or nothing."""
+        return " to ".join(map(scores.shown, self.intervals.get(score, ())))
+
+    def is_of(self, trained_on: str, document: Document) -> bool:
+        """Whether it tested the document's settings, on data of that `subject`."""
+        same_aim = self.evaluation.positive == document.positive_class
+        return (
+            self.asked is not None
+            and (trained_on, same_aim) == (self.subject, True)
+            and _deciding(document.settings) in map(_deciding, (self.asked, self.settings))
+        )
 
     def table(self) -> tuple[list[str], list[list[Any]]]:
-        """A header, a row for the whole test set and one for each class, for export."""
+        """A header, and rows for the whole test set, its interval and each class, for export."""
         scored = self.evaluation
-        header = ["class", "samples", *(scores.TITLES[name] for name in scores.SCORES)]
-        rows = [[f"all ({scored.averaging})", len(scored.actual), *scored.scores.values()]]
+        header = ["class", "samples", *(scores.TITLES[name] for name in scores.ALL)]
+        rows = [[f"all ({scored.averaging})", len(scored.actual), *self.scores.values()]]
+        for end, word in enumerate(("from", "to") if self.intervals else ()):
+            ends = (self.intervals.get(name, (None, None))[end] for name in scores.ALL)
+            rows.append([f"95% interval, {word}", None, *ends])
         for code in scored.involved:
             own = (values[code] for values in scored.per_class.values())
-            rows.append([scored.class_names[code], scored.confusion[code].sum(), None, *own])
+            rows.append(
+                [scored.class_names[code], scored.confusion[code].sum(), None, *own, None, None]
+            )
         return header, rows
 
 
+def _deciding(settings: Settings) -> dict[str, Any]:
+    return {"model": settings.model, "seed": settings.seed, **settings_text.in_use(settings)}
+
+
+def subject(data: Dataset) -> Task[str]:
+    """Tells data sets apart by all that a model learns from."""
+    samples = yield from fingerprinting(data)
+    return _hashed(repr((samples, data.layout.kind, data.features, data.class_names)).encode())[:32]
+
+
 def has_test(document: Document) -> bool:
-    return document.test is not None or bundled.has_test(document.data.bundled)
+    return bool(document.test or document.locked or bundled.has_test(document.data.bundled))
 
 
 def load(document: Document) -> Task[Dataset]:
@@ -60,10 +123,14 @@ def load(document: Document) -> Task[Dataset]:
     data = document.data
     if document.test is not None:
         test = yield from formats.read(document.test, data.options, like=data.layout)
-    elif data.bundled is not None:
+    elif (locked := document.locked) is not None:
+        test = yield from locking.like(part(locked.unsealed(), locked.key.rows), data)
+        named = replace(test, name=f"the test share of {test.name}", path=None)
+        return _turned(named, document)
+    elif bundled.has_test(data.bundled) and data.bundled is not None:
         test = yield from bundled.load_test(data.bundled, data.layout)
     else:
-        raise LcguiError("There is no test set. Choose one with Data > Choose test set.")
+        raise LcguiError("There is no test set. In Data, choose one or lock away a test share.")
     return _turned(_renamed(test, document), document)
 
 
@@ -104,18 +171,47 @@ def _turned(test: Dataset, document: Document) -> Dataset:
     )
 
 
-def final_test(document: Document) -> Task[FinalScore]:
-    """Refit the document's settings on all of its data, and score its test set."""
-    test, data = (yield from load(document)), document.data
-    final = yield from evaluation.final_test(data, test, document.settings, document.positive)
-    run, notes = final.run, []
+def final_test(document: Document, earlier: Iterable[FinalScore] = ()) -> Task[FinalScore]:
+    """Refit the document's settings on all of its data, and score its test set.
+
+    If one of the `earlier` tests did just that, it is the answer.
+    """
+    test = evaluation.matched((yield from load(document)), document.data)
+    trained_on, content = (yield from subject(document.data)), (yield from subject(test))
+    for known in earlier:
+        if known.content == content and known.is_of(trained_on, document):
+            return known
+    run = yield from evaluation.refit(document.data, document.settings, document.positive)
+    shortfalls = worst_mistakes.Shortfalls(test.codes, run.model.classes)
+    result = yield from score(run, test, shortfalls)
+    mistakes = yield from worst_mistakes.worst(document, test, result.evaluation, shortfalls.values)
+    notes = []
     if document.angle:
         notes.append("The test set was rotated along with the data.")
     if document.start is not None:
         notes.append("It trained from zero, not from the weights that were set by hand.")
+    return replace(
+        result, notes=tuple(notes), mistakes=mistakes, asked=document.settings,
+        subject=trained_on, content=content,
+    )  # fmt: skip
+
+
+def score(
+    run: Run, test: Dataset, watch: Callable[[np.ndarray], object] | None = None
+) -> Task[FinalScore]:
+    """A refitted model's figures on a test set that has been `matched` to its data."""
+    problem = run.problem
+    scored, ranked = yield from rankings.evaluate_ranked(
+        run.model, test, None, problem.positive, watch
+    )
+    largest = sorted(ranked, key=lambda code: -ranked[code].hits[-1])[:MOST_CURVES]
+    drawn = [code for code in sorted(largest) if problem.positive in (None, code)]
     return FinalScore(
-        run.settings, data.samples, run.status, run.message, final.evaluation, test.name,
-        tuple(notes),
+        run.settings, len(problem.train), run.status, run.message,
+        replace(scored, majority=problem.majority), test.name,
+        intervals=(yield from comparison.intervals(scored)),
+        areas={x: y for x, y in rankings.areas(scored, ranked).items() if not np.isnan(y)},
+        curves={code: ranked[code].coarse(_CURVE_POINTS) for code in drawn},
     )  # fmt: skip
 
 
@@ -126,6 +222,8 @@ def identity(document: Document) -> Task[str]:
     """
     if document.test is not None:
         return content_hash(document.test)
+    if document.locked is not None:
+        return document.locked.key.identity
     if bundled.has_test(document.data.bundled):
         return _hashed(f"bundled {document.data.bundled}".encode())
     samples = yield from fingerprinting(document.data)
@@ -167,7 +265,16 @@ class Tally:
         self, document: Document, known: dict[str, int], job: Callable[[], Task[Any]]
     ) -> Task[Any]:
         """Run a job that scores the test set, count that, and set its result's `earlier_looks`."""
-        result = yield from job()
+        return (yield from self._count(document, known, (yield from job())))
+
+    def final_test(
+        self, document: Document, known: dict[str, int], earlier: Sequence[FinalScore]
+    ) -> Task[FinalScore]:
+        """A look, unless one of the `earlier` tests is the answer."""
+        result = yield from final_test(document, earlier)
+        return result if result in earlier else (yield from self._count(document, known, result))
+
+    def _count(self, document: Document, known: dict[str, int], result: Any) -> Task[Any]:
         test = yield from identity(document)
         earlier = self._looks(test, known)
         known[test] = earlier + 1

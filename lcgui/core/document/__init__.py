@@ -16,6 +16,7 @@ from lcgui.core.data.dataset import Column, Dataset, Layout
 from lcgui.core.data.examples import PRESETS, Recipe
 from lcgui.core.data.positive import positive_class
 from lcgui.core.data.problem import Problem
+from lcgui.core.document.locked import Locked
 from lcgui.core.models import learner
 from lcgui.core.models.settings import Settings
 
@@ -71,6 +72,8 @@ class Document:
     labels: tuple | None = None
     """Once a class has been renamed, the classes as they were read, and as a test set has them."""
     origin: Origin = field(default_factory=Origin)
+    locked: Locked | None = None
+    """The rows that were taken out of `data`, to be its test set unless it has a `test`."""
 
     @classmethod
     def of(cls, data: Dataset, settings: Settings = FIRST_SETTINGS, **others: Any) -> "Document":

@@ -9,7 +9,7 @@ from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.document import FIRST_SETTINGS, Document, rederived
+from lcgui.core.document import FIRST_SETTINGS, Document, locking, rederived
 from lcgui.core.models import usual_model
 from lcgui.core.models.evaluation import matched
 from lcgui.core.models.settings import Settings
@@ -46,6 +46,9 @@ def reread(old: Document, new: Document) -> Document:
     """The same table with other columns. Under the same label, it is the same problem."""
     own_rows = old.test == old.data.path  # which rows test may have changed with the columns
     new = replace(new, origin=old.origin, test=new.test if own_rows else old.test or new.test)
+    if old.locked is not None:
+        locked = old.locked.over(new.data)
+        new = replace(locking.holding(new, locked.rest, locked), test=old.test)
     if (new.data.layout.label, new.data.classes) != (old.data.layout.label, old.data.classes):
         return new
     split = Document.of(new.data, rederived(old.settings))

@@ -109,14 +109,6 @@ class Evaluation:
         ]
 
 
-@dataclass(frozen=True, eq=False)
-class FinalTest:
-    """A model refitted on all of the training data, and its scores on the test set."""
-
-    run: Run
-    evaluation: Evaluation
-
-
 def in_chunks(
     answer: Callable[[np.ndarray], T],
     X: np.ndarray,
@@ -213,13 +205,7 @@ def matched(test: Dataset, data: Dataset) -> Dataset:
     return replace(test, codes=np.array(recoded, np.int32)[test.codes], classes=classes)
 
 
-def final_test(
-    data: Dataset, test: Dataset, settings: Settings, positive: int | None = None
-) -> Task[FinalTest]:
-    """Refit on every row of `data`, and score the test set once."""
-    test = matched(test, data)
-    problem = Problem.whole(data, positive)
-    training = models.train(problem, settings, curves=False)
-    run = yield from relay(training, lambda progress: replace(progress, partial=None))
-    scored = yield from evaluate(run.model, test, positive=problem.positive)
-    return FinalTest(run, replace(scored, majority=problem.majority))
+def refit(data: Dataset, settings: Settings, positive: int | None = None) -> Task[Run]:
+    """Train on every row of `data`, as for a final test."""
+    training = models.train(Problem.whole(data, positive), settings, curves=False)
+    return (yield from relay(training, lambda progress: replace(progress, partial=None)))

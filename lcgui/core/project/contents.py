@@ -43,7 +43,8 @@ class Lesson:
     def linked(self) -> list[Path]:
         """The files and folders that must be handed out with it."""
         documents = [step.document for step in self.steps]
-        paths = [each.data.path for each in documents if is_linked(each.data)]
+        sets = [each.locked.unsealed() if each.locked else each.data for each in documents]
+        paths = [data.path for data in sets if is_linked(data)]
         return list(dict.fromkeys(filter(None, [*paths, *(each.test for each in documents)])))
 
     def has(self, document: Document) -> bool:

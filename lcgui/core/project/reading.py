@@ -19,6 +19,7 @@ from lcgui.core.comparing.outcomes import Outcome, Request
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, Origin, turning
+from lcgui.core.document.locked import Locked
 from lcgui.core.features import image
 from lcgui.core.formats import bundled
 from lcgui.core.project import migration, schema
@@ -74,6 +75,7 @@ class _Reader:
     def __init__(self, file: schema.File, path: Path, relinks: Mapping[str, Relink]) -> None:
         self._file, self._path, self._links = file, path, Links(path, relinks)
         self._sets: dict[int | None, Dataset | None] = {}
+        self._locks: dict[int, Locked] = {}
         self._seeded: dict[object, Document] = {}
 
     def project(self) -> Task[Project]:
@@ -82,7 +84,7 @@ class _Reader:
         for run in file.kept:
             if behind := (yield from self.document(run.document)):
                 outdated = run.outdated or behind.data in self._links.changed
-                kept.append(Kept(behind, run.result, outdated))
+                kept.append(Kept(behind, run.result, outdated, run.name))
         for record in file.aside:
             if earlier := (yield from self.document(record)):
                 aside.append(earlier)
@@ -143,7 +145,8 @@ class _Reader:
 
     def document(self, record: schema.DocumentRecord) -> Task[Document | None]:
         base = yield from self._base(record)
-        if base is None:
+        locked = None if record.lock is None else (yield from self._lock(record.lock))
+        if base is None or (record.lock is not None and locked is None):
             return None
         ranks = base.ranks
         if record.ranks is not None:
@@ -162,7 +165,7 @@ class _Reader:
             record.start, record.example, record.angle,
             self._links.test(record.test, record.test_sha256), record.held_weights,
             record.shift or _shift(base, record.angle), record.labels,
-            Origin(base.data.path or self._links.place(record.origin)),
+            Origin(base.data.path or self._links.place(record.origin)), locked,
         )  # fmt: skip
         return migration.with_old_defaults(document, self._file.version)
 
@@ -176,16 +179,50 @@ class _Reader:
             return self._seeded[key]
         if record.data is None or record.data >= len(self._file.data):
             raise self.damaged("a document has no data")
-        if record.data not in self._sets:
-            self._sets[record.data] = yield from self._dataset(self._file.data[record.data])
-        if (data := self._sets[record.data]) is None:
+        if (data := (yield from self._set(record.data))) is None:
             return None
         self._seeded[key] = Document.of(data, record.settings)
         return self._seeded[key]
 
-    def _dataset(
-        self, source: schema.Held | schema.Linked | schema.Bundled
-    ) -> Task[Dataset | None]:
+    def _set(self, place: int) -> Task[Dataset | None]:
+        if place not in self._sets:
+            self._sets[place] = yield from self._dataset(self._file.data[place])
+        return self._sets[place]
+
+    def _lock(self, place: int) -> Task[Locked | None]:
+        if place in self._locks:
+            return self._locks[place]
+        locks, sources = self._file.locks, self._file.data
+        if (
+            place >= len(locks)
+            or locks[place].data >= len(sources)
+            or isinstance(sources[locks[place].data], schema.Rest)
+        ):
+            raise self.damaged("a test share has no data")
+        whole, key = (yield from self._set(locks[place].data)), locks[place].key
+        if whole is None:
+            return None
+        changed = whole in self._links.changed
+        self._locks[place] = (
+            Locked.drawn(whole, key.share, key.seed) if changed else Locked(whole, key)
+        )
+        return self._locks[place]
+
+    def _rest(self, source: schema.Rest) -> Task[Dataset | None]:
+        if (locked := (yield from self._lock(source.lock))) is None:
+            return None
+        data = locked.rest
+        if source.features is not None:
+            from lcgui.core.features import pictures
+
+            data = yield from pictures.with_features(data, source.features)
+        if locked.unsealed() in self._links.changed:
+            self._links.changed.add(data)
+        return data
+
+    def _dataset(self, source: schema.Source) -> Task[Dataset | None]:
+        if isinstance(source, schema.Rest):
+            return (yield from self._rest(source))
         if isinstance(source, schema.Bundled):
             image.feature(source.options.features).check_ready(source.weights)
             return (yield from bundled.load(source.key, source.options))

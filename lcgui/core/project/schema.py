@@ -15,6 +15,7 @@ from lcgui.core.comparing.sweep import Sweep
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data.dataset import Layout, ReadOptions
 from lcgui.core.data.examples import Recipe
+from lcgui.core.document.locked import Key
 from lcgui.core.document.view import View
 from lcgui.core.models.settings import Settings
 from lcgui.core.project.questions import Question
@@ -64,6 +65,24 @@ class Bundled(Struct, tag="bundled", tag_field="source", omit_defaults=True):
     weights: str = ""
 
 
+class Rest(Struct, tag="rest", tag_field="source", omit_defaults=True):
+    """What a test share leaves of other data."""
+
+    lock: Index
+    """A place in the file's `locks`."""
+    features: str | None = None
+    """For pictures, if they have other features by now."""
+
+
+class LockRecord(Struct):
+    data: Index
+    """The whole data's place in the file's `data`."""
+    key: Key
+
+
+Source = Held | Linked | Bundled | Rest
+
+
 class DocumentRecord(Struct, omit_defaults=True):
     settings: Settings
     data: Index | None = None
@@ -84,12 +103,15 @@ class DocumentRecord(Struct, omit_defaults=True):
     labels: tuple[int | float | str, ...] | None = None
     origin: SavedPath | None = None
     """The file that edited points came from."""
+    lock: Index | None = None
+    """A place in the file's `locks`."""
 
 
 class KeptRecord(Struct, omit_defaults=True):
     document: DocumentRecord
     result: Result
     outdated: bool = False
+    name: str = ""
 
 
 class StepRecord(Struct, omit_defaults=True):
@@ -154,7 +176,8 @@ class File(Stamp, omit_defaults=True):
     looks: dict[str, Index] = {}
     aside: list[DocumentRecord] = []
     name: str = ""
-    data: list[Held | Linked | Bundled] = []
+    data: list[Source] = []
+    locks: list[LockRecord] = []
     ranks: list[np.ndarray] = []
 
 

@@ -52,7 +52,9 @@ class _Writer:
 
     def __init__(self, project: Project, folder: Path) -> None:
         self._project, self._folder = project, folder
-        self._sets = list(dict.fromkeys(document.data for document in project.documents))
+        self._locks = list(dict.fromkeys(x.locked for x in project.documents if x.locked))
+        wholes = (locked.unsealed() for locked in self._locks)
+        self._sets = list(dict.fromkeys([*(x.data for x in project.documents), *wholes]))
         self._ranks = {id(document.ranks): document.ranks for document in project.documents}
 
     def file(self) -> Task[schema.File]:
@@ -69,13 +71,14 @@ class _Writer:
             at: self._step(step) for at, step in project.others.items() if at in changes
         }
         file.kept = [
-            schema.KeptRecord(self._document(x.document), x.result, x.outdated)
+            schema.KeptRecord(self._document(x.document), x.result, x.outdated, x.name)
             for x in project.kept
         ]
         file.results = list(map(self._outcome, project.outcomes))
         file.looks, file.answers = dict(project.looks), dict(project.answers)
         file.aside = list(map(self._document, project.aside))
         file.ranks = list(self._ranks.values())
+        file.locks = [schema.LockRecord(self._sets.index(x.unsealed()), x.key) for x in self._locks]
         for data in self._sets:
             file.data.append((yield from self._source(data)))
         return file
@@ -97,6 +100,7 @@ class _Writer:
             shift=document.shift if document.angle or any(document.shift) else None,
             labels=document.labels,
             origin=None if document.data.path else self._path(document.origin.path),
+            lock=self._locks.index(document.locked) if document.locked else None,
         )
 
     def _step(self, step: Step) -> schema.StepRecord:
@@ -114,7 +118,10 @@ class _Writer:
             value=outcome.value,  # type: ignore[arg-type]
         )
 
-    def _source(self, data: Dataset) -> Task[schema.Held | schema.Linked | schema.Bundled]:
+    def _source(self, data: Dataset) -> Task[schema.Source]:
+        for place, locked in enumerate(self._locks):
+            if locked.describes(data):
+                return schema.Rest(place, None if data is locked.rest else data.layout.kind)
         if data.bundled is not None:
             return schema.Bundled(data.bundled, data.options, data.layout.weights)
         path = self._path(data.path)

@@ -1,6 +1,7 @@
 """Copy as Python: a short script that gives the same scores as the window."""
 
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset, fingerprinting
-from lcgui.core.document import Document
+from lcgui.core.document import Document, locking
 from lcgui.core.models import learner, settings_text
 from lcgui.core.models.run import Run
 from lcgui.core.models.settings import PARAMS
@@ -74,6 +75,11 @@ def script(document: Document, run: Run, step: int) -> Task[str]:
 def _data(document: Document) -> Task[tuple[str, list[str]]]:
     """Code that sets X and y, the classes being numbered, and the names that it needs."""
     data, options = document.data, document.data.options
+    if (locked := document.locked) and locked.describes(data):
+        whole = yield from locking.like(locked.unsealed(), data)
+        code, names = yield from _data(replace(document, data=whole, locked=None))
+        rest = f"rest = np.delete(np.arange(len(y)), {_wrapped(locked.key.rows.tolist())})"
+        return f"{code}\n{rest}  # without the test share\nX, y = X[rest], y[rest]", names
     numbered = "X, y = data.X, data.codes"
     if data.bundled is not None:
         call = f"load_bundled({data.bundled!r}, features={options.features!r})"

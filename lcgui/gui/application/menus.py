@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from lcgui.core.comparing import test_sets
 from lcgui.core.data.examples import PRESETS, Recipe
+from lcgui.core.document import locking
 from lcgui.core.formats.bundled import BUNDLED
 from lcgui.core.models.settings import PARAMS
 from lcgui.core.project.ledger import describe
@@ -172,6 +173,14 @@ class Menus(QMenuBar):
         menu.addSeparator()
         add("&Data table…", datasets.choose_columns, when=lambda: datasets.table_source is not None)
         add("Choose &test set…", self._window.opening.choose_test)
+        state, shares = self._state, menu.addMenu("&Lock away a test share")
+        for share in locking.SHARES:
+            self._add(
+                shares, f"{share:.0%}" if share else "None",
+                partial(self._window.scoring.lock_away, share),
+                when=lambda: locking.can_lock(state.document),
+                checked=partial(lambda share: locking.share_of(state.document) == share, share),
+            )  # fmt: skip
 
     def _model(self, menu: QMenu) -> None:
         state, window, add = self._state, self._window, partial(self._add, menu)

@@ -1,7 +1,9 @@
 """Keeping a run for Compare, the final test, and the count of looks at each test set."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -9,9 +11,9 @@ from PySide6.QtCore import QObject, Signal
 from lcgui.core.base.tasks import Task
 from lcgui.core.comparing import kept, test_sets
 from lcgui.core.comparing.outcomes import Outcome, Request, with_outcome
-from lcgui.core.document import Document
+from lcgui.core.document import Document, locking
 from lcgui.gui import preferences
-from lcgui.gui.controllers.jobs import Lane, courier
+from lcgui.gui.controllers.jobs import Activity, Lane, courier
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 
@@ -30,42 +32,94 @@ class Scoring(QObject):
         self._counting = Lane(self)
         self._testing = state.new_activity()
         self._testing.awaited = "the final test"
+        self._locking = state.new_activity()
+        self._racing: dict[Activity, tuple[Document, Callable[[], None]]] = {}
+        """Runs that were kept while training, and how each takes up Explore's once it ends."""
+        training.run_changed.connect(self._take_over)
+        state.replaced.connect(self._locking.cancel)
         state.changed.connect(self._follow)
         state.outcomes_changed.connect(self._recount)
 
+    @property
+    def finals(self) -> list[test_sets.FinalScore]:
+        values = (outcome.value for outcome in self._state.work.outcomes)
+        return [value for value in values if isinstance(value, test_sets.FinalScore)]
+
     def keep(self) -> None:
-        """Each run is scored in an activity of its own, so that no click cancels an earlier one."""
-        state, run = self._state, self._training.run
-        if run is None or not self._training.finished:
-            state.noticed.emit("There is no finished run to keep yet.")
+        """Each run is scored in an activity of its own, so that no click cancels an earlier one.
+
+        One that is still training is trained there too, since Explore drops its run on any change.
+        """
+        state, training, document = self._state, self._training, self._state.document
+        if not (training.finished or training.busy):
+            state.noticed.emit("There is no run to keep yet.")
             return
         activity = state.new_activity()
         activity.awaited = "a run that is being kept"
 
-        def done(result: kept.Kept) -> None:
+        def end() -> None:
+            self._racing.pop(activity, None)
             activity.deleteLater()
+
+        def done(result: kept.Kept) -> None:
+            end()
             state.set_kept((*state.kept, result))
             state.noticed.emit(f"Kept for Compare, as run {len(state.kept)}.")
 
         def failed(error: Exception) -> None:
-            activity.deleteLater()
+            end()
             courier().unhandled.emit(str(error))
 
-        activity.start("Keeping the run", partial(kept.keep, state.document, run), done, failed)
+        def score() -> None:
+            assert training.run is not None
+            work = partial(kept.keep, document, training.run)
+            activity.start("Keeping the run", work, done, failed)
+
+        activity.cancelled.connect(end)
+        if training.finished:
+            score()
+        else:
+            self._racing[activity] = document, score
+            work = partial(kept.train_and_keep, document)
+            activity.start("Keeping the run once it ends", work, done, failed)
+
+    def _take_over(self) -> None:
+        for activity, (document, score) in list(self._racing.items()):
+            if self._training.finished and document is self._state.document:
+                del self._racing[activity]
+                score()
+
+    def lock_away(self, share: float = locking.USUAL_SHARE) -> None:
+        """Make a share of the open data its test set. With 0, give the rows back."""
+        state, before = self._state, self._state.document
+
+        def done(document: Document) -> None:
+            if state.document is not before:
+                self.lock_away(share)
+            elif document is not before:
+                state.open(document, replace(state.view, step=None, sample=None))
+                said = document.data.notes[0] if share else "The test share is back in the data."
+                state.noticed.emit(said)
+
+        work = partial(locking.with_test_share, before, share)
+        self._locking.start("Setting the test share", work, done)
 
     def final_test(self, document: Document | None = None) -> None:
-        """Of the open document, or of a kept run's."""
-        document = document or self._state.document
+        """Of the open document, or of a kept run's. One that was made before is shown again."""
+        state, document = self._state, document or self._state.document
         if self._testing.busy:
-            self._state.noticed.emit("A final test is under way. Wait for it, or cancel it.")
+            state.noticed.emit("A final test is under way. Wait for it, or cancel it.")
             return
 
         def done(result: test_sets.FinalScore) -> None:
-            outcome = Outcome(Request.of(document.data), result)
-            self._state.set_outcomes(with_outcome(self._state.work.outcomes, outcome))
+            if result in self.finals:
+                state.noticed.emit("This final test was made before, so it is not another look.")
+            else:
+                outcome = Outcome(Request.of(document.data), result)
+                state.set_outcomes(with_outcome(state.work.outcomes, outcome))
             self.tested.emit(result)
 
-        work = self.as_look(document, partial(test_sets.final_test, document))
+        work = partial(self._tally.final_test, document, state.work.looks, self.finals)
         self._testing.start("Final test", work, done)
 
     def as_look(self, document: Document, job: Callable[[], Task[Any]]) -> Callable[[], Task[Any]]:
@@ -74,7 +128,8 @@ class Scoring(QObject):
 
     def _follow(self, before: Document) -> None:
         now = self._state.document
-        if (now.test, now.data.bundled) != (before.test, before.data.bundled):
+        test_set = attrgetter("test", "locked", "data.bundled")
+        if test_set(now) != test_set(before):
             self._recount()
 
     def _recount(self) -> None:

@@ -47,7 +47,7 @@ def test_runs_on_another_split_are_marked():
     assert held.comparable(edits.rename(document, 0, "cats"))
     assert not held.comparable(edits.rotate(edits.rename(document, 0, "cats"), 5))
     _, (row,) = kept.table([held], replace(document, share=0.3))
-    assert row[-2].endswith("(older)")
+    assert row[10].endswith("(older)")
 
 
 def test_arrays_that_disagree_are_refused():

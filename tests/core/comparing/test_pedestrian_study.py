@@ -7,7 +7,7 @@ from sklearn.datasets import make_moons
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
-from lcgui.core.comparing import sweep
+from lcgui.core.comparing import sweep, test_sets
 from lcgui.core.comparing.folds import cross_validation
 from lcgui.core.comparing.pedestrian_study import experiments, findings
 from lcgui.core.comparing.pedestrian_study.study import study
@@ -83,7 +83,8 @@ def test_the_best_cells_are_tested_on_a_model_of_all_the_data(done):
         tied = [trial for trial, f1 in rivals.items() if f1 == max(rivals.values())]
         assert chosen.trial == min(tied, key=lambda trial: trial.passes(100))
     boosted = result.chosen["boosted"]
-    alone = finish(evaluation.final_test(moons(200, 0), moons(100, 1), boosted.trial.settings))
+    run = finish(evaluation.refit(moons(200, 0), boosted.trial.settings))
+    alone = finish(test_sets.score(run, moons(100, 1)))
     assert list(boosted.counts.values()) == alone.evaluation.confusion.ravel().tolist()
 
 

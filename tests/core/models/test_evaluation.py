@@ -5,6 +5,7 @@ from sklearn import metrics
 from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
+from lcgui.core.comparing import test_sets
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.models import evaluation
@@ -42,10 +43,15 @@ def test_scores_equal_scikit_learns_across_chunks(classes):
     )
 
 
+def scored_on(train, test, positive=None):
+    run = finish(evaluation.refit(train, NEAREST, positive))
+    return finish(test_sets.score(run, evaluation.matched(test, train))).evaluation
+
+
 def test_test_classes_are_matched_by_label_and_a_new_one_is_named():
     train = line([0, 10, 20], [0, 1, 2], ["cat", "dog", "eel"])
     test = line([1, 11, 19], [0, 1, 2], ["ant", "dog", "eel"])
-    scored = finish(evaluation.final_test(train, test, NEAREST)).evaluation
+    scored = scored_on(train, test)
     assert scored.class_names == ["cat", "dog", "eel", "ant"]
     assert scored.actual.tolist() == [3, 1, 2]
     assert scored.scores["accuracy"] == pytest.approx(2 / 3)
@@ -70,13 +76,13 @@ def test_a_test_set_that_does_not_belong_is_refused():
 
 def test_no_predicted_positive_gives_undefined_precision_and_f1_of_zero():
     train, test = line([0, 100], [0, 1], [0, 1]), line([1, 2], [0, 1], [0, 1])
-    scores = finish(evaluation.final_test(train, test, NEAREST)).evaluation.scores
+    scores = scored_on(train, test).scores
     assert np.isnan(scores["precision"])
     assert scores["f1"] == 0
-    flipped = finish(evaluation.final_test(train, test, NEAREST, positive=0)).evaluation.scores
+    flipped = scored_on(train, test, positive=0).scores
     assert (flipped["precision"], flipped["recall"]) == (0.5, 1)
 
 
 def test_test_classes_are_matched_whatever_their_letter_case():
     train, test = line([0, 10], [0, 1], ["No", "Yes"]), line([1, 11], [0, 1], ["no", "yes."])
-    assert finish(evaluation.final_test(train, test, NEAREST)).evaluation.scores["accuracy"] == 1
+    assert scored_on(train, test).scores["accuracy"] == 1

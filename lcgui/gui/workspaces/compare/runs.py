@@ -1,9 +1,11 @@
 """The Kept runs page: the table, and the selected runs side by side."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QInputDialog, QStackedWidget, QWidget
 
 from lcgui.core.comparing import kept, side_by_side, test_sets
 from lcgui.core.comparing.kept import Kept
@@ -41,6 +43,8 @@ class RunsPage(Page):
         self.table.picked.connect(self._pick)
         self.table.opened.connect(self._restore)
         self.table.deleted.connect(self._ask_to_remove)
+        self.table.renamed.connect(self._ask_for_name)
+        self.rename = button("Rename…", "Give the selected run a name (F2).", self._ask_for_name)
         self.verdict = label(wrap=True)
         self.restore = button("Restore", "Show the selected run in Explore.", self._restore)
         self.remove = button("Remove", "Take the selected runs off the list.", self._ask_to_remove)
@@ -59,7 +63,7 @@ class RunsPage(Page):
         self._details.setSizePolicy(policy)
         self.baseline = label(role="muted", wrap=True)
         texts = column(self.verdict, self.baseline, spacing=0)
-        actions = row((texts, 1), self.restore, self.remove, self.test, spacing=6)
+        actions = row((texts, 1), self.restore, self.rename, self.remove, self.test, spacing=6)
         column(card(self.table, actions, spacing=4, margin=8), (self._details, 1), on=full)
 
         invitation = hint()
@@ -73,20 +77,22 @@ class RunsPage(Page):
         self._stack.addWidget(full)
         column(self._stack, on=self)
         state.kept_changed.connect(self.refresh)
+        state.outcomes_changed.connect(self.refresh)
 
     @property
     def has_table(self) -> bool:
         return bool(self._state.kept)
 
     def _table(self) -> Callable[[], Table]:
-        return partial(kept.table, self._state.kept, self._state.document)
+        return partial(kept.table, self._state.kept, self._state.document, self._scoring.finals)
 
     def _draw(self) -> None:
         runs = self._state.kept
         self._stack.setCurrentIndex(int(bool(runs)))
         self._chosen = side_by_side.selection(runs, self._listed, self._chosen)
         self._listed = runs
-        self.table.show_runs(runs, self._state.document, [runs.index(run) for run in self._chosen])
+        chosen = [runs.index(run) for run in self._chosen]
+        self.table.show_runs(runs, self._state.document, chosen, self._scoring.finals)
         rows = min(max(len(runs), 2), _ROWS_SHOWN // 2 if self._state.presenting else _ROWS_SHOWN)
         header = self.table.horizontalHeader().sizeHint().height()
         self.table.setFixedHeight(header + rows * look.px(24) + 3)
@@ -99,7 +105,7 @@ class RunsPage(Page):
     def _show_chosen(self) -> None:
         chosen = self._chosen[:MOST_OVERLAID]
         self._details.setVisible(bool(chosen))
-        for action in (self.restore, self.remove):
+        for action in (self.restore, self.rename, self.remove):
             action.setEnabled(bool(chosen))
         self.test.setVisible(bool(chosen) and test_sets.has_test(chosen[0].document))
         self.baseline.setText(self._baseline())
@@ -138,7 +144,7 @@ class RunsPage(Page):
         self.threshold.show_rankings(
             dict(zip(indices, review.rankings if review else (), strict=False))
         )
-        verdict = review.verdict([f"run {at + 1}" for at in indices]) if review else ""
+        verdict = review.verdict([self._listed[at].title(at) for at in indices]) if review else ""
         self._say(verdict, "strong" if review and review.difference else "muted")
 
     def _say(self, text: str, role: str = "muted") -> None:
@@ -162,6 +168,23 @@ class RunsPage(Page):
             return
         self._state.restore(self._chosen[0].document)
         self._state.look(workspace="explore")
+
+    def _ask_for_name(self) -> None:
+        if self._chosen:
+            run, box = self._chosen[0], QInputDialog(self)
+            box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            box.setWindowTitle("lcgui")
+            box.setLabelText(f"A name for run {self._listed.index(run) + 1}:")
+            box.setTextValue(run.name)
+            box.textValueSelected.connect(partial(self._name, run))
+            box.open()
+
+    def _name(self, run: Kept, name: str) -> None:
+        renamed = replace(run, name=" ".join(name.split()))
+        if renamed.name != run.name:
+            self._chosen = [renamed if each is run else each for each in self._chosen]
+            self._listed = tuple(renamed if each is run else each for each in self._listed)
+            self._state.set_kept(tuple(renamed if x is run else x for x in self._state.kept))
 
     def _ask_to_remove(self) -> None:
         if doomed := list(self._chosen):

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPixmap, QStandardItem, QSta
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from lcgui.core.comparing.kept import Kept
+from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
 from lcgui.core.document import Document
 from lcgui.core.models import settings_text
@@ -17,14 +18,19 @@ from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.compare.page import series_colour
 
 Role = Qt.ItemDataRole
-_HEADER = ("run", "model", "settings", "note", "accuracy", "precision", "recall", "F1")
-_TIMES = ("training", "prediction")
-_SETTINGS, _NOTE = 2, 3
+_HEADER = ("run", "model", "settings", "data", "note", "accuracy", "precision", "recall", "F1")
+_FURTHER = ("AUC", "AP", "final test", "training", "prediction")
+_SETTINGS, _NOTE, _TEST = 2, 4, 11
+_LONGEST_NAME = 20
 _NOTES = {"converged": "", "unconverged": "not converged"}
 
 
 def _duration(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+
+
+def _brief(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 8]}…{name[-7:]}"
 
 
 def _swatch(index: int) -> QIcon:
@@ -46,13 +52,14 @@ class RunsTable(QTableView):
     picked = Signal()
     opened = Signal()
     deleted = Signal()
+    renamed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         described(self, "Kept runs", "Ctrl+click selects several runs. Double-click restores one.")
         self.items = QStandardItemModel(self)
         self.items.setSortRole(Role.UserRole)
-        self.items.setHorizontalHeaderLabels([*_HEADER, *_TIMES])
+        self.items.setHorizontalHeaderLabels([*_HEADER, *_FURTHER])
         for column in range(self.items.columnCount()):
             self.items.horizontalHeaderItem(column).setTextAlignment(_alignment(column))
         self.setModel(self.items)
@@ -79,17 +86,24 @@ class RunsTable(QTableView):
         rows.sort(key=lambda row: row != self.currentIndex().row())
         return [self.items.item(row).data(Role.UserRole) for row in rows]
 
-    def show_runs(self, runs: Sequence[Kept], current: Document, chosen: Sequence[int]) -> None:
+    def show_runs(
+        self,
+        runs: Sequence[Kept],
+        current: Document,
+        chosen: Sequence[int],
+        finals: Sequence[FinalScore],
+    ) -> None:
         self._filling, scrolled = True, self.verticalScrollBar().value()
         self.items.setRowCount(0)
         for index, run in enumerate(runs):
-            self.items.appendRow(_row(index, run, run.comparable(current)))
+            self.items.appendRow(_row(index, run, run.comparable(current), run.tested(finals)))
         header = self.horizontalHeader()
         self.items.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         self.verticalHeader().setDefaultSectionSize(look.px(24))
-        header.setMinimumSectionSize(look.px(62))
-        notes = (self.items.item(row, _NOTE).text() for row in range(len(runs)))
-        self.setColumnHidden(_NOTE, not any(notes))
+        header.setMinimumSectionSize(look.px(48))
+        for column in (_NOTE, _TEST):
+            texts = (self.items.item(row, column).text() for row in range(len(runs)))
+            self.setColumnHidden(column, not any(texts))
         self.verticalScrollBar().setValue(scrolled)
         rows = {self.items.item(row).data(Role.UserRole): row for row in range(len(runs))}
         flag, selection = QItemSelectionModel.SelectionFlag, self.selectionModel()
@@ -106,6 +120,8 @@ class RunsTable(QTableView):
             self.opened.emit()
         elif event.key() == Qt.Key.Key_Delete:
             self.deleted.emit()
+        elif event.key() == Qt.Key.Key_F2:
+            self.renamed.emit()
         elif event.key() == Qt.Key.Key_O and not event.modifiers():
             header, column = self.horizontalHeader(), self.currentIndex().column()
             down = Qt.SortOrder.DescendingOrder
@@ -115,7 +131,7 @@ class RunsTable(QTableView):
             super().keyPressEvent(event)
 
 
-def _row(index: int, run: Kept, comparable: bool) -> list[QStandardItem]:
+def _row(index: int, run: Kept, comparable: bool, final: FinalScore | None) -> list[QStandardItem]:
     result = run.result
     notes = [
         "" if comparable else "older data",
@@ -125,17 +141,28 @@ def _row(index: int, run: Kept, comparable: bool) -> list[QStandardItem]:
     texts = (
         settings_text.value_text("model", result.settings.model),
         settings_text.summary(result.settings),
+        ", ".join(filter(None, [_brief(run.document.data.name), run.features])),
         ", ".join(filter(None, notes)),
     )
-    cells: list[tuple[str, Any]] = [(str(index + 1), index), *((text, text) for text in texts)]
-    for value in result.evaluation.scores.values():
+    cells: list[tuple[str, Any]] = [(f"{index + 1} {_brief(run.name)}".strip(), index)]
+    cells += [(text, text) for text in texts]
+    for value in result.scores.values():
         cells.append((scores.shown(value), -1.0 if math.isnan(value) else value))
+    main, tested = scores.main_score(result.evaluation.positive), ""
+    if final:
+        figure = f"{scores.TITLES[main]} {scores.shown(final.scores[main])}"
+        cells.append((figure, -1.0 if math.isnan(final.scores[main]) else final.scores[main]))
+        tested = f"Final test: {figure}, 95% interval {final.interval(main) or 'undefined'}.\n"
+    else:
+        cells.append(("", -1.0))
     cells += [
         (_duration(time), float(time)) for time in (result.seconds, result.evaluation.seconds)
     ]
     tip = plain_tip(
+        f"{run.name}{': ' * bool(run.name)}"
         f"{settings_text.title(result.settings)} on {run.document.data.name}. {result.message}\n"
-        f"Precision, recall and F1 are {result.evaluation.averaging}.\n"
+        f"All scores but accuracy are {result.evaluation.averaging}. AP is average precision.\n"
+        f"{tested}"
         "Ctrl+click selects several runs, O orders by the cursor's column, and Enter restores."
     )
     items = []

@@ -15,27 +15,31 @@ MOST_CLASSES_SHOWN = 40
 
 
 class TestSheet(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, *beside: QWidget) -> None:
+        """`beside` goes to the right of the confusion counts."""
         super().__init__()
         self.story, self.remarks, self.tally = (label(wrap=True) for _ in range(3))
         self.baseline = label(role="muted", wrap=True)
-        self.figures = {name: label(role="figure") for name in scores.SCORES}
+        self.figures = {name: label(role="figure") for name in scores.ALL}
+        self.intervals = {name: label(role="muted") for name in scores.ALL}
         tiles = [
-            (card(label(scores.TITLES[name], "muted"), figure, spacing=0), 1)
+            (card(label(scores.TITLES[name], "muted"), figure, self.intervals[name], spacing=0), 1)
             for name, figure in self.figures.items()
         ]
         self.confusion = TextTable("Confusion counts", "A row for each true class.")
-        parts = (self.story, row(*tiles), self.baseline, (self.confusion, 100), self.remarks)
-        column(*parts, self.tally, None, on=self, spacing=10)
+        counts = column((self.confusion, 100), self.baseline, self.remarks, self.tally, None)
+        lower = row((counts, 1), *((part, 1) for part in beside), spacing=16)
+        column(self.story, row(*tiles), (lower, 1), on=self, spacing=10)
 
     def show_result(self, result: FinalScore) -> None:
         evaluation = result.evaluation
         for name, figure in self.figures.items():
-            figure.setText(scores.shown(evaluation.scores[name]))
+            figure.setText(scores.shown(result.scores[name]))
+            self.intervals[name].setText(result.interval(name))
         self.story.setText(
             f"{settings_text.title(result.settings)}, refitted on all {result.trained:,} training "
             f"samples and scored on the {len(evaluation.actual):,} of {result.test}. "
-            f"Precision, recall and F1 are {evaluation.averaging}."
+            f"All but accuracy are {evaluation.averaging}. The ranges are 95% intervals."
         )
         codes = evaluation.involved[:MOST_CLASSES_SHOWN].tolist()
         names = [evaluation.class_names[code] for code in codes]
@@ -72,6 +76,6 @@ class FinalTestDialog(QDialog):
         self.sheet = TestSheet()
         self.sheet.show_result(result)
         close = button("Close", "Back to the window.", self.accept, "primary")
-        kept = label("It stays in Compare, under Final test.", "muted")
+        kept = label("It stays in Compare, under Final test, with its curve and mistakes.", "muted")
         column((self.sheet, 1), row((kept, 1), close), on=self, spacing=10, margin=16)
-        self.setMinimumWidth(look.px(580))
+        self.setMinimumWidth(look.px(760))

@@ -10,7 +10,7 @@ from lcgui.core.data.dataset import UNLABELLED, Layout, ReadOptions
 from lcgui.core.data.problem import Problem
 from lcgui.core.formats.images import image_folder
 from lcgui.core.formats.source import Source
-from lcgui.core.models.evaluation import final_test
+from lcgui.core.models.evaluation import evaluate, matched, refit
 from lcgui.core.models.settings import Settings
 
 GREY = np.random.default_rng(0).integers(0, 256, (12, 8), np.uint8)
@@ -141,5 +141,6 @@ def test_hog_and_logistic_defaults_on_the_pedestrians(public_data):
     train = read(folder, features="hog")
     test = read(formats.find_test(folder), train.layout)
     assert (train.counts.tolist(), test.counts.tolist()) == ([2335, 1466], [888, 516])
-    result = finish(final_test(train, test, Settings(model="logistic")))
-    assert result.evaluation.scores["f1"] == pytest.approx(0.921, abs=0.003)
+    run = finish(refit(train, Settings(model="logistic")))
+    result = finish(evaluate(run.model, matched(test, train), positive=run.problem.positive))
+    assert result.scores["f1"] == pytest.approx(0.921, abs=0.003)

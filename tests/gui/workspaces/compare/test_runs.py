@@ -3,13 +3,13 @@ import csv
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QInputDialog, QMessageBox
 
 from lcgui.core.data.examples import Recipe
 from lcgui.gui.workspaces.panels.final_test import FinalTestDialog
 
 LEFT = Qt.MouseButton.LeftButton
-F1 = 7
+F1 = 8
 
 
 @pytest.fixture
@@ -117,7 +117,9 @@ def test_the_test_set_is_scored_on_request_and_counted(window, page, click):
         assert float(dialog.sheet.figures["f1"].text()) > 0.9
         dialog.accept()
         window.settle()
-    assert window.workspaces["compare"].looks.text() == "Test set scored 2 times"
+    assert window.workspaces["compare"].looks.text() == "Test set scored 1 time"
+    assert len(window.scoring.finals) == 1
+    assert texts(page, 11) == ["", "", f"F1 {window.scoring.finals[0].scores['f1']:.3f}"]
 
 
 def test_a_kept_run_is_a_look_at_its_own_test_set(window, page, click):
@@ -136,3 +138,25 @@ def test_export(window, page, tmp_path):
     window.settle()
     rows = list(csv.DictReader((tmp_path / "runs.csv").read_text("utf-8-sig").splitlines()))
     assert [f"{float(row['F1']):.3f}" for row in rows] == texts(page, F1)
+
+
+def test_a_run_is_renamed_and_stays_selected(window, page, click):
+    click(page.rename)
+    box = page.findChild(QInputDialog)
+    box.setTextValue("<b>cubic</b>")
+    box.accept()
+    window.settle()
+    assert texts(page, 0) == ["1", "2", "3 <b>cubic</b>"]
+    assert "“<b>cubic</b>”" in page.verdict.text()
+
+
+@pytest.mark.parametrize("moving_on", [False, True])
+def test_a_run_is_kept_while_it_trains(window, moons, moving_on):
+    window.state.tune(model="logistic", degree=3)
+    assert not window.training.finished
+    window.scoring.keep()
+    if moving_on:
+        window.datasets.example(Recipe())
+    window.settle()
+    (run,) = window.state.kept
+    assert (run.result.settings.degree, run.result.scores["f1"] > 0.8) == (3, True)

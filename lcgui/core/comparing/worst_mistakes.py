@@ -1,0 +1,106 @@
+"""A final test's surest mistakes, as values that need no data to be shown again."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from lcgui.core import formats
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.base.words import legible
+from lcgui.core.data.dataset import UNLABELLED, Dataset
+from lcgui.core.document import Document
+from lcgui.core.models.evaluation import Evaluation
+
+MOST_LISTED, MOST_PICTURED = 200, 48
+_LONGEST_SIDE, _LONGEST_NAME = 64, 200
+
+
+@dataclass(frozen=True)
+class Mistake:
+    name: str
+    """Its file, its id, or such as "row 17", counting the rows of data from 1."""
+    actual: int
+    predicted: int
+    pixels: bytes = b""
+    shape: tuple[int, int, int] = (0, 0, 0)
+
+    def __post_init__(self) -> None:
+        height, width, channels = self.shape
+        drawable = min(self.shape) > 0 and channels in (1, 3)
+        if self.pixels and not (drawable and height * width * channels == len(self.pixels)):
+            raise LcguiError("A final test is damaged: a picture does not fill its shape.")
+
+    @property
+    def picture(self) -> np.ndarray | None:
+        """(height, width, channels) uint8, reduced."""
+        return np.frombuffer(self.pixels, np.uint8).reshape(self.shape) if self.pixels else None
+
+
+class Shortfalls:
+    """Watches the support, for how far each sample's own class falls short of the best."""
+
+    def __init__(self, actual: np.ndarray, known: np.ndarray) -> None:
+        self._columns = np.searchsorted(known, actual).clip(max=len(known) - 1)
+        self._known, self._done = known[self._columns] == actual, 0
+        self.values = np.full(len(actual), np.inf)
+
+    def __call__(self, support: np.ndarray) -> None:
+        rows = slice(self._done, self._done + len(support))
+        own = support[np.arange(len(support)), self._columns[rows]]
+        np.subtract(support.max(1), own, out=self.values[rows], where=self._known[rows])
+        self._done = rows.stop
+
+
+def worst(
+    document: Document, test: Dataset, scored: Evaluation, shortfalls: np.ndarray
+) -> Task[tuple[Mistake, ...]]:
+    wrong = np.flatnonzero(scored.actual != scored.predicted)
+    rows = wrong[np.argsort(-shortfalls[wrong], kind="stable")[:MOST_LISTED]]
+    if not len(rows):
+        return ()
+    if test.files:
+        names = [test.files[row] for row in rows]
+    elif document.test is None and (locked := document.locked):
+        whole = locked.unsealed()
+        names = yield from _names(whole, whole.path, locked.key.rows[rows])
+    else:
+        names = yield from _names(test, document.test, rows)
+    mistakes = []
+    for place, (row, name) in enumerate(zip(rows, names, strict=True)):
+        told = legible(name)[-_LONGEST_NAME:], int(scored.actual[row]), int(scored.predicted[row])
+        if test.images is not None and place < MOST_PICTURED:
+            small = _reduced(test.images[row])
+            mistakes.append(Mistake(*told, small.tobytes(), small.shape))
+        else:
+            mistakes.append(Mistake(*told))
+    return tuple(mistakes)
+
+
+def _names(data: Dataset, path: Path | None, rows: np.ndarray) -> Task[list[str]]:
+    """Reading for training keeps neither ids nor rows without a label, so the file is asked."""
+    if data.images is not None:
+        return [f"picture {row + 1}" for row in rows]
+    ids = None
+    if path is not None and data.layout.kind == "table" and (data.layout.left_out or data.notes):
+        with suppress(LcguiError):
+            again = yield from formats.read(path, data.options, data.layout, labelled=False)
+            places = np.flatnonzero(again.codes != UNLABELLED)
+            if len(places) == data.samples and again.features == data.features:
+                same = np.allclose(again.X[places[rows]], data.X[rows], equal_nan=True)
+                rows, ids = (places[rows], again.ids) if same else (rows, None)
+    return [
+        f"{ids.name} {ids.values[row]}" if ids and ids.values[row] else f"row {row + 1}"
+        for row in rows
+    ]
+
+
+def _reduced(picture: np.ndarray) -> np.ndarray:
+    from PIL import Image
+
+    grey = picture.shape[2] == 1
+    image = Image.fromarray(picture[..., 0] if grey else picture)
+    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    return np.atleast_3d(np.asarray(image))

@@ -1,0 +1,83 @@
+"""A share of the data, locked away as its test set.
+
+A document's `data` is then a data set of its own that lacks those rows, so whatever is handed it
+cannot see them. Only the final test, unlocking and saving ask for more than `rest`.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.data import splits
+from lcgui.core.data.dataset import Dataset, Ids
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    """Which rows are locked away."""
+
+    share: float
+    seed: int
+    rows: np.ndarray
+    """Ascending places in the whole data."""
+    identity: str
+    """Looks are counted under it. It stays when the same rows get other columns or features."""
+
+
+class Locked:
+    def __init__(self, whole: Dataset, key: Key) -> None:
+        rows = key.rows
+        if not (
+            rows.ndim == 1
+            and rows.dtype.kind == "i"
+            and 0 < len(rows) < whole.samples
+            and (np.diff(rows, prepend=-1, append=whole.samples) > 0).all()
+            and key.identity.isalnum()
+        ):
+            raise LcguiError(f"The test share does not fit {whole.name}.")
+        self._whole, self.key = whole, key
+        note = f"{len(rows):,} of {whole.samples:,} samples are locked away as the test set."
+        rest = part(whole, np.delete(np.arange(whole.samples), rows))
+        self.rest = replace(rest, notes=(note, *whole.notes))
+
+    @classmethod
+    def drawn(cls, whole: Dataset, share: float, seed: int, shuffle: bool | None = None) -> Self:
+        """A stratified share. A larger one with the same seed holds the smaller."""
+        # With the seed itself, these would be the rows that settings were validated on until now.
+        ranks = splits.holdout_ranks(
+            whole.codes, seed + 1, not whole.ordered if shuffle is None else shuffle
+        )
+        rows = splits.holdout(ranks, share)[1]
+        if not len(rows):
+            raise LcguiError(f"{whole.name} has too few samples to lock away {share * 100:g}%.")
+        return cls(whole, Key(share, seed, rows, part(whole, rows).fingerprint))
+
+    def over(self, whole: Dataset) -> "Locked":
+        """The same rows of the same data, read otherwise. If it has other rows, the same share."""
+        if whole.samples == self._whole.samples:
+            return Locked(whole, self.key)
+        return Locked.drawn(whole, self.key.share, self.key.seed)
+
+    def describes(self, data: Dataset) -> bool:
+        """Whether `data` is `rest`, or its pictures as other features."""
+        return data is self.rest or (data.images is not None and data.images is self.rest.images)
+
+    def unsealed(self) -> Dataset:
+        """Every row: to save, to unlock, or for the final test."""
+        return self._whole
+
+
+def part(data: Dataset, rows: np.ndarray) -> Dataset:
+    """Some rows, as a data set that shares no memory with the others."""
+    images = None if data.images is None else data.images[rows]
+    viewed = data.images is not None and np.may_share_memory(data.X, data.images)
+    return replace(
+        data,
+        X=images.reshape(len(rows), -1) if viewed and images is not None else data.X[rows],
+        codes=data.codes[rows],
+        images=images,
+        files=tuple(data.files[row] for row in rows) if data.files else (),
+        ids=data.ids and Ids(data.ids.name, [data.ids.values[row] for row in rows]),
+    )

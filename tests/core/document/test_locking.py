@@ -1,0 +1,129 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+from sklearn import metrics
+from sklearn.neighbors import KNeighborsClassifier
+
+from lcgui.core import formats, project
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
+from lcgui.core.comparing import kept, side_by_side, test_sets
+from lcgui.core.comparing.outcomes import Outcome, Request
+from lcgui.core.data.dataset import ReadOptions
+from lcgui.core.document import Document, edits, locking, opening
+from lcgui.core.features import pictures
+from lcgui.core.models.settings import Settings
+
+KNN = Settings(model="knn", k=5, standardize=False)
+
+
+def read(path, **options):
+    return Document.of(finish(formats.read(path, ReadOptions(**options))), KNN)
+
+
+def lock(document, share=0.2):
+    return finish(locking.with_test_share(document, share))
+
+
+def reopened(tmp_path, *parts, **others):
+    finish(project.save(project.Project(*parts, **others), tmp_path / "p.lcgui"))
+    return finish(project.load(tmp_path / "p.lcgui")).project
+
+
+@pytest.fixture
+def table(tmp_path):
+    """The column n is the row's number over 1,000. The third row has no label."""
+    noise = np.random.default_rng(0).normal(size=(201, 2))
+    labels = ["yes" if n % 4 == 0 else "no" for n in range(201)]
+    labels[2] = ""
+    rows = (
+        f"p{n},{n / 1000},{a + (label == 'yes'):.4f},{b:.4f},{label}\n"
+        for n, ((a, b), label) in enumerate(zip(noise, labels, strict=True))
+    )
+    (tmp_path / "t.csv").write_text("id,n,a,b,class\n" + "".join(rows))
+    return tmp_path / "t.csv"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    random = np.random.default_rng(0)
+    for number in range(40):
+        (within := tmp_path / "pictures" / "ab"[number % 2]).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(random.integers(0, 255, (96, 32), np.uint8)).save(within / f"{number}.png")
+    return tmp_path / "pictures"
+
+
+@pytest.mark.parametrize("share", [0.1, 0.25, 0.5])
+def test_a_share_is_stratified_and_out_of_the_data(table, share):
+    whole = read(table)
+    document = lock(whole, share)
+    test = finish(test_sets.load(document))
+    assert abs(test.counts - share * whole.data.counts).max() <= 0.5
+    assert sorted([*test.X[:, 0], *document.data.X[:, 0]]) == sorted(whole.data.X[:, 0])
+    assert not np.shares_memory(document.data.X, whole.data.X)
+    assert lock(document, 0).data is whole.data
+
+
+def test_the_rows_and_their_looks_outlast_saving_and_other_columns(table, tmp_path):
+    document = lock(read(table))
+    rows, identity = finish(test_sets.load(document)).X[:, 0], finish(test_sets.identity(document))
+    fewer = opening.reread(document, read(table, drop=("b",)))
+    edited = edits.rename(edits.remove(fewer, np.arange(3)), 0, "never")
+    for each in (document, fewer, edited):
+        for state in (each, reopened(tmp_path, each).document):
+            test = finish(test_sets.load(state))
+            assert (test.X[:, 0].tolist(), test.classes) == (rows.tolist(), each.data.classes)
+            assert np.array_equal(state.data.X, each.data.X)
+            assert finish(test_sets.identity(state)) == identity
+    with pytest.raises(LcguiError, match="edited"):
+        lock(edited, 0)
+
+
+def test_the_final_test_equals_scikit_learns_and_names_its_mistakes(table):
+    document = lock(read(table), 0.5)
+    result, test = finish(test_sets.final_test(document)), finish(test_sets.load(document))
+    model = KNeighborsClassifier(5).fit(document.data.X, document.data.codes)
+    said, support = model.predict(test.X), model.predict_proba(test.X)[:, 1]
+    assert result.scores["f1"] == pytest.approx(metrics.f1_score(test.codes, said))
+    assert result.scores["auc"] == pytest.approx(metrics.roc_auc_score(test.codes, support))
+    ap = metrics.average_precision_score(test.codes, support)
+    assert result.scores["ap"] == pytest.approx(ap)
+    wrong = {f"id p{round(1000 * n)}" for n in test.X[said != test.codes, 0]}
+    assert {mistake.name for mistake in result.mistakes} == wrong
+    draws = np.random.default_rng(1).integers(0, test.samples, (4000, test.samples))
+    by_hand = np.percentile((said == test.codes)[draws].mean(1), [2.5, 97.5])
+    assert result.intervals["accuracy"] == pytest.approx(by_hand, abs=0.015)
+
+
+def test_seeing_a_saved_final_test_again_is_no_look(table, tmp_path):
+    document, looks, tally = lock(read(table)), {}, test_sets.Tally(tmp_path / "looks")
+    first = finish(tally.final_test(document, looks, []))
+    again = reopened(tmp_path, document, outcomes=(Outcome(Request.of(document.data), first),))
+    stored = again.outcomes[0].value
+    assert (stored.mistakes, stored.intervals) == (first.mistakes, first.intervals)
+    assert finish(tally.final_test(again.document.tuned(lam=5.0), looks, [stored])) is stored
+    assert list(looks.values()) == [1]
+    for other in (again.document.tuned(k=3), replace(again.document, positive=0)):
+        assert finish(tally.final_test(other, looks, [stored])) is not stored
+    assert list(looks.values()) == [3]
+
+
+def test_pixels_and_hog_share_their_locked_pictures_and_can_be_compared(folder, tmp_path):
+    pixels = lock(read(folder, features="pixels"), 0.3)
+    hog = opening.with_features(pixels, finish(pictures.with_features(pixels.data, "hog")))
+    runs = tuple(finish(kept.train_and_keep(each)) for each in (pixels, hog))
+    again = reopened(tmp_path, hog, kept=(replace(runs[0], name="raw"), runs[1]))
+    assert [(run.name, run.features.lower()) for run in again.kept] == [
+        ("raw", "pixels"),
+        ("", "hog"),
+    ]
+    assert finish(side_by_side.side_by_side(again.kept, "a")).difference is not None
+    test = finish(test_sets.load(again.document))
+    assert (test.features, test.samples) == (hog.data.features, 12)
+    assert not set(test.files) & set(again.document.data.files)
+    result = finish(test_sets.final_test(again.document))
+    assert result.mistakes[0].name in test.files
+    assert result.mistakes[0].picture.shape == (64, 21, 1)
+    assert [run.tested([result]) for run in again.kept] == [None, result]
