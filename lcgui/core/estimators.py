@@ -10,6 +10,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_random_state
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -123,6 +124,7 @@ class _Descending(_Classifier):
         degree: int = 1,
         standardize: bool = True,
         random_state: Any = 0,
+        class_weight: Any = None,
     ) -> None:
         self.solver = solver
         self.step_size = step_size
@@ -132,6 +134,7 @@ class _Descending(_Classifier):
         self.degree = degree
         self.standardize = standardize
         self.random_state = random_state
+        self.class_weight = class_weight
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train. Afterwards `converged_`, `status_` and `message_` say how it went."""
@@ -139,9 +142,13 @@ class _Descending(_Classifier):
         seed = params.pop("random_state")
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)
-        settings = Settings(model=self._model, seed=seed, **params)
+        by_class = params.pop("class_weight")
+        balance = isinstance(by_class, str) and by_class == "balanced"
+        settings = Settings(model=self._model, seed=seed, balance=balance, **params)
         problem = self._problem(X, y)
         problem = replace(problem, weights=_weights(sample_weight, len(problem.train)))
+        if by_class is not None and not balance:
+            problem = replace(problem, class_weights=_class_weights(by_class, self.classes_))
         run = finish(models.train(problem, settings, curves=False))
         self.model_, self.settings_, self.n_iter_ = run.model, run.settings, int(run.steps[-1])
         self.status_, self.message_ = run.status, run.message
@@ -164,6 +171,13 @@ def _weights(sample_weight: Any, samples: int) -> np.ndarray | None:
     if weights.shape != (samples,):
         raise LcguiError(f"sample_weight has the shape {weights.shape}, for {samples:,} samples.")
     return weights
+
+
+def _class_weights(class_weight: Any, classes: np.ndarray) -> np.ndarray:
+    if not isinstance(class_weight, dict):
+        raise LcguiError(f'class_weight must be None, "balanced" or a dict, not {class_weight!r}.')
+    with _as_our_errors():
+        return compute_class_weight(class_weight, classes=classes, y=classes)
 
 
 class _Linear(_Descending):
@@ -215,10 +229,12 @@ class BoostedLogisticClassifier(_Descending, _Probabilities):
         degree: int = 1,
         standardize: bool = True,
         random_state: Any = 0,
+        class_weight: Any = None,
     ) -> None:
         super().__init__(
-            solver, step_size, iterations, lam, batch_size, degree, standardize, random_state
-        )
+            solver, step_size, iterations, lam, batch_size, degree, standardize, random_state,
+            class_weight,
+        )  # fmt: skip
         self.rounds = rounds
 
     def _describe(self, run: Run) -> None:

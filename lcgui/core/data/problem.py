@@ -21,6 +21,8 @@ class Problem:
     """(len(train),) sample weights, or None for equal ones."""
     start: tuple[np.ndarray, np.ndarray] | None = None
     """A linear model's `coef` and `intercept`, to train on from if their shapes fit."""
+    class_weights: np.ndarray | None = None
+    """(len(data.classes),) they weigh the loss alone, where `weights` also weigh standardising."""
 
     @classmethod
     def whole(cls, data: Dataset, positive: int | None = None) -> "Problem":

@@ -174,7 +174,9 @@ class LazyLearner(Learner):
 class DescendingLearner(Learner):
     """A model that a solver trains. It offers every solver that suits its loss."""
 
-    shared = ("step_size", "iterations", "lam", "batch_size", "degree", "standardize", "seed")
+    shared = (
+        "step_size", "iterations", "lam", "batch_size", "degree", "standardize", "seed", "balance",
+    )  # fmt: skip
     axis = Axis("iterations", "iteration", "Loss", curve="loss", gradual=True)
     standardized = True
     smooth = True

@@ -22,6 +22,8 @@ class Setting(Param):
     """The most that is worth suggesting, for so many samples and features."""
     slider_end: Callable[[int, int, int], float] | None = None
     """Where its slider ends, for so many training samples, samples and features."""
+    extra: bool = False
+    """Whether it is for few occasions: under "More", and unmentioned while at its default."""
 
 
 def _most_degree(samples: int, features: int) -> int:
@@ -71,5 +73,10 @@ SHARED = {
     "seed": Setting(
         "seed", "--seed", "The same seed gives the same splits and the same run.",
         int, default=0, most=2**32 - 1, suggested=(0, 1, 2, 3, 4),
+    ),
+    "balance": Setting(
+        "balance classes", "--balance",
+        "Weigh the samples so that each class counts equally in the loss, however rare it is.",
+        bool, default=False, brief="balanced", extra=True,
     ),
 }  # fmt: skip

@@ -58,6 +58,7 @@ if TYPE_CHECKING:
         degree: int
         standardize: bool | None
         seed: int
+        balance: bool
 
         def __init__(self, model: str = ..., **params: Any) -> None: ...
         def __getattr__(self, name: str) -> Any: ...

@@ -25,6 +25,11 @@ def values_text(values: dict[str, Any]) -> str:
     )
 
 
+def unused(name: str, value: Any) -> bool:
+    """Whether it is an extra at its default, which is not worth a word."""
+    return PARAMS[name].extra and value == PARAMS[name].default
+
+
 def in_use(settings: Settings) -> dict[str, Any]:
     """The parameters that have an effect on the model."""
     kind = models.learner(settings.model)
@@ -36,7 +41,7 @@ def summary(settings: Settings, without: Container[str] = ()) -> str:
     """The parameters in brief, such as "BGD, step 0.01, 800 iterations, λ 0.001"."""
     parts = []
     for name, value in in_use(settings).items():
-        if name in without:
+        if name in without or unused(name, value):
             continue
         if name == "standardize":
             usual = models.learner(settings.model).standardized
@@ -63,6 +68,8 @@ def options(values: dict[str, Any]) -> list[str]:
     words = []
     for name, value in values.items():
         option = PARAMS[name].option
+        if unused(name, value):
+            continue
         if isinstance(value, bool):
             words.append(option if value else option.replace("--", "--no-"))
         elif value is not None and (name, value) != ("degree", 1):

@@ -48,10 +48,9 @@ def script(document: Document, run: Run, step: int) -> Task[str]:
         raise LcguiError("The model has not trained yet. Move the scrubber on.")
     values = settings_text.in_use(run.settings) | ({kind.axis.setting: step} if kind.axis else {})
     values = {name: values[name] for name in PARAMS if values.get(name) is not None}
+    values = {name: x for name, x in values.items() if not settings_text.unused(name, x)}
     estimator, positive = kind.estimator, run.problem.positive
-    arguments = [
-        f"{'random_state' if name == 'seed' else name}={values[name]!r}" for name in values
-    ]
+    arguments = [_argument(name, value) for name, value in values.items()]
     data, names = yield from _data(document)
     public, imports = [estimator, *names], []
     # A model's own estimator has no place for what a solver brings.
@@ -70,6 +69,13 @@ def script(document: Document, run: Run, step: int) -> Task[str]:
         arguments=", ".join(arguments),
         labels="" if positive is None else f"labels=[{positive}], ",
     )
+
+
+def _argument(name: str, value: object) -> str:
+    """A setting as the estimators take it, which follow scikit-learn's names."""
+    if name == "balance":
+        return "class_weight='balanced'"
+    return f"{'random_state' if name == 'seed' else name}={value!r}"
 
 
 def _data(document: Document) -> Task[tuple[str, list[str]]]:

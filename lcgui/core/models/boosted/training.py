@@ -44,11 +44,12 @@ _MEMBER_COPIES = 4
 class Tally:
     """What a contest knows of each sample: its weight, and the votes for it so far."""
 
-    def __init__(self, problem: Problem, code: int, rows: dict[int, np.ndarray]) -> None:
+    def __init__(self, setup: Setup, code: int, rows: dict[int, np.ndarray]) -> None:
+        problem = setup.problem
         self._problem, self._rows = problem, rows
         self.own = problem.data.codes[problem.train] == code
         with np.errstate(divide="ignore"):
-            given = np.ones(len(self.own)) if problem.weights is None else problem.weights
+            given = np.ones(len(self.own)) if setup.weights is None else setup.weights
             self.log_weights = np.log(given / given.max())
         self.polls = {column: Poll() for column in rows}
 
@@ -68,7 +69,7 @@ class Contest:
 
     def __init__(self, setup: Setup, code: int, curves: Curves, keeps_tally: bool) -> None:
         self._setup = setup
-        self._new_tally = partial(Tally, setup.problem, code, curves.rows)
+        self._new_tally = partial(Tally, setup, code, curves.rows)
         self.kept = self._new_tally() if keeps_tally else None
         self.members: list[LinearModel] = []
         self.votes: list[float] = []

@@ -12,16 +12,17 @@ _POWER_ITERATIONS = 8
 
 
 def bending(
-    prepared: Prepared, weights: np.ndarray | None, loss: Loss, unevenness: float
+    prepared: Prepared, weights: np.ndarray | None, balanced: bool, loss: Loss, unevenness: float
 ) -> Task[Bending]:
     """`unevenness` is how much more a batch will vary than these weights make it."""
-    if prepared.spread is None:
-        prepared.spread = yield from _spread(prepared, weights)
+    if balanced not in prepared.spreads:
+        prepared.spreads[balanced] = yield from _spread(prepared, weights)
 
     def noise(batch: int) -> float:
         return _noise(prepared, weights, batch) * unevenness
 
-    return Bending(prepared.spread, loss.curvature, loss.smooth, prepared.train.samples, noise)
+    spread = prepared.spreads[balanced]
+    return Bending(spread, loss.curvature, loss.smooth, prepared.train.samples, noise)
 
 
 def _spread(prepared: Prepared, weights: np.ndarray | None) -> Task[float]:

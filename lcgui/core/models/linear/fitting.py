@@ -25,6 +25,7 @@ from lcgui.core.models.solvers.checkpoints import Checkpoints
 from lcgui.core.models.solvers.step_size import Schedule
 from lcgui.core.models.solvers.stepping import Course, Stretch
 from lcgui.core.models.verdicts import Verdict
+from lcgui.core.models.weighting import loss_weights
 
 _STRETCH_VALUES = 1 << 20
 
@@ -39,6 +40,8 @@ class Setup:
     prepared: Prepared
     schedule: Schedule | None
     """None for a solver that finds its own steps."""
+    weights: np.ndarray | None
+    """Of the training samples in the loss."""
 
     @property
     def rescaled(self) -> bool:
@@ -57,7 +60,7 @@ class Setup:
     def training(self) -> Objective:
         """The objective of the problem as it is given."""
         problem = self.problem
-        return self.objective(self.targets(problem.train), len(problem.classes), problem.weights)
+        return self.objective(self.targets(problem.train), len(problem.classes), self.weights)
 
     def targets(self, rows: np.ndarray) -> np.ndarray:
         return class_numbers(self.problem.classes, self.problem.data.codes[rows])
@@ -95,6 +98,7 @@ def set_up(
     kind, standardize = solver(name), settings.standardize is not False
     settings = replace(settings, solver=name, standardize=standardize)
     _check(problem, settings, loss)
+    weights = loss_weights(problem, settings)
     prepared = yield from prepare(problem, settings.degree, standardize or not kind.takes_steps)
     _check_memory(problem, settings, rows or loss.rows(len(problem.classes)), prepared.train)
     if not kind.takes_steps:
@@ -102,11 +106,11 @@ def set_up(
     elif settings.step_size is not None:
         schedule = Schedule(settings.step_size)
     else:
-        bends = yield from bending(prepared, problem.weights, loss, unevenness)
+        bends = yield from bending(prepared, weights, settings.balance, loss, unevenness)
         schedule = kind.automatic_step(bends, settings)
         if not schedule.shrinks:  # filled in, a shrinking step would repeat as a constant one
             settings = replace(settings, step_size=schedule.first)
-    return Setup(problem, settings, loss, prepared, schedule)
+    return Setup(problem, settings, loss, prepared, schedule, weights)
 
 
 def _check(problem: Problem, settings: Settings, loss: Loss) -> None:
@@ -118,9 +122,6 @@ def _check(problem: Problem, settings: Settings, loss: Loss) -> None:
             f"The {model.title}'s {loss.name} loss has {'no' if loss.smooth else 'a'} corner, so "
             f"it has no {kind.title}. Use {others}."
         )
-    weights = problem.weights
-    if weights is not None and not (weights.min() >= 0 and 0 < weights.max() < np.inf):
-        raise LcguiError("Sample weights must be finite, not negative, and not all zero.")
 
 
 def terms_bytes(problem: Problem, tiles: Tiles) -> float:

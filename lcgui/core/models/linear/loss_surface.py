@@ -43,7 +43,7 @@ def loss_surface(run: Run, pixels: int = 96) -> Task[LossSurface]:
             "The loss surface needs a linear model of degree 1, two classes and two features."
         )
     problem, loss, paths = run.problem, run.model.loss, {}
-    free = Settings(model=run.settings.model, lam=run.settings.lam)
+    free = Settings(model=run.settings.model, lam=run.settings.lam, balance=run.settings.balance)
     best = yield from set_up(problem, replace(free, standardize=run.settings.standardize), loss)
     lowest = best.model((yield from _path(best))[-1], problem.classes)
     for solver in ("sgd", "bgd"):

@@ -3,7 +3,7 @@
 import math
 import threading
 import weakref
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -115,8 +115,8 @@ class Prepared:
     """The one that made the tiles."""
     train: Tiles
     validation: Tiles | None = None
-    spread: float | None = None
-    """The largest second moment in any direction, which limits the step size."""
+    spreads: dict[bool, float] = field(default_factory=dict)
+    """The largest second moment in any direction, which limits the step size; by `balance`."""
 
 
 _lock = threading.RLock()

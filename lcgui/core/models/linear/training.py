@@ -19,6 +19,7 @@ from lcgui.core.models.settings import Settings
 from lcgui.core.models.solvers.checkpoints import Checkpoints
 from lcgui.core.models.solvers.stepping import Course, Stretch
 from lcgui.core.models.verdicts import RUNNING, StoppableRun, Verdict, diverged
+from lcgui.core.models.weighting import class_weights
 
 
 def train(problem: Problem, settings: Settings, loss: Loss, curves: bool) -> Task[Run]:
@@ -57,9 +58,10 @@ def _held_out(setup: Setup, objective: Objective) -> Task[Objective]:
     if prepared.validation is None:
         dtype = prepared.train.array.dtype.type
         prepared.validation = yield from lay_out(X, rows, prepared.space, dtype)
-    targets = setup.targets(rows)
+    targets, by_class = setup.targets(rows), class_weights(setup.problem, setup.settings)
+    weights = None if by_class is None else by_class[setup.problem.data.codes[rows]]
     return Objective(
-        prepared.validation, setup.loss, objective.classes, targets, None, objective.lam
+        prepared.validation, setup.loss, objective.classes, targets, weights, objective.lam
     )
 
 

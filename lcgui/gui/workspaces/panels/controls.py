@@ -4,10 +4,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QToolButton, QWidget
 
 from lcgui.core.models import learner, learners
 from lcgui.core.models.settings import PARAMS
+from lcgui.core.models.settings_text import unused
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import Segmented, column, described, label, row
@@ -28,10 +30,30 @@ class ModelControls(QWidget):
         self.controls: dict[str, Segmented | NumberSlider | QCheckBox] = {}
         self._titles: dict[str, QWidget] = {}
         self._shown: object = None
+        self._unusual: set[str] = set()
+        self.more = described(QToolButton(), "More", "Show or hide the settings for special cases.")
+        self.more.setText("More")
+        self.more.setCheckable(True)
+        self.more.setAutoRaise(True)
+        self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.more.toggled.connect(self._disclose)
+        names = [name for name in PARAMS if name not in ("model", "seed")]
+        self._extras = QWidget()
+        column(*self._rows([x for x in names if PARAMS[x].extra]), on=self._extras, spacing=7)
+        usual = self._rows([name for name in names if not PARAMS[name].extra])
+        column(self.model, *usual, row(self.more, None), self._extras, on=self, spacing=7)
+        self._disclose(False)
+        for signal in (state.changed, state.view_changed, state.presenting_changed):
+            signal.connect(self._refresh)
+        training.run_changed.connect(self._refresh)
+        look.changed.connect(self._refresh)
+        self._refresh()
+
+    def _rows(self, names: list[str]) -> tuple[QLayout, QLayout]:
         switches, sliders = row(spacing=12), QGridLayout()
         sliders.setSpacing(5)
         sliders.setColumnStretch(1, 1)
-        for line, name in enumerate(name for name in PARAMS if name not in ("model", "seed")):
+        for line, name in enumerate(names):
             control = self.controls[name] = self._control(name)
             if isinstance(control, NumberSlider):
                 self._titles[name] = label(PARAMS[name].title)
@@ -39,12 +61,20 @@ class ModelControls(QWidget):
                 sliders.addWidget(control, line, 1)
             else:
                 switches.addWidget(control, isinstance(control, Segmented))
-        column(self.model, switches, sliders, on=self, spacing=7)
-        for signal in (state.changed, state.view_changed, state.presenting_changed):
-            signal.connect(self._refresh)
-        training.run_changed.connect(self._refresh)
-        look.changed.connect(self._refresh)
-        self._refresh()
+        return switches, sliders
+
+    def _disclose(self, opened: bool) -> None:
+        self.more.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
+        self._extras.setVisible(opened)
+
+    def _offer_more(self, offered: list[str]) -> None:
+        """It opens by itself when a setting in it leaves its default."""
+        chosen = self._state.document.settings
+        unusual = {name for name in offered if not unused(name, getattr(chosen, name))}
+        if unusual - self._unusual or not offered:
+            self.more.setChecked(bool(offered))
+        self._unusual = unusual
+        self.more.setVisible(bool(offered))
 
     def _control(self, name: str) -> Segmented | NumberSlider | QCheckBox:
         param, tune = PARAMS[name], partial(self._tune, name)
@@ -104,6 +134,7 @@ class ModelControls(QWidget):
                 if end := PARAMS[name].slider_end:
                     control.end_at(end(rows, document.data.samples, document.data.features))
                 control.show_value(value, derived)
+        self._offer_more([name for name in kind.params if PARAMS[name].extra and name in wanted])
         solvers = self.controls["solver"]
         assert isinstance(solvers, Segmented)
         for key, segment in solvers.buttons.items():
