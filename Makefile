@@ -2,6 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL ?= $(BIN)/python -m pip install
 
 .PHONY: run test test-kernels test-generic test-avx2 test-oldest lint bench screenshots system
 
@@ -48,9 +49,9 @@ $(BIN)/pip: | system
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.run: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --editable '.[all]'
+	$(INSTALL) --editable '.[all]'
 	touch $@
 
 $(VENV)/.test $(VENV)/.lint $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --editable '.[$*]'
+	$(INSTALL) --editable '.[$*]'
 	touch $@

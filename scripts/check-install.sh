@@ -5,13 +5,14 @@ checkout=$(cd "$(dirname "$0")/.." && pwd)
 place=$(mktemp -d)
 trap 'rm -rf "$place"' EXIT
 cd "$place"
+export UV_CACHE_DIR=${UV_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/uv}
 export XDG_CONFIG_HOME=$place XDG_STATE_HOME=$place XDG_CACHE_HOME=$place/cache PIP_DISABLE_PIP_VERSION_CHECK=1
 unset QT_QPA_PLATFORM WAYLAND_DISPLAY
 
 "${PYTHON:-python3}" -m venv venv
-PATH=$place/venv/bin:$PATH
+export VIRTUAL_ENV=$place/venv PATH=$place/venv/bin:$PATH
 pip wheel --quiet --no-deps --wheel-dir dist "$checkout"
-pip install --quiet dist/lcgui-*.whl
+${INSTALL:-pip install --quiet} dist/lcgui-*.whl
 
 lcgui --version
 printf 'x,y,class\n0,0,a\n0,1,a\n1,0,a\n5,5,b\n5,6,b\n6,5,b\n' > points.csv
