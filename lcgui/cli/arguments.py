@@ -15,7 +15,7 @@ from lcgui.core.models.settings import PARAMS, Settings
 COMMANDS = {
     "info": "count a data set's samples, features and classes",
     "train": "train a model and score it",
-    "predict": "classify new data with a saved model",
+    "predict": "classify new data with a saved model, or with a project's",
     "sweep": "try the values of one or two parameters",
     "prepare": "turn the pedestrian study's raw folders into its four files",
     "report": "run the whole pedestrian study, and write it up as a web page",
@@ -148,7 +148,7 @@ def parser() -> argparse.ArgumentParser:
     scoring("--validation", help="the share to hold out (default: 0.2)", **share)  # type: ignore[arg-type]
     train.add_argument("--save", metavar="MODEL", type=_path, help="write the model to a file")
 
-    predict.add_argument("saved", metavar="MODEL", type=_path, help="from `lcgui train --save`")
+    predict.add_argument("saved", metavar="MODEL", type=_path, help="a saved model, or a project")
     predict.add_argument("path", metavar="PATH", type=_path, help="the data, labelled or not")
     _output_option(predict, "write the predictions as CSV")
 

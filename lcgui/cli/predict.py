@@ -1,40 +1,76 @@
-"""`lcgui predict`: a saved model's answer for each sample of new data."""
+"""`lcgui predict`: a model's answer for each sample of new data."""
 
 from argparse import Namespace
+from pathlib import Path
+from typing import Any
 
 from lcgui.cli import inputs
 from lcgui.cli.output import plain, print_json, say, wait, warn
-from lcgui.core import formats
+from lcgui.cli.results import scores_json
+from lcgui.core import project
+from lcgui.core.comparing.predictions import Predictions
+from lcgui.core.document import Document
 from lcgui.core.formats.export import write_table
-from lcgui.core.models import evaluation
-from lcgui.core.project import saved_models
+from lcgui.core.project import applying, saved_models
+from lcgui.core.project.work import Work
+
+_MOST_SUPPORTS = 20_000_000
+"""More than the window keeps, since these go into no project."""
 
 
 def run(args: Namespace) -> None:
     inputs.check_output(args.output, args.path, args.saved)
-    saved = saved_models.load(args.saved)
+    trainer, source = (_document(path, args.output) for path in (args.saved, args.path))
+    saved = wait(applying.refit(trainer)) if trainer else saved_models.load(args.saved)
+    if trainer and trainer.start is not None:
+        warn("The model trained from zero, not from the weights that were set by hand.")
     about = saved.description
-    path = inputs.own_test(args.path, about.layout) or args.path
-    data = wait(formats.read(path, about.options, about.layout, labelled=False))
-    if args.output and (name := args.output.resolve().name) in data.files:
-        inputs.check_output(args.output, path / name)  # here even an earlier figure is a sample
-    evaluation.check_features(data, about.features)
-    codes = wait(evaluation.predict(saved.model, data.X)).tolist()
-    labels = [about.classes[code] for code in codes]
-    samples = data.files or range(1, len(labels) + 1)
+    data = wait(applying.data_of(source, about) if source else applying.read(args.path, about))
+    if args.output and data.path and (name := args.output.resolve().name) in data.files:
+        inputs.check_output(args.output, data.path / name)  # even an earlier figure is a sample
+    found = wait(applying.predict(saved, data, most=_MOST_SUPPORTS))
     if args.output:
-        write_table(args.output, ["sample", "prediction"], zip(samples, labels, strict=True))
+        write_table(args.output, *found.table())
     if args.json:
-        print_json({"predictions": labels, "files": data.files, "notes": data.notes})
+        print_json(_json(found, about.classes) | {"files": data.files})
         return
-    warn(*data.notes)
+    warn(*found.notes)
     if args.output:
-        say(f"Wrote {len(labels):,} predictions to {args.output}.")
+        say(f"Wrote {found.samples:,} predictions to {args.output}.", found.summary)
         return
-    # Laid out by hand, since rich takes minutes over a million rows.
-    names = [plain(label) for label in about.classes]
-    firsts = [plain(file) for file in data.files] or [str(sample) for sample in samples]
-    width = max(6, *map(len, firsts))
-    print(f"{'sample':>{width}}  prediction")
-    pairs = zip(firsts, codes, strict=True)
+    _print(found)
+    if found.evaluation:
+        warn(found.summary)
+
+
+def _document(path: Path, output: Path | None) -> Document | None:
+    if path.suffix.lower() != project.SUFFIX or saved_models.is_model(path):
+        return None
+    work = Work(wait(project.load(path)).project)
+    inputs.check_output(output, *work.inputs)
+    return work.document
+
+
+def _json(found: Predictions, classes: list) -> dict[str, Any]:
+    result = {
+        "predictions": [classes[code] for code in found.predicted.tolist()],
+        "ids": found.ids(),
+        "classes": [classes[code] for code in found.known],
+        "measure": found.measure,
+        "probabilities": None,
+        "notes": found.notes,
+    }
+    if found.complete:
+        key = "class_scores" if found.measure == "score" else "probabilities"
+        result[key] = found.support.tolist()
+    return result | ({"scores": scores_json(found.evaluation)} if found.evaluation else {})
+
+
+def _print(found: Predictions) -> None:
+    """Laid out by hand, since rich takes minutes over a million rows."""
+    names = [plain(name) for name in found.class_names]
+    heading, firsts = plain(found.id_name or "sample"), list(map(plain, found.ids()))
+    width = max(len(heading), *map(len, firsts))
+    print(f"{heading:>{width}}  prediction")
+    pairs = zip(firsts, found.predicted.tolist(), strict=True)
     print("\n".join(f"{first:>{width}}  {names[code]}" for first, code in pairs))

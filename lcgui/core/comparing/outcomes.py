@@ -2,11 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass
+from pathlib import Path
 from weakref import ref
 
 from lcgui.core.comparing.four_ways import FourWays
 from lcgui.core.comparing.leaderboard.board import Leaderboard
 from lcgui.core.comparing.pedestrian_study.study import Study
+from lcgui.core.comparing.predictions import OpenedModel, Predictions
 from lcgui.core.comparing.sweep import Sweep
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
@@ -14,7 +16,7 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.models import settings_text
 from lcgui.core.models.settings import PARAMS
 
-Value = Leaderboard | Sweep | FourWays | Study | FinalScore
+Value = Leaderboard | Sweep | FourWays | Study | FinalScore | Predictions | OpenedModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,8 @@ class Outcome:
     value: Value
     asked: bool = True
     """False for a quick job that ran by itself. Its page can do it again, so it is not work."""
+    source: Path | None = None
+    """The model that was opened, or the data that was predicted."""
 
     @property
     def title(self) -> str:
@@ -63,6 +67,10 @@ class Outcome:
                 names = " and ".join(PARAMS[name].title for name in value.axes)
                 model = settings_text.value_text("model", value.cells[0].settings.model)
                 what = f"sweep of {names} for {model}"
+            case Predictions():
+                return f"predictions for {self.request.data_name}"
+            case OpenedModel():
+                return f"link to the model {self.request.data_name}"
             case FourWays():
                 what = f"four ways to choose {PARAMS[value.name].title}"
             case Study():

@@ -131,6 +131,11 @@ def load(document: Document) -> Task[Dataset]:
         test = yield from bundled.load_test(data.bundled, data.layout)
     else:
         raise LcguiError("There is no test set. In Data, choose one or lock away a test share.")
+    return aligned(test, document)
+
+
+def aligned(test: Dataset, document: Document) -> Dataset:
+    """Renamed and turned as the document's data was."""
     return _turned(_renamed(test, document), document)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lcgui.core.base.tasks import Task
+from lcgui.core.base.words import legible
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.image import feature
@@ -24,7 +25,8 @@ class Subject:
     @classmethod
     def of_row(cls, data: Dataset, row: int) -> "Subject":
         picture = None if data.images is None else data.images[row]
-        return cls(data, row, picture, f"sample {row + 1:,}")
+        name = legible(data.files[row]) if data.files else f"sample {row + 1:,}"
+        return cls(data, row, picture, name)
 
     @property
     def code(self) -> int | None:

@@ -24,6 +24,8 @@ class Template:
     draw: Callable[[np.ndarray, Shape, float, int], np.ndarray]
     """From the weights, the pictures' shape, a contrast from 0 to 1 and about the most pixels to
     spend, to (height, width, 1 or 3) uint8 of any size."""
+    spread: Callable[[np.ndarray, Shape], np.ndarray] | None = None
+    """Shares a value for each feature among its pixels: (height, width), with the same sum."""
 
 
 @dataclass(frozen=True)

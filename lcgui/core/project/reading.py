@@ -138,7 +138,8 @@ class _Reader:
         data = self._sets.get(record.data)
         data = None if data in self._links.changed else data
         request = Request(record.data_name, record.request, ref(data) if data else None)
-        return Outcome(request, record.value, record.asked)
+        sha256 = record.value.sha256 if isinstance(record, schema.ModelRecord) else None
+        return Outcome(request, record.value, record.asked, self._links.test(record.source, sha256))
 
     def damaged(self, why: str) -> LcguiError:
         return LcguiError(f"{self._path.name} is damaged: {why}.")

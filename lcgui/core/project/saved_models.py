@@ -2,6 +2,7 @@
 
 import math
 import zipfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import numpy as np
 from lcgui.core.base import files, limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.data.dataset import Layout, ReadOptions
+from lcgui.core.document import Document
 from lcgui.core.features import image
 from lcgui.core.formats.unpack import check_zip
 from lcgui.core.models import learner
@@ -21,6 +23,7 @@ from lcgui.core.project.migration import READING_1
 
 FORMAT = "lcgui model"
 VERSION = 1
+SUFFIX = ".model"
 _DESCRIPTION = "model.json"
 _DESCRIPTION_BYTES = 100_000_000
 
@@ -38,6 +41,13 @@ class Description(_Header):
     features: int
     layout: Layout
     options: ReadOptions
+    positive: int | None = None
+    majority: int | None = None
+    """The code of the training data's largest class. None where neither code was recorded."""
+    labels: tuple[int | float | str, ...] | None = None
+    angle: float = 0.0
+    shift: tuple[float, float] = (0.0, 0.0)
+    """These three are the `Document`'s: how the training data was renamed and turned."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +56,26 @@ class SavedModel:
     model: Model
 
 
-def save(path: str | Path, run: Run) -> None:
+def of_run(run: Run, document: Document | None = None, model: Model | None = None) -> SavedModel:
+    """`document` is the one that was trained, and `model` that of an earlier step."""
     data = run.problem.data
     description = Description(
         FORMAT, VERSION, run.settings, data.classes, data.features, data.layout, data.options
     )
-    arrays = run.model.arrays()
+    description.positive, description.majority = run.problem.positive, run.problem.majority
+    if document is not None:
+        description.labels = document.labels
+        if document.origin.path or document.test:  # a drawing has no other frame than its own
+            description.angle, description.shift = document.angle, document.shift
+    return SavedModel(description, model or run.model)
+
+
+def save(path: str | Path, run: Run, document: Document | None = None) -> None:
+    write(path, of_run(run, document))
+
+
+def write(path: str | Path, saved: SavedModel) -> None:
+    description, arrays = saved.description, saved.model.arrays()
     limits.check_bytes("The model", sum(np.asarray(array).nbytes for array in arrays.values()))
     with files.replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_DESCRIPTION), msgspec.json.encode(description))
@@ -62,6 +86,15 @@ def save(path: str | Path, run: Run) -> None:
 
 def is_model(path: Path) -> bool:
     return zipfile.is_zipfile(path) and zipfile.Path(path, _DESCRIPTION).exists()
+
+
+def begins_as_model(path: Path) -> bool:
+    """From its name or its first bytes alone, so that the window may ask."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return path.suffix.lower() == SUFFIX or file.read(40)[30:] == _DESCRIPTION.encode()
+    return False
 
 
 def load(path: str | Path) -> SavedModel:
@@ -86,7 +119,7 @@ def load(path: str | Path) -> SavedModel:
         raise
     except Exception as error:  # zipfile, its decompressors and NumPy each have errors of their own
         raise LcguiError(
-            f"{path.name} is not a model saved by `lcgui train --save`, or is damaged: {error}."
+            f"{path.name} is not a model saved by lcgui, or is damaged: {error}."
         ) from error
     return saved
 
@@ -125,6 +158,9 @@ def _check(saved: SavedModel) -> None:
     description, codes = saved.description, saved.model.classes
     if not 0 <= codes.min() <= codes.max() < len(description.classes):
         raise ValueError("it predicts a class that it does not name")
+    named = (description.positive or 0, description.majority or 0)
+    if not 0 <= min(named) <= max(named) < len(description.classes):
+        raise ValueError("its positive or its largest class is unknown")
     shape = description.layout.image_shape
     if shape or description.layout.kind not in ("drawn", "table", "study"):
         image.feature(description.layout.kind)

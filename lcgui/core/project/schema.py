@@ -11,6 +11,7 @@ from lcgui.core.comparing.four_ways import FourWays
 from lcgui.core.comparing.kept import Result
 from lcgui.core.comparing.leaderboard.board import Leaderboard
 from lcgui.core.comparing.pedestrian_study.study import Study
+from lcgui.core.comparing.predictions import OpenedModel, Predictions
 from lcgui.core.comparing.sweep import Sweep
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data.dataset import Layout, ReadOptions
@@ -133,6 +134,7 @@ class OutcomeRecord(Struct, tag_field="kind", omit_defaults=True, kw_only=True):
     data: Index | None = None
     """A place in the file's `data`, if it is there."""
     asked: bool = True
+    source: SavedPath | None = None
 
 
 class LeaderboardRecord(OutcomeRecord, tag="leaderboard"):
@@ -155,10 +157,21 @@ class TestRecord(OutcomeRecord, tag="test"):
     value: FinalScore
 
 
-AnyOutcome = LeaderboardRecord | SweepRecord | FourWaysRecord | StudyRecord | TestRecord
+class PredictionsRecord(OutcomeRecord, tag="predictions"):
+    value: Predictions
+
+
+class ModelRecord(OutcomeRecord, tag="model"):
+    value: OpenedModel
+
+
+AnyOutcome = (
+    LeaderboardRecord | SweepRecord | FourWaysRecord | StudyRecord | TestRecord
+    | PredictionsRecord | ModelRecord
+)  # fmt: skip
 OUTCOME_RECORDS: dict[type, type[AnyOutcome]] = {
     Sweep: SweepRecord, FourWays: FourWaysRecord, Study: StudyRecord, FinalScore: TestRecord,
-    Leaderboard: LeaderboardRecord,
+    Leaderboard: LeaderboardRecord, Predictions: PredictionsRecord, OpenedModel: ModelRecord,
 }  # fmt: skip
 
 

@@ -36,6 +36,8 @@ class Work:
         self.kept, self.outcomes, self.looks = project.kept, project.outcomes, dict(project.looks)
         self.lesson, self.place = project.lesson, project.place or 0
         self.answers = dict(project.answers)
+        self.applying: Path | None = None
+        """The file or folder that is being predicted."""
         self._aside = list(project.aside)
         self._name = f"{project.lesson.title} (my copy)" if project.lesson else ""
         self._name = project.name or self._name
@@ -141,7 +143,8 @@ class Work:
     def inputs(self) -> set[Path]:
         """The data files in use, which nothing may be written over."""
         documents = [*self.project.documents, *self._aside]
-        return {path for each in documents for path in (each.origin.path, each.test) if path}
+        paths = [path for each in documents for path in (each.origin.path, each.test)]
+        return set(filter(None, [*paths, self.applying, *(x.source for x in self.outcomes)]))
 
     # The document
 

@@ -115,6 +115,7 @@ class _Writer:
             request=request.digest,
             data=next((at for at, data in enumerate(self._sets) if request.is_of(data)), None),
             asked=outcome.asked,
+            source=self._path(outcome.source),
             value=outcome.value,  # type: ignore[arg-type]
         )
 

@@ -20,6 +20,7 @@ from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.explore.toolbox import TOOLS
 from lcgui.gui.workspaces.explore.workspace import show_panel
 from lcgui.gui.workspaces.listing import WORKSPACES
+from lcgui.gui.workspaces.panels import using
 
 if TYPE_CHECKING:
     from lcgui.gui.application.window import MainWindow
@@ -200,6 +201,11 @@ class Menus(QMenuBar):
             "Ctrl+T",
             when=lambda: test_sets.has_test(state.document),
         )
+        menu.addSeparator()
+        add("Save &model…", partial(using.save_model, window, state, window.predicting))
+        add("&Open model…", partial(using.open_model, window, window.predicting))
+        add("&Apply to a file…", partial(using.apply_to_file, window, window.predicting))
+        add("Apply to a &folder…", partial(using.apply_to_folder, window, window.predicting))
 
     def _view(self, menu: QMenu) -> None:
         state, window, add = self._state, self._window, partial(self._add, menu)

@@ -1,4 +1,4 @@
-"""The conversations about what to open: data, projects, and work that a crash left behind."""
+"""The conversations about what to open: data, projects, models, and what a crash left behind."""
 
 import time
 from collections.abc import Callable
@@ -14,12 +14,14 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.project import SUFFIX, MovedDataError, Relink, Stored
 from lcgui.core.project.reading import unsaved_in
+from lcgui.core.project.saved_models import begins_as_model
 from lcgui.core.project.work import Work
 from lcgui.gui import preferences
 from lcgui.gui.application.columns import ColumnsDialog
 from lcgui.gui.application.saving import Saving, Then, listed
 from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.predicting import Predicting
 from lcgui.gui.controllers.projects import Projects
 from lcgui.gui.controllers.recovery import Copy, Recovery
 from lcgui.gui.controllers.state import State
@@ -39,10 +41,12 @@ class Opening(QObject):
         projects: Projects,
         recovery: Recovery,
         saving: Saving,
+        predicting: Predicting,
     ) -> None:
         super().__init__(window)
         self._window, self._state, self._datasets = window, state, datasets
         self._projects, self._recovery, self._saving = projects, recovery, saving
+        self._predicting = predicting
         self._preparing, self._peeking = state.new_activity(), Lane(self)
         self._preparing.awaited = "preparing the pedestrian files"
         datasets.opened.connect(preferences.remember)
@@ -53,14 +57,16 @@ class Opening(QObject):
         ask(self._window, message, {"OK": None})
 
     def open(self, path: Path) -> None:
-        """Data, which undo takes back, or a project, which replaces the current one."""
-        if path.suffix.lower() == SUFFIX:
+        """Data, which undo takes back; a model; or a project, which replaces the current one."""
+        if begins_as_model(path):
+            self._predicting.open(path)
+        elif path.suffix.lower() == SUFFIX:
             self._open_project(path, self._projects.begin, {})
         else:
             self._datasets.read(path)
 
     def open_file(self) -> None:
-        choose_file(self._window, "Open data, a project or a lesson", self.open)
+        choose_file(self._window, "Open data, a project, a lesson or a model", self.open)
 
     def open_folder(self) -> None:
         choose_folder(self._window, "Open a folder of images or of pedestrian features", self.open)

@@ -35,9 +35,10 @@ class MainWindow(QWidget):
         self.training, self.playback, self.scoring = made.training, made.playback, made.scoring
         self.datasets, self.lessons, self.writes = made.datasets, made.lessons, made.writes
         self.projects, self.recovery = made.projects, made.recovery
+        self.predicting = made.predicting
         self.saving = Saving(self, state, self.projects, self.writes)
         self.opening = Opening(
-            self, state, self.datasets, self.projects, self.recovery, self.saving
+            self, state, self.datasets, self.projects, self.recovery, self.saving, self.predicting
         )
 
         self.explore = ExploreWorkspace(made, WORKSPACES["explore"].pages)

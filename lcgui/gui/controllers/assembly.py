@@ -6,6 +6,7 @@ from lcgui.core.project.work import Work
 from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.lessons import Lessons
 from lcgui.gui.controllers.playback import Playback
+from lcgui.gui.controllers.predicting import Predicting
 from lcgui.gui.controllers.projects import Projects
 from lcgui.gui.controllers.recovery import Recovery
 from lcgui.gui.controllers.scoring import Scoring
@@ -23,6 +24,7 @@ class Controllers:
         self.playback = Playback(state, self.training)
         self.datasets, self.lessons = Datasets(state), Lessons(state)
         self.writes, self.scoring = Writes(state), Scoring(state, self.training)
+        self.predicting = Predicting(state, self.training, self.scoring, self.writes)
         self.projects, self.recovery = Projects(state, self.writes), Recovery(state)
         for signal in (self.lessons.changed, self.lessons.answered, self.projects.saved):
             signal.connect(self.recovery.touch)

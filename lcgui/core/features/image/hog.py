@@ -91,6 +91,13 @@ def _stroked(row: np.ndarray, shape: Shape, contrast: float, room: int) -> np.nd
     return picture.reshape(rows * size, columns * size, 1).astype(np.uint8)
 
 
+def _spread(row: np.ndarray, shape: Shape) -> np.ndarray:
+    height, width, _ = shape
+    cell = cell_size(height, width)
+    levels = np.kron(cell_weights(row, height, width).sum(2), np.full((cell, cell), cell**-2.0))
+    return np.pad(levels, ((0, height % cell), (0, width % cell)))
+
+
 FEATURE = ImageFeature(
     "HOG",
     "Histograms of the directions of edges.",
@@ -99,5 +106,6 @@ FEATURE = ImageFeature(
     Template(
         lambda shape: "Each stroke is an edge that speaks for the class: the brighter, the more.",
         _stroked,
+        _spread,
     ),
 )

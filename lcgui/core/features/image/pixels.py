@@ -25,6 +25,10 @@ def _shaded(row: np.ndarray, shape: Shape, contrast: float, room: int) -> np.nda
     return np.rint(127.5 + 127.5 * levels).astype(np.uint8).reshape(shape)
 
 
+def _spread(row: np.ndarray, shape: Shape) -> np.ndarray:
+    return row.reshape(shape).sum(2)
+
+
 FEATURE = ImageFeature(
-    "pixels", "Each pixel's value.", math.prod, _describe, Template(_caption, _shaded)
+    "pixels", "Each pixel's value.", math.prod, _describe, Template(_caption, _shaded, _spread)
 )

@@ -14,13 +14,15 @@ def _build(controllers: Controllers) -> QWidget:
 
 WORKSPACE = Workspace(
     "Inspect",
-    "Templates, neighbours, mistakes and disturbed images",
+    "Templates, neighbours, mistakes, and predictions for new data",
     "Ctrl+3",
     _build,
     {
         "sample": Tab("Neighbours", "The training samples nearest to the picked one."),
         "templates": Tab("Templates", "What a linear model has learnt about each class."),
         "mistakes": Tab("Mistakes", "What the model gets wrong, and the confusion matrix."),
+        "why": Tab("Why", "What drove the score of the picked sample."),
         "gap": Tab("Semantic gap", "Shift, turn or darken a picture, and watch the prediction."),
+        "predictions": Tab("Predictions", "Save or open a model, and apply it to new data."),
     },
 )

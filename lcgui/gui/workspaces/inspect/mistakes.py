@@ -38,8 +38,12 @@ class MistakesPanel(Panel):
         self.gallery = Gallery("Mistakes", tip, 98, 150)
         self.gallery.picked.connect(lambda place: picker.pick(int(self.rows[place])))
         picker.changed.connect(self.gallery.viewport().update)
+        tip = "What drove the score of the picked sample. A double click on one does the same."
+        self.why = button("Why?", tip, lambda: state.look(page="why"))
+        self.gallery.doubleClicked.connect(self.why.click)
         left = column(row(self.part, None, self.every), (self.matrix, 1))
-        row((left, 4), (column(self.caption, (self.gallery, 1)), 5), on=self, spacing=12)
+        right = column(row((self.caption, 1), self.why), (self.gallery, 1))
+        row((left, 4), (right, 5), on=self, spacing=12)
         self.clear()
 
     def _choose_part(self, part: str) -> None:

@@ -22,13 +22,15 @@ _METRICS = {"l1": "the sum of absolute differences", "l2": "the straight-line di
 
 
 def sample_tile(data: Dataset, row: int, *more: Caption, marked: bool = False) -> Tile:
-    """A sample with its class. One that is not a picture goes by its number."""
+    """A sample with its class and its file. One that is not a picture goes by its number."""
     subject = Subject.of_row(data, row)
     code = int(data.codes[row])
     captions = (Caption(data.class_names[code], code), *more)
     tip = ", ".join([subject.name, *(caption.text for caption in captions)])
     if subject.picture is None:
         captions = (Caption(f"no. {row + 1:,}", colour="muted"), *captions)
+    elif data.files:
+        captions = (Caption(subject.name.rpartition("/")[2], colour="muted"), *captions)
     return Tile(subject.picture, captions, tip, marked)
 
 

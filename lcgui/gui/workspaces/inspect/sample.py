@@ -72,7 +72,7 @@ class SamplePanel(Panel):
         self._fit()
 
     def _fit(self) -> None:
-        text = 3 * (self.fontMetrics().height() + 3)
+        text = (3 + bool(self.data.files)) * (self.fontMetrics().height() + 3)
         spare = self.height() - look.px(64) - len(self.data.classes) * look.px(21)
         picture = min(max(spare, self.height() // 4), look.px(220))
         if (shape := self.data.layout.image_shape) is not None:
@@ -126,7 +126,8 @@ class SamplePanel(Panel):
             return [Caption(subject.name, colour="muted")]
         part = "validation" if self.state.document.validates[subject.row] else "training"
         true = Caption(f"is {self.data.class_names[subject.code]}", subject.code)
-        return [Caption(f"A {part} sample", colour="muted"), true]
+        file = [Caption(subject.name)] if self.data.files else []
+        return [*file, Caption(f"A {part} sample", colour="muted"), true]
 
     def _show(self, subject: Subject, prediction: Prediction) -> None:
         names, predicted = subject.data.class_names, prediction.predicted

@@ -7,6 +7,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lcgui.core.formats.images.image_file import is_picture
+from lcgui.core.project import SUFFIX
+from lcgui.core.project.saved_models import begins_as_model
 from lcgui.gui.controllers.assembly import Controllers
 from lcgui.gui.widgets.basic import card, column, row
 from lcgui.gui.widgets.theme import look
@@ -15,8 +17,10 @@ from lcgui.gui.workspaces.inspect.gap import GapPanel
 from lcgui.gui.workspaces.inspect.mistakes import MistakesPanel
 from lcgui.gui.workspaces.inspect.neighbours import NeighboursPanel
 from lcgui.gui.workspaces.inspect.picker import Picker
+from lcgui.gui.workspaces.inspect.predictions import PredictionsPage
 from lcgui.gui.workspaces.inspect.sample import SamplePanel
 from lcgui.gui.workspaces.inspect.templates import TemplatesPanel
+from lcgui.gui.workspaces.inspect.why import WhyPanel
 from lcgui.gui.workspaces.panels.controls import ModelControls
 from lcgui.gui.workspaces.panels.features import FeatureSwitch
 from lcgui.gui.workspaces.panels.transport import Transport
@@ -35,8 +39,12 @@ class InspectWorkspace(QWidget):
         self.templates = TemplatesPanel(state, training, self.picker)
         self.mistakes = MistakesPanel(state, training, self.picker)
         self.gap = GapPanel(state, training, self.picker)
+        self.why = WhyPanel(state, training, self.picker)
+        self._predicting = controllers.predicting
+        self.predictions = PredictionsPage(state, self._predicting)
         self._pages = QStackedWidget()
-        for panel in (self.neighbours, self.templates, self.mistakes, self.gap):
+        panels = (self.neighbours, self.templates, self.mistakes, self.why, self.gap)
+        for panel in (*panels, self.predictions):
             self._pages.addWidget(panel)
         self.transport = Transport(state, training, playback)
         self.controls = ModelControls(state, training)
@@ -63,23 +71,31 @@ class InspectWorkspace(QWidget):
         self._pages.setCurrentIndex(self._names.index(page))
         self._refresh()
 
+    @property
+    def _applies(self) -> bool:
+        return self.tabs.value == "predictions"
+
     def _refresh(self) -> None:
         short_of_room = self.tabs.value == "gap" and self._state.presenting
-        self.transport.setVisible(not short_of_room)
+        self.transport.setVisible(not (short_of_room or self._applies))
+        self._side.setVisible(not self._applies)
         self._model_card.setVisible(self.controls.isVisibleTo(self._model_card))
         least = look.px(310 if self._state.presenting else 360)
         self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))
 
-    def _dropped_picture(self, event: QDropEvent) -> Path | None:
-        """Anything else that is dropped is for the window to open."""
+    def _dropped(self, event: QDropEvent) -> Path | None:
+        """A picture or, on Predictions, any data. Anything else is for the window to open."""
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if self._applies and paths:
+            is_data = paths[0].suffix.lower() != SUFFIX and not begins_as_model(paths[0])
+            return paths[0] if is_data else None
         wanted = self._state.document.data.images is not None
         return paths[0] if wanted and paths and is_picture(paths[0].name) else None
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(self._dropped_picture(event) is not None)
+        event.setAccepted(self._dropped(event) is not None)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if path := self._dropped_picture(event):
+        if path := self._dropped(event):
             event.acceptProposedAction()
-            self.picker.open_picture(path)
+            (self._predicting.apply if self._applies else self.picker.open_picture)(path)

@@ -1,0 +1,118 @@
+"""What drove a model's score for one sample: its terms, or the neighbours that voted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lcgui.core.base.tasks import Task
+from lcgui.core.explaining.inspection import Subject, prediction_of
+from lcgui.core.explaining.templates import term_names
+from lcgui.core.features import image
+from lcgui.core.features.declaration import reach
+from lcgui.core.models.explanation import number
+from lcgui.core.models.fitted import Editable, Model
+from lcgui.core.models.knn.model import KnnModel
+
+MOST_TERMS = 12
+_FOR, _AGAINST = (0, 170, 70), (190, 40, 220)
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """The scores of one or two classes, each as a sum."""
+
+    codes: list[int]
+    """The predicted class, and then its rival if that has weights of its own."""
+    names: list[str]
+    parts: np.ndarray
+    """(len(codes), len(names)) the last is the score, and the others add up to it."""
+    texts: list[list[str]]
+    overlays: list[np.ndarray]
+    """For each of `codes`, weight times feature over the picture, where that can be drawn."""
+    caption: str
+
+
+@dataclass(frozen=True, eq=False)
+class Voters:
+    rows: np.ndarray
+    """Of the data, nearest first."""
+    distances: np.ndarray
+    caption: str
+
+
+def reasons(model: Model, subject: Subject) -> Task[Terms | Voters | None]:
+    """None for a model that has neither one set of weights nor neighbours."""
+    if not isinstance(model, KnnModel | Editable):
+        return None
+    x = yield from subject.features()
+    prediction = yield from prediction_of(model, subject)
+    codes, names = prediction.codes.tolist(), subject.data.class_names
+    wrong = subject.code not in (None, codes[0])
+    verdict = f"predicted {names[codes[0]]}"
+    if wrong and subject.code is not None:
+        verdict = f"mistaken for {names[codes[0]]}, when it is {names[subject.code]}"
+    story = f"Why {subject.name} is {verdict}."
+    if isinstance(model, KnnModel):
+        (distances,), (places,) = model.kneighbors(x)
+        story += f" These neighbours voted, {prediction.support[0]:.0%} for {names[codes[0]]}."
+        return Voters(model.rows[places], distances, story)
+    rival = next((code for code in codes[1:] if code == subject.code), codes[1])
+    return _terms(model, subject, x, [codes[0], rival], story)
+
+
+def _terms(model: Editable, subject: Subject, x: np.ndarray, codes: list[int], story: str) -> Terms:
+    owners, weights = model.templates()
+    rows, sign = [0], 1 if codes[0] == owners[0] else -1  # one row of W is the later class's
+    if len(owners) > 1:
+        rows, sign = [owners.index(code) for code in codes], 1
+    weights, bias, scores = (
+        sign * each[rows] for each in (weights, model.bias, model.scores(x)[0])
+    )
+    (values,) = model.preprocessor.apply(x)
+    products, data = weights * values, subject.data
+    overlays: list[np.ndarray] = []
+    chosen = np.empty(0, np.intp)
+    if subject.picture is None:
+        strength = np.abs(products[0] - products[1:].sum(0))
+        chosen = np.argsort(-strength, kind="stable")[:MOST_TERMS]
+        every = term_names(tuple(data.feature_names), model.preprocessor.degree)
+        names = [every[at] + (_value(x[0, at]) if at < data.features else "") for at in chosen]
+        sums = list(products.T[chosen])
+        if rest := len(values) - len(chosen):
+            names.append(f"the other {rest:,}")
+            sums.append(np.delete(products, chosen, 1).sum(1))
+        story += " Each bar is weight × value: to the right it speaks for the class."
+    else:
+        names = ["all that speaks for it", "all that speaks against"]
+        sums = [products.clip(min=0).sum(1), products.clip(max=0).sum(1)]
+        feature = image.feature(data.layout.kind)
+        if feature.template is None or feature.template.spread is None:
+            story += f" Weights on {feature.title} cannot be laid over the picture."
+        else:
+            shape, spread = subject.picture.shape, feature.template.spread
+            maps = np.array([spread(row[: data.features], shape) for row in products])
+            overlays = [_laid_over(subject.picture, each / reach(maps)) for each in maps]
+            story += " Weight × feature: green speaks for the class, and purple against it."
+            story += " Products of features are not drawn." * (model.preprocessor.degree > 1)
+    if (model.preprocessor.scale != 1).any():
+        story += " Values count in standard deviations from the training mean."
+    parts = np.column_stack([*sums, bias, scores])
+    texts = [list(map(number, row)) for row in parts]
+    for line, row in zip(texts, weights, strict=True):
+        for place, at in enumerate(chosen):
+            line[place] = f"{number(row[at])} × {number(values[at])} = {line[place]}"
+    return Terms(
+        codes[: len(rows)], [*names, "bias", "sum: the score"], parts, texts, overlays, story
+    )
+
+
+def _value(value: float) -> str:
+    return " (missing)" if np.isnan(value) else f" ({value:.6g})"
+
+
+def _laid_over(picture: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """The picture in grey, coloured where `levels` near -1 or 1."""
+    cover = 0.85 * np.abs(levels).clip(max=1)[..., None]
+    colours = np.where(levels[..., None] > 0, _FOR, _AGAINST)
+    grey = 50 + 0.7 * picture.mean(2, keepdims=True)
+    return np.rint(grey * (1 - cover) + colours * cover).astype(np.uint8)

@@ -1,0 +1,193 @@
+"""Saving a model, opening one, and applying either to new data."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from lcgui.core.base.tasks import Task
+from lcgui.core.base.words import counted, legible
+from lcgui.core.comparing.outcomes import Outcome, Request, with_outcome
+from lcgui.core.comparing.predictions import OpenedModel, Predictions
+from lcgui.core.document import Document
+from lcgui.core.formats.export import write_table
+from lcgui.core.models import settings_text
+from lcgui.core.project import applying, saved_models
+from lcgui.core.project.saved_models import SavedModel
+from lcgui.gui.controllers.scoring import Scoring
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.controllers.writes import Writes
+
+T = TypeVar("T")
+
+REFITTED, ON_SCREEN = "refitted", "on screen"
+Which = str | Outcome
+"""`REFITTED`, `ON_SCREEN`, or an opened model."""
+
+
+class Predicting(QObject):
+    changed = Signal()
+
+    def __init__(self, state: State, training: Training, scoring: Scoring, writes: Writes) -> None:
+        super().__init__(state)
+        self._state, self._training, self._scoring, self._writes = state, training, scoring, writes
+        self._which: Which | None = None
+        self._shown: Outcome | None = None
+        self._refitted: dict[Document, SavedModel] = {}
+        """The open document's, so that saving and applying train it once."""
+        self._opening, self.applying = state.new_activity(), state.new_activity()
+        self.applying.changed.connect(self._release)
+        state.changed.connect(self._follow)
+        state.outcomes_changed.connect(self.changed)
+        state.leaving.connect(self._leave)
+
+    def outcomes(self, kind: type) -> list[Outcome]:
+        return [each for each in self._state.work.outcomes if isinstance(each.value, kind)]
+
+    @property
+    def choices(self) -> dict[Which, str]:
+        """The models that can be applied, in words."""
+        document = self._state.document
+        model = settings_text.value_text("model", document.settings.model)
+        rows = counted(document.data.samples, "row")
+        choices: dict[Which, str] = {
+            REFITTED: f"{model}, refitted on all {rows}",
+            ON_SCREEN: f"{model}, as it is on screen",
+        }
+        for each in self.outcomes(OpenedModel):
+            assert isinstance(each.value, OpenedModel)
+            choices[each] = f"{each.request.data_name}: {each.value.title}"
+        return choices
+
+    @property
+    def usual(self) -> Which:
+        """A refit would drop weights that were set by hand."""
+        return REFITTED if self._state.document.start is None else ON_SCREEN
+
+    @property
+    def which(self) -> Which:
+        """The model to apply: the user's choice, or else the one opened last."""
+        if self._which is not None and self._which in self.choices:
+            return self._which
+        return next(reversed(self.outcomes(OpenedModel)), self.usual)
+
+    @property
+    def shown(self) -> Outcome | None:
+        """The latest predictions, unless the user has picked others."""
+        outcomes = self.outcomes(Predictions)
+        return self._shown if self._shown in outcomes else next(reversed(outcomes), None)
+
+    def use(self, which: Which) -> None:
+        self._which = which
+        self.changed.emit()
+
+    def show(self, outcome: Outcome) -> None:
+        self._shown = outcome
+        self.changed.emit()
+
+    def remove(self, outcome: Outcome) -> None:
+        self._state.set_outcomes(tuple(x for x in self._state.work.outcomes if x is not outcome))
+
+    def save(self, which: Which, path: Path) -> None:
+        if making := self._making(which):
+
+            def work() -> Task[None]:
+                saved_models.write(path, (yield from making()))
+
+            self._writes.start(path, work)
+
+    def open(self, path: Path) -> None:
+        def done(opened: OpenedModel) -> None:
+            for each in self.outcomes(OpenedModel):
+                if each.request.digest == opened.sha256 and each.source == path:
+                    self._which = each
+                    self._turn_to_page()
+                    return
+            self._which = Outcome(Request(legible(path.name), opened.sha256), opened, source=path)
+            self._add(self._which)
+
+        self._opening.start(f"Opening {path.name}", partial(applying.open_model, path), done)
+
+    def apply(self, path: Path) -> None:
+        if self.applying.busy:
+            self._state.noticed.emit("A model is being applied. Wait for it, or cancel it.")
+            return
+        which, document, name = self.which, self._state.document, legible(path.name)
+        if (making := self._making(which)) is None:
+            return
+        whose = self.choices[which]
+
+        def work() -> Task[Predictions]:
+            saved = yield from making()
+            data = yield from applying.read(path, saved.description)
+            own = "" if isinstance(which, Outcome) else f" ({document.data.name})"
+            found = yield from applying.predict(saved, data, whose + own)
+            found.summary, found.mistakes  # noqa: B018 (cached here, off the GUI thread)
+            if found.evaluation and data.path and _same(data.path, document.test):
+                return (yield from look(partial(_ready, found))())
+            return found
+
+        def done(found: Predictions) -> None:
+            self._shown = None
+            self._add(Outcome(Request(name, ""), found, source=path))
+
+        look = partial(self._scoring.as_look, document)
+        self.applying.awaited = f"the predictions for {name}"
+        self.applying.start(f"Predicting {name}", work, done)
+        self._state.work.applying = path
+
+    def export(self, found: Predictions, path: Path) -> None:
+        self._writes.start(path, lambda: write_table(path, *found.table()))
+
+    def _making(self, which: Which) -> Callable[[], Task[SavedModel]] | None:
+        """A job that gives the model, from what is on screen now."""
+        document, refitted = self._state.document, self._refitted
+        run, model = self._training.run, self._training.model
+        if which == ON_SCREEN:
+            if run is None or model is None or not self._training.finished:
+                self._state.noticed.emit(self._training.hint or "The model is still training.")
+                return None
+            return partial(_ready, saved_models.of_run(run, document, model))
+
+        def make() -> Task[SavedModel]:
+            if isinstance(which, Outcome):
+                assert isinstance(which.value, OpenedModel)
+                return applying.reopen(which.value, which.source)
+            if document not in refitted:
+                refitted[document] = yield from applying.refit(document)
+            return refitted[document]
+
+        return make
+
+    def _add(self, outcome: Outcome) -> None:
+        self._state.set_outcomes(with_outcome(self._state.work.outcomes, outcome))
+        self._turn_to_page()
+
+    def _turn_to_page(self) -> None:
+        self._state.look(workspace="inspect", page="predictions")
+        self.changed.emit()
+
+    def _follow(self) -> None:
+        self._refitted = {}
+        self.changed.emit()
+
+    def _release(self) -> None:
+        if not self.applying.busy:
+            self._state.work.applying = None
+
+    def _leave(self) -> None:
+        self._which = self._shown = None
+        self._opening.cancel()
+        self.applying.cancel()
+
+
+def _ready(value: T) -> Task[T]:
+    yield from ()
+    return value
+
+
+def _same(path: Path, other: Path | None) -> bool:
+    return other is not None and path.resolve() == other.resolve()

@@ -1,0 +1,174 @@
+"""A model's answers for a file or a folder. Only the rows in sight are put into words."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from lcgui.core.base.words import counted, legible
+from lcgui.core.comparing.outcomes import Outcome
+from lcgui.core.comparing.predictions import Predictions
+from lcgui.core.data.dataset import UNLABELLED
+from lcgui.core.models.explanation import number
+from lcgui.gui.controllers.predicting import Predicting
+from lcgui.gui.controllers.state import State
+from lcgui.gui.widgets.basic import (
+    Choice,
+    ElidedLabel,
+    Segmented,
+    button,
+    column,
+    group,
+    label,
+    row,
+)
+from lcgui.gui.widgets.files import choose_target
+from lcgui.gui.widgets.table import TextTable
+from lcgui.gui.workspaces.panels import using
+
+MOST_CLASSES_LISTED = 6
+_HINT = (
+    "Apply a model to a table, a picture or a folder of pictures, or drop one here.\n"
+    "Labels may be absent. Where there are some, the predictions are scored."
+)
+
+
+class _Lazy(Sequence):
+    """A value for each of some rows, made when it is asked for."""
+
+    def __init__(self, rows: Sequence[int] | np.ndarray, make: Callable[[int], Any]) -> None:
+        self._rows, self._make = rows, make
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return [self._make(int(each)) for each in self._rows[at]]
+        return self._make(int(self._rows[at]))
+
+
+class PredictionsPage(QWidget):
+    def __init__(self, state: State, predicting: Predicting) -> None:
+        super().__init__()
+        self._predicting = predicting
+        self._listed: tuple[Predictions, str] | None = None
+        self.model = Choice("Model to apply", "Explore's model, or one that was opened.")
+        self.model.chosen.connect(predicting.use)
+        self.close_model = button("Close", "Take the opened model off the list.", self._close)
+        tip = "Save Explore's model to a file."
+        self.save = button("Save model…", tip, partial(using.save_model, self, state, predicting))
+        tip = "Open a saved model. You can also drop one on the window."
+        self.open = button("Open model…", tip, partial(using.open_model, self, predicting))
+        tip, run = "Predict a table's rows, or a picture.", using.apply_to_file
+        self.to_file = button("Apply to a file…", tip, partial(run, self, predicting), "primary")
+        tip, run = "Predict every picture in a folder.", using.apply_to_folder
+        self.to_folder = button("To a folder…", tip, partial(run, self, predicting))
+
+        self.results = Choice("Predictions", "Every set of predictions in this project.")
+        self.results.chosen.connect(predicting.show)
+        tips = {"all": "Every sample.", "mistakes": "Those whose label is not the prediction."}
+        self.part = Segmented("rows", {"all": "All", "mistakes": "Mistakes"}, tips)
+        self.part.show_value("all")
+        self.part.chosen.connect(self.refresh)
+        self.export = button("Export CSV…", "Write every row, with all classes.", self._export)
+        self.remove = button("Remove", "Take these predictions out of the project.", self._remove)
+        self.summary, self.notes = label(wrap=True), ElidedLabel()
+        self.table = TextTable("Predictions", "What the model makes of each sample.")
+        hint = label(_HINT, "muted", wrap=True)
+        hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(hint)
+        chooser = row((self.results, 1), self.part, self.export, self.remove)
+        self._stack.addWidget(group(chooser, self.summary, self.notes, (self.table, 1)))
+        models = (
+            label("Model", "heading"),
+            (self.model, 1),
+            self.close_model,
+            self.open,
+            self.save,
+        )
+        column(row(*models, self.to_file, self.to_folder), (self._stack, 1), on=self)
+        predicting.changed.connect(self.refresh)
+
+    def showEvent(self, event: object) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        predicting = self._predicting
+        shown = predicting.shown
+        if shown is None:
+            self._listed = None
+            self.table.show_rows((), ())
+        if not self.isVisible():
+            return
+        self.model.offer(predicting.choices)
+        self.model.show_value(predicting.which)
+        self.close_model.setVisible(isinstance(predicting.which, Outcome))
+        self.results.offer(
+            {
+                each: f"{place}. {each.request.data_name}, by {_found(each).model}"
+                for place, each in enumerate(predicting.outcomes(Predictions), 1)
+            }
+        )
+        self.results.show_value(shown)
+        self._stack.setCurrentIndex(int(shown is not None))
+        if shown is not None:
+            self._list(_found(shown))
+
+    def _list(self, found: Predictions) -> None:
+        labelled = found.evaluation is not None
+        part = self.part.value if labelled else "all"
+        if self._listed == (found, part):
+            return
+        self._listed = found, part
+        self.part.setVisible(labelled)
+        self.summary.setText(
+            found.summary + f" {counted(len(found.mistakes), 'mistake')}." * labelled
+        )
+        self.notes.show_text(" ".join(found.notes), "muted")
+        self.notes.setVisible(bool(found.notes))
+        names = found.class_names
+        every = found.complete and len(found.known) <= MOST_CLASSES_LISTED
+        written = number if found.measure == "score" else "{:.3f}".format
+
+        def cells(at: int) -> list[str]:
+            predicted, actual, support = found.predicted[at], found.actual[at], found.support[at]
+            if found.complete and not every:
+                support = support[[found.known.index(predicted)]]
+            truth = (
+                "" if actual == UNLABELLED else names[actual] + " ✗" * (actual != predicted).item()
+            )
+            (name,) = found.ids(slice(at, at + 1))
+            return [legible(name), names[predicted], *[truth] * labelled, *map(written, support)]
+
+        header = [found.id_name or ("file" if found.of_files else "sample"), "prediction"]
+        header += ["true class"] * labelled
+        header += map(found.support_title, found.known) if every else [found.support_title()]
+        rows = found.mistakes if part == "mistakes" else range(found.samples)
+        codes = _Lazy(rows, lambda at: int(found.predicted[at]))
+        self.table.show_rows(header, _Lazy(rows, cells), codes)
+        self.table.scrollToTop()
+
+    def _close(self) -> None:
+        if isinstance(which := self._predicting.which, Outcome):
+            self._predicting.remove(which)
+
+    def _remove(self) -> None:
+        if shown := self._predicting.shown:
+            self._predicting.remove(shown)
+
+    def _export(self) -> None:
+        if shown := self._predicting.shown:
+            name = f"{Path(shown.request.data_name).stem} predictions"
+            write = partial(self._predicting.export, _found(shown))
+            choose_target(self, "Export the predictions", name, {"csv": "CSV table"}, write)
+
+
+def _found(outcome: Outcome) -> Predictions:
+    assert isinstance(outcome.value, Predictions)
+    return outcome.value

@@ -1,0 +1,80 @@
+"""What drove the score of the picked sample."""
+
+from functools import partial
+
+import numpy as np
+
+from lcgui.core.explaining.inspection import Subject, distance_text
+from lcgui.core.explaining.reasons import Terms, Voters, reasons
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.bars import BarColumn, Bars
+from lcgui.gui.widgets.basic import column
+from lcgui.gui.widgets.gallery import Caption, Gallery, Tile
+from lcgui.gui.workspaces.inspect.neighbours import sample_tile
+from lcgui.gui.workspaces.inspect.panel import Panel
+from lcgui.gui.workspaces.inspect.picker import Picker
+
+_NO_WEIGHTS = (
+    "This model has no single set of weights, so its score is no sum of terms. "
+    "Logistic, softmax and the SVM have one."
+)
+
+
+class WhyPanel(Panel):
+    def __init__(self, state: State, training: Training, picker: Picker) -> None:
+        super().__init__(state, training, picker)
+        self.found: Terms | Voters | None = None
+        self.gallery = Gallery("Reasons", "What spoke for the prediction, and against it.", 98, 300)
+        self.gallery.picked.connect(self._pick)
+        self.bars = Bars("Terms of the score", "The rows add up to the last, which is the score.")
+        for figure in (self.gallery, self.bars):
+            figure.setProperty("figure", True)
+        column(self.caption, (self.gallery, 300), (self.bars, 100), None, on=self)
+
+    def clear(self) -> None:
+        self.found = None
+        self.gallery.show_tiles()
+        self.bars.show_bars()
+
+    def refresh(self) -> None:
+        subject, model = self.picker.subject, self.model
+        if subject is None or model is None:
+            self.wait_for_model()
+        else:
+            work = partial(reasons, model, subject)
+            self.answer.ask((model, subject), work, partial(self._show, subject))
+
+    def _show(self, subject: Subject, found: Terms | Voters | None) -> None:
+        self.clear()
+        self.found = found
+        self.say(_NO_WEIGHTS if found is None else found.caption)
+        if isinstance(found, Terms):
+            self._show_terms(subject, found)
+        elif found is not None and found.rows.max() < subject.data.samples:
+            self.gallery.show_tiles(len(found.rows), partial(_voter, subject, found))
+        self.gallery.setVisible(self.gallery.count > 0)
+        self.bars.setVisible(isinstance(found, Terms))
+
+    def _show_terms(self, subject: Subject, found: Terms) -> None:
+        headings = [Caption(subject.data.class_names[code], code) for code in found.codes]
+        reach = float(np.abs(found.parts).max()) or 1
+        columns = [
+            BarColumn(heading, parts, texts, (-reach, reach))
+            for heading, parts, texts in zip(headings, found.parts, found.texts, strict=True)
+        ]
+        self.bars.show_bars([Caption(name) for name in found.names], columns)
+        if found.overlays:
+            tiles = [Tile(subject.picture, (Caption(subject.name, colour="muted"),))]
+            tiles += [Tile(x, (name,)) for x, name in zip(found.overlays, headings, strict=True)]
+            self.gallery.show_tiles(len(tiles), tiles.__getitem__)
+
+    def _pick(self, place: int) -> None:
+        if isinstance(self.found, Voters):
+            self.picker.pick(self.found.rows[place])
+
+
+def _voter(subject: Subject, found: Voters, place: int) -> Tile:
+    row = int(found.rows[place])
+    text = "itself" if row == subject.row else f"at {distance_text(found.distances[place])}"
+    return sample_tile(subject.data, row, Caption(text, colour="muted"))
