@@ -10,6 +10,7 @@ from lcgui.cli.output import print_json, print_table, say, wait
 from lcgui.core import formats
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
+from lcgui.core.project.own_files import own_test
 
 _AT_EACH_END = 20
 
@@ -36,7 +37,7 @@ def run(args: Namespace) -> None:
         document, preview = inputs.read_document(args), None
     else:
         data, preview = wait(formats.read_with_preview(args.path, inputs.read_options(args)))
-        document = Document.of(data, test=inputs.own_test(args.path, data.layout))
+        document = Document.of(data, test=own_test(args.path, data.layout))
         document = inputs.with_split(document, args)
     data, test = document.data, inputs.read_test(document)
     columns = list(preview.listed.values()) if preview else []

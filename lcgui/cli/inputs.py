@@ -13,12 +13,12 @@ from lcgui.core import formats, models, project
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing import test_sets
 from lcgui.core.data import splits
-from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
+from lcgui.core.data.dataset import Dataset, ReadOptions
 from lcgui.core.document import Document, locking, opening
 from lcgui.core.explaining import leaks
 from lcgui.core.models import settings_text
 from lcgui.core.models.settings import PARAMS, Settings
-from lcgui.core.project.own_files import refuse_input
+from lcgui.core.project.own_files import own_test, refuse_input
 
 
 def read_options(args: Namespace) -> ReadOptions:
@@ -115,12 +115,6 @@ def read_test(document: Document) -> Dataset | None:
 def notes_on(data: Dataset, test: Dataset | None) -> list[str]:
     further = (note for note in (test.notes if test else ()) if note not in data.notes)
     return [*data.notes, *(f"Test set: {note}" for note in further)]
-
-
-def own_test(path: Path, layout: Layout) -> Path | None:
-    """The test set within a folder or an archive. One that only lies nearby is not assumed."""
-    found = formats.find_test(path, layout)
-    return found if found and found.is_relative_to(path.expanduser()) else None
 
 
 def given_settings(args: Namespace) -> dict[str, Any]:

@@ -44,9 +44,9 @@ def run(args: Namespace) -> None:
 
 
 def _document(path: Path, output: Path | None) -> Document | None:
-    if path.suffix.lower() != project.SUFFIX or saved_models.is_model(path):
+    if not inputs.is_project(path) or saved_models.is_model(path):
         return None
-    work = Work(wait(project.load(path)).project)
+    work = Work(wait(project.load(path.expanduser())).project)
     inputs.check_output(output, *work.inputs)
     return work.document
 

@@ -33,7 +33,7 @@ def run(args: Namespace) -> None:
     if args.save:
         from lcgui.core.project import saved_models
 
-        saved_models.save(args.save, run)
+        saved_models.save(args.save, run, document)
 
     loss = float(run.curves["loss"][-1, TRAIN]) if "loss" in run.curves else None
     samples = len(run.problem.train)

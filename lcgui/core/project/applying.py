@@ -18,6 +18,7 @@ from lcgui.core.data.problem import Problem
 from lcgui.core.document import Document
 from lcgui.core.models import evaluation, settings_text
 from lcgui.core.project import saved_models
+from lcgui.core.project.own_files import own_test
 from lcgui.core.project.saved_models import Description, SavedModel
 
 MOST_SUPPORTS = 4_000_000
@@ -46,15 +47,10 @@ def reopen(opened: OpenedModel, path: Path | None) -> SavedModel:
     return saved_models.load(path)
 
 
-def own_test(path: Path, about: Description) -> Path:
-    """Of a folder or an archive with a test set inside, that set. Otherwise the path itself."""
-    found = formats.find_test(path, about.layout)
-    return found if found and found.is_relative_to(path.expanduser()) else path
-
-
 def read(path: Path, about: Description) -> Task[Dataset]:
     """A file or folder, read, renamed and turned as the model's training data was."""
-    data = yield from formats.read(own_test(path, about), about.options, about.layout, False)
+    path = own_test(path, about.layout) or path
+    data = yield from formats.read(path, about.options, about.layout, False)
     evaluation.check_features(data, about.features)
     trained = Document(
         _training_classes(about), np.empty(0), angle=about.angle, shift=about.shift,

@@ -16,6 +16,12 @@ _OUTPUTS = (".csv", ".html", ".svg", ".lcgui")
 """In a data folder these are no samples. A table of labels is among the folder's companions."""
 
 
+def own_test(path: Path, layout: Layout) -> Path | None:
+    """The test set within a folder or an archive. One that only lies nearby is not assumed."""
+    found = formats.find_test(path, layout)
+    return found if found and found.is_relative_to(path.expanduser()) else None
+
+
 def refuse_input(target: Path, inputs: Iterable[Path]) -> None:
     """Refuse to write over one of the files or folders that were opened, or what goes with them.
 

@@ -126,7 +126,7 @@ class Predicting(QObject):
             own = "" if isinstance(which, Outcome) else f" ({document.data.name})"
             found = yield from applying.predict(saved, data, whose + own)
             found.summary, found.mistakes  # noqa: B018 (cached here, off the GUI thread)
-            if found.evaluation and data.path and _same(data.path, document.test):
+            if found.evaluation and _is_test(data.path, document):
                 return (yield from look(partial(_ready, found))())
             return found
 
@@ -189,5 +189,7 @@ def _ready(value: T) -> Task[T]:
     return value
 
 
-def _same(path: Path, other: Path | None) -> bool:
-    return other is not None and path.resolve() == other.resolve()
+def _is_test(path: Path | None, document: Document) -> bool:
+    """Whether a file is the document's test set, or holds its test share."""
+    test = document.test or (document.locked and document.locked.unsealed().path)
+    return path is not None and test is not None and path.resolve() == test.resolve()

@@ -168,7 +168,7 @@ def test_controls_are_named_and_everything_fits_a_projector(window):
     inspect = turn_to(window, "gap", "digits", model="softmax", solver="sgd")
     for each in inspect.findChildren(QWidget):
         inner = isinstance(each, QScrollBar | QHeaderView) or each.objectName().startswith("qt_")
-        tabbed = each.focusPolicy() & Qt.FocusPolicy.TabFocus
+        tabbed = each.focusPolicy() & Qt.FocusPolicy.TabFocus and each.window() is window
         if tabbed and each.isVisibleTo(each.parentWidget()) and not (inner or each.focusProxy()):
             assert each.accessibleName() and each.toolTip(), each
     window.state.present(True)
