@@ -191,5 +191,5 @@ def _ready(value: T) -> Task[T]:
 
 def _is_test(path: Path | None, document: Document) -> bool:
     """Whether a file is the document's test set, or holds its test share."""
-    test = document.test or (document.locked and document.locked.unsealed().path)
+    test = document.test or (document.locked.unsealed().path if document.locked else None)
     return path is not None and test is not None and path.resolve() == test.resolve()
