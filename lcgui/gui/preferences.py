@@ -1,6 +1,8 @@
 """What lcgui remembers between starts, and where."""
 
+import os
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 import platformdirs
 from PySide6.QtCore import QSettings
@@ -28,9 +30,11 @@ def set_theme(choice: str) -> None:
 
 
 def recent() -> list[Path]:
-    return [Path(line) for line in str(_store().value("recent", "")).splitlines()]
+    lines = str(_store().value("recent", "")).splitlines()
+    return [Path(unquote(line, errors="surrogateescape")) for line in lines]
 
 
 def remember(path: Path) -> None:
+    """Percent-encoded, since Qt holds only text, and a name may be any bytes."""
     paths = list(dict.fromkeys([path.resolve(), *recent()]))[:MOST_RECENT]
-    _store().setValue("recent", "\n".join(map(str, paths)))
+    _store().setValue("recent", "\n".join(quote(os.fsencode(path)) for path in paths))

@@ -1,6 +1,8 @@
 """No work is lost, and no file is replaced that the user did not mean, in the real window."""
 
 import json
+import os
+import sys
 import threading
 import time
 from dataclasses import replace
@@ -15,6 +17,7 @@ from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document
 from lcgui.core.document.view import View
 from lcgui.core.project import Lesson, Project, Step
+from lcgui.gui import preferences
 from lcgui.gui.controllers.lessons import bundled_lessons
 from tests.gui_support import answer, click, dialogs, drop, pick_file, press
 
@@ -202,6 +205,18 @@ def test_a_project_that_changed_on_disk_or_is_read_only_is_asked_about(window, m
     keys(window, "Ctrl+S")
     assert "read-only" in answer(window, "Save as…")
     assert dialogs(window, QFileDialog)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there may a name be any bytes")
+def test_a_name_that_is_not_utf8_is_saved_and_listed(window, tmp_path):
+    (table := tmp_path / os.fsdecode(b"caf\xe9.csv")).write_text(TABLE)
+    window.opening.open(table)
+    window.settle()
+    window.projects.save(path := table.with_suffix(".lcgui"))
+    window.settle()
+    window.state.tune(k=2)
+    keys(window, "Ctrl+S")
+    assert (saved(path).document.settings.k, preferences.recent()) == (2, [path, table])
 
 
 def test_work_whose_file_was_deleted_is_unsaved_again(window, mine):
