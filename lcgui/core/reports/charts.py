@@ -4,10 +4,19 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from lcgui.core.comparing.cells import Cell
+from lcgui.core.data import scores
+from lcgui.core.models.settings import PARAMS
+from lcgui.core.models.settings_text import value_text
 
 WIDTH, HEIGHT = 300, 200
 LEFT, RIGHT, TOP, BOTTOM = 42, 292, 10, 160
+MOST_SERIES = 6
+"""So many colours the style sheet has."""
+_MOST_LETTERS = 42
+"""Of the captions along the bottom."""
 _STEPS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 
 
@@ -17,21 +26,38 @@ class Mark:
     y: float
     high: float
     low: float
-    """Where the better and the worse fold lie."""
+    """Where the best and the worst fold lie."""
     value: float
 
 
 @dataclass(frozen=True)
 class Chart:
-    score: str
-    columns: list[float]
+    across: str
+    up: str
+    """The titles of the axes."""
+    columns: dict[float, str]
+    """The captions along the bottom, by place."""
     ticks: dict[str, float]
     """Each caption on the vertical axis, and its height."""
     lines: dict[str, list[Mark]]
+    marked: bool = True
 
 
-def charts(series: Mapping[str, Sequence[Cell]], names: Sequence[str]) -> list[Chart]:
-    """One for each score, all on the same scale, so that they can be read across."""
+def curve(across: str, up: str, xs: np.ndarray, ys: np.ndarray) -> Chart:
+    """One line in the unit square, such as precision against recall."""
+    x, y = (LEFT + (RIGHT - LEFT) * xs).round(1), (BOTTOM - (BOTTOM - TOP) * ys).round(1)
+    moves = np.diff(x // 0.5, prepend=-1).astype(bool) | np.diff(y // 0.5, prepend=-1).astype(bool)
+    marks = [Mark(a, b, b, b, math.nan) for a, b in np.c_[x, y][moves].tolist()]
+    fifths = [at / 5 for at in range(6)]
+    columns = {LEFT + (RIGHT - LEFT) * at: f"{at:g}" for at in fifths}
+    ticks = {f"{at:g}": BOTTOM - (BOTTOM - TOP) * at for at in fifths}
+    return Chart(across, up, columns, ticks, {up: marks}, marked=False)
+
+
+def charts(
+    series: Mapping[str, Sequence[Cell]], names: Sequence[str], axis: str, steps: Sequence[object]
+) -> list[Chart]:
+    """One for each score, all on the same scale, over the values that a parameter `steps` by."""
     values = [
         value
         for cells in series.values()
@@ -58,7 +84,16 @@ def charts(series: Mapping[str, Sequence[Cell]], names: Sequence[str]) -> list[C
 
     digits = 3 if step < 0.01 else 2
     ticks = {f"{at * step:.{digits}f}": y(at * step) for at in range(first, last + 1)}
+    texts = [value_text(axis, value) for value in steps]
+    every = math.ceil(count * (max(map(len, texts)) + 1) / _MOST_LETTERS)
+    captions = dict(zip(columns[::every], texts[::every], strict=True))
     return [
-        Chart(name, columns, ticks, {key: marks(cells, name) for key, cells in series.items()})
+        Chart(
+            PARAMS[axis].title,
+            scores.TITLES[name],
+            captions,
+            ticks,
+            {key: marks(cells, name) for key, cells in series.items()},
+        )
         for name in names
     ]

@@ -3,46 +3,21 @@
 import shlex
 from pathlib import Path
 
-from lcgui import __version__
-from lcgui.core.base import files
-from lcgui.core.base.resources import RESOURCES
-from lcgui.core.base.words import markup_bytes
 from lcgui.core.comparing.pedestrian_study import experiments, findings
 from lcgui.core.comparing.pedestrian_study.study import Study
-from lcgui.core.data import scores
 from lcgui.core.models import settings_text
-from lcgui.core.models.settings import PARAMS
-from lcgui.core.reports import charts
+from lcgui.core.reports import pages
+
+HELPERS = {"findings": findings, "adjustable": experiments.ADJUSTABLE}
+"""What the study's sections need, on any page."""
 
 
 def page(study: Study) -> str:
-    import jinja2
-
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(RESOURCES / "report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"score": scores.shown, "count": "{:,}".format}
-    return environment.get_template("page.html").render(
-        study=study,
-        findings=findings,
-        frame=charts,
-        params=PARAMS,
-        titles=scores.TITLES,
-        value_text=settings_text.value_text,
-        adjustable=experiments.ADJUSTABLE,
-        command=command(study),
-        version=__version__,
-    )
+    return pages.render("study.html", study=study, command=command(study), **HELPERS)
 
 
 def write(path: str | Path, study: Study) -> None:
-    text = page(study)
-    with files.replacing(path) as file:
-        file.write(markup_bytes(text))
+    pages.save(path, page(study))
 
 
 def command(study: Study) -> str | None:

@@ -1,4 +1,4 @@
-"""Exporting and copying: figures, tables, a run as a GIF, the points, and a script."""
+"""Exporting and copying: figures, tables, a run as a GIF, the points, a report, a script."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.formats.table_text import MARKUPS
+from lcgui.core.project import SUFFIX
 from lcgui.core.reports.script import script
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -148,6 +149,22 @@ class Exporting(QObject):
 
             export.write_points(path, data)
             return path
+
+        self._writes.start(path, work)
+
+    def save_report(self) -> None:
+        name = f"{self._state.work.name} report".strip()
+        choose_target(
+            self._window, "Save the report", name, {"html": "Web page"}, self.write_report
+        )
+
+    def write_report(self, path: Path) -> None:
+        project, file = self._state.work.project, (self._state.work.name or "project") + SUFFIX
+
+        def work() -> Task[None]:
+            from lcgui.core.reports import project_page
+
+            return project_page.write(path, project, file)
 
         self._writes.start(path, work)
 

@@ -103,6 +103,7 @@ class Menus(QMenuBar):
         menu.addSeparator()
         add("&Save", self._window.saving.save, "Ctrl+S")
         add("Save &as…", self._window.saving.save_as, "Ctrl+Shift+S")
+        add("Save repor&t…", exporting.save_report)
         menu.addSeparator()
         figures = menu.addMenu("&Export figure")
         figures.aboutToShow.connect(partial(self._list_figures, figures, exporting.save_figure))

@@ -10,7 +10,7 @@ import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, relay
-from lcgui.core.base.words import counted, legible
+from lcgui.core.base.words import counted
 from lcgui.core.comparing.cells import Cell, cost, score_cells, shared_runs
 from lcgui.core.comparing.comparison import Difference, paired_bootstrap
 from lcgui.core.comparing.folds import Folds, Protocol, cross_validation
@@ -18,6 +18,7 @@ from lcgui.core.comparing.pedestrian_study.experiments import Experiment, Trial,
 from lcgui.core.data import scores, splits
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
+from lcgui.core.document import arguments
 from lcgui.core.models import evaluation, train
 from lcgui.core.models.evaluation import Evaluation
 from lcgui.core.models.fitted import Model
@@ -231,28 +232,14 @@ def study(
 
 
 def _subject(data: Dataset, test: Dataset | None, positive: int) -> Subject:
-    """Only the names of files are kept, as the report gets shared."""
-    words = []
-    if data.path is not None:
-        path, options = data.path.resolve(), data.options
-        words.append(path.name)
-        if test and test.path and not test.path.resolve().is_relative_to(path):
-            words += ["--test", test.path.name]
-        for option, value in (
-            ("--label", options.label),
-            ("--drop", ",".join(options.drop)),
-            ("--keep", ",".join(options.keep)),
-            ("--features", options.features if data.images is not None else None),
-            *((f"--{name}", options.chosen.get(name)) for name in ("dates", "na", "split")),
-            ("--positive", data.class_names[positive]),
-        ):
-            if value:
-                words += [f"{option}={value}"] if value.startswith("-") else [option, value]
+    if words := arguments.reading(data):
+        words += arguments.testing(data, test.path) if test and test.path else []
+        words += arguments.option("positive", data.class_names[positive])
     names = data.class_names
     counts = {names[code]: int(data.counts[code]) for code in np.flatnonzero(data.counts)}
     return Subject(
         data.name, data.features, counts, names[positive], data.notes,
-        test.name if test else None, tuple(map(legible, words)),
+        test.name if test else None, tuple(words),
     )  # fmt: skip
 
 
