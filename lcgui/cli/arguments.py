@@ -18,7 +18,7 @@ COMMANDS = {
     "predict": "classify new data with a saved model, or with a project's",
     "sweep": "try the values of one or two parameters",
     "prepare": "turn the pedestrian study's raw folders into its four files",
-    "report": "run the whole pedestrian study, and write it up as a web page",
+    "report": "write a project up as a web page, or run the pedestrian study on some data",
     "plot": "draw the class regions to a PNG or SVG file",
     "grade": "mark a folder of hand-ins against a lesson",
 }

@@ -1,4 +1,4 @@
-"""`lcgui report`: the whole pedestrian study, written up as one web page."""
+"""`lcgui report`: a project, or the pedestrian study on some data, written up as one web page."""
 
 from argparse import Namespace
 from dataclasses import replace
@@ -13,11 +13,26 @@ from lcgui.core.comparing.pedestrian_study.experiments import Trial
 from lcgui.core.comparing.pedestrian_study.study import MODELS, Study, study
 from lcgui.core.data import scores
 from lcgui.core.models import settings_text
-from lcgui.core.reports import study_page
+from lcgui.core.reports import project_page, study_page
 
 
 def run(args: Namespace) -> None:
-    if not (args.test or args.test_share or inputs.is_project(args.path)):
+    if inputs.is_project(args.path):
+        _write_up(args)
+    else:
+        _study(args)
+
+
+def _write_up(args: Namespace) -> None:
+    wait(project_page.write(args.output, inputs.read_project(args, args.output), args.path.name))
+    if args.json:
+        print_json({"report": str(args.output)})
+    else:
+        say(f"Wrote {args.output}.")
+
+
+def _study(args: Namespace) -> None:
+    if not (args.test or args.test_share):
         args.test = formats.find_test(args.path)
     document = inputs.read_document(args, args.output, ["model"])
     given = {"seed": document.settings.seed} | inputs.given_settings(args)

@@ -72,7 +72,7 @@ def worst(
     for place, (row, name) in enumerate(zip(rows, names, strict=True)):
         told = legible(name)[-_LONGEST_NAME:], int(scored.actual[row]), int(scored.predicted[row])
         if test.images is not None and place < MOST_PICTURED:
-            small = _reduced(test.images[row])
+            small = reduced(test.images[row])
             mistakes.append(Mistake(*told, small.tobytes(), small.shape))
         else:
             mistakes.append(Mistake(*told))
@@ -97,7 +97,7 @@ def _names(data: Dataset, path: Path | None, rows: np.ndarray) -> Task[list[str]
     ]
 
 
-def _reduced(picture: np.ndarray) -> np.ndarray:
+def reduced(picture: np.ndarray) -> np.ndarray:
     from PIL import Image
 
     grey = picture.shape[2] == 1

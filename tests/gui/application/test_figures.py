@@ -11,6 +11,7 @@ from lcgui.gui.workspaces.compare.threshold import Threshold
 from lcgui.gui.workspaces.explore.curves import Curves
 from lcgui.gui.workspaces.explore.surface import Surface
 from lcgui.gui.workspaces.explore.why import Why
+from tests.gui_support import pick_file
 
 
 def exported(window, widget, folder):
@@ -85,3 +86,13 @@ def test_the_why_table_is_a_figure_and_text(window, tmp_path):
         action.trigger()
         window.settle()
         assert all(between.join(row) in QApplication.clipboard().text() for row in rows)
+
+
+def test_a_report_can_be_saved_of_anything(window, tmp_path):
+    for name, expected in (("example", "validation samples"), ("empty", "0 samples")):
+        window.menus.commands["Save report"].trigger()
+        pick_file(window, tmp_path / name)
+        window.settle()
+        assert expected in (tmp_path / f"{name}.html").read_text("utf-8")
+        window.datasets.clear()
+        window.settle()

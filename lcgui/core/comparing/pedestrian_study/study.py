@@ -232,7 +232,8 @@ def study(
 
 
 def _subject(data: Dataset, test: Dataset | None, positive: int) -> Subject:
-    if words := arguments.reading(data):
+    # Which rows a test share took cannot be told from here, and a wrong command is worse than none.
+    if words := [] if test and test.path is None else arguments.reading(data):
         words += arguments.testing(data, test.path) if test and test.path else []
         words += arguments.option("positive", data.class_names[positive])
     names = data.class_names

@@ -1,0 +1,115 @@
+"""A project's page, and that its commands give its numbers."""
+
+import html
+import re
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from lcgui.core import formats, project
+from lcgui.core.base.tasks import finish
+from lcgui.core.comparing import folds, kept, test_sets
+from lcgui.core.comparing.four_ways import four_ways
+from lcgui.core.comparing.outcomes import Outcome, Request
+from lcgui.core.comparing.sweep import sweep
+from lcgui.core.data.examples import Recipe
+from lcgui.core.document import Document, locking
+from lcgui.core.models.settings import Settings
+from lcgui.core.reports import project_page
+
+HOSTILE = "<script>{{ 7 * 7 }}$(x)"
+
+
+def outcome(document, task):
+    return Outcome(Request.of(document.data), finish(task))
+
+
+def swept(document, axes, count=3, shuffle=None):
+    problem, settings = document.problem(), document.settings
+    splits = folds.validation_split(problem)
+    if count > 1:
+        splits = finish(folds.cross_validation(problem, count, shuffle, settings.seed))
+    return outcome(document, sweep(splits, settings, axes))
+
+
+def commands(page):
+    return [shlex.split(html.unescape(x))[1:] for x in re.findall("<pre>(.*)</pre>", page)]
+
+
+def written(lcgui, work):
+    finish(project.save(work, Path("my work.lcgui")))
+    lcgui("report", Path("my work.lcgui").resolve())
+    return Path("report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("source", ["file", "file, seed changed since the split", "drawn"])
+def test_the_commands_give_the_numbers_on_the_page(lcgui, moons, source):
+    moons.write_text(moons.read_text().replace("up", HOSTILE))
+    if source == "drawn":
+        document = Document.example(Recipe("moons"))
+    else:
+        document = Document.of(finish(formats.read(moons)), Settings(seed=3))
+        document = finish(locking.with_test_share(document, 0.25))
+    document = replace(document, share=0.3).tuned(model="logistic", lam=0.02, solver="bgd")
+    if "seed" in source:
+        document = document.tuned(seed=5)
+    other = replace(document, positive=1 - document.positive_class).tuned(model="knn", k=3)
+    sweeps = [
+        swept(document, {"lam": [0.001, 1.0], "standardize": [True, False]}),
+        swept(other, {"k": [1, 9]}, 4, False),
+        swept(replace(other, share=0.4), {"metric": ["l1", "l2"]}, 1),
+    ]
+    ways = outcome(document, four_ways(other.problem(), other.settings, "k", [1, 5]))
+    finals = [outcome(other, test_sets.final_test(other))] if document.locked else []
+    runs = [replace(finish(kept.train_and_keep(each)), name=HOSTILE) for each in (document, other)]
+    page = written(
+        lcgui, project.Project(document, kept=(*runs,), outcomes=(*sweeps, ways, *finals))
+    )
+
+    assert "<script" not in page
+    assert html.escape(HOSTILE) in page
+    assert moons.parent.name not in page
+    found = commands(page)
+    assert {words[1] for words in found} >= {"moons.csv" if source == "file" else "my work.lcgui"}
+    answers = [lcgui.json(*words) for words in found]
+    for each, answer in zip(sweeps, answers, strict=False):
+        means = [row["mean"] for row in answer["results"]]
+        assert means == pytest.approx(each.value.means.ravel().tolist())
+        assert all(f"{mean:.3f}" in page for mean in means)
+    scored = [x.value.evaluation for x in finals] + [run.result.evaluation for run in runs]
+    scored += [] if finals else [runs[0].result.evaluation]
+    for each, answer in zip(scored, answers[len(sweeps) :], strict=True):
+        figures = answer.get("test") or answer["validation"]
+        assert {name: figures[name] for name in each.scores} == pytest.approx(each.scores)
+        assert f"{figures['f1']:.3f}" in page
+    assert all(x.value.interval("f1") in page for x in finals)
+
+
+def test_a_result_on_other_data_gets_no_command(moons):
+    document, earlier = Document.of(finish(formats.read(moons))), Document.example(Recipe("moons"))
+    work = project.Project(document, outcomes=(swept(earlier, {"k": [1, 3]}),))
+    page = finish(project_page.page(work))
+    assert [words[0] for words in commands(page)] == ["train"]
+    assert f"This is the result for {earlier.data.name}." in page
+
+
+def test_mistaken_pictures_are_few_and_within_the_page(lcgui, tmp_path):
+    random = np.random.default_rng(0)
+    for number in range(160):
+        folder = tmp_path / "pets" / ("train", "test")[number % 2] / ("cat", "dog")[number // 80]
+        folder.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(random.integers(0, 255, (16, 16), np.uint8)).save(folder / f"{number}.png")
+    data = finish(formats.read(tmp_path / "pets"))
+    document = Document.of(data, test=formats.find_test(tmp_path / "pets"))
+    final = outcome(document, test_sets.final_test(document))
+    page = written(lcgui, project.Project(document, outcomes=(final,)))
+    sources = re.findall(r'(?:src|href)="([^,"]*)', page)
+    assert sources == ["data:image/png;base64"] * project_page.MOST_MISTAKES
+    assert final.value.mistakes[0].name in page
+    assert tmp_path.name not in page
+    (words,) = commands(page)
+    assert lcgui.json(*words)["test"]["f1"] == pytest.approx(final.value.scores["f1"])
