@@ -73,7 +73,6 @@ def _mistakes(values: np.ndarray, codes: np.ndarray, lenient: bool) -> float:
     order = np.argsort(values, kind="stable")
     values, codes = values[order], codes[order]
     classes = len(np.unique(codes))
-    by_stretch = (np.count_nonzero(np.diff(codes)) - (classes - 1)) / 2
     levels, level = np.unique(values, return_inverse=True)
     pairs, sizes = np.unique(level * (codes.max() + 1) + codes, return_counts=True)
     largest = np.zeros(len(levels), np.int64)
@@ -81,4 +80,20 @@ def _mistakes(values: np.ndarray, codes: np.ndarray, lenient: bool) -> float:
     by_value = len(codes) - largest.sum()
     # With nearly a value for each row, a class for each value is only memory.
     repeated = len(levels) <= max(classes, len(codes) // (2 if lenient else 10))
-    return by_value if repeated else max(by_stretch, by_value)
+    if repeated:
+        return by_value
+    at_least = max((np.count_nonzero(np.diff(codes)) - (classes - 1)) / 2, by_value)
+    if lenient or at_least > MOST_WRONG * len(codes):
+        return at_least
+    return max(_by_stretches(codes), by_value)
+
+
+def _by_stretches(codes: np.ndarray) -> int:
+    """The fewest mistakes in cutting a row of codes into one stretch for each class."""
+    sizes = np.bincount(codes)
+    middles = np.bincount(codes, np.arange(len(codes))) / np.maximum(sizes, 1)
+    fewest = np.r_[0, np.full(len(codes), len(codes))]  # for each length, by the classes so far
+    for code in (code for code in np.argsort(middles) if sizes[code]):
+        wrong = np.r_[0, np.cumsum(codes != code)]
+        fewest = np.minimum.accumulate(fewest - wrong) + wrong
+    return int(fewest[-1])

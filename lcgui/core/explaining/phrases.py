@@ -36,10 +36,13 @@ def score_summary(run: Run, step: int) -> str:
         return ""
     column = VALIDATION if len(run.problem.validation) else TRAIN
     names = dict.fromkeys(("accuracy", scores.main_score(run.problem.positive)))
-    values = (f"{scores.TITLES[n]} {scores.shown(run.curves[n][index, column])}" for n in names)
     problem, data = run.problem, run.problem.data
     rows = problem.validation if column == VALIDATION else problem.train
-    baseline = np.count_nonzero(data.codes[rows] == problem.majority) / len(rows)
-    accuracy, *others = values
-    figures = ", ".join([f"{accuracy} (baseline {scores.shown(baseline)})", *others])
-    return f"{'validation' if column == VALIDATION else 'training'} {figures}"
+    actual = np.bincount(data.codes[rows], minlength=len(data.classes))
+    baseline = scores.baseline(actual, problem.majority, problem.positive, data.class_names).scores
+    figures = (
+        f"{scores.TITLES[name]} {scores.shown(run.curves[name][index, column])}"
+        + (f" (baseline {least:.3f})" if (least := baseline[name] or 0) > 0 else "")
+        for name in names
+    )
+    return f"{'validation' if column == VALIDATION else 'training'} {', '.join(figures)}"

@@ -63,7 +63,10 @@ def _opened(path: Path) -> Iterator[tuple[bytes, schema.Stamp]]:
     except OSError as error:
         raise LcguiError(f"Cannot open {path}: {error.strerror or error}.") from error
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise LcguiError(f"{path.name} is damaged, or not an lcgui project: {error}.") from error
+        cause = "is damaged, or not an lcgui project"
+        if str(error).endswith("settings`"):
+            cause = "has a model or a setting that this lcgui lacks, or is damaged"
+        raise LcguiError(f"{path.name} {cause}: {error}.") from error
 
 
 class _Reader:

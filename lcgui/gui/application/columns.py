@@ -114,7 +114,8 @@ class ColumnsDialog(QDialog):
             self.list.setColumnWidth(place, round(share * self.list.viewport().width()))
         self.rows.show_rows(*preview.first_rows)
         self.label.offer(preview.label_choices)
-        self.label.show_value(chosen or preview.label)
+        only = preview.candidates[0] if len(preview.candidates) == 1 else None
+        self.label.show_value(chosen or preview.label or only)
         self._show_roles()
 
     def _show_roles(self) -> None:

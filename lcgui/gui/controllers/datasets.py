@@ -51,7 +51,7 @@ class Datasets(QObject):
 
         def failed(error: LcguiError) -> None:
             if isinstance(error, formats.AmbiguousLabelError):
-                why = f"Which is the label: {' or '.join(error.candidates[:4])}?"
+                why = f"Is the label {' or '.join(error.candidates[:4])}?"
                 self.columns_wanted.emit(source, chosen, why if error.candidates else str(error))
             else:
                 self.failed.emit(str(error))

@@ -37,6 +37,13 @@ def test_a_merely_useful_column_is_not(tmp_path, seed, classes, digits):
     assert found(tmp_path, seed, classes, lambda y, noise: f"{y + 2 * noise:.{digits}f}") is None
 
 
+def test_a_label_that_comes_in_spells_is_not_given_by_the_time(tmp_path):
+    rows = (f"{i + 0.5},{i % 7},{'ab'[i // 300 % 2]}\n" for i in range(6000))
+    (tmp_path / "t.csv").write_text("when,light,class\n" + "".join(rows))
+    data = load_dataset(tmp_path / "t.csv", keep="when")
+    assert (data.features, finish(giveaway(data))) == (2, None)
+
+
 @pytest.mark.parametrize("key", ["iris", "wine", "breast_cancer", "digits"])
 def test_the_bundled_data_has_none(key):
     assert finish(giveaway(load_bundled(key))) is None

@@ -71,7 +71,8 @@ class Source(QWidget):
         self.label.offer({name: name for name in (*data.label_choices, chosen) if name})
         self.label.show_value(chosen)
         self.label.setEnabled(readable)
-        self.notes.setFixedHeight(look.px(40 if self._state.document.planar else 92))
+        lines = 3 if self._state.document.planar else 8
+        self.notes.setFixedHeight(lines * self.notes.fontMetrics().lineSpacing() + 10)
         if data is not self._data:
             self._data = data
             self.name.show_text(data.name)

@@ -31,7 +31,8 @@ def match(table: Table, like: Layout, request: Request) -> Task[Plan]:
     elif lacking:
         raise LcguiError(
             f"{table.source} has {len(names) - len(lacking):,} of the training data's "
-            f"{counted(len(names), 'feature')}. It lacks {cells.listed(lacking)}."
+            f"{counted(len(names), 'feature')}. It lacks {cells.listed(lacking)}. A column that "
+            "new data cannot have must be left out of training, with --drop or in the data table."
         )
     elif (
         label not in places
@@ -42,7 +43,10 @@ def match(table: Table, like: Layout, request: Request) -> Task[Plan]:
     table.settle_na([places[name] for name in like.na_names if name in places])
     plan = Plan(places.get(label), [places[name] for name in names])
     if labelled and plan.label is None:
-        raise LcguiError(f"{table.source} lacks the label column, {cells.quoted(label)}.")
+        raise LcguiError(
+            f"{table.source} lacks the label column, {cells.quoted(label)}, so it cannot be "
+            "scored. To predict its classes, use Model > Apply to a file, or lcgui predict."
+        )
     for at, column in zip(plan.used, like.columns, strict=True):
         if column.categories is not None:
             plan.categories[at] = column.categories

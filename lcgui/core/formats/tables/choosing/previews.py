@@ -162,7 +162,8 @@ def _content(table: Table, column: int, plan: Plan, listed: bool) -> tuple[Type,
     if column in plan.dates:
         days = plan.dates[column].days
         span = _span(dates.shown(np.nanmin(days)), dates.shown(np.nanmax(days)))
-        return "date", span, int(np.count_nonzero(~np.isnan(days)))
+        as_words = ~np.isnan(days) & np.isnan(table.numbers(column))
+        return "date", span, int(np.count_nonzero(as_words))
     low, high = (float(bound[column]) for bound in table.extent)
     counts = Counter(table.word_counts(column))
     grouping = column in (plan.label, plan.split and plan.split.column) or column in plan.categories

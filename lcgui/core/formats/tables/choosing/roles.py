@@ -91,7 +91,8 @@ def check(table: Table, plan: Plan) -> None:
             raise fault
     if not plan.used:
         reasons = " ".join(left_out_notes(table, plan))
-        raise LcguiError(f"{table.source} has no column to use as a feature. {reasons}".strip())
+        advice = "Features are numbers, dates or categories: turn free text into word counts first."
+        raise LcguiError(f"{table.source} has no column to use as a feature. {reasons} {advice}")
 
 
 def _split(table: Table, name: str | None, taken: set[int | None]) -> Task[Split | None]:

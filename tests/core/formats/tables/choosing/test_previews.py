@@ -27,3 +27,13 @@ def test_a_wide_table_lists_its_ends_and_the_likely_labels_first():
     )
     assert list(shown.label_choices.values())[1:3] == ["column 702 (likely)", "column 2"]
     assert (shown.label, [row[-1] for row in shown.first_rows[1][:4]]) == (None, list("0120"))
+
+
+def test_gaps_in_typed_dates_are_counted_once(tmp_path):
+    import pandas as pd
+
+    days = pd.to_datetime(["2024-01-05", None, "2024-03-09", "2024-04-01"])
+    frame = pd.DataFrame({"day": days, "a": [1.5, 2, 3, 1], "label": list("pqpq")})
+    frame.to_stata(tmp_path / "t.dta", write_index=False)
+    day = finish(preview(tmp_path / "t.dta")).columns[0]
+    assert (day.type, day.gaps) == ("date", 1)
