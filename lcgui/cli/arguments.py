@@ -105,7 +105,7 @@ def _model_options(
         if param.type is not bool:
             metavar = "|".join(param.choices) or ("N" if param.type is int else "X")
             details = {"type": _typed(param.parse), "metavar": metavar}
-        text = f"{param.help} (default: {'automatic' if default is None else default})"
+        text = f"{param.help} (default: {param.unset if default is None else default})"
         group.add_argument(param.option, dest=name, default=argparse.SUPPRESS, help=text, **details)
 
 

@@ -8,13 +8,15 @@ from lcgui.cli.output import print_json, say, wait, warn
 from lcgui.cli.results import final_json, final_lines, print_scores, scores_json
 from lcgui.core import models
 from lcgui.core.comparing import test_sets
-from lcgui.core.models import evaluation, settings_text
+from lcgui.core.explaining import advice
+from lcgui.core.models import evaluation, settings_text, thresholds
 from lcgui.core.models.run import TRAIN
 
 
 def run(args: Namespace) -> None:
     document = inputs.read_document(args, args.save)
     data, settings = document.data, document.settings
+    thresholds.require_two_classes(document.problem(), settings)
     test = inputs.read_test(document) if args.validation is None else None
     notes = inputs.notes_on(data, test)
     final = None
@@ -39,7 +41,7 @@ def run(args: Namespace) -> None:
     samples = len(run.problem.train)
     remarks = inputs.leak_warning(data)
     if scored.neglected:
-        remarks.append(scored.neglected)
+        remarks.append(advice.for_neglect(run, scored.neglected))
     warn(*scored.notes)
     if run.status in ("unstable", "diverged"):
         warn(run.message)
@@ -48,6 +50,7 @@ def run(args: Namespace) -> None:
             {
                 "model": run.settings.model,
                 "settings": settings_text.in_use(run.settings),
+                "threshold": run.model.cutoff and run.model.cutoff.level,
                 "loss": loss,
                 "status": run.status,
                 "converged": run.status == "converged",
@@ -62,6 +65,8 @@ def run(args: Namespace) -> None:
     say(*notes, *[""] * bool(notes), settings_text.title(run.settings))
     ending = "" if loss is None else f", to a loss of {loss:.6g}"
     say(f"Trained on {samples:,} samples in {run.seconds:.2f} s{ending}.", run.message)
+    if run.model.cutoff:
+        say(thresholds.rule(run.model, data.class_names))
     print_scores(scored, where, [*(final_lines(final) if final else ()), *remarks])
     if args.save:
         say(f"Saved the model as {args.save}.")

@@ -21,6 +21,7 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Bounds, Grid
 from lcgui.core.data.problem import Problem
+from lcgui.core.models import thresholds
 from lcgui.core.models.knn.model import fitting
 from lcgui.core.models.run import TRAIN, Run
 from lcgui.core.models.settings import Settings
@@ -38,6 +39,7 @@ def _as_our_errors() -> Iterator[None]:
 
 class _Classifier(ClassifierMixin, BaseEstimator):
     model_: Any
+    pos_label: Any
     _finite: ClassVar[str | bool] = "allow-nan"
 
     def __sklearn_tags__(self) -> Any:
@@ -45,7 +47,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def _problem(self, X: Any, y: Any) -> Problem:
+    def _problem(self, X: Any, y: Any, settings: Settings) -> Problem:
         with _as_our_errors():
             X, y = validate_data(
                 self, X, y, order="C", dtype=_DTYPES, ensure_all_finite=self._finite
@@ -54,7 +56,18 @@ class _Classifier(ClassifierMixin, BaseEstimator):
             check_classification_targets(labels if len(labels) <= 20 else y)
         limits.check_size("The data", len(X), X.shape[1], len(labels))
         self.classes_ = labels
-        return Problem.whole(Dataset(X, labels.searchsorted(y).astype(np.int32), labels.tolist()))
+        data = Dataset(X, labels.searchsorted(y).astype(np.int32), labels.tolist())
+        if self.pos_label is not None and self.pos_label not in data.classes:
+            raise LcguiError(f"pos_label is {self.pos_label!r}, which is not among the labels.")
+        positive = None if self.pos_label is None else data.classes.index(self.pos_label)
+        problem = Problem.whole(data, positive)
+        thresholds.require_two_classes(problem, settings)
+        return problem
+
+    @property
+    def threshold_(self) -> float | None:
+        """The threshold in force, whether given or chosen."""
+        return self.model_.cutoff and self.model_.cutoff.level
 
     def _samples(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "model_")
@@ -79,27 +92,42 @@ class _Probabilities(_Classifier):
 class DeclaredClassifier(_Classifier):
     """Any model by its name, with a dictionary of its settings."""
 
-    def __init__(self, model: str = "logistic", settings: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self, model: str = "logistic", settings: dict[str, Any] | None = None, pos_label: Any = None
+    ) -> None:
         self.model = model
         self.settings = settings
+        self.pos_label = pos_label
 
     def fit(self, X: Any, y: Any) -> Self:
         settings = Settings(self.model, **(self.settings or {}))
-        self.model_ = finish(models.train(self._problem(X, y), settings, curves=False)).model
+        problem = self._problem(X, y, settings)
+        self.model_ = finish(models.train(problem, settings, curves=False)).model
         return self
 
 
 class KNNClassifier(_Probabilities):
     """The k nearest training samples vote, by the "l1" or "l2" distance."""
 
-    def __init__(self, k: int = 1, metric: str = "l2", standardize: bool = False) -> None:
+    def __init__(
+        self,
+        k: int = 1,
+        metric: str = "l2",
+        standardize: bool = False,
+        threshold: float | str | None = None,
+        pos_label: Any = None,
+    ) -> None:
         self.k = k
         self.metric = metric
         self.standardize = standardize
+        self.threshold = threshold
+        self.pos_label = pos_label
 
     def fit(self, X: Any, y: Any) -> Self:
-        settings = Settings(model="knn", **self.get_params())
-        self.model_ = finish(fitting(self._problem(X, y), settings))
+        params = self.get_params()
+        del params["pos_label"]
+        settings = Settings(model="knn", **params)
+        self.model_ = finish(fitting(self._problem(X, y, settings), settings))
         self.model_.index.prefer_compiled()
         self.converged_ = True
         return self
@@ -125,6 +153,8 @@ class _Descending(_Classifier):
         standardize: bool = True,
         random_state: Any = 0,
         class_weight: Any = None,
+        threshold: float | str | None = None,
+        pos_label: Any = None,
     ) -> None:
         self.solver = solver
         self.step_size = step_size
@@ -135,6 +165,8 @@ class _Descending(_Classifier):
         self.standardize = standardize
         self.random_state = random_state
         self.class_weight = class_weight
+        self.threshold = threshold
+        self.pos_label = pos_label
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train. Afterwards `converged_`, `status_` and `message_` say how it went."""
@@ -142,10 +174,11 @@ class _Descending(_Classifier):
         seed = params.pop("random_state")
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)
+        del params["pos_label"]
         by_class = params.pop("class_weight")
         balance = isinstance(by_class, str) and by_class == "balanced"
         settings = Settings(model=self._model, seed=seed, balance=balance, **params)
-        problem = self._problem(X, y)
+        problem = self._problem(X, y, settings)
         problem = replace(problem, weights=_weights(sample_weight, len(problem.train)))
         if by_class is not None and not balance:
             problem = replace(problem, class_weights=_class_weights(by_class, self.classes_))
@@ -230,10 +263,12 @@ class BoostedLogisticClassifier(_Descending, _Probabilities):
         standardize: bool = True,
         random_state: Any = 0,
         class_weight: Any = None,
+        threshold: float | str | None = None,
+        pos_label: Any = None,
     ) -> None:
         super().__init__(
             solver, step_size, iterations, lam, batch_size, degree, standardize, random_state,
-            class_weight,
+            class_weight, threshold, pos_label,
         )  # fmt: skip
         self.rounds = rounds
 

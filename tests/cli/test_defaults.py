@@ -59,3 +59,19 @@ def test_a_column_that_gives_the_label_is_named_with_the_way_to_drop_it(lcgui):
     write("a,b,has ended,class", a, b, np.where(labels, "yes", "no"), labels)
     assert "--drop 'has ended'" in lcgui("train", "t.csv").out
     assert "alone gives" not in lcgui("train", "t.csv", "--drop", "has ended").out
+
+
+def test_a_neglected_class_is_mended_by_either_option_that_is_advised(lcgui):
+    rare = np.arange(800) % 20 == 0
+    a, b = random(0).normal(size=(2, 800)).round(2)
+    write("a,b,class", a + 0.9 * rare, b, np.where(rare, "faulty", "good"))
+    plain = lcgui.json("train", "t.csv")
+    assert plain["validation"]["f1"] == 0
+    assert plain["notes"][-1].endswith("Try --balance or --threshold auto.")
+    assert lcgui.json("train", "t.csv", "--balance")["validation"]["f1"] > 0.1
+    chosen = lcgui.json("train", "t.csv", "--threshold", "auto")
+    assert chosen["validation"]["f1"] > 0.1
+    again = lcgui.json("train", "t.csv", "--threshold", chosen["threshold"])
+    assert again["validation"]["f1"] == chosen["validation"]["f1"]
+    write("a,class", a, np.arange(800) % 3)
+    assert "two classes" in lcgui.error("train", "t.csv", "--threshold", "0.3")

@@ -99,7 +99,8 @@ def shared_runs(candidates: Sequence[Settings]) -> dict[Settings, list[int]]:
     groups: dict[Settings, list[int]] = {}
     for index, settings in enumerate(candidates):
         used = settings_text.in_use(settings)
-        if axis := models.learner(settings.model).axis:
+        kind = models.learner(settings.model)
+        if (axis := kind.axis) and kind.serves_steps(settings):
             del used[axis.setting]
         key = Settings(settings.model, **used)
         groups.setdefault(key, []).append(index)
@@ -132,14 +133,15 @@ def score_cells(folds: Folds, candidates: Sequence[Settings]) -> Task[tuple[Cell
         done += size
 
     for settings, group in runs.items():
-        if isinstance(kind := models.learner(settings.model), LazyLearner):
+        kind = models.learner(settings.model)
+        if isinstance(kind, LazyLearner) and settings.threshold is None:
             task = _all_folds(kind, folds, settings, cells, group)
             yield from part(task, group, count * cost(settings), kind.searching)
     # Fold by fold, since the models keep the prepared features of the latest problem only.
     for fold in range(count):
         problem = folds.problem(fold)
         for settings, group in runs.items():
-            if not models.learner(settings.model).lazy:
+            if not models.learner(settings.model).lazy or settings.threshold is not None:
                 what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(settings)
                 alive = [index for index in group if not cells[index].failed]
                 yield from part(_train(problem, cells, alive), alive, cost(settings), what)

@@ -10,13 +10,16 @@ from typing import Any
 
 import numpy as np
 
+from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Task, relay
+from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.comparing.cells import score_cells
+from lcgui.core.comparing.comparison import intervals
 from lcgui.core.comparing.folds import Folds, fold_pairs
 from lcgui.core.comparing.sweep import candidates
 from lcgui.core.data import scores
 from lcgui.core.data.problem import Problem
+from lcgui.core.models.evaluation import evaluate
 from lcgui.core.models.settings import PARAMS, Settings
 
 PARTS = 5
@@ -53,6 +56,8 @@ class FourWays:
     """For each value, the score on the untouched samples."""
     sizes: tuple[int, int, int]
     """How many samples train, play the test set, and stay untouched."""
+    chance: float | None = None
+    """Half the width of the bootstrap's 95% interval for what cross-validation delivers."""
 
     def __post_init__(self) -> None:
         """Projects save these, so a damaged file can bring anything."""
@@ -71,12 +76,10 @@ class FourWays:
     def account(self) -> str:
         """How the samples were shared out, and how far that lets the scores be trusted."""
         train, test, untouched = self.sizes
-        rate = self.ways[-1].delivered
-        chance = 2 * np.sqrt(max(rate * (1 - rate), 1 / untouched) / untouched)
+        chance = f" Chance alone can move a score by {self.chance:.2f}." if self.chance else ""
         return (
             f"Scores are {scores.TITLES[self.score]}. {train:,} samples train, {test:,} play the "
-            f"test set, and {untouched:,} stay untouched to show what is delivered. "
-            f"Chance alone can move a score by {chance:.2f}."
+            f"test set, and {untouched:,} stay untouched to show what is delivered.{chance}"
         )
 
     def table(self) -> tuple[list[str], list[list[Any]]]:
@@ -120,4 +123,17 @@ def four_ways(
         promised = table[_TEST if ways else _TRAINING, pick]
         ways.append(Way(title, seen, pick, float(promised), float(table[_UNTOUCHED, pick])))
     sizes = (len(train), len(test), len(untouched))
-    return FourWays(name, tuple(values), score, tuple(ways), table[_UNTOUCHED], sizes)
+    last = Problem(data, train, untouched, problem.positive)
+    chance = yield from relay(
+        _chance(last, cells[ways[-1].pick].settings, score),
+        lambda _: Progress(1, 1, "Choosing in four ways"),
+    )
+    return FourWays(name, tuple(values), score, tuple(ways), table[_UNTOUCHED], sizes, chance)
+
+
+def _chance(problem: Problem, settings: Settings, score: str) -> Task[float | None]:
+    """By the bootstrap, since F1 rests on the few samples of a rare class and not on all."""
+    run = yield from models.train(problem, settings, curves=False)
+    scored = yield from evaluate(run.model, problem.data, problem.validation, problem.positive)
+    ends = (yield from intervals(scored, settings.seed)).get(score)
+    return None if ends is None else (ends[1] - ends[0]) / 2

@@ -12,6 +12,7 @@ from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.models.evaluation import Evaluation, evaluate
 from lcgui.core.models.fitted import Model
+from lcgui.core.models.thresholds import round_between
 
 MOST_THRESHOLDS = 100_000
 """Past this many samples times classes, only the thresholds that shape the curves are kept."""
@@ -80,6 +81,13 @@ class Ranking:
         kept = np.unique([0, self.own, len(along), *spread])
         own = int(np.searchsorted(kept, self.own))
         return Ranking(self.thresholds[kept], self.hits[kept], self.false_alarms[kept], own)
+
+    def level(self, index: int) -> float:
+        """A threshold for a model, that calls just the samples positive that `index` does."""
+        thinned = 2 * (self.hits[-1] + self.false_alarms[-1]) > MOST_THRESHOLDS
+        if thinned or index + 1 == len(self.thresholds):
+            return float(self.thresholds[index])
+        return round_between(self.thresholds[index + 1], self.thresholds[index])
 
     def confusion(self, index: int) -> np.ndarray:
         """[[TN, FP], [FN, TP]]."""

@@ -147,6 +147,8 @@ class Document:
     def tuned(self, **changes: Any) -> "Document":
         """With other settings. Hand-set weights go when they no longer fit the model."""
         settings = replace(self.settings, **changes)
+        if settings.model != self.settings.model and isinstance(self.settings.threshold, float):
+            settings = replace(settings, threshold=changes.get("threshold"))  # its scale differs
         solvers = learner(settings.model).solvers
         if solvers and settings.solver not in (*solvers, "auto"):
             settings = replace(settings, solver=solvers[0])

@@ -1,8 +1,12 @@
 """The one thing that most needs saying about a finished run and its data."""
 
+from dataclasses import replace
+
+from lcgui.core import models
 from lcgui.core.base.tasks import Task
 from lcgui.core.explaining import leaks
-from lcgui.core.models.diagnosis import Diagnosis, diagnose
+from lcgui.core.models import diagnosis, settings_text
+from lcgui.core.models.diagnosis import Diagnosis
 from lcgui.core.models.evaluation import evaluate
 from lcgui.core.models.run import Run
 
@@ -14,9 +18,37 @@ def advise(run: Run) -> Task[Diagnosis | None]:
     problem = run.problem
     if (column := (yield from leaks.giveaway(problem.data))) is not None:
         return Diagnosis("leak", leaks.sentence(column), "Leave it out", drop=column)
-    found = diagnose(run)
+    found = diagnosis.diagnose(run)
+    if found and found.fault == "one class" and "lam" in found.changes:
+        return (yield from _lowering_lambda(run, found))
     if found or len(problem.classes) < 2:
         return found
     rows = problem.validation if len(problem.validation) else problem.train
     scored = yield from evaluate(run.model, problem.data, rows[:: len(rows) // _MOST_ROWS + 1])
-    return Diagnosis("neglect", scored.neglected) if scored.neglected else None
+    if not scored.neglected:
+        return None
+    return Diagnosis("neglect", scored.neglected).mended(*diagnosis.for_rare_class(run))
+
+
+def _lowering_lambda(run: Run, found: Diagnosis) -> Task[Diagnosis]:
+    """Try it first. Where a lower lambda overfits, the next advice would be to raise it again."""
+
+    def overfits(lam: float) -> Task[bool]:
+        trial = yield from models.train(run.problem, replace(run.settings, lam=lam))
+        return diagnosis.overfit(trial, -1) is not None
+
+    tenth = float(f"{run.settings.lam / 10:.6g}")
+    if (yield from overfits(tenth)):
+        plain = diagnosis.one_class(run, -1)
+        assert plain is not None
+        return diagnosis.one_class_beside_lambda(run, plain.sentence.removesuffix("."))
+    if (yield from overfits(found.changes["lam"])):
+        return replace(found, changes={"lam": tenth})
+    return found
+
+
+def for_neglect(run: Run, neglected: str) -> str:
+    """The sentence on a neglected class, with its remedies as command-line options."""
+    remedies = diagnosis.for_rare_class(run)
+    options = [" ".join(settings_text.options(changes)) for _, changes in remedies]
+    return f"{neglected} Try {' or '.join(options)}." if options else neglected

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _MACHINERY = (
     "curves", "declaration", "diagnosis", "discovery", "evaluation", "explanation", "fitted",
     "linear", "memory", "params", "plain", "run", "settings", "settings_text", "solvers",
-    "verdicts", "weighting",
+    "thresholds", "verdicts", "weighting",
 )  # fmt: skip
 """What the models share. Everything else in this folder is a model."""
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from lcgui.core.models.params import BY_F1
 from lcgui.core.models.solvers import AUTO, solver, solvers
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ class Learner:
     @property
     def params(self) -> tuple[str, ...]:
         """The settings that it may read."""
-        return (*self.own, *self.shared)
+        return (*self.own, *self.shared, "threshold")
 
     @property
     def solvers(self) -> tuple[str, ...]:
@@ -107,11 +108,18 @@ class Learner:
     @property
     def decisive(self) -> str | None:
         """The parameter that most decides between fitting too much and too little."""
-        return next(iter(self.params), None)
+        return next(iter((*self.own, *self.shared)), None)
 
     def last_step(self, settings: Settings) -> int:
         """The step of its axis that the settings ask for. With no axis, a run is one step."""
         return getattr(settings, self.axis.setting) if self.axis else 1
+
+    def serves_steps(self, settings: Settings) -> bool:
+        """Whether a run gives, at each step, the model that stopping there would have.
+
+        A threshold that is chosen for the last step would have been another.
+        """
+        return self.axis is not None and settings.threshold != BY_F1
 
     def cost(self, settings: Settings) -> float:
         """The work of a run, roughly in passes of batch gradient descent."""
@@ -132,7 +140,9 @@ class Learner:
         """The gravest fault of a finished run that has its curves, and two classes or more."""
         from lcgui.core.models import diagnosis
 
-        return diagnosis.one_class(run, -1) or diagnosis.overfit(run, -1)
+        if found := diagnosis.one_class(run, -1):
+            return found.mended(*diagnosis.for_rare_class(run))
+        return diagnosis.overfit(run, -1)
 
     def ending(self, run: Run, settings: Settings) -> str:
         """A few words for the status bar. `settings` are as chosen, and may be ahead of the run."""
@@ -166,7 +176,7 @@ class LazyLearner(Learner):
     ) -> Task[list[np.ndarray]]:
         """For each fold of (training rows, validation rows), (steps, validation rows) codes.
 
-        The finished folds are each progress report's `partial`.
+        The finished folds are each progress report's `partial`. It knows no threshold.
         """
         raise NotImplementedError
 
@@ -189,7 +199,7 @@ class DescendingLearner(Learner):
     @property
     def params(self) -> tuple[str, ...]:
         brought = (name for kind in self.solvers for name in solver(kind).own)
-        return tuple(dict.fromkeys((*self.own, "solver", *self.shared, *brought)))
+        return tuple(dict.fromkeys((*self.own, "solver", *self.shared, *brought, "threshold")))
 
     @property
     def decisive(self) -> str:
@@ -220,6 +230,6 @@ class DescendingLearner(Learner):
         return diagnosis.of_descent(run, diagnosis.raise_lambda)
 
     def ending(self, run: Run, settings: Settings) -> str:
-        from lcgui.core.models import diagnosis
+        from lcgui.core.models.verdicts import WORDS
 
-        return diagnosis.ending(run)
+        return WORDS[run.status]

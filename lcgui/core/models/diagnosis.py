@@ -10,9 +10,11 @@ import numpy as np
 from lcgui.core.base.pacing import slices
 from lcgui.core.features import preprocess
 from lcgui.core.models import learner
+from lcgui.core.models.params import BY_F1
 from lcgui.core.models.run import TRAIN, VALIDATION, Run
 from lcgui.core.models.settings import PARAMS
 from lcgui.core.models.solvers import solver
+from lcgui.core.models.thresholds import applies
 
 OVERFIT_GAP = 0.08
 """How far training accuracy must exceed validation accuracy, beside being more than chance."""
@@ -20,8 +22,12 @@ UNSCALED = 10
 """Features count as unscaled when their typical size is this far from 1, or from one another's."""
 STILL_FALLING = 0.01
 """An unconverged run is remarked on if its last quarter gained this much loss, or barely began."""
+UNEVEN = 1.5
+"""A class counts as rare when the largest has this many times its samples."""
 
 Remedy = tuple[str, dict[str, Any]]
+BALANCE: Remedy = "Balance the classes", {"balance": True}
+THRESHOLD: Remedy = "Threshold by F1", {"threshold": BY_F1}
 
 
 @dataclass(frozen=True)
@@ -34,9 +40,13 @@ class Diagnosis:
     """The remedy, as changes to the settings."""
     drop: str | None = None
     """Or else a column to leave out."""
+    other: Remedy | None = None
+    """A second way to mend it."""
 
-    def mended(self, remedy: Remedy) -> "Diagnosis":
-        return replace(self, remedy=remedy[0], changes=remedy[1])
+    def mended(self, first: Remedy | None = None, *others: Remedy) -> "Diagnosis":
+        if first is None:
+            return self
+        return replace(self, remedy=first[0], changes=first[1], other=next(iter(others), None))
 
 
 def diagnose(run: Run) -> Diagnosis | None:
@@ -91,29 +101,57 @@ def _wild(run: Run) -> Diagnosis | None:
     return Diagnosis(run.status, sentence, *stable)
 
 
-def one_class(run: Run, index: int) -> Diagnosis | None:
-    """Whether the model at a place in the curves always gives the same answer."""
+def _only_largest(run: Run) -> np.ndarray:
+    """For each step, whether every training sample is given the largest class."""
     problem = run.problem
-    counts = np.bincount(problem.data.codes[problem.train])
-    largest = int(counts.argmax())
-    accuracy, recall = (run.curves[name][index, TRAIN] for name in ("accuracy", "recall"))
+    share = np.mean(problem.data.codes[problem.train] == problem.majority)
     if problem.positive is None:
         its_recall = 1 / len(problem.classes)
     else:
-        its_recall = float(problem.positive == largest)
-    if not np.allclose([accuracy, recall], [counts[largest] / counts.sum(), its_recall], 1e-9):
+        its_recall = float(problem.positive == problem.majority)
+    accuracy, recall = (run.curves[name][:, TRAIN] for name in ("accuracy", "recall"))
+    return np.isclose(accuracy, share, 1e-9) & np.isclose(recall, its_recall, 1e-9)
+
+
+def one_class(run: Run, index: int) -> Diagnosis | None:
+    """Whether the model at a place in the curves always gives the same answer."""
+    if not _only_largest(run)[index]:
         return None
-    name = problem.data.class_names[largest]
+    name = run.problem.data.class_names[run.problem.majority]
     return Diagnosis("one class", f"The model only ever predicts the largest class, {name}.")
 
 
+def for_rare_class(run: Run) -> list[Remedy]:
+    """The ways left to make the model heed a smaller class. Neither is ever advised against."""
+    problem, settings, remedies = run.problem, run.settings, []
+    counts = np.bincount(problem.data.codes[problem.train])
+    uneven = counts.max() >= UNEVEN * counts[problem.classes].min()
+    if uneven and "balance" in learner(settings.model).params and not settings.balance:
+        remedies.append(BALANCE)
+    rare = uneven and problem.positive != problem.majority
+    if applies(problem) and settings.threshold != BY_F1 and (rare or run.model.cutoff):
+        remedies.append(THRESHOLD)
+    return remedies
+
+
 def _why_one_class(run: Run, sentence: str) -> Diagnosis:
-    problem, settings = run.problem, run.settings
-    if settings.lam > 0.01:
+    if run.settings.lam > 0.01 and run.model.cutoff is None:
         cause = "lambda holds the weights near zero"
-        return Diagnosis("one class", f"{sentence}: {cause}.", "Lower lambda", {"lam": 1e-3})
-    if run.status == "unconverged":
+        found = Diagnosis("one class", f"{sentence}: {cause}.")
+        return found.mended(("Lower lambda", {"lam": 1e-3}), *for_rare_class(run))
+    return one_class_beside_lambda(run, sentence)
+
+
+def one_class_beside_lambda(run: Run, sentence: str) -> Diagnosis:
+    """`sentence` states the fault, with no full stop."""
+    problem, settings, remedies = run.problem, run.settings, for_rare_class(run)
+    if run.status == "unconverged" and not (remedies and _nearly_level(run)):
         return Diagnosis("one class", f"{sentence}: it has not trained enough.", *_hasten(run))
+    if remedies:
+        cause = (
+            "the threshold is out of reach" if run.model.cutoff else "the others count too little"
+        )
+        return Diagnosis("one class", f"{sentence}: {cause}.").mended(*remedies)
     most = min(preprocess.max_degree(*problem.data.X.shape), 3 if problem.data.features < 20 else 1)
     if settings.degree < most:
         cause = "this boundary is too simple to set the others apart"
@@ -136,8 +174,10 @@ def overfit(run: Run, index: int) -> Diagnosis | None:
     return Diagnosis("overfit", sentence)
 
 
-def raise_lambda(run: Run) -> Remedy:
+def raise_lambda(run: Run) -> Remedy | None:
     lam = min(max(10 * run.settings.lam, 0.01), PARAMS["lam"].slider[1])
+    if lam <= run.settings.lam:
+        return None
     safe = (run.settings.step_size or 0) * lam < 0.5
     return f"Raise lambda to {lam:g}", {"lam": lam} if safe else {"lam": lam, "step_size": None}
 
@@ -145,27 +185,23 @@ def raise_lambda(run: Run) -> Remedy:
 def best_step(run: Run, index: int, simpler: slice) -> Remedy | None:
     """The best of the simpler steps. If none beats `index`, the gap is the model's nature."""
     accuracy, axis = run.curves["accuracy"][:, VALIDATION], learner(run.settings.model).axis
+    accuracy = np.where(_only_largest(run), 0, accuracy)  # the advice there would lead back
     if axis is None or not len(accuracy[simpler]) or accuracy[simpler].max() <= accuracy[index]:
         return None
     best = int(run.steps[simpler][accuracy[simpler].argmax()])
     return f"Set {axis.setting} to {best}", {axis.setting: best}
 
 
-def ending(run: Run) -> str:
-    """A descent's status in a word or two."""
-    if run.status != "unconverged":
-        return run.status
-    return "not converged" if _still_falling(run) else "nearly converged"
-
-
-def _still_falling(run: Run) -> bool:
+def _nearly_level(run: Run) -> bool:
+    if "loss" not in run.curves:
+        return True
     losses = run.curves["loss"][:, TRAIN]
     gain, whole = losses[3 * (len(losses) - 1) // 4] - losses[-1], losses[0] - losses[-1]
-    return bool(gain >= min(STILL_FALLING, whole / 10))
+    return bool(gain < min(STILL_FALLING, whole / 10))
 
 
 def _slow(run: Run) -> Diagnosis | None:
-    if run.status != "unconverged" or "loss" not in run.curves or not _still_falling(run):
+    if run.status != "unconverged" or _nearly_level(run):
         return None
     cause = _unscaled(run) or "the loss is still falling"
     return Diagnosis("unconverged", f"The run has not converged: {cause}.", *_hasten(run))

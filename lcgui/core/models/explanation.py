@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lcgui.core.models.fitted import Model
+
 MOST_LISTED = 500
 
 
@@ -36,6 +38,21 @@ class Explanation:
     story: str
     tables: tuple[Table, ...]
     neighbourhood: Neighbourhood | None = None
+
+
+def by_threshold(model: Model, support: np.ndarray, names: list[str]) -> str:
+    """How the model's threshold decided, from one sample's support; empty if it has none."""
+    if (cutoff := model.cutoff) is None:
+        return ""
+    names, measure = [names[code] for code in model.classes], model.measure
+    value = float(support[cutoff.place])
+    winner = names[int(cutoff.places(support[cutoff.place]))]
+    reached = value >= cutoff.level
+    shown = (f"{value:.{digits}g}" for digits in range(3, 18))
+    figure = next(text for text in shown if (float(text) >= cutoff.level) == reached)
+    comparison = f"{figure}, {'at least' if reached else 'below'} the threshold of {cutoff.level}"
+    comparison = comparison.replace(" -", " −").replace("-", "−", figure.startswith("-"))
+    return f"The {measure} for {names[cutoff.place]} is {comparison}, so this is {winner}."
 
 
 def number(value: float) -> str:

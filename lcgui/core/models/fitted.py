@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from copy import copy
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, Self
 
 if TYPE_CHECKING:
     import numpy as np
@@ -15,6 +17,19 @@ if TYPE_CHECKING:
 Measure = Literal["probability", "vote", "score"]
 
 
+@dataclass(frozen=True)
+class Cutoff:
+    """A fitted model's threshold: of its two classes, which is positive, and from what support."""
+
+    place: int
+    """The positive class's place in `Model.classes`."""
+    level: float
+
+    def places(self, support: np.ndarray) -> np.ndarray:
+        """The place of the class that wins, from the support for the positive one."""
+        return ((support >= self.level) == bool(self.place)).astype("int16")
+
+
 class Model:
     """A fitted classifier. `classes`, `scores` and `arrays` are enough.
 
@@ -23,6 +38,21 @@ class Model:
 
     classes: np.ndarray
     """The codes that it can predict, in order."""
+    cutoff: Cutoff | None = None
+    """If it has one, this decides, and not the highest support."""
+
+    def with_cutoff(self, cutoff: Cutoff | None) -> Self:
+        if cutoff == self.cutoff:
+            return self
+        model = copy(self)
+        object.__setattr__(model, "cutoff", cutoff)  # most models are frozen
+        return model
+
+    def obeying(self, codes: np.ndarray, support: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What `predict_with_support` returns, given the codes that would win with no cutoff."""
+        if self.cutoff is not None:
+            codes = self.classes[self.cutoff.places(support[:, self.cutoff.place])]
+        return codes, support
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         """(samples, len(classes)) the highest wins; of equals, the first."""
@@ -44,7 +74,7 @@ class Model:
     def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The predicted codes, and (samples, len(classes)) support for each class."""
         scores = self.scores(X)
-        return self.classes[scores.argmax(1)], scores
+        return self.obeying(self.classes[scores.argmax(1)], scores)
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
         """Predict at each pixel, for two features. What `previous` drew may be reused."""

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from numbers import Real
+from typing import Any, Final, Literal
 
 from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.param import Param
 
 
@@ -24,6 +26,39 @@ class Setting(Param):
     """Where its slider ends, for so many training samples, samples and features."""
     extra: bool = False
     """Whether it is for few occasions: under "More", and unmentioned while at its default."""
+
+    @property
+    def annotation(self) -> Any:
+        """The type of its field, against which saved files are checked."""
+        return self.type | None if self.automatic else self.type
+
+    @property
+    def unset(self) -> str:
+        """The word for None."""
+        return "auto" if self.automatic else "none"
+
+
+BY_F1: Final = "auto"
+"""The threshold that stands for: choose one by F1."""
+
+
+class _Threshold(Setting):
+    """A number, `BY_F1`, or None for the model's usual rule."""
+
+    @property
+    def annotation(self) -> Any:
+        return float | Literal["auto"] | None
+
+    def checked(self, value: Any) -> Any:
+        if value is None or (isinstance(value, str) and value == BY_F1):
+            return value
+        if isinstance(value, Real) and abs(value) < 1e300:
+            return float(value)
+        raise LcguiError(f"{self.title} must be a number, auto or none, not {value!r}.")
+
+    def parse(self, text: str) -> Any:
+        words, word = {"none": None, BY_F1: BY_F1}, text.strip().lower()
+        return words[word] if word in words else super().parse(text)
 
 
 def _most_degree(samples: int, features: int) -> int:
@@ -78,5 +113,12 @@ SHARED = {
         "balance classes", "--balance",
         "Weigh the samples so that each class counts equally in the loss, however rare it is.",
         bool, default=False, brief="balanced", extra=True,
+    ),
+    "threshold": _Threshold(
+        "threshold", "--threshold",
+        "Of two classes, the positive one is predicted from this probability, share of the vote or "
+        "score on. With auto it is chosen by F1, on folds of the training rows.",
+        float, default=None, slider=(0, 1), extra=True,
+        suggested=(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
     ),
 }  # fmt: skip

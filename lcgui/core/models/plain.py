@@ -13,10 +13,11 @@ from lcgui.core.data.problem import Problem
 from lcgui.core.models import evaluation
 from lcgui.core.models.curves import Curves, timed
 from lcgui.core.models.declaration import Learner
-from lcgui.core.models.explanation import Explanation, Table, number
+from lcgui.core.models.explanation import Explanation, Table, by_threshold, number
 from lcgui.core.models.fitted import Model
 from lcgui.core.models.run import Run
 from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.models.thresholds import cutoff_for
 
 
 def train(kind: Learner, problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
@@ -29,6 +30,7 @@ def _train(kind: Learner, problem: Problem, settings: Settings, scored: bool) ->
     if "standardize" in kind.params:
         settings = replace(settings, standardize=kind.standardizes(problem.data, settings))
     model, curves = kind.fit(problem, settings), Curves(problem, 1, (), scored)
+    model = model.with_cutoff((yield from cutoff_for(problem, settings, model.measure)))
     for column, rows in curves.rows.items():
         table = (yield from evaluation.evaluate(model, problem.data, rows)).confusion
         counts = np.stack([table.diagonal(), table.sum(0)])
@@ -55,7 +57,8 @@ def explanation(model: Model, point: np.ndarray, names: list[str]) -> Explanatio
     rows = [(names[code], number(value)) for code, value in zip(classes, support, strict=True)]
     table = Table(("class", model.measure), rows, classes, (place,))
     verdict = f"{names[winner]}, {model.measure} {number(support[place])}"
-    story = f"{names[winner]} has the highest {model.measure}."
+    story = by_threshold(model, support, names)
+    story = story or f"{names[winner]} has the highest {model.measure}."
     return Explanation(point, winner, verdict, story, (table,))
 
 

@@ -5,7 +5,7 @@ imports no NumPy, so that `lcgui --help` is quick.
 """
 
 from dataclasses import make_dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from lcgui.core.models import learners
 from lcgui.core.models.params import SHARED, Setting
@@ -59,6 +59,7 @@ if TYPE_CHECKING:
         standardize: bool | None
         seed: int
         balance: bool
+        threshold: float | Literal["auto"] | None
 
         def __init__(self, model: str = ..., **params: Any) -> None: ...
         def __getattr__(self, name: str) -> Any: ...
@@ -66,7 +67,7 @@ if TYPE_CHECKING:
 else:
     Settings = make_dataclass(
         "Settings",
-        [(name, p.type | None if p.automatic else p.type, p.default) for name, p in PARAMS.items()],
+        [(name, p.annotation, p.default) for name, p in PARAMS.items()],
         namespace={"__post_init__": _check},
         frozen=True,
     )

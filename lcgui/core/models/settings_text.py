@@ -4,13 +4,14 @@ from collections.abc import Container
 from typing import Any
 
 from lcgui.core import models
+from lcgui.core.models.params import BY_F1
 from lcgui.core.models.settings import PARAMS, Settings
 
 
 def value_text(name: str, value: Any) -> str:
     """A parameter's value as people read it."""
     if value is None:
-        return "auto"
+        return PARAMS[name].unset
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, float):
@@ -47,6 +48,8 @@ def summary(settings: Settings, without: Container[str] = ()) -> str:
             usual = models.learner(settings.model).standardized
             if value is not None and value != usual:
                 parts.append("standardised" if value else "not standardised")
+        elif (name, value) == ("threshold", BY_F1):
+            parts.append("threshold by F1")
         elif value not in (None, "auto") and (name, value) not in (("degree", 1), ("seed", 0)):
             text = f"{value:.3g}" if isinstance(value, float) else value_text(name, value)
             param = PARAMS[name]

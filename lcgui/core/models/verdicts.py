@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -18,6 +18,9 @@ class Verdict(NamedTuple):
 
 
 RUNNING = Verdict("running", "")
+WORDS: dict[Status, str] = {status: status for status in get_args(Status)}
+"""Each status as people read it, wherever it is shown."""
+WORDS["unconverged"] = "not converged"
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,14 +16,16 @@ from lcgui.core.document import Document
 from lcgui.core.features import image
 from lcgui.core.formats.unpack import check_zip
 from lcgui.core.models import learner
-from lcgui.core.models.fitted import Model
+from lcgui.core.models.fitted import Cutoff, Model
 from lcgui.core.models.run import Run
 from lcgui.core.models.settings import Settings
+from lcgui.core.models.thresholds import check_level
 from lcgui.core.project.migration import READING_1
 
 FORMAT = "lcgui model"
-VERSION = 1
 SUFFIX = ".model"
+VERSION = 2
+"""It adds the cutoff. A model without one is written as version 1, which any lcgui reads."""
 _DESCRIPTION = "model.json"
 _DESCRIPTION_BYTES = 100_000_000
 
@@ -48,6 +50,7 @@ class Description(_Header):
     angle: float = 0.0
     shift: tuple[float, float] = (0.0, 0.0)
     """These three are the `Document`'s: how the training data was renamed and turned."""
+    cutoff: Cutoff | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,14 +63,17 @@ def of_run(run: Run, document: Document | None = None, model: Model | None = Non
     """`document` is the one that was trained, and `model` that of an earlier step."""
     data = run.problem.data
     description = Description(
-        FORMAT, VERSION, run.settings, data.classes, data.features, data.layout, data.options
+        FORMAT, 1, run.settings, data.classes, data.features, data.layout, data.options
     )
+    model = model or run.model
+    if model.cutoff:
+        description.version, description.cutoff = VERSION, model.cutoff
     description.positive, description.majority = run.problem.positive, run.problem.majority
     if document is not None:
         description.labels = document.labels
         if document.origin.path or document.test:  # a drawing has no other frame than its own
             description.angle, description.shift = document.angle, document.shift
-    return SavedModel(description, model or run.model)
+    return SavedModel(description, model)
 
 
 def save(path: str | Path, run: Run, document: Document | None = None) -> None:
@@ -113,7 +119,8 @@ def load(path: str | Path) -> SavedModel:
                 if member.filename.endswith(".npy")
             }
         settings = description.settings
-        saved = SavedModel(description, learner(settings.model).restore(arrays, settings))
+        model = learner(settings.model).restore(arrays, settings)
+        saved = SavedModel(description, model.with_cutoff(description.cutoff))
         _check(saved)
     except LcguiError:
         raise
@@ -161,6 +168,9 @@ def _check(saved: SavedModel) -> None:
     named = (description.positive or 0, description.majority or 0)
     if not 0 <= min(named) <= max(named) < len(description.classes):
         raise ValueError("its positive or its largest class is unknown")
+    if description.cutoff and not (len(codes) == 2 and description.cutoff.place in (0, 1)):
+        raise ValueError("its threshold is not between two classes")
+    check_level(description.cutoff, saved.model.measure)
     shape = description.layout.image_shape
     if shape or description.layout.kind not in ("drawn", "table", "study"):
         image.feature(description.layout.kind)

@@ -47,6 +47,8 @@ def script(document: Document, run: Run, step: int) -> Task[str]:
     if step < 1:
         raise LcguiError("The model has not trained yet. Move the scrubber on.")
     values = settings_text.in_use(run.settings) | ({kind.axis.setting: step} if kind.axis else {})
+    cutoff = run.model.cutoff
+    values["threshold"] = cutoff and cutoff.level
     values = {name: values[name] for name in PARAMS if values.get(name) is not None}
     values = {name: x for name, x in values.items() if not settings_text.unused(name, x)}
     estimator, positive = kind.estimator, run.problem.positive
@@ -54,10 +56,12 @@ def script(document: Document, run: Run, step: int) -> Task[str]:
     data, names = yield from _data(document)
     public, imports = [estimator, *names], []
     # A model's own estimator has no place for what a solver brings.
-    if not estimator or values.keys() - {"solver", *kind.own, *kind.shared}:
+    if not estimator or values.keys() - {"solver", "threshold", *kind.own, *kind.shared}:
         public, estimator = names, "DeclaredClassifier"
         arguments = [repr(run.settings.model), repr(values)]
         imports.append(f"from lcgui.core.estimators import {estimator}")
+    if cutoff:
+        arguments.append(f"pos_label={positive}")
     if public:
         imports.insert(0, f"from lcgui.core import {', '.join(public)}")
     held = _wrapped(np.flatnonzero(document.validates).tolist())

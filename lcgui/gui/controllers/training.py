@@ -136,6 +136,7 @@ class Training(QObject):
             same_problem
             and old
             and (lazy := self._lazy)
+            and lazy.serves_steps(settings)
             and replace(old, **{lazy.axis.setting: lazy.last_step(settings)}) == settings
         ):
             self._change_step(lazy, was_finished)

@@ -11,8 +11,8 @@ from lcgui.core.base.pacing import slices
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, saved_array
-from lcgui.core.models.explanation import MOST_LISTED, Explanation, Table, number
-from lcgui.core.models.fitted import Editable, Measure, Model, Reweighting, Templated
+from lcgui.core.models.explanation import MOST_LISTED, Explanation, Table, by_threshold, number
+from lcgui.core.models.fitted import Cutoff, Editable, Measure, Model, Reweighting, Templated
 from lcgui.core.models.linear.losses import LOGISTIC
 from lcgui.core.models.linear.model import LinearModel, saved_classes
 from lcgui.core.models.linear.regions import paint, polynomials
@@ -37,6 +37,7 @@ class BoostedModel(Templated, Reweighting):
     errors: tuple[np.ndarray, ...]
     """For each contest, each round's weighted error."""
     classes: np.ndarray
+    cutoff: Cutoff | None = None
 
     template_remark = " AdaBoost has no single W: this sums its rounds, each by its vote."
 
@@ -59,6 +60,7 @@ class BoostedModel(Templated, Reweighting):
             tuple(votes[:rounds] for votes in self.votes),
             tuple(errors[:rounds] for errors in self.errors),
             self.classes,
+            self.cutoff,
         )
 
     @cached_property
@@ -91,11 +93,12 @@ class BoostedModel(Templated, Reweighting):
         X = self.preprocessor.checked(X)
         winners, support = np.empty(len(X), np.intp), np.empty((len(X), len(self.classes)))
         for part, shares in self._shares(X):
-            winners[part], above_zero = shares.argmax(1), np.clip(shares, 1e-300, None)
-            support[part] = above_zero / above_zero.sum(1, keepdims=True)
-        return self.classes[winners], support
+            winners[part], support[part] = shares.argmax(1), support_from(shares)
+        return self.obeying(self.classes[winners], support)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
+        if self.cutoff is not None:
+            return super().predict(X)
         X = self.preprocessor.checked(X)
         winners = np.empty(len(X), np.intp)
         for part, shares in self._shares(X):
@@ -140,7 +143,7 @@ class BoostedModel(Templated, Reweighting):
                 rows.append((said, f"{round_ + 1}", number(vote)))
                 codes.append(code)
         share = support[self.classes.tolist().index(winner)]
-        story = (
+        story = by_threshold(self, support, names) or (
             f"{names[winner]} has {share:.0%} of the vote. A round with less error has more say."
         )
         table = Table(("says", "round", "vote"), rows, codes)
@@ -149,6 +152,8 @@ class BoostedModel(Templated, Reweighting):
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
         from lcgui.core.kernels.linear.regions import voting_rows
 
+        if self.cutoff is not None:
+            return (yield from super().regions(grid))
         table, slack = polynomials(self._stack, grid)
         lengths = [len(votes) for votes in self.votes]
         owners = np.repeat(contest_classes(np.arange(len(self.classes))), lengths)
@@ -221,15 +226,25 @@ class Poll:
 class Leaders:
     """Which class has each sample's largest share, from one contest after another."""
 
-    def __init__(self, samples: int) -> None:
+    def __init__(self, samples: int, cutoff: Cutoff | None = None) -> None:
+        self._cutoff = cutoff
         self.classes = np.zeros(samples, np.intp)
         self._best, self._offered = np.full(samples, -np.inf), 0
 
     def offer(self, shares: list[np.ndarray]) -> None:
+        if cutoff := self._cutoff:
+            self.classes[:] = cutoff.places(support_from(np.column_stack(shares))[:, cutoff.place])
+            return
         for share in shares:
             np.putmask(self.classes, share > self._best, self._offered)
             np.maximum(self._best, share, out=self._best)
             self._offered += 1
+
+
+def support_from(shares: np.ndarray) -> np.ndarray:
+    """(samples, classes) shares of their contests, made to add up to 1."""
+    above_zero = np.clip(shares, 1e-300, None)
+    return above_zero / above_zero.sum(1, keepdims=True)
 
 
 def weights_from(logarithms: np.ndarray) -> np.ndarray:

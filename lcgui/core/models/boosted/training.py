@@ -23,11 +23,13 @@ from lcgui.core.models.boosted.model import (
     weights_from,
 )
 from lcgui.core.models.curves import Curves, timed
+from lcgui.core.models.fitted import Cutoff
 from lcgui.core.models.linear.fitting import Fit, Setup, set_up, terms_bytes
 from lcgui.core.models.linear.losses import LOGISTIC
 from lcgui.core.models.linear.model import LinearModel
 from lcgui.core.models.run import TRAIN, Run
 from lcgui.core.models.settings import Settings
+from lcgui.core.models.thresholds import cutoff_for
 from lcgui.core.models.verdicts import RUNNING, StoppableRun, Verdict
 
 _LEAST_ERROR = 1e-10
@@ -123,6 +125,7 @@ def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run
 
 def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     setup = yield from set_up(problem, settings, LOGISTIC, rows=1, unevenness=_UNEVENNESS)
+    cutoff = yield from cutoff_for(problem, settings, "vote")
     curves = Curves(problem, settings.rounds, ["error", "vote"], scored)
     classes = len(problem.classes)
     tally_bytes = 9 * len(problem.train) + 16 * sum(map(len, curves.rows.values()))
@@ -139,7 +142,7 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
         nonlocal so_far, due
         if perf_counter() > due:
             if done and (so_far is None or len(so_far.steps) < done):
-                so_far = _run(setup, contests, curves, done, RUNNING)
+                so_far = _run(setup, contests, curves, done, RUNNING, cutoff)
             yield Progress(
                 done + (number + share) / len(visited), settings.rounds, "Boosting", so_far
             )
@@ -150,7 +153,7 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
         if not going:
             break
         _check_memory(setup, sum(len(contest.members) for contest in contests) + len(going), done)
-        leaders = {column: Leaders(len(rows)) for column, rows in curves.rows.items()}
+        leaders = {column: Leaders(len(rows), cutoff) for column, rows in curves.rows.items()}
         visited = contests if leaders else going
         for number, contest in enumerate(visited):  # noqa: B007 (`pause` reads it)
             tally = yield from contest.tally(pause)
@@ -174,7 +177,9 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     for contest in contests:  # the run holds on to the contests, for its verdicts
         contest.kept = None
     rounds = max(len(contest.members) for contest in contests)
-    return _run(setup, contests, curves, rounds, _verdict(problem, contests, settings.rounds))
+    return _run(
+        setup, contests, curves, rounds, _verdict(problem, contests, settings.rounds), cutoff
+    )
 
 
 def _check_memory(setup: Setup, members: int, done: int) -> None:
@@ -187,12 +192,20 @@ def _check_memory(setup: Setup, members: int, done: int) -> None:
     )
 
 
-def _run(setup: Setup, contests: list[Contest], curves: Curves, rounds: int, end: Verdict) -> Run:
+def _run(
+    setup: Setup,
+    contests: list[Contest],
+    curves: Curves,
+    rounds: int,
+    end: Verdict,
+    cutoff: Cutoff | None,
+) -> Run:
     model = BoostedModel(
         tuple(tuple(contest.members) for contest in contests),
         tuple(np.array(contest.votes) for contest in contests),
         tuple(np.array(contest.errors) for contest in contests),
         setup.problem.classes,
+        cutoff,
     ).first(rounds)
     return StoppableRun(
         setup.problem,

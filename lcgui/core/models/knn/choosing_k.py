@@ -8,8 +8,14 @@ import numpy as np
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
-from lcgui.core.models.diagnosis import Diagnosis, best_step, one_class, overfit
-from lcgui.core.models.knn import votes
+from lcgui.core.models.diagnosis import (
+    Diagnosis,
+    Remedy,
+    best_step,
+    for_rare_class,
+    one_class,
+    overfit,
+)
 from lcgui.core.models.knn.model import KnnModel
 from lcgui.core.models.knn.neighbours import FEW_FEATURES
 from lcgui.core.models.run import Run
@@ -39,7 +45,7 @@ def count_calls(
     as_label[model.classes] = np.arange(len(model.classes))
 
     def keep(part: slice, _: np.ndarray, which: np.ndarray) -> None:
-        predicted = votes.winners(model.labels.take(which), ks).T
+        predicted = model.winners(which, ks).T
         cells = predicted * 2 + (predicted != as_label[data.codes[rows[part]]][:, None])
         cells = cells + np.arange(len(ks)) * counts[0].size
         counts[:] += np.bincount(cells.ravel(), minlength=counts.size).reshape(counts.shape)
@@ -68,7 +74,18 @@ def diagnose(run: Run) -> Diagnosis | None:
         counts = np.bincount(problem.data.codes[problem.train])
         k = max(min(math.isqrt(int(counts[counts > 0].min())), chosen - 1), 1)
         found = Diagnosis(found.fault, found.sentence.removesuffix(".") + ": it outvotes the rest.")
-        return found.mended((f"Set k to {k}", {"k": k})) if k < chosen else found
-    if (found := overfit(run, index)) and (remedy := best_step(run, index, slice(index + 1, None))):
-        return found.mended(remedy)
+        # Straight to where the advice for that k would lead, and only if that mends it.
+        lower = run.at(k)
+        if lower is None or one_class(run, lower):
+            lower = 0
+        k = int(run.steps[lower])
+        remedy = _larger_k(run, lower) or (f"Set k to {k}", {"k": k})
+        remedies = [] if one_class(run, lower) else [remedy]
+        return found.mended(*remedies, *for_rare_class(run))
+    if (found := overfit(run, index)) and (larger := _larger_k(run, index)):
+        return found.mended(larger)
     return None
+
+
+def _larger_k(run: Run, index: int) -> Remedy | None:
+    return best_step(run, index, slice(index + 1, None)) if overfit(run, index) else None

@@ -15,12 +15,19 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import BLOCK_VALUES, Preprocessor, in_blocks, learn
-from lcgui.core.models.explanation import MOST_LISTED, Explanation, Neighbourhood, Table
-from lcgui.core.models.fitted import Measure, Model, Remembering
+from lcgui.core.models.explanation import (
+    MOST_LISTED,
+    Explanation,
+    Neighbourhood,
+    Table,
+    by_threshold,
+)
+from lcgui.core.models.fitted import Cutoff, Measure, Model, Remembering
 from lcgui.core.models.knn import votes
 from lcgui.core.models.knn.neighbours import Index, is_complete
 from lcgui.core.models.linear.prepared import make_room
 from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.models.thresholds import cutoff_for
 
 if TYPE_CHECKING:
     from lcgui.core.models.knn.regions import Picture
@@ -46,6 +53,7 @@ class KnnModel(Remembering):
     learnt: Preprocessor | None = None
     """None if the training rows were used as they are."""
     standardized: bool = False
+    cutoff: Cutoff | None = None
 
     @property
     def measure(self) -> Measure:
@@ -94,19 +102,29 @@ class KnnModel(Remembering):
             codes[part], shares[part] = self.classes[winners], counts / self.k
 
         finish(self.search(X, self.k, keep))
-        return codes, shares
+        return self.obeying(codes, shares)
+
+    def winners(self, which: np.ndarray, ks: np.ndarray) -> np.ndarray:
+        """(len(ks), samples) places in `classes`, from (samples, k) neighbours."""
+        labels = self.labels.take(which)
+        if (cutoff := self.cutoff) is None:
+            return votes.winners(labels, ks)
+        return cutoff.places((labels == cutoff.place).cumsum(1)[:, ks - 1] / ks).T
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
         from lcgui.core.models.knn.regions import render
 
+        if self.cutoff is not None and not self.cutoff.level:  # it wins with no vote at all
+            code = self.classes[self.cutoff.place]
+            return Regions(grid, np.full(grid.shape, code, np.uint16))
         before = None
         if previous and isinstance(previous[0], KnnModel) and previous[1].grid == grid:
             before = previous[0]._picture(grid), previous[1].codes
         return Regions(grid, (yield from render(self._picture(grid), before)))
 
     def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
-        winner = int(self.predict_with_support(point[None])[0][0])
-        k = self.k
+        (predicted,), (support,) = self.predict_with_support(point[None])
+        winner, k = int(predicted), self.k
         distances, indices = (found[0] for found in self.kneighbors(point[None], k + 1))
         codes = self.classes[self.labels[indices[:k]]]
         votes = np.bincount(codes)
@@ -115,7 +133,9 @@ class KnnModel(Remembering):
         )
         tally = ", ".join(f"{names[code]} {votes[code]:,}" for code in ranked[:4])
         tied = [names[code] for code in ranked if votes[code] == votes[winner]]
-        if len(tied) > 1:
+        if self.cutoff is not None:
+            story, tied = by_threshold(self, support, names), []
+        elif len(tied) > 1:
             story = f"{' and '.join(tied[:4])} tie with {votes[winner]:,} each. "
             story += f"{names[winner]} wins, since it has the nearest member."
         elif k == 1:
@@ -182,7 +202,15 @@ class KnnModel(Remembering):
         edges = np.column_stack([np.resize(axis, max(grid.shape)) for axis in (grid.xs, grid.ys)])
         xs, ys = self._prepared(edges).T
         samples = self.index.points, self.labels, self.classes
-        return Picture(*samples, self.k, self.metric, xs[:width], ys[:height])
+        return Picture(*samples, self.k, self.metric, xs[:width], ys[:height], self._head_start())
+
+    def _head_start(self) -> tuple[int, ...]:
+        """Votes for each class that make a plain majority decide as the cutoff does."""
+        if (cutoff := self.cutoff) is None:
+            return ()
+        needed = int(np.count_nonzero(np.arange(self.k + 1) / self.k < cutoff.level))
+        lead = (self.k + 1 - 2 * needed) * (1 if cutoff.place else -1)
+        return max(-lead, 0), max(lead, 0)
 
 
 def standardizes(data: Dataset, settings: Settings) -> bool:
@@ -202,6 +230,11 @@ def fit(problem: Problem, settings: Settings) -> KnnModel:
 
 def fitting(problem: Problem, settings: Settings) -> Task[KnnModel]:
     """`fit`, as a task."""
+    cutoff = yield from cutoff_for(problem, settings, "vote")
+    return (yield from _remembering(problem, settings)).with_cutoff(cutoff)
+
+
+def _remembering(problem: Problem, settings: Settings) -> Task[KnnModel]:
     X, rows = problem.data.X, problem.train
     if not len(rows):
         raise LcguiError("There are no training samples. Add some, or hold fewer out.")
@@ -288,7 +321,7 @@ def predict_ks(
     codes = np.empty((len(used), len(X if rows is None else rows)), np.int32)
 
     def keep(part: slice, _: np.ndarray, which: np.ndarray) -> None:
-        codes[:, part] = model.classes[votes.winners(model.labels[which], used)]
+        codes[:, part] = model.classes[model.winners(which, used)]
 
     yield from model.search(X, int(used.max()), keep, rows)
     return codes

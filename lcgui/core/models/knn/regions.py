@@ -35,6 +35,8 @@ class Picture:
     metric: str
     xs: np.ndarray
     ys: np.ndarray
+    head_start: tuple[int, ...] = ()
+    """Votes that the classes have before any neighbour is counted."""
 
 
 def render(picture: Picture, previous: tuple[Picture, np.ndarray] | None) -> Task[np.ndarray]:
@@ -103,6 +105,7 @@ def _desk(picture: Picture) -> Desk:
     desk.label[:count] = picture.labels
     desk.lists[0] = 0, count, picture.k, classes
     desk.boxes[0] = x.min(), x.max(), y.min(), y.max()
+    desk.banked[0, : len(picture.head_start)] = picture.head_start
     desk.rivals[0] = np.arange(classes)
     return desk
 
@@ -113,7 +116,11 @@ def edits_between(old: Picture, new: Picture) -> np.ndarray | None:
     None if the pictures differ in more than a few points.
     """
     same_pixels = np.array_equal(old.xs, new.xs) and np.array_equal(old.ys, new.ys)
-    if not same_pixels or (old.k, old.metric) != (new.k, new.metric):
+    if not same_pixels or (old.k, old.metric, old.head_start) != (
+        new.k,
+        new.metric,
+        new.head_start,
+    ):
         return None
     shorter, longer = sorted(map(_table, (old, new)), key=lambda table: table.shape[1])
     edits: list[np.ndarray] = []

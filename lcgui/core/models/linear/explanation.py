@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lcgui.core.models.explanation import Explanation, Table, number
+from lcgui.core.models.explanation import Explanation, Table, by_threshold, number
 from lcgui.core.models.fitted import Editable
 from lcgui.core.models.linear.losses import HINGE, LOGISTIC, SOFTMAX, Loss
 
@@ -61,7 +61,9 @@ def worked_through(
         (names[code], *(number(values[row]) for values in columns.values()))
         for row, code in enumerate(owners)
     ]
-    if np.count_nonzero(support == share) > 1:
+    if model.cutoff is not None:
+        story = by_threshold(model, support, names)
+    elif np.count_nonzero(support == share) > 1:
         story = f"The scores tie, and a tie goes to the earlier class, {names[winner]}."
     elif len(owners) == 1:
         story = f"A score above 0 means {names[owners[0]]}, so this is {names[winner]}."

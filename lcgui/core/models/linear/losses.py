@@ -13,6 +13,7 @@ from lcgui.core.kernels.linear.codes import (
     SQUARES_CODE,
 )
 from lcgui.core.models.discovery import named
+from lcgui.core.models.fitted import Measure
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,10 @@ class Loss:
     @property
     def smooth(self) -> bool:
         return self.code != HINGE_CODE
+
+    @property
+    def measure(self) -> Measure:
+        return "probability" if self.smooth else "score"
 
     def rows(self, classes: int) -> int:
         """How many scores a sample gets."""

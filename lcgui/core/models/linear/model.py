@@ -14,7 +14,7 @@ from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, in_blocks, saved_array
 from lcgui.core.models.explanation import Explanation
-from lcgui.core.models.fitted import Editable, Measure, Model
+from lcgui.core.models.fitted import Cutoff, Editable, Measure, Model
 from lcgui.core.models.linear.explanation import worked_through
 from lcgui.core.models.linear.losses import SOFTMAX, Loss
 from lcgui.core.models.linear.prepared import aligned, lanes, round_up
@@ -24,6 +24,8 @@ from lcgui.core.models.settings import Settings
 _SCORED_VALUES = 1 << 14
 """Terms are made and scored this many at a time, which stay in cache."""
 _DECIDED_SCORES = 1 << 23
+_TIE = 1e-30
+"""Zero weights put every sample at a threshold of 0 or a half, and that counts as positive."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,7 @@ class LinearModel(Editable):
     preprocessor: Preprocessor
     classes: np.ndarray
     loss: Loss
+    cutoff: Cutoff | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """The fields alone. `_laid_out` is padded for this processor, and another would overrun."""
@@ -42,7 +45,7 @@ class LinearModel(Editable):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Whatever else a pickle holds is dropped, for the same reason."""
-        vars(self).update({field.name: state[field.name] for field in fields(self)})
+        vars(self).update({x.name: state[x.name] for x in fields(self) if x.name in state})
 
     @cached_property
     def coef(self) -> np.ndarray:
@@ -102,11 +105,13 @@ class LinearModel(Editable):
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
         """(samples,) codes from `scores`. A tie goes to the earlier class."""
+        if self.cutoff is not None:
+            return self.obeying(self.classes, self.loss.support(scores))[0]
         return self.classes.take(scores[:, 0] > 0 if len(self.bias) == 1 else scores.argmax(1))
 
     @property
     def measure(self) -> Measure:
-        return "probability" if self.loss.smooth else "score"
+        return self.loss.measure
 
     def templates(self) -> tuple[list[int], np.ndarray]:
         return self.row_codes, self.weights
@@ -138,11 +143,17 @@ class LinearModel(Editable):
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
         from lcgui.core.kernels.linear.regions import linear_rows
 
-        table, slack = polynomials(self, grid)
+        drawn, doubt = self, 0.0
+        if (cutoff := self.cutoff) is not None:
+            points = shifted(np.column_stack([self.weights, self.bias]), self.loss, cutoff)
+            drawn = replace(self, weights=points[:, :-1], bias=points[:, -1])
+            if self.loss.smooth:  # near 0 and 1, a probability tells fewer scores apart
+                doubt = 1e-14 / max(cutoff.level * (1 - cutoff.level), 1e-300)
+        table, slack = polynomials(drawn, grid)
         code = self.loss.code
         if len(table) == 1:  # a sigmoid is the softmax of 0 and the score
             table, code = np.concatenate([np.zeros_like(table), table]), SOFTMAX.code
-        scene = (code, table, 2 * slack.max(), self.classes)
+        scene = (code, table, 2 * slack.max() + doubt, self.classes)
         return (yield from paint(self, grid, linear_rows, scene, table.size))
 
     def section(self, origin: np.ndarray, basis: np.ndarray) -> "LinearModel | None":
@@ -150,7 +161,7 @@ class LinearModel(Editable):
             return None
         bias = self.scores(origin[None])[0]
         return LinearModel(
-            self.coef @ basis.T, bias, Preprocessor.plain(2), self.classes, self.loss
+            self.coef @ basis.T, bias, Preprocessor.plain(2), self.classes, self.loss, self.cutoff
         )
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -166,6 +177,22 @@ class LinearModel(Editable):
         rows = loss.rows(len(classes))
         weights = saved_array(arrays, "weights", (rows, preprocessor.terms))
         return cls(weights, saved_array(arrays, "bias", (rows,)), preprocessor, classes, loss)
+
+
+def shifted(tables: np.ndarray, loss: Loss, cutoff: Cutoff) -> np.ndarray:
+    """From (..., rows, weights and bias), those whose highest score decides as the cutoff does."""
+    tables, place, level = tables.copy(), cutoff.place, cutoff.level
+    if not loss.smooth:
+        tables[..., 1 - place, :] = 0
+        tables[..., 1 - place, -1] = level - _TIE
+        return tables
+    with np.errstate(divide="ignore"):
+        log_odds = np.clip(np.log(level) - np.log1p(-level), -1e30, 37) - _TIE
+    if tables.shape[-2] == 1:
+        tables[..., 0, -1] -= log_odds if place else -log_odds
+    else:
+        tables[..., place, -1] -= log_odds
+    return tables
 
 
 def class_numbers(classes: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -9,15 +9,17 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.problem import Problem
 from lcgui.core.models.curves import Curves, timed
+from lcgui.core.models.fitted import Cutoff
 from lcgui.core.models.linear.fitting import Fit, Setup, set_up
 from lcgui.core.models.linear.losses import Loss
-from lcgui.core.models.linear.model import LinearModel
+from lcgui.core.models.linear.model import LinearModel, shifted
 from lcgui.core.models.linear.objective import Objective
 from lcgui.core.models.linear.prepared import lay_out
 from lcgui.core.models.run import TRAIN, VALIDATION, Run
 from lcgui.core.models.settings import Settings
 from lcgui.core.models.solvers.checkpoints import Checkpoints
 from lcgui.core.models.solvers.stepping import Course, Stretch
+from lcgui.core.models.thresholds import cutoff_for
 from lcgui.core.models.verdicts import RUNNING, StoppableRun, Verdict, diverged
 from lcgui.core.models.weighting import class_weights
 
@@ -28,28 +30,35 @@ def train(problem: Problem, settings: Settings, loss: Loss, curves: bool) -> Tas
 
 def _train(problem: Problem, settings: Settings, loss: Loss, scored: bool) -> Task[Run]:
     setup = yield from set_up(problem, settings, loss)
+    cutoff = yield from cutoff_for(problem, settings, loss.measure)
     fit = Fit(setup, setup.training, setup.first_point())
     checkpoints = Checkpoints(fit.course)
     curves = Curves(problem, settings.iterations + 1, ["loss"], scored)
     held_out = (yield from _held_out(setup, fit.objective)) if VALIDATION in curves.rows else None
+
+    def counted(objective: Objective, points: np.ndarray, usual: np.ndarray) -> np.ndarray:
+        if cutoff is None:
+            return usual
+        moved = shifted(points.reshape(len(points), objective.rows, -1), loss, cutoff)
+        return objective.values(moved.reshape(points.shape), counting=True)[1]
 
     def record(stretch: Stretch) -> None:
         start = fit.recorded - len(stretch.losses)
         lines = curves.lines["loss"][start : fit.recorded]
         lines[:, TRAIN] = stretch.losses
         if scored:
-            curves.score(TRAIN, start, stretch.counts)
+            curves.score(TRAIN, start, counted(fit.objective, stretch.points, stretch.counts))
         if held_out is not None:
             losses, counts = held_out.values(stretch.points, counting=True)
             lines[:, VALIDATION] = np.where(np.isfinite(losses), losses, np.nan)
-            curves.score(VALIDATION, start, counts)
+            curves.score(VALIDATION, start, counted(held_out, stretch.points, counts))
 
     for stretch in fit.stretches(scored, checkpoints):
         record(stretch)
         if not fit.ended:
-            so_far = _run(fit, checkpoints, curves, RUNNING)
+            so_far = _run(fit, checkpoints, curves, RUNNING, cutoff)
             yield Progress(fit.recorded - 1, settings.iterations, "Training", so_far)
-    return _run(fit, checkpoints, curves, fit.verdict())
+    return _run(fit, checkpoints, curves, fit.verdict(), cutoff)
 
 
 def _held_out(setup: Setup, objective: Objective) -> Task[Objective]:
@@ -65,14 +74,16 @@ def _held_out(setup: Setup, objective: Objective) -> Task[Objective]:
     )
 
 
-def _run(fit: Fit, checkpoints: Checkpoints, curves: Curves, verdict: Verdict) -> Run:
+def _run(
+    fit: Fit, checkpoints: Checkpoints, curves: Curves, verdict: Verdict, cutoff: Cutoff | None
+) -> Run:
     setup, count, last_point = fit.setup, fit.recorded, fit.point
 
     def point_at(step: int) -> np.ndarray:
         return last_point if step >= count - 1 else checkpoints.at(max(int(step), 0))
 
     def model_at(step: int) -> LinearModel:
-        return setup.model(point_at(step), setup.problem.classes)
+        return setup.model(point_at(step), setup.problem.classes).with_cutoff(cutoff)
 
     return StoppableRun(
         setup.problem,

@@ -107,7 +107,7 @@ class FourWaysPage(JobPage):
     def _request(self) -> tuple[Request, Callable[[], Task[FourWays]], bool]:
         document = self._state.document
         name, values = next(iter(self.varying.axis().items()), ("", ()))
-        if None in values or len(values) < 2:
+        if any(type(value) not in (int, float) for value in values) or len(values) < 2:
             raise LcguiError("Give two numbers or more to choose among.")
         values = tuple(sorted(values))
         combined = sweep.candidates(document.settings, {name: values})

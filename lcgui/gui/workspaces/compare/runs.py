@@ -56,6 +56,7 @@ class RunsPage(Page):
         self.overlay, self.threshold, self.confusion = Overlay(), Threshold(), Confusion()
         self.threshold.target.chosen.connect(self._show_chosen)
         self.threshold.moved.connect(self._show_confusion)
+        self.threshold.adopted.connect(self._adopt)
         self._details, full = QWidget(), QWidget()
         row((self.overlay, 1), (self.threshold, 1), (self.confusion, 1), on=self._details)
         policy = self._details.sizePolicy()
@@ -120,6 +121,7 @@ class RunsPage(Page):
         target.offer({name: name for name in names})
         target.show_value(name)
         target.setVisible(bool(names))
+        self.threshold.adopt.setVisible(not names)
         if (chosen, name) != self._reviewed:
             self._reviewed, self._review = (chosen, name), None
             self._reviewing.cancel()
@@ -185,6 +187,10 @@ class RunsPage(Page):
             self._chosen = [renamed if each is run else each for each in self._chosen]
             self._listed = tuple(renamed if each is run else each for each in self._listed)
             self._state.set_kept(tuple(renamed if x is run else x for x in self._state.kept))
+
+    def _adopt(self, threshold: float) -> None:
+        self._state.restore(self._chosen[0].document.tuned(threshold=threshold))
+        self._state.look(workspace="explore")
 
     def _ask_to_remove(self) -> None:
         if doomed := list(self._chosen):

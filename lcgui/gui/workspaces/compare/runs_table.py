@@ -13,6 +13,7 @@ from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
 from lcgui.core.document import Document
 from lcgui.core.models import settings_text
+from lcgui.core.models.verdicts import WORDS
 from lcgui.gui.widgets.basic import described, plain_tip
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.compare.page import series_colour
@@ -22,7 +23,7 @@ _HEADER = ("run", "model", "settings", "data", "note", "accuracy", "precision", 
 _FURTHER = ("AUC", "AP", "final test", "training", "prediction")
 _SETTINGS, _NOTE, _TEST = 2, 4, 11
 _LONGEST_NAME = 20
-_NOTES = {"converged": "", "unconverged": "not converged"}
+_NOTES = WORDS | {"converged": ""}
 
 
 def _duration(seconds: float) -> str:
@@ -136,7 +137,7 @@ def _row(index: int, run: Kept, comparable: bool, final: FinalScore | None) -> l
     notes = [
         "" if comparable else "older data",
         "" if result.held_out else "on training data",
-        _NOTES.get(result.status, result.status),
+        _NOTES[result.status],
     ]
     texts = (
         settings_text.value_text("model", result.settings.model),

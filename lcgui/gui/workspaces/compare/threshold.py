@@ -13,6 +13,7 @@ from lcgui.gui.widgets.basic import (
     ElidedLabel,
     IconButton,
     Segmented,
+    button,
     column,
     row,
     set_role,
@@ -37,6 +38,8 @@ class _Curves(Plot):
 
 class Threshold(QFrame):
     moved = Signal()
+    adopted = Signal(float)
+    """The user wants this threshold to be the model's own."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -63,9 +66,12 @@ class Threshold(QFrame):
             "Back to the model's own threshold.",
             lambda: self.move_to(self.ranking.own if self.ranking else 0),
         )
+        self.adopt = button(
+            "Adopt", "Make this the model's threshold, and show it in Explore.", self._adopt
+        )
         self.level, self.read_out = ElidedLabel(), ElidedLabel()
         column(
-            row(self.kind, None, (self.target, 1)),
+            row(self.kind, None, (self.target, 1), self.adopt),
             (self.plot, 1),
             row((self.level, 2), (self.slider, 3), self.reset, spacing=4),
             self.read_out,
@@ -103,6 +109,10 @@ class Threshold(QFrame):
         )
         self.move_to(self.index)
 
+    def _adopt(self) -> None:
+        if self.ranking:
+            self.adopted.emit(self.ranking.level(self.index))
+
     def _drag(self, x: float, y: float) -> None:
         if self.ranking:
             self.move_to(self.ranking.nearest(self.kind.value, x, y))
@@ -111,6 +121,7 @@ class Threshold(QFrame):
         self.index, ranking = index, self.ranking
         self._ring.setVisible(ranking is not None)
         self.reset.setEnabled(self.is_moved)
+        self.adopt.setEnabled(self.is_moved and index > 0)
         if ranking is None:
             self.level.show_text("threshold", "faint")
             self.read_out.show_text(str(next(iter(self._rankings.values()), "")), "muted")
@@ -120,7 +131,7 @@ class Threshold(QFrame):
             self.slider.setPageStep(max(last // 20, 1))
             x, y = ranking.curve(self.kind.value)
             self._ring.show_dots([Dot(x[index], y[index], series_colour(run), 7.5, hollow=True)])
-            level = f"{ranking.thresholds[index]:.3g}" if index else "above all"
+            level = f"{ranking.level(index):.4g}" if index else "above all"
             self.level.show_text(f"threshold {level}")
             values = ranking.scores(index)
             parts = (f"{scores.TITLES[n]} {scores.shown(values[n])}" for n in scores.SCORES[1:])

@@ -22,8 +22,9 @@ class Advice(QFrame):
         self.diagnosis: Diagnosis | None = None
         self.sentence = label(wrap=True)
         self.remedy = button("Remedy", "Change the setting, and train again.", self._apply)
+        self.other = button("Other remedy", "Or change this, and train again.", self._apply_other)
         set_role(self, "notice")
-        column(self.sentence, row(self.remedy, None), on=self, spacing=4, margin=7)
+        column(self.sentence, row(self.remedy, self.other, None), on=self, spacing=4, margin=7)
         self._lane = Lane(self)
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settle.timeout.connect(self._examine)
@@ -54,6 +55,10 @@ class Advice(QFrame):
             self.remedy.setAccessibleName(diagnosis.remedy or "Remedy")
             droppable = diagnosis.drop is not None and self._datasets.table_source is not None
             self.remedy.setVisible(bool(diagnosis.changes) or droppable)
+            other = diagnosis.other[0] if diagnosis.other else ""
+            self.other.setText(other)
+            self.other.setAccessibleName(other or "Other remedy")
+            self.other.setVisible(bool(other))
         self._place()
 
     def _place(self) -> None:
@@ -65,3 +70,7 @@ class Advice(QFrame):
             self._datasets.leave_out(self.diagnosis.drop)
         elif self.diagnosis is not None:
             self._state.tune(**self.diagnosis.changes)
+
+    def _apply_other(self) -> None:
+        if self.diagnosis is not None and self.diagnosis.other is not None:
+            self._state.tune(**self.diagnosis.other[1])

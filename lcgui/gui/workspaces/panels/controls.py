@@ -15,6 +15,9 @@ from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import Segmented, column, described, label, row
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.panels.threshold_control import ThresholdControl
+
+Control = Segmented | NumberSlider | QCheckBox | ThresholdControl
 
 _IN_A_ROW = 5
 """More models than this would have their names cut off."""
@@ -27,7 +30,7 @@ class ModelControls(QWidget):
         tips = {name: kind.about for name, kind in learners().items()}
         self.model = Segmented("model", PARAMS["model"].choices, tips, -(-len(tips) // _IN_A_ROW))
         self.model.chosen.connect(partial(self._tune, "model"))
-        self.controls: dict[str, Segmented | NumberSlider | QCheckBox] = {}
+        self.controls: dict[str, Control] = {}
         self._titles: dict[str, QWidget] = {}
         self._shown: object = None
         self._unusual: set[str] = set()
@@ -59,6 +62,8 @@ class ModelControls(QWidget):
                 self._titles[name] = label(PARAMS[name].title)
                 sliders.addWidget(self._titles[name], line, 0)
                 sliders.addWidget(control, line, 1)
+            elif isinstance(control, ThresholdControl):
+                sliders.addWidget(control, line, 0, 1, 2)
             else:
                 switches.addWidget(control, isinstance(control, Segmented))
         return switches, sliders
@@ -76,7 +81,7 @@ class ModelControls(QWidget):
         self._unusual = unusual
         self.more.setVisible(bool(offered))
 
-    def _control(self, name: str) -> Segmented | NumberSlider | QCheckBox:
+    def _control(self, name: str) -> Control:
         param, tune = PARAMS[name], partial(self._tune, name)
         if param.choices:
             choices = {key: text for key, text in param.choices.items() if key != "auto"}
@@ -87,7 +92,7 @@ class ModelControls(QWidget):
             box = described(QCheckBox(param.title), param.title, param.help)
             box.clicked.connect(lambda: tune(box.isChecked()))
             return box
-        slider = NumberSlider(param)
+        slider = ThresholdControl() if name == "threshold" else NumberSlider(param)
         slider.changed.connect(tune)
         slider.gesture.connect(self._state.gesture)
         return slider
@@ -103,8 +108,12 @@ class ModelControls(QWidget):
         if run and used is run.settings and run.shrinking_step:
             used = replace(used, step_size=run.shrinking_step)
         wanted = [name for name in PARAMS if state.needs(name)]
+        if document.positive_class is None and "threshold" in wanted:
+            wanted.remove("threshold")
+        model = run.model if run and run.settings.model == chosen.model else None
+        cut = model and (model.cutoff, model.measure)
         rows = document.data.samples - int(document.validates.sum())
-        shown = (chosen, used, wanted, rows, document.data.features, look.scale)
+        shown = (chosen, used, cut, wanted, rows, document.data.features, look.scale)
         if shown == self._shown:
             return
         self._shown = shown
@@ -127,6 +136,8 @@ class ModelControls(QWidget):
                 continue
             if isinstance(control, Segmented):
                 control.show_value(value)
+            elif isinstance(control, ThresholdControl):
+                control.show_value(chosen.threshold, model)
             elif isinstance(control, QCheckBox):
                 usual = name == "standardize" and kind.standardizes(document.data, chosen)
                 control.setChecked(usual if value is None else value)
