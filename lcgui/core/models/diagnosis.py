@@ -97,6 +97,9 @@ def _wild(run: Run) -> Diagnosis | None:
         return Diagnosis(
             "unscaled", f"{symptom}, since {cause}.", "Standardise", {"standardize": True}
         )
+    if settings.step_size is None:
+        cause = "the automatic step has not shrunk enough yet"
+        return Diagnosis(run.status, f"{symptom}: {cause}.", *_longer(run))
     sentence = f"{symptom}: each step overshoots, so lower the step size."
     return Diagnosis(run.status, sentence, *stable)
 
@@ -216,5 +219,9 @@ def _hasten(run: Run) -> Remedy:
             if not solver(name).takes_steps:
                 changes = {"solver": name, "iterations": max(settings.iterations, 800)}
                 return f"Finish with {solver(name).title}", changes
-    more = int(min(max(4 * settings.iterations, 800), PARAMS["iterations"].most))
+    return _longer(run)
+
+
+def _longer(run: Run) -> Remedy:
+    more = int(min(max(4 * run.settings.iterations, 800), PARAMS["iterations"].most))
     return f"Run {more:,} iterations", {"iterations": more, "step_size": None}

@@ -52,7 +52,7 @@ class _Threshold(Setting):
     def checked(self, value: Any) -> Any:
         if value is None or (isinstance(value, str) and value == BY_F1):
             return value
-        if isinstance(value, Real) and abs(value) < 1e300:
+        if isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
             return float(value)
         raise LcguiError(f"{self.title} must be a number, auto or none, not {value!r}.")
 

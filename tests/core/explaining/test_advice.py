@@ -24,7 +24,7 @@ def random_document(seed):
         k=int(random.choice([1, 5, 60])),
         rounds=3,
         lam=10.0 ** random.integers(-4, 2),
-        solver=str(random.choice(["auto", "bgd"])),
+        solver=str(random.choice(["auto", "bgd", "sgd"])),
         iterations=int(random.choice([5, 60, 200])),
     )
     return Document.of(Dataset(X, codes, ["a", "b"]), settings)

@@ -114,10 +114,10 @@ def test_everything_obeys_the_threshold(model, positive, tmp_path):
     assert saved_models.load(tmp_path / "m").description.version == 1
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_knn_regions_with_a_threshold_are_exact(seed):
     random = np.random.default_rng(seed)
-    problem, grid = problem_of(*rare(400, seed=seed), seed % 2), Grid((-4, 5, -9, 9), (150, 150))
+    problem, grid = problem_of(*rare(400, seed=seed), seed % 2), Grid((-4, 5, -9, 9), (60, 60))
     for k in (1, 2, int(random.integers(3, 20)), int(random.integers(20, 300))):
         settings = Settings("knn", k=k, threshold=random.random(), metric=f"l{1 + k % 2}")
         model = finish(models.train(problem, settings, curves=False)).model

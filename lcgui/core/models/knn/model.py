@@ -127,7 +127,7 @@ class KnnModel(Remembering):
         winner, k = int(predicted), self.k
         distances, indices = (found[0] for found in self.kneighbors(point[None], k + 1))
         codes = self.classes[self.labels[indices[:k]]]
-        votes = np.bincount(codes)
+        votes = np.bincount(codes, minlength=winner + 1)
         ranked = sorted(
             np.flatnonzero(votes).tolist(), key=lambda code: (-votes[code], code != winner)
         )
