@@ -62,8 +62,8 @@ def test_a_column_that_gives_the_label_is_named_with_the_way_to_drop_it(lcgui):
 
 
 def test_a_neglected_class_is_mended_by_either_option_that_is_advised(lcgui):
-    rare = np.arange(800) % 20 == 0
-    a, b = random(0).normal(size=(2, 800)).round(2)
+    rare = np.arange(3000) % 20 == 0
+    a, b = random(0).normal(size=(2, 3000)).round(2)
     write("a,b,class", a + 0.9 * rare, b, np.where(rare, "faulty", "good"))
     plain = lcgui.json("train", "t.csv")
     assert plain["validation"]["f1"] == 0
@@ -73,5 +73,5 @@ def test_a_neglected_class_is_mended_by_either_option_that_is_advised(lcgui):
     assert chosen["validation"]["f1"] > 0.1
     again = lcgui.json("train", "t.csv", "--threshold", chosen["threshold"])
     assert again["validation"]["f1"] == chosen["validation"]["f1"]
-    write("a,class", a, np.arange(800) % 3)
+    write("a,class", a, np.arange(3000) % 3)
     assert "two classes" in lcgui.error("train", "t.csv", "--threshold", "0.3")
