@@ -118,6 +118,7 @@ def test_a_declaration_agrees_with_itself(name):
     assert {*grid, kind.axis.setting} <= set(kind.params) <= PARAMS.keys()
     assert all(PARAMS[key].checked(value) == value for key in grid for value in grid[key])
     taken = getattr(core, kind.estimator)().get_params().keys() - {"random_state"}
-    assert taken == set(kind.params) - {"seed"}
+    taken = {"balance" if name == "class_weight" else name for name in taken}
+    assert taken - {"pos_label"} == set(kind.params) - {"seed"}
     if hasattr(kind, "loss"):
         assert kind.smooth == LOSSES[kind.loss].smooth

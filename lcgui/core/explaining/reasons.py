@@ -12,6 +12,7 @@ from lcgui.core.features.declaration import reach
 from lcgui.core.models.explanation import number
 from lcgui.core.models.fitted import Editable, Model
 from lcgui.core.models.knn.model import KnnModel
+from lcgui.core.models.thresholds import rule
 
 MOST_TERMS = 12
 _FOR, _AGAINST = (0, 170, 70), (190, 40, 220)
@@ -52,6 +53,8 @@ def reasons(model: Model, subject: Subject) -> Task[Terms | Voters | None]:
     if wrong and subject.code is not None:
         verdict = f"mistaken for {names[codes[0]]}, when it is {names[subject.code]}"
     story = f"Why {subject.name} is {verdict}."
+    if model.cutoff is not None:
+        story += f" {rule(model, names)}"
     if isinstance(model, KnnModel):
         (distances,), (places,) = model.kneighbors(x)
         story += f" These neighbours voted, {prediction.support[0]:.0%} for {names[codes[0]]}."
