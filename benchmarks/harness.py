@@ -62,10 +62,15 @@ def scratch() -> Path:
 
 def full_size_pedestrians() -> Path:
     """A folder with `all_train_data` (13,660 x 2,330) and `test_data`."""
-    folder = scratch() / "pedestrians"
+    return pedestrians("pedestrians", "--full-size")
+
+
+def pedestrians(name: str = "crops", *options: str) -> Path:
+    """The same, by default with only the 3,801 real crops."""
+    folder = scratch() / name
     if not folder.exists():
         script = public_data().parent / "make_pedestrian_set.py"
         partial = folder.with_suffix(".part")
-        subprocess.run([sys.executable, script, partial, "--full-size"], check=True)
+        subprocess.run([sys.executable, script, partial, *options], check=True)
         partial.rename(folder)
     return folder

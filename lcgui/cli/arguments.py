@@ -17,6 +17,7 @@ COMMANDS = {
     "train": "train a model and score it",
     "predict": "classify new data with a saved model, or with a project's",
     "sweep": "try the values of one or two parameters",
+    "compare": "tune every model, rank them, and test the winner",
     "prepare": "turn the pedestrian study's raw folders into its four files",
     "report": "write a project up as a web page, or run the pedestrian study on some data",
     "plot": "draw the class regions to a PNG or SVG file",
@@ -132,7 +133,7 @@ def parser() -> argparse.ArgumentParser:
     )
     top.add_argument("--version", action="version", version=f"lcgui {__version__}")
     adder = top.add_subparsers(dest="command", metavar="COMMAND", required=True, prog="lcgui")
-    info, train, predict, sweep, prepare, report, plot, grade = commands = [
+    info, train, predict, sweep, compare, prepare, report, plot, grade = commands = [
         adder.add_parser(name, help=text, description=text[0].upper() + text[1:] + ".",
                          allow_abbrev=False)
         for name, text in COMMANDS.items()
@@ -162,13 +163,23 @@ def parser() -> argparse.ArgumentParser:
     splitting = sweep.add_mutually_exclusive_group().add_argument
     splitting("--folds", metavar="N", type=_typed(int), help=f"(default: {DEFAULT_FOLDS})")
     splitting("--validation", help="hold out this share, in place of folds", **share)  # type: ignore[arg-type]
-    sweep.add_argument(
-        "--score",
-        type=str.lower,
-        choices=("accuracy", "precision", "recall", "f1"),
-        help="(default: f1 for two classes, otherwise accuracy)",
-    )
+    for command in (sweep, compare):
+        command.add_argument(
+            "--score",
+            type=str.lower,
+            choices=("accuracy", "precision", "recall", "f1", "auc", "ap"),
+            help="(default: f1 for two classes, otherwise accuracy)",
+        )
     _output_option(sweep, "write the results as CSV")
+
+    add = compare.add_argument
+    add("--test", metavar="PATH", type=_path, help="refit the winner, and score it on this")
+    add("--folds", metavar="N", type=_typed(int), help=f"(default: {DEFAULT_FOLDS})")
+    add("--no-yardsticks", dest="yardsticks", action="store_false", help="only lcgui's own models")
+    _output_option(compare, "write a report (.html), or the table (.csv)")
+    _shuffle_option(compare)
+    _data_options(compare)
+    _model_options(compare, ["seed"])
 
     prepare.add_argument("path", metavar="FOLDER", type=_path, help="holds train/ and test/")
     prepare.add_argument("--overwrite", action="store_true", help="replace files that exist")

@@ -58,13 +58,15 @@ def run(args: Namespace) -> None:
         write_table(args.output, *result.table())
     warn(*splits.notes)
 
+    ranking = scores.RANKING if result.score in scores.RANKING else ()
+
     def entry(cell: Cell) -> dict[str, Any]:
         return {
             "params": dict(zip(spelt, result.params(cell).values(), strict=True)),
             "mean": cell.mean(result.score),
             "std": cell.std(result.score),
             "folds": cell.values(result.score).tolist(),
-            "scores": {name: cell.mean(name) for name in scores.SCORES},
+            "scores": {name: cell.mean(name) for name in (*scores.SCORES, *ranking)},
             "status": cell.remark or cell.status,
             "message": cell.message,
         }

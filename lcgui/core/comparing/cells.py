@@ -3,7 +3,7 @@
 Settings that differ only along their model's axis are all read off the longest of their runs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
@@ -17,25 +17,22 @@ from lcgui.core.data import scores
 from lcgui.core.data.problem import Problem
 from lcgui.core.models import evaluation, settings_text
 from lcgui.core.models.declaration import LazyLearner
+from lcgui.core.models.fitted import Model
 from lcgui.core.models.run import Run, Status
 from lcgui.core.models.settings import Settings
 from lcgui.core.models.verdicts import verdict_at
 
 _WORSE: tuple[Status, ...] = ("converged", "unconverged", "unstable", "diverged")
 
-FoldScores = tuple[dict[str, float | None], ...]
-"""Each fold's scores. One that is undefined is NaN or, once it has been saved, None."""
 
-
-def fold_values(folds: FoldScores, score: str) -> np.ndarray:
-    """One for each fold. Where only some are undefined, they count as 0.
-
-    A fold that lacks a class says nothing of a ranking, so there the others' mean stands in.
-    """
-    values = np.array([fold.get(score) for fold in folds], float)
-    if np.isnan(values).all():
-        return values
-    return np.nan_to_num(values, nan=np.nanmean(values) if score in scores.RANKING else 0)
+def fold_scores(
+    problem: Problem, predicted: np.ndarray, ranking: tuple[np.ndarray, np.ndarray] | None = None
+) -> dict[str, float | None]:
+    """Of a problem's validation rows. `ranking` is a model's classes, and its support for each."""
+    actual = problem.data.codes[problem.validation]
+    counts = scores.confusion(actual, predicted, len(problem.data.classes))
+    ranks = scores.from_support(actual, *ranking, problem.positive) if ranking else {}
+    return {**scores.from_confusion(counts, problem.positive), **ranks}
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,7 @@ class Cell:
     """One choice of settings, and its scores on the folds so far."""
 
     settings: Settings
-    folds: FoldScores = ()
+    folds: scores.FoldScores = ()
     status: Status = "converged"
     """The worst of any fold."""
     message: str = ""
@@ -51,7 +48,7 @@ class Cell:
     failed: bool = False
 
     def values(self, score: str) -> np.ndarray:
-        return fold_values(() if self.failed else self.folds, score)
+        return scores.of_folds(() if self.failed else self.folds, score)
 
     def mean(self, score: str) -> float:
         values = self.values(score)
@@ -68,13 +65,9 @@ class Cell:
             return self.status
         return "failed" if self.failed else ""
 
-    def scored(self, problem: Problem, predicted: np.ndarray) -> "Cell":
-        """With one more fold, from the predictions for its validation rows."""
-        data = problem.data
-        counts = scores.confusion(data.codes[problem.validation], predicted, len(data.classes))
-        return replace(
-            self, folds=(*self.folds, {**scores.from_confusion(counts, problem.positive)})
-        )
+    def scored(self, fold: Mapping[str, float | None]) -> "Cell":
+        """With one more fold."""
+        return replace(self, folds=(*self.folds, dict(fold)))
 
     def ended(self, status: Status, message: str) -> "Cell":
         if _WORSE.index(status) <= _WORSE.index(self.status):
@@ -109,10 +102,17 @@ def shared_runs(candidates: Sequence[Settings]) -> dict[Settings, list[int]]:
     }
 
 
-def score_cells(folds: Folds, candidates: Sequence[Settings]) -> Task[tuple[Cell, ...]]:
-    """Score every candidate on every fold. One that cannot be trained fails alone."""
+def score_cells(
+    folds: Folds, candidates: Sequence[Settings], chained: bool = False
+) -> Task[tuple[Cell, ...]]:
+    """Score every candidate on every fold. One that cannot be trained fails alone.
+
+    If `chained`, they are one model's grid, and a run may start where the last one ended: see
+    `Learner.following`.
+    """
     cells = [Cell(settings) for settings in candidates]
     runs, count = shared_runs(candidates), len(folds.pairs)
+    problem: Problem
     done, total = 0.0, count * sum(map(cost, runs))
 
     def part(task: Task[None], group: list[int], size: float, what: str) -> Task[None]:
@@ -132,6 +132,13 @@ def score_cells(folds: Folds, candidates: Sequence[Settings]) -> Task[tuple[Cell
                 cells[index] = cells[index].refused(error)
         done += size
 
+    def train(group: list[int]) -> Task[None]:
+        nonlocal problem
+        if group:
+            run = yield from _train(problem, cells, group, folds.ranked)
+            if chained:
+                problem = models.learner(run.settings.model).following(problem, run)
+
     for settings, group in runs.items():
         kind = models.learner(settings.model)
         if isinstance(kind, LazyLearner) and settings.threshold is None:
@@ -144,31 +151,50 @@ def score_cells(folds: Folds, candidates: Sequence[Settings]) -> Task[tuple[Cell
             if not models.learner(settings.model).lazy or settings.threshold is not None:
                 what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(settings)
                 alive = [index for index in group if not cells[index].failed]
-                yield from part(_train(problem, cells, alive), alive, cost(settings), what)
+                yield from part(train(alive), alive, cost(settings), what)
     return tuple(cells)
 
 
 def _all_folds(
     kind: LazyLearner, folds: Folds, settings: Settings, cells: list[Cell], group: list[int]
 ) -> Task[None]:
+    rankings: dict[tuple[int, int], dict[str, float]] = {}
+
+    def rank(fold: int, place: int, known: np.ndarray, support: np.ndarray) -> None:
+        actual = folds.data.codes[folds.pairs[fold][1]]
+        positive = folds.problem(fold).positive
+        rankings[fold, group[place]] = scores.from_support(actual, known, support, positive)
+
     def record(finished: list[np.ndarray]) -> None:
         for fold in range(len(cells[group[0]].folds), len(finished)):
             problem = folds.problem(fold)
             for index, predicted in zip(group, finished[fold], strict=True):
-                cells[index] = cells[index].scored(problem, predicted)
+                cells[index] = cells[index].scored(
+                    fold_scores(problem, predicted) | rankings.get((fold, index), {})
+                )
 
     def watch(progress: Progress) -> Progress:
         record(progress.partial or [])
         return progress
 
     steps = [_step(cells[index].settings) for index in group]
-    record((yield from relay(kind.predict_folds(folds.data, folds.pairs, steps, settings), watch)))
+    task = kind.predict_folds(
+        folds.data, folds.pairs, steps, settings, rank if folds.ranked else None
+    )
+    record((yield from relay(task, watch)))
 
 
-def _train(problem: Problem, cells: list[Cell], group: list[int]) -> Task[None]:
+def _judge(model: Model, problem: Problem, ranked: bool) -> Task[dict[str, float | None]]:
+    X, rows = problem.data.X, problem.validation
+    if not ranked:
+        return fold_scores(problem, (yield from evaluation.predict(model, X, rows)))
+    parts = yield from evaluation.in_chunks(model.predict_with_support, X, rows, len(model.classes))
+    predicted, support = map(np.concatenate, zip(*parts, strict=True))
+    return fold_scores(problem, predicted, (model.classes, support))
+
+
+def _train(problem: Problem, cells: list[Cell], group: list[int], ranked: bool) -> Task[Run]:
     """One run, with each cell scored as soon as the run has passed its step."""
-    if not group:
-        return
     waiting = sorted(group, key=lambda index: _step(cells[index].settings), reverse=True)
 
     def score(run: Run, reached: float, progress: Progress) -> Task[None]:
@@ -176,8 +202,8 @@ def _train(problem: Problem, cells: list[Cell], group: list[int]) -> Task[None]:
             index = waiting.pop()
             cell = cells[index].ended(*verdict_at(run, step))
             if not cell.failed:
-                task = evaluation.predict(run.model_at(step), problem.data.X, problem.validation)
-                cell = cell.scored(problem, (yield from relay(task, lambda _: progress)))
+                task = _judge(run.model_at(step), problem, ranked)
+                cell = cell.scored((yield from relay(task, lambda _: progress)))
             cells[index] = cell
 
     with closing(models.train(problem, cells[waiting[0]].settings, curves=False)) as training:
@@ -189,3 +215,4 @@ def _train(problem: Problem, cells: list[Cell], group: list[int]) -> Task[None]:
                 yield progress
         except StopIteration as end:
             yield from score(end.value, np.inf, Progress(1, 1))
+            return end.value

@@ -1,6 +1,6 @@
 """The splits on which settings are compared: one validation split, or stratified folds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -38,19 +38,33 @@ class Folds:
     description: str
     notes: tuple[str, ...] = ()
     shuffled: bool = False
+    ranked: bool = False
+    """Whether `scores.RANKING` are wanted too. They cost a sort of each fold for each cell."""
 
     @property
     def protocol(self) -> Protocol:
         sizes = tuple((len(train), len(scored)) for train, scored in self.pairs)
         return Protocol(sizes, self.shuffled, self.description, self.notes, self._baseline())
 
-    def _baseline(self) -> scores.Baseline:
+    def baseline_scores(self) -> tuple[dict[str, float | None], ...]:
+        """Of always answering the largest class, on each fold."""
         data, each = self.data, []
         for problem in map(self.problem, range(len(self.pairs))):
-            actual = np.bincount(data.codes[problem.validation], minlength=len(data.classes))
-            each.append(scores.baseline(actual, problem.majority, self.positive, data.class_names))
-        means = np.nan_to_num(np.array([[*x.scores.values()] for x in each], float)).mean(0)
-        return replace(each[0], scores=dict(zip(scores.SCORES, means.tolist(), strict=True)))
+            actual = data.codes[problem.validation]
+            counts = np.bincount(actual, minlength=len(data.classes))
+            found = scores.baseline(
+                counts, problem.majority, self.positive, data.class_names
+            ).scores
+            if self.ranked:
+                nothing = np.empty(0, int), np.empty((len(actual), 0))
+                found |= scores.from_support(actual, *nothing, self.positive)
+            each.append(found)
+        return tuple(each)
+
+    def _baseline(self) -> scores.Baseline:
+        each = self.baseline_scores()
+        means = {name: float(np.nan_to_num(scores.of_folds(each, name)).mean()) for name in each[0]}
+        return scores.Baseline(self.data.class_names[self.problem(0).majority], {**means})
 
     def problem(self, fold: int) -> Problem:
         return Problem(self.data, *self.pairs[fold], self.positive)

@@ -43,7 +43,7 @@ class Sweep:
         """Projects save sweeps, so a damaged file can bring anything."""
         fits = 1 <= len(self.axes) <= 2 and self.axes.keys() <= PARAMS.keys()
         size = math.prod(map(len, self.axes.values()))
-        if not (fits and 0 < size == len(self.cells) and self.score in scores.SCORES):
+        if not (fits and 0 < size == len(self.cells) and self.score in scores.ALL):
             raise LcguiError("A sweep is damaged: its cells do not match its values.")
         for name, values in self.axes.items():
             for value in values:
@@ -64,13 +64,7 @@ class Sweep:
 
     @cached_property
     def best(self) -> Cell | None:
-        """The first of the best, among the cells that have been scored on the most folds."""
-        scored = [cell for cell in self.cells if not np.isnan(cell.mean(self.score))]
-        return max(
-            scored,
-            key=lambda cell: (len(cell.folds), round(cell.mean(self.score), 12)),
-            default=None,
-        )
+        return best_cell(self.cells, self.score)
 
     @property
     def verdict(self) -> str:
@@ -121,6 +115,14 @@ class Sweep:
             ]
             for cell in self.cells
         ]
+
+
+def best_cell(cells: Sequence[Cell], score: str) -> Cell | None:
+    """The first of the best, among the cells that have been scored on the most folds."""
+    scored = [cell for cell in cells if not np.isnan(cell.mean(score))]
+    return max(
+        scored, key=lambda cell: (len(cell.folds), round(cell.mean(score), 12)), default=None
+    )
 
 
 def parse_values(name: str, text: str) -> tuple[Any, ...]:
@@ -183,6 +185,7 @@ def candidates(settings: Settings, axes: Axes) -> list[Settings]:
 
 def sweep(folds: Folds, settings: Settings, axes: Axes, score: str | None = None) -> Task[Sweep]:
     """Score each combination on every fold. The default score is `scores.main_score`."""
+    folds = replace(folds, ranked=score in scores.RANKING)
     whole = partial(
         Sweep,
         {name: tuple(values) for name, values in axes.items()},

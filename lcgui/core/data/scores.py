@@ -11,6 +11,9 @@ ALL = (*SCORES, *RANKING)
 TITLES = {"loss": "loss", "accuracy": "accuracy", "precision": "precision", "recall": "recall"}
 TITLES |= {"f1": "F1", "auc": "AUC", "ap": "average precision"}
 
+FoldScores = tuple[dict[str, float | None], ...]
+"""Each fold's scores. One that is undefined is NaN or, once it has been saved, None."""
+
 
 def confusion(actual: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
     """(classes, classes) counts: a row for each true class, a column for each predicted one."""
@@ -73,7 +76,7 @@ def _ranked(own: np.ndarray, support: np.ndarray) -> tuple[float, float]:
 
 
 def from_support(
-    actual: np.ndarray, support: np.ndarray, known: np.ndarray, positive: int | None
+    actual: np.ndarray, known: np.ndarray, support: np.ndarray, positive: int | None
 ) -> dict[str, float]:
     """The `RANKING` scores, from (samples, len(known)) support for the codes `known`.
 
@@ -84,6 +87,17 @@ def from_support(
     codes = np.unique(actual).tolist() if positive is None else [positive]
     each = [_ranked(actual == code, columns.get(code, np.zeros(len(actual)))) for code in codes]
     return dict(zip(RANKING, np.mean(each, 0).tolist(), strict=True))
+
+
+def of_folds(folds: FoldScores, score: str) -> np.ndarray:
+    """One for each fold. Where only some are undefined, they count as 0.
+
+    A fold that lacks a class says nothing of a ranking, so there the others' mean stands in.
+    """
+    values = np.array([fold.get(score) for fold in folds], float)
+    if np.isnan(values).all():
+        return values
+    return np.nan_to_num(values, nan=np.nanmean(values) if score in RANKING else 0)
 
 
 def main_score(positive: int | None) -> str:

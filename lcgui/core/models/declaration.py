@@ -5,7 +5,7 @@ Methods import what they need when they are called: see the package's docstring.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -23,6 +23,11 @@ if TYPE_CHECKING:
     from lcgui.core.models.params import Setting
     from lcgui.core.models.run import Run
     from lcgui.core.models.settings import Settings
+
+    SupportSink = Callable[[int, int, np.ndarray, np.ndarray], None]
+    """Takes a fold, a step's place, the model's classes and (samples, classes) support."""
+
+_LARGE_VALUES = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -125,6 +130,14 @@ class Learner:
         """The work of a run, roughly in passes of batch gradient descent."""
         return 100
 
+    def likely_cost(self, settings: Settings, samples: int) -> float:
+        """As `cost`, but allowing for an early end, and for work that outgrows the samples."""
+        return self.cost(settings)
+
+    def following(self, problem: Problem, run: Run) -> Problem:
+        """The problem for the next run of a grid, with a head start if that ends alike."""
+        return problem
+
     def held_values(self, run: Run, problem: Problem, settings: Settings) -> int:
         """How many numbers a run holds that the next, of `problem` and `settings`, cannot share."""
         return run.problem.data.X.size
@@ -164,6 +177,9 @@ class LazyLearner(Learner):
         """The model alone, with no curves."""
         raise NotImplementedError
 
+    def likely_cost(self, settings: Settings, samples: int) -> float:
+        return samples / 25
+
     def at_step(self, model: Any, step: int) -> Model:
         raise NotImplementedError
 
@@ -173,6 +189,7 @@ class LazyLearner(Learner):
         folds: Sequence[tuple[np.ndarray, np.ndarray]],
         steps: Sequence[int],
         settings: Settings,
+        support: SupportSink | None = None,
     ) -> Task[list[np.ndarray]]:
         """For each fold of (training rows, validation rows), (steps, validation rows) codes.
 
@@ -204,6 +221,21 @@ class DescendingLearner(Learner):
     @property
     def decisive(self) -> str:
         return "lam"
+
+    def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
+        """The strongest penalty is first, so that a tie goes to the simpler model."""
+        wide = 10 * data.features > data.samples
+        lams = (10.0, 3.0, 1.0, 0.3, 0.1, 0.01) if wide else (1.0, 0.1, 0.01, 1e-3, 1e-4)
+        counts = data.counts[data.counts > 0]
+        rare = "balance" in self.params and len(counts) > 1 and 2 * counts.min() < counts.max()
+        grid: dict[str, tuple[Any, ...]] = {"balance": (False, True)} if rare else {}
+        if not self.smooth and data.X.size > _LARGE_VALUES:
+            grid["iterations"] = (200,)  # enough to choose by; the choice is then trained on
+        return grid | {"lam": lams}
+
+    def likely_cost(self, settings: Settings, samples: int) -> float:
+        stops = self.smooth and settings.solver == AUTO and settings.step_size is None
+        return self.cost(settings) / (15 if stops else 1)
 
     def idle(self, settings: Settings) -> set[str]:
         read = ("step_size",) if settings.solver == AUTO else solver(settings.solver).params

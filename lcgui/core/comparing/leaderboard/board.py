@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.comparing.cells import FoldScores, fold_values
 from lcgui.core.comparing.folds import Protocol
 from lcgui.core.comparing.sweep import Value
 from lcgui.core.data import scores
@@ -42,7 +41,7 @@ class Entry:
     """None for a reference, and for a model that failed."""
     tuned: tuple[str, ...] = ()
     """The parameters that the grid varied."""
-    folds: FoldScores = ()
+    folds: scores.FoldScores = ()
     """Empty if it failed."""
     seconds: float = 0.0
     """For the whole grid, on all the folds."""
@@ -83,7 +82,7 @@ class Entry:
         return settings_text.values_text(self.params) + remark
 
     def values(self, score: str) -> np.ndarray:
-        return fold_values(self.folds, score)
+        return scores.of_folds(self.folds, score)
 
     def mean(self, score: str) -> float:
         return float(self.values(score).mean()) if self.folds else math.nan

@@ -11,7 +11,7 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.base.words import counted
-from lcgui.core.comparing.cells import Cell, cost, score_cells, shared_runs
+from lcgui.core.comparing.cells import Cell, cost, fold_scores, score_cells, shared_runs
 from lcgui.core.comparing.comparison import Difference, paired_bootstrap
 from lcgui.core.comparing.folds import Folds, Protocol, cross_validation
 from lcgui.core.comparing.pedestrian_study.experiments import Experiment, Trial, experiments
@@ -278,7 +278,7 @@ def _score_updates(folds: Folds, trials: Sequence[Trial]) -> Task[dict[Trial, Ce
             try:
                 model, _ = yield from _fit(problem, trial)
                 predicted = yield from evaluation.predict(model, folds.data.X, problem.validation)
-                cells[trial] = cells[trial].scored(problem, predicted)
+                cells[trial] = cells[trial].scored(fold_scores(problem, predicted))
             except LcguiError as error:
                 cells[trial] = cells[trial].refused(error)
     return cells

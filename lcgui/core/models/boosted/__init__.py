@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from lcgui.core.models.declaration import Axis, DescendingLearner
 from lcgui.core.models.params import Setting
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import numpy as np
 
     from lcgui.core.base.tasks import Task
+    from lcgui.core.data.dataset import Dataset
     from lcgui.core.data.problem import Problem
     from lcgui.core.models.diagnosis import Diagnosis
     from lcgui.core.models.fitted import Model
@@ -40,6 +41,11 @@ class AdaBoost(DescendingLearner):
     @property
     def decisive(self) -> str:
         return "rounds"
+
+    def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
+        """Every round is a whole descent, so it tries few lambdas."""
+        grid = super().grid(data)
+        return grid | {"lam": grid["lam"][2::2], "rounds": (1, 2, 5, 10)}
 
     def train(self, problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
         from lcgui.core.models.boosted.training import train

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from lcgui.core.base.tasks import Task
     from lcgui.core.data.dataset import Dataset
     from lcgui.core.data.problem import Problem
+    from lcgui.core.models.declaration import SupportSink
     from lcgui.core.models.diagnosis import Diagnosis
     from lcgui.core.models.fitted import Model
     from lcgui.core.models.run import Run
@@ -44,6 +45,9 @@ class Knn(LazyLearner):
     searching = "Finding neighbours"
     no_templates = "kNN learns no weights: it keeps every training sample. A linear model does."
 
+    def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
+        return super().grid(data) | {"metric": ("l2", "l1")}
+
     def fitting(self, problem: Problem, settings: Settings) -> Task[Model]:
         from lcgui.core.models.knn.model import fitting
 
@@ -63,10 +67,11 @@ class Knn(LazyLearner):
         folds: Sequence[tuple[np.ndarray, np.ndarray]],
         steps: Sequence[int],
         settings: Settings,
+        support: SupportSink | None = None,
     ) -> Task[list[np.ndarray]]:
         from lcgui.core.models.knn.training import cross_predict
 
-        return cross_predict(data, folds, steps, settings)
+        return cross_predict(data, folds, steps, settings, support)
 
     def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:
         from lcgui.core.models.knn.model import restore

@@ -314,14 +314,23 @@ def _are_indices(array: np.ndarray, count: int) -> bool:
 
 
 def predict_ks(
-    model: KnnModel, X: np.ndarray, ks: Sequence[int], rows: np.ndarray | None = None
+    model: KnnModel,
+    X: np.ndarray,
+    ks: Sequence[int],
+    rows: np.ndarray | None = None,
+    voters: list[np.ndarray] | None = None,
 ) -> Task[np.ndarray]:
-    """(len(ks), samples) the codes that each k predicts for X, or its `rows`, from one search."""
+    """(len(ks), samples) the codes that each k predicts for X, or its `rows`, from one search.
+
+    Each batch's neighbours' labels are added to `voters`.
+    """
     used = np.array([model.with_k(k).k for k in ks])
     codes = np.empty((len(used), len(X if rows is None else rows)), np.int32)
 
     def keep(part: slice, _: np.ndarray, which: np.ndarray) -> None:
         codes[:, part] = model.classes[model.winners(which, used)]
+        if voters is not None:
+            voters.append(model.labels[which])
 
     yield from model.search(X, int(used.max()), keep, rows)
     return codes

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,12 +18,16 @@ from lcgui.core.models.knn.model import SEARCHING, fit, fitting, predict_ks, sta
 from lcgui.core.models.run import Run
 from lcgui.core.models.settings import Settings
 
+if TYPE_CHECKING:
+    from lcgui.core.models.declaration import SupportSink
+
 
 def cross_predict(
     data: Dataset,
     folds: Sequence[tuple[np.ndarray, np.ndarray]],
     ks: Sequence[int],
     settings: Settings,
+    support: "SupportSink | None" = None,
 ) -> Task[list[np.ndarray]]:
     """`predict_ks` for each fold of (training rows, validation rows).
 
@@ -31,11 +36,22 @@ def cross_predict(
     held_out = sum(len(held) for _, held in folds)
     what = f"Trying {len(ks):,} values of k on {held_out:,} samples"
     check_memory(what, 4 * len(ks) * held_out, "Try fewer values.")
+
+    def share_votes(fold: int, classes: np.ndarray, labels: np.ndarray) -> None:
+        if support is not None:
+            for place, k in enumerate(ks):
+                voters = labels[:, :k]
+                support(
+                    fold, place, classes, votes.tally(voters, len(classes))[1] / voters.shape[1]
+                )
+
     if not standardizes(data, settings) and folds_partition(data, folds, max(ks)):
         whole = fit(Problem.whole(data), settings)
         if whole.learnt is None and whole.index.shares_pairs(max(ks)):
             task = whole.index.search_across([held for _, held in folds], max(ks))
             found = yield from relay(task, lambda now: replace(now, what=SEARCHING, partial=[]))
+            for fold, one in enumerate(found if support else ()):
+                share_votes(fold, whole.classes, whole.labels[one])
             return [whole.classes[votes.winners(whole.labels[one], np.array(ks))] for one in found]
 
     results: list[np.ndarray] = []
@@ -46,8 +62,11 @@ def cross_predict(
             if fold:
                 yield Progress(*place[1:])
             model = yield from stretch(fitting(Problem(data, rows), settings), *place)
-            task = predict_ks(model, data.X, ks, held)
+            voters: list[np.ndarray] = []
+            task = predict_ks(model, data.X, ks, held, voters if support else None)
             results.append((yield from stretch(task, fold, fold + 1, len(folds), SEARCHING)))
+            if voters:
+                share_votes(fold, model.classes, np.concatenate(voters))
 
     yield from relay(each(), lambda now: replace(now, partial=results[:]))
     return results

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from lcgui.core.models.declaration import DescendingLearner
+from lcgui.core.models.fitted import Editable
+from lcgui.core.models.solvers import solver
 
 if TYPE_CHECKING:
     import numpy as np
@@ -28,6 +30,15 @@ class LinearLearner(DescendingLearner):
         from lcgui.core.models.linear.training import train
 
         return train(problem, settings, loss_named(self.loss), curves)
+
+    def following(self, problem: Problem, run: Run) -> Problem:
+        """The loss is convex, so a solver that stops at the minimum finds it from anywhere."""
+        from lcgui.core.models.linear.prepared import restarted
+
+        arrived = run.status == "converged" and not solver(run.settings.solver).takes_steps
+        if arrived and isinstance(run.model, Editable):
+            return restarted(problem, (run.model.coef, run.model.intercept))
+        return problem
 
     def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:
         from lcgui.core.models.linear.losses import loss_named

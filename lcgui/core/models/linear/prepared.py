@@ -3,7 +3,7 @@
 import math
 import threading
 import weakref
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -151,6 +151,17 @@ def prepare(problem: Problem, degree: int, standardize: bool) -> Task[Prepared]:
     with _lock:
         _kept[key] = prepared
     return prepared
+
+
+def restarted(problem: Problem, start: tuple[np.ndarray, np.ndarray]) -> Problem:
+    """The same problem from other weights. It takes over what was prepared."""
+    successor = replace(problem, start=start)
+    with _lock:
+        for key, prepared in list(_kept.items()):
+            if key[0]() is problem:
+                _kept.pop(key, None)
+                _kept[weakref.ref(successor, _forget), *key[1:]] = prepared
+    return successor
 
 
 def make_room(size: int) -> None:

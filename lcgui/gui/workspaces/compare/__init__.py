@@ -14,10 +14,11 @@ def _build(controllers: Controllers) -> QWidget:
 
 WORKSPACE = Workspace(
     "Compare",
-    "Kept runs side by side, sweeps and the pedestrian study",
+    "The leaderboard, kept runs, sweeps and the pedestrian study",
     "Ctrl+2",
     _build,
     {
+        "leaderboard": Tab("Leaderboard", "Which model is best? Tune and rank them all."),
         "runs": Tab("Kept runs", "The runs that you kept, side by side."),
         "sweep": Tab("Sweep", "Try many values of one or two parameters."),
         "four_ways": Tab(

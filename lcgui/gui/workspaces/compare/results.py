@@ -5,10 +5,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from weakref import ref
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.comparing.outcomes import Outcome, Request, with_outcome
+from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
@@ -192,6 +194,23 @@ class JobPage(ResultsPage):
             if not self._waited_for:
                 self.activity.cancel()
         self.refresh()
+
+    def _hand_over(self, old: Dataset, new: Dataset) -> None:
+        """The results for one data set hold for another as well."""
+
+        def moved(request: Request) -> Request:
+            return replace(request, data=ref(new)) if request.is_of(old) else request
+
+        ours = (each for each in self.outcomes if each.request.is_of(old))
+        renewed = {each: replace(each, request=moved(each.request)) for each in ours}
+        self._asked = self._asked and moved(self._asked)
+        self._chosen = self._chosen and renewed.get(self._chosen, self._chosen)
+        if job := self._job:
+            job.request = moved(job.request)
+            job.recorded = job.recorded and renewed.get(job.recorded, job.recorded)
+            job.advance()
+        if renewed:
+            self._state.set_outcomes(tuple(renewed.get(x, x) for x in self._state.work.outcomes))
 
     def _leave(self) -> None:
         self._job = None

@@ -81,7 +81,7 @@ class SweepPage(JobPage):
             "Off for image folders and the study's files, whose neighbouring rows are near copies.",
         )
         self.score = Choice(
-            "Score", "What is to be highest.", {name: scores.TITLES[name] for name in scores.SCORES}
+            "Score", "What is to be highest.", {name: scores.TITLES[name] for name in scores.ALL}
         )
         for signal in (
             self.first.changed,

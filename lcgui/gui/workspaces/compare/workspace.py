@@ -20,6 +20,7 @@ from lcgui.gui.widgets.basic import (
 )
 from lcgui.gui.workspaces.compare.final_test import FinalTestPage
 from lcgui.gui.workspaces.compare.four_ways import FourWaysPage
+from lcgui.gui.workspaces.compare.leaderboard import LeaderboardPage
 from lcgui.gui.workspaces.compare.page import Page
 from lcgui.gui.workspaces.compare.results import ResultsPage
 from lcgui.gui.workspaces.compare.runs import RunsPage
@@ -34,6 +35,7 @@ class CompareWorkspace(QWidget):
         state, scoring, writes = controllers.state, controllers.scoring, controllers.writes
         self._state, self._scoring = state, scoring
         self._builders: dict[str, Callable[[], Page]] = {
+            "leaderboard": partial(LeaderboardPage, state, writes, scoring),
             "runs": partial(RunsPage, state, writes, scoring),
             "sweep": partial(SweepPage, state, writes),
             "four_ways": partial(FourWaysPage, state, writes),
@@ -64,7 +66,8 @@ class CompareWorkspace(QWidget):
         """Only once the view has changed: by then every page has heard of any new data."""
         state = self._state
         # Inspect's pages share `View.page`, so a name that is not ours leaves ours as it was.
-        name = state.view.page if state.view.page in self._builders else self.tabs.value or "runs"
+        ours = state.view.page in self._builders
+        name = state.view.page if ours else self.tabs.value or "leaderboard"
         self.tabs.show_value(name)
         if name not in self._pages:
             self._pages[name] = self._builders[name]()

@@ -18,7 +18,7 @@ from lcgui.core.comparing import folds, sweep
 from lcgui.core.data.examples import Recipe
 from lcgui.gui.widgets.theme import look
 
-PAGES = ("runs", "sweep", "four_ways", "test", "study")
+PAGES = ("leaderboard", "runs", "sweep", "four_ways", "test", "study")
 
 
 @pytest.fixture

@@ -1,0 +1,98 @@
+"""The leaderboard's own models, against a grid search for each; and how soon its rows come."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import psutil
+
+from benchmarks.bench_compare import synthetic
+from benchmarks.harness import Row, pedestrians, race
+from lcgui.core import formats, models
+from lcgui.core.base.tasks import finish
+from lcgui.core.comparing import folds
+from lcgui.core.comparing.leaderboard import tuning
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.problem import Problem
+
+FOLDS = 5
+
+
+def splits(data: Dataset) -> folds.Folds:
+    return finish(folds.cross_validation(Problem.whole(data), FOLDS))
+
+
+def searches(data: Dataset) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """The nearest estimator to each model, with the same grid. C is 1 / (lambda * samples)."""
+    from sklearn.ensemble import AdaBoostClassifier
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.neighbors import KNeighborsClassifier
+    from sklearn.pipeline import Pipeline
+    from sklearn.preprocessing import StandardScaler
+    from sklearn.svm import LinearSVC
+
+    def scaled(model: Any) -> Pipeline:
+        return Pipeline([("scale", StandardScaler()), ("m", model)])
+
+    def strengths(model: str, samples: float) -> list[float]:
+        return [1 / (lam * samples) for lam in grids[model]["lam"]]
+
+    grids = {name: kind.grid(data) for name, kind in models.learners().items()}
+    train = data.samples * (1 - 1 / FOLDS)
+    yield KNeighborsClassifier(), {"n_neighbors": grids["knn"]["k"], "p": (2, 1)}
+    # With two classes, softmax is logistic regression under half of the penalty.
+    for model, samples in (("logistic", train), ("softmax", train / 2)):
+        yield scaled(LogisticRegression(max_iter=800)), {"m__C": strengths(model, samples)}
+    yield scaled(LinearSVC(loss="hinge")), {"m__C": strengths("svm", train / 2)}
+    # AdaBoost's sample weights sum to 1.
+    boosted = {"m__estimator__C": strengths("boosted", 1)}
+    boosted["m__n_estimators"] = list(grids["boosted"]["rounds"])
+    yield scaled(AdaBoostClassifier(LogisticRegression(max_iter=800))), boosted
+
+
+def timed(job: Callable[[], object]) -> tuple[float, float]:
+    """Wall time, and CPU time with that of worker processes."""
+
+    def cpu() -> float:
+        process = psutil.Process()
+        return sum(sum(x.cpu_times()[:4]) for x in (process, *process.children(recursive=True)))
+
+    began, used = time.perf_counter(), cpu()
+    job()
+    return time.perf_counter() - began, cpu() - used
+
+
+def against_grid_searches(data: Dataset) -> Row:
+    from sklearn.model_selection import GridSearchCV
+
+    chosen, X = splits(data), data.X.astype(np.float32)
+
+    def peer() -> None:
+        for estimator, grid in searches(data):
+            search = GridSearchCV(
+                estimator, grid, scoring="f1", cv=chosen.pairs, n_jobs=-1, refit=False
+            )
+            search.fit(X, data.codes)
+
+    ours, our_cpu = timed(lambda: finish(tuning.leaderboard(chosen, with_yardsticks=False)))
+    theirs, their_cpu = timed(peer)
+    job = f"leaderboard, {data.samples:,} × {data.features:,}"
+    job += f" (CPU {our_cpu:.0f} s against {their_cpu:.0f} s)"
+    return Row(job, ours, theirs, "5 GridSearchCVs", at_least=5)
+
+
+def first_rows() -> Row:
+    data = synthetic(1000, 20)
+
+    def job() -> None:
+        for progress in tuning.leaderboard(splits(data)):
+            if len(progress.partial.entries) > 2:
+                return
+
+    return Row("leaderboard's first two models, 1,000 × 20", *race(job), at_most=1)
+
+
+def run() -> Iterator[Row]:
+    yield first_rows()
+    yield against_grid_searches(finish(formats.read(pedestrians() / "all_train_data")))

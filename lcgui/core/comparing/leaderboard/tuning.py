@@ -1,0 +1,148 @@
+"""Filling a leaderboard: each model over its grid, on each kind of feature, quickest first."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
+from functools import partial
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+
+from lcgui.core import models
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.pacing import stretch
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.comparing import cells, sweep
+from lcgui.core.comparing.folds import Folds
+from lcgui.core.comparing.leaderboard import yardsticks
+from lcgui.core.comparing.leaderboard.board import BASELINE, Entry, Leaderboard
+from lcgui.core.data import scores
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.document import Document, opening
+from lcgui.core.features import image, pictures
+from lcgui.core.models import settings_text
+from lcgui.core.models.settings import Settings
+
+_RETRIES, _LONGER = 2, 4
+"""Chosen settings that have not converged are trained again, with so many times the iterations."""
+
+
+class _Contender(NamedTuple):
+    blank: Entry
+    work: float
+    fill: Callable[[Folds], Task[Entry]]
+
+
+def grid_settings(model: str, data: Dataset, seed: int = 0) -> list[Settings]:
+    """Every combination in a model's default grid."""
+    grid = models.learner(model).grid(data)
+    return [
+        Settings(model, **{"seed": seed, **dict(zip(grid, values, strict=True))})
+        for values in itertools.product(*grid.values())
+    ]
+
+
+def leaderboard(
+    folds: Folds, score: str | None = None, seed: int = 0, with_yardsticks: bool = True
+) -> Task[Leaderboard]:
+    """The rows so far are each progress report's `partial`. A row that fails, fails alone."""
+    from scipy.special import stdtrit
+
+    folds, score = replace(folds, ranked=True), score or scores.main_score(folds.positive)
+    kinds, notes = _feature_kinds(folds.data)
+    slow = {x for x in kinds if x and x != folds.data.layout.kind and image.feature(x).slow}
+    waiting = sorted(
+        _ours(folds.data, kinds, score, seed), key=lambda x: (x.blank.features in slow, x.work)
+    )
+    if with_yardsticks:
+        share = sum(each.work for each in waiting) / len(waiting)
+        waiting += [
+            _Contender(Entry(name, kind), share, partial(yardsticks.score, Entry(name, kind), seed))
+            for name in yardsticks.NAMES
+            for kind in kinds
+        ]
+    protocol, critical = folds.protocol, float(stdtrit(len(folds.pairs) - 1, 0.975))
+    assert protocol.baseline is not None
+    always = f"always “{protocol.baseline.majority}”"
+    baseline = Entry(BASELINE, folds=folds.baseline_scores(), message=always)
+    board = Leaderboard(score, protocol, (baseline,), len(waiting) + 1, critical, notes)
+    described = {"": folds}
+
+    def row(each: _Contender) -> Task[Entry]:
+        if (kind := each.blank.features) not in described:
+            data = yield from pictures.with_features(folds.data, kind)
+            described[kind] = replace(folds, data=data)
+        return (yield from each.fill(described[kind]))
+
+    done, total = 0.0, sum(each.work for each in waiting)
+    for each in waiting:
+        yield Progress(done, total, each.blank.title, board)
+        try:
+            span = done, done + each.work, total, each.blank.title, board
+            entry = yield from stretch(row(each), *span)
+        except LcguiError as error:
+            entry = replace(each.blank, message=str(error))
+        except MemoryError:
+            entry = replace(each.blank, message="There is not enough memory for it.")
+        board, done = replace(board, entries=(*board.entries, entry)), done + each.work
+    return board
+
+
+def _feature_kinds(data: Dataset) -> tuple[list[str], tuple[str, ...]]:
+    """The image features to try, or just "" for a table; and a note on each that is left out."""
+    if data.images is None:
+        return [""], ()
+    kinds = [x for x in image.names() if x == data.layout.kind or image.feature(x).ready]
+    absent = (image.feature(name).title for name in image.names() if name not in kinds)
+    return kinds, tuple(f"Left out: {title}, which would need a download." for title in absent)
+
+
+def _ours(data: Dataset, kinds: list[str], score: str, seed: int) -> Iterator[_Contender]:
+    shape = data.layout.image_shape
+    for kind, (model, learner) in itertools.product(kinds, models.learners().items()):
+        width = image.feature(kind).count(shape) if kind and shape else data.features
+        runs = cells.shared_runs(grid_settings(model, data, seed))
+        work = width * sum(learner.likely_cost(run, data.samples) for run in runs)
+        blank = Entry(model, kind)
+        yield _Contender(blank, work, partial(_tuned, blank, score, seed))
+
+
+def _tuned(blank: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
+    began, grid = perf_counter(), models.learner(blank.model).grid(folds.data)
+    scoring = cells.score_cells(folds, grid_settings(blank.model, folds.data, seed), chained=True)
+    tried = yield from stretch(scoring, 0, 0.8, 1, "")
+    if (best := sweep.best_cell(tried, score)) is None:
+        undefined = f"Its {scores.TITLES[score]} is undefined on every fold."
+        raise LcguiError(next((cell.message for cell in tried if cell.failed), undefined))
+    for retry in range(_RETRIES):
+        if best.status != "unconverged" or "iterations" not in settings_text.in_use(best.settings):
+            break
+        longer = replace(best.settings, iterations=best.settings.iterations * _LONGER)
+        again = cells.score_cells(folds, [longer])
+        (cell,) = yield from stretch(again, 0.8 + retry / 10, 0.9 + retry / 10, 1, "")
+        best = best if np.isnan(cell.mean(score)) else cell
+    return replace(
+        blank,
+        settings=best.settings,
+        tuned=tuple(name for name, values in grid.items() if len(values) > 1),
+        folds=best.folds,
+        seconds=perf_counter() - began,
+        status=best.status,
+        message=best.message,
+    )
+
+
+def data_for(entry: Entry, data: Dataset) -> Task[Dataset]:
+    """The data as the features that a row used."""
+    if entry.features and data.images is not None:
+        return (yield from pictures.with_features(data, entry.features))
+    return data
+
+
+def adopted(document: Document, entry: Entry, data: Dataset) -> Document:
+    """A document with a row's model, on `data_for` that row."""
+    assert entry.settings is not None
+    if data is not document.data:
+        document = opening.with_features(document, data)
+    return replace(document.tuned(**asdict(entry.settings)), start=None)

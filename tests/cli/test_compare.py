@@ -1,0 +1,26 @@
+import pytest
+
+from lcgui.core.models import settings_text
+
+
+def test_the_winner_is_tested_as_train_would(lcgui, moons, tmp_path):
+    found = lcgui.json("compare", moons, "--test", moons, "--no-yardsticks", "-o", "board.csv")
+    best, means = found["best"], [entry["mean"] for entry in found["results"]]
+    assert (found["score"], best, means) == ("f1", found["results"][0], sorted(means)[::-1])
+    assert found["results"][-1]["model"] == "baseline"
+    options = settings_text.options({"model": best["model"], **best["params"]})
+    alone = lcgui.json("train", moons, "--test", moons, *options)
+    assert found["test"]["f1"] == pytest.approx(alone["test"]["f1"])
+    assert len((tmp_path / "board.csv").read_text("utf-8").splitlines()) == 1 + len(means)
+
+
+def test_without_a_test_set_it_says_so(lcgui, moons):
+    printed = lcgui("compare", moons, "--no-yardsticks", "--score", "auc", "--folds", 2).out
+    assert all(words in printed for words in ("AUC by 2-fold", "flattering", "no test set"))
+
+
+def test_bad_input_is_refused_before_the_work(lcgui, moons, tmp_path, monkeypatch):
+    monkeypatch.delattr("lcgui.core.comparing.leaderboard.tuning.leaderboard")
+    assert "none.csv" in lcgui.error("compare", moons, "--test", "none.csv")
+    assert "2 folds" in lcgui.error("compare", moons, "--folds", 1)
+    assert "moons.csv" in lcgui.error("compare", moons, "-o", moons)

@@ -1,0 +1,197 @@
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn.datasets import make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from lcgui.core import models
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
+from lcgui.core.comparing import cells, folds, sweep
+from lcgui.core.comparing.leaderboard import tuning, yardsticks
+from lcgui.core.comparing.leaderboard.board import Entry
+from lcgui.core.data import scores
+from lcgui.core.data.dataset import Dataset, ReadOptions
+from lcgui.core.data.problem import Problem
+from lcgui.core.document import Document
+from lcgui.core.features import image, pictures
+from lcgui.core.features.image import hog
+from lcgui.core.models.linear import prepared
+from lcgui.core.models.settings import Settings
+
+
+def folded(classes=2, **more):
+    X, y = make_classification(120, 6, n_informative=4, n_classes=classes, random_state=0, **more)
+    data = Dataset(X, y.astype(np.int32), list(range(classes)))
+    return finish(folds.cross_validation(Problem.whole(data, 1 if classes == 2 else None), 3))
+
+
+def peer(estimator, splits, scoring):
+    scaled, data = make_pipeline(StandardScaler(), estimator), splits.data
+    return cross_val_score(scaled, data.X, data.codes, cv=splits.pairs, scoring=scoring)
+
+
+@pytest.fixture(scope="module")
+def splits():
+    return folded()
+
+
+@pytest.fixture(scope="module")
+def board(splits):
+    return finish(tuning.leaderboard(splits, with_yardsticks=False))
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(st.integers(0, 10_000), st.integers(2, 4), st.sampled_from([1, 3, 1000]))
+def test_ranking_scores_equal_scikit_learns(seed, classes, levels):
+    random = np.random.default_rng(seed)
+    actual, support = random.permutation(30) % classes, random.integers(levels, size=(30, classes))
+    own, positive = np.eye(classes)[actual], 0 if classes == 2 else None
+    found = scores.from_support(actual, np.arange(classes), support, positive)
+    if classes == 2:
+        own, support = own[:, 0], support[:, 0]
+    expected = {"auc": roc_auc_score(own, support), "ap": average_precision_score(own, support)}
+    assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("classes", "score", "scoring"),
+    [(2, "auc", "roc_auc"), (2, "ap", "average_precision"), (3, "auc", "roc_auc_ovr")],
+)
+def test_sweeps_rank_as_scikit_learn_does(classes, score, scoring):
+    splits = folded(classes)
+    knn = finish(sweep.sweep(splits, Settings("knn"), {"k": (3, 9)}, score))
+    expected = peer(KNeighborsClassifier(3), splits, scoring)
+    assert knn.cells[0].values(score) == pytest.approx(expected)
+    linear = Settings("logistic" if classes == 2 else "softmax")
+    (cell,) = finish(sweep.sweep(splits, linear, {"lam": (0.1,)}, score)).cells
+    expected = peer(LogisticRegression(C=1 / (0.1 * 80), tol=1e-8), splits, scoring)
+    assert cell.values(score) == pytest.approx(expected, abs=2e-3)
+    assert "undefined" not in knn.baseline
+
+
+def test_neighbours_shared_between_folds_rank_alike():
+    X = np.random.default_rng(0).normal(size=(150, 300))
+    data = Dataset(X, (X[:, :40].sum(1) > 0).astype(np.int32), [0, 1])
+    splits = finish(folds.cross_validation(Problem.whole(data, 1), 3))
+    result = finish(sweep.sweep(splits, Settings("knn", standardize=False), {"k": (5, 9)}, "auc"))
+    expected = cross_val_score(
+        KNeighborsClassifier(), X, data.codes, cv=splits.pairs, scoring="roc_auc"
+    )
+    assert result.cells[0].values("auc") == pytest.approx(expected)
+
+
+def test_a_sweep_ranks_nothing_unless_asked(splits, monkeypatch):
+    monkeypatch.delattr(scores, "from_support")
+    result = finish(sweep.sweep(splits, Settings(), {"model": ("knn", "logistic")}))
+    assert [tuple(cell.folds[0]) for cell in result.cells] == [scores.SCORES] * 2
+
+
+def test_each_row_is_the_best_of_its_grid_trained_from_zero(splits, board):
+    assert {entry.model for entry in board.entries} == {"baseline", *models.learners()}
+    for entry in board.entries[1:]:
+        cold = finish(cells.score_cells(splits, tuning.grid_settings(entry.model, splits.data)))
+        assert entry.mean("f1") == pytest.approx(max(x.mean("f1") for x in cold), abs=0.01)
+        (alone,) = finish(cells.score_cells(splits, [entry.settings]))
+        assert entry.values("f1") == pytest.approx(alone.values("f1"))
+        assert entry.status == "converged"
+    assert board.best.mean("f1") == max(entry.mean("f1") for entry in board.entries)
+    assert board.entries[0].mean("auc") == 0.5
+
+
+def test_the_next_lambda_starts_from_the_last_with_the_same_terms(splits):
+    problem, kind = splits.problem(0), models.learner("logistic")
+    cold = finish(models.train(problem, Settings(lam=0.01), curves=False))
+    terms = finish(prepared.prepare(problem, 1, True))
+    following = kind.following(problem, finish(models.train(problem, Settings(lam=0.03))))
+    warm = finish(models.train(following, Settings(lam=0.01), curves=False))
+    assert finish(prepared.prepare(following, 1, True)) is terms
+    assert warm.curves["loss"][0, 0] < cold.curves["loss"][0, 0]
+    assert warm.model.coef == pytest.approx(cold.model.coef, abs=1e-3)
+
+
+def test_noise_is_judged_by_the_corrected_t_test(board):
+    gaps = np.array([0.01, 0.02, 0.04])
+    edge = stats.t.ppf(0.975, 2) * np.sqrt((1 / 3 + 40 / 80) * gaps.var(ddof=1))
+    for times, standing in ((0.99, "within noise"), (1.01, "better"), (-1.01, "worse")):
+        values = board.best.values("f1") + gaps - gaps.mean() + times * edge
+        yardstick = Entry("rbf_svm", folds=tuple({"f1": value} for value in values))
+        joined = replace(board, entries=(*board.entries, yardstick))
+        assert (joined.standing(yardstick), joined.best) == (standing, board.best)
+
+
+def test_a_failure_stays_in_its_row(splits, monkeypatch):
+    def refuse(*_):
+        raise LcguiError("No room.")
+
+    monkeypatch.setattr(type(models.learner("svm")), "train", refuse)
+    board = finish(tuning.leaderboard(splits, with_yardsticks=False))
+    assert [entry.model for entry in board.entries if not entry.folds] == ["svm"]
+    assert board.readable()[1][-1][:4] == ["SVM", "No room.", "", "failed"]
+
+
+def test_a_damaged_leaderboard_is_refused(board):
+    with pytest.raises(LcguiError, match="damaged"):
+        replace(board, entries=(Entry("knn", folds=({},)),))
+
+
+def test_pictures_are_tried_as_each_feature_at_hand(monkeypatch):
+    monkeypatch.setattr(image, "names", lambda: ("hog", "pixels"))
+    monkeypatch.setattr(models, "learners", lambda knn=models.learner("knn"): {"knn": knn})  # noqa: B008
+    images = np.random.default_rng(0).integers(255, size=(12, 16, 16), dtype=np.uint8)
+    options = ReadOptions(features="pixels")
+    data = finish(pictures.dataset_from_images(images, np.arange(12) % 2, [0, 1], options))
+    splits = finish(folds.cross_validation(Problem.whole(data), 2))
+    board = finish(tuning.leaderboard(splits, with_yardsticks=False))
+    assert [entry.features for entry in board.entries] == ["", "pixels", "hog"]
+    entry = board.entries[2]
+    opened = tuning.adopted(Document.of(data), entry, finish(tuning.data_for(entry, data)))
+    assert (opened.data.layout.kind, opened.settings) == ("hog", entry.settings)
+    monkeypatch.setattr(hog, "FEATURE", replace(hog.FEATURE, libraries=("not_installed",)))
+    board = finish(tuning.leaderboard(splits, with_yardsticks=False))
+    assert [entry.features for entry in board.entries] == ["", "pixels"]
+    assert "HOG" in board.notes[0]
+
+
+def test_a_yardstick_is_scikit_learns_and_says_when_it_samples(splits, monkeypatch):
+    monkeypatch.setattr(yardsticks, "most_rows", lambda *_: (60, 100))
+    entry = finish(yardsticks.score(Entry("rbf_svm"), 0, splits))
+    codes = splits.data.codes
+    pairs = [(yardsticks._sample(train, codes, 60, 0), held) for train, held in splits.pairs]
+    for score, scoring in (("f1", "f1"), ("auc", "roc_auc")):
+        expected = peer(SVC(), replace(splits, pairs=pairs), scoring)
+        assert entry.values(score) == pytest.approx(expected)
+    assert entry.sample in (59, 60)
+    assert f"a sample of {entry.sample}" in entry.message
+
+
+def test_boosting_takes_missing_values_and_a_class_of_one():
+    X = np.repeat([[0.0, np.nan], [1.0, 2.0], [2.0, 2.0]], [30, 30, 1], axis=0)
+    said, support = yardsticks._answer("gradient_boosting", X, X[:, 0].astype(int), X[[0, 30]], 0)
+    assert (said.tolist(), support.shape) == ([0, 1], (2, 3))
+
+
+def test_cancelling_ends_a_yardsticks_process(splits, monkeypatch):
+    children, start = [], subprocess.Popen
+
+    def spy(*given, **named):
+        children.append(start(*given, **named))
+        return children[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", spy)
+    task = yardsticks.score(Entry("gradient_boosting"), 0, splits)
+    while not children:
+        next(task)
+    task.close()
+    assert children[0].returncode not in (None, 0)

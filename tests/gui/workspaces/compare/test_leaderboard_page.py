@@ -1,0 +1,66 @@
+import numpy as np
+from PySide6.QtCore import Qt
+
+from lcgui.core import models
+from lcgui.core.base.tasks import Progress
+
+
+def opener(page, entry):
+    return page.table.cellWidget(page.result.ranked.index(entry), page.table.columnCount() - 1)
+
+
+def test_one_button_ranks_and_one_opens_or_tests(window, moons, turn_to, click, tmp_path):
+    page = turn_to("leaderboard")
+    assert page.result is None
+    click(page.go)
+    board = page.result
+    assert page.table.rowCount() == 1 + len(models.learners())
+    assert opener(page, board.entries[0]) is None
+    svm = next(entry for entry in board.entries if entry.model == "svm")
+    click(opener(page, svm))
+    assert (window.state.view.workspace, window.state.document.settings) == (
+        "explore",
+        svm.settings,
+    )
+    click(turn_to("leaderboard").test)
+    assert (window.state.view.page, window.scoring.looks) == ("test", 1)
+    assert window.state.document.settings == board.best.settings
+
+    window.projects.save(tmp_path / "p.lcgui")
+    window.opening.new()
+    window.settle()
+    window.opening.open(tmp_path / "p.lcgui")
+    window.settle()
+    assert turn_to("leaderboard").result.readable() == board.readable()
+    assert page.test.isEnabled()
+
+
+def test_cancelling_keeps_the_rows(window, moons, turn_to, click, qtbot, monkeypatch):
+    def endless(*_):
+        while True:
+            yield Progress(0, 1)
+
+    monkeypatch.setattr(type(models.learner("logistic")), "train", endless)
+    page = turn_to("leaderboard")
+    qtbot.mouseClick(page.go, Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(lambda: page.table.rowCount() > 1, timeout=60_000)
+    click(page.go)
+    assert page.outcomes[-1].value.best.model == "knn"
+    assert "rows out of" in page.verdict.text()
+
+
+def test_a_row_brings_its_features(window, turn_to, click, tmp_path, monkeypatch):
+    images = np.random.default_rng(0).integers(255, size=(20, 16, 16), dtype=np.uint8)
+    np.savez(tmp_path / "some.npz", images=images, labels=np.arange(20) % 2)
+    window.datasets.read(tmp_path / "some.npz")
+    window.settle()
+    monkeypatch.setattr("lcgui.core.features.image.names", lambda: ("hog", "pixels"))
+    for kind in models.learners().values():
+        monkeypatch.setattr(type(kind), "grid", lambda *_: {})
+    page, kind = turn_to("leaderboard"), window.state.document.data.layout.kind
+    click(page.go)
+    entry = next(x for x in page.result.ranked if x.settings and x.features != kind)
+    click(opener(page, entry))
+    assert window.state.document.data.layout.kind == entry.features
+    assert turn_to("leaderboard").note.text() == ""
+    assert page.test.isEnabled()
