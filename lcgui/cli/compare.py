@@ -6,36 +6,29 @@ from typing import Any
 from lcgui.cli import inputs
 from lcgui.cli.arguments import DEFAULT_FOLDS
 from lcgui.cli.output import print_json, print_table, say, wait, warn
-from lcgui.cli.results import print_scores, scores_json
+from lcgui.cli.results import final_json, final_lines, print_scores
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing import folds, test_sets
 from lcgui.core.comparing.leaderboard import tuning
 from lcgui.core.comparing.leaderboard.board import FLATTERY, METHOD, Entry, Leaderboard
 from lcgui.core.data import scores
-from lcgui.core.document import Document
 from lcgui.core.formats.export import write_table
 from lcgui.core.models import evaluation, settings_text
-from lcgui.core.models.settings import Settings
 
 
 def run(args: Namespace) -> None:
-    inputs.check_output(args.output, args.path, args.test)
-    data = inputs.read_data(args)
-    document = Document.of(
-        data,
-        Settings(**inputs.given_settings(args)),
-        positive=inputs.positive_code(data, args.positive),
-        test=args.test or inputs.own_test(args.path, data.layout),
-    )
-    if testable := test_sets.has_test(document):  # a test set that does not fit is refused now
-        evaluation.matched(wait(test_sets.load(document)), data)
+    document = inputs.read_document(args, args.output)
+    data, test = document.data, inputs.read_test(document)
+    if test is not None:
+        evaluation.matched(test, data)  # one that does not fit is refused before the work
+    notes = inputs.notes_on(data, test)
     seed, count = document.settings.seed, DEFAULT_FOLDS if args.folds is None else args.folds
     splits = wait(folds.cross_validation(document.problem(), count, args.shuffle, seed))
     board = wait(tuning.leaderboard(splits, args.score, seed, args.yardsticks))
     if (best := board.best) is None:
         raise LcguiError(f"Every model failed. {board.verdict}")
     winner = tuning.adopted(document, best, wait(tuning.data_for(best, data)))
-    final = wait(test_sets.final_test(winner)) if testable else None
+    final = wait(test_sets.final_test(winner)) if test else None
     if args.output:
         write_table(args.output, *board.table())
     warn(*splits.notes, *board.notes)
@@ -47,17 +40,17 @@ def run(args: Namespace) -> None:
                 "score": board.score,
                 "results": [_entry(board, entry) for entry in board.ranked],
                 "best": _entry(board, best),
-                "test": final and scores_json(final.evaluation),
+                "test": final and final_json(final),
                 "split": splits.description,
-                "notes": [*data.notes, *splits.notes, *board.notes, *remarks, METHOD, FLATTERY],
+                "notes": [*notes, *splits.notes, *board.notes, *remarks, METHOD, FLATTERY],
             }
         )
         return
-    say(*data.notes, *[""] * bool(data.notes), board.heading)
+    say(*notes, *[""] * bool(notes), board.heading)
     print_table(*board.readable(), left=2)
     say(board.verdict, METHOD, FLATTERY, *remarks)
     if final:
-        print_scores(final.evaluation, "test")
+        print_scores(final.evaluation, "test", final_lines(final))
     else:
         say("There is no test set: give --test, or --test-share to lock some rows away.")
 

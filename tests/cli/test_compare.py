@@ -24,3 +24,9 @@ def test_bad_input_is_refused_before_the_work(lcgui, moons, tmp_path, monkeypatc
     assert "none.csv" in lcgui.error("compare", moons, "--test", "none.csv")
     assert "2 folds" in lcgui.error("compare", moons, "--folds", 1)
     assert "moons.csv" in lcgui.error("compare", moons, "-o", moons)
+
+
+def test_a_locked_share_is_the_test_set(lcgui, moons):
+    found = lcgui.json("compare", moons, "--test-share", 0.5, "--no-yardsticks", "--folds", 2)
+    assert found["test"]["samples"] == 60
+    assert "60 of 120" in found["notes"][0]

@@ -227,7 +227,7 @@ class DescendingLearner(Learner):
         wide = 10 * data.features > data.samples
         lams = (10.0, 3.0, 1.0, 0.3, 0.1, 0.01) if wide else (1.0, 0.1, 0.01, 1e-3, 1e-4)
         counts = data.counts[data.counts > 0]
-        rare = "balance" in self.params and len(counts) > 1 and 2 * counts.min() < counts.max()
+        rare = len(counts) > 1 and 2 * counts.min() < counts.max()
         grid: dict[str, tuple[Any, ...]] = {"balance": (False, True)} if rare else {}
         if not self.smooth and data.X.size > _LARGE_VALUES:
             grid["iterations"] = (200,)  # enough to choose by; the choice is then trained on

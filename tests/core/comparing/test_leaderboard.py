@@ -195,3 +195,9 @@ def test_cancelling_ends_a_yardsticks_process(splits, monkeypatch):
         next(task)
     task.close()
     assert children[0].returncode not in (None, 0)
+
+
+def test_tuning_finds_balancing_for_a_rare_class(splits):
+    assert "balance" not in models.learner("logistic").grid(splits.data)
+    board = finish(tuning.leaderboard(folded(weights=[0.85]), "recall", with_yardsticks=False))
+    assert board.best.params["balance"] is True

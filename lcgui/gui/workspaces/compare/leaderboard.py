@@ -12,11 +12,21 @@ from lcgui.core.comparing.leaderboard.board import FLATTERY, METHOD, Entry, Lead
 from lcgui.core.comparing.outcomes import Request
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.document import Document
+from lcgui.core.document import Document, locking
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
-from lcgui.gui.widgets.basic import Choice, ElidedLabel, button, card, column, label, row, set_role
+from lcgui.gui.widgets.basic import (
+    Choice,
+    ElidedLabel,
+    button,
+    card,
+    column,
+    group,
+    label,
+    row,
+    set_role,
+)
 from lcgui.gui.workspaces.compare.leaderboard_table import LeaderboardTable
 from lcgui.gui.workspaces.compare.page import hint
 from lcgui.gui.workspaces.compare.results import JobPage
@@ -26,7 +36,7 @@ _IDLE = (
     "Which model is best? Run leaderboard tunes every model on the same folds,\n"
     "and ranks them beside a baseline and two yardsticks."
 )
-_NO_TEST = "\n\nThis data has no test set. For an honest final score, set one on Final test first."
+_NO_TEST = "\n\nThis data has no test set. For an honest final score, lock one away first."
 
 
 def _leaderboard(document: Document, score: str) -> Task[Leaderboard]:
@@ -49,8 +59,11 @@ class LeaderboardPage(JobPage):
         self.score.chosen.connect(self.refresh)
         self.table, self.hint = LeaderboardTable(), hint()
         self.table.opened.connect(self.open)
+        title = f"Lock away {locking.USUAL_SHARE:.0%} as the test set"
+        self.lock = button(title, "The leaderboard will not see those rows.", scoring.lock_away)
+        self._idle = group(None, self.hint, row(None, self.lock, None), None, spacing=16)
         self._figures = QStackedWidget()
-        self._figures.addWidget(self.hint)
+        self._figures.addWidget(self._idle)
         self._figures.addWidget(self.table)
         self._heading = ElidedLabel()
         self.note = label(role="warning", wrap=True)
@@ -99,9 +112,11 @@ class LeaderboardPage(JobPage):
         self.test.setEnabled(best is not None and ours)
         set_role(self.test, "" if busy or note else "primary")
         self._heading.show_text(board.heading if board else "", "muted")
-        self._figures.setCurrentWidget(self.table if board else self.hint)
+        self._figures.setCurrentWidget(self.table if board else self._idle)
         if board is None:
-            idle = _IDLE + _NO_TEST * (not test_sets.has_test(document))
+            lockable = locking.can_lock(document) and not test_sets.has_test(document)
+            self.lock.setVisible(lockable and not busy)
+            idle = _IDLE + _NO_TEST * lockable
             self.hint.setText(note or ("Working…" if busy else idle))
             self.note.hide()
             return
