@@ -1,6 +1,7 @@
 """`lcgui compare`: tune every model on the same folds, and test the winner."""
 
 from argparse import Namespace
+from dataclasses import replace
 from typing import Any
 
 from lcgui.cli import inputs
@@ -11,13 +12,17 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing import folds, test_sets
 from lcgui.core.comparing.leaderboard import tuning
 from lcgui.core.comparing.leaderboard.board import FLATTERY, METHOD, Entry, Leaderboard
+from lcgui.core.comparing.outcomes import Outcome, Request
 from lcgui.core.data import scores
 from lcgui.core.formats.export import write_table
 from lcgui.core.models import evaluation, settings_text
 
 
 def run(args: Namespace) -> None:
-    document = inputs.read_document(args, args.output)
+    if args.output and args.output.suffix.lower() not in (".csv", ".html", ".htm"):
+        raise LcguiError(f"Cannot write {args.output}: name an .html report or a .csv table.")
+    project = inputs.read_project(args, args.output)
+    document = project.document
     data, test = document.data, inputs.read_test(document)
     if test is not None:
         evaluation.matched(test, data)  # one that does not fit is refused before the work
@@ -29,8 +34,14 @@ def run(args: Namespace) -> None:
         raise LcguiError(f"Every model failed. {board.verdict}")
     winner = tuning.adopted(document, best, wait(tuning.data_for(best, data)))
     final = wait(test_sets.final_test(winner)) if test else None
-    if args.output:
+    if args.output and args.output.suffix.lower() == ".csv":
         write_table(args.output, *board.table())
+    elif args.output:
+        from lcgui.core.reports import project_page
+
+        found = (Outcome(Request.of(winner.data), value) for value in (board, final) if value)
+        project = replace(project, document=winner, outcomes=(*project.outcomes, *found))
+        wait(project_page.write(args.output, project, args.path.name))
     warn(*splits.notes, *board.notes)
     remarks = inputs.leak_warning(data)
 

@@ -22,11 +22,15 @@ def test_without_a_test_set_it_says_so(lcgui, moons):
 def test_bad_input_is_refused_before_the_work(lcgui, moons, tmp_path, monkeypatch):
     monkeypatch.delattr("lcgui.core.comparing.leaderboard.tuning.leaderboard")
     assert "none.csv" in lcgui.error("compare", moons, "--test", "none.csv")
+    assert ".csv" in lcgui.error("compare", moons, "-o", "board.pdf")
     assert "2 folds" in lcgui.error("compare", moons, "--folds", 1)
     assert "moons.csv" in lcgui.error("compare", moons, "-o", moons)
 
 
 def test_a_locked_share_is_the_test_set(lcgui, moons):
-    found = lcgui.json("compare", moons, "--test-share", 0.5, "--no-yardsticks", "--folds", 2)
+    found = lcgui.json(
+        "compare", moons, "--test-share", 0.5, "--no-yardsticks", "--folds", 2, "-o", "r.html"
+    )
+    assert f"{found['best']['mean']:.3f} ± " in (moons.parent / "r.html").read_text("utf-8")
     assert found["test"]["samples"] == 60
     assert "60 of 120" in found["notes"][0]
