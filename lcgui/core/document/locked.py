@@ -1,7 +1,7 @@
 """A share of the data, locked away as its test set.
 
 A document's `data` is then a data set of its own that lacks those rows, so whatever is handed it
-cannot see them. Only the final test, unlocking and saving ask for more than `rest`.
+cannot see them. Code that needs them must ask for `unsealed` by name.
 """
 
 from dataclasses import dataclass, replace
@@ -63,6 +63,9 @@ class Locked:
     def describes(self, data: Dataset) -> bool:
         """Whether `data` is `rest`, or its pictures as other features."""
         return data is self.rest or (data.images is not None and data.images is self.rest.images)
+
+    def is_from(self, data: Dataset) -> bool:
+        return data is self._whole
 
     def unsealed(self) -> Dataset:
         """Every row: to save, to unlock, or for the final test."""

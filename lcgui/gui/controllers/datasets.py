@@ -41,10 +41,10 @@ class Datasets(QObject):
             title, reading = "Reading the pasted cells", formats.read_text(source, chosen)
 
         def done(document: Document) -> None:
-            now = self._state.document
+            now, whole = self._state.document, document.data
             if again and now.origin is origin and self.table_source == source:
                 document = opening.reread(now, document)
-            self._pasted = None if isinstance(source, Path) else (document.data, source)
+            self._pasted = None if isinstance(source, Path) else (whole, source)
             self._take(document)
             if isinstance(source, Path):
                 self.opened.emit(source)
@@ -65,9 +65,11 @@ class Datasets(QObject):
     @property
     def table_source(self) -> Path | str | None:
         """Where the open table can be read again, with other columns."""
-        data = self._state.document.data
-        if self._pasted is not None and self._pasted[0] is data:
-            return self._pasted[1]
+        data, locked = self._state.document.data, self._state.document.locked
+        if self._pasted is not None:
+            pasted, text = self._pasted
+            if pasted is data or (locked and locked.is_from(pasted) and locked.describes(data)):
+                return text
         return data.path if data.images is None and data.layout.kind == "table" else None
 
     def choose_columns(self) -> None:

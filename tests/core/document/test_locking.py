@@ -6,7 +6,7 @@ from PIL import Image
 from sklearn import metrics
 from sklearn.neighbors import KNeighborsClassifier
 
-from lcgui.core import formats, project
+from lcgui.core import formats, models, project
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import kept, side_by_side, test_sets
@@ -15,6 +15,7 @@ from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.document import Document, edits, locking, opening
 from lcgui.core.features import pictures
 from lcgui.core.models.settings import Settings
+from lcgui.core.reports.script import script
 
 KNN = Settings(model="knn", k=5, standardize=False)
 
@@ -127,3 +128,10 @@ def test_pixels_and_hog_share_their_locked_pictures_and_can_be_compared(folder, 
     assert result.mistakes[0].name in test.files
     assert result.mistakes[0].picture.shape == (64, 21, 1)
     assert [run.tested([result]) for run in again.kept] == [None, result]
+
+
+def test_a_script_leaves_the_share_out(table):
+    document, names = lock(read(table)), {}
+    run = finish(models.train(document.problem(), KNN))
+    exec(finish(script(document, run, KNN.k)), names)
+    assert np.array_equal(names["X"], document.data.X)

@@ -120,7 +120,10 @@ class Study:
     def notes(self) -> list[str]:
         notes = [*self.folds.notes, *next(iter(self.chosen.values())).evaluation.notes]
         if self.data.test is None:
-            notes.append("No test set came with the data, so a fifth of it was set aside as one.")
+            notes.append(
+                "No test set came with the data, so a fifth of it was set aside as one. To keep "
+                "such rows from all other work too, lock away a test share."
+            )
         if self.earlier_looks:
             notes.append(
                 f"The test set had been scored {counted(self.earlier_looks, 'time')} before. "

@@ -93,7 +93,7 @@ def test_older_runs_are_marked_and_a_double_click_restores_one(window, qtbot, pa
     first = window.state.kept[0].document
     window.datasets.example(Recipe())
     window.settle()
-    assert all("older data" in note for note in texts(page, 3))
+    assert all("older data" in note for note in texts(page, 4))
     select(window, qtbot, page, 0)
     qtbot.mouseDClick(page.table.viewport(), LEFT, pos=centre(page, 0))
     assert window.state.document.same_as(first)
@@ -160,3 +160,16 @@ def test_a_run_is_kept_while_it_trains(window, moons, moving_on):
     window.settle()
     (run,) = window.state.kept
     assert (run.result.settings.degree, run.result.scores["f1"] > 0.8) == (3, True)
+
+
+def test_a_table_locks_a_share_away_from_the_final_test_page(window, turn_to, click):
+    window.datasets.read("a,b,class\n" + "".join(f"{n},{n % 7},{'xy'[n % 2]}\n" for n in range(50)))
+    window.settle()
+    page = turn_to("test")
+    click(page.lock)
+    window.datasets.leave_out("b")
+    window.settle()
+    assert window.training.run.problem.data.X.shape == (40, 1)
+    click(page.go)
+    assert (len(page.result.evaluation.actual), window.scoring.looks) == (10, 1)
+    assert len(page.mistakes.table.rows) == page.result.wrong
