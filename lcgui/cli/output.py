@@ -31,7 +31,11 @@ def warn(*messages: str) -> None:
 
 
 def print_json(result: dict[str, Any]) -> None:
-    print(json.dumps(_strict(result), allow_nan=False))
+    try:  # looking for NaN first would take seconds over a million rows
+        text = json.dumps(result, allow_nan=False)
+    except ValueError:
+        text = json.dumps(_strict(result), allow_nan=False)
+    print(text)
 
 
 def _strict(value: Any) -> Any:

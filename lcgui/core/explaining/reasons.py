@@ -23,7 +23,7 @@ class Terms:
     """The scores of one or two classes, each as a sum."""
 
     codes: list[int]
-    """The predicted class, and then its rival if that has weights of its own."""
+    """The predicted class, and then its rival unless that is its mirror image."""
     names: list[str]
     parts: np.ndarray
     """(len(codes), len(names)) the last is the score, and the others add up to it."""
@@ -68,6 +68,8 @@ def _terms(model: Editable, subject: Subject, x: np.ndarray, codes: list[int], s
     rows, sign = [0], 1 if codes[0] == owners[0] else -1  # one row of W is the later class's
     if len(owners) > 1:
         rows, sign = [owners.index(code) for code in codes], 1
+        if np.allclose(weights[rows[0]], -weights[rows[1]]) and len(owners) == 2:
+            rows = rows[:1]  # the rival's terms would only mirror these
     weights, bias, scores = (
         sign * each[rows] for each in (weights, model.bias, model.scores(x)[0])
     )

@@ -1,6 +1,7 @@
 """Saving a model, opening one, and applying either to new data."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -26,6 +27,7 @@ T = TypeVar("T")
 REFITTED, ON_SCREEN = "refitted", "on screen"
 Which = str | Outcome
 """`REFITTED`, `ON_SCREEN`, or an opened model."""
+_SEEN = "The model learnt from this very data, so these scores flatter it."
 
 
 class Predicting(QObject):
@@ -42,6 +44,7 @@ class Predicting(QObject):
         self.applying.changed.connect(self._release)
         state.changed.connect(self._follow)
         state.outcomes_changed.connect(self.changed)
+        state.replaced.connect(self._forget_choice)
         state.leaving.connect(self._leave)
 
     def outcomes(self, kind: type) -> list[Outcome]:
@@ -69,10 +72,10 @@ class Predicting(QObject):
 
     @property
     def which(self) -> Which:
-        """The model to apply: the user's choice, or else the one opened last."""
+        """The model to apply: the one that was chosen or opened since the data was."""
         if self._which is not None and self._which in self.choices:
             return self._which
-        return next(reversed(self.outcomes(OpenedModel)), self.usual)
+        return self.usual
 
     @property
     def shown(self) -> Outcome | None:
@@ -124,6 +127,8 @@ class Predicting(QObject):
             saved = yield from making()
             data = yield from applying.read(path, saved.description)
             own = "" if isinstance(which, Outcome) else f" ({document.data.name})"
+            if own and _same(data.path, document.origin.path) and not data.layout.split:
+                data = replace(data, notes=(_SEEN, *data.notes))
             found = yield from applying.predict(saved, data, whose + own)
             found.summary, found.mistakes  # noqa: B018 (cached here, off the GUI thread)
             if found.evaluation and _is_test(data.path, document):
@@ -174,6 +179,9 @@ class Predicting(QObject):
         self._refitted = {}
         self.changed.emit()
 
+    def _forget_choice(self) -> None:
+        self._which = None
+
     def _release(self) -> None:
         if not self.applying.busy:
             self._state.work.applying = None
@@ -192,4 +200,8 @@ def _ready(value: T) -> Task[T]:
 def _is_test(path: Path | None, document: Document) -> bool:
     """Whether a file is the document's test set, or holds its test share."""
     test = document.test or (document.locked.unsealed().path if document.locked else None)
-    return path is not None and test is not None and path.resolve() == test.resolve()
+    return _same(path, test)
+
+
+def _same(one: Path | None, other: Path | None) -> bool:
+    return one is not None and other is not None and one.resolve() == other.resolve()

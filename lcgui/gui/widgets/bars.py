@@ -31,7 +31,8 @@ class _Sheet(QWidget):
     def name_width(self) -> int:
         measure = self.fontMetrics().horizontalAdvance
         widest = max((measure(name.text) for name in self.names), default=0)
-        return min(widest + look.px(26), look.px(200 if self.width() > look.px(500) else 110))
+        most = look.px(200 if self.width() > look.px(500) else 110)
+        return min(widest + look.px(26), max(most, self.width() - look.px(400) * len(self.columns)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.columns or not self.names:

@@ -51,7 +51,9 @@ def test_saving_opening_applying_exporting_and_reopening(window, plants, tmp_pat
     assert plants.table.rows[:] == rows and not window.state.work.unsaved
     click(plants.part.buttons["mistakes"])
     assert plants.table.rows[:] == rows[1:2]
-    assert plants.model.currentText().startswith("p.model")
+    assert plants.model.itemText(2).startswith("p.model")
+    plants.model.setCurrentIndex(2)
+    plants.model.activated.emit(2)
     (tmp_path / "p.model").write_text("something else")
     window.predicting.apply(tmp_path / "new.csv")
     window.settle()
