@@ -39,14 +39,19 @@ class Mistakes:
 
 
 def find_mistakes(model: Model, data: Dataset, rows: np.ndarray) -> Task[Mistakes]:
-    measure, leads = model.measure, [np.empty(0)]
+    measure, leads, strongest = model.measure, [np.empty(0)], [model.classes[:0]]
 
     def watch(support: np.ndarray) -> None:
         runner_up = np.partition(support, -2, axis=1)[:, -2] if measure == "score" else 0
         leads.append(support.max(1) - runner_up)
+        strongest.append(model.classes[support.argmax(1)])
 
     evaluation = yield from evaluate(model, data, rows, watch=watch)
     sureness = np.concatenate(leads)
+    # A threshold can choose the lesser of two classes.
+    lesser = np.concatenate(strongest) != evaluation.predicted
+    if len(model.classes) == 2:
+        sureness[lesser] = (0 if measure == "score" else 1) - sureness[lesser]
     distances = np.zeros(len(rows))
     wrong = evaluation.actual != evaluation.predicted
     if isinstance(model, Remembering) and wrong.any():

@@ -10,8 +10,7 @@ from lcgui.core.explaining.templates import term_names
 from lcgui.core.features import image
 from lcgui.core.features.declaration import reach
 from lcgui.core.models.explanation import number
-from lcgui.core.models.fitted import Editable, Model
-from lcgui.core.models.knn.model import KnnModel
+from lcgui.core.models.fitted import Editable, Model, Remembering
 from lcgui.core.models.thresholds import rule
 
 MOST_TERMS = 12
@@ -43,7 +42,7 @@ class Voters:
 
 def reasons(model: Model, subject: Subject) -> Task[Terms | Voters | None]:
     """None for a model that has neither one set of weights nor neighbours."""
-    if not isinstance(model, KnnModel | Editable):
+    if not isinstance(model, Remembering | Editable):
         return None
     x = yield from subject.features()
     prediction = yield from prediction_of(model, subject)
@@ -53,9 +52,12 @@ def reasons(model: Model, subject: Subject) -> Task[Terms | Voters | None]:
     if wrong and subject.code is not None:
         verdict = f"mistaken for {names[codes[0]]}, when it is {names[subject.code]}"
     story = f"Why {subject.name} is {verdict}."
+    if cutoff := model.cutoff:
+        positive = names[model.classes[cutoff.place]]
+        story += f" The threshold is a {model.measure} of {number(cutoff.level)} for {positive}."
     if model.cutoff is not None:
         story += f" {rule(model, names)}"
-    if isinstance(model, KnnModel):
+    if isinstance(model, Remembering):
         (distances,), (places,) = model.kneighbors(x)
         story += f" These neighbours voted, {prediction.support[0]:.0%} for {names[codes[0]]}."
         return Voters(model.rows[places], distances, story)

@@ -150,6 +150,9 @@ class Reweighting(Model):
 class Remembering(Model):
     """It keeps its training samples, and can find those nearest to others."""
 
+    rows: np.ndarray
+    """Each training sample's row in the data."""
+
     def kneighbors(self, X: np.ndarray, k: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """(samples, k) distances, and indices of training rows: nearest first."""
         raise NotImplementedError

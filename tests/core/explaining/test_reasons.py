@@ -8,6 +8,7 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset, ReadOptions
 from lcgui.core.data.problem import Problem
 from lcgui.core.explaining.inspection import Subject
+from lcgui.core.explaining.mistakes import find_mistakes
 from lcgui.core.explaining.reasons import MOST_TERMS, reasons
 from lcgui.core.features import image
 from lcgui.core.features.pictures import dataset_from_images
@@ -66,3 +67,14 @@ def test_knn_gives_its_voters_and_adaboost_nothing():
     found = finish(reasons(trained(data, model="knn", k=5, standardize=False), subject))
     assert list(found.rows) == list(np.linalg.norm(data.X - data.X[7], axis=1).argsort()[:5])
     assert finish(reasons(trained(data, model="boosted", rounds=2), subject)) is None
+
+
+def test_a_threshold_is_named_and_sureness_is_of_the_class_that_it_chose():
+    data = table(2)
+    model = trained(data, model="logistic", threshold=0.05)
+    predicted, support = model.predict_with_support(data.X)
+    assert (predicted != support.argmax(1)).any()
+    found = finish(find_mistakes(model, data, np.arange(60)))
+    np.testing.assert_allclose(found.sureness, support[np.arange(60), predicted])
+    caption = finish(reasons(model, Subject.of_row(data, 0))).caption
+    assert "threshold is a probability of 0.05 for b" in caption
