@@ -73,6 +73,8 @@ def of_run(run: Run, document: Document | None = None, model: Model | None = Non
         description.labels = document.labels
         if document.origin.path or document.test:  # a drawing has no other frame than its own
             description.angle, description.shift = document.angle, document.shift
+    if description.angle or any(description.shift):  # a reader of version 1 would not turn points
+        description.version = VERSION
     return SavedModel(description, model)
 
 
