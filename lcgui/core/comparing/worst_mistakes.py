@@ -40,7 +40,7 @@ class Mistake:
 
 
 class Shortfalls:
-    """Watches the support, for how far each sample's own class falls short of the best."""
+    """Watches the support, for how far each sample's own class falls short of the best other."""
 
     def __init__(self, actual: np.ndarray, known: np.ndarray) -> None:
         self._columns = np.searchsorted(known, actual).clip(max=len(known) - 1)
@@ -50,7 +50,9 @@ class Shortfalls:
     def __call__(self, support: np.ndarray) -> None:
         rows = slice(self._done, self._done + len(support))
         own = support[np.arange(len(support)), self._columns[rows]]
-        np.subtract(support.max(1), own, out=self.values[rows], where=self._known[rows])
+        others = np.arange(support.shape[1]) != self._columns[rows, None]
+        rival = support.max(1, where=others, initial=-np.inf)  # a threshold lets it win on less
+        np.subtract(rival, own, out=self.values[rows], where=self._known[rows])
         self._done = rows.stop
 
 

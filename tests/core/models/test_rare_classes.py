@@ -27,6 +27,7 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid
 from lcgui.core.data.problem import Problem
 from lcgui.core.document import Document
+from lcgui.core.explaining.mistakes import find_mistakes
 from lcgui.core.models import thresholds
 from lcgui.core.models.run import TRAIN, VALIDATION
 from lcgui.core.models.settings import Settings
@@ -208,3 +209,12 @@ def test_four_ways_measures_chance_by_the_rare_class():
     rate = result.ways[-1].delivered
     assert result.chance > 3 * 2 * np.sqrt(rate * (1 - rate) / result.sizes[2])
     assert f"{result.chance:.2f}" in result.account
+
+
+def test_a_mistake_is_as_sure_as_the_support_for_the_class_that_was_predicted():
+    problem = problem_of(*rare())
+    model = trained(problem, "logistic", threshold=0.1).model
+    found = finish(find_mistakes(model, problem.data, problem.validation))
+    codes, support = model.predict_with_support(problem.data.X[problem.validation])
+    assert found.sureness == pytest.approx(support[np.arange(len(codes)), codes])
+    assert found.sureness.min() < 0.2

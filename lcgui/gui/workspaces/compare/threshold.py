@@ -132,7 +132,7 @@ class Threshold(QFrame):
             x, y = ranking.curve(self.kind.value)
             self._ring.show_dots([Dot(x[index], y[index], series_colour(run), 7.5, hollow=True)])
             level = f"{ranking.level(index):.4g}" if index else "above all"
-            self.level.show_text(f"threshold {level}")
+            self.level.show_text(f"threshold {level}" if self.is_moved else "its own threshold")
             values = ranking.scores(index)
             parts = (f"{scores.TITLES[n]} {scores.shown(values[n])}" for n in scores.SCORES[1:])
             self.read_out.show_text("    ".join(parts))

@@ -31,7 +31,7 @@ class ThresholdControl(QWidget):
         self._level = 0.5
         self.way = Segmented("threshold", _WAYS, _TIPS)
         self.way.chosen.connect(self._choose)
-        self.share, self.score = NumberSlider(_SHARE), NumberSlider(_SCORE)
+        self.share, self.score = (NumberSlider(x, "{:.4g}".format) for x in (_SHARE, _SCORE))
         for slider in (self.share, self.score):
             slider.changed.connect(self.changed)
             slider.gesture.connect(self.gesture)
