@@ -201,3 +201,11 @@ def test_tuning_finds_balancing_for_a_rare_class(splits):
     assert "balance" not in models.learner("logistic").grid(splits.data)
     board = finish(tuning.leaderboard(folded(weights=[0.85]), "recall", with_yardsticks=False))
     assert board.best.params["balance"] is True
+
+
+def test_a_choice_that_has_not_converged_trains_longer(splits, monkeypatch):
+    grid = {"iterations": (100,), "lam": (1.0,)}
+    monkeypatch.setattr(models, "learners", lambda svm=models.learner("svm"): {"svm": svm})  # noqa: B008
+    monkeypatch.setattr(type(models.learner("svm")), "grid", lambda *_: grid)
+    best = finish(tuning.leaderboard(splits, with_yardsticks=False)).best
+    assert (best.status, best.params) == ("converged", {"iterations": 400})

@@ -40,7 +40,7 @@ class Entry:
     settings: Settings | None = None
     """None for a reference, and for a model that failed."""
     tuned: tuple[str, ...] = ()
-    """The parameters that the grid varied."""
+    """The parameters that tuning set."""
     folds: scores.FoldScores = ()
     """Empty if it failed."""
     seconds: float = 0.0
@@ -78,8 +78,8 @@ class Entry:
         """The settings chosen, or else what stands in their place."""
         if self.settings is None:
             return self.message
-        remark = "" if self.status == "converged" else f" ({self.status})"
-        return settings_text.values_text(self.params) + remark
+        remark = "" if self.status == "converged" else f", {self.status}"
+        return settings_text.summary(self.settings, PARAMS.keys() - set(self.tuned)) + remark
 
     def values(self, score: str) -> np.ndarray:
         return scores.of_folds(self.folds, score)
@@ -168,7 +168,7 @@ class Leaderboard:
         lead = "Best"
         if len(self.entries) < self.planned:
             lead = f"Best of {len(self.entries)} rows out of {self.planned}"
-        choice = f" ({settings_text.values_text(best.params)})" if best.params else ""
+        choice = f" ({best.choice})" if best.choice else ""
         return f"{lead}: {best.title}{choice}, with {scores.TITLES[self.score]} {score}."
 
     @property

@@ -122,10 +122,13 @@ def _tuned(blank: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
         again = cells.score_cells(folds, [longer])
         (cell,) = yield from stretch(again, 0.8 + retry / 10, 0.9 + retry / 10, 1, "")
         best = best if np.isnan(cell.mean(score)) else cell
+    tuned = [name for name, values in grid.items() if len(values) > 1]
+    if best.settings.iterations != Settings().iterations and "iterations" not in tuned:
+        tuned.append("iterations")
     return replace(
         blank,
         settings=best.settings,
-        tuned=tuple(name for name, values in grid.items() if len(values) > 1),
+        tuned=tuple(tuned),
         folds=best.folds,
         seconds=perf_counter() - began,
         status=best.status,
