@@ -1,15 +1,18 @@
-"""The semantic gap: what a disturbance does to one picture, and to a model's accuracy."""
+"""The semantic gap: what a disturbance does to one picture, and to a model's scores."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.pacing import slices, stretch
 from lcgui.core.base.tasks import Progress, Task, relay
+from lcgui.core.data import scores
 from lcgui.core.document import rederived
 from lcgui.core.explaining.inspection import Finder, Prediction, Subject, prediction_of
+from lcgui.core.explaining.side_by_side import spread
 from lcgui.core.features import image, pictures
 from lcgui.core.features.disturbances import DISTURBANCES, disturbed
 from lcgui.core.models.fitted import Model
@@ -52,11 +55,12 @@ def trial(
 
 
 def levels(name: str) -> np.ndarray:
-    """The amounts of a disturbance at which accuracy is measured."""
+    """The amounts of a disturbance at which the scores are measured."""
     return np.linspace(*DISTURBANCES[name].slider, _LEVELS)
 
 
-Accuracies = dict[str, np.ndarray]
+Curves = dict[str, dict[str, np.ndarray]]
+"""For each feature, each of `scores.SCORES` at the levels that have been measured."""
 
 
 def _train(run: Run, features: str, trained: dict[str, Model], obstacles: list[str]) -> Task[None]:
@@ -78,7 +82,7 @@ class Robustness:
         self.run = run
         problem = run.problem
         rows = problem.validation if len(problem.validation) else problem.train
-        self.rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_SAMPLES)).astype(int)]
+        self.rows = spread(rows, MOST_SAMPLES)
         """The pictures that are disturbed."""
         self.obstacles: list[str] = []
         """Why there is no model on some of the other features."""
@@ -86,39 +90,46 @@ class Robustness:
         self._training = {
             other: _train(run, other, self._models, self.obstacles) for other in image.names()
         }
-        self._known: dict[tuple[str, str], np.ndarray] = {}
+        self._known: dict[tuple[str, str], list[dict[str, float]]] = {}
 
-    def accuracies(self, name: str) -> Task[Accuracies]:
-        """The accuracy at each of `levels(name)`. Reports carry those found so far."""
-        found: Accuracies = {}
+    def curves(self, name: str, features: Sequence[str]) -> Task[Curves]:
+        """The scores at each of `levels(name)`. Reports carry those found so far."""
+
+        def found() -> Curves:
+            return {
+                kind: {score: np.array([at[score] for at in known]) for score in scores.SCORES}
+                for kind in features
+                if (known := self._known.get((name, kind)))
+            }
 
         def so_far(progress: Progress) -> Progress:
-            return replace(progress, partial=dict(found))
+            return replace(progress, partial=found())
 
-        for features in sorted(image.names(), key=lambda each: each not in self._models):
-            if features not in self._models and not image.feature(features).slow:
-                yield from relay(self._go_on_training(features), so_far)
-            if features not in self._models:
-                continue
-            if (name, features) not in self._known:
-                self._known[name, features] = yield from relay(self._sweep(name, features), so_far)
-            found[features] = self._known[name, features]
-        return found
+        for kind in sorted(features, key=lambda x: (image.feature(x).slow, x not in self._models)):
+            if kind not in self._models:
+                yield from relay(self._go_on_training(kind), so_far)
+            if kind in self._models:
+                yield from relay(self._sweep(name, kind), so_far)
+        return found()
 
     def _go_on_training(self, features: str) -> Task[None]:
         """Cancelling this only pauses training, so asking for another disturbance loses nothing."""
         for progress in self._training[features]:  # noqa: UP028
             yield progress
 
-    def _sweep(self, name: str, features: str) -> Task[np.ndarray]:
-        data, amounts, feature = self.run.problem.data, levels(name), image.feature(features)
+    def _sweep(self, name: str, features: str) -> Task[None]:
+        """It goes on from the last level that it finished."""
+        problem, amounts, feature = self.run.problem, levels(name), image.feature(features)
+        data, known = problem.data, self._known.setdefault((name, features), [])
         assert data.images is not None
-        right, batch = np.zeros(len(amounts)), _BATCH_VALUES // data.images[0].size + 1
-        for index, amount in enumerate(amounts):
-            for start in range(0, len(self.rows), batch):
-                yield Progress(index, len(amounts), f"Testing {feature.title}")
-                rows = self.rows[start : start + batch]
-                changed = disturbed(data.images[rows], {name: amount}, rows.tolist())
-                X = yield from feature.describe(changed)
-                right[index] += (self._models[features].predict(X) == data.codes[rows]).sum()
-        return right / len(self.rows)
+        batches = slices(len(self.rows), _BATCH_VALUES // data.images[0].size + 1)
+        for index in range(len(known), len(amounts)):
+            now, said = Progress(index, len(amounts), f"Testing {feature.title}"), []
+            for batch in batches:
+                yield now
+                rows = self.rows[batch]
+                changed = disturbed(data.images[rows], {name: amounts[index]}, rows.tolist())
+                X = yield from stretch(feature.describe(changed), index, index, now.total, now.what)
+                said.append(self._models[features].predict(X))
+            counts = scores.confusion(data.codes[self.rows], np.hstack(said), len(data.classes))
+            known.append(scores.from_confusion(counts, problem.positive))

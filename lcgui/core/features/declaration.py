@@ -66,13 +66,17 @@ class ImageFeature:
             self.weights.locate()
 
     @property
-    def ready(self) -> bool:
-        """Whether `describe` can run with nothing installed or fetched."""
+    def obstacle(self) -> str:
+        """What must be installed or fetched before `describe` can run, if anything."""
         try:
             self.check_ready()
-        except LcguiError:
-            return False
-        return True
+        except LcguiError as error:
+            return str(error)
+        return ""
+
+    @property
+    def ready(self) -> bool:
+        return not self.obstacle
 
 
 def reach(weights: np.ndarray) -> float:

@@ -70,7 +70,8 @@ class Weights:
                 raise MissingWeightsError(self) from None
             raise
 
-    def copy_from(self, folder: Path) -> None:
+    def copy_from(self, folder: Path) -> Task[None]:
+        yield Progress(0, 0, f"Checking the weights of {self.title}")
         path = self._within(folder, str(folder))
         self._keep(self._checked(path, str(path)))
 
@@ -182,8 +183,8 @@ class MissingWeightsError(LcguiError):
 
     def __str__(self) -> str:
         return (
-            f"This needs the weights of {self.weights.title} ({self.weights.repository}, "
-            f"{self.weights.megabytes}), which are not on this computer."
+            f"The weights of {self.weights.title} are not on this computer yet: they are a "
+            f"download of {self.weights.megabytes}."
         )
 
 

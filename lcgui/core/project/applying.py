@@ -16,6 +16,7 @@ from lcgui.core.data.dataset import UNLABELLED, Dataset
 from lcgui.core.data.positive import positive_class
 from lcgui.core.data.problem import Problem
 from lcgui.core.document import Document
+from lcgui.core.features import image
 from lcgui.core.models import evaluation, settings_text
 from lcgui.core.project import saved_models
 from lcgui.core.project.own_files import own_test
@@ -35,6 +36,8 @@ def refit(document: Document) -> Task[SavedModel]:
 
 def open_model(path: Path) -> OpenedModel:
     about = saved_models.load(path).description
+    if about.layout.weights:
+        image.feature(about.layout.kind).check_ready(about.layout.weights)
     return OpenedModel(settings_text.title(about.settings), test_sets.content_hash(path))
 
 

@@ -12,6 +12,7 @@ from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import ReadOptions
+from lcgui.core.features.weights import FILE, Weights
 from lcgui.core.project import SUFFIX, MovedDataError, Relink, Stored
 from lcgui.core.project.reading import unsaved_in
 from lcgui.core.project.saved_models import begins_as_model
@@ -148,6 +149,29 @@ class Opening(QObject):
                 self.complain(str(error))
 
         self._preparing.start("Preparing the pedestrian files", work, done, failed)
+
+    def ask_for_weights(
+        self, weights: Weights, go_on: Callable[[Callable[[], Task[None]]], object]
+    ) -> None:
+        """`go_on` is given the task that brings the weights, unless the user declines."""
+        text = (
+            f"This needs the weights of {weights.title}, a download of {weights.megabytes}.\n\n"
+            f"They come from huggingface.co/{weights.repository} ({weights.licence}), and are "
+            f"kept for next time. None of your data is sent.\n\nIf you have its {FILE} "
+            "already, choose the folder that holds it."
+        )
+        choose = partial(
+            choose_folder,
+            self._window,
+            f"Choose the folder with the weights of {weights.title}",
+            lambda folder: go_on(partial(weights.copy_from, folder)),
+        )
+        download = partial(go_on, weights.download)
+        ask(
+            self._window,
+            text,
+            {f"Download {weights.megabytes}": download, "Choose a folder…": choose, "Cancel": None},
+        )
 
     def _ask_columns(self, source: Path | str, options: ReadOptions, reason: str) -> None:
         ColumnsDialog(

@@ -73,6 +73,7 @@ class MainWindow(QWidget):
         self._closing = False
         self._before_presenting = self.windowState()
         jobs.courier().unhandled.connect(self.opening.complain)
+        jobs.courier().weights_wanted.connect(self.opening.ask_for_weights)
         self.scoring.tested.connect(self._show_test)
         state.presenting_changed.connect(self._present)
         self.lessons.changed.connect(self._rest_focus)

@@ -1,5 +1,6 @@
 """Bringing other data into the window. Until it has arrived whole, the current work stays."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -88,18 +89,27 @@ class Datasets(QObject):
 
     def switch_features(self, features: str) -> None:
         """To another image feature. The split stays, so that the two can be compared."""
-        document = self._state.document
-
-        def work() -> Task[Dataset]:
-            from lcgui.core.features import pictures
-
-            return (yield from pictures.with_features(document.data, features))
+        data = self._state.document.data
 
         def done(data: Dataset) -> None:
             self._state.open(opening.with_features(self._state.document, data))
 
-        if document.data.images is not None and features != document.data.layout.kind:
-            self._activity.start("Computing the features", work, done)
+        if data.images is not None and features != data.layout.kind:
+            self._describe(features, done)
+
+    def prepare_features(self, features: str, done: Callable[[], object]) -> None:
+        """Fetch what a slow feature needs and fill its cache, but stay with the one in use."""
+        self._describe(features, lambda _: done())
+
+    def _describe(self, features: str, done: Callable[[Dataset], object]) -> None:
+        data = self._state.document.data
+
+        def work() -> Task[Dataset]:
+            from lcgui.core.features import pictures
+
+            return (yield from pictures.with_features(data, features))
+
+        self._activity.start("Computing the features", work, done)
 
     def attach_test(self, path: Path) -> None:
         """Read it at once, so that a file that does not fit is refused now."""

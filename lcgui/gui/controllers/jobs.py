@@ -13,7 +13,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Progress
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.features.weights import MissingWeightsError
 
 GRACE_SECONDS = 0.12
 """A job younger than this may finish although a newer request waits, so that a drag draws frames.
@@ -53,6 +54,8 @@ class _Courier(QObject):
 
     posted = Signal(object, str, object)
     unhandled = Signal(str)
+    weights_wanted = Signal(object, object)
+    """An activity lacks these weights; call the second with the task that brings them."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -245,6 +248,9 @@ class Activity(QObject):
         """What the job will give, if that is work which leaving the project would lose."""
         self._lane = Lane(self)
         self._lane.busy_changed.connect(self.changed)
+        self.may_ask = True
+        """Whether it may wait for an answer that might never come."""
+        self._turn = 0
         self.title = ""
         self.progress = Progress(0, 0)
 
@@ -259,12 +265,30 @@ class Activity(QObject):
         done: Callable[[Any], object],
         failed: Callable[[LcguiError], object] | None = None,
     ) -> None:
-        """Begin, in place of whatever this activity was doing."""
+        """Begin, in place of whatever this activity was doing.
+
+        If `work` lacks a network's weights, the user is asked, and it is called a second time.
+        """
         self._lane.cancel()
         self.title, self.progress = title, Progress(0, 0)
-        self._lane.submit(work, done, self._advance, failed)
+        turn = self._turn = self._turn + 1
+
+        def go_on(bring: Callable[[], Task[None]]) -> None:
+            if turn == self._turn:
+                self.start(title, bring, lambda _: self.start(title, work, done, failed), failed)
+
+        def stopped(error: LcguiError) -> None:
+            if isinstance(error, MissingWeightsError) and self.may_ask:
+                courier().weights_wanted.emit(error.weights, go_on)
+            elif failed:
+                failed(error)
+            else:
+                courier().unhandled.emit(str(error))
+
+        self._lane.submit(work, done, self._advance, stopped)
 
     def cancel(self) -> None:
+        self._turn += 1
         if self.busy:
             self._lane.cancel()
             self.cancelled.emit()

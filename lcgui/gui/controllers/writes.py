@@ -63,6 +63,7 @@ class Writes(QObject):
 
     def _begin(self, write: _Write) -> None:
         activity = self._state.new_activity()
+        activity.may_ask = False  # quitting waits for it
 
         def ended(well: bool, tell: Callable[[Any], object], value: Any = None) -> None:
             activity.deleteLater()

@@ -1,4 +1,4 @@
-"""The semantic gap: disturb a picture, and see its distance, its prediction and accuracy change."""
+"""The semantic gap: disturb a picture, and see its distance, prediction and scores change."""
 
 from functools import partial
 from itertools import cycle
@@ -8,43 +8,58 @@ from PySide6.QtWidgets import QGridLayout
 
 from lcgui.core.base.tasks import Progress
 from lcgui.core.base.words import counted
+from lcgui.core.data import scores
 from lcgui.core.explaining import semantic_gap
 from lcgui.core.explaining.inspection import Finder, distance_text
-from lcgui.core.explaining.semantic_gap import Accuracies, Robustness, Variant
+from lcgui.core.explaining.semantic_gap import Curves, Robustness, Variant
 from lcgui.core.features import image
 from lcgui.core.features.disturbances import DISTURBANCES, unit
+from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
-from lcgui.gui.widgets.basic import button, column, group, row
+from lcgui.gui.widgets.basic import Segmented, button, column, group, row
 from lcgui.gui.widgets.gallery import Caption, Gallery, Tile
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.inspect.panel import Answer, Panel
 from lcgui.gui.workspaces.inspect.picker import Picker
+from lcgui.gui.workspaces.panels.features import NO_PICTURES, SlowFeatures
 
 _TITLES = ("Original", "Disturbed", "Nearest other picture")
+_SCORES = {
+    "accuracy": "The share of all pictures that are classed rightly.",
+    "f1": "Unlike accuracy, it falls to 0 when the model stops finding the positive class.",
+    "recall": "The share of the positive class that is found; of more classes, their average.",
+}
 
 
 class GapPanel(Panel):
-    def __init__(self, state: State, training: Training, picker: Picker) -> None:
+    def __init__(
+        self, state: State, training: Training, picker: Picker, datasets: Datasets
+    ) -> None:
         super().__init__(state, training, picker)
         self.amounts = dict.fromkeys(DISTURBANCES, 0)
         self.plotted = next(iter(DISTURBANCES))
         self.variants: list[Variant] = []
         self._finder: Finder | None = None
         self._robustness: Robustness | None = None
-        self._drawn: tuple[str, Accuracies] = (self.plotted, {})
+        self._drawn: tuple[str, str, Curves] = (self.plotted, "", {})
         self._curves = Answer(self)
         tip = "The picture, its disturbed copy, and the training picture that is nearest under L2."
         self.gallery = Gallery("Original and disturbed", tip, 60)
-        self.plot = Plot("Accuracy", "Accuracy as every picture is disturbed in this one way.", 2)
+        self.plot = Plot("Score", "The score as every picture is disturbed in this one way.", 2)
+        self.score = Segmented("score", {name: scores.TITLES[name] for name in _SCORES}, _SCORES)
+        self._chosen_score = ""
+        self.score.chosen.connect(self._choose_score)
+        self.slow = SlowFeatures(state, datasets, self, counts_open=False)
+        self.slow.changed.connect(self.refresh_soon)
         self.plot.picked.connect(self._drag_marker)
         self.names, self.sliders = {}, {}
         grid = QGridLayout()
         grid.setSpacing(4)
         for line, (name, param) in enumerate(DISTURBANCES.items()):
-            tip = f"Plot accuracy against this. {param.help}"
+            tip = f"Plot the score against this. {param.help}"
             self.names[name] = button(name, tip, partial(self._plot, name), "segment")
             self.names[name].setCheckable(True)
             self.names[name].setAccessibleName(f"Plot {name}")
@@ -53,7 +68,10 @@ class GapPanel(Panel):
             grid.addWidget(self.names[name], line, 0)
             grid.addWidget(self.sliders[name], line, 1)
         self.reset = button("Clear", "Put every slider back to 0.", self._undisturb)
-        self._body = group((self.gallery, 1), (row((grid, 2), (self.plot, 3), spacing=16), 1))
+        plotted = column(
+            (self.plot, 1), row(self.score, None, *self.slow.buttons.values()), spacing=4
+        )
+        self._body = group((self.gallery, 4), (row((grid, 2), (plotted, 3), spacing=16), 5))
         column(row((self.caption, 1), self.reset), (self._body, 1000), None, on=self)
         look.changed.connect(self._redraw)
         self._show_controls()
@@ -74,6 +92,10 @@ class GapPanel(Panel):
         self._show_controls()
         self.refresh_soon()
 
+    def _choose_score(self, score: str) -> None:
+        self._chosen_score = score
+        self._redraw()
+
     def _show_controls(self) -> None:
         for name, amount in self.amounts.items():
             self.names[name].setChecked(name == self.plotted)
@@ -89,13 +111,11 @@ class GapPanel(Panel):
 
     def refresh(self) -> None:
         subject, model, problem = self.picker.subject, self.model, self.training.problem
+        self.slow.refresh()
         for part in (self._body, self.reset):
             part.setVisible(self.data.images is not None)
         if self.data.images is None:
-            self.say(
-                "The semantic gap is about pictures. Choose Digits or Synthetic pedestrians in the "
-                "Data menu, or open a folder of pictures."
-            )
+            self.say(f"The semantic gap is about pictures. {NO_PICTURES}")
         elif subject is None or model is None or problem is None:
             self.wait_for_model()
         else:
@@ -125,28 +145,39 @@ class GapPanel(Panel):
         def advance(progress: Progress) -> None:
             self._draw(name, f"{progress.what}… {progress.fraction:.0%}", progress.partial)
 
-        def done(found: Accuracies) -> None:
+        def done(found: Curves) -> None:
             self._draw(name, " ".join(robustness.obstacles) or remark, found)
 
-        self._curves.ask((robustness, name), partial(robustness.accuracies, name), done, advance)
+        features = self.slow.wanted()
+        work = partial(robustness.curves, name, features)
+        self._curves.ask((robustness, name, features), work, done, advance)
 
-    def _draw(self, name: str, remark: str, found: Accuracies) -> None:
-        self._drawn = name, found
-        self.plot.describe(f"Accuracy against {name} ({unit(name)})", remark=remark)
-        self.plot.name_axes(f"{name} ({unit(name)})", "accuracy")
+    def _draw(self, name: str, remark: str, found: Curves) -> None:
+        self._drawn = name, remark, found
         self._redraw()
 
     def _redraw(self) -> None:
-        name, found = self._drawn
+        name, remark, found = self._drawn
+        problem = self._robustness.run.problem if self._robustness else None
+        positive = problem.positive if problem else None
+        score = self._chosen_score or scores.main_score(positive)
+        self.score.show_value(score)
+        title = scores.TITLES[score]
+        if problem is not None and score != "accuracy":
+            names = problem.data.class_names
+            title = f"mean {title}" if positive is None else f"{title} of {names[positive]}"
+        across = f"{name} ({unit(name)})"
+        self.plot.describe(f"{title[0].upper()}{title[1:]} against {across}", remark=remark)
+        self.plot.name_axes(across, title)
         colours = cycle((look.colours.accent, look.colours.warning, *look.colours.classes[2:]))
         titles = {kind: image.feature(kind).title for kind in image.names()}
         amounts = semantic_gap.levels(name)
         self.plot.set_axes(DISTURBANCES[name].slider, (0, 1))
         self.plot.show_lines(
             [
-                Line(amounts, found[kind], colour, titles[kind], dashed=not place, dots=True)
+                Line(amounts[: len(y)], y, colour, titles[kind], dashed=not place, dots=True)
                 for place, (kind, colour) in enumerate(zip(titles, colours, strict=False))
-                if kind in found
+                if kind in found and len(y := found[kind][score])
             ]
         )
 

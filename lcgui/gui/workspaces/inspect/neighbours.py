@@ -9,7 +9,7 @@ from lcgui.core.models import learner
 from lcgui.core.models.settings import PARAMS
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
-from lcgui.gui.widgets.basic import column, group, label
+from lcgui.gui.widgets.basic import button, column, group, label, row
 from lcgui.gui.widgets.gallery import Caption, Gallery, Tile
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.inspect.panel import Panel
@@ -51,7 +51,9 @@ class NeighboursPanel(Panel):
         self.samples = Gallery("Samples", "Click a sample, or press Enter, to inspect it.", 58, 80)
         self.samples.picked.connect(picker.pick)
         self._picking = group(label("Pick a sample", "heading"), (self.samples, 1), spacing=4)
-        column(self.caption, *parts, (self._picking, 5), on=self, spacing=4)
+        tip = "The neighbours and the projection by each image feature, side by side."
+        self.compare = button("Compare features", tip, partial(state.look, page="features"))
+        column(row((self.caption, 1), self.compare), *parts, (self._picking, 5), on=self, spacing=4)
 
     def resizeEvent(self, event: object) -> None:
         """Short of room, as on a projector, the neighbours get all of it."""
@@ -65,6 +67,7 @@ class NeighboursPanel(Panel):
 
     def refresh(self) -> None:
         subject, problem = self.picker.subject, self.training.problem
+        self.compare.setVisible(self.data.images is not None)
         if subject is None or problem is None or not len(problem.train):
             self.wait_for_model()
             return

@@ -19,6 +19,7 @@ from lcgui.gui.workspaces.inspect.neighbours import NeighboursPanel
 from lcgui.gui.workspaces.inspect.picker import Picker
 from lcgui.gui.workspaces.inspect.predictions import PredictionsPage
 from lcgui.gui.workspaces.inspect.sample import SamplePanel
+from lcgui.gui.workspaces.inspect.side_by_side import SideBySidePanel
 from lcgui.gui.workspaces.inspect.templates import TemplatesPanel
 from lcgui.gui.workspaces.inspect.why import WhyPanel
 from lcgui.gui.workspaces.panels.controls import ModelControls
@@ -30,7 +31,7 @@ class InspectWorkspace(QWidget):
     def __init__(self, controllers: Controllers, pages: Mapping[str, Tab]) -> None:
         super().__init__()
         state, training, playback = controllers.state, controllers.training, controllers.playback
-        self._state, self._names = state, list(pages)
+        self._state, self._names = state, [*pages, "features"]
         self.picker = Picker(state, self)
         self.tabs = tabs("page", pages)
         self.tabs.chosen.connect(lambda page: state.look(page=page))
@@ -38,13 +39,14 @@ class InspectWorkspace(QWidget):
         self.neighbours = NeighboursPanel(state, training, self.picker)
         self.templates = TemplatesPanel(state, training, self.picker)
         self.mistakes = MistakesPanel(state, training, self.picker)
-        self.gap = GapPanel(state, training, self.picker)
         self.why = WhyPanel(state, training, self.picker)
         self._predicting = controllers.predicting
         self.predictions = PredictionsPage(state, self._predicting)
+        self.gap = GapPanel(state, training, self.picker, controllers.datasets)
+        self.side_by_side = SideBySidePanel(state, training, self.picker, controllers.datasets)
         self._pages = QStackedWidget()
         panels = (self.neighbours, self.templates, self.mistakes, self.why, self.gap)
-        for panel in (*panels, self.predictions):
+        for panel in (*panels, self.predictions, self.side_by_side):
             self._pages.addWidget(panel)
         self.transport = Transport(state, training, playback)
         self.controls = ModelControls(state, training)
@@ -67,7 +69,7 @@ class InspectWorkspace(QWidget):
         """Only once the view has changed: by then every page has heard of any new data."""
         view = self._state.view
         page = view.page if view.page in self._names else self._names[0]
-        self.tabs.show_value(page)
+        self.tabs.show_value("sample" if page == "features" else page)  # it has no tab of its own
         self._pages.setCurrentIndex(self._names.index(page))
         self._refresh()
 
@@ -76,7 +78,7 @@ class InspectWorkspace(QWidget):
         return self.tabs.value == "predictions"
 
     def _refresh(self) -> None:
-        short_of_room = self.tabs.value == "gap" and self._state.presenting
+        short_of_room = self._state.view.page in ("gap", "features") and self._state.presenting
         self.transport.setVisible(not (short_of_room or self._applies))
         self._side.setVisible(not self._applies)
         self._model_card.setVisible(self.controls.isVisibleTo(self._model_card))

@@ -1,18 +1,32 @@
-"""The switch between the image features."""
+"""The switch between the image features, and the buttons that add a slow one to a page."""
 
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from lcgui.core.document import Document
 from lcgui.core.features import image
 from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.state import State
-from lcgui.gui.widgets.basic import Segmented
+from lcgui.gui.widgets.basic import Segmented, button
+
+NO_PICTURES = (
+    "Choose Digits or Synthetic pedestrians in the Data menu, or open a folder of pictures."
+)
+
+
+def heading(name: str) -> str:
+    title = image.feature(name).title
+    return title[0].upper() + title[1:]
 
 
 class FeatureSwitch(Segmented):
     def __init__(self, state: State, datasets: Datasets) -> None:
-        features = {name: image.feature(name) for name in image.names()}
         super().__init__(
             "features",
-            {name: each.title[0].upper() + each.title[1:] for name, each in features.items()},
-            {name: each.tip for name, each in features.items()},
+            {name: heading(name) for name in image.names()},
+            {name: image.feature(name).tip for name in image.names()},
         )
         self._state = state
         self.chosen.connect(datasets.switch_features)
@@ -26,3 +40,50 @@ class FeatureSwitch(Segmented):
         data = self._state.document.data
         self.show_value(data.layout.kind)
         self.setVisible(data.images is not None)
+
+
+class SlowFeatures(QObject):
+    """A page that shows every feature leaves out a slow one, until its button is pressed."""
+
+    changed = Signal()
+
+    def __init__(self, state: State, datasets: Datasets, page: QWidget, counts_open: bool) -> None:
+        """With `counts_open`, the feature in use costs the page nothing more, and so is shown."""
+        super().__init__(page)
+        self._state, self._datasets, self._counts_open = state, datasets, counts_open
+        self._added: set[str] = set()
+        self.buttons = {
+            name: button(f"Add {each.title}", each.tip, partial(self._add, name), "primary")
+            for name in image.names()
+            if (each := image.feature(name)).slow
+        }
+        state.changed.connect(self._follow)
+
+    def wanted(self) -> tuple[str, ...]:
+        left_out = self.buttons.keys() - self._added
+        if self._counts_open:
+            left_out.discard(self._state.document.data.layout.kind)
+        return tuple(name for name in image.names() if name not in left_out)
+
+    def refresh(self) -> None:
+        for name, each in self.buttons.items():
+            each.setVisible(name not in self.wanted())
+
+    @staticmethod
+    def cost(name: str) -> str:
+        each = image.feature(name)
+        return f"{each.tip} {each.obstacle or 'It takes a while the first time.'}"
+
+    def _add(self, name: str) -> None:
+        def done() -> None:
+            self._added.add(name)
+            self.changed.emit()
+
+        self._datasets.prepare_features(name, done)
+
+    def _follow(self, before: Document) -> None:
+        now = self._state.document.data
+        if now.images is not before.data.images:
+            self._added.clear()
+        elif self._counts_open:
+            self._added.add(before.data.layout.kind)
