@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Tests that move the user's folders still share the compiled kernels.
 os.environ.setdefault("NUMBA_CACHE_DIR", platformdirs.user_cache_dir("lcgui", appauthor=False))
-pytest_plugins = ["tests.gui_support"]
+pytest_plugins = ["tests.networks", "tests.gui_support"]
 
 settings.register_profile(
     "seeded",

@@ -55,7 +55,7 @@ def project(data: Dataset, axes: tuple[int, int] | None) -> Task[Plane]:
     """Two chosen features, with the others at their means, or the two principal components."""
     count = max(SAMPLE_VALUES // data.features, 50)
     rows = np.unique(np.linspace(0, data.samples - 1, min(count, data.samples)).astype(int))
-    # A table's columns are in any units, so each gets the same say. Pixels and HOG share theirs.
+    # A table's columns are in any units, so each gets the same say. Image features share theirs.
     rescale = data.images is None and axes is None
     learnt = yield from preprocess.learn(data.X, rows, standardize=True)
     origin, basis = learnt.mean.astype(np.float64), np.zeros((2, data.features))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.metrics import f1_score, recall_score
 
 from lcgui.core import models
 from lcgui.core.base.tasks import finish
@@ -76,17 +77,21 @@ def test_a_trial_measures_from_the_original(problem):
     assert other.l2 == pytest.approx(np.sort(cdist(data.X[400:401], data.X[problem.train]))[0, 1])
 
 
-def test_accuracy_against_a_disturbance_for_both_features(problem):
+def test_scores_against_a_disturbance_for_both_features(problem):
     robustness = semantic_gap.Robustness(trained(problem))
-    abandoned = robustness.accuracies("shift")
+    abandoned = robustness.curves("shift", ("pixels", "hog"))
     next(progress for progress in abandoned if progress.partial)
     abandoned.close()
-    found, rows = finish(robustness.accuracies("darken")), problem.validation
+    found, rows = finish(robustness.curves("darken", ("pixels", "hog"))), problem.validation
     darkest = disturbed(problem.data.images[rows], {"darken": 90}, rows)
     for features in ("pixels", "hog"):
         data = finish(pictures.with_features(problem.data, features))
         model = trained(replace(problem, data=data)).model
         ends = data.X[rows], finish(feature(features).describe(darkest))
-        expected = [(model.predict(X) == data.codes[rows]).mean() for X in ends]
-        np.testing.assert_allclose(found[features][[0, -1]], expected)
-    assert found["hog"][-1] > found["pixels"][-1] + 0.2
+        for end, X in zip((0, -1), ends, strict=True):
+            truth, said = data.codes[rows], model.predict(X)
+            at = {name: curve[end] for name, curve in found[features].items()}
+            assert at["accuracy"] == pytest.approx((said == truth).mean())
+            assert at["f1"] == pytest.approx(f1_score(truth, said, average="macro"))
+            assert at["recall"] == pytest.approx(recall_score(truth, said, average="macro"))
+    assert found["hog"]["accuracy"][-1] > found["pixels"]["accuracy"][-1] + 0.2

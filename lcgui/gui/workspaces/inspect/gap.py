@@ -167,7 +167,7 @@ class GapPanel(Panel):
             names = problem.data.class_names
             title = f"mean {title}" if positive is None else f"{title} of {names[positive]}"
         across = f"{name} ({unit(name)})"
-        self.plot.describe(f"{title[0].upper()}{title[1:]} against {across}", remark=remark)
+        self.plot.describe(f"{title[0].upper()}{title[1:]} by {across}", remark=remark)
         self.plot.name_axes(across, title)
         colours = cycle((look.colours.accent, look.colours.warning, *look.colours.classes[2:]))
         titles = {kind: image.feature(kind).title for kind in image.names()}

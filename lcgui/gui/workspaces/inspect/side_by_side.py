@@ -22,7 +22,7 @@ from lcgui.gui.workspaces.inspect.panel import Panel
 from lcgui.gui.workspaces.inspect.picker import Picker
 from lcgui.gui.workspaces.panels.features import NO_PICTURES, SlowFeatures, heading
 
-_NEAREST = 4
+_TILE_WIDTH = 80
 
 
 class _Column(QWidget):
@@ -73,7 +73,7 @@ class _Column(QWidget):
         x, y = sight.point
         self._dots.show_dots([*dots, Dot(x, y, look.colours.ink, 5.5, hollow=True)])
         self.gallery.show_tiles(len(sight.nearest), lambda at: sample_tile(data, sight.nearest[at]))
-        said = "For {:.0%} of validation pictures, the nearest is of their own class."
+        said = "The nearest has the right class in {:.0%} of validation."
         self.agreement.setText("" if space.agreement is None else said.format(space.agreement))
 
     def _pick(self, place: int) -> None:
@@ -99,6 +99,9 @@ class SideBySidePanel(Panel):
         column(row((self.caption, 1), self.back), (self._body, 1000), None, on=self)
         look.changed.connect(self._redraw)
 
+    def resizeEvent(self, event: object) -> None:
+        self.refresh_soon()
+
     def clear(self) -> None:
         self._compared = None
         self._draw({})
@@ -116,8 +119,9 @@ class SideBySidePanel(Panel):
                 self._compared = SideBySide(problem)
                 self._draw({})
             features = self.slow.wanted()
-            work = partial(self._compared.sights, subject, features, _NEAREST)
-            question = self._compared, subject, features
+            count = max(self.width() // len(self.columns) // look.px(_TILE_WIDTH), 2)
+            work = partial(self._compared.sights, subject, features, count)
+            question = self._compared, subject, features, count
             self.answer.ask(question, work, partial(self._show, subject), self._advance)
 
     def _advance(self, progress: Progress) -> None:
@@ -125,8 +129,8 @@ class SideBySidePanel(Panel):
 
     def _show(self, subject: Subject, found: Sights) -> None:
         self.say(
-            f"The pictures on each feature's two principal components. The ring is {subject.name}, "
-            "and below are its nearest training pictures."
+            f"Principal components 1 (across) and 2 (up). The ring is {subject.name}; its "
+            "neighbours are below."
         )
         self._draw(found)
 
