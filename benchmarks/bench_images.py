@@ -16,7 +16,7 @@ from lcgui.core import formats
 from lcgui.core.base.tasks import finish
 from lcgui.core.data import synthetic
 from lcgui.core.data.dataset import ReadOptions
-from lcgui.core.features.image import hog
+from lcgui.core.features.image import hog, resnet
 
 
 def _read(path: Path, features: str = "pixels") -> np.ndarray:
@@ -110,3 +110,6 @@ def run() -> Iterator[Row]:
     ]  # fmt: skip
     for job, ours, peer_name, peer, at_least in jobs:
         yield Row(job, *race(ours, peer, turns=2), peer_name, at_least)
+    if resnet.FEATURE.ready:
+        yield Row("ResNet, one crop", *race(lambda: resnet.row_of(people[0]), turns=20))
+        yield Row("Folder of 1,404 crops, as ResNet, again", *race(lambda: _read(crops, "resnet")))

@@ -2,6 +2,9 @@
 
 import os
 from collections.abc import Mapping
+from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from typing import Any
 
 import numpy as np
@@ -14,23 +17,39 @@ _STAGES, _AVERAGED = (1, 2, 3, 4), (3, 4)
 _OPSET, _IR_VERSION = 13, 7
 
 
+@cache
+def _messages() -> Any:
+    """ONNX's protobuf classes alone. Importing the whole package freezes the window for 0.4 s."""
+    package = find_spec("onnx")
+    assert package is not None and package.submodule_search_locations is not None
+    spec = PathFinder.find_spec("onnx_ml_pb2", package.submodule_search_locations)
+    assert spec is not None and spec.loader is not None
+    spec.loader.exec_module(module := module_from_spec(spec))
+    return module
+
+
 def _graph(arrays: Mapping[str, np.ndarray]) -> bytes:
-    from onnx import TensorProto, helper, numpy_helper
+    onnx = _messages()
+    model = onnx.ModelProto(ir_version=_IR_VERSION, opset_import=[{"version": _OPSET}])
+    graph, real = model.graph, onnx.TensorProto.FLOAT
 
-    nodes: list[Any] = []
-    constants: list[Any] = []
-
-    def node(kind: str, *inputs: str, **attributes: Any) -> str:
-        name = f"{kind}{len(nodes)}"
-        nodes.append(helper.make_node(kind, inputs, [name], **attributes))
-        return name
+    def node(kind: str, *inputs: str, **attributes: int | list[int]) -> str:
+        made = graph.node.add(op_type=kind, input=inputs, output=[f"{kind}{len(graph.node)}"])
+        for name, value in attributes.items():
+            if isinstance(value, int):
+                made.attribute.add(name=name, type="INT", i=value)
+            else:
+                made.attribute.add(name=name, type="INTS", ints=value)
+        return made.output[0]
 
     def convolved(x: str, name: str, norm: str, stride: int = 1) -> str:
         """With the batch norm that follows it folded in."""
         scale = arrays[f"{norm}.weight"] / np.sqrt(arrays[f"{norm}.running_var"] + _EPSILON)
         kernel = arrays[f"{name}.weight"] * scale[:, None, None, None]
         bias = arrays[f"{norm}.bias"] - arrays[f"{norm}.running_mean"] * scale
-        constants.extend(map(numpy_helper.from_array, (kernel, bias), (name, norm)))
+        for key, values in ((name, kernel), (norm, bias)):
+            raw = values.astype("<f4").tobytes()
+            graph.initializer.add(name=key, data_type=real, dims=values.shape, raw_data=raw)
         return node("Conv", x, name, norm, strides=[stride] * 2, pads=[kernel.shape[3] // 2] * 4)
 
     x = node("Relu", convolved("picture", "conv1", "bn1", 2))
@@ -47,15 +66,10 @@ def _graph(arrays: Mapping[str, np.ndarray]) -> bytes:
         if stage in _AVERAGED:
             averages.append(node("GlobalAveragePool", x))
     row = node("Concat", *averages, axis=1)
-    graph = helper.make_graph(
-        nodes,
-        "resnet",
-        [helper.make_tensor_value_info("picture", TensorProto.FLOAT, [1, 3, "height", "width"])],
-        [helper.make_tensor_value_info(row, TensorProto.FLOAT, [1, "features", 1, 1])],
-        constants,
-    )
-    opsets = [helper.make_opsetid("", _OPSET)]
-    model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
+    graph.input.add(name="picture", type={"tensor_type": {"elem_type": real}})
+    graph.output.add(name=row, type={"tensor_type": {"elem_type": real}})
+    for size in ({"dim_value": 1}, {"dim_value": 3}, {"dim_param": "y"}, {"dim_param": "x"}):
+        graph.input[0].type.tensor_type.shape.dim.add(**size)
     return model.SerializeToString()
 
 

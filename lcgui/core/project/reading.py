@@ -219,6 +219,7 @@ class _Reader:
         if source.features is not None:
             from lcgui.core.features import pictures
 
+            image.feature(source.features).check_ready(source.weights)
             data = yield from pictures.with_features(data, source.features)
         if locked.unsealed() in self._links.changed:
             self._links.changed.add(data)

@@ -73,6 +73,7 @@ class Rest(Struct, tag="rest", tag_field="source", omit_defaults=True):
     """A place in the file's `locks`."""
     features: str | None = None
     """For pictures, if they have other features by now."""
+    weights: str = ""
 
 
 class LockRecord(Struct):

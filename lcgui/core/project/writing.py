@@ -122,7 +122,8 @@ class _Writer:
     def _source(self, data: Dataset) -> Task[schema.Source]:
         for place, locked in enumerate(self._locks):
             if locked.describes(data):
-                return schema.Rest(place, None if data is locked.rest else data.layout.kind)
+                features = None if data is locked.rest else data.layout.kind
+                return schema.Rest(place, features, data.layout.weights)
         if data.bundled is not None:
             return schema.Bundled(data.bundled, data.options, data.layout.weights)
         path = self._path(data.path)

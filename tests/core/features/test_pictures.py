@@ -36,7 +36,7 @@ def test_every_way_of_storing_gives_the_same_pictures(stored):
     data = made(stored)
     np.testing.assert_array_equal(data.images, COLOUR)
     assert data.X.dtype == np.uint8 and np.shares_memory(data.X, data.images)
-    assert data.layout == Layout("pixels", image_shape=(16, 12, 3))
+    assert (data.layout.kind, data.layout.image_shape) == ("pixels", (16, 12, 3))
 
 
 def test_grey_pictures_gain_a_channel():

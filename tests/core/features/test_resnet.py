@@ -8,6 +8,8 @@ import psutil
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
+from sklearn.linear_model import RidgeClassifier
+from sklearn.model_selection import cross_val_score
 
 from lcgui import cli
 from lcgui.core import load_dataset, project
@@ -124,7 +126,4 @@ def test_the_real_network_tells_synthetic_people_from_the_rest(real_weights):
     X = finish(feature("resnet").describe(images))
     expected = forward(load(resnet.WEIGHTS.read()), images[0])
     np.testing.assert_allclose(X[0], expected, rtol=1e-3, atol=1e-4)
-    X = (X - X.mean(0)) / (X.std(0) + 1e-6)
-    signs = 2.0 * codes - 1
-    weights = np.linalg.lstsq(X[:50], signs[:50])[0]
-    assert (np.sign(X[50:] @ weights) == signs[50:]).mean() >= 0.9
+    assert cross_val_score(RidgeClassifier(), X, codes, scoring="roc_auc").mean() > 0.95

@@ -42,7 +42,8 @@ def _sized(picture: np.ndarray) -> np.ndarray:
     return fitted(as_image(picture), (height, width, 3))
 
 
-def _row(picture: np.ndarray) -> np.ndarray:
+def row_of(picture: np.ndarray) -> np.ndarray:
+    """One picture's features, computed afresh."""
     with _loading:
         network = _network()
     return network(_sized(picture))
@@ -54,7 +55,7 @@ def _describe(images: np.ndarray) -> Task[np.ndarray]:
     FEATURE.check_ready()
     method = f"{WEIGHTS.sha256} {_EDITION}"
     return (
-        yield from row_cache.described(images, method, COUNT, _row, "Computing ResNet features")
+        yield from row_cache.described(images, method, COUNT, row_of, "Computing ResNet features")
     )
 
 
