@@ -31,3 +31,8 @@ def holdout(ranks: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
     """The training rows and the validation rows."""
     validates = ranks < share
     return np.flatnonzero(~validates), np.flatnonzero(validates)
+
+
+def spread(rows: np.ndarray, most: int) -> np.ndarray:
+    """Up to `most` of the rows, at even steps."""
+    return rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).astype(int)]

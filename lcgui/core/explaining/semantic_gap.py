@@ -10,9 +10,9 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import slices, stretch
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.data import scores
+from lcgui.core.data.splits import spread
 from lcgui.core.document import rederived
 from lcgui.core.explaining.inspection import Finder, Prediction, Subject, prediction_of
-from lcgui.core.explaining.side_by_side import spread
 from lcgui.core.features import image, pictures
 from lcgui.core.features.disturbances import DISTURBANCES, disturbed
 from lcgui.core.models.fitted import Model

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from lcgui.core.base.tasks import Progress
+from lcgui.core.canvas.side_by_side import SideBySide, Sight, Sights
 from lcgui.core.document.view import Window
 from lcgui.core.explaining.inspection import Subject
-from lcgui.core.explaining.side_by_side import SideBySide, Sight, Sights
 from lcgui.core.features import image
 from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.state import State
@@ -114,13 +114,13 @@ class SideBySidePanel(Panel):
             self.say(f"These features describe pictures. {NO_PICTURES}")
         elif subject is None or problem is None or not len(problem.train):
             self.wait_for_model()
-        elif problem.data is subject.data:
+        elif problem.data is subject.data and subject.picture is not None:
             if self._compared is None or self._compared.problem is not problem:
                 self._compared = SideBySide(problem)
                 self._draw({})
             features = self.slow.wanted()
             count = max(self.width() // len(self.columns) // look.px(_TILE_WIDTH), 2)
-            work = partial(self._compared.sights, subject, features, count)
+            work = partial(self._compared.sights, subject.picture, subject.row, features, count)
             question = self._compared, subject, features, count
             self.answer.ask(question, work, partial(self._show, subject), self._advance)
 

@@ -10,17 +10,12 @@ from lcgui.core.base.pacing import slices
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.canvas.projection import Plane, project
 from lcgui.core.data.problem import Problem
-from lcgui.core.explaining.inspection import Subject
-from lcgui.core.features import pictures
+from lcgui.core.data.splits import spread
+from lcgui.core.features import image, pictures
 from lcgui.core.models.knn.model import KnnModel, under_each_metric
 
 MOST_DRAWN, MOST_TRIED = 600, 300
 _QUERIES = 16
-
-
-def spread(rows: np.ndarray, most: int) -> np.ndarray:
-    """Up to `most` of the rows, at even steps."""
-    return rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).astype(int)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,13 +56,13 @@ def _space(problem: Problem, features: str) -> Task[Space]:
     return Space(problem, plane, search, agreeing / len(tried) if len(tried) else None)
 
 
-def _sight(space: Space, subject: Subject, count: int) -> Task[Sight]:
-    x = yield from replace(subject, data=space.problem.data).features()
+def _sight(space: Space, picture: np.ndarray, row: int | None, count: int) -> Task[Sight]:
+    x = yield from image.feature(space.problem.data.layout.kind).describe(picture[None])
     assert space.plane.origin is not None and space.plane.basis is not None
     _, (indices,) = space.search.kneighbors(x, count + 1)
     rows = space.search.rows[indices]
     point = (x[0] - space.plane.origin) @ space.plane.basis.T
-    return Sight(space, point, rows[rows != subject.row][:count])
+    return Sight(space, point, rows[rows != row][:count])
 
 
 class SideBySide:
@@ -75,13 +70,15 @@ class SideBySide:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.drawn = spread(np.argsort(problem.data.codes, kind="stable"), MOST_DRAWN)
-        """The rows that a projection shows, with each class in its proportion."""
-        self.drawn = np.random.default_rng(0).permutation(self.drawn)  # no class lies on top
+        by_class = spread(np.argsort(problem.data.codes, kind="stable"), MOST_DRAWN)
+        self.drawn = np.random.default_rng(0).permutation(by_class)
+        """The rows that a projection shows: each class in its proportion, and none on top."""
         self._spaces: dict[str, Space] = {}
 
-    def sights(self, subject: Subject, features: Sequence[str], count: int) -> Task[Sights]:
-        """Reports carry those found so far."""
+    def sights(
+        self, picture: np.ndarray, row: int | None, features: Sequence[str], count: int
+    ) -> Task[Sights]:
+        """`row` is the picture's own, if it is a sample. Reports carry those found so far."""
         found: Sights = {}
 
         def so_far(progress: Progress) -> Progress:
@@ -91,7 +88,8 @@ class SideBySide:
             try:
                 if name not in self._spaces:
                     self._spaces[name] = yield from relay(_space(self.problem, name), so_far)
-                found[name] = yield from relay(_sight(self._spaces[name], subject, count), so_far)
+                sighting = _sight(self._spaces[name], picture, row, count)
+                found[name] = yield from relay(sighting, so_far)
             except LcguiError as error:
                 found[name] = str(error)
         return found
