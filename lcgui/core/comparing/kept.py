@@ -84,6 +84,13 @@ class Kept:
         """What sentences and legends call it, at that place in the list."""
         return f"“{self.name}”" if self.name else f"run {index + 1}"
 
+    def label(self, index: int) -> str:
+        """What a figure calls it, where no list of runs stands beside it."""
+        model = settings_text.title(self.result.settings) + (
+            self.features and f" on {self.features}"
+        )
+        return self.name or f"{index + 1}. {model}"
+
     def tested(self, finals: Sequence[FinalScore]) -> FinalScore | None:
         """The latest of these final tests that was of its settings and data."""
         subject = self.result.subject

@@ -125,6 +125,8 @@ class Gallery(QTableView):
     """The user clicked a tile, or pressed Enter on it: its place."""
     centred = False
     """Whether tiles that leave room to spare sit halfway down."""
+    note = ""
+    """For a figure: how to read the pictures."""
 
     def __init__(self, name: str, tip: str, narrowest: int, widest: int = 2000) -> None:
         super().__init__()
@@ -187,7 +189,8 @@ class Gallery(QTableView):
 
         part = f": {first + 1:,} to {places.stop:,} of {self.count:,}" * (len(tiles) < self.count)
         heading = paragraph(self.accessibleName() + part, font, columns * wide, heading=True)
-        return stacked(heading, Figure((columns * wide, rows * tall), draw))
+        note = paragraph(self.note, font, columns * wide)
+        return stacked(heading, Figure((columns * wide, rows * tall), draw), note)
 
     def reveal(self, place: int) -> None:
         self.setCurrentIndex(self._index(place))

@@ -62,6 +62,7 @@ def test_the_ring_and_the_chosen_cell_stay_on_screen(window, tmp_path):
     threshold = next(each for each in window.findChildren(Threshold) if each.isVisible())
     svg = exported(window, threshold.plot, tmp_path)
     assert {"precision", "recall"} <= words(svg)
+    assert any(word.startswith("1. kNN (k = 7") for word in words(svg))
     threshold.move_to(0)
     assert exported(window, threshold.plot, tmp_path) == svg
 

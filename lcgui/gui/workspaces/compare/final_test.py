@@ -106,6 +106,7 @@ class FinalTestPage(ResultsPage):
     def _draw_curves(self, result: FinalScore) -> None:
         names = result.evaluation.class_names
         self.curve.describe("test precision against recall", "recall")
+        self.curve.name_axes("recall", "precision")
         self.curve.set_axes((-0.02, 1.02), (0, 1.01))
         self.curve.show_lines(
             [Line(*x.curve("pr"), class_colour(at), names[at]) for at, x in result.curves.items()]

@@ -19,6 +19,8 @@ class Overlay(QFrame):
         super().__init__()
         set_role(self, "card")
         self._results: Mapping[int, Result] = {}
+        self.labels: Mapping[int, str] = {}
+        """The runs' full names, by index."""
         self._wanted = ""
         self.curve = Choice("Curve", "Which of the runs' curves is shown.")
         self.curve.chosen.connect(self._choose)
@@ -50,7 +52,8 @@ class Overlay(QFrame):
             if result.held_out:
                 lines.append(Line(result.steps, curve[:, TRAIN], colour, faint=True))
             shown = curve[:, VALIDATION if result.held_out else TRAIN]
-            lines.append(Line(result.steps, shown, colour, f"run {index + 1}"))
+            full = self.labels.get(index, "")
+            lines.append(Line(result.steps, shown, colour, f"run {index + 1}", label=full))
         across = axis.setting if axis else ""
         self.plot.describe(scores.TITLES[name] + (across and f" against {across}"), across)
         part = "validation" if first.held_out else "training"

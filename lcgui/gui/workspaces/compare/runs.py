@@ -115,6 +115,8 @@ class RunsPage(Page):
             self._reviewed = None
             self._say("Select a run to see its curves.")
             return
+        labels = {at: run.label(at) for at, run in enumerate(self._listed)}
+        self.overlay.labels = self.threshold.labels = labels
         self.overlay.show_results({self._listed.index(run): run.result for run in chosen})
         target = self.threshold.target
         name, names = side_by_side.ranked_class(chosen[0].result.evaluation, target.value)

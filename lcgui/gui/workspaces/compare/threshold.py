@@ -47,6 +47,8 @@ class Threshold(QFrame):
         self._rankings: Mapping[int, Ranking | str] = {}
         self.ranking: Ranking | None = None
         """The first run's, whose threshold it is."""
+        self.labels: Mapping[int, str] = {}
+        """The runs' full names, by index."""
         self.index = 0
         self.kind = Segmented("curve", _KINDS, {kind: f"Show {_TITLES[kind]}." for kind in _KINDS})
         self.kind.show_value("pr")
@@ -101,7 +103,12 @@ class Threshold(QFrame):
         self.plot.set_axes((-0.02, 1.02), (0, 1.01))
         self.plot.show_lines(
             [
-                Line(*ranking.curve(kind), series_colour(index), f"run {index + 1}: {area}")
+                Line(
+                    *ranking.curve(kind),
+                    series_colour(index),
+                    f"run {index + 1}: {area}",
+                    label=f"{self.labels.get(index, index + 1)}: {area}",
+                )
                 for index, ranking in sorted(self._rankings.items())
                 if isinstance(ranking, Ranking)
                 for area in [f"{_AREAS[kind]} {ranking.area(kind):.3f}"]

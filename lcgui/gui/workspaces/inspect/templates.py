@@ -64,6 +64,7 @@ class TemplatesPanel(Panel):
             return Tile(found.pictures[place], (Caption(names[code], code),))
 
         self.say(found.caption)
+        self.gallery.note = found.caption
         self.gallery.show_tiles(len(found.codes), tile)
 
     def _show_bars(self, names: list[str], found: templates.NamedWeights) -> None:

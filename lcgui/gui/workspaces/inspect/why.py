@@ -28,8 +28,6 @@ class WhyPanel(Panel):
         self.gallery = Gallery("Reasons", "What spoke for the prediction, and against it.", 98, 300)
         self.gallery.picked.connect(self._pick)
         self.bars = Bars("Terms of the score", "The rows add up to the last, which is the score.")
-        for figure in (self.gallery, self.bars):
-            figure.setProperty("figure", True)
         column(self.caption, (self.gallery, 300), (self.bars, 100), None, on=self)
 
     def clear(self) -> None:
@@ -49,6 +47,7 @@ class WhyPanel(Panel):
         self.clear()
         self.found = found
         self.say(_NO_WEIGHTS if found is None else found.caption)
+        self.gallery.note = found.caption if found else ""
         if isinstance(found, Terms):
             self._show_terms(subject, found)
         elif found is not None and found.rows.max() < subject.data.samples:
