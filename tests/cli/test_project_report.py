@@ -18,7 +18,7 @@ from lcgui.core.comparing.outcomes import Outcome, Request
 from lcgui.core.comparing.sweep import sweep
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, locking
-from lcgui.core.models.settings import Settings
+from lcgui.core.models.settings import PARAMS, Settings
 from lcgui.core.reports import project_page
 
 HOSTILE = "<script>{{ 7 * 7 }}$(x)"
@@ -56,7 +56,7 @@ def test_the_commands_give_the_numbers_on_the_page(lcgui, moons, source):
         document = finish(locking.with_test_share(document, 0.25))
     document = replace(document, share=0.3).tuned(model="logistic", lam=0.02, solver="bgd")
     if "seed" in source:
-        document = document.tuned(seed=5)
+        document = document.tuned(seed=5, balance=True, threshold=PARAMS["threshold"].parse("auto"))
     other = replace(document, positive=1 - document.positive_class).tuned(model="knn", k=3)
     sweeps = [
         swept(document, {"lam": [0.001, 1.0], "standardize": [True, False]}),

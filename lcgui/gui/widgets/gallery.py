@@ -178,7 +178,8 @@ class Gallery(QTableView):
         aspect = 0 if picture is None else picture.shape[0] / picture.shape[1]
         tall = int(min(wide * aspect, look.px(150))) + 2 * _PAD
         tall += metrics.height() * len(tiles[0].captions)
-        rows = math.ceil(len(tiles) / (look.px(1000) // wide))
+        across = max(look.px(1000) // wide, round(math.sqrt(len(tiles) * tall / wide)))
+        rows = math.ceil(len(tiles) / across)
         columns = math.ceil(len(tiles) / rows)
 
         def draw(painter: QPainter, _: float) -> None:
