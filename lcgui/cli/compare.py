@@ -21,7 +21,7 @@ from lcgui.core.models import evaluation, settings_text
 def run(args: Namespace) -> None:
     if args.output and args.output.suffix.lower() not in (".csv", ".html", ".htm"):
         raise LcguiError(f"Cannot write {args.output}: name an .html report or a .csv table.")
-    project = inputs.read_project(args, args.output)
+    project, file = inputs.read_with_file(args, args.output)
     document = project.document
     data, test = document.data, inputs.read_test(document)
     if test is not None:
@@ -41,7 +41,7 @@ def run(args: Namespace) -> None:
 
         found = (Outcome(Request.of(winner.data), value) for value in (board, final) if value)
         project = replace(project, document=winner, outcomes=(*project.outcomes, *found))
-        wait(project_page.write(args.output, project, args.path.name))
+        wait(project_page.write(args.output, project, file))
     warn(*splits.notes, *board.notes)
     remarks = inputs.leak_warning(data)
 

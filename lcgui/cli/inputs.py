@@ -19,6 +19,7 @@ from lcgui.core.explaining import leaks
 from lcgui.core.models import settings_text
 from lcgui.core.models.settings import PARAMS, Settings
 from lcgui.core.project.own_files import own_test, refuse_input
+from lcgui.core.reports.commands import ProjectFile
 
 
 def read_options(args: Namespace) -> ReadOptions:
@@ -43,6 +44,13 @@ def read_project(
     args: Namespace, output: Path | None = None, varied: Iterable[str] = ()
 ) -> project.Project:
     """The project at PATH, or one of just the data there, as the options change it."""
+    return read_with_file(args, output, varied)[0]
+
+
+def read_with_file(
+    args: Namespace, output: Path | None = None, varied: Iterable[str] = ()
+) -> tuple[project.Project, ProjectFile | None]:
+    """`read_project` and, if PATH is a project, what that holds without the options."""
     check_output(output, args.path, getattr(args, "test", None))
     if is_project(args.path):
         opened = wait(project.load(args.path.expanduser())).project
@@ -57,7 +65,8 @@ def read_project(
             settings = replace(settings, model=models.usual_model(data))
         document = Document.of(data, settings, test=own_test(args.path, data.layout))
         opened = project.Project(document)
-    return replace(opened, document=with_split(document, args))
+    file = ProjectFile(args.path.name, opened.document) if is_project(args.path) else None
+    return replace(opened, document=with_split(document, args)), file
 
 
 def _read_again(document: Document, args: Namespace) -> Document:

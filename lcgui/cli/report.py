@@ -24,7 +24,7 @@ def run(args: Namespace) -> None:
 
 
 def _write_up(args: Namespace) -> None:
-    wait(project_page.write(args.output, inputs.read_project(args, args.output), args.path.name))
+    wait(project_page.write(args.output, *inputs.read_with_file(args, args.output)))
     if args.json:
         print_json({"report": str(args.output)})
     else:

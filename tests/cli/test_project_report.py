@@ -113,3 +113,22 @@ def test_mistaken_pictures_are_few_and_within_the_page(lcgui, tmp_path):
     assert tmp_path.name not in page
     (words,) = commands(page)
     assert lcgui.json(*words)["test"]["f1"] == pytest.approx(final.value.scores["f1"])
+
+
+@pytest.mark.parametrize("path", ["moons.csv", "drawn.lcgui"])
+def test_the_leaderboards_page_repeats_itself(lcgui, moons, path):
+    drawn = Document.example(Recipe("moons")).tuned(model="svm", lam=5.0, threshold=0.9)
+    finish(project.save(project.Project(drawn), Path("drawn.lcgui")))
+    options = ["--folds", 2, "--seed", 4, "--no-yardsticks"]
+    options += ["--test-share", 0.3] if path == "moons.csv" else ["--test", moons]
+    if path != "moons.csv":
+        moons.write_text("x,y,class\n0,0.4,A\n0.5,-0.4,B\n0.1,0,B\n-0.5,0.1,A\n0.3,0.1,B\n")
+    first = lcgui.json("compare", path, *options, "-o", "board.html")
+    page = Path("board.html").read_text("utf-8")
+    board, final = (lcgui.json(*words) for words in commands(page))
+    means = [{row["model"]: row["mean"] for row in each["results"]} for each in (first, board)]
+    assert means[0] == means[1]
+    assert all(f"{mean:.3f}" in page for mean in means[0].values())
+    assert final["settings"].items() >= first["best"]["params"].items()
+    assert final["test"]["confusion"] == first["test"]["confusion"]
+    assert ("is this project" in page) == (path != "moons.csv")

@@ -27,12 +27,18 @@ from lcgui.core.project.contents import Project
 
 
 @dataclass(frozen=True)
+class ProjectFile:
+    name: str
+    document: Document
+    """What a command finds in it."""
+
+
+@dataclass(frozen=True)
 class Commands:
     """They read the data's own file where that is enough, and otherwise the project."""
 
     project: Project
-    file: str
-    """The name of the project's file."""
+    file: ProjectFile | None
 
     def documents(self, outcome: Outcome) -> list[Document]:
         """Those that have the data which a result is of, the open one first."""
@@ -95,7 +101,7 @@ class Commands:
             return None
         words = []
         for name, values in sweep.axes.items():
-            listed = ",".join("auto" if value is None else str(value).lower() for value in values)
+            listed = ",".join(_spelt(name, value) for value in values)
             words += ["--vary", f"{PARAMS[name].option[2:]}={listed}"]
         words += [*_fold_words(found, sweep.folds), "--score", sweep.score]
         split = len(sweep.folds.sizes) == 1
@@ -122,18 +128,20 @@ class Commands:
         without: Container[str] = (),
     ) -> str | None:
         """With `split`, the numbers depend on which rows validate. `without` are not passed."""
-        data, current, more = document.data, self.project.document, list(more)
+        data, file, more = document.data, self.file, list(more)
         shuffle = {"--shuffle": True, "--no-shuffle": False}
         order = next((shuffle[word] for word in more if word in shuffle), None)
         if _file_gives(document, settings.seed, order, split):
             words, given = arguments.reading(data), Settings()
             if document.locked:
                 words += arguments.option("test-share", document.locked.key.share)
-        elif data is current.data and (not split or document.ranks is current.ranks):
-            words, given = (
-                [f"./{self.file}" if self.file[0] in "-~" else self.file],
-                current.settings,
-            )
+        elif (
+            file
+            and data is file.document.data
+            and (not split or document.ranks is file.document.ranks)
+        ):
+            words = [f"./{file.name}" if file.name[0] in "-~" else file.name]
+            given = file.document.settings
         else:
             return None
         if document.positive_class is not None:
@@ -145,9 +153,13 @@ class Commands:
                 continue
             if value is None and PARAMS[each].type is bool:
                 return None  # no option says "automatic"
-            spelt = [PARAMS[each].option, "auto" if value is None else str(value)]
+            spelt = [PARAMS[each].option, _spelt(each, value)]
             words += settings_text.options({each: value}) or spelt
         return shlex.join(["lcgui", name, *words, *more])
+
+
+def _spelt(name: str, value: object) -> str:
+    return PARAMS[name].unset if value is None else str(value).lower()
 
 
 def _test_words(document: Document) -> list[str]:

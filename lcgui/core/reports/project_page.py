@@ -23,9 +23,9 @@ from lcgui.core.explaining.mistakes import find_mistakes
 from lcgui.core.features import image
 from lcgui.core.models.evaluation import Evaluation
 from lcgui.core.models.run import Run
-from lcgui.core.project.contents import SUFFIX, Project
+from lcgui.core.project.contents import Project
 from lcgui.core.reports import exhibits, pages, study_page
-from lcgui.core.reports.commands import Commands
+from lcgui.core.reports.commands import Commands, ProjectFile
 
 MOST_MISTAKES = 12
 _KINDS = {
@@ -43,8 +43,8 @@ class _Validated:
     mistakes: list[Mistake]
 
 
-def page(project: Project, file: str = "project" + SUFFIX) -> Task[str]:
-    """`file` is the project's name, for commands whose data is in no other file."""
+def page(project: Project, file: ProjectFile | None = None) -> Task[str]:
+    """`file` is where it is saved, for commands whose data is in no other file."""
     document, commands = project.document, Commands(project, file)
     data, validated, failure = document.data, None, ""
     found = {
@@ -76,7 +76,7 @@ def page(project: Project, file: str = "project" + SUFFIX) -> Task[str]:
         validated=validated,
         failure=failure,
         repeats=repeats,
-        file=file,
+        file=file and file.name,
         board_text=board,
         morals=WAYS,
         exhibits=exhibits,
@@ -86,7 +86,7 @@ def page(project: Project, file: str = "project" + SUFFIX) -> Task[str]:
     )
 
 
-def write(path: str | Path, project: Project, file: str = "project" + SUFFIX) -> Task[None]:
+def write(path: str | Path, project: Project, file: ProjectFile | None = None) -> Task[None]:
     pages.save(path, (yield from page(project, file)))
 
 

@@ -159,12 +159,13 @@ class Exporting(QObject):
         )
 
     def write_report(self, path: Path) -> None:
-        project, file = self._state.work.project, (self._state.work.name or "project") + SUFFIX
+        project, name = self._state.work.project, (self._state.work.name or "project") + SUFFIX
 
         def work() -> Task[None]:
             from lcgui.core.reports import project_page
+            from lcgui.core.reports.commands import ProjectFile
 
-            return project_page.write(path, project, file)
+            return project_page.write(path, project, ProjectFile(name, project.document))
 
         self._writes.start(path, work)
 
