@@ -42,11 +42,6 @@ def find_mistakes(model: Model, data: Dataset, rows: np.ndarray) -> Task[Mistake
     measure, leads, strongest = model.measure, [np.empty(0)], [model.classes[:0]]
 
     def watch(support: np.ndarray) -> None:
-        if cutoff := model.cutoff:  # the class that wins may have the lesser support
-            positive = support[:, cutoff.place]
-            won = support[np.arange(len(support)), cutoff.places(positive)]
-            leads.append(abs(positive - cutoff.level) if measure == "score" else won)
-            return
         runner_up = np.partition(support, -2, axis=1)[:, -2] if measure == "score" else 0
         leads.append(support.max(1) - runner_up)
         strongest.append(model.classes[support.argmax(1)])
