@@ -9,12 +9,15 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import sweep, test_sets
 from lcgui.core.comparing.folds import cross_validation
+from lcgui.core.comparing.outcomes import Outcome, Request
 from lcgui.core.comparing.pedestrian_study import experiments, findings
 from lcgui.core.comparing.pedestrian_study.study import study
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
+from lcgui.core.document import Document
 from lcgui.core.models import evaluation
-from lcgui.core.reports import study_page
+from lcgui.core.project import Project
+from lcgui.core.reports import project_page, study_page
 
 NAMES = ["<script>alert(1)</script>", 'x" onload="{{ 7 * 7 }}']
 
@@ -115,6 +118,14 @@ def test_the_page_is_self_contained_and_keeps_names_as_text(done):
     assert all(name in page.text for name in (*NAMES, "<b>moons"))
     assert page.tags.count("polyline") == 3 * 9
     assert all(f"{cell.mean('f1'):.3f}" in page.text for cell in result.cells.values())
+
+
+def test_a_projects_page_holds_its_study(done):
+    document = Document.of(moons(200, 0))
+    project = Project(document, outcomes=(Outcome(Request.of(document.data), done[0]),))
+    page = Page(finish(project_page.page(project)))
+    assert "script" not in page.tags
+    assert all(f"{cell.mean('f1'):.3f}" in page.text for cell in done[0].cells.values())
 
 
 def test_the_sentences_follow_the_numbers(done):

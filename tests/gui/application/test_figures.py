@@ -39,6 +39,8 @@ def test_a_plot_names_its_axes_and_lines_and_drops_the_last_run(window, tmp_path
     assert any(line.faint for line in plot.lines)
     svg = exported(window, plot, tmp_path)
     assert {"iteration", "loss", "training", "validation"} <= words(svg)
+    clipped = ET.fromstring(svg).iterfind(".//*[@clip-path]")
+    assert "10" in words(svg) - {text.strip() for part in clipped for text in part.itertext()}
     plot.show_lines([line for line in plot.lines if not line.faint])
     plot.mark(None)
     assert exported(window, plot, tmp_path) == svg
@@ -59,6 +61,9 @@ def test_colour_has_a_scale(window, tmp_path):
 def test_the_ring_and_the_chosen_cell_stay_on_screen(window, tmp_path):
     window.scoring.keep()
     look(window, workspace="compare", page="runs")
+    window.exporting.copy_table("Markdown", window.exporting.table_of())
+    window.settle()
+    assert "| 1 | kNN | k = 7" in QApplication.clipboard().text()
     threshold = next(each for each in window.findChildren(Threshold) if each.isVisible())
     svg = exported(window, threshold.plot, tmp_path)
     assert {"precision", "recall"} <= words(svg)

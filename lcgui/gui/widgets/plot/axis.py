@@ -50,6 +50,7 @@ class Axis(pg.AxisItem):
 
     def paint(self, painter: QPainter, *_: object) -> None:
         """Directly: pyqtgraph's recorded picture carries a clip that goes astray in SVG."""
+        painter.setClipping(False)  # in SVG, that of the curves lingers and would hide the labels
         painter.setFont(self.style["tickFont"])
         if (specs := self.generateDrawSpecs(painter)) is None:
             return
