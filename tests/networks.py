@@ -65,6 +65,7 @@ def hub(home, monkeypatch):
 
     monkeypatch.delenv(VARIABLE)
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", lambda address, token: None)
     monkeypatch.setattr(resnet, "WEIGHTS", weights)
     monkeypatch.setattr(resnet, "FEATURE", replace(resnet.FEATURE, weights=weights))
     monkeypatch.setattr(resnet, "COUNT", sum(WIDTHS[3:]))

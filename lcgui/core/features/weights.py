@@ -116,6 +116,9 @@ class Weights:
 
         with TemporaryDirectory(prefix="lcgui-", ignore_cleanup_errors=True) as scratch:
             try:
+                # Offline this fails at once, where the download would try again for half a minute.
+                address = huggingface_hub.hf_hub_url(self.repository, FILE, revision=self.revision)
+                huggingface_hub.get_hf_file_metadata(address, token=False)
                 path = huggingface_hub.hf_hub_download(
                     self.repository,
                     FILE,

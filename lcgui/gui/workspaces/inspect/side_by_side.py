@@ -73,7 +73,7 @@ class _Column(QWidget):
         x, y = sight.point
         self._dots.show_dots([*dots, Dot(x, y, look.colours.ink, 5.5, hollow=True)])
         self.gallery.show_tiles(len(sight.nearest), lambda at: sample_tile(data, sight.nearest[at]))
-        said = "The nearest has the right class in {:.0%} of validation."
+        said = "Nearest picture's class: right for {:.0%} of validation pictures."
         self.agreement.setText("" if space.agreement is None else said.format(space.agreement))
 
     def _pick(self, place: int) -> None:
