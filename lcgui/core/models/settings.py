@@ -19,7 +19,8 @@ def _gather() -> dict[str, Setting]:
     )  # fmt: skip
     solver = Setting(
         "solver", "--solver",
-        "BGD steps once a pass, SGD once a batch; L-BFGS finds its own steps.",
+        "BGD steps once a pass, SGD once a batch. Momentum keeps up its speed, Adam also scales "
+        "each weight's step, and L-BFGS finds its own steps.",
         str, default=AUTO,
         choices={AUTO: "Auto", **{name: kind.title for name, kind in solvers().items()}},
     )  # fmt: skip

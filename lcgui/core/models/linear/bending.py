@@ -21,8 +21,8 @@ def bending(
     def noise(batch: int) -> float:
         return _noise(prepared, weights, batch) * unevenness
 
-    spread = prepared.spreads[balanced]
-    return Bending(spread, loss.curvature, loss.smooth, prepared.train.samples, noise)
+    spread, tiles = prepared.spreads[balanced], prepared.train
+    return Bending(spread, loss.curvature, loss.smooth, tiles.samples, noise, tiles.terms + 1)
 
 
 def _spread(prepared: Prepared, weights: np.ndarray | None) -> Task[float]:

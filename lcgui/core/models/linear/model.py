@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,14 @@ _SCORED_VALUES = 1 << 14
 _DECIDED_SCORES = 1 << 23
 _TIE = 1e-30
 """Zero weights put every sample at a threshold of 0 or a half, and that counts as positive."""
+
+
+class LossParts(NamedTuple):
+    """They add up to the objective."""
+
+    data: float
+    """The weighted mean of the sample losses."""
+    penalty: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,9 +144,19 @@ class LinearModel(Editable):
     def objective(
         self, X: np.ndarray, codes: np.ndarray, lam: float, weights: np.ndarray | None = None
     ) -> float:
-        """The weighted mean of the sample losses, plus the penalty."""
-        mean = np.average(self.sample_losses(X, codes), weights=weights)
-        return float(mean + lam / 2 * (self.weights**2).sum())
+        """The weighted mean of the sample losses, plus the L2 penalty."""
+        return sum(self.loss_parts(X, codes, Settings(lam=lam), weights))
+
+    def loss_parts(
+        self,
+        X: np.ndarray,
+        codes: np.ndarray,
+        settings: Settings,
+        weights: np.ndarray | None = None,
+    ) -> LossParts:
+        """The penalty is on `self.weights`, which apply to the terms as they are trained."""
+        data = np.average(self.sample_losses(X, codes), weights=weights)
+        return LossParts(float(data), float(settings.lam / 2 * (self.weights**2).sum()))
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
         from lcgui.core.kernels.linear.regions import linear_rows

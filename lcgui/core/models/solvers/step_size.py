@@ -39,6 +39,8 @@ class Bending:
     samples: int
     noise: Callable[[int], float]
     """How much the gradient of a batch of that size varies."""
+    terms: int = 1
+    """How many weights add up to one score, with the bias."""
 
 
 def stable(bending: Bending, spread: float, lam: float, head_start: float = 4) -> Schedule:
@@ -56,5 +58,10 @@ def stable(bending: Bending, spread: float, lam: float, head_start: float = 4) -
 def safe_step(bending: Bending, spread: float, lam: float) -> float:
     with np.errstate(all="ignore"):
         step = 1 / (bending.curvature * spread + lam)
+    return rounded(step)
+
+
+def rounded(step: float) -> float:
+    """To two digits, so that it can be typed."""
     least = SHARED["step_size"].least
     return float(f"{step:.2g}") if step > least else least
