@@ -108,6 +108,8 @@ class Weights:
         from huggingface_hub.utils import tqdm
 
         class Counter(tqdm):
+            monitor_interval = 0  # or tqdm leaves a thread behind
+
             def __init__(self, *args: Any, **options: Any) -> None:
                 super().__init__(*args, **options | {"disable": True})
 

@@ -20,6 +20,7 @@ def test_only_a_download_that_was_asked_for_makes_the_feature_ready(hub):
     assert hub.requests == 0
     finish(hub.weights.download())
     assert feature("resnet").ready and hub.weights.read() == hub.content
+    assert not [thread for thread in threading.enumerate() if "tqdm" in type(thread).__module__]
 
 
 def test_a_download_reports_progress_and_a_cancel_stops_the_client(hub):
