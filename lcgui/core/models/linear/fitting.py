@@ -1,9 +1,10 @@
 """Fitting one linear model to prepared data: the part that plain runs and AdaBoost share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from time import perf_counter
+from typing import Protocol
 
 import numpy as np
 
@@ -13,21 +14,44 @@ from lcgui.core.base.tasks import SLICE_SECONDS, Task
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.models import learner, verdicts
+from lcgui.core.models.fitted import Cutoff, Model
 from lcgui.core.models.linear.bending import bending
 from lcgui.core.models.linear.losses import Loss
-from lcgui.core.models.linear.model import LinearModel, class_numbers
+from lcgui.core.models.linear.model import LinearModel, class_numbers, shifted
 from lcgui.core.models.linear.objective import MOST_BLOCKS, Objective
 from lcgui.core.models.linear.prepared import Prepared, Tiles, prepare
 from lcgui.core.models.plain import require_two_classes
 from lcgui.core.models.settings import Settings
 from lcgui.core.models.solvers import AUTO, solver
 from lcgui.core.models.solvers.checkpoints import Checkpoints
-from lcgui.core.models.solvers.step_size import Schedule
+from lcgui.core.models.solvers.objective import Objective as AnyObjective
+from lcgui.core.models.solvers.step_size import Bending, Schedule
 from lcgui.core.models.solvers.stepping import Course, Stretch
 from lcgui.core.models.verdicts import Verdict
 from lcgui.core.models.weighting import loss_weights
 
 _STRETCH_VALUES = 1 << 20
+
+
+class Form(Protocol):
+    """What the points of a descent stand for. A `Setup` is that of a linear model."""
+
+    @property
+    def training(self) -> AnyObjective: ...
+
+    def objective(
+        self, targets: np.ndarray, classes: int, weights: np.ndarray | None, tiles: Tiles
+    ) -> AnyObjective: ...
+
+    def first_point(self) -> np.ndarray: ...
+
+    def model(self, point: np.ndarray, classes: np.ndarray) -> Model: ...
+
+    def shifted(self, points: np.ndarray, cutoff: Cutoff) -> np.ndarray:
+        """The points whose highest score decides as the cutoff does."""
+
+    def steepness(self, objective: AnyObjective, point: np.ndarray) -> float:
+        """The largest entry of the gradient, free of the features' units."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +72,20 @@ class Setup:
         """Such a solver always works on standardised terms, and makes up for it in the penalty."""
         return self.schedule is None and not self.settings.standardize
 
-    def objective(self, targets: np.ndarray, classes: int, weights: np.ndarray | None) -> Objective:
+    def objective(
+        self,
+        targets: np.ndarray,
+        classes: int,
+        weights: np.ndarray | None,
+        tiles: Tiles | None = None,
+    ) -> Objective:
+        """Over the training rows, unless other `tiles` are given."""
         lam: float | np.ndarray = self.settings.lam
         if self.rescaled:
             scale = self.prepared.space.scale
             with np.errstate(over="ignore"):
                 lam = np.minimum(lam / scale / scale, 1e300)
-        return Objective(self.prepared.train, self.loss, classes, targets, weights, lam)
+        return Objective(tiles or self.prepared.train, self.loss, classes, targets, weights, lam)
 
     @cached_property
     def training(self) -> Objective:
@@ -87,11 +118,31 @@ class Setup:
             model = model.with_input_weights(*start)
         return np.column_stack([model.weights, model.bias]).ravel()
 
+    def shifted(self, points: np.ndarray, cutoff: Cutoff) -> np.ndarray:
+        tables = points.reshape(len(points), -1, self.prepared.space.terms + 1)
+        return shifted(tables, self.loss, cutoff).reshape(points.shape)
+
+    def steepness(self, objective: AnyObjective, point: np.ndarray) -> float:
+        standard, space = self.prepared.standard, self.prepared.space
+        gradient = objective.gradient(point).reshape(-1, space.terms + 1)
+        with np.errstate(all="ignore"):
+            gradient[:, :-1] -= gradient[:, -1:] * (standard.mean - space.mean)
+            gradient[:, :-1] /= np.hypot(standard.scale / space.scale, np.sqrt(self.training.lam))
+        return float(abs(gradient).max())
+
 
 def set_up(
-    problem: Problem, settings: Settings, loss: Loss, rows: int = 0, unevenness: float = 1
+    problem: Problem,
+    settings: Settings,
+    loss: Loss,
+    rows: int = 0,
+    unevenness: float = 1,
+    deepened: Callable[[Bending], Bending] = lambda bends: bends,
 ) -> Task[Setup]:
-    """`rows` of W are trained at once, if not all. For `unevenness`, see `bending`."""
+    """`rows` of W are trained at once, if not all. For `unevenness`, see `bending`.
+
+    `deepened` allows for any layers that come after W.
+    """
     name = settings.solver
     if name == AUTO:
         name = "lbfgs" if settings.step_size is None and loss.smooth else "bgd"
@@ -107,7 +158,7 @@ def set_up(
         schedule = Schedule(settings.step_size)
     else:
         bends = yield from bending(prepared, weights, settings.balance, loss, unevenness)
-        schedule = kind.automatic_step(bends, settings)
+        schedule = kind.automatic_step(deepened(bends), settings)
         if not schedule.shrinks:  # filled in, a shrinking step would repeat as a constant one
             settings = replace(settings, step_size=schedule.first)
     return Setup(problem, settings, loss, prepared, schedule, weights)
@@ -145,7 +196,10 @@ def _check_memory(problem: Problem, settings: Settings, rows: int, tiles: Tiles)
 class Fit:
     """One descent, and the losses along it."""
 
-    def __init__(self, setup: Setup, objective: Objective, point: np.ndarray) -> None:
+    def __init__(
+        self, setup: Setup, objective: AnyObjective, point: np.ndarray, form: Form | None = None
+    ) -> None:
+        self.form: Form = form or setup
         self.setup, self.objective, self.point = setup, objective, point
         self.course = Course(objective, setup.settings, setup.schedule)
         self._losses = np.empty(setup.settings.iterations + 1)
@@ -206,11 +260,6 @@ class Fit:
         return verdicts.unconverged(losses, settings)
 
     def _is_flat(self, point: np.ndarray) -> bool:
-        """A tiny step also makes a level curve, so look at the gradient, free of the units."""
-        standard, space = self.setup.prepared.standard, self.setup.prepared.space
-        gradient = self.objective.gradient(point).reshape(self.objective.rows, -1)
-        with np.errstate(all="ignore"):
-            gradient[:, :-1] -= gradient[:, -1:] * (standard.mean - space.mean)
-            gradient[:, :-1] /= np.hypot(standard.scale / space.scale, np.sqrt(self.objective.lam))
+        """A tiny step also makes a level curve, so look at the gradient."""
         jitters = solver(self.setup.settings.solver).stochastic or not self.setup.loss.smooth
-        return bool(abs(gradient).max() < (0.06 if jitters else 0.003))
+        return self.form.steepness(self.objective, point) < (0.06 if jitters else 0.003)

@@ -1,4 +1,4 @@
-"""A run of a linear model: its curves, and the model at any iteration."""
+"""A run of descent: its curves, and the model at any iteration."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,15 +9,15 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.problem import Problem
 from lcgui.core.models.curves import Curves, timed
-from lcgui.core.models.fitted import Cutoff
-from lcgui.core.models.linear.fitting import Fit, Setup, set_up
+from lcgui.core.models.fitted import Cutoff, Model
+from lcgui.core.models.linear.fitting import Fit, Form, Setup, set_up
 from lcgui.core.models.linear.losses import Loss
-from lcgui.core.models.linear.model import LinearModel, shifted
-from lcgui.core.models.linear.objective import Objective
+from lcgui.core.models.linear.model import LinearModel
 from lcgui.core.models.linear.prepared import lay_out
 from lcgui.core.models.run import TRAIN, VALIDATION, Run
 from lcgui.core.models.settings import Settings
 from lcgui.core.models.solvers.checkpoints import Checkpoints
+from lcgui.core.models.solvers.objective import Objective
 from lcgui.core.models.solvers.stepping import Course, Stretch
 from lcgui.core.models.thresholds import cutoff_for
 from lcgui.core.models.verdicts import RUNNING, StoppableRun, Verdict, diverged
@@ -31,16 +31,20 @@ def train(problem: Problem, settings: Settings, loss: Loss, curves: bool) -> Tas
 def _train(problem: Problem, settings: Settings, loss: Loss, scored: bool) -> Task[Run]:
     setup = yield from set_up(problem, settings, loss)
     cutoff = yield from cutoff_for(problem, settings, loss.measure)
-    fit = Fit(setup, setup.training, setup.first_point())
+    return (yield from descend(setup, setup, cutoff, scored))
+
+
+def descend(setup: Setup, form: Form, cutoff: Cutoff | None, scored: bool) -> Task[Run]:
+    problem, settings = setup.problem, setup.settings
+    fit = Fit(setup, form.training, form.first_point(), form)
     checkpoints = Checkpoints(fit.course)
     curves = Curves(problem, settings.iterations + 1, ["loss"], scored)
-    held_out = (yield from _held_out(setup, fit.objective)) if VALIDATION in curves.rows else None
+    held_out = (yield from _held_out(setup, form)) if VALIDATION in curves.rows else None
 
     def counted(objective: Objective, points: np.ndarray, usual: np.ndarray) -> np.ndarray:
         if cutoff is None:
             return usual
-        moved = shifted(points.reshape(len(points), objective.rows, -1), loss, cutoff)
-        return objective.values(moved.reshape(points.shape), counting=True)[1]
+        return objective.values(form.shifted(points, cutoff), counting=True)[1]
 
     def record(stretch: Stretch) -> None:
         start = fit.recorded - len(stretch.losses)
@@ -61,7 +65,7 @@ def _train(problem: Problem, settings: Settings, loss: Loss, scored: bool) -> Ta
     return _run(fit, checkpoints, curves, fit.verdict(), cutoff)
 
 
-def _held_out(setup: Setup, objective: Objective) -> Task[Objective]:
+def _held_out(setup: Setup, form: Form) -> Task[Objective]:
     """The same objective over the validation rows."""
     prepared, X, rows = setup.prepared, setup.problem.data.X, setup.problem.validation
     if prepared.validation is None:
@@ -69,9 +73,7 @@ def _held_out(setup: Setup, objective: Objective) -> Task[Objective]:
         prepared.validation = yield from lay_out(X, rows, prepared.space, dtype)
     targets, by_class = setup.targets(rows), class_weights(setup.problem, setup.settings)
     weights = None if by_class is None else by_class[setup.problem.data.codes[rows]]
-    return Objective(
-        prepared.validation, setup.loss, objective.classes, targets, weights, objective.lam
-    )
+    return form.objective(targets, len(setup.problem.classes), weights, prepared.validation)
 
 
 def _run(
@@ -82,8 +84,8 @@ def _run(
     def point_at(step: int) -> np.ndarray:
         return last_point if step >= count - 1 else checkpoints.at(max(int(step), 0))
 
-    def model_at(step: int) -> LinearModel:
-        return setup.model(point_at(step), setup.problem.classes).with_cutoff(cutoff)
+    def model_at(step: int) -> Model:
+        return fit.form.model(point_at(step), setup.problem.classes).with_cutoff(cutoff)
 
     return StoppableRun(
         setup.problem,

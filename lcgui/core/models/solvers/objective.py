@@ -13,6 +13,10 @@ class Objective(Protocol):
     size: int
     classes: int
 
+    @property
+    def cost(self) -> int:
+        """The work of one pass, roughly in units of a tenth of a nanosecond."""
+
     def values(self, points: np.ndarray, counting: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """At each of (points, size): the objective, and (2, classes) counts.
 
