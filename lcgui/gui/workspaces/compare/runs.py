@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog, QStackedWidget, QWidget
+from PySide6.QtWidgets import QInputDialog, QLineEdit, QStackedWidget, QWidget
 
 from lcgui.core.comparing import kept, side_by_side, test_sets
 from lcgui.core.comparing.kept import Kept
@@ -180,6 +180,8 @@ class RunsPage(Page):
             box.setWindowTitle("lcgui")
             box.setLabelText(f"A name for run {self._listed.index(run) + 1}:")
             box.setTextValue(run.name)
+            for field in box.findChildren(QLineEdit):
+                field.setAccessibleName("Name of the run")
             box.textValueSelected.connect(partial(self._name, run))
             box.open()
 
