@@ -13,6 +13,7 @@ from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.comparing.folds import Folds
+from lcgui.core.comparing.rankings import from_support
 from lcgui.core.data import scores
 from lcgui.core.data.problem import Problem
 from lcgui.core.models import evaluation, settings_text
@@ -31,7 +32,7 @@ def fold_scores(
     """Of a problem's validation rows. `ranking` is a model's classes, and its support for each."""
     actual = problem.data.codes[problem.validation]
     counts = scores.confusion(actual, predicted, len(problem.data.classes))
-    ranks = scores.from_support(actual, *ranking, problem.positive) if ranking else {}
+    ranks = from_support(actual, *ranking, problem.positive) if ranking else {}
     return {**scores.from_confusion(counts, problem.positive), **ranks}
 
 
@@ -163,7 +164,7 @@ def _all_folds(
     def rank(fold: int, place: int, known: np.ndarray, support: np.ndarray) -> None:
         actual = folds.data.codes[folds.pairs[fold][1]]
         positive = folds.problem(fold).positive
-        rankings[fold, group[place]] = scores.from_support(actual, known, support, positive)
+        rankings[fold, group[place]] = from_support(actual, known, support, positive)
 
     def record(finished: list[np.ndarray]) -> None:
         for fold in range(len(cells[group[0]].folds), len(finished)):

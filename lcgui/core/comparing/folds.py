@@ -6,6 +6,7 @@ import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
+from lcgui.core.comparing.rankings import from_support
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
@@ -57,7 +58,7 @@ class Folds:
             ).scores
             if self.ranked:
                 nothing = np.empty(0, int), np.empty((len(actual), 0))
-                found |= scores.from_support(actual, *nothing, self.positive)
+                found |= from_support(actual, *nothing, self.positive)
             each.append(found)
         return tuple(each)
 

@@ -134,37 +134,62 @@ def _gather(
 
 
 def areas(evaluation: Evaluation, rankings: Rankings) -> dict[str, float]:
-    """AUC and average precision, as `scores.from_support` has them."""
-    shares = evaluation.confusion.sum(1) / max(len(evaluation.actual), 1)
-    codes = np.flatnonzero(shares) if evaluation.positive is None else [evaluation.positive]
+    """`from_support`, where the rankings are at hand."""
+    actual = evaluation.actual
+    unknown = {
+        code: _every(actual == code, np.zeros(len(actual)))
+        for code in np.setdiff1d(actual, evaluation.known).tolist()
+    }
+    return _mean_areas(actual, evaluation.positive, (unknown | rankings).get)
 
-    def of(code: int) -> tuple[float, float]:
-        if code in rankings:
-            return rankings[code].area("roc"), rankings[code].area("pr")
-        unknown = code not in evaluation.known and 0 < shares[code] < 1
-        return (0.5, shares[code]) if unknown else (np.nan, np.nan)
 
-    return dict(zip(scores.RANKING, np.mean([of(int(x)) for x in codes], 0).tolist(), strict=True))
+def from_support(
+    actual: np.ndarray, known: np.ndarray, support: np.ndarray, positive: int | None
+) -> dict[str, float]:
+    """AUC and average precision, from (samples, len(known)) support for the codes `known`.
+
+    They are the positive class's or, with None, the mean of each class that occurs against the
+    rest. A class that the model does not know has the same support everywhere.
+    """
+    columns, nothing = dict(zip(known.tolist(), support.T, strict=True)), np.zeros(len(actual))
+    return _mean_areas(
+        actual, positive, lambda code: _every(actual == code, columns.get(code, nothing))
+    )
+
+
+def _mean_areas(
+    actual: np.ndarray, positive: int | None, of: Callable[[int], Ranking | None]
+) -> dict[str, float]:
+    codes = np.unique(actual).tolist() if positive is None else [positive]
+    each = [(x.area("roc"), x.area("pr")) if x else (np.nan, np.nan) for x in map(of, codes)]
+    return dict(zip(scores.RANKING, np.mean(each, 0).tolist(), strict=True))
+
+
+def _every(truth: np.ndarray, support: np.ndarray, called: int = 0) -> Ranking | None:
+    """At every threshold. `called` is how many samples the model itself called positive."""
+    if truth.all() or not truth.any():
+        return None
+    levels = np.unique(support)[::-1]
+    hits, false_alarms = (
+        np.concatenate([[0], len(part) - np.searchsorted(part, levels)])
+        for part in (np.sort(support[truth]), np.sort(support[~truth]))
+    )
+    own = int(np.abs(hits + false_alarms - called).argmin())
+    return Ranking(np.concatenate([[np.nan], levels]), hits, false_alarms, own)
 
 
 def ranked(evaluation: Evaluation, code: int, support: np.ndarray) -> Rankings:
     """Order the samples by their (samples,) support for one class."""
-    truth = evaluation.actual == code
-    if truth.all() or not truth.any():
+    called = int(np.count_nonzero(evaluation.predicted == code))
+    if (whole := _every(evaluation.actual == code, support, called)) is None:
         return {}
-    ins, outs = np.sort(support[truth]), np.sort(support[~truth])
-    levels = np.unique(support)[::-1]
-    hits, false_alarms = (
-        np.concatenate([[0], len(part) - np.searchsorted(part, levels)]) for part in (ins, outs)
-    )
-    own = np.abs(hits + false_alarms - np.count_nonzero(evaluation.predicted == code)).argmin()
-    kept = np.ones(len(hits), bool)
-    if len(truth) * len(evaluation.known) > MOST_THRESHOLDS:
-        # Inside a stretch that only adds false alarms, both curves run straight.
-        kept[1:-1] = hits[2:] > hits[:-2]
-        kept[own] = True
-    thresholds = np.concatenate([[np.nan], levels])
-    return {code: Ranking(thresholds[kept], hits[kept], false_alarms[kept], int(kept[:own].sum()))}
+    if len(support) * len(evaluation.known) <= MOST_THRESHOLDS:
+        return {code: whole}
+    # Inside a stretch that only adds false alarms, both curves run straight.
+    kept = np.r_[True, whole.hits[2:] > whole.hits[:-2], True]
+    kept[whole.own] = True
+    own = int(kept[: whole.own].sum())
+    return {code: Ranking(whole.thresholds[kept], whole.hits[kept], whole.false_alarms[kept], own)}
 
 
 def ranking_of(evaluation: Evaluation, rankings: Rankings, name: str) -> Ranking | str:

@@ -63,32 +63,6 @@ def from_confusion(counts: np.ndarray, positive: int | None) -> dict[str, float]
     return {name: float(value) for name, value in scores.items()}
 
 
-def _ranked(own: np.ndarray, support: np.ndarray) -> tuple[float, float]:
-    """One class's AUC and average precision. Samples of equal support pass a threshold together."""
-    if own.all() or not own.any():
-        return np.nan, np.nan
-    order = np.argsort(-support)
-    ends = np.flatnonzero(np.append(support[order][1:] != support[order][:-1], True))
-    hits = np.cumsum(own[order])[ends]
-    alarms, recall = ends + 1 - hits, np.append(0, hits / hits[-1])
-    auc = np.trapezoid(recall, np.append(0, alarms / alarms[-1]))
-    return float(auc), float((np.diff(recall) * hits / (ends + 1)).sum())
-
-
-def from_support(
-    actual: np.ndarray, known: np.ndarray, support: np.ndarray, positive: int | None
-) -> dict[str, float]:
-    """The `RANKING` scores, from (samples, len(known)) support for the codes `known`.
-
-    They are the positive class's or, with None, the mean of each class that occurs against the
-    rest. A class that the model does not know has the same support everywhere.
-    """
-    columns = dict(zip(known.tolist(), support.T, strict=True))
-    codes = np.unique(actual).tolist() if positive is None else [positive]
-    each = [_ranked(actual == code, columns.get(code, np.zeros(len(actual)))) for code in codes]
-    return dict(zip(RANKING, np.mean(each, 0).tolist(), strict=True))
-
-
 def of_folds(folds: FoldScores, score: str) -> np.ndarray:
     """One for each fold. Where only some are undefined, they count as 0.
 

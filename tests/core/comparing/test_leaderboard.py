@@ -21,6 +21,7 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import cells, folds, sweep
 from lcgui.core.comparing.leaderboard import tuning, yardsticks
 from lcgui.core.comparing.leaderboard.board import Entry
+from lcgui.core.comparing.rankings import from_support
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset, ReadOptions
 from lcgui.core.data.problem import Problem
@@ -58,7 +59,7 @@ def test_ranking_scores_equal_scikit_learns(seed, classes, levels):
     random = np.random.default_rng(seed)
     actual, support = random.permutation(30) % classes, random.integers(levels, size=(30, classes))
     own, positive = np.eye(classes)[actual], 0 if classes == 2 else None
-    found = scores.from_support(actual, np.arange(classes), support, positive)
+    found = from_support(actual, np.arange(classes), support, positive)
     if classes == 2:
         own, support = own[:, 0], support[:, 0]
     expected = {"auc": roc_auc_score(own, support), "ap": average_precision_score(own, support)}
@@ -93,7 +94,7 @@ def test_neighbours_shared_between_folds_rank_alike():
 
 
 def test_a_sweep_ranks_nothing_unless_asked(splits, monkeypatch):
-    monkeypatch.delattr(scores, "from_support")
+    monkeypatch.delattr("lcgui.core.comparing.cells.from_support")
     result = finish(sweep.sweep(splits, Settings(), {"model": ("knn", "logistic")}))
     assert [tuple(cell.folds[0]) for cell in result.cells] == [scores.SCORES] * 2
 
