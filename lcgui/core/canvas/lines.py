@@ -42,7 +42,7 @@ class ScoreLine:
 
 def score_lines(model: Editable) -> tuple[ScoreLine, ...]:
     """None for a curved model, or for a row of zeros."""
-    if model.coef.shape[1] != 2:
+    if model.coef.shape[1] != 2 or not model.preprocessor.straight:
         return ()
     rows = enumerate(zip(model.row_codes, model.coef, model.intercept, strict=True))
     return tuple(

@@ -149,6 +149,10 @@ class Document:
         settings = replace(self.settings, **changes)
         if settings.model != self.settings.model and isinstance(self.settings.threshold, float):
             settings = replace(settings, threshold=changes.get("threshold"))  # its scale differs
+        if "terms" in changes and "degree" not in changes:  # each takes the other's place
+            settings = replace(settings, degree=1)
+        elif settings.degree > 1:
+            settings = replace(settings, terms=changes.get("terms"))
         solvers = learner(settings.model).solvers
         if solvers and settings.solver not in (*solvers, "auto"):
             settings = replace(settings, solver=solvers[0])
@@ -160,4 +164,4 @@ class Document:
 
 def rederived(settings: Settings) -> Settings:
     """For other features of the same samples: what depends on the features is derived anew."""
-    return replace(settings, step_size=None, standardize=None, degree=1)
+    return replace(settings, step_size=None, standardize=None, degree=1, terms=None)

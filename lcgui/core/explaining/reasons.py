@@ -82,8 +82,10 @@ def _terms(model: Editable, subject: Subject, x: np.ndarray, codes: list[int], s
     if subject.picture is None:
         strength = np.abs(products[0] - products[1:].sum(0))
         chosen = np.argsort(-strength, kind="stable")[:MOST_TERMS]
-        every = term_names(tuple(data.feature_names), model.preprocessor.degree)
-        names = [every[at] + (_value(x[0, at]) if at < data.features else "") for at in chosen]
+        learnt = model.preprocessor
+        every = term_names(tuple(data.feature_names), learnt.degree, learnt.chosen)
+        plain = 0 if learnt.chosen else data.features
+        names = [every[at] + (_value(x[0, at]) if at < plain else "") for at in chosen]
         sums = list(products.T[chosen])
         if rest := len(values) - len(chosen):
             names.append(f"the other {rest:,}")

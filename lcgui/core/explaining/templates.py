@@ -53,14 +53,16 @@ def pictured(model: Templated, data: Dataset, last: Templated) -> Templates:
 
 
 @lru_cache(1)
-def term_names(features: tuple[str, ...], degree: int) -> list[str]:
-    return replace(Preprocessor.plain(len(features)), degree=degree).term_names(features)
+def term_names(features: tuple[str, ...], degree: int, chosen: tuple[str, ...]) -> list[str]:
+    plain = Preprocessor.plain(len(features))
+    return replace(plain, degree=degree, chosen=chosen).term_names(features)
 
 
 def named(model: Templated, data: Dataset) -> NamedWeights:
     """The weights of each term; of many terms, those of the strongest."""
     codes, rows = model.templates()
-    names = term_names(tuple(data.feature_names), model.preprocessor.degree)
+    learnt = model.preprocessor
+    names = term_names(tuple(data.feature_names), learnt.degree, learnt.chosen)
     caption = "A bar to the right speaks for the class, and one to the left against it."
     chosen = np.arange(len(names))
     if len(names) > MOST_BARS:

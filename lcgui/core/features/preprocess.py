@@ -1,4 +1,4 @@
-"""Filling, polynomial terms and standardising, all learnt from the training rows alone."""
+"""Filling, terms and standardising, all learnt from the training rows alone."""
 
 import math
 from collections import Counter
@@ -13,6 +13,7 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import paced
 from lcgui.core.base.tasks import Task, finish
+from lcgui.core.features.terms import captions, computed
 
 BLOCK_VALUES = 1 << 19
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -76,6 +77,8 @@ class Preprocessor:
     scale: np.ndarray
     """(terms,) ones when not standardising, and for a constant term."""
     degree: int = 1
+    chosen: tuple[str, ...] = ()
+    """Of `terms.TERMS`, in place of two features."""
 
     @classmethod
     def plain(cls, features: int) -> "Preprocessor":
@@ -89,6 +92,11 @@ class Preprocessor:
     @property
     def terms(self) -> int:
         return len(self.mean)
+
+    @property
+    def straight(self) -> bool:
+        """Whether the terms are the features themselves, so that a score's zero is a line."""
+        return self.degree == 1 and not self.chosen
 
     def unscaled(self) -> "Preprocessor":
         """The same filling and terms, not standardised."""
@@ -119,6 +127,11 @@ class Preprocessor:
         """Put the terms of some rows in the top left corner of `out`, on this thread."""
         from lcgui.core.kernels.linear.terms import transform
 
+        if self.chosen:
+            terms = computed(self.chosen, X[rows], self.fill)
+            with np.errstate(all="ignore"):
+                out[: len(rows), : self.terms] = (terms - self.mean) * self._inverse
+            return
         products = _products(self.features, self.degree)
         row = np.empty(self.terms)
         transform(*_readable(X, rows), self.fill, products, self.mean, self._inverse, row, out)
@@ -137,6 +150,8 @@ class Preprocessor:
 
     def term_names(self, feature_names: Sequence[str]) -> list[str]:
         """Such as "x", "y", "x²" and "x·y"."""
+        if self.chosen:
+            return captions(self.chosen, feature_names)
         return [
             "·".join(
                 feature_names[feature] + (str(power).translate(_SUPERSCRIPTS) if power > 1 else "")
@@ -149,14 +164,24 @@ class Preprocessor:
         return {"fill": self.fill, "mean": self.mean, "scale": self.scale}
 
     @classmethod
-    def restore(cls, arrays: Mapping[str, np.ndarray], degree: int = 1) -> "Preprocessor":
+    def restore(
+        cls, arrays: Mapping[str, np.ndarray], degree: int = 1, chosen: tuple[str, ...] = ()
+    ) -> "Preprocessor":
         """The reverse of `arrays`, checked."""
-        fill = saved_array(arrays, "fill", (None,))
-        terms = term_count(len(fill), degree)
+        fill = saved_array(arrays, "fill", (2 if chosen else None,))
+        _check_chosen(chosen, len(fill), degree)
+        terms = len(chosen) or term_count(len(fill), degree)
         mean, scale = (saved_array(arrays, name, (terms,)) for name in ("mean", "scale"))
         if scale.min() < np.finfo(float).tiny:
             raise LcguiError("The saved model is damaged: its 'scale' is not above zero.")
-        return cls(fill, mean, scale, degree)
+        return cls(fill, mean, scale, degree, chosen)
+
+
+def _check_chosen(chosen: tuple[str, ...], features: int, degree: int) -> None:
+    if chosen and features != 2:
+        raise LcguiError(f"Terms can be chosen for two features, but this data has {features:,}.")
+    if chosen and degree > 1:
+        raise LcguiError(f"Either choose terms or raise the degree, not both: it is {degree}.")
 
 
 def saved_array(
@@ -179,9 +204,11 @@ def learn(
     degree: int = 1,
     standardize: bool = True,
     weights: np.ndarray | None = None,
+    chosen: tuple[str, ...] = (),
 ) -> Task[Preprocessor]:
     """Learn from some rows of X. `weights` has one entry for each of `rows`."""
     features = X.shape[1]
+    _check_chosen(chosen, features, degree)
     most = max_degree(len(X), features)
     if degree > most:
         raise LcguiError(
@@ -198,7 +225,11 @@ def learn(
     mean = fill
     if degree > 1:
         mean, scale = yield from _moments(X, rows, weights, fill, degree)
-    learnt = Preprocessor(fill, mean, np.where(scale > 0, scale, 1.0), degree)
+    elif chosen:
+        terms, every = computed(chosen, X[rows], fill), np.arange(len(rows))
+        mean, scale = yield from _moments(terms, every, weights, np.zeros(len(chosen)), 1)
+        scale[scale < 1e-14 * abs(mean)] = 0  # such as r on a circle, which varies only by rounding
+    learnt = Preprocessor(fill, mean, np.where(scale > 0, scale, 1.0), degree, chosen)
     return learnt if standardize else learnt.unscaled()
 
 

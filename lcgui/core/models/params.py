@@ -9,6 +9,7 @@ from typing import Any, Final, Literal
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.param import Param
+from lcgui.core.features import terms
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +62,11 @@ class _Threshold(Setting):
         return words[word] if word in words else super().parse(text)
 
 
+class _Terms(Setting):
+    def checked(self, value: Any) -> Any:
+        return terms.spelt(value)
+
+
 def _most_degree(samples: int, features: int) -> int:
     from lcgui.core.features.preprocess import max_degree
 
@@ -99,6 +105,18 @@ SHARED = {
         int, default=1, slider=(1, 10), least=1, most=limits.DEGREE,
         suggested=(1, 2, 3, 4, 5, 6), worth=_useful_degree,
         slider_end=lambda _, samples, features: min(_most_degree(samples, features), 10),
+    ),
+    "terms": _Terms(
+        "terms", "--terms",
+        f"For two features, what the model sees in their place: some of {'+'.join(terms.TERMS)}.",
+        str, default=terms.AS_THEY_ARE, extra=True,
+        suggested=("x+y", "r", "xy", "x2+y2", "r+theta", "x+y+x2+y2+xy"),
+    ),
+    "penalty": Setting(
+        "penalty", "--penalty",
+        "L2 is λ/2 times the sum of the squared weights. L1 is λ times the sum of their sizes, and "
+        "makes some exactly zero.",
+        str, default="l2", choices={"l2": "L2", "l1": "L1"}, brief="{} penalty", extra=True,
     ),
     "standardize": Setting(
         "standardise", "--standardize",

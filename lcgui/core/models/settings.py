@@ -57,6 +57,8 @@ if TYPE_CHECKING:
         lam: float
         batch_size: int
         degree: int
+        terms: str
+        penalty: str
         standardize: bool | None
         seed: int
         balance: bool

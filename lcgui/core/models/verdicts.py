@@ -84,7 +84,7 @@ def unconverged(losses: np.ndarray, settings: Settings) -> Verdict:
 def _remedy(settings: Settings, step: float) -> str:
     if settings.step_size is None and settings.standardize:
         return "Raise the iterations: the automatic step shrinks as they go."
-    if step * settings.lam >= 2:
+    if step * settings.lam >= 2 and settings.penalty == "l2":
         return (
             f"Lower lambda ({settings.lam:g}) or the step size ({step:g}): "
             "their product must be below 2."

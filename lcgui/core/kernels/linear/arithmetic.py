@@ -38,6 +38,12 @@ def log(x: float) -> float:
     return np.int32(exponent) * _LN2 + 2 * s * series
 
 
+@inner(inline=True)
+def shrunk(x: float, amount: float) -> float:
+    """Nearer to zero by `amount`, but not beyond."""
+    return 0.0 if abs(x) <= amount else x - math.copysign(amount, x)
+
+
 @inner(fastmath=ANY_ORDER)
 def dot(a: np.ndarray, b: np.ndarray) -> float:
     total = 0.0

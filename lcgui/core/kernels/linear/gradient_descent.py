@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcgui.core.kernels.linear.arithmetic import add_scaled, copy, dot, fill
+from lcgui.core.kernels.linear.arithmetic import copy, fill, shrunk
 from lcgui.core.kernels.linear.losses import sample_slopes
 from lcgui.core.kernels.linear.objective import Job, gather, pack, score_block
+from lcgui.core.kernels.linear.updates import Rule, move, stop_at_zero
 from lcgui.core.kernels.vector.compiling import FUSED, inner, kernel
 from lcgui.core.kernels.vector.products import (
     TILE_ROWS,
@@ -21,26 +22,28 @@ from lcgui.core.kernels.vector.products import (
 def batch_descent(
     job: Job,
     scored: bool,
+    rule: Rule,
     state: np.ndarray,
+    iteration: int,
     steps: np.ndarray,
-    steepest: float,
     points: np.ndarray,
     losses: np.ndarray,
     counts: np.ndarray,
 ) -> None:
     """For each of `steps`, record the point `state[0]` and step on from it.
 
+    `state[1]` is room for the gradient, and the further rows are the memory of `move`.
     `scored` says that the caller has shared this one pass among threads already.
     """
-    point, gradient = state[0], state[1]
+    point, gradient, memory = state[0], state[1], state[2:]
     for index in range(len(steps)):
         for block in range(0 if scored else len(job.losses)):
             score_block(job, block)
         losses[index] = gather(job, point, gradient, counts[index])
         copy(points[index], point)
-        length = np.sqrt(dot(gradient, gradient))
-        share = steepest / length if length > steepest else 1.0
-        add_scaled(point, -steps[index] * share, gradient)
+        move(rule, point, gradient, memory, steps[index], iteration + index)
+        if job.sparse:
+            stop_at_zero(job.penalty, points[index], point, memory)
         pack(job, state[:1])
 
 
@@ -53,12 +56,15 @@ class Shuffled(NamedTuple):
     shares: np.ndarray
     code: int
     lam: float
+    sparse: bool
     batch: int
     seed: int
     order: np.ndarray
     """(samples,)"""
     weights: np.ndarray
     """(rows, width) in the type of the terms."""
+    sums: np.ndarray
+    """What the steps are added to: the weights themselves, unless the penalty is L1."""
     column: np.ndarray
     """(rows, 1) in the type of the terms."""
     bias: np.ndarray
@@ -98,6 +104,8 @@ def stochastic_descent(
         for row in range(rows):
             fill(job.weights[row], 0.0)
             copy(job.weights[row], point[row * length : (row + 1) * length - 1])
+            if job.sparse:
+                copy(job.sums[row], job.weights[row])
             job.bias[row] = point[(row + 1) * length - 1]
         shuffle(job.order, job.seed, iteration + index)
         scale = _pass(job, samples, steps[index])
@@ -113,12 +121,14 @@ def _pass(job: Shuffled, samples: int, step: float) -> float:
     """The true weights are `job.weights` times the result.
 
     The penalty shrinks that one factor: in float32 so slight a change to a weight would be lost.
+    The L1 penalty of the pass so far is taken off the sum of its steps, in which the samples' noise
+    cancels: taken off each step, it would leave no weight at zero.
     """
     terms, order, weights, column, bias = job.terms, job.order, job.weights, job.column, job.bias
     rows, count, stride = len(bias), len(order), terms.strides[0]
     reach = max(1, 1024 // stride)
     pace = VECTOR_BYTES // (2 * ((rows + TILE_ROWS - 1) // TILE_ROWS))
-    scale, shrink, ahead = 1.0, 1 - step * job.lam, np.intp(0)
+    scale, shrink, ahead = 1.0, 1.0 if job.sparse else 1 - step * job.lam, np.intp(0)
     for start in range(0, samples, job.batch):
         size = min(job.batch, samples - start)
         for i in range(size):
@@ -141,10 +151,15 @@ def _pass(job: Shuffled, samples: int, step: float) -> float:
             scale = 1.0
         for i in range(size):
             sample = order[start + i]
-            move = -step * count / size * job.shares[sample]
-            scaled_move = move / scale
+            push = -step * count / size * job.shares[sample]
+            scaled_push = push / scale
             for row in range(rows):
-                bias[row] += move * job.slopes[i, row]
-                column[row, 0] = scaled_move * job.slopes[i, row]
-            row_blend(column, terms[sample : sample + 1], weights, ahead, pace)
+                bias[row] += push * job.slopes[i, row]
+                column[row, 0] = scaled_push * job.slopes[i, row]
+            row_blend(column, terms[sample : sample + 1], job.sums, ahead, pace)
+        if job.sparse:
+            owed = step * job.lam * (start // job.batch + 1)
+            for row in range(rows):
+                for j in range(weights.shape[1]):
+                    weights[row, j] = shrunk(job.sums[row, j], owed)
     return scale

@@ -6,6 +6,7 @@ import numpy as np
 
 from lcgui.core.kernels.linear.arithmetic import add_scaled, copy, dot
 from lcgui.core.kernels.linear.objective import Job, gather, pack, score_block
+from lcgui.core.kernels.linear.updates import stop_at_zero
 from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inner, kernel
 
 STATE = np.dtype(
@@ -64,14 +65,21 @@ def minimise(
             copy(point, trial)
             copy(vectors[3], trial_gradient)
             done += 1
-            _aim(search)
+            if job.sparse and state.calm == CALM_STEPS - 1:
+                state.pairs = 0  # a corner may be in the way, but never of the steepest descent
+            _aim(job, search)
         elif negligible < promised < np.inf:  # go back to the bottom of a parabola, within reason
             share = promised / (2 * (loss - state.loss + promised))
             state.step *= min(share, 0.5) if share > 0.1 else 0.1
+        elif job.sparse and state.pairs:
+            state.pairs = 0
+            _aim(job, search)
         else:
             state.calm = CALM_STEPS
         copy(trial, point)
         add_scaled(trial, state.step, direction)
+        if job.sparse:
+            stop_at_zero(job.penalty, point, trial, vectors[:0])
         pack(job, vectors[:1])
         if scored:
             break
@@ -98,7 +106,7 @@ def _remember(search: Search) -> None:
 
 
 @inner(fastmath=FUSED)
-def _aim(search: Search) -> None:
+def _aim(job: Job, search: Search) -> None:
     """The two-loop recursion."""
     state, gradient, direction = search.state[0], search.vectors[3], search.vectors[4]
     curvatures, shares = search.numbers[0], search.numbers[1]
@@ -117,6 +125,10 @@ def _aim(search: Search) -> None:
         slot = pair % history
         share = dot(search.changes[slot], direction) / curvatures[slot]
         add_scaled(direction, shares[slot] - share, search.moves[slot])
+    if job.sparse:
+        for j in range(len(direction)):  # a weight leaves zero only downhill
+            if job.penalty[j] > 0 and search.vectors[2, j] == 0 and direction[j] * gradient[j] >= 0:
+                direction[j] = 0.0
     state.slope = dot(gradient, direction)
     state.step = 1.0 if state.pairs else min(1.0, 1 / np.sqrt(dot(direction, direction)))
     if not state.slope < 0:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcgui.core.kernels.linear.arithmetic import add_scaled, add_up, copy, dot, fill
+from lcgui.core.kernels.linear.arithmetic import add_scaled, add_up, copy, dot, fill, shrunk
 from lcgui.core.kernels.linear.losses import measure, tally
 from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inner, kernel
 from lcgui.core.kernels.vector.products import (
@@ -34,6 +34,8 @@ class Job(NamedTuple):
     rows: int
     penalty: np.ndarray
     """Lambda for each entry of a point."""
+    sparse: bool
+    """Whether the penalty is L1."""
     weights: np.ndarray
     """(points * rows, width) in the type of the tiles."""
     bias: np.ndarray
@@ -60,7 +62,7 @@ def pack(job: Job, points: np.ndarray) -> None:
     length = points.shape[1] // job.rows
     for index in range(len(points)):
         point = points[index]
-        job.fines[index] = _fine(point, job.penalty)
+        job.fines[index] = _fine(point, job.penalty, job.sparse)
         for row in range(job.rows):
             end = (row + 1) * length - 1
             copy(job.weights[index * job.rows + row], point[row * length : end])
@@ -68,11 +70,15 @@ def pack(job: Job, points: np.ndarray) -> None:
 
 
 @inner(fastmath=ANY_ORDER)
-def _fine(point: np.ndarray, penalty: np.ndarray) -> float:
+def _fine(point: np.ndarray, penalty: np.ndarray, sparse: bool) -> float:
     fine = size = 0.0
     for j in range(len(point)):
         fine += penalty[j] * point[j] * point[j]
         size += point[j] * point[j]
+    if sparse:
+        fine = 0.0
+        for j in range(len(point)):
+            fine += 2 * penalty[j] * abs(point[j])
     return fine / 2 if size < 1e200 else np.inf  # beyond that, predictions could overflow
 
 
@@ -125,9 +131,13 @@ def _multiply(
 
 @kernel(fastmath=FUSED)
 def gather(job: Job, point: np.ndarray, gradient: np.ndarray, counts: np.ndarray) -> float:
-    """Add up the blocks' results for a single point, and return its objective."""
+    """Add up the blocks' results for a single point, and return its objective.
+
+    At the L1 penalty's corner the gradient is the least of the slopes there: 0 if a weight is best
+    left at zero.
+    """
     for j in range(len(point)):
-        gradient[j] = job.penalty[j] * point[j]
+        gradient[j] = job.penalty[j] * (np.sign(point[j]) if job.sparse else point[j])
     length = len(point) // job.rows
     loss = 0.0
     for block in range(len(job.losses)):
@@ -140,6 +150,10 @@ def gather(job: Job, point: np.ndarray, gradient: np.ndarray, counts: np.ndarray
             for own in range(counts.shape[1]):
                 before = counts[side, own] if block else 0
                 counts[side, own] = before + job.counts[block, 0, side, own]
+    if job.sparse:
+        for j in range(len(point)):
+            if point[j] == 0:
+                gradient[j] = shrunk(gradient[j], job.penalty[j])
     return loss + job.fines[0]
 
 

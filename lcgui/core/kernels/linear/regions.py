@@ -1,20 +1,52 @@
-"""Regions of models whose scores are polynomials in x and y, a row of pixels at a time.
+"""Regions of models whose scores are sums of terms in x and y, a row of pixels at a time.
 
-`table[m, i, j]` multiplies x**i * y**j in score m. This is not the arithmetic of `predict`, so a
-pixel that is closer to a tie than the rounding error, `slack`, is marked for `predict` to settle.
+In score m, `table[m, i, j]` multiplies x**i * y**j, and `curved[m]` is empty or multiplies r, θ,
+sin x and sin y. This is not the arithmetic of `predict`, so a pixel that is closer to a tie than
+the rounding error, `slack`, is marked for `predict` to settle.
 """
 
 import numpy as np
 
-from lcgui.core.kernels.linear.arithmetic import add_up, copy, dot, fill
+from lcgui.core.kernels.linear.arithmetic import add_scaled, add_up, copy, dot, fill
 from lcgui.core.kernels.linear.codes import HINGE_CODE, LOGISTIC_CODE
 from lcgui.core.kernels.vector.compiling import FUSED, inner, kernel
 
 UNSURE = 0xFFFF
+ANGLE_ERROR = 1e-7
 
 
 @inner(fastmath=FUSED)
-def _score_row(table: np.ndarray, xs: np.ndarray, y: float, out: np.ndarray) -> None:
+def _curves_along(xs: np.ndarray, y: float, first: bool, curves: np.ndarray) -> None:
+    """Fill (4, pixels) with r, θ, sin x and sin y. θ is a series, so that it can be vectorised."""
+    if not len(curves):
+        return
+    radii, angles = curves[0], curves[1]
+    for i in range(len(xs)):
+        x = xs[i]
+        long, short = max(abs(x), abs(y)), min(abs(x), abs(y))
+        tangent = short / long if long > 0 else 0.0
+        secant = np.sqrt(1 + tangent * tangent)
+        half = tangent / (1 + secant)
+        z = -half * half
+        tail = 1 / 9 + z * (1 / 11 + z * (1 / 13 + z * (1 / 15)))
+        angle = 2 * half * (1 + z * (1 / 3 + z * (1 / 5 + z * (1 / 7 + z * tail))))
+        angle = np.pi / 2 - angle if abs(y) > abs(x) else angle
+        angle = np.pi - angle if x < 0 else angle
+        radii[i], angles[i] = long * secant, -angle if y < 0 else angle
+    for i in range(len(xs) if first else 0):
+        curves[2, i] = np.sin(xs[i])
+    fill(curves[3], np.sin(y))
+
+
+@inner(fastmath=FUSED)
+def _score_row(
+    table: np.ndarray,
+    curved: np.ndarray,
+    xs: np.ndarray,
+    y: float,
+    curves: np.ndarray,
+    out: np.ndarray,
+) -> None:
     degree = len(table) - 1
     for i in range(degree, -1, -1):
         factor = 0.0
@@ -25,6 +57,9 @@ def _score_row(table: np.ndarray, xs: np.ndarray, y: float, out: np.ndarray) -> 
         else:
             for x in range(len(xs)):
                 out[x] = out[x] * xs[x] + factor
+    for term in range(len(curved)):
+        if curved[term]:
+            add_scaled(out, curved[term], curves[term])
 
 
 @inner(inline=True, fastmath=FUSED)
@@ -98,6 +133,7 @@ def _shade_by_probability(
 def linear_rows(
     code: int,
     table: np.ndarray,
+    curved: np.ndarray,
     slack: float,
     classes: np.ndarray,
     xs: np.ndarray,
@@ -107,11 +143,12 @@ def linear_rows(
 ) -> int:
     """The best of a score for each class. Returns the number of unsure pixels."""
     scores, spare = np.empty((len(table), len(xs))), np.empty((3, len(xs)))
-    total = np.empty(len(xs), np.float32)
+    total, curves = np.empty(len(xs), np.float32), np.empty((curved.shape[1], len(xs)))
     unsure = 0
     for y in range(len(ys)):
+        _curves_along(xs, ys[y], y == 0, curves)
         for row in range(len(table)):
-            _score_row(table[row], xs, ys[y], scores[row])
+            _score_row(table[row], curved[row], xs, ys[y], curves, scores[row])
         unsure += _decide(scores, slack, classes, spare, codes[y])
         if code == HINGE_CODE:
             _shade_by_margin(spare, shades[y])
@@ -123,6 +160,7 @@ def linear_rows(
 @kernel(allocates=True, fastmath=FUSED)
 def voting_rows(
     table: np.ndarray,
+    curved: np.ndarray,
     slack: np.ndarray,
     owners: np.ndarray,
     votes: np.ndarray,
@@ -136,15 +174,16 @@ def voting_rows(
     """The best share of the vote, as in `BoostedModel`. Returns the number of unsure pixels."""
     width = len(xs)
     shares, spare = np.empty((len(classes), width)), np.empty((3, width))
-    scores, doubts = np.empty(width), np.empty(width)
+    scores, doubts, curves = np.empty(width), np.empty(width), np.empty((curved.shape[1], width))
     tie = 1e-15 * (4 + len(table)) + 2 * dot(nudges, slack)
     unsure = 0
     for y in range(len(ys)):
+        _curves_along(xs, ys[y], y == 0, curves)
         fill(doubts, 0.0)
         for row in range(len(shares)):
             fill(shares[row], 0.0)
         for member in range(len(table)):
-            _score_row(table[member], xs, ys[y], scores)
+            _score_row(table[member], curved[member], xs, ys[y], curves, scores)
             share, vote, error = shares[owners[member]], votes[member], slack[member]
             nudge = nudges[member] / 2
             if nudge:

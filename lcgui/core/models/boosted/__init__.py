@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from lcgui.core.models.declaration import Axis, DescendingLearner
+from lcgui.core.models.linear import LinearLearner
 from lcgui.core.models.params import Setting
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class AdaBoost(DescendingLearner):
             brief="{} rounds", suggested=(1, 2, 5, 10, 15, 20),
         ),
     }  # fmt: skip
+    shared = LinearLearner.shared
     axis = Axis(
         "rounds", "round", "Each round",
         series=(("error", "weighted error"), ("vote", "vote")), log=False,

@@ -11,11 +11,12 @@ from lcgui.core.base.pacing import slices
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, saved_array
+from lcgui.core.features.terms import chosen_in
 from lcgui.core.models.explanation import MOST_LISTED, Explanation, Table, by_threshold, number
 from lcgui.core.models.fitted import Cutoff, Editable, Measure, Model, Reweighting, Templated
 from lcgui.core.models.linear.losses import LOGISTIC
 from lcgui.core.models.linear.model import LinearModel, saved_classes
-from lcgui.core.models.linear.regions import paint, polynomials
+from lcgui.core.models.linear.regions import factors, paint
 from lcgui.core.models.settings import Settings
 
 REST_AND_OWN = np.array([0, 1], np.int32)
@@ -154,13 +155,13 @@ class BoostedModel(Templated, Reweighting):
 
         if self.cutoff is not None:
             return (yield from super().regions(grid))
-        table, slack = polynomials(self._stack, grid)
+        table, curved, slack = factors(self._stack, grid)
         lengths = [len(votes) for votes in self.votes]
         owners = np.repeat(contest_classes(np.arange(len(self.classes))), lengths)
         shares = np.concatenate([votes / votes.sum() for votes in self.votes])
         nudges = np.concatenate([NUDGE * (np.arange(length) == 0) for length in lengths])
-        scene = (table, slack, owners, shares, nudges, self.classes)
-        cost = len(table) * (table.shape[1] + 2)
+        scene = (table, curved, slack, owners, shares, nudges, self.classes)
+        cost = len(table) * (table.shape[1] + 2) + curved.size
         return (yield from paint(self, grid, voting_rows, scene, cost))
 
     def section(self, origin: np.ndarray, basis: np.ndarray) -> "BoostedModel | None":
@@ -180,7 +181,8 @@ class BoostedModel(Templated, Reweighting):
     @classmethod
     def restore(cls, arrays: Mapping[str, np.ndarray], settings: Settings) -> "BoostedModel":
         """The reverse of `arrays`, checked."""
-        preprocessor, classes = Preprocessor.restore(arrays, settings.degree), saved_classes(arrays)
+        preprocessor = Preprocessor.restore(arrays, settings.degree, chosen_in(settings.terms))
+        classes = saved_classes(arrays)
         rounds = saved_array(arrays, "rounds", (len(contest_classes(classes)),))
         votes = saved_array(arrays, "votes", (None,))
         whole = np.isin(rounds, np.arange(1, len(votes) + 1)).all() and rounds.sum() == len(votes)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 class LinearLearner(DescendingLearner):
     loss: str
     """Its name in `losses.LOSSES`."""
+    shared = (*DescendingLearner.shared, "terms", "penalty")
     warm_starts = True
     no_templates = ""
 

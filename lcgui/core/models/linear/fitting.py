@@ -13,6 +13,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import SLICE_SECONDS, Task
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import Preprocessor
+from lcgui.core.features.terms import chosen_in
 from lcgui.core.models import learner, verdicts
 from lcgui.core.models.fitted import Cutoff, Model
 from lcgui.core.models.linear.bending import bending
@@ -81,11 +82,14 @@ class Setup:
     ) -> Objective:
         """Over the training rows, unless other `tiles` are given."""
         lam: float | np.ndarray = self.settings.lam
+        sparse = self.settings.penalty == "l1"
         if self.rescaled:
             scale = self.prepared.space.scale
             with np.errstate(over="ignore"):
-                lam = np.minimum(lam / scale / scale, 1e300)
-        return Objective(tiles or self.prepared.train, self.loss, classes, targets, weights, lam)
+                lam = np.minimum(lam / scale / (1 if sparse else scale), 1e300)
+        return Objective(
+            tiles or self.prepared.train, self.loss, classes, targets, weights, lam, sparse
+        )
 
     @cached_property
     def training(self) -> Objective:
@@ -150,7 +154,8 @@ def set_up(
     settings = replace(settings, solver=name, standardize=standardize)
     _check(problem, settings, loss)
     weights = loss_weights(problem, settings)
-    prepared = yield from prepare(problem, settings.degree, standardize or not kind.takes_steps)
+    scaled, chosen = standardize or not kind.takes_steps, chosen_in(settings.terms)
+    prepared = yield from prepare(problem, settings.degree, scaled, chosen)
     _check_memory(problem, settings, rows or loss.rows(len(problem.classes)), prepared.train)
     if not kind.takes_steps:
         schedule = None

@@ -13,12 +13,13 @@ from lcgui.core.base.pacing import slices
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, in_blocks, saved_array
+from lcgui.core.features.terms import chosen_in
 from lcgui.core.models.explanation import Explanation
 from lcgui.core.models.fitted import Cutoff, Editable, Measure, Model
 from lcgui.core.models.linear.explanation import worked_through
 from lcgui.core.models.linear.losses import SOFTMAX, Loss
 from lcgui.core.models.linear.prepared import aligned, lanes, round_up
-from lcgui.core.models.linear.regions import paint, polynomials
+from lcgui.core.models.linear.regions import factors, paint
 from lcgui.core.models.settings import Settings
 
 _SCORED_VALUES = 1 << 14
@@ -156,7 +157,8 @@ class LinearModel(Editable):
     ) -> LossParts:
         """The penalty is on `self.weights`, which apply to the terms as they are trained."""
         data = np.average(self.sample_losses(X, codes), weights=weights)
-        return LossParts(float(data), float(settings.lam / 2 * (self.weights**2).sum()))
+        fines = abs(self.weights) if settings.penalty == "l1" else self.weights**2 / 2
+        return LossParts(float(data), float(settings.lam * fines.sum()))
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
         from lcgui.core.kernels.linear.regions import linear_rows
@@ -167,15 +169,16 @@ class LinearModel(Editable):
             drawn = replace(self, weights=points[:, :-1], bias=points[:, -1])
             if self.loss.smooth:  # near 0 and 1, a probability tells fewer scores apart
                 doubt = 1e-14 / max(cutoff.level * (1 - cutoff.level), 1e-300)
-        table, slack = polynomials(drawn, grid)
+        table, curved, slack = factors(drawn, grid)
         code = self.loss.code
         if len(table) == 1:  # a sigmoid is the softmax of 0 and the score
-            table, code = np.concatenate([np.zeros_like(table), table]), SOFTMAX.code
-        scene = (code, table, 2 * slack.max() + doubt, self.classes)
-        return (yield from paint(self, grid, linear_rows, scene, table.size))
+            table, curved = (np.concatenate([np.zeros_like(x), x]) for x in (table, curved))
+            code = SOFTMAX.code
+        scene = (code, table, curved, 2 * slack.max() + doubt, self.classes)
+        return (yield from paint(self, grid, linear_rows, scene, table.size + curved.size))
 
     def section(self, origin: np.ndarray, basis: np.ndarray) -> "LinearModel | None":
-        if self.preprocessor.degree > 1:
+        if not self.preprocessor.straight:
             return None
         bias = self.scores(origin[None])[0]
         return LinearModel(
@@ -191,7 +194,8 @@ class LinearModel(Editable):
         cls, loss: Loss, arrays: Mapping[str, np.ndarray], settings: Settings
     ) -> "LinearModel":
         """The reverse of `arrays`, checked."""
-        preprocessor, classes = Preprocessor.restore(arrays, settings.degree), saved_classes(arrays)
+        preprocessor = Preprocessor.restore(arrays, settings.degree, chosen_in(settings.terms))
+        classes = saved_classes(arrays)
         rows = loss.rows(len(classes))
         weights = saved_array(arrays, "weights", (rows, preprocessor.terms))
         return cls(weights, saved_array(arrays, "bias", (rows,)), preprocessor, classes, loss)

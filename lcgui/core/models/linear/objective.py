@@ -33,13 +33,14 @@ class Objective:
         targets: np.ndarray,
         weights: np.ndarray | None,
         lam: float | np.ndarray,
+        sparse: bool = False,
     ) -> None:
         """`targets` counts classes from 0, and is `classes` for one that the model does not know.
 
-        `lam` may differ from term to term.
+        `lam` may differ from term to term. With `sparse` the penalty is L1.
         """
         self.tiles, self.loss, self.classes, self.lam = tiles, loss, classes, lam
-        self.rows = loss.rows(classes)
+        self.rows, self.sparse = loss.rows(classes), sparse
         self.targets = tiles.padded(targets, np.int32, -1)
         shares = (targets < classes) * (1.0 if weights is None else weights / weights.max())
         self.shares = tiles.padded(shares / (shares.sum() or np.nan), np.float64, 0)
@@ -62,7 +63,7 @@ class Objective:
 
     @property
     def bends(self) -> np.ndarray:
-        return self.loss.curvature + self.penalty
+        return self.loss.curvature + self.penalty * (not self.sparse)
 
     @property
     def tolerance(self) -> float:
@@ -74,16 +75,19 @@ class Objective:
 
         terms, samples, rows = self.tiles.by_row, self.tiles.samples, self.rows
         batch = min(batch, samples)
+        weights = aligned((rows, terms.shape[1]), terms.dtype)
         return Shuffled(
             terms,
             self.targets.ravel(),
             self.shares.ravel(),
             self.loss.code,
             float(self.lam),
+            self.sparse,
             batch,
             seed,
             order=np.zeros(samples, np.uint32),
-            weights=aligned((rows, terms.shape[1]), terms.dtype),
+            weights=weights,
+            sums=aligned(weights.shape, terms.dtype) if self.sparse else weights,
             column=np.empty((rows, 1), terms.dtype),
             bias=np.empty(rows),
             slopes=np.empty((batch, rows)),
@@ -103,6 +107,7 @@ class Objective:
             self.loss.code,
             rows,
             self.penalty,
+            self.sparse,
             weights=aligned((count * rows, tiles.width), dtype),
             bias=np.empty(count * rows),
             fines=np.empty(count),

@@ -120,7 +120,7 @@ class Prepared:
 
 
 _lock = threading.RLock()
-_kept: dict[tuple[weakref.ref[Problem], int, bool], Prepared] = {}
+_kept: dict[tuple[weakref.ref[Problem], int, bool, tuple[str, ...]], Prepared] = {}
 
 
 def _forget(problem: weakref.ref[Problem]) -> None:
@@ -130,8 +130,10 @@ def _forget(problem: weakref.ref[Problem]) -> None:
                 _kept.pop(key, None)
 
 
-def prepare(problem: Problem, degree: int, standardize: bool) -> Task[Prepared]:
-    key = (weakref.ref(problem, _forget), degree, standardize)
+def prepare(
+    problem: Problem, degree: int, standardize: bool, chosen: tuple[str, ...] = ()
+) -> Task[Prepared]:
+    key = (weakref.ref(problem, _forget), degree, standardize, chosen)
     with _lock:
         prepared = _kept.pop(key, None)
         if prepared is not None:
@@ -139,7 +141,7 @@ def prepare(problem: Problem, degree: int, standardize: bool) -> Task[Prepared]:
             return prepared
 
     X, rows = problem.data.X, problem.train
-    standard = yield from preprocess.learn(X, rows, degree, True, problem.weights)
+    standard = yield from preprocess.learn(X, rows, degree, True, problem.weights, chosen)
     space = standard if standardize else standard.unscaled()
     large = len(rows) * space.terms >= LARGE_VALUES
     dtype = np.float32 if large and (standardize or _fits_float32(standard)) else np.float64

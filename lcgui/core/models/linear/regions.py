@@ -1,4 +1,4 @@
-"""Regions of models of two features whose scores are polynomials: the linear ones and AdaBoost."""
+"""Regions of models of two features whose scores add up terms: the linear ones and AdaBoost."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -9,6 +9,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import paced
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.grid import Grid, Regions
+from lcgui.core.features.terms import CURVED, POWERS
 from lcgui.core.models.fitted import Editable, Model
 
 _BAND_COST = 1 << 23
@@ -16,18 +17,33 @@ _MOST_BAND_PIXELS = 1 << 17
 _RECHECKED_TOGETHER = 1 << 15
 
 
-def polynomials(model: Editable, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
-    """Each score's factor for x**i * y**j, and the most that rounding can move it on the grid."""
-    learnt = model.preprocessor
+def factors(model: Editable, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each score's factors for x**i * y**j and for the curved terms, as the kernels take them.
+
+    The third array is the most that rounding can move each score on the grid.
+    """
+    from lcgui.core.kernels.linear.regions import ANGLE_ERROR
+
+    learnt, rows = model.preprocessor, len(model.bias)
     if learnt.features != 2:
         raise LcguiError(f"Regions need a model of two features, not {learnt.features:,}.")
-    i, j = np.array([(term.count(0), term.count(1)) for term in learnt.factors()]).T
-    table = np.zeros((len(model.bias), learnt.degree + 1, learnt.degree + 1))
-    table[:, i, j], table[:, 0, 0] = model.coef, model.intercept
+    powers = [POWERS.get(term, (0, 0)) for term in learnt.chosen]
+    i, j = np.array(powers or [(term.count(0), term.count(1)) for term in learnt.factors()]).T
+    degree = (i + j).max()
+    table = np.zeros((rows, degree + 1, degree + 1))
+    table[:, i, j] = model.coef
+    table[:, 0, 0] = model.intercept
+    curved = np.zeros((rows, 0 if (i + j).all() else len(CURVED)))
     x, y = np.abs(np.array(grid.bounds, np.float64)).reshape(2, 2).max(1)
     with np.errstate(all="ignore"):
-        size = (abs(model.coef) * (x**i * y**j + abs(learnt.mean))).sum(1) + abs(model.bias)
-    return table, size * np.finfo(float).eps * (learnt.terms + 4 * learnt.degree + 8)
+        reach, slack = x**i * y**j, np.zeros(rows)
+        for place in np.flatnonzero(i + j == 0):
+            term = learnt.chosen[place]
+            curved[:, CURVED.index(term)] = model.coef[:, place]
+            reach[place] = x + y if term == "r" else np.pi
+            slack += abs(model.coef[:, place]) * ANGLE_ERROR * (term == "theta")
+        size = (abs(model.coef) * (reach + abs(learnt.mean))).sum(1) + abs(model.bias)
+    return table, curved, slack + size * np.finfo(float).eps * (learnt.terms + 4 * degree + 8)
 
 
 def paint(

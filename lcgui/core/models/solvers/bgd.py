@@ -10,14 +10,23 @@ from lcgui.core.models.solvers.declaration import Solver
 if TYPE_CHECKING:
     import numpy as np
 
+    from lcgui.core.kernels.linear.updates import Rule
     from lcgui.core.models.settings import Settings
     from lcgui.core.models.solvers.step_size import Bending, Schedule
     from lcgui.core.models.solvers.stepping import Course, Stepper
 
 
 class Bgd(Solver):
+    """Momentum and Adam differ from it only in what they remember: see `kernels.linear.updates`."""
+
     title = "BGD"
     place = 10
+    memories = 0
+    """How many numbers it remembers for each weight."""
+
+    def inertia(self, settings: Settings) -> float:
+        """The share of the earlier gradients that each step keeps."""
+        return 0.0
 
     def automatic_step(self, bending: Bending, settings: Settings) -> Schedule:
         """At a corner it starts very large, for when few samples are left inside the margin.
@@ -32,10 +41,35 @@ class Bgd(Solver):
         step = safe_step(bending, bending.spread, settings.lam)
         return replace(schedule, steepest=step**0.5 / 2 / schedule.first)
 
+    def memory(self, point: np.ndarray) -> dict[str, np.ndarray]:
+        import numpy as np
+
+        return {"moments": np.zeros((self.memories, len(point)))} if self.memories else {}
+
+    def update(
+        self, course: Course, point: np.ndarray, memory: dict[str, np.ndarray], iteration: int
+    ) -> np.ndarray:
+        import numpy as np
+
+        from lcgui.core.kernels.linear.updates import move
+
+        gradient = np.ascontiguousarray(course.objective.gradient(point), np.float64)
+        point, moments = point.copy(), memory.get("moments", np.empty((0, len(point))))
+        move(self._rule(course), point, gradient, moments, course.step(iteration), iteration)
+        return point
+
     def start(self, course: Course, point: np.ndarray, iteration: int, counting: bool) -> Stepper:
         from lcgui.core.models.solvers.compiled import BatchStepper
 
-        return BatchStepper(course, point, iteration, counting)
+        if not hasattr(course.objective, "job"):  # it is no `CompiledObjective`
+            return super().start(course, point, iteration, counting)
+        return BatchStepper(course, point, iteration, counting, self._rule(course), self.memories)
+
+    def _rule(self, course: Course) -> Rule:
+        from lcgui.core.kernels.linear.updates import Rule
+
+        assert course.schedule is not None
+        return Rule(self.inertia(course.settings), course.schedule.steepest)
 
 
 SOLVER = Bgd()

@@ -7,30 +7,52 @@ import numpy as np
 
 from lcgui.core.kernels.linear.gradient_descent import batch_descent, stochastic_descent
 from lcgui.core.kernels.linear.lbfgs import CALM_STEPS, STATE, Search, minimise
+from lcgui.core.kernels.linear.updates import Rule
 from lcgui.core.models.solvers.objective import CompiledObjective
 from lcgui.core.models.solvers.stepping import Course, Stepper, Stretch
 
 
 class BatchStepper(Stepper):
-    def __init__(self, course: Course, point: np.ndarray, iteration: int, counting: bool) -> None:
+    def __init__(
+        self,
+        course: Course,
+        point: np.ndarray,
+        iteration: int,
+        counting: bool,
+        rule: Rule,
+        memories: int,
+    ) -> None:
         assert course.schedule is not None
         self._objective, self._schedule = cast(CompiledObjective, course.objective), course.schedule
-        self._iteration, self._counting = iteration, counting
-        self._state = np.stack([point, point])
+        self._iteration, self._counting, self._rule = iteration, counting, rule
+        self._state = np.zeros((2 + memories, len(point)))
+        self._state[0] = point
         self._job = self._objective.job(self._state[:1], counting, gradient=True)
 
     def advance(self, count: int) -> Stretch:
         stretch = Stretch.empty(self._objective, count, self._counting)
         steps = self._schedule.steps(self._iteration, count)
-        steepest = self._schedule.steepest
-        self._iteration += count
         done = 0
         while done < count:
             scored = self._objective.score_if_large(self._job)
             part = steps[done : done + 1] if scored else steps
-            batch_descent(self._job, scored, self._state, part, steepest, *stretch.part(done))
+            batch_descent(
+                self._job,
+                scored,
+                self._rule,
+                self._state,
+                self._iteration,
+                part,
+                *stretch.part(done),
+            )
             done += len(part)
+            self._iteration += len(part)
         return stretch
+
+    def state(self) -> Sequence[np.ndarray]:
+        """The job holds the next point, packed."""
+        job = self._job
+        return (self._state, job.weights, job.bias, job.fines) if len(self._state) > 2 else ()
 
 
 class StochasticStepper(Stepper):

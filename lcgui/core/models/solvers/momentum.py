@@ -6,18 +6,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 from lcgui.core.models.params import Setting
-from lcgui.core.models.solvers import bgd
-from lcgui.core.models.solvers.declaration import Solver
+from lcgui.core.models.solvers.bgd import Bgd
 
 if TYPE_CHECKING:
-    import numpy as np
-
     from lcgui.core.models.settings import Settings
     from lcgui.core.models.solvers.step_size import Bending, Schedule
-    from lcgui.core.models.solvers.stepping import Course
 
 
-class Momentum(Solver):
+class Momentum(Bgd):
     title = "Momentum"
     place = 22
     own: ClassVar = {
@@ -28,23 +24,17 @@ class Momentum(Solver):
         ),
     }  # fmt: skip
     copies = 16
+    memories = 1
+
+    def inertia(self, settings: Settings) -> float:
+        return float(settings.momentum)
 
     def automatic_step(self, bending: Bending, settings: Settings) -> Schedule:
         """BGD's. At a corner that is bold already, so here it is the speed that builds up."""
-        schedule = bgd.SOLVER.automatic_step(bending, settings)
+        schedule = super().automatic_step(bending, settings)
         if not schedule.shrinks:
             return schedule
         return replace(schedule, first=schedule.first * (1 - settings.momentum))
-
-    def memory(self, point: np.ndarray) -> dict[str, np.ndarray]:
-        return {"velocity": 0 * point}
-
-    def update(
-        self, course: Course, point: np.ndarray, memory: dict[str, np.ndarray], iteration: int
-    ) -> np.ndarray:
-        memory["velocity"] *= course.settings.momentum
-        memory["velocity"] += course.objective.gradient(point)
-        return point - course.step(iteration) * memory["velocity"]
 
 
 SOLVER = Momentum()

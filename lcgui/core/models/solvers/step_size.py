@@ -17,7 +17,7 @@ class Schedule:
     first: float
     shrinks: bool = False
     steepest: float = np.inf
-    """BGD shortens a gradient that is longer than this."""
+    """BGD and momentum shorten a gradient that is longer than this."""
 
     def steps(self, iteration: int, count: int) -> np.ndarray:
         if not self.shrinks:
