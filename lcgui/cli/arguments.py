@@ -104,7 +104,7 @@ def _model_options(
         param, default = PARAMS[name], getattr(defaults, name)
         details: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
         if param.type is not bool:
-            metavar = "|".join(param.choices) or ("N" if param.type is int else "X")
+            metavar = "|".join(param.choices) or {int: "N", str: "A+B"}.get(param.type, "X")
             details = {"type": _typed(param.parse), "metavar": metavar}
         text = f"{param.help} (default: {param.unset if default is None else default})"
         group.add_argument(param.option, dest=name, default=argparse.SUPPRESS, help=text, **details)

@@ -1,7 +1,7 @@
 """scikit-learn faces over the same models that the window and the command line train."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, ClassVar, Self
@@ -155,6 +155,8 @@ class _Descending(_Classifier):
         class_weight: Any = None,
         threshold: float | str | None = None,
         pos_label: Any = None,
+        penalty: str = "l2",
+        terms: str | Sequence[str] | None = None,
     ) -> None:
         self.solver = solver
         self.step_size = step_size
@@ -167,6 +169,8 @@ class _Descending(_Classifier):
         self.class_weight = class_weight
         self.threshold = threshold
         self.pos_label = pos_label
+        self.penalty = penalty
+        self.terms = terms
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train. Afterwards `converged_`, `status_` and `message_` say how it went."""
@@ -265,10 +269,12 @@ class BoostedLogisticClassifier(_Descending, _Probabilities):
         class_weight: Any = None,
         threshold: float | str | None = None,
         pos_label: Any = None,
+        penalty: str = "l2",
+        terms: str | Sequence[str] | None = None,
     ) -> None:
         super().__init__(
             solver, step_size, iterations, lam, batch_size, degree, standardize, random_state,
-            class_weight, threshold, pos_label,
+            class_weight, threshold, pos_label, penalty, terms,
         )  # fmt: skip
         self.rounds = rounds
 

@@ -25,6 +25,7 @@ class Varied:
         """Offer the model's parameters. Values that the user typed stay while they apply."""
         model, now = document.settings.model, self
         choices = tuple(filter(allowed, models.learner(model).params))
+        choices = tuple(name for name in choices if name != "terms" or document.planar)
         if self.name not in choices or (model != self.model and not self.optional):
             usual = models.learner(model).decisive
             usual = usual if usual in choices else next(iter(choices), None)

@@ -158,7 +158,8 @@ class Document:
             settings = replace(settings, solver=solvers[0])
         if settings == self.settings:
             return self
-        fits = (settings.model, settings.degree) == (self.settings.model, self.settings.degree)
+        shape = attrgetter("model", "degree", "terms")
+        fits = shape(settings) == shape(self.settings)
         return replace(self, settings=settings, start=self.start if fits else None)
 
 

@@ -46,11 +46,7 @@ class QuestionEditor(QDialog):
         self.score.show_value(goal.score)
         self.least = _field("The least score", goal.least)
         names = models.learner(step.document.settings.model).params
-        numbers = {
-            x: PARAMS[x].title
-            for x in names
-            if not PARAMS[x].choices and PARAMS[x].type is not bool
-        }
+        numbers = {x: PARAMS[x].title for x in names if PARAMS[x].type in (int, float)}
         self.limited = Choice(
             "Limited setting", "A setting to keep small.", {None: "anything", **numbers}
         )

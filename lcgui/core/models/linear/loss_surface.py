@@ -32,7 +32,7 @@ class LossSurface:
 def has_surface(run: Run) -> bool:
     """Whether the run is of a linear model with two classes, and two features as they are."""
     model = run.model
-    straight = isinstance(model, LinearModel) and run.settings.degree == 1
+    straight = isinstance(model, LinearModel) and model.preprocessor.straight
     return straight and len(model.classes) == run.problem.data.features == 2
 
 

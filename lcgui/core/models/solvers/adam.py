@@ -23,11 +23,14 @@ class Adam(Bgd):
         return 0.9
 
     def automatic_step(self, bending: Bending, settings: Settings) -> Schedule:
-        """Every weight moves by about the step, and that may change a typical score by a half."""
+        """Every weight moves by about the step, and that may change a typical score by 1.
+
+        At a corner the step must shrink, and can start larger.
+        """
         from lcgui.core.models.solvers.step_size import Schedule, rounded
 
-        step = min(0.5 / (bending.spread * bending.terms) ** 0.5, _LARGEST_STEP)
-        return Schedule(rounded(step), shrinks=not bending.smooth)
+        step = min(1 / (bending.spread * bending.terms) ** 0.5, _LARGEST_STEP)
+        return Schedule(rounded(step * (1 if bending.smooth else 5)), shrinks=not bending.smooth)
 
 
 SOLVER = Adam()

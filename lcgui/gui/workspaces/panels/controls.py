@@ -5,22 +5,26 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QSizePolicy, QToolButton, QWidget
 
+from lcgui.core.features.terms import captions, chosen_in
 from lcgui.core.models import learner, learners
 from lcgui.core.models.settings import PARAMS
 from lcgui.core.models.settings_text import unused
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
-from lcgui.gui.widgets.basic import Segmented, column, described, label, row
+from lcgui.gui.widgets.basic import Choice, Segmented, column, described, label, row
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.panels.threshold_control import ThresholdControl
 
-Control = Segmented | NumberSlider | QCheckBox | ThresholdControl
+Control = Segmented | Choice | NumberSlider | QCheckBox | ThresholdControl
 
 _IN_A_ROW = 5
 """More models than this would have their names cut off."""
+_SIDE_BY_SIDE = 3
+"""More choices than this drop down from a list."""
+_ELSEWHERE = ("model", "seed", "terms")
 
 
 class ModelControls(QWidget):
@@ -40,11 +44,20 @@ class ModelControls(QWidget):
         self.more.setAutoRaise(True)
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.more.toggled.connect(self._disclose)
-        names = [name for name in PARAMS if name not in ("model", "seed")]
+        names = [name for name in PARAMS if name not in _ELSEWHERE]
+        self.terms = described(label(role="muted"), "Features", "Chosen in the Features panel.")
+        self.terms.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._extras = QWidget()
         column(*self._rows([x for x in names if PARAMS[x].extra]), on=self._extras, spacing=7)
         usual = self._rows([name for name in names if not PARAMS[name].extra])
-        column(self.model, *usual, row(self.more, None), self._extras, on=self, spacing=7)
+        column(
+            self.model,
+            *usual,
+            row(self.more, (self.terms, 100), None),
+            self._extras,
+            on=self,
+            spacing=7,
+        )
         self._disclose(False)
         for signal in (state.changed, state.view_changed, state.presenting_changed):
             signal.connect(self._refresh)
@@ -64,8 +77,12 @@ class ModelControls(QWidget):
                 sliders.addWidget(control, line, 1)
             elif isinstance(control, ThresholdControl):
                 sliders.addWidget(control, line, 0, 1, 2)
+            elif isinstance(control, QCheckBox):
+                switches.addWidget(control)
             else:
-                switches.addWidget(control, isinstance(control, Segmented))
+                self._titles[name] = label(PARAMS[name].title)
+                switches.addWidget(self._titles[name])
+                switches.addWidget(control, 1)
         return switches, sliders
 
     def _disclose(self, opened: bool) -> None:
@@ -85,9 +102,13 @@ class ModelControls(QWidget):
         param, tune = PARAMS[name], partial(self._tune, name)
         if param.choices:
             choices = {key: text for key, text in param.choices.items() if key != "auto"}
-            segments = Segmented(param.title, choices, param.help)
-            segments.chosen.connect(tune)
-            return segments
+            picker: Segmented | Choice = (
+                Segmented(param.title, choices, param.help)
+                if len(choices) <= _SIDE_BY_SIDE
+                else Choice(param.title, param.help, choices)
+            )
+            picker.chosen.connect(tune)
+            return picker
         if param.type is bool:
             box = described(QCheckBox(param.title), param.title, param.help)
             box.clicked.connect(lambda: tune(box.isChecked()))
@@ -134,7 +155,9 @@ class ModelControls(QWidget):
                 part.setEnabled(enabled)
             if not visible:
                 continue
-            if isinstance(control, Segmented):
+            if name == "solver" and isinstance(control, Choice):
+                control.offer({key: PARAMS[name].choices[key] for key in kind.solvers})
+            if isinstance(control, Segmented | Choice):
                 control.show_value(value)
             elif isinstance(control, ThresholdControl):
                 control.show_value(chosen.threshold, model)
@@ -145,10 +168,10 @@ class ModelControls(QWidget):
                 if end := PARAMS[name].slider_end:
                     control.end_at(end(rows, document.data.samples, document.data.features))
                 control.show_value(value, derived)
-        self._offer_more([name for name in kind.params if PARAMS[name].extra and name in wanted])
-        solvers = self.controls["solver"]
-        assert isinstance(solvers, Segmented)
-        for key, segment in solvers.buttons.items():
-            segment.setEnabled(key in kind.solvers)
+        offered = self.controls.keys() & set(kind.params) & set(wanted) - idle
+        self._offer_more([name for name in offered if PARAMS[name].extra])
+        terms = chosen_in(chosen.terms) if "terms" in kind.params and document.planar else ()
+        self.terms.setText("features: " + ", ".join(captions(terms)))
+        self.terms.setVisible(bool(terms))
         if self.parent() is not None or not wanted:  # shown with no parent, it is a window
             self.setVisible(bool(wanted))
