@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from sklearn.neighbors import NearestCentroid
 
 from lcgui import cli
@@ -90,7 +92,7 @@ def test_the_solver_in_the_window(window):
     controls = window.explore.controls
     click(controls.model.buttons["softmax"])
     assert not controls.controls["inertia"].isVisible()
-    click(controls.controls["solver"].buttons["heavy_ball"])
+    QTest.keyClick(controls.controls["solver"], Qt.Key.Key_End)
     window.settle()
     assert controls.controls["inertia"].isVisible()
     run = window.training.run

@@ -201,7 +201,7 @@ class LazyLearner(Learner):
 class DescendingLearner(Learner):
     """A model that a solver trains. It offers every solver that suits its loss."""
 
-    shared = (
+    shared: tuple[str, ...] = (
         "step_size", "iterations", "lam", "batch_size", "degree", "standardize", "seed", "balance",
     )  # fmt: skip
     axis = Axis("iterations", "iteration", "Loss", curve="loss", gradual=True)
