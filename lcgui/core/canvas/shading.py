@@ -28,6 +28,7 @@ def shade(
 
     codes = regions.codes
     certainty = np.empty((0, 0), np.uint8) if regions.certainty is None else regions.certainty
+    tied = np.empty((0, 0), bool) if regions.tied is None else regions.tied
     theirs = np.empty((0, 0), np.uint16) if other is None else other.codes
     out = np.empty(codes.shape, np.uint32)
     edges = np.linspace(0, len(out), BANDS + 1).astype(int)
@@ -35,7 +36,7 @@ def shade(
 
     def band(index: int) -> None:
         rows = edges[index], edges[index + 1]
-        counts[index] = shading.shade(codes, certainty, theirs, tints, ink, reach, *rows, out)
+        counts[index] = shading.shade(codes, certainty, tied, theirs, tints, ink, reach, *rows, out)
 
     run_blocks(band, BANDS)
     return out, sum(counts) / codes.size

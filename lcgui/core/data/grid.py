@@ -44,3 +44,5 @@ class Regions:
     """(height, width) uint16 class codes, exactly as `predict` gives them."""
     certainty: np.ndarray | None = None
     """(height, width) uint8, for shading only: 0 for an even chance, 255 for certainty."""
+    tied: np.ndarray | None = None
+    """(height, width) whether only a tie rule made the class win. None if it nowhere could."""

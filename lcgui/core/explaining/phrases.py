@@ -6,7 +6,7 @@ from lcgui.core.base.words import counted
 from lcgui.core.data import scores
 from lcgui.core.document import Document
 from lcgui.core.models import learner, settings_text
-from lcgui.core.models.run import TRAIN, VALIDATION, Run
+from lcgui.core.models.run import TIED, TRAIN, VALIDATION, Run
 from lcgui.core.models.settings import Settings
 
 
@@ -27,6 +27,20 @@ def data_summary(document: Document) -> str:
         parts.append(counted(data.features, "feature"))
     parts.append(counted(int(np.count_nonzero(data.counts)), "class", "classes"))
     return ", ".join(parts)
+
+
+def tie_summary(run: Run, step: int) -> str:
+    """How many of the votes behind the scores at a step are tied, if any."""
+    index = run.at(step)
+    if index is None or TIED not in run.curves:
+        return ""
+    sizes = {"training": len(run.problem.train), "validation": len(run.problem.validation)}
+    parts = [
+        f"{round(share * size):,} of {size:,} {part}"
+        for (part, size), share in zip(sizes.items(), run.curves[TIED][index], strict=True)
+        if share > 0
+    ]
+    return f"the tie rule decides {' and '.join(parts)} votes" if parts else ""
 
 
 def score_summary(run: Run, step: int) -> str:

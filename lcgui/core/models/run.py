@@ -11,6 +11,10 @@ from lcgui.core.models.fitted import Model
 from lcgui.core.models.settings import Settings
 
 TRAIN, VALIDATION = 0, 1
+TIED = "tied"
+"""The curve of the share of samples that only a tie rule decides."""
+LEANING = 0.05
+"""From this share of tied votes on, a score is marked as leaning on ties."""
 Status = Literal["running", "converged", "unconverged", "unstable", "diverged"]
 
 
@@ -31,7 +35,7 @@ class Run:
     """Each (n, 2), with a column for `TRAIN` and one for `VALIDATION`, NaN where undefined.
 
     Linear models have "loss", and AdaBoost "error" and "vote" (of each round, under `TRAIN`). A run
-    made with `curves=True` also has each of `scores.SCORES`.
+    made with `curves=True` also has each of `scores.SCORES`, and for kNN `TIED`.
     """
     status: Status
     message: str
@@ -39,6 +43,10 @@ class Run:
     seconds: float
     shrinking_step: float | None = field(default=None, kw_only=True)
     """Where the SVM's automatic step size starts. No fixed `settings.step_size` would repeat it."""
+
+    def leans_on_ties(self) -> np.ndarray:
+        """(n, 2) like a curve."""
+        return self.curves.get(TIED, np.zeros((len(self.steps), 2))) >= LEANING
 
     def at(self, step: int) -> int | None:
         """The index in `steps` and `curves` of a step, or None if it was not reached."""

@@ -75,6 +75,10 @@ class Status(QWidget):
         parts, run, colour = [phrases.data_summary(document)], training.run, "ink"
         if run is not None and training.step is not None:
             parts.append(phrases.score_summary(run, training.step))
+            parts.append(phrases.tie_summary(run, training.step))
+            if (index := run.at(training.step)) is not None and run.leans_on_ties()[index].any():
+                parts.append(parts.pop(0))  # on a narrow screen, the data's size is cut off first
+                colour = "warning"
             kind, wild = learner(run.settings.model), run.status in ("unstable", "diverged")
             # How a run ended says nothing of an earlier step.
             if kind.lazy or wild or training.step >= run.steps[-1]:

@@ -36,7 +36,8 @@ def test_shade(shape, reach, plain):
     codes, theirs = (random.random((2, *shape)) < 0.1).astype(np.uint16)
     levels = random.integers(256, size=shape, dtype=np.uint8)
     tints = random.integers(256, size=(2, 256), dtype=np.uint32) | np.uint32(0xFF000000)
-    mine = Regions(grid, codes, None if plain else levels)
+    tied = (random.random(shape) < 0.5) & (not plain)
+    mine = Regions(grid, codes) if plain else Regions(grid, codes, levels, tied)
     pixels, share = shading.shade(mine, None if plain else Regions(grid, theirs), tints, ink, reach)
 
     differs = (codes != theirs) & (not plain)
@@ -45,7 +46,9 @@ def test_shade(shape, reach, plain):
     gaps = abs(sliding_window_view(padded, (2 * reach + 1,) * 2) - codes[..., None, None])
     edges = np.minimum((gaps > 0).sum((2, 3)) * 125 // ((2 * reach + 1) * reach), 190)
     expected = blue(tints)[codes, 0 if plain else levels]
-    for weight in (stripes, edges):
+    down, across = np.indices(shape)
+    hatching = 120 * tied * ((across - down) % (6 * reach) < reach)
+    for weight in (hatching, stripes, edges):
         expected = expected * (256 - weight) // 256 + ink * weight // 256
     assert_array_equal(blue(pixels), expected)
     assert share == differs.mean()

@@ -66,8 +66,10 @@ def test_regions_drawn_anew_and_after_an_edit(l1, count, k, shape):
     first = regions.Picture(points, labels, np.arange(3), k, "l1" if l1 else "l2", xs, ys)
     previous = None
     for picture in (first, replace(first, points=np.vstack([[9.5, 2], points[1:]]))):
-        codes = finish(regions.render(picture, previous))
+        codes, tied = finish(regions.render(picture, previous))
         near = labels[brute(pixels, picture.points, l1, k)[1]]
         votes = (near[:, :, None] == near[:, None]).sum(2)
         assert_array_equal(codes.ravel(), near[np.arange(len(near)), votes.argmax(1)])
-        previous = picture, codes
+        leading = (votes == votes.max(1, keepdims=True)).sum(1)
+        assert_array_equal(tied is not None and tied.ravel(), leading > votes.max(1))
+        previous = picture, (codes, tied)

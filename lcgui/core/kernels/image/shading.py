@@ -16,19 +16,19 @@ def _faded(colour: int, keep: int) -> int:
 
 @kernel(allocates=True)
 def shade(
-    codes: Array, certainty: Array, other: Array, tints: Array, ink: int, reach: int,
+    codes: Array, certainty: Array, tied: Array, other: Array, tints: Array, ink: int, reach: int,
     first: int, last: int, out: Array,
 ) -> int:  # fmt: skip
     """Colour rows `first` to `last`, and count the pixels where `other` disagrees.
 
-    A pixel takes `tints[code, certainty]`; `certainty` and `other` may be empty. It darkens towards
-    `ink` with the share of the pixels within `reach` that are of another class, which draws a
-    smooth boundary, and in stripes where `other` disagrees.
+    A pixel takes `tints[code, certainty]`; `certainty`, `tied` and `other` may be empty. It darkens
+    towards `ink` with the share of the pixels within `reach` that are of another class, which draws
+    a smooth boundary; in stripes where `other` disagrees; and in finer ones across those if `tied`.
     """
     height, width = codes.shape
     near = np.zeros(width, np.uint16)
     full = (2 * reach + 1) * reach
-    stripe = 8 * reach
+    stripe, hatch = 8 * reach, 6 * reach
     disagreeing = 0
     for y in range(first, last):
         here, pixels = codes[y], out[y]
@@ -39,6 +39,12 @@ def shade(
         else:
             for x in range(width):
                 pixels[x] = tints[here[x], 0]
+        if len(tied):
+            ties = tied[y]
+            for shift in range(reach):
+                for x in range((y + shift) % hatch, width, hatch):
+                    if ties[np.uint64(x)]:
+                        pixels[x] = 0xFF000000 | _faded(pixels[x], 256 - 120) + _faded(ink, 120)
         if len(other):
             theirs = other[y]
             for x in range(width):

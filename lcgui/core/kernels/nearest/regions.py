@@ -50,15 +50,17 @@ class Scene(NamedTuple):
     edits: np.ndarray
     """(2, a multiple of 16) x and y. If there are any, tiles that none reaches are left alone."""
     out: np.ndarray
+    tied: np.ndarray
+    """Like `out`, whether another class has as many votes as the winner. Empty if none can."""
 
 
 class Desk(NamedTuple):
-    """One thread's working memory. The class after the last stands for all that cannot win."""
+    """One thread's working memory. The class after the last stands for all that are out."""
 
     tiles: np.ndarray
     """A stack of (top, left, size, level), where `level` is that of the parent's list."""
     lists: np.ndarray
-    """For each level: where its list starts, its length, `need`, and the classes that may win."""
+    """For each level: where its list starts, its length, `need`, and the classes still in."""
     boxes: np.ndarray
     """For each level, x0, x1, y0 and y1 of its list."""
     rivals: np.ndarray
@@ -121,7 +123,10 @@ def _cuts(
 def _narrow(
     scene: Scene, desk: Desk, level: int, x0: float, x1: float, y0: float, y1: float
 ) -> int:
-    """The class of a whole tile, or else `_MIXED`, with the tile's list at the next level."""
+    """Twice the class of a whole tile, and one more if it is tied throughout.
+
+    Or else `_MIXED`, with the tile's list at the next level.
+    """
     lists, boxes, rivals, banked = desk.lists, desk.boxes, desk.rivals, desk.banked
     x, y, label, low, high, kept = desk.x, desk.y, desk.label, desk.low, desk.high, desk.kept
     counts, nearest, l1, beaten = desk.counts, desk.nearest, scene.l1, len(scene.codes)
@@ -168,23 +173,29 @@ def _narrow(
             left += 1
             sure += 1 - unsure
 
-    leader, lead, lead_reach = -1, -1, inf
+    leader, lead, lead_reach, second = -1, -1, inf, -1
     for i in range(classes):
         one = rivals[level, i]
         fewest = counts[one, 0] + max(0, counts[one, 1] - (left - need))
+        second = max(second, min(fewest, lead))
         if (fewest > lead) | ((fewest == lead) & (nearest[one, 1] < lead_reach)):
             leader, lead, lead_reach = one, fewest, nearest[one, 1]
-    alive = 0
+    alive = winners = 0
+    ties = len(scene.tied) > 0
     for i in range(classes):
         one = rivals[level, i]
         best = counts[one, 0] + min(need - sure, counts[one, 1])
-        stays = (best > lead) | ((best == lead) & (nearest[one, 0] <= lead_reach))
+        wins = (best > lead) | ((best == lead) & (nearest[one, 0] <= lead_reach))
+        stays = wins | (ties & (best == lead) & (best > 0))
+        winners += wins
         counts[one, 2] = one if stays else beaten
         rivals[level + 1, alive] = one
         banked[level + 1, one] = banked[level, one]
         alive += stays
     if alive == 1:
-        return leader
+        return 2 * leader
+    if (winners == 1) & (second == counts[leader, 0] + min(need - sure, counts[leader, 1])):
+        return 2 * leader + 1
 
     # A sure point stays on the list only if it may have to settle a tied vote.
     first = end = start + (count + LANES - 1) // LANES * LANES
@@ -269,6 +280,16 @@ def _leaf(scene: Scene, desk: Desk, level: int, top: int, left: int) -> None:
         row, column = top + lane // LEAF, left + lane % LEAF
         if (row < out.shape[0]) & (column < out.shape[1]):
             out[np.uint64(row), np.uint64(column)] = scene.codes[np.uint64(distances[lane])]
+    if len(scene.tied):
+        leaders = spread(0.0)
+        for i in range(lists[level, 3]):
+            total = load(votes, desk.rivals[level, i] * LANES)
+            leaders = if_less(total, most, leaders, leaders + 1.0)
+        store(distances, 0, leaders)
+        for lane in range(LANES):
+            row, column = top + lane // LEAF, left + lane % LEAF
+            if (row < out.shape[0]) & (column < out.shape[1]):
+                scene.tied[np.uint64(row), np.uint64(column)] = distances[lane] > 1
 
 
 @kernel()
@@ -285,10 +306,15 @@ def paint(scene: Scene, desk: Desk, pending: int, budget: int) -> int:
         budget -= desk.lists[level, 1] + 100
         verdict = _narrow(scene, desk, level, x0, x1, y0, y1)
         if verdict >= 0:
-            code = scene.codes[verdict]
+            code = scene.codes[verdict >> 1]
             for row in range(top, bottom):
                 for column in range(left, right):
                     out[np.uint64(row), np.uint64(column)] = code
+            # A fresh picture starts with no ties, and its untouched pages cost nothing.
+            if len(scene.tied) and (verdict & 1 or scene.edits.shape[1]):
+                for row in range(top, bottom):
+                    for column in range(left, right):
+                        scene.tied[np.uint64(row), np.uint64(column)] = verdict & 1
         elif verdict == _MIXED:
             work = desk.lists[level + 1, 1] * (size // LEAF) * (size // LEAF)
             direct = (size == LEAF) | (work <= _DIRECT)

@@ -38,20 +38,24 @@ def curve_steps(problem: Problem, k: int) -> np.ndarray:
 
 def count_calls(
     model: KnnModel, data: Dataset, rows: np.ndarray, ks: np.ndarray
-) -> Task[np.ndarray]:
-    """(len(ks), 2, classes) how many of the rows are rightly given each class, and given it."""
+) -> Task[tuple[np.ndarray, np.ndarray]]:
+    """(len(ks), 2, classes) how many of the rows are rightly given each class, and given it.
+
+    And (len(ks),) how many of their votes are tied.
+    """
+    ties = np.zeros(len(ks), np.int64)
     counts = np.zeros((len(ks), len(model.classes), 2), np.int64)
     as_label = np.full(len(data.classes), -1, np.int16)
     as_label[model.classes] = np.arange(len(model.classes))
 
     def keep(part: slice, _: np.ndarray, which: np.ndarray) -> None:
-        predicted = model.winners(which, ks).T
+        predicted = model.winners(which, ks, ties).T
         cells = predicted * 2 + (predicted != as_label[data.codes[rows[part]]][:, None])
         cells = cells + np.arange(len(ks)) * counts[0].size
         counts[:] += np.bincount(cells.ravel(), minlength=counts.size).reshape(counts.shape)
 
     yield from model.search(data.X, int(ks[-1]), keep, rows)
-    return counts.cumsum(2).swapaxes(1, 2)
+    return counts.cumsum(2).swapaxes(1, 2), ties
 
 
 def folds_partition(data: Dataset, folds: Sequence[tuple[np.ndarray, np.ndarray]], k: int) -> bool:

@@ -104,11 +104,16 @@ class KnnModel(Remembering):
         finish(self.search(X, self.k, keep))
         return self.obeying(codes, shares)
 
-    def winners(self, which: np.ndarray, ks: np.ndarray) -> np.ndarray:
-        """(len(ks), samples) places in `classes`, from (samples, k) neighbours."""
+    def winners(
+        self, which: np.ndarray, ks: np.ndarray, ties: np.ndarray | None = None
+    ) -> np.ndarray:
+        """(len(ks), samples) places in `classes`, from (samples, k) neighbours.
+
+        The number of tied votes at each k is added to `ties`.
+        """
         labels = self.labels.take(which)
         if (cutoff := self.cutoff) is None:
-            return votes.winners(labels, ks)
+            return votes.winners(labels, ks, ties)
         return cutoff.places((labels == cutoff.place).cumsum(1)[:, ks - 1] / ks).T
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
@@ -119,8 +124,9 @@ class KnnModel(Remembering):
             return Regions(grid, np.full(grid.shape, code, np.uint16))
         before = None
         if previous and isinstance(previous[0], KnnModel) and previous[1].grid == grid:
-            before = previous[0]._picture(grid), previous[1].codes
-        return Regions(grid, (yield from render(self._picture(grid), before)))
+            before = previous[0]._picture(grid), (previous[1].codes, previous[1].tied)
+        codes, tied = yield from render(self._picture(grid), before)
+        return Regions(grid, codes, tied=tied)
 
     def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
         (predicted,), (support,) = self.predict_with_support(point[None])

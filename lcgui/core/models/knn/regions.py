@@ -38,15 +38,28 @@ class Picture:
     head_start: tuple[int, ...] = ()
     """Votes that the classes have before any neighbour is counted."""
 
+    @property
+    def can_tie(self) -> bool:
+        classes = len(self.classes)
+        even = (self.k + sum(self.head_start)) % 2 == 0
+        return self.k > 1 and (classes > 2 or (classes == 2 and even))
 
-def render(picture: Picture, previous: tuple[Picture, np.ndarray] | None) -> Task[np.ndarray]:
-    """(height, width) class codes. `previous` is another picture and its codes."""
+
+Painted = tuple[np.ndarray, np.ndarray | None]
+"""(height, width) class codes, and whether each vote is tied, unless none can be."""
+
+
+def render(picture: Picture, previous: tuple[Picture, Painted] | None) -> Task[Painted]:
+    """`previous` is another picture, and how it was painted."""
     shape = len(picture.ys), len(picture.xs)
     edits = None if previous is None else edits_between(previous[0], picture)
+    tied = np.zeros(shape if picture.can_tie else (0, 0), bool)
     if previous is None or edits is None:
         out, edits = np.empty(shape, np.uint16), np.empty((0, 2))
     elif len(edits):
-        out = previous[1].copy()
+        out, were_tied = previous[1][0].copy(), previous[1][1]
+        if picture.can_tie and were_tied is not None:
+            tied[:] = were_tied
     else:
         return previous[1]
 
@@ -54,7 +67,7 @@ def render(picture: Picture, previous: tuple[Picture, np.ndarray] | None) -> Tas
     padded[:, : len(edits)] = edits.T
     across, down = np.tile(_in_leaves(picture.xs), LEAF), np.repeat(_in_leaves(picture.ys), LEAF)
     codes = picture.classes.astype(np.uint16)
-    scene = Scene(across.ravel(), down, picture.metric == "l1", picture.k, codes, padded, out)
+    scene = Scene(across.ravel(), down, picture.metric == "l1", picture.k, codes, padded, out, tied)
 
     def worker(corners: Iterator[tuple[int, ...]]) -> Iterator[float]:
         desk = None
@@ -69,7 +82,7 @@ def render(picture: Picture, previous: tuple[Picture, np.ndarray] | None) -> Tas
     corners = list(product(range(0, shape[0], BLOCK), range(0, shape[1], BLOCK)))
     workers = min(CORES, max(2, _DESK_POINTS // len(picture.points)))
     yield from paced(worker, corners, "Drawing the regions", workers)
-    return out
+    return out, tied if picture.can_tie else None
 
 
 def _in_leaves(centres: np.ndarray) -> np.ndarray:

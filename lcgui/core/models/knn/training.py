@@ -15,7 +15,7 @@ from lcgui.core.models.curves import Curves, timed
 from lcgui.core.models.knn import votes
 from lcgui.core.models.knn.choosing_k import count_calls, curve_steps, folds_partition
 from lcgui.core.models.knn.model import SEARCHING, fit, fitting, predict_ks, standardizes
-from lcgui.core.models.run import Run
+from lcgui.core.models.run import TIED, Run
 from lcgui.core.models.settings import Settings
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     model = yield from fitting(problem, settings)
     count = len(model.rows)
     steps = curve_steps(problem, settings.k) if scored else np.union1d(model.k, settings.k)
-    curves = Curves(problem, len(steps), (), scored)
+    curves = Curves(problem, len(steps), (TIED,) * scored, scored)
     message = f"The {model.k:,} nearest of {count:,} training samples vote."
     if settings.k > count:
         message = f"k is above the number of training samples, so all {count:,} of them vote."
@@ -95,7 +95,8 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
         lines = {name: line.copy() for name, line in curves.lines.items()}
         so_far = replace(run, curves=lines, status="running")
         task = count_calls(model, problem.data, rows, np.minimum(steps, count))
-        counts = yield from stretch(task, done, done + len(rows), total, SEARCHING, so_far)
+        counts, ties = yield from stretch(task, done, done + len(rows), total, SEARCHING, so_far)
         curves.score(column, 0, counts)
+        curves.lines[TIED][:, column] = ties / len(rows)
         done += len(rows)
     return run

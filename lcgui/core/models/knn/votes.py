@@ -20,23 +20,38 @@ def tally(labels: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
     return labels[samples, counts[cells].argmax(1)], counts.reshape(-1, classes)
 
 
-def winners(labels: np.ndarray, ks: np.ndarray) -> np.ndarray:
-    """(len(ks), samples) the winner among the first k neighbours, for all of `ks` at once."""
+def winners(labels: np.ndarray, ks: np.ndarray, ties: np.ndarray | None = None) -> np.ndarray:
+    """(len(ks), samples) the winner among the first k neighbours, for all of `ks` at once.
+
+    The number of tied votes at each k is added to `ties`.
+    """
     out = np.empty((len(labels), len(ks)), labels.dtype)
     parts = slices(len(labels), _BLOCK // labels.shape[1])
+    tied = np.zeros((len(parts), len(ks)), np.int64)
 
     def decide(block: int) -> None:
         some = labels[parts[block]]
-        if len(ks) == 1:
+        if len(ks) == 1 and ties is None:
             out[parts[block], 0], _ = tally(some[:, : ks[0]], int(some.max()) + 1)
         else:
-            out[parts[block]] = _running_winners(some, ks)
+            running = _running_pair if some.max() < 2 else _running_winners
+            out[parts[block]], level = running(some, ks)
+            tied[block] = np.count_nonzero(level, axis=0)
 
     run_blocks(decide, len(parts))
+    if ties is not None:
+        ties += tied.sum(0)
     return out.T
 
 
-def _running_winners(labels: np.ndarray, ks: np.ndarray) -> np.ndarray:
+def _running_pair(labels: np.ndarray, ks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`_running_winners` for two classes, which need no sorting."""
+    lead = 2 * labels.cumsum(1).take(ks - 1, axis=1) - ks
+    return lead + labels[:, :1] > 0, lead == 0
+
+
+def _running_winners(labels: np.ndarray, ks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(samples, len(ks)) the winners, and whether they only tied."""
     samples, most = labels.shape
     starts = np.arange(samples)[:, None] * most
     # Sorted by class, each class's members form one stretch that starts with its nearest.
@@ -54,5 +69,11 @@ def _running_winners(labels: np.ndarray, ks: np.ndarray) -> np.ndarray:
     standing[cells] = (np.arange(len(cells)) << shift) - np.repeat(
         offsets, np.diff(first, append=len(cells))
     )
-    best = np.maximum.accumulate(standing.reshape(samples, most), axis=1).take(ks - 1, axis=1)
-    return labels.ravel()[(-best & ((1 << shift) - 1)) + starts]
+    table = standing.reshape(samples, most)
+    best, rank = np.maximum.accumulate(table, axis=1), (1 << shift) - 1
+    # A vote that draws level with the leader's makes a tie, which lasts until the lead grows.
+    votes, lead = (table + rank) >> shift, (best + rank) >> shift
+    level = np.full_like(lead, -1)
+    np.copyto(level[:, 1:], votes[:, 1:], where=votes[:, 1:] == lead[:, :-1])
+    tied = np.maximum.accumulate(level, axis=1) == lead
+    return labels.ravel()[(-best.take(ks - 1, axis=1) & rank) + starts], tied.take(ks - 1, axis=1)

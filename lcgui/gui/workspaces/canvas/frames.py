@@ -1,7 +1,7 @@
 """The slow part of a picture, made off the GUI thread: regions, and points when there are many."""
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from PySide6.QtGui import QColor, QImage
@@ -29,6 +29,12 @@ class Layer:
     pixels: np.ndarray | None = None
     drawn: tuple[Model, Regions] | None = None
     emphasis: Emphasis = field(default_factory=Emphasis)
+
+    @cached_property
+    def hatched(self) -> bool:
+        """Whether enough of the picture is hatched to call for a key."""
+        tied = self.drawn[1].tied if self.drawn else None
+        return tied is not None and bool(tied[::8, ::8].mean() > 0.01)
 
     def image(self) -> QImage | None:
         """A view of `pixels`, valid for as long as the layer lives."""

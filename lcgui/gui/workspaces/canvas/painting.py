@@ -59,6 +59,8 @@ def paint(
         if losses is not None:
             overlays.loss_numbers(painter, scene, losses)
         _axis_titles(painter, scene, area)
+        if layer.hatched:
+            _tie_key(painter, scene, area)
         for explanation in filter(None, explained):
             pinned = len(probes) > pane and explanation is probes[pane]
             overlays.verdict(painter, scene, explanation, pinned)
@@ -150,6 +152,16 @@ def _axis_titles(painter: QPainter, scene: Scene, area: QRectF) -> None:
         )
         if len(scene.models) == 1:
             overlays.pill(painter, scene, QPointF(6, 6), f"↑ {up}", room=room)
+    painter.restore()
+
+
+def _tie_key(painter: QPainter, scene: Scene, area: QRectF) -> None:
+    painter.save()
+    painter.setFont(overlays.small_font(painter, scene))
+    at = QPointF(area.center().x(), area.bottom() - painter.fontMetrics().height() - 8)
+    overlays.pill(
+        painter, scene, at, "hatched: a tied vote", Align.AlignHCenter | Align.AlignBottom
+    )
     painter.restore()
 
 

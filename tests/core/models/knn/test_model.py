@@ -14,6 +14,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset, Layout
 from lcgui.core.data.problem import Problem
+from lcgui.core.data.scores import SCORES
 from lcgui.core.models.knn import choosing_k
 from lcgui.core.models.knn.model import fit, predict_ks, restore
 from lcgui.core.models.knn.training import cross_predict, train
@@ -147,7 +148,7 @@ def test_curves_score_every_k(classes, monkeypatch):
         for k in (1, 2, 7, 16, 80):
             pair = data.codes[rows], run.model_at(k).predict(data.X[rows])
             expected = precision_recall_fscore_support(*pair, zero_division=0, **average)[:3]
-            found = [np.nan_to_num(line[k - 1, column]) for line in run.curves.values()]
+            found = [np.nan_to_num(run.curves[name][k - 1, column]) for name in SCORES]
             assert found == pytest.approx([accuracy_score(*pair), *expected])
 
 

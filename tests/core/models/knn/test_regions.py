@@ -50,7 +50,13 @@ def brute(X, codes, k, metric, grid):
     gaps = np.abs(grid.points()[:, None] - X)
     near = codes[np.argsort((gaps ** int(metric[1])).sum(2), axis=1, kind="stable")[:, :k]]
     support = (near[:, :, None] == near[:, None]).sum(2)
-    return near[np.arange(len(near)), support.argmax(1)].reshape(grid.shape)
+    most = support.max(1)
+    tied = (support == most[:, None]).sum(1) > most
+    return np.reshape([near[np.arange(len(near)), support.argmax(1)], tied], (2, *grid.shape))
+
+
+def painted(drawn):
+    return [drawn.codes, np.zeros_like(drawn.codes) if drawn.tied is None else drawn.tied]
 
 
 @st.composite
@@ -65,11 +71,11 @@ def scenes(draw):
     return shape(X), codes * 2, k, draw(st.sampled_from(["l1", "l2"]))
 
 
-@settings(max_examples=100)
+@settings(max_examples=200)
 @given(scenes(), st.sampled_from(VIEWS))
 def test_equal_to_brute_force(scene, bounds):
     grid = Grid(bounds, (32, 32))
-    np.testing.assert_array_equal(draw(fitted(*scene), grid).codes, brute(*scene, grid))
+    np.testing.assert_array_equal(painted(draw(fitted(*scene), grid)), brute(*scene, grid))
 
 
 @settings(max_examples=300)
@@ -126,7 +132,7 @@ def test_redrawing_equals_drawing_afresh(scene, edits, seed, standardize):
         elif edit == "swap":
             X[[i, j]], codes[[i, j]] = X[[j, i]], codes[[j, i]]
     new = fitted(X, codes, *rest, standardize)
-    np.testing.assert_array_equal(draw(new, GRID, (old, before)).codes, draw(new).codes)
+    np.testing.assert_array_equal(painted(draw(new, GRID, (old, before))), painted(draw(new)))
 
 
 @pytest.mark.parametrize("edit", ["move", "erase", "brush"])
