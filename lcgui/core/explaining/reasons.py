@@ -9,7 +9,7 @@ from lcgui.core.explaining.inspection import Subject, prediction_of
 from lcgui.core.explaining.templates import term_names
 from lcgui.core.features import image
 from lcgui.core.features.declaration import reach
-from lcgui.core.models.explanation import number
+from lcgui.core.models.explanation import number, product
 from lcgui.core.models.fitted import Editable, Model, Remembering
 from lcgui.core.models.thresholds import rule
 
@@ -109,7 +109,7 @@ def _terms(model: Editable, subject: Subject, x: np.ndarray, codes: list[int], s
     texts = [list(map(number, row)) for row in parts]
     for line, row in zip(texts, weights, strict=True):
         for place, at in enumerate(chosen):
-            line[place] = f"{number(row[at])} × {number(values[at])} = {line[place]}"
+            line[place] = product(row[at], values[at])
     return Terms(
         codes[: len(rows)], [*names, "bias", "sum: the score"], parts, texts, overlays, story
     )

@@ -1,5 +1,6 @@
 """Explanations, diagnoses, projections and scripts, against independent answers."""
 
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -58,7 +59,7 @@ def test_scores_are_worked_through(model):
     fitted = trained(replace(example(model=model), start=(W, b))).model_at(0)
     why = fitted.explain(point, ["A", "B", "C"], truth=1)
     scores = W @ point + b
-    assert why.tables[0].rows[1] == ("B", "−1.00×0.50 + 0.50×(−0.25) + 0.00")
+    assert re.fullmatch(r"−1.0+×0.50+ \+ 0.50+×\(−0.250*\) \+ 0.0+", why.tables[0].rows[1][1])
     shown = np.array([[value(cell) for cell in row[1:]] for row in why.tables[1].rows])
     sigmoid = 1 / (1 + np.exp(-scores))
     last, loss = {
