@@ -27,6 +27,25 @@ def holdout_ranks(codes: np.ndarray, seed: int = 0, shuffle: bool = True) -> np.
     return ranks
 
 
+def dealt_in(ranks: np.ndarray, codes: np.ndarray, seed: int) -> np.ndarray:
+    """With ranks for the rows that always train, but for the first of them in each class.
+
+    They are spread evenly among the class's ranked rows, which keep their order.
+    """
+    waiting = np.flatnonzero(ranks == ALWAYS_TRAINS)
+    classes = np.flatnonzero(np.bincount(codes[waiting]) > 1)
+    if not len(classes):
+        return ranks
+    ranks = ranks.copy()
+    for code in classes:
+        new = waiting[codes[waiting] == code][1:]
+        random = np.random.default_rng([seed, new[0]])
+        ranks[new] = (random.permutation(len(new)) + random.random()) / len(new)
+        rows = np.flatnonzero((codes == code) & (ranks >= 0) & (ranks <= 1))
+        ranks[rows[ranks[rows].argsort()]] = (np.arange(len(rows)) + 0.5) / (len(rows) + 1)
+    return ranks
+
+
 def holdout(ranks: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
     """The training rows and the validation rows."""
     validates = ranks < share

@@ -108,6 +108,11 @@ class Document:
         """With two classes in use: the user's choice, or else the usual one."""
         return positive_class(self.data, self.positive)
 
+    def class_at(self, point: np.ndarray, otherwise: int) -> int:
+        """The class of the sample that lies just at a point of the plane."""
+        there = self.data.codes[(point == self.data.X).all(1)]
+        return otherwise if otherwise in there or not len(there) else int(there[0])
+
     def problem(self) -> Problem:
         train, validation = splits.holdout(self.ranks, self.share)
         return Problem(self.data, train, validation, self.positive, start=self.start)

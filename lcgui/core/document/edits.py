@@ -37,7 +37,7 @@ def _with_points(
 
 
 def add(document: Document, points: np.ndarray, code: int, validation: bool = False) -> Document:
-    """Add (n, 2) points of one class, which train or validate whatever the share."""
+    """Add (n, 2) points of one class, which always validate, or else train until `hold_out`."""
     data = document.data
     rank = splits.ALWAYS_VALIDATES if validation else splits.ALWAYS_TRAINS
     return _with_points(
@@ -47,6 +47,16 @@ def add(document: Document, points: np.ndarray, code: int, validation: bool = Fa
         np.concatenate([document.ranks, np.full(len(points), rank)]),
         data.classes if code < len(data.classes) else class_names(data, code + 1),
     )
+
+
+def hold_out(document: Document, share: float) -> Document:
+    """Set the validation share. Points that were drawn since it was last set now take part."""
+    ranks = document.ranks
+    if (
+        document.planar and document.recipe is None
+    ):  # an example may pin the points that it is about
+        ranks = splits.dealt_in(ranks, document.data.codes, document.settings.seed)
+    return replace(document, share=share, ranks=ranks)
 
 
 def move(document: Document, row: int, point: np.ndarray) -> Document:

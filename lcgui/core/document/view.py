@@ -66,7 +66,9 @@ class View:
     controls: tuple[str, ...] | None = None
     """While presenting, the only controls that show; None shows all of the model's."""
     picked_class: int = 0
-    """The class that the tools add, and that the probe takes to be the true one."""
+    """The class that the tools add, and that the probe takes to be the true one off the points."""
+    linear_axis: bool = False
+    """Whether the curves run over a linear axis, where the model's own is logarithmic."""
 
     def __post_init__(self) -> None:
         places = (self.step or 0, self.sample or 0, self.picked_class, *(self.axes or ()))

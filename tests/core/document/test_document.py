@@ -125,3 +125,20 @@ def test_ticks_are_round_and_tell_large_values_apart():
         "1000000001",
         "1000000002",
     ]
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(1, 9), st.integers(0, 50)), max_size=12))
+def test_setting_the_share_holds_out_that_much_of_each_drawn_class(strokes):
+    document = edits.clear(Document.example(Recipe()))
+    document = edits.add(document, np.zeros((1, 2)), 0, validation=True)
+    for code, count, percent in strokes:
+        before, drawn = document, edits.add(document, np.zeros((count, 2)), code)
+        assert drawn.validates.tolist() == before.validates.tolist() + [False] * count
+        document = edits.hold_out(drawn, percent / 100)
+        assert np.array_equal(document.ranks, edits.hold_out(drawn, 0.9).ranks)
+        assert document.validates[0]
+        for each in range(3):
+            rows = 1 + np.flatnonzero(document.data.codes[1:] == each)
+            assert abs(document.validates[rows].sum() - len(rows) * percent / 100) <= 0.501
+            old = rows[rows < before.data.samples]
+            assert np.array_equal(document.ranks[old].argsort(), before.ranks[old].argsort())
