@@ -224,6 +224,11 @@ class Menus(QMenuBar):
             "L",
             checked=lambda: state.view.lines,
         )
+        add(
+            "Linear &axis",
+            window.explore.curves.switch_axis,
+            checked=lambda: state.view.linear_axis,
+        )
         menu.addSeparator()
         add("&Split view", self._split, "S", checked=lambda: state.document.held)
         add("S&wap the halves", self._swap, "X", when=lambda: state.document.held)

@@ -18,6 +18,7 @@ from lcgui.gui.application.status import Status
 from lcgui.gui.controllers import jobs
 from lcgui.gui.controllers.assembly import Controllers
 from lcgui.gui.widgets.basic import button, column, row
+from lcgui.gui.widgets.scrolling import scrolling_page
 from lcgui.gui.widgets.theme import look, presenting_scale
 from lcgui.gui.workspaces.declaration import Tab, tabs
 from lcgui.gui.workspaces.explore.workspace import ExploreWorkspace
@@ -44,7 +45,7 @@ class MainWindow(QWidget):
         self.explore = ExploreWorkspace(made, WORKSPACES["explore"].pages)
         self.workspaces: dict[str, QWidget] = {"explore": self.explore}
         self._stack = QStackedWidget()
-        self._stack.addWidget(self.explore)
+        self._stack.addWidget(scrolling_page(self.explore))
         self.exporting = Exporting(self, state, self.training, self.explore.canvas, self.writes)
         self.menus = Menus(self)
         named = {key: Tab(x.title, f"{x.tip} ({x.shortcut}).") for key, x in WORKSPACES.items()}
@@ -67,7 +68,7 @@ class MainWindow(QWidget):
         parts = (self._header, self.lesson_bar, self.lesson_editor, (self._stack, 1), footer)
         column(*parts, on=self, spacing=5).setContentsMargins(8, 5, 8, 5)
 
-        self.setMinimumSize(900, 560)  # explicit, so that no panel can push it past the screen
+        self.setMinimumSize(760, 420)  # explicit, so that no panel can push it past the screen
         self.setAcceptDrops(True)
         self.explore.canvas.setFocus()
         self._closing = False
@@ -102,9 +103,9 @@ class MainWindow(QWidget):
         name = state.view.workspace
         if name not in self.workspaces:
             self.workspaces[name] = WORKSPACES[name].build(self._controllers)
-            self._stack.addWidget(self.workspaces[name])
-        if self._stack.currentWidget() is not self.workspaces[name]:
-            self._stack.setCurrentWidget(self.workspaces[name])
+            self._stack.addWidget(scrolling_page(self.workspaces[name]))
+        if self._stack.currentIndex() != (place := list(self.workspaces).index(name)):
+            self._stack.setCurrentIndex(place)
             self._rest_focus()
 
     def _refresh(self) -> None:
@@ -164,7 +165,10 @@ class MainWindow(QWidget):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.exporting.offer(menu, self.childAt(event.pos()) or self)
+        clicked = self.childAt(event.pos()) or self
+        self.exporting.offer(menu, clicked)
+        if self.explore.curves.isAncestorOf(clicked):
+            menu.addAction(self.menus.commands["Linear axis"])
         if menu.isEmpty():
             menu.deleteLater()
         else:

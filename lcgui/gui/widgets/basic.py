@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -140,12 +140,45 @@ class Segmented(QFrame):
             segment = button(text, tip, partial(self._choose, key), "segment")
             segment.setAccessibleName(f"{name}: {text}")
             segment.setCheckable(True)
+            segment.setParent(self)
             self.buttons[key] = segment
-        grid, each = QGridLayout(self), -(-len(choices) // lines)
-        grid.setSpacing(0)
-        grid.setContentsMargins(2, 2, 2, 2)
-        for place, segment in enumerate(self.buttons.values()):
-            grid.addWidget(segment, *divmod(place, each))
+        self._lines = lines
+        self._arranged: object = None
+        self._grid = QGridLayout(self)
+        self._grid.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self._grid.setSpacing(0)
+        self._grid.setContentsMargins(2, 2, 2, 2)
+        self._arrange(-(-len(choices) // lines))
+
+    def _in_sight(self) -> list[QPushButton]:
+        return [segment for segment in self.buttons.values() if segment.isVisibleTo(self)]
+
+    def _width(self, lines: int) -> int:
+        widths = [segment.sizeHint().width() for segment in self._in_sight()]
+        across = -(-len(widths) // lines)
+        return 4 + sum(max(widths[place::across]) for place in range(across))
+
+    def sizeHint(self) -> QSize:
+        return QSize(self._width(self._lines), super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        """A long row takes one more line sooner than have its words cut off."""
+        lines = self._lines + (len(self._in_sight()) > 4 * self._lines)
+        return QSize(self._width(lines), super().minimumSizeHint().height())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            tight = self.minimumSizeHint().width() < self._width(self._lines) > self.width()
+            self._arrange(-(-len(self._in_sight()) // (self._lines + tight)))
+        return super().event(event)
+
+    def _arrange(self, across: int) -> None:
+        shown = self._in_sight()
+        if (across, shown) != self._arranged:
+            self._arranged = across, shown
+            for place, segment in enumerate(shown):
+                self._grid.removeWidget(segment)
+                self._grid.addWidget(segment, *divmod(place, across))
 
     def show_value(self, value: str) -> None:
         self.value = value

@@ -5,13 +5,14 @@ from typing import Any
 
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QEvent,
     QModelIndex,
     QPersistentModelIndex,
     QRect,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QFont, QFontMetrics, QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from lcgui.gui.widgets.basic import described
@@ -22,6 +23,8 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 MOST_PRINTED = 60
 """Rows of a table, or tiles of a gallery, in a figure."""
+_LEAST_ROWS = 3
+_NUMBER_KEYS = frozenset("0123456789+-.,")
 
 
 class _Cells(QAbstractTableModel):
@@ -84,7 +87,7 @@ class TextTable(QTableView):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
         described(self, name, tip)
-        self._cells, self._hugs = _Cells(self), False
+        self._cells, self._hugs, self._wraps = _Cells(self), False, False
         self._cells.typed.connect(self.typed, Qt.ConnectionType.QueuedConnection)
         self.setModel(self._cells)
         self.setShowGrid(False)
@@ -106,6 +109,20 @@ class TextTable(QTableView):
 
     def let_edit(self, columns: Sequence[int]) -> None:
         self._cells.editable = columns
+
+    def event(self, event: QEvent) -> bool:
+        """A number that is typed at a cell edits it, though its keys are shortcuts."""
+        if (
+            event.type() == QEvent.Type.ShortcutOverride
+            and isinstance(event, QKeyEvent)
+            and event.text() in _NUMBER_KEYS
+            and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            and self.editTriggers() & QTableView.EditTrigger.AnyKeyPressed
+            and self.currentIndex().column() in self._cells.editable
+        ):
+            event.accept()
+            return True
+        return super().event(event)
 
     def show_rows(
         self,
@@ -163,13 +180,17 @@ class TextTable(QTableView):
         self._hugs = True
         self._fit()
 
+    def wrap_last_column(self) -> None:
+        """From now on, the second of just two columns goes on in further lines if it must."""
+        self._wraps = True
+        self.setWordWrap(True)
+
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         self._fit()
 
     def _fit(self) -> None:
         """Numbers get the width that they need; names get the rest, and shorten if they must."""
-        self.verticalHeader().setDefaultSectionSize(look.px(23))
         cells = self._cells
         if not cells.header:
             return
@@ -183,9 +204,18 @@ class TextTable(QTableView):
         share = max(spare, 0) // len(widths) if len(widths) > 2 else 0
         rest = [width + share for width in widths[1:]]
         first = max(self.viewport().width() - sum(rest), min(widths[0], look.px(70)))
+        tall = look.px(23)
+        if self._wraps and len(rest) == 1 and first + rest[0] > self.viewport().width():
+            rest = [self.viewport().width() - first]
+            box, wrap = QRect(0, 0, rest[0] - look.px(12), 0), Qt.TextFlag.TextWordWrap
+            boxes = (QFontMetrics(font).boundingRect(box, wrap, row[1]) for row in cells.rows[:100])
+            tall = max((each.height() + look.px(6) for each in boxes), default=tall)
+        self.verticalHeader().setDefaultSectionSize(tall)
         for place, width in enumerate([first, *rest]):
             self.setColumnWidth(place, width)
         if self._hugs:
             scroll_bar = 12 * (first + sum(rest) > self.viewport().width())
             self.horizontalHeader().setFixedHeight(look.px(25))
-            self.setMaximumHeight(len(cells.rows) * look.px(23) + look.px(25) + scroll_bar + 3)
+            frame = look.px(25) + scroll_bar + 3
+            self.setMinimumHeight(min(len(cells.rows), _LEAST_ROWS) * tall + frame)
+            self.setMaximumHeight(len(cells.rows) * tall + frame)

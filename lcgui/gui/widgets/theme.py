@@ -16,7 +16,8 @@ from lcgui.core.base.resources import RESOURCES
 
 def presenting_scale(screen: QSize) -> float:
     """Every projector shows about the same picture, whatever its resolution."""
-    return round(max(min(screen.width() / 960, screen.height() / 540), 1.2), 2)
+    least = 1.2 if screen.width() >= 1024 else 1
+    return round(max(min(screen.width() / 960, screen.height() / 540), least), 2)
 
 
 @dataclass(frozen=True)

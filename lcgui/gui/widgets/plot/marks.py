@@ -26,6 +26,8 @@ class Line:
     dots: bool = False
     label: str = ""
     """Its full name, for the legend of a figure. A line with neither name is left out of that."""
+    ringed: np.ndarray | None = None
+    """Which of its points are drawn as rings, and read out with one."""
 
     def pen(self, zoom: float = 1) -> QPen:
         """Its width is in device pixels, so a picture that is drawn larger passes its `zoom`."""

@@ -26,6 +26,9 @@ class Plot(QWidget):
     picked = Signal(float)
     """The user pressed or dragged at this x."""
     gesture = Signal(bool)
+    axis_clicked = Signal()
+    """Sent in place of `picked` from below the lines, if the plot has `switches_axis`."""
+    switches_axis = False
 
     def __init__(self, title: str, tip: str, digits: int = 3) -> None:
         super().__init__()
@@ -134,10 +137,19 @@ class Plot(QWidget):
             )
             if (line.dots or len(x) == 1) and not line.faint:
                 dots += [Dot(a, b, line.colour) for a, b in np.c_[x, y][np.isfinite(x + y)]]
+            if line.ringed is not None:
+                dots += self._rings(line)
         for index, curve in enumerate(self._curves):
             curve.setVisible(index < len(lines))
         self._dots.show_dots(dots)
         self._read()
+
+    def _rings(self, line: Line) -> list[Dot]:
+        """No closer together than can be told apart."""
+        x = self._axes["bottom"].scaled(line.x[line.ringed])
+        y = self._axes["left"].scaled(line.y[line.ringed])
+        _, apart = np.unique(x * 40 // np.ptp(self.item.viewRange()[0]), return_index=True)
+        return [Dot(x[at], y[at], line.colour, hollow=True) for at in apart]
 
     def mark(self, x: float | None, name: str = "") -> None:
         """Put the marker at x, or hide it. A figure shows it only if it has a name."""
@@ -199,7 +211,11 @@ class Plot(QWidget):
         draw_caption(painter, up, QRectF(-inner.bottom(), 0, inner.height(), line).toRect())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        if self.switches_axis and self.position(event).y() < self.item.viewRange()[1][0]:
+            self.axis_clicked.emit()
+        else:
             self._pressed = True
             self.gesture.emit(True)
             self.mouseMoveEvent(event)
@@ -233,7 +249,8 @@ class Plot(QWidget):
         for line, index in zip(named, nearest, strict=True):
             values = entries.setdefault(line.name, (line, []))[1]
             if index is not None:
-                values.append(self._number(line.y[index]))
+                ringed = line.ringed is not None and line.ringed[index]
+                values.append(self._number(line.y[index]) + " ○" * bool(ringed))
         self._legend.entries = [
             (line, f"{name} {' / '.join(values)}".rstrip())
             for name, (line, values) in entries.items()

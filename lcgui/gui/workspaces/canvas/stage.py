@@ -194,14 +194,14 @@ class Stage(QObject):
             self._explain(self._probing, np.array(probe), self._show_probes)
 
     def _explain(self, lane: Lane, point: np.ndarray, done: Callable[[Explanations], None]) -> None:
-        document, models, truth = self._state.document, self._models, self._state.view.picked_class
+        document, models, picked = self._state.document, self._models, self._state.view.picked_class
+
+        def work() -> Explanations:
+            names, truth = document.data.class_names, document.class_at(point, picked)
+            return tuple(each.explain(point, names, truth) if each else None for each in models)
+
         if document.planar:
-            names = document.data.class_names
-            lane.submit(
-                lambda: tuple(model and model.explain(point, names, truth) for model in models),
-                done,
-                failed=lambda _: done(()),  # too far out to work out
-            )
+            lane.submit(work, done, failed=lambda _: done(()))  # too far out to work out
 
     def _show_probes(self, probes: Explanations) -> None:
         if probes or self.probes:

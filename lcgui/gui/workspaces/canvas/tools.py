@@ -138,7 +138,11 @@ def _between(start: np.ndarray, end: np.ndarray, spacing: float) -> np.ndarray:
 
 
 def _probe(state: State, scene: Scene, start: np.ndarray) -> Gesture:
-    pixel: np.ndarray | None = start
+    """A click on a point probes that very point. A drag snaps to none."""
+    row = nearest(scene, start)
+    point = scene.viewport.to_data(start) if row is None else scene.plane.points[row]
+    state.look(probe=tuple(map(float, point)), panel="why")
+    pixel = yield from _until_dragged(start)
     while pixel is not None:
         state.look(probe=tuple(scene.viewport.to_data(pixel).tolist()), panel="why")
         pixel = yield

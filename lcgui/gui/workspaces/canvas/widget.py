@@ -46,7 +46,7 @@ class Canvas(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(260, 200)
+        self.setMinimumSize(240, 160)
         self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.CrossCursor)
         stage.moved.connect(self._update_soon)

@@ -18,6 +18,7 @@ from lcgui.gui.widgets.basic import (
     row,
     set_role,
 )
+from lcgui.gui.widgets.scrolling import turn_to
 from lcgui.gui.workspaces.compare.final_test import FinalTestPage
 from lcgui.gui.workspaces.compare.four_ways import FourWaysPage
 from lcgui.gui.workspaces.compare.leaderboard import LeaderboardPage
@@ -73,7 +74,7 @@ class CompareWorkspace(QWidget):
             self._pages[name] = self._builders[name]()
             self._pages[name].shown.connect(self._offer)
             self._stack.addWidget(self.page)
-        self._stack.setCurrentWidget(self.page)
+        turn_to(self._stack, self._stack.indexOf(self.page))
         self._refresh()
 
     def _refresh(self) -> None:

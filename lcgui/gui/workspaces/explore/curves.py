@@ -29,14 +29,17 @@ class Curves(QWidget):
     def __init__(self, state: State, training: Training, playback: Playback) -> None:
         super().__init__()
         self._state, self._training = state, training
-        tip = "Hover to read the values; click or drag to go to that step."
+        tip = "Hover to read the values; click or drag to go to that step. "
+        tip += "Click the axis to make it linear or logarithmic."
         self.top, self.bottom = Plot("Loss", tip), Plot("Scores", tip)
         column(self.top, self.bottom, on=self, spacing=6)
         for plot in (self.top, self.bottom):
             plot.picked.connect(lambda x: playback.seek(round(x)))
             plot.gesture.connect(state.gesture)
+            plot.switches_axis = True
+            plot.axis_clicked.connect(self.switch_axis)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self._drawn: tuple[object, ...] = (None, None, None)
+        self._drawn: tuple[object, ...] = (None,) * 4
         self._stale = False
         self._pace = QTimer(self, singleShot=True, interval=REDRAW_MS)
         self._pace.timeout.connect(self._catch_up)
@@ -47,6 +50,9 @@ class Curves(QWidget):
             look.changed,
         ):
             signal.connect(self._ask)
+
+    def switch_axis(self) -> None:
+        self._state.look(linear_axis=not self._state.view.linear_axis)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._ask()
@@ -69,7 +75,7 @@ class Curves(QWidget):
             return
         self._stale = False
         run, previous = self._training.run, self._training.previous
-        drawn = (run and run.curves, previous, look.colours)
+        drawn = (run and run.curves, previous, look.colours, self._state.view.linear_axis)
         if not all(map(operator.is_, drawn, self._drawn)):
             self._drawn = drawn
             self._draw(run, previous)
@@ -101,13 +107,15 @@ class Curves(QWidget):
             upper = _faint(previous, axis.curve, ink)
             upper += _pair(run, axis.curve, (ink, accent), _PARTS)
         lower = _faint(previous, "f1", class_colour(_SCORE_COLOURS["f1"]))
+        if axis.curve != "accuracy":
+            lower += _pair(run, "accuracy", [look.colours.ink] * 2, [scores.TITLES["accuracy"]] * 2)
         for name, code in _SCORE_COLOURS.items():
             lower += _pair(run, name, [class_colour(code)] * 2, [scores.TITLES[name]] * 2)
 
         positive, names = run.problem.positive, run.problem.data.class_names
         whose = "Macro averages" if positive is None else f"Scores of class {names[positive][:14]}"
         parts = "train / validation (dashed)" if len(run.problem.validation) else "training"
-        self.top.describe(title, axis.label)
+        self.top.describe(title, axis.label, "○ leans on ties" * bool(run.leans_on_ties().any()))
         self.bottom.describe(whose, remark=parts)
         self.top.name_axes(axis.label, scores.TITLES.get(axis.curve, title))
         self.bottom.name_axes(axis.label, "score")
@@ -116,7 +124,8 @@ class Curves(QWidget):
             (self.bottom, lower, True),
         ):
             y, log_y = _range(lines, top)
-            plot.set_axes(x, y, log_x=axis.log, log_y=log_y, whole_x=True)
+            log_x = axis.log and not self._state.view.linear_axis
+            plot.set_axes(x, y, log_x=log_x, log_y=log_y, whole_x=True)
             plot.show_lines(lines)
 
 
@@ -132,6 +141,7 @@ def _pair(run: Run, name: str, colours: list | tuple, names: list | tuple) -> li
             part == VALIDATION,
             dots=dots,
             label=_PARTS[part] if names[part] in _PARTS else f"{names[part]}, {_PARTS[part]}",
+            ringed=run.leans_on_ties()[:, part] if name == "accuracy" else None,
         )
         for part in parts
         # kNN scores its validation rows first, so the training column may be yet to come.

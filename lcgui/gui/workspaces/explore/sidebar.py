@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from lcgui.core.base.param import Param
+from lcgui.core.document import edits
 from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.state import State
-from lcgui.gui.widgets.basic import Choice, button, column, group, label, row, set_role
+from lcgui.gui.widgets.basic import Choice, ElidedLabel, button, column, group, label, row, set_role
+from lcgui.gui.widgets.scrolling import scrolling_column
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.explore.classes import Classes
@@ -37,10 +38,15 @@ class Sidebar(QFrame):
             Source(state, datasets),
         )
         self.share = NumberSlider(_SHARE, "{:.0f}%".format)
-        self.share.changed.connect(lambda share: self._change(share=share / 100))
+        self.share.changed.connect(
+            lambda share: state.edit(edits.hold_out(state.document, share / 100))
+        )
+        self.held_out = ElidedLabel(Qt.AlignmentFlag.AlignRight)
         self.share.gesture.connect(state.gesture)
         self.positive = Choice("Positive class", "The class whose precision and recall are shown.")
-        self.positive.chosen.connect(lambda code: self._change(positive=code))
+        self.positive.chosen.connect(
+            lambda code: state.edit(replace(state.document, positive=code))
+        )
         self.clear = button("Clear", "Remove all points. Undo brings them back.", datasets.clear)
         self.fit = button("Fit", "Zoom to show all points (F).", fit)
         self._parts = {
@@ -50,29 +56,18 @@ class Sidebar(QFrame):
             "positive": group(row(label("positive", "muted"), (self.positive, 1))),
             "rotate": self.turntable,
             "examples": self.examples,
-            "share": group(label("Validation", "heading"), self.share, spacing=0),
+            "share": group(
+                row(label("Validation", "heading"), (self.held_out, 1)), self.share, spacing=0
+            ),
             "buttons": group(row(self.fit, self.clear, spacing=6)),
         }
         parts = [(part, int(name == "classes")) for name, part in self._parts.items()]
-        content, scroller = (
-            QWidget(),
-            QScrollArea(),
-        )  # on a low screen it scrolls, and nothing is cut
+        content = QWidget()
         self._column = column(*parts, None, on=content, margin=8, spacing=7)
-        scroller.setWidget(content)
-        content.setAutoFillBackground(False)
-        scroller.viewport().setAutoFillBackground(False)
-        scroller.setWidgetResizable(True)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        column(scroller, on=self, margin=1)
+        column(scrolling_column(content), on=self, margin=1)
         for signal in (state.changed, state.view_changed, state.presenting_changed, look.changed):
             signal.connect(self._refresh)
         self._refresh()
-
-    def _change(self, **changes: Any) -> None:
-        self._state.edit(replace(self._state.document, **changes))
 
     def _refresh(self) -> None:
         state = self._state
@@ -98,6 +93,7 @@ class Sidebar(QFrame):
         narrow = not any(shown[name] for name in shown if name not in ("rotate", "positive"))
         self.setFixedWidth(look.px(132 if narrow else 186))
         self.share.show_value(round(document.share * 100))
+        self.held_out.show_text(f"{document.validates.sum():,} of {data.samples:,}", "muted")
         if len(present) == 2:
             self.positive.offer({code: data.class_names[code] for code in present})
             self.positive.show_value(document.positive_class)

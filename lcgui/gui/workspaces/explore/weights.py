@@ -19,7 +19,7 @@ class Weights(QWidget):
     def __init__(self, state: State, training: Training) -> None:
         super().__init__()
         self._state, self._training = state, training
-        self.table = TextTable("Weights", "Double-click a number to change it.")
+        self.table = TextTable("Weights", "Click a number, and type another.")
         self.table.hug_rows()
         self.table.typed.connect(self._set)
         self.lines = described(

@@ -21,6 +21,7 @@ class Why(QWidget):
             TextTable("First step", "The neighbours, the rounds, or each class's score."),
             TextTable("Second step", "From scores to probabilities or margins."),
         )
+        self.steps[0].wrap_last_column()
         for table in self.steps:
             table.hug_rows()
         column(*((table, 100) for table in self.steps), self.story, None, on=self, spacing=4)

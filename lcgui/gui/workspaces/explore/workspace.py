@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from lcgui.core.models.settings import PARAMS
 from lcgui.gui.controllers.assembly import Controllers
 from lcgui.gui.controllers.state import State
-from lcgui.gui.widgets.basic import card, row
+from lcgui.gui.widgets.basic import card, column, row
+from lcgui.gui.widgets.scrolling import scrolling_column
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas.stage import Stage
 from lcgui.gui.workspaces.canvas.widget import Canvas
@@ -38,38 +39,41 @@ class ExploreWorkspace(QWidget):
         self.surface = Surface(state, training)
         self.tabs = tabs("panel", pages)
         self.tabs.chosen.connect(lambda panel: show_panel(state, panel))
-        self._panels = QStackedWidget()
-        for panel in (self.curves, self.why, self.weights, self.surface):
-            self._panels.addWidget(panel)
-        parts = (self.controls, self.tabs, (self._panels, 1000), self.advice, None)
-        self._side = card(*parts)
+        # Not a stack, which would keep room for the tallest of them.
+        self._panels = (self.curves, self.why, self.weights, self.surface)
+        parts = (
+            self.controls,
+            self.tabs,
+            *((each, 1000) for each in self._panels),
+            self.advice,
+            None,
+        )
+        content = QWidget()
+        column(*parts, on=content, margin=9)
+        self._side = card(scrolling_column(content), margin=1)
         centre = card((self.canvas, 1), self.transport, spacing=2, margin=3)
         row(self.sidebar, (centre, 1), self._side, on=self)
-        self._tabs_wanted = False
-        state.replaced.connect(self._forget_tabs)
         for signal in (state.view_changed, state.presenting_changed, look.changed):
             signal.connect(self._refresh)
         self._refresh()
-
-    def _forget_tabs(self) -> None:
-        self._tabs_wanted = False
 
     def resizeEvent(self, event: object) -> None:
         self._refresh()
 
     def _refresh(self) -> None:
         view = self._state.view
-        # The first screen has no tabs; they stay once the user has been to one.
-        self._tabs_wanted |= view.panel != "curves"
         state = self._state
-        self.tabs.setVisible(self._tabs_wanted and state.needs("panels"))
+        self.tabs.setVisible(state.needs("panels"))
         self.tabs.show_value(view.panel)
         self.transport.setVisible(state.needs("play"))
         panel = view.panel != "curves" or state.needs("loss") or state.needs("scores")
-        self._panels.setCurrentIndex(list(self._pages).index(view.panel))
-        self._panels.setVisible(panel)
+        for name, each in zip(self._pages, self._panels, strict=True):
+            each.setVisible(panel and name == view.panel)
         self._side.setVisible(panel or any(map(state.needs, PARAMS)))
-        least = look.px(372 if not state.presenting else 340 if panel else 250)
+        for each in (self.curves, self.surface):
+            each.setMinimumHeight(look.px(120 if state.presenting else 220))
+        roomy = self.width() >= 900
+        least = look.px((372 if roomy else 354) if not state.presenting else 340 if panel else 250)
         self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))
 
 

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QWidget
 
 from lcgui.core.formats.images.image_file import is_picture
 from lcgui.core.project import SUFFIX
 from lcgui.core.project.saved_models import begins_as_model
 from lcgui.gui.controllers.assembly import Controllers
-from lcgui.gui.widgets.basic import card, column, row
+from lcgui.gui.widgets.basic import card, group, row
+from lcgui.gui.widgets.scrolling import scrolling_column, turn_to
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.declaration import Tab, tabs
 from lcgui.gui.workspaces.inspect.gap import GapPanel
@@ -52,9 +53,9 @@ class InspectWorkspace(QWidget):
         self.controls = ModelControls(state, training)
         self.sample = SamplePanel(state, training, self.picker)
         self._model_card = card(self.controls)
-        self._side = QWidget()
-        column(self._model_card, (card(self.sample), 1), on=self._side)
-        centre = card(row(self.tabs, None, self.features), (self._pages, 1), self.transport)
+        self._side = scrolling_column(group(self._model_card, (card(self.sample), 1), spacing=8))
+        self._bar = row(self.tabs, None, self.features)
+        centre = card(self._bar, (self._pages, 1), self.transport)
         row((centre, 1), self._side, on=self)
         self.setAcceptDrops(True)
         state.view_changed.connect(self._switch)
@@ -70,7 +71,7 @@ class InspectWorkspace(QWidget):
         view = self._state.view
         page = view.page if view.page in self._names else self._names[0]
         self.tabs.show_value("sample" if page == "features" else page)  # it has no tab of its own
-        self._pages.setCurrentIndex(self._names.index(page))
+        turn_to(self._pages, self._names.index(page))
         self._refresh()
 
     @property
@@ -82,7 +83,11 @@ class InspectWorkspace(QWidget):
         self.transport.setVisible(not (short_of_room or self._applies))
         self._side.setVisible(not self._applies)
         self._model_card.setVisible(self.controls.isVisibleTo(self._model_card))
-        least = look.px(310 if self._state.presenting else 360)
+        narrow = self.window().width() < 940
+        self._bar.setDirection(
+            QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight
+        )
+        least = look.px(310 if self._state.presenting else 344 if narrow else 360)
         self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))
 
     def _dropped(self, event: QDropEvent) -> Path | None:

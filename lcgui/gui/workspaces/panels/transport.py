@@ -24,14 +24,16 @@ class Transport(QWidget):
         self.count = ElidedLabel(Qt.AlignmentFlag.AlignRight)
         self._stops: range | tuple[float, ...] = range(1)
         buttons = row(self.reset, self.play, self.step, spacing=0)
-        row(buttons, (self.scrubber, 1), self.count, on=self).setContentsMargins(0, 0, 6, 0)
+        row(buttons, (self.scrubber, 1), (self.count, 99), on=self).setContentsMargins(0, 0, 6, 0)
         for signal in (playback.changed, state.view_changed, look.changed):
             signal.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
         playback, run, step = self._playback, self._training.run, self._training.step
-        self.count.setFixedWidth(look.px(162))
+        self.count.setMinimumWidth(look.px(110))
+        self.count.setMaximumWidth(look.px(162))
+        self.scrubber.setMinimumWidth(look.px(30))
         self.play.show_picture("pause" if playback.playing else "play")
         progress = self._training.progress
         axis = playback.axis

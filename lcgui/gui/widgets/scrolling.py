@@ -1,0 +1,46 @@
+"""What cannot shrink any further scrolls, so that nothing is cut off on a small screen."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedWidget, QWidget
+
+from lcgui.gui.widgets.basic import column
+
+
+class _Sheet(QWidget):
+    def heightForWidth(self, width: int) -> int:
+        """Around wrapped text, Qt would scroll as soon as anything had less than it likes."""
+        return self.minimumSizeHint().height()
+
+
+def _scroller(content: QWidget) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidget(content)
+    content.setAutoFillBackground(False)
+    area.viewport().setAutoFillBackground(False)
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return area
+
+
+def scrolling_page(page: QWidget) -> QScrollArea:
+    """It scrolls either way, once the page is at its least."""
+    sheet = _Sheet()
+    column(page, on=sheet)
+    return _scroller(sheet)
+
+
+def scrolling_column(content: QWidget) -> QScrollArea:
+    """It scrolls only up and down, and wrapped text gets all its lines."""
+    area = _scroller(content)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return area
+
+
+def turn_to(stack: QStackedWidget, place: int) -> None:
+    """Show a page, and keep no room for the others."""
+    stack.setCurrentIndex(place)
+    for index in range(stack.count()):
+        policy = QSizePolicy.Policy.Preferred if index == place else QSizePolicy.Policy.Ignored
+        if page := stack.widget(index):
+            page.setSizePolicy(policy, policy)

@@ -1,0 +1,86 @@
+"""What a newcomer meets first: the window's size, ties, the split, the axis and the probe."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QScrollArea
+
+from lcgui.core.document import edits
+from tests.gui_support import click, type_into
+
+
+def draw_three_sixes(window):
+    document, random = edits.clear(window.state.document), np.random.default_rng(0)
+    for code in range(3):
+        document = edits.add(document, random.uniform(-0.9, 0.9, (6, 2)), code)
+    window.state.open(document)
+    window.settle()
+
+
+def test_explore_fits_the_smallest_screen(window):
+    window.resize(837, 445)
+    window.state.tune(model="softmax", solver="sgd")
+    window.settle()
+    assert window.size().toTuple() == (837, 445)
+    assert window.rect().contains(window.status.geometry())
+    for area in window.findChildren(QScrollArea):
+        assert area.widget().minimumSizeHint().width() <= area.viewport().width()
+    assert window.explore.tabs.isVisible()
+
+
+def test_a_perfect_score_by_the_tie_rule_is_marked_and_the_slider_holds_drawn_points_out(window):
+    draw_three_sixes(window)
+    window.state.tune(k=18)
+    window.settle()
+    explore = window.explore
+    assert explore.stage.frame.layers[0].drawn[1].tied.all()
+    assert "accuracy 1.000" in window.status.text.text()
+    assert "the tie rule decides 18 of 18 training votes" in window.status.text.text()
+    assert explore.curves.top.read_out == ["training 1.000 ○"]
+    window.state.tune(k=1)
+    window.settle()
+    assert not explore.stage.frame.layers[0].hatched
+    assert "tie" not in window.status.text.text()
+    assert explore.curves.top.read_out == ["training 1.000"]
+
+    assert explore.sidebar.held_out.text() == "0 of 18"
+    type_into(explore.sidebar.share.field, "33")
+    assert explore.sidebar.held_out.text() == "6 of 18"
+
+
+def test_a_trained_model_has_its_accuracy_over_either_axis(window):
+    window.state.tune(model="softmax")
+    window.settle()
+    plot = window.explore.curves.bottom
+    assert plot.read_out[0].startswith("accuracy")
+    assert plot.item.viewRange()[0][1] < 5
+    click(plot, (plot.width() / 2, plot.height() - 6))
+    window.settle()
+    assert (window.state.view.linear_axis, window.state.view.step) == (True, None)
+    assert plot.item.viewRange()[0][1] >= window.training.run.steps[-1]
+
+
+def test_a_probed_point_is_its_own_truth_and_a_typed_weight_is_no_shortcut(window):
+    draw_three_sixes(window)
+    state, explore = window.state, window.explore
+    W = np.array([[-123.4567, -234.5678], [-123.5678, -234.4567], [-123.3456, -234.6789]])
+    state.edit(replace(state.document.tuned(model="softmax"), start=(W, W[:, 0])))
+    state.look(tool="probe")
+    window.settle()
+    point = state.document.data.X[17]
+    click(explore.canvas, explore.stage.scene.viewport.to_pixels(point) + 1)
+    window.settle()
+    assert state.view.probe == tuple(point)
+    assert "true class is C" in explore.why.story.text()
+    assert not explore.why.steps[0].horizontalScrollBar().maximum()
+
+    click(explore.tabs.buttons["weights"])
+    window.settle()
+    table = explore.weights.table
+    click(table.viewport(), table.visualRect(table.model().index(0, 1)).center().toTuple())
+    for key in (*"-2.5", Qt.Key.Key_Return):
+        QTest.keyClick(QApplication.focusWidget(), key)
+    window.settle()
+    assert (state.document.start[0][0, 0], state.view.picked_class) == (-2.5, 0)
