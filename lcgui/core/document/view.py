@@ -9,7 +9,7 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 
 Workspace = Literal["explore", "compare", "inspect"]
-Panel = Literal["curves", "why", "weights", "surface"]
+Panel = Literal["curves", "why", "weights", "surface", "features"]
 Tool = Literal["point", "validation", "brush", "move", "erase", "probe"]
 
 LARGEST = 1e100

@@ -13,8 +13,8 @@ from lcgui.core.base.pacing import slices
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, in_blocks, saved_array
-from lcgui.core.features.terms import chosen_in
-from lcgui.core.models.explanation import Explanation
+from lcgui.core.features.terms import captions, chosen_in
+from lcgui.core.models.explanation import Explanation, number
 from lcgui.core.models.fitted import Cutoff, Editable, Measure, Model
 from lcgui.core.models.linear.explanation import worked_through
 from lcgui.core.models.linear.losses import SOFTMAX, Loss
@@ -126,7 +126,15 @@ class LinearModel(Editable):
         return self.row_codes, self.weights
 
     def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
-        return worked_through(self, self.loss, point, names, truth)
+        learnt = self.preprocessor
+        if not learnt.chosen:
+            return worked_through(self, self.loss, point, names, truth)
+        (values,) = learnt.unscaled().apply(point[None])
+        on_terms = replace(self, preprocessor=Preprocessor(0 * values, learnt.mean, learnt.scale))
+        worked = on_terms.explain(values, names, truth)
+        seen = zip(captions(learnt.chosen), map(number, values), strict=True)
+        story = f"The model sees {', '.join(map(' = '.join, seen))}. {worked.story}"
+        return replace(worked, point=point, story=story)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         X = self.preprocessor.checked(X)

@@ -24,5 +24,8 @@ WORKSPACE = Workspace(
         "surface": Tab(
             "Loss surface", "The loss over the two weights, with the paths of BGD and SGD."
         ),
+        "features": Tab(
+            "Features", "Choose what the model sees, so that a line can part the classes."
+        ),
     },
 )

@@ -15,6 +15,7 @@ from lcgui.gui.workspaces.canvas.widget import Canvas
 from lcgui.gui.workspaces.declaration import Tab, tabs
 from lcgui.gui.workspaces.explore.advice import Advice
 from lcgui.gui.workspaces.explore.curves import Curves
+from lcgui.gui.workspaces.explore.feature_space import Features
 from lcgui.gui.workspaces.explore.sidebar import Sidebar
 from lcgui.gui.workspaces.explore.surface import Surface
 from lcgui.gui.workspaces.explore.weights import Weights
@@ -37,10 +38,11 @@ class ExploreWorkspace(QWidget):
         self.curves = Curves(state, training, playback)
         self.why, self.weights = Why(state, self.stage), Weights(state, training)
         self.surface = Surface(state, training)
+        self.features = Features(state, training)
         self.tabs = tabs("panel", pages)
         self.tabs.chosen.connect(lambda panel: show_panel(state, panel))
         # Not a stack, which would keep room for the tallest of them.
-        self._panels = (self.curves, self.why, self.weights, self.surface)
+        self._panels = (self.curves, self.why, self.weights, self.surface, self.features)
         parts = (
             self.controls,
             self.tabs,
@@ -70,7 +72,7 @@ class ExploreWorkspace(QWidget):
         for name, each in zip(self._pages, self._panels, strict=True):
             each.setVisible(panel and name == view.panel)
         self._side.setVisible(panel or any(map(state.needs, PARAMS)))
-        for each in (self.curves, self.surface):
+        for each in (self.curves, self.surface, self.features):
             each.setMinimumHeight(look.px(120 if state.presenting else 220))
         roomy = self.width() >= 900
         least = look.px((372 if roomy else 354) if not state.presenting else 340 if panel else 250)
