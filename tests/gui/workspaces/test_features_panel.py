@@ -1,5 +1,3 @@
-from PySide6.QtCore import QPoint
-
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document
 from tests.gui_support import click
@@ -10,7 +8,7 @@ def test_ticks_choose_the_terms_and_the_points_move(window):
 
     def tick(*terms):
         for term in terms:
-            click(panel.ticks[term], QPoint(8, panel.ticks[term].height() // 2))
+            click(panel.ticks[term], (8, panel.ticks[term].height() // 2))
             window.settle()
 
     state.open(Document.example(Recipe("circles")))
