@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcgui.core.canvas.lines import ScoreLine, score_lines
+from lcgui.core.canvas.lines import Margin, ScoreLine, margins, score_lines
 from lcgui.core.document import Document
 from lcgui.core.models.fitted import Editable, Model, Reweighting
 
@@ -18,10 +18,13 @@ class Emphasis:
     """(samples,) how much to swell each marker: its area follows its weight."""
     losses: np.ndarray | None = None
     """(samples,) each training point's loss, and 0 for the others."""
+    margins: tuple[Margin, ...] = ()
+    lit: np.ndarray | None = None
+    """The rows of the batch that the next update is made from."""
 
 
 def emphasis(model: Model, document: Document, lines: bool, each_point: bool) -> Emphasis:
-    """AdaBoost always shows its newest line; a linear model shows its lines on request."""
+    """AdaBoost always shows its newest line, and an SVM its margins; score lines are on request."""
     data = document.data
     if not document.planar:
         return Emphasis()
@@ -42,5 +45,5 @@ def emphasis(model: Model, document: Document, lines: bool, each_point: bool) ->
         losses = np.zeros(data.samples) if each_point else None
         if losses is not None:
             losses[rows] = model.sample_losses(data.X[rows], data.codes[rows])
-        return Emphasis(score_lines(model), editable=True, losses=losses)
-    return Emphasis()
+        return Emphasis(score_lines(model), editable=True, losses=losses, margins=margins(model))
+    return Emphasis(margins=margins(model) if isinstance(model, Editable) else ())

@@ -8,6 +8,8 @@ from lcgui.core.canvas.viewport import Viewport
 from lcgui.core.document import Document
 from lcgui.core.models.fitted import Editable
 
+MOST_MARGINS = 10
+
 
 @dataclass(frozen=True, eq=False)
 class ScoreLine:
@@ -49,6 +51,45 @@ def score_lines(model: Editable) -> tuple[ScoreLine, ...]:
         ScoreLine(code, row, weights, float(bias))
         for row, (code, weights, bias) in rows
         if 1e-100 < np.abs(weights).max() < 1e100
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Margin:
+    """The edge of the region in which a class leads every other by the margin."""
+
+    code: int
+    sides: np.ndarray
+    """(others, 3) the region is where each of these times (x, y, 1) is at least zero."""
+
+    def segments(self, bounds: tuple[float, float, float, float]) -> list[np.ndarray]:
+        """The (2, 2) ends of each straight piece within a box."""
+        (left, right), (low, high) = sorted(bounds[:2]), sorted(bounds[2:])
+        box = [[1, 0, -left], [-1, 0, right], [0, 1, -low], [0, -1, high]]
+        found = []
+        for place, (*normal, offset) in enumerate(self.sides):
+            if not 1e-100 < (steepness := np.hypot(*normal)) < 1e100:
+                continue
+            up = np.array(normal) / steepness
+            foot, along = up * -offset / steepness, np.array([-up[1], up[0]])
+            others = np.vstack([np.delete(self.sides, place, axis=0), box])
+            room, rate = others[:, :2] @ foot + others[:, 2], others[:, :2] @ along
+            with np.errstate(all="ignore"):
+                stops = -room / rate
+            first, last = stops[rate > 0].max(), stops[rate < 0].min()
+            if first < last and (room[rate == 0] >= 0).all():
+                found.append(foot + np.outer([first, last], along))
+        return found
+
+
+def margins(model: Editable) -> tuple[Margin, ...]:
+    """None for a loss that has no margin, a curved model, or very many classes."""
+    if model.margin is None or not 0 < len(score_lines(model)) <= len(model.bias) <= MOST_MARGINS:
+        return ()
+    table = np.c_[model.coef, model.intercept]
+    return tuple(
+        Margin(code, table[row] - np.delete(table, row, axis=0) - [0, 0, model.margin])
+        for row, code in enumerate(model.row_codes)
     )
 
 

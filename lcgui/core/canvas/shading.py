@@ -6,8 +6,6 @@ from lcgui.core.base.threads import run_blocks
 from lcgui.core.data.grid import Regions
 
 BANDS = 4
-BAND_POWER = 0.4
-"""A contour band goes by this power of the height, from 0 at the lowest to 1 at the highest."""
 LEVELS = 12
 """Probability is shaded in steps, which read as contour lines and survive a projector."""
 
@@ -48,14 +46,3 @@ def stamp(places: np.ndarray, kinds: np.ndarray, sprites: np.ndarray, out: np.nd
 
     edges = (0, len(out) // 2, len(out))
     run_blocks(lambda half: shading.stamp(places, kinds, sprites, *edges[half : half + 2], out), 2)
-
-
-def contour_bands(values: np.ndarray, bands: int, zoom: int = 12) -> np.ndarray:
-    """A smooth surface, enlarged and cut into uint8 levels that are finest near its lowest."""
-    from PIL import Image
-
-    finite = np.where(np.isfinite(values), values, values[np.isfinite(values)].max(initial=0))
-    heights = (finite - finite.min()) / (np.ptp(finite) or 1)
-    size = (values.shape[1] * zoom, values.shape[0] * zoom)
-    smooth = Image.fromarray(heights.astype(np.float32)).resize(size, Image.Resampling.BICUBIC)
-    return (np.asarray(smooth).clip(0, 0.999) ** BAND_POWER * bands).astype(np.uint8)

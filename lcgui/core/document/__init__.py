@@ -163,8 +163,8 @@ class Document:
             settings = replace(settings, solver=solvers[0])
         if settings == self.settings:
             return self
-        shape = attrgetter("model", "degree", "terms")
-        fits = shape(settings) == shape(self.settings)
+        shape = attrgetter("degree", "terms")
+        fits = learner(settings.model).warm_starts and shape(settings) == shape(self.settings)
         return replace(self, settings=settings, start=self.start if fits else None)
 
 

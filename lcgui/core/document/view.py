@@ -9,7 +9,7 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 
 Workspace = Literal["explore", "compare", "inspect"]
-Panel = Literal["curves", "why", "weights", "surface", "features"]
+Panel = Literal["curves", "why", "weights", "surface", "lambda", "features"]
 Tool = Literal["point", "validation", "brush", "move", "erase", "probe"]
 
 LARGEST = 1e100
@@ -61,6 +61,12 @@ class View:
     """Whether each class's zero-score line and weight arrow are drawn."""
     step: int | None = None
     """The iteration or round that is shown; None follows the run to its end."""
+    batch: int | None = None
+    """How many batches of SGD's next pass are done as well; None steps by whole passes."""
+    gradient: bool = False
+    """Whether the Weights panel shows the gradient and an update, in place of the loss."""
+    racers: tuple[str, ...] | None = None
+    """The solvers whose paths the loss surface shows; None shows all."""
     sample: int | None = None
     """The row that the user picked."""
     controls: tuple[str, ...] | None = None
@@ -71,6 +77,12 @@ class View:
     """Whether the curves run over a linear axis, where the model's own is logarithmic."""
 
     def __post_init__(self) -> None:
-        places = (self.step or 0, self.sample or 0, self.picked_class, *(self.axes or ()))
+        places = (
+            self.step or 0,
+            self.batch or 0,
+            self.sample or 0,
+            self.picked_class,
+            *(self.axes or ()),
+        )
         if min(places) < 0 or not all(map(math.isfinite, self.probe or ())):
             raise LcguiError("The view has a negative position, or a probe that is not finite.")

@@ -126,6 +126,11 @@ class Editable(Templated):
         raise NotImplementedError
 
     @property
+    def margin(self) -> float | None:
+        """The lead over every other score from which a sample costs nothing, if there is one."""
+        return None
+
+    @property
     def row_codes(self) -> list[int]:
         """The class that each row of W scores."""
         return self.classes[-len(self.bias) :].tolist()

@@ -7,12 +7,14 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from lcgui.core.document import Document
 from lcgui.core.models import learner
 from lcgui.core.models.declaration import Axis
+from lcgui.core.models.linear.updates import batches_of
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 
 REPLAY_SECONDS = 8.0
 BEAT_SECONDS = 0.7
 """The time that each round, or each value of k, stays on screen."""
+BATCH_SECONDS = 0.25
 EASING = 2.5
 """A replay lingers on the first iterations, where most happens."""
 
@@ -53,6 +55,18 @@ class Playback(QObject):
         return int(run.steps[0]), len(run.problem.train) if self.tunes else int(run.steps[-1])
 
     @property
+    def batches(self) -> int:
+        """How many a pass has, if the run can be stepped through by batches; otherwise 0."""
+        return batches_of(self._training.run)
+
+    def step_by_batch(self, wanted: bool) -> None:
+        """The end of a run has no next batch, so from there it goes back to the start."""
+        self.pause()
+        step = self._training.step or 0
+        at_end = wanted and step >= self.span[1]
+        self._state.look(batch=0 if wanted else None, step=0 if at_end else self._state.view.step)
+
+    @property
     def playing(self) -> bool:
         return self._timer.isActive() or self._streaming
 
@@ -74,6 +88,10 @@ class Playback(QObject):
             return
         if self._training.progress is not None and not self.tunes:
             self._state.look(step=None)
+        elif self._training.batch is not None:
+            if step >= last:
+                self._go(first)
+            self._timer.start(round(BATCH_SECONDS * 1000))
         else:
             step = first if step >= last else step
             if self.tunes:
@@ -93,17 +111,24 @@ class Playback(QObject):
         self._timer.stop()
         self.changed.emit()
 
-    def seek(self, step: int) -> None:
+    def seek(self, step: int, batch: int = 0) -> None:
         if self._timer.isActive():
             self.pause()
         if step > self.span[1]:
             self._training.hold(False)
-        self._go(step)
+        self._go(step, batch)
         self.changed.emit()
 
     def advance(self, by: int = 1) -> None:
         if self._training.step is not None:
-            self.seek(self._training.step + by)
+            self.seek(*self._moved(by))
+
+    def _moved(self, by: int) -> tuple[int, int]:
+        """The step and the batch that are so many on from those on show."""
+        step, batch = self._training.step or 0, self._training.batch
+        if batch is None:
+            return step + by, 0
+        return divmod(max(step * self.batches + batch + by, 0), self.batches)
 
     def reset(self) -> None:
         self.seek(0)
@@ -112,7 +137,7 @@ class Playback(QObject):
     def _duration(self) -> float:
         return min(REPLAY_SECONDS, self.span[1] * 0.25)
 
-    def _go(self, step: int) -> None:
+    def _go(self, step: int, batch: int = 0) -> None:
         first, last = self.span
         if self._training.run is None:
             return
@@ -122,16 +147,19 @@ class Playback(QObject):
             self._stepping, self._undo_step = False, self._state.steps_taken
         else:
             at_end = step >= last and self._training.progress is None
-            self._state.look(step=None if at_end else max(step, first))
+            done = None if self._state.view.batch is None else batch
+            self._state.look(step=None if at_end else max(step, first), batch=done)
 
     def _tick(self) -> None:
-        last, step = self.span[1], self._training.step or 0
-        if self._gradual:
+        last, step, batch = self.span[1], self._training.step or 0, 0
+        if self._training.batch is not None:
+            step, batch = self._moved(1)
+        elif self._gradual:
             share = (time.monotonic() - self._origin) / max(self._duration, 0.1)
             step = round(last * min(share, 1) ** EASING)
         else:
             step += 1 + step // (10 if self.tunes else 30)
-        self._go(step)
+        self._go(step, batch)
         if step >= last:
             self.pause()
 

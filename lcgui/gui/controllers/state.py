@@ -77,6 +77,7 @@ class State(QObject):
             self.work.view = replace(
                 old_view,
                 step=None if document.start is None else step,
+                batch=old_view.batch and 0,
                 sample=old_view.sample if same_rows else None,
             )
             self.changed.emit(before)  # first, so that no view sees a run of another model

@@ -15,6 +15,7 @@ from lcgui.core.document.view import View
 from lcgui.core.models import memory
 from lcgui.core.models.declaration import LazyLearner
 from lcgui.core.models.fitted import Editable, Model
+from lcgui.core.models.linear import updates
 from lcgui.core.models.run import Run
 from lcgui.core.models.settings import Settings
 from lcgui.gui.controllers.jobs import Lane
@@ -81,6 +82,22 @@ class Training(QObject):
         if self._held and self._state.document.held_weights is not None:
             wanted = 0
         return last if wanted is None else min(max(wanted, first), last)
+
+    @property
+    def batch(self) -> int | None:
+        """How many batches past `step` are shown; None unless stepping by batches."""
+        wanted, count = self._state.view.batch, updates.batches_of(self.run)
+        if wanted is None or self.run is None or self._held or not count:
+            return None
+        return 0 if self.step == self.run.steps[-1] else min(wanted, count - 1)
+
+    @property
+    def coming_batch(self) -> updates.Batch | None:
+        run, step, done = self.run, self.step or 0, self.batch
+        if run is None or done is None or step == run.steps[-1]:
+            return None
+        current = run.problem.data is self._state.document.data
+        return updates.Batch(run.problem, run.settings, step, done) if current else None
 
     @property
     def weights(self) -> Weights | None:
@@ -215,13 +232,16 @@ class Training(QObject):
 
     def _scrub(self, before: View | None = None) -> None:
         run, step = self.run, self.step
-        if before is not None and before.step == self._state.view.step:
+        view = self._state.view
+        if before is not None and (before.step, before.batch) == (view.step, view.batch):
             return
         if run is None or step is None or self._lazy:
             return
         if step == run.steps[-1]:
             self._modelling.cancel()
             self._show(run.model)
+        elif self.batch:
+            self._modelling.submit(partial(updates.model_at, run, step, self.batch), self._show)
         else:
             self._modelling.submit(partial(run.model_at, step), self._show)
 

@@ -243,6 +243,7 @@ def test_weights_can_be_typed_and_dragged_and_training_goes_on(window):
     window.datasets.example(Recipe("moons"))
     choose(window, "logistic")
     window.menus.commands["Weights"].trigger()
+    window.settle()
     cells = window.explore.weights.table.model()
     for column, text in ((1, "2"), (2, "0"), (3, "0")):
         cells.setData(cells.index(0, column), text)
@@ -258,13 +259,13 @@ def test_weights_can_be_typed_and_dragged_and_training_goes_on(window):
     assert losses[-1] < losses[0]
 
 
-def test_the_loss_surface_holds_both_paths(window):
+def test_the_loss_surface_holds_each_solvers_path(window):
     window.datasets.example(Recipe("moons"))
     choose(window, "logistic")
     window.menus.commands["Loss surface"].trigger()
     window.settle()
     lines = {line.name: line for line in window.explore.surface.plot.lines}
-    assert set(lines) == {"BGD", "SGD"}
+    assert set(lines) == {"BGD", "SGD", "Momentum", "Adam", "−gradient"}
     assert np.allclose([lines["BGD"].x[-1], lines["BGD"].y[-1]], window.training.model.weights[0])
 
 

@@ -119,6 +119,8 @@ class Setup:
         space, classes, start = self.prepared.space, self.problem.classes, self.problem.start
         zeros = np.zeros((self.loss.rows(len(classes)), space.terms))
         model = LinearModel(zeros, zeros[:, 0], space, classes, self.loss)
+        if start is not None and len(classes) == 2:
+            start = _in_rows(start[0], len(zeros)), _in_rows(start[1], len(zeros))
         if start is not None and [np.shape(part) for part in start] == [zeros.shape, (len(zeros),)]:
             model = model.with_input_weights(*start)
         return np.column_stack([model.weights, model.bias]).ravel()
@@ -134,6 +136,13 @@ class Setup:
             gradient[:, :-1] -= gradient[:, -1:] * (standard.mean - space.mean)
             gradient[:, :-1] /= np.hypot(standard.scale / space.scale, np.sqrt(self.training.lam))
         return float(abs(gradient).max())
+
+
+def _in_rows(part: np.ndarray, rows: int) -> np.ndarray:
+    """Two classes' W or b. A single row is the later class's score less the earlier one's."""
+    if (len(part), rows) == (1, 2):
+        return np.concatenate([np.zeros_like(part), part])
+    return np.diff(part, axis=0) if (len(part), rows) == (2, 1) else part
 
 
 def set_up(

@@ -122,6 +122,10 @@ class LinearModel(Editable):
     def measure(self) -> Measure:
         return self.loss.measure
 
+    @property
+    def margin(self) -> float | None:
+        return None if self.loss.smooth else 1.0
+
     def templates(self) -> tuple[list[int], np.ndarray]:
         return self.row_codes, self.weights
 

@@ -89,6 +89,8 @@ def render(scene: Scene, before: Frame | None = None, most: int = MOST_PAINTED) 
             pixels, share = shading.shade(regions, other and other[1], tints, ink, reach)
             disagreement = share if other else None
             marks = emphasis(model, scene.document, scene.lines, each_point=not stamped)
+            if scene.batch and pane == len(drawn) - 1:
+                marks = replace(marks, lit=scene.batch.rows())
             if len(marks.lines) > MOST_LINES:
                 own = tuple(line for line in marks.lines if line.code == scene.picked_class)
                 marks = replace(marks, lines=own)

@@ -14,6 +14,8 @@ from lcgui.gui.workspaces.canvas.scene import Scene
 Align = Qt.AlignmentFlag
 MOST_SPOKES = 200
 MOST_LOSSES_WRITTEN = 12
+MOST_LIT = 1024
+LIGHT = "#ffe14d"
 FAR = 20_000
 """Pixels. Qt is slow, or wrong, on shapes that reach far beyond the canvas."""
 
@@ -153,6 +155,27 @@ def score_lines(painter: QPainter, scene: Scene, emphasis: Emphasis) -> None:
             painter.setPen(QPen(QColor(scene.colours.surface), 1.2))
             painter.setBrush(colour)
             painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
+
+
+def margins(painter: QPainter, scene: Scene, emphasis: Emphasis) -> None:
+    for margin in emphasis.margins:
+        pen = QPen(class_colour(margin.code, scene.colours), 1.6 * scene.scale)
+        pen.setDashPattern([5, 3])
+        painter.setPen(pen)
+        for ends in margin.segments(scene.viewport.bounds):
+            if np.abs(pixels := scene.viewport.to_pixels(ends)).max() < FAR:
+                painter.drawLine(QLineF(*pixels.ravel()))
+
+
+def lit_batch(painter: QPainter, scene: Scene, rows: np.ndarray) -> None:
+    """A bold ring round each point of a batch."""
+    places, radius = scene.viewport.to_pixels(scene.plane.points[rows[:MOST_LIT]]), scene.radius
+    painter.setBrush(_see_through(LIGHT, 0.3))
+    for colour, width in ((scene.colours.ink, 5), (LIGHT, 2.6)):
+        painter.setPen(QPen(QColor(colour), width * scene.scale))
+        for place in places[(np.abs(places) < FAR).all(1)].tolist():
+            painter.drawEllipse(QPointF(*place), radius + 6 * scene.scale, radius + 6 * scene.scale)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
 def loss_halos(painter: QPainter, scene: Scene, values: np.ndarray) -> None:

@@ -55,7 +55,10 @@ def paint(
         stamped = frame.stamped if frame else len(scene.plane.points) > MOST_PAINTED
         if not stamped and (vector or len(scene.plane.points) <= 2 * MOST_PAINTED):
             _points(painter, scene, pane, layer.emphasis.sizes if current else None, vector)
+        overlays.margins(painter, scene, layer.emphasis)
         overlays.score_lines(painter, scene, layer.emphasis)
+        if current and layer.emphasis.lit is not None:
+            overlays.lit_batch(painter, scene, layer.emphasis.lit)
         if losses is not None:
             overlays.loss_numbers(painter, scene, losses)
         _axis_titles(painter, scene, area)

@@ -10,6 +10,7 @@ from lcgui.core.canvas.viewport import Viewport
 from lcgui.core.document import Document
 from lcgui.core.document.view import Window
 from lcgui.core.models.fitted import Model
+from lcgui.core.models.linear.updates import Batch
 from lcgui.gui.widgets.theme import Colours
 
 GAP = 8
@@ -34,6 +35,8 @@ class Scene:
     """Among many classes, the only one whose line is drawn."""
     wrong: np.ndarray | None = None
     """(samples,) in a projection, which points the last pane's model gets wrong."""
+    batch: Batch | None = None
+    """The one that the last pane's model takes next."""
 
     def __post_init__(self) -> None:
         assert len(self.plane.points) == self.document.data.samples  # the kernels trust it

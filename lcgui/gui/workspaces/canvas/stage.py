@@ -70,7 +70,7 @@ class Stage(QObject):
         return Scene(
             document, self._plane, view.window or self._first_window, self._models, self._size,
             self._ratio, look.colours, look.scale, view.lines,
-            self._state.view.picked_class, self._wrong,
+            self._state.view.picked_class, self._wrong, self._training.coming_batch,
         )  # fmt: skip
 
     @property
@@ -140,7 +140,7 @@ class Stage(QObject):
         view = self._state.view
         if view.axes != before.axes:
             self._lay_plane()
-        elif (view.window, view.lines) != (before.window, before.lines):
+        elif (view.window, view.lines, view.batch) != (before.window, before.lines, before.batch):
             self._draw()
         if view.probe != before.probe:
             self._probe()

@@ -20,10 +20,9 @@ WORKSPACE = Workspace(
     {
         "curves": Tab("Curves", "Loss and scores over the run."),
         "why": Tab("Why", "The prediction at the probe, worked through."),
-        "weights": Tab("Weights", "W and b, to read and to edit."),
-        "surface": Tab(
-            "Loss surface", "The loss over the two weights, with the paths of BGD and SGD."
-        ),
+        "weights": Tab("Weights", "W and b to edit, with their loss and gradient."),
+        "surface": Tab("Loss surface", "The loss over the two weights, with each solver's path."),
+        "lambda": Tab("Lambda", "Training and validation accuracy against lambda."),
         "features": Tab(
             "Features", "Choose what the model sees, so that a line can part the classes."
         ),

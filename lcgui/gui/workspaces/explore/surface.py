@@ -1,4 +1,4 @@
-"""The loss over the two weights, with the paths of BGD and SGD as far as the scrubber."""
+"""The loss over the two weights, with the solvers racing down it as far as the scrubber."""
 
 from functools import partial
 
@@ -6,25 +6,31 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
-from lcgui.core.canvas.shading import BAND_POWER, contour_bands
-from lcgui.core.models.linear.loss_surface import LossSurface, loss_surface
+from lcgui.core.canvas.contours import BANDS, contour_bands
+from lcgui.core.models.fitted import Editable
+from lcgui.core.models.linear.loss_surface import LossSurface, in_plane, loss_surface, racers
+from lcgui.core.models.linear.updates import Update, batches_of, update_at
 from lcgui.core.models.run import Run
-from lcgui.core.models.solvers import solver
+from lcgui.core.models.solvers import solver, solvers
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
-from lcgui.gui.widgets.basic import column, label
+from lcgui.gui.widgets.basic import column, described, group, label, row
 from lcgui.gui.widgets.plot import Dot, Dots, Line, Plot
 from lcgui.gui.widgets.printing import Scale
 from lcgui.gui.widgets.theme import class_colour, look, rgb
 
-BANDS, STAR = 14, 5
-MOST_CORNERS = 110
-_PATH_COLOURS = (5, 4)
+STAR = 5
+_PATH_COLOURS = (4, 5, 2, 3, 6, 7)
+_ARROW = np.array([0, 1, 0.75 + 0.14j, 1, 0.75 - 0.14j])
+_TIP = (
+    "Paler is lower, and the star is the least loss. The bias is held at the star's. The arrow "
+    "points down the gradient, and is longer where that is steeper."
+)
 
 
 class _Map(Plot):
@@ -38,85 +44,140 @@ class Surface(QWidget):
     def __init__(self, state: State, training: Training) -> None:
         super().__init__()
         self._state, self._training = state, training
+        self._asked: tuple[object, ...] = ()
         self._run: Run | None = None
         self.surface: LossSurface | None = None
-        self.plot = _Map("Loss surface", "Paler is lower. The star is the least loss.")
+        self._levels = np.empty(0)
+        self._update: Update | None = None
+        self.plot = _Map("Loss surface", _TIP)
         self.plot.item.showGrid(y=False)
+        self.plot.item.setAspectLocked()  # or a valley would be squeezed into a bowl
         self._image = pg.ImageItem(axisOrder="row-major")
         self._image.setZValue(-10)
         self._marks = Dots()
         for item in (self._image, self._marks):
             self.plot.item.addItem(item, ignoreBounds=True)
+        self.racers = {
+            name: described(QCheckBox(kind.title), f"Race {kind.title}", "Draw this solver's path.")
+            for name, kind in solvers().items()
+            if kind.takes_steps
+        }
+        for box in self.racers.values():
+            box.clicked.connect(self._choose)
+        self._boxes = group(row(*self.racers.values(), None))
         self.story = label(wrap=True)
-        column((self.plot, 100), self.story, None, on=self, spacing=4)
-        self._lane = Lane(self)
-        training.run_changed.connect(self._follow)
-        for signal in (state.view_changed, look.changed):
-            signal.connect(self._draw)
+        column((self.plot, 100), self._boxes, self.story, None, on=self, spacing=4)
+        self._measuring, self._pointing = Lane(self), Lane(self)
+        for signal in (training.run_changed, state.view_changed, state.presenting_changed):
+            signal.connect(self._follow)
+        look.changed.connect(self._draw)
         self._draw()
 
     def showEvent(self, event: object) -> None:
         self._follow()
 
+    def _choose(self) -> None:
+        self._state.look(racers=tuple(name for name, box in self.racers.items() if box.isChecked()))
+
     def _follow(self) -> None:
-        run = self._training.run
-        if run is None:
-            self._lane.cancel()
-            self._run = None
-            self._fail(LcguiError(self._training.hint))
-        elif run is not self._run and run.status != "running" and self.isVisible():
-            self._run = run
-            self._lane.submit(partial(_measure, run), self._take, failed=self._fail)
+        training, racing = self._training, self._state.view.racers
+        if (run := training.run) is None:
+            self._measuring.cancel()
+            self._asked = ()
+            self._fail(LcguiError(training.hint))
+        elif self.isVisible():
+            if (run, racing) != self._asked and training.finished:
+                self._asked = run, racing
+                work = partial(_measure, run, self._state.document.settings.step_size, racing)
+                self._measuring.submit(work, self._take, failed=self._fail)
+            self._point()
 
     def _fail(self, error: LcguiError) -> None:
-        self.surface = None
+        self._pointing.cancel()
+        self.surface = self._run = self._update = None
         self.story.setText(str(error))
         self._draw()
 
-    def _take(self, measured: tuple[LossSurface, np.ndarray]) -> None:
-        self.surface, bands = measured
+    def _take(self, measured: tuple[Run, LossSurface, np.ndarray, np.ndarray]) -> None:
+        self._run, self.surface, bands, self._levels = measured
         left, right, bottom, top = self.surface.grid.bounds
-        self._image.setImage(bands, levels=(0, BANDS - 1))
+        self._image.setImage(bands, levels=(0, BANDS + 1))
         self._image.setRect(QRectF(left, bottom, right - left, top - bottom))
+        self._point()
+
+    def _point(self) -> None:
+        """Find the gradient at the scrubber. The paths move on when it arrives, together."""
+        run, training = self._run, self._training
+        if run is not None and run is training.run:
+            work = partial(update_at, run, training.step or 0, training.batch)
+            self._pointing.submit(work, self._show, failed=lambda _: self._show(None))
+
+    def _show(self, update: Update | None) -> None:
+        self._update = update
         self._draw()
 
     def _draw(self) -> None:
-        surface, run = self.surface, self._run
+        surface, run, view = self.surface, self._run, self._state.view
         self.plot.setVisible(surface is not None)
+        self._boxes.setVisible(surface is not None and self._state.needs("racers"))
         self.story.setVisible(surface is None)
         if surface is None or run is None or not self.isVisible():
             return
-        low, high = rgb(look.colours.surface), rgb(look.colours.faint)
-        shades = np.linspace(low, high, BANDS).astype(np.uint8)
-        self._image.setLookupTable(shades)
-        names = run.problem.data.feature_names
+        self._describe(run)
+        self.plot.set_axes(surface.frame[:2], surface.frame[2:])
+        lines, ink = [], look.colours.ink
+        dots = [Dot(surface.minimum[0], surface.minimum[1], ink, 8, STAR)]
+        time = np.inf if view.step is None else view.step
+        time += (self._training.batch or 0) / (batches_of(run) or 1)
+        span = np.ptp(np.reshape(surface.frame, (2, 2)), axis=1).max()
+        near = surface.minimum - 4 * span, surface.minimum + 4 * span
+        here = None if self._update is None else in_plane(self._update.model.weights)
+        for place, (name, box) in enumerate(self.racers.items()):
+            box.setVisible(name in racers(run.settings.model))
+            box.setChecked(view.racers is None or name in view.racers)
+            if (path := surface.paths.get(name)) is None:
+                continue
+            corners = path.until(time)
+            if name == run.settings.solver and here is not None and time % 1 > 0:
+                corners = np.vstack([corners, here])
+            x, y = corners.clip(*near).T
+            colour = class_colour(_PATH_COLOURS[place % len(_PATH_COLOURS)])
+            title, step = solver(name).title, "shrinking" if path.shrinks else f"{path.step:g}"
+            lines.append(Line(x, y, colour, title, label=f"{title}, step {step}"))
+            dots.append(Dot(x[-1], y[-1], colour, 4.5))
+        if self._update is not None and here is not None and abs(here).max() < 1e100:
+            arrow = complex(*here) + _ARROW * _downhill(self._update, span, self._levels)
+            x, y = np.c_[arrow.real, arrow.imag].clip(*near).T
+            lines.append(Line(x, y, ink, "−gradient"))
+        self.plot.show_lines(lines)
+        self._marks.show_dots(dots)
+
+    def _describe(self, run: Run) -> None:
+        assert isinstance(run.model, Editable)
+        colours = look.colours
+        shades = np.linspace(rgb(colours.surface), rgb(colours.faint), BANDS + 6).astype(np.uint8)
+        self._image.setLookupTable(shades[[*range(BANDS), -1]])
+        names = run.model.preprocessor.term_names(run.problem.data.feature_names)
         units = "standardised " if run.settings.standardize else ""
         self.plot.describe(
             "Loss surface", remark=f"w for {units}{names[0][:12]} →, {names[1][:12]} ↑"
         )
         self.plot.name_axes(*(f"weight of {units}{name}" for name in names))
-        losses = surface.values[np.isfinite(surface.values)]
-        ticks = [
-            (at, f"{losses.min() + np.ptp(losses) * at ** (1 / BAND_POWER):.3g}")
-            for at in (0, 0.5, 1)
-        ]
-        self.plot.scale = Scale("loss; the star is the least", shades[None], ticks)
-        bounds = surface.grid.bounds
-        self.plot.set_axes(bounds[:2], bounds[2:])
-        lines, ink = [], look.colours.ink
-        dots = [Dot(surface.minimum[0], surface.minimum[1], ink, 8, STAR)]
-        step = self._state.view.step
-        for (name, whole), code in zip(surface.paths.items(), _PATH_COLOURS, strict=True):
-            path = whole[: None if step is None else step + 1]
-            keep = np.unique(np.geomspace(1, len(path), MOST_CORNERS).round().astype(int)) - 1
-            span = bounds[1] - bounds[0]
-            x, y = path[keep].clip(surface.minimum - 2 * span, surface.minimum + 2 * span).T
-            lines.append(Line(x, y, class_colour(code), solver(name).title))
-            dots.append(Dot(x[-1], y[-1], class_colour(code), 4.5))
-        self.plot.show_lines(lines)
-        self._marks.show_dots(dots)
+        ticks = [(at, f"{self._levels[round(at * BANDS)]:.3g}") for at in (0, 0.5, 1)]
+        self.plot.scale = Scale("loss; the star is the least", shades[None, :BANDS], ticks)
 
 
-def _measure(run: Run) -> Task[tuple[LossSurface, np.ndarray]]:
-    surface = yield from loss_surface(run, pixels=64)
-    return surface, contour_bands(surface.values, BANDS)
+def _downhill(update: Update, span: float, levels: np.ndarray) -> complex:
+    """The arrow. Its length goes by a root of the slope, so that it is still seen on the floor."""
+    down = -complex(*in_plane(update.gradient[:, :2]))
+    usual = (levels[BANDS // 2] - levels[0]) / span
+    if not (0 < abs(down) < np.inf and usual > 0):
+        return 0
+    return down / abs(down) * 0.2 * span * min(abs(down) / usual, 1) ** 0.3
+
+
+def _measure(
+    run: Run, step_size: float | None, racing: tuple[str, ...] | None
+) -> Task[tuple[Run, LossSurface, np.ndarray, np.ndarray]]:
+    surface = yield from loss_surface(run, step_size, racing, pixels=80)
+    return run, surface, *contour_bands(surface.values)

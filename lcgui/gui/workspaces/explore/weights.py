@@ -1,15 +1,21 @@
-"""W and b, to read and to edit. Training goes on from what the user sets."""
+"""W and b, to read and to edit, with their loss or their gradient."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
 from lcgui.core.canvas import lines
+from lcgui.core.explaining.arithmetic import Working, loss_sum, worked_update
 from lcgui.core.models.fitted import Editable
+from lcgui.core.models.run import Run
+from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
-from lcgui.gui.widgets.basic import button, column, described, label, row
+from lcgui.gui.widgets.basic import button, column, described, group, label, row
 from lcgui.gui.widgets.table import TextTable
 
 LARGEST = 1e30
@@ -20,29 +26,35 @@ class Weights(QWidget):
         super().__init__()
         self._state, self._training = state, training
         self.table = TextTable("Weights", "Click a number, and type another.")
-        self.table.hug_rows()
+        self.updates = TextTable(
+            "Gradient", "Each weight, the loss's slope along it, and its update."
+        )
+        for table in (self.table, self.updates):
+            table.hug_rows()
         self.table.typed.connect(self._set)
         self.lines = described(
-            QCheckBox("show lines and losses"),
+            QCheckBox("lines, losses"),
             "Show lines",
             "Draw where each class's score is zero, its weight arrow, and each point's loss.",
         )
         self.lines.clicked.connect(lambda: state.look(lines=self.lines.isChecked()))
+        self.gradient = described(
+            QCheckBox("gradient"),
+            "Show gradient",
+            "Show the gradient, and work one update through.",
+        )
+        self.gradient.clicked.connect(lambda: state.look(gradient=self.gradient.isChecked()))
         self.zero = button(
             "Start from zero",
             "Forget the weights that you set.",
             lambda: state.edit(replace(state.document, start=None)),
         )
-        self.story = label(wrap=True)
-        column(
-            (self.table, 100),
-            row(self.lines, None, self.zero),
-            self.story,
-            None,
-            on=self,
-            spacing=6,
-        )
-        for signal in (training.model_changed, training.run_changed, state.view_changed):
+        self._switches = group(row(self.lines, self.gradient, None, self.zero))
+        self.sums, self.story = label(wrap=True), label(role="muted", wrap=True)
+        parts = (self.table, 1000), self._switches, self.sums, (self.updates, 100), self.story
+        column(*parts, None, on=self, spacing=5)
+        self._lane = Lane(self)
+        for signal in (training.run_changed, state.view_changed, state.presenting_changed):
             signal.connect(self._refresh)
 
     @property
@@ -71,31 +83,48 @@ class Weights(QWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        model, document, run = self._model, self._state.document, self._training.run
-        for part in (self.table, self.lines, self.zero):
-            part.setVisible(model is not None)
-        if model is None or run is None:
-            self.story.setText(
-                "Weights can be edited for Logistic, Softmax and SVM on two features."
-            )
+        training, view, run = self._training, self._state.view, self._training.run
+        if run is None or not (isinstance(run.model, Editable) and self._state.document.planar):
+            self._lane.cancel()
+            text = "Weights can be edited for Logistic, Softmax and SVM on two features."
+            self._fail(LcguiError(text))
             return
-        data, codes = run.problem.data, model.row_codes
-        terms = model.preprocessor.term_names(data.feature_names)
-        rows = [
-            (data.class_names[code], *(f"{value + 0.0:.3g}".replace("-", "−") for value in values))
-            for code, values in zip(codes, np.c_[model.coef, model.intercept], strict=True)
-        ]
-        self.table.let_edit(range(1, len(terms) + 2))
-        self.table.show_rows(("class", *(f"w for {term}" for term in terms), "b"), rows, codes)
-        self.lines.setChecked(self._state.view.lines)
-        self.zero.setEnabled(document.start is not None)
-        index = run.at(self._training.step or 0)
-        loss = "" if index is None else f"The loss is {run.curves['loss'][index, 0]:.3f}. "
-        if document.start is not None and not self._training.step:
-            self.story.setText(loss + "Press Space to train on from these weights.")
-        elif len(terms) == 2:
-            self.story.setText(
-                loss + "Drag a line or its arrow, or type a number. Halos show each point's loss."
-            )
+        self.lines.setChecked(view.lines)
+        self.gradient.setChecked(view.gradient)
+        self.zero.setEnabled(self._state.document.start is not None)
+        code = view.picked_class if view.gradient else None
+        work = partial(_work_out, run, training.step or 0, training.batch, code)
+        self._lane.submit(work, self._show, failed=self._fail)
+
+    def _fail(self, error: LcguiError) -> None:
+        for part in (self.table, self._switches, self.sums, self.updates):
+            part.hide()
+        self.story.setText(str(error))
+
+    def _show(self, worked: tuple[Working, Working | None]) -> None:
+        loss, update = worked
+        self.table.let_edit(range(1, len(loss.table.header)))
+        self.table.show_rows(loss.table.header, loss.table.rows, loss.table.codes)
+        if update is not None:
+            shown = update.table
+            self.updates.show_rows(shown.header, shown.rows, shown.codes, shown.bold)
+        self.sums.setText("\n".join((update or loss).lines))
+        self.table.show()
+        self.updates.setVisible(update is not None)
+        self.sums.setVisible(bool(self.sums.text()))
+        self._switches.setVisible(self._state.needs("weights"))
+        if self._state.document.start is not None and not self._training.step:
+            hint = "Press Space to train on from these weights."
+        elif (model := self._model) is not None and lines.score_lines(model):
+            hint = "Drag a line or its arrow, or type a number."
         else:
-            self.story.setText(loss + "Type a number to change it. Halos show each point's loss.")
+            hint = "Type a number to change it."
+        self.story.setText(update.note if update else f"{loss.note} {hint}".strip())
+
+
+def _work_out(
+    run: Run, iteration: int, done: int | None, code: int | None
+) -> Task[tuple[Working, Working | None]]:
+    """The loss and, if a class is given, the update."""
+    loss = yield from loss_sum(run, iteration, done)
+    return loss, None if code is None else (yield from worked_update(run, iteration, done, code))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QWidget
 
+from lcgui.core.models import learner
 from lcgui.core.models.settings import PARAMS
 from lcgui.gui.controllers.assembly import Controllers
 from lcgui.gui.controllers.state import State
@@ -16,6 +17,7 @@ from lcgui.gui.workspaces.declaration import Tab, tabs
 from lcgui.gui.workspaces.explore.advice import Advice
 from lcgui.gui.workspaces.explore.curves import Curves
 from lcgui.gui.workspaces.explore.feature_space import Features
+from lcgui.gui.workspaces.explore.lambda_curve import AgainstLambda
 from lcgui.gui.workspaces.explore.sidebar import Sidebar
 from lcgui.gui.workspaces.explore.surface import Surface
 from lcgui.gui.workspaces.explore.weights import Weights
@@ -38,11 +40,19 @@ class ExploreWorkspace(QWidget):
         self.curves = Curves(state, training, playback)
         self.why, self.weights = Why(state, self.stage), Weights(state, training)
         self.surface = Surface(state, training)
+        self.against_lambda = AgainstLambda(state, training)
         self.features = Features(state, training)
         self.tabs = tabs("panel", pages)
         self.tabs.chosen.connect(lambda panel: show_panel(state, panel))
         # Not a stack, which would keep room for the tallest of them.
-        self._panels = (self.curves, self.why, self.weights, self.surface, self.features)
+        self._panels = (
+            self.curves,
+            self.why,
+            self.weights,
+            self.surface,
+            self.against_lambda,
+            self.features,
+        )
         parts = (
             self.controls,
             self.tabs,
@@ -57,7 +67,15 @@ class ExploreWorkspace(QWidget):
         row(self.sidebar, (centre, 1), self._side, on=self)
         for signal in (state.view_changed, state.presenting_changed, look.changed):
             signal.connect(self._refresh)
+        for signal in (state.changed, state.view_changed):
+            signal.connect(self._offer_lambda)
+        self.tabs.buttons["lambda"].setText("λ")
+        self._offer_lambda()
         self._refresh()
+
+    def _offer_lambda(self) -> None:
+        applies = "lam" in learner(self._state.document.settings.model).params
+        self.tabs.buttons["lambda"].setVisible(applies or self._state.view.panel == "lambda")
 
     def resizeEvent(self, event: object) -> None:
         self._refresh()
@@ -72,7 +90,7 @@ class ExploreWorkspace(QWidget):
         for name, each in zip(self._pages, self._panels, strict=True):
             each.setVisible(panel and name == view.panel)
         self._side.setVisible(panel or any(map(state.needs, PARAMS)))
-        for each in (self.curves, self.surface, self.features):
+        for each in (self.curves, self.surface, self.against_lambda, self.features):
             each.setMinimumHeight(look.px(120 if state.presenting else 220))
         roomy = self.width() >= 900
         least = look.px((372 if roomy else 354) if not state.presenting else 340 if panel else 250)

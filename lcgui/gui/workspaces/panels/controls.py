@@ -13,7 +13,7 @@ from lcgui.core.models.settings import PARAMS
 from lcgui.core.models.settings_text import unused
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
-from lcgui.gui.widgets.basic import Choice, Segmented, column, described, label, row
+from lcgui.gui.widgets.basic import Choice, Segmented, column, described, label, plain_tip, row
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.panels.threshold_control import ThresholdControl
@@ -168,6 +168,8 @@ class ModelControls(QWidget):
                 if end := PARAMS[name].slider_end:
                     control.end_at(end(rows, document.data.samples, document.data.features))
                 control.show_value(value, derived)
+                if name == "step_size":
+                    _tell_of_shrinking(control, run.shrinking_step if run and derived else None)
         offered = self.controls.keys() & set(kind.params) & set(wanted) - idle
         self._offer_more([name for name in offered if PARAMS[name].extra])
         terms = chosen_in(chosen.terms) if "terms" in kind.params and document.planar else ()
@@ -175,3 +177,12 @@ class ModelControls(QWidget):
         self.terms.setVisible(bool(terms))
         if self.parent() is not None or not wanted:  # shown with no parent, it is a window
             self.setVisible(bool(wanted))
+
+
+def _tell_of_shrinking(slider: NumberSlider, first: float | None) -> None:
+    """No number would repeat a step that shrinks, so none is shown."""
+    tip = PARAMS["step_size"].help
+    if first is not None:
+        slider.show_value(None, derived=True)
+        tip = f"This automatic step starts at up to {first:.3g}, and shrinks. A typed one stays."
+    slider.field.setToolTip(plain_tip(tip))

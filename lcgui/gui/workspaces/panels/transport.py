@@ -1,12 +1,12 @@
 """Reset, step, play and the scrubber."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from lcgui.gui.controllers.playback import Playback
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
-from lcgui.gui.widgets.basic import ElidedLabel, IconButton, row
+from lcgui.gui.widgets.basic import ElidedLabel, IconButton, described, row
 from lcgui.gui.widgets.slider import Slider, stops
 from lcgui.gui.widgets.theme import look
 
@@ -14,7 +14,7 @@ from lcgui.gui.widgets.theme import look
 class Transport(QWidget):
     def __init__(self, state: State, training: Training, playback: Playback) -> None:
         super().__init__()
-        self._training, self._playback = training, playback
+        self._state, self._training, self._playback = state, training, playback
         self.reset = IconButton("reset", "Reset", "Go back to the start (R).", playback.reset)
         self.play = IconButton("play", "Play", "Play or pause (Space).", playback.toggle)
         self.step = IconButton("step", "Step", "Go one step on (full stop).", playback.advance)
@@ -22,18 +22,26 @@ class Transport(QWidget):
         self.scrubber.valueChanged.connect(lambda place: playback.seek(int(self._stops[place])))
         self.scrubber.gesture.connect(state.gesture)
         self.count = ElidedLabel(Qt.AlignmentFlag.AlignRight)
+        tip = "Step and play one batch at a time. The batch that comes next is lit."
+        self.by_batch = described(QCheckBox("by batch"), "By batch", tip)
+        self.by_batch.clicked.connect(lambda: playback.step_by_batch(self.by_batch.isChecked()))
         self._stops: range | tuple[float, ...] = range(1)
         buttons = row(self.reset, self.play, self.step, spacing=0)
-        row(buttons, (self.scrubber, 1), (self.count, 99), on=self).setContentsMargins(0, 0, 6, 0)
+        parts = buttons, self.by_batch, (self.scrubber, 1), (self.count, 99)
+        row(*parts, on=self).setContentsMargins(0, 0, 6, 0)
+        state.presenting_changed.connect(self._refresh)
         for signal in (playback.changed, state.view_changed, look.changed):
             signal.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
         playback, run, step = self._playback, self._training.run, self._training.step
+        batch = self._training.batch
         self.count.setMinimumWidth(look.px(110))
-        self.count.setMaximumWidth(look.px(162))
+        self.count.setMaximumWidth(look.px(162 if batch is None else 200))
         self.scrubber.setMinimumWidth(look.px(30))
+        self.by_batch.setVisible(playback.batches > 0 and self._state.needs("batches"))
+        self.by_batch.setChecked(batch is not None)
         self.play.show_picture("pause" if playback.playing else "play")
         progress = self._training.progress
         axis = playback.axis
@@ -55,5 +63,7 @@ class Transport(QWidget):
             last = getattr(run.settings, axis.setting) if run.status == "running" else last
             self._stops, place = range(first, last + 1), step - first
             text = f"{axis.label} {step:,} / {last:,}"
+            if batch is not None:
+                text = f"{axis.label} {step:,} + {batch:,}/{playback.batches:,} batches"
         self.scrubber.show_position(place, len(self._stops) - 1)
         self.count.show_text(text)

@@ -252,9 +252,9 @@ def test_sgd_stopped_after_single_updates():
 def test_the_loss_surface(kind):
     problem = clouds(classes=2)
     run = train(problem, model=kind, solver="bgd", step_size=0.1, iterations=30)
-    surface = finish(loss_surface(run, 41))
-    np.testing.assert_allclose(surface.paths["bgd"][-1], run.model.weights[-1])
-    assert surface.paths["sgd"].shape == (31, 2)
+    surface = finish(loss_surface(run, 0.1, pixels=121))
+    np.testing.assert_allclose(surface.paths["bgd"].points[-1], run.model.weights[-1])
+    assert list(surface.paths) == ["bgd", "sgd", "momentum", "adam"]
     assert surface.values.min() == pytest.approx(last_loss(train(problem, model=kind)), rel=0.01)
     assert not has_surface(train(clouds()))
     one_feature = Dataset(np.arange(8.0)[:, None], np.arange(8, dtype=np.int32) % 2, [0, 1])

@@ -1,0 +1,173 @@
+"""A linear model's loss and its updates, written so that a calculator agrees with every line.
+
+Numbers gain digits until each result follows from the printed ones.
+"""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from lcgui.core.base.tasks import Task
+from lcgui.core.models.explanation import Table
+from lcgui.core.models.linear.updates import Update, batches_of, model_at, update_at
+from lcgui.core.models.run import Run
+from lcgui.core.models.settings import Settings
+from lcgui.core.models.solvers import solver
+from lcgui.core.models.weighting import loss_weights
+
+_DIGITS = range(3, 18)
+_NOISE = 1e-13
+"""Beside the largest number of its column, what is left of terms that cancel."""
+
+
+@dataclass(frozen=True)
+class Working:
+    table: Table
+    lines: tuple[str, ...]
+    """The equations."""
+    note: str = ""
+
+
+def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Working]:
+    """W in the data's units, then each term's σ if it is standardised; and the loss from those."""
+    model = yield from model_at(run, iteration, done)
+    problem, settings, space = run.problem, run.settings, model.preprocessor
+    X, codes = problem.data.X[problem.train], problem.data.codes[problem.train]
+    weights = loss_weights(problem, settings)
+    data, penalty = model.loss_parts(X, codes, settings, weights)
+    for places in range(3, 18):
+        parts = [f"{value:.{places}f}" for value in (data, penalty, data + penalty)]
+        seen = not 1e-7 < penalty < 10.0**-places
+        if seen and f"{float(parts[0]) + float(parts[1]):.{places}f}" == parts[2]:
+            break
+    scaled = bool(settings.standardize)
+    power, factor, formula = _penalty(settings)
+    for digits in _DIGITS:
+        coef, intercept, scale = (
+            _read(x, digits) for x in (model.coef, model.intercept, space.scale)
+        )
+        total = _read((abs(coef * scale) ** power).sum(), digits + 1)
+        if f"{factor * total:.{places}f}" == parts[1] or not data + penalty < 1e9:
+            as_read = model.with_input_weights(coef, intercept) if data < 1e9 else model
+            if f"{as_read.loss_parts(X, codes, settings, weights).data:.{places}f}" == parts[0]:
+                break
+    if not data + penalty < 1e9:
+        parts = [_text(value, 17) for value in (data, penalty, data + penalty)]
+    names = problem.data.class_names
+    rows = [
+        (names[code], *(_text(value, digits) for value in values))
+        for code, values in zip(model.row_codes, np.c_[coef, intercept], strict=True)
+    ]
+    rows += [("σ", *(_text(value, digits) for value in scale), "")] * scaled
+    terms = space.term_names(problem.data.feature_names)
+    mean = "mean" if weights is None else "weighted mean"
+    return Working(
+        Table(("class", *(f"w for {term}" for term in terms), "b"), rows, model.row_codes),
+        (
+            f"loss = data + penalty = {parts[0]} + {parts[1]} = {parts[2]}",
+            f"data = {mean} {model.loss.name} loss of {len(X):,} points = {parts[0]}",
+            f"penalty = {formula} × {_text(total, digits + 1)} = {parts[1]}",
+        ),
+        "σ is a feature's spread: wσ is its weight once it is standardised." * scaled,
+    )
+
+
+def _penalty(settings: Settings) -> tuple[int, float, str]:
+    """The power of each weight, what their sum is multiplied by, and both in words."""
+    lam, weight = settings.lam, "wσ" if settings.standardize else "w"
+    if settings.penalty == "l1":
+        return 1, lam, f"λ × Σ|{weight}| = {_text(lam, 12)}"
+    return 2, lam / 2, f"λ/2 × Σ({weight})² = {_text(lam, 12)}/2"
+
+
+def worked_update(run: Run, iteration: int, done: int | None, code: int = 0) -> Task[Working]:
+    """Every weight's update, with the first of the class `code` written out."""
+    update = yield from update_at(run, iteration, done)
+    model, data = update.model, run.problem.data
+    terms = [*model.preprocessor.term_names(data.feature_names), "b"]
+    codes = [row for row in model.row_codes for _ in terms]
+    step, columns = _columns(update)
+    names = terms * len(model.row_codes)
+    header = ("weight", *columns)
+    rows = [(name, *texts) for name, *texts in zip(names, *columns.values(), strict=True)]
+    lines: tuple[str, ...] = ()
+    bold: tuple[int, ...] = ()
+    if step:
+        place = codes.index(code) if code in codes else 0
+        by, (_, before, *_, slope, after) = header[-2], rows[place]
+        slope = f"({slope})" if slope.startswith("−") else slope
+        lines, bold = (
+            (f"w − step × {by} = next w", f"{before} − {step} × {slope} = {after}"),
+            (place,),
+        )
+    return Working(
+        Table(header, rows, codes, bold), lines, _note(run, update, iteration >= run.steps[-1])
+    )
+
+
+def _columns(update: Update) -> tuple[str, dict[str, list[str]]]:
+    """The step, if there is an equation, and each column by its heading."""
+    named = {
+        "w": update.before, "gradient": update.gradient,
+        "direction": update.direction, "next w": update.after,
+    }  # fmt: skip
+    columns = {name: array.ravel() for name, array in named.items() if array is not None}
+    values = np.column_stack(list(columns.values()))
+    values[abs(values) < _NOISE * abs(values).max(0)] = 0
+    step, rows = "", [[_text(value, 4) for value in row] for row in values]
+    if update.step is not None:
+        for digits in _DIGITS[1:]:
+            step, read = _text(update.step, digits), float(_read(update.step, digits))
+            tried = [_true_row(row, read) for row in values.tolist()]
+            rows = [texts for texts, _ in tried]
+            if max(needed for _, needed in tried) <= digits + 1:
+                break
+    return step, {name: [row[place] for row in rows] for place, name in enumerate(columns)}
+
+
+def _true_row(row: list[float], step: float) -> tuple[list[str], int]:
+    """An update that is true as printed, and its digits. Both weights get the same decimals."""
+    before, *slopes, after = row
+    size = math.floor(math.log10(max(abs(before), abs(after)) or 1))
+    for digits, spare in product(_DIGITS[1:-4], range(3)):
+        places = digits - 1 - size
+        w, result = round(before, places), round(after, places)
+        error = abs(w - step * float(f"{slopes[-1]:.{digits + spare}g}") - result)
+        if error < 0.499 * 10.0**-places and (w != result or digits >= 6 or before == after):
+            break
+    texts = (_text(slope, digits + spare) for slope in slopes)
+    return [_text(w, digits), *texts, _text(result, digits)], digits
+
+
+def _note(run: Run, update: Update, ended: bool) -> str:
+    title, notes = solver(run.settings.solver).title, []
+    if update.samples is not None:
+        lit = "point" if update.samples == 1 else f"{update.samples:,} points"
+        notes.append(f"The gradient is of the lit {lit} alone.")
+    if update.direction is not None and solver(run.settings.solver).memory(update.before.ravel()):
+        notes.append(f"{title} makes its direction from the gradients so far.")
+    elif update.direction is not None:
+        notes.append("The direction is the gradient, but for L1, which stops a weight at zero.")
+    elif update.after is None:
+        many = f"A pass of {title} is {batches_of(run):,} updates: tick “by batch” to see one."
+        notes.append("The run ends here: go back to see an update." if ended else many)
+    elif update.step is None:
+        notes.append(f"{title} finds its own direction and step.")
+    if update.step is not None and run.shrinking_step:
+        notes.append("The automatic step changes with each iteration.")
+    if run.settings.standardize:
+        notes.append(
+            "Descent is on standardised features: here w is wσ, and b the score at the mean."
+        )
+    return " ".join(notes)
+
+
+def _read(values: np.ndarray | float, digits: int) -> np.ndarray:
+    """What a reader takes the printed numbers to be."""
+    return np.vectorize(lambda value: float(f"{value:.{digits}g}"))(values)
+
+
+def _text(value: float | np.ndarray, digits: int) -> str:
+    return f"{float(value) + 0.0:.{digits}g}".replace("-", "−")
