@@ -93,7 +93,7 @@ class ExploreWorkspace(QWidget):
         for each in (self.curves, self.surface, self.against_lambda, self.features):
             each.setMinimumHeight(look.px(120 if state.presenting else 220))
         roomy = self.width() >= 900
-        least = look.px((372 if roomy else 354) if not state.presenting else 340 if panel else 250)
+        least = look.px((372 if roomy else 344) if not state.presenting else 340 if panel else 250)
         self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))
 
 

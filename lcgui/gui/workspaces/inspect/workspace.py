@@ -72,6 +72,8 @@ class InspectWorkspace(QWidget):
         page = view.page if view.page in self._names else self._names[0]
         self.tabs.show_value("sample" if page == "features" else page)  # it has no tab of its own
         turn_to(self._pages, self._names.index(page))
+        # The gap's pictures and sliders would shrink to nothing before the page scrolled.
+        self._pages.setMinimumSize(*((540, 320) if page == "gap" else (0, 0)))
         self._refresh()
 
     @property
