@@ -11,6 +11,7 @@ from lcgui.gui.application.question_editor import QuestionEditor
 from lcgui.gui.controllers.lessons import Lessons
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import ask, button, column, described, label, row, set_role
+from lcgui.gui.widgets.scrolling import stack_if
 from lcgui.gui.widgets.theme import look
 
 CONTROLS = {name: param.title for name, param in PARAMS.items() if name != "seed"} | {
@@ -63,9 +64,6 @@ class LessonEditor(QFrame):
         )
         controls.setMenu(self._menu)
         actions = row(
-            (self.title, 1),
-            Pager(lessons),
-            self.capture,
             button(
                 "Recapture", "Replace this step with the window as it is now.", lessons.recapture
             ),
@@ -77,8 +75,11 @@ class LessonEditor(QFrame):
             button("Done", "Stop editing, and play the lesson.", lambda: lessons.edit(False)),
             spacing=6,
         )
+        self._bar = row(
+            (row((self.title, 1), Pager(lessons), self.capture, spacing=6), 1), actions, spacing=6
+        )
         column(
-            actions,
+            self._bar,
             row(
                 (self.say, 3),
                 (self.ask, 2),
@@ -107,6 +108,9 @@ class LessonEditor(QFrame):
         chosen = tuple(name for name, each in self._choices.items() if each.isChecked())
         everything = action is self._all and self._all.isChecked()
         self._lessons.limit_controls(None if everything else chosen)
+
+    def resizeEvent(self, event: object) -> None:
+        stack_if(self._bar, self.width() < look.px(1000))
 
     def _refresh(self) -> None:
         lesson, step = self._lessons.lesson, self._lessons.step

@@ -1,7 +1,7 @@
-"""What cannot shrink any further scrolls, so that nothing is cut off on a small screen."""
+"""Making room on a small screen. What cannot shrink any further scrolls, and is never cut off."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QScrollArea, QSizePolicy, QStackedWidget, QWidget
 
 from lcgui.gui.widgets.basic import column
 
@@ -35,6 +35,12 @@ def scrolling_column(content: QWidget) -> QScrollArea:
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return area
+
+
+def stack_if(bar: QBoxLayout, narrow: bool) -> None:
+    """Put the parts of a row one above another, or back."""
+    way = QBoxLayout.Direction
+    bar.setDirection(way.TopToBottom if narrow else way.LeftToRight)
 
 
 def turn_to(stack: QStackedWidget, place: int) -> None:

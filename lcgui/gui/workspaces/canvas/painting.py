@@ -207,4 +207,6 @@ def legend(painter: QPainter, scene: Scene) -> None:
         entries.append(("ringed: a mistake", None))
     for number, (name, code) in enumerate(entries):
         at = QPointF(width - 6, 6 + (number + 2.4 * split) * line)
-        overlays.pill(painter, scene, at, name, Align.AlignRight, code, width / 2.5)
+        overlays.pill(
+            painter, scene, at, name, Align.AlignRight, code, max(width / 2.5, 140 * scene.scale)
+        )

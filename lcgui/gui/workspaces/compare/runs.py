@@ -76,6 +76,7 @@ class RunsPage(Page):
         self._stack = QStackedWidget()
         self._stack.addWidget(card(None, invitation, row(None, self.keep, None), None, spacing=16))
         self._stack.addWidget(full)
+        full.setMinimumHeight(400)
         column(self._stack, on=self)
         state.kept_changed.connect(self.refresh)
         state.outcomes_changed.connect(self.refresh)

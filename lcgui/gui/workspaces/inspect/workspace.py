@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lcgui.core.formats.images.image_file import is_picture
 from lcgui.core.project import SUFFIX
 from lcgui.core.project.saved_models import begins_as_model
 from lcgui.gui.controllers.assembly import Controllers
 from lcgui.gui.widgets.basic import card, group, row
-from lcgui.gui.widgets.scrolling import scrolling_column, turn_to
+from lcgui.gui.widgets.scrolling import scrolling_column, stack_if, turn_to
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.declaration import Tab, tabs
 from lcgui.gui.workspaces.inspect.gap import GapPanel
@@ -86,9 +86,7 @@ class InspectWorkspace(QWidget):
         self._side.setVisible(not self._applies)
         self._model_card.setVisible(self.controls.isVisibleTo(self._model_card))
         narrow = self.window().width() < 940
-        self._bar.setDirection(
-            QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight
-        )
+        stack_if(self._bar, narrow)
         least = look.px(310 if self._state.presenting else 344 if narrow else 360)
         self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))
 

@@ -7,7 +7,8 @@ from lcgui.core.base.words import counted
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
 from lcgui.core.models import settings_text
-from lcgui.gui.widgets.basic import button, card, column, label, row, set_role
+from lcgui.gui.widgets.basic import button, card, column, group, label, row, set_role
+from lcgui.gui.widgets.scrolling import scrolling_column
 from lcgui.gui.widgets.table import TextTable
 from lcgui.gui.widgets.theme import look
 
@@ -27,7 +28,9 @@ class TestSheet(QWidget):
             for name, figure in self.figures.items()
         ]
         self.confusion = TextTable("Confusion counts", "A row for each true class.")
-        counts = column((self.confusion, 100), self.baseline, self.remarks, self.tally, None)
+        counts = scrolling_column(
+            group((self.confusion, 100), self.baseline, self.remarks, self.tally, None, spacing=8)
+        )
         lower = row((counts, 1), *((part, 1) for part in beside), spacing=16)
         column(self.story, row(*tiles), (lower, 1), on=self, spacing=10)
 
@@ -78,4 +81,6 @@ class FinalTestDialog(QDialog):
         close = button("Close", "Back to the window.", self.accept, "primary")
         kept = label("It stays in Compare, under Final test, with its curve and mistakes.", "muted")
         column((self.sheet, 1), row((kept, 1), close), on=self, spacing=10, margin=16)
-        self.setMinimumWidth(look.px(760))
+        self.resize(
+            min(look.px(810), parent.width()), min(self.sizeHint().height(), parent.height())
+        )
