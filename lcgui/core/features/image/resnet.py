@@ -21,7 +21,7 @@ WEIGHTS = Weights(
 COUNT = 256 + 512
 _LEAST_SIDE, _MOST_SIDE = 128, 224
 """Of a picture's longer side. The network halves it five times, and was trained at 224."""
-_EDITION = 1
+_EDITION = 2
 """Raise it when a picture's row changes, so that the cache forgets the old ones."""
 _loading = threading.Lock()
 
@@ -34,12 +34,15 @@ def _network() -> ResidualNetwork:
 
 
 def _sized(picture: np.ndarray) -> np.ndarray:
-    from lcgui.core.features.pictures import as_image, fitted
+    """In colour, and scaled as the network's training pictures were."""
+    from PIL.Image import Resampling
+
+    from lcgui.core.features.pictures import as_image
 
     longer = max(picture.shape[:2])
     factor = min(max(longer, _LEAST_SIDE), _MOST_SIDE) / longer
     height, width = (max(round(side * factor), 1) for side in picture.shape[:2])
-    return fitted(as_image(picture), (height, width, 3))
+    return np.asarray(as_image(picture).convert("RGB").resize((width, height), Resampling.BICUBIC))
 
 
 def row_of(picture: np.ndarray) -> np.ndarray:
