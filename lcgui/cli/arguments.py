@@ -10,6 +10,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing.pedestrian_study import experiments
 from lcgui.core.data.choices import NA, Dates, Depth, Folders
 from lcgui.core.features import image
+from lcgui.core.models.params import spelt
 from lcgui.core.models.settings import PARAMS, Settings
 
 COMMANDS = {
@@ -24,6 +25,7 @@ COMMANDS = {
     "grade": "mark a folder of hand-ins against a lesson",
 }
 DEFAULT_FOLDS = 5
+_METAVARS = {int: "N", str: "A+B", tuple: "N[,N]"}
 _SIDES = range(100, 8001)
 
 
@@ -104,9 +106,9 @@ def _model_options(
         param, default = PARAMS[name], getattr(defaults, name)
         details: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
         if param.type is not bool:
-            metavar = "|".join(param.choices) or {int: "N", str: "A+B"}.get(param.type, "X")
+            metavar = "|".join(param.choices) or _METAVARS.get(param.type, "X")
             details = {"type": _typed(param.parse), "metavar": metavar}
-        text = f"{param.help} (default: {param.unset if default is None else default})"
+        text = f"{param.help} (default: {param.unset if default is None else spelt(default)})"
         group.add_argument(param.option, dest=name, default=argparse.SUPPRESS, help=text, **details)
 
 

@@ -11,6 +11,7 @@ _HOMES = {
     "KNNClassifier": "estimators",
     "LcguiError": "base.errors",
     "LogisticClassifier": "estimators",
+    "NetworkClassifier": "estimators",
     "SVMClassifier": "estimators",
     "SoftmaxClassifier": "estimators",
     "decision_regions": "estimators",

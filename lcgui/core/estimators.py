@@ -282,6 +282,46 @@ class BoostedLogisticClassifier(_Descending, _Probabilities):
         self.votes_, self.errors_ = self.model_.votes, self.model_.errors
 
 
+class NetworkClassifier(_Descending, _Probabilities):
+    """One to three `hidden` layers of "relu" or "tanh" units, with softmax on top."""
+
+    _model = "network"
+
+    def __init__(
+        self,
+        hidden: int | Sequence[int] = (16,),
+        activation: str = "relu",
+        solver: str = "auto",
+        step_size: float | None = None,
+        iterations: int = 800,
+        lam: float = 1e-3,
+        batch_size: int = 1,
+        degree: int = 1,
+        standardize: bool = True,
+        random_state: Any = 0,
+        class_weight: Any = None,
+        threshold: float | str | None = None,
+        pos_label: Any = None,
+        penalty: str = "l2",
+        terms: str | Sequence[str] | None = None,
+    ) -> None:
+        super().__init__(
+            solver, step_size, iterations, lam, batch_size, degree, standardize, random_state,
+            class_weight, threshold, pos_label, penalty, terms,
+        )  # fmt: skip
+        self.hidden = hidden
+        self.activation = activation
+
+    def _describe(self, run: Run) -> None:
+        layers, learnt = self.model_.layers(), self.model_.preprocessor
+        self.coefs_ = [weights.T.copy() for weights, _ in layers]
+        self.intercepts_ = [bias.copy() for _, bias in layers]
+        self.coefs_[0] /= learnt.scale[:, None]
+        self.intercepts_[0] -= learnt.mean @ self.coefs_[0]
+        self.loss_curve_ = run.curves["loss"][:, TRAIN].copy()
+        self.loss_ = float(self.loss_curve_[-1])
+
+
 def decision_regions(
     model: _Classifier, bounds: Bounds, shape: tuple[int, int] = (1000, 1000)
 ) -> np.ndarray:

@@ -24,6 +24,7 @@ _SETTINGS = (
     Settings("logistic", solver="sgd", iterations=3),
     Settings("logistic", solver="lbfgs", iterations=3),
     Settings("boosted", solver="bgd", iterations=3, rounds=2),
+    Settings("network", iterations=3),
     Settings("knn", k=3, metric="l1"),
 )
 

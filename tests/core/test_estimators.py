@@ -17,6 +17,7 @@ from lcgui.core import (
     KNNClassifier,
     LcguiError,
     LogisticClassifier,
+    NetworkClassifier,
     SoftmaxClassifier,
     SVMClassifier,
     decision_regions,
@@ -25,7 +26,7 @@ from lcgui.core.data.grid import Grid
 
 LINEAR = [LogisticClassifier, SoftmaxClassifier, SVMClassifier]
 TRAINED = [*LINEAR, BoostedLogisticClassifier]
-ALL = [KNNClassifier, *TRAINED]
+ALL = [KNNClassifier, *TRAINED, NetworkClassifier]
 X, Y = load_iris(return_X_y=True)
 
 

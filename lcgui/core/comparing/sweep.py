@@ -24,7 +24,7 @@ MOST_CELLS = 2_500
 _QUICK_WORK = 2e9
 """About a second or two."""
 
-Value = bool | int | float | str | None
+Value = bool | int | float | str | tuple[int, ...] | None
 Axes = Mapping[str, Sequence[Any]]
 """For each parameter that varies, its values."""
 

@@ -151,7 +151,7 @@ class Document:
 
     def tuned(self, **changes: Any) -> "Document":
         """With other settings. Hand-set weights go when they no longer fit the model."""
-        settings = replace(self.settings, **changes)
+        settings = replace(switched(self.settings, changes.get("model")), **changes)
         if settings.model != self.settings.model and isinstance(self.settings.threshold, float):
             settings = replace(settings, threshold=changes.get("threshold"))  # its scale differs
         if "terms" in changes and "degree" not in changes:  # each takes the other's place
@@ -166,6 +166,15 @@ class Document:
         shape = attrgetter("degree", "terms")
         fits = learner(settings.model).warm_starts and shape(settings) == shape(self.settings)
         return replace(self, settings=settings, start=self.start if fits else None)
+
+
+def switched(settings: Settings, model: str | None) -> Settings:
+    """Under another model, with what either of the two wants afresh."""
+    if model in (None, settings.model):
+        return settings
+    new = replace(settings, model=model)
+    left = {name: getattr(FIRST_SETTINGS, name) for name in learner(settings.model).afresh}
+    return replace(new, **left | dict(learner(new.model).afresh))
 
 
 def rederived(settings: Settings) -> Settings:

@@ -9,7 +9,7 @@ from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.document import FIRST_SETTINGS, Document, locking, rederived
+from lcgui.core.document import FIRST_SETTINGS, Document, locking, rederived, switched
 from lcgui.core.models import usual_model
 from lcgui.core.models.evaluation import matched
 from lcgui.core.models.settings import Settings
@@ -39,7 +39,7 @@ def _namesake(data: Dataset) -> Task[Path | None]:
 
 def fresh_settings(model: str, data: Dataset) -> Settings:
     """What suited other data would mislead, so only the kind of model is carried over."""
-    return replace(FIRST_SETTINGS, model=usual_model(data) if model == Settings().model else model)
+    return switched(FIRST_SETTINGS, usual_model(data) if model == Settings().model else model)
 
 
 def reread(old: Document, new: Document) -> Document:

@@ -1,4 +1,4 @@
-"""What a linear model has learnt, to look at: each row of W as a picture, or as named bars."""
+"""What a model has learnt, to look at: each row of W as a picture, or as named bars."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -6,9 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from lcgui.core.data.dataset import Dataset
+from lcgui.core.explaining.units import strongest
 from lcgui.core.features import image
 from lcgui.core.features.preprocess import Preprocessor
-from lcgui.core.models.fitted import Templated
+from lcgui.core.models.fitted import Layered, Templated, unit_name
 
 MOST_BARS = 30
 _PIXELS = 3_000_000
@@ -32,6 +33,22 @@ class NamedWeights:
     caption: str
 
 
+class FirstLayer(Templated):
+    """A network's first units, as if they were classes: their codes are their places."""
+
+    def __init__(self, model: Layered, last: Layered, most: int) -> None:
+        """The strongest units are those of the run's `last` model."""
+        layers, self._units = model.layers(), strongest(last, most)[1]
+        self.preprocessor, self._weights = model.preprocessor, layers[0][0]
+        count = len(self._weights)
+        self.names = [unit_name(0, unit, len(layers) - 1) for unit in range(count)]
+        self.template_remark = " Each is a unit of the first layer"
+        self.template_remark += f": the {most} strongest of {count:,}." if count > most else "."
+
+    def templates(self) -> tuple[list[int], np.ndarray]:
+        return self._units, self._weights[self._units]
+
+
 def pictured(model: Templated, data: Dataset, last: Templated) -> Templates:
     """A picture for each class. They gain contrast as W grows towards that of the `last` model."""
     shape = data.layout.image_shape
@@ -43,7 +60,7 @@ def pictured(model: Templated, data: Dataset, last: Templated) -> Templates:
     growth = np.abs(rows).mean() / (np.abs(last.templates()[1]).mean() or 1)
     contrast, rows = min(float(growth), 1) ** 0.25, rows[:, : data.features]
     caption = feature.template.caption(shape)
-    if len(codes) == 1:
+    if len(codes) == 1 and not isinstance(model, FirstLayer):
         codes, rows = model.classes.tolist(), np.concatenate([-rows, rows])
         caption += " Two classes share one row, with opposite signs."
     if model.preprocessor.degree > 1:
@@ -63,7 +80,8 @@ def named(model: Templated, data: Dataset) -> NamedWeights:
     codes, rows = model.templates()
     learnt = model.preprocessor
     names = term_names(tuple(data.feature_names), learnt.degree, learnt.chosen)
-    caption = "A bar to the right speaks for the class, and one to the left against it."
+    owner = "unit" if isinstance(model, FirstLayer) else "class"
+    caption = f"A bar to the right speaks for the {owner}, and one to the left against it."
     chosen = np.arange(len(names))
     if len(names) > MOST_BARS:
         chosen = np.argsort(-np.abs(rows).max(0), kind="stable")[:MOST_BARS]

@@ -68,10 +68,16 @@ class Learner:
     """Whether it usually standardises the features."""
     warm_starts = False
     """Whether it trains on from `Problem.start`."""
+    afresh: ClassVar[Mapping[str, Any]] = {}
+    """Shared settings that it starts from when it is picked, and that no other model inherits."""
+    convex = True
+    """Whether its loss has a single valley, so that training on is worth while until it ends."""
+    layered = False
+    """Whether its models are `Layered`."""
     lazy = False
     """Whether it is a `LazyLearner`."""
     no_templates = "This model has no weights to show. A linear model does."
-    """Empty if its models are `Templated`."""
+    """Empty if its models are `Templated` or `Layered`."""
 
     @property
     def params(self) -> tuple[str, ...]:

@@ -140,6 +140,33 @@ class Editable(Templated):
         raise NotImplementedError
 
 
+class Layered(Model):
+    """Its scores come from layers of units, each of which weighs what the layer before gives."""
+
+    preprocessor: Preprocessor
+
+    @property
+    def activation(self) -> str:
+        raise NotImplementedError
+
+    def layers(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Each layer's (units, inputs) weights and (units,) biases. The last gives the scores."""
+        raise NotImplementedError
+
+    def sums(self, X: np.ndarray, layer: int) -> np.ndarray:
+        """(samples, units) Wx + b of one layer."""
+        raise NotImplementedError
+
+    def activate(self, sums: np.ndarray) -> np.ndarray:
+        """What hidden units with these sums give out."""
+        raise NotImplementedError
+
+
+def unit_name(layer: int, unit: int, hidden_layers: int) -> str:
+    """Such as "h3" or, among several layers, "h2.3"."""
+    return f"h{layer + 1}.{unit + 1}" if hidden_layers > 1 else f"h{unit + 1}"
+
+
 class Reweighting(Model):
     """It adds members one by one, each trained on samples that are weighted anew."""
 

@@ -27,6 +27,10 @@ class Setting(Param):
     """Where its slider ends, for so many training samples, samples and features."""
     extra: bool = False
     """Whether it is for few occasions: under "More", and unmentioned while at its default."""
+    apart: bool = False
+    """Whether its choices get a line of their own, as a slider does."""
+    parts: int = 0
+    """If its value is a tuple of whole numbers, the most that it has."""
 
     @property
     def annotation(self) -> Any:
@@ -37,6 +41,11 @@ class Setting(Param):
     def unset(self) -> str:
         """The word for None."""
         return "auto" if self.automatic else "none"
+
+
+def spelt(value: Any) -> str:
+    """A value as it is typed. Commas part the values of a sweep, so a tuple's are 16x8."""
+    return "x".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
 BY_F1: Final = "auto"

@@ -4,7 +4,7 @@ from collections.abc import Container
 from typing import Any
 
 from lcgui.core import models
-from lcgui.core.models.params import BY_F1
+from lcgui.core.models.params import BY_F1, spelt
 from lcgui.core.models.settings import PARAMS, Settings
 
 
@@ -16,7 +16,7 @@ def value_text(name: str, value: Any) -> str:
         return "on" if value else "off"
     if isinstance(value, float):
         return f"{value:.6g}"
-    return PARAMS[name].choices.get(value, str(value))
+    return PARAMS[name].choices.get(value, spelt(value))
 
 
 def values_text(values: dict[str, Any]) -> str:
@@ -76,5 +76,5 @@ def options(values: dict[str, Any]) -> list[str]:
         if isinstance(value, bool):
             words.append(option if value else option.replace("--", "--no-"))
         elif value is not None and (name, value) != ("degree", 1):
-            words += [option, str(value)]
+            words += [option, spelt(value)]
     return words

@@ -21,7 +21,7 @@ from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import splits
 from lcgui.core.document import Document, arguments
 from lcgui.core.document.locked import Locked
-from lcgui.core.models import settings_text
+from lcgui.core.models import params, settings_text
 from lcgui.core.models.settings import PARAMS, Settings
 from lcgui.core.project.contents import Project
 
@@ -159,7 +159,7 @@ class Commands:
 
 
 def _spelt(name: str, value: object) -> str:
-    return PARAMS[name].unset if value is None else str(value).lower()
+    return PARAMS[name].unset if value is None else params.spelt(value).lower()
 
 
 def _test_words(document: Document) -> list[str]:

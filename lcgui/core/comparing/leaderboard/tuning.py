@@ -115,7 +115,7 @@ def _tuned(blank: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
     if (best := sweep.best_cell(tried, score)) is None:
         undefined = f"Its {scores.TITLES[score]} is undefined on every fold."
         raise LcguiError(next((cell.message for cell in tried if cell.failed), undefined))
-    for retry in range(_RETRIES):
+    for retry in range(_RETRIES if models.learner(blank.model).convex else 0):
         if best.status != "unconverged" or "iterations" not in settings_text.in_use(best.settings):
             break
         longer = replace(best.settings, iterations=best.settings.iterations * _LONGER)

@@ -109,7 +109,7 @@ def score_block(job: Job, block: int) -> None:
             scores = job.scores[block][: len(weights)]
             for row in range(len(scores)):
                 fill(scores[row], job.bias[first * rows + row])
-            ahead = _multiply(job.narrow, weights, tile, scores, ahead, pace)
+            ahead = multiply(job.narrow, weights, tile, scores, ahead, pace)
             for index in range(len(scores) // rows):
                 own_scores = scores[index * rows : (index + 1) * rows]
                 if counts.size:
@@ -117,13 +117,13 @@ def score_block(job: Job, block: int) -> None:
                 measure(job.code, own_scores, targets, shares, spare)
                 losses[first + index] += dot(spare[0], shares)
             if len(slopes):
-                _multiply(not job.narrow, scores, tile, slopes, ahead, pace)
+                multiply(not job.narrow, scores, tile, slopes, ahead, pace)
                 for row in range(rows):
                     bias_slopes[row] += add_up(scores[row])
 
 
 @inner(fastmath=FUSED)
-def _multiply(
+def multiply(
     plain: bool, A: np.ndarray, B: np.ndarray, out: np.ndarray, ahead: int, pace: int
 ) -> int:
     return blend(A, B, out, ahead, pace) if plain else dots(A, B, out, ahead, pace)

@@ -75,7 +75,7 @@ def _rough_decay(x: float) -> np.float32:
 
 
 @inner(fastmath=FUSED)
-def _decide(
+def decide(
     keys: np.ndarray, slack: float, classes: np.ndarray, spare: np.ndarray, codes: np.ndarray
 ) -> int:
     """Name each pixel's best class, and count the unsure. `spare` keeps the best two keys."""
@@ -106,7 +106,7 @@ def _shade_by_margin(spare: np.ndarray, shades: np.ndarray) -> None:
 
 
 @inner(fastmath=FUSED)
-def _shade_by_probability(
+def shade_by_probability(
     sigmoids: bool, scores: np.ndarray, best: np.ndarray, total: np.ndarray, shades: np.ndarray
 ) -> None:
     one, count = np.float32(1), np.float32(len(scores))
@@ -149,11 +149,11 @@ def linear_rows(
         _curves_along(xs, ys[y], y == 0, curves)
         for row in range(len(table)):
             _score_row(table[row], curved[row], xs, ys[y], curves, scores[row])
-        unsure += _decide(scores, slack, classes, spare, codes[y])
+        unsure += decide(scores, slack, classes, spare, codes[y])
         if code == HINGE_CODE:
             _shade_by_margin(spare, shades[y])
         else:
-            _shade_by_probability(code == LOGISTIC_CODE, scores, spare[0], total, shades[y])
+            shade_by_probability(code == LOGISTIC_CODE, scores, spare[0], total, shades[y])
     return unsure
 
 
@@ -195,7 +195,7 @@ def voting_rows(
         if len(shares) == 2:
             for x in range(width):
                 shares[0, x] = 1 - shares[1, x]
-        unsure += _decide(shares, tie, classes, spare, codes[y])
+        unsure += decide(shares, tie, classes, spare, codes[y])
         _shade_by_margin(spare, shades[y])
         if add_up(doubts):
             for x in range(width):

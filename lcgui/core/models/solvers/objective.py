@@ -26,6 +26,15 @@ class Objective(Protocol):
     def gradient(self, point: np.ndarray) -> np.ndarray: ...
 
 
+class BatchedObjective(Objective, Protocol):
+    """One that SGD can descend without the kernels."""
+
+    samples: int
+
+    def batch_gradient(self, point: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The gradient as some of the samples estimate it."""
+
+
 class CompiledObjective(Objective, Protocol):
     """One that the kernels can descend for many iterations in a single call."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from lcgui.core.models.solvers.declaration import Solver
 
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import numpy as np
 
     from lcgui.core.models.settings import Settings
+    from lcgui.core.models.solvers.objective import BatchedObjective
     from lcgui.core.models.solvers.step_size import Bending, Schedule
     from lcgui.core.models.solvers.stepping import Course, Stepper
 
@@ -38,9 +39,25 @@ class Sgd(Solver):
             spread = max(bending.spread + noise, bending.spread * batches / _MOST_STEPS_A_PASS)
         return stable(bending, spread, settings.lam)
 
+    def update(
+        self, course: Course, point: np.ndarray, memory: dict[str, np.ndarray], iteration: int
+    ) -> np.ndarray:
+        import numpy as np
+
+        from lcgui.core.kernels.linear.gradient_descent import shuffle
+
+        objective, batch = cast("BatchedObjective", course.objective), course.settings.batch_size
+        order, step = np.zeros(objective.samples, np.uint32), course.step(iteration)
+        shuffle(order, course.settings.seed, iteration)
+        for start in range(0, len(order), batch):
+            point = point - step * objective.batch_gradient(point, order[start : start + batch])
+        return point
+
     def start(self, course: Course, point: np.ndarray, iteration: int, counting: bool) -> Stepper:
         from lcgui.core.models.solvers.compiled import StochasticStepper
 
+        if not hasattr(course.objective, "job"):  # it is no `CompiledObjective`
+            return super().start(course, point, iteration, counting)
         return StochasticStepper(course, point, iteration, counting)
 
 

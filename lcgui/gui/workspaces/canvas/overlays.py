@@ -178,6 +178,15 @@ def lit_batch(painter: QPainter, scene: Scene, rows: np.ndarray) -> None:
         painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
+def traced(painter: QPainter, scene: Scene, pieces: np.ndarray) -> None:
+    """A line in (pieces, 2, 2) short pieces."""
+    ends = scene.viewport.to_pixels(pieces).reshape(-1, 4)
+    lines = [QLineF(*piece) for piece in ends[(np.abs(ends) < FAR).all(1)].tolist()]
+    for colour, width in ((scene.colours.surface, 5.5), (scene.colours.ink, 2.6)):
+        painter.setPen(QPen(QColor(colour), width * scene.scale, c=Qt.PenCapStyle.RoundCap))
+        painter.drawLines(lines)
+
+
 def loss_halos(painter: QPainter, scene: Scene, values: np.ndarray) -> None:
     """A halo round each point, with an area that follows its loss."""
     places = scene.viewport.to_pixels(scene.plane.points)

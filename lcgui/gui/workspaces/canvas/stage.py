@@ -36,6 +36,8 @@ class Stage(QObject):
         self.frame: Frame | None = None
         self.probes: Explanations = ()
         self.hovers: Explanations = ()
+        self.line: np.ndarray | None = None
+        """(pieces, 2, 2) a line that a panel points out."""
         self.problem = ""
         """Why the data cannot be shown."""
         self._plane: Plane | None = None
@@ -96,6 +98,11 @@ class Stage(QObject):
         elif self.hovers or self._hovering.busy:
             self._hovering.cancel()
             self._show_hovers(())
+
+    def trace(self, line: np.ndarray | None) -> None:
+        if line is not self.line:
+            self.line = line
+            self.drawn.emit()
 
     def _forget(self) -> None:
         for lane in self._lanes:

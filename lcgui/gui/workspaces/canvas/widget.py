@@ -99,6 +99,8 @@ class Canvas(QWidget):
             paint(painter, scene, stage.frame, stage.probes, stage.hovers)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.translate(scene.left(len(scene.models) - 1), 0)
+            if stage.line is not None:
+                overlays.traced(painter, scene, stage.line)
             annotations.note(painter, scene, stage, self._hint)
             if not scene.document.planar:
                 annotations.sample(painter, scene, self._state.view.sample)

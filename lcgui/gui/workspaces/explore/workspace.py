@@ -20,6 +20,7 @@ from lcgui.gui.workspaces.explore.feature_space import Features
 from lcgui.gui.workspaces.explore.lambda_curve import AgainstLambda
 from lcgui.gui.workspaces.explore.sidebar import Sidebar
 from lcgui.gui.workspaces.explore.surface import Surface
+from lcgui.gui.workspaces.explore.units import Units
 from lcgui.gui.workspaces.explore.weights import Weights
 from lcgui.gui.workspaces.explore.why import Why
 from lcgui.gui.workspaces.panels.controls import ModelControls
@@ -42,6 +43,7 @@ class ExploreWorkspace(QWidget):
         self.surface = Surface(state, training)
         self.against_lambda = AgainstLambda(state, training)
         self.features = Features(state, training)
+        self.units = Units(state, training, self.stage)
         self.tabs = tabs("panel", pages)
         self.tabs.chosen.connect(lambda panel: show_panel(state, panel))
         # Not a stack, which would keep room for the tallest of them.
@@ -57,6 +59,7 @@ class ExploreWorkspace(QWidget):
             self.controls,
             self.tabs,
             *((each, 1000) for each in self._panels),
+            (self.units, 1000),
             self.advice,
             None,
         )
@@ -65,7 +68,7 @@ class ExploreWorkspace(QWidget):
         self._side = card(scrolling_column(content), margin=1)
         centre = card((self.canvas, 1), self.transport, spacing=2, margin=3)
         row(self.sidebar, (centre, 1), self._side, on=self)
-        for signal in (state.view_changed, state.presenting_changed, look.changed):
+        for signal in (state.changed, state.view_changed, state.presenting_changed, look.changed):
             signal.connect(self._refresh)
         for signal in (state.changed, state.view_changed):
             signal.connect(self._offer_lambda)
@@ -87,8 +90,11 @@ class ExploreWorkspace(QWidget):
         self.tabs.show_value(view.panel)
         self.transport.setVisible(state.needs("play"))
         panel = view.panel != "curves" or state.needs("loss") or state.needs("scores")
+        # A network's weights are drawn, in place of the table.
+        drawn = view.panel == "weights" and learner(state.document.settings.model).layered
+        self.units.setVisible(drawn)
         for name, each in zip(self._pages, self._panels, strict=True):
-            each.setVisible(panel and name == view.panel)
+            each.setVisible(panel and name == view.panel and not drawn)
         self._side.setVisible(panel or any(map(state.needs, PARAMS)))
         for each in (self.curves, self.surface, self.against_lambda, self.features):
             each.setMinimumHeight(look.px(120 if state.presenting else 220))

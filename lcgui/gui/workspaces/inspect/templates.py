@@ -7,7 +7,7 @@ import numpy as np
 from lcgui.core.explaining import templates
 from lcgui.core.models import learner
 from lcgui.core.models.explanation import number
-from lcgui.core.models.fitted import Templated
+from lcgui.core.models.fitted import Layered, Model, Templated
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.bars import BarColumn, Bars
@@ -15,6 +15,8 @@ from lcgui.gui.widgets.basic import button, column, row
 from lcgui.gui.widgets.gallery import Caption, Gallery, Tile
 from lcgui.gui.workspaces.inspect.panel import Panel
 from lcgui.gui.workspaces.inspect.picker import Picker
+
+_MOST_COLUMNS, _MOST_PICTURES = 16, 100
 
 
 class TemplatesPanel(Panel):
@@ -48,31 +50,39 @@ class TemplatesPanel(Panel):
         if why_not:
             self.forget()
             self.say(why_not)
-        elif run is None or not isinstance(model, Templated):
+        elif run is None or not isinstance(model, Templated | Layered):
             self.wait_for_model()
-        elif data.images is None:
-            work = partial(templates.named, model, data)
-            self.answer.ask((model, data), work, partial(self._show_bars, data.class_names))
         else:
-            assert isinstance(run.model, Templated)
-            draw = partial(templates.pictured, model, data, run.model)
-            self.answer.ask((model, data), draw, partial(self._show_pictures, data.class_names))
+            self._ask(model, run.model)
 
-    def _show_pictures(self, names: list[str], found: templates.Templates) -> None:
+    def _ask(self, model: Model, last: Model) -> None:
+        data, key = self.data, (model, self.data)
+        names = [Caption(name, code) for code, name in enumerate(data.class_names)]
+        if isinstance(model, Layered) and isinstance(last, Layered):
+            most = _MOST_COLUMNS if data.images is None else _MOST_PICTURES
+            first = templates.FirstLayer(model, last, most)
+            model, last = first, templates.FirstLayer(last, last, most)
+            names = [Caption(name) for name in first.names]
+        assert isinstance(model, Templated) and isinstance(last, Templated)
+        if data.images is None:
+            work = partial(templates.named, model, data)
+            self.answer.ask(key, work, partial(self._show_bars, names))
+        else:
+            draw = partial(templates.pictured, model, data, last)
+            self.answer.ask(key, draw, partial(self._show_pictures, names))
+
+    def _show_pictures(self, names: list[Caption], found: templates.Templates) -> None:
         def tile(place: int) -> Tile:
-            code = found.codes[place]
-            return Tile(found.pictures[place], (Caption(names[code], code),))
+            return Tile(found.pictures[place], (names[found.codes[place]],))
 
         self.say(found.caption)
         self.gallery.note = found.caption
         self.gallery.show_tiles(len(found.codes), tile)
 
-    def _show_bars(self, names: list[str], found: templates.NamedWeights) -> None:
+    def _show_bars(self, names: list[Caption], found: templates.NamedWeights) -> None:
         reach = float(np.abs(found.weights).max())
         columns = [
-            BarColumn(
-                Caption(names[code], code), values, list(map(number, values)), (-reach, reach)
-            )
+            BarColumn(names[code], values, list(map(number, values)), (-reach, reach))
             for code, values in zip(found.codes, found.weights.T, strict=True)
         ]
         self.say(found.caption)

@@ -16,9 +16,10 @@ from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import Choice, Segmented, column, described, label, plain_tip, row
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.panels.parts_control import PartsControl
 from lcgui.gui.workspaces.panels.threshold_control import ThresholdControl
 
-Control = Segmented | Choice | NumberSlider | QCheckBox | ThresholdControl
+Control = Segmented | Choice | NumberSlider | QCheckBox | ThresholdControl | PartsControl
 
 _IN_A_ROW = 5
 """More models than this would have their names cut off."""
@@ -71,7 +72,7 @@ class ModelControls(QWidget):
         sliders.setColumnStretch(1, 1)
         for line, name in enumerate(names):
             control = self.controls[name] = self._control(name)
-            if isinstance(control, NumberSlider):
+            if isinstance(control, NumberSlider | PartsControl) or PARAMS[name].apart:
                 self._titles[name] = label(PARAMS[name].title)
                 sliders.addWidget(self._titles[name], line, 0)
                 sliders.addWidget(control, line, 1)
@@ -113,6 +114,10 @@ class ModelControls(QWidget):
             box = described(QCheckBox(param.title), param.title, param.help)
             box.clicked.connect(lambda: tune(box.isChecked()))
             return box
+        if param.parts:
+            parts = PartsControl(param)
+            parts.changed.connect(tune)
+            return parts
         slider = ThresholdControl() if name == "threshold" else NumberSlider(param)
         slider.changed.connect(tune)
         slider.gesture.connect(self._state.gesture)
@@ -157,7 +162,7 @@ class ModelControls(QWidget):
                 continue
             if name == "solver" and isinstance(control, Choice):
                 control.offer({key: PARAMS[name].choices[key] for key in kind.solvers})
-            if isinstance(control, Segmented | Choice):
+            if isinstance(control, Segmented | Choice | PartsControl):
                 control.show_value(value)
             elif isinstance(control, ThresholdControl):
                 control.show_value(chosen.threshold, model)

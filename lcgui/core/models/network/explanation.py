@@ -1,0 +1,37 @@
+"""A network's prediction at a point: through each hidden unit, and then as softmax has it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lcgui.core.features.preprocess import Preprocessor
+from lcgui.core.models.explanation import MOST_LISTED, Explanation, Table, number, product
+from lcgui.core.models.fitted import Layered, unit_name
+from lcgui.core.models.linear.losses import SOFTMAX
+from lcgui.core.models.linear.model import LinearModel
+
+
+def worked_through(model: Layered, point: np.ndarray, names: list[str], truth: int) -> Explanation:
+    *hidden, (weights, bias) = model.layers()
+    sums = [model.sums(point[None], layer)[0] for layer in range(len(hidden))]
+    last = model.activate(sums[-1])
+    top = LinearModel(
+        weights, bias, Preprocessor.plain(len(last)), model.classes, SOFTMAX, model.cutoff
+    )
+    told = top.explain(last, names, truth)
+    winner = model.classes.tolist().index(told.predicted)
+    rows: list[tuple[str, ...]] = []
+    for layer, values in enumerate(sums):
+        for unit, (z, h) in enumerate(zip(values, model.activate(values), strict=True)):
+            adds = product(weights[winner, unit], h) if values is sums[-1] and h else ""
+            rows.append((unit_name(layer, unit, len(sums)), number(z), number(h), adds))
+    rows = rows[-MOST_LISTED:]
+    rows.append(("bias", "", "", number(bias[winner])))
+    rule = "max(0, z)" if model.activation == "relu" else "tanh z"
+    header = ("unit", "sum z", f"h = {rule}", "w × h")
+    story = (
+        f"Each unit weighs its inputs into a sum z. The last column's parts make the score for "
+        f"{names[told.predicted]}. {told.story}"
+    )
+    units = Table(header, rows, [])
+    return replace(told, point=point, story=story, tables=(units, told.tables[-1]))

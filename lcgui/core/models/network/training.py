@@ -1,0 +1,116 @@
+"""A run of a network: the linear models' descent, over points that stand for layers."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.problem import Problem
+from lcgui.core.models.curves import timed
+from lcgui.core.models.fitted import Cutoff
+from lcgui.core.models.linear.fitting import Setup, set_up, terms_bytes
+from lcgui.core.models.linear.losses import SOFTMAX
+from lcgui.core.models.linear.prepared import Tiles
+from lcgui.core.models.linear.training import descend
+from lcgui.core.models.network import LEARNER, USUAL_SOLVER
+from lcgui.core.models.network.model import NetworkModel
+from lcgui.core.models.network.objective import NetworkObjective
+from lcgui.core.models.network.shape import Shape
+from lcgui.core.models.run import Run
+from lcgui.core.models.settings import Settings
+from lcgui.core.models.solvers import AUTO, solver
+from lcgui.core.models.solvers.objective import Objective
+from lcgui.core.models.solvers.step_size import Bending
+from lcgui.core.models.thresholds import cutoff_for
+
+
+@dataclass(frozen=True, eq=False)
+class Layers:
+    """A `fitting.Form`."""
+
+    setup: Setup
+
+    @cached_property
+    def shape(self) -> Shape:
+        setup, settings = self.setup, self.setup.settings
+        sizes = (setup.prepared.space.terms, *settings.hidden, len(setup.problem.classes))
+        return Shape(sizes, settings.activation)
+
+    @cached_property
+    def training(self) -> NetworkObjective:
+        setup, problem = self.setup, self.setup.problem
+        targets = setup.targets(problem.train)
+        return self.objective(targets, len(problem.classes), setup.weights, setup.prepared.train)
+
+    def objective(
+        self, targets: np.ndarray, classes: int, weights: np.ndarray | None, tiles: Tiles
+    ) -> NetworkObjective:
+        linear = self.setup.objective(targets, classes, weights, tiles)
+        lam = self.setup.settings.lam
+        return NetworkObjective(
+            self.shape, tiles, linear.targets, linear.shares, lam, linear.sparse
+        )
+
+    def first_point(self) -> np.ndarray:
+        """Each unit's sum starts at about the size of its inputs, and the scores near zero.
+
+        The first layer's biases scatter its lines over the data, rather than through its middle.
+        """
+        random, point = np.random.default_rng(self.setup.settings.seed), np.zeros(self.shape.size)
+        tables = self.shape.tables(point)
+        for table in tables:
+            weights = table[:, :-1]
+            weights[:] = random.normal(size=weights.shape) / np.sqrt(weights.shape[1])
+        tables[0][:, -1] = random.uniform(-1, 1, len(tables[0])) * np.linalg.norm(
+            tables[0][:, :-1], axis=1
+        )
+        tables[-1][:] *= 0.3
+        return point
+
+    def model(self, point: np.ndarray, classes: np.ndarray) -> NetworkModel:
+        return NetworkModel(self.shape, point.copy(), self.setup.prepared.space, classes)
+
+    def shifted(self, points: np.ndarray, cutoff: Cutoff) -> np.ndarray:
+        return self.shape.shifted(points, cutoff)
+
+    def steepness(self, objective: Objective, point: np.ndarray) -> float:
+        """At ReLU's corners the gradient never vanishes, so it need only be a tenth as flat."""
+        return float(abs(objective.gradient(point)).max()) / 10
+
+
+def train(problem: Problem, settings: Settings, curves: bool) -> Task[Run]:
+    return timed(_train(problem, settings, curves))
+
+
+def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
+    if settings.solver == AUTO:
+        settings = replace(settings, solver=USUAL_SOLVER)
+    if settings.solver not in LEARNER.solvers:
+        others = ", ".join(solver(name).title for name in LEARNER.solvers)
+        raise LcguiError(f"A network has no {solver(settings.solver).title}. Use one of {others}.")
+    setup = yield from set_up(problem, settings, SOFTMAX, 1, deepened=partial(_deepened, settings))
+    form = Layers(setup)
+    _check_memory(form)
+    cutoff = yield from cutoff_for(problem, settings, SOFTMAX.measure)
+    return (yield from descend(setup, form, cutoff, scored))
+
+
+def _deepened(settings: Settings, bends: Bending) -> Bending:
+    """Hidden units are terms to the next layer, and much alike. Each layer adds to the bending."""
+    units = max(settings.hidden)
+    return replace(
+        bends,
+        spread=max(bends.spread, units / 3),
+        terms=max(bends.terms, 4 * units),
+        curvature=bends.curvature * (1 + len(settings.hidden)),
+    )
+
+
+def _check_memory(form: Layers) -> None:
+    setup, size = form.setup, form.shape.size
+    need = terms_bytes(setup.problem, setup.prepared.train) + 2 * form.training.pass_bytes
+    need += 8 * size * solver(setup.settings.solver).copies
+    limits.check_memory(f"A network of {size:,} weights", need, "Use fewer units or features.")
