@@ -22,6 +22,7 @@ from lcgui.core.data import splits
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid
 from lcgui.core.data.problem import Problem
+from lcgui.core.features.terms import TERMS
 from lcgui.core.models.run import TRAIN, Run
 from lcgui.core.models.settings import Settings
 
@@ -48,7 +49,13 @@ def in_the_window() -> Iterator[Row]:
     problem = held_out(Dataset(X / 12, y.astype(np.int32), [0, 1, 2]))
     grid = Grid((-1, 1, -1, 1), (1000, 1000))
     for degree, frame in ((1, 0.004), (6, 0.010)):
-        for solver, most in (("bgd", 0.020), ("sgd", 0.033), ("lbfgs", 0.020)):
+        for solver, most in (
+            ("bgd", 0.020),
+            ("sgd", 0.033),
+            ("lbfgs", 0.020),
+            ("momentum", 0.020),
+            ("adam", 0.020),
+        ):
             job = partial(train, problem, True, model="softmax", solver=solver, degree=degree)
             name = f"softmax by {solver} with curves, 500 points, degree {degree}"
             yield Row(name, *race(job, turns=10), at_most=most)
@@ -56,6 +63,9 @@ def in_the_window() -> Iterator[Row]:
             model = train(problem, model=kind, degree=degree).model
             (seconds,) = race(lambda model=model: finish(model.regions(grid)), turns=10)
             yield Row(f"{kind} regions, 1000 x 1000, degree {degree}", seconds, at_most=most)
+    model = train(problem, model="softmax", terms=TERMS).model
+    (seconds,) = race(lambda: finish(model.regions(grid)), turns=10)
+    yield Row("softmax regions, 1000 x 1000, all nine chosen terms", seconds, at_most=0.016)
 
 
 def descent(data: Dataset) -> Iterator[Row]:

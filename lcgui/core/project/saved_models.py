@@ -14,6 +14,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.data.dataset import Layout, ReadOptions
 from lcgui.core.document import Document
 from lcgui.core.features import image
+from lcgui.core.features.terms import chosen_in
 from lcgui.core.formats.unpack import check_zip
 from lcgui.core.models import learner
 from lcgui.core.models.fitted import Cutoff, Model
@@ -25,7 +26,7 @@ from lcgui.core.project.migration import READING_1
 FORMAT = "lcgui model"
 SUFFIX = ".model"
 VERSION = 2
-"""It adds the cutoff. A model without one is written as version 1, which any lcgui reads."""
+"""A model that needs nothing of it is written as version 1, which any lcgui reads."""
 _DESCRIPTION = "model.json"
 _DESCRIPTION_BYTES = 100_000_000
 
@@ -75,7 +76,14 @@ def of_run(run: Run, document: Document | None = None, model: Model | None = Non
             description.angle, description.shift = document.angle, document.shift
     if description.angle or any(description.shift):  # a reader of version 1 would not turn points
         description.version = VERSION
+    if not _first_version_knows(run.settings):
+        description.version = VERSION
     return SavedModel(description, model)
+
+
+def _first_version_knows(settings: Settings) -> bool:
+    """Its readers would take two chosen terms for the features themselves."""
+    return not chosen_in(settings.terms) and settings.solver in ("auto", "bgd", "sgd", "lbfgs")
 
 
 def save(path: str | Path, run: Run, document: Document | None = None) -> None:

@@ -11,6 +11,7 @@ from lcgui.core.document import Document
 from lcgui.core.features import preprocess
 from lcgui.core.features.terms import TERMS
 from lcgui.core.models.settings import Settings
+from lcgui.core.project import saved_models
 
 
 def test_each_term_is_as_named_and_missing_values_are_filled_first():
@@ -61,6 +62,15 @@ def test_regions_equal_predict_and_a_saved_model_agrees(model, name, terms):
     restored = models.learner(model).restore(fitted.arrays(), settings)
     grid = Grid((-4, 4, -3, 3), (75, 101))  # with centres on both axes
     assert_array_equal(finish(fitted.regions(grid)).codes.ravel(), restored.predict(grid.points()))
+
+
+def test_a_model_of_chosen_terms_is_saved_in_a_version_that_knows_them(tmp_path):
+    problem = Document.example(Recipe("circles")).problem()
+    run = finish(models.train(problem, Settings(terms="x2+y2"), False))
+    saved_models.save(tmp_path / "circles.model", run)
+    saved, X = saved_models.load(tmp_path / "circles.model"), problem.data.X
+    assert saved.description.version == 2
+    assert_array_equal(saved.model.scores(X), run.model.scores(X))
 
 
 def test_terms_and_the_degree_take_turns_in_a_document():
