@@ -157,6 +157,7 @@ class _Descending(_Classifier):
         pos_label: Any = None,
         penalty: str = "l2",
         terms: str | Sequence[str] | None = None,
+        momentum: float = 0.9,
     ) -> None:
         self.solver = solver
         self.step_size = step_size
@@ -171,6 +172,7 @@ class _Descending(_Classifier):
         self.pos_label = pos_label
         self.penalty = penalty
         self.terms = terms
+        self.momentum = momentum
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train. Afterwards `converged_`, `status_` and `message_` say how it went."""
@@ -271,10 +273,11 @@ class BoostedLogisticClassifier(_Descending, _Probabilities):
         pos_label: Any = None,
         penalty: str = "l2",
         terms: str | Sequence[str] | None = None,
+        momentum: float = 0.9,
     ) -> None:
         super().__init__(
             solver, step_size, iterations, lam, batch_size, degree, standardize, random_state,
-            class_weight, threshold, pos_label, penalty, terms,
+            class_weight, threshold, pos_label, penalty, terms, momentum,
         )  # fmt: skip
         self.rounds = rounds
 

@@ -20,6 +20,7 @@ from lcgui.core.models import learner
 from lcgui.core.models.fitted import Cutoff, Model
 from lcgui.core.models.run import Run
 from lcgui.core.models.settings import Settings
+from lcgui.core.models.solvers import FIRST_SOLVERS
 from lcgui.core.models.thresholds import check_level
 from lcgui.core.project.migration import READING_1
 
@@ -83,7 +84,7 @@ def of_run(run: Run, document: Document | None = None, model: Model | None = Non
 
 def _first_version_knows(settings: Settings) -> bool:
     """Its readers would take two chosen terms for the features themselves."""
-    return not chosen_in(settings.terms) and settings.solver in ("auto", "bgd", "sgd", "lbfgs")
+    return not chosen_in(settings.terms) and settings.solver in FIRST_SOLVERS
 
 
 def save(path: str | Path, run: Run, document: Document | None = None) -> None:

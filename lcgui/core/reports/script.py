@@ -55,8 +55,9 @@ def script(document: Document, run: Run, step: int) -> Task[str]:
     arguments = [_argument(name, value) for name, value in values.items()]
     data, names = yield from _data(document)
     public, imports = [estimator, *names], []
-    # A model's own estimator has no place for what a solver brings.
-    if not estimator or values.keys() - {"solver", "threshold", *kind.own, *kind.shared}:
+    # A model's own estimator has no place for what a further solver brings.
+    taken = {"solver", "momentum", "threshold", *kind.own, *kind.shared}
+    if not estimator or values.keys() - taken:
         public, estimator = names, "DeclaredClassifier"
         arguments = [repr(run.settings.model), repr(values)]
         imports.append(f"from lcgui.core.estimators import {estimator}")

@@ -9,6 +9,8 @@ from lcgui.core.models.discovery import declared, named
 from lcgui.core.models.solvers.declaration import Solver
 
 AUTO = "auto"
+FIRST_SOLVERS = (AUTO, "bgd", "sgd", "lbfgs")
+"""Those that version 1 of a saved model can name."""
 _MACHINERY = ("checkpoints", "compiled", "declaration", "objective", "step_size", "stepping")
 
 

@@ -7,10 +7,10 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.explaining.feature_space import FeatureSpace, feature_space, ticked
 from lcgui.core.features.terms import TERMS, captions
 from lcgui.core.models import learner, learners
 from lcgui.core.models.fitted import Model
+from lcgui.core.models.linear.feature_space import FeatureSpace, feature_space, ticked
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training

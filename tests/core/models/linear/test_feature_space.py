@@ -7,7 +7,7 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document
 from lcgui.core.explaining import templates
-from lcgui.core.explaining.feature_space import feature_space
+from lcgui.core.models.linear.feature_space import feature_space
 from lcgui.core.models.settings import Settings
 
 
