@@ -124,6 +124,28 @@ class Ids:
 
 
 @dataclass(frozen=True, eq=False)
+class Crop:
+    """A sample that was cut from a photograph."""
+
+    png: bytes
+    code: int
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Added:
+    """What a set of pictures has gained from photographs. The crops are its last rows."""
+
+    base: "Dataset"
+    """The set without them, perhaps as other features."""
+    crops: tuple[Crop, ...] = ()
+    photographs: frozenset[str] = frozenset()
+    """The SHA-256 of each one that was learnt from."""
+    placing: np.ndarray | None = None
+    """Where true boxes lay in their windows: see `detection.placing`."""
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """Samples and their classes. Never changed in place, so identity tells versions apart."""
 
@@ -148,6 +170,7 @@ class Dataset:
     options: ReadOptions = field(default_factory=ReadOptions)
     ids: Ids | None = None
     """Of a table that was read for prediction, if it has them."""
+    added: Added | None = None
 
     def __post_init__(self) -> None:
         """Names come from the file system, whose bytes need not be text."""

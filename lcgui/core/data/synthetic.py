@@ -17,14 +17,15 @@ _ZOOM = 2
 _GRAIN = 4
 _SKINS = ((236, 196, 164), (214, 164, 126), (166, 114, 80), (104, 70, 50))
 _PERSON_SHARE = 0.4
+_LOOKALIKES = ("tree", "post", "sign", "passer-by", "nothing")
 
 
-class _Sketch:
+class Sketch:
     """One picture in the making, with coordinates in final pixels."""
 
-    def __init__(self, random: Random) -> None:
+    def __init__(self, random: Random, size: tuple[int, int] = (WIDTH, HEIGHT)) -> None:
         self.random, self.between = random, random.uniform
-        self.image = Image.new("RGB", (WIDTH * _ZOOM, HEIGHT * _ZOOM), self.colour(110, 220))
+        self.image = Image.new("RGB", (size[0] * _ZOOM, size[1] * _ZOOM), self.colour(110, 220))
         self.draw = ImageDraw.Draw(self.image)
 
     def colour(self, darkest: float, lightest: float, tint: float = 18) -> Colour:
@@ -67,11 +68,11 @@ class _Sketch:
             else:
                 self.limb(x, y, between(0, 2 * math.pi), between(10, 50), between(1, 4), colour)
 
-    def lookalike(self) -> None:
+    def lookalike(self, kinds: tuple[str, ...] = _LOOKALIKES) -> None:
         """Something upright that is not a pedestrian in the middle of the picture."""
         between, dark = self.between, self.colour(20, 130, 25)
         x, foot = between(20, 44), between(100, 124)
-        kind = self.random.choice(["tree", "post", "sign", "passer-by", "nothing"])
+        kind = self.random.choice(kinds)
         if kind == "tree":
             _, top = self.limb(x, foot, math.pi + between(-0.1, 0.1), 65, between(5, 12), dark)
             for _ in range(6):
@@ -126,7 +127,7 @@ def pedestrians(count: int, seed: int) -> Task[tuple[np.ndarray, np.ndarray]]:
     noise = np.random.default_rng(seed).standard_normal((16 * HEIGHT, WIDTH, 1), np.float32)
     grain = (_GRAIN * noise).repeat(3, axis=2)
     for row, code in enumerate(codes):
-        sketch = _Sketch(random)
+        sketch = Sketch(random)
         sketch.street()
         if code:
             sketch.person(WIDTH / 2 + random.gauss(0, 2.5), random.uniform(84, 104))

@@ -29,6 +29,16 @@ class Template:
 
 
 @dataclass(frozen=True)
+class Sliding:
+    """For a feature whose row is a grid of blocks, which neighbouring windows share."""
+
+    stride: Callable[[Shape], int]
+    """The pixels from one block to the next, for windows of this shape."""
+    blocks: Callable[[np.ndarray, int], np.ndarray]
+    """From a (height, width) uint8 picture and the stride to (rows, columns, values) float32."""
+
+
+@dataclass(frozen=True)
 class ImageFeature:
     title: str
     """As it is written within a sentence."""
@@ -39,6 +49,8 @@ class ImageFeature:
     """From (samples, height, width, 1 or 3) uint8 to (samples, count) uint8 or floats."""
     template: Template | None = None
     """None where the weights cannot be drawn."""
+    sliding: Sliding | None = None
+    """With it, a linear model scores every window of a photograph at once."""
     slow: bool = False
     """A set of pictures takes seconds or minutes, so it is described only when the user asks."""
     libraries: tuple[str, ...] = ()

@@ -12,7 +12,7 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import paced
 from lcgui.core.base.tasks import Task
-from lcgui.core.features.declaration import ImageFeature, Shape, Template, reach
+from lcgui.core.features.declaration import ImageFeature, Shape, Sliding, Template, reach
 
 ORIENTATIONS = 9
 _BATCH_PIXELS = 250_000
@@ -56,6 +56,15 @@ def describe(images: np.ndarray) -> Task[np.ndarray]:
 
     yield from paced(work, range(0, samples, batch), "Computing HOG features")
     return out.reshape(samples, rows * columns * 4 * ORIENTATIONS)
+
+
+def _blocks(grey: np.ndarray, cell: int) -> np.ndarray:
+    from lcgui.core.kernels.image import hog
+
+    rows, columns = (side // cell - 1 for side in grey.shape)
+    out = np.empty((1, rows, columns, 4 * ORIENTATIONS), np.float32)
+    hog.describe(np.require(grey[None, :, :, None], requirements=("C", "W")), cell, _bins(), out)
+    return out[0]
 
 
 @cache
@@ -108,4 +117,5 @@ FEATURE = ImageFeature(
         _stroked,
         _spread,
     ),
+    sliding=Sliding(lambda shape: cell_size(*shape[:2]), _blocks),
 )

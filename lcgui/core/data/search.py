@@ -1,0 +1,46 @@
+"""How photographs are searched. It imports no NumPy, so that `lcgui --help` is quick."""
+
+from dataclasses import dataclass
+
+from lcgui.core.base.param import Param
+
+PARAMS = {
+    "threshold": Param(
+        "Threshold", "--threshold", "The least score of a box that counts as found.",
+        float, slider=(-10, 15), least=-1e9, most=1e9,
+    ),
+    "overlap": Param(
+        "Overlap", "--overlap",
+        "Of two boxes that share more than this of the smaller one, the weaker is dropped.",
+        float, slider=(0, 1), most=1,
+    ),
+    "smallest": Param(
+        "Smallest", "--smallest", "The height in pixels of the smallest object to look for.",
+        int, slider=(20, 1000), log=True, least=2, most=100_000, automatic=True,
+    ),
+    "width": Param(
+        "Box width", "--box-width", "The share of a crop's width that the object fills.",
+        float, slider=(0.2, 1), least=0.05, most=2, automatic=True,
+    ),
+    "height": Param(
+        "Box height", "--box-height", "The share of a crop's height that the object fills.",
+        float, slider=(0.2, 1), least=0.05, most=2, automatic=True,
+    ),
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Search:
+    """See `PARAMS`. None is worked out."""
+
+    threshold: float = 0.0
+    overlap: float = 0.6
+    smallest: int | None = None
+    width: float | None = None
+    height: float | None = None
+    sought: str | None = None
+    """Which kind of true box is the object, where the annotations have several."""
+
+    def __post_init__(self) -> None:
+        for name, param in PARAMS.items():
+            object.__setattr__(self, name, param.checked(getattr(self, name)))

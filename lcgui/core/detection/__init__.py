@@ -1,0 +1,1 @@
+"""Finding a two-class picture model's positive class in photographs."""

@@ -1,0 +1,177 @@
+"""A photograph at many sizes, as blocks of features; and a linear model slid over them."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided, sliding_window_view
+from PIL import Image
+
+from lcgui.core.base import threads
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.pacing import paced
+from lcgui.core.base.tasks import Task
+from lcgui.core.features import image, pictures
+from lcgui.core.features.declaration import Shape, Sliding
+from lcgui.core.formats.boxes.albums import Photograph
+
+FACTOR = 1.1
+USUAL_PIXELS = 1_000_000
+"""By default a larger photograph is reduced to this, which sets the smallest object."""
+USUAL_BLOCKS = USUAL_PIXELS // 16
+MOST_BLOCKS = 400_000
+"""In the first level. All levels together have six times as many, of 144 bytes each."""
+_PAD = 3 / 8
+"""Of the window's shorter side, so that an object at the photograph's edge has its margin."""
+_PRODUCTS = 4_000_000
+
+
+@cache
+def sliding_features() -> str:
+    """The name of the image feature that photographs are scanned with."""
+    return next(name for name in image.names() if image.feature(name).sliding)
+
+
+def _sliding() -> Sliding:
+    sliding = image.feature(sliding_features()).sliding
+    assert sliding is not None
+    return sliding
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """How windows of one shape lie on a level."""
+
+    shape: Shape
+    stride: int
+    pad: int
+    span: tuple[int, int]
+    """A window's rows and columns of blocks."""
+
+    @staticmethod
+    @cache
+    def of(shape: Shape) -> "Geometry":
+        image.feature(sliding_features()).count(shape)  # refuses crops that are too small
+        stride = _sliding().stride(shape)
+        rows, columns, _ = _sliding().blocks(np.zeros(shape[:2], np.uint8), stride).shape
+        return Geometry(shape, stride, round(min(shape[:2]) * _PAD), (rows, columns))
+
+    def usual_zoom(self, size: tuple[int, int]) -> float:
+        most = min(USUAL_PIXELS, USUAL_BLOCKS * self.stride**2)
+        return min(math.sqrt(most / math.prod(size)), 1)
+
+    def level_sizes(self, size: tuple[int, int], zoom: float) -> list[tuple[int, int]]:
+        """Width and height, down to where the window only just fits."""
+        height, width, _ = self.shape
+        if math.prod(x * zoom + 2 * self.pad for x in size) > MOST_BLOCKS * self.stride**2:
+            raise LcguiError(
+                f"Objects so small take too much memory to find in {size[0]} x {size[1]} pixels. "
+                "Raise the smallest size, or cut the photograph up."
+            )
+        levels = []
+        while True:
+            across, down = (round(side * zoom) for side in size)
+            if min(across, down, across + 2 * self.pad - width + 1, down + 2 * self.pad - height + 1) < 1:
+                return levels
+            levels.append((across, down))
+            zoom /= FACTOR
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    size: tuple[int, int]
+    blocks: np.ndarray
+    """(rows, columns, values) of the picture at this size, padded."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pyramid:
+    photograph: Photograph
+    picture: Image.Image
+    """In the crops' colours, and no larger than the first level needs."""
+    geometry: Geometry
+    zoom: float
+    levels: list[Level]
+
+    def windows(self, level: int, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """(n, 4) in the photograph's pixels."""
+        (height, width, _), stride = self.geometry.shape, self.geometry.stride
+        x, y = columns * stride - self.geometry.pad, rows * stride - self.geometry.pad
+        scale = np.divide(self.photograph.size, self.levels[level].size)
+        return np.column_stack([x, y, x + width, y + height]) * np.tile(scale, 2)
+
+    def features(self, level: int, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """(n, features) of some windows, as a crop's are laid out."""
+        every = sliding_window_view(self.levels[level].blocks, self.geometry.span, (0, 1))
+        chosen = every.transpose(0, 1, 3, 4, 2)[rows, columns]
+        return chosen.reshape(len(rows), math.prod(chosen.shape[1:]))
+
+    def scores(self, level: int, weights: np.ndarray) -> np.ndarray:
+        """(rows, columns) each window's product with a row of weights."""
+        blocks, (high, wide) = self.levels[level].blocks, self.geometry.span
+        rows, columns, values = blocks.shape
+        parts = weights.astype(np.float32).reshape(high * wide, values)
+        out = np.empty((rows - high + 1, columns - wide + 1), np.float32)
+        band = max(_PRODUCTS // (len(parts) * columns), high)
+        for top in range(0, len(out), band):
+            # Each block meets each part of the weights once; a window sums its own pairs.
+            products = parts @ blocks[top : top + band + high - 1].reshape(-1, values).T
+            part, item = products.strides
+            wanted = out[top : top + band]
+            length = (len(wanted) - 1) * columns + out.shape[1]
+            steps = wide * part + columns * item, part + item, item
+            sums = np.empty(len(wanted) * columns, np.float32)
+            as_strided(products, (high, wide, length), steps).sum((0, 1), out=sums[:length])
+            wanted[:] = sums.reshape(-1, columns)[:, : out.shape[1]]
+        return out
+
+    def score_maps(self, weights: np.ndarray, bias: float) -> list[np.ndarray]:
+        with threads.serial_blas():
+            return [self.scores(at, weights) + np.float32(bias) for at in range(len(self.levels))]
+
+    def crop(self, window: np.ndarray) -> np.ndarray:
+        """A window's picture, in the crops' shape. Past the photograph, its edge is repeated."""
+        height, width, _ = shape = self.geometry.shape
+        box = window * np.tile(np.divide(self.picture.size, self.photograph.size), 2)
+        reach = math.ceil((box[3] - box[1]) / height) + 1
+        start, stop = np.floor(box[:2]).astype(int) - reach, np.ceil(box[2:]).astype(int) + reach
+        low = start.clip(0, np.subtract(self.picture.size, 1))
+        high = stop.clip(low + 1, self.picture.size)
+        part = np.asarray(self.picture.crop((*low.tolist(), *high.tolist())))
+        for axis, at in enumerate((1, 0)):
+            part = part.take(np.arange(start[at], stop[at]) - low[at], axis, mode="clip")
+        inner = tuple((box - np.tile(start, 2)).tolist())
+        cut = Image.fromarray(part).resize((width, height), Image.Resampling.BILINEAR, inner)
+        return np.asarray(cut).reshape(shape)
+
+
+def decoded(photograph: Photograph, geometry: Geometry, zoom: float) -> Image.Image:
+    """At `zoom`, but never enlarged, nor reduced further than is usual."""
+    zoom = min(max(zoom, math.sqrt(USUAL_PIXELS / math.prod(photograph.size))), 1)
+    width, height = (max(round(side * zoom), 1) for side in photograph.size)
+    return pictures.as_image(photograph.pixels((height, width, geometry.shape[2])))
+
+
+def build(photograph: Photograph, shape: Shape, zoom: float) -> Task[Pyramid]:
+    """`zoom` is the first level's size, over the photograph's."""
+    geometry = Geometry.of(shape)
+    sizes = geometry.level_sizes(photograph.size, zoom)
+    picture = decoded(photograph, geometry, zoom)
+    sources, levels = [picture.convert("L")], {}
+    while min(sources[-1].size) > 1 and sizes and sources[-1].width >= 2 * sizes[-1][0]:
+        half = sources[-1].width // 2, sources[-1].height // 2
+        sources.append(sources[-1].resize(half, Image.Resampling.BOX))
+
+    def work(places: Iterator[int]) -> Iterator[float]:
+        for place in places:
+            size = sizes[place]
+            source = next((x for x in reversed(sources) if x.width >= size[0]), sources[0])
+            grey = np.asarray(source.resize(size, Image.Resampling.BILINEAR))
+            padded = np.pad(grey, geometry.pad, "edge")
+            levels[place] = Level(size, _sliding().blocks(padded, geometry.stride))
+            yield 1
+
+    yield from paced(work, range(len(sizes)), f"Scanning {photograph.name}")
+    return Pyramid(photograph, picture, geometry, zoom, [levels[at] for at in range(len(sizes))])

@@ -1,0 +1,85 @@
+"""Detections against true boxes, by the rules of COCO at an overlap of 0.5."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lcgui.core.detection.boxes import Found, areas, overlaps, shared
+
+LEAST_OVERLAP = 0.5
+FALSE, RIGHT, IGNORED = 0, 1, 2
+_RECALLS = np.linspace(0, 1, 101)
+
+Truth = tuple[np.ndarray, np.ndarray]
+"""(n, 4) true boxes, and (n,) whether each is ignored."""
+
+
+def verdicts(found: Found, truth: Truth) -> np.ndarray:
+    """(len(found),) From the best down, a box takes the free true box that it overlaps most."""
+    boxes, ignored = truth
+    overlap, out = overlaps(found.boxes, boxes[~ignored]), np.full(len(found), FALSE)
+    within = shared(found.boxes, boxes[ignored]) >= LEAST_OVERLAP * areas(found.boxes)[:, None]
+    out[within.any(1)] = IGNORED
+    for row in np.flatnonzero((overlap >= LEAST_OVERLAP).any(1)):
+        if overlap[row, best := overlap[row].argmax()] >= LEAST_OVERLAP:
+            out[row], overlap[:, best] = RIGHT, 0
+    return out
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """What is found as the threshold falls past each of `scores`."""
+
+    scores: np.ndarray
+    right: np.ndarray
+    """How many of the boxes so far are right."""
+    objects: int
+    photographs: int
+
+    @classmethod
+    def of(cls, results: Sequence[tuple[Found, Truth]]) -> "Curve | None":
+        """None if there is nothing to find."""
+        objects = sum(int((~ignored).sum()) for _, (_, ignored) in results)
+        if not objects:
+            return None
+        scores = np.concatenate([found.scores for found, _ in results])
+        judged = np.concatenate([verdicts(*result) for result in results])
+        order = np.argsort(-scores, kind="stable")
+        order = order[judged[order] != IGNORED]
+        return cls(scores[order], np.cumsum(judged[order] == RIGHT), objects, len(results))
+
+    @cached_property
+    def precision(self) -> np.ndarray:
+        return self.right / np.arange(1, len(self.right) + 1)
+
+    @cached_property
+    def recall(self) -> np.ndarray:
+        return self.right / self.objects
+
+    @cached_property
+    def false_alarms(self) -> np.ndarray:
+        """Per photograph."""
+        return (np.arange(1, len(self.right) + 1) - self.right) / self.photographs
+
+    @cached_property
+    def average_precision(self) -> float:
+        """The mean, over recalls of 0, 0.01, ... 1, of the best precision at that or more."""
+        best = np.maximum.accumulate(np.append(self.precision, 0)[::-1])[::-1]
+        return float(best[np.searchsorted(self.recall, _RECALLS)].mean())
+
+    def miss_rate(self, false_alarms: float) -> float:
+        """At the lowest threshold that gives at most so many false alarms per photograph."""
+        return 1 - float(self.recall[self.false_alarms <= false_alarms].max(initial=0))
+
+    def at(self, threshold: float) -> tuple[int, int]:
+        """How many boxes are right, and how many false."""
+        shown = int((self.scores > threshold).sum())
+        right = int(self.right[shown - 1]) if shown else 0
+        return right, shown - right
+
+    def table(self) -> tuple[list[str], list[list[float]]]:
+        header = ["score", "precision", "recall", "miss rate", "false alarms per image"]
+        columns = self.scores, self.precision, self.recall, 1 - self.recall, self.false_alarms
+        return header, np.column_stack(columns).tolist()

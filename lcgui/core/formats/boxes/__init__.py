@@ -1,0 +1,1 @@
+"""Photographs, and the files that say where the objects in them are."""

@@ -1,0 +1,196 @@
+"""A photograph or a folder of them, each paired with its true boxes."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.base.words import counted, legible
+from lcgui.core.data import scenes
+from lcgui.core.features import pictures
+from lcgui.core.features.declaration import Shape
+from lcgui.core.formats.boxes import reading
+from lcgui.core.formats.boxes.reading import Marked
+from lcgui.core.formats.images import image_file, listing
+
+MOST_PHOTOGRAPHS = 200_000
+_BOX_FOLDERS = re.compile(r"annotations?|labels?|xmls?", re.IGNORECASE)
+_MASK_FOLDERS = re.compile(r"(ped|.*[\W_])?masks?|segmentation(class|object)", re.IGNORECASE)
+_NAME_LISTS = ("classes.txt", "obj.names", "classes.names")
+_SCENES = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Photograph:
+    name: str
+    size: tuple[int, int]
+    """Width and height, upright."""
+    source: Path | np.ndarray
+    marked: Sequence[Marked] | None = None
+    """None if no file says what is in it."""
+
+    @cached_property
+    def sha256(self) -> str:
+        if isinstance(self.source, np.ndarray):
+            return hashlib.sha256(self.source.tobytes()).hexdigest()
+        try:
+            with self.source.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise image_file.BrokenPictureError(self.source, str(error.strerror)) from error
+
+    def pixels(self, shape: Shape) -> np.ndarray:
+        if isinstance(self.source, np.ndarray):
+            return pictures.fitted(pictures.as_image(self.source), shape)
+        return image_file.read(self.source, shape)[0]
+
+    def truth(self, kind: str) -> tuple[np.ndarray, np.ndarray]:
+        """(n, 4) the true boxes of one kind, in pixels, and (n,) whether each is ignored."""
+        own = [each for each in self.marked or () if each.kind.casefold() == kind]
+        boxes = [np.multiply(x.box, self.size * 2 if x.relative else 1) for x in own]
+        return np.array(boxes, float).reshape(-1, 4), np.array([x.ignored for x in own], bool)
+
+
+@dataclass(frozen=True, eq=False)
+class Album:
+    name: str
+    photographs: tuple[Photograph, ...]
+    notes: tuple[str, ...] = ()
+    inputs: tuple[Path, ...] = ()
+    """What it was read from, which nothing may be written over."""
+
+    @cached_property
+    def annotated(self) -> list[Photograph]:
+        return [each for each in self.photographs if each.marked is not None]
+
+    @cached_property
+    def kinds(self) -> list[str]:
+        return sorted({x.kind.casefold() for each in self.annotated for x in each.marked or ()})
+
+    def kind(self, chosen: str | None, positive: str) -> str:
+        """The kind of box that is the object: as chosen, the only one, or the class's namesake."""
+        for name in (chosen, *self.kinds[: len(self.kinds) == 1], None if chosen else positive):
+            if name is not None and name.casefold() in self.kinds:
+                return name.casefold()
+        if not self.kinds:
+            return ""
+        raise LcguiError(
+            f"The true boxes are of several kinds: {', '.join(self.kinds[:20])}. Say which is the "
+            "object: with --object, or under Object in the window."
+        )
+
+
+def synthetic() -> Task[Album]:
+    photographs = []
+    for number in range(1, _SCENES + 1):
+        picture, boxes = scenes.street(number)
+        marked = [Marked("person", box) for box in boxes]
+        photographs.append(Photograph(f"Synthetic scene {number}", scenes.SIZE, picture, marked))
+        yield Progress(number, _SCENES, "Drawing synthetic scenes")
+    return Album("Synthetic scenes", tuple(photographs))
+
+
+def read(path: Path) -> Task[Album]:
+    """Only the pictures' headers are read. One that is damaged is left out, with a note."""
+    path = path.expanduser().absolute()
+    if not path.exists():
+        raise LcguiError(f"There is no file or folder {path}.")
+    top = path if path.is_dir() else path.parent
+    files = yield from _pictures(path)
+    truths = yield from _Truths.around(top, deep=path.is_dir())
+    photographs, broken = [], []
+    for done, file in enumerate(files):
+        try:
+            height, width, _ = image_file.shape_of(file)
+        except image_file.BrokenPictureError as error:
+            broken.append(str(error))
+            continue
+        name = legible(file.relative_to(top).as_posix())
+        photographs.append(Photograph(name, (width, height), file, truths.of(file)))
+        yield Progress(done, len(files), "Listing photographs")
+    if not photographs:
+        raise LcguiError(broken[0] if broken else f"There are no pictures in {path}.")
+    notes = [f"Left out {counted(len(broken), 'file')}. {broken[0]}"] if broken else []
+    if 0 < (bare := sum(each.marked is None for each in photographs)) < len(photographs):
+        notes.append(f"No true boxes were found for {counted(bare, 'photograph')}.")
+    return Album(legible(path.name), tuple(photographs), tuple(notes), (path, *truths.used))
+
+
+def _pictures(path: Path) -> Task[list[Path]]:
+    if not path.is_dir():
+        return [path]
+    found: list[Path] = []
+    for file in map(Path, listing.files(path)):
+        masks = any(map(_MASK_FOLDERS.fullmatch, file.relative_to(path).parts[:-1]))
+        if image_file.is_picture(file.name) and not masks:
+            found.append(file)
+        if len(found) > MOST_PHOTOGRAPHS:
+            raise LcguiError(f"{path.name} has more than {MOST_PHOTOGRAPHS:,} photographs.")
+        yield Progress(0, 0, "Listing photographs")
+    return found
+
+
+def _nearby(top: Path, deep: bool) -> Iterator[str]:
+    """The files in a folder, and those in annotation folders up to two levels above it."""
+    yield from listing.files(top) if deep else listing.loose(top)
+    for above in (top, *top.parents[:2])[deep:]:
+        with suppress(LcguiError):
+            for folder in listing.subfolders(above):
+                if _BOX_FOLDERS.fullmatch(folder.name):
+                    yield from listing.files(folder)
+            yield from (str(above / name) for name in _NAME_LISTS if (above / name).is_file())
+
+
+class _Truths:
+    """Finds a photograph's boxes by its name."""
+
+    def __init__(self) -> None:
+        self.used: dict[Path, None] = {}
+        self._own: dict[str, list[Path]] = defaultdict(list)
+        self._listed: dict[str, list[tuple[Path, tuple[str, ...], list[Marked]]]] = defaultdict(list)
+        self._names: list[str] = []
+
+    @classmethod
+    def around(cls, top: Path, deep: bool) -> Task["_Truths"]:
+        truths = cls()
+        for file in map(Path, _nearby(top, deep)):
+            if file.name.lower() in _NAME_LISTS:
+                truths._names = truths._names or reading.kind_names(file)
+            elif file.suffix.lower() in (".txt", ".xml"):
+                truths._own[file.stem.casefold()].append(file)
+            elif file.suffix.lower() == ".json":
+                for parts, marked in reading.of_many(file).items():
+                    truths._listed["".join(parts[-1:])].append((file, parts, marked))
+            yield Progress(0, 0, "Looking for true boxes")
+        return truths
+
+    def of(self, picture: Path) -> list[Marked] | None:
+        """Where names repeat, as in train/ and val/, the file whose path is most alike counts."""
+        folders = {part.casefold() for part in picture.parts[:-1]}
+
+        def likeness(file: Path, *more: str) -> tuple[bool, int]:
+            parts = {part.casefold() for part in (*file.parent.parts, file.stem, *more)}
+            return file.parent == picture.parent, len(folders & parts)
+
+        def elsewhere(file: Path) -> bool:
+            """Whether it lies beside a picture of that name, which is another one."""
+            return file.parent != picture.parent and (file.parent / picture.name).exists()
+
+        own = (file for file in self._own.get(picture.stem.casefold(), ()) if not elsewhere(file))
+        for file in sorted(own, key=likeness, reverse=True):
+            if (marked := reading.of_one(file, self._names)) is not None:
+                self.used[file] = None
+                return marked
+        if listed := self._listed.get(picture.name.casefold()):
+            file, _, marked = max(listed, key=lambda each: likeness(each[0], *each[1]))
+            self.used[file] = None
+            return marked
+        return None
