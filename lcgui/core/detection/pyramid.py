@@ -34,6 +34,7 @@ def sliding_features() -> str:
     return next(name for name in image.names() if image.feature(name).sliding)
 
 
+@cache
 def _sliding() -> Sliding:
     sliding = image.feature(sliding_features()).sliding
     assert sliding is not None
@@ -90,7 +91,7 @@ class Level:
 class Pyramid:
     photograph: Photograph
     picture: Image.Image
-    """In the crops' colours, and no larger than the first level needs."""
+    """In colour, and no larger than the first level needs."""
     geometry: Geometry
     zoom: float
     levels: list[Level]
@@ -144,33 +145,36 @@ class Pyramid:
             part = part.take(np.arange(start[at], stop[at]) - low[at], axis, mode="clip")
         inner = tuple((box - np.tile(start, 2)).tolist())
         cut = Image.fromarray(part).resize((width, height), Image.Resampling.BILINEAR, inner)
-        return np.asarray(cut).reshape(shape)
+        return pictures.fitted(cut, shape)
 
 
-def decoded(photograph: Photograph, geometry: Geometry, zoom: float) -> Image.Image:
+def decoded(photograph: Photograph, zoom: float) -> Image.Image:
     """At `zoom`, but never enlarged, nor reduced further than is usual."""
     zoom = min(max(zoom, math.sqrt(USUAL_PIXELS / math.prod(photograph.size))), 1)
     width, height = (max(round(side * zoom), 1) for side in photograph.size)
-    return pictures.as_image(photograph.pixels((height, width, geometry.shape[2])))
+    return pictures.as_image(photograph.pixels((height, width, 3)))
 
 
 def build(photograph: Photograph, shape: Shape, zoom: float) -> Task[Pyramid]:
     """`zoom` is the first level's size, over the photograph's."""
+    from lcgui.core.kernels.image.resizing import resize
+
     geometry = Geometry.of(shape)
     sizes = geometry.level_sizes(photograph.size, zoom)
-    picture = decoded(photograph, geometry, zoom)
-    sources, levels = [picture.convert("L")], {}
-    while min(sources[-1].size) > 1 and sizes and sources[-1].width >= 2 * sizes[-1][0]:
-        half = sources[-1].width // 2, sources[-1].height // 2
-        sources.append(sources[-1].resize(half, Image.Resampling.BOX))
+    picture = decoded(photograph, zoom)
+    halves, levels = [picture.convert("L")], {}
+    while min(halves[-1].size) > 1 and sizes and halves[-1].width >= 2 * sizes[-1][0]:
+        half = halves[-1].width // 2, halves[-1].height // 2
+        halves.append(halves[-1].resize(half, Image.Resampling.BOX))
+    sources = [np.array(each) for each in reversed(halves)]
 
     def work(places: Iterator[int]) -> Iterator[float]:
         for place in places:
-            size = sizes[place]
-            source = next((x for x in reversed(sources) if x.width >= size[0]), sources[0])
-            grey = np.asarray(source.resize(size, Image.Resampling.BILINEAR))
-            padded = np.pad(grey, geometry.pad, "edge")
-            levels[place] = Level(size, _sliding().blocks(padded, geometry.stride))
+            width, height = sizes[place]
+            source = next((each for each in sources if each.shape[1] >= width), sources[-1])
+            grey = np.empty((height + 2 * geometry.pad, width + 2 * geometry.pad), np.uint8)
+            resize(source, geometry.pad, grey)
+            levels[place] = Level(sizes[place], _sliding().blocks(grey, geometry.stride))
             yield 1
 
     yield from paced(work, range(len(sizes)), f"Scanning {photograph.name}")

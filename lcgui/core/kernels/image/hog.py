@@ -21,14 +21,16 @@ def describe(images: np.ndarray, cell: int, bins: np.ndarray, out: np.ndarray) -
     grey = np.empty((height, width), np.int32)
     cells = np.empty((block_rows + 1, (block_columns + 1) * orientations))
     down, across = np.zeros(width, np.int32), np.zeros(width, np.int32)
-    strength = np.empty(width, np.float32)
+    strength, gradients = np.empty(width, np.float32), np.empty(width, np.uint32)
     for sample in range(samples):
-        for y in range(height):
-            row = images[sample, y]
-            for x in range(width):
-                if channels == 1:
-                    grey[y, x] = row[x, 0]
-                else:  # Pillow's conversion to grey
+        if channels == 1:
+            pixels, greys = images[sample].reshape(-1), grey.reshape(-1)
+            for at in range(len(greys)):
+                greys[at] = pixels[at]
+        else:
+            for y in range(height):
+                row = images[sample, y]
+                for x in range(width):  # Pillow's conversion to grey
                     luma = row[x, 0] * 19595 + row[x, 1] * 38470 + row[x, 2] * 7471
                     grey[y, x] = (luma + 0x8000) >> 16
         cells[:] = 0
@@ -40,11 +42,14 @@ def describe(images: np.ndarray, cell: int, bins: np.ndarray, out: np.ndarray) -
                 across[x + 1] = grey[y, x + 2] - grey[y, x]
             for x in range(width):
                 strength[x] = np.sqrt(np.float32(down[x] * down[x] + across[x] * across[x]))
+                gradients[x] = (down[x] + 255) * 511 + across[x] + 255
             histograms = cells[y // cell]
-            for column in range(block_columns + 1):
-                for x in range(column * cell, (column + 1) * cell):
-                    orientation = bins[(down[x] + 255) * 511 + across[x] + 255]
-                    histograms[column * orientations + orientation] += strength[x]
+            # Across the cells first, so that no sum waits for the one before it.
+            for offset in range(cell):
+                for column in range(block_columns + 1):
+                    pixel = np.uint64(column * cell + offset)
+                    slot = np.uint64(column * orientations) + bins[gradients[pixel]]
+                    histograms[slot] += strength[pixel]
         for y in range(block_rows):
             for x in range(block_columns):
                 block = out[sample, y, x]

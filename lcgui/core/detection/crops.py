@@ -1,0 +1,124 @@
+"""Adding crops from photographs to a set of pictures. The set's own files are never written."""
+
+import io
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from PIL import Image
+
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data import splits
+from lcgui.core.data.dataset import Added, Crop, Dataset
+from lcgui.core.data.search import Search
+from lcgui.core.detection import placing
+from lcgui.core.detection.detector import Scan
+from lcgui.core.document import Document
+from lcgui.core.features import image, pictures
+from lcgui.core.features.declaration import Shape
+
+_SPARE_ROWS = 256
+
+_spare: WeakKeyDictionary[Dataset, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
+"""The pictures and features of which a set's are the first rows, while no other set has more."""
+_lock = threading.Lock()
+
+
+def as_crop(picture: np.ndarray, code: int, photograph: str, window: np.ndarray) -> Crop:
+    content = io.BytesIO()
+    pictures.as_image(picture).save(content, "PNG", compress_level=1)
+    return Crop(content.getvalue(), code, f"{photograph} at {window[0]:.0f}, {window[1]:.0f}")
+
+
+def _picture(crop: Crop, shape: Shape) -> np.ndarray:
+    try:
+        with Image.open(io.BytesIO(crop.png), formats=["PNG"]) as picture:
+            if picture.width * picture.height > 16 * shape[0] * shape[1]:
+                raise ValueError
+            return pictures.fitted(picture, shape)
+    except Exception as error:  # Pillow's decoders raise many kinds on a damaged file
+        raise LcguiError(f"The crop from {crop.name} is damaged.") from error
+
+
+def extended(
+    data: Dataset,
+    crops: Sequence[Crop],
+    photographs: frozenset[str],
+    fitted: np.ndarray | None = None,
+) -> Task[Dataset]:
+    """With more crops as its last rows and, if one is given, a new placing."""
+    shape, old = pictures.wanted_shape(data.layout), data.added or Added(data)
+    assert data.images is not None
+    start, stop = data.samples, data.samples + len(crops)
+    limits.check_size(data.name, stop, max(data.features, data.images[0].size))
+    new = np.empty((len(crops), *shape), np.uint8)
+    for row, crop in enumerate(crops):
+        new[row] = _picture(crop, shape)
+        yield Progress(row, len(crops), "Adding crops")
+    rows = (yield from image.feature(data.layout.kind).describe(new)) if crops else data.X[:0]
+    images, X = _room(data, stop)
+    images[start:stop], X[start:stop] = new, rows
+    names = tuple(crop.name for crop in crops) if data.files else ()
+    more = replace(
+        data,
+        X=X[:stop],
+        images=images[:stop],
+        codes=np.concatenate([data.codes, np.array([crop.code for crop in crops], np.int32)]),
+        files=data.files + names,
+        added=Added(
+            old.base,
+            (*old.crops, *crops),
+            old.photographs | photographs,
+            old.placing if fitted is None else fitted,
+        ),
+    )
+    with _lock:
+        _spare[more] = images, X
+    return more
+
+
+def _room(data: Dataset, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows are only ever added, so that click after click, and their undo steps, share memory."""
+    assert data.images is not None
+    with _lock:
+        spare = _spare.pop(data, None)
+    if spare is not None and len(spare[0]) >= rows:
+        return spare
+    images = np.empty((rows + _SPARE_ROWS, *data.images.shape[1:]), np.uint8)
+    images[: data.samples] = data.images
+    if np.may_share_memory(data.X, data.images):
+        return images, images.reshape(len(images), -1)
+    X = np.empty((len(images), data.features), data.X.dtype)
+    X[: data.samples] = data.X
+    return images, X
+
+
+def holding(document: Document, data: Dataset) -> Document:
+    """With its data `extended`. The new rows always train, and the positive class stays."""
+    more = np.full(data.samples - document.data.samples, splits.ALWAYS_TRAINS)
+    ranks = np.concatenate([document.ranks, more])
+    return replace(document, data=data, ranks=ranks, positive=document.positive_class)
+
+
+def other_class(data: Dataset, positive: int) -> int:
+    return next(code for code in np.flatnonzero(data.counts).tolist() if code != positive)
+
+
+def with_false_alarm(data: Dataset, scan: Scan, window: np.ndarray) -> Task[Dataset]:
+    return (yield from _with(data, scan, window, other_class(data, scan.detector.positive)))
+
+
+def with_missed(data: Dataset, scan: Scan, box: np.ndarray, search: Search) -> Task[Dataset]:
+    """`box` is tight around the object."""
+    window = placing.window_around(box, scan.detector.place(search), scan.detector.shape)
+    return (yield from _with(data, scan, window, scan.detector.positive))
+
+
+def _with(data: Dataset, scan: Scan, window: np.ndarray, code: int) -> Task[Dataset]:
+    photograph = scan.pyramid.photograph
+    crop = as_crop(scan.pyramid.crop(window), code, photograph.name, window)
+    return (yield from extended(data, [crop], frozenset([photograph.sha256])))

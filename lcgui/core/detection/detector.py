@@ -1,0 +1,195 @@
+"""A trained model as a detector, and what it finds in one photograph."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from lcgui.core import models
+from lcgui.core.base import threads
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.pacing import stretch
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data.dataset import Dataset, Layout
+from lcgui.core.data.problem import Problem
+from lcgui.core.data.search import Search
+from lcgui.core.detection import boxes, placing, pyramid
+from lcgui.core.detection.boxes import Found
+from lcgui.core.detection.pyramid import Geometry, Pyramid
+from lcgui.core.features import image, pictures
+from lcgui.core.features.declaration import Shape
+from lcgui.core.formats.boxes.albums import Photograph
+from lcgui.core.models.fitted import Editable, Model
+from lcgui.core.models.settings import Settings
+
+RESCORED = 40
+_WINDOWS = 400, 6000
+"""The fewest and the most of a photograph's windows that become boxes. Between, all above 0."""
+_SURE = 0.01, 0.99
+"""A vote may be unanimous, which must not make a score infinite."""
+PROPOSER = Settings(standardize=False, lam=1e-3)
+
+
+def obstacle(layout: Layout, classes: int) -> str:
+    """What a model of such data lacks to be a detector, if anything."""
+    if layout.image_shape is None:
+        return (
+            "Detecting needs a model that was trained on pictures, and this data has only rows of "
+            "numbers. Open a folder of crops, with one folder for the object and one for the rest."
+        )
+    if classes != 2:
+        return f"Detecting needs two classes, the object and the rest. This data has {classes}."
+    if min(layout.image_shape[:2]) < 8:
+        return "Detecting needs crops of 8 x 8 pixels or more."
+    return ""
+
+
+def obstacle_in(data: Dataset) -> str:
+    return obstacle(data.layout, int((data.counts > 0).sum()))
+
+
+def template_of(model: Model, features: str, positive: int) -> np.ndarray | None:
+    """(features + 1,) weights and bias for the positive class, if the model can slide."""
+    linear = isinstance(model, Editable) and model.preprocessor.degree == 1
+    if not (linear and isinstance(model, Editable) and features == pyramid.sliding_features()):
+        return None
+    return _margin(np.column_stack([model.coef, model.intercept]).T, model, positive)
+
+
+def _margin(scores: np.ndarray, model: Model, positive: int) -> np.ndarray:
+    """From one or two columns of scores, how far the positive class is ahead."""
+    later = scores[:, -1] - scores[:, 0] if scores.shape[1] == 2 else scores[:, 0]
+    return later if positive == model.classes[-1] else -later
+
+
+def proposer(problem: Problem) -> Task[np.ndarray]:
+    """The template of a linear model that can slide, trained on the same pictures."""
+    assert problem.positive is not None
+    data = yield from pictures.with_features(problem.data, pyramid.sliding_features())
+    training = models.train(replace(problem, data=data, start=None), PROPOSER, curves=False)
+    run = yield from stretch(training, 0, 1, 1, "Training a linear model to propose boxes")
+    template = template_of(run.model, data.layout.kind, problem.positive)
+    assert template is not None
+    return template
+
+
+@dataclass(frozen=True, eq=False)
+class Detector:
+    shape: Shape
+    positive: int
+    template: np.ndarray
+    """The weights and the bias that slide."""
+    rescorer: tuple[Model, str] | None = None
+    """A model that cannot slide, and the name of its features."""
+    placing: np.ndarray | None = None
+    photographs: frozenset[str] = field(default_factory=frozenset)
+    """The SHA-256 of each one that trained it."""
+
+    @classmethod
+    def of(
+        cls, model: Model, problem: Problem, proposing: np.ndarray | None = None
+    ) -> Task["Detector"]:
+        """`proposing` is the problem's `proposer`, if that is at hand."""
+        data, positive = problem.data, problem.positive
+        if reason := obstacle_in(data):
+            raise LcguiError(reason)
+        assert positive is not None and data.layout.image_shape is not None
+        template, rescorer = template_of(model, data.layout.kind, positive), None
+        if template is None:
+            template = (yield from proposer(problem)) if proposing is None else proposing
+            rescorer = model, data.layout.kind
+        learnt = (data.added.placing, data.added.photographs) if data.added else ()
+        return cls(data.layout.image_shape, positive, template, rescorer, *learnt)
+
+    def place(self, search: Search) -> np.ndarray:
+        return placing.usual_place(self.placing, self.shape, search)
+
+    def zoom(self, photograph: Photograph, search: Search) -> float:
+        """The size of the pyramid's first level, over the photograph's."""
+        if search.smallest is None:
+            return Geometry.of(self.shape).usual_zoom(photograph.size)
+        return self.object_height(search) / search.smallest
+
+    def object_height(self, search: Search) -> float:
+        """In a crop's pixels."""
+        _, top, _, bottom = self.place(search)
+        return float(bottom - top) * self.shape[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """A photograph's windows, scored. The threshold and the overlap have no part in it."""
+
+    pyramid: Pyramid
+    detector: Detector
+    maps: list[np.ndarray]
+    """For each level, (rows, columns) the template's score of each window."""
+    boxes: Found
+    """Before suppression."""
+    rescored: tuple[np.ndarray, np.ndarray] | None = None
+    """The windows that the rescorer saw, and their features."""
+
+    def found(self, search: Search) -> Found:
+        """After suppression, weak ones too."""
+        return boxes.suppressed(self.boxes, search.overlap)
+
+
+def scan(
+    detector: Detector, photograph: Photograph, search: Search, before: Scan | None = None
+) -> Task[Scan]:
+    """What is the same as in the scan `before` is not worked out again."""
+    zoom, old = detector.zoom(photograph, search), before and before.pyramid
+    if old and (old.photograph, old.geometry.shape, old.zoom) == (photograph, detector.shape, zoom):
+        levels = old
+    else:
+        levels, before = (yield from pyramid.build(photograph, detector.shape, zoom)), None
+    maps = levels.score_maps(detector.template[:-1], detector.template[-1])
+    yield Progress(0, 0, f"Scanning {photograph.name}")
+    found, _ = best_windows(levels, maps, detector, search)
+    if detector.rescorer is None:
+        return Scan(levels, detector, maps, found)
+    (model, features), found = detector.rescorer, boxes.distinct(found, RESCORED)
+    if not len(found):
+        return Scan(levels, detector, maps, found)
+    seen = before.rescored if before and before.detector.rescorer else None
+    alike = before and before.detector.rescorer and before.detector.rescorer[1] == features
+    if not (seen and alike and np.array_equal(seen[0], found.windows)):
+        crops = np.stack([levels.crop(window) for window in found.windows])
+        seen = found.windows, (yield from image.feature(features).describe(crops))
+    scores = found.scores + _log_odds(model, seen[1], detector.positive)
+    found = replace(found, scores=scores)[np.argsort(-scores, kind="stable")]
+    return Scan(levels, detector, maps, found, seen)
+
+
+def _log_odds(model: Model, X: np.ndarray, positive: int) -> np.ndarray:
+    if isinstance(model, Editable):
+        return _margin(model.scores(X), model, positive)
+    support = model.predict_with_support(X)[1]
+    if model.measure != "score":
+        support = np.log((support / support.sum(1, keepdims=True)).clip(*_SURE))
+    return _margin(support, model, positive)
+
+
+def best_windows(
+    levels: Pyramid, maps: list[np.ndarray], detector: Detector, search: Search
+) -> tuple[Found, np.ndarray]:
+    """The best windows with their boxes, and (n, 3) the level, row and column of each."""
+    scores = np.concatenate([np.empty(0, np.float32), *(each.ravel() for each in maps)])
+    count = min(int(np.clip((scores > 0).sum(), *_WINDOWS)), len(scores))
+    chosen = np.sort(np.argpartition(-scores, count - 1)[:count]) if count else np.empty(0, int)
+    starts = np.cumsum([0, *(each.size for each in maps)])
+    where, windows, shifts = np.empty((count, 3), int), np.empty((count, 4)), np.zeros((count, 4))
+    bounds = np.searchsorted(chosen, starts)
+    with threads.serial_blas():
+        for level in np.flatnonzero(np.diff(bounds)).tolist():
+            part = slice(*bounds[level : level + 2])
+            rows, columns = np.divmod(chosen[part] - starts[level], maps[level].shape[1])
+            where[part] = np.column_stack([np.full_like(rows, level), rows, columns])
+            windows[part] = levels.windows(level, rows, columns)
+            if detector.placing is not None:
+                features = levels.features(level, rows, columns)
+                shifts[part] = placing.shifts_of(features, detector.placing)
+    placed = placing.boxes_in(windows, detector.place(search), shifts)
+    placed = placed.clip(0, levels.photograph.size * 2)
+    order = np.argsort(-scores[chosen], kind="stable")
+    order = order[boxes.areas(placed)[order] > 0]
+    return Found(placed, scores[chosen].astype(float), windows)[order], where[order]

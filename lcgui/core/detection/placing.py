@@ -1,0 +1,75 @@
+"""Where the object lies in a window.
+
+A placing is (4, features + 2), with a row for each of left, top, right and bottom, in shares of the
+window. Its last column is the usual place. The others are weights and a bias, which move each side
+by what the window shows.
+"""
+
+import numpy as np
+
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data.search import Search
+from lcgui.core.detection.boxes import corners, sizes
+from lcgui.core.features.declaration import Shape
+
+_MARGIN = 0.2
+"""Of the window's shorter side, until true boxes or a setting say otherwise."""
+RIDGE = 100.0
+_REACH = 0.4
+"""The furthest that a side may move, as a share of the usual box."""
+_STEPS = 30
+
+
+def usual_place(placing: np.ndarray | None, shape: Shape, search: Search) -> np.ndarray:
+    """(4,) under any width and height that the user has set."""
+    margins = _MARGIN * min(shape[:2]) / np.array([shape[1], shape[0]])
+    place = np.r_[margins, 1 - margins] if placing is None else placing[:, -1]
+    centre, (width, height) = (place[:2] + place[2:]) / 2, place[2:] - place[:2]
+    half = np.array([search.width or width, search.height or height]) / 2
+    return np.r_[centre - half, centre + half]
+
+
+def boxes_in(
+    windows: np.ndarray, place: np.ndarray, shifts: np.ndarray | None = None
+) -> np.ndarray:
+    reach = _REACH * sizes(place[None])
+    places = place if shifts is None else place + shifts.clip(-reach, reach)
+    return corners(windows) + places * sizes(windows)
+
+
+def shifts_of(features: np.ndarray, placing: np.ndarray) -> np.ndarray:
+    return features @ placing[:, :-2].T.astype(np.float32) + placing[:, -2]
+
+
+def places_of(boxes: np.ndarray, windows: np.ndarray) -> np.ndarray:
+    return (boxes - corners(windows)) / sizes(windows)
+
+
+def window_around(box: np.ndarray, place: np.ndarray, shape: Shape) -> np.ndarray:
+    """The window of the crops' proportions in which an object's longer side has its usual place."""
+    window = np.array([shape[1], shape[0]], float)
+    usual = (place[2:] - place[:2]) * window
+    longer = int(usual[1] >= usual[0])
+    window *= (box[2:] - box[:2])[longer] / usual[longer]
+    corner = (box[:2] + box[2:]) / 2 - (place[:2] + place[2:]) / 2 * window
+    return np.r_[corner, corner + window]
+
+
+def fit(features: np.ndarray, places: np.ndarray, usual: np.ndarray) -> Task[np.ndarray]:
+    """Ridge regression of the places of true boxes on their windows' features.
+
+    By conjugate gradients, which need no square matrix and can be interrupted.
+    """
+    mean, centre = features.mean(0), places.mean(0)
+    X = features - mean
+    residual = (X.T @ (places - centre).astype(np.float32)).astype(float)
+    weights, direction = np.zeros_like(residual), residual.copy()
+    for step in range(_STEPS):
+        product = X.T @ (X @ direction.astype(np.float32)) + RIDGE * direction
+        before = (residual**2).sum(0) + 1e-30
+        length = before / ((direction * product).sum(0) + 1e-30)
+        weights += length * direction
+        residual -= length * product
+        direction = residual + (residual**2).sum(0) / before * direction
+        yield Progress(step, _STEPS, "Fitting the boxes")
+    return np.column_stack([weights.T, centre - mean @ weights - usual, usual])
