@@ -8,6 +8,7 @@ from typing import Any, NoReturn, get_args
 from lcgui import __version__
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing.pedestrian_study import experiments
+from lcgui.core.data import search
 from lcgui.core.data.choices import NA, Dates, Depth, Folders
 from lcgui.core.features import image
 from lcgui.core.models.params import spelt
@@ -23,6 +24,7 @@ COMMANDS = {
     "report": "write a project up as a web page, or run the pedestrian study on some data",
     "plot": "draw the class regions to a PNG or SVG file",
     "grade": "mark a folder of hand-ins against a lesson",
+    "detect": "find a picture model's positive class in photographs",
 }
 DEFAULT_FOLDS = 5
 _METAVARS = {int: "N", str: "A+B", tuple: "N[,N]"}
@@ -112,6 +114,18 @@ def _model_options(
         group.add_argument(param.option, dest=name, default=argparse.SUPPRESS, help=text, **details)
 
 
+def _search_options(command: argparse.ArgumentParser, names: Iterable[str]) -> None:
+    """They are kept apart in the namespace, since a model has a threshold of its own."""
+    add = command.add_argument_group("photographs").add_argument
+    unless: dict[str, Any] = {"default": argparse.SUPPRESS}
+    for name in names:
+        param = search.PARAMS[name]
+        details = unless | {"type": _typed(param.parse), "help": param.help}
+        add(param.option, dest=f"search_{name}", metavar="XN"[param.type is int], **details)
+    text = "Which kind of true box is the object, if there are several."
+    add("--object", dest="search_sought", metavar="NAME", help=text, **unless)
+
+
 def _shuffle_option(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--shuffle",
@@ -135,7 +149,7 @@ def parser() -> argparse.ArgumentParser:
     )
     top.add_argument("--version", action="version", version=f"lcgui {__version__}")
     adder = top.add_subparsers(dest="command", metavar="COMMAND", required=True, prog="lcgui")
-    info, train, predict, sweep, compare, prepare, report, plot, grade = commands = [
+    info, train, predict, sweep, compare, prepare, report, plot, grade, detect = commands = [
         adder.add_parser(name, help=text, description=text[0].upper() + text[1:] + ".",
                          allow_abbrev=False)
         for name, text in COMMANDS.items()
@@ -150,6 +164,17 @@ def parser() -> argparse.ArgumentParser:
     scoring("--test", metavar="PATH", type=_path, help="train on all the data, and score on this")
     scoring("--validation", help="the share to hold out (default: 0.2)", **share)  # type: ignore[arg-type]
     train.add_argument("--save", metavar="MODEL", type=_path, help="write the model to a file")
+
+    text = "learn too from these photographs: annotated ones, or ones without the object"
+    train.add_argument("--photos", metavar="FOLDER", type=_path, help=text)
+    _search_options(train, ("smallest", "width", "height"))
+
+    detect.add_argument("saved", metavar="MODEL", type=_path, help="a saved model, or a project")
+    detect.add_argument("path", metavar="PHOTOS", type=_path, help="a photograph, or a folder")
+    detect.add_argument("--all", action="store_true", help="give weak boxes too")
+    text = "write the boxes as CSV and COCO JSON, and the marked pictures"
+    detect.add_argument("-o", "--output", metavar="FOLDER", type=_path, help=text)
+    _search_options(detect, search.PARAMS)
 
     predict.add_argument("saved", metavar="MODEL", type=_path, help="a saved model, or a project")
     predict.add_argument("path", metavar="PATH", type=_path, help="the data, labelled or not")

@@ -14,6 +14,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing import test_sets
 from lcgui.core.data import splits
 from lcgui.core.data.dataset import Dataset, ReadOptions
+from lcgui.core.data.search import Search
 from lcgui.core.document import Document, locking, opening
 from lcgui.core.explaining import leaks
 from lcgui.core.models import settings_text
@@ -74,8 +75,10 @@ def _read_again(document: Document, args: Namespace) -> Document:
     data, given = document.data, read_options(args).chosen
     given.pop("features", None)
     if given:
+        option = next(iter(given)).replace("_", "-")
+        if data.added:
+            raise LcguiError(f"--{option} would read {data.name} again, without the added crops.")
         if data.path is None:
-            option = next(iter(given)).replace("_", "-")
             raise LcguiError(f"--{option} needs a file to read, and {data.name} has none.")
         label = given.pop("label", data.layout.label)
         options = data.options.changed(label, given.pop("drop", ()))
@@ -124,6 +127,11 @@ def read_test(document: Document) -> Dataset | None:
 def notes_on(data: Dataset, test: Dataset | None) -> list[str]:
     further = (note for note in (test.notes if test else ()) if note not in data.notes)
     return [*data.notes, *(f"Test set: {note}" for note in further)]
+
+
+def search_from(args: Namespace, search: Search) -> Search:
+    given = {x.name: f"search_{x.name}" for x in fields(Search)}
+    return replace(search, **{x: getattr(args, key) for x, key in given.items() if key in args})
 
 
 def given_settings(args: Namespace) -> dict[str, Any]:

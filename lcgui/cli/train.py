@@ -8,17 +8,38 @@ from lcgui.cli.output import print_json, say, wait, warn
 from lcgui.cli.results import final_json, final_lines, print_scores, scores_json
 from lcgui.core import models
 from lcgui.core.comparing import test_sets
+from lcgui.core.document import Document
 from lcgui.core.explaining import advice
 from lcgui.core.models import evaluation, settings_text, thresholds
 from lcgui.core.models.run import TRAIN
 
 
-def run(args: Namespace) -> None:
+def _document(args: Namespace) -> Document:
     document = inputs.read_document(args, args.save)
+    return replace(document, search=inputs.search_from(args, document.search))
+
+
+def _with_photographs(args: Namespace) -> tuple[Document, list[str]]:
+    from lcgui.core.detection import mining, pyramid
+    from lcgui.core.formats.boxes import albums
+
+    album = wait(albums.read(args.photos))
+    inputs.check_output(args.save, *album.inputs)
+    if "features" not in args and not inputs.is_project(args.path):
+        args.features = pyramid.sliding_features()
+    document = _document(args)
+    every_row = args.validation is None and test_sets.has_test(document)
+    mined = replace(document, share=0) if every_row else document
+    learnt = wait(mining.learn(mined, album, mining.teaching(album)))
+    return learnt.into(document), [*album.notes, learnt.summary]
+
+
+def run(args: Namespace) -> None:
+    document, learnt = _with_photographs(args) if args.photos else (_document(args), [])
     data, settings = document.data, document.settings
     thresholds.require_two_classes(document.problem(), settings)
     test = inputs.read_test(document) if args.validation is None else None
-    notes = inputs.notes_on(data, test)
+    notes = inputs.notes_on(data, test) + learnt
     final = None
     if test is not None:
         test = evaluation.matched(test, data)

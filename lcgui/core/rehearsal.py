@@ -56,6 +56,7 @@ def main() -> None:
 def _rehearse() -> None:
     """In the order in which a new user is likely to need them."""
     from lcgui.core.features import image, pictures
+    from lcgui.core.kernels.image.resizing import resize
 
     grid = Grid((-1, 1, -1, 1), (64, 64))
     for count in (150, 5000):
@@ -71,6 +72,7 @@ def _rehearse() -> None:
     images = np.random.default_rng(0).integers(0, 256, (1200, 32, 32, 3), np.uint8)
     codes = np.arange(len(images), dtype=np.int32) % 2
     data = finish(pictures.dataset_from_images(images, codes, [0, 1], ReadOptions()))
+    resize(images[0, :, :, 0].copy(), 1, np.empty((8, 8), np.uint8))
     wide = Dataset(
         data.X.astype(np.float32), codes, [0, 1], layout=replace(data.layout, kind="study")
     )

@@ -7,7 +7,7 @@ from lcgui.core.base.param import Param
 PARAMS = {
     "threshold": Param(
         "Threshold", "--threshold", "The least score of a box that counts as found.",
-        float, slider=(-10, 15), least=-1e9, most=1e9,
+        float, slider=(-10, 15), least=-1e9, most=1e9, automatic=True,
     ),
     "overlap": Param(
         "Overlap", "--overlap",
@@ -33,7 +33,7 @@ PARAMS = {
 class Search:
     """See `PARAMS`. None is worked out."""
 
-    threshold: float = 0.0
+    threshold: float | None = None
     overlap: float = 0.6
     smallest: int | None = None
     width: float | None = None

@@ -1,10 +1,12 @@
 """Boxes are (n, 4) arrays of left, top, right and bottom, in a photograph's pixels."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 MOST_KEPT = 300
+_VOTING = 0.5
 _SAME = 0.6
 """Boxes whose intersection over union is this high are taken for sightings of one object."""
 
@@ -56,24 +58,32 @@ def overlaps(some: np.ndarray, others: np.ndarray) -> np.ndarray:
     return both / np.maximum(areas(some)[:, None] + areas(others) - both, 1e-12)
 
 
-def suppressed(found: Found, overlap: float, most: int = MOST_KEPT) -> Found:
-    """Drop each box that shares more than `overlap` of the smaller one with a better, kept box."""
-    area, alive = areas(found.boxes), np.ones(len(found), bool)
-    kept: list[int] = []
-    while alive.any() and len(kept) < most:
-        kept.append(best := int(alive.argmax()))
-        both = shared(found.boxes[best : best + 1], found.boxes)[0]
-        alive &= both <= overlap * np.minimum(area, area[best])
-        alive[best] = False
-    return found[np.array(kept, int)]
-
-
-def distinct(found: Found, most: int) -> Found:
-    """The best boxes, without those that are nearly the same as a better one."""
+def _greedily(found: Found, most: int, clashes: Callable[[np.ndarray], np.ndarray]) -> Found:
     alive = np.ones(len(found), bool)
     kept: list[int] = []
     while alive.any() and len(kept) < most:
         kept.append(best := int(alive.argmax()))
-        alive &= overlaps(found.boxes[best : best + 1], found.boxes)[0] < _SAME
+        alive &= ~clashes(found.boxes[best : best + 1])[0]
         alive[best] = False
     return found[np.array(kept, int)]
+
+
+def suppressed(found: Found, overlap: float) -> Found:
+    """Drop each box that shares more than `overlap` of the smaller one with a better, kept box."""
+    every, area = found.boxes, areas(found.boxes)
+    return _greedily(
+        found, MOST_KEPT, lambda box: shared(box, every) > overlap * np.minimum(area, areas(box))
+    )
+
+
+def distinct(found: Found, most: int) -> Found:
+    """The best boxes, without those that are nearly the same as a better one."""
+    return _greedily(found, most, lambda box: overlaps(box, found.boxes) >= _SAME)
+
+
+def voted(kept: Found, every: Found) -> Found:
+    """Each kept box becomes the mean of those that overlap it, the weaker counting for less."""
+    behind = np.minimum(every.scores - kept.scores[:, None], 0)
+    weights = (overlaps(kept.boxes, every.boxes) > _VOTING) * np.exp(behind / 2)
+    means = np.einsum("kn,ns->ks", weights, every.boxes) / weights.sum(1, keepdims=True)
+    return replace(kept, boxes=means)

@@ -9,7 +9,7 @@ from lcgui.core.base import threads
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import stretch
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.data.dataset import Dataset, Layout
+from lcgui.core.data.dataset import Added, Dataset, Layout
 from lcgui.core.data.problem import Problem
 from lcgui.core.data.search import Search
 from lcgui.core.detection import boxes, placing, pyramid
@@ -18,15 +18,20 @@ from lcgui.core.detection.pyramid import Geometry, Pyramid
 from lcgui.core.features import image, pictures
 from lcgui.core.features.declaration import Shape
 from lcgui.core.formats.boxes.albums import Photograph
+from lcgui.core.models.evaluation import in_chunks
 from lcgui.core.models.fitted import Editable, Model
 from lcgui.core.models.settings import Settings
 
 RESCORED = 40
+_CLEARLY = 2.0
 _WINDOWS = 400, 6000
 """The fewest and the most of a photograph's windows that become boxes. Between, all above 0."""
 _SURE = 0.01, 0.99
 """A vote may be unanimous, which must not make a score infinite."""
-PROPOSER = Settings(standardize=False, lam=1e-3)
+PROPOSER = Settings(standardize=False)
+_SAMPLED = 300
+_MISSED = 1 / 3
+"""The share of the object's training crops that score below the usual threshold."""
 
 
 def obstacle(layout: Layout, classes: int) -> str:
@@ -49,8 +54,8 @@ def obstacle_in(data: Dataset) -> str:
 
 def template_of(model: Model, features: str, positive: int) -> np.ndarray | None:
     """(features + 1,) weights and bias for the positive class, if the model can slide."""
-    linear = isinstance(model, Editable) and model.preprocessor.degree == 1
-    if not (linear and isinstance(model, Editable) and features == pyramid.sliding_features()):
+    slides = features == pyramid.sliding_features()
+    if not (slides and isinstance(model, Editable) and model.preprocessor.degree == 1):
         return None
     return _margin(np.column_stack([model.coef, model.intercept]).T, model, positive)
 
@@ -61,15 +66,26 @@ def _margin(scores: np.ndarray, model: Model, positive: int) -> np.ndarray:
     return later if positive == model.classes[-1] else -later
 
 
-def proposer(problem: Problem) -> Task[np.ndarray]:
-    """The template of a linear model that can slide, trained on the same pictures."""
-    assert problem.positive is not None
+def proposer(problem: Problem) -> Task["Detector"]:
+    """A linear model that can slide, trained on the same pictures."""
     data = yield from pictures.with_features(problem.data, pyramid.sliding_features())
-    training = models.train(replace(problem, data=data, start=None), PROPOSER, curves=False)
+    problem = replace(problem, data=data, start=None)
+    training = models.train(problem, PROPOSER, curves=False)
     run = yield from stretch(training, 0, 1, 1, "Training a linear model to propose boxes")
-    template = template_of(run.model, data.layout.kind, problem.positive)
-    assert template is not None
-    return template
+    return (yield from Detector.of(run.model, problem))
+
+
+def _usual_score(model: Model, problem: Problem) -> Task[float]:
+    """The score that most of the training crops of the object reach.
+
+    A photograph has thousands of windows for each object, so at 0 most boxes are false alarms.
+    """
+    data, positive = problem.data, problem.positive
+    assert positive is not None
+    rows = problem.train[data.codes[problem.train] == positive]
+    rows = rows[:: len(rows) // _SAMPLED + 1]
+    parts = yield from in_chunks(lambda X: _log_odds(model, X, positive), data.X, rows)
+    return float(np.quantile(np.concatenate(parts), _MISSED)) if len(rows) else 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,27 +94,34 @@ class Detector:
     positive: int
     template: np.ndarray
     """The weights and the bias that slide."""
-    rescorer: tuple[Model, str] | None = None
-    """A model that cannot slide, and the name of its features."""
+    usual_threshold: float = 0.0
     placing: np.ndarray | None = None
     photographs: frozenset[str] = field(default_factory=frozenset)
     """The SHA-256 of each one that trained it."""
+    rescorer: tuple[Model, str] | None = None
+    """A model that cannot slide, and the name of its features."""
 
     @classmethod
     def of(
-        cls, model: Model, problem: Problem, proposing: np.ndarray | None = None
+        cls, model: Model, problem: Problem, proposing: "Detector | None" = None
     ) -> Task["Detector"]:
         """`proposing` is the problem's `proposer`, if that is at hand."""
         data, positive = problem.data, problem.positive
-        if reason := obstacle_in(data):
+        if reason := obstacle(data.layout, max(len(model.classes), int((data.counts > 0).sum()))):
             raise LcguiError(reason)
         assert positive is not None and data.layout.image_shape is not None
-        template, rescorer = template_of(model, data.layout.kind, positive), None
-        if template is None:
-            template = (yield from proposer(problem)) if proposing is None else proposing
-            rescorer = model, data.layout.kind
-        learnt = (data.added.placing, data.added.photographs) if data.added else ()
-        return cls(data.layout.image_shape, positive, template, rescorer, *learnt)
+        usual = yield from _usual_score(model, problem)
+        if (template := template_of(model, data.layout.kind, positive)) is None:
+            proposing = proposing or (yield from proposer(problem))
+            usual += proposing.usual_threshold
+            return replace(proposing, usual_threshold=usual, rescorer=(model, data.layout.kind))
+        added = data.added or Added(data)
+        return cls(
+            data.layout.image_shape, positive, template, usual, added.placing, added.photographs
+        )
+
+    def threshold(self, search: Search) -> float:
+        return round(self.usual_threshold, 2) if search.threshold is None else search.threshold
 
     def place(self, search: Search) -> np.ndarray:
         return placing.usual_place(self.placing, self.shape, search)
@@ -130,7 +153,8 @@ class Scan:
 
     def found(self, search: Search) -> Found:
         """After suppression, weak ones too."""
-        return boxes.suppressed(self.boxes, search.overlap)
+        kept = boxes.suppressed(self.boxes, search.overlap)
+        return kept if self.detector.rescorer else boxes.voted(kept, self.boxes)
 
 
 def scan(
@@ -147,7 +171,8 @@ def scan(
     found, _ = best_windows(levels, maps, detector, search)
     if detector.rescorer is None:
         return Scan(levels, detector, maps, found)
-    (model, features), found = detector.rescorer, boxes.distinct(found, RESCORED)
+    model, features = detector.rescorer
+    found = boxes.voted(boxes.distinct(found, max(RESCORED, _many(found))), found)
     if not len(found):
         return Scan(levels, detector, maps, found)
     seen = before.rescored if before and before.detector.rescorer else None
@@ -158,6 +183,11 @@ def scan(
     scores = found.scores + _log_odds(model, seen[1], detector.positive)
     found = replace(found, scores=scores)[np.argsort(-scores, kind="stable")]
     return Scan(levels, detector, maps, found, seen)
+
+
+def _many(found: Found) -> int:
+    """In a crowd, more than the usual number of boxes are worth a second look."""
+    return min(2 * len(boxes.suppressed(found.above(_CLEARLY), Search().overlap)), boxes.MOST_KEPT)
 
 
 def _log_odds(model: Model, X: np.ndarray, positive: int) -> np.ndarray:

@@ -3,10 +3,10 @@
 import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import stretch
 from lcgui.core.base.tasks import Progress, Task
@@ -20,14 +20,15 @@ from lcgui.core.document import Document
 from lcgui.core.features import pictures
 from lcgui.core.formats.boxes.albums import Album, Photograph
 
+T = TypeVar("T")
+
 ROUNDS = 2
 MOST_CROPS = 1000
 """Of false alarms in a round, and of true boxes before they are mirrored."""
-HARD = -1.0
+_HARD = -1.0
 """A window that scores above this is a false alarm, or nearly one."""
-CLEAR = 0.3
+_CLEAR = 0.3
 """A box that overlaps no true box this much is not the object."""
-SMALL = 0.1
 _NEAR = 0.45
 _PER_PHOTOGRAPH = 25
 _PLACED_EACH, _MOST_PLACED = 20, 40_000_000
@@ -45,6 +46,13 @@ class Learnt:
     false_alarms: tuple[int, ...]
     """For each round."""
 
+    def into(self, document: Document) -> Document:
+        """Standardising, unless it was asked for, ends: with it, boxes are much less precise."""
+        slides = self.data.layout.kind == pyramid.sliding_features()
+        if slides and document.settings.standardize is None:
+            document = document.tuned(standardize=False)
+        return crops.holding(document, self.data)
+
     @property
     def summary(self) -> str:
         source = counted(self.photographs, "photograph")
@@ -60,63 +68,53 @@ def teaching(album: Album) -> list[Photograph]:
     return album.annotated or list(album.photographs)
 
 
-def learn(
-    document: Document, album: Album, photographs: Sequence[Photograph], search: Search
-) -> Task[Learnt]:
-    """The document's data with crops from some of an album. Each round has a newly trained model.
+def learn(document: Document, album: Album, photographs: Sequence[Photograph]) -> Task[Learnt]:
+    """The document's data with crops from some of an album.
 
-    That is the document's own if it can slide, and otherwise the one that proposes its boxes.
+    Whatever the document's model, the one that searches is the linear one that proposes boxes.
     """
     start, positive = document.data, document.positive_class
     if reason := detector.obstacle_in(start):
         raise LcguiError(reason)
     assert positive is not None
-    known = start.added.photographs if start.added else frozenset()
-    miner = _Miner(photographs, album.kind(search.sought, start.class_names[positive]), search)
+    kind = album.kind(document.search.sought, start.class_names[positive])
+    miner = _Miner(photographs, kind, document.search)
     annotated = any(each.marked is not None for each in photographs)
+    stages = iter(range(total := 1 + 2 * ROUNDS + 4 * annotated))
+
+    def stage(task: Task[T], what: str) -> Task[T]:
+        done = next(stages)
+        return stretch(task, done, done + 1, total, what)
+
     sliding = yield from pictures.with_features(start, pyramid.sliding_features())
-    own = document.settings if sliding is start else None
-    document = replace(document, data=sliding, start=None)
-    now = yield from _trained(document, own is not None)
-    stages, gained, counts = 2 * annotated + ROUNDS, [], []
+    working = replace(document, data=sliding)
+    gained: list[Crop] = []
 
-    def stage(task: Task, what: str) -> Task:
-        done = len(counts) + annotated * (1 + (len(counts) == ROUNDS)) * bool(gained or counts)
-        return stretch(task, done, done + 1, stages + 1, what)
-
-    def take(new: list[Crop], fitted: np.ndarray | None = None) -> Task[Detector]:
-        nonlocal document
+    def retrained(new: list[Crop], fitted: np.ndarray | None = None) -> Task[Detector]:
+        nonlocal working
         gained.extend(new)
-        data = yield from crops.extended(document.data, new, frozenset(), fitted)
-        document = crops.holding(document, data)
-        return (yield from stretch(_trained(document, own is not None), 0, 0, 0, "Training"))
+        data = yield from crops.extended(working.data, new, frozenset(), fitted)
+        working = crops.holding(working, data)
+        return (yield from detector.proposer(working.problem()))
 
+    now = yield from stage(detector.proposer(working.problem()), "Training")
     if annotated:
         if now.placing is None:
-            fitted = yield from stage(miner.placing(now, loosely=True), "Finding the object's place")
+            fitted = yield from stage(miner.placing(now, loosely=True), "Placing the object")
             now = replace(now, placing=fitted)
-        objects = yield from stage(miner.objects(now, known), "Cutting out the true boxes")
-        now = yield from take(objects, now.placing)
-    objects_count, negative = len(gained) // 2, crops.other_class(start, positive)
-    for number in range(1, ROUNDS + 1):
-        what = f"Round {number} of {ROUNDS}: looking for false alarms"
-        alarms = yield from stage(miner.false_alarms(now, negative), what)
+        cut = yield from stage(miner.objects(now), "Cutting out the true boxes")
+        now = yield from stage(retrained(cut, now.placing), "Training on the true boxes")
+    objects, counts = len(gained) // 2, list[int]()
+    while len(counts) < ROUNDS and all(counts):
+        what = f"Round {len(counts) + 1} of {ROUNDS}"
+        search = miner.false_alarms(now, crops.other_class(start, positive))
+        alarms = yield from stage(search, f"{what}: looking for false alarms")
         counts.append(len(alarms))
-        if not alarms:
-            break
-        now = yield from take(alarms)
+        now = yield from stage(retrained(alarms), f"{what}: training")
     fitted = (yield from stage(miner.placing(now), "Fitting the boxes")) if annotated else None
     hashes = frozenset(each.sha256 for each in photographs)
-    data = yield from crops.extended(start, gained, hashes, now.placing if fitted is None else fitted)
-    return Learnt(data, len(photographs), annotated, objects_count, tuple(counts))
-
-
-def _trained(document: Document, own_model: bool) -> Task[Detector]:
-    problem = document.problem()
-    slides = own_model and models.learner(document.settings.model).warm_starts
-    settings = document.settings if slides else detector.PROPOSER
-    run = yield from stretch(models.train(problem, settings, curves=False), 0, 0, 0, "Training")
-    return replace((yield from Detector.of(run.model, problem)), rescorer=None)
+    data = yield from crops.extended(start, gained, hashes, fitted)
+    return Learnt(data, len(photographs), annotated, objects, tuple(counts))
 
 
 class _Miner:
@@ -125,13 +123,6 @@ class _Miner:
     def __init__(self, photographs: Sequence[Photograph], kind: str, search: Search) -> None:
         self._photographs, self._kind, self._search = photographs, kind, search
         self._taken: set[tuple[int, bytes]] = set()
-        shares = [
-            share
-            for each in photographs
-            for share in boxes.sizes(self._true_boxes(each))[:, 1] / each.size[1]
-        ]
-        # Annotators pass over the smallest objects, which must not be learnt as false alarms.
-        self._least_share = np.quantile(shares, SMALL) if shares else 0
 
     def _scanned(self, number: int, now: Detector) -> Task[tuple[Pyramid, list[np.ndarray]]]:
         photograph = self._photographs[number]
@@ -156,7 +147,7 @@ class _Miner:
             found, where = detector.best_windows(levels, maps, plain, self._search)
             overlap = boxes.overlaps(truth, placing.boxes_in(found.windows, place))
             for at, box in enumerate(truth):
-                near = (overlap[at] > (CLEAR if loosely else _NEAR)) & (overlap.argmax(0) == at)
+                near = (overlap[at] > (_CLEAR if loosely else _NEAR)) & (overlap.argmax(0) == at)
                 for row in np.flatnonzero(near)[: 1 if loosely else _PLACED_EACH]:
                     places.append(placing.places_of(box[None], found.windows[[row]])[0])
                     level, down, across = where[row]
@@ -169,13 +160,13 @@ class _Miner:
             return np.column_stack([np.zeros((4, len(now.template))), np.median(places, 0)])
         return (yield from placing.fit(np.array(rows), np.array(places), place))
 
-    def objects(self, now: Detector, known: frozenset[str]) -> Task[list[Crop]]:
-        """Each true box and its mirror image, unless its photograph was learnt from before."""
+    def objects(self, now: Detector) -> Task[list[Crop]]:
+        """Each true box and its mirror image."""
         place, geometry = now.place(self._search), pyramid.Geometry.of(now.shape)
         out: list[Crop] = []
         for number, photograph in enumerate(self._photographs):
             truth = self._true_boxes(photograph)
-            if not len(truth) or photograph.sha256 in known or len(out) >= 2 * MOST_CROPS:
+            if not len(truth) or len(out) >= 2 * MOST_CROPS:
                 continue
             windows = [placing.window_around(box, place, now.shape) for box in truth]
             zoom = now.shape[0] / min(window[3] - window[1] for window in windows)
@@ -193,12 +184,11 @@ class _Miner:
         worst: list[tuple[float, tuple[int, bytes], Crop]] = []
         for number, photograph in enumerate(self._photographs):
             levels, maps = yield from self._scanned(number, now)
-            found = detector.best_windows(levels, maps, now, self._search)[0].above(HARD)
+            found = detector.best_windows(levels, maps, now, self._search)[0].above(_HARD)
             truth, ignored = photograph.truth(self._kind)
-            clear = (boxes.overlaps(found.boxes, truth) < CLEAR).all(1)
+            clear = (boxes.overlaps(found.boxes, truth) < _CLEAR).all(1)
             clear &= ~boxes.shared(found.boxes, truth[ignored]).any(1)
-            clear &= boxes.sizes(found.boxes)[:, 1] >= self._least_share * photograph.size[1]
-            found = boxes.distinct(found[clear], _PER_PHOTOGRAPH)
+            found = boxes.distinct(found[np.flatnonzero(clear)], _PER_PHOTOGRAPH)
             for score, window in zip(found.scores.tolist(), found.windows, strict=True):
                 key, full = (number, window.tobytes()), len(worst) >= MOST_CROPS
                 if key not in self._taken and not (full and score <= worst[0][0]):

@@ -14,7 +14,7 @@ from lcgui.core.features.declaration import Shape
 
 _MARGIN = 0.2
 """Of the window's shorter side, until true boxes or a setting say otherwise."""
-RIDGE = 100.0
+_RIDGE = 100.0
 _REACH = 0.4
 """The furthest that a side may move, as a share of the usual box."""
 _STEPS = 30
@@ -65,7 +65,7 @@ def fit(features: np.ndarray, places: np.ndarray, usual: np.ndarray) -> Task[np.
     residual = (X.T @ (places - centre).astype(np.float32)).astype(float)
     weights, direction = np.zeros_like(residual), residual.copy()
     for step in range(_STEPS):
-        product = X.T @ (X @ direction.astype(np.float32)) + RIDGE * direction
+        product = X.T @ (X @ direction.astype(np.float32)) + _RIDGE * direction
         before = (residual**2).sum(0) + 1e-30
         length = before / ((direction * product).sum(0) + 1e-30)
         weights += length * direction

@@ -71,10 +71,18 @@ class Geometry:
                 f"Objects so small take too much memory to find in {size[0]} x {size[1]} pixels. "
                 "Raise the smallest size, or cut the photograph up."
             )
-        levels = []
+        levels: list[tuple[int, int]] = []
         while True:
             across, down = (round(side * zoom) for side in size)
-            if min(across, down, across + 2 * self.pad - width + 1, down + 2 * self.pad - height + 1) < 1:
+            if (
+                min(
+                    across,
+                    down,
+                    across + 2 * self.pad - width + 1,
+                    down + 2 * self.pad - height + 1,
+                )
+                < 1
+            ):
                 return levels
             levels.append((across, down))
             zoom /= FACTOR

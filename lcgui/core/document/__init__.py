@@ -16,6 +16,7 @@ from lcgui.core.data.dataset import Column, Dataset, Layout
 from lcgui.core.data.examples import PRESETS, Recipe
 from lcgui.core.data.positive import positive_class
 from lcgui.core.data.problem import Problem
+from lcgui.core.data.search import Search
 from lcgui.core.document.locked import Locked
 from lcgui.core.models import learner
 from lcgui.core.models.settings import Settings
@@ -74,6 +75,7 @@ class Document:
     origin: Origin = field(default_factory=Origin)
     locked: Locked | None = None
     """The rows that were taken out of `data`, to be its test set unless it has a `test`."""
+    search: Search = field(default_factory=Search)
 
     @classmethod
     def of(cls, data: Dataset, settings: Settings = FIRST_SETTINGS, **others: Any) -> "Document":
@@ -127,7 +129,7 @@ class Document:
 
     def same_as(self, other: "Document") -> bool:
         """Whether nothing that a project saves differs."""
-        plain = attrgetter("settings", "held", "angle", "test")
+        plain = attrgetter("settings", "held", "angle", "test", "search")
         same_halves = self.held_weights is other.held_weights
         return self.same_problem(other) and same_halves and plain(self) == plain(other)
 

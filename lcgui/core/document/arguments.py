@@ -12,8 +12,8 @@ def option(name: str, value: object) -> list[str]:
 
 
 def reading(data: Dataset) -> list[str]:
-    """Empty if it came from no file. Only that file's name is given, as reports get shared."""
-    if data.path is None:
+    """Empty if no file holds it all. Only that file's name is given, as reports get shared."""
+    if data.path is None or data.added:
         return []
     name, chosen = legible(data.path.resolve().name), data.options.chosen
     words = [f"./{name}" if name.startswith(("-", "~")) else name]

@@ -1,5 +1,7 @@
 """Undo and redo."""
 
+import numpy as np
+
 from lcgui.core.document import Document
 
 MOST_STEPS = 1000
@@ -52,9 +54,14 @@ class History:
     def _size(self) -> int:
         """The bytes that only the steps in between keep alive."""
         first, *between, last = (step.data for step in self._steps)
-        unique = {id(data.X): data for data in between}
-        return sum(
-            data.X.nbytes + 12 * data.samples
-            for data in unique.values()
-            if data.X is not first.X and data.X is not last.X
-        )
+        ends = {id(_owner(x)) for data in (first, last) for x in (data.X, data.images)}
+        arrays = (_owner(x) for data in between for x in (data.X, data.images))
+        held = {id(x): x.nbytes for x in arrays if x is not None and id(x) not in ends}
+        rows = {id(data.X): data.samples for data in between}
+        rows = {key: count for key, count in rows.items() if key not in (id(first.X), id(last.X))}
+        return sum(held.values()) + 12 * sum(rows.values())
+
+
+def _owner(array: np.ndarray | None) -> np.ndarray | None:
+    """The array whose memory it is, which sets of pictures may share."""
+    return array.base if array is not None and isinstance(array.base, np.ndarray) else array

@@ -32,6 +32,8 @@ def with_test_share(
         return document
     if not can_lock(document):
         raise LcguiError("A drawing has no test share. It is for tables and pictures.")
+    if document.data.added:
+        raise LcguiError("Crops have been added from photographs. Set the test share before that.")
     if document.angle or any(document.shift):
         raise LcguiError("The points have been rotated. Undo that, then set the test share.")
     whole = yield from _whole(document)

@@ -145,6 +145,8 @@ def describe(document: Document) -> str:
     if data.layout.kind == "drawn" and document.recipe is None:
         on = "" if data.name == "Drawing" else f" on {data.name}"
         return f"your drawing{on} ({counted(data.samples, 'point')})"
+    if data.added:
+        return f"{counted(len(data.added.crops), 'crop')} that you added to {data.name}"
     if _made_here(document) and not document.planar:
         return f"{data.name} ({counted(data.samples, 'row')})"
     return f"your changes to {data.name}"
@@ -154,7 +156,7 @@ def _made_here(document: Document) -> bool:
     """Whether no file or example could give this data again."""
     data = document.data
     own = document.recipe is None and data.path is None and data.bundled is None
-    return document.labels is not None or (own and data.samples > 0)
+    return document.labels is not None or bool(data.added) or (own and data.samples > 0)
 
 
 def _akin(one: Document, other: Document) -> bool:

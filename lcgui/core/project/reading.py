@@ -169,7 +169,7 @@ class _Reader:
             record.start, record.example, record.angle,
             self._links.test(record.test, record.test_sha256), record.held_weights,
             record.shift or _shift(base, record.angle), record.labels,
-            Origin(base.data.path or self._links.place(record.origin)), locked,
+            Origin(base.data.path or self._links.place(record.origin)), locked, record.search,
         )  # fmt: skip
         return migration.with_old_defaults(document, self._file.version)
 
@@ -200,7 +200,7 @@ class _Reader:
         if (
             place >= len(locks)
             or locks[place].data >= len(sources)
-            or isinstance(sources[locks[place].data], schema.Rest)
+            or isinstance(sources[locks[place].data], schema.Rest | schema.Extended)
         ):
             raise self.damaged("a test share has no data")
         whole, key = (yield from self._set(locks[place].data)), locks[place].key
@@ -225,7 +225,34 @@ class _Reader:
             self._links.changed.add(data)
         return data
 
+    def _extended(self, source: schema.Extended) -> Task[Dataset | None]:
+        from lcgui.core.detection import crops, saving
+        from lcgui.core.features import pictures
+
+        sources, saved = self._file.data, self._file.crops
+        if (
+            source.base >= len(sources)
+            or isinstance(sources[source.base], schema.Extended)
+            or any(place >= len(saved) for place in source.crops)
+        ):
+            raise self.damaged("added crops, or their data, are missing")
+        if (base := (yield from self._set(source.base))) is None:
+            return None
+        added = [saved[place] for place in source.crops]
+        if not all(0 <= crop.code < len(base.classes) for crop in added):
+            raise self.damaged("an added crop has no class")
+        image.feature(source.features).check_ready(source.weights)
+        data = yield from pictures.with_features(base, source.features)
+        placing = saving.checked_placing(source.placing, pictures.wanted_shape(data.layout))
+        photographs = frozenset(source.photographs)
+        data = yield from crops.extended(data, added, photographs, placing)
+        if base in self._links.changed:
+            self._links.changed.add(data)
+        return data
+
     def _dataset(self, source: schema.Source) -> Task[Dataset | None]:
+        if isinstance(source, schema.Extended):
+            return (yield from self._extended(source))
         if isinstance(source, schema.Rest):
             return (yield from self._rest(source))
         if isinstance(source, schema.Bundled):

@@ -2,8 +2,9 @@
 
 import math
 import zipfile
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -11,7 +12,13 @@ import numpy as np
 
 from lcgui.core.base import files, limits
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.data.dataset import Layout, ReadOptions
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
+from lcgui.core.data.positive import positive_class
+from lcgui.core.data.problem import Problem
+from lcgui.core.data.search import Search
+from lcgui.core.detection import saving
+from lcgui.core.detection.detector import Detector, obstacle_in
 from lcgui.core.document import Document
 from lcgui.core.features import image
 from lcgui.core.features.terms import chosen_in
@@ -53,12 +60,27 @@ class Description(_Header):
     shift: tuple[float, float] = (0.0, 0.0)
     """These three are the `Document`'s: how the training data was renamed and turned."""
     cutoff: Cutoff | None = None
+    detecting: saving.Detecting | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class SavedModel:
     description: Description
     model: Model
+    problem: Problem | None = None
+    """What it was trained on, unless it comes from a file."""
+    arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """All that its file held."""
+
+    def detector(self) -> Detector:
+        """Of a model that comes from a file."""
+        about, classes = self.description, self.model.classes
+        positive = about.positive
+        if positive is None or positive not in classes:  # it was not recorded, so go by the names
+            named = Dataset(np.empty((len(classes), 0)), classes, list(about.classes))
+            positive = positive_class(named) or 0
+        detecting = about.detecting or saving.Detecting()
+        return saving.restore(self.model, about.layout, positive, detecting, self.arrays)
 
 
 def of_run(run: Run, document: Document | None = None, model: Model | None = None) -> SavedModel:
@@ -79,7 +101,9 @@ def of_run(run: Run, document: Document | None = None, model: Model | None = Non
         description.version = VERSION
     if not _first_version_knows(run.settings):
         description.version = VERSION
-    return SavedModel(description, model)
+    if not obstacle_in(data):
+        description.detecting = saving.Detecting(document.search if document else Search())
+    return SavedModel(description, model, run.problem)
 
 
 def _first_version_knows(settings: Settings) -> bool:
@@ -93,6 +117,12 @@ def save(path: str | Path, run: Run, document: Document | None = None) -> None:
 
 def write(path: str | Path, saved: SavedModel) -> None:
     description, arrays = saved.description, saved.model.arrays()
+    if description.detecting and saved.problem:
+        with suppress(LcguiError):  # pictures too many to scan with are no reason to lose the model
+            detector = finish(Detector.of(saved.model, saved.problem))
+            detecting, more = saving.parts(detector, description.detecting.search)
+            description = msgspec.structs.replace(description, detecting=detecting)
+            arrays = arrays | more
     limits.check_bytes("The model", sum(np.asarray(array).nbytes for array in arrays.values()))
     with files.replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_DESCRIPTION), msgspec.json.encode(description))
@@ -131,7 +161,7 @@ def load(path: str | Path) -> SavedModel:
             }
         settings = description.settings
         model = learner(settings.model).restore(arrays, settings)
-        saved = SavedModel(description, model.with_cutoff(description.cutoff))
+        saved = SavedModel(description, model.with_cutoff(description.cutoff), arrays=arrays)
         _check(saved)
     except LcguiError:
         raise

@@ -14,8 +14,9 @@ from lcgui.core.comparing.pedestrian_study.study import Study
 from lcgui.core.comparing.predictions import OpenedModel, Predictions
 from lcgui.core.comparing.sweep import Sweep
 from lcgui.core.comparing.test_sets import FinalScore
-from lcgui.core.data.dataset import Layout, ReadOptions
+from lcgui.core.data.dataset import Crop, Layout, ReadOptions
 from lcgui.core.data.examples import Recipe
+from lcgui.core.data.search import Search
 from lcgui.core.document.locked import Key
 from lcgui.core.document.view import View
 from lcgui.core.models.settings import Settings
@@ -76,13 +77,26 @@ class Rest(Struct, tag="rest", tag_field="source", omit_defaults=True):
     weights: str = ""
 
 
+class Extended(Struct, tag="extended", tag_field="source", omit_defaults=True):
+    """Other pictures, and crops from photographs after them."""
+
+    base: Index
+    """An earlier place in the file's `data`."""
+    features: str
+    crops: list[Index] = []
+    """Places in the file's `crops`."""
+    photographs: list[str] = []
+    placing: np.ndarray | None = None
+    weights: str = ""
+
+
 class LockRecord(Struct):
     data: Index
     """The whole data's place in the file's `data`."""
     key: Key
 
 
-Source = Held | Linked | Bundled | Rest
+Source = Held | Linked | Bundled | Rest | Extended
 
 
 class DocumentRecord(Struct, omit_defaults=True):
@@ -105,6 +119,7 @@ class DocumentRecord(Struct, omit_defaults=True):
     labels: tuple[int | float | str, ...] | None = None
     origin: SavedPath | None = None
     """The file that edited points came from."""
+    search: Search = Search()
     lock: Index | None = None
     """A place in the file's `locks`."""
 
@@ -192,6 +207,7 @@ class File(Stamp, omit_defaults=True):
     name: str = ""
     data: list[Source] = []
     locks: list[LockRecord] = []
+    crops: list[Crop] = []
     ranks: list[np.ndarray] = []
 
 

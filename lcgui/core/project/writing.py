@@ -54,7 +54,11 @@ class _Writer:
         self._project, self._folder = project, folder
         self._locks = list(dict.fromkeys(x.locked for x in project.documents if x.locked))
         wholes = (locked.unsealed() for locked in self._locks)
-        self._sets = list(dict.fromkeys([*(x.data for x in project.documents), *wholes]))
+        sets = [document.data for document in project.documents]
+        added = [data.added for data in sets if data.added]
+        self._sets = list(dict.fromkeys([*(each.base for each in added), *sets, *wholes]))
+        crops = dict.fromkeys(crop for each in added for crop in each.crops)
+        self._crops = {crop: place for place, crop in enumerate(crops)}
         self._ranks = {id(document.ranks): document.ranks for document in project.documents}
 
     def file(self) -> Task[schema.File]:
@@ -79,6 +83,7 @@ class _Writer:
         file.aside = list(map(self._document, project.aside))
         file.ranks = list(self._ranks.values())
         file.locks = [schema.LockRecord(self._sets.index(x.unsealed()), x.key) for x in self._locks]
+        file.crops = list(self._crops)
         for data in self._sets:
             file.data.append((yield from self._source(data)))
         return file
@@ -100,6 +105,7 @@ class _Writer:
             shift=document.shift if document.angle or any(document.shift) else None,
             labels=document.labels,
             origin=None if document.data.path else self._path(document.origin.path),
+            search=document.search,
             lock=self._locks.index(document.locked) if document.locked else None,
         )
 
@@ -120,6 +126,12 @@ class _Writer:
         )
 
     def _source(self, data: Dataset) -> Task[schema.Source]:
+        if added := data.added:
+            return schema.Extended(
+                self._sets.index(added.base), data.layout.kind,
+                [self._crops[crop] for crop in added.crops], sorted(added.photographs),
+                added.placing, data.layout.weights,
+            )  # fmt: skip
         for place, locked in enumerate(self._locks):
             if locked.describes(data):
                 features = None if data is locked.rest else data.layout.kind

@@ -66,3 +66,18 @@ def test_stamp_at_and_beyond_the_edges(shape):
         x, y = np.floor(places[index] - 2).astype(int) + 10
         expected[y : y + 5, x : x + 5] = expected[y : y + 5, x : x + 5] // 2 + inks[kinds[index]]
     assert_array_equal(blue(pixels), expected[10:-10, 10:-10])
+
+
+@pytest.mark.parametrize(
+    ("shape", "to", "pad"), [((1, 1), (3, 2), 0), ((37, 51), (21, 33), 3), ((9, 7), (31, 17), 5)]
+)
+def test_resizing(shape, to, pad):
+    from skimage.transform import resize as reference
+
+    from lcgui.core.kernels.image.resizing import resize
+
+    source = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
+    out = np.empty(np.add(to, 2 * pad), np.uint8)
+    resize(source, pad, out)
+    wanted = reference(source, to, 1, "edge", anti_aliasing=False, preserve_range=True)
+    assert_allclose(out, np.pad(wanted, pad, "edge"), atol=1.5)

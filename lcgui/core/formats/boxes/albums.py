@@ -155,7 +155,9 @@ class _Truths:
     def __init__(self) -> None:
         self.used: dict[Path, None] = {}
         self._own: dict[str, list[Path]] = defaultdict(list)
-        self._listed: dict[str, list[tuple[Path, tuple[str, ...], list[Marked]]]] = defaultdict(list)
+        self._listed: dict[str, list[tuple[Path, tuple[str, ...], list[Marked]]]] = defaultdict(
+            list
+        )
         self._names: list[str] = []
 
     @classmethod

@@ -1,0 +1,71 @@
+"""`lcgui detect`: where a picture model's positive class is in photographs."""
+
+import math
+from argparse import Namespace
+
+from lcgui.cli import inputs
+from lcgui.cli.output import plain, print_json, say, wait, warn
+from lcgui.core import models, project
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.words import counted
+from lcgui.core.data.search import Search
+from lcgui.core.detection import survey
+from lcgui.core.detection.detector import Detector, obstacle_in
+from lcgui.core.formats.boxes import albums
+from lcgui.core.project import saved_models
+
+_FALSE_ALARMS = (0.01, 0.1, 1.0)
+
+
+def _model(args: Namespace, album: albums.Album) -> tuple[Detector, Search, str]:
+    """A project's is the one that its window shows."""
+    if inputs.is_project(args.saved) and not saved_models.is_model(args.saved):
+        document = wait(project.load(args.saved.expanduser())).project.document
+        if reason := obstacle_in(document.data):
+            raise LcguiError(reason)
+        if args.output and document.origin.path:
+            survey.check_targets(args.output, album, [document.origin.path])
+        run = wait(models.train(document.problem(), document.settings, curves=False))
+        detector = wait(Detector.of(run.model, run.problem))
+        return detector, document.search, document.data.class_names[detector.positive]
+    saved = saved_models.load(args.saved)
+    about, detector = saved.description, saved.detector()
+    search = about.detecting.search if about.detecting else Search()
+    return detector, search, str(about.classes[detector.positive])
+
+
+def run(args: Namespace) -> None:
+    album = wait(albums.read(args.path))
+    detector, search, name = _model(args, album)
+    search = inputs.search_from(args, search)
+    if "search_sought" in args:
+        album.kind(search.sought, name)
+    if args.output:
+        survey.check_targets(args.output, album, [args.saved])
+    result = wait(survey.survey(detector, album, search, name))
+    threshold = detector.threshold(search)
+    least = -math.inf if args.all else threshold
+    if args.output:
+        wait(survey.export(args.output, result, least, name))
+    shown = [(x.name, *survey.rounded(found.above(least))) for x, found in result.found.items()]
+    if args.json:
+        photos = [{"file": file, "boxes": boxes, "scores": scores} for file, boxes, scores in shown]
+        answer = {"photos": photos, "threshold": threshold, "notes": result.notes}
+        if curve := result.curve:
+            rates = {f"{most:g}": curve.miss_rate(most) for most in _FALSE_ALARMS}
+            answer |= {"ap": curve.average_precision, "miss_rate": rates}
+        print_json(answer)
+        return
+    warn(*result.notes)
+    if not args.output:
+        width = max(4, *(len(plain(file)) for file, _, _ in shown), 0)
+        print(f"{'file':<{width}}" + "".join(f"{x:>9}" for x in ("x0", "y0", "x1", "y1", "score")))
+        for file, boxes, scores in shown:
+            for box, score in zip(boxes, scores, strict=True):
+                print(f"{plain(file):<{width}}{''.join(f'{x:9.1f}' for x in box)}{score:9.2f}")
+    count = counted(sum(len(scores) for _, _, scores in shown), "box", "boxes")
+    where = f", and wrote them to {args.output}" if args.output else ""
+    say(f"Found {count} in {counted(len(shown), 'photograph')}{where}.")
+    if result.curve:
+        missed = f"At 0.1 false alarms per image it misses {result.curve.miss_rate(0.1):.0%}."
+        say(result.summary(threshold), missed)

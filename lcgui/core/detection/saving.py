@@ -1,0 +1,71 @@
+"""What a saved model holds so that it can detect."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.data.dataset import Layout
+from lcgui.core.data.search import Search
+from lcgui.core.detection import detector, pyramid
+from lcgui.core.detection.detector import Detector
+from lcgui.core.features import image
+from lcgui.core.features.declaration import Shape
+from lcgui.core.features.preprocess import saved_array
+from lcgui.core.models.fitted import Model
+
+_PROPOSER, _PLACING = "detection.proposer", "detection.placing"
+
+
+@dataclass(frozen=True)
+class Detecting:
+    """The part that is in the model's description."""
+
+    search: Search = Search()  # noqa: RUF009 (it is frozen)
+    usual_threshold: float = 0.0
+    photographs: tuple[str, ...] = ()
+
+
+def parts(found: Detector, search: Search) -> tuple[Detecting, dict[str, np.ndarray]]:
+    arrays = {_PROPOSER: found.template} if found.rescorer else {}
+    if found.placing is not None:
+        arrays[_PLACING] = found.placing
+    return Detecting(search, found.usual_threshold, tuple(sorted(found.photographs))), arrays
+
+
+def _count(shape: Shape) -> int:
+    return image.feature(pyramid.sliding_features()).count(shape)
+
+
+def checked_placing(placing: np.ndarray | None, shape: Shape) -> np.ndarray | None:
+    """For one that comes from a file."""
+    if placing is not None and not (
+        placing.shape == (4, _count(shape) + 2)
+        and (abs(placing) < 100).all()
+        and (placing[2:, -1] - placing[:2, -1] > 0.01).all()
+    ):
+        raise LcguiError("The file is damaged: the object's place does not fit the crops.")
+    return placing
+
+
+def restore(
+    model: Model, layout: Layout, positive: int, about: Detecting, arrays: Mapping[str, np.ndarray]
+) -> Detector:
+    if reason := detector.obstacle(layout, len(model.classes)):
+        raise LcguiError(reason)
+    shape = layout.image_shape
+    assert shape is not None
+    template, rescorer = detector.template_of(model, layout.kind, positive), None
+    if template is None:
+        if _PROPOSER not in arrays:
+            raise LcguiError(
+                "This model cannot slide, and was saved without one that proposes boxes. Train "
+                "and save it again."
+            )
+        template = saved_array(arrays, _PROPOSER, (_count(shape) + 1,))
+        rescorer = model, layout.kind
+    if len(template) != _count(shape) + 1:
+        raise LcguiError("The saved model is damaged: its weights do not fit its pictures.")
+    placing, trained = checked_placing(arrays.get(_PLACING), shape), frozenset(about.photographs)
+    return Detector(shape, positive, template, about.usual_threshold, placing, trained, rescorer)
