@@ -74,15 +74,8 @@ class Geometry:
         levels: list[tuple[int, int]] = []
         while True:
             across, down = (round(side * zoom) for side in size)
-            if (
-                min(
-                    across,
-                    down,
-                    across + 2 * self.pad - width + 1,
-                    down + 2 * self.pad - height + 1,
-                )
-                < 1
-            ):
+            room = min(across - width, down - height) + 2 * self.pad
+            if room < 0 or min(across, down) < 1:
                 return levels
             levels.append((across, down))
             zoom /= FACTOR

@@ -98,7 +98,7 @@ def _from_1(old: _File1) -> schema.File:
     file.lesson, file.data, file.ranks = old.lesson, old.data, old.ranks
     for source in file.data:
         drawn = isinstance(source, schema.Held) and source.layout.kind == "drawn"
-        if not (drawn or isinstance(source, schema.Bundled | schema.Rest)):
+        if not (drawn or isinstance(source, schema.Bundled | schema.Rest | schema.Extended)):
             source.options = replace(source.options, **READING_1)
     file.kept = [schema.KeptRecord(run.document, _result(run.result)) for run in old.kept]
     file.looks = {OPEN_TEST_SET: old.test_looks} if old.test_looks else {}

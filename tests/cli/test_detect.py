@@ -1,0 +1,81 @@
+"""`lcgui detect` and `lcgui train --photos`."""
+
+import csv
+import json
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from lcgui.core import project
+from lcgui.core.base.tasks import finish
+from lcgui.core.detection import mining
+from lcgui.core.document import Document, locking, opening
+from lcgui.core.features import pictures
+from lcgui.core.formats import load_dataset
+from lcgui.core.formats.boxes import albums
+from lcgui.core.models.settings import Settings
+from lcgui.core.project.work import Work
+from tests.streets import write_streets
+
+
+@pytest.fixture(scope="module")
+def streets(tmp_path_factory):
+    return write_streets(tmp_path_factory.mktemp("streets"))
+
+
+def test_a_model_learns_from_photographs_and_is_scored_on_others(lcgui, streets, tmp_path):
+    lcgui("train", streets / "crops", "--photos", streets / "photos/a", "--save", "m")
+    assert "ap" not in lcgui.json("detect", "m", streets / "photos/a")
+    result = lcgui.json("detect", "m", streets / "photos", "-o", "out")
+    assert result["ap"] == lcgui.json("detect", "m", streets / "photos/b")["ap"] > 0.7
+    rows = [[x["file"], *box] for x in result["photos"] for box in x["boxes"]]
+    with (tmp_path / "out/detections.csv").open() as file:
+        assert [x[:5] for x in csv.reader(file, quoting=csv.QUOTE_NONNUMERIC)][1:] == rows
+    coco = json.loads((tmp_path / "out/detections.json").read_text())
+    sides = np.array([each["bbox"] for each in coco["annotations"]])
+    assert np.allclose(sides[:, :2] + sides[:, 2:], [row[3:] for row in rows])
+    with Image.open(tmp_path / "out/b/3.png.boxes.jpg") as marked:
+        assert marked.size == (560, 340)
+    weak = lcgui.json("detect", "m", streets / "photos", "--all")["photos"][0]
+    strong = result["photos"][0]["boxes"]
+    assert weak["boxes"][: len(strong)] == strong and min(weak["scores"]) < result["threshold"]
+    assert "average precision" in lcgui("detect", "m", streets / "photos/b").out
+    assert "input" in lcgui.error("detect", "m", streets / "photos", "-o", streets / "photos/out")
+
+
+def test_a_model_that_cannot_slide_is_saved_with_its_proposer(lcgui, streets, tmp_path):
+    lcgui("train", streets / "crops", "--k", "3", "--save", "m")
+    assert lcgui.json("detect", "m", streets / "photos/b")["ap"] > 0.3
+    with zipfile.ZipFile(tmp_path / "m") as new, zipfile.ZipFile(tmp_path / "old", "w") as old:
+        for name in new.namelist():
+            if not name.startswith("detection"):
+                old.writestr(name, new.read(name))
+    assert "save it again" in lcgui.error("detect", "old", streets / "photos/b")
+
+
+def test_rows_of_numbers_cannot_detect(lcgui, streets, moons):
+    lcgui("train", moons, "--save", "m")
+    assert "trained on pictures" in lcgui.error("detect", "m", streets / "photos")
+    assert "trained on pictures" in lcgui.error("train", moons, "--photos", streets / "photos")
+
+
+@pytest.mark.parametrize("share", [0, 0.2])
+def test_added_crops_are_work_and_are_saved_beside_a_linked_folder(lcgui, streets, tmp_path, share):
+    before = sorted(streets.rglob("*"))
+    document = Document.of(load_dataset(streets / "crops"), Settings(iterations=30))
+    document = finish(locking.with_test_share(document, share))
+    work, album = Work.given(project.Project(document)), finish(albums.read(streets / "photos/a"))
+    document = finish(mining.learn(document, album, album.photographs[:1])).into(work.document)
+    document = opening.with_features(document, finish(pictures.with_features(document.data, "hog")))
+    work.record(document := replace(document, search=replace(document.search, overlap=0.4)))
+    assert work.unsaved == [f"{len(document.data.added.crops)} crops that you added to crops"]
+    finish(project.save(work.recovery[0], tmp_path / "p.lcgui"))
+    again = finish(project.load(tmp_path / "p.lcgui")).project.document
+    assert (again.data.X == document.data.X).all() and (again.ranks == document.ranks).all()
+    assert (again.data.added.placing == document.data.added.placing).all()
+    assert again.search == document.search and again.data.files == document.data.files
+    assert "1 photograph" in lcgui.json("detect", "p.lcgui", streets / "photos/a")["notes"][0]
+    assert sorted(streets.rglob("*")) == before
