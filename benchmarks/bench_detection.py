@@ -25,6 +25,8 @@ from lcgui.core.detection.detector import Detector, scan
 from lcgui.core.detection.scoring import Curve
 from lcgui.core.document import Document, opening
 from lcgui.core.features import pictures
+from lcgui.core.features.image import feature
+from lcgui.core.features.weights import fetching
 from lcgui.core.formats.boxes import albums
 from lcgui.core.models.settings import Settings
 
@@ -138,6 +140,7 @@ def run() -> Iterator[Row]:
         learnt.append(finish(mining.learn(document, album, others)).into(document))
         results += _results(_detector(learnt[-1]), held)
     yield row(f"HOG, learning from photographs, {FOLDS} folds", results, start, 0.05)
+    fetching(feature("resnet").check_ready, print, finish)
     start, results = time.perf_counter(), []
     for held, each in zip(folds, learnt, strict=True):
         featured = opening.with_features(each, finish(pictures.with_features(each.data, "resnet")))

@@ -120,7 +120,7 @@ def _search_options(command: argparse.ArgumentParser, names: Iterable[str]) -> N
     unless: dict[str, Any] = {"default": argparse.SUPPRESS}
     for name in names:
         param = search.PARAMS[name]
-        details = unless | {"type": _typed(param.parse), "help": param.help}
+        details = {**unless, "type": _typed(param.parse), "help": param.help}
         add(param.option, dest=f"search_{name}", metavar="XN"[param.type is int], **details)
     text = "Which kind of true box is the object, if there are several."
     add("--object", dest="search_sought", metavar="NAME", help=text, **unless)

@@ -29,9 +29,8 @@ def _model(args: Namespace, album: albums.Album) -> tuple[Detector, Search, str]
         detector = wait(Detector.of(run.model, run.problem))
         return detector, document.search, document.data.class_names[detector.positive]
     saved = saved_models.load(args.saved)
-    about, detector = saved.description, saved.detector()
-    search = about.detecting.search if about.detecting else Search()
-    return detector, search, str(about.classes[detector.positive])
+    detector = saved.detector()
+    return detector, saved.search, saved.name_of(detector)
 
 
 def run(args: Namespace) -> None:

@@ -15,13 +15,16 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data import splits
 from lcgui.core.data.dataset import Added, Crop, Dataset
 from lcgui.core.data.search import Search
-from lcgui.core.detection import placing
+from lcgui.core.detection import boxes, placing
 from lcgui.core.detection.detector import Scan
+from lcgui.core.detection.pyramid import Pyramid
 from lcgui.core.document import Document
 from lcgui.core.features import image, pictures
 from lcgui.core.features.declaration import Shape
 
 _SPARE_ROWS = 256
+_SIGHTING, _SIGHTINGS = 0.45, 6
+"""The overlap from which a window saw a false alarm, and how many of those are added."""
 
 _spare: WeakKeyDictionary[Dataset, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
 """The pictures and features of which a set's are the first rows, while no other set has more."""
@@ -108,17 +111,25 @@ def other_class(data: Dataset, positive: int) -> int:
     return next(code for code in np.flatnonzero(data.counts).tolist() if code != positive)
 
 
-def with_false_alarm(data: Dataset, scan: Scan, window: np.ndarray) -> Task[Dataset]:
-    return (yield from _with(data, scan, window, other_class(data, scan.detector.positive)))
+def with_false_alarm(data: Dataset, scan: Scan, box: np.ndarray) -> Task[Dataset]:
+    """With the best windows that saw it: otherwise the next of them would take its place."""
+    seen = scan.windows[boxes.overlaps(box[None], scan.windows.boxes)[0] > _SIGHTING]
+    windows, code = seen.windows[:_SIGHTINGS], other_class(data, scan.detector.positive)
+    return (yield from _with(data, scan, windows, code))
 
 
 def with_missed(data: Dataset, scan: Scan, box: np.ndarray, search: Search) -> Task[Dataset]:
     """`box` is tight around the object."""
     window = placing.window_around(box, scan.detector.place(search), scan.detector.shape)
-    return (yield from _with(data, scan, window, scan.detector.positive))
+    return (yield from _with(data, scan, window[None], scan.detector.positive))
 
 
-def _with(data: Dataset, scan: Scan, window: np.ndarray, code: int) -> Task[Dataset]:
-    photograph = scan.pyramid.photograph
-    crop = as_crop(scan.pyramid.crop(window), code, photograph.name, window)
-    return (yield from extended(data, [crop], frozenset([photograph.sha256])))
+def mirrored(levels: Pyramid, window: np.ndarray, code: int) -> list[Crop]:
+    """A window's crop, and its mirror image."""
+    picture, name = levels.crop(window), levels.photograph.name
+    return [as_crop(each, code, name, window) for each in (picture, picture[:, ::-1])]
+
+
+def _with(data: Dataset, scan: Scan, windows: np.ndarray, code: int) -> Task[Dataset]:
+    crops = [crop for window in windows for crop in mirrored(scan.pyramid, window, code)]
+    return (yield from extended(data, crops, frozenset([scan.pyramid.photograph.sha256])))

@@ -1,6 +1,7 @@
 """A trained model as a detector, and what it finds in one photograph."""
 
 from dataclasses import dataclass, field, replace
+from typing import TypeGuard
 
 import numpy as np
 
@@ -52,10 +53,20 @@ def obstacle_in(data: Dataset) -> str:
     return obstacle(data.layout, int((data.counts > 0).sum()))
 
 
+def is_scene(picture: Shape, crop: Shape) -> bool:
+    """Whether a picture is too far from the crops' proportions or size to be one of them."""
+    down, across = picture[0] / crop[0], picture[1] / crop[1]
+    return min(down, across) > 3 or (max(down, across) > max(1.4 * min(down, across), 1))
+
+
+def slides(model: Model, features: str) -> TypeGuard[Editable]:
+    linear = isinstance(model, Editable) and model.preprocessor.straight
+    return linear and features == pyramid.sliding_features()
+
+
 def template_of(model: Model, features: str, positive: int) -> np.ndarray | None:
     """(features + 1,) weights and bias for the positive class, if the model can slide."""
-    slides = features == pyramid.sliding_features()
-    if not (slides and isinstance(model, Editable) and model.preprocessor.degree == 1):
+    if not slides(model, features):
         return None
     return _margin(np.column_stack([model.coef, model.intercept]).T, model, positive)
 
@@ -132,6 +143,16 @@ class Detector:
             return Geometry.of(self.shape).usual_zoom(photograph.size)
         return self.object_height(search) / search.smallest
 
+    def derived(self, photograph: Photograph, search: Search) -> Search:
+        """With whatever was left open worked out."""
+        left, top, right, bottom = self.place(search).tolist()
+        smallest = round(self.object_height(search) / self.zoom(photograph, search))
+        width, height = (min(max(side, 0.05), 2) for side in (right - left, bottom - top))
+        return replace(
+            search, threshold=self.threshold(search), smallest=min(max(smallest, 2), 100_000),
+            width=width, height=height,
+        )  # fmt: skip
+
     def object_height(self, search: Search) -> float:
         """In a crop's pixels."""
         _, top, _, bottom = self.place(search)
@@ -146,8 +167,10 @@ class Scan:
     detector: Detector
     maps: list[np.ndarray]
     """For each level, (rows, columns) the template's score of each window."""
+    windows: Found
+    """The best by the template."""
     boxes: Found
-    """Before suppression."""
+    """Before suppression: the same, or those of them that were rescored."""
     rescored: tuple[np.ndarray, np.ndarray] | None = None
     """The windows that the rescorer saw, and their features."""
 
@@ -168,13 +191,11 @@ def scan(
         levels, before = (yield from pyramid.build(photograph, detector.shape, zoom)), None
     maps = levels.score_maps(detector.template[:-1], detector.template[-1])
     yield Progress(0, 0, f"Scanning {photograph.name}")
-    found, _ = best_windows(levels, maps, detector, search)
-    if detector.rescorer is None:
-        return Scan(levels, detector, maps, found)
+    best, _ = best_windows(levels, maps, detector, search)
+    if detector.rescorer is None or not len(best):
+        return Scan(levels, detector, maps, best, best)
     model, features = detector.rescorer
-    found = boxes.voted(boxes.distinct(found, max(RESCORED, _many(found))), found)
-    if not len(found):
-        return Scan(levels, detector, maps, found)
+    found = boxes.voted(boxes.distinct(best, max(RESCORED, _many(best))), best)
     seen = before.rescored if before and before.detector.rescorer else None
     alike = before and before.detector.rescorer and before.detector.rescorer[1] == features
     if not (seen and alike and np.array_equal(seen[0], found.windows)):
@@ -182,7 +203,7 @@ def scan(
         seen = found.windows, (yield from image.feature(features).describe(crops))
     scores = found.scores + _log_odds(model, seen[1], detector.positive)
     found = replace(found, scores=scores)[np.argsort(-scores, kind="stable")]
-    return Scan(levels, detector, maps, found, seen)
+    return Scan(levels, detector, maps, best, found, seen)
 
 
 def _many(found: Found) -> int:

@@ -68,6 +68,11 @@ def teaching(album: Album) -> list[Photograph]:
     return album.annotated or list(album.photographs)
 
 
+def but_a_third(photographs: Sequence[Photograph]) -> Sequence[Photograph]:
+    """The last third is left to score on. It is one stretch, as neighbours may be near copies."""
+    return photographs[: len(photographs) - len(photographs) // 3]
+
+
 def learn(document: Document, album: Album, photographs: Sequence[Photograph]) -> Task[Learnt]:
     """The document's data with crops from some of an album.
 
@@ -89,9 +94,11 @@ def learn(document: Document, album: Album, photographs: Sequence[Photograph]) -
     sliding = yield from pictures.with_features(start, pyramid.sliding_features())
     working = replace(document, data=sliding)
     gained: list[Crop] = []
+    known = {crop.png for crop in start.added.crops} if start.added else set()
 
     def retrained(new: list[Crop], fitted: np.ndarray | None = None) -> Task[Detector]:
         nonlocal working
+        new = [crop for crop in new if crop.png not in known]
         gained.extend(new)
         data = yield from crops.extended(working.data, new, frozenset(), fitted)
         working = crops.holding(working, data)
@@ -173,9 +180,7 @@ class _Miner:
             whole = Pyramid(photograph, pyramid.decoded(photograph, zoom), geometry, zoom, [])
             for window in windows:
                 if window[3] - window[1] >= _LEAST_ZOOM * now.shape[0]:
-                    picture = whole.crop(window)
-                    for each in (picture, picture[:, ::-1]):
-                        out.append(crops.as_crop(each, now.positive, photograph.name, window))
+                    out += crops.mirrored(whole, window, now.positive)
             yield Progress(number + 1, len(self._photographs))
         return out
 

@@ -69,6 +69,12 @@ class Curve:
         best = np.maximum.accumulate(np.append(self.precision, 0)[::-1])[::-1]
         return float(best[np.searchsorted(self.recall, _RECALLS)].mean())
 
+    @cached_property
+    def steps(self) -> tuple[np.ndarray, np.ndarray]:
+        """Recall and precision at each right box."""
+        right = np.diff(self.right, prepend=0) > 0
+        return self.recall[right], self.precision[right]
+
     def miss_rate(self, false_alarms: float) -> float:
         """At the lowest threshold that gives at most so many false alarms per photograph."""
         return 1 - float(self.recall[self.false_alarms <= false_alarms].max(initial=0))

@@ -8,7 +8,7 @@ import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 
-Workspace = Literal["explore", "compare", "inspect"]
+Workspace = Literal["explore", "compare", "inspect", "detect"]
 Panel = Literal["curves", "why", "weights", "surface", "lambda", "features"]
 Tool = Literal["point", "validation", "brush", "move", "erase", "probe"]
 
@@ -49,7 +49,7 @@ class Window:
 class View:
     workspace: Workspace = "explore"
     page: str = ""
-    """The open page of Compare or Inspect. An unknown one means the first."""
+    """The open page of Compare, Inspect or Detect. An unknown one means the first."""
     window: Window | None = None
     """The part of the plane on the canvas; None fits the data."""
     axes: tuple[int, int] | None = None
@@ -75,6 +75,8 @@ class View:
     """The class that the tools add, and that the probe takes to be the true one off the points."""
     linear_axis: bool = False
     """Whether the curves run over a linear axis, where the model's own is logarithmic."""
+    scenes: bool = False
+    """Whether Detect shows the synthetic scenes."""
 
     def __post_init__(self) -> None:
         places = (

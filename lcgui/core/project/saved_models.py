@@ -72,6 +72,13 @@ class SavedModel:
     arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
     """All that its file held."""
 
+    @property
+    def search(self) -> Search:
+        return self.description.detecting.search if self.description.detecting else Search()
+
+    def name_of(self, detector: Detector) -> str:
+        return str(self.description.classes[detector.positive])
+
     def detector(self) -> Detector:
         """Of a model that comes from a file."""
         about, classes = self.description, self.model.classes

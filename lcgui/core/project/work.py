@@ -38,6 +38,8 @@ class Work:
         self.answers = dict(project.answers)
         self.applying: Path | None = None
         """The file or folder that is being predicted."""
+        self.photographs: tuple[Path, ...] = ()
+        """What Detect has open."""
         self._aside = list(project.aside)
         self._name = f"{project.lesson.title} (my copy)" if project.lesson else ""
         self._name = project.name or self._name
@@ -144,6 +146,7 @@ class Work:
         """The data files in use, which nothing may be written over."""
         documents = [*self.project.documents, *self._aside]
         paths = [path for each in documents for path in (each.origin.path, each.test)]
+        paths += self.photographs
         return set(filter(None, [*paths, self.applying, *(x.source for x in self.outcomes)]))
 
     # The document

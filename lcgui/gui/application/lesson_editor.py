@@ -31,6 +31,8 @@ CONTROLS = {name: param.title for name, param in PARAMS.items() if name != "seed
     "racers": "solvers on the loss surface",
     "panels": "panel tabs",
     "advice": "diagnosis",
+    "search": "Detect's threshold and overlap",
+    "learn": "Learn from these photographs",
     "keep": "Keep run",
     "test": "Final test",
 }

@@ -1,5 +1,7 @@
 """The window: it makes the controllers, and hands them to its menus and workspaces."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QTimer
@@ -17,7 +19,7 @@ from lcgui.gui.application.saving import Saving
 from lcgui.gui.application.status import Status
 from lcgui.gui.controllers import jobs
 from lcgui.gui.controllers.assembly import Controllers
-from lcgui.gui.widgets.basic import button, column, row
+from lcgui.gui.widgets.basic import ask, button, column, row
 from lcgui.gui.widgets.scrolling import scrolling_page
 from lcgui.gui.widgets.theme import look, presenting_scale
 from lcgui.gui.workspaces.declaration import Tab, tabs
@@ -36,7 +38,7 @@ class MainWindow(QWidget):
         self.training, self.playback, self.scoring = made.training, made.playback, made.scoring
         self.datasets, self.lessons, self.writes = made.datasets, made.lessons, made.writes
         self.projects, self.recovery = made.projects, made.recovery
-        self.predicting = made.predicting
+        self.predicting, self.detecting = made.predicting, made.detecting
         self.saving = Saving(self, state, self.projects, self.writes)
         self.opening = Opening(
             self, state, self.datasets, self.projects, self.recovery, self.saving, self.predicting
@@ -75,6 +77,7 @@ class MainWindow(QWidget):
         self._before_presenting = self.windowState()
         jobs.courier().unhandled.connect(self.opening.complain)
         jobs.courier().weights_wanted.connect(self.opening.ask_for_weights)
+        self.detecting.offered.connect(self._offer_detect)
         self.scoring.tested.connect(self._show_test)
         state.presenting_changed.connect(self._present)
         self.lessons.changed.connect(self._rest_focus)
@@ -180,8 +183,19 @@ class MainWindow(QWidget):
 
     def dropEvent(self, event: QDropEvent) -> None:
         files = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
-        if files:
-            self.opening.open(Path(files[0]))
+        if files and self.detecting.takes(path := Path(files[0])):
+            self.detecting.open(path)
+        elif files:
+            self.detecting.offer(path, partial(self.opening.open, path), whole=False)
+
+    def _offer_detect(self, path: Path, classify: Callable[[], object] | None) -> None:
+        height, width, _ = self.state.document.data.layout.image_shape or (0, 0, 0)
+        text = (
+            f"{legible(path.name)} is far from the crops' {width} x {height} pixels, so to "
+            f"classify it whole would squash it. Look for “{self.detecting.name}” in it?"
+        )
+        whole = {"Classify it whole": classify} if classify else {}
+        ask(self, text, {"Detect": partial(self.detecting.open, path), **whole, "Cancel": None})
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._closing:

@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject
 
 from lcgui.core.project.work import Work
 from lcgui.gui.controllers.datasets import Datasets
+from lcgui.gui.controllers.detecting import Detecting
 from lcgui.gui.controllers.lessons import Lessons
 from lcgui.gui.controllers.playback import Playback
 from lcgui.gui.controllers.predicting import Predicting
@@ -25,6 +26,7 @@ class Controllers:
         self.datasets, self.lessons = Datasets(state), Lessons(state)
         self.writes, self.scoring = Writes(state), Scoring(state, self.training)
         self.predicting = Predicting(state, self.training, self.scoring, self.writes)
+        self.detecting = Detecting(state, self.training, self.writes)
         self.projects, self.recovery = Projects(state, self.writes), Recovery(state)
         for signal in (self.lessons.changed, self.lessons.answered, self.projects.saved):
             signal.connect(self.recovery.touch)

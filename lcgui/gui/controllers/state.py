@@ -72,12 +72,13 @@ class State(QObject):
             self._record(document)
             # A change shows at the run's end, unless the user is setting the weights at its start.
             step = self.view.step if document.start is before.start else 0
+            searching = document.search != before.search
             same_rows = document.data.samples == before.data.samples
             old_view = self.view
             self.work.view = replace(
                 old_view,
-                step=None if document.start is None else step,
                 batch=old_view.batch and 0,
+                step=step if document.start is not None or searching else None,
                 sample=old_view.sample if same_rows else None,
             )
             self.changed.emit(before)  # first, so that no view sees a run of another model

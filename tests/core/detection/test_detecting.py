@@ -147,7 +147,9 @@ def test_learning_helps_and_its_photographs_are_not_scored(document, album, trai
     assert result.curve.photographs == 4 and "trained the model: 4" in result.notes[0]
     rest = replace(album, photographs=album.photographs[4:])
     before = finish(survey(trained(document), rest, Search(), "person"))
-    assert result.curve.average_precision > max(before.curve.average_precision, 0.85)
+    assert result.curve.average_precision > 0.85 and result.curve.at(0)[1] < before.curve.at(0)[1]
+    again = finish(mining.learn(after, album, album.photographs[:4]))
+    assert again.objects == 0
 
 
 def test_nothing_is_particular_to_people(trained):
@@ -196,14 +198,14 @@ def test_either_class_may_be_the_object(document, album, trained):
 def test_clicks_share_memory_and_leave_earlier_steps_whole(document, album, trained):
     scanned = finish(scan(trained(document), album.photographs[0], Search()))
     steps, sets = history.History(document), [document.data]
-    for window in scanned.boxes.windows[:5]:
-        sets.append(finish(crops.with_false_alarm(sets[-1], scanned, window)))
+    for box in scanned.boxes.boxes[:5]:
+        sets.append(finish(crops.with_false_alarm(sets[-1], scanned, box)))
         steps.push(crops.holding(steps.current, sets[-1]))
-    assert steps._size() < 10_000
+    assert steps._size() < 20_000
     third = sets[3].images.copy(), sets[3].X.copy()
     box = album.photographs[0].truth("person")[0][0]
     branch = finish(crops.with_missed(sets[2], scanned, box, Search()))
-    assert branch.codes[-3:].tolist() == [0, 0, 1]
+    assert branch.codes[-3:].tolist() == [0, 1, 1]
     assert_array_equal(sets[3].images, third[0])
     assert_array_equal(sets[3].X, third[1])
     with pytest.raises(LcguiError, match="Crops have been added"):

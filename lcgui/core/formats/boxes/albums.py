@@ -121,7 +121,9 @@ def read(path: Path) -> Task[Album]:
     notes = [f"Left out {counted(len(broken), 'file')}. {broken[0]}"] if broken else []
     if 0 < (bare := sum(each.marked is None for each in photographs)) < len(photographs):
         notes.append(f"No true boxes were found for {counted(bare, 'photograph')}.")
-    return Album(legible(path.name), tuple(photographs), tuple(notes), (path, *truths.used))
+    inputs = dict.fromkeys([path, *(x if x.parent == top else x.parent for x in truths.used)])
+    outside = (each for each in inputs if path not in each.parents)
+    return Album(legible(path.name), tuple(photographs), tuple(notes), tuple(outside))
 
 
 def _pictures(path: Path) -> Task[list[Path]]:

@@ -1,6 +1,7 @@
 """Which sample is being inspected: the state's picked one, or a picture from elsewhere."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -8,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from lcgui.core.document.view import View
 from lcgui.core.explaining.inspection import Subject
 from lcgui.core.formats.images import image_file
+from lcgui.gui.controllers.detecting import Detecting
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 
@@ -15,9 +17,9 @@ from lcgui.gui.controllers.state import State
 class Picker(QObject):
     changed = Signal()
 
-    def __init__(self, state: State, parent: QObject) -> None:
+    def __init__(self, state: State, detecting: Detecting, parent: QObject) -> None:
         super().__init__(parent)
-        self._state = state
+        self._state, self._detecting = state, detecting
         self._subject: Subject | None = None
         self._reading = Lane(self)
         state.changed.connect(self._follow_data)
@@ -39,6 +41,9 @@ class Picker(QObject):
         self._state.look(sample=int(row))
 
     def open_picture(self, path: Path) -> None:
+        self._detecting.offer(path, partial(self._read, path))
+
+    def _read(self, path: Path) -> None:
         data = self._state.document.data
         if data.images is None:  # other data arrived while the file was being chosen
             self._state.noticed.emit(f"{data.name} is not a set of pictures.")

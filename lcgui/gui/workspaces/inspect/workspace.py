@@ -33,7 +33,7 @@ class InspectWorkspace(QWidget):
         super().__init__()
         state, training, playback = controllers.state, controllers.training, controllers.playback
         self._state, self._names = state, [*pages, "features"]
-        self.picker = Picker(state, self)
+        self.picker = Picker(state, controllers.detecting, self)
         self.tabs = tabs("page", pages)
         self.tabs.chosen.connect(lambda page: state.look(page=page))
         self.features = FeatureSwitch(state, controllers.datasets)

@@ -21,6 +21,9 @@ def save_model(parent: QWidget, state: State, predicting: Predicting) -> None:
         kinds = {SUFFIX[1:]: "lcgui model"}
         choose_target(parent, "Save the model", name, kinds, partial(predicting.save, which))
 
+    if state.view.workspace == "detect":  # no other model would give the boxes that are shown
+        choose(ON_SCREEN)
+        return
     refitted = f"Refitted: trained anew on all {counted(document.data.samples, 'row')}"
     on_screen = f"As on screen: trained on {counted(int((~document.validates).sum()), 'row')}"
     refitted += ". This is the model that Final test scores."

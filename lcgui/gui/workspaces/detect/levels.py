@@ -1,0 +1,93 @@
+"""The pyramid: every size of the photograph, under a window that keeps its own."""
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from lcgui.core.detection.pyramid import FACTOR
+from lcgui.core.detection.sights import Sight
+from lcgui.gui.widgets.basic import column, described, label
+from lcgui.gui.widgets.printing import Figure
+from lcgui.gui.widgets.theme import class_colour
+from lcgui.gui.workspaces.detect.photo import Marks, as_image
+
+_GAP = 6
+
+
+class Levels(QWidget):
+    picked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        described(self, "Pyramid", "Click a level to slide the window over it.")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._sight: Sight | None = None
+        self._image = QImage()
+
+    def show_sight(self, sight: Sight) -> None:
+        if self._sight is None or self._sight.picture is not sight.picture:
+            whole = as_image(sight.picture)
+            smooth = Qt.TransformationMode.SmoothTransformation
+            self._image = whole.scaled(640, 640, Qt.AspectRatioMode.KeepAspectRatio, smooth)
+        self._sight = sight
+        self.update()
+
+    def areas(self) -> list[QRectF]:
+        """In rows, all to one scale: the largest at which they fit."""
+        sizes = [QSizeF(*x.size) for x in self._sight.scan.pyramid.levels] if self._sight else []
+        zoom = self.width() / sizes[0].width() if sizes else 0
+        while True:
+            areas, x, y, bottom = [], 0.0, 0.0, 0.0
+            for size in sizes:
+                if x and x + size.width() * zoom > self.width():
+                    x, y = 0, bottom + _GAP
+                areas.append(QRectF(QPointF(x, y), size * zoom))
+                x, bottom = areas[-1].right() + _GAP, max(bottom, areas[-1].bottom())
+            if bottom <= self.height() or zoom < 1e-3:
+                return areas
+            zoom *= 0.96
+
+    def figure(self) -> Figure | None:
+        size = self.width(), self.height()
+        return Figure(size, lambda painter, _: self._paint(painter), True) if self._sight else None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._paint(painter)
+
+    def _paint(self, painter: QPainter) -> None:
+        if (sight := self._sight) is None:
+            return
+        painter.setFont(self.font())
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        for level, area in enumerate(self.areas()):
+            painter.save()
+            painter.drawImage(area, self._image)
+            painter.setClipRect(area)
+            best, colour = sight.best(level), class_colour(sight.scan.detector.positive)
+            text = f"{sight.scan.maps[level][best]:.1f}"
+            Marks(painter, area, sight.photograph.size).box(
+                sight.window(level, *best), colour, text
+            )
+            painter.restore()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for level, area in enumerate(self.areas()):
+            if event.button() == Qt.MouseButton.LeftButton and area.contains(event.position()):
+                self.picked.emit(level)
+
+
+class PyramidPage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.levels, self.caption = Levels(), label(role="muted", wrap=True)
+        column((self.levels, 1), self.caption, on=self)
+
+    def show_sight(self, sight: Sight) -> None:
+        self.levels.show_sight(sight)
+        maps, (height, width, _) = sight.scan.maps, sight.scan.detector.shape
+        self.caption.setText(
+            f"The window stays {width} x {height}, and the picture shrinks by {FACTOR} a level: "
+            f"{len(maps)} levels, and {sum(each.size for each in maps):,} windows. Each level "
+            "shows its best."
+        )

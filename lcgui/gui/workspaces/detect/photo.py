@@ -1,0 +1,163 @@
+"""A photograph with marks over it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from lcgui.core.detection.sights import Sight
+from lcgui.gui.widgets.basic import described
+from lcgui.gui.widgets.printing import Figure
+from lcgui.gui.widgets.theme import look
+
+_LEAST_DRAG = 8
+
+
+def as_image(picture: np.ndarray) -> QImage:
+    """Of (height, width, 1, 3 or 4) uint8."""
+    picture = np.ascontiguousarray(picture)
+    height, width, channels = picture.shape
+    kinds = QImage.Format
+    kind = {1: kinds.Format_Grayscale8, 3: kinds.Format_RGB888, 4: kinds.Format_RGBA8888}[channels]
+    return QImage(picture.data, width, height, width * channels, kind).copy()
+
+
+class Marks:
+    """Draws in a photograph's pixels, with lines and type at the screen's size."""
+
+    def __init__(self, painter: QPainter, area: QRectF, size: tuple[int, int]) -> None:
+        self.painter, self.area, self._zoom = painter, area, area.width() / size[0]
+
+    def rect(self, box: np.ndarray) -> QRectF:
+        left, top, right, bottom = (box * self._zoom).tolist()
+        return QRectF(left, top, right - left, bottom - top).translated(self.area.topLeft())
+
+    def box(
+        self,
+        box: np.ndarray,
+        colour: QColor,
+        text: str = "",
+        thin: bool = False,
+        dashed: bool = False,
+    ) -> None:
+        painter, rect, width = (
+            self.painter,
+            self.rect(box),
+            (1 if thin else 2 if dashed else 3) * look.scale,
+        )
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        if not thin:  # a dark edge, so that it shows on any photograph
+            painter.setPen(QPen(QColor(0, 0, 0, 150), width + 2))
+            painter.drawRect(rect)
+        painter.setPen(
+            QPen(colour, width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+        )
+        painter.drawRect(rect)
+        if text:
+            metrics = painter.fontMetrics()
+            tag = QRectF(0, 0, metrics.horizontalAdvance(text) + 6, metrics.height())
+            tag.moveTopLeft(QPointF(rect.x(), max(rect.y() - tag.height(), self.area.y())))
+            painter.fillRect(tag, colour)
+            painter.setPen(QColor("black" if colour.lightnessF() > 0.44 else "white"))
+            painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+
+
+class Photo(QWidget):
+    """Its signals give places in the photograph's pixels."""
+
+    clicked = Signal(float, float)
+    hovered = Signal(float, float)
+    drawn = Signal(object)
+
+    def __init__(
+        self, name: str, tip: str, mark: Callable[[Marks, Sight], object], draws: bool = False
+    ) -> None:
+        super().__init__()
+        described(self, name, tip)
+        self._mark, self._draws = mark, draws
+        self._sight: Sight | None = None
+        self._image, self._scaled = QImage(), QImage()
+        self._drag: tuple[QPointF, QPointF] | None = None
+        self.setMouseTracking(True)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        if draws:
+            self.setCursor(Qt.CursorShape.CrossCursor)
+
+    def show_sight(self, sight: Sight) -> None:
+        if self._sight is None or self._sight.picture is not sight.picture:
+            self._image, self._scaled = as_image(sight.picture), QImage()
+        self._sight = sight
+        self.update()
+
+    @property
+    def area(self) -> QRectF:
+        size = QSizeF(*self._sight.photograph.size) if self._sight else QSizeF(1, 1)
+        size.scale(QSizeF(self.size()), Qt.AspectRatioMode.KeepAspectRatio)
+        area = QRectF(QPointF(), size)
+        area.moveCenter(QRectF(self.rect()).center())
+        return area
+
+    def figure(self) -> Figure | None:
+        area = QRectF(QPointF(), self.area.size())
+        size = round(area.width()), round(area.height())
+        draw = lambda painter, _: self._paint(painter, area, self._image)  # noqa: E731
+        return Figure(size, draw, clips=True) if self._sight else None
+
+    def _paint(self, painter: QPainter, area: QRectF, image: QImage) -> None:
+        assert self._sight is not None
+        painter.save()
+        painter.setFont(self.font())
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(area, image)
+        painter.setClipRect(area)
+        self._mark(Marks(painter, area, self._sight.photograph.size), self._sight)
+        painter.restore()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._sight is None or self.area.isEmpty():
+            return
+        pixels = (self.area.size() * self.devicePixelRatioF()).toSize().expandedTo(QSize(1, 1))
+        if self._scaled.size() != pixels:
+            self._scaled = self._image.scaled(
+                pixels, mode=Qt.TransformationMode.SmoothTransformation
+            )
+        with QPainter(self) as painter:
+            self._paint(painter, self.area, self._scaled)
+            if self._drag:
+                painter.setPen(QPen(QColor("white"), 2, Qt.PenStyle.DashLine))
+                painter.drawRect(QRectF(*self._drag).normalized())
+
+    def _place(self, point: QPointF) -> tuple[float, float]:
+        assert self._sight is not None
+        at = (point - self.area.topLeft()) * (self._sight.photograph.size[0] / self.area.width())
+        return at.x(), at.y()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._sight and self._draws and event.button() == Qt.MouseButton.LeftButton:
+            self._drag = event.position(), event.position()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """The first of the two clicks has counted already."""
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._drag:
+            self._drag = self._drag[0], event.position()
+            self.update()
+        elif self._sight:
+            self.hovered.emit(*self._place(event.position()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._drag is None:
+            return
+        rect, self._drag = QRectF(self._drag[0], event.position()).normalized(), None
+        inside = rect.intersected(self.area)
+        if max(rect.width(), rect.height()) < _LEAST_DRAG:
+            self.clicked.emit(*self._place(event.position()))
+        elif min(inside.width(), inside.height()) >= _LEAST_DRAG:
+            self.drawn.emit(np.r_[self._place(inside.topLeft()), self._place(inside.bottomRight())])
+        self.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hovered.emit(np.nan, np.nan)

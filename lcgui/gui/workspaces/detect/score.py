@@ -1,0 +1,66 @@
+"""How the boxes compare with the true ones."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from lcgui.core.detection.scoring import Curve
+from lcgui.core.detection.sights import Sight
+from lcgui.gui.controllers.detecting import Detecting
+from lcgui.gui.widgets.basic import column, label, row
+from lcgui.gui.widgets.plot import Line, Plot
+from lcgui.gui.widgets.printing import Table
+from lcgui.gui.widgets.theme import class_colour
+
+_FALSE_ALARMS = np.geomspace(0.01, 10, 100)
+_NO_TRUTH = (
+    "These photographs have no true boxes. Open a folder that has them, as PASCAL text, VOC XML, "
+    "YOLO text or COCO JSON."
+)
+
+
+class ScorePage(QWidget):
+    def __init__(self, detecting: Detecting) -> None:
+        super().__init__()
+        self._detecting = detecting
+        self._curve: Curve | None = None
+        self.precision = Plot("Precision against recall", "The marker is at the threshold.", 2)
+        self.precision.name_axes("recall", "precision")
+        self.precision.set_axes((0, 1), (0, 1))
+        self.misses = Plot("Miss rate against false alarms", "The marker is at the threshold.", 2)
+        self.misses.name_axes("false alarms per image", "miss rate")
+        self.misses.set_axes((0.01, 10), (0, 1), log_x=True)
+        self.summary, self.caption = label(role="strong", wrap=True), label(role="muted", wrap=True)
+        plots = row((self.precision, 1), (self.misses, 1))
+        column(self.summary, (plots, 1), self.caption, on=self)
+
+    def tables(self) -> Callable[[], Sequence[Table]] | None:
+        curve = self._curve
+        return (lambda: [curve.table()]) if curve else None
+
+    def show_sight(self, sight: Sight) -> None:
+        detecting = self._detecting
+        result, threshold = detecting.survey, detecting.threshold
+        curve = self._curve = result.curve if result else None
+        if not (detecting.album and detecting.album.annotated):
+            summary = _NO_TRUTH
+        elif result is None:
+            summary = f"Scoring… {detecting.progress.fraction if detecting.progress else 0:.0%}"
+        else:
+            summary = result.summary(threshold) or "No true boxes are left to score on."
+        self.summary.setText(summary)
+        self.caption.setText(" ".join(result.notes) if result else "")
+        if curve is None:
+            for plot in (self.precision, self.misses):
+                plot.show_lines([])
+                plot.mark(None)
+            return
+        colour, (right, false) = class_colour(sight.scan.detector.positive), curve.at(threshold)
+        self.precision.describe("Precision against recall", "recall")
+        self.precision.show_lines([Line(*curve.steps, colour, "precision")])
+        self.precision.mark(round(right / curve.objects, 2), "the threshold")
+        missed = np.array([curve.miss_rate(most) for most in _FALSE_ALARMS])
+        self.misses.describe("Miss rate against false alarms", "false alarms per image")
+        self.misses.show_lines([Line(_FALSE_ALARMS, missed, colour, "miss rate")])
+        self.misses.mark(min(max(round(false / curve.photographs, 2), 0.01), 10), "the threshold")

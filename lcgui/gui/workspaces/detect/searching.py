@@ -1,0 +1,138 @@
+"""The controls at Detect's side: which photographs, how they are searched, and what is done."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from lcgui.core.base.words import counted
+from lcgui.core.comparing.predictions import OpenedModel
+from lcgui.core.data.search import PARAMS
+from lcgui.core.detection import mining
+from lcgui.core.formats.boxes.albums import Album
+from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.widgets.basic import Choice, IconButton, ask, button, column, group, label, row
+from lcgui.gui.widgets.files import choose_file, choose_folder
+from lcgui.gui.widgets.slider import NumberSlider
+from lcgui.gui.workspaces.panels.using import save_model
+
+_PRESENTED = "threshold", "overlap"
+
+
+def openers(controllers: Controllers) -> QWidget:
+    detecting, widget = controllers.detecting, QWidget()
+    file = partial(choose_file, widget, "Open a photograph", detecting.open)
+    folder = partial(choose_folder, widget, "Open a folder of photographs", detecting.open)
+    scenes = partial(controllers.state.look, scenes=True)
+    row(
+        button("Photograph…", "Open one photograph.", file),
+        button("Folder…", "Open a folder of photographs, with any true boxes.", folder),
+        button("Synthetic", "Open drawn street scenes, for the synthetic pedestrians.", scenes),
+        on=widget,
+        spacing=5,
+    )
+    return widget
+
+
+class Searching(QWidget):
+    def __init__(self, controllers: Controllers) -> None:
+        super().__init__()
+        state, detecting = controllers.state, controllers.detecting
+        self._state, self._detecting, self._predicting = state, detecting, controllers.predicting
+        self._listed: Album | None = None
+        self.models = Choice("Model", "The model on screen, or a saved one that was opened.")
+        self.models.chosen.connect(detecting.use)
+        self.photographs = Choice("Photograph", "The photograph that is shown.")
+        self.photographs.activated.connect(detecting.turn_to)
+        self.previous, self.next = (
+            IconButton(name, name.title(), f"The {name} photograph.", partial(self._turn, by))
+            for name, by in (("previous", -1), ("next", 1))
+        )
+        self._turning, self._openers = QWidget(), openers(controllers)
+        row(self.previous, (self.photographs, 1), self.next, on=self._turning, spacing=2)
+        self.kinds = Choice("Object", "Which kind of true box is the object.")
+        self.kinds.chosen.connect(lambda kind: detecting.tune(sought=kind))
+        self.sliders = {name: NumberSlider(param) for name, param in PARAMS.items()}
+        self._titles = {name: label(param.title) for name, param in PARAMS.items()}
+        self._titles["sought"] = label("Object")
+        grid = QGridLayout()
+        grid.setSpacing(5)
+        grid.setColumnStretch(1, 1)
+        for line, (name, control) in enumerate({**self.sliders, "sought": self.kinds}.items()):
+            grid.addWidget(self._titles[name], line, 0)
+            grid.addWidget(control, line, 1)
+        for name, slider in self.sliders.items():
+            slider.changed.connect(lambda value, name=name: detecting.tune(**{name: value}))
+            slider.gesture.connect(state.gesture)
+        tip = "Add their true boxes and, round by round, their false alarms to the crops."
+        self.learn = button("Learn from these photographs…", tip, self._ask_to_learn)
+        choose = partial(choose_folder, self, "Export into a folder", detecting.export)
+        tip = "Write the boxes as CSV and COCO JSON, and the marked pictures."
+        self.export = button("Export…", tip, choose)
+        tip = "Save the model as it is on screen, for lcgui detect."
+        self.save = button("Save model…", tip, partial(save_model, self, state, self._predicting))
+        self._files = group(row(self.export, self.save, spacing=5))
+        parts = self.models, self._openers, self._turning, grid, self.learn, self._files
+        column(*parts, None, on=self, spacing=6)
+
+    def _turn(self, by: int) -> None:
+        self._detecting.turn_to(self._detecting.place + by)
+
+    def refresh(self) -> None:
+        state, detecting = self._state, self._detecting
+        album, search, sight = detecting.album, detecting.search, detecting.sight
+        opened = {x: x.request.data_name for x in self._predicting.outcomes(OpenedModel)}
+        self.models.offer({None: "The model on screen", **opened})
+        self.models.show_value(detecting.opened)
+        self.models.setVisible(bool(opened))
+        if album is not self._listed:
+            self._listed = album
+            self.photographs.clear()
+            self.photographs.addItems([each.name for each in album.photographs] if album else [])
+        self.photographs.setCurrentIndex(detecting.place)
+        self._turning.setVisible(album is not None)
+        for each in (self.previous, self.next):
+            each.setEnabled(self.photographs.count() > 1)
+        self.kinds.offer({kind: kind for kind in album.kinds} if album else {})
+        self.kinds.show_value((search.sought or detecting.name).casefold())
+        for part in (self.kinds, self._titles["sought"]):
+            part.setVisible(self.kinds.count() > 1)
+        derived = sight.scan.detector.derived(sight.photograph, search) if sight else search
+        plain = not state.presenting or state.view.controls is None
+        for name, slider in self.sliders.items():
+            if getattr(search, name) is None and name == "threshold" and sight:
+                slider.end_at(max(PARAMS[name].slider[1], 5 * (detecting.threshold // 2.5 + 1)))
+            slider.show_value(getattr(derived, name), getattr(search, name) is None)
+            for widget in (slider, self._titles[name]):
+                widget.setVisible(plain or (name in _PRESENTED and state.needs("search")))
+        self._openers.setVisible(plain)
+        self._files.setVisible(plain)
+        self.learn.setVisible(state.needs("learn"))
+        own = not (detecting.opened or detecting.obstacle)
+        self.learn.setEnabled(own and album is not None and not detecting.learning.busy)
+        self.export.setEnabled(sight is not None)
+        self.save.setEnabled(own)
+
+    def _ask_to_learn(self) -> None:
+        detecting = self._detecting
+        if (album := detecting.album) is None:
+            return
+        every = mining.teaching(album)
+        most, count = mining.but_a_third(every), counted(len(every), "photograph")
+        answers = {"Learn": partial(detecting.learn, every)}
+        if not album.annotated:
+            text = (
+                f"No true boxes were found, so whatever looks like “{detecting.name}” in the "
+                f"{count} is learnt as a false alarm. Go on only if the object is in none of them."
+            )
+        else:
+            text = (
+                f"Learn the true boxes and the false alarms of {count}? A photograph that trains "
+                "the model is not scored."
+            )
+            if len(most) < len(every):
+                first = f"Learn from {len(most):,}, score on {len(every) - len(most):,}"
+                answers = {
+                    first: partial(detecting.learn, most),
+                    "Learn from all": answers["Learn"],
+                }
+        ask(self.window(), text, {**answers, "Cancel": None}, safe=not album.annotated)

@@ -1,0 +1,150 @@
+"""The window on its way over one level, beside the score of every window."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QColor, QHideEvent, QPainter
+from PySide6.QtWidgets import QWidget
+
+from lcgui.core.detection.sights import Sight
+from lcgui.gui.widgets.basic import button, column, label, row
+from lcgui.gui.widgets.slider import Slider
+from lcgui.gui.widgets.theme import class_colour
+from lcgui.gui.workspaces.detect.photo import Marks, Photo, as_image
+
+_FRAME_MS, _FRAMES = 30, 400
+
+
+class SlidingPage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._sight: Sight | None = None
+        self._level: int | None = None
+        """None follows the best window."""
+        self._at: tuple[int, int] | None = None
+        self.photo = Photo(
+            "Sliding window", "Point at a place to put the window there.", self._mark
+        )
+        self.map = Photo("Score map", "Each window's score, at its centre.", self._heat)
+        for photo in (self.photo, self.map):
+            photo.hovered.connect(self._point)
+        self.slider = Slider("Level", "Which size of the photograph the window slides over.")
+        self.slider.valueChanged.connect(self.show_level)
+        self.slide = button("Slide", "Move the window over every place in turn.", self._toggle)
+        self._timer = QTimer(self, interval=_FRAME_MS)
+        self._timer.timeout.connect(self._step)
+        self._level_name, self._map_title = label(), label(role="heading")
+        self.caption = label(role="muted", wrap=True)
+        left = column(label("The window, and the template", "heading"), (self.photo, 1))
+        both = row((left, 1), (column(self._map_title, (self.map, 1)), 1))
+        controls = row(self.slide, (self.slider, 1), self._level_name)
+        column((both, 1), controls, self.caption, on=self)
+
+    @property
+    def level(self) -> int:
+        maps = self._sight.scan.maps if self._sight else []
+        if self._level is None:
+            return int(np.argmax([each.max() for each in maps] or [0]))
+        return max(min(self._level, len(maps) - 1), 0)
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """The window's row and column."""
+        assert self._sight is not None
+        rows, columns = self._sight.scan.maps[self.level].shape
+        row, column = self._at or self._sight.best(self.level)
+        return min(row, rows - 1), min(column, columns - 1)
+
+    def show_level(self, level: int) -> None:
+        self._level, self._at = level, None
+        self._refresh()
+
+    def show_sight(self, sight: Sight) -> None:
+        if self._sight is None or self._sight.photograph is not sight.photograph:
+            self._level = self._at = None
+        self._sight = sight
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if (sight := self._sight) is None:
+            return
+        self.photo.show_sight(sight)
+        self.map.show_sight(sight)
+        self.slide.setText("Stop" if self._timer.isActive() else "Slide")
+        self.slide.setEnabled(bool(maps := sight.scan.maps))
+        if not maps:
+            self.caption.setText("The photograph is smaller than the window: lower Smallest.")
+            return
+        level, (low, high) = self.level, sight.span
+        width, height = sight.scan.pyramid.levels[level].size
+        self.slider.show_position(level, len(maps) - 1)
+        self._level_name.setText(f"Level {level + 1} of {len(maps)}: {width} x {height}")
+        self._map_title.setText(f"Scores, from {low:.1f} (dark) to {high:.1f}")
+        whose = "The template is the model's weights."
+        if sight.scan.detector.rescorer:
+            whose = (
+                "This model cannot slide, so a linear one on HOG proposes boxes for it to rescore."
+            )
+        self.caption.setText(
+            f"This window scores {maps[level][self.place]:.2f}. The level has "
+            f"{maps[level].size:,} windows. {whose}"
+        )
+
+    def _point(self, x: float, y: float) -> None:
+        if self._sight and self._sight.scan.maps and not self._timer.isActive():
+            self._at = None if math.isnan(x) else self._sight.nearest(self.level, x, y)
+            self._refresh()
+
+    def _toggle(self) -> None:
+        if self._timer.isActive():
+            self._timer.stop()
+            self._at = None
+        else:
+            self._at = 0, 0
+            self._timer.start()
+        self._refresh()
+
+    def _step(self) -> None:
+        scores = (
+            self._sight.scan.maps[self.level] if self._sight and self._sight.scan.maps else None
+        )
+        if scores is not None:
+            row, column = self._at or (0, 0)
+            at = row * scores.shape[1] + column + scores.size // _FRAMES + 1
+            if at < scores.size:
+                self._at = divmod(at, scores.shape[1])
+                self._refresh()
+                return
+        self._toggle()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._timer.isActive():
+            self._toggle()
+
+    def _mark(self, marks: Marks, sight: Sight) -> None:
+        if not sight.scan.maps:
+            return
+        window, painter = sight.window(self.level, *self.place), marks.painter
+        if sight.template is not None:
+            painter.fillRect(marks.rect(window), QColor(0, 0, 0, 110))
+            light = np.broadcast_to(sight.template, (*sight.template.shape[:2], 4)).copy()
+            light[..., :3] = 255
+            painter.drawImage(marks.rect(window), as_image(light))
+        score = sight.scan.maps[self.level][self.place]
+        marks.box(window, class_colour(sight.scan.detector.positive), f"{score:.1f}")
+
+    def _heat(self, marks: Marks, sight: Sight) -> None:
+        if not sight.scan.maps:
+            return
+        level, (row, column) = self.level, self.place
+        heat, colour = sight.heat(level), class_colour(sight.scan.detector.positive)
+        ramp = np.array([(0, 0, 0), colour.getRgb()[:3], (255, 255, 255)])  # type: ignore[index]
+        table = np.array([np.interp(range(256), (0, 190, 255), part) for part in ramp.T]).T
+        pixels = np.dstack([table.astype(np.uint8)[heat], np.full_like(heat, 235)])
+        if self._timer.isActive():
+            pixels.reshape(-1, 4)[row * heat.shape[1] + column + 1 :] = 0
+        marks.painter.fillRect(marks.area, QColor(0, 0, 0, 130))
+        marks.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        marks.painter.drawImage(marks.rect(sight.map_box(level)), as_image(pixels))
+        marks.box(sight.window(level, row, column), QColor("white"), thin=True)

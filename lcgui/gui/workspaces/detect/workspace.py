@@ -1,0 +1,77 @@
+"""Detect's layout: one page in the middle; the model and the search at the side."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.widgets.basic import card, group, label, row
+from lcgui.gui.widgets.scrolling import scrolling_column, turn_to
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.declaration import Tab, tabs
+from lcgui.gui.workspaces.detect.boxes import BoxesPage, SuppressionPage
+from lcgui.gui.workspaces.detect.levels import PyramidPage
+from lcgui.gui.workspaces.detect.score import ScorePage
+from lcgui.gui.workspaces.detect.searching import Searching
+from lcgui.gui.workspaces.detect.sliding import SlidingPage
+from lcgui.gui.workspaces.panels.controls import ModelControls
+from lcgui.gui.workspaces.panels.features import FeatureSwitch
+from lcgui.gui.workspaces.panels.transport import Transport
+
+Page = BoxesPage | SlidingPage | PyramidPage | SuppressionPage | ScorePage
+
+
+class DetectWorkspace(QWidget):
+    def __init__(self, controllers: Controllers, pages: Mapping[str, Tab]) -> None:
+        super().__init__()
+        state, training, detecting = controllers.state, controllers.training, controllers.detecting
+        self._state, self._detecting = state, detecting
+        self.tabs = tabs("page", pages)
+        self.tabs.chosen.connect(lambda page: state.look(page=page))
+        self.features = FeatureSwitch(state, controllers.datasets)
+        self.boxes, self.sliding, self.pyramid = BoxesPage(detecting), SlidingPage(), PyramidPage()
+        self.suppression, self.score = SuppressionPage(detecting), ScorePage(detecting)
+        self.pyramid.levels.picked.connect(self._slide_over)
+        made: list[Page] = [self.boxes, self.sliding, self.pyramid, self.suppression, self.score]
+        self._pages = dict(zip(pages, made, strict=True))
+        self.hint = label(role="caption", wrap=True)
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.hint.setMargin(40)
+        self._stack = QStackedWidget()
+        for page in (self.hint, *made):
+            self._stack.addWidget(page)
+        self.transport = Transport(state, training, controllers.playback)
+        self.controls, self.searching = ModelControls(state, training), Searching(controllers)
+        self._model_card = card(self.controls)
+        self._side = scrolling_column(group(self._model_card, (card(self.searching), 1), spacing=8))
+        centre = card(row(self.tabs, None, self.features), (self._stack, 1), self.transport)
+        row((centre, 1), self._side, on=self)
+        for signal in (detecting.changed, state.presenting_changed, look.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def resizeEvent(self, event: object) -> None:
+        self._refresh()
+
+    def _slide_over(self, level: int) -> None:
+        self._state.look(page="sliding")
+        self.sliding.show_level(level)
+
+    def _refresh(self) -> None:
+        state, detecting = self._state, self._detecting
+        name = state.view.page if state.view.page in self._pages else "boxes"
+        self.tabs.show_value(name)
+        if detecting.sight and not detecting.hint:
+            self._pages[name].show_sight(detecting.sight)
+            turn_to(self._stack, self._stack.indexOf(self._pages[name]))
+        else:
+            waiting = f"Drop a photograph or a folder here, to look for “{detecting.name}” in it."
+            self.hint.setText(detecting.hint or ("Looking…" if detecting.album else waiting))
+            turn_to(self._stack, 0)
+        self.searching.refresh()
+        own = detecting.opened is None
+        self.transport.setVisible(own and state.needs("play"))
+        self._model_card.setVisible(own and self.controls.isVisibleTo(self._model_card))
+        least = look.px(290 if state.presenting else 360)
+        self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))

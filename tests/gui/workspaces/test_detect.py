@@ -1,0 +1,114 @@
+"""Detect, as a user drives it."""
+
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from lcgui import cli
+from lcgui.core.detection import boxes, survey
+from tests.gui_support import answer, click, dialogs, drag, drop, pick_file, press, type_into
+from tests.streets import write_streets
+
+
+@pytest.fixture(scope="module")
+def streets(tmp_path_factory):
+    return write_streets(tmp_path_factory.mktemp("streets"))
+
+
+@pytest.fixture
+def detect(window, streets):
+    drop(window, streets / "crops")
+    window.datasets.switch_features("hog")
+    window.settle()
+    drop(window, streets / "photos/a/1.png")
+    assert "would squash it" in answer(window, "Detect")
+    return window.workspaces["detect"]
+
+
+def shown(window):
+    return window.detecting.sight.found.above(window.detecting.threshold)
+
+
+def on_screen(photo, x, y):
+    area = photo.area
+    return area.x() + x * area.width() / 560, area.y() + y * area.height() / 340
+
+
+@pytest.mark.parametrize("model", ["knn", "logistic"])
+def test_a_false_alarm_is_clicked_away_and_the_saved_model_agrees(
+    window, detect, streets, tmp_path, capsys, model
+):
+    window.state.tune(model=model, solver="lbfgs")
+    window.settle()
+    sight = window.detecting.sight
+    clear = np.flatnonzero(~boxes.shared(sight.found.boxes, sight.truth).any(1))[0]
+    false, score = sight.found.boxes[clear], sight.found.scores[clear]
+    type_into(detect.searching.sliders["threshold"].field, f"{score - 0.01:.3f}")
+    window.settle()
+    before = shown(window)
+    assert len(before) == clear + 1
+    click(detect.boxes.photo, on_screen(detect.boxes.photo, *(false[:2] + false[2:]) / 2))
+    window.settle()
+    assert (boxes.overlaps(false[None], shown(window).boxes) < 0.5).all()
+    assert "crops that you added to crops" in window.state.work.unsaved[0]
+
+    click(detect.searching.save)
+    pick_file(window, tmp_path / "m.model")
+    cli.run(["detect", str(tmp_path / "m.model"), str(streets / "photos/a/1.png"), "--json"])
+    (photo,) = json.loads(capsys.readouterr().out)["photos"]
+    assert (photo["boxes"], photo["scores"]) == survey.rounded(shown(window))
+    press(window, "Ctrl+Z")
+    window.settle()
+    assert survey.rounded(shown(window)) == survey.rounded(before)
+
+    window.opening.open(tmp_path / "m.model")
+    window.settle()
+    window.state.look(workspace="detect")
+    window.detecting.use(window.state.work.outcomes[-1])
+    window.settle()
+    assert (photo["boxes"], photo["scores"]) == survey.rounded(shown(window))
+
+
+def test_drawing_learning_scoring_and_exporting(window, detect, streets, tmp_path):
+    window.state.tune(model="logistic", iterations=40)
+    drop(window, streets / "photos/b")
+    late = window.detecting.sight.scan.maps[0]
+    window.playback.seek(2)
+    window.detecting.tune(overlap=0.5)
+    window.settle()
+    assert window.training.step == 2 and (window.detecting.sight.scan.maps[0] != late).any()
+    box = window.detecting.sight.truth[0]
+    drag(detect.boxes.photo, *(on_screen(detect.boxes.photo, *at) for at in box.reshape(2, 2)))
+    window.settle()
+    data = window.state.document.data
+    assert data.codes[120:].tolist() == [1, 1]
+    assert (window.training.model.predict(data.X[120:]) == 1).all()
+    click(detect.searching.learn)
+    answer(window, "Learn from 2, score on 1")
+    for page in ("sliding", "pyramid", "suppression", "score"):
+        click(detect.tabs.buttons[page])
+        window.settle()
+        assert not window.grab().isNull() and window.minimumSizeHint().height() <= 720
+    assert detect.score.summary.text().startswith("On 1 photograph that did not train")
+    (tmp_path / "out").mkdir()
+    click(detect.searching.export)
+    pick_file(window, tmp_path / "out")
+    assert len(list((tmp_path / "out").iterdir())) == 6
+
+
+def test_it_says_what_it_needs(window, streets, tmp_path):
+    press(window, "Ctrl+4")
+    drop(window, streets / "photos/a/1.png")
+    hint = window.workspaces["detect"].hint
+    assert hint.isVisible() and "trained on pictures" in hint.text()
+    drop(window, streets / "crops")
+    assert window.workspaces["detect"].boxes.isVisible()
+    Image.new("RGB", (9, 9)).save(tmp_path / "speck.png")
+    drop(window, tmp_path / "speck.png")
+    for page in ("sliding", "pyramid", "suppression", "score", "boxes"):
+        window.state.look(page=page)
+        window.settle()
+        assert not window.grab().isNull() and not dialogs(window)
+    assert "smaller than the window" in window.workspaces["detect"].boxes.caption.text()
