@@ -307,10 +307,11 @@ class NetworkClassifier(_Descending, _Probabilities):
         pos_label: Any = None,
         penalty: str = "l2",
         terms: str | Sequence[str] | None = None,
+        momentum: float = 0.9,
     ) -> None:
         super().__init__(
             solver, step_size, iterations, lam, batch_size, degree, standardize, random_state,
-            class_weight, threshold, pos_label, penalty, terms,
+            class_weight, threshold, pos_label, penalty, terms, momentum,
         )  # fmt: skip
         self.hidden = hidden
         self.activation = activation
