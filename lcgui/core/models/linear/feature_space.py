@@ -9,7 +9,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.data.problem import Problem
 from lcgui.core.features import terms
 from lcgui.core.features.preprocess import Preprocessor
-from lcgui.core.models.fitted import Model, Templated
+from lcgui.core.models.fitted import Layered, Model, Templated
 from lcgui.core.models.linear.model import LinearModel, shifted
 from lcgui.core.models.settings import Settings
 
@@ -60,8 +60,8 @@ def ticked(settings: Settings) -> tuple[str, ...]:
 
 def feature_space(model: Model, problem: Problem, code: int) -> FeatureSpace:
     """With more than two classes and terms, it is class `code` that is parted from the rest."""
-    if not isinstance(model, Templated) or problem.data.features != 2:
-        raise LcguiError("This needs a linear model or AdaBoost, on two features.")
+    if not isinstance(model, Templated | Layered) or problem.data.features != 2:
+        raise LcguiError("This needs a model that has weights, on two features.")
     data, learnt = problem.data, model.preprocessor
     rows = np.concatenate([problem.train, problem.validation])
     rows = np.sort(np.random.default_rng(0).permutation(rows)[:MOST_POINTS])
@@ -100,13 +100,13 @@ def _class_rows(model: LinearModel) -> np.ndarray:
     return np.vstack([0 * table, table]) if len(table) == 1 else table
 
 
-def _lead(model: Templated, X: np.ndarray, place: int) -> tuple[np.ndarray, str]:
+def _lead(model: Model, X: np.ndarray, place: int) -> tuple[np.ndarray, str]:
     """By how much a class is ahead of its best rival, or of the threshold; and in what."""
     if isinstance(model, LinearModel):
         table, what = _class_rows(model), "score"
         scores = model.preprocessor.unscaled().apply(X) @ table[:, :-1].T + table[:, -1]
     else:
-        scores, what = model.predict_with_support(X)[1], f"the {model.measure}"
+        scores, what = model.predict_with_support(X)[1], model.measure
         if (cutoff := model.cutoff) is not None:
             scores[:, 1 - cutoff.place] = cutoff.level
     return scores[:, place] - np.delete(scores, place, 1).max(1), what

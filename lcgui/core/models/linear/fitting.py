@@ -21,7 +21,6 @@ from lcgui.core.models.linear.losses import Loss
 from lcgui.core.models.linear.model import LinearModel, class_numbers, shifted
 from lcgui.core.models.linear.objective import MOST_BLOCKS, Objective
 from lcgui.core.models.linear.prepared import Prepared, Tiles, prepare
-from lcgui.core.models.params import SHARED
 from lcgui.core.models.plain import require_two_classes
 from lcgui.core.models.settings import Settings
 from lcgui.core.models.solvers import AUTO, solver
@@ -161,9 +160,7 @@ def set_up(
     if name == AUTO:
         name = "lbfgs" if settings.step_size is None and loss.smooth else "bgd"
     kind, standardize = solver(name), settings.standardize is not False
-    unread = {"terms", "penalty"}.difference(learner(settings.model).params)
-    usual = {each: SHARED[each].default for each in unread}
-    settings = replace(settings, solver=name, standardize=standardize, **usual)
+    settings = replace(settings, solver=name, standardize=standardize)
     _check(problem, settings, loss)
     weights = loss_weights(problem, settings)
     scaled, chosen = standardize or not kind.takes_steps, chosen_in(settings.terms)

@@ -10,6 +10,7 @@ import numpy as np
 from lcgui.core.base.threads import run_blocks
 from lcgui.core.models.linear.prepared import Tiles, aligned, lanes, round_up
 from lcgui.core.models.network.shape import Shape
+from lcgui.core.models.solvers.corners import shrunk
 
 if TYPE_CHECKING:
     from lcgui.core.kernels.network.passes import Room
@@ -54,6 +55,8 @@ class NetworkObjective:
 
         self.shape, self.tiles, self._kernel = shape, tiles, score_points
         self._lams = (0.0, lam) if sparse else (lam, 0.0)
+        rows = (np.tile([lam] * inputs + [0.0], units) for inputs, units in pairwise(shape.sizes))
+        self.corners = np.concatenate(list(rows)) if sparse else None
         self.size, self.classes, self.samples = shape.size, shape.sizes[-1], tiles.samples
         self._stretch = TILE_COLUMNS * lanes(tiles.array.dtype)
         self._targets, self._shares = targets.ravel(), shares.ravel()
@@ -116,6 +119,8 @@ class NetworkObjective:
         points = point[None].copy()
         losses, counts, gradient = self._pass(self._blocks, points, True, True)
         self._desk.passed.append((points, losses, counts))
+        if self.corners is not None:
+            gradient = shrunk(gradient, self.corners * (point == 0))
         return gradient
 
     def batch_gradient(self, point: np.ndarray, rows: np.ndarray) -> np.ndarray:

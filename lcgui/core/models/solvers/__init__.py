@@ -11,7 +11,15 @@ from lcgui.core.models.solvers.declaration import Solver
 AUTO = "auto"
 FIRST_SOLVERS = (AUTO, "bgd", "sgd", "lbfgs")
 """Those that version 1 of a saved model can name."""
-_MACHINERY = ("checkpoints", "compiled", "declaration", "objective", "step_size", "stepping")
+_MACHINERY = (
+    "checkpoints",
+    "compiled",
+    "corners",
+    "declaration",
+    "objective",
+    "step_size",
+    "stepping",
+)
 
 
 @cache

@@ -52,11 +52,15 @@ class Bgd(Solver):
         import numpy as np
 
         from lcgui.core.kernels.linear.updates import move
+        from lcgui.core.models.solvers.corners import corners_of
 
         gradient = np.ascontiguousarray(course.objective.gradient(point), np.float64)
-        point, moments = point.copy(), memory.get("moments", np.empty((0, len(point))))
-        move(self._rule(course), point, gradient, moments, course.step(iteration), iteration)
-        return point
+        moved, moments = point.copy(), memory.get("moments", np.empty((0, len(point))))
+        move(self._rule(course), moved, gradient, moments, course.step(iteration), iteration)
+        if (corners := corners_of(course.objective)) is not None:
+            crossed = (corners > 0) & (np.sign(point) * moved < 0)
+            moved[crossed] = moments[:1, crossed] = 0
+        return moved
 
     def start(self, course: Course, point: np.ndarray, iteration: int, counting: bool) -> Stepper:
         from lcgui.core.models.solvers.compiled import BatchStepper

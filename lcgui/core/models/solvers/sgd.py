@@ -45,12 +45,19 @@ class Sgd(Solver):
         import numpy as np
 
         from lcgui.core.kernels.linear.gradient_descent import shuffle
+        from lcgui.core.models.solvers.corners import corners_of, shrunk
 
         objective, batch = cast("BatchedObjective", course.objective), course.settings.batch_size
         order, step = np.zeros(objective.samples, np.uint32), course.step(iteration)
         shuffle(order, course.settings.seed, iteration)
-        for start in range(0, len(order), batch):
-            point = point - step * objective.batch_gradient(point, order[start : start + batch])
+        corners, sums = corners_of(objective), point
+        for done, start in enumerate(range(0, len(order), batch), 1):
+            gradient = objective.batch_gradient(point, order[start : start + batch])
+            if corners is None:
+                point = point - step * gradient
+            else:  # as in the kernel, the penalty comes off the sum of the pass's steps
+                sums = sums - step * (gradient - corners * np.sign(point))
+                point = shrunk(sums, done * step * corners)
         return point
 
     def start(self, course: Course, point: np.ndarray, iteration: int, counting: bool) -> Stepper:

@@ -28,7 +28,7 @@ def test_two_terms_are_the_axes_and_the_line_is_where_classes_tie():
     assert_allclose(scores[:, -1], scores[:, -2], atol=1e-9)
 
 
-@pytest.mark.parametrize("model", ["logistic", "svm", "boosted"])
+@pytest.mark.parametrize("model", ["logistic", "svm", "boosted", "network"])
 @pytest.mark.parametrize(
     ("name", "settings"),
     [

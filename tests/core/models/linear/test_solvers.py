@@ -9,7 +9,13 @@ from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
-from lcgui.core import LogisticClassifier, SoftmaxClassifier, SVMClassifier, models
+from lcgui.core import (
+    LogisticClassifier,
+    NetworkClassifier,
+    SoftmaxClassifier,
+    SVMClassifier,
+    models,
+)
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document
@@ -112,6 +118,16 @@ def test_the_l1_svm_nears_its_linear_programme(solver):
     ours = SVMClassifier(solver, lam=0.05, penalty="l1").fit(X, y == 1)
     assert ours.loss_ == pytest.approx(least, rel=0.01)
     assert (ours.coef_ == 0).any()
+
+
+@pytest.mark.parametrize("solver", models.learner("network").solvers)
+def test_l1_leaves_zeros_in_a_network_that_still_learns(solver):
+    X, y = Recipe("circles").points()
+    ours = NetworkClassifier(
+        solver=solver, lam=0.01, penalty="l1", terms="x+y+r", iterations=200, batch_size=50
+    ).fit(X, y)
+    assert ours.score(X, y) > 0.95
+    assert (ours.coefs_[0][:2] == 0).mean() > 0.3
 
 
 @pytest.mark.parametrize("penalty", ["l2", "l1"])
