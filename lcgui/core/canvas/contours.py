@@ -7,7 +7,7 @@ EDGE = BANDS
 """The level of the line between two bands."""
 
 
-def contour_bands(values: np.ndarray, zoom: int = 10) -> tuple[np.ndarray, np.ndarray]:
+def contour_bands(values: np.ndarray, zoom: int = 8) -> tuple[np.ndarray, np.ndarray]:
     """A smooth surface, enlarged and cut into uint8 levels; and the heights that part them.
 
     The contours go by the area that they enclose, not by height. So they are evenly spaced round
@@ -24,4 +24,4 @@ def contour_bands(values: np.ndarray, zoom: int = 10) -> tuple[np.ndarray, np.nd
     bands = np.searchsorted(levels[1:-1].astype(np.float32), smooth).astype(np.uint8)
     inner = bands[1:, 1:]
     inner[(inner != bands[:-1, 1:]) | (inner != bands[1:, :-1])] = EDGE
-    return bands, low + span * levels.clip(0, 1)
+    return bands, low + span * np.r_[0, levels[1:-1].clip(0, 1), 1]

@@ -18,6 +18,7 @@ from lcgui.core.models.solvers import solver
 from lcgui.core.models.weighting import loss_weights
 
 _DIGITS = range(3, 18)
+_WILD = 1e6
 _NOISE = 1e-13
 """Beside the largest number of its column, what is left of terms that cancel."""
 
@@ -42,19 +43,19 @@ def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Working]
         seen = not 1e-7 < penalty < 10.0**-places
         if seen and f"{float(parts[0]) + float(parts[1]):.{places}f}" == parts[2]:
             break
-    scaled = bool(settings.standardize)
+    scaled, wild = bool(settings.standardize), not data + penalty < _WILD
     power, factor, formula = _penalty(settings)
     for digits in _DIGITS:
         coef, intercept, scale = (
             _read(x, digits) for x in (model.coef, model.intercept, space.scale)
         )
         total = _read((abs(coef * scale) ** power).sum(), digits + 1)
-        if f"{factor * total:.{places}f}" == parts[1] or not data + penalty < 1e9:
-            as_read = model.with_input_weights(coef, intercept) if data < 1e9 else model
+        if wild:
+            break
+        if f"{factor * total:.{places}f}" == parts[1]:
+            as_read = model.with_input_weights(coef, intercept)
             if f"{as_read.loss_parts(X, codes, settings, weights).data:.{places}f}" == parts[0]:
                 break
-    if not data + penalty < 1e9:
-        parts = [_text(value, 17) for value in (data, penalty, data + penalty)]
     names = problem.data.class_names
     rows = [
         (names[code], *(_text(value, digits) for value in values))
@@ -63,8 +64,11 @@ def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Working]
     rows += [("σ", *(_text(value, digits) for value in scale), "")] * scaled
     terms = space.term_names(problem.data.feature_names)
     mean = "mean" if weights is None else "weighted mean"
+    table = Table(("class", *(f"w for {term}" for term in terms), "b"), rows, model.row_codes)
+    if wild:
+        return Working(table, (f"The loss has blown up to {_text(data + penalty, 3)}.",))
     return Working(
-        Table(("class", *(f"w for {term}" for term in terms), "b"), rows, model.row_codes),
+        table,
         (
             f"loss = data + penalty = {parts[0]} + {parts[1]} = {parts[2]}",
             f"data = {mean} {model.loss.name} loss of {len(X):,} points = {parts[0]}",
@@ -89,19 +93,19 @@ def worked_update(run: Run, iteration: int, done: int | None, code: int = 0) -> 
     terms = [*model.preprocessor.term_names(data.feature_names), "b"]
     codes = [row for row in model.row_codes for _ in terms]
     step, columns = _columns(update)
-    names = terms * len(model.row_codes)
-    header = ("weight", *columns)
-    rows = [(name, *texts) for name, *texts in zip(names, *columns.values(), strict=True)]
+    by = "gradient" if update.direction is None else "direction"
+    w = "wσ" if run.settings.standardize else "w"
     lines: tuple[str, ...] = ()
     bold: tuple[int, ...] = ()
     if step:
         place = codes.index(code) if code in codes else 0
-        by, (_, before, *_, slope, after) = header[-2], rows[place]
+        before, slope, after = (columns[name][place] for name in ("w", by, "next w"))
         slope = f"({slope})" if slope.startswith("−") else slope
-        lines, bold = (
-            (f"w − step × {by} = next w", f"{before} − {step} × {slope} = {after}"),
-            (place,),
-        )
+        lines = f"{w} − step × {by} = next {w}", f"{before} − {step} × {slope} = {after}"
+        bold = (place,)
+    columns.pop("direction", None)
+    header = ("weight", *(name.replace("w", w) for name in columns))
+    rows = list(zip(terms * len(model.row_codes), *columns.values(), strict=True))
     return Working(
         Table(header, rows, codes, bold), lines, _note(run, update, iteration >= run.steps[-1])
     )
@@ -158,9 +162,7 @@ def _note(run: Run, update: Update, ended: bool) -> str:
     if update.step is not None and run.shrinking_step:
         notes.append("The automatic step changes with each iteration.")
     if run.settings.standardize:
-        notes.append(
-            "Descent is on standardised features: here w is wσ, and b the score at the mean."
-        )
+        notes.append("Descent is on standardised features, so b is the score at the mean.")
     return " ".join(notes)
 
 

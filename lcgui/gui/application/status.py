@@ -74,7 +74,8 @@ class Status(QWidget):
         training, document = self._training, self._state.document
         parts, run, colour = [phrases.data_summary(document)], training.run, "ink"
         if run is not None and training.step is not None:
-            parts.append(phrases.score_summary(run, training.step))
+            when = "before this pass, " if training.batch else ""
+            parts.append(when + phrases.score_summary(run, training.step))
             parts.append(phrases.tie_summary(run, training.step))
             if (index := run.at(training.step)) is not None and run.leans_on_ties()[index].any():
                 parts.append(parts.pop(0))  # on a narrow screen, the data's size is cut off first

@@ -29,6 +29,7 @@ class State(QObject):
     kept_changed = Signal()
     outcomes_changed = Signal()
     class_picked = Signal()
+    gesture_ended = Signal()
     presenting_changed = Signal()
     noticed = Signal(str)
     """A passing remark for the status bar."""
@@ -63,7 +64,10 @@ class State(QObject):
 
     def gesture(self, active: bool) -> None:
         """Begin or end a gesture. All of its edits make one undo step."""
+        ended = self.in_gesture and not active
         self.in_gesture, self._gesture_has_step = active, False
+        if ended:
+            self.gesture_ended.emit()
 
     def edit(self, document: Document) -> None:
         """Change the settings, the split, or some points."""

@@ -108,15 +108,17 @@ def test_each_printed_update_is_true_and_gives_the_next_weights(kind, solver, pe
         done = iteration % count if count else None
         working = finish(worked_update(run, iteration, done))
         before, step, slope, after = numbers(working.lines[1])
-        assert (before, slope, after) == tuple(working.table.rows[0][x] for x in (1, -2, -1))
+        assert (before, after) == working.table.rows[0][1::2]
+        assert agrees(read(before) - read(step) * read(slope), after)
+        plain = "gradient" in working.lines[0]
         last = done is None or done == count - 1
         model = run.model_at(iteration + 1) if last else finish(model_at(run, iteration, done + 1))
         following = np.c_[model.weights, model.bias].ravel()
-        for (_, before, *_, slope, after), value in zip(working.table.rows, following, strict=True):
-            assert agrees(read(before) - read(step) * read(slope), after)
+        for (_, before, slope, after), value in zip(working.table.rows, following, strict=True):
+            assert not plain or agrees(read(before) - read(step) * read(slope), after)
             assert agrees(value, after)
         if penalty == "l2":
-            assert ("direction" in working.table.header) == (solver in ("momentum", "adam"))
+            assert plain == (solver in ("bgd", "sgd"))
     assert "ends" in finish(worked_update(run, 6, None)).note
 
 
@@ -177,7 +179,7 @@ def test_each_racer_goes_as_it_would_if_chosen_and_sgd_wanders():
 def test_the_floor_of_a_narrow_valley_has_contours():
     x, y = np.meshgrid(*[np.linspace(-1, 1, 81)] * 2)
     bands, _ = contour_bands(x**2 + 100 * y**2)
-    assert len(set(bands[405].tolist()) - {EDGE}) >= 6
+    assert len(set(bands[len(bands) // 2].tolist()) - {EDGE}) >= 6
 
 
 def test_each_point_of_the_lambda_curve_is_that_lambdas_run():

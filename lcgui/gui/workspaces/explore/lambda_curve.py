@@ -38,7 +38,7 @@ class AgainstLambda(QWidget):
         self._lane = Lane(self)
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._start)
-        for signal in (state.changed, training.run_changed, look.changed):
+        for signal in (state.changed, state.gesture_ended, training.run_changed, look.changed):
             signal.connect(self._follow)
 
     def showEvent(self, event: object) -> None:
@@ -61,6 +61,7 @@ class AgainstLambda(QWidget):
         if (of := (problem, replace(settings, lam=0.0))) != self._of:
             self._lane.cancel()
             self._of, self._stale, self._asked = of, True, False
+        self._lane.hold(self._state.in_gesture)
         if not self.isVisible():
             return
         hint = self._training.hint
@@ -86,7 +87,6 @@ class AgainstLambda(QWidget):
         if not (self._stale and self.plot.isVisible() and training.finished and training.problem):
             return
         if self._state.in_gesture:
-            self._rest.start()
             return
         self._stale = False
         work = partial(lambda_curve, training.problem, self._state.document.settings)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from lcgui.core.base.errors import LcguiError
@@ -52,6 +52,7 @@ class Surface(QWidget):
         self.plot = _Map("Loss surface", _TIP)
         self.plot.item.showGrid(y=False)
         self.plot.item.setAspectLocked()  # or a valley would be squeezed into a bowl
+        self.plot.view.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self._image = pg.ImageItem(axisOrder="row-major")
         self._image.setZValue(-10)
         self._marks = Dots()

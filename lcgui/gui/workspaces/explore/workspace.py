@@ -72,7 +72,6 @@ class ExploreWorkspace(QWidget):
             signal.connect(self._refresh)
         for signal in (state.changed, state.view_changed):
             signal.connect(self._offer_lambda)
-        self.tabs.buttons["lambda"].setText("λ")
         self._offer_lambda()
         self._refresh()
 
