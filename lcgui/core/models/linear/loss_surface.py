@@ -19,7 +19,7 @@ from lcgui.core.models.solvers import AUTO, solver
 _SLICE_COST = 400_000_000
 _FARTHEST = 4
 """The picture reaches at most this many times as far as the minimum: a wild path leaves it."""
-_SHAPES = (0.75, 3.0)
+_SHAPES = (0.6, 3.0)
 """The grid fills any plot whose width over its height is between these, at equal scales."""
 _BATCH_CORNERS, _CORNERS_A_PASS = 450, 150
 _PASS_CORNERS, _EVERY_PASS = 90, 80

@@ -170,12 +170,11 @@ def margins(painter: QPainter, scene: Scene, emphasis: Emphasis) -> None:
 def lit_batch(painter: QPainter, scene: Scene, rows: np.ndarray) -> None:
     """A bold ring round each point of a batch."""
     places, radius = scene.viewport.to_pixels(scene.plane.points[rows[:MOST_LIT]]), scene.radius
-    painter.setBrush(_see_through(LIGHT, 0.3))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
     for colour, width in ((scene.colours.ink, 5), (LIGHT, 2.6)):
         painter.setPen(QPen(QColor(colour), width * scene.scale))
         for place in places[(np.abs(places) < FAR).all(1)].tolist():
             painter.drawEllipse(QPointF(*place), radius + 6 * scene.scale, radius + 6 * scene.scale)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
 def traced(painter: QPainter, scene: Scene, pieces: np.ndarray) -> None:

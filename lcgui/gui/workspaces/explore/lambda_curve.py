@@ -66,7 +66,7 @@ class AgainstLambda(QWidget):
             return
         hint = self._training.hint
         if "lam" not in learner(settings.model).params:
-            hint = "This model has no lambda. A linear model does."
+            hint = "This model has no lambda. Choose one that has its slider."
         waits = (
             not hint and problem is not None and not (self._asked or is_quick(problem, settings))
         )

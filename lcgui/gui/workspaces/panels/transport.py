@@ -34,13 +34,19 @@ class Transport(QWidget):
             signal.connect(self._refresh)
         self._refresh()
 
+    def resizeEvent(self, event: object) -> None:
+        self._refresh()
+
     def _refresh(self) -> None:
         playback, run, step = self._playback, self._training.run, self._training.step
         batch = self._training.batch
-        self.count.setMinimumWidth(look.px(110))
+        by_batch = playback.batches > 0 and self._state.needs("batches")
+        tight = by_batch and self.width() < look.px(400)
+        self.by_batch.setText("batch" if tight else "by batch")
+        self.count.setMinimumWidth(look.px(30 if by_batch else 110))
         self.count.setMaximumWidth(look.px(162 if batch is None else 200))
         self.scrubber.setMinimumWidth(look.px(30))
-        self.by_batch.setVisible(playback.batches > 0 and self._state.needs("batches"))
+        self.by_batch.setVisible(by_batch)
         self.by_batch.setChecked(batch is not None)
         self.play.show_picture("pause" if playback.playing else "play")
         progress = self._training.progress
@@ -65,5 +71,7 @@ class Transport(QWidget):
             text = f"{axis.label} {step:,} / {last:,}"
             if batch is not None:
                 text = f"{axis.label} {step:,} + {batch:,}/{playback.batches:,} batches"
+            if tight:
+                text = f"{step:,}" if batch is None else f"{step:,} + {batch:,}"
         self.scrubber.show_position(place, len(self._stops) - 1)
         self.count.show_text(text)
