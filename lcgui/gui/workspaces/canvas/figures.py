@@ -158,7 +158,7 @@ def write_animation(scene: Scene, run: Run, path: Path) -> Task[Path]:
         raise LcguiError("This model trains in one go, so there is no run to replay.")
     places = np.unique(np.round(np.linspace(0, 1, GIF_FRAMES) ** 2.5 * (len(run.steps) - 1)))
     steps = run.steps[places.astype(int)].tolist()
-    scene = replace(scene, ratio=min(GIF_PIXELS / max(scene.size), 1), wrong=None)
+    scene = replace(scene, ratio=min(GIF_PIXELS / max(scene.size), 1), wrong=None, batch=None)
     frames = []
     for step in steps:
         shown = replace(scene, models=(*scene.models[:-1], run.model_at(step)))
