@@ -143,6 +143,8 @@ class Added:
     """The SHA-256 of each one that was learnt from."""
     placing: np.ndarray | None = None
     """Where true boxes lay in their windows: see `detection.placing`."""
+    mined: bool = False
+    """Whether whole photographs were searched for false alarms."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,6 +52,7 @@ def extended(
     crops: Sequence[Crop],
     photographs: frozenset[str],
     fitted: np.ndarray | None = None,
+    mined: bool = False,
 ) -> Task[Dataset]:
     """With more crops as its last rows and, if one is given, a new placing."""
     shape, old = pictures.wanted_shape(data.layout), data.added or Added(data)
@@ -77,6 +78,7 @@ def extended(
             (*old.crops, *crops),
             old.photographs | photographs,
             old.placing if fitted is None else fitted,
+            old.mined or mined,
         ),
     )
     with _lock:

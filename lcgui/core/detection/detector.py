@@ -27,12 +27,13 @@ RESCORED = 40
 _CLEARLY = 2.0
 _WINDOWS = 400, 6000
 """The fewest and the most of a photograph's windows that become boxes. Between, all above 0."""
-_SURE = 0.01, 0.99
-"""A vote may be unanimous, which must not make a score infinite."""
+_DOUBT = {"probability": 0.01, "vote": 0.2}
+"""The least support that a class counts as having. A few voters say little, even if unanimous."""
 PROPOSER = Settings(standardize=False)
 _SAMPLED = 300
 _MISSED = 1 / 3
 """The share of the object's training crops that score below the usual threshold."""
+_MOST_ONCE_MINED = 1.0
 
 
 def obstacle(layout: Layout, classes: int) -> str:
@@ -90,13 +91,15 @@ def _usual_score(model: Model, problem: Problem) -> Task[float]:
     """The score that most of the training crops of the object reach.
 
     A photograph has thousands of windows for each object, so at 0 most boxes are false alarms.
+    A model that has learnt from those needs less caution.
     """
     data, positive = problem.data, problem.positive
     assert positive is not None
     rows = problem.train[data.codes[problem.train] == positive]
     rows = rows[:: len(rows) // _SAMPLED + 1]
     parts = yield from in_chunks(lambda X: _log_odds(model, X, positive), data.X, rows)
-    return float(np.quantile(np.concatenate(parts), _MISSED)) if len(rows) else 0.0
+    usual = float(np.quantile(np.concatenate(parts), _MISSED)) if len(rows) else 0.0
+    return min(usual, _MOST_ONCE_MINED) if data.added and data.added.mined else usual
 
 
 @dataclass(frozen=True, eq=False)
@@ -215,8 +218,8 @@ def _log_odds(model: Model, X: np.ndarray, positive: int) -> np.ndarray:
     if isinstance(model, Editable):
         return _margin(model.scores(X), model, positive)
     support = model.predict_with_support(X)[1]
-    if model.measure != "score":
-        support = np.log((support / support.sum(1, keepdims=True)).clip(*_SURE))
+    if doubt := _DOUBT.get(model.measure):
+        support = np.log((support / support.sum(1, keepdims=True)).clip(doubt, 1 - doubt))
     return _margin(support, model, positive)
 
 

@@ -120,7 +120,7 @@ def learn(document: Document, album: Album, photographs: Sequence[Photograph]) -
         now = yield from stage(retrained(alarms), f"{what}: training")
     fitted = (yield from stage(miner.placing(now), "Fitting the boxes")) if annotated else None
     hashes = frozenset(each.sha256 for each in photographs)
-    data = yield from crops.extended(start, gained, hashes, fitted)
+    data = yield from crops.extended(start, gained, hashes, fitted, mined=True)
     return Learnt(data, len(photographs), annotated, objects, tuple(counts))
 
 

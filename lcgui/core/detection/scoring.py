@@ -71,9 +71,9 @@ class Curve:
 
     @cached_property
     def steps(self) -> tuple[np.ndarray, np.ndarray]:
-        """Recall and precision at each right box."""
+        """Recall and precision at each right box, to plot."""
         right = np.diff(self.right, prepend=0) > 0
-        return self.recall[right], self.precision[right]
+        return self.recall[right].round(3), self.precision[right]
 
     def miss_rate(self, false_alarms: float) -> float:
         """At the lowest threshold that gives at most so many false alarms per photograph."""

@@ -8,7 +8,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.search import Search
 from lcgui.core.detection import pyramid, scoring
-from lcgui.core.detection.boxes import Found, areas
+from lcgui.core.detection.boxes import Found
 from lcgui.core.detection.detector import Detector, Scan, scan
 from lcgui.core.features import image
 from lcgui.core.formats.boxes.albums import Album, Photograph
@@ -40,10 +40,10 @@ class Sight:
         return self.scan.pyramid.photograph
 
     def box_at(self, x: float, y: float, threshold: float) -> int | None:
-        """The smallest box around a point."""
+        """The weakest box around a point, which is the likeliest to be false."""
         every = self.found.above(threshold).boxes
         inside = np.flatnonzero((every[:, :2] <= (x, y)).all(1) & (every[:, 2:] >= (x, y)).all(1))
-        return int(inside[areas(every[inside]).argmin()]) if len(inside) else None
+        return int(inside[-1]) if len(inside) else None
 
     def best(self, level: int) -> tuple[int, int]:
         """The row and the column of a level's best window."""

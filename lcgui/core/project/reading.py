@@ -245,7 +245,7 @@ class _Reader:
         data = yield from pictures.with_features(base, source.features)
         placing = saving.checked_placing(source.placing, pictures.wanted_shape(data.layout))
         photographs = frozenset(source.photographs)
-        data = yield from crops.extended(data, added, photographs, placing)
+        data = yield from crops.extended(data, added, photographs, placing, source.mined)
         if base in self._links.changed:
             self._links.changed.add(data)
         return data

@@ -87,6 +87,7 @@ class Extended(Struct, tag="extended", tag_field="source", omit_defaults=True):
     """Places in the file's `crops`."""
     photographs: list[str] = []
     placing: np.ndarray | None = None
+    mined: bool = False
     weights: str = ""
 
 

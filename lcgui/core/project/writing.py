@@ -130,7 +130,7 @@ class _Writer:
             return schema.Extended(
                 self._sets.index(added.base), data.layout.kind,
                 [self._crops[crop] for crop in added.crops], sorted(added.photographs),
-                added.placing, data.layout.weights,
+                added.placing, added.mined, data.layout.weights,
             )  # fmt: skip
         for place, locked in enumerate(self._locks):
             if locked.describes(data):

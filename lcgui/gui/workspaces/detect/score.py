@@ -13,7 +13,7 @@ from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.printing import Table
 from lcgui.gui.widgets.theme import class_colour
 
-_FALSE_ALARMS = np.geomspace(0.01, 10, 100)
+_FALSE_ALARMS = np.unique(np.geomspace(0.01, 10, 100).round(2))
 _NO_TRUTH = (
     "These photographs have no true boxes. Open a folder that has them, as PASCAL text, VOC XML, "
     "YOLO text or COCO JSON."
@@ -32,7 +32,10 @@ class ScorePage(QWidget):
         self.misses.name_axes("false alarms per image", "miss rate")
         self.misses.set_axes((0.01, 10), (0, 1), log_x=True)
         self.summary, self.caption = label(role="strong", wrap=True), label(role="muted", wrap=True)
-        plots = row((self.precision, 1), (self.misses, 1))
+        plots = row()
+        for plot in (self.precision, self.misses):
+            across = row(None, label(plot.axis_names[0], "muted"), None)
+            plots.addLayout(column((plot, 1), across, spacing=0), 1)
         column(self.summary, (plots, 1), self.caption, on=self)
 
     def tables(self) -> Callable[[], Sequence[Table]] | None:
@@ -57,10 +60,11 @@ class ScorePage(QWidget):
                 plot.mark(None)
             return
         colour, (right, false) = class_colour(sight.scan.detector.positive), curve.at(threshold)
-        self.precision.describe("Precision against recall", "recall")
+        self.precision.describe("Precision", "recall")
         self.precision.show_lines([Line(*curve.steps, colour, "precision")])
         self.precision.mark(round(right / curve.objects, 2), "the threshold")
         missed = np.array([curve.miss_rate(most) for most in _FALSE_ALARMS])
-        self.misses.describe("Miss rate against false alarms", "false alarms per image")
+        self.misses.describe("Miss rate", "false alarms")
         self.misses.show_lines([Line(_FALSE_ALARMS, missed, colour, "miss rate")])
-        self.misses.mark(min(max(round(false / curve.photographs, 2), 0.01), 10), "the threshold")
+        rate = max(round(false / curve.photographs, 2), _FALSE_ALARMS[0])
+        self.misses.mark(rate if rate <= _FALSE_ALARMS[-1] else None, "the threshold")
