@@ -65,7 +65,7 @@ def explanation(model: Model, point: np.ndarray, names: list[str]) -> Explanatio
 def suggestions(name: str, data: Dataset) -> tuple[Any, ...]:
     """Values of a parameter that are worth trying on this data."""
     param = PARAMS[name]
-    if param.type in (str, bool):
+    if param.type in (str, bool, tuple):
         return param.suggested or tuple(param.choices) or (False, True)
     along = np.geomspace if param.log else np.linspace
     values = param.suggested or [param.type(float(f"{x:.2g}")) for x in along(*param.slider, 6)]

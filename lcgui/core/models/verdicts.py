@@ -58,12 +58,14 @@ def instability(losses: np.ndarray, settings: Settings, step: float) -> Verdict 
     return Verdict("unstable", f"Unstable: {symptom}. {_remedy(settings, step)}")
 
 
-def levelled_off(losses: np.ndarray, smooth: bool) -> bool:
+def levelled_off(losses: np.ndarray, smooth: bool, convex: bool = True) -> bool:
     """Whether the last tenth of the run gained next to nothing on the tenth before it."""
     if len(losses) < 2:
         return False
     tenth = max(len(losses) // 10, 1)
     gain = losses[-2 * tenth : -tenth].mean() - losses[-tenth:].mean()
+    if not convex:  # such a loss creeps on long after the predictions have settled
+        return bool(gain <= 2e-3 * losses[0])
     return bool(gain <= max(1e-3 * losses[-1], 2e-5 if smooth else 2e-4 * losses[0]))
 
 

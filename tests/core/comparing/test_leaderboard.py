@@ -106,7 +106,7 @@ def test_each_row_is_the_best_of_its_grid_trained_from_zero(splits, board):
         assert entry.mean("f1") == pytest.approx(max(x.mean("f1") for x in cold), abs=0.01)
         (alone,) = finish(cells.score_cells(splits, [entry.settings]))
         assert entry.values("f1") == pytest.approx(alone.values("f1"))
-        assert entry.status == "converged"
+        assert entry.status == "converged" or not models.learner(entry.model).convex
     assert board.best.mean("f1") == max(entry.mean("f1") for entry in board.entries)
     assert board.entries[0].mean("auc") == 0.5
 

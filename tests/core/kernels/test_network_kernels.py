@@ -1,5 +1,7 @@
 """A network's passes against plain NumPy, and its gradient against differences of its loss."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy.special import log_softmax
@@ -7,6 +9,8 @@ from scipy.special import log_softmax
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.grid import Grid
 from lcgui.core.features.preprocess import Preprocessor
+from lcgui.core.kernels.linear.updates import Rule
+from lcgui.core.kernels.network.passes import Moves
 from lcgui.core.models.fitted import Cutoff
 from lcgui.core.models.linear.prepared import lay_out
 from lcgui.core.models.network.model import NetworkModel
@@ -66,7 +70,13 @@ def test_loss_counts_and_gradient(sizes, samples, dtype, sparse, activation):
             assert gradient @ way == pytest.approx(
                 (ends[0] - ends[1]) / 2e-8, **close | {"abs": 1e-4}
             )
-    assert objective.values(point[None])[0][0] == loss  # as found on the way to the gradient
+
+    moved, moves = point.copy(), Moves(Rule(0.0, np.inf), np.empty((0, 0)), np.full(2, 0.1), 0)
+    stretch = objective.descend(moved, moves, counting=True)
+    assert np.array_equal(stretch.losses, objective.values(stretch.points)[0])
+    assert np.array_equal(stretch.counts[0], counts)
+    for before, after in pairwise([*stretch.points, moved]):
+        np.testing.assert_allclose(after, before - 0.1 * objective.gradient(before), atol=1e-12)
 
 
 @pytest.mark.parametrize("activation", ["relu", "tanh"])

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcgui.core.kernels.linear.arithmetic import add_up, decay, dot, fill
+from lcgui.core.kernels.linear.arithmetic import add_up, copy, decay, dot, fill
 from lcgui.core.kernels.linear.codes import SOFTMAX_CODE
 from lcgui.core.kernels.linear.losses import measure, tally
 from lcgui.core.kernels.linear.objective import multiply
 from lcgui.core.kernels.linear.regions import decide, shade_by_probability
+from lcgui.core.kernels.linear.updates import Rule, move
 from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inner, kernel
-from lcgui.core.kernels.vector.products import TILE_COLUMNS
+from lcgui.core.kernels.vector.products import TILE_COLUMNS, TILE_ROWS, VECTOR_BYTES
 
 _NEGLIGIBLE = 1e-15
 """The penalty takes a dead unit's weights ever closer to 0, and subnormal numbers are slow."""
@@ -37,6 +38,15 @@ class Room(NamedTuple):
     """(2, layers, most units, height) what each unit gives out, and the slope along its sum."""
     spare: np.ndarray
     """(3, height) of float64."""
+
+
+class Moves(NamedTuple):
+    """A stretch of descent, as `move` takes it."""
+
+    rule: Rule
+    memory: np.ndarray
+    steps: np.ndarray
+    iteration: int
 
 
 @inner(fastmath=FUSED)
@@ -67,10 +77,16 @@ def _activate(tanh: bool, sums: np.ndarray) -> None:
             sums[i] = 0 if value < 0 else value
 
 
+@inner(inline=True)
+def _pace(room: Room) -> int:
+    """The next tile arrives from memory evenly, over the two products that read this one."""
+    return min(TILE_COLUMNS * VECTOR_BYTES // (2 * -(-room.sizes[1] // TILE_ROWS)), 128)
+
+
 @inner(fastmath=FUSED)
 def _forward(room: Room, narrow: bool, tile: np.ndarray) -> None:
     """Fill in what each unit gives out. The last layer gives its sums."""
-    layers, ahead = len(room.sizes) - 1, np.intp(tile.ctypes.data)
+    layers, ahead = len(room.sizes) - 1, np.intp(tile.ctypes.data) + tile.nbytes
     given, weights = tile, room.first[0]
     for layer in range(layers):
         units = room.sizes[layer + 1]
@@ -79,7 +95,7 @@ def _forward(room: Room, narrow: bool, tile: np.ndarray) -> None:
             fill(sums[unit], room.bias[0, layer, unit])
         if layer:
             weights = room.later[0, layer][:units]
-        multiply(narrow or layer > 0, weights, given, sums, ahead, np.intp(0))
+        multiply(narrow or layer > 0, weights, given, sums, ahead, 0 if layer else _pace(room))
         for unit in range(units if layer < layers - 1 else 0):
             _activate(room.tanh, sums[unit])
         given = sums
@@ -88,11 +104,11 @@ def _forward(room: Room, narrow: bool, tile: np.ndarray) -> None:
 @inner(fastmath=FUSED)
 def _backward(room: Room, narrow: bool, tile: np.ndarray, slopes: np.ndarray) -> None:
     """From the `slopes` along the scores, add to those of every weight."""
-    ahead, pace = np.intp(tile.ctypes.data), np.intp(0)
+    ahead = np.intp(tile.ctypes.data) + 3 * tile.nbytes // 2
     for layer in range(len(room.sizes) - 2, -1, -1):
         for unit in range(len(slopes)):
             room.bias[1, layer, unit] += add_up(slopes[unit])
-        inputs = room.sizes[layer]
+        inputs, pace = room.sizes[layer], 0 if layer else _pace(room)
         given, out = tile, room.first[1]
         if layer:
             given = room.values[0, layer - 1][: -(-inputs // TILE_COLUMNS) * TILE_COLUMNS]
@@ -152,14 +168,16 @@ def score_points(
     losses: np.ndarray,
     counts: np.ndarray,
     gradient: np.ndarray,
+    moves: Moves,
 ) -> None:
     """Add to each point's loss and counts. `gradient`, unless it is empty, gets the last one's.
 
     `terms` is the tiles one above another, of which the last may be short unless they are `narrow`.
+    If `moves` has steps, each point after the first is made by a step from the one before.
     """
     stride = room.first.shape[2] if narrow else targets.shape[1]
     scores = room.values[0, -1][: room.sizes[-1]]
-    for index in range(len(points)):
+    for index in range(len(losses)):
         _pack(room, points[index])
         for number in range(len(targets)):
             tile = terms[number * stride : (number + 1) * stride]
@@ -171,6 +189,10 @@ def score_points(
             if len(gradient):
                 _backward(room, narrow, tile, scores)
         losses[index] += _penalise(room, points[index], l2, l1, gradient)
+        if len(moves.steps):
+            point, step = points[index + 1], moves.steps[index]
+            copy(point, points[index])
+            move(moves.rule, point, gradient, moves.memory, step, moves.iteration + index)
 
 
 @kernel(fastmath=FUSED)

@@ -266,7 +266,9 @@ class Fit:
                 return verdicts.diverged(self.recorded, settings, schedule.first)
             if unstable := verdicts.instability(losses, settings, schedule.first):
                 return unstable
-        level = verdicts.levelled_off(losses, self.setup.loss.smooth)
+        level = verdicts.levelled_off(
+            losses, self.setup.loss.smooth, learner(settings.model).convex
+        )
         if (self.arrived and len(losses) == self.recorded) or (
             level and self._is_flat(self.point if point is None else point)
         ):

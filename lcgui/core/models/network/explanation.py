@@ -28,10 +28,8 @@ def worked_through(model: Layered, point: np.ndarray, names: list[str], truth: i
     rows = rows[-MOST_LISTED:]
     rows.append(("bias", "", "", number(bias[winner])))
     rule = "max(0, z)" if model.activation == "relu" else "tanh z"
-    header = ("unit", "sum z", f"h = {rule}", "w × h")
-    story = (
-        f"Each unit weighs its inputs into a sum z. The last column's parts make the score for "
-        f"{names[told.predicted]}. {told.story}"
-    )
+    header = ("unit", "sum z", "h", "w × h")
+    story = f"Each h is {rule}. The last column makes the score for {names[told.predicted]}. "
+    story += told.story
     units = Table(header, rows, [])
     return replace(told, point=point, story=story, tables=(units, told.tables[-1]))

@@ -1,23 +1,23 @@
 """What a solver sees of a network: the weighted mean of softmax losses, plus the penalty."""
 
 import threading
-from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lcgui.core.base.threads import run_blocks
+from lcgui.core.kernels.linear.updates import Rule, move
+from lcgui.core.kernels.network.passes import Moves, Room, score_points
+from lcgui.core.kernels.vector.products import TILE_COLUMNS
 from lcgui.core.models.linear.prepared import Tiles, aligned, lanes, round_up
 from lcgui.core.models.network.shape import Shape
 from lcgui.core.models.solvers.corners import shrunk
-
-if TYPE_CHECKING:
-    from lcgui.core.kernels.network.passes import Room
+from lcgui.core.models.solvers.stepping import Course, Stepper, Stretch
 
 _BLOCK_COST = 1 << 22
 _MOST_BLOCKS = 8
-_REMEMBERED_VALUES = 1 << 20
 _Block = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Terms, targets and shares, as the kernel takes them."""
 
@@ -25,17 +25,12 @@ _Block = tuple[np.ndarray, np.ndarray, np.ndarray]
 class _Desk(threading.local):
     """Each thread has its own, since the scrubber replays a run while it trains."""
 
-    def __init__(self, most: int) -> None:
+    def __init__(self) -> None:
         self.rooms: dict[tuple[int, int], Room] = {}
-        self.passed: deque[tuple[np.ndarray, np.ndarray, np.ndarray]] = deque(maxlen=most)
-        """The points whose gradients were last taken, with the losses and counts found on the way.
-
-        A solver asks for just these afterwards.
-        """
 
 
 class NetworkObjective:
-    """A `solvers.objective.BatchedObjective`."""
+    """A `solvers.objective.BatchedObjective` and `SteppingObjective`."""
 
     def __init__(
         self,
@@ -50,10 +45,7 @@ class NetworkObjective:
 
         If `sparse`, the penalty is L1.
         """
-        from lcgui.core.kernels.network.passes import score_points
-        from lcgui.core.kernels.vector.products import TILE_COLUMNS
-
-        self.shape, self.tiles, self._kernel = shape, tiles, score_points
+        self.shape, self.tiles = shape, tiles
         self._lams = (0.0, lam) if sparse else (lam, 0.0)
         rows = (np.tile([lam] * inputs + [0.0], units) for inputs, units in pairwise(shape.sizes))
         self.corners = np.concatenate(list(rows)) if sparse else None
@@ -70,7 +62,8 @@ class NetworkObjective:
         self._blocks = [
             (terms[a * stride : b * stride], targets[a:b], shares[a:b]) for a, b in pairwise(ends)
         ]
-        self._desk = _Desk(_REMEMBERED_VALUES // self.size + 1)
+        self._desk = _Desk()
+        self._still = Moves(Rule(0.0, 0.0), np.empty((0, 0)), np.empty(0), 0)
 
     @property
     def pass_bytes(self) -> int:
@@ -78,7 +71,7 @@ class NetworkObjective:
         room = self.shape.room_values(self.tiles.width, self._blocks[0][1].shape[1])
         return len(self._blocks) * (room * self.tiles.array.itemsize + 8 * self.size)
 
-    def _room(self, block: int, height: int) -> "Room":
+    def _room(self, block: int, height: int) -> Room:
         rooms = self._desk.rooms
         if (block, height) not in rooms:
             rooms[block, height] = self.shape.room(self.tiles.width, height, self.tiles.array.dtype)
@@ -96,8 +89,8 @@ class NetworkObjective:
 
         def score(block: int) -> None:
             (terms, targets, shares), lams = blocks[block], (0.0, 0.0) if block else self._lams
-            results = losses[block], counts[block], gradients[block]
-            self._kernel(rooms[block], terms, narrow, targets, shares, *lams, points, *results)
+            results = losses[block], counts[block], gradients[block], self._still
+            score_points(rooms[block], terms, narrow, targets, shares, *lams, points, *results)
 
         if count == 1:
             score(0)
@@ -107,21 +100,35 @@ class NetworkObjective:
             return losses.cumsum(0)[-1], counts.sum(0), gradients.sum(0)
 
     def values(self, points: np.ndarray, counting: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        passed = list(self._desk.passed)[-len(points) :]
-        self._desk.passed.clear()
-        if passed:
-            known, losses, counts = map(np.concatenate, zip(*passed, strict=True))
-            if np.array_equal(known, points):
-                return losses, counts[..., : self.classes * counting]
         return self._pass(self._blocks, np.ascontiguousarray(points), counting, False)[:2]
 
     def gradient(self, point: np.ndarray) -> np.ndarray:
-        points = point[None].copy()
-        losses, counts, gradient = self._pass(self._blocks, points, True, True)
-        self._desk.passed.append((points, losses, counts))
-        if self.corners is not None:
-            gradient = shrunk(gradient, self.corners * (point == 0))
-        return gradient
+        gradient = self._pass(self._blocks, np.array([point]), False, True)[2]
+        return gradient if self.corners is None else shrunk(gradient, self.corners * (point == 0))
+
+    def stepper(
+        self, course: Course, state: np.ndarray, iteration: int, counting: bool, rule: Rule
+    ) -> Stepper:
+        return _Stepper(self, course, state, iteration, counting, rule)
+
+    def descend(self, point: np.ndarray, moves: Moves, counting: bool) -> Stretch:
+        """One pass for each step gives its loss, counts and gradient. `point` moves on."""
+        count = len(moves.steps)
+        points, losses = np.empty((count + 1, self.size)), np.zeros(count)
+        counts = np.zeros((count, 2, self.classes * counting), np.int64)
+        if len(self._blocks) == 1:  # it runs on within the kernel
+            (terms, targets, shares), points[0] = self._blocks[0], point
+            data = self._room(0, targets.shape[1]), terms, self.tiles.narrow, targets, shares
+            score_points(*data, *self._lams, points, losses, counts, np.empty(self.size), moves)
+            point[:] = points[-1]
+        else:
+            for at, step in enumerate(moves.steps.tolist()):
+                points[at] = point
+                (losses[at],), (counts[at],), slope = self._pass(
+                    self._blocks, point[None], counting, True
+                )
+                move(moves.rule, point, slope, moves.memory, step, moves.iteration + at)
+        return Stretch(points[:-1], losses, counts)
 
     def batch_gradient(self, point: np.ndarray, rows: np.ndarray) -> np.ndarray:
         tiles, height = self.tiles, self._stretch
@@ -136,6 +143,25 @@ class NetworkObjective:
             terms = tiles.by_row[padded[: round_up(len(rows), 4)]]
         block = terms, self._targets[padded].reshape(-1, height), shares.reshape(-1, height)
         return self._pass([block], point[None], False, True)[2]
+
+
+@dataclass(eq=False)
+class _Stepper(Stepper):
+    objective: NetworkObjective
+    course: Course
+    arrays: np.ndarray
+    iteration: int
+    counting: bool
+    rule: Rule
+
+    def advance(self, count: int) -> Stretch:
+        steps = self.course.steps(self.iteration, count)
+        moves = Moves(self.rule, self.arrays[1:], steps, self.iteration)
+        self.iteration += count
+        return self.objective.descend(self.arrays[0], moves, self.counting)
+
+    def state(self) -> Sequence[np.ndarray]:
+        return (self.arrays,) if len(self.arrays) > 1 else ()
 
 
 def _cut(values: np.ndarray, height: int, padding: int) -> np.ndarray:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from lcgui.core.models.solvers.declaration import Solver
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     from lcgui.core.kernels.linear.updates import Rule
     from lcgui.core.models.settings import Settings
+    from lcgui.core.models.solvers.objective import SteppingObjective
     from lcgui.core.models.solvers.step_size import Bending, Schedule
     from lcgui.core.models.solvers.stepping import Course, Stepper
 
@@ -63,8 +64,14 @@ class Bgd(Solver):
         return moved
 
     def start(self, course: Course, point: np.ndarray, iteration: int, counting: bool) -> Stepper:
+        import numpy as np
+
         from lcgui.core.models.solvers.compiled import BatchStepper
 
+        if hasattr(course.objective, "stepper") and getattr(course.objective, "corners", None) is None:
+            state = np.vstack([point, np.zeros((self.memories, len(point)))])
+            objective = cast("SteppingObjective", course.objective)
+            return objective.stepper(course, state, iteration, counting, self._rule(course))
         if not hasattr(course.objective, "job"):  # it is no `CompiledObjective`
             return super().start(course, point, iteration, counting)
         return BatchStepper(course, point, iteration, counting, self._rule(course), self.memories)

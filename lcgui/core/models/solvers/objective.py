@@ -7,6 +7,8 @@ import numpy as np
 if TYPE_CHECKING:
     from lcgui.core.kernels.linear.gradient_descent import Shuffled
     from lcgui.core.kernels.linear.objective import Job
+    from lcgui.core.kernels.linear.updates import Rule
+    from lcgui.core.models.solvers.stepping import Course, Stepper
 
 
 class Objective(Protocol):
@@ -33,6 +35,15 @@ class BatchedObjective(Objective, Protocol):
 
     def batch_gradient(self, point: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The gradient as some of the samples estimate it."""
+
+
+class SteppingObjective(Objective, Protocol):
+    """One that takes the steps of BGD, momentum and Adam in its own kernels, unless under L1."""
+
+    def stepper(
+        self, course: "Course", state: np.ndarray, iteration: int, counting: bool, rule: "Rule"
+    ) -> "Stepper":
+        """`state` has the point, and then a row for each thing that the rule remembers."""
 
 
 class CompiledObjective(Objective, Protocol):

@@ -14,13 +14,13 @@ Unit = tuple[int, int]
 """A row of the diagram, and a place in it."""
 Align = Qt.AlignmentFlag
 
-_ABOVE, _BELOW = ("#2f7d6d", "#6fd6c0"), ("#a8323e", "#ff8f8f")
-_LARGEST, _GAP, _LEAST_RUN = 52, 5, 20
+_ABOVE, _BELOW = ("#2b3550", "#dfe5f5"), ("#e8502a", "#ff7043")
+_LARGEST, _GAP, _LEAST_RUN = 52, 6, 28
 _FAINTEST = 0.03
 
 
 def sign_colour(value: float) -> QColor:
-    """Not the classes' colours. A weight below 0 is dashed as well."""
+    """They differ in lightness, and a weight below 0 is dashed as well."""
     dark = QColor(look.colours.surface).lightness() < 128
     return QColor((_ABOVE if value >= 0 else _BELOW)[dark])
 
@@ -84,7 +84,7 @@ class Diagram:
             self._draw_weights(painter, depth, lit)
         for depth, (layer, row) in enumerate(zip(self.layers, self.rows, strict=True)):
             for place, box in enumerate(row.boxes):
-                painter.setPen(QPen(QColor(look.colours.muted), 1))
+                painter.setPen(QPen(QColor(look.colours.edge), 1))
                 painter.drawLine(QLineF(box.center().x(), row.top, box.center().x(), row.bottom))
                 painter.drawImage(box, self._picture(layer, place))
                 chosen = (depth, place) == lit

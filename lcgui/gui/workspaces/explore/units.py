@@ -21,7 +21,9 @@ from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas.stage import Stage
 from lcgui.gui.workspaces.explore.diagram import Diagram, Unit
 
-_KEY = "Each map is what a unit gives out. Green is above 0; red or dashed is below."
+_KEY = "Each map is a unit's output. Red is below 0."
+_HINT = " Thicker lines are larger weights. Point at a unit."
+_WEIGHTS = " Thicker lines are larger weights, and dashed ones negative."
 _NO_PLANE = "With products of more than two features, the units have no map on the canvas."
 _MOST_WRITTEN = 3
 _ARROWS = {
@@ -101,7 +103,7 @@ class Units(QWidget):
         return stacked(
             paragraph("The network's units and weights", self.font(), size[0], heading=True),
             Figure(size, lambda painter, _: diagram.draw(painter)),
-            paragraph(self._key() + " Thicker weights are larger.", self.font(), size[0]),
+            paragraph(self._key().removesuffix(_HINT) + _WEIGHTS, self.font(), size[0]),
         )
 
     def tables(self) -> Callable[[], list[Table]] | None:
@@ -150,14 +152,14 @@ class Units(QWidget):
         if [len(each.units) for each in layers] != [len(each.units) for each in sheet.layers]:
             sheet.light(None)
         self._model, sheet.layers, sheet.codes = model, layers, model.classes.tolist()
-        sheet.setMinimumHeight(look.px(42 * len(layers) + 20))
+        sheet.setMinimumHeight(look.px(44 * len(layers) + 4))
         self.story.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         sheet.update()
         self._point()
 
     def _key(self) -> str:
         cut = [layer.title for layer in self.sheet.layers if layer.title]
-        return _KEY + (f" The strongest {' and '.join(dict.fromkeys(cut))}." if cut else "")
+        return _KEY + (f" The strongest: {', '.join(dict.fromkeys(cut))}." if cut else _HINT)
 
     def _point(self) -> None:
         lit, layers, scene = self.sheet.lit, self.sheet.layers, self._stage.scene

@@ -1,0 +1,63 @@
+"""The network beside scikit-learn's `MLPClassifier`, and within the time of a frame."""
+
+import warnings
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from benchmarks.bench_linear import beside
+from benchmarks.harness import Row, public_data, race
+from lcgui.core import NetworkClassifier, decision_regions, load_dataset
+from lcgui.core.data.examples import Recipe
+
+
+def peer(hidden: tuple[int, ...], passes: int, **options) -> Pipeline:
+    """It never stops early."""
+    network = MLPClassifier(
+        hidden, max_iter=passes, n_iter_no_change=passes, random_state=0, **options
+    )
+    return make_pipeline(StandardScaler(), network)
+
+
+def twin(ours: NetworkClassifier, samples: int) -> Pipeline:
+    """The same layers, steps and penalty as a fitted network's."""
+    return peer(
+        ours.hidden, ours.iterations, activation=ours.activation, alpha=ours.lam * samples,
+        batch_size=samples, shuffle=False, learning_rate_init=ours.settings_.step_size,
+    )  # fmt: skip
+
+
+def on_points() -> Iterator[Row]:
+    X, y = Recipe("spiral", 500).points()
+    for hidden, activation in (((16,), "relu"), ((16,), "tanh"), ((16, 8), "relu")):
+        ours = NetworkClassifier(hidden, activation).fit(X, y)
+        theirs = twin(ours, len(X))
+        times = beside(partial(ours.fit, X, y), partial(theirs.fit, X, y))
+        assert ours.score(X, y) >= theirs.score(X, y) - 0.01
+        name = f"{' and '.join(map(str, hidden))} {activation} units"
+        yield Row(f"{name}, 800 Adam steps on 500 points", *times, "MLPClassifier", 10)
+        (seconds,) = race(partial(decision_regions, ours, (-1, 1, -1, 1)), turns=10)
+        yield Row(f"{name}, regions, 1000 x 1000", seconds, at_most=0.033)
+
+
+def on_pictures() -> Iterator[Row]:
+    train, test = (load_dataset(public_data() / "cifar10" / f"{x}.npz") for x in ("train", "test"))
+    X, y = train.X.astype(np.float32), train.codes
+    for hidden in ((16,), (100,)):
+        ours = NetworkClassifier(hidden, iterations=50).fit(X, y)
+        for how, theirs in (("the same steps", twin(ours, len(X))), ("batches", peer(hidden, 15))):
+            times = beside(partial(ours.fit, X, y), partial(theirs.fit, X, y))
+            mine, other = (each.score(test.X, test.codes) for each in (ours, theirs))
+            name = f"CIFAR sample, {hidden[0]} units, accuracy {mine:.3f}"
+            yield Row(name, *times, f"MLPClassifier by {how}, accuracy {other:.3f}", 1.5)
+
+
+def run() -> Iterator[Row]:
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    yield from on_points()
+    yield from on_pictures()
