@@ -48,8 +48,8 @@ def on_points() -> Iterator[Row]:
 def on_pictures() -> Iterator[Row]:
     train, test = (load_dataset(public_data() / "cifar10" / f"{x}.npz") for x in ("train", "test"))
     X, y = train.X.astype(np.float32), train.codes
-    for hidden in ((16,), (100,)):
-        ours = NetworkClassifier(hidden, iterations=50).fit(X, y)
+    for hidden, passes in (((16,), 30), ((100,), 20)):
+        ours = NetworkClassifier(hidden, iterations=passes).fit(X, y)
         for how, theirs in (("the same steps", twin(ours, len(X))), ("batches", peer(hidden, 15))):
             times = beside(partial(ours.fit, X, y), partial(theirs.fit, X, y))
             mine, other = (each.score(test.X, test.codes) for each in (ours, theirs))

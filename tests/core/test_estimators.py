@@ -27,13 +27,14 @@ from lcgui.core.data.grid import Grid
 LINEAR = [LogisticClassifier, SoftmaxClassifier, SVMClassifier]
 TRAINED = [*LINEAR, BoostedLogisticClassifier]
 ALL = [KNNClassifier, *TRAINED, NetworkClassifier]
+QUICK = {NetworkClassifier: {"iterations": 60}}
 X, Y = load_iris(return_X_y=True)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("kind", ALL)
 def test_scikit_learns_checks(kind):
-    results = check_estimator(kind(), on_fail=None)
+    results = check_estimator(kind(**QUICK.get(kind, {})), on_fail=None)
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
 
 

@@ -7,7 +7,7 @@ import pytest
 from sklearn.neural_network import MLPClassifier
 
 from lcgui import cli
-from lcgui.core import LcguiError, NetworkClassifier, models
+from lcgui.core import LcguiError, NetworkClassifier, models, project
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import sweep
 from lcgui.core.data.examples import Recipe
@@ -15,6 +15,7 @@ from lcgui.core.document import FIRST_SETTINGS, Document
 from lcgui.core.explaining import units
 from lcgui.core.models.settings import PARAMS, Settings
 from lcgui.core.models.solvers import checkpoints
+from lcgui.core.reports.script import script
 
 BOUNDS = (-1, 1, 1, -1)
 
@@ -74,6 +75,16 @@ def test_layers_are_spelt_for_an_option_and_for_a_sweep(tmp_path, capsys):
     np.savetxt(path := tmp_path / "xor.csv", np.column_stack(Recipe("xor").points()), "%g", ",")
     cli.run(["sweep", str(path), "--vary", "hidden=1,8x4", "--folds", "2", "--json"])
     assert json.loads(capsys.readouterr().out)["best"]["params"] == {"hidden": [8, 4]}
+
+
+def test_a_script_and_a_project_give_it_back(tmp_path):
+    settings = Settings("network", hidden=(6, 3), activation="tanh", seed=4, iterations=40)
+    document = Document.example(Recipe("moons"), settings)
+    run = finish(models.train(document.problem(), settings))
+    exec(finish(script(document, run, 25)), names := {})
+    np.testing.assert_allclose(names["model"].model_.point, run.model_at(25).point)
+    finish(project.save(project.Project(document), tmp_path / "n.lcgui"))
+    assert finish(project.load(tmp_path / "n.lcgui")).project.document.settings == settings
 
 
 def test_what_cannot_be_trained_is_refused():

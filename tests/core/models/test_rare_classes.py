@@ -34,7 +34,7 @@ from lcgui.core.models.settings import Settings
 from lcgui.core.project import saved_models
 from lcgui.core.reports.script import script
 
-MODELS = ["knn", "logistic", "softmax", "svm", "boosted"]
+MODELS = ["knn", "logistic", "softmax", "svm", "boosted", "network"]
 
 
 def rare(samples=300, classes=2, seed=0, gap=1.2):
@@ -112,7 +112,7 @@ def test_everything_obeys_the_threshold(model, positive, tmp_path):
         assert saved.description.version == 2
         assert (saved.model.predict(X) == expected(usual.model, X)).all()
     saved_models.save(tmp_path / "m", usual)
-    assert saved_models.load(tmp_path / "m").description.version == 1
+    assert saved_models.load(tmp_path / "m").description.version == 1 + (model == "network")
 
 
 @pytest.mark.parametrize("seed", range(4))

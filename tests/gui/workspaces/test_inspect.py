@@ -74,6 +74,13 @@ def test_templates_follow_the_scrubber_and_the_features(qtbot, window):
     assert "stroke" in page.caption.text() and len(page.gallery.tile(0).picture) > 8
 
 
+def test_a_network_has_a_template_for_each_first_unit(window):
+    page = turn_to(window, "templates", "digits", model="network", hidden=(5, 3)).templates
+    assert [page.gallery.tile(at).captions[0].text for at in range(page.gallery.count)] == [
+        f"h1.{unit}" for unit in range(1, 6)
+    ]
+
+
 def test_a_table_has_named_bars(window):
     bars = turn_to(window, "templates", "iris", model="softmax").templates.bars
     assert bars.isVisible() and bars.names == window.state.document.data.feature_names
@@ -143,7 +150,7 @@ def test_nothing_is_worked_out_while_out_of_sight(window, monkeypatch):
     assert len(asked) == 2
 
 
-@pytest.mark.parametrize("model", ["knn", "logistic", "softmax", "svm", "boosted"])
+@pytest.mark.parametrize("model", ["knn", "logistic", "softmax", "svm", "boosted", "network"])
 def test_every_page_copes_with_odd_data(window, model):
     X = np.random.default_rng(0).normal(size=(8, 3))
     X[0, 0] = np.nan

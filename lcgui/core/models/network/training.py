@@ -99,12 +99,15 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
 
 
 def _deepened(settings: Settings, bends: Bending) -> Bending:
-    """Hidden units are terms to the next layer, and much alike. Each layer adds to the bending."""
+    """Hidden units are terms to the next layer, and much alike. Each layer adds to the bending.
+
+    A first unit's sum is no score, and may move some three times as far in a step of Adam.
+    """
     units = max(settings.hidden)
     return replace(
         bends,
         spread=max(bends.spread, units / 3),
-        terms=max(bends.terms, 4 * units),
+        terms=max(bends.terms // 10, 4 * units),
         curvature=bends.curvature * (1 + len(settings.hidden)),
     )
 

@@ -67,8 +67,9 @@ class Bgd(Solver):
         import numpy as np
 
         from lcgui.core.models.solvers.compiled import BatchStepper
+        from lcgui.core.models.solvers.corners import corners_of
 
-        if hasattr(course.objective, "stepper") and getattr(course.objective, "corners", None) is None:
+        if hasattr(course.objective, "stepper") and corners_of(course.objective) is None:
             state = np.vstack([point, np.zeros((self.memories, len(point)))])
             objective = cast("SteppingObjective", course.objective)
             return objective.stepper(course, state, iteration, counting, self._rule(course))
