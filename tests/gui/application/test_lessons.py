@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing.four_ways import four_ways
 from lcgui.core.models.run import TRAIN, VALIDATION
+from lcgui.core.project import captions
 from lcgui.gui.application.help import Shortcuts
 from lcgui.gui.application.lesson_editor import CONTROLS
 from lcgui.gui.application.question_editor import QuestionEditor
@@ -26,6 +27,8 @@ from lcgui.gui.widgets.theme import DARK, look
 from tests.gui_support import answer, click, dialogs, press, shown_codes, type_into
 
 SCORE = r"(training|validation) (\w+) is (\d+\.\d+)"
+WORKED = r"\$.*?\$|\(−?\d, −?\d\)"
+"""Formulas and points, which tests/core/project/test_bundled_lessons.py works through."""
 SETTINGS = {
     "k": r"k = (\d+)",
     "lam": r"lambda = ([\d.]*\d)",
@@ -83,7 +86,9 @@ def test_a_lesson_plays_and_its_numbers_are_true(window, title):
     for step in (steps := window.lessons.lesson.steps):
         window.settle()
         run, say = window.training.run, step.say
-        assert window.lesson_bar.say.text() == say
+        shown = window.lesson_bar.say.text()
+        assert shown == say or not captions.is_plain(say)
+        assert (shown.count("<img"), shown.count("$")) == (say.count("$") / 2, 0)
         assert window.state.document.same_as(step.document)
         assert step.ask
         assert set(step.view.controls) <= set(CONTROLS)
@@ -96,7 +101,7 @@ def test_a_lesson_plays_and_its_numbers_are_true(window, title):
                 float(figure) == getattr(run.settings, name) for figure in re.findall(pattern, say)
             )
         assert all(holds(window) for phrase, holds in WORDS.items() if phrase in say), say
-        unchecked = re.sub("|".join([SCORE, *SETTINGS.values(), "[LF][12]"]), "", say)
+        unchecked = re.sub("|".join([SCORE, *SETTINGS.values(), "[LF][12]", WORKED]), "", say)
         assert not re.search(r"\d", unchecked), say
         needs = window.minimumSizeHint()
         assert (needs.width() <= 1280, needs.height() <= 720) == (True, True), say
