@@ -78,6 +78,8 @@ def test_of_several_kinds_one_must_be_named(tmp_path):
     assert album.kind("1", "pos") == album.kind(None, "1") == "1"
     with pytest.raises(LcguiError, match="0, 1"):
         album.kind(None, "pos")
+    with pytest.raises(LcguiError, match="car"):
+        read(tmp_path, {"a.txt": YOLO}).kind("car", "pos")
 
 
 @pytest.mark.parametrize(

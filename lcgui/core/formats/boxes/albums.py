@@ -77,14 +77,12 @@ class Album:
 
     def kind(self, chosen: str | None, positive: str) -> str:
         """The kind of box that is the object: as chosen, the only one, or the class's namesake."""
-        for name in (chosen, *self.kinds[: len(self.kinds) == 1], None if chosen else positive):
-            if name is not None and name.casefold() in self.kinds:
-                return name.casefold()
-        if not self.kinds:
-            return ""
+        name = (chosen or (self.kinds[0] if len(self.kinds) == 1 else positive)).casefold()
+        if name in self.kinds or not self.kinds:
+            return name
         raise LcguiError(
-            f"The true boxes are of several kinds: {', '.join(self.kinds[:20])}. Say which is the "
-            "object: with --object, or under Object in the window."
+            f"No true box is a “{name}”: they are {', '.join(self.kinds[:20])}. Say which is the "
+            "object, with --object or under Object in the window."
         )
 
 

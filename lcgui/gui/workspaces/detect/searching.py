@@ -95,7 +95,7 @@ class Searching(QWidget):
         self.kinds.offer({kind: kind for kind in album.kinds} if album else {})
         self.kinds.show_value((search.sought or detecting.name).casefold())
         for part in (self.kinds, self._titles["sought"]):
-            part.setVisible(self.kinds.count() > 1)
+            part.setVisible(self.kinds.count() > (search.sought is None))
         derived = sight.scan.detector.derived(sight.photograph, search) if sight else search
         plain = not state.presenting or state.view.controls is None
         for name, slider in self.sliders.items():

@@ -1,6 +1,7 @@
 """Inspect's layout: one page in the middle; the model and the picked sample at the side."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -33,6 +34,7 @@ class InspectWorkspace(QWidget):
         super().__init__()
         state, training, playback = controllers.state, controllers.training, controllers.playback
         self._state, self._names = state, [*pages, "features"]
+        self._detecting = controllers.detecting
         self.picker = Picker(state, controllers.detecting, self)
         self.tabs = tabs("page", pages)
         self.tabs.chosen.connect(lambda page: state.look(page=page))
@@ -105,4 +107,7 @@ class InspectWorkspace(QWidget):
     def dropEvent(self, event: QDropEvent) -> None:
         if path := self._dropped(event):
             event.acceptProposedAction()
-            (self._predicting.apply if self._applies else self.picker.open_picture)(path)
+            if self._applies:
+                self._detecting.offer(path, partial(self._predicting.apply, path))
+            else:
+                self.picker.open_picture(path)
