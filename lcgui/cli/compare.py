@@ -29,7 +29,9 @@ def run(args: Namespace) -> None:
     notes = inputs.notes_on(data, test)
     seed, count = document.settings.seed, DEFAULT_FOLDS if args.folds is None else args.folds
     splits = wait(folds.cross_validation(document.problem(), count, args.shuffle, seed))
-    board = wait(tuning.leaderboard(splits, args.score, seed, args.yardsticks))
+    board = wait(
+        tuning.leaderboard(splits, args.score, seed, args.yardsticks, "features" not in args)
+    )
     if (best := board.best) is None:
         raise LcguiError(f"Every model failed. {board.verdict}")
     winner = tuning.adopted(document, best, wait(tuning.data_for(best, data)))

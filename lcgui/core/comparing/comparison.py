@@ -56,13 +56,14 @@ def paired_bootstrap(
 
 
 def intervals(evaluation: Evaluation, seed: int = 0) -> Task[dict[str, tuple[float, float]]]:
-    """The 95% interval of each score that is defined."""
+    """The 95% interval of each score that is defined. With no mistake, resampling shows none."""
     drawn = yield from _resampled([evaluation], seed)
     return {
         name: (float(low), float(high))
         for name in drawn
         if not np.isnan(evaluation.scores[name])
         for low, high in [np.percentile(drawn[name], [2.5, 97.5])]
+        if low < high
     }
 
 

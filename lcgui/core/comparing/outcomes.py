@@ -79,7 +79,9 @@ class Outcome:
                 score = scores.main_score(value.evaluation.positive)
                 figure = f"{scores.TITLES[score]} {scores.shown(value.evaluation.scores[score])}"
                 model = settings_text.value_text("model", value.settings.model)
-                what = f"final test of {model} ({figure})"
+                what = (
+                    f"final test of {model} ({', '.join(filter(None, (value.features, figure)))})"
+                )
         return f"{what} on {self.request.data_name}"
 
 

@@ -77,8 +77,8 @@ class Ranking:
         if len(self.hits) <= most:
             return self
         along = np.cumsum(np.hypot(*np.diff(self.curve("pr"), prepend=0))[1:])
-        spread = 1 + np.searchsorted(along, np.linspace(0, along[-1], most))
-        kept = np.unique([0, self.own, len(along), *spread])
+        spread = 1 + np.searchsorted(along, np.linspace(0, along[-1], most // 2))
+        kept = np.unique([0, self.own, len(along), *spread, *(spread - 1)])
         own = int(np.searchsorted(kept, self.own))
         return Ranking(self.thresholds[kept], self.hits[kept], self.false_alarms[kept], own)
 

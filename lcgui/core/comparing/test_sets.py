@@ -15,6 +15,7 @@ from lcgui.core import formats
 from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
+from lcgui.core.base.words import counted
 from lcgui.core.comparing import comparison, rankings, worst_mistakes
 from lcgui.core.comparing.rankings import Rankings
 from lcgui.core.comparing.worst_mistakes import Mistake
@@ -22,6 +23,7 @@ from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset, fingerprinting
 from lcgui.core.document import Document, locking, turning
 from lcgui.core.document.locked import part
+from lcgui.core.features import image
 from lcgui.core.formats import bundled
 from lcgui.core.models import evaluation, settings_text
 from lcgui.core.models.evaluation import Evaluation
@@ -59,6 +61,10 @@ class FinalScore:
     """The training data's `subject`."""
     content: str = ""
     """The same of the test set, as it was scored."""
+    features: str = ""
+    """For pictures, the title of their image feature."""
+    seen: bool = False
+    """Whether models had been compared on the test rows before those were locked away."""
 
     def __post_init__(self) -> None:
         named = [*self.curves, *(code for x in self.mistakes for code in (x.actual, x.predicted))]
@@ -69,6 +75,18 @@ class FinalScore:
     def scores(self) -> dict[str, float]:
         """Each of `scores.ALL`. NaN is undefined."""
         return self.evaluation.scores | {x: self.areas.get(x, np.nan) for x in scores.RANKING}
+
+    @property
+    def title(self) -> str:
+        return settings_text.title(self.settings) + f" on {self.features}" * bool(self.features)
+
+    @property
+    def caution(self) -> str:
+        """Why the scores may promise too much, if they may."""
+        earlier = f"This test set had been scored {counted(self.earlier_looks, 'time')} before. "
+        seen = "These rows were locked away only after models had been compared on them. "
+        causes = earlier * bool(self.earlier_looks) + seen * self.seen
+        return causes and f"{causes}Settings that were chosen with its help promise too much."
 
     @property
     def wrong(self) -> int:
@@ -198,6 +216,7 @@ def final_test(document: Document, earlier: Iterable[FinalScore] = ()) -> Task[F
     return replace(
         result, notes=tuple(notes), mistakes=mistakes, asked=document.settings,
         subject=trained_on, content=content,
+        seen=document.test is None and document.locked is not None and document.locked.key.seen,
     )  # fmt: skip
 
 
@@ -216,6 +235,7 @@ def score(
         replace(scored, majority=problem.majority), test.name,
         intervals=(yield from comparison.intervals(scored)),
         areas={x: y for x, y in rankings.areas(scored, ranked).items() if not np.isnan(y)},
+        features=image.feature(test.layout.kind).title if test.images is not None else "",
         curves={code: ranked[code].coarse(_CURVE_POINTS) for code in drawn},
     )  # fmt: skip
 

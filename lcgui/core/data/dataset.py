@@ -170,6 +170,8 @@ class Dataset:
     bundled: str | None = None
     """The key of a bundled data set, if it is one."""
     options: ReadOptions = field(default_factory=ReadOptions)
+    places: np.ndarray | None = None
+    """With some rows locked away, each sample's place among all of them."""
     ids: Ids | None = None
     """Of a table that was read for prediction, if it has them."""
     added: Added | None = None
@@ -206,6 +208,12 @@ class Dataset:
     @cached_property
     def class_names(self) -> list[str]:
         return [str(label) for label in self.classes]
+
+    def sample_name(self, row: int) -> str:
+        """Its file, or its number in the data as that was read."""
+        if self.files:
+            return legible(self.files[row])
+        return f"sample {(row if self.places is None else self.places[row]) + 1:,}"
 
     @cached_property
     def counts(self) -> np.ndarray:

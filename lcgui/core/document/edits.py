@@ -28,6 +28,7 @@ def _with_points(
     limits.check_size("The drawing", len(X), 2, len(classes))
     data = replace(
         document.data, X=X, codes=codes, classes=classes,
+        places=document.data.places if len(X) == document.data.samples else None,
         path=None, bundled=None, notes=(), options=ReadOptions(),
     )  # fmt: skip
     positive = document.positive

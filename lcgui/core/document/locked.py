@@ -5,7 +5,7 @@ cannot see them. Code that needs them must ask for `unsealed` by name.
 """
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -23,7 +23,10 @@ class Key:
     rows: np.ndarray
     """Ascending places in the whole data."""
     identity: str
-    """Looks are counted under it. It stays when the same rows get other columns or features."""
+    """Looks are counted under it. It stays when the same rows get other columns or features,
+    and for a share of another size, since one holds the other."""
+    seen: bool = False
+    """Whether models had been compared on some of the rows before they were locked away."""
 
 
 class Locked:
@@ -39,8 +42,8 @@ class Locked:
             raise LcguiError(f"The test share does not fit {whole.name}.")
         self._whole, self.key = whole, key
         note = f"{len(rows):,} of {whole.samples:,} samples are locked away as the test set."
-        rest = part(whole, np.delete(np.arange(whole.samples), rows))
-        self.rest = replace(rest, notes=(note, *whole.notes))
+        places = np.delete(np.arange(whole.samples), rows)
+        self.rest = replace(part(whole, places), notes=(note, *whole.notes), places=places)
 
     @classmethod
     def drawn(cls, whole: Dataset, share: float, seed: int, shuffle: bool | None = None) -> Self:
@@ -52,7 +55,10 @@ class Locked:
         rows = splits.holdout(ranks, share)[1]
         if not len(rows):
             raise LcguiError(f"{whole.name} has too few samples to lock away {share * 100:g}%.")
-        return cls(whole, Key(share, seed, rows, part(whole, rows).fingerprint))
+        return cls(whole, Key(share, seed, rows, f"{whole.fingerprint[:48]}{seed}"))
+
+    def keyed(self, **changes: Any) -> "Locked":
+        return Locked(self._whole, replace(self.key, **changes))
 
     def over(self, whole: Dataset) -> "Locked":
         """The same rows of the same data, read otherwise. If it has other rows, the same share."""

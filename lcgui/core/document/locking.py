@@ -24,9 +24,12 @@ def can_lock(document: Document) -> bool:
 
 
 def with_test_share(
-    document: Document, share: float, shuffle: bool | None = None
+    document: Document, share: float, shuffle: bool | None = None, compared: bool = False
 ) -> Task[Document]:
-    """With that share as its test set, in place of any other. A share of 0 unlocks the rows."""
+    """With that share as its test set, in place of any other. A share of 0 unlocks the rows.
+
+    `compared` says that models have been compared on the rows that are open now.
+    """
     old = document.locked
     if share == share_of(document) and (document.test is None or not share):
         return document
@@ -42,6 +45,9 @@ def with_test_share(
         return holding(document, whole, None)
     seed = old.key.seed if old else document.settings.seed
     locked = Locked.drawn(whole, share, seed, shuffle)
+    seen = (compared and share > share_of(document)) or (old is not None and old.key.seen)
+    if seen or old:
+        locked = locked.keyed(seen=seen, identity=(old or locked).key.identity)
     return replace(holding(document, locked.rest, locked), test=None)
 
 

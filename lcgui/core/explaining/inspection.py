@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from lcgui.core.base.tasks import Task
-from lcgui.core.base.words import legible
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.image import feature
@@ -25,7 +24,7 @@ class Subject:
     @classmethod
     def of_row(cls, data: Dataset, row: int) -> "Subject":
         picture = None if data.images is None else data.images[row]
-        name = legible(data.files[row]) if data.files else f"sample {row + 1:,}"
+        name = data.sample_name(row)
         return cls(data, row, picture, name)
 
     @property

@@ -21,6 +21,7 @@ from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import splits
 from lcgui.core.document import Document, arguments
 from lcgui.core.document.locked import Locked
+from lcgui.core.features import image, pictures
 from lcgui.core.models import params, settings_text
 from lcgui.core.models.settings import PARAMS, Settings
 from lcgui.core.project.contents import Project
@@ -56,7 +57,7 @@ class Commands:
         ]
 
     def of_outcome(self, outcome: Outcome) -> Task[str | None]:
-        for document in self.documents(outcome):
+        for document in (yield from self._with_own_features(outcome)) or self.documents(outcome):
             match value := outcome.value:
                 case Sweep():
                     command = yield from self._sweep(document, value)
@@ -69,6 +70,18 @@ class Commands:
             if command:
                 return command
         return None
+
+    def _with_own_features(self, outcome: Outcome) -> Task[list[Document]]:
+        """The open pictures, if a final test was of them as other features."""
+        document, final = self.project.document, outcome.value
+        if not isinstance(final, FinalScore) or document.data.images is None:
+            return []
+        for name in image.names():
+            if (feature := image.feature(name)).title == final.features and feature.ready:
+                data = yield from pictures.with_features(document.data, name)
+                if (yield from test_sets.subject(data)) == final.subject:
+                    return [document if data is document.data else replace(document, data=data)]
+        return []
 
     def of_kept(self, run: Kept) -> str | None:
         if run.outdated or run.result.status == "running":
@@ -133,6 +146,8 @@ class Commands:
         order = next((shuffle[word] for word in more if word in shuffle), None)
         if _file_gives(document, settings.seed, order, split):
             words, given = arguments.reading(data), Settings()
+            if name == "compare" and "--features" in words:  # it would try only those
+                del words[words.index("--features") : words.index("--features") + 2]
             if document.locked:
                 words += arguments.option("test-share", document.locked.key.share)
         elif (

@@ -45,6 +45,7 @@ class _Validated:
 
 def page(project: Project, file: ProjectFile | None = None) -> Task[str]:
     """`file` is where it is saved, for commands whose data is in no other file."""
+    project = _of_open_data(project)
     document, commands = project.document, Commands(project, file)
     data, validated, failure = document.data, None, ""
     found = {
@@ -90,6 +91,16 @@ def write(path: str | Path, project: Project, file: ProjectFile | None = None) -
     pages.save(path, (yield from page(project, file)))
 
 
+def _of_open_data(project: Project) -> Project:
+    """Runs and results stay in the window when other data is opened, but are not of this work."""
+    name = project.document.data.name
+    return replace(
+        project,
+        kept=tuple(run for run in project.kept if run.document.data.name == name),
+        outcomes=tuple(each for each in project.outcomes if each.request.data_name == name),
+    )
+
+
 def _validated(document: Document) -> Task[_Validated]:
     data, problem = document.data, document.problem()
     training = models.train(problem, document.settings, curves=False)
@@ -100,7 +111,7 @@ def _validated(document: Document) -> Task[_Validated]:
     mistakes = []
     for place in found.places()[:MOST_MISTAKES]:
         row = rows[place]
-        name = data.files[row] if data.files else f"sample {row + 1}"
+        name = data.sample_name(row)
         mistake = Mistake(name, int(scored.actual[place]), int(scored.predicted[place]))
         if data.images is not None:
             small = worst_mistakes.reduced(data.images[row])

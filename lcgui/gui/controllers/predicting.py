@@ -27,6 +27,7 @@ T = TypeVar("T")
 REFITTED, ON_SCREEN = "refitted", "on screen"
 Which = str | Outcome
 """`REFITTED`, `ON_SCREEN`, or an opened model."""
+_LOOK = "This is the test set, so scoring it has been counted as a look."
 _SEEN = "The model learnt from this very data, so these scores flatter it."
 
 
@@ -132,6 +133,7 @@ class Predicting(QObject):
             found = yield from applying.predict(saved, data, whose + own)
             found.summary, found.mistakes  # noqa: B018 (cached here, off the GUI thread)
             if found.evaluation and _is_test(data.path, document):
+                found = replace(found, notes=(_LOOK, *found.notes))
                 return (yield from look(partial(_ready, found))())
             return found
 

@@ -89,19 +89,24 @@ class Scoring(QObject):
                 del self._racing[activity]
                 score()
 
-    def lock_away(self, share: float = locking.USUAL_SHARE) -> None:
+    def lock_away(
+        self, share: float = locking.USUAL_SHARE, then: Callable[[], object] = lambda: None
+    ) -> None:
         """Make a share of the open data its test set. With 0, give the rows back."""
         state, before = self._state, self._state.document
 
         def done(document: Document) -> None:
             if state.document is not before:
-                self.lock_away(share)
+                self.lock_away(share, then)
             elif document is not before:
                 state.open(document, replace(state.view, step=None, sample=None))
                 said = document.data.notes[0] if share else "The test share is back in the data."
                 state.noticed.emit(said)
+                then()
 
-        work = partial(locking.with_test_share, before, share)
+        names = [run.document.data.name for run in state.kept]
+        names += [outcome.request.data_name for outcome in state.work.outcomes]
+        work = partial(locking.with_test_share, before, share, None, before.data.name in names)
         self._locking.start("Setting the test share", work, done)
 
     def final_test(self, document: Document | None = None) -> None:

@@ -27,8 +27,12 @@ class BarColumn:
 class _Sheet(QWidget):
     names: Sequence[Caption] = ()
     columns: Sequence[BarColumn] = ()
+    room = 0
+    """For the names, where that need not be shared out."""
 
     def name_width(self) -> int:
+        if self.room:
+            return self.room
         measure = self.fontMetrics().horizontalAdvance
         widest = max((measure(name.text) for name in self.names), default=0)
         most = look.px(200 if self.width() > look.px(500) else 110)
@@ -85,6 +89,8 @@ class Bars(QScrollArea):
         super().__init__()
         described(self, name, tip)
         self._sheet = _Sheet()
+        self.note = ""
+        """What an exported figure says below itself."""
         self.setWidget(self._sheet)
         self.setWidgetResizable(True)
         for part in (self._sheet, self.viewport()):
@@ -115,7 +121,12 @@ class Bars(QScrollArea):
             return None
         sheet = _Sheet()
         sheet.names, sheet.columns = names[:MOST_PRINTED], columns[:MOST_PRINTED]
-        size = look.px(320 + 190 * len(sheet.columns)), look.px(22) * (len(sheet.names) + 1)
+        widest = max(self.fontMetrics().horizontalAdvance(name.text) for name in sheet.names)
+        sheet.room = min(widest + look.px(40), look.px(480))
+        size = (
+            sheet.room + look.px(130 + 190 * len(sheet.columns)),
+            look.px(22) * (len(sheet.names) + 1),
+        )
         sheet.setFont(font)
         sheet.resize(*size)
 
@@ -124,7 +135,7 @@ class Bars(QScrollArea):
 
         part = f": the first {MOST_PRINTED}" * (max(len(names), len(columns)) > MOST_PRINTED)
         heading = paragraph(self.accessibleName() + part, font, size[0], heading=True)
-        return stacked(heading, Figure(size, draw))
+        return stacked(heading, Figure(size, draw), paragraph(self.note, font, size[0]))
 
     def _fit(self) -> None:
         sheet, line = self._sheet, self.fontMetrics().height()

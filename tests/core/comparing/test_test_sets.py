@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from lcgui.core import LcguiError, formats, load_dataset, project
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import test_sets
-from lcgui.core.document import Document, edits, opening
+from lcgui.core.document import Document, edits, locking, opening
 from lcgui.core.models.settings import Settings
 
 
@@ -93,3 +93,24 @@ def test_looks_are_counted_by_content_and_outlast_an_unsaved_project(document, t
     assert [look(document, {}), look(copy, {}), look(other, {}), look(copy, known)] == [0, 1, 0, 2]
     shutil.rmtree(tmp_path / "looks")  # the project goes to another computer
     assert look(document, known) == 3
+
+
+def test_a_share_tells_if_it_was_locked_late_and_keeps_its_looks_at_any_size(document, tmp_path):
+    def locked(document, share, compared=False):
+        return finish(locking.with_test_share(document, share, None, compared))
+
+    early = locked(replace(document, test=None), 0.2)
+    late, smaller, larger = (
+        locked(document, 0.2, True),
+        locked(early, 0.1, True),
+        locked(early, 0.3, True),
+    )
+    finish(project.save(project.Project(late), tmp_path / "p.lcgui"))
+    late = finish(project.load(tmp_path / "p.lcgui")).project.document
+    cautions = [
+        finish(test_sets.final_test(each)).caution for each in (early, smaller, larger, late)
+    ]
+    assert ["only after" in each for each in cautions] == [False, False, True, True]
+    assert len({finish(test_sets.identity(each)) for each in (early, smaller, larger, late)}) == 1
+    row = int(early.data.sample_name(150).split()[1]) - 1
+    assert (document.data.X[row] == early.data.X[150]).all()

@@ -44,13 +44,19 @@ def grid_settings(model: str, data: Dataset, seed: int = 0) -> list[Settings]:
 
 
 def leaderboard(
-    folds: Folds, score: str | None = None, seed: int = 0, with_yardsticks: bool = True
+    folds: Folds,
+    score: str | None = None,
+    seed: int = 0,
+    with_yardsticks: bool = True,
+    all_features: bool = True,
 ) -> Task[Leaderboard]:
     """The rows so far are each progress report's `partial`. A row that fails, fails alone."""
     from scipy.special import stdtrit
 
     folds, score = replace(folds, ranked=True), score or scores.main_score(folds.positive)
     kinds, notes = _feature_kinds(folds.data)
+    if not all_features and folds.data.images is not None:
+        kinds, notes = [folds.data.layout.kind], ()
     slow = {x for x in kinds if x and x != folds.data.layout.kind and image.feature(x).slow}
     waiting = sorted(
         _ours(folds.data, kinds, score, seed), key=lambda x: (x.blank.features in slow, x.work)

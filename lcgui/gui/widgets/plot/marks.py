@@ -46,7 +46,7 @@ def thinned(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Which points to draw: each stretch's lowest and highest, so that swings stay in sight."""
     if len(y) <= MOST_POINTS:
         return np.arange(len(y))
-    if (np.diff(x) < 0).any():  # a path, not a function of x
+    if (np.diff(x) <= 0).any():  # a path, not a function of x
         return np.unique(np.linspace(0, len(y) - 1, 8 * MOST_POINTS).astype(int))
     edges = np.searchsorted(x, np.linspace(x[0], x[-1], MOST_POINTS // 2, endpoint=False))
     starts = np.unique(edges).tolist()

@@ -53,7 +53,7 @@ def sample(painter: QPainter, scene: Scene, row: int | None) -> None:
         return
     overlays.ring(painter, scene, pixel, 2 * scene.radius + 4)
     code = int(data.codes[row])
-    text = f"{data.class_names[code]}, sample {row + 1:,}: double-click to inspect"
+    text = f"{data.class_names[code]}, {data.sample_name(row)}: double-click to inspect"
     overlays.pill(painter, scene, QPointF(x, y + 16), text, Align.AlignHCenter, code)
     if data.images is not None:
         picture = np.ascontiguousarray(data.images[row])

@@ -19,6 +19,7 @@ from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.basic import (
     Choice,
     ElidedLabel,
+    ask,
     button,
     card,
     column,
@@ -28,7 +29,7 @@ from lcgui.gui.widgets.basic import (
     set_role,
 )
 from lcgui.gui.workspaces.compare.leaderboard_table import LeaderboardTable
-from lcgui.gui.workspaces.compare.page import hint
+from lcgui.gui.workspaces.compare.page import Table, hint
 from lcgui.gui.workspaces.compare.results import JobPage
 
 _FOLDS = 5
@@ -79,6 +80,26 @@ class LeaderboardPage(JobPage):
             margin=12,
         )
         column(sheet, on=self)
+
+    def _toggle(self) -> None:
+        """Rows that tuning has seen make no honest test set afterwards, so the choice is now."""
+        document = self._state.document
+        asked_before = any(each.request.is_of(document.data) for each in self.outcomes)
+        open_question = locking.can_lock(document) and not test_sets.has_test(document)
+        if self.activity.busy or asked_before or not open_question:
+            super()._toggle()
+            return
+        share = f"{locking.USUAL_SHARE:.0%}"
+        text = (
+            f"This data has no test set. Lock away {share} of it first?\n\n"
+            "Only rows that the leaderboard never saw can give the winner an honest score."
+        )
+        lock = partial(self._scoring.lock_away, locking.USUAL_SHARE, self.start)
+        ask(self, text, {f"Lock away {share}": lock, "Use all rows": self.start, "Cancel": None})
+
+    def tables(self) -> Callable[[], list[Table]] | None:
+        board = self.result
+        return (lambda: [board.readable()]) if board else None
 
     def _request(self) -> tuple[Request, Callable[[], Task[Leaderboard]], bool]:
         document, score = self._state.document, self.score.value

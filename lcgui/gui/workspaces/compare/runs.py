@@ -88,6 +88,27 @@ class RunsPage(Page):
     def _table(self) -> Callable[[], Table]:
         return partial(kept.table, self._state.kept, self._state.document, self._scoring.finals)
 
+    def tables(self) -> Callable[[], list[Table]] | None:
+        """Those columns of the export that fit a page."""
+        if not self.has_table:
+            return None
+        header, rows = self._table()()
+        wanted = {
+            "run",
+            "name",
+            "model",
+            "settings",
+            "features",
+            "accuracy",
+            "F1",
+            "AUC",
+            "test F1",
+        }
+        filled = [at for at, x in enumerate(header) if x in wanted and any(row[at] for row in rows)]
+        return lambda: [
+            ([header[at] for at in filled], [[row[at] for at in filled] for row in rows])
+        ]
+
     def _draw(self) -> None:
         runs = self._state.kept
         self._stack.setCurrentIndex(int(bool(runs)))
@@ -160,7 +181,7 @@ class RunsPage(Page):
         if not self._chosen:
             return
         evaluation, threshold = self._chosen[0].result.evaluation, self.threshold
-        whose = f"run {self._listed.index(self._chosen[0]) + 1}"
+        whose = self._chosen[0].title(self._listed.index(self._chosen[0]))
         counts, codes = evaluation.confusion, evaluation.involved.tolist()
         if threshold.ranking and threshold.is_moved:
             moved = side_by_side.confusion_at(evaluation, threshold.ranking, threshold.index)

@@ -47,7 +47,7 @@ class WhyPanel(Panel):
         self.clear()
         self.found = found
         self.say(_NO_WEIGHTS if found is None else found.caption)
-        self.gallery.note = found.caption if found else ""
+        self.gallery.note = self.bars.note = f"{subject.name}. {found.caption}" if found else ""
         if isinstance(found, Terms):
             self._show_terms(subject, found)
         elif found is not None and found.rows.max() < subject.data.samples:

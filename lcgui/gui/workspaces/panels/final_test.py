@@ -3,10 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from lcgui.core.base.words import counted
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
-from lcgui.core.models import settings_text
 from lcgui.gui.widgets.basic import button, card, column, group, label, row, set_role
 from lcgui.gui.widgets.scrolling import scrolling_column
 from lcgui.gui.widgets.table import TextTable
@@ -40,7 +38,7 @@ class TestSheet(QWidget):
             figure.setText(scores.shown(result.scores[name]))
             self.intervals[name].setText(result.interval(name))
         self.story.setText(
-            f"{settings_text.title(result.settings)}, refitted on all {result.trained:,} training "
+            f"{result.title}, refitted on all {result.trained:,} training "
             f"samples and scored on the {len(evaluation.actual):,} of {result.test}. "
             f"All but accuracy are {evaluation.averaging}. The ranges are 95% intervals."
         )
@@ -61,14 +59,8 @@ class TestSheet(QWidget):
         self.remarks.setText(" ".join(filter(None, remarks)))
         amiss = evaluation.neglected or result.status in ("unstable", "diverged")
         set_role(self.remarks, "warning" if amiss else "muted")
-        tally = "This was the first look at this test set."
-        if earlier := result.earlier_looks:
-            tally = (
-                f"This test set had been scored {counted(earlier, 'time')} before. "
-                "Settings that are chosen by it will promise too much."
-            )
-        self.tally.setText(tally)
-        set_role(self.tally, "warning" if earlier else "muted")
+        self.tally.setText(result.caution or "This was the first look at this test set.")
+        set_role(self.tally, "warning" if result.caution else "muted")
 
 
 class FinalTestDialog(QDialog):

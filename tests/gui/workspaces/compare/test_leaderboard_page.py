@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 
 from lcgui.core import models
 from lcgui.core.base.tasks import Progress
+from tests.gui_support import answer
 
 
 def opener(page, entry):
@@ -59,6 +60,8 @@ def test_a_row_brings_its_features(window, turn_to, click, tmp_path, monkeypatch
         monkeypatch.setattr(type(kind), "grid", lambda *_: {})
     page, kind = turn_to("leaderboard"), window.state.document.data.layout.kind
     click(page.go)
+    assert "no test set" in answer(window, "Lock away 20%")
+    assert sum(page.result.folds.sizes[0]) == 16
     entry = next(x for x in page.result.ranked if x.settings and x.features != kind)
     click(opener(page, entry))
     assert window.state.document.data.layout.kind == entry.features
