@@ -1,8 +1,9 @@
 """The network beside scikit-learn's `MLPClassifier`, and within the time of a frame."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -14,6 +15,8 @@ from benchmarks.bench_linear import beside
 from benchmarks.harness import Row, public_data, race
 from lcgui.core import NetworkClassifier, decision_regions, load_dataset
 from lcgui.core.data.examples import Recipe
+
+_PASSES = (2, 3, 5, 8, 12, 18, 27, 40, 60, 90, 135, 200)
 
 
 def peer(hidden: tuple[int, ...], passes: int, **options) -> Pipeline:
@@ -48,13 +51,18 @@ def on_points() -> Iterator[Row]:
 def on_pictures() -> Iterator[Row]:
     train, test = (load_dataset(public_data() / "cifar10" / f"{x}.npz") for x in ("train", "test"))
     X, y = train.X.astype(np.float32), train.codes
-    for hidden, passes in (((16,), 30), ((100,), 20)):
-        ours = NetworkClassifier(hidden, iterations=passes).fit(X, y)
-        for how, theirs in (("the same steps", twin(ours, len(X))), ("batches", peer(hidden, 15))):
-            times = beside(partial(ours.fit, X, y), partial(theirs.fit, X, y))
-            mine, other = (each.score(test.X, test.codes) for each in (ours, theirs))
-            name = f"CIFAR sample, {hidden[0]} units, accuracy {mine:.3f}"
-            yield Row(name, *times, f"MLPClassifier by {how}, accuracy {other:.3f}", 1.5)
+
+    def quickest(make: Callable[[int], Any], accuracy: float) -> Callable[[], object]:
+        """A fit of the fewest passes that reach a test accuracy."""
+        tried = (make(passes).fit(X, y) for passes in _PASSES)
+        return partial(next(x for x in tried if x.score(test.X, test.codes) >= accuracy).fit, X, y)
+
+    for hidden, accuracy in (((16,), 0.36), ((100,), 0.41)):
+        ours = quickest(lambda n, h=hidden: NetworkClassifier(h, iterations=n), accuracy)
+        for how, batch in (("full batches", len(X)), ("batches of 200", 200)):
+            times = beside(ours, quickest(partial(peer, hidden, batch_size=batch), accuracy))
+            name = f"CIFAR sample, {hidden[0]} units, to a test accuracy of {accuracy}"
+            yield Row(name, *times, f"MLPClassifier by {how}", 1.5)
 
 
 def run() -> Iterator[Row]:

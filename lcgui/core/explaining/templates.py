@@ -60,7 +60,9 @@ def pictured(model: Templated, data: Dataset, last: Templated) -> Templates:
     growth = np.abs(rows).mean() / (np.abs(last.templates()[1]).mean() or 1)
     contrast, rows = min(float(growth), 1) ** 0.25, rows[:, : data.features]
     caption = feature.template.caption(shape)
-    if len(codes) == 1 and not isinstance(model, FirstLayer):
+    if isinstance(model, FirstLayer):
+        caption = caption.replace("the class", "the unit")
+    elif len(codes) == 1:
         codes, rows = model.classes.tolist(), np.concatenate([-rows, rows])
         caption += " Two classes share one row, with opposite signs."
     if model.preprocessor.degree > 1:

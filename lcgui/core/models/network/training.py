@@ -103,12 +103,12 @@ def _deepened(settings: Settings, bends: Bending) -> Bending:
 
     A first unit's sum is no score, and may move some three times as far in a step of Adam.
     """
-    units = max(settings.hidden)
+    units, depth = max(settings.hidden), len(settings.hidden)
     return replace(
         bends,
         spread=max(bends.spread, units / 3),
-        terms=max(bends.terms // 10, 4 * units),
-        curvature=bends.curvature * (1 + len(settings.hidden)),
+        terms=max(bends.terms // 10, 4 * max(units, 16) * depth**2),
+        curvature=bends.curvature * (1 + depth),
     )
 
 

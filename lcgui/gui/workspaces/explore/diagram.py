@@ -15,7 +15,7 @@ Unit = tuple[int, int]
 Align = Qt.AlignmentFlag
 
 _ABOVE, _BELOW = ("#2b3550", "#dfe5f5"), ("#e8502a", "#ff7043")
-_LARGEST, _GAP, _LEAST_RUN = 52, 6, 28
+_LARGEST, _LEGIBLE, _GAP, _LEAST_RUN = 52, 32, 6, 28
 _FAINTEST = 0.03
 
 
@@ -54,7 +54,7 @@ class Diagram:
             return [max(min(self._width / each - gap, tall), 6) for each in across]
 
         choices = [1] * len(counts), [*(1 + (count > 8) for count in counts[:-1]), 1]
-        tiers = max(choices, key=lambda each: min(sides(each)))
+        tiers = max(choices, key=lambda each: min(*sides(each), look.px(_LEGIBLE)))
         chosen = sides(tiers)
         run = (room - float(np.dot(chosen, tiers)) - 2 * (sum(tiers) - len(tiers))) / len(tiers[1:])
         rows, top = [], self._line + 1.0

@@ -183,7 +183,7 @@ def _account(model: Layered, layers: list[Layer], depth: int, place: int) -> str
         parts = [f"{count:,} weighted inputs"]
     total = " + ".join([*parts, number(layer.bias[place])]).replace("+ −", "− ")
     if layer.kind == "classes":
-        return f"{name} scores {total}. Its line is where it takes the lead."
+        return f"The score for {name} is {total}. Its line is where it takes the lead."
     given = f"max(0, {total})" if model.activation == "relu" else f"tanh({total})"
     scaled = depth == 1 and (model.preprocessor.scale != 1).any()
     return f"{name} = {given}{', standardised' * bool(scaled)}. Its line is where the sum is 0."
