@@ -46,11 +46,11 @@ class Goal:
 
     def text(self, step: Document) -> str:
         part = "validation" if step.validates.any() else "training"
-        terms = [f"{PARAMS[name].title} at most {most:g}" for name, most in self.most.items()]
+        terms = [f"{PARAMS[name].title} ≤ {most:g}" for name, most in self.most.items()]
         if not self.any_model:
             terms.insert(0, settings_text.value_text("model", step.settings.model))
         by = f", with {' and '.join(terms)}" if terms else ""
-        return f"Goal: {part} {scores.TITLES[self.score]} of {self.least:g} or more{by}."
+        return f"Goal: {part} {scores.TITLES[self.score]} ≥ {self.least:g}{by}."
 
     def reached(self, step: Document, work: Document, shown: int | None) -> Task[Mark]:
         """Train `work` anew, and score the model at the scrubber's place, `shown`."""

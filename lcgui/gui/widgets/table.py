@@ -196,9 +196,10 @@ class TextTable(QTableView):
             return
         font = self.font()
         font.setBold(bool(cells.bold))
-        measure = QFontMetrics(font).horizontalAdvance
-        columns = zip(cells.header, *cells.rows[:100], strict=True)
-        widths = [max(map(measure, texts)) + look.px(12) for texts in columns]
+        plain, bold = self.fontMetrics().horizontalAdvance, QFontMetrics(font).horizontalAdvance
+        lines = enumerate([cells.header, *cells.rows[:100]], -1)
+        measured = (map(bold if line in cells.bold else plain, texts) for line, texts in lines)
+        widths = [max(column) + look.px(12) for column in zip(*measured, strict=True)]
         widths[0] += 24 * bool(cells.codes)
         spare = self.viewport().width() - sum(widths)
         share = max(spare, 0) // len(widths) if len(widths) > 2 else 0

@@ -155,10 +155,13 @@ def test_units_add_up_and_a_large_network_learns_noise():
     for seed in range(3):
         first, second, third = (accuracy(one, hidden=units, seed=seed) for units in (1, 2, 3))
         assert first < second < 0.9 < third
-    assert accuracy(spiral) > 0.98
-    loss = trained(large).curves["loss"][:, VALIDATION]
+    at_first, *_, in_the_end = trained(spiral).curves["accuracy"][:, TRAIN]
+    assert at_first < 1 / 3 < 0.98 < in_the_end
+    curves = trained(large).curves
+    loss, scores = curves["loss"][:, VALIDATION], curves["accuracy"][-1]
+    assert scores[VALIDATION] < 0.8 < scores[TRAIN] == 1
     assert loss[-1] > 3 * loss.min()
-    assert accuracy(large, VALIDATION, lam=0.03) > accuracy(large, VALIDATION) + 0.1
+    assert accuracy(large, VALIDATION, lam=0.03) > scores[VALIDATION] + 0.1
 
 
 def test_the_sheet_is_sealed_with_the_right_answers():
