@@ -117,12 +117,12 @@ class Exporting(QObject):
 
         return ready
 
-    def save_animation(self) -> None:
-        choose_target(
-            self._window, "Export the run", "run", {"gif": "Animated GIF"}, self.write_animation
-        )
+    def save_animation(self, panel: bool = False) -> None:
+        write = partial(self.write_animation, panel=panel)
+        choose_target(self._window, "Export the run", "run", {"gif": "Animated GIF"}, write)
 
-    def write_animation(self, path: Path) -> None:
+    def write_animation(self, path: Path, panel: bool = False) -> None:
+        from lcgui.gui.application.panel_camera import PanelCamera
         from lcgui.gui.workspaces.canvas import figures
 
         scene, run = self._canvas.stage.scene, self._training.run
@@ -131,7 +131,13 @@ class Exporting(QObject):
             return
         scene = replace(scene, size=(self._canvas.width(), self._canvas.height()))
         work = partial(figures.write_animation, scene, run, path)
-        self._writes.start(path, work)
+        if not panel:
+            self._writes.start(path, work)
+        elif self._training.finished:
+            camera = PanelCamera(self, self._state, run)
+            self._writes.start(path, partial(work, camera.picture), over=camera.close)
+        else:
+            self._state.noticed.emit("Wait for the run to finish.")
 
     def save_points(self) -> None:
         choose_target(

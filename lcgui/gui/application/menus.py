@@ -108,6 +108,7 @@ class Menus(QMenuBar):
         figures = menu.addMenu("&Export figure")
         figures.aboutToShow.connect(partial(self._list_figures, figures, exporting.save_figure))
         add("Export run as &GIF…", exporting.save_animation)
+        add("Export run as GIF &with the panel…", partial(exporting.save_animation, True))
         add("Export points as &CSV…", exporting.save_points, when=self._planar)
         menu.addSeparator()
         add("&Prepare pedestrian files…", opening.prepare)

@@ -109,6 +109,12 @@ class Training(QObject):
         """Train for the first time. The window calls it once it is on screen."""
         self._follow(self._state.document)
 
+    def take(self, run: Run) -> None:
+        """In place of `start`, show a finished run of this very document."""
+        self.problem, self.settings = run.problem, self._state.document.settings
+        self._show(run.model)
+        self._arrive(run)
+
     def stop(self) -> None:
         self._later.stop()
 

@@ -21,6 +21,7 @@ class _Write:
     work: Callable[[], Any]
     done: Callable[[Any], object]
     failed: Callable[[LcguiError], object]
+    over: Callable[[], object]
 
 
 class Writes(QObject):
@@ -38,13 +39,18 @@ class Writes(QObject):
         work: Callable[[], Any],
         done: Callable[[Any], object] | None = None,
         failed: Callable[[LcguiError], object] | None = None,
+        over: Callable[[], object] = lambda: None,
     ) -> None:
-        """`work` writes `path`, on a worker. With no `done`, the status bar says that it did."""
+        """`work` writes `path`, on a worker. With no `done`, the status bar says that it did.
+
+        `over` is called however it ends, even if it is cancelled.
+        """
         write = _Write(
             path,
             partial(_guarded, path, self._state.work.inputs, work),
             done or (lambda _: self._state.noticed.emit(f"Wrote {path}.")),
             failed or (lambda error: courier().unhandled.emit(str(error))),
+            over,
         )
         queue = self._queues.setdefault(path.suffix.lower(), [])
         queue.append(write)
@@ -67,6 +73,7 @@ class Writes(QObject):
 
         def ended(well: bool, tell: Callable[[Any], object], value: Any = None) -> None:
             activity.deleteLater()
+            write.over()
             kind = write.path.suffix.lower()
             self._queues[kind].pop(0)
             if self._queues[kind]:

@@ -4,7 +4,7 @@ import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -105,6 +105,23 @@ def test_unsaved_work_is_asked_about_then_saved_and_listed(window, tmp_path):
     drop(window, preferences.recent()[0])
     assert np.array_equal(window.state.document.data.X, X)
     assert (len(window.state.kept), window.state.work.unsaved) == (1, [])
+
+
+@pytest.mark.parametrize(("model", "panel"), [("knn", "why"), ("logistic", "curves")])
+def test_a_gif_has_the_panel_following_the_run(window, tmp_path, monkeypatch, model, panel):
+    monkeypatch.setattr("lcgui.gui.workspaces.canvas.figures.GIF_FRAMES", 3)
+    window.state.tune(model=model)
+    window.state.look(panel=panel, probe=(0.1, 0.1))
+    window.settle()
+    before = window.state.document, window.state.view
+    window.exporting.write_animation(tmp_path / "run.gif", panel=True)
+    window.settle()
+    with Image.open(tmp_path / "run.gif") as animation:
+        assert animation.size == (1280, 720)
+        frames = [np.array(x.convert("L"), int) for x in ImageSequence.Iterator(animation)]
+    changed = abs(frames[0] - frames[-1]) > 60
+    assert min(changed[:, :760].sum(), changed[:, 760:].sum()) > 200
+    assert (window.state.document, window.state.view) == before
 
 
 @pytest.mark.parametrize("model", ["knn", "boosted"])

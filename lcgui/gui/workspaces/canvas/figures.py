@@ -37,9 +37,12 @@ PRINT_PIXELS = 2400
 """The longer side of an exported picture: 8 inches at 300 dots an inch."""
 MOST_VECTOR_POINTS = 20_000
 GIF_PIXELS, GIF_FRAMES = 720, 60
+SLIDE, SLIDE_PANEL, SLIDE_SCALE = (1280, 720), (520, 720), 1.4
 
 Drawing = Callable[[QPainter], object]
 Size = tuple[int, int]
+PanelAt = Callable[[int, Progress], Task[tuple[QImage, Sequence[Explanation | None]]]]
+"""Gives a panel's picture at a step, and what the probe says there."""
 
 
 def print_ratio(size: Size) -> float:
@@ -151,22 +154,37 @@ def _shading_scale(painter: QPainter, scene: Scene, frame: Frame) -> None:
     painter.restore()
 
 
-def write_animation(scene: Scene, run: Run, path: Path) -> Task[Path]:
-    """Replay a run as a GIF. The frames crowd at its start, where most happens."""
+def write_animation(
+    scene: Scene, run: Run, path: Path, panel_at: PanelAt | None = None
+) -> Task[Path]:
+    """Replay a run as a GIF. The frames crowd at its start, where most happens.
+
+    With a panel beside the canvas, it has the size of a slide.
+    """
     axis = models.learner(run.settings.model).axis
     if axis is None:
         raise LcguiError("This model trains in one go, so there is no run to replay.")
     places = np.unique(np.round(np.linspace(0, 1, GIF_FRAMES) ** 2.5 * (len(run.steps) - 1)))
     steps = run.steps[places.astype(int)].tolist()
     scene = replace(scene, ratio=min(GIF_PIXELS / max(scene.size), 1), wrong=None, batch=None)
-    frames = []
+    if panel_at:
+        size = SLIDE[0] - SLIDE_PANEL[0], SLIDE[1]
+        scene = replace(scene, size=size, ratio=1, scale=SLIDE_SCALE)
+    frames: list[Image.Image] = []
     for step in steps:
         shown = replace(scene, models=(*scene.models[:-1], run.model_at(step)))
         caption = f"{axis.label} {step:,}"
-        image = yield from canvas_figure(shown, svg=False, caption=caption)
+        progress = Progress(len(frames), len(steps) + 5, "Drawing the animation")
+        panel, probes = (yield from panel_at(step, progress)) if panel_at else (None, ())
+        probes = [*[None] * (len(scene.models) - 1), *probes]
+        image = yield from canvas_figure(shown, False, probes, caption)
         assert isinstance(image, QImage)
+        if panel is not None:
+            image = image.copy(0, 0, *SLIDE)
+            with QPainter(image) as painter:
+                painter.drawImage(QRect(scene.size[0], 0, *SLIDE_PANEL), panel)
         frames.append(_pillow(image).quantize(255, Image.Quantize.FASTOCTREE))
-        yield Progress(len(frames), len(steps) + 5, "Drawing the animation")
+        yield progress
     pace = 100 if axis.gradual else 400
     content = io.BytesIO()
     durations = [pace] * (len(frames) - 1) + [2000]

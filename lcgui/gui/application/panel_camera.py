@@ -1,0 +1,98 @@
+"""Pictures of Explore's open panel at any step of a run, for a worker that is making a GIF."""
+
+from dataclasses import replace
+from queue import Empty, SimpleQueue
+
+from PySide6.QtCore import QObject, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QWidget
+
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.models import learner
+from lcgui.core.models.run import Run
+from lcgui.core.project import Project
+from lcgui.core.project.work import Work
+from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.playback import Playback
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.basic import card
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.canvas import figures
+from lcgui.gui.workspaces.canvas.stage import Explanations, Stage
+from lcgui.gui.workspaces.explore.curves import Curves
+from lcgui.gui.workspaces.explore.surface import Surface
+from lcgui.gui.workspaces.explore.units import Units
+from lcgui.gui.workspaces.explore.weights import Weights
+from lcgui.gui.workspaces.explore.why import Why
+
+_POLL_MS = 10
+_PLOTS = ("loss", "scores")
+
+
+class PanelCamera(QObject):
+    """It has an unseen panel and a state of its own, so the user can go on working."""
+
+    _wanted = Signal(int)
+
+    def __init__(self, parent: QObject, shown: State, run: Run) -> None:
+        super().__init__(parent)
+        plots = tuple(filter(shown.needs, _PLOTS)) or _PLOTS
+        view = replace(shown.view, controls=plots, batch=None)
+        state = State(Work.given(Project(replace(shown.document, held=None), view)), self)
+        state.present(True)
+        training = Training(state)
+        self._playback = Playback(state, training)
+        self._stage = Stage(state, training, Training(state, held=True))
+        training.take(run)
+        panel: QWidget
+        if view.panel == "why":
+            panel = Why(state, self._stage)
+        elif view.panel == "surface":
+            panel = Surface(state, training)
+        elif view.panel != "weights":  # the others say little of a run as it goes
+            panel = Curves(state, training, self._playback)
+        elif learner(run.settings.model).layered:
+            panel = Units(state, training, self._stage)
+        else:
+            panel = Weights(state, training)
+        self._zoom = figures.SLIDE_SCALE / look.scale
+        self._card = card((panel, 1), margin=9)
+        self._card.setStyleSheet(look.style_sheet())
+        self._card.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self._card.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+        self._card.setFixedSize(*(round(side / self._zoom) for side in figures.SLIDE_PANEL))
+        self._card.show()
+        self._pictures: SimpleQueue[tuple[QImage, Explanations]] = SimpleQueue()
+        self._poll = QTimer(self, interval=_POLL_MS)
+        self._poll.timeout.connect(self._shoot)
+        self._wanted.connect(self._seek, Qt.ConnectionType.QueuedConnection)
+
+    def picture(self, step: int, progress: Progress) -> Task[tuple[QImage, Explanations]]:
+        """The panel, and what the probe says. A worker waits here while the GUI thread paints."""
+        self._wanted.emit(step)
+        while True:
+            try:
+                return self._pictures.get(timeout=_POLL_MS / 1000)
+            except Empty:
+                yield progress
+
+    def close(self) -> None:
+        self._poll.stop()
+        self._card.deleteLater()
+        self.deleteLater()
+
+    def _seek(self, step: int) -> None:
+        self._playback.seek(step)
+        self._poll.start()
+
+    def _shoot(self) -> None:
+        """Only once the panel has caught up with the step."""
+        for owner in (self, self._card):
+            timers = (timer for timer in owner.findChildren(QTimer) if timer.isSingleShot())
+            if any(x.busy for x in owner.findChildren(Lane)) or any(x.isActive() for x in timers):
+                return
+        self._poll.stop()
+        size, paper = (self._card.width(), self._card.height()), look.colours.surface
+        image = figures.as_image(lambda p: self._card.render(p, QPoint()), size, self._zoom, paper)
+        self._pictures.put((image, self._stage.probes))
