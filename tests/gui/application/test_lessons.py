@@ -15,8 +15,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lcgui.core.base.tasks import finish
-from lcgui.core.comparing.four_ways import four_ways
 from lcgui.core.models.run import TRAIN, VALIDATION
 from lcgui.core.project import captions
 from lcgui.gui.application.help import Shortcuts
@@ -24,6 +22,7 @@ from lcgui.gui.application.lesson_editor import CONTROLS
 from lcgui.gui.application.question_editor import QuestionEditor
 from lcgui.gui.controllers.lessons import bundled_lessons
 from lcgui.gui.widgets.theme import DARK, look
+from tests.gui.application.lesson_claims import CLAIMS
 from tests.gui_support import answer, click, dialogs, press, shown_codes, type_into
 
 SCORE = r"(training|validation) (\w+) is (\d+\.\d+)"
@@ -50,13 +49,6 @@ def spread(window):
     return deviations.max() / deviations.min()
 
 
-def flatters(window):
-    document = window.state.document
-    task = four_ways(document.problem(), document.settings, "k", (1, 3, 5, 7, 9, 15, 21, 31, 51))
-    gaps = [way.promised - way.delivered for way in finish(task).ways]
-    return min(gaps[:2]) > 0.05 > max(map(abs, gaps[2:]))
-
-
 WORDS = {
     "owns a whole island": lambda w: at_first_point(w) == 1,
     "island is gone": lambda w: at_first_point(w) == 0,
@@ -66,7 +58,7 @@ WORDS = {
     "the loss swings": lambda w: w.training.run.status == "unstable",
     "a thousandfold": lambda w: spread(w) > 1000,
     "always wins": lambda w: w.training.run.curves["accuracy"][0, TRAIN] == 1,
-    "tends to flatter": flatters,
+    **CLAIMS,
     "metrics disagree": lambda w: w.explore.stage.frame.disagreement > 0.01,
 }
 
@@ -100,7 +92,7 @@ def test_a_lesson_plays_and_its_numbers_are_true(window, title):
             assert all(
                 float(figure) == getattr(run.settings, name) for figure in re.findall(pattern, say)
             )
-        assert all(holds(window) for phrase, holds in WORDS.items() if phrase in say), say
+        assert [x for x, holds in WORDS.items() if x in say + step.ask and not holds(window)] == []
         unchecked = re.sub("|".join([SCORE, *SETTINGS.values(), "[LF][12]", WORKED]), "", say)
         assert not re.search(r"\d", unchecked), say
         needs = window.minimumSizeHint()

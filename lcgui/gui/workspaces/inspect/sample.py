@@ -4,8 +4,8 @@ from functools import partial
 from random import randrange
 
 import numpy as np
-from PySide6.QtCore import QRect, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, qGray
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from lcgui.core.explaining.inspection import Prediction, Subject, prediction_of
@@ -22,6 +22,8 @@ from lcgui.gui.workspaces.inspect.panel import Panel
 from lcgui.gui.workspaces.inspect.picker import Picker
 
 MOST_FEATURES_LISTED = 200
+_PATCH = 4
+"""The side, in pixels, of the part of a picture whose numbers are shown."""
 
 
 class Portrait(QWidget):
@@ -29,6 +31,8 @@ class Portrait(QWidget):
 
     picture: np.ndarray | None = None
     captions: tuple[Caption, ...] = ()
+    numbered = False
+    """Whether to show some of the picture's numbers as well, where there is room."""
 
     def show_sample(self, picture: np.ndarray | None, *captions: Caption) -> None:
         self.picture, self.captions = picture, captions
@@ -37,16 +41,44 @@ class Portrait(QWidget):
 
     def paintEvent(self, event: object) -> None:
         left, line = 0, self.fontMetrics().height() + 3
+        spare = self.height() - line * len(self.captions)
         with QPainter(self) as painter:
             if self.picture is not None:
                 height, width, _ = self.picture.shape
                 left = min(self.height() * width // height, self.width() * 2 // 5)
-                draw_picture(painter, self.picture, QRectF(0, 0, left, self.height()))
+                shown = QRectF(0, 0, left, left * height / width)
+                shown.moveTop((self.height() - shown.height()) / 2)
+                draw_picture(painter, self.picture, shown)
                 left += look.px(10)
-            top = (self.height() - line * len(self.captions)) // 2
+                room = spare >= (_PATCH + 1) * line and min(height, width) >= _PATCH
+                if self.numbered and room:
+                    spare -= (_PATCH + 1) * line
+                    below = self.height() - spare // 2 - (_PATCH + 1) * line
+                    first = QRect(left, below, self.width() - left, line)
+                    _draw_numbers(painter, self.picture, shown, first)
+            top = spare // 2
             for place, caption in enumerate(self.captions):
                 box = QRect(left, top + place * line, self.width() - left, line)
                 draw_caption(painter, caption, box, centred=False)
+
+
+def _draw_numbers(painter: QPainter, picture: np.ndarray, shown: QRectF, first: QRect) -> None:
+    """Box the middle of the picture as `shown`, and list its values from the line `first` down."""
+    height, width, channels = picture.shape
+    top, left, zoom = (height - _PATCH) // 2, (width - _PATCH) // 2, shown.width() / width
+    box = QRectF(left * zoom, top * zoom, _PATCH * zoom, _PATCH * zoom)
+    painter.setPen(QPen(QColor("yellow"), 2))
+    painter.drawRect(box.translated(shown.topLeft()))
+    title = "The box's red values" if channels > 1 else "The box's values"
+    draw_caption(painter, Caption(title, colour="muted"), first, centred=False)
+    across = min(first.width() // _PATCH, 2 * first.height())
+    for y, x in np.ndindex(_PATCH, _PATCH):
+        pixel = np.broadcast_to(picture[top + y, left + x], 3)
+        cell = QRect(first.x() + x * across, first.y(), across, first.height())
+        cell.translate(0, (y + 1) * first.height())
+        painter.fillRect(cell.adjusted(0, 0, -1, -1), shade := QColor(*pixel.tolist()))
+        painter.setPen(QColor("black" if qGray(shade.rgb()) > 127 else "white"))
+        painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, str(pixel[0]))
 
 
 class SamplePanel(Panel):
@@ -97,6 +129,7 @@ class SamplePanel(Panel):
     def refresh(self) -> None:
         subject, model, data = self.picker.subject, self.model, self.data
         self._fit()
+        self.portrait.numbered = data.options.features == "pixels"
         self.open.setVisible(data.images is not None)
         self.values.setVisible(data.images is None and subject is not None)
         self.dice.setEnabled(subject is not None)

@@ -91,13 +91,14 @@ class ModelControls(QWidget):
         self._extras.setVisible(opened)
 
     def _offer_more(self, offered: list[str]) -> None:
-        """It opens by itself when a setting in it leaves its default."""
-        chosen = self._state.document.settings
+        """It opens by itself when a setting in it leaves its default, or a lesson names one."""
+        state, chosen = self._state, self._state.document.settings
+        named = state.presenting and state.view.controls is not None
         unusual = {name for name in offered if not unused(name, getattr(chosen, name))}
-        if unusual - self._unusual or not offered:
+        if unusual - self._unusual or named or not offered:
             self.more.setChecked(bool(offered))
         self._unusual = unusual
-        self.more.setVisible(bool(offered))
+        self.more.setVisible(bool(offered) and not named)
 
     def _control(self, name: str) -> Control:
         param, tune = PARAMS[name], partial(self._tune, name)

@@ -1,0 +1,137 @@
+"""What lessons 1 to 12 say in words, or promise of an action, and how to tell that it is so."""
+
+import numpy as np
+from PySide6.QtWidgets import QToolButton
+
+from lcgui.core import models
+from lcgui.core.base.tasks import finish
+from lcgui.core.comparing.pedestrian_study import experiments, study
+from lcgui.core.explaining.inspection import Finder
+from lcgui.core.explaining.semantic_gap import trial
+from lcgui.core.models.run import TRAIN, VALIDATION
+from lcgui.gui.workspaces.compare.four_ways import FourWaysPage
+from lcgui.gui.workspaces.compare.sweep import SweepPage
+from lcgui.gui.workspaces.inspect.gap import GapPanel
+from lcgui.gui.workspaces.inspect.sample import SamplePanel
+
+
+def rerun(window, **changes):
+    document = window.state.document.tuned(**changes)
+    return finish(models.train(document.problem(), document.settings))
+
+
+def final(window, name, part=TRAIN, **changes):
+    return rerun(window, **changes).curves[name][-1, part]
+
+
+def curve(window, name):
+    return window.training.run.curves[name][:, TRAIN]
+
+
+def at_probe(window, **changes):
+    return rerun(window, **changes).model.predict(np.array([window.state.view.probe]))[0]
+
+
+def peaks(window):
+    means = window.findChild(SweepPage).result.means
+    return means.max() > max(means[0], means[-1]) + 0.04
+
+
+def flatters(window):
+    result = window.findChild(FourWaysPage).result
+    first, *others = (way.promised - way.delivered for way in result.ways)
+    within_chance = others[0] > 0 and max(map(abs, others)) < result.chance
+    return sum(result.sizes) == 1000 and first > 4 * result.chance and within_chance
+
+
+def misses_the_person(window):
+    panel = window.findChild(SamplePanel)
+    return panel.portrait.numbered and panel.portrait.captions[-1].text == "mistaken for other"
+
+
+def shifted(window):
+    """The original, its copy at the slider's end, and the nearest other picture."""
+    training, subject = window.training, window.findChild(GapPanel).picker.subject
+    return finish(trial(training.model, subject, {"shift": 40}, Finder(training.problem, False)))
+
+
+def copy_is_farther(window):
+    _, copy, other = shifted(window)
+    return copy.l2 > other.l2
+
+
+def shift_defeats_both(window):
+    pixels, hog = (line.y for line in window.findChild(GapPanel).plot._lines)
+    return hog[0] > pixels[0] + 0.2 and max(hog[-1], pixels[-1]) < 0.1
+
+
+def grows_sure(window):
+    X, probe = window.state.document.data.X, np.array([window.state.view.probe])
+    hesitant, sure = window.training.model, rerun(window, lam=0.001).model
+    agree = np.mean(hesitant.predict(X) == sure.predict(X))
+    low, high = (model.predict_with_support(probe)[1].max() for model in (hesitant, sure))
+    return agree > 0.9 and low < 0.6 and high > 0.95
+
+
+def bounces(window):
+    surface = window.explore.surface.surface
+    sides = np.sign(surface.paths["bgd"].points[-8:, 0] - surface.minimum[0])
+    settled = final(window, "loss", step_size=10.0) < curve(window, "loss")[-1] - 0.02
+    return (sides[1:] == -sides[:-1]).all() and settled
+
+
+def sgd_is_noisy_and_sooner(window):
+    surface = window.explore.surface.surface
+    bgd, sgd = (surface.paths[name].until(3) - surface.minimum for name in ("bgd", "sgd"))
+    length = np.linalg.norm(np.diff(sgd, axis=0), axis=1).sum()
+    sooner = np.hypot(*sgd[-1]) < np.hypot(*bgd[-1]) / 2
+    jitter = [rerun(window, batch_size=x).curves["loss"][-8:, TRAIN].std() for x in (1, 16)]
+    return sooner and length > 3 * np.hypot(*sgd[0]) and jitter[0] > 5 * jitter[1]
+
+
+def is_best_lambda(window):
+    held_out = window.explore.against_lambda.curve.accuracy[:, VALIDATION]
+    return final(window, "accuracy", VALIDATION) == held_out.max() > held_out[-1] + 0.05
+
+
+def trades(window):
+    usual, recall = rerun(window, threshold=0.5).curves, curve(window, "recall")
+    shown = window.explore.controls.controls["threshold"].isVisible()
+    bare = not any(x.isVisible() for x in window.explore.controls.findChildren(QToolButton))
+    lower = curve(window, "precision")[-1] < usual["precision"][-1, TRAIN] - 0.1
+    return shown and bare and lower and recall.min() == recall.max() > usual["recall"][-1, TRAIN]
+
+
+def mirror(window):
+    return np.array_equal(curve(window, "error").argsort(), (-curve(window, "vote")).argsort())
+
+
+def each_beats_bgd(window):
+    result = finish(study.study(window.state.document.data, None, experiments.DEFAULTS))
+    solvers, steps, _, boosting, _ = map(result.series, result.experiments)
+    better = solvers["SGD, passes"][0], steps["BGD"][-1], boosting["AdaBoost of 10"][0]
+    return min(cell.mean("f1") for cell in better) > solvers["BGD"][0].mean("f1") + 0.1
+
+
+CLAIMS = {
+    "their recall, come back": lambda w: curve(w, "recall")[w.training.run.at(5)] > 0.3,
+    "the other class wins": lambda w: at_probe(w) != at_probe(w, metric="l2"),
+    "the curve has a peak": peaks,
+    "flatters far beyond chance": flatters,
+    "this person is missed": misses_the_person,
+    "nearer to the original than its copy": copy_is_farther,
+    "a large shift defeats it too": shift_defeats_both,
+    "this person is lost": lambda w: [x.prediction.predicted for x in shifted(w)[:2]] == [1, 0],
+    "watch the loss fall": lambda w: w.explore.curves.top.isVisible() and final(w, "loss") < 0.5,
+    "the model grows sure": grows_sure,
+    "bounces from wall to wall": bounces,
+    "it arrives sooner": sgd_is_noisy_and_sooner,
+    "Tick standardise": lambda w: final(w, "accuracy", VALIDATION, standardize=True) > 0.9,
+    "the two losses part": lambda w: final(w, "loss", VALIDATION, degree=8) > 1,
+    "at the top of its curve": is_best_lambda,
+    "finds some triangles": lambda w: final(w, "recall", lam=0.001) > 0.3,
+    "raises recall and lowers precision": trades,
+    "below the baseline": lambda w: final(w, "accuracy") < 0.9,
+    "mirror each other": mirror,
+    "each beat slow BGD": each_beats_bgd,
+}
