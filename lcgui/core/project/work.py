@@ -153,7 +153,10 @@ class Work:
 
     def record(self, document: Document, amend: bool = False) -> None:
         """Make an undo step or, with `amend`, go on with the latest."""
-        if document.origin is not self.document.origin:
+        before = self.document
+        # Weights that were set by hand do not survive every change of model.
+        unset = before.start is not None and document.start is None
+        if document.origin is not before.origin or (unset and document.settings != before.settings):
             self.turn_to(document)
         elif amend:
             self.history.amend(document)

@@ -118,7 +118,9 @@ class Window(RuleBasedStateMachine):
 
     @rule(k=st.integers(1, 3))
     def tune(self, k):
-        self.work.record(self.work.document.tuned(k=k))
+        tuned = self.work.document.tuned(k=k)  # kNN has no use for weights
+        self.changeable |= in_document(self.work.document) - in_document(tuned)
+        self.work.record(tuned)
 
     @rule()
     def keep_run(self):

@@ -292,7 +292,7 @@ def test_split_view_holds_weights_that_were_set_by_hand(window):
     window.state.edit(replace(window.state.document.tuned(model="softmax"), start=(W, np.ones(3))))
     window.settle()
     keys(window, "S")
-    window.state.tune(model="svm")
+    window.state.edit(replace(window.state.document, start=None))
     window.settle()
     assert np.allclose(window.explore.stage.scene.models[0].coef, W)
     keys(window, "X")
