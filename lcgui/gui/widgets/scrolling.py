@@ -12,6 +12,14 @@ class _Sheet(QWidget):
         return self.minimumSizeHint().height()
 
 
+class _Column(QWidget):
+    def heightForWidth(self, width: int) -> int:
+        """Qt's own leaves out the least height of parts that stretch, and so squeezes the rest."""
+        layouts = (part.layout() for part in self.children() if isinstance(part, QWidget))
+        least = [each.totalMinimumHeightForWidth(width) for each in layouts if each]
+        return max([super().heightForWidth(width), *least])
+
+
 def _scroller(content: QWidget) -> QScrollArea:
     area = QScrollArea()
     area.setWidget(content)
@@ -31,7 +39,9 @@ def scrolling_page(page: QWidget) -> QScrollArea:
 
 def scrolling_column(content: QWidget) -> QScrollArea:
     """It scrolls only up and down, and wrapped text gets all its lines."""
-    area = _scroller(content)
+    sheet = _Column()
+    column(content, on=sheet)
+    area = _scroller(sheet)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return area

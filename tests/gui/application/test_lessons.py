@@ -219,3 +219,14 @@ def test_f1_lists_the_shortcuts_and_the_theme_can_be_chosen(window):
     press(window, "F1")
     (listing,) = dialogs(window, Shortcuts)
     assert {("Present", "F11"), ("Play or pause", "Space")} <= set(listing.rows)
+
+
+def test_a_caption_and_a_diagnosis_do_not_squeeze_the_controls(window):
+    window.resize(1280, 720)
+    window.opening.open(bundled_lessons()["A first network"])
+    window.settle()
+    window.lessons.go(3)
+    window.settle()
+    controls = window.explore.controls
+    assert window.explore.advice.isVisible()
+    assert controls.height() >= controls.minimumSizeHint().height()
