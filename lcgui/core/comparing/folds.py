@@ -65,7 +65,9 @@ class Folds:
     def _baseline(self) -> scores.Baseline:
         each = self.baseline_scores()
         means = {name: float(np.nan_to_num(scores.of_folds(each, name)).mean()) for name in each[0]}
-        return scores.Baseline(self.data.class_names[self.problem(0).majority], {**means})
+        largest = {self.problem(fold).majority for fold in range(len(self.pairs))}
+        name = " or ".join(self.data.class_names[code] for code in sorted(largest)[:3])
+        return scores.Baseline(name + ", by the fold" * (len(largest) > 1), {**means})
 
     def problem(self, fold: int) -> Problem:
         return Problem(self.data, *self.pairs[fold], self.positive)
