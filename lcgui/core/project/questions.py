@@ -85,6 +85,10 @@ class Goal:
         for name, most in self.most.items():
             if name in used and not _size(used[name]) <= most:
                 return f"{PARAMS[name].title} must be at most {most:g}."
+        # Richer features would get round a limit: given r, one unit parts two rings.
+        held = {"terms", "degree"} & used.keys() if self.most else set()
+        if any(used[name] != getattr(step.settings, name) for name in held - self.most.keys()):
+            return "The features must stay as the step gives them."
         return ""
 
 

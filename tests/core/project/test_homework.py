@@ -96,6 +96,14 @@ def test_a_goal_is_judged_at_the_scrubber():
     assert not finish(goal.reached(CIRCLES, replace(curved, share=0.02), None)).right
 
 
+@pytest.mark.parametrize("richer", [{"terms": "x+y+r"}, {"degree": 2}])
+def test_richer_features_do_not_get_round_a_limit(richer):
+    work = CIRCLES.tuned(**richer)
+    assert finish(Goal().reached(CIRCLES, work, None)).right
+    limited = finish(Goal(most={"iterations": 800}).reached(CIRCLES, work, None))
+    assert limited == (False, "The features must stay as the step gives them.")
+
+
 def shown(text):
     return captions.as_html(text, 16, "#000", lambda formula: "[formula]")
 
