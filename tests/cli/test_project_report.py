@@ -89,12 +89,14 @@ def test_the_commands_give_the_numbers_on_the_page(lcgui, moons, source):
     assert all(x.value.interval("f1") in page for x in finals)
 
 
-def test_a_result_on_other_data_gets_no_command(moons):
-    document, earlier = Document.of(finish(formats.read(moons))), Document.example(Recipe("moons"))
-    work = project.Project(document, outcomes=(swept(earlier, {"k": [1, 3]}),))
-    page = finish(project_page.page(work))
+def test_an_earlier_result_gets_no_command_and_one_on_other_data_is_left_out(moons):
+    document, other = Document.of(finish(formats.read(moons))), Document.example(Recipe("moons"))
+    earlier = replace(other, data=replace(other.data, name=document.data.name))
+    outcomes = tuple(swept(each, {"k": [1, 3]}) for each in (earlier, other))
+    page = finish(project_page.page(project.Project(document, outcomes=outcomes)))
     assert [words[0] for words in commands(page)] == ["train"]
-    assert f"This is the result for {earlier.data.name}." in page
+    assert page.count("This is the result for") == 1
+    assert f"This is the result for an earlier state of {document.data.name}." in page
 
 
 def test_mistaken_pictures_are_few_and_within_the_page(lcgui, tmp_path):

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from lcgui.core.base.tasks import Progress
 from lcgui.core.explaining import phrases
 from lcgui.core.models import learner
 from lcgui.gui.controllers.jobs import Activity
@@ -28,6 +29,9 @@ class Status(QWidget):
         self.row = row((self.text, 1), self.bar, self.cancel, on=self)
         self._fade = QTimer(self, singleShot=True, interval=NOTICE_MS)
         self._fade.timeout.connect(lambda: self._remark(""))
+        # A progress bar paints at once, and with it views that have yet to hear of a change.
+        self._fill = QTimer(self, singleShot=True, interval=0)
+        self._fill.timeout.connect(self._fill_bar)
         state.noticed.connect(self._remark)
         state.changed.connect(lambda: self._remark(""))
         for signal in (
@@ -53,16 +57,23 @@ class Status(QWidget):
             self._fade.start()
         self._refresh()
 
+    @property
+    def _progress(self) -> Progress | None:
+        return self.activity.progress if self.activity else self._training.progress
+
+    def _fill_bar(self) -> None:
+        if (progress := self._progress) is not None:
+            self.bar.setRange(0, 1000 if progress.total else 0)
+            self.bar.setValue(round(1000 * progress.fraction))
+
     def _refresh(self) -> None:
-        activity, training = self.activity, self._training
-        progress = activity.progress if activity else training.progress
+        activity, progress = self.activity, self._progress
         self.setMinimumHeight(self.cancel.sizeHint().height())
         self.cancel.setVisible(activity is not None)
         self.bar.setVisible(progress is not None)
         if progress is not None:
             self.bar.setFixedWidth(look.px(160))
-            self.bar.setRange(0, 1000 if progress.total else 0)
-            self.bar.setValue(round(1000 * progress.fraction))
+            self._fill.start()
         if activity:
             self.text.show_text(f"{activity.progress.what or activity.title}…")
         elif self._notice:

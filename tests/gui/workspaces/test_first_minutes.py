@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QScrollArea
 
+from lcgui.core.base.tasks import Progress
 from lcgui.core.document import edits
 from tests.gui_support import click, type_into
 
@@ -84,3 +85,10 @@ def test_a_probed_point_is_its_own_truth_and_a_typed_weight_is_no_shortcut(windo
         QTest.keyClick(QApplication.focusWidget(), key)
     window.settle()
     assert (state.document.start[0][0, 0], state.view.picked_class) == (-2.5, 0)
+
+
+def test_the_progress_bar_paints_only_after_a_change_has_reached_every_view(window, qtbot):
+    window.training.progress = Progress(1, 2)
+    window.state.noticed.emit("")
+    assert window.status.bar.value() != 500
+    qtbot.waitUntil(lambda: window.status.bar.value() == 500)
