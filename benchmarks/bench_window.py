@@ -20,9 +20,10 @@ SIDE = 1000
 BARE = "a bare pyqtgraph frame"
 _START = """
 import os
-from lcgui import application, cli, system
+from lcgui import cli, system
+from lcgui.gui.application import startup
 system.library_problem()
-app, window = application.start()
+app, window = startup.start()
 canvas, said = window.explore.canvas, set()
 def note():
     frame = canvas.stage.frame
