@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from lcgui.core import project
 from lcgui.core.base.tasks import finish
@@ -79,3 +79,41 @@ def test_added_crops_are_work_and_are_saved_beside_a_linked_folder(lcgui, street
     assert again.search == document.search and again.data.files == document.data.files
     assert "1 photograph" in lcgui.json("detect", "p.lcgui", streets / "photos/a")["notes"][0]
     assert sorted(streets.rglob("*")) == before
+
+
+def test_drawings_are_found_under_the_defaults_and_keep_their_coco_ids(lcgui, tmp_path):
+    """Some HOG features are the same in every drawn crop, and the object is always centred."""
+    random = np.random.default_rng(0)
+
+    def drawing(width, height, at=None):
+        picture = Image.new("L", (width, height), int(random.integers(100, 255)))
+        draw = ImageDraw.Draw(picture)
+        for x, y, across, down in random.random((width * height // 900, 4)):
+            x, y = x * width - 10, y * height - 10
+            draw.ellipse([x, y, x + 45 * across, y + 45 * down], int(random.integers(100, 255)))
+        if at:
+            draw.rectangle([at[0], at[1], at[0] + 78, at[1] + 28], 0)
+        return picture
+
+    for name, at in (("bar", (9, 10)), ("background", None)):
+        (tmp_path / "crops" / name).mkdir(parents=True)
+        for number in range(60):
+            drawing(96, 48, at).save(tmp_path / f"crops/{name}/{number}.png")
+    (tmp_path / "scenes").mkdir()
+    truth = {"images": [], "annotations": [], "categories": [{"id": 3, "name": "block"}]}
+    for number, at in enumerate(random.integers(20, 140, (8, 2)).tolist(), 100):
+        drawing(300, 200, at).save(tmp_path / f"scenes/{number}.png")
+        truth["images"].append({"id": number, "file_name": f"{number}.png"})
+        truth["annotations"].append({"image_id": number, "category_id": 3, "bbox": [*at, 78, 28]})
+    (tmp_path / "scenes/truth.json").write_text(json.dumps(truth))
+    drawing(20, 14).save(tmp_path / "scenes/tiny.png")
+
+    lcgui("train", "crops", "--features", "hog", "--positive", "bar", "--save", "m")
+    result = lcgui.json("detect", "m", "scenes", "-o", "out")
+    assert result["ap"] > 0.95
+    assert "so not searched: 1 photograph" in " ".join(result["notes"])
+    assert "The true boxes of “block” count as the class “bar”." in result["notes"]
+    coco = json.loads((tmp_path / "out/detections.json").read_text())
+    assert [each["id"] for each in coco["images"]] == list(range(100, 109))
+    assert len({each["image_id"] for each in coco["annotations"]}) >= 6
+    assert {each["category_id"] for each in coco["annotations"]} == {3}

@@ -238,6 +238,13 @@ class Dataset:
             spreads = [axis[seen].std() for axis in some.T if (seen := np.isfinite(axis)).any()]
         return len(spreads) == 2 and bool(0 < 3 * min(spreads) < max(spreads))
 
+    @cached_property
+    def has_still_features(self) -> bool:
+        """Whether one feature in a hundred has under a quarter of the median standard deviation."""
+        some = self.X[:: self.samples // 200 + 1]
+        low, middle = np.quantile(some.std(0), [0.01, 0.5]) if some.size else (0, 0)
+        return bool(4 * low <= middle)
+
     @property
     def ordered(self) -> bool:
         """Whether neighbouring rows may be near copies, which shuffled splits would leak."""

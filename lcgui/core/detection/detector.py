@@ -33,6 +33,8 @@ PROPOSER = Settings(standardize=False)
 _SAMPLED = 300
 _MISSED = 1 / 3
 """The share of the object's training crops that score below the usual threshold."""
+_MISSED_ASKEW = 3 / 4
+"""The same for a model that slides, with the crops as far off centre as a window can be."""
 _MOST_ONCE_MINED = 1.0
 
 
@@ -88,17 +90,28 @@ def proposer(problem: Problem) -> Task["Detector"]:
 
 
 def _usual_score(model: Model, problem: Problem) -> Task[float]:
-    """The score that most of the training crops of the object reach.
+    """The score that the object usually reaches, judged by its training crops.
 
     A photograph has thousands of windows for each object, so at 0 most boxes are false alarms.
-    A model that has learnt from those needs less caution.
+    A model that has learnt from those needs less caution. One whose crops are all well centred
+    scores the nearest window far lower than any of them.
     """
     data, positive = problem.data, problem.positive
-    assert positive is not None
+    assert positive is not None and data.images is not None
     rows = problem.train[data.codes[problem.train] == positive]
     rows = rows[:: len(rows) // _SAMPLED + 1]
-    parts = yield from in_chunks(lambda X: _log_odds(model, X, positive), data.X, rows)
-    usual = float(np.quantile(np.concatenate(parts), _MISSED)) if len(rows) else 0.0
+    if not len(rows):
+        return 0.0
+    feature = image.feature(data.layout.kind)
+    if feature.sliding and slides(model, data.layout.kind):
+        _, height, width, _ = data.images.shape
+        by = feature.sliding.stride(data.images.shape[1:]) // 2
+        moved = np.pad(data.images[rows], ((0, 0), (by, 0), (by, 0), (0, 0)), "edge")
+        X = yield from feature.describe(np.ascontiguousarray(moved[:, :height, :width]))
+        usual = float(np.quantile(_log_odds(model, X, positive), _MISSED_ASKEW))
+    else:
+        parts = yield from in_chunks(lambda X: _log_odds(model, X, positive), data.X, rows)
+        usual = float(np.quantile(np.concatenate(parts), _MISSED))
     return min(usual, _MOST_ONCE_MINED) if data.added and data.added.mined else usual
 
 

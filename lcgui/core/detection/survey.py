@@ -1,8 +1,9 @@
 """A detector over a whole album: its boxes, their score against the true ones, and their export."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -20,6 +21,7 @@ from lcgui.core.detection.boxes import Found
 from lcgui.core.detection.detector import Detector, scan
 from lcgui.core.detection.scoring import Curve
 from lcgui.core.formats.boxes.albums import Album, Photograph
+from lcgui.core.formats.boxes.reading import Id
 from lcgui.core.formats.export import write_table
 from lcgui.core.formats.images.image_file import BrokenPictureError
 
@@ -34,6 +36,8 @@ class Survey:
     curve: Curve | None
     """Of the annotated photographs that did not train the model."""
     notes: tuple[str, ...]
+    kind: str = ""
+    """Of the true boxes that count."""
 
     def summary(self, threshold: float) -> str:
         if (curve := self.curve) is None:
@@ -49,6 +53,7 @@ class Survey:
 def survey(detector: Detector, album: Album, search: Search, name: str) -> Task[Survey]:
     """`name` is that of the positive class."""
     found, notes, total = {}, list(album.notes), len(album.photographs)
+    small = 0
     for done, photograph in enumerate(album.photographs):
         what = f"Scanning {photograph.name}"
         try:
@@ -61,6 +66,12 @@ def survey(detector: Detector, album: Album, search: Search, name: str) -> Task[
             notes.append(str(error))
             continue
         found[photograph] = scanned.found(search)
+        small += not scanned.maps
+    if small:
+        notes.append(
+            f"Smaller than the window, so not searched: {counted(small, 'photograph')}. "
+            "Lower the smallest size."
+        )
     annotated, unseen = [each for each in album.annotated if each in found], []
     for done, photograph in enumerate(annotated):
         if not detector.photographs or photograph.sha256 not in detector.photographs:
@@ -72,7 +83,10 @@ def survey(detector: Detector, album: Album, search: Search, name: str) -> Task[
         kind = album.kind(search.sought, name)
     except LcguiError as error:
         return Survey(found, None, (*notes, str(error)))
-    return Survey(found, Curve.of([(found[x], x.truth(kind)) for x in unseen]), tuple(notes))
+    if unseen and not search.sought and kind != name.casefold() and not kind.isdigit():
+        notes.append(f"The true boxes of “{kind}” count as the class “{name}”.")
+    curve = Curve.of([(found[x], x.truth(kind)) for x in unseen])
+    return Survey(found, curve, tuple(notes), kind)
 
 
 def rounded(found: Found) -> tuple[list[list[float]], list[float]]:
@@ -114,29 +128,44 @@ def export(folder: Path, result: Survey, threshold: float, name: str) -> Task[No
         with files.replacing(path) as file:
             file.write(content)
         yield Progress(done, len(shown), "Writing the marked pictures")
+    ids, category = _coco_ids(result)
     rows = [
         (number, photograph, box, score)
-        for number, (photograph, found) in enumerate(shown.items(), 1)
+        for number, (photograph, found) in zip(ids, shown.items(), strict=True)
         for box, score in zip(*rounded(found), strict=True)
     ]
     header = ["file", "x0", "y0", "x1", "y1", "score"]
     write_table(folder / TABLE, header, ([x.name, *box, score] for _, x, box, score in rows))
     images = [
         {"id": number, "file_name": each.name, "width": each.size[0], "height": each.size[1]}
-        for number, each in enumerate(shown, 1)
+        for number, each in zip(ids, shown, strict=True)
     ]
     annotations = []
     for number, (image_id, _, (left, top, right, bottom), score) in enumerate(rows, 1):
         width, height = round(right - left, 1), round(bottom - top, 1)
         annotations.append({
-            "id": number, "image_id": image_id, "category_id": 1, "iscrowd": 0, "score": score,
-            "bbox": [left, top, width, height], "area": round(width * height, 2),
+            "id": number, "image_id": image_id, "category_id": category, "iscrowd": 0,
+            "score": score, "bbox": [left, top, width, height], "area": round(width * height, 2),
         })  # fmt: skip
-    coco = {"images": images, "annotations": annotations, "categories": [{"id": 1, "name": name}]}
+    categories = [{"id": category, "name": name}]
+    coco = {"images": images, "annotations": annotations, "categories": categories}
     with files.replacing(folder / COCO) as file:
         file.write(msgspec.json.encode({"info": {}, **coco}))
     if result.curve:
         write_table(folder / CURVE, *result.curve.table())
+
+
+def _coco_ids(result: Survey) -> tuple[Sequence[Id], Id]:
+    """Of the pictures and the object: those of a COCO file of true boxes, to score against it."""
+    given = [each.coco_id for each in result.found if each.coco_id is not None]
+    own = (
+        x for each in result.found for x in each.marked or () if x.kind.casefold() == result.kind
+    )
+    category = next((x.coco_id for x in own if x.coco_id is not None), 1)
+    if len(set(given)) < len(given):  # from several files
+        return range(1, len(result.found) + 1), category
+    free = count(max((each for each in given if isinstance(each, int)), default=0) + 1)
+    return [next(free) if x.coco_id is None else x.coco_id for x in result.found], category
 
 
 def _drawn(photograph: Photograph, found: Found) -> bytes:

@@ -252,6 +252,18 @@ class DescendingLearner(Learner):
             1 if settings.solver == AUTO else solver(settings.solver).cost
         )
 
+    def standardizes(self, data: Dataset, settings: Settings) -> bool:
+        """Left to us, yes, but for features that slide, if some hardly vary among the crops.
+
+        Scaled up, those would swamp the scores of a photograph, in which they do vary.
+        """
+        from lcgui.core.features import image
+
+        if settings.standardize is not None:
+            return settings.standardize
+        slides = data.images is not None and image.feature(data.layout.kind).sliding
+        return not (slides and data.has_still_features)
+
     def held_values(self, run: Run, problem: Problem, settings: Settings) -> int:
         """Runs on the same standardised terms share them."""
         from lcgui.core.features.preprocess import term_count

@@ -12,6 +12,7 @@ from lcgui.core.comparing import rankings
 from lcgui.core.comparing.kept import Result
 from lcgui.core.document import Document
 from lcgui.core.document.view import View
+from lcgui.core.models import learner
 from lcgui.core.models.evaluation import Evaluation
 from lcgui.core.models.run import Status
 from lcgui.core.models.settings import Settings
@@ -83,14 +84,19 @@ def with_old_defaults(document: Document, version: int) -> Document:
     if document.positive not in present and document.positive_class not in (None, *present[-1:]):
         document = replace(document, positive=present[-1])
 
-    def unscaled(settings: Settings) -> Settings:
-        """kNN never standardised two features or one."""
-        left_open = (settings.model, settings.standardize) == ("knn", None)
-        in_question = document.data.layout.kind == "table" and document.data.features <= 2
-        return replace(settings, standardize=False) if left_open and in_question else settings
+    def as_scaled(settings: Settings) -> Settings:
+        """kNN never standardised two features or one, and the other models always did."""
+        data = document.data
+        if settings.standardize is not None:
+            return settings
+        if settings.model == "knn":
+            few = data.layout.kind == "table" and data.features <= 2
+            return replace(settings, standardize=False) if few else settings
+        still_does = learner(settings.model).standardizes(data, settings)
+        return settings if still_does else replace(settings, standardize=True)
 
-    held = document.held and unscaled(document.held)
-    return replace(document, settings=unscaled(document.settings), held=held)
+    held = document.held and as_scaled(document.held)
+    return replace(document, settings=as_scaled(document.settings), held=held)
 
 
 def _from_1(old: _File1) -> schema.File:

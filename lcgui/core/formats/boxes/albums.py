@@ -18,7 +18,7 @@ from lcgui.core.data import scenes
 from lcgui.core.features import pictures
 from lcgui.core.features.declaration import Shape
 from lcgui.core.formats.boxes import reading
-from lcgui.core.formats.boxes.reading import Marked
+from lcgui.core.formats.boxes.reading import Id, Marked
 from lcgui.core.formats.images import image_file, listing
 
 MOST_PHOTOGRAPHS = 200_000
@@ -36,6 +36,7 @@ class Photograph:
     source: Path | np.ndarray
     marked: Sequence[Marked] | None = None
     """None if no file says what is in it."""
+    coco_id: Id | None = None
 
     @cached_property
     def sha256(self) -> str:
@@ -112,7 +113,7 @@ def read(path: Path) -> Task[Album]:
             broken.append(str(error))
             continue
         name = legible(file.relative_to(top).as_posix())
-        photographs.append(Photograph(name, (width, height), file, truths.of(file)))
+        photographs.append(Photograph(name, (width, height), file, *truths.of(file)))
         yield Progress(done, len(files), "Listing photographs")
     if not photographs:
         raise LcguiError(broken[0] if broken else f"There are no pictures in {path}.")
@@ -149,15 +150,16 @@ def _nearby(top: Path, deep: bool) -> Iterator[str]:
             yield from (str(above / name) for name in _NAME_LISTS if (above / name).is_file())
 
 
+_Truth = tuple[list[Marked] | None, Id | None]
+
+
 class _Truths:
     """Finds a photograph's boxes by its name."""
 
     def __init__(self) -> None:
         self.used: dict[Path, None] = {}
         self._own: dict[str, list[Path]] = defaultdict(list)
-        self._listed: dict[str, list[tuple[Path, tuple[str, ...], list[Marked]]]] = defaultdict(
-            list
-        )
+        self._listed: dict[str, list[tuple[Path, tuple[str, ...], _Truth]]] = defaultdict(list)
         self._names: list[str] = []
 
     @classmethod
@@ -169,12 +171,12 @@ class _Truths:
             elif file.suffix.lower() in (".txt", ".xml"):
                 truths._own[file.stem.casefold()].append(file)
             elif file.suffix.lower() == ".json":
-                for parts, marked in reading.of_many(file).items():
-                    truths._listed["".join(parts[-1:])].append((file, parts, marked))
+                for parts, truth in reading.of_many(file).items():
+                    truths._listed["".join(parts[-1:])].append((file, parts, truth))
             yield Progress(0, 0, "Looking for true boxes")
         return truths
 
-    def of(self, picture: Path) -> list[Marked] | None:
+    def of(self, picture: Path) -> _Truth:
         """Where names repeat, as in train/ and val/, the file whose path is most alike counts."""
         folders = {part.casefold() for part in picture.parts[:-1]}
 
@@ -190,9 +192,9 @@ class _Truths:
         for file in sorted(own, key=likeness, reverse=True):
             if (marked := reading.of_one(file, self._names)) is not None:
                 self.used[file] = None
-                return marked
+                return marked, None
         if listed := self._listed.get(picture.name.casefold()):
-            file, _, marked = max(listed, key=lambda each: likeness(each[0], *each[1]))
+            file, _, truth = max(listed, key=lambda each: likeness(each[0], *each[1]))
             self.used[file] = None
-            return marked
-        return None
+            return truth
+        return None, None

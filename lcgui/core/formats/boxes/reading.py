@@ -23,6 +23,8 @@ _PASCAL_KIND = re.compile(r"PAS([a-z]+)")
 """PASpersonWalking and PASpersonStanding are both a person."""
 _ONE_PHOTOGRAPH_BYTES = 10_000_000
 
+Id = int | str
+
 
 @dataclass(frozen=True)
 class Marked:
@@ -34,6 +36,8 @@ class Marked:
     relative: bool = False
     ignored: bool = False
     """A crowd, or a difficult object: to find it is neither right nor wrong."""
+    coco_id: Id | None = None
+    """Of its kind."""
 
     def __post_init__(self) -> None:
         left, top, right, bottom = self.box
@@ -42,20 +46,20 @@ class Marked:
 
 
 class _Image(msgspec.Struct):
-    id: int | str
+    id: Id
     file_name: str
 
 
 class _Annotation(msgspec.Struct):
-    image_id: int | str
+    image_id: Id
     bbox: tuple[float, float, float, float]
-    category_id: int | str = ""
+    category_id: Id = ""
     iscrowd: int | bool = 0
     score: float | None = None
 
 
 class _Category(msgspec.Struct):
-    id: int | str
+    id: Id
     name: str
 
 
@@ -138,8 +142,8 @@ def _yolo(text: str, names: list[str]) -> Iterator[Marked]:
         yield Marked(names[code] if 0 <= code < len(names) else str(code), box, relative=True)
 
 
-def of_many(path: Path) -> dict[tuple[str, ...], list[Marked]]:
-    """A COCO file's objects, by the parts of each picture's path. Any other JSON has none."""
+def of_many(path: Path) -> dict[tuple[str, ...], tuple[list[Marked], Id]]:
+    """A COCO file's objects and ids, by the parts of each picture's path. Other JSON has none."""
     content = _content(path, limits.JSON_BYTES).removeprefix(b"\xef\xbb\xbf")
     if not (b'"annotations"' in content and b'"file_name"' in content):
         return {}
@@ -148,13 +152,17 @@ def of_many(path: Path) -> dict[tuple[str, ...], list[Marked]]:
         if any(each.score is not None for each in coco.annotations):
             return {}  # a detector's answers, such as our own export, are not the truth
         kinds = {each.id: each.name for each in coco.categories}
-        marked: dict[int | str, list[Marked]] = {image.id: [] for image in coco.images}
+        marked: dict[Id, list[Marked]] = {image.id: [] for image in coco.images}
         for each in coco.annotations:
             x, y, width, height = each.bbox
             kind, box = kinds.get(each.category_id, each.category_id), (x, y, x + width, y + height)
-            marked.get(each.image_id, []).append(Marked(str(kind), box, ignored=bool(each.iscrowd)))
+            category = None if each.category_id == "" else each.category_id
+            one = Marked(str(kind), box, ignored=bool(each.iscrowd), coco_id=category)
+            marked.get(each.image_id, []).append(one)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         if b'"bbox"' not in content:  # COCO's captions
             return {}
         raise LcguiError(f"Cannot read the true boxes in {path.name}: {error}.") from error
-    return {PureWindowsPath(x.file_name.casefold()).parts: marked[x.id] for x in coco.images}
+    return {
+        PureWindowsPath(x.file_name.casefold()).parts: (marked[x.id], x.id) for x in coco.images
+    }

@@ -159,7 +159,7 @@ def set_up(
     name = settings.solver
     if name == AUTO:
         name = "lbfgs" if settings.step_size is None and loss.smooth else "bgd"
-    kind, standardize = solver(name), settings.standardize is not False
+    kind, standardize = solver(name), learner(settings.model).standardizes(problem.data, settings)
     settings = replace(settings, solver=name, standardize=standardize)
     _check(problem, settings, loss)
     weights = loss_weights(problem, settings)
