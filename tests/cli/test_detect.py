@@ -17,6 +17,7 @@ from lcgui.core.features import pictures
 from lcgui.core.formats import load_dataset
 from lcgui.core.formats.boxes import albums
 from lcgui.core.models.settings import Settings
+from lcgui.core.project import migration
 from lcgui.core.project.work import Work
 from tests.streets import write_streets
 
@@ -108,7 +109,10 @@ def test_drawings_are_found_under_the_defaults_and_keep_their_coco_ids(lcgui, tm
     (tmp_path / "scenes/truth.json").write_text(json.dumps(truth))
     drawing(20, 14).save(tmp_path / "scenes/tiny.png")
 
-    lcgui("train", "crops", "--features", "hog", "--positive", "bar", "--save", "m")
+    trained = lcgui.json("train", "crops", "--features", "hog", "--positive", "bar", "--save", "m")
+    assert trained["settings"]["standardize"] is False
+    opened = Document.of(load_dataset(tmp_path / "crops", features="hog"), Settings())
+    assert migration.with_old_defaults(opened, 1).settings.standardize is True
     result = lcgui.json("detect", "m", "scenes", "-o", "out")
     assert result["ap"] > 0.95
     assert "so not searched: 1 photograph" in " ".join(result["notes"])

@@ -80,7 +80,7 @@ class Goal:
             return f"The model must be {settings_text.value_text('model', step.settings.model)}."
         same = work.data.fingerprint == step.data.fingerprint
         if not (self.any_points or (same and np.array_equal(work.validates, step.validates))):
-            return "The data and its split must stay as the step gives them."
+            return "The data and its split must stay. Undo, or start the step again."
         used = settings_text.in_use(work.settings)
         for name, most in self.most.items():
             if name in used and not _size(used[name]) <= most:

@@ -41,6 +41,8 @@ class Work:
         self.photographs: tuple[Path, ...] = ()
         """What Detect has open."""
         self._aside = list(project.aside)
+        self._taken_from: dict[Document, _Desk] = {}
+        """For what was set aside during the lesson, its step."""
         self._name = f"{project.lesson.title} (my copy)" if project.lesson else ""
         self._name = project.name or self._name
         left = {**project.others, self.place: Step(project.document, project.view)}
@@ -186,9 +188,30 @@ class Work:
         in_lesson = self.lesson is not None and self.lesson.has(document)
         if not in_lesson and document not in self._aside and self.ledger.is_work(document):
             self._aside.append(document)
+            if self.lesson:
+                self._taken_from[document] = self._desks[self.place]
         self._aside = [each for each in self._aside if each is not self.document]
 
+    def step_of(self, document: Document) -> int | None:
+        """The place of the step from which some of `aside` came, if it came from one."""
+        desk = self._taken_from.get(document) if self.lesson else None
+        return self._desks.index(desk) if desk in self._desks else None
+
     # The lesson
+
+    @property
+    def carried_on(self) -> list[object]:
+        """Those of `unsaved` and `aside` that `run_on` keeps, so that no question stops a talk."""
+        return [*(name for name in self.unsaved if name.startswith("step ")), *self.aside]
+
+    def run_on(self, project: Project, to_end: bool) -> "Work":
+        """Another bundled lesson, with the changes to this one's steps set aside."""
+        work = Work.given(project)
+        work._aside = [*self.aside, *filter(self.ledger.is_work, self.project.changes.values())]
+        if work._aside:
+            work.ledger.recovered(Project(work._aside[0], aside=tuple(work._aside)))
+        work.go(len(work._desks) - 1 if to_end else 0)
+        return work
 
     @property
     def step(self) -> Step | None:

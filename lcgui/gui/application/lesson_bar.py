@@ -27,8 +27,8 @@ class Pager(QFrame):
         lesson, index = self._lessons.lesson, self._lessons.index
         if lesson is not None:
             self.place.setText(f"{index + 1} / {len(lesson.steps)}")
-            self.back.setEnabled(index > 0)
-            self.on.setEnabled(index < len(lesson.steps) - 1 or self._lessons.following is not None)
+            self.back.setEnabled(index > 0 or bool(self._lessons.beyond(-1)))
+            self.on.setEnabled(index < len(lesson.steps) - 1 or bool(self._lessons.beyond(1)))
 
 
 class LessonBar(QFrame):

@@ -126,7 +126,8 @@ class Menus(QMenuBar):
         menu.clear()
         for document in reversed(self._state.work.aside):
             title = describe(document).replace("&", "&&")
-            menu.addAction(title[0].upper() + title[1:], partial(self._state.bring_back, document))
+            bring = partial(self._window.saving.bring_back, document)
+            menu.addAction(title[0].upper() + title[1:], bring)
 
     def _list_figures(self, menu: QMenu, run: Callable[..., object]) -> None:
         menu.clear()

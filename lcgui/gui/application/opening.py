@@ -66,6 +66,17 @@ class Opening(QObject):
         else:
             self._datasets.read(path)
 
+    def run_on(self, path: Path, to_end: bool) -> None:
+        """Into the next bundled lesson, or back to the end of the one before."""
+
+        def loaded(stored: Stored) -> None:
+            def begin() -> None:
+                self._state.begin(self._state.work.run_on(stored.project, to_end))
+
+            self._saving.settle(begin, self._state.work.carried_on)
+
+        self._projects.load(path, {}, loaded, lambda error: self.complain(str(error)))
+
     def open_file(self) -> None:
         choose_file(self._window, "Open data, a project, a lesson or a model", self.open)
 

@@ -46,7 +46,8 @@ class QuestionEditor(QDialog):
         self.score.show_value(goal.score)
         self.least = _field("The least score", goal.least)
         names = models.learner(step.document.settings.model).params
-        numbers = {x: PARAMS[x].title for x in names if PARAMS[x].type in (int, float)}
+        names = tuple(name for name in names if name not in ("seed", "threshold"))
+        numbers = {x: PARAMS[x].title for x in names if PARAMS[x].type in (int, float, tuple)}
         self.limited = Choice(
             "Limited setting", "A setting to keep small.", {None: "anything", **numbers}
         )

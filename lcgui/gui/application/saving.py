@@ -8,8 +8,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.document import Document
 from lcgui.core.project import SUFFIX, ChangedOnDiskError
 from lcgui.core.project.ledger import describe
+from lcgui.gui.controllers.lessons import Lessons
 from lcgui.gui.controllers.projects import Projects
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
@@ -27,8 +29,11 @@ def listed(names: Sequence[str]) -> str:
 
 
 class Saving:
-    def __init__(self, window: QWidget, state: State, projects: Projects, writes: Writes) -> None:
+    def __init__(
+        self, window: QWidget, state: State, projects: Projects, writes: Writes, lessons: Lessons
+    ) -> None:
         self._window, self._state, self._projects, self._writes = window, state, projects, writes
+        self._lessons = lessons
 
     def save(self, then: Then = lambda: None) -> None:
         """A Save As that is under way decides which file this writes, so it is waited for."""
@@ -97,7 +102,7 @@ class Saving:
             ask(self._window, f"Save your work first? Not yet saved:\n\n{listed(names)}", answers)
         elif aside := [document for document in work.aside if document not in forgone]:
             answers = {
-                "Go back to it": partial(self._state.bring_back, aside[-1]),
+                "Go back to it": partial(self.bring_back, aside[-1]),
                 "Discard": partial(self.settle, then, [*forgone, *aside]),
                 "Cancel": None,
             }
@@ -105,6 +110,13 @@ class Saving:
             ask(self._window, f"Earlier work was not saved:\n\n{listed(names)}", answers)
         else:
             then()
+
+    def bring_back(self, document: Document) -> None:
+        bring = partial(self._lessons.bring_back, document)
+        if self._lessons.must_close_for(document):
+            self.before_closing_lesson(bring)
+        else:
+            bring()
 
     def before_closing_lesson(self, then: Then) -> None:
         again = partial(self.before_closing_lesson, then)

@@ -39,7 +39,7 @@ class MainWindow(QWidget):
         self.datasets, self.lessons, self.writes = made.datasets, made.lessons, made.writes
         self.projects, self.recovery = made.projects, made.recovery
         self.predicting, self.detecting = made.predicting, made.detecting
-        self.saving = Saving(self, state, self.projects, self.writes)
+        self.saving = Saving(self, state, self.projects, self.writes, self.lessons)
         self.opening = Opening(
             self, state, self.datasets, self.projects, self.recovery, self.saving, self.predicting
         )
@@ -81,7 +81,7 @@ class MainWindow(QWidget):
         self.scoring.tested.connect(self._show_test)
         state.presenting_changed.connect(self._present)
         self.lessons.changed.connect(self._rest_focus)
-        self.lessons.ran_out.connect(self.opening.open)
+        self.lessons.ran_out.connect(self.opening.run_on)
         state.view_changed.connect(self._switch)
         for signal in (
             state.changed, state.view_changed, state.kept_changed, state.outcomes_changed,

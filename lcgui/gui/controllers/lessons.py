@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from lcgui.core.base.resources import RESOURCES
+from lcgui.core.document import Document
 from lcgui.core.project import SUFFIX, Lesson, Step
 from lcgui.core.project.questions import Mark, Question
 from lcgui.gui.controllers.state import State
@@ -23,8 +24,8 @@ class Lessons(QObject):
     changed = Signal()
     answered = Signal()
     marked = Signal()
-    ran_out = Signal(object)
-    """The user went on from a bundled lesson's last step; the argument is the next one's file."""
+    ran_out = Signal(object, bool)
+    """The user went past an end of a bundled lesson: the neighbour's file, and if it is earlier."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -53,18 +54,31 @@ class Lessons(QObject):
             self._state.rearrange(partial(self._state.work.go, index))
             self._tell()
 
-    @property
-    def following(self) -> Path | None:
-        """The bundled lesson after this one."""
-        files = bundled_lessons() if self.lesson and self._state.work.is_bundled else {}
-        after = dict(zip(files, list(files.values())[1:], strict=False))
-        return after.get(self.lesson.title) if self.lesson and not self.editing else None
+    def beyond(self, by: int) -> Path | None:
+        """The bundled lesson after this one with 1, or before it with -1."""
+        if not (self.lesson and self._state.work.is_bundled) or self.editing:
+            return None
+        files = bundled_lessons()
+        beside = {title: at + by for at, title in enumerate(files)}.get(self.lesson.title, -1)
+        return dict(enumerate(files.values())).get(beside)
 
     def turn(self, by: int) -> None:
-        if self.lesson and self.index + by == len(self.lesson.steps) and self.following:
-            self.ran_out.emit(self.following)
+        within = self.lesson and 0 <= self.index + by < len(self.lesson.steps)
+        if not within and (path := self.beyond(by)):
+            self.ran_out.emit(path, by < 0)
         else:
             self.go(self.index + by)
+
+    def must_close_for(self, document: Document) -> bool:
+        """Whether work that was set aside has no place in the lesson. An editor may want it."""
+        return bool(self.lesson) and not self.editing and self._state.work.step_of(document) is None
+
+    def bring_back(self, document: Document) -> None:
+        if self.must_close_for(document):
+            self.close()
+        elif not self.editing and (place := self._state.work.step_of(document)) is not None:
+            self.go(place)
+        self._state.bring_back(document)
 
     @property
     def question(self) -> Question | None:

@@ -15,6 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from lcgui.core.data.examples import Recipe
+from lcgui.core.document import Document, edits
 from lcgui.core.models.run import TRAIN, VALIDATION
 from lcgui.core.project import captions
 from lcgui.gui.application.help import Shortcuts
@@ -108,6 +110,62 @@ def test_page_down_runs_on_into_the_next_lesson(window):
         press(window, "PgDown")
     window.settle()
     assert (window.lessons.lesson.title, window.lessons.index) == ("L1 against L2", 0)
+    press(window, "PgUp")
+    window.settle()
+    assert window.lessons.lesson.title == "Choosing k"
+    assert window.lessons.index == len(window.lessons.lesson.steps) - 1
+
+
+def add_a_point(window):
+    window.state.edit(edits.add(window.state.document, np.array([[0.1, 0.2]]), 0))
+    window.settle()
+    return window.state.document
+
+
+def test_changes_to_a_step_are_set_aside_so_that_no_question_stops_a_talk(window):
+    window.opening.open(bundled_lessons()["Choosing k"])
+    window.settle()
+    changed = add_a_point(window)
+    for _ in window.lessons.lesson.steps:
+        press(window, "PgDown")
+    window.settle()
+    assert window.lessons.lesson.title == "L1 against L2"
+    assert window.state.work.aside == [changed] == window.state.work.recovery[0].documents
+    window.opening.new()
+    answer(window, "Go back to it")
+    assert (window.lessons.lesson, window.state.document) == (None, changed)
+
+
+def test_earlier_work_comes_back_outside_a_lesson_unless_it_is_of_a_step(window, tmp_path):
+    drawing = add_a_point(window)
+    window.state.open(Document.example(Recipe("moons")))
+    window.lessons.edit()
+    window.lessons.capture()
+    window.projects.save(tmp_path / "draft.lcgui")
+    window.lessons.edit(False)
+    window.settle()
+    of_step = add_a_point(window)
+    window.lessons.restart()
+    window.lessons.go(0)
+    window.saving.bring_back(of_step)
+    assert (window.lessons.index, window.state.document) == (1, of_step)
+    window.saving.bring_back(drawing)
+    window.settle()
+    assert (window.lessons.lesson, window.state.document) == (None, drawing)
+    assert window.state.work.target is None
+    assert window.state.work.aside == [of_step]
+
+
+def test_a_goal_can_limit_a_networks_units(window):
+    window.state.tune(model="network")
+    window.lessons.edit()
+    click(window.lesson_editor.question)
+    (dialog,) = dialogs(window, QuestionEditor)
+    click(dialog.kind.buttons["goal"])
+    dialog.limited.show_value("hidden")
+    dialog.most.setText("4")
+    click(dialog.done_button)
+    assert window.lessons.question.goal.most == {"hidden": 4}
 
 
 def test_homework_is_set_answered_checked_and_saved(window, tmp_path):
