@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
-from benchmarks.bench_regions import METRICS, fit, ring
+from benchmarks.bench_regions import METRICS, fitted, ring
 from benchmarks.harness import Row, full_size_pedestrians, public_data, race
 from lcgui.core import load_dataset
 from lcgui.core.base.tasks import finish
@@ -28,7 +28,7 @@ def against_sklearn(name: str, X: np.ndarray, y: np.ndarray, Q: np.ndarray, metr
     """The peer gets the better of one job and all cores."""
     peers = [KNeighborsClassifier(K, p=int(metric[1]), n_jobs=jobs) for jobs in (None, -1)]
     small = X.size < 10_000
-    [ours] = race(lambda: fit(X, y, K, metric).predict(Q), turns=20 if small else 2)
+    [ours] = race(lambda: fitted(X, y, K, metric).predict(Q), turns=20 if small else 2)
     jobs = [lambda peer=peer: peer.fit(X, y).predict(Q) for peer in peers[0 if small else 1 :]]
     peer = min(race(*jobs, turns=20 if small else 1, warm=False))
     job = f"kNN, {name}{len(Q):,} against {len(X):,} x {X.shape[1]:,}, {metric.upper()}"
@@ -57,7 +57,7 @@ def many_images() -> Iterator[Row]:
     X, Q = (random.integers(256, size=(n, 3072), dtype=np.uint8) for n in (50_000, 10_000))
     y = random.integers(10, size=len(X))
     for metric in METRICS:
-        [seconds] = race(lambda m=metric: fit(X, y, K, m).predict(Q), turns=1, warm=False)
+        [seconds] = race(lambda m=metric: fitted(X, y, K, m).predict(Q), turns=1, warm=False)
         job = f"kNN, 10,000 against 50,000 synthetic images, {metric.upper()}"
         yield Row(job, seconds, memory_cap=2e9)
 
@@ -75,7 +75,7 @@ def cifar() -> Iterator[Row]:
             index.add(X)
             index.search(Q, K)
 
-        [ours] = race(lambda m=metric: fit(train.X, train.codes, K, m).predict(test.X))
+        [ours] = race(lambda m=metric: fitted(train.X, train.codes, K, m).predict(test.X))
         times = race(flat, lambda p=peer: p.fit(X, train.codes).predict(Q), turns=2, warm=False)
         best, name = min(zip(times, ("faiss flat", "scikit-learn"), strict=True))
         yield Row(f"kNN, CIFAR-10 sample, {metric.upper()}", ours, best, name, target)
