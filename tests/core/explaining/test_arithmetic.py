@@ -107,7 +107,10 @@ def test_each_printed_update_is_true_and_gives_the_next_weights(kind, solver, pe
     for iteration in range(6):
         done = iteration % count if count else None
         working = finish(worked_update(run, iteration, done))
-        before, step, slope, after = numbers(working.lines[1])
+        which, equation = working.lines[1].split(": ")
+        before, step, slope, after = numbers(equation)
+        owner = run.problem.data.class_names[working.table.codes[0]]
+        assert which == f"{owner}, {working.table.rows[0][0]}"
         assert (before, after) == working.table.rows[0][1::2]
         assert agrees(read(before) - read(step) * read(slope), after)
         plain = "gradient" in working.lines[0]
