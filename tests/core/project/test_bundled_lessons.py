@@ -83,6 +83,8 @@ def test_lines_fail_and_features_part_the_points():
         assert not a_line_parts(data.codes, data.X)
     assert a_line_parts(with_r.data.codes, np.hypot(*with_r.data.X.T))
     assert accuracy(with_r) == 1
+    *plain, of_r = abs(trained(with_r).model.weights[0])
+    assert of_r > 10 * max(plain)
     further = ("x2", "y2", "xy", "r", "theta", "sinx", "siny")
     assert [term for term in further if accuracy(corners, terms=f"x+y+{term}") > 0.9] == ["xy"]
     assert spiral.settings.terms.split("+") == ["x", "y", *further]
@@ -102,8 +104,9 @@ def test_the_hinge_charges_a_narrow_win_and_only_the_margins_hold_the_boundary()
     assert len(supports.data.X) == 4
     assert weights(trained(supports).model) == pytest.approx(weights(trained(held).model), abs=0.02)
 
-    assert (leads(wide) < 0.98).sum() == 4
-    sizes = [np.linalg.norm(weights(trained(wide, lam=lam).model)) for lam in (2, 0.5, 0.01)]
+    assert (leads(wide) < 0.98).sum() == 8
+    assert trained(wide).status == "converged"
+    sizes = [np.linalg.norm(weights(trained(wide, lam=lam).model)) for lam in (5, 0.5, 0.01)]
     assert sizes == sorted(sizes)
     assert trained(content, model="softmax").curves["loss"][0, TRAIN] > 0.1
 

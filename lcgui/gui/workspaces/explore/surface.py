@@ -25,6 +25,8 @@ from lcgui.gui.widgets.printing import Scale
 from lcgui.gui.widgets.theme import class_colour, look, rgb
 
 STAR = 5
+_MOST_MARKED = 41
+"""A path of up to so many points has a dot at each, to show how long its steps are."""
 _PATH_COLOURS = (4, 5, 2, 3, 6, 7)
 _ARROW = np.array([0, 1, 0.75 + 0.14j, 1, 0.75 - 0.14j])
 _TIP = (
@@ -145,6 +147,8 @@ class Surface(QWidget):
             colour = class_colour(_PATH_COLOURS[place % len(_PATH_COLOURS)])
             title, step = solver(name).title, "shrinking" if path.shrinks else f"{path.step:g}"
             lines.append(Line(x, y, colour, title, label=f"{title}, step {step}"))
+            if len(x) <= _MOST_MARKED:
+                dots += [Dot(a, b, colour, 2.8) for a, b in zip(x[:-1], y[:-1], strict=True)]
             dots.append(Dot(x[-1], y[-1], colour, 4.5))
         if self._update is not None and here is not None and abs(here).max() < 1e100:
             arrow = complex(*here) + _ARROW * _downhill(self._update, span, self._levels)

@@ -115,7 +115,7 @@ class Weights(QWidget):
         self._switches.setVisible(self._state.needs("weights"))
         if self._state.document.start is not None and not self._training.step:
             hint = "Press Space to train on from these weights."
-        elif (model := self._model) is not None and lines.score_lines(model):
+        elif self._state.view.lines and (model := self._model) and lines.score_lines(model):
             hint = "Drag a line or its arrow, or type a number."
         else:
             hint = "Type a number to change it."
