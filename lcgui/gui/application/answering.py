@@ -1,9 +1,13 @@
 """Under a step's caption: the student's answer, and whether it is right."""
 
+from string import ascii_uppercase
+
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from lcgui.core.project import captions
+from lcgui.gui.application.caption import Caption
 from lcgui.gui.controllers.lessons import Lessons
-from lcgui.gui.widgets.basic import Choice, button, described, label, row, set_role
+from lcgui.gui.widgets.basic import Choice, button, column, described, label, row, set_role
 from lcgui.gui.widgets.theme import look
 
 
@@ -22,7 +26,9 @@ class Answering(QWidget):
         self.choice.chosen.connect(lessons.answer)
         self.goal, self.verdict = label(role="strong"), label(wrap=True)
         self.check = button("Check", "See whether it is right.", lessons.check, "primary")
-        row(self.number, self.choice, self.goal, self.check, (self.verdict, 1), on=self)
+        self.listed = Caption("caption", "ink")
+        answer = row(self.number, self.choice, self.goal, self.check, (self.verdict, 1))
+        column(self.listed, answer, on=self, spacing=2)
         for signal in (lessons.changed, lessons.marked, look.changed):
             signal.connect(self._refresh)
         self.hide()
@@ -39,7 +45,13 @@ class Answering(QWidget):
         self.choice.setMaximumWidth(look.px(560))
         if self.number.text() != lessons.given:
             self.number.setText(lessons.given)
-        self.choice.offer({str(at): text for at, text in enumerate(question.choices)})
+        texts, listed = list(question.choices), ""
+        if not all(map(captions.is_plain, texts)):  # a drop-down list shows only plain text
+            lettered = dict(zip(ascii_uppercase, texts, strict=False))
+            listed = " \u2003 ".join(f"**{key}:**\u00a0{text}" for key, text in lettered.items())
+            texts = list(lettered)
+        self.listed.show_caption(listed)
+        self.choice.offer({str(at): text for at, text in enumerate(texts)})
         self.choice.show_value(lessons.given)
         self.goal.setText(question.goal.text(step.document) if question.goal else "")
         self.check.setVisible(question.checkable)

@@ -36,7 +36,10 @@ class ExploreWorkspace(QWidget):
         self.canvas = Canvas(state, training, self.stage)
         self.sidebar = Sidebar(state, controllers.datasets, self.canvas.fit)
         self.transport = Transport(state, training, playback)
-        self.controls = ModelControls(state, training)
+        self.controls = ModelControls(state, training, foldable=True)
+        self._lessons = controllers.lessons
+        self._place: object = None
+        self._lessons.changed.connect(self._fold_for_step)
         self.advice = Advice(state, training, controllers.datasets)
         self.curves = Curves(state, training, playback)
         self.why, self.weights = Why(state, self.stage), Weights(state, training)
@@ -74,6 +77,15 @@ class ExploreWorkspace(QWidget):
             signal.connect(self._offer_lambda)
         self._offer_lambda()
         self._refresh()
+
+    def _fold_for_step(self) -> None:
+        """A step about a panel gives it the room of the settings that the step does not name."""
+        lessons, step = self._lessons, self._lessons.step
+        view = None if step is None or lessons.editing else step.view
+        if view is not self._place:
+            self._place = view
+            folded = view is not None and view.controls is not None and view.panel != "curves"
+            self.controls.set_folded(folded)
 
     def _offer_lambda(self) -> None:
         applies = "lam" in learner(self._state.document.settings.model).params

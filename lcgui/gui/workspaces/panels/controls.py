@@ -29,7 +29,7 @@ _ELSEWHERE = ("model", "seed", "terms")
 
 
 class ModelControls(QWidget):
-    def __init__(self, state: State, training: Training) -> None:
+    def __init__(self, state: State, training: Training, foldable: bool = False) -> None:
         super().__init__()
         self._state, self._training = state, training
         tips = {name: kind.about for name, kind in learners().items()}
@@ -38,6 +38,7 @@ class ModelControls(QWidget):
         self.controls: dict[str, Control] = {}
         self._titles: dict[str, QWidget] = {}
         self._shown: object = None
+        self._folded, self._foldable = False, foldable
         self._unusual: set[str] = set()
         self.more = described(QToolButton(), "More", "Show or hide the settings for special cases.")
         self.more.setText("More")
@@ -45,6 +46,11 @@ class ModelControls(QWidget):
         self.more.setAutoRaise(True)
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.more.toggled.connect(self._disclose)
+        self.fold = described(
+            QToolButton(), "Fewer settings", "Hide settings to make room below, or show them all."
+        )
+        self.fold.setAutoRaise(True)
+        self.fold.clicked.connect(lambda: self.set_folded(not self._folded))
         names = [name for name in PARAMS if name not in _ELSEWHERE]
         self.terms = described(label(role="muted"), "Features", "Chosen in the Features panel.")
         self.terms.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -54,7 +60,7 @@ class ModelControls(QWidget):
         column(
             self.model,
             *usual,
-            row(self.more, (self.terms, 100), None),
+            row(self.more, (self.terms, 100), None, self.fold),
             self._extras,
             on=self,
             spacing=7,
@@ -86,6 +92,18 @@ class ModelControls(QWidget):
                 switches.addWidget(control, 1)
         return switches, sliders
 
+    def set_folded(self, folded: bool) -> None:
+        """Folded, it keeps the settings that a lesson's step names, or else the choice of model."""
+        self._folded = folded
+        self._refresh()
+
+    def _wanted(self) -> list[str]:
+        state = self._state
+        if self._folded and not state.presenting:
+            kept = ("model",) if state.view.controls is None else state.view.controls
+            return [name for name in PARAMS if name in kept]
+        return [name for name in PARAMS if state.needs(name)]
+
     def _disclose(self, opened: bool) -> None:
         self.more.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
         self._extras.setVisible(opened)
@@ -93,7 +111,7 @@ class ModelControls(QWidget):
     def _offer_more(self, offered: list[str]) -> None:
         """It opens by itself when a setting in it leaves its default, or a lesson names one."""
         state, chosen = self._state, self._state.document.settings
-        named = state.presenting and state.view.controls is not None
+        named = (state.presenting or self._folded) and state.view.controls is not None
         unusual = {name for name in offered if not unused(name, getattr(chosen, name))}
         if unusual - self._unusual or named or not offered:
             self.more.setChecked(bool(offered))
@@ -134,13 +152,15 @@ class ModelControls(QWidget):
         used = run.settings if run and run.settings.model == chosen.model else chosen
         if run and used is run.settings and run.shrinking_step:
             used = replace(used, step_size=run.shrinking_step)
-        wanted = [name for name in PARAMS if state.needs(name)]
+        wanted = self._wanted()
+        few = learner(chosen.model).lazy and not self._folded
+        folds = self._foldable and not (state.presenting or few)
         if document.positive_class is None and "threshold" in wanted:
             wanted.remove("threshold")
         model = run.model if run and run.settings.model == chosen.model else None
         cut = model and (model.cutoff, model.measure)
         rows = document.data.samples - int(document.validates.sum())
-        shown = (chosen, used, cut, wanted, rows, document.data.features, look.scale)
+        shown = (chosen, used, cut, wanted, folds, rows, document.data.features, look.scale)
         if shown == self._shown:
             return
         self._shown = shown
@@ -181,8 +201,13 @@ class ModelControls(QWidget):
         terms = chosen_in(chosen.terms) if "terms" in kind.params and document.planar else ()
         self.terms.setText("features: " + ", ".join(captions(terms)))
         self.terms.setVisible(bool(terms))
-        if self.parent() is not None or not wanted:  # shown with no parent, it is a window
-            self.setVisible(bool(wanted))
+        self.fold.setText("All settings" if self._folded else "Fewer settings")
+        self.fold.setAccessibleName(self.fold.text())
+        self.fold.setVisible(folds)
+        if self.parent() is not None or not (
+            wanted or folds
+        ):  # shown with no parent, it is a window
+            self.setVisible(bool(wanted) or folds)
 
 
 def _tell_of_shrinking(slider: NumberSlider, first: float | None) -> None:
