@@ -280,6 +280,7 @@ class DescendingLearner(Learner):
         return diagnosis.of_descent(run, diagnosis.raise_lambda)
 
     def ending(self, run: Run, settings: Settings) -> str:
+        from lcgui.core.models.diagnosis import scores_swing
         from lcgui.core.models.verdicts import WORDS
 
-        return WORDS[run.status]
+        return "level loss, swinging scores" if scores_swing(run) else WORDS[run.status]

@@ -24,6 +24,8 @@ STILL_FALLING = 0.01
 """An unconverged run is remarked on if its last quarter gained this much loss, or barely began."""
 UNEVEN = 1.5
 """A class counts as rare when the largest has this many times its samples."""
+SWING = 0.2
+"""How far training accuracy must jump, late in a converged run, to be remarked on."""
 
 Remedy = tuple[str, dict[str, Any]]
 BALANCE: Remedy = "Balance the classes", {"balance": True}
@@ -33,7 +35,8 @@ THRESHOLD: Remedy = "Threshold by F1", {"threshold": BY_F1}
 @dataclass(frozen=True)
 class Diagnosis:
     fault: str
-    """One of leak, diverged, unscaled, unstable, one class, neglect, unconverged and overfit."""
+    """One of leak, diverged, unscaled, unstable, swinging, one class, neglect, unconverged and
+    overfit."""
     sentence: str
     remedy: str = ""
     changes: dict[str, Any] = field(default_factory=dict)
@@ -58,6 +61,8 @@ def of_descent(run: Run, simplify: Callable[[Run], Remedy | None]) -> Diagnosis 
     """For a model that a solver trains. `simplify` finds its remedy for overfitting."""
     if wild := _wild(run):
         return wild
+    if scores_swing(run):
+        return _why_swinging(run)
     if found := one_class(run, -1):
         return _why_one_class(run, found.sentence.removesuffix("."))
     if (found := overfit(run, -1)) and (remedy := simplify(run)):
@@ -102,6 +107,24 @@ def _wild(run: Run) -> Diagnosis | None:
         return Diagnosis(run.status, f"{symptom}: {cause}.", *_longer(run))
     sentence = f"{symptom}: each step overshoots, so lower the step size."
     return Diagnosis(run.status, sentence, *stable)
+
+
+def scores_swing(run: Run) -> bool:
+    """Whether the loss has levelled off while each pass's noise still changes many answers."""
+    if run.status != "converged" or "accuracy" not in run.curves:
+        return False
+    late = run.curves["accuracy"][run.steps >= 0.75 * run.steps[-1], TRAIN]
+    jumps = int(np.count_nonzero(abs(np.diff(late)) > SWING))
+    return solver(run.settings.solver).stochastic and jumps > 1
+
+
+def _why_swinging(run: Run) -> Diagnosis:
+    losses, symptom = run.curves["loss"][:, TRAIN], "The loss is level, but the scores swing"
+    if run.settings.lam > 0.01 and losses[-1] > 0.97 * losses[0]:
+        sentence = f"{symptom}: lambda holds the weights near zero, so the batches' noise decides."
+        return Diagnosis("swinging", sentence, "Lower lambda", {"lam": 1e-3})
+    sentence = f"{symptom}: the batches' noise moves the boundary across many samples."
+    return Diagnosis("swinging", sentence, "Use BGD", {"solver": "bgd", "step_size": None})
 
 
 def _only_largest(run: Run) -> np.ndarray:

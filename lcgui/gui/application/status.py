@@ -94,7 +94,7 @@ class Status(QWidget):
             kind, wild = learner(run.settings.model), run.status in ("unstable", "diverged")
             # How a run ended says nothing of an earlier step.
             if kind.lazy or wild or training.step >= run.steps[-1]:
-                parts.append(kind.ending(run, document.settings))
+                parts.insert(-1 if colour == "warning" else 3, kind.ending(run, document.settings))
             colour = "warning" if wild else colour
         elif training.busy:
             parts.append(training.progress.what.lower() if training.progress else "preparing")

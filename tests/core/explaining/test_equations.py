@@ -29,6 +29,7 @@ def holds(value, text):
 
 
 def summed(text):
+    text = text.replace("\u00a0", " ")
     terms = re.sub(r" from \d+ terms", "", text).replace(" − ", " + −").split(" + ")
     return sum(np.prod([read(factor) for factor in term.split("×")]) for term in terms)
 

@@ -59,7 +59,7 @@ def test_scores_are_worked_through(model):
     fitted = trained(replace(example(model=model), start=(W, b))).model_at(0)
     why = fitted.explain(point, ["A", "B", "C"], truth=1)
     scores = W @ point + b
-    assert re.fullmatch(r"−1.0+×0.50+ \+ 0.50+×\(−0.250*\) \+ 0.0+", why.tables[0].rows[1][1])
+    assert re.fullmatch(r"−1.0+×0.50+ \+\xa00.50+×\(−0.250*\) \+\xa00.0+", why.tables[0].rows[1][1])
     shown = np.array([[value(cell) for cell in row[1:]] for row in why.tables[1].rows])
     sigmoid = 1 / (1 + np.exp(-scores))
     last, loss = {
@@ -117,6 +117,18 @@ def test_a_fault_is_named_and_its_remedy_mends_it(fault, document):
 @pytest.mark.parametrize("name", ["blobs", "moons", "outlier"])
 def test_a_healthy_run_gets_no_diagnosis(model, name):
     assert diagnose(trained(example(Recipe(name, 400, 0.4), model=model, k=15))) is None
+
+
+def test_scores_that_swing_over_a_level_loss_are_not_called_converged():
+    settings = {"model": "softmax", "solver": "sgd", "batch_size": 3, "penalty": "l1", "lam": 0.3}
+    document = example(Recipe("moons"), 0.29, **settings)
+    run, ending = trained(document), models.learner("softmax").ending
+    found = diagnose(run)
+    assert found.fault == "swinging"
+    assert "near zero" in found.sentence
+    assert "swinging" in ending(run, run.settings)
+    mended = trained(document.tuned(**found.changes))
+    assert "swinging" not in ending(mended, mended.settings)
 
 
 def test_unscaled_wine_is_told_to_standardise():

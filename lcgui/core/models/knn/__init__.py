@@ -93,7 +93,7 @@ class Knn(LazyLearner):
 
     def ending(self, run: Run, settings: Settings) -> str:
         if settings.k > len(run.problem.train):
-            return "k is above the number of training points, so all vote"
+            return "k exceeds the training points, so all vote"
         return "standardised" if run.settings.standardize and run.problem.data.features == 2 else ""
 
 

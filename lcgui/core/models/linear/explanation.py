@@ -14,7 +14,6 @@ from lcgui.core.models.explanation import (
     Explanation,
     Table,
     by_threshold,
-    number,
     rounded,
     written,
 )
@@ -60,6 +59,7 @@ def _sum(
         ]
         total = sum((exactly(w) * exactly(x) for w, x in pairs), exactly(bias))
     text = " + ".join([*terms, written(bias, digits)]).replace("+ −", "− ")
+    text = text.replace("+ ", "+\u00a0").replace("− ", "−\u00a0")  # lines break before a sign
     return text, rounded(float(total), digits)
 
 
@@ -140,7 +140,10 @@ def worked_through(
     with np.errstate(all="ignore"):
         working, reaches = _faithful(model, kind, point, scores, classes.index(truth), loss)
     share = support[classes.index(winner)]
-    verdict = names[winner] + (f", score {number(share)}" if kind == HINGE else f" {share:.0%}")
+    verdict = f"{names[winner]} {share:.0%}"
+    if kind == HINGE:  # as the table has it
+        score = written(working.scores[owners.index(winner)], working.digits)
+        verdict = f"{names[winner]}, score {score}"
     if model.cutoff is not None:
         story = by_threshold(model, support, names)
     elif np.count_nonzero(support == share) > 1:

@@ -92,8 +92,10 @@ class Sidebar(QFrame):
             self.setVisible(any(shown.values()))
         narrow = not any(shown[name] for name in shown if name not in ("rotate", "positive"))
         self.setFixedWidth(look.px(132 if narrow else 186))
-        self.share.show_value(round(document.share * 100))
-        self.held_out.show_text(f"{document.validates.sum():,} of {data.samples:,}", "muted")
+        held = int(document.validates.sum())
+        # Drawn points all train until the share is next set, so none is held out as yet.
+        self.share.show_value(round(document.share * 100) if held or not data.samples else 0)
+        self.held_out.show_text(f"{held:,} of {data.samples:,}", "muted")
         if len(present) == 2:
             self.positive.offer({code: data.class_names[code] for code in present})
             self.positive.show_value(document.positive_class)
