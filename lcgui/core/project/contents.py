@@ -70,6 +70,10 @@ class Project:
     """In a recovery copy, the name that Save would have proposed."""
     answers: Mapping[str, str] = field(default_factory=dict)
     """What the user gave, by `Question.key`."""
+    album: Path | None = None
+    """The photograph, or the folder of them, that Detect has open."""
+    photograph: str = ""
+    """The name of the one that is shown."""
 
     @classmethod
     def handout(cls, lesson: Lesson) -> "Project":

@@ -128,6 +128,8 @@ class _Reader:
             tuple(aside),
             file.name,
             file.answers,
+            self._links.test(file.album, None),
+            file.photograph,
         )
 
     def _steps(self, records: Mapping[int, schema.StepRecord]) -> Task[dict[int, Step]]:

@@ -210,6 +210,8 @@ class File(Stamp, omit_defaults=True):
     locks: list[LockRecord] = []
     crops: list[Crop] = []
     ranks: list[np.ndarray] = []
+    album: SavedPath | None = None
+    photograph: str = ""
 
 
 class _Array(Struct):

@@ -40,6 +40,7 @@ class Work:
         """The file or folder that is being predicted."""
         self.photographs: tuple[Path, ...] = ()
         """What Detect has open."""
+        self.album, self.photograph = project.album, project.photograph
         self._aside = list(project.aside)
         self._taken_from: dict[Document, _Desk] = {}
         """For what was set aside during the lesson, its step."""
@@ -106,6 +107,7 @@ class Work:
         return Project(
             self.document, self.view, self.kept, self.outcomes, dict(self.looks), self.lesson,
             self.place if self.lesson else None, others, answers=self._given_answers,
+            album=self.album, photograph=self.photograph if self.album else "",
         )  # fmt: skip
 
     # What is unsaved

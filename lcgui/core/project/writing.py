@@ -80,6 +80,7 @@ class _Writer:
         ]
         file.results = list(map(self._outcome, project.outcomes))
         file.looks, file.answers = dict(project.looks), dict(project.answers)
+        file.album, file.photograph = self._path(project.album), project.photograph
         file.aside = list(map(self._document, project.aside))
         file.ranks = list(self._ranks.values())
         file.locks = [schema.LockRecord(self._sets.index(x.unsealed()), x.key) for x in self._locks]
