@@ -27,6 +27,7 @@ class Caption:
     """The class whose marker goes before the text."""
     colour: str = "ink"
     """One of `theme.Colours`."""
+    elide: Qt.TextElideMode = Qt.TextElideMode.ElideMiddle
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,7 @@ def draw_picture(painter: QPainter, picture: np.ndarray, box: QRectF) -> None:
 def draw_caption(painter: QPainter, caption: Caption, box: QRect, centred: bool = True) -> None:
     metrics = painter.fontMetrics()
     marker = 0 if caption.code is None else metrics.height()
-    text = metrics.elidedText(caption.text, Qt.TextElideMode.ElideMiddle, box.width() - marker)
+    text = metrics.elidedText(caption.text, caption.elide, box.width() - marker)
     spare = box.width() - marker - metrics.horizontalAdvance(text)
     box = box.adjusted(spare // 2 if centred else 0, 0, 2, 0)
     if caption.code is not None:

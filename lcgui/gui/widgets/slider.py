@@ -32,6 +32,15 @@ def stops(low: float, high: float, log: bool, whole: bool, zero: bool) -> tuple[
     return tuple(sorted(inside | ({0} if zero else set())))
 
 
+def _short(value: float) -> str:
+    """Three digits at most, in the six characters that a field holds."""
+    text = f"{value:.3g}"
+    if len(text) <= 6 or abs(value) >= 1:
+        return text
+    digits, power = f"{value:.1e}".split("e")
+    return min(f"{value:.2g}", f"{digits.removesuffix('.0')}e{int(power)}", key=len)
+
+
 class Slider(QSlider):
     """Jumps to a click. `gesture` brackets a drag."""
 
@@ -78,7 +87,7 @@ class NumberSlider(QWidget):
     def __init__(self, param: Param, shown: Callable[[float], str] | None = None) -> None:
         super().__init__()
         self._param = param
-        self._shown = shown or (str if param.type is int else "{:.3g}".format)
+        self._shown = shown or (str if param.type is int else _short)
         self._value: float = param.slider[0]
         self.slider = Slider(param.title, param.help)
         hint = " Type a number" + (", or auto." if param.automatic else ".")
@@ -113,6 +122,7 @@ class NumberSlider(QWidget):
         self._place()
         if not typing:
             self.field.setText(self._shown(value))
+            self.field.setCursorPosition(0)  # if it is too long, its start matters most
 
     def _place(self) -> None:
         gaps = [abs(stop - self._value) for stop in self._stops]

@@ -1,6 +1,7 @@
 """A plot's axis."""
 
 import math
+import re
 
 import numpy as np
 import pyqtgraph as pg
@@ -43,10 +44,13 @@ class Axis(pg.AxisItem):
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         numbers = (10**value if self.log else value for value in values)
-        return [
+        texts = [
             f"{round(n) if self.whole else n:.5g}".replace("e+0", "e").replace("+", "")
             for n in numbers
         ]
+        if self.orientation == "left" and any(re.fullmatch(r"-?\d\d000", x) for x in texts):
+            return [f"{float(x) / 1000:g}k" if float(x) else x for x in texts]  # too wide in full
+        return texts
 
     def paint(self, painter: QPainter, *_: object) -> None:
         """Directly: pyqtgraph's recorded picture carries a clip that goes astray in SVG."""

@@ -37,6 +37,7 @@ class Plot(QWidget):
         self._lines: Sequence[Line] = ()
         self._curves: list[pg.PlotCurveItem] = []
         self._mark: float | None = None
+        self._exact: tuple[float, float] | None = None
         self._hover: float | None = None
         self._pressed = False
         self._zoom = 1.0
@@ -151,10 +152,15 @@ class Plot(QWidget):
         _, apart = np.unique(x * 40 // np.ptp(self.item.viewRange()[0]), return_index=True)
         return [Dot(x[at], y[at], line.colour, hollow=True) for at in apart]
 
-    def mark(self, x: float | None, name: str = "") -> None:
-        """Put the marker at x, or hide it. A figure shows it only if it has a name."""
-        if (x, name) != (self._mark, self._mark_name):
-            self._mark, self._mark_name = x, name
+    def mark(
+        self, x: float | None, name: str = "", exact: tuple[float, float] | None = None
+    ) -> None:
+        """Put the marker at x, or hide it. A figure shows it only if it has a name.
+
+        `exact` is the x and the first line's y to read out, in place of the nearest points.
+        """
+        if (x, name, exact) != (self._mark, self._mark_name, self._exact):
+            self._mark, self._mark_name, self._exact = x, name, exact
             self._read()
 
     @property
@@ -243,7 +249,8 @@ class Plot(QWidget):
 
     def _read(self) -> None:
         named = [line for line in self._lines if line.name and len(line.x)]
-        at = self._mark if self._hover is None else self._hover
+        exact = self._exact if self._hover is None else None
+        at = self._mark if self._hover is None and exact is None else self._hover
         nearest = [None if at is None else int(np.abs(line.x - at).argmin()) for line in named]
         entries: dict[str, tuple[Line, list[str]]] = {}
         for line, index in zip(named, nearest, strict=True):
@@ -251,12 +258,15 @@ class Plot(QWidget):
             if index is not None:
                 ringed = line.ringed is not None and line.ringed[index]
                 values.append(self._number(line.y[index]) + " ○" * bool(ringed))
+            elif exact and line is self._lines[0]:
+                values.append(self._number(exact[1]))
         self._legend.entries = [
             (line, f"{name} {' / '.join(values)}".rstrip())
             for name, (line, values) in entries.items()
         ]
         snapped = named[0].x[nearest[0]] if named and at is not None else None
-        where = f"{self._x_name} {snapped:.6g}" if snapped is not None and self._x_name else ""
+        said = exact[0] if exact else snapped
+        where = f"{self._x_name} {said:.6g}" if said is not None and self._x_name else ""
         self._legend.remark = "  ·  ".join(filter(None, (self._remark, where)))
         self._legend.refresh()
         for item, x in ((self._marker, self._mark), (self._cursor, self._hover and snapped)):

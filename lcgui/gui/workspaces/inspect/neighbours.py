@@ -1,6 +1,9 @@
 """The sample's nearest training samples under L1 and L2, above every sample to pick from."""
 
 from functools import partial
+from pathlib import PurePosixPath
+
+from PySide6.QtCore import Qt
 
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.explaining.inspection import Finder, Neighbours, Subject, distance_text
@@ -30,7 +33,8 @@ def sample_tile(data: Dataset, row: int, *more: Caption, marked: bool = False) -
     if subject.picture is None:
         captions = (Caption(f"no. {row + 1:,}", colour="muted"), *captions)
     elif data.files:
-        captions = (Caption(subject.name.rpartition("/")[2], colour="muted"), *captions)
+        stem = PurePosixPath(subject.name).stem  # numbered files differ at its end
+        captions = (Caption(stem, colour="muted", elide=Qt.TextElideMode.ElideLeft), *captions)
     return Tile(subject.picture, captions, tip, marked)
 
 
