@@ -14,11 +14,12 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.comparing.outcomes import Outcome
 from lcgui.core.comparing.predictions import OpenedModel
-from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.dataset import Crop, Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.data.search import Search
 from lcgui.core.detection import crops, detector, mining, sights, survey
 from lcgui.core.detection.detector import Detector
+from lcgui.core.detection.scoring import Curve
 from lcgui.core.formats.boxes import albums
 from lcgui.core.formats.images import image_file
 from lcgui.core.models.fitted import Model
@@ -57,18 +58,24 @@ class Detecting(QObject):
         self.survey: survey.Survey | None = None
         self.progress: Progress | None = None
         """Of the survey, while it is under way."""
-        self._failure, self._scenes = "", False
+        self.earlier: Curve | None = None
+        """Just after learning: the detector of before, on the photographs that are scored now."""
+        self._untaught: Detector | None = None
+        self._drawn: list[tuple[albums.Photograph, np.ndarray, Crop]] = []
+        self._failure, self._scenes, self._reopened = "", False, False
         self._opened: _Opened | None = None
         self._asked: dict[Lane, tuple[object, ...]] = {}
         self._proposer: tuple[Problem, Detector] | None = None
         self._clicks: list[Adding] = []
         self._proposing, self._making, self._looking = Lane(self), Lane(self), Lane(self)
         self._surveying, self._adding, self._peeking = Lane(self), Lane(self), Lane(self)
+        self._recalling = Lane(self)
         self._reading, self.learning = state.new_activity(), state.new_activity()
         self.learning.awaited = "learning from the photographs"
         self.learning.changed.connect(self.changed)
         state.replaced.connect(self._forget)
         state.leaving.connect(self._leave)
+        state.began.connect(self._follow)
         for signal in (
             state.changed, state.view_changed, state.outcomes_changed,
             training.model_changed, training.run_changed,
@@ -104,11 +111,20 @@ class Detecting(QObject):
         shown = self.sight.scan.detector if self.sight else self.detector
         return shown.threshold(self.search) if shown else self.search.threshold or 0
 
+    @property
+    def drawn(self) -> list[np.ndarray]:
+        """The boxes that the user drew on this photograph, while their crops are in the data."""
+        added = self._state.document.data.added
+        if self._opened or not (self.sight and added):
+            return []
+        shown = self.sight.photograph
+        return [box for on, box, crop in self._drawn if on is shown and crop in added.crops]
+
     # What the user does
 
     def open(self, path: Path) -> None:
         self._state.look(workspace="detect", scenes=False)
-        self._reading.start(f"Opening {path.name}", partial(albums.read, path), self._take)
+        self._read(path)
 
     def takes(self, path: Path) -> bool:
         """Whether what is dropped on the window is photographs, rather than data."""
@@ -135,6 +151,7 @@ class Detecting(QObject):
     def turn_to(self, place: int) -> None:
         if self.album:
             self.place = place % len(self.album.photographs)
+            self._state.work.photograph = self.album.photographs[self.place].name
             self._follow()
 
     def tune(self, **changes: Any) -> None:
@@ -177,14 +194,24 @@ class Detecting(QObject):
 
     def mark(self, box: np.ndarray) -> None:
         """Add what is in a box as the object."""
-        if sight := self.sight:
-            self._add(partial(crops.with_missed, scan=sight.scan, box=box, search=self.search))
+        sight, search = self.sight, self.search
+
+        def adding(data: Dataset) -> Task[Dataset]:
+            assert sight is not None
+            data = yield from crops.with_missed(data, sight.scan, box, search)
+            assert data.added is not None
+            self._drawn.append((sight.photograph, box, data.added.crops[-1]))
+            return data
+
+        if sight:
+            self._add(adding)
 
     def learn(self, photographs: Sequence[albums.Photograph]) -> None:
-        state, album = self._state, self.album
+        state, album, untaught = self._state, self.album, self.detector
 
         def done(learnt: mining.Learnt) -> None:
             state.open(learnt.into(state.document), replace(state.view, step=None, sample=None))
+            self._untaught = untaught
             state.noticed.emit(learnt.summary)
 
         if album and self._may_add():
@@ -239,10 +266,31 @@ class Detecting(QObject):
 
     # Following the model
 
-    def _take(self, album: albums.Album) -> None:
-        self._cancel(self._looking, self._surveying)
-        self.album, self.place, self.sight, self.survey = album, 0, None, None
-        self._state.work.photographs = album.inputs
+    def _read(
+        self, path: Path, shown: str = "", failed: Callable[[LcguiError], object] | None = None
+    ) -> None:
+        self._reopened = True
+        take = partial(self._take, path=path.expanduser().absolute(), shown=shown)
+        self._reading.start(f"Opening {path.name}", partial(albums.read, path), take, failed)
+
+    def _reopen(self) -> None:
+        """The project's photographs. It is whole without them, so their loss is only a remark."""
+        work, self._reopened = self._state.work, True
+
+        def failed(error: LcguiError) -> None:
+            self._state.noticed.emit(f"The project's photographs were not reopened. {error}")
+
+        if work.album:
+            self._read(work.album, work.photograph, failed)
+
+    def _take(self, album: albums.Album, path: Path | None = None, shown: str = "") -> None:
+        self._cancel(self._looking, self._surveying, self._recalling)
+        names, work = [each.name for each in album.photographs], self._state.work
+        self.album, self.sight, self.survey, self.earlier = album, None, None, None
+        self.place = names.index(shown) if shown in names else 0
+        work.photographs, work.album, work.photograph = album.inputs, path, names[self.place]
+        if shown and shown not in names:
+            self._state.noticed.emit(f"{shown} is no longer among the photographs.")
         if album.notes:
             self._state.noticed.emit(" ".join(album.notes))
         self._follow()
@@ -255,7 +303,8 @@ class Detecting(QObject):
     def _forget(self) -> None:
         """The boxes of other crops would mislead; those of more or fewer crops merely lag."""
         self._adding.cancel()
-        self._clicks, self._failure = [], ""
+        self._cancel(self._recalling)
+        self._clicks, self._failure, self._untaught, self.earlier = [], "", None, None
         if self.learning.busy:
             self.learning.cancel()
             self._state.noticed.emit("Learning has stopped, since the data has changed.")
@@ -269,7 +318,7 @@ class Detecting(QObject):
     def _leave(self) -> None:
         self._reading.cancel()
         self.album = self.sight = self._opened = None
-        self._scenes = False
+        self._scenes, self._reopened, self._drawn = False, False, []
 
     def _ask(self, lane: Lane, key: tuple, work: Callable, done: Callable, **more: Any) -> None:
         """Unless just this was asked of the lane before."""
@@ -296,6 +345,8 @@ class Detecting(QObject):
             return
         if view.scenes and not self._scenes:
             self._reading.start("Drawing synthetic scenes", albums.synthetic, self._take)
+        elif not (view.scenes or self._reopened or self.album):
+            self._reopen()
         self._scenes = view.scenes
         model, problem = self._training.model, self._training.problem
         if self.album and model and problem and not (self._opened or self.obstacle):
@@ -322,13 +373,20 @@ class Detecting(QObject):
         self._ask(self._looking, (found, photograph, search), work, partial(setattr, self, "sight"))
         key = found, album, search
         if self._asked.get(self._surveying, key) != key:
-            self._cancel(self._surveying)
-            self.survey = self.progress = None
+            self._cancel(self._surveying, self._recalling)
+            self.survey = self.progress = self.earlier = None
         settled = self._opened or not (self._training.busy or self._making.busy)
         if self._state.view.page == "score" and album.annotated and settled:
             annotated = replace(album, photographs=tuple(album.annotated))
             scoring = partial(survey.survey, found, annotated, search, self.name)
             self._ask(self._surveying, key, scoring, self._surveyed, progress=self._advance)
+            if self.survey and self._untaught and not self._opened:
+                untaught = replace(self._untaught, photographs=found.photographs)
+                scoring = partial(survey.survey, untaught, annotated, search, self.name)
+                self._ask(self._recalling, key, scoring, self._recalled)
+
+    def _recalled(self, result: survey.Survey) -> None:
+        self.earlier = result.curve
 
     def _surveyed(self, result: survey.Survey) -> None:
         self.survey, self.progress = result, None

@@ -1,13 +1,21 @@
 """Detect, as a user drives it."""
 
+import itertools
 import json
+import shutil
 
 import numpy as np
 import pytest
 from PIL import Image
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from lcgui import cli
+from lcgui.core.data.search import PARAMS
 from lcgui.core.detection import boxes, survey
+from lcgui.gui.widgets.plot.axis import Axis
+from lcgui.gui.widgets.slider import NumberSlider
+from lcgui.gui.workspaces.detect.photo import Marks
 from tests.gui_support import answer, click, dialogs, drag, drop, pick_file, press, type_into
 from tests.streets import write_streets
 
@@ -85,6 +93,13 @@ def test_drawing_learning_scoring_and_exporting(window, detect, streets, tmp_pat
     data = window.state.document.data
     assert data.codes[120:].tolist() == [1, 1]
     assert (window.training.model.predict(data.X[120:]) == 1).all()
+    window.detecting.tune(threshold=50)
+    window.settle()
+    assert len(window.detecting.drawn) == 1 and "Still missed: 1" in detect.boxes.caption.text()
+    press(window, "Ctrl+Z")
+    press(window, "Ctrl+Z")
+    window.settle()
+    assert not window.detecting.drawn
     click(detect.searching.learn)
     answer(window, "Learn from 2, score on 1")
     for page in ("sliding", "pyramid", "suppression", "score"):
@@ -92,10 +107,39 @@ def test_drawing_learning_scoring_and_exporting(window, detect, streets, tmp_pat
         window.settle()
         assert not window.grab().isNull() and window.minimumSizeHint().height() <= 720
     assert detect.score.summary.text().startswith("On 1 photograph that did not train")
+    window.detecting.tune(threshold=-2)
+    window.settle()
+    curve, earlier = window.detecting.survey.curve, window.detecting.earlier
+    right, false = curve.at(-2)
+    assert (earlier.photographs, earlier.objects) == (1, curve.objects)
+    said = f"precision {right / (right + false):.2f}"
+    assert detect.score.precision.read_out == [said, "before learning"]
+    assert detect.score.misses.read_out[0] == f"miss rate {1 - right / curve.objects:.2f}"
     (tmp_path / "out").mkdir()
     click(detect.searching.export)
     pick_file(window, tmp_path / "out")
     assert len(list((tmp_path / "out").iterdir())) == 6
+
+
+def test_logistic_is_offered_and_a_project_reopens_its_photographs(
+    window, detect, streets, tmp_path
+):
+    click(detect.switch)
+    window.settle()
+    assert window.detecting.detector.rescorer is None and not detect.switch.isVisible()
+    drop(window, shutil.copytree(streets / "photos/b", tmp_path / "b"))
+    window.detecting.turn_to(2)
+    name = window.detecting.album.photographs[2].name
+    press(window, "Ctrl+S")
+    pick_file(window, tmp_path / "p.lcgui")
+    drop(window, tmp_path / "p.lcgui")
+    assert window.detecting.sight.photograph.name == name
+    shutil.rmtree(tmp_path / "b")
+    notices = []
+    window.state.noticed.connect(notices.append)
+    drop(window, tmp_path / "p.lcgui")
+    assert window.detecting.album is None and not dialogs(window)
+    assert "not reopened" in notices[-1]
 
 
 def test_it_says_what_it_needs(window, streets, tmp_path):
@@ -112,3 +156,19 @@ def test_it_says_what_it_needs(window, streets, tmp_path):
         window.settle()
         assert not window.grab().isNull() and not dialogs(window)
     assert "smaller than the window" in window.workspaces["detect"].boxes.caption.text()
+
+
+def test_tags_stay_inside_and_apart_and_numbers_fit(window):
+    area, image = QRectF(0, 0, 200, 200), QImage(200, 200, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        marks = Marks(painter, area, (200, 200))
+        for left in (170, 180, 190):
+            marks.box(np.array([left, 5, 200, 150]), QColor("red"), "0.6 false")
+        tags = marks.write_tags()
+    assert len(tags) == 3 and all(map(area.contains, tags))
+    assert not any(a.intersects(b) for a, b in itertools.combinations(tags, 2))
+    assert Axis("left").tickStrings([-10000, 0, 5000], 1, 1) == ["-10k", "0", "5k"]
+    slider = NumberSlider(PARAMS["overlap"])
+    for value, text in ((0.00042, "4.2e-4"), (0.001, "0.001"), (0.00123, "0.0012")):
+        slider.show_value(value)
+        assert slider.field.text() == text

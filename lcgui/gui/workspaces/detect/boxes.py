@@ -1,17 +1,19 @@
 """The pages of boxes: as they are found, and before and after suppression."""
 
+import numpy as np
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.words import counted
-from lcgui.core.detection import scoring
+from lcgui.core.detection import boxes, scoring
 from lcgui.core.detection.sights import Sight
 from lcgui.gui.controllers.detecting import Detecting
 from lcgui.gui.widgets.basic import column, label, row
 from lcgui.gui.widgets.theme import class_colour
-from lcgui.gui.workspaces.detect.photo import Marks, Photo
+from lcgui.gui.workspaces.detect.photo import TOO_SMALL, Marks, Photo
 
 _MOST_DRAWN = 600
+_DRAWN = QColor("#7fe7ff")
 
 
 def mark_found(marks: Marks, sight: Sight, threshold: float, judged: bool = False) -> None:
@@ -38,9 +40,13 @@ class BoxesPage(QWidget):
         count = counted(len(sight.found.above(detecting.threshold)), "box", "boxes")
         words = [f"{count} of “{detecting.name}” with a score above {detecting.threshold:g}."]
         if not sight.scan.maps:
-            words.append("The photograph is smaller than the window: lower Smallest.")
+            words.append(TOO_SMALL)
         if sight.truth is not None:
             words.append("True boxes are dashed.")
+        if missed := sum(not self._is_found(sight, box) for box in detecting.drawn):
+            words.append(
+                f"Still missed: {missed} that you drew. Lower Threshold, or draw more like it."
+            )
         if sight.trained:
             words.append("This photograph trained the model.")
         if not detecting.opened:
@@ -51,6 +57,13 @@ class BoxesPage(QWidget):
         for box in () if sight.truth is None else sight.truth:
             marks.box(box, QColor("white"), dashed=True)
         mark_found(marks, sight, self._detecting.threshold, judged=True)
+        for box in self._detecting.drawn:
+            text = "drawn" if self._is_found(sight, box) else "drawn, still missed"
+            marks.box(box, _DRAWN, text, dashed=True)
+
+    def _is_found(self, sight: Sight, box: np.ndarray) -> bool:
+        found = sight.found.above(self._detecting.threshold).boxes
+        return bool((boxes.overlaps(box[None], found) >= scoring.LEAST_OVERLAP).any())
 
 
 class SuppressionPage(QWidget):

@@ -4,12 +4,13 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from lcgui.core.base.words import counted
 from lcgui.core.detection.pyramid import FACTOR
 from lcgui.core.detection.sights import Sight
 from lcgui.gui.widgets.basic import column, described, label
 from lcgui.gui.widgets.printing import Figure
 from lcgui.gui.widgets.theme import class_colour
-from lcgui.gui.workspaces.detect.photo import Marks, as_image
+from lcgui.gui.workspaces.detect.photo import TOO_SMALL, Marks, as_image
 
 _GAP = 6
 
@@ -66,9 +67,9 @@ class Levels(QWidget):
             painter.setClipRect(area)
             best, colour = sight.best(level), class_colour(sight.scan.detector.positive)
             text = f"{sight.scan.maps[level][best]:.1f}"
-            Marks(painter, area, sight.photograph.size).box(
-                sight.window(level, *best), colour, text
-            )
+            marks = Marks(painter, area, sight.photograph.size)
+            marks.box(sight.window(level, *best), colour, text)
+            marks.write_tags()
             painter.restore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -86,8 +87,11 @@ class PyramidPage(QWidget):
     def show_sight(self, sight: Sight) -> None:
         self.levels.show_sight(sight)
         maps, (height, width, _) = sight.scan.maps, sight.scan.detector.shape
+        if not maps:
+            self.caption.setText(TOO_SMALL)
+            return
+        levels, windows = counted(len(maps), "level"), counted(sum(x.size for x in maps), "window")
         self.caption.setText(
             f"The window stays {width} x {height}, and the picture shrinks by {FACTOR} a level: "
-            f"{len(maps)} levels, and {sum(each.size for each in maps):,} windows. Each level "
-            "shows its best."
+            f"{levels}, and {windows}. Each level shows its best."
         )

@@ -12,6 +12,7 @@ from lcgui.gui.widgets.basic import described
 from lcgui.gui.widgets.printing import Figure
 from lcgui.gui.widgets.theme import look
 
+TOO_SMALL = "The photograph is smaller than the window: lower Smallest."
 _LEAST_DRAG = 8
 
 
@@ -29,6 +30,7 @@ class Marks:
 
     def __init__(self, painter: QPainter, area: QRectF, size: tuple[int, int]) -> None:
         self.painter, self.area, self._zoom = painter, area, area.width() / size[0]
+        self._tags: list[tuple[QRectF, QColor, str]] = []
 
     def rect(self, box: np.ndarray) -> QRectF:
         left, top, right, bottom = (box * self._zoom).tolist()
@@ -56,12 +58,29 @@ class Marks:
         )
         painter.drawRect(rect)
         if text:
-            metrics = painter.fontMetrics()
-            tag = QRectF(0, 0, metrics.horizontalAdvance(text) + 6, metrics.height())
-            tag.moveTopLeft(QPointF(rect.x(), max(rect.y() - tag.height(), self.area.y())))
+            self._tags.append((rect, colour, text))
+
+    def write_tags(self) -> list[QRectF]:
+        """Over all the boxes, inside the picture. The last box's tag has the first choice of place.
+
+        One that finds no room along its box is left out.
+        """
+        painter, area, metrics = self.painter, self.area, self.painter.fontMetrics()
+        taken: list[QRectF] = []
+        for rect, colour, text in reversed(self._tags):
+            width, height = metrics.horizontalAdvance(text) + 6, metrics.height()
+            left = max(min(rect.x(), area.right() - width), area.x())
+            top = max(rect.y() - height, area.y())
+            last = max(min(rect.bottom(), area.bottom()) - height, top)
+            places = (QRectF(left, y, width, height) for y in np.arange(top, last + 1, height + 1))
+            tag = next((x for x in places if not any(map(x.intersects, taken))), None)
+            if tag is None:
+                continue
+            taken.append(tag)
             painter.fillRect(tag, colour)
             painter.setPen(QColor("black" if colour.lightnessF() > 0.44 else "white"))
             painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+        return taken
 
 
 class Photo(QWidget):
@@ -112,7 +131,9 @@ class Photo(QWidget):
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(area, image)
         painter.setClipRect(area)
-        self._mark(Marks(painter, area, self._sight.photograph.size), self._sight)
+        marks = Marks(painter, area, self._sight.photograph.size)
+        self._mark(marks, self._sight)
+        marks.write_tags()
         painter.restore()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -11,7 +11,7 @@ from lcgui.gui.controllers.detecting import Detecting
 from lcgui.gui.widgets.basic import column, label, row
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.printing import Table
-from lcgui.gui.widgets.theme import class_colour
+from lcgui.gui.widgets.theme import class_colour, look
 
 _FALSE_ALARMS = np.unique(np.geomspace(0.01, 10, 100).round(2))
 _NO_TRUTH = (
@@ -32,7 +32,7 @@ class ScorePage(QWidget):
         self.misses.name_axes("false alarms per image", "miss rate")
         self.misses.set_axes((0.01, 10), (0, 1), log_x=True)
         self.summary, self.caption = label(role="strong", wrap=True), label(role="muted", wrap=True)
-        plots = row()
+        plots = row(spacing=28)
         for plot in (self.precision, self.misses):
             across = row(None, label(plot.axis_names[0], "muted"), None)
             plots.addLayout(column((plot, 1), across, spacing=0), 1)
@@ -53,18 +53,35 @@ class ScorePage(QWidget):
         else:
             summary = result.summary(threshold) or "No true boxes are left to score on."
         self.summary.setText(summary)
-        self.caption.setText(" ".join(result.notes) if result else "")
+        notes, earlier = list(result.notes) if result else [], detecting.earlier
+        if curve and earlier:
+            was = f"{earlier.average_precision:.3f}"
+            notes.insert(0, f"Before learning, on the same photographs: average precision {was}.")
+        self.caption.setText(" ".join(notes))
         if curve is None:
             for plot in (self.precision, self.misses):
                 plot.show_lines([])
                 plot.mark(None)
             return
         colour, (right, false) = class_colour(sight.scan.detector.positive), curve.at(threshold)
+        recall, rate = right / curve.objects, false / curve.photographs
+        precision = right / (right + false) if right + false else np.nan
         self.precision.describe("Precision", "recall")
-        self.precision.show_lines([Line(*curve.steps, colour, "precision")])
-        self.precision.mark(round(right / curve.objects, 2), "the threshold")
-        missed = np.array([curve.miss_rate(most) for most in _FALSE_ALARMS])
-        self.misses.describe("Miss rate", "false alarms")
-        self.misses.show_lines([Line(_FALSE_ALARMS, missed, colour, "miss rate")])
-        rate = max(round(false / curve.photographs, 2), _FALSE_ALARMS[0])
-        self.misses.mark(rate if rate <= _FALSE_ALARMS[-1] else None, "the threshold")
+        self.misses.describe("Miss rate", "false alarms per image")
+        for plot, name, trace, x, y, shown in (
+            (self.precision, "precision", _precisions, recall, precision, recall),
+            (self.misses, "miss rate", _miss_rates, rate, 1 - recall, max(rate, _FALSE_ALARMS[0])),
+        ):
+            lines = [Line(*trace(curve), colour, name), Line(np.r_[shown], np.r_[y], colour)]
+            if earlier:
+                lines.append(Line(*trace(earlier), look.colours.muted, "before learning"))
+            plot.show_lines(lines)
+            plot.mark(shown if x <= _FALSE_ALARMS[-1] else None, "the threshold", (round(x, 3), y))
+
+
+def _precisions(curve: Curve) -> tuple[np.ndarray, np.ndarray]:
+    return curve.steps
+
+
+def _miss_rates(curve: Curve) -> tuple[np.ndarray, np.ndarray]:
+    return _FALSE_ALARMS, np.array([curve.miss_rate(most) for most in _FALSE_ALARMS])

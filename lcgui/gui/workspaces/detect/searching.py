@@ -51,7 +51,10 @@ class Searching(QWidget):
         row(self.previous, (self.photographs, 1), self.next, on=self._turning, spacing=2)
         self.kinds = Choice("Object", "Which kind of true box is the object.")
         self.kinds.chosen.connect(lambda kind: detecting.tune(sought=kind))
-        self.sliders = {name: NumberSlider(param) for name, param in PARAMS.items()}
+        self.sliders = {
+            name: NumberSlider(param, "{:g}".format if name == "threshold" else None)
+            for name, param in PARAMS.items()
+        }
         self._titles = {name: label(param.title) for name, param in PARAMS.items()}
         self._titles["sought"] = label("Object")
         grid = QGridLayout()

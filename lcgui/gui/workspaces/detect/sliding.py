@@ -11,7 +11,7 @@ from lcgui.core.detection.sights import Sight
 from lcgui.gui.widgets.basic import button, column, label, row
 from lcgui.gui.widgets.slider import Slider
 from lcgui.gui.widgets.theme import class_colour
-from lcgui.gui.workspaces.detect.photo import Marks, Photo, as_image
+from lcgui.gui.workspaces.detect.photo import TOO_SMALL, Marks, Photo, as_image
 
 _FRAME_MS, _FRAMES = 30, 400
 
@@ -36,7 +36,8 @@ class SlidingPage(QWidget):
         self._timer.timeout.connect(self._step)
         self._level_name, self._map_title = label(), label(role="heading")
         self.caption = label(role="muted", wrap=True)
-        left = column(label("The window, and the template", "heading"), (self.photo, 1))
+        self._title = label(role="heading")
+        left = column(self._title, (self.photo, 1))
         both = row((left, 1), (column(self._map_title, (self.map, 1)), 1))
         controls = row(self.slide, (self.slider, 1), self._level_name)
         column((both, 1), controls, self.caption, on=self)
@@ -69,23 +70,23 @@ class SlidingPage(QWidget):
     def _refresh(self) -> None:
         if (sight := self._sight) is None:
             return
+        owner = "a stand-in's" if sight.scan.detector.rescorer else "the"
+        self._title.setText(f"The window, and {owner} template")
         self.photo.show_sight(sight)
         self.map.show_sight(sight)
         self.slide.setText("Stop" if self._timer.isActive() else "Slide")
         self.slide.setEnabled(bool(maps := sight.scan.maps))
         if not maps:
-            self.caption.setText("The photograph is smaller than the window: lower Smallest.")
+            self.caption.setText(TOO_SMALL)
             return
         level, (low, high) = self.level, sight.span
         width, height = sight.scan.pyramid.levels[level].size
         self.slider.show_position(level, len(maps) - 1)
         self._level_name.setText(f"Level {level + 1} of {len(maps)}: {width} x {height}")
-        self._map_title.setText(f"Scores, from {low:.1f} (dark) to {high:.1f}")
+        self._map_title.setText(f"Scores, from {low:.1f} or less (dark) to {high:.1f}")
         whose = "The template is the model's weights."
         if sight.scan.detector.rescorer:
-            whose = (
-                "This model cannot slide, so a linear one on HOG proposes boxes for it to rescore."
-            )
+            whose = "The template and the scores are those of the linear stand-in."
         self.caption.setText(
             f"This window scores {maps[level][self.place]:.2f}. The level has "
             f"{maps[level].size:,} windows. {whose}"

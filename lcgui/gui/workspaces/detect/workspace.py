@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from lcgui.core.detection import pyramid
 from lcgui.gui.controllers.assembly import Controllers
-from lcgui.gui.widgets.basic import card, group, label, row
+from lcgui.gui.widgets.basic import button, card, group, label, row
 from lcgui.gui.widgets.scrolling import scrolling_column, turn_to
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.declaration import Tab, tabs
@@ -20,13 +21,14 @@ from lcgui.gui.workspaces.panels.features import FeatureSwitch
 from lcgui.gui.workspaces.panels.transport import Transport
 
 Page = BoxesPage | SlidingPage | PyramidPage | SuppressionPage | ScorePage
+_CANNOT_SLIDE = "This model cannot slide: it only rescores the boxes of a linear stand-in on HOG."
 
 
 class DetectWorkspace(QWidget):
     def __init__(self, controllers: Controllers, pages: Mapping[str, Tab]) -> None:
         super().__init__()
         state, training, detecting = controllers.state, controllers.training, controllers.detecting
-        self._state, self._detecting = state, detecting
+        self._state, self._detecting, self._datasets = state, detecting, controllers.datasets
         self.tabs = tabs("page", pages)
         self.tabs.chosen.connect(lambda page: state.look(page=page))
         self.features = FeatureSwitch(state, controllers.datasets)
@@ -45,7 +47,12 @@ class DetectWorkspace(QWidget):
         self.controls, self.searching = ModelControls(state, training), Searching(controllers)
         self._model_card = card(self.controls)
         self._side = scrolling_column(group(self._model_card, (card(self.searching), 1), spacing=8))
-        centre = card(row(self.tabs, None, self.features), (self._stack, 1), self.transport)
+        self.advice = label(_CANNOT_SLIDE, "strong", wrap=True)
+        tip = "Switch to logistic regression on HOG, whose weights slide as a template."
+        self.switch = button("Use Logistic on HOG", tip, self._use_logistic)
+        self._advising = group(row((self.advice, 1), self.switch))
+        top = row(self.tabs, None, self.features)
+        centre = card(top, self._advising, (self._stack, 1), self.transport)
         row((centre, 1), self._side, on=self)
         for signal in (detecting.changed, state.presenting_changed, look.changed):
             signal.connect(self._refresh)
@@ -57,6 +64,11 @@ class DetectWorkspace(QWidget):
     def _slide_over(self, level: int) -> None:
         self._state.look(page="sliding")
         self.sliding.show_level(level)
+
+    def _use_logistic(self) -> None:
+        self._state.tune(model="logistic", degree=1)
+        if self._state.document.data.layout.kind != (features := pyramid.sliding_features()):
+            self._datasets.switch_features(features)
 
     def _refresh(self) -> None:
         state, detecting = self._state, self._detecting
@@ -71,6 +83,8 @@ class DetectWorkspace(QWidget):
             turn_to(self._stack, 0)
         self.searching.refresh()
         own = detecting.opened is None
+        rescores = detecting.sight is not None and bool(detecting.sight.scan.detector.rescorer)
+        self._advising.setVisible(own and rescores and not detecting.hint)
         self.transport.setVisible(own and state.needs("play"))
         self._model_card.setVisible(own and self.controls.isVisibleTo(self._model_card))
         least = look.px(290 if state.presenting else 360)
