@@ -7,8 +7,9 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtTest import QTest
 
 from lcgui import cli
 from lcgui.core.data.search import PARAMS
@@ -140,6 +141,13 @@ def test_logistic_is_offered_and_a_project_reopens_its_photographs(
     drop(window, tmp_path / "p.lcgui")
     assert window.detecting.album is None and not dialogs(window)
     assert "not reopened" in notices[-1]
+
+
+def test_a_photograph_is_picked_from_the_list(window, detect, streets):
+    drop(window, streets / "photos/a")
+    QTest.keyClick(window.workspaces["detect"].searching.photographs, Qt.Key.Key_End)
+    window.settle()
+    assert window.detecting.place == len(window.detecting.album.photographs) - 1 > 0
 
 
 def test_it_says_what_it_needs(window, streets, tmp_path):

@@ -42,7 +42,7 @@ class Searching(QWidget):
         self.models = Choice("Model", "The model on screen, or a saved one that was opened.")
         self.models.chosen.connect(detecting.use)
         self.photographs = Choice("Photograph", "The photograph that is shown.")
-        self.photographs.activated.connect(detecting.turn_to)
+        self.photographs.chosen.connect(detecting.turn_to)
         self.previous, self.next = (
             IconButton(name, name.title(), f"The {name} photograph.", partial(self._turn, by))
             for name, by in (("previous", -1), ("next", 1))
@@ -89,8 +89,8 @@ class Searching(QWidget):
         self.models.setVisible(bool(opened))
         if album is not self._listed:
             self._listed = album
-            self.photographs.clear()
-            self.photographs.addItems([each.name for each in album.photographs] if album else [])
+            names = [each.name for each in album.photographs] if album else []
+            self.photographs.offer(dict(enumerate(names)))
         self.photographs.setCurrentIndex(detecting.place)
         self._turning.setVisible(album is not None)
         for each in (self.previous, self.next):

@@ -204,10 +204,9 @@ class ModelControls(QWidget):
         self.fold.setText("All settings" if self._folded else "Fewer settings")
         self.fold.setAccessibleName(self.fold.text())
         self.fold.setVisible(folds)
-        if self.parent() is not None or not (
-            wanted or folds
-        ):  # shown with no parent, it is a window
-            self.setVisible(bool(wanted) or folds)
+        visible = bool(wanted) or folds
+        if self.parent() is not None or not visible:  # shown with no parent, it is a window
+            self.setVisible(visible)
 
 
 def _tell_of_shrinking(slider: NumberSlider, first: float | None) -> None:
