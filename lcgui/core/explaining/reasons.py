@@ -11,7 +11,6 @@ from lcgui.core.features import image
 from lcgui.core.features.declaration import reach
 from lcgui.core.models.explanation import number, product
 from lcgui.core.models.fitted import Editable, Model, Remembering
-from lcgui.core.models.thresholds import rule
 
 MOST_TERMS = 12
 _FOR, _AGAINST = (0, 170, 70), (190, 40, 220)
@@ -55,8 +54,6 @@ def reasons(model: Model, subject: Subject) -> Task[Terms | Voters | None]:
     if cutoff := model.cutoff:
         positive = names[model.classes[cutoff.place]]
         story += f" The threshold is a {model.measure} of {number(cutoff.level)} for {positive}."
-    if model.cutoff is not None:
-        story += f" {rule(model, names)}"
     if isinstance(model, Remembering):
         (distances,), (places,) = model.kneighbors(x)
         story += f" These neighbours voted, {prediction.support[0]:.0%} for {names[codes[0]]}."

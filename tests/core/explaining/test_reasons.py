@@ -78,3 +78,4 @@ def test_a_threshold_is_named_and_sureness_is_of_the_class_that_it_chose():
     np.testing.assert_allclose(found.sureness, support[np.arange(60), predicted])
     caption = finish(reasons(model, Subject.of_row(data, 0))).caption
     assert "threshold is a probability of 0.05 for b" in caption
+    assert caption.count("0.05") == 1
