@@ -1,7 +1,7 @@
 """A final test's surest mistakes, as values that need no data to be shown again."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -73,11 +73,8 @@ def worst(
     mistakes = []
     for place, (row, name) in enumerate(zip(rows, names, strict=True)):
         told = legible(name)[-_LONGEST_NAME:], int(scored.actual[row]), int(scored.predicted[row])
-        if test.images is not None and place < MOST_PICTURED:
-            small = reduced(test.images[row])
-            mistakes.append(Mistake(*told, small.tobytes(), small.shape))
-        else:
-            mistakes.append(Mistake(*told))
+        picture = test.images[row] if test.images is not None and place < MOST_PICTURED else None
+        mistakes.append(pictured(Mistake(*told), picture))
     return tuple(mistakes)
 
 
@@ -99,10 +96,13 @@ def _names(data: Dataset, path: Path | None, rows: np.ndarray) -> Task[list[str]
     ]
 
 
-def reduced(picture: np.ndarray) -> np.ndarray:
-    from PIL import Image
+def pictured(mistake: Mistake, picture: np.ndarray | None) -> Mistake:
+    """With a small copy of its picture, if it has one."""
+    if picture is None:
+        return mistake
+    from lcgui.core.features.pictures import as_image
 
-    grey = picture.shape[2] == 1
-    image = Image.fromarray(picture[..., 0] if grey else picture)
+    image = as_image(picture)
     image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-    return np.atleast_3d(np.asarray(image))
+    small = np.atleast_3d(np.asarray(image))
+    return replace(mistake, pixels=small.tobytes(), shape=small.shape)

@@ -11,10 +11,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
-
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.files import replacing
+from lcgui.core.base.files import cache_folder, replacing
 
 SOURCES = Path(__file__).resolve().parent
 KEPT_EDITIONS, KEPT_DAYS = 4, 30
@@ -35,12 +33,7 @@ def edition() -> str:
 
 
 def _root() -> Path:
-    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
-        return Path(chosen)
-    try:
-        return platformdirs.user_cache_path("lcgui", appauthor=False)
-    except RuntimeError:  # a user with no home, as in some containers
-        return Path(os.devnull)
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder())
 
 
 def _seal(name: str, content: bytes) -> bytes:

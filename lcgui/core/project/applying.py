@@ -6,15 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from lcgui.core import formats, models
+from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Task, relay
+from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import counted, legible
 from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.predictions import CODE, SUPPORT, OpenedModel, Predictions
 from lcgui.core.data.dataset import UNLABELLED, Dataset
 from lcgui.core.data.positive import positive_class
-from lcgui.core.data.problem import Problem
 from lcgui.core.document import Document
 from lcgui.core.features import image
 from lcgui.core.models import evaluation, settings_text
@@ -28,9 +27,7 @@ MOST_SUPPORTS = 4_000_000
 
 def refit(document: Document) -> Task[SavedModel]:
     """The document's settings, trained on all of its rows: the model that a final test scores."""
-    problem = Problem.whole(document.data, document.positive)
-    training = models.train(problem, document.settings, curves=False)
-    run = yield from relay(training, lambda progress: replace(progress, partial=None))
+    run = yield from evaluation.refit(document.data, document.settings, document.positive)
     return saved_models.of_run(run, document)
 
 

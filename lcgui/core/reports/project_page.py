@@ -113,16 +113,14 @@ def _validated(document: Document) -> Task[_Validated]:
         row = rows[place]
         name = data.sample_name(row)
         mistake = Mistake(name, int(scored.actual[place]), int(scored.predicted[place]))
-        if data.images is not None:
-            small = worst_mistakes.reduced(data.images[row])
-            mistake = replace(mistake, pixels=small.tobytes(), shape=small.shape)
-        mistakes.append(mistake)
+        picture = None if data.images is None else data.images[row]
+        mistakes.append(worst_mistakes.pictured(mistake, picture))
     return _Validated(run, scored, mistakes)
 
 
 def _address(picture: np.ndarray) -> str:
-    from PIL import Image
+    from lcgui.core.features.pictures import as_image
 
     content = io.BytesIO()
-    Image.fromarray(picture[..., 0] if picture.shape[2] == 1 else picture).save(content, "PNG")
+    as_image(picture).save(content, "PNG")
     return "data:image/png;base64," + base64.b64encode(content.getvalue()).decode()
