@@ -136,6 +136,11 @@ def has_test(document: Document) -> bool:
     return bool(document.test or document.locked or bundled.has_test(document.data.bundled))
 
 
+def wants_share(document: Document) -> bool:
+    """Whether it has no test set, and could lock one away."""
+    return locking.can_lock(document) and not has_test(document)
+
+
 def load(document: Document) -> Task[Dataset]:
     """The test set as its file is now: read, renamed and turned as the training data was."""
     data = document.data

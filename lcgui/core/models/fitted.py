@@ -25,6 +25,11 @@ class Cutoff:
     """The positive class's place in `Model.classes`."""
     level: float
 
+    @property
+    def doubt(self) -> float:
+        """How close two scores may be and give one probability. Near 0 and 1 that is further."""
+        return 1e-14 / max(self.level * (1 - self.level), 1e-300)
+
     def places(self, support: np.ndarray) -> np.ndarray:
         """The place of the class that wins, from the support for the positive one."""
         return ((support >= self.level) == bool(self.place)).astype("int16")

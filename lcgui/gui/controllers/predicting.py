@@ -49,7 +49,7 @@ class Predicting(QObject):
         state.leaving.connect(self._leave)
 
     def outcomes(self, kind: type) -> list[Outcome]:
-        return [each for each in self._state.work.outcomes if isinstance(each.value, kind)]
+        return self._state.outcomes_of(kind)
 
     @property
     def choices(self) -> dict[Which, str]:
@@ -93,7 +93,7 @@ class Predicting(QObject):
         self.changed.emit()
 
     def remove(self, outcome: Outcome) -> None:
-        self._state.set_outcomes(tuple(x for x in self._state.work.outcomes if x is not outcome))
+        self._state.remove_outcome(outcome)
 
     def save(self, which: Which, path: Path) -> None:
         if making := self._making(which):

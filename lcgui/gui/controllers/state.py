@@ -149,6 +149,12 @@ class State(QObject):
         self.work.kept = kept
         self.kept_changed.emit()
 
+    def outcomes_of(self, kind: type) -> list[Outcome]:
+        return [each for each in self.work.outcomes if isinstance(each.value, kind)]
+
+    def remove_outcome(self, outcome: Outcome) -> None:
+        self.set_outcomes(tuple(each for each in self.work.outcomes if each is not outcome))
+
     def set_outcomes(self, outcomes: tuple[Outcome, ...]) -> None:
         self.work.outcomes = outcomes
         self.outcomes_changed.emit()

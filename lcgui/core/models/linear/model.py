@@ -179,8 +179,8 @@ class LinearModel(Editable):
         if (cutoff := self.cutoff) is not None:
             points = shifted(np.column_stack([self.weights, self.bias]), self.loss, cutoff)
             drawn = replace(self, weights=points[:, :-1], bias=points[:, -1])
-            if self.loss.smooth:  # near 0 and 1, a probability tells fewer scores apart
-                doubt = 1e-14 / max(cutoff.level * (1 - cutoff.level), 1e-300)
+            if self.loss.smooth:
+                doubt = cutoff.doubt
         table, curved, slack = factors(drawn, grid)
         code = self.loss.code
         if len(table) == 1:  # a sigmoid is the softmax of 0 and the score

@@ -103,7 +103,7 @@ class NetworkModel(Layered):
         drawn, doubt = self, 0.0
         if (cutoff := self.cutoff) is not None:
             drawn = replace(self, point=self.shape.shifted(self.point, cutoff))
-            doubt = 1e-9 + 1e-14 / max(cutoff.level * (1 - cutoff.level), 1e-300)
+            doubt = 1e-9 + cutoff.doubt
         rows = partial(drawn._paint_rows, doubt)
         return (yield from paint(self, grid, rows, (), self.shape.size))
 

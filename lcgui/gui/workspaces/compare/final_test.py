@@ -83,7 +83,7 @@ class FinalTestPage(ResultsPage):
         self._stack.setCurrentIndex(int(self.has_table))
         document = self._state.document
         testable = test_sets.has_test(document)
-        lockable = not testable and locking.can_lock(document)
+        lockable = test_sets.wants_share(document)
         for test, lock in ((self.go, self.lock), (self.again, self.lock_too)):
             test.setVisible(testable)
             lock.setVisible(lockable)

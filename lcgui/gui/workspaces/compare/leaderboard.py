@@ -85,7 +85,7 @@ class LeaderboardPage(JobPage):
         """Rows that tuning has seen make no honest test set afterwards, so the choice is now."""
         document = self._state.document
         asked_before = any(each.request.is_of(document.data) for each in self.outcomes)
-        open_question = locking.can_lock(document) and not test_sets.has_test(document)
+        open_question = test_sets.wants_share(document)
         if self.activity.busy or asked_before or not open_question:
             super()._toggle()
             return
@@ -135,7 +135,7 @@ class LeaderboardPage(JobPage):
         self._heading.show_text(board.heading if board else "", "muted")
         self._figures.setCurrentWidget(self.table if board else self._idle)
         if board is None:
-            lockable = locking.can_lock(document) and not test_sets.has_test(document)
+            lockable = test_sets.wants_share(document)
             self.lock.setVisible(lockable and not busy)
             idle = _IDLE + _NO_TEST * lockable
             self.hint.setText(note or ("Working…" if busy else idle))

@@ -32,7 +32,7 @@ class ResultsPage(Page):
 
     @property
     def outcomes(self) -> list[Outcome]:
-        return [each for each in self._state.work.outcomes if isinstance(each.value, self.kind)]
+        return self._state.outcomes_of(self.kind)
 
     @property
     def outcome(self) -> Outcome | None:
@@ -56,7 +56,7 @@ class ResultsPage(Page):
         self.refresh()
 
     def remove(self, outcome: Outcome) -> None:
-        self._state.set_outcomes(tuple(x for x in self._state.work.outcomes if x is not outcome))
+        self._state.remove_outcome(outcome)
 
 
 class JobPage(ResultsPage):
