@@ -71,11 +71,12 @@ class Ledger:
         entries = [x for x in self._entries.values() if not (target and x.own and x is not target)]
         safe += [entry.stored.project for entry in entries if entry.intact]
         before = target.stored.project if target else None
-        names = []
+        names, changes = [], project.changes
+        saved_changes = before.changes if before else {}
         for place, document in project.open.items():
-            changed = place in project.changes
+            changed = place in changes
             if target and target.intact:
-                saved = [x for x in target.stored.project.changes.values() if _akin(x, document)]
+                saved = [x for x in saved_changes.values() if _akin(x, document)]
                 lost = not saved[0].same_as(document) if saved else changed
             else:
                 lost = changed and self._is_work(document, safe)
