@@ -59,8 +59,10 @@ class Lessons(QObject):
         if not (self.lesson and self._state.work.is_bundled) or self.editing:
             return None
         files = bundled_lessons()
-        beside = {title: at + by for at, title in enumerate(files)}.get(self.lesson.title, -1)
-        return dict(enumerate(files.values())).get(beside)
+        if self.lesson.title not in files:
+            return None
+        place = list(files).index(self.lesson.title) + by
+        return list(files.values())[place] if 0 <= place < len(files) else None
 
     def turn(self, by: int) -> None:
         within = self.lesson and 0 <= self.index + by < len(self.lesson.steps)
