@@ -46,3 +46,5 @@ class Regions:
     """(height, width) uint8, for shading only: 0 for an even chance, 255 for certainty."""
     tied: np.ndarray | None = None
     """(height, width) whether only a tie rule made the class win. None if it nowhere could."""
+    rough: bool = False
+    """Whether only some pixels are worked out so far, and the others copy those."""

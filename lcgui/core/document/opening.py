@@ -9,6 +9,7 @@ from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.examples import Recipe
 from lcgui.core.document import FIRST_SETTINGS, Document, locking, rederived, switched
 from lcgui.core.models import usual_model
 from lcgui.core.models.evaluation import matched
@@ -40,6 +41,15 @@ def _namesake(data: Dataset) -> Task[Path | None]:
 def fresh_settings(model: str, data: Dataset) -> Settings:
     """What suited other data would mislead, so only the kind of model is carried over."""
     return switched(FIRST_SETTINGS, usual_model(data) if model == Settings().model else model)
+
+
+def given_document(data: Dataset | None, guest: str = "", k: int | None = None) -> Document:
+    """A program's arrays, or the example. Its own model faces our kNN, on the same features."""
+    document = Document.example(Recipe()) if data is None else Document.of(data)
+    if not guest:
+        return document
+    ours = document.tuned(k=k or FIRST_SETTINGS.k, standardize=False).settings
+    return replace(document.tuned(model=guest, k=ours.k), held=ours if document.planar else None)
 
 
 def reread(old: Document, new: Document) -> Document:

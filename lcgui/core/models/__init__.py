@@ -8,6 +8,7 @@ from __future__ import annotations
 from functools import cache
 from typing import TYPE_CHECKING
 
+from lcgui.core.models import guest
 from lcgui.core.models.discovery import declared, named
 
 if TYPE_CHECKING:
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
 
 _MACHINERY = (
     "curves", "declaration", "diagnosis", "discovery", "evaluation", "explanation", "fitted",
-    "linear", "memory", "params", "plain", "run", "settings", "settings_text", "solvers",
-    "thresholds", "verdicts", "weighting",
+    "guest", "linear", "memory", "params", "plain", "run", "settings", "settings_text",
+    "solvers", "thresholds", "verdicts", "weighting",
 )  # fmt: skip
 """What the models share. Everything else in this folder is a model."""
 
@@ -32,6 +33,8 @@ def learners() -> dict[str, Learner]:
 
 
 def learner(model: str) -> Learner:
+    if model not in learners() and guest.NAME.fullmatch(model):
+        return guest.Absent()
     return named(learners(), model, "model")
 
 

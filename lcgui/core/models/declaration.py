@@ -76,6 +76,8 @@ class Learner:
     """Whether its models are `Layered`."""
     lazy = False
     """Whether it is a `LazyLearner`."""
+    portable = True
+    """Whether a command or a script can train it."""
     no_templates = "This model has no weights to show. A linear model does."
     """Empty if its models are `Templated` or `Layered`."""
 

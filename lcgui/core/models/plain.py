@@ -1,12 +1,13 @@
 """What a model gets without writing it: a run, regions, an explanation and values to try."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Task
+from lcgui.core.base.tasks import Task, relay
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.data.problem import Problem
@@ -18,6 +19,8 @@ from lcgui.core.models.fitted import Model
 from lcgui.core.models.run import Run
 from lcgui.core.models.settings import PARAMS, Settings
 from lcgui.core.models.thresholds import cutoff_for
+
+_STRIDES = 32, 16, 8, 4, 2, 1
 
 
 def train(kind: Learner, problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
@@ -46,8 +49,17 @@ def require_two_classes(problem: Problem) -> None:
 
 
 def regions(model: Model, grid: Grid) -> Task[Regions]:
-    codes = yield from evaluation.predict(model, grid.points())
-    return Regions(grid, codes.astype(np.uint16).reshape(grid.shape))
+    """From coarse to fine, since `predict` may be slow. The picture so far is the `partial`."""
+    codes, done, shown = np.zeros(grid.shape, np.uint16), np.zeros(grid.shape, bool), None
+    for stride in _STRIDES:
+        rows, columns = (stride * at for at in np.nonzero(~done[::stride, ::stride]))
+        asking = evaluation.predict(model, np.column_stack([grid.xs[columns], grid.ys[rows]]))
+        codes[rows, columns] = yield from relay(asking, partial(replace, partial=shown))
+        done[::stride, ::stride] = True
+        spread = codes[::stride, ::stride].repeat(stride, 0).repeat(stride, 1)
+        shown = Regions(grid, spread[: len(codes), : codes.shape[1]].copy(), rough=stride > 1)
+    assert shown is not None
+    return shown
 
 
 def explanation(model: Model, point: np.ndarray, names: list[str]) -> Explanation:

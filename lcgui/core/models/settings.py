@@ -7,13 +7,21 @@ imports no NumPy, so that `lcgui --help` is quick.
 from dataclasses import make_dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from lcgui.core.models import learners
+from lcgui.core.models import guest, learners
 from lcgui.core.models.params import SHARED, Setting
 from lcgui.core.models.solvers import AUTO, solvers
 
 
+class _Kind(Setting):
+    """A project may name a model of the user's own, although that is no longer there."""
+
+    def checked(self, value: Any) -> Any:
+        theirs = isinstance(value, str) and guest.NAME.fullmatch(value)
+        return value if theirs else super().checked(value)
+
+
 def _gather() -> dict[str, Setting]:
-    model = Setting(
+    model = _Kind(
         "model", "--model", "The kind of classifier.", str, default="logistic",
         choices={name: kind.title for name, kind in learners().items()},
     )  # fmt: skip
@@ -24,7 +32,7 @@ def _gather() -> dict[str, Setting]:
         str, default=AUTO,
         choices={AUTO: "Auto", **{name: kind.title for name, kind in solvers().items()}},
     )  # fmt: skip
-    gathered = {"model": model}
+    gathered: dict[str, Setting] = {"model": model}
     for group in (
         *(kind.own for kind in learners().values()),
         {"solver": solver, **SHARED},

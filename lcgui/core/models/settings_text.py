@@ -4,6 +4,7 @@ from collections.abc import Container
 from typing import Any
 
 from lcgui.core import models
+from lcgui.core.models import guest
 from lcgui.core.models.params import BY_F1, spelt
 from lcgui.core.models.settings import PARAMS, Settings
 
@@ -16,6 +17,8 @@ def value_text(name: str, value: Any) -> str:
         return "on" if value else "off"
     if isinstance(value, float):
         return f"{value:.6g}"
+    if name == "model" and guest.NAME.fullmatch(value):
+        return models.learner(value).title
     return PARAMS[name].choices.get(value, spelt(value))
 
 

@@ -142,6 +142,8 @@ class Commands:
     ) -> str | None:
         """With `split`, the numbers depend on which rows validate. `without` are not passed."""
         data, file, more = document.data, self.file, list(more)
+        if not models.learner(settings.model).portable:
+            return None
         shuffle = {"--shuffle": True, "--no-shuffle": False}
         order = next((shuffle[word] for word in more if word in shuffle), None)
         if _file_gives(document, settings.seed, order, split):

@@ -42,6 +42,8 @@ for name, rows in (("training", ~held_out), ("validation", held_out)):
 def script(document: Document, run: Run, step: int) -> Task[str]:
     """For the model at a step of a run. The user's text appears only as literals."""
     kind = learner(run.settings.model)
+    if not kind.portable:
+        raise LcguiError("lcgui does not have your own model's code, so it cannot write it out.")
     if document.start is not None and kind.warm_starts:
         raise LcguiError("A script starts from zero weights. Press Start from zero, under Weights.")
     if step < 1:

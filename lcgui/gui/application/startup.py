@@ -12,6 +12,9 @@ from PySide6.QtWidgets import QApplication
 
 from lcgui import system
 from lcgui.core.base.resources import RESOURCES
+from lcgui.core.document import Document
+from lcgui.core.project.contents import Project
+from lcgui.core.project.work import Work
 from lcgui.gui import preferences
 from lcgui.gui.application.collector import Collector
 from lcgui.gui.application.crashes import CrashReporter
@@ -55,13 +58,16 @@ def start() -> tuple[QApplication, MainWindow]:
     return app, window
 
 
-def run(path: Path | None) -> int:
+def run(what: Path | Document | None) -> int:
+    """On a file, on a program's data, or on the example."""
     app, window = start()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     warmer = Warmer(window)
     QTimer.singleShot(0, window.opening.offer_recovery)
-    if path is not None:
-        window.opening.open(path)
+    if isinstance(what, Document):
+        window.state.begin(Work.given(Project(what)))
+    elif what is not None:
+        window.opening.open(what)
     status = app.exec()
     warmer.stop()
     if not jobs.stop_all(patience=0):  # a compile cannot be interrupted, and must not be waited for

@@ -75,11 +75,11 @@ def test_zooming_far_out_raises_no_box(window, model):
         window.settle()
         canvas.repaint()
     assert not dialogs(window)
-    assert ("Zoom in" in stage.frame.problem) == (model != "knn")
+    assert ("Zoom in" in stage.frame.layers[-1].problem) == (model != "knn")
     window.state.look(window=Window())
     window.settle()
     assert stage.frame.layers[0].drawn
-    assert not stage.frame.problem
+    assert not stage.frame.layers[-1].problem
 
 
 def test_a_repeated_error_makes_one_box(window, capsys):

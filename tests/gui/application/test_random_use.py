@@ -196,7 +196,8 @@ def assert_picture_is_fresh(window):
     regions = drawn[1]
     assert regions.grid == stage.scene.viewport.grid(stage.scene.ratio)
     expected = fresh.model_at(training.step).predict(regions.grid.points()[::499])
-    assert np.array_equal(regions.codes.ravel()[::499], expected)
+    moment = f"{document.settings} at {training.step}, batch {training.batch}"
+    assert np.array_equal(regions.codes.ravel()[::499], expected), moment
 
 
 @pytest.fixture

@@ -17,16 +17,26 @@ def note(painter: QPainter, scene: Scene, stage: Stage, hint: str) -> None:
     """Why there are no regions, or what they mean."""
     viewport, document = scene.viewport, scene.document
     line = painter.fontMetrics().height() + 10
-    hint = hint or (stage.frame.problem if stage.frame else "")
+    problems = [layer.problem for layer in stage.frame.layers] if stage.frame else [""]
+    hint, lone = hint or problems[-1], np.count_nonzero(document.data.counts) == 1
+    held = stage.held_hint or problems[0]
+    if len(scene.models) > 1 and held not in ("", hint) and not lone:
+        painter.translate(-scene.left(1), 0)
+        overlays.notice(painter, scene, line * 2.6, held)
+        painter.translate(scene.left(1), 0)
+    if stage.frame and stage.frame.rough:
+        hint = hint or "Rough so far: the model is still predicting."
     if document.planar:
-        lone = np.count_nonzero(document.data.counts) == 1
         text = "Pick another class, with the keys 1 to 9, and add points." if lone else hint
         y = line * (0.4 if len(scene.models) == 1 else 2.6)
         if text:
-            at = QPointF(viewport.width / 2, y if document.data.samples else viewport.height / 2)
-            overlays.pill(painter, scene, at, text, Align.AlignHCenter)
+            overlays.notice(
+                painter, scene, y if document.data.samples else viewport.height / 2, text
+            )
         return
-    lines = [hint] if hint else []
+    if hint:
+        overlays.notice(painter, scene, viewport.height / 2, hint)
+    lines = []
     if stage.frame and stage.frame.layers[-1].drawn:
         lines.append("Regions: the model's slice through this plane")
     elif scene.models[-1] is not None and not (stage.rendering or hint):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from time import perf_counter
 
 import numpy as np
 from PySide6.QtGui import QColor, QImage
@@ -10,8 +11,10 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.canvas import shading
 from lcgui.core.canvas.emphasis import Emphasis, emphasis
-from lcgui.core.data.grid import Regions
+from lcgui.core.data.grid import Grid, Regions
+from lcgui.core.models import plain
 from lcgui.core.models.fitted import Model
+from lcgui.core.models.guest import GuestError
 from lcgui.gui.widgets.theme import Colours, class_colour, rgb
 from lcgui.gui.workspaces.canvas.markers import marker_kinds, sprite
 from lcgui.gui.workspaces.canvas.scene import Scene
@@ -20,6 +23,11 @@ MOST_PAINTED = 600
 """Qt takes some microseconds a marker, so more points than this are stamped into the picture."""
 MOST_LINES = 5
 SKETCH_DISTANCES = 2_000_000
+ROUGH_SECONDS = 0.1
+"""A picture that takes longer than this is first shown rough."""
+OVERFLOW = "No regions: this far out, the numbers overflow. Zoom in."
+
+Drawn = tuple[Model, Regions]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +35,10 @@ class Layer:
     """One pane's picture."""
 
     pixels: np.ndarray | None = None
-    drawn: tuple[Model, Regions] | None = None
+    drawn: Drawn | None = None
     emphasis: Emphasis = field(default_factory=Emphasis)
+    problem: str = ""
+    """Why the model has no regions."""
 
     @cached_property
     def hatched(self) -> bool:
@@ -52,8 +62,10 @@ class Frame:
     """The share of the canvas on which a split view's halves differ."""
     stamped: bool = False
     """Whether the points are part of the pictures."""
-    problem: str = ""
-    """Why the models have no regions."""
+
+    @property
+    def rough(self) -> bool:
+        return any(layer.drawn and layer.drawn[1].rough for layer in self.layers)
 
 
 @lru_cache(16)
@@ -62,20 +74,53 @@ def _tints(classes: int, colours: Colours, graded: bool) -> np.ndarray:
     return shading.tint_table(np.array(each), np.array(rgb(colours.surface)), graded)
 
 
-def render(scene: Scene, before: Frame | None = None, most: int = MOST_PAINTED) -> Task[Frame]:
-    """Draw every pane exactly, at each device pixel."""
-    grid = scene.viewport.grid(scene.ratio)
-    drawn: list[tuple[Model, Regions] | None] = []
-    for pane, whole in enumerate(scene.models):
-        model = scene.plane.restrict(whole)
-        old = before.layers[pane].drawn if before and pane < len(before.layers) else None
-        if model is None:
-            drawn.append(None)
-        elif old is not None and old[0] is model and old[1].grid == grid:
-            drawn.append(old)
-        else:
-            drawn.append((model, (yield from model.regions(grid, old))))
+def render(
+    scene: Scene, before: Frame | None = None, most: int = MOST_PAINTED, on_screen: bool = False
+) -> Task[Frame]:
+    """Draw every pane exactly, at each device pixel.
 
+    `on_screen`, a model that fails leaves its pane with the points alone, and a slow one's rough
+    frames are the `partial`.
+    """
+    grid = scene.viewport.grid(scene.ratio)
+    models = list(map(scene.plane.restrict, scene.models))
+    drawn: list[Drawn | None] = [None] * len(models)
+    tasks, problems = {}, [""] * len(models)
+    for pane, model in enumerate(models):
+        old = before.layers[pane].drawn if before and pane < len(before.layers) else None
+        old = None if old and old[1].rough else old
+        if old is not None and old[0] is model and old[1].grid == grid:
+            drawn[pane] = old
+        elif model is not None:
+            tasks[pane] = model, model.regions(grid, old)
+    rough, shown, began = None, None, perf_counter()
+    while tasks:
+        for pane, (model, task) in list(tasks.items()):  # in turn, so that none waits for another
+            try:
+                progress = next(task)
+            except StopIteration as end:
+                drawn[pane] = model, end.value
+                del tasks[pane]
+                continue
+            except LcguiError as error:
+                if not on_screen:
+                    raise
+                drawn[pane] = None
+                problems[pane] = str(error) if isinstance(error, GuestError) else OVERFLOW
+                del tasks[pane]
+                continue
+            if on_screen and isinstance(progress.partial, Regions):
+                drawn[pane] = model, progress.partial
+            so_far = [item and item[1] for item in drawn]
+            late = perf_counter() - began > ROUGH_SECONDS
+            if late and so_far != shown and all(drawn[each] for each in tasks):
+                rough, shown = _composed(scene, drawn, problems, most), so_far
+            yield replace(progress, partial=rough)
+    return _composed(scene, drawn, problems, most)
+
+
+def _composed(scene: Scene, drawn: list[Drawn | None], problems: list[str], most: int) -> Frame:
+    grid = scene.viewport.grid(scene.ratio)
     stamped = len(scene.plane.points) > most
     ink, reach = QColor(scene.colours.ink).rgb(), max(round(scene.ratio * scene.scale + 0.2), 1)
     layers, disagreement = [], None
@@ -99,17 +144,8 @@ def render(scene: Scene, before: Frame | None = None, most: int = MOST_PAINTED) 
             layer = Layer(np.full(grid.shape, QColor(scene.colours.surface).rgb(), np.uint32))
         if stamped and layer.pixels is not None:
             _stamp_points(scene, pane, layer.pixels)
-        layers.append(layer)
+        layers.append(replace(layer, problem=problems[pane]))
     return Frame(scene, tuple(layers), disagreement, stamped)
-
-
-def render_on_screen(scene: Scene, before: Frame | None) -> Task[Frame]:
-    """The user may zoom out until the model's numbers overflow. The points are then drawn alone."""
-    try:
-        return (yield from render(scene, before))
-    except LcguiError:
-        frame = yield from render(replace(scene, models=(None,) * len(scene.models)))
-        return replace(frame, problem="No regions: this far out, the numbers overflow. Zoom in.")
 
 
 def _stamp_points(scene: Scene, pane: int, pixels: np.ndarray) -> None:
@@ -135,8 +171,16 @@ def sketch(scene: Scene) -> Frame:
         layer = Layer()
         if model is not None:
             tints = _tints(int(model.classes[-1]) + 1, scene.colours, False)
-            layer = replace(
-                layer, pixels=tints[model.predict(grid.points()), 0].reshape(grid.shape)
-            )
+            layer = replace(layer, pixels=tints[_quickly(model, grid).codes, 0])
         layers.append(layer)
     return Frame(scene, tuple(layers))
+
+
+def _quickly(model: Model, grid: Grid) -> Regions:
+    task, due = plain.regions(model, grid), perf_counter() + ROUGH_SECONDS
+    try:
+        while (so_far := next(task).partial) is None or perf_counter() < due:
+            pass
+    except StopIteration as end:
+        return end.value
+    return so_far

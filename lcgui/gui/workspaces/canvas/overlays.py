@@ -63,6 +63,19 @@ def pill(
     painter.drawText(QPointF(x + indent, y + 3 + metrics.ascent()), text)
 
 
+def notice(painter: QPainter, scene: Scene, top: float, text: str) -> None:
+    """As many lines as it takes, on a plate across the middle of the pane."""
+    flags = Align.AlignHCenter | Qt.TextFlag.TextWordWrap
+    box = painter.boundingRect(
+        QRectF(14, round(top) + 3, scene.viewport.width - 28, 0), flags, text
+    )
+    painter.setPen(QPen(QColor(scene.colours.line), 1))
+    painter.setBrush(_see_through(scene.colours.surface, 0.92))
+    painter.drawRoundedRect(box.adjusted(-7, -2.5, 7, 3.5), 5, 5)
+    painter.setPen(QColor(scene.colours.ink))
+    painter.drawText(box.adjusted(-1, 0, 1, 0), flags, text)
+
+
 def ring(painter: QPainter, scene: Scene, pixel: np.ndarray, radius: float) -> None:
     if np.abs(pixel).max() < FAR:
         painter.setPen(QPen(QColor(scene.colours.ink), 1.6 * scene.scale))

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from lcgui.core.base.tasks import Progress
 from lcgui.core.canvas.projection import Plane, mistakes, project
 from lcgui.core.document import Document
 from lcgui.core.document.view import View, Window
@@ -16,7 +17,7 @@ from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.theme import look
-from lcgui.gui.workspaces.canvas.frames import Frame, render_on_screen, sketch
+from lcgui.gui.workspaces.canvas.frames import Frame, render, sketch
 from lcgui.gui.workspaces.canvas.scene import Scene
 
 Explanations = tuple[Explanation | None, ...]
@@ -55,6 +56,7 @@ class Stage(QObject):
         state.view_changed.connect(self._look)
         for each in (training, self._held):
             each.model_changed.connect(self._remodel)
+        held.run_changed.connect(self.drawn)
         training.run_changed.connect(self._mark_mistakes)
         state.class_picked.connect(self._probe)
         state.class_picked.connect(self._draw)
@@ -78,6 +80,11 @@ class Stage(QObject):
     @property
     def rendering(self) -> bool:
         return self._rendering.busy
+
+    @property
+    def held_hint(self) -> str:
+        """Why the left half of a split view has no model."""
+        return self._held.hint
 
     @property
     def _models(self) -> tuple[Model | None, ...]:
@@ -175,7 +182,11 @@ class Stage(QObject):
         self.moved.emit()
 
     def _render(self, scene: Scene) -> None:
-        self._rendering.submit(lambda: render_on_screen(scene, self.frame), self._show)
+        self._rendering.submit(
+            lambda: render(scene, self.frame, on_screen=True),
+            self._show,
+            self._show_rough,
+        )
 
     def _show_sketch(self, frame: Frame | None) -> None:
         scene = self.scene
@@ -184,6 +195,10 @@ class Stage(QObject):
             self.drawn.emit()
         if scene is not None and min(scene.size):
             self._render(scene)
+
+    def _show_rough(self, progress: Progress) -> None:
+        if progress.partial is not None:
+            self._show(progress.partial)
 
     def _show(self, frame: Frame) -> None:
         if any(layer.drawn for layer in frame.layers):

@@ -1,0 +1,79 @@
+"""`lcgui.explore`: the window on a program's arrays and model.
+
+The window has a process of its own, so that it shares no Qt, GIL or crash with a notebook. The
+caller's thread answers for the model. Only these two processes write to the pipes between them.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from lcgui import system
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.document.opening import given_document
+from lcgui.core.formats.arrays.given import dataset_of
+from lcgui.core.models.guest import GuestError
+from lcgui.core.models.guest.host import Host, Request
+from lcgui.core.models.guest.visit import Visitor
+
+_PROGRAM = "import sys; sys.path.insert(0, sys.argv[1]); import lcgui.exploring as e; e.show()"
+
+
+def explore(X: Any = None, y: Any = None, model: Any = None) -> None:
+    """Open the window on samples `X` with labels `y`, and return when it is closed.
+
+    `model` is any object with `fit(X, y)` and `predict(X)`. Copies of it are fitted, and on two
+    features it is shown beside lcgui's kNN, with stripes where they disagree. With no data, the
+    window opens on its example.
+    """
+    data = None if X is None and y is None else dataset_of(X, y)
+    words = data is not None and isinstance(data.classes[0], str)
+    host = None if model is None else Host(model, words, partial(print, file=sys.stderr))
+    if problem := system.display_problem() or system.library_problem():
+        raise LcguiError(f"The window cannot open: {problem}")
+    command = [sys.executable, "-P", "-c", _PROGRAM, str(Path(__file__).resolve().parents[1])]
+    # In a session of its own, the window and the work in it outlive an interrupted cell.
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+    ) as window:
+        assert window.stdin and window.stdout
+        with suppress(EOFError, OSError, pickle.UnpicklingError), window.stdin:
+            _send((data, host and host.card), window.stdin)
+            while True:
+                request = pickle.load(window.stdout)
+                _send(host and host.answer(request), window.stdin)
+    if window.returncode:
+        raise LcguiError(f"The window ended unexpectedly, with the status {window.returncode}.")
+
+
+def _send(value: Any, pipe: IO[bytes]) -> None:
+    pickle.dump(value, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
+def show() -> None:
+    """The window's process."""
+    answers, requests = (open(os.dup(at), how) for at, how in enumerate(("rb", "wb")))  # noqa: PTH123, SIM115
+    for at in (0, 1):  # so that no library and no child process reaches the pipes
+        os.dup2(os.open(os.devnull, os.O_RDWR), at)
+    data, card = pickle.load(answers)
+
+    def ask(request: Request) -> Any:
+        try:
+            _send(request, requests)
+            return pickle.load(answers)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            return GuestError("Your model is gone: its Python has stopped, or was interrupted.")
+
+    from lcgui.gui.application import startup
+
+    if card is None:
+        os._exit(startup.run(given_document(data)))
+    visitor = Visitor(card, ask)
+    with visitor.offered():
+        os._exit(startup.run(given_document(data, visitor.name, card.k)))
