@@ -137,7 +137,8 @@ class KnnModel(Remembering):
         ranked = sorted(
             np.flatnonzero(votes).tolist(), key=lambda code: (-votes[code], code != winner)
         )
-        tally = ", ".join(f"{names[code]} {votes[code]:,}" for code in ranked[:4])
+        gap = ": " if any(names[code][-1:].isdigit() for code in ranked[:4]) else " "
+        tally = ", ".join(f"{names[code]}{gap}{votes[code]:,}" for code in ranked[:4])
         tied = [names[code] for code in ranked if votes[code] == votes[winner]]
         if self.cutoff is not None:
             story, tied = by_threshold(self, support, names), []

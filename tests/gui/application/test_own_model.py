@@ -1,0 +1,276 @@
+"""`lcgui.explore`: a program's arrays and its own model in the window."""
+
+import gc
+import itertools
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import make_moons
+from sklearn.tree import DecisionTreeClassifier
+
+import lcgui
+from lcgui import exploring
+from lcgui.core import models, project
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
+from lcgui.core.comparing import folds
+from lcgui.core.comparing.leaderboard.tuning import leaderboard
+from lcgui.core.data.grid import Grid
+from lcgui.core.document import edits
+from lcgui.core.document.opening import given_document
+from lcgui.core.formats.arrays.given import dataset_of
+from lcgui.core.models.guest.host import Host
+from lcgui.core.models.guest.visit import Visitor
+from lcgui.core.project import saved_models
+from lcgui.core.project.work import Work
+from lcgui.core.reports.script import script
+from lcgui.gui.workspaces.canvas import frames
+from tests.gui_support import dialogs, press, shown_codes
+
+X, Y = make_moons(60, noise=0.3, random_state=0)
+
+
+class StudentsKNN:
+    def __init__(self, k=1, order=2):
+        self.k, self.order = k, order
+
+    def fit(self, X, y):
+        self.X, self.y = X, y
+
+    def predict(self, X):
+        nearest = np.linalg.norm(X[:, None] - self.X, self.order, axis=2).argmin(1)
+        return self.y[nearest]
+
+
+class Visit:
+    """Both ends of the pipe, in one process."""
+
+    def __init__(self):
+        self.printed = []
+        self.visitor = Visitor(Host(StudentsKNN(), False, print).card, self.ask)
+
+    def ask(self, request):
+        return self.host.answer(request)
+
+    def of(self, model, X=X, y=Y):
+        data = dataset_of(X, y)
+        self.host = Host(model, isinstance(data.classes[0], str), self.printed.append)
+        self.visitor.card = self.host.card
+        return given_document(data, self.visitor.name, self.host.card.k)
+
+
+@pytest.fixture
+def visit():
+    made = Visit()
+    with made.visitor.offered():
+        yield made
+
+
+def trained(document):
+    return finish(models.train(document.problem(), document.settings))
+
+
+def show(window, document):
+    window.state.begin(Work.given(project.Project(document)))
+    window.settle()
+    return window.explore.stage
+
+
+@pytest.mark.parametrize("labels", [[0, 1], [1, -1], ["b", "a"], [7.0, 2.0], [True, False]])
+def test_it_answers_as_the_model_itself_does(visit, labels):
+    y, tree = np.array(labels)[Y], DecisionTreeClassifier(max_depth=2, random_state=0)
+    document = visit.of(tree, y=y)
+    run = trained(document)
+    assert not hasattr(tree, "tree_")  # only copies are fitted
+    tree.fit(X[run.problem.train], y[run.problem.train])
+    codes, support = run.model.predict_with_support(X)
+    assert np.array_equal(np.array(document.data.classes)[codes], tree.predict(X))
+    assert np.array_equal(support, tree.predict_proba(X))
+    grid = Grid((-2, 3, -2, 2), (45, 70))
+    expected = run.model.predict(grid.points()).reshape(grid.shape)
+    assert np.array_equal(finish(run.model.regions(grid)).codes, expected)
+
+
+@pytest.mark.parametrize("labels", [[0, 1], ["x", "y"]])
+def test_it_gets_labels_of_the_kind_that_it_came_with(visit, labels):
+    document = visit.of(StudentsKNN(), y=np.array(labels)[Y])
+    document = edits.add(document, np.array([[9.0, 9.0]]), 2)
+    model = trained(document).model
+    ((theirs, _),) = visit.host._fitted.values()
+    assert set(theirs.y.tolist()) == {*labels, "C" if labels[0] else 2}
+    assert model.predict(np.array([[9.0, 9.0], X[0]])).tolist() == [2, Y[0]]
+
+
+def test_copies_that_are_no_longer_shown_are_freed(visit):
+    document = visit.of(StudentsKNN())
+    for _ in range(5):
+        trained(document)
+        gc.collect(0)
+    assert len(visit.host._fitted) == 1
+
+
+def test_it_takes_its_place_on_the_leaderboard(visit, monkeypatch):
+    parts = finish(folds.cross_validation(visit.of(StudentsKNN()).problem(), 3, True, 0))
+    monkeypatch.setattr(models, "learners", lambda: {visit.visitor.name: visit.visitor})
+    best = finish(leaderboard(parts, "accuracy", with_yardsticks=False)).best
+    right = []
+    for train, held in parts.pairs:
+        (theirs := StudentsKNN()).fit(X[train], Y[train])
+        right.append((theirs.predict(X[held]) == Y[held]).mean())
+    assert (best.title, best.mean("accuracy")) == ("Your model", pytest.approx(np.mean(right)))
+
+
+def test_split_view_stripes_where_it_disagrees(visit, window):
+    assert show(window, visit.of(StudentsKNN())).frame.disagreement == 0
+    stage = show(window, visit.of(StudentsKNN(order=1)))
+    (ours, _), (theirs, _) = shown_codes(window, 0), shown_codes(window, 1)
+    assert 0 < stage.frame.disagreement == pytest.approx((ours != theirs).mean())
+    assert not window.state.work.unsaved
+
+
+def test_a_slow_picture_is_rough_at_first_and_ends_exact(visit, window, monkeypatch):
+    scene = show(window, visit.of(StudentsKNN()).split()).scene
+    monkeypatch.setattr(frames, "ROUGH_SECONDS", 0)
+    reports = []
+    exact = finish(frames.render(scene, on_screen=True), reports.append)
+    rough = list(dict.fromkeys(x.partial for x in reports if x.partial))
+    truth = exact.layers[0].drawn[1].codes
+    wrong = [(x.layers[0].drawn[1].codes != truth).mean() for x in rough]
+    assert all(x.rough for x in rough) and not exact.rough
+    assert len(wrong) > 2 and all(a >= b > 0 for a, b in itertools.pairwise(wrong))
+    assert not finish(frames.render(scene, rough[-1], on_screen=True)).rough
+
+
+def broken(**methods):
+    return type("Broken", (StudentsKNN,), methods)()
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (broken(fit=lambda *_: 1 / 0), "fit raised ZeroDivisionError: division by zero"),
+        (broken(fit=lambda *_: exit(3)), "fit raised SystemExit"),
+        (broken(predict=lambda *_: {}["k"]), "predict raised KeyError: 'k'"),
+        (broken(predict=lambda *_: None), "a label for each row, not None"),
+        (broken(predict=lambda _, X: X), r"a label for each row, not the shape \(48, 2\)"),
+        (broken(predict=lambda _, X: X[:, 0] * 0 + 0.5), "gave 0.5, but .* labels 0, 1"),
+        (broken(predict=lambda _, X: ["0"] * len(X)), "gave '0', but"),
+        (broken(__deepcopy__=lambda *_: [].pop()), "deepcopy raised IndexError"),
+    ],
+)
+def test_errors_name_their_cause(visit, model, message):
+    with pytest.raises(LcguiError, match=message):
+        trained(visit.of(model))
+
+
+def test_errors_show_in_their_own_half_and_the_window_goes_on(visit, window):
+    stage = show(window, visit.of(broken(fit=lambda *_: 1 / 0)))
+    assert "ZeroDivisionError" in window.training.hint and stage.frame.layers[0].drawn
+    press(window, "X")
+    window.settle()
+    assert "ZeroDivisionError" in stage.held_hint and stage.frame.layers[1].drawn
+    (printed,) = visit.printed
+    assert "1 / 0" in printed and "host.py" not in printed
+
+    def near_only(self, X):
+        assert abs(X).max() < 2.5, "too far"
+        return StudentsKNN.predict(self, X)
+
+    stage = show(window, visit.of(broken(predict=near_only)))
+    assert stage.frame.layers[0].drawn and "too far" in stage.frame.layers[1].problem
+    assert not dialogs(window)
+
+
+def test_no_file_names_its_code_and_a_project_opens_without_it(tmp_path, window):
+    visit, path = Visit(), tmp_path / "work.lcgui"
+    with visit.visitor.offered():
+        document = visit.of(StudentsKNN())
+        show(window, document)
+        window.scoring.keep()
+        window.settle()
+        window.projects.save(path)
+        window.settle()
+        with pytest.raises(LcguiError, match="saves no code"):
+            saved_models.save(tmp_path / "a.model", window.training.run)
+        with pytest.raises(LcguiError, match="code"):
+            finish(script(document, window.training.run, 1))
+    assert not (tmp_path / "a.model").exists()
+    assert not re.search("StudentsKNN|test_own_model", path.read_text("utf-8"))
+    with Visit().visitor.offered():  # another model is not taken for that one
+        window.opening.open(path)
+        window.settle()
+    assert "earlier model is not here" in window.training.hint
+    assert np.array_equal(window.state.document.data.X, X) and len(window.state.kept) == 1
+    for workspace in ("compare", "inspect", "detect", "explore"):
+        window.state.look(workspace=workspace)
+        window.settle()
+    window.state.tune(model="knn")
+    window.settle()
+    assert window.training.finished and not dialogs(window)
+
+
+def test_a_data_frame_keeps_its_names_and_gaps():
+    frame = pd.DataFrame({"age": pd.array([3, None, 5], "Int64"), "tall": [True, False, True]})
+    data = dataset_of(frame, pd.Series(["b", "a", "b"], name="kind", dtype="category"))
+    assert np.array_equal(data.X, [[3, 1], [np.nan, 0], [5, 1]], equal_nan=True)
+    assert (data.feature_names, data.layout.label) == (["age", "tall"], "kind")
+    assert data.y.tolist() == ["b", "a", "b"]
+    assert dataset_of(np.zeros((2, 3, 4), np.uint8), [[0], [1]]).X.shape == (2, 12)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((X,), "both X and y"),
+        ((X, Y[1:]), "60 samples, but y has 59"),
+        ((X, np.eye(2)[Y]), "one label for each"),
+        ((X, X[:, 0]), "measurements"),
+        (([[1], [2]], ["a", None]), "missing label"),
+        (([[1], [2]], [1, None]), "missing label"),
+        (([[1], [2]], [1, np.nan]), "missing label"),
+        (([[1], [np.inf]], [0, 1]), "infinite"),
+        (([[1], [2, 3]], [0, 1]), "table of numbers"),
+        ((pd.DataFrame({"a": ["p", "q"]}), [0, 1]), "get_dummies"),
+        (([], []), "a row for each sample"),
+        ((X, Y, StudentsKNN), r"StudentsKNN\(\), not its class"),
+        ((X, Y, "knn"), "has no fit method"),
+    ],
+)
+def test_bad_arguments_are_refused_before_a_window_opens(arguments, message):
+    with pytest.raises(LcguiError, match=message):
+        lcgui.explore(*arguments)
+
+
+DRIVEN = """
+import sys; sys.path.insert(0, sys.argv[1])
+from PySide6.QtCore import QTimer
+from lcgui.gui.application import startup, warming
+from tests.gui_support import settle
+start, warming.DELAY_MS = startup.start, 10**8
+def driven():
+    app, window = start()
+    def look():
+        settle(window)
+        print("a stray line")
+        print("differ:", window.explore.stage.frame.disagreement, file=sys.stderr, flush=True)
+        window.close()
+    QTimer.singleShot(0, look)
+    return app, window
+startup.start = driven
+import lcgui.exploring as e; e.show()
+"""
+
+
+def test_the_real_window_asks_the_caller_and_returns_when_closed(home, monkeypatch, capfd):
+    class Counting(StudentsKNN):
+        def fit(self, X, y):
+            fitted.append(len(X))
+            super().fit(X, y)
+
+    fitted = []
+    monkeypatch.setattr(exploring, "_PROGRAM", DRIVEN)
+    assert lcgui.explore(X, Y, Counting()) is None
+    assert fitted == [48]
+    assert "differ: 0.0" in capfd.readouterr().err
