@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install
 
-.PHONY: run test test-kernels test-generic test-avx2 test-oldest lint bench screenshots system
+.PHONY: run test test-kernels test-generic test-avx2 test-oldest test-windows lint bench screenshots system
 
 run: $(VENV)/.run | system
 	$(BIN)/python app.py
@@ -29,6 +29,9 @@ test-oldest:
 	mkdir -p .venv-oldest
 	$(PYTHON) scripts/oldest.py > .venv-oldest/constraints.txt
 	PIP_CONSTRAINT=.venv-oldest/constraints.txt $(MAKE) test VENV=.venv-oldest
+
+test-windows:
+	PYTHON=$(PYTHON) sh scripts/test-windows.sh $(ONLY)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

@@ -1,0 +1,32 @@
+#!/bin/sh
+# Runs the tests on the Windows build, under Wine on x86-64 Linux. Arguments go to pytest.
+# Python comes from conda-forge and the libraries are Windows wheels. All is kept in the user's cache.
+set -eu
+cd "$(dirname "$0")/.."
+place=${XDG_CACHE_HOME:-$HOME/.cache}/lcgui-windows
+python=$place/python
+export WINEPREFIX="$place/wine" WINEDEBUG=-all
+# Wine's own C runtime lacks functions that NumPy calls. Nothing here needs .NET or a browser.
+export WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml='
+
+command -v wine >/dev/null || sh scripts/system-packages.sh wine wine64
+mkdir -p "$place"
+if [ ! -f "$python/python.exe" ]; then
+    if ! command -v micromamba >/dev/null; then
+        echo "This needs micromamba, which fetches Python for Windows. Install it first." >&2
+        exit 1
+    fi
+    micromamba create --yes --quiet --prefix "$python" --platform win-64 \
+        --override-channels --channel conda-forge python=3.11
+fi
+if [ ! -x "$place/uv/bin/uv" ]; then
+    "${PYTHON:-python3}" -m venv "$place/uv"
+    "$place/uv/bin/pip" install --quiet uv
+fi
+# Later versions of Qt need system libraries that Wine 8 lacks.
+"$place/uv/bin/uv" pip install --quiet --python "$place/uv" --target "$python/Lib/site-packages" \
+    --python-platform x86_64-pc-windows-msvc --python-version 3.11 --only-binary numpy \
+    --requirements pyproject.toml --extra test 'PySide6-Essentials==6.8.*'
+
+export PYTHONPATH="Z:$PWD"
+exec wine "$python/python.exe" -m pytest "$@"
