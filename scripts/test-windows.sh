@@ -9,7 +9,7 @@ export WINEPREFIX="$place/wine" WINEDEBUG=-all
 # Wine's own C runtime lacks functions that NumPy calls. Nothing here needs .NET or a browser.
 export WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml='
 
-command -v wine >/dev/null || sh scripts/system-packages.sh wine wine64
+sh scripts/system-packages.sh wine wine64 binutils fonts-dejavu-core
 mkdir -p "$place"
 if [ ! -f "$python/python.exe" ]; then
     if ! command -v micromamba >/dev/null; then
@@ -25,8 +25,18 @@ if [ ! -x "$place/uv/bin/uv" ]; then
 fi
 # Later versions of Qt need system libraries that Wine 8 lacks.
 "$place/uv/bin/uv" pip install --quiet --python "$place/uv" --target "$python/Lib/site-packages" \
-    --python-platform x86_64-pc-windows-msvc --python-version 3.11 --only-binary numpy \
+    --python-platform x86_64-pc-windows-msvc --python-version 3.11 \
     --requirements pyproject.toml --extra test 'PySide6-Essentials==6.8.*'
+
+if [ ! -f "$place/ready" ]; then
+    wine winecfg -v win10
+    cp /usr/share/fonts/truetype/dejavu/DejaVuSans*.ttf "$WINEPREFIX/drive_c/windows/Fonts"
+    # Libraries written in Rust, such as the reader of Excel files, ask for random bytes by a name
+    # that Wine 8 lacks. This library only passes that name on to the older one.
+    echo 'EXPORTS ProcessPrng = advapi32.SystemFunction036' > "$place/random.def"
+    ld -m i386pep --shared --entry 0 -o "$python/bcryptprimitives.dll" "$place/random.def"
+    touch "$place/ready"
+fi
 
 export PYTHONPATH="Z:$PWD"
 exec wine "$python/python.exe" -m pytest "$@"

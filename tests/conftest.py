@@ -8,6 +8,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if sys.platform == "win32":  # there the offscreen platform finds no fonts by itself
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 # Tests that move the user's folders still share the compiled kernels.
 os.environ.setdefault("NUMBA_CACHE_DIR", platformdirs.user_cache_dir("lcgui", appauthor=False))
 pytest_plugins = ["tests.networks", "tests.gui_support"]
