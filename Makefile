@@ -31,7 +31,7 @@ test-oldest:
 	PIP_CONSTRAINT=.venv-oldest/constraints.txt $(MAKE) test VENV=.venv-oldest
 
 test-windows:
-	PYTHON=$(PYTHON) sh scripts/test-windows.sh $(ONLY)
+	PYTHON=$(PYTHON) bash scripts/test-windows.sh $(ONLY)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

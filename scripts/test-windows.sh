@@ -1,7 +1,7 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Runs the tests on the Windows build, under Wine on x86-64 Linux. Arguments go to pytest.
 # Python comes from conda-forge and the libraries are Windows wheels. All is kept in the user's cache.
-set -eu
+set -euo pipefail
 cd "$(dirname "$0")/.."
 place=${XDG_CACHE_HOME:-$HOME/.cache}/lcgui-windows
 python=$place/python
@@ -39,4 +39,6 @@ if [ ! -f "$place/ready" ]; then
 fi
 
 export PYTHONPATH="Z:$PWD"
-exec wine "$python/python.exe" -m pytest "$@"
+# Under Wine 8, Python starts only if its standard streams are not plain files.
+wine "$python/python.exe" -m pytest "$@" </dev/null 2>&1 |
+    grep --line-buffered -v '^wine: .* FS volume label'

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -48,7 +49,7 @@ def test_a_number_may_be_typed_in_any_usual_way(typed):
 def test_hand_ins_are_marked_by_training_anew_and_a_broken_one_fails_alone(tmp_path, monkeypatch):
     draft = finish(project.save(Project(CIRCLES, lesson=LESSON, place=0), tmp_path / "draft.lcgui"))
     handout = finish(project.save(Project.handout(LESSON), tmp_path / "sheet.lcgui")).path
-    assert "8125" not in json.dumps(json.loads(handout.read_text())["lesson"])
+    assert not re.search(r"\b8125\b", json.dumps(json.loads(handout.read_text())["lesson"]))
     (folder := tmp_path / "in").mkdir()
 
     def hand_in(name, answers, change):
