@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from importlib import import_module
 
 from lcgui.cli.arguments import COMMANDS, parser
 from lcgui.cli.interrupts import INTERRUPTED, prompt_interrupts
-from lcgui.cli.output import wait, warn
+from lcgui.cli.output import is_closed_pipe, prepare_streams, wait, warn
 from lcgui.core.base.errors import LcguiError
 
 __all__ = ["COMMANDS", "run"]
@@ -22,8 +21,7 @@ BAD_INPUT, PIPE_CLOSED = 2, 141
 def run(argv: Sequence[str]) -> int:
     """Carry out a command, and return the exit status."""
     atexit.register(gc.freeze)  # collecting numba's objects on the way out takes 0.2 s
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_streams()
     try:
         try:
             args = parser().parse_args(argv)
@@ -48,7 +46,7 @@ def run(argv: Sequence[str]) -> int:
     except OSError as error:
         # Python flushes once more as it exits, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        if is_closed_pipe(error):
             return PIPE_CLOSED
         warn(f"{error.filename or 'Standard output'}: {error.strerror or error}.")
         return BAD_INPUT

@@ -1,7 +1,6 @@
 """From parsed arguments to a document: data, split and settings, from a data file or a project."""
 
 import os
-import shlex
 from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import fields, replace
@@ -11,6 +10,7 @@ from typing import Any
 from lcgui.cli.output import wait, warn
 from lcgui.core import formats, models, project
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.platforms import command_line
 from lcgui.core.comparing import test_sets
 from lcgui.core.data import splits
 from lcgui.core.data.dataset import Dataset, ReadOptions
@@ -160,7 +160,7 @@ def leak_warning(data: Dataset) -> list[str]:
     column = wait(leaks.giveaway(data))
     if column is None:
         return []
-    return [f"{leaks.sentence(column)} To leave it out: --drop {shlex.quote(column)}"]
+    return [f"{leaks.sentence(column)} To leave it out: --drop {command_line([column])}"]
 
 
 def positive_code(data: Dataset, label: str | None) -> int | None:

@@ -1,15 +1,33 @@
 """What the commands print. Users' text is never read as markup or as terminal escapes."""
 
+import errno
+import io
 import json
 import math
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from lcgui.core.base import platforms
 from lcgui.core.base.tasks import Progress, Task, finish
 
 T = TypeVar("T")
+
+
+def prepare_streams() -> None:
+    """Windows would give a pipe or a file its old code page, which has no λ."""
+    unicode = platforms.WINDOWS and not os.environ.get("PYTHONIOENCODING")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if unicode else None, errors="backslashreplace")
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Windows calls it an invalid argument."""
+    invalid = platforms.WINDOWS and error.errno == errno.EINVAL and error.filename is None
+    return invalid or isinstance(error, BrokenPipeError)
 
 
 def plain(text: object) -> str:

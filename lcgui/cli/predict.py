@@ -26,8 +26,9 @@ def run(args: Namespace) -> None:
         warn("The model trained from zero, not from the weights that were set by hand.")
     about = saved.description
     data = wait(applying.data_of(source, about) if source else applying.read(args.path, about))
-    if args.output and data.path and (name := args.output.resolve().name) in data.files:
-        inputs.check_output(args.output, data.path / name)  # even an earlier figure is a sample
+    if args.output and data.path:  # even an earlier figure is a sample
+        name = args.output.resolve().name.lower()
+        inputs.check_output(args.output, *(data.path / x for x in data.files if x.lower() == name))
     found = wait(applying.predict(saved, data, most=_MOST_SUPPORTS))
     if args.output:
         write_table(args.output, *found.table())

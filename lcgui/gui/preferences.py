@@ -7,6 +7,8 @@ from urllib.parse import quote, unquote
 import platformdirs
 from PySide6.QtCore import QSettings
 
+from lcgui.core.base.files import resolved
+
 MOST_RECENT = 8
 
 
@@ -36,5 +38,5 @@ def recent() -> list[Path]:
 
 def remember(path: Path) -> None:
     """Percent-encoded, since Qt holds only text, and a name may be any bytes."""
-    paths = list(dict.fromkeys([path.resolve(), *recent()]))[:MOST_RECENT]
+    paths = list(dict.fromkeys([resolved(path), *recent()]))[:MOST_RECENT]
     _store().setValue("recent", "\n".join(quote(os.fsencode(path)) for path in paths))

@@ -1,6 +1,8 @@
 """Bad input, other people's text, signals and pipes."""
 
 import csv
+import errno
+import io
 import re
 import shlex
 import signal
@@ -13,6 +15,7 @@ import pytest
 
 from lcgui import __version__, cli
 from lcgui.cli.arguments import parser
+from lcgui.cli.output import is_closed_pipe
 from lcgui.core.models.settings import PARAMS
 
 PROGRAM = [sys.executable, "-m", "lcgui"]
@@ -84,13 +87,25 @@ def test_help_and_version_load_nothing_heavy(lcgui):
     assert not {"numpy", "rich", "PySide6"} & set(loaded.split())
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX pipes")
 def test_a_closed_pipe_gives_no_traceback(moons):
     command = [*PROGRAM, "info", moons]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
     assert process.returncode == cli.PIPE_CLOSED
+
+
+def test_on_windows_a_pipe_gets_utf8_and_closes_with_another_error(moons, monkeypatch):
+    moons.write_text(moons.read_text().replace("up", "λ"), "utf-8")
+    monkeypatch.setattr("lcgui.core.base.platforms.WINDOWS", True)
+    monkeypatch.delenv("PYTHONIOENCODING", raising=False)
+    for name in ("stdout", "stderr"):
+        monkeypatch.setattr(sys, name, io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
+    assert cli.run(["info", str(moons)]) == 0
+    assert cli.run(["info", "λ.csv"]) == cli.BAD_INPUT
+    assert all("λ".encode() in each.buffer.getvalue() for each in (sys.stdout, sys.stderr))
+    assert is_closed_pipe(OSError(errno.EINVAL, "Invalid argument"))
+    assert not is_closed_pipe(OSError(errno.EINVAL, "Invalid argument", "a?.csv"))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

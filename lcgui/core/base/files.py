@@ -5,15 +5,18 @@ import secrets
 import shutil
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from lcgui.core.base import platforms
 from lcgui.core.base.errors import LcguiError
 
 _SETTLED_SECONDS = 10
 """By this age a scratch file's writer has had the time to lock it."""
+_SCAN_SECONDS = (0.02, 0.1, 0.4)
+"""The waits for a virus scanner or an indexer to let go of a file."""
 
 
 class Edition(NamedTuple):
@@ -30,6 +33,28 @@ def edition(path: Path) -> Edition | None:
     except OSError:
         return None
     return Edition(status.st_size, status.st_mtime_ns)
+
+
+def identity(path: Path) -> Hashable:
+    """Equal for all names of a file. On macOS even a resolved path may differ in letter case."""
+    with suppress(OSError):
+        if (status := path.stat()).st_ino:  # some network and cloud drives number no files
+            return status.st_dev, status.st_ino
+    return Path(os.path.realpath(path))
+
+
+def same(one: Path, other: Path) -> bool:
+    return identity(one) == identity(other)
+
+
+def resolved(path: Path) -> Path:
+    """As `resolve`, but a mapped drive keeps its letter, and does not become a network path."""
+    real, drive = path.resolve(), path.absolute().drive
+    if drive.endswith(":") and not real.drive.endswith(":"):
+        top = type(path)(drive + "/")
+        with suppress(ValueError):  # a link that leads off the drive
+            return top / real.relative_to(top.resolve())
+    return real
 
 
 def cache_folder() -> Path:
@@ -57,9 +82,7 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, scratch)
-            scratch.replace(target)
+            _put_in_place(scratch, target)
     except OSError as error:
         raise LcguiError(f"Cannot write {path}: {error.strerror or error}.") from error
 
@@ -80,6 +103,24 @@ def _check_replaceable(target: Path) -> None:
         raise LcguiError(f"Cannot write {target}: it is a folder or a device, and no file.")
     if not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
         raise LcguiError(f"{target.name} is read-only.")
+
+
+def _put_in_place(scratch: Path, target: Path) -> None:
+    """Windows replaces no file that is open. Nor does it delete one that was made read-only."""
+    if not platforms.WINDOWS:
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
+        return
+    for seconds in (0, *_SCAN_SECONDS):
+        time.sleep(seconds)
+        _check_replaceable(target)
+        with suppress(PermissionError):
+            scratch.replace(target)
+            return
+    raise LcguiError(
+        f"Cannot write {target}: it is open in another program, or you may not replace it."
+    )
 
 
 def _lock_until(end: ExitStack, file: BinaryIO) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lcgui.core.base.platforms import key_names
 from lcgui.core.base.tasks import Task
 from lcgui.core.comparing.comparison import Difference, paired_bootstrap
 from lcgui.core.comparing.kept import Kept
@@ -25,7 +26,9 @@ class SideBySide:
             return self.difference.sentence(*names)
         if len(names) == 2:
             return "These two were not scored on the same samples."
-        return "Select two runs (Ctrl+click) to see whether they differ by more than noise."
+        return key_names(
+            "Select two runs (Ctrl+click) to see whether they differ by more than noise."
+        )
 
 
 def side_by_side(runs: Sequence[Kept], class_name: str) -> Task[SideBySide]:

@@ -25,6 +25,7 @@ from lcgui.core.document import Document, locking, turning
 from lcgui.core.document.locked import part
 from lcgui.core.features import image
 from lcgui.core.formats import bundled
+from lcgui.core.formats.folders import visible
 from lcgui.core.models import evaluation, settings_text
 from lcgui.core.models.evaluation import Evaluation
 from lcgui.core.models.run import Run, Status
@@ -265,7 +266,8 @@ def content_hash(path: Path) -> str:
     with suppress(OSError):
         if path.is_file():
             return _file_hash(path, files.edition(path))
-        if inside := sorted(file for file in path.rglob("[!.]*") if file.is_file()):
+        found = (file for file in path.rglob("*") if visible(file.name) and file.is_file())
+        if inside := sorted(found, key=lambda file: file.parts):  # Windows would ignore the case
             listing = (f"{x.relative_to(path).as_posix()} {x.stat().st_size}" for x in inside)
             return _hashed(fsencode("\n".join(listing)))
     return _hashed(fsencode(path.name))

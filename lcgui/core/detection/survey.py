@@ -102,12 +102,13 @@ def check_targets(folder: Path, album: Album, others: Iterable[Path]) -> None:
     if folder.exists() and not folder.is_dir():
         raise LcguiError(f"Cannot write into {folder}: it is not a folder.")
     marked = (_marked(folder, each) for each in album.photographs)
-    inputs = {path.resolve() for path in (*album.inputs, *others)}
+    inputs = {files.identity(path): path for path in (*album.inputs, *others)}
     for target in (folder / TABLE, folder / COCO, folder / CURVE, *marked):
         real = target.resolve()
-        if within := inputs.intersection([real, *real.parents]):
+        if within := [inputs[x] for x in map(files.identity, [real, *real.parents]) if x in inputs]:
+            name = within[0].resolve().name
             raise LcguiError(
-                f"{target} would be a part of the input {within.pop().name}. Choose another folder."
+                f"{target} would be a part of the input {name}. Choose another folder."
             )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import legible
@@ -56,7 +57,7 @@ def hand_ins(folder: Path, lesson: Path) -> list[Path]:
     found = [
         path
         for path in sorted(folder.rglob("[!.]*"))
-        if path.suffix.lower() == SUFFIX and path.is_file() and not path.samefile(lesson)
+        if path.suffix.lower() == SUFFIX and path.is_file() and not files.same(path, lesson)
     ]
     if not found:
         raise LcguiError(f"{folder} holds no {SUFFIX} files to mark.")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from lcgui.core import formats
+from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import legible
@@ -39,9 +40,10 @@ class Relink:
 
 
 def saved_path(path: Path, folder: Path) -> SavedPath:
-    path = path.resolve()
-    same_drive = path.drive == folder.drive
-    text = (Path(os.path.relpath(path, folder)) if same_drive else path).as_posix()
+    """Relative to a resolved folder, if that is on the same drive."""
+    real = path.resolve()
+    same_drive = real.drive.lower() == folder.drive.lower()
+    text = (Path(os.path.relpath(real, folder)) if same_drive else files.resolved(path)).as_posix()
     return text if legible(text) == text else list(os.fsencode(text))
 
 
@@ -49,7 +51,7 @@ class Links:
     """Finds what one project file links to."""
 
     def __init__(self, project: Path, relinks: Mapping[str, Relink]) -> None:
-        self._folder, self._relinks = project.resolve().parent, relinks
+        self._folder, self._relinks = files.resolved(project).parent, relinks
         self.changed: set[Dataset] = set()
         """What the user accepted although it is not what the project was saved with."""
         self._moves: list[tuple[Path, Path]] = []
@@ -86,8 +88,11 @@ class Links:
                 return data
             message = f"{path.name} has changed since the project was saved."
             failures.append(MovedDataError(message, link.sha256, path))
-        where = legible(str(expected.parent) if expected else _text(link.path))
-        missing = f"The project uses {name}, which is no longer in {where}."
+        if expected:
+            where = f"is no longer in {legible(str(expected.parent))}"
+        else:
+            where = f"is at {legible(_text(link.path))}. lcgui goes there only if you choose it"
+        missing = f"The project uses {name}, which {where}."
         raise failures[0] if failures else MovedDataError(missing, link.sha256)
 
     def test(self, saved: SavedPath | None, sha256: str | None) -> Path | None:

@@ -1,13 +1,13 @@
 """Which files belong to the data that was opened, so that no output takes the place of one."""
 
 import os
-import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.files import identity, same
 from lcgui.core.data.dataset import Layout
 
 FIGURE_MARK = "Drawn by lcgui"
@@ -48,16 +48,10 @@ def _holds(source: Path, target: Path) -> bool:
     if source.is_dir():
         if not all(_is_output(name, source) for name in _names_within(source, target)):
             return True
-    elif _same(source, target) or _same(source.parent, target):  # a test set within its archive
+    elif same(source, target) or same(source.parent, target):  # a test set within its archive
         return True
     with suppress(LcguiError, OSError):
-        return any(_same(file, target) for file in formats.companions(source))
-    return False
-
-
-def _same(one: Path, other: Path) -> bool:
-    with suppress(OSError):
-        return one.samefile(other)
+        return any(same(file, target) for file in formats.companions(source))
     return False
 
 
@@ -69,18 +63,16 @@ def _entries(folder: Path) -> list[Path]:
 
 def _names_within(top: Path, target: Path) -> Iterator[Path]:
     """Every path under `top` that leads to the target."""
-    waiting, seen, wanted = [top], set(), target.stat()
+    waiting, seen, wanted = [top], set(), identity(target)
     while waiting:
         folder = waiting.pop()
         if (real := os.path.realpath(folder)) not in seen:
             seen.add(real)
             for entry in _entries(folder):
-                with suppress(OSError):
-                    found = entry.stat()
-                    if stat.S_ISDIR(found.st_mode):
-                        waiting.append(entry)
-                    elif os.path.samestat(found, wanted):
-                        yield entry
+                if os.path.isdir(entry):  # noqa: PTH112 (`is_dir` raises if it may not look)
+                    waiting.append(entry)
+                elif identity(entry) == wanted:
+                    yield entry
 
 
 def _is_output(file: Path, top: Path) -> bool:

@@ -1,6 +1,5 @@
 """The commands that give a project's results again. One that might give other numbers is None."""
 
-import shlex
 from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ import numpy as np
 
 from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.platforms import command_line
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import legible
 from lcgui.core.comparing import folds, test_sets
@@ -172,7 +172,7 @@ class Commands:
                 return None  # no option says "automatic"
             spelt = [PARAMS[each].option, _spelt(each, value)]
             words += settings_text.options({each: value}) or spelt
-        return shlex.join(["lcgui", name, *words, *more])
+        return command_line(["lcgui", name, *words, *more])
 
 
 def _spelt(name: str, value: object) -> str:

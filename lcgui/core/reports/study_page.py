@@ -1,8 +1,8 @@
 """The study as one web page that needs no other file."""
 
-import shlex
 from pathlib import Path
 
+from lcgui.core.base.platforms import command_line
 from lcgui.core.comparing.pedestrian_study import experiments, findings
 from lcgui.core.comparing.pedestrian_study.study import Study
 from lcgui.core.models import settings_text
@@ -27,4 +27,4 @@ def command(study: Study) -> str | None:
     words = ["lcgui", "report", *study.data.arguments]
     words.append("--shuffle" if study.folds.shuffled else "--no-shuffle")
     values = {name: getattr(study.settings, name) for name in experiments.ADJUSTABLE}
-    return shlex.join(words + settings_text.options(values))
+    return command_line(words + settings_text.options(values))

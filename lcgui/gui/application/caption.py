@@ -8,6 +8,7 @@ from PySide6.QtCore import QBuffer, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QLabel
 
+from lcgui.core.base.platforms import key_names
 from lcgui.core.project import captions
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.widgets.basic import set_role
@@ -31,7 +32,7 @@ class Caption(QLabel):
 
     def show_caption(self, text: str) -> None:
         self.setVisible(bool(text))
-        if text != self._source:
+        if (text := key_names(text)) != self._source:
             self._source = text
             self._draw()
 

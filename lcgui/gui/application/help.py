@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QWidget
 
 from lcgui import __version__
+from lcgui.core.base import platforms
 from lcgui.gui.widgets.basic import ask, button, column, row
 from lcgui.gui.widgets.table import TextTable
 from lcgui.gui.widgets.theme import look
@@ -17,8 +18,9 @@ _CANVAS = (
     ("Move a point", "drag, or Shift+arrows"),
     ("Delete a point", "right-click, or Delete"),
     ("Move the pointer", "arrows"),
-    ("Zoom", "scroll"),
+    ("Zoom", "wheel, or pinch"),
     ("Pan", "middle-drag, Ctrl+arrows"),
+    ("Pan on a trackpad", "Shift+two fingers" if platforms.WINDOWS else "two fingers"),
     ("Rename a class", "double-click, or F2"),
     ("Next control", "Tab"),
 )
@@ -29,12 +31,12 @@ class Shortcuts(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("lcgui: shortcuts")
-        native = QKeySequence.SequenceFormat.NativeText
-        self.rows = [*_CANVAS] + [
-            (title, action.shortcut().toString(native))
+        rows = [*_CANVAS] + [
+            (title, action.shortcut().toString())
             for title, action in commands.items()
             if action.shortcuts() and not title.startswith("Class ")
         ]
+        self.rows = [(title, platforms.key_names(keys)) for title, keys in rows]
         length = -(-len(self.rows) // 3)
         tables = [TextTable("Shortcuts", "What each key does.") for _ in range(3)]
         for number, table in enumerate(tables):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
+from lcgui.core.base import platforms
 from lcgui.core.comparing import test_sets
 from lcgui.core.data.examples import PRESETS, Recipe
 from lcgui.core.document import locking
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from lcgui.gui.application.window import MainWindow
 
 Test = Callable[[], object]
+_ROLES = {"&Quit": QAction.MenuRole.QuitRole, "&About lcgui": QAction.MenuRole.AboutRole}
+"""What moves to a Mac's application menu. Qt would otherwise guess by each title's first word."""
 
 
 class Menus(QMenuBar):
@@ -64,6 +67,7 @@ class Menus(QMenuBar):
         checked: Test | None = None,
     ) -> QAction:
         action = menu.addAction(title)
+        action.setMenuRole(_ROLES.get(title, QAction.MenuRole.NoRole))
         action.setShortcuts([QKeySequence(key) for key in keys])
         action.triggered.connect(lambda: run())
         self._window.addAction(action)  # shortcuts also work while presenting hides the menus
@@ -249,7 +253,7 @@ class Menus(QMenuBar):
         add(
             "&Present",
             lambda: state.present(not state.presenting),
-            "F11",
+            "Ctrl+Shift+F" if platforms.MAC else "F11",  # there F11 shows the desktop
             checked=lambda: state.presenting,
         )
         add("Cancel, unpin or leave", window.escape, "Esc")
@@ -273,8 +277,9 @@ class Menus(QMenuBar):
         add("&Make or edit a lesson", lessons.edit)
 
     def _help(self, menu: QMenu) -> None:
+        keys = ("Ctrl+/", "F1") if platforms.MAC else ("F1",)  # there F1 needs the fn key
         self._add(
-            menu, "&Shortcuts", lambda: help_.Shortcuts(self._window, self.commands).open(), "F1"
+            menu, "&Shortcuts", lambda: help_.Shortcuts(self._window, self.commands).open(), *keys
         )
         self._add(menu, "&About lcgui", partial(help_.about, self._window))
 

@@ -18,6 +18,7 @@ from lcgui.core.project.work import Work
 from lcgui.gui import preferences
 from lcgui.gui.application.collector import Collector
 from lcgui.gui.application.crashes import CrashReporter
+from lcgui.gui.application.finder import Application
 from lcgui.gui.application.warming import Warmer
 from lcgui.gui.application.window import MainWindow
 from lcgui.gui.controllers import jobs
@@ -43,13 +44,14 @@ def start() -> tuple[QApplication, MainWindow]:
     gc.disable()
     sys.setswitchinterval(SWITCH_SECONDS)
     qInstallMessageHandler(_explain_abort)
-    app = QApplication(["lcgui"])
+    app = Application()
     qInstallMessageHandler(None)
     app.setApplicationName("lcgui")
     app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "lcgui.svg")))
     look.choose(preferences.theme())
     window = MainWindow()
     Collector(window)
+    app.given.connect(window.opening.open)
     sys.excepthook = CrashReporter(window).report
     room = app.primaryScreen().availableGeometry()
     window.resize(min(1440, room.width() - FRAME[0]), min(880, room.height() - FRAME[1]))

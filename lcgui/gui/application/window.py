@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QMenu, QStackedWidget, QWidget
 
+from lcgui.core.base.platforms import key_names
 from lcgui.core.base.words import legible
 from lcgui.core.comparing import test_sets
 from lcgui.gui.application.exporting import Exporting
@@ -50,14 +51,21 @@ class MainWindow(QWidget):
         self._stack.addWidget(scrolling_page(self.explore))
         self.exporting = Exporting(self, state, self.training, self.explore.canvas, self.writes)
         self.menus = Menus(self)
-        named = {key: Tab(x.title, f"{x.tip} ({x.shortcut}).") for key, x in WORKSPACES.items()}
+        named = {
+            key: Tab(x.title, key_names(f"{x.tip} ({x.shortcut})."))
+            for key, x in WORKSPACES.items()
+        }
         self.tabs = tabs("workspace", named)
         self.tabs.chosen.connect(lambda name: state.look(workspace=name))
         self.status = Status(state, self.training)
-        self.keep = button("Keep run", "Keep this run for Compare (Ctrl+K).", self.scoring.keep)
+        self.keep = button(
+            "Keep run", key_names("Keep this run for Compare (Ctrl+K)."), self.scoring.keep
+        )
         self.test = button(
             "Final test",
-            "Refit on all training rows, and score the test set (Ctrl+T). It is counted.",
+            key_names(
+                "Refit on all training rows, and score the test set (Ctrl+T). It is counted."
+            ),
             self.scoring.final_test,
             "primary",
         )

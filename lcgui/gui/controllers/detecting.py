@@ -10,6 +10,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.platforms import key_names
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.comparing.outcomes import Outcome
@@ -257,7 +258,8 @@ class Detecting(QObject):
             waiting, count = self._clicks, data.samples - state.document.data.samples
             state.open(crops.holding(state.document, data), replace(state.view, step=None))
             name = data.class_names[data.codes[-1]]
-            state.noticed.emit(f"Added {counted(count, 'crop')} to “{name}”. Ctrl+Z undoes that.")
+            undo = key_names("Ctrl+Z")
+            state.noticed.emit(f"Added {counted(count, 'crop')} to “{name}”. {undo} undoes that.")
             self._clicks = waiting
             self._add_next()
 

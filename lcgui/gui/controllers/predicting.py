@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from lcgui.core.base import files
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import counted, legible
 from lcgui.core.comparing.outcomes import Outcome, Request, with_outcome
@@ -206,4 +207,4 @@ def _is_test(path: Path | None, document: Document) -> bool:
 
 
 def _same(one: Path | None, other: Path | None) -> bool:
-    return one is not None and other is not None and one.resolve() == other.resolve()
+    return one is not None and other is not None and files.same(one, other)

@@ -6,10 +6,13 @@ import sys
 
 import pytest
 
-from lcgui import system
+from lcgui import main, system
 
 _SCRIPT = """
-import os, sys
+import os, pathlib, platformdirs, sys
+for kind in ("config", "state"):  # only Linux reads these variables by itself
+    folder = pathlib.Path(os.environ[f"XDG_{kind.upper()}_HOME"], "lcgui")
+    setattr(platformdirs, f"user_{kind}_path", lambda *_, at=folder, **__: at)
 from PySide6.QtCore import QTimer
 from lcgui.gui.application import startup, warming
 from lcgui.gui.controllers import recovery
@@ -28,7 +31,7 @@ def scripted():
             exec(sys.argv[1], globals() | {"window": window, "canvas": window.explore.canvas})
         except BaseException:
             sys.__excepthook__(*sys.exc_info())
-            os._exit(9)
+            os._exit(8)
     QTimer.singleShot(50, play)
     return app, window
 startup.start = scripted
@@ -44,7 +47,6 @@ def run(steps, **environment):
     )
 
 
-@linux_only
 def test_quitting_in_mid_training_is_clean(home):
     result = run("""
 settings = window.state.document.tuned(model="softmax", iterations=10**6, step_size=1e-4).settings
@@ -57,7 +59,6 @@ press(window, "Ctrl+Q")
     assert (result.returncode, "Traceback" in result.stderr) == (0, False), result.stderr
 
 
-@linux_only
 def test_work_is_recovered_after_a_crash(home):
     crashed = run("""
 click(canvas, (40, 40))
@@ -65,7 +66,7 @@ window.datasets.bundled("iris")
 window.settle()
 os.kill(os.getpid(), 9)
 """)
-    assert crashed.returncode == -9, crashed.stderr
+    assert crashed.returncode == (9 if sys.platform == "win32" else -9), crashed.stderr
     result = run("""
 assert not window.recovery.abandoned()  # what a second window would find
 assert "your drawing on Blobs (151 points)" in answer(window, "Recover")
@@ -77,7 +78,6 @@ answer(window, "Discard")
     assert not list(home.rglob("*.lcgui"))
 
 
-@linux_only
 @pytest.mark.parametrize("factor", ["1.5", "2"])
 def test_a_click_lands_under_the_pointer_and_regions_are_sharp_when_scaled(home, factor):
     result = run(
@@ -92,6 +92,33 @@ window.close_unasked()
         QT_SCALE_FACTOR=factor,
     )
     assert result.stdout.split() == ["#e69500"], result.stderr
+
+
+def test_a_file_from_the_finder_opens_but_not_the_programs_own_script(home, tmp_path):
+    table = tmp_path / "t.csv"
+    table.write_text("x,y,class\n0,0,a\n0,1,a\n5,5,b\n5,6,b\n")
+    result = run(f"""
+from PySide6.QtGui import QFileOpenEvent
+for path in (sys.argv[0], {str(table)!r}):
+    QApplication.sendEvent(QApplication.instance(), QFileOpenEvent(path))
+    window.settle()
+    print(window.state.document.data.samples, len(dialogs(window)))
+window.close_unasked()
+""")
+    assert result.stdout.split() == ["150", "0", "4", "0"], result.stderr
+
+
+def test_with_no_console_the_window_gets_streams_and_even_a_missing_path(monkeypatch):
+    def start(path):
+        for stream in (sys.stdout, sys.stderr):
+            with stream:
+                stream.write("λ")
+        return path.name
+
+    monkeypatch.setattr("lcgui.gui.application.startup.run", start)
+    for name, value in (("stdout", None), ("stderr", None), ("argv", ["lcgui", "absent.csv"])):
+        monkeypatch.setattr(sys, name, value)
+    assert main.window() == "absent.csv"
 
 
 @linux_only

@@ -15,6 +15,7 @@ from time import perf_counter
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.platforms import NO_CONSOLE
 from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task
 from lcgui.core.comparing.cells import fold_scores
 from lcgui.core.comparing.folds import Folds, Pair
@@ -57,7 +58,7 @@ def score(blank: Entry, seed: int, folds: Folds) -> Task[Entry]:
     ]
     used = np.unique(np.concatenate([rows for pair in pairs for rows in pair]))
     try:
-        with tempfile.TemporaryDirectory(prefix="lcgui-") as name:
+        with tempfile.TemporaryDirectory(prefix="lcgui-", ignore_cleanup_errors=True) as name:
             folder = Path(name)
             for fold, pair in enumerate(pairs):
                 train, held = (np.searchsorted(used, rows) for rows in pair)
@@ -86,7 +87,13 @@ def _in_child(folder: Path, name: str, folds: int, seed: int) -> Task[None]:
     command = [sys.executable, "-P", "-m", __name__, str(folder), name, str(folds), str(seed)]
     with (
         (folder / "errors").open("wb") as errors,
-        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=errors, stderr=errors) as child,
+        subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=errors,
+            stderr=errors,
+            creationflags=NO_CONSOLE,
+        ) as child,
     ):
         try:
             while child.returncode is None:

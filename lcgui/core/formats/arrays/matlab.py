@@ -21,11 +21,15 @@ def load(
     data: bytes, names: Sequence[str], waiting: T
 ) -> Generator[T, None, dict[str, np.ndarray]]:
     """The named arrays, dense and free of objects. Yields `waiting` until they are there."""
+    from lcgui.core.base.platforms import NO_CONSOLE  # the child imports nothing of lcgui
+
     with TemporaryFile() as given, TemporaryFile() as taken:
         given.write(data)
         given.seek(0)
         command = [sys.executable, "-P", __file__, *names]
-        with subprocess.Popen(command, stdin=given, stdout=taken, stderr=subprocess.PIPE) as child:
+        with subprocess.Popen(
+            command, stdin=given, stdout=taken, stderr=subprocess.PIPE, creationflags=NO_CONSOLE
+        ) as child:
             try:
                 while child.returncode is None:
                     with suppress(subprocess.TimeoutExpired):

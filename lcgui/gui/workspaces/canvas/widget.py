@@ -4,7 +4,17 @@ from contextlib import suppress
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QGuiApplication,
+    QInputDevice,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from lcgui.core.base.errors import LcguiError
@@ -18,11 +28,19 @@ from lcgui.gui.workspaces.canvas.painting import paint
 from lcgui.gui.workspaces.canvas.scene import Scene
 from lcgui.gui.workspaces.canvas.stage import Stage
 
-Key, Button = Qt.Key, Qt.MouseButton
+Key, Button, Modifier = Qt.Key, Qt.MouseButton, Qt.KeyboardModifier
 PATIENCE_MS = 30
 """After a change, points wait this long for their regions, so that both are painted at once."""
 WAITING_MS = 700
 _ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
+
+
+def _by_fingers(event: QWheelEvent) -> bool:
+    """Only fingers scroll in phases. X11 has none, but alone tells truly what the device is."""
+    if event.phase() != Qt.ScrollPhase.NoScrollPhase:
+        return True
+    pad = event.deviceType() == QInputDevice.DeviceType.TouchPad
+    return pad and not event.pixelDelta().isNull() and QGuiApplication.platformName() == "xcb"
 
 
 class Canvas(QWidget):
@@ -40,8 +58,8 @@ class Canvas(QWidget):
         described(
             self,
             "Canvas",
-            "Click to add a point, drag to move one, right-click to delete. Scroll to zoom; "
-            "drag with the middle button to pan. Keys: arrows, Enter and Delete.",
+            "Click to add a point, drag to move one, right-click to delete. The wheel or a pinch "
+            "zooms; the middle button or two fingers pan. Keys: arrows, Enter and Delete.",
         )
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -70,10 +88,17 @@ class Canvas(QWidget):
             middle = np.array([viewport.width, viewport.height]) / 2
             self._state.look(window=viewport.zoomed(factor, middle if pixel is None else pixel))
 
+    def pan(self, pixels: np.ndarray) -> None:
+        if (scene := self.stage.scene) and self._gesture is None and pixels.any():
+            self._state.look(window=scene.viewport.panned(pixels))
+
     def event(self, event: QEvent) -> bool:
         kind = event.type()
         if kind == QEvent.Type.ToolTip:
             return True  # it would cover the neighbours; F1 and the tools say the same
+        if isinstance(event, QNativeGestureEvent):
+            event.setAccepted(self._fingers(event))
+            return event.isAccepted()
         if kind == QEvent.Type.Hide:
             self._drop_gesture()
             self.stage.resize((0, 0), 1)
@@ -215,10 +240,31 @@ class Canvas(QWidget):
             self._release()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
+        """Windows sends two fingers as a wheel, so Shift pans too; and a pinch as Ctrl+wheel."""
         if scene := self.stage.scene:
-            pixel = self._locate(event.position(), scene)
-            self.zoom(1.0015 ** max(min(event.angleDelta().y(), 1200), -1200), pixel)
+            pixel, keys = self._locate(event.position(), scene), event.modifiers()
+            by_fingers = _by_fingers(event)
+            if keys & Modifier.ShiftModifier or (
+                by_fingers and not keys & Modifier.ControlModifier
+            ):
+                shift = event.pixelDelta() if by_fingers else event.angleDelta() / 2
+                self.pan(np.array([shift.x(), shift.y()]))
+            else:
+                self.zoom(1.0015 ** max(min(event.angleDelta().y(), 1200), -1200), pixel)
             self._point_at(pixel)
+
+    def _fingers(self, event: QNativeGestureEvent) -> bool:
+        """Whether the trackpad's gesture means something here."""
+        scene, kind, kinds = self.stage.scene, event.gestureType(), Qt.NativeGestureType
+        if scene is None or kind not in (kinds.ZoomNativeGesture, kinds.SmartZoomNativeGesture):
+            return False
+        pixel = self._locate(event.position(), scene)
+        if kind == kinds.ZoomNativeGesture:
+            self.zoom(max(1 + event.value(), 0.1), pixel)
+        elif self._gesture is None:
+            self.fit()
+        self._point_at(pixel)
+        return True
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         scene, key = self.stage.scene, event.key()
@@ -231,9 +277,9 @@ class Canvas(QWidget):
         self._keyboard, self._pane = True, min(self._pane, len(scene.models) - 1)
         if key in _ARROWS:
             stride = 10 * np.array(_ARROWS[Key(key)])
-            if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-                self._state.look(window=scene.viewport.panned(-4 * stride))
-            elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            if event.modifiers() & Modifier.ControlModifier:
+                self.pan(-4 * stride)
+            elif event.modifiers() & Modifier.ShiftModifier:
                 self._press(Button.LeftButton, pixel, scene)
                 pixel = pixel + stride
                 self._send(pixel)

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QStackedWidget, QWidget
 
+from lcgui.core.base.platforms import key_names
 from lcgui.core.comparing import kept, side_by_side, test_sets
 from lcgui.core.comparing.kept import Kept
 from lcgui.core.comparing.side_by_side import SideBySide
@@ -37,7 +38,11 @@ class RunsPage(Page):
         self._reviewed: tuple[list[Kept], str] | None = None
         self._review: SideBySide | None = None
         self._scoring, self._reviewing = scoring, Lane(self)
-        keep = ("Keep the current run", "Add the run that Explore shows (Ctrl+K).", scoring.keep)
+        keep = (
+            "Keep the current run",
+            key_names("Add the run that Explore shows (Ctrl+K)."),
+            scoring.keep,
+        )
 
         self.table = RunsTable()
         self.table.picked.connect(self._pick)
@@ -69,8 +74,10 @@ class RunsPage(Page):
 
         invitation = hint()
         invitation.setText(
-            "No runs are kept yet.\n\nIn Explore, set up a model and press Keep run (Ctrl+K). "
-            "Keep two or more, and they appear here side by side."
+            key_names(
+                "No runs are kept yet.\n\nIn Explore, set up a model and press Keep run (Ctrl+K). "
+                "Keep two or more, and they appear here side by side."
+            )
         )
         self.keep = button(*keep, "primary")
         self._stack = QStackedWidget()

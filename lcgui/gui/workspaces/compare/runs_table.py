@@ -8,6 +8,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPixmap, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from lcgui.core.base.platforms import key_names
 from lcgui.core.comparing.kept import Kept
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
@@ -57,7 +58,11 @@ class RunsTable(QTableView):
 
     def __init__(self) -> None:
         super().__init__()
-        described(self, "Kept runs", "Ctrl+click selects several runs. Double-click restores one.")
+        described(
+            self,
+            "Kept runs",
+            key_names("Ctrl+click selects several runs. Double-click restores one."),
+        )
         self.items = QStandardItemModel(self)
         self.items.setSortRole(Role.UserRole)
         self.items.setHorizontalHeaderLabels([*_HEADER, *_FURTHER])
@@ -119,7 +124,7 @@ class RunsTable(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.opened.emit()
-        elif event.key() == Qt.Key.Key_Delete:
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):  # a Mac's delete key
             self.deleted.emit()
         elif event.key() == Qt.Key.Key_F2:
             self.renamed.emit()
@@ -164,7 +169,8 @@ def _row(index: int, run: Kept, comparable: bool, final: FinalScore | None) -> l
         f"{settings_text.title(result.settings)} on {run.document.data.name}. {result.message}\n"
         f"All scores but accuracy are {result.evaluation.averaging}. AP is average precision.\n"
         f"{tested}"
-        "Ctrl+click selects several runs, O orders by the cursor's column, and Enter restores."
+        f"{key_names('Ctrl+click')} selects several runs, O orders by the cursor's column, "
+        "and Enter restores."
     )
     items = []
     for column, (text, key) in enumerate(cells):

@@ -100,9 +100,10 @@ def test_older_runs_are_marked_and_a_double_click_restores_one(window, qtbot, pa
     assert window.state.view.workspace == "explore"
 
 
-def test_removing_asks_first(window, qtbot, page, click):
+@pytest.mark.parametrize("key", [Qt.Key.Key_Delete, Qt.Key.Key_Backspace])
+def test_removing_asks_first(window, qtbot, page, click, key):
     select(window, qtbot, page, 1)
-    qtbot.keyClick(page.table, Qt.Key.Key_Delete)
+    qtbot.keyClick(page.table, key)
     assert len(window.state.kept) == 3
     click(page.findChild(QMessageBox).defaultButton())
     assert [run.result.settings.degree for run in window.state.kept] == [1, 3]
