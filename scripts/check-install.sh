@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the wheel, and then the git URL, outside the checkout. Runs the commands and the window.
+# Installs the wheel, and then the git URL with uv, outside the checkout. Runs the commands and the window.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 place=$(mktemp -d)
@@ -29,6 +29,9 @@ xvfb-run --auto-servernum --server-args='-screen 0 1280x720x24' timeout 120 bash
 ' _ "$lesson" || { cat errors.txt; exit 1; }
 if grep Traceback -A 30 errors.txt; then exit 1; fi
 
-pip install --quiet --no-deps --force-reinstall "git+file://$checkout"
-lcgui info points.csv --json | grep '"samples": 6'
+# The README's line for someone who has no Python, with this checkout as the address.
+${INSTALL:-pip install --quiet} uv
+line=$(grep -m 1 '^uvx ' "$checkout/README.md")
+UV_NO_PROGRESS=1 bash -c "${line/URL/file://\$1} info points.csv --json" _ "$checkout" |
+    grep '"samples": 6'
 echo "The wheel and the git URL both install and run."

@@ -18,7 +18,7 @@ def exported(window, widget, folder):
     assert widget in window.exporting.figures()
     window.exporting.write_figure(widget, folder / "figure.svg")
     window.settle()
-    return (folder / "figure.svg").read_text()
+    return (folder / "figure.svg").read_text("utf-8")
 
 
 def words(svg):
