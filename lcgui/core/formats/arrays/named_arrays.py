@@ -15,13 +15,16 @@ from lcgui.core.formats.declaration import Pictures, Request
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.class_names import classes_of
 from lcgui.core.formats.tables.heading import Declared, Heading
-from lcgui.core.formats.tables.parsed import Coded, Part, Table
+from lcgui.core.formats.tables.matrices import LabelledPart
+from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.parts import Coded, Part
 from lcgui.core.formats.tables.reading import typed
 
 _SAMPLES = ("x", "data", "features", "images", "fea", "samples", "inputs", "meas", "arr0")
 _LABELS = ("y", "labels", "label", "target", "targets", "gnd", "class", "species", "arr1")
 _CLASSES = ("classes", "classnames", "targetnames", "labelnames", "listclasses")
 _FEATURES = ("featurenames", "columns")
+_PART_CELLS = 500_000
 
 
 def has_test(archive: Archive) -> bool:
@@ -163,17 +166,18 @@ def _table(
             all_features=True,
             numbered=not heading.named,
         )
-    exact = labels is None or not any(len(text) > 7 or "." in text for text in labels.values)
-    dtype = np.result_type(X.dtype, np.float32) if exact else np.float64
-    parts = []
-    step = max(1_000_000 // width, 1)
+        labels = labels.renamed(labels.values)
+    parts: list[Part] = []
+    step = max(_PART_CELLS // width, 16)
     for start in range(0, len(X), step):
         block = X[start : start + step]
-        part = Part(np.empty((len(block), width), dtype), np.arange(len(block)) + start + 1)
-        part.numbers[:, :features] = block
-        if labels is not None:
-            present, codes = np.unique(labels.codes[start : start + step], return_inverse=True)
-            part.put(features, Coded(codes, [labels.values[code] for code in present]), ".")
-        parts.append(part)
+        lines = np.arange(len(block)) + start + 1
+        if labels is None:
+            parts.append(Part(block.astype(np.result_type(X, np.float32), copy=False), lines))
+        else:
+            last = Part(np.empty((len(block), 1)), lines)
+            last.put(0, labels.of_rows(slice(start, start + step)), ".")
+            words = {features: last.words[0]} if last.words else {}
+            parts.append(LabelledPart(block, lines, words, labels=last.column(0)))
         yield Progress(start, len(X), f"Reading {source}")
     return Table(source, heading, parts, unit="row")

@@ -18,7 +18,8 @@ from lcgui.core.formats.pedestrians.file_names import child
 from lcgui.core.formats.source import encoding_of, unreadable
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.heading import Declared, Heading
-from lcgui.core.formats.tables.parsed import Part, Table
+from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.parts import Part
 from lcgui.core.formats.tables.reading import delimited
 from lcgui.core.formats.tables.reading.dialect import SPACES, Dialect
 
@@ -77,7 +78,7 @@ def usual_length(found: list[Sample]) -> int:
 def batches(found: list[Sample], length: int) -> Iterator[tuple[list[bytes], list[Part]]]:
     """Some samples at a time, checked: as the prepared files' lines, and parsed."""
     limits.check_size(str(found[0][0].parent.parent), len(found), length)
-    dialect = Dialect(SPACES, ".", length + 1, ())
+    dialect = Dialect(SPACES, ".", length + 1, {})
     step = max(60_000 // dialect.width, 1)
     for start in range(0, len(found), 4 * step):
         lines = [_line(*sample, length) for sample in found[start : start + 4 * step]]

@@ -5,7 +5,11 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from itertools import repeat
+from operator import contains, itemgetter
 from typing import Literal
+
+import numpy as np
 
 Decimal = Literal[".", ",", "unknown", "both"]
 """A table's decimal mark, which settles what "1,234" and "1.234" mean.
@@ -57,6 +61,18 @@ def meaning(cell: str, decimal: Decimal = ".") -> float | str:
         return text
     digits = _plain_digits(digits, decimal)
     return float(digits) if _PLAIN.fullmatch(digits) else text
+
+
+def are_words(texts: Sequence[str]) -> bool:
+    """Whether a glance shows that each text is its own `meaning`, as names and times are."""
+    if not texts or not all(texts) or not MISSING.isdisjoint(texts):
+        return False
+    firsts = "".join(set(map(itemgetter(0), texts)))
+    if not (firsts.isalpha() or (firsts.isalnum() and all(map(contains, texts, repeat(":"))))):
+        return False
+    lasts = set(map(itemgetter(-1), texts))
+    padded = any(last.isspace() or last in _INVISIBLE for last in lasts)
+    return not padded and unicodedata.is_normalized("NFC", "\n".join(texts))
 
 
 def _plain_digits(text: str, decimal: Decimal) -> str:
@@ -133,6 +149,14 @@ def shown(value: float | str) -> str:
     if isinstance(value, str):
         return value
     return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
+
+
+def all_shown(numbers: np.ndarray) -> list[str]:
+    """Each number as it is `shown`, and nothing for NaN."""
+    numbers = numbers.astype(np.float64, copy=False)
+    if ((numbers == np.trunc(numbers)) & (np.abs(numbers) < 1e16)).all():
+        return list(map(str, numbers.astype(np.int64).tolist()))
+    return ["" if math.isnan(x) else shown(x) for x in numbers.tolist()]
 
 
 def quoted(text: str) -> str:

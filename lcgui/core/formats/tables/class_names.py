@@ -7,7 +7,7 @@ import numpy as np
 
 from lcgui.core.base.words import spelling
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.parsed import Coded
+from lcgui.core.formats.tables.parts import Coded
 
 
 def classes_of(values: Sequence[float | str]) -> tuple[list, np.ndarray]:

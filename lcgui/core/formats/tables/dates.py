@@ -2,8 +2,11 @@
 
 import math
 import re
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
+
+import numpy as np
 
 _EPOCH = datetime(1970, 1, 1)
 _MONTHS = {
@@ -27,6 +30,23 @@ _WRITTEN = [
     re.compile(rf"{_WEEKDAY}{_MONTH}[- /]{_DAY},?[- /](?P<year>\d{{4}}|\d\d)"),
     re.compile(rf"{_MONTH}[- ](?P<year>\d{{4}})"),
 ]
+_ZEROED = bytes.maketrans(b"123456789", b"0" * 9)
+_STAMP = re.compile(rb"(0000-00-00[ T]00:00(:00(\.0{1,6})?)?)Z?\n")
+
+
+def all_days(texts: list[str], day_first: bool) -> np.ndarray:
+    """The `days` of each. Time stamps that are all of one form are read at once."""
+    joined = "\n".join([*texts, ""]).encode(errors="replace")
+    forms = joined.translate(_ZEROED)
+    if (form := _STAMP.match(forms)) and forms == form[0] * len(texts):
+        stamps = np.frombuffer(joined, f"S{form.end()}").astype(f"S{form.end(1)}")
+        with suppress(ValueError):  # a 13th month, say
+            moments = stamps.astype("datetime64[us]")
+            if np.datetime64("1000") <= moments.min() <= moments.max() < np.datetime64("3000"):
+                seconds, micro = np.divmod(moments.view(np.int64), 10**6)
+                day, seconds = np.divmod(seconds, 86_400)
+                return day + (seconds + micro / 1e6) / 86_400
+    return np.array([days(text, day_first) for text in texts], np.float64)
 
 
 def days(text: str, day_first: bool) -> float:

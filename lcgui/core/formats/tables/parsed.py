@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import TypeVar
 
 import numpy as np
@@ -15,19 +15,14 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.cells import Decimal
 from lcgui.core.formats.tables.heading import Heading
+from lcgui.core.formats.tables.parts import Coded, Part, Unsettled
 
 _PART_CELLS = 25_000
 """About how many cells Python code handles between two yields."""
 _NUMPY_CELLS = 4_000_000
 
 _GOLDEN = (5**0.5 - 1) / 2
-
-
-class _Unsettled(str):
-    """The cell NA. It stays a word until `Table.settle_na`, since it may be a name."""
-
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -37,121 +32,6 @@ def in_parallel(work: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
     results: dict[int, T] = {}
     threads.run_blocks(lambda index: results.update({index: work(items[index])}), len(items))
     return [results[index] for index in range(len(items))]
-
-
-@dataclass(frozen=True)
-class Coded:
-    """A column as its distinct values, and each row's index into them, or -1 for none."""
-
-    codes: np.ndarray
-    values: list
-
-    @classmethod
-    def of(cls, items: Sequence) -> "Coded":
-        index = {item: code for code, item in enumerate(dict.fromkeys(items))}
-        return cls(np.fromiter(map(index.__getitem__, items), np.int32, len(items)), list(index))
-
-    @cached_property
-    def counts(self) -> np.ndarray:
-        return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
-
-    def renamed(self, values: Sequence) -> "Coded":
-        """With new values for the old. Equal ones merge, and None stands for no value."""
-        index: dict = {}
-        codes = [-1 if new is None else index.setdefault(new, len(index)) for new in values]
-        return Coded(np.array([*codes, -1], np.int32)[self.codes], list(index))
-
-    def without_last(self) -> "Coded":
-        rest = Coded(self.codes[:-1], self.values)
-        pairs = zip(rest.values, rest.counts, strict=True)
-        return rest.renamed([value if count else None for value, count in pairs])
-
-
-@dataclass
-class Part:
-    """Some rows. A table is never joined into one array, which would double its memory."""
-
-    numbers: np.ndarray
-    """(rows, columns) floats: NaN where a cell is missing or is a word."""
-    lines: np.ndarray
-    """(rows,) where each row is in the file."""
-    words: dict[int, Coded] = field(default_factory=dict)
-
-    def put(self, column: int, texts: Coded, decimal: Decimal) -> None:
-        """Fill a column from its cells' text."""
-        meanings = [cells.meaning(text, decimal) for text in texts.values]
-        numbers = [math.nan if isinstance(value, str) else value for value in meanings]
-        self.numbers[:, column] = np.array([*numbers, math.nan])[texts.codes]
-        names = [value if isinstance(value, str) else None for value in meanings]
-        if "NA" in "".join(texts.values):
-            pairs = zip(texts.values, names, strict=True)
-            names = [name or _na(text) for text, name in pairs]
-        if any(names):
-            self.words[column] = texts.renamed(names)
-
-    def put_words(self, column: int, words: Sequence[str | None]) -> None:
-        """Fill a column with cells that are names, whatever they look like. None is missing."""
-        self.numbers[:, column] = math.nan
-        coded = Coded.of(words)
-        if (coded := coded.renamed(coded.values)).values:
-            self.words[column] = coded
-
-    def texts(self, column: int) -> list[str]:
-        """A column's cells, for people."""
-        texts = ["" if math.isnan(x) else cells.shown(x) for x in self.numbers[:, column].tolist()]
-        if (words := self.words.get(column)) is None:
-            return texts
-        codes = words.codes.tolist()
-        return [x if code < 0 else words.values[code] for x, code in zip(texts, codes, strict=True)]
-
-    def with_empty_rows(self, lines: np.ndarray) -> "Part":
-        places = np.searchsorted(self.lines, lines)
-        return Part(
-            np.insert(self.numbers, places, np.nan, axis=0),
-            np.insert(self.lines, places, lines),
-            {at: Coded(np.insert(x.codes, places, -1), x.values) for at, x in self.words.items()},
-        )
-
-    @classmethod
-    def of(
-        cls,
-        rows: Sequence[Sequence[str]],
-        lines: Sequence[int],
-        decimal: Decimal,
-        as_written: Sequence[int] = (),
-    ) -> "Part":
-        """From rows of text, all of one length."""
-        shape = len(rows), len(rows[0])
-        mixed = as_written or _all_numbers(rows[0], decimal) is None
-        numbers = None if mixed else _all_numbers(list(chain.from_iterable(rows)), decimal)
-        if numbers is not None:
-            return cls(numbers.reshape(shape), np.array(lines))
-        part = cls(np.empty(shape), np.array(lines))
-        for column, texts in enumerate(zip(*rows, strict=True)):
-            if column in as_written:
-                part.put_words(column, [text.strip() or None for text in texts])
-            elif (numbers := _all_numbers(texts, decimal)) is None:
-                part.put(column, Coded.of(texts), decimal)
-            else:
-                part.numbers[:, column] = numbers
-        return part
-
-
-def _na(text: str) -> str | None:
-    return _Unsettled("NA") if cells.clean(text) == "NA" else None
-
-
-def _all_numbers(texts: Sequence[str], decimal: Decimal) -> np.ndarray | None:
-    try:
-        numbers = np.fromiter(map(float, texts), np.float64, len(texts))
-    except ValueError:
-        return None
-    # Python reads "1_2" and "Infinity" as numbers, and knows nothing of grouping by points.
-    joined = "".join(texts)
-    misread = (
-        "_" in joined or (decimal in cells.COMMA_MARKS and "." in joined) or np.isinf(numbers).any()
-    )
-    return None if misread else numbers
 
 
 @dataclass
@@ -181,7 +61,7 @@ class Table:
 
     @property
     def width(self) -> int:
-        return self.parts[0].numbers.shape[1]
+        return self.parts[0].width
 
     @cached_property
     def names(self) -> list[str]:
@@ -211,23 +91,24 @@ class Table:
             (part, at)
             for part in self.parts
             for at, words in part.words.items()
-            if _Unsettled in map(type, words.values)
+            if Unsettled in map(type, words.values)
         ]
 
     def settle_na(self, names: Collection[int]) -> None:
         """Make NA a word in these columns, and missing in the others."""
         for part, at in self._unsettled:
             meant, words = "NA" if at in names else None, part.words.pop(at)
-            words = words.renamed([meant if type(x) is _Unsettled else x for x in words.values])
+            words = words.renamed([meant if type(x) is Unsettled else x for x in words.values])
             if words.values:
                 part.words[at] = words
         for cached in ("_unsettled", "wordy"):
             vars(self).pop(cached, None)
 
-    def each_part(self, work: Callable[[int], T]) -> Task[list[T]]:
-        """Call `work` with the index of each part, on all cores."""
+    def each_part(self, work: Callable[[int], T], width: int = 0) -> Task[list[T]]:
+        """Call `work` with the index of each part, on all cores. `width` is its output's."""
         results: list[T] = []
-        step = max(_NUMPY_CELLS // self.parts[0].numbers.size, threads.CORES)
+        size = len(self.parts[0].lines) * max(self.width, width)
+        step = max(_NUMPY_CELLS // size, threads.CORES)
         for start in range(0, len(self.parts), step):
             results += in_parallel(work, range(start, min(start + step, len(self.parts))))
             yield Progress(0, 0, f"Encoding {self.source}")
@@ -236,7 +117,7 @@ class Table:
     def drop_last_row(self) -> None:
         part = self.parts.pop()
         if len(part.lines) > 1:
-            words = {at: coded.without_last() for at, coded in part.words.items()}
+            words = {at: coded.of_rows(slice(-1)) for at, coded in part.words.items()}
             words = {at: coded for at, coded in words.items() if coded.values}
             self.parts.append(Part(part.numbers[:-1], part.lines[:-1], words))
         for cached in ("starts", "wordy"):
@@ -264,10 +145,7 @@ class Table:
         lock = threading.Lock()
 
         def widen(index: int) -> None:
-            block = self.parts[index].numbers
-            if self.width < 32:  # NumPy reduces short rows slowly
-                block = np.asfortranarray(block)
-            least, most = np.fmin.reduce(block), np.fmax.reduce(block)
+            least, most = self.parts[index].extent()
             with lock:
                 np.fmin(low, least, out=low)
                 np.fmax(high, most, out=high)
@@ -283,26 +161,33 @@ class Table:
     def is_empty(self, column: int) -> bool:
         return column not in self.wordy and math.isnan(self.extent[0][column])
 
+    def count_numbers(self, column: int) -> int:
+        if math.isnan(self.extent[0][column]):
+            return 0
+        return self.rows - sum(
+            int(np.count_nonzero(np.isnan(x.column(column)))) for x in self.parts
+        )
+
     def is_padding(self, column: int) -> bool:
         """Whether a column has neither name nor value, as after a separator at each row's end."""
         names = self.heading.names
         return not (names and names[column]) and self.is_empty(column)
 
     def numbers(self, column: int) -> np.ndarray:
-        return np.concatenate([part.numbers[:, column] for part in self.parts], dtype=np.float64)
+        return np.concatenate([part.column(column) for part in self.parts], dtype=np.float64)
 
     def words(self, column: int) -> Task[Coded]:
         if len(self.parts) == 1 and (only := self.parts[0].words.get(column)) is not None:
             return Coded(only.codes.copy(), only.values)
-        index: dict[str, int] = {}
-        codes = np.full(self.rows, -1, np.int32)
-        for part, start in zip(self.parts, self.starts, strict=False):
-            if (words := part.words.get(column)) is not None:
-                known = [index.setdefault(word, len(index)) for word in words.values]
-                codes[start : start + len(part.lines)] = np.array([*known, -1])[words.codes]
-                if len(known) > 1000:
-                    yield Progress(0, 0, f"Reading the columns of {self.source}")
-        return Coded(codes, list(index))
+        own = [part.words.get(column) for part in self.parts]
+        words = yield from _merged([x.values if x else [] for x in own], self.source)
+        codes, done = np.full(self.rows, -1, np.int32), 0
+        for each, start in zip(own, self.starts, strict=False):
+            if each is not None:
+                known = np.append(words.codes[done : done + len(each.values)], np.int32(-1))
+                codes[start : start + len(each.codes)] = known.take(each.codes)
+                done += len(each.values)
+        return Coded(codes, words.values)
 
     def first_words(self, column: int) -> list[str]:
         return next(part.words[column].values[:3] for part in self.parts if column in part.words)
@@ -312,8 +197,8 @@ class Table:
         counts: dict[str, int] = {}
         for part in self.parts if column in self.wordy else ():
             if (words := part.words.get(column)) is not None:
-                for word, count in zip(words.values, words.counts.tolist(), strict=True):
-                    counts[word] = counts.get(word, 0) + count
+                for word, times in zip(words.values, words.counts.tolist(), strict=True):
+                    counts[word] = counts.get(word, 0) + times
                     if len(counts) > limits.CLASSES:
                         return counts
         return counts
@@ -323,18 +208,24 @@ class Table:
         rows = np.arange(min(size, self.rows))
         if size < self.rows:
             rows = np.sort((rows * _GOLDEN % 1 * self.rows).astype(np.intp))
+        return self.block(rows, columns)
+
+    def block(self, rows: np.ndarray, columns: Sequence[int]) -> np.ndarray:
+        """The numbers of some rows, which are in order, in some columns."""
         shares = np.split(rows, np.searchsorted(rows, self.starts[1:-1]))
-        blocks = zip(self.parts, shares, self.starts, strict=False)
-        return np.concatenate([x.numbers[np.ix_(at - start, columns)] for x, at, start in blocks])
+        blocks, wanted = zip(self.parts, shares, self.starts, strict=False), np.array(columns, int)
+        return np.concatenate([x.block(at - start, wanted) for x, at, start in blocks if len(at)])
 
     def values(self, column: int) -> Task[Coded]:
         """A column's distinct words, then its distinct numbers."""
         words = yield from self.words(column)
+        if math.isnan(self.extent[0][column]):
+            return words
         numbers = self.numbers(column)
-        present = ~np.isnan(numbers)
-        numbers = numbers[present]
-        distinct = np.unique(numbers)
-        words.codes[present] = np.searchsorted(distinct, numbers) + len(words.values)
+        gaps = np.isnan(numbers)
+        present = ~gaps if gaps.any() else slice(None)
+        distinct, places = _distinct(numbers[present], *(x[column] for x in self.extent))
+        words.codes[present] = places + len(words.values)
         return Coded(words.codes, words.values + (distinct + 0.0).tolist())
 
     def _find(self, row: int) -> tuple[Part, int]:
@@ -344,7 +235,7 @@ class Table:
     def texts(self, row: int) -> list[str]:
         """A row's cells, for people."""
         part, at = self._find(row)
-        texts = ["" if math.isnan(x) else cells.shown(x) for x in part.numbers[at].tolist()]
+        texts = cells.all_shown(part.block(np.array([at]), np.arange(self.width))[0])
         for column, words in part.words.items():
             if words.codes[at] >= 0:
                 texts[column] = words.values[words.codes[at]]
@@ -365,6 +256,40 @@ class Table:
         return f"{self.source}, {self.unit} {self.line(row)}, column {number}{name}"
 
 
+def _merged(lists: list[list[str]], source: str) -> Task[Coded]:
+    """`Coded.of` all the lists' words. Only those whose hashes recur need looking up."""
+    waiting = Progress(0, 0, f"Reading the columns of {source}")
+    words = list(chain.from_iterable(lists))
+    if len(words) < _PART_CELLS:
+        return Coded.of(words)
+    yield waiting
+    hashes = np.fromiter(map(hash, words), np.int64, len(words))
+    ordered = np.sort(hashes)
+    recurring = ordered[1:][ordered[1:] == ordered[:-1]]
+    sieve = np.zeros(1 << 22, bool)
+    sieve[recurring % len(sieve)] = True
+    suspects = np.flatnonzero(sieve[hashes % len(sieve)])
+    firsts, index = np.arange(len(words)), dict[str, int]()
+    for start in range(0, len(suspects), _PART_CELLS):
+        yield waiting
+        some = suspects[start : start + _PART_CELLS].tolist()
+        firsts[some] = list(map(index.setdefault, map(words.__getitem__, some), some))
+    new = firsts == np.arange(len(words))
+    return Coded((np.cumsum(new, dtype=np.int32) - 1)[firsts], list(compress(words, new.tolist())))
+
+
+def _distinct(numbers: np.ndarray, low: float, high: float) -> tuple[np.ndarray, np.ndarray]:
+    """The values in order, and each number's place among them. Small whole ones need no sorting."""
+    if -len(numbers) < low <= high < len(numbers):
+        whole = numbers.astype(np.intp)
+        if np.array_equal(whole, numbers):
+            whole -= int(low)
+            seen = np.bincount(whole) > 0
+            return np.flatnonzero(seen) + low, (np.cumsum(seen, dtype=np.int32) - 1).take(whole)
+    distinct = np.unique(numbers)
+    return distinct, np.searchsorted(distinct, numbers)
+
+
 def parts_of(
     source: str,
     heading: Heading,
@@ -374,10 +299,10 @@ def parts_of(
 ) -> Task[list[Part]]:
     """Parts from rows of Python values, in which None is missing, each with its line."""
     parts: list[Part] = []
-    count = 0
+    total = 0
     while batch := list(islice(rows, max(_PART_CELLS // width, 16))):
-        count += len(batch)
-        limits.check_size(source, count, width - 1)
+        total += len(batch)
+        limits.check_size(source, total, width - 1)
         values, lines = zip(*batch, strict=True)
         if not parts:
             decimal = cells.decimal_mark([x for row in values for x in row if isinstance(x, str)])

@@ -10,7 +10,8 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.choices import Dates
 from lcgui.core.formats.tables import cells, dates
-from lcgui.core.formats.tables.parsed import Coded, Table
+from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.parts import Coded
 
 _DIGIT = re.compile(r"\d[-/.: ]|[- ]\d")
 _STEP = 10_000
@@ -44,8 +45,9 @@ def read_dates(table: Table, column: int, words: Coded, order: Dates) -> Task[Da
     """Raises `DateError` for a cell that is no date, or that could be two."""
     if table.heading.of(column).kind == "date":
         return DateColumn(table.numbers(column), "auto")
-    if (numbers := ~np.isnan(table.numbers(column))).any():
-        raise DateError(table, int(numbers.argmax()), column, "is not a date")
+    if table.count_numbers(column):
+        row = int(np.isnan(table.numbers(column)).argmin())
+        raise DateError(table, row, column, "is not a date")
     texts = words.values
     numeric = next(filter(None, map(_NUMERIC.match, texts)), None)
     if numeric and order == "auto" and numeric[1] == ".":  # nobody writes the month first so
@@ -74,5 +76,5 @@ def _days(table: Table, texts: list[str], day_first: bool) -> Task[np.ndarray]:
         if start:
             yield Progress(start, len(texts), f"Reading the dates of {table.source}")
         some = slice(start, start + _STEP)
-        days[some] = [dates.days(text, day_first) for text in texts[some]]
+        days[some] = dates.all_days(texts[some], day_first)
     return days

@@ -124,7 +124,7 @@ def preview_of(table: Table, plan: Plan) -> Task[Preview]:
     possible = {*plan.label_choices}
     possible |= {at for at in listed if likeness[at] > CONSTANT and at not in plan.left_out}
     possible -= plan.dates.keys()
-    counts = yield from table.each_part(lambda at: np.isnan(table.parts[at].numbers).sum(axis=0))
+    counts = yield from table.each_part(lambda at: table.parts[at].gaps())
     gaps = np.sum(counts, axis=0).tolist()
     columns = []
     for at, name in enumerate(table.names):

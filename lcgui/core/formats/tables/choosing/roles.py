@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable
 
-import numpy as np
-
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
@@ -152,7 +150,7 @@ def _classify(table: Table, column: int, keep: bool, order: Dates, plan: Plan) -
     if declared.kind == "date":
         plan.dates[column] = yield from read_dates(table, column, words, order)
         return
-    numbers = int(np.count_nonzero(~np.isnan(table.numbers(column))))
+    numbers = table.count_numbers(column)
     if declared.kind == "number" or (not nominal and not keep and numbers_as_text(words)):
         plan.faults[column] = stray_word(table, column, words)
         return

@@ -8,7 +8,8 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.parsed import Coded, Table
+from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.parts import Coded
 
 MOST_CATEGORIES = 20
 _CODE = re.compile(

@@ -39,7 +39,7 @@ def encode_classes(
     if max(abs(bound[label]) for bound in table.extent) >= 2**53:
         place = table.place(int(np.nanargmax(np.abs(table.numbers(label)))), label)
         raise LcguiError(f"{place}: the class has too many digits. Put a letter before each.")
-    numbers = int(np.count_nonzero(~np.isnan(table.numbers(label))))
+    numbers = table.count_numbers(label)
     if numbers and label in table.wordy and not table.heading.of(label).nominal:
         column = without_gaps(column)
         words = column.renamed([x if isinstance(x, str) else None for x in column.values])
@@ -50,4 +50,4 @@ def encode_classes(
     if merged:
         notes.append(f"Took {cells.listed(merged)} for the same class in its usual spelling.")
     classes, codes = classes_of(column.values)
-    return classes, np.append(codes, np.int32(UNLABELLED))[column.codes]
+    return classes, np.append(codes, np.int32(UNLABELLED)).take(column.codes)

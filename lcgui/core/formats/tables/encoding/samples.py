@@ -96,12 +96,13 @@ def _features(table: Table, plan: Plan, kept: np.ndarray, notes: list[str]) -> T
     table.check_finite(numeric)
     small = shape[0] * shape[1] >= LARGE and not plan.dates and _fits_float32(table, numeric)
     X = np.empty(shape, np.float32 if small else np.float64)
-    missing = yield from _copy_numbers(table, X, kept, numeric, [offsets[at] for at in numeric])
+    hot = {}
     for count, (at, categories) in enumerate(plan.categories.items(), 1):
-        block = X[:, offsets[at] : offsets[at] + len(categories)]
-        missing += yield from _one_hot(table, at, categories, kept, block, notes)
+        span = offsets[at], offsets[at] + len(categories)
+        hot[span] = yield from _category_places(table, at, categories, kept, notes)
         if count % 200 == 0 or table.rows > 10_000:
             yield Progress(count, len(plan.categories), f"Encoding {table.source}")
+    missing = yield from _fill(table, X, kept, numeric, [offsets[at] for at in numeric], hot)
     for at, column in plan.dates.items():
         X[:, offsets[at]] = column.days[kept]
         missing += int(np.isnan(X[:, offsets[at]]).sum())
@@ -124,64 +125,71 @@ def _fits_float32(table: Table, numeric: list[int]) -> bool:
     if (size > 2**24).any() or ((high > low) & (high - low < size * 1e-3 + 1e-30)).any():
         return False
     every = max(table.rows // min(2000, max(300_000 // table.width, 16)), 1)
-    sample = np.concatenate(
-        [
-            part.numbers[-start % every :: every]
-            for part, start in zip(table.parts, table.starts, strict=False)
-        ]
-    )
-    sample = np.sort(sample.T[numeric])
+    varying = np.array(numeric, int)[high > low].tolist()
+    sample = np.sort(table.block(np.arange(0, table.rows, every), varying).T)
     apart = (np.diff(sample) > 0).sum(axis=1)
     lost = apart - (np.diff(sample.astype(np.float32)) > 0).sum(axis=1)
     # Long decimals meet by chance now and then.
     return bool((lost <= np.where(apart >= 12, 2 + apart // 50, 0)).all())
 
 
-def _copy_numbers(
-    table: Table, X: np.ndarray, kept: np.ndarray, sources: list[int], targets: list[int]
+def _fill(
+    table: Table,
+    X: np.ndarray,
+    kept: np.ndarray,
+    sources: list[int],
+    targets: list[int],
+    hot: dict[tuple[int, int], np.ndarray],
 ) -> Task[int]:
-    """Copy numeric columns into `X` in runs of neighbours, and count the missing values."""
+    """Write numbers and categories into `X`, a part at a time, and count the missing values.
+
+    `hot` has the `_category_places` of each span of one-hot features.
+    """
     cuts = np.flatnonzero((np.diff(sources) != 1) | (np.diff(targets) != 1)) + 1
     bounds = [0, *cuts.tolist(), len(sources)] if sources else [0]
     runs = [(sources[start], targets[start], stop - start) for start, stop in pairwise(bounds)]
-    starts = np.concatenate([[0], np.cumsum(kept)])[table.starts]
+    shares = np.split(kept, table.starts[1:-1])
+    starts = np.cumsum([0, *map(np.count_nonzero, shares)])
 
-    def copy(index: int) -> int:
-        block = table.parts[index].numbers
-        out = X[starts[index] : starts[index + 1]]
-        if len(out) < len(block):
-            block = block[kept[table.starts[index] : table.starts[index + 1]]]
-        missing = 0
+    def fill(index: int) -> int:
+        part, here = table.parts[index], slice(starts[index], starts[index + 1])
+        out = X[here]
+        rows = slice(None) if len(out) == len(part.lines) else np.flatnonzero(shares[index])
+        if hot:
+            out[:] = 0
+        missing = sum(_one_hot(out, span, places[here]) for span, places in hot.items())
         for source, target, count in runs:
-            out[:, target : target + count] = block[:, source : source + count]
-            missing += int(np.count_nonzero(np.isnan(out[:, target : target + count])))
+            missing += part.copy(source, rows, out[:, target : target + count])
         return missing
 
-    return sum((yield from table.each_part(copy)))
+    return sum((yield from table.each_part(fill, X.shape[1])))
 
 
-def _one_hot(
-    table: Table,
-    column: int,
-    categories: tuple[str, ...],
-    kept: np.ndarray,
-    out: np.ndarray,
-    notes: list[str],
-) -> Task[int]:
-    """Fill `out`, with NaN for a missing value and zeros for a new one. Counts the missing."""
+def _one_hot(out: np.ndarray, span: tuple[int, int], places: np.ndarray) -> int:
+    """Mark a span of zeros, with NaN for a missing value and nothing for a new one."""
+    start, stop = span
+    spots = np.arange(start, out.size, out.shape[1]) + places
+    known = (places >= 0) & (places < stop - start)
+    out.reshape(-1)[spots if known.all() else spots[known]] = 1
+    gaps = np.flatnonzero(places < 0)
+    out[gaps, start:stop] = np.nan
+    return len(gaps)
+
+
+def _category_places(
+    table: Table, column: int, categories: tuple[str, ...], kept: np.ndarray, notes: list[str]
+) -> Task[np.ndarray]:
+    """Each kept row's place among the categories: -1 if missing, and past them if new."""
     values = yield from table.values(column)
     index = {spelling(name): at for at, name in enumerate(categories)}
     index |= {name: at for at, name in enumerate(categories)}
     texts = list(map(cells.shown, values.values))
     new = len(categories)
     places = [index.get(text, index.get(spelling(text), new)) for text in texts]
-    patterns = np.eye(new + 2, new, dtype=out.dtype)
-    patterns[-1] = np.nan
-    codes = np.array([*places, -1])[values.codes[kept]]
-    out[:] = patterns[codes]
+    codes = np.array([*places, -1], np.int32).take(values.codes[kept])
     if unknown := [text for text, at in zip(texts, places, strict=True) if at == new]:
         notes.append(
             f"{table.title(column)} has {cells.listed(unknown)}, which the training "
             f"data lacks, in {counted(int((codes == new).sum()), 'row')}."
         )
-    return int((codes < 0).sum())
+    return codes

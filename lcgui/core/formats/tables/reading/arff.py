@@ -17,7 +17,8 @@ from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.heading import LABEL_NAMES, Declared, Heading
-from lcgui.core.formats.tables.parsed import Coded, Table, parts_of
+from lcgui.core.formats.tables.parsed import Table, parts_of
+from lcgui.core.formats.tables.parts import Coded
 from lcgui.core.formats.tables.reading import typed
 from lcgui.core.formats.tables.reading.lines import Lines, lines_of
 from lcgui.core.formats.tables.reading.typed import Typed

@@ -11,7 +11,8 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import unpack
 from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.source import Source
-from lcgui.core.formats.tables.parsed import Coded, Table
+from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.parts import Coded
 from lcgui.core.formats.tables.reading import typed
 from lcgui.core.formats.tables.reading.typed import Typed
 

@@ -12,47 +12,53 @@ import numpy as np
 import pandas as pd
 
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.parsed import Coded, Part
-from lcgui.core.formats.tables.reading.dialect import SPACES, Dialect, line_count
+from lcgui.core.formats.tables.parts import Coded, Part
+from lcgui.core.formats.tables.reading.dialect import SPACES, Dialect
+from lcgui.core.formats.tables.reading.lines import SCANNED, count_of
 
 _WIDE = 40
-"""From this many columns on, pandas spends more on each column than on its cells."""
+_TALL = 80
+"""From `_WIDE` columns on, pandas spends more on each column than on its cells, unless the chunk
+has this many rows for each column."""
+_LONG = 64
+"""Bytes, from which text is not read at a fixed width."""
 _MISSING_TEXT = cells.MISSING - {"NA"}
 _ROUNDS_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 
 
-def parse(chunk: bytes, dialect: Dialect) -> Part | None:
-    """The chunk's rows, with lines counted from 0."""
+def parse(chunk: bytes, dialect: Dialect, count: int) -> Part | None:
+    """The rows of a chunk of `count` lines, which are numbered from 0."""
     try:
-        if part := _parse_full_rows(chunk, dialect):
+        if part := _parse_full_rows(chunk, dialect, count):
             return part
         blank = f"{dialect.separator} \t".encode()
         lines = chunk.split(b"\n")
         filled = [at for at, line in enumerate(lines) if line.strip(blank)]
-        if len(filled) < len(lines) - 1:
-            part = _parse_full_rows(b"\n".join([*(lines[at] for at in filled), b""]), dialect)
+        if len(filled) < count:
+            chunk = b"\n".join([*(lines[at] for at in filled), b""])
+            part = _parse_full_rows(chunk, dialect, len(filled))
     except (ValueError, OverflowError):
         return None
     return part and Part(part.numbers, np.array(filled), part.words)
 
 
-def _parse_full_rows(chunk: bytes, dialect: Dialect) -> Part | None:
-    part = _by_width(chunk, dialect)
+def _parse_full_rows(chunk: bytes, dialect: Dialect, rows: int) -> Part | None:
+    part = _by_width(chunk, dialect, rows)
     if part is None or b"NA" not in chunk[: chunk.find(b"\n")]:
         return part
     # A column of nothing but NA passes for numbers, and may be a run of one name.
     unfilled = np.flatnonzero(np.isnan(part.numbers).all(axis=0)).tolist()
-    if set(unfilled) <= set(dialect.text_columns):
+    if set(unfilled) <= dialect.text_columns.keys():
         return part
-    return _by_width(chunk, replace(dialect, text_columns=(*dialect.text_columns, *unfilled)))
+    return _by_width(chunk, dialect.with_text(unfilled), rows)
 
 
-def _by_width(chunk: bytes, dialect: Dialect) -> Part | None:
-    text = set(dialect.text_columns)
-    if dialect.width < _WIDE:
-        return _columns(chunk, dialect, text) or (None if text else _numbers(chunk, dialect))
+def _by_width(chunk: bytes, dialect: Dialect, rows: int) -> Part | None:
+    text = dialect.text_columns
+    if dialect.width < max(_WIDE, rows / _TALL):
+        return _columns(chunk, dialect, rows) or (None if text else _numbers(chunk, dialect))
     part = _numbers_between_words(chunk, dialect) if text else _numbers(chunk, dialect)
-    return part or (_columns(chunk, dialect, text) if line_count(chunk) >= 500 else None)
+    return part or (_columns(chunk, dialect, rows) if rows >= 500 else None)
 
 
 def _read(chunk: bytes, dialect: Dialect, **options: Any) -> pd.DataFrame:
@@ -130,44 +136,92 @@ def _numbers_between_words(chunk: bytes, dialect: Dialect) -> Part | None:
     return _unless_blank(part)
 
 
-def _columns(chunk: bytes, dialect: Dialect, text: set[int]) -> Part | None:
+def _columns(chunk: bytes, dialect: Dialect, rows: int) -> Part | None:
+    text = dialect.text_columns
+    # Short text comes as bytes of a fixed width, with room to spare: no cell then needs Python.
+    types: dict[int, Any] = {
+        at: f"S{longest // 8 * 8 + 16}" if longest < _LONG and at not in dialect.as_written else "O"
+        for at, longest in text.items()
+    }
+    missing: Any = cells.MISSING
+    if "O" in types.values():
+        missing = {at: _MISSING_TEXT if at in text else missing for at in range(dialect.width)}
     frame = _read(
         chunk,
         dialect,
         sep=r"\s+" if dialect.separator == SPACES else dialect.separator,
-        skipinitialspace=True,
-        dtype=dict.fromkeys(text, object),
-        na_values={
-            at: _MISSING_TEXT if at in text else cells.MISSING for at in range(dialect.width)
-        },
+        skipinitialspace=_has_indented_cell(chunk, dialect),  # which slows the parser by a quarter
+        dtype=types or None,
+        na_values=missing,
     )
-    if frame.shape != (line_count(chunk), dialect.width):
+    if frame.shape != (rows, dialect.width):
         return None
-    found = {at for at, dtype in enumerate(frame.dtypes) if dtype.kind not in "fiu"}
-    if found - text:
-        return _columns(chunk, dialect, text | found)
+    columns = [np.asarray(series.to_numpy(), types.get(at)) for at, series in frame.items()]
+    found = [at for at, x in enumerate(columns) if x.dtype.kind not in "fiu" and at not in text]
+    fixed = [at for at in text if types[at] != "O"]
+    cut = {at: _LONG for at in fixed if _bytes(columns[at])[:, -1].any()}
+    if found or cut:
+        return _columns(chunk, replace(dialect, text_columns=text | cut).with_text(found), rows)
     # pandas pads a short row with missing values.
-    if frame[dialect.width - 1].isna().any() and not _all_full(chunk, dialect, len(frame)):
+    last = columns[-1]
+    gaps = _bytes(last)[:, 0] == 0 if last.dtype.kind == "S" else pd.isna(last)
+    if gaps.any() and not _all_full(chunk, dialect, rows):
         return None
-    if not text:
-        return _unless_blank(Part(frame.to_numpy(np.float64), np.arange(len(frame))))
-    part = Part(np.empty(frame.shape, order="F"), np.arange(len(frame)))
-    for column, series in enumerate(frame[name] for name in frame):
-        if column in dialect.as_written:
-            part.put_words(column, [x.strip() or None for x in series.fillna("").tolist()])
-        elif column in text:
-            codes, values = pd.factorize(series.to_numpy())
-            part.put(column, Coded(codes, values.tolist()), dialect.decimal)
+    part = Part(np.empty(frame.shape, order="F"), np.arange(rows))
+    for at, column in enumerate(columns):
+        if at in dialect.as_written:
+            part.put_words(at, [x.strip() or None for x in frame[at].fillna("").tolist()])
+        elif at in fixed:
+            part.put(at, _coded(column), dialect.decimal)
+        elif at in text:
+            codes, values = pd.factorize(column)
+            part.put(at, Coded(codes.astype(np.int32), values.tolist()), dialect.decimal)
         else:
-            part.numbers[:, column] = series.to_numpy()
+            part.numbers[:, at] = column
     return _unless_blank(part)
+
+
+def _bytes(texts: np.ndarray) -> np.ndarray:
+    return texts.view(np.uint8).reshape(len(texts), -1)
+
+
+def _coded(texts: np.ndarray) -> Coded:
+    """Tell bytes of a fixed width apart eight at a time, as whole numbers."""
+    first, *others = _bytes(texts).view(np.int64).T
+    codes, distinct = pd.factorize(first)
+    for eight in others:
+        if len(distinct) < len(texts) and eight.any():
+            usual = np.empty(len(distinct), np.int64)
+            usual[codes] = eight
+            if not np.array_equal(usual.take(codes), eight):
+                more, kinds = pd.factorize(eight)
+                codes, distinct = pd.factorize(codes * len(kinds) + more)
+    rows = np.empty(len(distinct), np.intp)
+    rows[codes] = np.arange(len(codes))
+    values = list(map(bytes.decode, texts[rows].tolist()))
+    coded = Coded(codes.astype(np.int32), values)
+    if _MISSING_TEXT.isdisjoint(values):
+        return coded
+    return coded.renamed([None if value in _MISSING_TEXT else value for value in values])
+
+
+def _has_indented_cell(chunk: bytes, dialect: Dialect) -> bool:
+    if b" " not in chunk:
+        return False
+    text = np.frombuffer(chunk, np.uint8)
+    for start in range(0, len(text), SCANNED):
+        some = text[start : start + SCANNED + 1]
+        begins = (some[:-1] == ord(dialect.separator)) | (some[:-1] == ord("\n"))
+        if (begins & (some[1:] == ord(" "))).any():
+            return True
+    return chunk.startswith(b" ")
 
 
 def _all_full(chunk: bytes, dialect: Dialect, rows: int) -> bool:
     if dialect.separator == SPACES:
         return False
     unquoted = b"".join(chunk.split(b'"')[::2])
-    return unquoted.count(dialect.separator.encode()) == rows * (dialect.width - 1)
+    return count_of(dialect.separator, unquoted) == rows * (dialect.width - 1)
 
 
 def _unless_blank(part: Part) -> Part | None:

@@ -1,7 +1,9 @@
 """Delimited text: CSV and its kin, with or without a header."""
 
 import io
+import math
 import re
+import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -18,23 +20,28 @@ from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.heading import Heading, is_id_name
-from lcgui.core.formats.tables.parsed import Part, Table, in_parallel
+from lcgui.core.formats.tables.parsed import Table, in_parallel
+from lcgui.core.formats.tables.parts import Part
 from lcgui.core.formats.tables.reading.dialect import (
     Dialect,
     find_separator,
     first_rows,
-    line_count,
     split,
 )
 from lcgui.core.formats.tables.reading.footer import drop_footer
 from lcgui.core.formats.tables.reading.header import SAMPLE_ROWS, edges, find_top
-from lcgui.core.formats.tables.reading.lines import Lines, lines_of
+from lcgui.core.formats.tables.reading.lines import Lines, line_count, lines_of
 
 _SAMPLE_BYTES = 200_000
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*(\[?\s*\{\s*"|\[\s*\[|<\?xml|<!doctype|<html)', re.IGNORECASE)
 _REMARK = ("#", "```")
 _DOUBLE_SPACED = re.compile(rb"(?:[^\n]++\n\n){3,}+(?:[^\n]*+\n)?")
+_MOST_TOGETHER = 4
+"""Each call of pandas has its cost, so chunks are joined. If that fails, each is tried alone."""
+
+_Parsed = tuple[bytes, int, Part | None]
+"""A chunk, its number of lines, and its rows unless they are left to the slower reader."""
 
 
 @dataclass
@@ -80,12 +87,7 @@ def _table(text: Lines, request: Request) -> Task[Table]:
         start += more
     heading, dialect, skipped = _lay_out(text.source, start, request)
     ids = () if labelled or like is None else _id_columns(heading, like)
-    dialect = replace(
-        dialect,
-        text_columns=(*dialect.text_columns, *ids),
-        as_written=ids,
-        multiline=request.options.multiline,
-    )
+    dialect = replace(dialect.with_text(ids), as_written=ids, multiline=request.options.multiline)
     rest = start.split(b"\n", skipped)[skipped]
     yield text.progress()
     empty = None if labelled else _EmptyRows(_DOUBLE_SPACED.fullmatch(start) is not None)
@@ -121,7 +123,8 @@ def _lay_out(source: str, start: bytes, request: Request) -> tuple[Heading, Dial
     decimal = cells.decimal_mark(seen, separator, like is not None and like.decimal_commas)
     top.heading.recorded["decimal_commas"] = decimal == ","
     text = {at for row in body[:1] + body[-1:] for at in _text_columns(row)}
-    dialect = Dialect(separator, decimal, top.width, tuple(sorted(text)))
+    sizes = {at: max(len(row[at].encode()) for row in body[:SAMPLE_ROWS]) for at in sorted(text)}
+    dialect = Dialect(separator, decimal, top.width, sizes)
     spans = [(line, line + "".join(row).count("\n")) for line, row in sample[: top.start + 1]]
     return top.heading, dialect, top.first_line(spans) - 1
 
@@ -157,13 +160,9 @@ def _read_rows(
     source = text.source
     parts: list[Part] = []
     remarks: list[int] = []
-    rows, each = 0, 1
-    while batch := list(islice(chunks, each * threads.CORES)):
-        began = time.perf_counter()
-        parsed = parse_all(batch, dialect) if text.large else [None] * len(batch)
-        each = min(max(int(each * SLICE_SECONDS / (time.perf_counter() - began + 1e-6)), 1), 8)
-        for chunk, part in zip(batch, parsed, strict=True):
-            count = line_count(chunk)
+    rows = 0
+    for batch in _parsed(text, chunks, dialect):
+        for chunk, count, part in batch:
             unfilled: list[int] = []
             if part is None:
                 part = _read_slowly(source, chunk, dialect, line, remarks, unfilled)
@@ -187,10 +186,40 @@ def _read_rows(
     return parts
 
 
+def _parsed(text: Lines, chunks: Iterator[bytes], dialect: Dialect) -> Iterator[list[_Parsed]]:
+    """The chunks in order, as many at a time as all cores parse in one slice of time."""
+    if text.chunks <= 1:
+        yield [(chunk, line_count(chunk), None) for chunk in chunks]
+        return
+    from lcgui.core.formats.tables.reading.chunks import parse
+
+    together = min(int(text.chunks) // 8 + 1, _MOST_TOGETHER)
+    lock = threading.Lock()
+    batch: list[list[_Parsed]] = []
+
+    def take(_: int) -> None:
+        with lock:  # one core reads on while the others parse
+            some, found = list(islice(chunks, together)), list[_Parsed]()
+            batch.append(found)
+        counts = list(map(line_count, some))
+        if len(some) > 1 and (part := parse(whole := b"".join(some), dialect, sum(counts))):
+            found.append((whole, sum(counts), part))
+        else:
+            found += [(x, n, parse(x, dialect, n)) for x, n in zip(some, counts, strict=True)]
+
+    each = 1
+    while not batch or batch[-1]:
+        batch.clear()
+        began = time.perf_counter()
+        threads.run_blocks(take, each * threads.CORES)
+        each = min(math.ceil(each * SLICE_SECONDS / (time.perf_counter() - began + 1e-6)), 8)
+        yield list(chain.from_iterable(batch))
+
+
 def parse_all(batch: list[bytes], dialect: Dialect) -> list[Part | None]:
     from lcgui.core.formats.tables.reading.chunks import parse
 
-    return in_parallel(lambda chunk: parse(chunk, dialect), batch)
+    return in_parallel(lambda chunk: parse(chunk, dialect, line_count(chunk)), batch)
 
 
 def _read_slowly(

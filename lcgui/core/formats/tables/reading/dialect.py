@@ -2,11 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.formats.tables import cells
@@ -24,15 +22,14 @@ class Dialect:
     separator: str
     decimal: Decimal
     width: int
-    text_columns: tuple[int, ...]
-    """Those that hold words in the first rows."""
+    text_columns: dict[int, int]
+    """Those that hold words in the first rows, with the bytes of their longest cell there."""
     as_written: tuple[int, ...] = ()
     """Those whose cells stay text, such as the id 007."""
     multiline: bool = False
 
-
-def line_count(chunk: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+    def with_text(self, columns: Iterable[int]) -> "Dialect":
+        return replace(self, text_columns=dict.fromkeys(columns, 16) | self.text_columns)
 
 
 def split(

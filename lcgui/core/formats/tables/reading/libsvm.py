@@ -13,12 +13,14 @@ from lcgui.core.base.words import counted
 from lcgui.core.formats.declaration import Format, Request
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.heading import Declared, Heading
-from lcgui.core.formats.tables.parsed import Part, Table
-from lcgui.core.formats.tables.reading.dialect import line_count
-from lcgui.core.formats.tables.reading.lines import Lines, lines_of
+from lcgui.core.formats.tables.matrices import SparsePart
+from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.parts import Part
+from lcgui.core.formats.tables.reading.lines import Lines, line_count, lines_of
 
 _ROW = re.compile(rb"\s*[-+.,\deE]+\s+(qid:\d+\s+)?\d+:[-+.\deE]+(\s+\d+:|\s*$|\s*#)")
 _INDEX = re.compile(rb"(\d+):")
+_PART_CELLS = 20_000_000
 
 
 def recognises(source: Source) -> bool:
@@ -35,6 +37,8 @@ def read(source: Source, request: Request) -> Task[Table]:
 
 
 def _table(text: Lines, request: Request) -> Task[Table]:
+    from scipy import sparse
+
     source, like = text.source, request.like
     known = _training_indices(request)
     unknown: set[int] = set()
@@ -70,17 +74,14 @@ def _table(text: Lines, request: Request) -> Task[Table]:
             f"but the training data has {len(like.header) - 1:,}."
         )
     limits.check_size(source, rows, len(names) - 1)
-    parts = []
-    step = max(1_000_000 // len(names), 1)
+    parts: list[Part] = []
+    step = max(_PART_CELLS // len(names), 1)
     for matrix, labels, numbers in blocks:
+        matrix.resize(len(labels), width)
+        whole = sparse.hstack([sparse.csr_matrix(labels[:, None]), matrix[:, first:]], "csr")
         for start in range(0, len(labels), step):
-            some = slice(start, start + step)
-            entries = matrix[some].tocoo()
-            dense = np.zeros((entries.shape[0], len(names)))
-            dense[entries.row, entries.col + 1 - first] = entries.data
-            dense[:, 0] = labels[some]  # over any index 0 that the training data lacks
-            parts.append(Part(dense, numbers[some]))
-            yield Progress(0, 0, f"Reading {source}")
+            parts.append(SparsePart(whole[start : start + step], numbers[start : start + step]))
+        yield Progress(0, 0, f"Reading {source}")
     heading = Heading(names, {0: Declared(role="label")}, all_features=True, numbered=True)
     if unknown:
         heading.notes.append(

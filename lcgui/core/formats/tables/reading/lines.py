@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import BinaryIO, Self
 
+import numpy as np
+
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
@@ -12,6 +14,19 @@ from lcgui.core.formats.source import Source, unreadable
 
 CHUNK_BYTES = 1 << 20
 """Small enough to stay in the cache. A file of one chunk is read without importing pandas."""
+SCANNED = 1 << 19
+"""Bytes that NumPy looks through at a time."""
+
+
+def count_of(sign: str, chunk: bytes) -> int:
+    """Several times as fast as `bytes.count`, and lets other threads run."""
+    text = np.frombuffer(chunk, np.uint8)
+    pieces = (text[at : at + SCANNED] for at in range(0, len(text), SCANNED))
+    return sum(int(np.count_nonzero(piece == ord(sign))) for piece in pieces)
+
+
+def line_count(chunk: bytes) -> int:
+    return count_of("\n", chunk)
 
 
 class Lines:
@@ -23,7 +38,8 @@ class Lines:
         self._lines = io.TextIOWrapper(file, encoding)
         self._size = file.seek(0, io.SEEK_END)
         file.seek(0)
-        self.large = self._size > CHUNK_BYTES
+        self.chunks = self._size / CHUNK_BYTES
+        """About how many there are."""
 
     def __iter__(self) -> Iterator[bytes]:
         return iter(self._next_chunk, b"")
@@ -39,14 +55,16 @@ class Lines:
 
     def _next_chunk(self) -> bytes:
         try:
-            chunk = self._lines.read(CHUNK_BYTES) + self._lines.readline(limits.LINE_BYTES)
-            if '"' in chunk and chunk.count('"') % 2:
-                chunk += "".join(self._to_closing_quote())
+            text = self._lines.read(CHUNK_BYTES) + self._lines.readline(limits.LINE_BYTES)
+            chunk = text.encode()
+            if b'"' in chunk and count_of('"', chunk) % 2:
+                text += "".join(self._to_closing_quote())
+                chunk = text.encode()
         except UnicodeError as error:
             raise unreadable(self.source) from error
-        if len(chunk) > limits.LINE_BYTES:
+        if len(text) > limits.LINE_BYTES:
             raise LcguiError(f"{self.source} has a line of more than {limits.LINE_BYTES:,} bytes.")
-        return (chunk if chunk[-1:] in "\n" else chunk + "\n").encode()
+        return chunk if text[-1:] in "\n" else chunk + b"\n"
 
     def _to_closing_quote(self) -> Iterator[str]:
         for line in islice(self._lines, 1000):

@@ -13,7 +13,8 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.strays import MOST_CATEGORIES
 from lcgui.core.formats.tables.heading import Declared, Heading
-from lcgui.core.formats.tables.parsed import Coded, Part, Table
+from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.parts import Coded, Part
 
 _PART_CELLS = 250_000
 _DAY = np.timedelta64(1, "D")
@@ -70,6 +71,8 @@ def of_truths(codes: np.ndarray) -> Typed:
 
 def of_texts(texts: Coded) -> Typed:
     """Strings stay as they are spelt, unless they spell numbers that all stay apart."""
+    if cells.are_words(texts.values):
+        return Typed(texts)
     words = texts.renamed([text if text and not text.isspace() else None for text in texts.values])
     meanings = list(map(cells.meaning, words.values))
     numbers = [x for x in meanings if isinstance(x, float) and not math.isnan(x)]
@@ -136,12 +139,11 @@ def _put(part: Part, at: int, column: Typed, start: int) -> None:
     if not isinstance(column.cells, Coded):
         part.numbers[:, at] = column.cells[rows]
         return
-    codes, values = column.cells.codes[rows], column.cells.values
-    present = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:])
-    places = np.full(len(values) + 1, -1, np.int32)
-    places[present] = np.arange(len(present))
-    some = Coded(places[codes], [values[code] for code in present.tolist()])
+    some = column.cells.of_rows(rows)
+    if set(map(type, some.values)) == {str}:
+        part.numbers[:, at], part.words[at] = math.nan, some
+        return
     numbers = [math.nan if isinstance(x, str) else x for x in some.values]
-    part.numbers[:, at] = np.array([*numbers, math.nan])[some.codes]
+    part.numbers[:, at] = np.array([*numbers, math.nan]).take(some.codes)
     if (words := some.renamed([x if isinstance(x, str) else None for x in some.values])).values:
         part.words[at] = words

@@ -1,0 +1,71 @@
+"""Parts of a table that keep a file's matrix as it is, so that only `X` is a copy of it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from lcgui.core.formats.tables.parts import Part
+
+
+@dataclass
+class LabelledPart(Part):
+    """`numbers` has the features alone, of any type of number. The labels are the last column."""
+
+    labels: np.ndarray = field(kw_only=True)
+
+    @property
+    def width(self) -> int:
+        return self.numbers.shape[1] + 1
+
+    def _of_labels(self) -> Part:
+        return Part(self.labels[:, None], self.lines)
+
+    def column(self, at: int) -> np.ndarray:
+        return self.labels if at == self.width - 1 else super().column(at)
+
+    def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        block = super().block(rows, np.minimum(columns, self.width - 2)).astype(np.float64)
+        block[:, columns == self.width - 1] = self.labels[rows, None]
+        return block
+
+    def extent(self) -> tuple[np.ndarray, np.ndarray]:
+        low, high = map(np.append, super().extent(), self._of_labels().extent())
+        return low.astype(np.float64), high.astype(np.float64)
+
+    def gaps(self) -> np.ndarray:
+        return np.append(super().gaps(), self._of_labels().gaps())
+
+    def copy(self, first: int, rows: np.ndarray | slice, out: np.ndarray) -> int:
+        if first + out.shape[1] < self.width:
+            return super().copy(first, rows, out)
+        return super().copy(first, rows, out[:, :-1]) + self._of_labels().copy(0, rows, out[:, -1:])
+
+
+@dataclass
+class SparsePart(Part):
+    numbers: Any
+    """A SciPy matrix in compressed rows."""
+
+    def column(self, at: int) -> np.ndarray:
+        return self.numbers[:, at : at + 1].toarray()[:, 0]
+
+    def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return self.numbers[rows][:, columns].toarray()
+
+    def extent(self) -> tuple[np.ndarray, np.ndarray]:
+        columns, values = self.numbers.indices, self.numbers.data
+        full = np.bincount(columns, minlength=self.width) == len(self.lines)
+        low, high = np.where(full, np.nan, 0), np.where(full, np.nan, 0)
+        np.fmin.at(low, columns, values)
+        np.fmax.at(high, columns, values)
+        return low, high
+
+    def gaps(self) -> np.ndarray:
+        return np.bincount(self.numbers.indices[np.isnan(self.numbers.data)], minlength=self.width)
+
+    def copy(self, first: int, rows: np.ndarray | slice, out: np.ndarray) -> int:
+        entries = self.numbers[rows, first : first + out.shape[1]].tocoo()
+        out[:] = 0
+        out[entries.row, entries.col] = entries.data
+        return int(np.count_nonzero(np.isnan(entries.data)))
