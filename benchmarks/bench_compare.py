@@ -144,7 +144,7 @@ def whole_study() -> Row:
         for used in (chosen["settings"] for chosen in json.loads(printed)["chosen"].values())
     )
     job, peer = "the whole study, 13,660 × 2,330", 2 * (cells + final)
-    return Row(job, ours, peer, "NumPy, each cell apart", 8, memory_cap=2e9, memory=peak)
+    return Row(job, ours, peer, "NumPy, each cell apart", 15, memory_cap=2e9, memory=peak)
 
 
 def run() -> Iterator[Row]:

@@ -1,5 +1,7 @@
 """The leaderboard's own models, against a grid search for each; and how soon its rows come."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -8,7 +10,7 @@ import numpy as np
 import psutil
 
 from benchmarks.bench_compare import synthetic
-from benchmarks.harness import Row, pedestrians, race
+from benchmarks.harness import Row, pedestrians, public_data, race
 from lcgui.core import formats, models
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import folds
@@ -93,6 +95,14 @@ def first_rows() -> Row:
     return Row("leaderboard's first two models, 1,000 × 20", *race(job), at_most=1)
 
 
+def whole_table() -> Row:
+    """Every kind of feature that is at hand, and the yardsticks."""
+    command = [sys.executable, "-m", "lcgui", "compare", public_data() / "pedestrians", "--json"]
+    seconds, cpu = timed(lambda: subprocess.run(command, check=True, capture_output=True))
+    return Row(f"lcgui compare, 3,801 crops as pictures (CPU {cpu:.0f} s)", seconds, at_most=120)
+
+
 def run() -> Iterator[Row]:
     yield first_rows()
     yield against_grid_searches(finish(formats.read(pedestrians() / "all_train_data")))
+    yield whole_table()

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.datasets import make_blobs
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
@@ -63,6 +64,10 @@ def in_the_window() -> Iterator[Row]:
             model = train(problem, model=kind, degree=degree).model
             (seconds,) = race(lambda model=model: finish(model.regions(grid)), turns=10)
             yield Row(f"{kind} regions, 1000 x 1000, degree {degree}", seconds, at_most=most)
+    for solver in ("bgd", "lbfgs"):
+        job = partial(train, problem, True, model="boosted", solver=solver)
+        name = f"AdaBoost by {solver} with curves, 500 points"
+        yield Row(name, *race(job, turns=10), at_most=0.020)
     model = train(problem, model="softmax", terms=TERMS).model
     (seconds,) = race(lambda: finish(model.regions(grid)), turns=10)
     yield Row("softmax regions, 1000 x 1000, all nine chosen terms", seconds, at_most=0.016)
@@ -165,10 +170,35 @@ def other_shapes() -> Iterator[Row]:
             yield Row(f"SVM fit, {shape}", *times, "LinearSVC", at_least=1)
 
 
+def faces() -> Iterator[Row]:
+    """Synthetic ones: smooth shapes for each person, each picture and the light, and some grain."""
+    from scipy.ndimage import gaussian_filter
+
+    random, y = np.random.default_rng(0), np.repeat(np.arange(40), 8)
+
+    def shapes(count: int, size: float) -> np.ndarray:
+        smooth = gaussian_filter(random.normal(size=(count, 112, 92)), (0, size, size))
+        return smooth.reshape(count, -1) / smooth.std()
+
+    X = 120 + 30 * shapes(1, 12) + 22 * shapes(40, 8)[y] + 18 * shapes(320, 5)
+    X += 7 * random.normal(size=(320, 6)) @ shapes(6, 20) + 6 * random.normal(size=X.shape)
+    X = X.clip(0, 255).astype(np.uint8)
+    rival = LogisticRegression(C=1 / (LAM * len(y)))
+    ours, peer = SoftmaxClassifier(), make_pipeline(StandardScaler(), rival)
+    times = beside(partial(ours.fit, X, y), partial(peer.fit, X, y))
+    mine, theirs = (
+        log_loss(y, side.predict_proba(X)) + LAM / 2 * (weights**2).sum()
+        for side, weights in ((ours, ours.coef_ * X.std(0)), (peer, rival.coef_))
+    )
+    job = f"softmax, 320 synthetic faces of 10,304 pixels (loss {mine:.5f} against {theirs:.5f})"
+    yield Row(job, *times, "LogisticRegression", at_least=2 if mine <= theirs else np.inf)
+
+
 def run() -> Iterator[Row]:
     warnings.simplefilter("ignore", ConvergenceWarning)
     yield from in_the_window()
     yield from other_shapes()
+    yield from faces()
     pedestrians = load_dataset(full_size_pedestrians() / "all_train_data")
     yield from descent(pedestrians)
     yield to_the_same_loss("pedestrians", pedestrians, "logistic", LAM)

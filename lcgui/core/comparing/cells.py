@@ -6,6 +6,7 @@ Settings that differ only along their model's axis are all read off the longest 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from lcgui.core.data.problem import Problem
 from lcgui.core.models import evaluation, settings_text
 from lcgui.core.models.declaration import LazyLearner
 from lcgui.core.models.fitted import Model
+from lcgui.core.models.linear.company import abreast
+from lcgui.core.models.params import BY_F1
 from lcgui.core.models.run import Run, Status
 from lcgui.core.models.settings import Settings
 from lcgui.core.models.verdicts import verdict_at
@@ -117,21 +120,20 @@ def score_cells(
     done, total = 0.0, count * sum(map(cost, runs))
 
     def part(task: Task[None], group: list[int], size: float, what: str) -> Task[None]:
-        nonlocal done
         reached = 0.0
 
-        def restate(now: Progress) -> Progress:
-            nonlocal reached
-            reached = max(reached, now.fraction)
-            return Progress(done + reached * size, total, what, tuple(cells))
+        def reach(share: float) -> Progress:
+            nonlocal done, reached
+            done, reached = done + max(share - reached, 0) * size, max(reached, share)
+            return Progress(min(done, total), total, what, tuple(cells))
 
         try:
-            yield restate(Progress(0, 1))
-            yield from relay(task, restate)
+            yield reach(0)
+            yield from relay(task, lambda now: reach(now.fraction))
         except LcguiError as error:
             for index in group:
                 cells[index] = cells[index].refused(error)
-        done += size
+        reach(1)
 
     def train(group: list[int]) -> Task[None]:
         nonlocal problem
@@ -140,20 +142,31 @@ def score_cells(
             if chained:
                 problem = models.learner(run.settings.model).following(problem, run)
 
+    def trained(fold: int, settings: Settings) -> Task[None]:
+        what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(settings)
+        alive = [index for index in runs[settings] if not cells[index].failed]
+        return part(train(alive), alive, cost(settings), what)
+
     for settings, group in runs.items():
         kind = models.learner(settings.model)
         if isinstance(kind, LazyLearner) and settings.threshold is None:
             task = _all_folds(kind, folds, settings, cells, group)
             yield from part(task, group, count * cost(settings), kind.searching)
+    eager = [x for x in runs if not models.learner(x.model).lazy or x.threshold is not None]
     # Fold by fold, since the models keep the prepared features of the latest problem only.
     for fold in range(count):
         problem = folds.problem(fold)
-        for settings, group in runs.items():
-            if not models.learner(settings.model).lazy or settings.threshold is not None:
-                what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(settings)
-                alive = [index for index in group if not cells[index].failed]
-                yield from part(train(alive), alive, cost(settings), what)
+        for _, alike in groupby(eager, _terms):
+            longest_first = sorted(alike, key=cost, reverse=True)
+            yield from abreast(trained(fold, settings) for settings in longest_first)
     return tuple(cells)
+
+
+def _terms(settings: Settings) -> object:
+    """Equal for runs on the same prepared features. A threshold by F1 prepares those of folds."""
+    if settings.threshold == BY_F1:
+        return object()
+    return settings.degree, settings.terms, settings.standardize
 
 
 def _all_folds(

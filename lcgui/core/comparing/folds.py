@@ -1,6 +1,7 @@
 """The splits on which settings are compared: one validation split, or stratified folds."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -41,6 +42,8 @@ class Folds:
     shuffled: bool = False
     ranked: bool = False
     """Whether `scores.RANKING` are wanted too. They cost a sort of each fold for each cell."""
+    runs: int = 1
+    """See `Problem.runs`."""
 
     @property
     def protocol(self) -> Protocol:
@@ -70,7 +73,12 @@ class Folds:
         return scores.Baseline(name + ", by the fold" * (len(largest) > 1), {**means})
 
     def problem(self, fold: int) -> Problem:
-        return Problem(self.data, *self.pairs[fold], self.positive)
+        return self._problems[fold]
+
+    @cached_property
+    def _problems(self) -> list[Problem]:
+        """The same ones each time, so that models find what others have prepared."""
+        return [Problem(self.data, *pair, self.positive, runs=self.runs) for pair in self.pairs]
 
 
 def stratified(codes: np.ndarray, count: int, shuffle: bool, seed: int = 0) -> np.ndarray:

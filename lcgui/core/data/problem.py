@@ -23,6 +23,8 @@ class Problem:
     """A linear model's `coef` and `intercept`, to train on from if their shapes fit."""
     class_weights: np.ndarray | None = None
     """(len(data.classes),) they weigh the loss alone, where `weights` also weigh standardising."""
+    runs: int = 1
+    """About how many are to come, which decides how much work on the features pays."""
 
     @classmethod
     def whole(cls, data: Dataset, positive: int | None = None) -> "Problem":

@@ -183,6 +183,14 @@ def test_boosting_takes_missing_values_and_a_class_of_one():
     assert (said.tolist(), support.shape) == ([0, 1], (2, 3))
 
 
+def test_boosting_keeps_the_telling_features_of_wide_data():
+    random, y = np.random.default_rng(0), np.arange(60) % 2
+    X = random.normal(size=(60, 3000))
+    X[:, 2345], X[:, 7], X[:, 8], X[0] = 1e9 + y + X[:, 0] / 9, 1, np.nan, np.nan
+    columns = yardsticks._some_features(X, y, 0)
+    assert len(set(columns)) == 400 and 2345 in columns
+
+
 def test_cancelling_ends_a_yardsticks_process(splits, monkeypatch):
     children, start = [], subprocess.Popen
 

@@ -26,6 +26,7 @@ from lcgui.core.models.settings import Settings
 
 _RETRIES, _LONGER = 2, 4
 """Chosen settings that have not converged are trained again, with so many times the iterations."""
+_RUNS_A_FOLD = 20
 
 
 class _Contender(NamedTuple):
@@ -53,7 +54,10 @@ def leaderboard(
     """The rows so far are each progress report's `partial`. A row that fails, fails alone."""
     from scipy.special import stdtrit
 
-    folds, score = replace(folds, ranked=True), score or scores.main_score(folds.positive)
+    folds, score = (
+        replace(folds, ranked=True, runs=_RUNS_A_FOLD),
+        score or scores.main_score(folds.positive),
+    )
     kinds, notes = _feature_kinds(folds.data)
     if not all_features and folds.data.images is not None:
         kinds, notes = [folds.data.layout.kind], ()

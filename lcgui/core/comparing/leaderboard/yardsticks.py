@@ -6,6 +6,7 @@ They cannot be paused, so they run in a process of their own, which cancelling e
 import subprocess
 import sys
 import tempfile
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -25,6 +26,8 @@ from lcgui.core.data.problem import Problem
 NAMES = ("rbf_svm", "gradient_boosting")
 _WIDE = 200
 """Above this many features, boosting sorts each into fewer bins."""
+_MOST_FEATURES = 400
+"""Boosting takes as long for each feature, however few the samples."""
 
 
 def most_rows(name: str, features: int, classes: int) -> tuple[int, int]:
@@ -33,7 +36,8 @@ def most_rows(name: str, features: int, classes: int) -> tuple[int, int]:
     if name == "rbf_svm":
         return min(scored, 4_000), scored
     trees = classes if classes > 2 else 1
-    return int(np.clip(3_000_000 // (features * trees), 300, 20_000)), scored
+    most = min(3_000_000 // (min(features, _MOST_FEATURES) * trees), 25_000_000 // features)
+    return int(np.clip(most, 300, 20_000)), scored
 
 
 def _sample(rows: np.ndarray, codes: np.ndarray, most: int, seed: int) -> np.ndarray:
@@ -79,6 +83,8 @@ def score(blank: Entry, seed: int, folds: Folds) -> Task[Entry]:
     could_train, could_score = _largest(folds.pairs)
     sample = trained if trained < could_train else 0
     message = "yardstick" + f", trained on a sample of {sample:,}" * bool(sample)
+    if blank.model == "gradient_boosting" and data.features > _MOST_FEATURES:
+        message += f", {_MOST_FEATURES} of the features"
     message += f", scored on {scored:,} a fold" * (scored < could_score)
     return replace(blank, folds=tuple(each), seconds=seconds, message=message, sample=sample)
 
@@ -107,6 +113,19 @@ def _in_child(folder: Path, name: str, folds: int, seed: int) -> Task[None]:
         raise LcguiError(f"scikit-learn failed: {lines[-1] if lines else 'it was stopped.'}")
 
 
+def _some_features(X: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
+    """Half are those that best tell the classes apart. Those may be alike, so half are drawn."""
+    from sklearn.feature_selection import f_classif
+
+    X = X.astype(np.result_type(X, np.float32))
+    with warnings.catch_warnings(action="ignore"):  # of constant and empty columns
+        X -= np.nanmean(X, 0)
+        telling = f_classif(np.nan_to_num(X, copy=False), y)[0]
+    best, rest = np.split(np.argsort(-telling, kind="stable"), [_MOST_FEATURES // 2])
+    drawn = np.random.default_rng(seed).choice(rest, _MOST_FEATURES - len(best), replace=False)
+    return np.sort(np.concatenate([best, drawn]))
+
+
 def _answer(name: str, X: np.ndarray, y: np.ndarray, held: np.ndarray, seed: int) -> tuple:
     """The predicted codes, and each class's support."""
     from sklearn.ensemble import HistGradientBoostingClassifier
@@ -114,9 +133,14 @@ def _answer(name: str, X: np.ndarray, y: np.ndarray, held: np.ndarray, seed: int
     from sklearn.preprocessing import StandardScaler
     from sklearn.svm import SVC
 
+    if name == "gradient_boosting" and X.shape[1] > _MOST_FEATURES:
+        columns = _some_features(X, y, seed)
+        X, held = X[:, columns], held[:, columns]
     with np.errstate(invalid="ignore"):
-        scaler = StandardScaler().fit(X)
-        X, held = (np.nan_to_num(scaler.transform(part), copy=False) for part in (X, held))
+        scaler = StandardScaler()
+        X, held = scaler.fit_transform(X), scaler.transform(held)
+    for part in (X, held):
+        part[np.isnan(part)] = 0
     if name == "gradient_boosting":
         # Early stopping would set rows aside, and fails on a class of one.
         bins = 32 if X.shape[1] > _WIDE else 255
@@ -125,7 +149,7 @@ def _answer(name: str, X: np.ndarray, y: np.ndarray, held: np.ndarray, seed: int
         ).fit(X, y)
         return trees.predict(held), trees.predict_proba(held)
     # The same as SVC() with its own kernel, which is many times slower on wide data.
-    gamma = 1 / (X.shape[1] * float(X.var()) or 1)
+    gamma = 1 / (float(np.einsum("ij,ij->i", X, X).mean()) or 1)
     machine = SVC(kernel="precomputed").fit(rbf_kernel(X, gamma=gamma), y)
     near = rbf_kernel(held, X, gamma=gamma)
     support = machine.decision_function(near)

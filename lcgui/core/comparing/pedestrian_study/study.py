@@ -22,6 +22,7 @@ from lcgui.core.document import arguments
 from lcgui.core.models import evaluation, train
 from lcgui.core.models.evaluation import Evaluation
 from lcgui.core.models.fitted import Model
+from lcgui.core.models.linear.company import abreast
 from lcgui.core.models.settings import Settings
 
 MODELS = ("logistic", "boosted")
@@ -206,11 +207,12 @@ def study(
     picks = {name: trial for name, trial in best.items() if trial}
     if not picks:
         raise LcguiError(f"Every run of the study failed. {scored[0].message}")
-    clock.total = clock.done + sum(2 * trial.passes(samples) for trial in picks.values())
+    sizes = {trial: 2 * trial.passes(samples) for trial in picks.values()}
+    clock.total = clock.done + sum(sizes.values())
+    fitted = yield from clock.stage(_fit_all(whole, sizes), sum(sizes.values()))
     chosen = {}
     for name, trial in picks.items():
-        what = f"Final test: {trial.title}"
-        model, remark = yield from clock.stage(_fit(whole, trial), 2 * trial.passes(samples), what)
+        what, (model, remark) = f"Final test: {trial.title}", fitted[trial]
         scoring = evaluation.evaluate(model, tested, test_rows, whole.positive)
         if not remark and cells[trial].remark:
             remark = f"In cross-validation: {cells[trial].message}"
@@ -271,6 +273,22 @@ def _fit(problem: Problem, trial: Trial) -> Task[tuple[Model, str]]:
         return (yield from after_updates(LOGISTIC, problem, trial.settings, [trial.updates]))[0], ""
     run = yield from train(problem, trial.settings, curves=False)
     return run.model, run.message if run.status in ("unstable", "diverged") else ""
+
+
+def _fit_all(problem: Problem, sizes: dict[Trial, float]) -> Task[dict[Trial, tuple[Model, str]]]:
+    fitted, reached = {}, dict.fromkeys(sizes, 0.0)
+
+    def fit(trial: Trial) -> Task[None]:
+        def restate(now: Progress) -> Progress:
+            reached[trial] = max(reached[trial], now.fraction * sizes[trial])
+            return Progress(
+                sum(reached.values()), sum(sizes.values()), "Training for the final test"
+            )
+
+        fitted[trial] = yield from relay(_fit(problem, trial), restate)
+
+    yield from abreast(map(fit, sizes))
+    return fitted
 
 
 def _score_updates(folds: Folds, trials: Sequence[Trial]) -> Task[dict[Trial, Cell]]:

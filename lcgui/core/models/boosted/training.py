@@ -1,7 +1,8 @@
 """AdaBoost of logistic models, round by round. More than two classes are one against the rest."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from time import perf_counter
@@ -9,6 +10,7 @@ from time import perf_counter
 import numpy as np
 
 from lcgui.core.base import limits
+from lcgui.core.base.pacing import paced
 from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.problem import Problem
@@ -24,11 +26,15 @@ from lcgui.core.models.boosted.model import (
 )
 from lcgui.core.models.curves import Curves, timed
 from lcgui.core.models.fitted import Cutoff
+from lcgui.core.models.linear import company
 from lcgui.core.models.linear.fitting import Fit, Setup, set_up, terms_bytes
 from lcgui.core.models.linear.losses import LOGISTIC
 from lcgui.core.models.linear.model import LinearModel
+from lcgui.core.models.linear.objective import pass_cost
+from lcgui.core.models.linear.wide import narrowed
 from lcgui.core.models.run import TRAIN, Run
 from lcgui.core.models.settings import Settings
+from lcgui.core.models.solvers import solver
 from lcgui.core.models.thresholds import cutoff_for
 from lcgui.core.models.verdicts import RUNNING, StoppableRun, Verdict
 
@@ -41,6 +47,8 @@ _UNEVENNESS = 8
 """About how much more SGD jitters once boosting has made the sample weights uneven."""
 _MEMBER_COPIES = 4
 """A member's weights are also held in the stack of all members, and laid out for scoring."""
+_THREAD_COST = 3_000_000
+"""A shorter descent is mostly Python, which threads cannot share."""
 
 
 class Tally:
@@ -72,7 +80,10 @@ class Contest:
     def __init__(self, setup: Setup, code: int, curves: Curves, keeps_tally: bool) -> None:
         self._setup = setup
         self._new_tally = partial(Tally, setup, code, curves.rows)
-        self.kept = self._new_tally() if keeps_tally else None
+        self.keeps_tally = keeps_tally
+        self.tally: Tally | None = None
+        self.share = 0.0
+        """Of the round in hand, how much is done."""
         self.members: list[LinearModel] = []
         self.votes: list[float] = []
         self.errors: list[float] = []
@@ -81,23 +92,25 @@ class Contest:
         self.stop = ""
         """Why the last round that was tried is the last."""
 
-    def tally(self, pause: Callable[[], Task[None]]) -> Task[Tally]:
-        """The one that is kept, or else one counted again from the members."""
-        if self.kept is not None:
-            return self.kept
-        tally = self._new_tally()
-        for member, vote in zip(self.members, self.votes, strict=True):
-            tally.add(member, vote, tally.scores(member))
-            yield from pause()
-        return tally
+    def play(self) -> Task[None]:
+        """A round, unless it has stopped. With no tally, it first counts one from the members."""
+        if (tally := self.tally) is None:
+            tally = self.tally = self._new_tally()
+            for member, vote in zip(self.members, self.votes, strict=True):
+                tally.add(member, vote, tally.scores(member))
+                yield Progress(0, 1)
+        if not self.stop:
+            weights = weights_from(tally.log_weights)
+            objective = self._setup.objective(tally.own, 2, weights)
+            fit = Fit(self._setup, objective, np.zeros(objective.size))
+            for _ in fit.stretches():
+                self.share = fit.recorded / (self._setup.settings.iterations + 1)
+                yield Progress(self.share, 1)
+            self._add(fit, tally, weights)
+        self.share = 1.0
 
-    def next_fit(self, tally: Tally) -> Fit:
-        objective = self._setup.objective(tally.own, 2, weights_from(tally.log_weights))
-        return Fit(self._setup, objective, np.zeros(objective.size))
-
-    def add(self, fit: Fit, tally: Tally) -> None:
+    def _add(self, fit: Fit, tally: Tally, weights: np.ndarray) -> None:
         """Finish a round. The first is kept however it went, so that there is a model."""
-        weights = weights_from(tally.log_weights)
         member = self._setup.model(fit.point, REST_AND_OWN)
         scores = tally.scores(member)
         threshold = best_threshold(scores, tally.own, weights)
@@ -125,6 +138,7 @@ def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run
 
 def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     setup = yield from set_up(problem, settings, LOGISTIC, rows=1, unevenness=_UNEVENNESS)
+    setup = yield from narrowed(setup, rows=1)
     cutoff = yield from cutoff_for(problem, settings, "vote")
     curves = Curves(problem, settings.rounds, ["error", "vote"], scored)
     classes = len(problem.classes)
@@ -137,16 +151,17 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     so_far: Run | None = None
     due = perf_counter() + SLICE_SECONDS
 
-    def pause(share: float = 0.0) -> Task[None]:
-        """Yield if it is time. `share` is of the contest in hand."""
+    def playing(group: list[Contest]) -> Task[None]:
+        """Yields only when it is time."""
         nonlocal so_far, due
-        if perf_counter() > due:
-            if done and (so_far is None or len(so_far.steps) < done):
-                so_far = _run(setup, contests, curves, done, RUNNING, cutoff)
-            yield Progress(
-                done + (number + share) / len(visited), settings.rounds, "Boosting", so_far
-            )
-            due = perf_counter() + SLICE_SECONDS / 2
+        with closing(_side_by_side(setup, group)) as task:
+            for _ in task:
+                if perf_counter() > due:
+                    if done and (so_far is None or len(so_far.steps) < done):
+                        so_far = _run(setup, contests, curves, done, RUNNING, cutoff)
+                    share = sum(contest.share for contest in visited) / len(visited)
+                    yield Progress(done + share, settings.rounds, "Boosting", so_far)
+                    due = perf_counter() + SLICE_SECONDS / 2
 
     for done in range(settings.rounds):
         going = [contest for contest in contests if not contest.stop]
@@ -155,15 +170,17 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
         _check_memory(setup, sum(len(contest.members) for contest in contests) + len(going), done)
         leaders = {column: Leaders(len(rows), cutoff) for column, rows in curves.rows.items()}
         visited = contests if leaders else going
-        for number, contest in enumerate(visited):  # noqa: B007 (`pause` reads it)
-            tally = yield from contest.tally(pause)
-            if not contest.stop:
-                fit = contest.next_fit(tally)
-                for _ in fit.stretches():
-                    yield from pause(fit.recorded / (settings.iterations + 1))
-                contest.add(fit, tally)
-            for column, poll in tally.polls.items():
-                leaders[column].offer(poll.shares(classes))
+        for contest in visited:
+            contest.share = 0.0
+        keepers = [contest for contest in visited if contest.keeps_tally]
+        for group in (keepers, *([contest] for contest in visited[len(keepers) :])):
+            yield from playing(group)
+            for contest in group:
+                assert contest.tally is not None
+                for column, poll in contest.tally.polls.items():
+                    leaders[column].offer(poll.shares(classes))
+                if not contest.keeps_tally:
+                    contest.tally = None
         added = [contest for contest in going if len(contest.members) > done]
         if not added:
             break
@@ -175,11 +192,27 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
         if any(contest.stop == "diverged" for contest in contests):
             break
     for contest in contests:  # the run holds on to the contests, for its verdicts
-        contest.kept = None
+        contest.tally = None
     rounds = max(len(contest.members) for contest in contests)
     return _run(
         setup, contests, curves, rounds, _verdict(problem, contests, settings.rounds), cutoff
     )
+
+
+def _side_by_side(setup: Setup, contests: list[Contest]) -> Task[None]:
+    """A round of each. Large descents share their passes, and small ones go to a core each."""
+    kind, tiles = solver(setup.settings.solver), setup.tiles
+    cost = pass_cost(tiles.samples, tiles.width * tiles.array.itemsize, 1)
+    large = tiles.array.nbytes >= company.LEAST_BYTES
+    if large or len(contests) < 2 or cost * kind.likely_passes(setup.settings) < _THREAD_COST:
+        yield from company.abreast(contest.play() for contest in contests)
+        return
+
+    def worker(queue: Iterator[Contest]) -> Iterator[float]:
+        return (0.0 for contest in queue for _ in contest.play())
+
+    yield from paced(worker, contests)
+    yield Progress(1, 1)  # quick rounds add up too
 
 
 def _check_memory(setup: Setup, members: int, done: int) -> None:

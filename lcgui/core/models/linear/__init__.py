@@ -33,12 +33,18 @@ class LinearLearner(DescendingLearner):
         return train(problem, settings, loss_named(self.loss), curves)
 
     def following(self, problem: Problem, run: Run) -> Problem:
-        """The loss is convex, so a solver that stops at the minimum finds it from anywhere."""
+        """The loss is convex, so a solver that stops at the minimum finds it from anywhere.
+
+        But the span of the rows gains more than a head start, and is only for zero weights.
+        """
         from lcgui.core.models.linear.prepared import restarted
+        from lcgui.core.models.linear.wide import in_span
 
         arrived = run.status == "converged" and not solver(run.settings.solver).takes_steps
         if arrived and isinstance(run.model, Editable):
-            return restarted(problem, (run.model.coef, run.model.intercept))
+            rows, terms = run.model.coef.shape
+            if not in_span(problem, run.settings, terms, rows):
+                return restarted(problem, (run.model.coef, run.model.intercept))
         return problem
 
     def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:

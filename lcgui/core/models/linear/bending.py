@@ -31,7 +31,7 @@ def _spread(prepared: Prepared, weights: np.ndarray | None) -> Task[float]:
     moments = Objective(tiles, SQUARES, 1, np.zeros(tiles.samples, np.int32), weights, 0.0)
     point, length = np.random.default_rng(0).normal(size=moments.size), 1.0
     for done in range(_POWER_ITERATIONS):
-        if done and moments.blocks > 1:
+        if done and moments.is_large:
             yield Progress(done, _POWER_ITERATIONS, "Choosing a step size")
         with np.errstate(all="ignore"):
             point = moments.gradient(point / np.hypot.reduce(point))

@@ -1,6 +1,7 @@
 """Fitting one linear model to prepared data: the part that plain runs and AdaBoost share."""
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from time import perf_counter
@@ -17,17 +18,18 @@ from lcgui.core.features.terms import chosen_in
 from lcgui.core.models import learner, verdicts
 from lcgui.core.models.fitted import Cutoff, Model
 from lcgui.core.models.linear.bending import bending
+from lcgui.core.models.linear.company import in_company
 from lcgui.core.models.linear.losses import Loss
 from lcgui.core.models.linear.model import LinearModel, class_numbers, shifted
 from lcgui.core.models.linear.objective import MOST_BLOCKS, Objective
-from lcgui.core.models.linear.prepared import Prepared, Tiles, prepare
+from lcgui.core.models.linear.prepared import Prepared, Tiles, lay_out, prepare
 from lcgui.core.models.plain import require_two_classes
 from lcgui.core.models.settings import Settings
 from lcgui.core.models.solvers import AUTO, solver
 from lcgui.core.models.solvers.checkpoints import Checkpoints
 from lcgui.core.models.solvers.objective import Objective as AnyObjective
 from lcgui.core.models.solvers.step_size import Bending, Schedule
-from lcgui.core.models.solvers.stepping import Course, Stretch
+from lcgui.core.models.solvers.stepping import Course, Stepper, Stretch
 from lcgui.core.models.verdicts import Verdict
 from lcgui.core.models.weighting import loss_weights
 
@@ -69,6 +71,23 @@ class Setup:
     """Of the training samples in the loss."""
 
     @property
+    def tiles(self) -> Tiles:
+        """The training rows, as a point weighs them."""
+        return self.prepared.train
+
+    @property
+    def model_passes(self) -> int:
+        """What it costs to make a model of a point, in iterations."""
+        return 0
+
+    def validation_tiles(self) -> Task[Tiles]:
+        prepared, X, rows = self.prepared, self.problem.data.X, self.problem.validation
+        if prepared.validation is None:
+            dtype = prepared.train.array.dtype.type
+            prepared.validation = yield from lay_out(X, rows, prepared.space, dtype)
+        return prepared.validation
+
+    @property
     def rescaled(self) -> bool:
         """Such a solver always works on standardised terms, and makes up for it in the penalty."""
         return self.schedule is None and not self.settings.standardize
@@ -87,9 +106,7 @@ class Setup:
             scale = self.prepared.space.scale
             with np.errstate(over="ignore"):
                 lam = np.minimum(lam / scale / (1 if sparse else scale), 1e300)
-        return Objective(
-            tiles or self.prepared.train, self.loss, classes, targets, weights, lam, sparse
-        )
+        return Objective(tiles or self.tiles, self.loss, classes, targets, weights, lam, sparse)
 
     @cached_property
     def training(self) -> Objective:
@@ -100,9 +117,12 @@ class Setup:
     def targets(self, rows: np.ndarray) -> np.ndarray:
         return class_numbers(self.problem.classes, self.problem.data.codes[rows])
 
+    def table(self, point: np.ndarray) -> np.ndarray:
+        """(rows, terms + 1) the weights and then the bias, of a point or a gradient."""
+        return point.reshape(-1, self.tiles.terms + 1)
+
     def model(self, point: np.ndarray, classes: np.ndarray) -> LinearModel:
-        space = self.prepared.space
-        table = point.reshape(-1, space.terms + 1)
+        space, table = self.prepared.space, self.table(point)
         model = LinearModel(table[:, :-1].copy(), table[:, -1].copy(), space, classes, self.loss)
         if self.rescaled:
             return LinearModel(model.coef, model.intercept, self._unscaled, classes, self.loss)
@@ -125,12 +145,12 @@ class Setup:
         return np.column_stack([model.weights, model.bias]).ravel()
 
     def shifted(self, points: np.ndarray, cutoff: Cutoff) -> np.ndarray:
-        tables = points.reshape(len(points), -1, self.prepared.space.terms + 1)
+        tables = points.reshape(len(points), -1, self.tiles.terms + 1)
         return shifted(tables, self.loss, cutoff).reshape(points.shape)
 
     def steepness(self, objective: AnyObjective, point: np.ndarray) -> float:
         standard, space = self.prepared.standard, self.prepared.space
-        gradient = objective.gradient(point).reshape(-1, space.terms + 1)
+        gradient = self.table(objective.gradient(point))
         with np.errstate(all="ignore"):
             gradient[:, :-1] -= gradient[:, -1:] * (standard.mean - space.mean)
             gradient[:, :-1] /= np.hypot(standard.scale / space.scale, np.sqrt(self.training.lam))
@@ -232,29 +252,52 @@ class Fit:
         self, counting: bool = False, checkpoints: Checkpoints | None = None
     ) -> Iterator[Stretch]:
         """Descend, a slice of time at once. `point` follows, and only good iterations come out."""
-        kind, objective = solver(self.setup.settings.solver), self.objective
-        stepper = kind.start(self.course, self.point, 0, counting)
-        pace = 1e-10 * objective.cost * (5 if kind.stochastic else 1)
-        while not self.ended:
-            room = min(len(self._losses) - self.recorded, _STRETCH_VALUES // objective.size)
-            began = perf_counter()
-            stretch = stepper.advance(max(min(int(SLICE_SECONDS / pace), room), 1))
-            pace = max(perf_counter() - began, 1e-6) / max(len(stretch.losses), 1)
-            bad = np.flatnonzero(~np.isfinite(stretch.losses))
-            if len(bad):
-                self.diverged, stretch = True, stretch.part(0, bad[0])
-            count = len(stretch.losses)
-            self._losses[self.recorded : self.recorded + count] = stretch.losses
-            self.recorded += count
-            self.arrived = stepper.arrived
-            if count:
-                self.point = stretch.points[-1].copy()
-                if checkpoints is not None:
-                    going = None if self.ended else stepper
-                    checkpoints.keep(self.recorded - count, stretch.points, going)
-                yield stretch
+        stepper = solver(self.setup.settings.solver).start(self.course, self.point, 0, counting)
+        alone = self._pacer(stepper)
+        joining = in_company(self.objective, stepper, alone, self._room)
+        with nullcontext(alone) if counting else joining as advance:
+            while not self.ended:
+                stretch = self._record(advance(), stepper, checkpoints)
+                if len(stretch.losses):
+                    yield stretch
         if not self.recorded:
             raise LcguiError("The loss overflows at the starting weights. Reset them.")
+
+    def _room(self) -> int:
+        """The most iterations in the next stretch."""
+        most = max(_STRETCH_VALUES // self.objective.size, 1)
+        return 0 if self.ended else min(len(self._losses) - self.recorded, most)
+
+    def _pacer(self, stepper: Stepper) -> Callable[[], Stretch]:
+        stochastic = solver(self.setup.settings.solver).stochastic
+        pace = 1e-10 * self.objective.cost * (5 if stochastic else 1)
+
+        def advance() -> Stretch:
+            nonlocal pace
+            began = perf_counter()
+            stretch = stepper.advance(max(min(int(SLICE_SECONDS / pace), self._room()), 1))
+            pace = max(perf_counter() - began, 1e-6) / max(len(stretch.losses), 1)
+            return stretch
+
+        return advance
+
+    def _record(
+        self, stretch: Stretch, stepper: Stepper, checkpoints: Checkpoints | None
+    ) -> Stretch:
+        """Returns the part before any divergence."""
+        bad = np.flatnonzero(~np.isfinite(stretch.losses))
+        if len(bad):
+            self.diverged, stretch = True, stretch.part(0, bad[0])
+        count = len(stretch.losses)
+        self._losses[self.recorded : self.recorded + count] = stretch.losses
+        self.recorded += count
+        self.arrived = stepper.arrived
+        if count:
+            self.point = stretch.points[-1].copy()
+            if checkpoints is not None:
+                going = None if self.ended else stepper
+                checkpoints.keep(self.recorded - count, stretch.points, going)
+        return stretch
 
     def verdict(self, iteration: int | None = None, point: np.ndarray | None = None) -> Verdict:
         """Of the whole descent, or as of an earlier iteration, whose point is given."""

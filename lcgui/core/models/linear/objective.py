@@ -3,6 +3,7 @@
 A point is a flat vector that holds, for each row of scores, its weights and then its bias.
 """
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,23 @@ _BLOCK_COST = 1 << 20
 """Less work than this, about a tenth of a millisecond, is not worth handing to another thread."""
 MOST_BLOCKS = 16
 _SCORES_TOGETHER = 20
+
+
+def pass_cost(samples: int, row_bytes: int, rows: int) -> int:
+    """The work of one pass, roughly in units of a tenth of a nanosecond."""
+    return samples * (row_bytes * (3 + rows) // 16 + 15 * rows)
+
+
+class Sweep:
+    """Shares a pass's blocks among the cores. Each starts where the last ended, still in cache."""
+
+    def __init__(self, blocks: int) -> None:
+        self._order = range(blocks)
+
+    def __call__(self, work: Callable[[int], object]) -> None:
+        order = self._order
+        self._order = order[::-1]
+        run_blocks(lambda place: work(order[place]), len(order))
 
 
 class Objective:
@@ -47,19 +65,23 @@ class Objective:
         penalty = np.zeros((self.rows, tiles.terms + 1))
         penalty[:, :-1] = lam
         self.penalty = penalty.ravel()
-        self.size = len(self.penalty)
+        self.size = self.model_size = len(self.penalty)
+        self._sweep = Sweep(self.blocks)
 
     @cached_property
     def cost(self) -> int:
-        """The work of one pass, roughly in units of a tenth of a nanosecond."""
         row_bytes = self.tiles.width * self.tiles.array.itemsize
-        return self.targets.size * (row_bytes * (3 + self.rows) // 16 + 15 * self.rows)
+        return pass_cost(self.targets.size, row_bytes, self.rows)
 
     @cached_property
     def blocks(self) -> int:
         """How many parts a pass has. A power of two, which most machines share out evenly."""
         most = min(self.cost // _BLOCK_COST, self.tiles.samples // 32, len(self.targets))
         return 1 << min(max(most, 1), MOST_BLOCKS).bit_length() - 1
+
+    @property
+    def is_large(self) -> bool:
+        return self.blocks > 1
 
     @property
     def bends(self) -> np.ndarray:
@@ -125,12 +147,7 @@ class Objective:
         """One pass, shared among the cores."""
         from lcgui.core.kernels.linear.objective import score_block
 
-        run_blocks(partial(score_block, job), self.blocks)
-
-    def score_if_large(self, job: "Job") -> bool:
-        if self.blocks > 1:
-            self.score(job)
-        return self.blocks > 1
+        self._sweep(partial(score_block, job))
 
     def values(self, points: np.ndarray, counting: bool = False) -> tuple[np.ndarray, np.ndarray]:
         job = self.job(points, counting, gradient=False)

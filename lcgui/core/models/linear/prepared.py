@@ -1,8 +1,7 @@
 """A problem's terms, laid out for the kernels, and kept for the next run on the same problem."""
 
 import math
-import threading
-import weakref
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -13,14 +12,13 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.data.problem import Problem
 from lcgui.core.features import preprocess
 from lcgui.core.features.preprocess import Preprocessor
+from lcgui.core.models.linear.shelf import Shelf
 
 NARROW_TERMS = 128
 """Up to here a tile is stored transposed, so that vectors run along samples and stay full."""
 LARGE_VALUES = 1 << 20
 """From here on float32 is used, where it is safe."""
 _TILE_BYTES = 192 << 10
-_KEPT_BYTES = 400 << 20
-_KEPT_PROBLEMS = 12
 
 
 def aligned(shape: tuple[int, ...], dtype: np.dtype | type) -> np.ndarray:
@@ -81,28 +79,35 @@ class Tiles:
 
 
 def lay_out(X: np.ndarray, rows: np.ndarray, space: Preprocessor, dtype: type) -> Task[Tiles]:
+    return tiled(len(rows), space.terms, dtype, lambda part, out: space.write(X, rows[part], out))
+
+
+def tiled(
+    samples: int, terms: int, dtype: type, fill: Callable[[slice, np.ndarray], None]
+) -> Task[Tiles]:
+    """`fill` puts the terms of some samples in the top left corner of an array."""
     from lcgui.core.kernels.vector.products import TILE_COLUMNS
 
-    narrow, stretch = space.terms <= NARROW_TERMS, TILE_COLUMNS * lanes(dtype)
-    width = round_up(space.terms, TILE_COLUMNS if narrow else stretch)
+    narrow, stretch = terms <= NARROW_TERMS, TILE_COLUMNS * lanes(dtype)
+    width = round_up(terms, TILE_COLUMNS if narrow else stretch)
     if narrow:
-        count = -(-len(rows) // 256)
-        height = round_up(-(-len(rows) // count), stretch)
+        count = -(-samples // 256)
+        height = round_up(-(-samples // count), stretch)
     else:
         height = int(np.clip(_TILE_BYTES // (width * np.dtype(dtype).itemsize) // 8 * 8, 4, 256))
-    count = -(-len(rows) // height)
+    count = -(-samples // height)
     array = aligned((count, width, height) if narrow else (count, height, width), dtype)
 
     def write(part: slice) -> None:
         tiles = array[part]
         out = np.zeros((len(tiles), height, width), dtype) if narrow else tiles
-        space.write(X, rows[part.start * height : part.stop * height], out.reshape(-1, width))
+        fill(slice(part.start * height, part.stop * height), out.reshape(-1, width))
         if narrow:
             tiles[:] = out.swapaxes(1, 2)
 
     size = max(preprocess.BLOCK_VALUES // (height * width), 1)
     yield from preprocess.in_blocks(write, count, size, "Preparing the features")
-    return Tiles(array, len(rows), space.terms)
+    return Tiles(array, samples, terms)
 
 
 @dataclass(eq=False)
@@ -119,26 +124,15 @@ class Prepared:
     """The largest second moment in any direction, which limits the step size; by `balance`."""
 
 
-_lock = threading.RLock()
-_kept: dict[tuple[weakref.ref[Problem], int, bool, tuple[str, ...]], Prepared] = {}
-
-
-def _forget(problem: weakref.ref[Problem]) -> None:
-    with _lock:
-        for key in list(_kept):
-            if key[0] is problem:
-                _kept.pop(key, None)
+_kept: Shelf[Prepared] = Shelf(400 << 20)
 
 
 def prepare(
     problem: Problem, degree: int, standardize: bool, chosen: tuple[str, ...] = ()
 ) -> Task[Prepared]:
-    key = (weakref.ref(problem, _forget), degree, standardize, chosen)
-    with _lock:
-        prepared = _kept.pop(key, None)
-        if prepared is not None:
-            _kept[key] = prepared
-            return prepared
+    name = degree, standardize, chosen
+    if (prepared := _kept.get(problem, name)) is not None:
+        return prepared
 
     X, rows = problem.data.X, problem.train
     standard = yield from preprocess.learn(X, rows, degree, True, problem.weights, chosen)
@@ -150,29 +144,20 @@ def prepare(
     limits.check_memory(f"Training on {len(rows):,} samples of {space.terms:,} terms", size, remedy)
     make_room(size)
     prepared = Prepared(standard, space, (yield from lay_out(X, rows, space, dtype)))
-    with _lock:
-        _kept[key] = prepared
+    _kept.put(problem, name, prepared, prepared.train.array.nbytes)
     return prepared
 
 
 def restarted(problem: Problem, start: tuple[np.ndarray, np.ndarray]) -> Problem:
     """The same problem from other weights. It takes over what was prepared."""
     successor = replace(problem, start=start)
-    with _lock:
-        for key, prepared in list(_kept.items()):
-            if key[0]() is problem:
-                _kept.pop(key, None)
-                _kept[weakref.ref(successor, _forget), *key[1:]] = prepared
+    _kept.hand_over(problem, successor)
     return successor
 
 
 def make_room(size: int) -> None:
     """Drop what is kept before so many bytes are taken, so that large data is not held twice."""
-    with _lock:
-        for age, (other, kept) in enumerate(reversed(_kept.copy().items()), 1):
-            size += kept.train.array.nbytes
-            if size > _KEPT_BYTES or age >= _KEPT_PROBLEMS:
-                _kept.pop(other, None)
+    _kept.make_room(size)
 
 
 def _fits_float32(standard: Preprocessor) -> bool:

@@ -13,7 +13,7 @@ from lcgui.core.models.fitted import Cutoff, Model
 from lcgui.core.models.linear.fitting import Fit, Form, Setup, set_up
 from lcgui.core.models.linear.losses import Loss
 from lcgui.core.models.linear.model import LinearModel
-from lcgui.core.models.linear.prepared import lay_out
+from lcgui.core.models.linear.wide import narrowed
 from lcgui.core.models.run import TRAIN, VALIDATION, Run
 from lcgui.core.models.settings import Settings
 from lcgui.core.models.solvers.checkpoints import Checkpoints
@@ -23,6 +23,9 @@ from lcgui.core.models.thresholds import cutoff_for
 from lcgui.core.models.verdicts import RUNNING, StoppableRun, Verdict, diverged
 from lcgui.core.models.weighting import class_weights
 
+_PASSES_A_MODEL = 10
+"""Training takes at least so many times as long as making the models so far."""
+
 
 def train(problem: Problem, settings: Settings, loss: Loss, curves: bool) -> Task[Run]:
     return timed(_train(problem, settings, loss, curves))
@@ -30,6 +33,9 @@ def train(problem: Problem, settings: Settings, loss: Loss, curves: bool) -> Tas
 
 def _train(problem: Problem, settings: Settings, loss: Loss, scored: bool) -> Task[Run]:
     setup = yield from set_up(problem, settings, loss)
+    start = setup.table(setup.first_point())
+    if not start[:, :-1].any():
+        setup = yield from narrowed(setup, len(start))
     cutoff = yield from cutoff_for(problem, settings, loss.measure)
     return (yield from descend(setup, setup, cutoff, scored))
 
@@ -57,23 +63,23 @@ def descend(setup: Setup, form: Form, cutoff: Cutoff | None, scored: bool) -> Ta
             lines[:, VALIDATION] = np.where(np.isfinite(losses), losses, np.nan)
             curves.score(VALIDATION, start, counted(held_out, stretch.points, counts))
 
+    so_far, due = None, 0
     for stretch in fit.stretches(scored, checkpoints):
         record(stretch)
         if not fit.ended:
-            so_far = _run(fit, checkpoints, curves, RUNNING, cutoff)
+            if fit.recorded >= due:
+                so_far = _run(fit, checkpoints, curves, RUNNING, cutoff)
+                due = fit.recorded + _PASSES_A_MODEL * setup.model_passes
             yield Progress(fit.recorded - 1, settings.iterations, "Training", so_far)
     return _run(fit, checkpoints, curves, fit.verdict(), cutoff)
 
 
 def _held_out(setup: Setup, form: Form) -> Task[Objective]:
     """The same objective over the validation rows."""
-    prepared, X, rows = setup.prepared, setup.problem.data.X, setup.problem.validation
-    if prepared.validation is None:
-        dtype = prepared.train.array.dtype.type
-        prepared.validation = yield from lay_out(X, rows, prepared.space, dtype)
+    tiles, rows = (yield from setup.validation_tiles()), setup.problem.validation
     targets, by_class = setup.targets(rows), class_weights(setup.problem, setup.settings)
     weights = None if by_class is None else by_class[setup.problem.data.codes[rows]]
-    return form.objective(targets, len(setup.problem.classes), weights, prepared.validation)
+    return form.objective(targets, len(setup.problem.classes), weights, tiles)
 
 
 def _run(

@@ -121,7 +121,8 @@ def update_at(run: Run, iteration: int, done: int | None = None) -> Task[Update]
     if not remembers and length > setup.schedule.steepest:
         step *= setup.schedule.steepest / length
     slack = 10 * objective.tolerance
-    plain = not remembers and np.allclose(before - step * gradient, after, slack, slack / 1000)
+    least = slack * max(abs(after[:, :-1]).max(), 1e-3)  # in the span, all weights round together
+    plain = not remembers and np.allclose(before - step * gradient, after, slack, least)
     direction = None if plain else (before - after) / step
     return replace(update, after=after, step=step, direction=direction)
 

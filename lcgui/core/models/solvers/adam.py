@@ -16,6 +16,7 @@ _LARGEST_STEP = 0.1
 class Adam(Bgd):
     title = "Adam"
     place = 24
+    isotropic = False
     copies = 18
     memories = 2
 

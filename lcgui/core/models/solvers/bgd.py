@@ -22,6 +22,7 @@ class Bgd(Solver):
 
     title = "BGD"
     place = 10
+    isotropic = True
     memories = 0
     """How many numbers it remembers for each weight."""
 

@@ -9,10 +9,10 @@ from lcgui.core.kernels.linear.gradient_descent import batch_descent, stochastic
 from lcgui.core.kernels.linear.lbfgs import CALM_STEPS, STATE, Search, minimise
 from lcgui.core.kernels.linear.updates import Rule
 from lcgui.core.models.solvers.objective import CompiledObjective
-from lcgui.core.models.solvers.stepping import Course, Stepper, Stretch
+from lcgui.core.models.solvers.stepping import Course, PassingStepper, Stepper, Stretch
 
 
-class BatchStepper(Stepper):
+class BatchStepper(PassingStepper):
     def __init__(
         self,
         course: Course,
@@ -27,31 +27,30 @@ class BatchStepper(Stepper):
         self._iteration, self._counting, self._rule = iteration, counting, rule
         self._state = np.zeros((2 + memories, len(point)))
         self._state[0] = point
-        self._job = self._objective.job(self._state[:1], counting, gradient=True)
+        self.job = self._objective.job(self._state[:1], counting, gradient=True)
 
     def advance(self, count: int) -> Stretch:
         stretch = Stretch.empty(self._objective, count, self._counting)
-        steps = self._schedule.steps(self._iteration, count)
-        done = 0
-        while done < count:
-            scored = self._objective.score_if_large(self._job)
-            part = steps[done : done + 1] if scored else steps
-            batch_descent(
-                self._job,
-                scored,
-                self._rule,
-                self._state,
-                self._iteration,
-                part,
-                *stretch.part(done),
-            )
-            done += len(part)
-            self._iteration += len(part)
+        if not self._objective.is_large:
+            self._descend(stretch, count, scored=False)
+            return stretch
+        for done in range(count):
+            self._objective.score(self.job)
+            self.settle(stretch.part(done))
         return stretch
+
+    def settle(self, room: Stretch) -> int:
+        self._descend(room, 1, scored=True)
+        return 1
+
+    def _descend(self, room: Stretch, count: int, scored: bool) -> None:
+        steps = self._schedule.steps(self._iteration, count)
+        batch_descent(self.job, scored, self._rule, self._state, self._iteration, steps, *room)
+        self._iteration += count
 
     def state(self) -> Sequence[np.ndarray]:
         """The job holds the next point, packed."""
-        job = self._job
+        job = self.job
         return (self._state, job.weights, job.bias, job.fines) if len(self._state) > 2 else ()
 
 
@@ -76,13 +75,13 @@ class StochasticStepper(Stepper):
         self._iteration += len(points)
 
 
-class LbfgsStepper(Stepper):
+class LbfgsStepper(PassingStepper):
     """For standardised terms, where only the penalty makes one direction steeper than another."""
 
     def __init__(self, course: Course, point: np.ndarray, counting: bool) -> None:
         objective = self._objective = cast(CompiledObjective, course.objective)
         self._counting, size = counting, objective.size
-        history = 30 if size <= 4096 else 10
+        history = 30 if objective.model_size <= 4096 else 10
         self._search = Search(
             np.zeros(1, STATE),
             tolerance=objective.tolerance,
@@ -92,7 +91,7 @@ class LbfgsStepper(Stepper):
             changes=np.empty((history, size)),
             numbers=np.empty((2, history)),
         )
-        self._job = objective.job(point[None], counting, gradient=True)
+        self.job = objective.job(point[None], counting, gradient=True)
 
     @property
     def arrived(self) -> bool:
@@ -102,12 +101,16 @@ class LbfgsStepper(Stepper):
         stretch = Stretch.empty(self._objective, count, self._counting)
         done = 0
         while done < count and not self.arrived:
-            scored = self._objective.score_if_large(self._job)
-            done += minimise(self._job, scored, self._search, *stretch.part(done))
+            if large := self._objective.is_large:
+                self._objective.score(self.job)
+            done += minimise(self.job, large, self._search, *stretch.part(done))
         return stretch.part(0, done)
+
+    def settle(self, room: Stretch) -> int:
+        return minimise(self.job, True, self._search, *room)
 
     def state(self) -> Sequence[np.ndarray]:
         """The job holds the next trial, packed."""
-        search, job = self._search, self._job
+        search, job = self._search, self.job
         remembered = search.state, search.vectors, search.moves, search.changes, search.numbers
         return (*remembered, job.weights, job.bias, job.fines)

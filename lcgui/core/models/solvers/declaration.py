@@ -26,6 +26,8 @@ class Solver:
     """Those of `params.SHARED` that it reads, beside the iterations and lambda."""
     stochastic = False
     """Whether it steps by batches, so that its loss jitters even at the minimum."""
+    isotropic = False
+    """Whether it moves alike along any perpendicular axes, and so stays in the span of the rows."""
     copies = 14
     """Of the weights, in a run: beside these, a gradient for each block of a pass."""
     cost: float = 1
@@ -39,6 +41,10 @@ class Solver:
     def takes_steps(self) -> bool:
         """Whether it follows a step size. If not, it finds its own, on standardised terms."""
         return "step_size" in self.shared
+
+    def likely_passes(self, settings: Settings) -> int:
+        """One that finds its own steps soon arrives, on easy data."""
+        return settings.iterations if self.takes_steps else min(settings.iterations, 60)
 
     def suits(self, smooth: bool) -> bool:
         """Whether it can descend a smooth loss, or one with a corner."""

@@ -16,6 +16,7 @@ class Lbfgs(Solver):
     title = "L-BFGS"
     place = 30
     shared = ()
+    isotropic = True
     copies = 41
 
     def suits(self, smooth: bool) -> bool:

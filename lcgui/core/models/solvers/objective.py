@@ -49,6 +49,9 @@ class SteppingObjective(Objective, Protocol):
 class CompiledObjective(Objective, Protocol):
     """One that the kernels can descend for many iterations in a single call."""
 
+    model_size: int
+    """How many weights a point stands for: more than `size`, if it is in the span of the rows."""
+
     @property
     def bends(self) -> np.ndarray:
         """(size,) the most that it bends along each weight, for standardised terms."""
@@ -59,7 +62,10 @@ class CompiledObjective(Objective, Protocol):
 
     def job(self, points: np.ndarray, counting: bool, gradient: bool) -> "Job": ...
 
-    def score_if_large(self, job: "Job") -> bool:
-        """Share a large pass among the cores. Small ones are left to run on within the kernel."""
+    @property
+    def is_large(self) -> bool:
+        """Whether a pass is shared among the cores. Small ones run on within the kernel."""
+
+    def score(self, job: "Job") -> None: ...
 
     def shuffled(self, batch: int, seed: int) -> "Shuffled": ...

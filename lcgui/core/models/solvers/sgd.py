@@ -24,7 +24,7 @@ class Sgd(Solver):
     title = "SGD"
     place = 20
     shared = ("step_size", "batch_size", "seed")
-    stochastic = True
+    stochastic = isotropic = True
     copies = 12
     cost = 1.5
 

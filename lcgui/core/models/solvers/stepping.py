@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from lcgui.core.models.settings import Settings
 from lcgui.core.models.solvers.objective import Objective
 from lcgui.core.models.solvers.step_size import Schedule
+
+if TYPE_CHECKING:
+    from lcgui.core.kernels.linear.objective import Job
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +65,16 @@ class Stepper:
         Copied into those of another that starts at the next iteration, they make it go on alike.
         """
         return ()
+
+
+class PassingStepper(Stepper):
+    """Needs only one pass after another over its `job`, and so can share them with others."""
+
+    job: "Job"
+
+    def settle(self, room: Stretch) -> int:
+        """Go on from a pass that has been made. Returns how many iterations it put in `room`."""
+        raise NotImplementedError
 
 
 class PlainStepper(Stepper):
