@@ -1,4 +1,4 @@
-"""Searching a k-d tree: see `core.nearest.kdtree` for its layout."""
+"""Searching a k-d tree: see `core.models.knn.kdtree` for its layout."""
 
 import numpy as np
 

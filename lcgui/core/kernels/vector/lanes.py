@@ -27,7 +27,7 @@ from lcgui.core.kernels.vector.instructions import (
 )
 
 LANES = 16
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
 
 class _Lanes(types.Type):
@@ -38,19 +38,19 @@ class _Lanes(types.Type):
 @register_model(_Lanes)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, VECTOR)
 
 
-_LANES = _Lanes()
+TYPE = _Lanes()
 
 
 def _widened(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-    if kind == _LANES:
+    if kind == TYPE:
         return value
     return repeated(builder, context.cast(builder, value, kind, types.float64), LANES)
 
 
-def _emitter(build: Callable[..., Any]) -> Callable[..., Any]:
+def emitter(build: Callable[..., Any]) -> Callable[..., Any]:
     """Turn `build(builder, *vectors)` into one of numba's code generators."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -61,9 +61,9 @@ def _emitter(build: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _define(operation: Callable[..., Any], build: Callable[..., Any]) -> None:
-    type_callable(operation)(lambda _: lambda a, b: _LANES if _LANES in (a, b) else None)
+    type_callable(operation)(lambda _: lambda a, b: TYPE if TYPE in (a, b) else None)
     for pair in ((_Lanes, _Lanes), (_Lanes, types.Number), (types.Number, _Lanes)):
-        lower_builtin(operation, *pair)(_emitter(build))
+        lower_builtin(operation, *pair)(emitter(build))
 
 
 _define(operator.add, ir.IRBuilder.fadd)
@@ -84,9 +84,9 @@ def load(_: Any, array: Any, at: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         loaded = builder.load(_address(context, builder, signature, values), align=1)
-        return (builder.uitofp if array.dtype == types.uint8 else builder.fpext)(loaded, _VECTOR)
+        return (builder.uitofp if array.dtype == types.uint8 else builder.fpext)(loaded, VECTOR)
 
-    return _LANES(array, types.intp), emit
+    return TYPE(array, types.intp), emit
 
 
 @intrinsic
@@ -103,13 +103,13 @@ def store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
 @intrinsic
 def spread(_: Any, number: Any) -> Any:
     """The number in every lane."""
-    return _LANES(number), _emitter(lambda _, vector: vector)
+    return TYPE(number), emitter(lambda _, vector: vector)
 
 
 @intrinsic
 def positions(_: Any) -> Any:
     """0 to 15."""
-    return _LANES(), _emitter(lambda _: _VECTOR([float(lane) for lane in range(LANES)]))
+    return TYPE(), emitter(lambda _: VECTOR([float(lane) for lane in range(LANES)]))
 
 
 @intrinsic
@@ -117,7 +117,7 @@ def term(_: Any, gap: Any, l1: Any) -> Any:
     """What a difference adds to a distance: its size under L1, its square under L2."""
 
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        value, name = values[0], f"llvm.fabs.v{LANES}f64" if gap == _LANES else "llvm.fabs.f64"
+        value, name = values[0], f"llvm.fabs.v{LANES}f64" if gap == TYPE else "llvm.fabs.f64"
         size = call(builder, name, value.type, value)
         return builder.select(values[1], size, builder.fmul(value, value))
 
@@ -131,48 +131,25 @@ def _choose(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 @intrinsic
 def if_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """`then` in the lanes where a < b, and `otherwise` in the rest."""
-    return _LANES(a, b, then, otherwise), _emitter(_choose)
+    return TYPE(a, b, then, otherwise), emitter(_choose)
 
 
 @intrinsic
 def lower(_: Any, a: Any, b: Any) -> Any:
     """Each lane's minimum; b where a is NaN."""
-    return _LANES(a, b), _emitter(lambda builder, a, b: _choose(builder, a, b, a, b))
+    return TYPE(a, b), emitter(lambda builder, a, b: _choose(builder, a, b, a, b))
 
 
 @intrinsic
 def higher(_: Any, a: Any, b: Any) -> Any:
     """Each lane's maximum; b where a is NaN."""
-    return _LANES(a, b), _emitter(lambda builder, a, b: _choose(builder, b, a, a, b))
-
-
-def _folder(name: str) -> Callable[..., Any]:
-    name = f"llvm.vector.reduce.{name}.v{LANES}f64"
-
-    def build(builder: Any, vector: Any) -> Any:
-        folded = call(builder, name, ir.DoubleType(), vector)
-        folded.fastmath.add("nnan")
-        return folded
-
-    return _emitter(build)
-
-
-@intrinsic
-def lowest(_: Any, lanes: Any) -> Any:
-    """The least of the lanes, none of which is NaN."""
-    return types.float64(lanes), _folder("fmin")
-
-
-@intrinsic
-def highest(_: Any, lanes: Any) -> Any:
-    """The greatest of the lanes, none of which is NaN."""
-    return types.float64(lanes), _folder("fmax")
+    return TYPE(a, b), emitter(lambda builder, a, b: _choose(builder, b, a, a, b))
 
 
 @intrinsic
 def total(_: Any, lanes: Any) -> Any:
     """The sum of the lanes, by halves: the same order on every processor."""
-    return types.float64(lanes), _emitter(sum_by_halves)
+    return types.float64(lanes), emitter(sum_by_halves)
 
 
 def _marker(comparison: str) -> Callable[..., Any]:
@@ -180,7 +157,7 @@ def _marker(comparison: str) -> Callable[..., Any]:
         marks = builder.bitcast(builder.fcmp_ordered(comparison, a, b), ir.IntType(LANES))
         return builder.zext(marks, INT64)
 
-    return _emitter(build)
+    return emitter(build)
 
 
 @intrinsic
@@ -193,11 +170,6 @@ def less(_: Any, a: Any, b: Any) -> Any:
 def at_most(_: Any, a: Any, b: Any) -> Any:
     """An integer with a bit set for each lane where a <= b."""
     return types.int64(a, b), _marker("<=")
-
-
-@intrinsic
-def bit_count(_: Any, bits: Any) -> Any:
-    return types.int64(bits), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
 @intrinsic

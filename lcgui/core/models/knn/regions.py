@@ -9,13 +9,15 @@ import numpy as np
 from lcgui.core.base.pacing import paced
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.threads import CORES
-from lcgui.core.kernels.nearest.regions import LEAF, Desk, Scene, paint
+from lcgui.core.kernels.nearest import regions as kernel
+from lcgui.core.kernels.nearest.regions import ALL, LEVELS, ROOT, Desk, Scene, paint
 from lcgui.core.kernels.vector.lanes import LANES
+from lcgui.core.kernels.vector.squares import SIDE
+from lcgui.core.models.linear.prepared import aligned
 
-BLOCK = 256
+BLOCK = ROOT // SIDE
 """The side of the tiles that threads take."""
-_LEVELS = (BLOCK // LEAF).bit_length() + 1
-_BUDGET = 1_000_000
+_BUDGET = 200_000
 """About 3 ms of the kernel's work."""
 _MOST_EDITS = 256
 _MOST_GAPS = 32
@@ -63,62 +65,67 @@ def render(picture: Picture, previous: tuple[Picture, Painted] | None) -> Task[P
     else:
         return previous[1]
 
-    padded = np.full((2, -(-len(edits) // LANES) * LANES), np.nan)
-    padded[:, : len(edits)] = edits.T
-    across, down = np.tile(_in_leaves(picture.xs), LEAF), np.repeat(_in_leaves(picture.ys), LEAF)
-    codes = picture.classes.astype(np.uint16)
-    scene = Scene(across.ravel(), down, picture.metric == "l1", picture.k, codes, padded, out, tied)
+    points, xs, ys, edits = (
+        np.array(values, np.float64, order="C")
+        for values in (picture.points, picture.xs, picture.ys, edits)
+    )
+    rows = _rows_that_can_vote(points, picture.k)
+    labels, codes = picture.labels.astype(np.uint16), picture.classes.astype(np.float64)
+    l1 = picture.metric == "l1"
+    scene = Scene(points, labels, codes, xs, ys, l1, picture.k, edits, out, tied)
 
-    def worker(corners: Iterator[tuple[int, ...]]) -> Iterator[float]:
-        desk = None
-        for corner in corners:
-            desk = desk or _desk(picture)
-            desk.tiles[0] = *corner, BLOCK, 0
-            pending = 1
-            while pending := paint(scene, desk, pending, _BUDGET):
+    def worker(blocks: Iterator[tuple[tuple[int, int], int]]) -> Iterator[float]:
+        desk, judged = None, None
+        for root, part in blocks:
+            desk = desk or _desk(picture, rows)
+            if root != judged:
+                desk.tiles[0, : kernel.MIXED + 1] = *root, 1, 1
+                paint(scene, desk, 0, 1)
+                judged, wanted = root, desk.tiles[1, kernel.PENDING]
+            desk.tiles[1, kernel.PENDING] = wanted & 1 << part
+            level = 1
+            while (level := paint(scene, desk, level, _BUDGET)) >= 0:
                 yield 0
             yield 1
 
-    corners = list(product(range(0, shape[0], BLOCK), range(0, shape[1], BLOCK)))
+    corners = product(range(0, shape[1], BLOCK), range(0, shape[0], BLOCK))
+    blocks = sorted(
+        ((x - x % ROOT, y - y % ROOT), y % ROOT // BLOCK * SIDE + x % ROOT // BLOCK)
+        for x, y in corners
+    )
     workers = min(CORES, max(2, _DESK_POINTS // len(picture.points)))
-    yield from paced(worker, corners, "Drawing the regions", workers)
+    yield from paced(worker, blocks, "Drawing the regions", workers)
     return out, tied if picture.can_tie else None
 
 
-def _in_leaves(centres: np.ndarray) -> np.ndarray:
-    """(leaves, 4) pixel centres, the last repeated to fill its leaf."""
-    places = np.arange(-(-len(centres) // LEAF) * LEAF)
-    return centres.take(places, mode="clip").reshape(-1, LEAF)
+def _rows_that_can_vote(points: np.ndarray, k: int) -> np.ndarray:
+    """Of the points at one place only the first k can, and no bound would part them."""
+    rows, hashes = np.arange(len(points)), np.sort(points[:, 0] + np.pi * points[:, 1])
+    if not (hashes[k:] == hashes[:-k]).any():
+        return rows
+    order = np.lexsort(points.T)
+    places = points.take(order, axis=0).view(np.complex128).ravel()
+    return np.delete(rows, order[k:][places[k:] == places[:-k]])
 
 
-def _desk(picture: Picture) -> Desk:
+def _desk(picture: Picture, rows: np.ndarray) -> Desk:
     """Working memory for the worst case, of which little is ever touched, with the first list."""
-    count, classes = len(picture.points), len(picture.classes)
-    room = count + 2 * LANES
+    count, classes = len(rows), len(picture.classes)
+    slots = kernel.SLOTS_EACH * picture.k + kernel.SLOTS_SPARE
     desk = Desk(
-        tiles=np.empty((4 * _LEVELS, 4), np.int64),
-        lists=np.empty((_LEVELS, 4), np.int64),
-        boxes=np.empty((_LEVELS, 4)),
-        rivals=np.empty((_LEVELS, classes), np.uint16),
-        banked=np.zeros((_LEVELS, classes + 1), np.int64),
-        x=np.empty(_LEVELS * room),
-        y=np.empty(_LEVELS * room),
-        label=np.empty(_LEVELS * room, np.uint16),
-        low=np.empty(room),
-        high=np.empty(room),
-        kept=np.empty(room, np.uint32),
-        distances=np.empty(count * LANES),
-        counts=np.zeros((classes + 1, 3), np.int64),
-        nearest=np.zeros((classes + 1, 2)),
-        votes=np.empty((classes + 1) * LANES),
+        tiles=np.zeros((LEVELS, 7), np.int64),
+        lists=np.empty((LEVELS, count + picture.k + 2), np.int64),
+        rivals=np.empty((LEVELS, classes), np.int64),
+        alive=np.full((LEVELS, classes), ALL),
+        tallies=aligned((LEVELS, classes * kernel.TALLY), np.float64),
+        answers=aligned((LEVELS, 3 * LANES), np.float64),
+        lows=aligned((min(count, slots) * LANES,), np.float64),
+        highs=aligned((count * LANES,), np.float64),
     )
-    x, y = desk.x[:count], desk.y[:count]
-    x[:], y[:] = picture.points.T
-    desk.x[count:room] = desk.y[count:room] = np.nan
-    desk.label[:count] = picture.labels
-    desk.lists[0] = 0, count, picture.k, classes
-    desk.boxes[0] = x.min(), x.max(), y.min(), y.max()
-    desk.banked[0, : len(picture.head_start)] = picture.head_start
+    desk.lists[0, :count] = rows << kernel.ROW | picture.can_tie << LANES | 1
+    desk.tiles[0, kernel.END :] = count, classes
+    desk.answers[0, kernel.NEED] = picture.k
+    desk.tallies[0, :: kernel.TALLY] = picture.head_start or 0
     desk.rivals[0] = np.arange(classes)
     return desk
 

@@ -83,7 +83,7 @@ def test_equal_to_brute_force(scene, bounds):
     scenes(),
     st.sampled_from(VIEWS),
     st.sampled_from(UNITS),
-    st.sampled_from([(64, 64), (1, 1), (3, 261), (259, 6), (37, 50)]),
+    st.sampled_from([(64, 64), (1, 1), (3, 261), (259, 6), (37, 50), (1027, 2)]),
     st.booleans(),
 )
 def test_equal_to_predict(scene, bounds, unit, shape, standardize):
