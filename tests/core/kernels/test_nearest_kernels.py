@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from lcgui.core.base.tasks import finish
+from lcgui.core.kernels.nearest.byte_distances import measure_some
 from lcgui.core.models.knn import kdtree, regions, scans
 
 each_metric = pytest.mark.parametrize("l1", [True, False])
@@ -46,6 +47,17 @@ def test_scan(l1, dtype, count, features):
     check(lambda *heaps: scans.scan(queries, points, l1, *heaps), queries, points, l1)
 
 
+@each_metric
+@pytest.mark.parametrize("features", [1027, 32783])
+def test_chosen_pairs_of_bytes(l1, features):
+    queries, points = samples(3, features, np.uint8), samples(5, features, np.uint8)
+    queries[0], points[0], out, cells = 0, 255, np.zeros(15), np.array([0, 4, 7, 14])
+    queries.flags.writeable = points.flags.writeable = False
+    measure_some(queries, points, l1, cells, out)
+    assert_array_equal(out[cells], scans.measure(queries, points, l1).ravel()[cells])
+    assert out[0] == features * 255 ** (1 if l1 else 2)
+
+
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 @pytest.mark.parametrize(("count", "features"), [(1, 17), (4099, 17), (35, 1031)])
 def test_screen(dtype, count, features):
@@ -57,7 +69,7 @@ def test_screen(dtype, count, features):
 @each_metric
 @pytest.mark.parametrize(
     ("count", "k", "shape"),
-    [(1, 1, (1, 1)), (17, 17, (5, 3)), (48, 1, (7, 259)), (301, 6, (67, 41))],
+    [(1, 1, (1, 1)), (17, 17, (5, 3)), (48, 1, (7, 259)), (9, 2, (2, 1030)), (301, 6, (67, 41))],
 )
 def test_regions_drawn_anew_and_after_an_edit(l1, count, k, shape):
     xs, ys = np.linspace(-2, 34, shape[1]), np.arange(shape[0]) / 2

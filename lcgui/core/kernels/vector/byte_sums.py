@@ -23,17 +23,18 @@ from lcgui.core.kernels.vector.instructions import (
     split,
     vector_at,
 )
+from lcgui.core.kernels.vector.products import VECTOR_BYTES
 
 LEAST_FEATURES = 64
 MOST_FEATURES = 1 << 15
 """The most whose squared differences fit in 32 bits."""
-SIDE = 4
-"""So many queries meet so many points at once, so that each load serves four pairs."""
+SIDE = 4 if VECTOR_BYTES == 64 else 3
+"""So many queries meet so many points at once: as many as leave their sums in registers."""
 
 
-def _block(l1: bool) -> Any:
-    """Sums over features `start` to `stop` for 4 x 4 pairs from (q, j). The last row repeats."""
-    width = LEAST_FEATURES if l1 else LEAST_FEATURES // 2
+def _block(l1: bool, side: int) -> Any:
+    """Sums over features `start` to `stop` for `side` rows from q and j. The last repeats."""
+    width = VECTOR_BYTES if l1 else VECTOR_BYTES // 2
     narrow, wide = ir.VectorType(ir.IntType(8), width), ir.VectorType(INT32, width)
     running = wide if l1 else ir.VectorType(INT32, width // 2)
 
@@ -46,12 +47,12 @@ def _block(l1: bool) -> Any:
             first, last = values[argument + 1], builder.sub(count, INT64(1))
             require_order(context, builder, INT64(0), first, last)
             require_order(context, builder, INT64(width), stop, features)
-            wanted = (builder.add(first, INT64(i)) for i in range(SIDE))
+            wanted = (builder.add(first, INT64(i)) for i in range(side))
             clipped = (call(builder, "llvm.smin.i64", INT64, row, last) for row in wanted)
             return [builder.gep(array.data, [builder.mul(row, features)]) for row in clipped]
 
         sides = rows(0), rows(2)
-        sums = [cgutils.alloca_once_value(builder, running(None)) for _ in range(SIDE**2)]
+        sums = [cgutils.alloca_once_value(builder, running(None)) for _ in range(side**2)]
 
         def add(at: Any, wanted: Any = None) -> None:
             def read(row: Any) -> Any:
@@ -60,7 +61,7 @@ def _block(l1: bool) -> Any:
                     loaded = builder.select(wanted, loaded, narrow(None))
                 return builder.zext(loaded, wide)
 
-            pairs = product(*([read(row) for row in side] for side in sides))
+            pairs = product(*([read(row) for row in some] for some in sides))
             for slot, pair in zip(sums, pairs, strict=True):
                 gaps = builder.sub(*pair)
                 if l1:
@@ -83,10 +84,11 @@ def _block(l1: bool) -> Any:
 
     @intrinsic
     def block(_: Any, queries: Any, q: Any, points: Any, j: Any, start: Any, stop: Any) -> Any:
-        result, at = types.UniTuple(types.uint32, SIDE**2), types.intp
+        result, at = types.UniTuple(types.uint32, side**2), types.intp
         return result(queries, at, points, at, at, at), emit
 
     return block
 
 
-l1_block, l2_block = _block(True), _block(False)
+l1_block, l2_block = _block(True, SIDE), _block(False, SIDE)
+l1_pair, l2_pair = _block(True, 1), _block(False, 1)

@@ -41,6 +41,7 @@ class Index:
         self._l1 = metric == "l1"
         self._tree: Tree | None = None
         self._rough: Rough | None = None
+        self._pooled: np.ndarray | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """What was built is laid out for these kernels, which trust it, so it does not travel."""
@@ -111,7 +112,7 @@ class Index:
     def _search_many(
         self, queries: np.ndarray, expected: int, sums: np.ndarray, rows: np.ndarray
     ) -> Task[None]:
-        from lcgui.core.models.knn import scans
+        from lcgui.core.models.knn import pooling, scans
 
         points, narrow = self.points, scans.as_bytes(queries)
         in_bytes = False
@@ -120,6 +121,10 @@ class Index:
         small = expected < _FEW_QUERIES or expected * points.size < SMALL_JOB
         if self._is_large(sums.shape[1]) and sums.shape[1] > len(points) // 8:
             yield from self._sort_all(queries, points, sums, rows)
+        elif in_bytes and pooling.pays(expected, points, sums.shape[1]):
+            if self._pooled is None:
+                self._pooled = yield from unmeasured(pooling.pool(points))
+            yield from scans.scan(queries, points, self._l1, sums, rows, self._pooled)
         elif self._l1 or in_bytes or small:
             yield from scans.scan(queries, points, self._l1, sums, rows)
         else:

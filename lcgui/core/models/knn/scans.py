@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import combinations, product
 
 import numpy as np
@@ -12,14 +13,19 @@ from lcgui.core.base.pacing import paced, slices, unmeasured
 from lcgui.core.base.tasks import Task
 from lcgui.core.kernels.nearest import byte_distances, distances
 from lcgui.core.kernels.nearest.heap import offer_all, settle
-from lcgui.core.kernels.vector.byte_sums import LEAST_FEATURES
+from lcgui.core.kernels.vector.byte_sums import LEAST_FEATURES, SIDE
 from lcgui.core.kernels.vector.lanes import LANES
+from lcgui.core.models.knn import pooling
 
 _CACHE_BYTES = 400_000
 """A block of queries stays in the second-level cache while the points pass."""
 _STEP_BYTES = 400_000_000
 _PRODUCT_QUERIES, _PRODUCT_POINTS, _PRODUCT_FEATURES = 256, 4096, 1024
 _LARGEST_SQUARE = 1e36
+_POOLED_POINTS = 252
+_LONE_COST = 4
+"""A pair costs so many times more when it is measured alone."""
+_LONGEST_REST = 32
 
 
 def as_bytes(X: np.ndarray) -> np.ndarray | None:
@@ -53,24 +59,65 @@ def _frozen(X: np.ndarray) -> np.ndarray:
     return view
 
 
-def _block_shape(points: np.ndarray) -> tuple[int, int]:
+def _block_shape(points: np.ndarray, pooled: bool) -> tuple[int, int]:
     """How many queries, and how many points, make a few milliseconds of work."""
     row = points[0].nbytes
-    height = min(max(_CACHE_BYTES // row // 4 * 4, 4), 128)
-    return height, min(max(_STEP_BYTES // (height * row), 4), 1024)
+    height = max(min(_CACHE_BYTES // row, 128) // SIDE, 1) * SIDE
+    return height, min(max(_STEP_BYTES // (height * row), 4), _POOLED_POINTS if pooled else 1024)
+
+
+@dataclass(eq=False)
+class _Gauge:
+    """Measures one thread's blocks of pairs. With `means`, it skips those surely too far."""
+
+    queries: np.ndarray
+    points: np.ndarray
+    l1: bool
+    means: tuple[np.ndarray, np.ndarray] | None
+    _rest: int = 0
+    _next_rest: int = 0
+
+    def block(self, part: slice, chunk: slice, *limits: np.ndarray) -> np.ndarray:
+        """(part, chunk) sums. One that is above each of the `limits` may be given as infinite."""
+        queries, points = self.queries[part], self.points[chunk]
+        self._rest -= 1
+        if self.means and self._rest < 0 and all(limit.max() < np.inf for limit in limits):
+            sums = measure(self.means[0][part], self.means[1][chunk], self.l1)
+            runs = self.means[0].shape[1]
+            reach = reduce(np.maximum, (pooling.reach(limit, runs, self.l1) for limit in limits))
+            cells = np.flatnonzero(sums <= reach)
+            if len(cells) * _LONE_COST < sums.size:
+                self._next_rest = 0
+                sums.fill(np.inf)
+                pairs = _frozen(queries), _frozen(points)
+                byte_distances.measure_some(*pairs, self.l1, cells, sums.ravel())
+                return sums
+            # The limits may not be tight yet, or these are no pictures: try ever more rarely.
+            self._rest, self._next_rest = (
+                self._next_rest,
+                min(4 * self._next_rest + 1, _LONGEST_REST),
+            )
+        return measure(queries, points, self.l1)
 
 
 def scan(
-    queries: np.ndarray, points: np.ndarray, l1: bool, sums: np.ndarray, rows: np.ndarray
+    queries: np.ndarray,
+    points: np.ndarray,
+    l1: bool,
+    sums: np.ndarray,
+    rows: np.ndarray,
+    pooled: np.ndarray | None = None,
 ) -> Task[None]:
-    """Measure every pair."""
-    height, width = _block_shape(points)
+    """Measure every pair, but for those that the `pooled` points rule out."""
+    height, width = _block_shape(points, pooled is not None)
     chunks = slices(len(points), width)
+    means = None if pooled is None else ((yield from unmeasured(pooling.pool(queries))), pooled)
 
     def worker(parts: Iterator[slice]) -> Iterator[float]:
+        gauge = _Gauge(queries, points, l1, means)
         for part in parts:
             for chunk in chunks:
-                block = measure(queries[part], points[chunk], l1)
+                block = gauge.block(part, chunk, sums[part, :1])
                 offer_all(block, np.arange(chunk.start, chunk.stop), sums[part], rows[part])
                 yield 1 / len(chunks)
             settle(sums[part], rows[part])
@@ -85,9 +132,13 @@ def scan_across(
 
     A pair is measured once and serves both of its points.
     """
-    height, width = _block_shape(points)
     names = np.concatenate(groups).astype(np.intp)
-    grouped = points.take(names, axis=0)
+    grouped, means = points.take(names, axis=0), None
+    # Under L1 a pair is cheap, and with two limits to pass too few are ruled out.
+    if not l1 and pooling.pays(len(grouped), grouped, sums.shape[1]):
+        pooled = yield from unmeasured(pooling.pool(grouped))
+        means = pooled, pooled
+    height, width = _block_shape(points, means is not None)
     ends = np.cumsum([len(group) for group in groups]).tolist()
     spans = [(end - len(group), end) for end, group in zip(ends, groups, strict=True)]
     jobs = [
@@ -98,9 +149,12 @@ def scan_across(
     lock = threading.Lock()
 
     def worker(queue: Iterator[tuple[slice, list[slice]]]) -> Iterator[float]:
+        gauge = _Gauge(grouped, grouped, l1, means)
         for part, chunks in queue:
             for chunk in chunks:
-                block = measure(grouped[part], grouped[chunk], l1)
+                with lock:
+                    limits = sums[part, :1].copy(), sums[chunk, 0].copy()
+                block = gauge.block(part, chunk, *limits)
                 turned = block.T.copy()
                 with lock:
                     offer_all(block, names[chunk], sums[part], rows[part])

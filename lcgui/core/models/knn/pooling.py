@@ -1,0 +1,48 @@
+"""Ruling out most pairs of pictures by the means of runs of their bytes, exactly.
+
+The mean of a run's differences is no larger than they are, under either metric. Nearby pixels are
+alike, so it is not much smaller either, and an eighth of the work bounds each distance from below.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lcgui.core.base.pacing import paced, slices
+from lcgui.core.base.tasks import Task
+from lcgui.core.kernels.vector.byte_sums import LEAST_FEATURES
+
+RUN = 8
+_LEAST_QUERIES = 128
+"""Pooling a row costs as much as measuring it against half so many."""
+_BLOCK_BYTES = 250_000
+
+
+def pays(queries: int, points: np.ndarray, k: int) -> bool:
+    """Whether the rows are long bytes, the job large, and most points far beyond the kth."""
+    long = points.dtype == np.uint8 and points.shape[1] >= 2 * RUN * LEAST_FEATURES
+    return long and queries >= _LEAST_QUERIES and len(points) >= 512 + 64 * k
+
+
+def pool(X: np.ndarray) -> Task[np.ndarray]:
+    """(samples, runs) the means of the whole runs of bytes, rounded down."""
+    means = np.empty((len(X), X.shape[1] // RUN), np.uint8)
+    words = X[:, : means.shape[1] * RUN].view(np.uint64)
+    odd, ones = np.uint64(0x00FF_00FF_00FF_00FF), np.uint64(0x0001_0001_0001_0001)
+
+    def worker(parts: Iterator[slice]) -> Iterator[float]:
+        for part in parts:  # NumPy's own sum over so short an axis is ten times slower
+            pairs = (words[part] & odd) + (words[part] >> 8 & odd)
+            means[part] = pairs * ones >> 51  # the top 16 bits hold the sum of all four
+            yield 1
+
+    yield from paced(worker, slices(len(X), _BLOCK_BYTES // X.shape[1]))
+    return means
+
+
+def reach(sums: np.ndarray, runs: int, l1: bool) -> np.ndarray:
+    """The most that the sum between two rows' means can be, if the rows' own is at most `sums`.
+
+    Rounding down moves each difference of two means by under one.
+    """
+    return sums / RUN + runs if l1 else (np.sqrt(sums / RUN) + runs**0.5) ** 2
