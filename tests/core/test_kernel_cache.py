@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import make_dataclass
 from pathlib import Path, PureWindowsPath
 
 import numba
@@ -12,9 +13,12 @@ import platformdirs
 import pytest
 
 from lcgui.core import rehearsal
+from lcgui.core.base import clock
+from lcgui.core.base.tasks import Progress, finish
 from lcgui.core.kernels import cache
 from lcgui.core.kernels.cache import Cache
 from lcgui.core.kernels.vector import compiling
+from lcgui.core.models.curves import timed
 
 
 @pytest.fixture
@@ -60,6 +64,26 @@ def test_a_damaged_file_is_replaced(root, damage):
     (file,) = root.glob("*/*")
     file.write_bytes(damage(file.read_bytes()))
     assert [compiles(), compiles()] == [True, False]
+
+
+def test_a_compile_is_not_timed_as_training(root, monkeypatch):
+    time, write = [0.0], compiling._CACHE.write
+    monkeypatch.setattr(clock, "perf_counter", lambda: time[0])
+
+    def slow_write(*entry):
+        time[0] += 60
+        write(*entry)
+
+    def training():
+        time[0] += 1
+        yield Progress(0, 0)
+        assert compiles()
+        time[0] += 2
+        return make_dataclass("Run", ["seconds"])(None)
+
+    monkeypatch.setattr(compiling._CACHE, "write", slow_write)
+    assert finish(timed(training())).seconds == pytest.approx(3)
+    assert time == [63]
 
 
 def test_a_full_disk_stops_nothing(root, monkeypatch):

@@ -33,7 +33,7 @@ def shade(
     counts = [0] * BANDS
 
     def band(index: int) -> None:
-        rows = edges[index], edges[index + 1]
+        rows = edges[index], edges[index + 1], np.empty(codes.shape[1], np.uint16)
         counts[index] = shading.shade(codes, certainty, tied, theirs, tints, ink, reach, *rows, out)
 
     run_blocks(band, BANDS)

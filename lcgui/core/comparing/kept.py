@@ -1,7 +1,6 @@
 """Runs that the user has kept: the document behind each, and what came of it."""
 
 import math
-import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from lcgui.core import models
+from lcgui.core.base import clock
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, finish, relay
 from lcgui.core.comparing import test_sets
@@ -153,15 +153,15 @@ def train_and_keep(document: Document) -> Task[Kept]:
 
 
 def _training_seconds(run: Run) -> Task[float]:
-    """A run's own time includes its curves and any compiling, which dwarf a quick fit."""
+    """A run's own time includes its curves, which dwarf a quick fit."""
     patience = math.inf if models.learner(run.settings.model).lazy else _RETIMING_SECONDS
-    began = time.perf_counter()
+    began = clock.now()
     with closing(models.train(run.problem, run.settings, curves=False)) as training:
         for _ in training:
-            if time.perf_counter() - began > patience:
+            if clock.now() - began > patience:
                 return run.seconds
             yield Progress(0, 0, "Timing the run")
-    return time.perf_counter() - began
+    return clock.now() - began
 
 
 def table(

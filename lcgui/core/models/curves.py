@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from time import perf_counter
 
 import numpy as np
 
+from lcgui.core.base import clock
 from lcgui.core.base.tasks import Task
 from lcgui.core.data import scores
 from lcgui.core.data.problem import Problem
@@ -41,17 +41,17 @@ class Curves:
 
 
 def timed(task: Task[Run]) -> Task[Run]:
-    """Fill in `Run.seconds`, leaving out the time for which the task is paused."""
-    spent, resumed = 0.0, perf_counter()
+    """Fill in `Run.seconds`, leaving out compiles and the time for which the task is paused."""
+    spent, resumed = 0.0, clock.now()
     try:
         while True:
             progress = next(task)
-            spent += perf_counter() - resumed
+            spent += clock.now() - resumed
             if progress.partial is not None:
                 progress = replace(progress, partial=replace(progress.partial, seconds=spent))
             yield progress
-            resumed = perf_counter()
+            resumed = clock.now()
     except StopIteration as end:
-        return replace(end.value, seconds=spent + perf_counter() - resumed)
+        return replace(end.value, seconds=spent + clock.now() - resumed)
     finally:
         task.close()

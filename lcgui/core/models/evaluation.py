@@ -1,6 +1,5 @@
 """Scoring a fitted model on held-out rows, or on a test set."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from lcgui.core import models
-from lcgui.core.base import limits
+from lcgui.core.base import clock, limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task, relay
 from lcgui.core.base.words import spelling
@@ -122,11 +121,11 @@ def in_chunks(
     while done < total:
         yield Progress(done, total, "Predicting")
         part = slice(done, done + size)
-        start = time.perf_counter()
+        start = clock.now()
         answers.append(answer(X[part] if rows is None else X[rows[part]]))
         done += size
         # Chunks never shrink: a model's fixed cost for each call would then dominate.
-        if time.perf_counter() - start < 2 * SLICE_SECONDS:
+        if clock.now() - start < 2 * SLICE_SECONDS:
             size = min(2 * size, most)
     return answers
 
@@ -154,7 +153,7 @@ def evaluate(
         watch(support)
         return predicted
 
-    start = time.perf_counter()
+    start = clock.now()
     parts = yield from in_chunks(answer, data.X, rows, len(model.classes))
     return Evaluation(
         actual=data.codes if rows is None else data.codes[rows],
@@ -162,7 +161,7 @@ def evaluate(
         known=model.classes,
         class_names=data.class_names,
         positive=positive,
-        seconds=time.perf_counter() - start,
+        seconds=clock.now() - start,
     )
 
 

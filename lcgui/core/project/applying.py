@@ -1,12 +1,12 @@
 """Applying a model to new data, for the window and for `lcgui predict`."""
 
-import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from lcgui.core import formats
+from lcgui.core.base import clock
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import counted, legible
@@ -96,9 +96,9 @@ def predict(
             support = support[np.arange(len(X)), np.searchsorted(model.classes, codes)]
         return codes.astype(CODE).tobytes(), support.astype(SUPPORT).tobytes()
 
-    start = time.perf_counter()
+    start = clock.now()
     parts = yield from evaluation.in_chunks(answer, data.X, classes=len(model.classes))
-    seconds = time.perf_counter() - start
+    seconds = clock.now() - start
     labelled = _labelled(data, about, notes)
     ids = data.files or (data.ids.values if data.ids else ())
     found = Predictions(

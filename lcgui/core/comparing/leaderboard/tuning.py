@@ -4,12 +4,12 @@ import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from functools import partial
-from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 
 from lcgui.core import models
+from lcgui.core.base import clock
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import stretch
 from lcgui.core.base.tasks import Progress, Task
@@ -119,7 +119,7 @@ def _ours(data: Dataset, kinds: list[str], score: str, seed: int) -> Iterator[_C
 
 
 def _tuned(blank: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
-    began, grid = perf_counter(), models.learner(blank.model).grid(folds.data)
+    began, grid = clock.now(), models.learner(blank.model).grid(folds.data)
     scoring = cells.score_cells(folds, grid_settings(blank.model, folds.data, seed), chained=True)
     tried = yield from stretch(scoring, 0, 0.8, 1, "")
     if (best := sweep.best_cell(tried, score)) is None:
@@ -140,7 +140,7 @@ def _tuned(blank: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
         settings=best.settings,
         tuned=tuple(tuned),
         folds=best.folds,
-        seconds=perf_counter() - began,
+        seconds=clock.now() - began,
         status=best.status,
         message=best.message,
     )

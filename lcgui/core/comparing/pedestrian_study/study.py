@@ -1,6 +1,5 @@
 """The pedestrian study: five experiments by 2-fold cross-validation, then one final test."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from lcgui.core.base.clock import now as working_time
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.base.words import counted
@@ -138,7 +138,7 @@ class _Clock:
 
     def __init__(self, total: float) -> None:
         self.done, self.total = 0.0, total
-        self.began = time.perf_counter()
+        self.began = working_time()
         self._first: tuple[float, float] | None = None
 
     def stage(self, task: Task, size: float, what: str = "") -> Task:
@@ -149,10 +149,10 @@ class _Clock:
     def _restate(self, progress: Progress, size: float, what: str) -> Progress:
         done, now, what = (
             self.done + progress.fraction * size,
-            time.perf_counter(),
+            working_time(),
             what or progress.what,
         )
-        # The pace is measured from the first real work on, which leaves out compiling.
+        # The pace is measured from the first real work on.
         if self._first is None and done > self.total / 500:
             self._first = now, done
         if self._first and now - self._first[0] > _GUESSING_SECONDS and done > self._first[1]:
@@ -232,7 +232,7 @@ def study(
         scored=tuple(cells.items()),
         chosen=chosen,
         difference=difference,
-        seconds=time.perf_counter() - clock.began,
+        seconds=working_time() - clock.began,
     )
 
 

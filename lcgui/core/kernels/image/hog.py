@@ -4,24 +4,33 @@ import numpy as np
 
 from lcgui.core.kernels.vector.compiling import kernel
 
+Array = np.ndarray
 _EPSILON_SQUARED = 1e-10
 _CLIP = 0.2
 
 
-@kernel(allocates=True, fastmath=True)
 def describe(images: np.ndarray, cell: int, bins: np.ndarray, out: np.ndarray) -> None:
     """Fill `out` (samples, block rows, block columns, 2 * 2 * orientations).
 
     `bins` gives the orientation of the gradient (down, across) at
     `(down + 255) * 511 + across + 255`: 8-bit pictures have few enough gradients to tabulate.
     """
+    _, height, width, _ = images.shape
+    _, block_rows, block_columns, block_size = out.shape
+    grey = np.empty((height, width), np.int32)
+    cells = np.empty((block_rows + 1, (block_columns + 1) * (block_size // 4)))
+    lines = (np.zeros(width, kind) for kind in (np.int32, np.int32, np.float32, np.uint32))
+    _describe(images, cell, bins, grey, cells, *lines, out)
+
+
+@kernel(fastmath=True)
+def _describe(
+    images: Array, cell: int, bins: Array, grey: Array, cells: Array,
+    down: Array, across: Array, strength: Array, gradients: Array, out: Array,
+) -> None:  # fmt: skip
     samples, height, width, channels = images.shape
     _, block_rows, block_columns, block_size = out.shape
     orientations = block_size // 4
-    grey = np.empty((height, width), np.int32)
-    cells = np.empty((block_rows + 1, (block_columns + 1) * orientations))
-    down, across = np.zeros(width, np.int32), np.zeros(width, np.int32)
-    strength, gradients = np.empty(width, np.float32), np.empty(width, np.uint32)
     for sample in range(samples):
         if channels == 1:
             pixels, greys = images[sample].reshape(-1), grey.reshape(-1)
@@ -33,7 +42,9 @@ def describe(images: np.ndarray, cell: int, bins: np.ndarray, out: np.ndarray) -
                 for x in range(width):  # Pillow's conversion to grey
                     luma = row[x, 0] * 19595 + row[x, 1] * 38470 + row[x, 2] * 7471
                     grey[y, x] = (luma + 0x8000) >> 16
-        cells[:] = 0
+        for y in range(len(cells)):
+            for at in range(cells.shape[1]):
+                cells[y, at] = 0
         for y in range((block_rows + 1) * cell):
             above, below = (y - 1, y + 1) if 0 < y < height - 1 else (y, y)
             for x in range(width):

@@ -4,20 +4,25 @@ import numpy as np
 
 from lcgui.core.kernels.vector.compiling import kernel
 
+Array = np.ndarray
 
-@kernel(allocates=True)
+
 def resize(source: np.ndarray, pad: int, out: np.ndarray) -> None:
     """Fill `out` bilinearly, repeating the edge for `pad` pixels on every side.
 
     It reads two pixels each way, so reduce by no more than half.
     """
+    lefts, shares = np.empty((2, out.shape[1]), np.uint32)
+    _resize(source, pad, lefts, shares, np.zeros(source.shape[1] + 1, np.uint16), out)
+
+
+@kernel(unrolled=True)
+def _resize(source: Array, pad: int, lefts: Array, shares: Array, line: Array, out: Array) -> None:
     height, width = source.shape
     rows, columns = out.shape[0] - 2 * pad, out.shape[1] - 2 * pad
-    lefts, shares = np.empty(columns, np.uint32), np.empty(columns, np.uint32)
     for x in range(columns):
         at = min(max((x + 0.5) * width / columns - 0.5, 0), width - 1)
         lefts[x], shares[x] = int(at), int((at - int(at)) * 256 + 0.5)
-    line = np.zeros(width + 1, np.uint16)
     following = line[1:]
     for y in range(rows):
         at = min(max((y + 0.5) * height / rows - 0.5, 0), height - 1)

@@ -14,19 +14,19 @@ def _faded(colour: int, keep: int) -> int:
     return red_blue | ((colour & 0xFF00) * keep >> 8) & 0xFF00
 
 
-@kernel(allocates=True)
+@kernel(unrolled=True)
 def shade(
     codes: Array, certainty: Array, tied: Array, other: Array, tints: Array, ink: int, reach: int,
-    first: int, last: int, out: Array,
+    first: int, last: int, near: Array, out: Array,
 ) -> int:  # fmt: skip
     """Colour rows `first` to `last`, and count the pixels where `other` disagrees.
 
     A pixel takes `tints[code, certainty]`; `certainty`, `tied` and `other` may be empty. It darkens
     towards `ink` with the share of the pixels within `reach` that are of another class, which draws
     a smooth boundary; in stripes where `other` disagrees; and in finer ones across those if `tied`.
+    `near` is room for a row of uint16.
     """
     height, width = codes.shape
-    near = np.zeros(width, np.uint16)
     full = (2 * reach + 1) * reach
     stripe, hatch = 8 * reach, 6 * reach
     disagreeing = 0
@@ -52,7 +52,8 @@ def shade(
                     disagreeing += 1
                     weight = 150 if (x + y) % stripe < 2 * reach else 30
                     pixels[x] = 0xFF000000 | _faded(pixels[x], 256 - weight) + _faded(ink, weight)
-        near[:] = 0
+        for x in range(width):
+            near[x] = 0
         for row in range(max(y - reach, 0), min(y + reach + 1, height)):
             for shift in range(-reach, reach + 1):
                 start, stop = max(-shift, 0), max(min(width - shift, width), 0)

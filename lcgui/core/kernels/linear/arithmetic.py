@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inner
+from lcgui.core.kernels.vector.instructions import reinterpret
 
 _LN2 = math.log(2)
 _ROUNDER = 1.5 * 2**52 + 1023
@@ -22,15 +23,15 @@ def decay(x: float) -> float:
     low = (1 + r) + r2 * (1 / 2 + r * (1 / 6))
     middle = (1 / 24 + r * (1 / 120)) + r2 * (1 / 720 + r * (1 / 5040))
     high = (1 / 40320 + r * (1 / 362880)) + r2 * (1 / 3628800 + r * (1 / 39916800))
-    power = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
+    power = reinterpret(reinterpret(rounded, np.int64) << 52, np.float64)
     return ((low + r4 * middle) + (r4 * r4) * (high + r4 * (1 / 479001600))) * power
 
 
 @inner(inline=True, fastmath=FUSED)
 def log(x: float) -> float:
     """The natural logarithm, for x >= 1."""
-    exponent = (np.float64(x * math.sqrt(2)).view(np.int64) >> 52) - 1023
-    near_one = x * np.int64((1023 - exponent) << 52).view(np.float64)
+    exponent = (reinterpret(x * math.sqrt(2), np.int64) >> 52) - 1023
+    near_one = x * reinterpret((1023 - exponent) << 52, np.float64)
     s = (near_one - 1) / (near_one + 1)
     z = s * s
     series = 1 / 11 + z * (1 / 13 + z * (1 / 15 + z * (1 / 17 + z * (1 / 19))))
@@ -44,7 +45,7 @@ def shrunk(x: float, amount: float) -> float:
     return 0.0 if abs(x) <= amount else x - math.copysign(amount, x)
 
 
-@inner(fastmath=ANY_ORDER)
+@inner(inline=True, fastmath=ANY_ORDER)
 def dot(a: np.ndarray, b: np.ndarray) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -52,7 +53,7 @@ def dot(a: np.ndarray, b: np.ndarray) -> float:
     return total
 
 
-@inner(fastmath=ANY_ORDER)
+@inner(inline=True, fastmath=ANY_ORDER)
 def add_up(a: np.ndarray) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -60,20 +61,20 @@ def add_up(a: np.ndarray) -> float:
     return total
 
 
-@inner(fastmath=FUSED)
+@inner(inline=True, fastmath=FUSED)
 def fill(out: np.ndarray, value: float) -> None:
     for i in range(len(out)):
         out[i] = value
 
 
-@inner(fastmath=FUSED)
+@inner(inline=True, fastmath=FUSED)
 def copy(out: np.ndarray, a: np.ndarray) -> None:
     """Over the length that both have."""
     for i in range(min(len(a), len(out))):
         out[i] = a[i]
 
 
-@inner(fastmath=FUSED)
+@inner(inline=True, fastmath=FUSED)
 def add_scaled(out: np.ndarray, factor: float, a: np.ndarray) -> None:
     """Over the length that both have."""
     for i in range(min(len(a), len(out))):

@@ -10,7 +10,9 @@ import numpy as np
 from lcgui.core.kernels.linear.arithmetic import add_scaled, add_up, copy, dot, fill
 from lcgui.core.kernels.linear.codes import HINGE_CODE, LOGISTIC_CODE
 from lcgui.core.kernels.vector.compiling import FUSED, inner, kernel
+from lcgui.core.kernels.vector.instructions import reinterpret
 
+Array = np.ndarray
 UNSURE = 0xFFFF
 ANGLE_ERROR = 1e-7
 
@@ -71,10 +73,10 @@ def _rough_decay(x: float) -> np.float32:
     curve = np.float32(1) + rest * (
         np.float32(0.6951) + rest * (np.float32(0.2262) + rest * np.float32(0.0787))
     )
-    return curve * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
+    return curve * reinterpret(np.int32((np.int32(whole) + 127) << 23), np.float32)
 
 
-@inner(fastmath=FUSED)
+@kernel(fastmath=FUSED)
 def decide(
     keys: np.ndarray, slack: float, classes: np.ndarray, spare: np.ndarray, codes: np.ndarray
 ) -> int:
@@ -105,7 +107,7 @@ def _shade_by_margin(spare: np.ndarray, shades: np.ndarray) -> None:
         shades[x] = np.int32(255 * (margin if margin < 1 else 1.0) + 0.5)
 
 
-@inner(fastmath=FUSED)
+@kernel(fastmath=FUSED)
 def shade_by_probability(
     sigmoids: bool, scores: np.ndarray, best: np.ndarray, total: np.ndarray, shades: np.ndarray
 ) -> None:
@@ -129,7 +131,11 @@ def shade_by_probability(
         shades[x] = np.int32(np.float32(255) * min(certainty, one) + np.float32(0.5))
 
 
-@kernel(allocates=True, fastmath=FUSED)
+def _room(rows: int, curved: np.ndarray, xs: np.ndarray) -> list[np.ndarray]:
+    """For a row of pixels: so many lines of scores, three spare ones, and the curves."""
+    return [np.empty((lines, len(xs))) for lines in (rows, 3, curved.shape[1])]
+
+
 def linear_rows(
     code: int,
     table: np.ndarray,
@@ -137,13 +143,21 @@ def linear_rows(
     slack: float,
     classes: np.ndarray,
     xs: np.ndarray,
-    ys: np.ndarray,
-    codes: np.ndarray,
-    shades: np.ndarray,
+    *band: np.ndarray,
 ) -> int:
-    """The best of a score for each class. Returns the number of unsure pixels."""
-    scores, spare = np.empty((len(table), len(xs))), np.empty((3, len(xs)))
-    total, curves = np.empty(len(xs), np.float32), np.empty((curved.shape[1], len(xs)))
+    """The best of a score for each class. Returns the number of unsure pixels.
+
+    `band` is the rows' y, and their codes and shades to fill.
+    """
+    room = *_room(len(table), curved, xs), np.empty(len(xs), np.float32)
+    return _linear_rows(code, table, curved, slack, classes, xs, *band, *room)
+
+
+@kernel(fastmath=FUSED)
+def _linear_rows(
+    code: int, table: Array, curved: Array, slack: float, classes: Array, xs: Array, ys: Array,
+    codes: Array, shades: Array, scores: Array, spare: Array, curves: Array, total: Array,
+) -> int:  # fmt: skip
     unsure = 0
     for y in range(len(ys)):
         _curves_along(xs, ys[y], y == 0, curves)
@@ -157,7 +171,6 @@ def linear_rows(
     return unsure
 
 
-@kernel(allocates=True, fastmath=FUSED)
 def voting_rows(
     table: np.ndarray,
     curved: np.ndarray,
@@ -167,14 +180,20 @@ def voting_rows(
     nudges: np.ndarray,
     classes: np.ndarray,
     xs: np.ndarray,
-    ys: np.ndarray,
-    codes: np.ndarray,
-    shades: np.ndarray,
+    *band: np.ndarray,
 ) -> int:
-    """The best share of the vote, as in `BoostedModel`. Returns the number of unsure pixels."""
+    """As `linear_rows`, for the best share of the vote in a `BoostedModel`."""
+    room = *_room(len(classes), curved, xs), np.empty(len(xs)), np.empty(len(xs))
+    return _voting_rows(table, curved, slack, owners, votes, nudges, classes, xs, *band, *room)
+
+
+@kernel(fastmath=FUSED)
+def _voting_rows(
+    table: Array, curved: Array, slack: Array, owners: Array, votes: Array, nudges: Array,
+    classes: Array, xs: Array, ys: Array, codes: Array, shades: Array,
+    shares: Array, spare: Array, curves: Array, scores: Array, doubts: Array,
+) -> int:  # fmt: skip
     width = len(xs)
-    shares, spare = np.empty((len(classes), width)), np.empty((3, width))
-    scores, doubts, curves = np.empty(width), np.empty(width), np.empty((curved.shape[1], width))
     tie = 1e-15 * (4 + len(table)) + 2 * dot(nudges, slack)
     unsure = 0
     for y in range(len(ys)):

@@ -195,7 +195,7 @@ def score_points(
             move(moves.rule, point, gradient, moves.memory, step, moves.iteration + index)
 
 
-@kernel(fastmath=FUSED)
+@kernel(fastmath=FUSED, unrolled=True)
 def respond(
     room: Room, point: np.ndarray, terms: np.ndarray, tile: np.ndarray, out: np.ndarray
 ) -> bool:
@@ -210,22 +210,28 @@ def respond(
         for j in range(part.shape[1]):
             for i in range(len(part)):
                 tile[j, i] = part[i, j]
-                faults += not abs(part[i, j]) < 1e300
+            faults += _faults(tile[j][: len(part)])
         _forward(room, height > 0, tile)
         for unit in range(len(out)):
             row = out[unit][start : start + height]
-            for i in range(len(row)):
-                row[i] = sums[unit, i]
-                faults += not abs(sums[unit, i]) < 1e300
+            copy(row, sums[unit])
+            faults += _faults(row)
     return faults == 0
 
 
-@kernel(allocates=True, fastmath=FUSED)
+@inner(inline=True)
+def _faults(values: np.ndarray) -> int:
+    count = 0
+    for i in range(len(values)):
+        count += not abs(values[i]) < 1e300
+    return count
+
+
 def paint_scores(
     scores: np.ndarray, slack: float, classes: np.ndarray, codes: np.ndarray, shades: np.ndarray
 ) -> int:
     """From (classes, pixels) scores, as in `linear_rows`. Returns the number of unsure pixels."""
     spare, total = np.empty((3, len(codes))), np.empty(len(codes), np.float32)
     unsure = decide(scores, slack, classes, spare, codes)
-    shade_by_probability(slack < 0, scores, spare[0], total, shades)
+    shade_by_probability(False, scores, spare[0], total, shades)
     return unsure

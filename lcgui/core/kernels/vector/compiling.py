@@ -1,16 +1,23 @@
 """Turning a function into a kernel, which is compiled on first use and then kept on disk."""
 
+import gc
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, Literal
 
 import llvmlite
 import numba
 import numpy as np
 from numba.core import caching, compiler, serialize
+from numba.core.compiler_lock import global_compiler_lock
 
+from lcgui.core.base import clock
 from lcgui.core.kernels.cache import Cache
+from lcgui.core.kernels.vector.linking import Library
+from lcgui.core.kernels.vector.pipeline import Pipeline
 
 FUSED = {"contract"}
 """As `fastmath`: a product and a sum may be rounded once. By default, each rounds as in NumPy."""
@@ -37,43 +44,75 @@ class _Overloads(caching.NullCache):
         return repr([self._function, [str(kind) for kind in arguments], target, _TOOLS])
 
     def load_overload(self, arguments: Any, context: Any) -> Any:
-        context.refresh()
+        """Without `context.refresh`, which takes 0.2 s to import what only a compile needs."""
         content = _CACHE.read(self._name(arguments, context))
         if content is None:
             return None
-        return compiler.CompileResult._rebuild(context, *pickle.loads(content))
+        objects, description, environment, signature = pickle.loads(content)
+        library = Library(context, description.qualname)
+        library.load(objects)
+        return compiler.compile_result(
+            typing_context=context.typing_context,
+            target_context=context,
+            entry_point=library.entry_point(description, environment),
+            library=library,
+            fndesc=description,
+            environment=environment,
+            signature=signature,
+            objectmode=False,
+            lifted=(),
+        )
 
     def save_overload(self, arguments: Any, result: Any) -> None:
-        if not result.library.has_dynamic_globals:  # addresses, which hold in this process alone
-            name = self._name(arguments, result.target_context)
-            _CACHE.write(name, serialize.dumps(result._reduce()))
+        library, description = result.library, result.fndesc
+        if library.inline or library.has_dynamic_globals:  # addresses hold in this process alone
+            return
+        description.typemap = description.calltypes = None
+        entry = list(library.objects), description, result.environment, result.signature
+        _CACHE.write(self._name(arguments, result.target_context), serialize.dumps(entry))
 
 
-def kernel(*, allocates: bool = False, fastmath: bool | set[str] = False) -> _Decorator:
-    """For a function that Python calls.
+def kernel(*, fastmath: bool | set[str] = False, unrolled: bool = False) -> _Decorator:
+    """For a function that Python calls, which also hands it any room that it needs to work in.
 
-    Unless it `allocates` arrays it counts no references, which would cost more than short loops.
+    Have it `unrolled` where that is measured to help: short loops that cannot be vectorised.
     """
-    return _compiler(_nrt=allocates, fastmath=fastmath)
+    return _compiler(unrolled, fastmath=fastmath)
 
 
 def inner(
     *, inline: bool | Literal["early"] = False, fastmath: bool | set[str] = False
 ) -> _Decorator:
-    """For a function that only kernels call, and that allocates nothing. It compiles faster.
+    """For a function that only kernels call. It compiles faster.
 
+    Unless it is `inline`, each call is a real one, and its code is shared by all its callers.
     "early" inlines it before LLVM has shaped its loops, so that they are fitted to the caller's.
     """
     how = {"inline": "always"} if inline == "early" else {"forceinline": inline}
-    return _compiler(_nrt=False, fastmath=fastmath, no_cpython_wrapper=True, **how)
+    return _compiler(False, fastmath=fastmath, no_cpython_wrapper=True, **how)
 
 
-def _compiler(**options: Any) -> _Decorator:
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+def _compiler(unrolled: bool, **options: Any) -> _Decorator:
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+    pipeline: Any = partial(Pipeline, unrolled=unrolled)
 
     def wrap(function: Callable[..., Any]) -> Any:
-        compiled: Any = numba.njit(**options)(function)
+        compiled: Any = numba.njit(pipeline_class=pipeline, **options)(function)
         compiled._cache = _Overloads(function)
+        compiled.compile = _compiling()(compiled.compile)
         return compiled
 
     return wrap
+
+
+@contextmanager
+def _compiling() -> Iterator[None]:
+    """A compile is not timed as work, and makes many objects that are no garbage until it ends."""
+    with clock.stopped(), global_compiler_lock:
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if collecting:
+                gc.enable()

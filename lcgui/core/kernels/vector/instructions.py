@@ -57,3 +57,13 @@ def sum_by_halves(builder: Any, vector: Any) -> Any:
     while vector.type.count > 1:
         vector = builder.fadd(*split(builder, vector, vector.type.count // 2))
     return builder.extract_element(vector, INT32(0))
+
+
+@intrinsic
+def reinterpret(_: Any, number: Any, kind: Any) -> Any:
+    """A number's bits as another type of the same size, such as `np.int64`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(values[0], context.get_value_type(signature.return_type))
+
+    return kind.instance_type(number, kind), emit
