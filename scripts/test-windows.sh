@@ -6,8 +6,8 @@ cd "$(dirname "$0")/.."
 place=${XDG_CACHE_HOME:-$HOME/.cache}/lcgui-windows
 python=$place/python
 export WINEPREFIX="$place/wine" WINEDEBUG=-all
-# Wine's own C runtime lacks functions that NumPy calls. Nothing here needs .NET or a browser.
-export WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml='
+# Python's own C runtime goes before Wine's. Nothing needs .NET, a browser or a debugger.
+export WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml,winedbg.exe='
 
 sh scripts/system-packages.sh wine wine64 binutils fonts-dejavu-core
 mkdir -p "$place"

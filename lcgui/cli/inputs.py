@@ -10,6 +10,7 @@ from typing import Any
 from lcgui.cli.output import wait, warn
 from lcgui.core import formats, models, project
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.files import check_replaceable
 from lcgui.core.base.platforms import command_line
 from lcgui.core.comparing import test_sets
 from lcgui.core.data import splits
@@ -187,6 +188,5 @@ def check_output(output: Path | None, *inputs: Path | None) -> None:
         raise LcguiError(f"Cannot write {output}: {cause}.")
     if not os.access(target.parent, os.W_OK):
         raise LcguiError(f"Cannot write {output}: its folder is read-only.")
-    if target.exists() and not target.is_file():
-        raise LcguiError(f"Cannot write {output}: it is not an ordinary file.")
     refuse_input(output, filter(None, inputs))
+    check_replaceable(output)

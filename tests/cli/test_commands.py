@@ -130,7 +130,7 @@ def test_the_study_from_raw_folders_to_report(lcgui, raw_study):
     assert "test" in lcgui.json("train", raw_study)
     assert "test" not in lcgui.json("train", train)
 
-    command = re.search("<pre>(.*)</pre>", (raw_study / "report.html").read_text())[1]
+    command = re.search("<pre>(.*)</pre>", (raw_study / "report.html").read_text("utf-8"))[1]
     assert lcgui.json(*shlex.split(command)[1:])["experiments"] == result["experiments"]
     for source in (raw_study, train):
         assert "input" in lcgui.error("report", source, "-o", raw_study / "train_data_1")

@@ -71,8 +71,8 @@ def cache_folder() -> Path:
 def replacing(path: str | Path) -> Iterator[BinaryIO]:
     """Open a scratch file that takes the place of `path` only if the block ends normally."""
     try:
+        check_replaceable(Path(path))
         target = Path(os.path.realpath(path))
-        _check_replaceable(target)
         remove_scraps(target.parent)
         scratch = target.parent / f".lcgui-{secrets.token_hex(6)}.part"
         with ExitStack() as afterwards:
@@ -96,7 +96,9 @@ def remove_scraps(folder: Path) -> None:
                     scratch.unlink()
 
 
-def _check_replaceable(target: Path) -> None:
+def check_replaceable(target: Path) -> None:
+    if platforms.WINDOWS and os.path.abspath(target).startswith("\\\\.\\"):  # noqa: PTH100
+        raise LcguiError(f"Cannot write {target}: Windows keeps that name for a device.")
     if not target.exists():
         return
     if not target.is_file():
@@ -114,7 +116,7 @@ def _put_in_place(scratch: Path, target: Path) -> None:
         return
     for seconds in (0, *_SCAN_SECONDS):
         time.sleep(seconds)
-        _check_replaceable(target)
+        check_replaceable(target)
         with suppress(PermissionError):
             scratch.replace(target)
             return

@@ -89,9 +89,9 @@ def test_a_target_that_is_open_elsewhere_is_named_as_such(target):
 
 
 @windows_only
-@pytest.mark.parametrize("name", ["nul", "a?.csv", "a|b.csv"])
-def test_a_name_that_windows_forbids_is_refused(target, name):
-    with pytest.raises(LcguiError, match="Cannot write"):
+@pytest.mark.parametrize(("name", "cause"), [("nul", "device"), ("con", "device"), ("a?.csv", "")])
+def test_a_name_that_windows_forbids_is_refused(target, name, cause):
+    with pytest.raises(LcguiError, match=f"Cannot write.*{cause}"):
         write(target.with_name(name))
     assert left(target) == {"t.csv": b"old"}
 
