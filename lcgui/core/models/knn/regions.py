@@ -2,23 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import count, product
 
 import numpy as np
 
-from lcgui.core.base.pacing import paced
-from lcgui.core.base.tasks import Task
+from lcgui.core.base.pacing import paced, stretch
+from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.threads import CORES
 from lcgui.core.kernels.nearest import regions as kernel
 from lcgui.core.kernels.nearest.regions import ALL, LEVELS, ROOT, Desk, Scene, paint
 from lcgui.core.kernels.vector.lanes import LANES
-from lcgui.core.kernels.vector.squares import SIDE
 from lcgui.core.models.linear.prepared import aligned
 
-BLOCK = ROOT // SIDE
-"""The side of the tiles that threads take."""
 _BUDGET = 200_000
 """About 3 ms of the kernel's work."""
+_DRAWING = "Drawing the regions"
 _MOST_EDITS = 256
 _MOST_GAPS = 32
 _DESK_POINTS = 4_000_000
@@ -69,33 +67,43 @@ def render(picture: Picture, previous: tuple[Picture, Painted] | None) -> Task[P
         np.array(values, np.float64, order="C")
         for values in (picture.points, picture.xs, picture.ys, edits)
     )
-    rows = _rows_that_can_vote(points, picture.k)
     labels, codes = picture.labels.astype(np.uint16), picture.classes.astype(np.float64)
     l1 = picture.metric == "l1"
     scene = Scene(points, labels, codes, xs, ys, l1, picture.k, edits, out, tied)
+    yield from _paint(picture, scene)
+    return out, tied if picture.can_tie else None
 
-    def worker(blocks: Iterator[tuple[tuple[int, int], int]]) -> Iterator[float]:
-        desk, judged = None, None
-        for root, part in blocks:
-            desk = desk or _desk(picture, rows)
-            if root != judged:
-                desk.tiles[0, : kernel.MIXED + 1] = *root, 1, 1
-                paint(scene, desk, 0, 1)
-                judged, wanted = root, desk.tiles[1, kernel.PENDING]
-            desk.tiles[1, kernel.PENDING] = wanted & 1 << part
-            level = 1
+
+def _paint(picture: Picture, scene: Scene) -> Task[None]:
+    """Judge each of the largest tiles once, and share its parts among the threads."""
+    rows = _rows_that_can_vote(scene.points, picture.k)
+    first = _desk(picture, len(rows))
+    first.lists[0, : len(rows)] = rows << kernel.ROW | picture.can_tie << LANES | 1
+    first.tiles[0, kernel.END :] = len(rows), len(scene.codes)
+    first.rivals[0], first.alive[0] = np.arange(len(scene.codes)), ALL
+    first.tallies[0, :: kernel.TALLY] = picture.head_start or 0
+    first.answers[0, kernel.NEED] = picture.k
+
+    def worker(parts: Iterator[int]) -> Iterator[float]:
+        desk = None
+        for part in parts:
+            if desk is None:
+                desk = _desk(picture, len(rows), first) if next(arrivals) else first
+            desk.tiles[1, kernel.PENDING], level = 1 << part, 1
             while (level := paint(scene, desk, level, _BUDGET)) >= 0:
                 yield 0
             yield 1
 
-    corners = product(range(0, shape[1], BLOCK), range(0, shape[0], BLOCK))
-    blocks = sorted(
-        ((x - x % ROOT, y - y % ROOT), y % ROOT // BLOCK * SIDE + x % ROOT // BLOCK)
-        for x, y in corners
-    )
-    workers = min(CORES, max(2, _DESK_POINTS // len(picture.points)))
-    yield from paced(worker, blocks, "Drawing the regions", workers)
-    return out, tied if picture.can_tie else None
+    corners = list(product(range(0, len(scene.xs), ROOT), range(0, len(scene.ys), ROOT)))
+    workers = min(CORES, max(2, _DESK_POINTS // len(rows)))
+    for done, corner in enumerate(corners):
+        if done:
+            yield Progress(done, len(corners), _DRAWING)
+        first.tiles[0, : kernel.FIRST], arrivals = (*corner, 1, 1), count()
+        paint(scene, first, 0, 1)
+        pending = int(first.tiles[1, kernel.PENDING])
+        task = paced(worker, [part for part in range(LANES) if pending >> part & 1], "", workers)
+        yield from stretch(task, done, done + 1, len(corners), _DRAWING)
 
 
 def _rows_that_can_vote(points: np.ndarray, k: int) -> np.ndarray:
@@ -108,25 +116,24 @@ def _rows_that_can_vote(points: np.ndarray, k: int) -> np.ndarray:
     return np.delete(rows, order[k:][places[k:] == places[:-k]])
 
 
-def _desk(picture: Picture, rows: np.ndarray) -> Desk:
-    """Working memory for the worst case, of which little is ever touched, with the first list."""
-    count, classes = len(rows), len(picture.classes)
-    slots = kernel.SLOTS_EACH * picture.k + kernel.SLOTS_SPARE
+def _desk(picture: Picture, points: int, like: Desk | None = None) -> Desk:
+    """Working memory for the worst case, of which little is ever touched.
+
+    It starts with the largest tile as that is judged on the desk that it is `like`.
+    """
+    classes, slots = len(picture.classes), kernel.SLOTS_EACH * picture.k + kernel.SLOTS_SPARE
     desk = Desk(
-        tiles=np.zeros((LEVELS, 7), np.int64),
-        lists=np.empty((LEVELS, count + picture.k + 2), np.int64),
+        tiles=np.zeros((LEVELS, kernel.CLASSES + 1), np.int64),
+        lists=np.empty((LEVELS, points + picture.k + 2), np.int64),
         rivals=np.empty((LEVELS, classes), np.int64),
-        alive=np.full((LEVELS, classes), ALL),
+        alive=np.zeros((LEVELS, classes), np.int64),
         tallies=aligned((LEVELS, classes * kernel.TALLY), np.float64),
         answers=aligned((LEVELS, 3 * LANES), np.float64),
-        lows=aligned((min(count, slots) * LANES,), np.float64),
-        highs=aligned((count * LANES,), np.float64),
+        lows=aligned((min(points, slots) * LANES,), np.float64),
+        highs=aligned((points * LANES,), np.float64),
     )
-    desk.lists[0, :count] = rows << kernel.ROW | picture.can_tie << LANES | 1
-    desk.tiles[0, kernel.END :] = count, classes
-    desk.answers[0, kernel.NEED] = picture.k
-    desk.tallies[0, :: kernel.TALLY] = picture.head_start or 0
-    desk.rivals[0] = np.arange(classes)
+    for mine, judged in zip(desk[:-2], like or (), strict=False):
+        mine[1] = judged[1]
     return desk
 
 
