@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install
 
-.PHONY: run test test-kernels test-generic test-avx2 test-oldest test-windows lint bench screenshots system
+.PHONY: run test test-kernels test-generic test-avx2 test-oldest test-windows lint bench bench-avx2 screenshots system
 
 run: $(VENV)/.run | system
 	$(BIN)/python app.py
@@ -41,6 +41,10 @@ lint: $(VENV)/.lint
 
 bench: $(VENV)/.bench | system
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# As on most laptops: lcgui and its peers use nothing wider than AVX2.
+bench-avx2: $(VENV)/.bench | system
+	$(BIN)/python -m benchmarks --avx2 $(ONLY)
 
 screenshots: $(VENV)/.bench | system
 	$(BIN)/python -m scripts.screenshots

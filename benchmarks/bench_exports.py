@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 import joblib
-import matplotlib.pyplot as plt
 import pandas as pd
 from sklearn.inspection import DecisionBoundaryDisplay
 from sklearn.neighbors import KNeighborsClassifier
@@ -29,6 +28,8 @@ SIDE = 800
 
 
 def their_figure(document: Document, path: Path) -> None:
+    import matplotlib.pyplot as plt
+
     X, y = document.data.X, document.data.codes
     model = KNeighborsClassifier(document.settings.k, n_jobs=-1).fit(X, y)
     figure, axes = plt.subplots(figsize=(8, 8), dpi=SIDE / 8)
@@ -78,7 +79,7 @@ def rows(count: int, folder: Path) -> Iterator[Row]:
 
 
 def run() -> Iterator[Row]:
-    plt.switch_backend("agg")
+    os.environ["MPLBACKEND"] = "agg"
     with tempfile.TemporaryDirectory() as folder:
         for count in (200, 10_000, 100_000):
             yield from rows(count, Path(folder))

@@ -1,8 +1,19 @@
-"""kNN regions on 1000 x 1000 pixels, from fitting on, beside SciPy's k-d tree."""
+"""kNN regions on 1000 x 1000 pixels, from fitting on, beside SciPy's k-d tree.
 
+If LCGUI_RELEASE names a checkout of the last release, they also take turns with that.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import product
+from pathlib import Path
 from statistics import geometric_mean
+from typing import Any
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -19,6 +30,20 @@ from lcgui.core.models.settings import Settings
 GRID = Grid((-1, 1, -1, 1), (1000, 1000))
 SIZES = ((60, 1), (200, 7), (1000, 15), (10_000, 15), (100_000, 15))
 METRICS = ("l1", "l2")
+_RELEASE = """
+import pickle, sys, timeit
+from importlib import import_module
+theirs = import_module("benchmarks.bench_regions")
+def draw(case, previous=None):
+    model = theirs.fit(*case)
+    return model, theirs.finish(model.regions(theirs.GRID, previous))
+while sys.stdin.buffer.peek():
+    case, before = pickle.load(sys.stdin.buffer)
+    previous = before and draw(before)
+    print(min(timeit.repeat(lambda: draw(case, previous), repeat=3, number=1)), flush=True)
+"""
+Case = tuple[np.ndarray, np.ndarray, int, str]
+"""Points, their codes, k and the metric."""
 
 
 def ring(count: int, sigma: float, classes: int = 5) -> tuple[np.ndarray, np.ndarray]:
@@ -42,6 +67,11 @@ def vote(neighbours: np.ndarray) -> np.ndarray:
     counts = np.stack([(neighbours == code).sum(1) for code in codes], 1)
     best = np.take_along_axis(counts, neighbours, 1).argmax(1)
     return neighbours[np.arange(len(neighbours)), best]
+
+
+def title(name: str, case: Case) -> str:
+    X, _, k, metric = case
+    return f"Regions, {name}, {len(X):,} points, k = {k}, {metric.upper()}"
 
 
 def against_tree(
@@ -68,8 +98,7 @@ def against_tree(
     for rows in np.array_split(differs, len(differs) * len(X) // 5_000_000 + 1):
         distances = cdist(pixels[rows], X, "cityblock" if p == 1 else "sqeuclidean")
         assert np.array_equal(drawn[rows], vote(codes[distances.argsort(1, stable=True)[:, :k]]))
-    job = f"Regions, {name}, {len(X):,} points, k = {k}, {metric.upper()}"
-    return Row(job, ours, peer * every, "cKDTree", at_least)
+    return Row(title(name, (X, codes, k, metric)), ours, peer * every, "cKDTree", at_least)
 
 
 def odd_shapes() -> Iterator[tuple[str, np.ndarray, np.ndarray, int]]:
@@ -86,26 +115,70 @@ def odd_shapes() -> Iterator[tuple[str, np.ndarray, np.ndarray, int]]:
     yield "a lattice", lattice, noise, 15
 
 
-def drag(name: str, X: np.ndarray, codes: np.ndarray) -> Row:
-    model = fitted(X, codes, 15, "l2")
-    previous = model, finish(model.regions(GRID))
-    moved = X.copy()
-    moved[len(X) // 2] += 0.02
-    [seconds] = race(
-        lambda: finish(fitted(moved, codes, 15, "l2").regions(GRID, previous)), turns=20
-    )
-    return Row(f"Regions after moving one of {len(X):,} points, {name}", seconds, at_most=0.005)
+def the_twenty() -> Iterator[tuple[str, Case]]:
+    for (count, k), sigma, metric in product(SIZES, (0.15, 0.3), METRICS):
+        yield f"sigma {sigma}", (*ring(count, sigma), k, metric)
+
+
+def drags() -> Iterator[tuple[str, Case, Case]]:
+    """A job's name, its picture, and the one before."""
+    for count, noisy in ((500, False), (10_000, False), (10_000, True)):
+        X, codes = ring(count, 0.3)
+        codes = np.random.default_rng(0).permutation(codes) if noisy else codes
+        moved = X.copy()
+        moved[count // 2] += 0.02
+        labels = "noise labels" if noisy else "five classes"
+        job = f"Regions after moving one of {count:,} points, {labels}"
+        yield job, (moved, codes, 15, "l2"), (X, codes, 15, "l2")
+
+
+def draw(case: Case, previous: Any = None) -> Any:
+    model = fitted(*case)
+    return model, finish(model.regions(GRID, previous))
+
+
+def mean_row(job: str, rows: list[Row], at_least: float) -> Row:
+    ours, peer = geometric_mean(r.ours for r in rows), geometric_mean(r.peer for r in rows)
+    return Row(job, ours, peer, rows[0].peer_name, at_least)
+
+
+def against_release(checkout: Path) -> Iterator[Row]:
+    """The release finds no tied votes. Its process waits while we draw, and we while it does."""
+    options = {"cwd": checkout, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    environment = os.environ | {"PYTHONPATH": str(checkout)}
+    with subprocess.Popen([sys.executable, "-c", _RELEASE], env=environment, **options) as release:
+
+        def turns(job: str, case: Case, before: Case | None = None) -> Row:
+            ours, theirs = [], []
+            for _ in range(5):
+                ours += race(partial(draw, case, before and draw(before)), warm=False)
+                pickle.dump((case, before), release.stdin)
+                release.stdin.flush()
+                theirs.append(float(release.stdout.readline()))
+            return Row(job, min(ours), min(theirs), "the release", 1)
+
+        rows = [turns(title(name, case), case) for name, case in the_twenty()]
+        yield mean_row("Regions, geometric mean of those 20", rows, 1.25)
+        slowest = min(rows, key=lambda row: row.peer / row.ours)
+        yield replace(slowest, job=f"{slowest.job}: the least gain")
+        for k in (2, 16):
+            yield turns(
+                f"Regions with many ties, 500 points, k = {k}", (*ring(500, 0.5, 2), k, "l2")
+            )
+        for drag in drags():
+            yield turns(*drag)
 
 
 def run() -> Iterator[Row]:
     rows = []
-    for (count, k), sigma, metric in product(SIZES, (0.15, 0.3), METRICS):
-        rows.append(against_tree(f"sigma {sigma}", *ring(count, sigma), k, metric, 8))
+    for name, case in the_twenty():
+        rows.append(against_tree(name, *case, 8))
         yield rows[-1]
-    ours, peer = geometric_mean(r.ours for r in rows), geometric_mean(r.peer for r in rows)
-    yield Row("Regions, geometric mean of those 20", ours, peer, "cKDTree", 50)
+    yield mean_row("Regions, geometric mean of those 20", rows, 50)
+    if checkout := os.environ.get("LCGUI_RELEASE"):
+        yield from against_release(Path(checkout).resolve())
     for shape, metric in product(odd_shapes(), METRICS):
         yield against_tree(*shape, metric, 1, every=20)
-    X, codes = ring(10_000, 0.3)
-    yield drag("five classes", X, codes)
-    yield drag("noise labels", X, np.random.default_rng(0).permutation(codes))
+    for job, case, before in drags():
+        [seconds] = race(partial(draw, case, draw(before)), turns=20)
+        yield Row(job, seconds, at_most=0.005)

@@ -1,15 +1,18 @@
 """Run the benchmarks, or those named, and print a Markdown table."""
 
+import argparse
 import pkgutil
-import sys
 import threading
 import warnings
+from collections.abc import Callable
 from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
 import psutil
 
+from benchmarks import processor
 from benchmarks.harness import MissingDataError, Row
 
 
@@ -63,18 +66,29 @@ def report(name: str) -> None:
         done.set()
 
 
+def _succeeds(work: Callable[..., None], *arguments: Any) -> bool:
+    """In a process of its own, which loads every library anew."""
+    process = get_context("spawn").Process(target=work, args=arguments)
+    process.start()
+    process.join()
+    return process.exitcode == 0
+
+
 def main() -> int:
     modules = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
     known = [name.removeprefix("bench_") for name in modules if name.startswith("bench_")]
-    if unknown := set(sys.argv[1:]) - set(known):
-        sys.exit(f"No benchmark {', '.join(unknown)}. Choose from: {', '.join(known)}.")
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", help=", ".join(known))
+    parser.add_argument("--avx2", action="store_true", help="limit lcgui and its peers to AVX2")
+    asked = parser.parse_args()
+    if unknown := set(asked.names) - set(known):
+        parser.error(f"No benchmark {', '.join(unknown)}. Choose from: {', '.join(known)}.")
+    if asked.avx2:
+        processor.limit_to_avx2()
+    if not _succeeds(processor.describe, asked.avx2):
+        return 1
     print(
         "| Job | lcgui | Peer | Ratio | Peak memory | Target |\n" + "| --- " * 6 + "|", flush=True
     )
-    failed = False
-    for name in sys.argv[1:] or known:
-        process = get_context("spawn").Process(target=report, args=(name,))
-        process.start()
-        process.join()
-        failed |= process.exitcode != 0
-    return int(failed)
+    successes = [_succeeds(report, name) for name in asked.names or known]
+    return int(not all(successes))
