@@ -1,6 +1,8 @@
-"""A seeded random user, who never waits for anything.
+"""A seeded random user.
 
-LCGUI_RANDOM_ACTIONS and LCGUI_RANDOM_SEED make a longer or another run.
+In the suite they wait for each action's work, so that every run takes the same path and a failure
+can be repeated. With LCGUI_RANDOM_ACTIONS they never wait, which also finds races, on a path that
+depends on timing. LCGUI_RANDOM_SEED makes another run of either kind.
 """
 
 import gc
@@ -28,11 +30,13 @@ from PySide6.QtWidgets import (
 
 from lcgui.core import models
 from lcgui.core.base.tasks import finish
+from lcgui.core.models.linear import updates
 from lcgui.gui.application.collector import Collector
 from lcgui.gui.controllers import jobs
 from tests.gui_support import click, drag, settle, type_into
 
-ACTIONS = int(os.environ.get("LCGUI_RANDOM_ACTIONS", "1000"))
+ACTIONS = int(os.environ.get("LCGUI_RANDOM_ACTIONS", "250"))
+PATIENT = "LCGUI_RANDOM_ACTIONS" not in os.environ
 SEED = int(os.environ.get("LCGUI_RANDOM_SEED", "0"))
 TYPED = [
     "0",
@@ -88,6 +92,12 @@ class User:
                 + [self.draw] * 6
                 + [self.open, self.resize, self.linger]
             )()
+        if PATIENT:
+            self.window.playback.pause()
+            for activity in self.window.state.activities:
+                if activity.awaited:  # it may take minutes
+                    activity.cancel()
+            settle(self.window)
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -195,7 +205,10 @@ def assert_picture_is_fresh(window):
     fresh = finish(models.train(document.problem(), document.settings, curves=False))
     regions = drawn[1]
     assert regions.grid == stage.scene.viewport.grid(stage.scene.ratio)
-    expected = fresh.model_at(training.step).predict(regions.grid.points()[::499])
+    model = fresh.model_at(training.step)
+    if training.batch:
+        model = finish(updates.model_at(fresh, training.step, training.batch))
+    expected = model.predict(regions.grid.points()[::499])
     moment = f"{document.settings} at {training.step}, batch {training.batch}"
     assert np.array_equal(regions.codes.ravel()[::499], expected), moment
 
@@ -214,7 +227,7 @@ def test_random_use_breaks_nothing(window, collector, tmp_path, monkeypatch):
     memory, checks, began = [], 0, time.monotonic()
     for count in range(1, ACTIONS + 1):
         user.act()
-        if count % (50 if count <= 1000 else 250) == 0:
+        if count % (10 if PATIENT else 50 if count <= 1000 else 250) == 0:
             window.playback.pause()
             rested = user.rest(1.0) and not window.training.busy
             if rested and state.document.planar and window.explore.isVisible():
