@@ -26,6 +26,8 @@ from lcgui.core.models.settings import Settings
 
 _RETRIES, _LONGER = 2, 4
 """Chosen settings that have not converged are trained again, with so many times the iterations."""
+_MOST_READ = 100_000_000_000
+"""Values times iterations, beyond which there is only one such try."""
 _RUNS_A_FOLD = 20
 
 
@@ -129,6 +131,8 @@ def _tuned(blank: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
         if best.status != "unconverged" or "iterations" not in settings_text.in_use(best.settings):
             break
         longer = replace(best.settings, iterations=best.settings.iterations * _LONGER)
+        if retry and longer.iterations * folds.data.X.size > _MOST_READ:
+            break
         again = cells.score_cells(folds, [longer])
         (cell,) = yield from stretch(again, 0.8 + retry / 10, 0.9 + retry / 10, 1, "")
         best = best if np.isnan(cell.mean(score)) else cell

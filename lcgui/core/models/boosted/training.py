@@ -138,7 +138,10 @@ def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run
 
 def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     setup = yield from set_up(problem, settings, LOGISTIC, rows=1, unevenness=_UNEVENNESS)
-    setup = yield from narrowed(setup, rows=1)
+    # Where L-BFGS stops turns on rounding, and each round enlarges the difference. So a run that a
+    # project may have saved stays on the terms, and keeps its numbers.
+    if setup.schedule is not None or problem.runs > 1:
+        setup = yield from narrowed(setup, rows=1)
     cutoff = yield from cutoff_for(problem, settings, "vote")
     curves = Curves(problem, settings.rounds, ["error", "vote"], scored)
     classes = len(problem.classes)

@@ -72,7 +72,8 @@ def on_terms(problem, **chosen):
     ids=str,
 )
 def test_a_run_is_the_same_in_the_span(chosen, found):
-    problem, chosen = awkward(2 if "threshold" in chosen else 3), {"rounds": 2, **chosen}
+    problem = replace(awkward(2 if "threshold" in chosen else 3), runs=2)
+    chosen = {"rounds": 2, **chosen}
     run, usual = train(problem, **chosen), on_terms(problem, **chosen)
     assert len(found) == 1 and found[0] is not None
     assert (run.settings, run.status, run.message) == (usual.settings, usual.status, usual.message)
@@ -91,6 +92,7 @@ def test_a_run_is_the_same_in_the_span(chosen, found):
         {"penalty": "l1"},
         {"solver": "lbfgs", "standardize": False},
         {"solver": "lbfgs", "lam": 0},
+        {"solver": "lbfgs", "model": "boosted"},
         {"solver": "bgd", "iterations": 1},
     ],
     ids=str,
