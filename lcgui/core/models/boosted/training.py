@@ -206,7 +206,7 @@ def _side_by_side(setup: Setup, contests: list[Contest]) -> Task[None]:
     """A round of each. Large descents share their passes, and small ones go to a core each."""
     kind, tiles = solver(setup.settings.solver), setup.tiles
     cost = pass_cost(tiles.samples, tiles.width * tiles.array.itemsize, 1)
-    large = tiles.array.nbytes >= company.LEAST_BYTES
+    large = company.takes_part(tiles.samples, tiles.terms, 1)
     if large or len(contests) < 2 or cost * kind.likely_passes(setup.settings) < _THREAD_COST:
         yield from company.abreast(contest.play() for contest in contests)
         return

@@ -35,15 +35,18 @@ class LinearLearner(DescendingLearner):
     def following(self, problem: Problem, run: Run) -> Problem:
         """The loss is convex, so a solver that stops at the minimum finds it from anywhere.
 
-        But the span of the rows gains more than a head start, and is only for zero weights.
+        But the span of the rows gains more, and is only for zero weights. So does company, in which
+        timing would decide whose end is the start.
         """
+        from lcgui.core.models.linear.company import takes_part
         from lcgui.core.models.linear.prepared import restarted
         from lcgui.core.models.linear.wide import in_span
 
         arrived = run.status == "converged" and not solver(run.settings.solver).takes_steps
         if arrived and isinstance(run.model, Editable):
             rows, terms = run.model.coef.shape
-            if not in_span(problem, run.settings, terms, rows):
+            shared = takes_part(len(problem.train), terms, rows)
+            if not (shared or in_span(problem, run.settings, terms, rows)):
                 return restarted(problem, (run.model.coef, run.model.intercept))
         return problem
 

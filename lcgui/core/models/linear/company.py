@@ -25,10 +25,17 @@ from lcgui.core.models.solvers.stepping import PassingStepper, Stepper, Stretch
 if TYPE_CHECKING:
     from lcgui.core.kernels.linear.objective import Job
 
-LEAST_BYTES = 8 << 20
-"""Of the terms. Fewer stay in cache anyway."""
+_LEAST_VALUES = 1 << 21
+"""Fewer stay in cache anyway."""
+_LEAST_SAMPLES = 500
+"""With fewer, the members' copies of their weights could outgrow the data."""
 _ENOUGH_ROWS = 5
 """Of weights in one pass. More would wait for arithmetic."""
+
+
+def takes_part(samples: int, terms: int, rows: int) -> bool:
+    """Whether descents of so many rows of weights gain by company."""
+    return samples * terms >= _LEAST_VALUES and samples >= _LEAST_SAMPLES and rows < _ENOUGH_ROWS
 
 
 @dataclass(eq=False)
@@ -74,12 +81,9 @@ class _Company:
 
     def suits(self, objective: Objective) -> bool:
         first = self.members[0].objective if self.members else objective
-        alike = (objective.tiles, objective.loss, objective.rows) == (
-            first.tiles,
-            first.loss,
-            first.rows,
-        )
-        return alike and first.tiles.array.nbytes >= LEAST_BYTES and first.rows < _ENOUGH_ROWS
+        tiles, rows = first.tiles, first.rows
+        alike = (objective.tiles, objective.loss, objective.rows) == (tiles, first.loss, rows)
+        return alike and takes_part(tiles.samples, tiles.terms, rows)
 
     def take(self, member: _Member) -> Stretch:
         """All that its stepper has done, which is something unless that has just arrived."""

@@ -27,7 +27,8 @@ def stacks(monkeypatch):
     """How many descents each stack had. Small data is treated as large, in short turns."""
     sizes, stack = [], company._Stack
     monkeypatch.setattr(company, "_Stack", lambda jobs: sizes.append(len(jobs)) or stack(jobs))
-    monkeypatch.setattr(company, "LEAST_BYTES", 0)
+    monkeypatch.setattr(company, "_LEAST_VALUES", 0)
+    monkeypatch.setattr(company, "_LEAST_SAMPLES", 0)
     monkeypatch.setattr(objective, "_BLOCK_COST", 1)
     monkeypatch.setattr(fitting, "_STRETCH_VALUES", 30)
     return sizes
@@ -66,7 +67,7 @@ def test_contests_are_the_same_in_turn_on_threads_and_abreast(solver, stacks, mo
     problem, settings = clouds(7), Settings("boosted", solver=solver, rounds=3, iterations=12)
     runs = [finish(models.train(problem, settings))]
     assert bool(stacks) == (solver != "sgd")
-    monkeypatch.setattr(company, "LEAST_BYTES", np.inf)
+    monkeypatch.setattr(company, "_LEAST_VALUES", np.inf)
     for cost, room in ((np.inf, 1e9), (0, 1e9), (0, 15_000)):
         monkeypatch.setattr(boosting, "_THREAD_COST", cost)
         monkeypatch.setattr(boosting, "TALLY_BYTES", room)
@@ -87,6 +88,14 @@ def test_cells_abreast_equal_cells_alone_and_progress_only_grows(stacks):
     together = finish(cells.score_cells(splits, grid), lambda now: seen.append(now.fraction))
     assert stacks and seen == sorted(seen) and together[-1].failed
     assert list(together) == [finish(cells.score_cells(splits, [each]))[0] for each in grid]
+
+
+def test_no_run_in_company_starts_where_another_ended(stacks, monkeypatch):
+    problem, kind = clouds(2), models.learner("logistic")
+    run = finish(models.train(problem, Settings(), False))
+    assert kind.following(problem, run).start is None
+    monkeypatch.undo()
+    assert kind.following(problem, run).start is not None
 
 
 def test_cancelling_closes_every_task(stacks):
