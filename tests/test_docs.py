@@ -9,6 +9,7 @@ import pytest
 
 from lcgui.core import project
 from lcgui.core.base.tasks import finish
+from tests.wine import NO_DASK
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -27,7 +28,8 @@ def test_the_python_examples_run(page, tmp_path):
     (tmp_path / "passengers.csv").write_text(
         "Survived,Sex,Age,Fare\n0,male,22,7.25\n1,female,38,71.28\n1,female,,7.92\n0,male,35,8.05\n"
     )
-    (tmp_path / "examples.py").write_text("\n".join(blocks(page, "python")), "utf-8")
+    examples = [each for each in blocks(page, "python") if not (NO_DASK and "dask" in each)]
+    (tmp_path / "examples.py").write_text("\n".join(examples), "utf-8")
     result = subprocess.run(
         [sys.executable, "examples.py"], cwd=tmp_path, capture_output=True, text=True
     )

@@ -14,7 +14,15 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.document import Document
 from lcgui.core.models.settings import Settings
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="links need special rights")
+SOFT_LINKS = os.name != "nt"
+"""On Windows they need special rights, so hard links stand in."""
+
+
+def link(target, name):
+    if SOFT_LINKS:
+        Path(name).symlink_to(os.path.relpath(target, Path(name).parent))
+    else:
+        Path(name).hardlink_to(target)
 
 
 @pytest.fixture
@@ -39,9 +47,10 @@ def files(lcgui, raw_study, moons):
     Path("PR_dataset/train/pos/more.csv").write_text("1\n2\n3\n")
     lcgui("prepare", "PR_dataset")
     lcgui("train", "set", "--k", 1, "--save", "m")
-    Path("soft").symlink_to("mnist/train-labels-idx1-ubyte.gz")
-    Path("flat/linked.png").symlink_to("../away/0.png")
-    Path("flat/loop").symlink_to(".")
+    link("mnist/train-labels-idx1-ubyte.gz", "soft")
+    link("away/0.png", "flat/linked.png")
+    if SOFT_LINKS:
+        Path("flat/loop").symlink_to(".")
     os.link("set/train/a/1.png", "hard.csv")
     os.link("moons.csv", "twin.csv")
 
@@ -76,7 +85,7 @@ def test_no_input_is_replaced(lcgui, files):
     assert contents() == before
 
     Path("PR_dataset/test_data").unlink()
-    Path("PR_dataset/test_data").symlink_to("train/pos/more.csv")
+    link("PR_dataset/train/pos/more.csv", "PR_dataset/test_data")
     assert "part of the input" in lcgui.error("prepare", "PR_dataset", "--overwrite")
 
 

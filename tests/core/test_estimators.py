@@ -23,6 +23,7 @@ from lcgui.core import (
     decision_regions,
 )
 from lcgui.core.data.grid import Grid
+from tests.wine import NO_DASK
 
 LINEAR = [LogisticClassifier, SoftmaxClassifier, SVMClassifier]
 TRAINED = [*LINEAR, BoostedLogisticClassifier]
@@ -130,6 +131,7 @@ def test_bad_input_raises_our_error():
             attempt()
 
 
+@pytest.mark.skipif(NO_DASK, reason="Dask does not start under Wine")
 def test_a_search_gives_the_same_on_a_local_dask_cluster():
     from dask.distributed import Client
 
