@@ -48,9 +48,8 @@ class _Function(types.Function):
 
     def __init__(self, whole: Any) -> None:
         super().__init__(whole.templates)
-        plain = [
-            t for t in self.templates if not issubclass(t, templates._OverloadFunctionTemplate)
-        ]
+        # `issubclass` would search all of an abstract class's hundreds of subclasses.
+        plain = [t for t in self.templates if templates._OverloadFunctionTemplate not in t.__mro__]
         self._choices: Any = (types.Function(plain), whole) if plain else (whole,)
         self._known: dict[Any, Any] = {}
 
