@@ -7,6 +7,7 @@ since it counts no references. Nothing here changes how numba compiles the user'
 import operator
 from copy import copy
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from numba import types
@@ -93,8 +94,20 @@ class _Lowering(typed_passes.NativeLowering):
         return super().run_pass(state)
 
 
+@cache
+def _spare_scipy() -> None:
+    """Before any compile numba imports SciPy's BLAS, only to learn that it is there. It is."""
+    linalg = vars(import_module("numba.np.linalg"))
+    check, linalg["ensure_blas"] = linalg["ensure_blas"], lambda: None
+    try:
+        import_module("numba.np.arraymath")
+    finally:
+        linalg["ensure_blas"] = check
+
+
 class Pipeline(compiler.CompilerBase):
     def __init__(self, *arguments: Any, unrolled: bool) -> None:
+        _spare_scipy()
         super().__init__(*arguments)
         self.state.unrolled = unrolled
 
