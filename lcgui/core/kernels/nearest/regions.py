@@ -88,9 +88,10 @@ def _bounds(place: Any, edges: Any, reference: Any, margin: Any, l1: bool) -> tu
     Along each axis that difference is monotonic, so its extremes are at the sides.
     """
     gaps = term(place - edges, l1) - reference
-    high = higher(gaps, opposite(gaps))
+    others = opposite(gaps)
+    high = higher(gaps, others)
     slack = (high + margin) * _ROUNDING
-    return crossed(lower(gaps, opposite(gaps)) - slack), crossed(high + slack)
+    return crossed(lower(gaps, others) - slack), crossed(high + slack)
 
 
 @inner()
@@ -291,13 +292,14 @@ def paint(scene: Scene, desk: Desk, level: int, budget: int) -> int:
         code, tied = spread(answers[CODE + part]), spread(answers[TIED + part])
         if tile[MIXED] >> part & 1:
             budget -= _hand_down(desk, level, part, scene.k + 1) + 10
-            edges, need = sides(scene.xs, scene.ys, left, top, size >> 2), answers[NEED + part]
+            edges = sides(scene.xs, scene.ys, left, top, size >> 2)
+            need = np.int64(answers[NEED + part])
             if size > SIDE:
                 level += 1
                 desk.tiles[level, LEFT], desk.tiles[level, TOP] = left, top
-                _judge(scene, desk, level, _sift(scene, desk, level, part, edges, np.int64(need)))
+                _judge(scene, desk, level, _sift(scene, desk, level, part, edges, need))
                 continue
-            code, tied = _vote(scene, desk, level + 1, part, edges, np.int64(need))
+            code, tied = _vote(scene, desk, level + 1, part, edges, need)
         fill(scene.out, left, top, size, code)
         # A fresh picture starts with no ties, and its untouched pages cost nothing.
         if less(0.0, tied) | len(scene.edits):
