@@ -1,12 +1,14 @@
 """What the layer writes out itself must mean what it means in Python."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lcgui.core.kernels.linear.updates import Rule
 from lcgui.core.kernels.vector.compiling import inner, kernel
 
 small = st.integers(-6, 6)
@@ -65,3 +67,27 @@ def extremes(a, b, whole):
 @given(*[st.sampled_from([-math.inf, -1.5, 2.0, math.nan])] * 2, small)
 def test_min_and_max_are_pythons_even_with_nan(a, b, whole):
     assert np.array_equal(extremes(a, b, whole), extremes.py_func(a, b, whole), equal_nan=True)
+
+
+class Parcel(NamedTuple):
+    flag: bool
+    values: np.ndarray
+    inner: Rule
+    count: int
+
+
+@inner()
+def opened(parcel):
+    return parcel.values[parcel.count] * parcel.inner.steepest + parcel.flag
+
+
+@kernel()
+def passed_on(parcel, other):
+    made = Parcel(False, parcel.values, other, 0)
+    return opened(parcel), opened(made), opened(made if parcel.flag else parcel)
+
+
+@pytest.mark.parametrize("flag", [True, False])
+def test_named_tuples_arrive_whole_from_python_and_from_kernels(flag):
+    parcel = Parcel(flag, np.array([2.0, 3.0]), Rule(0.0, 5.0), 1)
+    assert passed_on(parcel, Rule(0.0, 7.0)) == (15 + flag, 14, 14 if flag else 15)

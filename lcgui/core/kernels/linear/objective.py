@@ -181,7 +181,7 @@ def score_samples(
                 out[i, row] = score = room[i, row] + bias[row]
                 faults += not abs(score) < 1e300
     else:
-        dots(weights, terms, room, terms.ctypes.data, 0)
+        multiply(False, weights, terms, room, np.intp(terms.ctypes.data), 0)
         for row in range(len(bias)):
             for i in range(len(out)):
                 out[i, row] = score = room[row, i] + bias[row]

@@ -184,7 +184,7 @@ def score_points(
             _forward(room, narrow, tile)
             if counts.size:
                 tally(scores, targets[number], room.spare, counts[index])
-            measure(np.intp(SOFTMAX_CODE), scores, targets[number], shares[number], room.spare)
+            measure(SOFTMAX_CODE, scores, targets[number], shares[number], room.spare)
             losses[index] += dot(room.spare[0], shares[number])
             if len(gradient):
                 _backward(room, narrow, tile, scores)

@@ -6,7 +6,7 @@ since it counts no references. Nothing here changes how numba compiles the user'
 
 import operator
 from copy import copy
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
@@ -16,6 +16,7 @@ from numba.core.typing import templates
 from numba.cpython import builtins
 from numba.extending import models, register_model
 
+from lcgui.core.kernels.vector.arguments import Unboxing, packer
 from lcgui.core.kernels.vector.instructions import intrinsic
 from lcgui.core.kernels.vector.linking import Library
 from lcgui.core.kernels.vector.lowering import Lower
@@ -77,8 +78,14 @@ def _quick_typing(typing: Any) -> Any:
         kind = typing._lookup_global(value)
         return _remembering(kind) if type(kind) is types.Function else kind
 
+    def resolve(function: Any, args: Any, kws: Any) -> Any:
+        """A callee is not compiled anew for each constant that it is given."""
+        if isinstance(function, types.Dispatcher):
+            args = tuple(map(types.unliteral, args))
+        return type(typing).resolve_function_type(quick, function, args, kws)
+
     quick = copy(typing)
-    quick._lookup_global = look_up
+    quick._lookup_global, quick.resolve_function_type = look_up, resolve
     return quick
 
 
@@ -90,7 +97,11 @@ class _Lowering(typed_passes.NativeLowering):
     def run_pass(self, state: Any) -> bool:
         context, name = state.targetctx, state.func_id.func_qualname
         state.library = Library(context, name, state.flags.forceinline, state.unrolled)
-        context.get_executable = Library.entry_point  # the context is this compile's own copy
+        # The context is this compile's own copy.
+        context.get_executable = Library.entry_point
+        context.get_arg_packer = partial(packer, context)
+        context.get_python_api = partial(Unboxing, context)
+        vars(context).pop("call_conv", None)  # older numbas cache it, bound to the original
         return super().run_pass(state)
 
 
