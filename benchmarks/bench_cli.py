@@ -1,11 +1,14 @@
 """Whole commands, from start to exit, beside scikit-learn scripts that do the same."""
 
+import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import psutil
 
@@ -55,8 +58,9 @@ X, y, X_test, y_test = train[:, 1:], train[:, 0], test[:, 1:], test[:, 0]
 """
 
 
-def python(*words: object) -> None:
-    subprocess.run([sys.executable, *map(str, words)], check=True, capture_output=True)
+def python(*words: object, **variables: str) -> None:
+    command, environment = [sys.executable, *map(str, words)], os.environ | variables
+    subprocess.run(command, check=True, capture_output=True, env=environment)
 
 
 def peak_memory(*command: object) -> int:
@@ -75,6 +79,18 @@ def beside(job: str, command: tuple, script: tuple, turns: int = 3) -> Row:
     return Row(job, *times, "scikit-learn script", at_least=1, memory=peak_memory(*command))
 
 
+def first_train(path: Path, size: str, model: str) -> Row:
+    """With nothing compiled, beside the same command run again."""
+    train = partial(python, "-m", "lcgui", "train", path, "--model", model)
+    times = []
+    for _ in range(2):
+        with tempfile.TemporaryDirectory() as empty:
+            job = partial(train, NUMBA_CACHE_DIR=empty)
+            times.append(race(job, job, turns=1, warm=False))
+    first, later = map(min, zip(*times, strict=True))
+    return Row(f"First lcgui train, {model}, {size}", first, later, "a later one", at_least=1 / 4)
+
+
 def run() -> Iterator[Row]:
     yield Row("lcgui --help", *race(partial(python, "-m", "lcgui", "--help")), at_most=0.3)
     ours, theirs = scratch() / "saved.model", scratch() / "saved.joblib"
@@ -84,6 +100,8 @@ def run() -> Iterator[Row]:
         yield beside(f"lcgui predict, {size}", ("predict", ours, path), (PREDICT, path, theirs))
         sweep = ("sweep", path, "--vary", "k=1,3,5,9,15")
         yield beside(f"lcgui sweep of 5 k, {size}", sweep, (SWEEP, path))
+        for model in ("logistic", "softmax", "svm", "knn", "boosted", "network"):
+            yield first_train(path, size, model)
     train, test = (full_size_pedestrians() / name for name in ("all_train_data", "test_data"))
     command = ("train", train, "--test", test)
     yield beside("lcgui train --test, 13,660 × 2,330", command, (PEDESTRIANS, train, test), turns=1)
