@@ -55,8 +55,11 @@ system:
 $(BIN)/pip: | system
 	$(PYTHON) -m venv $(VENV)
 
+# The kernels compile, on two cores, while the extras install.
 $(VENV)/.run: pyproject.toml | $(BIN)/pip
-	$(INSTALL) --editable '.[all]'
+	$(INSTALL) --editable .
+	for core in 1 2; do $(BIN)/python -m lcgui.core.rehearsal & done; \
+	    $(INSTALL) --editable '.[all]' && echo "Compiling the inner loops, once." && wait
 	touch $@
 
 $(VENV)/.test $(VENV)/.lint $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/pip

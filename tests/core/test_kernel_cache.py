@@ -1,10 +1,12 @@
 import errno
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
 from dataclasses import make_dataclass
+from functools import partial
 from pathlib import Path, PureWindowsPath
 
 import numba
@@ -51,7 +53,7 @@ def compiles(dtype=float):
 
 def test_each_form_of_a_kernel_is_compiled_once(root):
     assert [compiles(dtype) for dtype in (float, int, float, int)] == [True, True, False, False]
-    assert len(list(root.glob("*/*"))) == 2
+    assert len(list(root.glob("*/*.bin"))) == 2
 
 
 @pytest.mark.parametrize(
@@ -61,7 +63,7 @@ def test_each_form_of_a_kernel_is_compiled_once(root):
 )
 def test_a_damaged_file_is_replaced(root, damage):
     compiles()
-    (file,) = root.glob("*/*")
+    (file,) = root.glob("*/*.bin")
     file.write_bytes(damage(file.read_bytes()))
     assert [compiles(), compiles()] == [True, False]
 
@@ -92,7 +94,7 @@ def test_a_full_disk_stops_nothing(root, monkeypatch):
 
     monkeypatch.setattr(os, "fsync", full)
     assert [compiles(), compiles()] == [True, True]
-    assert not list(root.glob("*/*"))
+    assert all(file.suffix == ".lock" for file in root.glob("*/*"))
 
 
 def test_kernels_run_with_no_folder_to_write_in(root):
@@ -111,13 +113,60 @@ def test_kernels_run_for_a_user_with_no_home(root, monkeypatch):
 
 
 def test_the_folder_may_be_deleted_at_any_time(root, monkeypatch):
-    monkeypatch.setattr(rehearsal, "_rehearse", compiles)
+    monkeypatch.setattr(rehearsal, "_parts", lambda: {"part": compiles})
     monkeypatch.delattr(os, "nice", raising=False)
     assert rehearsal.is_due()
     rehearsal.main()
     assert not rehearsal.is_due()
     shutil.rmtree(root)
     assert [compiles(), compiles(), rehearsal.is_due()] == [True, False, True]
+
+
+def test_a_part_that_another_has_begun_is_left_to_it(root, monkeypatch):
+    played = []
+    parts = {name: partial(played.append, name) for name in "abc"}
+    monkeypatch.setattr(rehearsal, "_parts", lambda: parts)
+    monkeypatch.delattr(os, "nice", raising=False)
+    with Cache().claim("b"):
+        rehearsal.main()
+    assert played == ["a", "c"] and rehearsal.is_due()
+    rehearsal.main()
+    assert played == ["a", "c", "b"] and not rehearsal.is_due()
+
+
+def test_a_kernel_is_claimed_until_it_is_kept(root, monkeypatch):
+    write, free = compiling._CACHE.write, []
+
+    def watched_write(name, content):
+        with Cache().claim(name, patience=0) as ours:
+            free.append(ours)
+        write(name, content)
+
+    monkeypatch.setattr(compiling._CACHE, "write", watched_write)
+    assert compiles() and free == [False]
+
+
+def test_the_rehearsal_reaches_every_kernel():
+    program = """
+import sys
+from lcgui.core import rehearsal
+for play in rehearsal._parts().values():
+    play()
+for name, module in list(sys.modules.items()):
+    for kernel in vars(module).values() if name.startswith("lcgui.core.kernels") else ():
+        if hasattr(kernel, "overloads") and kernel.overloads:
+            print(f"{kernel.__module__}:{kernel.__name__}")
+"""
+    reached = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    declared = {
+        ".".join(("lcgui.core.kernels", *file.relative_to(cache.SOURCES).with_suffix("").parts))
+        + f":{name}"
+        for file in cache.SOURCES.rglob("*.py")
+        for name in re.findall(r"^@kernel.*\ndef (\w+)", file.read_text("utf-8"), re.MULTILINE)
+    }
+    linear = "objective:gather", "losses:measure", "updates:move", "gradient_descent:shuffle"
+    within_others = {f"lcgui.core.kernels.linear.{name}" for name in linear}
+    assert declared - set(reached) <= within_others < declared
 
 
 def test_bounds_checks_are_not_lost_to_the_cache(root, monkeypatch):
@@ -130,7 +179,7 @@ def test_bounds_checks_are_not_lost_to_the_cache(root, monkeypatch):
 
 def test_paths_are_short_enough_for_windows(root):
     compiles()
-    (file,) = root.glob("*/*")
+    (file,) = root.glob("*/*.bin")
     usual = PureWindowsPath("C:/Users", "n" * 104, "AppData/Local/lcgui/Cache")
     assert len(str(usual / file.relative_to(root))) < 200
 

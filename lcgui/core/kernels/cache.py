@@ -8,7 +8,8 @@ import hashlib
 import os
 import shutil
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from lcgui.core.base.errors import LcguiError
@@ -17,6 +18,8 @@ from lcgui.core.base.files import cache_folder, replacing
 SOURCES = Path(__file__).resolve().parent
 KEPT_EDITIONS, KEPT_DAYS = 4, 30
 """An edition goes once it has lain unused for so long, and so many others were used since."""
+CLAIM_SECONDS = 5
+"""How long to wait for a kernel that another process is compiling. It may have been suspended."""
 _PREFIX, _DIGITS = "lcgui-", 12
 
 
@@ -41,7 +44,7 @@ def _seal(name: str, content: bytes) -> bytes:
 
 
 class Cache:
-    """This edition's entries. Each is one file with a checksum, so processes need no lock."""
+    """This edition's entries. Each is one file with a checksum, so reading needs no lock."""
 
     def __init__(self) -> None:
         self._edition = edition()
@@ -63,6 +66,22 @@ class Cache:
                 self._make_folder()
                 with replacing(self._file(name)) as file:
                     file.write(_seal(name, content) + content)
+
+    @contextmanager
+    def claim(self, name: str, patience: float = CLAIM_SECONDS) -> Iterator[bool]:
+        """Keep other processes from making a missing entry too. False if one is still at it."""
+        file, ours = self._file(name), True
+        with ExitStack() as held:
+            if not file.exists():
+                from filelock import FileLock, Timeout
+
+                try:
+                    self._make_folder()
+                    lock = FileLock(file.with_suffix(".lock"))
+                    held.enter_context(lock.acquire(patience, poll_interval=0.01))
+                except (OSError, NotImplementedError) as error:  # such as on a disk with no locks
+                    ours = not isinstance(error, Timeout)
+            yield ours
 
     def is_writable(self) -> bool:
         try:

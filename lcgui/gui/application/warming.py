@@ -1,4 +1,4 @@
-"""Compiles the kernels ahead of need on a first start, in a process of its own.
+"""Compiles the kernels ahead of need on a first start, in processes of their own.
 
 Compiling is Python work: on a thread it would fight the window for the GIL. The results are kept on
 disk, where the window finds them.
@@ -9,8 +9,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QProcess, QTimer
 
-DELAY_MS = 2500
-"""The first picture's own compile goes first."""
+from lcgui.core.base.threads import CORES
+
+DELAY_MS = 200
+"""The window shows first. The first process then begins on what the window will need next."""
+SECOND_MS = 3000
+"""By then the first picture is compiled, and its core is free."""
 _PACKAGE = Path(__file__).resolve().parents[2]
 _PROGRAM = "import sys; sys.path.insert(0, sys.argv[1]); import lcgui.core.rehearsal as r; r.main()"
 
@@ -18,15 +22,19 @@ _PROGRAM = "import sys; sys.path.insert(0, sys.argv[1]); import lcgui.core.rehea
 class Warmer(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._process = QProcess(self)
+        self._processes: list[QProcess] = []
         QTimer.singleShot(DELAY_MS, self, self._start)
 
     def _start(self) -> None:
         from lcgui.core import rehearsal
 
         if rehearsal.is_due():  # -P keeps the working folder's files from being imported
-            self._process.start(sys.executable, ["-P", "-c", _PROGRAM, str(_PACKAGE.parent)])
+            self._processes.append(process := QProcess(self))
+            process.start(sys.executable, ["-P", "-c", _PROGRAM, str(_PACKAGE.parent)])
+            if len(self._processes) < min(CORES, 2):
+                QTimer.singleShot(SECOND_MS, self, self._start)
 
     def stop(self) -> None:
-        self._process.kill()
-        self._process.waitForFinished(1000)
+        for process in self._processes:
+            process.kill()
+            process.waitForFinished(1000)

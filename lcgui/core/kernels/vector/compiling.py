@@ -17,7 +17,6 @@ from numba.core.compiler_lock import global_compiler_lock
 from lcgui.core.base import clock
 from lcgui.core.kernels.cache import Cache
 from lcgui.core.kernels.vector.linking import Library
-from lcgui.core.kernels.vector.pipeline import Pipeline
 
 FUSED = {"contract"}
 """As `fastmath`: a product and a sum may be rounded once. By default, each rounds as in NumPy."""
@@ -39,13 +38,13 @@ class _Overloads(caching.NullCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function.__module__, function.__qualname__
 
-    def _name(self, arguments: Any, context: Any) -> str:
+    def name(self, arguments: Any, context: Any) -> str:
         target = context.codegen().magic_tuple(), bool(_CONFIG.BOUNDSCHECK), int(_CONFIG.OPT)
         return repr([self._function, [str(kind) for kind in arguments], target, _TOOLS])
 
     def load_overload(self, arguments: Any, context: Any) -> Any:
         """Without `context.refresh`, which takes 0.2 s to import what only a compile needs."""
-        content = _CACHE.read(self._name(arguments, context))
+        content = _CACHE.read(self.name(arguments, context))
         if content is None:
             return None
         objects, description, environment, signature = pickle.loads(content)
@@ -69,7 +68,7 @@ class _Overloads(caching.NullCache):
             return
         description.typemap = description.calltypes = None
         entry = list(library.objects), description, result.environment, result.signature
-        _CACHE.write(self._name(arguments, result.target_context), serialize.dumps(entry))
+        _CACHE.write(self.name(arguments, result.target_context), serialize.dumps(entry))
 
 
 def kernel(*, fastmath: bool | set[str] = False, unrolled: bool = False) -> _Decorator:
@@ -94,25 +93,39 @@ def inner(
 
 def _compiler(unrolled: bool, **options: Any) -> _Decorator:
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-    pipeline: Any = partial(Pipeline, unrolled=unrolled)
+    pipeline: Any = partial(_pipeline, unrolled)
 
     def wrap(function: Callable[..., Any]) -> Any:
         compiled: Any = numba.njit(pipeline_class=pipeline, **options)(function)
         compiled._cache = _Overloads(function)
-        compiled.compile = _compiling()(compiled.compile)
+        compiled.compile = partial(_compile, compiled, compiled.compile)
         return compiled
 
     return wrap
 
 
+def _pipeline(unrolled: bool, *arguments: Any) -> Any:
+    from lcgui.core.kernels.vector.pipeline import Pipeline  # a later start needs none of it
+
+    return Pipeline(*arguments, unrolled=unrolled)
+
+
 @contextmanager
-def _compiling() -> Iterator[None]:
-    """A compile is not timed as work, and makes many objects that are no garbage until it ends."""
-    with clock.stopped(), global_compiler_lock:
-        collecting = gc.isenabled()
-        gc.disable()
-        try:
-            yield
-        finally:
-            if collecting:
-                gc.enable()
+def _uncollected() -> Iterator[None]:
+    """A compile makes so many objects that looking for cycles would take a tenth of its time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _compile(compiled: Any, plainly: Callable[[Any], Any], arguments: Any) -> Any:
+    """Off the user's clock. If another process is compiling the same, its result is awaited."""
+    with clock.stopped(), global_compiler_lock, _uncollected():
+        if tuple(arguments) in compiled.overloads or compiled.targetoptions.get("forceinline"):
+            return plainly(arguments)
+        with _CACHE.claim(compiled._cache.name(arguments, compiled.targetctx)):
+            return plainly(arguments)
