@@ -52,16 +52,16 @@ def print_json(result: dict[str, Any]) -> None:
     try:  # looking for NaN first would take seconds over a million rows
         text = json.dumps(result, allow_nan=False)
     except ValueError:
-        text = json.dumps(_strict(result), allow_nan=False)
+        text = json.dumps(strict(result), allow_nan=False)
     print(text)
 
 
-def _strict(value: Any) -> Any:
+def strict(value: Any) -> Any:
     """JSON has no NaN, so what is undefined is null."""
     if isinstance(value, dict):
-        return {key: _strict(item) for key, item in value.items()}
+        return {key: strict(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_strict(item) for item in value]
+        return [strict(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 

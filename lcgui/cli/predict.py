@@ -1,11 +1,14 @@
 """`lcgui predict`: a model's answer for each sample of new data."""
 
 from argparse import Namespace
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from lcgui.cli import inputs
-from lcgui.cli.output import plain, print_json, say, wait, warn
+from lcgui.cli.output import plain, print_json, say, strict, wait, warn
 from lcgui.cli.results import scores_json
 from lcgui.core import project
 from lcgui.core.comparing.predictions import Predictions
@@ -63,15 +66,22 @@ def _json(found: Predictions, classes: list) -> dict[str, Any]:
     }
     if found.complete:
         key = "class_scores" if found.measure == "score" else "probabilities"
-        result[key] = found.support.tolist()
-    return result | ({"scores": scores_json(found.evaluation)} if found.evaluation else {})
+        # Tuples, since the cycle collector would go through a million lists again and again
+        result[key] = list(zip(*found.support.T.tolist(), strict=True))
+    if found.evaluation:  # an undefined score would have every row searched for NaN
+        result["scores"] = strict(scores_json(found.evaluation))
+    return result
 
 
 def _print(found: Predictions) -> None:
     """Laid out by hand, since rich takes minutes over a million rows."""
     names = [plain(name) for name in found.class_names]
-    heading, firsts = plain(found.id_name or "sample"), list(map(plain, found.ids()))
-    width = max(len(heading), *map(len, firsts))
+    heading, firsts = plain(found.id_name or "sample"), found.ids()
+    if not "".join(firsts).isprintable():
+        firsts = list(map(plain, firsts))
+    width = max(len(heading), max(map(len, firsts)))
     print(f"{heading:>{width}}  prediction")
-    pairs = zip(firsts, found.predicted.tolist(), strict=True)
-    print("\n".join(f"{first:>{width}}  {names[code]}" for first, code in pairs))
+    seconds = np.array(names, object)[found.predicted].tolist()
+    print(
+        "\n".join(map("  ".join, zip(map(str.rjust, firsts, repeat(width)), seconds, strict=True)))
+    )

@@ -160,9 +160,9 @@ class Predictions:
         for part in slices(self.samples, _EXPORTED_TOGETHER // self.support.shape[1] + 1):
             yield from zip(
                 self.ids(part) if self.of_files else range(1, self.samples + 1)[part],
-                names[self.predicted[part]],
+                names[self.predicted[part]].tolist(),
                 *([self.ids(part)] if self.id_name else []),
-                *([names[self.actual[part]]] if self.evaluation else []),
+                *([names[self.actual[part]].tolist()] if self.evaluation else []),
                 *self.support[part].T.tolist(),
                 strict=True,
             )

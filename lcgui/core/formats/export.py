@@ -3,9 +3,11 @@
 import csv
 import io
 import math
-from collections.abc import Iterable, Sequence
-from itertools import chain
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,11 +16,36 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.formats.tables.class_names import label_cells
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_RISKY = re.compile(rf"\n[\s{re.escape(''.join(_FORMULA_STARTS))}]")
+_BATCH_CELLS = 3000
 
 
 def write_table(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write CSV in which no text can become a spreadsheet formula. None and NaN are empty cells."""
-    _write(path, ([_inert(value) for value in row] for row in chain([header], rows)))
+    _write(path, map(_inert_rows, _batches(chain([header], rows))))
+
+
+def _batches(rows: Iterable[Sequence[object]]) -> Iterator[list[Sequence[object]]]:
+    """Of rows of one length, and few enough that other threads do not wait for their writing."""
+    for width, alike in groupby(rows, len):
+        while batch := list(islice(alike, _BATCH_CELLS // max(width, 1) + 1)):
+            yield batch
+
+
+def _inert_rows(rows: list[Sequence[object]]) -> Iterable[Sequence[object]]:
+    columns = list(zip(*rows, strict=True))
+    if all(inert := list(map(_is_inert, columns))):
+        return rows
+    pairs = zip(columns, inert, strict=True)
+    return zip(*(column if safe else map(_inert, column) for column, safe in pairs), strict=True)
+
+
+def _is_inert(column: Sequence[Any]) -> bool:
+    """Whether a glance shows that `_inert` would change no cell."""
+    kinds = set(map(type, column))
+    if kinds <= {str, type(None)}:
+        return not _RISKY.search("\n".join(["", *filter(None, column)]))
+    return kinds == {int} or (kinds == {float} and not math.isnan(sum(column)))
 
 
 def _inert(value: object) -> object:
@@ -38,15 +65,15 @@ def write_points(path: str | Path, data: Dataset) -> None:
     labels = label_cells(data.class_names)
     xs, ys = (np.where(np.isnan(axis), np.array(None), axis).tolist() for axis in data.X.T)
     rows = zip(xs, ys, map(labels.__getitem__, data.codes.tolist()), strict=True)
-    _write(path, chain([["x", "y", "class"]], rows))
+    _write(path, _batches(chain([["x", "y", "class"]], rows)))
 
 
-def _write(path: str | Path, rows: Iterable[Sequence[object]]) -> None:
+def _write(path: str | Path, batches: Iterable[Iterable[Sequence[object]]]) -> None:
     text = io.StringIO()
     # All text is quoted: a spreadsheet that splits at semicolons would start a new cell at ";=".
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    for row in rows:  # `writerows` would hold the GIL throughout
-        writer.writerow(row)
+    for rows in batches:
+        writer.writerows(rows)
     content = text.getvalue()
     with replacing(path) as file:
         # Without the byte-order mark, Excel takes UTF-8 for the system's code page.

@@ -1,5 +1,6 @@
 """Applying a model to new data, for the window and for `lcgui predict`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -110,13 +111,19 @@ def predict(
         labelled.codes.astype(CODE).tobytes(),
         b"".join(support for _, support in parts),
         (data.ids.name or "id") if data.ids and not data.files else "",
-        "".join([x.replace("\0", "") + "\0" for x in ids]).encode("utf-8", "surrogateescape"),
+        _packed(ids),
         _positive(saved, labelled),
         about.majority,
         seconds,
         tuple(notes),
     )
     return replace(found, notes=(*notes, *found.evaluation.notes)) if found.evaluation else found
+
+
+def _packed(ids: Sequence[str]) -> bytes:
+    if "\0" in "".join(ids):
+        ids = [each.replace("\0", "") for each in ids]
+    return "\0".join([*ids, ""]).encode("utf-8", "surrogateescape")
 
 
 def _training_classes(about: Description) -> Dataset:
