@@ -40,7 +40,7 @@ def _search(data: Dataset) -> Task[str | None]:
     rows = np.random.default_rng(0).permutation(data.samples)[:_CHECKED_ROWS]
     codes = data.codes[rows]
     allowed = MOST_WRONG * (len(codes) - np.bincount(codes).max())
-    first = slice(_SCREENED_ROWS)
+    first = _screened(codes)
     for done, (name, part) in enumerate(_columns(data)):
         if done % 50 == 0:
             yield Progress(done, columns, "Checking the columns")
@@ -52,6 +52,15 @@ def _search(data: Dataset) -> Task[str | None]:
         if _mistakes(_values(data, rows, part), codes, False) <= allowed:
             return name
     return None
+
+
+def _screened(codes: np.ndarray) -> np.ndarray:
+    """The rows that weed out most columns. Without enough of a rare class, every one would pass."""
+    largest = codes == np.bincount(codes).argmax()
+    if largest.mean() <= 0.5:
+        return np.arange(len(codes))[:_SCREENED_ROWS]
+    others = np.flatnonzero(~largest)[: _SCREENED_ROWS // 2]
+    return np.sort(np.r_[others, np.flatnonzero(largest)[: _SCREENED_ROWS - len(others)]])
 
 
 def _columns(data: Dataset) -> Iterator[tuple[str, slice]]:

@@ -47,3 +47,9 @@ def test_a_label_that_comes_in_spells_is_not_given_by_the_time(tmp_path):
 @pytest.mark.parametrize("key", ["iris", "wine", "breast_cancer", "digits"])
 def test_the_bundled_data_has_none(key):
     assert finish(giveaway(load_bundled(key))) is None
+
+
+def test_a_class_of_one_in_a_hundred_is_found_given_away(tmp_path):
+    rows = (f"{i % 7},{i % 5 + 9 * (i % 100 == 0)},{int(i % 100 == 0)}\n" for i in range(3000))
+    (tmp_path / "t.csv").write_text("a,b,class\n" + "".join(rows))
+    assert finish(giveaway(load_dataset(tmp_path / "t.csv"))) == "b"
