@@ -12,6 +12,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import unpack
 from lcgui.core.formats.arrays.containers import Archive, Loading
+from lcgui.core.formats.arrays.hdf5_heaps import HeapChecking
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.reading import typed
 
@@ -23,7 +24,7 @@ _PIECE_BYTES = 16_000_000
 def open_hdf5(source: str, file: BinaryIO) -> Iterator[Archive]:
     h5py = unpack.extra("h5py", source, "HDF5")
     with unpack.library_errors(source, "HDF5"):
-        top = h5py.File(file, "r")
+        top = h5py.File(HeapChecking(file), "r")
     with top:
         with unpack.library_errors(source, "HDF5"):
             archive = _archive(source, top)

@@ -129,3 +129,16 @@ def test_a_missing_extra_is_named(file, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "h5py", None)
     with pytest.raises(LcguiError, match="pip install h5py"):
         load_dataset(tmp_path / "data.h5")
+
+
+@pytest.mark.parametrize(("at", "byte"), [(24, 0), (24, 0xF0), (48, 0xF0)])
+def test_a_damaged_heap_of_text_is_refused(tmp_path, at, byte):
+    path = tmp_path / "text.h5"
+    with h5py.File(path, "w") as file:
+        file.update(X=np.arange(12.0).reshape(4, 3), y=np.array(["aa", "b", "aa", "b"], object))
+    assert load_dataset(path).classes == ["aa", "b"]
+    content = bytearray(path.read_bytes())
+    content[content.index(b"GCOL") + at] = byte
+    path.write_bytes(content)
+    with pytest.raises(LcguiError, match="damaged"):
+        load_dataset(path)
