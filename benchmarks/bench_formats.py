@@ -1,8 +1,10 @@
 """Opening tables: every format beside its usual reader, on usual and odd shapes."""
 
+import csv
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,9 +14,15 @@ import pandas as pd
 import scipy.io
 import scipy.io.arff
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
+from sklearn.linear_model import LogisticRegression
 
 from benchmarks.harness import Row, full_size_pedestrians, race, scratch
+from lcgui.core.base.tasks import finish
+from lcgui.core.document import Document
 from lcgui.core.formats import load_dataset
+from lcgui.core.formats.export import write_table
+from lcgui.core.models.settings import Settings
+from lcgui.core.project import applying
 
 _PEAK = """
 import sys, threading, time, psutil
@@ -44,7 +52,26 @@ def _mixed(rows: int) -> pd.DataFrame:
     return frame
 
 
-def _csv(frame: Callable[[], pd.DataFrame], **options: str) -> Callable[[Path], None]:
+def _gapped(rows: int) -> pd.DataFrame:
+    frame = _frame(rows, 10, words=True)
+    gaps = np.random.default_rng(1).random(frame.shape) < 0.05
+    gaps[:, -1] = False
+    return frame.mask(gaps)
+
+
+def _stamped(rows: int) -> pd.DataFrame:
+    frame = _frame(rows, 3)
+    frame.insert(0, "when", np.random.default_rng(1).integers(10**9, size=rows).astype("M8[s]"))
+    return frame
+
+
+def _with_dates(path: Path) -> tuple:
+    frame = pd.read_csv(path, parse_dates=["when"])
+    frame["when"] = frame["when"].astype("int64")
+    return _with_pandas(path, lambda _: frame)
+
+
+def _csv(frame: Callable[[], pd.DataFrame], **options: object) -> Callable[[Path], None]:
     return lambda path: frame().to_csv(path, index=False, **options)
 
 
@@ -117,12 +144,32 @@ _JOBS = [
         _csv(lambda: _frame(100, 50_000, True)),
         *_PANDAS,
     ),
+    ("CSV, 1,000,000 x 10, gaps", "gaps.csv", _csv(lambda: _gapped(10**6)), *_PANDAS),
+    (
+        "CSV, 1,000,000 x 10, quotes",
+        "quotes.csv",
+        _csv(lambda: _frame(10**6, 10, True), quoting=csv.QUOTE_NONNUMERIC),
+        *_PANDAS,
+    ),
+    (
+        "CSV, 1,000,000 x 10, CRLF",
+        "crlf.csv",
+        _csv(lambda: _frame(10**6, 10, True), lineterminator="\r\n"),
+        *_PANDAS,
+    ),
+    (
+        "CSV, 1,000,000 x 4, time stamps",
+        "stamps.csv",
+        _csv(lambda: _stamped(10**6)),
+        _PANDAS[0],
+        _with_dates,
+    ),
     ("CSV, 300,000 x 14, 8 of text", "mixed.csv", _csv(lambda: _mixed(300_000)), *_PANDAS),
     ("Gzipped CSV, 200,000 x 10", "tall.csv.gz", _csv(lambda: _frame(200_000, 10)), *_PANDAS),
     (
-        "Decimal commas, 200,000 x 10",
-        "commas.csv",
-        _csv(lambda: _frame(200_000, 10), **_EUROPEAN),
+        "CSV, 1,000,000 x 10, decimal commas",
+        "commas2.csv",
+        _csv(lambda: _frame(10**6, 10), **_EUROPEAN),
         _PANDAS[0],
         partial(_with_pandas, **_EUROPEAN),
     ),
@@ -171,6 +218,29 @@ _JOBS = [
 ]
 
 
+def _predicting() -> Row:
+    """From a file with ids to a file of predictions, as `lcgui predict -o` goes."""
+    path, output = scratch() / "formats-ids.csv", scratch() / "formats-predictions.csv"
+    frame = _frame(300_000, 10, words=True).rename_axis("id")
+    frame[:2000].to_csv(path)
+    document = Document.of(load_dataset(path))
+    saved = finish(applying.refit(replace(document, settings=Settings(model="logistic"))))
+    peer = LogisticRegression().fit(frame[:2000].iloc[:, :-1], frame["label"][:2000])
+    frame.to_csv(path)
+
+    def ours() -> None:
+        data = finish(applying.read(path, saved.description))
+        write_table(output, *finish(applying.predict(saved, data)).table())
+
+    def theirs() -> None:
+        rows = pd.read_csv(path)
+        support = peer.predict_proba(rows.iloc[:, 1:-1])
+        found = rows[["id", "label"]].assign(prediction=peer.classes_[support.argmax(axis=1)])
+        found.join(pd.DataFrame(support)).to_csv(output)
+
+    return Row("Predict 300,000 x 10 to CSV", *race(ours, theirs), "pandas, scikit-learn")
+
+
 def run() -> Iterator[Row]:
     for job, name, write, peer_name, peer in _JOBS:
         path = scratch() / f"formats-{name}"
@@ -178,7 +248,9 @@ def run() -> Iterator[Row]:
             write(unfinished := path.with_name(f"unfinished-{name}"))
             unfinished.rename(path)
         ours, theirs = race(partial(load_dataset, path), partial(peer, path))
-        yield Row(f"Open {job}", ours, theirs, peer_name)
+        target = 0.8 if job.startswith("CSV, 1,000,000") else None
+        yield Row(f"Open {job}", ours, theirs, peer_name, at_least=target)
+    yield _predicting()
     path = full_size_pedestrians() / "all_train_data"
     ours, theirs = race(
         partial(load_dataset, path), partial(pd.read_csv, path, sep=" ", header=None)

@@ -91,6 +91,7 @@ def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> No
     add("--na", choices=get_args(NA), default="auto", help="what the cell NA is")
     add("--split", metavar="NAME|none", help="the column marking test rows (default: worked out)")
     add("--declared", choices=("trust", "guess"), default="trust", help="what a format declares")
+    add("--negatives", choices=("auto", "text"), default="auto", help="what (1.09) and 1.09- are")
     add("--multiline", action="store_true", help="let quoted cells hold lines that look like rows")
     add("--test-share", metavar="SHARE", type=_typed(_share), help="lock it away as the test set")
     if positive:

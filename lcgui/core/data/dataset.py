@@ -49,6 +49,8 @@ class ReadOptions:
     """With "16", deep pictures of whole numbers all run from black at 0 to white at 65,535."""
     as_stored: bool = False
     """Whether EMNIST stays on its side, and CIFAR's .mat files are plain arrays."""
+    negatives: Literal["auto", "text"] = "auto"
+    """With "text", (1.09) and 1.09- are words, even among numbers."""
 
     def __post_init__(self) -> None:
         for each in fields(self):

@@ -18,8 +18,9 @@ def visible(name: str) -> bool:
 
 def natural(name: str) -> tuple[list[int | str], str]:
     """A sort key that puts 2 before 10, whatever the letter case."""
-    parts = _split_at_numbers(name.lower())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+    parts: list = _split_at_numbers(name.lower())
+    parts[1::2] = map(int, parts[1::2])
+    return parts, name
 
 
 @contextmanager

@@ -30,6 +30,7 @@ READING_1: dict[str, Any] = {
     "depth": "16",
     "as_stored": True,
     "declared": "guess",
+    "negatives": "text",
 }
 """The `ReadOptions` that version 1 lacked, each set to read a file as version 1 did."""
 

@@ -84,15 +84,14 @@ def _of_npy_files(source: str, names: list[str], opened: Callable[[str], IO[byte
 def open_mat(source: str, file: BinaryIO) -> Archive:
     from scipy.io import whosmat
 
-    data = file.read()
     with unpack.library_errors(source, "a MATLAB file"):
-        found = whosmat(io.BytesIO(data))
+        found = whosmat(file)
     widths = {"double": 8, "int64": 8, "uint64": 8, "single": 4, "int32": 4, "uint32": 4}
     sizes = (math.prod(map(int, shape)) * widths.get(kind, 1) for _, shape, kind in found)
     limits.check_bytes(source, sum(sizes))
     shapes = {name: shape for name, shape, _ in found}
     waiting = Progress(0, 0, f"Reading {source}")
-    return Archive(source, shapes, lambda names: matlab.load(data, names, waiting), first=1)
+    return Archive(source, shapes, lambda names: matlab.load(file, names, waiting), first=1)
 
 
 def unsparsed(archive: Archive) -> Archive:

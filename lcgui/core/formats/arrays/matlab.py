@@ -1,30 +1,32 @@
 """MATLAB's .mat files.
 
 SciPy's reader brings its whole process down on some damaged files, so the arrays are loaded in a
-process of their own, which runs this file and hands them back as .npz.
+process of their own, which runs this file and hands them back as one .npy after another.
 """
 
-import io
+import shutil
 import subprocess
 import sys
 from collections.abc import Generator, Sequence
 from contextlib import suppress
 from tempfile import TemporaryFile
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
+from numpy.lib import format as npy
 
 T = TypeVar("T")
 
 
 def load(
-    data: bytes, names: Sequence[str], waiting: T
+    file: BinaryIO, names: Sequence[str], waiting: T
 ) -> Generator[T, None, dict[str, np.ndarray]]:
     """The named arrays, dense and free of objects. Yields `waiting` until they are there."""
     from lcgui.core.base.platforms import NO_CONSOLE  # the child imports nothing of lcgui
 
     with TemporaryFile() as given, TemporaryFile() as taken:
-        given.write(data)
+        file.seek(0)
+        shutil.copyfileobj(file, given, 1 << 20)
         given.seek(0)
         command = [sys.executable, "-P", __file__, *names]
         with subprocess.Popen(
@@ -40,8 +42,7 @@ def load(
         if child.returncode:
             raise ValueError(complaint.decode(errors="replace").strip().rpartition("\n")[2])
         taken.seek(0)
-        with np.load(taken) as arrays:
-            return dict(zip(names, arrays.values(), strict=True))
+        return {name: npy.read_array(taken, allow_pickle=False) for name in names}
 
 
 def _plain(array: Any) -> np.ndarray:
@@ -58,8 +59,9 @@ def _convert(names: list[str]) -> None:
     from scipy.io import loadmat
 
     try:
-        arrays = loadmat(io.BytesIO(sys.stdin.buffer.read()), variable_names=names)
-        np.savez(sys.stdout.buffer, *(_plain(arrays[name]) for name in names))
+        arrays = loadmat(sys.stdin.buffer, variable_names=names)
+        for name in names:
+            npy.write_array(sys.stdout.buffer, _plain(arrays[name]))
     except Exception as error:  # the reader raises many kinds on a damaged file
         sys.exit(str(error))
 

@@ -1,5 +1,6 @@
 """One file of CIFAR, in its binary, Python or MATLAB version: a batch, or the list of classes."""
 
+import io
 import re
 from pathlib import Path
 from typing import Any, Literal
@@ -43,7 +44,9 @@ def _stored(name: str, content: bytes, *keys: str) -> Task[list[Any]]:
     if not name.lower().endswith(".mat"):
         return list(map(cifar_pickle.load(name, content).get, keys))
     with unpack.library_errors(name, "a part of CIFAR"):
-        arrays = yield from matlab.load(content, keys, Progress(0, 0, f"Reading {name}"))
+        arrays = yield from matlab.load(
+            io.BytesIO(content), keys, Progress(0, 0, f"Reading {name}")
+        )
     return [arrays[key] if key == "data" else arrays[key].ravel().tolist() for key in keys]
 
 

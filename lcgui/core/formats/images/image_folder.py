@@ -141,7 +141,7 @@ def recognises(source: Source) -> bool:
 
 
 def test_set(source: Source) -> Path | None:
-    return sets.test_set(source.path) if source.is_folder else None
+    return sets.test_set(sets.opened(source.path)) if source.is_folder else None
 
 
 def companions(source: Source) -> list[Path]:

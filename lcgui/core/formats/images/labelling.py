@@ -78,7 +78,7 @@ def _choose(whole: PictureSet, found: Survey, labelled: bool) -> PictureSet:
     training = whole.training
     if not whole.sets:
         return whole
-    test = sets.test_set(whole.path)
+    test = sets.test_set(whole)
     others = [each for each in whole.part("test", "predict") if each.path != test]
     unlabelled = [each for each in others if not each.is_labelled_like(training)]
     if unlabelled and not labelled:

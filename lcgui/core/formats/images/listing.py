@@ -27,15 +27,17 @@ def _is_folder(entry: os.DirEntry) -> bool:
     return Path(entry).is_dir() if entry.is_symlink() else entry.is_dir()
 
 
-def _names(folder: Path, of_folders: bool) -> list[str]:
+def _names(folder: Path, of_folders: bool, endings: tuple[str, ...] = ("",)) -> list[str]:
     """Without a call to the system for each entry, since a flat folder may have a great many."""
     with folders.listing(folder), os.scandir(folder) as entries:
         found = [entry.name for entry in entries if _is_folder(entry) == of_folders]
+    found = [name for name in found if name.lower().endswith(endings)]
     return sorted(filter(folders.visible, found), key=folders.natural)
 
 
-def loose(folder: Path) -> list[str]:
-    return [f"{folder}{os.sep}{name}" for name in _names(folder, False)]
+def loose(folder: Path, endings: tuple[str, ...] = ("",)) -> list[str]:
+    start = f"{folder}{os.sep}"
+    return [start + name for name in _names(folder, False, endings)]
 
 
 def subfolders(folder: Path) -> list[Path]:
@@ -84,7 +86,8 @@ def sorted_out(found: Iterable[str], stray: list[str]) -> Task[list[str]]:
 
 
 def relative(found: Iterable[str], top: Path) -> list[str]:
-    return [file.removeprefix(f"{top}{os.sep}") for file in found]
+    start = f"{top}{os.sep}"
+    return [file.removeprefix(start) for file in found]
 
 
 def left_out(noun: str, names: Sequence[str], why: str = "") -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -31,6 +32,7 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", _GLUED.sub(" ", name).lower())
 
 
+@lru_cache(maxsize=4096)
 def mentioned(name: str) -> Role | None:
     """The one set that a name speaks of, whatever else it says."""
     found = {_ROLES[word] for word in words(name) if word in _ROLES}

@@ -67,11 +67,17 @@ class PictureSet:
     def part(self, *wanted: Role) -> list["PictureSet"]:
         """The sets inside it that have these roles, in that order."""
         return [
-            PictureSet(each, role, (self.folder, self.path, *self.above))
+            self._parts[each]
             for role in wanted
             for each in sorted(self.sets, key=lambda each: set_names.plain(each.name) != role)
             if self.sets[each] == role and listing.has_pictures(each)
         ]
+
+    @cached_property
+    def _parts(self) -> dict[Path, "PictureSet"]:
+        """Made once, so that each lists its files once."""
+        above = (self.folder, self.path, *self.above)
+        return {each: PictureSet(each, role, above) for each, role in self.sets.items()}
 
     @cached_property
     def training(self) -> "PictureSet":
@@ -97,6 +103,7 @@ class PictureSet:
     def classes_in_names(self, few: bool = False) -> set[str]:
         return {name.lower() for name in name_labels.labels(self.files, few) or () if name}
 
+    @cached_property
     def listed(self) -> table_labels.Listed | None:
         tables = self.tables()
         return (
@@ -105,7 +112,7 @@ class PictureSet:
 
     @property
     def has_other_labels(self) -> bool:
-        return bool(self.classes_in_names() or self.listed())
+        return bool(self.classes_in_names() or self.listed)
 
     def is_labelled_like(self, training: "PictureSet") -> bool:
         """Whether this set has classes, and so can test what was learnt from `training`."""
@@ -118,8 +125,8 @@ class PictureSet:
         if known & self.classes_in_names(few=True):
             return True
         try:
-            ours = self.listed()
-            theirs = training.listed() if ours else None
+            ours = self.listed
+            theirs = training.listed if ours else None
         except LcguiError:  # reading the set says what is wrong with its table
             return False
         if ours and theirs and ours.path == theirs.path:  # both may have a 1.png
@@ -139,8 +146,7 @@ def opened(path: Path) -> PictureSet:
     return PictureSet(path, role, (whole.parent,) if beside else ())
 
 
-def test_set(path: Path) -> Path | None:
-    whole = opened(path)
+def test_set(whole: PictureSet) -> Path | None:
     training = whole.training
     if training is whole and whole.role == "train":
         whole = PictureSet(whole.above[0])

@@ -36,11 +36,11 @@ def _keys(name: float | str) -> list[tuple[str, float | str]]:
     """With its folder and then without. A name is read as a cell is, so that 007.png is 7."""
     if not isinstance(name, str):
         return [("", name)]
-    *above, last = name.lower().replace("\\", "/").split("/")
+    *above, last = name.lower().replace("\\", "/").rsplit("/", 2)
     stem = last.rpartition(".")[0] if is_picture(last) else last
     meant = cells.meaning(stem)
     key = meant if meant == meant else stem  # "nan" is a name here
-    return [*((folder, key) for folder in above[-1:]), ("", key)]
+    return [(above[-1], key), ("", key)] if above else [("", key)]
 
 
 class _Index:
@@ -55,7 +55,7 @@ class _Index:
 
     def find(self, name: float | str) -> int:
         """The picture's place, or -1 if there is none or several."""
-        if self._role and isinstance(name, str):
+        if self._role and isinstance(name, str) and ("/" in name or "\\" in name):
             folders = re.split(r"[/\\]", name)[:-1]
             if {set_names.mentioned(folder) for folder in folders} - {None, self._role}:
                 return -1
@@ -85,10 +85,9 @@ def candidates(places: Sequence[Path], role: Role | None) -> list[Path]:
     """The tables in these folders that may be about a set, the likeliest first."""
     found = []
     for place in places:
-        for file in listing.loose(place):
-            if (name := file.rpartition(os.sep)[2].lower()).endswith(_SUFFIXES) or (
-                name.endswith(".txt") and _says_labels(name)
-            ):
+        for file in listing.loose(place, (*_SUFFIXES, ".txt")):
+            name = file.rpartition(os.sep)[2].lower()
+            if not name.endswith(".txt") or _says_labels(name):
                 said = set_names.mentioned(Path(file).name)
                 if not _is_submission(name) and (said in (None, role) or not role):
                     found.append(((said != (role or "train"), not _says_labels(name)), Path(file)))

@@ -55,6 +55,7 @@ class Heading:
     """Whether the format declares every column but the label to be a numeric feature."""
     numbered: bool = False
     """Whether the reader made `names` up, as "feature 1" and so on."""
+    decimal: cells.Decimal = "."
     recorded: dict[str, Any] = field(default_factory=dict)
     """Fields of the data's `Layout`, which the reader of its test set finds in `Request.like`."""
     notes: list[str] = field(default_factory=list)

@@ -36,7 +36,7 @@ class LabelledPart(Part):
     def gaps(self) -> np.ndarray:
         return np.append(super().gaps(), self._of_labels().gaps())
 
-    def copy(self, first: int, rows: np.ndarray | slice, out: np.ndarray) -> int:
+    def copy(self, first: int, rows: np.ndarray | None, out: np.ndarray) -> int:
         if first + out.shape[1] < self.width:
             return super().copy(first, rows, out)
         return super().copy(first, rows, out[:, :-1]) + self._of_labels().copy(0, rows, out[:, -1:])
@@ -51,7 +51,10 @@ class SparsePart(Part):
         return self.numbers[:, at : at + 1].toarray()[:, 0]
 
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return self.numbers[rows][:, columns].toarray()
+        matrix = self.numbers[rows]
+        if len(columns) * 8 < self.width:
+            return matrix[:, columns].toarray()
+        return matrix.toarray().take(columns, axis=1)
 
     def extent(self) -> tuple[np.ndarray, np.ndarray]:
         columns, values = self.numbers.indices, self.numbers.data
@@ -64,8 +67,11 @@ class SparsePart(Part):
     def gaps(self) -> np.ndarray:
         return np.bincount(self.numbers.indices[np.isnan(self.numbers.data)], minlength=self.width)
 
-    def copy(self, first: int, rows: np.ndarray | slice, out: np.ndarray) -> int:
-        entries = self.numbers[rows, first : first + out.shape[1]].tocoo()
+    def copy(self, first: int, rows: np.ndarray | None, out: np.ndarray) -> int:
+        matrix = self.numbers if rows is None else self.numbers[rows]
+        columns = matrix.indices - first
+        wanted = (columns >= 0) & (columns < out.shape[1])
+        places = np.repeat(np.arange(len(out)), np.diff(matrix.indptr))
         out[:] = 0
-        out[entries.row, entries.col] = entries.data
-        return int(np.count_nonzero(np.isnan(entries.data)))
+        out[places[wanted], columns[wanted]] = values = matrix.data[wanted]
+        return int(np.count_nonzero(np.isnan(values)))

@@ -232,13 +232,14 @@ class Table:
         index = int(np.searchsorted(self.starts, row, side="right")) - 1
         return self.parts[index], row - int(self.starts[index])
 
-    def texts(self, row: int) -> list[str]:
-        """A row's cells, for people."""
+    def texts(self, row: int, columns: Sequence[int] | None = None) -> list[str]:
+        """A row's cells, or some of them, for people."""
         part, at = self._find(row)
-        texts = cells.all_shown(part.block(np.array([at]), np.arange(self.width))[0])
-        for column, words in part.words.items():
-            if words.codes[at] >= 0:
-                texts[column] = words.values[words.codes[at]]
+        columns = range(self.width) if columns is None else columns
+        texts = cells.all_shown(part.block(np.array([at]), np.array(columns))[0])
+        for place, words in enumerate(map(part.words.get, columns)):
+            if words is not None and words.codes[at] >= 0:
+                texts[place] = words.values[words.codes[at]]
         return texts
 
     def line(self, row: int) -> int:
@@ -309,7 +310,7 @@ def parts_of(
         part = Part(np.empty((len(batch), width), order="F"), np.array(lines))
         for at, column in enumerate(zip(*values, strict=True)):
             if heading.of(at).categories is not None:
-                part.put_words(at, column)
+                part.put_words(at, Coded.of(column))
             elif set(map(type, column)) <= {float, int, type(None)}:
                 part.numbers[:, at] = column
             else:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, compress
+from itertools import compress
 
 import numpy as np
 
@@ -40,6 +40,15 @@ class Coded:
             return Coded(self.codes.astype(np.int32, copy=False), list(index))
         return Coded(np.array([*codes, -1], np.int32).take(self.codes), list(index))
 
+    def stripped(self) -> "Coded":
+        """Of text: without the spaces around it, and with no value where nothing is left."""
+        texts = list(map(str.strip, self.values))
+        return (
+            self
+            if texts == self.values and all(texts)
+            else self.renamed([x or None for x in texts])
+        )
+
     def of_rows(self, rows: slice) -> "Coded":
         """With only the values that these rows have, in the same order."""
         codes = self.codes[rows]
@@ -69,7 +78,9 @@ class Part:
         return self.numbers[:, at]
 
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return self.numbers[np.ix_(rows, columns)]
+        if len(columns) * 8 < self.width:
+            return self.numbers[np.ix_(rows, columns)]
+        return self.numbers[rows].take(columns, axis=1)
 
     def extent(self) -> tuple[np.ndarray, np.ndarray]:
         """Each column's least and greatest number, or NaN if it has none."""
@@ -82,9 +93,10 @@ class Part:
         """For each column, how many cells are not numbers."""
         return np.isnan(self.numbers).sum(axis=0)
 
-    def copy(self, first: int, rows: np.ndarray | slice, out: np.ndarray) -> int:
-        """Fill `out` with some rows of the columns from `first` on. Counts the missing values."""
-        out[:] = block = self.numbers[rows, first : first + out.shape[1]]
+    def copy(self, first: int, rows: np.ndarray | None, out: np.ndarray) -> int:
+        """Fill `out` with some rows, or all, of the columns from `first` on. Counts the gaps."""
+        block = self.numbers[:, first : first + out.shape[1]]
+        out[:] = block = block if rows is None else block[rows]
         return int(np.count_nonzero(np.isnan(out if out.flags.c_contiguous else block)))
 
     def put(self, column: int, texts: Coded, decimal: Decimal) -> None:
@@ -107,20 +119,22 @@ class Part:
         if any(names):
             self.words[column] = texts.renamed(names)
 
-    def put_words(self, column: int, words: Sequence[str | None]) -> None:
+    def put_words(self, column: int, words: Coded) -> None:
         """Fill a column with cells that are names, whatever they look like. None is missing."""
         self.numbers[:, column] = math.nan
-        coded = Coded.of(words)
-        if (coded := coded.renamed(coded.values)).values:
-            self.words[column] = coded
+        if None in words.values:
+            words = words.renamed(words.values)
+        if words.values:
+            self.words[column] = words
 
     def texts(self, column: int) -> list[str]:
         """A column's cells, for people."""
-        texts = cells.all_shown(self.column(column))
+        numbers = self.column(column)
         if (words := self.words.get(column)) is None:
-            return texts
-        codes = words.codes.tolist()
-        return [x if code < 0 else words.values[code] for x, code in zip(texts, codes, strict=True)]
+            return cells.all_shown(numbers)
+        texts = np.array([*words.values, ""], object)[words.codes]
+        texts[words.codes < 0] = cells.all_shown(numbers[words.codes < 0])
+        return texts.tolist()
 
     def with_empty_rows(self, lines: np.ndarray) -> "Part":
         places = np.searchsorted(self.lines, lines)
@@ -133,21 +147,21 @@ class Part:
     @classmethod
     def of(
         cls,
-        rows: Sequence[Sequence[str]],
+        flat: Sequence[str],
         lines: Sequence[int],
         decimal: Decimal,
         as_written: Sequence[int] = (),
     ) -> "Part":
-        """From rows of text, all of one length."""
-        shape = len(rows), len(rows[0])
-        mixed = as_written or _all_numbers(rows[0], decimal) is None
-        numbers = None if mixed else _all_numbers(list(chain.from_iterable(rows)), decimal)
-        if numbers is not None:
-            return cls(numbers.reshape(shape), np.array(lines))
-        part = cls(np.empty(shape), np.array(lines))
-        for column, texts in enumerate(zip(*rows, strict=True)):
+        """From the text of the cells, row after row."""
+        width = len(flat) // len(lines)
+        mixed = as_written or _all_numbers(flat[:width], decimal) is None
+        if not mixed and (numbers := _all_numbers(flat, decimal)) is not None:
+            return cls(numbers.reshape(-1, width), np.array(lines))
+        part = cls(np.empty((len(lines), width), order="F"), np.array(lines))
+        for column in range(width):
+            texts = flat[column::width]
             if column in as_written:
-                part.put_words(column, [text.strip() or None for text in texts])
+                part.put_words(column, Coded.of(texts).stripped())
             elif (numbers := _all_numbers(texts, decimal)) is None:
                 part.put(column, Coded.of(texts), decimal)
             else:

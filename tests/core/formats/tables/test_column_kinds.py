@@ -171,3 +171,51 @@ def test_the_summary_of_each_column(saved):
         ("feature", "number", "0.25 to 3", 2),
         ("label", "categories", "0 (3), 1 (3)", 0),
     ]
+
+
+@given(
+    st.lists(st.datetimes(datetime(1000, 1, 1), datetime(2999, 1, 1)), min_size=1, max_size=4),
+    st.sampled_from(["%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S.%fZ"]),
+    st.sampled_from([[], ["2021-02-29 10:00:00"], ["2021-02-28 10:60"], ["2021-02-28 10:00+01"]]),
+)
+def test_time_stamps_read_at_once_are_those_read_singly(moments, form, odd):
+    texts = [moment.strftime(form) for moment in moments] + odd
+    np.testing.assert_array_equal(dates.all_days(texts, True), [dates.days(x, True) for x in texts])
+
+
+@pytest.mark.parametrize("length", [7, 8, 15, 16, 17, 24, 63, 64, 300])
+def test_words_that_differ_only_in_their_last_letter_stay_apart(saved, length):
+    words = ["a"] * 250 + ["é" * (length // 2) + "x" * (length % 2) + end for end in "yz"] * 5
+    data = load_dataset(saved(kind=words))
+    assert data.layout.columns[0].categories == tuple(sorted(set(words)))
+    assert data.X[:, :3].sum(axis=0).tolist() == [250, 5, 5]
+
+
+def test_a_word_that_recurs_far_apart_is_one_class(saved, monkeypatch):
+    monkeypatch.setattr("lcgui.core.formats.tables.parsed._PART_CELLS", 7)
+    labels = [f"kind {at * at % 23}" for at in range(120)]
+    assert load_dataset(saved(label=labels), "label").y.tolist() == labels
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["(1.09)", "2.5", "", "-"], [-1.09, 2.5, np.nan, np.nan]),
+        (["1.09-", "2", "0", "3-"], [-1.09, 2, 0, -3]),
+        (['"($1,200)"', "$(5)", "$40", "7"], [-1200, -5, 40, 7]),
+    ],
+)
+def test_negatives_as_accounts_write_them(saved, cells, numbers):
+    data = load_dataset(saved(profit=cells * 6))
+    np.testing.assert_array_equal(data.X[:, 0], numbers * 6)
+    test = finish(read(saved("test.csv", profit=["(3)", "(4)"]), like=data.layout))
+    assert test.X[:, 0].tolist() == [-3, -4]
+
+
+@pytest.mark.parametrize(
+    ("cells", "negatives"),
+    [(["1", "2", "2-"], "auto"), (["(1)", "(2)"], "auto"), (["(1.5)", "2"], "text")],
+)
+def test_what_is_no_negative(saved, cells, negatives):
+    data = load_dataset(saved(grade=cells * 6), negatives=negatives)
+    assert data.layout.columns[0].categories == tuple(sorted(cells))

@@ -28,7 +28,7 @@ class DateColumn:
 
 class DateError(LcguiError):
     def __init__(self, table: Table, row: int, column: int, cause: str) -> None:
-        cell = cells.quoted(table.texts(row)[column])
+        cell = cells.quoted(table.texts(row, [column])[0])
         super().__init__(f"{table.place(row, column)}: {cell} {cause}.")
         self.reason = f"at {table.unit} {table.line(row)}, {cell} {cause}"
 

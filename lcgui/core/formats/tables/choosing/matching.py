@@ -9,6 +9,7 @@ from lcgui.core.data.dataset import Layout
 from lcgui.core.formats.declaration import Request
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.date_columns import read_dates
+from lcgui.core.formats.tables.choosing.negatives import settle_negatives
 from lcgui.core.formats.tables.choosing.not_features import id_column
 from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.choosing.split_column import marked
@@ -47,6 +48,11 @@ def match(table: Table, like: Layout, request: Request) -> Task[Plan]:
             f"{table.source} lacks the label column, {cells.quoted(label)}, so it cannot be "
             "scored. To predict its classes, use Model > Apply to a file, or lcgui predict."
         )
+    if request.options.negatives == "auto" and table.wordy:
+        pairs = zip(plan.used, like.columns, strict=True)
+        numeric = [at for at, x in pairs if x.categories is None and x.dates is None]
+        yield from settle_negatives(table, numeric, known=True)
+        yield from settle_negatives(table, [] if plan.label is None else [plan.label])
     for at, column in zip(plan.used, like.columns, strict=True):
         if column.categories is not None:
             plan.categories[at] = column.categories

@@ -36,7 +36,7 @@ class ColumnRole:
     """Why it is left out, how it is encoded, or what is wrong with it."""
     type: Type = "number"
     values: str = ""
-    """Its range, or its commonest values."""
+    """Its range, or its commonest values. These and the gaps are given for listed columns only."""
     gaps: int = 0
     could_be_label: bool = False
 
@@ -58,7 +58,7 @@ class Preview:
     name: str
     columns: tuple[ColumnRole, ...]
     rows: tuple[tuple[str, ...], ...]
-    """The first few."""
+    """The first few, in the listed columns."""
     total_rows: int
     candidates: tuple[str, ...] = ()
     """The likely labels, when none could be chosen."""
@@ -68,8 +68,7 @@ class Preview:
     @cached_property
     def listed(self) -> dict[int, ColumnRole]:
         """The columns to show, by their places."""
-        last = len(self.columns) - 1
-        return {at: x for at, x in enumerate(self.columns) if min(at, last - at) < _AT_EACH_END}
+        return {at: self.columns[at] for at in _listed(len(self.columns))}
 
     @property
     def label(self) -> str | None:
@@ -96,7 +95,7 @@ class Preview:
     @property
     def first_rows(self) -> tuple[list[str], list[list[str]]]:
         """The listed columns' names, and their first cells."""
-        rows = [[row[at][:30] for at in self.listed] for row in self.rows]
+        rows = [[cell[:30] for cell in row] for row in self.rows]
         return [column.name for column in self.listed.values()], rows
 
     def chosen(self, options: ReadOptions, label: str | None, used: Collection[str]) -> ReadOptions:
@@ -117,9 +116,12 @@ class Preview:
         return replace(options, label=label, drop=tuple(sorted(drop)), keep=tuple(sorted(keep)))
 
 
+def _listed(width: int) -> list[int]:
+    return sorted({*range(width)[:_AT_EACH_END], *range(width)[-_AT_EACH_END:]})
+
+
 def preview_of(table: Table, plan: Plan) -> Task[Preview]:
-    last = table.width - 1
-    listed = [at for at in range(table.width) if min(at, last - at) < _AT_EACH_END]
+    listed = _listed(table.width)
     likeness = likenesses(table, listed)
     possible = {*plan.label_choices}
     possible |= {at for at in listed if likeness[at] > CONSTANT and at not in plan.left_out}
@@ -128,7 +130,10 @@ def preview_of(table: Table, plan: Plan) -> Task[Preview]:
     gaps = np.sum(counts, axis=0).tolist()
     columns = []
     for at, name in enumerate(table.names):
-        kind, values, filled = _content(table, at, plan, at in likeness)
+        if at in likeness:
+            kind, values, filled = _content(table, at, plan)
+        else:
+            kind, values, filled = _type(table, at, plan), "", gaps[at]
         columns.append(
             ColumnRole(name, *_role(at, plan), kind, values, gaps[at] - filled, at in possible)
         )
@@ -137,7 +142,7 @@ def preview_of(table: Table, plan: Plan) -> Task[Preview]:
     return Preview(
         table.source,
         tuple(columns),
-        tuple(tuple(table.texts(row)) for row in range(min(table.rows, _ROWS))),
+        tuple(tuple(table.texts(row, listed)) for row in range(min(table.rows, _ROWS))),
         table.rows,
         tuple(plan.unsure.candidates) if plan.unsure else (),
         tuple(table.names[at] for at in plan.label_choices),
@@ -157,7 +162,16 @@ def _role(column: int, plan: Plan) -> tuple[Role, str]:
     return "feature", str(plan.faults.get(column, "numbers"))
 
 
-def _content(table: Table, column: int, plan: Plan, listed: bool) -> tuple[Type, str, int]:
+def _type(table: Table, column: int, plan: Plan) -> Type:
+    """All that is said of a column that is not listed."""
+    if column in plan.dates:
+        return "date"
+    return (
+        "categories" if column in plan.categories else "text" if column in table.wordy else "number"
+    )
+
+
+def _content(table: Table, column: int, plan: Plan) -> tuple[Type, str, int]:
     """The type, the range or commonest values, and how many cells are filled but not numbers."""
     if column in plan.dates:
         days = plan.dates[column].days
@@ -168,7 +182,7 @@ def _content(table: Table, column: int, plan: Plan, listed: bool) -> tuple[Type,
     counts = Counter(table.word_counts(column))
     grouping = column in (plan.label, plan.split and plan.split.column) or column in plan.categories
     if not grouping and (not counts or (low <= high and all(map(cells.marks_a_gap, counts)))):
-        return "number", _span(_brief(low), _brief(high)) if listed and low <= high else "", 0
+        return "number", _span(_brief(low), _brief(high)) if low <= high else "", 0
     words = [part.words[column] for part in table.parts if column in part.words]
     if grouping and low <= high:
         numbers = table.numbers(column)

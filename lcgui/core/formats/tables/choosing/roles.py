@@ -17,6 +17,7 @@ from lcgui.core.formats.tables.choosing.label import (
     weigh,
 )
 from lcgui.core.formats.tables.choosing.na_names import na_names
+from lcgui.core.formats.tables.choosing.negatives import settle_negatives
 from lcgui.core.formats.tables.choosing.not_features import not_features
 from lcgui.core.formats.tables.choosing.plan import Plan, left_out_notes
 from lcgui.core.formats.tables.choosing.split_column import Split, find_split, given_split
@@ -47,6 +48,8 @@ def choose(table: Table, options: ReadOptions) -> Task[Plan]:
     plan = Plan()
     plan.na_names = na_names(table, options.na)
     table.settle_na(plan.na_names)
+    if options.negatives == "auto":
+        yield from settle_negatives(table, sorted(table.wordy))
     keep = set(find_columns(table, options.keep))
     plan.left_out = {at: why for at, why in not_features(table).items() if at not in keep}
     plan.left_out |= dict.fromkeys(find_columns(table, options.drop), _DROPPED)

@@ -154,7 +154,7 @@ def _fill(
     def fill(index: int) -> int:
         part, here = table.parts[index], slice(starts[index], starts[index + 1])
         out = X[here]
-        rows = slice(None) if len(out) == len(part.lines) else np.flatnonzero(shares[index])
+        rows = None if len(out) == len(part.lines) else np.flatnonzero(shares[index])
         if hot:
             out[:] = 0
         missing = sum(_one_hot(out, span, places[here]) for span, places in hot.items())

@@ -130,7 +130,7 @@ def _numbers_between_words(chunk: bytes, dialect: Dialect) -> Part | None:
     columns = [*range(lead), *range(width - trail, width)]
     for column, texts in zip(columns, zip(*ends, strict=True), strict=True):
         if column in dialect.as_written:
-            part.put_words(column, [cells.clean(text.decode()) or None for text in texts])
+            part.put_words(column, Coded.of([cells.clean(x.decode()) or None for x in texts]))
         else:
             part.put(column, Coded.of([text.decode() for text in texts]), dialect.decimal)
     return _unless_blank(part)
@@ -140,8 +140,7 @@ def _columns(chunk: bytes, dialect: Dialect, rows: int) -> Part | None:
     text = dialect.text_columns
     # Short text comes as bytes of a fixed width, with room to spare: no cell then needs Python.
     types: dict[int, Any] = {
-        at: f"S{longest // 8 * 8 + 16}" if longest < _LONG and at not in dialect.as_written else "O"
-        for at, longest in text.items()
+        at: f"S{longest // 8 * 8 + 16}" if longest < _LONG else "O" for at, longest in text.items()
     }
     missing: Any = cells.MISSING
     if "O" in types.values():
@@ -158,8 +157,7 @@ def _columns(chunk: bytes, dialect: Dialect, rows: int) -> Part | None:
         return None
     columns = [np.asarray(series.to_numpy(), types.get(at)) for at, series in frame.items()]
     found = [at for at, x in enumerate(columns) if x.dtype.kind not in "fiu" and at not in text]
-    fixed = [at for at in text if types[at] != "O"]
-    cut = {at: _LONG for at in fixed if _bytes(columns[at])[:, -1].any()}
+    cut = {at: _LONG for at in text if types[at] != "O" and _bytes(columns[at])[:, -1].any()}
     if found or cut:
         return _columns(chunk, replace(dialect, text_columns=text | cut).with_text(found), rows)
     # pandas pads a short row with missing values.
@@ -170,12 +168,9 @@ def _columns(chunk: bytes, dialect: Dialect, rows: int) -> Part | None:
     part = Part(np.empty(frame.shape, order="F"), np.arange(rows))
     for at, column in enumerate(columns):
         if at in dialect.as_written:
-            part.put_words(at, [x.strip() or None for x in frame[at].fillna("").tolist()])
-        elif at in fixed:
-            part.put(at, _coded(column), dialect.decimal)
+            part.put_words(at, _coded(column).stripped())
         elif at in text:
-            codes, values = pd.factorize(column)
-            part.put(at, Coded(codes.astype(np.int32), values.tolist()), dialect.decimal)
+            part.put(at, _coded(column), dialect.decimal)
         else:
             part.numbers[:, at] = column
     return _unless_blank(part)
@@ -186,7 +181,10 @@ def _bytes(texts: np.ndarray) -> np.ndarray:
 
 
 def _coded(texts: np.ndarray) -> Coded:
-    """Tell bytes of a fixed width apart eight at a time, as whole numbers."""
+    if texts.dtype == object:
+        codes, distinct = pd.factorize(texts)
+        return Coded(codes.astype(np.int32), distinct.tolist())
+    # Bytes of a fixed width are told apart eight at a time, as whole numbers.
     first, *others = _bytes(texts).view(np.int64).T
     codes, distinct = pd.factorize(first)
     for eight in others:

@@ -22,6 +22,7 @@ from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.heading import Heading, is_id_name
 from lcgui.core.formats.tables.parsed import Table, in_parallel
 from lcgui.core.formats.tables.parts import Part
+from lcgui.core.formats.tables.reading import small
 from lcgui.core.formats.tables.reading.dialect import (
     Dialect,
     find_separator,
@@ -37,8 +38,10 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*(\[?\s*\{\s*"|\[\s*\[|<\?xml|<!doctype|<html)', re.IGNORECASE)
 _REMARK = ("#", "```")
 _DOUBLE_SPACED = re.compile(rb"(?:[^\n]++\n\n){3,}+(?:[^\n]*+\n)?")
-_MOST_TOGETHER = 4
+_MOST_TOGETHER = 6
 """Each call of pandas has its cost, so chunks are joined. If that fails, each is tried alone."""
+_MANY_TEXTS, _WORDY_TOGETHER = 2000, 16
+"""Each column of text costs time in each part, so a table with many gets fewer and larger parts."""
 
 _Parsed = tuple[bytes, int, Part | None]
 """A chunk, its number of lines, and its rows unless they are left to the slower reader."""
@@ -121,9 +124,11 @@ def _lay_out(source: str, start: bytes, request: Request) -> tuple[Heading, Dial
     body = [row for _, row in sample[top.start :] if len(row) == top.width]
     seen = [cell for row in body for cell in edges(row)]
     decimal = cells.decimal_mark(seen, separator, like is not None and like.decimal_commas)
+    top.heading.decimal = decimal
     top.heading.recorded["decimal_commas"] = decimal == ","
     text = {at for row in body[:1] + body[-1:] for at in _text_columns(row)}
-    sizes = {at: max(len(row[at].encode()) for row in body[:SAMPLE_ROWS]) for at in sorted(text)}
+    columns = list(zip(*body[:SAMPLE_ROWS], strict=True)) if text else []
+    sizes = {at: max(map(len, map(str.encode, columns[at]))) for at in sorted(text)}
     dialect = Dialect(separator, decimal, top.width, sizes)
     spans = [(line, line + "".join(row).count("\n")) for line, row in sample[: top.start + 1]]
     return top.heading, dialect, top.first_line(spans) - 1
@@ -189,11 +194,13 @@ def _read_rows(
 def _parsed(text: Lines, chunks: Iterator[bytes], dialect: Dialect) -> Iterator[list[_Parsed]]:
     """The chunks in order, as many at a time as all cores parse in one slice of time."""
     if text.chunks <= 1:
-        yield [(chunk, line_count(chunk), None) for chunk in chunks]
+        yield [(chunk, line_count(chunk), small.parse(chunk, dialect)) for chunk in chunks]
         return
     from lcgui.core.formats.tables.reading.chunks import parse
 
     together = min(int(text.chunks) // 8 + 1, _MOST_TOGETHER)
+    if wordy := len(dialect.text_columns) > _MANY_TEXTS:
+        together = _WORDY_TOGETHER
     lock = threading.Lock()
     batch: list[list[_Parsed]] = []
 
@@ -201,6 +208,8 @@ def _parsed(text: Lines, chunks: Iterator[bytes], dialect: Dialect) -> Iterator[
         with lock:  # one core reads on while the others parse
             some, found = list(islice(chunks, together)), list[_Parsed]()
             batch.append(found)
+        if some and wordy:
+            some = [b"".join(some)]
         counts = list(map(line_count, some))
         if len(some) > 1 and (part := parse(whole := b"".join(some), dialect, sum(counts))):
             found.append((whole, sum(counts), part))
@@ -226,11 +235,9 @@ def _read_slowly(
     source: str, chunk: bytes, dialect: Dialect, line: int, remarks: list[int], empty: list[int]
 ) -> Part | None:
     """Row by row: passes over blank rows and comments, and names the line of a ragged one."""
-    rows, lines = [], []
-    width = dialect.width
-    for number, row in split(
-        source, chunk.decode().split("\n")[:-1], dialect.separator, line, empty, dialect.multiline
-    ):
+    texts, width, separator = chunk.decode().split("\n")[:-1], dialect.width, dialect.separator
+    flat, lines = [], []
+    for number, row in split(source, texts, separator, line, empty, dialect.multiline):
         if len(row) != width:
             if row[0].lstrip().startswith(_REMARK):
                 remarks.append(number)
@@ -241,9 +248,9 @@ def _read_slowly(
                     f"{source}, line {number}: this row has {counted(len(row), 'value')}, "
                     f"but the others have {width:,}."
                 )
-        rows.append(row)
+        flat += row
         lines.append(number)
-    return Part.of(rows, lines, dialect.decimal, dialect.as_written) if rows else None
+    return Part.of(flat, lines, dialect.decimal, dialect.as_written) if lines else None
 
 
 def _mended(row: list[str], dialect: Dialect) -> list[str]:

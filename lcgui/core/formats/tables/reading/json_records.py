@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from lcgui.core.base import limits
@@ -21,6 +22,7 @@ from lcgui.core.formats.tables.reading.typed import Typed
 
 _START = re.compile(rb'\s*(\{\s*"(\\.|[^"\\])*+"\s*:|\[\s*[{[]|\[\s*\]\s*$)')
 _GAP = re.compile(r"\s*")
+_AT_ONCE = 1 << 20
 
 Columns = dict[str, list]
 
@@ -51,8 +53,23 @@ def read(source: Source, request: Request) -> Task[Table]:
 
 def _documents(source: str, text: str) -> Task[list]:
     """The one value of a JSON file, or each of JSON Lines."""
-    decode, values, at = json.JSONDecoder().raw_decode, [], 0
-    while (at := _GAP.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+    values: list = []
+    decoder, at = msgspec.json.Decoder(), 0
+    while at < len(text):
+        end = text.find("\n", at + _AT_ONCE) + 1 or len(text)
+        try:
+            values += decoder.decode_lines(text[at:end])
+            at = end
+        except (ValueError, msgspec.DecodeError, RecursionError):
+            at = _read_leniently(source, text, at, end, values)
+        yield Progress(at, len(text), f"Reading {source}")
+    return values
+
+
+def _read_leniently(source: str, text: str, at: int, end: int, values: list) -> int:
+    """Add the values that begin before `end`. Python takes NaN, and names a fault's line."""
+    decode = json.JSONDecoder().raw_decode
+    while (at := _GAP.match(text, at).end()) < end:  # type: ignore[union-attr]
         try:
             value, at = decode(text, at)
         except json.JSONDecodeError as fault:
@@ -61,9 +78,7 @@ def _documents(source: str, text: str) -> Task[list]:
                 f"({fault.msg})."
             ) from None
         values.append(value)
-        if len(values) % 5000 == 0:
-            yield Progress(at, len(text), f"Reading {source}")
-    return values
+    return at
 
 
 def _all(values: Any, kind: type) -> bool:
@@ -110,7 +125,7 @@ def _of_rows(source: str, rows: list) -> Columns:
         return {f"column {at}": list(each) for at, each in enumerate(zip(*rows, strict=True), 1)}
     names = dict.fromkeys(chain.from_iterable(rows))
     limits.check_size(source, len(rows), len(names) - 1)
-    return {name: [row.get(name) for row in rows] for name in names}
+    return {name: list(map(dict.get, rows, repeat(name))) for name in names}
 
 
 def _flat(source: str, columns: Columns, prefix: str = "") -> Iterator[tuple[str, Typed | None]]:

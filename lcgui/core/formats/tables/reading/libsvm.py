@@ -37,8 +37,6 @@ def read(source: Source, request: Request) -> Task[Table]:
 
 
 def _table(text: Lines, request: Request) -> Task[Table]:
-    from scipy import sparse
-
     source, like = text.source, request.like
     known = _training_indices(request)
     unknown: set[int] = set()
@@ -77,10 +75,10 @@ def _table(text: Lines, request: Request) -> Task[Table]:
     parts: list[Part] = []
     step = max(_PART_CELLS // len(names), 1)
     for matrix, labels, numbers in blocks:
-        matrix.resize(len(labels), width)
-        whole = sparse.hstack([sparse.csr_matrix(labels[:, None]), matrix[:, first:]], "csr")
+        whole = _with_labels(matrix, labels, first, len(names))
         for start in range(0, len(labels), step):
-            parts.append(SparsePart(whole[start : start + step], numbers[start : start + step]))
+            some = whole if len(labels) <= step else whole[start : start + step]
+            parts.append(SparsePart(some, numbers[start : start + step]))
         yield Progress(0, 0, f"Reading {source}")
     heading = Heading(names, {0: Declared(role="label")}, all_features=True, numbered=True)
     if unknown:
@@ -89,6 +87,19 @@ def _table(text: Lines, request: Request) -> Task[Table]:
             f"the first at index {min(unknown):,}."
         )
     return Table(source, heading, parts)
+
+
+def _with_labels(matrix: Any, labels: np.ndarray, first: int, width: int) -> Any:
+    """The labels as column 0, and then the features from index `first` on."""
+    from scipy import sparse
+
+    if first and (matrix.indices == 0).any():  # which the training data lacks
+        matrix, first = matrix[:, 1:], 0
+    starts = matrix.indptr[:-1]
+    values = np.insert(matrix.data, starts, labels)
+    columns = np.insert(matrix.indices + 1 - first, starts, 0)
+    bounds = matrix.indptr + np.arange(len(labels) + 1)
+    return sparse.csr_matrix((values, columns, bounds), (len(labels), width))
 
 
 def _training_indices(request: Request) -> range:

@@ -16,7 +16,7 @@ from lcgui.core.formats.tables.heading import Declared, Heading
 from lcgui.core.formats.tables.parsed import Table
 from lcgui.core.formats.tables.parts import Coded, Part
 
-_PART_CELLS = 250_000
+_PART_CELLS = 1_000_000
 _DAY = np.timedelta64(1, "D")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
