@@ -15,6 +15,7 @@ from typing import IO, Any
 
 from lcgui import system
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.platforms import NO_CONSOLE
 from lcgui.core.document.opening import given_document
 from lcgui.core.formats.arrays.given import dataset_of
 from lcgui.core.models.guest import GuestError
@@ -37,9 +38,13 @@ def explore(X: Any = None, y: Any = None, model: Any = None) -> None:
     if problem := system.display_problem() or system.library_problem():
         raise LcguiError(f"The window cannot open: {problem}")
     command = [sys.executable, "-P", "-c", _PROGRAM, str(Path(__file__).resolve().parents[1])]
-    # In a session of its own, the window and the work in it outlive an interrupted cell.
+    # In a session or console of its own, the window and its work outlive an interrupted cell.
     with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+        creationflags=NO_CONSOLE,
     ) as window:
         assert window.stdin and window.stdout
         with suppress(EOFError, OSError, pickle.UnpicklingError), window.stdin:

@@ -50,9 +50,9 @@ def check(program):
 
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_a_benchmark_and_the_programs_that_it_starts_name_what_exists(file):
-    module = import_module(f"benchmarks.{file.stem}")
-    assert hasattr(module, "run") or not file.stem.startswith("bench_")
     check(file.read_text("utf-8"))
+    module = pytest.importorskip(f"benchmarks.{file.stem}", reason="it needs the extra `bench`")
+    assert hasattr(module, "run") or not file.stem.startswith("bench_")
     for text in vars(module).values():
         if isinstance(text, str) and text.startswith("\n") and "import " in text:
             check(text)

@@ -3,7 +3,6 @@
 Several processes may run it at once: each takes the next part that no other has begun.
 """
 
-import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from lcgui.core import models
+from lcgui.core.base.platforms import lower_priority
 from lcgui.core.base.tasks import finish
 from lcgui.core.canvas import shading
 from lcgui.core.data.dataset import Dataset, ReadOptions
@@ -115,8 +115,7 @@ def is_due() -> bool:
 
 
 def main() -> None:
-    if hasattr(os, "nice"):
-        os.nice(10)
+    lower_priority()
     cache = Cache()
     for name, play in _parts().items():
         with cache.claim(name, patience=0) as ours:

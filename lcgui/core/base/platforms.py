@@ -1,5 +1,6 @@
 """Where Windows and macOS want other words or another call than Linux."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -22,3 +23,16 @@ def command_line(words: Iterable[str]) -> str:
     if not WINDOWS:
         return shlex.join(words)
     return " ".join(x if shlex.quote(x) == x else '"' + x.replace('"', '""') + '"' for x in words)
+
+
+def lower_priority() -> None:
+    """Have this process give way to the window."""
+    if sys.platform == "win32":
+        import ctypes
+
+        this_process = ctypes.c_void_p(-1)
+        ctypes.windll.kernel32.SetPriorityClass(
+            this_process, subprocess.BELOW_NORMAL_PRIORITY_CLASS
+        )
+    else:
+        os.nice(10)

@@ -5,6 +5,7 @@ import stat
 import sys
 from pathlib import Path, PureWindowsPath
 
+import psutil
 import pytest
 
 from lcgui.core.base import files, platforms
@@ -128,3 +129,13 @@ def test_a_mac_says_cmd_for_keys_only(monkeypatch):
 def test_commands_are_quoted_for_the_systems_shell(monkeypatch, windows, line):
     monkeypatch.setattr(platforms, "WINDOWS", windows)
     assert platforms.command_line(["train", "my data.csv", "R&D", "k=1,3"]) == line
+
+
+@windows_only
+def test_a_process_can_give_way():
+    process = psutil.Process()
+    usual = process.nice()
+    platforms.lower_priority()
+    lowered = process.nice()
+    process.nice(usual)
+    assert lowered == psutil.BELOW_NORMAL_PRIORITY_CLASS
