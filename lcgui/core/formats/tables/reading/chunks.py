@@ -23,6 +23,8 @@ has this many rows for each column."""
 _LONG = 64
 """Bytes, from which text is not read at a fixed width."""
 _MISSING_TEXT = cells.MISSING - {"NA"}
+_KEEPS_BYTES = pd.read_csv(io.BytesIO(b"a\nb"), dtype={"a": "S8"})["a"].dtype.kind == "S"
+"""Older versions of pandas make a Python object of each such cell, which is slower than text."""
 _ROUNDS_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 
 
@@ -140,7 +142,8 @@ def _columns(chunk: bytes, dialect: Dialect, rows: int) -> Part | None:
     text = dialect.text_columns
     # Short text comes as bytes of a fixed width, with room to spare: no cell then needs Python.
     types: dict[int, Any] = {
-        at: f"S{longest // 8 * 8 + 16}" if longest < _LONG else "O" for at, longest in text.items()
+        at: f"S{longest // 8 * 8 + 16}" if _KEEPS_BYTES and longest < _LONG else "O"
+        for at, longest in text.items()
     }
     missing: Any = cells.MISSING
     if "O" in types.values():
@@ -155,7 +158,7 @@ def _columns(chunk: bytes, dialect: Dialect, rows: int) -> Part | None:
     )
     if frame.shape != (rows, dialect.width):
         return None
-    columns = [np.asarray(series.to_numpy(), types.get(at)) for at, series in frame.items()]
+    columns = [series.to_numpy() for _, series in frame.items()]
     found = [at for at, x in enumerate(columns) if x.dtype.kind not in "fiu" and at not in text]
     cut = {at: _LONG for at in text if types[at] != "O" and _bytes(columns[at])[:, -1].any()}
     if found or cut:
