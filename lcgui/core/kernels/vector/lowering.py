@@ -4,6 +4,7 @@ numba passes each of these through the stack, a field at a time. Writing that ou
 having LLVM take it away again, would be half of a compile. Anything else is left to numba.
 """
 
+import operator
 from functools import reduce
 from typing import Any
 
@@ -83,6 +84,11 @@ class Lower(lowering.Lower):
             arrayobj.store_item(self.context, self.builder, kind, item, address)
         else:
             super().lower_setitem(target, index, value, signature)
+
+    def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
+        if op is not operator.pow:  # only it has a form for constants, which is slow to seek
+            expr.static_lhs = expr.static_rhs = ir.UNDEFINED
+        return super().lower_binop(resty, expr, op)
 
     def lower_expr(self, resty: Any, expr: Any) -> Any:
         builder = self.builder

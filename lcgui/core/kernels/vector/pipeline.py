@@ -8,6 +8,7 @@ import operator
 from copy import copy
 from functools import cache, partial
 from importlib import import_module
+from types import BuiltinFunctionType
 from typing import Any
 
 from numba import types
@@ -84,7 +85,13 @@ def _quick_typing(typing: Any) -> Any:
             args = tuple(map(types.unliteral, args))
         return type(typing).resolve_function_type(quick, function, args, kws)
 
+    def type_of(value: Any) -> Any:
+        """numba finds an operator only after it has raised and caught an error."""
+        known = look_up(value) if isinstance(value, BuiltinFunctionType) else None
+        return known or type(typing).resolve_value_type(quick, value)
+
     quick = copy(typing)
+    quick.resolve_value_type = type_of
     quick._lookup_global, quick.resolve_function_type = look_up, resolve
     return quick
 
@@ -128,7 +135,6 @@ class Pipeline(compiler.CompilerBase):
         steps = (
             untyped_passes.TranslateByteCode,
             untyped_passes.FixupArgs,
-            untyped_passes.IRProcessing,
             untyped_passes.GenericRewrites,
             untyped_passes.InlineInlinables,
             untyped_passes.DeadBranchPrune,
