@@ -124,5 +124,5 @@ def main() -> None:
                 cache.write(name, b"")
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and is_due():
     main()

@@ -76,7 +76,7 @@ def _rough_decay(x: float) -> np.float32:
     return curve * reinterpret(np.int32((np.int32(whole) + 127) << 23), np.float32)
 
 
-@kernel(fastmath=FUSED)
+@inner(fastmath=FUSED)
 def decide(
     keys: np.ndarray, slack: float, classes: np.ndarray, spare: np.ndarray, codes: np.ndarray
 ) -> int:
@@ -107,7 +107,7 @@ def _shade_by_margin(spare: np.ndarray, shades: np.ndarray) -> None:
         shades[x] = np.int32(255 * (margin if margin < 1 else 1.0) + 0.5)
 
 
-@kernel(fastmath=FUSED)
+@inner(fastmath=FUSED)
 def shade_by_probability(
     sigmoids: bool, scores: np.ndarray, best: np.ndarray, total: np.ndarray, shades: np.ndarray
 ) -> None:

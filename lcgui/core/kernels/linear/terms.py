@@ -5,14 +5,18 @@ import numpy as np
 from lcgui.core.kernels.vector.compiling import inner, kernel
 
 
-@inner(inline="early")
+@inner(inline=True)
+def _filled(value: float, spare: float) -> float:
+    return np.float64(value) if value == value else spare
+
+
+@inner(inline=True)
 def _expand(
     X: np.ndarray, row: int, fill: np.ndarray, products: np.ndarray, terms: np.ndarray
 ) -> None:
     features = X.shape[1]
     for j in range(features):
-        value, spare = np.float64(X[row, j]), fill[j]
-        terms[j] = value if value == value else spare
+        terms[j] = _filled(X[row, j], fill[j])
     for j in range(len(products)):
         terms[features + j] = terms[products[j, 0]] * terms[products[j, 1]]
 
@@ -57,6 +61,12 @@ def transform(
     terms: np.ndarray,
     out: np.ndarray,
 ) -> None:
+    if not len(products):  # short rows would wait on their way through `terms`
+        for i in range(len(rows)):
+            row = X[rows[i]]
+            for j in range(len(row)):
+                out[i, j] = (_filled(row[j], fill[j]) - mean[j]) * inverse_scale[j]
+        return
     for i in range(len(rows)):
         _expand(X, rows[i], fill, products, terms)
         for j in range(len(terms)):

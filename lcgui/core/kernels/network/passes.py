@@ -232,6 +232,19 @@ def paint_scores(
 ) -> int:
     """From (classes, pixels) scores, as in `linear_rows`. Returns the number of unsure pixels."""
     spare, total = np.empty((3, len(codes))), np.empty(len(codes), np.float32)
+    return _paint_scores(scores, slack, classes, spare, total, codes, shades)
+
+
+@kernel(fastmath=FUSED)
+def _paint_scores(
+    scores: np.ndarray,
+    slack: float,
+    classes: np.ndarray,
+    spare: np.ndarray,
+    total: np.ndarray,
+    codes: np.ndarray,
+    shades: np.ndarray,
+) -> int:
     unsure = decide(scores, slack, classes, spare, codes)
     shade_by_probability(False, scores, spare[0], total, shades)
     return unsure

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import llvmlite
 import numba
@@ -79,16 +79,12 @@ def kernel(*, fastmath: bool | set[str] = False, unrolled: bool = False) -> _Dec
     return _compiler(unrolled, fastmath=fastmath)
 
 
-def inner(
-    *, inline: bool | Literal["early"] = False, fastmath: bool | set[str] = False
-) -> _Decorator:
+def inner(*, inline: bool = False, fastmath: bool | set[str] = False) -> _Decorator:
     """For a function that only kernels call. It compiles faster.
 
     Unless it is `inline`, each call is a real one, and its code is shared by all its callers.
-    "early" inlines it before LLVM has shaped its loops, so that they are fitted to the caller's.
     """
-    how = {"inline": "always"} if inline == "early" else {"forceinline": inline}
-    return _compiler(False, fastmath=fastmath, no_cpython_wrapper=True, **how)
+    return _compiler(False, fastmath=fastmath, no_cpython_wrapper=True, forceinline=inline)
 
 
 def _compiler(unrolled: bool, **options: Any) -> _Decorator:

@@ -136,7 +136,6 @@ class Pipeline(compiler.CompilerBase):
             untyped_passes.TranslateByteCode,
             untyped_passes.FixupArgs,
             untyped_passes.GenericRewrites,
-            untyped_passes.InlineInlinables,
             untyped_passes.DeadBranchPrune,
             untyped_passes.ReconstructSSA,
             typed_passes.NopythonTypeInference,
