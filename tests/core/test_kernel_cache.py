@@ -114,7 +114,7 @@ def test_kernels_run_for_a_user_with_no_home(root, monkeypatch):
 
 def test_the_folder_may_be_deleted_at_any_time(root, monkeypatch):
     monkeypatch.setattr(rehearsal, "_parts", lambda: {"part": compiles})
-    monkeypatch.delattr(os, "nice", raising=False)
+    monkeypatch.setattr(rehearsal, "lower_priority", lambda: None)
     assert rehearsal.is_due()
     rehearsal.main()
     assert not rehearsal.is_due()
@@ -126,7 +126,7 @@ def test_a_part_that_another_has_begun_is_left_to_it(root, monkeypatch):
     played = []
     parts = {name: partial(played.append, name) for name in "abc"}
     monkeypatch.setattr(rehearsal, "_parts", lambda: parts)
-    monkeypatch.delattr(os, "nice", raising=False)
+    monkeypatch.setattr(rehearsal, "lower_priority", lambda: None)
     with Cache().claim("b"):
         rehearsal.main()
     assert played == ["a", "c"] and rehearsal.is_due()
