@@ -41,4 +41,4 @@ fi
 export PYTHONPATH="Z:$PWD"
 # Under Wine 8, Python starts only if its standard streams are not plain files.
 wine "$python/python.exe" -m pytest "$@" </dev/null 2>&1 |
-    grep --line-buffered -v '^wine: .* FS volume label'
+    sed --unbuffered '/wine: .* FS volume label/d'

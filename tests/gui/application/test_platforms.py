@@ -57,13 +57,14 @@ def wheel(pixels, angle, phase=Phase.NoScrollPhase, keys=Keys.NoModifier):
     return QWheelEvent(AT, AT, QPoint(*pixels), QPoint(*angle), none, keys, phase, False)
 
 
-def gesture(kind, value=0.0):
-    device = QPointingDevice.primaryPointingDevice()
-    return QNativeGestureEvent(kind, device, 2, AT, AT, AT, value, QPointF())
+def gesture(canvas, kind, value=0.0):
+    """As the system sends it: to the window, and in its coordinates."""
+    device, at = QPointingDevice.primaryPointingDevice(), canvas.mapTo(canvas.window(), AT)
+    return QNativeGestureEvent(kind, device, 2, at, at, canvas.mapToGlobal(AT), value, QPointF())
 
 
 def test_fingers_pan_and_pinch_while_a_wheel_zooms(window):
-    canvas, notch = window.explore.canvas, 1.0015**120
+    canvas, top, notch = window.explore.canvas, window.windowHandle(), 1.0015**120
     first = canvas.stage.scene.viewport.window
     for event, zoom, shift in (
         (wheel((0, 0), (0, 120)), notch, (0, 0)),
@@ -74,15 +75,15 @@ def test_fingers_pan_and_pinch_while_a_wheel_zooms(window):
         (wheel((0, 60), (0, 120), Phase.ScrollUpdate, Keys.ControlModifier), notch, (0, 0)),
         (wheel((0, 0), (0, -120), keys=Keys.ControlModifier), 1 / notch, (0, 0)),
         (wheel((0, 0), (40, 16), keys=Keys.ShiftModifier), 1, (20, 8)),
-        (gesture(Kind.ZoomNativeGesture, 0.25), 1.25, (0, 0)),
-        (gesture(Kind.ZoomNativeGesture, -0.5), 0.5, (0, 0)),
-        (gesture(Kind.RotateNativeGesture, 30), 1, (0, 0)),
+        (gesture(canvas, Kind.ZoomNativeGesture, 0.25), 1.25, (0, 0)),
+        (gesture(canvas, Kind.ZoomNativeGesture, -0.5), 0.5, (0, 0)),
+        (gesture(canvas, Kind.RotateNativeGesture, 30), 1, (0, 0)),
     ):
         before = canvas.stage.scene.viewport
-        QApplication.sendEvent(canvas, event)
+        QApplication.sendEvent(canvas if isinstance(event, QWheelEvent) else top, event)
         after, pixel = canvas.stage.scene.viewport, np.array(AT.toTuple())
         assert before.unit / after.unit == pytest.approx([zoom, zoom])
         assert after.to_pixels(before.to_data(pixel)) - pixel == pytest.approx(shift, abs=1e-6)
     assert canvas.stage.scene.viewport.window != first
-    QApplication.sendEvent(canvas, gesture(Kind.SmartZoomNativeGesture))
+    QApplication.sendEvent(top, gesture(canvas, Kind.SmartZoomNativeGesture))
     assert window.state.view.window == canvas.stage.scene.plane.fitted()

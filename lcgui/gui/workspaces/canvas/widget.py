@@ -36,7 +36,7 @@ _ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Ke
 
 
 def _by_fingers(event: QWheelEvent) -> bool:
-    """Only fingers scroll in phases. X11 has none, but alone tells truly what the device is."""
+    """Only fingers scroll in phases. X11 has none; elsewhere a mouse may be called a touchpad."""
     if event.phase() != Qt.ScrollPhase.NoScrollPhase:
         return True
     pad = event.deviceType() == QInputDevice.DeviceType.TouchPad
@@ -244,9 +244,8 @@ class Canvas(QWidget):
         if scene := self.stage.scene:
             pixel, keys = self._locate(event.position(), scene), event.modifiers()
             by_fingers = _by_fingers(event)
-            if keys & Modifier.ShiftModifier or (
-                by_fingers and not keys & Modifier.ControlModifier
-            ):
+            pans = by_fingers and not keys & Modifier.ControlModifier
+            if pans or keys & Modifier.ShiftModifier:
                 shift = event.pixelDelta() if by_fingers else event.angleDelta() / 2
                 self.pan(np.array([shift.x(), shift.y()]))
             else:
@@ -258,7 +257,8 @@ class Canvas(QWidget):
         scene, kind, kinds = self.stage.scene, event.gestureType(), Qt.NativeGestureType
         if scene is None or kind not in (kinds.ZoomNativeGesture, kinds.SmartZoomNativeGesture):
             return False
-        pixel = self._locate(event.position(), scene)
+        at = self.mapFromGlobal(event.globalPosition())  # Qt leaves `position` as the window's
+        pixel = self._locate(at, scene)
         if kind == kinds.ZoomNativeGesture:
             self.zoom(max(1 + event.value(), 0.1), pixel)
         elif self._gesture is None:
