@@ -24,7 +24,9 @@ def saved(request, tmp_path, monkeypatch):
         columns.setdefault("a", [at / 8 for at in range(count)])
         columns.setdefault("label", [at % 2 for at in range(count)])
         rows = [columns, *zip(*columns.values(), strict=True)]
-        (tmp_path / name).write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
+        (tmp_path / name).write_text(
+            "".join(",".join(map(str, row)) + "\n" for row in rows), "utf-8"
+        )
         return tmp_path / name
 
     return save
