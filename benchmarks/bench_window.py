@@ -141,11 +141,10 @@ def drags() -> Iterator[Row]:
     for model, solver, degree in (
         ("logistic", "bgd", 1), ("softmax", "bgd", 1), ("softmax", "bgd", 6), ("svm", "bgd", 6),
         ("softmax", "lbfgs", 6), ("softmax", "sgd", 1), ("softmax", "sgd", 6),
-        ("boosted", "bgd", 1),
+        ("softmax", "adam", 6), ("boosted", "bgd", 1), ("network", "adam", 1),
     ):  # fmt: skip
         show(500, model=model, solver=solver, degree=degree)
         ours = driver.drag(slider, along(slider, 45, 0.25, 0.7))
-        yield Row(
-            f"Drag lambda, 500 points, {model} by {solver}, degree {degree}", ours, at_most=1 / 30
-        )
+        job = f"Drag lambda, 500 points, {model} by {solver}, degree {degree}"
+        yield Row(job, ours, bare_frame(driver, 500), BARE, at_least=1 / 1.5, at_most=1 / 60)
     driver.close()

@@ -8,6 +8,8 @@ T = TypeVar("T")
 
 SLICE_SECONDS = 0.04
 """About how long a task works between two yields."""
+GLIMPSE_SECONDS = 0.003
+"""The first slice of a run with live curves, so that a drag can draw it within a frame."""
 
 
 @dataclass(frozen=True)

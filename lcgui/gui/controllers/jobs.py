@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.base.tasks import GLIMPSE_SECONDS, Progress, Task
 from lcgui.core.features.weights import MissingWeightsError
 
 GRACE_SECONDS = 0.12
@@ -23,6 +23,10 @@ Its progress is kept back for as long, so that a quick job shows only its result
 """
 REPORT_SECONDS = 0.1
 """The least time between two reports, so that drawing them takes little from the job."""
+GLIMPSE_SHARES = 0.2, 0.5
+"""A hurried job shows where it has got to if that means something, and its end is not near."""
+REST_SECONDS = 0.1
+"""It then waits so long for the hand to move on, lest glimpses and results take turns on screen."""
 
 
 @dataclass(eq=False)
@@ -30,14 +34,19 @@ class _Job:
     """What the worker thread sees. Callbacks stay on the GUI thread, with the objects they hold."""
 
     work: Callable[[], Any] | None
+    hurried: bool = False
     cancelled: bool = False
-    superseded: bool = False
+    outdated: threading.Event = field(default_factory=threading.Event)
     progress: Progress | None = None
     going: threading.Event = field(default_factory=threading.Event)
     thread: threading.Thread | None = None
 
     def stop(self) -> None:
         self.cancelled = True
+        self.supersede()
+
+    def supersede(self) -> None:
+        self.outdated.set()
         self.going.set()
 
 
@@ -47,6 +56,7 @@ class _Request:
     done: Callable[[Any], object]
     progress: Callable[[Progress], object] | None
     failed: Callable[[LcguiError], object] | None
+    hurried: bool
 
 
 class _Courier(QObject):
@@ -80,19 +90,24 @@ def courier() -> _Courier:
 
 
 def _drive(job: _Job, task: Generator[Progress, None, Any], post: Callable[..., None]) -> Any:
-    due = time.perf_counter() + GRACE_SECONDS
-    reported = False
+    began = time.perf_counter()
+    due, reported = began + GRACE_SECONDS, False
     try:
         while not job.cancelled:
             progress = next(task)
-            if job.superseded and reported:
+            if job.outdated.is_set() and reported:
                 break
-            if time.perf_counter() < due:
+            now = time.perf_counter()
+            early = job.hurried and not reported and began + GLIMPSE_SECONDS <= now < due
+            glimpse = early and _worth_a_glimpse(progress)
+            if now < due and not glimpse:
                 continue
-            due = time.perf_counter() + REPORT_SECONDS
+            due = now + REPORT_SECONDS * (1 + glimpse)
             waiting, job.progress, reported = job.progress, progress, True
             if waiting is None:  # otherwise the GUI thread has yet to fetch, and gets the newer
                 post("progress")
+            if glimpse and job.outdated.wait(REST_SECONDS):
+                break
             job.going.wait()
     except StopIteration as end:
         return end.value
@@ -100,6 +115,11 @@ def _drive(job: _Job, task: Generator[Progress, None, Any], post: Callable[..., 
         task.close()
     job.cancelled = True
     return None
+
+
+def _worth_a_glimpse(progress: Progress) -> bool:
+    least, most = GLIMPSE_SHARES
+    return progress.partial is not None and least <= progress.fraction <= most
 
 
 def _work(job: _Job, carrier: _Courier) -> None:
@@ -149,20 +169,20 @@ class Lane(QObject):
         done: Callable[[Any], object],
         progress: Callable[[Progress], object] | None = None,
         failed: Callable[[LcguiError], object] | None = None,
+        hurried: bool = False,
     ) -> None:
         """Call `work` on a worker, driving it if it returns a task; the rest are called back here.
 
         `work` must touch no widget. A job in flight may still deliver first: `cancel` beforehand
         if its result would be wrong and not just late. With no `failed`, the window shows an
-        `LcguiError` itself.
+        `LcguiError` itself. A `hurried` job is one of a drag's: see `GLIMPSE_SHARES`.
         """
         was_busy = self.busy
-        self._waiting = _Request(work, done, progress, failed)
+        self._waiting = _Request(work, done, progress, failed, hurried)
         if self._job is None:
             self._start()
         else:
-            self._job.superseded = True
-            self._job.going.set()
+            self._job.supersede()
         if not was_busy:
             self.busy_changed.emit(True)
 
@@ -183,7 +203,7 @@ class Lane(QObject):
     def _start(self) -> None:
         assert self._waiting is not None
         self._running, self._waiting = self._waiting, None
-        job = self._job = _Job(self._running.work)
+        job = self._job = _Job(self._running.work, self._running.hurried)
         job.going.set()
         courier().lanes[job] = self
         job.thread = threading.Thread(

@@ -164,19 +164,20 @@ class Training(QObject):
         ):
             self._change_step(lazy, was_finished)
         else:
-            if was_finished and self._undo_step != self._state.steps_taken:
+            dragging = self._undo_step == self._state.steps_taken
+            if was_finished and not dragging:
                 self.previous = self.run
             self._undo_step = self._state.steps_taken
-            self._restart()
+            self._restart(dragging)
 
-    def _restart(self) -> None:
+    def _restart(self, dragging: bool = False) -> None:
         assert self.problem is not None and self.settings is not None
         if self.run is not None and memory.must_let_go(self.run, self.problem, self.settings):
             self.run = self.previous = self.model = None
             self._untold = True
             self._tell()
         if (lazy := self._lazy) is None:
-            self._train()
+            self._train(dragging)
             return
         work = partial(lazy.fitting, self.problem, self.settings)
         self._modelling.submit(work, self._show, failed=self._refuse)
@@ -209,10 +210,10 @@ class Training(QObject):
         if slow or not self._later.isActive():
             self._later.start()
 
-    def _train(self) -> None:
+    def _train(self, hurried: bool = False) -> None:
         assert self.problem is not None and self.settings is not None
         work = partial(models.train, self.problem, self.settings)
-        self._training.submit(work, self._arrive, self._advance, self._refuse)
+        self._training.submit(work, self._arrive, self._advance, self._refuse, hurried)
 
     def _advance(self, progress: Progress) -> None:
         self.progress = progress

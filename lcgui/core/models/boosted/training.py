@@ -11,7 +11,7 @@ import numpy as np
 
 from lcgui.core.base import limits
 from lcgui.core.base.pacing import paced
-from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task
+from lcgui.core.base.tasks import GLIMPSE_SECONDS, SLICE_SECONDS, Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.problem import Problem
 from lcgui.core.data.scores import confusion
@@ -152,7 +152,8 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     ]
     actual = {column: setup.targets(rows) for column, rows in curves.rows.items()}
     so_far: Run | None = None
-    due = perf_counter() + SLICE_SECONDS
+    began = perf_counter()
+    due = began + (GLIMPSE_SECONDS if scored else SLICE_SECONDS)
 
     def playing(group: list[Contest]) -> Task[None]:
         """Yields only when it is time."""
@@ -164,7 +165,7 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
                         so_far = _run(setup, contests, curves, done, RUNNING, cutoff)
                     share = sum(contest.share for contest in visited) / len(visited)
                     yield Progress(done + share, settings.rounds, "Boosting", so_far)
-                    due = perf_counter() + SLICE_SECONDS / 2
+                    due = (now := perf_counter()) + min((now - began) / 4, SLICE_SECONDS / 2)
 
     for done in range(settings.rounds):
         going = [contest for contest in contests if not contest.stop]

@@ -11,7 +11,7 @@ import numpy as np
 
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import SLICE_SECONDS, Task
+from lcgui.core.base.tasks import GLIMPSE_SECONDS, SLICE_SECONDS, Task
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.features.terms import chosen_in
@@ -34,6 +34,7 @@ from lcgui.core.models.verdicts import Verdict
 from lcgui.core.models.weighting import loss_weights
 
 _STRETCH_VALUES = 1 << 20
+_TRIAL_ITERATIONS = 100
 
 
 class Form(Protocol):
@@ -253,7 +254,7 @@ class Fit:
     ) -> Iterator[Stretch]:
         """Descend, a slice of time at once. `point` follows, and only good iterations come out."""
         stepper = solver(self.setup.settings.solver).start(self.course, self.point, 0, counting)
-        alone = self._pacer(stepper)
+        alone = self._pacer(stepper, live=counting)
         joining = in_company(self.objective, stepper, alone, self._room)
         with nullcontext(alone) if counting else joining as advance:
             while not self.ended:
@@ -268,15 +269,21 @@ class Fit:
         most = max(_STRETCH_VALUES // self.objective.size, 1)
         return 0 if self.ended else min(len(self._losses) - self.recorded, most)
 
-    def _pacer(self, stepper: Stepper) -> Callable[[], Stretch]:
+    def _pacer(self, stepper: Stepper, live: bool) -> Callable[[], Stretch]:
+        """A `live` descent first finds its pace, and then takes slices that grow."""
         stochastic = solver(self.setup.settings.solver).stochastic
-        pace = 1e-10 * self.objective.cost * (5 if stochastic else 1)
+        pace, spent = 1e-10 * self.objective.cost * (5 if stochastic else 1), 0.0
 
         def advance() -> Stretch:
-            nonlocal pace
+            nonlocal pace, spent
+            seconds, room = SLICE_SECONDS, self._room()
+            if live:
+                seconds = min(max(GLIMPSE_SECONDS - spent, spent / 2), seconds)
+                room = room if spent else min(room, _TRIAL_ITERATIONS)
             began = perf_counter()
-            stretch = stepper.advance(max(min(int(SLICE_SECONDS / pace), self._room()), 1))
-            pace = max(perf_counter() - began, 1e-6) / max(len(stretch.losses), 1)
+            stretch = stepper.advance(max(min(int(seconds / pace), room), 1))
+            took = max(perf_counter() - began, 1e-6)
+            pace, spent = took / max(len(stretch.losses), 1), spent + took
             return stretch
 
         return advance
