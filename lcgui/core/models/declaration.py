@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from lcgui.core.models.params import BY_F1
@@ -221,7 +222,7 @@ class DescendingLearner(Learner):
     def solvers(self) -> tuple[str, ...]:
         return tuple(name for name, kind in solvers().items() if kind.suits(self.smooth))
 
-    @property
+    @cached_property
     def params(self) -> tuple[str, ...]:
         brought = (name for kind in self.solvers for name in solver(kind).own)
         return tuple(dict.fromkeys((*self.own, "solver", *self.shared, *brought, "threshold")))

@@ -48,8 +48,10 @@ class Menus(QMenuBar):
             fill(menu)
             menu.aboutToShow.connect(self._refresh)
         state = self._state
+        self._undo_step = -1
+        state.changed.connect(self._follow)
         for signal in (
-            state.changed,
+            state.gesture_ended,
             state.view_changed,
             state.presenting_changed,
             window.lessons.changed,
@@ -79,6 +81,12 @@ class Menus(QMenuBar):
             self._tests.append((action.setChecked, checked))
         self.commands[title.replace("&", "").rstrip("…")] = action
         return action
+
+    def _follow(self) -> None:
+        """Of a drag, only the first move and the end can change what is on offer."""
+        if self._undo_step != self._state.steps_taken:
+            self._undo_step = self._state.steps_taken
+            self._refresh()
 
     def _refresh(self) -> None:
         for apply, test in self._tests:

@@ -33,9 +33,10 @@ class Status(QWidget):
         self._fill = QTimer(self, singleShot=True, interval=0)
         self._fill.timeout.connect(self._fill_bar)
         state.noticed.connect(self._remark)
-        state.changed.connect(lambda: self._remark(""))
+        state.changed.connect(self._follow)
         for signal in (
             state.activity_changed,
+            state.gesture_ended,
             state.view_changed,
             training.run_changed,
             look.changed,
@@ -50,6 +51,11 @@ class Status(QWidget):
     def stop(self) -> None:
         if activity := self.activity:
             activity.cancel()
+
+    def _follow(self) -> None:
+        """Under a drag the summary waits for the run, and leaves the time to the canvas."""
+        if self._notice or not self._state.in_gesture:
+            self._remark("")
 
     def _remark(self, text: str) -> None:
         self._notice = text

@@ -18,7 +18,7 @@ from lcgui.core.models.fitted import Editable, Model
 from lcgui.core.models.linear import updates
 from lcgui.core.models.run import Run
 from lcgui.core.models.settings import Settings
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.jobs import GRACE_SECONDS, Lane
 from lcgui.gui.controllers.state import State
 
 CURVES_DELAY_MS = 70
@@ -216,7 +216,8 @@ class Training(QObject):
         self._training.submit(work, self._arrive, self._advance, self._refuse, hurried)
 
     def _advance(self, progress: Progress) -> None:
-        self.progress = progress
+        glimpse = progress.partial is not None and progress.partial.seconds < GRACE_SECONDS / 2
+        self.progress = None if glimpse and self._state.in_gesture else progress
         if progress.partial is not None:
             self.run, self.hint = progress.partial, ""
             self._scrub()

@@ -1,6 +1,7 @@
 """A slider with a number that can be typed."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -125,9 +126,10 @@ class NumberSlider(QWidget):
             self.field.setCursorPosition(0)  # if it is too long, its start matters most
 
     def _place(self) -> None:
-        gaps = [abs(stop - self._value) for stop in self._stops]
-        nearest = len(gaps) - 1 if self._value > self._stops[-1] else gaps.index(min(gaps))
-        self.slider.show_position(nearest, len(gaps) - 1)
+        stops, value = self._stops, self._value
+        above = min(bisect_left(stops, value), len(stops) - 1)
+        lower = above > 0 and value - stops[above - 1] <= stops[above] - value
+        self.slider.show_position(above - lower, len(stops) - 1)
 
     def _choose(self, value: float | None) -> None:
         self.field.setModified(False)

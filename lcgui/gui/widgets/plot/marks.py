@@ -49,12 +49,12 @@ def thinned(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     if (np.diff(x) <= 0).any():  # a path, not a function of x
         return np.unique(np.linspace(0, len(y) - 1, 8 * MOST_POINTS).astype(int))
     edges = np.searchsorted(x, np.linspace(x[0], x[-1], MOST_POINTS // 2, endpoint=False))
-    starts = np.unique(edges).tolist()
-    keep = [0, len(y) - 1]
-    for start, stop in zip(starts, [*starts[1:], len(y)], strict=True):
-        stretch = y[start:stop]
-        keep += [start + int(stretch.argmin()), start + int(stretch.argmax())]
-    return np.unique(keep)
+    starts, keep = np.unique(edges), [np.array([0, len(y) - 1])]
+    for extreme in (np.minimum, np.maximum):
+        ends = extreme.reduceat(y, starts).repeat(np.diff(starts, append=len(y)))
+        places = np.flatnonzero((y == ends) | np.isnan(y))
+        keep.append(places[np.searchsorted(places, starts)])
+    return np.unique(np.concatenate(keep))
 
 
 @dataclass(frozen=True)

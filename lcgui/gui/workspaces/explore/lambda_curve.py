@@ -57,6 +57,8 @@ class AgainstLambda(QWidget):
         self._follow()
 
     def _follow(self) -> None:
+        if self._state.in_gesture and not (self.isVisible() or self._lane.busy):
+            return
         problem, settings = self._training.problem, self._state.document.settings
         if (of := (problem, replace(settings, lam=0.0))) != self._of:
             self._lane.cancel()
