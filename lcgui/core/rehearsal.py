@@ -23,15 +23,15 @@ from lcgui.core.document import Document
 from lcgui.core.kernels.cache import Cache
 from lcgui.core.models.settings import Settings
 
-_SETTINGS = {
-    "bgd": Settings("softmax", solver="bgd", iterations=3),
-    "network": Settings("network", iterations=3),
-    "knn": Settings("knn", k=4),
-    "boosted": Settings("boosted", solver="bgd", iterations=3, rounds=2),
-    "lbfgs": Settings("logistic", solver="lbfgs", iterations=3),
-    "sgd": Settings("logistic", solver="sgd", iterations=3),
-    "l1": Settings("knn", k=3, metric="l1"),
-}
+_SETTINGS = (
+    Settings("softmax", solver="bgd", iterations=3),
+    Settings("network", iterations=3),
+    Settings("knn", k=4),
+    Settings("boosted", solver="bgd", iterations=3, rounds=2),
+    Settings("logistic", solver="lbfgs", iterations=3),
+    Settings("logistic", solver="sgd", iterations=3),
+    Settings("knn", k=3, metric="l1"),
+)
 """In the order in which a new user is likely to need them. The window begins with kNN itself.
 
 Momentum and Adam have the kernels of BGD, and so have all the losses.
@@ -101,9 +101,9 @@ def _parts() -> dict[str, Callable[[], object]]:
     specs = find_spec("numba"), find_spec("numpy")
     times = [Path(spec.origin).stat().st_mtime for spec in specs if spec and spec.origin]
     parts = {
-        f"{name}{play.__name__}": partial(play, settings)
+        f"{settings}{play.__name__}": partial(play, settings)
         for play in (_on_points, _on_tables, _on_pictures)
-        for name, settings in _SETTINGS.items()
+        for settings in _SETTINGS
     } | {"sweeps": _side_by_side}
     return {repr([name, sys.version, times]): play for name, play in parts.items()}
 
