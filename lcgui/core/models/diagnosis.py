@@ -11,7 +11,7 @@ from lcgui.core.base.pacing import slices
 from lcgui.core.features import preprocess
 from lcgui.core.models import learner
 from lcgui.core.models.params import BY_F1
-from lcgui.core.models.run import TRAIN, VALIDATION, Run
+from lcgui.core.models.run import TIED, TRAIN, VALIDATION, Run
 from lcgui.core.models.settings import PARAMS
 from lcgui.core.models.solvers import solver
 from lcgui.core.models.thresholds import applies
@@ -212,6 +212,8 @@ def best_step(run: Run, index: int, simpler: slice) -> Remedy | None:
     """The best of the simpler steps. If none beats `index`, the gap is the model's nature."""
     accuracy, axis = run.curves["accuracy"][:, VALIDATION], learner(run.settings.model).axis
     accuracy = np.where(_only_largest(run), 0, accuracy)  # the advice there would lead back
+    if TIED in run.curves:  # where ties decide most votes, a large k only mimics k = 1
+        accuracy = np.where(run.curves[TIED][:, VALIDATION] > 0.5, 0, accuracy)
     if axis is None or not len(accuracy[simpler]) or accuracy[simpler].max() <= accuracy[index]:
         return None
     best = int(run.steps[simpler][accuracy[simpler].argmax()])

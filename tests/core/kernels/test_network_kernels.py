@@ -6,8 +6,12 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
+from lcgui.core import models
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
+from lcgui.core.data.examples import Recipe
 from lcgui.core.data.grid import Grid
+from lcgui.core.document import Document
 from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.kernels.linear.updates import Rule
 from lcgui.core.kernels.network.passes import Moves
@@ -92,3 +96,17 @@ def test_scores_and_regions(activation, cutoff):
     codes = finish(model.regions(grid)).codes.ravel()
     assert np.array_equal(codes, model.predict(X))
     assert set(codes) == {1, 4}
+
+
+@pytest.mark.parametrize("degree", [1, 2])
+def test_regions_on_standardised_terms_equal_predict(degree):
+    document = Document.example(Recipe("moons", 60)).tuned(
+        model="network", degree=degree, iterations=60
+    )
+    model = finish(models.train(document.problem(), document.settings, curves=False)).model
+    grid = Grid((-1, 1.3, 1, -0.7), (33, 150))
+    codes = finish(model.regions(grid)).codes.ravel()
+    assert np.array_equal(codes, model.predict(grid.points()))
+    assert set(codes) == {0, 1}
+    with pytest.raises(LcguiError, match="too large"):
+        finish(model.regions(Grid((0, 1e305, 0, 1), (3, 3))))

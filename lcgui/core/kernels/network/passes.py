@@ -11,7 +11,7 @@ from lcgui.core.kernels.linear.arithmetic import add_up, copy, decay, dot, fill
 from lcgui.core.kernels.linear.codes import SOFTMAX_CODE
 from lcgui.core.kernels.linear.losses import measure, tally
 from lcgui.core.kernels.linear.objective import multiply
-from lcgui.core.kernels.linear.regions import decide, shade_by_probability
+from lcgui.core.kernels.linear.regions import Array, decide, shade_by_probability
 from lcgui.core.kernels.linear.updates import Rule, move
 from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inner, kernel
 from lcgui.core.kernels.vector.products import TILE_COLUMNS, TILE_ROWS, VECTOR_BYTES
@@ -204,19 +204,27 @@ def respond(
     Unlike BLAS, this rounds a sample alike in any company.
     """
     _pack(room, point)
-    sums, height, faults = room.values[0, -1], tile.shape[1], 0
+    height, faults = tile.shape[1], 0
     for start in range(0, len(terms), height):
         part = terms[start : start + height]
         for j in range(part.shape[1]):
             for i in range(len(part)):
                 tile[j, i] = part[i, j]
             faults += _faults(tile[j][: len(part)])
-        _forward(room, height > 0, tile)
-        for unit in range(len(out)):
-            row = out[unit][start : start + height]
-            copy(row, sums[unit])
-            faults += _faults(row)
+        faults += _answer(room, tile, out, start)
     return faults == 0
+
+
+@inner(fastmath=FUSED)
+def _answer(room: Room, tile: np.ndarray, out: np.ndarray, start: int) -> int:
+    """Put a tile's sums in `out`, from a column on. Return how many are not finite."""
+    height, faults = tile.shape[1], 0
+    _forward(room, height > 0, tile)
+    for unit in range(len(out)):
+        row = out[unit][start : start + height]
+        copy(row, room.values[0, -1, unit])
+        faults += _faults(row)
+    return faults
 
 
 @inner(inline=True)
@@ -248,3 +256,29 @@ def _paint_scores(
     unsure = decide(scores, slack, classes, spare, codes)
     shade_by_probability(False, scores, spare[0], total, shades)
     return unsure
+
+
+def paint_plane(
+    room: Room, point: np.ndarray, tile: np.ndarray, slack: float, classes: np.ndarray, *band: Array
+) -> int:
+    """As `linear_rows`, for a network whose two terms are the `band`'s x and y. -1 on overflow."""
+    width = len(band[0])
+    lines = np.empty((len(classes), width)), np.empty((3, width)), np.empty(width, np.float32)
+    return _paint_plane(room, point, tile, slack, classes, *band, *lines)
+
+
+@kernel(fastmath=FUSED)
+def _paint_plane(
+    room: Room, point: Array, tile: Array, slack: float, classes: Array, xs: Array, ys: Array,
+    codes: Array, shades: Array, scores: Array, spare: Array, total: Array,
+) -> int:  # fmt: skip
+    _pack(room, point)
+    unsure, faults, height = 0, _faults(xs) + _faults(ys), tile.shape[1]
+    for y in range(len(ys)):
+        fill(tile[1], ys[y])
+        for start in range(0, len(xs), height):
+            part = xs[start : start + height]
+            copy(tile[0][: len(part)], part)
+            faults += _answer(room, tile, scores, start)
+        unsure += _paint_scores(scores, slack, classes, spare, total, codes[y], shades[y])
+    return -1 if faults else unsure

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,7 @@ _SCORED_VALUES = 1 << 15
 """Terms are made and scored this many at a time, which stay in cache."""
 _DECIDED_SCORES = 1 << 23
 _HEIGHT = 64
+_TOO_LARGE = "A sample has a value that is infinite, or far too large."
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,19 +67,22 @@ class NetworkModel(Layered):
     def activate(self, sums: np.ndarray) -> np.ndarray:
         return np.tanh(sums) if self.activation == "tanh" else np.maximum(sums, 0)
 
+    def _desk(self, shape: Shape) -> tuple[Any, np.ndarray, np.ndarray]:
+        """What one thread hands the kernels: their room, the point, and a tile for the terms."""
+        width, point = shape.sizes[0], np.require(self.point, requirements=["C", "W"])
+        return shape.room(width, _HEIGHT, float), point, aligned((width, _HEIGHT), float)
+
     def _responder(self, shape: Shape) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
         """For one thread: from X and some of its rows, to the last layer's (units, rows) sums."""
         from lcgui.core.kernels.network.passes import respond
 
-        width = shape.sizes[0]
-        room, tile = shape.room(width, _HEIGHT, float), aligned((width, _HEIGHT), float)
-        point = np.require(self.point, requirements=["C", "W"])
+        width, (room, point, tile) = shape.sizes[0], self._desk(shape)
 
         def sums(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
             terms, out = np.empty((len(rows), width)), np.empty((shape.sizes[-1], len(rows)))
             self.preprocessor.write(X, rows, terms)
             if not respond(room, point, terms, tile, out):
-                raise LcguiError("A sample has a value that is infinite, or far too large.")
+                raise LcguiError(_TOO_LARGE)
             return out
 
         return sums
@@ -104,8 +109,24 @@ class NetworkModel(Layered):
         if (cutoff := self.cutoff) is not None:
             drawn = replace(self, point=self.shape.shifted(self.point, cutoff))
             doubt = 1e-9 + cutoff.doubt
-        rows = partial(drawn._paint_rows, doubt)
+        rows = partial(
+            drawn._paint_plane if self.preprocessor.straight else drawn._paint_rows, doubt
+        )
         return (yield from paint(self, grid, rows, (), self.shape.size))
+
+    def _paint_plane(self, doubt: float, xs: np.ndarray, ys: np.ndarray, *out: np.ndarray) -> int:
+        """Where each term is one feature, those of a row and a column serve every pixel."""
+        from lcgui.core.kernels.network.passes import paint_plane
+
+        edges = np.zeros((len(xs) + len(ys), 2))
+        edges[: len(xs), 0], edges[len(xs) :, 1] = xs, ys
+        terms = np.empty_like(edges)
+        self.preprocessor.write(edges, np.arange(len(edges)), terms)
+        across, down = terms[: len(xs), 0].copy(), terms[len(xs) :, 1].copy()
+        unsure = paint_plane(*self._desk(self.shape), doubt, self.classes, across, down, *out)
+        if unsure < 0:
+            raise LcguiError(_TOO_LARGE)
+        return unsure
 
     def _paint_rows(
         self, doubt: float, xs: np.ndarray, ys: np.ndarray, codes: np.ndarray, shades: np.ndarray

@@ -104,21 +104,25 @@ def _points(
     places = viewport.to_pixels(scene.plane.points)
     seen = ((places > -30) & (places < (viewport.width + 30, viewport.height + 30))).all(1)
     places, kinds = places[seen], marker_kinds(scene, pane)[seen].tolist()
-    if vector or sizes is not None:
-        radii = np.full(len(places), radius) if sizes is None else radius * sizes[seen]
-        for row in np.argsort(-radii, kind="stable").tolist():
+    radii = np.full(len(places), radius) if sizes is None else radius * sizes[seen]
+    order = np.argsort(-radii, kind="stable")
+    if vector:
+        for row in order.tolist():
             draw_marker(painter, QPointF(*places[row]), kinds[row], radii[row], scene.colours)
         return
+    if sizes is not None:  # steps of 6% look smooth, and take few sprites
+        radii = radius * 2 ** (np.round(12 * np.log2(sizes[seen])) / 12)
     ringed = scene.wrong is not None
+    looks = list(zip(np.take(kinds, order).tolist(), radii[order].tolist(), strict=True))
     sprites = {
-        kind: sprite_image(sprite(kind, radius, ratio, scene.colours, ringed), ratio)
-        for kind in set(kinds)
+        each: sprite_image(sprite(*each, ratio, scene.colours, ringed), ratio)
+        for each in set(looks)
     }
-    if sprites:
-        corners = np.floor(places * ratio - sprites[kinds[0]].width() / 2 + 0.5) / ratio
-        draw = painter.drawImage
-        for (x, y), kind in zip(corners.tolist(), kinds, strict=True):
-            draw(QPointF(x, y), sprites[kind])
+    halves = {each: image.width() / 2 for each, image in sprites.items()}
+    back = np.array([halves[each] for each in looks])[:, None]
+    corners, draw = np.floor(places[order] * ratio - back + 0.5) / ratio, painter.drawImage
+    for (x, y), each in zip(corners.tolist(), looks, strict=True):
+        draw(QPointF(x, y), sprites[each])
 
 
 def _axes(painter: QPainter, scene: Scene, area: QRectF) -> None:

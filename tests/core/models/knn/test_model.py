@@ -10,15 +10,18 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset, Layout
 from lcgui.core.data.problem import Problem
 from lcgui.core.data.scores import SCORES
+from lcgui.core.document import Document
+from lcgui.core.models.diagnosis import best_step
 from lcgui.core.models.knn import choosing_k
 from lcgui.core.models.knn.model import fit, predict_ks, restore
 from lcgui.core.models.knn.training import cross_predict, train
-from lcgui.core.models.run import TRAIN, VALIDATION
+from lcgui.core.models.run import TIED, TRAIN, VALIDATION
 from lcgui.core.models.settings import Settings
 
 
@@ -245,3 +248,17 @@ def test_cifar_sample(public_data, metric, right):
     model, test = fitted(read("train.npz"), metric=metric), read("test.npz")
     codes = finish(predict_ks(model, test.X, [1, 3, 5, 10]))
     assert (codes == test.codes).sum(1).tolist() == right
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_advice_never_sends_k_to_where_ties_mimic_the_nearest(seed):
+    """With equal classes and k near n, every vote is tied, and the score rises again."""
+    random, codes = np.random.default_rng(seed), np.arange(160, dtype=np.int32) % 20
+    X = random.normal(size=(20, 8))[codes] + random.normal(size=(160, 8))
+    document = Document.of(Dataset(X, codes, list(range(20))), share=0.25).tuned(k=4)
+    run = finish(models.train(document.problem(), document.settings))
+    index = int(run.curves["accuracy"][:-20, VALIDATION].argmin())
+    for start in (index, 3):
+        remedy = best_step(run, start, slice(start + 1, None))
+        assert remedy is None or run.curves[TIED][run.at(remedy[1]["k"]), VALIDATION] <= 0.5
+    assert run.curves[TIED][-1, VALIDATION] == 1
