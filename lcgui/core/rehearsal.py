@@ -100,11 +100,13 @@ def _parts() -> dict[str, Callable[[], object]]:
     """
     specs = find_spec("numba"), find_spec("numpy")
     times = [Path(spec.origin).stat().st_mtime for spec in specs if spec and spec.origin]
-    parts = {
+    parts: dict[str, Callable[[], object]] = {
         f"{settings}{play.__name__}": partial(play, settings)
         for play in (_on_points, _on_tables, _on_pictures)
         for settings in _SETTINGS
-    } | {"sweeps": _side_by_side}
+    }
+    parts["curved"] = partial(_on_points, Settings("network", iterations=3, degree=2))
+    parts["sweeps"] = _side_by_side
     return {repr([name, sys.version, times]): play for name, play in parts.items()}
 
 

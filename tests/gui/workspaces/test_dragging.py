@@ -59,9 +59,8 @@ def test_a_drag_ends_on_the_whole_run(window, timeless, changes):
     document = state.document
     fresh = finish(models.train(document.problem(), document.settings, curves=False))
     assert training.finished and training.progress is None
-    assert np.array_equal(
-        training.model.scores(document.data.X), fresh.model.scores(document.data.X)
-    )
+    shown, whole = (x.predict_with_support(document.data.X) for x in (training.model, fresh.model))
+    assert np.array_equal(shown[1], whole[1])
 
 
 @given(st.integers(0, 99), st.integers(marks.MOST_POINTS + 1, 3000))
