@@ -23,6 +23,8 @@ from lcgui.gui.controllers.state import State
 
 CURVES_DELAY_MS = 70
 """A lazy model's regions need no curves, which wait this long and leave the cores to them."""
+PANELS_MS = 40
+"""Under a drag the canvas gets every model at once, and the panels hear of the run at this pace."""
 
 
 class Training(QObject):
@@ -56,6 +58,8 @@ class Training(QObject):
         self._training, self._modelling = Lane(self), Lane(self)
         self._later = QTimer(self, singleShot=True, interval=CURVES_DELAY_MS)
         self._later.timeout.connect(self._train)
+        self._telling = QTimer(self, singleShot=True, interval=PANELS_MS)
+        self._telling.timeout.connect(self.run_changed)
         state.replaced.connect(self._forget)
         state.changed.connect(self._follow)
         state.view_changed.connect(self._scrub)
@@ -116,6 +120,7 @@ class Training(QObject):
         self._arrive(run)
 
     def stop(self) -> None:
+        self._telling.stop()
         self._later.stop()
 
     def hold(self, held: bool) -> None:
@@ -221,13 +226,20 @@ class Training(QObject):
         if progress.partial is not None:
             self.run, self.hint = progress.partial, ""
             self._scrub()
-        self.run_changed.emit()
+        self._announce()
 
     def _arrive(self, run: Run) -> None:
         self.run, self.progress, self.hint = run, None, ""
         self.finished = not self.busy
         self._scrub()
-        self.run_changed.emit()
+        self._announce()
+
+    def _announce(self) -> None:
+        if not self._state.in_gesture:
+            self._telling.stop()
+            self.run_changed.emit()
+        elif not self._telling.isActive():
+            self._telling.start()
 
     def _refuse(self, error: LcguiError) -> None:
         stale = self.busy and self.problem is not None and len(self.problem.train)

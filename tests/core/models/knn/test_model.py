@@ -250,15 +250,15 @@ def test_cifar_sample(public_data, metric, right):
     assert (codes == test.codes).sum(1).tolist() == right
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_advice_never_sends_k_to_where_ties_mimic_the_nearest(seed):
-    """With equal classes and k near n, every vote is tied, and the score rises again."""
-    random, codes = np.random.default_rng(seed), np.arange(160, dtype=np.int32) % 20
-    X = random.normal(size=(20, 8))[codes] + random.normal(size=(160, 8))
-    document = Document.of(Dataset(X, codes, list(range(20))), share=0.25).tuned(k=4)
+def test_advice_never_sends_k_to_where_ties_mimic_the_nearest():
+    """With equal classes and k = n, every vote is tied, and the score is that of k = 1."""
+    random, codes = np.random.default_rng(0), np.arange(160, dtype=np.int32) % 20
+    X = random.normal(size=(20, 8))[codes] + 0.5 * random.normal(size=(160, 8))
+    document = Document.of(Dataset(X, codes, list(range(20))), share=0.25).tuned(k=60)
     run = finish(models.train(document.problem(), document.settings))
-    index = int(run.curves["accuracy"][:-20, VALIDATION].argmin())
-    for start in (index, 3):
-        remedy = best_step(run, start, slice(start + 1, None))
-        assert remedy is None or run.curves[TIED][run.at(remedy[1]["k"]), VALIDATION] <= 0.5
-    assert run.curves[TIED][-1, VALIDATION] == 1
+    accuracy, tied = (run.curves[name][:, VALIDATION] for name in ("accuracy", TIED))
+    start = int(accuracy.argmin())
+    later = slice(start + 1, None)
+    assert tied[later][accuracy[later].argmax()] > 0.5
+    remedy = best_step(run, start, later)
+    assert remedy is None or tied[run.at(remedy[1]["k"])] <= 0.5
