@@ -165,7 +165,9 @@ def _axis_titles(painter: QPainter, scene: Scene, area: QRectF) -> None:
 def _tie_key(painter: QPainter, scene: Scene, area: QRectF) -> None:
     painter.save()
     painter.setFont(overlays.small_font(painter, scene))
-    at = QPointF(area.center().x(), area.bottom() - painter.fontMetrics().height() - 8)
+    line = painter.fontMetrics().height() + 8
+    beside_title = scene.plane.titles[0] and area.width() < 520 * scene.scale
+    at = QPointF(area.center().x(), area.bottom() - line * (2 if beside_title else 1))
     overlays.pill(
         painter, scene, at, "hatched: a tied vote", Align.AlignHCenter | Align.AlignBottom
     )

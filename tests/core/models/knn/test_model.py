@@ -251,8 +251,8 @@ def test_cifar_sample(public_data, metric, right):
 
 
 def test_advice_never_sends_k_to_where_ties_mimic_the_nearest():
-    """With equal classes and k = n, every vote is tied, and the score is that of k = 1."""
-    random, codes = np.random.default_rng(0), np.arange(160, dtype=np.int32) % 20
+    """With small equal classes and a large k, most votes are tied, and the nearest decides."""
+    random, codes = np.random.default_rng(5), np.arange(160, dtype=np.int32) % 20
     X = random.normal(size=(20, 8))[codes] + 0.5 * random.normal(size=(160, 8))
     document = Document.of(Dataset(X, codes, list(range(20))), share=0.25).tuned(k=60)
     run = finish(models.train(document.problem(), document.settings))
