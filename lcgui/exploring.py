@@ -33,8 +33,8 @@ def explore(X: Any = None, y: Any = None, model: Any = None) -> None:
     window opens on its example.
     """
     data = None if X is None and y is None else dataset_of(X, y)
-    words = data is not None and isinstance(data.classes[0], str)
-    host = None if model is None else Host(model, words, partial(print, file=sys.stderr))
+    about = data.classes if data else (), getattr(X, "columns", ())
+    host = None if model is None else Host(model, *about, partial(print, file=sys.stderr))
     if problem := system.display_problem() or system.library_problem():
         raise LcguiError(f"The window cannot open: {problem}")
     command = [sys.executable, "-P", "-c", _PROGRAM, str(Path(__file__).resolve().parents[1])]

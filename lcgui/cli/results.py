@@ -36,8 +36,8 @@ def final_lines(final: FinalScore) -> list[str]:
     """What a final test adds to `print_scores`."""
     score = scores.main_score(final.evaluation.positive)
     areas = (f"{scores.TITLES[x]} {scores.shown(final.scores[x])}" for x in scores.RANKING)
-    interval = f"95% interval of {scores.TITLES[score]}: {final.interval(score) or 'undefined'}"
-    return [interval, ", ".join(areas)]
+    interval = final.interval(score) or "none, since no resample differs"
+    return [f"95% interval of {scores.TITLES[score]}: {interval}", ", ".join(areas)]
 
 
 def print_scores(evaluation: Evaluation, where: str, remarks: Sequence[str] = ()) -> None:

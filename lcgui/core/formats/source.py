@@ -1,6 +1,7 @@
 """What was opened, with the little of it that formats look at to recognise their own."""
 
 import io
+import re
 import zipfile
 from contextlib import AbstractContextManager
 from functools import cached_property
@@ -12,12 +13,16 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.formats import unpack
 
 _START_BYTES = 1 << 20
+_WEIGHED_BYTES = 10_000
+_PLAIN = re.compile(rb"[\x01-\x7f]*")
 
 
 def encoding_of(content: bytes) -> str | None:
-    """None if it is not text."""
+    """None if it is not text. chardet weighs only a start, which plain lines must not fill."""
     import chardet
 
+    plain = 0 if content.isascii() else _PLAIN.match(content).end()  # type: ignore[union-attr]
+    content = content[content.rfind(b"\n", 0, plain) + 1 :] if plain > _WEIGHED_BYTES else content
     return chardet.detect(content, max_bytes=max(len(content), 1))["encoding"]
 
 

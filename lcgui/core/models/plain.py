@@ -1,13 +1,13 @@
 """What a model gets without writing it: a run, regions, an explanation and values to try."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Task, relay
+from lcgui.core.base.pacing import stretch
+from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.data.problem import Problem
@@ -54,7 +54,8 @@ def regions(model: Model, grid: Grid) -> Task[Regions]:
     for stride in _STRIDES:
         rows, columns = (stride * at for at in np.nonzero(~done[::stride, ::stride]))
         asking = evaluation.predict(model, np.column_stack([grid.xs[columns], grid.ys[rows]]))
-        codes[rows, columns] = yield from relay(asking, partial(replace, partial=shown))
+        span = (before := int(done.sum())), before + len(rows), done.size
+        codes[rows, columns] = yield from stretch(asking, *span, "Drawing the regions", shown)
         done[::stride, ::stride] = True
         spread = codes[::stride, ::stride].repeat(stride, 0).repeat(stride, 1)
         shown = Regions(grid, spread[: len(codes), : codes.shape[1]].copy(), rough=stride > 1)

@@ -90,7 +90,10 @@ class Status(QWidget):
     def _summary(self) -> tuple[str, str]:
         training, document = self._training, self._state.document
         parts, run, colour = [phrases.data_summary(document)], training.run, "ink"
-        if run is not None and training.step is not None:
+        if run is not None and training.progress and training.progress.partial is None:
+            lazy = learner(run.settings.model).lazy
+            parts.append("scoring…" if lazy else "training… the picture is of the run before")
+        elif run is not None and training.step is not None:
             when = "before this pass, " if training.batch else ""
             parts.append(when + phrases.score_summary(run, training.step))
             parts.append(phrases.tie_summary(run, training.step))

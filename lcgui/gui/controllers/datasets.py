@@ -150,4 +150,4 @@ class Datasets(QObject):
     def _take(self, document: Document) -> None:
         self._state.open(document)
         if document.test is not None:
-            self._state.noticed.emit(f"Found {document.test.name}: it is kept for Final test.")
+            self._state.noticed.emit(f"Found the test set “{document.test.name}”, for Final test.")

@@ -153,9 +153,10 @@ class Predicting(QObject):
     def _making(self, which: Which) -> Callable[[], Task[SavedModel]] | None:
         """A job that gives the model, from what is on screen now."""
         document, refitted = self._state.document, self._refitted
-        run, model = self._training.run, self._training.model
+        run, model = self._training.model_run or self._training.run, self._training.model
         if which == ON_SCREEN:
-            if run is None or model is None or not self._training.finished:
+            current = self._training.finished and run is self._training.run
+            if run is None or model is None or not current:
                 self._state.noticed.emit(self._training.hint or "The model is still training.")
                 return None
             return partial(_ready, saved_models.of_run(run, document, model))

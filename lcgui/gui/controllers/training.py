@@ -46,6 +46,8 @@ class Training(QObject):
         """The run before the latest change or gesture, on the same axis."""
         self.model: Model | None = None
         """The model at the scrubber."""
+        self.model_run: Run | None = None
+        """The run that `model` was replayed from, which lags `run`. None for a lazy model."""
         self.settings: Settings | None = None
         self.progress: Progress | None = None
         """None unless a slow run is under way."""
@@ -116,7 +118,7 @@ class Training(QObject):
     def take(self, run: Run) -> None:
         """In place of `start`, show a finished run of this very document."""
         self.problem, self.settings = run.problem, self._state.document.settings
-        self._show(run.model)
+        self._show(run.model, None if self._lazy else run)
         self._arrive(run)
 
     def stop(self) -> None:
@@ -133,7 +135,7 @@ class Training(QObject):
         self._training.cancel()
         self._modelling.cancel()
         self.problem = self.settings = self.run = self.previous = self.progress = self.model = None
-        self.finished, self.hint, self._untold = False, "", True
+        self.finished, self.hint, self._untold, self.model_run = False, "", True, None
 
     def _tell(self) -> None:
         if self._untold:
@@ -178,7 +180,7 @@ class Training(QObject):
     def _restart(self, dragging: bool = False) -> None:
         assert self.problem is not None and self.settings is not None
         if self.run is not None and memory.must_let_go(self.run, self.problem, self.settings):
-            self.run = self.previous = self.model = None
+            self.run = self.previous = self.model = self.model_run = None
             self._untold = True
             self._tell()
         if (lazy := self._lazy) is None:
@@ -257,15 +259,17 @@ class Training(QObject):
             return
         if run is None or step is None or self._lazy:
             return
+        show = partial(self._show, run=run)
         if step == run.steps[-1]:
             self._modelling.cancel()
-            self._show(run.model)
+            show(run.model)
         elif self.batch:
-            self._modelling.submit(partial(updates.model_at, run, step, self.batch), self._show)
+            self._modelling.submit(partial(updates.model_at, run, step, self.batch), show)
         else:
-            self._modelling.submit(partial(run.model_at, step), self._show)
+            self._modelling.submit(partial(run.model_at, step), show)
 
-    def _show(self, model: Any) -> None:
+    def _show(self, model: Any, run: Run | None = None) -> None:
+        self.model_run = run
         if model is not self.model:
             self.model = model
             self.model_changed.emit()

@@ -52,3 +52,20 @@ def test_an_accent_far_down_a_file_is_read(tmp_path):
 def test_utf8_is_not_taken_for_another_encoding(word):
     text = f"size,kind\n1.5,{word}\n"
     assert text.encode().decode(encoding_of(text.encode())) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "cp1251"])
+@pytest.mark.parametrize("plain_rows", [0, 20_000, 45_000])
+def test_letters_may_first_come_late_in_a_long_file(tmp_path, encoding, plain_rows):
+    words = LANGUAGES.get(encoding, LANGUAGES["cp1251"])[1]
+    labels = ["plain"] * plain_rows + words * 8000
+    rows = (f"{at % 97}.5{'0' * 38},{label}" for at, label in enumerate(labels))
+    (path := tmp_path / "late.csv").write_bytes("\r\n".join(["x,class", *rows]).encode(encoding))
+    assert load_dataset(path).y.tolist() == labels
+
+
+def test_so_they_may_in_json(tmp_path):
+    labels = ["plain"] * 40_000 + ["Zürich"] * 2
+    rows = (f'{{"x": {at % 97}.5, "class": "{label}"}}' for at, label in enumerate(labels))
+    (path := tmp_path / "late.jsonl").write_text("\n".join(rows), "utf-8")
+    assert load_dataset(path).y.tolist() == labels

@@ -7,7 +7,10 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_moons
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 import lcgui
@@ -17,6 +20,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import folds
 from lcgui.core.comparing.leaderboard.tuning import leaderboard
+from lcgui.core.comparing.sweep import Sweep
 from lcgui.core.data.grid import Grid
 from lcgui.core.document import edits
 from lcgui.core.document.opening import given_document
@@ -27,6 +31,7 @@ from lcgui.core.project import saved_models
 from lcgui.core.project.work import Work
 from lcgui.core.reports.script import script
 from lcgui.gui.workspaces.canvas import frames
+from lcgui.gui.workspaces.listing import WORKSPACES
 from tests.gui_support import dialogs, press, shown_codes
 
 X, Y = make_moons(60, noise=0.3, random_state=0)
@@ -49,14 +54,14 @@ class Visit:
 
     def __init__(self):
         self.printed = []
-        self.visitor = Visitor(Host(StudentsKNN(), False, print).card, self.ask)
+        self.visitor = Visitor(Host(StudentsKNN(), (), (), print).card, self.ask)
 
     def ask(self, request):
         return self.host.answer(request)
 
     def of(self, model, X=X, y=Y):
         data = dataset_of(X, y)
-        self.host = Host(model, isinstance(data.classes[0], str), self.printed.append)
+        self.host = Host(model, data.classes, getattr(X, "columns", ()), self.printed.append)
         self.visitor.card = self.host.card
         return given_document(data, self.visitor.name, self.host.card.k)
 
@@ -93,14 +98,37 @@ def test_it_answers_as_the_model_itself_does(visit, labels):
     assert np.array_equal(finish(run.model.regions(grid)).codes, expected)
 
 
-@pytest.mark.parametrize("labels", [[0, 1], ["x", "y"]])
+@pytest.mark.parametrize("labels", [[0, 1], [-1, 1], ["x", "y"]])
 def test_it_gets_labels_of_the_kind_that_it_came_with(visit, labels):
     document = visit.of(StudentsKNN(), y=np.array(labels)[Y])
     document = edits.add(document, np.array([[9.0, 9.0]]), 2)
     model = trained(document).model
     ((theirs, _),) = visit.host._fitted.values()
-    assert set(theirs.y.tolist()) == {*labels, "C" if labels[0] else 2}
+    assert set(theirs.y.tolist()) == {*labels, "C" if labels[0] == "x" else 2}
     assert model.predict(np.array([[9.0, 9.0], X[0]])).tolist() == [2, Y[0]]
+
+
+def test_a_pipeline_gets_its_columns_by_name_and_our_knn_its_k(visit):
+    frame = pd.DataFrame(X, columns=["mass", "bill"])
+    columns = make_column_transformer(("passthrough", ["bill"]))
+    pipeline = make_pipeline(columns, KNeighborsClassifier(3))
+    document = visit.of(pipeline, frame)
+    run = trained(document)
+    pipeline.fit(frame.iloc[run.problem.train], Y[run.problem.train])
+    assert np.array_equal(run.model.predict(X), pipeline.predict(frame))
+    assert document.held.k == 3
+
+
+def test_every_page_opens_on_it_and_none_varies_it(visit, window):
+    show(window, visit.of(DecisionTreeClassifier()))
+    for name, workspace in WORKSPACES.items():
+        for page in workspace.pages:
+            where = "panel" if name == "explore" else "page"
+            window.state.look(workspace=name, **{where: page})
+            window.settle()
+    assert not dialogs(window)
+    sweeps = [x.value for x in window.state.work.outcomes if isinstance(x.value, Sweep)]
+    assert all(cell.settings.model != visit.visitor.name for x in sweeps for cell in x.cells)
 
 
 def test_copies_that_are_no_longer_shown_are_freed(visit):
@@ -224,6 +252,7 @@ def test_a_data_frame_keeps_its_names_and_gaps():
     ("arguments", "message"),
     [
         ((X,), "both X and y"),
+        ((X, "kind"), r"frame\['kind'\]"),
         ((X, Y[1:]), "60 samples, but y has 59"),
         ((X, np.eye(2)[Y]), "one label for each"),
         ((X, X[:, 0]), "measurements"),

@@ -13,6 +13,8 @@ def dataset_of(X: Any, y: Any) -> Dataset:
     """Each sample becomes one row. A DataFrame's columns and a Series' name are kept."""
     if X is None or y is None:
         raise LcguiError("Give both X and y, or neither.")
+    if isinstance(y, str):
+        raise LcguiError(f"y must be the labels themselves, such as frame[{y!r}], and not in X.")
     rows, labels = _rows(X), _labels(y)
     if len(rows) != len(labels):
         raise LcguiError(f"X has {len(rows):,} samples, but y has {len(labels):,} labels.")

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.models.declaration import Learner
@@ -34,6 +34,12 @@ class Absent(Learner):
     title = "Your earlier model"
     about = "It was given to lcgui.explore, and projects hold no code. Choose another model."
     portable = False
+    afresh: ClassVar[Mapping[str, Any]] = {"threshold": None}
+
+    @property
+    def params(self) -> tuple[str, ...]:
+        """None: its own `predict` decides."""
+        return ()
 
     def fit(self, problem: Problem, settings: Settings) -> Model:
         raise GuestError(f"Your earlier model is not here. {self.about}")

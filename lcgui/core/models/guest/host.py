@@ -2,7 +2,7 @@
 
 import copy
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,8 +18,8 @@ class Card:
 
     kind: str
     """The name of its class, for a tooltip."""
-    words: bool
-    """Whether it came with labels that are text."""
+    labels: tuple
+    """Those that it came with, if any."""
     k: int | None
     """Its number of neighbours, if it says that it has one."""
 
@@ -37,17 +37,21 @@ class Request:
 
 
 class Host:
-    def __init__(self, model: Any, words: bool, report: Callable[[str], object]) -> None:
-        """`report` is given each traceback, once."""
+    def __init__(
+        self, model: Any, labels: Sequence, columns: Sequence, report: Callable[[str], object]
+    ) -> None:
+        """`columns` are a DataFrame's, if it came with one. `report` gets each traceback, once."""
         if isinstance(model, type):
             name = model.__name__
             raise LcguiError(f"The model must be an object, such as {name}(), not its class.")
         for method in ("fit", "predict"):
             if not callable(getattr(model, method, None)):
                 raise LcguiError(f"The model, a {type(model).__name__}, has no {method} method.")
-        k = getattr(model, "n_neighbors", getattr(model, "k", None))
+        last = model.steps[-1][1] if hasattr(model, "named_steps") else model
+        k = getattr(last, "n_neighbors", getattr(last, "k", None))
         k = int(k) if isinstance(k, int | np.integer) and k > 0 else None
-        self.card = Card(type(model).__name__, words, k)
+        self.card = Card(type(model).__name__, tuple(labels), k)
+        self._columns = list(columns) if hasattr(model, "get_params") else []
         self._model, self._report = model, report
         self._fitted: dict[int, tuple[Any, list]] = {}
         self._reported: set[object] = set()
@@ -56,7 +60,11 @@ class Host:
         """An error is an answer too."""
         for key in request.unused:
             self._fitted.pop(key, None)
-        X = request.X.astype(np.float64)  # differences of pixels would wrap round
+        X: Any = request.X.astype(np.float64)  # differences of pixels would wrap round
+        if X.shape[1] == len(self._columns):  # scikit-learn's models may pick columns by name
+            import pandas as pd
+
+            X = pd.DataFrame(X, columns=self._columns)
         try:
             if request.y is not None:
                 return self._fit(request.key, X, request.y)

@@ -43,11 +43,12 @@ class Visitor(guest.Absent):
             del models.learners()[self.name], titles[self.name]
 
     def fit(self, problem: Problem, settings: Settings) -> Model:
-        """Labels that are text go as 0, 1, 2 to a model that came with none such."""
-        data = problem.data
+        """To a model that came with no text labels, named classes go as the numbers it knows."""
+        data, given = problem.data, np.array(self.card.labels, None if self.card.labels else int)
         labels = np.array(data.classes)
-        if labels.dtype.kind == "U" and not self.card.words:
-            labels = np.arange(len(labels))
+        if labels.dtype.kind == "U" and given.dtype.kind != "U":
+            further = given.max(initial=-1) + 1 + np.arange(len(labels))
+            labels = np.concatenate([given, further])[: len(labels)]
         copy = _Copy(self, next(self._keys))
         weakref.finalize(copy, self._unused.put, copy.key)
         graded = self.ask(
@@ -87,7 +88,7 @@ class _Fitted(Model):
         return self._order[places], shares
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return super().predict(X) if self.cutoff else self.classes[self._answers(X, False)[0]]
+        return self.classes[self._answers(X, False)[0]]
 
     def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Its own `predict` decides, whatever its probabilities say."""
@@ -97,15 +98,13 @@ class _Fitted(Model):
             support[np.arange(len(X)), places] = 1
         else:
             support[:, self._order] = shares
-        return self.obeying(self.classes[places], support)
+        return self.classes[places], support
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         return self.predict_with_support(X)[1]
 
     def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
         told = super().explain(point, names, truth)
-        if self.cutoff:
-            return told
         name = names[told.predicted]
         told = replace(told, story=f"Your model's predict gives {name}.")
         return told if self._graded else replace(told, verdict=name, tables=())

@@ -124,11 +124,12 @@ def _composed(scene: Scene, drawn: list[Drawn | None], problems: list[str], most
     stamped = len(scene.plane.points) > most
     ink, reach = QColor(scene.colours.ink).rgb(), max(round(scene.ratio * scene.scale + 0.2), 1)
     layers, disagreement = [], None
+    exact = not any(item[1].rough for item in drawn if item)  # else stripes would be guesses
     for pane, item in enumerate(drawn):
         layer = Layer(drawn=item)
         if item is not None:
             model, regions = item
-            other = drawn[1 - pane] if len(drawn) == 2 else None
+            other = drawn[1 - pane] if len(drawn) == 2 and exact else None
             graded = regions.certainty is not None
             tints = _tints(int(model.classes[-1]) + 1, scene.colours, graded)
             pixels, share = shading.shade(regions, other and other[1], tints, ink, reach)

@@ -184,7 +184,8 @@ def _caption(painter: QPainter, scene: Scene, frame: Frame | None, pane: int) ->
             painter, scene, QPointF(width / 2, 8), text, Align.AlignHCenter, room=width - 16
         )
         if pane and frame and frame.disagreement is not None:
-            text = f"they differ on {frame.disagreement:.1%}"
+            share = "under 0.1%" if frame.disagreement < 0.001 else f"{frame.disagreement:.1%}"
+            text = f"striped: they differ on {share}" if frame.disagreement else "they agree"
             if both[0] == both[1]:
                 text = "now change a setting"
             at = QPointF(width / 2, line + 20)

@@ -94,7 +94,7 @@ class Features(QWidget):
     def _follow(self) -> None:
         if not self.isVisible():
             return
-        document, run, model = self._state.document, self._training.run, self._training.model
+        document, run, model = self._state.document, self._training.model_run, self._training.model
         offered = document.planar and "terms" in learner(document.settings.model).params
         self._choices.setVisible(offered)
         for term, box in self.ticks.items():

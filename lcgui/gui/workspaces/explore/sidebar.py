@@ -95,7 +95,7 @@ class Sidebar(QFrame):
         held = int(document.validates.sum())
         # Drawn points all train until the share is next set, so none is held out as yet.
         self.share.show_value(round(document.share * 100) if held or not data.samples else 0)
-        self.held_out.show_text(f"{held:,} of {data.samples:,}", "muted")
+        self.held_out.show_text(f"{held:,}" + f" of {data.samples:,}" * (held < 1000), "muted")
         if len(present) == 2:
             self.positive.offer({code: data.class_names[code] for code in present})
             self.positive.show_value(document.positive_class)

@@ -116,7 +116,7 @@ class Units(QWidget):
         return (lambda: list(map(table, layers, layers[1:]))) if layers else None
 
     def _follow(self) -> None:
-        model, run = self._training.model, self._training.run
+        model, run = self._training.model, self._training.model_run
         if not self.isVisible() or (scene := self._stage.scene) is None:
             return
         plane = None if scene.plane.basis is None else scene.plane

@@ -63,12 +63,13 @@ class ExploreWorkspace(QWidget):
             self.tabs,
             *((each, 1000) for each in self._panels),
             (self.units, 1000),
-            self.advice,
             None,
         )
         content = QWidget()
-        column(*parts, on=content, margin=9)
-        self._side = card(scrolling_column(content), margin=1)
+        column(*parts, on=content).setContentsMargins(9, 9, 9, 3)
+        below = column(self.advice)  # outside what scrolls, so that its button is always in sight
+        below.setContentsMargins(9, 0, 9, 6)
+        self._side = card((scrolling_column(content), 1), below, spacing=0, margin=1)
         centre = card((self.canvas, 1), self.transport, spacing=2, margin=3)
         row(self.sidebar, (centre, 1), self._side, on=self)
         for signal in (state.changed, state.view_changed, state.presenting_changed, look.changed):

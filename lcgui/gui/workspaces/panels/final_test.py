@@ -5,12 +5,14 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
-from lcgui.gui.widgets.basic import button, card, column, group, label, row, set_role
+from lcgui.gui.widgets.basic import button, card, column, described, group, label, row, set_role
+from lcgui.gui.widgets.confusion import ConfusionMatrix
 from lcgui.gui.widgets.scrolling import scrolling_column
 from lcgui.gui.widgets.table import TextTable
 from lcgui.gui.widgets.theme import look
 
-MOST_CLASSES_SHOWN = 40
+MOST_CLASSES_LISTED = 4
+"""More are drawn as a matrix."""
 
 
 class TestSheet(QWidget):
@@ -26,8 +28,20 @@ class TestSheet(QWidget):
             for name, figure in self.figures.items()
         ]
         self.confusion = TextTable("Confusion counts", "A row for each true class.")
+        self.matrix = described(
+            ConfusionMatrix(), "Confusion matrix", "Hover over a cell to read it."
+        )
+        self.matrix.setMinimumHeight(look.px(240))
         counts = scrolling_column(
-            group((self.confusion, 100), self.baseline, self.remarks, self.tally, None, spacing=8)
+            group(
+                (self.confusion, 100),
+                (self.matrix, 100),
+                self.baseline,
+                self.remarks,
+                self.tally,
+                None,
+                spacing=8,
+            )
         )
         lower = row((counts, 1), *((part, 1) for part in beside), spacing=16)
         column(self.story, row(*tiles), (lower, 1), on=self, spacing=10)
@@ -42,7 +56,13 @@ class TestSheet(QWidget):
             f"samples and scored on the {len(evaluation.actual):,} of {result.test}. "
             f"All but accuracy are {evaluation.averaging}. The ranges are 95% intervals."
         )
-        codes = evaluation.involved[:MOST_CLASSES_SHOWN].tolist()
+        many = len(evaluation.involved) > MOST_CLASSES_LISTED
+        self.matrix.setVisible(many)
+        self.confusion.setVisible(not many)
+        self.matrix.show_counts(
+            evaluation.confusion, evaluation.involved.tolist(), evaluation.class_names
+        )
+        codes = [] if many else evaluation.involved.tolist()
         names = [evaluation.class_names[code] for code in codes]
         self.confusion.show_rows(
             ("true class", *(f"called {name}" for name in names)),

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.words import counted
+from lcgui.core.models import guest, learner
 from lcgui.core.project.saved_models import SUFFIX
 from lcgui.gui.controllers.predicting import ON_SCREEN, REFITTED, Predicting
 from lcgui.gui.controllers.state import State
@@ -15,6 +16,9 @@ from lcgui.gui.widgets.files import choose_file, choose_folder, choose_target
 
 def save_model(parent: QWidget, state: State, predicting: Predicting) -> None:
     document = state.document
+    if not learner(document.settings.model).portable:
+        state.noticed.emit(guest.UNSAVED)
+        return
 
     def choose(which: str) -> None:
         name = f"{Path(document.data.name).stem} {document.settings.model}"

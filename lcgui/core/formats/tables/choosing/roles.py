@@ -196,6 +196,10 @@ def _classify(table: Table, column: int, keep: bool, order: Dates, plan: Plan) -
         plan.categories[column] = tuple(sorted(map(cells.shown, values.values)))
     elif distinct == 1:
         plan.left_out[column] = _CONSTANT
+    elif numbers and words.values and not codes:
+        plan.left_out[column] = (
+            f"it mixes numbers with text such as {cells.quoted(words.values[0])}"
+        )
     elif unique:
         plan.left_out[column] = _UNIQUE
     elif words.values:

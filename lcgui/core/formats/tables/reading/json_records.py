@@ -34,8 +34,9 @@ def read(source: Source, request: Request) -> Task[Table]:
             f"{source.name} has more than {limits.JSON_BYTES // 10**6} MB of JSON, the most that "
             "lcgui takes. Save it as Parquet or CSV."
         )
-    try:
-        text = data.decode(source.encoding or "utf-8")
+    encoding = source.encoding or "ascii"
+    try:  # a plain start says nothing of the rest, which in JSON is UTF-8
+        text = data.decode("utf-8" if encoding == "ascii" else encoding)
     except UnicodeError as error:
         raise unreadable(source.name) from error
     with unpack.library_errors(source.name, "JSON"):

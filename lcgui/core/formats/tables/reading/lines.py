@@ -10,7 +10,7 @@ import numpy as np
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.formats.source import Source, unreadable
+from lcgui.core.formats.source import Source, encoding_of, unreadable
 
 CHUNK_BYTES = 1 << 20
 """Small enough to stay in the cache. A file of one chunk is read without importing pandas."""
@@ -35,7 +35,9 @@ class Lines:
     def __init__(self, name: str, file: BinaryIO, encoding: str) -> None:
         self.source = name
         self._file = file
-        self._lines = io.TextIOWrapper(file, encoding)
+        self._open, self._later = encoding == "ascii", ""
+        """A plain start says nothing of the rest, so the first chunk with more decides."""
+        self._lines = io.TextIOWrapper(file, "latin-1" if self._open else encoding)
         self._size = file.seek(0, io.SEEK_END)
         file.seek(0)
         self.chunks = self._size / CHUNK_BYTES
@@ -60,6 +62,10 @@ class Lines:
             if b'"' in chunk and count_of('"', chunk) % 2:
                 text += "".join(self._to_closing_quote())
                 chunk = text.encode()
+            if self._open and not text.isascii():
+                written = text.encode("latin-1")
+                self._later = self._later or encoding_of(written) or "ascii"
+                chunk = written.decode(self._later).encode()
         except UnicodeError as error:
             raise unreadable(self.source) from error
         if len(text) > limits.LINE_BYTES:
