@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lcgui.core import models
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing import sweep
 from lcgui.core.document import Document
 from lcgui.core.models import settings_text
@@ -47,6 +48,8 @@ class Varied:
 
     @property
     def axis(self) -> dict[str, tuple[Any, ...]]:
+        if self.model and not (self.choices or self.optional):
+            raise LcguiError("This model has no setting to vary. Choose another.")
         return {self.name: sweep.parse_values(self.name, self.typed)} if self.name else {}
 
     def _text(self, values: Sequence[Any]) -> str:

@@ -69,3 +69,10 @@ def test_so_they_may_in_json(tmp_path):
     rows = (f'{{"x": {at % 97}.5, "class": "{label}"}}' for at, label in enumerate(labels))
     (path := tmp_path / "late.jsonl").write_text("\n".join(rows), "utf-8")
     assert load_dataset(path).y.tolist() == labels
+
+
+def test_a_column_of_clashing_notations_is_left_out_by_one_of_its_cells():
+    amounts = ["-4.5", *(f"({at}.25)" if at % 2 else f"{at}.5" for at in range(99))]
+    rows = (f"{at % 7}.5,{amount},{'ab'[at % 3 > 0]}" for at, amount in enumerate(amounts))
+    data = finish(read_text("\n".join(["x,v,class", *rows])))
+    assert any('mixes numbers with text such as "(1.25)"' in note for note in data.notes)

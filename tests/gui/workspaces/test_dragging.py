@@ -71,3 +71,20 @@ def test_a_thinned_curve_keeps_its_ends_and_extremes(seed, count):
     assert len(kept) <= marks.MOST_POINTS + 2 and (np.diff(kept) > 0).all()
     y[count // 2 :] = np.nan
     assert np.isnan(y[marks.thinned(np.arange(count), y)]).any()
+
+
+def test_a_replayed_model_is_never_paired_with_the_next_run(window):
+    state, training = window.state, window.training
+    state.tune(model="network", iterations=30)
+    state.tune(degree=2)
+    window.settle()
+    state.undo()
+    state.look(step=5)
+    window.settle()
+    seen = []
+    training.run_changed.connect(lambda: seen.append((training.model, training.model_run)))
+    state.redo()  # which leaves the scrubber where it is
+    window.settle()
+    seen.append((training.model, training.model_run))
+    degrees = [(model.preprocessor.degree, run.settings.degree) for model, run in seen if run]
+    assert set(degrees) == {(1, 1), (2, 2)}
