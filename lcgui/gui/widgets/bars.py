@@ -63,11 +63,12 @@ class _Sheet(QWidget):
         # Around a middle axis a number goes opposite its bar; otherwise numbers have the far end.
         middle, measure = low == -high, painter.fontMetrics().horizontalAdvance
         numbers = 0 if middle else max(measure(column.texts[row]) for row in [0, *rows]) + 5
-        unit = (first.width() - (numbers and max(numbers, look.px(41)))) / (high - low or 1)
-        zero, pitch = first.center().x() if middle else first.x() - low * unit, first.height()
+        room, span = first.width() - (numbers and max(numbers, look.px(41))), high - low or 1
+        zero = first.center().x() if middle else first.x() - low / span * room
+        pitch = first.height()
         for row in rows:
             box, value = first.translated(0, row * pitch), column.values[row]
-            bar = QRectF(zero, box.y() + 0.18 * pitch, value * unit, 0.64 * pitch)
+            bar = QRectF(zero, box.y() + 0.18 * pitch, value / span * room, 0.64 * pitch)
             code = self.names[row].code if column.heading.code is None else column.heading.code
             painter.fillRect(bar.normalized(), class_colour(code or 0))
             side = Qt.AlignmentFlag.AlignRight

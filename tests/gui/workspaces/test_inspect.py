@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QLabel, QScrollBar, QWi
 from lcgui.core.data.dataset import Column, Dataset, Layout
 from lcgui.core.document import Document
 from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.widgets import bars
 from lcgui.gui.workspaces.inspect import WORKSPACE
 
 # The offscreen platform says this of any window with a layout.
@@ -183,3 +184,17 @@ def test_controls_are_named_and_everything_fits_a_projector(window):
     window.settle()
     size = inspect.minimumSizeHint()
     assert size.width() <= 1264 and size.height() <= 540
+
+
+def test_bars_look_alike_at_any_scale(qtbot):
+    def picture(scale):
+        qtbot.addWidget(sheet := bars._Sheet())
+        values = np.array([1.0, -0.5]) * scale
+        sheet.names = [bars.Caption("a"), bars.Caption("b")]
+        sheet.columns = [
+            bars.BarColumn(bars.Caption("w"), values, ["", ""], (-values[0], values[0]))
+        ]
+        sheet.resize(300, 100)
+        return sheet.grab().toImage()
+
+    assert picture(2.0**-1040) == picture(1.0) != picture(0.0)
