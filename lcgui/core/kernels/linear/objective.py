@@ -97,9 +97,7 @@ def score_block(job: Job, block: int) -> None:
 
     together = job.scores.shape[1] // rows
     sides = 2 if len(slopes) else 1
-    # The next tile arrives from memory evenly, over all the products that read this one.
-    sweeps = sides * ((len(job.weights) + TILE_ROWS - 1) // TILE_ROWS)
-    pace = min(TILE_COLUMNS * VECTOR_BYTES // sweeps, 128)
+    pace = fetch_pace(len(job.weights), sides)
     tiles, blocks = len(job.tiles), len(job.losses)
     for number in range(block * tiles // blocks, (block + 1) * tiles // blocks):
         tile, targets, shares = job.tiles[number], job.targets[number], job.shares[number]
@@ -120,6 +118,13 @@ def score_block(job: Job, block: int) -> None:
                 multiply(not job.narrow, scores, tile, slopes, ahead, pace)
                 for row in range(rows):
                     bias_slopes[row] += add_up(scores[row])
+
+
+@inner(inline=True)
+def fetch_pace(rows: int, products: int) -> int:
+    """The next tile arrives from memory evenly, over all the products that read this one."""
+    sweeps = products * ((rows + TILE_ROWS - 1) // TILE_ROWS)
+    return min(TILE_COLUMNS * VECTOR_BYTES // sweeps, 128)
 
 
 @inner(fastmath=FUSED)

@@ -4,9 +4,8 @@ import numpy as np
 
 from lcgui.core.kernels.linear.arithmetic import add_up, dot, fill
 from lcgui.core.kernels.linear.losses import measure
-from lcgui.core.kernels.linear.objective import Job, multiply
+from lcgui.core.kernels.linear.objective import Job, fetch_pace, multiply
 from lcgui.core.kernels.vector.compiling import FUSED, kernel
-from lcgui.core.kernels.vector.products import TILE_COLUMNS, TILE_ROWS, VECTOR_BYTES
 
 
 @kernel(fastmath=FUSED)
@@ -22,7 +21,7 @@ def score_together(stack: Job, block: int) -> None:
     fill(bias_slopes, 0.0)
     for row in range(len(slopes)):
         fill(slopes[row], 0.0)
-    pace = min(TILE_COLUMNS * VECTOR_BYTES // (2 * -(-len(scores) // TILE_ROWS)), 128)
+    pace = fetch_pace(len(scores), 2)
     for number in range(block * tiles // blocks, (block + 1) * tiles // blocks):
         tile = stack.tiles[number]
         ahead = np.intp(tile.ctypes.data) + stack.tiles.strides[0]

@@ -10,11 +10,11 @@ import numpy as np
 from lcgui.core.kernels.linear.arithmetic import add_up, copy, decay, dot, fill
 from lcgui.core.kernels.linear.codes import SOFTMAX_CODE
 from lcgui.core.kernels.linear.losses import measure, tally
-from lcgui.core.kernels.linear.objective import multiply
+from lcgui.core.kernels.linear.objective import fetch_pace, multiply
 from lcgui.core.kernels.linear.regions import Array, decide, shade_by_probability
 from lcgui.core.kernels.linear.updates import Rule, move
 from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inner, kernel
-from lcgui.core.kernels.vector.products import TILE_COLUMNS, TILE_ROWS, VECTOR_BYTES
+from lcgui.core.kernels.vector.products import TILE_COLUMNS
 
 _NEGLIGIBLE = 1e-15
 """The penalty takes a dead unit's weights ever closer to 0, and subnormal numbers are slow."""
@@ -77,12 +77,6 @@ def _activate(tanh: bool, sums: np.ndarray) -> None:
             sums[i] = 0 if value < 0 else value
 
 
-@inner(inline=True)
-def _pace(room: Room) -> int:
-    """The next tile arrives from memory evenly, over the two products that read this one."""
-    return min(TILE_COLUMNS * VECTOR_BYTES // (2 * -(-room.sizes[1] // TILE_ROWS)), 128)
-
-
 @inner(fastmath=FUSED)
 def _forward(room: Room, narrow: bool, tile: np.ndarray) -> None:
     """Fill in what each unit gives out. The last layer gives its sums."""
@@ -95,7 +89,14 @@ def _forward(room: Room, narrow: bool, tile: np.ndarray) -> None:
             fill(sums[unit], room.bias[0, layer, unit])
         if layer:
             weights = room.later[0, layer][:units]
-        multiply(narrow or layer > 0, weights, given, sums, ahead, 0 if layer else _pace(room))
+        multiply(
+            narrow or layer > 0,
+            weights,
+            given,
+            sums,
+            ahead,
+            0 if layer else fetch_pace(room.sizes[1], 2),
+        )
         for unit in range(units if layer < layers - 1 else 0):
             _activate(room.tanh, sums[unit])
         given = sums
@@ -108,7 +109,7 @@ def _backward(room: Room, narrow: bool, tile: np.ndarray, slopes: np.ndarray) ->
     for layer in range(len(room.sizes) - 2, -1, -1):
         for unit in range(len(slopes)):
             room.bias[1, layer, unit] += add_up(slopes[unit])
-        inputs, pace = room.sizes[layer], 0 if layer else _pace(room)
+        inputs, pace = room.sizes[layer], 0 if layer else fetch_pace(room.sizes[1], 2)
         given, out = tile, room.first[1]
         if layer:
             given = room.values[0, layer - 1][: -(-inputs // TILE_COLUMNS) * TILE_COLUMNS]
