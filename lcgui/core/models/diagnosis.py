@@ -152,10 +152,12 @@ def for_rare_class(run: Run) -> list[Remedy]:
     problem, settings, remedies = run.problem, run.settings, []
     counts = np.bincount(problem.data.codes[problem.train])
     uneven = counts.max() >= UNEVEN * counts[problem.classes].min()
-    if uneven and "balance" in learner(settings.model).params and not settings.balance:
+    params = learner(settings.model).params
+    if uneven and "balance" in params and not settings.balance:
         remedies.append(BALANCE)
     rare = uneven and problem.positive != problem.majority
-    if applies(problem) and settings.threshold != BY_F1 and (rare or run.model.cutoff):
+    settable = "threshold" in params and applies(problem)
+    if settable and settings.threshold != BY_F1 and (rare or run.model.cutoff):
         remedies.append(THRESHOLD)
     return remedies
 

@@ -25,12 +25,14 @@ from lcgui.core.data.grid import Grid
 from lcgui.core.document import edits
 from lcgui.core.document.opening import given_document
 from lcgui.core.formats.arrays.given import dataset_of
+from lcgui.core.models.diagnosis import for_rare_class
 from lcgui.core.models.guest.host import Host
 from lcgui.core.models.guest.visit import Visitor
 from lcgui.core.project import saved_models
 from lcgui.core.project.work import Work
 from lcgui.core.reports.script import script
 from lcgui.gui.workspaces.canvas import frames
+from lcgui.gui.workspaces.compare.threshold import Threshold
 from lcgui.gui.workspaces.listing import WORKSPACES
 from tests.gui_support import dialogs, press, shown_codes
 
@@ -129,6 +131,17 @@ def test_every_page_opens_on_it_and_none_varies_it(visit, window):
     assert not dialogs(window)
     sweeps = [x.value for x in window.state.work.outcomes if isinstance(x.value, Sweep)]
     assert all(cell.settings.model != visit.visitor.name for x in sweeps for cell in x.cells)
+
+
+def test_no_threshold_is_offered_since_it_would_be_ignored(visit, window):
+    show(window, visit.of(StudentsKNN(), y=(np.arange(60) % 10 == 0).astype(int)))
+    assert for_rare_class(window.training.run) == []
+    window.scoring.keep()
+    window.settle()
+    window.state.look(workspace="compare", page="runs")
+    window.settle()
+    panel = window.findChild(Threshold)
+    assert panel.isVisible() and not panel.adopt.isVisible()
 
 
 def test_copies_that_are_no_longer_shown_are_freed(visit):

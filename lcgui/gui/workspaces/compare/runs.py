@@ -12,6 +12,7 @@ from lcgui.core.comparing import kept, side_by_side, test_sets
 from lcgui.core.comparing.kept import Kept
 from lcgui.core.comparing.side_by_side import SideBySide
 from lcgui.core.data import scores
+from lcgui.core.models import learner
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
@@ -152,7 +153,8 @@ class RunsPage(Page):
         target.offer({name: name for name in names})
         target.show_value(name)
         target.setVisible(bool(names))
-        self.threshold.adopt.setVisible(not names)
+        settable = "threshold" in learner(chosen[0].document.settings.model).params
+        self.threshold.adopt.setVisible(settable and not names)
         if (chosen, name) != self._reviewed:
             self._reviewed, self._review = (chosen, name), None
             self._reviewing.cancel()
