@@ -58,7 +58,7 @@ $(BIN)/pip: | system
 # The kernels compile, on two cores, while the extras install.
 $(VENV)/.run: pyproject.toml | $(BIN)/pip
 	$(INSTALL) --editable .
-	for core in 1 2; do $(BIN)/python -m lcgui.core.rehearsal & done; \
+	for core in 1 2; do $(BIN)/python -m lcgui.core.precompile & done; \
 	    $(INSTALL) --editable '.[all]' && echo "Compiling the inner loops, once." && wait
 	touch $@
 

@@ -16,8 +16,8 @@ from lcgui.core.comparing import comparison, folds, sweep
 from lcgui.core.comparing.pedestrian_study import experiments
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
-from lcgui.core.models.evaluation import Evaluation
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.evaluation import Evaluation
+from lcgui.core.learning.settings import Settings
 
 KS = (1, 3, 5, 8, 10, 12, 15, 20, 50, 100)
 LAMBDAS = (1e-4, 1e-3, 1e-2, 0.1, 1.0)

@@ -15,7 +15,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.harness import MissingDataError, Row, public_data, race, scratch
-from lcgui.core import formats, models
+from lcgui.core import formats
 from lcgui.core.base import threads
 from lcgui.core.base.tasks import finish
 from lcgui.core.data import scenes
@@ -28,7 +28,8 @@ from lcgui.core.features import pictures
 from lcgui.core.features.image import feature
 from lcgui.core.features.weights import fetching
 from lcgui.core.formats.boxes import albums
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import Settings
 
 FOLDS = 3
 SHAPE = 128, 64, 3
@@ -44,7 +45,7 @@ def _album() -> albums.Album:
 
 
 def _detector(document: Document) -> Detector:
-    run = finish(models.train(document.problem(), document.settings, curves=False))
+    run = finish(registry.train(document.problem(), document.settings, curves=False))
     return finish(Detector.of(run.model, run.problem))
 
 

@@ -12,13 +12,14 @@ from sklearn.inspection import DecisionBoundaryDisplay
 from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.harness import Row, race
-from lcgui.core import models, project
+from lcgui.core import project
 from lcgui.core.base.tasks import finish
 from lcgui.core.canvas.projection import Plane
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document
 from lcgui.core.document.view import Window
 from lcgui.core.formats import export
+from lcgui.core.learning import registry
 from lcgui.core.project import saved_models
 from lcgui.gui.widgets.theme import LIGHT
 from lcgui.gui.workspaces.canvas import figures
@@ -50,7 +51,7 @@ def rows(count: int, folder: Path) -> Iterator[Row]:
         times = race(ours, partial(their_figure, document, path), turns=2)
         yield Row(f"kNN figure as {suffix.upper()}, {size}", *times, "scikit-learn", at_least=1)
 
-    run = finish(models.train(document.problem(), document.tuned(model="softmax").settings))
+    run = finish(registry.train(document.problem(), document.tuned(model="softmax").settings))
     scene = Scene(document, Plane.of_two_features(data), Window(), (None,), (SIDE, SIDE), 1, LIGHT)
     gif = partial(figures.write_animation, scene, run, folder / "run.gif")
     yield Row(f"A run as GIF, {size}", *race(lambda: finish(gif()), turns=1))
@@ -66,7 +67,7 @@ def rows(count: int, folder: Path) -> Iterator[Row]:
     yield Row(f"Save a project, {size}", times[0])
     yield Row(f"Open a project, {size}", times[1])
 
-    run = finish(models.train(document.problem(), document.settings, curves=False))
+    run = finish(registry.train(document.problem(), document.settings, curves=False))
     theirs = KNeighborsClassifier().fit(data.X, data.codes)
 
     def dump() -> None:

@@ -27,8 +27,8 @@ os._exit(0)
 """
 _REHEARSAL = """
 import time
-from lcgui.core import rehearsal
-rehearsal.main()
+from lcgui.core import precompile
+precompile.main()
 print(time.process_time())
 """
 JOBS = "First start, until exact regions", "Then a first trained curve", "Compiling all ahead"

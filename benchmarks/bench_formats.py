@@ -21,7 +21,7 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.document import Document
 from lcgui.core.formats import load_dataset
 from lcgui.core.formats.export import write_table
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.settings import Settings
 from lcgui.core.project import applying
 
 _PEAK = """

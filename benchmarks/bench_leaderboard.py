@@ -11,12 +11,13 @@ import psutil
 
 from benchmarks.bench_compare import synthetic
 from benchmarks.harness import Row, pedestrians, public_data, race
-from lcgui.core import formats, models
+from lcgui.core import formats
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import folds
 from lcgui.core.comparing.leaderboard import tuning
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
+from lcgui.core.learning import registry
 
 FOLDS = 5
 
@@ -40,7 +41,7 @@ def searches(data: Dataset) -> Iterator[tuple[Any, dict[str, Any]]]:
     def strengths(model: str, samples: float) -> list[float]:
         return [1 / (lam * samples) for lam in grids[model]["lam"]]
 
-    grids = {name: kind.grid(data) for name, kind in models.learners().items()}
+    grids = {name: kind.grid(data) for name, kind in registry.learners().items()}
     train = data.samples * (1 - 1 / FOLDS)
     yield KNeighborsClassifier(), {"n_neighbors": grids["knn"]["k"], "p": (2, 1)}
     # With two classes, softmax is logistic regression under half of the penalty.

@@ -16,7 +16,7 @@ from sklearn.svm import LinearSVC
 from threadpoolctl import ThreadpoolController
 
 from benchmarks.harness import Row, full_size_pedestrians, public_data, race
-from lcgui.core import LogisticClassifier, SoftmaxClassifier, SVMClassifier, load_dataset, models
+from lcgui.core import LogisticClassifier, SoftmaxClassifier, SVMClassifier, load_dataset
 from lcgui.core.base.tasks import finish
 from lcgui.core.base.threads import CORES, run_blocks, serial_blas
 from lcgui.core.data import splits
@@ -24,14 +24,15 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.terms import TERMS
-from lcgui.core.models.run import TRAIN, Run
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.run import TRAIN, Run
+from lcgui.core.learning.settings import Settings
 
 LAM = 1e-3
 
 
 def train(problem: Problem, curves: bool = False, **settings) -> Run:
-    return finish(models.train(problem, Settings(**settings), curves))
+    return finish(registry.train(problem, Settings(**settings), curves))
 
 
 def beside(ours: Callable[[], object], peer: Callable[[], object]) -> tuple[float, float]:

@@ -11,8 +11,8 @@ from lcgui.core import load_dataset
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
+from lcgui.core.learning.settings import Settings
 from lcgui.core.models.knn.training import train
-from lcgui.core.models.settings import Settings
 
 K = 5
 TABLES = (

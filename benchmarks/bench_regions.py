@@ -24,8 +24,8 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid
 from lcgui.core.data.problem import Problem
+from lcgui.core.learning.settings import Settings
 from lcgui.core.models.knn.model import KnnModel, fit
-from lcgui.core.models.settings import Settings
 
 GRID = Grid((-1, 1, -1, 1), (1000, 1000))
 SIZES = ((60, 1), (200, 7), (1000, 15), (10_000, 15), (100_000, 15))

@@ -18,9 +18,9 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.platforms import NO_CONSOLE
 from lcgui.core.document.opening import given_document
 from lcgui.core.formats.arrays.given import dataset_of
-from lcgui.core.models.guest import GuestError
-from lcgui.core.models.guest.host import Host, Request
-from lcgui.core.models.guest.visit import Visitor
+from lcgui.core.learning.external_model import ExternalModelError
+from lcgui.core.learning.external_model.client import ExternalLearner
+from lcgui.core.learning.external_model.server import ModelRequest, ModelServer
 
 _PROGRAM = "import sys; sys.path.insert(0, sys.argv[1]); import lcgui.exploring as e; e.show()"
 
@@ -34,7 +34,7 @@ def explore(X: Any = None, y: Any = None, model: Any = None) -> None:
     """
     data = None if X is None and y is None else dataset_of(X, y)
     about = data.classes if data else (), getattr(X, "columns", ())
-    host = None if model is None else Host(model, *about, partial(print, file=sys.stderr))
+    host = None if model is None else ModelServer(model, *about, partial(print, file=sys.stderr))
     if problem := system.display_problem() or system.library_problem():
         raise LcguiError(f"The window cannot open: {problem}")
     command = [sys.executable, "-P", "-c", _PROGRAM, str(Path(__file__).resolve().parents[1])]
@@ -68,17 +68,19 @@ def show() -> None:
         os.dup2(os.open(os.devnull, os.O_RDWR), at)
     data, card = pickle.load(answers)
 
-    def ask(request: Request) -> Any:
+    def ask(request: ModelRequest) -> Any:
         try:
             _send(request, requests)
             return pickle.load(answers)
         except (EOFError, OSError, pickle.UnpicklingError):
-            return GuestError("Your model is gone: its Python has stopped, or was interrupted.")
+            return ExternalModelError(
+                "Your model is gone: its Python has stopped, or was interrupted."
+            )
 
     from lcgui.gui.application import startup
 
     if card is None:
         os._exit(startup.run(given_document(data)))
-    visitor = Visitor(card, ask)
+    visitor = ExternalLearner(card, ask)
     with visitor.offered():
         os._exit(startup.run(given_document(data, visitor.name, card.k)))

@@ -11,8 +11,8 @@ from lcgui.core.comparing.pedestrian_study import experiments
 from lcgui.core.data import search
 from lcgui.core.data.choices import NA, Dates, Depth, Folders
 from lcgui.core.features import image
-from lcgui.core.models.params import spelt
-from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.learning.params import spelt
+from lcgui.core.learning.settings import PARAMS, Settings
 
 COMMANDS = {
     "info": "count a data set's samples, features and classes",

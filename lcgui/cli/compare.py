@@ -15,7 +15,7 @@ from lcgui.core.comparing.leaderboard.board import FLATTERY, METHOD, Entry, Lead
 from lcgui.core.comparing.outcomes import Outcome, Request
 from lcgui.core.data import scores
 from lcgui.core.formats.export import write_table
-from lcgui.core.models import evaluation, settings_text
+from lcgui.core.learning import evaluation, settings_text
 
 
 def run(args: Namespace) -> None:

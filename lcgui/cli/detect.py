@@ -5,13 +5,14 @@ from argparse import Namespace
 
 from lcgui.cli import inputs
 from lcgui.cli.output import plain, print_json, say, wait, warn
-from lcgui.core import models, project
+from lcgui.core import project
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.words import counted
 from lcgui.core.data.search import Search
-from lcgui.core.detection import survey
+from lcgui.core.detection import album_search
 from lcgui.core.detection.detector import Detector, obstacle_in
 from lcgui.core.formats.boxes import albums
+from lcgui.core.learning import registry
 from lcgui.core.project import saved_models
 
 _FALSE_ALARMS = (0.01, 0.1, 1.0)
@@ -24,8 +25,8 @@ def _model(args: Namespace, album: albums.Album) -> tuple[Detector, Search, str]
         if reason := obstacle_in(document.data):
             raise LcguiError(reason)
         if args.output and document.origin.path:
-            survey.check_targets(args.output, album, [document.origin.path])
-        run = wait(models.train(document.problem(), document.settings, curves=False))
+            album_search.check_targets(args.output, album, [document.origin.path])
+        run = wait(registry.train(document.problem(), document.settings, curves=False))
         detector = wait(Detector.of(run.model, run.problem))
         return detector, document.search, document.data.class_names[detector.positive]
     saved = saved_models.load(args.saved)
@@ -40,13 +41,15 @@ def run(args: Namespace) -> None:
     if "search_sought" in args:
         album.kind(search.sought, name)
     if args.output:
-        survey.check_targets(args.output, album, [args.saved])
-    result = wait(survey.survey(detector, album, search, name))
+        album_search.check_targets(args.output, album, [args.saved])
+    result = wait(album_search.survey(detector, album, search, name))
     threshold = detector.threshold(search)
     least = -math.inf if args.all else threshold
     if args.output:
-        wait(survey.export(args.output, result, least, name))
-    shown = [(x.name, *survey.rounded(found.above(least))) for x, found in result.found.items()]
+        wait(album_search.export(args.output, result, least, name))
+    shown = [
+        (x.name, *album_search.rounded(found.above(least))) for x, found in result.found.items()
+    ]
     if args.json:
         photos = [{"file": file, "boxes": boxes, "scores": scores} for file, boxes, scores in shown]
         answer = {"photos": photos, "threshold": threshold, "notes": result.notes}

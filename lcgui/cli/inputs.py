@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lcgui.cli.output import wait, warn
-from lcgui.core import formats, models, project
+from lcgui.core import formats, project
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.files import check_replaceable
 from lcgui.core.base.platforms import command_line
@@ -18,8 +18,8 @@ from lcgui.core.data.dataset import Dataset, ReadOptions
 from lcgui.core.data.search import Search
 from lcgui.core.document import Document, locking, opening
 from lcgui.core.explaining import leaks
-from lcgui.core.models import settings_text
-from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.learning import registry, settings_text
+from lcgui.core.learning.settings import PARAMS, Settings
 from lcgui.core.project.own_files import own_test, refuse_input
 from lcgui.core.reports.commands import ProjectFile
 
@@ -64,7 +64,7 @@ def read_with_file(
         _warn_of_idle(given_settings(args), settings, varied)
         data = wait(formats.read(args.path, read_options(args)))
         if not hasattr(args, "model") and settings.model == Settings().model:
-            settings = replace(settings, model=models.usual_model(data))
+            settings = replace(settings, model=registry.usual_model(data))
         document = Document.of(data, settings, test=own_test(args.path, data.layout))
         opened = project.Project(document)
     file = ProjectFile(args.path.name, opened.document) if is_project(args.path) else None
@@ -147,12 +147,12 @@ def settings_from(args: Namespace, varied: Iterable[str] = ()) -> Settings:
 
 
 def _owners(names: Iterable[str]) -> list[str]:
-    return [name for name, kind in models.learners().items() if set(names) & kind.own.keys()]
+    return [name for name, kind in registry.learners().items() if set(names) & kind.own.keys()]
 
 
 def _warn_of_idle(given: Iterable[str], settings: Settings, varied: Iterable[str]) -> None:
     if "model" not in varied:
-        for name in set(given) - {"model", "seed", *models.learner(settings.model).params}:
+        for name in set(given) - {"model", "seed", *registry.learner(settings.model).params}:
             model = settings_text.value_text("model", settings.model)
             warn(f"{PARAMS[name].option} has no effect on the model {model}.")
 

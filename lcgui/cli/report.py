@@ -12,7 +12,7 @@ from lcgui.core.comparing.pedestrian_study import experiments, findings
 from lcgui.core.comparing.pedestrian_study.experiments import Trial
 from lcgui.core.comparing.pedestrian_study.study import MODELS, Study, study
 from lcgui.core.data import scores
-from lcgui.core.models import settings_text
+from lcgui.core.learning import settings_text
 from lcgui.core.reports import project_page, study_page
 
 

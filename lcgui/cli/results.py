@@ -6,7 +6,7 @@ from typing import Any
 from lcgui.cli.output import print_table, say
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
-from lcgui.core.models.evaluation import Evaluation
+from lcgui.core.learning.evaluation import Evaluation
 
 _MOST_CONFUSION_COLUMNS = 12
 

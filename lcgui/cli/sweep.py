@@ -8,11 +8,11 @@ from lcgui.cli.arguments import DEFAULT_FOLDS
 from lcgui.cli.output import print_json, print_table, say, wait, warn
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing import folds, sweep
-from lcgui.core.comparing.cells import Cell
+from lcgui.core.comparing.cross_validation import Cell
 from lcgui.core.data import scores
 from lcgui.core.formats.export import write_table
-from lcgui.core.models import settings_text
-from lcgui.core.models.settings import PARAMS
+from lcgui.core.learning import settings_text
+from lcgui.core.learning.settings import PARAMS
 
 _NAMES = {name: name for name in PARAMS} | {
     spelling.lstrip("-").replace("-", "_").replace(" ", "_"): name

@@ -6,12 +6,11 @@ from dataclasses import replace
 from lcgui.cli import inputs
 from lcgui.cli.output import print_json, say, wait, warn
 from lcgui.cli.results import final_json, final_lines, print_scores, scores_json
-from lcgui.core import models
 from lcgui.core.comparing import test_sets
 from lcgui.core.document import Document
 from lcgui.core.explaining import advice
-from lcgui.core.models import evaluation, settings_text, thresholds
-from lcgui.core.models.run import TRAIN
+from lcgui.core.learning import evaluation, registry, settings_text, thresholds
+from lcgui.core.learning.run import TRAIN
 
 
 def _document(args: Namespace) -> Document:
@@ -48,7 +47,7 @@ def run(args: Namespace) -> None:
         scored, where = final.evaluation, "test"
     else:
         problem = document.problem()
-        run = wait(models.train(problem, settings, curves=False))
+        run = wait(registry.train(problem, settings, curves=False))
         where = "validation" if len(problem.validation) else "training"
         rows = problem.validation if len(problem.validation) else problem.train
         scored = wait(evaluation.evaluate(run.model, data, rows, problem.positive))

@@ -14,17 +14,16 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lcgui.core import models
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Bounds, Grid
 from lcgui.core.data.problem import Problem
-from lcgui.core.models import thresholds
+from lcgui.core.learning import registry, thresholds
+from lcgui.core.learning.run import TRAIN, Run
+from lcgui.core.learning.settings import Settings
 from lcgui.core.models.knn.model import fitting
-from lcgui.core.models.run import TRAIN, Run
-from lcgui.core.models.settings import Settings
 
 _DTYPES = [np.float64, np.float32, np.uint8]
 
@@ -102,7 +101,7 @@ class DeclaredClassifier(_Classifier):
     def fit(self, X: Any, y: Any) -> Self:
         settings = Settings(self.model, **(self.settings or {}))
         problem = self._problem(X, y, settings)
-        self.model_ = finish(models.train(problem, settings, curves=False)).model
+        self.model_ = finish(registry.train(problem, settings, curves=False)).model
         return self
 
 
@@ -188,7 +187,7 @@ class _Descending(_Classifier):
         problem = replace(problem, weights=_weights(sample_weight, len(problem.train)))
         if by_class is not None and not balance:
             problem = replace(problem, class_weights=_class_weights(by_class, self.classes_))
-        run = finish(models.train(problem, settings, curves=False))
+        run = finish(registry.train(problem, settings, curves=False))
         self.model_, self.settings_, self.n_iter_ = run.model, run.settings, int(run.steps[-1])
         self.status_, self.message_ = run.status, run.message
         self.converged_ = run.status == "converged"

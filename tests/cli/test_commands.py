@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from lcgui.core import formats, models
+from lcgui.core import formats
 from lcgui.core.base.tasks import finish
 from lcgui.core.document import Document
-from lcgui.core.models.run import VALIDATION
-from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.run import VALIDATION
+from lcgui.core.learning.settings import PARAMS, Settings
 
 MODELS = list(PARAMS["model"].choices)
 
@@ -27,7 +28,7 @@ def test_info(lcgui, moons):
 def test_train_holds_out_the_same_fifth_as_the_window(lcgui, moons):
     result = lcgui.json("train", moons, "--seed", 3, "--lambda", 0.1)
     document = Document.of(formats.load_dataset(moons), Settings(seed=3, lam=0.1))
-    run = finish(models.train(document.problem(), document.settings))
+    run = finish(registry.train(document.problem(), document.settings))
     assert result["validation"]["f1"] == pytest.approx(run.curves["f1"][-1, VALIDATION])
     assert (result["samples"], result["converged"]) == (96, True)
     assert result["loss"] == pytest.approx(run.curves["loss"][-1, 0])

@@ -1,6 +1,6 @@
 import pytest
 
-from lcgui.core.models import settings_text
+from lcgui.core.learning import settings_text
 
 
 def test_the_winner_is_tested_as_train_would(lcgui, moons, tmp_path):

@@ -16,7 +16,7 @@ from lcgui.core.document import Document, locking, opening
 from lcgui.core.features import pictures
 from lcgui.core.formats import load_dataset
 from lcgui.core.formats.boxes import albums
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.settings import Settings
 from lcgui.core.project import migration
 from lcgui.core.project.work import Work
 from tests.streets import write_streets

@@ -16,7 +16,7 @@ import pytest
 from lcgui import __version__, cli
 from lcgui.cli.arguments import parser
 from lcgui.cli.output import is_closed_pipe
-from lcgui.core.models.settings import PARAMS
+from lcgui.core.learning.settings import PARAMS
 
 PROGRAM = [sys.executable, "-m", "lcgui"]
 MANUAL = Path(__file__).parents[2] / "docs" / "command-line.md"

@@ -12,7 +12,7 @@ from PIL import Image
 from lcgui.core import formats, project
 from lcgui.core.base.tasks import finish
 from lcgui.core.document import Document
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.settings import Settings
 
 SOFT_LINKS = os.name != "nt"
 """On Windows they need special rights, so hard links stand in."""

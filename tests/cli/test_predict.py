@@ -11,7 +11,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import test_sets
 from lcgui.core.document import Document, edits
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.settings import Settings
 from lcgui.core.project import applying, saved_models
 
 

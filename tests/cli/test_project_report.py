@@ -18,7 +18,7 @@ from lcgui.core.comparing.outcomes import Outcome, Request
 from lcgui.core.comparing.sweep import sweep
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, locking
-from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.learning.settings import PARAMS, Settings
 from lcgui.core.reports import project_page
 
 HOSTILE = "<script>{{ 7 * 7 }}$(x)"

@@ -6,7 +6,7 @@ from lcgui.core import formats, project
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import kept, test_sets
 from lcgui.core.document import Document, locking
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.settings import Settings
 
 
 @pytest.fixture

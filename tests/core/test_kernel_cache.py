@@ -14,13 +14,13 @@ import numpy as np
 import platformdirs
 import pytest
 
-from lcgui.core import rehearsal
+from lcgui.core import precompile
 from lcgui.core.base import clock
 from lcgui.core.base.tasks import Progress, finish
 from lcgui.core.kernels import cache
 from lcgui.core.kernels.cache import Cache
 from lcgui.core.kernels.vector import compiling
-from lcgui.core.models.curves import timed
+from lcgui.core.learning.curves import timed
 
 
 @pytest.fixture
@@ -100,7 +100,7 @@ def test_a_full_disk_stops_nothing(root, monkeypatch):
 def test_kernels_run_with_no_folder_to_write_in(root):
     root.write_text("in the way")
     assert [compiles(), compiles()] == [True, True]
-    assert not rehearsal.is_due()
+    assert not precompile.is_due()
 
 
 def test_kernels_run_for_a_user_with_no_home(root, monkeypatch):
@@ -109,29 +109,29 @@ def test_kernels_run_for_a_user_with_no_home(root, monkeypatch):
 
     monkeypatch.setattr(platformdirs, "user_cache_path", homeless)
     monkeypatch.setattr(compiling, "_CACHE", Cache())
-    assert [compiles(), compiles(), rehearsal.is_due()] == [True, True, False]
+    assert [compiles(), compiles(), precompile.is_due()] == [True, True, False]
 
 
 def test_the_folder_may_be_deleted_at_any_time(root, monkeypatch):
-    monkeypatch.setattr(rehearsal, "_parts", lambda: {"part": compiles})
-    monkeypatch.setattr(rehearsal, "lower_priority", lambda: None)
-    assert rehearsal.is_due()
-    rehearsal.main()
-    assert not rehearsal.is_due()
+    monkeypatch.setattr(precompile, "_parts", lambda: {"part": compiles})
+    monkeypatch.setattr(precompile, "lower_priority", lambda: None)
+    assert precompile.is_due()
+    precompile.main()
+    assert not precompile.is_due()
     shutil.rmtree(root)
-    assert [compiles(), compiles(), rehearsal.is_due()] == [True, False, True]
+    assert [compiles(), compiles(), precompile.is_due()] == [True, False, True]
 
 
 def test_a_part_that_another_has_begun_is_left_to_it(root, monkeypatch):
     played = []
     parts = {name: partial(played.append, name) for name in "abc"}
-    monkeypatch.setattr(rehearsal, "_parts", lambda: parts)
-    monkeypatch.setattr(rehearsal, "lower_priority", lambda: None)
+    monkeypatch.setattr(precompile, "_parts", lambda: parts)
+    monkeypatch.setattr(precompile, "lower_priority", lambda: None)
     with Cache().claim("b"):
-        rehearsal.main()
-    assert played == ["a", "c"] and rehearsal.is_due()
-    rehearsal.main()
-    assert played == ["a", "c", "b"] and not rehearsal.is_due()
+        precompile.main()
+    assert played == ["a", "c"] and precompile.is_due()
+    precompile.main()
+    assert played == ["a", "c", "b"] and not precompile.is_due()
 
 
 def test_a_kernel_is_claimed_until_it_is_kept(root, monkeypatch):
@@ -149,8 +149,8 @@ def test_a_kernel_is_claimed_until_it_is_kept(root, monkeypatch):
 def test_the_rehearsal_reaches_every_kernel():
     program = """
 import sys
-from lcgui.core import rehearsal
-for play in rehearsal._parts().values():
+from lcgui.core import precompile
+for play in precompile._parts().values():
     play()
 for name, module in list(sys.modules.items()):
     for kernel in vars(module).values() if name.startswith("lcgui.core.kernels") else ():

@@ -12,8 +12,8 @@ import pytest
 
 import lcgui
 from lcgui import core
+from lcgui.core.linear.model import LinearModel
 from lcgui.core.models.knn.neighbours import Index
-from lcgui.core.models.linear.model import LinearModel
 
 USE_AND_PICKLE = """
 import pickle, sys

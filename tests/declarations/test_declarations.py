@@ -8,17 +8,17 @@ from pathlib import Path
 import pytest
 
 import lcgui
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.models import solvers
-from lcgui.core.models.linear.losses import LOSSES, Loss, loss_named
-from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.learning import registry, solvers
+from lcgui.core.learning.settings import PARAMS, Settings
+from lcgui.core.linear.losses import LOSSES, Loss, loss_named
 
 HERE, SOURCE = Path(__file__).parent, Path(lcgui.__file__).parent
 DROP_IN = f"""
 import sys
+from lcgui.core.learning import registry
 from lcgui.core import models
-from lcgui.core.models import solvers
+from lcgui.core.learning import solvers
 models.__path__.append({str(HERE / "models")!r})
 solvers.__path__.append({str(HERE / "solvers")!r})
 """
@@ -46,7 +46,7 @@ def test_help_lists_them_without_numpy():
 
 def switches(source):
     """The lines that compare with, look up by or test for a particular model or solver."""
-    names = {*models.learners(), *solvers.solvers()}
+    names = {*registry.learners(), *solvers.solvers()}
 
     def named(*nodes):
         parts = [part for node in nodes for part in getattr(node, "elts", [node])]
@@ -74,7 +74,7 @@ def test_a_switch_is_noticed(line):
 
 def test_nothing_outside_models_asks_which_model_it_has():
     """The study is about two named models, and the migration about those of an old release."""
-    parts = "models", "comparing/pedestrian_study", "project/migration.py"
+    parts = "models", "linear", "learning", "comparing/pedestrian_study", "project/migration.py"
     exempt = [SOURCE / "core" / part for part in parts]
     assert not [
         f"{path}:{line}"
@@ -87,13 +87,13 @@ def test_nothing_outside_models_asks_which_model_it_has():
 def test_solvers_import_no_model():
     for path in (SOURCE / "core" / "models" / "solvers").glob("*.py"):
         text = path.read_text(encoding="utf-8")
-        assert not [name for name in ("linear", *models.learners()) if f"models.{name}" in text]
+        assert not [name for name in ("linear", *registry.learners()) if f"models.{name}" in text]
 
 
 @pytest.mark.parametrize(
     "ask",
     [
-        models.learner,
+        registry.learner,
         solvers.solver,
         loss_named,
         Settings,
@@ -106,13 +106,13 @@ def test_an_unknown_name_is_an_error(ask):
         ask("declaration")
 
 
-@pytest.mark.parametrize("name", models.learners())
+@pytest.mark.parametrize("name", registry.learners())
 def test_a_declaration_agrees_with_itself(name):
     from lcgui import core
     from lcgui.core.data.examples import Recipe
     from lcgui.core.document import Document
 
-    kind = models.learner(name)
+    kind = registry.learner(name)
     grid = kind.grid(Document.example(Recipe(), Settings()).data)
     assert grid
     assert {*grid, kind.axis.setting} <= set(kind.params) <= PARAMS.keys()

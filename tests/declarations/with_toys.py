@@ -10,13 +10,14 @@ from PySide6.QtTest import QTest
 from sklearn.neighbors import NearestCentroid
 
 from lcgui import cli
-from lcgui.core import models, project
+from lcgui.core import project
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document
-from lcgui.core.models.linear import fitting
-from lcgui.core.models.settings import Settings
-from lcgui.core.models.solvers import checkpoints
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import Settings
+from lcgui.core.learning.solvers import checkpoints
+from lcgui.core.linear import fitting
 from lcgui.core.project import saved_models
 from lcgui.core.reports.script import script
 from lcgui.gui.workspaces.listing import WORKSPACES
@@ -29,7 +30,7 @@ each_toy = pytest.mark.parametrize("settings", [MODEL, SOLVER], ids=["model", "s
 
 def trained(settings):
     document = Document.example(Recipe(), settings)
-    return document, finish(models.train(document.problem(), settings))
+    return document, finish(registry.train(document.problem(), settings))
 
 
 def visit_everything(window):
@@ -68,7 +69,7 @@ def test_the_model_in_the_window(window):
 
 
 def test_a_model_without_parameters_in_the_window(window, monkeypatch):
-    monkeypatch.setattr(type(models.learner("centroid")), "own", {})
+    monkeypatch.setattr(type(registry.learner("centroid")), "own", {})
     window.state.tune(model="centroid")
     window.settle()
     visit_everything(window)

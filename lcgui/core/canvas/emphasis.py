@@ -6,7 +6,7 @@ import numpy as np
 
 from lcgui.core.canvas.lines import Margin, ScoreLine, margins, score_lines
 from lcgui.core.document import Document
-from lcgui.core.models.fitted import Editable, Model, Reweighting
+from lcgui.core.learning.fitted import Editable, Model, Reweighting
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from lcgui.core.canvas.viewport import Viewport
 from lcgui.core.document import Document
-from lcgui.core.models.fitted import Editable
+from lcgui.core.learning.fitted import Editable
 
 MOST_MARGINS = 10
 

@@ -9,8 +9,9 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.core.document.view import Window
 from lcgui.core.features import preprocess
-from lcgui.core.models import evaluation, learner
-from lcgui.core.models.fitted import Model
+from lcgui.core.learning import evaluation
+from lcgui.core.learning.fitted import Model
+from lcgui.core.learning.registry import learner
 
 SAMPLE_VALUES = 3_000_000
 """The principal components come from evenly spread rows with about this many values in all."""
@@ -109,7 +110,10 @@ def _principal(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def marks_only_validation(document: Document) -> bool:
-    return learner(document.settings.model).lazy and document.data.samples > MOST_LAZY_MISTAKES
+    return (
+        learner(document.settings.model).predicts_slowly
+        and document.data.samples > MOST_LAZY_MISTAKES
+    )
 
 
 def mistakes(model: Model, document: Document) -> Task[np.ndarray]:

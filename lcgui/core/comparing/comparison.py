@@ -8,7 +8,7 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data import scores
-from lcgui.core.models.evaluation import Evaluation
+from lcgui.core.learning.evaluation import Evaluation
 
 RESAMPLES = 2000
 _BLOCK_VALUES = 200_000

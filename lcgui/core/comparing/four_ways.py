@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, relay
-from lcgui.core.comparing.cells import score_cells
 from lcgui.core.comparing.comparison import intervals
+from lcgui.core.comparing.cross_validation import score_cells
 from lcgui.core.comparing.folds import Folds, fold_pairs
 from lcgui.core.comparing.sweep import candidates
 from lcgui.core.data import scores
 from lcgui.core.data.problem import Problem
-from lcgui.core.models.evaluation import evaluate
-from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.evaluation import evaluate
+from lcgui.core.learning.settings import PARAMS, Settings
 
 PARTS = 5
 LEAST_SAMPLES = 20
@@ -133,7 +133,7 @@ def four_ways(
 
 def _chance(problem: Problem, settings: Settings, score: str) -> Task[float | None]:
     """By the bootstrap, since F1 rests on the few samples of a rare class and not on all."""
-    run = yield from models.train(problem, settings, curves=False)
+    run = yield from registry.train(problem, settings, curves=False)
     scored = yield from evaluate(run.model, problem.data, problem.validation, problem.positive)
     ends = (yield from intervals(scored, settings.seed)).get(score)
     return None if ends is None else (ends[1] - ends[0]) / 2

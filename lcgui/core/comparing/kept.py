@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core import models
 from lcgui.core.base import clock
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, finish, relay
@@ -19,10 +18,10 @@ from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
 from lcgui.core.document import Document
 from lcgui.core.features import image
-from lcgui.core.models import settings_text
-from lcgui.core.models.evaluation import Evaluation
-from lcgui.core.models.run import Run, Status
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry, settings_text
+from lcgui.core.learning.evaluation import Evaluation
+from lcgui.core.learning.run import Run, Status
+from lcgui.core.learning.settings import Settings
 
 _RETIMING_SECONDS = 0.3
 _MOST_STEPS = 20_000
@@ -30,7 +29,7 @@ _MOST_STEPS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class RunRecord:
     """Plain values and arrays only, so that a project can save it."""
 
     settings: Settings
@@ -65,10 +64,10 @@ class Result:
 
 
 @dataclass(frozen=True, eq=False)
-class Kept:
+class KeptRun:
     document: Document
     """Restoring it gives the run again."""
-    result: Result
+    result: RunRecord
     outdated: bool = False
     """Whether the data's file has changed since, so that the document no longer gives it."""
     name: str = ""
@@ -117,7 +116,7 @@ def _same_samples(one: Document, other: Document) -> bool:
     )
 
 
-def keep(document: Document, run: Run) -> Task[Kept]:
+def keep(document: Document, run: Run) -> Task[KeptRun]:
     """Score a run's model, and let go of the model itself."""
     problem = run.problem
     held_out = len(problem.validation) > 0
@@ -131,7 +130,7 @@ def keep(document: Document, run: Run) -> Task[Kept]:
     if len(places) > _MOST_STEPS:
         places = np.unique(np.geomspace(1, len(places), _MOST_STEPS).round().astype(int)) - 1
     curves = {name: np.array(curve[places], float) for name, curve in run.curves.items()}
-    result = Result(
+    result = RunRecord(
         run.settings,
         run.steps[places],
         curves,
@@ -143,20 +142,20 @@ def keep(document: Document, run: Run) -> Task[Kept]:
         rankings,
         (yield from test_sets.subject(document.data)),
     )
-    return Kept(document, result)
+    return KeptRun(document, result)
 
 
-def train_and_keep(document: Document) -> Task[Kept]:
-    training = models.train(document.problem(), document.settings)
+def train_and_keep(document: Document) -> Task[KeptRun]:
+    training = registry.train(document.problem(), document.settings)
     run = yield from relay(training, lambda progress: replace(progress, partial=None))
     return (yield from keep(document, run))
 
 
 def _training_seconds(run: Run) -> Task[float]:
     """A run's own time includes its curves, which dwarf a quick fit."""
-    patience = math.inf if models.learner(run.settings.model).lazy else _RETIMING_SECONDS
+    patience = math.inf if registry.learner(run.settings.model).fits_quickly else _RETIMING_SECONDS
     began = clock.now()
-    with closing(models.train(run.problem, run.settings, curves=False)) as training:
+    with closing(registry.train(run.problem, run.settings, curves=False)) as training:
         for _ in training:
             if clock.now() - began > patience:
                 return run.seconds
@@ -165,7 +164,7 @@ def _training_seconds(run: Run) -> Task[float]:
 
 
 def table(
-    runs: Sequence[Kept], current: Document, finals: Sequence[FinalScore] = ()
+    runs: Sequence[KeptRun], current: Document, finals: Sequence[FinalScore] = ()
 ) -> tuple[list[str], list[list[Any]]]:
     """A header and a row for each run, for export."""
     header = ["run", "model", "settings", *(scores.TITLES[name] for name in scores.SCORES)]

@@ -13,8 +13,8 @@ from lcgui.core.comparing.sweep import Sweep
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.models import settings_text
-from lcgui.core.models.settings import PARAMS
+from lcgui.core.learning import settings_text
+from lcgui.core.learning.settings import PARAMS
 
 Value = Leaderboard | Sweep | FourWays | Study | FinalScore | Predictions | OpenedModel
 

@@ -13,8 +13,8 @@ from lcgui.core.base.pacing import slices
 from lcgui.core.base.words import counted
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import UNLABELLED
-from lcgui.core.models.evaluation import Evaluation
-from lcgui.core.models.fitted import Measure
+from lcgui.core.learning.evaluation import Evaluation
+from lcgui.core.learning.fitted import Measure
 
 CODE, SUPPORT = np.dtype("<i2"), np.dtype("<f8")
 _SUPPORT_TITLES = {"probability": "probability of", "vote": "vote for", "score": "score for"}

@@ -10,9 +10,9 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.models.evaluation import Evaluation, evaluate
-from lcgui.core.models.fitted import Model
-from lcgui.core.models.thresholds import round_between
+from lcgui.core.learning.evaluation import Evaluation, evaluate
+from lcgui.core.learning.fitted import Model
+from lcgui.core.learning.thresholds import round_between
 
 MOST_THRESHOLDS = 100_000
 """Past this many samples times classes, only the thresholds that shape the curves are kept."""

@@ -9,16 +9,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, relay
-from lcgui.core.comparing.cells import Cell, cost, score_cells, shared_runs
+from lcgui.core.comparing.cross_validation import Cell, cost, score_cells, shared_runs
 from lcgui.core.comparing.folds import Folds, Protocol
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.features import preprocess
-from lcgui.core.models import plain, settings_text
-from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.learning import defaults, registry, settings_text
+from lcgui.core.learning.settings import PARAMS, Settings
 
 MOST_CELLS = 2_500
 _QUICK_WORK = 2e9
@@ -138,8 +137,8 @@ def parse_values(name: str, text: str) -> tuple[Any, ...]:
 def suggestions(name: str, data: Dataset, model: str) -> tuple[Any, ...]:
     """Values worth trying on this data."""
     if name == "solver":
-        return models.learner(model).solvers
-    return plain.suggestions(name, data)
+        return registry.learner(model).solvers
+    return defaults.suggestions(name, data)
 
 
 def is_quick(data: Dataset, combined: Sequence[Settings], folds: int) -> bool:
@@ -174,7 +173,7 @@ def candidates(settings: Settings, axes: Axes) -> list[Settings]:
     used = {"model"}.union(*map(settings_text.in_use, combined))
     for name in axes:
         if name not in used:
-            blamed = "solver" if name in models.learner(settings.model).params else "model"
+            blamed = "solver" if name in registry.learner(settings.model).params else "model"
             choice = settings_text.value_text(blamed, getattr(settings, blamed))
             raise LcguiError(
                 f"With the {blamed} {choice}, the {PARAMS[name].title} changes nothing. "

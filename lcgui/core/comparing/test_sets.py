@@ -26,10 +26,10 @@ from lcgui.core.document.locked import part
 from lcgui.core.features import image
 from lcgui.core.formats import bundled
 from lcgui.core.formats.folders import visible
-from lcgui.core.models import evaluation, settings_text
-from lcgui.core.models.evaluation import Evaluation
-from lcgui.core.models.run import Run, Status
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import evaluation, settings_text
+from lcgui.core.learning.evaluation import Evaluation
+from lcgui.core.learning.run import Run, Status
+from lcgui.core.learning.settings import Settings
 
 MOST_CURVES, _CURVE_POINTS = 10, 300
 
@@ -283,7 +283,7 @@ def _hashed(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-class Tally:
+class TestCounter:
     """How often each test set was scored on this computer, whether or not a project was saved."""
 
     def __init__(self, folder: Path) -> None:

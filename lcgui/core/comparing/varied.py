@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing import sweep
 from lcgui.core.document import Document
-from lcgui.core.models import settings_text
+from lcgui.core.learning import registry, settings_text
 
 
 @dataclass(frozen=True)
@@ -25,10 +24,10 @@ class Varied:
     def following(self, document: Document, allowed: Callable[[str], bool]) -> "Varied":
         """Offer the model's parameters. Values that the user typed stay while they apply."""
         model, now = document.settings.model, self
-        choices = tuple(filter(allowed, models.learner(model).params))
+        choices = tuple(filter(allowed, registry.learner(model).params))
         choices = tuple(name for name in choices if name != "terms" or document.planar)
         if self.name not in choices or (model != self.model and not self.optional):
-            usual = models.learner(model).decisive
+            usual = registry.learner(model).decisive
             usual = usual if usual in choices else next(iter(choices), None)
             now = self.named(None if self.optional else usual)
         values = sweep.suggestions(now.name, document.data, model) if now.name else ()

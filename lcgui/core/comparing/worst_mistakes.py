@@ -12,7 +12,7 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import legible
 from lcgui.core.data.dataset import UNLABELLED, Dataset
 from lcgui.core.document import Document
-from lcgui.core.models.evaluation import Evaluation
+from lcgui.core.learning.evaluation import Evaluation
 
 MOST_LISTED, MOST_PICTURED = 200, 48
 _LONGEST_SIDE, _LONGEST_NAME = 64, 200

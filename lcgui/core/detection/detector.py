@@ -5,7 +5,6 @@ from typing import TypeGuard
 
 import numpy as np
 
-from lcgui.core import models
 from lcgui.core.base import threads
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import stretch
@@ -19,9 +18,10 @@ from lcgui.core.detection.pyramid import Geometry, Pyramid
 from lcgui.core.features import image, pictures
 from lcgui.core.features.declaration import Shape
 from lcgui.core.formats.boxes.albums import Photograph
-from lcgui.core.models.evaluation import in_chunks
-from lcgui.core.models.fitted import Editable, Model
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.evaluation import in_chunks
+from lcgui.core.learning.fitted import Editable, Model
+from lcgui.core.learning.settings import Settings
 
 RESCORED = 40
 _CLEARLY = 2.0
@@ -84,7 +84,7 @@ def proposer(problem: Problem) -> Task["Detector"]:
     """A linear model that can slide, trained on the same pictures."""
     data = yield from pictures.with_features(problem.data, pyramid.sliding_features())
     problem = replace(problem, data=data, start=None)
-    training = models.train(problem, PROPOSER, curves=False)
+    training = registry.train(problem, PROPOSER, curves=False)
     run = yield from stretch(training, 0, 1, 1, "Training a linear model to propose boxes")
     return (yield from Detector.of(run.model, problem))
 

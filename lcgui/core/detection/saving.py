@@ -13,13 +13,13 @@ from lcgui.core.detection.detector import Detector
 from lcgui.core.features import image
 from lcgui.core.features.declaration import Shape
 from lcgui.core.features.preprocess import saved_array
-from lcgui.core.models.fitted import Model
+from lcgui.core.learning.fitted import Model
 
 _PROPOSER, _PLACING = "detection.proposer", "detection.placing"
 
 
 @dataclass(frozen=True)
-class Detecting:
+class DetectorRecord:
     """The part that is in the model's description."""
 
     search: Search = Search()  # noqa: RUF009 (it is frozen)
@@ -27,11 +27,11 @@ class Detecting:
     photographs: tuple[str, ...] = ()
 
 
-def parts(found: Detector, search: Search) -> tuple[Detecting, dict[str, np.ndarray]]:
+def parts(found: Detector, search: Search) -> tuple[DetectorRecord, dict[str, np.ndarray]]:
     arrays = {_PROPOSER: found.template} if found.rescorer else {}
     if found.placing is not None:
         arrays[_PLACING] = found.placing
-    return Detecting(search, found.usual_threshold, tuple(sorted(found.photographs))), arrays
+    return DetectorRecord(search, found.usual_threshold, tuple(sorted(found.photographs))), arrays
 
 
 def _count(shape: Shape) -> int:
@@ -50,7 +50,11 @@ def checked_placing(placing: np.ndarray | None, shape: Shape) -> np.ndarray | No
 
 
 def restore(
-    model: Model, layout: Layout, positive: int, about: Detecting, arrays: Mapping[str, np.ndarray]
+    model: Model,
+    layout: Layout,
+    positive: int,
+    about: DetectorRecord,
+    arrays: Mapping[str, np.ndarray],
 ) -> Detector:
     if reason := detector.obstacle(layout, len(model.classes)):
         raise LcguiError(reason)

@@ -18,8 +18,8 @@ from lcgui.core.data.positive import positive_class
 from lcgui.core.data.problem import Problem
 from lcgui.core.data.search import Search
 from lcgui.core.document.locked import Locked
-from lcgui.core.models import learner
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.registry import learner
+from lcgui.core.learning.settings import Settings
 
 DRAWN = Layout("drawn", (Column("x"), Column("y")), label="class")
 FIRST_SETTINGS = Settings(model="knn", k=7, solver="bgd")

@@ -11,9 +11,9 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import FIRST_SETTINGS, Document, locking, rederived, switched
-from lcgui.core.models import usual_model
-from lcgui.core.models.evaluation import matched
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.evaluation import matched
+from lcgui.core.learning.registry import usual_model
+from lcgui.core.learning.settings import Settings
 
 
 def new_document(reading: Task[Dataset], model: str) -> Task[Document]:

@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from lcgui.core import models
 from lcgui.core.base.tasks import Task
 from lcgui.core.explaining import leaks
-from lcgui.core.models import diagnosis, settings_text
-from lcgui.core.models.diagnosis import Diagnosis
-from lcgui.core.models.evaluation import evaluate
-from lcgui.core.models.run import Run
+from lcgui.core.learning import diagnosis, registry, settings_text
+from lcgui.core.learning.diagnosis import Diagnosis
+from lcgui.core.learning.evaluation import evaluate
+from lcgui.core.learning.run import Run
 
 _MOST_ROWS = 2000
 
@@ -34,7 +33,7 @@ def _lowering_lambda(run: Run, found: Diagnosis) -> Task[Diagnosis]:
     """Try it first. Where a lower lambda overfits, the next advice would be to raise it again."""
 
     def overfits(lam: float) -> Task[bool]:
-        trial = yield from models.train(run.problem, replace(run.settings, lam=lam))
+        trial = yield from registry.train(run.problem, replace(run.settings, lam=lam))
         return diagnosis.overfit(trial, -1) is not None
 
     tenth = float(f"{run.settings.lam / 10:.6g}")

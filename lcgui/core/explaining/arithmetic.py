@@ -10,12 +10,12 @@ from itertools import product
 import numpy as np
 
 from lcgui.core.base.tasks import Task
-from lcgui.core.models.explanation import Table
-from lcgui.core.models.linear.updates import Update, batches_of, model_at, update_at
-from lcgui.core.models.run import Run
-from lcgui.core.models.settings import Settings
-from lcgui.core.models.solvers import solver
-from lcgui.core.models.weighting import loss_weights
+from lcgui.core.learning.explanation import ExplanationTable
+from lcgui.core.learning.run import Run
+from lcgui.core.learning.settings import Settings
+from lcgui.core.learning.solvers import solver
+from lcgui.core.learning.weighting import loss_weights
+from lcgui.core.linear.updates import Update, batches_of, model_at, update_at
 
 _DIGITS = range(3, 18)
 _WILD = 1e6
@@ -25,7 +25,7 @@ _NOISE = 1e-13
 
 @dataclass(frozen=True)
 class Working:
-    table: Table
+    table: ExplanationTable
     lines: tuple[str, ...]
     """The equations."""
     note: str = ""
@@ -64,7 +64,9 @@ def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Working]
     rows += [("σ", *(_text(value, digits) for value in scale), "")] * scaled
     terms = space.term_names(problem.data.feature_names)
     mean = "mean" if weights is None else "weighted mean"
-    table = Table(("class", *(f"w for {term}" for term in terms), "b"), rows, model.row_codes)
+    table = ExplanationTable(
+        ("class", *(f"w for {term}" for term in terms), "b"), rows, model.row_codes
+    )
     if wild:
         return Working(table, (f"The loss has blown up to {_text(data + penalty, 3)}.",))
     return Working(
@@ -111,7 +113,9 @@ def worked_update(run: Run, iteration: int, done: int | None, code: int = 0) -> 
     header = ("weight", *(name.replace("w", w) for name in columns))
     rows = list(zip(terms * len(model.row_codes), *columns.values(), strict=True))
     return Working(
-        Table(header, rows, codes, bold), lines, _note(run, update, iteration >= run.steps[-1])
+        ExplanationTable(header, rows, codes, bold),
+        lines,
+        _note(run, update, iteration >= run.steps[-1]),
     )
 
 

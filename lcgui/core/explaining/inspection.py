@@ -8,12 +8,12 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.image import feature
-from lcgui.core.models.fitted import Editable, Measure, Model, Remembering
+from lcgui.core.learning.fitted import Editable, Measure, Model, Remembering
 from lcgui.core.models.knn.model import KnnModel, under_each_metric
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class InspectedSample:
     """A row of the data or, with no row, a picture that has been brought to the data's shape."""
 
     data: Dataset
@@ -22,7 +22,7 @@ class Subject:
     name: str
 
     @classmethod
-    def of_row(cls, data: Dataset, row: int) -> "Subject":
+    def of_row(cls, data: Dataset, row: int) -> "InspectedSample":
         picture = None if data.images is None else data.images[row]
         name = data.sample_name(row)
         return cls(data, row, picture, name)
@@ -60,7 +60,7 @@ class Prediction:
         return names[self.predicted] + share
 
 
-def prediction_of(model: Model, subject: Subject) -> Task[Prediction]:
+def prediction_of(model: Model, subject: InspectedSample) -> Task[Prediction]:
     x = yield from subject.features()
     (predicted,), (support,) = model.predict_with_support(x)
     order = np.lexsort((-support, model.classes != predicted))
@@ -89,14 +89,14 @@ class Finder:
         self.problem, self.standardize = problem, standardize
         self._ready = ready if isinstance(ready, Remembering) else None
         self._models: dict[str, KnnModel] = {}
-        self._latest: tuple[Subject, int, Neighbours] | None = None
+        self._latest: tuple[InspectedSample, int, Neighbours] | None = None
 
-    def nearest(self, subject: Subject, count: int) -> Task[Neighbours]:
+    def nearest(self, subject: InspectedSample, count: int) -> Task[Neighbours]:
         if self._latest is None or self._latest[:2] != (subject, count):
             self._latest = subject, count, (yield from self._search(subject, count))
         return self._latest[2]
 
-    def _search(self, subject: Subject, count: int) -> Task[Neighbours]:
+    def _search(self, subject: InspectedSample, count: int) -> Task[Neighbours]:
         if not self._models:
             self._models = yield from under_each_metric(self.problem, self.standardize, self._ready)
             self._ready = None

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import term_count
-from lcgui.core.models.run import Run
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.run import Run
+from lcgui.core.learning.settings import Settings
 
 LAMBDAS = (1e-6, 1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 _QUICK_WORK = 3e8
@@ -39,7 +39,7 @@ class LambdaCurve:
 def is_quick(problem: Problem, settings: Settings) -> bool:
     """Whether the curve may be traced without being asked for."""
     terms = max(term_count(problem.data.features, settings.degree), 8)
-    passes = models.learner(settings.model).likely_cost(settings, len(problem.train))
+    passes = registry.learner(settings.model).likely_cost(settings, len(problem.train))
     return passes * problem.data.samples * terms * len(problem.classes) <= _QUICK_WORK
 
 
@@ -52,7 +52,7 @@ def lambda_curve(problem: Problem, settings: Settings) -> Task[LambdaCurve]:
         )
         yield so_far
         with suppress(LcguiError):
-            training = models.train(problem, replace(settings, lam=lam))
+            training = registry.train(problem, replace(settings, lam=lam))
             run = yield from relay(training, partial(lambda whole, _: whole, so_far))
             accuracy[place] = run.curves["accuracy"][-1]
     return LambdaCurve(lams, accuracy)

@@ -6,8 +6,8 @@ import numpy as np
 
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.models.evaluation import Evaluation, evaluate, in_chunks
-from lcgui.core.models.fitted import Model, Remembering
+from lcgui.core.learning.evaluation import Evaluation, evaluate, in_chunks
+from lcgui.core.learning.fitted import Model, Remembering
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,14 +5,15 @@ import numpy as np
 from lcgui.core.base.words import counted
 from lcgui.core.data import scores
 from lcgui.core.document import Document
-from lcgui.core.models import learner, settings_text
-from lcgui.core.models.run import TIED, TRAIN, VALIDATION, Run
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import settings_text
+from lcgui.core.learning.registry import learner
+from lcgui.core.learning.run import TIED, TRAIN, VALIDATION, Run
+from lcgui.core.learning.settings import Settings
 
 
 def contrast(settings: Settings, other: Settings) -> str:
-    """The model, with what sets it apart from another; a lazy one has few settings, so all."""
-    if learner(settings.model).lazy or settings.model != other.model:
+    """Name the model and the settings that differ from `other`, or all if it has few."""
+    if learner(settings.model).has_few_settings or settings.model != other.model:
         return settings_text.title(settings)
     used = settings_text.in_use(settings)
     apart = {name: value for name, value in used.items() if value != getattr(other, name)}

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from lcgui.core.base.tasks import Task
-from lcgui.core.explaining.inspection import Subject, prediction_of
+from lcgui.core.explaining.inspection import InspectedSample, prediction_of
 from lcgui.core.explaining.templates import term_names
 from lcgui.core.features import image
 from lcgui.core.features.declaration import reach
-from lcgui.core.models.explanation import number, product
-from lcgui.core.models.fitted import Editable, Model, Remembering
+from lcgui.core.learning.explanation import number, product
+from lcgui.core.learning.fitted import Editable, Model, Remembering
 
 MOST_TERMS = 12
 _FOR, _AGAINST = (0, 170, 70), (190, 40, 220)
@@ -39,7 +39,7 @@ class Voters:
     caption: str
 
 
-def reasons(model: Model, subject: Subject) -> Task[Terms | Voters | None]:
+def reasons(model: Model, subject: InspectedSample) -> Task[Terms | Voters | None]:
     """None for a model that has neither one set of weights nor neighbours."""
     if not isinstance(model, Remembering | Editable):
         return None
@@ -62,7 +62,9 @@ def reasons(model: Model, subject: Subject) -> Task[Terms | Voters | None]:
     return _terms(model, subject, x, [codes[0], rival], story)
 
 
-def _terms(model: Editable, subject: Subject, x: np.ndarray, codes: list[int], story: str) -> Terms:
+def _terms(
+    model: Editable, subject: InspectedSample, x: np.ndarray, codes: list[int], story: str
+) -> Terms:
     owners, weights = model.templates()
     rows, sign = [0], 1 if codes[0] == owners[0] else -1  # one row of W is the later class's
     if len(owners) > 1:

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import slices, stretch
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.data import scores
 from lcgui.core.data.splits import spread
 from lcgui.core.document import rederived
-from lcgui.core.explaining.inspection import Finder, Prediction, Subject, prediction_of
+from lcgui.core.explaining.inspection import Finder, InspectedSample, Prediction, prediction_of
 from lcgui.core.features import image, pictures
 from lcgui.core.features.disturbances import DISTURBANCES, disturbed
-from lcgui.core.models.fitted import Model
-from lcgui.core.models.run import Run
+from lcgui.core.learning import registry
+from lcgui.core.learning.fitted import Model
+from lcgui.core.learning.run import Run
 
 MOST_SAMPLES = 500
 _LEVELS = 11
@@ -27,27 +27,29 @@ _BATCH_VALUES = 1_500_000
 class Variant:
     """A picture, with its distances from the original in the data's features."""
 
-    subject: Subject
+    subject: InspectedSample
     prediction: Prediction
     l1: float
     l2: float
 
 
-def _variant(model: Model, original: Subject, other: Subject) -> Task[Variant]:
+def _variant(model: Model, original: InspectedSample, other: InspectedSample) -> Task[Variant]:
     gaps = (yield from original.features()).astype(float) - (yield from other.features())
     prediction = yield from prediction_of(model, other)
     return Variant(other, prediction, float(np.abs(gaps).sum()), float(np.linalg.norm(gaps)))
 
 
 def trial(
-    model: Model, subject: Subject, amounts: Mapping[str, float], finder: Finder
+    model: Model, subject: InspectedSample, amounts: Mapping[str, float], finder: Finder
 ) -> Task[list[Variant]]:
     """The original, its disturbed copy and, as a yardstick, the nearest other training picture."""
     assert subject.picture is not None
     (picture,) = disturbed(subject.picture[None], amounts, [subject.row or 0])
     compared = [subject, replace(subject, row=None, picture=picture)]
     rows = (yield from finder.nearest(subject, 2)).rows["l2"].tolist()
-    compared += [Subject.of_row(subject.data, row) for row in rows if row != subject.row][:1]
+    compared += [InspectedSample.of_row(subject.data, row) for row in rows if row != subject.row][
+        :1
+    ]
     variants = []
     for other in compared:
         variants.append((yield from _variant(model, subject, other)))
@@ -68,7 +70,7 @@ def _train(run: Run, features: str, trained: dict[str, Model], obstacles: list[s
     try:
         data = yield from pictures.with_features(run.problem.data, features)
         problem = replace(run.problem, data=data, start=None)
-        training = models.train(problem, rederived(run.settings), curves=False)
+        training = registry.train(problem, rederived(run.settings), curves=False)
         other = yield from relay(training, lambda progress: replace(progress, what=what))
         trained[features] = other.model
     except LcguiError as error:

@@ -9,7 +9,7 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.explaining.units import strongest
 from lcgui.core.features import image
 from lcgui.core.features.preprocess import Preprocessor
-from lcgui.core.models.fitted import Layered, Templated, unit_name
+from lcgui.core.learning.fitted import Layered, Templated, unit_name
 
 MOST_BARS = 30
 _PIXELS = 3_000_000

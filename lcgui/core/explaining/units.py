@@ -7,7 +7,7 @@ import numpy as np
 
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Bounds, Grid
-from lcgui.core.models.fitted import Layered, unit_name
+from lcgui.core.learning.fitted import Layered, unit_name
 
 MOST_UNITS = 16
 """Of a layer. More would be too small to read."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
-from lcgui.core.features.weights import Weights, check_libraries
+from lcgui.core.features.weights import PretrainedWeights, check_libraries
 
 Shape = tuple[int, int, int]
 """A picture's height, width and channels."""
@@ -55,7 +55,7 @@ class ImageFeature:
     """A set of pictures takes seconds or minutes, so it is described only when the user asks."""
     libraries: tuple[str, ...] = ()
     """Those that lcgui can be installed without."""
-    weights: Weights | None = None
+    weights: PretrainedWeights | None = None
     """What it must fetch."""
 
     @property

@@ -35,7 +35,7 @@ def check_libraries(title: str, libraries: tuple[str, ...]) -> None:
 
 
 @dataclass(frozen=True)
-class Weights:
+class PretrainedWeights:
     title: str
     repository: str
     """On the Hugging Face hub."""
@@ -182,7 +182,7 @@ def _cause(error: BaseException) -> str:
 
 
 class MissingWeightsError(LcguiError):
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, weights: PretrainedWeights) -> None:
         super().__init__(weights)
         self.weights = weights
 

@@ -16,7 +16,7 @@ from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
 from lcgui.core.features import image
 from lcgui.core.features.weights import fetching
-from lcgui.core.formats.declaration import Pictures, Request
+from lcgui.core.formats.declaration import Pictures, ReadRequest
 from lcgui.core.formats.source import Pasted, Source
 from lcgui.core.formats.tables.choosing import matching, roles, split_column
 from lcgui.core.formats.tables.choosing.label import AmbiguousLabelError
@@ -78,18 +78,20 @@ def read(
     `like` is the training data's layout, by which a test file is encoded. Unless `labelled`, the
     label may be absent, and rows without one are kept, as `UNLABELLED`.
     """
-    return (yield from _read(path, Request(like, labelled, options)))[0]
+    return (yield from _read(path, ReadRequest(like, labelled, options)))[0]
 
 
 def read_with_preview(
     path: str | Path, options: ReadOptions
 ) -> Task[tuple[Dataset, Preview | None]]:
     """`read` and, of a table, `preview`, for the price of one reading."""
-    data, chosen = yield from _read(path, Request(options=options))
+    data, chosen = yield from _read(path, ReadRequest(options=options))
     return data, (yield from preview_of(*chosen)) if chosen else None
 
 
-def _read(path: str | Path, request: Request) -> Task[tuple[Dataset, tuple[Table, Plan] | None]]:
+def _read(
+    path: str | Path, request: ReadRequest
+) -> Task[tuple[Dataset, tuple[Table, Plan] | None]]:
     image.feature(request.options.features)  # an unknown one is refused before the reading
     path = Path(path).expanduser()
     try:
@@ -103,7 +105,7 @@ def _read(path: str | Path, request: Request) -> Task[tuple[Dataset, tuple[Table
 
 def read_text(text: str, options: ReadOptions = _DEFAULTS, name: str = _PASTED) -> Task[Dataset]:
     """Read cells pasted from a spreadsheet."""
-    data, _ = yield from _dataset(Pasted(name, text), Request(options=options))
+    data, _ = yield from _dataset(Pasted(name, text), ReadRequest(options=options))
     if data.layout.split is None:
         return data
     # With no file to read the test rows from again, setting them aside would lose them.
@@ -111,13 +113,15 @@ def read_text(text: str, options: ReadOptions = _DEFAULTS, name: str = _PASTED) 
     return (yield from read_text(text, whole, name))
 
 
-def _content(source: Source, request: Request) -> Task[Table | Pictures]:
+def _content(source: Source, request: ReadRequest) -> Task[Table | Pictures]:
     from lcgui.core.formats import readers
 
     return (yield from readers.recognise(source).read(source, request))
 
 
-def _dataset(source: Source, request: Request) -> Task[tuple[Dataset, tuple[Table, Plan] | None]]:
+def _dataset(
+    source: Source, request: ReadRequest
+) -> Task[tuple[Dataset, tuple[Table, Plan] | None]]:
     options = request.options
     content, like = (yield from _content(source, request)), request.like
     if isinstance(content, Pictures):
@@ -142,7 +146,7 @@ def _dataset(source: Source, request: Request) -> Task[tuple[Dataset, tuple[Tabl
 def preview(source: Path | str, options: ReadOptions = _DEFAULTS) -> Task[Preview]:
     """A table's first rows and its columns' roles. A `Path` is a file, and a `str` pasted cells."""
     opened = Pasted(_PASTED, source) if isinstance(source, str) else Source(source)
-    table = yield from _content(opened, Request(options=options))
+    table = yield from _content(opened, ReadRequest(options=options))
     if not isinstance(table, Table):
         raise LcguiError(f"{opened.name} holds images, which have no columns to choose.")
     return (yield from preview_of(table, (yield from roles.choose(table, options))))

@@ -15,7 +15,7 @@ Content = TypeVar("Content", covariant=True)
 
 
 @dataclass(frozen=True)
-class Request:
+class ReadRequest:
     """What a file is read for."""
 
     like: Layout | None = None
@@ -46,7 +46,7 @@ class Format(Generic[Content]):
     name: str
     recognises: Callable[[Source], bool]
     """Asked of every path that no earlier format took, so it is quick and imports nothing heavy."""
-    read: Callable[[Source, Request], Task[Content]]
+    read: Callable[[Source, ReadRequest], Task[Content]]
     """Gives `Pictures`, or a `Table` whose `Heading` has what the file declares of its columns."""
     test_set: Callable[[Source], Path | None] = lambda source: None
     """The test set that goes with it. A file that holds both sets gives its own path."""

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.formats.declaration import Format, Request
+from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source
 
 Test = Callable[[Source], bool]
 
 
 def _refused(name: str, recognises: Test, advice: str) -> Format[NoReturn]:
-    def read(source: Source, request: Request) -> NoReturn:
+    def read(source: Source, request: ReadRequest) -> NoReturn:
         raise LcguiError(f"{source.name} is {name}. {advice}")
 
     return Format(name, recognises, read)

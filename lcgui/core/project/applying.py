@@ -17,7 +17,7 @@ from lcgui.core.data.dataset import UNLABELLED, Dataset
 from lcgui.core.data.positive import positive_class
 from lcgui.core.document import Document
 from lcgui.core.features import image
-from lcgui.core.models import evaluation, settings_text
+from lcgui.core.learning import evaluation, settings_text
 from lcgui.core.project import saved_models
 from lcgui.core.project.own_files import own_test
 from lcgui.core.project.saved_models import Description, SavedModel

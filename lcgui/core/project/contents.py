@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lcgui.core.base.files import Edition
-from lcgui.core.comparing.kept import Kept
+from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.comparing.outcomes import Outcome
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
@@ -55,7 +55,7 @@ class Lesson:
 class Project:
     document: Document
     view: View = field(default_factory=View)
-    kept: tuple[Kept, ...] = ()
+    kept: tuple[KeptRun, ...] = ()
     outcomes: tuple[Outcome, ...] = ()
     looks: Mapping[str, int] = field(default_factory=dict)
     """How often each test set was scored, by its `test_sets.identity`."""

@@ -9,13 +9,13 @@ from msgspec import Struct
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing import rankings
-from lcgui.core.comparing.kept import Result
+from lcgui.core.comparing.kept import RunRecord
 from lcgui.core.document import Document
 from lcgui.core.document.view import View
-from lcgui.core.models import learner
-from lcgui.core.models.evaluation import Evaluation
-from lcgui.core.models.run import Status
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.evaluation import Evaluation
+from lcgui.core.learning.registry import learner
+from lcgui.core.learning.run import Status
+from lcgui.core.learning.settings import Settings
 from lcgui.core.project import captions, schema
 
 OPEN_TEST_SET = ""
@@ -128,7 +128,7 @@ def _same(one: schema.DocumentRecord, other: schema.DocumentRecord) -> bool:
     return first == second
 
 
-def _result(old: _Result1) -> Result:
+def _result(old: _Result1) -> RunRecord:
     fields = msgspec.structs.asdict(old.evaluation)
     support = fields.pop("support")
     evaluation = Evaluation(**fields)
@@ -139,4 +139,4 @@ def _result(old: _Result1) -> Result:
         ranked |= rankings.ranked(evaluation, code, column)
     fields = msgspec.structs.asdict(old)
     fields.update(evaluation=evaluation, rankings=ranked)
-    return Result(**fields)
+    return RunRecord(**fields)

@@ -9,13 +9,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, relay
 from lcgui.core.data import scores
 from lcgui.core.document import Document
-from lcgui.core.models import evaluation, settings_text
-from lcgui.core.models.settings import PARAMS
+from lcgui.core.learning import evaluation, registry, settings_text
+from lcgui.core.learning.settings import PARAMS
 
 MOST_CHOICES = 12
 _PARTS = 20
@@ -62,10 +61,10 @@ class Goal:
         )
         if held_out and not len(problem.validation):
             return Mark(False, "No points are held out for validation.")
-        training = models.train(problem, work.settings, curves=False)
+        training = registry.train(problem, work.settings, curves=False)
         run = yield from relay(training, lambda now: replace(now, partial=None))
         model = run.model
-        if shown is not None and not models.learner(work.settings.model).lazy:
+        if shown is not None and not registry.learner(work.settings.model).steps_are_settings:
             model = run.model_at(int(np.clip(shown, run.steps[0], run.steps[-1])))
         rows = problem.validation if held_out else problem.train
         scored = yield from evaluation.evaluate(model, work.data, rows, problem.positive)

@@ -14,7 +14,7 @@ from lcgui.core.base import files, limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.comparing import test_sets
-from lcgui.core.comparing.kept import Kept
+from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.comparing.outcomes import Outcome, Request
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.examples import Recipe
@@ -87,7 +87,7 @@ class _Reader:
         for run in file.kept:
             if behind := (yield from self.document(run.document)):
                 outdated = run.outdated or behind.data in self._links.changed
-                kept.append(Kept(behind, run.result, outdated, run.name))
+                kept.append(KeptRun(behind, run.result, outdated, run.name))
         for record in file.aside:
             if earlier := (yield from self.document(record)):
                 aside.append(earlier)

@@ -23,12 +23,12 @@ from lcgui.core.document import Document
 from lcgui.core.features import image
 from lcgui.core.features.terms import chosen_in
 from lcgui.core.formats.unpack import check_zip
-from lcgui.core.models import learner
-from lcgui.core.models.fitted import Cutoff, Model
-from lcgui.core.models.run import Run
-from lcgui.core.models.settings import Settings
-from lcgui.core.models.solvers import FIRST_SOLVERS
-from lcgui.core.models.thresholds import check_level
+from lcgui.core.learning.fitted import Cutoff, Model
+from lcgui.core.learning.registry import learner
+from lcgui.core.learning.run import Run
+from lcgui.core.learning.settings import Settings
+from lcgui.core.learning.solvers import FIRST_SOLVERS
+from lcgui.core.learning.thresholds import check_level
 from lcgui.core.project.migration import READING_1
 
 FORMAT = "lcgui model"
@@ -60,7 +60,7 @@ class Description(_Header):
     shift: tuple[float, float] = (0.0, 0.0)
     """These three are the `Document`'s: how the training data was renamed and turned."""
     cutoff: Cutoff | None = None
-    detecting: saving.Detecting | None = None
+    detecting: saving.DetectorRecord | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ class SavedModel:
         if positive is None or positive not in classes:  # it was not recorded, so go by the names
             named = Dataset(np.empty((len(classes), 0)), classes, list(about.classes))
             positive = positive_class(named) or 0
-        detecting = about.detecting or saving.Detecting()
+        detecting = about.detecting or saving.DetectorRecord()
         return saving.restore(self.model, about.layout, positive, detecting, self.arrays)
 
 
@@ -109,7 +109,7 @@ def of_run(run: Run, document: Document | None = None, model: Model | None = Non
     if not _first_version_knows(run.settings):
         description.version = VERSION
     if not obstacle_in(data):
-        description.detecting = saving.Detecting(document.search if document else Search())
+        description.detecting = saving.DetectorRecord(document.search if document else Search())
     return SavedModel(description, model, run.problem)
 
 

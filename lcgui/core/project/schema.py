@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from lcgui.core.comparing.four_ways import FourWays
-from lcgui.core.comparing.kept import Result
+from lcgui.core.comparing.kept import RunRecord
 from lcgui.core.comparing.leaderboard.board import Leaderboard
 from lcgui.core.comparing.pedestrian_study.study import Study
 from lcgui.core.comparing.predictions import OpenedModel, Predictions
@@ -19,7 +19,7 @@ from lcgui.core.data.examples import Recipe
 from lcgui.core.data.search import Search
 from lcgui.core.document.locked import Key
 from lcgui.core.document.view import View
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.settings import Settings
 from lcgui.core.project.questions import Question
 
 FORMAT, VERSION = "lcgui project", 2
@@ -127,7 +127,7 @@ class DocumentRecord(Struct, omit_defaults=True):
 
 class KeptRecord(Struct, omit_defaults=True):
     document: DocumentRecord
-    result: Result
+    result: RunRecord
     outdated: bool = False
     name: str = ""
 

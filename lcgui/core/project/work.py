@@ -14,11 +14,11 @@ from lcgui.core.document import Document, Origin
 from lcgui.core.document.history import History
 from lcgui.core.document.view import View
 from lcgui.core.project.contents import Lesson, Project, Step, Stored
-from lcgui.core.project.ledger import Ledger, describe
+from lcgui.core.project.save_state import SaveState, describe
 
 
 @dataclass(eq=False)
-class _Desk:
+class _OpenStep:
     """One for each step of a lesson, or just the one."""
 
     history: History
@@ -30,7 +30,7 @@ class _Desk:
 class Work:
     def __init__(self, project: Project) -> None:
         """Use `given`, `opened` or `recovered`, which say where the project is safe."""
-        self.ledger = Ledger()
+        self.ledger = SaveState()
         self.is_bundled = False
         """Whether it began as one of the lessons that come with lcgui."""
         self.kept, self.outcomes, self.looks = project.kept, project.outcomes, dict(project.looks)
@@ -42,7 +42,7 @@ class Work:
         """What Detect has open."""
         self.album, self.photograph = project.album, project.photograph
         self._aside = list(project.aside)
-        self._taken_from: dict[Document, _Desk] = {}
+        self._taken_from: dict[Document, _OpenStep] = {}
         """For what was set aside during the lesson, its step."""
         self._name = f"{project.lesson.title} (my copy)" if project.lesson else ""
         self._name = project.name or self._name
@@ -319,9 +319,9 @@ class Work:
         self.lesson = replace(self.lesson, steps=(*steps[:start], *new, *steps[start + count :]))
 
 
-def _desk(step: Step, left: Step | None = None) -> _Desk:
+def _desk(step: Step, left: Step | None = None) -> _OpenStep:
     """`left` is the step as the user left it."""
     shown = left or step
     history = History(shown.document.afresh())
     edited = shown.document.data.name == step.document.data.name
-    return _Desk(history, shown.view, history.line if edited else None)
+    return _OpenStep(history, shown.view, history.line if edited else None)

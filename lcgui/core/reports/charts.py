@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcgui.core.comparing.cells import Cell
+from lcgui.core.comparing.cross_validation import Cell
 from lcgui.core.data import scores
-from lcgui.core.models.settings import PARAMS
-from lcgui.core.models.settings_text import value_text
+from lcgui.core.learning.settings import PARAMS
+from lcgui.core.learning.settings_text import value_text
 
 WIDTH, HEIGHT = 300, 200
 LEFT, RIGHT, TOP, BOTTOM = 42, 292, 10, 160
@@ -21,7 +21,7 @@ _STEPS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 
 
 @dataclass(frozen=True)
-class Mark:
+class ChartPoint:
     x: float
     y: float
     high: float
@@ -39,7 +39,7 @@ class Chart:
     """The captions along the bottom, by place."""
     ticks: dict[str, float]
     """Each caption on the vertical axis, and its height."""
-    lines: dict[str, list[Mark]]
+    lines: dict[str, list[ChartPoint]]
     marked: bool = True
 
 
@@ -47,7 +47,7 @@ def curve(across: str, up: str, xs: np.ndarray, ys: np.ndarray) -> Chart:
     """One line in the unit square, such as precision against recall."""
     x, y = (LEFT + (RIGHT - LEFT) * xs).round(1), (BOTTOM - (BOTTOM - TOP) * ys).round(1)
     moves = np.diff(x // 0.5, prepend=-1).astype(bool) | np.diff(y // 0.5, prepend=-1).astype(bool)
-    marks = [Mark(a, b, b, b, math.nan) for a, b in np.c_[x, y][moves].tolist()]
+    marks = [ChartPoint(a, b, b, b, math.nan) for a, b in np.c_[x, y][moves].tolist()]
     fifths = [at / 5 for at in range(6)]
     columns = {LEFT + (RIGHT - LEFT) * at: f"{at:g}" for at in fifths}
     ticks = {f"{at:g}": BOTTOM - (BOTTOM - TOP) * at for at in fifths}
@@ -75,9 +75,9 @@ def charts(
     def y(value: float) -> float:
         return round(BOTTOM - (BOTTOM - TOP) * (value / step - first) / (last - first), 1)
 
-    def marks(cells: Sequence[Cell], name: str) -> list[Mark]:
+    def marks(cells: Sequence[Cell], name: str) -> list[ChartPoint]:
         return [
-            Mark(x, y(mean), y(cell.values(name).max()), y(cell.values(name).min()), mean)
+            ChartPoint(x, y(mean), y(cell.values(name).max()), y(cell.values(name).min()), mean)
             for x, cell in zip(columns, cells, strict=True)
             if not math.isnan(mean := cell.mean(name))
         ]

@@ -7,13 +7,12 @@ from itertools import product
 
 import numpy as np
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.platforms import command_line
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import legible
 from lcgui.core.comparing import folds, test_sets
-from lcgui.core.comparing.kept import Kept
+from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.comparing.leaderboard.board import BASELINE, Leaderboard
 from lcgui.core.comparing.outcomes import Outcome
 from lcgui.core.comparing.sweep import Sweep
@@ -22,8 +21,8 @@ from lcgui.core.data import splits
 from lcgui.core.document import Document, arguments
 from lcgui.core.document.locked import Locked
 from lcgui.core.features import image, pictures
-from lcgui.core.models import params, settings_text
-from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.learning import params, registry, settings_text
+from lcgui.core.learning.settings import PARAMS, Settings
 from lcgui.core.project.contents import Project
 
 
@@ -83,7 +82,7 @@ class Commands:
                     return [document if data is document.data else replace(document, data=data)]
         return []
 
-    def of_kept(self, run: Kept) -> str | None:
+    def of_kept(self, run: KeptRun) -> str | None:
         if run.outdated or run.result.status == "running":
             return None
         return self.of_run(run.document, run.result.settings)
@@ -142,7 +141,7 @@ class Commands:
     ) -> str | None:
         """With `split`, the numbers depend on which rows validate. `without` are not passed."""
         data, file, more = document.data, self.file, list(more)
-        if not models.learner(settings.model).portable:
+        if not registry.learner(settings.model).portable:
             return None
         shuffle = {"--shuffle": True, "--no-shuffle": False}
         order = next((shuffle[word] for word in more if word in shuffle), None)
@@ -163,7 +162,7 @@ class Commands:
             return None
         if document.positive_class is not None:
             words += arguments.option("positive", data.class_names[document.positive_class])
-        own = PARAMS if "model" in without else models.learner(settings.model).params
+        own = PARAMS if "model" in without else registry.learner(settings.model).params
         for each in dict.fromkeys(("model", *own, "seed")):
             value = getattr(settings, each)
             if each in without or (each != "model" and value == getattr(given, each)):

@@ -8,8 +8,8 @@ from lcgui.core.base.resources import RESOURCES
 from lcgui.core.base.words import counted, markup_bytes
 from lcgui.core.data import scores
 from lcgui.core.formats.table_text import cell_text
-from lcgui.core.models import settings_text
-from lcgui.core.models.settings import PARAMS
+from lcgui.core.learning import settings_text
+from lcgui.core.learning.settings import PARAMS
 from lcgui.core.reports import charts
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, relay
 from lcgui.core.comparing import test_sets, worst_mistakes
@@ -21,10 +20,11 @@ from lcgui.core.document import Document
 from lcgui.core.explaining import leaks
 from lcgui.core.explaining.mistakes import find_mistakes
 from lcgui.core.features import image
-from lcgui.core.models.evaluation import Evaluation
-from lcgui.core.models.run import Run
+from lcgui.core.learning import registry
+from lcgui.core.learning.evaluation import Evaluation
+from lcgui.core.learning.run import Run
 from lcgui.core.project.contents import Project
-from lcgui.core.reports import exhibits, pages, study_page
+from lcgui.core.reports import pages, report_tables, study_page
 from lcgui.core.reports.commands import Commands, ProjectFile
 
 MOST_MISTAKES = 12
@@ -80,7 +80,7 @@ def page(project: Project, file: ProjectFile | None = None) -> Task[str]:
         file=file and file.name,
         board_text=board,
         morals=WAYS,
-        exhibits=exhibits,
+        report_tables=report_tables,
         study_command=study_page.command,
         picture_address=_address,
         most_mistakes=MOST_MISTAKES,
@@ -103,7 +103,7 @@ def _of_open_data(project: Project) -> Project:
 
 def _validated(document: Document) -> Task[_Validated]:
     data, problem = document.data, document.problem()
-    training = models.train(problem, document.settings, curves=False)
+    training = registry.train(problem, document.settings, curves=False)
     run = yield from relay(training, lambda progress: replace(progress, partial=None))
     rows = problem.validation if len(problem.validation) else problem.train
     found = yield from find_mistakes(run.model, data, rows)

@@ -11,9 +11,10 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset, fingerprinting
 from lcgui.core.document import Document, locking
-from lcgui.core.models import learner, settings_text
-from lcgui.core.models.run import Run
-from lcgui.core.models.settings import PARAMS
+from lcgui.core.learning import settings_text
+from lcgui.core.learning.registry import learner
+from lcgui.core.learning.run import Run
+from lcgui.core.learning.settings import PARAMS
 
 MOST_WRITTEN_VALUES = 300_000
 _TEMPLATE = """\

@@ -5,7 +5,7 @@ from pathlib import Path
 from lcgui.core.base.platforms import command_line
 from lcgui.core.comparing.pedestrian_study import experiments, findings
 from lcgui.core.comparing.pedestrian_study.study import Study
-from lcgui.core.models import settings_text
+from lcgui.core.learning import settings_text
 from lcgui.core.reports import pages
 
 HELPERS = {"findings": findings, "adjustable": experiments.ADJUSTABLE}

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from lcgui.core.project import captions
-from lcgui.gui.application.caption import Caption
+from lcgui.gui.application.caption import LessonCaption
 from lcgui.gui.controllers.lessons import Lessons
 from lcgui.gui.widgets.basic import Choice, button, column, described, label, row, set_role
 from lcgui.gui.widgets.theme import look
@@ -26,7 +26,7 @@ class Answering(QWidget):
         self.choice.chosen.connect(lessons.answer)
         self.goal, self.verdict = label(role="strong"), label(wrap=True)
         self.check = button("Check", "See whether it is right.", lessons.check, "primary")
-        self.listed = Caption("caption", "ink")
+        self.listed = LessonCaption("caption", "ink")
         answer = row(self.number, self.choice, self.goal, self.check, (self.verdict, 1))
         column(self.listed, answer, on=self, spacing=2)
         for signal in (lessons.changed, lessons.marked, look.changed):

@@ -18,7 +18,7 @@ _AXIS = 0.12
 """Qt puts a picture's middle this far above the base of the text, in letters."""
 
 
-class Caption(QLabel):
+class LessonCaption(QLabel):
     """The only label that shows markup, all of which `captions` has made."""
 
     def __init__(self, role: str, colour: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame
 
 from lcgui.gui.application.answering import Answering
-from lcgui.gui.application.caption import Caption
+from lcgui.gui.application.caption import LessonCaption
 from lcgui.gui.controllers.lessons import Lessons
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import IconButton, column, label, row, set_role
@@ -36,7 +36,7 @@ class LessonBar(QFrame):
         super().__init__()
         self._state, self._lessons = state, lessons
         set_role(self, "card")
-        self.say, self.ask = Caption("caption", "ink"), Caption("ask", "accent")
+        self.say, self.ask = LessonCaption("caption", "ink"), LessonCaption("ask", "accent")
         self.answering = Answering(lessons)
         self.pager = Pager(lessons)
         leave = IconButton("close", "Close the lesson", "Close the lesson.", close)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPlainTextEdit
 
-from lcgui.core.models.settings import PARAMS
+from lcgui.core.learning.settings import PARAMS
 from lcgui.core.project.captions import MOST_LETTERS
 from lcgui.gui.application.lesson_bar import Pager
 from lcgui.gui.application.question_editor import QuestionEditor

@@ -12,8 +12,8 @@ from lcgui.core.comparing import test_sets
 from lcgui.core.data.examples import PRESETS, Recipe
 from lcgui.core.document import locking
 from lcgui.core.formats.bundled import BUNDLED
-from lcgui.core.models.settings import PARAMS
-from lcgui.core.project.ledger import describe
+from lcgui.core.learning.settings import PARAMS
+from lcgui.core.project.save_state import describe
 from lcgui.gui import preferences
 from lcgui.gui.application import help as help_
 from lcgui.gui.controllers.lessons import bundled_lessons
@@ -21,7 +21,7 @@ from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.explore.toolbox import TOOLS
 from lcgui.gui.workspaces.explore.workspace import show_panel
 from lcgui.gui.workspaces.listing import WORKSPACES
-from lcgui.gui.workspaces.panels import using
+from lcgui.gui.workspaces.panels import model_files
 
 if TYPE_CHECKING:
     from lcgui.gui.application.window import MainWindow
@@ -217,10 +217,10 @@ class Menus(QMenuBar):
             when=lambda: test_sets.has_test(state.document),
         )
         menu.addSeparator()
-        add("Save &model…", partial(using.save_model, window, state, window.predicting))
-        add("&Open model…", partial(using.open_model, window, window.predicting))
-        add("&Apply to a file…", partial(using.apply_to_file, window, window.predicting))
-        add("Apply to a &folder…", partial(using.apply_to_folder, window, window.predicting))
+        add("Save &model…", partial(model_files.save_model, window, state, window.predicting))
+        add("&Open model…", partial(model_files.open_model, window, window.predicting))
+        add("&Apply to a file…", partial(model_files.apply_to_file, window, window.predicting))
+        add("Apply to a &folder…", partial(model_files.apply_to_folder, window, window.predicting))
 
     def _view(self, menu: QMenu) -> None:
         state, window, add = self._state, self._window, partial(self._add, menu)

@@ -12,7 +12,7 @@ from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import ReadOptions
-from lcgui.core.features.weights import FILE, Weights
+from lcgui.core.features.weights import FILE, PretrainedWeights
 from lcgui.core.project import SUFFIX, MovedDataError, Relink, Stored
 from lcgui.core.project.reading import unsaved_in
 from lcgui.core.project.saved_models import begins_as_model
@@ -24,7 +24,7 @@ from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.predicting import Predicting
 from lcgui.gui.controllers.projects import Projects
-from lcgui.gui.controllers.recovery import Copy, Recovery
+from lcgui.gui.controllers.recovery import Recovery, RecoveryCopy
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import ask
 from lcgui.gui.widgets.files import choose_file, choose_folder
@@ -100,7 +100,7 @@ class Opening(QObject):
     def offer_recovery(self) -> None:
         self._offer(self._recovery.abandoned())
 
-    def _offer(self, copies: list[Copy]) -> None:
+    def _offer(self, copies: list[RecoveryCopy]) -> None:
         """One at a time. Those that are not reached are released, for the next start."""
         if not copies:
             return
@@ -113,7 +113,7 @@ class Opening(QObject):
             else:  # what rests on the missing data is only there, so it is offered again
                 copy.release()
 
-        def leave(rest: list[Copy]) -> None:
+        def leave(rest: list[RecoveryCopy]) -> None:
             for each in rest:
                 each.release()
 
@@ -162,7 +162,7 @@ class Opening(QObject):
         self._preparing.start("Preparing the pedestrian files", work, done, failed)
 
     def ask_for_weights(
-        self, weights: Weights, go_on: Callable[[Callable[[], Task[None]]], object]
+        self, weights: PretrainedWeights, go_on: Callable[[Callable[[], Task[None]]], object]
     ) -> None:
         """`go_on` is given the task that brings the weights, unless the user declines."""
         text = (

@@ -8,8 +8,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.models import learner
-from lcgui.core.models.run import Run
+from lcgui.core.learning.registry import learner
+from lcgui.core.learning.run import Run
 from lcgui.core.project import Project
 from lcgui.core.project.work import Work
 from lcgui.gui.controllers.jobs import Lane
@@ -20,10 +20,10 @@ from lcgui.gui.widgets.basic import card
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas import figures
 from lcgui.gui.workspaces.canvas.stage import Explanations, Stage
-from lcgui.gui.workspaces.explore.curves import Curves
+from lcgui.gui.workspaces.explore.curves import CurvesPanel
 from lcgui.gui.workspaces.explore.surface import Surface
 from lcgui.gui.workspaces.explore.units import Units
-from lcgui.gui.workspaces.explore.weights import Weights
+from lcgui.gui.workspaces.explore.weights import WeightsPanel
 from lcgui.gui.workspaces.explore.why import Why
 
 _POLL_MS = 10
@@ -51,11 +51,11 @@ class PanelCamera(QObject):
         elif view.panel == "surface":
             panel = Surface(state, training)
         elif view.panel != "weights":  # the others say little of a run as it goes
-            panel = Curves(state, training, self._playback)
+            panel = CurvesPanel(state, training, self._playback)
         elif learner(run.settings.model).layered:
             panel = Units(state, training, self._stage)
         else:
-            panel = Weights(state, training)
+            panel = WeightsPanel(state, training)
         self._zoom = figures.SLIDE_SCALE / look.scale
         self._card = card((panel, 1), margin=9)
         self._card.setStyleSheet(look.style_sheet())

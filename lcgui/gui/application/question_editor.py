@@ -6,10 +6,10 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QWidget
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.data import scores
-from lcgui.core.models.settings import PARAMS
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import PARAMS
 from lcgui.core.project import Step
 from lcgui.core.project.questions import Goal, Question, parse_number
 from lcgui.gui.widgets.basic import Choice, Segmented, button, column, described, group, label, row
@@ -45,7 +45,7 @@ class QuestionEditor(QDialog):
         self.score.offer({name: scores.TITLES[name] for name in scores.SCORES})
         self.score.show_value(goal.score)
         self.least = _field("The least score", goal.least)
-        names = models.learner(step.document.settings.model).params
+        names = registry.learner(step.document.settings.model).params
         names = tuple(name for name in names if name not in ("seed", "threshold"))
         numbers = {x: PARAMS[x].title for x in names if PARAMS[x].type in (int, float, tuple)}
         self.limited = Choice(

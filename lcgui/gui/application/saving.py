@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.document import Document
 from lcgui.core.project import SUFFIX, ChangedOnDiskError
-from lcgui.core.project.ledger import describe
+from lcgui.core.project.save_state import describe
 from lcgui.gui.controllers.lessons import Lessons
 from lcgui.gui.controllers.projects import Projects
 from lcgui.gui.controllers.state import State

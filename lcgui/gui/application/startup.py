@@ -19,7 +19,7 @@ from lcgui.gui import preferences
 from lcgui.gui.application.collector import Collector
 from lcgui.gui.application.crashes import CrashReporter
 from lcgui.gui.application.finder import Application
-from lcgui.gui.application.warming import Warmer
+from lcgui.gui.application.precompiling import Precompiler
 from lcgui.gui.application.window import MainWindow
 from lcgui.gui.controllers import jobs
 from lcgui.gui.widgets.theme import look
@@ -64,7 +64,7 @@ def run(what: Path | Document | None) -> int:
     """On a file, on a program's data, or on the example."""
     app, window = start()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    warmer = Warmer(window)
+    warmer = Precompiler(window)
     QTimer.singleShot(0, window.opening.offer_recovery)
     if isinstance(what, Document):
         window.state.begin(Work.given(Project(what)))

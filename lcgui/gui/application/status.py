@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from lcgui.core.base.tasks import Progress
 from lcgui.core.explaining import phrases
-from lcgui.core.models import learner
+from lcgui.core.learning.registry import learner
 from lcgui.gui.controllers.jobs import Activity
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -91,8 +91,8 @@ class Status(QWidget):
         training, document = self._training, self._state.document
         parts, run, colour = [phrases.data_summary(document)], training.run, "ink"
         if run is not None and training.progress and training.progress.partial is None:
-            lazy = learner(run.settings.model).lazy
-            parts.append("scoring…" if lazy else "training… the picture is of the run before")
+            fitted = learner(run.settings.model).fits_quickly
+            parts.append("scoring…" if fitted else "training… the picture is of the run before")
         elif run is not None and training.step is not None:
             when = "before this pass, " if training.batch else ""
             parts.append(when + phrases.score_summary(run, training.step))
@@ -102,7 +102,7 @@ class Status(QWidget):
                 colour = "warning"
             kind, wild = learner(run.settings.model), run.status in ("unstable", "diverged")
             # How a run ended says nothing of an earlier step.
-            if kind.lazy or wild or training.step >= run.steps[-1]:
+            if kind.steps_are_settings or wild or training.step >= run.steps[-1]:
                 parts.insert(-1 if colour == "warning" else 3, kind.ending(run, document.settings))
             colour = "warning" if wild else colour
         elif training.busy:

@@ -18,12 +18,12 @@ from lcgui.core.comparing.predictions import OpenedModel
 from lcgui.core.data.dataset import Crop, Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.data.search import Search
-from lcgui.core.detection import crops, detector, mining, sights, survey
+from lcgui.core.detection import album_search, crops, detection_view, detector, mining
 from lcgui.core.detection.detector import Detector
 from lcgui.core.detection.scoring import Curve
 from lcgui.core.formats.boxes import albums
 from lcgui.core.formats.images import image_file
-from lcgui.core.models.fitted import Model
+from lcgui.core.learning.fitted import Model
 from lcgui.core.project import applying
 from lcgui.gui.controllers.jobs import Lane, courier
 from lcgui.gui.controllers.state import State
@@ -55,8 +55,8 @@ class Detecting(QObject):
         self.album: albums.Album | None = None
         self.place = 0
         self.detector: Detector | None = None
-        self.sight: sights.Sight | None = None
-        self.survey: survey.Survey | None = None
+        self.sight: detection_view.DetectionView | None = None
+        self.survey: album_search.AlbumSearch | None = None
         self.progress: Progress | None = None
         """Of the survey, while it is under way."""
         self.earlier: Curve | None = None
@@ -225,14 +225,14 @@ class Detecting(QObject):
 
         def work() -> Task[None]:
             assert found and album
-            survey.check_targets(folder, album, inputs)
-            result = yield from survey.survey(found, album, search, name)
-            yield from survey.export(folder, result, found.threshold(search), name)
+            album_search.check_targets(folder, album, inputs)
+            result = yield from album_search.survey(found, album, search, name)
+            yield from album_search.export(folder, result, found.threshold(search), name)
 
         if found and album:
             said = f"Wrote the boxes and the marked pictures to {folder}."
             self._writes.start(
-                folder / survey.TABLE, work, lambda _: self._state.noticed.emit(said)
+                folder / album_search.TABLE, work, lambda _: self._state.noticed.emit(said)
             )
 
     # Adding crops
@@ -371,7 +371,9 @@ class Detecting(QObject):
 
     def _look(self, album: albums.Album, found: Detector) -> None:
         search, photograph = replace(self.search, threshold=None), album.photographs[self.place]
-        work = partial(sights.look_at, found, album, photograph, search, self.name, self.sight)
+        work = partial(
+            detection_view.look_at, found, album, photograph, search, self.name, self.sight
+        )
         self._ask(self._looking, (found, photograph, search), work, partial(setattr, self, "sight"))
         key = found, album, search
         if self._asked.get(self._surveying, key) != key:
@@ -380,17 +382,17 @@ class Detecting(QObject):
         settled = self._opened or not (self._training.busy or self._making.busy)
         if self._state.view.page == "score" and album.annotated and settled:
             annotated = replace(album, photographs=tuple(album.annotated))
-            scoring = partial(survey.survey, found, annotated, search, self.name)
+            scoring = partial(album_search.survey, found, annotated, search, self.name)
             self._ask(self._surveying, key, scoring, self._surveyed, progress=self._advance)
             if self.survey and self._untaught and not self._opened:
                 untaught = replace(self._untaught, photographs=found.photographs)
-                scoring = partial(survey.survey, untaught, annotated, search, self.name)
+                scoring = partial(album_search.survey, untaught, annotated, search, self.name)
                 self._ask(self._recalling, key, scoring, self._recalled)
 
-    def _recalled(self, result: survey.Survey) -> None:
+    def _recalled(self, result: album_search.AlbumSearch) -> None:
         self.earlier = result.curve
 
-    def _surveyed(self, result: survey.Survey) -> None:
+    def _surveyed(self, result: album_search.AlbumSearch) -> None:
         self.survey, self.progress = result, None
 
     def _advance(self, progress: Progress) -> None:

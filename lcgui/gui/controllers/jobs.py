@@ -51,7 +51,7 @@ class _Job:
 
 
 @dataclass(frozen=True)
-class _Request:
+class _Submission:
     work: Callable[[], Any]
     done: Callable[[Any], object]
     progress: Callable[[Progress], object] | None
@@ -156,8 +156,8 @@ class Lane(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._job: _Job | None = None
-        self._running: _Request | None = None
-        self._waiting: _Request | None = None
+        self._running: _Submission | None = None
+        self._waiting: _Submission | None = None
 
     @property
     def busy(self) -> bool:
@@ -178,7 +178,7 @@ class Lane(QObject):
         `LcguiError` itself. A `hurried` job is one of a drag's: see `GLIMPSE_SHARES`.
         """
         was_busy = self.busy
-        self._waiting = _Request(work, done, progress, failed, hurried)
+        self._waiting = _Submission(work, done, progress, failed, hurried)
         if self._job is None:
             self._start()
         else:

@@ -5,9 +5,9 @@ import time
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from lcgui.core.document import Document
-from lcgui.core.models import learner
-from lcgui.core.models.declaration import Axis
-from lcgui.core.models.linear.updates import batches_of
+from lcgui.core.learning.declaration import Axis
+from lcgui.core.learning.registry import learner
+from lcgui.core.linear.updates import batches_of
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 
@@ -40,7 +40,7 @@ class Playback(QObject):
     @property
     def tunes(self) -> bool:
         """Whether a step is a value of a setting, rather than a moment of training."""
-        return learner(self._state.document.settings.model).lazy
+        return learner(self._state.document.settings.model).steps_are_settings
 
     @property
     def _gradual(self) -> bool:

@@ -15,7 +15,7 @@ from lcgui.core.comparing.outcomes import Outcome, Request, with_outcome
 from lcgui.core.comparing.predictions import OpenedModel, Predictions
 from lcgui.core.document import Document
 from lcgui.core.formats.export import write_table
-from lcgui.core.models import settings_text
+from lcgui.core.learning import settings_text
 from lcgui.core.project import applying, saved_models
 from lcgui.core.project.saved_models import SavedModel
 from lcgui.gui.controllers.scoring import Scoring

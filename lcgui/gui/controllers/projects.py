@@ -1,4 +1,4 @@
-"""Opening and saving projects. `core.project.ledger` decides what is unsaved, and where it goes."""
+"""Opens and saves projects. `core.project.save_state` decides what is unsaved."""
 
 from collections.abc import Callable, Mapping
 from functools import partial

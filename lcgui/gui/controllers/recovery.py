@@ -17,7 +17,7 @@ from lcgui.gui.controllers.state import State
 RECOVERY_MS = 2000
 
 
-class Copy:
+class RecoveryCopy:
     """A recovery file. Whichever window holds its lock is writing it, or offering it."""
 
     def __init__(self, path: Path) -> None:
@@ -43,8 +43,8 @@ class Recovery(QObject):
         super().__init__(state)
         self._state = state
         self._folder = preferences.state_folder() / "recovery"
-        self._copy = Copy(self._folder / f"{secrets.token_hex(6)}{project.SUFFIX}")
-        self._taken_over: list[Copy] = []
+        self._copy = RecoveryCopy(self._folder / f"{secrets.token_hex(6)}{project.SUFFIX}")
+        self._taken_over: list[RecoveryCopy] = []
         self._written = False
         self._copying = Lane(self)
         self._timer = QTimer(self, singleShot=True, interval=RECOVERY_MS)
@@ -57,16 +57,16 @@ class Recovery(QObject):
         if not self._timer.isActive():
             self._timer.start()
 
-    def abandoned(self) -> list[Copy]:
+    def abandoned(self) -> list[RecoveryCopy]:
         """The copies whose windows are gone, newest first. They are ours until released."""
         files.remove_scraps(self._folder)
         found = {}
         for path in self._folder.glob(f"*{project.SUFFIX}"):
-            if (copy := Copy(path)).claim() and (edition := files.edition(path)):
+            if (copy := RecoveryCopy(path)).claim() and (edition := files.edition(path)):
                 found[copy] = edition.modified
         return sorted(found, key=lambda copy: -found[copy])
 
-    def take_over(self, copy: Copy) -> None:
+    def take_over(self, copy: RecoveryCopy) -> None:
         """Its work is open here now. It stays until this window's own copy has been written."""
         self._taken_over.append(copy)
         self.touch()

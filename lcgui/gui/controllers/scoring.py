@@ -26,7 +26,7 @@ class Scoring(QObject):
     def __init__(self, state: State, training: Training) -> None:
         super().__init__(state)
         self._state, self._training = state, training
-        self._tally = test_sets.Tally(preferences.state_folder() / "looks")
+        self._tally = test_sets.TestCounter(preferences.state_folder() / "looks")
         self.looks = 0
         """How often the open document's test set has been scored."""
         self._counting = Lane(self)
@@ -61,7 +61,7 @@ class Scoring(QObject):
             self._racing.pop(activity, None)
             activity.deleteLater()
 
-        def done(result: kept.Kept) -> None:
+        def done(result: kept.KeptRun) -> None:
             end()
             state.set_kept((*state.kept, result))
             state.noticed.emit(f"Kept for Compare, as run {len(state.kept)}.")

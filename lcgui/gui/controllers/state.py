@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from lcgui.core.comparing.kept import Kept
+from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.comparing.outcomes import Outcome
 from lcgui.core.document import Document
 from lcgui.core.document.history import History
@@ -59,7 +59,7 @@ class State(QObject):
         return self.work.history
 
     @property
-    def kept(self) -> tuple[Kept, ...]:
+    def kept(self) -> tuple[KeptRun, ...]:
         return self.work.kept
 
     def gesture(self, active: bool) -> None:
@@ -145,7 +145,7 @@ class State(QObject):
         self.work.view = replace(self.view, picked_class=code)
         self.class_picked.emit()
 
-    def set_kept(self, kept: tuple[Kept, ...]) -> None:
+    def set_kept(self, kept: tuple[KeptRun, ...]) -> None:
         self.work.kept = kept
         self.kept_changed.emit()
 

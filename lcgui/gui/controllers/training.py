@@ -6,18 +6,17 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress
 from lcgui.core.data.problem import Problem
 from lcgui.core.document import Document, Weights
 from lcgui.core.document.view import View
-from lcgui.core.models import memory
-from lcgui.core.models.declaration import LazyLearner
-from lcgui.core.models.fitted import Editable, Model
-from lcgui.core.models.linear import updates
-from lcgui.core.models.run import Run
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import memory, registry
+from lcgui.core.learning.declaration import LazyLearner
+from lcgui.core.learning.fitted import Editable, Model
+from lcgui.core.learning.run import Run
+from lcgui.core.learning.settings import Settings
+from lcgui.core.linear import updates
 from lcgui.gui.controllers.jobs import GRACE_SECONDS, Lane
 from lcgui.gui.controllers.state import State
 
@@ -73,7 +72,7 @@ class Training(QObject):
     @property
     def _lazy(self) -> LazyLearner | None:
         """The kind of model, if it can be shown before its run, at any step."""
-        kind = None if self.settings is None else models.learner(self.settings.model)
+        kind = None if self.settings is None else registry.learner(self.settings.model)
         return kind if isinstance(kind, LazyLearner) else None
 
     @property
@@ -219,7 +218,7 @@ class Training(QObject):
 
     def _train(self, hurried: bool = False) -> None:
         assert self.problem is not None and self.settings is not None
-        work = partial(models.train, self.problem, self.settings)
+        work = partial(registry.train, self.problem, self.settings)
         self._training.submit(work, self._arrive, self._advance, self._refuse, hurried)
 
     def _advance(self, progress: Progress) -> None:

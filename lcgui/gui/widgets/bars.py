@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from lcgui.gui.widgets.basic import described
-from lcgui.gui.widgets.gallery import Caption, draw_caption
+from lcgui.gui.widgets.gallery import TileCaption, draw_caption
 from lcgui.gui.widgets.printing import Figure, paragraph, stacked
 from lcgui.gui.widgets.table import MOST_PRINTED
 from lcgui.gui.widgets.theme import class_colour, look
@@ -17,15 +17,15 @@ from lcgui.gui.widgets.theme import class_colour, look
 
 @dataclass(frozen=True, eq=False)
 class BarColumn:
-    heading: Caption
+    heading: TileCaption
     values: np.ndarray
     texts: Sequence[str]
     span: tuple[float, float]
     """The values at the two ends of the room for bars. Bars start at 0."""
 
 
-class _Sheet(QWidget):
-    names: Sequence[Caption] = ()
+class _BarArea(QWidget):
+    names: Sequence[TileCaption] = ()
     columns: Sequence[BarColumn] = ()
     room = 0
     """For the names, where that need not be shared out."""
@@ -89,7 +89,7 @@ class Bars(QScrollArea):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
         described(self, name, tip)
-        self._sheet = _Sheet()
+        self._sheet = _BarArea()
         self.note = ""
         """What an exported figure says below itself."""
         self.setWidget(self._sheet)
@@ -106,7 +106,9 @@ class Bars(QScrollArea):
     def columns(self) -> Sequence[BarColumn]:
         return self._sheet.columns
 
-    def show_bars(self, names: Sequence[Caption] = (), columns: Sequence[BarColumn] = ()) -> None:
+    def show_bars(
+        self, names: Sequence[TileCaption] = (), columns: Sequence[BarColumn] = ()
+    ) -> None:
         self._sheet.names, self._sheet.columns = names, columns
         self.setAccessibleDescription(
             "; ".join(
@@ -120,7 +122,7 @@ class Bars(QScrollArea):
         names, columns, font = self._sheet.names, self.columns, self.font()
         if not (names and columns):
             return None
-        sheet = _Sheet()
+        sheet = _BarArea()
         sheet.names, sheet.columns = names[:MOST_PRINTED], columns[:MOST_PRINTED]
         widest = max(self.fontMetrics().horizontalAdvance(name.text) for name in sheet.names)
         sheet.room = min(widest + look.px(40), look.px(480))

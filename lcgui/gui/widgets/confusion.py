@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QHelpEvent, QImage, QKeyEvent, QMouseEvent, QP
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from lcgui.gui.widgets.basic import described, plain_tip
-from lcgui.gui.widgets.gallery import Caption, draw_caption
+from lcgui.gui.widgets.gallery import TileCaption, draw_caption
 from lcgui.gui.widgets.printing import Figure, Scale, Table, stacked
 from lcgui.gui.widgets.theme import look, rgb
 
@@ -185,19 +185,21 @@ class ConfusionMatrix(QWidget):
         left, top, size = int(grid.x()), int(grid.y()), int(grid.width())
         side = grid.width() / len(self._codes)
         named = left > line
-        captions = [Caption(self._names[code], code) for code in self._codes] if named else []
-        draw_caption(painter, Caption("predicted", colour="muted"), QRect(left, 0, size, line))
+        captions = [TileCaption(self._names[code], code) for code in self._codes] if named else []
+        draw_caption(painter, TileCaption("predicted", colour="muted"), QRect(left, 0, size, line))
         upright = top == 2 * line
         for place, caption in enumerate(captions):
             at = int(place * side)
             draw_caption(painter, caption, QRect(line, top + at, room - 4, int(side)), False)
             # A turned marker would pass for another class's, so only the name is turned.
-            heading = caption if upright else Caption("", caption.code)
+            heading = caption if upright else TileCaption("", caption.code)
             draw_caption(painter, heading, QRect(left + at, top - line, int(side), line))
         painter.save()
         painter.rotate(-90)
-        draw_caption(painter, Caption("true", colour="muted"), QRect(-top - size, 0, size, line))
+        draw_caption(
+            painter, TileCaption("true", colour="muted"), QRect(-top - size, 0, size, line)
+        )
         for place, caption in enumerate([] if upright else captions):
             box = QRect(line - top, left + int(place * side), room - line, int(side))
-            draw_caption(painter, Caption(caption.text), box, False)
+            draw_caption(painter, TileCaption(caption.text), box, False)
         painter.restore()

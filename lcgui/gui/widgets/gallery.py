@@ -21,7 +21,7 @@ _BLOCKY_UP_TO = 16
 
 
 @dataclass(frozen=True)
-class Caption:
+class TileCaption:
     text: str
     code: int | None = None
     """The class whose marker goes before the text."""
@@ -34,7 +34,7 @@ class Caption:
 class Tile:
     picture: np.ndarray | None
     """(height, width, 1 or 3) uint8."""
-    captions: tuple[Caption, ...]
+    captions: tuple[TileCaption, ...]
     tip: str = ""
     marked: bool = False
 
@@ -54,7 +54,7 @@ def draw_picture(painter: QPainter, picture: np.ndarray, box: QRectF) -> None:
     painter.drawImage(target.toRect(), image.scaled(pixels, mode=mode))
 
 
-def draw_caption(painter: QPainter, caption: Caption, box: QRect, centred: bool = True) -> None:
+def draw_caption(painter: QPainter, caption: TileCaption, box: QRect, centred: bool = True) -> None:
     metrics = painter.fontMetrics()
     marker = 0 if caption.code is None else metrics.height()
     text = metrics.elidedText(caption.text, caption.elide, box.width() - marker)
@@ -76,7 +76,7 @@ def _draw_tile(painter: QPainter, tile: Tile, rect: QRect) -> None:
         draw_caption(painter, caption, QRect(box.x(), top + number * line, box.width(), line))
 
 
-class _Tiles(QAbstractTableModel):
+class _TileModel(QAbstractTableModel):
     count, columns = 0, 1
     tile: Callable[[int], Tile] | None = None
 
@@ -104,7 +104,7 @@ class _Tiles(QAbstractTableModel):
 class _Painter(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         tiles = index.model()
-        if not isinstance(tiles, _Tiles) or (tile := tiles.at(index)) is None:
+        if not isinstance(tiles, _TileModel) or (tile := tiles.at(index)) is None:
             return
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -133,7 +133,7 @@ class Gallery(QTableView):
         super().__init__()
         described(self, name, tip)
         self._widths = narrowest, widest
-        self._tiles = _Tiles(self)
+        self._tiles = _TileModel(self)
         self.setModel(self._tiles)
         self.setItemDelegate(_Painter(self))
         self.setShowGrid(False)

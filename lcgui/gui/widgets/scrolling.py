@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QBoxLayout, QScrollArea, QSizePolicy, QStackedWidg
 from lcgui.gui.widgets.basic import column
 
 
-class _Sheet(QWidget):
+class _ScrollContent(QWidget):
     def heightForWidth(self, width: int) -> int:
         """Around wrapped text, Qt would scroll as soon as anything had less than it likes."""
         return self.minimumSizeHint().height()
 
 
-class _Column(QWidget):
+class _ScrollColumn(QWidget):
     def heightForWidth(self, width: int) -> int:
         """Qt's own leaves out the least height of parts that stretch, and so squeezes the rest."""
         layouts = (part.layout() for part in self.children() if isinstance(part, QWidget))
@@ -32,14 +32,14 @@ def _scroller(content: QWidget) -> QScrollArea:
 
 def scrolling_page(page: QWidget) -> QScrollArea:
     """It scrolls either way, once the page is at its least."""
-    sheet = _Sheet()
+    sheet = _ScrollContent()
     column(page, on=sheet)
     return _scroller(sheet)
 
 
 def scrolling_column(content: QWidget) -> QScrollArea:
     """It scrolls only up and down, and wrapped text gets all its lines."""
-    sheet = _Column()
+    sheet = _ScrollColumn()
     column(content, on=sheet)
     area = _scroller(sheet)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

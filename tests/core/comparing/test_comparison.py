@@ -4,14 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import comparison, rankings
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
-from lcgui.core.models.evaluation import Evaluation
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.evaluation import Evaluation
+from lcgui.core.learning.settings import Settings
 
 
 def judged(actual, support):
@@ -94,7 +94,7 @@ def test_many_classes_keep_few_thresholds_and_the_same_areas(monkeypatch):
     random = np.random.default_rng(0)
     codes = np.arange(3000, dtype=np.int32) % 60
     data = Dataset(random.normal(size=(3000, 2)) + codes[:, None] / 3, codes, list(range(60)))
-    model = finish(models.train(Problem.whole(data), Settings("softmax", iterations=9))).model
+    model = finish(registry.train(Problem.whole(data), Settings("softmax", iterations=9))).model
     _, ranked = finish(rankings.evaluate_ranked(model, data, None, None))
     predicted, support = model.predict_with_support(data.X)
     assert sum(len(each.thresholds) for each in ranked.values()) <= 2 * 3000 + 3 * 60

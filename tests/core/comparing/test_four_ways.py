@@ -9,7 +9,7 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.comparing.four_ways import four_ways
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.settings import Settings
 
 KS = (1, 3, 9, 25)
 

@@ -2,17 +2,18 @@ from dataclasses import replace
 
 import pytest
 
-from lcgui.core import models, project
+from lcgui.core import project
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import kept
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, edits
-from lcgui.core.models.run import TRAIN, VALIDATION
+from lcgui.core.learning import registry
+from lcgui.core.learning.run import TRAIN, VALIDATION
 
 
 def keep(document):
-    run = finish(models.train(document.problem(), document.settings))
+    run = finish(registry.train(document.problem(), document.settings))
     return run, finish(kept.keep(document, run))
 
 

@@ -15,11 +15,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
-from lcgui.core.comparing import cells, folds, sweep
-from lcgui.core.comparing.leaderboard import tuning, yardsticks
+from lcgui.core.comparing import cross_validation, folds, sweep
+from lcgui.core.comparing.leaderboard import reference_models, tuning
 from lcgui.core.comparing.leaderboard.board import Entry
 from lcgui.core.comparing.rankings import from_support
 from lcgui.core.data import scores
@@ -28,8 +27,9 @@ from lcgui.core.data.problem import Problem
 from lcgui.core.document import Document
 from lcgui.core.features import image, pictures
 from lcgui.core.features.image import hog
-from lcgui.core.models.linear import prepared
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import Settings
+from lcgui.core.linear import prepared
 
 
 def folded(classes=2, **more):
@@ -94,29 +94,31 @@ def test_neighbours_shared_between_folds_rank_alike():
 
 
 def test_a_sweep_ranks_nothing_unless_asked(splits, monkeypatch):
-    monkeypatch.delattr("lcgui.core.comparing.cells.from_support")
+    monkeypatch.delattr("lcgui.core.comparing.cross_validation.from_support")
     result = finish(sweep.sweep(splits, Settings(), {"model": ("knn", "logistic")}))
     assert [tuple(cell.folds[0]) for cell in result.cells] == [scores.SCORES] * 2
 
 
 def test_each_row_is_the_best_of_its_grid_trained_from_zero(splits, board):
-    assert {entry.model for entry in board.entries} == {"baseline", *models.learners()}
+    assert {entry.model for entry in board.entries} == {"baseline", *registry.learners()}
     for entry in board.entries[1:]:
-        cold = finish(cells.score_cells(splits, tuning.grid_settings(entry.model, splits.data)))
+        cold = finish(
+            cross_validation.score_cells(splits, tuning.grid_settings(entry.model, splits.data))
+        )
         assert entry.mean("f1") == pytest.approx(max(x.mean("f1") for x in cold), abs=0.01)
-        (alone,) = finish(cells.score_cells(splits, [entry.settings]))
+        (alone,) = finish(cross_validation.score_cells(splits, [entry.settings]))
         assert entry.values("f1") == pytest.approx(alone.values("f1"))
-        assert entry.status == "converged" or not models.learner(entry.model).convex
+        assert entry.status == "converged" or not registry.learner(entry.model).convex
     assert board.best.mean("f1") == max(entry.mean("f1") for entry in board.entries)
     assert board.entries[0].mean("auc") == 0.5
 
 
 def test_the_next_lambda_starts_from_the_last_with_the_same_terms(splits):
-    problem, kind = splits.problem(0), models.learner("logistic")
-    cold = finish(models.train(problem, Settings(lam=0.01), curves=False))
+    problem, kind = splits.problem(0), registry.learner("logistic")
+    cold = finish(registry.train(problem, Settings(lam=0.01), curves=False))
     terms = finish(prepared.prepare(problem, 1, True))
-    following = kind.following(problem, finish(models.train(problem, Settings(lam=0.03))))
-    warm = finish(models.train(following, Settings(lam=0.01), curves=False))
+    following = kind.following(problem, finish(registry.train(problem, Settings(lam=0.03))))
+    warm = finish(registry.train(following, Settings(lam=0.01), curves=False))
     assert finish(prepared.prepare(following, 1, True)) is terms
     assert warm.curves["loss"][0, 0] < cold.curves["loss"][0, 0]
     assert warm.model.coef == pytest.approx(cold.model.coef, abs=1e-3)
@@ -136,7 +138,7 @@ def test_a_failure_stays_in_its_row(splits, monkeypatch):
     def refuse(*_):
         raise LcguiError("No room.")
 
-    monkeypatch.setattr(type(models.learner("svm")), "train", refuse)
+    monkeypatch.setattr(type(registry.learner("svm")), "train", refuse)
     board = finish(tuning.leaderboard(splits, with_yardsticks=False))
     assert [entry.model for entry in board.entries if not entry.folds] == ["svm"]
     assert board.readable()[1][-1][:4] == ["SVM", "No room.", "", "failed"]
@@ -149,7 +151,7 @@ def test_a_damaged_leaderboard_is_refused(board):
 
 def test_pictures_are_tried_as_each_feature_at_hand(monkeypatch):
     monkeypatch.setattr(image, "names", lambda: ("hog", "pixels"))
-    monkeypatch.setattr(models, "learners", lambda knn=models.learner("knn"): {"knn": knn})  # noqa: B008
+    monkeypatch.setattr(registry, "learners", lambda knn=registry.learner("knn"): {"knn": knn})  # noqa: B008
     images = np.random.default_rng(0).integers(255, size=(12, 16, 16), dtype=np.uint8)
     options = ReadOptions(features="pixels")
     data = finish(pictures.dataset_from_images(images, np.arange(12) % 2, [0, 1], options))
@@ -166,10 +168,10 @@ def test_pictures_are_tried_as_each_feature_at_hand(monkeypatch):
 
 
 def test_a_yardstick_is_scikit_learns_and_says_when_it_samples(splits, monkeypatch):
-    monkeypatch.setattr(yardsticks, "most_rows", lambda *_: (60, 100))
-    entry = finish(yardsticks.score(Entry("rbf_svm"), 0, splits))
+    monkeypatch.setattr(reference_models, "most_rows", lambda *_: (60, 100))
+    entry = finish(reference_models.score(Entry("rbf_svm"), 0, splits))
     codes = splits.data.codes
-    pairs = [(yardsticks._sample(train, codes, 60, 0), held) for train, held in splits.pairs]
+    pairs = [(reference_models._sample(train, codes, 60, 0), held) for train, held in splits.pairs]
     for score, scoring in (("f1", "f1"), ("auc", "roc_auc")):
         expected = peer(SVC(), replace(splits, pairs=pairs), scoring)
         assert entry.values(score) == pytest.approx(expected)
@@ -179,7 +181,9 @@ def test_a_yardstick_is_scikit_learns_and_says_when_it_samples(splits, monkeypat
 
 def test_boosting_takes_missing_values_and_a_class_of_one():
     X = np.repeat([[0.0, np.nan], [1.0, 2.0], [2.0, 2.0]], [30, 30, 1], axis=0)
-    said, support = yardsticks._answer("gradient_boosting", X, X[:, 0].astype(int), X[[0, 30]], 0)
+    said, support = reference_models._answer(
+        "gradient_boosting", X, X[:, 0].astype(int), X[[0, 30]], 0
+    )
     assert (said.tolist(), support.shape) == ([0, 1], (2, 3))
 
 
@@ -187,7 +191,7 @@ def test_boosting_keeps_the_telling_features_of_wide_data():
     random, y = np.random.default_rng(0), np.arange(60) % 2
     X = random.normal(size=(60, 3000))
     X[:, 2345], X[:, 7], X[:, 8], X[0] = 1e9 + y + X[:, 0] / 9, 1, np.nan, np.nan
-    columns = yardsticks._some_features(X, y, 0)
+    columns = reference_models._some_features(X, y, 0)
     assert len(set(columns)) == 400 and 2345 in columns
 
 
@@ -199,7 +203,7 @@ def test_cancelling_ends_a_yardsticks_process(splits, monkeypatch):
         return children[-1]
 
     monkeypatch.setattr(subprocess, "Popen", spy)
-    task = yardsticks.score(Entry("gradient_boosting"), 0, splits)
+    task = reference_models.score(Entry("gradient_boosting"), 0, splits)
     while not children:
         next(task)
     task.close()
@@ -207,14 +211,14 @@ def test_cancelling_ends_a_yardsticks_process(splits, monkeypatch):
 
 
 def test_tuning_finds_balancing_for_a_rare_class(splits):
-    assert "balance" not in models.learner("logistic").grid(splits.data)
+    assert "balance" not in registry.learner("logistic").grid(splits.data)
     board = finish(tuning.leaderboard(folded(weights=[0.85]), "recall", with_yardsticks=False))
     assert board.best.params["balance"] is True
 
 
 def test_a_choice_that_has_not_converged_trains_longer(splits, monkeypatch):
     grid = {"iterations": (100,), "lam": (1.0,)}
-    monkeypatch.setattr(models, "learners", lambda svm=models.learner("svm"): {"svm": svm})  # noqa: B008
-    monkeypatch.setattr(type(models.learner("svm")), "grid", lambda *_: grid)
+    monkeypatch.setattr(registry, "learners", lambda svm=registry.learner("svm"): {"svm": svm})  # noqa: B008
+    monkeypatch.setattr(type(registry.learner("svm")), "grid", lambda *_: grid)
     best = finish(tuning.leaderboard(splits, with_yardsticks=False)).best
     assert (best.status, best.params) == ("converged", {"iterations": 400})

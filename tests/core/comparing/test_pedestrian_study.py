@@ -15,7 +15,7 @@ from lcgui.core.comparing.pedestrian_study.study import study
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.document import Document
-from lcgui.core.models import evaluation
+from lcgui.core.learning import evaluation
 from lcgui.core.project import Project
 from lcgui.core.reports import project_page, study_page
 

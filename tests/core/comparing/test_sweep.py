@@ -4,14 +4,13 @@ from sklearn.datasets import make_moons
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
-from lcgui.core.comparing import cells, folds, sweep
+from lcgui.core.comparing import cross_validation, folds, sweep
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
-from lcgui.core.models import evaluation, settings_text
-from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.learning import evaluation, registry, settings_text
+from lcgui.core.learning.settings import PARAMS, Settings
 
 
 def folded(X, codes, count=3):
@@ -51,11 +50,11 @@ def test_choosing_k_and_metric_equals_grid_search(moons):
 @pytest.mark.parametrize("slice_seconds", [0, 1])
 def test_every_cell_equals_a_run_of_its_own(moons, settings, axes, slice_seconds, monkeypatch):
     """With no time in a slice, cells are scored from runs that are still under way."""
-    for module in ("linear.fitting", "boosted.training"):
-        monkeypatch.setattr(f"lcgui.core.models.{module}.SLICE_SECONDS", slice_seconds)
+    for module in ("linear.fitting", "models.boosted.training"):
+        monkeypatch.setattr(f"lcgui.core.{module}.SLICE_SECONDS", slice_seconds)
     for cell in finish(sweep.sweep(moons, settings, axes)).cells:
         problem = moons.problem(2)
-        run = finish(models.train(problem, cell.settings, curves=False))
+        run = finish(registry.train(problem, cell.settings, curves=False))
         alone = finish(evaluation.evaluate(run.model, moons.data, problem.validation, 1))
         assert cell.folds[2] == alone.scores
         assert len(cell.folds) == 3
@@ -63,7 +62,10 @@ def test_every_cell_equals_a_run_of_its_own(moons, settings, axes, slice_seconds
 
 def test_iterations_and_rounds_share_one_run():
     combined = sweep.candidates(Settings("boosted"), {"rounds": (5, 20, 10), "lam": (0, 1)})
-    assert [(run.rounds, run.lam) for run in cells.shared_runs(combined)] == [(20, 0), (20, 1)]
+    assert [(run.rounds, run.lam) for run in cross_validation.shared_runs(combined)] == [
+        (20, 0),
+        (20, 1),
+    ]
 
 
 def test_a_cell_that_diverges_fails_alone(moons):
@@ -136,7 +138,7 @@ def test_typed_values():
 
 @pytest.mark.parametrize("model", PARAMS["model"].choices)
 def test_every_parameter_has_suggestions_that_read_back(moons, model):
-    for name in models.learner(model).params:
+    for name in registry.learner(model).params:
         values = sweep.suggestions(name, moons.data, model)
         assert len(values) > 1
         typed = ", ".join(settings_text.value_text(name, value) for value in values)

@@ -12,7 +12,7 @@ from lcgui.core import LcguiError, formats, load_dataset, project
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import test_sets
 from lcgui.core.document import Document, edits, locking, opening
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.settings import Settings
 
 
 def write(path, seed, names=("low", "high")):
@@ -83,7 +83,7 @@ def test_a_rewritten_file_is_scored_as_it_is_now(document):
 
 def test_looks_are_counted_by_content_and_outlast_an_unsaved_project(document, tmp_path):
     def look(document, known):
-        tally = test_sets.Tally(tmp_path / "looks")
+        tally = test_sets.TestCounter(tmp_path / "looks")
         job = tally.looking(document, known, lambda: test_sets.final_test(document))
         return finish(job).earlier_looks
 

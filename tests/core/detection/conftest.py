@@ -1,6 +1,5 @@
 import pytest
 
-from lcgui.core import models
 from lcgui.core.base.tasks import finish
 from lcgui.core.data import scenes, synthetic
 from lcgui.core.data.dataset import ReadOptions
@@ -9,7 +8,8 @@ from lcgui.core.document import Document
 from lcgui.core.features.pictures import dataset_from_images
 from lcgui.core.formats.boxes.albums import Album, Photograph
 from lcgui.core.formats.boxes.reading import Marked
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import Settings
 
 
 @pytest.fixture(scope="session")
@@ -33,7 +33,7 @@ def album():
 @pytest.fixture(scope="session")
 def trained():
     def detector(document):
-        run = finish(models.train(document.problem(), document.settings, curves=False))
+        run = finish(registry.train(document.problem(), document.settings, curves=False))
         return finish(Detector.of(run.model, run.problem))
 
     return detector

@@ -15,14 +15,14 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.search import Search
 from lcgui.core.detection import boxes, crops, mining, placing, pyramid
+from lcgui.core.detection.album_search import survey
 from lcgui.core.detection.boxes import Found
 from lcgui.core.detection.detector import scan
 from lcgui.core.detection.scoring import Curve
-from lcgui.core.detection.survey import survey
 from lcgui.core.document import Document, history, locking
 from lcgui.core.formats.boxes.albums import Album, Photograph
 from lcgui.core.formats.boxes.reading import Marked
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.settings import Settings
 
 
 def random_boxes(random, count):

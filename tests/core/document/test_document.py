@@ -14,7 +14,7 @@ from lcgui.core.data.examples import PRESETS, Recipe
 from lcgui.core.document import Document, edits, history
 from lcgui.core.document.history import History
 from lcgui.core.document.view import Window
-from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.learning.settings import PARAMS, Settings
 
 
 @pytest.mark.parametrize("name", PRESETS)

@@ -6,15 +6,16 @@ from PIL import Image
 from sklearn import metrics
 from sklearn.neighbors import KNeighborsClassifier
 
-from lcgui.core import formats, models, project
+from lcgui.core import formats, project
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
-from lcgui.core.comparing import kept, side_by_side, test_sets
+from lcgui.core.comparing import kept, run_comparison, test_sets
 from lcgui.core.comparing.outcomes import Outcome, Request
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.document import Document, edits, locking, opening
 from lcgui.core.features import pictures
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import Settings
 from lcgui.core.reports.script import script
 
 KNN = Settings(model="knn", k=5, standardize=False)
@@ -99,7 +100,7 @@ def test_the_final_test_equals_scikit_learns_and_names_its_mistakes(table):
 
 
 def test_seeing_a_saved_final_test_again_is_no_look(table, tmp_path):
-    document, looks, tally = lock(read(table)), {}, test_sets.Tally(tmp_path / "looks")
+    document, looks, tally = lock(read(table)), {}, test_sets.TestCounter(tmp_path / "looks")
     first = finish(tally.final_test(document, looks, []))
     again = reopened(tmp_path, document, outcomes=(Outcome(Request.of(document.data), first),))
     stored = again.outcomes[0].value
@@ -120,7 +121,7 @@ def test_pixels_and_hog_share_their_locked_pictures_and_can_be_compared(folder, 
         ("raw", "pixels"),
         ("", "hog"),
     ]
-    assert finish(side_by_side.side_by_side(again.kept, "a")).difference is not None
+    assert finish(run_comparison.side_by_side(again.kept, "a")).difference is not None
     test = finish(test_sets.load(again.document))
     assert (test.features, test.samples) == (hog.data.features, 12)
     assert not set(test.files) & set(again.document.data.files)
@@ -132,6 +133,6 @@ def test_pixels_and_hog_share_their_locked_pictures_and_can_be_compared(folder, 
 
 def test_a_script_leaves_the_share_out(table):
     document, names = lock(read(table)), {}
-    run = finish(models.train(document.problem(), KNN))
+    run = finish(registry.train(document.problem(), KNN))
     exec(finish(script(document, run, KNN.k)), names)
     assert np.array_equal(names["X"], document.data.X)

@@ -3,15 +3,15 @@
 import numpy as np
 import pytest
 
-from lcgui.core import models
 from lcgui.core.base.tasks import finish
-from lcgui.core.comparing.cells import score_cells
+from lcgui.core.comparing.cross_validation import score_cells
 from lcgui.core.comparing.folds import validation_split
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.core.explaining.advice import advise
-from lcgui.core.models.settings import Settings
-from lcgui.core.models.verdicts import WORDS
+from lcgui.core.learning import registry
+from lcgui.core.learning.convergence import WORDS
+from lcgui.core.learning.settings import Settings
 
 
 def random_document(seed):
@@ -37,7 +37,7 @@ def test_following_advice_ends_and_is_never_undone_by_the_next(seed):
     for _ in range(15):
         assert document.settings not in seen
         seen.add(document.settings)
-        found = finish(advise(finish(models.train(problem, document.settings))))
+        found = finish(advise(finish(registry.train(problem, document.settings))))
         if found is None or not found.changes:
             return
         changes = found.other[1] if found.other and seed % 2 else found.changes
@@ -55,12 +55,12 @@ def test_following_advice_ends_and_is_never_undone_by_the_next(seed):
 def test_a_run_has_one_verdict(seed):
     document = random_document(seed)
     problem, settings = document.problem(), document.settings
-    run = finish(models.train(problem, settings))
-    unscored = finish(models.train(problem, settings, curves=False))
+    run = finish(registry.train(problem, settings))
+    unscored = finish(registry.train(problem, settings, curves=False))
     (cell,) = finish(score_cells(validation_split(problem), [settings]))
     assert (unscored.status, unscored.message) == (run.status, run.message)
     assert cell.status == run.status
-    for text in (run.message, models.learner(settings.model).ending(run, settings)):
+    for text in (run.message, registry.learner(settings.model).ending(run, settings)):
         assert (WORDS["unconverged"] in text.lower()) == (run.status == "unconverged")
     found = finish(advise(run))
     if found and ("not converged" in found.sentence or "not trained enough" in found.sentence):

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lcgui.core import models
 from lcgui.core.base.tasks import finish
 from lcgui.core.canvas.contours import EDGE, contour_bands
 from lcgui.core.canvas.lines import margins
@@ -14,9 +13,10 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.core.explaining.arithmetic import loss_sum, worked_update
 from lcgui.core.explaining.lambda_curve import LAMBDAS, is_quick, lambda_curve
-from lcgui.core.models.linear.loss_surface import loss_surface
-from lcgui.core.models.linear.updates import Batch, batches_of, model_at, update_at
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import Settings
+from lcgui.core.linear.loss_surface import loss_surface
+from lcgui.core.linear.updates import Batch, batches_of, model_at, update_at
 
 KINDS = ("logistic", "softmax", "svm")
 
@@ -30,7 +30,7 @@ def document(classes=2, seed=0, samples=40, **settings):
 
 
 def train(document):
-    return finish(models.train(document.problem(), document.settings))
+    return finish(registry.train(document.problem(), document.settings))
 
 
 def read(text):

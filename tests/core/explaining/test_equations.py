@@ -9,12 +9,12 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lcgui.core import models
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document
-from lcgui.core.models.explanation import product
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.explanation import product
+from lcgui.core.learning.settings import Settings
 
 ONE = Decimal(1)
 
@@ -37,7 +37,7 @@ def summed(text):
 @cache
 def fitted(model, example, degree):
     document = Document.example(Recipe(example), Settings(model, degree=degree, iterations=1))
-    return finish(models.train(document.problem(), document.settings)).model
+    return finish(registry.train(document.problem(), document.settings)).model
 
 
 @settings(max_examples=300)

@@ -10,19 +10,20 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
-from lcgui.core import load_bundled, load_dataset, models
+from lcgui.core import load_bundled, load_dataset
 from lcgui.core.base.tasks import finish
 from lcgui.core.canvas.projection import project
 from lcgui.core.data.examples import Recipe
 from lcgui.core.data.scores import SCORES
 from lcgui.core.document import FIRST_SETTINGS, Document, edits
-from lcgui.core.models.diagnosis import diagnose
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.diagnosis import diagnose
+from lcgui.core.learning.settings import Settings
 from lcgui.core.reports.script import script
 
 
 def trained(document):
-    return finish(models.train(document.problem(), document.settings))
+    return finish(registry.train(document.problem(), document.settings))
 
 
 def example(recipe=None, share=0.2, **settings):
@@ -122,7 +123,7 @@ def test_a_healthy_run_gets_no_diagnosis(model, name):
 def test_scores_that_swing_over_a_level_loss_are_not_called_converged():
     settings = {"model": "softmax", "solver": "sgd", "batch_size": 3, "penalty": "l1", "lam": 0.3}
     document = example(Recipe("moons"), 0.29, **settings)
-    run, ending = trained(document), models.learner("softmax").ending
+    run, ending = trained(document), registry.learner("softmax").ending
     found = diagnose(run)
     assert found.fault == "swinging"
     assert "near zero" in found.sentence

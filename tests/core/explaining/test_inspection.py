@@ -7,17 +7,17 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.metrics import f1_score, recall_score
 
-from lcgui.core import models
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.problem import Problem
 from lcgui.core.explaining import semantic_gap
-from lcgui.core.explaining.inspection import Finder, Subject, prediction_of
+from lcgui.core.explaining.inspection import Finder, InspectedSample, prediction_of
 from lcgui.core.explaining.mistakes import find_mistakes
 from lcgui.core.features import pictures
 from lcgui.core.features.disturbances import disturbed
 from lcgui.core.features.image import feature
 from lcgui.core.formats import bundled
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import Settings
 
 
 @pytest.fixture(scope="module")
@@ -26,12 +26,12 @@ def problem():
 
 
 def trained(problem, model="softmax"):
-    return finish(models.train(problem, Settings(model, iterations=30, rounds=2), curves=False))
+    return finish(registry.train(problem, Settings(model, iterations=30, rounds=2), curves=False))
 
 
 def test_neighbours_equal_brute_force(problem):
     data = problem.data
-    found = finish(Finder(problem, None).nearest(Subject.of_row(data, 7), 10))
+    found = finish(Finder(problem, None).nearest(InspectedSample.of_row(data, 7), 10))
     for metric, name in (("l1", "cityblock"), ("l2", "euclidean")):
         (distances,) = cdist(data.X[7:8], data.X[problem.train], name)
         order = np.argsort(distances, kind="stable")[:10]
@@ -50,7 +50,7 @@ def test_judgements_and_mistakes_agree_with_the_model(problem, model):
     cell = data.codes[rows[places[0]]], predicted[places[0]]
     assert len(found.places(cell)) == found.evaluation.confusion[cell]
 
-    prediction = finish(prediction_of(fitted, Subject.of_row(data, rows[places[0]])))
+    prediction = finish(prediction_of(fitted, InspectedSample.of_row(data, rows[places[0]])))
     assert prediction.predicted == cell[1] and (np.diff(prediction.support) <= 1e-6).all()
 
 
@@ -63,13 +63,13 @@ def test_at_k_1_the_nearest_mistake_is_the_surest(problem):
 
 def test_a_picture_from_elsewhere_gets_the_datas_features(problem):
     data = finish(pictures.with_features(problem.data, "hog"))
-    features = finish(Subject(data, None, data.images[3], "mine.png").features())
+    features = finish(InspectedSample(data, None, data.images[3], "mine.png").features())
     np.testing.assert_array_equal(features, data.X[3:4])
 
 
 def test_a_trial_measures_from_the_original(problem):
     data, finder = problem.data, Finder(problem, False)
-    subject = Subject.of_row(data, 400)
+    subject = InspectedSample.of_row(data, 400)
     trial = semantic_gap.trial(trained(problem).model, subject, {"shift": 25}, finder)
     original, changed, other = finish(trial)
     shifted = np.pad(subject.picture, ((0, 0), (2, 0), (0, 0)), "edge")[:, :8]

@@ -3,16 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lcgui.core import models
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset, ReadOptions
 from lcgui.core.data.problem import Problem
-from lcgui.core.explaining.inspection import Subject
+from lcgui.core.explaining.inspection import InspectedSample
 from lcgui.core.explaining.mistakes import find_mistakes
 from lcgui.core.explaining.reasons import MOST_TERMS, reasons
 from lcgui.core.features import image
 from lcgui.core.features.pictures import dataset_from_images
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import Settings
 
 
 def table(classes):
@@ -24,7 +24,7 @@ def table(classes):
 
 def trained(data, **settings):
     settings = Settings(iterations=20, **settings)
-    return finish(models.train(Problem.whole(data), settings, curves=False)).model
+    return finish(registry.train(Problem.whole(data), settings, curves=False)).model
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -33,7 +33,7 @@ def test_the_terms_add_up_to_the_score(name, degree, classes):
     data = table(classes)
     model = trained(data, model=name, degree=degree)
     for row in range(6):
-        found = finish(reasons(model, Subject.of_row(data, row)))
+        found = finish(reasons(model, InspectedSample.of_row(data, row)))
         (scores,) = model.scores(data.X[row, None])
         scores = np.r_[-scores, scores] if len(scores) == 1 else scores
         assert found.codes[0] == scores.argmax()
@@ -50,7 +50,7 @@ def test_a_picture_is_coloured_where_it_decides(features):
     data = finish(dataset_from_images(images, codes, ["plain", "spot"], options, None))
     data = replace(data, files=tuple(f"in/{n}.png" for n in range(20)))
     model = trained(data, model="logistic")
-    found = finish(reasons(model, Subject.of_row(data, 1)))
+    found = finish(reasons(model, InspectedSample.of_row(data, 1)))
     assert "in/1.png" in found.caption
     assert found.parts[0, :-1].sum() == pytest.approx(model.scores(data.X[1:2])[0, 0])
     (overlay,) = found.overlays
@@ -63,7 +63,7 @@ def test_a_picture_is_coloured_where_it_decides(features):
 def test_knn_gives_its_voters_and_adaboost_nothing():
     data = table(2)
     data = replace(data, X=np.nan_to_num(data.X))
-    subject = Subject.of_row(data, 7)
+    subject = InspectedSample.of_row(data, 7)
     found = finish(reasons(trained(data, model="knn", k=5, standardize=False), subject))
     assert list(found.rows) == list(np.linalg.norm(data.X - data.X[7], axis=1).argsort()[:5])
     assert finish(reasons(trained(data, model="boosted", rounds=2), subject)) is None
@@ -76,6 +76,6 @@ def test_a_threshold_is_named_and_sureness_is_of_the_class_that_it_chose():
     assert (predicted != support.argmax(1)).any()
     found = finish(find_mistakes(model, data, np.arange(60)))
     np.testing.assert_allclose(found.sureness, support[np.arange(60), predicted])
-    caption = finish(reasons(model, Subject.of_row(data, 0))).caption
+    caption = finish(reasons(model, InspectedSample.of_row(data, 0))).caption
     assert "threshold is a probability of 0.05 for b" in caption
     assert caption.count("0.05") == 1

@@ -3,14 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lcgui.core import models
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.data.problem import Problem
 from lcgui.core.explaining import templates
 from lcgui.core.features import pictures
 from lcgui.core.formats import bundled
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import Settings
 
 
 def stripes(features):
@@ -24,7 +24,7 @@ def stripes(features):
 
 
 def trained(data, **settings):
-    return finish(models.train(Problem.whole(data), Settings(**settings), curves=False))
+    return finish(registry.train(Problem.whole(data), Settings(**settings), curves=False))
 
 
 @pytest.mark.parametrize("model", ["logistic", "softmax", "svm", "boosted"])

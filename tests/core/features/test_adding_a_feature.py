@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import lcgui
-from lcgui.core import load_bundled, load_dataset, models
+from lcgui.core import load_bundled, load_dataset
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Layout, ReadOptions
@@ -18,7 +18,8 @@ from lcgui.core.data.problem import Problem
 from lcgui.core.explaining import templates
 from lcgui.core.features import pictures
 from lcgui.core.features.image import pixels
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import Settings
 from lcgui.core.project import saved_models
 
 HERE, PACKAGE = Path(__file__).parent, Path(lcgui.__file__).parent
@@ -47,7 +48,7 @@ def test_one_dropped_file_appears_everywhere(tmp_path):
 def test_an_unknown_feature_is_an_error(tmp_path):
     digits = load_bundled("digits")
     like = Layout("sift", image_shape=(8, 8, 1))
-    run = finish(models.train(Problem.whole(replace(digits, layout=like)), Settings("knn")))
+    run = finish(registry.train(Problem.whole(replace(digits, layout=like)), Settings("knn")))
     saved_models.save(tmp_path / "model", run)
     for attempt in (
         lambda: load_dataset(tmp_path, features="sift"),
@@ -64,6 +65,6 @@ def test_an_unknown_feature_is_an_error(tmp_path):
 def test_a_feature_need_not_have_a_template(monkeypatch):
     monkeypatch.setattr(pixels, "FEATURE", replace(pixels.FEATURE, template=None))
     digits = load_bundled("digits")
-    model = finish(models.train(Problem.whole(digits), Settings("softmax", iterations=1))).model
+    model = finish(registry.train(Problem.whole(digits), Settings("softmax", iterations=1))).model
     found = templates.pictured(model, digits, model)
     assert not found.pictures and "cannot be drawn" in found.caption

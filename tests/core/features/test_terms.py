@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from lcgui.core import BoostedLogisticClassifier, LogisticClassifier, models
+from lcgui.core import BoostedLogisticClassifier, LogisticClassifier
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.examples import Recipe
@@ -10,7 +10,8 @@ from lcgui.core.data.grid import Grid
 from lcgui.core.document import Document
 from lcgui.core.features import preprocess
 from lcgui.core.features.terms import TERMS
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import Settings
 from lcgui.core.project import saved_models
 
 
@@ -58,15 +59,15 @@ def test_the_right_terms_part_what_a_line_cannot(kind, name, terms):
 @pytest.mark.parametrize("terms", ["theta", "y", "xy+r", "sinx+siny", TERMS])
 def test_regions_equal_predict_and_a_saved_model_agrees(model, name, terms):
     settings = Settings(model, terms=terms, iterations=30, rounds=3)
-    fitted = finish(models.train(Document.example(Recipe(name)).problem(), settings, False)).model
-    restored = models.learner(model).restore(fitted.arrays(), settings)
+    fitted = finish(registry.train(Document.example(Recipe(name)).problem(), settings, False)).model
+    restored = registry.learner(model).restore(fitted.arrays(), settings)
     grid = Grid((-4, 4, -3, 3), (75, 101))  # with centres on both axes
     assert_array_equal(finish(fitted.regions(grid)).codes.ravel(), restored.predict(grid.points()))
 
 
 def test_a_model_of_chosen_terms_is_saved_in_a_version_that_knows_them(tmp_path):
     problem = Document.example(Recipe("circles")).problem()
-    run = finish(models.train(problem, Settings(terms="x2+y2"), False))
+    run = finish(registry.train(problem, Settings(terms="x2+y2"), False))
     saved_models.save(tmp_path / "circles.model", run)
     saved, X = saved_models.load(tmp_path / "circles.model"), problem.data.X
     assert saved.description.version == 2

@@ -12,15 +12,15 @@ from lcgui.core.data.grid import Grid
 from lcgui.core.features import preprocess
 from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.kernels.linear.gradient_descent import shuffle
-from lcgui.core.models import solvers
+from lcgui.core.learning import solvers
+from lcgui.core.learning.settings import Settings
+from lcgui.core.learning.solvers.step_size import Schedule
+from lcgui.core.learning.solvers.stepping import SolverContext
+from lcgui.core.linear.losses import HINGE, LOGISTIC, SOFTMAX
+from lcgui.core.linear.model import LinearModel
+from lcgui.core.linear.objective import LinearObjective
+from lcgui.core.linear.prepared import lay_out
 from lcgui.core.models.boosted.model import REST_AND_OWN, BoostedModel
-from lcgui.core.models.linear.losses import HINGE, LOGISTIC, SOFTMAX
-from lcgui.core.models.linear.model import LinearModel
-from lcgui.core.models.linear.objective import Objective
-from lcgui.core.models.linear.prepared import lay_out
-from lcgui.core.models.settings import Settings
-from lcgui.core.models.solvers.step_size import Schedule
-from lcgui.core.models.solvers.stepping import Course
 
 LAM = 0.1
 GRID = Grid((-2, 2, -1, 3), (19, 37))
@@ -32,7 +32,7 @@ each_type = pytest.mark.parametrize("dtype", [np.float64, np.float32])
 
 
 class Case:
-    """Weighted synthetic samples, their `Objective`, and the same in NumPy."""
+    """Weighted synthetic samples, their `LinearObjective`, and the same in NumPy."""
 
     def __init__(self, loss, size, dtype):
         samples, terms, classes = size
@@ -40,7 +40,7 @@ class Case:
         X, weights = random.normal(size=(samples, terms)), random.uniform(0.5, 2, samples)
         self.targets = random.integers(classes, size=samples)
         tiles = finish(lay_out(X, np.arange(samples), Preprocessor.plain(terms), dtype))
-        self.objective = Objective(tiles, loss, classes, self.targets, weights, LAM)
+        self.objective = LinearObjective(tiles, loss, classes, self.targets, weights, LAM)
         self.points = random.normal(0, 0.1, (7, self.objective.size))
         self.X, self.shares = np.column_stack([X, np.ones(samples)]), weights / weights.sum()
         self.own = np.eye(classes, dtype=bool)[self.targets][:, -loss.rows(classes) :]
@@ -92,7 +92,7 @@ def test_gradient_descent(loss, size, dtype, solver, batch):
     case, step = Case(loss, size, dtype), 0.001
     settings = Settings(solver=solver, batch_size=batch, lam=LAM, seed=3)
     point, order = case.points[0], np.zeros(size[0], np.uint32)
-    course = Course(case.objective, settings, Schedule(step))
+    course = SolverContext(case.objective, settings, Schedule(step))
     stretch = solvers.solver(solver).start(course, point, 0, False).advance(3)
     for iteration in range(2):
         shuffle(order, 3, iteration)
@@ -107,7 +107,7 @@ def test_gradient_descent(loss, size, dtype, solver, batch):
 @each_type
 def test_lbfgs_finds_where_the_gradient_vanishes(size, dtype):
     case = Case(SOFTMAX, size, dtype)
-    course = Course(case.objective, Settings(), None)
+    course = SolverContext(case.objective, Settings(), None)
     stretch = solvers.solver("lbfgs").start(course, case.points[0], 0, True).advance(200)
     value, gradient = case.measure(stretch.points[-1])
     case.check(stretch.losses[-1], value)

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.examples import Recipe
@@ -15,8 +14,9 @@ from lcgui.core.document import Document
 from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.kernels.linear.updates import Rule
 from lcgui.core.kernels.network.passes import Moves
-from lcgui.core.models.fitted import Cutoff
-from lcgui.core.models.linear.prepared import lay_out
+from lcgui.core.learning import registry
+from lcgui.core.learning.fitted import Cutoff
+from lcgui.core.linear.prepared import lay_out
 from lcgui.core.models.network.model import NetworkModel
 from lcgui.core.models.network.objective import NetworkObjective
 from lcgui.core.models.network.shape import Shape
@@ -103,7 +103,7 @@ def test_regions_on_standardised_terms_equal_predict(degree):
     document = Document.example(Recipe("moons", 60)).tuned(
         model="network", degree=degree, iterations=60
     )
-    model = finish(models.train(document.problem(), document.settings, curves=False)).model
+    model = finish(registry.train(document.problem(), document.settings, curves=False)).model
     grid = Grid((-1, 1.3, 1, -0.7), (33, 150))
     codes = finish(model.regions(grid)).codes.ravel()
     assert np.array_equal(codes, model.predict(grid.points()))

@@ -5,21 +5,21 @@ from hypothesis import strategies as st
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.linear_model import LogisticRegression
 
-from lcgui.core import models
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
+from lcgui.core.learning import registry
+from lcgui.core.learning.convergence import verdict_at
+from lcgui.core.learning.run import TRAIN
+from lcgui.core.learning.settings import Settings
 from lcgui.core.models.boosted.model import best_threshold
-from lcgui.core.models.run import TRAIN
-from lcgui.core.models.settings import Settings
-from lcgui.core.models.verdicts import verdict_at
 
 MOONS = make_moons(400, noise=0.15, random_state=0)
 
 
 def boost(X, y, **settings):
     data = Dataset(np.array(X, float), np.array(y, np.int32), list(range(max(y) + 1)))
-    return finish(models.train(Problem.whole(data), Settings(model="boosted", **settings)))
+    return finish(registry.train(Problem.whole(data), Settings(model="boosted", **settings)))
 
 
 @given(st.lists(st.tuples(st.integers(-5, 5), st.booleans(), st.integers(1, 9)), min_size=1))

@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid
 from lcgui.core.data.problem import Problem
-from lcgui.core.models.run import TRAIN, VALIDATION
-from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.run import TRAIN, VALIDATION
+from lcgui.core.learning.settings import PARAMS, Settings
 
 KINDS = list(PARAMS["model"].choices)
 
@@ -35,7 +35,7 @@ def problem_of(codes=(0, 2, 3), features=2, seed=0, offset=0.0, unit=1.0):
 
 def train(problem, kind, curves=True, **options):
     chosen = Settings(model=kind, **{"k": 5, "rounds": 6, "iterations": 30, **options})
-    return finish(models.train(problem, chosen, curves))
+    return finish(registry.train(problem, chosen, curves))
 
 
 @pytest.mark.parametrize("codes", [(0, 2), (0, 2, 3)])
@@ -59,8 +59,8 @@ def test_curves_and_replays_equal_separate_runs(kind, codes, solver):
     problem.data.codes[-1] = 4 if len(codes) > 2 else 0  # a class that training never sees
     run, data = train(problem, kind, solver=solver), problem.data
     for step in run.steps[1:5].tolist():
-        shorter = replace(run.settings, **{models.learner(kind).axis.setting: step})
-        separate = finish(models.train(problem, shorter, False)).model
+        shorter = replace(run.settings, **{registry.learner(kind).axis.setting: step})
+        separate = finish(registry.train(problem, shorter, False)).model
         assert np.array_equal(
             run.model_at(step).predict_with_support(data.X)[1],
             separate.predict_with_support(data.X)[1],
@@ -119,7 +119,7 @@ def test_saving_changes_nothing_and_damage_is_refused(kind):
     problem = problem_of(features=3)
     problem.data.X[::7, 1] = np.nan
     run, X = train(problem, kind, degree=2), problem.data.X
-    restore, arrays = models.learner(kind).restore, run.model.arrays()
+    restore, arrays = registry.learner(kind).restore, run.model.arrays()
     assert np.array_equal(
         restore(arrays, run.settings).predict_with_support(X)[1],
         run.model.predict_with_support(X)[1],

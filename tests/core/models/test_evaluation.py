@@ -2,14 +2,13 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import test_sets
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
-from lcgui.core.models import evaluation
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import evaluation, registry
+from lcgui.core.learning.settings import Settings
 
 NEAREST = Settings("knn")
 
@@ -24,7 +23,7 @@ def test_scores_equal_scikit_learns_across_chunks(classes):
     codes = random.integers(classes, size=1500).astype(np.int32)
     data = Dataset(random.normal(size=(1500, 3)) + codes[:, None], codes, list(range(classes)))
     problem = Problem(data, np.arange(500), np.arange(500, 1500))
-    model = finish(models.train(problem, Settings(), curves=False)).model
+    model = finish(registry.train(problem, Settings(), curves=False)).model
     reports, seen = [], []
     task = evaluation.evaluate(model, data, problem.validation, problem.positive, seen.append)
     scored = finish(task, reports.append)

@@ -7,20 +7,19 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
-from lcgui.core import models
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.canvas import projection
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
-from lcgui.core.models import memory
+from lcgui.core.learning import memory, registry
+from lcgui.core.learning.run import VALIDATION
+from lcgui.core.learning.settings import Settings
+from lcgui.core.linear import model as linear_model
 from lcgui.core.models.boosted import model as boosting
 from lcgui.core.models.boosted import training as boosted
 from lcgui.core.models.knn.training import cross_predict
-from lcgui.core.models.linear import model as linear_model
-from lcgui.core.models.run import VALIDATION
-from lcgui.core.models.settings import Settings
 
 
 def problem_of(samples, features, classes):
@@ -31,7 +30,7 @@ def problem_of(samples, features, classes):
 
 
 def train(problem, **settings):
-    return finish(models.train(problem, Settings(**settings)))
+    return finish(registry.train(problem, Settings(**settings)))
 
 
 @pytest.mark.parametrize("classes", [2, 7])

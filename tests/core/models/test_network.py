@@ -7,14 +7,15 @@ import pytest
 from sklearn.neural_network import MLPClassifier
 
 from lcgui import cli
-from lcgui.core import LcguiError, NetworkClassifier, models, project
+from lcgui.core import LcguiError, NetworkClassifier, project
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import sweep
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import FIRST_SETTINGS, Document
 from lcgui.core.explaining import units
-from lcgui.core.models.settings import PARAMS, Settings
-from lcgui.core.models.solvers import checkpoints
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import PARAMS, Settings
+from lcgui.core.learning.solvers import checkpoints
 from lcgui.core.reports.script import script
 
 BOUNDS = (-1, 1, 1, -1)
@@ -22,7 +23,7 @@ BOUNDS = (-1, 1, 1, -1)
 
 def train(name="moons", seed=0, **options):
     settings = Settings("network", seed=seed, **options)
-    return finish(models.train(Document.example(Recipe(name), settings).problem(), settings))
+    return finish(registry.train(Document.example(Recipe(name), settings).problem(), settings))
 
 
 @pytest.mark.parametrize("name", ["moons", "circles", "xor", "spiral"])
@@ -45,7 +46,7 @@ def test_scikit_learn_predicts_alike_from_its_weights(activation):
     np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-9)
 
 
-@pytest.mark.parametrize("solver", models.learner("network").solvers)
+@pytest.mark.parametrize("solver", registry.learner("network").solvers)
 def test_a_replay_between_checkpoints_is_exact(solver, monkeypatch):
     monkeypatch.setattr(checkpoints, "POINT_BYTES", 4000)
     options = {"solver": solver, "hidden": (5, 3), "batch_size": 40}
@@ -80,7 +81,7 @@ def test_layers_are_spelt_for_an_option_and_for_a_sweep(tmp_path, capsys):
 def test_a_script_and_a_project_give_it_back(tmp_path):
     settings = Settings("network", hidden=(6, 3), activation="tanh", seed=4, iterations=40)
     document = Document.example(Recipe("moons"), settings)
-    run = finish(models.train(document.problem(), settings))
+    run = finish(registry.train(document.problem(), settings))
     exec(finish(script(document, run, 25)), names := {})
     np.testing.assert_allclose(names["model"].model_.point, run.model_at(25).point)
     finish(project.save(project.Project(document), tmp_path / "n.lcgui"))

@@ -15,11 +15,10 @@ from lcgui.core import (
     LogisticClassifier,
     SoftmaxClassifier,
     SVMClassifier,
-    models,
 )
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
-from lcgui.core.comparing.cells import score_cells
+from lcgui.core.comparing.cross_validation import score_cells
 from lcgui.core.comparing.folds import validation_split
 from lcgui.core.comparing.four_ways import four_ways
 from lcgui.core.comparing.rankings import evaluate_ranked
@@ -28,9 +27,9 @@ from lcgui.core.data.grid import Grid
 from lcgui.core.data.problem import Problem
 from lcgui.core.document import Document
 from lcgui.core.explaining.mistakes import find_mistakes
-from lcgui.core.models import thresholds
-from lcgui.core.models.run import TRAIN, VALIDATION
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry, thresholds
+from lcgui.core.learning.run import TRAIN, VALIDATION
+from lcgui.core.learning.settings import Settings
 from lcgui.core.project import saved_models
 from lcgui.core.reports.script import script
 
@@ -78,7 +77,7 @@ def problem_of(X, y, positive=None):
 
 def trained(problem, model, **others):
     settings = Settings(model, **{"k": 8, "rounds": 4, "iterations": 40} | others)
-    return finish(models.train(problem, settings))
+    return finish(registry.train(problem, settings))
 
 
 @pytest.mark.parametrize("positive", [0, 1])
@@ -121,7 +120,7 @@ def test_knn_regions_with_a_threshold_are_exact(seed):
     problem, grid = problem_of(*rare(400, seed=seed), seed % 2), Grid((-4, 5, -9, 9), (60, 60))
     for k in (1, 2, int(random.integers(3, 20)), int(random.integers(20, 300))):
         settings = Settings("knn", k=k, threshold=random.random(), metric=f"l{1 + k % 2}")
-        model = finish(models.train(problem, settings, curves=False)).model
+        model = finish(registry.train(problem, settings, curves=False)).model
         assert (finish(model.regions(grid)).codes.ravel() == model.predict(grid.points())).all()
 
 
@@ -166,7 +165,7 @@ def test_a_sweep_scores_each_cell_as_if_it_ran_alone(threshold):
     problem = problem_of(*rare())
     candidates = [Settings("knn", k=k, threshold=threshold) for k in (3, 10, 40)]
     for cell in finish(score_cells(validation_split(problem), candidates)):
-        run = finish(models.train(problem, cell.settings))
+        run = finish(registry.train(problem, cell.settings))
         assert cell.mean("f1") == run.curves["f1"][run.at(run.settings.k), VALIDATION]
 
 
@@ -185,7 +184,7 @@ def test_an_adopted_threshold_gives_the_scores_that_were_shown(model):
 def test_the_script_repeats_a_balanced_run_with_a_threshold(model):
     settings = Settings(model, k=9, balance=True, threshold="auto")
     document = Document.of(problem_of(*rare(100)).data, settings, positive=0)
-    run, names = finish(models.train(document.problem(), settings)), {}
+    run, names = finish(registry.train(document.problem(), settings)), {}
     exec(finish(script(document, run, 9 if model == "knn" else int(run.steps[-1]))), names)
     assert names["model"].threshold_ == run.model.cutoff.level
     assert (names["model"].predict(document.data.X) == run.model.predict(document.data.X)).all()

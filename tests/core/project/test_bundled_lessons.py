@@ -14,11 +14,11 @@ from scipy.special import expit
 from sklearn.metrics import f1_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from lcgui.core import models
 from lcgui.core.base.resources import RESOURCES
 from lcgui.core.base.tasks import finish
 from lcgui.core.document import edits
-from lcgui.core.models.run import TRAIN, VALIDATION
+from lcgui.core.learning import registry
+from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.core.project.reading import load
 
 
@@ -34,7 +34,7 @@ def documents(title):
 
 def trained(document, **changes):
     document = document.tuned(**changes)
-    return finish(models.train(document.problem(), document.settings))
+    return finish(registry.train(document.problem(), document.settings))
 
 
 def accuracy(document, part=TRAIN, **changes):

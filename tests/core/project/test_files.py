@@ -15,7 +15,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lcgui.core import load_bundled, load_dataset, models, project
+from lcgui.core import load_bundled, load_dataset, project
 from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
@@ -23,7 +23,8 @@ from lcgui.core.comparing import kept
 from lcgui.core.data.examples import PRESETS, Recipe
 from lcgui.core.document import Document, edits
 from lcgui.core.document.view import View, Window
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import Settings
 from lcgui.core.project import Lesson, MovedDataError, Project, Relink, Step, schema
 from lcgui.core.project.work import Work
 from lcgui.core.reports import study_page
@@ -58,7 +59,9 @@ def reopened(contents, folder):
 
 
 def kept_run(document):
-    return finish(kept.keep(document, finish(models.train(document.problem(), document.settings))))
+    return finish(
+        kept.keep(document, finish(registry.train(document.problem(), document.settings)))
+    )
 
 
 @given(
@@ -402,7 +405,7 @@ def test_a_damaged_project_or_lesson_raises_only_our_error(tmp_path, data, sourc
         assert not work.unsaved
         assert all(each.title and each.value.table() for each in work.outcomes)
         document = work.document
-        run = finish(models.train(document.problem(), replace(document.settings, iterations=2)))
+        run = finish(registry.train(document.problem(), replace(document.settings, iterations=2)))
     except LcguiError as error:
         assert str(error)
     else:

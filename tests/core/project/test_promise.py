@@ -20,14 +20,14 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from lcgui.core import project
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
-from lcgui.core.comparing.kept import Kept, Result
+from lcgui.core.comparing.kept import KeptRun, RunRecord
 from lcgui.core.comparing.outcomes import Outcome, Request, with_outcome
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import DRAWN, Document, edits
-from lcgui.core.models.evaluation import Evaluation
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.evaluation import Evaluation
+from lcgui.core.learning.settings import Settings
 from lcgui.core.project import ChangedOnDiskError, Project
 from lcgui.core.project.work import Work
 
@@ -124,8 +124,10 @@ class Window(RuleBasedStateMachine):
 
     @rule()
     def keep_run(self):
-        result = Result(Settings(), CODES, {}, "converged", f"{self.mark()}", 0, SCORED, True, {})
-        self.work.kept += (Kept(self.work.document, result),)
+        result = RunRecord(
+            Settings(), CODES, {}, "converged", f"{self.mark()}", 0, SCORED, True, {}
+        )
+        self.work.kept += (KeptRun(self.work.document, result),)
 
     @rule()
     def final_test(self):

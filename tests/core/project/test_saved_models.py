@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lcgui.core import models
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
-from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import PARAMS, Settings
 from lcgui.core.project import saved_models
 
 MODELS = list(PARAMS["model"].choices)
@@ -35,7 +35,7 @@ def runs(folder):
     for model in MODELS:
         chosen = Settings(model, k=3, rounds=3, degree=2, iterations=20)
         problem = Problem.whole(Dataset(X, CODES, ["a", "b", "é"]))
-        made[model] = finish(models.train(problem, chosen, curves=False))
+        made[model] = finish(registry.train(problem, chosen, curves=False))
         saved_models.save(folder / model, made[model])
     return made
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from lcgui.core.models.declaration import Learner
-from lcgui.core.models.fitted import Model
-from lcgui.core.models.params import Setting
+from lcgui.core.learning.declaration import Learner
+from lcgui.core.learning.fitted import Model
+from lcgui.core.learning.params import Setting
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ class Centroid(Learner):
 
     def restore(self, arrays, settings):
         from lcgui.core.features.preprocess import Preprocessor, saved_array
-        from lcgui.core.models.linear.model import saved_classes
+        from lcgui.core.linear.model import saved_classes
 
         classes, filling = saved_classes(arrays), Preprocessor.restore(arrays)
         return Means(classes, saved_array(arrays, "means", (len(classes), filling.terms)), filling)

@@ -3,12 +3,12 @@
 import numpy as np
 from PySide6.QtWidgets import QToolButton
 
-from lcgui.core import models
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing.pedestrian_study import experiments, study
 from lcgui.core.explaining.inspection import Finder
 from lcgui.core.explaining.semantic_gap import trial
-from lcgui.core.models.run import TRAIN, VALIDATION
+from lcgui.core.learning import registry
+from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.gui.workspaces.compare.four_ways import FourWaysPage
 from lcgui.gui.workspaces.compare.sweep import SweepPage
 from lcgui.gui.workspaces.inspect.gap import GapPanel
@@ -17,7 +17,7 @@ from lcgui.gui.workspaces.inspect.sample import SamplePanel
 
 def rerun(window, **changes):
     document = window.state.document.tuned(**changes)
-    return finish(models.train(document.problem(), document.settings))
+    return finish(registry.train(document.problem(), document.settings))
 
 
 def final(window, name, part=TRAIN, **changes):

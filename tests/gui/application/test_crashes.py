@@ -12,7 +12,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document
 from lcgui.core.document.view import Window
-from lcgui.core.models import memory
+from lcgui.core.learning import memory
 from lcgui.gui.application.crashes import CrashReporter
 from lcgui.gui.controllers import jobs
 from lcgui.gui.widgets.theme import class_shape, look

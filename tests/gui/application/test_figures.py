@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QApplication, QMenu
 from lcgui.core.data.examples import Recipe
 from lcgui.gui.widgets.confusion import ConfusionMatrix
 from lcgui.gui.widgets.gallery import Gallery
-from lcgui.gui.workspaces.compare.threshold import Threshold
-from lcgui.gui.workspaces.explore.curves import Curves
+from lcgui.gui.workspaces.compare.threshold import ThresholdPanel
+from lcgui.gui.workspaces.explore.curves import CurvesPanel
 from lcgui.gui.workspaces.explore.surface import Surface
 from lcgui.gui.workspaces.explore.why import Why
 from tests.gui_support import pick_file
@@ -35,7 +35,7 @@ def test_a_plot_names_its_axes_and_lines_and_drops_the_last_run(window, tmp_path
     window.settle()
     window.state.tune(lam=0.1)
     window.settle()
-    plot = window.findChild(Curves).top
+    plot = window.findChild(CurvesPanel).top
     assert any(line.faint for line in plot.lines)
     svg = exported(window, plot, tmp_path)
     assert {"iteration", "loss", "training", "validation"} <= words(svg)
@@ -64,7 +64,7 @@ def test_the_ring_and_the_chosen_cell_stay_on_screen(window, tmp_path):
     window.exporting.copy_table("Markdown", window.exporting.table_of())
     window.settle()
     assert "| 1 | kNN | k = 7" in QApplication.clipboard().text()
-    threshold = next(each for each in window.findChildren(Threshold) if each.isVisible())
+    threshold = next(each for each in window.findChildren(ThresholdPanel) if each.isVisible())
     svg = exported(window, threshold.plot, tmp_path)
     assert {"precision", "recall"} <= words(svg)
     assert any(word.startswith("1. kNN (k = 7") for word in words(svg))

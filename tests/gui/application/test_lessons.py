@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, edits
-from lcgui.core.models.run import TRAIN, VALIDATION
+from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.core.project import captions
 from lcgui.gui.application.help import Shortcuts
 from lcgui.gui.application.lesson_editor import CONTROLS

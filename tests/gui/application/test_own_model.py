@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import lcgui
 from lcgui import exploring
-from lcgui.core import models, project
+from lcgui.core import project
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import folds
@@ -25,14 +25,15 @@ from lcgui.core.data.grid import Grid
 from lcgui.core.document import edits
 from lcgui.core.document.opening import given_document
 from lcgui.core.formats.arrays.given import dataset_of
-from lcgui.core.models.diagnosis import for_rare_class
-from lcgui.core.models.guest.host import Host
-from lcgui.core.models.guest.visit import Visitor
+from lcgui.core.learning import registry
+from lcgui.core.learning.diagnosis import for_rare_class
+from lcgui.core.learning.external_model.client import ExternalLearner
+from lcgui.core.learning.external_model.server import ModelServer
 from lcgui.core.project import saved_models
 from lcgui.core.project.work import Work
 from lcgui.core.reports.script import script
 from lcgui.gui.workspaces.canvas import frames
-from lcgui.gui.workspaces.compare.threshold import Threshold
+from lcgui.gui.workspaces.compare.threshold import ThresholdPanel
 from lcgui.gui.workspaces.listing import WORKSPACES
 from tests.gui_support import dialogs, press, shown_codes
 
@@ -56,14 +57,14 @@ class Visit:
 
     def __init__(self):
         self.printed = []
-        self.visitor = Visitor(Host(StudentsKNN(), (), (), print).card, self.ask)
+        self.visitor = ExternalLearner(ModelServer(StudentsKNN(), (), (), print).card, self.ask)
 
     def ask(self, request):
         return self.host.answer(request)
 
     def of(self, model, X=X, y=Y):
         data = dataset_of(X, y)
-        self.host = Host(model, data.classes, getattr(X, "columns", ()), self.printed.append)
+        self.host = ModelServer(model, data.classes, getattr(X, "columns", ()), self.printed.append)
         self.visitor.card = self.host.card
         return given_document(data, self.visitor.name, self.host.card.k)
 
@@ -76,7 +77,7 @@ def visit():
 
 
 def trained(document):
-    return finish(models.train(document.problem(), document.settings))
+    return finish(registry.train(document.problem(), document.settings))
 
 
 def show(window, document):
@@ -140,7 +141,7 @@ def test_no_threshold_is_offered_since_it_would_be_ignored(visit, window):
     window.settle()
     window.state.look(workspace="compare", page="runs")
     window.settle()
-    panel = window.findChild(Threshold)
+    panel = window.findChild(ThresholdPanel)
     assert panel.isVisible() and not panel.adopt.isVisible()
 
 
@@ -154,7 +155,7 @@ def test_copies_that_are_no_longer_shown_are_freed(visit):
 
 def test_it_takes_its_place_on_the_leaderboard(visit, monkeypatch):
     parts = finish(folds.cross_validation(visit.of(StudentsKNN()).problem(), 3, True, 0))
-    monkeypatch.setattr(models, "learners", lambda: {visit.visitor.name: visit.visitor})
+    monkeypatch.setattr(registry, "learners", lambda: {visit.visitor.name: visit.visitor})
     best = finish(leaderboard(parts, "accuracy", with_yardsticks=False)).best
     right = []
     for train, held in parts.pairs:
@@ -288,9 +289,9 @@ def test_bad_arguments_are_refused_before_a_window_opens(arguments, message):
 DRIVEN = """
 import sys; sys.path.insert(0, sys.argv[1])
 from PySide6.QtCore import QTimer
-from lcgui.gui.application import startup, warming
+from lcgui.gui.application import startup, precompiling
 from tests.gui_support import settle
-start, warming.DELAY_MS = startup.start, 10**8
+start, precompiling.DELAY_MS = startup.start, 10**8
 def driven():
     app, window = start()
     def look():

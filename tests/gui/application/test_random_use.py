@@ -28,9 +28,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lcgui.core import models
 from lcgui.core.base.tasks import finish
-from lcgui.core.models.linear import updates
+from lcgui.core.learning import registry
+from lcgui.core.linear import updates
 from lcgui.gui.application.collector import Collector
 from lcgui.gui.controllers import jobs
 from tests.gui_support import click, drag, settle, type_into
@@ -202,7 +202,7 @@ def assert_picture_is_fresh(window):
         assert drawn is None
         assert training.hint
         return
-    fresh = finish(models.train(document.problem(), document.settings, curves=False))
+    fresh = finish(registry.train(document.problem(), document.settings, curves=False))
     regions = drawn[1]
     assert regions.grid == stage.scene.viewport.grid(stage.scene.ratio)
     model = fresh.model_at(training.step)

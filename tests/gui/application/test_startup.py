@@ -14,13 +14,13 @@ for kind in ("config", "state"):  # only Linux reads these variables by itself
     folder = pathlib.Path(os.environ[f"XDG_{kind.upper()}_HOME"], "lcgui")
     setattr(platformdirs, f"user_{kind}_path", lambda *_, at=folder, **__: at)
 from PySide6.QtCore import QTimer
-from lcgui.gui.application import startup, warming
+from lcgui.gui.application import startup, precompiling
 from lcgui.gui.controllers import recovery
 from lcgui.core.document import Document
 from lcgui.core.data.examples import Recipe
 from tests.gui_support import *
 
-recovery.RECOVERY_MS, warming.DELAY_MS = 10, 10**9
+recovery.RECOVERY_MS, precompiling.DELAY_MS = 10, 10**9
 start = startup.start
 def scripted():
     app, window = start()

@@ -13,10 +13,10 @@ from PySide6.QtTest import QTest
 
 from lcgui import cli
 from lcgui.core.data.search import PARAMS
-from lcgui.core.detection import boxes, survey
-from lcgui.gui.widgets.plot.axis import Axis
+from lcgui.core.detection import album_search, boxes
+from lcgui.gui.widgets.plot.axis import PlotAxis
 from lcgui.gui.widgets.slider import NumberSlider
-from lcgui.gui.workspaces.detect.photo import Marks
+from lcgui.gui.workspaces.detect.photo import PhotoOverlay
 from tests.gui_support import answer, click, dialogs, drag, drop, pick_file, press, type_into
 from tests.streets import write_streets
 
@@ -67,17 +67,17 @@ def test_a_false_alarm_is_clicked_away_and_the_saved_model_agrees(
     pick_file(window, tmp_path / "m.model")
     cli.run(["detect", str(tmp_path / "m.model"), str(streets / "photos/a/1.png"), "--json"])
     (photo,) = json.loads(capsys.readouterr().out)["photos"]
-    assert (photo["boxes"], photo["scores"]) == survey.rounded(shown(window))
+    assert (photo["boxes"], photo["scores"]) == album_search.rounded(shown(window))
     press(window, "Ctrl+Z")
     window.settle()
-    assert survey.rounded(shown(window)) == survey.rounded(before)
+    assert album_search.rounded(shown(window)) == album_search.rounded(before)
 
     window.opening.open(tmp_path / "m.model")
     window.settle()
     window.state.look(workspace="detect")
     window.detecting.use(window.state.work.outcomes[-1])
     window.settle()
-    assert (photo["boxes"], photo["scores"]) == survey.rounded(shown(window))
+    assert (photo["boxes"], photo["scores"]) == album_search.rounded(shown(window))
 
 
 def test_drawing_learning_scoring_and_exporting(window, detect, streets, tmp_path):
@@ -169,13 +169,13 @@ def test_it_says_what_it_needs(window, streets, tmp_path):
 def test_tags_stay_inside_and_apart_and_numbers_fit(window):
     area, image = QRectF(0, 0, 200, 200), QImage(200, 200, QImage.Format.Format_RGB32)
     with QPainter(image) as painter:
-        marks = Marks(painter, area, (200, 200))
+        marks = PhotoOverlay(painter, area, (200, 200))
         for left in (170, 180, 190):
             marks.box(np.array([left, 5, 200, 150]), QColor("red"), "0.6 false")
         tags = marks.write_tags()
     assert len(tags) == 3 and all(map(area.contains, tags))
     assert not any(a.intersects(b) for a, b in itertools.combinations(tags, 2))
-    assert Axis("left").tickStrings([-10000, 0, 5000], 1, 1) == ["-10k", "0", "5k"]
+    assert PlotAxis("left").tickStrings([-10000, 0, 5000], 1, 1) == ["-10k", "0", "5k"]
     slider = NumberSlider(PARAMS["overlap"])
     for value, text in ((0.00042, "4.2e-4"), (0.001, "0.001"), (0.00123, "0.0012")):
         slider.show_value(value)

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lcgui.core import models
 from lcgui.core.base.tasks import Progress, finish
+from lcgui.core.learning import registry
 from lcgui.gui.controllers import jobs
 from lcgui.gui.widgets.plot import marks
 
@@ -57,7 +57,7 @@ def test_a_drag_ends_on_the_whole_run(window, timeless, changes):
         state.tune(lam=lam)
         window.settle()
     document = state.document
-    fresh = finish(models.train(document.problem(), document.settings, curves=False))
+    fresh = finish(registry.train(document.problem(), document.settings, curves=False))
     assert training.finished and training.progress is None
     shown, whole = (x.predict_with_support(document.data.X) for x in (training.model, fresh.model))
     assert np.array_equal(shown[1], whole[1])

@@ -188,11 +188,11 @@ def test_controls_are_named_and_everything_fits_a_projector(window):
 
 def test_bars_look_alike_at_any_scale(qtbot):
     def picture(scale):
-        qtbot.addWidget(sheet := bars._Sheet())
+        qtbot.addWidget(sheet := bars._BarArea())
         values = np.array([1.0, -0.5]) * scale
-        sheet.names = [bars.Caption("a"), bars.Caption("b")]
+        sheet.names = [bars.TileCaption("a"), bars.TileCaption("b")]
         sheet.columns = [
-            bars.BarColumn(bars.Caption("w"), values, ["", ""], (-values[0], values[0]))
+            bars.BarColumn(bars.TileCaption("w"), values, ["", ""], (-values[0], values[0]))
         ]
         sheet.resize(300, 100)
         return sheet.grab().toImage()

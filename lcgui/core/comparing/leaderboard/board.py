@@ -12,9 +12,9 @@ from lcgui.core.comparing.folds import Protocol
 from lcgui.core.comparing.sweep import Value
 from lcgui.core.data import scores
 from lcgui.core.features import image
-from lcgui.core.models import settings_text
-from lcgui.core.models.run import Status
-from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.learning import settings_text
+from lcgui.core.learning.run import Status
+from lcgui.core.learning.settings import PARAMS, Settings
 
 BASELINE = "baseline"
 REFERENCES = {BASELINE: "Baseline", "rbf_svm": "RBF SVM", "gradient_boosting": "Gradient boosting"}

@@ -8,21 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcgui.core import models
 from lcgui.core.base import clock
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import stretch
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.comparing import cells, sweep
+from lcgui.core.comparing import cross_validation, sweep
 from lcgui.core.comparing.folds import Folds
-from lcgui.core.comparing.leaderboard import yardsticks
+from lcgui.core.comparing.leaderboard import reference_models
 from lcgui.core.comparing.leaderboard.board import BASELINE, Entry, Leaderboard
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document, opening
 from lcgui.core.features import image, pictures
-from lcgui.core.models import settings_text
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import registry, settings_text
+from lcgui.core.learning.settings import Settings
 
 _RETRIES, _LONGER = 2, 4
 """Chosen settings that have not converged are trained again, with so many times the iterations."""
@@ -39,7 +38,7 @@ class _Contender(NamedTuple):
 
 def grid_settings(model: str, data: Dataset, seed: int = 0) -> list[Settings]:
     """Every combination in a model's default grid."""
-    grid = models.learner(model).grid(data)
+    grid = registry.learner(model).grid(data)
     return [
         Settings(model, **{"seed": seed, **dict(zip(grid, values, strict=True))})
         for values in itertools.product(*grid.values())
@@ -70,8 +69,10 @@ def leaderboard(
     if with_yardsticks:
         share = sum(each.work for each in waiting) / len(waiting)
         waiting += [
-            _Contender(Entry(name, kind), share, partial(yardsticks.score, Entry(name, kind), seed))
-            for name in yardsticks.NAMES
+            _Contender(
+                Entry(name, kind), share, partial(reference_models.score, Entry(name, kind), seed)
+            )
+            for name in reference_models.NAMES
             for kind in kinds
         ]
     protocol, critical = folds.protocol, float(stdtrit(len(folds.pairs) - 1, 0.975))
@@ -112,28 +113,30 @@ def _feature_kinds(data: Dataset) -> tuple[list[str], tuple[str, ...]]:
 
 def _ours(data: Dataset, kinds: list[str], score: str, seed: int) -> Iterator[_Contender]:
     shape = data.layout.image_shape
-    for kind, (model, learner) in itertools.product(kinds, models.learners().items()):
+    for kind, (model, learner) in itertools.product(kinds, registry.learners().items()):
         width = image.feature(kind).count(shape) if kind and shape else data.features
-        runs = cells.shared_runs(grid_settings(model, data, seed))
+        runs = cross_validation.shared_runs(grid_settings(model, data, seed))
         work = width * sum(learner.likely_cost(run, data.samples) for run in runs)
         blank = Entry(model, kind)
         yield _Contender(blank, work, partial(_tuned, blank, score, seed))
 
 
 def _tuned(blank: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
-    began, grid = clock.now(), models.learner(blank.model).grid(folds.data)
-    scoring = cells.score_cells(folds, grid_settings(blank.model, folds.data, seed), chained=True)
+    began, grid = clock.now(), registry.learner(blank.model).grid(folds.data)
+    scoring = cross_validation.score_cells(
+        folds, grid_settings(blank.model, folds.data, seed), chained=True
+    )
     tried = yield from stretch(scoring, 0, 0.8, 1, "")
     if (best := sweep.best_cell(tried, score)) is None:
         undefined = f"Its {scores.TITLES[score]} is undefined on every fold."
         raise LcguiError(next((cell.message for cell in tried if cell.failed), undefined))
-    for retry in range(_RETRIES if models.learner(blank.model).convex else 0):
+    for retry in range(_RETRIES if registry.learner(blank.model).convex else 0):
         if best.status != "unconverged" or "iterations" not in settings_text.in_use(best.settings):
             break
         longer = replace(best.settings, iterations=best.settings.iterations * _LONGER)
         if retry and longer.iterations * folds.data.X.size > _MOST_READ:
             break
-        again = cells.score_cells(folds, [longer])
+        again = cross_validation.score_cells(folds, [longer])
         (cell,) = yield from stretch(again, 0.8 + retry / 10, 0.9 + retry / 10, 1, "")
         best = best if np.isnan(cell.mean(score)) else cell
     tuned = [name for name, values in grid.items() if len(values) > 1]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.settings import Settings
 
 DEFAULTS = Settings("logistic", solver="bgd", step_size=0.01, standardize=True)
 ADJUSTABLE = ("step_size", "iterations", "lam", "standardize", "seed")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lcgui.core.comparing.cells import Cell
+from lcgui.core.comparing.cross_validation import Cell
 from lcgui.core.comparing.pedestrian_study.experiments import Experiment
 from lcgui.core.comparing.pedestrian_study.study import Study
 from lcgui.core.data.scores import shown

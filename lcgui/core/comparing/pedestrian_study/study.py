@@ -11,19 +11,20 @@ from lcgui.core.base.clock import now as working_time
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.base.words import counted
-from lcgui.core.comparing.cells import Cell, cost, fold_scores, score_cells, shared_runs
 from lcgui.core.comparing.comparison import Difference, paired_bootstrap
+from lcgui.core.comparing.cross_validation import Cell, cost, fold_scores, score_cells, shared_runs
 from lcgui.core.comparing.folds import Folds, Protocol, cross_validation
 from lcgui.core.comparing.pedestrian_study.experiments import Experiment, Trial, experiments
 from lcgui.core.data import scores, splits
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.document import arguments
-from lcgui.core.models import evaluation, train
-from lcgui.core.models.evaluation import Evaluation
-from lcgui.core.models.fitted import Model
-from lcgui.core.models.linear.company import abreast
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning import evaluation
+from lcgui.core.learning.evaluation import Evaluation
+from lcgui.core.learning.fitted import Model
+from lcgui.core.learning.registry import train
+from lcgui.core.learning.settings import Settings
+from lcgui.core.linear.batched_descent import abreast
 
 MODELS = ("logistic", "boosted")
 _GUESSING_SECONDS = 2
@@ -49,7 +50,7 @@ class Chosen:
 
 
 @dataclass(frozen=True)
-class Subject:
+class StudyData:
     """What the report says of the data."""
 
     name: str
@@ -69,7 +70,7 @@ class Study:
     """Plain values only, so that a project can save it."""
 
     settings: Settings
-    data: Subject
+    data: StudyData
     trained: int
     tested: int
     folds: Protocol
@@ -133,7 +134,7 @@ class Study:
         return notes
 
 
-class _Clock:
+class _TimeLeft:
     """Restates the progress of each stage as that of the whole, with the time left."""
 
     def __init__(self, total: float) -> None:
@@ -197,7 +198,7 @@ def study(
     candidates = [trial.settings for trial in by_passes]
     # The unit is a pass over one half. Until the choice is made, the final runs are a guess.
     work = 2 * sum(map(cost, shared_runs(candidates)))
-    clock = _Clock(work + 2 * 16 * settings.iterations)
+    clock = _TimeLeft(work + 2 * 16 * settings.iterations)
     scored = yield from clock.stage(score_cells(folds, candidates), work)
     cells = dict(zip(by_passes, scored, strict=True))
     cells |= yield from clock.stage(_score_updates(folds, by_updates), 0, "Single updates of SGD")
@@ -236,14 +237,14 @@ def study(
     )
 
 
-def _subject(data: Dataset, test: Dataset | None, positive: int) -> Subject:
+def _subject(data: Dataset, test: Dataset | None, positive: int) -> StudyData:
     # Which rows a test share took cannot be told from here, and a wrong command is worse than none.
     if words := [] if test and test.path is None else arguments.reading(data):
         words += arguments.testing(data, test.path) if test and test.path else []
         words += arguments.option("positive", data.class_names[positive])
     names = data.class_names
     counts = {names[code]: int(data.counts[code]) for code in np.flatnonzero(data.counts)}
-    return Subject(
+    return StudyData(
         data.name, data.features, counts, names[positive], data.notes,
         test.name if test else None, tuple(words),
     )  # fmt: skip
@@ -267,8 +268,8 @@ def _best(cells: dict[Trial, Cell], model: str, samples: int) -> Trial | None:
 
 def _fit(problem: Problem, trial: Trial) -> Task[tuple[Model, str]]:
     if trial.updates:
-        from lcgui.core.models.linear.losses import LOGISTIC
-        from lcgui.core.models.linear.training import after_updates
+        from lcgui.core.linear.losses import LOGISTIC
+        from lcgui.core.linear.training import after_updates
 
         return (yield from after_updates(LOGISTIC, problem, trial.settings, [trial.updates]))[0], ""
     run = yield from train(problem, trial.settings, curves=False)

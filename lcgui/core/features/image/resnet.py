@@ -8,9 +8,9 @@ import numpy as np
 from lcgui.core.base.tasks import Task
 from lcgui.core.features.declaration import ImageFeature
 from lcgui.core.features.residual_network import LIBRARIES, ResidualNetwork
-from lcgui.core.features.weights import Weights
+from lcgui.core.features.weights import PretrainedWeights
 
-WEIGHTS = Weights(
+WEIGHTS = PretrainedWeights(
     "ResNet-18",
     "timm/resnet18.a1_in1k",
     "491b427b45c94c7fb0e78b5474cc919aff584bbf",

@@ -11,7 +11,7 @@ from lcgui.core.base.tasks import Task, finish
 from lcgui.core.formats import folders
 from lcgui.core.formats.arrays import containers, hdf5
 from lcgui.core.formats.arrays.named_arrays import has_test, read_arrays
-from lcgui.core.formats.declaration import Format, Pictures, Request
+from lcgui.core.formats.declaration import Format, Pictures, ReadRequest
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.parsed import Table
 
@@ -31,7 +31,7 @@ def array_format(
     recognises: Callable[[Source], bool],
     opened: Opener,
 ) -> Format[Table | Pictures]:
-    def read(source: Source, request: Request) -> Task[Table | Pictures]:
+    def read(source: Source, request: ReadRequest) -> Task[Table | Pictures]:
         with (yield from source.seekable()) as file, opened(source.name, file) as archive:
             return (yield from read_arrays(archive, request))
 
@@ -78,7 +78,7 @@ def _file(folder: Source, part: str) -> Path | None:
     return next((path for path in folders.entries(folder.path) if path.name.lower() in names), None)
 
 
-def _read_folder(folder: Source, request: Request) -> Task[Table | Pictures]:
+def _read_folder(folder: Source, request: ReadRequest) -> Task[Table | Pictures]:
     file = Source(_file(folder, "train") or folder.path)
     for each in (HDF5, MATLAB, NPY, NPZ):
         if each.recognises(file):

@@ -11,7 +11,7 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.formats import unpack
 from lcgui.core.formats.arrays.containers import Archive, unsparsed
-from lcgui.core.formats.declaration import Pictures, Request
+from lcgui.core.formats.declaration import Pictures, ReadRequest
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.class_names import classes_of
 from lcgui.core.formats.tables.heading import Declared, Heading
@@ -31,7 +31,7 @@ def has_test(archive: Archive) -> bool:
     return all(archive.named(_SAMPLES, parts) for parts in (("", "train"), ("test",)))
 
 
-def read_arrays(archive: Archive, request: Request) -> Task[Table | Pictures]:
+def read_arrays(archive: Archive, request: ReadRequest) -> Task[Table | Pictures]:
     """After its training set, a file that holds both sets gives its test set."""
     source = archive.source
     if archive.columns is not None:
@@ -118,7 +118,7 @@ def _aligned(
 
 
 def _labels(
-    source: str, y: np.ndarray, classes: list[str] | None, first: int, request: Request
+    source: str, y: np.ndarray, classes: list[str] | None, first: int, request: ReadRequest
 ) -> tuple[Coded, dict[int, str]]:
     """The labels as text, as if they were cells, and the class that each number stands for."""
     if y.dtype.kind not in "biufUS":

@@ -13,7 +13,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import folders, unpack
 from lcgui.core.formats.arrays import array_files
-from lcgui.core.formats.declaration import Format, Pictures, Request
+from lcgui.core.formats.declaration import Format, Pictures, ReadRequest
 from lcgui.core.formats.images import cifar_batches
 from lcgui.core.formats.images.cifar_batches import PIXELS, SIDE, Batch, Labels
 from lcgui.core.formats.source import Source
@@ -150,7 +150,7 @@ def _labels(name: str, wanted: str | None) -> Labels:
     raise LcguiError(f"CIFAR-100 has no label {wanted!r}; it has fine and coarse.")
 
 
-def read(source: Source, request: Request) -> Task[Table | Pictures]:
+def read(source: Source, request: ReadRequest) -> Task[Table | Pictures]:
     path, options = source.path, request.options
     if options.as_stored:
         for plain in (array_files.MATLAB, array_files.FOLDER):

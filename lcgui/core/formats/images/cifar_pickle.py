@@ -10,7 +10,7 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 
 
-class _Stored:
+class _PickledArray:
     """Stands in for NumPy's array and dtype, whose own unpickling trusts the file."""
 
     def __init__(self, *arguments: Any) -> None:
@@ -36,7 +36,9 @@ class _Unpickler(pickle.Unpickler):
             return lambda characters, _codec: characters.encode("latin-1")
         numpy = module.partition(".")[0] == "numpy"
         if numpy and name in ("_reconstruct", "_frombuffer", "ndarray", "dtype"):
-            return lambda *arguments: _Stored(*arguments)  # a file can alter what it is handed
+            return lambda *arguments: _PickledArray(
+                *arguments
+            )  # a file can alter what it is handed
         raise pickle.UnpicklingError(f"it asks for {module}.{name}, which a batch does not need")
 
 
@@ -58,7 +60,7 @@ def load(name: str, content: bytes) -> dict[str, Any]:
         _check_sizes(content)
         stored = _Unpickler(io.BytesIO(content), encoding="bytes").load()
         return {
-            text(key): value.array() if isinstance(value, _Stored) else value
+            text(key): value.array() if isinstance(value, _PickledArray) else value
             for key, value in stored.items()
         }
     except Exception as error:  # a damaged pickle can raise nearly anything

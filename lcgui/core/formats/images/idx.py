@@ -12,7 +12,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.formats import folders, refusals, unpack
-from lcgui.core.formats.declaration import Format, Pictures, Request
+from lcgui.core.formats.declaration import Format, Pictures, ReadRequest
 from lcgui.core.formats.source import Source
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
@@ -99,7 +99,7 @@ def _array(path: Path) -> Task[np.ndarray]:
     return np.frombuffer(content, dtype).reshape(shape)
 
 
-def read(source: Source, request: Request) -> Task[Pictures]:
+def read(source: Source, request: ReadRequest) -> Task[Pictures]:
     path = _pictures_file(source.path)
     images = yield from _array(path)
     if images.ndim < 3:

@@ -16,7 +16,7 @@ from lcgui.core.data.choices import Depth
 from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.features import pictures
 from lcgui.core.features.declaration import Shape
-from lcgui.core.formats.declaration import Format, Pictures, Request
+from lcgui.core.formats.declaration import Format, Pictures, ReadRequest
 from lcgui.core.formats.images import deep, image_file, labelling, listing, sets
 from lcgui.core.formats.images.image_file import BrokenPictureError
 from lcgui.core.formats.source import Source
@@ -80,7 +80,7 @@ def _decode(
     return images[: len(shapes)], list(shapes.values()), dict(sorted(broken.items())), bits
 
 
-def read(source: Source, request: Request) -> Task[Pictures]:
+def read(source: Source, request: ReadRequest) -> Task[Pictures]:
     path, like, labelled = source.path, request.like, request.labelled
     if path.is_dir():
         found = yield from labelling.survey(path, request)
@@ -90,7 +90,7 @@ def read(source: Source, request: Request) -> Task[Pictures]:
             "folder for each class."
         )
     else:
-        found = labelling.Survey(path.parent, [str(path)], [None])
+        found = labelling.LabelledPictures(path.parent, [str(path)], [None])
     top, files, notes = found.top, found.files, found.notes
     if not files:
         raise LcguiError(f"There are no pictures in {path.name}.")

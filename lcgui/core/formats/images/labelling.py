@@ -9,7 +9,7 @@ from pathlib import Path
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import counted
-from lcgui.core.formats.declaration import Request
+from lcgui.core.formats.declaration import ReadRequest
 from lcgui.core.formats.images import listing, name_labels, set_names, sets, table_labels
 from lcgui.core.formats.images.listing import left_out, relative
 from lcgui.core.formats.images.set_names import PLAIN_TEST, PLAIN_TRAIN
@@ -21,7 +21,7 @@ _is_number = re.compile(r"[+-]?[0-9]{1,15}").fullmatch
 
 
 @dataclass
-class Survey:
+class LabelledPictures:
     top: Path
     """The folder to which the names of files are relative."""
     files: list[str] = field(default_factory=list)
@@ -43,7 +43,7 @@ def _spelt(names: Iterable[str], trained: Iterable[str] = ()) -> dict[str, Label
 
 
 def _by_folder(
-    found: Survey,
+    found: LabelledPictures,
     within: Path,
     loose: list[str],
     groups: Mapping[Path, list[str]],
@@ -73,7 +73,7 @@ def _leftovers(within: Path, stray: list[str], groups: Mapping[Path, list[str]])
     ]
 
 
-def _choose(whole: PictureSet, found: Survey, labelled: bool) -> PictureSet:
+def _choose(whole: PictureSet, found: LabelledPictures, labelled: bool) -> PictureSet:
     """The set to read, with notes on the others."""
     training = whole.training
     if not whole.sets:
@@ -104,7 +104,9 @@ def _choose(whole: PictureSet, found: Survey, labelled: bool) -> PictureSet:
     return training
 
 
-def _by_table(found: Survey, chosen: PictureSet, request: Request) -> Task[Path | None]:
+def _by_table(
+    found: LabelledPictures, chosen: PictureSet, request: ReadRequest
+) -> Task[Path | None]:
     """Give the pictures the classes that a table lists, and return the table."""
     options, like = request.options, request.like
     listed = yield from table_labels.find(chosen.tables(), found.files, chosen.role, options)
@@ -126,11 +128,11 @@ def _by_table(found: Survey, chosen: PictureSet, request: Request) -> Task[Path 
     return listed.path
 
 
-def survey(path: Path, request: Request) -> Task[Survey]:
+def survey(path: Path, request: ReadRequest) -> Task[LabelledPictures]:
     if request.options.folders == "classes":
         return (yield from _all_as_classes(path, request.labelled))
     whole = sets.opened(path)
-    found = Survey(whole.folder)
+    found = LabelledPictures(whole.folder)
     chosen = _choose(whole, found, request.labelled)
     stray: list[str] = []
     loose, groups = yield from chosen.pictures(stray)
@@ -173,9 +175,9 @@ def _plain_training(folder: Path) -> Path | None:
     return next((x for x in named if any(map(listing.has_pictures, listing.subfolders(x)))), None)
 
 
-def _all_as_classes(path: Path, labelled: bool) -> Task[Survey]:
+def _all_as_classes(path: Path, labelled: bool) -> Task[LabelledPictures]:
     """Every subfolder is a class, unless one named train has class folders of its own."""
-    found = Survey(listing.unwrapped(path))
+    found = LabelledPictures(listing.unwrapped(path))
     training = _plain_training(found.top)
     within = listing.unwrapped(training) if training else found.top
     stray: list[str] = []

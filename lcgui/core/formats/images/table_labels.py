@@ -11,7 +11,7 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import ReadOptions
-from lcgui.core.formats.declaration import Request
+from lcgui.core.formats.declaration import ReadRequest
 from lcgui.core.formats.images import listing, set_names
 from lcgui.core.formats.images.image_file import is_picture
 from lcgui.core.formats.images.set_names import Role
@@ -43,7 +43,7 @@ def _keys(name: float | str) -> list[tuple[str, float | str]]:
     return [(above[-1], key), ("", key)] if above else [("", key)]
 
 
-class _Index:
+class _PictureIndex:
     """Finds the pictures of one set by the ids in a table."""
 
     def __init__(self, files: Sequence[str], role: Role | None) -> None:
@@ -94,10 +94,12 @@ def candidates(places: Sequence[Path], role: Role | None) -> list[Path]:
     return [path for _, path in sorted(found, key=lambda each: each[0])]
 
 
-def _listed(path: Path, index: _Index, count: int, options: ReadOptions) -> Task[Listed | None]:
+def _listed(
+    path: Path, index: _PictureIndex, count: int, options: ReadOptions
+) -> Task[Listed | None]:
     source = Source(path)
     reader = workbook.FORMAT if workbook.FORMAT.recognises(source) else delimited.FORMAT
-    table = yield from reader.read(source, Request(options=replace(options, label=None)))
+    table = yield from reader.read(source, ReadRequest(options=replace(options, label=None)))
     if _PREDICTED in table.names:
         return None
     yield from table.measure()
@@ -125,7 +127,7 @@ def find(
     tables: Sequence[Path], files: Sequence[str], role: Role | None, options: ReadOptions
 ) -> Task[Listed | None]:
     """The first of the tables that lists the pictures, and says something of them."""
-    index = _Index(files if tables else (), role)
+    index = _PictureIndex(files if tables else (), role)
     for path in tables:
         try:
             found = yield from _listed(path, index, len(files), options)

@@ -7,7 +7,7 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.formats.declaration import Request
+from lcgui.core.formats.declaration import ReadRequest
 from lcgui.core.formats.pedestrians import prepared
 from lcgui.core.formats.pedestrians.file_names import (
     FIRST_HALF,
@@ -55,7 +55,7 @@ def given_halves(data: Dataset) -> Task[tuple[Dataset, tuple[Rows, Rows]]]:
     if len(paths) < 2:
         return data, usual
     given = []
-    request = Request(data.layout)
+    request = ReadRequest(data.layout)
     for file in paths:
         table = yield from prepared.read(Source(file), request)
         plan = yield from match(table, data.layout, request)

@@ -6,7 +6,7 @@ import numpy as np
 
 from lcgui.core.base.tasks import Task
 from lcgui.core.formats import folders
-from lcgui.core.formats.declaration import Format, Request
+from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.pedestrians import sample_files
 from lcgui.core.formats.pedestrians.file_names import (
     FILES,
@@ -36,7 +36,7 @@ def recognises(source: Source) -> bool:
     )
 
 
-def read(source: Source, request: Request) -> Task[Table]:
+def read(source: Source, request: ReadRequest) -> Task[Table]:
     table = yield from delimited.read(source, request)
     return sample_files.declare(table) if _fits(table) else table
 

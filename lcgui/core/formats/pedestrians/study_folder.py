@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
-from lcgui.core.formats.declaration import Format, Request
+from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.pedestrians import prepared, sample_files
 from lcgui.core.formats.pedestrians.file_names import FIRST_HALF, SECOND_HALF, TRAIN, child, root
 from lcgui.core.formats.source import Source
@@ -30,7 +30,7 @@ def test_set(source: Source) -> Path | None:
     return prepared.test_in(path.parent if path.name.lower() == "train" else root(path))
 
 
-def read(source: Source, request: Request) -> Task[Table]:
+def read(source: Source, request: ReadRequest) -> Task[Table]:
     """After its training set, a folder that has both sets gives its test set."""
     paths = _training(source.path)
     if request.like is not None and paths != [source.path] and (test := test_set(source)):

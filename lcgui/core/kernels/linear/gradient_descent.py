@@ -6,7 +6,7 @@ import numpy as np
 
 from lcgui.core.kernels.linear.arithmetic import copy, fill, shrunk
 from lcgui.core.kernels.linear.losses import sample_slopes
-from lcgui.core.kernels.linear.objective import Job, gather, pack, score_block
+from lcgui.core.kernels.linear.objective import PassInputs, gather, pack, score_block
 from lcgui.core.kernels.linear.updates import Rule, move, stop_at_zero
 from lcgui.core.kernels.vector.compiling import FUSED, inner, kernel
 from lcgui.core.kernels.vector.products import (
@@ -20,7 +20,7 @@ from lcgui.core.kernels.vector.products import (
 
 @kernel(fastmath=FUSED)
 def batch_descent(
-    job: Job,
+    job: PassInputs,
     scored: bool,
     rule: Rule,
     state: np.ndarray,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lcgui.core.kernels.linear.arithmetic import add_scaled, copy, dot
-from lcgui.core.kernels.linear.objective import Job, gather, pack, score_block
+from lcgui.core.kernels.linear.objective import PassInputs, gather, pack, score_block
 from lcgui.core.kernels.linear.updates import stop_at_zero
 from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inner, kernel
 
@@ -17,7 +17,7 @@ CALM_STEPS = 3
 """It has converged after this many steps in a row that gain next to nothing."""
 
 
-class Search(NamedTuple):
+class LbfgsState(NamedTuple):
     state: np.ndarray
     """(1,) of `STATE`."""
     tolerance: float
@@ -35,9 +35,9 @@ class Search(NamedTuple):
 
 @kernel(fastmath=FUSED)
 def minimise(
-    job: Job,
+    job: PassInputs,
     scored: bool,
-    search: Search,
+    search: LbfgsState,
     points: np.ndarray,
     losses: np.ndarray,
     counts: np.ndarray,
@@ -87,7 +87,7 @@ def minimise(
 
 
 @inner(fastmath=ANY_ORDER)
-def _remember(search: Search) -> None:
+def _remember(search: LbfgsState) -> None:
     state, vectors = search.state[0], search.vectors
     slot = state.pairs % len(search.moves)
     move, change = search.moves[slot], search.changes[slot]
@@ -106,7 +106,7 @@ def _remember(search: Search) -> None:
 
 
 @inner(fastmath=FUSED)
-def _aim(job: Job, search: Search) -> None:
+def _aim(job: PassInputs, search: LbfgsState) -> None:
     """The two-loop recursion."""
     state, gradient, direction = search.state[0], search.vectors[3], search.vectors[4]
     curvatures, shares = search.numbers[0], search.numbers[1]

@@ -20,7 +20,7 @@ from lcgui.core.kernels.vector.products import (
 )
 
 
-class Job(NamedTuple):
+class PassInputs(NamedTuple):
     """What a pass reads, and its room to work in. Each block of tiles has its own results."""
 
     tiles: np.ndarray
@@ -57,7 +57,7 @@ class Job(NamedTuple):
 
 
 @kernel(fastmath=FUSED)
-def pack(job: Job, points: np.ndarray) -> None:
+def pack(job: PassInputs, points: np.ndarray) -> None:
     """Make (points, size) the ones that the next pass scores."""
     length = points.shape[1] // job.rows
     for index in range(len(points)):
@@ -83,7 +83,7 @@ def _fine(point: np.ndarray, penalty: np.ndarray, sparse: bool) -> float:
 
 
 @kernel(fastmath=FUSED)
-def score_block(job: Job, block: int) -> None:
+def score_block(job: PassInputs, block: int) -> None:
     """Score the packed points on one block of tiles."""
     rows, slopes, spare = job.rows, job.slopes[block], job.spare[block]
     losses, counts, bias_slopes = job.losses[block], job.counts[block], job.bias_slopes[block]
@@ -135,7 +135,7 @@ def multiply(
 
 
 @kernel(fastmath=FUSED)
-def gather(job: Job, point: np.ndarray, gradient: np.ndarray, counts: np.ndarray) -> float:
+def gather(job: PassInputs, point: np.ndarray, gradient: np.ndarray, counts: np.ndarray) -> float:
     """Add up the blocks' results for a single point, and return its objective.
 
     At the L1 penalty's corner the gradient is the least of the slopes there: 0 if a weight is best

@@ -4,12 +4,12 @@ import numpy as np
 
 from lcgui.core.kernels.linear.arithmetic import add_up, dot, fill
 from lcgui.core.kernels.linear.losses import measure
-from lcgui.core.kernels.linear.objective import Job, fetch_pace, multiply
+from lcgui.core.kernels.linear.objective import PassInputs, fetch_pace, multiply
 from lcgui.core.kernels.vector.compiling import FUSED, kernel
 
 
 @kernel(fastmath=FUSED)
-def score_together(stack: Job, block: int) -> None:
+def score_together(stack: PassInputs, block: int) -> None:
     """What `score_block` gives each job of a stack, bit for bit. It counts no predictions.
 
     The jobs' weights, biases, targets, shares and results follow each other in the stack.

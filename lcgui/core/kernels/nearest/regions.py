@@ -41,7 +41,7 @@ SLOTS_EACH, SLOTS_SPARE = 4, 17
 _ROUNDING = 4e-15
 
 
-class Scene(NamedTuple):
+class RegionInputs(NamedTuple):
     """What all threads share."""
 
     points: np.ndarray
@@ -59,7 +59,7 @@ class Scene(NamedTuple):
     """Like `out`, whether another class has as many votes as the winner. Empty if none can."""
 
 
-class Desk(NamedTuple):
+class Scratch(NamedTuple):
     """One thread's working memory. All but the last two have a row for each level's tile."""
 
     tiles: np.ndarray
@@ -125,7 +125,7 @@ def _ranked(values: np.ndarray, count: int, rank: int) -> tuple:
 
 
 @inner(inline=True)
-def _sift(scene: Scene, desk: Desk, level: int, part: int, edges: Any, need: int) -> Any:
+def _sift(scene: RegionInputs, desk: Scratch, level: int, part: int, edges: Any, need: int) -> Any:
     """Mark where each point matters, and tally its class. Return how many too many are doubtful."""
     points, labels, l1, lows, highs = scene.points, scene.labels, scene.l1, desk.lows, desk.highs
     tile, entries, tallies = desk.tiles[level], desk.lists[level], desk.tallies[level]
@@ -186,7 +186,7 @@ def _sift(scene: Scene, desk: Desk, level: int, part: int, edges: Any, need: int
 
 
 @inner(inline=True)
-def _judge(scene: Scene, desk: Desk, level: int, spare: Any) -> None:
+def _judge(scene: RegionInputs, desk: Scratch, level: int, spare: Any) -> None:
     """Find which classes are still in for each part, and which parts have one answer all over."""
     tile, entries, tallies = desk.tiles[level], desk.lists[level], desk.tallies[level]
     rivals, alive, answers = desk.rivals[level], desk.alive[level], desk.answers[level]
@@ -220,7 +220,9 @@ def _judge(scene: Scene, desk: Desk, level: int, spare: Any) -> None:
 
 
 @inner(inline=True)
-def _vote(scene: Scene, desk: Desk, level: int, part: int, edges: Any, need: int) -> tuple:
+def _vote(
+    scene: RegionInputs, desk: Scratch, level: int, part: int, edges: Any, need: int
+) -> tuple:
     """The codes and ties of 4 x 4 pixels, by the same arithmetic as `predict`."""
     points, labels, codes, distances = scene.points, scene.labels, scene.codes, desk.highs
     tile, entries, tallies = desk.tiles[level], desk.lists[level], desk.tallies[level]
@@ -255,7 +257,7 @@ def _vote(scene: Scene, desk: Desk, level: int, part: int, edges: Any, need: int
 
 
 @inner(inline=True)
-def _hand_down(desk: Desk, level: int, part: int, start: int) -> int:
+def _hand_down(desk: Scratch, level: int, part: int, start: int) -> int:
     """Give a part its list and its classes, at the next level. Return the list's length."""
     tile, entries, below = desk.tiles[level], desk.lists[level], desk.lists[level + 1]
     first, end, classes, tallies = start, start, 0, desk.tallies[level + 1]
@@ -277,7 +279,7 @@ def _hand_down(desk: Desk, level: int, part: int, start: int) -> int:
 
 
 @kernel()
-def paint(scene: Scene, desk: Desk, level: int, budget: int) -> int:
+def paint(scene: RegionInputs, desk: Scratch, level: int, budget: int) -> int:
     """Work on the pending parts for about `budget` points. Return the level reached, or -1."""
     while level >= 0 and budget > 0:
         tile, answers = desk.tiles[level], desk.answers[level]

@@ -46,7 +46,7 @@ def prefetch(_: Any, address: Any) -> Any:
     return types.none(types.intp), lambda _, builder, __, args: _prefetch(builder, args[0])
 
 
-class _Writer:
+class _ProductBuilder:
     """Writes the instructions of one product. The matrices are numbered as its arguments."""
 
     def __init__(self, context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
@@ -106,7 +106,7 @@ class _Writer:
         self.builder.store(self.builder.add(ahead, self.pace), self.ahead)
 
 
-def _dots(code: _Writer, rows: list[ir.Value], columns: int) -> None:
+def _dots(code: _ProductBuilder, rows: list[ir.Value], columns: int) -> None:
     builder = code.builder
     code.require(code.shapes[1][0], columns, code.shapes[2][1])
     code.require(code.shapes[1][1], code.lanes, code.shapes[0][1])
@@ -126,7 +126,7 @@ def _dots(code: _Writer, rows: list[ir.Value], columns: int) -> None:
                 builder.store(builder.fadd(builder.load(out), dot), out)
 
 
-def _blend(code: _Writer, rows: list[ir.Value], columns: int) -> None:
+def _blend(code: _ProductBuilder, rows: list[ir.Value], columns: int) -> None:
     code.require(code.shapes[1][0], 1, code.shapes[0][1])
     code.require(code.shapes[1][1], columns * code.lanes, code.shapes[2][1])
     with code.loop(code.shapes[1][1], columns * code.lanes) as first:
@@ -144,9 +144,11 @@ def _blend(code: _Writer, rows: list[ir.Value], columns: int) -> None:
                 code.store(code.builder.load(total), 2, row, j)
 
 
-def _product(write_tile: Callable[[_Writer, list[ir.Value], int], None], columns: int) -> Any:
+def _product(
+    write_tile: Callable[[_ProductBuilder, list[ir.Value], int], None], columns: int
+) -> Any:
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
-        code = _Writer(context, builder, signature, args)
+        code = _ProductBuilder(context, builder, signature, args)
         height = code.shapes[0][0]
         code.require(height, 1, code.shapes[2][0])
         with code.loop(height, TILE_ROWS) as first:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from lcgui.core.models.declaration import Axis, DescendingLearner
-from lcgui.core.models.linear import LinearLearner
-from lcgui.core.models.params import Setting
+from lcgui.core.learning.declaration import Axis, DescendingLearner
+from lcgui.core.learning.params import Setting
+from lcgui.core.linear import LinearLearner
 
 if TYPE_CHECKING:
     import numpy as np
@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from lcgui.core.base.tasks import Task
     from lcgui.core.data.dataset import Dataset
     from lcgui.core.data.problem import Problem
-    from lcgui.core.models.diagnosis import Diagnosis
-    from lcgui.core.models.fitted import Model
-    from lcgui.core.models.run import Run
-    from lcgui.core.models.settings import Settings
+    from lcgui.core.learning.diagnosis import Diagnosis
+    from lcgui.core.learning.fitted import Model
+    from lcgui.core.learning.run import Run
+    from lcgui.core.learning.settings import Settings
 
 
 class AdaBoost(DescendingLearner):
@@ -63,7 +63,7 @@ class AdaBoost(DescendingLearner):
         return settings.rounds * super().cost(settings)
 
     def diagnose(self, run: Run) -> Diagnosis | None:
-        from lcgui.core.models import diagnosis
+        from lcgui.core.learning import diagnosis
 
         return diagnosis.of_descent(run, lambda run: diagnosis.best_step(run, -1, slice(-1)))
 

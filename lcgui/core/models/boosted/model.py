@@ -12,12 +12,18 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, saved_array
 from lcgui.core.features.terms import chosen_in
-from lcgui.core.models.explanation import MOST_LISTED, Explanation, Table, by_threshold, number
-from lcgui.core.models.fitted import Cutoff, Editable, Measure, Model, Reweighting, Templated
-from lcgui.core.models.linear.losses import LOGISTIC
-from lcgui.core.models.linear.model import LinearModel, saved_classes
-from lcgui.core.models.linear.regions import factors, paint
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.explanation import (
+    MOST_LISTED,
+    Explanation,
+    ExplanationTable,
+    by_threshold,
+    number,
+)
+from lcgui.core.learning.fitted import Cutoff, Editable, Measure, Model, Reweighting, Templated
+from lcgui.core.learning.settings import Settings
+from lcgui.core.linear.losses import LOGISTIC
+from lcgui.core.linear.model import LinearModel, saved_classes
+from lcgui.core.linear.regions import factors, paint
 
 REST_AND_OWN = np.array([0, 1], np.int32)
 NUDGE = 1e-9
@@ -84,7 +90,7 @@ class BoostedModel(Templated, Reweighting):
         for part in self._blocks(len(X)):
             shares = []
             for scores, votes in zip(self.member_scores(X[part]), self.votes, strict=True):
-                poll = Poll()
+                poll = VoteSum()
                 for column, vote in zip(scores.T, votes, strict=True):
                     poll.add(column, vote)
                 shares += poll.shares(len(self.classes))
@@ -147,7 +153,7 @@ class BoostedModel(Templated, Reweighting):
         story = by_threshold(self, support, names) or (
             f"{names[winner]} has {share:.0%} of the vote. A round with less error has more say."
         )
-        table = Table(("says", "round", "vote"), rows, codes)
+        table = ExplanationTable(("says", "round", "vote"), rows, codes)
         return Explanation(point, winner, f"{names[winner]} {share:.0%}", story, (table,))
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
@@ -205,7 +211,7 @@ def _unstack(stack: LinearModel, lengths: list[int]) -> tuple[tuple[LinearModel,
     return tuple(tuple(next(rows) for _ in range(length)) for length in lengths)
 
 
-class Poll:
+class VoteSum:
     """One contest's running count of the votes for each of some samples."""
 
     def __init__(self) -> None:

@@ -15,28 +15,28 @@ from lcgui.core.base.tasks import GLIMPSE_SECONDS, SLICE_SECONDS, Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.problem import Problem
 from lcgui.core.data.scores import confusion
+from lcgui.core.learning.convergence import RUNNING, Ending, StoppableRun
+from lcgui.core.learning.curves import Curves, timed
+from lcgui.core.learning.fitted import Cutoff
+from lcgui.core.learning.run import TRAIN, Run
+from lcgui.core.learning.settings import Settings
+from lcgui.core.learning.solvers import solver
+from lcgui.core.learning.thresholds import cutoff_for
+from lcgui.core.linear import batched_descent
+from lcgui.core.linear.fitting import Fit, Setup, set_up, terms_bytes
+from lcgui.core.linear.losses import LOGISTIC
+from lcgui.core.linear.model import LinearModel
+from lcgui.core.linear.objective import pass_cost
+from lcgui.core.linear.wide import narrowed
 from lcgui.core.models.boosted.model import (
     REST_AND_OWN,
     BoostedModel,
     Leaders,
-    Poll,
+    VoteSum,
     best_threshold,
     contest_classes,
     weights_from,
 )
-from lcgui.core.models.curves import Curves, timed
-from lcgui.core.models.fitted import Cutoff
-from lcgui.core.models.linear import company
-from lcgui.core.models.linear.fitting import Fit, Setup, set_up, terms_bytes
-from lcgui.core.models.linear.losses import LOGISTIC
-from lcgui.core.models.linear.model import LinearModel
-from lcgui.core.models.linear.objective import pass_cost
-from lcgui.core.models.linear.wide import narrowed
-from lcgui.core.models.run import TRAIN, Run
-from lcgui.core.models.settings import Settings
-from lcgui.core.models.solvers import solver
-from lcgui.core.models.thresholds import cutoff_for
-from lcgui.core.models.verdicts import RUNNING, StoppableRun, Verdict
 
 _LEAST_ERROR = 1e-10
 """A perfect round would get an infinite vote, so errors count as this much at least."""
@@ -51,7 +51,7 @@ _THREAD_COST = 3_000_000
 """A shorter descent is mostly Python, which threads cannot share."""
 
 
-class Tally:
+class RoundCounts:
     """What a contest knows of each sample: its weight, and the votes for it so far."""
 
     def __init__(self, setup: Setup, code: int, rows: dict[int, np.ndarray]) -> None:
@@ -61,7 +61,7 @@ class Tally:
         with np.errstate(divide="ignore"):
             given = np.ones(len(self.own)) if setup.weights is None else setup.weights
             self.log_weights = np.log(given / given.max())
-        self.polls = {column: Poll() for column in rows}
+        self.polls = {column: VoteSum() for column in rows}
 
     def scores(self, member: LinearModel, column: int = TRAIN) -> np.ndarray:
         rows = self._problem.train if column == TRAIN else self._rows[column]
@@ -74,20 +74,20 @@ class Tally:
             poll.add(scores if column == TRAIN else self.scores(member, column), vote)
 
 
-class Contest:
+class BinaryBooster:
     """Boosting one class against the rest."""
 
     def __init__(self, setup: Setup, code: int, curves: Curves, keeps_tally: bool) -> None:
         self._setup = setup
-        self._new_tally = partial(Tally, setup, code, curves.rows)
+        self._new_tally = partial(RoundCounts, setup, code, curves.rows)
         self.keeps_tally = keeps_tally
-        self.tally: Tally | None = None
+        self.tally: RoundCounts | None = None
         self.share = 0.0
         """Of the round in hand, how much is done."""
         self.members: list[LinearModel] = []
         self.votes: list[float] = []
         self.errors: list[float] = []
-        self.verdicts: list[Verdict] = []
+        self.verdicts: list[Ending] = []
         """Of the descent of each round that was tried."""
         self.stop = ""
         """Why the last round that was tried is the last."""
@@ -109,7 +109,7 @@ class Contest:
             self._add(fit, tally, weights)
         self.share = 1.0
 
-    def _add(self, fit: Fit, tally: Tally, weights: np.ndarray) -> None:
+    def _add(self, fit: Fit, tally: RoundCounts, weights: np.ndarray) -> None:
         """Finish a round. The first is kept however it went, so that there is a model."""
         member = self._setup.model(fit.point, REST_AND_OWN)
         scores = tally.scores(member)
@@ -147,7 +147,7 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     classes = len(problem.classes)
     tally_bytes = 9 * len(problem.train) + 16 * sum(map(len, curves.rows.values()))
     contests = [
-        Contest(setup, code, curves, keeps_tally=count * tally_bytes <= TALLY_BYTES)
+        BinaryBooster(setup, code, curves, keeps_tally=count * tally_bytes <= TALLY_BYTES)
         for count, code in enumerate(contest_classes(problem.classes))
     ]
     actual = {column: setup.targets(rows) for column, rows in curves.rows.items()}
@@ -155,7 +155,7 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     began = perf_counter()
     due = began + (GLIMPSE_SECONDS if scored else SLICE_SECONDS)
 
-    def playing(group: list[Contest]) -> Task[None]:
+    def playing(group: list[BinaryBooster]) -> Task[None]:
         """Yields only when it is time."""
         nonlocal so_far, due
         with closing(_side_by_side(setup, group)) as task:
@@ -203,16 +203,16 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     )
 
 
-def _side_by_side(setup: Setup, contests: list[Contest]) -> Task[None]:
+def _side_by_side(setup: Setup, contests: list[BinaryBooster]) -> Task[None]:
     """A round of each. Large descents share their passes, and small ones go to a core each."""
     kind, tiles = solver(setup.settings.solver), setup.tiles
     cost = pass_cost(tiles.samples, tiles.width * tiles.array.itemsize, 1)
-    large = company.takes_part(tiles.samples, tiles.terms, 1)
+    large = batched_descent.takes_part(tiles.samples, tiles.terms, 1)
     if large or len(contests) < 2 or cost * kind.likely_passes(setup.settings) < _THREAD_COST:
-        yield from company.abreast(contest.play() for contest in contests)
+        yield from batched_descent.abreast(contest.play() for contest in contests)
         return
 
-    def worker(queue: Iterator[Contest]) -> Iterator[float]:
+    def worker(queue: Iterator[BinaryBooster]) -> Iterator[float]:
         return (0.0 for contest in queue for _ in contest.play())
 
     yield from paced(worker, contests)
@@ -231,10 +231,10 @@ def _check_memory(setup: Setup, members: int, done: int) -> None:
 
 def _run(
     setup: Setup,
-    contests: list[Contest],
+    contests: list[BinaryBooster],
     curves: Curves,
     rounds: int,
-    end: Verdict,
+    end: Ending,
     cutoff: Cutoff | None,
 ) -> Run:
     model = BoostedModel(
@@ -257,7 +257,7 @@ def _run(
     )
 
 
-def _verdict(problem: Problem, contests: list[Contest], rounds: int) -> Verdict:
+def _verdict(problem: Problem, contests: list[BinaryBooster], rounds: int) -> Ending:
     """Why boosting stopped, with the status of the worst descent within it."""
     reasons = [
         f"round {len(contest.verdicts)} {contest.stop}"
@@ -280,5 +280,5 @@ def _verdict(problem: Problem, contests: list[Contest], rounds: int) -> Verdict:
                 if done < len(contest.verdicts) and contest.verdicts[done].status == status:
                     detail = contest.verdicts[done].message
                     detail = f"Round {done + 1}'s model: {detail[0].lower()}{detail[1:]}"
-                    return Verdict(contest.verdicts[done].status, f"{message} {detail}")
-    return Verdict("converged", message)
+                    return Ending(contest.verdicts[done].status, f"{message} {detail}")
+    return Ending("converged", message)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from lcgui.core.models.declaration import Axis, LazyLearner
-from lcgui.core.models.params import Setting
+from lcgui.core.learning.declaration import Axis, LazyLearner
+from lcgui.core.learning.params import Setting
 
 if TYPE_CHECKING:
     import numpy as np
@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from lcgui.core.base.tasks import Task
     from lcgui.core.data.dataset import Dataset
     from lcgui.core.data.problem import Problem
-    from lcgui.core.models.declaration import SupportSink
-    from lcgui.core.models.diagnosis import Diagnosis
-    from lcgui.core.models.fitted import Model
-    from lcgui.core.models.run import Run
-    from lcgui.core.models.settings import Settings
+    from lcgui.core.learning.declaration import SupportSink
+    from lcgui.core.learning.diagnosis import Diagnosis
+    from lcgui.core.learning.fitted import Model
+    from lcgui.core.learning.run import Run
+    from lcgui.core.learning.settings import Settings
 
 
 class Knn(LazyLearner):

@@ -8,7 +8,7 @@ import numpy as np
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
-from lcgui.core.models.diagnosis import (
+from lcgui.core.learning.diagnosis import (
     Diagnosis,
     Remedy,
     best_step,
@@ -16,9 +16,9 @@ from lcgui.core.models.diagnosis import (
     one_class,
     overfit,
 )
+from lcgui.core.learning.run import Run
 from lcgui.core.models.knn.model import KnnModel
 from lcgui.core.models.knn.neighbours import FEW_FEATURES
-from lcgui.core.models.run import Run
 
 _CURVE_NEIGHBOURS, _CURVE_VALUES = 4_000_000, 1_000_000_000
 """Within these, the curves cover every k."""

@@ -15,19 +15,19 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import BLOCK_VALUES, Preprocessor, in_blocks, learn
-from lcgui.core.models.explanation import (
+from lcgui.core.learning.explanation import (
     MOST_LISTED,
     Explanation,
+    ExplanationTable,
     Neighbourhood,
-    Table,
     by_threshold,
 )
-from lcgui.core.models.fitted import Cutoff, Measure, Model, Remembering
+from lcgui.core.learning.fitted import Cutoff, Measure, Model, Remembering
+from lcgui.core.learning.settings import PARAMS, Settings
+from lcgui.core.learning.thresholds import cutoff_for
+from lcgui.core.linear.prepared import make_room
 from lcgui.core.models.knn import votes
 from lcgui.core.models.knn.neighbours import Index, is_complete
-from lcgui.core.models.linear.prepared import make_room
-from lcgui.core.models.settings import PARAMS, Settings
-from lcgui.core.models.thresholds import cutoff_for
 
 if TYPE_CHECKING:
     from lcgui.core.models.knn.regions import Picture
@@ -159,7 +159,7 @@ class KnnModel(Remembering):
         listed = codes[:MOST_LISTED].tolist()
         rows = [(names[code], f"{n + 1}", f"{distances[n]:#.4g}") for n, code in enumerate(listed)]
         header = ("neighbour", "rank", f"{self.metric.upper()} distance")
-        table = Table(
+        table = ExplanationTable(
             header,
             rows,
             listed,

@@ -10,9 +10,9 @@ from lcgui.core.base.pacing import paced, stretch
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.threads import CORES
 from lcgui.core.kernels.nearest import regions as kernel
-from lcgui.core.kernels.nearest.regions import ALL, LEVELS, ROOT, Desk, Scene, paint
+from lcgui.core.kernels.nearest.regions import ALL, LEVELS, ROOT, RegionInputs, Scratch, paint
 from lcgui.core.kernels.vector.lanes import LANES
-from lcgui.core.models.linear.prepared import aligned
+from lcgui.core.linear.prepared import aligned
 
 _BUDGET = 200_000
 """About 3 ms of the kernel's work."""
@@ -69,12 +69,12 @@ def render(picture: Picture, previous: tuple[Picture, Painted] | None) -> Task[P
     )
     labels, codes = picture.labels.astype(np.uint16), picture.classes.astype(np.float64)
     l1 = picture.metric == "l1"
-    scene = Scene(points, labels, codes, xs, ys, l1, picture.k, edits, out, tied)
+    scene = RegionInputs(points, labels, codes, xs, ys, l1, picture.k, edits, out, tied)
     yield from _paint(picture, scene)
     return out, tied if picture.can_tie else None
 
 
-def _paint(picture: Picture, scene: Scene) -> Task[None]:
+def _paint(picture: Picture, scene: RegionInputs) -> Task[None]:
     """Judge each of the largest tiles once, and share its parts among the threads."""
     rows = _rows_that_can_vote(scene.points, picture.k)
     first = _desk(picture, len(rows))
@@ -116,13 +116,13 @@ def _rows_that_can_vote(points: np.ndarray, k: int) -> np.ndarray:
     return np.delete(rows, order[k:][places[k:] == places[:-k]])
 
 
-def _desk(picture: Picture, points: int, like: Desk | None = None) -> Desk:
+def _desk(picture: Picture, points: int, like: Scratch | None = None) -> Scratch:
     """Working memory for the worst case, of which little is ever touched.
 
     It starts with the largest tile as that is judged on the desk that it is `like`.
     """
     classes, slots = len(picture.classes), kernel.SLOTS_EACH * picture.k + kernel.SLOTS_SPARE
-    desk = Desk(
+    desk = Scratch(
         tiles=np.zeros((LEVELS, kernel.CLASSES + 1), np.int64),
         lists=np.empty((LEVELS, points + picture.k + 2), np.int64),
         rivals=np.empty((LEVELS, classes), np.int64),

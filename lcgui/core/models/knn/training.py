@@ -11,15 +11,15 @@ from lcgui.core.base.pacing import stretch
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
-from lcgui.core.models.curves import Curves, timed
+from lcgui.core.learning.curves import Curves, timed
+from lcgui.core.learning.run import TIED, Run
+from lcgui.core.learning.settings import Settings
 from lcgui.core.models.knn import votes
 from lcgui.core.models.knn.choosing_k import count_calls, curve_steps, folds_partition
 from lcgui.core.models.knn.model import SEARCHING, fit, fitting, predict_ks, standardizes
-from lcgui.core.models.run import TIED, Run
-from lcgui.core.models.settings import Settings
 
 if TYPE_CHECKING:
-    from lcgui.core.models.declaration import SupportSink
+    from lcgui.core.learning.declaration import SupportSink
 
 
 def cross_predict(

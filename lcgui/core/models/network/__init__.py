@@ -8,9 +8,9 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.models.declaration import DescendingLearner
-from lcgui.core.models.params import Setting
-from lcgui.core.models.solvers import AUTO, solver
+from lcgui.core.learning.declaration import DescendingLearner
+from lcgui.core.learning.params import Setting
+from lcgui.core.learning.solvers import AUTO, solver
 
 if TYPE_CHECKING:
     import numpy as np
@@ -18,15 +18,15 @@ if TYPE_CHECKING:
     from lcgui.core.base.tasks import Task
     from lcgui.core.data.dataset import Dataset
     from lcgui.core.data.problem import Problem
-    from lcgui.core.models.fitted import Model
-    from lcgui.core.models.run import Run
-    from lcgui.core.models.settings import Settings
+    from lcgui.core.learning.fitted import Model
+    from lcgui.core.learning.run import Run
+    from lcgui.core.learning.settings import Settings
 
 USUAL_SOLVER = "adam"
 _LARGE_VALUES = 200_000
 
 
-class _Layers(Setting):
+class _LayersSetting(Setting):
     """The units of each hidden layer, such as (16, 8)."""
 
     @property
@@ -59,7 +59,7 @@ class Network(DescendingLearner):
     place = 60
     estimator = "NetworkClassifier"
     own: ClassVar = {
-        "hidden": _Layers(
+        "hidden": _LayersSetting(
             "hidden units", "--hidden",
             "The units in each of one to three hidden layers, such as 16 or 16x8.",
             tuple, default=(16,), parts=3, least=1, most=1024, brief="{} units",

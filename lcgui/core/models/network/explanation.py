@@ -5,10 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from lcgui.core.features.preprocess import Preprocessor
-from lcgui.core.models.explanation import MOST_LISTED, Explanation, Table, number, product
-from lcgui.core.models.fitted import Layered, unit_name
-from lcgui.core.models.linear.losses import SOFTMAX
-from lcgui.core.models.linear.model import LinearModel
+from lcgui.core.learning.explanation import (
+    MOST_LISTED,
+    Explanation,
+    ExplanationTable,
+    number,
+    product,
+)
+from lcgui.core.learning.fitted import Layered, unit_name
+from lcgui.core.linear.losses import SOFTMAX
+from lcgui.core.linear.model import LinearModel
 
 
 def worked_through(model: Layered, point: np.ndarray, names: list[str], truth: int) -> Explanation:
@@ -31,5 +37,5 @@ def worked_through(model: Layered, point: np.ndarray, names: list[str], truth: i
     header = ("unit", "sum z", "h", "w × h")
     story = f"Each h is {rule}. The last column makes the score for {names[told.predicted]}. "
     story += told.story
-    units = Table(header, rows, [])
+    units = ExplanationTable(header, rows, [])
     return replace(told, point=point, story=story, tables=(units, told.tables[-1]))

@@ -13,15 +13,15 @@ from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, in_blocks, saved_array
 from lcgui.core.features.terms import chosen_in
-from lcgui.core.models.explanation import Explanation
-from lcgui.core.models.fitted import Cutoff, Layered, Measure, Model
-from lcgui.core.models.linear.losses import SOFTMAX
-from lcgui.core.models.linear.model import saved_classes
-from lcgui.core.models.linear.prepared import aligned
-from lcgui.core.models.linear.regions import paint
+from lcgui.core.learning.explanation import Explanation
+from lcgui.core.learning.fitted import Cutoff, Layered, Measure, Model
+from lcgui.core.learning.settings import Settings
+from lcgui.core.linear.losses import SOFTMAX
+from lcgui.core.linear.model import saved_classes
+from lcgui.core.linear.prepared import aligned
+from lcgui.core.linear.regions import paint
 from lcgui.core.models.network.explanation import worked_through
 from lcgui.core.models.network.shape import Shape
-from lcgui.core.models.settings import Settings
 
 _SCORED_VALUES = 1 << 15
 """Terms are made and scored this many at a time, which stay in cache."""

@@ -11,10 +11,10 @@ from lcgui.core.base.threads import run_blocks
 from lcgui.core.kernels.linear.updates import Rule, move
 from lcgui.core.kernels.network.passes import Moves, Room, score_points
 from lcgui.core.kernels.vector.products import TILE_COLUMNS
-from lcgui.core.models.linear.prepared import Tiles, aligned, lanes, round_up
+from lcgui.core.learning.solvers.l1_projection import shrunk
+from lcgui.core.learning.solvers.stepping import Iterations, SolverContext, Stepper
+from lcgui.core.linear.prepared import Tiles, aligned, lanes, round_up
 from lcgui.core.models.network.shape import Shape
-from lcgui.core.models.solvers.corners import shrunk
-from lcgui.core.models.solvers.stepping import Course, Stepper, Stretch
 
 _BLOCK_COST = 1 << 22
 _MOST_BLOCKS = 8
@@ -22,7 +22,7 @@ _Block = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Terms, targets and shares, as the kernel takes them."""
 
 
-class _Desk(threading.local):
+class _NetworkScratch(threading.local):
     """Each thread has its own, since the scrubber replays a run while it trains."""
 
     def __init__(self) -> None:
@@ -62,7 +62,7 @@ class NetworkObjective:
         self._blocks = [
             (terms[a * stride : b * stride], targets[a:b], shares[a:b]) for a, b in pairwise(ends)
         ]
-        self._desk = _Desk()
+        self._desk = _NetworkScratch()
         self._still = Moves(Rule(0.0, 0.0), np.empty((0, 0)), np.empty(0), 0)
 
     @property
@@ -107,11 +107,11 @@ class NetworkObjective:
         return gradient if self.corners is None else shrunk(gradient, self.corners * (point == 0))
 
     def stepper(
-        self, course: Course, state: np.ndarray, iteration: int, counting: bool, rule: Rule
+        self, course: SolverContext, state: np.ndarray, iteration: int, counting: bool, rule: Rule
     ) -> Stepper:
-        return _Stepper(self, course, state, iteration, counting, rule)
+        return _NetworkStepper(self, course, state, iteration, counting, rule)
 
-    def descend(self, point: np.ndarray, moves: Moves, counting: bool) -> Stretch:
+    def descend(self, point: np.ndarray, moves: Moves, counting: bool) -> Iterations:
         """One pass for each step gives its loss, counts and gradient. `point` moves on."""
         count = len(moves.steps)
         points, losses = np.empty((count + 1, self.size)), np.zeros(count)
@@ -128,7 +128,7 @@ class NetworkObjective:
                     self._blocks, point[None], counting, True
                 )
                 move(moves.rule, point, slope, moves.memory, step, moves.iteration + at)
-        return Stretch(points[:-1], losses, counts)
+        return Iterations(points[:-1], losses, counts)
 
     def batch_gradient(self, point: np.ndarray, rows: np.ndarray) -> np.ndarray:
         tiles, height = self.tiles, self._stretch
@@ -146,15 +146,15 @@ class NetworkObjective:
 
 
 @dataclass(eq=False)
-class _Stepper(Stepper):
+class _NetworkStepper(Stepper):
     objective: NetworkObjective
-    course: Course
+    course: SolverContext
     arrays: np.ndarray
     iteration: int
     counting: bool
     rule: Rule
 
-    def advance(self, count: int) -> Stretch:
+    def advance(self, count: int) -> Iterations:
         steps = self.course.steps(self.iteration, count)
         moves = Moves(self.rule, self.arrays[1:], steps, self.iteration)
         self.iteration += count

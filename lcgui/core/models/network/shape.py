@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lcgui.core.models.fitted import Cutoff
-from lcgui.core.models.linear.losses import SOFTMAX
-from lcgui.core.models.linear.model import shifted
-from lcgui.core.models.linear.prepared import aligned, round_up
+from lcgui.core.learning.fitted import Cutoff
+from lcgui.core.linear.losses import SOFTMAX
+from lcgui.core.linear.model import shifted
+from lcgui.core.linear.prepared import aligned, round_up
 
 if TYPE_CHECKING:
     from lcgui.core.kernels.network.passes import Room

@@ -9,26 +9,26 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.problem import Problem
-from lcgui.core.models.curves import timed
-from lcgui.core.models.fitted import Cutoff
-from lcgui.core.models.linear.fitting import Setup, set_up, terms_bytes
-from lcgui.core.models.linear.losses import SOFTMAX
-from lcgui.core.models.linear.prepared import Tiles
-from lcgui.core.models.linear.training import descend
+from lcgui.core.learning.curves import timed
+from lcgui.core.learning.fitted import Cutoff
+from lcgui.core.learning.run import Run
+from lcgui.core.learning.settings import Settings
+from lcgui.core.learning.solvers import AUTO, solver
+from lcgui.core.learning.solvers.objective import Objective
+from lcgui.core.learning.solvers.step_size import Bending
+from lcgui.core.learning.thresholds import cutoff_for
+from lcgui.core.linear.fitting import Setup, set_up, terms_bytes
+from lcgui.core.linear.losses import SOFTMAX
+from lcgui.core.linear.prepared import Tiles
+from lcgui.core.linear.training import descend
 from lcgui.core.models.network import LEARNER, USUAL_SOLVER
 from lcgui.core.models.network.model import NetworkModel
 from lcgui.core.models.network.objective import NetworkObjective
 from lcgui.core.models.network.shape import Shape
-from lcgui.core.models.run import Run
-from lcgui.core.models.settings import Settings
-from lcgui.core.models.solvers import AUTO, solver
-from lcgui.core.models.solvers.objective import Objective
-from lcgui.core.models.solvers.step_size import Bending
-from lcgui.core.models.thresholds import cutoff_for
 
 
 @dataclass(frozen=True, eq=False)
-class Layers:
+class NetworkForm:
     """A `fitting.Form`."""
 
     setup: Setup
@@ -92,7 +92,7 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
         others = ", ".join(solver(name).title for name in LEARNER.solvers)
         raise LcguiError(f"A network has no {solver(settings.solver).title}. Use one of {others}.")
     setup = yield from set_up(problem, settings, SOFTMAX, 1, deepened=partial(_deepened, settings))
-    form = Layers(setup)
+    form = NetworkForm(setup)
     _check_memory(form)
     cutoff = yield from cutoff_for(problem, settings, SOFTMAX.measure)
     return (yield from descend(setup, form, cutoff, scored))
@@ -112,7 +112,7 @@ def _deepened(settings: Settings, bends: Bending) -> Bending:
     )
 
 
-def _check_memory(form: Layers) -> None:
+def _check_memory(form: NetworkForm) -> None:
     setup, size = form.setup, form.shape.size
     need = terms_bytes(setup.problem, setup.prepared.train) + 2 * form.training.pass_bytes
     need += 8 * size * solver(setup.settings.solver).copies

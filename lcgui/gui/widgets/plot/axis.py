@@ -12,7 +12,7 @@ from lcgui.core.canvas.viewport import ticks
 from lcgui.gui.widgets.theme import look
 
 
-class Axis(pg.AxisItem):
+class PlotAxis(pg.AxisItem):
     """Few, short, round labels; on a log axis 1, 2, 5, 10."""
 
     whole = False

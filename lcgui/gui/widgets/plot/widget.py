@@ -9,8 +9,8 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsScene, QSizePolicy, QWidget
 
 from lcgui.gui.widgets.basic import column, described
-from lcgui.gui.widgets.gallery import Caption, draw_caption
-from lcgui.gui.widgets.plot.axis import Axis
+from lcgui.gui.widgets.gallery import TileCaption, draw_caption
+from lcgui.gui.widgets.plot.axis import PlotAxis
 from lcgui.gui.widgets.plot.legend import Legend, key_figure
 from lcgui.gui.widgets.plot.marks import Dot, Dots, Line, thinned
 from lcgui.gui.widgets.printing import Figure, Scale, paragraph, stacked
@@ -49,7 +49,7 @@ class Plot(QWidget):
         """What a picture behind the lines means."""
         self._legend = Legend()
         self._legend.title = title
-        self._axes = {side: Axis(side, maxTickLength=0) for side in ("left", "bottom")}
+        self._axes = {side: PlotAxis(side, maxTickLength=0) for side in ("left", "bottom")}
         self.item = pg.PlotItem(axisItems=self._axes, enableMenu=False)
         self.item.setMouseEnabled(False, False)
         self.item.hideButtons()
@@ -209,7 +209,7 @@ class Plot(QWidget):
         for item in hidden:
             item.show()
         painter.setFont(self.font())
-        across, up = (Caption(name) for name in self.axis_names)
+        across, up = (TileCaption(name) for name in self.axis_names)
         draw_caption(
             painter, across, QRectF(inner.x(), area.bottom(), inner.width(), line).toRect()
         )

@@ -13,7 +13,6 @@ from PySide6.QtCore import QBuffer, QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.files import replacing
 from lcgui.core.base.tasks import Progress, Task, finish
@@ -22,9 +21,10 @@ from lcgui.core.canvas import shading
 from lcgui.core.canvas.projection import Plane, mistakes, project
 from lcgui.core.document import Document
 from lcgui.core.document.view import View
-from lcgui.core.models.explanation import Explanation
-from lcgui.core.models.fitted import Model
-from lcgui.core.models.run import Run
+from lcgui.core.learning import registry
+from lcgui.core.learning.explanation import Explanation
+from lcgui.core.learning.fitted import Model
+from lcgui.core.learning.run import Run
 from lcgui.core.project.own_files import FIGURE_MARK
 from lcgui.gui.widgets.printing import Scale
 from lcgui.gui.widgets.theme import LIGHT, class_colour, rgb
@@ -161,7 +161,7 @@ def write_animation(
 
     With a panel beside the canvas, it has the size of a slide.
     """
-    axis = models.learner(run.settings.model).axis
+    axis = registry.learner(run.settings.model).axis
     if axis is None:
         raise LcguiError("This model trains in one go, so there is no run to replay.")
     places = np.unique(np.round(np.linspace(0, 1, GIF_FRAMES) ** 2.5 * (len(run.steps) - 1)))
@@ -214,8 +214,8 @@ def _plotting(document: Document, view: View, size: Size, path: Path) -> Task[Pa
         if not len(problem.train):
             fitted.append(None)
             continue
-        run = yield from models.train(problem, settings, curves=False)
-        step = None if models.learner(settings.model).lazy else view.step
+        run = yield from registry.train(problem, settings, curves=False)
+        step = None if registry.learner(settings.model).steps_are_settings else view.step
         at_end = step is None or step >= run.steps[-1]
         fitted.append(run.model if at_end else run.model_at(max(step or 0, int(run.steps[0]))))
     wrong, probes = None, []

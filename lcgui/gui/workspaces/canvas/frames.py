@@ -12,9 +12,9 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.canvas import shading
 from lcgui.core.canvas.emphasis import Emphasis, emphasis
 from lcgui.core.data.grid import Grid, Regions
-from lcgui.core.models import plain
-from lcgui.core.models.fitted import Model
-from lcgui.core.models.guest import GuestError
+from lcgui.core.learning import defaults
+from lcgui.core.learning.external_model import ExternalModelError
+from lcgui.core.learning.fitted import Model
 from lcgui.gui.widgets.theme import Colours, class_colour, rgb
 from lcgui.gui.workspaces.canvas.markers import marker_kinds, sprite
 from lcgui.gui.workspaces.canvas.scene import Scene
@@ -31,7 +31,7 @@ Drawn = tuple[Model, Regions]
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class FrameLayer:
     """One pane's picture."""
 
     pixels: np.ndarray | None = None
@@ -57,7 +57,7 @@ class Layer:
 @dataclass(frozen=True, eq=False)
 class Frame:
     scene: Scene
-    layers: tuple[Layer, ...]
+    layers: tuple[FrameLayer, ...]
     disagreement: float | None = None
     """The share of the canvas on which a split view's halves differ."""
     stamped: bool = False
@@ -106,7 +106,7 @@ def render(
                 if not on_screen:
                     raise
                 drawn[pane] = None
-                problems[pane] = str(error) if isinstance(error, GuestError) else OVERFLOW
+                problems[pane] = str(error) if isinstance(error, ExternalModelError) else OVERFLOW
                 del tasks[pane]
                 continue
             if on_screen and isinstance(progress.partial, Regions):
@@ -126,7 +126,7 @@ def _composed(scene: Scene, drawn: list[Drawn | None], problems: list[str], most
     layers, disagreement = [], None
     exact = not any(item[1].rough for item in drawn if item)  # else stripes would be guesses
     for pane, item in enumerate(drawn):
-        layer = Layer(drawn=item)
+        layer = FrameLayer(drawn=item)
         if item is not None:
             model, regions = item
             other = drawn[1 - pane] if len(drawn) == 2 and exact else None
@@ -140,9 +140,9 @@ def _composed(scene: Scene, drawn: list[Drawn | None], problems: list[str], most
             if len(marks.lines) > MOST_LINES:
                 own = tuple(line for line in marks.lines if line.code == scene.picked_class)
                 marks = replace(marks, lines=own)
-            layer = Layer(pixels, item, marks)
+            layer = FrameLayer(pixels, item, marks)
         elif stamped:
-            layer = Layer(np.full(grid.shape, QColor(scene.colours.surface).rgb(), np.uint32))
+            layer = FrameLayer(np.full(grid.shape, QColor(scene.colours.surface).rgb(), np.uint32))
         if stamped and layer.pixels is not None:
             _stamp_points(scene, pane, layer.pixels)
         layers.append(replace(layer, problem=problems[pane]))
@@ -169,7 +169,7 @@ def sketch(scene: Scene) -> Frame:
     grid = viewport.grid(min((cells / (viewport.width * viewport.height)) ** 0.5, 1))
     layers = []
     for model in map(scene.plane.restrict, scene.models):
-        layer = Layer()
+        layer = FrameLayer()
         if model is not None:
             tints = _tints(int(model.classes[-1]) + 1, scene.colours, False)
             layer = replace(layer, pixels=tints[_quickly(model, grid).codes, 0])
@@ -178,7 +178,7 @@ def sketch(scene: Scene) -> Frame:
 
 
 def _quickly(model: Model, grid: Grid) -> Regions:
-    task, due = plain.regions(model, grid), perf_counter() + ROUGH_SECONDS
+    task, due = defaults.regions(model, grid), perf_counter() + ROUGH_SECONDS
     try:
         while (so_far := next(task).partial) is None or perf_counter() < due:
             pass

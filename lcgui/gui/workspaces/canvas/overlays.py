@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QPolygonF
 
 from lcgui.core.canvas.emphasis import Emphasis
 from lcgui.core.canvas.lines import ScoreLine
-from lcgui.core.models.explanation import Explanation, number
+from lcgui.core.learning.explanation import Explanation, number
 from lcgui.gui.widgets.theme import class_colour
 from lcgui.gui.workspaces.canvas.markers import draw_marker
 from lcgui.gui.workspaces.canvas.scene import Scene

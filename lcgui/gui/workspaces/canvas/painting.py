@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from lcgui.core.canvas.viewport import ticks
 from lcgui.core.explaining import phrases
-from lcgui.core.models.explanation import Explanation
+from lcgui.core.learning.explanation import Explanation
 from lcgui.gui.workspaces.canvas import overlays
-from lcgui.gui.workspaces.canvas.frames import MOST_PAINTED, Frame, Layer
+from lcgui.gui.workspaces.canvas.frames import MOST_PAINTED, Frame, FrameLayer
 from lcgui.gui.workspaces.canvas.markers import draw_marker, marker_kinds, sprite, sprite_image
 from lcgui.gui.workspaces.canvas.scene import Scene
 
@@ -33,7 +33,7 @@ def paint(
         painter.fillRect(QRectF(0, 0, *scene.size), QColor(scene.colours.window))
     frame = frame if frame and len(frame.layers) == len(scene.models) else None
     for pane in range(len(scene.models)):
-        layer = frame.layers[pane] if frame else Layer()
+        layer = frame.layers[pane] if frame else FrameLayer()
         current = frame is not None and len(frame.scene.plane.points) == len(scene.plane.points)
         painter.save()
         painter.translate(scene.left(pane), 0)
@@ -72,7 +72,12 @@ def paint(
 
 
 def _regions(
-    painter: QPainter, scene: Scene, frame: Frame | None, layer: Layer, area: QRectF, vector: bool
+    painter: QPainter,
+    scene: Scene,
+    frame: Frame | None,
+    layer: FrameLayer,
+    area: QRectF,
+    vector: bool,
 ) -> None:
     image = layer.image()
     if frame and image is not None and layer.drawn and not _moved(frame.scene, scene):

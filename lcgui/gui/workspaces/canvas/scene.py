@@ -9,8 +9,8 @@ from lcgui.core.canvas.projection import Plane
 from lcgui.core.canvas.viewport import Viewport
 from lcgui.core.document import Document
 from lcgui.core.document.view import Window
-from lcgui.core.models.fitted import Model
-from lcgui.core.models.linear.updates import Batch
+from lcgui.core.learning.fitted import Model
+from lcgui.core.linear.updates import Batch
 from lcgui.gui.widgets.theme import Colours
 
 GAP = 8

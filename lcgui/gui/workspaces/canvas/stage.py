@@ -10,9 +10,9 @@ from lcgui.core.base.tasks import Progress
 from lcgui.core.canvas.projection import Plane, mistakes, project
 from lcgui.core.document import Document
 from lcgui.core.document.view import View, Window
-from lcgui.core.models import learner
-from lcgui.core.models.explanation import Explanation
-from lcgui.core.models.fitted import Model
+from lcgui.core.learning.explanation import Explanation
+from lcgui.core.learning.fitted import Model
+from lcgui.core.learning.registry import learner
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -144,7 +144,7 @@ class Stage(QObject):
         document = self._state.document
         # The new model will ask for a frame, but stamped points cannot wait for a slow one.
         run = self._training.run
-        slow = run is None or (not learner(run.settings.model).lazy and run.seconds > 0.05)
+        slow = run is None or (not learner(run.settings.model).fits_quickly and run.seconds > 0.05)
         if (slow and not document.same_split(before)) or document.held is not before.held:
             self._draw()
         else:

@@ -10,9 +10,9 @@ import numpy as np
 
 from lcgui.core.canvas.lines import ScoreLine, with_row
 from lcgui.core.document import edits
-from lcgui.core.models.fitted import Editable
+from lcgui.core.learning.fitted import Editable
 from lcgui.gui.controllers.state import State
-from lcgui.gui.workspaces.canvas.frames import Layer
+from lcgui.gui.workspaces.canvas.frames import FrameLayer
 from lcgui.gui.workspaces.canvas.overlays import arrow
 from lcgui.gui.workspaces.canvas.scene import Scene
 
@@ -33,7 +33,7 @@ def nearest(scene: Scene, pixel: np.ndarray) -> int | None:
     return int(rows[0]) if len(rows) else None
 
 
-def begin(state: State, scene: Scene, layer: Layer, pixel: np.ndarray) -> Gesture:
+def begin(state: State, scene: Scene, layer: FrameLayer, pixel: np.ndarray) -> Gesture:
     """The left button's gesture."""
     tool = state.view.tool
     if not scene.document.planar:
@@ -149,7 +149,7 @@ def _probe(state: State, scene: Scene, start: np.ndarray) -> Gesture:
 
 
 def _hold_line(
-    state: State, scene: Scene, layer: Layer, start: np.ndarray, tips_only: bool
+    state: State, scene: Scene, layer: FrameLayer, start: np.ndarray, tips_only: bool
 ) -> Gesture | None:
     """Dragging a line shifts it; dragging its arrow's tip turns it."""
     model = layer.drawn and layer.drawn[0]

@@ -23,7 +23,7 @@ from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import described
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas import annotations, overlays, tools
-from lcgui.gui.workspaces.canvas.frames import Layer
+from lcgui.gui.workspaces.canvas.frames import FrameLayer
 from lcgui.gui.workspaces.canvas.painting import paint
 from lcgui.gui.workspaces.canvas.scene import Scene
 from lcgui.gui.workspaces.canvas.stage import Stage
@@ -184,7 +184,7 @@ class Canvas(QWidget):
             return
         frame = self.stage.frame
         live = frame is not None and self._pane == len(frame.layers) - 1
-        layer = frame.layers[-1] if frame and live else Layer()
+        layer = frame.layers[-1] if frame and live else FrameLayer()
         if button == Button.LeftButton:
             self._gesture = tools.begin(self._state, scene, layer, pixel)
         else:

@@ -10,7 +10,7 @@ from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.basic import button, card, column, label, row
-from lcgui.gui.widgets.gallery import Caption, Gallery, Tile
+from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.table import TextTable
 from lcgui.gui.widgets.theme import class_colour
@@ -19,7 +19,7 @@ from lcgui.gui.workspaces.compare.results import ResultsPage
 from lcgui.gui.workspaces.panels.final_test import TestSheet
 
 
-class Mistakes(QWidget):
+class MistakesView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         tip = "The test samples that the model was surest of, and wrong about."
@@ -44,9 +44,9 @@ class Mistakes(QWidget):
         def tile(place: int) -> Tile:
             name, actual, called = rows[place]
             captions = (
-                Caption(name.rpartition("/")[2], colour="muted"),
-                Caption(f"is {actual}", pictured[place].actual),
-                Caption(f"called {called}", pictured[place].predicted),
+                TileCaption(name.rpartition("/")[2], colour="muted"),
+                TileCaption(f"is {actual}", pictured[place].actual),
+                TileCaption(f"called {called}", pictured[place].predicted),
             )
             return Tile(pictured[place].picture, captions, f"{name} is {actual}, called {called}.")
 
@@ -59,7 +59,7 @@ class FinalTestPage(ResultsPage):
     def __init__(self, state: State, writes: Writes, scoring: Scoring) -> None:
         super().__init__(state, writes)
         self.curve = Plot("Test precision-recall curve", "The test set, at every threshold.")
-        self.mistakes = Mistakes()
+        self.mistakes = MistakesView()
         self.sheet, self.hint = TestSheet(self.curve, self.mistakes), hint()
         tip = "Refit Explore's model on all training rows, and score the test set. It is counted."
         self.go = button("Final test", tip, scoring.final_test, "primary")

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from lcgui.core.comparing.leaderboard.board import Entry, Leaderboard
-from lcgui.core.models import settings_text
+from lcgui.core.learning import settings_text
 from lcgui.gui.widgets.basic import button, described, plain_tip
 from lcgui.gui.widgets.theme import look
 

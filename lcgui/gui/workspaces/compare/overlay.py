@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 from PySide6.QtWidgets import QFrame
 
-from lcgui.core import models
-from lcgui.core.comparing.kept import Result
+from lcgui.core.comparing.kept import RunRecord
 from lcgui.core.data import scores
-from lcgui.core.models.run import TRAIN, VALIDATION
+from lcgui.core.learning import registry
+from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.gui.widgets.basic import Choice, column, label, row, set_role
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.workspaces.compare.page import score_range, series_colour
@@ -18,7 +18,7 @@ class Overlay(QFrame):
     def __init__(self) -> None:
         super().__init__()
         set_role(self, "card")
-        self._results: Mapping[int, Result] = {}
+        self._results: Mapping[int, RunRecord] = {}
         self.labels: Mapping[int, str] = {}
         """The runs' full names, by index."""
         self._wanted = ""
@@ -32,11 +32,11 @@ class Overlay(QFrame):
         self._wanted = name
         self.show_results(self._results)
 
-    def show_results(self, results: Mapping[int, Result]) -> None:
+    def show_results(self, results: Mapping[int, RunRecord]) -> None:
         """By index. The first decides the axis, which runs over k cannot share with the others."""
         self._results = results
         first = next(iter(results.values()))
-        axis = models.learner(first.settings.model).axis
+        axis = registry.learner(first.settings.model).axis
         names = [name for name in scores.TITLES if name in first.curves]
         main = scores.main_score(first.evaluation.positive)
         name = self._wanted if self._wanted in names else main
@@ -44,7 +44,7 @@ class Overlay(QFrame):
         self.curve.show_value(name)
         lines, others = [], []
         for index, result in sorted(results.items()):
-            alike = axis is not None and models.learner(result.settings.model).axis == axis
+            alike = axis is not None and registry.learner(result.settings.model).axis == axis
             if not (alike and name in result.curves and len(result.steps)):
                 others.append(str(index + 1))
                 continue

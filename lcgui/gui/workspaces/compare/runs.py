@@ -8,11 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QStackedWidget, QWidget
 
 from lcgui.core.base.platforms import key_names
-from lcgui.core.comparing import kept, side_by_side, test_sets
-from lcgui.core.comparing.kept import Kept
-from lcgui.core.comparing.side_by_side import SideBySide
+from lcgui.core.comparing import kept, run_comparison, test_sets
+from lcgui.core.comparing.kept import KeptRun
+from lcgui.core.comparing.run_comparison import RunComparison
 from lcgui.core.data import scores
-from lcgui.core.models import learner
+from lcgui.core.learning.registry import learner
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
@@ -23,7 +23,7 @@ from lcgui.gui.workspaces.compare.confusion import Confusion
 from lcgui.gui.workspaces.compare.overlay import Overlay
 from lcgui.gui.workspaces.compare.page import Page, Table, hint
 from lcgui.gui.workspaces.compare.runs_table import RunsTable
-from lcgui.gui.workspaces.compare.threshold import Threshold
+from lcgui.gui.workspaces.compare.threshold import ThresholdPanel
 
 MOST_OVERLAID = 8
 _ROWS_SHOWN = 6
@@ -34,10 +34,10 @@ class RunsPage(Page):
 
     def __init__(self, state: State, writes: Writes, scoring: Scoring) -> None:
         super().__init__(state, writes)
-        self._listed: tuple[Kept, ...] = ()
-        self._chosen: list[Kept] = []
-        self._reviewed: tuple[list[Kept], str] | None = None
-        self._review: SideBySide | None = None
+        self._listed: tuple[KeptRun, ...] = ()
+        self._chosen: list[KeptRun] = []
+        self._reviewed: tuple[list[KeptRun], str] | None = None
+        self._review: RunComparison | None = None
         self._scoring, self._reviewing = scoring, Lane(self)
         keep = (
             "Keep the current run",
@@ -59,7 +59,7 @@ class RunsPage(Page):
             "Refit the selected run on all training rows, and score the test set. It is counted.",
             self._test,
         )
-        self.overlay, self.threshold, self.confusion = Overlay(), Threshold(), Confusion()
+        self.overlay, self.threshold, self.confusion = Overlay(), ThresholdPanel(), Confusion()
         self.threshold.target.chosen.connect(self._show_chosen)
         self.threshold.moved.connect(self._show_confusion)
         self.threshold.adopted.connect(self._adopt)
@@ -120,7 +120,7 @@ class RunsPage(Page):
     def _draw(self) -> None:
         runs = self._state.kept
         self._stack.setCurrentIndex(int(bool(runs)))
-        self._chosen = side_by_side.selection(runs, self._listed, self._chosen)
+        self._chosen = run_comparison.selection(runs, self._listed, self._chosen)
         self._listed = runs
         chosen = [runs.index(run) for run in self._chosen]
         self.table.show_runs(runs, self._state.document, chosen, self._scoring.finals)
@@ -149,7 +149,7 @@ class RunsPage(Page):
         self.overlay.labels = self.threshold.labels = labels
         self.overlay.show_results({self._listed.index(run): run.result for run in chosen})
         target = self.threshold.target
-        name, names = side_by_side.ranked_class(chosen[0].result.evaluation, target.value)
+        name, names = run_comparison.ranked_class(chosen[0].result.evaluation, target.value)
         target.offer({name: name for name in names})
         target.show_value(name)
         target.setVisible(bool(names))
@@ -158,7 +158,7 @@ class RunsPage(Page):
         if (chosen, name) != self._reviewed:
             self._reviewed, self._review = (chosen, name), None
             self._reviewing.cancel()
-            work = partial(side_by_side.side_by_side, chosen, name)
+            work = partial(run_comparison.side_by_side, chosen, name)
             self._reviewing.submit(work, self._arrive, failed=lambda error: self._say(str(error)))
         self._show_review()
 
@@ -169,7 +169,7 @@ class RunsPage(Page):
         baseline = evaluation.baseline.text(scores.main_score(evaluation.positive))
         return f"Baseline, {baseline}. {evaluation.neglected or ''}"
 
-    def _arrive(self, review: SideBySide) -> None:
+    def _arrive(self, review: RunComparison) -> None:
         self._review = review
         self._show_review()
 
@@ -193,7 +193,7 @@ class RunsPage(Page):
         whose = self._chosen[0].title(self._listed.index(self._chosen[0]))
         counts, codes = evaluation.confusion, evaluation.involved.tolist()
         if threshold.ranking and threshold.is_moved:
-            moved = side_by_side.confusion_at(evaluation, threshold.ranking, threshold.index)
+            moved = run_comparison.confusion_at(evaluation, threshold.ranking, threshold.index)
             if moved is not None:
                 counts, whose = moved, f"{whose}, at the threshold"
         self.confusion.show_counts(whose, counts, codes, evaluation.class_names)
@@ -216,7 +216,7 @@ class RunsPage(Page):
             box.textValueSelected.connect(partial(self._name, run))
             box.open()
 
-    def _name(self, run: Kept, name: str) -> None:
+    def _name(self, run: KeptRun, name: str) -> None:
         renamed = replace(run, name=" ".join(name.split()))
         if renamed.name != run.name:
             self._chosen = [renamed if each is run else each for each in self._chosen]
@@ -233,7 +233,7 @@ class RunsPage(Page):
             question = f"Remove run {numbers}? Undo does not bring runs back."
             ask(self, question, {"Remove": partial(self.remove_runs, doomed), "Cancel": None})
 
-    def remove_runs(self, doomed: list[Kept]) -> None:
+    def remove_runs(self, doomed: list[KeptRun]) -> None:
         self._state.set_kept(tuple(run for run in self._state.kept if run not in doomed))
 
     def _test(self) -> None:

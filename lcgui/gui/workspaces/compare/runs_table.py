@@ -9,12 +9,12 @@ from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPixmap, QStandardItem, QSta
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from lcgui.core.base.platforms import key_names
-from lcgui.core.comparing.kept import Kept
+from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
 from lcgui.core.document import Document
-from lcgui.core.models import settings_text
-from lcgui.core.models.verdicts import WORDS
+from lcgui.core.learning import settings_text
+from lcgui.core.learning.convergence import WORDS
 from lcgui.gui.widgets.basic import described, plain_tip
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.compare.page import series_colour
@@ -94,7 +94,7 @@ class RunsTable(QTableView):
 
     def show_runs(
         self,
-        runs: Sequence[Kept],
+        runs: Sequence[KeptRun],
         current: Document,
         chosen: Sequence[int],
         finals: Sequence[FinalScore],
@@ -137,7 +137,9 @@ class RunsTable(QTableView):
             super().keyPressEvent(event)
 
 
-def _row(index: int, run: Kept, comparable: bool, final: FinalScore | None) -> list[QStandardItem]:
+def _row(
+    index: int, run: KeptRun, comparable: bool, final: FinalScore | None
+) -> list[QStandardItem]:
     result = run.result
     notes = [
         "" if comparable else "older data",

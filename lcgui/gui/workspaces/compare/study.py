@@ -18,7 +18,7 @@ from lcgui.core.comparing.pedestrian_study import experiments, findings, study
 from lcgui.core.comparing.pedestrian_study.study import Study
 from lcgui.core.data import scores
 from lcgui.core.document import Document
-from lcgui.core.models.settings import PARAMS, Settings
+from lcgui.core.learning.settings import PARAMS, Settings
 from lcgui.core.reports import study_page
 from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.scoring import Scoring

@@ -18,8 +18,8 @@ from lcgui.core.comparing.outcomes import Request
 from lcgui.core.comparing.sweep import Axes, Sweep
 from lcgui.core.data import scores
 from lcgui.core.document import Document
-from lcgui.core.models import settings_text
-from lcgui.core.models.settings import PARAMS
+from lcgui.core.learning import settings_text
+from lcgui.core.learning.settings import PARAMS
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.basic import (

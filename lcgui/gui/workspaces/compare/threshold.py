@@ -27,7 +27,7 @@ _TITLES = {"pr": "precision against recall", "roc": "recall against false alarm 
 _AREAS = {"pr": "AP", "roc": "AUC"}
 
 
-class _Curves(Plot):
+class _ThresholdPlot(Plot):
     dragged = Signal(float, float)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -36,7 +36,7 @@ class _Curves(Plot):
             self.dragged.emit(at.x(), at.y())
 
 
-class Threshold(QFrame):
+class ThresholdPanel(QFrame):
     moved = Signal()
     adopted = Signal(float)
     """The user wants this threshold to be the model's own."""
@@ -54,7 +54,7 @@ class Threshold(QFrame):
         self.kind.show_value("pr")
         self.kind.chosen.connect(self._draw)
         self.target = Choice("Class", "The class that is set against the rest.")
-        self.plot = _Curves("Curves", "Drag the ring along the curve to move the threshold.")
+        self.plot = _ThresholdPlot("Curves", "Drag the ring along the curve to move the threshold.")
         self.plot.dragged.connect(self._drag)
         self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
         self._ring = Dots()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from lcgui.core.comparing.varied import Varied
 from lcgui.core.document import Document
-from lcgui.core.models.settings import PARAMS
+from lcgui.core.learning.settings import PARAMS
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import Choice, described
 

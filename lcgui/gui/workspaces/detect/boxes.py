@@ -6,17 +6,19 @@ from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.words import counted
 from lcgui.core.detection import boxes, scoring
-from lcgui.core.detection.sights import Sight
+from lcgui.core.detection.detection_view import DetectionView
 from lcgui.gui.controllers.detecting import Detecting
 from lcgui.gui.widgets.basic import column, label, row
 from lcgui.gui.widgets.theme import class_colour
-from lcgui.gui.workspaces.detect.photo import TOO_SMALL, Marks, Photo
+from lcgui.gui.workspaces.detect.photo import TOO_SMALL, Photo, PhotoOverlay
 
 _MOST_DRAWN = 600
 _DRAWN = QColor("#7fe7ff")
 
 
-def mark_found(marks: Marks, sight: Sight, threshold: float, judged: bool = False) -> None:
+def mark_found(
+    marks: PhotoOverlay, sight: DetectionView, threshold: float, judged: bool = False
+) -> None:
     found, colour = sight.found.above(threshold), class_colour(sight.scan.detector.positive)
     for at in reversed(range(len(found))):
         false = judged and sight.verdicts is not None and sight.verdicts[at] == scoring.FALSE
@@ -34,7 +36,7 @@ class BoxesPage(QWidget):
         self.caption = label(role="muted", wrap=True)
         column((self.photo, 1), self.caption, on=self)
 
-    def show_sight(self, sight: Sight) -> None:
+    def show_sight(self, sight: DetectionView) -> None:
         self.photo.show_sight(sight)
         detecting = self._detecting
         count = counted(len(sight.found.above(detecting.threshold)), "box", "boxes")
@@ -53,7 +55,7 @@ class BoxesPage(QWidget):
             words.append("Click a false alarm, or drag a box round what was missed.")
         self.caption.setText(" ".join(words))
 
-    def _mark(self, marks: Marks, sight: Sight) -> None:
+    def _mark(self, marks: PhotoOverlay, sight: DetectionView) -> None:
         for box in () if sight.truth is None else sight.truth:
             marks.box(box, QColor("white"), dashed=True)
         mark_found(marks, sight, self._detecting.threshold, judged=True)
@@ -61,7 +63,7 @@ class BoxesPage(QWidget):
             text = "drawn" if self._is_found(sight, box) else "drawn, still missed"
             marks.box(box, _DRAWN, text, dashed=True)
 
-    def _is_found(self, sight: Sight, box: np.ndarray) -> bool:
+    def _is_found(self, sight: DetectionView, box: np.ndarray) -> bool:
         found = sight.found.above(self._detecting.threshold).boxes
         return bool((boxes.overlaps(box[None], found) >= scoring.LEAST_OVERLAP).any())
 
@@ -82,7 +84,7 @@ class SuppressionPage(QWidget):
         both = row(*((column(title, (photo, 1)), 1) for title, photo in halves))
         column((both, 1), self.caption, on=self)
 
-    def show_sight(self, sight: Sight) -> None:
+    def show_sight(self, sight: DetectionView) -> None:
         threshold = self._detecting.threshold
         parts = ("Before", self.before, sight.scan.boxes), ("After", self.after, sight.found)
         for title, (word, photo, found) in zip(self.titles, parts, strict=True):
@@ -93,7 +95,7 @@ class SuppressionPage(QWidget):
             "the smaller one with a box that stayed."
         )
 
-    def _mark(self, marks: Marks, sight: Sight) -> None:
+    def _mark(self, marks: PhotoOverlay, sight: DetectionView) -> None:
         colour = class_colour(sight.scan.detector.positive)
         for box in sight.scan.boxes.above(self._detecting.threshold).boxes[:_MOST_DRAWN]:
             marks.box(box, colour, thin=True)

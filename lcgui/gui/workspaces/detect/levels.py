@@ -5,12 +5,12 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from lcgui.core.base.words import counted
+from lcgui.core.detection.detection_view import DetectionView
 from lcgui.core.detection.pyramid import FACTOR
-from lcgui.core.detection.sights import Sight
 from lcgui.gui.widgets.basic import column, described, label
 from lcgui.gui.widgets.printing import Figure
 from lcgui.gui.widgets.theme import class_colour
-from lcgui.gui.workspaces.detect.photo import TOO_SMALL, Marks, as_image
+from lcgui.gui.workspaces.detect.photo import TOO_SMALL, PhotoOverlay, as_image
 
 _GAP = 6
 
@@ -22,10 +22,10 @@ class Levels(QWidget):
         super().__init__()
         described(self, "Pyramid", "Click a level to slide the window over it.")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._sight: Sight | None = None
+        self._sight: DetectionView | None = None
         self._image = QImage()
 
-    def show_sight(self, sight: Sight) -> None:
+    def show_sight(self, sight: DetectionView) -> None:
         if self._sight is None or self._sight.picture is not sight.picture:
             whole = as_image(sight.picture)
             smooth = Qt.TransformationMode.SmoothTransformation
@@ -67,7 +67,7 @@ class Levels(QWidget):
             painter.setClipRect(area)
             best, colour = sight.best(level), class_colour(sight.scan.detector.positive)
             text = f"{sight.scan.maps[level][best]:.1f}"
-            marks = Marks(painter, area, sight.photograph.size)
+            marks = PhotoOverlay(painter, area, sight.photograph.size)
             marks.box(sight.window(level, *best), colour, text)
             marks.write_tags()
             painter.restore()
@@ -84,7 +84,7 @@ class PyramidPage(QWidget):
         self.levels, self.caption = Levels(), label(role="muted", wrap=True)
         column((self.levels, 1), self.caption, on=self)
 
-    def show_sight(self, sight: Sight) -> None:
+    def show_sight(self, sight: DetectionView) -> None:
         self.levels.show_sight(sight)
         maps, (height, width, _) = sight.scan.maps, sight.scan.detector.shape
         if not maps:

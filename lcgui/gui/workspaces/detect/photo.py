@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from lcgui.core.detection.sights import Sight
+from lcgui.core.detection.detection_view import DetectionView
 from lcgui.gui.widgets.basic import described
 from lcgui.gui.widgets.printing import Figure
 from lcgui.gui.widgets.theme import look
@@ -25,7 +25,7 @@ def as_image(picture: np.ndarray) -> QImage:
     return QImage(picture.data, width, height, width * channels, kind).copy()
 
 
-class Marks:
+class PhotoOverlay:
     """Draws in a photograph's pixels, with lines and type at the screen's size."""
 
     def __init__(self, painter: QPainter, area: QRectF, size: tuple[int, int]) -> None:
@@ -91,12 +91,16 @@ class Photo(QWidget):
     drawn = Signal(object)
 
     def __init__(
-        self, name: str, tip: str, mark: Callable[[Marks, Sight], object], draws: bool = False
+        self,
+        name: str,
+        tip: str,
+        mark: Callable[[PhotoOverlay, DetectionView], object],
+        draws: bool = False,
     ) -> None:
         super().__init__()
         described(self, name, tip)
         self._mark, self._draws = mark, draws
-        self._sight: Sight | None = None
+        self._sight: DetectionView | None = None
         self._image, self._scaled = QImage(), QImage()
         self._drag: tuple[QPointF, QPointF] | None = None
         self.setMouseTracking(True)
@@ -104,7 +108,7 @@ class Photo(QWidget):
         if draws:
             self.setCursor(Qt.CursorShape.CrossCursor)
 
-    def show_sight(self, sight: Sight) -> None:
+    def show_sight(self, sight: DetectionView) -> None:
         if self._sight is None or self._sight.picture is not sight.picture:
             self._image, self._scaled = as_image(sight.picture), QImage()
         self._sight = sight
@@ -131,7 +135,7 @@ class Photo(QWidget):
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(area, image)
         painter.setClipRect(area)
-        marks = Marks(painter, area, self._sight.photograph.size)
+        marks = PhotoOverlay(painter, area, self._sight.photograph.size)
         self._mark(marks, self._sight)
         marks.write_tags()
         painter.restore()

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from lcgui.core.detection.detection_view import DetectionView
 from lcgui.core.detection.scoring import Curve
-from lcgui.core.detection.sights import Sight
 from lcgui.gui.controllers.detecting import Detecting
 from lcgui.gui.widgets.basic import column, label, row
 from lcgui.gui.widgets.plot import Line, Plot
@@ -42,7 +42,7 @@ class ScorePage(QWidget):
         curve = self._curve
         return (lambda: [curve.table()]) if curve else None
 
-    def show_sight(self, sight: Sight) -> None:
+    def show_sight(self, sight: DetectionView) -> None:
         detecting = self._detecting
         result, threshold = detecting.survey, detecting.threshold
         curve = self._curve = result.curve if result else None

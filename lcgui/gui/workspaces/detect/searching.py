@@ -13,7 +13,7 @@ from lcgui.gui.controllers.assembly import Controllers
 from lcgui.gui.widgets.basic import Choice, IconButton, ask, button, column, group, label, row
 from lcgui.gui.widgets.files import choose_file, choose_folder
 from lcgui.gui.widgets.slider import NumberSlider
-from lcgui.gui.workspaces.panels.using import save_model
+from lcgui.gui.workspaces.panels.model_files import save_model
 
 _PRESENTED = "threshold", "overlap"
 

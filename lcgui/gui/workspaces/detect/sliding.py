@@ -7,11 +7,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor, QHideEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
-from lcgui.core.detection.sights import Sight
+from lcgui.core.detection.detection_view import DetectionView
 from lcgui.gui.widgets.basic import button, column, label, row
 from lcgui.gui.widgets.slider import Slider
 from lcgui.gui.widgets.theme import class_colour
-from lcgui.gui.workspaces.detect.photo import TOO_SMALL, Marks, Photo, as_image
+from lcgui.gui.workspaces.detect.photo import TOO_SMALL, Photo, PhotoOverlay, as_image
 
 _FRAME_MS, _FRAMES = 30, 400
 
@@ -19,7 +19,7 @@ _FRAME_MS, _FRAMES = 30, 400
 class SlidingPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._sight: Sight | None = None
+        self._sight: DetectionView | None = None
         self._level: int | None = None
         """None follows the best window."""
         self._at: tuple[int, int] | None = None
@@ -61,7 +61,7 @@ class SlidingPage(QWidget):
         self._level, self._at = level, None
         self._refresh()
 
-    def show_sight(self, sight: Sight) -> None:
+    def show_sight(self, sight: DetectionView) -> None:
         if self._sight is None or self._sight.photograph is not sight.photograph:
             self._level = self._at = None
         self._sight = sight
@@ -123,7 +123,7 @@ class SlidingPage(QWidget):
         if self._timer.isActive():
             self._toggle()
 
-    def _mark(self, marks: Marks, sight: Sight) -> None:
+    def _mark(self, marks: PhotoOverlay, sight: DetectionView) -> None:
         if not sight.scan.maps:
             return
         window, painter = sight.window(self.level, *self.place), marks.painter
@@ -135,7 +135,7 @@ class SlidingPage(QWidget):
         score = sight.scan.maps[self.level][self.place]
         marks.box(window, class_colour(sight.scan.detector.positive), f"{score:.1f}")
 
-    def _heat(self, marks: Marks, sight: Sight) -> None:
+    def _heat(self, marks: PhotoOverlay, sight: DetectionView) -> None:
         if not sight.scan.maps:
             return
         level, (row, column) = self.level, self.place

@@ -18,7 +18,7 @@ from lcgui.gui.workspaces.detect.searching import Searching
 from lcgui.gui.workspaces.detect.sliding import SlidingPage
 from lcgui.gui.workspaces.panels.controls import ModelControls
 from lcgui.gui.workspaces.panels.features import FeatureSwitch
-from lcgui.gui.workspaces.panels.transport import Transport
+from lcgui.gui.workspaces.panels.playback_controls import PlaybackControls
 
 Page = BoxesPage | SlidingPage | PyramidPage | SuppressionPage | ScorePage
 _CANNOT_SLIDE = "This model cannot slide: it only rescores the boxes of a linear stand-in on HOG."
@@ -43,7 +43,7 @@ class DetectWorkspace(QWidget):
         self._stack = QStackedWidget()
         for page in (self.hint, *made):
             self._stack.addWidget(page)
-        self.transport = Transport(state, training, controllers.playback)
+        self.transport = PlaybackControls(state, training, controllers.playback)
         self.controls, self.searching = ModelControls(state, training), Searching(controllers)
         self._model_card = card(self.controls)
         self._side = scrolling_column(group(self._model_card, (card(self.searching), 1), spacing=8))

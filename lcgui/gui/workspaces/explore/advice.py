@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
 from lcgui.core.explaining.advice import advise
-from lcgui.core.models.diagnosis import Diagnosis
+from lcgui.core.learning.diagnosis import Diagnosis
 from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State

@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from lcgui.core.data import scores
-from lcgui.core.models import learner
-from lcgui.core.models.declaration import Axis
-from lcgui.core.models.run import TRAIN, VALIDATION, Run
+from lcgui.core.learning.declaration import Axis
+from lcgui.core.learning.registry import learner
+from lcgui.core.learning.run import TRAIN, VALIDATION, Run
 from lcgui.gui.controllers.playback import Playback
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -25,7 +25,7 @@ _PARTS = ("training", "validation")
 _SCORE_COLOURS = {"precision": 4, "recall": 5, "f1": 2}
 
 
-class Curves(QWidget):
+class CurvesPanel(QWidget):
     def __init__(self, state: State, training: Training, playback: Playback) -> None:
         super().__init__()
         self._state, self._training = state, training
@@ -94,7 +94,9 @@ class Curves(QWidget):
                 plot.show_lines([])
             return
         end = (
-            run.steps[-1] if run.status != "running" or kind.lazy else kind.last_step(run.settings)
+            run.steps[-1]
+            if run.status != "running" or kind.steps_are_settings
+            else kind.last_step(run.settings)
         )
         x = (float(run.steps[0]), float(max(end, run.steps[0] + 1))) if kind.axis else (0.5, 1.5)
         ink, accent = look.colours.muted, look.colours.accent

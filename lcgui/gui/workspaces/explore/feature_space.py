@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.features.terms import TERMS, captions
-from lcgui.core.models import learner, learners
-from lcgui.core.models.fitted import Model
-from lcgui.core.models.linear.feature_space import FeatureSpace, feature_space, ticked
+from lcgui.core.learning.fitted import Model
+from lcgui.core.learning.registry import learner, learners
+from lcgui.core.linear.feature_space import FeatureSpace, feature_space, ticked
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training

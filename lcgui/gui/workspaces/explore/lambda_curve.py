@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.tasks import Progress
 from lcgui.core.explaining.lambda_curve import LAMBDAS, LambdaCurve, is_quick, lambda_curve
-from lcgui.core.models import learner
-from lcgui.core.models.run import TRAIN, VALIDATION
+from lcgui.core.learning.registry import learner
+from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training

@@ -16,9 +16,9 @@ from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.explore.classes import Classes
 from lcgui.gui.workspaces.explore.examples import Examples
-from lcgui.gui.workspaces.explore.source import Source
+from lcgui.gui.workspaces.explore.rotation_dial import RotationDial
+from lcgui.gui.workspaces.explore.source import SourcePanel
 from lcgui.gui.workspaces.explore.toolbox import Toolbox
-from lcgui.gui.workspaces.explore.turntable import Turntable
 
 _SHARE = Param(
     "validation share", "", "The percentage that is held out, and drawn hollow.",
@@ -34,8 +34,8 @@ class Sidebar(QFrame):
         self.toolbox, self.classes = Toolbox(state), Classes(state)
         self.examples, self.turntable, self.source = (
             Examples(state, datasets),
-            Turntable(state),
-            Source(state, datasets),
+            RotationDial(state),
+            SourcePanel(state, datasets),
         )
         self.share = NumberSlider(_SHARE, "{:.0f}%".format)
         self.share.changed.connect(

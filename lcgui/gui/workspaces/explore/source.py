@@ -22,7 +22,7 @@ from lcgui.gui.workspaces.panels.features import FeatureSwitch
 MOST_AXES_LISTED = 5000
 
 
-class Source(QWidget):
+class SourcePanel(QWidget):
     def __init__(self, state: State, datasets: Datasets) -> None:
         super().__init__()
         self._state, self._datasets = state, datasets

@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.canvas.contours import BANDS, contour_bands
-from lcgui.core.models.fitted import Editable
-from lcgui.core.models.linear.loss_surface import LossSurface, in_plane, loss_surface, racers
-from lcgui.core.models.linear.updates import Update, batches_of, update_at
-from lcgui.core.models.run import Run
-from lcgui.core.models.solvers import solver, solvers
+from lcgui.core.learning.fitted import Editable
+from lcgui.core.learning.run import Run
+from lcgui.core.learning.solvers import solver, solvers
+from lcgui.core.linear.loss_surface import LossSurface, in_plane, loss_surface, racers
+from lcgui.core.linear.updates import Update, batches_of, update_at
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training

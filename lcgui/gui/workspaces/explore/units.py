@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from lcgui.core.canvas.viewport import Viewport
 from lcgui.core.explaining.units import Layer, line_of, wiring
-from lcgui.core.models.explanation import number
-from lcgui.core.models.fitted import Layered
+from lcgui.core.learning.explanation import number
+from lcgui.core.learning.fitted import Layered
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -32,7 +32,7 @@ _ARROWS = {
 }  # fmt: skip
 
 
-class _Sheet(QWidget):
+class _UnitArea(QWidget):
     pointed = Signal()
 
     def __init__(self) -> None:
@@ -80,7 +80,7 @@ class Units(QWidget):
         super().__init__()
         self._state, self._training, self._stage = state, training, stage
         self.setAccessibleName("Network")
-        self.sheet, self.story = _Sheet(), label(role="muted", wrap=True)
+        self.sheet, self.story = _UnitArea(), label(role="muted", wrap=True)
         self.story.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.story.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         column((self.sheet, 1), self.story, on=self, spacing=2)

@@ -10,8 +10,8 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.canvas import lines
 from lcgui.core.explaining.arithmetic import Working, loss_sum, worked_update
-from lcgui.core.models.fitted import Editable
-from lcgui.core.models.run import Run
+from lcgui.core.learning.fitted import Editable
+from lcgui.core.learning.run import Run
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -21,7 +21,7 @@ from lcgui.gui.widgets.table import TextTable
 LARGEST = 1e30
 
 
-class Weights(QWidget):
+class WeightsPanel(QWidget):
     def __init__(self, state: State, training: Training) -> None:
         super().__init__()
         self._state, self._training = state, training

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QWidget
 
-from lcgui.core.models import learner
-from lcgui.core.models.settings import PARAMS
+from lcgui.core.learning.registry import learner
+from lcgui.core.learning.settings import PARAMS
 from lcgui.gui.controllers.assembly import Controllers
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import card, column, row
@@ -15,16 +15,16 @@ from lcgui.gui.workspaces.canvas.stage import Stage
 from lcgui.gui.workspaces.canvas.widget import Canvas
 from lcgui.gui.workspaces.declaration import Tab, tabs
 from lcgui.gui.workspaces.explore.advice import Advice
-from lcgui.gui.workspaces.explore.curves import Curves
+from lcgui.gui.workspaces.explore.curves import CurvesPanel
 from lcgui.gui.workspaces.explore.feature_space import Features
 from lcgui.gui.workspaces.explore.lambda_curve import AgainstLambda
 from lcgui.gui.workspaces.explore.sidebar import Sidebar
 from lcgui.gui.workspaces.explore.surface import Surface
 from lcgui.gui.workspaces.explore.units import Units
-from lcgui.gui.workspaces.explore.weights import Weights
+from lcgui.gui.workspaces.explore.weights import WeightsPanel
 from lcgui.gui.workspaces.explore.why import Why
 from lcgui.gui.workspaces.panels.controls import ModelControls
-from lcgui.gui.workspaces.panels.transport import Transport
+from lcgui.gui.workspaces.panels.playback_controls import PlaybackControls
 
 
 class ExploreWorkspace(QWidget):
@@ -35,14 +35,14 @@ class ExploreWorkspace(QWidget):
         self.stage = Stage(state, training, controllers.held)
         self.canvas = Canvas(state, training, self.stage)
         self.sidebar = Sidebar(state, controllers.datasets, self.canvas.fit)
-        self.transport = Transport(state, training, playback)
+        self.transport = PlaybackControls(state, training, playback)
         self.controls = ModelControls(state, training, foldable=True)
         self._lessons = controllers.lessons
         self._place: object = None
         self._lessons.changed.connect(self._fold_for_step)
         self.advice = Advice(state, training, controllers.datasets)
-        self.curves = Curves(state, training, playback)
-        self.why, self.weights = Why(state, self.stage), Weights(state, training)
+        self.curves = CurvesPanel(state, training, playback)
+        self.why, self.weights = Why(state, self.stage), WeightsPanel(state, training)
         self.surface = Surface(state, training)
         self.against_lambda = AgainstLambda(state, training)
         self.features = Features(state, training)

@@ -18,7 +18,7 @@ from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import Segmented, button, column, group, row
-from lcgui.gui.widgets.gallery import Caption, Gallery, Tile
+from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.theme import look
@@ -200,9 +200,9 @@ class GapPanel(Panel):
             said = f"predicted {prediction.summary(data.class_names)}"
             far = f"L1 {distance_text(variant.l1)}  ·  L2 {distance_text(variant.l2)}"
             captions = (
-                Caption(_TITLES[place]),
-                Caption(said, prediction.predicted, "warning" if flipped else "ink"),
-                Caption(far if place else "", colour="muted"),
+                TileCaption(_TITLES[place]),
+                TileCaption(said, prediction.predicted, "warning" if flipped else "ink"),
+                TileCaption(far if place else "", colour="muted"),
             )
             return Tile(variant.subject.picture, captions)
 

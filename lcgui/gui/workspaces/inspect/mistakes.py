@@ -11,7 +11,7 @@ from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import Segmented, button, column, row
 from lcgui.gui.widgets.confusion import ConfusionMatrix
-from lcgui.gui.widgets.gallery import Caption, Gallery, Tile
+from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.workspaces.inspect.neighbours import sample_tile
 from lcgui.gui.workspaces.inspect.panel import Panel
 from lcgui.gui.workspaces.inspect.picker import Picker
@@ -100,8 +100,8 @@ class MistakesPanel(Panel):
             place = places[index]
             sample, predicted = int(found.rows[place]), found.evaluation.predicted[place]
             colour = "muted" if predicted == found.evaluation.actual[place] else "warning"
-            said = Caption(f"as {names[predicted]}", colour=colour)
-            sure = Caption(found.sureness_text(place), colour="muted")
+            said = TileCaption(f"as {names[predicted]}", colour=colour)
+            sure = TileCaption(found.sureness_text(place), colour="muted")
             picked = sample == self.state.view.sample
             return sample_tile(found.data, sample, said, sure, marked=picked)
 

@@ -6,14 +6,14 @@ from pathlib import PurePosixPath
 from PySide6.QtCore import Qt
 
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.explaining.inspection import Finder, Neighbours, Subject, distance_text
+from lcgui.core.explaining.inspection import Finder, InspectedSample, Neighbours, distance_text
 from lcgui.core.features.image import feature
-from lcgui.core.models import learner
-from lcgui.core.models.settings import PARAMS
+from lcgui.core.learning.registry import learner
+from lcgui.core.learning.settings import PARAMS
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import button, column, group, label, row
-from lcgui.gui.widgets.gallery import Caption, Gallery, Tile
+from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.inspect.panel import Panel
 from lcgui.gui.workspaces.inspect.picker import Picker
@@ -24,17 +24,17 @@ _TILE_WIDTH = 76
 _METRICS = {"l1": "the sum of absolute differences", "l2": "the straight-line distance"}
 
 
-def sample_tile(data: Dataset, row: int, *more: Caption, marked: bool = False) -> Tile:
+def sample_tile(data: Dataset, row: int, *more: TileCaption, marked: bool = False) -> Tile:
     """A sample with its class and its file. One that is not a picture goes by its number."""
-    subject = Subject.of_row(data, row)
+    subject = InspectedSample.of_row(data, row)
     code = int(data.codes[row])
-    captions = (Caption(data.class_names[code], code), *more)
+    captions = (TileCaption(data.class_names[code], code), *more)
     tip = ", ".join([subject.name, *(caption.text for caption in captions)])
     if subject.picture is None:
-        captions = (Caption(f"no. {row + 1:,}", colour="muted"), *captions)
+        captions = (TileCaption(f"no. {row + 1:,}", colour="muted"), *captions)
     elif data.files:
         stem = PurePosixPath(subject.name).stem  # numbered files differ at its end
-        captions = (Caption(stem, colour="muted", elide=Qt.TextElideMode.ElideLeft), *captions)
+        captions = (TileCaption(stem, colour="muted", elide=Qt.TextElideMode.ElideLeft), *captions)
     return Tile(subject.picture, captions, tip, marked)
 
 
@@ -42,7 +42,7 @@ class NeighboursPanel(Panel):
     def __init__(self, state: State, training: Training, picker: Picker) -> None:
         super().__init__(state, training, picker)
         self._finder: Finder | None = None
-        self._shown: Subject | None = None
+        self._shown: InspectedSample | None = None
         self.found: Neighbours | None = None
         self.nearest: dict[str, Gallery] = {}
         parts: list = []
@@ -92,7 +92,7 @@ class NeighboursPanel(Panel):
         work, done = partial(finder.nearest, subject, count), partial(self._show, subject, voters)
         self.answer.ask((finder, subject, count, voters), work, done)
 
-    def _show(self, subject: Subject, voters: tuple[str, int], found: Neighbours) -> None:
+    def _show(self, subject: InspectedSample, voters: tuple[str, int], found: Neighbours) -> None:
         data, self.found = subject.data, found
         features = "features" if data.images is None else feature(data.options.features).title
         text = f"The training samples nearest to {subject.name}, by "
@@ -103,7 +103,7 @@ class NeighboursPanel(Panel):
             row = int(found.rows[metric][place])
             text = "itself" if row == subject.row else distance_text(found.distances[metric][place])
             votes = metric == voters[0] and place < voters[1]
-            return sample_tile(data, row, Caption(text, colour="muted"), marked=votes)
+            return sample_tile(data, row, TileCaption(text, colour="muted"), marked=votes)
 
         for metric, gallery in self.nearest.items():
             gallery.show_tiles(len(found.rows[metric]), partial(tile, metric))
@@ -113,7 +113,7 @@ class NeighboursPanel(Panel):
             self.picker.pick(self.found.rows[metric][place])
 
 
-def _choice_tile(subject: Subject, row: int) -> Tile:
+def _choice_tile(subject: InspectedSample, row: int) -> Tile:
     tile = sample_tile(subject.data, row)
     captions = tile.captions if tile.picture is None else ()
     return Tile(tile.picture, captions, tile.tip, marked=row == subject.row)

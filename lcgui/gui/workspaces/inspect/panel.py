@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.models.fitted import Model
+from lcgui.core.learning.fitted import Model
 from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from lcgui.core.document.view import View
-from lcgui.core.explaining.inspection import Subject
+from lcgui.core.explaining.inspection import InspectedSample
 from lcgui.core.formats.images import image_file
 from lcgui.gui.controllers.detecting import Detecting
 from lcgui.gui.controllers.jobs import Lane
@@ -20,13 +20,13 @@ class Picker(QObject):
     def __init__(self, state: State, detecting: Detecting, parent: QObject) -> None:
         super().__init__(parent)
         self._state, self._detecting = state, detecting
-        self._subject: Subject | None = None
+        self._subject: InspectedSample | None = None
         self._reading = Lane(self)
         state.changed.connect(self._follow_data)
         state.view_changed.connect(self._follow_view)
 
     @property
-    def subject(self) -> Subject | None:
+    def subject(self) -> InspectedSample | None:
         """With none picked, a sample that the model has not seen, of the last (positive) class."""
         document, row = self._state.document, self._state.view.sample
         if self._subject is None and document.data.samples:
@@ -34,7 +34,7 @@ class Picker(QObject):
             if unpicked:
                 data = document.data
                 row = int((document.validates * len(data.classes) + data.codes).argmax())
-            self._subject = Subject.of_row(document.data, row or 0)
+            self._subject = InspectedSample.of_row(document.data, row or 0)
         return self._subject
 
     def pick(self, row: int) -> None:
@@ -49,12 +49,12 @@ class Picker(QObject):
             self._state.noticed.emit(f"{data.name} is not a set of pictures.")
             return
 
-        def done(subject: Subject) -> None:
+        def done(subject: InspectedSample) -> None:
             self._state.look(sample=None)
             self._set(subject)
 
         self._reading.submit(
-            lambda: Subject(data, None, image_file.read_like(path, data), path.name), done
+            lambda: InspectedSample(data, None, image_file.read_like(path, data), path.name), done
         )
 
     def _follow_data(self) -> None:
@@ -69,6 +69,6 @@ class Picker(QObject):
         if before.sample != self._state.view.sample:
             self._set(None)
 
-    def _set(self, subject: Subject | None) -> None:
+    def _set(self, subject: InspectedSample | None) -> None:
         self._subject = subject
         self.changed.emit()

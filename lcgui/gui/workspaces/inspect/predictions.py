@@ -13,7 +13,7 @@ from lcgui.core.base.words import counted, legible
 from lcgui.core.comparing.outcomes import Outcome
 from lcgui.core.comparing.predictions import Predictions
 from lcgui.core.data.dataset import UNLABELLED
-from lcgui.core.models.explanation import number
+from lcgui.core.learning.explanation import number
 from lcgui.gui.controllers.predicting import Predicting
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import (
@@ -28,7 +28,7 @@ from lcgui.gui.widgets.basic import (
 )
 from lcgui.gui.widgets.files import choose_target
 from lcgui.gui.widgets.table import TextTable
-from lcgui.gui.workspaces.panels import using
+from lcgui.gui.workspaces.panels import model_files
 
 MOST_CLASSES_LISTED = 6
 _HINT = (
@@ -61,12 +61,14 @@ class PredictionsPage(QWidget):
         self.model.chosen.connect(predicting.use)
         self.close_model = button("Close", "Take the opened model off the list.", self._close)
         tip = "Save Explore's model to a file."
-        self.save = button("Save model…", tip, partial(using.save_model, self, state, predicting))
+        self.save = button(
+            "Save model…", tip, partial(model_files.save_model, self, state, predicting)
+        )
         tip = "Open a saved model. You can also drop one on the window."
-        self.open = button("Open model…", tip, partial(using.open_model, self, predicting))
-        tip, run = "Predict a table's rows, or a picture.", using.apply_to_file
+        self.open = button("Open model…", tip, partial(model_files.open_model, self, predicting))
+        tip, run = "Predict a table's rows, or a picture.", model_files.apply_to_file
         self.to_file = button("Apply to a file…", tip, partial(run, self, predicting), "primary")
-        tip, run = "Predict every picture in a folder.", using.apply_to_folder
+        tip, run = "Predict every picture in a folder.", model_files.apply_to_folder
         self.to_folder = button("To a folder…", tip, partial(run, self, predicting))
 
         self.results = Choice("Predictions", "Every set of predictions in this project.")

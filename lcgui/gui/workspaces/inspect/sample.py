@@ -8,14 +8,14 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, qGray
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from lcgui.core.explaining.inspection import Prediction, Subject, prediction_of
-from lcgui.core.models.explanation import number
+from lcgui.core.explaining.inspection import InspectedSample, Prediction, prediction_of
+from lcgui.core.learning.explanation import number
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.bars import BarColumn, Bars
 from lcgui.gui.widgets.basic import IconButton, button, column, described, label, row
 from lcgui.gui.widgets.files import choose_file
-from lcgui.gui.widgets.gallery import Caption, draw_caption, draw_picture
+from lcgui.gui.widgets.gallery import TileCaption, draw_caption, draw_picture
 from lcgui.gui.widgets.table import TextTable
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.inspect.panel import Panel
@@ -30,11 +30,11 @@ class Portrait(QWidget):
     """A picture, if there is one, beside a few lines about it."""
 
     picture: np.ndarray | None = None
-    captions: tuple[Caption, ...] = ()
+    captions: tuple[TileCaption, ...] = ()
     numbered = False
     """Whether to show some of the picture's numbers as well, where there is room."""
 
-    def show_sample(self, picture: np.ndarray | None, *captions: Caption) -> None:
+    def show_sample(self, picture: np.ndarray | None, *captions: TileCaption) -> None:
         self.picture, self.captions = picture, captions
         text = "\n".join(caption.text for caption in captions)
         described(self, text, text).update()
@@ -70,7 +70,7 @@ def _draw_numbers(painter: QPainter, picture: np.ndarray, shown: QRectF, first: 
     painter.setPen(QPen(QColor("yellow"), 2))
     painter.drawRect(box.translated(shown.topLeft()))
     title = "The box's red values" if channels > 1 else "The box's values"
-    draw_caption(painter, Caption(title, colour="muted"), first, centred=False)
+    draw_caption(painter, TileCaption(title, colour="muted"), first, centred=False)
     across = min(first.width() // _PATCH, 2 * first.height())
     for y, x in np.ndindex(_PATCH, _PATCH):
         pixel = np.broadcast_to(picture[top + y, left + x], 3)
@@ -154,29 +154,29 @@ class SamplePanel(Panel):
             work = partial(prediction_of, model, subject)
             self.answer.ask((model, subject), work, partial(self._show, subject))
 
-    def _known(self, subject: Subject) -> list[Caption]:
+    def _known(self, subject: InspectedSample) -> list[TileCaption]:
         if subject.row is None or subject.code is None or subject.data is not self.data:
-            return [Caption(subject.name, colour="muted")]
+            return [TileCaption(subject.name, colour="muted")]
         part = "validation" if self.state.document.validates[subject.row] else "training"
-        true = Caption(f"is {self.data.class_names[subject.code]}", subject.code)
-        file = [Caption(subject.name)] if self.data.files else []
-        return [*file, Caption(f"A {part} sample", colour="muted"), true]
+        true = TileCaption(f"is {self.data.class_names[subject.code]}", subject.code)
+        file = [TileCaption(subject.name)] if self.data.files else []
+        return [*file, TileCaption(f"A {part} sample", colour="muted"), true]
 
-    def _show(self, subject: Subject, prediction: Prediction) -> None:
+    def _show(self, subject: InspectedSample, prediction: Prediction) -> None:
         names, predicted = subject.data.class_names, prediction.predicted
         wrong = subject.code not in (None, predicted)
         said = f"{'mistaken for' if wrong else 'predicted'} {names[predicted]}"
-        verdict = Caption(said, predicted, "warning" if wrong else "ink")
+        verdict = TileCaption(said, predicted, "warning" if wrong else "ink")
         self.portrait.show_sample(subject.picture, *self._known(subject), verdict)
         self.say("")
         columns = []
         if (scores := prediction.scores) is not None:
             span = (min(scores.min(), 0), max(scores.max(), 0))
-            heading = Caption("score", colour="muted")
+            heading = TileCaption("score", colour="muted")
             columns.append(BarColumn(heading, scores, list(map(number, scores)), span))
         if prediction.measure != "score":
-            heading, shares = Caption(prediction.measure, colour="muted"), prediction.support
+            heading, shares = TileCaption(prediction.measure, colour="muted"), prediction.support
             columns.append(BarColumn(heading, shares, [f"{x:.0%}" for x in shares], (0, 1)))
         self.bars.show_bars(
-            [Caption(names[code], code) for code in prediction.codes.tolist()], columns
+            [TileCaption(names[code], code) for code in prediction.codes.tolist()], columns
         )

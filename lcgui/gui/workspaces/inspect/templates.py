@@ -5,14 +5,14 @@ from functools import partial
 import numpy as np
 
 from lcgui.core.explaining import templates
-from lcgui.core.models import learner
-from lcgui.core.models.explanation import number
-from lcgui.core.models.fitted import Layered, Model, Templated
+from lcgui.core.learning.explanation import number
+from lcgui.core.learning.fitted import Layered, Model, Templated
+from lcgui.core.learning.registry import learner
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.bars import BarColumn, Bars
 from lcgui.gui.widgets.basic import button, column, row
-from lcgui.gui.widgets.gallery import Caption, Gallery, Tile
+from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.workspaces.inspect.panel import Panel
 from lcgui.gui.workspaces.inspect.picker import Picker
 
@@ -57,12 +57,12 @@ class TemplatesPanel(Panel):
 
     def _ask(self, model: Model, last: Model) -> None:
         data, key = self.data, (model, self.data)
-        names = [Caption(name, code) for code, name in enumerate(data.class_names)]
+        names = [TileCaption(name, code) for code, name in enumerate(data.class_names)]
         if isinstance(model, Layered) and isinstance(last, Layered):
             most = _MOST_COLUMNS if data.images is None else _MOST_PICTURES
             first = templates.FirstLayer(model, last, most)
             model, last = first, templates.FirstLayer(last, last, most)
-            names = [Caption(name) for name in first.names]
+            names = [TileCaption(name) for name in first.names]
         assert isinstance(model, Templated) and isinstance(last, Templated)
         if data.images is None:
             work = partial(templates.named, model, data)
@@ -71,7 +71,7 @@ class TemplatesPanel(Panel):
             draw = partial(templates.pictured, model, data, last)
             self.answer.ask(key, draw, partial(self._show_pictures, names))
 
-    def _show_pictures(self, names: list[Caption], found: templates.Templates) -> None:
+    def _show_pictures(self, names: list[TileCaption], found: templates.Templates) -> None:
         def tile(place: int) -> Tile:
             return Tile(found.pictures[place], (names[found.codes[place]],))
 
@@ -79,11 +79,11 @@ class TemplatesPanel(Panel):
         self.gallery.note = found.caption
         self.gallery.show_tiles(len(found.codes), tile)
 
-    def _show_bars(self, names: list[Caption], found: templates.NamedWeights) -> None:
+    def _show_bars(self, names: list[TileCaption], found: templates.NamedWeights) -> None:
         reach = float(np.abs(found.weights).max())
         columns = [
             BarColumn(names[code], values, list(map(number, values)), (-reach, reach))
             for code, values in zip(found.codes, found.weights.T, strict=True)
         ]
         self.say(found.caption)
-        self.bars.show_bars([Caption(name) for name in found.names], columns)
+        self.bars.show_bars([TileCaption(name) for name in found.names], columns)

@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from lcgui.core.explaining.inspection import Subject, distance_text
+from lcgui.core.explaining.inspection import InspectedSample, distance_text
 from lcgui.core.explaining.reasons import Terms, Voters, reasons
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.bars import BarColumn, Bars
 from lcgui.gui.widgets.basic import column
-from lcgui.gui.widgets.gallery import Caption, Gallery, Tile
+from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.workspaces.inspect.neighbours import sample_tile
 from lcgui.gui.workspaces.inspect.panel import Panel
 from lcgui.gui.workspaces.inspect.picker import Picker
@@ -43,7 +43,7 @@ class WhyPanel(Panel):
             work = partial(reasons, model, subject)
             self.answer.ask((model, subject), work, partial(self._show, subject))
 
-    def _show(self, subject: Subject, found: Terms | Voters | None) -> None:
+    def _show(self, subject: InspectedSample, found: Terms | Voters | None) -> None:
         self.clear()
         self.found = found
         self.say(_NO_WEIGHTS if found is None else found.caption)
@@ -55,16 +55,16 @@ class WhyPanel(Panel):
         self.gallery.setVisible(self.gallery.count > 0)
         self.bars.setVisible(isinstance(found, Terms))
 
-    def _show_terms(self, subject: Subject, found: Terms) -> None:
-        headings = [Caption(subject.data.class_names[code], code) for code in found.codes]
+    def _show_terms(self, subject: InspectedSample, found: Terms) -> None:
+        headings = [TileCaption(subject.data.class_names[code], code) for code in found.codes]
         reach = float(np.abs(found.parts).max()) or 1
         columns = [
             BarColumn(heading, parts, texts, (-reach, reach))
             for heading, parts, texts in zip(headings, found.parts, found.texts, strict=True)
         ]
-        self.bars.show_bars([Caption(name) for name in found.names], columns)
+        self.bars.show_bars([TileCaption(name) for name in found.names], columns)
         if found.overlays:
-            tiles = [Tile(subject.picture, (Caption(subject.name, colour="muted"),))]
+            tiles = [Tile(subject.picture, (TileCaption(subject.name, colour="muted"),))]
             tiles += [Tile(x, (name,)) for x, name in zip(found.overlays, headings, strict=True)]
             self.gallery.show_tiles(len(tiles), tiles.__getitem__)
 
@@ -73,7 +73,7 @@ class WhyPanel(Panel):
             self.picker.pick(self.found.rows[place])
 
 
-def _voter(subject: Subject, found: Voters, place: int) -> Tile:
+def _voter(subject: InspectedSample, found: Voters, place: int) -> Tile:
     row = int(found.rows[place])
     text = "itself" if row == subject.row else f"at {distance_text(found.distances[place])}"
-    return sample_tile(subject.data, row, Caption(text, colour="muted"))
+    return sample_tile(subject.data, row, TileCaption(text, colour="muted"))

@@ -15,18 +15,18 @@ from lcgui.gui.widgets.basic import card, group, row
 from lcgui.gui.widgets.scrolling import scrolling_column, stack_if, turn_to
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.declaration import Tab, tabs
+from lcgui.gui.workspaces.inspect.feature_comparison import FeatureComparisonPanel
 from lcgui.gui.workspaces.inspect.gap import GapPanel
 from lcgui.gui.workspaces.inspect.mistakes import MistakesPanel
 from lcgui.gui.workspaces.inspect.neighbours import NeighboursPanel
 from lcgui.gui.workspaces.inspect.picker import Picker
 from lcgui.gui.workspaces.inspect.predictions import PredictionsPage
 from lcgui.gui.workspaces.inspect.sample import SamplePanel
-from lcgui.gui.workspaces.inspect.side_by_side import SideBySidePanel
 from lcgui.gui.workspaces.inspect.templates import TemplatesPanel
 from lcgui.gui.workspaces.inspect.why import WhyPanel
 from lcgui.gui.workspaces.panels.controls import ModelControls
 from lcgui.gui.workspaces.panels.features import FeatureSwitch
-from lcgui.gui.workspaces.panels.transport import Transport
+from lcgui.gui.workspaces.panels.playback_controls import PlaybackControls
 
 
 class InspectWorkspace(QWidget):
@@ -46,12 +46,14 @@ class InspectWorkspace(QWidget):
         self._predicting = controllers.predicting
         self.predictions = PredictionsPage(state, self._predicting)
         self.gap = GapPanel(state, training, self.picker, controllers.datasets)
-        self.side_by_side = SideBySidePanel(state, training, self.picker, controllers.datasets)
+        self.side_by_side = FeatureComparisonPanel(
+            state, training, self.picker, controllers.datasets
+        )
         self._pages = QStackedWidget()
         panels = (self.neighbours, self.templates, self.mistakes, self.why, self.gap)
         for panel in (*panels, self.predictions, self.side_by_side):
             self._pages.addWidget(panel)
-        self.transport = Transport(state, training, playback)
+        self.transport = PlaybackControls(state, training, playback)
         self.controls = ModelControls(state, training)
         self.sample = SamplePanel(state, training, self.picker)
         self._model_card = card(self.controls)

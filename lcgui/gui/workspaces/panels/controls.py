@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QSizePolicy, QToolButton, QWidget
 
 from lcgui.core.features.terms import captions, chosen_in
-from lcgui.core.models import learner, learners
-from lcgui.core.models.settings import PARAMS
-from lcgui.core.models.settings_text import unused
+from lcgui.core.learning.registry import learner, learners
+from lcgui.core.learning.settings import PARAMS
+from lcgui.core.learning.settings_text import unused
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import Choice, Segmented, column, described, label, plain_tip, row
@@ -153,7 +153,7 @@ class ModelControls(QWidget):
         if run and used is run.settings and run.shrinking_step:
             used = replace(used, step_size=run.shrinking_step)
         wanted = self._wanted()
-        few = learner(chosen.model).lazy and not self._folded
+        few = learner(chosen.model).has_few_settings and not self._folded
         folds = self._foldable and not (state.presenting or few)
         if document.positive_class is None and "threshold" in wanted:
             wanted.remove("threshold")

@@ -5,7 +5,7 @@ from itertools import takewhile
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from lcgui.core.models.params import Setting
+from lcgui.core.learning.params import Setting
 from lcgui.gui.widgets.basic import described, row
 
 

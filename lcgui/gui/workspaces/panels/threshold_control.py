@@ -6,9 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.param import Param
-from lcgui.core.models.fitted import Model
-from lcgui.core.models.params import BY_F1
-from lcgui.core.models.settings import PARAMS
+from lcgui.core.learning.fitted import Model
+from lcgui.core.learning.params import BY_F1
+from lcgui.core.learning.settings import PARAMS
 from lcgui.gui.widgets.basic import Segmented, column, label, row
 from lcgui.gui.widgets.slider import NumberSlider
 

@@ -10,19 +10,19 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from lcgui.core import models
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset, Layout
 from lcgui.core.data.problem import Problem
 from lcgui.core.data.scores import SCORES
 from lcgui.core.document import Document
-from lcgui.core.models.diagnosis import best_step
+from lcgui.core.learning import registry
+from lcgui.core.learning.diagnosis import best_step
+from lcgui.core.learning.run import TIED, TRAIN, VALIDATION
+from lcgui.core.learning.settings import Settings
 from lcgui.core.models.knn import choosing_k
 from lcgui.core.models.knn.model import fit, predict_ks, restore
 from lcgui.core.models.knn.training import cross_predict, train
-from lcgui.core.models.run import TIED, TRAIN, VALIDATION
-from lcgui.core.models.settings import Settings
 
 
 def dataset(X, codes, kind="table"):
@@ -255,7 +255,7 @@ def test_advice_never_sends_k_to_where_ties_mimic_the_nearest():
     random, codes = np.random.default_rng(5), np.arange(160, dtype=np.int32) % 20
     X = random.normal(size=(20, 8))[codes] + 0.5 * random.normal(size=(160, 8))
     document = Document.of(Dataset(X, codes, list(range(20))), share=0.25).tuned(k=60)
-    run = finish(models.train(document.problem(), document.settings))
+    run = finish(registry.train(document.problem(), document.settings))
     accuracy, tied = (run.curves[name][:, VALIDATION] for name in ("accuracy", TIED))
     start = int(accuracy.argmin())
     later = slice(start + 1, None)

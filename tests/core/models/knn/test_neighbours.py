@@ -134,9 +134,9 @@ def test_small_jobs_leave_numba_alone():
     script = """
 import sys, numpy as np
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.models import train
+from lcgui.core.learning.registry import train
 from lcgui.core.models.knn.model import fit
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.settings import Settings
 from lcgui.core.data.problem import Problem
 from lcgui.core.base.tasks import finish
 X = np.random.default_rng(0).random((20_000, 2))

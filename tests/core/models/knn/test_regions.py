@@ -8,9 +8,9 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.data.problem import Problem
+from lcgui.core.learning.settings import Settings
 from lcgui.core.models.knn import regions
 from lcgui.core.models.knn.model import fit
-from lcgui.core.models.settings import Settings
 
 GRID = Grid((-1, 1, -1, 1), (70, 90))
 SHAPES = {

@@ -1,8 +1,8 @@
 import numpy as np
 from PySide6.QtCore import Qt
 
-from lcgui.core import models
 from lcgui.core.base.tasks import Progress
+from lcgui.core.learning import registry
 from tests.gui_support import answer
 
 
@@ -15,7 +15,7 @@ def test_one_button_ranks_and_one_opens_or_tests(window, moons, turn_to, click, 
     assert page.result is None
     click(page.go)
     board = page.result
-    assert page.table.rowCount() == 1 + len(models.learners())
+    assert page.table.rowCount() == 1 + len(registry.learners())
     assert opener(page, board.entries[0]) is None
     svm = next(entry for entry in board.entries if entry.model == "svm")
     click(opener(page, svm))
@@ -41,7 +41,7 @@ def test_cancelling_keeps_the_rows(window, moons, turn_to, click, qtbot, monkeyp
         while True:
             yield Progress(0, 1)
 
-    monkeypatch.setattr(type(models.learner("logistic")), "train", endless)
+    monkeypatch.setattr(type(registry.learner("logistic")), "train", endless)
     page = turn_to("leaderboard")
     qtbot.mouseClick(page.go, Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: page.table.rowCount() > 1, timeout=60_000)
@@ -56,7 +56,7 @@ def test_a_row_brings_its_features(window, turn_to, click, tmp_path, monkeypatch
     window.datasets.read(tmp_path / "some.npz")
     window.settle()
     monkeypatch.setattr("lcgui.core.features.image.names", lambda: ("hog", "pixels"))
-    for kind in models.learners().values():
+    for kind in registry.learners().values():
         monkeypatch.setattr(type(kind), "grid", lambda *_: {})
     page, kind = turn_to("leaderboard"), window.state.document.data.layout.kind
     click(page.go)

@@ -2,7 +2,7 @@ import numpy as np
 
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
-from lcgui.core.models.settings import Settings
+from lcgui.core.learning.settings import Settings
 from lcgui.gui.workspaces.panels.controls import ModelControls
 
 

@@ -6,7 +6,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing import label_names
 from lcgui.core.formats.tables.choosing.label_names import BACKGROUND, OUTCOME, name_weight
-from lcgui.core.formats.tables.choosing.likeness import CONSTANT, FAINT, likenesses
+from lcgui.core.formats.tables.choosing.label_score import CONSTANT, FAINT, likenesses
 from lcgui.core.formats.tables.heading import LABEL_NAMES
 from lcgui.core.formats.tables.parsed import Table
 

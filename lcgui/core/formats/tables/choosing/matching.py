@@ -6,19 +6,19 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.dataset import Layout
-from lcgui.core.formats.declaration import Request
+from lcgui.core.formats.declaration import ReadRequest
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.date_columns import read_dates
+from lcgui.core.formats.tables.choosing.mixed_columns import stray_word, without_gaps
 from lcgui.core.formats.tables.choosing.negatives import settle_negatives
 from lcgui.core.formats.tables.choosing.not_features import id_column
 from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.choosing.split_column import marked
-from lcgui.core.formats.tables.choosing.strays import stray_word, without_gaps
 from lcgui.core.formats.tables.heading import LABEL_NAMES
 from lcgui.core.formats.tables.parsed import Table
 
 
-def match(table: Table, like: Layout, request: Request) -> Task[Plan]:
+def match(table: Table, like: Layout, request: ReadRequest) -> Task[Plan]:
     """Find the training data's columns in the table: by name if both have names, else by place."""
     labelled = request.labelled
     yield from table.measure()

@@ -8,7 +8,7 @@ import numpy as np
 
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.choosing.strays import MOST_CATEGORIES
+from lcgui.core.formats.tables.choosing.mixed_columns import MOST_CATEGORIES
 from lcgui.core.formats.tables.parsed import Table
 
 _NEGATIVE = re.compile(r"[$€£¥]? ?\(([^()+−-]+)\) ?%?|([^()+−-]+)[−-]")

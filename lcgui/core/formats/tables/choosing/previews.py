@@ -13,7 +13,7 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.formats.tables import cells, dates
-from lcgui.core.formats.tables.choosing.likeness import CONSTANT, likenesses
+from lcgui.core.formats.tables.choosing.label_score import CONSTANT, likenesses
 from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.parsed import Table
 

@@ -16,12 +16,7 @@ from lcgui.core.formats.tables.choosing.label import (
     find_label,
     weigh,
 )
-from lcgui.core.formats.tables.choosing.na_names import na_names
-from lcgui.core.formats.tables.choosing.negatives import settle_negatives
-from lcgui.core.formats.tables.choosing.not_features import not_features
-from lcgui.core.formats.tables.choosing.plan import Plan, left_out_notes
-from lcgui.core.formats.tables.choosing.split_column import Split, find_split, given_split
-from lcgui.core.formats.tables.choosing.strays import (
+from lcgui.core.formats.tables.choosing.mixed_columns import (
     MOST_CATEGORIES,
     are_codes,
     is_stray,
@@ -29,6 +24,11 @@ from lcgui.core.formats.tables.choosing.strays import (
     stray_word,
     without_gaps,
 )
+from lcgui.core.formats.tables.choosing.na_names import na_names
+from lcgui.core.formats.tables.choosing.negatives import settle_negatives
+from lcgui.core.formats.tables.choosing.not_features import not_features
+from lcgui.core.formats.tables.choosing.plan import Plan, left_out_notes
+from lcgui.core.formats.tables.choosing.split_column import Split, find_split, given_split
 from lcgui.core.formats.tables.class_names import one_spelling
 from lcgui.core.formats.tables.heading import LABEL_NAMES
 from lcgui.core.formats.tables.parsed import Table

@@ -9,7 +9,7 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.choosing.strays import without_gaps
+from lcgui.core.formats.tables.choosing.mixed_columns import without_gaps
 from lcgui.core.formats.tables.heading import LABEL_NAMES
 from lcgui.core.formats.tables.parsed import Table
 

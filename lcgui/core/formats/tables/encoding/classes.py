@@ -7,7 +7,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.choosing.strays import (
+from lcgui.core.formats.tables.choosing.mixed_columns import (
     MOST_CATEGORIES,
     is_stray,
     stray_word,

@@ -10,7 +10,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted, spelling
 from lcgui.core.data.dataset import UNLABELLED, Column, Dataset, Ids, Layout
-from lcgui.core.formats.declaration import Request
+from lcgui.core.formats.declaration import ReadRequest
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.plan import Plan, left_out_notes
 from lcgui.core.formats.tables.encoding.classes import encode_classes
@@ -20,7 +20,7 @@ LARGE = 5_000_000
 """From this many values on, features are float32 where that keeps them apart."""
 
 
-def encode(table: Table, plan: Plan, request: Request) -> Task[Dataset]:
+def encode(table: Table, plan: Plan, request: ReadRequest) -> Task[Dataset]:
     like, labelled = request.like, request.labelled
     notes = [*table.heading.notes, *plan.notes, *left_out_notes(table, plan)]
     classes, codes = yield from encode_classes(table, plan.label, notes)

@@ -13,7 +13,7 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.formats import unpack
-from lcgui.core.formats.declaration import Format, Request
+from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.heading import LABEL_NAMES, Declared, Heading
@@ -95,7 +95,7 @@ class _Rows:
         return f"@attribute {name.encode().hex()} {kind}"
 
 
-def read(source: Source, request: Request) -> Task[Table]:
+def read(source: Source, request: ReadRequest) -> Task[Table]:
     import arff
 
     with (yield from lines_of(source)) as text, unpack.library_errors(source.name, "ARFF"):

@@ -9,7 +9,7 @@ import numpy as np
 from lcgui.core.base import limits
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import unpack
-from lcgui.core.formats.declaration import Format, Request
+from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.parsed import Table
 from lcgui.core.formats.tables.parts import Coded
@@ -42,7 +42,7 @@ def _feather(source: str, file: BinaryIO) -> tuple[Any, Iterator[Any]]:
 
 
 def _format(name: str, mark: bytes, open_batches: Any) -> Format[Table]:
-    def read(source: Source, request: Request) -> Task[Table]:
+    def read(source: Source, request: ReadRequest) -> Task[Table]:
         arrow = unpack.extra("pyarrow", source.name, name)
         with (yield from source.seekable()) as file, unpack.library_errors(source.name, name):
             schema, reader = open_batches(source.name, file)

@@ -16,7 +16,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import SLICE_SECONDS, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.dataset import Layout
-from lcgui.core.formats.declaration import Format, Request
+from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.heading import Heading, is_id_name
@@ -76,12 +76,12 @@ def _check_text(source: str, start: bytes) -> None:
         )
 
 
-def read(source: Source, request: Request) -> Task[Table]:
+def read(source: Source, request: ReadRequest) -> Task[Table]:
     with (yield from lines_of(source)) as text:
         return (yield from _table(text, request))
 
 
-def _table(text: Lines, request: Request) -> Task[Table]:
+def _table(text: Lines, request: ReadRequest) -> Task[Table]:
     like, labelled = request.like, request.labelled
     chunks = iter(text)
     start = next(chunks, b"")
@@ -102,7 +102,7 @@ def _table(text: Lines, request: Request) -> Task[Table]:
     return table
 
 
-def _lay_out(source: str, start: bytes, request: Request) -> tuple[Heading, Dialect, int]:
+def _lay_out(source: str, start: bytes, request: ReadRequest) -> tuple[Heading, Dialect, int]:
     """The heading, the dialect, and the number of lines above the data."""
     lines, size = [], 0
     for line in io.BytesIO(start):

@@ -13,7 +13,7 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import unpack
-from lcgui.core.formats.declaration import Format, Request
+from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source, unreadable
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.parsed import Table
@@ -27,7 +27,7 @@ _AT_ONCE = 1 << 20
 Columns = dict[str, list]
 
 
-def read(source: Source, request: Request) -> Task[Table]:
+def read(source: Source, request: ReadRequest) -> Task[Table]:
     data = yield from unpack.contents(source.path)
     if len(data) > limits.JSON_BYTES:
         raise LcguiError(

@@ -10,7 +10,7 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
-from lcgui.core.formats.declaration import Format, Request
+from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.heading import Declared, Heading
 from lcgui.core.formats.tables.matrices import SparsePart
@@ -31,12 +31,12 @@ def recognises(source: Source) -> bool:
     return bool(rows) and _ROW.match(rows[0]) is not None
 
 
-def read(source: Source, request: Request) -> Task[Table]:
+def read(source: Source, request: ReadRequest) -> Task[Table]:
     with (yield from lines_of(source)) as text:
         return (yield from _table(text, request))
 
 
-def _table(text: Lines, request: Request) -> Task[Table]:
+def _table(text: Lines, request: ReadRequest) -> Task[Table]:
     source, like = text.source, request.like
     known = _training_indices(request)
     unknown: set[int] = set()
@@ -102,7 +102,7 @@ def _with_labels(matrix: Any, labels: np.ndarray, first: int, width: int) -> Any
     return sparse.csr_matrix((values, columns, bounds), (len(labels), width))
 
 
-def _training_indices(request: Request) -> range:
+def _training_indices(request: ReadRequest) -> range:
     """The indices of the training data's features, if it was read from this format too."""
     header = request.like.header if request.like and request.trusting else ()
     if header[:2] not in (("label", "feature 0"), ("label", "feature 1")):

@@ -8,7 +8,7 @@ import numpy as np
 from lcgui.core.base import limits
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import unpack
-from lcgui.core.formats.declaration import Format, Request
+from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.parsed import Table
 from lcgui.core.formats.tables.reading import typed
@@ -18,7 +18,7 @@ _START = re.compile(rb"<stata_dta>|[\x66-\x73][\x00-\x02]\x01\x00")
 _BATCH_CELLS = 1_000_000
 
 
-def read(source: Source, request: Request) -> Task[Table]:
+def read(source: Source, request: ReadRequest) -> Task[Table]:
     with (yield from source.seekable()) as file, unpack.library_errors(source.name, "Stata"):
         columns, labels = yield from _contents(source.name, file)
         found = ((name, _typed(values, labels.get(name))) for name, values in columns.items())

@@ -11,7 +11,7 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.choosing.strays import MOST_CATEGORIES
+from lcgui.core.formats.tables.choosing.mixed_columns import MOST_CATEGORIES
 from lcgui.core.formats.tables.heading import Declared, Heading
 from lcgui.core.formats.tables.parsed import Table
 from lcgui.core.formats.tables.parts import Coded, Part

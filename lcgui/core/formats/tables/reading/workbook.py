@@ -14,7 +14,7 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import unpack
-from lcgui.core.formats.declaration import Format, Request
+from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.parsed import Table, parts_of
@@ -37,11 +37,11 @@ def recognises(source: Source) -> bool:
     return zipped or source.head.startswith(_OLD_EXCEL)
 
 
-def read(source: Source, request: Request) -> Task[Table]:
+def read(source: Source, request: ReadRequest) -> Task[Table]:
     return (yield from _read_book(source.name, (yield from unpack.contents(source.path)), request))
 
 
-def _read_book(source: str, data: bytes, request: Request) -> Task[Table]:
+def _read_book(source: str, data: bytes, request: ReadRequest) -> Task[Table]:
     import python_calamine
 
     with unpack.library_errors(source, "a workbook"):
@@ -73,7 +73,7 @@ def _read_book(source: str, data: bytes, request: Request) -> Task[Table]:
     return table
 
 
-def _chosen(sheets: list[Any], request: Request) -> Any:
+def _chosen(sheets: list[Any], request: ReadRequest) -> Any:
     """After its training set, a workbook that has a sheet named for the test set gives that."""
     if request.trusting and (tests := [x for x in sheets if _TEST.fullmatch(x.name)]):
         if request.like is not None:
@@ -85,7 +85,7 @@ def _chosen(sheets: list[Any], request: Request) -> Any:
     return next(sheet for sheet in sheets if sheet.height * sheet.width * 4 >= largest)
 
 
-def _read_sheet(source: str, sheet: Any, request: Request, merged: list[Range]) -> Task[Table]:
+def _read_sheet(source: str, sheet: Any, request: ReadRequest, merged: list[Range]) -> Task[Table]:
     line = 0
     empty: list[int] = []
 

@@ -1,0 +1,95 @@
+"""The same pictures under each image feature: how they lie, and which are near to one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.pacing import slices
+from lcgui.core.base.tasks import Progress, Task, relay
+from lcgui.core.canvas.projection import Plane, project
+from lcgui.core.data.problem import Problem
+from lcgui.core.data.splits import spread
+from lcgui.core.features import image, pictures
+from lcgui.core.models.knn.model import KnnModel, under_each_metric
+
+MOST_DRAWN, MOST_TRIED = 600, 300
+_QUERIES = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """The pictures as one feature sees them."""
+
+    problem: Problem
+    plane: Plane
+    search: KnnModel
+    agreement: float | None
+    """The share of validation pictures whose nearest training picture is of their own class."""
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureView:
+    """One picture within a space."""
+
+    space: Space
+    point: np.ndarray
+    nearest: np.ndarray
+    """Training rows other than its own, nearest first under L2."""
+
+
+Sights = dict[str, FeatureView | str]
+"""For each feature; text says why it has none."""
+
+
+def _space(problem: Problem, features: str) -> Task[Space]:
+    data = yield from pictures.with_features(problem.data, features)
+    problem = replace(problem, data=data, start=None)
+    plane = yield from project(data, None)
+    search = (yield from under_each_metric(problem, False, None))["l2"]
+    tried, agreeing = spread(problem.validation, MOST_TRIED), 0
+    for part in slices(len(tried), _QUERIES):
+        yield Progress(part.start, len(tried), "Finding neighbours")
+        _, indices = search.kneighbors(data.X[tried[part]], 1)
+        agreeing += int((data.codes[search.rows[indices[:, 0]]] == data.codes[tried[part]]).sum())
+    return Space(problem, plane, search, agreeing / len(tried) if len(tried) else None)
+
+
+def _sight(space: Space, picture: np.ndarray, row: int | None, count: int) -> Task[FeatureView]:
+    x = yield from image.feature(space.problem.data.layout.kind).describe(picture[None])
+    assert space.plane.origin is not None and space.plane.basis is not None
+    _, (indices,) = space.search.kneighbors(x, count + 1)
+    rows = space.search.rows[indices]
+    point = (x[0] - space.plane.origin) @ space.plane.basis.T
+    return FeatureView(space, point, rows[rows != row][:count])
+
+
+class FeatureComparison:
+    """Keeps each feature's space, so that only the first picture takes time."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        by_class = spread(np.argsort(problem.data.codes, kind="stable"), MOST_DRAWN)
+        self.drawn = np.random.default_rng(0).permutation(by_class)
+        """The rows that a projection shows: each class in its proportion, and none on top."""
+        self._spaces: dict[str, Space] = {}
+
+    def sights(
+        self, picture: np.ndarray, row: int | None, features: Sequence[str], count: int
+    ) -> Task[Sights]:
+        """`row` is the picture's own, if it is a sample. Reports carry those found so far."""
+        found: Sights = {}
+
+        def so_far(progress: Progress) -> Progress:
+            return replace(progress, partial=dict(found))
+
+        for name in sorted(features, key=lambda each: each not in self._spaces):
+            try:
+                if name not in self._spaces:
+                    self._spaces[name] = yield from relay(_space(self.problem, name), so_far)
+                sighting = _sight(self._spaces[name], picture, row, count)
+                found[name] = yield from relay(sighting, so_far)
+            except LcguiError as error:
+                found[name] = str(error)
+        return found

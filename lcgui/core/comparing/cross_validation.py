@@ -1,0 +1,233 @@
+"""Scoring many settings on the same folds, with as few runs as will do.
+
+Settings that differ only along their model's axis are all read off the longest of their runs.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task, relay
+from lcgui.core.comparing.folds import Folds
+from lcgui.core.comparing.rankings import from_support
+from lcgui.core.data import scores
+from lcgui.core.data.problem import Problem
+from lcgui.core.learning import evaluation, registry, settings_text
+from lcgui.core.learning.convergence import verdict_at
+from lcgui.core.learning.declaration import LazyLearner
+from lcgui.core.learning.fitted import Model
+from lcgui.core.learning.params import BY_F1
+from lcgui.core.learning.run import Run, Status
+from lcgui.core.learning.settings import Settings
+from lcgui.core.linear.batched_descent import abreast
+
+_WORSE: tuple[Status, ...] = ("converged", "unconverged", "unstable", "diverged")
+
+
+def fold_scores(
+    problem: Problem, predicted: np.ndarray, ranking: tuple[np.ndarray, np.ndarray] | None = None
+) -> dict[str, float | None]:
+    """Of a problem's validation rows. `ranking` is a model's classes, and its support for each."""
+    actual = problem.data.codes[problem.validation]
+    counts = scores.confusion(actual, predicted, len(problem.data.classes))
+    ranks = from_support(actual, *ranking, problem.positive) if ranking else {}
+    return {**scores.from_confusion(counts, problem.positive), **ranks}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One choice of settings, and its scores on the folds so far."""
+
+    settings: Settings
+    folds: scores.FoldScores = ()
+    status: Status = "converged"
+    """The worst of any fold."""
+    message: str = ""
+    """Why the status is what it is, or why the cell failed."""
+    failed: bool = False
+
+    def values(self, score: str) -> np.ndarray:
+        return scores.of_folds(() if self.failed else self.folds, score)
+
+    def mean(self, score: str) -> float:
+        values = self.values(score)
+        return float(values.mean()) if len(values) else np.nan
+
+    def std(self, score: str) -> float:
+        values = self.values(score)
+        return float(values.std()) if len(values) else np.nan
+
+    @property
+    def remark(self) -> str:
+        """A word of warning, if one is due."""
+        if self.status in ("unstable", "diverged"):
+            return self.status
+        return "failed" if self.failed else ""
+
+    def scored(self, fold: Mapping[str, float | None]) -> "Cell":
+        """With one more fold."""
+        return replace(self, folds=(*self.folds, dict(fold)))
+
+    def ended(self, status: Status, message: str) -> "Cell":
+        if _WORSE.index(status) <= _WORSE.index(self.status):
+            return self
+        return replace(self, status=status, message=message, failed=status == "diverged")
+
+    def refused(self, error: LcguiError) -> "Cell":
+        return replace(self, failed=True, message=str(error))
+
+
+def cost(settings: Settings) -> float:
+    """The work of a run, roughly in passes of batch gradient descent."""
+    return registry.learner(settings.model).cost(settings)
+
+
+def _step(settings: Settings) -> int:
+    return registry.learner(settings.model).last_step(settings)
+
+
+def shared_runs(candidates: Sequence[Settings]) -> dict[Settings, list[int]]:
+    """The runs that are needed, and the candidates that each one serves."""
+    groups: dict[Settings, list[int]] = {}
+    for index, settings in enumerate(candidates):
+        used = settings_text.in_use(settings)
+        kind = registry.learner(settings.model)
+        if (axis := kind.axis) and kind.serves_steps(settings):
+            del used[axis.setting]
+        key = Settings(settings.model, **used)
+        groups.setdefault(key, []).append(index)
+    return {
+        max((candidates[index] for index in group), key=_step): group for group in groups.values()
+    }
+
+
+def score_cells(
+    folds: Folds, candidates: Sequence[Settings], chained: bool = False
+) -> Task[tuple[Cell, ...]]:
+    """Score every candidate on every fold. One that cannot be trained fails alone.
+
+    If `chained`, they are one model's grid, and a run may start where the last one ended: see
+    `Learner.following`.
+    """
+    cells = [Cell(settings) for settings in candidates]
+    runs, count = shared_runs(candidates), len(folds.pairs)
+    problem: Problem
+    done, total = 0.0, count * sum(map(cost, runs))
+
+    def part(task: Task[None], group: list[int], size: float, what: str) -> Task[None]:
+        reached = 0.0
+
+        def reach(share: float) -> Progress:
+            nonlocal done, reached
+            done, reached = done + max(share - reached, 0) * size, max(reached, share)
+            return Progress(min(done, total), total, what, tuple(cells))
+
+        try:
+            yield reach(0)
+            yield from relay(task, lambda now: reach(now.fraction))
+        except LcguiError as error:
+            for index in group:
+                cells[index] = cells[index].refused(error)
+        reach(1)
+
+    def train(group: list[int]) -> Task[None]:
+        nonlocal problem
+        if group:
+            run = yield from _train(problem, cells, group, folds.ranked)
+            if chained:
+                problem = registry.learner(run.settings.model).following(problem, run)
+
+    def trained(fold: int, settings: Settings) -> Task[None]:
+        what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(settings)
+        alive = [index for index in runs[settings] if not cells[index].failed]
+        return part(train(alive), alive, cost(settings), what)
+
+    eager = []
+    for settings, group in runs.items():
+        kind = registry.learner(settings.model)
+        if isinstance(kind, LazyLearner) and settings.threshold is None:
+            task = _all_folds(kind, folds, settings, cells, group)
+            yield from part(task, group, count * cost(settings), kind.searching)
+        else:
+            eager.append(settings)
+    # Fold by fold, since the models keep the prepared features of the latest problem only.
+    for fold in range(count):
+        problem = folds.problem(fold)
+        for _, alike in groupby(eager, _terms):
+            longest_first = sorted(alike, key=cost, reverse=True)
+            yield from abreast(trained(fold, settings) for settings in longest_first)
+    return tuple(cells)
+
+
+def _terms(settings: Settings) -> object:
+    """Equal for runs on the same prepared features. A threshold by F1 prepares those of folds."""
+    if settings.threshold == BY_F1:
+        return object()
+    return settings.degree, settings.terms, settings.standardize
+
+
+def _all_folds(
+    kind: LazyLearner, folds: Folds, settings: Settings, cells: list[Cell], group: list[int]
+) -> Task[None]:
+    rankings: dict[tuple[int, int], dict[str, float]] = {}
+
+    def rank(fold: int, place: int, known: np.ndarray, support: np.ndarray) -> None:
+        actual = folds.data.codes[folds.pairs[fold][1]]
+        positive = folds.problem(fold).positive
+        rankings[fold, group[place]] = from_support(actual, known, support, positive)
+
+    def record(finished: list[np.ndarray]) -> None:
+        for fold in range(len(cells[group[0]].folds), len(finished)):
+            problem = folds.problem(fold)
+            for index, predicted in zip(group, finished[fold], strict=True):
+                cells[index] = cells[index].scored(
+                    fold_scores(problem, predicted) | rankings.get((fold, index), {})
+                )
+
+    def watch(progress: Progress) -> Progress:
+        record(progress.partial or [])
+        return progress
+
+    steps = [_step(cells[index].settings) for index in group]
+    task = kind.predict_folds(
+        folds.data, folds.pairs, steps, settings, rank if folds.ranked else None
+    )
+    record((yield from relay(task, watch)))
+
+
+def _judge(model: Model, problem: Problem, ranked: bool) -> Task[dict[str, float | None]]:
+    X, rows = problem.data.X, problem.validation
+    if not ranked:
+        return fold_scores(problem, (yield from evaluation.predict(model, X, rows)))
+    parts = yield from evaluation.in_chunks(model.predict_with_support, X, rows, len(model.classes))
+    predicted, support = map(np.concatenate, zip(*parts, strict=True))
+    return fold_scores(problem, predicted, (model.classes, support))
+
+
+def _train(problem: Problem, cells: list[Cell], group: list[int], ranked: bool) -> Task[Run]:
+    """One run, with each cell scored as soon as the run has passed its step."""
+    waiting = sorted(group, key=lambda index: _step(cells[index].settings), reverse=True)
+
+    def score(run: Run, reached: float, progress: Progress) -> Task[None]:
+        while waiting and (step := _step(cells[waiting[-1]].settings)) < reached:
+            index = waiting.pop()
+            cell = cells[index].ended(*verdict_at(run, step))
+            if not cell.failed:
+                task = _judge(run.model_at(step), problem, ranked)
+                cell = cell.scored((yield from relay(task, lambda _: progress)))
+            cells[index] = cell
+
+    with closing(registry.train(problem, cells[waiting[0]].settings, curves=False)) as training:
+        try:
+            while True:
+                progress = next(training)
+                if progress.partial is not None:
+                    yield from score(progress.partial, progress.partial.steps[-1], progress)
+                yield progress
+        except StopIteration as end:
+            yield from score(end.value, np.inf, Progress(1, 1))
+            return end.value

@@ -1,0 +1,182 @@
+"""A detector over a whole album: its boxes, their score against the true ones, and their export."""
+
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from PIL import ImageDraw, ImageFont
+
+from lcgui.core.base import files
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.pacing import stretch
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.base.words import counted
+from lcgui.core.data.search import Search
+from lcgui.core.detection import pyramid
+from lcgui.core.detection.boxes import Found
+from lcgui.core.detection.detector import Detector, scan
+from lcgui.core.detection.scoring import Curve
+from lcgui.core.formats.boxes.albums import Album, Photograph
+from lcgui.core.formats.boxes.reading import Id
+from lcgui.core.formats.export import write_table
+from lcgui.core.formats.images.image_file import BrokenPictureError
+
+TABLE, COCO, CURVE = "detections.csv", "detections.json", "precision-recall.csv"
+_MARK = "#e69500"
+
+
+@dataclass(frozen=True, eq=False)
+class AlbumSearch:
+    found: dict[Photograph, Found]
+    """After suppression, weak boxes too."""
+    curve: Curve | None
+    """Of the annotated photographs that did not train the model."""
+    notes: tuple[str, ...]
+    kind: str = ""
+    """Of the true boxes that count."""
+
+    def summary(self, threshold: float) -> str:
+        if (curve := self.curve) is None:
+            return ""
+        right, false = curve.at(threshold)
+        return (
+            f"On {counted(curve.photographs, 'photograph')} that did not train the model: average "
+            f"precision {curve.average_precision:.3f}. Above {threshold:g} it finds {right:,} of "
+            f"{curve.objects:,}, with {counted(false, 'false alarm')}."
+        )
+
+
+def survey(detector: Detector, album: Album, search: Search, name: str) -> Task[AlbumSearch]:
+    """`name` is that of the positive class."""
+    found, notes, total = {}, list(album.notes), len(album.photographs)
+    small = 0
+    for done, photograph in enumerate(album.photographs):
+        what = f"Scanning {photograph.name}"
+        try:
+            scanned = yield from stretch(
+                scan(detector, photograph, search), done, done, total, what
+            )
+        except BrokenPictureError as error:
+            if total == 1:
+                raise
+            notes.append(str(error))
+            continue
+        found[photograph] = scanned.found(search)
+        small += not scanned.maps
+    if small:
+        notes.append(
+            f"Smaller than the window, so not searched: {counted(small, 'photograph')}. "
+            "Lower the smallest size."
+        )
+    annotated, unseen = [each for each in album.annotated if each in found], []
+    for done, photograph in enumerate(annotated):
+        if not detector.photographs or photograph.sha256 not in detector.photographs:
+            unseen.append(photograph)
+        yield Progress(done, len(annotated), "Scoring")
+    if seen := len(annotated) - len(unseen):
+        notes.append(f"Not scored, as they trained the model: {counted(seen, 'photograph')}.")
+    try:
+        kind = album.kind(search.sought, name)
+    except LcguiError as error:
+        return AlbumSearch(found, None, (*notes, str(error)))
+    if unseen and not search.sought and kind != name.casefold() and not kind.isdigit():
+        notes.append(f"The true boxes of “{kind}” count as the class “{name}”.")
+    curve = Curve.of([(found[x], x.truth(kind)) for x in unseen])
+    return AlbumSearch(found, curve, tuple(notes), kind)
+
+
+def rounded(found: Found) -> tuple[list[list[float]], list[float]]:
+    """The boxes and the scores, as they are given out."""
+    return found.boxes.round(1).tolist(), found.scores.round(4).tolist()
+
+
+def check_targets(folder: Path, album: Album, others: Iterable[Path]) -> None:
+    """Refuse to export over the album or `others`, or within a folder of them.
+
+    There the marked pictures would later be read as photographs or crops.
+    """
+    if folder.exists() and not folder.is_dir():
+        raise LcguiError(f"Cannot write into {folder}: it is not a folder.")
+    marked = (_marked(folder, each) for each in album.photographs)
+    inputs = {files.identity(path): path for path in (*album.inputs, *others)}
+    for target in (folder / TABLE, folder / COCO, folder / CURVE, *marked):
+        real = target.resolve()
+        if within := [inputs[x] for x in map(files.identity, [real, *real.parents]) if x in inputs]:
+            name = within[0].resolve().name
+            raise LcguiError(
+                f"{target} would be a part of the input {name}. Choose another folder."
+            )
+
+
+def _marked(folder: Path, photograph: Photograph) -> Path:
+    return folder / f"{photograph.name}.boxes.jpg"
+
+
+def export(folder: Path, result: AlbumSearch, threshold: float, name: str) -> Task[None]:
+    """The boxes above a threshold as CSV and COCO JSON, the marked pictures, and any curve."""
+    shown = {photograph: found.above(threshold) for photograph, found in result.found.items()}
+    for done, (photograph, found) in enumerate(shown.items()):
+        path = _marked(folder, photograph)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise LcguiError(f"Cannot make {path.parent}: {error.strerror or error}.") from error
+        content = _drawn(photograph, found)
+        with files.replacing(path) as file:
+            file.write(content)
+        yield Progress(done, len(shown), "Writing the marked pictures")
+    ids, category = _coco_ids(result)
+    rows = [
+        (number, photograph, box, score)
+        for number, (photograph, found) in zip(ids, shown.items(), strict=True)
+        for box, score in zip(*rounded(found), strict=True)
+    ]
+    header = ["file", "x0", "y0", "x1", "y1", "score"]
+    write_table(folder / TABLE, header, ([x.name, *box, score] for _, x, box, score in rows))
+    images = [
+        {"id": number, "file_name": each.name, "width": each.size[0], "height": each.size[1]}
+        for number, each in zip(ids, shown, strict=True)
+    ]
+    annotations = []
+    for number, (image_id, _, (left, top, right, bottom), score) in enumerate(rows, 1):
+        width, height = round(right - left, 1), round(bottom - top, 1)
+        annotations.append({
+            "id": number, "image_id": image_id, "category_id": category, "iscrowd": 0,
+            "score": score, "bbox": [left, top, width, height], "area": round(width * height, 2),
+        })  # fmt: skip
+    categories = [{"id": category, "name": name}]
+    coco = {"images": images, "annotations": annotations, "categories": categories}
+    with files.replacing(folder / COCO) as file:
+        file.write(msgspec.json.encode({"info": {}, **coco}))
+    if result.curve:
+        write_table(folder / CURVE, *result.curve.table())
+
+
+def _coco_ids(result: AlbumSearch) -> tuple[Sequence[Id], Id]:
+    """Of the pictures and the object: those of a COCO file of true boxes, to score against it."""
+    given = [each.coco_id for each in result.found if each.coco_id is not None]
+    own = (
+        x for each in result.found for x in each.marked or () if x.kind.casefold() == result.kind
+    )
+    category = next((x.coco_id for x in own if x.coco_id is not None), 1)
+    if len(set(given)) < len(given):  # from several files
+        return range(1, len(result.found) + 1), category
+    free = count(max((each for each in given if isinstance(each, int)), default=0) + 1)
+    return [next(free) if x.coco_id is None else x.coco_id for x in result.found], category
+
+
+def _drawn(photograph: Photograph, found: Found) -> bytes:
+    picture = pyramid.decoded(photograph, 1)
+    draw, line = ImageDraw.Draw(picture), max(round(max(picture.size) / 400), 2)
+    font = ImageFont.load_default(6 * line)
+    for box, score in zip(found.boxes[::-1], found.scores[::-1], strict=True):
+        draw.rectangle(np.round(box).tolist(), outline=_MARK, width=line)
+        at, text = (box[0] + line, box[1] + line), f"{score:.1f}"
+        draw.text(at, text, "white", font, stroke_width=line // 2, stroke_fill="black")
+    content = io.BytesIO()
+    picture.save(content, "JPEG", quality=90)
+    return content.getvalue()

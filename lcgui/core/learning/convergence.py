@@ -1,0 +1,96 @@
+"""How a run of descent ended, and what to change if it ended badly."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from lcgui.core.base.words import counted
+from lcgui.core.learning.run import Run, Status
+from lcgui.core.learning.settings import Settings
+from lcgui.core.learning.solvers import solver
+
+
+class Ending(NamedTuple):
+    status: Status
+    message: str
+
+
+RUNNING = Ending("running", "")
+WORDS: dict[Status, str] = {status: status for status in get_args(Status)}
+"""Each status as people read it, wherever it is shown."""
+WORDS["unconverged"] = "not converged"
+
+
+@dataclass(frozen=True, eq=False)
+class StoppableRun(Run):
+    verdict_at: Callable[[int], Ending]
+    """How a run of just so many iterations or rounds would have ended. Like `model_at`, slow."""
+
+
+def verdict_at(run: Run, step: int) -> Ending:
+    """The status and message that a run would have had, had it been asked to stop at `step`."""
+    if isinstance(run, StoppableRun):
+        return run.verdict_at(step)
+    return Ending(run.status, run.message)
+
+
+def diverged(iteration: int, settings: Settings, step: float) -> Ending:
+    return Ending(
+        "diverged",
+        f"Diverged at iteration {iteration:,}; the last good weights are kept. "
+        + _remedy(settings, step),
+    )
+
+
+def instability(losses: np.ndarray, settings: Settings, step: float) -> Ending | None:
+    """A run is unstable if its loss ends above its start or keeps swinging."""
+    tail = losses[-max(len(losses) // 4, 5) :]
+    rises = np.maximum(np.diff(tail), 0)
+    # A stochastic run that starts at its best can only jitter upwards.
+    if losses[-1] > losses[0] * (1.05 if solver(settings.solver).stochastic else 1.001) + 1e-9:
+        symptom = f"the loss rose from {losses[0]:.3g} to {losses[-1]:.3g}"
+    elif np.count_nonzero(rises) > 1 and rises.mean() > max(0.02 * np.median(tail), 0.002):
+        symptom = f"the loss keeps swinging, between {tail.min():.3g} and {tail.max():.3g}"
+    else:
+        return None
+    return Ending("unstable", f"Unstable: {symptom}. {_remedy(settings, step)}")
+
+
+def levelled_off(losses: np.ndarray, smooth: bool, convex: bool = True) -> bool:
+    """Whether the last tenth of the run gained next to nothing on the tenth before it."""
+    if len(losses) < 2:
+        return False
+    tenth = max(len(losses) // 10, 1)
+    gain = losses[-2 * tenth : -tenth].mean() - losses[-tenth:].mean()
+    if not convex:  # such a loss creeps on long after the predictions have settled
+        return bool(gain <= 2e-3 * losses[0])
+    return bool(gain <= max(1e-3 * losses[-1], 2e-5 if smooth else 2e-4 * losses[0]))
+
+
+def converged(losses: np.ndarray) -> Ending:
+    iterations = counted(len(losses) - 1, "iteration")
+    return Ending("converged", f"Converged: the loss is {losses[-1]:.4g} after {iterations}.")
+
+
+def unconverged(losses: np.ndarray, settings: Settings) -> Ending:
+    remedy = "Raise the iterations."
+    if solver(settings.solver).takes_steps:
+        other = "the step size" if settings.standardize else "standardise the features"
+        remedy = f"Raise the iterations, or {other}."
+    iterations = counted(len(losses) - 1, "iteration")
+    return Ending("unconverged", f"Not converged after {iterations}. {remedy}")
+
+
+def _remedy(settings: Settings, step: float) -> str:
+    if settings.step_size is None and settings.standardize:
+        return "Raise the iterations: the automatic step shrinks as they go."
+    if step * settings.lam >= 2 and settings.penalty == "l2":
+        return (
+            f"Lower lambda ({settings.lam:g}) or the step size ({step:g}): "
+            "their product must be below 2."
+        )
+    if not settings.standardize:
+        return f"The features are unscaled: standardise them, or lower the step size ({step:g})."
+    return f"Lower the step size ({step:g})."

@@ -1,0 +1,210 @@
+"""Scoring a fitted model on held-out rows, or on a test set."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from lcgui.core.base import clock, limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task, relay
+from lcgui.core.base.words import spelling
+from lcgui.core.data import scores
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.problem import Problem
+from lcgui.core.data.scores import Baseline
+from lcgui.core.learning import registry
+from lcgui.core.learning.fitted import Model
+from lcgui.core.learning.run import Run
+from lcgui.core.learning.settings import Settings
+
+T = TypeVar("T")
+
+_FIRST_CHUNK = 128
+_CHUNK_VALUES = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """What a model said of some samples, beside the truth. Codes index `class_names`."""
+
+    actual: np.ndarray
+    predicted: np.ndarray
+    known: np.ndarray
+    """The codes that the model can predict."""
+    class_names: list[str]
+    positive: int | None
+    seconds: float
+    """The time that prediction took."""
+    majority: int | None = None
+    """The training data's largest class. Without it, that of these samples stands in."""
+
+    def __post_init__(self) -> None:
+        """Projects save evaluations, so a damaged file can bring any arrays."""
+        classes = len(self.class_names)
+        codes_fit = all(
+            codes.ndim == 1 and codes.dtype.kind == "i" and ((codes >= 0) & (codes < classes)).all()
+            for codes in (self.actual, self.predicted, self.known)
+        )
+        if not (
+            codes_fit
+            and classes <= 2 * limits.CLASSES
+            and self.predicted.shape == self.actual.shape
+            and (np.diff(self.known) > 0).all()
+            and all(code is None or 0 <= code < classes for code in (self.positive, self.majority))
+        ):
+            raise LcguiError("The scores are damaged: predictions and classes do not match.")
+
+    @cached_property
+    def confusion(self) -> np.ndarray:
+        """A row for each true class, a column for each predicted one."""
+        return scores.confusion(self.actual, self.predicted, len(self.class_names))
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        """The positive class's, or without one the macro averages. NaN is undefined."""
+        return scores.from_confusion(self.confusion, self.positive)
+
+    @cached_property
+    def per_class(self) -> dict[str, np.ndarray]:
+        """Precision, recall and F1, each (classes,)."""
+        counts = self.confusion
+        return scores.per_class(counts.diagonal(), counts.sum(0), counts.sum(1))
+
+    @cached_property
+    def involved(self) -> np.ndarray:
+        """The codes worth a row in a table: those that occur or could be predicted."""
+        return np.union1d(self.known, np.flatnonzero(self.confusion.sum(1)))
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        actual = self.confusion.sum(1)
+        majority = int(actual.argmax()) if self.majority is None else self.majority
+        return scores.baseline(actual, majority, self.positive, self.class_names)
+
+    @property
+    def neglected(self) -> str | None:
+        """A sentence on a class that the model knows, but hardly ever predicts."""
+        known = np.isin(np.arange(len(self.class_names)), self.known)
+        called, actual = self.confusion.sum(0), self.confusion.sum(1) * known
+        return scores.neglect(called, actual, self.class_names)
+
+    @property
+    def averaging(self) -> str:
+        """Whose precision, recall and F1 these are."""
+        if self.positive is None:
+            return "macro averages"
+        return f"for the class {self.class_names[self.positive]}"
+
+    @property
+    def notes(self) -> list[str]:
+        """A sentence for each class that the model never saw."""
+        return [
+            f"The class {self.class_names[code]} has no training samples, so its "
+            f"{self.confusion[code].sum():,} here cannot be predicted rightly."
+            for code in np.setdiff1d(self.involved, self.known)
+        ]
+
+
+def in_chunks(
+    answer: Callable[[np.ndarray], T],
+    X: np.ndarray,
+    rows: np.ndarray | None = None,
+    classes: int = 1,
+) -> Task[list[T]]:
+    """Apply a model's method to some rows, or to all, a chunk at a time."""
+    total = len(X if rows is None else rows)
+    most = max(_CHUNK_VALUES // max(X.shape[1], classes), 1)
+    answers, done, size = [], 0, min(_FIRST_CHUNK, most)
+    while done < total:
+        yield Progress(done, total, "Predicting")
+        part = slice(done, done + size)
+        start = clock.now()
+        answers.append(answer(X[part] if rows is None else X[rows[part]]))
+        done += size
+        # Chunks never shrink: a model's fixed cost for each call would then dominate.
+        if clock.now() - start < 2 * SLICE_SECONDS:
+            size = min(2 * size, most)
+    return answers
+
+
+def predict(model: Model, X: np.ndarray, rows: np.ndarray | None = None) -> Task[np.ndarray]:
+    """The predicted codes."""
+    parts = yield from in_chunks(model.predict, X, rows, len(model.classes))
+    return np.concatenate([np.empty(0, np.int32), *parts])
+
+
+def evaluate(
+    model: Model,
+    data: Dataset,
+    rows: np.ndarray | None = None,
+    positive: int | None = None,
+    watch: Callable[[np.ndarray], object] = lambda _: None,
+) -> Task[Evaluation]:
+    """Score a model on some rows of the data that it came from. `positive` is `Problem`'s.
+
+    `watch` is shown each chunk's support. All of it, samples by classes, may not fit in memory.
+    """
+
+    def answer(X: np.ndarray) -> np.ndarray:
+        predicted, support = model.predict_with_support(X)
+        watch(support)
+        return predicted
+
+    start = clock.now()
+    parts = yield from in_chunks(answer, data.X, rows, len(model.classes))
+    return Evaluation(
+        actual=data.codes if rows is None else data.codes[rows],
+        predicted=np.concatenate([np.empty(0, np.int32), *parts]),
+        known=model.classes,
+        class_names=data.class_names,
+        positive=positive,
+        seconds=clock.now() - start,
+    )
+
+
+def check_features(other: Dataset, features: int) -> None:
+    """Refuse data that a model of that many features cannot read."""
+    if other.features != features:
+        raise LcguiError(
+            f"{other.name or 'The test set'} has {other.features} features, "
+            f"but the training data has {features}."
+        )
+
+
+def codes_of(labels: list, classes: list) -> list[int | None]:
+    """Each label's place among some classes, or None."""
+    # By name as well, since one file's labels may all be numbers and the other's not.
+    codes: dict[object, int] = {spelling(str(label)): code for code, label in enumerate(classes)}
+    codes |= {str(label): code for code, label in enumerate(classes)}
+    codes |= {label: code for code, label in enumerate(classes)}
+    return [
+        next(
+            (codes[key] for key in (label, str(label), spelling(str(label))) if key in codes), None
+        )
+        for label in labels
+    ]
+
+
+def matched(test: Dataset, data: Dataset) -> Dataset:
+    """The test set in the training data's codes. Classes that only it has come last."""
+    check_features(test, data.features)
+    classes, recoded = list(data.classes), []
+    for label, code in zip(test.classes, codes_of(test.classes, data.classes), strict=True):
+        recoded.append(len(classes) if code is None else code)
+        if code is None:
+            classes.append(label)
+    if min(recoded, default=0) >= len(data.classes):
+        raise LcguiError(
+            f"{test.name or 'The test set'} shares no class with the training data: it has "
+            f"{', '.join(test.class_names[:5])}, against {', '.join(data.class_names[:5])}."
+        )
+    return replace(test, codes=np.array(recoded, np.int32)[test.codes], classes=classes)
+
+
+def refit(data: Dataset, settings: Settings, positive: int | None = None) -> Task[Run]:
+    """Train on every row of `data`, as for a final test."""
+    training = registry.train(Problem.whole(data, positive), settings, curves=False)
+    return (yield from relay(training, lambda progress: replace(progress, partial=None)))

@@ -1,0 +1,48 @@
+"""A model of the user's own, which `lcgui.explore` brings.
+
+It stays in their Python (`host.py`), and the window asks it over a pipe (`visit.py`). Its name is
+drawn at random, so that a file names no code, and no result is ever credited to another model.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.learning.declaration import Learner
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from lcgui.core.data.problem import Problem
+    from lcgui.core.learning.fitted import Model
+    from lcgui.core.learning.settings import Settings
+
+NAME = re.compile(r"yours-[0-9a-f]{8}")
+UNSAVED = "Your own model stays in Python. lcgui saves no code, so save it there."
+
+
+class ExternalModelError(LcguiError):
+    """The user's model failed, or is no longer there."""
+
+
+class MissingExternalLearner(Learner):
+    """What a project finds in the place of a model that was there when it was saved."""
+
+    title = "Your earlier model"
+    about = "It was given to lcgui.explore, and projects hold no code. Choose another model."
+    portable = False
+    afresh: ClassVar[Mapping[str, Any]] = {"threshold": None}
+
+    @property
+    def params(self) -> tuple[str, ...]:
+        """None: its own `predict` decides."""
+        return ()
+
+    def fit(self, problem: Problem, settings: Settings) -> Model:
+        raise ExternalModelError(f"Your earlier model is not here. {self.about}")
+
+    def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:
+        raise LcguiError(UNSAVED)

@@ -1,0 +1,114 @@
+"""In the window's process: the user's model, as one more kind of model."""
+
+import itertools
+import secrets
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from queue import SimpleQueue
+from typing import Any
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.data.problem import Problem
+from lcgui.core.learning import external_model, registry
+from lcgui.core.learning.explanation import Explanation
+from lcgui.core.learning.external_model.server import ModelInfo, ModelRequest
+from lcgui.core.learning.fitted import Measure, Model
+from lcgui.core.learning.settings import PARAMS, Settings
+
+
+class ExternalLearner(external_model.MissingExternalLearner):
+    title = "Your model"
+
+    def __init__(self, card: ModelInfo, ask: Callable[[ModelRequest], Any]) -> None:
+        """`ask` carries a request to the `Host`, and brings its answer."""
+        self.name, self.card = f"yours-{secrets.token_hex(4)}", card
+        self.about = f"The {card.kind} that you gave to lcgui.explore."
+        self._ask, self._turn, self._keys = ask, threading.Lock(), itertools.count()
+        self._unused: SimpleQueue[int] = SimpleQueue()
+
+    @contextmanager
+    def offered(self) -> Iterator[None]:
+        """Among the models, for a window that is made meanwhile."""
+        titles: Any = PARAMS["model"].choices
+        registry.learners()[self.name], titles[self.name] = self, self.title
+        try:
+            yield
+        finally:
+            del registry.learners()[self.name], titles[self.name]
+
+    def fit(self, problem: Problem, settings: Settings) -> Model:
+        """To a model that came with no text labels, named classes go as the numbers it knows."""
+        data, given = problem.data, np.array(self.card.labels, None if self.card.labels else int)
+        labels = np.array(data.classes)
+        if labels.dtype.kind == "U" and given.dtype.kind != "U":
+            further = given.max(initial=-1) + 1 + np.arange(len(labels))
+            labels = np.concatenate([given, further])[: len(labels)]
+        copy = _RemoteCopy(self, next(self._keys))
+        weakref.finalize(copy, self._unused.put, copy.key)
+        graded = self.ask(
+            ModelRequest(copy.key, data.X[problem.train], labels[data.codes[problem.train]])
+        )
+        return _Fitted(copy, problem.classes, np.argsort(labels[problem.classes]), graded)
+
+    def ask(self, request: ModelRequest) -> Any:
+        with self._turn:
+            unused = tuple(self._unused.get() for _ in range(self._unused.qsize()))
+            answer = self._ask(replace(request, unused=unused))
+        if isinstance(answer, external_model.ExternalModelError):
+            raise answer
+        return answer
+
+
+class _RemoteCopy:
+    """The host keeps one fitted copy of the model for as long as this lives."""
+
+    def __init__(self, visitor: ExternalLearner, key: int) -> None:
+        self.visitor, self.key = visitor, key
+
+
+class _Fitted(Model):
+    def __init__(
+        self, copy: _RemoteCopy, classes: np.ndarray, order: np.ndarray, graded: bool
+    ) -> None:
+        """`order` has the places in `classes` of the sorted labels."""
+        self._copy, self.classes, self._order, self._graded = copy, classes, order, graded
+
+    @property
+    def measure(self) -> Measure:
+        return "probability" if self._graded else "vote"
+
+    def _answers(self, X: np.ndarray, support: bool) -> tuple[np.ndarray, np.ndarray | None]:
+        if not len(X):
+            return np.empty(0, int), None
+        places, shares = self._copy.visitor.ask(ModelRequest(self._copy.key, X, support=support))
+        return self._order[places], shares
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.classes[self._answers(X, False)[0]]
+
+    def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Its own `predict` decides, whatever its probabilities say."""
+        places, shares = self._answers(X, self._graded)
+        support = np.zeros((len(X), len(self.classes)))
+        if shares is None:
+            support[np.arange(len(X)), places] = 1
+        else:
+            support[:, self._order] = shares
+        return self.classes[places], support
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        return self.predict_with_support(X)[1]
+
+    def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
+        told = super().explain(point, names, truth)
+        name = names[told.predicted]
+        told = replace(told, story=f"Your model's predict gives {name}.")
+        return told if self._graded else replace(told, verdict=name, tables=())
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        raise LcguiError(external_model.UNSAVED)

@@ -1,0 +1,130 @@
+"""In the user's Python: fits copies of their model, and predicts with them, as the window asks."""
+
+import copy
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.learning.external_model import ExternalModelError
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    """What the window is told of the model."""
+
+    kind: str
+    """The name of its class, for a tooltip."""
+    labels: tuple
+    """Those that it came with, if any."""
+    k: int | None
+    """Its number of neighbours, if it says that it has one."""
+
+
+@dataclass(frozen=True, eq=False)
+class ModelRequest:
+    """To fit under `key` if there is a `y`, and otherwise to predict with what was."""
+
+    key: int
+    X: np.ndarray
+    y: np.ndarray | None = None
+    support: bool = False
+    unused: tuple[int, ...] = ()
+    """Keys that will not be asked for again."""
+
+
+class ModelServer:
+    def __init__(
+        self, model: Any, labels: Sequence, columns: Sequence, report: Callable[[str], object]
+    ) -> None:
+        """`columns` are a DataFrame's, if it came with one. `report` gets each traceback, once."""
+        if isinstance(model, type):
+            name = model.__name__
+            raise LcguiError(f"The model must be an object, such as {name}(), not its class.")
+        for method in ("fit", "predict"):
+            if not callable(getattr(model, method, None)):
+                raise LcguiError(f"The model, a {type(model).__name__}, has no {method} method.")
+        last = model.steps[-1][1] if hasattr(model, "named_steps") else model
+        k = getattr(last, "n_neighbors", getattr(last, "k", None))
+        k = int(k) if isinstance(k, int | np.integer) and k > 0 else None
+        self.card = ModelInfo(type(model).__name__, tuple(labels), k)
+        self._columns = list(columns) if hasattr(model, "get_params") else []
+        self._model, self._report = model, report
+        self._fitted: dict[int, tuple[Any, list]] = {}
+        self._reported: set[object] = set()
+
+    def answer(self, request: ModelRequest) -> Any:
+        """An error is an answer too."""
+        for key in request.unused:
+            self._fitted.pop(key, None)
+        X: Any = request.X.astype(np.float64)  # differences of pixels would wrap round
+        if X.shape[1] == len(self._columns):  # scikit-learn's models may pick columns by name
+            import pandas as pd
+
+            X = pd.DataFrame(X, columns=self._columns)
+        try:
+            if request.y is not None:
+                return self._fit(request.key, X, request.y)
+            return self._predict(*self._fitted[request.key], X, request.support)
+        except ExternalModelError as error:
+            return error
+
+    def _fit(self, key: int, X: np.ndarray, y: np.ndarray) -> bool:
+        """Whether it has probabilities, which count only with `classes_` to order them."""
+        labels = np.unique(y).tolist()
+        model = self._call("deepcopy", lambda: copy.deepcopy(self._model))
+        self._call("fit", lambda: model.fit(X, y))
+        self._fitted[key] = model, labels
+
+        def has_probabilities() -> bool:
+            ordered = np.array_equal(getattr(model, "classes_", ()), labels)
+            return ordered and hasattr(model, "predict_proba")
+
+        return self._call("classes_", has_probabilities)
+
+    def _predict(
+        self, model: Any, labels: list, X: np.ndarray, support: bool
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """Each answer's place among the sorted labels, and the probabilities if they are wanted."""
+        said = self._call("predict", lambda: np.asarray(model.predict(X.copy())))
+        if said.shape not in ((len(X),), (len(X), 1)):
+            gave = f"the shape {said.shape}" if said.ndim else repr(said.item())[:40]
+            raise ExternalModelError(
+                f"Your model's predict must give a label for each row, not {gave}."
+            )
+        said, places = said.ravel(), np.full(len(X), -1, np.int16)
+        for place, label in enumerate(labels):
+            places[said == label] = place
+        if (places < 0).any():
+            stray = repr(said[places < 0][:1].tolist()[0])[:40]
+            raise ExternalModelError(
+                f"Your model's predict gave {stray}, but it was fitted on the labels "
+                f"{', '.join(map(repr, labels[:5]))}{', ...' * (len(labels) > 5)}."
+            )
+        if not support:
+            return places, None
+        shares = self._call("predict_proba", lambda: np.array(model.predict_proba(X), np.float64))
+        if shares.shape != (len(X), len(labels)) or not np.isfinite(shares).all():
+            raise ExternalModelError(
+                "Your model's predict_proba must give a number for each class."
+            )
+        return places, shares
+
+    def _call(self, what: str, call: Callable[[], Any]) -> Any:
+        try:
+            return call()
+        except (Exception, SystemExit) as error:
+            ours = sum(x.filename == __file__ for x in traceback.extract_tb(error.__traceback__))
+            told = traceback.TracebackException.from_exception(error)
+            del told.stack[:ours]
+            place = what, type(error), tuple((x.filename, x.lineno) for x in told.stack)
+            if place not in self._reported:
+                self._reported.add(place)
+                self._report("".join(told.format()))
+            gist = str(error).strip().partition("\n")[0][:200]
+            raise ExternalModelError(
+                f"Your model's {what} raised {type(error).__name__}{': ' * bool(gist)}{gist}"
+            ) from None

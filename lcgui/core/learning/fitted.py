@@ -1,0 +1,195 @@
+"""A fitted model, and the capabilities that some have. Importing this imports no NumPy."""
+
+from __future__ import annotations
+
+from copy import copy
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, Self
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from lcgui.core.base.tasks import Task
+    from lcgui.core.data.grid import Grid, Regions
+    from lcgui.core.features.preprocess import Preprocessor
+    from lcgui.core.learning.explanation import Explanation
+
+Measure = Literal["probability", "vote", "score"]
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """A fitted model's threshold: of its two classes, which is positive, and from what support."""
+
+    place: int
+    """The positive class's place in `Model.classes`."""
+    level: float
+
+    @property
+    def doubt(self) -> float:
+        """How close two scores may be and give one probability. Near 0 and 1 that is further."""
+        return 1e-14 / max(self.level * (1 - self.level), 1e-300)
+
+    def places(self, support: np.ndarray) -> np.ndarray:
+        """The place of the class that wins, from the support for the positive one."""
+        return ((support >= self.level) == bool(self.place)).astype("int16")
+
+
+class Model:
+    """A fitted classifier. `classes`, `scores` and `arrays` are enough.
+
+    It takes features as `Dataset.X` has them, missing values included, and answers in codes.
+    """
+
+    classes: np.ndarray
+    """The codes that it can predict, in order."""
+    cutoff: Cutoff | None = None
+    """If it has one, this decides, and not the highest support."""
+
+    def with_cutoff(self, cutoff: Cutoff | None) -> Self:
+        if cutoff == self.cutoff:
+            return self
+        model = copy(self)
+        object.__setattr__(model, "cutoff", cutoff)  # most models are frozen
+        return model
+
+    def obeying(self, codes: np.ndarray, support: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What `predict_with_support` returns, given the codes that would win with no cutoff."""
+        if self.cutoff is not None:
+            codes = self.classes[self.cutoff.places(support[:, self.cutoff.place])]
+        return codes, support
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        """(samples, len(classes)) the highest wins; of equals, the first."""
+        raise NotImplementedError
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """What `Learner.restore` needs, beside the settings."""
+        raise NotImplementedError
+
+    @property
+    def measure(self) -> Measure:
+        """What its support for a class is."""
+        return "score"
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """(samples,) codes."""
+        return self.predict_with_support(X)[0]
+
+    def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The predicted codes, and (samples, len(classes)) support for each class."""
+        scores = self.scores(X)
+        return self.obeying(self.classes[scores.argmax(1)], scores)
+
+    def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
+        """Predict at each pixel, for two features. What `previous` drew may be reused."""
+        from lcgui.core.learning import defaults
+
+        return defaults.regions(self, grid)
+
+    def section(self, origin: np.ndarray, basis: np.ndarray) -> Model | None:
+        """The model of two features (u, v) that equals this one at `origin + (u, v) @ basis`.
+
+        None if there is no such model to draw.
+        """
+        return None
+
+    def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
+        """`names` are the classes' names. A loss is given as if the point's class were `truth`."""
+        from lcgui.core.learning import defaults
+
+        return defaults.explanation(self, point, names)
+
+
+class Templated(Model):
+    """It has a direction for each class, which can be shown as a picture or as bars."""
+
+    preprocessor: Preprocessor
+    template_remark = ""
+
+    def templates(self) -> tuple[list[int], np.ndarray]:
+        """Each row's class, and (rows, terms) weights."""
+        raise NotImplementedError
+
+
+class Editable(Templated):
+    """Its `scores` are Wx + b, and training can go on from a W and b that are set by hand.
+
+    Two classes may have a single row of scores, for the later class.
+    """
+
+    bias: np.ndarray
+    """(rows,) b for the terms as the preprocessor gives them."""
+
+    @property
+    def coef(self) -> np.ndarray:
+        """(rows, terms) W, in the units of the input."""
+        raise NotImplementedError
+
+    @property
+    def intercept(self) -> np.ndarray:
+        raise NotImplementedError
+
+    @property
+    def margin(self) -> float | None:
+        """The lead over every other score from which a sample costs nothing, if there is one."""
+        return None
+
+    @property
+    def row_codes(self) -> list[int]:
+        """The class that each row of W scores."""
+        return self.classes[-len(self.bias) :].tolist()
+
+    def sample_losses(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """(samples,) each one's loss; NaN if the model does not know its class."""
+        raise NotImplementedError
+
+
+class Layered(Model):
+    """Its scores come from layers of units, each of which weighs what the layer before gives."""
+
+    preprocessor: Preprocessor
+
+    @property
+    def activation(self) -> str:
+        raise NotImplementedError
+
+    def layers(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Each layer's (units, inputs) weights and (units,) biases. The last gives the scores."""
+        raise NotImplementedError
+
+    def sums(self, X: np.ndarray, layer: int) -> np.ndarray:
+        """(samples, units) Wx + b of one layer."""
+        raise NotImplementedError
+
+    def activate(self, sums: np.ndarray) -> np.ndarray:
+        """What hidden units with these sums give out."""
+        raise NotImplementedError
+
+
+def unit_name(layer: int, unit: int, hidden_layers: int) -> str:
+    """Such as "h3" or, among several layers, "h2.3"."""
+    return f"h{layer + 1}.{unit + 1}" if hidden_layers > 1 else f"h{unit + 1}"
+
+
+class Reweighting(Model):
+    """It adds members one by one, each trained on samples that are weighted anew."""
+
+    def sample_weights(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """(samples,) what the next member would weigh them by."""
+        raise NotImplementedError
+
+    def newest(self) -> list[tuple[int, Editable]]:
+        """The latest members, each with the class that it speaks for."""
+        raise NotImplementedError
+
+
+class Remembering(Model):
+    """It keeps its training samples, and can find those nearest to others."""
+
+    rows: np.ndarray
+    """Each training sample's row in the data."""
+
+    def kneighbors(self, X: np.ndarray, k: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """(samples, k) distances, and indices of training rows: nearest first."""
+        raise NotImplementedError

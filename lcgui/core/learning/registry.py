@@ -1,0 +1,38 @@
+"""Finds the kinds of model in `core/models`, by the names that `Settings.model` uses."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from lcgui.core.learning import external_model
+from lcgui.core.learning.discovery import declared, named
+
+if TYPE_CHECKING:
+    from lcgui.core.base.tasks import Task
+    from lcgui.core.data.dataset import Dataset
+    from lcgui.core.data.problem import Problem
+    from lcgui.core.learning.declaration import Learner
+    from lcgui.core.learning.run import Run
+    from lcgui.core.learning.settings import Settings
+
+
+@cache
+def learners() -> dict[str, Learner]:
+    return declared("lcgui.core.models", "LEARNER", ())
+
+
+def learner(model: str) -> Learner:
+    if model not in learners() and external_model.NAME.fullmatch(model):
+        return external_model.MissingExternalLearner()
+    return named(learners(), model, "model")
+
+
+def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
+    """Train the model that the settings name: see `Learner.train`."""
+    return (yield from learner(settings.model).train(problem, settings, curves))
+
+
+def usual_model(data: Dataset) -> str:
+    """With more than two classes, one against the rest cannot set a middle class apart."""
+    return "softmax" if (data.counts > 0).sum() > 2 else "logistic"

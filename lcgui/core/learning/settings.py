@@ -1,0 +1,86 @@
+"""Every parameter that a model or a solver declares, gathered into one value.
+
+Sliders, command-line options, checks, sweeps and saved files all come from here. The module
+imports no NumPy, so that `lcgui --help` is quick.
+"""
+
+from dataclasses import make_dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from lcgui.core.learning import external_model
+from lcgui.core.learning.params import SHARED, Setting
+from lcgui.core.learning.registry import learners
+from lcgui.core.learning.solvers import AUTO, solvers
+
+
+class _Kind(Setting):
+    """A project may name a model of the user's own, although that is no longer there."""
+
+    def checked(self, value: Any) -> Any:
+        theirs = isinstance(value, str) and external_model.NAME.fullmatch(value)
+        return value if theirs else super().checked(value)
+
+
+def _gather() -> dict[str, Setting]:
+    model = _Kind(
+        "model", "--model", "The kind of classifier.", str, default="logistic",
+        choices={name: kind.title for name, kind in learners().items()},
+    )  # fmt: skip
+    solver = Setting(
+        "solver", "--solver",
+        "BGD steps once a pass, SGD once a batch. Momentum keeps up its speed, Adam also scales "
+        "each weight's step, and L-BFGS finds its own steps.",
+        str, default=AUTO,
+        choices={AUTO: "Auto", **{name: kind.title for name, kind in solvers().items()}},
+    )  # fmt: skip
+    gathered: dict[str, Setting] = {"model": model}
+    for group in (
+        *(kind.own for kind in learners().values()),
+        {"solver": solver, **SHARED},
+        *(kind.own for kind in solvers().values()),
+    ):
+        for name, setting in group.items():
+            if gathered.setdefault(name, setting) is not setting:
+                raise TypeError(f"Two different parameters are named {name!r}.")
+    return gathered
+
+
+PARAMS = _gather()
+
+
+def _check(settings: "Settings") -> None:
+    for name, param in PARAMS.items():
+        object.__setattr__(settings, name, param.checked(getattr(settings, name)))
+
+
+if TYPE_CHECKING:
+
+    class Settings:
+        """A frozen dataclass with a field for each of `PARAMS`. A model reads those it lists."""
+
+        __dataclass_fields__: ClassVar[dict[str, Any]]
+        model: str
+        solver: str
+        step_size: float | None
+        iterations: int
+        lam: float
+        batch_size: int
+        degree: int
+        terms: str
+        penalty: str
+        standardize: bool | None
+        seed: int
+        balance: bool
+        threshold: float | Literal["auto"] | None
+
+        def __init__(self, model: str = ..., **params: Any) -> None: ...
+        def __getattr__(self, name: str) -> Any: ...
+
+else:
+    Settings = make_dataclass(
+        "Settings",
+        [(name, p.annotation, p.default) for name, p in PARAMS.items()],
+        namespace={"__post_init__": _check},
+        frozen=True,
+    )
+    Settings.__module__ = __name__

@@ -1,0 +1,82 @@
+"""A model's settings in words, and as the command-line options that repeat them."""
+
+from collections.abc import Container
+from typing import Any
+
+from lcgui.core.learning import external_model, registry
+from lcgui.core.learning.params import BY_F1, spelt
+from lcgui.core.learning.settings import PARAMS, Settings
+
+
+def value_text(name: str, value: Any) -> str:
+    """A parameter's value as people read it."""
+    if value is None:
+        return PARAMS[name].unset
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    if name == "model" and external_model.NAME.fullmatch(value):
+        return registry.learner(value).title
+    return PARAMS[name].choices.get(value, spelt(value))
+
+
+def values_text(values: dict[str, Any]) -> str:
+    """Such as "k = 3, metric = L1"."""
+    return ", ".join(
+        f"{PARAMS[name].title} = {value_text(name, value)}" for name, value in values.items()
+    )
+
+
+def unused(name: str, value: Any) -> bool:
+    """Whether it is an extra at its default, which is not worth a word."""
+    return PARAMS[name].extra and value == PARAMS[name].default
+
+
+def in_use(settings: Settings) -> dict[str, Any]:
+    """The parameters that have an effect on the model."""
+    kind = registry.learner(settings.model)
+    idle = kind.idle(settings)
+    return {name: getattr(settings, name) for name in kind.params if name not in idle}
+
+
+def summary(settings: Settings, without: Container[str] = ()) -> str:
+    """The parameters in brief, such as "BGD, step 0.01, 800 iterations, λ 0.001"."""
+    parts = []
+    for name, value in in_use(settings).items():
+        if name in without or unused(name, value):
+            continue
+        if name == "standardize":
+            usual = registry.learner(settings.model).standardized
+            if value is not None and value != usual:
+                parts.append("standardised" if value else "not standardised")
+        elif (name, value) == ("threshold", BY_F1):
+            parts.append("threshold by F1")
+        elif value not in (None, "auto") and (name, value) not in (("degree", 1), ("seed", 0)):
+            text = f"{value:.3g}" if isinstance(value, float) else value_text(name, value)
+            param = PARAMS[name]
+            form = param.brief or ("{}" if param.choices else param.title + " {}")
+            parts.append(form.format(text).removesuffix("s" * (value == 1 and "{} " in form)))
+    return ", ".join(parts)
+
+
+def title(settings: Settings, without: Container[str] = ()) -> str:
+    """Such as "kNN (k = 3, L1)"."""
+    model, details = value_text("model", settings.model), summary(settings, without)
+    if "model" in without:
+        return "Models"
+    return f"{model} ({details})" if details else model
+
+
+def options(values: dict[str, Any]) -> list[str]:
+    """The words that give these parameters on the command line."""
+    words = []
+    for name, value in values.items():
+        option = PARAMS[name].option
+        if unused(name, value):
+            continue
+        if isinstance(value, bool):
+            words.append(option if value else option.replace("--", "--no-"))
+        elif value is not None and (name, value) != ("degree", 1):
+            words += [option, spelt(value)]
+    return words

@@ -1,0 +1,37 @@
+"""Adam: momentum, with each weight's step divided by the usual size of its gradient."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lcgui.core.learning.solvers.bgd import Bgd
+
+if TYPE_CHECKING:
+    from lcgui.core.learning.settings import Settings
+    from lcgui.core.learning.solvers.step_size import Bending, Schedule
+
+_LARGEST_STEP = 0.1
+
+
+class Adam(Bgd):
+    title = "Adam"
+    place = 24
+    isotropic = False
+    copies = 18
+    memories = 2
+
+    def inertia(self, settings: Settings) -> float:
+        return 0.9
+
+    def automatic_step(self, bending: Bending, settings: Settings) -> Schedule:
+        """Every weight moves by about the step, and that may change a typical score by 1.
+
+        At a corner the step must shrink, and can start larger.
+        """
+        from lcgui.core.learning.solvers.step_size import Schedule, rounded
+
+        step = min(1 / (bending.spread * bending.terms) ** 0.5, _LARGEST_STEP)
+        return Schedule(rounded(step * (1 if bending.smooth else 5)), shrinks=not bending.smooth)
+
+
+SOLVER = Adam()

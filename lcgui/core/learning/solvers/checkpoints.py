@@ -1,0 +1,52 @@
+"""Moments of a descent, from which any other can be replayed exactly."""
+
+from bisect import bisect_right
+
+import numpy as np
+
+from lcgui.core.learning.solvers import solver
+from lcgui.core.learning.solvers.stepping import SolverContext, Stepper
+
+POINT_BYTES = 64 << 20
+STATE_BYTES = 16 << 20
+
+
+class Checkpoints:
+    """Evenly spaced points and, if some are left out, the whole state of a solver that has one."""
+
+    def __init__(self, course: SolverContext) -> None:
+        self._course = course
+        iterations, size = course.settings.iterations, course.objective.size
+        self._gap = iterations // max(POINT_BYTES // (8 * size), 1) + 1
+        self._points = np.empty((iterations // self._gap + 1, size))
+        self._states: list[tuple[int, list[np.ndarray]]] = [(0, [])]
+        """Each with the iteration that comes next. The first is a fresh solver's, so is empty."""
+
+    def keep(self, start: int, points: np.ndarray, stepper: Stepper | None) -> None:
+        """Take in a stretch, and the stepper that made it unless the descent has ended."""
+        kept = points[-start % self._gap :: self._gap]
+        first = -(-start // self._gap)
+        self._points[first : first + len(kept)] = kept
+        if self._gap == 1 or stepper is None or not (state := stepper.state()):
+            return
+        room, coming = STATE_BYTES // sum(array.nbytes for array in state), start + len(points)
+        if (coming - self._states[-1][0]) * room > self._course.settings.iterations:
+            self._states.append((coming, [array.copy() for array in state]))
+
+    def at(self, iteration: int) -> np.ndarray:
+        index, beyond = divmod(iteration, self._gap)
+        point = self._points[index]
+        if not beyond:
+            return point
+        kind = solver(self._course.settings.solver)
+        start = iteration - beyond
+        stepper = kind.start(self._course, point, start, False)
+        if stepper.state():
+            place = bisect_right(self._states, iteration, key=lambda each: each[0])
+            start, state = self._states[place - 1]
+            stepper = kind.start(self._course, self._points[0], start, False)
+            for array, saved in zip(stepper.state(), state, strict=False):
+                array[...] = saved
+        for _ in range(iteration - start + 1):
+            point = stepper.advance(1).points[0]
+        return point

@@ -1,0 +1,118 @@
+"""The steppers whose iterations run within a kernel."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+
+from lcgui.core.kernels.linear.gradient_descent import batch_descent, stochastic_descent
+from lcgui.core.kernels.linear.lbfgs import CALM_STEPS, STATE, LbfgsState, minimise
+from lcgui.core.kernels.linear.updates import Rule
+from lcgui.core.learning.solvers.objective import CompiledObjective
+from lcgui.core.learning.solvers.stepping import Iterations, PassingStepper, SolverContext, Stepper
+
+
+class BatchStepper(PassingStepper):
+    def __init__(
+        self,
+        course: SolverContext,
+        point: np.ndarray,
+        iteration: int,
+        counting: bool,
+        rule: Rule,
+        memories: int,
+    ) -> None:
+        assert course.schedule is not None
+        self._objective, self._schedule = cast(CompiledObjective, course.objective), course.schedule
+        self._iteration, self._counting, self._rule = iteration, counting, rule
+        self._state = np.zeros((2 + memories, len(point)))
+        self._state[0] = point
+        self.job = self._objective.job(self._state[:1], counting, gradient=True)
+
+    def advance(self, count: int) -> Iterations:
+        stretch = Iterations.empty(self._objective, count, self._counting)
+        if not self._objective.is_large:
+            self._descend(stretch, count, scored=False)
+            return stretch
+        for done in range(count):
+            self._objective.score(self.job)
+            self.settle(stretch.part(done))
+        return stretch
+
+    def settle(self, room: Iterations) -> int:
+        self._descend(room, 1, scored=True)
+        return 1
+
+    def _descend(self, room: Iterations, count: int, scored: bool) -> None:
+        steps = self._schedule.steps(self._iteration, count)
+        batch_descent(self.job, scored, self._rule, self._state, self._iteration, steps, *room)
+        self._iteration += count
+
+    def state(self) -> Sequence[np.ndarray]:
+        """The job holds the next point, packed."""
+        job = self.job
+        return (self._state, job.weights, job.bias, job.fines) if len(self._state) > 2 else ()
+
+
+class StochasticStepper(Stepper):
+    def __init__(
+        self, course: SolverContext, point: np.ndarray, iteration: int, counting: bool
+    ) -> None:
+        self._course, self._point = course, point.copy()
+        self._iteration, self._counting, self._fresh = iteration, counting, True
+        objective = cast(CompiledObjective, course.objective)
+        self._job = objective.shuffled(course.settings.batch_size, course.settings.seed)
+
+    def advance(self, count: int) -> Iterations:
+        points = np.empty((count, len(self._point)))
+        points[0] = self._point
+        self.move(points[int(self._fresh) :], len(self._job.order))
+        self._fresh = False
+        return Iterations(points, *self._course.objective.values(points, self._counting))
+
+    def move(self, points: np.ndarray, samples: int) -> None:
+        """Fill `points` with the ends of the next passes, each cut short after `samples`."""
+        steps = self._course.steps(self._iteration, len(points))
+        stochastic_descent(self._job, self._point, self._iteration, samples, steps, points)
+        self._iteration += len(points)
+
+
+class LbfgsStepper(PassingStepper):
+    """For standardised terms, where only the penalty makes one direction steeper than another."""
+
+    def __init__(self, course: SolverContext, point: np.ndarray, counting: bool) -> None:
+        objective = self._objective = cast(CompiledObjective, course.objective)
+        self._counting, size = counting, objective.size
+        history = 30 if objective.model_size <= 4096 else 10
+        self._search = LbfgsState(
+            np.zeros(1, STATE),
+            tolerance=objective.tolerance,
+            scaling=1 / objective.bends,
+            vectors=np.tile(point, (5, 1)),
+            moves=np.empty((history, size)),
+            changes=np.empty((history, size)),
+            numbers=np.empty((2, history)),
+        )
+        self.job = objective.job(point[None], counting, gradient=True)
+
+    @property
+    def arrived(self) -> bool:
+        return bool(self._search.state[0]["calm"] >= CALM_STEPS)
+
+    def advance(self, count: int) -> Iterations:
+        stretch = Iterations.empty(self._objective, count, self._counting)
+        done = 0
+        while done < count and not self.arrived:
+            if large := self._objective.is_large:
+                self._objective.score(self.job)
+            done += minimise(self.job, large, self._search, *stretch.part(done))
+        return stretch.part(0, done)
+
+    def settle(self, room: Iterations) -> int:
+        return minimise(self.job, True, self._search, *room)
+
+    def state(self) -> Sequence[np.ndarray]:
+        """The job holds the next trial, packed."""
+        search, job = self._search, self.job
+        remembered = search.state, search.vectors, search.moves, search.changes, search.numbers
+        return (*remembered, job.weights, job.bias, job.fines)

@@ -1,0 +1,79 @@
+"""What a solver declares."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from lcgui.core.learning.params import Setting
+    from lcgui.core.learning.settings import Settings
+    from lcgui.core.learning.solvers.step_size import Bending, Schedule
+    from lcgui.core.learning.solvers.stepping import SolverContext, Stepper
+
+
+class Solver:
+    """A title and `update` are enough. A compiled solver overrides `start` instead."""
+
+    title: str
+    place = 100
+    """Solvers are offered in this order."""
+    own: ClassVar[Mapping[str, Setting]] = {}
+    """The parameters that it brings."""
+    shared: tuple[str, ...] = ("step_size",)
+    """Those of `params.SHARED` that it reads, beside the iterations and lambda."""
+    stochastic = False
+    """Whether it steps by batches, so that its loss jitters even at the minimum."""
+    isotropic = False
+    """Whether it moves alike along any perpendicular axes, and so stays in the span of the rows."""
+    copies = 14
+    """Of the weights, in a run: beside these, a gradient for each block of a pass."""
+    cost: float = 1
+    """Of an iteration, in passes of batch gradient descent."""
+
+    @property
+    def params(self) -> tuple[str, ...]:
+        return (*self.shared, *self.own)
+
+    @property
+    def takes_steps(self) -> bool:
+        """Whether it follows a step size. If not, it finds its own, on standardised terms."""
+        return "step_size" in self.shared
+
+    def likely_passes(self, settings: Settings) -> int:
+        """One that finds its own steps soon arrives, on easy data."""
+        return settings.iterations if self.takes_steps else min(settings.iterations, 60)
+
+    def suits(self, smooth: bool) -> bool:
+        """Whether it can descend a smooth loss, or one with a corner."""
+        return True
+
+    def automatic_step(self, bending: Bending, settings: Settings) -> Schedule:
+        """The step sizes when none is given."""
+        from lcgui.core.learning.solvers.step_size import stable
+
+        return stable(bending, bending.spread, settings.lam)
+
+    def memory(self, point: np.ndarray) -> dict[str, np.ndarray]:
+        """All that it carries from step to step beside the point, as it is at the start."""
+        return {}
+
+    def update(
+        self,
+        course: SolverContext,
+        point: np.ndarray,
+        memory: dict[str, np.ndarray],
+        iteration: int,
+    ) -> np.ndarray:
+        """The next point. It may change `memory`, and must depend on nothing else that changes."""
+        raise NotImplementedError
+
+    def start(
+        self, course: SolverContext, point: np.ndarray, iteration: int, counting: bool
+    ) -> Stepper:
+        """Set out from `point`, which is that of `iteration`. See `Objective.values`."""
+        from lcgui.core.learning.solvers.stepping import PlainStepper
+
+        return PlainStepper(course, point, iteration, counting, self.update, self.memory(point))

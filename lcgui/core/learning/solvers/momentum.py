@@ -1,0 +1,40 @@
+"""Gradient descent with momentum: each step keeps most of the one before."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar
+
+from lcgui.core.learning.params import Setting
+from lcgui.core.learning.solvers.bgd import Bgd
+
+if TYPE_CHECKING:
+    from lcgui.core.learning.settings import Settings
+    from lcgui.core.learning.solvers.step_size import Bending, Schedule
+
+
+class Momentum(Bgd):
+    title = "Momentum"
+    place = 22
+    own: ClassVar = {
+        "momentum": Setting(
+            "momentum", "--momentum", "The share of its last move that each step keeps.",
+            float, default=0.9, slider=(0, 0.99), most=0.999, extra=True,
+            brief="β {}", suggested=(0.0, 0.5, 0.8, 0.9, 0.95, 0.99),
+        ),
+    }  # fmt: skip
+    copies = 16
+    memories = 1
+
+    def inertia(self, settings: Settings) -> float:
+        return float(settings.momentum)
+
+    def automatic_step(self, bending: Bending, settings: Settings) -> Schedule:
+        """BGD's. At a corner that is bold already, so here it is the speed that builds up."""
+        schedule = super().automatic_step(bending, settings)
+        if not schedule.shrinks:
+            return schedule
+        return replace(schedule, first=schedule.first * (1 - settings.momentum))
+
+
+SOLVER = Momentum()

@@ -1,0 +1,67 @@
+"""A stable step size, derived from how sharply the objective can bend."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from lcgui.core.learning.params import SHARED
+
+_SHRINKING_ITERATIONS = 200
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The step size of each iteration. It never depends on how many there will be."""
+
+    first: float
+    shrinks: bool = False
+    steepest: float = np.inf
+    """BGD and momentum shorten a gradient that is longer than this."""
+
+    def steps(self, iteration: int, count: int) -> np.ndarray:
+        if not self.shrinks:
+            return np.full(count, self.first)
+        age = 1 + np.arange(iteration, iteration + count) / _SHRINKING_ITERATIONS
+        # The first part settles quickly. The second adds up without end, so more passes still help.
+        return self.first * (0.98 / (age * age * age) + 0.02 / age)
+
+
+@dataclass(frozen=True)
+class Bending:
+    """What a model tells a solver, for the choice of a step size."""
+
+    spread: float
+    """The largest second moment of the terms, in any direction."""
+    curvature: float
+    """The most that the loss bends along a score."""
+    smooth: bool
+    samples: int
+    noise: Callable[[int], float]
+    """How much the gradient of a batch of that size varies."""
+    terms: int = 1
+    """How many weights add up to one score, with the bias."""
+
+
+def stable(bending: Bending, spread: float, lam: float, head_start: float = 4) -> Schedule:
+    """Half of the largest step that is sure to be stable.
+
+    At a corner the gradient does not fade near the minimum, so the step must; it can then start
+    `head_start` times as large.
+    """
+    step = safe_step(bending, spread, lam)
+    if bending.smooth:
+        return Schedule(step)
+    return Schedule(1 / max(1 / (step * head_start), lam), shrinks=True)
+
+
+def safe_step(bending: Bending, spread: float, lam: float) -> float:
+    with np.errstate(all="ignore"):
+        step = 1 / (bending.curvature * spread + lam)
+    return rounded(step)
+
+
+def rounded(step: float) -> float:
+    """To two digits, so that it can be typed."""
+    least = SHARED["step_size"].least
+    return float(f"{step:.2g}") if step > least else least

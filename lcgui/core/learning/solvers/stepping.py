@@ -1,0 +1,106 @@
+"""A solver at work: it moves a point over an objective, a stretch of iterations at a time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from lcgui.core.learning.settings import Settings
+from lcgui.core.learning.solvers.objective import Objective
+from lcgui.core.learning.solvers.step_size import Schedule
+
+if TYPE_CHECKING:
+    from lcgui.core.kernels.linear.objective import PassInputs
+
+
+@dataclass(frozen=True, eq=False)
+class SolverContext:
+    """All that stays the same throughout a descent."""
+
+    objective: Objective
+    settings: Settings
+    schedule: Schedule | None
+    """None for a solver that finds its own steps."""
+
+    def steps(self, iteration: int, count: int) -> np.ndarray:
+        """The step sizes from an iteration on."""
+        assert self.schedule is not None
+        return self.schedule.steps(iteration, count)
+
+    def step(self, iteration: int) -> float:
+        return float(self.steps(iteration, 1)[0])
+
+
+class Iterations(NamedTuple):
+    """Consecutive iterations. A solver's first stretch begins with the point that it was given."""
+
+    points: np.ndarray
+    losses: np.ndarray
+    counts: np.ndarray
+    """(iterations, 2, classes) as from `Objective.values`."""
+
+    @classmethod
+    def empty(cls, objective: Objective, length: int, counting: bool) -> "Iterations":
+        counts = np.empty((length, 2, objective.classes * counting), np.int64)
+        return cls(np.empty((length, objective.size)), np.empty(length), counts)
+
+    def part(self, start: int, stop: int | None = None) -> "Iterations":
+        return Iterations(*(array[start:stop] for array in self))
+
+
+class Stepper:
+    @property
+    def arrived(self) -> bool:
+        """Whether it has stopped by itself, at the minimum."""
+        return False
+
+    def advance(self, count: int) -> Iterations:
+        """The next `count` iterations, or fewer if it arrives."""
+        raise NotImplementedError
+
+    def state(self) -> Sequence[np.ndarray]:
+        """Its own arrays, which hold all that decides its next stretch; none if a point does.
+
+        Copied into those of another that starts at the next iteration, they make it go on alike.
+        """
+        return ()
+
+
+class PassingStepper(Stepper):
+    """Needs only one pass after another over its `job`, and so can share them with others."""
+
+    job: "PassInputs"
+
+    def settle(self, room: Iterations) -> int:
+        """Go on from a pass that has been made. Returns how many iterations it put in `room`."""
+        raise NotImplementedError
+
+
+class PlainStepper(Stepper):
+    """Calls a solver's `update` for each iteration."""
+
+    def __init__(
+        self,
+        course: SolverContext,
+        point: np.ndarray,
+        iteration: int,
+        counting: bool,
+        update: Callable[[SolverContext, np.ndarray, Any, int], np.ndarray],
+        memory: dict[str, np.ndarray],
+    ) -> None:
+        self._course, self._point, self._iteration = course, point.copy(), iteration
+        self._counting, self._update = counting, update
+        self._memory = memory
+
+    def advance(self, count: int) -> Iterations:
+        points = np.empty((count, len(self._point)))
+        with np.errstate(all="ignore"):  # a run that overflows is reported as diverged
+            for row in points:
+                row[:] = self._point
+                self._point = self._update(self._course, self._point, self._memory, self._iteration)
+                self._iteration += 1
+        return Iterations(points, *self._course.objective.values(points, self._counting))
+
+    def state(self) -> Sequence[np.ndarray]:
+        return (self._point, *self._memory.values()) if self._memory else ()

@@ -1,0 +1,97 @@
+"""A model's threshold: the one that the settings give, or the best by F1 on the training rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task, relay
+from lcgui.core.data import splits
+from lcgui.core.data.problem import Problem
+from lcgui.core.learning import registry
+from lcgui.core.learning.evaluation import evaluate
+from lcgui.core.learning.fitted import Cutoff, Measure, Model
+from lcgui.core.learning.params import BY_F1
+from lcgui.core.learning.settings import Settings
+
+FOLDS = 5
+_LEAST_GAP = 1e-8
+"""Supports that are closer than this differ by rounding, or by AdaBoost's breaking of ties."""
+
+
+def applies(problem: Problem) -> bool:
+    return len(problem.classes) == 2 and problem.positive is not None
+
+
+def require_two_classes(problem: Problem, settings: Settings) -> None:
+    """Training itself ignores such a threshold, since a drawing's classes come and go."""
+    if settings.threshold is not None and not applies(problem):
+        count = np.count_nonzero(problem.data.counts)
+        raise LcguiError(f"A threshold is for two classes, and the data has {count}.")
+
+
+def check_level(cutoff: Cutoff | None, measure: Measure) -> None:
+    if cutoff is not None and measure != "score" and not 0 <= cutoff.level <= 1:
+        raise LcguiError(f"The threshold on a {measure} must be from 0 to 1, not {cutoff.level:g}.")
+
+
+def rule(model: Model, names: list[str]) -> str:
+    """A sentence on the threshold of a model that has one."""
+    assert model.cutoff is not None
+    name, level = names[model.classes[model.cutoff.place]], model.cutoff.level
+    return f"It predicts “{name}” when the {model.measure} for it is at least {level}."
+
+
+def cutoff_for(problem: Problem, settings: Settings, measure: Measure) -> Task[Cutoff | None]:
+    """None if the model is to decide as usual."""
+    if settings.threshold is None or not applies(problem):
+        return None
+    place = int(problem.classes[1] == problem.positive)
+    level = settings.threshold
+    if level == BY_F1:
+        chosen = yield from _by_f1(problem, replace(settings, threshold=None), place)
+        return None if chosen is None else Cutoff(place, chosen)
+    cutoff = Cutoff(place, level)
+    check_level(cutoff, measure)
+    return cutoff
+
+
+def _by_f1(problem: Problem, settings: Settings, place: int) -> Task[float | None]:
+    """Each training row gets its support from a model that never saw it."""
+    data, rows, weights = problem.data, problem.train, problem.weights
+    codes = data.codes[rows]
+    # One row of each class has a rank beyond every fold, so that each model knows both classes.
+    fold_of = (FOLDS * splits.holdout_ranks(codes, shuffle=not data.ordered)).astype(int)
+    support = np.empty(len(rows))
+
+    def fold(held: np.ndarray) -> Task[None]:
+        kept = None if weights is None else weights[~held]
+        inner = replace(problem, train=rows[~held], validation=rows[:0], weights=kept)
+        run = yield from registry.train(inner, settings, curves=False)
+        parts: list[np.ndarray] = []
+        yield from evaluate(run.model, data, rows[held], watch=parts.append)
+        support[held] = np.concatenate(parts)[:, place]
+
+    scored = fold_of < FOLDS
+    for number in np.unique(fold_of[scored]).tolist():
+        progress = Progress(number, FOLDS, "Choosing the threshold")
+        yield from relay(fold(fold_of == number), lambda _, now=progress: now)  # type: ignore[misc]
+    worth = np.ones(len(rows)) if weights is None else weights
+    return best_level(support[scored], codes[scored] == problem.positive, worth[scored])
+
+
+def best_level(support: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> float | None:
+    """The threshold between two supports that has the best F1; of equals, the highest."""
+    order = np.argsort(-support, kind="stable")
+    support, hits = support[order], (weights * positive)[order].cumsum()
+    gaps = np.flatnonzero(support[:-1] - support[1:] > _LEAST_GAP)
+    if not len(gaps) or not hits[-1]:
+        return None
+    best = gaps[np.argmax(hits[gaps] / (weights[order].cumsum()[gaps] + hits[-1]))]
+    return round_between(support[best + 1], support[best])
+
+
+def round_between(low: float, high: float) -> float:
+    """A short number near the middle, so that what is shown of a threshold is all of it."""
+    shorter = (round(float(low + high) / 2, digits) + 0.0 for digits in range(16))
+    return next((level for level in shorter if low < level < high), float(high))

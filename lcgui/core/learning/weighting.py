@@ -1,0 +1,31 @@
+"""How much each sample counts in a loss."""
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.data.problem import Problem
+from lcgui.core.learning.settings import Settings
+
+
+def class_weights(problem: Problem, settings: Settings) -> np.ndarray | None:
+    """A weight for each class code, or None for equal ones. Balanced ones are scikit-learn's."""
+    if not settings.balance:
+        return problem.class_weights
+    data = problem.data
+    totals = np.bincount(data.codes[problem.train], problem.weights, len(data.classes))
+    even = totals.sum() / np.count_nonzero(totals)
+    return np.divide(even, totals, out=np.ones(len(totals)), where=totals > 0)
+
+
+def loss_weights(problem: Problem, settings: Settings) -> np.ndarray | None:
+    """(len(problem.train),) each sample's own weight times its class's, or None for equal ones."""
+    own = _checked(problem.weights)
+    if (by_class := class_weights(problem, settings)) is None:
+        return own
+    return _checked(by_class[problem.data.codes[problem.train]] * (1 if own is None else own))
+
+
+def _checked(weights: np.ndarray | None) -> np.ndarray | None:
+    if weights is not None and not (weights.min() >= 0 and 0 < weights.max() < np.inf):
+        raise LcguiError("Sample weights must be finite, not negative, and not all zero.")
+    return weights

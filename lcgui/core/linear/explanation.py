@@ -1,0 +1,168 @@
+"""A linear model's prediction at a point: from Wx + b to the winner and the loss.
+
+Each step is worked out from the numbers that the step before it printed, so that a calculator gives
+the same. They get as many digits as it takes to end where the model does.
+"""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from lcgui.core.learning.explanation import (
+    DIGITS,
+    Explanation,
+    ExplanationTable,
+    by_threshold,
+    rounded,
+    written,
+)
+from lcgui.core.learning.fitted import Editable
+from lcgui.core.linear.losses import HINGE, LOGISTIC, SOFTMAX, Loss
+
+MOST_TERMS_WRITTEN = 2
+_DIGITS_FOR_LOSS = 3
+"""The most digits that are added for the loss's sake. Past that, it comes without its working."""
+
+
+@dataclass(frozen=True, eq=False)
+class _ScoreSteps:
+    digits: int
+    sums: list[str]
+    columns: dict[str, np.ndarray]
+    """The scores come first."""
+    loss: float
+    words: str
+    """What leads up to the loss."""
+
+    @property
+    def scores(self) -> np.ndarray:
+        return next(iter(self.columns.values()))
+
+
+def _sum(
+    weights: np.ndarray, point: np.ndarray, bias: float, score: float, digits: int
+) -> tuple[str, float]:
+    """Such as 1.20×0.31 − 0.50×(−0.20) + 0.10, and what that comes to."""
+
+    def exactly(value: float) -> Decimal:
+        return Decimal(written(value, digits).replace("−", "-"))
+
+    if len(weights) > MOST_TERMS_WRITTEN:
+        terms = [f"{written(score - bias, digits)} from {len(weights)} terms"]
+        total = exactly(score - bias) + exactly(bias)
+    else:
+        pairs = list(zip(weights, point, strict=True))
+        terms = [
+            f"{written(w, digits)}×" + ("({})" if x < 0 else "{}").format(written(x, digits))
+            for w, x in pairs
+        ]
+        total = sum((exactly(w) * exactly(x) for w, x in pairs), exactly(bias))
+    text = " + ".join([*terms, written(bias, digits)]).replace("+ −", "− ")
+    text = text.replace("+ ", "+\u00a0").replace("− ", "−\u00a0")  # lines break before a sign
+    return text, rounded(float(total), digits)
+
+
+def _work(
+    model: Editable, kind: Loss, point: np.ndarray, exact: np.ndarray, truth: int, digits: int
+) -> _ScoreSteps:
+    """`truth` is a place in `model.classes`."""
+
+    def printed(values: np.ndarray) -> np.ndarray:
+        return np.array([rounded(value, digits) for value in values.tolist()])
+
+    rows = zip(model.coef, model.intercept, exact, strict=True)
+    sums = [_sum(weights, point, bias, score, digits) for weights, bias, score in rows]
+    scores = np.array([score for _, score in sums])
+    columns = {"score s": scores}
+    if kind == HINGE:
+        margins = columns["margin loss"] = printed(np.maximum(scores - scores[truth] + 1, 0))
+        margins[truth] = 0
+        loss = margins.sum()
+        words = "each other score should be at least 1 lower. The shortfalls add up to"
+    elif kind == SOFTMAX:
+        shift = scores.max() if np.abs(scores).max() > 50 else 0
+        odds = columns["exp(s − max)" if shift else "exp(s)"] = printed(np.exp(scores - shift))
+        shares = columns["÷ sum"] = printed(odds / odds.sum())
+        loss, words = -np.log(shares[truth]), f"the loss is −ln {written(shares[truth], digits)} ="
+    else:
+        assert kind == LOGISTIC
+        chances = columns["1/(1+exp(−s))"] = printed(np.exp(-np.logaddexp(0, -scores)))
+        if len(scores) > 1:
+            if chances.any():
+                columns["÷ sum"] = printed(chances / chances.sum())
+            loss, words = np.nan, ""
+        else:
+            chance = written(chances[0], digits)
+            loss = -np.log(chances[0] if truth else 1 - chances[0])
+            words = f"the loss is −ln {chance if truth else f'(1 − {chance})'} ="
+    return _ScoreSteps(digits, [text for text, _ in sums], columns, float(loss), words)
+
+
+def _loss_written(loss: float) -> str:
+    return f"{abs(loss):.2f}" if loss < 1000 else written(loss, 2)
+
+
+def _faithful(
+    model: Editable, kind: Loss, point: np.ndarray, exact: np.ndarray, truth: int, loss: float
+) -> tuple[_ScoreSteps, bool]:
+    """The briefest working that keeps to the model's scores, and whether it ends at its loss."""
+
+    def leads(scores: np.ndarray) -> np.ndarray:
+        return np.sign(scores - (scores[exact.argmax()] if len(scores) > 1 else 0))
+
+    close: list[_ScoreSteps] = []
+    shares = kind.support(exact[None])[0]
+    for digits in DIGITS:
+        working = _work(model, kind, point, exact, truth, digits)
+        if (
+            np.allclose(working.scores, exact, rtol=1e-3, atol=0.011)
+            and np.allclose(working.columns.get("÷ sum", shares), shares, rtol=0, atol=0.006)
+            and (np.array_equal(leads(working.scores), leads(exact)) or digits > 5)
+        ):
+            if working.words and _loss_written(working.loss) == _loss_written(loss):
+                return working, True
+            close.append(working)
+            if not working.words or digits >= close[0].digits + _DIGITS_FOR_LOSS:
+                break
+    return (close[0] if close else working), False
+
+
+def worked_through(
+    model: Editable, kind: Loss, point: np.ndarray, names: list[str], truth: int
+) -> Explanation:
+    (code,), (support,) = model.predict_with_support(point[None])
+    winner = int(code)
+    owners, classes = model.row_codes, model.classes.tolist()
+    scores = model.scores(point[None]).reshape(-1)
+    truth = truth if truth in classes else winner
+    loss = float(model.sample_losses(point[None], np.array([truth]))[0])
+    with np.errstate(all="ignore"):
+        working, reaches = _faithful(model, kind, point, scores, classes.index(truth), loss)
+    share = support[classes.index(winner)]
+    verdict = f"{names[winner]} {share:.0%}"
+    if kind == HINGE:  # as the table has it
+        score = written(working.scores[owners.index(winner)], working.digits)
+        verdict = f"{names[winner]}, score {score}"
+    if model.cutoff is not None:
+        story = by_threshold(model, support, names)
+    elif np.count_nonzero(support == share) > 1:
+        story = f"The scores tie, and a tie goes to the earlier class, {names[winner]}."
+    elif len(owners) == 1:
+        story = f"A score above 0 means {names[owners[0]]}, so this is {names[winner]}."
+    else:
+        story = f"{names[winner]} has the highest score."
+    plainly = "the loss is" if working.words else "the one-against-rest loss is"
+    words = working.words if reaches else plainly
+    story += f" If the true class is {names[truth]}, {words} {_loss_written(loss)}."
+    sums = [(names[code], text) for code, text in zip(owners, working.sums, strict=True)]
+    steps = [
+        (names[code], *(written(each[row], working.digits) for each in working.columns.values()))
+        for row, code in enumerate(owners)
+    ]
+    bold = (owners.index(winner),) if winner in owners else ()
+    tables = (
+        ExplanationTable(("class", "s = w·x + b"), sums, owners, bold),
+        ExplanationTable(("class", *working.columns), steps, owners, bold),
+    )
+    return Explanation(point, winner, verdict, story, tables)

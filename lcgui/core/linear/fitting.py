@@ -1,0 +1,334 @@
+"""Fitting one linear model to prepared data: the part that plain runs and AdaBoost share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from functools import cached_property
+from time import perf_counter
+from typing import Protocol
+
+import numpy as np
+
+from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import GLIMPSE_SECONDS, SLICE_SECONDS, Task
+from lcgui.core.data.problem import Problem
+from lcgui.core.features.preprocess import Preprocessor
+from lcgui.core.features.terms import chosen_in
+from lcgui.core.learning import convergence
+from lcgui.core.learning.convergence import Ending
+from lcgui.core.learning.defaults import require_two_classes
+from lcgui.core.learning.fitted import Cutoff, Model
+from lcgui.core.learning.registry import learner
+from lcgui.core.learning.settings import Settings
+from lcgui.core.learning.solvers import AUTO, solver
+from lcgui.core.learning.solvers.checkpoints import Checkpoints
+from lcgui.core.learning.solvers.objective import Objective as AnyObjective
+from lcgui.core.learning.solvers.step_size import Bending, Schedule
+from lcgui.core.learning.solvers.stepping import Iterations, SolverContext, Stepper
+from lcgui.core.learning.weighting import loss_weights
+from lcgui.core.linear.batched_descent import in_company
+from lcgui.core.linear.curvature import bending
+from lcgui.core.linear.losses import Loss
+from lcgui.core.linear.model import LinearModel, class_numbers, shifted
+from lcgui.core.linear.objective import MOST_BLOCKS, LinearObjective
+from lcgui.core.linear.prepared import Prepared, Tiles, lay_out, prepare
+
+_STRETCH_VALUES = 1 << 20
+_TRIAL_ITERATIONS = 100
+
+
+class Form(Protocol):
+    """What the points of a descent stand for. A `Setup` is that of a linear model."""
+
+    @property
+    def training(self) -> AnyObjective: ...
+
+    def objective(
+        self, targets: np.ndarray, classes: int, weights: np.ndarray | None, tiles: Tiles
+    ) -> AnyObjective: ...
+
+    def first_point(self) -> np.ndarray: ...
+
+    def model(self, point: np.ndarray, classes: np.ndarray) -> Model: ...
+
+    def shifted(self, points: np.ndarray, cutoff: Cutoff) -> np.ndarray:
+        """The points whose highest score decides as the cutoff does."""
+
+    def steepness(self, objective: AnyObjective, point: np.ndarray) -> float:
+        """The largest entry of the gradient, free of the features' units."""
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """A problem made ready for a solver, with every automatic choice made."""
+
+    problem: Problem
+    settings: Settings
+    loss: Loss
+    prepared: Prepared
+    schedule: Schedule | None
+    """None for a solver that finds its own steps."""
+    weights: np.ndarray | None
+    """Of the training samples in the loss."""
+
+    @property
+    def tiles(self) -> Tiles:
+        """The training rows, as a point weighs them."""
+        return self.prepared.train
+
+    @property
+    def model_passes(self) -> int:
+        """What it costs to make a model of a point, in iterations."""
+        return 0
+
+    def validation_tiles(self) -> Task[Tiles]:
+        prepared, X, rows = self.prepared, self.problem.data.X, self.problem.validation
+        if prepared.validation is None:
+            dtype = prepared.train.array.dtype.type
+            prepared.validation = yield from lay_out(X, rows, prepared.space, dtype)
+        return prepared.validation
+
+    @property
+    def rescaled(self) -> bool:
+        """Such a solver always works on standardised terms, and makes up for it in the penalty."""
+        return self.schedule is None and not self.settings.standardize
+
+    def objective(
+        self,
+        targets: np.ndarray,
+        classes: int,
+        weights: np.ndarray | None,
+        tiles: Tiles | None = None,
+    ) -> LinearObjective:
+        """Over the training rows, unless other `tiles` are given."""
+        lam: float | np.ndarray = self.settings.lam
+        sparse = self.settings.penalty == "l1"
+        if self.rescaled:
+            scale = self.prepared.space.scale
+            with np.errstate(over="ignore"):
+                lam = np.minimum(lam / scale / (1 if sparse else scale), 1e300)
+        return LinearObjective(
+            tiles or self.tiles, self.loss, classes, targets, weights, lam, sparse
+        )
+
+    @cached_property
+    def training(self) -> LinearObjective:
+        """The objective of the problem as it is given."""
+        problem = self.problem
+        return self.objective(self.targets(problem.train), len(problem.classes), self.weights)
+
+    def targets(self, rows: np.ndarray) -> np.ndarray:
+        return class_numbers(self.problem.classes, self.problem.data.codes[rows])
+
+    def table(self, point: np.ndarray) -> np.ndarray:
+        """(rows, terms + 1) the weights and then the bias, of a point or a gradient."""
+        return point.reshape(-1, self.tiles.terms + 1)
+
+    def model(self, point: np.ndarray, classes: np.ndarray) -> LinearModel:
+        space, table = self.prepared.space, self.table(point)
+        model = LinearModel(table[:, :-1].copy(), table[:, -1].copy(), space, classes, self.loss)
+        if self.rescaled:
+            return LinearModel(model.coef, model.intercept, self._unscaled, classes, self.loss)
+        return model
+
+    @cached_property
+    def _unscaled(self) -> Preprocessor:
+        """One for all the models of a run, since it is larger than a row of weights."""
+        return self.prepared.space.unscaled()
+
+    def first_point(self) -> np.ndarray:
+        """Zeros, or the problem's starting weights if they fit."""
+        space, classes, start = self.prepared.space, self.problem.classes, self.problem.start
+        zeros = np.zeros((self.loss.rows(len(classes)), space.terms))
+        model = LinearModel(zeros, zeros[:, 0], space, classes, self.loss)
+        if start is not None and len(classes) == 2:
+            start = _in_rows(start[0], len(zeros)), _in_rows(start[1], len(zeros))
+        if start is not None and [np.shape(part) for part in start] == [zeros.shape, (len(zeros),)]:
+            model = model.with_input_weights(*start)
+        return np.column_stack([model.weights, model.bias]).ravel()
+
+    def shifted(self, points: np.ndarray, cutoff: Cutoff) -> np.ndarray:
+        tables = points.reshape(len(points), -1, self.tiles.terms + 1)
+        return shifted(tables, self.loss, cutoff).reshape(points.shape)
+
+    def steepness(self, objective: AnyObjective, point: np.ndarray) -> float:
+        standard, space = self.prepared.standard, self.prepared.space
+        gradient = self.table(objective.gradient(point))
+        with np.errstate(all="ignore"):
+            gradient[:, :-1] -= gradient[:, -1:] * (standard.mean - space.mean)
+            gradient[:, :-1] /= np.hypot(standard.scale / space.scale, np.sqrt(self.training.lam))
+        return float(abs(gradient).max())
+
+
+def _in_rows(part: np.ndarray, rows: int) -> np.ndarray:
+    """Two classes' W or b. A single row is the later class's score less the earlier one's."""
+    if (len(part), rows) == (1, 2):
+        return np.concatenate([np.zeros_like(part), part])
+    return np.diff(part, axis=0) if (len(part), rows) == (2, 1) else part
+
+
+def set_up(
+    problem: Problem,
+    settings: Settings,
+    loss: Loss,
+    rows: int = 0,
+    unevenness: float = 1,
+    deepened: Callable[[Bending], Bending] = lambda bends: bends,
+) -> Task[Setup]:
+    """`rows` of W are trained at once, if not all. For `unevenness`, see `bending`.
+
+    `deepened` allows for any layers that come after W.
+    """
+    name = settings.solver
+    if name == AUTO:
+        name = "lbfgs" if settings.step_size is None and loss.smooth else "bgd"
+    kind, standardize = solver(name), learner(settings.model).standardizes(problem.data, settings)
+    settings = replace(settings, solver=name, standardize=standardize)
+    _check(problem, settings, loss)
+    weights = loss_weights(problem, settings)
+    scaled, chosen = standardize or not kind.takes_steps, chosen_in(settings.terms)
+    prepared = yield from prepare(problem, settings.degree, scaled, chosen)
+    _check_memory(problem, settings, rows or loss.rows(len(problem.classes)), prepared.train)
+    if not kind.takes_steps:
+        schedule = None
+    elif settings.step_size is not None:
+        schedule = Schedule(settings.step_size)
+    else:
+        bends = yield from bending(prepared, weights, settings.balance, loss, unevenness)
+        schedule = kind.automatic_step(deepened(bends), settings)
+        if not schedule.shrinks:  # filled in, a shrinking step would repeat as a constant one
+            settings = replace(settings, step_size=schedule.first)
+    return Setup(problem, settings, loss, prepared, schedule, weights)
+
+
+def _check(problem: Problem, settings: Settings, loss: Loss) -> None:
+    require_two_classes(problem)
+    if not (kind := solver(settings.solver)).suits(loss.smooth):
+        model = learner(settings.model)
+        others = " or ".join(solver(name).title for name in model.solvers)
+        raise LcguiError(
+            f"The {model.title}'s {loss.name} loss has {'no' if loss.smooth else 'a'} corner, so "
+            f"it has no {kind.title}. Use {others}."
+        )
+
+
+def terms_bytes(problem: Problem, tiles: Tiles) -> float:
+    """Of the training rows' tiles, and the validation rows' like them."""
+    return tiles.array.nbytes * (1 + len(problem.validation) / tiles.samples)
+
+
+def _check_memory(problem: Problem, settings: Settings, rows: int, tiles: Tiles) -> None:
+    kind = solver(settings.solver)
+    each = 8 * kind.copies + MOST_BLOCKS * tiles.array.itemsize
+    batch = 8 * rows * min(settings.batch_size, tiles.samples) * kind.stochastic
+    need = terms_bytes(problem, tiles) + rows * tiles.terms * each + batch
+    remedy = "Use fewer classes or features" + ("." if kind.takes_steps else ", or BGD.")
+    limits.check_memory(
+        f"Training {len(problem.classes):,} classes on {tiles.terms:,} terms",
+        need,
+        "Use a smaller batch." if 2 * batch > need else remedy,
+    )
+
+
+class Fit:
+    """One descent, and the losses along it."""
+
+    def __init__(
+        self, setup: Setup, objective: AnyObjective, point: np.ndarray, form: Form | None = None
+    ) -> None:
+        self.form: Form = form or setup
+        self.setup, self.objective, self.point = setup, objective, point
+        self.course = SolverContext(objective, setup.settings, setup.schedule)
+        self._losses = np.empty(setup.settings.iterations + 1)
+        self.recorded = 0
+        self.arrived = self.diverged = False
+
+    @property
+    def losses(self) -> np.ndarray:
+        return self._losses[: self.recorded]
+
+    @property
+    def ended(self) -> bool:
+        return self.arrived or self.diverged or self.recorded == len(self._losses)
+
+    def stretches(
+        self, counting: bool = False, checkpoints: Checkpoints | None = None
+    ) -> Iterator[Iterations]:
+        """Descend, a slice of time at once. `point` follows, and only good iterations come out."""
+        stepper = solver(self.setup.settings.solver).start(self.course, self.point, 0, counting)
+        alone = self._pacer(stepper, live=counting)
+        joining = in_company(self.objective, stepper, alone, self._room)
+        with nullcontext(alone) if counting else joining as advance:
+            while not self.ended:
+                stretch = self._record(advance(), stepper, checkpoints)
+                if len(stretch.losses):
+                    yield stretch
+        if not self.recorded:
+            raise LcguiError("The loss overflows at the starting weights. Reset them.")
+
+    def _room(self) -> int:
+        """The most iterations in the next stretch."""
+        most = max(_STRETCH_VALUES // self.objective.size, 1)
+        return 0 if self.ended else min(len(self._losses) - self.recorded, most)
+
+    def _pacer(self, stepper: Stepper, live: bool) -> Callable[[], Iterations]:
+        """A `live` descent first finds its pace, and then takes slices that grow."""
+        stochastic = solver(self.setup.settings.solver).stochastic
+        pace, spent = 1e-10 * self.objective.cost * (5 if stochastic else 1), 0.0
+
+        def advance() -> Iterations:
+            nonlocal pace, spent
+            seconds, room = SLICE_SECONDS, self._room()
+            if live:
+                seconds = min(max(GLIMPSE_SECONDS - spent, spent / 2), seconds)
+                room = room if spent else min(room, _TRIAL_ITERATIONS)
+            began = perf_counter()
+            stretch = stepper.advance(max(min(int(seconds / pace), room), 1))
+            took = max(perf_counter() - began, 1e-6)
+            pace, spent = took / max(len(stretch.losses), 1), spent + took
+            return stretch
+
+        return advance
+
+    def _record(
+        self, stretch: Iterations, stepper: Stepper, checkpoints: Checkpoints | None
+    ) -> Iterations:
+        """Returns the part before any divergence."""
+        bad = np.flatnonzero(~np.isfinite(stretch.losses))
+        if len(bad):
+            self.diverged, stretch = True, stretch.part(0, bad[0])
+        count = len(stretch.losses)
+        self._losses[self.recorded : self.recorded + count] = stretch.losses
+        self.recorded += count
+        self.arrived = stepper.arrived
+        if count:
+            self.point = stretch.points[-1].copy()
+            if checkpoints is not None:
+                going = None if self.ended else stepper
+                checkpoints.keep(self.recorded - count, stretch.points, going)
+        return stretch
+
+    def verdict(self, iteration: int | None = None, point: np.ndarray | None = None) -> Ending:
+        """Of the whole descent, or as of an earlier iteration, whose point is given."""
+        settings, schedule = self.setup.settings, self.setup.schedule
+        whole = iteration is None or iteration >= self.recorded
+        losses = self.losses if iteration is None else self.losses[: iteration + 1]
+        if schedule is not None:
+            if self.diverged and whole:
+                return convergence.diverged(self.recorded, settings, schedule.first)
+            if unstable := convergence.instability(losses, settings, schedule.first):
+                return unstable
+        level = convergence.levelled_off(
+            losses, self.setup.loss.smooth, learner(settings.model).convex
+        )
+        if (self.arrived and len(losses) == self.recorded) or (
+            level and self._is_flat(self.point if point is None else point)
+        ):
+            return convergence.converged(losses)
+        return convergence.unconverged(losses, settings)
+
+    def _is_flat(self, point: np.ndarray) -> bool:
+        """A tiny step also makes a level curve, so look at the gradient."""
+        jitters = solver(self.setup.settings.solver).stochastic or not self.setup.loss.smooth
+        return self.form.steepness(self.objective, point) < (0.06 if jitters else 0.003)

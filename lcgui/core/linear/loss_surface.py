@@ -1,0 +1,157 @@
+"""The objective over the two weights of a two-class model, and the paths that descend it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data.grid import Grid
+from lcgui.core.learning.registry import learner
+from lcgui.core.learning.run import Run
+from lcgui.core.learning.settings import Settings
+from lcgui.core.learning.solvers import AUTO, solver
+from lcgui.core.linear.fitting import Fit, Setup, set_up
+from lcgui.core.linear.model import LinearModel
+from lcgui.core.linear.updates import batches, within_pass
+
+_SLICE_COST = 400_000_000
+_FARTHEST = 4
+"""The picture reaches at most this many times as far as the minimum: a wild path leaves it."""
+_SHAPES = (0.6, 3.0)
+"""The grid fills any plot whose width over its height is between these, at equal scales."""
+_BATCH_CORNERS, _CORNERS_A_PASS = 450, 150
+_PASS_CORNERS, _EVERY_PASS = 90, 80
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    times: np.ndarray
+    """(n,) in iterations. The first passes of SGD have a time for each batch."""
+    points: np.ndarray
+    """(n, 2) fewer if it diverged."""
+    step: float
+    """The first step size."""
+    shrinks: bool
+
+    def until(self, time: float) -> np.ndarray:
+        """(n, 2) corners to draw: all of the early ones, where most happens, then ever fewer."""
+        count = int(np.searchsorted(self.times, time + 1e-9))
+        early = min(int(np.count_nonzero(self.times % 1)) + _EVERY_PASS, count)
+        late = np.geomspace(early, count, _PASS_CORNERS).round().astype(int) - 1
+        return self.points[np.union1d(np.arange(early), late)]
+
+
+@dataclass(frozen=True, eq=False)
+class LossSurface:
+    grid: Grid
+    """Weights as the model trains them: the first across, the second up."""
+    values: np.ndarray
+    """(height, width) the objective at each pixel centre, with the bias held at the minimum's."""
+    minimum: np.ndarray
+    """(2,) the best weights."""
+    paths: dict[str, Path]
+    """By solver."""
+    frame: tuple[float, float, float, float]
+    """The part of the grid that must be in sight."""
+
+
+def has_surface(run: Run) -> bool:
+    """Whether the run is of a linear model with two classes, two features and two terms."""
+    model = run.model
+    return (
+        isinstance(model, LinearModel)
+        and len(model.classes) == run.problem.data.features == model.weights.shape[1] == 2
+    )
+
+
+def racers(model: str) -> list[str]:
+    """The model's solvers that follow a step size."""
+    return [name for name in learner(model).solvers if solver(name).takes_steps]
+
+
+def loss_surface(
+    run: Run, step_size: float | None, racing: Collection[str] | None = None, pixels: int = 96
+) -> Task[LossSurface]:
+    """The surface under a run, with the path of each solver, or of those `racing`.
+
+    With no `step_size`, each takes its own automatic one, as it would if it were chosen.
+    """
+    if not (has_surface(run) and isinstance(run.model, LinearModel)):
+        raise LcguiError("The loss surface needs a linear model with two classes and two weights.")
+    problem, loss, paths = run.problem, run.model.loss, {}
+    free = replace(run.settings, solver=AUTO, step_size=None, iterations=Settings().iterations)
+    best = yield from set_up(problem, free, loss)
+    lowest = best.model((yield from _descend(best))[-1], problem.classes)
+    for name in racers(run.settings.model):
+        setup = yield from set_up(
+            problem, replace(run.settings, solver=name, step_size=step_size), loss
+        )
+        if racing is None or name in racing:
+            paths[name] = yield from _path(setup)
+    minimum, start = in_plane(lowest.weights), _flat(setup.first_point()[None])[0]
+    frame, bounds = _frame(minimum, start, [path.points for path in paths.values()])
+    grid = Grid(bounds, (pixels, pixels))
+
+    points: np.ndarray = np.empty((pixels * pixels, len(lowest.bias), 3))
+    points[:, 0, :2] = -grid.points()
+    points[:, -1, :2], points[..., 2] = grid.points(), lowest.bias
+    points, values = points.reshape(len(points), -1), np.empty(len(points))
+    size = _SLICE_COST // setup.training.cost + 1
+    for first in range(0, len(points), size):
+        if first:
+            yield Progress(first, len(points), "Measuring the loss surface")
+        values[first : first + size] = setup.training.values(points[first : first + size])[0]
+    return LossSurface(grid, values.reshape(grid.shape), minimum, paths, frame)
+
+
+def in_plane(weights: np.ndarray) -> np.ndarray:
+    """Only the difference of two rows counts, and at the minimum each is the other's negative."""
+    return (
+        weights[..., 0, :] if weights.shape[-2] == 1 else np.diff(weights, axis=-2)[..., 0, :] / 2
+    )
+
+
+def _flat(points: np.ndarray) -> np.ndarray:
+    return in_plane(points.reshape(len(points), -1, 3)[..., :2])
+
+
+def _descend(setup: Setup) -> Task[np.ndarray]:
+    fit, parts = Fit(setup, setup.training, setup.first_point()), []
+    for stretch in fit.stretches():
+        parts.append(stretch.points)
+        if not fit.ended:
+            yield Progress(fit.recorded, setup.settings.iterations, "Tracing the descent")
+    return np.concatenate(parts)
+
+
+def _path(setup: Setup) -> Task[Path]:
+    assert setup.schedule is not None
+    ends = yield from _descend(setup)
+    times, points = [np.arange(len(ends), dtype=float)], [ends]
+    count = batches(setup.problem, setup.settings)
+    stops = np.arange(count)[:: count // _CORNERS_A_PASS + 1][1:]
+    passes = min(_BATCH_CORNERS // len(stops), len(ends) - 1) if len(stops) else 0
+    for iteration in range(passes):
+        times.append(iteration + stops / count)
+        for done in stops.tolist():
+            points.append(within_pass(setup, ends[iteration], iteration, done)[None])
+            yield Progress(iteration, passes, "Tracing the descent")
+    when = np.concatenate(times)
+    order, schedule = when.argsort(), setup.schedule
+    return Path(when[order], _flat(np.concatenate(points)[order]), schedule.first, schedule.shrinks)
+
+
+def _frame(
+    minimum: np.ndarray, start: np.ndarray, paths: list[np.ndarray]
+) -> list[tuple[float, float, float, float]]:
+    """The box round the paths, and the larger one that a plot may show around it."""
+    reach = max(abs(minimum - start).max(), abs(minimum).max() / 2) or 1.0
+    seen = np.vstack([minimum, start, *paths]).clip(
+        minimum - _FARTHEST * reach, minimum + _FARTHEST * reach
+    )
+    x, y = (seen.min(0) + seen.max(0)) / 2
+    across, up = 0.7 * np.maximum(np.ptp(seen, axis=0), reach / 2)
+    around = 1.12 * max(across, up * _SHAPES[1]), 1.12 * max(up, across / _SHAPES[0])
+    return [(x - a, x + a, y - b, y + b) for a, b in ((across, up), around)]

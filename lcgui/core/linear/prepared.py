@@ -1,0 +1,166 @@
+"""A problem's terms, laid out for the kernels, and kept for the next run on the same problem."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from lcgui.core.base import limits
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.problem import Problem
+from lcgui.core.features import preprocess
+from lcgui.core.features.preprocess import Preprocessor
+from lcgui.core.linear.problem_cache import Shelf
+
+NARROW_TERMS = 128
+"""Up to here a tile is stored transposed, so that vectors run along samples and stay full."""
+LARGE_VALUES = 1 << 20
+"""From here on float32 is used, where it is safe."""
+_TILE_BYTES = 192 << 10
+
+
+def aligned(shape: tuple[int, ...], dtype: np.dtype | type) -> np.ndarray:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def round_up(count: int, multiple: int) -> int:
+    return -(-count // multiple) * multiple
+
+
+def lanes(dtype: np.dtype | type) -> int:
+    """The numbers in one of the processor's vectors."""
+    from lcgui.core.kernels.vector.products import VECTOR_BYTES
+
+    return VECTOR_BYTES // np.dtype(dtype).itemsize
+
+
+@dataclass(frozen=True, eq=False)
+class Tiles:
+    """The terms of some rows, padded with zeros and cut into pieces that fit in cache."""
+
+    array: np.ndarray
+    """(tiles, height, width), or when `narrow` (tiles, width, height)."""
+    samples: int
+    terms: int
+
+    @property
+    def narrow(self) -> bool:
+        return self.terms <= NARROW_TERMS
+
+    @property
+    def height(self) -> int:
+        return self.array.shape[2 if self.narrow else 1]
+
+    @property
+    def width(self) -> int:
+        return self.array.shape[1 if self.narrow else 2]
+
+    @cached_property
+    def by_row(self) -> np.ndarray:
+        """(samples or more, a whole number of vectors), as SGD reads them."""
+        if not self.narrow:
+            return self.array.reshape(-1, self.width)
+        width = round_up(self.width, lanes(self.array.dtype))
+        rows = aligned((len(self.array), self.height, width), self.array.dtype)
+        rows[:, :, : self.width] = self.array.swapaxes(1, 2)
+        return rows.reshape(-1, width)
+
+    def padded(self, values: np.ndarray, dtype: type, padding: int) -> np.ndarray:
+        """(tiles, height) from a value for each sample."""
+        out = aligned((len(self.array) * self.height,), dtype)
+        out[: self.samples], out[self.samples :] = values, padding
+        return out.reshape(-1, self.height)
+
+
+def lay_out(X: np.ndarray, rows: np.ndarray, space: Preprocessor, dtype: type) -> Task[Tiles]:
+    return tiled(len(rows), space.terms, dtype, lambda part, out: space.write(X, rows[part], out))
+
+
+def tiled(
+    samples: int, terms: int, dtype: type, fill: Callable[[slice, np.ndarray], None]
+) -> Task[Tiles]:
+    """`fill` puts the terms of some samples in the top left corner of an array."""
+    from lcgui.core.kernels.vector.products import TILE_COLUMNS
+
+    narrow, stretch = terms <= NARROW_TERMS, TILE_COLUMNS * lanes(dtype)
+    width = round_up(terms, TILE_COLUMNS if narrow else stretch)
+    if narrow:
+        count = -(-samples // 256)
+        height = round_up(-(-samples // count), stretch)
+    else:
+        height = int(np.clip(_TILE_BYTES // (width * np.dtype(dtype).itemsize) // 8 * 8, 4, 256))
+    count = -(-samples // height)
+    array = aligned((count, width, height) if narrow else (count, height, width), dtype)
+
+    def write(part: slice) -> None:
+        tiles = array[part]
+        out = np.zeros((len(tiles), height, width), dtype) if narrow else tiles
+        fill(slice(part.start * height, part.stop * height), out.reshape(-1, width))
+        if narrow:
+            tiles[:] = out.swapaxes(1, 2)
+
+    size = max(preprocess.BLOCK_VALUES // (height * width), 1)
+    yield from preprocess.in_blocks(write, count, size, "Preparing the features")
+    return Tiles(array, samples, terms)
+
+
+@dataclass(eq=False)
+class Prepared:
+    """What runs on one problem share. The later parts are filled in by the first to need them."""
+
+    standard: Preprocessor
+    """The standardising one, whether or not the tiles are standardised."""
+    space: Preprocessor
+    """The one that made the tiles."""
+    train: Tiles
+    validation: Tiles | None = None
+    spreads: dict[bool, float] = field(default_factory=dict)
+    """The largest second moment in any direction, which limits the step size; by `balance`."""
+
+
+_kept: Shelf[Prepared] = Shelf(400 << 20)
+
+
+def prepare(
+    problem: Problem, degree: int, standardize: bool, chosen: tuple[str, ...] = ()
+) -> Task[Prepared]:
+    name = degree, standardize, chosen
+    if (prepared := _kept.get(problem, name)) is not None:
+        return prepared
+
+    X, rows = problem.data.X, problem.train
+    standard = yield from preprocess.learn(X, rows, degree, True, problem.weights, chosen)
+    space = standard if standardize else standard.unscaled()
+    large = len(rows) * space.terms >= LARGE_VALUES
+    dtype = np.float32 if large and (standardize or _fits_float32(standard)) else np.float64
+    size = len(rows) * space.terms * np.dtype(dtype).itemsize
+    remedy = "Use fewer samples or features." if standardize else "Standardise the features."
+    limits.check_memory(f"Training on {len(rows):,} samples of {space.terms:,} terms", size, remedy)
+    make_room(size)
+    prepared = Prepared(standard, space, (yield from lay_out(X, rows, space, dtype)))
+    _kept.put(problem, name, prepared, prepared.train.array.nbytes)
+    return prepared
+
+
+def restarted(problem: Problem, start: tuple[np.ndarray, np.ndarray]) -> Problem:
+    """The same problem from other weights. It takes over what was prepared."""
+    successor = replace(problem, start=start)
+    _kept.hand_over(problem, successor)
+    return successor
+
+
+def make_room(size: int) -> None:
+    """Drop what is kept before so many bytes are taken, so that large data is not held twice."""
+    _kept.make_room(size)
+
+
+def _fits_float32(standard: Preprocessor) -> bool:
+    """Whether each term keeps its differences in float32 without being standardised."""
+    mean, scale = standard.mean, standard.scale
+    return bool(((abs(mean) < 1000 * scale) & (scale > 1e-12) & (scale < 1e12)).all())

@@ -1,0 +1,135 @@
+"""A run of descent: its curves, and the model at any iteration."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data.problem import Problem
+from lcgui.core.learning.convergence import RUNNING, Ending, StoppableRun, diverged
+from lcgui.core.learning.curves import Curves, timed
+from lcgui.core.learning.fitted import Cutoff, Model
+from lcgui.core.learning.run import TRAIN, VALIDATION, Run
+from lcgui.core.learning.settings import Settings
+from lcgui.core.learning.solvers.checkpoints import Checkpoints
+from lcgui.core.learning.solvers.objective import Objective
+from lcgui.core.learning.solvers.stepping import Iterations, SolverContext
+from lcgui.core.learning.thresholds import cutoff_for
+from lcgui.core.learning.weighting import class_weights
+from lcgui.core.linear.fitting import Fit, Form, Setup, set_up
+from lcgui.core.linear.losses import Loss
+from lcgui.core.linear.model import LinearModel
+from lcgui.core.linear.wide import narrowed
+
+_PASSES_A_MODEL = 10
+"""Training takes at least so many times as long as making the models so far."""
+
+
+def train(problem: Problem, settings: Settings, loss: Loss, curves: bool) -> Task[Run]:
+    return timed(_train(problem, settings, loss, curves))
+
+
+def _train(problem: Problem, settings: Settings, loss: Loss, scored: bool) -> Task[Run]:
+    setup = yield from set_up(problem, settings, loss)
+    start = setup.table(setup.first_point())
+    if not start[:, :-1].any():
+        setup = yield from narrowed(setup, len(start))
+    cutoff = yield from cutoff_for(problem, settings, loss.measure)
+    return (yield from descend(setup, setup, cutoff, scored))
+
+
+def descend(setup: Setup, form: Form, cutoff: Cutoff | None, scored: bool) -> Task[Run]:
+    problem, settings = setup.problem, setup.settings
+    fit = Fit(setup, form.training, form.first_point(), form)
+    checkpoints = Checkpoints(fit.course)
+    curves = Curves(problem, settings.iterations + 1, ["loss"], scored)
+    held_out = (yield from _held_out(setup, form)) if VALIDATION in curves.rows else None
+
+    def counted(objective: Objective, points: np.ndarray, usual: np.ndarray) -> np.ndarray:
+        if cutoff is None:
+            return usual
+        return objective.values(form.shifted(points, cutoff), counting=True)[1]
+
+    def record(stretch: Iterations) -> None:
+        start = fit.recorded - len(stretch.losses)
+        lines = curves.lines["loss"][start : fit.recorded]
+        lines[:, TRAIN] = stretch.losses
+        if scored:
+            curves.score(TRAIN, start, counted(fit.objective, stretch.points, stretch.counts))
+        if held_out is not None:
+            losses, counts = held_out.values(stretch.points, counting=True)
+            lines[:, VALIDATION] = np.where(np.isfinite(losses), losses, np.nan)
+            curves.score(VALIDATION, start, counted(held_out, stretch.points, counts))
+
+    so_far, due = None, 0
+    for stretch in fit.stretches(scored, checkpoints):
+        record(stretch)
+        if not fit.ended:
+            if fit.recorded >= due:
+                so_far = _run(fit, checkpoints, curves, RUNNING, cutoff)
+                due = fit.recorded + _PASSES_A_MODEL * setup.model_passes
+            yield Progress(fit.recorded - 1, settings.iterations, "Training", so_far)
+    return _run(fit, checkpoints, curves, fit.verdict(), cutoff)
+
+
+def _held_out(setup: Setup, form: Form) -> Task[Objective]:
+    """The same objective over the validation rows."""
+    tiles, rows = (yield from setup.validation_tiles()), setup.problem.validation
+    targets, by_class = setup.targets(rows), class_weights(setup.problem, setup.settings)
+    weights = None if by_class is None else by_class[setup.problem.data.codes[rows]]
+    return form.objective(targets, len(setup.problem.classes), weights, tiles)
+
+
+def _run(
+    fit: Fit, checkpoints: Checkpoints, curves: Curves, verdict: Ending, cutoff: Cutoff | None
+) -> Run:
+    setup, count, last_point = fit.setup, fit.recorded, fit.point
+
+    def point_at(step: int) -> np.ndarray:
+        return last_point if step >= count - 1 else checkpoints.at(max(int(step), 0))
+
+    def model_at(step: int) -> Model:
+        return fit.form.model(point_at(step), setup.problem.classes).with_cutoff(cutoff)
+
+    return StoppableRun(
+        setup.problem,
+        setup.settings,
+        model_at(count),
+        model_at,
+        np.arange(count),
+        curves.first(count),
+        *verdict,
+        seconds=0.0,
+        shrinking_step=setup.schedule.first if setup.schedule and setup.schedule.shrinks else None,
+        verdict_at=lambda step: fit.verdict(step, point_at(step)),
+    )
+
+
+def after_updates(
+    loss: Loss, problem: Problem, settings: Settings, counts: Sequence[int]
+) -> Task[list[LinearModel]]:
+    """SGD's model after each number of single-sample updates, shuffled as in whole passes."""
+    from lcgui.core.learning.solvers.compiled import StochasticStepper
+
+    setup = yield from set_up(problem, replace(settings, solver="sgd", batch_size=1), loss)
+    objective, samples = setup.training, len(problem.train)
+    point, done, found = setup.first_point(), 0, {}
+
+    def moved(updates: int) -> np.ndarray:
+        assert setup.schedule is not None
+        end = np.empty((1, objective.size))
+        course = SolverContext(objective, setup.settings, setup.schedule)
+        StochasticStepper(course, point, done, False).move(end, updates)
+        if not np.isfinite(objective.values(end)[0][0]):
+            raise LcguiError(diverged(done + 1, setup.settings, setup.schedule.first).message)
+        return end[0]
+
+    for count in sorted(counts):
+        passes, rest = divmod(count, samples)
+        while done < passes:
+            point, done = moved(samples), done + 1
+            yield Progress(done * samples, max(counts), "Training")
+        found[count] = setup.model(moved(rest), problem.classes)
+    return [found[count] for count in counts]

@@ -1,0 +1,168 @@
+"""The one place that decides what is unsaved, and which file Save writes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lcgui.core.base import files
+from lcgui.core.base.words import counted
+from lcgui.core.document import Document
+from lcgui.core.project.contents import Project, Stored
+
+
+@dataclass(frozen=True, eq=False)
+class _KnownFile:
+    stored: Stored
+    own: bool
+    """Whether Save may write it. A handout is not, nor a project that opened without some data."""
+    written: bool = False
+    """Whether this window wrote it, and so may have work that is nowhere else."""
+    intact: bool = True
+    relinked: bool = False
+
+
+class SaveState:
+    """Knows what each file held when this window read or wrote it.
+
+    Work is anything that the user made and that no such file holds: points, class names, weights,
+    kept runs, results that were asked for, and lessons. In a file of the user's, every change is
+    work. Trying settings on an example, on a data file or in a bundled lesson is not.
+    """
+
+    def __init__(self) -> None:
+        self._entries: dict[Path, _KnownFile] = {}
+        self._given: list[Project] = []
+        self._cared_for: set[object] = set()
+        self._let_go: set[object] = set()
+
+    def given(self, project: Project) -> None:
+        """It came with lcgui."""
+        self._given.append(project)
+
+    def recovered(self, project: Project) -> None:
+        self._cared_for |= _origins([*project.open.values(), *project.aside])
+
+    def opened(self, stored: Stored, whole: bool = True, relinked: bool = False) -> None:
+        self._enter(_KnownFile(stored, whole and not stored.project.is_handout, relinked=relinked))
+
+    def wrote(self, stored: Stored) -> None:
+        self._enter(_KnownFile(stored, not stored.project.is_handout, written=True))
+
+    def let_go(self, document: Document) -> None:
+        """The user has agreed to lose it, also from the file."""
+        self._let_go.add(document.origin)
+
+    def verify(self) -> None:
+        """Look at the disk: a file that has since been changed or deleted keeps no work safe."""
+        for path, entry in self._entries.items():
+            if entry.written:
+                intact = files.edition(path) == entry.stored.edition
+                self._entries[path] = replace(entry, intact=intact)
+
+    def target(self, project: Project) -> Stored | None:
+        """The file that Save writes unasked: the latest of which the project is a later state."""
+        entry = self._target(project)
+        return entry.stored if entry else None
+
+    def unsaved(self, project: Project) -> list[str]:
+        """The work that would be lost with the project, in words."""
+        target, safe = self._target(project), list(self._given)
+        # Beside its own file, only a handout counts: being in an older copy is not being saved.
+        entries = [x for x in self._entries.values() if not (target and x.own and x is not target)]
+        safe += [entry.stored.project for entry in entries if entry.intact]
+        before = target.stored.project if target else None
+        names, changes = [], project.changes
+        saved_changes = before.changes if before else {}
+        for place, document in project.open.items():
+            changed = place in changes
+            if target and target.intact:
+                saved = [x for x in saved_changes.values() if _akin(x, document)]
+                lost = not saved[0].same_as(document) if saved else changed
+            else:
+                lost = changed and self._is_work(document, safe)
+            if lost:
+                step = f"step {place + 1}: " if project.lesson else ""
+                names.append(step + describe(document))
+        if project.lesson and all(project.lesson is not other.lesson for other in safe):
+            names.append(f"the lesson “{project.lesson.title}”")
+        answered = project.answers or (before and before.answers)
+        if answered and all(project.answers != other.answers for other in safe if other.lesson):
+            names.append("your answers")
+        if runs := set(project.kept).difference(*(other.kept for other in safe)):
+            names.append(counted(len(runs), "kept run"))
+        results = {outcome for other in safe for outcome in other.outcomes}
+        names += [f"the {x.title}" for x in project.outcomes if x.asked and x not in results]
+        if before and not {*before.kept, *(x for x in before.outcomes if x.asked)} <= {
+            *project.kept,
+            *project.outcomes,
+        }:
+            names.append("the removal of runs or results")
+        if target and target.relinked:
+            names.append("where the data now is")
+        return names
+
+    def is_work(self, document: Document) -> bool:
+        """Whether it would be lost on leaving the screen."""
+        entries = self._entries.values()
+        safe = self._given + [entry.stored.project for entry in entries if entry.intact]
+        return self._is_work(document, safe)
+
+    def _is_work(self, document: Document, safe: list[Project]) -> bool:
+        known = [other for project in safe for other in project.documents]
+        if any(map(document.same_as, known)):
+            return False
+        if document.origin in self._cared_for:
+            return True
+        weights = {id(x) for other in known for x in (None, other.start, other.held_weights)}
+        if {id(document.start), id(document.held_weights)} - weights - {id(None)}:
+            return True
+        return _made_here(document) and all(other.data is not document.data for other in known)
+
+    def _enter(self, entry: _KnownFile) -> None:
+        path = entry.stored.path.resolve()
+        self._entries.pop(path, None)
+        self._entries[path] = entry
+        if not (entry.written and entry.stored.project.is_handout):
+            self._cared_for |= _origins(entry.stored.project.open.values())
+
+    def _target(self, project: Project) -> _KnownFile | None:
+        owned = (entry for entry in reversed(self._entries.values()) if entry.own)
+        return next((x for x in owned if self._continues(x.stored.project, project)), None)
+
+    def _continues(self, saved: Project, project: Project) -> bool:
+        """Whether writing `project` over `saved` would lose nothing but what the user changed."""
+        lesson = project.lesson
+        if saved.lesson and not (lesson and lesson.origin is saved.lesson.origin):
+            return False
+        origins = _origins(project.open.values()) | self._let_go
+        return all(
+            document.origin in origins or (lesson is not None and lesson.has(document))
+            for document in saved.changes.values()
+        )
+
+
+def describe(document: Document) -> str:
+    data = document.data
+    if data.layout.kind == "drawn" and document.recipe is None:
+        on = "" if data.name == "Drawing" else f" on {data.name}"
+        return f"your drawing{on} ({counted(data.samples, 'point')})"
+    if data.added:
+        return f"{counted(len(data.added.crops), 'crop')} that you added to {data.name}"
+    if _made_here(document) and not document.planar:
+        return f"{data.name} ({counted(data.samples, 'row')})"
+    return f"your changes to {data.name}"
+
+
+def _made_here(document: Document) -> bool:
+    """Whether no file or example could give this data again."""
+    data = document.data
+    own = document.recipe is None and data.path is None and data.bundled is None
+    return document.labels is not None or bool(data.added) or (own and data.samples > 0)
+
+
+def _akin(one: Document, other: Document) -> bool:
+    return one.origin is other.origin
+
+
+def _origins(documents: Iterable[Document]) -> set[object]:
+    return {document.origin for document in documents}

@@ -1,0 +1,147 @@
+"""Every image feature side by side: its projection, and the sample's neighbours by it."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from lcgui.core.base.tasks import Progress
+from lcgui.core.canvas.feature_comparison import FeatureComparison, FeatureView, Sights
+from lcgui.core.document.view import Window
+from lcgui.core.explaining.inspection import InspectedSample
+from lcgui.core.features import image
+from lcgui.gui.controllers.datasets import Datasets
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.basic import button, column, group, label, row
+from lcgui.gui.widgets.gallery import Gallery
+from lcgui.gui.widgets.plot import Dot, Dots, Line, Plot
+from lcgui.gui.widgets.theme import class_colour, look
+from lcgui.gui.workspaces.inspect.neighbours import sample_tile
+from lcgui.gui.workspaces.inspect.panel import Panel
+from lcgui.gui.workspaces.inspect.picker import Picker
+from lcgui.gui.workspaces.panels.features import NO_PICTURES, SlowFeatures, heading
+
+_TILE_WIDTH = 80
+
+
+class _FeatureColumn(QWidget):
+    def __init__(self, name: str, picker: Picker, add: QWidget | None) -> None:
+        super().__init__()
+        self.sight: FeatureView | None = None
+        self._picker, title = picker, heading(name)
+        tip = "The two principal components: the first across, the second up."
+        self.plot = Plot(title, tip)
+        self.plot.item.showGrid(y=False)
+        self._dots = Dots()
+        self.plot.item.addItem(self._dots, ignoreBounds=True)
+        tip = "The nearest training pictures under L2, nearest first. Click one to inspect it."
+        self.gallery = Gallery(f"Neighbours by {image.feature(name).title}", tip, 40)
+        self.gallery.picked.connect(self._pick)
+        self.agreement, self.note = label(role="muted", wrap=True), label(role="muted", wrap=True)
+        self._found = group((self.plot, 2), (self.gallery, 1), self.agreement, spacing=4)
+        offer = [row(add, None)] if add else []
+        self._absent = group(label(title, "heading"), self.note, *offer, None)
+        column(self._found, self._absent, on=self)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def show_sight(self, sight: FeatureView | str, drawn: np.ndarray) -> None:
+        self._found.setVisible(not isinstance(sight, str))
+        self._absent.setVisible(isinstance(sight, str))
+        if isinstance(sight, str):
+            self.sight = None
+            self.note.setText(sight)
+            self.gallery.show_tiles()
+            self.plot.show_lines([])
+            return
+        self.sight, space = sight, sight.space
+        data, points = space.problem.data, space.plane.points
+        box = Window.around(np.vstack([points[drawn], points[sight.nearest], sight.point]), True)
+        self.plot.set_axes(
+            (box.x - box.width / 2, box.x + box.width / 2),
+            (box.y - box.height / 2, box.y + box.height / 2),
+        )
+        self.plot.name_axes(*space.plane.titles)
+        self.plot.describe(self.plot.title, remark=f"{data.features:,} features")
+        ends = np.array([end for near in sight.nearest for end in (sight.point, points[near])])
+        xs, ys = ends.reshape(-1, 2).T
+        self.plot.show_lines([Line(xs, ys, look.colours.ink, label="to the nearest pictures")])
+        dots = [
+            Dot(x, y, class_colour(code), 2.6, code)
+            for (x, y), code in zip(points[drawn], data.codes[drawn].tolist(), strict=True)
+        ]
+        x, y = sight.point
+        self._dots.show_dots([*dots, Dot(x, y, look.colours.ink, 5.5, hollow=True)])
+        self.gallery.show_tiles(len(sight.nearest), lambda at: sample_tile(data, sight.nearest[at]))
+        said = "Nearest picture's class: right for {:.0%} of validation pictures."
+        self.agreement.setText("" if space.agreement is None else said.format(space.agreement))
+
+    def _pick(self, place: int) -> None:
+        if self.sight is not None:
+            self._picker.pick(self.sight.nearest[place])
+
+
+class FeatureComparisonPanel(Panel):
+    def __init__(
+        self, state: State, training: Training, picker: Picker, datasets: Datasets
+    ) -> None:
+        super().__init__(state, training, picker)
+        self._compared: FeatureComparison | None = None
+        self._shown: tuple[Sights, str] = {}, ""
+        self.slow = SlowFeatures(state, datasets, self, counts_open=True)
+        self.slow.changed.connect(self.refresh_soon)
+        self.columns = {
+            name: _FeatureColumn(name, picker, self.slow.buttons.get(name))
+            for name in image.names()
+        }
+        tip = "Go back to the neighbours under both distances, and to all the samples."
+        self.back = button("L1 and L2", tip, partial(state.look, page="sample"))
+        self._body = group(row(*((each, 1) for each in self.columns.values()), spacing=14))
+        column(row((self.caption, 1), self.back), (self._body, 1000), None, on=self)
+        look.changed.connect(self._redraw)
+
+    def resizeEvent(self, event: object) -> None:
+        self.refresh_soon()
+
+    def clear(self) -> None:
+        self._compared = None
+        self._draw({})
+
+    def refresh(self) -> None:
+        subject, problem = self.picker.subject, self.training.problem
+        self.slow.refresh()
+        self._body.setVisible(self.data.images is not None)
+        if self.data.images is None:
+            self.say(f"These features describe pictures. {NO_PICTURES}")
+        elif subject is None or problem is None or not len(problem.train):
+            self.wait_for_model()
+        elif problem.data is subject.data and subject.picture is not None:
+            if self._compared is None or self._compared.problem is not problem:
+                self._compared = FeatureComparison(problem)
+                self._draw({})
+            features = self.slow.wanted()
+            count = max(self.width() // len(self.columns) // look.px(_TILE_WIDTH), 2)
+            work = partial(self._compared.sights, subject.picture, subject.row, features, count)
+            question = self._compared, subject, features, count
+            self.answer.ask(question, work, partial(self._show, subject), self._advance)
+
+    def _advance(self, progress: Progress) -> None:
+        self._draw(self._shown[0] | progress.partial, f"{progress.what}… {progress.fraction:.0%}")
+
+    def _show(self, subject: InspectedSample, found: Sights) -> None:
+        self.say(
+            f"Principal components 1 (across) and 2 (up). The ring is {subject.name}; its "
+            "neighbours are below."
+        )
+        self._draw(found)
+
+    def _draw(self, found: Sights, waiting: str = "") -> None:
+        self._shown = found, waiting
+        self._redraw()
+
+    def _redraw(self) -> None:
+        (found, waiting), wanted = self._shown, self.slow.wanted()
+        drawn = self._compared.drawn if self._compared else np.empty(0, int)
+        for name, each in self.columns.items():
+            note = waiting if name in wanted else self.slow.cost(name)
+            each.show_sight(found.get(name, note), drawn)

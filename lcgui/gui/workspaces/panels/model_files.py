@@ -1,0 +1,56 @@
+"""The questions about saving, opening and applying a model, for the menu and for its page."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from lcgui.core.base.words import counted
+from lcgui.core.learning import external_model
+from lcgui.core.learning.registry import learner
+from lcgui.core.project.saved_models import SUFFIX
+from lcgui.gui.controllers.predicting import ON_SCREEN, REFITTED, Predicting
+from lcgui.gui.controllers.state import State
+from lcgui.gui.widgets.basic import ask
+from lcgui.gui.widgets.files import choose_file, choose_folder, choose_target
+
+
+def save_model(parent: QWidget, state: State, predicting: Predicting) -> None:
+    document = state.document
+    if not learner(document.settings.model).portable:
+        state.noticed.emit(external_model.UNSAVED)
+        return
+
+    def choose(which: str) -> None:
+        name = f"{Path(document.data.name).stem} {document.settings.model}"
+        kinds = {SUFFIX[1:]: "lcgui model"}
+        choose_target(parent, "Save the model", name, kinds, partial(predicting.save, which))
+
+    if state.view.workspace == "detect":  # no other model would give the boxes that are shown
+        choose(ON_SCREEN)
+        return
+    refitted = f"Refitted: trained anew on all {counted(document.data.samples, 'row')}"
+    on_screen = f"As on screen: trained on {counted(int((~document.validates).sum()), 'row')}"
+    refitted += ". This is the model that Final test scores."
+    on_screen += ", at the step that is shown."
+    options = [("Refitted…", REFITTED, refitted), ("As on screen…", ON_SCREEN, on_screen)]
+    if predicting.usual == ON_SCREEN:
+        options = [
+            ("As on screen…", ON_SCREEN, "As on screen: with the weights that you set by hand."),
+            ("Refitted…", REFITTED, f"{refitted} It starts from zero, without your weights."),
+        ]
+    text = "\n\n".join(["Which model is to be saved?", *(words for _, _, words in options)])
+    answers = {caption: partial(choose, which) for caption, which, _ in options}
+    ask(parent.window(), text, {**answers, "Cancel": None})
+
+
+def open_model(parent: QWidget, predicting: Predicting) -> None:
+    choose_file(parent, "Open a saved model", predicting.open)
+
+
+def apply_to_file(parent: QWidget, predicting: Predicting) -> None:
+    choose_file(parent, f"Apply {predicting.choices[predicting.which]}", predicting.apply)
+
+
+def apply_to_folder(parent: QWidget, predicting: Predicting) -> None:
+    choose_folder(parent, f"Apply {predicting.choices[predicting.which]}", predicting.apply)

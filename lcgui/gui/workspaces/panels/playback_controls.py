@@ -1,0 +1,77 @@
+"""Reset, step, play and the scrubber."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from lcgui.gui.controllers.playback import Playback
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.basic import ElidedLabel, IconButton, described, row
+from lcgui.gui.widgets.slider import Slider, stops
+from lcgui.gui.widgets.theme import look
+
+
+class PlaybackControls(QWidget):
+    def __init__(self, state: State, training: Training, playback: Playback) -> None:
+        super().__init__()
+        self._state, self._training, self._playback = state, training, playback
+        self.reset = IconButton("reset", "Reset", "Go back to the start (R).", playback.reset)
+        self.play = IconButton("play", "Play", "Play or pause (Space).", playback.toggle)
+        self.step = IconButton("step", "Step", "Go one step on (full stop).", playback.advance)
+        self.scrubber = Slider("Scrubber", "Take the regions back to any step of the run.")
+        self.scrubber.valueChanged.connect(lambda place: playback.seek(int(self._stops[place])))
+        self.scrubber.gesture.connect(state.gesture)
+        self.count = ElidedLabel(Qt.AlignmentFlag.AlignRight)
+        tip = "Step and play one batch at a time. The batch that comes next is lit."
+        self.by_batch = described(QCheckBox("by batch"), "By batch", tip)
+        self.by_batch.clicked.connect(lambda: playback.step_by_batch(self.by_batch.isChecked()))
+        self._stops: range | tuple[float, ...] = range(1)
+        buttons = row(self.reset, self.play, self.step, spacing=0)
+        parts = buttons, self.by_batch, (self.scrubber, 1), (self.count, 99)
+        row(*parts, on=self).setContentsMargins(0, 0, 6, 0)
+        state.presenting_changed.connect(self._refresh)
+        for signal in (playback.changed, state.view_changed, look.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def resizeEvent(self, event: object) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        playback, run, step = self._playback, self._training.run, self._training.step
+        batch = self._training.batch
+        by_batch = playback.batches > 0 and self._state.needs("batches")
+        tight = by_batch and self.width() < look.px(400)
+        self.by_batch.setText("batch" if tight else "by batch")
+        self.count.setMinimumWidth(look.px(30 if by_batch else 110))
+        self.count.setMaximumWidth(look.px(162 if batch is None else 200))
+        self.scrubber.setMinimumWidth(look.px(30))
+        self.by_batch.setVisible(by_batch)
+        self.by_batch.setChecked(batch is not None)
+        self.play.show_picture("pause" if playback.playing else "play")
+        progress = self._training.progress
+        axis = playback.axis
+        self.setEnabled(axis is not None)
+        if run is None or step is None or axis is None:
+            busy = progress is not None
+            self.count.show_text(
+                f"working… {progress.fraction:.0%}" if progress and busy else "", "muted"
+            )
+            self._stops = range(1)
+            self.scrubber.show_position(0, 0)
+            return
+        first, last = playback.span
+        if playback.tunes:
+            self._stops = stops(1, last, log=True, whole=True, zero=False)
+            place = sum(stop < step for stop in self._stops)
+            text = f"{axis.label} {step:,} of {last:,}"
+        else:
+            last = getattr(run.settings, axis.setting) if run.status == "running" else last
+            self._stops, place = range(first, last + 1), step - first
+            text = f"{axis.label} {step:,} / {last:,}"
+            if batch is not None:
+                text = f"{axis.label} {step:,} + {batch:,}/{playback.batches:,} batches"
+            if tight:
+                text = f"{step:,}" if batch is None else f"{step:,} + {batch:,}"
+        self.scrubber.show_position(place, len(self._stops) - 1)
+        self.count.show_text(text)

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.examples import Recipe
+from lcgui.core.document import Document
+from lcgui.core.explaining import templates
+from lcgui.core.learning import registry
+from lcgui.core.learning.settings import Settings
+from lcgui.core.linear.feature_space import feature_space
+
+
+def placed(name, code=1, **settings):
+    problem = Document.example(Recipe(name)).problem()
+    model = finish(registry.train(problem, Settings(**settings), curves=False)).model
+    return model, problem.data, feature_space(model, problem, code)
+
+
+def test_two_terms_are_the_axes_and_the_line_is_where_classes_tie():
+    model, data, space = placed("spiral", model="softmax", terms="r+theta")
+    z = data.X @ [1, 1j]
+    assert space.seen.names == ("r", "θ")
+    assert_allclose(space.between(0)[0], data.X)
+    assert_allclose(space.between(1)[0], np.c_[abs(z), np.angle(z)])
+    assert len(space.boundary) >= 2
+    scores = np.sort(np.vstack(space.boundary) @ model.coef.T + model.intercept)
+    assert_allclose(scores[:, -1], scores[:, -2], atol=1e-9)
+
+
+@pytest.mark.parametrize("model", ["logistic", "svm", "boosted", "network"])
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("circles", {"terms": "r"}),
+        ("spiral", {"degree": 3}),
+        ("moons", {"terms": "x+y+sinx", "threshold": 0.8}),
+    ],
+)
+def test_otherwise_the_line_parts_what_the_model_says(model, name, settings):
+    fitted, data, space = placed(name, model=model, **settings)
+    lead, rest = space.seen.points.T
+    assert_array_equal(lead > 0, fitted.predict(data.X) == 1)
+    assert_allclose(space.boundary[0][:, 0], 0, atol=1e-9)
+    assert rest.std() > 0.1
+    if len(space.terms) > 1:
+        assert abs(np.corrcoef(lead, rest)[0, 1]) < 1e-6
+
+
+def test_a_model_that_has_not_trained_has_no_line_to_miss():
+    _, _, space = placed("xor", terms="x2+y2", lam=10, penalty="l1")
+    assert space.boundary == []
+
+
+def test_explanations_name_the_terms_and_use_their_values():
+    model, data, _ = placed("circles", terms="r")
+    point = np.array([0.3, 0.4])
+    why = model.explain(point, ["A", "B"], 0)
+    assert_array_equal(why.point, point)
+    assert "r = 0.50" in why.story
+    assert "×0.50" in why.tables[0].rows[0][1]
+    assert "r" in templates.named(model, data).names
