@@ -21,20 +21,17 @@ from lcgui.core.detection import saving
 from lcgui.core.detection.detector import Detector, obstacle_in
 from lcgui.core.document import Document
 from lcgui.core.features import image
-from lcgui.core.features.terms import chosen_in
 from lcgui.core.formats.unpack import check_zip
 from lcgui.core.learning.fitted import Cutoff, Model
 from lcgui.core.learning.registry import learner
 from lcgui.core.learning.run import Run
 from lcgui.core.learning.settings import Settings
-from lcgui.core.learning.solvers import FIRST_SOLVERS
 from lcgui.core.learning.thresholds import check_level
 from lcgui.core.project.migration import READING_1
 
 FORMAT = "lcgui model"
 SUFFIX = ".model"
 VERSION = 2
-"""A model that needs nothing of it is written as version 1, which any lcgui reads."""
 _DESCRIPTION = "model.json"
 _DESCRIPTION_BYTES = 100_000_000
 
@@ -94,28 +91,18 @@ def of_run(run: Run, document: Document | None = None, model: Model | None = Non
     """`document` is the one that was trained, and `model` that of an earlier step."""
     data = run.problem.data
     description = Description(
-        FORMAT, 1, run.settings, data.classes, data.features, data.layout, data.options
+        FORMAT, VERSION, run.settings, data.classes, data.features, data.layout, data.options
     )
     model = model or run.model
-    if model.cutoff:
-        description.version, description.cutoff = VERSION, model.cutoff
+    description.cutoff = model.cutoff
     description.positive, description.majority = run.problem.positive, run.problem.majority
     if document is not None:
         description.labels = document.labels
         if document.origin.path or document.test:  # a drawing has no other frame than its own
             description.angle, description.shift = document.angle, document.shift
-    if description.angle or any(description.shift):  # a reader of version 1 would not turn points
-        description.version = VERSION
-    if not _first_version_knows(run.settings):
-        description.version = VERSION
     if not obstacle_in(data):
         description.detecting = saving.DetectorRecord(document.search if document else Search())
     return SavedModel(description, model, run.problem)
-
-
-def _first_version_knows(settings: Settings) -> bool:
-    """Its readers would take two chosen terms for the features themselves."""
-    return not chosen_in(settings.terms) and settings.solver in FIRST_SOLVERS
 
 
 def save(path: str | Path, run: Run, document: Document | None = None) -> None:

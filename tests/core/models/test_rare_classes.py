@@ -111,7 +111,7 @@ def test_everything_obeys_the_threshold(model, positive, tmp_path):
         assert saved.description.version == 2
         assert (saved.model.predict(X) == expected(usual.model, X)).all()
     saved_models.save(tmp_path / "m", usual)
-    assert saved_models.load(tmp_path / "m").description.version == 1 + (model == "network")
+    assert saved_models.load(tmp_path / "m").description.cutoff is None
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -9,8 +9,6 @@ from lcgui.core.learning.discovery import declared, named
 from lcgui.core.learning.solvers.declaration import Solver
 
 AUTO = "auto"
-FIRST_SOLVERS = (AUTO, "bgd", "sgd", "lbfgs")
-"""Those that version 1 of a saved model can name."""
 _MACHINERY = (
     "checkpoints",
     "compiled",
