@@ -23,7 +23,7 @@ def actions(driver: Driver, folder: Path) -> Iterator[tuple[str, Callable[[], ob
     yield OPENING, partial(window.opening.open, table)
     yield "final test", window.scoring.final_test
     driver.press("Close")
-    yield "keep the run", window.scoring.keep
+    yield "keep the run", window.keeping.keep
     yield "save the project", partial(window.projects.save, folder / "big.lcgui")
     yield "open Compare", partial(state.look, workspace="compare", page="runs")
     yield "open the sweep", partial(state.look, page="sweep")

@@ -48,7 +48,7 @@ def main() -> None:
     for changes in ({}, {"model": "boosted"}, {"model": "logistic"}, {"degree": 5}):
         state.tune(**changes)
         driver.rest()
-        window.scoring.keep()
+        window.keeping.keep()
         driver.rest()
     state.look(workspace="compare", page="runs")
     shoot("compare")

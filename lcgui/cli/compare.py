@@ -9,13 +9,15 @@ from lcgui.cli.arguments import DEFAULT_FOLDS
 from lcgui.cli.output import print_json, print_table, say, wait, warn
 from lcgui.cli.results import final_json, final_lines, print_scores
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.comparing import folds, test_sets
 from lcgui.core.comparing.leaderboard import tuning
 from lcgui.core.comparing.leaderboard.board import FLATTERY, METHOD, Entry, Leaderboard
-from lcgui.core.comparing.outcomes import Outcome, Request
 from lcgui.core.data import scores
+from lcgui.core.document.choices import Choices
 from lcgui.core.formats.export import write_table
 from lcgui.core.learning import evaluation, settings_text
+from lcgui.core.results.declaration import compute
+from lcgui.core.results.final_test import FinalTestRequest
+from lcgui.core.results.leaderboard import LeaderboardRequest
 
 
 def run(args: Namespace) -> None:
@@ -27,24 +29,32 @@ def run(args: Namespace) -> None:
     if test is not None:
         evaluation.matched(test, data)  # one that does not fit is refused before the work
     notes = inputs.notes_on(data, test)
-    seed, count = document.settings.seed, DEFAULT_FOLDS if args.folds is None else args.folds
-    splits = wait(folds.cross_validation(document.problem(), count, args.shuffle, seed))
-    board = wait(
-        tuning.leaderboard(splits, args.score, seed, args.yardsticks, "features" not in args)
+    request = LeaderboardRequest(
+        args.score or scores.main_score(document.positive_class),
+        document.positive_class,
+        document.settings.seed,
+        inputs.shuffles(args, data),
+        DEFAULT_FOLDS if args.folds is None else args.folds,
+        args.yardsticks,
+        data.identity.features if "features" in args else "",
     )
+    choices, results = Choices(project.unseen), [wait(compute(request, document))]
+    choices.add(document)
+    board: Leaderboard = results[0].value
     if (best := board.best) is None:
         raise LcguiError(f"Every model failed. {board.verdict}")
     winner = tuning.adopted(document, best, wait(tuning.data_for(best, data)))
-    final = wait(test_sets.final_test(winner)) if test else None
+    if test:
+        results.append(wait(compute(FinalTestRequest.of(winner, choices), winner)))
+    final = results[1].value if test else None
     if args.output and args.output.suffix.lower() == ".csv":
         write_table(args.output, *board.table())
     elif args.output:
         from lcgui.core.reports import project_page
 
-        found = (Outcome(Request.of(winner.data), value) for value in (board, final) if value)
-        project = replace(project, document=winner, outcomes=(*project.outcomes, *found))
+        project = replace(project, document=winner, results=(*project.results, *results))
         wait(project_page.write(args.output, project, file))
-    warn(*splits.notes, *board.notes)
+    warn(*board.folds.notes, *board.notes)
     remarks = inputs.leak_warning(data)
 
     if args.json:
@@ -54,8 +64,8 @@ def run(args: Namespace) -> None:
                 "results": [_entry(board, entry) for entry in board.ranked],
                 "best": _entry(board, best),
                 "test": final and final_json(final),
-                "split": splits.description,
-                "notes": [*notes, *splits.notes, *board.notes, *remarks, METHOD, FLATTERY],
+                "split": board.folds.description,
+                "notes": [*notes, *board.folds.notes, *board.notes, *remarks, METHOD, FLATTERY],
             }
         )
         return

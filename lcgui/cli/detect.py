@@ -6,13 +6,11 @@ from argparse import Namespace
 from lcgui.cli import inputs
 from lcgui.cli.output import plain, print_json, say, wait, warn
 from lcgui.core import project
-from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.words import counted
 from lcgui.core.data.search import Search
 from lcgui.core.detection import album_search
-from lcgui.core.detection.detector import Detector, obstacle_in
+from lcgui.core.detection.detector import Detector, trained
 from lcgui.core.formats.boxes import albums
-from lcgui.core.learning import registry
 from lcgui.core.project import saved_models
 
 _FALSE_ALARMS = (0.01, 0.1, 1.0)
@@ -22,12 +20,9 @@ def _model(args: Namespace, album: albums.Album) -> tuple[Detector, Search, str]
     """A project's is the one that its window shows."""
     if inputs.is_project(args.saved) and not saved_models.is_model(args.saved):
         document = wait(project.load(args.saved.expanduser())).project.document
-        if reason := obstacle_in(document.data):
-            raise LcguiError(reason)
         if args.output and document.origin.path:
             album_search.check_targets(args.output, album, [document.origin.path])
-        run = wait(registry.train(document.problem(), document.settings, curves=False))
-        detector = wait(Detector.of(run.model, run.problem))
+        detector = wait(trained(document))
         return detector, document.search, document.data.class_names[detector.positive]
     saved = saved_models.load(args.saved)
     detector = saved.detector()

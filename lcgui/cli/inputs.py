@@ -84,9 +84,10 @@ def _read_again(document: Document, args: Namespace) -> Document:
         label = given.pop("label", data.layout.label)
         options = data.options.changed(label, given.pop("drop", ()))
         given["keep"] = (*options.keep, *args.keep)
+        wait(opening.check_unchanged(document))
         again = wait(formats.read(data.path, replace(options, **given)))
         fresh = Document.of(again, document.settings, test=own_test(data.path, again.layout))
-        document = opening.reread(document, fresh)
+        document = wait(opening.reread(document, fresh))
     if data.images is not None and getattr(args, "features", data.layout.kind) != data.layout.kind:
         from lcgui.core.features import pictures
 
@@ -119,6 +120,10 @@ def with_split(document: Document, args: Namespace) -> Document:
         document = replace(document, ranks=ranks)
     share, test = given.get("validation", document.share), given.get("test", document.test)
     return replace(document, share=share, test=test)
+
+
+def shuffles(args: Namespace, data: Dataset) -> bool:
+    return not data.ordered if args.shuffle is None else args.shuffle
 
 
 def read_test(document: Document) -> Dataset | None:

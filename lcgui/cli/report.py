@@ -10,10 +10,12 @@ from lcgui.cli.results import scores_json
 from lcgui.core import formats
 from lcgui.core.comparing.pedestrian_study import experiments, findings
 from lcgui.core.comparing.pedestrian_study.experiments import Trial
-from lcgui.core.comparing.pedestrian_study.study import MODELS, Study, study
+from lcgui.core.comparing.pedestrian_study.study import MODELS, Study
 from lcgui.core.data import scores
 from lcgui.core.learning import settings_text
 from lcgui.core.reports import project_page, study_page
+from lcgui.core.results.declaration import compute
+from lcgui.core.results.study import StudyRequest
 
 
 def run(args: Namespace) -> None:
@@ -34,11 +36,13 @@ def _write_up(args: Namespace) -> None:
 def _study(args: Namespace) -> None:
     if not (args.test or args.test_share):
         args.test = formats.find_test(args.path)
-    document = inputs.read_document(args, args.output, ["model"])
+    project = inputs.read_project(args, args.output, ["model"])
+    document = project.document
     given = {"seed": document.settings.seed} | inputs.given_settings(args)
-    settings, test = replace(experiments.DEFAULTS, **given), inputs.read_test(document)
-    result = wait(study(document.data, test, settings, document.positive, args.shuffle))
-    study_page.write(args.output, result)
+    settings, shuffle = replace(experiments.DEFAULTS, **given), inputs.shuffles(args, document.data)
+    computed = wait(compute(StudyRequest(settings, document.positive_class, shuffle), document))
+    wait(study_page.write(args.output, computed, project))
+    result: Study = computed.value
     warn(*result.notes)
     if args.json:
         print_json({**_json(result), "report": str(args.output)})

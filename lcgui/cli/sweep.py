@@ -7,12 +7,13 @@ from lcgui.cli import inputs
 from lcgui.cli.arguments import DEFAULT_FOLDS
 from lcgui.cli.output import print_json, print_table, say, wait, warn
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.comparing import folds, sweep
+from lcgui.core.comparing import sweep
 from lcgui.core.comparing.cross_validation import Cell
 from lcgui.core.data import scores
 from lcgui.core.formats.export import write_table
 from lcgui.core.learning import settings_text
 from lcgui.core.learning.settings import PARAMS
+from lcgui.core.results.sweep import SweepRequest
 
 _NAMES = {name: name for name in PARAMS} | {
     spelling.lstrip("-").replace("-", "_").replace(" ", "_"): name
@@ -44,19 +45,22 @@ def run(args: Namespace) -> None:
     if not inputs.is_project(args.path):  # refuse a senseless sweep before the data is read
         sweep.candidates(inputs.settings_from(args, axes), axes)
     document = inputs.read_document(args, args.output, axes)
-    data, settings, problem = document.data, document.settings, document.problem()
+    data, settings = document.data, document.settings
     remarks = inputs.leak_warning(data)
-    if args.validation is None:
-        count = DEFAULT_FOLDS if args.folds is None else args.folds
-        splits = wait(folds.cross_validation(problem, count, args.shuffle, settings.seed))
-    else:
-        splits = folds.validation_split(problem)
-    result = wait(sweep.sweep(splits, settings, axes, args.score))
+    count = DEFAULT_FOLDS if args.folds is None else args.folds
+    request = SweepRequest.of(
+        document,
+        axes,
+        args.score or scores.main_score(document.positive_class),
+        count if args.validation is None else None,
+        inputs.shuffles(args, data),
+    )
+    result = wait(request.run(document, None))
     if all(cell.failed for cell in result.cells):
         raise LcguiError(f"Every cell of the sweep failed. {result.cells[0].message}")
     if args.output:
         write_table(args.output, *result.table())
-    warn(*splits.notes)
+    warn(*result.folds.notes)
 
     ranking = scores.RANKING if result.score in scores.RANKING else ()
 
@@ -79,8 +83,8 @@ def run(args: Namespace) -> None:
                 "best": result.best and entry(result.best),
                 "model": settings.model,
                 "score": result.score,
-                "split": splits.description,
-                "notes": [*data.notes, *splits.notes, *remarks],
+                "split": result.folds.description,
+                "notes": [*data.notes, *result.folds.notes, *remarks],
                 "baseline": baseline and {"class": baseline.majority, **baseline.scores},
             }
         )

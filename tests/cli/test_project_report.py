@@ -12,28 +12,27 @@ from PIL import Image
 
 from lcgui.core import formats, project
 from lcgui.core.base.tasks import finish
-from lcgui.core.comparing import folds, kept, test_sets
-from lcgui.core.comparing.four_ways import four_ways
-from lcgui.core.comparing.outcomes import Outcome, Request
-from lcgui.core.comparing.sweep import sweep
+from lcgui.core.comparing import kept
 from lcgui.core.data.examples import Recipe
-from lcgui.core.document import Document, locking
+from lcgui.core.document import Document, edits, locking
+from lcgui.core.document.choices import Choices
 from lcgui.core.learning.settings import PARAMS, Settings
-from lcgui.core.reports import project_page
+from lcgui.core.reports import pages, project_page
+from lcgui.core.results.declaration import compute
+from lcgui.core.results.final_test import FinalTestRequest
+from lcgui.core.results.four_ways import FourWaysRequest
+from lcgui.core.results.sweep import SweepRequest
 
 HOSTILE = "<script>{{ 7 * 7 }}$(x)"
 
 
-def outcome(document, task):
-    return Outcome(Request.of(document.data), finish(task))
+def final_test(document):
+    return finish(compute(FinalTestRequest.of(document, Choices({})), document))
 
 
-def swept(document, axes, count=3, shuffle=None):
-    problem, settings = document.problem(), document.settings
-    splits = folds.validation_split(problem)
-    if count > 1:
-        splits = finish(folds.cross_validation(problem, count, shuffle, settings.seed))
-    return outcome(document, sweep(splits, settings, axes))
+def swept(document, axes, count=3, shuffle=True):
+    request = SweepRequest.of(document, axes, "f1", count if count > 1 else None, shuffle)
+    return finish(compute(request, document))
 
 
 def commands(page):
@@ -63,11 +62,11 @@ def test_the_commands_give_the_numbers_on_the_page(lcgui, moons, source):
         swept(other, {"k": [1, 9]}, 4, False),
         swept(replace(other, share=0.4), {"metric": ["l1", "l2"]}, 1),
     ]
-    ways = outcome(document, four_ways(other.problem(), other.settings, "k", [1, 5]))
-    finals = [outcome(other, test_sets.final_test(other))] if document.locked else []
+    ways = finish(compute(FourWaysRequest(other.settings, "k", (1, 5), None), other))
+    finals = [final_test(other)] if document.locked else []
     runs = [replace(finish(kept.train_and_keep(each)), name=HOSTILE) for each in (document, other)]
     page = written(
-        lcgui, project.Project(document, kept=(*runs,), outcomes=(*sweeps, ways, *finals))
+        lcgui, project.Project(document, kept=(*runs,), results=(*sweeps, ways, *finals))
     )
 
     assert "<script" not in page
@@ -91,9 +90,11 @@ def test_the_commands_give_the_numbers_on_the_page(lcgui, moons, source):
 
 def test_an_earlier_result_gets_no_command_and_one_on_other_data_is_left_out(moons):
     document, other = Document.of(finish(formats.read(moons))), Document.example(Recipe("moons"))
-    earlier = replace(other, data=replace(other.data, name=document.data.name))
-    outcomes = tuple(swept(each, {"k": [1, 3]}) for each in (earlier, other))
-    page = finish(project_page.page(project.Project(document, outcomes=outcomes)))
+    earlier = edits.remove(document, np.arange(1))
+    namesake = replace(other, data=replace(other.data, name=document.data.name))
+    results = tuple(swept(each, {"k": [1, 3]}) for each in (earlier, namesake))
+    page = finish(project_page.page(project.Project(document, results=results)))
+    assert "1 run or result of other data" in page
     assert [words[0] for words in commands(page)] == ["train"]
     assert page.count("This is the result for") == 1
     assert f"This is the result for an earlier state of {document.data.name}." in page
@@ -107,10 +108,10 @@ def test_mistaken_pictures_are_few_and_within_the_page(lcgui, tmp_path):
         Image.fromarray(random.integers(0, 255, (16, 16), np.uint8)).save(folder / f"{number}.png")
     data = finish(formats.read(tmp_path / "pets"))
     document = Document.of(data, test=formats.find_test(tmp_path / "pets"))
-    final = outcome(document, test_sets.final_test(document))
-    page = written(lcgui, project.Project(document, outcomes=(final,)))
+    final = final_test(document)
+    page = written(lcgui, project.Project(document, results=(final,)))
     sources = re.findall(r'(?:src|href)="([^,"]*)', page)
-    assert sources == ["data:image/png;base64"] * project_page.MOST_MISTAKES
+    assert sources == ["data:image/png;base64"] * pages.MOST_MISTAKES
     assert final.value.mistakes[0].name in page
     assert tmp_path.name not in page
     (words,) = commands(page)

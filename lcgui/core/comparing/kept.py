@@ -11,8 +11,7 @@ import numpy as np
 
 from lcgui.core.base import clock
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Progress, Task, finish, relay
-from lcgui.core.comparing import test_sets
+from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.comparing.rankings import Rankings, areas, evaluate_ranked
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
@@ -45,8 +44,6 @@ class RunRecord:
     held_out: bool
     """Whether `evaluation` is of the validation rows. With none, it is of the training rows."""
     rankings: Rankings
-    subject: str = ""
-    """The data's `test_sets.subject`, by which its final test is found."""
 
     def __post_init__(self) -> None:
         steps = self.steps
@@ -90,30 +87,19 @@ class KeptRun:
         )
         return self.name or f"{index + 1}. {model}"
 
-    def tested(self, finals: Sequence[FinalScore]) -> FinalScore | None:
-        """The latest of these final tests that was of its settings and data."""
-        subject = self.result.subject
-        if not subject and finals and not self.outdated:  # an older project did not record it
-            subject = finish(test_sets.subject(self.document.data))
-        return next((x for x in reversed(finals) if x.is_of(subject, self.document)), None)
-
     def comparable(self, document: Document) -> bool:
-        """Whether it was scored on that document's split, and for the same positive class."""
+        """Whether it was scored on that document's samples and split, for the same positive class.
+
+        Other image features and new class names make no difference.
+        """
         mine = self.document
         same_aim = mine.positive_class == document.positive_class and not self.outdated
-        same_split = mine.ranks is document.ranks and mine.share == document.share
-        return same_aim and same_split and _same_samples(mine, document)
+        same_samples = mine.data.fingerprint == document.data.fingerprint
+        return same_aim and same_samples and np.array_equal(mine.validates, document.validates)
 
-
-def _same_samples(one: Document, other: Document) -> bool:
-    """Of two with one split. Other features, or a class's new name, make another data set."""
-    a, b = one.data, other.data
-    if a.images is not None and b.images is not None:
-        return np.array_equal(a.codes, b.codes)
-    renamed = one.labels != other.labels or a.classes != b.classes
-    return a is b or (
-        renamed and np.array_equal(a.codes, b.codes) and np.array_equal(a.X, b.X, equal_nan=True)
-    )
+    def is_of(self, document: Document) -> bool:
+        """Whether keeping that document's run would only repeat this one."""
+        return not self.outdated and self.document.same_run(document)
 
 
 def keep(document: Document, run: Run) -> Task[KeptRun]:
@@ -140,7 +126,6 @@ def keep(document: Document, run: Run) -> Task[KeptRun]:
         replace(scored, majority=problem.majority),
         held_out,
         rankings,
-        (yield from test_sets.subject(document.data)),
     )
     return KeptRun(document, result)
 
@@ -164,15 +149,15 @@ def _training_seconds(run: Run) -> Task[float]:
 
 
 def table(
-    runs: Sequence[KeptRun], current: Document, finals: Sequence[FinalScore] = ()
+    runs: Sequence[KeptRun], current: Document, finals: Sequence[FinalScore | None]
 ) -> tuple[list[str], list[list[Any]]]:
-    """A header and a row for each run, for export."""
+    """Return a header and a row for each run, for export. `finals` has each one's final test."""
     header = ["run", "model", "settings", *(scores.TITLES[name] for name in scores.SCORES)]
     header += ["training seconds", "prediction seconds", "status", "data", "scored on"]
     header += ["name", "features", "AUC", "average precision", "test accuracy", "test F1"]
     rows = []
-    for number, run in enumerate(runs, 1):
-        result, final = run.result, run.tested(finals)
+    for number, (run, final) in enumerate(zip(runs, finals, strict=True), 1):
+        result = run.result
         rows.append(
             [
                 number,

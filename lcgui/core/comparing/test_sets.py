@@ -1,13 +1,13 @@
 """A document's test set: reading it, scoring it, and counting how often that was done."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from os import fsencode
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -30,6 +30,8 @@ from lcgui.core.learning import evaluation, settings_text
 from lcgui.core.learning.evaluation import Evaluation
 from lcgui.core.learning.run import Run, Status
 from lcgui.core.learning.settings import Settings
+
+T = TypeVar("T", bound=Any)
 
 MOST_CURVES, _CURVE_POINTS = 10, 300
 
@@ -56,12 +58,6 @@ class FinalScore:
     """The positive class's, or those of the largest classes. They are coarse, for drawing."""
     mistakes: tuple[Mistake, ...] = ()
     """The surest, the worst first."""
-    asked: Settings | None = None
-    """The settings before automatic choices were filled in."""
-    subject: str = ""
-    """The training data's `subject`."""
-    content: str = ""
-    """The same of the test set, as it was scored."""
     features: str = ""
     """For pictures, the title of their image feature."""
     seen: bool = False
@@ -98,15 +94,6 @@ class FinalScore:
         """Such as "0.910 to 0.942", or nothing."""
         return " to ".join(map(scores.shown, self.intervals.get(score, ())))
 
-    def is_of(self, trained_on: str, document: Document) -> bool:
-        """Whether it tested the document's settings, on data of that `subject`."""
-        same_aim = self.evaluation.positive == document.positive_class
-        return (
-            self.asked is not None
-            and (trained_on, same_aim) == (self.subject, True)
-            and _deciding(document.settings) in map(_deciding, (self.asked, self.settings))
-        )
-
     def table(self) -> tuple[list[str], list[list[Any]]]:
         """A header, and rows for the whole test set, its interval and each class, for export."""
         scored = self.evaluation
@@ -123,14 +110,16 @@ class FinalScore:
         return header, rows
 
 
-def _deciding(settings: Settings) -> dict[str, Any]:
-    return {"model": settings.model, "seed": settings.seed, **settings_text.in_use(settings)}
+def digest(data: Dataset, features: str = "") -> Task[str]:
+    """Hash the samples and class names, to tell later whether a test set has changed.
 
-
-def subject(data: Dataset) -> Task[str]:
-    """Tells data sets apart by all that a model learns from."""
+    Pictures are hashed as if they had the named image feature. Projects save this hash.
+    """
+    kind, count, shape = data.layout.kind, data.features, data.layout.image_shape
+    if features and shape:
+        kind, count = features, image.feature(features).count(shape)
     samples = yield from fingerprinting(data)
-    return _hashed(repr((samples, data.layout.kind, data.features, data.class_names)).encode())[:32]
+    return _hashed(repr((samples, kind, count, data.class_names)).encode())[:32]
 
 
 def has_test(document: Document) -> bool:
@@ -200,16 +189,12 @@ def _turned(test: Dataset, document: Document) -> Dataset:
     )
 
 
-def final_test(document: Document, earlier: Iterable[FinalScore] = ()) -> Task[FinalScore]:
+def final_test(document: Document, test: Dataset | None = None) -> Task[FinalScore]:
     """Refit the document's settings on all of its data, and score its test set.
 
-    If one of the `earlier` tests did just that, it is the answer.
+    Give `test` if it has been loaded already.
     """
-    test = evaluation.matched((yield from load(document)), document.data)
-    trained_on, content = (yield from subject(document.data)), (yield from subject(test))
-    for known in earlier:
-        if known.content == content and known.is_of(trained_on, document):
-            return known
+    test = evaluation.matched(test or (yield from load(document)), document.data)
     run = yield from evaluation.refit(document.data, document.settings, document.positive)
     shortfalls = worst_mistakes.Shortfalls(test.codes, run.model.classes)
     result = yield from score(run, test, shortfalls)
@@ -219,11 +204,7 @@ def final_test(document: Document, earlier: Iterable[FinalScore] = ()) -> Task[F
         notes.append("The test set was rotated along with the data.")
     if document.start is not None:
         notes.append("It trained from zero, not from the weights that were set by hand.")
-    return replace(
-        result, notes=tuple(notes), mistakes=mistakes, asked=document.settings,
-        subject=trained_on, content=content,
-        seen=document.test is None and document.locked is not None and document.locked.key.seen,
-    )  # fmt: skip
+    return replace(result, notes=tuple(notes), mistakes=mistakes)
 
 
 def score(
@@ -246,10 +227,10 @@ def score(
     )  # fmt: skip
 
 
-def identity(document: Document) -> Task[str]:
-    """Tells test sets apart by what they hold, wherever they lie and whatever their name.
+def look_key(document: Document) -> Task[str]:
+    """Return the key under which looks at the test set are counted. It comes from the content.
 
-    With none, it is that of the fifth which the study sets aside.
+    With no test set, it is the key of the fifth that the study sets aside.
     """
     if document.test is not None:
         return content_hash(document.test)
@@ -291,23 +272,11 @@ class TestCounter:
 
     def looks(self, document: Document, known: Mapping[str, int]) -> Task[int]:
         """The greater of this computer's count and the project's, which is `known`."""
-        return self._looks((yield from identity(document)), known)
+        return self._looks((yield from look_key(document)), known)
 
-    def looking(
-        self, document: Document, known: dict[str, int], job: Callable[[], Task[Any]]
-    ) -> Task[Any]:
-        """Run a job that scores the test set, count that, and set its result's `earlier_looks`."""
-        return (yield from self._count(document, known, (yield from job())))
-
-    def final_test(
-        self, document: Document, known: dict[str, int], earlier: Sequence[FinalScore]
-    ) -> Task[FinalScore]:
-        """A look, unless one of the `earlier` tests is the answer."""
-        result = yield from final_test(document, earlier)
-        return result if result in earlier else (yield from self._count(document, known, result))
-
-    def _count(self, document: Document, known: dict[str, int], result: Any) -> Task[Any]:
-        test = yield from identity(document)
+    def add_look(self, document: Document, known: dict[str, int], result: T) -> Task[T]:
+        """Count a look at the test set, and return what it gave with `earlier_looks` set."""
+        test = yield from look_key(document)
         earlier = self._looks(test, known)
         known[test] = earlier + 1
         with suppress(OSError, LcguiError):  # the project still has the count

@@ -11,19 +11,21 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.files import Edition
 from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.base.words import legible
 from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Dates, Depth, Folders
 
 UNLABELLED = -1
+SAVED_FILES_ONLY = ("declared", "as_stored", "negatives")
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     """The user's choices on reading a file.
 
-    Where a default reads a file otherwise than the first release did, `project.migration` has the
-    choice that does not.
+    `project.migration` sets them so that old files keep their reading. Those in `SAVED_FILES_ONLY`
+    exist for that alone: no command and no function offers them.
     """
 
     label: str | None = None
@@ -64,6 +66,11 @@ class ReadOptions:
         keep = tuple(name for name in self.keep if name not in (label, *drop))
         drop = tuple(name for name in (*self.drop, *drop) if name != label)
         return replace(self, label=label, drop=drop, keep=keep)
+
+    @property
+    def offered(self) -> "ReadOptions":
+        """The options that a command or a script can give. The others are at their defaults."""
+        return replace(self, **{name: getattr(ReadOptions, name) for name in SAVED_FILES_ONLY})
 
     @property
     def chosen(self) -> dict[str, Any]:
@@ -149,9 +156,25 @@ class Added:
     """Whether whole photographs were searched for false alarms."""
 
 
+@dataclass(frozen=True)
+class Identity:
+    """Tells data sets apart by their content and their edits. Names and paths play no part."""
+
+    original: str = ""
+    """Stays the same when points, columns, crops or the test share change. A new label does not."""
+    samples: str = ""
+    """A hash of the samples and the class names as they are now."""
+    features: str = ""
+    """For pictures, the name of their image feature."""
+
+    def is_related(self, other: "Identity") -> bool:
+        """Whether both are the same data, perhaps before and after some edits."""
+        return self.original == other.original or self.samples == other.samples
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Samples and their classes. Never changed in place, so identity tells versions apart."""
+    """Samples and their classes. A data set is never changed in place: an edit makes a new one."""
 
     X: np.ndarray
     """(samples, features): float64, float32 for large data, uint8 for pixels. NaN is missing."""
@@ -177,6 +200,10 @@ class Dataset:
     ids: Ids | None = None
     """Of a table that was read for prediction, if it has them."""
     added: Added | None = None
+    derived_from: str = ""
+    """For edited data, the `original` of the data before the edit."""
+    file_stamp: Edition | None = field(default=None, compare=False)
+    """The size and time of the file at `path` when it was read, if they are known."""
 
     def __post_init__(self) -> None:
         """Names come from the file system, whose bytes need not be text."""
@@ -189,6 +216,17 @@ class Dataset:
     def fingerprint(self) -> str:
         """SHA-256 of the samples as they were read, which saving a file anew does not change."""
         return finish(fingerprinting(self))
+
+    @property
+    def original(self) -> str:
+        """The `fingerprint` that the data had when it was opened, before any edit."""
+        return self.derived_from or self.fingerprint
+
+    @cached_property
+    def identity(self) -> "Identity":
+        """Identify the data by its content. For large data, run `fingerprinting` first."""
+        samples = hashlib.sha256(repr((self.fingerprint, self.class_names)).encode()).hexdigest()
+        return Identity(self.original, samples, "" if self.images is None else self.layout.kind)
 
     @cached_property
     def y(self) -> np.ndarray:
@@ -255,6 +293,14 @@ class Dataset:
 
 
 _fingerprints: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
+
+
+def with_original(data: Dataset, original: str) -> Task[Dataset]:
+    """Mark data that was just read as a later state of other data. It is hashed only once."""
+    if (fingerprint := (yield from fingerprinting(data))) != original:
+        data = replace(data, derived_from=original)
+        _fingerprints[data] = fingerprint
+    return data
 
 
 def fingerprinting(data: Dataset) -> Task[str]:

@@ -13,7 +13,7 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data import splits
-from lcgui.core.data.dataset import Added, Crop, Dataset
+from lcgui.core.data.dataset import Added, Crop, Dataset, fingerprinting
 from lcgui.core.data.search import Search
 from lcgui.core.detection import boxes, placing
 from lcgui.core.detection.detector import Scan
@@ -73,6 +73,7 @@ def extended(
         images=images[:stop],
         codes=np.concatenate([data.codes, np.array([crop.code for crop in crops], np.int32)]),
         files=data.files + names,
+        derived_from=data.original,
         added=Added(
             old.base,
             (*old.crops, *crops),
@@ -134,4 +135,6 @@ def mirrored(levels: Pyramid, window: np.ndarray, code: int) -> list[Crop]:
 
 def _with(data: Dataset, scan: Scan, windows: np.ndarray, code: int) -> Task[Dataset]:
     crops = [crop for window in windows for crop in mirrored(scan.pyramid, window, code)]
-    return (yield from extended(data, crops, frozenset([scan.pyramid.photograph.sha256])))
+    data = yield from extended(data, crops, frozenset([scan.pyramid.photograph.sha256]))
+    yield from fingerprinting(data)
+    return data

@@ -19,6 +19,7 @@ _TEMPLATE_PIXELS = 60_000
 
 @dataclass(frozen=True, eq=False)
 class DetectionView:
+    album: Album
     scan: Scan
     search: Search
     found: Found
@@ -103,4 +104,6 @@ def look_at(
     maps = scanned.maps or [np.zeros(1)]
     span = float(np.median(maps[0])), max(float(each.max()) for each in maps)
     trained = bool(detector.photographs) and photograph.sha256 in detector.photographs
-    return DetectionView(scanned, search, found, picture, template, truth, verdicts, trained, span)
+    return DetectionView(
+        album, scanned, search, found, picture, template, truth, verdicts, trained, span
+    )

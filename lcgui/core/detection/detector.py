@@ -15,6 +15,7 @@ from lcgui.core.data.search import Search
 from lcgui.core.detection import boxes, placing, pyramid
 from lcgui.core.detection.boxes import Found
 from lcgui.core.detection.pyramid import Geometry, Pyramid
+from lcgui.core.document import Document
 from lcgui.core.features import image, pictures
 from lcgui.core.features.declaration import Shape
 from lcgui.core.formats.boxes.albums import Photograph
@@ -87,6 +88,15 @@ def proposer(problem: Problem) -> Task["Detector"]:
     training = registry.train(problem, PROPOSER, curves=False)
     run = yield from stretch(training, 0, 1, 1, "Training a linear model to propose boxes")
     return (yield from Detector.of(run.model, problem))
+
+
+def trained(document: Document) -> Task["Detector"]:
+    """Train a document's model, and make it a detector."""
+    if reason := obstacle_in(document.data):
+        raise LcguiError(reason)
+    training = registry.train(document.problem(), document.settings, curves=False)
+    run = yield from stretch(training, 0, 1, 1, "Training")
+    return (yield from Detector.of(run.model, run.problem))
 
 
 def _usual_score(model: Model, problem: Problem) -> Task[float]:

@@ -11,7 +11,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import stretch
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
-from lcgui.core.data.dataset import Crop, Dataset
+from lcgui.core.data.dataset import Crop, Dataset, fingerprinting
 from lcgui.core.data.search import Search
 from lcgui.core.detection import boxes, crops, detector, placing, pyramid
 from lcgui.core.detection.detector import Detector
@@ -47,7 +47,11 @@ class Learnt:
     """For each round."""
 
     def into(self, document: Document) -> Document:
-        """Standardising, unless it was asked for, ends: with it, boxes are much less precise."""
+        """Put the new data into a document, which remembers its state before.
+
+        Automatic standardising is turned off, since it makes boxes much less precise.
+        """
+        document = replace(document, before_learning=replace(document, before_learning=None))
         slides = self.data.layout.kind == pyramid.sliding_features()
         if slides and document.settings.standardize is None:
             document = document.tuned(standardize=False)
@@ -121,6 +125,7 @@ def learn(document: Document, album: Album, photographs: Sequence[Photograph]) -
     fitted = (yield from stage(miner.placing(now), "Fitting the boxes")) if annotated else None
     hashes = frozenset(each.sha256 for each in photographs)
     data = yield from crops.extended(start, gained, hashes, fitted, mined=True)
+    yield from fingerprinting(data)
     return Learnt(data, len(photographs), annotated, objects, tuple(counts))
 
 

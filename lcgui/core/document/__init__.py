@@ -76,6 +76,8 @@ class Document:
     locked: Locked | None = None
     """The rows that were taken out of `data`, to be its test set unless it has a `test`."""
     search: Search = field(default_factory=Search)
+    before_learning: "Document | None" = None
+    """The document before it last learnt from photographs, so that Detect can compare the two."""
 
     @classmethod
     def of(cls, data: Dataset, settings: Settings = FIRST_SETTINGS, **others: Any) -> "Document":
@@ -99,6 +101,11 @@ class Document:
     def planar(self) -> bool:
         """Whether the data lies on the canvas as it is, and so can be edited."""
         return self.data.features == 2 and self.data.images is None
+
+    @property
+    def whole_data(self) -> Dataset:
+        """The data as it was read, with the rows of any test share. No model may train on it."""
+        return self.locked.unsealed() if self.locked else self.data
 
     @cached_property
     def validates(self) -> np.ndarray:
@@ -126,6 +133,10 @@ class Document:
     def same_problem(self, other: "Document") -> bool:
         same_aim = self.positive_class == other.positive_class and self.start is other.start
         return same_aim and self.same_split(other)
+
+    def same_run(self, other: "Document") -> bool:
+        """Whether training either of them gives the same run."""
+        return self.same_problem(other) and self.settings == other.settings
 
     def same_as(self, other: "Document") -> bool:
         """Whether nothing that a project saves differs."""

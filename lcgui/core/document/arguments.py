@@ -1,9 +1,11 @@
-"""The words that make a command read some data again, from the folder that holds it."""
+"""Spells a document's data, test set and folds as the words of a command."""
 
-from pathlib import Path
-
+from lcgui.core.base import files
 from lcgui.core.base.words import legible
 from lcgui.core.data.dataset import Dataset
+from lcgui.core.document import Document
+from lcgui.core.learning import params
+from lcgui.core.learning.settings import PARAMS
 
 
 def option(name: str, value: object) -> list[str]:
@@ -11,25 +13,47 @@ def option(name: str, value: object) -> list[str]:
     return [f"--{name}={text}"] if text.startswith("-") else [f"--{name}", text]
 
 
+def value_word(name: str, value: object) -> str:
+    """Spell one value of a setting."""
+    return PARAMS[name].unset if value is None else params.spelt(value).lower()
+
+
+def file_word(name: str) -> str:
+    """Spell a file's name so that neither the shell nor the parser takes it for something else."""
+    return f"./{name}" if name.startswith(("-", "~")) else name
+
+
 def reading(data: Dataset) -> list[str]:
-    """Empty if no file holds it all. Only that file's name is given, as reports get shared."""
-    if data.path is None or data.added:
+    """Name the data's file and how it is read. Its folder is left out, as reports get shared."""
+    if data.path is None:
         return []
-    name, chosen = legible(data.path.resolve().name), data.options.chosen
-    words = [f"./{name}" if name.startswith(("-", "~")) else name]
-    chosen.pop("features", None)
-    if data.images is not None:
-        chosen["features"] = data.options.features
-    for field, value in chosen.items():
+    words = [file_word(legible(data.path.resolve().name))]
+    for field, value in data.options.offered.chosen.items():
         name = field.replace("_", "-")
         text = ",".join(value) if isinstance(value, tuple) else value
-        words += [f"--{name}"] if value is True else option(name, text)
+        if field != "features":
+            words += [f"--{name}"] if value is True else option(name, text)
     return words
 
 
-def testing(data: Dataset, test: Path) -> list[str]:
-    """A test set that is not within the data is taken to lie beside it."""
-    test, own = test.resolve(), data.path and data.path.resolve()
+def test_set(document: Document) -> list[str]:
+    """Name the test set's file, from the folder that holds the data.
+
+    If another file of its name lies there, it is said to be in a folder named test.
+    """
+    if document.test is None:
+        return []
+    test, own = document.test.resolve(), document.origin.path and document.origin.path.resolve()
     if own and test.is_relative_to(own):
         return option("test", test.relative_to(own.parent).as_posix())
-    return option("test", f"test/{test.name}" if own and own.name == test.name else test.name)
+    taken = own and (beside := own.with_name(test.name)).exists() and not files.same(beside, test)
+    return option("test", f"test/{test.name}" if taken else test.name)
+
+
+def testing(data: Dataset, test: object) -> list[str]:
+    return []
+
+
+def folding(data: Dataset, count: int, shuffle: bool) -> list[str]:
+    order = ["--shuffle" if shuffle else "--no-shuffle"]
+    return ["--folds", str(count), *(order if shuffle == data.ordered else [])]

@@ -24,12 +24,16 @@ def class_names(data: Dataset, at_least: int) -> list[str]:
 def _with_points(
     document: Document, X: np.ndarray, codes: np.ndarray, ranks: np.ndarray, classes: list
 ) -> Document:
-    """Edited points are no longer the file or example that they came from."""
+    """Replace the points, which then no longer equal their file or example.
+
+    A drawing on an empty canvas is new data, since all empty canvases are alike.
+    """
     limits.check_size("The drawing", len(X), 2, len(classes))
     data = replace(
         document.data, X=X, codes=codes, classes=classes,
         places=document.data.places if len(X) == document.data.samples else None,
         path=None, bundled=None, notes=(), options=ReadOptions(),
+        derived_from=document.data.original if document.data.samples else "",
     )  # fmt: skip
     positive = document.positive
     if positive is None and data.layout.kind != "drawn":

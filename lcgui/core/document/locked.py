@@ -5,7 +5,7 @@ cannot see them. Code that needs them must ask for `unsealed` by name.
 """
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -25,8 +25,6 @@ class Key:
     identity: str
     """Looks are counted under it. It stays when the same rows get other columns or features,
     and for a share of another size, since one holds the other."""
-    seen: bool = False
-    """Whether models had been compared on some of the rows before they were locked away."""
 
 
 class Locked:
@@ -43,10 +41,18 @@ class Locked:
         self._whole, self.key = whole, key
         note = f"{len(rows):,} of {whole.samples:,} samples are locked away as the test set."
         places = np.delete(np.arange(whole.samples), rows)
-        self.rest = replace(part(whole, places), notes=(note, *whole.notes), places=places)
+        notes, rest = (note, *whole.notes), part(whole, places)
+        self.rest = replace(rest, notes=notes, places=places, derived_from=whole.original)
 
     @classmethod
-    def drawn(cls, whole: Dataset, share: float, seed: int, shuffle: bool | None = None) -> Self:
+    def drawn(
+        cls,
+        whole: Dataset,
+        share: float,
+        seed: int,
+        shuffle: bool | None = None,
+        identity: str = "",
+    ) -> Self:
         """A stratified share. A larger one with the same seed holds the smaller."""
         # With the seed itself, these would be the rows that settings were validated on until now.
         ranks = splits.holdout_ranks(
@@ -55,10 +61,7 @@ class Locked:
         rows = splits.holdout(ranks, share)[1]
         if not len(rows):
             raise LcguiError(f"{whole.name} has too few samples to lock away {share * 100:g}%.")
-        return cls(whole, Key(share, seed, rows, f"{whole.fingerprint[:48]}{seed}"))
-
-    def keyed(self, **changes: Any) -> "Locked":
-        return Locked(self._whole, replace(self.key, **changes))
+        return cls(whole, Key(share, seed, rows, identity or f"{whole.fingerprint[:48]}{seed}"))
 
     def over(self, whole: Dataset) -> "Locked":
         """The same rows of the same data, read otherwise. If it has other rows, the same share."""

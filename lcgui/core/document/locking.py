@@ -6,7 +6,7 @@ import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.dataset import Dataset, fingerprinting
 from lcgui.core.document import Document
 from lcgui.core.document.locked import Locked
 
@@ -24,12 +24,9 @@ def can_lock(document: Document) -> bool:
 
 
 def with_test_share(
-    document: Document, share: float, shuffle: bool | None = None, compared: bool = False
+    document: Document, share: float, shuffle: bool | None = None
 ) -> Task[Document]:
-    """With that share as its test set, in place of any other. A share of 0 unlocks the rows.
-
-    `compared` says that models have been compared on the rows that are open now.
-    """
+    """Lock away a share as the test set, in place of any other. A share of 0 unlocks the rows."""
     old = document.locked
     if share == share_of(document) and (document.test is None or not share):
         return document
@@ -42,12 +39,11 @@ def with_test_share(
     whole = yield from _whole(document)
     yield Progress(0, 0, "Setting the test share")
     if not share:
+        yield from fingerprinting(whole)
         return holding(document, whole, None)
     seed = old.key.seed if old else document.settings.seed
-    locked = Locked.drawn(whole, share, seed, shuffle)
-    seen = (compared and share > share_of(document)) or (old is not None and old.key.seen)
-    if seen or old:
-        locked = locked.keyed(seen=seen, identity=(old or locked).key.identity)
+    locked = Locked.drawn(whole, share, seed, shuffle, old.key.identity if old else "")
+    yield from fingerprinting(locked.rest)
     return replace(holding(document, locked.rest, locked), test=None)
 
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from lcgui.core import formats
+from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Task
-from lcgui.core.data.dataset import Dataset
+from lcgui.core.base.tasks import Task, finish
+from lcgui.core.data.dataset import Dataset, ReadOptions, fingerprinting, with_original
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import FIRST_SETTINGS, Document, locking, rederived, switched
 from lcgui.core.learning.evaluation import matched
@@ -16,9 +17,14 @@ from lcgui.core.learning.registry import usual_model
 from lcgui.core.learning.settings import Settings
 
 
+class ChangedFileError(LcguiError):
+    """The data's file no longer holds the samples that are open."""
+
+
 def new_document(reading: Task[Dataset], model: str) -> Task[Document]:
     """The data with its split and any test set beside it, under the user's kind of model."""
     data = yield from reading
+    yield from fingerprinting(data)
     test = formats.find_test(data.path, data.layout) if data.path else None
     test = test or (yield from _namesake(data))
     return Document.of(data, fresh_settings(model, data), test=test)
@@ -46,20 +52,58 @@ def fresh_settings(model: str, data: Dataset) -> Settings:
 def given_document(data: Dataset | None, guest: str = "", k: int | None = None) -> Document:
     """A program's arrays, or the example. Its own model faces our kNN, on the same features."""
     document = Document.example(Recipe()) if data is None else Document.of(data)
+    finish(fingerprinting(document.data))  # now, so that the window never waits for it
     if not guest:
         return document
     ours = document.tuned(k=k or FIRST_SETTINGS.k, standardize=False).settings
     return replace(document.tuned(model=guest, k=ours.k), held=ours if document.planar else None)
 
 
-def reread(old: Document, new: Document) -> Document:
-    """The same table with other columns. Under the same label, it is the same problem."""
+def is_in_file(data: Dataset, options: ReadOptions | None = None) -> Task[bool]:
+    """Whether the data's file gives these samples now, read with its own options or others."""
+    options = options or data.options
+    if data.path is None:
+        return False
+    if options == data.options and data.file_stamp and data.file_stamp == files.edition(data.path):
+        return True
+    try:
+        again = yield from formats.read(data.path, options)
+    except LcguiError:
+        return False
+    same = (yield from fingerprinting(again)) == (yield from fingerprinting(data))
+    return same and again.class_names == data.class_names
+
+
+def check_unchanged(document: Document) -> Task[None]:
+    """Refuse to choose other columns from a file that has changed since it was read.
+
+    Its rows would replace those that a project holds, and the test share would be other rows.
+    """
+    data = document.whole_data
+    if data.path is not None and data.path.exists() and not (yield from is_in_file(data)):
+        raise ChangedFileError(
+            f"{data.name} has changed since it was opened, so its columns cannot be chosen again."
+        )
+
+
+def reread(old: Document, new: Document) -> Task[Document]:
+    """Move from one reading of a table to another, after `check_unchanged`.
+
+    With the same label it is the same problem, so the settings and the split stay.
+    """
+    whole = old.whole_data
+    same_label = (new.data.layout.label, new.data.classes) == (whole.layout.label, whole.classes)
+    if same_label and (new.data.layout, new.data.fingerprint) == (whole.layout, whole.fingerprint):
+        return old
+    if same_label:
+        new = replace(new, data=(yield from with_original(new.data, whole.original)))
     own_rows = old.test == old.data.path  # which rows test may have changed with the columns
     new = replace(new, origin=old.origin, test=new.test if own_rows else old.test or new.test)
     if old.locked is not None:
         locked = old.locked.over(new.data)
+        yield from fingerprinting(locked.rest)
         new = replace(locking.holding(new, locked.rest, locked), test=old.test)
-    if (new.data.layout.label, new.data.classes) != (old.data.layout.label, old.data.classes):
+    if not same_label:
         return new
     split = Document.of(new.data, rederived(old.settings))
     return replace(

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from lcgui.core.base.files import Edition
 from lcgui.core.comparing.kept import KeptRun
-from lcgui.core.comparing.outcomes import Outcome
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.core.document.view import View
 from lcgui.core.project.questions import Question
+from lcgui.core.results.declaration import Result
 
 SUFFIX = ".lcgui"
 MOST_HELD_VALUES = 300_000
@@ -43,7 +45,7 @@ class Lesson:
     def linked(self) -> list[Path]:
         """The files and folders that must be handed out with it."""
         documents = [step.document for step in self.steps]
-        sets = [each.locked.unsealed() if each.locked else each.data for each in documents]
+        sets = [each.whole_data for each in documents]
         paths = [data.path for data in sets if is_linked(data)]
         return list(dict.fromkeys(filter(None, [*paths, *(each.test for each in documents)])))
 
@@ -56,9 +58,9 @@ class Project:
     document: Document
     view: View = field(default_factory=View)
     kept: tuple[KeptRun, ...] = ()
-    outcomes: tuple[Outcome, ...] = ()
+    results: tuple[Result, ...] = ()
     looks: Mapping[str, int] = field(default_factory=dict)
-    """How often each test set was scored, by its `test_sets.identity`."""
+    """How often each test set was scored, by its `test_sets.look_key`."""
     lesson: Lesson | None = None
     place: int | None = None
     """The step that `document` belongs to. None in a handout, which is only its lesson."""
@@ -74,6 +76,8 @@ class Project:
     """The photograph, or the folder of them, that Detect has open."""
     photograph: str = ""
     """The name of the one that is shown."""
+    unseen: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """The rows that no choice of settings has seen: see `Choices.unseen`."""
 
     @classmethod
     def handout(cls, lesson: Lesson) -> "Project":
@@ -108,7 +112,8 @@ class Project:
         """Every one, whatever it belongs to."""
         steps = self.lesson.steps if self.lesson else ()
         behind = [run.document for run in self.kept] + [step.document for step in steps]
-        return [*self.open.values(), *behind, *self.aside]
+        every = [*self.open.values(), *behind, *self.aside]
+        return every + [each.before_learning for each in every if each.before_learning]
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import legible
 from lcgui.core.comparing import test_sets
-from lcgui.core.data.dataset import Dataset, fingerprinting
+from lcgui.core.data.dataset import Dataset, fingerprinting, with_original
 from lcgui.core.features import image
 from lcgui.core.features.weights import MissingWeightsError
 from lcgui.core.project.schema import Linked, SavedPath
@@ -82,6 +82,8 @@ class Links:
                 continue
             same = (yield from fingerprinting(data)) == link.sha256
             if same or (relink and relink.may_differ):
+                original = link.derived_from or link.sha256
+                data = yield from with_original(data, original)
                 self.changed |= set() if same else {data}
                 if expected is not None:
                     self._moves += [(expected, path), (expected.parent, path.parent)]

@@ -1,6 +1,7 @@
 """Files in earlier versions of the format, brought up to the present one."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -16,7 +17,8 @@ from lcgui.core.learning.evaluation import Evaluation
 from lcgui.core.learning.registry import learner
 from lcgui.core.learning.run import Status
 from lcgui.core.learning.settings import Settings
-from lcgui.core.project import captions, schema
+from lcgui.core.project import captions, migration_2, schema
+from lcgui.core.project.migration_2 import OldResults
 
 OPEN_TEST_SET = ""
 """Among the looks, stands for the open document's test set, which is all that version 1 knew."""
@@ -71,10 +73,17 @@ class _File1(Struct):
     ranks: list[np.ndarray] = []
 
 
-def decode(content: bytes, version: int) -> schema.File:
+def decode(content: bytes, version: int) -> tuple[schema.File, OldResults | None]:
+    """Return the file in the present shape and, for an older one, its results as they were."""
+    decoding = partial(msgspec.json.decode, content, dec_hook=schema.decode_array)
+    if version == schema.VERSION:
+        return decoding(type=schema.File), None
     if version == 1:
-        return _from_1(msgspec.json.decode(content, type=_File1, dec_hook=schema.decode_array))
-    return msgspec.json.decode(content, type=schema.File, dec_hook=schema.decode_array)
+        file, old = _from_1(decoding(type=_File1)), OldResults()
+    else:
+        file, old = migration_2.decode(content)
+    migration_2.link_edits(file)
+    return file, old
 
 
 def with_old_defaults(document: Document, version: int) -> Document:

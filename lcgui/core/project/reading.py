@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from weakref import ref
 
 import msgspec
 import numpy as np
@@ -15,16 +14,17 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.kept import KeptRun
-from lcgui.core.comparing.outcomes import Outcome, Request
-from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.dataset import Dataset, fingerprinting
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, Origin, turning
+from lcgui.core.document.choices import Choices
 from lcgui.core.document.locked import Locked
 from lcgui.core.features import image
 from lcgui.core.formats import bundled
-from lcgui.core.project import migration, schema
+from lcgui.core.project import migration, migration_2, schema
 from lcgui.core.project.contents import Lesson, Project, Step, Stored
 from lcgui.core.project.links import Links, Relink
+from lcgui.core.results.declaration import Result
 
 
 def load(path: Path, relinks: Mapping[str, Relink] | None = None) -> Task[Stored]:
@@ -32,9 +32,9 @@ def load(path: Path, relinks: Mapping[str, Relink] | None = None) -> Task[Stored
     yield Progress(0, 0, f"Opening {path.name}")
     edition = files.edition(path)
     with _opened(path) as (content, stamp):
-        file = migration.decode(content, stamp.version)
+        file, old = migration.decode(content, stamp.version)
     files.remove_scraps(path.parent)
-    return Stored((yield from _Reader(file, path, relinks or {}).project()), path, edition)
+    return Stored((yield from _Reader(file, path, relinks or {}).project(old)), path, edition)
 
 
 def unsaved_in(copy: Path) -> list[str]:
@@ -77,11 +77,11 @@ class _Reader:
 
     def __init__(self, file: schema.File, path: Path, relinks: Mapping[str, Relink]) -> None:
         self._file, self._path, self._links = file, path, Links(path, relinks)
-        self._sets: dict[int | None, Dataset | None] = {}
+        self._sets: dict[int, Dataset | None] = {}
         self._locks: dict[int, Locked] = {}
         self._seeded: dict[object, Document] = {}
 
-    def project(self) -> Task[Project]:
+    def project(self, old: migration_2.OldResults | None) -> Task[Project]:
         file, kept, aside = self._file, [], []
         document = None if file.document is None else (yield from self.document(file.document))
         for run in file.kept:
@@ -111,26 +111,23 @@ class _Reader:
             document, view = Document.example(Recipe()), replace(view, window=None)
         looks = dict(file.looks)
         if count := looks.pop(migration.OPEN_TEST_SET, 0):
-            looks[(yield from test_sets.identity(document))] = count
+            looks[(yield from test_sets.look_key(document))] = count
         others = {
             places[at]: step for at, step in changes.items() if places.get(at, place) != place
         }
-        outcomes = tuple(map(self._outcome, file.results))
-        return Project(
-            document,
-            view,
-            tuple(kept),
-            outcomes,
-            looks,
-            lesson,
-            place,
-            others,
-            tuple(aside),
-            file.name,
-            file.answers,
-            self._links.test(file.album, None),
-            file.photograph,
-        )
+        if any(rows.ndim != 1 or rows.dtype.kind != "i" for rows in file.unseen.values()):
+            raise self.damaged("its record of unseen rows is not a list of rows")
+        project = Project(
+            document, view, tuple(kept), (), looks, lesson, place, others, tuple(aside), file.name,
+            file.answers, self._links.test(file.album, None), file.photograph,
+        )  # fmt: skip
+        choices, records = Choices(file.unseen), file.results
+        if old is not None:
+            unchanged = {at: x for at, x in self._sets.items() if x not in self._links.changed}
+            records = yield from old.upgrade(project, unchanged, choices)
+        for data in self._links.changed:
+            choices.rows_moved(data.original)
+        return replace(project, results=tuple(map(self._result, records)), unseen=choices.unseen)
 
     def _steps(self, records: Mapping[int, schema.StepRecord]) -> Task[dict[int, Step]]:
         steps = {}
@@ -139,12 +136,17 @@ class _Reader:
                 steps[place] = Step(behind, step.view, step.say, step.ask, step.question)
         return steps
 
-    def _outcome(self, record: schema.AnyOutcome) -> Outcome:
-        data = self._sets.get(record.data)
-        data = None if data in self._links.changed else data
-        request = Request(record.data_name, record.request, ref(data) if data else None)
-        sha256 = record.value.sha256 if isinstance(record, schema.ModelRecord) else None
-        return Outcome(request, record.value, record.asked, self._links.test(record.source, sha256))
+    def _result(self, record: schema.ResultRecord) -> Result:
+        source = self._links.test(record.source, getattr(record.value, "sha256", None))
+        return Result(
+            record.request,
+            record.value,
+            record.data,
+            record.data_name,
+            record.test,
+            record.asked,
+            source,
+        )
 
     def damaged(self, why: str) -> LcguiError:
         return LcguiError(f"{self._path.name} is damaged: {why}.")
@@ -166,12 +168,16 @@ class _Reader:
         weights = (*(record.start or ()), *(record.held_weights or ()))
         if not all(np.isfinite(part).all() for part in weights):
             raise self.damaged("a weight is missing")
+        earlier = record.before_learning
+        if earlier is not None and earlier.before_learning is not None:
+            raise self.damaged("a document has more than one earlier state")
         document = Document(
             base.data, ranks, record.share, record.settings, record.positive, record.held,
             record.start, record.example, record.angle,
             self._links.test(record.test, record.test_sha256), record.held_weights,
             record.shift or _shift(base, record.angle), record.labels,
             Origin(base.data.path or self._links.place(record.origin)), locked, record.search,
+            (yield from self.document(earlier)) if earlier else None,
         )  # fmt: skip
         return migration.with_old_defaults(document, self._file.version)
 
@@ -192,7 +198,9 @@ class _Reader:
 
     def _set(self, place: int) -> Task[Dataset | None]:
         if place not in self._sets:
-            self._sets[place] = yield from self._dataset(self._file.data[place])
+            data = self._sets[place] = yield from self._dataset(self._file.data[place])
+            if data is not None:
+                yield from fingerprinting(data)
         return self._sets[place]
 
     def _lock(self, place: int) -> Task[Locked | None]:
@@ -274,7 +282,7 @@ class _Reader:
         data = Dataset(
             X.astype(np.float64) if X.dtype.kind == "i" else X, codes.astype(np.int32), classes,
             source.name, source.layout, notes=source.notes, options=source.options,
-            path=self._links.place(source.path),
+            path=self._links.place(source.path), derived_from=source.derived_from,
         )  # fmt: skip
         kind = source.layout.kind
         flat = kind in ("table", "study") or (kind == "drawn" and data.features == 2)

@@ -59,6 +59,11 @@ class SaveState:
                 intact = files.edition(path) == entry.stored.edition
                 self._entries[path] = replace(entry, intact=intact)
 
+    @property
+    def paths(self) -> set[Path]:
+        """The project files that this window has read or written. No export may replace one."""
+        return set(self._entries)
+
     def target(self, project: Project) -> Stored | None:
         """The file that Save writes unasked: the latest of which the project is a later state."""
         entry = self._target(project)
@@ -90,12 +95,10 @@ class SaveState:
             names.append("your answers")
         if runs := set(project.kept).difference(*(other.kept for other in safe)):
             names.append(counted(len(runs), "kept run"))
-        results = {outcome for other in safe for outcome in other.outcomes}
-        names += [f"the {x.title}" for x in project.outcomes if x.asked and x not in results]
-        if before and not {*before.kept, *(x for x in before.outcomes if x.asked)} <= {
-            *project.kept,
-            *project.outcomes,
-        }:
+        results = {result for other in safe for result in other.results}
+        names += [f"the {x.title}" for x in project.results if x.asked and x not in results]
+        saved_work = {*before.kept, *(x for x in before.results if x.asked)} if before else set()
+        if saved_work - {*project.kept, *project.results}:
             names.append("the removal of runs or results")
         if target and target.relinked:
             names.append("where the data now is")

@@ -1,28 +1,25 @@
 """The file's shape. msgspec checks every type on reading."""
 
 import math
-from typing import Annotated, Any, Literal
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from lcgui.core.comparing.four_ways import FourWays
 from lcgui.core.comparing.kept import RunRecord
-from lcgui.core.comparing.leaderboard.board import Leaderboard
-from lcgui.core.comparing.pedestrian_study.study import Study
-from lcgui.core.comparing.predictions import OpenedModel, Predictions
-from lcgui.core.comparing.sweep import Sweep
-from lcgui.core.comparing.test_sets import FinalScore
-from lcgui.core.data.dataset import Crop, Layout, ReadOptions
+from lcgui.core.data.dataset import Crop, Identity, Layout, ReadOptions
 from lcgui.core.data.examples import Recipe
 from lcgui.core.data.search import Search
 from lcgui.core.document.locked import Key
 from lcgui.core.document.view import View
 from lcgui.core.learning.settings import Settings
 from lcgui.core.project.questions import Question
+from lcgui.core.results.kinds import KINDS
 
-FORMAT, VERSION = "lcgui project", 2
+FORMAT, VERSION = "lcgui project", 3
 MOST_BYTES = 500_000_000
 
 Index = Annotated[int, Meta(ge=0, le=2**31 - 1)]
@@ -50,6 +47,7 @@ class Held(Struct, tag="held", tag_field="source", omit_defaults=True):
     notes: tuple[str, ...] = ()
     path: SavedPath | None = None
     options: ReadOptions = ReadOptions()
+    derived_from: str = ""
 
 
 class Linked(Struct, tag="linked", tag_field="source", omit_defaults=True):
@@ -59,6 +57,7 @@ class Linked(Struct, tag="linked", tag_field="source", omit_defaults=True):
     label: str | None = None
     """A table's label column, however it was chosen. Version 1 did not record it."""
     weights: str = ""
+    derived_from: str = ""
 
 
 class Bundled(Struct, tag="bundled", tag_field="source", omit_defaults=True):
@@ -123,6 +122,7 @@ class DocumentRecord(Struct, omit_defaults=True):
     search: Search = Search()
     lock: Index | None = None
     """A place in the file's `locks`."""
+    before_learning: "DocumentRecord | None" = None
 
 
 class KeptRecord(Struct, omit_defaults=True):
@@ -145,51 +145,32 @@ class LessonRecord(Struct):
     steps: Annotated[list[StepRecord], Meta(min_length=1)]
 
 
-class OutcomeRecord(Struct, tag_field="kind", omit_defaults=True, kw_only=True):
+class ResultRecord(Struct, tag_field="kind", omit_defaults=True, kw_only=True):
+    """The fields of a `Result`. Each kind has a subclass, with its types of request and value."""
+
+    request: Any
+    value: Any
+    data: Identity
     data_name: str
-    request: str
-    data: Index | None = None
-    """A place in the file's `data`, if it is there."""
+    test: str = ""
     asked: bool = True
     source: SavedPath | None = None
 
 
-class LeaderboardRecord(OutcomeRecord, tag="leaderboard"):
-    value: Leaderboard
-
-
-class SweepRecord(OutcomeRecord, tag="sweep"):
-    value: Sweep
-
-
-class FourWaysRecord(OutcomeRecord, tag="four_ways"):
-    value: FourWays
-
-
-class StudyRecord(OutcomeRecord, tag="study"):
-    value: Study
-
-
-class TestRecord(OutcomeRecord, tag="test"):
-    value: FinalScore
-
-
-class PredictionsRecord(OutcomeRecord, tag="predictions"):
-    value: Predictions
-
-
-class ModelRecord(OutcomeRecord, tag="model"):
-    value: OpenedModel
-
-
-AnyOutcome = (
-    LeaderboardRecord | SweepRecord | FourWaysRecord | StudyRecord | TestRecord
-    | PredictionsRecord | ModelRecord
-)  # fmt: skip
-OUTCOME_RECORDS: dict[type, type[AnyOutcome]] = {
-    Sweep: SweepRecord, FourWays: FourWaysRecord, Study: StudyRecord, FinalScore: TestRecord,
-    Leaderboard: LeaderboardRecord, Predictions: PredictionsRecord, OpenedModel: ModelRecord,
-}  # fmt: skip
+RESULT_RECORDS: dict[type, Any] = {
+    kind: msgspec.defstruct(
+        f"{kind.__name__}Record",
+        [("request", kind), ("value", kind.value_type)],
+        bases=(ResultRecord,),
+        tag=kind.kind,
+        kw_only=True,
+    )
+    for kind in KINDS
+}
+if TYPE_CHECKING:
+    AnyResult = ResultRecord
+else:
+    AnyResult = reduce(or_, RESULT_RECORDS.values())
 
 
 class File(Stamp, omit_defaults=True):
@@ -202,8 +183,9 @@ class File(Stamp, omit_defaults=True):
     changes: dict[Index, StepRecord] = {}
     answers: dict[str, str] = {}
     kept: list[KeptRecord] = []
-    results: list[AnyOutcome] = []
+    results: list[AnyResult] = []
     looks: dict[str, Index] = {}
+    unseen: dict[str, np.ndarray] = {}
     aside: list[DocumentRecord] = []
     name: str = ""
     data: list[Source] = []

@@ -9,12 +9,12 @@ from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.comparing import test_sets
-from lcgui.core.comparing.outcomes import Outcome
 from lcgui.core.data.dataset import Dataset, fingerprinting
 from lcgui.core.document import Document
 from lcgui.core.project import schema
 from lcgui.core.project.contents import Project, Step, Stored, is_linked
 from lcgui.core.project.links import saved_path
+from lcgui.core.results.declaration import Result
 
 
 class ChangedOnDiskError(LcguiError):
@@ -78,7 +78,8 @@ class _Writer:
             schema.KeptRecord(self._document(x.document), x.result, x.outdated, x.name)
             for x in project.kept
         ]
-        file.results = list(map(self._outcome, project.outcomes))
+        file.results = list(map(self._result, project.results))
+        file.unseen = dict(project.unseen)
         file.looks, file.answers = dict(project.looks), dict(project.answers)
         file.album, file.photograph = self._path(project.album), project.photograph
         file.aside = list(map(self._document, project.aside))
@@ -90,6 +91,7 @@ class _Writer:
         return file
 
     def _document(self, document: Document) -> schema.DocumentRecord:
+        earlier = document.before_learning
         return schema.DocumentRecord(
             settings=document.settings,
             data=self._sets.index(document.data),
@@ -108,6 +110,7 @@ class _Writer:
             origin=None if document.data.path else self._path(document.origin.path),
             search=document.search,
             lock=self._locks.index(document.locked) if document.locked else None,
+            before_learning=self._document(earlier) if earlier else None,
         )
 
     def _step(self, step: Step) -> schema.StepRecord:
@@ -115,16 +118,9 @@ class _Writer:
             self._document(step.document), step.say, step.ask, step.view, step.question
         )
 
-    def _outcome(self, outcome: Outcome) -> schema.AnyOutcome:
-        request = outcome.request
-        return schema.OUTCOME_RECORDS[type(outcome.value)](
-            data_name=request.data_name,
-            request=request.digest,
-            data=next((at for at, data in enumerate(self._sets) if request.is_of(data)), None),
-            asked=outcome.asked,
-            source=self._path(outcome.source),
-            value=outcome.value,  # type: ignore[arg-type]
-        )
+    def _result(self, result: Result) -> schema.ResultRecord:
+        fields = vars(result) | {"source": self._path(result.source)}
+        return schema.RESULT_RECORDS[type(result.request)](**fields)
 
     def _source(self, data: Dataset) -> Task[schema.Source]:
         if added := data.added:
@@ -142,10 +138,12 @@ class _Writer:
         path = self._path(data.path)
         if path is not None and is_linked(data):
             sha256 = yield from fingerprinting(data)
-            return schema.Linked(path, sha256, data.options, data.layout.label, data.layout.weights)
+            label, weights = data.layout.label, data.layout.weights
+            return schema.Linked(path, sha256, data.options, label, weights, data.derived_from)
         return schema.Held(
-            data.name, data.layout, data.classes, data.X, data.codes, data.notes, path, data.options
-        )
+            data.name, data.layout, data.classes, data.X, data.codes, data.notes, path,
+            data.options, data.derived_from,
+        )  # fmt: skip
 
     def _path(self, path: Path | None) -> schema.SavedPath | None:
         return None if path is None else saved_path(path, self._folder)

@@ -1,16 +1,25 @@
 """Filling the templates in `resources/report`. Whatever goes into one is escaped."""
 
+import base64
+import io
 from pathlib import Path
+
+import numpy as np
 
 from lcgui import __version__
 from lcgui.core.base import files
 from lcgui.core.base.resources import RESOURCES
 from lcgui.core.base.words import counted, markup_bytes
+from lcgui.core.comparing.four_ways import WAYS
+from lcgui.core.comparing.leaderboard import board
+from lcgui.core.comparing.pedestrian_study import experiments, findings
 from lcgui.core.data import scores
 from lcgui.core.formats.table_text import cell_text
 from lcgui.core.learning import settings_text
 from lcgui.core.learning.settings import PARAMS
-from lcgui.core.reports import charts
+from lcgui.core.reports import charts, report_tables
+
+MOST_MISTAKES = 12
 
 
 def render(template: str, **values: object) -> str:
@@ -30,7 +39,14 @@ def render(template: str, **values: object) -> str:
         "cell": cell_text,
     }
     environment.globals |= {
+        "adjustable": experiments.ADJUSTABLE,
+        "board_text": board,
+        "findings": findings,
         "frame": charts,
+        "morals": WAYS,
+        "most_mistakes": MOST_MISTAKES,
+        "picture_address": _address,
+        "report_tables": report_tables,
         "main_score": scores.main_score,
         "params": PARAMS,
         "titles": scores.TITLES,
@@ -44,3 +60,11 @@ def render(template: str, **values: object) -> str:
 def save(path: str | Path, page: str) -> None:
     with files.replacing(path) as file:
         file.write(markup_bytes(page))
+
+
+def _address(picture: np.ndarray) -> str:
+    from lcgui.core.features.pictures import as_image
+
+    content = io.BytesIO()
+    as_image(picture).save(content, "PNG")
+    return "data:image/png;base64," + base64.b64encode(content.getvalue()).decode()

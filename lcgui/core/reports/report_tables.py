@@ -1,6 +1,6 @@
 """A project's results as the tables and charts of its page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -62,10 +62,10 @@ def sweep_table(sweep: Sweep) -> Table:
     ]
 
 
-def runs(kept: Sequence[KeptRun], current: Document) -> Table:
+def runs(kept: Mapping[int, KeptRun], current: Document) -> Table:
     header = ["run", "model", "scored on", *(scores.TITLES[name] for name in scores.ALL)]
     rows = []
-    for at, run in enumerate(kept):
+    for at, run in kept.items():
         result, data = run.result, run.document.data
         model = settings_text.title(result.settings) + (run.features and f" on {run.features}")
         part = "validation" if result.held_out else "training"

@@ -2,15 +2,12 @@
 
 import textwrap
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
-from lcgui.core.data.dataset import Dataset, fingerprinting
-from lcgui.core.document import Document, locking
+from lcgui.core.document import Document, locking, opening
 from lcgui.core.learning import settings_text
 from lcgui.core.learning.registry import learner
 from lcgui.core.learning.run import Run
@@ -88,7 +85,7 @@ def _argument(name: str, value: object) -> str:
 
 def _data(document: Document) -> Task[tuple[str, list[str]]]:
     """Code that sets X and y, the classes being numbered, and the names that it needs."""
-    data, options = document.data, document.data.options
+    data, options = document.data, document.data.options.offered
     if (locked := document.locked) and locked.describes(data):
         whole = yield from locking.like(locked.unsealed(), data)
         code, names = yield from _data(replace(document, data=whole, locked=None))
@@ -98,7 +95,7 @@ def _data(document: Document) -> Task[tuple[str, list[str]]]:
     if data.bundled is not None:
         call = f"load_bundled({data.bundled!r}, features={options.features!r})"
         return f"data = {call}\n{numbered}", ["load_bundled"]
-    if data.path is not None and (yield from _still_in(data.path, data)):
+    if data.path is not None and (yield from opening.is_in_file(data, options)):
         chosen = (f", {name}={value!r}" for name, value in options.chosen.items())
         call = f"load_dataset({str(data.path.resolve())!r}{''.join(chosen)})"
         check = f'assert data.fingerprint[:16] == "{data.fingerprint[:16]}", "The data changed."'
@@ -115,15 +112,6 @@ def _data(document: Document) -> Task[tuple[str, list[str]]]:
         f"X = np.array({X}).reshape(-1, {data.features})\ny = np.array({y})",
         [],
     )
-
-
-def _still_in(path: Path, data: Dataset) -> Task[bool]:
-    """Whether the file gives these samples now."""
-    try:
-        again = yield from formats.read(path, data.options)
-    except LcguiError:
-        return False
-    return (yield from fingerprinting(again)) == (yield from fingerprinting(data))
 
 
 def _wrapped(values: list) -> str:

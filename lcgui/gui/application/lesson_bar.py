@@ -56,7 +56,7 @@ class LessonBar(QFrame):
     def _refresh(self) -> None:
         step = self._lessons.step
         self.setVisible(step is not None and not self._lessons.editing)
-        self.again.setEnabled(self._state.work.step_changed)
+        self.again.setEnabled(self._state.work.steps.step_changed)
         if step is not None:
             self.say.show_caption(step.say)
             self.ask.show_caption(step.ask)

@@ -128,7 +128,7 @@ class LessonEditor(QFrame):
                 field.setPlainText(text)
                 field.blockSignals(False)
         self.question.setText("Change the question…" if step.question else "Add a question…")
-        self.changed_note.setVisible(self._state.work.step_changed)
+        self.changed_note.setVisible(self._state.work.steps.step_changed)
         self._all.setChecked(step.view.controls is None)
         for name, action in self._choices.items():
             action.setChecked(name in (step.view.controls or ()))

@@ -209,7 +209,7 @@ class Menus(QMenuBar):
         add("Step back", partial(window.playback.advance, -1), ",")
         add("&Reset", window.playback.reset, "R")
         menu.addSeparator()
-        add("&Keep this run", window.scoring.keep, "Ctrl+K")
+        add("&Keep this run", window.keeping.keep, "Ctrl+K")
         add(
             "Final &test",
             window.scoring.final_test,
@@ -279,7 +279,11 @@ class Menus(QMenuBar):
         menu.addSeparator()
         add("&Next step", partial(lessons.turn, 1), "PgDown", when=lambda: lessons.lesson)
         add("&Previous step", partial(lessons.turn, -1), "PgUp", when=lambda: lessons.lesson)
-        add("&Start this step again", lessons.restart, when=lambda: self._state.work.step_changed)
+        add(
+            "&Start this step again",
+            lessons.restart,
+            when=lambda: self._state.work.steps.step_changed,
+        )
         add("&Close the lesson", self._window.close_lesson, when=lambda: lessons.lesson)
         menu.addSeparator()
         add("&Make or edit a lesson", lessons.edit)

@@ -52,6 +52,7 @@ class Opening(QObject):
         self._preparing.awaited = "preparing the pedestrian files"
         datasets.opened.connect(preferences.remember)
         datasets.columns_wanted.connect(self._ask_columns)
+        datasets.file_changed.connect(self._offer_changed_file)
         datasets.failed.connect(self.complain)
 
     def complain(self, message: str) -> None:
@@ -188,6 +189,14 @@ class Opening(QObject):
         ColumnsDialog(
             self._window, source, options, reason, partial(self._datasets.read, source)
         ).open()
+
+    def _offer_changed_file(self, path: Path, message: str) -> None:
+        text = (
+            f"{message}\n\nYou can open the changed file as new data. It starts an untitled "
+            "project, and Undo leads back here."
+        )
+        answers = {"Open it as new data": partial(self._datasets.read, path), "Cancel": None}
+        ask(self._window, text, answers, safe=True)
 
     def _open_project(self, path: Path, begin: Begin, relinks: Relinks) -> None:
         """The open work is asked about only once the project has been read whole."""

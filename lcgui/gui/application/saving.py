@@ -85,7 +85,7 @@ class Saving:
         if self._writes.busy():
             self._writes.after(again)
             return
-        work.ledger.verify()
+        work.save_state.verify()
         answers: dict[str, Then | None]
         if running := [each for each in self._state.activities if each.awaited]:
 
@@ -123,7 +123,7 @@ class Saving:
         if self._writes.busy(SUFFIX):
             self._writes.after(again, SUFFIX)
             return
-        self._state.work.ledger.verify()
+        self._state.work.save_state.verify()
         if names := self._state.work.lost_with_lesson:
             save = partial(self.save, again)
             answers: dict[str, Then | None] = {"Save": save, "Discard": then, "Cancel": None}

@@ -40,6 +40,8 @@ class MainWindow(QWidget):
         self.datasets, self.lessons, self.writes = made.datasets, made.lessons, made.writes
         self.projects, self.recovery = made.projects, made.recovery
         self.predicting, self.detecting = made.predicting, made.detecting
+        self.keeping, self.photographs = made.keeping, made.photographs
+        self.crop_adding = made.crop_adding
         self.saving = Saving(self, state, self.projects, self.writes, self.lessons)
         self.opening = Opening(
             self, state, self.datasets, self.projects, self.recovery, self.saving, self.predicting
@@ -59,7 +61,7 @@ class MainWindow(QWidget):
         self.tabs.chosen.connect(lambda name: state.look(workspace=name))
         self.status = Status(state, self.training)
         self.keep = button(
-            "Keep run", key_names("Keep this run for Compare (Ctrl+K)."), self.scoring.keep
+            "Keep run", key_names("Keep this run for Compare (Ctrl+K)."), self.keeping.keep
         )
         self.test = button(
             "Final test",
@@ -83,16 +85,16 @@ class MainWindow(QWidget):
         self.explore.canvas.setFocus()
         self._closing = False
         self._before_presenting = self.windowState()
-        jobs.courier().unhandled.connect(self.opening.complain)
-        jobs.courier().weights_wanted.connect(self.opening.ask_for_weights)
-        self.detecting.offered.connect(self._offer_detect)
+        jobs.executor().unhandled.connect(self.opening.complain)
+        jobs.executor().weights_wanted.connect(self.opening.ask_for_weights)
+        self.photographs.offered.connect(self._offer_detect)
         self.scoring.tested.connect(self._show_test)
         state.presenting_changed.connect(self._present)
         self.lessons.changed.connect(self._rest_focus)
         self.lessons.ran_out.connect(self.opening.run_on)
         state.view_changed.connect(self._switch)
         for signal in (
-            state.changed, state.view_changed, state.kept_changed, state.outcomes_changed,
+            state.changed, state.view_changed, state.kept_changed, state.results_changed,
             self.lessons.changed, self.lessons.answered, self.projects.saved,
         ):  # fmt: skip
             signal.connect(self._refresh)
@@ -192,9 +194,9 @@ class MainWindow(QWidget):
     def dropEvent(self, event: QDropEvent) -> None:
         files = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
         if files and self.detecting.takes(path := Path(files[0])):
-            self.detecting.open(path)
+            self.photographs.open(path)
         elif files:
-            self.detecting.offer(path, partial(self.opening.open, path), whole=False)
+            self.photographs.offer(path, partial(self.opening.open, path), whole=False)
 
     def _offer_detect(self, path: Path, classify: Callable[[], object] | None) -> None:
         height, width, _ = self.state.document.data.layout.image_shape or (0, 0, 0)
@@ -203,7 +205,7 @@ class MainWindow(QWidget):
             f"classify it whole would squash it. Look for “{self.detecting.name}” in it?"
         )
         whole = {"Classify it whole": classify} if classify else {}
-        ask(self, text, {"Detect": partial(self.detecting.open, path), **whole, "Cancel": None})
+        ask(self, text, {"Detect": partial(self.photographs.open, path), **whole, "Cancel": None})
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._closing:

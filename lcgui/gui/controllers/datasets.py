@@ -11,7 +11,7 @@ from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.comparing import test_sets
-from lcgui.core.data.dataset import Dataset, ReadOptions
+from lcgui.core.data.dataset import Dataset, ReadOptions, fingerprinting
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, edits, opening
 from lcgui.core.formats import bundled
@@ -24,6 +24,8 @@ class Datasets(QObject):
     """The path of a file or folder that was read."""
     columns_wanted = Signal(object, object, str)
     """Ask the user about a table's columns: its path or text, the options so far, and why."""
+    file_changed = Signal(object, str)
+    """The open table's columns cannot be chosen again: its path, and why."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -34,34 +36,43 @@ class Datasets(QObject):
 
     def read(self, source: Path | str, options: ReadOptions | None = None) -> None:
         """Open a file or folder or, given text, pasted cells."""
-        chosen, origin = options or ReadOptions(), self._state.document.origin
+        chosen, old = options or ReadOptions(), self._state.document
         again = options is not None and source == self.table_source
         if isinstance(source, Path):
             title, reading = f"Opening {source.name}", formats.read(source, chosen)
         else:
             title, reading = "Reading the pasted cells", formats.read_text(source, chosen)
 
+        def work() -> Task[Document]:
+            if again:
+                yield from opening.check_unchanged(old)
+            new = yield from opening.new_document(reading, old.settings.model)
+            return (yield from opening.reread(old, new)) if again else new
+
         def done(document: Document) -> None:
-            now, whole = self._state.document, document.data
-            if again and now.origin is origin and self.table_source == source:
-                document = opening.reread(now, document)
-            self._pasted = None if isinstance(source, Path) else (whole, source)
-            self._take(document)
-            if isinstance(source, Path):
-                self.opened.emit(source)
+            if again and self._state.document is not old:
+                self.read(source, options)
+            elif document is not old:
+                self._pasted = None if isinstance(source, Path) else (document.whole_data, source)
+                self._take(document)
+                if isinstance(source, Path):
+                    self.opened.emit(source)
 
-        def failed(error: LcguiError) -> None:
-            if isinstance(error, formats.AmbiguousLabelError):
-                why = f"Is the label {' or '.join(error.candidates[:4])}?"
-                self.columns_wanted.emit(source, chosen, why if error.candidates else str(error))
-            else:
-                self.failed.emit(str(error))
+        self._activity.start(title, work, done, partial(self._fail, source, chosen))
 
-        self._activity.start(title, self._documenting(reading), done, failed)
+    def _fail(self, source: Path | str, options: ReadOptions, error: LcguiError) -> None:
+        if isinstance(error, formats.AmbiguousLabelError):
+            why = f"Is the label {' or '.join(error.candidates[:4])}?"
+            self.columns_wanted.emit(source, options, why if error.candidates else str(error))
+        elif isinstance(error, opening.ChangedFileError):
+            self.file_changed.emit(source, str(error))
+        else:
+            self.failed.emit(str(error))
 
     def bundled(self, key: str) -> None:
         title = f"Loading {bundled.BUNDLED[key]}"
-        self._activity.start(title, self._documenting(bundled.load(key)), self._take)
+        work = partial(opening.new_document, bundled.load(key), self._state.document.settings.model)
+        self._activity.start(title, work, self._take)
 
     @property
     def table_source(self) -> Path | str | None:
@@ -74,8 +85,15 @@ class Datasets(QObject):
         return data.path if data.images is None and data.layout.kind == "table" else None
 
     def choose_columns(self) -> None:
+        document = self._state.document
         if (source := self.table_source) is not None:
-            self.columns_wanted.emit(source, self._state.document.data.options, "")
+            options, check = document.data.options, partial(opening.check_unchanged, document)
+            self._activity.start(
+                f"Checking {document.data.name}",
+                check,
+                lambda _: self.columns_wanted.emit(source, options, ""),
+                partial(self._fail, source, options),
+            )
 
     def relabel(self, name: str) -> None:
         self._reread(name, ())
@@ -87,15 +105,18 @@ class Datasets(QObject):
         if (source := self.table_source) is not None:
             self.read(source, self._state.document.data.options.changed(label, drop))
 
-    def switch_features(self, features: str) -> None:
-        """To another image feature. The split stays, so that the two can be compared."""
+    def switch_features(self, features: str, then: Callable[[], object] = lambda: None) -> None:
+        """Change the image feature. The split stays, so that the two can be compared."""
         data = self._state.document.data
 
         def done(data: Dataset) -> None:
             self._state.open(opening.with_features(self._state.document, data))
+            then()
 
         if data.images is not None and features != data.layout.kind:
             self._describe(features, done)
+        else:
+            then()
 
     def prepare_features(self, features: str, done: Callable[[], object]) -> None:
         """Fetch what a slow feature needs and fill its cache, but stay with the one in use."""
@@ -107,7 +128,9 @@ class Datasets(QObject):
         def work() -> Task[Dataset]:
             from lcgui.core.features import pictures
 
-            return (yield from pictures.with_features(data, features))
+            described = yield from pictures.with_features(data, features)
+            yield from fingerprinting(described)
+            return described
 
         self._activity.start("Computing the features", work, done)
 
@@ -122,13 +145,15 @@ class Datasets(QObject):
         self._activity.start(f"Opening {path.name}", partial(test_sets.load, document), done)
 
     def example(self, recipe: Recipe) -> None:
+        """Open an example as other data, even if it is of the kind that is open."""
         old = self._state.document
-        document = Document.example(recipe, old.settings, share=old.share, held=old.held)
-        if old.recipe is not None and old.recipe.name == recipe.name:
-            named = replace(document.data, classes=old.data.classes)
-            self._state.edit(replace(old, data=named, ranks=document.ranks, recipe=recipe))
-        else:
-            self._draw(document)
+        self._draw(Document.example(recipe, old.settings, share=old.share, held=old.held))
+
+    def adjust_example(self, recipe: Recipe) -> None:
+        """Change the size, noise or seed of the open example, as an edit."""
+        old, new = self._state.document, Document.example(recipe)
+        data = replace(new.data, classes=old.data.classes, derived_from=old.data.original)
+        self._state.edit(replace(old, data=data, ranks=new.ranks, recipe=recipe))
 
     def clear(self) -> None:
         self._draw(edits.clear(self._state.document))
@@ -143,9 +168,6 @@ class Datasets(QObject):
         else:
             settings = opening.fresh_settings(document.settings.model, document.data)
             state.open(replace(document, settings=settings, held=None))
-
-    def _documenting(self, reading: Task[Dataset]) -> partial[Task[Document]]:
-        return partial(opening.new_document, reading, self._state.document.settings.model)
 
     def _take(self, document: Document) -> None:
         self._state.open(document)

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -59,8 +59,11 @@ class _Submission:
     hurried: bool
 
 
-class _Courier(QObject):
-    """Carries news from the workers to their lanes, on the GUI thread."""
+class _Executor(QObject):
+    """Starts each job on a thread, and passes its messages to its lane on the GUI thread.
+
+    Tests replace `start` and `post`, to choose the order in which jobs run and messages arrive.
+    """
 
     posted = Signal(object, str, object)
     unhandled = Signal(str)
@@ -70,9 +73,16 @@ class _Courier(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.lanes: dict[_Job, Lane] = {}
-        self.posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self.posted.connect(self.deliver, Qt.ConnectionType.QueuedConnection)
 
-    def _deliver(self, job: _Job, kind: str, box: list[Any]) -> None:
+    def start(self, job: _Job) -> None:
+        job.thread = threading.Thread(target=_work, args=(job, self), name="lcgui-job", daemon=True)
+        job.thread.start()
+
+    def post(self, job: _Job, kind: str, value: Any = None) -> None:
+        self.posted.emit(job, kind, [value])
+
+    def deliver(self, job: _Job, kind: str, box: list[Any]) -> None:
         value = box.pop()
         if kind == "progress":
             lane = self.lanes[job]
@@ -85,8 +95,8 @@ class _Courier(QObject):
 
 
 @cache
-def courier() -> _Courier:
-    return _Courier()
+def executor() -> _Executor:
+    return _Executor()
 
 
 def _drive(job: _Job, task: Generator[Progress, None, Any], post: Callable[..., None]) -> Any:
@@ -122,10 +132,8 @@ def _worth_a_glimpse(progress: Progress) -> bool:
     return progress.partial is not None and least <= progress.fraction <= most
 
 
-def _work(job: _Job, carrier: _Courier) -> None:
-    def post(kind: str, value: Any = None) -> None:
-        carrier.posted.emit(job, kind, [value])
-
+def _work(job: _Job, runner: _Executor) -> None:
+    post = partial(runner.post, job)
     assert job.work is not None
     began = time.perf_counter()
     try:
@@ -205,11 +213,8 @@ class Lane(QObject):
         self._running, self._waiting = self._waiting, None
         job = self._job = _Job(self._running.work, self._running.hurried)
         job.going.set()
-        courier().lanes[job] = self
-        job.thread = threading.Thread(
-            target=_work, args=(job, courier()), name="lcgui-job", daemon=True
-        )
-        job.thread.start()
+        executor().lanes[job] = self
+        executor().start(job)
 
     def _receive(self, job: _Job, kind: str, value: Any) -> None:
         request = self._running
@@ -234,17 +239,17 @@ class Lane(QObject):
         elif request.failed:
             request.failed(value)
         else:
-            courier().unhandled.emit(str(value))
+            executor().unhandled.emit(str(value))
 
 
 def idle() -> bool:
     """Whether every job has ended and been delivered, apart from those that are held."""
-    return not any(job.going.is_set() for job in courier().lanes)
+    return not any(job.going.is_set() for job in executor().lanes)
 
 
 def stop_all(patience: float = 1.0) -> bool:
     """Cancel every job and wait a moment. False if one is in a long call, such as a compile."""
-    jobs = list(courier().lanes.items())
+    jobs = list(executor().lanes.items())
     for job, lane in jobs:
         job.stop()
         if isValid(lane):
@@ -284,10 +289,12 @@ class Activity(QObject):
         work: Callable[[], Any],
         done: Callable[[Any], object],
         failed: Callable[[LcguiError], object] | None = None,
+        so_far: Callable[[Any], object] | None = None,
     ) -> None:
         """Begin, in place of whatever this activity was doing.
 
-        If `work` lacks a network's weights, the user is asked, and it is called a second time.
+        `so_far` is given each partial result. If `work` lacks a network's weights, the user is
+        asked, and it is called a second time.
         """
         self._lane.cancel()
         self.title, self.progress = title, Progress(0, 0)
@@ -295,24 +302,27 @@ class Activity(QObject):
 
         def go_on(bring: Callable[[], Task[None]]) -> None:
             if turn == self._turn:
-                self.start(title, bring, lambda _: self.start(title, work, done, failed), failed)
+                again = partial(self.start, title, work, done, failed, so_far)
+                self.start(title, bring, lambda _: again(), failed)
 
         def stopped(error: LcguiError) -> None:
             if isinstance(error, MissingWeightsError) and self.may_ask:
-                courier().weights_wanted.emit(error.weights, go_on)
+                executor().weights_wanted.emit(error.weights, go_on)
             elif failed:
                 failed(error)
             else:
-                courier().unhandled.emit(str(error))
+                executor().unhandled.emit(str(error))
 
-        self._lane.submit(work, done, self._advance, stopped)
+        def advance(progress: Progress) -> None:
+            self.progress = Progress(progress.done, progress.total, progress.what)
+            if so_far and progress.partial is not None:
+                so_far(progress.partial)
+            self.changed.emit()
+
+        self._lane.submit(work, done, advance, stopped)
 
     def cancel(self) -> None:
         self._turn += 1
         if self.busy:
             self._lane.cancel()
             self.cancelled.emit()
-
-    def _advance(self, progress: Progress) -> None:
-        self.progress = Progress(progress.done, progress.total, progress.what)
-        self.changed.emit()

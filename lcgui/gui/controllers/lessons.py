@@ -43,15 +43,15 @@ class Lessons(QObject):
 
     @property
     def index(self) -> int:
-        return self._state.work.place
+        return self._state.work.steps.place
 
     @property
     def step(self) -> Step | None:
-        return self._state.work.step
+        return self._state.work.steps.step
 
     def go(self, index: int) -> None:
         if self.lesson is not None and 0 <= index < len(self.lesson.steps):
-            self._state.rearrange(partial(self._state.work.go, index))
+            self._state.rearrange(partial(self._state.work.steps.go, index))
             self._tell()
 
     def beyond(self, by: int) -> Path | None:
@@ -88,11 +88,11 @@ class Lessons(QObject):
 
     @property
     def given(self) -> str:
-        return self._state.work.answers.get(self.question.key, "") if self.question else ""
+        return self._state.work.steps.answers.get(self.question.key, "") if self.question else ""
 
     def answer(self, given: str) -> None:
         if self.question:
-            self._state.work.answers[self.question.key] = given
+            self._state.work.steps.answers[self.question.key] = given
             self._unmark()
             self.answered.emit()
 
@@ -107,7 +107,7 @@ class Lessons(QObject):
         self._checking.start("Checking", work, self._show_mark)
 
     def set_question(self, question: Question | None) -> None:
-        self._state.work.revise_step(question=question)
+        self._state.work.steps.revise_step(question=question)
         self._tell()
 
     def _show_mark(self, mark: Mark) -> None:
@@ -125,32 +125,32 @@ class Lessons(QObject):
 
     def close(self) -> None:
         self._state.look(controls=None)
-        self._state.work.close_lesson()
+        self._state.work.steps.close_lesson()
         self._tell(False)
 
     def edit(self, editing: bool = True) -> None:
         """With no lesson open, begin one whose first step is the window as it is."""
         if editing:
-            self._state.work.begin_lesson()
+            self._state.work.steps.begin_lesson()
         self._tell(editing)
 
     def retitle(self, title: str) -> None:
-        self._state.work.retitle(title)
+        self._state.work.steps.retitle(title)
         self._tell()
 
     def caption(self, **texts: str) -> None:
         """Set this step's `say` or `ask`."""
-        self._state.work.revise_step(**texts)
+        self._state.work.steps.revise_step(**texts)
         self._tell()
 
     def limit_controls(self, controls: tuple[str, ...] | None) -> None:
         if step := self.step:
             self._state.look(controls=controls)
-            self._state.work.revise_step(view=replace(step.view, controls=controls))
+            self._state.work.steps.revise_step(view=replace(step.view, controls=controls))
             self._tell()
 
     def capture(self) -> None:
-        self._state.work.capture()
+        self._state.work.steps.capture()
         self._tell()
 
     def recapture(self) -> None:
@@ -162,7 +162,7 @@ class Lessons(QObject):
         self._tell()
 
     def shift(self, by: int) -> None:
-        self._state.work.shift_step(by)
+        self._state.work.steps.shift_step(by)
         self._tell()
 
     def _tell(self, editing: bool | None = None) -> None:

@@ -11,13 +11,15 @@ from PySide6.QtCore import QObject, Signal
 from lcgui.core.base import files
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import counted, legible
-from lcgui.core.comparing.outcomes import Outcome, Request, with_outcome
 from lcgui.core.comparing.predictions import OpenedModel, Predictions
+from lcgui.core.data.dataset import Identity, fingerprinting
 from lcgui.core.document import Document
 from lcgui.core.formats.export import write_table
 from lcgui.core.learning import settings_text
 from lcgui.core.project import applying, saved_models
 from lcgui.core.project.saved_models import SavedModel
+from lcgui.core.results.declaration import Result
+from lcgui.core.results.predictions import OpenModelRequest, PredictionsRequest
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -26,7 +28,7 @@ from lcgui.gui.controllers.writes import Writes
 T = TypeVar("T")
 
 REFITTED, ON_SCREEN = "refitted", "on screen"
-Which = str | Outcome
+Which = str | Result
 """`REFITTED`, `ON_SCREEN`, or an opened model."""
 _LOOK = "This is the test set, so scoring it has been counted as a look."
 _SEEN = "The model learnt from this very data, so these scores flatter it."
@@ -39,18 +41,24 @@ class Predicting(QObject):
         super().__init__(state)
         self._state, self._training, self._scoring, self._writes = state, training, scoring, writes
         self._which: Which | None = None
-        self._shown: Outcome | None = None
+        self._shown: Result | None = None
         self._refitted: dict[Document, SavedModel] = {}
         """The open document's, so that saving and applying train it once."""
         self._opening, self.applying = state.new_activity(), state.new_activity()
         self.applying.changed.connect(self._release)
         state.changed.connect(self._follow)
-        state.outcomes_changed.connect(self.changed)
+        state.results_changed.connect(self.changed)
         state.replaced.connect(self._forget_choice)
         state.leaving.connect(self._leave)
 
-    def outcomes(self, kind: type) -> list[Outcome]:
-        return self._state.outcomes_of(kind)
+    @property
+    def models(self) -> list[Result]:
+        """The saved models that were opened."""
+        return self._state.results_of(OpenModelRequest)
+
+    @property
+    def predictions(self) -> list[Result]:
+        return self._state.results_of(PredictionsRequest)
 
     @property
     def choices(self) -> dict[Which, str]:
@@ -62,9 +70,8 @@ class Predicting(QObject):
             REFITTED: f"{model}, refitted on all {rows}",
             ON_SCREEN: f"{model}, as it is on screen",
         }
-        for each in self.outcomes(OpenedModel):
-            assert isinstance(each.value, OpenedModel)
-            choices[each] = f"{each.request.data_name}: {each.value.title}"
+        for each in self.models:
+            choices[each] = f"{each.data_name}: {each.value.title}"
         return choices
 
     @property
@@ -80,21 +87,21 @@ class Predicting(QObject):
         return self.usual
 
     @property
-    def shown(self) -> Outcome | None:
+    def shown(self) -> Result | None:
         """The latest predictions, unless the user has picked others."""
-        outcomes = self.outcomes(Predictions)
-        return self._shown if self._shown in outcomes else next(reversed(outcomes), None)
+        results = self.predictions
+        return self._shown if self._shown in results else next(reversed(results), None)
 
     def use(self, which: Which) -> None:
         self._which = which
         self.changed.emit()
 
-    def show(self, outcome: Outcome) -> None:
-        self._shown = outcome
+    def show(self, result: Result) -> None:
+        self._shown = result
         self.changed.emit()
 
-    def remove(self, outcome: Outcome) -> None:
-        self._state.remove_outcome(outcome)
+    def remove(self, result: Result) -> None:
+        self._state.remove_result(result)
 
     def save(self, which: Which, path: Path) -> None:
         if making := self._making(which):
@@ -106,12 +113,14 @@ class Predicting(QObject):
 
     def open(self, path: Path) -> None:
         def done(opened: OpenedModel) -> None:
-            for each in self.outcomes(OpenedModel):
-                if each.request.digest == opened.sha256 and each.source == path:
+            for each in self.models:
+                if each.value.sha256 == opened.sha256 and each.source == path:
                     self._which = each
                     self._turn_to_page()
                     return
-            self._which = Outcome(Request(legible(path.name), opened.sha256), opened, source=path)
+            self._which = Result(
+                OpenModelRequest(), opened, Identity(), legible(path.name), source=path
+            )
             self._add(self._which)
 
         self._opening.start(f"Opening {path.name}", partial(applying.open_model, path), done)
@@ -125,27 +134,27 @@ class Predicting(QObject):
             return
         whose = self.choices[which]
 
-        def work() -> Task[Predictions]:
+        def work() -> Task[Result]:
             saved = yield from making()
             data = yield from applying.read(path, saved.description)
-            own = "" if isinstance(which, Outcome) else f" ({document.data.name})"
+            own = "" if isinstance(which, Result) else f" ({document.data.name})"
             if own and _same(data.path, document.origin.path) and not data.layout.split:
                 data = replace(data, notes=(_SEEN, *data.notes))
             found = yield from applying.predict(saved, data, whose + own)
             found.summary, found.mistakes  # noqa: B018 (cached here, off the GUI thread)
             if found.evaluation and _is_test(data.path, document):
-                found = replace(found, notes=(_LOOK, *found.notes))
-                return (yield from look(partial(_ready, found))())
-            return found
+                found = yield from add_look(replace(found, notes=(_LOOK, *found.notes)))
+            yield from fingerprinting(data)
+            return Result(PredictionsRequest(), found, data.identity, name, source=path)
 
-        def done(found: Predictions) -> None:
+        def done(result: Result) -> None:
             self._shown = None
-            self._add(Outcome(Request(name, ""), found, source=path))
+            self._add(result)
 
-        look = partial(self._scoring.as_look, document)
+        add_look = self._scoring.look_adder(document)
         self.applying.awaited = f"the predictions for {name}"
         self.applying.start(f"Predicting {name}", work, done)
-        self._state.work.applying = path
+        self._state.work.other_inputs["predicting"] = (path,)
 
     def export(self, found: Predictions, path: Path) -> None:
         self._writes.start(path, lambda: write_table(path, *found.table()))
@@ -162,8 +171,7 @@ class Predicting(QObject):
             return partial(_ready, saved_models.of_run(run, document, model))
 
         def make() -> Task[SavedModel]:
-            if isinstance(which, Outcome):
-                assert isinstance(which.value, OpenedModel)
+            if isinstance(which, Result):
                 return applying.reopen(which.value, which.source)
             if document not in refitted:
                 refitted[document] = yield from applying.refit(document)
@@ -171,8 +179,8 @@ class Predicting(QObject):
 
         return make
 
-    def _add(self, outcome: Outcome) -> None:
-        self._state.set_outcomes(with_outcome(self._state.work.outcomes, outcome))
+    def _add(self, result: Result) -> None:
+        self._state.add_result(result)
         self._turn_to_page()
 
     def _turn_to_page(self) -> None:
@@ -188,7 +196,7 @@ class Predicting(QObject):
 
     def _release(self) -> None:
         if not self.applying.busy:
-            self._state.work.applying = None
+            self._state.work.other_inputs.pop("predicting", None)
 
     def _leave(self) -> None:
         self._which = self._shown = None

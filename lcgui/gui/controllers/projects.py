@@ -60,12 +60,13 @@ class Projects(QObject):
     def _write(
         self, contents: Project, path: Path, expected: files.Edition | None, failed: Failed | None
     ) -> None:
-        ledger = self._state.work.ledger
+        save_state = self._state.work.save_state
 
         def done(stored: Stored) -> None:
-            ledger.wrote(stored)
+            save_state.wrote(stored)
             preferences.remember(path)
             self.saved.emit()
             self._state.noticed.emit(f"Saved {path.name}.")
 
-        self._writes.start(path, partial(project.save, contents, path, expected), done, failed)
+        work = partial(project.save, contents, path, expected)
+        self._writes.start(path, work, done, failed, is_project=True)

@@ -15,6 +15,8 @@ from lcgui.gui.controllers.jobs import Lane
 from lcgui.gui.controllers.state import State
 
 RECOVERY_MS = 2000
+PARTIAL_RESULT_MS = 10_000
+"""A long job keeps changing its result, so the copy is written less often for that."""
 
 
 class RecoveryCopy:
@@ -47,15 +49,23 @@ class Recovery(QObject):
         self._taken_over: list[RecoveryCopy] = []
         self._written = False
         self._copying = Lane(self)
-        self._timer = QTimer(self, singleShot=True, interval=RECOVERY_MS)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._write)
-        for signal in (state.changed, state.kept_changed, state.outcomes_changed):
+        for signal in (state.changed, state.kept_changed):
             signal.connect(self.touch)
+        state.results_changed.connect(self._touch_for_result)
 
     def touch(self) -> None:
-        """What is unsaved may have changed."""
-        if not self._timer.isActive():
-            self._timer.start()
+        """Write the copy soon, since what is unsaved may have changed."""
+        self._write_within(RECOVERY_MS)
+
+    def _touch_for_result(self) -> None:
+        unfinished = any(activity.awaited for activity in self._state.activities)
+        self._write_within(PARTIAL_RESULT_MS if unfinished else RECOVERY_MS)
+
+    def _write_within(self, milliseconds: int) -> None:
+        if not self._timer.isActive() or self._timer.interval() > milliseconds:
+            self._timer.start(milliseconds)
 
     def abandoned(self) -> list[RecoveryCopy]:
         """The copies whose windows are gone, newest first. They are ours until released."""
@@ -95,7 +105,7 @@ class Recovery(QObject):
 
         dragging = self._state.in_gesture and self._state.document.data.samples > 2000
         if dragging or self._copying.busy:  # writing much would stutter the drag
-            self._timer.start()
+            self.touch()
         elif unsaved is not None or self._written or outdated:
             with suppress(OSError):
                 self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)

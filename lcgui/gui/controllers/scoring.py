@@ -1,21 +1,20 @@
-"""Keeping a run for Compare, the final test, and the count of looks at each test set."""
+"""Locks a test share away, runs the final test, and counts the looks at each test set."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from operator import attrgetter
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from lcgui.core.base.tasks import Task
-from lcgui.core.comparing import kept, test_sets
-from lcgui.core.comparing.outcomes import Outcome, Request, with_outcome
+from lcgui.core.comparing import test_sets
 from lcgui.core.document import Document, locking
+from lcgui.core.results.declaration import Request, Result, compute
+from lcgui.core.results.final_test import FinalTestRequest
 from lcgui.gui import preferences
-from lcgui.gui.controllers.jobs import Activity, Lane, courier
+from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
-from lcgui.gui.controllers.training import Training
 
 
 class Scoring(QObject):
@@ -23,71 +22,21 @@ class Scoring(QObject):
     """A `test_sets.FinalScore`."""
     looks_changed = Signal()
 
-    def __init__(self, state: State, training: Training) -> None:
+    def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._state, self._training = state, training
-        self._tally = test_sets.TestCounter(preferences.state_folder() / "looks")
-        self.looks = 0
-        """How often the open document's test set has been scored."""
-        self._counting = Lane(self)
-        self._testing = state.new_activity()
+        self._state = state
+        self._counter = test_sets.TestCounter(preferences.state_folder() / "looks")
+        self._counting: Query[int] = Query(self)
+        self._testing, self._locking = state.new_activity(), state.new_activity()
         self._testing.awaited = "the final test"
-        self._locking = state.new_activity()
-        self._racing: dict[Activity, tuple[Document, Callable[[], None]]] = {}
-        """Runs that were kept while training, and how each takes up Explore's once it ends."""
-        training.run_changed.connect(self._take_over)
         state.replaced.connect(self._locking.cancel)
-        state.changed.connect(self._follow)
-        state.outcomes_changed.connect(self._recount)
+        state.changed.connect(self._recount)
+        state.results_changed.connect(self._recount)
 
     @property
-    def finals(self) -> list[test_sets.FinalScore]:
-        values = (outcome.value for outcome in self._state.work.outcomes)
-        return [value for value in values if isinstance(value, test_sets.FinalScore)]
-
-    def keep(self) -> None:
-        """Each run is scored in an activity of its own, so that no click cancels an earlier one.
-
-        One that is still training is trained there too, since Explore drops its run on any change.
-        """
-        state, training, document = self._state, self._training, self._state.document
-        if not (training.finished or training.busy):
-            state.noticed.emit("There is no run to keep yet.")
-            return
-        activity = state.new_activity()
-        activity.awaited = "a run that is being kept"
-
-        def end() -> None:
-            self._racing.pop(activity, None)
-            activity.deleteLater()
-
-        def done(result: kept.KeptRun) -> None:
-            end()
-            state.set_kept((*state.kept, result))
-            state.noticed.emit(f"Kept for Compare, as run {len(state.kept)}.")
-
-        def failed(error: Exception) -> None:
-            end()
-            courier().unhandled.emit(str(error))
-
-        def score() -> None:
-            assert training.run is not None
-            work = partial(kept.keep, document, training.run)
-            activity.start("Keeping the run", work, done, failed)
-
-        activity.cancelled.connect(end)
-        if training.finished:
-            score()
-        else:
-            self._racing[activity] = document, score
-            work = partial(kept.train_and_keep, document)
-            activity.start("Keeping the run once it ends", work, done, failed)
-
-    def _take_over(self) -> None:
-        for activity, (document, score) in list(self._racing.items()):
-            if self._training.finished and document is self._state.document:
-                del self._racing[activity]
-                score()
+    def looks(self) -> int:
+        """How often the open document's test set has been scored."""
+        return self._counting.value or 0
 
     def lock_away(
         self, share: float = locking.USUAL_SHARE, then: Callable[[], object] = lambda: None
@@ -104,46 +53,49 @@ class Scoring(QObject):
                 state.noticed.emit(said)
                 then()
 
-        names = [run.document.data.name for run in state.kept]
-        names += [outcome.request.data_name for outcome in state.work.outcomes]
-        work = partial(locking.with_test_share, before, share, None, before.data.name in names)
+        work = partial(locking.with_test_share, before, share)
         self._locking.start("Setting the test share", work, done)
 
     def final_test(self, document: Document | None = None) -> None:
-        """Of the open document, or of a kept run's. One that was made before is shown again."""
+        """Test the open document, or a kept run's. A test that was made before is shown again."""
         state, document = self._state, document or self._state.document
         if self._testing.busy:
             state.noticed.emit("A final test is under way. Wait for it, or cancel it.")
             return
 
-        def done(result: test_sets.FinalScore) -> None:
-            if result in self.finals:
+        def done(result: Result) -> None:
+            if result in state.work.results:
                 state.noticed.emit("This final test was made before, so it is not another look.")
             else:
-                outcome = Outcome(Request.of(document.data), result)
-                state.set_outcomes(with_outcome(state.work.outcomes, outcome))
-            self.tested.emit(result)
+                state.add_result(result)
+            self.tested.emit(result.value)
 
-        work = partial(self._tally.final_test, document, state.work.looks, self.finals)
-        self._testing.start("Final test", work, done)
+        request = FinalTestRequest.of(document, state.work.choices)
+        self._testing.start("Final test", self.computing(request, document), done)
 
-    def as_look(self, document: Document, job: Callable[[], Task[Any]]) -> Callable[[], Task[Any]]:
-        """A job that scores the document's test set, made to count as a look at it."""
-        return partial(self._tally.looking, document, self._state.work.looks, job)
+    def computing(self, request: Request, document: Document) -> Callable[[], Task[Result]]:
+        """Return the job that answers a request, and counts any look at the test set."""
+        earlier, add_look = self._state.work.results, self.look_adder(document)
 
-    def _follow(self, before: Document) -> None:
-        now = self._state.document
-        test_set = attrgetter("test", "locked", "data.bundled")
-        if test_set(now) != test_set(before):
-            self._recount()
+        def work() -> Task[Result]:
+            result = yield from compute(request, document, earlier)
+            if result in earlier or not request.scores_test_set:
+                return result
+            return replace(result, value=(yield from add_look(result.value)))
+
+        return work
+
+    def look_adder(self, document: Document) -> Callable[[Any], Task[Any]]:
+        """Return `TestCounter.add_look` for the document's test set, for a worker to call."""
+        return partial(self._counter.add_look, document, self._state.work.looks)
 
     def _recount(self) -> None:
-        document, known = self._state.document, self._state.work.looks
-        self._counting.cancel()
-        self._show(0)
-        if test_sets.has_test(document):
-            self._counting.submit(partial(self._tally.looks, document, known), self._show)
-
-    def _show(self, looks: int) -> None:
-        self.looks = looks
+        document, known = self._state.document, dict(self._state.work.looks)
+        if not test_sets.has_test(document):
+            self._counting.clear()
+        else:
+            key = document.test, document.locked, document.data.bundled, known
+            self._counting.expect(key)
+            work = partial(self._counter.looks, document, known)
+            self._counting.ask(key, work, lambda _: self.looks_changed.emit())
         self.looks_changed.emit()

@@ -8,11 +8,11 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from lcgui.core.comparing.kept import KeptRun
-from lcgui.core.comparing.outcomes import Outcome
 from lcgui.core.document import Document
 from lcgui.core.document.history import History
 from lcgui.core.document.view import View
 from lcgui.core.project.work import Work
+from lcgui.core.results.declaration import Request, Result, with_result
 from lcgui.gui.controllers.jobs import Activity
 
 
@@ -27,7 +27,7 @@ class State(QObject):
     """Sent just before another project begins."""
     began = Signal()
     kept_changed = Signal()
-    outcomes_changed = Signal()
+    results_changed = Signal()
     class_picked = Signal()
     gesture_ended = Signal()
     presenting_changed = Signal()
@@ -52,7 +52,7 @@ class State(QObject):
 
     @property
     def view(self) -> View:
-        return self.work.view
+        return self.work.steps.current.view
 
     @property
     def history(self) -> History:
@@ -79,7 +79,7 @@ class State(QObject):
             searching = document.search != before.search
             same_rows = document.data.samples == before.data.samples
             old_view = self.view
-            self.work.view = replace(
+            self.work.steps.current.view = replace(
                 old_view,
                 batch=old_view.batch and 0,
                 step=step if document.start is not None or searching else None,
@@ -113,7 +113,7 @@ class State(QObject):
         """Start on another project, with a new undo history."""
         self.leaving.emit()
         self.rearrange(partial(setattr, self, "work", work))
-        for signal in (self.kept_changed, self.outcomes_changed, self.began):
+        for signal in (self.kept_changed, self.results_changed, self.began):
             signal.emit()
 
     def rearrange(self, change: Callable[[], object], view: View | None = None) -> None:
@@ -133,7 +133,7 @@ class State(QObject):
     def look(self, **changes: Any) -> None:
         """Change the view, by the names in `View`."""
         before = self.view
-        self.work.view = replace(before, **changes)
+        self.work.steps.current.view = replace(before, **changes)
         if self.view != before:
             self.view_changed.emit(before)
 
@@ -142,22 +142,23 @@ class State(QObject):
         return not self.presenting or self.view.controls is None or control in self.view.controls
 
     def pick_class(self, code: int) -> None:
-        self.work.view = replace(self.view, picked_class=code)
+        self.work.steps.current.view = replace(self.view, picked_class=code)
         self.class_picked.emit()
 
     def set_kept(self, kept: tuple[KeptRun, ...]) -> None:
         self.work.kept = kept
         self.kept_changed.emit()
 
-    def outcomes_of(self, kind: type) -> list[Outcome]:
-        return [each for each in self.work.outcomes if isinstance(each.value, kind)]
+    def results_of(self, kind: type[Request]) -> list[Result]:
+        return [each for each in self.work.results if isinstance(each.request, kind)]
 
-    def remove_outcome(self, outcome: Outcome) -> None:
-        self.set_outcomes(tuple(each for each in self.work.outcomes if each is not outcome))
+    def add_result(self, result: Result, instead_of: Result | None = None) -> None:
+        self.work.results = with_result(self.work.results, result, instead_of)
+        self.results_changed.emit()
 
-    def set_outcomes(self, outcomes: tuple[Outcome, ...]) -> None:
-        self.work.outcomes = outcomes
-        self.outcomes_changed.emit()
+    def remove_result(self, result: Result) -> None:
+        self.work.results = tuple(each for each in self.work.results if each is not result)
+        self.results_changed.emit()
 
     def present(self, presenting: bool) -> None:
         if presenting != self.presenting:
@@ -190,9 +191,10 @@ class State(QObject):
         self.work.travel(by)
         self.steps_taken += 1
         old, new = before.data, self.document.data
+        same_opening = before.origin is self.document.origin
         if new is old:
             self.changed.emit(before)
-        elif new.layout == old.layout and (before.planar or new.name == old.name):
+        elif new.layout == old.layout and (before.planar or same_opening):
             self._arrive(before, self.view, replace(self.view, sample=None))
         else:
             self._arrive(before, self.view, self._view_for_new_data())
@@ -206,7 +208,9 @@ class State(QObject):
             view = replace(view, sample=None)
         if view.axes is not None and max(view.axes) >= data.features:
             view = replace(view, axes=None)
-        self.work.view = replace(view, picked_class=min(view.picked_class, len(data.classes)))
+        self.work.steps.current.view = replace(
+            view, picked_class=min(view.picked_class, len(data.classes))
+        )
         self.replaced.emit()
         self.changed.emit(before)
         self.view_changed.emit(old_view)

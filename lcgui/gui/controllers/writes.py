@@ -8,10 +8,11 @@ from typing import Any
 
 from PySide6.QtCore import QObject
 
+from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.project.own_files import refuse_input
-from lcgui.gui.controllers.jobs import courier
+from lcgui.gui.controllers.jobs import executor
 from lcgui.gui.controllers.state import State
 
 
@@ -22,6 +23,7 @@ class _Write:
     done: Callable[[Any], object]
     failed: Callable[[LcguiError], object]
     over: Callable[[], object]
+    is_project: bool
 
 
 class Writes(QObject):
@@ -40,17 +42,20 @@ class Writes(QObject):
         done: Callable[[Any], object] | None = None,
         failed: Callable[[LcguiError], object] | None = None,
         over: Callable[[], object] = lambda: None,
+        is_project: bool = False,
     ) -> None:
         """`work` writes `path`, on a worker. With no `done`, the status bar says that it did.
 
-        `over` is called however it ends, even if it is cancelled.
+        `over` is called however it ends, even if it is cancelled. Only a project may replace a
+        project file that this window has open.
         """
         write = _Write(
             path,
-            partial(_guarded, path, self._state.work.inputs, work),
+            work,
             done or (lambda _: self._state.noticed.emit(f"Wrote {path}.")),
-            failed or (lambda error: courier().unhandled.emit(str(error))),
+            failed or (lambda error: executor().unhandled.emit(str(error))),
             over,
+            is_project,
         )
         queue = self._queues.setdefault(path.suffix.lower(), [])
         queue.append(write)
@@ -91,13 +96,15 @@ class Writes(QObject):
         activity.cancelled.connect(partial(ended, False, self._state.noticed.emit, stopped))
         activity.start(
             f"Writing {write.path.name}",
-            write.work,
+            partial(_guarded, write, self._state.work.inputs, self._state.work.save_state.paths),
             partial(ended, True, write.done),
             partial(ended, False, write.failed),
         )
 
 
-def _guarded(path: Path, inputs: set[Path], work: Callable[[], Any]) -> Task[Any]:
-    refuse_input(path, inputs)
-    result = work()
+def _guarded(write: _Write, inputs: set[Path], projects: set[Path]) -> Task[Any]:
+    if not write.is_project and any(files.same(write.path, project) for project in projects):
+        raise LcguiError(f"{write.path.name} is your project. Choose another name for this file.")
+    refuse_input(write.path, inputs)
+    result = write.work()
     return (yield from result) if isinstance(result, Generator) else result

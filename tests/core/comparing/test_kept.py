@@ -38,7 +38,7 @@ def test_kept_runs_come_back_from_a_project_still_comparable(tmp_path):
     _, held = keep(document)
     finish(project.save(project.Project(document, kept=(held,)), tmp_path / "a.lcgui"))
     opened = finish(project.load(tmp_path / "a.lcgui")).project
-    assert kept.table(opened.kept, opened.document) == kept.table([held], document)
+    assert kept.table(opened.kept, opened.document, [None]) == kept.table([held], document, [None])
 
 
 def test_runs_on_another_split_are_marked():
@@ -47,7 +47,7 @@ def test_runs_on_another_split_are_marked():
     assert held.comparable(document.tuned(k=3))
     assert held.comparable(edits.rename(document, 0, "cats"))
     assert not held.comparable(edits.rotate(edits.rename(document, 0, "cats"), 5))
-    _, (row,) = kept.table([held], replace(document, share=0.3))
+    _, (row,) = kept.table([held], replace(document, share=0.3), [None])
     assert row[10].endswith("(older)")
 
 

@@ -12,7 +12,10 @@ from lcgui.core import LcguiError, formats, load_dataset, project
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import test_sets
 from lcgui.core.document import Document, edits, locking, opening
+from lcgui.core.document.choices import Choices
 from lcgui.core.learning.settings import Settings
+from lcgui.core.results.declaration import compute
+from lcgui.core.results.final_test import FinalTestRequest
 
 
 def write(path, seed, names=("low", "high")):
@@ -83,9 +86,11 @@ def test_a_rewritten_file_is_scored_as_it_is_now(document):
 
 def test_looks_are_counted_by_content_and_outlast_an_unsaved_project(document, tmp_path):
     def look(document, known):
-        tally = test_sets.TestCounter(tmp_path / "looks")
-        job = tally.looking(document, known, lambda: test_sets.final_test(document))
-        return finish(job).earlier_looks
+        counter, final = (
+            test_sets.TestCounter(tmp_path / "looks"),
+            finish(test_sets.final_test(document)),
+        )
+        return finish(counter.add_look(document, known, final)).earlier_looks
 
     copy = replace(document, test=shutil.copy(document.test, tmp_path / "copy.csv"))
     other = replace(document, test=write(tmp_path / "other.csv", 2))
@@ -96,21 +101,18 @@ def test_looks_are_counted_by_content_and_outlast_an_unsaved_project(document, t
 
 
 def test_a_share_tells_if_it_was_locked_late_and_keeps_its_looks_at_any_size(document, tmp_path):
-    def locked(document, share, compared=False):
-        return finish(locking.with_test_share(document, share, None, compared))
+    def locked(document, share):
+        return finish(locking.with_test_share(document, share))
 
-    early = locked(replace(document, test=None), 0.2)
-    late, smaller, larger = (
-        locked(document, 0.2, True),
-        locked(early, 0.1, True),
-        locked(early, 0.3, True),
-    )
-    finish(project.save(project.Project(late), tmp_path / "p.lcgui"))
-    late = finish(project.load(tmp_path / "p.lcgui")).project.document
-    cautions = [
-        finish(test_sets.final_test(each)).caution for each in (early, smaller, larger, late)
-    ]
-    assert ["only after" in each for each in cautions] == [False, False, True, True]
-    assert len({finish(test_sets.identity(each)) for each in (early, smaller, larger, late)}) == 1
+    early, choices = locked(replace(document, test=None), 0.2), Choices({})
+    smaller, larger, late = locked(early, 0.1), locked(early, 0.3), locked(document, 0.2)
+    choices.add(early)
+    assert list(map(choices.saw_test_share, (early, smaller, larger))) == [False, False, True]
+    choices.add(document)
+    finish(project.save(project.Project(late, unseen=choices.unseen), tmp_path / "p.lcgui"))
+    opened = finish(project.load(tmp_path / "p.lcgui")).project
+    request = FinalTestRequest.of(opened.document, Choices(opened.unseen))
+    assert "only after" in finish(compute(request, opened.document)).value.caution
+    assert len({finish(test_sets.look_key(each)) for each in (early, smaller, larger, late)}) == 1
     row = int(early.data.sample_name(150).split()[1]) - 1
     assert (document.data.X[row] == early.data.X[150]).all()

@@ -10,13 +10,15 @@ from lcgui.core import formats, project
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import kept, run_comparison, test_sets
-from lcgui.core.comparing.outcomes import Outcome, Request
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.document import Document, edits, locking, opening
+from lcgui.core.document.choices import Choices
 from lcgui.core.features import pictures
 from lcgui.core.learning import registry
 from lcgui.core.learning.settings import Settings
 from lcgui.core.reports.script import script
+from lcgui.core.results.declaration import compute
+from lcgui.core.results.final_test import FinalTestRequest, final_test_of
 
 KNN = Settings(model="knn", k=5, standardize=False)
 
@@ -70,15 +72,15 @@ def test_a_share_is_stratified_and_out_of_the_data(table, share):
 
 def test_the_rows_and_their_looks_outlast_saving_and_other_columns(table, tmp_path):
     document = lock(read(table))
-    rows, identity = finish(test_sets.load(document)).X[:, 0], finish(test_sets.identity(document))
-    fewer = opening.reread(document, read(table, drop=("b",)))
+    rows, identity = finish(test_sets.load(document)).X[:, 0], finish(test_sets.look_key(document))
+    fewer = finish(opening.reread(document, read(table, drop=("b",))))
     edited = edits.rename(edits.remove(fewer, np.arange(3)), 0, "never")
     for each in (document, fewer, edited):
         for state in (each, reopened(tmp_path, each).document):
             test = finish(test_sets.load(state))
             assert (test.X[:, 0].tolist(), test.classes) == (rows.tolist(), each.data.classes)
             assert np.array_equal(state.data.X, each.data.X)
-            assert finish(test_sets.identity(state)) == identity
+            assert finish(test_sets.look_key(state)) == identity
     with pytest.raises(LcguiError, match="edited"):
         lock(edited, 0)
 
@@ -99,17 +101,20 @@ def test_the_final_test_equals_scikit_learns_and_names_its_mistakes(table):
     assert result.intervals["accuracy"] == pytest.approx(by_hand, abs=0.015)
 
 
-def test_seeing_a_saved_final_test_again_is_no_look(table, tmp_path):
-    document, looks, tally = lock(read(table)), {}, test_sets.TestCounter(tmp_path / "looks")
-    first = finish(tally.final_test(document, looks, []))
-    again = reopened(tmp_path, document, outcomes=(Outcome(Request.of(document.data), first),))
-    stored = again.outcomes[0].value
-    assert (stored.mistakes, stored.intervals) == (first.mistakes, first.intervals)
-    assert finish(tally.final_test(again.document.tuned(lam=5.0), looks, [stored])) is stored
-    assert list(looks.values()) == [1]
+def final_test(document, earlier=()):
+    return finish(compute(FinalTestRequest.of(document, Choices({})), document, earlier))
+
+
+def test_a_saved_final_test_is_shown_again_and_not_run_again(table, tmp_path):
+    document = lock(read(table))
+    first = final_test(document)
+    again = reopened(tmp_path, document, results=(first,))
+    (stored,) = again.results
+    assert stored.value.mistakes == first.value.mistakes
+    assert stored.value.intervals == first.value.intervals
+    assert final_test(again.document.tuned(lam=5.0), [stored]) is stored
     for other in (again.document.tuned(k=3), replace(again.document, positive=0)):
-        assert finish(tally.final_test(other, looks, [stored])) is not stored
-    assert list(looks.values()) == [3]
+        assert final_test(other, [stored]) is not stored
 
 
 def test_pixels_and_hog_share_their_locked_pictures_and_can_be_compared(folder, tmp_path):
@@ -125,10 +130,10 @@ def test_pixels_and_hog_share_their_locked_pictures_and_can_be_compared(folder, 
     test = finish(test_sets.load(again.document))
     assert (test.features, test.samples) == (hog.data.features, 12)
     assert not set(test.files) & set(again.document.data.files)
-    result = finish(test_sets.final_test(again.document))
-    assert result.mistakes[0].name in test.files
-    assert result.mistakes[0].picture.shape == (64, 21, 1)
-    assert [run.tested([result]) for run in again.kept] == [None, result]
+    result = final_test(again.document)
+    assert result.value.mistakes[0].name in test.files
+    assert result.value.mistakes[0].picture.shape == (64, 21, 1)
+    assert [final_test_of(run, [result]) for run in again.kept] == [None, result.value]
 
 
 def test_a_script_leaves_the_share_out(table):

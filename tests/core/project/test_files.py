@@ -180,9 +180,9 @@ def test_runs_on_data_that_has_since_changed_stay_marked(linked, tmp_path):
 def test_a_newer_version_is_refused_clearly(tmp_path):
     path = tmp_path / "p.lcgui"
     path.write_text(
-        json.dumps({"format": schema.FORMAT, "version": 3, "document": "another shape"})
+        json.dumps({"format": schema.FORMAT, "version": 4, "document": "another shape"})
     )
-    with pytest.raises(LcguiError, match="saved by a newer lcgui, in format 3"):
+    with pytest.raises(LcguiError, match="saved by a newer lcgui, in format 4"):
         load(path)
 
 
@@ -227,8 +227,8 @@ def test_version_2_opens_whole():
     assert (opened.place, list(opened.changes), opened.view.picked_class) == (1, [0, 1], 1)
     assert document.held_weights[0].tolist() == [[1, -2]]
     assert opened.kept[0].comparable(document)
-    sweep, ways, study, test = (outcome.value for outcome in opened.outcomes)
-    assert all(outcome.request.is_of(document.data) for outcome in opened.outcomes)
+    sweep, ways, study, test = (result.value for result in opened.results)
+    assert all(result.is_of(document.data) for result in opened.results)
     assert (sweep.axes, sweep.means.shape) == ({"k": (1, 3), "metric": ("l1", "l2")}, (2, 2))
     assert (ways.values, ways.ways[0].promised) == ((1, 5), 1)
     assert "had been scored 1 time before" in study_page.page(study)
@@ -403,7 +403,8 @@ def test_a_damaged_project_or_lesson_raises_only_our_error(tmp_path, data, sourc
     try:
         work = Work.opened(finish(project.load(path)))
         assert not work.unsaved
-        assert all(each.title and each.value.table() for each in work.outcomes)
+        assert all(each.title for each in work.results)
+        assert all(each.value.table() for each in work.results if each.request.kind != "model")
         document = work.document
         run = finish(registry.train(document.problem(), replace(document.settings, iterations=2)))
     except LcguiError as error:

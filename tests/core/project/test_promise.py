@@ -2,7 +2,7 @@
 that named it; until then it is in the recovery copy. No file is replaced unless the user meant it.
 
 Each thing that the machine makes carries a number of its own. It is looked for in the real files,
-so that nothing here rests on the ledger's own accounts.
+so that nothing here rests on `SaveState`'s own accounts.
 """
 
 import itertools
@@ -21,7 +21,6 @@ from lcgui.core import project
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing.kept import KeptRun, RunRecord
-from lcgui.core.comparing.outcomes import Outcome, Request, with_outcome
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.examples import Recipe
@@ -30,6 +29,8 @@ from lcgui.core.learning.evaluation import Evaluation
 from lcgui.core.learning.settings import Settings
 from lcgui.core.project import ChangedOnDiskError, Project
 from lcgui.core.project.work import Work
+from lcgui.core.results.declaration import Result
+from lcgui.core.results.final_test import FinalTestRequest
 
 NAMES = st.sampled_from(["a.lcgui", "b.lcgui"])
 CODES = np.array([0, 1], np.int32)
@@ -51,7 +52,7 @@ def in_lesson(lesson):
 
 
 def in_project(contents):
-    texts = [x.result.message for x in contents.kept] + [x.value.message for x in contents.outcomes]
+    texts = [x.result.message for x in contents.kept] + [x.value.message for x in contents.results]
     return marks(repr(texts)).union(
         in_lesson(contents.lesson), *map(in_document, contents.documents)
     )
@@ -132,8 +133,8 @@ class Window(RuleBasedStateMachine):
     @rule()
     def final_test(self):
         result = FinalScore(Settings(), 2, "converged", f"{self.mark()}", SCORED, "test")
-        outcome = Outcome(Request.of(self.work.document.data), result)
-        self.work.outcomes = with_outcome(self.work.outcomes, outcome)
+        data, request = self.work.document.data, FinalTestRequest(Settings(), 1)
+        self.work.results += (Result(request, result, data.identity, data.name),)
 
     # Turning to other data
 
@@ -184,18 +185,18 @@ class Window(RuleBasedStateMachine):
 
     @rule()
     def write_caption(self):
-        self.work.begin_lesson()
-        self.work.revise_step(say=f"{self.work.step.say} {self.mark()}")
+        self.work.steps.begin_lesson()
+        self.work.steps.revise_step(say=f"{self.work.steps.step.say} {self.mark()}")
 
     @precondition(lambda self: self.work.lesson)
     @rule()
     def capture(self):
-        self.work.capture()
+        self.work.steps.capture()
 
     @precondition(lambda self: self.work.lesson)
     @rule()
     def recapture(self):
-        old = self.work.step.document
+        old = self.work.steps.step.document
         self.work.recapture()
         if old.data.name == self.work.document.data.name:
             self.give_up(in_document(old) - in_document(self.work.document))
@@ -205,12 +206,12 @@ class Window(RuleBasedStateMachine):
     @precondition(lambda self: self.work.lesson)
     @rule(place=st.integers(0, 3))
     def turn(self, place):
-        self.work.go(place % len(self.work.lesson.steps))
+        self.work.steps.go(place % len(self.work.lesson.steps))
 
     @precondition(lambda self: self.work.lesson)
     @rule(by=st.sampled_from([-1, 1]))
     def shift_step(self, by):
-        self.work.shift_step(by)
+        self.work.steps.shift_step(by)
 
     @precondition(lambda self: self.work.lesson)
     @rule()
@@ -229,9 +230,9 @@ class Window(RuleBasedStateMachine):
     @rule()
     def close_lesson(self):
         before = in_project(self.work.project)
-        self.work.ledger.verify()
+        self.work.save_state.verify()
         named = self.work.lost_with_lesson
-        self.work.close_lesson()
+        self.work.steps.close_lesson()
         if named:
             self.made -= before - in_project(self.work.project)
 
@@ -261,7 +262,7 @@ class Window(RuleBasedStateMachine):
         try:
             if fails:
                 raise LcguiError("The disk is full.")
-            self.work.ledger.wrote(finish(project.save(contents, path, expected)))
+            self.work.save_state.wrote(finish(project.save(contents, path, expected)))
         except ChangedOnDiskError:
             assert path in self.not_ours
         except LcguiError:
@@ -285,7 +286,7 @@ class Window(RuleBasedStateMachine):
 
     def leave(self):
         """As before New, Open and Quit. The answer to every question is Discard."""
-        self.work.ledger.verify()
+        self.work.save_state.verify()
         if self.work.unsaved:
             self.made -= in_project(self.work.project)
         self.made -= set().union(*map(in_document, self.work.aside))

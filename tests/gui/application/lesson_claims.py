@@ -33,12 +33,12 @@ def at_probe(window, **changes):
 
 
 def peaks(window):
-    means = window.findChild(SweepPage).result.means
+    means = window.findChild(SweepPage).value.means
     return means.max() > max(means[0], means[-1]) + 0.04
 
 
 def flatters(window):
-    result = window.findChild(FourWaysPage).result
+    result = window.findChild(FourWaysPage).value
     first, *others = (way.promised - way.delivered for way in result.ways)
     within_chance = others[0] > 0 and max(map(abs, others)) < result.chance
     return sum(result.sizes) == 1000 and first > 4 * result.chance and within_chance

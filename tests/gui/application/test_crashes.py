@@ -102,7 +102,7 @@ def test_every_figure_is_valid_svg_whatever_the_names(window, tmp_path):
     state, names = window.state, ["a\x01<b>", "c\x1b&\uffff", "d\udc80\x00"]
     state.open(replace(state.document, data=replace(state.document.data, classes=names)))
     window.settle()
-    window.scoring.keep()
+    window.keeping.keep()
     texts = []
     for workspace, page in (("explore", ""), ("compare", "runs"), ("inspect", "mistakes")):
         state.look(workspace=workspace, page=page)

@@ -59,7 +59,7 @@ def test_colour_has_a_scale(window, tmp_path):
 
 
 def test_the_ring_and_the_chosen_cell_stay_on_screen(window, tmp_path):
-    window.scoring.keep()
+    window.keeping.keep()
     look(window, workspace="compare", page="runs")
     window.exporting.copy_table("Markdown", window.exporting.table_of())
     window.settle()

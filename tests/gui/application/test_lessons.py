@@ -214,7 +214,7 @@ def test_a_lecturer_captures_steps_and_hands_out_one_file(window, tmp_path):
     X = window.state.document.data.X
     assert window.state.work.unsaved == ["the lesson “New lesson”"]
     window.settle()
-    window.scoring.keep()
+    window.keeping.keep()
     window.settle()
     window.projects.save_handout(tmp_path / "mine.lcgui")
     window.settle()

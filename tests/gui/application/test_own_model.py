@@ -130,14 +130,14 @@ def test_every_page_opens_on_it_and_none_varies_it(visit, window):
             window.state.look(workspace=name, **{where: page})
             window.settle()
     assert not dialogs(window)
-    sweeps = [x.value for x in window.state.work.outcomes if isinstance(x.value, Sweep)]
+    sweeps = [x.value for x in window.state.work.results if isinstance(x.value, Sweep)]
     assert all(cell.settings.model != visit.visitor.name for x in sweeps for cell in x.cells)
 
 
 def test_no_threshold_is_offered_since_it_would_be_ignored(visit, window):
     show(window, visit.of(StudentsKNN(), y=(np.arange(60) % 10 == 0).astype(int)))
     assert for_rare_class(window.training.run) == []
-    window.scoring.keep()
+    window.keeping.keep()
     window.settle()
     window.state.look(workspace="compare", page="runs")
     window.settle()
@@ -230,7 +230,7 @@ def test_no_file_names_its_code_and_a_project_opens_without_it(tmp_path, window)
     with visit.visitor.offered():
         document = visit.of(StudentsKNN())
         show(window, document)
-        window.scoring.keep()
+        window.keeping.keep()
         window.settle()
         window.projects.save(path)
         window.settle()

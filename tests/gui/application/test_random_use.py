@@ -1,8 +1,9 @@
 """A seeded random user.
 
-In the suite they wait for each action's work, so that every run takes the same path and a failure
-can be repeated. With LCGUI_RANDOM_ACTIONS they never wait, which also finds races, on a path that
-depends on timing. LCGUI_RANDOM_SEED makes another run of either kind.
+In the suite the seed also decides when each job runs, each result arrives and each timer fires,
+often several actions late. That finds races, and every run takes the same path. With
+LCGUI_RANDOM_ACTIONS the jobs run freely, on a path that depends on timing.
+LCGUI_RANDOM_SEED makes another run of either kind.
 """
 
 import gc
@@ -33,10 +34,11 @@ from lcgui.core.learning import registry
 from lcgui.core.linear import updates
 from lcgui.gui.application.collector import Collector
 from lcgui.gui.controllers import jobs
+from tests.controlled_jobs import ControlledJobs
 from tests.gui_support import click, drag, settle, type_into
 
 ACTIONS = int(os.environ.get("LCGUI_RANDOM_ACTIONS", "250"))
-PATIENT = "LCGUI_RANDOM_ACTIONS" not in os.environ
+CONTROLLED = "LCGUI_RANDOM_ACTIONS" not in os.environ
 SEED = int(os.environ.get("LCGUI_RANDOM_SEED", "0"))
 TYPED = [
     "0",
@@ -62,7 +64,8 @@ KEYS = [Qt.Key.Key_Left, Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Delete, 
 
 
 class User:
-    def __init__(self, window, folder):
+    def __init__(self, window, folder, jobs):
+        self.jobs = jobs
         self.window, self.folder, self.random = window, folder, random.Random(SEED)
         self.commands = [
             action for title, action in window.menus.commands.items() if title != "Quit"
@@ -92,12 +95,15 @@ class User:
                 + [self.draw] * 6
                 + [self.open, self.resize, self.linger]
             )()
-        if PATIENT:
+        if CONTROLLED:
             self.window.playback.pause()
             for activity in self.window.state.activities:
                 if activity.awaited:  # it may take minutes
                     activity.cancel()
-            settle(self.window)
+            for _ in range(self.random.choice([0, 1, 3, 8, 60])):
+                QApplication.processEvents()
+                if moves := self.jobs.moves:
+                    self.random.choice(moves)()
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -105,6 +111,8 @@ class User:
         self.rest(0.05)
 
     def rest(self, seconds):
+        if CONTROLLED:
+            self.jobs.finish()
         try:
             settle(self.window, timeout=seconds)
         except AssertionError:
@@ -220,14 +228,25 @@ def collector(window):
     gc.unfreeze()
 
 
-def test_random_use_breaks_nothing(window, collector, tmp_path, monkeypatch):
+@pytest.fixture
+def controlled_jobs(window, monkeypatch):
+    if not CONTROLLED:
+        yield None
+        return
+    control = ControlledJobs(monkeypatch)
+    yield control
+    jobs.stop_all()
+    control.finish()
+
+
+def test_random_use_breaks_nothing(window, collector, controlled_jobs, tmp_path, monkeypatch):
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
     (folder := tmp_path / "files").mkdir()
-    user, state = User(window, folder), window.state
+    user, state = User(window, folder, controlled_jobs), window.state
     memory, checks, began = [], 0, time.monotonic()
     for count in range(1, ACTIONS + 1):
         user.act()
-        if count % (10 if PATIENT else 50 if count <= 1000 else 250) == 0:
+        if count % (10 if CONTROLLED else 50 if count <= 1000 else 250) == 0:
             window.playback.pause()
             rested = user.rest(1.0) and not window.training.busy
             if rested and state.document.planar and window.explore.isVisible():

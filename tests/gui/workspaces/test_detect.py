@@ -37,7 +37,7 @@ def detect(window, streets):
 
 
 def shown(window):
-    return window.detecting.sight.found.above(window.detecting.threshold)
+    return window.detecting.view.found.above(window.detecting.threshold)
 
 
 def on_screen(photo, x, y):
@@ -51,7 +51,7 @@ def test_a_false_alarm_is_clicked_away_and_the_saved_model_agrees(
 ):
     window.state.tune(model=model, solver="lbfgs")
     window.settle()
-    sight = window.detecting.sight
+    sight = window.detecting.view
     clear = np.flatnonzero(~boxes.shared(sight.found.boxes, sight.truth).any(1))[0]
     false, score = sight.found.boxes[clear], sight.found.scores[clear]
     type_into(detect.searching.sliders["threshold"].field, f"{score - 0.01:.3f}")
@@ -75,7 +75,7 @@ def test_a_false_alarm_is_clicked_away_and_the_saved_model_agrees(
     window.opening.open(tmp_path / "m.model")
     window.settle()
     window.state.look(workspace="detect")
-    window.detecting.use(window.state.work.outcomes[-1])
+    window.detecting.use(window.state.work.results[-1])
     window.settle()
     assert (photo["boxes"], photo["scores"]) == album_search.rounded(shown(window))
 
@@ -83,12 +83,12 @@ def test_a_false_alarm_is_clicked_away_and_the_saved_model_agrees(
 def test_drawing_learning_scoring_and_exporting(window, detect, streets, tmp_path):
     window.state.tune(model="logistic", iterations=40)
     drop(window, streets / "photos/b")
-    late = window.detecting.sight.scan.maps[0]
+    late = window.detecting.view.scan.maps[0]
     window.playback.seek(2)
     window.detecting.tune(overlap=0.5)
     window.settle()
-    assert window.training.step == 2 and (window.detecting.sight.scan.maps[0] != late).any()
-    box = window.detecting.sight.truth[0]
+    assert window.training.step == 2 and (window.detecting.view.scan.maps[0] != late).any()
+    box = window.detecting.view.truth[0]
     drag(detect.boxes.photo, *(on_screen(detect.boxes.photo, *at) for at in box.reshape(2, 2)))
     window.settle()
     data = window.state.document.data
@@ -96,11 +96,11 @@ def test_drawing_learning_scoring_and_exporting(window, detect, streets, tmp_pat
     assert (window.training.model.predict(data.X[120:]) == 1).all()
     window.detecting.tune(threshold=50)
     window.settle()
-    assert len(window.detecting.drawn) == 1 and "Still missed: 1" in detect.boxes.caption.text()
+    assert len(window.crop_adding.drawn) == 1 and "Still missed: 1" in detect.boxes.caption.text()
     press(window, "Ctrl+Z")
     press(window, "Ctrl+Z")
     window.settle()
-    assert not window.detecting.drawn
+    assert not window.crop_adding.drawn
     click(detect.searching.learn)
     answer(window, "Learn from 2, score on 1")
     for page in ("sliding", "pyramid", "suppression", "score"):
@@ -110,7 +110,7 @@ def test_drawing_learning_scoring_and_exporting(window, detect, streets, tmp_pat
     assert detect.score.summary.text().startswith("On 1 photograph that did not train")
     window.detecting.tune(threshold=-2)
     window.settle()
-    curve, earlier = window.detecting.survey.curve, window.detecting.earlier
+    curve, earlier = window.detecting.score.value.curve, window.detecting.earlier
     right, false = curve.at(-2)
     assert (earlier.photographs, earlier.objects) == (1, curve.objects)
     said = f"precision {right / (right + false):.2f}"
@@ -129,17 +129,17 @@ def test_logistic_is_offered_and_a_project_reopens_its_photographs(
     window.settle()
     assert window.detecting.detector.rescorer is None and not detect.switch.isVisible()
     drop(window, shutil.copytree(streets / "photos/b", tmp_path / "b"))
-    window.detecting.turn_to(2)
-    name = window.detecting.album.photographs[2].name
+    window.photographs.turn_to(2)
+    name = window.photographs.album.photographs[2].name
     press(window, "Ctrl+S")
     pick_file(window, tmp_path / "p.lcgui")
     drop(window, tmp_path / "p.lcgui")
-    assert window.detecting.sight.photograph.name == name
+    assert window.detecting.view.photograph.name == name
     shutil.rmtree(tmp_path / "b")
     notices = []
     window.state.noticed.connect(notices.append)
     drop(window, tmp_path / "p.lcgui")
-    assert window.detecting.album is None and not dialogs(window)
+    assert window.photographs.album is None and not dialogs(window)
     assert "not reopened" in notices[-1]
 
 
@@ -147,7 +147,7 @@ def test_a_photograph_is_picked_from_the_list(window, detect, streets):
     drop(window, streets / "photos/a")
     QTest.keyClick(window.workspaces["detect"].searching.photographs, Qt.Key.Key_End)
     window.settle()
-    assert window.detecting.place == len(window.detecting.album.photographs) - 1 > 0
+    assert window.photographs.place == len(window.photographs.album.photographs) - 1 > 0
 
 
 def test_it_says_what_it_needs(window, streets, tmp_path):

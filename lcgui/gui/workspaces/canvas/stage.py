@@ -14,6 +14,7 @@ from lcgui.core.learning.explanation import Explanation
 from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.registry import learner
 from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.theme import look
@@ -43,14 +44,14 @@ class Stage(QObject):
         """Why the data cannot be shown."""
         self._plane: Plane | None = None
         self._first_window = Window()
-        self._wrong: np.ndarray | None = None
-        self._marked: Model | None = None
+        self._marking: Query[np.ndarray] = Query(self)
         self._size, self._ratio = (0, 0), 1.0
         self._pointer: np.ndarray | None = None
         self._sketching = True
-        self._lanes = [Lane(self) for _ in range(6)]
-        self._rendering, self._sketches, self._projecting = self._lanes[:3]
-        self._marking, self._probing, self._hovering = self._lanes[3:]
+        self._lanes = [Lane(self) for _ in range(5)]
+        self._rendering, self._sketches, self._projecting, self._probing, self._hovering = (
+            self._lanes
+        )
         state.replaced.connect(self._forget)
         state.changed.connect(self._follow)
         state.view_changed.connect(self._look)
@@ -74,7 +75,7 @@ class Stage(QObject):
         return Scene(
             document, self._plane, view.window or self._first_window, self._models, self._size,
             self._ratio, look.colours, look.scale, view.lines,
-            self._state.view.picked_class, self._wrong, self._training.coming_batch,
+            self._state.view.picked_class, self._marking.value, self._training.coming_batch,
         )  # fmt: skip
 
     @property
@@ -120,7 +121,8 @@ class Stage(QObject):
 
     def _lay_plane(self) -> None:
         document = self._state.document
-        self._plane = self._wrong = self._marked = self.frame = None
+        self._plane = self.frame = None
+        self._marking.clear()
         self.problem = ""
         self._rendering.cancel()
         self._projecting.cancel()
@@ -163,8 +165,7 @@ class Stage(QObject):
 
     def _remodel(self) -> None:
         if self._training.model is None:
-            self._marking.cancel()
-            self._wrong = self._marked = None
+            self._marking.clear()
         self._draw()
         self._mark_mistakes()
         self._probe()
@@ -239,15 +240,10 @@ class Stage(QObject):
         """Only once training rests, so that it takes nothing from a long run."""
         document, model = self._state.document, self._training.model
         resting = self._training.finished or self._state.view.step is not None
-        if document.planar or model is None or model is self._marked or not min(self._size):
+        if document.planar or model is None or not min(self._size):
             return
         if resting:
-            self._marked = model
-            self._marking.submit(partial(mistakes, model, document), self._show_mistakes)
-        elif self._wrong is not None:
-            self._marking.cancel()
-            self._show_mistakes(None)
-
-    def _show_mistakes(self, wrong: np.ndarray | None) -> None:
-        self._wrong = wrong
-        self._draw()
+            self._marking.ask(model, partial(mistakes, model, document), lambda _: self._draw())
+        elif self._marking.value is not None and model is not self._marking.key:
+            self._marking.clear()
+            self._draw()

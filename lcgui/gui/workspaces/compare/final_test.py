@@ -6,6 +6,7 @@ from lcgui.core.base.words import counted
 from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.document import locking
+from lcgui.core.results.final_test import FinalTestRequest
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
@@ -54,7 +55,7 @@ class MistakesView(QWidget):
 
 
 class FinalTestPage(ResultsPage):
-    file_name, kind = "final test", FinalScore
+    file_name, kind = "final test", FinalTestRequest
 
     def __init__(self, state: State, writes: Writes, scoring: Scoring) -> None:
         super().__init__(state, writes)
@@ -77,7 +78,7 @@ class FinalTestPage(ResultsPage):
         scoring.tested.connect(self._show_tested)
 
     def _show_tested(self, result: FinalScore) -> None:
-        self.choose(next(each for each in self.outcomes if each.value is result))
+        self.choose(next(each for each in self.results if each.value is result))
 
     def _draw(self) -> None:
         self._stack.setCurrentIndex(int(self.has_table))
@@ -87,11 +88,11 @@ class FinalTestPage(ResultsPage):
         for test, lock in ((self.go, self.lock), (self.again, self.lock_too)):
             test.setVisible(testable)
             lock.setVisible(lockable)
-        if outcome := self.outcome:
-            self.sheet.show_result(self.result)
-            self.mistakes.show_result(self.result)
-            self._draw_curves(self.result)
-            self.note.setText(outcome.request.remark(document.data))
+        if shown := self.result:
+            self.sheet.show_result(self.value)
+            self.mistakes.show_result(self.value)
+            self._draw_curves(self.value)
+            self.note.setText(shown.remark(document.data))
         elif testable:
             self.hint.setText(
                 "No final test has been made yet. Make it last, once the settings are chosen."

@@ -1,21 +1,16 @@
 """The Four ways page: what each way of choosing picks, promises and delivers."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import Any
-
 import numpy as np
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Task
 from lcgui.core.comparing import four_ways, sweep
 from lcgui.core.comparing.four_ways import FourWays, Way
-from lcgui.core.comparing.outcomes import Request
 from lcgui.core.data import scores
-from lcgui.core.document import Document
 from lcgui.core.learning import settings_text
 from lcgui.core.learning.settings import PARAMS
+from lcgui.core.results.four_ways import FourWaysRequest
+from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.basic import card, column, label, row, set_role
@@ -26,10 +21,6 @@ from lcgui.gui.workspaces.compare.results import JobPage
 from lcgui.gui.workspaces.compare.varying import Varying, model_choice
 
 _LEGENDS = ("training", "test", "validation", "folds")
-
-
-def _four_ways(document: Document, name: str, values: tuple[Any, ...]) -> Task[FourWays]:
-    return four_ways.four_ways(document.problem(), document.settings, name, values)
 
 
 class WayCard(QFrame):
@@ -80,10 +71,12 @@ class WayCard(QFrame):
 
 
 class FourWaysPage(JobPage):
-    file_name, kind = "four ways", FourWays
+    file_name, kind = "four ways", FourWaysRequest
 
-    def __init__(self, state: State, writes: Writes) -> None:
-        super().__init__(state, writes, "Run", "Choose the parameter in each of the four ways.")
+    def __init__(self, state: State, writes: Writes, scoring: Scoring) -> None:
+        super().__init__(
+            state, writes, scoring, "Run", "Choose the parameter in each of the four ways."
+        )
         self.model, self.varying = model_choice(state), Varying(self, "Choose")
         self.varying.changed.connect(self.refresh)
         self.cards = [WayCard(*names) for names in zip(four_ways.WAYS, _LEGENDS, strict=True)]
@@ -104,16 +97,14 @@ class FourWaysPage(JobPage):
         self._controls = card(controls, margin=8)
         column(self._controls, (self._figures, 1), self.note, on=self, spacing=6)
 
-    def _request(self) -> tuple[Request, Callable[[], Task[FourWays]], bool]:
+    def _request(self) -> FourWaysRequest:
         document = self._state.document
         name, values = next(iter(self.varying.axis().items()), ("", ()))
         if any(type(value) not in (int, float) for value in values) or len(values) < 2:
             raise LcguiError("Give two numbers or more to choose among.")
         values = tuple(sorted(values))
-        combined = sweep.candidates(document.settings, {name: values})
-        quick = sweep.is_quick(document.data, combined, four_ways.PARTS)
-        request = Request.of(document.data, document.positive_class, combined[0], name, values)
-        return request, partial(_four_ways, document, name, values), quick
+        first = sweep.candidates(document.settings, {name: values})[0]
+        return FourWaysRequest(first, name, values, document.positive_class)
 
     def _take_typing(self) -> None:
         self.varying.take_typing()
@@ -129,13 +120,13 @@ class FourWaysPage(JobPage):
         )
 
     def _show(self, note: str) -> None:
-        result: FourWays | None = self.result
+        result: FourWays | None = self.value
         in_lesson = self._state.presenting and self._state.view.controls is not None
         self._controls.setVisible(not (in_lesson and result and not note))
         self._figures.setCurrentWidget(self._row if result else self.hint)
         if result is None:
             idle = "Press Run to choose a value in four ways, and see what each choice is worth."
-            self.hint.setText(note or ("Working…" if self.activity.busy else idle))
+            self.hint.setText(note or ("Working…" if self.job.busy else idle))
             self.note.clear()
             return
         for each, way in zip(self.cards, result.ways, strict=True):

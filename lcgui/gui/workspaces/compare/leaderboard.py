@@ -5,14 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget
 
-from lcgui.core.base.tasks import Task
-from lcgui.core.comparing import folds, test_sets
+from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.leaderboard import tuning
 from lcgui.core.comparing.leaderboard.board import FLATTERY, METHOD, Entry, Leaderboard
-from lcgui.core.comparing.outcomes import Request
 from lcgui.core.data import scores
-from lcgui.core.data.dataset import Dataset
-from lcgui.core.document import Document, locking
+from lcgui.core.document import locking
+from lcgui.core.results.leaderboard import LeaderboardRequest
+from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
@@ -32,7 +31,6 @@ from lcgui.gui.workspaces.compare.leaderboard_table import LeaderboardTable
 from lcgui.gui.workspaces.compare.page import Table, hint
 from lcgui.gui.workspaces.compare.results import JobPage
 
-_FOLDS = 5
 _IDLE = (
     "Which model is best? Run leaderboard tunes every model on the same folds,\n"
     "and ranks them beside a baseline and two yardsticks."
@@ -40,20 +38,13 @@ _IDLE = (
 _NO_TEST = "\n\nThis data has no test set. For an honest final score, lock one away first."
 
 
-def _leaderboard(document: Document, score: str) -> Task[Leaderboard]:
-    seed = document.settings.seed
-    splits = yield from folds.cross_validation(document.problem(), _FOLDS, seed=seed)
-    return (yield from tuning.leaderboard(splits, score, seed))
-
-
 class LeaderboardPage(JobPage):
-    file_name, kind = "leaderboard", Leaderboard
+    file_name, kind = "leaderboard", LeaderboardRequest
 
-    def __init__(self, state: State, writes: Writes, scoring: Scoring) -> None:
+    def __init__(self, state: State, writes: Writes, scoring: Scoring, datasets: Datasets) -> None:
         tip = "Tune and score every model. A cancelled leaderboard keeps its rows."
-        super().__init__(state, writes, "Run leaderboard", tip)
-        self._scoring, self._opening = scoring, state.new_activity()
-        state.replaced.connect(self._opening.cancel)
+        super().__init__(state, writes, scoring, "Run leaderboard", tip)
+        self._scoring, self._datasets = scoring, datasets
         self._usual = ""
         titles = {name: scores.TITLES[name] for name in scores.ALL}
         self.score = Choice("Score", "What the models are tuned for, and ranked by.", titles)
@@ -84,9 +75,9 @@ class LeaderboardPage(JobPage):
     def _toggle(self) -> None:
         """Rows that tuning has seen make no honest test set afterwards, so the choice is now."""
         document = self._state.document
-        asked_before = any(each.request.is_of(document.data) for each in self.outcomes)
+        asked_before = any(each.is_of(document.data) for each in self.results)
         open_question = test_sets.wants_share(document)
-        if self.activity.busy or asked_before or not open_question:
+        if self.job.running or asked_before or not open_question:
             super()._toggle()
             return
         share = f"{locking.USUAL_SHARE:.0%}"
@@ -98,13 +89,13 @@ class LeaderboardPage(JobPage):
         ask(self, text, {f"Lock away {share}": lock, "Use all rows": self.start, "Cancel": None})
 
     def tables(self) -> Callable[[], list[Table]] | None:
-        board = self.result
+        board = self.value
         return (lambda: [board.readable()]) if board else None
 
-    def _request(self) -> tuple[Request, Callable[[], Task[Leaderboard]], bool]:
-        document, score = self._state.document, self.score.value
-        request = Request.of(document.data, document.positive_class, document.settings.seed, score)
-        return request, partial(_leaderboard, document, score), False
+    def _request(self) -> LeaderboardRequest:
+        document = self._state.document
+        seed, shuffle = document.settings.seed, not document.data.ordered
+        return LeaderboardRequest(self.score.value, document.positive_class, seed, shuffle)
 
     def _recall(self, result: Leaderboard) -> None:
         self.score.show_value(result.score)
@@ -114,22 +105,14 @@ class LeaderboardPage(JobPage):
             self._usual = usual
             self.score.show_value(usual)
 
-    def _follow(self, before: Document) -> None:
-        """A leaderboard covers every feature of its pictures, so it stays theirs after a switch."""
-        old, new = before.data, self._state.document.data
-        switched = new is not old and new.images is not None and new.images is old.images
-        if switched and new.codes is old.codes:
-            self._hand_over(old, new)
-        super()._follow(before)
-
     def _show(self, note: str) -> None:
-        board: Leaderboard | None = self.result
-        document, busy = self._state.document, self.activity.busy
+        board: Leaderboard | None = self.value
+        document, busy = self._state.document, self.job.busy
         best = board.best if board else None
         self.verdict.setText(board.verdict if board else "")
         self._caveat.setVisible(board is not None)
         self.test.setVisible(board is not None)
-        ours = self.outcome is not None and self.outcome.request.is_of(document.data)
+        ours = self.result is not None and self.result.is_of(document.data)
         self.test.setEnabled(best is not None and ours)
         set_role(self.test, "" if busy or note else "primary")
         self._heading.show_text(board.heading if board else "", "muted")
@@ -154,22 +137,15 @@ class LeaderboardPage(JobPage):
             if test_sets.has_test(self._state.document):
                 self._scoring.final_test()
 
-        if self.result and self.result.best:
-            self._adopt(self.result.best, test)
+        if self.value and self.value.best:
+            self._adopt(self.value.best, test)
 
     def _adopt(self, entry: Entry, then: Callable[[], None]) -> None:
         state = self._state
 
-        def done(data: Dataset) -> None:
-            document = tuning.adopted(state.document, entry, data)
-            (state.edit if data is state.document.data else state.open)(document)
+        def adopt() -> None:
+            state.edit(tuning.adopted(state.document, entry, state.document.data))
             state.noticed.emit(f"Explore has {entry.title}, as the leaderboard tuned it.")
             then()
 
-        data = state.document.data
-        if entry.features in ("", data.layout.kind):
-            self._opening.cancel()
-            done(data)
-        else:
-            work = partial(tuning.data_for, entry, data)
-            self._opening.start("Computing the features", work, done)
+        self._datasets.switch_features(entry.features or state.document.data.layout.kind, adopt)

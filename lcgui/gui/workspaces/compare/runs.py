@@ -13,7 +13,9 @@ from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.comparing.run_comparison import RunComparison
 from lcgui.core.data import scores
 from lcgui.core.learning.registry import learner
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.core.results.final_test import final_test_of
+from lcgui.gui.controllers.keeping import Keeping
+from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
@@ -32,17 +34,16 @@ _ROWS_SHOWN = 6
 class RunsPage(Page):
     file_name = "runs"
 
-    def __init__(self, state: State, writes: Writes, scoring: Scoring) -> None:
+    def __init__(self, state: State, writes: Writes, scoring: Scoring, keeping: Keeping) -> None:
         super().__init__(state, writes)
         self._listed: tuple[KeptRun, ...] = ()
         self._chosen: list[KeptRun] = []
-        self._reviewed: tuple[list[KeptRun], str] | None = None
-        self._review: RunComparison | None = None
-        self._scoring, self._reviewing = scoring, Lane(self)
+        self._scoring = scoring
+        self._comparison: Query[RunComparison] = Query(self, lambda error: self._say(str(error)))
         keep = (
             "Keep the current run",
             key_names("Add the run that Explore shows (Ctrl+K)."),
-            scoring.keep,
+            keeping.keep,
         )
 
         self.table = RunsTable()
@@ -87,14 +88,18 @@ class RunsPage(Page):
         full.setMinimumHeight(400)
         column(self._stack, on=self)
         state.kept_changed.connect(self.refresh)
-        state.outcomes_changed.connect(self.refresh)
+        state.results_changed.connect(self.refresh)
 
     @property
     def has_table(self) -> bool:
         return bool(self._state.kept)
 
+    @property
+    def _finals(self) -> list[test_sets.FinalScore | None]:
+        return [final_test_of(run, self._state.work.results) for run in self._state.kept]
+
     def _table(self) -> Callable[[], Table]:
-        return partial(kept.table, self._state.kept, self._state.document, self._scoring.finals)
+        return partial(kept.table, self._state.kept, self._state.document, self._finals)
 
     def tables(self) -> Callable[[], list[Table]] | None:
         """Those columns of the export that fit a page."""
@@ -123,7 +128,7 @@ class RunsPage(Page):
         self._chosen = run_comparison.selection(runs, self._listed, self._chosen)
         self._listed = runs
         chosen = [runs.index(run) for run in self._chosen]
-        self.table.show_runs(runs, self._state.document, chosen, self._scoring.finals)
+        self.table.show_runs(runs, self._state.document, chosen, self._finals)
         rows = min(max(len(runs), 2), _ROWS_SHOWN // 2 if self._state.presenting else _ROWS_SHOWN)
         header = self.table.horizontalHeader().sizeHint().height()
         self.table.setFixedHeight(header + rows * look.px(24) + 3)
@@ -141,8 +146,7 @@ class RunsPage(Page):
         self.test.setVisible(bool(chosen) and test_sets.has_test(chosen[0].document))
         self.baseline.setText(self._baseline())
         if not chosen:
-            self._reviewing.cancel()
-            self._reviewed = None
+            self._comparison.clear()
             self._say("Select a run to see its curves.")
             return
         labels = {at: run.label(at) for at, run in enumerate(self._listed)}
@@ -155,11 +159,9 @@ class RunsPage(Page):
         target.setVisible(bool(names))
         settable = "threshold" in learner(chosen[0].document.settings.model).params
         self.threshold.adopt.setVisible(settable and not names)
-        if (chosen, name) != self._reviewed:
-            self._reviewed, self._review = (chosen, name), None
-            self._reviewing.cancel()
-            work = partial(run_comparison.side_by_side, chosen, name)
-            self._reviewing.submit(work, self._arrive, failed=lambda error: self._say(str(error)))
+        self._comparison.expect((chosen, name))
+        work = partial(run_comparison.side_by_side, chosen, name)
+        self._comparison.ask((chosen, name), work, lambda _: self._show_review())
         self._show_review()
 
     def _baseline(self) -> str:
@@ -169,13 +171,9 @@ class RunsPage(Page):
         baseline = evaluation.baseline.text(scores.main_score(evaluation.positive))
         return f"Baseline, {baseline}. {evaluation.neglected or ''}"
 
-    def _arrive(self, review: RunComparison) -> None:
-        self._review = review
-        self._show_review()
-
     def _show_review(self) -> None:
         indices = [self._listed.index(run) for run in self._chosen]
-        review = self._review
+        review = self._comparison.value
         self.threshold.show_rankings(
             dict(zip(indices, review.rankings if review else (), strict=False))
         )

@@ -97,12 +97,12 @@ class RunsTable(QTableView):
         runs: Sequence[KeptRun],
         current: Document,
         chosen: Sequence[int],
-        finals: Sequence[FinalScore],
+        finals: Sequence[FinalScore | None],
     ) -> None:
         self._filling, scrolled = True, self.verticalScrollBar().value()
         self.items.setRowCount(0)
         for index, run in enumerate(runs):
-            self.items.appendRow(_row(index, run, run.comparable(current), run.tested(finals)))
+            self.items.appendRow(_row(index, run, run.comparable(current), finals[index]))
         header = self.horizontalHeader()
         self.items.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         self.verticalHeader().setDefaultSectionSize(look.px(24))

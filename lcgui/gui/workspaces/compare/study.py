@@ -1,6 +1,5 @@
 """The Study page: the pedestrian study with one button, and its report."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,15 +10,12 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QStackedWidget, QWidget
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Task
-from lcgui.core.comparing import test_sets
-from lcgui.core.comparing.outcomes import Request
-from lcgui.core.comparing.pedestrian_study import experiments, findings, study
+from lcgui.core.comparing.pedestrian_study import experiments, findings
 from lcgui.core.comparing.pedestrian_study.study import Study
 from lcgui.core.data import scores
-from lcgui.core.document import Document
-from lcgui.core.learning.settings import PARAMS, Settings
+from lcgui.core.learning.settings import PARAMS
 from lcgui.core.reports import study_page
+from lcgui.core.results.study import StudyRequest
 from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
@@ -36,18 +32,12 @@ from lcgui.gui.workspaces.compare.results import JobPage
 _SHOWN = ("precision", "recall", "f1")
 
 
-def _study(document: Document, settings: Settings) -> Task[Study]:
-    test = (yield from test_sets.load(document)) if test_sets.has_test(document) else None
-    return (yield from study.study(document.data, test, settings, document.positive))
-
-
 class StudyPage(JobPage):
-    file_name, kind = "study", Study
+    file_name, kind = "study", StudyRequest
 
     def __init__(self, state: State, writes: Writes, scoring: Scoring, datasets: Datasets) -> None:
         tip = "All six experiments. The last scores the test set, which is counted."
-        super().__init__(state, writes, "Run the study", tip)
-        self._scoring = scoring
+        super().__init__(state, writes, scoring, "Run the study", tip)
         self._settings = experiments.DEFAULTS
         self._saved: tuple[Study, Path] | None = None
         self.sliders = {
@@ -107,7 +97,7 @@ class StudyPage(JobPage):
         self._settings = replace(self._settings, **{name: value})  # type: ignore[arg-type]
         self.refresh()
 
-    def _request(self) -> tuple[Request, Callable[[], Task[Study]], bool]:
+    def _request(self) -> StudyRequest:
         document = self._state.document
         if (classes := np.count_nonzero(document.data.counts)) != 2:
             raise LcguiError(
@@ -115,16 +105,13 @@ class StudyPage(JobPage):
                 "Open the study's folder, or any other data with two classes."
             )
         settings = replace(self._settings, seed=document.settings.seed)
-        request = Request.of(
-            document.data, document.test and document.test.name, document.positive_class, settings
-        )
-        return request, self._scoring.as_look(document, partial(_study, document, settings)), False
+        return StudyRequest(settings, document.positive_class, not document.data.ordered)
 
     def _recall(self, result: Study) -> None:
         self._settings = result.settings
 
     def _show(self, note: str) -> None:
-        result: Study | None = self.result
+        result: Study | None = self.value
         for name, slider in self.sliders.items():
             slider.show_value(getattr(self._settings, name))
         self.standardise.setChecked(bool(self._settings.standardize))
@@ -140,8 +127,8 @@ class StudyPage(JobPage):
         if result:
             set_role(self.save, "" if note else "primary")
             self._show_results(result)
-        elif self.activity.busy:
-            progress = self.activity.progress
+        elif self.job.busy:
+            progress = self.job.activity.progress
             self.hint.setText(
                 f"{progress.fraction:.0%}\n\n{progress.what.replace('. ', chr(10), 1)}"
             )
@@ -198,11 +185,13 @@ class StudyPage(JobPage):
             return
 
         def done(_: None) -> None:
-            self._saved = result, path
+            self._saved = result.value, path
             self._state.noticed.emit(f"Wrote {path}.")
             self.refresh()
 
-        self._writes.start(path, partial(study_page.write, path, result), done)
+        self._writes.start(
+            path, partial(study_page.write, path, result, self._state.work.project), done
+        )
 
     def _browse(self) -> None:
         if self._saved:

@@ -1,9 +1,6 @@
 """The Sweep page: one parameter as a curve with its spread, or two as a heat map."""
 
-import hashlib
-from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial
 from itertools import zip_longest
 
 import numpy as np
@@ -12,14 +9,13 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QLayout, QSpinBox, QStackedWidget
 
-from lcgui.core.base.tasks import Task
-from lcgui.core.comparing import folds, sweep
-from lcgui.core.comparing.outcomes import Request
-from lcgui.core.comparing.sweep import Axes, Sweep
+from lcgui.core.comparing import sweep
+from lcgui.core.comparing.sweep import Sweep
 from lcgui.core.data import scores
-from lcgui.core.document import Document
 from lcgui.core.learning import settings_text
 from lcgui.core.learning.settings import PARAMS
+from lcgui.core.results.sweep import SweepRequest
+from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.basic import (
@@ -49,21 +45,16 @@ _SPLIT_TIPS = {
 }
 
 
-def _sweep(document: Document, axes: Axes, count: int, shuffle: bool, score: str) -> Task[Sweep]:
-    problem, settings = document.problem(), document.settings
-    if count:
-        splits = yield from folds.cross_validation(problem, count, shuffle, settings.seed)
-    else:
-        splits = folds.validation_split(problem)
-    return (yield from sweep.sweep(splits, settings, axes, score))
-
-
 class SweepPage(JobPage):
-    file_name, kind = "sweep", Sweep
+    file_name, kind = "sweep", SweepRequest
 
-    def __init__(self, state: State, writes: Writes) -> None:
+    def __init__(self, state: State, writes: Writes, scoring: Scoring) -> None:
         super().__init__(
-            state, writes, "Run sweep", "Score every value. A cancelled sweep keeps its cells."
+            state,
+            writes,
+            scoring,
+            "Run sweep",
+            "Score every value. A cancelled sweep keeps its cells.",
         )
         self._defaults: tuple[bool, bool] | None = None
         self.model = model_choice(state)
@@ -132,18 +123,10 @@ class SweepPage(JobPage):
         )
         row(self._controls, (results, 1), on=self)
 
-    def _request(self) -> tuple[Request, Callable[[], Task[Sweep]], bool]:
-        document = self._state.document
-        axes = self.first.axis() | self.second.axis()
-        combined = sweep.candidates(document.settings, axes)
-        count = self.folds.value() if self.split.value == "folds" else 0
-        choices = (count, bool(count) and self.shuffle.isChecked(), self.score.value)
-        split = None if count else hashlib.sha256(document.validates.data).hexdigest()
-        request = Request.of(
-            document.data, split, document.positive_class, combined[0], axes, choices
-        )
-        quick = sweep.is_quick(document.data, combined, max(count, 1))
-        return request, partial(_sweep, document, axes, *choices), quick
+    def _request(self) -> SweepRequest:
+        document, axes = self._state.document, self.first.axis() | self.second.axis()
+        count = self.folds.value() if self.split.value == "folds" else None
+        return SweepRequest.of(document, axes, self.score.value, count, self.shuffle.isChecked())
 
     def _take_typing(self) -> None:
         self.first.take_typing()
@@ -175,16 +158,16 @@ class SweepPage(JobPage):
         self._controls.setFixedWidth(look.px(268))
 
     def _show(self, note: str) -> None:
-        result: Sweep | None = self.result
+        result: Sweep | None = self.value
         best = result.best if result else None
         self.adopt.setVisible(result is not None)
         self.adopt.setEnabled(best is not None)
-        set_role(self.adopt, "" if self.activity.busy or note else "primary")
+        set_role(self.adopt, "" if self.job.busy or note else "primary")
         self.verdict.setText(result.verdict if result and best else "")
         self.baseline.setText(result.baseline if result and best else "")
         if result is None:
             idle = "Choose what to vary, and press Run sweep."
-            self.hint.setText(note or ("Working…" if self.activity.busy else idle))
+            self.hint.setText(note or ("Working…" if self.job.busy else idle))
             self._figures.setCurrentWidget(self.hint)
             self._heading.show_text("")
             self.note.hide()
@@ -225,8 +208,8 @@ class SweepPage(JobPage):
         self._band.setVisible(spread and len(low) > 1)
 
     def _adopt(self) -> None:
-        if self.result and (best := self.result.best):
-            adopted = settings_text.values_text(self.result.params(best))
+        if self.value and (best := self.value.best):
+            adopted = settings_text.values_text(self.value.params(best))
             self._state.tune(**asdict(best.settings))
             self._state.noticed.emit(f"Adopted {adopted}. Explore shows it.")
 

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lcgui.core.base.words import counted
-from lcgui.core.comparing.outcomes import Outcome
+from lcgui.core.results.declaration import Result
 from lcgui.gui.controllers.assembly import Controllers
 from lcgui.gui.widgets.basic import (
     Choice,
@@ -36,10 +36,10 @@ class CompareWorkspace(QWidget):
         state, scoring, writes = controllers.state, controllers.scoring, controllers.writes
         self._state, self._scoring = state, scoring
         self._builders: dict[str, Callable[[], Page]] = {
-            "leaderboard": partial(LeaderboardPage, state, writes, scoring),
-            "runs": partial(RunsPage, state, writes, scoring),
-            "sweep": partial(SweepPage, state, writes),
-            "four_ways": partial(FourWaysPage, state, writes),
+            "leaderboard": partial(LeaderboardPage, state, writes, scoring, controllers.datasets),
+            "runs": partial(RunsPage, state, writes, scoring, controllers.keeping),
+            "sweep": partial(SweepPage, state, writes, scoring),
+            "four_ways": partial(FourWaysPage, state, writes, scoring),
             "study": partial(StudyPage, state, writes, scoring, controllers.datasets),
             "test": partial(FinalTestPage, state, writes, scoring),
         }
@@ -55,7 +55,7 @@ class CompareWorkspace(QWidget):
         bar = row(self.tabs, None, self.looks, (self.results, 4), self.remove, self.export)
         column(bar, (self._stack, 1), on=self, spacing=6)
         state.view_changed.connect(self._switch)
-        for signal in (state.changed, scoring.looks_changed, state.presenting_changed):
+        for signal in (scoring.looks_changed, state.presenting_changed):
             signal.connect(self._refresh)
         self._switch()
 
@@ -87,24 +87,24 @@ class CompareWorkspace(QWidget):
         self.export.setEnabled(self.page.has_table)
         self.export.setVisible(not self._state.presenting)
         page, presenting = self.page, self._state.presenting
-        outcomes = page.outcomes if isinstance(page, ResultsPage) else []
-        shown = page.outcome if isinstance(page, ResultsPage) else None
-        self.results.offer({each: f"{n}. {each.title}" for n, each in enumerate(outcomes, 1)})
+        results = page.results if isinstance(page, ResultsPage) else []
+        shown = page.result if isinstance(page, ResultsPage) else None
+        self.results.offer({each: f"{n}. {each.title}" for n, each in enumerate(results, 1)})
         self.results.show_value(shown)
-        self.results.setVisible(len(outcomes) > 1 and not presenting)
-        self.results.setEnabled(shown in outcomes)
-        self.remove.setVisible(bool(shown and shown.asked) and shown in outcomes and not presenting)
+        self.results.setVisible(len(results) > 1 and not presenting)
+        self.results.setEnabled(shown in results)
+        self.remove.setVisible(bool(shown and shown.asked) and shown in results and not presenting)
 
-    def _choose(self, outcome: Outcome) -> None:
+    def _choose(self, result: Result) -> None:
         if isinstance(self.page, ResultsPage):
-            self.page.choose(outcome)
+            self.page.choose(result)
 
     def _remove(self) -> None:
-        if isinstance(page := self.page, ResultsPage) and (outcome := page.outcome):
-            answers = {"Remove": partial(page.remove, outcome), "Cancel": None}
+        if isinstance(page := self.page, ResultsPage) and (result := page.result):
+            answers = {"Remove": partial(self._state.remove_result, result), "Cancel": None}
             ask(
                 self,
-                f"Remove the {outcome.title}? Undo does not bring it back.",
+                f"Remove the {result.title}? Undo does not bring it back.",
                 answers,
                 safe=True,
             )

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from lcgui.core.base.words import counted
 from lcgui.core.detection import boxes, scoring
 from lcgui.core.detection.detection_view import DetectionView
+from lcgui.gui.controllers.crop_adding import CropAdding
 from lcgui.gui.controllers.detecting import Detecting
 from lcgui.gui.widgets.basic import column, label, row
 from lcgui.gui.widgets.theme import class_colour
@@ -17,54 +18,54 @@ _DRAWN = QColor("#7fe7ff")
 
 
 def mark_found(
-    marks: PhotoOverlay, sight: DetectionView, threshold: float, judged: bool = False
+    marks: PhotoOverlay, view: DetectionView, threshold: float, judged: bool = False
 ) -> None:
-    found, colour = sight.found.above(threshold), class_colour(sight.scan.detector.positive)
+    found, colour = view.found.above(threshold), class_colour(view.scan.detector.positive)
     for at in reversed(range(len(found))):
-        false = judged and sight.verdicts is not None and sight.verdicts[at] == scoring.FALSE
+        false = judged and view.verdicts is not None and view.verdicts[at] == scoring.FALSE
         marks.box(found.boxes[at], colour, f"{found.scores[at]:.1f}" + " false" * bool(false))
 
 
 class BoxesPage(QWidget):
-    def __init__(self, detecting: Detecting) -> None:
+    def __init__(self, detecting: Detecting, adding: CropAdding) -> None:
         super().__init__()
-        self._detecting = detecting
+        self._detecting, self._adding = detecting, adding
         tip = "Click a false alarm, or drag a box round what was missed."
         self.photo = Photo("Photograph", tip, self._mark, draws=True)
-        self.photo.clicked.connect(detecting.reject)
-        self.photo.drawn.connect(detecting.mark)
+        self.photo.clicked.connect(adding.reject)
+        self.photo.drawn.connect(adding.mark)
         self.caption = label(role="muted", wrap=True)
         column((self.photo, 1), self.caption, on=self)
 
-    def show_sight(self, sight: DetectionView) -> None:
-        self.photo.show_sight(sight)
+    def show_view(self, view: DetectionView) -> None:
+        self.photo.show_view(view)
         detecting = self._detecting
-        count = counted(len(sight.found.above(detecting.threshold)), "box", "boxes")
+        count = counted(len(view.found.above(detecting.threshold)), "box", "boxes")
         words = [f"{count} of “{detecting.name}” with a score above {detecting.threshold:g}."]
-        if not sight.scan.maps:
+        if not view.scan.maps:
             words.append(TOO_SMALL)
-        if sight.truth is not None:
+        if view.truth is not None:
             words.append("True boxes are dashed.")
-        if missed := sum(not self._is_found(sight, box) for box in detecting.drawn):
+        if missed := sum(not self._is_found(view, box) for box in self._adding.drawn):
             words.append(
                 f"Still missed: {missed} that you drew. Lower Threshold, or draw more like it."
             )
-        if sight.trained:
+        if view.trained:
             words.append("This photograph trained the model.")
         if not detecting.opened:
             words.append("Click a false alarm, or drag a box round what was missed.")
         self.caption.setText(" ".join(words))
 
-    def _mark(self, marks: PhotoOverlay, sight: DetectionView) -> None:
-        for box in () if sight.truth is None else sight.truth:
+    def _mark(self, marks: PhotoOverlay, view: DetectionView) -> None:
+        for box in () if view.truth is None else view.truth:
             marks.box(box, QColor("white"), dashed=True)
-        mark_found(marks, sight, self._detecting.threshold, judged=True)
-        for box in self._detecting.drawn:
-            text = "drawn" if self._is_found(sight, box) else "drawn, still missed"
+        mark_found(marks, view, self._detecting.threshold, judged=True)
+        for box in self._adding.drawn:
+            text = "drawn" if self._is_found(view, box) else "drawn, still missed"
             marks.box(box, _DRAWN, text, dashed=True)
 
-    def _is_found(self, sight: DetectionView, box: np.ndarray) -> bool:
-        found = sight.found.above(self._detecting.threshold).boxes
+    def _is_found(self, view: DetectionView, box: np.ndarray) -> bool:
+        found = view.found.above(self._detecting.threshold).boxes
         return bool((boxes.overlaps(box[None], found) >= scoring.LEAST_OVERLAP).any())
 
 
@@ -76,7 +77,7 @@ class SuppressionPage(QWidget):
         self.after = Photo(
             "After suppression",
             "The boxes that are left.",
-            lambda marks, sight: mark_found(marks, sight, detecting.threshold),
+            lambda marks, view: mark_found(marks, view, detecting.threshold),
         )
         self.titles = label(role="heading"), label(role="heading")
         self.caption = label(role="muted", wrap=True)
@@ -84,18 +85,18 @@ class SuppressionPage(QWidget):
         both = row(*((column(title, (photo, 1)), 1) for title, photo in halves))
         column((both, 1), self.caption, on=self)
 
-    def show_sight(self, sight: DetectionView) -> None:
+    def show_view(self, view: DetectionView) -> None:
         threshold = self._detecting.threshold
-        parts = ("Before", self.before, sight.scan.boxes), ("After", self.after, sight.found)
+        parts = ("Before", self.before, view.scan.boxes), ("After", self.after, view.found)
         for title, (word, photo, found) in zip(self.titles, parts, strict=True):
             title.setText(f"{word}: {counted(len(found.above(threshold)), 'box', 'boxes')}")
-            photo.show_sight(sight)
+            photo.show_view(view)
         self.caption.setText(
-            f"From the best down, a box goes if it shares more than {sight.search.overlap:.0%} of "
+            f"From the best down, a box goes if it shares more than {view.search.overlap:.0%} of "
             "the smaller one with a box that stayed."
         )
 
-    def _mark(self, marks: PhotoOverlay, sight: DetectionView) -> None:
-        colour = class_colour(sight.scan.detector.positive)
-        for box in sight.scan.boxes.above(self._detecting.threshold).boxes[:_MOST_DRAWN]:
+    def _mark(self, marks: PhotoOverlay, view: DetectionView) -> None:
+        colour = class_colour(view.scan.detector.positive)
+        for box in view.scan.boxes.above(self._detecting.threshold).boxes[:_MOST_DRAWN]:
             marks.box(box, colour, thin=True)

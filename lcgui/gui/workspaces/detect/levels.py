@@ -22,20 +22,20 @@ class Levels(QWidget):
         super().__init__()
         described(self, "Pyramid", "Click a level to slide the window over it.")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._sight: DetectionView | None = None
+        self._view: DetectionView | None = None
         self._image = QImage()
 
-    def show_sight(self, sight: DetectionView) -> None:
-        if self._sight is None or self._sight.picture is not sight.picture:
-            whole = as_image(sight.picture)
+    def show_view(self, view: DetectionView) -> None:
+        if self._view is None or self._view.picture is not view.picture:
+            whole = as_image(view.picture)
             smooth = Qt.TransformationMode.SmoothTransformation
             self._image = whole.scaled(640, 640, Qt.AspectRatioMode.KeepAspectRatio, smooth)
-        self._sight = sight
+        self._view = view
         self.update()
 
     def areas(self) -> list[QRectF]:
         """In rows, all to one scale: the largest at which they fit."""
-        sizes = [QSizeF(*x.size) for x in self._sight.scan.pyramid.levels] if self._sight else []
+        sizes = [QSizeF(*x.size) for x in self._view.scan.pyramid.levels] if self._view else []
         zoom = self.width() / sizes[0].width() if sizes else 0
         while True:
             areas, x, y, bottom = [], 0.0, 0.0, 0.0
@@ -50,14 +50,14 @@ class Levels(QWidget):
 
     def figure(self) -> Figure | None:
         size = self.width(), self.height()
-        return Figure(size, lambda painter, _: self._paint(painter), True) if self._sight else None
+        return Figure(size, lambda painter, _: self._paint(painter), True) if self._view else None
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             self._paint(painter)
 
     def _paint(self, painter: QPainter) -> None:
-        if (sight := self._sight) is None:
+        if (view := self._view) is None:
             return
         painter.setFont(self.font())
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -65,10 +65,10 @@ class Levels(QWidget):
             painter.save()
             painter.drawImage(area, self._image)
             painter.setClipRect(area)
-            best, colour = sight.best(level), class_colour(sight.scan.detector.positive)
-            text = f"{sight.scan.maps[level][best]:.1f}"
-            marks = PhotoOverlay(painter, area, sight.photograph.size)
-            marks.box(sight.window(level, *best), colour, text)
+            best, colour = view.best(level), class_colour(view.scan.detector.positive)
+            text = f"{view.scan.maps[level][best]:.1f}"
+            marks = PhotoOverlay(painter, area, view.photograph.size)
+            marks.box(view.window(level, *best), colour, text)
             marks.write_tags()
             painter.restore()
 
@@ -84,9 +84,9 @@ class PyramidPage(QWidget):
         self.levels, self.caption = Levels(), label(role="muted", wrap=True)
         column((self.levels, 1), self.caption, on=self)
 
-    def show_sight(self, sight: DetectionView) -> None:
-        self.levels.show_sight(sight)
-        maps, (height, width, _) = sight.scan.maps, sight.scan.detector.shape
+    def show_view(self, view: DetectionView) -> None:
+        self.levels.show_view(view)
+        maps, (height, width, _) = view.scan.maps, view.scan.detector.shape
         if not maps:
             self.caption.setText(TOO_SMALL)
             return

@@ -100,7 +100,7 @@ class Photo(QWidget):
         super().__init__()
         described(self, name, tip)
         self._mark, self._draws = mark, draws
-        self._sight: DetectionView | None = None
+        self._view: DetectionView | None = None
         self._image, self._scaled = QImage(), QImage()
         self._drag: tuple[QPointF, QPointF] | None = None
         self.setMouseTracking(True)
@@ -108,15 +108,15 @@ class Photo(QWidget):
         if draws:
             self.setCursor(Qt.CursorShape.CrossCursor)
 
-    def show_sight(self, sight: DetectionView) -> None:
-        if self._sight is None or self._sight.picture is not sight.picture:
-            self._image, self._scaled = as_image(sight.picture), QImage()
-        self._sight = sight
+    def show_view(self, view: DetectionView) -> None:
+        if self._view is None or self._view.picture is not view.picture:
+            self._image, self._scaled = as_image(view.picture), QImage()
+        self._view = view
         self.update()
 
     @property
     def area(self) -> QRectF:
-        size = QSizeF(*self._sight.photograph.size) if self._sight else QSizeF(1, 1)
+        size = QSizeF(*self._view.photograph.size) if self._view else QSizeF(1, 1)
         size.scale(QSizeF(self.size()), Qt.AspectRatioMode.KeepAspectRatio)
         area = QRectF(QPointF(), size)
         area.moveCenter(QRectF(self.rect()).center())
@@ -126,22 +126,22 @@ class Photo(QWidget):
         area = QRectF(QPointF(), self.area.size())
         size = round(area.width()), round(area.height())
         draw = lambda painter, _: self._paint(painter, area, self._image)  # noqa: E731
-        return Figure(size, draw, clips=True) if self._sight else None
+        return Figure(size, draw, clips=True) if self._view else None
 
     def _paint(self, painter: QPainter, area: QRectF, image: QImage) -> None:
-        assert self._sight is not None
+        assert self._view is not None
         painter.save()
         painter.setFont(self.font())
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(area, image)
         painter.setClipRect(area)
-        marks = PhotoOverlay(painter, area, self._sight.photograph.size)
-        self._mark(marks, self._sight)
+        marks = PhotoOverlay(painter, area, self._view.photograph.size)
+        self._mark(marks, self._view)
         marks.write_tags()
         painter.restore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._sight is None or self.area.isEmpty():
+        if self._view is None or self.area.isEmpty():
             return
         pixels = (self.area.size() * self.devicePixelRatioF()).toSize().expandedTo(QSize(1, 1))
         if self._scaled.size() != pixels:
@@ -155,12 +155,12 @@ class Photo(QWidget):
                 painter.drawRect(QRectF(*self._drag).normalized())
 
     def _place(self, point: QPointF) -> tuple[float, float]:
-        assert self._sight is not None
-        at = (point - self.area.topLeft()) * (self._sight.photograph.size[0] / self.area.width())
+        assert self._view is not None
+        at = (point - self.area.topLeft()) * (self._view.photograph.size[0] / self.area.width())
         return at.x(), at.y()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._sight and self._draws and event.button() == Qt.MouseButton.LeftButton:
+        if self._view and self._draws and event.button() == Qt.MouseButton.LeftButton:
             self._drag = event.position(), event.position()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -170,7 +170,7 @@ class Photo(QWidget):
         if self._drag:
             self._drag = self._drag[0], event.position()
             self.update()
-        elif self._sight:
+        elif self._view:
             self.hovered.emit(*self._place(event.position()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

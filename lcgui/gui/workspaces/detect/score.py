@@ -42,14 +42,15 @@ class ScorePage(QWidget):
         curve = self._curve
         return (lambda: [curve.table()]) if curve else None
 
-    def show_sight(self, sight: DetectionView) -> None:
+    def show_view(self, view: DetectionView) -> None:
         detecting = self._detecting
-        result, threshold = detecting.survey, detecting.threshold
+        result, threshold = detecting.score.value, detecting.threshold
         curve = self._curve = result.curve if result else None
-        if not (detecting.album and detecting.album.annotated):
+        if not (detecting.photographs.album and detecting.photographs.album.annotated):
             summary = _NO_TRUTH
         elif result is None:
-            summary = f"Scoring… {detecting.progress.fraction if detecting.progress else 0:.0%}"
+            done = detecting.score.progress.fraction if detecting.score.progress else 0
+            summary = detecting.score.error or f"Scoring… {done:.0%}"
         else:
             summary = result.summary(threshold) or "No true boxes are left to score on."
         self.summary.setText(summary)
@@ -63,7 +64,7 @@ class ScorePage(QWidget):
                 plot.show_lines([])
                 plot.mark(None)
             return
-        colour, (right, false) = class_colour(sight.scan.detector.positive), curve.at(threshold)
+        colour, (right, false) = class_colour(view.scan.detector.positive), curve.at(threshold)
         recall, rate = right / curve.objects, false / curve.photographs
         precision = right / (right + false) if right + false else np.nan
         self.precision.describe("Precision", "recall")

@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from lcgui.core.base.words import counted
-from lcgui.core.comparing.predictions import OpenedModel
 from lcgui.core.data.search import PARAMS
 from lcgui.core.detection import mining
 from lcgui.core.formats.boxes.albums import Album
@@ -20,8 +19,10 @@ _PRESENTED = "threshold", "overlap"
 
 def openers(controllers: Controllers) -> QWidget:
     detecting, widget = controllers.detecting, QWidget()
-    file = partial(choose_file, widget, "Open a photograph", detecting.open)
-    folder = partial(choose_folder, widget, "Open a folder of photographs", detecting.open)
+    file = partial(choose_file, widget, "Open a photograph", detecting.photographs.open)
+    folder = partial(
+        choose_folder, widget, "Open a folder of photographs", detecting.photographs.open
+    )
     scenes = partial(controllers.state.look, scenes=True)
     row(
         button("Photograph…", "Open one photograph.", file),
@@ -38,11 +39,12 @@ class Searching(QWidget):
         super().__init__()
         state, detecting = controllers.state, controllers.detecting
         self._state, self._detecting, self._predicting = state, detecting, controllers.predicting
+        self._adding = controllers.crop_adding
         self._listed: Album | None = None
         self.models = Choice("Model", "The model on screen, or a saved one that was opened.")
         self.models.chosen.connect(detecting.use)
         self.photographs = Choice("Photograph", "The photograph that is shown.")
-        self.photographs.chosen.connect(detecting.turn_to)
+        self.photographs.chosen.connect(detecting.photographs.turn_to)
         self.previous, self.next = (
             IconButton(name, name.title(), f"The {name} photograph.", partial(self._turn, by))
             for name, by in (("previous", -1), ("next", 1))
@@ -78,12 +80,12 @@ class Searching(QWidget):
         column(*parts, None, on=self, spacing=6)
 
     def _turn(self, by: int) -> None:
-        self._detecting.turn_to(self._detecting.place + by)
+        self._detecting.photographs.turn_to(self._detecting.photographs.place + by)
 
     def refresh(self) -> None:
         state, detecting = self._state, self._detecting
-        album, search, sight = detecting.album, detecting.search, detecting.sight
-        opened = {x: x.request.data_name for x in self._predicting.outcomes(OpenedModel)}
+        album, search, view = detecting.photographs.album, detecting.search, detecting.view
+        opened = {x: x.data_name for x in self._predicting.models}
         self.models.offer({None: "The model on screen", **opened})
         self.models.show_value(detecting.opened)
         self.models.setVisible(bool(opened))
@@ -91,7 +93,7 @@ class Searching(QWidget):
             self._listed = album
             names = [each.name for each in album.photographs] if album else []
             self.photographs.offer(dict(enumerate(names)))
-        self.photographs.setCurrentIndex(detecting.place)
+        self.photographs.setCurrentIndex(detecting.photographs.place)
         self._turning.setVisible(album is not None)
         for each in (self.previous, self.next):
             each.setEnabled(self.photographs.count() > 1)
@@ -99,10 +101,10 @@ class Searching(QWidget):
         self.kinds.show_value((search.sought or detecting.name).casefold())
         for part in (self.kinds, self._titles["sought"]):
             part.setVisible(self.kinds.count() > (search.sought is None))
-        derived = sight.scan.detector.derived(sight.photograph, search) if sight else search
+        derived = view.scan.detector.derived(view.photograph, search) if view else search
         plain = not state.presenting or state.view.controls is None
         for name, slider in self.sliders.items():
-            if getattr(search, name) is None and name == "threshold" and sight:
+            if getattr(search, name) is None and name == "threshold" and view:
                 slider.end_at(max(PARAMS[name].slider[1], 5 * (detecting.threshold // 2.5 + 1)))
             slider.show_value(getattr(derived, name), getattr(search, name) is None)
             for widget in (slider, self._titles[name]):
@@ -111,17 +113,17 @@ class Searching(QWidget):
         self._files.setVisible(plain)
         self.learn.setVisible(state.needs("learn"))
         own = not (detecting.opened or detecting.obstacle)
-        self.learn.setEnabled(own and album is not None and not detecting.learning.busy)
-        self.export.setEnabled(sight is not None)
+        self.learn.setEnabled(own and album is not None and not self._adding.learning.busy)
+        self.export.setEnabled(view is not None)
         self.save.setEnabled(own)
 
     def _ask_to_learn(self) -> None:
         detecting = self._detecting
-        if (album := detecting.album) is None:
+        if (album := detecting.photographs.album) is None:
             return
         every = mining.teaching(album)
         most, count = mining.but_a_third(every), counted(len(every), "photograph")
-        answers = {"Learn": partial(detecting.learn, every)}
+        answers = {"Learn": partial(self._adding.learn, every)}
         if not album.annotated:
             text = (
                 f"No true boxes were found, so whatever looks like “{detecting.name}” in the "
@@ -135,7 +137,7 @@ class Searching(QWidget):
             if len(most) < len(every):
                 first = f"Learn from {len(most):,}, score on {len(every) - len(most):,}"
                 answers = {
-                    first: partial(detecting.learn, most),
+                    first: partial(self._adding.learn, most),
                     "Learn from all": answers["Learn"],
                 }
         ask(self.window(), text, {**answers, "Cancel": None}, safe=not album.annotated)

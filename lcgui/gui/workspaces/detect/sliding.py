@@ -19,7 +19,7 @@ _FRAME_MS, _FRAMES = 30, 400
 class SlidingPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._sight: DetectionView | None = None
+        self._view: DetectionView | None = None
         self._level: int | None = None
         """None follows the best window."""
         self._at: tuple[int, int] | None = None
@@ -44,7 +44,7 @@ class SlidingPage(QWidget):
 
     @property
     def level(self) -> int:
-        maps = self._sight.scan.maps if self._sight else []
+        maps = self._view.scan.maps if self._view else []
         if self._level is None:
             return int(np.argmax([each.max() for each in maps] or [0]))
         return max(min(self._level, len(maps) - 1), 0)
@@ -52,40 +52,40 @@ class SlidingPage(QWidget):
     @property
     def place(self) -> tuple[int, int]:
         """The window's row and column."""
-        assert self._sight is not None
-        rows, columns = self._sight.scan.maps[self.level].shape
-        row, column = self._at or self._sight.best(self.level)
+        assert self._view is not None
+        rows, columns = self._view.scan.maps[self.level].shape
+        row, column = self._at or self._view.best(self.level)
         return min(row, rows - 1), min(column, columns - 1)
 
     def show_level(self, level: int) -> None:
         self._level, self._at = level, None
         self._refresh()
 
-    def show_sight(self, sight: DetectionView) -> None:
-        if self._sight is None or self._sight.photograph is not sight.photograph:
+    def show_view(self, view: DetectionView) -> None:
+        if self._view is None or self._view.photograph is not view.photograph:
             self._level = self._at = None
-        self._sight = sight
+        self._view = view
         self._refresh()
 
     def _refresh(self) -> None:
-        if (sight := self._sight) is None:
+        if (view := self._view) is None:
             return
-        owner = "a stand-in's" if sight.scan.detector.rescorer else "the"
+        owner = "a stand-in's" if view.scan.detector.rescorer else "the"
         self._title.setText(f"The window, and {owner} template")
-        self.photo.show_sight(sight)
-        self.map.show_sight(sight)
+        self.photo.show_view(view)
+        self.map.show_view(view)
         self.slide.setText("Stop" if self._timer.isActive() else "Slide")
-        self.slide.setEnabled(bool(maps := sight.scan.maps))
+        self.slide.setEnabled(bool(maps := view.scan.maps))
         if not maps:
             self.caption.setText(TOO_SMALL)
             return
-        level, (low, high) = self.level, sight.span
-        width, height = sight.scan.pyramid.levels[level].size
+        level, (low, high) = self.level, view.span
+        width, height = view.scan.pyramid.levels[level].size
         self.slider.show_position(level, len(maps) - 1)
         self._level_name.setText(f"Level {level + 1} of {len(maps)}: {width} x {height}")
         self._map_title.setText(f"Scores, from {low:.1f} or less (dark) to {high:.1f}")
         whose = "The template is the model's weights."
-        if sight.scan.detector.rescorer:
+        if view.scan.detector.rescorer:
             whose = "The template and the scores are those of the linear stand-in."
         self.caption.setText(
             f"This window scores {maps[level][self.place]:.2f}. The level has "
@@ -93,8 +93,8 @@ class SlidingPage(QWidget):
         )
 
     def _point(self, x: float, y: float) -> None:
-        if self._sight and self._sight.scan.maps and not self._timer.isActive():
-            self._at = None if math.isnan(x) else self._sight.nearest(self.level, x, y)
+        if self._view and self._view.scan.maps and not self._timer.isActive():
+            self._at = None if math.isnan(x) else self._view.nearest(self.level, x, y)
             self._refresh()
 
     def _toggle(self) -> None:
@@ -107,9 +107,7 @@ class SlidingPage(QWidget):
         self._refresh()
 
     def _step(self) -> None:
-        scores = (
-            self._sight.scan.maps[self.level] if self._sight and self._sight.scan.maps else None
-        )
+        scores = self._view.scan.maps[self.level] if self._view and self._view.scan.maps else None
         if scores is not None:
             row, column = self._at or (0, 0)
             at = row * scores.shape[1] + column + scores.size // _FRAMES + 1
@@ -123,23 +121,23 @@ class SlidingPage(QWidget):
         if self._timer.isActive():
             self._toggle()
 
-    def _mark(self, marks: PhotoOverlay, sight: DetectionView) -> None:
-        if not sight.scan.maps:
+    def _mark(self, marks: PhotoOverlay, view: DetectionView) -> None:
+        if not view.scan.maps:
             return
-        window, painter = sight.window(self.level, *self.place), marks.painter
-        if sight.template is not None:
+        window, painter = view.window(self.level, *self.place), marks.painter
+        if view.template is not None:
             painter.fillRect(marks.rect(window), QColor(0, 0, 0, 110))
-            light = np.broadcast_to(sight.template, (*sight.template.shape[:2], 4)).copy()
+            light = np.broadcast_to(view.template, (*view.template.shape[:2], 4)).copy()
             light[..., :3] = 255
             painter.drawImage(marks.rect(window), as_image(light))
-        score = sight.scan.maps[self.level][self.place]
-        marks.box(window, class_colour(sight.scan.detector.positive), f"{score:.1f}")
+        score = view.scan.maps[self.level][self.place]
+        marks.box(window, class_colour(view.scan.detector.positive), f"{score:.1f}")
 
-    def _heat(self, marks: PhotoOverlay, sight: DetectionView) -> None:
-        if not sight.scan.maps:
+    def _heat(self, marks: PhotoOverlay, view: DetectionView) -> None:
+        if not view.scan.maps:
             return
         level, (row, column) = self.level, self.place
-        heat, colour = sight.heat(level), class_colour(sight.scan.detector.positive)
+        heat, colour = view.heat(level), class_colour(view.scan.detector.positive)
         ramp = np.array([(0, 0, 0), colour.getRgb()[:3], (255, 255, 255)])  # type: ignore[index]
         table = np.array([np.interp(range(256), (0, 190, 255), part) for part in ramp.T]).T
         pixels = np.dstack([table.astype(np.uint8)[heat], np.full_like(heat, 235)])
@@ -147,5 +145,5 @@ class SlidingPage(QWidget):
             pixels.reshape(-1, 4)[row * heat.shape[1] + column + 1 :] = 0
         marks.painter.fillRect(marks.area, QColor(0, 0, 0, 130))
         marks.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-        marks.painter.drawImage(marks.rect(sight.map_box(level)), as_image(pixels))
-        marks.box(sight.window(level, row, column), QColor("white"), thin=True)
+        marks.painter.drawImage(marks.rect(view.map_box(level)), as_image(pixels))
+        marks.box(view.window(level, row, column), QColor("white"), thin=True)

@@ -32,7 +32,8 @@ class DetectWorkspace(QWidget):
         self.tabs = tabs("page", pages)
         self.tabs.chosen.connect(lambda page: state.look(page=page))
         self.features = FeatureSwitch(state, controllers.datasets)
-        self.boxes, self.sliding, self.pyramid = BoxesPage(detecting), SlidingPage(), PyramidPage()
+        self.boxes = BoxesPage(detecting, controllers.crop_adding)
+        self.sliding, self.pyramid = SlidingPage(), PyramidPage()
         self.suppression, self.score = SuppressionPage(detecting), ScorePage(detecting)
         self.pyramid.levels.picked.connect(self._slide_over)
         made: list[Page] = [self.boxes, self.sliding, self.pyramid, self.suppression, self.score]
@@ -74,16 +75,18 @@ class DetectWorkspace(QWidget):
         state, detecting = self._state, self._detecting
         name = state.view.page if state.view.page in self._pages else "boxes"
         self.tabs.show_value(name)
-        if detecting.sight and not detecting.hint:
-            self._pages[name].show_sight(detecting.sight)
+        if detecting.view and not detecting.hint:
+            self._pages[name].show_view(detecting.view)
             turn_to(self._stack, self._stack.indexOf(self._pages[name]))
         else:
             waiting = f"Drop a photograph or a folder here, to look for “{detecting.name}” in it."
-            self.hint.setText(detecting.hint or ("Looking…" if detecting.album else waiting))
+            self.hint.setText(
+                detecting.hint or ("Looking…" if detecting.photographs.album else waiting)
+            )
             turn_to(self._stack, 0)
         self.searching.refresh()
         own = detecting.opened is None
-        rescores = detecting.sight is not None and bool(detecting.sight.scan.detector.rescorer)
+        rescores = detecting.view is not None and bool(detecting.view.scan.detector.rescorer)
         self._advising.setVisible(own and rescores and not detecting.hint)
         self.transport.setVisible(own and state.needs("play"))
         self._model_card.setVisible(own and self.controls.isVisibleTo(self._model_card))

@@ -45,7 +45,11 @@ class Examples(QWidget):
         self._refresh()
 
     def _change(self, name: str, value: Any) -> None:
-        self._datasets.example(replace(self._recipe, **{name: value}))
+        recipe, is_open = replace(self._recipe, **{name: value}), self._state.document.recipe
+        if name == "name" or is_open is None:
+            self._datasets.example(recipe)
+        else:
+            self._datasets.adjust_example(recipe)
 
     def _refresh(self) -> None:
         document = self._state.document

@@ -6,12 +6,10 @@ from PySide6.QtCore import QEasingCurve, Qt, QVariantAnimation
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
-from lcgui.core.base.errors import LcguiError
 from lcgui.core.features.terms import TERMS, captions
-from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.registry import learner, learners
 from lcgui.core.linear.feature_space import FeatureSpace, feature_space, ticked
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import button, column, described, label
@@ -36,8 +34,7 @@ class Features(QWidget):
     def __init__(self, state: State, training: Training) -> None:
         super().__init__()
         self._state, self._training = state, training
-        self.space: FeatureSpace | None = None
-        self._asked: tuple[Model, int] | None = None
+        self._space: Query[FeatureSpace] = Query(self, lambda error: self._say(str(error)))
         self._terms: list[str] | None = None
         """Those into which the points last moved."""
         self._choices, self.ticks = QWidget(), {}
@@ -63,7 +60,6 @@ class Features(QWidget):
         self.motion.setEasingCurve(QEasingCurve.Type.InOutSine)
         self.motion.setKeyValues([(0.0, 0.0), (0.1, 0.0), (1.0, 1.0)])
         self.motion.valueChanged.connect(self._draw)
-        self._lane = Lane(self)
         for signal in (
             state.changed,
             state.class_picked,
@@ -73,12 +69,17 @@ class Features(QWidget):
             signal.connect(self._follow)
         look.changed.connect(self._draw)
 
+    @property
+    def space(self) -> FeatureSpace | None:
+        return self._space.value
+
     def showEvent(self, event: object) -> None:
         self._follow()
 
     def hideEvent(self, event: object) -> None:
         self.motion.stop()
-        self._asked = self._terms = None
+        self._space.clear()
+        self._terms = None
 
     def _tick(self) -> None:
         if chosen := [term for term, box in self.ticks.items() if box.isChecked()]:
@@ -104,22 +105,19 @@ class Features(QWidget):
             self._say(f"Features can be chosen for {', '.join(most)} and {last}, on 2-D data.")
         elif run is None or model is None:
             self._say(self._training.hint)
-        elif (asked := (model, self._state.view.picked_class)) != self._asked:
-            self._asked = asked
-            work = partial(feature_space, model, run.problem, asked[1])
-            self._lane.submit(work, self._take, failed=self._fail)
-
-    def _fail(self, error: LcguiError) -> None:
-        self._say(str(error))
+        else:
+            code = self._state.view.picked_class
+            self._space.ask(
+                (model, code), partial(feature_space, model, run.problem, code), self._take
+            )
 
     def _say(self, text: str) -> None:
-        self._lane.cancel()
-        self.space = self._asked = self._terms = None
+        self._space.clear()
+        self._terms = None
         self.story.setText(text)
         self._draw()
 
     def _take(self, space: FeatureSpace) -> None:
-        self.space = space
         self.story.setText(space.story)
         if space.terms != self._terms and space.seen.names != space.plane.names:
             self._replay()

@@ -11,7 +11,7 @@ from lcgui.core.base.tasks import Progress
 from lcgui.core.explaining.lambda_curve import LAMBDAS, LambdaCurve, is_quick, lambda_curve
 from lcgui.core.learning.registry import learner
 from lcgui.core.learning.run import TRAIN, VALIDATION
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import button, column, label
@@ -26,57 +26,60 @@ class AgainstLambda(QWidget):
         super().__init__()
         self._state, self._training = state, training
         self.curve: LambdaCurve | None = None
-        self._of: object = None
-        """What `curve` is of, or is about to be."""
-        self._asked = self._stale = False
+        """The last curve that arrived, whole or so far. It is drawn faint once it is stale."""
+        self._tracing: Query[LambdaCurve] = Query(self)
+        self._wanted: object = None
+        """The key of a slow curve that the user asked for."""
         self.plot = Plot("Accuracy against lambda", "Click or drag to set lambda.")
         self.plot.picked.connect(self._choose)
         self.plot.gesture.connect(state.gesture)
         self.story = label(wrap=True)
         self.trace = button("Trace the curve", "Train once for each lambda.", self._ask)
         column((self.plot, 100), self.story, self.trace, None, on=self, spacing=6)
-        self._lane = Lane(self)
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._start)
         for signal in (state.changed, state.gesture_ended, training.run_changed, look.changed):
             signal.connect(self._follow)
 
+    @property
+    def _key(self) -> object:
+        return self._training.problem, replace(self._state.document.settings, lam=0.0)
+
     def showEvent(self, event: object) -> None:
         self._follow()
 
     def hideEvent(self, event: object) -> None:
-        if self._lane.busy and not self._asked:
-            self._lane.cancel()
-            self._stale = True
+        if self._tracing.key != self._wanted:
+            self._tracing.stop()
 
     def _choose(self, lam: float) -> None:
         self._state.tune(lam=min(LAMBDAS, key=lambda each: abs(np.log(each / max(lam, 1e-300)))))
 
     def _ask(self) -> None:
-        self._asked = True
+        self._wanted = self._key
         self._follow()
 
     def _follow(self) -> None:
-        if self._state.in_gesture and not (self.isVisible() or self._lane.busy):
+        if self._state.in_gesture and not (self.isVisible() or self._tracing.busy):
             return
         problem, settings = self._training.problem, self._state.document.settings
-        if (of := (problem, replace(settings, lam=0.0))) != self._of:
-            self._lane.cancel()
-            self._of, self._stale, self._asked = of, True, False
-        self._lane.hold(self._state.in_gesture)
+        if self._wanted != (key := self._key):
+            self._wanted = None
+        self._tracing.expect(key)
+        self._tracing.hold(self._state.in_gesture)
         if not self.isVisible():
             return
         hint = self._training.hint
         if "lam" not in learner(settings.model).params:
             hint = "This model has no lambda. Choose one that has its slider."
         waits = (
-            not hint and problem is not None and not (self._asked or is_quick(problem, settings))
+            not hint and problem is not None and not (self._wanted or is_quick(problem, settings))
         )
         if waits:
             hint = f"The curve takes {len(LAMBDAS)} runs, which is slow on this data."
         if hint or problem is None:
             self.curve = None
-        elif self._stale:
+        elif self._tracing.key is None:
             self._rest.start()
         self.story.setText(hint)
         self.story.setVisible(bool(hint))
@@ -86,13 +89,10 @@ class AgainstLambda(QWidget):
 
     def _start(self) -> None:
         training = self._training
-        if not (self._stale and self.plot.isVisible() and training.finished and training.problem):
-            return
-        if self._state.in_gesture:
-            return
-        self._stale = False
-        work = partial(lambda_curve, training.problem, self._state.document.settings)
-        self._lane.submit(work, self._take, self._advance)
+        ready = self.plot.isVisible() and training.finished and not self._state.in_gesture
+        if ready and training.problem:
+            work = partial(lambda_curve, training.problem, self._state.document.settings)
+            self._tracing.ask(self._key, work, self._take, self._advance)
 
     def _advance(self, progress: Progress) -> None:
         self._take(progress.partial)
@@ -103,18 +103,18 @@ class AgainstLambda(QWidget):
 
     def _draw(self) -> None:
         curve, run, colours = self.curve, self._training.run, look.colours
-        lines, low = [], 0.0
+        lines, low, stale = [], 0.0, self._tracing.key is None
         if curve is not None:
-            if run is not None and self._training.finished and not self._stale:
+            if run is not None and self._training.finished and not stale:
                 curve = curve.through(run)
             parts = ((TRAIN, colours.muted, "training"), (VALIDATION, colours.accent, "validation"))
             lines = [
-                Line(curve.lams, y, colour, name, part == VALIDATION, self._stale, dots=True)
+                Line(curve.lams, y, colour, name, part == VALIDATION, stale, dots=True)
                 for part, colour, name in parts
                 if np.isfinite(y := curve.accuracy[:, part]).any()
             ]
             low = np.floor(np.nanmin(curve.accuracy, initial=0.9) * 10) / 10
-        self.plot.describe(self.plot.title, "λ", "tracing…" * (self._stale or self._lane.busy))
+        self.plot.describe(self.plot.title, "λ", "tracing…" * (stale or self._tracing.busy))
         self.plot.name_axes("lambda", "accuracy")
         self.plot.set_axes((LAMBDAS[0], LAMBDAS[-1]), (low, 1), log_x=True)
         self.plot.show_lines(lines)

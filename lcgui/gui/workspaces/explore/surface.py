@@ -17,6 +17,7 @@ from lcgui.core.learning.solvers import solver, solvers
 from lcgui.core.linear.loss_surface import LossSurface, in_plane, loss_surface, racers
 from lcgui.core.linear.updates import Update, batches_of, update_at
 from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import column, described, group, label, row
@@ -46,7 +47,6 @@ class Surface(QWidget):
     def __init__(self, state: State, training: Training) -> None:
         super().__init__()
         self._state, self._training = state, training
-        self._asked: tuple[object, ...] = ()
         self._run: Run | None = None
         self.surface: LossSurface | None = None
         self._levels = np.empty(0)
@@ -70,7 +70,8 @@ class Surface(QWidget):
         self._boxes = group(row(*self.racers.values(), None))
         self.story = label(wrap=True)
         column((self.plot, 100), self._boxes, self.story, None, on=self, spacing=4)
-        self._measuring, self._pointing = Lane(self), Lane(self)
+        self._measuring: Query = Query(self, self._fail)
+        self._pointing = Lane(self)
         for signal in (training.run_changed, state.view_changed, state.presenting_changed):
             signal.connect(self._follow)
         look.changed.connect(self._draw)
@@ -85,14 +86,12 @@ class Surface(QWidget):
     def _follow(self) -> None:
         training, racing = self._training, self._state.view.racers
         if (run := training.run) is None:
-            self._measuring.cancel()
-            self._asked = ()
+            self._measuring.clear()
             self._fail(LcguiError(training.hint))
         elif self.isVisible():
-            if (run, racing) != self._asked and training.finished:
-                self._asked = run, racing
+            if training.finished:
                 work = partial(_measure, run, self._state.document.settings.step_size, racing)
-                self._measuring.submit(work, self._take, failed=self._fail)
+                self._measuring.ask((run, racing), work, self._take)
             self._point()
 
     def _fail(self, error: LcguiError) -> None:

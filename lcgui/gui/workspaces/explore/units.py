@@ -13,6 +13,7 @@ from lcgui.core.explaining.units import Layer, line_of, wiring
 from lcgui.core.learning.explanation import number
 from lcgui.core.learning.fitted import Layered
 from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import column, described, label
@@ -86,8 +87,8 @@ class Units(QWidget):
         column((self.sheet, 1), self.story, on=self, spacing=2)
         self._model: Layered | None = None
         """That of the maps, over the canvas's two axes."""
-        self._asked: object = None
-        self._mapping, self._tracing = Lane(self), Lane(self)
+        self._mapping: Query = Query(self, self._fail)
+        self._tracing = Lane(self)
         self.sheet.pointed.connect(self._point)
         for signal in (training.model_changed, stage.moved):
             signal.connect(self._follow)
@@ -120,12 +121,8 @@ class Units(QWidget):
         if not self.isVisible() or (scene := self._stage.scene) is None:
             return
         plane = None if scene.plane.basis is None else scene.plane
-        asked = model, scene.window, plane, look.colours, look.scale
-        if asked == self._asked:
-            return
-        self._asked = asked
         if not isinstance(model, Layered) or run is None:
-            self._mapping.cancel()
+            self._mapping.clear()
             self._fail(self._training.hint)
             return
 
@@ -136,7 +133,7 @@ class Units(QWidget):
             bounds = Viewport(scene.window, 1, 1).bounds
             return drawn, wiring(drawn, last, run.problem.data, bounds)
 
-        self._mapping.submit(work, self._take, failed=self._fail)
+        self._mapping.ask((model, scene.window, plane, look.colours, look.scale), work, self._take)
 
     def _fail(self, reason: object) -> None:
         self.sheet.light(None)

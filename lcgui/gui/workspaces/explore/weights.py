@@ -12,7 +12,7 @@ from lcgui.core.canvas import lines
 from lcgui.core.explaining.arithmetic import Working, loss_sum, worked_update
 from lcgui.core.learning.fitted import Editable
 from lcgui.core.learning.run import Run
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import button, column, described, group, label, row
@@ -53,7 +53,7 @@ class WeightsPanel(QWidget):
         self.sums, self.story = label(wrap=True), label(role="muted", wrap=True)
         parts = (self.table, 1000), self._switches, self.sums, (self.updates, 100), self.story
         column(*parts, None, on=self, spacing=5)
-        self._lane = Lane(self)
+        self._working: Query[tuple[Working, Working | None]] = Query(self, self._fail)
         for signal in (training.run_changed, state.view_changed, state.presenting_changed):
             signal.connect(self._refresh)
 
@@ -85,7 +85,7 @@ class WeightsPanel(QWidget):
             return
         training, view, run = self._training, self._state.view, self._training.run
         if run is None or not (isinstance(run.model, Editable) and self._state.document.planar):
-            self._lane.cancel()
+            self._working.clear()
             text = "Weights can be edited for Logistic, Softmax and SVM on two features."
             self._fail(LcguiError(text))
             return
@@ -93,8 +93,10 @@ class WeightsPanel(QWidget):
         self.gradient.setChecked(view.gradient)
         self.zero.setEnabled(self._state.document.start is not None)
         code = view.picked_class if view.gradient else None
-        work = partial(_work_out, run, training.step or 0, training.batch, code)
-        self._lane.submit(work, self._show, failed=self._fail)
+        key = run, training.step or 0, training.batch, code
+        self._working.ask(key, partial(_work_out, *key), self._show)
+        if self._working.value and not self._working.busy:  # the hint follows the view too
+            self._show(self._working.value)
 
     def _fail(self, error: LcguiError) -> None:
         for part in (self.table, self._switches, self.sums, self.updates):

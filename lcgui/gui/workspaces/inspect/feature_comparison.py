@@ -123,7 +123,7 @@ class FeatureComparisonPanel(Panel):
             count = max(self.width() // len(self.columns) // look.px(_TILE_WIDTH), 2)
             work = partial(self._compared.sights, subject.picture, subject.row, features, count)
             question = self._compared, subject, features, count
-            self.answer.ask(question, work, partial(self._show, subject), self._advance)
+            self.query.ask(question, work, partial(self._show, subject), self._advance)
 
     def _advance(self, progress: Progress) -> None:
         self._draw(self._shown[0] | progress.partial, f"{progress.what}… {progress.fraction:.0%}")

@@ -22,7 +22,7 @@ from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.theme import look
-from lcgui.gui.workspaces.inspect.panel import Answer, Panel
+from lcgui.gui.workspaces.inspect.panel import Panel
 from lcgui.gui.workspaces.inspect.picker import Picker
 from lcgui.gui.workspaces.panels.features import NO_PICTURES, SlowFeatures
 
@@ -45,7 +45,7 @@ class GapPanel(Panel):
         self._finder: Finder | None = None
         self._robustness: Robustness | None = None
         self._drawn: tuple[str, str, Curves] = (self.plotted, "", {})
-        self._curves = Answer(self)
+        self._curves = self.new_query()
         tip = "The picture, its disturbed copy, and the training picture that is nearest under L2."
         self.gallery = Gallery("Original and disturbed", tip, 60)
         self.plot = Plot("Score", "The score as every picture is disturbed in this one way.", 2)
@@ -123,21 +123,21 @@ class GapPanel(Panel):
                 self._finder = Finder(problem, False)
             amounts = dict(self.amounts)
             work = partial(semantic_gap.trial, model, subject, amounts, self._finder)
-            self.answer.ask((model, subject, amounts, problem), work, self._show)
+            self.query.ask((model, subject, amounts, problem), work, self._show)
             self._refresh_curves()
 
     def _refresh_curves(self) -> None:
         run, name = self.training.run, self.plotted
         if run is None or not self.training.finished:
-            self._curves.drop()
+            self._curves.clear()
             self._draw(name, "waiting for training to end", {})
             return
         if self._robustness is None or self._robustness.run is not run:
             self._robustness = Robustness(run)
-            self._curves.drop()
+            self._curves.clear()
         robustness = self._robustness
         if name != self._drawn[0]:
-            self._curves.drop()
+            self._curves.clear()
             self._draw(name, "", {})
         part = "validation" if len(run.problem.validation) else "training"
         remark = counted(len(robustness.rows), f"{part} picture")

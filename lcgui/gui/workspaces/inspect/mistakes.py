@@ -71,7 +71,7 @@ class MistakesPanel(Panel):
             return
         rows = problem.validation if part == "validation" else problem.train
         work = partial(find_mistakes, model, problem.data, rows)
-        self.answer.ask((model, problem, part), work, partial(self._show, part), self._advance)
+        self.query.ask((model, problem, part), work, partial(self._show, part), self._advance)
 
     def _advance(self, progress: Progress) -> None:
         if self.training.finished or self.found is None:

@@ -90,7 +90,7 @@ class NeighboursPanel(Panel):
         voters = voting or ("", 0)
         count = min(max(voters[1], 1, in_a_row), MOST)
         work, done = partial(finder.nearest, subject, count), partial(self._show, subject, voters)
-        self.answer.ask((finder, subject, count, voters), work, done)
+        self.query.ask((finder, subject, count, voters), work, done)
 
     def _show(self, subject: InspectedSample, voters: tuple[str, int], found: Neighbours) -> None:
         data, self.found = subject.data, found

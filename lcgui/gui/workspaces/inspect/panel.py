@@ -1,46 +1,16 @@
 """What Inspect's panels share: they follow the model, off the GUI thread, only while in sight."""
 
-from collections.abc import Callable
-from typing import Any
-
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Progress
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.learning.fitted import Model
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import label, set_role
 from lcgui.gui.workspaces.inspect.picker import Picker
-
-
-class Answer(Lane):
-    """Works something out again only when what it depends on has changed."""
-
-    def __init__(self, panel: "Panel") -> None:
-        super().__init__(panel)
-        self._question: tuple | None = None
-        self._failed = panel.show_failure
-        panel.answers.append(self)
-
-    def ask(
-        self,
-        question: tuple,
-        work: Callable[[], Any],
-        done: Callable[[Any], object],
-        progress: Callable[[Progress], object] | None = None,
-    ) -> None:
-        """`question` holds everything that `work` reads."""
-        if question != self._question:
-            self._question = question
-            self.submit(work, done, progress, self._failed)
-
-    def drop(self) -> None:
-        self._question = None
-        self.cancel()
 
 
 class Panel(QWidget):
@@ -48,14 +18,19 @@ class Panel(QWidget):
         super().__init__()
         self.state, self.training, self.picker = state, training, picker
         self.caption = label(role="muted", wrap=True)
-        self.answers: list[Answer] = []
-        self.answer = Answer(self)
+        self._queries: list[Query] = []
+        self.query = self.new_query()
         # One change sends several signals, and the state is whole only after the last.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self.refresh)
         state.replaced.connect(self.forget)
         for signal in (state.changed, training.model_changed, training.run_changed, picker.changed):
             signal.connect(self.refresh_soon)
+
+    def new_query(self) -> Query:
+        """Make a query that stops when the panel is hidden, and whose errors the panel shows."""
+        self._queries.append(Query(self, self.show_failure))
+        return self._queries[-1]
 
     @property
     def data(self) -> Dataset:
@@ -79,11 +54,11 @@ class Panel(QWidget):
         if self.isVisible():
             self._soon.start()
         elif self.training.model is None:
-            self.forget()  # its answers hold the last model, which may be large
+            self.forget()  # its queries hold the last model, which may be large
 
     def forget(self) -> None:
-        for answer in self.answers:
-            answer.drop()
+        for query in self._queries:
+            query.clear()
         self.clear()
 
     def say(self, text: str, role: str = "muted") -> None:
@@ -103,6 +78,5 @@ class Panel(QWidget):
 
     def hideEvent(self, event: object) -> None:
         self._soon.stop()
-        for answer in self.answers:
-            if answer.busy:
-                answer.drop()
+        for query in self._queries:
+            query.stop()

@@ -41,7 +41,7 @@ class Picker(QObject):
         self._state.look(sample=int(row))
 
     def open_picture(self, path: Path) -> None:
-        self._detecting.offer(path, partial(self._read, path))
+        self._detecting.photographs.offer(path, partial(self._read, path))
 
     def _read(self, path: Path) -> None:
         data = self._state.document.data

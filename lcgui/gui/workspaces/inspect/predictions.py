@@ -10,10 +10,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lcgui.core.base.words import counted, legible
-from lcgui.core.comparing.outcomes import Outcome
 from lcgui.core.comparing.predictions import Predictions
 from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.learning.explanation import number
+from lcgui.core.results.declaration import Result
 from lcgui.gui.controllers.predicting import Predicting
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import (
@@ -110,17 +110,17 @@ class PredictionsPage(QWidget):
             return
         self.model.offer(predicting.choices)
         self.model.show_value(predicting.which)
-        self.close_model.setVisible(isinstance(predicting.which, Outcome))
+        self.close_model.setVisible(isinstance(predicting.which, Result))
         self.results.offer(
             {
-                each: f"{place}. {each.request.data_name}, by {_found(each).model}"
-                for place, each in enumerate(predicting.outcomes(Predictions), 1)
+                each: f"{place}. {each.data_name}, by {each.value.model}"
+                for place, each in enumerate(predicting.predictions, 1)
             }
         )
         self.results.show_value(shown)
         self._stack.setCurrentIndex(int(shown is not None))
         if shown is not None:
-            self._list(_found(shown))
+            self._list(shown.value)
 
     def _list(self, found: Predictions) -> None:
         labelled = found.evaluation is not None
@@ -157,7 +157,7 @@ class PredictionsPage(QWidget):
         self.table.scrollToTop()
 
     def _close(self) -> None:
-        if isinstance(which := self._predicting.which, Outcome):
+        if isinstance(which := self._predicting.which, Result):
             self._predicting.remove(which)
 
     def _remove(self) -> None:
@@ -166,11 +166,6 @@ class PredictionsPage(QWidget):
 
     def _export(self) -> None:
         if shown := self._predicting.shown:
-            name = f"{Path(shown.request.data_name).stem} predictions"
-            write = partial(self._predicting.export, _found(shown))
+            name = f"{Path(shown.data_name).stem} predictions"
+            write = partial(self._predicting.export, shown.value)
             choose_target(self, "Export the predictions", name, {"csv": "CSV table"}, write)
-
-
-def _found(outcome: Outcome) -> Predictions:
-    assert isinstance(outcome.value, Predictions)
-    return outcome.value

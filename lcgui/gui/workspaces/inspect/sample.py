@@ -152,7 +152,7 @@ class SamplePanel(Panel):
                 self.portrait.show_sample(subject.picture, *self._known(subject))
         else:
             work = partial(prediction_of, model, subject)
-            self.answer.ask((model, subject), work, partial(self._show, subject))
+            self.query.ask((model, subject), work, partial(self._show, subject))
 
     def _known(self, subject: InspectedSample) -> list[TileCaption]:
         if subject.row is None or subject.code is None or subject.data is not self.data:

@@ -66,10 +66,10 @@ class TemplatesPanel(Panel):
         assert isinstance(model, Templated) and isinstance(last, Templated)
         if data.images is None:
             work = partial(templates.named, model, data)
-            self.answer.ask(key, work, partial(self._show_bars, names))
+            self.query.ask(key, work, partial(self._show_bars, names))
         else:
             draw = partial(templates.pictured, model, data, last)
-            self.answer.ask(key, draw, partial(self._show_pictures, names))
+            self.query.ask(key, draw, partial(self._show_pictures, names))
 
     def _show_pictures(self, names: list[TileCaption], found: templates.Templates) -> None:
         def tile(place: int) -> Tile:

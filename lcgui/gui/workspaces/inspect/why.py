@@ -41,7 +41,7 @@ class WhyPanel(Panel):
             self.wait_for_model()
         else:
             work = partial(reasons, model, subject)
-            self.answer.ask((model, subject), work, partial(self._show, subject))
+            self.query.ask((model, subject), work, partial(self._show, subject))
 
     def _show(self, subject: InspectedSample, found: Terms | Voters | None) -> None:
         self.clear()

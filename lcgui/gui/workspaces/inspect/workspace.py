@@ -110,6 +110,6 @@ class InspectWorkspace(QWidget):
         if path := self._dropped(event):
             event.acceptProposedAction()
             if self._applies:
-                self._detecting.offer(path, partial(self._predicting.apply, path))
+                self._detecting.photographs.offer(path, partial(self._predicting.apply, path))
             else:
                 self.picker.open_picture(path)

@@ -46,7 +46,7 @@ def keep(window):
     def kept(**settings):
         window.state.tune(**settings)
         window.settle()
-        window.scoring.keep()
+        window.keeping.keep()
         window.settle()
 
     return kept

@@ -7,14 +7,14 @@ from tests.gui_support import answer
 
 
 def opener(page, entry):
-    return page.table.cellWidget(page.result.ranked.index(entry), page.table.columnCount() - 1)
+    return page.table.cellWidget(page.value.ranked.index(entry), page.table.columnCount() - 1)
 
 
 def test_one_button_ranks_and_one_opens_or_tests(window, moons, turn_to, click, tmp_path):
     page = turn_to("leaderboard")
-    assert page.result is None
+    assert page.value is None
     click(page.go)
-    board = page.result
+    board = page.value
     assert page.table.rowCount() == 1 + len(registry.learners())
     assert opener(page, board.entries[0]) is None
     svm = next(entry for entry in board.entries if entry.model == "svm")
@@ -32,7 +32,7 @@ def test_one_button_ranks_and_one_opens_or_tests(window, moons, turn_to, click, 
     window.settle()
     window.opening.open(tmp_path / "p.lcgui")
     window.settle()
-    assert turn_to("leaderboard").result.readable() == board.readable()
+    assert turn_to("leaderboard").value.readable() == board.readable()
     assert page.test.isEnabled()
 
 
@@ -46,7 +46,7 @@ def test_cancelling_keeps_the_rows(window, moons, turn_to, click, qtbot, monkeyp
     qtbot.mouseClick(page.go, Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: page.table.rowCount() > 1, timeout=60_000)
     click(page.go)
-    assert page.outcomes[-1].value.best.model == "knn"
+    assert page.results[-1].value.best.model == "knn"
     assert "rows out of" in page.verdict.text()
 
 
@@ -61,8 +61,8 @@ def test_a_row_brings_its_features(window, turn_to, click, tmp_path, monkeypatch
     page, kind = turn_to("leaderboard"), window.state.document.data.layout.kind
     click(page.go)
     assert "no test set" in answer(window, "Lock away 20%")
-    assert sum(page.result.folds.sizes[0]) == 16
-    entry = next(x for x in page.result.ranked if x.settings and x.features != kind)
+    assert sum(page.value.folds.sizes[0]) == 16
+    entry = next(x for x in page.value.ranked if x.settings and x.features != kind)
     click(opener(page, entry))
     assert window.state.document.data.layout.kind == entry.features
     assert turn_to("leaderboard").note.text() == ""

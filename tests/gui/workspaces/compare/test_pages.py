@@ -36,14 +36,14 @@ def vary(qtbot):
 def test_a_small_sweep_runs_unasked_and_its_best_is_adopted(window, moons, turn_to, click):
     page, document = turn_to("sweep"), window.state.document
     splits = finish(folds.cross_validation(document.problem(), 5))
-    expected = finish(sweep.sweep(splits, document.settings, page.result.axes))
+    expected = finish(sweep.sweep(splits, document.settings, page.value.axes))
     assert page.plot.isVisible()
     assert page.plot.lines[0].y == pytest.approx(expected.means)
     window.state.tune(k=2)
-    before = page.result
+    before = page.value
     click(page.adopt)
     assert window.state.document.settings.k == expected.best.settings.k
-    assert page.result is before
+    assert page.value is before
     assert window.scoring.looks == 0
 
 
@@ -76,7 +76,7 @@ def test_run_takes_what_is_still_being_typed(window, qtbot, turn_to, click):
         field.selectAll()
         qtbot.keyClicks(field, text)
     click(page.go)
-    assert (page.result.axes, len(page.result.folds.sizes)) == ({"k": (2, 4)}, 3)
+    assert (page.value.axes, len(page.value.folds.sizes)) == ({"k": (2, 4)}, 3)
 
 
 def start_long_sweep(window, qtbot, turn_to, vary):
@@ -85,7 +85,7 @@ def start_long_sweep(window, qtbot, turn_to, vary):
     vary(page.first, "iterations", "1, 2, 1000000")
     window.settle()
     qtbot.mouseClick(page.go, Qt.MouseButton.LeftButton)
-    qtbot.waitUntil(lambda: bool(page.result and page.result.cells[1].folds), timeout=60_000)
+    qtbot.waitUntil(lambda: bool(page.value and page.value.cells[1].folds), timeout=60_000)
     return page
 
 
@@ -119,21 +119,21 @@ def test_results_are_saved_and_come_back_with_their_controls(
             page.folds.setValue(3)
             window.settle()
         click(page.go)
-        tables[name] = repr(page.result.table())
+        tables[name] = repr(page.value.table())
     page = turn_to("sweep")
     vary(page.first, "k", "9")  # it runs by itself, and must not take the other's place
     window.settle()
     window.projects.save(tmp_path / "p.lcgui")
     window.opening.new()
     window.settle()
-    assert not any(outcome.asked for outcome in window.state.work.outcomes)
+    assert not any(outcome.asked for outcome in window.state.work.results)
     window.opening.open(tmp_path / "p.lcgui")
     window.settle()
     assert (page.first.values.text(), page.folds.value(), page.note.text()) == ("9", 3, "")
     results = window.workspaces["compare"].results
     QTest.keyClick(results, Qt.Key.Key_Up)
     assert page.first.values.text() == "2, 4"
-    assert {name: repr(turn_to(name).result.table()) for name in tables} == tables
+    assert {name: repr(turn_to(name).value.table()) for name in tables} == tables
     assert "scored 1 time before" in turn_to("test").sheet.tally.text()
     assert (window.scoring.looks, window.state.work.unsaved) == (2, [])
 
@@ -141,7 +141,7 @@ def test_results_are_saved_and_come_back_with_their_controls(
 def test_the_four_ways(window, moons, turn_to):
     page = turn_to("four_ways")
     assert (page.cards[0].pick.text(), page.cards[0].promised.text()) == ("k = 1", "1.000")
-    delivered = [f"{way.delivered:.3f}" for way in page.result.ways]
+    delivered = [f"{way.delivered:.3f}" for way in page.value.ways]
     assert [each.delivered.text() for each in page.cards] == delivered
     assert window.scoring.looks == 0
 

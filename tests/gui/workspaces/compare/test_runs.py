@@ -119,8 +119,8 @@ def test_the_test_set_is_scored_on_request_and_counted(window, page, click):
         dialog.accept()
         window.settle()
     assert window.workspaces["compare"].looks.text() == "Test set scored 1 time"
-    assert len(window.scoring.finals) == 1
-    assert texts(page, 11) == ["", "", f"F1 {window.scoring.finals[0].scores['f1']:.3f}"]
+    (final,) = window.state.work.results
+    assert texts(page, 11) == ["", "", f"F1 {final.value.scores['f1']:.3f}"]
 
 
 def test_a_kept_run_is_a_look_at_its_own_test_set(window, page, click):
@@ -155,7 +155,7 @@ def test_a_run_is_renamed_and_stays_selected(window, page, click):
 def test_a_run_is_kept_while_it_trains(window, moons, moving_on):
     window.state.tune(model="logistic", degree=3)
     assert not window.training.finished
-    window.scoring.keep()
+    window.keeping.keep()
     if moving_on:
         window.datasets.example(Recipe())
     window.settle()
@@ -172,5 +172,5 @@ def test_a_table_locks_a_share_away_from_the_final_test_page(window, turn_to, cl
     window.settle()
     assert window.training.run.problem.data.X.shape == (40, 1)
     click(page.go)
-    assert (len(page.result.evaluation.actual), window.scoring.looks) == (10, 1)
-    assert len(page.mistakes.table.rows) == page.result.wrong
+    assert (len(page.value.evaluation.actual), window.scoring.looks) == (10, 1)
+    assert len(page.mistakes.table.rows) == page.value.wrong

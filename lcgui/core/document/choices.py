@@ -1,0 +1,59 @@
+"""Records which rows were open to the user whenever they compared or chose settings.
+
+A test share gives an honest score only if no choice saw its rows. The record is kept outside the
+undo history, since undoing a choice does not take back what the user has seen.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from lcgui.core.document import Document, locking
+
+_NO_ROWS = np.empty(0, np.int64)
+
+
+class Choices:
+    def __init__(self, unseen: Mapping[str, np.ndarray]) -> None:
+        self.unseen = dict(unseen)
+        """By `Dataset.original`, the rows that were locked away during every choice so far.
+
+        Data on which nothing has been chosen has no entry.
+        """
+        self._model_picked: set[str] = set()
+
+    def add(self, document: Document) -> None:
+        """Record a choice that saw every row of the document but its test share."""
+        if locking.can_lock(document):
+            hidden = document.locked.key.rows if document.locked else None
+            self.add_rows(document.data.original, hidden)
+
+    def add_rows(self, original: str, hidden: np.ndarray | None) -> None:
+        """Record a choice that saw every row of some data but the `hidden` ones."""
+        hidden = _NO_ROWS if hidden is None else hidden
+        before = self.unseen.get(original, hidden)
+        self.unseen[original] = hidden if before is hidden else before[np.isin(before, hidden)]
+
+    def add_edit(self, before: Document, after: Document) -> None:
+        """Record a change of settings. Picking the first model to try compares nothing yet."""
+        if after.data is not before.data or after.settings == before.settings:
+            return
+        if not locking.can_lock(after):
+            return
+        only_model = before.tuned(model=after.settings.model).settings
+        if only_model == after.settings and after.data.original not in self._model_picked:
+            self._model_picked.add(after.data.original)
+        else:
+            self.add(after)
+
+    def rows_moved(self, original: str) -> None:
+        """Treat every row as seen by the choices so far, since the data's file has changed."""
+        if original in self.unseen:
+            self.unseen[original] = _NO_ROWS
+
+    def saw_test_share(self, document: Document) -> bool:
+        """Whether the document is tested on locked rows, of which a choice saw some."""
+        if document.locked is None or document.test is not None:
+            return False
+        rows = document.locked.key.rows
+        return not np.isin(rows, self.unseen.get(document.data.original, rows)).all()

@@ -1,0 +1,207 @@
+"""Upgrades projects of version 2, which matched results to their data by its name.
+
+That version saved neither a result's request nor the identity of its data. Both are worked out
+from the result and from the data in the file. Where that data is gone, the name has to serve: the
+result then counts as being of an earlier state of the data of that name, as it did in version 2.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.comparing import folds, test_sets
+from lcgui.core.comparing.leaderboard.board import BASELINE
+from lcgui.core.data.dataset import Dataset, Identity
+from lcgui.core.document import Document
+from lcgui.core.document.choices import Choices
+from lcgui.core.features import image
+from lcgui.core.learning.settings import Settings
+from lcgui.core.project import schema
+from lcgui.core.project.contents import Project
+from lcgui.core.results.declaration import UNKNOWN_TEST, Request
+from lcgui.core.results.final_test import FinalTestRequest
+from lcgui.core.results.four_ways import FourWaysRequest
+from lcgui.core.results.kinds import KINDS
+from lcgui.core.results.leaderboard import LeaderboardRequest
+from lcgui.core.results.study import StudyRequest
+from lcgui.core.results.sweep import SweepRequest
+
+_KINDS = {kind.kind: kind for kind in KINDS}
+
+
+class _Result2(Struct):
+    kind: str
+    data_name: str
+    value: msgspec.Raw
+    data: schema.Index | None = None
+    asked: bool = True
+    source: schema.SavedPath | None = None
+
+
+class _File2(schema.File):
+    results: list[_Result2] = msgspec.field(default_factory=list)  # type: ignore[assignment]
+
+
+class _Extras2(Struct):
+    """The fields that a final test had, and that now belong to its request or its result."""
+
+    asked: Settings | None = None
+    subject: str = ""
+    content: str = ""
+
+
+class _Key2(Struct):
+    seen: bool = False
+
+
+class _Lock2(Struct):
+    key: _Key2
+
+
+class _Locks2(Struct):
+    locks: list[_Lock2] = []
+
+
+@dataclass(frozen=True)
+class OldResults:
+    saved: list[tuple[_Result2, Any, _Extras2]] = field(default_factory=list)
+    """Each record, with its decoded value."""
+    seen_shares: frozenset[str] = frozenset()
+    """The `Key.identity` of each test share that was locked away too late."""
+
+    def upgrade(
+        self, project: Project, sets: Mapping[int, Dataset | None], choices: Choices
+    ) -> Task[list[schema.ResultRecord]]:
+        """Return the records of the present version, and add what their rows saw to `choices`."""
+        documents = [project.document, *project.documents]
+        for run in project.kept:
+            choices.add(run.document)
+        for each in documents:
+            if each.locked and each.locked.key.identity in self.seen_shares:
+                choices.add_rows(each.data.original, None)
+        records = []
+        for old, value, extras in self.saved:
+            kind, data = _KINDS[old.kind], None if old.data is None else sets.get(old.data)
+            named = [each for each in documents if each.data.name == old.data_name]
+            document = next((each for each in named if each.data is data), None)
+            identity = Identity()
+            if data is not None:
+                identity, document = data.identity, document or Document.of(data)
+            elif named and kind.in_report:
+                identity, document = yield from _identify(kind, value, extras, named)
+            if document and kind.in_report and not kind.scores_test_set:
+                choices.add(document)
+            request = _request(kind, value, extras, document if identity.samples else None)
+            test = UNKNOWN_TEST if kind is StudyRequest and value.data.test else extras.content
+            record = schema.RESULT_RECORDS[kind](
+                request=request, value=value, data=identity, data_name=old.data_name, test=test,
+                asked=old.asked, source=old.source,
+            )  # fmt: skip
+            records.append(record)
+        return records
+
+
+def decode(content: bytes) -> tuple[schema.File, OldResults]:
+    def decoded(text: bytes | msgspec.Raw, kind: type) -> Any:
+        return msgspec.json.decode(text, type=kind, dec_hook=schema.decode_array)
+
+    file, saved = decoded(content, _File2), []
+    for old in file.results:
+        if old.kind not in _KINDS:
+            raise msgspec.DecodeError(f"no result is of the kind {old.kind!r}")
+        value = decoded(old.value, _KINDS[old.kind].value_type)
+        saved.append((old, value, decoded(old.value, _Extras2)))
+    locks = zip(file.locks, decoded(content, _Locks2).locks, strict=True)
+    return file, OldResults(
+        saved, frozenset(new.key.identity for new, old in locks if old.key.seen)
+    )
+
+
+def link_edits(file: schema.File) -> None:
+    """Mark as one data set's states those that have the same name, label and file."""
+    groups: dict[object, list[schema.Held | schema.Linked]] = defaultdict(list)
+    for source in file.data:
+        if isinstance(source, schema.Held):
+            groups[source.name, source.layout.label].append(source)
+        elif isinstance(source, schema.Linked):
+            groups[str(source.path), source.label].append(source)
+    for key, group in groups.items():
+        if len(group) > 1 and len({str(each.path) for each in group if each.path}) <= 1:
+            for each in group:
+                each.derived_from = hashlib.sha256(ascii(key).encode()).hexdigest()
+
+
+def _identify(
+    kind: type[Request], value: Any, extras: _Extras2, named: list[Document]
+) -> Task[tuple[Identity, Document]]:
+    """Find the data of a result that names none in the file, among documents of its data's name."""
+    for document in named:
+        data = document.data
+        for features in image.names() if data.images is not None else ("",):
+            if extras.subject == (yield from test_sets.digest(data, features)):
+                return replace(data.identity, features=features), document
+    return Identity(named[0].data.original), named[0]
+
+
+def _request(
+    kind: type[Request], value: Any, extras: _Extras2, document: Document | None
+) -> Request:
+    """Work out what was asked. `document` has the result's very data, if that is known."""
+    if kind is FinalTestRequest:
+        return FinalTestRequest(
+            extras.asked or value.settings, value.evaluation.positive, value.seen
+        )
+    if kind is StudyRequest:
+        positive = next(iter(value.chosen.values())).evaluation.positive
+        return StudyRequest(value.settings, positive, value.folds.shuffled)
+    if kind is FourWaysRequest:
+        return FourWaysRequest(None, value.name, value.values, None)
+    if kind not in (LeaderboardRequest, SweepRequest):
+        return kind()
+    count, shuffle = len(value.folds.sizes), value.folds.shuffled
+    if kind is LeaderboardRequest:
+        seed = next((entry.settings.seed for entry in value.entries if entry.settings), 0)
+        found = document and _split_as(document, value.folds, seed)
+        references = any(x.is_reference and x.model != BASELINE for x in value.entries)
+        positive = found.positive_class if found else None
+        return LeaderboardRequest(value.score, positive, seed, shuffle, count, references)
+    settings, parts = value.cells[0].settings, count if count > 1 else None
+    if found := document and _split_as(document, value.folds, settings.seed):
+        return SweepRequest.of(
+            replace(found, settings=settings), value.axes, value.score, parts, shuffle
+        )
+    return SweepRequest(settings, tuple(value.axes.items()), value.score, None, parts, shuffle)
+
+
+def _split_as(document: Document, protocol: folds.Protocol, seed: int) -> Document | None:
+    """Find the validation share and positive class that give a result's sizes and baseline."""
+
+    def recall(each: folds.Protocol) -> object:
+        return each.baseline and each.baseline.scores.get("recall")
+
+    data, count, (train, held) = document.data, len(protocol.sizes), protocol.sizes[0]
+    shares = [document.share] + [round(held / max(train + held, 1), 2)] * (count == 1)
+    present = np.flatnonzero(data.counts).tolist()
+    for share, positive in product(shares, [document.positive, *present * (len(present) == 2)]):
+        tried = replace(document, share=share, positive=positive)
+        with suppress(LcguiError):
+            if count == 1:
+                again = folds.validation_split(tried.problem()).protocol
+            else:
+                pairs = folds.fold_pairs(
+                    data, np.arange(data.samples), count, protocol.shuffled, seed
+                )
+                again = folds.Folds(data, pairs, tried.positive_class, "").protocol
+            if recall(again) == recall(protocol) and (count > 1 or again.sizes == protocol.sizes):
+                return tried
+    return None

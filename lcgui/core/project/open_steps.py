@@ -1,0 +1,133 @@
+"""The steps of the open lesson, each with its own undo history and view.
+
+With no lesson there is one such step. Editing the lesson's list of steps also happens here.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lcgui.core.document import Document
+from lcgui.core.document.history import History
+from lcgui.core.document.view import View
+from lcgui.core.project.contents import Lesson, Project, Step
+
+
+@dataclass(eq=False)
+class OpenStep:
+    history: History
+    view: View
+    own_line: object = None
+    """The `History.line` of the step's own document, and of what is edited from it."""
+
+    @classmethod
+    def of(cls, step: Step, as_left: Step | None = None) -> "OpenStep":
+        """Open a step. `as_left` is the same step with the user's changes."""
+        shown = as_left or step
+        history = History(shown.document.afresh())
+        own_data = _source(shown.document) == _source(step.document)
+        return cls(history, shown.view, history.line if own_data else None)
+
+    @property
+    def has_own_data(self) -> bool:
+        """Whether it shows the step's data, perhaps edited, and not other data."""
+        return self.own_line is self.history.line
+
+    def adopt_data(self) -> None:
+        """Make the data that it shows the step's own."""
+        self.own_line = self.history.line
+
+
+class OpenSteps:
+    def __init__(self, project: Project) -> None:
+        self.lesson, self.place = project.lesson, project.place or 0
+        self.answers = dict(project.answers)
+        left = {**project.others, self.place: Step(project.document, project.view)}
+        steps = project.lesson.steps if project.lesson else (left[0],)
+        self.all = [OpenStep.of(step, left.get(place)) for place, step in enumerate(steps)]
+
+    @property
+    def current(self) -> OpenStep:
+        return self.all[self.place]
+
+    @property
+    def step(self) -> Step | None:
+        """The open step as the lesson has it."""
+        return self.lesson.steps[self.place] if self.lesson else None
+
+    @property
+    def step_changed(self) -> bool:
+        return self.step is not None and not self._on_screen.document.same_as(self.step.document)
+
+    @property
+    def project(self) -> Project:
+        """The part of a project that the steps hold."""
+        others = {at: Step(each.history.current, each.view) for at, each in enumerate(self.all)}
+        shown, lesson = others.pop(self.place), self.lesson
+        keys = (step.question.key for step in (lesson.steps if lesson else ()) if step.question)
+        given = {key: self.answers[key] for key in keys if self.answers.get(key)}
+        return Project(
+            shown.document, shown.view, lesson=lesson, place=self.place if lesson else None,
+            others=others, answers=given,
+        )  # fmt: skip
+
+    @property
+    def _on_screen(self) -> Step:
+        return Step(self.current.history.current, self.current.view)
+
+    def go(self, place: int) -> None:
+        """Open another step. A changed one is as it was left; any other gets its view back."""
+        self.place = place
+        if self.step and not self.step_changed:
+            self.current.view = self.step.view
+
+    def begin_lesson(self) -> None:
+        """Start a lesson whose first step is the window as it is."""
+        if self.lesson is None:
+            self.lesson = Lesson("New lesson", (self._on_screen,))
+            self.current.adopt_data()
+
+    def retitle(self, title: str) -> None:
+        if self.lesson:
+            self.lesson = replace(self.lesson, title=title)
+
+    def revise_step(self, **changes: Any) -> None:
+        """Change the open step, by the names in `Step`."""
+        if self.step:
+            self._splice(self.place, 1, replace(self.step, **changes))
+
+    def capture(self) -> None:
+        """Add the window as it is now, as a new step after this one."""
+        if step := self.step:
+            self.all.insert(self.place, OpenStep.of(step))
+            self.place += 1
+            self._splice(self.place, 0, self._on_screen)
+            self.current.adopt_data()
+
+    def remove_step(self) -> None:
+        del self.all[self.place]
+        self._splice(self.place, 1)
+        self.go(min(self.place, len(self.all) - 1))
+
+    def shift_step(self, by: int) -> None:
+        """Move this step one place earlier or later."""
+        first = min(self.place, self.place + by)
+        if self.lesson and 0 <= first < len(self.lesson.steps) - 1:
+            pair = slice(first, first + 2)
+            self.all[pair] = self.all[pair][::-1]
+            self._splice(first, 2, *self.lesson.steps[pair][::-1])
+            self.place += by
+
+    def close_lesson(self) -> None:
+        """Keep only the open step, as a plain document."""
+        self.all, self.place, self.lesson = [self.current], 0, None
+        self.current.view = replace(self.current.view, controls=None)
+
+    def _splice(self, start: int, count: int, *new: Step) -> None:
+        assert self.lesson is not None
+        steps = self.lesson.steps
+        self.lesson = replace(self.lesson, steps=(*steps[:start], *new, *steps[start + count :]))
+
+
+def _source(document: Document) -> object:
+    """Say where a document's data came from: a file, or else an example or a bundled set."""
+    return document.origin.path or document.data.name

@@ -1,0 +1,68 @@
+"""A final test as a kind of result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from lcgui.core.base.tasks import Task
+from lcgui.core.comparing import test_sets
+from lcgui.core.comparing.kept import KeptRun
+from lcgui.core.comparing.test_sets import FinalScore
+from lcgui.core.data import scores
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.document import Document, arguments
+from lcgui.core.document.choices import Choices
+from lcgui.core.learning import settings_text
+from lcgui.core.learning.settings import Settings
+from lcgui.core.results.declaration import Command, Request, Result
+
+
+@dataclass(frozen=True)
+class FinalTestRequest(Request):
+    kind, value_type, scores_test_set = "test", FinalScore, True
+
+    settings: Settings
+    """As the user set them, before automatic choices were filled in."""
+    positive: int | None
+    rows_seen: bool = False
+    """Whether settings had been chosen with the help of the test rows."""
+
+    @classmethod
+    def of(cls, document: Document, choices: Choices) -> Self:
+        return cls(document.settings, document.positive_class, choices.saw_test_share(document))
+
+    def run(self, document: Document, test: Dataset | None) -> Task[FinalScore]:
+        document = replace(document, settings=self.settings, positive=self.positive)
+        return replace((yield from test_sets.final_test(document, test)), seen=self.rows_seen)
+
+    def reuses(self, earlier: Result) -> bool:
+        """The same test is never run twice, so that seeing it again is not another look."""
+        if not isinstance(asked := earlier.request, FinalTestRequest):
+            return False
+        tested = map(_in_use, (asked.settings, earlier.value.settings))
+        return asked.positive == self.positive and _in_use(self.settings) in tested
+
+    def title(self, value: FinalScore, data_name: str) -> str:
+        score = scores.main_score(value.evaluation.positive)
+        figure = f"{scores.TITLES[score]} {scores.shown(value.evaluation.scores[score])}"
+        model = settings_text.value_text("model", value.settings.model)
+        details = ", ".join(filter(None, (value.features, figure)))
+        return f"final test of {model} ({details}) on {data_name}"
+
+    def command(self, document: Document, value: FinalScore) -> Command:
+        document = replace(document, positive=self.positive)
+        return Command(
+            "train", document, self.settings, arguments.test_set(document), uses_test_set=True
+        )
+
+
+def final_test_of(run: KeptRun, results: Sequence[Result]) -> FinalScore | None:
+    """Return the latest final test of a kept run's settings and data, if there is one."""
+    document = run.document
+    request = FinalTestRequest(document.settings, document.positive_class)
+    found = (x for x in reversed(results) if request.reuses(x) and x.is_of(document.data))
+    return None if run.outdated else next((result.value for result in found), None)
+
+
+def _in_use(settings: Settings) -> dict[str, Any]:
+    return {"model": settings.model, "seed": settings.seed, **settings_text.in_use(settings)}

@@ -1,0 +1,36 @@
+"""The pedestrian study as a kind of result."""
+
+from dataclasses import dataclass, replace
+
+from lcgui.core.base.tasks import Task
+from lcgui.core.comparing.pedestrian_study import experiments
+from lcgui.core.comparing.pedestrian_study.study import Study, study
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.document import Document, arguments
+from lcgui.core.learning.settings import PARAMS, Settings
+from lcgui.core.results.declaration import Command, Request
+
+
+@dataclass(frozen=True)
+class StudyRequest(Request):
+    kind, value_type, scores_test_set, stands_alone = "study", Study, True, True
+
+    settings: Settings
+    positive: int | None
+    shuffle: bool
+
+    def run(self, document: Document, test: Dataset | None) -> Task[Study]:
+        return study(document.data, test, self.settings, self.positive, self.shuffle)
+
+    def title(self, value: Study, data_name: str) -> str:
+        return f"study at step size {value.settings.step_size:g} on {data_name}"
+
+    def command(self, document: Document, value: Study) -> Command:
+        words = [*arguments.test_set(document), "--shuffle" if self.shuffle else "--no-shuffle"]
+        document, fixed = (
+            replace(document, positive=self.positive),
+            PARAMS.keys() - experiments.ADJUSTABLE,
+        )
+        return Command(
+            "report", document, self.settings, words, without=fixed, defaults=experiments.DEFAULTS
+        )

@@ -1,0 +1,68 @@
+"""Keeps runs for Compare, one at a time and each only once."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.comparing import kept
+from lcgui.core.document import Document
+from lcgui.core.learning.run import Run
+from lcgui.gui.controllers.jobs import executor
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+
+
+class Keeping(QObject):
+    """A run that is still training is trained here too, since Explore drops it on any change."""
+
+    def __init__(self, state: State, training: Training) -> None:
+        super().__init__(state)
+        self._state, self._training = state, training
+        self._waiting: dict[Document, Run | None] = {}
+        """What is to be kept, the first one now, each with its run if Explore has finished that."""
+        self._activity = state.new_activity()
+        self._activity.awaited = "a run that is being kept"
+        self._activity.cancelled.connect(self._waiting.clear)
+        training.run_changed.connect(self._take_finished_run)
+
+    def keep(self) -> None:
+        state, training, document = self._state, self._training, self._state.document
+        if not (training.finished or training.busy):
+            state.noticed.emit("There is no run to keep yet.")
+        elif same := [run.title(at) for at, run in enumerate(state.kept) if run.is_of(document)]:
+            state.noticed.emit(f"This run is already kept, as {same[0]}.")
+        elif not any(map(document.same_run, self._waiting)):
+            state.work.choices.add(document)
+            self._waiting[document] = training.run if training.finished else None
+            if len(self._waiting) == 1:
+                self._start()
+
+    def _start(self) -> None:
+        document, run = next(iter(self._waiting.items()))
+        if run is None:
+            title, work = "Keeping the run once it ends", partial(kept.train_and_keep, document)
+        else:
+            title, work = "Keeping the run", partial(kept.keep, document, run)
+        self._activity.start(title, work, self._add, self._fail)
+
+    def _take_finished_run(self) -> None:
+        for place, (document, run) in enumerate(self._waiting.items()):
+            if run is None and self._training.finished and document.same_run(self._state.document):
+                self._waiting[document] = self._training.run
+                if place == 0:
+                    self._start()
+
+    def _add(self, run: kept.KeptRun) -> None:
+        self._go_on()
+        self._state.set_kept((*self._state.kept, run))
+        self._state.noticed.emit(f"Kept for Compare, as run {len(self._state.kept)}.")
+
+    def _fail(self, error: LcguiError) -> None:
+        self._go_on()
+        executor().unhandled.emit(str(error))
+
+    def _go_on(self) -> None:
+        del self._waiting[next(iter(self._waiting))]
+        if self._waiting:
+            self._start()

@@ -1,0 +1,73 @@
+"""Runs the requests of one of Compare's pages, and adds their results to the project."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.results.declaration import Request, Result, compute
+from lcgui.gui.controllers.query import Query
+from lcgui.gui.controllers.scoring import Scoring
+from lcgui.gui.controllers.state import State
+
+
+class ResultJob(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject, state: State, scoring: Scoring) -> None:
+        super().__init__(parent)
+        self._state, self._scoring = state, scoring
+        self.running = False
+        """Whether a job that the user asked for is under way."""
+        self.so_far: Result | None = None
+        """What that job has finished. It is in the project, so it stays after a cancel."""
+        self.error = ""
+        self.activity = state.new_activity()
+        self.activity.may_ask = False
+        self.activity.changed.connect(self.changed)
+        self.activity.cancelled.connect(self._end)
+        self._preview: Query[Result] = Query(self, self._end)
+        state.replaced.connect(self._preview.clear)
+        state.leaving.connect(self.activity.cancel)
+
+    @property
+    def busy(self) -> bool:
+        return self.running or self._preview.busy
+
+    def start(self, title: str, name: str, request: Request) -> None:
+        """Run a request on the open document. It goes on if other data is opened."""
+        document = self._state.document
+        self._preview.clear()
+        self._state.work.choices.add(document)
+        self.running, self.so_far, self.error = True, None, ""
+        self.activity.awaited = f"the {name}"
+        work = self._scoring.computing(request, document)
+        self.activity.start(title, work, self._finish, self._end, self._add)
+
+    def preview(self, request: Request | None) -> None:
+        """Run a quick request that the user has not asked for. None stops any such."""
+        document = self._state.document
+        self._preview.expect(key := request and (request, document.data.identity))
+
+        def done(result: Result) -> None:
+            self._preview.clear()
+            self._state.work.choices.add(document)
+            self._state.add_result(replace(result, asked=False))
+
+        if request:
+            self._preview.ask(key, partial(compute, request, document), done)
+
+    def _add(self, result: Result) -> None:
+        earlier = self.so_far
+        if earlier is None or earlier.value is not result.value:
+            self.so_far = result
+            self._state.add_result(result, instead_of=earlier)
+
+    def _finish(self, result: Result) -> None:
+        self._add(result)
+        self._end()
+
+    def _end(self, error: LcguiError | None = None) -> None:
+        self.running, self.so_far, self.error = False, None, str(error or "")
+        self.changed.emit()
