@@ -86,12 +86,9 @@ def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> No
     add("--features", choices=image.names(), default=argparse.SUPPRESS, help="what images become")
     add("--folders", choices=get_args(Folders), default="auto", help="which folders are classes")
     add("--depth", choices=get_args(Depth), default="auto", help="the bits of deep pictures")
-    add("--as-stored", action="store_true", help="leave EMNIST unturned, and CIFAR's .mat a table")
     add("--dates", choices=get_args(Dates), default="auto", help="how 01/02/2024 is read")
     add("--na", choices=get_args(NA), default="auto", help="what the cell NA is")
     add("--split", metavar="NAME|none", help="the column marking test rows (default: worked out)")
-    add("--declared", choices=("trust", "guess"), default="trust", help="what a format declares")
-    add("--negatives", choices=("auto", "text"), default="auto", help="what (1.09) and 1.09- are")
     add("--multiline", action="store_true", help="let quoted cells hold lines that look like rows")
     add("--test-share", metavar="SHARE", type=_typed(_share), help="lock it away as the test set")
     if positive:

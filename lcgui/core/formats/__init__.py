@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
+from lcgui.core.data.choices import NA, Dates, Depth, Folders
 from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
 from lcgui.core.features import image
 from lcgui.core.features.weights import fetching
@@ -50,17 +50,32 @@ def load_dataset(
     drop: str | Iterable[str | int] = (),
     keep: str | Iterable[str | int] = (),
     features: str = _DEFAULTS.features,
-    **options: Any,
+    dates: Dates = _DEFAULTS.dates,
+    na: NA = _DEFAULTS.na,
+    split: str | None = _DEFAULTS.split,
+    multiline: bool = _DEFAULTS.multiline,
+    folders: Folders = _DEFAULTS.folders,
+    depth: Depth = _DEFAULTS.depth,
 ) -> Dataset:
     """Read a table, a folder of images, or the pedestrian study's files.
 
     `label`, `drop` and `keep` give columns by name, by number from 1, or as "first" or "last".
-    `keep` uses columns that would be left out, such as one named as an id. `options` are the other
-    fields of `ReadOptions`, such as `dates="day-first"`.
+    `keep` uses columns that would be left out, such as one named as an id. The other keywords are
+    described in `ReadOptions`.
     """
-    chosen = None if label is None else str(label)
-    reading = ReadOptions(chosen, _names(drop), _names(keep), features, **options)
-    return fetching(lambda: finish(read(path, reading)), partial(print, file=sys.stderr), finish)
+    options = ReadOptions(
+        label=None if label is None else str(label),
+        drop=_names(drop),
+        keep=_names(keep),
+        features=features,
+        dates=dates,
+        na=na,
+        split=split,
+        multiline=multiline,
+        folders=folders,
+        depth=depth,
+    )
+    return fetching(lambda: finish(read(path, options)), partial(print, file=sys.stderr), finish)
 
 
 def _names(columns: str | Iterable[str | int]) -> tuple[str, ...]:

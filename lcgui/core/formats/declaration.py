@@ -25,8 +25,12 @@ class ReadRequest:
     options: ReadOptions = field(default_factory=ReadOptions)
 
     @property
-    def trusting(self) -> bool:
-        return self.options.declared == "trust"
+    def legacy(self) -> bool:
+        """Whether to ignore most of what the file declares, as the first release did.
+
+        Only a saved project or model asks for this, so that its data is read as it was then.
+        """
+        return self.options.declared == "guess"
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def read_arrays(archive: Archive, request: ReadRequest) -> Task[Table | Pictures
             found = (yield from archive.columns()).items()
             columns = ((name, typed.of_array(x) if x.ndim == 1 else None) for name, x in found)
             return (yield from typed.table_of(source, columns))
-    archive = unsparsed(archive) if request.trusting else archive
+    archive = archive if request.legacy else unsparsed(archive)
     samples, labels = _choose(archive, test=request.like is not None)
     shape = archive.shapes[samples]
     if 0 in shape:
@@ -59,9 +59,9 @@ def read_arrays(archive: Archive, request: ReadRequest) -> Task[Table | Pictures
     if y is not None:
         one_hot = y.squeeze().ndim == 2
         X, y = _aligned(archive, X, y, f"{samples} and {labels}")
-        first = archive.first if request.trusting and not one_hot else 0
+        first = 0 if request.legacy or one_hot else archive.first
         column, numbering = _labels(source, y, classes, first, request)
-    recorded = {"numbering": tuple(numbering.items())} if request.trusting else {}
+    recorded = {} if request.legacy else {"numbering": tuple(numbering.items())}
     if X.ndim > 2:
         if column is None and request.labelled:
             raise LcguiError(f"{source} has images but no labels. Name the labels y.")

@@ -152,7 +152,7 @@ def _labels(name: str, wanted: str | None) -> Labels:
 
 def read(source: Source, request: ReadRequest) -> Task[Table | Pictures]:
     path, options = source.path, request.options
-    if options.as_stored:
+    if options.as_stored:  # an old saved project or model read the .mat files as plain arrays
         for plain in (array_files.MATLAB, array_files.FOLDER):
             if plain.recognises(source):
                 return (yield from plain.read(source, request))

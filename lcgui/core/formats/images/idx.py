@@ -107,6 +107,7 @@ def read(source: Source, request: ReadRequest) -> Task[Pictures]:
             f"{path.name} holds no pictures. Open the file of images that goes with it."
         )
     notes: tuple[str, ...] = ()
+    # Only an old saved project or model sets `as_stored`. It read EMNIST on its side.
     if "emnist" in _words(path) and images.ndim == 3 and not request.options.as_stored:
         images, notes = images.transpose(0, 2, 1), (_TURNED,)
     if labels_file := _beside(path, "images", "labels"):

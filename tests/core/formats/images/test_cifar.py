@@ -192,7 +192,8 @@ def test_matlab_batches(tmp_path):
     np.testing.assert_array_equal(data.images, PICTURES[:4])
     assert data.y.tolist() == ["ship", "cat", "frog", "frog"]
     assert formats.find_test(tmp_path).name == "test_batch.mat"
-    table = formats.load_dataset(tmp_path / "data_batch_1.mat", as_stored=True)
+    old_saved_options = ReadOptions(as_stored=True)
+    table = finish(formats.read(tmp_path / "data_batch_1.mat", old_saved_options))
     np.testing.assert_array_equal(table.X, ROWS[:2])
 
 

@@ -89,4 +89,5 @@ def test_emnist_is_turned_upright(tmp_path):
     (tmp_path / f"emnist-letters-{IMAGES_NAME}").write_bytes(idx(PICTURES.transpose(0, 2, 1)))
     (tmp_path / f"emnist-letters-{LABELS_NAME}").write_bytes(idx(LABELS))
     np.testing.assert_array_equal(read(tmp_path).images[..., 0], PICTURES)
-    assert formats.load_dataset(tmp_path, as_stored=True).images.shape == (5, 4, 6, 1)
+    old_saved_options = ReadOptions(as_stored=True)
+    assert finish(formats.read(tmp_path, old_saved_options)).images.shape == (5, 4, 6, 1)

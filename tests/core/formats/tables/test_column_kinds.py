@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
+from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.formats import find_test, load_dataset, preview, read, read_text
 from lcgui.core.formats.tables import dates
 
@@ -219,5 +220,5 @@ def test_negatives_as_accounts_write_them(saved, cells, numbers):
     [(["1", "2", "2-"], "auto"), (["(1)", "(2)"], "auto"), (["(1.5)", "2"], "text")],
 )
 def test_what_is_no_negative(saved, cells, negatives):
-    data = load_dataset(saved(grade=cells * 6), negatives=negatives)
+    data = finish(read(saved(grade=cells * 6), ReadOptions(negatives=negatives)))
     assert data.layout.columns[0].categories == tuple(sorted(cells))

@@ -48,6 +48,7 @@ def match(table: Table, like: Layout, request: ReadRequest) -> Task[Plan]:
             f"{table.source} lacks the label column, {cells.quoted(label)}, so it cannot be "
             "scored. To predict its classes, use Model > Apply to a file, or lcgui predict."
         )
+    # Only an old saved project or model sets `negatives`. It read (1.09) as text.
     if request.options.negatives == "auto" and table.wordy:
         pairs = zip(plan.used, like.columns, strict=True)
         numeric = [at for at, x in pairs if x.categories is None and x.dates is None]

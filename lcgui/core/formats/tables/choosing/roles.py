@@ -48,6 +48,7 @@ def choose(table: Table, options: ReadOptions) -> Task[Plan]:
     plan = Plan()
     plan.na_names = na_names(table, options.na)
     table.settle_na(plan.na_names)
+    # Only an old saved project or model sets `negatives`. It read (1.09) as text.
     if options.negatives == "auto":
         yield from settle_negatives(table, sorted(table.wordy))
     keep = set(find_columns(table, options.keep))

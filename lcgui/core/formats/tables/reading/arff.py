@@ -103,7 +103,7 @@ def read(source: Source, request: ReadRequest) -> Task[Table]:
         try:
             content = arff.load(iter(rows), return_type=arff.DENSE_GEN)
             attributes = content["attributes"]
-            build = _declared if request.trusting else _guessed
+            build = _legacy_table if request.legacy else _table
             table = yield from build(rows, attributes, content["data"])
         except arff.ArffException as fault:  # its own message fails on a value with a % in it
             cause = _CAUSES.get(type(fault).__name__, "this is not valid ARFF")
@@ -118,8 +118,8 @@ def read(source: Source, request: ReadRequest) -> Task[Table]:
     return table
 
 
-def _guessed(rows: _Rows, attributes: Attributes, data: Iterator[list]) -> Task[Table]:
-    """With each nominal value and date taken as a cell of a CSV file."""
+def _legacy_table(rows: _Rows, attributes: Attributes, data: Iterator[list]) -> Task[Table]:
+    """Read each nominal value and date as a cell of a CSV file. See `ReadRequest.legacy`."""
     nominal = [at for at, (_, kind) in enumerate(attributes) if isinstance(kind, list)]
     heading = Heading(rows.names, dict.fromkeys(nominal, Declared("category")))
     source, numbered = rows.text.source, ((row, rows.line) for row in data)
@@ -127,7 +127,7 @@ def _guessed(rows: _Rows, attributes: Attributes, data: Iterator[list]) -> Task[
     return Table(source, heading, parts)
 
 
-def _declared(rows: _Rows, attributes: Attributes, data: Iterator[list]) -> Task[Table]:
+def _table(rows: _Rows, attributes: Attributes, data: Iterator[list]) -> Task[Table]:
     source, width = rows.text.source, len(attributes)
     strings: dict[int, dict[str, int]] = {}
     coders: dict[int, Callable] = {}

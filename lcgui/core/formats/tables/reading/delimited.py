@@ -119,7 +119,7 @@ def _lay_out(source: str, start: bytes, request: ReadRequest) -> tuple[Heading, 
     if not sample:
         raise LcguiError(f"{source} has no rows of data.")
     like = request.like
-    top = find_top([row for _, row in sample], like, request.trusting)
+    top = find_top([row for _, row in sample], like, request.legacy)
     limits.check_size(source, features=top.width - 1)
     body = [row for _, row in sample[top.start :] if len(row) == top.width]
     seen = [cell for row in body for cell in edges(row)]

@@ -50,7 +50,7 @@ def _filled(row: Row) -> list[str]:
     return list(filter(str.strip, row))
 
 
-def find_top(rows: Sequence[Row], like: Layout | None = None, trusting: bool = True) -> Top:
+def find_top(rows: Sequence[Row], like: Layout | None = None, legacy: bool = False) -> Top:
     """Lay out a table from its first rows, none of which is blank."""
     width = usual_width(rows)
     sample = [edges(row) for row in rows if len(row) == width]
@@ -75,7 +75,7 @@ def find_top(rows: Sequence[Row], like: Layout | None = None, trusting: bool = T
     ):
         start += 1
     for at in (0, start, start + 1):
-        if (declared := orange.declared(rows[at:], trusting)) is not None:
+        if (declared := orange.declared(rows[at:], legacy)) is not None:
             heading, height, blank = declared
             heading.notes += _passed_over(at)
             return Top(heading, at + height, len(rows[at]), blank_below=blank)
@@ -97,7 +97,7 @@ def find_top(rows: Sequence[Row], like: Layout | None = None, trusting: bool = T
         start += 1
     if len(names) < width:  # for a separator at the end of each row, or else for R's row names
         names.insert(len(names) if _trailing(rows[start:]) else 0, "")
-    heading = orange.one_row(names, trusting) or Heading(names)
+    heading = orange.one_row(names, legacy) or Heading(names)
     heading.notes += notes
     return Top(heading, start, width)
 

@@ -104,7 +104,7 @@ def _with_labels(matrix: Any, labels: np.ndarray, first: int, width: int) -> Any
 
 def _training_indices(request: ReadRequest) -> range:
     """The indices of the training data's features, if it was read from this format too."""
-    header = request.like.header if request.like and request.trusting else ()
+    header = request.like.header if request.like and not request.legacy else ()
     if header[:2] not in (("label", "feature 0"), ("label", "feature 1")):
         return range(0)
     first = int(header[1][-1])

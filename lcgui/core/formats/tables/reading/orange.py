@@ -1,6 +1,7 @@
 """Orange's headers, which declare each column's type and role.
 
-Unless `trusting`, only their commonest spellings count, and only the first class column.
+`legacy` is for old saved files: see `ReadRequest.legacy`. It accepts only the commonest spellings,
+and only the first class column.
 """
 
 import re
@@ -33,7 +34,7 @@ def _flags(row: Sequence[str]) -> list[set[str]]:
     return [{flag for flag in cell.split() if "=" not in flag} for cell in row]
 
 
-def declared(rows: Sequence[Sequence[str]], trusting: bool) -> tuple[Heading, int, int] | None:
+def declared(rows: Sequence[Sequence[str]], legacy: bool) -> tuple[Heading, int, int] | None:
     """If the rows begin with names, types and roles: the heading, its number of filled rows, and
     the number of blank ones that end it."""
     if len(rows) < 3 or not 1 < len(rows[1]) <= len(rows[0]) or len(rows[2]) > len(rows[0]):
@@ -43,12 +44,12 @@ def declared(rows: Sequence[Sequence[str]], trusting: bool) -> tuple[Heading, in
     names = [cells.clean(name) for name in rows[0]]
     roles = _flags(rows[1])
     flags = set().union(*roles)
-    if trusting and "class" in flags and flags <= _CLASS | _IGNORED:  # the row of types was blank
-        return _heading(names, dict(enumerate(Declared(role=_role(x)) for x in roles)), True), 2, 0
+    if not legacy and "class" in flags and flags <= _CLASS | _IGNORED:  # the row of types was blank
+        return _heading(names, dict(enumerate(Declared(role=_role(x)) for x in roles)), False), 2, 0
     types = [cell.strip() for cell in rows[1]]
     roles = _flags(rows[2])
     flags = set().union(*roles)
-    if trusting and ("class" in flags or {"numeric", "categorical"} & set(types)):
+    if not legacy and ("class" in flags or {"numeric", "categorical"} & set(types)):
         types = [_SYNONYMS.get(kind, kind) for kind in types]
     if not any(types) or not all(kind in _TYPES or " " in kind for kind in types):
         return None
@@ -63,15 +64,15 @@ def declared(rows: Sequence[Sequence[str]], trusting: bool) -> tuple[Heading, in
     kinds = [_kind("d" if " " in kind else kind) for kind in types]  # a list of values
     pairs = zip_longest(kinds, map(_role, roles))
     columns = {at: Declared(kind, role) for at, (kind, role) in enumerate(pairs)}
-    return _heading(names, columns, trusting), 3 if roles else 2, 0 if roles else 1
+    return _heading(names, columns, legacy), 3 if roles else 2, 0 if roles else 1
 
 
-def one_row(names: Sequence[str], trusting: bool) -> Heading | None:
+def one_row(names: Sequence[str], legacy: bool) -> Heading | None:
     """The heading, if names carry their types and roles, as in "cD#species"."""
     marked = {
         at: match
         for at, name in enumerate(names)
-        if (match := _PREFIXED.fullmatch(name)) and (trusting or "w" not in match[1])
+        if (match := _PREFIXED.fullmatch(name)) and (not legacy or "w" not in match[1])
     }
     if not marked:
         return None
@@ -81,13 +82,13 @@ def one_row(names: Sequence[str], trusting: bool) -> Heading | None:
             at: Declared(_kind(match[1].strip("cmiw").lower()), _role(set(match[1])))
             for at, match in marked.items()
         },
-        trusting,
+        legacy,
     )
 
 
-def _heading(names: list[str], columns: dict[int, Declared], trusting: bool) -> Heading:
+def _heading(names: list[str], columns: dict[int, Declared], legacy: bool) -> Heading:
     heading = Heading(names, columns)
-    if not trusting:
+    if legacy:
         columns.update({at: replace(columns[at], role=None) for at in heading.labels[1:]})
     elif heading.labels:  # the file has chosen, so its categories are features however many
         unflagged = [at for at, column in columns.items() if column.nominal and not column.role]

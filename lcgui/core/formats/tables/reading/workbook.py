@@ -64,7 +64,7 @@ def _read_book(source: str, data: bytes, request: ReadRequest) -> Task[Table]:
         table = yield from _read_sheet(
             source, sheet, request, sheet.merged_cell_ranges if merges else []
         )
-    if request.trusting and _TRAIN.fullmatch(sheet.name):
+    if not request.legacy and _TRAIN.fullmatch(sheet.name):
         table.heading.recorded["test_sheet"] = any(_TEST.fullmatch(x.name) for x in sheets)
     if len(sheets) > 1:
         table.heading.notes.insert(
@@ -75,7 +75,7 @@ def _read_book(source: str, data: bytes, request: ReadRequest) -> Task[Table]:
 
 def _chosen(sheets: list[Any], request: ReadRequest) -> Any:
     """After its training set, a workbook that has a sheet named for the test set gives that."""
-    if request.trusting and (tests := [x for x in sheets if _TEST.fullmatch(x.name)]):
+    if not request.legacy and (tests := [x for x in sheets if _TEST.fullmatch(x.name)]):
         if request.like is not None:
             return tests[0]
         sheets = [sheet for sheet in sheets if sheet not in tests] or sheets
@@ -102,7 +102,7 @@ def _read_sheet(source: str, sheet: Any, request: ReadRequest, merged: list[Rang
     sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:
         raise LcguiError(f"{source} is empty.")
-    top = find_top([list(map(_text, row)) for row, _ in sample], request.like, request.trusting)
+    top = find_top([list(map(_text, row)) for row, _ in sample], request.like, request.legacy)
     parts = yield from parts_of(
         source,
         top.heading,

@@ -8,7 +8,10 @@ from hypothesis import strategies as st
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
+from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.formats import AmbiguousLabelError, find_test, load_dataset, read
+
+OLD_SAVED_OPTIONS = ReadOptions(declared="guess")
 
 
 @pytest.fixture
@@ -104,7 +107,7 @@ def test_two_orange_classes_are_a_question(saved):
         load_dataset(path)
     assert asked.value.candidates == ["z", "k"]
     assert load_dataset(path, "k").feature_names == ["x"]
-    assert load_dataset(path, declared="guess").feature_names == ["x", "k = a", "k = b"]
+    assert finish(read(path, OLD_SAVED_OPTIONS)).feature_names == ["x", "k = a", "k = b"]
 
 
 @pytest.mark.parametrize(
@@ -130,4 +133,4 @@ def test_a_workbook_with_both_sets(tmp_path, names):
     data = load_dataset(path)
     assert data.X.tolist() == [[0.5], [1.5]]
     assert finish(read(find_test(path), like=data.layout)).X.tolist() == [[8.5], [9.5]]
-    assert find_test(path, load_dataset(path, declared="guess").layout) is None
+    assert find_test(path, finish(read(path, OLD_SAVED_OPTIONS)).layout) is None
