@@ -23,7 +23,7 @@ from lcgui.core.formats.tables.choosing.label import AmbiguousLabelError
 from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.choosing.previews import ColumnRole, Preview, preview_of
 from lcgui.core.formats.tables.encoding import samples
-from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.table import Table
 
 __all__ = [
     "AmbiguousLabelError",
@@ -145,7 +145,7 @@ def _dataset(
         data = yield from dataset_from_images(
             content.images, content.codes, content.classes, options, like
         )
-        data = replace(data, layout=replace(data.layout, **content.recorded))
+        data = replace(data, layout=replace(data.layout, **content.layout_fields))
         return replace(data, files=content.files, notes=content.notes + data.notes), None
     if like is not None and like.image_shape is not None:
         raise LcguiError(f"{source.name} is a table, but the training data is images.")

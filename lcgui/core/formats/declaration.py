@@ -41,7 +41,7 @@ class Pictures:
     classes: list
     files: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    recorded: dict[str, Any] = field(default_factory=dict)
+    layout_fields: dict[str, Any] = field(default_factory=dict)
     """Fields of the data's `Layout`, as in `Heading`."""
 
 

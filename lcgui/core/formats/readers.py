@@ -7,7 +7,6 @@ from lcgui.core.formats.declaration import Format, Pictures
 from lcgui.core.formats.images import cifar, idx, image_folder
 from lcgui.core.formats.pedestrians import prepared, study_folder
 from lcgui.core.formats.source import Source
-from lcgui.core.formats.tables.parsed import Table
 from lcgui.core.formats.tables.reading import (
     arff,
     arrow,
@@ -17,6 +16,7 @@ from lcgui.core.formats.tables.reading import (
     stata,
     workbook,
 )
+from lcgui.core.formats.tables.table import Table
 
 FORMATS: tuple[Format[Table | Pictures], ...] = (
     # Folders, and files that are known by their names

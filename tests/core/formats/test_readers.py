@@ -15,15 +15,15 @@ from lcgui.core.base.tasks import Progress, finish
 from lcgui.core.formats import readers
 from lcgui.core.formats.declaration import Format
 from lcgui.core.formats.source import Source
-from lcgui.core.formats.tables.heading import Declared, Heading
-from lcgui.core.formats.tables.parsed import Table, parts_of
+from lcgui.core.formats.tables.schema import DeclaredColumn, TableSchema
+from lcgui.core.formats.tables.table import Table, parts_of
 
 COLUMNS = {
-    "grade": Declared("category", "label", ("01", "1", "NA", "Low", "low")),
-    "id": Declared("number", "feature"),
-    "size": Declared("category", categories=("9", "10", "11")),
-    "weight": Declared(role="ignored"),
-    "remark": Declared("text"),
+    "grade": DeclaredColumn("category", "label", ("01", "1", "NA", "Low", "low")),
+    "id": DeclaredColumn("number", "feature"),
+    "size": DeclaredColumn("category", categories=("9", "10", "11")),
+    "weight": DeclaredColumn(role="ignored"),
+    "remark": DeclaredColumn("text"),
 }
 ROWS = [
     [grade, at, "10", 0.5, "ab"[at % 2]] for at, grade in enumerate(COLUMNS["grade"].categories)
@@ -37,8 +37,8 @@ def toy(tmp_path, monkeypatch):
     def read(source, request):
         write.requests.append(request)
         rows = json.loads(source.first_text.removeprefix(b"TOY"))
-        heading = Heading(list(COLUMNS), dict(enumerate(COLUMNS.values())))
-        heading.recorded["decimal_commas"] = True
+        heading = TableSchema(list(COLUMNS), dict(enumerate(COLUMNS.values())))
+        heading.layout_fields["decimal_commas"] = True
         numbered = ((row, at) for at, row in enumerate(rows, 1))
         parts = yield from parts_of(source.name, heading, numbered, 5, lambda: Progress(0, 0))
         return Table(source.name, heading, parts, "record")
@@ -79,8 +79,8 @@ def test_a_reader_is_told_how_the_training_set_was_read(toy):
 
 @pytest.mark.parametrize("fields", [{"kind": "nominal"}, {"role": "class"}, {"categories": ("a",)}])
 def test_an_unknown_declaration_is_an_error(fields):
-    with pytest.raises(ValueError, match="Declared"):
-        Declared(**fields)
+    with pytest.raises(ValueError, match="DeclaredColumn"):
+        DeclaredColumn(**fields)
 
 
 @pytest.mark.parametrize(

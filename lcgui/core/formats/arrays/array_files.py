@@ -13,7 +13,7 @@ from lcgui.core.formats.arrays import containers, hdf5
 from lcgui.core.formats.arrays.named_arrays import has_test, read_arrays
 from lcgui.core.formats.declaration import Format, Pictures, ReadRequest
 from lcgui.core.formats.source import Source
-from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.table import Table
 
 _SUFFIXES = (".npz", ".mat", ".h5", ".hdf5")
 _MATLAB_4 = re.compile(

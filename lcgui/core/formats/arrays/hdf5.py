@@ -152,7 +152,9 @@ def _frame(source: str, frames: list[str], found: dict[str, Any]) -> Loading:
     """The columns of what `DataFrame.to_hdf` wrote, which keeps them in a block for each type."""
     advice = "Open it with pandas, if you trust it, and save it with to_parquet or to_csv."
     if len(frames) > 1:
-        raise LcguiError(f"{source} holds several pandas tables: {cells.listed(frames)}. {advice}")
+        raise LcguiError(
+            f"{source} holds several pandas tables: {cells.quoted_list(frames)}. {advice}"
+        )
     name = frames[0]
     columns: dict[bytes, np.ndarray] = {}
     pickled = LcguiError(

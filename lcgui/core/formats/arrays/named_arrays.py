@@ -14,11 +14,11 @@ from lcgui.core.formats.arrays.containers import Archive, unsparsed
 from lcgui.core.formats.declaration import Pictures, ReadRequest
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.class_names import classes_of
-from lcgui.core.formats.tables.heading import Declared, Heading
 from lcgui.core.formats.tables.matrices import LabelledPart
-from lcgui.core.formats.tables.parsed import Table
-from lcgui.core.formats.tables.parts import Coded, Part
+from lcgui.core.formats.tables.parts import Factorized, Part
 from lcgui.core.formats.tables.reading import typed
+from lcgui.core.formats.tables.schema import DeclaredColumn, TableSchema
+from lcgui.core.formats.tables.table import Table
 
 _SAMPLES = ("x", "data", "features", "images", "fea", "samples", "inputs", "meas", "arr0")
 _LABELS = ("y", "labels", "label", "target", "targets", "gnd", "class", "species", "arr1")
@@ -61,13 +61,13 @@ def read_arrays(archive: Archive, request: ReadRequest) -> Task[Table | Pictures
         X, y = _aligned(archive, X, y, f"{samples} and {labels}")
         first = 0 if request.legacy or one_hot else archive.first
         column, numbering = _labels(source, y, classes, first, request)
-    recorded = {} if request.legacy else {"numbering": tuple(numbering.items())}
+    layout_fields = {} if request.legacy else {"numbering": tuple(numbering.items())}
     if X.ndim > 2:
         if column is None and request.labelled:
             raise LcguiError(f"{source} has images but no labels. Name the labels y.")
-        return replace(_images(source, X, column), recorded=recorded)
+        return replace(_images(source, X, column), layout_fields=layout_fields)
     table = yield from _table(source, X, column, names)
-    table.heading.recorded |= recorded
+    table.schema.layout_fields |= layout_fields
     return table
 
 
@@ -81,7 +81,7 @@ def _choose(archive: Archive, test: bool) -> tuple[str, str | None]:
     else:
         tables = [name for name, shape in shapes.items() if sum(size > 1 for size in shape) > 1]
         if len(tables) != 1:
-            held = cells.listed(list(shapes)) or "no arrays"
+            held = cells.quoted_list(list(shapes)) or "no arrays"
             raise LcguiError(f"{archive.source} holds {held}. Name the samples X and the labels y.")
         samples, labels = tables[0], archive.named(_LABELS)
     if not shapes[samples]:
@@ -119,7 +119,7 @@ def _aligned(
 
 def _labels(
     source: str, y: np.ndarray, classes: list[str] | None, first: int, request: ReadRequest
-) -> tuple[Coded, dict[int, str]]:
+) -> tuple[Factorized, dict[int, str]]:
     """The labels as text, as if they were cells, and the class that each number stands for."""
     if y.dtype.kind not in "biufUS":
         raise LcguiError(f"{source}: the labels are neither numbers nor text.")
@@ -129,7 +129,7 @@ def _labels(
         values = np.array([value.decode(errors="replace") for value in values.tolist()])
     texts = values.astype(str).tolist()
     if y.dtype.kind not in "iuf":
-        return Coded(codes, texts), {}
+        return Factorized(codes, texts), {}
     numbers = values.tolist()
     numbering = dict(request.like.numbering) if request.like else {}
     if numbering and classes and set(classes) <= set(numbering.values()):
@@ -137,13 +137,13 @@ def _labels(
     if classes:
         options = (dict(enumerate(classes, start)) for start in (first, 1 - first))
         numbering = next((x for x in options if x.keys() >= set(numbers)), numbering)
-    return Coded(codes, list(map(numbering.get, numbers, texts))), numbering
+    return Factorized(codes, list(map(numbering.get, numbers, texts))), numbering
 
 
-def _images(source: str, X: np.ndarray, labels: Coded | None) -> Pictures:
+def _images(source: str, X: np.ndarray, labels: Factorized | None) -> Pictures:
     if labels is None:
         return Pictures(X, np.full(len(X), UNLABELLED, np.int32), [])
-    meanings = list(map(cells.meaning, labels.values))
+    meanings = list(map(cells.parse, labels.values))
     if any(isinstance(value, float) and not math.isfinite(value) for value in meanings):
         raise LcguiError(f"{source}: some of the images have no label.")
     classes, codes = classes_of(meanings)
@@ -151,20 +151,20 @@ def _images(source: str, X: np.ndarray, labels: Coded | None) -> Pictures:
 
 
 def _table(
-    source: str, X: np.ndarray, labels: Coded | None, names: list[str] | None
+    source: str, X: np.ndarray, labels: Factorized | None, names: list[str] | None
 ) -> Task[Table]:
     X = X.reshape(len(X), -1)
     features = X.shape[1]
     width = features + (labels is not None)
     limits.check_size(source, len(X), features)
-    heading = Heading(names if names and len(names) == features else None)
+    schema = TableSchema(names if names and len(names) == features else None)
     if labels is not None:
-        names = heading.names or [f"feature {number}" for number in range(1, features + 1)]
-        heading = Heading(
+        names = schema.names or [f"feature {number}" for number in range(1, features + 1)]
+        schema = TableSchema(
             [*names, "label"],
-            {features: Declared("category", "label")},
+            {features: DeclaredColumn("category", "label")},
             all_features=True,
-            numbered=not heading.named,
+            numbered=not schema.named,
         )
         labels = labels.renamed(labels.values)
     parts: list[Part] = []
@@ -180,4 +180,4 @@ def _table(
             words = {features: last.words[0]} if last.words else {}
             parts.append(LabelledPart(block, lines, words, labels=last.column(0)))
         yield Progress(start, len(X), f"Reading {source}")
-    return Table(source, heading, parts, unit="row")
+    return Table(source, schema, parts, unit="row")

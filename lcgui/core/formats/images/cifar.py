@@ -18,7 +18,7 @@ from lcgui.core.formats.images import cifar_batches
 from lcgui.core.formats.images.cifar_batches import PIXELS, SIDE, Batch, Labels
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.class_names import classes_of
-from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.table import Table
 
 _CLASSES = (
     "airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck",

@@ -129,8 +129,8 @@ def read(source: Source, request: ReadRequest) -> Task[Pictures]:
     codes = np.delete(codes, list(broken))
     whole = (file for row, file in enumerate(files) if row not in broken)
     names = tuple(listing.relative(whole, top))
-    recorded = {"label": found.column, "brightness": (0, 2**bits - 1) if bits else None}
-    return Pictures(images, codes, classes, names, tuple(notes), recorded)
+    layout_fields = {"label": found.column, "brightness": (0, 2**bits - 1) if bits else None}
+    return Pictures(images, codes, classes, names, tuple(notes), layout_fields)
 
 
 def recognises(source: Source) -> bool:

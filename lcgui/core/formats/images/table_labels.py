@@ -18,9 +18,9 @@ from lcgui.core.formats.images.set_names import Role
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing import roles
-from lcgui.core.formats.tables.class_names import tidy_labels
-from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.class_names import clean_labels
 from lcgui.core.formats.tables.reading import delimited, workbook
+from lcgui.core.formats.tables.table import Table
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".csv.gz", ".csv.zip")
 _says_labels = re.compile(r"label|truth|annotation", re.IGNORECASE).search
@@ -38,7 +38,7 @@ def _keys(name: float | str) -> list[tuple[str, float | str]]:
         return [("", name)]
     *above, last = name.lower().replace("\\", "/").rsplit("/", 2)
     stem = last.rpartition(".")[0] if is_picture(last) else last
-    meant = cells.meaning(stem)
+    meant = cells.parse(stem)
     key = meant if meant == meant else stem  # "nan" is a name here
     return [(above[-1], key), ("", key)] if above else [("", key)]
 
@@ -102,23 +102,23 @@ def _listed(
     table = yield from reader.read(source, ReadRequest(options=replace(options, label=None)))
     if _PREDICTED in table.names:
         return None
-    yield from table.measure()
+    yield from table.compute_min_max()
     best, found = (0, False, False), None
     for column in range(table.width):
         values = yield from table.values(column)
         places = np.array([*map(index.find, values.values), -1])[values.codes]
         matched = len(np.unique(places[places >= 0]))
         # Numbers match numbered pictures by chance, so something must say that they are ids.
-        wordy, named = column in table.wordy, bool(_says_ids(table.names[column]))
+        wordy, named = column in table.text_columns, bool(_says_ids(table.names[column]))
         meant = wordy or named or _says_labels(path.name) or set_names.mentioned(path.name)
         if (
             meant
             and (matched, wordy, named) > best
             and 2 * matched >= (min(count, table.rows) or 1)
         ):
-            first = index.find(table.names[column]) if table.heading.named else -1
+            first = index.find(table.names[column]) if table.schema.named else -1
             best, found = (matched, wordy, named), Listed(path, table, column, places, count, first)
-        if matched == count and column in table.wordy:
+        if matched == count and column in table.text_columns:
             break
     return found
 
@@ -143,7 +143,7 @@ def find(
 def _one_hot(found: Listed) -> list[Label] | None:
     """Each row's class, where every class has a column of zeros and ones."""
     table, others = found.table, found.others
-    if len(others) < 2 or table.wordy & set(others):
+    if len(others) < 2 or table.text_columns & set(others):
         return None
     marks = np.column_stack([table.numbers(column) for column in others])
     if not (np.isin(marks, (0, 1)).all() and (marks.sum(1) == 1).all()):
@@ -161,18 +161,18 @@ def labels(found: Listed, options: ReadOptions) -> Task[tuple[list[Label], str |
         if options.label or len(found.others) > 1:
             plan = yield from roles.choose(table, replace(options, drop=(table.names[found.ids],)))
             if plan.label is None:  # as a plain error, since pictures have no columns to preview
-                raise LcguiError(str(plan.unsure))
+                raise LcguiError(str(plan.label_error))
             column = plan.label
-        values, _ = tidy_labels((yield from table.values(column)))
+        values, _ = clean_labels((yield from table.values(column)))
         rows = [None if code < 0 else values.values[code] for code in values.codes.tolist()]
         name = table.names[column]
         if found.first >= 0:
-            given[found.first], name = cells.meaning(name), None
+            given[found.first], name = cells.parse(name), None
     for row, (place, label) in enumerate(zip(found.places.tolist(), rows, strict=True)):
         if place >= 0 and label is not None:
             if given[place] not in (None, label):
                 raise LcguiError(
-                    f"{table.place(row, found.ids)}: this picture has a second class. Each "
+                    f"{table.location(row, found.ids)}: this picture has a second class. Each "
                     "picture must have one."
                 )
             given[place] = label

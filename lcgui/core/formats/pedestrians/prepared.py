@@ -18,8 +18,8 @@ from lcgui.core.formats.pedestrians.file_names import (
     stem,
 )
 from lcgui.core.formats.source import Source
-from lcgui.core.formats.tables.parsed import Table
 from lcgui.core.formats.tables.reading import delimited
+from lcgui.core.formats.tables.table import Table
 
 FEATURES = 2330
 
@@ -45,10 +45,10 @@ def _fits(table: Table) -> bool:
     name = stem(table.source)
     # Other people call a file test_data.csv too, and put its label anywhere.
     named = name in FILES and (name != TEST or "." not in table.source)
-    if table.heading.names is not None or not (named or table.width == FEATURES + 1):
+    if table.schema.names is not None or not (named or table.width == FEATURES + 1):
         return False
-    numeric = len(table.wordy) * 20 < table.width or all(
-        np.isnan(table.numbers(at)).mean() < 0.5 for at in table.wordy
+    numeric = len(table.text_columns) * 20 < table.width or all(
+        np.isnan(table.numbers(at)).mean() < 0.5 for at in table.text_columns
     )
     return numeric and bool(np.isin(table.numbers(0), (-1, 0, 1)).mean() > 0.5)
 

@@ -17,11 +17,11 @@ from lcgui.core.formats import folders, unpack
 from lcgui.core.formats.pedestrians.file_names import child
 from lcgui.core.formats.source import encoding_of, unreadable
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.heading import Declared, Heading
-from lcgui.core.formats.tables.parsed import Table
 from lcgui.core.formats.tables.parts import Part
 from lcgui.core.formats.tables.reading import delimited
 from lcgui.core.formats.tables.reading.dialect import SPACES, Dialect
+from lcgui.core.formats.tables.schema import DeclaredColumn, TableSchema
+from lcgui.core.formats.tables.table import Table
 
 _CLASSES = {"pos": 1, "neg": 0}
 _NUMBER_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*[-+.\d][-+.,\deE]*\s")
@@ -108,7 +108,7 @@ def _checked(found: list[Sample]) -> Part:
     rows = []
     for path, label in found:
         texts = [value.decode() for value in _values(path)]
-        row = [cells.meaning(text.replace(",", ".")) for text in texts]
+        row = [cells.parse(text.replace(",", ".")) for text in texts]
         for text, value in zip(texts, row, strict=True):
             if isinstance(value, str) or np.isinf(value):
                 lines = _text(path).decode().splitlines()
@@ -124,12 +124,12 @@ def read_table(folder: Path) -> Task[Table]:
     for _, some in batches(found, usual_length(found)):
         parts += some
         yield Progress(int(parts[-1].lines[-1]), len(found), f"Reading {folder.name}")
-    return declare(Table(folder.name, Heading(), parts, "sample"))
+    return declare(Table(folder.name, TableSchema(), parts, "sample"))
 
 
 def declare(table: Table) -> Table:
     """Mark a table as the study's: its label is first, and all else is a feature."""
-    table.heading.declared = {0: Declared(role="label")}
-    table.heading.all_features = True
-    table.heading.recorded["kind"] = "study"
+    table.schema.declared = {0: DeclaredColumn(role="label")}
+    table.schema.all_features = True
+    table.schema.layout_fields["kind"] = "study"
     return table

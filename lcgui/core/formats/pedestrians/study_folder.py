@@ -8,7 +8,7 @@ from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.pedestrians import prepared, sample_files
 from lcgui.core.formats.pedestrians.file_names import FIRST_HALF, SECOND_HALF, TRAIN, child, root
 from lcgui.core.formats.source import Source
-from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.table import Table
 
 
 def _training(folder: Path) -> list[Path]:
@@ -46,7 +46,7 @@ def read(source: Source, request: ReadRequest) -> Task[Table]:
             f"{first.source} has {first.width - 1:,} features, "
             f"but {last.source} has {last.width - 1:,}."
         )
-    return Table(f"{first.source} and {last.source}", first.heading, first.parts + last.parts)
+    return Table(f"{first.source} and {last.source}", first.schema, first.parts + last.parts)
 
 
 FORMAT = Format("the pedestrian study's folder", recognises, read, test_set)

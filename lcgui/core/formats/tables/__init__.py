@@ -1,1 +1,5 @@
-"""Tables go one way: `reading` gives a `Table`, `choosing` a `Plan`, and `encoding` a data set."""
+"""Reading tables in three steps.
+
+`reading` gives a `Table`, `choosing` gives a `Plan` for its columns, and `encoding` gives a
+`Dataset`.
+"""

@@ -1,4 +1,4 @@
-"""What the text of one cell means: a number, a missing value or a word."""
+"""Parsing the text of one cell as a number, a missing value or a word (any other text)."""
 
 import math
 import re
@@ -11,10 +11,10 @@ from typing import Literal
 
 import numpy as np
 
-Decimal = Literal[".", ",", "unknown", "both"]
-"""A table's decimal mark, which settles what "1,234" and "1.234" mean.
+DecimalMark = Literal[".", ",", "unknown", "both"]
+"""A table's decimal mark, which decides what "1,234" and "1.234" mean.
 
-If it is unknown, the first stays text. If the table uses both, so does the second.
+If it is "unknown", "1,234" stays text. If it is "both", both of them stay text.
 """
 COMMA_MARKS = (",", "both")
 
@@ -29,23 +29,23 @@ _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _COMMA = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
 _GROUPED_BY_COMMAS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _GROUPED_BY_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
-_GROUPED_BY_GAPS = re.compile(r"[+-]?\d{1,3}([ '’]\d{3})+([.,]\d+)?")
-_DRESSED = re.compile(r"([+-]?)[$€£¥]? ?([+-]?[\d.][\d.,'’ ]*+(?:[eE][+-]?\d+)?) ?[%$€£¥]?")
+_GROUPED_BY_SPACES = re.compile(r"[+-]?\d{1,3}([ '’]\d{3})+([.,]\d+)?")
+_WITH_SYMBOL = re.compile(r"([+-]?)[$€£¥]? ?([+-]?[\d.][\d.,'’ ]*+(?:[eE][+-]?\d+)?) ?[%$€£¥]?")
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _WITH_UNIT = re.compile(r"[+-]?[\d.,]*\d ?([^\d\s.,:_-]\D{0,9})")
 _INVISIBLE = "\0\ufeff\u200b\x1a"
 
 
 def clean(cell: str) -> str:
-    """A cell's text without padding or enclosing quotes, and with accents in one form."""
+    """Strip a cell of padding and enclosing quotes, and normalise its accents."""
     text = cell.strip().strip(_INVISIBLE)
     if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
         text = text[1:-1].strip()
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
-def meaning(cell: str, decimal: Decimal = ".") -> float | str:
-    """The cell's number, NaN if it is missing, or else its text."""
+def parse(cell: str, decimal: DecimalMark = ".") -> float | str:
+    """Return the cell's number, NaN if it is missing, or else its text."""
     text = clean(cell)
     if text in MISSING:
         return math.nan
@@ -53,10 +53,10 @@ def meaning(cell: str, decimal: Decimal = ".") -> float | str:
         return text
     if decimal not in COMMA_MARKS and _PLAIN.fullmatch(text):
         return float(text)
-    dressed = _DRESSED.fullmatch(unicodedata.normalize("NFKC", text).replace("−", "-"))
-    if dressed is None:
+    match = _WITH_SYMBOL.fullmatch(unicodedata.normalize("NFKC", text).replace("−", "-"))
+    if match is None:
         return text
-    digits = "".join(dressed.groups()).rstrip()
+    digits = "".join(match.groups()).rstrip()
     if is_ambiguous(digits) and (decimal == "both" or (decimal == "unknown" and "," in digits)):
         return text
     digits = _plain_digits(digits, decimal)
@@ -64,7 +64,7 @@ def meaning(cell: str, decimal: Decimal = ".") -> float | str:
 
 
 def are_words(texts: Sequence[str]) -> bool:
-    """Whether a glance shows that each text is its own `meaning`, as names and times are."""
+    """Check quickly whether `parse` would return every text unchanged, as for names and times."""
     if not texts or not all(texts) or not MISSING.isdisjoint(texts):
         return False
     firsts = "".join(set(map(itemgetter(0), texts)))
@@ -75,8 +75,8 @@ def are_words(texts: Sequence[str]) -> bool:
     return not padded and unicodedata.is_normalized("NFC", "\n".join(texts))
 
 
-def _plain_digits(text: str, decimal: Decimal) -> str:
-    if _GROUPED_BY_GAPS.fullmatch(text):
+def _plain_digits(text: str, decimal: DecimalMark) -> str:
+    if _GROUPED_BY_SPACES.fullmatch(text):
         return re.sub("[ '’]", "", text).replace(",", ".")
     if _GROUPED_BY_POINTS.fullmatch(text) and (decimal == "," or "," in text):
         return text.replace(".", "").replace(",", ".")
@@ -97,23 +97,25 @@ def share_a_unit(words: list[str]) -> bool:
 
 
 def is_word(cell: str) -> bool:
-    return isinstance(meaning(cell), str)
+    return isinstance(parse(cell), str)
 
 
 def is_number(cell: str) -> bool:
-    value = meaning(cell)
+    value = parse(cell)
     return isinstance(value, float) and not math.isnan(value)
 
 
-def marks_a_gap(word: str) -> bool:
-    """Whether a word such as "none" or "-", a fair category elsewhere, is missing among numbers."""
+def means_missing(word: str) -> bool:
+    """Whether a word such as "none" or "-" means a missing value in a column of numbers."""
     return word == "." or word.casefold().rstrip(".") in _MISSING_AMONG_NUMBERS
 
 
-def decimal_mark(cells: Sequence[str], separator: str = "", after_commas: bool = False) -> Decimal:
-    """The decimal mark that these cells give away, else the usual one for their separator.
+def decimal_mark(
+    cells: Sequence[str], separator: str = "", after_commas: bool = False
+) -> DecimalMark:
+    """Infer the decimal mark from these cells, or else from their separator.
 
-    `after_commas` says that they are to match a training file with decimal commas.
+    `after_commas` says that they must match a training file with decimal commas.
     """
     plain = not after_commas and "," not in "".join(cells)
     if plain and any("." in cell and is_number(cell) for cell in cells):
@@ -140,30 +142,30 @@ def decimal_mark(cells: Sequence[str], separator: str = "", after_commas: bool =
 
 
 def name_key(name: str) -> str:
-    """What "Petal length" and "petal_length" share."""
+    """Normalise a name, so that "Petal length" and "petal_length" are equal."""
     return re.sub(r"[\s_.-]+", "", name.casefold()) or name
 
 
-def shown(value: float | str) -> str:
-    """A cell's meaning as text, with whole numbers written without a point."""
+def to_text(value: float | str) -> str:
+    """Format a parsed cell as text. Whole numbers get no decimal point."""
     if isinstance(value, str):
         return value
     return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
 
 
-def all_shown(numbers: np.ndarray) -> list[str]:
-    """Each number as it is `shown`, and nothing for NaN."""
+def numbers_to_text(numbers: np.ndarray) -> list[str]:
+    """Format each number as `to_text` does. NaN becomes an empty string."""
     numbers = numbers.astype(np.float64, copy=False)
     if ((numbers == np.trunc(numbers)) & (np.abs(numbers) < 1e16)).all():
         return list(map(str, numbers.astype(np.int64).tolist()))
-    return ["" if math.isnan(x) else shown(x) for x in numbers.tolist()]
+    return ["" if math.isnan(x) else to_text(x) for x in numbers.tolist()]
 
 
 def quoted(text: str) -> str:
-    """Users' text inside a message, cut short if it is long."""
+    """Put the user's text in quotes for a message, and shorten it if it is long."""
     return f'"{text}"' if len(text) <= 40 else f'"{text[:37]}..."'
 
 
-def listed(names: list[str], most: int = 6) -> str:
+def quoted_list(names: list[str], most: int = 6) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(quoted(name) for name in names[:most]) + more

@@ -1,4 +1,4 @@
-"""How labels become classes, and classes become cells again."""
+"""Converting labels to classes, and classes back to cells."""
 
 from collections.abc import Sequence
 from urllib.parse import quote, unquote
@@ -7,17 +7,17 @@ import numpy as np
 
 from lcgui.core.base.words import spelling
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.parts import Coded
+from lcgui.core.formats.tables.parts import Factorized
 
 
 def classes_of(values: Sequence[float | str]) -> tuple[list, np.ndarray]:
-    """The sorted classes of some labels, and the code of each label.
+    """Return the sorted classes of some labels, and the code of each label.
 
-    Classes are ints where every label is a whole number, else floats, else text.
+    The classes are ints if every label is a whole number, else floats, else text.
     """
     labels: list
     if any(isinstance(value, str) for value in values):
-        labels = [cells.shown(x if isinstance(x, str) else float(x)) for x in values]
+        labels = [cells.to_text(x if isinstance(x, str) else float(x)) for x in values]
     elif all(float(value).is_integer() and abs(float(value)) < 2**63 for value in values):
         labels = [int(value) for value in values]
     else:
@@ -27,8 +27,11 @@ def classes_of(values: Sequence[float | str]) -> tuple[list, np.ndarray]:
     return classes, np.array([index[label] for label in labels], np.int32)
 
 
-def one_spelling(column: Coded) -> tuple[Coded, list[str]]:
-    """Give words that differ only in letter case their commonest spelling. Lists those changed."""
+def merge_spellings(column: Factorized) -> tuple[Factorized, list[str]]:
+    """Give words that differ only in letter case their commonest spelling.
+
+    Also returns the spellings that were changed.
+    """
     keys = [spelling(x) if isinstance(x, str) else x for x in column.values]
     if len(set(keys)) == len(keys):
         return column, []
@@ -40,30 +43,30 @@ def one_spelling(column: Coded) -> tuple[Coded, list[str]]:
     return column.renamed(values) if changed else column, changed
 
 
-def tidy_labels(column: Coded) -> tuple[Coded, list[str]]:
-    """A label column as its author meant it, and the spellings that were merged."""
+def clean_labels(column: Factorized) -> tuple[Factorized, list[str]]:
+    """Remove text marks and final full stops from labels, and merge their spellings.
+
+    Also returns the spellings that were merged.
+    """
     values = column.values
     if all(isinstance(value, str) and value.startswith("'") for value in values):
         return column.renamed([unquote(value[1:]) for value in values]), []
     if all(isinstance(value, str) and value.endswith(".") and value[:-1] for value in values):
         column = column.renamed([value[:-1] for value in values])  # C4.5 ends each row so
-    return one_spelling(column)
+    return merge_spellings(column)
 
 
 def label_cells(names: Sequence[str]) -> list[str]:
-    """Cells that read back as exactly these class names, and that no spreadsheet runs.
+    """Return cells that read back as exactly these class names, and never as formulas.
 
-    If any name would be misread, all get a spreadsheet's mark for text, a leading apostrophe.
+    If any name would be misread, all get a leading apostrophe, which marks text in a spreadsheet.
     """
     if all(
-        name.isascii() and name.isdigit() and name == cells.shown(float(name)) for name in names
+        name.isascii() and name.isdigit() and name == cells.to_text(float(name)) for name in names
     ):
         return list(names)
     plain = all(
-        name[:1].isalpha()
-        and name.isprintable()
-        and name[-1] != "."
-        and cells.meaning(name) == name
+        name[:1].isalpha() and name.isprintable() and name[-1] != "." and cells.parse(name) == name
         for name in names
     )
     if plain and len(set(map(spelling, names))) == len(names):

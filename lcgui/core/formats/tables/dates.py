@@ -18,27 +18,27 @@ _MONTHS = {
     )
     for short in (name, name[:3], name[:4])
 }
-_CLOCK = re.compile(
+_TIME = re.compile(
     r"(?:^|,? +|T)(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([AaPp][Mm])? ?(Z|UTC|GMT|[+-]\d\d:?\d*)?$"
 )
 _YEAR_FIRST = re.compile(r"([12]\d{3})([-/.])(\d\d?)\2(\d\d?)|((?:19|20)\d\d)[-/](\d\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2([12]\d{3}|\d\d)")
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DAY, _MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?", r"(?P<month>[a-z]{3,9})\.?"
-_WRITTEN = [
+_WITH_MONTH_NAME = [
     re.compile(rf"{_WEEKDAY}{_DAY}[- /]{_MONTH},?[- /](?P<year>\d{{4}}|\d\d)"),
     re.compile(rf"{_WEEKDAY}{_MONTH}[- /]{_DAY},?[- /](?P<year>\d{{4}}|\d\d)"),
     re.compile(rf"{_MONTH}[- ](?P<year>\d{{4}})"),
 ]
-_ZEROED = bytes.maketrans(b"123456789", b"0" * 9)
-_STAMP = re.compile(rb"(0000-00-00[ T]00:00(:00(\.0{1,6})?)?)Z?\n")
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+_TIMESTAMP = re.compile(rb"(0000-00-00[ T]00:00(:00(\.0{1,6})?)?)Z?\n")
 
 
 def all_days(texts: list[str], day_first: bool) -> np.ndarray:
-    """The `days` of each. Time stamps that are all of one form are read at once."""
+    """Convert each text as `days` does. Timestamps that all have one form are converted at once."""
     joined = "\n".join([*texts, ""]).encode(errors="replace")
-    forms = joined.translate(_ZEROED)
-    if (form := _STAMP.match(forms)) and forms == form[0] * len(texts):
+    forms = joined.translate(_DIGITS_TO_ZERO)
+    if (form := _TIMESTAMP.match(forms)) and forms == form[0] * len(texts):
         stamps = np.frombuffer(joined, f"S{form.end()}").astype(f"S{form.end(1)}")
         with suppress(ValueError):  # a 13th month, say
             moments = stamps.astype("datetime64[us]")
@@ -50,7 +50,10 @@ def all_days(texts: list[str], day_first: bool) -> np.ndarray:
 
 
 def days(text: str, day_first: bool) -> float:
-    """NaN if the text is no date or time. A time alone is its share of a day."""
+    """Convert a date or time to days since 1970, or to NaN if it is neither.
+
+    A time with no date becomes a fraction of a day.
+    """
     colon = text.find(":")
     if colon < 0:
         return _day(text, day_first)
@@ -60,14 +63,14 @@ def days(text: str, day_first: bool) -> float:
             return since.days + since.seconds / 86_400
         except (ValueError, TypeError):
             pass
-    if colon > 40 or (clock := _CLOCK.search(text, max(colon - 5, 0))) is None:
+    if colon > 40 or (clock := _TIME.search(text, max(colon - 5, 0))) is None:
         return math.nan
     day = _day(text[: clock.start()], day_first) if clock.start() else 0
-    return day + _share_of_day(*clock.groups())
+    return day + _fraction_of_day(*clock.groups())
 
 
-def shown(number: float) -> str:
-    """The inverse of `days`, to the minute."""
+def to_text(number: float) -> str:
+    """Format days since 1970 as a date or time, to the minute."""
     moment = _EPOCH + timedelta(seconds=round(number * 86_400))
     if 0 <= number < 1:
         return f"{moment:%H:%M}"
@@ -84,7 +87,9 @@ def _day(text: str, day_first: bool) -> float:
             return math.nan
         if not day_first:
             day, month = month, day
-    elif match := next(filter(None, (form.fullmatch(text.lower()) for form in _WRITTEN)), None):
+    elif match := next(
+        filter(None, (form.fullmatch(text.lower()) for form in _WITH_MONTH_NAME)), None
+    ):
         day, year = match.groupdict().get("day", "1"), match["year"]
         month = str(_MONTHS.get(match["month"], 0))
     else:
@@ -97,8 +102,8 @@ def _day(text: str, day_first: bool) -> float:
 
 
 @lru_cache(maxsize=1 << 11)
-def _share_of_day(hour: str, rest: str, half: str | None, zone: str | None) -> float:
-    hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
+def _fraction_of_day(hour: str, rest: str, am_pm: str | None, zone: str | None) -> float:
+    hours = int(hour) % 12 + 12 * (am_pm.lower() == "pm") if am_pm else int(hour)
     try:
         clock = time.fromisoformat(f"{hours:02}{rest}{'' if not zone or zone.isalpha() else zone}")
     except ValueError:

@@ -1,4 +1,4 @@
-"""Parts of a table that keep a file's matrix as it is, so that only `X` is a copy of it."""
+"""Table parts that wrap a file's matrix without copying it."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +10,10 @@ from lcgui.core.formats.tables.parts import Part
 
 @dataclass
 class LabelledPart(Part):
-    """`numbers` has the features alone, of any type of number. The labels are the last column."""
+    """A part whose last column, the labels, is stored apart from the features.
+
+    `numbers` holds only the features, and may have any numeric type.
+    """
 
     labels: np.ndarray = field(kw_only=True)
 
@@ -29,12 +32,12 @@ class LabelledPart(Part):
         block[:, columns == self.width - 1] = self.labels[rows, None]
         return block
 
-    def extent(self) -> tuple[np.ndarray, np.ndarray]:
-        low, high = map(np.append, super().extent(), self._of_labels().extent())
+    def min_max(self) -> tuple[np.ndarray, np.ndarray]:
+        low, high = map(np.append, super().min_max(), self._of_labels().min_max())
         return low.astype(np.float64), high.astype(np.float64)
 
-    def gaps(self) -> np.ndarray:
-        return np.append(super().gaps(), self._of_labels().gaps())
+    def count_non_numbers(self) -> np.ndarray:
+        return np.append(super().count_non_numbers(), self._of_labels().count_non_numbers())
 
     def copy(self, first: int, rows: np.ndarray | None, out: np.ndarray) -> int:
         if first + out.shape[1] < self.width:
@@ -45,7 +48,7 @@ class LabelledPart(Part):
 @dataclass
 class SparsePart(Part):
     numbers: Any
-    """A SciPy matrix in compressed rows."""
+    """A SciPy sparse matrix in CSR format."""
 
     def column(self, at: int) -> np.ndarray:
         return self.numbers[:, at : at + 1].toarray()[:, 0]
@@ -56,7 +59,7 @@ class SparsePart(Part):
             return matrix[:, columns].toarray()
         return matrix.toarray().take(columns, axis=1)
 
-    def extent(self) -> tuple[np.ndarray, np.ndarray]:
+    def min_max(self) -> tuple[np.ndarray, np.ndarray]:
         columns, values = self.numbers.indices, self.numbers.data
         full = np.bincount(columns, minlength=self.width) == len(self.lines)
         low, high = np.where(full, np.nan, 0), np.where(full, np.nan, 0)
@@ -64,7 +67,7 @@ class SparsePart(Part):
         np.fmax.at(high, columns, values)
         return low, high
 
-    def gaps(self) -> np.ndarray:
+    def count_non_numbers(self) -> np.ndarray:
         return np.bincount(self.numbers.indices[np.isnan(self.numbers.data)], minlength=self.width)
 
     def copy(self, first: int, rows: np.ndarray | None, out: np.ndarray) -> int:

@@ -1,4 +1,4 @@
-"""Some rows of a table, with their cells told into numbers and words."""
+"""A block of a table's rows, with the cells parsed into numbers and words."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -9,22 +9,25 @@ from itertools import compress
 import numpy as np
 
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.cells import Decimal
+from lcgui.core.formats.tables.cells import DecimalMark
 
 
-class Unsettled(str):
-    """The cell NA. It stays a word until `Table.settle_na`, since it may be a name."""
+class UnresolvedNA(str):
+    """The cell NA, which may be a name or a missing value. `Table.resolve_na` decides."""
 
 
 @dataclass(frozen=True)
-class Coded:
-    """A column as its distinct values, and each row's index into them, or -1 for none."""
+class Factorized:
+    """A column as its distinct values and each row's index into them, as in `pandas.factorize`.
+
+    The index -1 means that the row has no value.
+    """
 
     codes: np.ndarray
     values: list
 
     @classmethod
-    def of(cls, items: Sequence) -> "Coded":
+    def of(cls, items: Sequence) -> "Factorized":
         index = {item: code for code, item in enumerate(dict.fromkeys(items))}
         return cls(np.fromiter(map(index.__getitem__, items), np.int32, len(items)), list(index))
 
@@ -32,16 +35,19 @@ class Coded:
     def counts(self) -> np.ndarray:
         return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
 
-    def renamed(self, values: Sequence) -> "Coded":
-        """With new values for the old. Equal ones merge, and None stands for no value."""
+    def renamed(self, values: Sequence) -> "Factorized":
+        """Return a copy with these values in place of the old.
+
+        Equal values are merged, and None means no value.
+        """
         index: dict = {}
         codes = [-1 if new is None else index.setdefault(new, len(index)) for new in values]
         if len(index) == len(self.values):
-            return Coded(self.codes.astype(np.int32, copy=False), list(index))
-        return Coded(np.array([*codes, -1], np.int32).take(self.codes), list(index))
+            return Factorized(self.codes.astype(np.int32, copy=False), list(index))
+        return Factorized(np.array([*codes, -1], np.int32).take(self.codes), list(index))
 
-    def stripped(self) -> "Coded":
-        """Of text: without the spaces around it, and with no value where nothing is left."""
+    def stripped(self) -> "Factorized":
+        """Return a copy with the spaces around each text removed. Empty text becomes no value."""
         texts = list(map(str.strip, self.values))
         return (
             self
@@ -49,26 +55,29 @@ class Coded:
             else self.renamed([x or None for x in texts])
         )
 
-    def of_rows(self, rows: slice) -> "Coded":
-        """With only the values that these rows have, in the same order."""
+    def of_rows(self, rows: slice) -> "Factorized":
+        """Return these rows, keeping only the values that they use, in the same order."""
         codes = self.codes[rows]
         present = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:])
         if len(present) == len(self.values):
-            return Coded(codes.astype(np.int32, copy=False), self.values)
+            return Factorized(codes.astype(np.int32, copy=False), self.values)
         places = np.full(len(self.values) + 1, -1, np.int32)
         places[present] = np.arange(len(present))
-        return Coded(places.take(codes), [self.values[code] for code in present.tolist()])
+        return Factorized(places.take(codes), [self.values[code] for code in present.tolist()])
 
 
 @dataclass
 class Part:
-    """Some rows. A table is never joined into one array, which would double its memory."""
+    """A block of a table's rows.
+
+    The parts of a table are never joined into one array, which would double its memory.
+    """
 
     numbers: np.ndarray
-    """(rows, columns) floats: NaN where a cell is missing or is a word."""
+    """A (rows, columns) array of floats, with NaN where a cell is missing or is a word."""
     lines: np.ndarray
-    """(rows,) where each row is in the file."""
-    words: dict[int, Coded] = field(default_factory=dict)
+    """The line number of each row in the file."""
+    words: dict[int, Factorized] = field(default_factory=dict)
 
     @property
     def width(self) -> int:
@@ -82,24 +91,27 @@ class Part:
             return self.numbers[np.ix_(rows, columns)]
         return self.numbers[rows].take(columns, axis=1)
 
-    def extent(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each column's least and greatest number, or NaN if it has none."""
+    def min_max(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return each column's minimum and maximum, or NaN if it has no number."""
         block = self.numbers
         if self.width < 32:  # NumPy reduces short rows slowly
             block = np.asfortranarray(block)
         return np.fmin.reduce(block), np.fmax.reduce(block)
 
-    def gaps(self) -> np.ndarray:
-        """For each column, how many cells are not numbers."""
+    def count_non_numbers(self) -> np.ndarray:
+        """Count the cells of each column that are missing or are words."""
         return np.isnan(self.numbers).sum(axis=0)
 
     def copy(self, first: int, rows: np.ndarray | None, out: np.ndarray) -> int:
-        """Fill `out` with some rows, or all, of the columns from `first` on. Counts the gaps."""
+        """Copy the columns from `first` on into `out`, and return the number of NaNs.
+
+        `rows` selects the rows, and None means all of them.
+        """
         block = self.numbers[:, first : first + out.shape[1]]
         out[:] = block = block if rows is None else block[rows]
         return int(np.count_nonzero(np.isnan(out if out.flags.c_contiguous else block)))
 
-    def put(self, column: int, texts: Coded, decimal: Decimal) -> None:
+    def put(self, column: int, texts: Factorized, decimal: DecimalMark) -> None:
         """Fill a column from its cells' text."""
         if cells.are_words(texts.values):
             self.numbers[:, column] = math.nan
@@ -109,18 +121,18 @@ class Part:
         names: list[str | None] = [None] * len(numbers)
         for at in others:
             text = texts.values[at]
-            if isinstance(value := cells.meaning(text, decimal), str):
+            if isinstance(value := cells.parse(text, decimal), str):
                 names[at] = value
             elif "NA" in text and cells.clean(text) == "NA":
-                names[at] = Unsettled("NA")
+                names[at] = UnresolvedNA("NA")
             else:
                 numbers[at] = value
         self.numbers[:, column] = np.append(numbers, math.nan).take(texts.codes)
         if any(names):
             self.words[column] = texts.renamed(names)
 
-    def put_words(self, column: int, words: Coded) -> None:
-        """Fill a column with cells that are names, whatever they look like. None is missing."""
+    def put_words(self, column: int, words: Factorized) -> None:
+        """Fill a column with words, without parsing them. None is missing."""
         self.numbers[:, column] = math.nan
         if None in words.values:
             words = words.renamed(words.values)
@@ -128,12 +140,12 @@ class Part:
             self.words[column] = words
 
     def texts(self, column: int) -> list[str]:
-        """A column's cells, for people."""
+        """Return a column's cells as text."""
         numbers = self.column(column)
         if (words := self.words.get(column)) is None:
-            return cells.all_shown(numbers)
+            return cells.numbers_to_text(numbers)
         texts = np.array([*words.values, ""], object)[words.codes]
-        texts[words.codes < 0] = cells.all_shown(numbers[words.codes < 0])
+        texts[words.codes < 0] = cells.numbers_to_text(numbers[words.codes < 0])
         return texts.tolist()
 
     def with_empty_rows(self, lines: np.ndarray) -> "Part":
@@ -141,7 +153,10 @@ class Part:
         return Part(
             np.insert(self.numbers, places, np.nan, axis=0),
             np.insert(self.lines, places, lines),
-            {at: Coded(np.insert(x.codes, places, -1), x.values) for at, x in self.words.items()},
+            {
+                at: Factorized(np.insert(x.codes, places, -1), x.values)
+                for at, x in self.words.items()
+            },
         )
 
     @classmethod
@@ -149,28 +164,31 @@ class Part:
         cls,
         flat: Sequence[str],
         lines: Sequence[int],
-        decimal: Decimal,
-        as_written: Sequence[int] = (),
+        decimal: DecimalMark,
+        verbatim_columns: Sequence[int] = (),
     ) -> "Part":
-        """From the text of the cells, row after row."""
+        """Build a part from the text of its cells, given row after row."""
         width = len(flat) // len(lines)
-        mixed = as_written or _all_numbers(flat[:width], decimal) is None
+        mixed = verbatim_columns or _all_numbers(flat[:width], decimal) is None
         if not mixed and (numbers := _all_numbers(flat, decimal)) is not None:
             return cls(numbers.reshape(-1, width), np.array(lines))
         part = cls(np.empty((len(lines), width), order="F"), np.array(lines))
         for column in range(width):
             texts = flat[column::width]
-            if column in as_written:
-                part.put_words(column, Coded.of(texts).stripped())
+            if column in verbatim_columns:
+                part.put_words(column, Factorized.of(texts).stripped())
             elif (numbers := _all_numbers(texts, decimal)) is None:
-                part.put(column, Coded.of(texts), decimal)
+                part.put(column, Factorized.of(texts), decimal)
             else:
                 part.numbers[:, column] = numbers
         return part
 
 
-def _plain_numbers(texts: list[str], decimal: Decimal) -> tuple[np.ndarray, Iterable[int]]:
-    """The numbers that can be read at once, and the places of the other texts, which get NaN."""
+def _plain_numbers(texts: list[str], decimal: DecimalMark) -> tuple[np.ndarray, Iterable[int]]:
+    """Convert the plain numbers in one pass.
+
+    Returns the numbers, with NaN for each other text, and the indices of those other texts.
+    """
     numbers = np.full(len(texts), math.nan)
     likely = np.array([text[-1:].isdigit() for text in texts], bool)
     if (found := _all_numbers(list(compress(texts, likely.tolist())), decimal)) is None:
@@ -179,7 +197,7 @@ def _plain_numbers(texts: list[str], decimal: Decimal) -> tuple[np.ndarray, Iter
     return numbers, np.flatnonzero(~likely).tolist()
 
 
-def _all_numbers(texts: Sequence[str], decimal: Decimal) -> np.ndarray | None:
+def _all_numbers(texts: Sequence[str], decimal: DecimalMark) -> np.ndarray | None:
     try:
         numbers = np.fromiter(map(float, texts), np.float64, len(texts))
     except ValueError:

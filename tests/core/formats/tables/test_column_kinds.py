@@ -195,7 +195,7 @@ def test_words_that_differ_only_in_their_last_letter_stay_apart(saved, length):
 
 
 def test_a_word_that_recurs_far_apart_is_one_class(saved, monkeypatch):
-    monkeypatch.setattr("lcgui.core.formats.tables.parsed._PART_CELLS", 7)
+    monkeypatch.setattr("lcgui.core.formats.tables.table._PART_CELLS", 7)
     labels = [f"kind {at * at % 23}" for at in range(120)]
     assert load_dataset(saved(label=labels), "label").y.tolist() == labels
 

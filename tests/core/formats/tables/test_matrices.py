@@ -9,7 +9,12 @@ from lcgui.core.formats.tables.parts import Part
 
 
 def answers(part, rows, columns):
-    found = [*part.extent(), part.gaps(), part.block(rows, columns), *map(part.column, columns)]
+    found = [
+        *part.min_max(),
+        part.count_non_numbers(),
+        part.block(rows, columns),
+        *map(part.column, columns),
+    ]
     for first, last, wanted in [(0, part.width, None), (1, part.width - 1, rows)]:
         out = np.full((len(part.lines if wanted is None else wanted), last - first), 7.0)
         found += [part.copy(first, wanted, out), out]

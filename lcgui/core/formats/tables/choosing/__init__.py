@@ -1,1 +1,1 @@
-"""From a `Table` to a `Plan`: the label, and the role of every other column."""
+"""Choosing a table's label and the role of every other column. The result is a `Plan`."""

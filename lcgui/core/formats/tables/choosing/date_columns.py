@@ -10,8 +10,8 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.choices import Dates
 from lcgui.core.formats.tables import cells, dates
-from lcgui.core.formats.tables.parsed import Table
-from lcgui.core.formats.tables.parts import Coded
+from lcgui.core.formats.tables.parts import Factorized
+from lcgui.core.formats.tables.table import Table
 
 _DIGIT = re.compile(r"\d[-/.: ]|[- ]\d")
 _STEP = 10_000
@@ -21,29 +21,32 @@ _NUMERIC = re.compile(r"\d\d?([-/.])\d\d?\1\d\d")
 @dataclass(frozen=True)
 class DateColumn:
     days: np.ndarray
-    """(rows,) NaN where a cell is missing."""
+    """Each row's days since 1970, or NaN if the cell is missing."""
     order: Dates
-    """Stays "auto" if no cell leaves room for doubt."""
+    """Whether the day or the month comes first. It stays "auto" if no cell depends on that."""
 
 
 class DateError(LcguiError):
     def __init__(self, table: Table, row: int, column: int, cause: str) -> None:
         cell = cells.quoted(table.texts(row, [column])[0])
-        super().__init__(f"{table.place(row, column)}: {cell} {cause}.")
+        super().__init__(f"{table.location(row, column)}: {cell} {cause}.")
         self.reason = f"at {table.unit} {table.line(row)}, {cell} {cause}"
 
 
-def look_like_dates(words: Coded) -> bool:
+def look_like_dates(words: Factorized) -> bool:
     if not any(_DIGIT.search(word) for word in words.values[:3]):
         return False
-    some = [word for word in words.values[:20] if not cells.marks_a_gap(word)]
+    some = [word for word in words.values[:20] if not cells.means_missing(word)]
     found = sum(any(not math.isnan(dates.days(x, first)) for first in (True, False)) for x in some)
     return found > 0.8 * len(some)
 
 
-def read_dates(table: Table, column: int, words: Coded, order: Dates) -> Task[DateColumn]:
-    """Raises `DateError` for a cell that is no date, or that could be two."""
-    if table.heading.of(column).kind == "date":
+def read_dates(table: Table, column: int, words: Factorized, order: Dates) -> Task[DateColumn]:
+    """Convert a column to days.
+
+    Raises `DateError` for a cell that is not a date, or is ambiguous.
+    """
+    if table.schema.of(column).kind == "date":
         return DateColumn(table.numbers(column), "auto")
     if table.count_numbers(column):
         row = int(np.isnan(table.numbers(column)).argmin())
@@ -55,16 +58,16 @@ def read_dates(table: Table, column: int, words: Coded, order: Dates) -> Task[Da
     days = yield from _days(table, texts, order != "month-first")
     if numeric and order == "auto":
         other = yield from _days(table, texts, False)
-        unread, unread_other = np.isnan(days).sum(), np.isnan(other).sum()
+        failed, failed_other = np.isnan(days).sum(), np.isnan(other).sum()
         differing = np.flatnonzero(np.abs(days - other) > 0)
-        if unread == unread_other and len(differing):
+        if failed == failed_other and len(differing):
             row = int((words.codes == differing[0]).argmax())
             cause = "could have its day or its month first. Give --dates day-first or month-first"
             raise DateError(table, row, column, cause)
-        if unread != unread_other:
-            days, order = (days, "day-first") if unread < unread_other else (other, "month-first")
+        if failed != failed_other:
+            days, order = (days, "day-first") if failed < failed_other else (other, "month-first")
     for code in np.flatnonzero(np.isnan(days)):
-        if not cells.marks_a_gap(texts[code]):
+        if not cells.means_missing(texts[code]):
             kind = f"{order} date" if numeric and order != "auto" else "date"
             raise DateError(table, int((words.codes == code).argmax()), column, f"is not a {kind}")
     return DateColumn(np.append(days, np.nan)[words.codes], order)

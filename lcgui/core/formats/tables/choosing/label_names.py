@@ -1,9 +1,9 @@
-"""What a column's name says for or against its being the label."""
+"""Scoring a column's name by how strongly it suggests the label."""
 
 import re
 
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.heading import LABEL_NAMES
+from lcgui.core.formats.tables.schema import LABEL_NAMES
 
 CERTAIN, OUTCOME, POSSIBLE, BACKGROUND = 10, 6, 3, -3
 
@@ -27,10 +27,10 @@ _BACKGROUND = re.compile(
     r"|remarks?|fold|batch"
 )
 _ANY = re.compile("|".join(x.pattern for x in (_OUTCOMES, _POSSIBLE)))
-_COUNTED = re.compile(r"(?i:v|x|f|a|c|col(umn)?|var|att(r|ribute)?|feat(ure)?)?[ _.]?\d+")
+_NUMBERED = re.compile(r"(?i:v|x|f|a|c|col(umn)?|var|att(r|ribute)?|feat(ure)?)?[ _.]?\d+")
 
 
-def name_weight(name: str) -> int:
+def name_score(name: str) -> int:
     key = cells.name_key(name)
     if key == "y" or (key.removesuffix("id") in LABEL_NAMES and not key.startswith("class")):
         return CERTAIN
@@ -45,11 +45,11 @@ def name_weight(name: str) -> int:
     return POSSIBLE if _ANY.fullmatch(key) or any(map(_ANY.fullmatch, words)) else 0
 
 
-def may_weigh(name: str) -> bool:
-    """A quick test, for each of a million names: false only if the weight is not above zero."""
+def may_score(name: str) -> bool:
+    """Check quickly whether `name_score` could be above zero. A table may have a million names."""
     return name in ("y", "Y") or _ANY.search(name.lower()) is not None
 
 
-def only_counts(name: str) -> bool:
-    """Whether a name is like "V7", which says nothing."""
-    return _COUNTED.fullmatch(name) is not None
+def is_numbered(name: str) -> bool:
+    """Whether a name only numbers its column, as "V7" does."""
+    return _NUMBERED.fullmatch(name) is not None

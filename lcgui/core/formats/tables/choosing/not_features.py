@@ -1,57 +1,61 @@
-"""Columns that are no features: ids, row numbers, empty ones, and those that the file marks so."""
+"""Finding the columns that are not features: ids, row numbers, and empty or ignored columns."""
 
 from collections.abc import Collection
 
 import numpy as np
 
-from lcgui.core.formats.tables.heading import is_id_name
-from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.schema import is_id_name
+from lcgui.core.formats.tables.table import Table
 
 _NAMED_ID = "it is named as an id"
 _IDENTIFIER = "it only tells the rows apart"
 
 
 def not_features(table: Table) -> dict[int, str]:
-    """The reason for each."""
-    heading = table.heading
-    if heading.all_features:
+    """Map each column that is not a feature to the reason why."""
+    schema = table.schema
+    if schema.all_features:
         return {}
-    low, high = table.extent
+    low, high = table.min_max
     reasons = {
         at: "it is empty" for at in np.flatnonzero(np.isnan(low)).tolist() if table.is_empty(at)
     }
-    for at, column in heading.declared.items():
+    for at, column in schema.declared.items():
         if column.role == "ignored" or column.kind == "text":
             reasons[at] = "the file marks it as no feature"
-    if len(heading.labels) > 1:
-        reasons |= dict.fromkeys(heading.labels, "the file marks it as a class")
-    for at, name in enumerate(heading.names or ()):
-        measured = name.lower() == "index" and (np.modf(table.numbers(at))[0] > 0).any()
-        if is_id_name(name) and not measured:
+    if len(schema.labels) > 1:
+        reasons |= dict.fromkeys(schema.labels, "the file marks it as a class")
+    for at, name in enumerate(schema.names or ()):
+        has_fractions = name.lower() == "index" and (np.modf(table.numbers(at))[0] > 0).any()
+        if is_id_name(name) and not has_fractions:
             reasons[at] = _NAMED_ID
-    counting = np.isin(low, (0, 1)) & (high >= table.rows - 1) & (high <= table.rows)
+    like_row_numbers = np.isin(low, (0, 1)) & (high >= table.rows - 1) & (high <= table.rows)
     first = next((at for at in range(table.width) if not table.is_empty(at)), 0)
-    suspects = {first, *np.flatnonzero(counting)[:50].tolist()} - table.wordy - reasons.keys()
-    if {"x", "y"} <= {name.lower() for name in heading.names or ()}:  # points may lie in a row
-        suspects = {at for at in suspects if table.names[at].lower() not in ("x", "y")}
-    found = [at for at in suspects if _identifies_rows(table, at, at == first)]
+    candidates = (
+        {first, *np.flatnonzero(like_row_numbers)[:50].tolist()}
+        - table.text_columns
+        - reasons.keys()
+    )
+    if {"x", "y"} <= {name.lower() for name in schema.names or ()}:  # points may lie in a row
+        candidates = {at for at in candidates if table.names[at].lower() not in ("x", "y")}
+    found = [at for at in candidates if _identifies_rows(table, at, at == first)]
     if table.width - len(reasons) - len(found) >= 2:  # a label and a feature are left
         reasons |= dict.fromkeys(found, _IDENTIFIER)
-    return {at: why for at, why in reasons.items() if heading.of(at).role != "feature"}
+    return {at: why for at, why in reasons.items() if schema.of(at).role != "feature"}
 
 
 def id_column(table: Table, unused: Collection[int]) -> int | None:
-    """The first of these columns that is an id."""
+    """Return the first of these columns that is an id, or None."""
     reasons = not_features(table) if unused else {}
     ids = (at for at in unused if reasons.get(at) in (_NAMED_ID, _IDENTIFIER))
     return min((at for at in ids if not table.is_empty(at)), default=None)
 
 
 def _identifies_rows(table: Table, column: int, first: bool) -> bool:
-    names = table.heading.names
+    names = table.schema.names
     if first and names and not names[column]:  # the index that pandas or R writes
         return True
-    low, high = (bound[column] for bound in table.extent)
+    low, high = (bound[column] for bound in table.min_max)
     if not (low >= 0 and low.is_integer() and high.is_integer()):
         return False
     numbers = table.numbers(column)
@@ -66,5 +70,5 @@ def _identifies_rows(table: Table, column: int, first: bool) -> bool:
         return True
     # With no header to name it: long serial numbers, unlike anything else in the table.
     serial = distinct > 0.9 * table.rows and high - low > 1e5 and np.median(numbers) > 1e5
-    others = np.nan_to_num(table.extent[1][column + 1 :])
+    others = np.nan_to_num(table.min_max[1][column + 1 :])
     return bool(not names and serial and len(others) > 5 and others.max() < 1e4)

@@ -13,30 +13,30 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.formats.tables import cells, dates
-from lcgui.core.formats.tables.choosing.label_score import CONSTANT, likenesses
+from lcgui.core.formats.tables.choosing.label_score import CONSTANT, value_scores
 from lcgui.core.formats.tables.choosing.plan import Plan
-from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.table import Table
 
-Role = Literal["label", "feature", "left out", "split"]
-Type = Literal["number", "date", "categories", "text"]
+RoleName = Literal["label", "feature", "left out", "split"]
+TypeName = Literal["number", "date", "categories", "text"]
 
 _COMMONEST = 3
 _ROWS = 50
 _AT_EACH_END = 300
-"""Of a wide table, this many of the first and of the last columns are listed."""
+"""How many of a wide table's first columns, and of its last, are listed."""
 
 
 @dataclass(frozen=True)
 class ColumnRole:
     name: str
-    """As `ReadOptions` takes it."""
-    role: Role
-    """The column that marks the test rows is "split"."""
+    """The column's name, as `ReadOptions` takes it."""
+    role: RoleName
+    """What the column is used for. "split" means that it marks the test rows."""
     detail: str = ""
     """Why it is left out, how it is encoded, or what is wrong with it."""
-    type: Type = "number"
+    type: TypeName = "number"
     values: str = ""
-    """Its range, or its commonest values. These and the gaps are given for listed columns only."""
+    """Its range, or its commonest values. This and `gaps` are set for listed columns only."""
     gaps: int = 0
     could_be_label: bool = False
 
@@ -45,7 +45,7 @@ class ColumnRole:
         return self.role in ("label", "feature")
 
     def role_text(self, is_label: bool, used: bool) -> str:
-        """Its role once the user has chosen so."""
+        """Describe the column's role after the user has made these choices."""
         if is_label:
             return "label"
         role = "feature" if used else "left out"
@@ -58,16 +58,16 @@ class Preview:
     name: str
     columns: tuple[ColumnRole, ...]
     rows: tuple[tuple[str, ...], ...]
-    """The first few, in the listed columns."""
+    """The first few rows, in the listed columns."""
     total_rows: int
     candidates: tuple[str, ...] = ()
     """The likely labels, when none could be chosen."""
     ranked: tuple[str, ...] = ()
-    """As `Layout.label_choices`."""
+    """The columns that could be the label, as in `Layout.label_choices`."""
 
     @cached_property
     def listed(self) -> dict[int, ColumnRole]:
-        """The columns to show, by their places."""
+        """The columns to show, by their indices."""
         return {at: self.columns[at] for at in _listed(len(self.columns))}
 
     @property
@@ -82,7 +82,7 @@ class Preview:
 
     @property
     def has_dates(self) -> bool:
-        """Also those that were left out, for want of knowing their order."""
+        """Whether any column holds dates, including one left out because its order is unknown."""
         return any(x.type == "date" or "--dates" in x.detail for x in self.columns)
 
     def summary(self, reason: str) -> str:
@@ -99,7 +99,7 @@ class Preview:
         return [column.name for column in self.listed.values()], rows
 
     def chosen(self, options: ReadOptions, label: str | None, used: Collection[str]) -> ReadOptions:
-        """The options that were previewed, changed to give this label and these listed columns."""
+        """Return `options`, changed to give this label and to use these of the listed columns."""
         drop, keep = set(options.drop), set(options.keep)
         for column in self.listed.values():
             name, was_used = column.name, column.in_use
@@ -122,34 +122,34 @@ def _listed(width: int) -> list[int]:
 
 def preview_of(table: Table, plan: Plan) -> Task[Preview]:
     listed = _listed(table.width)
-    likeness = likenesses(table, listed)
+    scores = value_scores(table, listed)
     possible = {*plan.label_choices}
-    possible |= {at for at in listed if likeness[at] > CONSTANT and at not in plan.left_out}
+    possible |= {at for at in listed if scores[at] > CONSTANT and at not in plan.left_out}
     possible -= plan.dates.keys()
-    counts = yield from table.each_part(lambda at: table.parts[at].gaps())
-    gaps = np.sum(counts, axis=0).tolist()
+    counts = yield from table.map_parts(lambda at: table.parts[at].count_non_numbers())
+    missing = np.sum(counts, axis=0).tolist()
     columns = []
     for at, name in enumerate(table.names):
-        if at in likeness:
-            kind, values, filled = _content(table, at, plan)
+        if at in scores:
+            kind, values, filled = _summarise(table, at, plan)
         else:
-            kind, values, filled = _type(table, at, plan), "", gaps[at]
+            kind, values, filled = _type(table, at, plan), "", missing[at]
         columns.append(
-            ColumnRole(name, *_role(at, plan), kind, values, gaps[at] - filled, at in possible)
+            ColumnRole(name, *_role(at, plan), kind, values, missing[at] - filled, at in possible)
         )
-        if at % 2000 == 0 or (table.rows > 10_000 and at in table.wordy):
+        if at % 2000 == 0 or (table.rows > 10_000 and at in table.text_columns):
             yield Progress(at, table.width, f"Reading the columns of {table.source}")
     return Preview(
         table.source,
         tuple(columns),
         tuple(tuple(table.texts(row, listed)) for row in range(min(table.rows, _ROWS))),
         table.rows,
-        tuple(plan.unsure.candidates) if plan.unsure else (),
+        tuple(plan.label_error.candidates) if plan.label_error else (),
         tuple(table.names[at] for at in plan.label_choices),
     )
 
 
-def _role(column: int, plan: Plan) -> tuple[Role, str]:
+def _role(column: int, plan: Plan) -> tuple[RoleName, str]:
     if column == plan.label:
         return "label", ""
     if column in plan.left_out:
@@ -159,50 +159,63 @@ def _role(column: int, plan: Plan) -> tuple[Role, str]:
         return "feature", f"one-hot encoded, {counted(len(plan.categories[column]), 'value')}"
     if column in plan.dates:
         return "feature", "days since 1970"
-    return "feature", str(plan.faults.get(column, "numbers"))
+    return "feature", str(plan.errors.get(column, "numbers"))
 
 
-def _type(table: Table, column: int, plan: Plan) -> Type:
-    """All that is said of a column that is not listed."""
+def _type(table: Table, column: int, plan: Plan) -> TypeName:
+    """Return a column's type without reading its cells, as is done for unlisted columns."""
     if column in plan.dates:
         return "date"
     return (
-        "categories" if column in plan.categories else "text" if column in table.wordy else "number"
+        "categories"
+        if column in plan.categories
+        else "text"
+        if column in table.text_columns
+        else "number"
     )
 
 
-def _content(table: Table, column: int, plan: Plan) -> tuple[Type, str, int]:
-    """The type, the range or commonest values, and how many cells are filled but not numbers."""
+def _summarise(table: Table, column: int, plan: Plan) -> tuple[TypeName, str, int]:
+    """Return a column's type, a summary of its values, and the number of its cells that are words.
+
+    The summary is its range or its commonest values.
+    """
     if column in plan.dates:
         days = plan.dates[column].days
-        span = _span(dates.shown(np.nanmin(days)), dates.shown(np.nanmax(days)))
+        span = _range_text(dates.to_text(np.nanmin(days)), dates.to_text(np.nanmax(days)))
         as_words = ~np.isnan(days) & np.isnan(table.numbers(column))
         return "date", span, int(np.count_nonzero(as_words))
-    low, high = (float(bound[column]) for bound in table.extent)
+    low, high = (float(bound[column]) for bound in table.min_max)
     counts = Counter(table.word_counts(column))
-    grouping = column in (plan.label, plan.split and plan.split.column) or column in plan.categories
-    if not grouping and (not counts or (low <= high and all(map(cells.marks_a_gap, counts)))):
-        return "number", _span(_brief(low), _brief(high)) if low <= high else "", 0
+    categorical = (
+        column in (plan.label, plan.split and plan.split.column) or column in plan.categories
+    )
+    if not categorical and (not counts or (low <= high and all(map(cells.means_missing, counts)))):
+        return (
+            "number",
+            _range_text(_short_number(low), _short_number(high)) if low <= high else "",
+            0,
+        )
     words = [part.words[column] for part in table.parts if column in part.words]
-    if grouping and low <= high:
+    if categorical and low <= high:
         numbers = table.numbers(column)
         values, times = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
         common = np.argsort(-times, kind="stable")[: limits.CLASSES + 1]
-        counts.update({cells.shown(float(values[at])): int(times[at]) for at in common})
+        counts.update({cells.to_text(float(values[at])): int(times[at]) for at in common})
     many = len(counts) > limits.CLASSES
     texts = [
-        cells.quoted(word) if many or not grouping else f"{word[:30]} ({count:,})"
-        for word, count in counts.most_common(_COMMONEST if grouping else 1)
+        cells.quoted(word) if many or not categorical else f"{word[:30]} ({count:,})"
+        for word, count in counts.most_common(_COMMONEST if categorical else 1)
     ]
     more = len(counts) - len(texts)
     rest = " and many more" if many else f" and {more:,} more" if more else ""
     filled = sum(int(each.counts.sum()) for each in words)
-    return "categories" if grouping else "text", ", ".join(texts) + rest, filled
+    return "categories" if categorical else "text", ", ".join(texts) + rest, filled
 
 
-def _brief(number: float) -> str:
-    return cells.shown(number) if number.is_integer() else f"{number:.6g}"
+def _short_number(number: float) -> str:
+    return cells.to_text(number) if number.is_integer() else f"{number:.6g}"
 
 
-def _span(least: str, most: str) -> str:
+def _range_text(least: str, most: str) -> str:
     return least if least == most else f"{least} to {most}"

@@ -1,4 +1,4 @@
-"""The role of each column of a table: the label, a number, categories, or left out and why."""
+"""Choosing each column's role: the label, a number, categories, or left out for a reason."""
 
 import re
 from collections.abc import Iterable
@@ -9,29 +9,29 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.choices import Dates
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.choosing.accounting_negatives import convert_negatives
 from lcgui.core.formats.tables.choosing.date_columns import DateError, look_like_dates, read_dates
 from lcgui.core.formats.tables.choosing.label import (
     MOST_CHOICES,
     AmbiguousLabelError,
     find_label,
-    weigh,
+    score_columns,
 )
 from lcgui.core.formats.tables.choosing.mixed_columns import (
     MOST_CATEGORIES,
     are_codes,
-    is_stray,
-    numbers_as_text,
-    stray_word,
-    without_gaps,
+    are_typos,
+    are_unparsed_numbers,
+    not_a_number_error,
+    without_missing_words,
 )
 from lcgui.core.formats.tables.choosing.na_names import na_names
-from lcgui.core.formats.tables.choosing.negatives import settle_negatives
 from lcgui.core.formats.tables.choosing.not_features import not_features
 from lcgui.core.formats.tables.choosing.plan import Plan, left_out_notes
-from lcgui.core.formats.tables.choosing.split_column import Split, find_split, given_split
-from lcgui.core.formats.tables.class_names import one_spelling
-from lcgui.core.formats.tables.heading import LABEL_NAMES
-from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.choosing.split_column import SplitColumn, find_split, given_split
+from lcgui.core.formats.tables.class_names import merge_spellings
+from lcgui.core.formats.tables.schema import LABEL_NAMES
+from lcgui.core.formats.tables.table import Table
 
 _DIGIT = re.compile(r"\d")
 _DROPPED = "as asked"
@@ -43,14 +43,17 @@ _MANY = f"it is text with more than {MOST_CATEGORIES} values"
 
 
 def choose(table: Table, options: ReadOptions) -> Task[Plan]:
-    """Give each column its role. Faults are recorded and not raised, so a preview can show them."""
-    yield from table.measure()
+    """Give each column its role.
+
+    Errors are recorded and not raised, so that a preview can show them.
+    """
+    yield from table.compute_min_max()
     plan = Plan()
     plan.na_names = na_names(table, options.na)
-    table.settle_na(plan.na_names)
+    table.resolve_na(plan.na_names)
     # Only an old saved project or model sets `negatives`. It read (1.09) as text.
     if options.negatives == "auto":
-        yield from settle_negatives(table, sorted(table.wordy))
+        yield from convert_negatives(table, sorted(table.text_columns))
     keep = set(find_columns(table, options.keep))
     plan.left_out = {at: why for at, why in not_features(table).items() if at not in keep}
     plan.left_out |= dict.fromkeys(find_columns(table, options.drop), _DROPPED)
@@ -58,83 +61,88 @@ def choose(table: Table, options: ReadOptions) -> Task[Plan]:
     plan.split = yield from _split(table, options.split, {*keep, *plan.left_out, given})
     if plan.split is not None:
         plan.left_out[plan.split.column] = _SPLIT
-    typed = {at for at, x in table.heading.declared.items() if x.kind in ("category", "date")}
-    for count, at in enumerate(sorted(table.wordy | typed), 1):
+    typed = {at for at, x in table.schema.declared.items() if x.kind in ("category", "date")}
+    for count, at in enumerate(sorted(table.text_columns | typed), 1):
         if at not in plan.left_out:
-            yield from _classify(table, at, at in keep, options.dates, plan)
+            yield from _choose_text_role(table, at, at in keep, options.dates, plan)
         if count % 200 == 0 or table.rows > 10_000:
             yield Progress(0, 0, f"Reading the columns of {table.source}")
-    usable = [at for at in range(table.width) if _may_label(table, at, plan)]
-    weights = weigh(table, usable)
+    usable = [at for at in range(table.width) if _may_be_label(table, at, plan)]
+    weights = score_columns(table, usable)
     plan.label_choices = list(weights)[:MOST_CHOICES]
     try:
         label, why = find_label(table, usable, weights) if given is None else (given, _DROPPED)
         plan.label = label
         plan.notes.append(f"The label is {table.title(label)}, {why}.")
-        for roles in (plan.left_out, plan.categories, plan.dates, plan.faults):
+        for roles in (plan.left_out, plan.categories, plan.dates, plan.errors):
             roles.pop(label, None)
         if label not in plan.label_choices:
             plan.label_choices = [label, *plan.label_choices[: MOST_CHOICES - 1]]
     except AmbiguousLabelError as error:
-        plan.unsure = error
+        plan.label_error = error
     plan.used = [at for at in range(table.width) if at != plan.label and at not in plan.left_out]
     return plan
 
 
 def check(table: Table, plan: Plan) -> None:
-    """Raise what stops the plan from being carried out."""
+    """Raise the first error that stops the plan from being carried out."""
     if table.width == 1:
         raise LcguiError(
             f"{table.source} has one column. A table needs a label and at least one feature, "
             "separated by commas, semicolons, tabs or spaces."
         )
-    for fault in (*plan.faults.values(), plan.unsure):
-        if fault is not None:
-            raise fault
+    for error in (*plan.errors.values(), plan.label_error):
+        if error is not None:
+            raise error
     if not plan.used:
         reasons = " ".join(left_out_notes(table, plan))
         advice = "Features are numbers, dates or categories: turn free text into word counts first."
         raise LcguiError(f"{table.source} has no column to use as a feature. {reasons} {advice}")
 
 
-def _split(table: Table, name: str | None, taken: set[int | None]) -> Task[Split | None]:
-    if name is None and not table.heading.all_features:
-        free = (
-            at for at in range(table.width) if at not in taken and not table.heading.of(at).role
+def _split(table: Table, name: str | None, taken: set[int | None]) -> Task[SplitColumn | None]:
+    if name is None and not table.schema.all_features:
+        free = (at for at in range(table.width) if at not in taken and not table.schema.of(at).role)
+        return (
+            yield from find_split(table, free if table.schema.named or table.text_columns else ())
         )
-        return (yield from find_split(table, free if table.heading.named or table.wordy else ()))
     if name is None or name == "none":
         return None
     column = find_columns(table, [name])[0]
     return (yield from given_split(table, column))
 
 
-def _may_label(table: Table, column: int, plan: Plan) -> bool:
-    """Text with one value or with many is no feature, but it may be the classes."""
+def _may_be_label(table: Table, column: int, plan: Plan) -> bool:
+    """Whether a column may be the label.
+
+    Text with one value or with many is not a feature, but it may still be the classes.
+    """
     why = plan.left_out.get(column)
     if why is None and column not in plan.dates:
-        remarks = table.heading.names and not table.heading.names[column] and column in table.wordy
-        return not remarks or sum(table.word_counts(column).values()) * 4 > table.rows
+        is_comments = (
+            table.schema.names and not table.schema.names[column] and column in table.text_columns
+        )
+        return not is_comments or sum(table.word_counts(column).values()) * 4 > table.rows
     if why in (_MANY, _CONSTANT, _CODES) or (why == _UNIQUE and table.rows < 10):
         return True
     return why not in (_DROPPED, _SPLIT) and cells.name_key(table.names[column]) in LABEL_NAMES
 
 
 def find_columns(table: Table, wanted: Iterable[str]) -> list[int]:
-    """Columns from their names in any letter case, their numbers from 1, "first" or "last"."""
+    """Find columns by name in any letter case, by number from 1, or as "first" or "last"."""
     wanted = list(wanted)
     if not wanted:
         return []
     last = next((at for at in reversed(range(table.width)) if not table.is_padding(at)), 0)
     first = next((at for at in range(table.width) if not table.is_padding(at)), 0)
-    loose = {str(at + 1): at for at in range(table.width)} | {"first": first, "last": last}
-    loose |= {cells.name_key(table.names[at]): at for at in reversed(range(table.width))}
+    normalised = {str(at + 1): at for at in range(table.width)} | {"first": first, "last": last}
+    normalised |= {cells.name_key(table.names[at]): at for at in reversed(range(table.width))}
     exact = {name: at for at, name in enumerate(table.names)}
     found = []
     for name in wanted:
-        at = exact.get(name, None if name[:1] == "-" else loose.get(cells.name_key(name)))
+        at = exact.get(name, None if name[:1] == "-" else normalised.get(cells.name_key(name)))
         if at is None:
-            known = f"{cells.listed(table.names, 12)}, or " if table.heading.names else ""
+            known = f"{cells.quoted_list(table.names, 12)}, or " if table.schema.names else ""
             raise LcguiError(
                 f"{table.source} has no column {cells.quoted(name)}. "
                 f"Give {known}a number from 1 to {table.width}, first or last."
@@ -143,9 +151,11 @@ def find_columns(table: Table, wanted: Iterable[str]) -> list[int]:
     return found
 
 
-def _classify(table: Table, column: int, keep: bool, order: Dates, plan: Plan) -> Task[None]:
+def _choose_text_role(
+    table: Table, column: int, keep: bool, order: Dates, plan: Plan
+) -> Task[None]:
     """Give a role to a column that holds words or is declared as categories."""
-    declared = table.heading.of(column)
+    declared = table.schema.of(column)
     if declared.categories is not None:
         plan.categories[column] = declared.categories
         return
@@ -155,46 +165,46 @@ def _classify(table: Table, column: int, keep: bool, order: Dates, plan: Plan) -
         plan.dates[column] = yield from read_dates(table, column, words, order)
         return
     numbers = table.count_numbers(column)
-    if declared.kind == "number" or (not nominal and not keep and numbers_as_text(words)):
-        plan.faults[column] = stray_word(table, column, words)
+    if declared.kind == "number" or (not nominal and not keep and are_unparsed_numbers(words)):
+        plan.errors[column] = not_a_number_error(table, column, words)
         return
-    row_names = column == 0 and table.heading.names and not table.heading.names[0] and not keep
-    undated = numbers or nominal or row_names or order == "text"
-    if not undated and look_like_dates(words):
+    row_names = column == 0 and table.schema.names and not table.schema.names[0] and not keep
+    skip_dates = numbers or nominal or row_names or order == "text"
+    if not skip_dates and look_like_dates(words):
         try:
             plan.dates[column] = yield from read_dates(table, column, words, order)
         except DateError as error:
             if keep or order != "auto":
-                plan.faults[column] = error
+                plan.errors[column] = error
             else:
                 plan.left_out[column] = error.reason
         return
     codes = False
     if numbers and not nominal:
-        words = without_gaps(words)
+        words = without_missing_words(words)
         if not words.values:
             return
         # A word that stands for a value, such as "5more" or "3+", is common or has a digit.
         values_in_words = words.counts.sum() * 3 >= numbers or all(map(_DIGIT.search, words.values))
-        stray = (yield from is_stray(table, column, words, numbers)) or not values_in_words
-        codes = not table.heading.all_features and are_codes(words, numbers)
-        if stray and not codes and (not keep or table.heading.all_features):
-            plan.faults[column] = stray_word(table, column, words)
+        typos = (yield from are_typos(table, column, words, numbers)) or not values_in_words
+        codes = not table.schema.all_features and are_codes(words, numbers)
+        if typos and not codes and (not keep or table.schema.all_features):
+            plan.errors[column] = not_a_number_error(table, column, words)
             return
     values = (yield from table.values(column)) if numbers else words
     distinct = len(values.values)
     if distinct <= limits.CLASSES:
-        values = one_spelling(values)[0]
+        values = merge_spellings(values)[0]
         distinct = len(values.values)
     present = int(values.counts.sum())
     unique = not nominal and present > 2 and (distinct == present or distinct > 0.9 * present > 40)
     if keep and distinct > limits.CLASSES:
-        plan.faults[column] = LcguiError(
+        plan.errors[column] = LcguiError(
             f"{table.source}: {table.title(column)} has {distinct:,} different values; "
             f"lcgui encodes at most {limits.CLASSES:,}."
         )
     elif keep or (1 < distinct <= MOST_CATEGORIES and not unique):
-        plan.categories[column] = tuple(sorted(map(cells.shown, values.values)))
+        plan.categories[column] = tuple(sorted(map(cells.to_text, values.values)))
     elif distinct == 1:
         plan.left_out[column] = _CONSTANT
     elif numbers and words.values and not codes:

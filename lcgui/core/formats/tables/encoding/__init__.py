@@ -1,1 +1,1 @@
-"""From a `Table` and its `Plan` to a data set."""
+"""Encoding a `Table` as a `Dataset`, according to its `Plan`."""

@@ -1,4 +1,4 @@
-"""From the label's column to classes."""
+"""Encoding the label's column as classes."""
 
 import numpy as np
 
@@ -9,18 +9,18 @@ from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.mixed_columns import (
     MOST_CATEGORIES,
-    is_stray,
-    stray_word,
-    without_gaps,
+    are_typos,
+    not_a_number_error,
+    without_missing_words,
 )
-from lcgui.core.formats.tables.class_names import classes_of, tidy_labels
-from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.class_names import classes_of, clean_labels
+from lcgui.core.formats.tables.table import Table
 
 
 def encode_classes(
     table: Table, label: int | None, notes: list[str]
 ) -> Task[tuple[list, np.ndarray]]:
-    """The sorted classes, and the code of each row."""
+    """Return the sorted classes, and the code of each row."""
     if label is None:
         return [], np.full(table.rows, UNLABELLED, np.int32)
     column = yield from table.values(label)
@@ -36,18 +36,18 @@ def encode_classes(
             f"{table.source}: {table.title(label)} holds measurements, with "
             f"{len(column.values):,} different values. Choose a column of classes as the label."
         )
-    if max(abs(bound[label]) for bound in table.extent) >= 2**53:
-        place = table.place(int(np.nanargmax(np.abs(table.numbers(label)))), label)
+    if max(abs(bound[label]) for bound in table.min_max) >= 2**53:
+        place = table.location(int(np.nanargmax(np.abs(table.numbers(label)))), label)
         raise LcguiError(f"{place}: the class has too many digits. Put a letter before each.")
     numbers = table.count_numbers(label)
-    if numbers and label in table.wordy and not table.heading.of(label).nominal:
-        column = without_gaps(column)
+    if numbers and label in table.text_columns and not table.schema.of(label).nominal:
+        column = without_missing_words(column)
         words = column.renamed([x if isinstance(x, str) else None for x in column.values])
-        if words.values and (yield from is_stray(table, label, words, numbers)):
-            raise stray_word(table, label, words, advice="Correct it")
-    exact = table.heading.of(label).categories is not None
-    column, merged = (column, []) if exact else tidy_labels(column)
+        if words.values and (yield from are_typos(table, label, words, numbers)):
+            raise not_a_number_error(table, label, words, advice="Correct it")
+    exact = table.schema.of(label).categories is not None
+    column, merged = (column, []) if exact else clean_labels(column)
     if merged:
-        notes.append(f"Took {cells.listed(merged)} for the same class in its usual spelling.")
+        notes.append(f"Took {cells.quoted_list(merged)} for the same class in its usual spelling.")
     classes, codes = classes_of(column.values)
     return classes, np.append(codes, np.int32(UNLABELLED)).take(column.codes)

@@ -1,4 +1,4 @@
-"""From a table and its columns' roles to a data set."""
+"""Encoding a table's columns as the samples of a data set."""
 
 from dataclasses import replace
 from itertools import compress, pairwise
@@ -14,24 +14,24 @@ from lcgui.core.formats.declaration import ReadRequest
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.plan import Plan, left_out_notes
 from lcgui.core.formats.tables.encoding.classes import encode_classes
-from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.table import Table
 
 LARGE = 5_000_000
-"""From this many values on, features are float32 where that keeps them apart."""
+"""The number of values from which features are float32, if that keeps them distinct."""
 
 
 def encode(table: Table, plan: Plan, request: ReadRequest) -> Task[Dataset]:
     like, labelled = request.like, request.labelled
-    notes = [*table.heading.notes, *plan.notes, *left_out_notes(table, plan)]
+    notes = [*table.schema.notes, *plan.notes, *left_out_notes(table, plan)]
     classes, codes = yield from encode_classes(table, plan.label, notes)
     wanted, has_test = np.ones(table.rows, bool), False
     if plan.split is not None:
-        tested = plan.split.tested
-        wanted, has_test = tested == plan.testing, bool((codes[tested] != UNLABELLED).any())
-        marks = f"{table.title(plan.split.column)} marks {counted(int(tested.sum()), 'test row')}"
-        fate = "They are the test set" if has_test else "They have no labels, and are left out"
-        notes.append(f"{marks} of {table.rows:,}. {fate}.")
-        classes, codes = _only_of(wanted, classes, codes)
+        is_test = plan.split.is_test
+        wanted, has_test = is_test == plan.testing, bool((codes[is_test] != UNLABELLED).any())
+        marks = f"{table.title(plan.split.column)} marks {counted(int(is_test.sum()), 'test row')}"
+        outcome = "They are the test set" if has_test else "They have no labels, and are left out"
+        notes.append(f"{marks} of {table.rows:,}. {outcome}.")
+        classes, codes = _drop_absent_classes(wanted, classes, codes)
     unlabelled = wanted & (codes == UNLABELLED) & labelled
     kept = wanted & ~unlabelled
     if not kept.any():
@@ -41,7 +41,7 @@ def encode(table: Table, plan: Plan, request: ReadRequest) -> Task[Dataset]:
         rows = counted(int(unlabelled.sum()), "row")
         notes.append(f"Left out {rows} with no label, the first at {first}.")
     if named := [table.names[at] for at in plan.na_names if at not in plan.left_out]:
-        notes.append(f"NA is a name in {cells.listed(named)}, and not a missing value.")
+        notes.append(f"NA is a name in {cells.quoted_list(named)}, and not a missing value.")
     X = yield from _features(table, plan, kept, notes)
     layout = like if like is not None and like.columns else _layout(table, plan, has_test)
     ids = (
@@ -50,8 +50,10 @@ def encode(table: Table, plan: Plan, request: ReadRequest) -> Task[Dataset]:
     return Dataset(X, codes[kept], classes, table.source, layout, notes=tuple(notes), ids=ids)
 
 
-def _only_of(rows: np.ndarray, classes: list, codes: np.ndarray) -> tuple[list, np.ndarray]:
-    """Without the classes that these rows lack."""
+def _drop_absent_classes(
+    rows: np.ndarray, classes: list, codes: np.ndarray
+) -> tuple[list, np.ndarray]:
+    """Remove the classes that these rows lack, and renumber the codes."""
     present = np.isin(np.arange(len(classes)), codes[rows])
     renumbered = np.append(np.cumsum(present) - 1, UNLABELLED).astype(np.int32)
     return list(compress(classes, present)), renumbered[codes]
@@ -78,13 +80,13 @@ def _layout(table: Table, plan: Plan, has_test: bool) -> Layout:
         None if plan.label is None else names[plan.label],
         tuple(names[at] for at in sorted(plan.left_out) if at < width),
         header=tuple(names[:width]),
-        named=table.heading.named,
+        named=table.schema.named,
         split=names[split.column] if split else None,
         test_marks=split.marks if split else (),
         na_names=tuple(names[at] for at in plan.na_names),
         label_choices=tuple(names[at] for at in plan.label_choices),
     )
-    return replace(layout, **table.heading.recorded)
+    return replace(layout, **table.schema.layout_fields)
 
 
 def _features(table: Table, plan: Plan, kept: np.ndarray, notes: list[str]) -> Task[np.ndarray]:
@@ -96,20 +98,20 @@ def _features(table: Table, plan: Plan, kept: np.ndarray, notes: list[str]) -> T
     table.check_finite(numeric)
     small = shape[0] * shape[1] >= LARGE and not plan.dates and _fits_float32(table, numeric)
     X = np.empty(shape, np.float32 if small else np.float64)
-    hot = {}
+    one_hot = {}
     for count, (at, categories) in enumerate(plan.categories.items(), 1):
         span = offsets[at], offsets[at] + len(categories)
-        hot[span] = yield from _category_places(table, at, categories, kept, notes)
+        one_hot[span] = yield from _category_codes(table, at, categories, kept, notes)
         if count % 200 == 0 or table.rows > 10_000:
             yield Progress(count, len(plan.categories), f"Encoding {table.source}")
-    missing = yield from _fill(table, X, kept, numeric, [offsets[at] for at in numeric], hot)
+    missing = yield from _fill(table, X, kept, numeric, [offsets[at] for at in numeric], one_hot)
     for at, column in plan.dates.items():
         X[:, offsets[at]] = column.days[kept]
         missing += int(np.isnan(X[:, offsets[at]]).sum())
         order = "" if column.order == "auto" else f" ({column.order})"
         notes.append(f"Read {table.title(at)} as dates or times{order}, in days.")
     if plan.categories:
-        names = cells.listed([table.names[at] for at in plan.categories])
+        names = cells.quoted_list([table.names[at] for at in plan.categories])
         features = counted(shape[1] - len(numeric) - len(plan.dates), "feature")
         notes.append(f"One-hot encoded {names} as {features}.")
     if missing:
@@ -119,18 +121,18 @@ def _features(table: Table, plan: Plan, kept: np.ndarray, notes: list[str]) -> T
 
 
 def _fits_float32(table: Table, numeric: list[int]) -> bool:
-    """Whether float32 keeps each column's differences: over its range, and among a sample."""
-    low, high = (np.nan_to_num(bound[numeric]) for bound in table.extent)
+    """Whether float32 keeps each column's values distinct, judged by its range and a sample."""
+    low, high = (np.nan_to_num(bound[numeric]) for bound in table.min_max)
     size = np.maximum(-low, high)
     if (size > 2**24).any() or ((high > low) & (high - low < size * 1e-3 + 1e-30)).any():
         return False
     every = max(table.rows // min(2000, max(300_000 // table.width, 16)), 1)
     varying = np.array(numeric, int)[high > low].tolist()
     sample = np.sort(table.block(np.arange(0, table.rows, every), varying).T)
-    apart = (np.diff(sample) > 0).sum(axis=1)
-    lost = apart - (np.diff(sample.astype(np.float32)) > 0).sum(axis=1)
-    # Long decimals meet by chance now and then.
-    return bool((lost <= np.where(apart >= 12, 2 + apart // 50, 0)).all())
+    distinct = (np.diff(sample) > 0).sum(axis=1)
+    lost = distinct - (np.diff(sample.astype(np.float32)) > 0).sum(axis=1)
+    # Long decimals sometimes round to the same float32 by chance.
+    return bool((lost <= np.where(distinct >= 12, 2 + distinct // 50, 0)).all())
 
 
 def _fill(
@@ -139,57 +141,63 @@ def _fill(
     kept: np.ndarray,
     sources: list[int],
     targets: list[int],
-    hot: dict[tuple[int, int], np.ndarray],
+    one_hot: dict[tuple[int, int], np.ndarray],
 ) -> Task[int]:
     """Write numbers and categories into `X`, a part at a time, and count the missing values.
 
-    `hot` has the `_category_places` of each span of one-hot features.
+    `one_hot` maps each span of one-hot features to its `_category_codes`.
     """
     cuts = np.flatnonzero((np.diff(sources) != 1) | (np.diff(targets) != 1)) + 1
     bounds = [0, *cuts.tolist(), len(sources)] if sources else [0]
     runs = [(sources[start], targets[start], stop - start) for start, stop in pairwise(bounds)]
-    shares = np.split(kept, table.starts[1:-1])
-    starts = np.cumsum([0, *map(np.count_nonzero, shares)])
+    kept_per_part = np.split(kept, table.starts[1:-1])
+    starts = np.cumsum([0, *map(np.count_nonzero, kept_per_part)])
 
     def fill(index: int) -> int:
         part, here = table.parts[index], slice(starts[index], starts[index + 1])
         out = X[here]
-        rows = None if len(out) == len(part.lines) else np.flatnonzero(shares[index])
-        if hot:
+        rows = None if len(out) == len(part.lines) else np.flatnonzero(kept_per_part[index])
+        if one_hot:
             out[:] = 0
-        missing = sum(_one_hot(out, span, places[here]) for span, places in hot.items())
+        missing = sum(_one_hot(out, span, codes[here]) for span, codes in one_hot.items())
         for source, target, count in runs:
             missing += part.copy(source, rows, out[:, target : target + count])
         return missing
 
-    return sum((yield from table.each_part(fill, X.shape[1])))
+    return sum((yield from table.map_parts(fill, X.shape[1])))
 
 
-def _one_hot(out: np.ndarray, span: tuple[int, int], places: np.ndarray) -> int:
-    """Mark a span of zeros, with NaN for a missing value and nothing for a new one."""
+def _one_hot(out: np.ndarray, span: tuple[int, int], codes: np.ndarray) -> int:
+    """One-hot encode into a span of columns that hold zeros, and count the missing values.
+
+    A missing value becomes NaN, and an unknown category stays all zeros.
+    """
     start, stop = span
-    spots = np.arange(start, out.size, out.shape[1]) + places
-    known = (places >= 0) & (places < stop - start)
-    out.reshape(-1)[spots if known.all() else spots[known]] = 1
-    gaps = np.flatnonzero(places < 0)
-    out[gaps, start:stop] = np.nan
-    return len(gaps)
+    flat_indices = np.arange(start, out.size, out.shape[1]) + codes
+    known = (codes >= 0) & (codes < stop - start)
+    out.reshape(-1)[flat_indices if known.all() else flat_indices[known]] = 1
+    missing = np.flatnonzero(codes < 0)
+    out[missing, start:stop] = np.nan
+    return len(missing)
 
 
-def _category_places(
+def _category_codes(
     table: Table, column: int, categories: tuple[str, ...], kept: np.ndarray, notes: list[str]
 ) -> Task[np.ndarray]:
-    """Each kept row's place among the categories: -1 if missing, and past them if new."""
+    """Return each kept row's index among the categories.
+
+    It is -1 for a missing value, and `len(categories)` for an unknown one.
+    """
     values = yield from table.values(column)
     index = {spelling(name): at for at, name in enumerate(categories)}
     index |= {name: at for at, name in enumerate(categories)}
-    texts = list(map(cells.shown, values.values))
+    texts = list(map(cells.to_text, values.values))
     new = len(categories)
-    places = [index.get(text, index.get(spelling(text), new)) for text in texts]
-    codes = np.array([*places, -1], np.int32).take(values.codes[kept])
-    if unknown := [text for text, at in zip(texts, places, strict=True) if at == new]:
+    indices = [index.get(text, index.get(spelling(text), new)) for text in texts]
+    codes = np.array([*indices, -1], np.int32).take(values.codes[kept])
+    if unknown := [text for text, at in zip(texts, indices, strict=True) if at == new]:
         notes.append(
-            f"{table.title(column)} has {cells.listed(unknown)}, which the training "
+            f"{table.title(column)} has {cells.quoted_list(unknown)}, which the training "
             f"data lacks, in {counted(int((codes == new).sum()), 'row')}."
         )
     return codes

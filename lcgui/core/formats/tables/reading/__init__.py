@@ -1,1 +1,1 @@
-"""From a file to a `Table`: its cells, and what it declares of its columns."""
+"""Readers that turn a file into a `Table`: its cells, and what it declares of its columns."""

@@ -16,12 +16,12 @@ from lcgui.core.formats import unpack
 from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.heading import LABEL_NAMES, Declared, Heading
-from lcgui.core.formats.tables.parsed import Table, parts_of
-from lcgui.core.formats.tables.parts import Coded
+from lcgui.core.formats.tables.parts import Factorized
 from lcgui.core.formats.tables.reading import typed
-from lcgui.core.formats.tables.reading.lines import Lines, lines_of
-from lcgui.core.formats.tables.reading.typed import Typed
+from lcgui.core.formats.tables.reading.lines import TextChunks, open_text
+from lcgui.core.formats.tables.reading.typed import TypedColumn
+from lcgui.core.formats.tables.schema import LABEL_NAMES, DeclaredColumn, TableSchema
+from lcgui.core.formats.tables.table import Table, parts_of
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _START = re.compile(rb"(\s*%[^\r\n]*)*+\s*@relation\s", re.IGNORECASE)
@@ -34,7 +34,7 @@ _DATE_FIELDS = {
     **{"d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "ss": "%S"},
     **{"SSS": "%f", "a": "%p", "EEEE": "%A", "EEE": "%a", "Z": "%z", "XXX": "%z", "X": "%z"},
 }
-_CAUSES = {
+_ERROR_MESSAGES = {
     "BadDataFormat": "this row does not have one value for each attribute",
     "BadNumericalValue": "a numeric attribute's value is not a number",
     "BadNominalValue": "a value is not among those that its attribute declares",
@@ -45,14 +45,14 @@ _CAUSES = {
 Attributes = list[tuple[str, str | list[str]]]
 
 
-class _Rows:
-    """The lines as the library can take them.
+class _NormalisedLines:
+    """A file's lines, rewritten into the subset of ARFF that the `arff` library reads.
 
-    It cuts decimals off integers, and knows no dates, weights, comments after values, or values
-    that only spaces part.
+    That library cuts the decimals off integer attributes. It does not support dates, weights,
+    comments after values, or values separated only by spaces.
     """
 
-    def __init__(self, text: Lines) -> None:
+    def __init__(self, text: TextChunks) -> None:
         self.text, self.line, self.weighted = text, 0, False
         self.names: list[str] = []
         self.date_formats: dict[int, str] = {}
@@ -61,10 +61,12 @@ class _Rows:
         for chunk in self.text:
             for row in chunk.decode().split("\n")[:-1]:
                 self.line += 1
-                odd = " " in row or "\t" in row or "%" in row or "{" in row or row[-1:] == ","
-                yield self._as_weka_means(row) if odd else row
+                needs_work = (
+                    " " in row or "\t" in row or "%" in row or "{" in row or row[-1:] == ","
+                )
+                yield self._normalise(row) if needs_work else row
 
-    def _as_weka_means(self, line: str) -> str:
+    def _normalise(self, line: str) -> str:
         if "%" in line:
             line = _UNCOMMENTED.match(line)[0]  # type: ignore[index]
         line = line.strip()
@@ -98,56 +100,58 @@ class _Rows:
 def read(source: Source, request: ReadRequest) -> Task[Table]:
     import arff
 
-    with (yield from lines_of(source)) as text, unpack.library_errors(source.name, "ARFF"):
-        rows = _Rows(text)
+    with (yield from open_text(source)) as text, unpack.library_errors(source.name, "ARFF"):
+        rows = _NormalisedLines(text)
         try:
             content = arff.load(iter(rows), return_type=arff.DENSE_GEN)
             attributes = content["attributes"]
             build = _legacy_table if request.legacy else _table
             table = yield from build(rows, attributes, content["data"])
-        except arff.ArffException as fault:  # its own message fails on a value with a % in it
-            cause = _CAUSES.get(type(fault).__name__, "this is not valid ARFF")
+        except arff.ArffException as error:  # its own message fails on a value with a % in it
+            cause = _ERROR_MESSAGES.get(type(error).__name__, "this is not valid ARFF")
             raise LcguiError(f"{source.name}, line {rows.line}: {cause}.") from None
     # Weka takes the last attribute for the class.
-    last, heading = len(attributes) - 1, table.heading
+    last, schema = len(attributes) - 1, table.schema
     named = any(cells.name_key(name) in LABEL_NAMES for name in rows.names[:-1])
-    if heading.of(last).nominal and not named:
-        heading.declared[last] = replace(heading.of(last), role="label")
+    if schema.of(last).nominal and not named:
+        schema.declared[last] = replace(schema.of(last), role="label")
     if rows.weighted:
-        heading.notes.append("The rows' weights are not used: each row counts once.")
+        schema.notes.append("The rows' weights are not used: each row counts once.")
     return table
 
 
-def _legacy_table(rows: _Rows, attributes: Attributes, data: Iterator[list]) -> Task[Table]:
+def _legacy_table(
+    rows: _NormalisedLines, attributes: Attributes, data: Iterator[list]
+) -> Task[Table]:
     """Read each nominal value and date as a cell of a CSV file. See `ReadRequest.legacy`."""
     nominal = [at for at, (_, kind) in enumerate(attributes) if isinstance(kind, list)]
-    heading = Heading(rows.names, dict.fromkeys(nominal, Declared("category")))
+    schema = TableSchema(rows.names, dict.fromkeys(nominal, DeclaredColumn("category")))
     source, numbered = rows.text.source, ((row, rows.line) for row in data)
-    parts = yield from parts_of(source, heading, numbered, len(attributes), rows.text.progress)
-    return Table(source, heading, parts)
+    parts = yield from parts_of(source, schema, numbered, len(attributes), rows.text.progress)
+    return Table(source, schema, parts)
 
 
-def _table(rows: _Rows, attributes: Attributes, data: Iterator[list]) -> Task[Table]:
+def _table(rows: _NormalisedLines, attributes: Attributes, data: Iterator[list]) -> Task[Table]:
     source, width = rows.text.source, len(attributes)
     strings: dict[int, dict[str, int]] = {}
-    coders: dict[int, Callable] = {}
+    encoders: dict[int, Callable] = {}
     for at, (_, kind) in enumerate(attributes):
         if isinstance(kind, list):
-            coders[at] = {value: code for code, value in enumerate(kind) if value}.get
+            encoders[at] = {value: code for code, value in enumerate(kind) if value}.get
         elif at in rows.date_formats:
-            coders[at] = _date_reader(rows, at)
+            encoders[at] = _date_reader(rows, at)
         elif kind == "STRING":
             seen = strings[at] = {}
-            coders[at] = lambda text, seen=seen: text and seen.setdefault(text, len(seen))
+            encoders[at] = lambda text, seen=seen: text and seen.setdefault(text, len(seen))
 
-    def coded() -> Iterator[list]:
+    def encoded_rows() -> Iterator[list]:
         for row in data:
-            for at, coder in coders.items():
-                row[at] = coder(row[at] or None)
+            for at, encoder in encoders.items():
+                row[at] = encoder(row[at] or None)
             row.append(rows.line)
             yield row
 
-    blocks, count, each = [np.empty((0, width + 1))], 0, coded()
+    blocks, count, each = [np.empty((0, width + 1))], 0, encoded_rows()
     while batch := list(islice(each, max(25_000 // width, 16))):
         limits.check_size(source, count := count + len(batch), width - 1)
         blocks.append(np.array(batch, np.float64))
@@ -155,21 +159,26 @@ def _table(rows: _Rows, attributes: Attributes, data: Iterator[list]) -> Task[Ta
     numbers = np.concatenate(blocks)
     del blocks
 
-    def column(at: int) -> Typed:
+    def column(at: int) -> TypedColumn:
         kind = attributes[at][1]
         if not isinstance(kind, list) and at not in strings:
-            return Typed(numbers[:, at], Declared("date" if at in rows.date_formats else None))
+            return TypedColumn(
+                numbers[:, at], DeclaredColumn("date" if at in rows.date_formats else None)
+            )
         codes = np.nan_to_num(numbers[:, at], nan=-1).astype(np.int32)
         if at in strings:
-            return typed.of_texts(Coded(codes, list(strings[at])))
+            return typed.of_texts(Factorized(codes, list(strings[at])))
         return typed.of_categories(codes, kind)
 
     columns = zip(rows.names, map(column, range(width)), strict=True)
     return (yield from typed.table_of(source, columns, "line", numbers[:, -1].astype(np.int64)))
 
 
-def _date_reader(rows: _Rows, at: int) -> Callable[[str | None], float | None]:
-    """Gives days since 1970, from text in the attribute's format, which is written as in Java."""
+def _date_reader(rows: _NormalisedLines, at: int) -> Callable[[str | None], float | None]:
+    """Return a function that converts an attribute's dates to days since 1970.
+
+    The attribute declares its date format in Java's notation.
+    """
     declared = rows.date_formats[at]
     pattern = re.sub(
         r"'([^']*)'|([A-Za-z])\2*",

@@ -11,10 +11,10 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import unpack
 from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source
-from lcgui.core.formats.tables.parsed import Table
-from lcgui.core.formats.tables.parts import Coded
+from lcgui.core.formats.tables.parts import Factorized
 from lcgui.core.formats.tables.reading import typed
-from lcgui.core.formats.tables.reading.typed import Typed
+from lcgui.core.formats.tables.reading.typed import TypedColumn
+from lcgui.core.formats.tables.table import Table
 
 _BATCH_CELLS = 2_000_000
 
@@ -41,7 +41,7 @@ def _feather(source: str, file: BinaryIO) -> tuple[Any, Iterator[Any]]:
     return reader.schema, map(reader.get_batch, range(reader.num_record_batches))
 
 
-def _format(name: str, mark: bytes, open_batches: Any) -> Format[Table]:
+def _format(name: str, magic: bytes, open_batches: Any) -> Format[Table]:
     def read(source: Source, request: ReadRequest) -> Task[Table]:
         arrow = unpack.extra("pyarrow", source.name, name)
         with (yield from source.seekable()) as file, unpack.library_errors(source.name, name):
@@ -55,10 +55,10 @@ def _format(name: str, mark: bytes, open_batches: Any) -> Format[Table]:
             table = arrow.Table.from_batches(batches, schema)
             return (yield from typed.table_of(source.name, _columns(source.name, table)))
 
-    return Format(name, lambda source: source.head.startswith(mark) and b"\0" in source.head, read)
+    return Format(name, lambda source: source.head.startswith(magic) and b"\0" in source.head, read)
 
 
-def _columns(source: str, table: Any) -> Iterator[tuple[str, Typed | None]]:
+def _columns(source: str, table: Any) -> Iterator[tuple[str, TypedColumn | None]]:
     from pyarrow import types
 
     class_names = _class_names(table.schema)
@@ -77,7 +77,7 @@ def _columns(source: str, table: Any) -> Iterator[tuple[str, Typed | None]]:
         elif (matrix := _matrix(column)) is not None:
             limits.check_size(source, *matrix.shape)
             for number, values in enumerate(matrix.T, 1):
-                yield f"{name} {number}", Typed(values)
+                yield f"{name} {number}", TypedColumn(values)
         elif (found := _typed(column)) and name.startswith("__index_level_"):  # pandas' row names
             yield name, found.ignored()
         else:
@@ -96,7 +96,7 @@ def _class_names(schema: Any) -> dict[str, list[str]]:
 
 
 def _matrix(column: Any) -> np.ndarray | None:
-    """(rows, length), if each cell is a list of as many numbers."""
+    """Return a column of equally long lists of numbers as a (rows, length) array, or else None."""
     from pyarrow import compute, types
 
     kind = column.type
@@ -110,16 +110,16 @@ def _matrix(column: Any) -> np.ndarray | None:
     return compute.list_flatten(column).to_numpy().reshape(len(column), -1)
 
 
-def _typed(column: Any) -> Typed | None:
+def _typed(column: Any) -> TypedColumn | None:
     from pyarrow import types
 
     kind = column.type
     if types.is_dictionary(kind):
-        return typed.of_categories(*_coded(column))
+        return typed.of_categories(*_factorize(column))
     if types.is_boolean(kind):
-        return typed.of_truths(column.cast("int8").fill_null(-1).to_numpy())
+        return typed.of_booleans(column.cast("int8").fill_null(-1).to_numpy())
     if types.is_decimal(kind) or types.is_null(kind):
-        return Typed(column.cast("float64").to_numpy())
+        return TypedColumn(column.cast("float64").to_numpy())
     if types.is_time(kind):
         column = column.cast("time64[us]", safe=False).cast("int64").cast("duration[us]")
     if types.is_integer(kind) or types.is_floating(kind) or types.is_temporal(kind):
@@ -129,11 +129,11 @@ def _typed(column: Any) -> Typed | None:
             texts = column.cast("large_string")  # some databases do not mark their text as such
         except ValueError:
             return None
-        return typed.of_texts(Coded(*_coded(texts.dictionary_encode())))
+        return typed.of_texts(Factorized(*_factorize(texts.dictionary_encode())))
     return None
 
 
-def _coded(column: Any) -> tuple[np.ndarray, list[str]]:
+def _factorize(column: Any) -> tuple[np.ndarray, list[str]]:
     whole = column.unify_dictionaries().combine_chunks()
     codes = whole.indices.cast("int32").fill_null(-1).to_numpy()
     return codes, list(map(typed.as_text, whole.dictionary.to_pylist()))

@@ -1,4 +1,4 @@
-"""Delimited text: CSV and its kin, with or without a header."""
+"""Reading CSV and other delimited text, with or without a header."""
 
 import io
 import math
@@ -19,10 +19,8 @@ from lcgui.core.data.dataset import Layout
 from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.heading import Heading, is_id_name
-from lcgui.core.formats.tables.parsed import Table, in_parallel
 from lcgui.core.formats.tables.parts import Part
-from lcgui.core.formats.tables.reading import small
+from lcgui.core.formats.tables.reading import numpy_parser
 from lcgui.core.formats.tables.reading.dialect import (
     Dialect,
     find_separator,
@@ -30,20 +28,28 @@ from lcgui.core.formats.tables.reading.dialect import (
     split,
 )
 from lcgui.core.formats.tables.reading.footer import drop_footer
-from lcgui.core.formats.tables.reading.header import SAMPLE_ROWS, edges, find_top
-from lcgui.core.formats.tables.reading.lines import Lines, line_count, lines_of
+from lcgui.core.formats.tables.reading.header import SAMPLE_ROWS, end_cells, find_table_start
+from lcgui.core.formats.tables.reading.lines import TextChunks, line_count, open_text
+from lcgui.core.formats.tables.schema import TableSchema, is_id_name
+from lcgui.core.formats.tables.table import Table, in_parallel
 
 _SAMPLE_BYTES = 200_000
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*(\[?\s*\{\s*"|\[\s*\[|<\?xml|<!doctype|<html)', re.IGNORECASE)
-_REMARK = ("#", "```")
+_COMMENT_STARTS = ("#", "```")
 _DOUBLE_SPACED = re.compile(rb"(?:[^\n]++\n\n){3,}+(?:[^\n]*+\n)?")
-_MOST_TOGETHER = 6
-"""Each call of pandas has its cost, so chunks are joined. If that fails, each is tried alone."""
-_MANY_TEXTS, _WORDY_TOGETHER = 2000, 16
-"""Each column of text costs time in each part, so a table with many gets fewer and larger parts."""
+_MOST_JOINED_CHUNKS = 6
+"""How many chunks are joined for one call of pandas, since each call has a fixed cost.
 
-_Parsed = tuple[bytes, int, Part | None]
+If the joined chunks fail to parse, each is tried alone.
+"""
+_MANY_TEXT_COLUMNS, _JOINED_CHUNKS_FOR_TEXT = 2000, 16
+"""The number of text columns above which more chunks are joined, and how many are then.
+
+Each text column costs time in each part, so fewer and larger parts are faster.
+"""
+
+_ParsedChunk = tuple[bytes, int, Part | None]
 """A chunk, its number of lines, and its rows unless they are left to the slower reader."""
 
 
@@ -77,33 +83,37 @@ def _check_text(source: str, start: bytes) -> None:
 
 
 def read(source: Source, request: ReadRequest) -> Task[Table]:
-    with (yield from lines_of(source)) as text:
+    with (yield from open_text(source)) as text:
         return (yield from _table(text, request))
 
 
-def _table(text: Lines, request: ReadRequest) -> Task[Table]:
+def _table(text: TextChunks, request: ReadRequest) -> Task[Table]:
     like, labelled = request.like, request.labelled
     chunks = iter(text)
     start = next(chunks, b"")
     _check_text(text.source, start)
     while start.count(b"\n", 0, limits.LINE_BYTES) < 5 and (more := next(chunks, b"")):
         start += more
-    heading, dialect, skipped = _lay_out(text.source, start, request)
-    ids = () if labelled or like is None else _id_columns(heading, like)
-    dialect = replace(dialect.with_text(ids), as_written=ids, multiline=request.options.multiline)
+    schema, dialect, skipped = _detect_format(text.source, start, request)
+    ids = () if labelled or like is None else _id_columns(schema, like)
+    dialect = replace(
+        dialect.with_text(ids), verbatim_columns=ids, multiline=request.options.multiline
+    )
     rest = start.split(b"\n", skipped)[skipped]
     yield text.progress()
     empty = None if labelled else _EmptyRows(_DOUBLE_SPACED.fullmatch(start) is not None)
-    parts = yield from _read_rows(text, chain([rest], chunks), dialect, skipped + 1, heading, empty)
-    table = Table(text.source, heading, parts)
+    parts = yield from _read_rows(text, chain([rest], chunks), dialect, skipped + 1, schema, empty)
+    table = Table(text.source, schema, parts)
     drop_footer(table)
     if empty is not None:
         table.restore_empty_rows(np.array(empty.lines))
     return table
 
 
-def _lay_out(source: str, start: bytes, request: ReadRequest) -> tuple[Heading, Dialect, int]:
-    """The heading, the dialect, and the number of lines above the data."""
+def _detect_format(
+    source: str, start: bytes, request: ReadRequest
+) -> tuple[TableSchema, Dialect, int]:
+    """Return the schema, the dialect, and the number of lines above the data."""
     lines, size = [], 0
     for line in io.BytesIO(start):
         lines.append(line[:-1].decode())
@@ -119,24 +129,24 @@ def _lay_out(source: str, start: bytes, request: ReadRequest) -> tuple[Heading, 
     if not sample:
         raise LcguiError(f"{source} has no rows of data.")
     like = request.like
-    top = find_top([row for _, row in sample], like, request.legacy)
+    top = find_table_start([row for _, row in sample], like, request.legacy)
     limits.check_size(source, features=top.width - 1)
     body = [row for _, row in sample[top.start :] if len(row) == top.width]
-    seen = [cell for row in body for cell in edges(row)]
+    seen = [cell for row in body for cell in end_cells(row)]
     decimal = cells.decimal_mark(seen, separator, like is not None and like.decimal_commas)
-    top.heading.decimal = decimal
-    top.heading.recorded["decimal_commas"] = decimal == ","
+    top.schema.decimal = decimal
+    top.schema.layout_fields["decimal_commas"] = decimal == ","
     text = {at for row in body[:1] + body[-1:] for at in _text_columns(row)}
     columns = list(zip(*body[:SAMPLE_ROWS], strict=True)) if text else []
     sizes = {at: max(map(len, map(str.encode, columns[at]))) for at in sorted(text)}
     dialect = Dialect(separator, decimal, top.width, sizes)
     spans = [(line, line + "".join(row).count("\n")) for line, row in sample[: top.start + 1]]
-    return top.heading, dialect, top.first_line(spans) - 1
+    return top.schema, dialect, top.first_line(spans) - 1
 
 
-def _id_columns(heading: Heading, like: Layout) -> tuple[int, ...]:
-    """Those that have the name of an id, which the training data left out or lacks."""
-    ids = [(at, name) for at, name in enumerate(heading.names or ()) if is_id_name(name)]
+def _id_columns(schema: TableSchema, like: Layout) -> tuple[int, ...]:
+    """Return the columns that are named as ids, and that the training data left out or lacks."""
+    ids = [(at, name) for at, name in enumerate(schema.names or ()) if is_id_name(name)]
     if not like.named:  # any other column may be matched by its place
         ids = [(at, name) for at, name in ids if name in like.left_out]
     used = {cells.name_key(column.name) for column in like.columns} if ids else set()
@@ -154,30 +164,30 @@ def _text_columns(row: list[str]) -> Iterator[int]:
 
 
 def _read_rows(
-    text: Lines,
+    text: TextChunks,
     chunks: Iterator[bytes],
     dialect: Dialect,
     line: int,
-    heading: Heading,
+    schema: TableSchema,
     empty: _EmptyRows | None,
 ) -> Task[list[Part]]:
-    """Parse what is left of the text's chunks on all cores. `line` is the number of the first."""
+    """Parse the remaining chunks on all cores. `line` is the number of their first line."""
     source = text.source
     parts: list[Part] = []
-    remarks: list[int] = []
+    comment_lines: list[int] = []
     rows = 0
-    for batch in _parsed(text, chunks, dialect):
+    for batch in _parse_in_batches(text, chunks, dialect):
         for chunk, count, part in batch:
-            unfilled: list[int] = []
+            empty_lines: list[int] = []
             if part is None:
-                part = _read_slowly(source, chunk, dialect, line, remarks, unfilled)
+                part = _read_slowly(source, chunk, dialect, line, comment_lines, empty_lines)
                 yield text.progress()
             else:
                 part.lines += line
                 if empty is not None and len(part.lines) < count:
-                    unfilled = np.setdiff1d(np.arange(line, line + count), part.lines).tolist()
+                    empty_lines = np.setdiff1d(np.arange(line, line + count), part.lines).tolist()
             if empty is not None:
-                empty.add(chunk, line, unfilled)
+                empty.add(chunk, line, empty_lines)
                 limits.check_size(source, rows + len(empty.lines))
             line += count
             if part is not None:
@@ -185,30 +195,32 @@ def _read_rows(
                 rows += len(part.lines)
         limits.check_size(source, rows, dialect.width - 1)
         yield text.progress()
-    if remarks:
-        comments = counted(len(remarks), "comment line")
-        heading.notes.append(f"Passed over {comments}, the first at line {remarks[0]}.")
+    if comment_lines:
+        comments = counted(len(comment_lines), "comment line")
+        schema.notes.append(f"Passed over {comments}, the first at line {comment_lines[0]}.")
     return parts
 
 
-def _parsed(text: Lines, chunks: Iterator[bytes], dialect: Dialect) -> Iterator[list[_Parsed]]:
-    """The chunks in order, as many at a time as all cores parse in one slice of time."""
+def _parse_in_batches(
+    text: TextChunks, chunks: Iterator[bytes], dialect: Dialect
+) -> Iterator[list[_ParsedChunk]]:
+    """Yield the parsed chunks in order, as many at a time as all cores parse in one time slice."""
     if text.chunks <= 1:
-        yield [(chunk, line_count(chunk), small.parse(chunk, dialect)) for chunk in chunks]
+        yield [(chunk, line_count(chunk), numpy_parser.parse(chunk, dialect)) for chunk in chunks]
         return
-    from lcgui.core.formats.tables.reading.chunks import parse
+    from lcgui.core.formats.tables.reading.pandas_parser import parse
 
-    together = min(int(text.chunks) // 8 + 1, _MOST_TOGETHER)
-    if wordy := len(dialect.text_columns) > _MANY_TEXTS:
-        together = _WORDY_TOGETHER
+    to_join = min(int(text.chunks) // 8 + 1, _MOST_JOINED_CHUNKS)
+    if much_text := len(dialect.text_columns) > _MANY_TEXT_COLUMNS:
+        to_join = _JOINED_CHUNKS_FOR_TEXT
     lock = threading.Lock()
-    batch: list[list[_Parsed]] = []
+    batch: list[list[_ParsedChunk]] = []
 
-    def take(_: int) -> None:
+    def parse_next(_: int) -> None:
         with lock:  # one core reads on while the others parse
-            some, found = list(islice(chunks, together)), list[_Parsed]()
+            some, found = list(islice(chunks, to_join)), list[_ParsedChunk]()
             batch.append(found)
-        if some and wordy:
+        if some and much_text:
             some = [b"".join(some)]
         counts = list(map(line_count, some))
         if len(some) > 1 and (part := parse(whole := b"".join(some), dialect, sum(counts))):
@@ -216,33 +228,43 @@ def _parsed(text: Lines, chunks: Iterator[bytes], dialect: Dialect) -> Iterator[
         else:
             found += [(x, n, parse(x, dialect, n)) for x, n in zip(some, counts, strict=True)]
 
-    each = 1
+    per_core = 1
     while not batch or batch[-1]:
         batch.clear()
         began = time.perf_counter()
-        threads.run_blocks(take, each * threads.CORES)
-        each = min(math.ceil(each * SLICE_SECONDS / (time.perf_counter() - began + 1e-6)), 8)
+        threads.run_blocks(parse_next, per_core * threads.CORES)
+        per_core = min(
+            math.ceil(per_core * SLICE_SECONDS / (time.perf_counter() - began + 1e-6)), 8
+        )
         yield list(chain.from_iterable(batch))
 
 
 def parse_all(batch: list[bytes], dialect: Dialect) -> list[Part | None]:
-    from lcgui.core.formats.tables.reading.chunks import parse
+    from lcgui.core.formats.tables.reading.pandas_parser import parse
 
     return in_parallel(lambda chunk: parse(chunk, dialect, line_count(chunk)), batch)
 
 
 def _read_slowly(
-    source: str, chunk: bytes, dialect: Dialect, line: int, remarks: list[int], empty: list[int]
+    source: str,
+    chunk: bytes,
+    dialect: Dialect,
+    line: int,
+    comment_lines: list[int],
+    empty: list[int],
 ) -> Part | None:
-    """Row by row: passes over blank rows and comments, and names the line of a ragged one."""
+    """Parse a chunk row by row, skipping blank rows and comments.
+
+    A row of the wrong length raises an error that names its line.
+    """
     texts, width, separator = chunk.decode().split("\n")[:-1], dialect.width, dialect.separator
     flat, lines = [], []
     for number, row in split(source, texts, separator, line, empty, dialect.multiline):
         if len(row) != width:
-            if row[0].lstrip().startswith(_REMARK):
-                remarks.append(number)
+            if row[0].lstrip().startswith(_COMMENT_STARTS):
+                comment_lines.append(number)
                 continue
-            row = _mended(row, dialect)
+            row = _without_extra_cells(row, dialect)
             if len(row) != width:
                 raise LcguiError(
                     f"{source}, line {number}: this row has {counted(len(row), 'value')}, "
@@ -250,11 +272,11 @@ def _read_slowly(
                 )
         flat += row
         lines.append(number)
-    return Part.of(flat, lines, dialect.decimal, dialect.as_written) if lines else None
+    return Part.of(flat, lines, dialect.decimal, dialect.verbatim_columns) if lines else None
 
 
-def _mended(row: list[str], dialect: Dialect) -> list[str]:
-    """A long row without separators at its end, or without the doubled tabs that line it up."""
+def _without_extra_cells(row: list[str], dialect: Dialect) -> list[str]:
+    """Remove the empty cells that come from trailing separators, or from aligning tabs."""
     if len(row) > dialect.width and not any(map(str.strip, row[dialect.width :])):
         return row[: dialect.width]
     filled = list(filter(str.strip, row))

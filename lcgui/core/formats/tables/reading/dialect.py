@@ -8,24 +8,24 @@ from dataclasses import dataclass, replace
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.cells import Decimal
-from lcgui.core.formats.tables.reading.header import edges, usual_width
+from lcgui.core.formats.tables.cells import DecimalMark
+from lcgui.core.formats.tables.reading.header import end_cells, usual_width
 
 SPACES = " "
-"""As a separator, any run of spaces and tabs."""
+"""The separator that stands for any run of spaces and tabs."""
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)
-_LEFT_OVER = re.compile(r"[\t;|,]")
+_ANY_SEPARATOR = re.compile(r"[\t;|,]")
 
 
 @dataclass(frozen=True)
 class Dialect:
     separator: str
-    decimal: Decimal
+    decimal: DecimalMark
     width: int
     text_columns: dict[int, int]
-    """Those that hold words in the first rows, with the bytes of their longest cell there."""
-    as_written: tuple[int, ...] = ()
-    """Those whose cells stay text, such as the id 007."""
+    """The columns that hold words in the first rows, with their longest cell's length in bytes."""
+    verbatim_columns: tuple[int, ...] = ()
+    """The columns whose cells are not parsed, so that the id 007 stays "007"."""
     multiline: bool = False
 
     def with_text(self, columns: Iterable[int]) -> "Dialect":
@@ -40,9 +40,10 @@ def split(
     empty: list[int] | None = None,
     multiline: bool = True,
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each filled row, with the number of its line. Those of the others are added to `empty`.
+    """Split lines into cells, and yield (line number, cells) for each row that is not empty.
 
-    Lines come without their ends. Unless `multiline`, no quoted cell may hold lines like rows.
+    The lines have no line ends. The numbers of empty lines are added to `empty`. A quoted cell that
+    holds lines that look like rows is an error, unless `multiline` is true.
     """
     if not any('"' in line for line in lines):
         for number, line in enumerate(lines, first):
@@ -59,10 +60,10 @@ def split(
     try:
         for row in reader:
             if reader.line_num > done + 1 or (row and row[-1].endswith("\n")):
-                # A stray quote would swallow the rows after it without a word.
+                # An unmatched quote would silently join the rows after it into one cell.
                 record = lines[done : reader.line_num]
                 next(csv.reader(record, delimiter=separator, skipinitialspace=True, strict=True))
-                if not multiline and _swallows_rows(record, row, separator):
+                if not multiline and _quote_spans_rows(record, row, separator):
                     raise LcguiError(
                         f"{source}, line {first + done}: a quotation mark opens a cell that runs "
                         f"to line {first + reader.line_num - 1}, over what look like rows. Remove "
@@ -79,8 +80,8 @@ def split(
         ) from error
 
 
-def _swallows_rows(record: Sequence[str], row: list[str], separator: str) -> bool:
-    """Whether most of the lines that make one row would each pass for such a row."""
+def _quote_spans_rows(record: Sequence[str], row: list[str], separator: str) -> bool:
+    """Whether most of the lines of one multi-line row look like rows themselves."""
     lines = [line for line in record if line.strip()]
     quoted = next((cell for cell in row if "\n" in cell), "")
     numeric = [at for at, cell in enumerate(row) if cell is not quoted and cells.is_number(cell)]
@@ -96,7 +97,7 @@ def _swallows_rows(record: Sequence[str], row: list[str], separator: str) -> boo
 
 
 def first_rows(lines: Sequence[str], separator: str) -> list[tuple[int, list[str]]]:
-    """The rows of a sample of lines, which may end inside a quoted cell."""
+    """Split a sample of lines into rows. The sample may end inside a quoted cell."""
     rows: list[tuple[int, list[str]]] = []
     with suppress(LcguiError):
         rows.extend(split("", lines, separator))
@@ -104,7 +105,7 @@ def first_rows(lines: Sequence[str], separator: str) -> list[tuple[int, list[str
 
 
 def find_separator(lines: Sequence[str]) -> str:
-    """The separator that gives rows of one length, and numbers where the others give scraps."""
+    """Choose the separator that gives rows of equal length, and the most numbers."""
     lines = [line for line in lines[:60] if not line.startswith("#")] or lines[:60]
     if len(lines[-1]) > 10_000:
         lines = lines[:8]
@@ -120,15 +121,15 @@ def _score(lines: Sequence[str], separator: str) -> float:
     rows = [row for _, row in first_rows(lines, separator)]
     if not rows or (width := usual_width(rows)) < 2:
         return -2.0
-    even = [row for row in rows if len(row) == width]
-    sample = [cell for row in even[-8:] for cell in edges(row)]
+    full_rows = [row for row in rows if len(row) == width]
+    sample = [cell for row in full_rows[-8:] for cell in end_cells(row)]
     words = [cell for cell in sample if not cell.replace(".", "", 1).isdecimal()]
     words = list(filter(cells.is_word, words))
-    scraps = sum(bool(_LEFT_OVER.search(word)) for word in words)
+    unsplit = sum(bool(_ANY_SEPARATOR.search(word)) for word in words)
     # Spaces fall inside cells more often than any other separator does.
-    doubt = 0.5 if separator == SPACES and scraps else 0.0
-    wordy = (len(words) + scraps) / len(sample)
+    penalty = 0.5 if separator == SPACES and unsplit else 0.0
+    word_share = (len(words) + unsplit) / len(sample)
     if separator == SPACES and (tabs := lines[-1].strip().count("\t")):
         # Cutting "Type 2" or "40 920" in two makes more cells, but no fewer words.
-        wordy = (len(words) + scraps) / (len(sample) * min(tabs + 1, width) // width or 1)
-    return 2 * len(even) / len(rows) - wordy - doubt
+        word_share = (len(words) + unsplit) / (len(sample) * min(tabs + 1, width) // width or 1)
+    return 2 * len(full_rows) / len(rows) - word_share - penalty

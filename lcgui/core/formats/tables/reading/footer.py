@@ -1,18 +1,18 @@
-"""Totals and remarks below a table."""
+"""Removing totals and remarks from below a table."""
 
 import re
 
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.table import Table
 
 _MOST_ROWS = 25
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|mean|average|median):?", re.IGNORECASE)
 
 
 def drop_footer(table: Table) -> None:
-    """Take totals and remarks off the end of a table, where they would pass for samples."""
+    """Remove totals and remarks from the end of a table, so that they are not read as samples."""
     for _ in range(_MOST_ROWS):
-        if table.rows < 4 or table.width < 3 or table.heading.all_features or not table.wordy:
+        if table.rows < 4 or table.width < 3 or table.schema.all_features or not table.text_columns:
             return
         texts = enumerate(table.texts(table.rows - 1))
         filled = [(at, text) for at, text in texts if text not in ("", "NA")]
@@ -24,5 +24,5 @@ def drop_footer(table: Table) -> None:
         if sum(each.counts[each.values.index(word)] for each in columns if word in each.values) > 1:
             return
         where = f"{table.unit} {table.line(table.rows - 1)}"
-        table.heading.notes.append(f"Passed over {where}, {cells.quoted(word)}, below the table.")
+        table.schema.notes.append(f"Passed over {where}, {cells.quoted(word)}, below the table.")
         table.drop_last_row()

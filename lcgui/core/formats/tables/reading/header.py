@@ -1,4 +1,4 @@
-"""The top of a table: titles to pass over, and whether there is a header."""
+"""Finding where a table's data starts: the titles to skip, and the header if there is one."""
 
 import re
 from collections import Counter
@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from lcgui.core.base.words import counted
 from lcgui.core.data.dataset import Layout
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.heading import LABEL_NAMES, Heading
 from lcgui.core.formats.tables.reading import orange
+from lcgui.core.formats.tables.schema import LABEL_NAMES, TableSchema
 
 SAMPLE_ROWS = 200
-_EDGE = 25
-"""Of a wide table, this many columns at each end are evidence enough."""
+_AT_EACH_END = 25
+"""How many columns at each end of a wide table are examined."""
 
-Row = Sequence[str]
+TextRow = Sequence[str]
 
 
 @dataclass(frozen=True)
-class Top:
-    heading: Heading
+class TableStart:
+    schema: TableSchema
     start: int
     """The index of the first row of data."""
     width: int
@@ -28,45 +28,56 @@ class Top:
     """The number of blank rows that end the header itself."""
 
     def first_line(self, spans: Sequence[tuple[int, int]]) -> int:
-        """Where the data begins, be it with an empty row. `spans` has each filled row's lines."""
+        """Return the line at which the data begins, even if that line is empty.
+
+        `spans` has the first and last line of each row that is not empty.
+        """
         if self.start == len(spans):
             return spans[-1][1] + 1
-        if self.heading.names is not None:
+        if self.schema.names is not None:
             return min(spans[self.start - 1][1] + 1 + self.blank_below, spans[self.start][0])
         return spans[self.start][0] if self.start else 1
 
 
-def edges(row: Row) -> Row:
-    return row if len(row) <= 2 * _EDGE else [*row[:_EDGE], *row[-_EDGE:]]
+def end_cells(row: TextRow) -> TextRow:
+    return row if len(row) <= 2 * _AT_EACH_END else [*row[:_AT_EACH_END], *row[-_AT_EACH_END:]]
 
 
-def usual_width(rows: Sequence[Row]) -> int:
-    """The length of most rows. A title has few cells, so long rows weigh more."""
+def usual_width(rows: Sequence[TextRow]) -> int:
+    """Return the length of most rows. Long rows count for more, since a title has few cells."""
     lengths = Counter(map(len, rows))
     return max(lengths, key=lambda length: lengths[length] * min(length, 4))
 
 
-def _filled(row: Row) -> list[str]:
+def _filled(row: TextRow) -> list[str]:
     return list(filter(str.strip, row))
 
 
-def find_top(rows: Sequence[Row], like: Layout | None = None, legacy: bool = False) -> Top:
-    """Lay out a table from its first rows, none of which is blank."""
+def find_table_start(
+    rows: Sequence[TextRow], like: Layout | None = None, legacy: bool = False
+) -> TableStart:
+    """Find the header and the first row of data, from a table's first rows that are not blank."""
     width = usual_width(rows)
-    sample = [edges(row) for row in rows if len(row) == width]
+    sample = [end_cells(row) for row in rows if len(row) == width]
     typical = sorted(len(_filled(row)) for row in sample)[len(sample) // 2]
 
     def header_at(at: int) -> list[str] | None:
         names = _names(rows[at], width)
-        body = [edges(row) for row in rows[at + 1 : at + 101] if len(row) == width]
+        body = [end_cells(row) for row in rows[at + 1 : at + 101] if len(row) == width]
         if any(cells.is_number(cell) for row in body[:3] for cell in row):
             # Files that were joined repeat their header, which must not make it look like data.
-            body = [row for row in body if row != edges(rows[at])] or body
-        if names and names[0] == "#" and not _mostly_serial(body):  # a comment, not an id's name
+            body = [row for row in body if row != end_cells(rows[at])] or body
+        if (
+            names and names[0] == "#" and not _starts_with_serial_numbers(body)
+        ):  # a comment, not an id's name
             return None
-        if names and len(names) < width and not (_trailing(body) or _has_row_names(body)):
+        if (
+            names
+            and len(names) < width
+            and not (_has_trailing_separator(body) or _has_row_names(body))
+        ):
             return None
-        return names if names and _is_header(edges(names), body, like) else None
+        return names if names and _is_header(end_cells(names), body, like) else None
 
     start = 0
     comments = sum(row[0].startswith("#") for row in rows[-3:]) < 3
@@ -75,10 +86,10 @@ def find_top(rows: Sequence[Row], like: Layout | None = None, legacy: bool = Fal
     ):
         start += 1
     for at in (0, start, start + 1):
-        if (declared := orange.declared(rows[at:], legacy)) is not None:
-            heading, height, blank = declared
-            heading.notes += _passed_over(at)
-            return Top(heading, at + height, len(rows[at]), blank_below=blank)
+        if (declared := orange.read_header_rows(rows[at:], legacy)) is not None:
+            schema, height, blank = declared
+            schema.notes += _skipped_note(at)
+            return TableStart(schema, at + height, len(rows[at]), blank_below=blank)
     # A comment that names every column is how NumPy writes a header.
     if start and _is_comment(rows[start - 1]) and not header_at(start):
         start -= len(header_at(start - 1) or ()) == width
@@ -86,45 +97,49 @@ def find_top(rows: Sequence[Row], like: Layout | None = None, legacy: bool = Fal
     if names is None:
         # With no header below it, a row that holds data is damaged, and is not a title.
         start = next((at for at in range(start) if _holds_data(rows[at], rows[start:])), start)
-    notes = _passed_over(start)
+    notes = _skipped_note(start)
     if names is None:
-        return Top(Heading(notes=notes), start, width)
+        return TableStart(TableSchema(notes=notes), start, width)
     start += 1
-    if start < len(rows) - 1 and (second := header_at(start)) and _all_words(second, rows[-1]):
+    if (
+        start < len(rows) - 1
+        and (second := header_at(start))
+        and _is_second_header(second, rows[-1])
+    ):
         # Group names above the columns' names, or units below them: names differ the most.
         names = max(names, second, key=lambda row: len(set(_filled(row))))
         notes.append("The header has two rows; the one that names the columns is used.")
         start += 1
     if len(names) < width:  # for a separator at the end of each row, or else for R's row names
-        names.insert(len(names) if _trailing(rows[start:]) else 0, "")
-    heading = orange.one_row(names, legacy) or Heading(names)
-    heading.notes += notes
-    return Top(heading, start, width)
+        names.insert(len(names) if _has_trailing_separator(rows[start:]) else 0, "")
+    schema = orange.read_prefixed_names(names, legacy) or TableSchema(names)
+    schema.notes += notes
+    return TableStart(schema, start, width)
 
 
-def _passed_over(lines: int) -> list[str]:
+def _skipped_note(lines: int) -> list[str]:
     return [f"Passed over {counted(lines, 'line')} above the table."] if lines else []
 
 
-def _trailing(body: Sequence[Row]) -> bool:
+def _has_trailing_separator(body: Sequence[TextRow]) -> bool:
     return not any(row[-1].strip() for row in body)
 
 
-def _has_row_names(body: Sequence[Row]) -> bool:
+def _has_row_names(body: Sequence[TextRow]) -> bool:
     first = {cells.clean(row[0]) for row in body}
     return len(first) == len(body) and all(x.isdigit() or cells.is_word(x) for x in first)
 
 
-def _mostly_serial(body: Sequence[Row]) -> bool:
+def _starts_with_serial_numbers(body: Sequence[TextRow]) -> bool:
     return len({row[0] for row in body if cells.clean(row[0]).isdigit()}) * 2 > len(body)
 
 
-def _is_comment(row: Row) -> bool:
+def _is_comment(row: TextRow) -> bool:
     return row[0].startswith("#")
 
 
-def _is_title(row: Row, width: int, typical: int) -> bool:
-    filled = _filled(edges(row))
+def _is_title(row: TextRow, width: int, typical: int) -> bool:
+    filled = _filled(end_cells(row))
     if not filled or not cells.is_word(filled[0]):
         return False
     if len(row) != width:
@@ -132,16 +147,18 @@ def _is_title(row: Row, width: int, typical: int) -> bool:
     return len(filled) <= 2 and len(filled) * 2 <= typical and len(filled) < typical
 
 
-def _holds_data(row: Row, below: Sequence[Row]) -> bool:
+def _holds_data(row: TextRow, below: Sequence[TextRow]) -> bool:
     if _is_comment(row):
         return False
-    if len(row) > 1 and any(cells.name_key(cell) in LABEL_NAMES for cell in edges(row)):
+    if len(row) > 1 and any(cells.name_key(cell) in LABEL_NAMES for cell in end_cells(row)):
         return True  # a header of the wrong length
-    return any(map(cells.is_number, edges(row))) or any(row[0] == other[0] != "" for other in below)
+    return any(map(cells.is_number, end_cells(row))) or any(
+        row[0] == other[0] != "" for other in below
+    )
 
 
-def _names(row: Row, width: int) -> list[str] | None:
-    """The row as a name for each column, if it has about the right length."""
+def _names(row: TextRow, width: int) -> list[str] | None:
+    """Return the row as column names, or None if it does not have about the right length."""
     names = [" ".join(cells.clean(cell).split()) for cell in row]
     if names[0] == "#" and len(names) > width:
         del names[0]
@@ -152,22 +169,22 @@ def _names(row: Row, width: int) -> list[str] | None:
     return names if width - 1 <= len(names) <= width else None
 
 
-def _all_words(names: Row, data: Row) -> bool:
-    """Whether a second header row stands over numbers, and has none itself."""
+def _is_second_header(names: TextRow, data: TextRow) -> bool:
+    """Whether a row has no numbers itself, and has a word above a number in the data."""
     over_numbers = any(
-        cells.is_word(name) and not cells.marks_a_gap(name) and cells.is_number(cell)
-        for name, cell in zip(edges(names), edges(data), strict=False)
+        cells.is_word(name) and not cells.means_missing(name) and cells.is_number(cell)
+        for name, cell in zip(end_cells(names), end_cells(data), strict=False)
     )
-    return over_numbers and not any(map(cells.is_number, edges(names)))
+    return over_numbers and not any(map(cells.is_number, end_cells(names)))
 
 
-def _is_header(names: Row, body: Sequence[Row], like: Layout | None) -> bool:
+def _is_header(names: TextRow, body: Sequence[TextRow], like: Layout | None) -> bool:
     if like is not None:
-        known = {cells.name_key(name) for name in edges(like.header)}
+        known = {cells.name_key(name) for name in end_cells(like.header)}
         known |= set(like.header).intersection(names)  # a wide table may be in another order
         if sum(name in known or cells.name_key(name) in known for name in names) * 2 > len(names):
             return True
-    words = [cells.is_word(name) and not cells.marks_a_gap(name) for name in names]
+    words = [cells.is_word(name) and not cells.means_missing(name) for name in names]
     numbers = [name for name in names if cells.is_number(name)]
     if not body:
         return like is None and any(words) and not numbers
@@ -186,9 +203,13 @@ def _is_header(names: Row, body: Sequence[Row], like: Layout | None) -> bool:
         elif cells.name_key(name) in LABEL_NAMES:
             return True
     if numbers:
-        if _counts_up(numbers) and not recurring and (any(words) or _not_a_sample(numbers, body)):
-            return bool(over_numbers) or len(numbers) > 3 or not _whole(body)
-        if any(words) and not recurring and _are_headings(names, body):
+        if (
+            _counts_up(numbers)
+            and not recurring
+            and (any(words) or _is_unlike_the_data(numbers, body))
+        ):
+            return bool(over_numbers) or len(numbers) > 3 or not _has_no_decimals(body)
+        if any(words) and not recurring and _are_numeric_names(names, body):
             return True
         named = any(cells.name_key(name) in LABEL_NAMES for name in names)
         return over_numbers > len(numbers) or (named and over_numbers > 0)
@@ -200,16 +221,19 @@ def _is_header(names: Row, body: Sequence[Row], like: Layout | None) -> bool:
     return sum(words) > 1 and len(set(names)) * 2 > len(names) and recurring * 3 < sum(words)
 
 
-def _counts_up(numbers: Row) -> bool:
+def _counts_up(numbers: TextRow) -> bool:
     """Whether these are pandas' default names: 0, 1, 2 and so on."""
-    run = numbers[: _EDGE - 1]
+    run = numbers[: _AT_EACH_END - 1]
     return len(run) > 1 and any(
         list(run) == [str(first + step) for step in range(len(run))] for first in (0, 1)
     )
 
 
-def _are_default_names(names: Row, body: Sequence[Row]) -> bool:
-    """Whether a row of 0, 1, 2... stands over an index, or over a column that it does not fit."""
+def _are_default_names(names: TextRow, body: Sequence[TextRow]) -> bool:
+    """Whether a row of 0, 1, 2... is a header.
+
+    It is if it stands above an index, or above a column that does not have such values.
+    """
     indexed = not names[0]
     run = names[indexed:]
     if not (_counts_up(run) and run[0] == "0"):
@@ -217,33 +241,36 @@ def _are_default_names(names: Row, body: Sequence[Row]) -> bool:
     if indexed and len(body) > 1 and _has_row_names(body):
         return True
     for name, column in zip(names, zip(*body, strict=True), strict=True):
-        below = set(map(cells.meaning, column))
-        closed = len(below) * 3 <= len(column) or all(map(cells.is_word, column))
-        if name and closed and cells.meaning(name) not in below:
+        below = set(map(cells.parse, column))
+        categorical = len(below) * 3 <= len(column) or all(map(cells.is_word, column))
+        if name and categorical and cells.parse(name) not in below:
             return True
     return False
 
 
-def _are_headings(names: Row, body: Sequence[Row]) -> bool:
-    """Whether the numbers, such as years or wavelengths, rise and are unlike all below them."""
+def _are_numeric_names(names: TextRow, body: Sequence[TextRow]) -> bool:
+    """Whether the numbers in a row are names, such as years or wavelengths.
+
+    They must rise, and be far larger than the numbers below them.
+    """
     numbers = []
     for name, column in zip(names, zip(*body, strict=True), strict=True):
         if cells.is_number(name):
-            number = float(cells.meaning(name))
-            below = [abs(float(cells.meaning(cell))) for cell in column if cells.is_number(cell)]
+            number = float(cells.parse(name))
+            below = [abs(float(cells.parse(cell))) for cell in column if cells.is_number(cell)]
             if len(below) < 3 or number <= 10 * max(below):
                 return False
             numbers.append(number)
     return len(numbers) > 1 and numbers == sorted(set(numbers))
 
 
-def _whole(body: Sequence[Row]) -> bool:
+def _has_no_decimals(body: Sequence[TextRow]) -> bool:
     return not any(re.search(r"\d[.,]\d", cell) for row in body[:20] for cell in row)
 
 
-def _not_a_sample(numbers: Row, body: Sequence[Row]) -> bool:
+def _is_unlike_the_data(numbers: TextRow, body: Sequence[TextRow]) -> bool:
     """Whether a row that counts up, with no word in it, is unlike the rows below."""
     last = {cells.clean(row[-1]) for row in body}
     return (numbers[0] == "0" and len(numbers) > 5) or (
-        not _whole(body) and numbers[-1] not in last
+        not _has_no_decimals(body) and numbers[-1] not in last
     )

@@ -16,13 +16,13 @@ from lcgui.core.formats import unpack
 from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source, unreadable
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.parsed import Table
 from lcgui.core.formats.tables.reading import typed
-from lcgui.core.formats.tables.reading.typed import Typed
+from lcgui.core.formats.tables.reading.typed import TypedColumn
+from lcgui.core.formats.tables.table import Table
 
 _START = re.compile(rb'\s*(\{\s*"(\\.|[^"\\])*+"\s*:|\[\s*[{[]|\[\s*\]\s*$)')
-_GAP = re.compile(r"\s*")
-_AT_ONCE = 1 << 20
+_WHITESPACE = re.compile(r"\s*")
+_BATCH_CHARACTERS = 1 << 20
 
 Columns = dict[str, list]
 
@@ -45,19 +45,19 @@ def read(source: Source, request: ReadRequest) -> Task[Table]:
         columns = _table(source.name, values[0] if len(values) == 1 else values, notes)
         if not any(columns.values()):
             raise LcguiError(f"{source.name} has no rows of data.")
-        table = yield from typed.table_of(source.name, _flat(source.name, columns), "record")
-    table.heading.notes[:0] = notes
+        table = yield from typed.table_of(source.name, _flatten(source.name, columns), "record")
+    table.schema.notes[:0] = notes
     if list(columns) == [f"column {at + 1}" for at in range(table.width)]:
-        table.heading.names = None
+        table.schema.names = None
     return table
 
 
 def _documents(source: str, text: str) -> Task[list]:
-    """The one value of a JSON file, or each of JSON Lines."""
+    """Parse the one value of a JSON file, or each value of JSON Lines."""
     values: list = []
     decoder, at = msgspec.json.Decoder(), 0
     while at < len(text):
-        end = text.find("\n", at + _AT_ONCE) + 1 or len(text)
+        end = text.find("\n", at + _BATCH_CHARACTERS) + 1 or len(text)
         try:
             values += decoder.decode_lines(text[at:end])
             at = end
@@ -68,31 +68,34 @@ def _documents(source: str, text: str) -> Task[list]:
 
 
 def _read_leniently(source: str, text: str, at: int, end: int, values: list) -> int:
-    """Add the values that begin before `end`. Python takes NaN, and names a fault's line."""
+    """Parse the values that begin before `end` into `values`, and return where parsing stopped.
+
+    This uses Python's own parser, which accepts NaN and names the line of an error.
+    """
     decode = json.JSONDecoder().raw_decode
-    while (at := _GAP.match(text, at).end()) < end:  # type: ignore[union-attr]
+    while (at := _WHITESPACE.match(text, at).end()) < end:  # type: ignore[union-attr]
         try:
             value, at = decode(text, at)
-        except json.JSONDecodeError as fault:
+        except json.JSONDecodeError as error:
             raise LcguiError(
-                f"{source}, line {fault.lineno}, column {fault.colno}: this is not valid JSON "
-                f"({fault.msg})."
+                f"{source}, line {error.lineno}, column {error.colno}: this is not valid JSON "
+                f"({error.msg})."
             ) from None
         values.append(value)
     return at
 
 
-def _all(values: Any, kind: type) -> bool:
+def _all_of_type(values: Any, kind: type) -> bool:
     return set(map(type, values)) == {kind}
 
 
 def _table(source: str, value: Any, notes: list[str]) -> Columns:
-    """From any of the shapes in which pandas, R and web services write a table."""
+    """Return the columns of a table, in any of the shapes that pandas, R and web services write."""
     if isinstance(value, list):
         return _of_rows(source, value)
     if isinstance(names := value.get("columns"), list) and isinstance(value.get("data"), list):
         return dict(zip(map(str, names), _of_rows(source, value["data"]).values(), strict=True))
-    if _all(value.values(), dict):  # by column and then row, or the other way round
+    if _all_of_type(value.values(), dict):  # by column and then row, or the other way round
         inner = dict.fromkeys(chain.from_iterable(value.values()))
         if all(map(str.isdigit, value)) or (
             len(value) > len(inner) and not all(map(str.isdigit, inner))
@@ -103,14 +106,14 @@ def _table(source: str, value: Any, notes: list[str]) -> Columns:
     lists = {name: each for name, each in value.items() if isinstance(each, list) and each}
     if not lists:
         return _of_rows(source, [value])
-    records = [name for name, each in lists.items() if _all(each, dict)]
+    records = [name for name, each in lists.items() if _all_of_type(each, dict)]
     if len(records) == 1:
         notes.append(f"Read the records under {cells.quoted(records[0])}.")
         return _of_rows(source, lists[records[0]])
     if not records and len(lists) == len(value) and len(set(map(len, lists.values()))) == 1:
         return lists
     raise LcguiError(
-        f"{source} is JSON that holds {cells.listed(list(value))}, and not one table. Save a list "
+        f"{source} is JSON that holds {cells.quoted_list(list(value))}, and not one table. Save a list "
         "of records, one for each sample."
     )
 
@@ -129,15 +132,21 @@ def _of_rows(source: str, rows: list) -> Columns:
     return {name: list(map(dict.get, rows, repeat(name))) for name in names}
 
 
-def _flat(source: str, columns: Columns, prefix: str = "") -> Iterator[tuple[str, Typed | None]]:
-    """A record within a record gives columns such as "size.width", and so does a row of numbers."""
+def _flatten(
+    source: str, columns: Columns, prefix: str = ""
+) -> Iterator[tuple[str, TypedColumn | None]]:
+    """Yield typed columns.
+
+    A nested record becomes columns such as "size.width", and a list of numbers becomes a column for
+    each number.
+    """
     for key, values in columns.items():
         name, kinds = prefix + key, set(map(type, values))
         if kinds - {type(None)} == {dict}:
-            yield from _flat(source, _of_rows(source, [x or {} for x in values]), f"{name}.")
+            yield from _flatten(source, _of_rows(source, [x or {} for x in values]), f"{name}.")
         elif kinds == {list} and _is_matrix(values):
             for number, column in enumerate(np.array(values, np.float64).T, 1):
-                yield f"{name} {number}", Typed(column)
+                yield f"{name} {number}", TypedColumn(column)
         else:
             yield name, None if kinds & {list, dict} else typed.of_values(values)
 

@@ -12,11 +12,11 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source
-from lcgui.core.formats.tables.heading import Declared, Heading
 from lcgui.core.formats.tables.matrices import SparsePart
-from lcgui.core.formats.tables.parsed import Table
 from lcgui.core.formats.tables.parts import Part
-from lcgui.core.formats.tables.reading.lines import Lines, line_count, lines_of
+from lcgui.core.formats.tables.reading.lines import TextChunks, line_count, open_text
+from lcgui.core.formats.tables.schema import DeclaredColumn, TableSchema
+from lcgui.core.formats.tables.table import Table
 
 _ROW = re.compile(rb"\s*[-+.,\deE]+\s+(qid:\d+\s+)?\d+:[-+.\deE]+(\s+\d+:|\s*$|\s*#)")
 _INDEX = re.compile(rb"(\d+):")
@@ -32,11 +32,11 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, request: ReadRequest) -> Task[Table]:
-    with (yield from lines_of(source)) as text:
+    with (yield from open_text(source)) as text:
         return (yield from _table(text, request))
 
 
-def _table(text: Lines, request: ReadRequest) -> Task[Table]:
+def _table(text: TextChunks, request: ReadRequest) -> Task[Table]:
     source, like = text.source, request.like
     known = _training_indices(request)
     unknown: set[int] = set()
@@ -80,17 +80,17 @@ def _table(text: Lines, request: ReadRequest) -> Task[Table]:
             some = whole if len(labels) <= step else whole[start : start + step]
             parts.append(SparsePart(some, numbers[start : start + step]))
         yield Progress(0, 0, f"Reading {source}")
-    heading = Heading(names, {0: Declared(role="label")}, all_features=True, numbered=True)
+    schema = TableSchema(names, {0: DeclaredColumn(role="label")}, all_features=True, numbered=True)
     if unknown:
-        heading.notes.append(
+        schema.notes.append(
             f"Ignored {counted(len(unknown), 'feature')} that the training data lacks, "
             f"the first at index {min(unknown):,}."
         )
-    return Table(source, heading, parts)
+    return Table(source, schema, parts)
 
 
 def _with_labels(matrix: Any, labels: np.ndarray, first: int, width: int) -> Any:
-    """The labels as column 0, and then the features from index `first` on."""
+    """Return a matrix of the labels in column 0, and then the features from index `first` on."""
     from scipy import sparse
 
     if first and (matrix.indices == 0).any():  # which the training data lacks

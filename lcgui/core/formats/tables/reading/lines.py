@@ -13,35 +13,44 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats.source import Source, encoding_of, unreadable
 
 CHUNK_BYTES = 1 << 20
-"""Small enough to stay in the cache. A file of one chunk is read without importing pandas."""
-SCANNED = 1 << 19
-"""Bytes that NumPy looks through at a time."""
+"""The size of a chunk, small enough to stay in the processor's cache.
+
+A file of one chunk is read without importing pandas.
+"""
+SCAN_BYTES = 1 << 19
+"""How many bytes NumPy scans at a time."""
 
 
-def count_of(sign: str, chunk: bytes) -> int:
-    """Several times as fast as `bytes.count`, and lets other threads run."""
+def count_character(character: str, chunk: bytes) -> int:
+    """Count a character in a chunk.
+
+    This is several times as fast as `bytes.count`, and lets other threads run.
+    """
     text = np.frombuffer(chunk, np.uint8)
-    pieces = (text[at : at + SCANNED] for at in range(0, len(text), SCANNED))
-    return sum(int(np.count_nonzero(piece == ord(sign))) for piece in pieces)
+    pieces = (text[at : at + SCAN_BYTES] for at in range(0, len(text), SCAN_BYTES))
+    return sum(int(np.count_nonzero(piece == ord(character))) for piece in pieces)
 
 
 def line_count(chunk: bytes) -> int:
-    return count_of("\n", chunk)
+    return count_character("\n", chunk)
 
 
-class Lines:
-    """Gives its chunks once: whole lines that end in a line feed, never cut in a quoted cell."""
+class TextChunks:
+    """An iterator over a file's chunks, which can be used once.
+
+    A chunk holds whole lines that end in a line feed, and never ends inside a quoted cell.
+    """
 
     def __init__(self, name: str, file: BinaryIO, encoding: str) -> None:
         self.source = name
         self._file = file
-        self._open, self._later = encoding == "ascii", ""
-        """A plain start says nothing of the rest, so the first chunk with more decides."""
-        self._lines = io.TextIOWrapper(file, "latin-1" if self._open else encoding)
+        # If the file starts as ASCII, its first chunk with other characters decides the encoding.
+        self._ascii_so_far, self._later_encoding = encoding == "ascii", ""
+        self._lines = io.TextIOWrapper(file, "latin-1" if self._ascii_so_far else encoding)
         self._size = file.seek(0, io.SEEK_END)
         file.seek(0)
         self.chunks = self._size / CHUNK_BYTES
-        """About how many there are."""
+        """The approximate number of chunks."""
 
     def __iter__(self) -> Iterator[bytes]:
         return iter(self._next_chunk, b"")
@@ -59,13 +68,13 @@ class Lines:
         try:
             text = self._lines.read(CHUNK_BYTES) + self._lines.readline(limits.LINE_BYTES)
             chunk = text.encode()
-            if b'"' in chunk and count_of('"', chunk) % 2:
+            if b'"' in chunk and count_character('"', chunk) % 2:
                 text += "".join(self._to_closing_quote())
                 chunk = text.encode()
-            if self._open and not text.isascii():
+            if self._ascii_so_far and not text.isascii():
                 written = text.encode("latin-1")
-                self._later = self._later or encoding_of(written) or "ascii"
-                chunk = written.decode(self._later).encode()
+                self._later_encoding = self._later_encoding or encoding_of(written) or "ascii"
+                chunk = written.decode(self._later_encoding).encode()
         except UnicodeError as error:
             raise unreadable(self.source) from error
         if len(text) > limits.LINE_BYTES:
@@ -79,7 +88,7 @@ class Lines:
                 return
 
 
-def lines_of(source: Source) -> Task[Lines]:
+def open_text(source: Source) -> Task[TextChunks]:
     if source.encoding is None:
         raise unreadable(source.name)
-    return Lines(source.name, (yield from source.seekable()), source.encoding)
+    return TextChunks(source.name, (yield from source.seekable()), source.encoding)

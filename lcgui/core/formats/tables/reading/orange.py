@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.heading import Declared, Heading, Kind, Role
+from lcgui.core.formats.tables.schema import DeclaredColumn, DeclaredKind, DeclaredRole, TableSchema
 
 _DISCRETE = {"d", "discrete"}
 _TEXT = {"s", "string", "text"}
@@ -22,11 +22,11 @@ _IGNORED = {"i", "ignore", "m", "meta", "w", "weight"}
 _PREFIXED = re.compile(r"([cmiw][CDST]?|[CDST][cmiw]?)#(.+)")
 
 
-def _kind(word: str) -> Kind | None:
+def _kind(word: str) -> DeclaredKind | None:
     return "category" if word in _DISCRETE else "text" if word in _TEXT else None
 
 
-def _role(flags: set[str]) -> Role | None:
+def _role(flags: set[str]) -> DeclaredRole | None:
     return "label" if flags & _CLASS else "ignored" if flags & _IGNORED else None
 
 
@@ -34,9 +34,13 @@ def _flags(row: Sequence[str]) -> list[set[str]]:
     return [{flag for flag in cell.split() if "=" not in flag} for cell in row]
 
 
-def declared(rows: Sequence[Sequence[str]], legacy: bool) -> tuple[Heading, int, int] | None:
-    """If the rows begin with names, types and roles: the heading, its number of filled rows, and
-    the number of blank ones that end it."""
+def read_header_rows(
+    rows: Sequence[Sequence[str]], legacy: bool
+) -> tuple[TableSchema, int, int] | None:
+    """Read Orange's header rows of names, types and roles, or return None if there are none.
+
+    Returns the schema, the number of filled header rows, and the number of blank ones that end it.
+    """
     if len(rows) < 3 or not 1 < len(rows[1]) <= len(rows[0]) or len(rows[2]) > len(rows[0]):
         return None
     if " " not in rows[1][0] and cells.is_number(rows[1][0]):  # spares a wide table the rest
@@ -45,7 +49,11 @@ def declared(rows: Sequence[Sequence[str]], legacy: bool) -> tuple[Heading, int,
     roles = _flags(rows[1])
     flags = set().union(*roles)
     if not legacy and "class" in flags and flags <= _CLASS | _IGNORED:  # the row of types was blank
-        return _heading(names, dict(enumerate(Declared(role=_role(x)) for x in roles)), False), 2, 0
+        return (
+            _schema(names, dict(enumerate(DeclaredColumn(role=_role(x)) for x in roles)), False),
+            2,
+            0,
+        )
     types = [cell.strip() for cell in rows[1]]
     roles = _flags(rows[2])
     flags = set().union(*roles)
@@ -63,12 +71,15 @@ def declared(rows: Sequence[Sequence[str]], legacy: bool) -> tuple[Heading, int,
         return None
     kinds = [_kind("d" if " " in kind else kind) for kind in types]  # a list of values
     pairs = zip_longest(kinds, map(_role, roles))
-    columns = {at: Declared(kind, role) for at, (kind, role) in enumerate(pairs)}
-    return _heading(names, columns, legacy), 3 if roles else 2, 0 if roles else 1
+    columns = {at: DeclaredColumn(kind, role) for at, (kind, role) in enumerate(pairs)}
+    return _schema(names, columns, legacy), 3 if roles else 2, 0 if roles else 1
 
 
-def one_row(names: Sequence[str], legacy: bool) -> Heading | None:
-    """The heading, if names carry their types and roles, as in "cD#species"."""
+def read_prefixed_names(names: Sequence[str], legacy: bool) -> TableSchema | None:
+    """Read names that carry their types and roles, as in "cD#species".
+
+    Returns None if none does.
+    """
     marked = {
         at: match
         for at, name in enumerate(names)
@@ -76,21 +87,21 @@ def one_row(names: Sequence[str], legacy: bool) -> Heading | None:
     }
     if not marked:
         return None
-    return _heading(
+    return _schema(
         [marked[at][2] if at in marked else name for at, name in enumerate(names)],
         {
-            at: Declared(_kind(match[1].strip("cmiw").lower()), _role(set(match[1])))
+            at: DeclaredColumn(_kind(match[1].strip("cmiw").lower()), _role(set(match[1])))
             for at, match in marked.items()
         },
         legacy,
     )
 
 
-def _heading(names: list[str], columns: dict[int, Declared], legacy: bool) -> Heading:
-    heading = Heading(names, columns)
+def _schema(names: list[str], columns: dict[int, DeclaredColumn], legacy: bool) -> TableSchema:
+    schema = TableSchema(names, columns)
     if legacy:
-        columns.update({at: replace(columns[at], role=None) for at in heading.labels[1:]})
-    elif heading.labels:  # the file has chosen, so its categories are features however many
+        columns.update({at: replace(columns[at], role=None) for at in schema.labels[1:]})
+    elif schema.labels:  # the file has chosen, so its categories are features however many
         unflagged = [at for at, column in columns.items() if column.nominal and not column.role]
-        columns.update({at: Declared("category", "feature") for at in unflagged})
-    return heading
+        columns.update({at: DeclaredColumn("category", "feature") for at in unflagged})
+    return schema

@@ -10,9 +10,9 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import unpack
 from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source
-from lcgui.core.formats.tables.parsed import Table
 from lcgui.core.formats.tables.reading import typed
-from lcgui.core.formats.tables.reading.typed import Typed
+from lcgui.core.formats.tables.reading.typed import TypedColumn
+from lcgui.core.formats.tables.table import Table
 
 _START = re.compile(rb"<stata_dta>|[\x66-\x73][\x00-\x02]\x01\x00")
 _BATCH_CELLS = 1_000_000
@@ -26,12 +26,12 @@ def read(source: Source, request: ReadRequest) -> Task[Table]:
 
 
 def _contents(source: str, file: BinaryIO) -> Task[tuple[dict[str, np.ndarray], dict[str, Any]]]:
-    """Each column's values, and the labels of its values if it has any."""
+    """Return each column's values, and the labels of those values if it has any."""
     import pandas as pd
 
     with pd.read_stata(file, iterator=True, convert_categoricals=False) as reader:
         names = list(reader.variable_labels())
-        # pandas has no public word on the number of rows, nor on which labels are whose.
+        # pandas has no public API for the number of rows, or for each column's set of labels.
         rows, label_sets = reader._nobs, reader._lbllist
         limits.check_size(source, rows, len(names) - 1)
         step = max(_BATCH_CELLS // len(names), 2000)
@@ -44,8 +44,11 @@ def _contents(source: str, file: BinaryIO) -> Task[tuple[dict[str, np.ndarray], 
     return columns, dict(zip(names, map(labels.get, label_sets), strict=True))
 
 
-def _typed(values: np.ndarray, labels: dict[int, str] | None) -> Typed:
-    """A measurement may have labels for a few values, such as a top code. It stays a number."""
+def _typed(values: np.ndarray, labels: dict[int, str] | None) -> TypedColumn:
+    """Make a column categorical if at least half of its values have labels.
+
+    A measurement with labels for a few values, such as a top code, stays a number.
+    """
     if labels and values.dtype.kind in "iuf":
         present = np.unique(values[~np.isnan(values)])
         if 2 * sum(value in labels for value in present.tolist()) >= len(present):

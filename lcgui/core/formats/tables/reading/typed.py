@@ -1,4 +1,7 @@
-"""A table from whole columns whose types the file declares. No number goes through text."""
+"""Building a table from whole columns whose types the file declares.
+
+Numbers are never converted to text and back.
+"""
 
 import math
 import re
@@ -12,9 +15,9 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.mixed_columns import MOST_CATEGORIES
-from lcgui.core.formats.tables.heading import Declared, Heading
-from lcgui.core.formats.tables.parsed import Table
-from lcgui.core.formats.tables.parts import Coded, Part
+from lcgui.core.formats.tables.parts import Factorized, Part
+from lcgui.core.formats.tables.schema import DeclaredColumn, TableSchema
+from lcgui.core.formats.tables.table import Table
 
 _PART_CELLS = 1_000_000
 _DAY = np.timedelta64(1, "D")
@@ -22,85 +25,98 @@ _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
 
 @dataclass(frozen=True)
-class Typed:
-    """One column. Its cells are numbers, or else values that are numbers and words already."""
+class TypedColumn:
+    """One column. Its cells are an array of numbers, or factorized numbers and words."""
 
-    cells: np.ndarray | Coded
-    declared: Declared = field(default_factory=Declared)
+    cells: np.ndarray | Factorized
+    declared: DeclaredColumn = field(default_factory=DeclaredColumn)
 
-    def ignored(self) -> "Typed":
+    def ignored(self) -> "TypedColumn":
         return replace(self, declared=replace(self.declared, role="ignored"))
 
 
-def of_array(values: np.ndarray) -> Typed:
-    """Numbers, booleans, dates, durations or text, by the array's type. Times count days."""
+def of_array(values: np.ndarray) -> TypedColumn:
+    """Make a column of numbers, booleans, dates, durations or text, by the array's type.
+
+    Dates and durations become days.
+    """
     kind = values.dtype.kind
     if kind == "b":
-        return of_truths(values)
+        return of_booleans(values)
     if kind == "M":
-        return Typed((values - np.datetime64("1970-01-01")) / _DAY, Declared("date"))
+        return TypedColumn((values - np.datetime64("1970-01-01")) / _DAY, DeclaredColumn("date"))
     if kind == "m":
-        return Typed(values / _DAY)
+        return TypedColumn(values / _DAY)
     if kind in "iuf":
-        return Typed(values)
+        return TypedColumn(values)
     return of_values(values.tolist())
 
 
-def of_values(values: Sequence) -> Typed:
-    """Python's values, of which None is missing."""
+def of_values(values: Sequence) -> TypedColumn:
+    """Make a column from Python values. None is missing."""
     kinds = set(map(type, values)) - {type(None)}
     if kinds <= {int, float}:
-        return Typed(np.array(values, np.float64))
+        return TypedColumn(np.array(values, np.float64))
     if kinds == {bool}:
-        return of_truths(np.array([-1 if x is None else x for x in values]))
+        return of_booleans(np.array([-1 if x is None else x for x in values]))
     if kinds != {str}:
         values = [None if x is None or x != x else as_text(x) for x in values]
-    return of_texts(Coded.of(values))
+    return of_texts(Factorized.of(values))
 
 
 def as_text(value: object) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    return cells.shown(value) if isinstance(value, float) else str(value)
+    return cells.to_text(value) if isinstance(value, float) else str(value)
 
 
-def of_truths(codes: np.ndarray) -> Typed:
-    """0 is false, 1 is true, and -1 is missing."""
+def of_booleans(codes: np.ndarray) -> TypedColumn:
+    """Make a column of booleans from codes: 0 is false, 1 is true, and -1 is missing."""
     return of_categories(codes.astype(np.int32), ["False", "True"])
 
 
-def of_texts(texts: Coded) -> Typed:
-    """Strings stay as they are spelt, unless they spell numbers that all stay apart."""
+def of_texts(texts: Factorized) -> TypedColumn:
+    """Make a column from strings.
+
+    Strings that spell numbers become numbers, unless that would merge some of a few distinct
+    values, such as "01" and "1".
+    """
     if cells.are_words(texts.values):
-        return Typed(texts)
+        return TypedColumn(texts)
     words = texts.renamed([text if text and not text.isspace() else None for text in texts.values])
-    meanings = list(map(cells.meaning, words.values))
-    numbers = [x for x in meanings if isinstance(x, float) and not math.isnan(x)]
+    parsed = list(map(cells.parse, words.values))
+    numbers = [x for x in parsed if isinstance(x, float) and not math.isnan(x)]
     if not numbers or (len(set(numbers)) < len(numbers) <= MOST_CATEGORIES):
-        return of_categories(words.codes, words.values) if numbers else Typed(words)
-    return Typed(words.renamed([None if x != x else x for x in meanings]))
+        return of_categories(words.codes, words.values) if numbers else TypedColumn(words)
+    return TypedColumn(words.renamed([None if x != x else x for x in parsed]))
 
 
-def of_categories(codes: np.ndarray, names: Sequence[str]) -> Typed:
-    """Each row's place among the declared values, or -1 for none."""
-    column = Coded(codes, list(names)).renamed(names)
+def of_categories(codes: np.ndarray, names: Sequence[str]) -> TypedColumn:
+    """Make a categorical column. `codes` has each row's index into `names`, or -1 for none."""
+    column = Factorized(codes, list(names)).renamed(names)
     names = column.values
     whole = all(map(_WHOLE.fullmatch, names))
     # A different name for nearly every row is an id, and the usual rules leave it out.
     ids = not whole and len(names) > max(MOST_CATEGORIES, 0.9 * len(codes))
     if ids or len(names) > limits.CLASSES or not names:
-        return Typed(column, Declared("category"))
+        return TypedColumn(column, DeclaredColumn("category"))
     values = list(map(float, names)) if whole else names
-    return Typed(Coded(column.codes, values), Declared("category", categories=tuple(names)))
+    return TypedColumn(
+        Factorized(column.codes, values), DeclaredColumn("category", categories=tuple(names))
+    )
 
 
 def table_of(
     source: str,
-    columns: Iterable[tuple[str, Typed | None]],
+    columns: Iterable[tuple[str, TypedColumn | None]],
     unit: str = "row",
     lines: np.ndarray | None = None,
 ) -> Task[Table]:
-    """A column that is None holds what no cell can, such as lists of differing lengths."""
+    """Build a table from named columns.
+
+    A column that is None is left out with a note. Use that for values that do not fit in a cell,
+    such as lists of differing lengths.
+    """
     names, kept, unusable = [], [], []
     for name, column in columns:
         if column is None:
@@ -112,14 +128,16 @@ def table_of(
             yield Progress(0, 0, f"Reading {source}")
     if not kept:
         raise LcguiError(f"{source} has no column of numbers, text or dates.")
-    heading = Heading(names)
-    heading.declared = {at: x.declared for at, x in enumerate(kept) if x.declared != Declared()}
+    schema = TableSchema(names)
+    schema.declared = {
+        at: x.declared for at, x in enumerate(kept) if x.declared != DeclaredColumn()
+    }
     if unusable:
-        heading.notes.append(
-            f"Left out {cells.listed(unusable)}: its cells are not single numbers, words or dates."
+        schema.notes.append(
+            f"Left out {cells.quoted_list(unusable)}: its cells are not single numbers, words or dates."
         )
     first = kept[0].cells
-    rows = len(first.codes if isinstance(first, Coded) else first)
+    rows = len(first.codes if isinstance(first, Factorized) else first)
     limits.check_size(source, rows, len(kept) - 1)
     step = max(_PART_CELLS // len(kept), 2000)
     lines = np.arange(1, rows + 1) if lines is None else lines
@@ -130,13 +148,13 @@ def table_of(
         for at, column in enumerate(kept):
             _put(parts[-1], at, column, start)
         yield Progress(start, rows, f"Reading {source}")
-    return Table(source, heading, parts, unit)
+    return Table(source, schema, parts, unit)
 
 
-def _put(part: Part, at: int, column: Typed, start: int) -> None:
+def _put(part: Part, at: int, column: TypedColumn, start: int) -> None:
     """Fill a part's column from the rows of a whole column that begin at `start`."""
     rows = slice(start, start + len(part.lines))
-    if not isinstance(column.cells, Coded):
+    if not isinstance(column.cells, Factorized):
         part.numbers[:, at] = column.cells[rows]
         return
     some = column.cells.of_rows(rows)

@@ -17,18 +17,18 @@ from lcgui.core.formats import unpack
 from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.parsed import Table, parts_of
 from lcgui.core.formats.tables.reading.footer import drop_footer
-from lcgui.core.formats.tables.reading.header import SAMPLE_ROWS, find_top
+from lcgui.core.formats.tables.reading.header import SAMPLE_ROWS, find_table_start
+from lcgui.core.formats.tables.table import Table, parts_of
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_CORNER = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"')
+_LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"')
 _TRAIN, _TEST = (
     re.compile(rf"\s*(.*[\s_-])?{part}(ing)?[\s_-]*(set|data(set)?)?\s*", re.IGNORECASE)
     for part in ("train", "test")
 )
 
-Range = tuple[tuple[int, int], tuple[int, int]]
+CellRange = tuple[tuple[int, int], tuple[int, int]]
 """The row and column of a first and a last cell, from 0."""
 
 
@@ -60,21 +60,24 @@ def _read_book(source: str, data: bytes, request: ReadRequest) -> Task[Table]:
         sheets = [sheet for sheet in sheets if sheet.height]
         if not sheets:
             raise LcguiError(f"{source} is empty.")
-        sheet = _chosen(sheets, request)
+        sheet = _choose_sheet(sheets, request)
         table = yield from _read_sheet(
             source, sheet, request, sheet.merged_cell_ranges if merges else []
         )
     if not request.legacy and _TRAIN.fullmatch(sheet.name):
-        table.heading.recorded["test_sheet"] = any(_TEST.fullmatch(x.name) for x in sheets)
+        table.schema.layout_fields["test_sheet"] = any(_TEST.fullmatch(x.name) for x in sheets)
     if len(sheets) > 1:
-        table.heading.notes.insert(
+        table.schema.notes.insert(
             0, f"Read the sheet {cells.quoted(sheet.name)}, of {len(sheets)}."
         )
     return table
 
 
-def _chosen(sheets: list[Any], request: ReadRequest) -> Any:
-    """After its training set, a workbook that has a sheet named for the test set gives that."""
+def _choose_sheet(sheets: list[Any], request: ReadRequest) -> Any:
+    """Choose the sheet to read.
+
+    When a test set is asked for, that is the sheet named for it, if there is one.
+    """
     if not request.legacy and (tests := [x for x in sheets if _TEST.fullmatch(x.name)]):
         if request.like is not None:
             return tests[0]
@@ -85,13 +88,15 @@ def _chosen(sheets: list[Any], request: ReadRequest) -> Any:
     return next(sheet for sheet in sheets if sheet.height * sheet.width * 4 >= largest)
 
 
-def _read_sheet(source: str, sheet: Any, request: ReadRequest, merged: list[Range]) -> Task[Table]:
+def _read_sheet(
+    source: str, sheet: Any, request: ReadRequest, merged: list[CellRange]
+) -> Task[Table]:
     line = 0
     empty: list[int] = []
 
     def filled_rows() -> Iterator[tuple[list, int]]:
         nonlocal line
-        for row in _unmerged(sheet, merged):
+        for row in _unmerged_rows(sheet, merged):
             line += 1
             if any(not isinstance(value, str) or value.strip() for value in row):
                 yield row, line
@@ -102,15 +107,17 @@ def _read_sheet(source: str, sheet: Any, request: ReadRequest, merged: list[Rang
     sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:
         raise LcguiError(f"{source} is empty.")
-    top = find_top([list(map(_text, row)) for row, _ in sample], request.like, request.legacy)
+    top = find_table_start(
+        [list(map(_text, row)) for row, _ in sample], request.like, request.legacy
+    )
     parts = yield from parts_of(
         source,
-        top.heading,
+        top.schema,
         chain(sample[top.start :], rows),
         top.width,
         lambda: Progress(line, sheet.end[0] + 1, f"Reading {source}"),
     )
-    table = Table(source, top.heading, parts, unit="row", first_column=sheet.start[1] + 1)
+    table = Table(source, top.schema, parts, unit="row", first_column=sheet.start[1] + 1)
     drop_footer(table)
     if not request.labelled:
         first = top.first_line([(at, at) for _, at in sample])
@@ -119,11 +126,11 @@ def _read_sheet(source: str, sheet: Any, request: ReadRequest, merged: list[Rang
 
 
 def _text(value: Any) -> str:
-    return cells.shown(value) if isinstance(value, float) else str(value)
+    return cells.to_text(value) if isinstance(value, float) else str(value)
 
 
-def _unmerged(sheet: Any, merged: list[Range]) -> Iterator[list]:
-    """Each row. A cell that is merged down a column, as a group's class often is, fills it."""
+def _unmerged_rows(sheet: Any, merged: list[CellRange]) -> Iterator[list]:
+    """Yield each row. A cell that is merged down a column is repeated in each of its rows."""
     starting = defaultdict(list)
     for (top, left), (bottom, right) in merged:
         if left == right and 0 <= left - sheet.start[1] < sheet.width:
@@ -141,12 +148,15 @@ def _unmerged(sheet: Any, merged: list[Range]) -> Iterator[list]:
 
 
 def _check_size(source: str, archive: zipfile.ZipFile) -> None:
-    """The reader holds a sheet's whole rectangle, however few of its cells are filled."""
+    """Refuse a workbook that is too large.
+
+    The library allocates a sheet's whole rectangle, however few of its cells are filled.
+    """
     unpack.check_zip(source, archive)
     for name in archive.namelist():
         if name.startswith("xl/worksheets/") and name.endswith(".xml"):
             with archive.open(name) as sheet:
-                corner = _CORNER.search(sheet.read(4096))
+                corner = _LAST_CELL.search(sheet.read(4096))
             if corner:
                 letters = enumerate(reversed(corner[1]))
                 width = sum((letter - ord("@")) * 26**place for place, letter in letters)

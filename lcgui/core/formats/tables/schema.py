@@ -12,8 +12,8 @@ _ID_NAME = re.compile(
     r"|unnamed: 0(\.\d)?|#|s\.? ?no\.?|sample code number)|.*[a-z](Id|ID)"
 )
 
-Kind = Literal["number", "category", "text", "date"]
-Role = Literal["label", "feature", "ignored"]
+DeclaredKind = Literal["number", "category", "text", "date"]
+DeclaredRole = Literal["label", "feature", "ignored"]
 
 
 def is_id_name(name: str) -> bool:
@@ -23,17 +23,24 @@ def is_id_name(name: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Declared:
+class DeclaredColumn:
     """What a format declares of one column. Whatever is None is worked out from the cells."""
 
-    kind: Kind | None = None
-    """Categories may be written as numbers. Free text is no feature. Dates count days from 1970."""
-    role: Role | None = None
+    kind: DeclaredKind | None = None
+    """The column's type.
+
+    Categories may be written as numbers, free text is never a feature, and dates count days from
+    1970.
+    """
+    role: DeclaredRole | None = None
     categories: tuple[str, ...] | None = None
-    """A category's values, in order. `parts_of` then takes its cells exactly as they are."""
+    """The allowed values, in order. If they are given, `parts_of` does not parse the cells."""
 
     def __post_init__(self) -> None:
-        if self.kind not in (None, *get_args(Kind)) or self.role not in (None, *get_args(Role)):
+        if self.kind not in (None, *get_args(DeclaredKind)) or self.role not in (
+            None,
+            *get_args(DeclaredRole),
+        ):
             raise ValueError(f"Unknown kind or role in {self}")
         if self.categories is not None and self.kind != "category":
             raise ValueError(f"Only a category has categories, unlike {self}")
@@ -43,29 +50,37 @@ class Declared:
         return self.kind == "category"
 
 
-_UNDECLARED = Declared()
+_UNDECLARED = DeclaredColumn()
 
 
 @dataclass
-class Heading:
+class TableSchema:
+    """The names of a table's columns, and what its file declares about them."""
+
     names: list[str] | None = None
-    declared: dict[int, Declared] = field(default_factory=dict)
-    """By the column's place."""
+    declared: dict[int, DeclaredColumn] = field(default_factory=dict)
+    """What is declared of each column, by its index."""
     all_features: bool = False
     """Whether the format declares every column but the label to be a numeric feature."""
     numbered: bool = False
     """Whether the reader made `names` up, as "feature 1" and so on."""
-    decimal: cells.Decimal = "."
-    recorded: dict[str, Any] = field(default_factory=dict)
-    """Fields of the data's `Layout`, which the reader of its test set finds in `Request.like`."""
+    decimal: cells.DecimalMark = "."
+    layout_fields: dict[str, Any] = field(default_factory=dict)
+    """Fields to set in the data's `Layout`.
+
+    The test set's reader gets them in `ReadRequest.like`.
+    """
     notes: list[str] = field(default_factory=list)
 
-    def of(self, column: int) -> Declared:
+    def of(self, column: int) -> DeclaredColumn:
         return self.declared.get(column, _UNDECLARED)
 
     @property
     def labels(self) -> list[int]:
-        """Of several class columns, one is to be chosen, and the others are no features."""
+        """The columns that are declared as classes.
+
+        If there are several, the user chooses one and the others are left out.
+        """
         return [at for at, column in self.declared.items() if column.role == "label"]
 
     @property

@@ -1,4 +1,4 @@
-"""Negative numbers as accounts write them: (1.09), or 1.09-."""
+"""Negative numbers in accounting notation: (1.09), or 1.09-."""
 
 import math
 import re
@@ -9,16 +9,16 @@ import numpy as np
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.mixed_columns import MOST_CATEGORIES
-from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.table import Table
 
 _NEGATIVE = re.compile(r"[$€£¥]? ?\(([^()+−-]+)\) ?%?|([^()+−-]+)[−-]")
 
 
-def settle_negatives(table: Table, columns: Iterable[int], known: bool = False) -> Task[None]:
-    """Make numbers of them, in those of the columns that hold no other words.
+def convert_negatives(table: Table, columns: Iterable[int], known: bool = False) -> Task[None]:
+    """Convert such cells to numbers, in those of the columns that hold no other words.
 
-    Unless a column is `known` to hold numbers, it must show that it holds amounts: a few whole
-    numbers, such as 1, 2 and 2-, may be grades.
+    A column must look like amounts, unless it is `known` to hold numbers. A few whole numbers, such
+    as 1, 2 and 2-, may be grades.
     """
     changed = False
     for column in columns:
@@ -28,24 +28,32 @@ def settle_negatives(table: Table, columns: Iterable[int], known: bool = False) 
                 if (words := part.words.pop(column, None)) is not None:
                     numbers = np.array([*(found.get(x, math.nan) for x in words.values), math.nan])
                     part.numbers[:, column] = np.fmin(part.column(column), numbers[words.codes])
-            table.wordy.remove(column)
+            table.text_columns.remove(column)
             changed = True
     if changed:
-        yield from table.measure()
+        yield from table.compute_min_max()
 
 
 def _negatives(table: Table, column: int) -> Task[dict[str, float]]:
-    """The number for each word that is no gap, or nothing if one has none."""
+    """Map each negative in a column to its number.
+
+    The result is empty if the column has any other word, apart from those that mean a missing
+    value.
+    """
     found: dict[str, float] = {}
-    if column not in table.wordy or table.heading.all_features or table.heading.of(column).kind:
+    if (
+        column not in table.text_columns
+        or table.schema.all_features
+        or table.schema.of(column).kind
+    ):
         return found
     for words in (part.words[column] for part in table.parts if column in part.words):
         for word in words.values:
             match = _NEGATIVE.fullmatch(word)
-            size = cells.meaning(match[1] or match[2], table.heading.decimal) if match else word
+            size = cells.parse(match[1] or match[2], table.schema.decimal) if match else word
             if isinstance(size, float) and not math.isnan(size):
                 found[word] = 0.0 - size
-            elif not cells.marks_a_gap(word):
+            elif not cells.means_missing(word):
                 return {}
         if len(words.values) > 1000:
             yield Progress(0, 0, f"Reading the columns of {table.source}")
@@ -53,7 +61,7 @@ def _negatives(table: Table, column: int) -> Task[dict[str, float]]:
 
 
 def _are_amounts(table: Table, column: int, negatives: dict[str, float]) -> bool:
-    low, high = (bound[column] for bound in table.extent)
+    low, high = (bound[column] for bound in table.min_max)
     fractions = any(number % 1 > 0 for number in (low, high, *negatives.values()))
     if math.isnan(low):
         return fractions and len(negatives) > MOST_CATEGORIES
