@@ -1,4 +1,4 @@
-"""Opening data, in one direction: recognise the format, read, choose the columns, encode.
+"""Opening data in four steps: recognise the format, read, choose the columns and encode.
 
 The readers load on first use, so this is quick to import.
 """
@@ -17,7 +17,7 @@ from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
 from lcgui.core.features import image
 from lcgui.core.features.weights import fetching
 from lcgui.core.formats.declaration import Pictures, ReadRequest
-from lcgui.core.formats.source import Pasted, Source
+from lcgui.core.formats.source import PastedSource, Source
 from lcgui.core.formats.tables.choosing import matching, roles, split_column
 from lcgui.core.formats.tables.choosing.label import AmbiguousLabelError
 from lcgui.core.formats.tables.choosing.plan import Plan
@@ -39,8 +39,8 @@ __all__ = [
 ]
 
 _DEFAULTS = ReadOptions()
-_PEEK = 100_000
-_PASTED = "Pasted cells"
+_HINT_BYTES = 100_000
+_PASTED_NAME = "Pasted cells"
 
 
 def load_dataset(
@@ -90,8 +90,8 @@ def read(
 ) -> Task[Dataset]:
     """Read a file or a folder.
 
-    `like` is the training data's layout, by which a test file is encoded. Unless `labelled`, the
-    label may be absent, and rows without one are kept, as `UNLABELLED`.
+    `like` is the training data's layout, by which a test file is encoded. If `labelled` is false,
+    the label may be absent, and rows without one are kept as `UNLABELLED`.
     """
     return (yield from _read(path, ReadRequest(like, labelled, options)))[0]
 
@@ -99,7 +99,7 @@ def read(
 def read_with_preview(
     path: str | Path, options: ReadOptions
 ) -> Task[tuple[Dataset, Preview | None]]:
-    """`read` and, of a table, `preview`, for the price of one reading."""
+    """Read a file once, and return its data and its preview. Only a table has a preview."""
     data, chosen = yield from _read(path, ReadRequest(options=options))
     return data, (yield from preview_of(*chosen)) if chosen else None
 
@@ -118,9 +118,11 @@ def _read(
     return replace(data, name=path.name or path.resolve().name, path=path), chosen
 
 
-def read_text(text: str, options: ReadOptions = _DEFAULTS, name: str = _PASTED) -> Task[Dataset]:
+def read_text(
+    text: str, options: ReadOptions = _DEFAULTS, name: str = _PASTED_NAME
+) -> Task[Dataset]:
     """Read cells pasted from a spreadsheet."""
-    data, _ = yield from _dataset(Pasted(name, text), ReadRequest(options=options))
+    data, _ = yield from _dataset(PastedSource(name, text), ReadRequest(options=options))
     if data.layout.split is None:
         return data
     # With no file to read the test rows from again, setting them aside would lose them.
@@ -159,8 +161,11 @@ def _dataset(
 
 
 def preview(source: Path | str, options: ReadOptions = _DEFAULTS) -> Task[Preview]:
-    """A table's first rows and its columns' roles. A `Path` is a file, and a `str` pasted cells."""
-    opened = Pasted(_PASTED, source) if isinstance(source, str) else Source(source)
+    """Return a table's first rows and its columns' roles.
+
+    `source` is the `Path` of a file, or a `str` of pasted cells.
+    """
+    opened = PastedSource(_PASTED_NAME, source) if isinstance(source, str) else Source(source)
     table = yield from _content(opened, ReadRequest(options=options))
     if not isinstance(table, Table):
         raise LcguiError(f"{opened.name} holds images, which have no columns to choose.")
@@ -168,25 +173,28 @@ def preview(source: Path | str, options: ReadOptions = _DEFAULTS) -> Task[Previe
 
 
 def find_test(path: str | Path, layout: Layout | None = None) -> Path | None:
-    """The test set that belongs with a file or folder. Read it with the training data's layout.
+    """Find the test set that belongs with a file or folder.
 
-    A table in which a column or a sheet marks the test rows is its own. The `layout` that it was
-    read with says so; without that, a file that may be one is read to find out.
+    Read it with the training data's layout. A table in which a column or a sheet marks the test
+    rows is its own test set. `layout` says whether that is so. Without `layout`, the file is read
+    if that is needed to find out.
     """
     from lcgui.core.formats import readers
 
     source = Source(Path(path).expanduser())
     if (found := readers.find(source)) is None:
         return None
-    book = found.name == "workbook"
-    if layout is None and (book or split_column.HINT.search(source.first_text[:_PEEK])):
+    is_workbook = found.name == "workbook"
+    if layout is None and (
+        is_workbook or split_column.HINT.search(source.first_text[:_HINT_BYTES])
+    ):
         with suppress(LcguiError):
             layout = finish(read(path)).layout
     return source.path if layout and (layout.split or layout.test_sheet) else found.test_set(source)
 
 
 def companions(path: str | Path) -> list[Path]:
-    """The files beside a file or folder that belong to the same data, such as MNIST's labels."""
+    """List the other files that belong to the same data, such as MNIST's labels."""
     from lcgui.core.formats import readers
 
     source = Source(Path(path).expanduser())

@@ -21,7 +21,7 @@ _DEFAULTS = ReadOptions()
 
 
 def load(key: str, options: ReadOptions = _DEFAULTS) -> Task[Dataset]:
-    """One of `BUNDLED`. Digits and pedestrians are pictures, with `options.features`."""
+    """Load one of `BUNDLED`. Digits and pedestrians are pictures, and use `options.features`."""
     if key not in BUNDLED:
         raise LcguiError(f"There is no bundled data set {key!r}; there are {', '.join(BUNDLED)}.")
     image.feature(options.features)  # an unknown one is refused, also for a table
@@ -34,7 +34,7 @@ def load(key: str, options: ReadOptions = _DEFAULTS) -> Task[Dataset]:
 
 
 def load_bundled(key: str, features: str = _DEFAULTS.features) -> Dataset:
-    """`load`, run to its end."""
+    """Load a bundled data set, such as "iris" or "digits"."""
     return finish(load(key, ReadOptions(features=features)))
 
 
@@ -44,7 +44,7 @@ def has_test(key: str | None) -> bool:
 
 
 def load_test(key: str, like: Layout) -> Task[Dataset]:
-    """The test set, with the same kind of features as the training set."""
+    """Load the test set, with the same kind of features as the training set."""
     if not has_test(key):
         raise LcguiError(f"{BUNDLED.get(key, key)} has no separate test set.")
     data = yield from _pedestrians(400, 1, _DEFAULTS, like)

@@ -1,4 +1,4 @@
-"""What a format declares, what its reader is told, and what the reader gives back."""
+"""The declaration of a format, the request that its reader gets, and the pictures it may return."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -16,12 +16,12 @@ Content = TypeVar("Content", covariant=True)
 
 @dataclass(frozen=True)
 class ReadRequest:
-    """What a file is read for."""
+    """The purpose and the options of reading a file."""
 
     like: Layout | None = None
     """How the training set was read, if this is its test set or a file to predict."""
     labelled: bool = True
-    """False for a file to predict, which needs no labels and keeps every row."""
+    """Whether labels are needed. A file to predict needs none, and keeps every row."""
     options: ReadOptions = field(default_factory=ReadOptions)
 
     @property
@@ -36,23 +36,30 @@ class ReadRequest:
 @dataclass(frozen=True)
 class Pictures:
     images: np.ndarray
-    """Grey or in colour, with channels last or first, and of any range."""
+    """The pictures: grey or in colour, with channels last or first, and of any range."""
     codes: np.ndarray
     classes: list
     files: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     layout_fields: dict[str, Any] = field(default_factory=dict)
-    """Fields of the data's `Layout`, as in `Heading`."""
+    """Fields to set in the data's `Layout`, as in `TableSchema`."""
 
 
 @dataclass(frozen=True)
 class Format(Generic[Content]):
     name: str
     recognises: Callable[[Source], bool]
-    """Asked of every path that no earlier format took, so it is quick and imports nothing heavy."""
+    """Tells whether a source has this format.
+
+    It is called for every path that no earlier format took, so it must be quick and import nothing
+    heavy.
+    """
     read: Callable[[Source, ReadRequest], Task[Content]]
-    """Gives `Pictures`, or a `Table` whose `Heading` has what the file declares of its columns."""
+    """Reads a source as `Pictures` or as a `Table`."""
     test_set: Callable[[Source], Path | None] = lambda source: None
-    """The test set that goes with it. A file that holds both sets gives its own path."""
+    """Finds the test set that goes with a source.
+
+    A file that holds both sets gives its own path.
+    """
     companions: Callable[[Source], list[Path]] = lambda source: []
-    """The other files that belong to the same data, which no output may replace."""
+    """Lists the other files that belong to the same data. No output may replace them."""

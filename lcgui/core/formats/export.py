@@ -22,33 +22,36 @@ _BATCH_CELLS = 3000
 
 def write_table(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write CSV in which no text can become a spreadsheet formula. None and NaN are empty cells."""
-    _write(path, map(_inert_rows, _batches(chain([header], rows))))
+    _write(path, map(_escape_rows, _batches(chain([header], rows))))
 
 
 def _batches(rows: Iterable[Sequence[object]]) -> Iterator[list[Sequence[object]]]:
-    """Of rows of one length, and few enough that other threads do not wait for their writing."""
-    for width, alike in groupby(rows, len):
-        while batch := list(islice(alike, _BATCH_CELLS // max(width, 1) + 1)):
+    """Group rows of equal length into batches.
+
+    A batch is small enough that writing it does not hold up other threads.
+    """
+    for width, group in groupby(rows, len):
+        while batch := list(islice(group, _BATCH_CELLS // max(width, 1) + 1)):
             yield batch
 
 
-def _inert_rows(rows: list[Sequence[object]]) -> Iterable[Sequence[object]]:
+def _escape_rows(rows: list[Sequence[object]]) -> Iterable[Sequence[object]]:
     columns = list(zip(*rows, strict=True))
-    if all(inert := list(map(_is_inert, columns))):
+    if all(are_safe := list(map(_needs_no_escape, columns))):
         return rows
-    pairs = zip(columns, inert, strict=True)
-    return zip(*(column if safe else map(_inert, column) for column, safe in pairs), strict=True)
+    pairs = zip(columns, are_safe, strict=True)
+    return zip(*(column if safe else map(_escape, column) for column, safe in pairs), strict=True)
 
 
-def _is_inert(column: Sequence[Any]) -> bool:
-    """Whether a glance shows that `_inert` would change no cell."""
+def _needs_no_escape(column: Sequence[Any]) -> bool:
+    """Check quickly whether `_escape` would leave every cell unchanged."""
     kinds = set(map(type, column))
     if kinds <= {str, type(None)}:
         return not _RISKY.search("\n".join(["", *filter(None, column)]))
     return kinds == {int} or (kinds == {float} and not math.isnan(sum(column)))
 
 
-def _inert(value: object) -> object:
+def _escape(value: object) -> object:
     if isinstance(value, np.generic):
         value = value.item()
     if value is None or (isinstance(value, float) and math.isnan(value)):

@@ -1,7 +1,7 @@
 """The table of formats. The first that recognises a source reads it."""
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.formats import refusals
+from lcgui.core.formats import unsupported
 from lcgui.core.formats.arrays import array_files
 from lcgui.core.formats.declaration import Format, Pictures
 from lcgui.core.formats.images import cifar, idx, image_folder
@@ -26,7 +26,7 @@ FORMATS: tuple[Format[Table | Pictures], ...] = (
     image_folder.FORMAT,
     array_files.FOLDER,
     # Binary files, known by their first bytes
-    *refusals.KNOWN,
+    *unsupported.FORMATS,
     array_files.HDF5,
     array_files.MATLAB,
     array_files.NPY,
@@ -35,7 +35,7 @@ FORMATS: tuple[Format[Table | Pictures], ...] = (
     arrow.FEATHER,
     stata.FORMAT,
     workbook.FORMAT,
-    refusals.ZIP,
+    unsupported.ZIP,
     # Text, of which the last takes any file
     arff.FORMAT,
     json_records.FORMAT,

@@ -1,4 +1,4 @@
-"""What was opened, with the little of it that formats look at to recognise their own."""
+"""A file or folder being opened, and the first bytes by which formats recognise it."""
 
 import io
 import re
@@ -13,20 +13,27 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.formats import unpack
 
 _START_BYTES = 1 << 20
-_WEIGHED_BYTES = 10_000
-_PLAIN = re.compile(rb"[\x01-\x7f]*")
+_CHARDET_BYTES = 10_000
+_ASCII = re.compile(rb"[\x01-\x7f]*")
 
 
 def encoding_of(content: bytes) -> str | None:
-    """None if it is not text. chardet weighs only a start, which plain lines must not fill."""
+    """Detect the encoding of some bytes, or return None if they are not text.
+
+    chardet looks only at the start, so a long run of ASCII lines there is skipped.
+    """
     import chardet
 
-    plain = 0 if content.isascii() else _PLAIN.match(content).end()  # type: ignore[union-attr]
-    content = content[content.rfind(b"\n", 0, plain) + 1 :] if plain > _WEIGHED_BYTES else content
+    ascii_length = 0 if content.isascii() else _ASCII.match(content).end()  # type: ignore[union-attr]
+    content = (
+        content[content.rfind(b"\n", 0, ascii_length) + 1 :]
+        if ascii_length > _CHARDET_BYTES
+        else content
+    )
     return chardet.detect(content, max_bytes=max(len(content), 1))["encoding"]
 
 
-def unreadable(name: str) -> LcguiError:
+def encoding_error(name: str) -> LcguiError:
     return LcguiError(
         f"{name} is binary, or its encoding cannot be told. Save it as UTF-8, which spreadsheets "
         "call CSV UTF-8."
@@ -34,7 +41,7 @@ def unreadable(name: str) -> LcguiError:
 
 
 class Source:
-    """A file or a folder. A compressed file shows what is inside it."""
+    """A file or a folder to read. A compressed file is read as its unpacked content."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, path.name
@@ -48,11 +55,11 @@ class Source:
         return self.path.is_dir()
 
     def opened(self) -> AbstractContextManager[BinaryIO]:
-        """The bytes, for a quick look."""
+        """Open the unpacked bytes for reading from the start."""
         return unpack.opened(self.path)
 
     def seekable(self) -> Task[BinaryIO]:
-        """The bytes, to be read in any order, as a file for the caller to close."""
+        """Open the unpacked bytes for reading in any order. The caller closes the file."""
         return unpack.seekable(self.path)
 
     def _first(self, size: int) -> bytes:
@@ -63,13 +70,13 @@ class Source:
 
     @cached_property
     def head(self) -> bytes:
-        """The first 512 bytes, or none if this is no file."""
+        """The first 512 bytes. It is empty if this is not a file."""
         return self._first(512)
 
     @cached_property
     def members(self) -> list[str]:
-        """The names in it, if it is a zip archive."""
-        if not self.head.startswith(unpack.ZIP):
+        """The names of the files inside it, if it is a zip archive."""
+        if not self.head.startswith(unpack.ZIP_MAGIC):
             return []
         with self.opened() as file, unpack.library_errors(self.name, "a zip archive"):
             return zipfile.ZipFile(file).namelist()
@@ -84,11 +91,11 @@ class Source:
 
     @cached_property
     def first_text(self) -> bytes:
-        """The start as UTF-8, or nothing if this is not text."""
+        """The start of the file as UTF-8. It is empty if this is not text."""
         return self._start.decode(self.encoding, "replace").encode() if self.encoding else b""
 
 
-class Pasted(Source):
+class PastedSource(Source):
     """Cells from the clipboard."""
 
     is_file, is_folder, encoding = True, False, "utf-8-sig"

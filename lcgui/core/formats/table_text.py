@@ -1,4 +1,4 @@
-"""A table as Markdown or LaTeX, in which no cell's text can become markup."""
+"""Formatting a table as Markdown or LaTeX, with the text of every cell escaped."""
 
 import math
 import re
@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from numbers import Integral, Real
 
-Rows = Iterable[Sequence[object]]
+TableRows = Iterable[Sequence[object]]
 
 _NUMBER = re.compile(r"[-+−]?[\d,.]+(e[-+]?\d+)?%?")
 # GitHub's Markdown also makes links of bare addresses, and formulas of what stands between dollars.
@@ -25,7 +25,7 @@ _LATEX = str.maketrans(
 
 
 def cell_text(value: object) -> str:
-    """On one line, with numbers rounded for reading. None and NaN are empty."""
+    """Format a value on one line, with numbers rounded for reading. None and NaN are empty."""
     if isinstance(value, Real) and not isinstance(value, Integral):
         number = float(value)
         if math.isnan(number):
@@ -35,8 +35,8 @@ def cell_text(value: object) -> str:
     return " ".join(words.translate(dict.fromkeys(range(32), " ")).split())
 
 
-def _laid_out(
-    header: Sequence[str], rows: Rows, escape: Callable[[str], str]
+def _escaped_cells(
+    header: Sequence[str], rows: TableRows, escape: Callable[[str], str]
 ) -> tuple[list[list[str]], list[bool]]:
     """The escaped cells, header first, and for each column whether it holds only numbers."""
     texts = [list(map(cell_text, row)) for row in (header, *rows)]
@@ -47,15 +47,17 @@ def _laid_out(
     return [list(map(escape, row)) for row in texts], numeric
 
 
-def markdown(header: Sequence[str], rows: Rows) -> str:
-    (head, *body), numeric = _laid_out(header, rows, lambda text: _MARKDOWN.sub(r"\\\g<0>", text))
+def markdown(header: Sequence[str], rows: TableRows) -> str:
+    (head, *body), numeric = _escaped_cells(
+        header, rows, lambda text: _MARKDOWN.sub(r"\\\g<0>", text)
+    )
     rule = ["---:" if right else ":---" for right in numeric]
     return "".join(f"| {' | '.join(row)} |\n" for row in (head, rule, *body))
 
 
-def latex(header: Sequence[str], rows: Rows) -> str:
-    """A `tabular` that needs no package."""
-    cells, numeric = _laid_out(
+def latex(header: Sequence[str], rows: TableRows) -> str:
+    """Format a table as a `tabular` that needs no package."""
+    cells, numeric = _escaped_cells(
         header, rows, lambda text: re.sub("-(?=-)", "-{}", text.translate(_LATEX))
     )
     head, *body = (" & ".join(row) + r" \\" for row in cells)

@@ -18,27 +18,27 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import folders
 
-_PACKINGS: dict[bytes, Callable[[BinaryIO], Any]] = {
+_DECOMPRESSORS: dict[bytes, Callable[[BinaryIO], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
-ZIP = b"PK\x03\x04"
+ZIP_MAGIC = b"PK\x03\x04"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".arff", ".json", ".jsonl")
-_PIECE = 1 << 21
-_KEPT_ON_TRUST = 1 << 28
-"""Bytes of a compressed file that are held before its whole size is known."""
+_PIECE_BYTES = 1 << 21
+_FIRST_PASS_BYTES = 1 << 28
+"""How many unpacked bytes are kept in memory before the file's whole size is known."""
 
 
-class _Guarded(io.BufferedIOBase):
-    """Unpacked bytes. Refuses a read or a seek that would end past the limit."""
+class _SizeLimitedFile(io.BufferedIOBase):
+    """A file of unpacked bytes that refuses to read or seek past the size limit."""
 
     def __init__(self, source: str, unpacked: BinaryIO) -> None:
         self._source, self._unpacked = source, unpacked
 
     def read(self, size: int | None = -1) -> bytes:
-        room = limits.UNPACKED_BYTES + 1 - self.tell()
-        data = self._unpacked.read(room if size is None or size < 0 else min(size, room))
+        remaining = limits.UNPACKED_BYTES + 1 - self.tell()
+        data = self._unpacked.read(remaining if size is None or size < 0 else min(size, remaining))
         limits.check_bytes(self._source, self.tell())
         return data
 
@@ -51,10 +51,15 @@ class _Guarded(io.BufferedIOBase):
 
 
 def _unpacked(name: str, file: io.BufferedReader) -> Any:
-    """What is inside a compressed file, or a zip of one table as downloads give. Otherwise None."""
+    """Open the content of a compressed file, or of a zip archive of one table.
+
+    Returns None for any other file.
+    """
     start = file.peek(10)
-    if not start.startswith(ZIP):
-        return next((each(file) for mark, each in _PACKINGS.items() if re.match(mark, start)), None)
+    if not start.startswith(ZIP_MAGIC):
+        return next(
+            (each(file) for magic, each in _DECOMPRESSORS.items() if re.match(magic, start)), None
+        )
     with library_errors(name, "a workbook or .npz file"):
         archive = zipfile.ZipFile(file)
     inside = [x for x in archive.namelist() if x[-1:] != "/" and folders.visible(Path(x).name)]
@@ -68,14 +73,14 @@ def _unpacked(name: str, file: io.BufferedReader) -> Any:
 
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
-    """The file's bytes, unpacked if it is compressed. A failure to read is an `LcguiError`."""
+    """Open a file, unpacking it if it is compressed. A failure to read raises `LcguiError`."""
     try:
         with path.open("rb") as file:
             if (unpacked := _unpacked(path.name, file)) is None:
                 yield file
             else:
                 with unpacked:
-                    yield _Guarded(path.name, unpacked)  # type: ignore[misc]
+                    yield _SizeLimitedFile(path.name, unpacked)  # type: ignore[misc]
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, lzma.LZMAError) as error:
         raise LcguiError(f"{path.name} is damaged or cut short: {error}.") from error
     except OSError as error:
@@ -89,30 +94,36 @@ def head(path: Path, size: int = 512) -> bytes:
 
 
 def contents(path: Path) -> Task[bytes]:
-    """All of the unpacked bytes. A file past the limit is refused without being held in memory."""
+    """Read all of the unpacked bytes.
+
+    A file over the size limit is refused without being held in memory.
+    """
     with opened(path) as file:
-        if not isinstance(file, _Guarded):
+        if not isinstance(file, _SizeLimitedFile):
             limits.check_bytes(path.name, path.stat().st_size)
             return file.read()
         kept = io.BytesIO()
-        while piece := file.read(_PIECE):
-            if kept.tell() < _KEPT_ON_TRUST:
+        while piece := file.read(_PIECE_BYTES):
+            if kept.tell() < _FIRST_PASS_BYTES:
                 kept.write(piece)
             yield Progress(0, 0, f"Unpacking {path.name}")
         size = file.tell()
         if kept.tell() < size:
             file.seek(kept.tell())
-            while piece := file.read(_PIECE):
+            while piece := file.read(_PIECE_BYTES):
                 kept.write(piece)
                 yield Progress(kept.tell(), size, f"Unpacking {path.name}")
         return kept.getvalue()
 
 
 def seekable(path: Path) -> Task[BinaryIO]:
-    """The unpacked bytes as a file for the caller to close. A plain one is not held in memory."""
+    """Open the unpacked bytes for reading in any order.
+
+    The caller closes the file. Only a compressed file is held in memory.
+    """
     with opened(path) as file:
-        packed = isinstance(file, _Guarded)
-    if packed:
+        compressed = isinstance(file, _SizeLimitedFile)
+    if compressed:
         return io.BytesIO((yield from contents(path)))
     limits.check_bytes(path.name, path.stat().st_size)
     return path.open("rb")
@@ -125,7 +136,7 @@ def check_zip(name: str, archive: zipfile.ZipFile) -> None:
 
 @contextmanager
 def library_errors(source: str, kind: str) -> Iterator[None]:
-    """Restate whatever another library's reader raises on a damaged file."""
+    """Convert whatever another library raises on a damaged file to `LcguiError`."""
     try:
         yield
     except (LcguiError, MemoryError, KeyboardInterrupt, GeneratorExit, SystemExit):
@@ -135,8 +146,8 @@ def library_errors(source: str, kind: str) -> Iterator[None]:
         raise LcguiError(f"{source} cannot be read as {kind}: {detail}.") from error
 
 
-def extra(library: str, source: str, kind: str) -> Any:
-    """Import a reader's library that lcgui can be installed without."""
+def import_optional(library: str, source: str, kind: str) -> Any:
+    """Import an optional library, or raise an error that says how to install it."""
     try:
         return importlib.import_module(library)
     except ImportError as error:

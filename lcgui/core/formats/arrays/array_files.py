@@ -23,7 +23,7 @@ _MATLAB_4 = re.compile(
     re.DOTALL,
 )
 
-Opener = Callable[[str, BinaryIO], AbstractContextManager[containers.Archive]]
+Opener = Callable[[str, BinaryIO], AbstractContextManager[containers.ArrayFile]]
 
 
 def array_format(
@@ -35,7 +35,7 @@ def array_format(
         with (yield from source.seekable()) as file, opened(source.name, file) as archive:
             return (yield from read_arrays(archive, request))
 
-    def own_test(source: Source) -> Path | None:
+    def test_set(source: Source) -> Path | None:
         with finish(source.seekable()) as file, opened(source.name, file) as archive:
             if has_test(archive):
                 return source.path
@@ -43,20 +43,20 @@ def array_format(
         beside = source.path.with_name(source.name.replace("train", "test"))
         return beside if name == "HDF5" and beside != source.path and beside.is_file() else None
 
-    return Format(name, recognises, read, own_test)
+    return Format(name, recognises, read, test_set)
 
 
 def _is_matlab(source: Source) -> bool:
-    marked = source.head.startswith(b"MATLAB ") and b"MAT-file" in source.head[:30]
-    return marked or bool(_MATLAB_4.match(source.head))
+    has_magic = source.head.startswith(b"MATLAB ") and b"MAT-file" in source.head[:30]
+    return has_magic or bool(_MATLAB_4.match(source.head))
 
 
 def _is_hdf5(source: Source) -> bool:
-    return source.head.startswith((hdf5.MARK, b"MATLAB 7.3 MAT-file"))
+    return source.head.startswith((hdf5.MAGIC, b"MATLAB 7.3 MAT-file"))
 
 
-def _plain(open_arrays: Callable[[str, BinaryIO], containers.Archive]) -> Opener:
-    """For a library that holds nothing open beside the file."""
+def _as_context_manager(open_arrays: Callable[[str, BinaryIO], containers.ArrayFile]) -> Opener:
+    """Wrap an opener whose result needs no closing, so that it can be used in `with`."""
     return lambda source, file: nullcontext(open_arrays(source, file))
 
 
@@ -65,15 +65,15 @@ def _is_npz(source: Source) -> bool:
 
 
 HDF5 = array_format("HDF5", _is_hdf5, hdf5.open_hdf5)
-MATLAB = array_format("MATLAB", _is_matlab, _plain(containers.open_mat))
+MATLAB = array_format("MATLAB", _is_matlab, _as_context_manager(containers.open_mat))
 NPY = array_format(
-    ".npy", lambda source: source.head[:6] == b"\x93NUMPY", _plain(containers.open_npy)
+    ".npy", lambda source: source.head[:6] == b"\x93NUMPY", _as_context_manager(containers.open_npy)
 )
-NPZ = array_format(".npz", _is_npz, _plain(containers.open_npz))
+NPZ = array_format(".npz", _is_npz, _as_context_manager(containers.open_npz))
 
 
 def _file(folder: Source, part: str) -> Path | None:
-    """A folder's train.npz or test.mat, say, for the part "train" or "test"."""
+    """Find a folder's file for the part "train" or "test", such as train.npz or test.mat."""
     names = [part + suffix for suffix in _SUFFIXES]
     return next((path for path in folders.entries(folder.path) if path.name.lower() in names), None)
 

@@ -17,24 +17,27 @@ from lcgui.core.formats import unpack
 from lcgui.core.formats.arrays import matlab
 from lcgui.core.formats.tables import cells
 
-Loading = Task[dict[str, np.ndarray]]
-_SPARSE_PIECES = ("format", "shape", "data", "indices", "indptr", "row", "col", "coords", "offsets")
+LoadTask = Task[dict[str, np.ndarray]]
+_SPARSE_ARRAYS = ("format", "shape", "data", "indices", "indptr", "row", "col", "coords", "offsets")
 
 
 @dataclass(frozen=True)
-class Archive:
+class ArrayFile:
     """The shapes of a file's arrays, and a way to load some."""
 
     source: str
     shapes: dict[str, tuple[int, ...]]
-    load: Callable[[list[str]], Loading]
+    load: Callable[[list[str]], LoadTask]
     first: int = 0
-    """The number from which the file's language counts, and so most likely its classes."""
-    columns: Callable[[], Loading] | None = None
-    """Loads the named columns, if the file is one table."""
+    """The first index in the language that wrote the file, and so most likely its first class."""
+    columns: Callable[[], LoadTask] | None = None
+    """A function that loads the named columns, if the file is one table."""
 
     def named(self, stems: Iterable[str], parts: Iterable[str] = ("",)) -> str | None:
-        """The array called, say, X_train, train_set_x or train/X, for "x" and "train"."""
+        """Find the array whose name joins one of the stems with one of the parts.
+
+        For "x" and "train", that may be X_train, train_set_x or train/X.
+        """
         keys = {_key(name): name for name in self.shapes}
         keys |= {cells.name_key(name): name for name in self.shapes}
         tried = (key for part in parts for stem in stems for key in (stem + part, part + stem))
@@ -45,7 +48,7 @@ def _key(name: str) -> str:
     return re.sub("(train|test)(ing)?(set)?", r"\1", cells.name_key(name.replace("/", "_")))
 
 
-def open_npy(source: str, file: BinaryIO) -> Archive:
+def open_npy(source: str, file: BinaryIO) -> ArrayFile:
     def rewound(_: str) -> BinaryIO:
         file.seek(0)
         return file
@@ -54,7 +57,7 @@ def open_npy(source: str, file: BinaryIO) -> Archive:
         return _of_npy_files(source, ["data"], rewound)
 
 
-def open_npz(source: str, file: BinaryIO) -> Archive:
+def open_npz(source: str, file: BinaryIO) -> ArrayFile:
     with unpack.library_errors(source, "an .npz file"):
         archive = zipfile.ZipFile(file)
         unpack.check_zip(source, archive)
@@ -62,7 +65,7 @@ def open_npz(source: str, file: BinaryIO) -> Archive:
         return _of_npy_files(source, names, lambda name: archive.open(f"{name}.npy"))
 
 
-def _of_npy_files(source: str, names: list[str], opened: Callable[[str], IO[bytes]]) -> Archive:
+def _of_npy_files(source: str, names: list[str], opened: Callable[[str], IO[bytes]]) -> ArrayFile:
     shapes = {}
     for name in names:
         file = opened(name)
@@ -71,17 +74,17 @@ def _of_npy_files(source: str, names: list[str], opened: Callable[[str], IO[byte
         limits.check_bytes(source, math.prod(shape) * dtype.itemsize)
         shapes[name] = shape
 
-    def load(wanted: list[str]) -> Loading:
+    def load(wanted: list[str]) -> LoadTask:
         arrays = {}
         for name in wanted:
             yield Progress(0, 0, f"Reading {source}")
             arrays[name] = npy.read_array(opened(name), allow_pickle=False)
         return arrays
 
-    return Archive(source, shapes, load)
+    return ArrayFile(source, shapes, load)
 
 
-def open_mat(source: str, file: BinaryIO) -> Archive:
+def open_mat(source: str, file: BinaryIO) -> ArrayFile:
     from scipy.io import whosmat
 
     with unpack.library_errors(source, "a MATLAB file"):
@@ -90,14 +93,14 @@ def open_mat(source: str, file: BinaryIO) -> Archive:
     sizes = (math.prod(map(int, shape)) * widths.get(kind, 1) for _, shape, kind in found)
     limits.check_bytes(source, sum(sizes))
     shapes = {name: shape for name, shape, _ in found}
-    waiting = Progress(0, 0, f"Reading {source}")
-    return Archive(source, shapes, lambda names: matlab.load(file, names, waiting), first=1)
+    progress = Progress(0, 0, f"Reading {source}")
+    return ArrayFile(source, shapes, lambda names: matlab.load(file, names, progress), first=1)
 
 
-def unsparsed(archive: Archive) -> Archive:
-    """With the pieces that `scipy.sparse.save_npz` writes put together, as the array X."""
+def with_sparse_matrix_joined(archive: ArrayFile) -> ArrayFile:
+    """Present the arrays that `scipy.sparse.save_npz` writes as one dense array, named X."""
     source, shapes = archive.source, archive.shapes
-    pieces = [name for name in shapes if name in _SPARSE_PIECES]
+    pieces = [name for name in shapes if name in _SPARSE_ARRAYS]
     if not {"data", "shape"} <= set(pieces) or not {"indptr", "format"} & set(pieces):
         return archive
     if shapes["shape"] != (2,) or math.prod(shapes.get("format", ())) != 1:
@@ -105,12 +108,12 @@ def unsparsed(archive: Archive) -> Archive:
     with unpack.library_errors(source, "a sparse matrix"):
         shape = tuple(map(int, finish(archive.load(["shape"]))["shape"]))
 
-    def load(wanted: list[str]) -> Loading:
+    def load(wanted: list[str]) -> LoadTask:
         arrays = yield from archive.load([name for name in wanted if name != "X"])
         return arrays | {"X": _dense(source, shape, (yield from archive.load(pieces)))}
 
     others = {name: each for name, each in shapes.items() if name not in pieces}
-    return Archive(source, others | {"X": shape}, load)
+    return ArrayFile(source, others | {"X": shape}, load)
 
 
 def _dense(source: str, shape: tuple[int, ...], pieces: dict[str, np.ndarray]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Arrays that a program hands over. They are taken as they are: no column is chosen or encoded."""
+"""Making a data set from arrays in memory. No column is chosen or encoded."""
 
 from typing import Any
 
@@ -10,7 +10,10 @@ from lcgui.core.data.dataset import Column, Dataset, Layout
 
 
 def dataset_of(X: Any, y: Any) -> Dataset:
-    """Each sample becomes one row. A DataFrame's columns and a Series' name are kept."""
+    """Make a data set with each sample flattened to one row.
+
+    The names of a DataFrame's columns and of a Series are kept.
+    """
     if X is None or y is None:
         raise LcguiError("Give both X and y, or neither.")
     if isinstance(y, str):

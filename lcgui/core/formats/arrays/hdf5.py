@@ -1,4 +1,4 @@
-"""HDF5, which MATLAB 7.3 also writes. Nothing outside the file is read, and nothing unpickled."""
+"""Reading HDF5, which MATLAB 7.3 also writes. No other file is opened, and nothing is unpickled."""
 
 import math
 from collections.abc import Iterator
@@ -11,33 +11,35 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import unpack
-from lcgui.core.formats.arrays.containers import Archive, Loading
-from lcgui.core.formats.arrays.hdf5_heaps import HeapChecking
+from lcgui.core.formats.arrays.containers import ArrayFile, LoadTask
+from lcgui.core.formats.arrays.hdf5_heaps import HeapCheckingFile
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.reading import typed
 
-MARK = b"\x89HDF\r\n\x1a\n"
+MAGIC = b"\x89HDF\r\n\x1a\n"
 _PIECE_BYTES = 16_000_000
 
 
 @contextmanager
-def open_hdf5(source: str, file: BinaryIO) -> Iterator[Archive]:
-    h5py = unpack.extra("h5py", source, "HDF5")
+def open_hdf5(source: str, file: BinaryIO) -> Iterator[ArrayFile]:
+    h5py = unpack.import_optional("h5py", source, "HDF5")
     with unpack.library_errors(source, "HDF5"):
-        top = h5py.File(HeapChecking(file), "r")
-    with top:
+        root = h5py.File(HeapCheckingFile(file), "r")
+    with root:
         with unpack.library_errors(source, "HDF5"):
-            archive = _archive(source, top)
+            archive = _archive(source, root)
         yield archive
 
 
-def _archive(source: str, top: Any) -> Archive:
+def _archive(source: str, root: Any) -> ArrayFile:
     found: dict[str, Any] = {}
-    top.visititems(found.__setitem__)  # which passes over soft and external links
-    if "keras_version" in top.attrs or "layer_names" in top.attrs:
+    root.visititems(found.__setitem__)  # which passes over soft and external links
+    if "keras_version" in root.attrs or "layer_names" in root.attrs:
         raise LcguiError(f"{source} is a Keras model, not data.")
     if frames := [name for name, item in found.items() if "pandas_type" in item.attrs]:
-        return Archive(source, {}, _nothing, columns=lambda: _frame(source, frames, found))
+        return ArrayFile(
+            source, {}, _load_nothing, columns=lambda: _pandas_columns(source, frames, found)
+        )
     arrays = {
         name: item
         for name, item in found.items()
@@ -45,10 +47,12 @@ def _archive(source: str, top: Any) -> Archive:
     }
     records = [x for x in arrays.values() if _shape(x) and x.ndim == 1 and x.dtype.names]
     if len(records) == len(arrays) == 1:
-        return Archive(source, {}, _nothing, columns=lambda: _fields(source, records[0]))
+        return ArrayFile(
+            source, {}, _load_nothing, columns=lambda: _record_columns(source, records[0])
+        )
     shapes = {name: _shape(item) or _sparse_shape(name, found) for name, item in arrays.items()}
 
-    def load(names: list[str]) -> Loading:
+    def load(names: list[str]) -> LoadTask:
         loaded = {}
         for name in names:
             if "MATLAB_sparse" in arrays[name].attrs:
@@ -58,22 +62,25 @@ def _archive(source: str, top: Any) -> Archive:
         return loaded
 
     from_matlab = any("MATLAB_class" in item.attrs for item in arrays.values())
-    return Archive(source, shapes, load, first=int(from_matlab))
+    return ArrayFile(source, shapes, load, first=int(from_matlab))
 
 
-def _nothing(names: list[str]) -> Loading:
+def _load_nothing(names: list[str]) -> LoadTask:
     yield from ()
     return {}
 
 
 def _shape(item: Any) -> Any:
-    """MATLAB stores its axes in reverse. A group, or a data set with no space, has no shape."""
+    """Return an item's shape, or None for a group or a data set with no space.
+
+    MATLAB stores its axes in reverse, so they are reversed again.
+    """
     shape = getattr(item, "shape", None)
     return shape[::-1] if shape and "MATLAB_class" in item.attrs else shape
 
 
 def _values(source: str, item: Any) -> Task[np.ndarray]:
-    """A data set as it is stored."""
+    """Read an HDF5 data set as it is stored."""
     from h5py import h5s, h5t
 
     if item.is_virtual or item.external:
@@ -142,14 +149,14 @@ def _sparse(source: str, name: str, found: dict[str, Any]) -> Task[np.ndarray]:
     return matrix.toarray()
 
 
-def _fields(source: str, item: Any) -> Loading:
+def _record_columns(source: str, item: Any) -> LoadTask:
     limits.check_size(source, len(item), len(item.dtype.names) - 1)
     records = yield from _values(source, item)
     return {name: records[name] for name in records.dtype.names or ()}
 
 
-def _frame(source: str, frames: list[str], found: dict[str, Any]) -> Loading:
-    """The columns of what `DataFrame.to_hdf` wrote, which keeps them in a block for each type."""
+def _pandas_columns(source: str, frames: list[str], found: dict[str, Any]) -> LoadTask:
+    """Load the columns that `DataFrame.to_hdf` wrote. It stores them in one block for each type."""
     advice = "Open it with pandas, if you trust it, and save it with to_parquet or to_csv."
     if len(frames) > 1:
         raise LcguiError(

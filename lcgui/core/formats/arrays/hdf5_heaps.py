@@ -1,15 +1,21 @@
-"""The HDF5 library never returns from some damaged heaps, where it keeps text of any length."""
+"""Checking the heaps in which HDF5 stores text of variable length.
+
+The HDF5 library loops for ever on some damaged heaps.
+"""
 
 import io
 import struct
 from typing import Any, BinaryIO
 
-_MARK = b"GCOL\x01\0\0\0"
+_MAGIC = b"GCOL\x01\0\0\0"
 _HEADER = struct.Struct("<H6xQ")
-"""An object's number and size. The heap's own header is as long, and has its size there too."""
+"""The header of an object in a heap: its number and its size.
+
+The heap's own header has the same length, with the heap's size in the same position.
+"""
 
 
-class HeapChecking(io.RawIOBase):
+class HeapCheckingFile(io.RawIOBase):
     """A file that checks each heap as the library asks for it."""
 
     def __init__(self, file: BinaryIO) -> None:
@@ -22,7 +28,7 @@ class HeapChecking(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         start, count = self._file.tell(), self._file.readinto(buffer)
         first = bytes(memoryview(buffer)[: min(count, _HEADER.size)])
-        if len(first) == _HEADER.size and first.startswith(_MARK) and start not in self._checked:
+        if len(first) == _HEADER.size and first.startswith(_MAGIC) and start not in self._checked:
             size = min(_HEADER.unpack(first)[1], self.seek(0, io.SEEK_END) - start)
             self.seek(start)
             _check(self._file.read(size))
@@ -32,7 +38,7 @@ class HeapChecking(io.RawIOBase):
 
 
 def _check(heap: bytes) -> None:
-    """The library steps from one object to the next by its size, even if that takes it nowhere."""
+    """Raise `ValueError` if an object's size would stop the library from reaching the next."""
     at = _HEADER.size
     while at + _HEADER.size <= len(heap):
         number, size = _HEADER.unpack_from(heap, at)

@@ -1,4 +1,4 @@
-"""Which of a file's named arrays are the samples and the labels, as a table or as images."""
+"""Finding the samples and labels among a file's arrays, and reading them as a table or images."""
 
 import math
 from dataclasses import replace
@@ -10,7 +10,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.formats import unpack
-from lcgui.core.formats.arrays.containers import Archive, unsparsed
+from lcgui.core.formats.arrays.containers import ArrayFile, with_sparse_matrix_joined
 from lcgui.core.formats.declaration import Pictures, ReadRequest
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.class_names import classes_of
@@ -27,19 +27,22 @@ _FEATURES = ("featurenames", "columns")
 _PART_CELLS = 500_000
 
 
-def has_test(archive: Archive) -> bool:
+def has_test(archive: ArrayFile) -> bool:
     return all(archive.named(_SAMPLES, parts) for parts in (("", "train"), ("test",)))
 
 
-def read_arrays(archive: Archive, request: ReadRequest) -> Task[Table | Pictures]:
-    """After its training set, a file that holds both sets gives its test set."""
+def read_arrays(archive: ArrayFile, request: ReadRequest) -> Task[Table | Pictures]:
+    """Read the samples and labels.
+
+    If `request.like` is set, a file that holds both sets gives its test set.
+    """
     source = archive.source
     if archive.columns is not None:
         with unpack.library_errors(source, "a table"):
             found = (yield from archive.columns()).items()
             columns = ((name, typed.of_array(x) if x.ndim == 1 else None) for name, x in found)
             return (yield from typed.table_of(source, columns))
-    archive = archive if request.legacy else unsparsed(archive)
+    archive = archive if request.legacy else with_sparse_matrix_joined(archive)
     samples, labels = _choose(archive, test=request.like is not None)
     shape = archive.shapes[samples]
     if 0 in shape:
@@ -71,8 +74,8 @@ def read_arrays(archive: Archive, request: ReadRequest) -> Task[Table | Pictures
     return table
 
 
-def _choose(archive: Archive, test: bool) -> tuple[str, str | None]:
-    """The names of the samples and of their labels."""
+def _choose(archive: ArrayFile, test: bool) -> tuple[str, str | None]:
+    """Return the names of the array of samples and the array of labels."""
     shapes = archive.shapes
     for part in ("test", "", "train") if test else ("", "train", "test"):
         if samples := archive.named(_SAMPLES, [part]):
@@ -99,14 +102,14 @@ def _texts(array: np.ndarray) -> list[str]:
 
 
 def _aligned(
-    archive: Archive, X: np.ndarray, y: np.ndarray, names: str
+    archive: ArrayFile, X: np.ndarray, y: np.ndarray, names: str
 ) -> tuple[np.ndarray, np.ndarray]:
-    """With a sample in each row of `X`, and one label for each."""
+    """Return `X` with a sample in each row, and `y` with one label for each sample."""
     y = np.atleast_1d(y.squeeze())
     if y.ndim == 2 and y.dtype.kind in "biuf":
-        hot = y if len(y) in X.shape and y.shape[0] >= y.shape[1] else y.T
-        if np.isin(hot, (0, 1)).all() and (hot.sum(axis=1) == 1).all():
-            y = hot.argmax(axis=1)
+        one_hot = y if len(y) in X.shape and y.shape[0] >= y.shape[1] else y.T
+        if np.isin(one_hot, (0, 1)).all() and (one_hot.sum(axis=1) == 1).all():
+            y = one_hot.argmax(axis=1)
     if y.ndim == 1 and len(X) != len(y) and X.shape[-1] == len(y):
         X = np.moveaxis(X, -1, 0)  # MATLAB's custom is a sample in each column
     if y.ndim != 1 or len(X) != len(y):
@@ -120,7 +123,7 @@ def _aligned(
 def _labels(
     source: str, y: np.ndarray, classes: list[str] | None, first: int, request: ReadRequest
 ) -> tuple[Factorized, dict[int, str]]:
-    """The labels as text, as if they were cells, and the class that each number stands for."""
+    """Return the labels as text, and the class that each number stands for."""
     if y.dtype.kind not in "biufUS":
         raise LcguiError(f"{source}: the labels are neither numbers nor text.")
     values, codes = np.unique(y.astype(np.uint8) if y.dtype == bool else y, return_inverse=True)
@@ -143,10 +146,10 @@ def _labels(
 def _images(source: str, X: np.ndarray, labels: Factorized | None) -> Pictures:
     if labels is None:
         return Pictures(X, np.full(len(X), UNLABELLED, np.int32), [])
-    meanings = list(map(cells.parse, labels.values))
-    if any(isinstance(value, float) and not math.isfinite(value) for value in meanings):
+    parsed = list(map(cells.parse, labels.values))
+    if any(isinstance(value, float) and not math.isfinite(value) for value in parsed):
         raise LcguiError(f"{source}: some of the images have no label.")
-    classes, codes = classes_of(meanings)
+    classes, codes = classes_of(parsed)
     return Pictures(X, codes[labels.codes], classes)
 
 

@@ -32,10 +32,10 @@ _SCENES = 24
 class Photograph:
     name: str
     size: tuple[int, int]
-    """Width and height, upright."""
+    """Its width and height after it is turned upright."""
     source: Path | np.ndarray
     marked: Sequence[Marked] | None = None
-    """None if no file says what is in it."""
+    """Its true boxes, or None if it has no annotation."""
     coco_id: Id | None = None
 
     @cached_property
@@ -54,7 +54,7 @@ class Photograph:
         return image_file.read(self.source, shape)[0]
 
     def truth(self, kind: str) -> tuple[np.ndarray, np.ndarray]:
-        """(n, 4) the true boxes of one kind, in pixels, and (n,) whether each is ignored."""
+        """Return the (n, 4) true boxes of one kind in pixels, and whether each is ignored."""
         own = [each for each in self.marked or () if each.kind.casefold() == kind]
         boxes = [np.multiply(x.box, self.size * 2 if x.relative else 1) for x in own]
         return np.array(boxes, float).reshape(-1, 4), np.array([x.ignored for x in own], bool)
@@ -66,7 +66,7 @@ class Album:
     photographs: tuple[Photograph, ...]
     notes: tuple[str, ...] = ()
     inputs: tuple[Path, ...] = ()
-    """What it was read from, which nothing may be written over."""
+    """The files and folders that it was read from. No output may replace them."""
 
     @cached_property
     def annotated(self) -> list[Photograph]:
@@ -77,7 +77,11 @@ class Album:
         return sorted({x.kind.casefold() for each in self.annotated for x in each.marked or ()})
 
     def kind(self, chosen: str | None, positive: str) -> str:
-        """The kind of box that is the object: as chosen, the only one, or the class's namesake."""
+        """Return the kind of box that is the object.
+
+        That is the chosen kind, or else the only kind, or else the kind named as the positive
+        class.
+        """
         name = (chosen or (self.kinds[0] if len(self.kinds) == 1 else positive)).casefold()
         if name in self.kinds or not self.kinds:
             return name
@@ -98,13 +102,16 @@ def synthetic() -> Task[Album]:
 
 
 def read(path: Path) -> Task[Album]:
-    """Only the pictures' headers are read. One that is damaged is left out, with a note."""
+    """List the photographs at a path, with their true boxes.
+
+    Only the pictures' headers are read. A damaged picture is left out, with a note.
+    """
     path = path.expanduser().absolute()
     if not path.exists():
         raise LcguiError(f"There is no file or folder {path}.")
     top = path if path.is_dir() else path.parent
     files = yield from _pictures(path)
-    truths = yield from _Truths.around(top, deep=path.is_dir())
+    annotations = yield from _AnnotationIndex.near(top, recursive=path.is_dir())
     photographs, broken = [], []
     for done, file in enumerate(files):
         try:
@@ -113,14 +120,14 @@ def read(path: Path) -> Task[Album]:
             broken.append(str(error))
             continue
         name = legible(file.relative_to(top).as_posix())
-        photographs.append(Photograph(name, (width, height), file, *truths.of(file)))
+        photographs.append(Photograph(name, (width, height), file, *annotations.of(file)))
         yield Progress(done, len(files), "Listing photographs")
     if not photographs:
         raise LcguiError(broken[0] if broken else f"There are no pictures in {path}.")
     notes = [f"Left out {counted(len(broken), 'file')}. {broken[0]}"] if broken else []
-    if 0 < (bare := sum(each.marked is None for each in photographs)) < len(photographs):
-        notes.append(f"No true boxes were found for {counted(bare, 'photograph')}.")
-    inputs = dict.fromkeys([path, *(x if x.parent == top else x.parent for x in truths.used)])
+    if 0 < (unannotated := sum(each.marked is None for each in photographs)) < len(photographs):
+        notes.append(f"No true boxes were found for {counted(unannotated, 'photograph')}.")
+    inputs = dict.fromkeys([path, *(x if x.parent == top else x.parent for x in annotations.used)])
     outside = (each for each in inputs if path not in each.parents)
     return Album(legible(path.name), tuple(photographs), tuple(notes), tuple(outside))
 
@@ -139,10 +146,10 @@ def _pictures(path: Path) -> Task[list[Path]]:
     return found
 
 
-def _nearby(top: Path, deep: bool) -> Iterator[str]:
+def _nearby_files(top: Path, recursive: bool) -> Iterator[str]:
     """The files in a folder, and those in annotation folders up to two levels above it."""
-    yield from listing.files(top) if deep else listing.loose(top)
-    for above in (top, *top.parents[:2])[deep:]:
+    yield from listing.files(top) if recursive else listing.top_level_files(top)
+    for above in (top, *top.parents[:2])[recursive:]:
         with suppress(LcguiError):
             for folder in listing.subfolders(above):
                 if _BOX_FOLDERS.fullmatch(folder.name):
@@ -150,51 +157,60 @@ def _nearby(top: Path, deep: bool) -> Iterator[str]:
             yield from (str(above / name) for name in _NAME_LISTS if (above / name).is_file())
 
 
-_Truth = tuple[list[Marked] | None, Id | None]
+_BoxesAndId = tuple[list[Marked] | None, Id | None]
 
 
-class _Truths:
+class _AnnotationIndex:
     """Finds a photograph's boxes by its name."""
 
     def __init__(self) -> None:
         self.used: dict[Path, None] = {}
-        self._own: dict[str, list[Path]] = defaultdict(list)
-        self._listed: dict[str, list[tuple[Path, tuple[str, ...], _Truth]]] = defaultdict(list)
+        self._single_files: dict[str, list[Path]] = defaultdict(list)
+        self._coco_entries: dict[str, list[tuple[Path, tuple[str, ...], _BoxesAndId]]] = (
+            defaultdict(list)
+        )
         self._names: list[str] = []
 
     @classmethod
-    def around(cls, top: Path, deep: bool) -> Task["_Truths"]:
-        truths = cls()
-        for file in map(Path, _nearby(top, deep)):
+    def near(cls, top: Path, recursive: bool) -> Task["_AnnotationIndex"]:
+        annotations = cls()
+        for file in map(Path, _nearby_files(top, recursive)):
             if file.name.lower() in _NAME_LISTS:
-                truths._names = truths._names or reading.kind_names(file)
+                annotations._names = annotations._names or reading.kind_names(file)
             elif file.suffix.lower() in (".txt", ".xml"):
-                truths._own[file.stem.casefold()].append(file)
+                annotations._single_files[file.stem.casefold()].append(file)
             elif file.suffix.lower() == ".json":
-                for parts, truth in reading.of_many(file).items():
-                    truths._listed["".join(parts[-1:])].append((file, parts, truth))
+                for parts, entry in reading.read_coco(file).items():
+                    annotations._coco_entries["".join(parts[-1:])].append((file, parts, entry))
             yield Progress(0, 0, "Looking for true boxes")
-        return truths
+        return annotations
 
-    def of(self, picture: Path) -> _Truth:
-        """Where names repeat, as in train/ and val/, the file whose path is most alike counts."""
+    def of(self, picture: Path) -> _BoxesAndId:
+        """Return a picture's true boxes and its COCO id.
+
+        If names repeat, as in train/ and val/, the file with the most similar path is used.
+        """
         folders = {part.casefold() for part in picture.parts[:-1]}
 
-        def likeness(file: Path, *more: str) -> tuple[bool, int]:
+        def path_similarity(file: Path, *more: str) -> tuple[bool, int]:
             parts = {part.casefold() for part in (*file.parent.parts, file.stem, *more)}
             return file.parent == picture.parent, len(folders & parts)
 
-        def elsewhere(file: Path) -> bool:
-            """Whether it lies beside a picture of that name, which is another one."""
+        def is_for_another_picture(file: Path) -> bool:
+            """Whether the file lies beside a different picture of the same name."""
             return file.parent != picture.parent and (file.parent / picture.name).exists()
 
-        own = (file for file in self._own.get(picture.stem.casefold(), ()) if not elsewhere(file))
-        for file in sorted(own, key=likeness, reverse=True):
-            if (marked := reading.of_one(file, self._names)) is not None:
+        own = (
+            file
+            for file in self._single_files.get(picture.stem.casefold(), ())
+            if not is_for_another_picture(file)
+        )
+        for file in sorted(own, key=path_similarity, reverse=True):
+            if (marked := reading.read_single(file, self._names)) is not None:
                 self.used[file] = None
                 return marked, None
-        if listed := self._listed.get(picture.name.casefold()):
-            file, _, truth = max(listed, key=lambda each: likeness(each[0], *each[1]))
+        if listed := self._coco_entries.get(picture.name.casefold()):
+            file, _, entry = max(listed, key=lambda each: path_similarity(each[0], *each[1]))
             self.used[file] = None
-            return truth
+            return entry
         return None, None

@@ -1,4 +1,4 @@
-"""True boxes from PASCAL text, VOC XML, YOLO text and COCO JSON."""
+"""Reading true boxes from PASCAL text, VOC XML, YOLO text and COCO JSON."""
 
 import math
 import re
@@ -11,7 +11,7 @@ import msgspec
 
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.formats.source import encoding_of, unreadable
+from lcgui.core.formats.source import encoding_error, encoding_of
 
 _NUMBER = r"\s*(-?[\d.]+)\s*"
 _PASCAL_BOX = re.compile(
@@ -20,24 +20,27 @@ _PASCAL_BOX = re.compile(
     re.IGNORECASE,
 )
 _PASCAL_KIND = re.compile(r"PAS([a-z]+)")
-"""PASpersonWalking and PASpersonStanding are both a person."""
-_ONE_PHOTOGRAPH_BYTES = 10_000_000
+"""Extracts the kind from a PASCAL name: "person" from PASpersonWalking or PASpersonStanding."""
+_MOST_SINGLE_FILE_BYTES = 10_000_000
 
 Id = int | str
 
 
 @dataclass(frozen=True)
 class Marked:
-    """One object in a photograph."""
+    """The true box of one object in a photograph."""
 
     kind: str
     box: tuple[float, ...]
-    """Left, top, right and bottom, in pixels from 0 or, if `relative`, in shares of the sides."""
+    """Its left, top, right and bottom.
+
+    They are pixels from 0 or, if `relative` is true, fractions of the picture's width and height.
+    """
     relative: bool = False
     ignored: bool = False
-    """A crowd, or a difficult object: to find it is neither right nor wrong."""
+    """Whether it is a crowd or a difficult object. Finding it is neither right nor wrong."""
     coco_id: Id | None = None
-    """Of its kind."""
+    """The COCO id of its category."""
 
     def __post_init__(self) -> None:
         left, top, right, bottom = self.box
@@ -79,22 +82,22 @@ def _content(path: Path, most: int) -> bytes:
 
 
 def _text(path: Path) -> str:
-    content = _content(path, _ONE_PHOTOGRAPH_BYTES)
+    content = _content(path, _MOST_SINGLE_FILE_BYTES)
     if (encoding := encoding_of(content) if content else "ascii") is None:
-        raise unreadable(path.name)
+        raise encoding_error(path.name)
     return content.decode(encoding, "replace")
 
 
 def kind_names(path: Path) -> list[str]:
-    """YOLO's list of what its numbers stand for."""
+    """Read YOLO's list of class names."""
     return [line.strip() for line in _text(path).splitlines() if line.strip()]
 
 
-def of_one(path: Path, names: list[str]) -> list[Marked] | None:
-    """The objects in one photograph's own file, or None if it is a file of another sort."""
+def read_single(path: Path, names: list[str]) -> list[Marked] | None:
+    """Read the boxes in one photograph's annotation file. Returns None for any other file."""
     try:
         if path.suffix.lower() == ".xml":
-            return _voc(ElementTree.fromstring(_content(path, _ONE_PHOTOGRAPH_BYTES)))
+            return _voc(ElementTree.fromstring(_content(path, _MOST_SINGLE_FILE_BYTES)))
         text = _text(path)
         if re.search("pascal annotation|bounding box for object", text, re.IGNORECASE):
             return _pascal(text)
@@ -103,7 +106,7 @@ def of_one(path: Path, names: list[str]) -> list[Marked] | None:
         raise LcguiError(f"Cannot read the true boxes in {path.name}: {error}.") from error
 
 
-def _counted_from_one(sides: list[str]) -> tuple[float, ...]:
+def _from_one_based(sides: list[str]) -> tuple[float, ...]:
     left, top, right, bottom = map(float, sides)
     return max(left - 1, 0), max(top - 1, 0), right, bottom
 
@@ -113,7 +116,7 @@ def _pascal(text: str) -> list[Marked]:
     if len(found) != text.lower().count("bounding box for object"):
         raise ValueError("a box is not given as (Xmin, Ymin) - (Xmax, Ymax)")
     return [
-        Marked(short[1] if (short := _PASCAL_KIND.match(kind)) else kind, _counted_from_one(sides))
+        Marked(short[1] if (short := _PASCAL_KIND.match(kind)) else kind, _from_one_based(sides))
         for kind, *sides in found
     ]
 
@@ -126,8 +129,8 @@ def _voc(root: ElementTree.Element) -> list[Marked] | None:
         sides = [each.findtext(f"bndbox/{side}", "") for side in ("xmin", "ymin", "xmax", "ymax")]
         if not all(sides):
             raise ValueError("an object lacks xmin, ymin, xmax or ymax")
-        kind, hard = each.findtext("name", "").strip(), each.findtext("difficult", "").strip()
-        marked.append(Marked(kind, _counted_from_one(sides), ignored=hard == "1"))
+        kind, difficult = each.findtext("name", "").strip(), each.findtext("difficult", "").strip()
+        marked.append(Marked(kind, _from_one_based(sides), ignored=difficult == "1"))
     return marked
 
 
@@ -142,8 +145,11 @@ def _yolo(text: str, names: list[str]) -> Iterator[Marked]:
         yield Marked(names[code] if 0 <= code < len(names) else str(code), box, relative=True)
 
 
-def of_many(path: Path) -> dict[tuple[str, ...], tuple[list[Marked], Id]]:
-    """A COCO file's objects and ids, by the parts of each picture's path. Other JSON has none."""
+def read_coco(path: Path) -> dict[tuple[str, ...], tuple[list[Marked], Id]]:
+    """Read a COCO file's boxes and image ids, keyed by the parts of each picture's path.
+
+    The result is empty for any other JSON.
+    """
     content = _content(path, limits.JSON_BYTES).removeprefix(b"\xef\xbb\xbf")
     if not (b'"annotations"' in content and b'"file_name"' in content):
         return {}

@@ -15,7 +15,7 @@ from lcgui.core.formats import folders, unpack
 from lcgui.core.formats.arrays import array_files
 from lcgui.core.formats.declaration import Format, Pictures, ReadRequest
 from lcgui.core.formats.images import cifar_batches
-from lcgui.core.formats.images.cifar_batches import PIXELS, SIDE, Batch, Labels
+from lcgui.core.formats.images.cifar_batches import PIXELS, SIDE, CifarBatch, LabelPrefix
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.class_names import classes_of
 from lcgui.core.formats.tables.table import Table
@@ -23,20 +23,24 @@ from lcgui.core.formats.tables.table import Table
 _CLASSES = (
     "airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck",
 )  # fmt: skip
-_UNNAMED: dict[Labels, Sequence] = {"": _CLASSES, "fine_": range(100), "coarse_": range(20)}
-"""The classes where the file that names them is missing."""
-_FINE = "These are the fine classes; --label coarse gives the coarse ones."
+_DEFAULT_CLASSES: dict[LabelPrefix, Sequence] = {
+    "": _CLASSES,
+    "fine_": range(100),
+    "coarse_": range(20),
+}
+"""The classes to use if the file that names them is missing."""
+_FINE_NOTE = "These are the fine classes; --label coarse gives the coarse ones."
 _ARCHIVES = (".tar.gz", ".tgz", ".tar")
-_LARGEST_MEMBER = 200_000_000
-"""Bytes. CIFAR-100's training set has 155 million."""
-_PIECE = 1 << 21
+_MOST_MEMBER_BYTES = 200_000_000
+"""The limit on the size of one file. CIFAR-100's training set has 155 million bytes."""
+_PIECE_BYTES = 1 << 21
 
 _is_training = re.compile(r"(data_batch_\d+|train)(\.bin|\.mat)?", re.IGNORECASE).fullmatch
 _is_test = re.compile(r"test(_batch)?(\.bin|\.mat)?", re.IGNORECASE).fullmatch
 _is_meta = re.compile(
     r"(batches\.)?meta(\.mat)?|batches\.meta\.txt|(fine|coarse)_label_names\.txt", re.IGNORECASE
 ).fullmatch
-Chooser = Callable[[str], object]
+NameFilter = Callable[[str], object]
 
 
 def _is_archive(path: Path) -> bool:
@@ -44,14 +48,19 @@ def _is_archive(path: Path) -> bool:
 
 
 def _is_cifar(file: Path) -> bool:
-    """CIFAR-100's files have common names, such as train.mat, so their content must bear it out."""
+    """Whether a file that has a CIFAR name is part of CIFAR.
+
+    CIFAR-100's names, such as train.mat, are common, so the content of those files is checked.
+    """
     if not file.is_file():
         return False
-    return not cifar_batches.of_100(file.name) or cifar_batches.looks_like_100(file)
+    return not cifar_batches.is_cifar_100_name(file.name) or cifar_batches.looks_like_cifar_100(
+        file
+    )
 
 
-def _members(folder: Path, chosen: Chooser) -> list[Path]:
-    """The chosen files in the folder, or in the one that the archive unpacked to inside it."""
+def _members(folder: Path, chosen: NameFilter) -> list[Path]:
+    """List the chosen files in a folder, or in the unpacked CIFAR folder inside it."""
     entries = folders.entries(folder)
     found = [entry for entry in entries if chosen(entry.name) and _is_cifar(entry)]
     unpacked = [entry for entry in entries if entry.name.startswith("cifar-10") and entry.is_dir()]
@@ -82,8 +91,8 @@ def companions(source: Source) -> list[Path]:
     return _members(source.path.parent, lambda x: _is_training(x) or _is_test(x) or _is_meta(x))
 
 
-def _from_archive(path: Path, chosen: Chooser) -> Task[dict[str, bytes]]:
-    """The chosen members, by name. Nothing is written to disk."""
+def _from_archive(path: Path, chosen: NameFilter) -> Task[dict[str, bytes]]:
+    """Read the chosen members of a tar archive, by name. Nothing is written to disk."""
     found: dict[str, bytes] = {}
     try:
         with unpack.opened(path) as file, tarfile.open(fileobj=file, mode="r:") as archive:
@@ -95,16 +104,16 @@ def _from_archive(path: Path, chosen: Chooser) -> Task[dict[str, bytes]]:
                 if not member.isfile() or (source := archive.extractfile(member)) is None:
                     continue
                 if chosen(name):
-                    _check_room(path, found, name, member.size)
+                    _check_size(path, found, name, member.size)
                 pieces = []
                 # Even a member that is not wanted is read in pieces, so as to yield on time.
-                while piece := source.read(_PIECE):
+                while piece := source.read(_PIECE_BYTES):
                     if chosen(name):
                         pieces.append(piece)
                     yield Progress(0, 0, f"Unpacking {name}")
                 if chosen(name):
                     found[name] = b"".join(pieces)
-            while file.read(_PIECE):  # the checksum is at the very end
+            while file.read(_PIECE_BYTES):  # the checksum is at the very end
                 yield Progress(0, 0, f"Checking {path.name}")
     except LcguiError:
         raise
@@ -113,16 +122,16 @@ def _from_archive(path: Path, chosen: Chooser) -> Task[dict[str, bytes]]:
     return found
 
 
-def _check_room(path: Path, found: dict[str, bytes], name: str, size: int) -> None:
+def _check_size(path: Path, found: dict[str, bytes], name: str, size: int) -> None:
     """Refuse a file before it is read, if it is too large by itself or with those `found`."""
-    if size > _LARGEST_MEMBER:
+    if size > _MOST_MEMBER_BYTES:
         raise LcguiError(f"{name} has {size:,} bytes, far more than a CIFAR batch.")
     total = size + sum(map(len, found.values()))
     limits.check_size(path.name, total // (PIXELS + 1), PIXELS)
 
 
 def _contents(path: Path) -> Task[dict[str, bytes]]:
-    """The batches that `path` stands for, and the list of classes if there is one."""
+    """Read the batches that `path` stands for, and the list of classes if there is one."""
     if _is_archive(path):
         return (yield from _from_archive(path, lambda name: _is_training(name) or _is_meta(name)))
     if _is_archive(path.parent):
@@ -133,14 +142,14 @@ def _contents(path: Path) -> Task[dict[str, bytes]]:
     found: dict[str, bytes] = {}
     for file in batches + _members(batches[0].parent, _is_meta):
         with suppress(OSError):  # reading it says what is wrong
-            _check_room(path, found, file.name, file.stat().st_size)
+            _check_size(path, found, file.name, file.stat().st_size)
         found[file.name] = yield from unpack.contents(file)
         yield Progress(len(found), len(batches), f"Reading {file.name}")
     return found
 
 
-def _labels(name: str, wanted: str | None) -> Labels:
-    if not cifar_batches.of_100(name):
+def _labels(name: str, wanted: str | None) -> LabelPrefix:
+    if not cifar_batches.is_cifar_100_name(name):
         return ""
     match (wanted or "fine").lower().removesuffix("_labels"):
         case "fine":
@@ -158,15 +167,17 @@ def read(source: Source, request: ReadRequest) -> Task[Table | Pictures]:
                 return (yield from plain.read(source, request))
     contents = yield from _contents(path)
     names: list = []
-    which = _labels(next((name for name in contents if not _is_meta(name)), ""), options.label)
-    batches: list[Batch] = []
-    for name in sorted(contents, key=folders.natural):
+    prefix = _labels(next((name for name in contents if not _is_meta(name)), ""), options.label)
+    batches: list[CifarBatch] = []
+    for name in sorted(contents, key=folders.natural_key):
         if _is_meta(name):
-            names = (yield from cifar_batches.class_names(name, contents.pop(name), which)) or names
+            names = (
+                yield from cifar_batches.class_names(name, contents.pop(name), prefix)
+            ) or names
         else:
-            batches.append((yield from cifar_batches.batch(name, contents.pop(name), which)))
+            batches.append((yield from cifar_batches.batch(name, contents.pop(name), prefix)))
         yield Progress(len(batches), len(batches) + len(contents), f"Reading {name}")
-    names = names or list(_UNNAMED[which])
+    names = names or list(_DEFAULT_CLASSES[prefix])
     if not batches:
         raise LcguiError(
             f"{path.name} holds no CIFAR batches. Unpack any other archive, and open what is "
@@ -178,14 +189,14 @@ def read(source: Source, request: ReadRequest) -> Task[Table | Pictures]:
     limits.check_size(path.name, len(labels), PIXELS, len(names))
     images = np.empty((len(labels), SIDE, SIDE, 3), np.uint8)
     start = 0
-    while batches:  # each batch is let go once it is copied
+    while batches:  # each batch is freed once it is copied
         part, _ = batches.pop(0)
         for channel in range(3):  # several times faster than copying all three at once
             images[start : start + len(part), ..., channel] = part[..., channel]
             yield Progress(start, len(labels), "Arranging pictures")
         start += len(part)
     classes, codes = classes_of(names)
-    notes = (_FINE,) if which == "fine_" else ()
+    notes = (_FINE_NOTE,) if prefix == "fine_" else ()
     return Pictures(images, codes[labels], classes, notes=notes)
 
 

@@ -17,14 +17,14 @@ from lcgui.core.formats.images import cifar_pickle
 SIDE = 32
 PIXELS = 3 * SIDE * SIDE
 
-Batch = tuple[np.ndarray, np.ndarray]
-Labels = Literal["", "fine_", "coarse_"]
-"""How the names of the wanted labels begin. CIFAR-10 has only one kind."""
+CifarBatch = tuple[np.ndarray, np.ndarray]
+LabelPrefix = Literal["", "fine_", "coarse_"]
+"""The prefix of the wanted labels' names. It is empty for CIFAR-10, which has only one kind."""
 
-of_100 = re.compile(r"(train|test)(\.bin|\.mat)?", re.IGNORECASE).fullmatch
+is_cifar_100_name = re.compile(r"(train|test)(\.bin|\.mat)?", re.IGNORECASE).fullmatch
 
 
-def looks_like_100(file: Path) -> bool:
+def looks_like_cifar_100(file: Path) -> bool:
     if file.suffix.lower() == ".bin":
         size = file.stat().st_size
         return file.with_name("fine_label_names.txt").exists() or 0 == size % (PIXELS + 2) < size
@@ -39,8 +39,8 @@ def looks_like_100(file: Path) -> bool:
         return False
 
 
-def _stored(name: str, content: bytes, *keys: str) -> Task[list[Any]]:
-    """The entries of a pickle or a .mat file. All but the pixels are lists."""
+def _load_entries(name: str, content: bytes, *keys: str) -> Task[list[Any]]:
+    """Load these entries of a pickle or a .mat file. All but the pixels are lists."""
     if not name.lower().endswith(".mat"):
         return list(map(cifar_pickle.load(name, content).get, keys))
     with unpack.library_errors(name, "a part of CIFAR"):
@@ -54,19 +54,19 @@ def _is_list(value: Any, kind: type | tuple[type, ...]) -> bool:
     return isinstance(value, list) and all(isinstance(item, kind) for item in value)
 
 
-def batch(name: str, content: bytes, which: Labels) -> Task[Batch]:
-    """(n, 32, 32, 3) pictures, as a view of the content, and their (n,) labels."""
+def batch(name: str, content: bytes, prefix: LabelPrefix) -> Task[CifarBatch]:
+    """Return a batch's (n, 32, 32, 3) pictures, as a view of `content`, and its n labels."""
     if name.lower().endswith(".bin"):
-        record = PIXELS + (2 if which else 1)  # the coarse label comes before the fine one
+        record = PIXELS + (2 if prefix else 1)  # the coarse label comes before the fine one
         if not content or len(content) % record:
             raise LcguiError(
                 f"{name} is cut short or is not a CIFAR batch: its {len(content):,} bytes are "
                 f"not whole records of {record:,}."
             )
         records = np.frombuffer(content, np.uint8).reshape(-1, record)
-        rows, labels = records[:, -PIXELS:], records[:, int(which == "fine_")]
+        rows, labels = records[:, -PIXELS:], records[:, int(prefix == "fine_")]
     else:
-        rows, labels = yield from _stored(name, content, "data", f"{which}labels")
+        rows, labels = yield from _load_entries(name, content, "data", f"{prefix}labels")
         pixels = isinstance(rows, np.ndarray) and rows.dtype == np.uint8
         if not pixels or rows.shape[1:] != (PIXELS,) or not len(rows):
             raise LcguiError(f"{name} is not a CIFAR batch: it has no rows of 3,072 pixels.")
@@ -77,13 +77,13 @@ def batch(name: str, content: bytes, which: Labels) -> Task[Batch]:
     return rows.reshape(-1, 3, SIDE, SIDE).transpose(0, 2, 3, 1), np.asarray(labels, np.int32)
 
 
-def class_names(name: str, content: bytes, which: Labels) -> Task[list[str]]:
-    """Nothing, if the file names another kind of label."""
-    if not name.lower().startswith((which, "meta") if which else "batches"):
+def class_names(name: str, content: bytes, prefix: LabelPrefix) -> Task[list[str]]:
+    """Read the names of the classes. The list is empty if the file names another kind of label."""
+    if not name.lower().startswith((prefix, "meta") if prefix else "batches"):
         return []
     names: Any = content.splitlines()
     if not name.lower().endswith(".txt"):
-        (names,) = yield from _stored(name, content, f"{which}label_names")
+        (names,) = yield from _load_entries(name, content, f"{prefix}label_names")
     if not _is_list(names, (bytes, str)):
         raise LcguiError(f"{name} is damaged: it does not list the classes.")
     return [cifar_pickle.text(each).strip() for each in names if each.strip()]

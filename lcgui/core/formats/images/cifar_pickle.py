@@ -11,7 +11,7 @@ from lcgui.core.base.errors import LcguiError
 
 
 class _PickledArray:
-    """Stands in for NumPy's array and dtype, whose own unpickling trusts the file."""
+    """A safe replacement for NumPy's array and dtype, whose own unpickling trusts the file."""
 
     def __init__(self, *arguments: Any) -> None:
         self.arguments = arguments
@@ -36,9 +36,8 @@ class _Unpickler(pickle.Unpickler):
             return lambda characters, _codec: characters.encode("latin-1")
         numpy = module.partition(".")[0] == "numpy"
         if numpy and name in ("_reconstruct", "_frombuffer", "ndarray", "dtype"):
-            return lambda *arguments: _PickledArray(
-                *arguments
-            )  # a file can alter what it is handed
+            # A new function each time, since a pickle can change the object that it is given.
+            return lambda *arguments: _PickledArray(*arguments)
         raise pickle.UnpicklingError(f"it asks for {module}.{name}, which a batch does not need")
 
 
@@ -47,7 +46,10 @@ def text(value: bytes | str) -> str:
 
 
 def _check_sizes(content: bytes) -> None:
-    """The unpickler allocates whatever a length or an index claims, so hold them to the file."""
+    """Refuse a length or an index that is larger than the file.
+
+    The unpickler would allocate that much memory.
+    """
     for opcode, argument, _ in pickletools.genops(content):
         sized = opcode.name in ("PUT", "LONG_BINPUT", "FRAME")
         if sized and argument > len(content):  # type: ignore[operator]
@@ -55,7 +57,7 @@ def _check_sizes(content: bytes) -> None:
 
 
 def load(name: str, content: bytes) -> dict[str, Any]:
-    """The dictionary in a batch or in the list of classes."""
+    """Unpickle the dictionary in a batch or in the list of classes."""
     try:
         _check_sizes(content)
         stored = _Unpickler(io.BytesIO(content), encoding="bytes").load()

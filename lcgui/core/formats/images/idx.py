@@ -11,14 +11,16 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.dataset import UNLABELLED
-from lcgui.core.formats import folders, refusals, unpack
+from lcgui.core.formats import folders, unpack, unsupported
 from lcgui.core.formats.declaration import Format, Pictures, ReadRequest
 from lcgui.core.formats.source import Source
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
-_PIECE = 1 << 21
-_TURNED = "EMNIST keeps its pictures with rows and columns swapped. They were turned upright."
-_is_named_so = re.compile(r"idx\d|ubyte", re.IGNORECASE).search
+_PIECE_BYTES = 1 << 21
+_TRANSPOSED_NOTE = (
+    "EMNIST keeps its pictures with rows and columns swapped. They were turned upright."
+)
+_has_idx_name = re.compile(r"idx\d|ubyte", re.IGNORECASE).search
 
 
 def _is_magic(start: bytes) -> bool:
@@ -26,11 +28,11 @@ def _is_magic(start: bytes) -> bool:
 
 
 def _words(path: Path) -> list[str]:
-    """The parts of a name that tell its set and role, however it is punctuated or packed."""
+    """Split a file's name into the words that give its set and role, such as train and images."""
     return re.findall(r"[^\W_]+", re.sub(r"idx\d?|ubyte|\.gz$", " ", path.name.lower()))
 
 
-def _beside(path: Path, old: str, *new: str) -> Path | None:
+def _sibling(path: Path, old: str, *new: str) -> Path | None:
     """The file in the same folder whose name has one of the words `new` in place of `old`."""
     words = _words(path)
     wanted = [[each if word == old else word for word in words] for each in new if old in words]
@@ -42,7 +44,9 @@ def _training_files(folder: Path) -> list[Path]:
     """One file of training pictures for each set in the folder, or in torchvision's `raw`."""
     if (folder / "raw").is_dir():
         folder = folder / "raw"
-    files = [file for file in folders.entries(folder) if _is_named_so(file.name) and file.is_file()]
+    files = [
+        file for file in folders.entries(folder) if _has_idx_name(file.name) and file.is_file()
+    ]
     sets = {tuple(_words(file)): file for file in reversed(files)}
     return [file for words, file in sets.items() if {"train", "images"} <= set(words)]
 
@@ -50,7 +54,9 @@ def _training_files(folder: Path) -> list[Path]:
 def recognises(source: Source) -> bool:
     if source.is_folder:
         return bool(_training_files(source.path))
-    named = "ubyte" in source.name.lower() and not any(x.recognises(source) for x in refusals.KNOWN)
+    named = "ubyte" in source.name.lower() and not any(
+        x.recognises(source) for x in unsupported.FORMATS
+    )
     return source.is_file and (named or _is_magic(source.head[:4]))
 
 
@@ -67,7 +73,7 @@ def companions(source: Source) -> list[Path]:
 
 def _pictures_file(path: Path) -> Path:
     if not path.is_dir():
-        return _beside(path, "labels", "images") or path
+        return _sibling(path, "labels", "images") or path
     first, *others = _training_files(path)
     if others:
         raise LcguiError(f"{path.name} holds several sets. Open one, such as {first.name}.")
@@ -75,7 +81,7 @@ def _pictures_file(path: Path) -> Path:
 
 
 def test_set(source: Source) -> Path | None:
-    return _beside(_pictures_file(source.path), "train", "t10k", "test")
+    return _sibling(_pictures_file(source.path), "train", "t10k", "test")
 
 
 def _array(path: Path) -> Task[np.ndarray]:
@@ -90,12 +96,12 @@ def _array(path: Path) -> Task[np.ndarray]:
         size = math.prod(shape) * dtype.itemsize
         limits.check_bytes(path.name, size)
         content = bytearray()  # it grows as bytes arrive, since the header may be wrong
-        while len(content) <= size and (piece := file.read(_PIECE)):
+        while len(content) <= size and (piece := file.read(_PIECE_BYTES)):
             content += piece
             yield Progress(len(content), size, f"Reading {path.name}")
     if len(content) != size:
-        fault = "cut short" if len(content) < size else "too long"
-        raise LcguiError(f"{path.name} is {fault}: its header promises {size:,} bytes of data.")
+        problem = "cut short" if len(content) < size else "too long"
+        raise LcguiError(f"{path.name} is {problem}: its header promises {size:,} bytes of data.")
     return np.frombuffer(content, dtype).reshape(shape)
 
 
@@ -109,8 +115,8 @@ def read(source: Source, request: ReadRequest) -> Task[Pictures]:
     notes: tuple[str, ...] = ()
     # Only an old saved project or model sets `as_stored`. It read EMNIST on its side.
     if "emnist" in _words(path) and images.ndim == 3 and not request.options.as_stored:
-        images, notes = images.transpose(0, 2, 1), (_TURNED,)
-    if labels_file := _beside(path, "images", "labels"):
+        images, notes = images.transpose(0, 2, 1), (_TRANSPOSED_NOTE,)
+    if labels_file := _sibling(path, "images", "labels"):
         labels = yield from _array(labels_file)
         if labels.shape != images.shape[:1] or labels.dtype.kind == "f":
             raise LcguiError(

@@ -1,4 +1,4 @@
-"""One picture file."""
+"""Reading one picture file."""
 
 import logging
 import warnings
@@ -15,7 +15,7 @@ from lcgui.core.data.choices import Depth
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.features import pictures
 from lcgui.core.features.declaration import Shape
-from lcgui.core.formats.images import deep
+from lcgui.core.formats.images import bit_depth
 
 SUFFIXES = (
     ".png", ".jpg", ".jpeg", ".jfif", ".pgm", ".ppm", ".pbm", ".pnm", ".bmp", ".gif", ".tif",
@@ -23,7 +23,7 @@ SUFFIXES = (
 )  # fmt: skip
 # Named, because Pillow hands some other formats, such as EPS, to outside programs.
 _FORMATS = ("PNG", "JPEG", "PPM", "BMP", "GIF", "TIFF", "WEBP")
-_ON_ITS_SIDE = (5, 6, 7, 8)
+_TRANSPOSED_ORIENTATIONS = (5, 6, 7, 8)
 """The EXIF orientations that swap width and height."""
 
 # Pillow warns of odd metadata and of large pictures, both of which are dealt with here. A filter
@@ -68,7 +68,9 @@ def _orientation(image: Image.Image) -> int:
 
 
 def _shape(image: Image.Image) -> Shape:
-    width, height = image.size[::-1] if _orientation(image) in _ON_ITS_SIDE else image.size
+    width, height = (
+        image.size[::-1] if _orientation(image) in _TRANSPOSED_ORIENTATIONS else image.size
+    )
     grey = Image.getmodebase(image.mode) == "L" and image.mode not in ("P", "PA")
     return height, width, 1 if grey else 3
 
@@ -82,20 +84,23 @@ def shape_of(path: str | Path) -> Shape:
 def read(
     path: str | Path, shape: Shape, depth: Depth = "auto", bits: int = 0
 ) -> tuple[np.ndarray, Shape, int]:
-    """The picture, upright and brought to `shape`; the shape that it had; and `deep`'s bits."""
+    """Read a picture, upright and resized to `shape`.
+
+    Also returns its original shape, and the bit depth that `bit_depth.eight_bit` assumed.
+    """
     with _opened(path) as image:
-        own = _shape(image)
+        original = _shape(image)
         # A large JPEG decodes many times faster at a fraction of its size.
         side = 2 * max(shape[:2])
         if min(image.size) > 2 * side:
             image.draft(None, (side, side))
         if _orientation(image) != 1:
             ImageOps.exif_transpose(image, in_place=True)
-        image, bits = deep.eight_bit(image, depth, bits)
-        return pictures.fitted(image, shape), own, bits
+        image, bits = bit_depth.eight_bit(image, depth, bits)
+        return pictures.fitted(image, shape), original, bits
 
 
 def read_like(path: str | Path, data: Dataset) -> np.ndarray:
-    """The picture as it would be among the data's."""
+    """Read a picture with the shape and bit depth of a data set's pictures."""
     shape = pictures.wanted_shape(data.layout)
-    return read(path, shape, data.options.depth, deep.bits_of(data.layout))[0]
+    return read(path, shape, data.options.depth, bit_depth.bits_of(data.layout))[0]

@@ -1,4 +1,4 @@
-"""A folder of pictures; for prediction, also one picture."""
+"""Reading a folder of pictures, or one picture to predict."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -17,22 +17,22 @@ from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.features import pictures
 from lcgui.core.features.declaration import Shape
 from lcgui.core.formats.declaration import Format, Pictures, ReadRequest
-from lcgui.core.formats.images import deep, image_file, labelling, listing, sets
+from lcgui.core.formats.images import bit_depth, image_file, labelling, listing, sets
 from lcgui.core.formats.images.image_file import BrokenPictureError
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.class_names import classes_of
 
 LARGEST_AREA = 128 * 128
-"""Larger pictures are reduced to about this many pixels."""
+"""The number of pixels to which larger pictures are reduced, roughly."""
 _SMALLEST_AREA = 32 * 32
-"""To fit the size limit, pictures are reduced further, but not below this."""
-_SURVEYED = 256
+"""The fewest pixels to which pictures are reduced in order to fit the size limit."""
+_SAMPLED_FILES = 256
 
 
 def _common_shape(files: Sequence[str]) -> Task[Shape]:
-    """The size of most pictures, or else the median one, reduced if it is large."""
+    """Choose one shape for all the pictures: the median size, reduced if it is large."""
     shapes: list[Shape] = []
-    step = math.ceil(len(files) / _SURVEYED)
+    step = math.ceil(len(files) / _SAMPLED_FILES)
     for index in sorted(range(len(files)), key=lambda index: index % step):
         if shapes and index % step:  # past the even sample, look only until one can be read
             break
@@ -43,15 +43,19 @@ def _common_shape(files: Sequence[str]) -> Task[Shape]:
         image_file.shape_of(files[0])  # raises, with the reason
     heights, widths, channels = zip(*shapes, strict=True)
     height, width = median_low(heights), median_low(widths)
-    room = max(limits.VALUES // (3 * len(files)), _SMALLEST_AREA)
-    factor = min(math.sqrt(min(LARGEST_AREA, room) / (height * width)), 1)
+    most_pixels = max(limits.VALUES // (3 * len(files)), _SMALLEST_AREA)
+    factor = min(math.sqrt(min(LARGEST_AREA, most_pixels) / (height * width)), 1)
     return max(int(height * factor), 1), max(int(width * factor), 1), max(channels)
 
 
 def _decode(
     files: Sequence[str], shape: Shape, depth: Depth, bits: int
 ) -> Task[tuple[np.ndarray, list[Shape], dict[int, BrokenPictureError], int]]:
-    """The pictures that can be read, their shapes, why each other one cannot, and their bits."""
+    """Read the pictures on all cores.
+
+    Returns the readable pictures, their original shapes, the error of each other one, and the bit
+    depth.
+    """
     images = np.empty((len(files), *shape), np.uint8)
     shapes: dict[int, Shape] = {}
     broken: dict[int, BrokenPictureError] = {}
@@ -74,7 +78,7 @@ def _decode(
         yield from paced(work, dark, "Reading pictures")
     if not shapes:
         raise broken[0]
-    if broken:  # close the gaps in place: a copy would double the memory
+    if broken:  # remove their rows in place: a copy would double the memory
         for target, row in enumerate(row for row in range(len(files)) if row not in broken):
             images[target] = images[row]
     return images[: len(shapes)], list(shapes.values()), dict(sorted(broken.items())), bits
@@ -83,7 +87,7 @@ def _decode(
 def read(source: Source, request: ReadRequest) -> Task[Pictures]:
     path, like, labelled = source.path, request.like, request.labelled
     if path.is_dir():
-        found = yield from labelling.survey(path, request)
+        found = yield from labelling.find_labels(path, request)
     elif labelled:
         raise LcguiError(
             f"{path.name} is one picture. To learn from pictures, open a folder that has a "
@@ -104,14 +108,14 @@ def read(source: Source, request: ReadRequest) -> Task[Pictures]:
     while True:
         limits.check_size(path.name, len(files), math.prod(shape))
         images, shapes, broken, bits = yield from _decode(
-            files, shape, request.options.depth, deep.bits_of(like)
+            files, shape, request.options.depth, bit_depth.bits_of(like)
         )
-        channels = max(own[2] for own in shapes)
+        channels = max(original[2] for original in shapes)
         if like or channels <= shape[2]:
             break
-        shape = (*shape[:2], channels)  # the survey missed the few that are in colour
+        shape = (*shape[:2], channels)  # the sample missed the few that are in colour
 
-    resized = sum(own[:2] != shape[:2] for own in shapes)
+    resized = sum(original[:2] != shape[:2] for original in shapes)
     notes.append(
         f"The pictures are {pictures.described(shape)}"
         + (
@@ -123,12 +127,12 @@ def read(source: Source, request: ReadRequest) -> Task[Pictures]:
     if bits not in (0, 16):
         notes.append(f"Their values fit in {bits} bits, so {2**bits - 1:,} is white.")
     named = zip(listing.relative((files[row] for row in broken), top), broken.values(), strict=True)
-    notes += listing.left_out(
+    notes += listing.left_out_note(
         "broken picture", [f"{name} ({error.reason})" for name, error in named]
     )
     codes = np.delete(codes, list(broken))
-    whole = (file for row, file in enumerate(files) if row not in broken)
-    names = tuple(listing.relative(whole, top))
+    readable = (file for row, file in enumerate(files) if row not in broken)
+    names = tuple(listing.relative(readable, top))
     layout_fields = {"label": found.column, "brightness": (0, 2**bits - 1) if bits else None}
     return Pictures(images, codes, classes, names, tuple(notes), layout_fields)
 
@@ -141,7 +145,7 @@ def recognises(source: Source) -> bool:
 
 
 def test_set(source: Source) -> Path | None:
-    return sets.test_set(sets.opened(source.path)) if source.is_folder else None
+    return sets.test_set(sets.open_set(source.path)) if source.is_folder else None
 
 
 def companions(source: Source) -> list[Path]:

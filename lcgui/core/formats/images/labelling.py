@@ -1,4 +1,4 @@
-"""Each picture's class: from its folder, from a table beside it, or from its name."""
+"""Finding each picture's class: from its folder, from a table beside it, or from its name."""
 
 import re
 from collections import Counter
@@ -11,12 +11,12 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import counted
 from lcgui.core.formats.declaration import ReadRequest
 from lcgui.core.formats.images import listing, name_labels, set_names, sets, table_labels
-from lcgui.core.formats.images.listing import left_out, relative
+from lcgui.core.formats.images.listing import left_out_note, relative
 from lcgui.core.formats.images.set_names import PLAIN_TEST, PLAIN_TRAIN
 from lcgui.core.formats.images.sets import PictureSet
 from lcgui.core.formats.images.table_labels import Label
 
-_SIGNS = ("pos", "neg", "positive", "negative", "positives", "negatives")
+_POS_NEG_NAMES = ("pos", "neg", "positive", "negative", "positives", "negatives")
 _is_number = re.compile(r"[+-]?[0-9]{1,15}").fullmatch
 
 
@@ -31,32 +31,39 @@ class LabelledPictures:
     """The column of the table that gave the classes."""
 
 
-def _spelt(names: Iterable[str], trained: Iterable[str] = ()) -> dict[str, Label]:
-    """Each name's class, spelt as in training where letter case must not tell classes apart."""
+def _class_spellings(names: Iterable[str], trained: Iterable[str] = ()) -> dict[str, Label]:
+    """Map each name to its class.
+
+    A name that differs from a training class only in letter case gets the training spelling.
+    """
     trained = list(trained)
     counts = Counter(name.lower() for name in trained)
     usual = {name.lower(): name for name in trained if counts[name.lower()] == 1}
-    usual |= {name: name for name in _SIGNS}  # "Pos" would sort before "neg"
-    spelt = {name: usual.get(name.lower(), name) for name in names}
-    numbered = all(map(_is_number, spelt))
-    return {name: int(name) if numbered else label for name, label in spelt.items()}
+    usual |= {name: name for name in _POS_NEG_NAMES}  # "Pos" would sort before "neg"
+    spellings = {name: usual.get(name.lower(), name) for name in names}
+    numbered = all(map(_is_number, spellings))
+    return {name: int(name) if numbered else label for name, label in spellings.items()}
 
 
 def _by_folder(
     found: LabelledPictures,
     within: Path,
-    loose: list[str],
+    top_level: list[str],
     groups: Mapping[Path, list[str]],
     trained: Iterable[Path],
 ) -> None:
-    held = {folder: files for folder, files in groups.items() if files}
-    spelt = _spelt((folder.name for folder in held), (folder.name for folder in trained))
-    found.files = [file for files in held.values() for file in files]
-    found.labels = [spelt[folder.name] for folder, files in held.items() for _ in files]
-    found.notes += left_out("picture", relative(loose, within), " outside the class folders")
+    non_empty = {folder: files for folder, files in groups.items() if files}
+    spellings = _class_spellings(
+        (folder.name for folder in non_empty), (folder.name for folder in trained)
+    )
+    found.files = [file for files in non_empty.values() for file in files]
+    found.labels = [spellings[folder.name] for folder, files in non_empty.items() for _ in files]
+    found.notes += left_out_note(
+        "picture", relative(top_level, within), " outside the class folders"
+    )
 
 
-def _no_classes(folder: Path, unused: Iterable[Path] = ()) -> LcguiError:
+def _no_classes_error(folder: Path, unused: Iterable[Path] = ()) -> LcguiError:
     names = ", ".join(each.name for each in unused)
     return LcguiError(
         f"The pictures in {folder.name} have no classes. Put each class's pictures in a folder of "
@@ -65,16 +72,18 @@ def _no_classes(folder: Path, unused: Iterable[Path] = ()) -> LcguiError:
     )
 
 
-def _leftovers(within: Path, stray: list[str], groups: Mapping[Path, list[str]]) -> list[str]:
+def _left_out_notes(
+    within: Path, other_files: list[str], groups: Mapping[Path, list[str]]
+) -> list[str]:
     empty = [folder.name for folder, files in groups.items() if not files]
     return [
-        *left_out("file", relative(stray, within), " of another kind"),
-        *left_out("folder", empty, " with no pictures"),
+        *left_out_note("file", relative(other_files, within), " of another kind"),
+        *left_out_note("folder", empty, " with no pictures"),
     ]
 
 
-def _choose(whole: PictureSet, found: LabelledPictures, labelled: bool) -> PictureSet:
-    """The set to read, with notes on the others."""
+def _choose_set(whole: PictureSet, found: LabelledPictures, labelled: bool) -> PictureSet:
+    """Choose the set to read, and add notes about the others."""
     training = whole.training
     if not whole.sets:
         return whole
@@ -87,8 +96,8 @@ def _choose(whole: PictureSet, found: LabelledPictures, labelled: bool) -> Pictu
     if training is whole and not whole.others and len(whole.sets) == 1:
         training = next(iter(whole.part(*whole.sets.values())), whole)
     elif training is not whole:
-        tested = f", and {test.name} is the test set" if test else ""
-        found.notes.append(f"The folder {training.path.name} is the training set{tested}.")
+        test_part = f", and {test.name} is the test set" if test else ""
+        found.notes.append(f"The folder {training.path.name} is the training set{test_part}.")
     elif test:
         found.notes.append(f"The folder {test.name} is the test set.")
     found.notes += [
@@ -99,8 +108,8 @@ def _choose(whole: PictureSet, found: LabelledPictures, labelled: bool) -> Pictu
     if training is whole:
         unused, why = list(whole.sets), " named for a set"
     else:
-        unused, why = whole.inside, f" beside {training.path.name}"
-    found.notes += left_out("folder", [each.name for each in unused if each not in known], why)
+        unused, why = whole.subfolders, f" beside {training.path.name}"
+    found.notes += left_out_note("folder", [each.name for each in unused if each not in known], why)
     return training
 
 
@@ -116,86 +125,93 @@ def _by_table(
         options = replace(options, label=like.label)
     elif like and not request.labelled and len(listed.others) > 1:
         return None
-    if chosen.role not in (None, "train") and chosen.above:
-        training = PictureSet(chosen.above[0]).training
+    if chosen.role not in (None, "train") and chosen.parents:
+        training = PictureSet(chosen.parents[0]).training
         if training.role and not chosen.is_labelled_like(training):
             return None
     found.labels, found.column = yield from table_labels.labels(listed, options)
     column = f"the column {found.column!r} of " if found.column else ""
     found.notes.append(f"The classes are from {column}{listed.path.name}.")
-    if absent := int((listed.places < 0).sum()):
+    if absent := int((listed.picture_indices < 0).sum()):
         found.notes.append(f"It has {counted(absent, 'row')} with no picture in this set.")
     return listed.path
 
 
-def survey(path: Path, request: ReadRequest) -> Task[LabelledPictures]:
+def find_labels(path: Path, request: ReadRequest) -> Task[LabelledPictures]:
     if request.options.folders == "classes":
         return (yield from _all_as_classes(path, request.labelled))
-    whole = sets.opened(path)
+    whole = sets.open_set(path)
     found = LabelledPictures(whole.folder)
-    chosen = _choose(whole, found, request.labelled)
-    stray: list[str] = []
-    loose, groups = yield from chosen.pictures(stray)
-    found.files = loose + [file for files in groups.values() for file in files]
+    chosen = _choose_set(whole, found, request.labelled)
+    other_files: list[str] = []
+    top_level, groups = yield from chosen.pictures(other_files)
+    found.files = top_level + [file for files in groups.values() for file in files]
     found.labels = [None] * len(found.files)
-    tested = chosen.role in ("test", "validation") and chosen.above
-    trained = PictureSet(chosen.above[0]).training.others if tested else []
-    by_folder = chosen.has_class_folders and (request.labelled or not loose)
+    test_part = chosen.role in ("test", "validation") and chosen.parents
+    training_folders = PictureSet(chosen.parents[0]).training.others if test_part else []
+    by_folder = chosen.has_class_folders and (request.labelled or not top_level)
     several = by_folder and sum(map(bool, groups.values())) > 1
     table = None
     if not several or request.options.label:
         table = yield from _by_table(found, chosen, request)
     if table:
-        stray = [file for file in stray if Path(file) != table]
+        other_files = [file for file in other_files if Path(file) != table]
     elif not several and (
         names := name_labels.labels(
             found.files, bool(request.like and request.labelled and not by_folder)
         )
     ):
-        spelt = _spelt(set(filter(None, names)), (folder.name for folder in trained))
-        found.labels = [name and spelt[name] for name in names]
+        spellings = _class_spellings(
+            set(filter(None, names)), (folder.name for folder in training_folders)
+        )
+        found.labels = [name and spellings[name] for name in names]
         found.notes.append("The classes are from the names of the files.")
     elif by_folder:
-        _by_folder(found, chosen.folder, loose, groups, trained)
+        _by_folder(found, chosen.folder, top_level, groups, training_folders)
     if request.labelled:
         if all(label is None for label in found.labels):
-            raise _no_classes(chosen.folder, whole.inside if len(whole.inside) > 1 else ())
+            raise _no_classes_error(
+                chosen.folder, whole.subfolders if len(whole.subfolders) > 1 else ()
+            )
         pairs = list(zip(found.files, found.labels, strict=True))
-        classless = relative((file for file, label in pairs if label is None), chosen.folder)
-        found.notes += left_out("picture", classless, " with no class")
+        unlabelled = relative((file for file, label in pairs if label is None), chosen.folder)
+        found.notes += left_out_note("picture", unlabelled, " with no class")
         found.files = [file for file, label in pairs if label is not None]
         found.labels = [label for label in found.labels if label is not None]
-    found.notes += _leftovers(chosen.folder, stray, groups)
+    found.notes += _left_out_notes(chosen.folder, other_files, groups)
     return found
 
 
-def _plain_training(folder: Path) -> Path | None:
+def _training_folder(folder: Path) -> Path | None:
     found = set_names.by_plain_name(listing.subfolders(folder))
     named = (found[name] for name in PLAIN_TRAIN if name in found)
     return next((x for x in named if any(map(listing.has_pictures, listing.subfolders(x)))), None)
 
 
 def _all_as_classes(path: Path, labelled: bool) -> Task[LabelledPictures]:
-    """Every subfolder is a class, unless one named train has class folders of its own."""
+    """Label each picture by its subfolder, whatever that is called.
+
+    If a subfolder named train has class folders of its own, only that one is read.
+    """
     found = LabelledPictures(listing.unwrapped(path))
-    training = _plain_training(found.top)
+    training = _training_folder(found.top)
     within = listing.unwrapped(training) if training else found.top
-    stray: list[str] = []
+    other_files: list[str] = []
     groups = {}
     for folder in listing.subfolders(within):
-        groups[folder] = yield from listing.sorted_out(listing.files(folder), stray)
-    loose = yield from listing.sorted_out(listing.loose(within), stray)
+        groups[folder] = yield from listing.filter_pictures(listing.files(folder), other_files)
+    top_level = yield from listing.filter_pictures(listing.top_level_files(within), other_files)
     if training:
         found.notes.append(f"The folder {training.name} is the training set.")
-    tested = not training and set_names.plain(found.top.name) in PLAIN_TEST
-    trained = _plain_training(found.top.absolute().parent) if tested else None
+    test_part = not training and set_names.plain(found.top.name) in PLAIN_TEST
+    trained = _training_folder(found.top.absolute().parent) if test_part else None
     if labelled and not any(groups.values()):
-        raise _no_classes(within)
+        raise _no_classes_error(within)
     named = [set_names.plain(folder.name) for folder, files in groups.items() if files]
-    if not labelled and (loose or set(named) <= {*PLAIN_TRAIN, *PLAIN_TEST}):
-        found.files = loose + [file for files in groups.values() for file in files]
+    if not labelled and (top_level or set(named) <= {*PLAIN_TRAIN, *PLAIN_TEST}):
+        found.files = top_level + [file for files in groups.values() for file in files]
         found.labels = [None] * len(found.files)
     else:
-        _by_folder(found, within, loose, groups, listing.subfolders(trained) if trained else [])
-    found.notes += _leftovers(within, stray, groups)
+        _by_folder(found, within, top_level, groups, listing.subfolders(trained) if trained else [])
+    found.notes += _left_out_notes(within, other_files, groups)
     return found

@@ -1,4 +1,4 @@
-"""The pictures in a folder, and notes on what else is there."""
+"""Listing the pictures in a folder, and writing notes on what else is there."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,15 +11,15 @@ from lcgui.core.base.words import counted
 from lcgui.core.formats import folders
 from lcgui.core.formats.images.image_file import is_picture
 
-_PEEKED = 2000
-_NAMED = 10
+_SAMPLED_FILES = 2000
+_MOST_NAMES = 10
 
 
 def files(folder: Path) -> Iterator[str]:
     """Every file at any depth that is not hidden, in natural order."""
     for parent, children, names in os.walk(folder):
-        children[:] = sorted(filter(folders.visible, children), key=folders.natural)
-        for name in sorted(filter(folders.visible, names), key=folders.natural):
+        children[:] = sorted(filter(folders.visible, children), key=folders.natural_key)
+        for name in sorted(filter(folders.visible, names), key=folders.natural_key):
             yield f"{parent}{os.sep}{name}"
 
 
@@ -28,14 +28,17 @@ def _is_folder(entry: os.DirEntry) -> bool:
 
 
 def _names(folder: Path, of_folders: bool, endings: tuple[str, ...] = ("",)) -> list[str]:
-    """Without a call to the system for each entry, since a flat folder may have a great many."""
-    with folders.listing(folder), os.scandir(folder) as entries:
+    """List the names of a folder's files or subfolders.
+
+    This makes no system call for each entry, since a folder may have very many.
+    """
+    with folders.listing_errors(folder), os.scandir(folder) as entries:
         found = [entry.name for entry in entries if _is_folder(entry) == of_folders]
     found = [name for name in found if name.lower().endswith(endings)]
-    return sorted(filter(folders.visible, found), key=folders.natural)
+    return sorted(filter(folders.visible, found), key=folders.natural_key)
 
 
-def loose(folder: Path, endings: tuple[str, ...] = ("",)) -> list[str]:
+def top_level_files(folder: Path, endings: tuple[str, ...] = ("",)) -> list[str]:
     start = f"{folder}{os.sep}"
     return [start + name for name in _names(folder, False, endings)]
 
@@ -44,8 +47,8 @@ def subfolders(folder: Path) -> list[Path]:
     return [folder / name for name in _names(folder, True)]
 
 
-def _any_files(folder: str | Path) -> Iterator[str]:
-    """The names of `files`, in no order and as they are found."""
+def _unsorted_names(folder: str | Path) -> Iterator[str]:
+    """Yield the names of the same files as `files`, unsorted and as soon as they are found."""
     inside = []
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
@@ -55,31 +58,31 @@ def _any_files(folder: str | Path) -> Iterator[str]:
                 else:
                     yield entry.name
     for each in sorted(inside):
-        yield from _any_files(each)
+        yield from _unsorted_names(each)
 
 
 def has_pictures(folder: Path) -> bool:
-    """Whether there are pictures, other than a stray one among files of another kind."""
+    """Whether more than one in twenty of a folder's files are pictures, judged by a sample."""
     pictures, seen = 0, 0
-    for name in islice(_any_files(folder), _PEEKED):
+    for name in islice(_unsorted_names(folder), _SAMPLED_FILES):
         pictures, seen = pictures + is_picture(name), seen + 1
-        if pictures > _PEEKED // 20:
+        if pictures > _SAMPLED_FILES // 20:
             break
     return pictures > seen // 20
 
 
 def unwrapped(folder: Path) -> Path:
-    """The folder itself, or the only one inside it, as unzipping leaves it."""
+    """Skip the outer folders that hold only one other folder, as unzipping often leaves them."""
     inside = subfolders(folder)
     wrapper = len(inside) == 1 and not inside[0].is_symlink() and subfolders(inside[0])
     return unwrapped(inside[0]) if wrapper else folder
 
 
-def sorted_out(found: Iterable[str], stray: list[str]) -> Task[list[str]]:
-    """The pictures among some files. The others are added to `stray`."""
+def filter_pictures(found: Iterable[str], other_files: list[str]) -> Task[list[str]]:
+    """Return the pictures among some files, and add the rest to `other_files`."""
     pictures: list[str] = []
     for count, file in enumerate(found):
-        (pictures if is_picture(file) else stray).append(file)
+        (pictures if is_picture(file) else other_files).append(file)
         if count % 5000 == 0:
             yield Progress(0, 0, "Listing pictures")
     return pictures
@@ -90,9 +93,9 @@ def relative(found: Iterable[str], top: Path) -> list[str]:
     return [file.removeprefix(start) for file in found]
 
 
-def left_out(noun: str, names: Sequence[str], why: str = "") -> list[str]:
-    """A note on what was left out, if anything was."""
+def left_out_note(noun: str, names: Sequence[str], why: str = "") -> list[str]:
+    """Return a list with one note on what was left out, or an empty list if nothing was."""
     if not names:
         return []
-    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return [f"Left out {counted(len(names), noun)}{why}: {', '.join(names[:_NAMED])}{more}."]
+    more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
+    return [f"Left out {counted(len(names), noun)}{why}: {', '.join(names[:_MOST_NAMES])}{more}."]

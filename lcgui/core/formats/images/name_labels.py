@@ -9,12 +9,12 @@ from lcgui.core.base import limits
 from lcgui.core.formats.images import set_names
 
 _parts = re.compile(r"(.*[^\W\d_]\d*?)[ ._-]+\(?\d+\)?|(.*[^\W\d_])\d+").fullmatch
-_CAMERAS = frozenset((
+_GENERIC_NAMES = frozenset((
     "img", "image", "images", "dsc", "dscn", "dscf", "dcim", "pxl", "p", "pic", "picture", "photo",
     "frame", "scan", "screenshot", "screen", "whatsapp", "untitled", "file", "download", "sample",
     "test", "testing", "training", "val", "gopr", "dji",
 ))  # fmt: skip
-_MOST_ODD = 0.1
+_MOST_UNLABELLED = 0.1
 """The share of names that may give no class."""
 
 
@@ -23,21 +23,27 @@ def _class(file: str) -> str | None:
     return (parts[1] or parts[2]) if parts else None
 
 
-def named(files: Sequence[str]) -> list[str | None]:
-    """What stands before the number that ends each name, unless a camera or a program put it."""
+def name_prefixes(files: Sequence[str]) -> list[str | None]:
+    """Return the text before the number that ends each file's name.
+
+    It is None if there is no such text, or if it is a generic word such as IMG.
+    """
     found = [_class(file) for file in files]
     usual: dict[str, str] = {}
     for name, _ in Counter(filter(None, found)).most_common():
-        if set_names.words(name)[0] not in _CAMERAS:
+        if set_names.words(name)[0] not in _GENERIC_NAMES:
             usual.setdefault(name.lower(), name)
     return [name and usual.get(name.lower()) for name in found]
 
 
-def labels(files: Sequence[str], few: bool = False) -> list[str | None] | None:
-    """Each file's class, if the names look like classes. `few` allows one class, or one of each."""
-    found = named(files)
+def labels(files: Sequence[str], allow_few: bool = False) -> list[str | None] | None:
+    """Return each file's class, or None if the names do not look like classes.
+
+    `allow_few` also accepts a single class, or a single file of each class.
+    """
+    found = name_prefixes(files)
     counts = Counter(filter(None, found))
-    if not counts or counts.total() < (1 - _MOST_ODD) * len(files):
+    if not counts or counts.total() < (1 - _MOST_UNLABELLED) * len(files):
         return None
     repeated = sum(count for count in counts.values() if count > 1) > counts.total() / 2
-    return found if few or (1 < len(counts) <= limits.CLASSES and repeated) else None
+    return found if allow_few or (1 < len(counts) <= limits.CLASSES and repeated) else None

@@ -1,4 +1,4 @@
-"""Which of a folder's subfolders are training and test sets, and which are classes."""
+"""Telling which of a folder's subfolders are training and test sets, and which are classes."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,11 +8,11 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.formats.images import listing, name_labels, set_names, table_labels
-from lcgui.core.formats.images.set_names import Role
+from lcgui.core.formats.images.set_names import SetRole
 
 _DEFAULTS = ReadOptions()
 _ALSO_CLASSES = ("train", "valid")
-"""A vehicle, and the opposite of invalid."""
+"""Names of sets that may also be classes: a train is a vehicle, and valid is not invalid."""
 
 
 @dataclass(frozen=True)
@@ -20,25 +20,25 @@ class PictureSet:
     """A folder that holds one set of pictures."""
 
     path: Path
-    role: Role | None = None
-    above: tuple[Path, ...] = ()
-    """The folders further up in which its table of labels may lie."""
+    role: SetRole | None = None
+    parents: tuple[Path, ...] = ()
+    """The parent folders that may hold its table of labels."""
 
     @cached_property
     def folder(self) -> Path:
         return listing.unwrapped(self.path)
 
     @cached_property
-    def inside(self) -> list[Path]:
+    def subfolders(self) -> list[Path]:
         return listing.subfolders(self.folder)
 
     @cached_property
-    def sets(self) -> dict[Path, Role]:
-        """The subfolders that are named for a set, and so are no classes."""
-        if self.role and len(self.inside) == 1:  # train/train, as unzipping leaves it
+    def sets(self) -> dict[Path, SetRole]:
+        """The subfolders that are named for a set, and so are not classes."""
+        if self.role and len(self.subfolders) == 1:  # train/train, as unzipping leaves it
             return {}
-        found = set_names.roles(self.inside)
-        others = [each for each in self.inside if each not in found]
+        found = set_names.roles(self.subfolders)
+        others = [each for each in self.subfolders if each not in found]
         if not (found and any(map(listing.has_pictures, others))):
             return found
         words = [each for each in found if each.name.lower() in _ALSO_CLASSES]
@@ -51,20 +51,26 @@ class PictureSet:
 
     @cached_property
     def others(self) -> list[Path]:
-        return [each for each in self.inside if each not in self.sets]
+        return [each for each in self.subfolders if each not in self.sets]
 
     @cached_property
     def has_class_folders(self) -> bool:
-        """One folder named images is no class, nor are part_1 and part_2 beside a table."""
-        held = [each.name for each in self.others if listing.has_pictures(each)]
-        if len(held) == 1 and held[0].lower() in ("unknown", self.folder.name.lower()):
-            return False
-        words = {tuple(set_names.words(name)) for name in held}
-        parts = len(held) > len(words) == 1 and {"images", "part"} & set(*words)
-        bare = parts or all(map(set_names.is_container, held))
-        return bool(held) and not (bare and (len(held) == 1 or self.tables()))
+        """Whether its subfolders are classes.
 
-    def part(self, *wanted: Role) -> list["PictureSet"]:
+        A single folder named images is not a class. Nor are part_1 and part_2 beside a table.
+        """
+        with_pictures = [each.name for each in self.others if listing.has_pictures(each)]
+        if len(with_pictures) == 1 and with_pictures[0].lower() in (
+            "unknown",
+            self.folder.name.lower(),
+        ):
+            return False
+        words = {tuple(set_names.words(name)) for name in with_pictures}
+        parts = len(with_pictures) > len(words) == 1 and {"images", "part"} & set(*words)
+        generic = parts or all(map(set_names.is_generic, with_pictures))
+        return bool(with_pictures) and not (generic and (len(with_pictures) == 1 or self.tables()))
+
+    def part(self, *wanted: SetRole) -> list["PictureSet"]:
         """The sets inside it that have these roles, in that order."""
         return [
             self._parts[each]
@@ -75,36 +81,38 @@ class PictureSet:
 
     @cached_property
     def _parts(self) -> dict[Path, "PictureSet"]:
-        """Made once, so that each lists its files once."""
-        above = (self.folder, self.path, *self.above)
+        """The sets inside it. They are cached, so that each lists its files only once."""
+        above = (self.folder, self.path, *self.parents)
         return {each: PictureSet(each, role, above) for each, role in self.sets.items()}
 
     @cached_property
     def training(self) -> "PictureSet":
-        """Itself, unless a training set lies inside it."""
+        """The training set inside it, or else this set itself."""
         return next(iter(self.part("train")), self)
 
     def tables(self) -> list[Path]:
-        places = [*self.others[: len(self.others) == 1], self.folder, self.path, *self.above]
+        places = [*self.others[: len(self.others) == 1], self.folder, self.path, *self.parents]
         return table_labels.candidates(list(dict.fromkeys(places)), self.role)
 
-    def pictures(self, stray: list[str]) -> Task[tuple[list[str], dict[Path, list[str]]]]:
-        """Those that lie loose, and those in each subfolder that is no set."""
+    def pictures(self, other_files: list[str]) -> Task[tuple[list[str], dict[Path, list[str]]]]:
+        """List the pictures at the top level, and those in each subfolder that is not a set."""
         groups = {}
         for each in self.others:
-            groups[each] = yield from listing.sorted_out(listing.files(each), stray)
-        return (yield from listing.sorted_out(listing.loose(self.folder), stray)), groups
+            groups[each] = yield from listing.filter_pictures(listing.files(each), other_files)
+        return (
+            yield from listing.filter_pictures(listing.top_level_files(self.folder), other_files)
+        ), groups
 
     @cached_property
     def files(self) -> list[str]:
-        loose, groups = finish(self.pictures([]))
-        return loose + [file for group in groups.values() for file in group]
+        top_level, groups = finish(self.pictures([]))
+        return top_level + [file for group in groups.values() for file in group]
 
-    def classes_in_names(self, few: bool = False) -> set[str]:
-        return {name.lower() for name in name_labels.labels(self.files, few) or () if name}
+    def classes_in_names(self, allow_few: bool = False) -> set[str]:
+        return {name.lower() for name in name_labels.labels(self.files, allow_few) or () if name}
 
     @cached_property
-    def listed(self) -> table_labels.Listed | None:
+    def label_table(self) -> table_labels.LabelTable | None:
         tables = self.tables()
         return (
             finish(table_labels.find(tables, self.files, self.role, _DEFAULTS)) if tables else None
@@ -112,7 +120,7 @@ class PictureSet:
 
     @property
     def has_other_labels(self) -> bool:
-        return bool(self.classes_in_names() or self.listed)
+        return bool(self.classes_in_names() or self.label_table)
 
     def is_labelled_like(self, training: "PictureSet") -> bool:
         """Whether this set has classes, and so can test what was learnt from `training`."""
@@ -122,34 +130,38 @@ class PictureSet:
             known = {each.name.lower() for each in training.others}
         else:
             known = training.classes_in_names()
-        if known & self.classes_in_names(few=True):
+        if known & self.classes_in_names(allow_few=True):
             return True
         try:
-            ours = self.listed
-            theirs = training.listed if ours else None
+            ours = self.label_table
+            theirs = training.label_table if ours else None
         except LcguiError:  # reading the set says what is wrong with its table
             return False
         if ours and theirs and ours.path == theirs.path:  # both may have a 1.png
-            return not ((ours.places >= 0) & (theirs.places >= 0)).any()
+            return not ((ours.picture_indices >= 0) & (theirs.picture_indices >= 0)).any()
         return bool(ours and (not theirs or len(ours.others) >= len(theirs.others)))
 
 
-def opened(path: Path) -> PictureSet:
-    """The folder, knowing of the one above if it is itself a set or holds only the pictures."""
+def open_set(path: Path) -> PictureSet:
+    """Make a `PictureSet` for a folder.
+
+    If the folder is named for a set, or has a generic name such as images, its parent is also
+    searched for a table of labels.
+    """
     whole = path.absolute()
     try:
-        siblings = listing.subfolders(whole.parent) if set_names.mentioned(whole.name) else []
+        siblings = listing.subfolders(whole.parent) if set_names.role_in_name(whole.name) else []
     except LcguiError:  # a folder may be readable within one that is not
         return PictureSet(path)
     role = set_names.roles(siblings).get(whole)
-    beside = role or set_names.is_container(whole.name)
+    beside = role or set_names.is_generic(whole.name)
     return PictureSet(path, role, (whole.parent,) if beside else ())
 
 
 def test_set(whole: PictureSet) -> Path | None:
     training = whole.training
     if training is whole and whole.role == "train":
-        whole = PictureSet(whole.above[0])
+        whole = PictureSet(whole.parents[0])
     elif whole.role not in (None, "train"):
         return None
     tests = whole.part("test", "validation")
@@ -158,7 +170,7 @@ def test_set(whole: PictureSet) -> Path | None:
 
 def label_tables(path: Path) -> list[Path]:
     """The tables from which any of the sets in a folder takes, or would take, its classes."""
-    whole, found = opened(path), []
+    whole, found = open_set(path), []
     for each in (whole, *whole.part("train", "test", "validation")):
         for table in each.tables():
             try:

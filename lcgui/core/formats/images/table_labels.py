@@ -14,7 +14,7 @@ from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.formats.declaration import ReadRequest
 from lcgui.core.formats.images import listing, set_names
 from lcgui.core.formats.images.image_file import is_picture
-from lcgui.core.formats.images.set_names import Role
+from lcgui.core.formats.images.set_names import SetRole
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing import roles
@@ -23,80 +23,88 @@ from lcgui.core.formats.tables.reading import delimited, workbook
 from lcgui.core.formats.tables.table import Table
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".csv.gz", ".csv.zip")
-_says_labels = re.compile(r"label|truth|annotation", re.IGNORECASE).search
-_says_ids = re.compile(r"(?<!val)id\b|file|image|(?<!un)name|path", re.IGNORECASE).search
+_has_label_name = re.compile(r"label|truth|annotation", re.IGNORECASE).search
+_has_id_name = re.compile(r"(?<!val)id\b|file|image|(?<!un)name|path", re.IGNORECASE).search
 _is_submission = re.compile(r"submission|submit", re.IGNORECASE).search
 _PREDICTED = "prediction"
-"""The column that `lcgui predict` writes, which makes a table an output and not the truth."""
+"""The column that `lcgui predict` writes. A table that has it holds predictions, not labels."""
 
 Label = float | str | None
 
 
 def _keys(name: float | str) -> list[tuple[str, float | str]]:
-    """With its folder and then without. A name is read as a cell is, so that 007.png is 7."""
+    """Return the lookup keys of a picture's name: with its folder, and then without.
+
+    The name is parsed as a cell is, so 007.png matches 7.
+    """
     if not isinstance(name, str):
         return [("", name)]
     *above, last = name.lower().replace("\\", "/").rsplit("/", 2)
     stem = last.rpartition(".")[0] if is_picture(last) else last
-    meant = cells.parse(stem)
-    key = meant if meant == meant else stem  # "nan" is a name here
+    parsed = cells.parse(stem)
+    key = parsed if parsed == parsed else stem  # "nan" is a name here
     return [(above[-1], key), ("", key)] if above else [("", key)]
 
 
 class _PictureIndex:
     """Finds the pictures of one set by the ids in a table."""
 
-    def __init__(self, files: Sequence[str], role: Role | None) -> None:
+    def __init__(self, files: Sequence[str], role: SetRole | None) -> None:
         self._role = role
-        self._places: dict[tuple[str, float | str], int] = {}
-        for place, file in enumerate(files):
+        self._indices: dict[tuple[str, float | str], int] = {}
+        for picture, file in enumerate(files):
             for key in _keys(file):
-                self._places[key] = -1 if key in self._places else place
+                self._indices[key] = -1 if key in self._indices else picture
 
     def find(self, name: float | str) -> int:
-        """The picture's place, or -1 if there is none or several."""
+        """Return the picture's index, or -1 if there is no such picture or there are several."""
         if self._role and isinstance(name, str) and ("/" in name or "\\" in name):
             folders = re.split(r"[/\\]", name)[:-1]
-            if {set_names.mentioned(folder) for folder in folders} - {None, self._role}:
+            if {set_names.role_in_name(folder) for folder in folders} - {None, self._role}:
                 return -1
-        return next((self._places[key] for key in _keys(name) if key in self._places), -1)
+        return next((self._indices[key] for key in _keys(name) if key in self._indices), -1)
 
 
 @dataclass(frozen=True)
-class Listed:
+class LabelTable:
     """A table that lists some pictures."""
 
     path: Path
     table: Table
     ids: int
-    """The column that names them."""
-    places: np.ndarray
-    """(rows,) each row's picture, or -1."""
+    """The column that names the pictures."""
+    picture_indices: np.ndarray
+    """The index of each row's picture, or -1."""
     count: int
     first: int
-    """The picture that the header names, which is then a row like the others; or -1."""
+    """The index of the picture that the header names, or -1.
+
+    If there is one, the header is really a row of data.
+    """
 
     @property
     def others(self) -> list[int]:
         return [x for x in range(self.table.width) if x != self.ids and not self.table.is_empty(x)]
 
 
-def candidates(places: Sequence[Path], role: Role | None) -> list[Path]:
+def candidates(folders: Sequence[Path], role: SetRole | None) -> list[Path]:
     """The tables in these folders that may be about a set, the likeliest first."""
     found = []
-    for place in places:
-        for file in listing.loose(place, (*_SUFFIXES, ".txt")):
+    for folder in folders:
+        for file in listing.top_level_files(folder, (*_SUFFIXES, ".txt")):
             name = file.rpartition(os.sep)[2].lower()
-            if not name.endswith(".txt") or _says_labels(name):
-                said = set_names.mentioned(Path(file).name)
-                if not _is_submission(name) and (said in (None, role) or not role):
-                    found.append(((said != (role or "train"), not _says_labels(name)), Path(file)))
+            if not name.endswith(".txt") or _has_label_name(name):
+                file_role = set_names.role_in_name(Path(file).name)
+                if not _is_submission(name) and (file_role in (None, role) or not role):
+                    found.append(
+                        ((file_role != (role or "train"), not _has_label_name(name)), Path(file))
+                    )
     return [path for _, path in sorted(found, key=lambda each: each[0])]
 
 
-def _listed(
+def _read_label_table(
     path: Path, index: _PictureIndex, count: int, options: ReadOptions
-) -> Task[Listed | None]:
+) -> Task[LabelTable | None]:
     source = Source(path)
     reader = workbook.FORMAT if workbook.FORMAT.recognises(source) else delimited.FORMAT
     table = yield from reader.read(source, ReadRequest(options=replace(options, label=None)))
@@ -106,33 +114,38 @@ def _listed(
     best, found = (0, False, False), None
     for column in range(table.width):
         values = yield from table.values(column)
-        places = np.array([*map(index.find, values.values), -1])[values.codes]
-        matched = len(np.unique(places[places >= 0]))
+        indices = np.array([*map(index.find, values.values), -1])[values.codes]
+        matched = len(np.unique(indices[indices >= 0]))
         # Numbers match numbered pictures by chance, so something must say that they are ids.
-        wordy, named = column in table.text_columns, bool(_says_ids(table.names[column]))
-        meant = wordy or named or _says_labels(path.name) or set_names.mentioned(path.name)
+        is_text, named = column in table.text_columns, bool(_has_id_name(table.names[column]))
+        may_be_ids = (
+            is_text or named or _has_label_name(path.name) or set_names.role_in_name(path.name)
+        )
         if (
-            meant
-            and (matched, wordy, named) > best
+            may_be_ids
+            and (matched, is_text, named) > best
             and 2 * matched >= (min(count, table.rows) or 1)
         ):
             first = index.find(table.names[column]) if table.schema.named else -1
-            best, found = (matched, wordy, named), Listed(path, table, column, places, count, first)
+            best, found = (
+                (matched, is_text, named),
+                LabelTable(path, table, column, indices, count, first),
+            )
         if matched == count and column in table.text_columns:
             break
     return found
 
 
 def find(
-    tables: Sequence[Path], files: Sequence[str], role: Role | None, options: ReadOptions
-) -> Task[Listed | None]:
-    """The first of the tables that lists the pictures, and says something of them."""
+    tables: Sequence[Path], files: Sequence[str], role: SetRole | None, options: ReadOptions
+) -> Task[LabelTable | None]:
+    """Return the first of the tables that lists the pictures and has another column."""
     index = _PictureIndex(files if tables else (), role)
     for path in tables:
         try:
-            found = yield from _listed(path, index, len(files), options)
+            found = yield from _read_label_table(path, index, len(files), options)
         except LcguiError:
-            if _says_labels(path.name) and path.suffix.lower() != ".txt":
+            if _has_label_name(path.name) and path.suffix.lower() != ".txt":
                 raise
             continue
         if found and found.others:
@@ -140,8 +153,8 @@ def find(
     return None
 
 
-def _one_hot(found: Listed) -> list[Label] | None:
-    """Each row's class, where every class has a column of zeros and ones."""
+def _one_hot(found: LabelTable) -> list[Label] | None:
+    """Return each row's class if the classes are one-hot encoded, and otherwise None."""
     table, others = found.table, found.others
     if len(others) < 2 or table.text_columns & set(others):
         return None
@@ -151,8 +164,8 @@ def _one_hot(found: Listed) -> list[Label] | None:
     return [table.names[others[at]] for at in marks.argmax(1)]
 
 
-def labels(found: Listed, options: ReadOptions) -> Task[tuple[list[Label], str | None]]:
-    """Each picture's class, or None, and the name of the column that gave it."""
+def labels(found: LabelTable, options: ReadOptions) -> Task[tuple[list[Label], str | None]]:
+    """Return each picture's class or None, and the name of the column that gave the classes."""
     table, name = found.table, None
     given: list[Label] = [None] * found.count
     rows = None if options.label else _one_hot(found)
@@ -168,12 +181,12 @@ def labels(found: Listed, options: ReadOptions) -> Task[tuple[list[Label], str |
         name = table.names[column]
         if found.first >= 0:
             given[found.first], name = cells.parse(name), None
-    for row, (place, label) in enumerate(zip(found.places.tolist(), rows, strict=True)):
-        if place >= 0 and label is not None:
-            if given[place] not in (None, label):
+    for row, (picture, label) in enumerate(zip(found.picture_indices.tolist(), rows, strict=True)):
+        if picture >= 0 and label is not None:
+            if given[picture] not in (None, label):
                 raise LcguiError(
                     f"{table.location(row, found.ids)}: this picture has a second class. Each "
                     "picture must have one."
                 )
-            given[place] = label
+            given[picture] = label
     return given, name

@@ -1,4 +1,4 @@
-"""What the study's files are called, and where they lie."""
+"""The names of the study's files, and how to find them."""
 
 from pathlib import Path
 
@@ -17,7 +17,7 @@ def stem(name: str) -> str:
 
 
 def child(folder: Path, name: str) -> Path | None:
-    """The entry of this name in any letter case. A file may have gained .txt or .gz."""
+    """Find a folder's entry of this name in any letter case, also with .txt or .gz added."""
     if (folder / name).exists():
         return folder / name
     endings = ("", ".txt", ".gz", ".txt.gz")
@@ -27,6 +27,6 @@ def child(folder: Path, name: str) -> Path | None:
 
 
 def root(folder: Path) -> Path:
-    """The folder itself, or the PR_dataset inside it."""
+    """Return the folder that holds the study's data: this one, or the PR_dataset inside it."""
     inside = not any(child(folder, name) for name in ("train", TRAIN, FIRST_HALF))
     return (inside and child(folder, "pr_dataset")) or folder

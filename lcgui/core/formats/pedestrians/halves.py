@@ -21,10 +21,10 @@ from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.choosing.matching import match
 from lcgui.core.formats.tables.encoding.samples import encode
 
-Rows = np.ndarray
+RowIndices = np.ndarray
 
 
-def halves(data: Dataset) -> tuple[Rows, Rows]:
+def halves(data: Dataset) -> tuple[RowIndices, RowIndices]:
     """The rows of the first half of each class, and the rest. An odd row goes to the first."""
     first = in_first_half(data.codes)
     return np.flatnonzero(first), np.flatnonzero(~first)
@@ -38,11 +38,11 @@ def in_first_half(codes: np.ndarray) -> np.ndarray:
     return first
 
 
-def given_halves(data: Dataset) -> Task[tuple[Dataset, tuple[Rows, Rows]]]:
-    """The data to cross-validate on, and its halves, honouring half files that lie beside it.
+def given_halves(data: Dataset) -> Task[tuple[Dataset, tuple[RowIndices, RowIndices]]]:
+    """Return the data to cross-validate on, and the rows of its two halves.
 
-    That is `data` and `halves(data)`, unless the two files hold something else. Then it is those
-    files joined, and the rows of each.
+    Usually that is `data` and `halves(data)`. If the two half files beside the data hold something
+    else, it is those files joined, and the rows of each.
     """
     usual = halves(data)
     path = data.path
@@ -77,8 +77,11 @@ def given_halves(data: Dataset) -> Task[tuple[Dataset, tuple[Rows, Rows]]]:
     return joined, (first, second)
 
 
-def _same(half: Dataset, data: Dataset, rows: Rows) -> bool:
-    """In float32, which a whole file may be read as while its smaller halves are not."""
+def _same(half: Dataset, data: Dataset, rows: RowIndices) -> bool:
+    """Whether a half file holds exactly these rows of the data.
+
+    They are compared as float32, since the whole file may be read as that while its halves are not.
+    """
     return np.array_equal(half.y, data.y[rows]) and all(
         np.array_equal(
             half.X[start : start + 500].astype(np.float32),

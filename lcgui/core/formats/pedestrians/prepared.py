@@ -25,7 +25,7 @@ FEATURES = 2330
 
 
 def recognises(source: Source) -> bool:
-    """Whether its name or its width suggests the study. Only its cells can tell for sure."""
+    """Whether a file's name or width suggests the study. `read` then checks its cells."""
     if source.is_file and stem(source.name) in FILES:
         return True
     lines = [line for line in source.first_text[:300_000].splitlines()[:50] if len(line) > FEATURES]
@@ -38,10 +38,10 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, request: ReadRequest) -> Task[Table]:
     table = yield from delimited.read(source, request)
-    return sample_files.declare(table) if _fits(table) else table
+    return sample_files.mark_as_study(table) if _is_study_table(table) else table
 
 
-def _fits(table: Table) -> bool:
+def _is_study_table(table: Table) -> bool:
     name = stem(table.source)
     # Other people call a file test_data.csv too, and put its label anywhere.
     named = name in FILES and (name != TEST or "." not in table.source)
@@ -53,14 +53,14 @@ def _fits(table: Table) -> bool:
     return numeric and bool(np.isin(table.numbers(0), (-1, 0, 1)).mean() > 0.5)
 
 
-def test_in(folder: Path) -> Path | None:
+def find_test_in(folder: Path) -> Path | None:
     samples = child(folder, "test")
     return child(folder, TEST) or (samples if sample_files.is_set(samples) else None)
 
 
 def test_set(source: Source) -> Path | None:
     training = stem(source.name) in (TRAIN, FIRST_HALF, SECOND_HALF)
-    return test_in(source.path.parent) if training else None
+    return find_test_in(source.path.parent) if training else None
 
 
 def companions(source: Source) -> list[Path]:

@@ -15,7 +15,7 @@ from lcgui.core.formats.pedestrians.halves import in_first_half
 
 
 class FilesExistError(LcguiError):
-    """Preparing would overwrite the files in `existing`."""
+    """Raised when preparing would overwrite the files in `existing`."""
 
     def __init__(self, message: str, existing: list[Path] | None = None) -> None:
         super().__init__(message)

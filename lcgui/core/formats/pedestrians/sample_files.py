@@ -1,4 +1,4 @@
-"""The study's raw layout: `pos` and `neg` folders, a text file a sample, a number a line."""
+"""The study's raw layout: `pos` and `neg` folders, with a text file of numbers for each sample."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.base.words import counted
 from lcgui.core.formats import folders, unpack
 from lcgui.core.formats.pedestrians.file_names import child
-from lcgui.core.formats.source import encoding_of, unreadable
+from lcgui.core.formats.source import encoding_error, encoding_of
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.parts import Part
 from lcgui.core.formats.tables.reading import delimited
@@ -26,10 +26,10 @@ from lcgui.core.formats.tables.table import Table
 _CLASSES = {"pos": 1, "neg": 0}
 _NUMBER_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*[-+.\d][-+.,\deE]*\s")
 
-_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _encoding_of = lru_cache(256)(encoding_of)
 
-Sample = tuple[Path, int]
+SampleFile = tuple[Path, int]
 """A file and its label."""
 
 
@@ -42,7 +42,7 @@ def is_set(folder: Path | None) -> bool:
     return any(path.is_file() and _NUMBER_LINES.match(unpack.head(path)) for path in some)
 
 
-def samples(folder: Path) -> list[Sample]:
+def samples(folder: Path) -> list[SampleFile]:
     """A raw set's samples, positives first."""
     found = []
     for name, label in _CLASSES.items():
@@ -63,20 +63,24 @@ def _values(path: Path) -> list[bytes]:
 
 def _text(path: Path) -> bytes:
     data = finish(unpack.contents(path))
-    # All of it is numbers, so its start will do, and most files start alike but for their digits.
-    if (encoding := _encoding_of(data[:32].translate(_ZEROS))) is None:
-        raise unreadable(str(path))
+    # The file holds only numbers, so its start shows its encoding. With every digit set to zero,
+    # most files start alike, and the cache answers.
+    if (encoding := _encoding_of(data[:32].translate(_DIGITS_TO_ZERO))) is None:
+        raise encoding_error(str(path))
     return data.decode(encoding, "replace").encode()
 
 
-def usual_length(found: list[Sample]) -> int:
-    """The number of values in most samples, so that a faulty first one gets the blame."""
+def usual_length(found: list[SampleFile]) -> int:
+    """Return the number of values in most samples.
+
+    Several files are checked, so that an error names the right one even if the first is wrong.
+    """
     lengths = Counter(len(_values(path)) for path, _ in found[:: max(len(found) // 9, 1)])
     return max(lengths, key=lambda length: (length > 0, lengths[length], length))
 
 
-def batches(found: list[Sample], length: int) -> Iterator[tuple[list[bytes], list[Part]]]:
-    """Some samples at a time, checked: as the prepared files' lines, and parsed."""
+def batches(found: list[SampleFile], length: int) -> Iterator[tuple[list[bytes], list[Part]]]:
+    """Yield checked samples in batches, as lines for the prepared files and as parsed parts."""
     limits.check_size(str(found[0][0].parent.parent), len(found), length)
     dialect = Dialect(SPACES, ".", length + 1, {})
     step = max(60_000 // dialect.width, 1)
@@ -87,7 +91,7 @@ def batches(found: list[Sample], length: int) -> Iterator[tuple[list[bytes], lis
         for index, part in enumerate(delimited.parse_all(chunks, dialect)):
             first = start + index * step
             if part is None or part.words or not np.isfinite(part.numbers).all():
-                part = _checked(found[first : first + step])
+                part = _parse_slowly(found[first : first + step])
             part.lines += first + 1
             parts.append(part)
         yield lines, parts
@@ -103,8 +107,8 @@ def _line(path: Path, label: int, length: int) -> bytes:
     return b"%d %b\n" % (label, b" ".join(values).replace(b",", b"."))
 
 
-def _checked(found: list[Sample]) -> Part:
-    """Value by value, to name a word's file and line."""
+def _parse_slowly(found: list[SampleFile]) -> Part:
+    """Parse samples value by value, so that an error can name its file and line."""
     rows = []
     for path, label in found:
         texts = [value.decode() for value in _values(path)]
@@ -124,10 +128,10 @@ def read_table(folder: Path) -> Task[Table]:
     for _, some in batches(found, usual_length(found)):
         parts += some
         yield Progress(int(parts[-1].lines[-1]), len(found), f"Reading {folder.name}")
-    return declare(Table(folder.name, TableSchema(), parts, "sample"))
+    return mark_as_study(Table(folder.name, TableSchema(), parts, "sample"))
 
 
-def declare(table: Table) -> Table:
+def mark_as_study(table: Table) -> Table:
     """Mark a table as the study's: its label is first, and all else is a feature."""
     table.schema.declared = {0: DeclaredColumn(role="label")}
     table.schema.all_features = True

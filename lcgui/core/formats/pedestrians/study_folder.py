@@ -12,7 +12,7 @@ from lcgui.core.formats.tables.table import Table
 
 
 def _training(folder: Path) -> list[Path]:
-    """What holds the training data: one file, the two halves, or a raw set."""
+    """Find the training data: one file, the two halves, or a raw set."""
     folder = root(folder)
     for names in ([TRAIN], [FIRST_HALF, SECOND_HALF]):
         found = [path for name in names if (path := child(folder, name)) and path.is_file()]
@@ -27,11 +27,11 @@ def recognises(source: Source) -> bool:
 
 def test_set(source: Source) -> Path | None:
     path = source.path
-    return prepared.test_in(path.parent if path.name.lower() == "train" else root(path))
+    return prepared.find_test_in(path.parent if path.name.lower() == "train" else root(path))
 
 
 def read(source: Source, request: ReadRequest) -> Task[Table]:
-    """After its training set, a folder that has both sets gives its test set."""
+    """Read the training set. If `request.like` is set, read the test set if the folder has one."""
     paths = _training(source.path)
     if request.like is not None and paths != [source.path] and (test := test_set(source)):
         paths = [test]

@@ -59,7 +59,7 @@ def test_odd_sizes_follow_the_usual_one_and_large_pictures_shrink(tmp_path):
 
 
 def test_one_colour_picture_among_many_keeps_its_colour(tmp_path, monkeypatch):
-    monkeypatch.setattr(image_folder, "_SURVEYED", 1)
+    monkeypatch.setattr(image_folder, "_SAMPLED_FILES", 1)
     put(tmp_path, "a/1.png", "a/2.png")
     put(tmp_path, "b/1.png", image=Image.new("RGB", (8, 12), "red"))
     assert read(tmp_path).images[2, 0, 0].tolist() == [255, 0, 0]

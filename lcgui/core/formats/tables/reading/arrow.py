@@ -43,7 +43,7 @@ def _feather(source: str, file: BinaryIO) -> tuple[Any, Iterator[Any]]:
 
 def _format(name: str, magic: bytes, open_batches: Any) -> Format[Table]:
     def read(source: Source, request: ReadRequest) -> Task[Table]:
-        arrow = unpack.extra("pyarrow", source.name, name)
+        arrow = unpack.import_optional("pyarrow", source.name, name)
         with (yield from source.seekable()) as file, unpack.library_errors(source.name, name):
             schema, reader = open_batches(source.name, file)
             batches, size = [], 0

@@ -14,7 +14,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import unpack
 from lcgui.core.formats.declaration import Format, ReadRequest
-from lcgui.core.formats.source import Source, unreadable
+from lcgui.core.formats.source import Source, encoding_error
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.reading import typed
 from lcgui.core.formats.tables.reading.typed import TypedColumn
@@ -38,7 +38,7 @@ def read(source: Source, request: ReadRequest) -> Task[Table]:
     try:  # a plain start says nothing of the rest, which in JSON is UTF-8
         text = data.decode("utf-8" if encoding == "ascii" else encoding)
     except UnicodeError as error:
-        raise unreadable(source.name) from error
+        raise encoding_error(source.name) from error
     with unpack.library_errors(source.name, "JSON"):
         values = yield from _documents(source.name, text)
         notes: list[str] = []

@@ -10,7 +10,7 @@ import numpy as np
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.formats.source import Source, encoding_of, unreadable
+from lcgui.core.formats.source import Source, encoding_error, encoding_of
 
 CHUNK_BYTES = 1 << 20
 """The size of a chunk, small enough to stay in the processor's cache.
@@ -76,7 +76,7 @@ class TextChunks:
                 self._later_encoding = self._later_encoding or encoding_of(written) or "ascii"
                 chunk = written.decode(self._later_encoding).encode()
         except UnicodeError as error:
-            raise unreadable(self.source) from error
+            raise encoding_error(self.source) from error
         if len(text) > limits.LINE_BYTES:
             raise LcguiError(f"{self.source} has a line of more than {limits.LINE_BYTES:,} bytes.")
         return chunk if text[-1:] in "\n" else chunk + b"\n"
@@ -90,5 +90,5 @@ class TextChunks:
 
 def open_text(source: Source) -> Task[TextChunks]:
     if source.encoding is None:
-        raise unreadable(source.name)
+        raise encoding_error(source.name)
     return TextChunks(source.name, (yield from source.seekable()), source.encoding)

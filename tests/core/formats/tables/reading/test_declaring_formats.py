@@ -150,8 +150,8 @@ def test_what_unpacks_past_the_limit_is_refused(tmp_path, saved, monkeypatch):
 
 
 def test_a_large_gzipped_file_is_whole_after_its_size_is_checked(saved, monkeypatch):
-    monkeypatch.setattr(unpack, "_PIECE", 64)
-    monkeypatch.setattr(unpack, "_KEPT_ON_TRUST", 100)
+    monkeypatch.setattr(unpack, "_PIECE_BYTES", 64)
+    monkeypatch.setattr(unpack, "_FIRST_PASS_BYTES", 100)
     assert finish(unpack.contents(saved(gzip.compress(X.tobytes())))) == X.tobytes()
 
 

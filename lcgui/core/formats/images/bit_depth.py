@@ -1,4 +1,4 @@
-"""Grey pictures of more than 8 bits, brought to 8."""
+"""Converting grey pictures of more than 8 bits to 8 bits."""
 
 import numpy as np
 from PIL import Image
@@ -14,16 +14,16 @@ _WHITE_IS_ZERO, _UNSIGNED = 0, (1,)
 
 
 def bits_of(layout: Layout | None) -> int:
-    """The bits that the training pictures had, or 0 if they do not tell."""
+    """Return the bit depth of the training pictures, or 0 if it is not known."""
     black, white = (layout and layout.brightness) or (0, 0)
     return int(white).bit_length() if black == 0 and white >= 255 else 0
 
 
 def eight_bit(image: Image.Image, depth: Depth, bits: int) -> tuple[Image.Image, int]:
-    """The picture in 8 bits, and the bits that its whole numbers were taken to have.
+    """Convert a picture to 8 bits.
 
-    Those are `bits` or, if that is 0, the fewest usual ones that hold them. They are given as 0
-    where the picture has a scale of its own.
+    Also returns the bit depth that was assumed. That is `bits` or, if `bits` is 0, the smallest
+    usual depth that holds the values. It is 0 if the picture has a scale of its own.
     """
     if not image.mode.startswith(("I", "F")):
         return image, 0
