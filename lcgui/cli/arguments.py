@@ -36,8 +36,8 @@ class _Parser(argparse.ArgumentParser):
         raise LcguiError(f"{message.rstrip('.')}. See `{self.prog} --help`.")
 
 
-def _typed(parse: Callable[[str], Any]) -> Callable[[str], Any]:
-    """argparse shows the message of only its own kind of error."""
+def _argument_type(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    """Wrap a parser so that argparse shows its error messages."""
 
     def convert(text: str) -> Any:
         try:
@@ -90,7 +90,12 @@ def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> No
     add("--na", choices=get_args(NA), default="auto", help="what the cell NA is")
     add("--split", metavar="NAME|none", help="the column marking test rows (default: worked out)")
     add("--multiline", action="store_true", help="let quoted cells hold lines that look like rows")
-    add("--test-share", metavar="SHARE", type=_typed(_share), help="lock it away as the test set")
+    add(
+        "--test-share",
+        metavar="SHARE",
+        type=_argument_type(_share),
+        help="lock it away as the test set",
+    )
     if positive:
         add("--positive", metavar="CLASS", help="of two classes (default: by name, or the rarer)")
 
@@ -100,28 +105,31 @@ def _model_options(
     names: Iterable[str] = PARAMS,
     defaults: Settings = Settings(),  # noqa: B008
 ) -> None:
-    """An option that is not given stays out of the namespace."""
+    """Add the model's options. One that is not given stays out of the namespace."""
     group = command.add_argument_group("model")
     for name in names:
         param, default = PARAMS[name], getattr(defaults, name)
         details: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
         if param.type is not bool:
             metavar = "|".join(param.choices) or _METAVARS.get(param.type, "X")
-            details = {"type": _typed(param.parse), "metavar": metavar}
+            details = {"type": _argument_type(param.parse), "metavar": metavar}
         text = f"{param.help} (default: {param.unset if default is None else spelt(default)})"
         group.add_argument(param.option, dest=name, default=argparse.SUPPRESS, help=text, **details)
 
 
 def _search_options(command: argparse.ArgumentParser, names: Iterable[str]) -> None:
-    """They are kept apart in the namespace, since a model has a threshold of its own."""
+    """Add the options for searching photographs.
+
+    Their names in the namespace have a prefix, since a model has a threshold of its own.
+    """
     add = command.add_argument_group("photographs").add_argument
-    unless: dict[str, Any] = {"default": argparse.SUPPRESS}
+    suppressed: dict[str, Any] = {"default": argparse.SUPPRESS}
     for name in names:
         param = search.PARAMS[name]
-        details = {**unless, "type": _typed(param.parse), "help": param.help}
+        details = {**suppressed, "type": _argument_type(param.parse), "help": param.help}
         add(param.option, dest=f"search_{name}", metavar="XN"[param.type is int], **details)
     text = "Which kind of true box is the object, if there are several."
-    add("--object", dest="search_sought", metavar="NAME", help=text, **unless)
+    add("--object", dest="search_sought", metavar="NAME", help=text, **suppressed)
 
 
 def _shuffle_option(command: argparse.ArgumentParser) -> None:
@@ -146,9 +154,9 @@ def parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     top.add_argument("--version", action="version", version=f"lcgui {__version__}")
-    adder = top.add_subparsers(dest="command", metavar="COMMAND", required=True, prog="lcgui")
+    subparsers = top.add_subparsers(dest="command", metavar="COMMAND", required=True, prog="lcgui")
     info, train, predict, sweep, compare, prepare, report, plot, grade, detect = commands = [
-        adder.add_parser(name, help=text, description=text[0].upper() + text[1:] + ".",
+        subparsers.add_parser(name, help=text, description=text[0].upper() + text[1:] + ".",
                          allow_abbrev=False)
         for name, text in COMMANDS.items()
     ]  # fmt: skip
@@ -157,7 +165,7 @@ def parser() -> argparse.ArgumentParser:
 
     _data_options(info, positive=False)
 
-    share = {"metavar": "SHARE", "type": _typed(_share)}
+    share = {"metavar": "SHARE", "type": _argument_type(_share)}
     scoring = train.add_mutually_exclusive_group().add_argument
     scoring("--test", metavar="PATH", type=_path, help="train on all the data, and score on this")
     scoring("--validation", help="the share to hold out (default: 0.2)", **share)  # type: ignore[arg-type]
@@ -186,7 +194,7 @@ def parser() -> argparse.ArgumentParser:
         help="a parameter and its values, such as k=1,3,5; give it once or twice",
     )
     splitting = sweep.add_mutually_exclusive_group().add_argument
-    splitting("--folds", metavar="N", type=_typed(int), help=f"(default: {DEFAULT_FOLDS})")
+    splitting("--folds", metavar="N", type=_argument_type(int), help=f"(default: {DEFAULT_FOLDS})")
     splitting("--validation", help="hold out this share, in place of folds", **share)  # type: ignore[arg-type]
     for command in (sweep, compare):
         command.add_argument(
@@ -199,7 +207,7 @@ def parser() -> argparse.ArgumentParser:
 
     add = compare.add_argument
     add("--test", metavar="PATH", type=_path, help="refit the winner, and score it on this")
-    add("--folds", metavar="N", type=_typed(int), help=f"(default: {DEFAULT_FOLDS})")
+    add("--folds", metavar="N", type=_argument_type(int), help=f"(default: {DEFAULT_FOLDS})")
     add("--no-yardsticks", dest="yardsticks", action="store_false", help="only lcgui's own models")
     _output_option(compare, "write a report (.html), or the table (.csv)")
     _shuffle_option(compare)
@@ -218,7 +226,7 @@ def parser() -> argparse.ArgumentParser:
 
     _output_option(plot, "a .png or .svg file", required=True)
     plot.add_argument(
-        "--size", metavar="WxH", type=_typed(_size), default=(1600, 1200), help="in pixels"
+        "--size", metavar="WxH", type=_argument_type(_size), default=(1600, 1200), help="in pixels"
     )
 
     for command in (train, sweep, report):

@@ -17,7 +17,10 @@ T = TypeVar("T")
 
 
 def prepare_streams() -> None:
-    """Windows would give a pipe or a file its old code page, which has no λ."""
+    """Make standard output and error able to print any character.
+
+    Windows would give a pipe or a file its old code page, which has no λ.
+    """
     unicode = platforms.WINDOWS and not os.environ.get("PYTHONIOENCODING")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -25,13 +28,13 @@ def prepare_streams() -> None:
 
 
 def is_closed_pipe(error: OSError) -> bool:
-    """Windows calls it an invalid argument."""
+    """Whether an error means that the reader closed the pipe. Windows reports that as EINVAL."""
     invalid = platforms.WINDOWS and error.errno == errno.EINVAL and error.filename is None
     return invalid or isinstance(error, BrokenPipeError)
 
 
 def plain(text: object) -> str:
-    """With control characters spelt out."""
+    """Return the text with its control characters escaped."""
     text = str(text)
     if text.isprintable():
         return text
@@ -57,7 +60,7 @@ def print_json(result: dict[str, Any]) -> None:
 
 
 def strict(value: Any) -> Any:
-    """JSON has no NaN, so what is undefined is null."""
+    """Replace NaN and infinity with None at any depth, since JSON has neither."""
     if isinstance(value, dict):
         return {key: strict(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -66,7 +69,7 @@ def strict(value: Any) -> Any:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
-    """The first `left` columns are text, and the others numbers."""
+    """Print a table. The first `left` columns are aligned left, and the others right."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -91,7 +94,7 @@ def wait(task: Task[T]) -> T:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Progress], None]]:
-    """Gives a function that shows progress, if standard error is a terminal."""
+    """Yield a function that shows progress, if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return

@@ -6,7 +6,7 @@ The public names load on first use, since scikit-learn and pandas take seconds t
 from importlib import import_module
 from typing import Any
 
-_HOMES = {
+_MODULES = {
     "BoostedLogisticClassifier": "estimators",
     "KNNClassifier": "estimators",
     "LcguiError": "base.errors",
@@ -18,13 +18,13 @@ _HOMES = {
     "load_bundled": "formats.bundled",
     "load_dataset": "formats",
 }
-__all__ = list(_HOMES)
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -13,21 +13,21 @@ from typing import BinaryIO, NamedTuple
 from lcgui.core.base import platforms
 from lcgui.core.base.errors import LcguiError
 
-_SETTLED_SECONDS = 10
-"""By this age a scratch file's writer has had the time to lock it."""
+_LOCKED_BY_SECONDS = 10
+"""The age by which a temporary file's writer has had time to lock it."""
 _SCAN_SECONDS = (0.02, 0.1, 0.4)
-"""The waits for a virus scanner or an indexer to let go of a file."""
+"""How long to wait, on each retry, for a virus scanner or an indexer to close a file."""
 
 
 class Edition(NamedTuple):
-    """Tells whether a file has been written since it was last seen."""
+    """A file's size and time of modification, which change when it is written."""
 
     size: int
     modified: int
 
 
 def edition(path: Path) -> Edition | None:
-    """None if there is no such file."""
+    """Return a file's size and time of modification, or None if there is no such file."""
     try:
         status = path.stat()
     except OSError:
@@ -36,7 +36,10 @@ def edition(path: Path) -> Edition | None:
 
 
 def identity(path: Path) -> Hashable:
-    """Equal for all names of a file. On macOS even a resolved path may differ in letter case."""
+    """Return a value that is equal for all paths of one file.
+
+    Paths cannot be compared directly: on macOS even resolved ones may differ in letter case.
+    """
     with suppress(OSError):
         if (status := path.stat()).st_ino:  # some network and cloud drives number no files
             return status.st_dev, status.st_ino
@@ -48,7 +51,7 @@ def same(one: Path, other: Path) -> bool:
 
 
 def resolved(path: Path) -> Path:
-    """As `resolve`, but a mapped drive keeps its letter, and does not become a network path."""
+    """Resolve a path as `Path.resolve` does, but keep the letter of a mapped Windows drive."""
     real, drive = path.resolve(), path.absolute().drive
     if drive.endswith(":") and not real.drive.endswith(":"):
         top = type(path)(drive + "/")
@@ -58,7 +61,7 @@ def resolved(path: Path) -> Path:
 
 
 def cache_folder() -> Path:
-    """Where lcgui keeps what it can fetch or compute again."""
+    """Return the folder for whatever lcgui can download or compute again."""
     import platformdirs
 
     try:
@@ -69,31 +72,31 @@ def cache_folder() -> Path:
 
 @contextmanager
 def replacing(path: str | Path) -> Iterator[BinaryIO]:
-    """Open a scratch file that takes the place of `path` only if the block ends normally."""
+    """Open a temporary file that replaces `path` only if the block ends normally."""
     try:
         check_replaceable(Path(path))
         target = Path(os.path.realpath(path))
         remove_scraps(target.parent)
-        scratch = target.parent / f".lcgui-{secrets.token_hex(6)}.part"
-        with ExitStack() as afterwards:
-            afterwards.callback(scratch.unlink, missing_ok=True)
-            with scratch.open("xb") as file:
-                _lock_until(afterwards, file)
+        temporary = target.parent / f".lcgui-{secrets.token_hex(6)}.part"
+        with ExitStack() as cleanup:
+            cleanup.callback(temporary.unlink, missing_ok=True)
+            with temporary.open("xb") as file:
+                _lock_until(cleanup, file)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            _put_in_place(scratch, target)
+            _put_in_place(temporary, target)
     except OSError as error:
         raise LcguiError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
 def remove_scraps(folder: Path) -> None:
-    """Delete the scratch files of writers that were killed."""
+    """Delete the temporary files left by writers that were killed."""
     with suppress(OSError):
-        for scratch in list(folder.glob(".lcgui-" + "[0-9a-f]" * 12 + ".part")):
+        for temporary in list(folder.glob(".lcgui-" + "[0-9a-f]" * 12 + ".part")):
             with suppress(OSError):
-                if _abandoned(scratch):
-                    scratch.unlink()
+                if _is_abandoned(temporary):
+                    temporary.unlink()
 
 
 def check_replaceable(target: Path) -> None:
@@ -107,18 +110,22 @@ def check_replaceable(target: Path) -> None:
         raise LcguiError(f"{target.name} is read-only.")
 
 
-def _put_in_place(scratch: Path, target: Path) -> None:
-    """Windows replaces no file that is open. Nor does it delete one that was made read-only."""
+def _put_in_place(temporary: Path, target: Path) -> None:
+    """Rename the temporary file to the target.
+
+    Windows cannot replace an open file, so there it retries. It does not copy the file mode there,
+    since Windows cannot delete a read-only file.
+    """
     if not platforms.WINDOWS:
         if target.exists():
-            shutil.copymode(target, scratch)
-        scratch.replace(target)
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
         return
     for seconds in (0, *_SCAN_SECONDS):
         time.sleep(seconds)
         check_replaceable(target)
         with suppress(PermissionError):
-            scratch.replace(target)
+            temporary.replace(target)
             return
     raise LcguiError(
         f"Cannot write {target}: it is open in another program, or you may not replace it."
@@ -126,24 +133,27 @@ def _put_in_place(scratch: Path, target: Path) -> None:
 
 
 def _lock_until(end: ExitStack, file: BinaryIO) -> None:
-    """Windows needs no lock: there an open file cannot be deleted."""
+    """Lock a file until `end` closes.
+
+    Windows needs no lock, since an open file cannot be deleted there.
+    """
     if sys.platform != "win32":
         import fcntl
 
-        twin = os.dup(file.fileno())  # outlasts `file`, which is closed before it is renamed
-        end.callback(os.close, twin)
+        duplicate = os.dup(file.fileno())  # outlasts `file`, which is closed before it is renamed
+        end.callback(os.close, duplicate)
         with suppress(OSError):  # some network file systems have no locks
-            fcntl.flock(twin, fcntl.LOCK_EX)
+            fcntl.flock(duplicate, fcntl.LOCK_EX)
 
 
-def _abandoned(scratch: Path) -> bool:
-    """An `OSError` means that it is in use."""
-    status = scratch.stat()
-    settled = time.time() - status.st_mtime > _SETTLED_SECONDS
-    if sys.platform == "win32" or not scratch.is_file():
-        return settled
+def _is_abandoned(temporary: Path) -> bool:
+    """Whether a temporary file's writer has gone. Raises `OSError` if the file is in use."""
+    status = temporary.stat()
+    is_old = time.time() - status.st_mtime > _LOCKED_BY_SECONDS
+    if sys.platform == "win32" or not temporary.is_file():
+        return is_old
     import fcntl
 
-    with scratch.open("rb") as file:
+    with temporary.open("rb") as file:
         fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    return settled or status.st_size > 0
+    return is_old or status.st_size > 0

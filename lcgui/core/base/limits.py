@@ -1,4 +1,4 @@
-"""The largest inputs that lcgui takes. Past them it refuses before allocating."""
+"""The largest inputs that lcgui takes. Larger ones are refused before memory is allocated."""
 
 import math
 
@@ -9,14 +9,17 @@ FEATURES = 1_000_000
 CLASSES = 1_000
 DEGREE = 30
 VALUES = 500_000_000
-"""Samples times features. Full CIFAR-10 has 184 million."""
+"""The limit on samples times features. Full CIFAR-10 has 184 million."""
 SHEET_CELLS = 30_000_000
 JSON_BYTES = 300_000_000
 LINE_BYTES = 50_000_000
 IMAGE_PIXELS = 100_000_000
 UNPACKED_BYTES = 1_500_000_000
 MODEL_BYTES = 3_000_000_000
-"""What one model may take, beside its data. The largest data's terms take two thirds of it."""
+"""The memory that one model may take, beside its data.
+
+The terms of the largest data take two thirds of it.
+"""
 
 
 def check_size(what: str, samples: int = 0, features: int = 0, classes: int = 0) -> None:

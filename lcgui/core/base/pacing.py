@@ -1,4 +1,4 @@
-"""Sharing jobs of unknown length among the cores, while still yielding on time."""
+"""Helpers for tasks: sharing jobs among the cores while yielding on time, and scaling progress."""
 
 from collections.abc import Callable, Iterator, Sequence
 from time import perf_counter
@@ -7,20 +7,21 @@ from typing import Any, TypeVar
 from lcgui.core.base import threads
 from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task, relay
 
-Job = TypeVar("Job")
+JobT = TypeVar("JobT")
 Result = TypeVar("Result")
 
 
 def paced(
-    worker: Callable[[Iterator[Job]], Iterator[float]],
-    jobs: Sequence[Job],
+    worker: Callable[[Iterator[JobT]], Iterator[float]],
+    jobs: Sequence[JobT],
     what: str = "",
     most_workers: int = threads.CORES,
 ) -> Task[None]:
-    """Run a worker on each core until the jobs are done. Quick work ends without yielding.
+    """Run a worker on each core until the jobs are done.
 
-    A worker takes jobs from the queue that it is given. It yields every few milliseconds, with
-    the share of a job that it has done since. Which worker gets a job must not affect the result.
+    Quick work ends without yielding. A worker takes jobs from the queue that it is given. It yields
+    every few milliseconds, with the fraction of a job that it has done since. Which worker gets a
+    job must not affect the result.
     """
     queue = iter(jobs)
     workers = [worker(queue) for _ in range(min(most_workers, len(jobs)))]
@@ -42,7 +43,7 @@ def paced(
 
 
 def slices(stop: int, size: int, start: int = 0) -> list[slice]:
-    """Cut a range into parts of `size`, or of 1 if that is more."""
+    """Cut a range into slices of `size` items, and at least 1."""
     size = max(size, 1)
     return [slice(at, min(at + size, stop)) for at in range(start, stop, size)]
 
@@ -50,7 +51,7 @@ def slices(stop: int, size: int, start: int = 0) -> list[slice]:
 def stretch(
     task: Task[Result], start: float, stop: float, total: float, what: str, partial: Any = None
 ) -> Task[Result]:
-    """Report a task's progress as the stretch from `start` to `stop` of a longer job."""
+    """Run a task, and report its progress as the part from `start` to `stop` of a longer job."""
     return relay(
         task, lambda now: Progress(start + now.fraction * (stop - start), total, what, partial)
     )

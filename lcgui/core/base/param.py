@@ -11,14 +11,14 @@ from lcgui.core.base.errors import LcguiError
 
 @dataclass(frozen=True)
 class Param:
-    """One setting: what it is called, which values it takes, and how its slider runs."""
+    """One setting: its name, the values that it allows, and its slider's range."""
 
     title: str
     option: str
     help: str
     type: type
     choices: Mapping[str, str] = field(default_factory=dict)
-    """For a choice: each value and its caption."""
+    """The allowed values and their captions, if the setting is a choice."""
     slider: tuple[float, float] = (0, 0)
     """The slider's ends. A typed value may lie beyond them, within `least` and `most`."""
     log: bool = False
@@ -53,7 +53,7 @@ class Param:
         raise LcguiError(f"{self.title} must be {wanted}, not {value!r}.")
 
     def parse(self, text: str) -> Any:
-        """Read a value as it is typed."""
+        """Parse and check a value that the user typed."""
         word = text.strip().lower()
         try:
             value = _WORDS[word] if self.type is bool else self.type(word)

@@ -1,4 +1,4 @@
-"""Where the shipped files are: inside the package once installed, beside it in a checkout."""
+"""The folder of shipped files: inside the package once installed, beside it in a checkout."""
 
 from pathlib import Path
 

@@ -9,7 +9,10 @@ T = TypeVar("T")
 SLICE_SECONDS = 0.04
 """About how long a task works between two yields."""
 GLIMPSE_SECONDS = 0.003
-"""The first slice of a run with live curves, so that a drag can draw it within a frame."""
+"""How long a run with live curves works before it first yields.
+
+It is short, so that the window can draw a result within one frame of a drag.
+"""
 
 
 @dataclass(frozen=True)

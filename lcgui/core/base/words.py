@@ -1,4 +1,4 @@
-"""Small helps in writing for people."""
+"""Helpers for text that people read: counts, file names and spellings."""
 
 import re
 import unicodedata
@@ -7,17 +7,17 @@ _UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\uff
 
 
 def markup_bytes(markup: str) -> bytes:
-    """SVG or HTML as UTF-8, with � for each character that they forbid, such as a control."""
+    """Encode SVG or HTML as UTF-8, with � for each forbidden character, such as a control."""
     return _UNWRITABLE.sub("\ufffd", markup).encode()
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    """Such as "1 class" or "1,200 classes"."""
+    """Format a count with its noun, such as "1 class" or "1,200 classes"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def legible(text: str) -> str:
-    """With the bytes of a file name that are not UTF-8 spelt out, so that it can be stored."""
+    """Escape the bytes of a file name that are not UTF-8, so that it can be shown and stored."""
     if text.isascii():
         return text
     try:
@@ -27,6 +27,9 @@ def legible(text: str) -> str:
 
 
 def spelling(word: str) -> str:
-    """What "Male", "male" and "male." share. Short codes, such as "Aa" and "AA", stay apart."""
+    """Return a key that is equal for "Male", "male" and "male.".
+
+    Short codes, such as "Aa" and "AA", keep different keys.
+    """
     key = " ".join(unicodedata.normalize("NFKC", word).casefold().split()).removesuffix(".")
     return key if len(key) > 2 or key == "no" else word

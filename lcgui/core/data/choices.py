@@ -1,4 +1,7 @@
-"""Values of `ReadOptions`, kept apart so that `lcgui --help` lists them without loading NumPy."""
+"""The allowed values of `ReadOptions`.
+
+They are kept apart so that `lcgui --help` can list them without loading NumPy.
+"""
 
 from typing import Literal
 

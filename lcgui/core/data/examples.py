@@ -13,7 +13,10 @@ Points = tuple[np.ndarray, np.ndarray]
 
 @dataclass(frozen=True)
 class Recipe:
-    """Which example, and how much of it. A higher count adds points; noise only moves them."""
+    """The settings that generate an example.
+
+    A higher count adds points, and noise only moves them.
+    """
 
     name: str = "blobs"
     count: int = 150
@@ -32,10 +35,10 @@ class Recipe:
             )
 
     def points(self) -> Points:
-        """(count, 2) positions and (count,) class codes."""
-        along = np.random.default_rng([self.seed, 0]).random((self.count, 2))
-        scatter = np.random.default_rng([self.seed, 1]).normal(size=(self.count, 2)) * self.noise
-        X, codes = PRESETS[self.name].make(np.arange(self.count), along, scatter)
+        """Return the (count, 2) positions and the class code of each point."""
+        uniform = np.random.default_rng([self.seed, 0]).random((self.count, 2))
+        noise = np.random.default_rng([self.seed, 1]).normal(size=(self.count, 2)) * self.noise
+        X, codes = PRESETS[self.name].make(np.arange(self.count), uniform, noise)
         return X, codes.astype(np.int32)
 
 
@@ -44,50 +47,50 @@ def _polar(radius: np.ndarray | float, turns: np.ndarray) -> np.ndarray:
     return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
 
 
-def _disc(along: np.ndarray, radius: float) -> np.ndarray:
-    return _polar(radius * np.sqrt(along[:, 0]), along[:, 1])
+def _disc(uniform: np.ndarray, radius: float) -> np.ndarray:
+    return _polar(radius * np.sqrt(uniform[:, 0]), uniform[:, 1])
 
 
 def _ring_of(classes: int, radius: float) -> Callable[..., Points]:
-    def make(index: np.ndarray, along: np.ndarray, scatter: np.ndarray) -> Points:
+    def make(index: np.ndarray, uniform: np.ndarray, noise: np.ndarray) -> Points:
         # Slightly unequal sizes: with equal ones, the largest k would be a tie everywhere.
         codes = index % (5 * classes + 1) % classes
-        return _polar(radius, 0.25 + codes / classes) + _disc(along, 0.1) + 0.42 * scatter, codes
+        return _polar(radius, 0.25 + codes / classes) + _disc(uniform, 0.1) + 0.42 * noise, codes
 
     return make
 
 
-def _moons(index: np.ndarray, along: np.ndarray, scatter: np.ndarray) -> Points:
+def _moons(index: np.ndarray, uniform: np.ndarray, noise: np.ndarray) -> Points:
     codes = index % 2
-    arc = _polar(0.56, along[:, 0] / 2) - (0.28, 0.14)
-    return arc * (1 - 2 * codes[:, None]) + 0.18 * scatter, codes
+    arc = _polar(0.56, uniform[:, 0] / 2) - (0.28, 0.14)
+    return arc * (1 - 2 * codes[:, None]) + 0.18 * noise, codes
 
 
-def _circles(index: np.ndarray, along: np.ndarray, scatter: np.ndarray) -> Points:
+def _circles(index: np.ndarray, uniform: np.ndarray, noise: np.ndarray) -> Points:
     codes = index % 2
-    return _polar(0.75 - 0.45 * codes, along[:, 0]) + 0.18 * scatter, codes
+    return _polar(0.75 - 0.45 * codes, uniform[:, 0]) + 0.18 * noise, codes
 
 
-def _spiral(index: np.ndarray, along: np.ndarray, scatter: np.ndarray) -> Points:
+def _spiral(index: np.ndarray, uniform: np.ndarray, noise: np.ndarray) -> Points:
     codes = index % 3
-    out = np.sqrt(0.02 + 0.98 * along[:, 0])
-    return _polar(0.9 * out, codes / 3 + 0.8 * out) + 0.08 * scatter, codes
+    out = np.sqrt(0.02 + 0.98 * uniform[:, 0])
+    return _polar(0.9 * out, codes / 3 + 0.8 * out) + 0.08 * noise, codes
 
 
-def _xor(index: np.ndarray, along: np.ndarray, scatter: np.ndarray) -> Points:
+def _xor(index: np.ndarray, uniform: np.ndarray, noise: np.ndarray) -> Points:
     signs = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])[index % 4]
-    return signs * (0.08 + 0.72 * along) + 0.16 * scatter, index % 2
+    return signs * (0.08 + 0.72 * uniform) + 0.16 * noise, index % 2
 
 
-def _imbalanced(index: np.ndarray, along: np.ndarray, scatter: np.ndarray) -> Points:
+def _imbalanced(index: np.ndarray, uniform: np.ndarray, noise: np.ndarray) -> Points:
     rare = (index % 10 == 1)[:, None]
     centres = np.where(rare, (0.3, 0.2), (-0.15, -0.1))
-    return centres + (_disc(along, 0.2) + 0.6 * scatter) * np.where(rare, 0.6, 1), rare[:, 0]
+    return centres + (_disc(uniform, 0.2) + 0.6 * noise) * np.where(rare, 0.6, 1), rare[:, 0]
 
 
-def _outlier(index: np.ndarray, along: np.ndarray, scatter: np.ndarray) -> Points:
+def _outlier(index: np.ndarray, uniform: np.ndarray, noise: np.ndarray) -> Points:
     codes = index % 2
-    X = np.outer(2 * codes - 1, (0.48, 0)) + _disc(along, 0.36) * (1, 1.9) + 0.1 * scatter
+    X = np.outer(2 * codes - 1, (0.48, 0)) + _disc(uniform, 0.36) * (1, 1.9) + 0.1 * noise
     X[0], codes[0] = (-0.5, 0.1), 1
     return X, codes
 
@@ -97,7 +100,7 @@ class Preset:
     title: str
     make: Callable[[np.ndarray, np.ndarray, np.ndarray], Points]
     pinned: int = 0
-    """How many of the first points are the example's point, and so must always train."""
+    """How many of the first points must always be training points, such as the one outlier."""
 
 
 PRESETS = {

@@ -1,4 +1,4 @@
-"""A rectangle of pixels in the plane of two features, and a model's answer at each."""
+"""A grid of pixels in the plane of two features, and a model's prediction at each pixel."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,16 +18,16 @@ class Grid:
 
     @cached_property
     def xs(self) -> np.ndarray:
-        """(width,) the pixel centres of a row."""
+        """The x of each column's pixel centres."""
         return _centres(*self.bounds[:2], self.shape[1])
 
     @cached_property
     def ys(self) -> np.ndarray:
-        """(height,) the pixel centres of a column."""
+        """The y of each row's pixel centres."""
         return _centres(*self.bounds[2:], self.shape[0])
 
     def points(self) -> np.ndarray:
-        """(height * width, 2) every pixel centre, row by row."""
+        """Return every pixel centre, row by row, as a (height * width, 2) array."""
         return np.stack(np.meshgrid(self.xs, self.ys), axis=-1).reshape(-1, 2)
 
 
@@ -41,10 +41,13 @@ class Regions:
 
     grid: Grid
     codes: np.ndarray
-    """(height, width) uint16 class codes, exactly as `predict` gives them."""
+    """The class codes, exactly as `predict` gives them: (height, width) uint16."""
     certainty: np.ndarray | None = None
-    """(height, width) uint8, for shading only: 0 for an even chance, 255 for certainty."""
+    """The model's confidence, for shading only: (height, width) uint8.
+
+    It runs from 0 for an even chance to 255 for certainty.
+    """
     tied: np.ndarray | None = None
-    """(height, width) whether only a tie rule made the class win. None if it nowhere could."""
+    """Whether each pixel's class won only by breaking a tie. None if there can be no ties."""
     rough: bool = False
-    """Whether only some pixels are worked out so far, and the others copy those."""
+    """Whether only some pixels are computed so far, and the others copy those."""

@@ -1,4 +1,4 @@
-"""What a model learns from."""
+"""The data and the split that a model is trained on."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,17 +18,23 @@ class Problem:
     validation: np.ndarray = field(default_factory=lambda: np.empty(0, np.intp))
     chosen_positive: int | None = None
     weights: np.ndarray | None = None
-    """(len(train),) sample weights, or None for equal ones."""
+    """The weight of each training row, or None for equal weights."""
     start: tuple[np.ndarray, np.ndarray] | None = None
-    """A linear model's `coef` and `intercept`, to train on from if their shapes fit."""
+    """A linear model's `coef` and `intercept`, from which training starts if their shapes fit."""
     class_weights: np.ndarray | None = None
-    """(len(data.classes),) they weigh the loss alone, where `weights` also weigh standardising."""
+    """The weight of each of `data.classes`.
+
+    They affect only the loss, while `weights` also affect standardising.
+    """
     runs: int = 1
-    """About how many are to come, which decides how much work on the features pays."""
+    """About how many runs will use this problem.
+
+    More runs justify more preparation of the features.
+    """
 
     @classmethod
     def whole(cls, data: Dataset, positive: int | None = None) -> "Problem":
-        """Train on every row."""
+        """Make a problem that trains on every row."""
         return cls(data, np.arange(data.samples), chosen_positive=positive)
 
     @cached_property
@@ -38,10 +44,10 @@ class Problem:
 
     @cached_property
     def positive(self) -> int | None:
-        """With two classes in use, the code of the positive one; otherwise None."""
+        """The code of the positive class, or None unless exactly two classes are in use."""
         return positive_class(self.data, self.chosen_positive)
 
     @cached_property
     def majority(self) -> int:
-        """The code of the class with the most training rows: the baseline's only answer."""
+        """The code of the class with the most training rows, which the baseline predicts."""
         return int(np.bincount(self.data.codes[self.train], minlength=1).argmax())

@@ -1,4 +1,4 @@
-"""How photographs are searched. It imports no NumPy, so that `lcgui --help` is quick."""
+"""The settings for searching photographs. It imports no NumPy, so `lcgui --help` is quick."""
 
 from dataclasses import dataclass
 
@@ -31,7 +31,7 @@ PARAMS = {
 
 @dataclass(frozen=True)
 class Search:
-    """See `PARAMS`. None is worked out."""
+    """The settings of one search, as `PARAMS` describes them. None means automatic."""
 
     threshold: float | None = None
     overlap: float = 0.6

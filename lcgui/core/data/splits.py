@@ -1,4 +1,4 @@
-"""Which rows train and which validate."""
+"""Splitting rows into training and validation rows."""
 
 import numpy as np
 
@@ -8,11 +8,12 @@ ALWAYS_VALIDATES = -1.0
 
 
 def holdout_ranks(codes: np.ndarray, seed: int = 0, shuffle: bool = True) -> np.ndarray:
-    """Give each row a rank between 0 and 1; a row validates when its rank is below the share.
+    """Give each row a rank between 0 and 1.
 
-    Ranks are even within each class, so every share is stratified, and neither a new point nor a
-    new share reshuffles the others. Each class keeps one row that always trains. Unshuffled, a
-    class's validation rows are one stretch that starts at a seeded place.
+    A row validates when its rank is below the share. Ranks are even within each class, so every
+    share is stratified, and neither a new point nor a new share reshuffles the others. Each class
+    keeps one row that always trains. Without shuffling, a class's validation rows are consecutive,
+    from a seeded start.
     """
     random = np.random.default_rng(seed)
     ranks = np.empty(len(codes))
@@ -28,17 +29,17 @@ def holdout_ranks(codes: np.ndarray, seed: int = 0, shuffle: bool = True) -> np.
 
 
 def dealt_in(ranks: np.ndarray, codes: np.ndarray, seed: int) -> np.ndarray:
-    """With ranks for the rows that always train, but for the first of them in each class.
+    """Give ranks to the rows that always train, except the first of them in each class.
 
     They are spread evenly among the class's ranked rows, which keep their order.
     """
-    waiting = np.flatnonzero(ranks == ALWAYS_TRAINS)
-    classes = np.flatnonzero(np.bincount(codes[waiting]) > 1)
+    unranked = np.flatnonzero(ranks == ALWAYS_TRAINS)
+    classes = np.flatnonzero(np.bincount(codes[unranked]) > 1)
     if not len(classes):
         return ranks
     ranks = ranks.copy()
     for code in classes:
-        new = waiting[codes[waiting] == code][1:]
+        new = unranked[codes[unranked] == code][1:]
         random = np.random.default_rng([seed, new[0]])
         ranks[new] = (random.permutation(len(new)) + random.random()) / len(new)
         rows = np.flatnonzero((codes == code) & (ranks >= 0) & (ranks <= 1))
@@ -53,5 +54,5 @@ def holdout(ranks: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
 
 
 def spread(rows: np.ndarray, most: int) -> np.ndarray:
-    """Up to `most` of the rows, at even steps."""
+    """Return up to `most` of the rows, evenly spaced."""
     return rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).astype(int)]

@@ -13,24 +13,24 @@ HEIGHT, WIDTH = 128, 64
 
 Colour = tuple[int, int, int]
 _ZOOM = 2
-"""Pictures are drawn this much larger and then reduced, for smooth edges."""
-_GRAIN = 4
+"""How many times larger pictures are drawn before they are reduced, for smooth edges."""
+_NOISE = 4
 _SKINS = ((236, 196, 164), (214, 164, 126), (166, 114, 80), (104, 70, 50))
 _PERSON_SHARE = 0.4
 _LOOKALIKES = ("tree", "post", "sign", "passer-by", "nothing")
 
 
 class Sketch:
-    """One picture in the making, with coordinates in final pixels."""
+    """A picture being drawn, with coordinates in final pixels."""
 
     def __init__(self, random: Random, size: tuple[int, int] = (WIDTH, HEIGHT)) -> None:
-        self.random, self.between = random, random.uniform
+        self.random, self.uniform = random, random.uniform
         self.image = Image.new("RGB", (size[0] * _ZOOM, size[1] * _ZOOM), self.colour(110, 220))
         self.draw = ImageDraw.Draw(self.image)
 
     def colour(self, darkest: float, lightest: float, tint: float = 18) -> Colour:
-        grey = self.between(darkest, lightest)
-        red, green, blue = (int(grey + self.between(-tint, tint)) for _ in range(3))
+        grey = self.uniform(darkest, lightest)
+        red, green, blue = (int(grey + self.uniform(-tint, tint)) for _ in range(3))
         return max(red, 0), max(green, 0), max(blue, 0)
 
     def box(self, x: float, y: float, width: float, height: float, colour: Colour) -> None:
@@ -50,82 +50,82 @@ class Sketch:
         return end_x, end_y
 
     def street(self) -> None:
-        between = self.between
-        horizon = between(55, 110)
+        uniform = self.uniform
+        horizon = uniform(55, 110)
         for _ in range(self.random.randrange(3)):
-            x, top, width = between(-30, 50), between(-20, 45), between(25, 60)
+            x, top, width = uniform(-30, 50), uniform(-20, 45), uniform(25, 60)
             self.box(x, top, width, horizon - top, self.colour(80, 210))
-            pane, pitch = self.colour(50, 230), between(11, 20)
-            for column in range(int(width // pitch)):
-                for row in range(min(int((horizon - top) // (1.5 * pitch)), 3)):
-                    at = x + (column + 0.25) * pitch, top + (1.5 * row + 0.4) * pitch
-                    self.box(*at, pitch / 2, pitch * 0.8, pane)
+            pane, spacing = self.colour(50, 230), uniform(11, 20)
+            for column in range(int(width // spacing)):
+                for row in range(min(int((horizon - top) // (1.5 * spacing)), 3)):
+                    at = x + (column + 0.25) * spacing, top + (1.5 * row + 0.4) * spacing
+                    self.box(*at, spacing / 2, spacing * 0.8, pane)
         self.box(0, horizon, WIDTH, HEIGHT, self.colour(90, 190, 10))
         for _ in range(self.random.randrange(2, 9)):
-            x, y, colour = between(0, WIDTH), between(0, HEIGHT), self.colour(40, 230, 30)
+            x, y, colour = uniform(0, WIDTH), uniform(0, HEIGHT), self.colour(40, 230, 30)
             if self.random.random() < 0.4:
-                self.oval(x, y, between(2, 11), between(2, 11), colour)
+                self.oval(x, y, uniform(2, 11), uniform(2, 11), colour)
             else:
-                self.limb(x, y, between(0, 2 * math.pi), between(10, 50), between(1, 4), colour)
+                self.limb(x, y, uniform(0, 2 * math.pi), uniform(10, 50), uniform(1, 4), colour)
 
     def lookalike(self, kinds: tuple[str, ...] = _LOOKALIKES) -> None:
-        """Something upright that is not a pedestrian in the middle of the picture."""
-        between, dark = self.between, self.colour(20, 130, 25)
-        x, foot = between(20, 44), between(100, 124)
+        """Draw something upright that is not a pedestrian in the middle of the picture."""
+        uniform, dark = self.uniform, self.colour(20, 130, 25)
+        x, foot = uniform(20, 44), uniform(100, 124)
         kind = self.random.choice(kinds)
         if kind == "tree":
-            _, top = self.limb(x, foot, math.pi + between(-0.1, 0.1), 65, between(5, 12), dark)
+            _, top = self.limb(x, foot, math.pi + uniform(-0.1, 0.1), 65, uniform(5, 12), dark)
             for _ in range(6):
                 leaves = self.random.randint(30, 90), self.random.randint(80, 150), 50
-                self.oval(x + between(-16, 16), top + between(-25, 10), 13, between(8, 14), leaves)
+                self.oval(x + uniform(-16, 16), top + uniform(-25, 10), 13, uniform(8, 14), leaves)
         elif kind == "post":
-            _, top = self.limb(x, foot, math.pi, between(60, 100), between(3, 18), dark)
-            self.oval(x, top - 5, between(4, 9), between(5, 9), self.colour(30, 220))
+            _, top = self.limb(x, foot, math.pi, uniform(60, 100), uniform(3, 18), dark)
+            self.oval(x, top - 5, uniform(4, 9), uniform(5, 9), self.colour(30, 220))
         elif kind == "sign":
-            half, top = between(7, 16), between(20, 50)
+            half, top = uniform(7, 16), uniform(20, 50)
             for side in (-0.6, 0.6):
-                self.limb(x + side * half, 60, side * between(0, 0.3), foot - 60, 4, dark)
+                self.limb(x + side * half, 60, side * uniform(0, 0.3), foot - 60, 4, dark)
             self.box(x - half, top, 2 * half, 75 - top, self.colour(30, 180, 50))
         elif kind == "passer-by":
-            self.person(self.random.choice([2, 62]) + between(-8, 8), between(30, 95))
+            self.person(self.random.choice([2, 62]) + uniform(-8, 8), uniform(30, 95))
 
     def person(self, x: float, height: float) -> None:
-        between, unit = self.between, height / 96
-        top, build = 64 - height / 2 + between(-3, 3), between(0.85, 1.2) * unit
+        uniform, unit = self.uniform, height / 96
+        top, build = 64 - height / 2 + uniform(-3, 3), uniform(0.85, 1.2) * unit
         skin, hair = self.random.choice(_SKINS), self.colour(15, 90, 10)
         shirt, trousers = self.colour(25, 190, 55), self.colour(15, 130, 22)
-        shoulder, hip, stride = top + 20 * unit, top + 51 * unit, between(0.02, 0.3)
+        shoulder, hip, stride = top + 20 * unit, top + 51 * unit, uniform(0.02, 0.3)
         for side in (-1, 1):
-            swing = side * stride + between(-0.06, 0.06)
+            swing = side * stride + uniform(-0.06, 0.06)
             knee = self.limb(x + side * 4 * build, hip, swing, 22 * unit, 9 * build, trousers)
-            ankle = self.limb(*knee, swing * between(0, 1), 20 * unit, 7 * build, trousers)
+            ankle = self.limb(*knee, swing * uniform(0, 1), 20 * unit, 7 * build, trousers)
             self.oval(ankle[0] + side * unit, ankle[1] + 2 * unit, 5 * unit, 2.5 * unit, hair)
         self.limb(x, top + 10 * unit, 0, 7 * unit, 5 * unit, skin)
         self.box(x - 9 * build, shoulder, 18 * build, hip - shoulder + 2 * unit, shirt)
         self.oval(x, shoulder + 2 * unit, 13 * build, 5.5 * unit, shirt)
         for side in (-1, 1):
-            start, swing = (x + side * 10.5 * build, shoulder + 2 * unit), side * between(0, 0.3)
+            start, swing = (x + side * 10.5 * build, shoulder + 2 * unit), side * uniform(0, 0.3)
             elbow = self.limb(*start, swing, 16 * unit, 6 * build, shirt)
             sleeve = self.random.choice([shirt, shirt, skin])
-            hand = self.limb(*elbow, side * between(-0.5, 0.2), 14 * unit, 5 * build, sleeve)
+            hand = self.limb(*elbow, side * uniform(-0.5, 0.2), 14 * unit, 5 * build, sleeve)
             self.oval(hand[0], hand[1] + 2 * unit, 2.3 * unit, 2.8 * unit, skin)
         self.oval(x, top + 6.5 * unit, 6.3 * unit, 7 * unit, hair)
-        self.oval(x + between(-1.5, 1.5) * unit, top + 9 * unit, 4.8 * unit, 5.6 * unit, skin)
+        self.oval(x + uniform(-1.5, 1.5) * unit, top + 9 * unit, 4.8 * unit, 5.6 * unit, skin)
 
     def foreground(self) -> None:
-        """Something that may hide a part of what stands behind it."""
-        between = self.between
-        x, y = between(-25, 55), between(60, 115)
-        self.box(x, y, between(15, 45), between(10, 50), self.colour(40, 210, 35))
+        """Draw a box that may hide a part of what stands behind it."""
+        uniform = self.uniform
+        x, y = uniform(-25, 55), uniform(60, 115)
+        self.box(x, y, uniform(15, 45), uniform(10, 50), self.colour(40, 210, 35))
 
 
 def pedestrians(count: int, seed: int) -> Task[tuple[np.ndarray, np.ndarray]]:
-    """(count, 128, 64, 3) uint8 pictures, and their codes in `CLASSES`."""
+    """Draw (count, 128, 64, 3) uint8 pictures, and return them with their codes in `CLASSES`."""
     random = Random(seed)
     codes = np.array([random.random() < _PERSON_SHARE for _ in range(count)], np.int32)
     images = np.empty((count, HEIGHT, WIDTH, 3), np.uint8)
     noise = np.random.default_rng(seed).standard_normal((16 * HEIGHT, WIDTH, 1), np.float32)
-    grain = (_GRAIN * noise).repeat(3, axis=2)
+    grain = (_NOISE * noise).repeat(3, axis=2)
     for row, code in enumerate(codes):
         sketch = Sketch(random)
         sketch.street()

@@ -7,9 +7,9 @@ from functools import cache
 from typing import Any, NamedTuple
 
 MOST_LETTERS = 1000
-_MARKS = re.compile(r"[\\*_`$]")
+_MARKUP_CHARACTERS = re.compile(r"[\\*_`$]")
 _WIDEST, _TALLEST = 60, 8
-"""Of a formula, in letters."""
+"""The largest width and height of a formula, in multiples of the font size."""
 
 
 class Formula(NamedTuple):
@@ -21,20 +21,24 @@ class Formula(NamedTuple):
 
 
 def is_plain(text: str) -> bool:
-    return not _MARKS.search(text)
+    return not _MARKUP_CHARACTERS.search(text)
 
 
 def escaped(text: str) -> str:
-    """A caption that shows just this text."""
-    return _MARKS.sub(r"\\\g<0>", text)
+    """Escape text so that a caption shows it as it is."""
+    return _MARKUP_CHARACTERS.sub(r"\\\g<0>", text)
 
 
 def as_html(text: str, size: float, colour: str, picture: Callable[[Formula], str]) -> str:
-    """`picture` gives the markup that shows a formula. One that cannot be set stays as typed."""
+    """Convert a caption to HTML.
+
+    `picture` gives the markup that shows a formula. A formula that cannot be typeset stays as
+    typed.
+    """
     parts = []
     for token in _parser().parseInline(text[:MOST_LETTERS])[0].children or ():
         if token.type == "math_inline":
-            formula = _set(token.content, size, colour)
+            formula = _typeset(token.content, size, colour)
             parts.append(picture(formula) if formula else html.escape(f"${token.content}$"))
         elif token.type in ("softbreak", "hardbreak"):
             parts.append("<br>")
@@ -56,7 +60,7 @@ def _parser() -> Any:
     return parser.use(dollarmath_plugin, allow_space=False, allow_digits=False)
 
 
-def _set(latex: str, size: float, colour: str) -> Formula | None:
+def _typeset(latex: str, size: float, colour: str) -> Formula | None:
     import ziamath
 
     ziamath.config.svg2 = False  # Qt draws no <symbol>

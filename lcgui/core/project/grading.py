@@ -17,14 +17,14 @@ from lcgui.core.project.reading import load
 
 T = TypeVar("T")
 MOST_SECONDS = 120
-"""For opening a hand-in, and for training each of its goals."""
+"""The time limit for opening a hand-in, and for training each of its goals."""
 
 
 @dataclass(frozen=True)
 class HandIn:
     name: str
     marks: dict[int, Mark]
-    """By the step's place in the lecturer's lesson. `why` has what was given."""
+    """The marks, by the step's index in the lecturer's lesson. `why` has the student's answer."""
     fault: str = ""
     """Why it could not be marked."""
 
@@ -51,7 +51,7 @@ class Marks:
 
 
 def hand_ins(folder: Path, lesson: Path) -> list[Path]:
-    """Also in subfolders, as a course's web site hands them over."""
+    """List the projects in a folder and its subfolders, except the lesson itself."""
     if not folder.is_dir():
         raise LcguiError(f"{folder} is not a folder.")
     found = [
@@ -74,17 +74,17 @@ def grade(lesson_path: Path, folder: Path) -> Task[Marks]:
     paths, marked = hand_ins(folder, lesson_path), []
     for done, path in enumerate(paths):
         name = legible(path.relative_to(folder).as_posix())
-        now = Progress(done, len(paths), f"Marking {name}")
+        progress = Progress(done, len(paths), f"Marking {name}")
         try:
-            work = yield from _limited(_opened(path, lesson), now)
-            marked.append(HandIn(name, (yield from _marks(asked, work, now))))
+            work = yield from _with_time_limit(_open_hand_in(path, lesson), progress)
+            marked.append(HandIn(name, (yield from _marks(asked, work, progress))))
         except (LcguiError, MemoryError) as error:
             marked.append(HandIn(name, {}, str(error) or "It takes too much memory."))
     return Marks(list(asked), marked)
 
 
-def _opened(path: Path, lesson: Lesson) -> Task[Project]:
-    """With the lecturer's data, and without any other that it links to."""
+def _open_hand_in(path: Path, lesson: Lesson) -> Task[Project]:
+    """Open a hand-in with the lecturer's data. Any other data that it links to is left out."""
     sets = (step.document.data for step in lesson.steps)
     relinks = {data.fingerprint: Relink(data.path) for data in sets if is_linked(data)}
     while True:
@@ -96,13 +96,13 @@ def _opened(path: Path, lesson: Lesson) -> Task[Project]:
             relinks[error.sha256] = Relink(None)
 
 
-def _marks(asked: dict[int, Step], work: Project, now: Progress) -> Task[dict[int, Mark]]:
+def _marks(asked: dict[int, Step], work: Project, progress: Progress) -> Task[dict[int, Mark]]:
     steps = work.lesson.steps if work.lesson else ()
     places = {step.question.key: at for at, step in enumerate(steps) if step.question}
     questions: dict[int, Question] = {at: x.question for at, x in asked.items() if x.question}
     if not any(question.key in places for question in questions.values()):
         raise LcguiError("It is not a copy of this lesson.")
-    left = {
+    their_steps = {
         **dict(enumerate(steps)),
         **work.others,
         work.place or 0: Step(work.document, work.view),
@@ -116,22 +116,22 @@ def _marks(asked: dict[int, Step], work: Project, now: Progress) -> Task[dict[in
         elif question.key not in places:
             marks[at] = Mark(False, "The step is missing.")
         else:
-            theirs = left[places[question.key]]
-            reaching = question.goal.reached(asked[at].document, theirs.document, theirs.view.step)
+            theirs = their_steps[places[question.key]]
+            check = question.goal.reached(asked[at].document, theirs.document, theirs.view.step)
             try:
-                marks[at] = yield from _limited(reaching, now)
+                marks[at] = yield from _with_time_limit(check, progress)
             except LcguiError as error:
                 marks[at] = Mark(False, str(error))
     return marks
 
 
-def _limited(task: Task[T], now: Progress) -> Task[T]:
+def _with_time_limit(task: Task[T], progress: Progress) -> Task[T]:
     deadline = time.monotonic() + MOST_SECONDS
     with closing(task):
         try:
             while time.monotonic() < deadline:
                 next(task)
-                yield now
+                yield progress
         except StopIteration as end:
             return end.value
     raise LcguiError(f"It takes over {MOST_SECONDS} seconds.")

@@ -1,4 +1,4 @@
-"""What a lesson's step may ask for: a number, a choice or a goal. And how it is marked."""
+"""A lesson's questions, which ask for a number, a choice or a goal, and their marking."""
 
 import hashlib
 import math
@@ -17,8 +17,8 @@ from lcgui.core.learning import evaluation, registry, settings_text
 from lcgui.core.learning.settings import PARAMS
 
 MOST_CHOICES = 12
-_PARTS = 20
-"""A sealed number is matched in steps of so many to its tolerance."""
+_STEPS_PER_TOLERANCE = 20
+"""How finely a handout's number is rounded before it is hashed, in steps per tolerance."""
 
 
 class Mark(NamedTuple):
@@ -28,12 +28,12 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True)
 class Goal:
-    """Such as a validation accuracy of 0.9, with a degree of at most 3."""
+    """A score to reach within limits, such as accuracy 0.9 with a degree of at most 3."""
 
     score: str = "accuracy"
     least: float = 0.9
     most: dict[str, float] = field(default_factory=dict)
-    """Limits on settings. That on a list of layers is for their units together."""
+    """Upper limits on settings. A limit on a list of layers applies to their total units."""
     any_model: bool = False
     any_points: bool = False
     """Whether the points and the split may differ from the step's."""
@@ -52,7 +52,7 @@ class Goal:
         return f"Goal: {part} {scores.TITLES[self.score]} ≥ {self.least:g}{by}."
 
     def reached(self, step: Document, work: Document, shown: int | None) -> Task[Mark]:
-        """Train `work` anew, and score the model at the scrubber's place, `shown`."""
+        """Train `work` again, and check the goal on its model at the iteration `shown`."""
         if broken := self._broken_rule(step, work):
             return Mark(False, broken)
         problem, held_out = (
@@ -85,8 +85,8 @@ class Goal:
             if name in used and not _size(used[name]) <= most:
                 return f"{PARAMS[name].title} must be at most {most:g}."
         # Richer features would get round a limit: given r, one unit parts two rings.
-        held = {"terms", "degree"} & used.keys() if self.most else set()
-        if any(used[name] != getattr(step.settings, name) for name in held - self.most.keys()):
+        fixed = {"terms", "degree"} & used.keys() if self.most else set()
+        if any(used[name] != getattr(step.settings, name) for name in fixed - self.most.keys()):
             return "The features must stay as the step gives them."
         return ""
 
@@ -101,16 +101,16 @@ def _size(value: object) -> float:
 class Question:
     kind: Literal["number", "choice", "goal"]
     answer: float | None = None
-    """The number, or the place of the right choice. A handout has none."""
+    """The right number, or the index of the right choice. A handout has none."""
     within: float = 0
     choices: tuple[str, ...] = ()
     goal: Goal | None = None
     checkable: bool = True
     """Whether students are told if they are right."""
     key: str = field(default_factory=lambda: secrets.token_hex(6))
-    """Tells which question an answer belongs to, wherever its step has been moved."""
+    """The question's id, which links answers to it even if its step is moved."""
     seals: tuple[str, ...] = ()
-    """In a handout that can be checked, hashes of the right answers."""
+    """The hashes of the right answers, in a handout that students can check."""
 
     def __post_init__(self) -> None:
         if self.kind == "choice" and not 2 <= len(self.choices) <= MOST_CHOICES:
@@ -127,36 +127,44 @@ class Question:
         return self.goal is not None or self.answer is not None or bool(self.seals)
 
     def sealed(self) -> "Question":
-        """For a handout. If it cannot be checked, nothing in it gives the answer away."""
+        """Return the question for a handout, with hashes in place of its answer.
+
+        If students cannot check it, it has no hashes either.
+        """
         if self.answer is None:
             return self
-        reach = _PARTS if self.within else 0
-        near = (self.answer + self.within * part / _PARTS for part in range(-reach, reach + 1))
-        seals = sorted({self._seal(number) for number in near}) if self.checkable else []
+        steps = _STEPS_PER_TOLERANCE if self.within else 0
+        near = (
+            self.answer + self.within * part / _STEPS_PER_TOLERANCE
+            for part in range(-steps, steps + 1)
+        )
+        seals = sorted({self._hash(number) for number in near}) if self.checkable else []
         return replace(self, answer=None, seals=tuple(seals))
 
     def mark(self, given: str) -> Mark:
-        """For a number or a choice, whose place `given` is."""
+        """Mark an answer to a number or a choice. For a choice, `given` is its index."""
         if not given.strip():
             return Mark(False, "no answer")
         if (number := parse_number(given)) is None:
             return Mark(False, "not a number")
         if self.answer is None:
-            return Mark(self._seal(number) in self.seals)
-        slack = 1e-9 * max(abs(self.answer), self.within)
-        return Mark(abs(number - self.answer) <= self.within + slack)
+            return Mark(self._hash(number) in self.seals)
+        rounding = 1e-9 * max(abs(self.answer), self.within)
+        return Mark(abs(number - self.answer) <= self.within + rounding)
 
     def given_text(self, given: str) -> str:
-        """An answer as people read it."""
+        """Return an answer for display: a choice's text, or the number as it was typed."""
         return {str(at): text for at, text in enumerate(self.choices)}.get(given, given)
 
-    def _seal(self, number: float) -> str:
-        rounded = f"{number / self.within * _PARTS:.0f}" if self.within else f"{number:.9g}"
+    def _hash(self, number: float) -> str:
+        rounded = (
+            f"{number / self.within * _STEPS_PER_TOLERANCE:.0f}" if self.within else f"{number:.9g}"
+        )
         return hashlib.sha256(f"{self.key} {float(rounded) + 0}".encode()).hexdigest()[:16]
 
 
 def parse_number(text: str) -> float | None:
-    """As students type it: 0.85, 0,85, 85% or 17/20."""
+    """Parse a number as students type it: 0.85, 0,85, 85% or 17/20. None if it is not one."""
     text = text.strip().replace("−", "-").replace(",", ".")
     top, _, bottom = (f"{text[:-1]}/100" if text.endswith("%") else text).partition("/")
     try:
