@@ -108,7 +108,7 @@ def _with_h5py(path: Path) -> list[np.ndarray]:
 
 
 def _with_pandas(path: Path, read: Callable = pd.read_csv, **options: object) -> tuple:
-    """The same job as ours: a matrix of samples, with text encoded, and the labels' codes."""
+    """Build what lcgui builds: a matrix of samples with text encoded, and the labels' codes."""
     frame = read(path, **options)
     labels = pd.factorize(frame.pop("label"), sort=True)
     return np.ascontiguousarray(pd.get_dummies(frame).to_numpy(float)), labels
@@ -219,7 +219,7 @@ _JOBS = [
 
 
 def _predicting() -> Row:
-    """From a file with ids to a file of predictions, as `lcgui predict -o` goes."""
+    """Time predicting from a file with ids to a CSV file, as `lcgui predict -o` does."""
     path, output = scratch() / "formats-ids.csv", scratch() / "formats-predictions.csv"
     frame = _frame(300_000, 10, words=True).rename_axis("id")
     frame[:2000].to_csv(path)

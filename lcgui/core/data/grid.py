@@ -10,7 +10,10 @@ Bounds = tuple[float, float, float, float]
 
 @dataclass(frozen=True)
 class Grid:
-    """Pixels over `bounds` (x0, x1, y0, y1), row 0 at y0. Either axis may run backwards."""
+    """A grid of pixels over `bounds` (x0, x1, y0, y1).
+
+    Row 0 is at y0, and either axis may run backwards.
+    """
 
     bounds: Bounds
     shape: tuple[int, int]

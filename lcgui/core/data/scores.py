@@ -120,6 +120,6 @@ def neglect(predicted: np.ndarray, actual: np.ndarray, names: list[str]) -> str 
     if not predicted[code]:
         return f"The model never predicts the class “{names[code]}”."
     return (
-        f"The model hardly ever predicts the class “{names[code]}”: for {predicted[code]:,} samples, "
-        f"where {actual[code]:,} belong to it."
+        f"The model hardly ever predicts the class “{names[code]}”: for {predicted[code]:,} "
+        f"samples, where {actual[code]:,} belong to it."
     )

@@ -19,7 +19,7 @@ class Collector(QObject):
 
     def _collect(self) -> None:
         if len(sys.modules) != self._modules:
-            # Imports make many objects that last for good; walking them would stall the window.
+            # Imports make many permanent objects. Scanning them would stall the window.
             self._modules = len(sys.modules)
             gc.freeze()
         due = [count > most for count, most in zip(gc.get_count(), gc.get_threshold(), strict=True)]

@@ -1,4 +1,4 @@
-"""An unexpected error goes to a log and to a dialog, and the window carries on."""
+"""Reporting unexpected errors in a log and a dialog, while the window keeps running."""
 
 import platform
 import sys
@@ -37,7 +37,7 @@ class CrashReporter(QObject):
     def report(
         self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
     ) -> None:
-        """For `sys.excepthook`."""
+        """Report an error. This has the signature of `sys.excepthook`."""
         if isinstance(error, LcguiError):
             self._raised.emit(str(error), "")
             return

@@ -1,4 +1,4 @@
-"""macOS hands a file to a running program as an event, as when one is dropped on its Dock icon."""
+"""Receiving the files that macOS asks the program to open, such as one dropped on its Dock icon."""
 
 import sys
 from pathlib import Path
@@ -15,15 +15,15 @@ class Application(QApplication):
 
     def __init__(self) -> None:
         super().__init__(["lcgui"])
-        self._own = [Path(word) for word in sys.argv]
-        """The command line's words come once as such events too, the script's name among them."""
+        self._arguments = [Path(word) for word in sys.argv]
+        """The command line's words. Each also arrives once as such an event, and is ignored."""
 
     def event(self, event: QEvent) -> bool:
         if not (isinstance(event, QFileOpenEvent) and event.file()):
             return super().event(event)
         path = Path(event.file())
-        if own := [word for word in self._own if files.same(word, path)]:
-            self._own.remove(own[0])
+        if own := [word for word in self._arguments if files.same(word, path)]:
+            self._arguments.remove(own[0])
         else:
             self.given.emit(path)
         return True

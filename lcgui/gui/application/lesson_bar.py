@@ -1,10 +1,10 @@
-"""Above the workspace while a lesson plays: what to notice, and what to do."""
+"""The bar above the workspace that shows a lesson's captions and its controls."""
 
 from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame
 
-from lcgui.gui.application.answering import Answering
+from lcgui.gui.application.answer_row import AnswerRow
 from lcgui.gui.application.caption import LessonCaption
 from lcgui.gui.controllers.lessons import Lessons
 from lcgui.gui.controllers.state import State
@@ -12,15 +12,15 @@ from lcgui.gui.widgets.basic import IconButton, column, label, row, set_role
 
 
 class Pager(QFrame):
-    """Previous, "2 / 5", next."""
+    """Buttons for the previous and the next step, with the position between them: "2 / 5"."""
 
     def __init__(self, lessons: Lessons) -> None:
         super().__init__()
         self._lessons = lessons
         self.back = IconButton("previous", "Previous step", "Page Up", lambda: lessons.turn(-1))
-        self.on = IconButton("next", "Next step", "Page Down", lambda: lessons.turn(1))
+        self.forward = IconButton("next", "Next step", "Page Down", lambda: lessons.turn(1))
         self.place = label(role="muted")
-        row(self.back, self.place, self.on, on=self, spacing=2)
+        row(self.back, self.place, self.forward, on=self, spacing=2)
         lessons.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -28,7 +28,7 @@ class Pager(QFrame):
         if lesson is not None:
             self.place.setText(f"{index + 1} / {len(lesson.steps)}")
             self.back.setEnabled(index > 0 or bool(self._lessons.beyond(-1)))
-            self.on.setEnabled(index < len(lesson.steps) - 1 or bool(self._lessons.beyond(1)))
+            self.forward.setEnabled(index < len(lesson.steps) - 1 or bool(self._lessons.beyond(1)))
 
 
 class LessonBar(QFrame):
@@ -37,7 +37,7 @@ class LessonBar(QFrame):
         self._state, self._lessons = state, lessons
         set_role(self, "card")
         self.say, self.ask = LessonCaption("caption", "ink"), LessonCaption("ask", "accent")
-        self.answering = Answering(lessons)
+        self.answering = AnswerRow(lessons)
         self.pager = Pager(lessons)
         leave = IconButton("close", "Close the lesson", "Close the lesson.", close)
         texts = column(self.say, self.ask, self.answering, spacing=2)

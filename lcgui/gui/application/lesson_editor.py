@@ -1,4 +1,4 @@
-"""Making a lesson: set the window up, capture it as a step, and type its captions."""
+"""The bar for making a lesson: it captures the window as a step, and edits the step's captions."""
 
 from collections.abc import Callable
 
@@ -46,7 +46,9 @@ class LessonEditor(QFrame):
         self.title = _field("Title", "The lesson's title", lessons.retitle)
         self.say = _text("Caption", "What this step says", lambda text: lessons.caption(say=text))
         self.ask = _text("Action", "The one thing to try", lambda text: lessons.caption(ask=text))
-        self.question = button("Question…", "Ask for a number, a choice or a goal.", self._ask)
+        self.question = button(
+            "Question…", "Ask for a number, a choice or a goal.", self._edit_question
+        )
         self.capture = button(
             "Capture as next step",
             "Add the window as it is now, after this step.",
@@ -96,7 +98,7 @@ class LessonEditor(QFrame):
         state.changed.connect(self._refresh)
         self.hide()
 
-    def _ask(self) -> None:
+    def _edit_question(self) -> None:
         if step := self._lessons.step:
             QuestionEditor(self.window(), step, self._lessons.set_question).open()
 

@@ -31,9 +31,12 @@ _PLOTS = ("loss", "scores")
 
 
 class PanelCamera(QObject):
-    """It has an unseen panel and a state of its own, so the user can go on working."""
+    """Renders a panel at any step of a run.
 
-    _wanted = Signal(int)
+    It has a hidden panel and a state of its own, so the user can go on working.
+    """
+
+    _step_requested = Signal(int)
 
     def __init__(self, parent: QObject, shown: State, run: Run) -> None:
         super().__init__(parent)
@@ -65,12 +68,15 @@ class PanelCamera(QObject):
         self._card.show()
         self._pictures: SimpleQueue[tuple[QImage, Explanations]] = SimpleQueue()
         self._poll = QTimer(self, interval=_POLL_MS)
-        self._poll.timeout.connect(self._shoot)
-        self._wanted.connect(self._seek, Qt.ConnectionType.QueuedConnection)
+        self._poll.timeout.connect(self._capture_if_ready)
+        self._step_requested.connect(self._seek, Qt.ConnectionType.QueuedConnection)
 
     def picture(self, step: int, progress: Progress) -> Task[tuple[QImage, Explanations]]:
-        """The panel, and what the probe says. A worker waits here while the GUI thread paints."""
-        self._wanted.emit(step)
+        """Return the panel's picture and the probe's explanations at a step.
+
+        A worker calls this, and waits while the GUI thread paints.
+        """
+        self._step_requested.emit(step)
         while True:
             try:
                 return self._pictures.get(timeout=_POLL_MS / 1000)
@@ -86,13 +92,15 @@ class PanelCamera(QObject):
         self._playback.seek(step)
         self._poll.start()
 
-    def _shoot(self) -> None:
-        """Only once the panel has caught up with the step."""
+    def _capture_if_ready(self) -> None:
+        """Render the panel, once it has finished updating for the step."""
         for owner in (self, self._card):
             timers = (timer for timer in owner.findChildren(QTimer) if timer.isSingleShot())
             if any(x.busy for x in owner.findChildren(Lane)) or any(x.isActive() for x in timers):
                 return
         self._poll.stop()
-        size, paper = (self._card.width(), self._card.height()), look.colours.surface
-        image = figures.as_image(lambda p: self._card.render(p, QPoint()), size, self._zoom, paper)
+        size, background = (self._card.width(), self._card.height()), look.colours.surface
+        image = figures.as_image(
+            lambda p: self._card.render(p, QPoint()), size, self._zoom, background
+        )
         self._pictures.put((image, self._stage.probes))

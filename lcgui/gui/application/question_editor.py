@@ -1,4 +1,4 @@
-"""Setting a step's question."""
+"""The dialog that sets a step's question."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -20,12 +20,12 @@ _KINDS = {"": "None", "number": "A number", "choice": "A choice", "goal": "A goa
 
 class QuestionEditor(QDialog):
     def __init__(
-        self, parent: QWidget, step: Step, take: Callable[[Question | None], object]
+        self, parent: QWidget, step: Step, on_accept: Callable[[Question | None], object]
     ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("lcgui: the step's question")
-        self._old, self._take = step.question, take
+        self._old, self._on_accept = step.question, on_accept
         old = step.question or Question("number")
         goal = old.goal or Goal()
         self.kind = Segmented("question", _KINDS, "What the step asks for.")
@@ -105,8 +105,8 @@ class QuestionEditor(QDialog):
                 return Question("choice", right, choices=self._lines(), checkable=checkable)
             case "goal":
                 most = {self.limited.value: _number(self.most)} if self.limited.value else {}
-                freedoms = self.any_model.isChecked(), self.any_points.isChecked()
-                goal = Goal(self.score.value, _number(self.least), most, *freedoms)
+                allowed = self.any_model.isChecked(), self.any_points.isChecked()
+                goal = Goal(self.score.value, _number(self.least), most, *allowed)
                 return Question("goal", goal=goal, checkable=checkable)
         return None
 
@@ -117,7 +117,9 @@ class QuestionEditor(QDialog):
             self.problem.setText(str(error))
             return
         # With its key, a corrected question still marks the hand-ins that are out.
-        self._take(replace(question, key=self._old.key) if question and self._old else question)
+        self._on_accept(
+            replace(question, key=self._old.key) if question and self._old else question
+        )
         self.accept()
 
 

@@ -21,18 +21,18 @@ class BarColumn:
     values: np.ndarray
     texts: Sequence[str]
     span: tuple[float, float]
-    """The values at the two ends of the room for bars. Bars start at 0."""
+    """The values at the two ends of the column. Bars start at 0."""
 
 
 class _BarArea(QWidget):
     names: Sequence[TileCaption] = ()
     columns: Sequence[BarColumn] = ()
-    room = 0
-    """For the names, where that need not be shared out."""
+    fixed_name_width = 0
+    """The width of the names in pixels, or 0 to derive it from the widget's width."""
 
     def name_width(self) -> int:
-        if self.room:
-            return self.room
+        if self.fixed_name_width:
+            return self.fixed_name_width
         measure = self.fontMetrics().horizontalAdvance
         widest = max((measure(name.text) for name in self.names), default=0)
         most = look.px(200 if self.width() > look.px(500) else 110)
@@ -42,18 +42,18 @@ class _BarArea(QWidget):
         if not self.columns or not self.names:
             return
         head, left = self.fontMetrics().height() + 4, self.name_width()
-        pitch = min((self.height() - head) // len(self.names), look.px(36))
+        row_height = min((self.height() - head) // len(self.names), look.px(36))
         width = (self.width() - left) // len(self.columns)
         area = event.rect()
-        rows = range(max((area.top() - head) // pitch, 0), area.bottom() // pitch + 1)
+        rows = range(max((area.top() - head) // row_height, 0), area.bottom() // row_height + 1)
         rows = range(rows.start, min(rows.stop, len(self.names)))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for row in rows:
-                box = QRect(0, head + row * pitch, left - 6, pitch)
+                box = QRect(0, head + row * row_height, left - 6, row_height)
                 draw_caption(painter, self.names[row], box, centred=False)
             for place, column in enumerate(self.columns):
-                box = QRect(left + place * width, head, width - look.px(12), pitch)
+                box = QRect(left + place * width, head, width - look.px(12), row_height)
                 if box.right() >= area.left() and box.left() <= area.right():
                     draw_caption(painter, column.heading, QRect(box.x(), 0, box.width(), head - 2))
                     self._draw_column(painter, column, box, rows)
@@ -63,12 +63,14 @@ class _BarArea(QWidget):
         # Around a middle axis a number goes opposite its bar; otherwise numbers have the far end.
         middle, measure = low == -high, painter.fontMetrics().horizontalAdvance
         numbers = 0 if middle else max(measure(column.texts[row]) for row in [0, *rows]) + 5
-        room, span = first.width() - (numbers and max(numbers, look.px(41))), high - low or 1
-        zero = first.center().x() if middle else first.x() - low / span * room
-        pitch = first.height()
+        available, span = first.width() - (numbers and max(numbers, look.px(41))), high - low or 1
+        zero = first.center().x() if middle else first.x() - low / span * available
+        row_height = first.height()
         for row in rows:
-            box, value = first.translated(0, row * pitch), column.values[row]
-            bar = QRectF(zero, box.y() + 0.18 * pitch, value / span * room, 0.64 * pitch)
+            box, value = first.translated(0, row * row_height), column.values[row]
+            bar = QRectF(
+                zero, box.y() + 0.18 * row_height, value / span * available, 0.64 * row_height
+            )
             code = self.names[row].code if column.heading.code is None else column.heading.code
             painter.fillRect(bar.normalized(), class_colour(code or 0))
             side = Qt.AlignmentFlag.AlignRight
@@ -80,18 +82,21 @@ class _BarArea(QWidget):
             painter.setPen(look.colours.muted)
             painter.drawText(box, side | Qt.AlignmentFlag.AlignVCenter, column.texts[row])
         painter.setPen(look.colours.edge)
-        painter.drawLine(QLineF(zero, first.y(), zero, first.y() + pitch * len(self.names)))
+        painter.drawLine(QLineF(zero, first.y(), zero, first.y() + row_height * len(self.names)))
 
 
 class Bars(QScrollArea):
-    """A bar has the colour of its column's class or, if that has none, of its row's."""
+    """A scrolling chart of named horizontal bars.
+
+    A bar has the colour of its column's class or, if that has none, of its row's.
+    """
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
         described(self, name, tip)
         self._sheet = _BarArea()
         self.note = ""
-        """What an exported figure says below itself."""
+        """The text below an exported figure."""
         self.setWidget(self._sheet)
         self.setWidgetResizable(True)
         for part in (self._sheet, self.viewport()):
@@ -125,9 +130,9 @@ class Bars(QScrollArea):
         sheet = _BarArea()
         sheet.names, sheet.columns = names[:MOST_PRINTED], columns[:MOST_PRINTED]
         widest = max(self.fontMetrics().horizontalAdvance(name.text) for name in sheet.names)
-        sheet.room = min(widest + look.px(40), look.px(480))
+        sheet.fixed_name_width = min(widest + look.px(40), look.px(480))
         size = (
-            sheet.room + look.px(130 + 190 * len(sheet.columns)),
+            sheet.fixed_name_width + look.px(130 + 190 * len(sheet.columns)),
             look.px(22) * (len(sheet.names) + 1),
         )
         sheet.setFont(font)

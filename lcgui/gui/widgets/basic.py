@@ -28,11 +28,11 @@ from lcgui.gui.widgets.theme import icon, look
 
 W = TypeVar("W", bound=QWidget)
 B = TypeVar("B", bound=QBoxLayout)
-Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+LayoutItem = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
 def plain_tip(text: str) -> str:
-    """Text for a tooltip, which Qt would read as HTML."""
+    """Escape text for a tooltip, which Qt would otherwise read as HTML."""
     return f"<qt>{html.escape(text)}</qt>".replace("\n", "<br>") if text else ""
 
 
@@ -40,9 +40,8 @@ def described(widget: W, name: str, tip: str) -> W:
     """Give a control its accessible name and its tooltip."""
     widget.setAccessibleName(name)
     widget.setToolTip(plain_tip(tip))
-    if isinstance(
-        widget, QAbstractButton
-    ):  # a click leaves the keys, Space above all, as they were
+    if isinstance(widget, QAbstractButton):
+        # A click must not take the focus, or Space would press the button again.
         widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return widget
 
@@ -65,7 +64,7 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 class ElidedLabel(QWidget):
-    """One line that shortens itself to fit. A new text never disturbs the layout."""
+    """A one-line label that shortens its text to fit. A new text never changes the layout."""
 
     def __init__(self, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
         super().__init__()
@@ -76,7 +75,7 @@ class ElidedLabel(QWidget):
         return self._text
 
     def show_text(self, text: str, colour: str = "ink") -> None:
-        """`colour` names one of `theme.Colours`."""
+        """Set the text and its colour, which names one of `theme.Colours`."""
         if (text, colour) != (self._text, self._colour):
             self._text, self._colour = text, colour
             described(self, text, text).update()
@@ -123,7 +122,7 @@ class IconButton(QToolButton):
 
 
 class Segmented(QFrame):
-    """A row of choices, all in sight. `chosen` is sent for the user's choices only."""
+    """A row of buttons, of which one is selected. `chosen` is sent for the user's choices only."""
 
     chosen = Signal(str)
 
@@ -150,11 +149,11 @@ class Segmented(QFrame):
         self._grid.setContentsMargins(2, 2, 2, 2)
         self._arrange(-(-len(choices) // lines))
 
-    def _in_sight(self) -> list[QPushButton]:
+    def _visible_buttons(self) -> list[QPushButton]:
         return [segment for segment in self.buttons.values() if segment.isVisibleTo(self)]
 
     def _width(self, lines: int) -> int:
-        widths = [segment.sizeHint().width() for segment in self._in_sight()]
+        widths = [segment.sizeHint().width() for segment in self._visible_buttons()]
         across = -(-len(widths) // lines)
         return 4 + sum(max(widths[place::across]) for place in range(across))
 
@@ -162,18 +161,18 @@ class Segmented(QFrame):
         return QSize(self._width(self._lines), super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
-        """A long row takes one more line sooner than have its words cut off."""
-        lines = self._lines + (len(self._in_sight()) > 4 * self._lines)
+        """Let a long row wrap to one more line, so that its words are not cut off."""
+        lines = self._lines + (len(self._visible_buttons()) > 4 * self._lines)
         return QSize(self._width(lines), super().minimumSizeHint().height())
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
             tight = self.minimumSizeHint().width() < self._width(self._lines) > self.width()
-            self._arrange(-(-len(self._in_sight()) // (self._lines + tight)))
+            self._arrange(-(-len(self._visible_buttons()) // (self._lines + tight)))
         return super().event(event)
 
     def _arrange(self, across: int) -> None:
-        shown = self._in_sight()
+        shown = self._visible_buttons()
         if (across, shown) != self._arranged:
             self._arranged = across, shown
             for place, segment in enumerate(shown):
@@ -219,7 +218,9 @@ class Choice(QComboBox):
         self.setCurrentIndex(list(self._choices).index(value) if value in self._choices else -1)
 
 
-def _filled(layout: B, items: tuple[Item, ...], on: QWidget | None, spacing: int, margin: int) -> B:
+def _fill_layout(
+    layout: B, items: tuple[LayoutItem, ...], on: QWidget | None, spacing: int, margin: int
+) -> B:
     layout.setSpacing(spacing)
     layout.setContentsMargins(margin, margin, margin, margin)
     if on is not None:
@@ -235,27 +236,32 @@ def _filled(layout: B, items: tuple[Item, ...], on: QWidget | None, spacing: int
     return layout
 
 
-def row(*items: Item, on: QWidget | None = None, spacing: int = 8, margin: int = 0) -> QHBoxLayout:
-    """Side by side. An item is a widget or layout, one with its stretch, or None for a gap."""
-    return _filled(QHBoxLayout(), items, on, spacing, margin)
+def row(
+    *items: LayoutItem, on: QWidget | None = None, spacing: int = 8, margin: int = 0
+) -> QHBoxLayout:
+    """Lay items out side by side.
+
+    An item is a widget or a layout, such an item paired with its stretch, or None for a gap.
+    """
+    return _fill_layout(QHBoxLayout(), items, on, spacing, margin)
 
 
 def column(
-    *items: Item, on: QWidget | None = None, spacing: int = 8, margin: int = 0
+    *items: LayoutItem, on: QWidget | None = None, spacing: int = 8, margin: int = 0
 ) -> QVBoxLayout:
-    """One above another: see `row`."""
-    return _filled(QVBoxLayout(), items, on, spacing, margin)
+    """Lay items out one above another. The items are as for `row`."""
+    return _fill_layout(QVBoxLayout(), items, on, spacing, margin)
 
 
-def group(*items: Item, spacing: int = 6) -> QWidget:
-    """A column that can be shown and hidden as one."""
+def group(*items: LayoutItem, spacing: int = 6) -> QWidget:
+    """Put a column of items in one widget, so that they can be shown and hidden together."""
     widget = QWidget()
     column(*items, on=widget, spacing=spacing)
     return widget
 
 
-def card(*items: Item, spacing: int = 8, margin: int = 10) -> QFrame:
-    """A column on a raised panel."""
+def card(*items: LayoutItem, spacing: int = 8, margin: int = 10) -> QFrame:
+    """Put a column of items on a raised panel."""
     frame = QFrame()
     set_role(frame, "card")
     column(*items, on=frame, spacing=spacing, margin=margin)
@@ -269,7 +275,10 @@ def ask(
     details: str = "",
     safe: bool = False,
 ) -> QMessageBox:
-    """Ask without blocking. Escape gives the last answer; Enter, unless `safe`, the first."""
+    """Show a question without blocking.
+
+    Escape gives the last answer. Enter gives the first or, if `safe` is true, the last.
+    """
     if not any(answers.values()):  # a notice that is on screen is not given again
         for shown in parent.findChildren(QMessageBox):
             if shown.isVisible() and shown.text() == text:

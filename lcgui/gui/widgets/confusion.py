@@ -13,9 +13,9 @@ from lcgui.gui.widgets.printing import Figure, Scale, Table, stacked
 from lcgui.gui.widgets.theme import look, rgb
 
 _SMALLEST_NUMBERED = 17
-"""Pixels, for the side of a cell."""
+"""The smallest cell that shows its count, in pixels."""
 _SMALLEST_NAMED = 0.6
-"""Lines of text, for the side of a cell."""
+"""The smallest cell whose row and column are named, in lines of text."""
 _ARROWS = {
     Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1),
     Qt.Key.Key_Right: (0, 1),
@@ -23,21 +23,21 @@ _ARROWS = {
 
 
 def _shades(shares: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """(..., 3) right answers in the accent colour, and wrong ones in the warning's."""
+    """Return an RGB shade for each share: the accent colour if right, else the warning colour."""
     colours = look.colours
-    base, hue = (
+    base, full = (
         np.array(rgb(colours.window)),
         np.where(right[..., None], rgb(colours.accent), rgb(colours.warning)),
     )
-    shades = base + 0.55 * np.sqrt(shares)[..., None] * (hue - base)  # pale enough for any text
+    shades = base + 0.55 * np.sqrt(shares)[..., None] * (full - base)  # pale enough for any text
     return shades.astype(np.uint8, order="C")
 
 
 class ConfusionMatrix(QWidget):
-    """A row for each true class, a column for each predicted one."""
+    """A confusion matrix, with a row for each true class and a column for each predicted one."""
 
     chosen = Signal(object)
-    """The user chose a cell, as the (true, predicted) codes, or let go of it, as None."""
+    """Sent with the (true, predicted) codes when the user selects a cell, or None for no cell."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -59,7 +59,7 @@ class ConfusionMatrix(QWidget):
 
     def choose(self, cell: tuple[int, int] | None) -> None:
         self.cell = cell
-        self.setAccessibleDescription(self._told(cell) if cell else "")
+        self.setAccessibleDescription(self._describe(cell) if cell else "")
         self.update()
         self.chosen.emit(cell)
 
@@ -69,7 +69,7 @@ class ConfusionMatrix(QWidget):
         row, column = self._codes.index(actual), self._codes.index(predicted)
         return QRectF(grid.x() + column * side, grid.y() + row * side, side, side)
 
-    def _name_room(self, size: QSize) -> int:
+    def _name_width(self, size: QSize) -> int:
         metrics = self.fontMetrics()
         widest = max(metrics.horizontalAdvance(self._names[code]) for code in self._codes)
         return min(
@@ -81,7 +81,7 @@ class ConfusionMatrix(QWidget):
         count, line, names = (
             len(self._codes),
             self.fontMetrics().height() + 4,
-            self._name_room(size),
+            self._name_width(size),
         )
         side = min(size.width() - line - names - 2, look.px(150) * count)
         top = line + (line if side / count >= names - 8 else names)
@@ -99,7 +99,7 @@ class ConfusionMatrix(QWidget):
         )
         return self._codes[min(int(offset.y()), last)], self._codes[min(int(offset.x()), last)]
 
-    def _told(self, cell: tuple[int, int]) -> str:
+    def _describe(self, cell: tuple[int, int]) -> str:
         count = self.counts[self._codes.index(cell[0]), self._codes.index(cell[1])]
         return f"{count:,} of class {self._names[cell[0]]} predicted as {self._names[cell[1]]}"
 
@@ -120,7 +120,7 @@ class ConfusionMatrix(QWidget):
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
             cell = self._cell_at(QPointF(event.pos()))
             if cell:
-                QToolTip.showText(event.globalPos(), plain_tip(self._told(cell)), self)
+                QToolTip.showText(event.globalPos(), plain_tip(self._describe(cell)), self)
                 return True
         return super().event(event)
 
@@ -162,7 +162,7 @@ class ConfusionMatrix(QWidget):
         painter.drawImage(
             grid, QImage(shades.data, count, count, 3 * count, QImage.Format.Format_RGB888)
         )
-        self._draw_headings(painter, grid, self._name_room(size))
+        self._draw_headings(painter, grid, self._name_width(size))
         if grid.width() / count >= _SMALLEST_NUMBERED:
             self._draw_counts(painter, grid)
 
@@ -180,7 +180,7 @@ class ConfusionMatrix(QWidget):
             painter.setPen(look.colours.ink if count else look.colours.faint)
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, str(count))
 
-    def _draw_headings(self, painter: QPainter, grid: QRectF, room: int) -> None:
+    def _draw_headings(self, painter: QPainter, grid: QRectF, name_width: int) -> None:
         line = self.fontMetrics().height() + 4
         left, top, size = int(grid.x()), int(grid.y()), int(grid.width())
         side = grid.width() / len(self._codes)
@@ -190,7 +190,7 @@ class ConfusionMatrix(QWidget):
         upright = top == 2 * line
         for place, caption in enumerate(captions):
             at = int(place * side)
-            draw_caption(painter, caption, QRect(line, top + at, room - 4, int(side)), False)
+            draw_caption(painter, caption, QRect(line, top + at, name_width - 4, int(side)), False)
             # A turned marker would pass for another class's, so only the name is turned.
             heading = caption if upright else TileCaption("", caption.code)
             draw_caption(painter, heading, QRect(left + at, top - line, int(side), line))
@@ -200,6 +200,6 @@ class ConfusionMatrix(QWidget):
             painter, TileCaption("true", colour="muted"), QRect(-top - size, 0, size, line)
         )
         for place, caption in enumerate([] if upright else captions):
-            box = QRect(line - top, left + int(place * side), room - line, int(side))
+            box = QRect(line - top, left + int(place * side), name_width - line, int(side))
             draw_caption(painter, TileCaption(caption.text), box, False)
         painter.restore()

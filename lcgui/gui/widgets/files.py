@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from lcgui.gui import preferences
 
-Chosen = Callable[[Path], object]
-_NO_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]+')
+PathCallback = Callable[[Path], object]
+_FORBIDDEN_IN_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]+')
 
 
-def _dialog(parent: QWidget, title: str, chosen: Chosen, kinds: str) -> QFileDialog:
+def _dialog(parent: QWidget, title: str, chosen: PathCallback, kinds: str) -> QFileDialog:
     recent = preferences.recent()
     dialog = QFileDialog(parent.window(), title, str(recent[0].parent) if recent else "", kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -21,20 +21,20 @@ def _dialog(parent: QWidget, title: str, chosen: Chosen, kinds: str) -> QFileDia
     return dialog
 
 
-def choose_file(parent: QWidget, title: str, chosen: Chosen) -> None:
+def choose_file(parent: QWidget, title: str, chosen: PathCallback) -> None:
     dialog = _dialog(parent, title, chosen, "All files (*)")
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     dialog.open()
 
 
-def choose_folder(parent: QWidget, title: str, chosen: Chosen) -> None:
+def choose_folder(parent: QWidget, title: str, chosen: PathCallback) -> None:
     dialog = _dialog(parent, title, chosen, "")
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.open()
 
 
 def choose_target(
-    parent: QWidget, title: str, name: str, kinds: dict[str, str], chosen: Chosen
+    parent: QWidget, title: str, name: str, kinds: dict[str, str], chosen: PathCallback
 ) -> None:
     """Ask where to save. `kinds` maps each suffix, such as "png", to its description."""
     suffixes = {f"{text} (*.{suffix})": suffix for suffix, text in kinds.items()}
@@ -42,5 +42,5 @@ def choose_target(
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(next(iter(kinds)))
     dialog.filterSelected.connect(lambda text: dialog.setDefaultSuffix(suffixes[text]))
-    dialog.selectFile(f"{_NO_NAME.sub(' ', name).strip(' .')}.{next(iter(kinds))}")
+    dialog.selectFile(f"{_FORBIDDEN_IN_NAMES.sub(' ', name).strip(' .')}.{next(iter(kinds))}")
     dialog.open()

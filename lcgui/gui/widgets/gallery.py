@@ -1,4 +1,4 @@
-"""Pictures with captions, in a grid that costs the same for ten of them as for a million."""
+"""A grid of captioned pictures. Only visible tiles are made, so it can hold a million."""
 
 import math
 from collections.abc import Callable
@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QHeaderView, QSizePolicy, QStyle, QStyledItemDeleg
 
 from lcgui.gui.widgets.basic import described, plain_tip
 from lcgui.gui.widgets.printing import Figure, paragraph, stacked
-from lcgui.gui.widgets.table import MOST_PRINTED, Index, Role
+from lcgui.gui.widgets.table import MOST_PRINTED, ItemRole, ModelIndex
 from lcgui.gui.widgets.theme import class_icon, look
 
 _PAD = 4
-_BLOCKY_UP_TO = 16
-"""A picture with a side of no more pixels than this shows them as squares."""
+_MOST_UNSMOOTHED = 16
+"""The longest short side, in pixels, at which a picture is enlarged without smoothing."""
 
 
 @dataclass(frozen=True)
@@ -26,21 +26,21 @@ class TileCaption:
     code: int | None = None
     """The class whose marker goes before the text."""
     colour: str = "ink"
-    """One of `theme.Colours`."""
+    """The text's colour, as the name of a field of `theme.Colours`."""
     elide: Qt.TextElideMode = Qt.TextElideMode.ElideMiddle
 
 
 @dataclass(frozen=True, eq=False)
 class Tile:
     picture: np.ndarray | None
-    """(height, width, 1 or 3) uint8."""
+    """The picture, as (height, width, 1 or 3) uint8."""
     captions: tuple[TileCaption, ...]
     tip: str = ""
     marked: bool = False
 
 
 def draw_picture(painter: QPainter, picture: np.ndarray, box: QRectF) -> None:
-    """As large as fits in the middle of the box."""
+    """Draw a picture in the middle of a box, as large as fits."""
     picture = np.ascontiguousarray(picture)
     height, width, channels = picture.shape
     kind = QImage.Format.Format_Grayscale8 if channels == 1 else QImage.Format.Format_RGB888
@@ -49,7 +49,7 @@ def draw_picture(painter: QPainter, picture: np.ndarray, box: QRectF) -> None:
     target = QRectF(0, 0, round(width * zoom), round(height * zoom))
     target.moveCenter(box.center())
     pixels = (target.size() * painter.device().devicePixelRatio()).toSize()
-    smooth = min(height, width) > _BLOCKY_UP_TO
+    smooth = min(height, width) > _MOST_UNSMOOTHED
     mode = Qt.TransformationMode(smooth)
     painter.drawImage(target.toRect(), image.scaled(pixels, mode=mode))
 
@@ -80,29 +80,31 @@ class _TileModel(QAbstractTableModel):
     count, columns = 0, 1
     tile: Callable[[int], Tile] | None = None
 
-    def rowCount(self, parent: Index | None = None) -> int:
+    def rowCount(self, parent: ModelIndex | None = None) -> int:
         return -(-self.count // self.columns)
 
-    def columnCount(self, parent: Index | None = None) -> int:
+    def columnCount(self, parent: ModelIndex | None = None) -> int:
         return self.columns
 
-    def place(self, index: Index) -> int | None:
+    def place(self, index: ModelIndex) -> int | None:
         place = index.row() * self.columns + index.column()
         return place if index.isValid() and place < self.count else None
 
-    def at(self, index: Index) -> Tile | None:
+    def at(self, index: ModelIndex) -> Tile | None:
         place = self.place(index)
         return None if place is None or self.tile is None else self.tile(place)
 
-    def data(self, index: Index, role: int = 0) -> Any:
-        if role not in (Role.ToolTipRole, Role.AccessibleTextRole) or not (tile := self.at(index)):
+    def data(self, index: ModelIndex, role: int = 0) -> Any:
+        if role not in (ItemRole.ToolTipRole, ItemRole.AccessibleTextRole) or not (
+            tile := self.at(index)
+        ):
             return None
         text = tile.tip or ", ".join(caption.text for caption in tile.captions)
-        return plain_tip(text) if role == Role.ToolTipRole else text
+        return plain_tip(text) if role == ItemRole.ToolTipRole else text
 
 
-class _Painter(QStyledItemDelegate):
-    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+class _TileDelegate(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: Any, index: ModelIndex) -> None:
         tiles = index.model()
         if not isinstance(tiles, _TileModel) or (tile := tiles.at(index)) is None:
             return
@@ -120,14 +122,17 @@ class _Painter(QStyledItemDelegate):
 
 
 class Gallery(QTableView):
-    """Tiles are as large as lets all of them show, down to `narrowest`; then they scroll."""
+    """A grid of tiles that are sized so that all are visible.
+
+    Tiles that would be narrower than `narrowest` scroll instead.
+    """
 
     picked = Signal(int)
-    """The user clicked a tile, or pressed Enter on it: its place."""
+    """Sent with a tile's index when the user clicks it or presses Enter on it."""
     centred = False
-    """Whether tiles that leave room to spare sit halfway down."""
+    """Whether the tiles are centred vertically when they do not fill the height."""
     note = ""
-    """For a figure: how to read the pictures."""
+    """The text below an exported figure, which says how to read the pictures."""
 
     def __init__(self, name: str, tip: str, narrowest: int, widest: int = 2000) -> None:
         super().__init__()
@@ -135,7 +140,7 @@ class Gallery(QTableView):
         self._widths = narrowest, widest
         self._tiles = _TileModel(self)
         self.setModel(self._tiles)
-        self.setItemDelegate(_Painter(self))
+        self.setItemDelegate(_TileDelegate(self))
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
@@ -158,17 +163,23 @@ class Gallery(QTableView):
         return self._tiles.tile(place)
 
     def rect_of(self, place: int) -> QRect:
-        """Where a tile is, in the viewport."""
+        """Return a tile's rectangle in the viewport."""
         return self.visualRect(self._index(place))
 
     def show_tiles(self, count: int = 0, tile: Callable[[int], Tile] | None = None) -> None:
-        """`tile` is asked only for those in sight. All have the same shape."""
+        """Show `count` tiles of one shape.
+
+        `tile` makes one, and is called only for visible tiles.
+        """
         self._tiles.tile = tile
         self._reshape(count, self._tiles.columns)
         self._fit()
 
     def figure(self) -> Figure | None:
-        """From the first row in sight, with room for every caption."""
+        """Return the tiles as a figure with whole captions.
+
+        If there are too many, it starts from the first visible row.
+        """
         first = max(self.rowAt(0), 0) * self._tiles.columns if self.count > MOST_PRINTED else 0
         places = range(first, min(first + MOST_PRINTED, self.count))
         if not (tiles := [self.tile(place) for place in places]):
@@ -212,10 +223,10 @@ class Gallery(QTableView):
         else:
             super().keyPressEvent(event)
 
-    def _index(self, place: int) -> Index:
+    def _index(self, place: int) -> ModelIndex:
         return self._tiles.index(*divmod(place, self._tiles.columns))
 
-    def _pick(self, index: Index) -> None:
+    def _pick(self, index: ModelIndex) -> None:
         if (place := self._tiles.place(index)) is not None:
             self.picked.emit(place)
 
@@ -245,7 +256,7 @@ class Gallery(QTableView):
             most = max(width // narrowest, 1)
 
             def picture_height(columns: int) -> float:
-                """If every tile is to show."""
+                """Return the pictures' height at which every tile is visible."""
                 across = min(width // columns, widest) - 2 * _PAD
                 return min(across * aspect, height // math.ceil(self.count / columns) - text)
 

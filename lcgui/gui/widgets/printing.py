@@ -1,4 +1,4 @@
-"""What a widget gives for export: a figure that stands alone, with nothing of the pointer in it."""
+"""Exporting widgets as figures and tables. A figure stands alone, and shows no hover state."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
 class Figure:
     size: tuple[int, int]
     draw: Callable[[QPainter, float], object]
-    """Takes the painter, and how many pixels of the picture make a logical one."""
+    """Draws the figure, given a painter and the number of picture pixels per logical pixel."""
     clips: bool = False
     """Whether it relies on clipping."""
 
@@ -26,13 +26,13 @@ class Figure:
 @runtime_checkable
 class Printable(Protocol):
     def figure(self) -> Figure | None:
-        """None while there is nothing to show."""
+        """Return the figure to export, or None while there is nothing to show."""
 
 
 @runtime_checkable
 class Tabular(Protocol):
     def tables(self) -> Callable[[], Sequence[Table]] | None:
-        """What makes them, on a worker. None while there are none."""
+        """Return a function that builds the tables on a worker, or None while there are none."""
 
 
 def stacked(*parts: Figure | None) -> Figure:
@@ -67,13 +67,13 @@ def paragraph(text: str, font: QFont, width: int, heading: bool = False) -> Figu
 
 @dataclass(frozen=True, eq=False)
 class Scale:
-    """What colour means."""
+    """A colour bar, which shows what each colour means."""
 
     title: str
     colours: np.ndarray
-    """(strips, steps, 3) from left to right."""
+    """The colours from left to right, as a (strips, steps, 3) array."""
     ticks: Sequence[tuple[float, str]]
-    """Places from 0 to 1, and their captions."""
+    """Positions from 0 to 1, and their captions."""
 
     def figure(self, font: QFont, width: int, theme: Colours | None = None) -> Figure:
         metrics, (strips, steps, _) = QFontMetrics(font), self.colours.shape
@@ -92,9 +92,9 @@ class Scale:
             painter.drawRect(bar)
             painter.drawText(QRectF(0, 0, width, line), Qt.AlignmentFlag.AlignHCenter, self.title)
             for place, text in self.ticks:
-                x, room = bar.x() + place * length, metrics.horizontalAdvance(text)
+                x, text_width = bar.x() + place * length, metrics.horizontalAdvance(text)
                 painter.drawLine(QLineF(x, bar.bottom(), x, bar.bottom() + 3))
-                left = min(max(x - room / 2, 0), width - room)
-                painter.drawText(QRectF(left, bar.bottom() + 3, room + 2, line), 0, text)
+                left = min(max(x - text_width / 2, 0), width - text_width)
+                painter.drawText(QRectF(left, bar.bottom() + 3, text_width + 2, line), 0, text)
 
         return Figure((width, 2 * line + thick), draw)

@@ -1,4 +1,4 @@
-"""Making room on a small screen. What cannot shrink any further scrolls, and is never cut off."""
+"""Layouts for small screens. Content that cannot shrink any further scrolls, and is not cut off."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QScrollArea, QSizePolicy, QStackedWidget, QWidget
@@ -8,13 +8,20 @@ from lcgui.gui.widgets.basic import column
 
 class _ScrollContent(QWidget):
     def heightForWidth(self, width: int) -> int:
-        """Around wrapped text, Qt would scroll as soon as anything had less than it likes."""
+        """Return the minimum height.
+
+        With wrapped text, Qt would otherwise scroll as soon as any widget had less than its
+        preferred height.
+        """
         return self.minimumSizeHint().height()
 
 
 class _ScrollColumn(QWidget):
     def heightForWidth(self, width: int) -> int:
-        """Qt's own leaves out the least height of parts that stretch, and so squeezes the rest."""
+        """Return the height, including the minimum of the parts that stretch.
+
+        Qt leaves that out, and so squeezes the other parts.
+        """
         layouts = (part.layout() for part in self.children() if isinstance(part, QWidget))
         least = [each.totalMinimumHeightForWidth(width) for each in layouts if each]
         return max([super().heightForWidth(width), *least])
@@ -31,30 +38,30 @@ def _scroller(content: QWidget) -> QScrollArea:
 
 
 def scrolling_page(page: QWidget) -> QScrollArea:
-    """It scrolls either way, once the page is at its least."""
-    sheet = _ScrollContent()
-    column(page, on=sheet)
-    return _scroller(sheet)
+    """Wrap a page so that it scrolls in both directions once it is at its minimum size."""
+    holder = _ScrollContent()
+    column(page, on=holder)
+    return _scroller(holder)
 
 
 def scrolling_column(content: QWidget) -> QScrollArea:
-    """It scrolls only up and down, and wrapped text gets all its lines."""
-    sheet = _ScrollColumn()
-    column(content, on=sheet)
-    area = _scroller(sheet)
+    """Wrap a column so that it scrolls only vertically, and wrapped text shows all its lines."""
+    holder = _ScrollColumn()
+    column(content, on=holder)
+    area = _scroller(holder)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return area
 
 
 def stack_if(bar: QBoxLayout, narrow: bool) -> None:
-    """Put the parts of a row one above another, or back."""
-    way = QBoxLayout.Direction
-    bar.setDirection(way.TopToBottom if narrow else way.LeftToRight)
+    """Lay a bar out vertically if `narrow` is true, and otherwise horizontally."""
+    direction = QBoxLayout.Direction
+    bar.setDirection(direction.TopToBottom if narrow else direction.LeftToRight)
 
 
 def turn_to(stack: QStackedWidget, place: int) -> None:
-    """Show a page, and keep no room for the others."""
+    """Show one page of a stack, and reserve no space for the others."""
     stack.setCurrentIndex(place)
     for index in range(stack.count()):
         policy = QSizePolicy.Policy.Preferred if index == place else QSizePolicy.Policy.Ignored

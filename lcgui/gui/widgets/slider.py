@@ -19,7 +19,10 @@ _DECADE = (1, 1.2, 1.4, 1.6, 1.8, 2, 2.2, 2.5, 2.8, 3, 3.5, 4, 4.5, 5, 5.5, 6, 7
 
 @lru_cache(64)
 def stops(low: float, high: float, log: bool, whole: bool, zero: bool) -> tuple[float, ...]:
-    """The round values at which a slider stops. A log slider is fine at its low end."""
+    """Return the round values at which a slider stops.
+
+    A log slider has finer steps at its low end.
+    """
     if high <= low:
         return (low,)
     if not log:
@@ -34,7 +37,7 @@ def stops(low: float, high: float, log: bool, whole: bool, zero: bool) -> tuple[
 
 
 def _short(value: float) -> str:
-    """Three digits at most, in the six characters that a field holds."""
+    """Format a number with at most three digits, to fit the six characters of a field."""
     text = f"{value:.3g}"
     if len(text) <= 6 or abs(value) >= 1:
         return text
@@ -43,7 +46,10 @@ def _short(value: float) -> str:
 
 
 class Slider(QSlider):
-    """Jumps to a click. `gesture` brackets a drag."""
+    """A slider that jumps to a click.
+
+    `gesture` is sent with True as a drag starts, and False as it ends.
+    """
 
     gesture = Signal(bool)
 
@@ -55,11 +61,11 @@ class Slider(QSlider):
         if event.button() == Qt.MouseButton.LeftButton:
             self.gesture.emit(True)
             self.setSliderDown(True)
-            self._follow(event)
+            self._move_to_pointer(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
-            self._follow(event)
+            self._move_to_pointer(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
@@ -67,13 +73,13 @@ class Slider(QSlider):
             self.gesture.emit(False)
 
     def show_position(self, position: int, most: int) -> None:
-        """Move without sending a signal."""
+        """Move the handle without sending a signal."""
         self.blockSignals(True)
         self.setMaximum(most)
         self.setValue(position)
         self.blockSignals(False)
 
-    def _follow(self, event: QMouseEvent) -> None:
+    def _move_to_pointer(self, event: QMouseEvent) -> None:
         knob = look.px(16)
         place, span = round(event.position().x() - knob / 2), self.width() - knob
         self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), place, span))
@@ -110,22 +116,25 @@ class NumberSlider(QWidget):
         param = self._param
         zero = param.log and param.least == 0
         self._stops = stops(param.slider[0], high, param.log, param.type is int, zero)
-        self._place()
+        self._move_handle()
 
     def show_value(self, value: float | None, derived: bool = False) -> None:
-        """A derived value is one that the user left to be worked out; it is shown in italics."""
+        """Show a value without sending `changed`.
+
+        A `derived` value was chosen automatically, and is shown in italics.
+        """
         set_role(self.field, "derived" if derived else "")
         if value is None:
             self.field.setText("auto")
             return
         typing = self.field.isModified() and value == self._value
         self._value = value
-        self._place()
+        self._move_handle()
         if not typing:
             self.field.setText(self._shown(value))
             self.field.setCursorPosition(0)  # if it is too long, its start matters most
 
-    def _place(self) -> None:
+    def _move_handle(self) -> None:
         stops, value = self._stops, self._value
         above = min(bisect_left(stops, value), len(stops) - 1)
         lower = above > 0 and value - stops[above - 1] <= stops[above] - value

@@ -19,15 +19,15 @@ from lcgui.gui.widgets.basic import described
 from lcgui.gui.widgets.printing import Figure, Table, paragraph, stacked
 from lcgui.gui.widgets.theme import class_icon, look
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
+ModelIndex = QModelIndex | QPersistentModelIndex
+ItemRole = Qt.ItemDataRole
 MOST_PRINTED = 60
-"""Rows of a table, or tiles of a gallery, in a figure."""
+"""The most rows of a table, or tiles of a gallery, in an exported figure."""
 _LEAST_ROWS = 3
 _NUMBER_KEYS = frozenset("0123456789+-.,")
 
 
-class _Cells(QAbstractTableModel):
+class _TextModel(QAbstractTableModel):
     typed = Signal(int, int, str)
     header: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
@@ -35,39 +35,39 @@ class _Cells(QAbstractTableModel):
     bold: Sequence[int] = ()
     editable: Sequence[int] = ()
 
-    def rowCount(self, parent: Index | None = None) -> int:
+    def rowCount(self, parent: ModelIndex | None = None) -> int:
         return len(self.rows)
 
-    def columnCount(self, parent: Index | None = None) -> int:
+    def columnCount(self, parent: ModelIndex | None = None) -> int:
         return len(self.header)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation != Qt.Orientation.Horizontal or section >= len(self.header):
             return None
-        if role == Role.TextAlignmentRole:
+        if role == ItemRole.TextAlignmentRole:
             return _alignment(section)
-        return self.header[section] if role == Role.DisplayRole else None
+        return self.header[section] if role == ItemRole.DisplayRole else None
 
-    def data(self, index: Index, role: int = 0) -> Any:
+    def data(self, index: ModelIndex, role: int = 0) -> Any:
         line, place = index.row(), index.column()
-        if role in (Role.DisplayRole, Role.EditRole):
+        if role in (ItemRole.DisplayRole, ItemRole.EditRole):
             return self.rows[line][place]
-        if role == Role.TextAlignmentRole:
+        if role == ItemRole.TextAlignmentRole:
             return _alignment(place)
-        if role == Role.DecorationRole and place == 0 and line < len(self.codes):
+        if role == ItemRole.DecorationRole and place == 0 and line < len(self.codes):
             code = self.codes[line]
             return None if code is None else class_icon(code)
-        if role == Role.FontRole and line in self.bold:
+        if role == ItemRole.FontRole and line in self.bold:
             font = QFont()
             font.setBold(True)
             return font
         return None
 
-    def flags(self, index: Index) -> Qt.ItemFlag:
+    def flags(self, index: ModelIndex) -> Qt.ItemFlag:
         flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
         return flags | Qt.ItemFlag.ItemIsEditable if index.column() in self.editable else flags
 
-    def setData(self, index: Index, value: Any, role: int = 0) -> bool:
+    def setData(self, index: ModelIndex, value: Any, role: int = 0) -> bool:
         if value != self.data(index):
             self.typed.emit(index.row(), index.column(), value)
         return True
@@ -79,15 +79,18 @@ def _alignment(column: int) -> Qt.AlignmentFlag:
 
 
 class TextTable(QTableView):
-    """Names in the first column, with a class's marker if given, and numbers in the others."""
+    """A table with names in the first column, and numbers in the others.
+
+    A name may have a class's marker.
+    """
 
     typed = Signal(int, int, str)
-    """The user edited a cell: its row, its column and the text."""
+    """Sent with the row, the column and the text when the user edits a cell."""
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
         described(self, name, tip)
-        self._cells, self._hugs, self._wraps = _Cells(self), False, False
+        self._cells, self._fits_height, self._wraps = _TextModel(self), False, False
         self._cells.typed.connect(self.typed, Qt.ConnectionType.QueuedConnection)
         self.setModel(self._cells)
         self.setShowGrid(False)
@@ -111,7 +114,7 @@ class TextTable(QTableView):
         self._cells.editable = columns
 
     def event(self, event: QEvent) -> bool:
-        """A number that is typed at a cell edits it, though its keys are shortcuts."""
+        """Let a typed number start editing a cell, even though the digit keys are shortcuts."""
         if (
             event.type() == QEvent.Type.ShortcutOverride
             and isinstance(event, QKeyEvent)
@@ -149,21 +152,21 @@ class TextTable(QTableView):
         return (lambda: [table]) if self.rows else None
 
     def printed(self) -> Figure:
-        """With every column as wide as its text, whatever the room on screen."""
+        """Return the table as a figure, with every column as wide as its text."""
         cells, font, bold = self._cells, self.font(), self.font()
         bold.setBold(True)
-        lines, pitch = [cells.header, *cells.rows[:MOST_PRINTED]], look.px(23)
+        lines, row_height = [cells.header, *cells.rows[:MOST_PRINTED]], look.px(23)
         measure, marker = QFontMetrics(bold).horizontalAdvance, look.px(20) * bool(cells.codes)
         widths = [max(map(measure, texts)) + look.px(18) for texts in zip(*lines, strict=True)]
         width = marker + sum(widths)
 
         def draw(painter: QPainter, _: float) -> None:
             painter.setPen(look.colours.edge)
-            painter.drawLine(0, pitch, width, pitch)
+            painter.drawLine(0, row_height, width, row_height)
             for line, texts in enumerate(lines, -1):
-                box = QRect(marker, (line + 1) * pitch, 0, pitch)
+                box = QRect(marker, (line + 1) * row_height, 0, row_height)
                 if 0 <= line < len(cells.codes) and (code := cells.codes[line]) is not None:
-                    class_icon(code).paint(painter, 0, box.y(), marker - 4, pitch)
+                    class_icon(code).paint(painter, 0, box.y(), marker - 4, row_height)
                 painter.setFont(bold if line in cells.bold else font)
                 painter.setPen(look.colours.muted if line < 0 else look.colours.ink)
                 for place, text in enumerate(texts):
@@ -173,15 +176,15 @@ class TextTable(QTableView):
 
         cut = f"The first {MOST_PRINTED} of {len(cells.rows):,} rows."
         note = paragraph(cut * (len(cells.rows) > MOST_PRINTED), font, width)
-        return stacked(Figure((width, pitch * len(lines)), draw), note)
+        return stacked(Figure((width, row_height * len(lines)), draw), note)
 
     def hug_rows(self) -> None:
-        """From now on, take no more height than the rows need."""
-        self._hugs = True
+        """Limit the table's height to what its rows need, from now on."""
+        self._fits_height = True
         self._fit()
 
     def wrap_last_column(self) -> None:
-        """From now on, the second of just two columns goes on in further lines if it must."""
+        """Wrap the text in the second of two columns if it does not fit, from now on."""
         self._wraps = True
         self.setWordWrap(True)
 
@@ -190,7 +193,11 @@ class TextTable(QTableView):
         self._fit()
 
     def _fit(self) -> None:
-        """Numbers get the width that they need; names get the rest, and shorten if they must."""
+        """Size the rows and columns.
+
+        Numbers get the width that they need. Names get the rest, and are shortened if they do not
+        fit.
+        """
         cells = self._cells
         if not cells.header:
             return
@@ -205,18 +212,18 @@ class TextTable(QTableView):
         share = max(spare, 0) // len(widths) if len(widths) > 2 else 0
         rest = [width + share for width in widths[1:]]
         first = max(self.viewport().width() - sum(rest), min(widths[0], look.px(70)))
-        tall = look.px(23)
+        row_height = look.px(23)
         if self._wraps and len(rest) == 1 and first + rest[0] > self.viewport().width():
             rest = [self.viewport().width() - first]
             box, wrap = QRect(0, 0, rest[0] - look.px(12), 0), Qt.TextFlag.TextWordWrap
             boxes = (QFontMetrics(font).boundingRect(box, wrap, row[1]) for row in cells.rows[:100])
-            tall = max((each.height() + look.px(6) for each in boxes), default=tall)
-        self.verticalHeader().setDefaultSectionSize(tall)
+            row_height = max((each.height() + look.px(6) for each in boxes), default=row_height)
+        self.verticalHeader().setDefaultSectionSize(row_height)
         for place, width in enumerate([first, *rest]):
             self.setColumnWidth(place, width)
-        if self._hugs:
+        if self._fits_height:
             scroll_bar = 12 * (first + sum(rest) > self.viewport().width())
             self.horizontalHeader().setFixedHeight(look.px(25))
             frame = look.px(25) + scroll_bar + 3
-            self.setMinimumHeight(min(len(cells.rows), _LEAST_ROWS) * tall + frame)
-            self.setMaximumHeight(len(cells.rows) * tall + frame)
+            self.setMinimumHeight(min(len(cells.rows), _LEAST_ROWS) * row_height + frame)
+            self.setMaximumHeight(len(cells.rows) * row_height + frame)

@@ -1,4 +1,4 @@
-"""The look: light and dark colours, the size of type, icons, and each class's colour and shape."""
+"""The theme: light and dark colours, the font size, icons, and each class's colour and shape."""
 
 import math
 import threading
@@ -15,7 +15,7 @@ from lcgui.core.base.resources import RESOURCES
 
 
 def presenting_scale(screen: QSize) -> float:
-    """Every projector shows about the same picture, whatever its resolution."""
+    """Return the scale for presenting, so that any projector shows about the same picture."""
     least = 1.2 if screen.width() >= 1024 else 1
     return round(max(min(screen.width() / 960, screen.height() / 540), least), 2)
 
@@ -35,7 +35,10 @@ class Colours:
     warning: str
     caution: str
     classes: tuple[str, ...]
-    """After Okabe and Ito's and Tol's colour-blind-safe sets, deepened for projectors."""
+    """The class colours, after Okabe and Ito's and Tol's colour-blind-safe sets.
+
+    They are deepened for projectors.
+    """
 
 
 LIGHT = Colours(
@@ -53,17 +56,17 @@ DARK = Colours(
 
 
 class Look(QObject):
-    """The look in force. Widgets that paint themselves read it, and listen to `changed`."""
+    """The current theme. Widgets that paint themselves read it, and listen to `changed`."""
 
     changed = Signal()
     colours = LIGHT
     scale = 1.0
-    """1, or more while presenting: multiply line widths and sizes by it."""
+    """The factor for line widths and sizes: 1, or more while presenting."""
     choice = "system"
     _applied: tuple[Colours, float] | None = None
 
     def choose(self, choice: str | None = None, scale: float | None = None) -> None:
-        """Apply "light", "dark" or "system", and a size of type."""
+        """Apply a theme, which is "light", "dark" or "system", and a scale."""
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         if self._applied is None:
@@ -86,7 +89,10 @@ class Look(QObject):
         return round(size * self.scale)
 
     def style_sheet(self) -> str:
-        """For the window. On the application it would take four times as long to apply."""
+        """Return the style sheet to set on a window.
+
+        On the application it would take four times as long to apply.
+        """
         radius = self.px(8)
         return Template((RESOURCES / "style.qss").read_text("utf-8")).substitute(
             asdict(self.colours), check=LIGHT.accent, icons=(RESOURCES / "icons").as_posix(),
@@ -140,8 +146,11 @@ _SHAPES = (
 )  # fmt: skip
 
 
-class _Paths(threading.local):
-    """Each thread has its own: drawing a path writes to it, and to every copy, without a lock."""
+class _PathCache(threading.local):
+    """A cache of marker paths for each thread.
+
+    Threads cannot share a path: drawing writes to it, and to every copy, without a lock.
+    """
 
     def __init__(self) -> None:
         self.of_shape = cache(_path)
@@ -168,7 +177,7 @@ def _path(shape: int) -> QPainterPath:
     return path
 
 
-_paths = _Paths()
+_paths = _PathCache()
 
 
 def class_icon(code: int) -> QIcon:
@@ -190,7 +199,7 @@ def _class_icon(code: int, colours: Colours) -> QIcon:
 
 
 def icon(name: str) -> QIcon:
-    """One of `resources/icons`, in the colour of text."""
+    """Return one of `resources/icons`, in the colour of text."""
     return _icon(name, look.colours.ink)
 
 

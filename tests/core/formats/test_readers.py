@@ -94,7 +94,7 @@ def test_an_unknown_declaration_is_an_error(fields):
     ],
     ids=range(5),
 )
-def test_text_is_told_by_its_content(tmp_path, name, content, expected):
+def test_text_is_recognised_by_its_content(tmp_path, name, content, expected):
     (tmp_path / name).write_text(content)
     assert readers.recognise(Source(tmp_path / name)).name == expected
 

@@ -41,7 +41,7 @@ def _sibling(path: Path, old: str, *new: str) -> Path | None:
 
 
 def _training_files(folder: Path) -> list[Path]:
-    """One file of training pictures for each set in the folder, or in torchvision's `raw`."""
+    """List one file of training pictures for each set in a folder, or in torchvision's `raw`."""
     if (folder / "raw").is_dir():
         folder = folder / "raw"
     files = [

@@ -147,8 +147,8 @@ def find_labels(path: Path, request: ReadRequest) -> Task[LabelledPictures]:
     top_level, groups = yield from chosen.pictures(other_files)
     found.files = top_level + [file for files in groups.values() for file in files]
     found.labels = [None] * len(found.files)
-    test_part = chosen.role in ("test", "validation") and chosen.parents
-    training_folders = PictureSet(chosen.parents[0]).training.others if test_part else []
+    is_test_set = chosen.role in ("test", "validation") and chosen.parents
+    training_folders = PictureSet(chosen.parents[0]).training.others if is_test_set else []
     by_folder = chosen.has_class_folders and (request.labelled or not top_level)
     several = by_folder and sum(map(bool, groups.values())) > 1
     table = None
@@ -203,8 +203,8 @@ def _all_as_classes(path: Path, labelled: bool) -> Task[LabelledPictures]:
     top_level = yield from listing.filter_pictures(listing.top_level_files(within), other_files)
     if training:
         found.notes.append(f"The folder {training.name} is the training set.")
-    test_part = not training and set_names.plain(found.top.name) in PLAIN_TEST
-    trained = _training_folder(found.top.absolute().parent) if test_part else None
+    is_test_set = not training and set_names.plain(found.top.name) in PLAIN_TEST
+    trained = _training_folder(found.top.absolute().parent) if is_test_set else None
     if labelled and not any(groups.values()):
         raise _no_classes_error(within)
     named = [set_names.plain(folder.name) for folder, files in groups.items() if files]

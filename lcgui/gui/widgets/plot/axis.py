@@ -13,19 +13,19 @@ from lcgui.gui.widgets.theme import look
 
 
 class PlotAxis(pg.AxisItem):
-    """Few, short, round labels; on a log axis 1, 2, 5, 10."""
+    """An axis with few, short, round labels. On a log axis they are 1, 2, 5, 10 and so on."""
 
     whole = False
     log = False
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
-        """Where values lie along the axis. On a log axis of counts, 0 stands just before 1."""
+        """Convert values to positions on the axis. On a log axis of counts, 0 is just before 1."""
         if not self.log:
             return values.astype(np.float64)
         return np.log10(np.maximum(values, 0.5 if self.whole else 1e-300))
 
     def boundingRect(self) -> QRectF:
-        """With room for the labels at both ends, which pyqtgraph would otherwise leave out."""
+        """Add space for the labels at both ends, which pyqtgraph would otherwise leave out."""
         return super().boundingRect().adjusted(-20, -20, 20, 20)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
@@ -53,8 +53,8 @@ class PlotAxis(pg.AxisItem):
         return texts
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        """Directly: pyqtgraph's recorded picture carries a clip that goes astray in SVG."""
-        painter.setClipping(False)  # in SVG, that of the curves lingers and would hide the labels
+        """Paint the axis directly. pyqtgraph's recorded picture is clipped wrongly in SVG."""
+        painter.setClipping(False)  # in SVG, the curves' clip remains and would hide the labels
         painter.setFont(self.style["tickFont"])
         if (specs := self.generateDrawSpecs(painter)) is None:
             return

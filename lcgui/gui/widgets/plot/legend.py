@@ -13,26 +13,28 @@ from lcgui.gui.widgets.theme import look
 Entries = Sequence[tuple[Line, str]]
 
 
-def _places(entries: Entries, metrics: QFontMetrics, room: int) -> list[tuple[int, float]]:
-    """The line and the left edge of each entry."""
-    places, line, x = [], 0, 0.0
+def _entry_positions(
+    entries: Entries, metrics: QFontMetrics, available: int
+) -> list[tuple[int, float]]:
+    """Return the line number and the left edge of each entry."""
+    positions, line, x = [], 0, 0.0
     for _, text in entries:
         width = look.px(20) + metrics.horizontalAdvance(text)
-        if x and x + width > room:
+        if x and x + width > available:
             line, x = line + 1, 0
-        places.append((line, x))
+        positions.append((line, x))
         x += width + look.px(9)
-    return places
+    return positions
 
 
-def key_figure(entries: Entries, font: QFont, width: int) -> Figure:
+def legend_figure(entries: Entries, font: QFont, width: int) -> Figure:
     metrics = QFontMetrics(font)
-    height, places = metrics.height() + 1, _places(entries, metrics, width)
+    height, positions = metrics.height() + 1, _entry_positions(entries, metrics, width)
 
     def draw(painter: QPainter, _: float) -> None:
         painter.setFont(font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for (line, text), (number, x) in zip(entries, places, strict=True):
+        for (line, text), (number, x) in zip(entries, positions, strict=True):
             top = number * height
             pen = line.pen()
             pen.setCosmetic(False)
@@ -42,7 +44,7 @@ def key_figure(entries: Entries, font: QFont, width: int) -> Figure:
             short = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width - look.px(18))
             painter.drawText(QPointF(x + look.px(20), top + metrics.ascent()), short)
 
-    return Figure((width, height * (places[-1][0] + 1 if places else 0)), draw)
+    return Figure((width, height * (positions[-1][0] + 1 if positions else 0)), draw)
 
 
 class Legend(QWidget):
@@ -57,8 +59,8 @@ class Legend(QWidget):
         return QSize(0, (1 + self._lines) * (self.fontMetrics().height() + 1))
 
     def refresh(self) -> None:
-        places = _places(self.entries, self.fontMetrics(), self.width())
-        lines = 1 + max((line for line, _ in places), default=-1)
+        positions = _entry_positions(self.entries, self.fontMetrics(), self.width())
+        lines = 1 + max((line for line, _ in positions), default=-1)
         if lines != self._lines:
             self._lines = lines
             self.updateGeometry()
@@ -75,15 +77,15 @@ class Legend(QWidget):
         metrics = self.fontMetrics()
         height = metrics.height() + 1
         painter.translate(0, height)
-        key_figure(self.entries, self.font(), self.width()).draw(painter, 1)
+        legend_figure(self.entries, self.font(), self.width()).draw(painter, 1)
         painter.translate(0, -height)
         font = painter.font()
         font.setWeight(font.Weight.DemiBold)
         painter.setFont(font)
         painter.setPen(look.colours.ink)
         painter.drawText(QPointF(0, metrics.ascent()), self.title)
-        room = self.width() - painter.fontMetrics().horizontalAdvance(self.title) - 10
+        available = self.width() - painter.fontMetrics().horizontalAdvance(self.title) - 10
         painter.setFont(self.font())
         painter.setPen(look.colours.muted)
-        remark = metrics.elidedText(self.remark, Qt.TextElideMode.ElideRight, room)
+        remark = metrics.elidedText(self.remark, Qt.TextElideMode.ElideRight, available)
         painter.drawText(QRectF(0, 0, self.width(), height), Qt.AlignmentFlag.AlignRight, remark)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from lcgui.gui.widgets.theme import class_shape, look
 
 MOST_POINTS = 120
-"""Wide, smooth lines are slow to draw, so a longer curve is thinned to about this many points."""
+"""About how many points of a curve are drawn. Wide, smooth lines are slow to draw."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,17 +20,26 @@ class Line:
     y: np.ndarray
     colour: QColor | str
     name: str = ""
-    """Lines of one name share a legend entry, which lists their values. None is listed without."""
+    """Its name in the legend, or empty to leave it out.
+
+    Lines of one name share an entry, which lists their values.
+    """
     dashed: bool = False
     faint: bool = False
     dots: bool = False
     label: str = ""
-    """Its full name, for the legend of a figure. A line with neither name is left out of that."""
+    """Its full name, for the legend of a figure.
+
+    A line with neither name is left out of a figure.
+    """
     ringed: np.ndarray | None = None
-    """Which of its points are drawn as rings, and read out with one."""
+    """Which of its points are drawn as rings. The legend marks their values with a ring too."""
 
     def pen(self, zoom: float = 1) -> QPen:
-        """Its width is in device pixels, so a picture that is drawn larger passes its `zoom`."""
+        """Return the line's pen.
+
+        Its width is in device pixels, so an enlarged picture gives its `zoom`.
+        """
         colour = QColor(self.colour)
         if self.faint:
             colour.setAlphaF(0.3)
@@ -43,7 +52,10 @@ class Line:
 
 
 def thinned(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Which points to draw: each stretch's lowest and highest, so that swings stay in sight."""
+    """Return the indices of the points to draw.
+
+    They are the lowest and the highest in each interval of x, so that spikes stay visible.
+    """
     if len(y) <= MOST_POINTS:
         return np.arange(len(y))
     if (np.diff(x) <= 0).any():  # a path, not a function of x
@@ -64,7 +76,7 @@ class Dot:
     colour: QColor | str
     radius: float = 3.5
     shape: int = 0
-    """As `theme.class_shape` numbers them."""
+    """The marker's shape, as `theme.class_shape` numbers them."""
     hollow: bool = False
 
 
@@ -92,11 +104,11 @@ class Dots(pg.GraphicsObject):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         to_scene = self.sceneTransform()
         upright = to_scene.inverted()[0] * painter.worldTransform()
-        paper = QColor(look.colours.surface)
+        background = QColor(look.colours.surface)
         for dot in self._dots:
             painter.setWorldTransform(upright)
             painter.translate(to_scene.map(QPointF(dot.x, dot.y)))
             painter.scale(dot.radius * look.scale, dot.radius * look.scale)
-            painter.setPen(QPen(QColor(dot.colour), 0.4) if dot.hollow else QPen(paper, 0.12))
-            painter.setBrush(paper if dot.hollow else QColor(dot.colour))
+            painter.setPen(QPen(QColor(dot.colour), 0.4) if dot.hollow else QPen(background, 0.12))
+            painter.setBrush(background if dot.hollow else QColor(dot.colour))
             painter.drawPath(class_shape(dot.shape))

@@ -1,4 +1,4 @@
-"""A line plot whose legend is also its read-out."""
+"""A line plot whose legend also shows the lines' values."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsScene, QSizePolicy
 from lcgui.gui.widgets.basic import column, described
 from lcgui.gui.widgets.gallery import TileCaption, draw_caption
 from lcgui.gui.widgets.plot.axis import PlotAxis
-from lcgui.gui.widgets.plot.legend import Legend, key_figure
+from lcgui.gui.widgets.plot.legend import Legend, legend_figure
 from lcgui.gui.widgets.plot.marks import Dot, Dots, Line, thinned
 from lcgui.gui.widgets.printing import Figure, Scale, paragraph, stacked
 from lcgui.gui.widgets.theme import look
@@ -24,10 +24,10 @@ class Plot(QWidget):
     """
 
     picked = Signal(float)
-    """The user pressed or dragged at this x."""
+    """Sent with the x at which the user pressed or dragged."""
     gesture = Signal(bool)
     axis_clicked = Signal()
-    """Sent in place of `picked` from below the lines, if the plot has `switches_axis`."""
+    """Sent in place of `picked` for a click below the lines, if `switches_axis` is true."""
     switches_axis = False
 
     def __init__(self, title: str, tip: str, digits: int = 3) -> None:
@@ -44,9 +44,9 @@ class Plot(QWidget):
         self._x_name, self._remark = "", ""
         self._axis_names, self._mark_name = ("", ""), ""
         self.controls: list[QGraphicsItem] = []
-        """Items that are there to be dragged, and so are no part of a figure."""
+        """The items that the user drags. They are hidden in an exported figure."""
         self.scale: Scale | None = None
-        """What a picture behind the lines means."""
+        """The colour bar for a picture behind the lines."""
         self._legend = Legend()
         self._legend.title = title
         self._axes = {side: PlotAxis(side, maxTickLength=0) for side in ("left", "bottom")}
@@ -88,13 +88,16 @@ class Plot(QWidget):
         return [text for _, text in self._legend.entries]
 
     def describe(self, title: str, x_name: str = "", remark: str = "") -> None:
-        """The heading, the name of x in the read-out, and a few more words beside the heading."""
+        """Set the heading, the name of x in the legend, and a remark beside the heading."""
         self._legend.title, self._x_name, self._remark = title, x_name, remark
         self.setAccessibleName(title)
-        self._read()
+        self._update_legend()
 
     def name_axes(self, x: str, y: str) -> None:
-        """For a figure. Otherwise it takes the name of x in the read-out, and the heading."""
+        """Name the axes of an exported figure.
+
+        By default they are the name of x and the heading.
+        """
         self._axis_names = x, y
 
     def set_axes(
@@ -143,10 +146,10 @@ class Plot(QWidget):
         for index, curve in enumerate(self._curves):
             curve.setVisible(index < len(lines))
         self._dots.show_dots(dots)
-        self._read()
+        self._update_legend()
 
     def _rings(self, line: Line) -> list[Dot]:
-        """No closer together than can be told apart."""
+        """Return a line's rings, without those that are too close together to tell apart."""
         x = self._axes["bottom"].scaled(line.x[line.ringed])
         y = self._axes["left"].scaled(line.y[line.ringed])
         _, apart = np.unique(x * 40 // np.ptp(self.item.viewRange()[0]), return_index=True)
@@ -161,7 +164,7 @@ class Plot(QWidget):
         """
         if (x, name, exact) != (self._mark, self._mark_name, self._exact):
             self._mark, self._mark_name, self._exact = x, name, exact
-            self._read()
+            self._update_legend()
 
     @property
     def axis_names(self) -> tuple[str, str]:
@@ -182,13 +185,13 @@ class Plot(QWidget):
         return stacked(
             paragraph(self.title, font, width, heading=True),
             Figure((width, look.px(340)), self._draw, clips=True),
-            key_figure(self.key, font, width),
+            legend_figure(self.key, font, width),
             self.scale.figure(font, width) if self.scale else None,
             paragraph(self._remark, font, width),
         )
 
     def _draw(self, painter: QPainter, zoom: float) -> None:
-        """The view alone, at the size of a figure, with a title along each axis."""
+        """Draw the plot area at the size of a figure, with a title along each axis."""
         line = self.fontMetrics().height() + look.px(8)
         area = QRectF(line, 0, look.px(560) - line, look.px(340) - line)
         size, lines, self._hover = self.view.size(), self._lines, None
@@ -209,12 +212,12 @@ class Plot(QWidget):
         for item in hidden:
             item.show()
         painter.setFont(self.font())
-        across, up = (TileCaption(name) for name in self.axis_names)
+        x_caption, y_caption = (TileCaption(name) for name in self.axis_names)
         draw_caption(
-            painter, across, QRectF(inner.x(), area.bottom(), inner.width(), line).toRect()
+            painter, x_caption, QRectF(inner.x(), area.bottom(), inner.width(), line).toRect()
         )
         painter.rotate(-90)
-        draw_caption(painter, up, QRectF(-inner.bottom(), 0, inner.height(), line).toRect())
+        draw_caption(painter, y_caption, QRectF(-inner.bottom(), 0, inner.height(), line).toRect())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
@@ -229,7 +232,7 @@ class Plot(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         x = self.position(event).x()
         self._hover = 10 ** min(x, 300) if self._axes["bottom"].log else x
-        self._read()
+        self._update_legend()
         if self._pressed:
             self.picked.emit(self._hover)
 
@@ -240,14 +243,14 @@ class Plot(QWidget):
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover = None
-        self._read()
+        self._update_legend()
 
     def position(self, event: QMouseEvent) -> QPointF:
-        """Where the pointer is, in the coordinates of `item`."""
+        """Return the pointer's position in the coordinates of `item`."""
         inside = self.view.mapFrom(self, event.position().toPoint())
         return self.item.vb.mapSceneToView(self.view.mapToScene(inside))
 
-    def _read(self) -> None:
+    def _update_legend(self) -> None:
         named = [line for line in self._lines if line.name and len(line.x)]
         exact = self._exact if self._hover is None else None
         at = self._mark if self._hover is None and exact is None else self._hover
@@ -265,8 +268,8 @@ class Plot(QWidget):
             for name, (line, values) in entries.items()
         ]
         snapped = named[0].x[nearest[0]] if named and at is not None else None
-        said = exact[0] if exact else snapped
-        where = f"{self._x_name} {said:.6g}" if said is not None and self._x_name else ""
+        shown_x = exact[0] if exact else snapped
+        where = f"{self._x_name} {shown_x:.6g}" if shown_x is not None and self._x_name else ""
         self._legend.remark = "  ·  ".join(filter(None, (self._remark, where)))
         self._legend.refresh()
         for item, x in ((self._marker, self._mark), (self._cursor, self._hover and snapped)):

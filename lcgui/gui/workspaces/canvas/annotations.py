@@ -1,4 +1,4 @@
-"""Words on the canvas: hints, what a projection shows, and the picked sample."""
+"""Text on the canvas: hints, what a projection shows, and the picked sample."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -13,21 +13,21 @@ from lcgui.gui.workspaces.canvas.stage import Stage
 Align = Qt.AlignmentFlag
 
 
-def note(painter: QPainter, scene: Scene, stage: Stage, hint: str) -> None:
-    """Why there are no regions, or what they mean."""
+def draw_notes(painter: QPainter, scene: Scene, stage: Stage, hint: str) -> None:
+    """Draw the text that says why there are no regions, or what they mean."""
     viewport, document = scene.viewport, scene.document
     line = painter.fontMetrics().height() + 10
     problems = [layer.problem for layer in stage.frame.layers] if stage.frame else [""]
-    hint, lone = hint or problems[-1], np.count_nonzero(document.data.counts) == 1
-    held = stage.held_hint or problems[0]
-    if len(scene.models) > 1 and held not in ("", hint) and not lone:
+    hint, one_class = hint or problems[-1], np.count_nonzero(document.data.counts) == 1
+    held_hint = stage.held_hint or problems[0]
+    if len(scene.models) > 1 and held_hint not in ("", hint) and not one_class:
         painter.translate(-scene.left(1), 0)
-        overlays.notice(painter, scene, line * 2.6, held)
+        overlays.notice(painter, scene, line * 2.6, held_hint)
         painter.translate(scene.left(1), 0)
     if stage.frame and stage.frame.rough:
         hint = hint or "Rough so far: the model is still predicting."
     if document.planar:
-        text = "Pick another class, with the keys 1 to 9, and add points." if lone else hint
+        text = "Pick another class, with the keys 1 to 9, and add points." if one_class else hint
         y = line * (0.4 if len(scene.models) == 1 else 2.6)
         if text:
             overlays.notice(
@@ -50,10 +50,10 @@ def note(painter: QPainter, scene: Scene, stage: Stage, hint: str) -> None:
     top = 6 + line * (2.6 if len(scene.models) > 1 else viewport.width < 520 * scene.scale)
     for number, text in enumerate(lines):
         at = QPointF(viewport.width - 6, top + number * line)
-        overlays.pill(painter, scene, at, text, Align.AlignRight)
+        overlays.text_box(painter, scene, at, text, Align.AlignRight)
 
 
-def sample(painter: QPainter, scene: Scene, row: int | None) -> None:
+def draw_picked_sample(painter: QPainter, scene: Scene, row: int | None) -> None:
     """Ring the picked sample, and show its class and its picture."""
     if row is None:
         return
@@ -64,7 +64,7 @@ def sample(painter: QPainter, scene: Scene, row: int | None) -> None:
     overlays.ring(painter, scene, pixel, 2 * scene.radius + 4)
     code = int(data.codes[row])
     text = f"{data.class_names[code]}, {data.sample_name(row)}: double-click to inspect"
-    overlays.pill(painter, scene, QPointF(x, y + 16), text, Align.AlignHCenter, code)
+    overlays.text_box(painter, scene, QPointF(x, y + 16), text, Align.AlignHCenter, code)
     if data.images is not None:
         picture = np.ascontiguousarray(data.images[row])
         height, width, channels = picture.shape

@@ -42,7 +42,7 @@ SLIDE, SLIDE_PANEL, SLIDE_SCALE = (1280, 720), (520, 720), 1.4
 Drawing = Callable[[QPainter], object]
 Size = tuple[int, int]
 PanelAt = Callable[[int, Progress], Task[tuple[QImage, Sequence[Explanation | None]]]]
-"""Gives a panel's picture at a step, and what the probe says there."""
+"""A function that returns a panel's picture at a step, and the probe's explanations there."""
 
 
 def print_ratio(size: Size) -> float:
@@ -55,9 +55,9 @@ def is_svg(path: Path) -> bool:
     return path.suffix.lower() == ".svg"
 
 
-def as_image(drawing: Drawing, size: Size, ratio: float, paper: str) -> QImage:
+def as_image(drawing: Drawing, size: Size, ratio: float, background: str) -> QImage:
     image = QImage(round(size[0] * ratio), round(size[1] * ratio), QImage.Format.Format_RGB32)
-    image.fill(QColor(paper))
+    image.fill(QColor(background))
     image.setDevicePixelRatio(ratio)
     with QPainter(image) as painter:
         drawing(painter)
@@ -65,8 +65,12 @@ def as_image(drawing: Drawing, size: Size, ratio: float, paper: str) -> QImage:
     return image
 
 
-def as_svg(drawing: Drawing, size: Size, paper: str, of_widget: bool = False) -> bytes:
-    """A rendered widget goes without clipping, which Qt misplaces, and keeps its pixels square."""
+def as_svg(drawing: Drawing, size: Size, background: str, of_widget: bool = False) -> bytes:
+    """Render a drawing as SVG.
+
+    With `of_widget`, clipping is off, since Qt misplaces it, and the pixels of pictures stay
+    square.
+    """
     versions = QSvgGenerator.SvgVersion
     buffer, generator = (
         QBuffer(),
@@ -79,7 +83,7 @@ def as_svg(drawing: Drawing, size: Size, paper: str, of_widget: bool = False) ->
     generator.setTitle("lcgui")
     generator.setDescription("")
     with QPainter(generator) as painter:
-        painter.fillRect(QRect(0, 0, *size), QColor(paper))
+        painter.fillRect(QRect(0, 0, *size), QColor(background))
         drawing(painter)
     family = f'font-family="{QGuiApplication.font().family()}'
     svg = bytes(buffer.data().data()).decode().replace(family, family + ", sans-serif")
@@ -88,7 +92,7 @@ def as_svg(drawing: Drawing, size: Size, paper: str, of_widget: bool = False) ->
     return markup_bytes(svg)
 
 
-def _pillow(image: QImage) -> Image.Image:
+def _to_pillow(image: QImage) -> Image.Image:
     size = (image.width(), image.height())
     return Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX")
 
@@ -97,17 +101,17 @@ def write(figure: QImage | bytes, path: Path) -> Path:
     with replacing(path) as file:
         if isinstance(figure, bytes):
             file.write(figure)
-        else:  # Pillow lets go of the GIL while it compresses
+        else:  # Pillow releases the GIL while it compresses
             about = PngImagePlugin.PngInfo()
             about.add_text("Comment", FIGURE_MARK)
-            _pillow(figure).save(file, "PNG", dpi=(300, 300), compress_level=3, pnginfo=about)
+            _to_pillow(figure).save(file, "PNG", dpi=(300, 300), compress_level=3, pnginfo=about)
     return path
 
 
 def canvas_figure(
     scene: Scene, svg: bool, probes: Sequence[Explanation | None] = (), caption: str = ""
 ) -> Task[QImage | bytes]:
-    """The canvas with a legend. In SVG the regions are a picture, and all else is shapes."""
+    """Draw the canvas with a legend. In SVG the regions are a bitmap, and all else is shapes."""
     frame = yield from render(scene, most=MOST_VECTOR_POINTS if svg else MOST_PAINTED)
 
     def drawing(painter: QPainter) -> None:
@@ -116,18 +120,18 @@ def canvas_figure(
         painter.setFont(font)
         paint(painter, scene, frame, probes, vector=True)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        _shading_scale(painter, scene, frame)
+        _draw_colour_bar(painter, scene, frame)
         legend(painter, scene)
         if caption:
             at = QPointF(scene.viewport.width / 2, 6)
-            overlays.pill(painter, scene, at, caption, Qt.AlignmentFlag.AlignHCenter)
+            overlays.text_box(painter, scene, at, caption, Qt.AlignmentFlag.AlignHCenter)
 
     if svg:
         return as_svg(drawing, scene.size, scene.colours.surface)
     return as_image(drawing, scene.size, scene.ratio, scene.colours.surface)
 
 
-def _shading_scale(painter: QPainter, scene: Scene, frame: Frame) -> None:
+def _draw_colour_bar(painter: QPainter, scene: Scene, frame: Frame) -> None:
     drawn = (layer.drawn for layer in frame.layers if layer.drawn)
     model = next((model for model, regions in drawn if regions.certainty is not None), None)
     if model is None:
@@ -142,14 +146,14 @@ def _shading_scale(painter: QPainter, scene: Scene, frame: Frame) -> None:
     )
     font = overlays.small_font(painter, scene)
     figure = scale.figure(font, round(200 * scene.scale), scene.colours)
-    plate = QRect(0, 0, *figure.size).adjusted(-8, -4, 8, 4)
-    if 2 * plate.width() > scene.size[0]:
+    box = QRect(0, 0, *figure.size).adjusted(-8, -4, 8, 4)
+    if 2 * box.width() > scene.size[0]:
         return
     painter.save()
-    painter.translate(56 * scene.scale, scene.size[1] - plate.height() - 26 * scene.scale)
+    painter.translate(56 * scene.scale, scene.size[1] - box.height() - 26 * scene.scale)
     painter.setPen(QColor(scene.colours.line))
     painter.setBrush(QColor(scene.colours.surface))
-    painter.drawRoundedRect(plate, 5, 5)
+    painter.drawRoundedRect(box, 5, 5)
     figure.draw(painter, scene.ratio)
     painter.restore()
 
@@ -157,9 +161,10 @@ def _shading_scale(painter: QPainter, scene: Scene, frame: Frame) -> None:
 def write_animation(
     scene: Scene, run: Run, path: Path, panel_at: PanelAt | None = None
 ) -> Task[Path]:
-    """Replay a run as a GIF. The frames crowd at its start, where most happens.
+    """Write a run as an animated GIF.
 
-    With a panel beside the canvas, it has the size of a slide.
+    More frames are taken near its start, where most happens. With a panel beside the canvas, the
+    GIF has the size of a slide.
     """
     axis = registry.learner(run.settings.model).axis
     if axis is None:
@@ -183,11 +188,11 @@ def write_animation(
             image = image.copy(0, 0, *SLIDE)
             with QPainter(image) as painter:
                 painter.drawImage(QRect(scene.size[0], 0, *SLIDE_PANEL), panel)
-        frames.append(_pillow(image).quantize(255, Image.Quantize.FASTOCTREE))
+        frames.append(_to_pillow(image).quantize(255, Image.Quantize.FASTOCTREE))
         yield progress
-    pace = 100 if axis.gradual else 400
+    frame_ms = 100 if axis.gradual else 400
     content = io.BytesIO()
-    durations = [pace] * (len(frames) - 1) + [2000]
+    durations = [frame_ms] * (len(frames) - 1) + [2000]
     frames[0].save(
         content,
         "GIF",
@@ -201,7 +206,7 @@ def write_animation(
     return write(content.getvalue(), path)
 
 
-def _plotting(document: Document, view: View, size: Size, path: Path) -> Task[Path]:
+def _plot_task(document: Document, view: View, size: Size, path: Path) -> Task[Path]:
     svg, data = is_svg(path), document.data
     plane = (
         Plane.of_two_features(data) if document.planar else (yield from project(data, view.axes))
@@ -224,7 +229,7 @@ def _plotting(document: Document, view: View, size: Size, path: Path) -> Task[Pa
     elif view.probe is not None:
         point = np.array(view.probe)
         probes = [model.explain(point, data.class_names, 0) if model else None for model in fitted]
-    ratio = max(max(size) / 800, 1)  # type and markers grow with the picture
+    ratio = max(max(size) / 800, 1)  # text and markers grow with the picture
     logical = (round(size[0] / ratio), round(size[1] / ratio))
     window = view.window or plane.first_window()
     scene = Scene(
@@ -247,4 +252,4 @@ def write_figure(
         if sys.platform not in ("win32", "darwin"):
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
         QGuiApplication(["lcgui"])
-    finish(_plotting(document, view or View(), size, path), report)
+    finish(_plot_task(document, view or View(), size, path), report)

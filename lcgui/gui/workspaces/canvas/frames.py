@@ -20,11 +20,14 @@ from lcgui.gui.workspaces.canvas.markers import marker_kinds, sprite
 from lcgui.gui.workspaces.canvas.scene import Scene
 
 MOST_PAINTED = 600
-"""Qt takes some microseconds a marker, so more points than this are stamped into the picture."""
+"""The most points that Qt paints one by one, at some microseconds each.
+
+With more, the points are copied into the picture's pixels on the worker.
+"""
 MOST_LINES = 5
 SKETCH_DISTANCES = 2_000_000
 ROUGH_SECONDS = 0.1
-"""A picture that takes longer than this is first shown rough."""
+"""The time after which an unfinished picture is shown at a lower resolution."""
 OVERFLOW = "No regions: this far out, the numbers overflow. Zoom in."
 
 Drawn = tuple[Model, Regions]
@@ -42,7 +45,7 @@ class FrameLayer:
 
     @cached_property
     def hatched(self) -> bool:
-        """Whether enough of the picture is hatched to call for a key."""
+        """Whether enough of the picture is hatched for ties to need a legend."""
         tied = self.drawn[1].tied if self.drawn else None
         return tied is not None and bool(tied[::8, ::8].mean() > 0.01)
 
@@ -77,10 +80,10 @@ def _tints(classes: int, colours: Colours, graded: bool) -> np.ndarray:
 def render(
     scene: Scene, before: Frame | None = None, most: int = MOST_PAINTED, on_screen: bool = False
 ) -> Task[Frame]:
-    """Draw every pane exactly, at each device pixel.
+    """Compute every pane's picture exactly, at each device pixel.
 
-    `on_screen`, a model that fails leaves its pane with the points alone, and a slow one's rough
-    frames are the `partial`.
+    If `on_screen` is true, a model that fails leaves its pane with only the points, and a slow
+    model's rough frames are yielded as `partial`.
     """
     grid = scene.viewport.grid(scene.ratio)
     models = list(map(scene.plane.restrict, scene.models))
@@ -114,15 +117,18 @@ def render(
             so_far = [item and item[1] for item in drawn]
             late = perf_counter() - began > ROUGH_SECONDS
             if late and so_far != shown and all(drawn[each] for each in tasks):
-                rough, shown = _composed(scene, drawn, problems, most), so_far
+                rough, shown = _compose(scene, drawn, problems, most), so_far
             yield replace(progress, partial=rough)
-    return _composed(scene, drawn, problems, most)
+    return _compose(scene, drawn, problems, most)
 
 
-def _composed(scene: Scene, drawn: list[Drawn | None], problems: list[str], most: int) -> Frame:
+def _compose(scene: Scene, drawn: list[Drawn | None], problems: list[str], most: int) -> Frame:
     grid = scene.viewport.grid(scene.ratio)
     stamped = len(scene.plane.points) > most
-    ink, reach = QColor(scene.colours.ink).rgb(), max(round(scene.ratio * scene.scale + 0.2), 1)
+    ink, line_width = (
+        QColor(scene.colours.ink).rgb(),
+        max(round(scene.ratio * scene.scale + 0.2), 1),
+    )
     layers, disagreement = [], None
     exact = not any(item[1].rough for item in drawn if item)  # else stripes would be guesses
     for pane, item in enumerate(drawn):
@@ -132,7 +138,7 @@ def _composed(scene: Scene, drawn: list[Drawn | None], problems: list[str], most
             other = drawn[1 - pane] if len(drawn) == 2 and exact else None
             graded = regions.certainty is not None
             tints = _tints(int(model.classes[-1]) + 1, scene.colours, graded)
-            pixels, share = shading.shade(regions, other and other[1], tints, ink, reach)
+            pixels, share = shading.shade(regions, other and other[1], tints, ink, line_width)
             disagreement = share if other else None
             marks = emphasis(model, scene.document, scene.lines, each_point=not stamped)
             if scene.batch and pane == len(drawn) - 1:
@@ -163,7 +169,7 @@ def _stamp_points(scene: Scene, pane: int, pixels: np.ndarray) -> None:
 
 
 def sketch(scene: Scene) -> Frame:
-    """A coarse picture from `predict`, to show while the exact one's code loads or compiles."""
+    """Make a coarse picture from `predict`, to show while the exact code loads or compiles."""
     viewport = scene.viewport
     cells = SKETCH_DISTANCES / max(len(scene.plane.points), 50)
     grid = viewport.grid(min((cells / (viewport.width * viewport.height)) ** 0.5, 1))
@@ -172,12 +178,12 @@ def sketch(scene: Scene) -> Frame:
         layer = FrameLayer()
         if model is not None:
             tints = _tints(int(model.classes[-1]) + 1, scene.colours, False)
-            layer = replace(layer, pixels=tints[_quickly(model, grid).codes, 0])
+            layer = replace(layer, pixels=tints[_rough_regions(model, grid).codes, 0])
         layers.append(layer)
     return Frame(scene, tuple(layers))
 
 
-def _quickly(model: Model, grid: Grid) -> Regions:
+def _rough_regions(model: Model, grid: Grid) -> Regions:
     task, due = defaults.regions(model, grid), perf_counter() + ROUGH_SECONDS
     try:
         while (so_far := next(task).partial) is None or perf_counter() < due:

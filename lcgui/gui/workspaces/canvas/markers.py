@@ -14,7 +14,7 @@ HOLLOW, WRONG = 1, 2
 
 
 def marker_kinds(scene: Scene, pane: int) -> np.ndarray:
-    """(samples,) four times the class's code, plus the flags above."""
+    """Return each sample's kind of marker: four times its class code, plus `HOLLOW` and `WRONG`."""
     kinds = scene.document.data.codes * 4 + scene.document.validates
     if scene.wrong is not None and pane == len(scene.models) - 1:
         kinds += scene.wrong * np.int32(WRONG)
@@ -22,7 +22,7 @@ def marker_kinds(scene: Scene, pane: int) -> np.ndarray:
 
 
 def draw_marker(painter: QPainter, at: QPointF, kind: int, radius: float, colours: Colours) -> None:
-    colour, paper = class_colour(kind // 4, colours), QColor(colours.surface)
+    colour, background = class_colour(kind // 4, colours), QColor(colours.surface)
     painter.save()
     painter.translate(at)
     if kind & WRONG:
@@ -33,20 +33,21 @@ def draw_marker(painter: QPainter, at: QPointF, kind: int, radius: float, colour
         radius *= 0.86
         pen = QPen(colour, 0.42)
     else:
-        pen = QPen(paper, min(1 / radius, 0.2)) if radius > 2 else QPen(Qt.PenStyle.NoPen)
+        pen = QPen(background, min(1 / radius, 0.2)) if radius > 2 else QPen(Qt.PenStyle.NoPen)
     pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     painter.scale(radius, radius)
     painter.setPen(pen)
-    painter.setBrush(paper if kind & HOLLOW else colour)
+    painter.setBrush(background if kind & HOLLOW else colour)
     painter.drawPath(class_shape(kind // 4))
     painter.restore()
 
 
 @lru_cache(4096)
 def sprite(kind: int, radius: float, ratio: float, colours: Colours, ringed: bool) -> np.ndarray:
-    """The marker as a square of pixels. With `ringed`, there is room for a mistake's ring.
+    """Render a marker as a square array of pixels.
 
-    Workers share it with the GUI thread, so it is not kept as a Qt object.
+    `ringed` leaves space for a mistake's ring. Workers share the array with the GUI thread, so it
+    is not a Qt object.
     """
     side = math.ceil(2 * (1.65 * radius + 1.5 if ringed else 1.55 * radius) * ratio)
     image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)

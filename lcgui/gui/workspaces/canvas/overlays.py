@@ -1,4 +1,4 @@
-"""What is drawn over the regions to explain them: neighbours, verdicts, lines and losses."""
+"""Drawing over the regions to explain them: neighbours, predictions, lines and losses."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -12,15 +12,18 @@ from lcgui.gui.workspaces.canvas.markers import draw_marker
 from lcgui.gui.workspaces.canvas.scene import Scene
 
 Align = Qt.AlignmentFlag
-MOST_SPOKES = 200
+MOST_NEIGHBOUR_LINES = 200
 MOST_LOSSES_WRITTEN = 12
-MOST_LIT = 1024
-LIGHT = "#ffe14d"
-FAR = 20_000
-"""Pixels. Qt is slow, or wrong, on shapes that reach far beyond the canvas."""
+MOST_HIGHLIGHTED = 1024
+HIGHLIGHT = "#ffe14d"
+FAR_PIXELS = 20_000
+"""The distance beyond which nothing is drawn.
+
+Qt is slow, or wrong, on shapes that reach far outside the canvas.
+"""
 
 
-def _see_through(colour: QColor | str, alpha: float) -> QColor:
+def _with_alpha(colour: QColor | str, alpha: float) -> QColor:
     colour = QColor(colour)
     colour.setAlphaF(alpha)
     return colour
@@ -32,20 +35,20 @@ def small_font(painter: QPainter, scene: Scene) -> QFont:
     return font
 
 
-def pill(
+def text_box(
     painter: QPainter,
     scene: Scene,
     at: QPointF,
     text: str,
     anchor: Qt.AlignmentFlag = Align.AlignLeft,
     code: int | None = None,
-    room: float | None = None,
+    max_width: float | None = None,
 ) -> None:
-    """A line of text on a plate, kept inside the pane, with a class's marker if one is given."""
+    """Draw a line of text in a rounded box, inside the pane. `code` adds that class's marker."""
     viewport, metrics = scene.viewport, painter.fontMetrics()
     indent = 7 + (0 if code is None else 17 * scene.scale)
-    room = min(room or viewport.width, viewport.width) - indent - 7
-    text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, int(room))
+    max_width = min(max_width or viewport.width, viewport.width) - indent - 7
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, int(max_width))
     width, height = metrics.horizontalAdvance(text) + indent + 7, metrics.height() + 6
     shift = 1 if anchor & Align.AlignRight else 0.5 if anchor & Align.AlignHCenter else 0
     x = min(max(at.x() - shift * width, 0), viewport.width - width)
@@ -54,7 +57,7 @@ def pill(
     )
     x, y = round(x) + 0.5, round(y) + 0.5
     painter.setPen(QPen(QColor(scene.colours.line), 1))
-    painter.setBrush(_see_through(scene.colours.surface, 0.92))
+    painter.setBrush(_with_alpha(scene.colours.surface, 0.92))
     painter.drawRoundedRect(QRectF(x, y, width, height), 5, 5)
     if code is not None:
         middle = QPointF(x + 7 + 6 * scene.scale, y + height / 2)
@@ -64,33 +67,33 @@ def pill(
 
 
 def notice(painter: QPainter, scene: Scene, top: float, text: str) -> None:
-    """As many lines as it takes, on a plate across the middle of the pane."""
+    """Draw wrapped text in a rounded box, centred across the pane."""
     flags = Align.AlignHCenter | Qt.TextFlag.TextWordWrap
     box = painter.boundingRect(
         QRectF(14, round(top) + 3, scene.viewport.width - 28, 0), flags, text
     )
     painter.setPen(QPen(QColor(scene.colours.line), 1))
-    painter.setBrush(_see_through(scene.colours.surface, 0.92))
+    painter.setBrush(_with_alpha(scene.colours.surface, 0.92))
     painter.drawRoundedRect(box.adjusted(-7, -2.5, 7, 3.5), 5, 5)
     painter.setPen(QColor(scene.colours.ink))
     painter.drawText(box.adjusted(-1, 0, 1, 0), flags, text)
 
 
 def ring(painter: QPainter, scene: Scene, pixel: np.ndarray, radius: float) -> None:
-    if np.abs(pixel).max() < FAR:
+    if np.abs(pixel).max() < FAR_PIXELS:
         painter.setPen(QPen(QColor(scene.colours.ink), 1.6 * scene.scale))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(QPointF(*pixel), radius, radius)
 
 
 def neighbourhood(painter: QPainter, scene: Scene, explanation: Explanation) -> None:
-    """The diamond or circle that reaches the kth neighbour, and a spoke to each."""
+    """Draw the diamond or circle that reaches the kth neighbour, and a line to each neighbour."""
     around, viewport = explanation.neighbourhood, scene.viewport
     if around is None:
         return
     centre = viewport.to_pixels(explanation.point)
     across, up = np.abs(around.reach / viewport.unit)
-    if not max(across, up, *np.abs(centre)) < FAR:
+    if not max(across, up, *np.abs(centre)) < FAR_PIXELS:
         return
     middle = QPointF(*centre)
     outline = QPainterPath()
@@ -100,9 +103,9 @@ def neighbourhood(painter: QPainter, scene: Scene, explanation: Explanation) -> 
     else:
         outline.addEllipse(middle, across, up)
     painter.setPen(QPen(QColor(scene.colours.ink), 1.5 * scene.scale))
-    painter.setBrush(_see_through(scene.colours.surface, 0.5))
+    painter.setBrush(_with_alpha(scene.colours.surface, 0.5))
     painter.drawPath(outline)
-    if len(around.codes) <= MOST_SPOKES:
+    if len(around.codes) <= MOST_NEIGHBOUR_LINES:
         places = viewport.to_pixels(around.points)
         for place, code in zip(places.tolist(), around.codes.tolist(), strict=True):
             thickness = (2 if len(places) <= 30 else 1) * scene.scale
@@ -110,7 +113,7 @@ def neighbourhood(painter: QPainter, scene: Scene, explanation: Explanation) -> 
             painter.drawLine(middle, QPointF(*place))
 
 
-def verdict(painter: QPainter, scene: Scene, explanation: Explanation, pinned: bool) -> None:
+def prediction(painter: QPainter, scene: Scene, explanation: Explanation, pinned: bool) -> None:
     viewport = scene.viewport
     x, y = pixel = viewport.to_pixels(explanation.point)
     if not (0 <= x <= viewport.width and 0 <= y <= viewport.height):
@@ -121,18 +124,20 @@ def verdict(painter: QPainter, scene: Scene, explanation: Explanation, pinned: b
         painter.setBrush(QColor(scene.colours.ink))
         painter.drawEllipse(QPointF(x, y), size * 0.7, size * 0.7)
         ring(painter, scene, pixel, size * 1.4)
-    clear = 14 * scene.scale
+    offset = 14 * scene.scale
     if explanation.neighbourhood is not None:
         reach = abs(explanation.neighbourhood.reach[1] / viewport.unit[1])
-        clear = max(clear, reach + 8 * scene.scale) if reach < 150 * scene.scale else clear
-    above = y - clear > 2 * painter.fontMetrics().height()
+        offset = max(offset, reach + 8 * scene.scale) if reach < 150 * scene.scale else offset
+    above = y - offset > 2 * painter.fontMetrics().height()
     anchor = Align.AlignHCenter | (Align.AlignBottom if above else Align.AlignTop)
-    at = QPointF(x, y - clear if above else y + clear + 8)
-    pill(painter, scene, at, explanation.verdict, anchor, explanation.predicted, 260 * scene.scale)
+    at = QPointF(x, y - offset if above else y + offset + 8)
+    text_box(
+        painter, scene, at, explanation.verdict, anchor, explanation.predicted, 260 * scene.scale
+    )
 
 
 def arrow(scene: Scene, line: ScoreLine) -> tuple[np.ndarray, np.ndarray]:
-    """The pixels of the foot and the tip of a line's weight arrow."""
+    """Return the pixel positions of the base and the tip of a line's weight arrow."""
     viewport = scene.viewport
     middle = np.array([viewport.width, viewport.height]) / 2
     foot, up = line.on_screen(viewport, middle)
@@ -145,13 +150,13 @@ def score_lines(painter: QPainter, scene: Scene, emphasis: Emphasis) -> None:
     span = scene.viewport.width + scene.viewport.height
     for line in emphasis.lines:
         foot, tip = arrow(scene, line)
-        if not np.abs(foot).max() < FAR:
+        if not np.abs(foot).max() < FAR_PIXELS:
             continue
         up = (tip - foot) / np.hypot(*(tip - foot))
         along = np.array([-up[1], up[0]])
         colour = class_colour(line.code, scene.colours)
         whole = QLineF(*(foot - along * span), *(foot + along * span))
-        painter.setPen(QPen(_see_through(scene.colours.surface, 0.8), 4.5 * scene.scale))
+        painter.setPen(QPen(_with_alpha(scene.colours.surface, 0.8), 4.5 * scene.scale))
         painter.drawLine(whole)
         pen = QPen(colour, 2.4 * scene.scale)
         if not emphasis.editable:
@@ -176,44 +181,47 @@ def margins(painter: QPainter, scene: Scene, emphasis: Emphasis) -> None:
         pen.setDashPattern([5, 3])
         painter.setPen(pen)
         for ends in margin.segments(scene.viewport.bounds):
-            if np.abs(pixels := scene.viewport.to_pixels(ends)).max() < FAR:
+            if np.abs(pixels := scene.viewport.to_pixels(ends)).max() < FAR_PIXELS:
                 painter.drawLine(QLineF(*pixels.ravel()))
 
 
-def lit_batch(painter: QPainter, scene: Scene, rows: np.ndarray) -> None:
-    """A bold ring round each point of a batch."""
-    places, radius = scene.viewport.to_pixels(scene.plane.points[rows[:MOST_LIT]]), scene.radius
+def highlight_batch(painter: QPainter, scene: Scene, rows: np.ndarray) -> None:
+    """Draw a bold ring round each point of a batch."""
+    places, radius = (
+        scene.viewport.to_pixels(scene.plane.points[rows[:MOST_HIGHLIGHTED]]),
+        scene.radius,
+    )
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for colour, width in ((scene.colours.ink, 5), (LIGHT, 2.6)):
+    for colour, width in ((scene.colours.ink, 5), (HIGHLIGHT, 2.6)):
         painter.setPen(QPen(QColor(colour), width * scene.scale))
-        for place in places[(np.abs(places) < FAR).all(1)].tolist():
+        for place in places[(np.abs(places) < FAR_PIXELS).all(1)].tolist():
             painter.drawEllipse(QPointF(*place), radius + 6 * scene.scale, radius + 6 * scene.scale)
 
 
-def traced(painter: QPainter, scene: Scene, pieces: np.ndarray) -> None:
-    """A line in (pieces, 2, 2) short pieces."""
+def line_segments(painter: QPainter, scene: Scene, pieces: np.ndarray) -> None:
+    """Draw a line made of short segments, given as a (segments, 2, 2) array."""
     ends = scene.viewport.to_pixels(pieces).reshape(-1, 4)
-    lines = [QLineF(*piece) for piece in ends[(np.abs(ends) < FAR).all(1)].tolist()]
+    lines = [QLineF(*piece) for piece in ends[(np.abs(ends) < FAR_PIXELS).all(1)].tolist()]
     for colour, width in ((scene.colours.surface, 5.5), (scene.colours.ink, 2.6)):
         painter.setPen(QPen(QColor(colour), width * scene.scale, c=Qt.PenCapStyle.RoundCap))
         painter.drawLines(lines)
 
 
 def loss_halos(painter: QPainter, scene: Scene, values: np.ndarray) -> None:
-    """A halo round each point, with an area that follows its loss."""
+    """Draw a halo round each point, with an area that grows with its loss."""
     places = scene.viewport.to_pixels(scene.plane.points)
     radii = scene.radius * np.sqrt(1 + 7 * np.minimum(values, 5))
     halos = QPainterPath()  # one shape, so that overlaps grow no denser
     halos.setFillRule(Qt.FillRule.WindingFill)
-    for row in np.flatnonzero((values > 0.02) & (np.abs(places) < FAR).all(1)).tolist():
+    for row in np.flatnonzero((values > 0.02) & (np.abs(places) < FAR_PIXELS).all(1)).tolist():
         halos.addEllipse(QPointF(*places[row]), radii[row], radii[row])
-    painter.fillPath(halos, _see_through(scene.colours.ink, 0.2))
+    painter.fillPath(halos, _with_alpha(scene.colours.ink, 0.2))
 
 
 def loss_numbers(painter: QPainter, scene: Scene, values: np.ndarray) -> None:
-    """The largest losses, written wherever there is room beside their points."""
+    """Write the largest losses beside their points, wherever there is space."""
     places = scene.viewport.to_pixels(scene.plane.points)
-    rows = np.flatnonzero((np.abs(places) < FAR).all(1))
+    rows = np.flatnonzero((np.abs(places) < FAR_PIXELS).all(1))
     painter.setPen(QColor(scene.colours.ink))
     metrics, size = painter.fontMetrics(), scene.radius
     taken = [QRectF(x - size, y - size, 2 * size, 2 * size) for x, y in places.tolist()]

@@ -26,7 +26,10 @@ def paint(
     hovers: Sequence[Explanation | None] = (),
     vector: bool = False,
 ) -> None:
-    """The frame may be of an earlier scene: it is then moved to where its regions belong."""
+    """Paint a scene.
+
+    The frame may be of an earlier scene, and is then moved and scaled to fit this one.
+    """
     viewport = scene.viewport
     area = QRectF(0, 0, viewport.width, viewport.height)
     if len(scene.models) > 1:
@@ -58,15 +61,15 @@ def paint(
         overlays.margins(painter, scene, layer.emphasis)
         overlays.score_lines(painter, scene, layer.emphasis)
         if current and layer.emphasis.lit is not None:
-            overlays.lit_batch(painter, scene, layer.emphasis.lit)
+            overlays.highlight_batch(painter, scene, layer.emphasis.lit)
         if losses is not None:
             overlays.loss_numbers(painter, scene, losses)
         _axis_titles(painter, scene, area)
         if layer.hatched:
-            _tie_key(painter, scene, area)
+            _tie_legend(painter, scene, area)
         for explanation in filter(None, explained):
             pinned = len(probes) > pane and explanation is probes[pane]
-            overlays.verdict(painter, scene, explanation, pinned)
+            overlays.prediction(painter, scene, explanation, pinned)
         _caption(painter, scene, frame, pane)
         painter.restore()
 
@@ -83,7 +86,7 @@ def _regions(
     if frame and image is not None and layer.drawn and not _moved(frame.scene, scene):
         image.setDevicePixelRatio(scene.ratio)
         # Pixel for pixel, so nothing is resampled. Qt holds the GIL while it packs a picture into
-        # SVG, so that goes in strips, which overlap lest a viewer show seams.
+        # SVG, so that goes in strips, which overlap so that a viewer shows no seams.
         rows = STRIP_ROWS if vector else image.height()
         for top in range(0, image.height(), rows):
             height = min(rows + 4, image.height() - top)
@@ -118,15 +121,15 @@ def _points(
     if sizes is not None:  # steps of 6% look smooth, and take few sprites
         radii = radius * 2 ** (np.round(12 * np.log2(sizes[seen])) / 12)
     ringed = scene.wrong is not None
-    looks = list(zip(np.take(kinds, order).tolist(), radii[order].tolist(), strict=True))
+    styles = list(zip(np.take(kinds, order).tolist(), radii[order].tolist(), strict=True))
     sprites = {
         each: sprite_image(sprite(*each, ratio, scene.colours, ringed), ratio)
-        for each in set(looks)
+        for each in set(styles)
     }
     halves = {each: image.width() / 2 for each, image in sprites.items()}
-    back = np.array([halves[each] for each in looks])[:, None]
-    corners, draw = np.floor(places[order] * ratio - back + 0.5) / ratio, painter.drawImage
-    for (x, y), each in zip(corners.tolist(), looks, strict=True):
+    offsets = np.array([halves[each] for each in styles])[:, None]
+    corners, draw = np.floor(places[order] * ratio - offsets + 0.5) / ratio, painter.drawImage
+    for (x, y), each in zip(corners.tolist(), styles, strict=True):
         draw(QPointF(x, y), sprites[each])
 
 
@@ -158,22 +161,27 @@ def _axis_titles(painter: QPainter, scene: Scene, area: QRectF) -> None:
     across, up = scene.plane.titles
     if across or up:
         corner = QPointF(area.right() - 6, area.bottom() - line - 8)
-        room = area.width() - 12
-        overlays.pill(
-            painter, scene, corner, f"{across} →", Align.AlignRight | Align.AlignBottom, room=room
+        max_width = area.width() - 12
+        overlays.text_box(
+            painter,
+            scene,
+            corner,
+            f"{across} →",
+            Align.AlignRight | Align.AlignBottom,
+            max_width=max_width,
         )
         if len(scene.models) == 1:
-            overlays.pill(painter, scene, QPointF(6, 6), f"↑ {up}", room=room)
+            overlays.text_box(painter, scene, QPointF(6, 6), f"↑ {up}", max_width=max_width)
     painter.restore()
 
 
-def _tie_key(painter: QPainter, scene: Scene, area: QRectF) -> None:
+def _tie_legend(painter: QPainter, scene: Scene, area: QRectF) -> None:
     painter.save()
     painter.setFont(overlays.small_font(painter, scene))
     line = painter.fontMetrics().height() + 8
     beside_title = scene.plane.titles[0] and area.width() < 520 * scene.scale
     at = QPointF(area.center().x(), area.bottom() - line * (2 if beside_title else 1))
-    overlays.pill(
+    overlays.text_box(
         painter, scene, at, "hatched: a tied vote", Align.AlignHCenter | Align.AlignBottom
     )
     painter.restore()
@@ -185,8 +193,8 @@ def _caption(painter: QPainter, scene: Scene, frame: Frame | None, pane: int) ->
     if len(scene.models) == 2 and document.held is not None:
         both = (document.held, document.settings)
         text = ("" if pane else "Held: ") + phrases.contrast(both[pane], both[1 - pane])
-        overlays.pill(
-            painter, scene, QPointF(width / 2, 8), text, Align.AlignHCenter, room=width - 16
+        overlays.text_box(
+            painter, scene, QPointF(width / 2, 8), text, Align.AlignHCenter, max_width=width - 16
         )
         if pane and frame and frame.disagreement is not None:
             share = "under 0.1%" if frame.disagreement < 0.001 else f"{frame.disagreement:.1%}"
@@ -194,31 +202,34 @@ def _caption(painter: QPainter, scene: Scene, frame: Frame | None, pane: int) ->
             if both[0] == both[1]:
                 text = "now change a setting"
             at = QPointF(width / 2, line + 20)
-            overlays.pill(painter, scene, at, text, Align.AlignHCenter, room=width - 16)
+            overlays.text_box(painter, scene, at, text, Align.AlignHCenter, max_width=width - 16)
 
 
 def legend(painter: QPainter, scene: Scene) -> None:
-    """What the screen leaves to the panels beside it: the classes, the markers and plain axes."""
+    """Draw the legend of a figure: the classes, the kinds of marker and any missing axis titles.
+
+    On screen, the panels beside the canvas show these.
+    """
     data, line = scene.document.data, painter.fontMetrics().height() + 8
     split, width = len(scene.models) > 1, scene.viewport.width
     across, up = scene.plane.titles
     if split or not up:
-        overlays.pill(painter, scene, QPointF(6, 6 + 1.2 * line * split), f"↑ {up or 'y'}")
+        overlays.text_box(painter, scene, QPointF(6, 6 + 1.2 * line * split), f"↑ {up or 'y'}")
     painter.translate(scene.left(split), 0)
     if not across:
         corner = QPointF(width - 6, scene.size[1] - line)
-        overlays.pill(painter, scene, corner, "x →", Align.AlignRight | Align.AlignBottom)
+        overlays.text_box(painter, scene, corner, "x →", Align.AlignRight | Align.AlignBottom)
     entries: list[tuple[str, int | None]] = [
         (data.class_names[code], code) for code in np.flatnonzero(data.counts).tolist()
     ]
-    if len(entries) > (room := max(scene.size[1] // line - 8, 2)):
-        entries[room - 1 :] = [(f"and {len(entries) - room + 1} more", None)]
+    if len(entries) > (most_entries := max(scene.size[1] // line - 8, 2)):
+        entries[most_entries - 1 :] = [(f"and {len(entries) - most_entries + 1} more", None)]
     if scene.document.validates.any():
         entries.append(("hollow: validation", None))
     if scene.wrong is not None and scene.wrong.any():
         entries.append(("ringed: a mistake", None))
     for number, (name, code) in enumerate(entries):
         at = QPointF(width - 6, 6 + (number + 2.4 * split) * line)
-        overlays.pill(
+        overlays.text_box(
             painter, scene, at, name, Align.AlignRight, code, max(width / 2.5, 140 * scene.scale)
         )

@@ -14,7 +14,7 @@ from lcgui.core.linear.updates import Batch
 from lcgui.gui.widgets.theme import Colours
 
 GAP = 8
-"""Pixels between the halves of a split view."""
+"""The pixels between the halves of a split view."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,27 +23,27 @@ class Scene:
     plane: Plane
     window: Window
     models: tuple[Model | None, ...]
-    """One for each pane. In a split view the held model is on the left."""
+    """The model of each pane. In a split view the held model is on the left."""
     size: tuple[int, int]
     """The whole canvas's width and height, in logical pixels."""
     ratio: float
-    """Device pixels to a logical one."""
+    """Device pixels per logical pixel."""
     colours: Colours
     scale: float = 1.0
     lines: bool = False
     picked_class: int = 0
-    """Among many classes, the only one whose line is drawn."""
+    """The class whose line is drawn when there are too many classes to draw all their lines."""
     wrong: np.ndarray | None = None
-    """(samples,) in a projection, which points the last pane's model gets wrong."""
+    """Whether the last pane's model gets each sample wrong. It is set only in a projection."""
     batch: Batch | None = None
-    """The one that the last pane's model takes next."""
+    """The batch that the last pane's model trains on next."""
 
     def __post_init__(self) -> None:
         assert len(self.plane.points) == self.document.data.samples  # the kernels trust it
 
     @cached_property
     def viewport(self) -> Viewport:
-        """Of each pane."""
+        """The viewport of one pane. All panes have the same."""
         panes = len(self.models)
         width = (self.size[0] - GAP * (panes - 1)) // panes
         return Viewport(self.window, max(width, 1), max(self.size[1], 1))
@@ -54,6 +54,6 @@ class Scene:
 
     @property
     def radius(self) -> float:
-        """Of a marker: the more points, the smaller."""
+        """The radius of a marker. It shrinks as the number of points grows."""
         crowding = 300 / max(len(self.plane.points) * len(self.models), 300)
         return max(round(5.5 * crowding**0.25 * 4) / 4, 1.25) * self.scale

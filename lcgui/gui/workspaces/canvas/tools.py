@@ -18,23 +18,23 @@ from lcgui.gui.workspaces.canvas.scene import Scene
 
 Gesture = Generator[None, np.ndarray | None, None]
 
-REACH = 9
-"""Pixels: how near a press must be to take hold of something."""
-SLACK = 3
-"""Pixels that the pointer may slip within a click."""
+PICK_RADIUS = 9
+"""How near, in pixels, a press must be to pick something."""
+DRAG_THRESHOLD = 3
+"""How many pixels the pointer may move before a click becomes a drag."""
 BRUSH_RADIUS = 26
 BRUSH_SPACING = 9
 
-_spray = np.random.default_rng(0)
+_random = np.random.default_rng(0)
 
 
 def nearest(scene: Scene, pixel: np.ndarray) -> int | None:
-    rows = scene.viewport.within(scene.plane.points, pixel, REACH * scene.scale)
+    rows = scene.viewport.within(scene.plane.points, pixel, PICK_RADIUS * scene.scale)
     return int(rows[0]) if len(rows) else None
 
 
 def begin(state: State, scene: Scene, layer: FrameLayer, pixel: np.ndarray) -> Gesture:
-    """The left button's gesture."""
+    """Start the gesture of the left button."""
     tool = state.view.tool
     if not scene.document.planar:
         return pan(state, scene, pixel, lambda: state.look(sample=nearest(scene, pixel)))
@@ -43,15 +43,15 @@ def begin(state: State, scene: Scene, layer: FrameLayer, pixel: np.ndarray) -> G
     if tool in ("brush", "erase"):
         return _brush(state, scene, pixel) if tool == "brush" else _erase(state, scene, pixel)
     row = nearest(scene, pixel)
-    if line_drag := _hold_line(state, scene, layer, pixel, tips_only=row is not None):
+    if line_drag := _drag_line(state, scene, layer, pixel, tips_only=row is not None):
         return line_drag
     if tool == "move" and row is None:
         return pan(state, scene, pixel)
-    return _place(state, scene, pixel, row)
+    return _add_or_move(state, scene, pixel, row)
 
 
 def delete(state: State, scene: Scene, pixel: np.ndarray) -> None:
-    """The right button: remove the probe, or the nearest point."""
+    """Remove the probe, or else the nearest point. This is the right button's action."""
     if on_probe(state, scene, pixel):
         state.look(probe=None)
     elif scene.document.planar and (row := nearest(scene, pixel)) is not None:
@@ -60,13 +60,16 @@ def delete(state: State, scene: Scene, pixel: np.ndarray) -> None:
 
 def on_probe(state: State, scene: Scene, pixel: np.ndarray) -> bool:
     probe = state.view.probe
-    reach = REACH * scene.scale
-    return probe is not None and len(scene.viewport.within(np.array([probe]), pixel, reach)) > 0
+    radius = PICK_RADIUS * scene.scale
+    return probe is not None and len(scene.viewport.within(np.array([probe]), pixel, radius)) > 0
 
 
 def _until_dragged(start: np.ndarray) -> Generator[None, np.ndarray | None, np.ndarray | None]:
-    """The first pixel beyond the slack, or None if the press turns out to be a click."""
-    while (pixel := (yield)) is not None and np.hypot(*(pixel - start)) <= SLACK:
+    """Wait for a drag to start, and return its first pixel.
+
+    Returns None if the press was a click.
+    """
+    while (pixel := (yield)) is not None and np.hypot(*(pixel - start)) <= DRAG_THRESHOLD:
         pass
     return pixel
 
@@ -82,7 +85,7 @@ def pan(
         pixel = yield
 
 
-def _place(state: State, scene: Scene, start: np.ndarray, row: int | None) -> Gesture:
+def _add_or_move(state: State, scene: Scene, start: np.ndarray, row: int | None) -> Gesture:
     """Add a point, or drag one. A click adds a point even on top of another."""
     viewport, tool = scene.viewport, state.view.tool
 
@@ -94,30 +97,30 @@ def _place(state: State, scene: Scene, start: np.ndarray, row: int | None) -> Ge
     if held is None:
         add()
         held = state.document.data.samples - 1
-    grip = viewport.to_pixels(state.document.data.X[held]) - start
+    offset = viewport.to_pixels(state.document.data.X[held]) - start
     pixel = yield from _until_dragged(start)
     if pixel is None and row is not None and tool != "move":
         add()
     while pixel is not None:
-        state.edit(edits.move(state.document, held, viewport.to_data(pixel + grip)))
+        state.edit(edits.move(state.document, held, viewport.to_data(pixel + offset)))
         pixel = yield
 
 
 def _brush(state: State, scene: Scene, start: np.ndarray) -> Gesture:
     last: np.ndarray = start
-    dabs = np.array([start] * 3)
+    centres = np.array([start] * 3)
     while True:
-        if len(dabs):
-            angle = _spray.random(len(dabs)) * 2 * np.pi
-            radius = np.sqrt(_spray.random(len(dabs))) * BRUSH_RADIUS * scene.scale
-            pixels = dabs + (radius * np.array([np.cos(angle), np.sin(angle)])).T
+        if len(centres):
+            angle = _random.random(len(centres)) * 2 * np.pi
+            radius = np.sqrt(_random.random(len(centres))) * BRUSH_RADIUS * scene.scale
+            pixels = centres + (radius * np.array([np.cos(angle), np.sin(angle)])).T
             state.edit(
                 edits.add(state.document, scene.viewport.to_data(pixels), state.view.picked_class)
             )
-            last = dabs[-1]
+            last = centres[-1]
         if (pixel := (yield)) is None:
             return
-        dabs = _between(last, pixel, BRUSH_SPACING)
+        centres = _between(last, pixel, BRUSH_SPACING)
 
 
 def _erase(state: State, scene: Scene, start: np.ndarray) -> Gesture:
@@ -133,12 +136,12 @@ def _erase(state: State, scene: Scene, start: np.ndarray) -> Gesture:
 
 
 def _between(start: np.ndarray, end: np.ndarray, spacing: float) -> np.ndarray:
-    """Evenly spaced pixels after `start`, so that a fast stroke leaves no gaps."""
+    """Return evenly spaced pixels after `start`, so that a fast stroke leaves no gaps."""
     return np.linspace(start, end, int(np.hypot(*(end - start)) / spacing) + 1)[1:]
 
 
 def _probe(state: State, scene: Scene, start: np.ndarray) -> Gesture:
-    """A click on a point probes that very point. A drag snaps to none."""
+    """Place and drag the probe. A click snaps to a nearby point, and a drag does not."""
     row = nearest(scene, start)
     point = scene.viewport.to_data(start) if row is None else scene.plane.points[row]
     state.look(probe=tuple(map(float, point)), panel="why")
@@ -148,26 +151,29 @@ def _probe(state: State, scene: Scene, start: np.ndarray) -> Gesture:
         pixel = yield
 
 
-def _hold_line(
+def _drag_line(
     state: State, scene: Scene, layer: FrameLayer, start: np.ndarray, tips_only: bool
 ) -> Gesture | None:
-    """Dragging a line shifts it; dragging its arrow's tip turns it."""
+    """Return a gesture for the line near the press, or None if there is none.
+
+    Dragging a line shifts it, and dragging its arrow's tip turns it.
+    """
     model = layer.drawn and layer.drawn[0]
     if not (layer.emphasis.editable and isinstance(model, Editable)):
         return None
-    viewport, reach = scene.viewport, REACH * scene.scale
-    grips: list[tuple[float, ScoreLine, np.ndarray | None]] = []
+    viewport, radius = scene.viewport, PICK_RADIUS * scene.scale
+    handles: list[tuple[float, ScoreLine, np.ndarray | None]] = []
     for line in layer.emphasis.lines:
         tip = arrow(scene, line)[1]
         middle = np.array([viewport.width, viewport.height]) / 2
         foot = line.on_screen(viewport, middle)[0]
-        grips.append((np.hypot(*(tip - start)) - reach, line, foot))
+        handles.append((np.hypot(*(tip - start)) - radius, line, foot))
         if not tips_only:
-            grips.append((np.hypot(*(line.on_screen(viewport, start)[0] - start)), line, None))
-    near = [grip for grip in grips if grip[0] < 0.7 * reach]
+            handles.append((np.hypot(*(line.on_screen(viewport, start)[0] - start)), line, None))
+    near = [handle for handle in handles if handle[0] < 0.7 * radius]
     if not near:
         return None
-    _, line, pivot = min(near, key=lambda grip: grip[0])
+    _, line, pivot = min(near, key=lambda handle: handle[0])
 
     def drag() -> Gesture:
         pixel = yield from _until_dragged(start)

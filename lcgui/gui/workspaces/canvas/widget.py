@@ -29,14 +29,18 @@ from lcgui.gui.workspaces.canvas.scene import Scene
 from lcgui.gui.workspaces.canvas.stage import Stage
 
 Key, Button, Modifier = Qt.Key, Qt.MouseButton, Qt.KeyboardModifier
-PATIENCE_MS = 30
-"""After a change, points wait this long for their regions, so that both are painted at once."""
-WAITING_MS = 700
+REPAINT_DELAY_MS = 30
+"""How long a repaint waits for the regions after a change, so that they appear with the points."""
+COMPILE_HINT_MS = 700
 _ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 
 
-def _by_fingers(event: QWheelEvent) -> bool:
-    """Only fingers scroll in phases. X11 has none; elsewhere a mouse may be called a touchpad."""
+def _is_from_trackpad(event: QWheelEvent) -> bool:
+    """Whether a wheel event comes from a trackpad.
+
+    Only trackpads scroll in phases. X11 has no phases, so there the device type decides. Elsewhere
+    a mouse may be reported as a touchpad.
+    """
     if event.phase() != Qt.ScrollPhase.NoScrollPhase:
         return True
     pad = event.deviceType() == QInputDevice.DeviceType.TouchPad
@@ -53,8 +57,8 @@ class Canvas(QWidget):
         self._pane = 0
         self._pointer: np.ndarray | None = None
         self._keyboard = False
-        self._impatience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
-        self._impatience.timeout.connect(self.update)
+        self._repaint_timer = QTimer(self, singleShot=True, interval=REPAINT_DELAY_MS)
+        self._repaint_timer.timeout.connect(self.update)
         described(
             self,
             "Canvas",
@@ -71,12 +75,12 @@ class Canvas(QWidget):
         stage.drawn.connect(self.update)
         training.run_changed.connect(self._show_hint)
         self._hint = ""
-        self._waited = QTimer(self, singleShot=True, interval=WAITING_MS)
-        self._waited.timeout.connect(self._explain_wait)
+        self._hint_timer = QTimer(self, singleShot=True, interval=COMPILE_HINT_MS)
+        self._hint_timer.timeout.connect(self._explain_wait)
         training.model_changed.connect(self._show_hint)
         state.changed.connect(self._interrupt)
-        state.replaced.connect(self._drop_gesture)
-        self._acting = False
+        state.replaced.connect(self._end_gesture)
+        self._in_gesture_step = False
 
     def fit(self) -> None:
         if scene := self.stage.scene:
@@ -97,10 +101,10 @@ class Canvas(QWidget):
         if kind == QEvent.Type.ToolTip:
             return True  # it would cover the neighbours; F1 and the tools say the same
         if isinstance(event, QNativeGestureEvent):
-            event.setAccepted(self._fingers(event))
+            event.setAccepted(self._trackpad_gesture(event))
             return event.isAccepted()
         if kind == QEvent.Type.Hide:
-            self._drop_gesture()
+            self._end_gesture()
             self.stage.resize((0, 0), 1)
         elif kind in (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange):
             if self.isVisible():
@@ -110,7 +114,7 @@ class Canvas(QWidget):
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._impatience.stop()
+        self._repaint_timer.stop()
         stage, scene = self.stage, self.stage.scene
         with QPainter(self) as painter:
             if scene is None:
@@ -125,10 +129,10 @@ class Canvas(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.translate(scene.left(len(scene.models) - 1), 0)
             if stage.line is not None:
-                overlays.traced(painter, scene, stage.line)
-            annotations.note(painter, scene, stage, self._hint)
+                overlays.line_segments(painter, scene, stage.line)
+            annotations.draw_notes(painter, scene, stage, self._hint)
             if not scene.document.planar:
-                annotations.sample(painter, scene, self._state.view.sample)
+                annotations.draw_picked_sample(painter, scene, self._state.view.sample)
             painter.resetTransform()
             self._paint_pointer(painter, scene)
         self.painted.emit()
@@ -140,15 +144,15 @@ class Canvas(QWidget):
         if scene.document.planar and self._state.view.tool in ("brush", "erase"):
             overlays.ring(painter, scene, pixel, tools.BRUSH_RADIUS * scene.scale)
         elif self._keyboard:
-            overlays.ring(painter, scene, pixel, tools.REACH * scene.scale)
+            overlays.ring(painter, scene, pixel, tools.PICK_RADIUS * scene.scale)
 
     def _update_soon(self) -> None:
-        if not self._impatience.isActive():
-            self._impatience.start()
+        if not self._repaint_timer.isActive():
+            self._repaint_timer.start()
 
     def _show_hint(self) -> None:
-        if self._training.model is None and not self._waited.isActive():
-            self._waited.start()
+        if self._training.model is None and not self._hint_timer.isActive():
+            self._hint_timer.start()
         if self._training.hint != self._hint:
             self._hint = self._training.hint
             self.update()
@@ -160,7 +164,10 @@ class Canvas(QWidget):
             self.update()
 
     def _locate(self, position: QPointF, scene: Scene) -> np.ndarray:
-        """A position within its pane. A gesture stays in the pane where it began."""
+        """Convert a position to pixels within its pane.
+
+        A gesture stays in the pane where it began.
+        """
         if self._gesture is None:
             self._pane = int(len(scene.models) > 1 and position.x() >= scene.left(1))
         self._keyboard = False
@@ -196,25 +203,25 @@ class Canvas(QWidget):
     def _send(self, pixel: np.ndarray | None) -> None:
         if self._gesture is None:
             return
-        self._acting = True
+        self._in_gesture_step = True
         try:
             with suppress(StopIteration):
                 self._gesture.send(pixel)
         except LcguiError as error:
             self._state.noticed.emit(str(error))
         finally:
-            self._acting = False
+            self._in_gesture_step = False
 
     def _release(self) -> None:
         self._send(None)
-        self._drop_gesture()
+        self._end_gesture()
 
     def _interrupt(self) -> None:
-        """A change from elsewhere, such as a shortcut, may take away the point in hand."""
-        if not self._acting:
-            self._drop_gesture()
+        """End the gesture on a change from elsewhere, which may have removed the dragged point."""
+        if not self._in_gesture_step:
+            self._end_gesture()
 
-    def _drop_gesture(self) -> None:
+    def _end_gesture(self) -> None:
         if self._gesture is not None:
             self._gesture = None
             self._state.gesture(False)
@@ -240,20 +247,24 @@ class Canvas(QWidget):
             self._release()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """Windows sends two fingers as a wheel, so Shift pans too; and a pinch as Ctrl+wheel."""
+        """Zoom or pan.
+
+        Windows reports a two-finger scroll as a wheel, so Shift+wheel pans too. It reports a pinch
+        as Ctrl+wheel.
+        """
         if scene := self.stage.scene:
             pixel, keys = self._locate(event.position(), scene), event.modifiers()
-            by_fingers = _by_fingers(event)
-            pans = by_fingers and not keys & Modifier.ControlModifier
+            from_trackpad = _is_from_trackpad(event)
+            pans = from_trackpad and not keys & Modifier.ControlModifier
             if pans or keys & Modifier.ShiftModifier:
-                shift = event.pixelDelta() if by_fingers else event.angleDelta() / 2
+                shift = event.pixelDelta() if from_trackpad else event.angleDelta() / 2
                 self.pan(np.array([shift.x(), shift.y()]))
             else:
                 self.zoom(1.0015 ** max(min(event.angleDelta().y(), 1200), -1200), pixel)
             self._point_at(pixel)
 
-    def _fingers(self, event: QNativeGestureEvent) -> bool:
-        """Whether the trackpad's gesture means something here."""
+    def _trackpad_gesture(self, event: QNativeGestureEvent) -> bool:
+        """Handle a pinch or a double tap on a trackpad, and return whether it was handled."""
         scene, kind, kinds = self.stage.scene, event.gestureType(), Qt.NativeGestureType
         if scene is None or kind not in (kinds.ZoomNativeGesture, kinds.SmartZoomNativeGesture):
             return False

@@ -104,7 +104,7 @@ def test_na_is_a_name_beside_such_names(saved):
 
 
 @pytest.mark.parametrize("between", [0, 19])
-def test_a_stray_quote_swallows_no_rows(saved, between):
+def test_an_unmatched_quote_joins_no_rows(saved, between):
     path = saved(note=[*["plain"] * 10, '"tall', *["plain"] * between, 'wide"', *["plain"] * 9])
     with pytest.raises(LcguiError, match=f"line 12: a quotation mark .* line {13 + between},"):
         load_dataset(path)

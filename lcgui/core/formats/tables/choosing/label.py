@@ -64,12 +64,8 @@ def score_columns(table: Table, usable: Sequence[int]) -> dict[int, float]:
             name_part = min(name_part, 0 if key == "y" else label_names.POSSIBLE)
         position_score = last if at == usable[-1] else first if at == usable[0] else middle
         if value_score > CONSTANT:
-            scores[at] = (
-                value_score
-                + name_part
-                + position_score
-                - 3 * _is_one_of_several_ratings(table, at, usable)
-            )
+            penalty = 3 * _is_one_of_several_ratings(table, at, usable)
+            scores[at] = value_score + name_part + position_score - penalty
         else:
             constant[at] = WEAK + name_part + position_score
     return dict(sorted((scores or constant).items(), key=lambda item: -item[1]))

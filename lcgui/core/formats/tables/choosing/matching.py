@@ -38,8 +38,9 @@ def match(table: Table, like: Layout, request: ReadRequest) -> Task[Plan]:
     elif missing:
         raise LcguiError(
             f"{table.source} has {len(names) - len(missing):,} of the training data's "
-            f"{counted(len(names), 'feature')}. It lacks {cells.quoted_list(missing)}. A column that "
-            "new data cannot have must be left out of training, with --drop or in the data table."
+            f"{counted(len(names), 'feature')}. It lacks {cells.quoted_list(missing)}. A column "
+            "that new data cannot have must be left out of training, with --drop or in the data "
+            "table."
         )
     elif (
         label not in positions

@@ -113,8 +113,8 @@ def _table(source: str, value: Any, notes: list[str]) -> Columns:
     if not records and len(lists) == len(value) and len(set(map(len, lists.values()))) == 1:
         return lists
     raise LcguiError(
-        f"{source} is JSON that holds {cells.quoted_list(list(value))}, and not one table. Save a list "
-        "of records, one for each sample."
+        f"{source} is JSON that holds {cells.quoted_list(list(value))}, and not one table. "
+        "Save a list of records, one for each sample."
     )
 
 

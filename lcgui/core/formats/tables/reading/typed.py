@@ -134,7 +134,8 @@ def table_of(
     }
     if unusable:
         schema.notes.append(
-            f"Left out {cells.quoted_list(unusable)}: its cells are not single numbers, words or dates."
+            f"Left out {cells.quoted_list(unusable)}: its cells are not single numbers, words or "
+            "dates."
         )
     first = kept[0].cells
     rows = len(first.codes if isinstance(first, Factorized) else first)

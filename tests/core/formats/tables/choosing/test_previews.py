@@ -29,7 +29,7 @@ def test_a_wide_table_lists_its_ends_and_the_likely_labels_first():
     assert (shown.label, [row[-1] for row in shown.first_rows[1][:4]]) == (None, list("0120"))
 
 
-def test_gaps_in_typed_dates_are_counted_once(tmp_path):
+def test_missing_typed_dates_are_counted_once(tmp_path):
     import pandas as pd
 
     days = pd.to_datetime(["2024-01-05", None, "2024-03-09", "2024-04-01"])

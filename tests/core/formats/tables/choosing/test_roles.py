@@ -171,14 +171,14 @@ def test_classes(labels, classes):
     assert (found, type(found[0])) == (classes, type(classes[0]))
 
 
-def test_a_repeated_stray_word_is_a_category_only_if_asked():
+def test_a_repeated_word_among_numbers_is_a_category_only_if_asked():
     content = text({"rating": pick(*range(9), "unknown"), "label": pick(0, 1)})
     with pytest.raises(LcguiError, match='"unknown" is not a number'):
         load(content)
     assert load(content, keep=("rating",)).features == 10
 
 
-def test_a_stray_word_among_numeric_labels_is_named():
+def test_a_typo_among_numeric_labels_is_named():
     with pytest.raises(LcguiError, match=r'line 201, column 2 .*"one"'):
         load(text({"a": reals(1)[0], "label": [*pick(0, 1)[1:], "one"]}))
 

@@ -1,4 +1,4 @@
-"""Under a step's caption: the student's answer, and whether it is right."""
+"""The row under a step's caption that takes the student's answer and says whether it is right."""
 
 from string import ascii_uppercase
 
@@ -11,7 +11,7 @@ from lcgui.gui.widgets.basic import Choice, button, column, described, label, ro
 from lcgui.gui.widgets.theme import look
 
 
-class Answering(QWidget):
+class AnswerRow(QWidget):
     def __init__(self, lessons: Lessons) -> None:
         super().__init__()
         self._lessons = lessons
