@@ -1,4 +1,4 @@
-"""Which of a file's named arrays are the samples and the labels, as a table or as images."""
+"""Finding the samples and labels among a file's arrays, and reading them as a table or images."""
 
 import math
 from dataclasses import replace
@@ -10,15 +10,15 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.formats import unpack
-from lcgui.core.formats.arrays.containers import Archive, unsparsed
+from lcgui.core.formats.arrays.containers import ArrayFile, with_sparse_matrix_joined
 from lcgui.core.formats.declaration import Pictures, ReadRequest
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.class_names import classes_of
-from lcgui.core.formats.tables.heading import Declared, Heading
 from lcgui.core.formats.tables.matrices import LabelledPart
-from lcgui.core.formats.tables.parsed import Table
-from lcgui.core.formats.tables.parts import Coded, Part
+from lcgui.core.formats.tables.parts import Factorized, Part
 from lcgui.core.formats.tables.reading import typed
+from lcgui.core.formats.tables.schema import DeclaredColumn, TableSchema
+from lcgui.core.formats.tables.table import Table
 
 _SAMPLES = ("x", "data", "features", "images", "fea", "samples", "inputs", "meas", "arr0")
 _LABELS = ("y", "labels", "label", "target", "targets", "gnd", "class", "species", "arr1")
@@ -27,19 +27,22 @@ _FEATURES = ("featurenames", "columns")
 _PART_CELLS = 500_000
 
 
-def has_test(archive: Archive) -> bool:
+def has_test(archive: ArrayFile) -> bool:
     return all(archive.named(_SAMPLES, parts) for parts in (("", "train"), ("test",)))
 
 
-def read_arrays(archive: Archive, request: ReadRequest) -> Task[Table | Pictures]:
-    """After its training set, a file that holds both sets gives its test set."""
+def read_arrays(archive: ArrayFile, request: ReadRequest) -> Task[Table | Pictures]:
+    """Read the samples and labels.
+
+    If `request.like` is set, a file that holds both sets gives its test set.
+    """
     source = archive.source
     if archive.columns is not None:
         with unpack.library_errors(source, "a table"):
             found = (yield from archive.columns()).items()
             columns = ((name, typed.of_array(x) if x.ndim == 1 else None) for name, x in found)
             return (yield from typed.table_of(source, columns))
-    archive = unsparsed(archive) if request.trusting else archive
+    archive = archive if request.legacy else with_sparse_matrix_joined(archive)
     samples, labels = _choose(archive, test=request.like is not None)
     shape = archive.shapes[samples]
     if 0 in shape:
@@ -59,20 +62,20 @@ def read_arrays(archive: Archive, request: ReadRequest) -> Task[Table | Pictures
     if y is not None:
         one_hot = y.squeeze().ndim == 2
         X, y = _aligned(archive, X, y, f"{samples} and {labels}")
-        first = archive.first if request.trusting and not one_hot else 0
+        first = 0 if request.legacy or one_hot else archive.first
         column, numbering = _labels(source, y, classes, first, request)
-    recorded = {"numbering": tuple(numbering.items())} if request.trusting else {}
+    layout_fields = {} if request.legacy else {"numbering": tuple(numbering.items())}
     if X.ndim > 2:
         if column is None and request.labelled:
             raise LcguiError(f"{source} has images but no labels. Name the labels y.")
-        return replace(_images(source, X, column), recorded=recorded)
+        return replace(_images(source, X, column), layout_fields=layout_fields)
     table = yield from _table(source, X, column, names)
-    table.heading.recorded |= recorded
+    table.schema.layout_fields |= layout_fields
     return table
 
 
-def _choose(archive: Archive, test: bool) -> tuple[str, str | None]:
-    """The names of the samples and of their labels."""
+def _choose(archive: ArrayFile, test: bool) -> tuple[str, str | None]:
+    """Return the names of the array of samples and the array of labels."""
     shapes = archive.shapes
     for part in ("test", "", "train") if test else ("", "train", "test"):
         if samples := archive.named(_SAMPLES, [part]):
@@ -81,7 +84,7 @@ def _choose(archive: Archive, test: bool) -> tuple[str, str | None]:
     else:
         tables = [name for name, shape in shapes.items() if sum(size > 1 for size in shape) > 1]
         if len(tables) != 1:
-            held = cells.listed(list(shapes)) or "no arrays"
+            held = cells.quoted_list(list(shapes)) or "no arrays"
             raise LcguiError(f"{archive.source} holds {held}. Name the samples X and the labels y.")
         samples, labels = tables[0], archive.named(_LABELS)
     if not shapes[samples]:
@@ -99,14 +102,14 @@ def _texts(array: np.ndarray) -> list[str]:
 
 
 def _aligned(
-    archive: Archive, X: np.ndarray, y: np.ndarray, names: str
+    archive: ArrayFile, X: np.ndarray, y: np.ndarray, names: str
 ) -> tuple[np.ndarray, np.ndarray]:
-    """With a sample in each row of `X`, and one label for each."""
+    """Return `X` with a sample in each row, and `y` with one label for each sample."""
     y = np.atleast_1d(y.squeeze())
     if y.ndim == 2 and y.dtype.kind in "biuf":
-        hot = y if len(y) in X.shape and y.shape[0] >= y.shape[1] else y.T
-        if np.isin(hot, (0, 1)).all() and (hot.sum(axis=1) == 1).all():
-            y = hot.argmax(axis=1)
+        one_hot = y if len(y) in X.shape and y.shape[0] >= y.shape[1] else y.T
+        if np.isin(one_hot, (0, 1)).all() and (one_hot.sum(axis=1) == 1).all():
+            y = one_hot.argmax(axis=1)
     if y.ndim == 1 and len(X) != len(y) and X.shape[-1] == len(y):
         X = np.moveaxis(X, -1, 0)  # MATLAB's custom is a sample in each column
     if y.ndim != 1 or len(X) != len(y):
@@ -119,8 +122,8 @@ def _aligned(
 
 def _labels(
     source: str, y: np.ndarray, classes: list[str] | None, first: int, request: ReadRequest
-) -> tuple[Coded, dict[int, str]]:
-    """The labels as text, as if they were cells, and the class that each number stands for."""
+) -> tuple[Factorized, dict[int, str]]:
+    """Return the labels as text, and the class that each number stands for."""
     if y.dtype.kind not in "biufUS":
         raise LcguiError(f"{source}: the labels are neither numbers nor text.")
     values, codes = np.unique(y.astype(np.uint8) if y.dtype == bool else y, return_inverse=True)
@@ -129,7 +132,7 @@ def _labels(
         values = np.array([value.decode(errors="replace") for value in values.tolist()])
     texts = values.astype(str).tolist()
     if y.dtype.kind not in "iuf":
-        return Coded(codes, texts), {}
+        return Factorized(codes, texts), {}
     numbers = values.tolist()
     numbering = dict(request.like.numbering) if request.like else {}
     if numbering and classes and set(classes) <= set(numbering.values()):
@@ -137,34 +140,34 @@ def _labels(
     if classes:
         options = (dict(enumerate(classes, start)) for start in (first, 1 - first))
         numbering = next((x for x in options if x.keys() >= set(numbers)), numbering)
-    return Coded(codes, list(map(numbering.get, numbers, texts))), numbering
+    return Factorized(codes, list(map(numbering.get, numbers, texts))), numbering
 
 
-def _images(source: str, X: np.ndarray, labels: Coded | None) -> Pictures:
+def _images(source: str, X: np.ndarray, labels: Factorized | None) -> Pictures:
     if labels is None:
         return Pictures(X, np.full(len(X), UNLABELLED, np.int32), [])
-    meanings = list(map(cells.meaning, labels.values))
-    if any(isinstance(value, float) and not math.isfinite(value) for value in meanings):
+    parsed = list(map(cells.parse, labels.values))
+    if any(isinstance(value, float) and not math.isfinite(value) for value in parsed):
         raise LcguiError(f"{source}: some of the images have no label.")
-    classes, codes = classes_of(meanings)
+    classes, codes = classes_of(parsed)
     return Pictures(X, codes[labels.codes], classes)
 
 
 def _table(
-    source: str, X: np.ndarray, labels: Coded | None, names: list[str] | None
+    source: str, X: np.ndarray, labels: Factorized | None, names: list[str] | None
 ) -> Task[Table]:
     X = X.reshape(len(X), -1)
     features = X.shape[1]
     width = features + (labels is not None)
     limits.check_size(source, len(X), features)
-    heading = Heading(names if names and len(names) == features else None)
+    schema = TableSchema(names if names and len(names) == features else None)
     if labels is not None:
-        names = heading.names or [f"feature {number}" for number in range(1, features + 1)]
-        heading = Heading(
+        names = schema.names or [f"feature {number}" for number in range(1, features + 1)]
+        schema = TableSchema(
             [*names, "label"],
-            {features: Declared("category", "label")},
+            {features: DeclaredColumn("category", "label")},
             all_features=True,
-            numbered=not heading.named,
+            numbered=not schema.named,
         )
         labels = labels.renamed(labels.values)
     parts: list[Part] = []
@@ -180,4 +183,4 @@ def _table(
             words = {features: last.words[0]} if last.words else {}
             parts.append(LabelledPart(block, lines, words, labels=last.column(0)))
         yield Progress(start, len(X), f"Reading {source}")
-    return Table(source, heading, parts, unit="row")
+    return Table(source, schema, parts, unit="row")

@@ -8,11 +8,11 @@ from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.pedestrians import prepared, sample_files
 from lcgui.core.formats.pedestrians.file_names import FIRST_HALF, SECOND_HALF, TRAIN, child, root
 from lcgui.core.formats.source import Source
-from lcgui.core.formats.tables.parsed import Table
+from lcgui.core.formats.tables.table import Table
 
 
 def _training(folder: Path) -> list[Path]:
-    """What holds the training data: one file, the two halves, or a raw set."""
+    """Find the training data: one file, the two halves, or a raw set."""
     folder = root(folder)
     for names in ([TRAIN], [FIRST_HALF, SECOND_HALF]):
         found = [path for name in names if (path := child(folder, name)) and path.is_file()]
@@ -27,11 +27,11 @@ def recognises(source: Source) -> bool:
 
 def test_set(source: Source) -> Path | None:
     path = source.path
-    return prepared.test_in(path.parent if path.name.lower() == "train" else root(path))
+    return prepared.find_test_in(path.parent if path.name.lower() == "train" else root(path))
 
 
 def read(source: Source, request: ReadRequest) -> Task[Table]:
-    """After its training set, a folder that has both sets gives its test set."""
+    """Read the training set. If `request.like` is set, read the test set if the folder has one."""
     paths = _training(source.path)
     if request.like is not None and paths != [source.path] and (test := test_set(source)):
         paths = [test]
@@ -46,7 +46,7 @@ def read(source: Source, request: ReadRequest) -> Task[Table]:
             f"{first.source} has {first.width - 1:,} features, "
             f"but {last.source} has {last.width - 1:,}."
         )
-    return Table(f"{first.source} and {last.source}", first.heading, first.parts + last.parts)
+    return Table(f"{first.source} and {last.source}", first.schema, first.parts + last.parts)
 
 
 FORMAT = Format("the pedestrian study's folder", recognises, read, test_set)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
+from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.formats import find_test, load_dataset, preview, read, read_text
 from lcgui.core.formats.tables import dates
 
@@ -103,7 +104,7 @@ def test_na_is_a_name_beside_such_names(saved):
 
 
 @pytest.mark.parametrize("between", [0, 19])
-def test_a_stray_quote_swallows_no_rows(saved, between):
+def test_an_unmatched_quote_joins_no_rows(saved, between):
     path = saved(note=[*["plain"] * 10, '"tall', *["plain"] * between, 'wide"', *["plain"] * 9])
     with pytest.raises(LcguiError, match=f"line 12: a quotation mark .* line {13 + between},"):
         load_dataset(path)
@@ -194,7 +195,7 @@ def test_words_that_differ_only_in_their_last_letter_stay_apart(saved, length):
 
 
 def test_a_word_that_recurs_far_apart_is_one_class(saved, monkeypatch):
-    monkeypatch.setattr("lcgui.core.formats.tables.parsed._PART_CELLS", 7)
+    monkeypatch.setattr("lcgui.core.formats.tables.table._PART_CELLS", 7)
     labels = [f"kind {at * at % 23}" for at in range(120)]
     assert load_dataset(saved(label=labels), "label").y.tolist() == labels
 
@@ -219,5 +220,5 @@ def test_negatives_as_accounts_write_them(saved, cells, numbers):
     [(["1", "2", "2-"], "auto"), (["(1)", "(2)"], "auto"), (["(1.5)", "2"], "text")],
 )
 def test_what_is_no_negative(saved, cells, negatives):
-    data = load_dataset(saved(grade=cells * 6), negatives=negatives)
+    data = finish(read(saved(grade=cells * 6), ReadOptions(negatives=negatives)))
     assert data.layout.columns[0].categories == tuple(sorted(cells))
