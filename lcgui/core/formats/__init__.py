@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.choices import NA, Dates, Depth, Folders
@@ -110,12 +111,14 @@ def _read(
     image.feature(request.options.features)  # an unknown one is refused before the reading
     path = Path(path).expanduser()
     try:
+        stamp = files.edition(path) if path.is_file() else None
         data, chosen = yield from _dataset(Source(path), request)
     except MemoryError as error:
         raise LcguiError(f"There is not enough memory to read {path.name}.") from error
     except OSError as error:
         raise LcguiError(f"Cannot read {path}: {error.strerror or error}.") from error
-    return replace(data, name=path.name or path.resolve().name, path=path), chosen
+    name = path.name or path.resolve().name
+    return replace(data, name=name, path=path, file_stamp=stamp), chosen
 
 
 def read_text(

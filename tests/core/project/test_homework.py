@@ -54,12 +54,14 @@ def test_hand_ins_are_marked_by_training_anew_and_a_broken_one_fails_alone(tmp_p
 
     def hand_in(name, answers, change):
         work = Work.opened(finish(project.load(handout)))
-        work.answers = {each.key: text for each, text in zip(QUESTIONS, answers, strict=False)}
+        work.steps.answers = {
+            each.key: text for each, text in zip(QUESTIONS, answers, strict=False)
+        }
         assert work.unsaved == ["your answers"] * bool(answers)
-        work.go(2)
+        work.steps.go(2)
         work.record(change(work.document))
-        work.shift_step(-1)
-        work.go(0)
+        work.steps.shift_step(-1)
+        work.steps.go(0)
         finish(project.save(work.project, folder / f"{name}.lcgui"))
 
     def one_class(document):

@@ -157,7 +157,7 @@ class Window(RuleBasedStateMachine):
 
     @rule(times=st.integers(1, 3), soon=SOON)
     def keep(self, times, soon):
-        if self.window.training.busy:
+        if self.window.training.busy or self.window.training.finished:
             self.choose()
         for _ in range(times):
             self.window.keeping.keep()
