@@ -6,7 +6,6 @@ Settings that differ only along their model's axis are all read off the longest 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 import numpy as np
 
@@ -20,10 +19,8 @@ from lcgui.core.learning import evaluation, registry, settings_text
 from lcgui.core.learning.convergence import verdict_at
 from lcgui.core.learning.declaration import LazyLearner
 from lcgui.core.learning.fitted import Model
-from lcgui.core.learning.params import BY_F1
 from lcgui.core.learning.run import Run, Status
 from lcgui.core.learning.settings import Settings
-from lcgui.core.linear.batched_descent import abreast
 
 _WORSE: tuple[Status, ...] = ("converged", "unconverged", "unstable", "diverged")
 
@@ -141,11 +138,6 @@ def score_cells(
             if chained:
                 problem = registry.learner(run.settings.model).following(problem, run)
 
-    def trained(fold: int, settings: Settings) -> Task[None]:
-        what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(settings)
-        alive = [index for index in runs[settings] if not cells[index].failed]
-        return part(train(alive), alive, cost(settings), what)
-
     eager = []
     for settings, group in runs.items():
         kind = registry.learner(settings.model)
@@ -157,17 +149,11 @@ def score_cells(
     # Fold by fold, since the models keep the prepared features of the latest problem only.
     for fold in range(count):
         problem = folds.problem(fold)
-        for _, alike in groupby(eager, _terms):
-            longest_first = sorted(alike, key=cost, reverse=True)
-            yield from abreast(trained(fold, settings) for settings in longest_first)
+        for settings in eager:
+            what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(settings)
+            alive = [index for index in runs[settings] if not cells[index].failed]
+            yield from part(train(alive), alive, cost(settings), what)
     return tuple(cells)
-
-
-def _terms(settings: Settings) -> object:
-    """Equal for runs on the same prepared features. A threshold by F1 prepares those of folds."""
-    if settings.threshold == BY_F1:
-        return object()
-    return settings.degree, settings.terms, settings.standardize
 
 
 def _all_folds(

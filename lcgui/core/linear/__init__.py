@@ -33,20 +33,21 @@ class LinearLearner(DescendingLearner):
         return train(problem, settings, loss_named(self.loss), curves)
 
     def following(self, problem: Problem, run: Run) -> Problem:
-        """The loss is convex, so a solver that stops at the minimum finds it from anywhere.
+        """Start the next run at this run's weights, if its solver stopped at the minimum.
 
-        But the span of the rows gains more, and is only for zero weights. So does company, in which
-        timing would decide whose end is the start.
+        The loss is convex, so such a solver finds the same minimum from anywhere. Training in the
+        span of the rows gains more, and needs zero weights. Large data with few rows of weights
+        also starts from zero: a warm start would round differently from saved leaderboards.
         """
-        from lcgui.core.linear.batched_descent import takes_part
         from lcgui.core.linear.prepared import restarted
         from lcgui.core.linear.wide import in_span
 
         arrived = run.status == "converged" and not solver(run.settings.solver).takes_steps
         if arrived and isinstance(run.model, Editable):
             rows, terms = run.model.coef.shape
-            shared = takes_part(len(problem.train), terms, rows)
-            if not (shared or in_span(problem, run.settings, terms, rows)):
+            samples = len(problem.train)
+            large = samples * terms >= 1 << 21 and samples >= 500 and rows < 5
+            if not (large or in_span(problem, run.settings, terms, rows)):
                 return restarted(problem, (run.model.coef, run.model.intercept))
         return problem
 

@@ -1,7 +1,6 @@
 """Fitting one linear model to prepared data: the part that plain runs and AdaBoost share."""
 
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from time import perf_counter
@@ -27,7 +26,6 @@ from lcgui.core.learning.solvers.objective import Objective as AnyObjective
 from lcgui.core.learning.solvers.step_size import Bending, Schedule
 from lcgui.core.learning.solvers.stepping import Iterations, SolverContext, Stepper
 from lcgui.core.learning.weighting import loss_weights
-from lcgui.core.linear.batched_descent import in_company
 from lcgui.core.linear.curvature import bending
 from lcgui.core.linear.losses import Loss
 from lcgui.core.linear.model import LinearModel, class_numbers, shifted
@@ -256,40 +254,24 @@ class Fit:
         self, counting: bool = False, checkpoints: Checkpoints | None = None
     ) -> Iterator[Iterations]:
         """Descend, a slice of time at once. `point` follows, and only good iterations come out."""
-        stepper = solver(self.setup.settings.solver).start(self.course, self.point, 0, counting)
-        alone = self._pacer(stepper, live=counting)
-        joining = in_company(self.objective, stepper, alone, self._room)
-        with nullcontext(alone) if counting else joining as advance:
-            while not self.ended:
-                stretch = self._record(advance(), stepper, checkpoints)
-                if len(stretch.losses):
-                    yield stretch
-        if not self.recorded:
-            raise LcguiError("The loss overflows at the starting weights. Reset them.")
-
-    def _room(self) -> int:
-        """The most iterations in the next stretch."""
+        kind = solver(self.setup.settings.solver)
+        stepper = kind.start(self.course, self.point, 0, counting)
+        pace, spent = 1e-10 * self.objective.cost * (5 if kind.stochastic else 1), 0.0
         most = max(_STRETCH_VALUES // self.objective.size, 1)
-        return 0 if self.ended else min(len(self._losses) - self.recorded, most)
-
-    def _pacer(self, stepper: Stepper, live: bool) -> Callable[[], Iterations]:
-        """A `live` descent first finds its pace, and then takes slices that grow."""
-        stochastic = solver(self.setup.settings.solver).stochastic
-        pace, spent = 1e-10 * self.objective.cost * (5 if stochastic else 1), 0.0
-
-        def advance() -> Iterations:
-            nonlocal pace, spent
-            seconds, room = SLICE_SECONDS, self._room()
-            if live:
+        while not self.ended:
+            seconds, room = SLICE_SECONDS, min(len(self._losses) - self.recorded, most)
+            if counting:  # the curves are live: measure the pace, and then let the slices grow
                 seconds = min(max(GLIMPSE_SECONDS - spent, spent / 2), seconds)
                 room = room if spent else min(room, _TRIAL_ITERATIONS)
             began = perf_counter()
             stretch = stepper.advance(max(min(int(seconds / pace), room), 1))
             took = max(perf_counter() - began, 1e-6)
             pace, spent = took / max(len(stretch.losses), 1), spent + took
-            return stretch
-
-        return advance
+            stretch = self._record(stretch, stepper, checkpoints)
+            if len(stretch.losses):
+                yield stretch
+        if not self.recorded:
+            raise LcguiError("The loss overflows at the starting weights. Reset them.")
 
     def _record(
         self, stretch: Iterations, stepper: Stepper, checkpoints: Checkpoints | None

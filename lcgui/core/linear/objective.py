@@ -3,8 +3,7 @@
 A point is a flat vector that holds, for each row of scores, its weights and then its bias.
 """
 
-from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,18 +25,6 @@ _SCORES_TOGETHER = 20
 def pass_cost(samples: int, row_bytes: int, rows: int) -> int:
     """The work of one pass, roughly in units of a tenth of a nanosecond."""
     return samples * (row_bytes * (3 + rows) // 16 + 15 * rows)
-
-
-class BlockRunner:
-    """Shares a pass's blocks among the cores. Each starts where the last ended, still in cache."""
-
-    def __init__(self, blocks: int) -> None:
-        self._order = range(blocks)
-
-    def __call__(self, work: Callable[[int], object]) -> None:
-        order = self._order
-        self._order = order[::-1]
-        run_blocks(lambda place: work(order[place]), len(order))
 
 
 class LinearObjective:
@@ -66,7 +53,7 @@ class LinearObjective:
         penalty[:, :-1] = lam
         self.penalty = penalty.ravel()
         self.size = self.model_size = len(self.penalty)
-        self._sweep = BlockRunner(self.blocks)
+        self._order = range(self.blocks)
 
     @cached_property
     def cost(self) -> int:
@@ -144,10 +131,12 @@ class LinearObjective:
         return job
 
     def score(self, job: "PassInputs") -> None:
-        """One pass, shared among the cores."""
+        """Make one pass, shared among the cores. It starts with the blocks still in cache."""
         from lcgui.core.kernels.linear.objective import score_block
 
-        self._sweep(partial(score_block, job))
+        order = self._order
+        self._order = order[::-1]
+        run_blocks(lambda place: score_block(job, order[place]), len(order))
 
     def values(self, points: np.ndarray, counting: bool = False) -> tuple[np.ndarray, np.ndarray]:
         job = self.job(points, counting, gradient=False)

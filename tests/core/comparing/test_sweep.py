@@ -148,3 +148,25 @@ def test_every_parameter_has_suggestions_that_read_back(moons, model):
 def test_spacing():
     cases = [(1, 2, 3), (0.001, 0.1), (0, 1, 2), (0, 0.001, 1), ("l1", "l2"), (False, True), (1,)]
     assert list(map(sweep.spacing, cases)) == ["linear", "log", "linear", None, None, None, None]
+
+
+def test_progress_only_grows_and_a_cell_that_cannot_be_trained_fails_alone(moons):
+    grid = [
+        Settings(model, solver="bgd", rounds=2, iterations=count)
+        for model in ("boosted", "logistic")
+        for count in (5, 15)
+    ] + [Settings("svm", solver="lbfgs")]
+    seen = []
+    cells = finish(cross_validation.score_cells(moons, grid), lambda now: seen.append(now.fraction))
+    assert len(seen) > 1 and seen == sorted(seen)
+    assert [cell.failed for cell in cells] == [False] * 4 + [True]
+    assert list(cells) == [finish(cross_validation.score_cells(moons, [each]))[0] for each in grid]
+
+
+@pytest.mark.parametrize(("samples", "warm"), [(2000, True), (22_000, False)])
+def test_a_grid_has_warm_starts_unless_the_data_is_large(samples, warm):
+    X = np.random.default_rng(0).normal(size=(samples, 100))
+    problem = Problem.whole(Dataset(X, np.arange(samples, dtype=np.int32) % 2, [0, 1]))
+    run = finish(registry.train(problem, Settings("logistic"), curves=False))
+    assert run.status == "converged"
+    assert (registry.learner("logistic").following(problem, run).start is not None) == warm

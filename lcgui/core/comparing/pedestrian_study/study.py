@@ -24,7 +24,6 @@ from lcgui.core.learning.evaluation import Evaluation
 from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.registry import train
 from lcgui.core.learning.settings import Settings
-from lcgui.core.linear.batched_descent import abreast
 
 MODELS = ("logistic", "boosted")
 _GUESSING_SECONDS = 2
@@ -210,10 +209,10 @@ def study(
         raise LcguiError(f"Every run of the study failed. {scored[0].message}")
     sizes = {trial: 2 * trial.passes(samples) for trial in picks.values()}
     clock.total = clock.done + sum(sizes.values())
-    fitted = yield from clock.stage(_fit_all(whole, sizes), sum(sizes.values()))
     chosen = {}
     for name, trial in picks.items():
-        what, (model, remark) = f"Final test: {trial.title}", fitted[trial]
+        fitting, what = _fit(whole, trial), f"Final test: {trial.title}"
+        model, remark = yield from clock.stage(fitting, sizes[trial], "Training for the final test")
         scoring = evaluation.evaluate(model, tested, test_rows, whole.positive)
         if not remark and cells[trial].remark:
             remark = f"In cross-validation: {cells[trial].message}"
@@ -274,22 +273,6 @@ def _fit(problem: Problem, trial: Trial) -> Task[tuple[Model, str]]:
         return (yield from after_updates(LOGISTIC, problem, trial.settings, [trial.updates]))[0], ""
     run = yield from train(problem, trial.settings, curves=False)
     return run.model, run.message if run.status in ("unstable", "diverged") else ""
-
-
-def _fit_all(problem: Problem, sizes: dict[Trial, float]) -> Task[dict[Trial, tuple[Model, str]]]:
-    fitted, reached = {}, dict.fromkeys(sizes, 0.0)
-
-    def fit(trial: Trial) -> Task[None]:
-        def restate(now: Progress) -> Progress:
-            reached[trial] = max(reached[trial], now.fraction * sizes[trial])
-            return Progress(
-                sum(reached.values()), sum(sizes.values()), "Training for the final test"
-            )
-
-        fitted[trial] = yield from relay(_fit(problem, trial), restate)
-
-    yield from abreast(map(fit, sizes))
-    return fitted
 
 
 def _score_updates(folds: Folds, trials: Sequence[Trial]) -> Task[dict[Trial, Cell]]:

@@ -9,10 +9,10 @@ from lcgui.core.kernels.linear.gradient_descent import batch_descent, stochastic
 from lcgui.core.kernels.linear.lbfgs import CALM_STEPS, STATE, LbfgsState, minimise
 from lcgui.core.kernels.linear.updates import Rule
 from lcgui.core.learning.solvers.objective import CompiledObjective
-from lcgui.core.learning.solvers.stepping import Iterations, PassingStepper, SolverContext, Stepper
+from lcgui.core.learning.solvers.stepping import Iterations, SolverContext, Stepper
 
 
-class BatchStepper(PassingStepper):
+class BatchStepper(Stepper):
     def __init__(
         self,
         course: SolverContext,
@@ -27,7 +27,7 @@ class BatchStepper(PassingStepper):
         self._iteration, self._counting, self._rule = iteration, counting, rule
         self._state = np.zeros((2 + memories, len(point)))
         self._state[0] = point
-        self.job = self._objective.job(self._state[:1], counting, gradient=True)
+        self._job = self._objective.job(self._state[:1], counting, gradient=True)
 
     def advance(self, count: int) -> Iterations:
         stretch = Iterations.empty(self._objective, count, self._counting)
@@ -35,22 +35,18 @@ class BatchStepper(PassingStepper):
             self._descend(stretch, count, scored=False)
             return stretch
         for done in range(count):
-            self._objective.score(self.job)
-            self.settle(stretch.part(done))
+            self._objective.score(self._job)
+            self._descend(stretch.part(done), 1, scored=True)
         return stretch
-
-    def settle(self, room: Iterations) -> int:
-        self._descend(room, 1, scored=True)
-        return 1
 
     def _descend(self, room: Iterations, count: int, scored: bool) -> None:
         steps = self._schedule.steps(self._iteration, count)
-        batch_descent(self.job, scored, self._rule, self._state, self._iteration, steps, *room)
+        batch_descent(self._job, scored, self._rule, self._state, self._iteration, steps, *room)
         self._iteration += count
 
     def state(self) -> Sequence[np.ndarray]:
         """The job holds the next point, packed."""
-        job = self.job
+        job = self._job
         return (self._state, job.weights, job.bias, job.fines) if len(self._state) > 2 else ()
 
 
@@ -77,7 +73,7 @@ class StochasticStepper(Stepper):
         self._iteration += len(points)
 
 
-class LbfgsStepper(PassingStepper):
+class LbfgsStepper(Stepper):
     """For standardised terms, where only the penalty makes one direction steeper than another."""
 
     def __init__(self, course: SolverContext, point: np.ndarray, counting: bool) -> None:
@@ -93,7 +89,7 @@ class LbfgsStepper(PassingStepper):
             changes=np.empty((history, size)),
             numbers=np.empty((2, history)),
         )
-        self.job = objective.job(point[None], counting, gradient=True)
+        self._job = objective.job(point[None], counting, gradient=True)
 
     @property
     def arrived(self) -> bool:
@@ -104,15 +100,12 @@ class LbfgsStepper(PassingStepper):
         done = 0
         while done < count and not self.arrived:
             if large := self._objective.is_large:
-                self._objective.score(self.job)
-            done += minimise(self.job, large, self._search, *stretch.part(done))
+                self._objective.score(self._job)
+            done += minimise(self._job, large, self._search, *stretch.part(done))
         return stretch.part(0, done)
-
-    def settle(self, room: Iterations) -> int:
-        return minimise(self.job, True, self._search, *room)
 
     def state(self) -> Sequence[np.ndarray]:
         """The job holds the next trial, packed."""
-        search, job = self._search, self.job
+        search, job = self._search, self._job
         remembered = search.state, search.vectors, search.moves, search.changes, search.numbers
         return (*remembered, job.weights, job.bias, job.fines)

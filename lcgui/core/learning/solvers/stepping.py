@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lcgui.core.learning.settings import Settings
 from lcgui.core.learning.solvers.objective import Objective
 from lcgui.core.learning.solvers.step_size import Schedule
-
-if TYPE_CHECKING:
-    from lcgui.core.kernels.linear.objective import PassInputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,16 +62,6 @@ class Stepper:
         Copied into those of another that starts at the next iteration, they make it go on alike.
         """
         return ()
-
-
-class PassingStepper(Stepper):
-    """Needs only one pass after another over its `job`, and so can share them with others."""
-
-    job: "PassInputs"
-
-    def settle(self, room: Iterations) -> int:
-        """Go on from a pass that has been made. Returns how many iterations it put in `room`."""
-        raise NotImplementedError
 
 
 class PlainStepper(Stepper):

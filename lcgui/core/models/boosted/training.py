@@ -22,7 +22,6 @@ from lcgui.core.learning.run import TRAIN, Run
 from lcgui.core.learning.settings import Settings
 from lcgui.core.learning.solvers import solver
 from lcgui.core.learning.thresholds import cutoff_for
-from lcgui.core.linear import batched_descent
 from lcgui.core.linear.fitting import Fit, Setup, set_up, terms_bytes
 from lcgui.core.linear.losses import LOGISTIC
 from lcgui.core.linear.model import LinearModel
@@ -204,12 +203,12 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
 
 
 def _side_by_side(setup: Setup, contests: list[BinaryBooster]) -> Task[None]:
-    """A round of each. Large descents share their passes, and small ones go to a core each."""
+    """Run one round of each booster, on a core each unless the rounds are very short."""
     kind, tiles = solver(setup.settings.solver), setup.tiles
     cost = pass_cost(tiles.samples, tiles.width * tiles.array.itemsize, 1)
-    large = batched_descent.takes_part(tiles.samples, tiles.terms, 1)
-    if large or len(contests) < 2 or cost * kind.likely_passes(setup.settings) < _THREAD_COST:
-        yield from batched_descent.abreast(contest.play() for contest in contests)
+    if len(contests) < 2 or cost * kind.likely_passes(setup.settings) < _THREAD_COST:
+        for contest in contests:
+            yield from contest.play()
         return
 
     def worker(queue: Iterator[BinaryBooster]) -> Iterator[float]:
