@@ -15,8 +15,8 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document
 from lcgui.core.learning import registry
+from lcgui.core.learning.descent import checkpoints
 from lcgui.core.learning.settings import Settings
-from lcgui.core.learning.solvers import checkpoints
 from lcgui.core.linear import fitting
 from lcgui.core.project import saved_models
 from lcgui.core.reports.script import script

@@ -9,7 +9,7 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.core.document.view import Window
 from lcgui.core.features import preprocess
-from lcgui.core.learning import evaluation
+from lcgui.core.learning import chunked
 from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.registry import learner
 
@@ -121,5 +121,5 @@ def mistakes(model: Model, document: Document) -> Task[np.ndarray]:
     data = document.data
     rows = np.flatnonzero(document.validates | (not marks_only_validation(document)))
     wrong = np.zeros(data.samples, bool)
-    wrong[rows] = (yield from evaluation.predict(model, data.X, rows)) != data.codes[rows]
+    wrong[rows] = (yield from chunked.predict(model, data.X, rows)) != data.codes[rows]
     return wrong

@@ -15,7 +15,7 @@ from lcgui.core.comparing.folds import Folds
 from lcgui.core.comparing.rankings import from_support
 from lcgui.core.data import scores
 from lcgui.core.data.problem import Problem
-from lcgui.core.learning import evaluation, registry, settings_text
+from lcgui.core.learning import chunked, registry, settings_text
 from lcgui.core.learning.convergence import verdict_at
 from lcgui.core.learning.declaration import LazyLearner
 from lcgui.core.learning.fitted import Model
@@ -188,8 +188,8 @@ def _all_folds(
 def _judge(model: Model, problem: Problem, ranked: bool) -> Task[dict[str, float | None]]:
     X, rows = problem.data.X, problem.validation
     if not ranked:
-        return fold_scores(problem, (yield from evaluation.predict(model, X, rows)))
-    parts = yield from evaluation.in_chunks(model.predict_with_support, X, rows, len(model.classes))
+        return fold_scores(problem, (yield from chunked.predict(model, X, rows)))
+    parts = yield from chunked.in_chunks(model.predict_with_support, X, rows, len(model.classes))
     predicted, support = map(np.concatenate, zip(*parts, strict=True))
     return fold_scores(problem, predicted, (model.classes, support))
 

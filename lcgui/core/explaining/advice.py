@@ -5,11 +5,23 @@ from dataclasses import replace
 from lcgui.core.base.tasks import Task
 from lcgui.core.explaining import leaks
 from lcgui.core.learning import diagnosis, registry, settings_text
-from lcgui.core.learning.diagnosis import Diagnosis
+from lcgui.core.learning.diagnosis import Diagnosis, Remedy
 from lcgui.core.learning.evaluation import evaluate
 from lcgui.core.learning.run import Run
+from lcgui.core.linear.diagnosis import one_class_beside_lambda
 
 _MOST_ROWS = 2000
+
+
+def diagnose(run: Run) -> Diagnosis | None:
+    """Return the worst fault, or None for a healthy run. The run must have its curves."""
+    kind = registry.learner(run.settings.model)
+    return kind.diagnose(run) if len(run.problem.classes) > 1 else None
+
+
+def for_rare_class(run: Run) -> list[Remedy]:
+    """List the remedies for a rare class that the run's kind of model offers."""
+    return diagnosis.for_rare_class(run, registry.learner(run.settings.model).params)
 
 
 def advise(run: Run) -> Task[Diagnosis | None]:
@@ -17,7 +29,7 @@ def advise(run: Run) -> Task[Diagnosis | None]:
     problem = run.problem
     if (column := (yield from leaks.giveaway(problem.data))) is not None:
         return Diagnosis("leak", leaks.sentence(column), "Leave it out", drop=column)
-    found = diagnosis.diagnose(run)
+    found = diagnose(run)
     if found and found.fault == "one class" and "lam" in found.changes:
         return (yield from _lowering_lambda(run, found))
     if found or len(problem.classes) < 2:
@@ -26,7 +38,7 @@ def advise(run: Run) -> Task[Diagnosis | None]:
     scored = yield from evaluate(run.model, problem.data, rows[:: len(rows) // _MOST_ROWS + 1])
     if not scored.neglected:
         return None
-    return Diagnosis("neglect", scored.neglected).mended(*diagnosis.for_rare_class(run))
+    return Diagnosis("neglect", scored.neglected).mended(*for_rare_class(run))
 
 
 def _lowering_lambda(run: Run, found: Diagnosis) -> Task[Diagnosis]:
@@ -40,7 +52,7 @@ def _lowering_lambda(run: Run, found: Diagnosis) -> Task[Diagnosis]:
     if (yield from overfits(tenth)):
         plain = diagnosis.one_class(run, -1)
         assert plain is not None
-        return diagnosis.one_class_beside_lambda(run, plain.sentence.removesuffix("."))
+        return one_class_beside_lambda(run, plain.sentence.removesuffix("."))
     if (yield from overfits(found.changes["lam"])):
         return replace(found, changes={"lam": tenth})
     return found
@@ -48,6 +60,6 @@ def _lowering_lambda(run: Run, found: Diagnosis) -> Task[Diagnosis]:
 
 def for_neglect(run: Run, neglected: str) -> str:
     """The sentence on a neglected class, with its remedies as command-line options."""
-    remedies = diagnosis.for_rare_class(run)
+    remedies = for_rare_class(run)
     options = [" ".join(settings_text.options(changes)) for _, changes in remedies]
     return f"{neglected} Try {' or '.join(options)}." if options else neglected

@@ -6,7 +6,8 @@ import numpy as np
 
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.learning.evaluation import Evaluation, evaluate, in_chunks
+from lcgui.core.learning.chunked import in_chunks
+from lcgui.core.learning.evaluation import Evaluation, evaluate
 from lcgui.core.learning.fitted import Model, Remembering
 
 

@@ -1,7 +1,7 @@
 """Finding the declarations in a folder, so that adding one is adding a file."""
 
 import pkgutil
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -10,12 +10,11 @@ from lcgui.core.base.errors import LcguiError
 T = TypeVar("T")
 
 
-def declared(package: str, attribute: str, skipped: Container[str]) -> dict[str, Any]:
+def declared(package: str, attribute: str) -> dict[str, Any]:
     """Each module's `attribute` by the module's name, in the order of their `place`."""
     found = {
         module.name: getattr(import_module(f"{package}.{module.name}"), attribute)
         for module in pkgutil.iter_modules(import_module(package).__path__)
-        if module.name not in skipped
     }
     return dict(sorted(found.items(), key=lambda item: (item[1].place, item[0])))
 

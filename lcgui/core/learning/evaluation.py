@@ -3,27 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
 from lcgui.core.base import clock, limits
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task, relay
+from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import spelling
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.data.problem import Problem
 from lcgui.core.data.scores import Baseline
-from lcgui.core.learning import registry
+from lcgui.core.learning.chunked import in_chunks
 from lcgui.core.learning.fitted import Model
-from lcgui.core.learning.run import Run
-from lcgui.core.learning.settings import Settings
-
-T = TypeVar("T")
-
-_FIRST_CHUNK = 128
-_CHUNK_VALUES = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,34 +99,6 @@ class Evaluation:
         ]
 
 
-def in_chunks(
-    answer: Callable[[np.ndarray], T],
-    X: np.ndarray,
-    rows: np.ndarray | None = None,
-    classes: int = 1,
-) -> Task[list[T]]:
-    """Apply a model's method to some rows, or to all, a chunk at a time."""
-    total = len(X if rows is None else rows)
-    most = max(_CHUNK_VALUES // max(X.shape[1], classes), 1)
-    answers, done, size = [], 0, min(_FIRST_CHUNK, most)
-    while done < total:
-        yield Progress(done, total, "Predicting")
-        part = slice(done, done + size)
-        start = clock.now()
-        answers.append(answer(X[part] if rows is None else X[rows[part]]))
-        done += size
-        # Chunks never shrink: a model's fixed cost for each call would then dominate.
-        if clock.now() - start < 2 * SLICE_SECONDS:
-            size = min(2 * size, most)
-    return answers
-
-
-def predict(model: Model, X: np.ndarray, rows: np.ndarray | None = None) -> Task[np.ndarray]:
-    """The predicted codes."""
-    parts = yield from in_chunks(model.predict, X, rows, len(model.classes))
-    return np.concatenate([np.empty(0, np.int32), *parts])
-
-
 def evaluate(
     model: Model,
     data: Dataset,
@@ -202,9 +165,3 @@ def matched(test: Dataset, data: Dataset) -> Dataset:
             f"{', '.join(test.class_names[:5])}, against {', '.join(data.class_names[:5])}."
         )
     return replace(test, codes=np.array(recoded, np.int32)[test.codes], classes=classes)
-
-
-def refit(data: Dataset, settings: Settings, positive: int | None = None) -> Task[Run]:
-    """Train on every row of `data`, as for a final test."""
-    training = registry.train(Problem.whole(data, positive), settings, curves=False)
-    return (yield from relay(training, lambda progress: replace(progress, partial=None)))

@@ -1,11 +1,13 @@
 """Why a model predicts what it does at one point of the plane, in actual numbers."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from lcgui.core.learning.fitted import Model
+if TYPE_CHECKING:
+    import numpy as np
 
 MOST_LISTED = 500
 DIGITS = range(2, 13)
@@ -40,21 +42,6 @@ class Explanation:
     story: str
     tables: tuple[ExplanationTable, ...]
     neighbourhood: Neighbourhood | None = None
-
-
-def by_threshold(model: Model, support: np.ndarray, names: list[str]) -> str:
-    """How the model's threshold decided, from one sample's support; empty if it has none."""
-    if (cutoff := model.cutoff) is None:
-        return ""
-    names, measure = [names[code] for code in model.classes], model.measure
-    value = float(support[cutoff.place])
-    winner = names[int(cutoff.places(support[cutoff.place]))]
-    reached = value >= cutoff.level
-    shown = (f"{value:.{digits}g}" for digits in range(3, 18))
-    figure = next(text for text in shown if (float(text) >= cutoff.level) == reached)
-    comparison = f"{figure}, {'at least' if reached else 'below'} the threshold of {cutoff.level}"
-    comparison = comparison.replace(" -", " −").replace("-", "−", figure.startswith("-"))
-    return f"The {measure} for {names[cutoff.place]} is {comparison}, so this is {winner}."
 
 
 def number(value: float) -> str:

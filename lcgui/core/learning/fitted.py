@@ -6,13 +6,14 @@ from copy import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Self
 
+from lcgui.core.learning.explanation import Explanation, ExplanationTable, number
+
 if TYPE_CHECKING:
     import numpy as np
 
     from lcgui.core.base.tasks import Task
     from lcgui.core.data.grid import Grid, Regions
     from lcgui.core.features.preprocess import Preprocessor
-    from lcgui.core.learning.explanation import Explanation
 
 Measure = Literal["probability", "vote", "score"]
 
@@ -83,9 +84,9 @@ class Model:
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
         """Predict at each pixel, for two features. What `previous` drew may be reused."""
-        from lcgui.core.learning import defaults
+        from lcgui.core.learning import chunked
 
-        return defaults.regions(self, grid)
+        return chunked.regions(self, grid)
 
     def section(self, origin: np.ndarray, basis: np.ndarray) -> Model | None:
         """The model of two features (u, v) that equals this one at `origin + (u, v) @ basis`.
@@ -96,9 +97,29 @@ class Model:
 
     def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
         """`names` are the classes' names. A loss is given as if the point's class were `truth`."""
-        from lcgui.core.learning import defaults
+        (code,), (support,) = self.predict_with_support(point[None])
+        winner, classes = int(code), self.classes.tolist()
+        place = classes.index(winner)
+        rows = [(names[code], number(value)) for code, value in zip(classes, support, strict=True)]
+        table = ExplanationTable(("class", self.measure), rows, classes, (place,))
+        summary = f"{names[winner]}, {self.measure} {number(support[place])}"
+        story = self.explain_threshold(support, names)
+        story = story or f"{names[winner]} has the highest {self.measure}."
+        return Explanation(point, winner, summary, story, (table,))
 
-        return defaults.explanation(self, point, names)
+    def explain_threshold(self, support: np.ndarray, names: list[str]) -> str:
+        """Say how the threshold decided, from one sample's support. Empty if there is none."""
+        if (cutoff := self.cutoff) is None:
+            return ""
+        names, level = [names[code] for code in self.classes], cutoff.level
+        value = float(support[cutoff.place])
+        winner = names[int(cutoff.places(support[cutoff.place]))]
+        reached = value >= level
+        shown = (f"{value:.{digits}g}" for digits in range(3, 18))
+        figure = next(text for text in shown if (float(text) >= level) == reached)
+        comparison = f"{figure}, {'at least' if reached else 'below'} the threshold of {level}"
+        comparison = comparison.replace(" -", " −").replace("-", "−", figure.startswith("-"))
+        return f"The {self.measure} for {names[cutoff.place]} is {comparison}, so this is {winner}."
 
 
 class Templated(Model):

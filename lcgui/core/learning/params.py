@@ -4,12 +4,15 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Final, Literal
+from typing import TYPE_CHECKING, Any, Final, Literal
 
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.param import Param
 from lcgui.core.features import terms
+
+if TYPE_CHECKING:
+    from lcgui.core.data.dataset import Dataset
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +44,17 @@ class Setting(Param):
     def unset(self) -> str:
         """The word for None."""
         return "auto" if self.automatic else "none"
+
+    def suggestions(self, data: "Dataset") -> tuple[Any, ...]:
+        """Return the values that are worth trying on this data."""
+        import numpy as np
+
+        if self.type in (str, bool, tuple):
+            return self.suggested or tuple(self.choices) or (False, True)
+        along = np.geomspace if self.log else np.linspace
+        values = self.suggested or [self.type(float(f"{x:.2g}")) for x in along(*self.slider, 6)]
+        most = self.worth(data.samples, data.features)
+        return tuple(dict.fromkeys(value for value in values if value <= most))
 
 
 def spelt(value: Any) -> str:

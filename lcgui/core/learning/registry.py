@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+from lcgui.core.base.tasks import Task, relay
 from lcgui.core.learning import external_model
 from lcgui.core.learning.discovery import declared, named
 
 if TYPE_CHECKING:
-    from lcgui.core.base.tasks import Task
     from lcgui.core.data.dataset import Dataset
     from lcgui.core.data.problem import Problem
+    from lcgui.core.learning.base_settings import BaseSettings
     from lcgui.core.learning.declaration import Learner
     from lcgui.core.learning.run import Run
-    from lcgui.core.learning.settings import Settings
 
 
 @cache
 def learners() -> dict[str, Learner]:
-    return declared("lcgui.core.models", "LEARNER", ())
+    return declared("lcgui.core.models", "LEARNER")
 
 
 def learner(model: str) -> Learner:
@@ -28,7 +29,7 @@ def learner(model: str) -> Learner:
     return named(learners(), model, "model")
 
 
-def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
+def train(problem: Problem, settings: BaseSettings, curves: bool = True) -> Task[Run]:
     """Train the model that the settings name: see `Learner.train`."""
     return (yield from learner(settings.model).train(problem, settings, curves))
 
@@ -36,3 +37,11 @@ def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run
 def usual_model(data: Dataset) -> str:
     """With more than two classes, one against the rest cannot set a middle class apart."""
     return "softmax" if (data.counts > 0).sum() > 2 else "logistic"
+
+
+def refit(data: Dataset, settings: BaseSettings, positive: int | None = None) -> Task[Run]:
+    """Train on every row of `data`, as for a final test."""
+    from lcgui.core.data.problem import Problem
+
+    training = train(Problem.whole(data, positive), settings, curves=False)
+    return (yield from relay(training, lambda progress: replace(progress, partial=None)))

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from lcgui.core.data.problem import Problem
+from lcgui.core.learning.base_settings import BaseSettings
 from lcgui.core.learning.fitted import Model
-from lcgui.core.learning.settings import Settings
 
 TRAIN, VALIDATION = 0, 1
 TIED = "tied"
@@ -23,7 +23,7 @@ class Run:
     """One training run, finished or so far."""
 
     problem: Problem
-    settings: Settings
+    settings: BaseSettings
     """With every automatic choice filled in."""
     model: Model
     """At the last good step; for kNN, at `settings.k`."""

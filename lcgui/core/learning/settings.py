@@ -5,9 +5,10 @@ imports no NumPy, so that `lcgui --help` is quick.
 """
 
 from dataclasses import make_dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any
 
 from lcgui.core.learning import external_model
+from lcgui.core.learning.base_settings import BaseSettings
 from lcgui.core.learning.params import SHARED, Setting
 from lcgui.core.learning.registry import learners
 from lcgui.core.learning.solvers import AUTO, solvers
@@ -48,38 +49,18 @@ def _gather() -> dict[str, Setting]:
 PARAMS = _gather()
 
 
-def _check(settings: "Settings") -> None:
+def _check(settings: BaseSettings) -> None:
     for name, param in PARAMS.items():
         object.__setattr__(settings, name, param.checked(getattr(settings, name)))
 
 
-if TYPE_CHECKING:
-
-    class Settings:
-        """A frozen dataclass with a field for each of `PARAMS`. A model reads those it lists."""
-
-        __dataclass_fields__: ClassVar[dict[str, Any]]
-        model: str
-        solver: str
-        step_size: float | None
-        iterations: int
-        lam: float
-        batch_size: int
-        degree: int
-        terms: str
-        penalty: str
-        standardize: bool | None
-        seed: int
-        balance: bool
-        threshold: float | Literal["auto"] | None
-
-        def __init__(self, model: str = ..., **params: Any) -> None: ...
-        def __getattr__(self, name: str) -> Any: ...
-
+if TYPE_CHECKING:  # a type checker cannot see fields that are gathered at run time
+    Settings = BaseSettings
 else:
     Settings = make_dataclass(
         "Settings",
         [(name, p.annotation, p.default) for name, p in PARAMS.items()],
+        bases=(BaseSettings,),
         namespace={"__post_init__": _check},
         frozen=True,
     )

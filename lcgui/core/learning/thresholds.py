@@ -1,5 +1,6 @@
 """A model's threshold: the one that the settings give, or the best by F1 on the training rows."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +9,14 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.data import splits
 from lcgui.core.data.problem import Problem
-from lcgui.core.learning import registry
+from lcgui.core.learning.base_settings import BaseSettings
 from lcgui.core.learning.evaluation import evaluate
 from lcgui.core.learning.fitted import Cutoff, Measure, Model
 from lcgui.core.learning.params import BY_F1
-from lcgui.core.learning.settings import Settings
+from lcgui.core.learning.run import Run
+
+Trainer = Callable[[Problem, BaseSettings, bool], Task[Run]]
+"""A function like `Learner.train`."""
 
 FOLDS = 5
 _LEAST_GAP = 1e-8
@@ -23,7 +27,7 @@ def applies(problem: Problem) -> bool:
     return len(problem.classes) == 2 and problem.positive is not None
 
 
-def require_two_classes(problem: Problem, settings: Settings) -> None:
+def require_two_classes(problem: Problem, settings: BaseSettings) -> None:
     """Training itself ignores such a threshold, since a drawing's classes come and go."""
     if settings.threshold is not None and not applies(problem):
         count = np.count_nonzero(problem.data.counts)
@@ -42,21 +46,25 @@ def rule(model: Model, names: list[str]) -> str:
     return f"It predicts “{name}” when the {model.measure} for it is at least {level}."
 
 
-def cutoff_for(problem: Problem, settings: Settings, measure: Measure) -> Task[Cutoff | None]:
+def cutoff_for(
+    train: Trainer, problem: Problem, settings: BaseSettings, measure: Measure
+) -> Task[Cutoff | None]:
     """None if the model is to decide as usual."""
     if settings.threshold is None or not applies(problem):
         return None
     place = int(problem.classes[1] == problem.positive)
     level = settings.threshold
     if level == BY_F1:
-        chosen = yield from _by_f1(problem, replace(settings, threshold=None), place)
+        chosen = yield from _by_f1(train, problem, replace(settings, threshold=None), place)
         return None if chosen is None else Cutoff(place, chosen)
     cutoff = Cutoff(place, level)
     check_level(cutoff, measure)
     return cutoff
 
 
-def _by_f1(problem: Problem, settings: Settings, place: int) -> Task[float | None]:
+def _by_f1(
+    train: Trainer, problem: Problem, settings: BaseSettings, place: int
+) -> Task[float | None]:
     """Each training row gets its support from a model that never saw it."""
     data, rows, weights = problem.data, problem.train, problem.weights
     codes = data.codes[rows]
@@ -67,7 +75,7 @@ def _by_f1(problem: Problem, settings: Settings, place: int) -> Task[float | Non
     def fold(held: np.ndarray) -> Task[None]:
         kept = None if weights is None else weights[~held]
         inner = replace(problem, train=rows[~held], validation=rows[:0], weights=kept)
-        run = yield from registry.train(inner, settings, curves=False)
+        run = yield from train(inner, settings, False)
         parts: list[np.ndarray] = []
         yield from evaluate(run.model, data, rows[held], watch=parts.append)
         support[held] = np.concatenate(parts)[:, place]

@@ -4,10 +4,10 @@ import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.data.problem import Problem
-from lcgui.core.learning.settings import Settings
+from lcgui.core.learning.base_settings import BaseSettings
 
 
-def class_weights(problem: Problem, settings: Settings) -> np.ndarray | None:
+def class_weights(problem: Problem, settings: BaseSettings) -> np.ndarray | None:
     """A weight for each class code, or None for equal ones. Balanced ones are scikit-learn's."""
     if not settings.balance:
         return problem.class_weights
@@ -17,7 +17,7 @@ def class_weights(problem: Problem, settings: Settings) -> np.ndarray | None:
     return np.divide(even, totals, out=np.ones(len(totals)), where=totals > 0)
 
 
-def loss_weights(problem: Problem, settings: Settings) -> np.ndarray | None:
+def loss_weights(problem: Problem, settings: BaseSettings) -> np.ndarray | None:
     """(len(problem.train),) each sample's own weight times its class's, or None for equal ones."""
     own = _checked(problem.weights)
     if (by_class := class_weights(problem, settings)) is None:

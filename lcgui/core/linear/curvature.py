@@ -3,7 +3,7 @@
 import numpy as np
 
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.learning.solvers.step_size import Bending
+from lcgui.core.learning.descent.step_size import Bending
 from lcgui.core.linear.losses import SQUARES, Loss
 from lcgui.core.linear.objective import LinearObjective
 from lcgui.core.linear.prepared import Prepared

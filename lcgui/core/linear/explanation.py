@@ -13,7 +13,6 @@ from lcgui.core.learning.explanation import (
     DIGITS,
     Explanation,
     ExplanationTable,
-    by_threshold,
     rounded,
     written,
 )
@@ -145,7 +144,7 @@ def worked_through(
         score = written(working.scores[owners.index(winner)], working.digits)
         verdict = f"{names[winner]}, score {score}"
     if model.cutoff is not None:
-        story = by_threshold(model, support, names)
+        story = model.explain_threshold(support, names)
     elif np.count_nonzero(support == share) > 1:
         story = f"The scores tie, and a tie goes to the earlier class, {names[winner]}."
     elif len(owners) == 1:

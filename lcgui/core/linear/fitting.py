@@ -15,16 +15,16 @@ from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.features.terms import chosen_in
 from lcgui.core.learning import convergence
+from lcgui.core.learning.checks import require_two_classes
 from lcgui.core.learning.convergence import Ending
-from lcgui.core.learning.defaults import require_two_classes
+from lcgui.core.learning.descent.checkpoints import Checkpoints
+from lcgui.core.learning.descent.objective import Objective as AnyObjective
+from lcgui.core.learning.descent.step_size import Bending, Schedule
+from lcgui.core.learning.descent.stepping import Iterations, SolverContext, Stepper
 from lcgui.core.learning.fitted import Cutoff, Model
 from lcgui.core.learning.registry import learner
 from lcgui.core.learning.settings import Settings
 from lcgui.core.learning.solvers import AUTO, solver
-from lcgui.core.learning.solvers.checkpoints import Checkpoints
-from lcgui.core.learning.solvers.objective import Objective as AnyObjective
-from lcgui.core.learning.solvers.step_size import Bending, Schedule
-from lcgui.core.learning.solvers.stepping import Iterations, SolverContext, Stepper
 from lcgui.core.learning.weighting import loss_weights
 from lcgui.core.linear.curvature import bending
 from lcgui.core.linear.losses import Loss

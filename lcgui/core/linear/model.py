@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import slices
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, in_blocks, saved_array
 from lcgui.core.features.terms import captions, chosen_in
+from lcgui.core.learning.checks import saved_classes
 from lcgui.core.learning.explanation import Explanation, number
 from lcgui.core.learning.fitted import Cutoff, Editable, Measure, Model
 from lcgui.core.learning.settings import Settings
@@ -234,11 +234,3 @@ def class_numbers(classes: np.ndarray, codes: np.ndarray) -> np.ndarray:
     places = np.full(classes[-1] + 2, len(classes), np.int32)
     places[classes] = np.arange(len(classes))
     return places[np.minimum(codes, classes[-1] + 1)]
-
-
-def saved_classes(arrays: Mapping[str, np.ndarray]) -> np.ndarray:
-    classes = saved_array(arrays, "classes", (None,))
-    valid = np.intersect1d(classes, np.arange(limits.CLASSES))
-    if len(classes) < 2 or not np.array_equal(classes, valid):
-        raise LcguiError("The saved model is damaged: its 'classes' are not class numbers.")
-    return classes.astype(np.int32)

@@ -8,14 +8,16 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.problem import Problem
+from lcgui.core.learning import registry
 from lcgui.core.learning.convergence import RUNNING, Ending, StoppableRun, diverged
 from lcgui.core.learning.curves import Curves, timed
+from lcgui.core.learning.descent.checkpoints import Checkpoints
+from lcgui.core.learning.descent.objective import Objective
+from lcgui.core.learning.descent.stepping import Iterations, SolverContext
 from lcgui.core.learning.fitted import Cutoff, Model
 from lcgui.core.learning.run import TRAIN, VALIDATION, Run
 from lcgui.core.learning.settings import Settings
-from lcgui.core.learning.solvers.checkpoints import Checkpoints
-from lcgui.core.learning.solvers.objective import Objective
-from lcgui.core.learning.solvers.stepping import Iterations, SolverContext
+from lcgui.core.learning.solvers import solver
 from lcgui.core.learning.thresholds import cutoff_for
 from lcgui.core.learning.weighting import class_weights
 from lcgui.core.linear.fitting import Fit, Form, Setup, set_up
@@ -36,14 +38,14 @@ def _train(problem: Problem, settings: Settings, loss: Loss, scored: bool) -> Ta
     start = setup.table(setup.first_point())
     if not start[:, :-1].any():
         setup = yield from narrowed(setup, len(start))
-    cutoff = yield from cutoff_for(problem, settings, loss.measure)
+    cutoff = yield from cutoff_for(registry.train, problem, settings, loss.measure)
     return (yield from descend(setup, setup, cutoff, scored))
 
 
 def descend(setup: Setup, form: Form, cutoff: Cutoff | None, scored: bool) -> Task[Run]:
     problem, settings = setup.problem, setup.settings
     fit = Fit(setup, form.training, form.first_point(), form)
-    checkpoints = Checkpoints(fit.course)
+    checkpoints = Checkpoints(solver(settings.solver), fit.course)
     curves = Curves(problem, settings.iterations + 1, ["loss"], scored)
     held_out = (yield from _held_out(setup, form)) if VALIDATION in curves.rows else None
 
@@ -111,7 +113,7 @@ def after_updates(
     loss: Loss, problem: Problem, settings: Settings, counts: Sequence[int]
 ) -> Task[list[LinearModel]]:
     """SGD's model after each number of single-sample updates, shuffled as in whole passes."""
-    from lcgui.core.learning.solvers.compiled import StochasticStepper
+    from lcgui.core.learning.descent.compiled import StochasticStepper
 
     setup = yield from set_up(problem, replace(settings, solver="sgd", batch_size=1), loss)
     objective, samples = setup.training, len(problem.train)

@@ -11,10 +11,10 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.problem import Problem
+from lcgui.core.learning.descent.stepping import SolverContext
 from lcgui.core.learning.run import Run
 from lcgui.core.learning.settings import Settings
 from lcgui.core.learning.solvers import AUTO, solver
-from lcgui.core.learning.solvers.stepping import SolverContext
 from lcgui.core.linear.fitting import Setup, set_up
 from lcgui.core.linear.model import LinearModel
 
@@ -72,7 +72,7 @@ def batches_of(run: Run | None) -> int:
 
 def within_pass(setup: Setup, point: np.ndarray, iteration: int, done: int) -> np.ndarray:
     """The point after so many batches, from that of an iteration."""
-    from lcgui.core.learning.solvers.compiled import StochasticStepper
+    from lcgui.core.learning.descent.compiled import StochasticStepper
 
     course, end = (
         SolverContext(setup.training, setup.settings, setup.schedule),

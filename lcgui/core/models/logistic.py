@@ -1,6 +1,6 @@
 """Logistic regression: one weight vector for two classes, one against the rest for more."""
 
-from lcgui.core.linear import LinearLearner
+from lcgui.core.linear.declaration import LinearLearner
 
 
 class Logistic(LinearLearner):

@@ -1,6 +1,6 @@
 """Softmax: a row of weights for each class, trained together."""
 
-from lcgui.core.linear import LinearLearner
+from lcgui.core.linear.declaration import LinearLearner
 
 
 class Softmax(LinearLearner):

@@ -1,6 +1,6 @@
 """The linear support vector machine: the hinge loss, summed over the wrong classes."""
 
-from lcgui.core.linear import LinearLearner
+from lcgui.core.linear.declaration import LinearLearner
 
 
 class SVM(LinearLearner):

@@ -15,7 +15,7 @@ from lcgui.core.comparing.pedestrian_study.study import study
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.document import Document
-from lcgui.core.learning import evaluation
+from lcgui.core.learning import registry
 from lcgui.core.project import Project
 from lcgui.core.reports import project_page, study_page
 
@@ -86,7 +86,7 @@ def test_the_best_cells_are_tested_on_a_model_of_all_the_data(done):
         tied = [trial for trial, f1 in rivals.items() if f1 == max(rivals.values())]
         assert chosen.trial == min(tied, key=lambda trial: trial.passes(100))
     boosted = result.chosen["boosted"]
-    run = finish(evaluation.refit(moons(200, 0), boosted.trial.settings))
+    run = finish(registry.refit(moons(200, 0), boosted.trial.settings))
     alone = finish(test_sets.score(run, moons(100, 1)))
     assert list(boosted.counts.values()) == alone.evaluation.confusion.ravel().tolist()
 

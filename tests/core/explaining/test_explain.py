@@ -16,8 +16,8 @@ from lcgui.core.canvas.projection import project
 from lcgui.core.data.examples import Recipe
 from lcgui.core.data.scores import SCORES
 from lcgui.core.document import FIRST_SETTINGS, Document, edits
+from lcgui.core.explaining.advice import diagnose
 from lcgui.core.learning import registry
-from lcgui.core.learning.diagnosis import diagnose
 from lcgui.core.learning.settings import Settings
 from lcgui.core.reports.script import script
 

@@ -19,10 +19,10 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document
 from lcgui.core.learning import registry, solvers
+from lcgui.core.learning.descent.step_size import Schedule
+from lcgui.core.learning.descent.stepping import SolverContext
 from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.core.learning.settings import Settings
-from lcgui.core.learning.solvers.step_size import Schedule
-from lcgui.core.learning.solvers.stepping import SolverContext
 
 
 def by_hand(solver, gradient, point, step, iterations):

@@ -20,9 +20,9 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import registry
 from lcgui.core.learning.convergence import verdict_at
+from lcgui.core.learning.descent import checkpoints
 from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.core.learning.settings import PARAMS, Settings
-from lcgui.core.learning.solvers import checkpoints
 from lcgui.core.linear import fitting, prepared, training
 from lcgui.core.linear.loss_surface import has_surface, loss_surface
 from lcgui.core.linear.losses import LOGISTIC

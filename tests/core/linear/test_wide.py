@@ -17,8 +17,8 @@ from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.learning import registry
 from lcgui.core.learning.convergence import verdict_at
+from lcgui.core.learning.descent import checkpoints
 from lcgui.core.learning.settings import Settings
-from lcgui.core.learning.solvers import checkpoints
 from lcgui.core.linear import prepared, span, updates, wide
 
 

@@ -43,7 +43,7 @@ def test_scores_equal_scikit_learns_across_chunks(classes):
 
 
 def scored_on(train, test, positive=None):
-    run = finish(evaluation.refit(train, NEAREST, positive))
+    run = finish(registry.refit(train, NEAREST, positive))
     return finish(test_sets.score(run, evaluation.matched(test, train))).evaluation
 
 

@@ -14,8 +14,8 @@ from lcgui.core.data.examples import Recipe
 from lcgui.core.document import FIRST_SETTINGS, Document
 from lcgui.core.explaining import units
 from lcgui.core.learning import registry
+from lcgui.core.learning.descent import checkpoints
 from lcgui.core.learning.settings import PARAMS, Settings
-from lcgui.core.learning.solvers import checkpoints
 from lcgui.core.reports.script import script
 
 BOUNDS = (-1, 1, 1, -1)

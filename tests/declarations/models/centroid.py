@@ -44,7 +44,7 @@ class Centroid(Learner):
 
     def restore(self, arrays, settings):
         from lcgui.core.features.preprocess import Preprocessor, saved_array
-        from lcgui.core.linear.model import saved_classes
+        from lcgui.core.learning.checks import saved_classes
 
         classes, filling = saved_classes(arrays), Preprocessor.restore(arrays)
         return Means(classes, saved_array(arrays, "means", (len(classes), filling.terms)), filling)

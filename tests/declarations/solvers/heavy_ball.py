@@ -2,8 +2,8 @@
 
 from typing import ClassVar
 
+from lcgui.core.learning.descent.declaration import Solver
 from lcgui.core.learning.params import Setting
-from lcgui.core.learning.solvers.declaration import Solver
 
 
 class HeavyBall(Solver):

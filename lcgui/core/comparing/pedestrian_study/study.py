@@ -19,7 +19,7 @@ from lcgui.core.data import scores, splits
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.document import arguments
-from lcgui.core.learning import evaluation
+from lcgui.core.learning import chunked, evaluation
 from lcgui.core.learning.evaluation import Evaluation
 from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.registry import train
@@ -282,7 +282,7 @@ def _score_updates(folds: Folds, trials: Sequence[Trial]) -> Task[dict[Trial, Ce
         for trial in trials:
             try:
                 model, _ = yield from _fit(problem, trial)
-                predicted = yield from evaluation.predict(model, folds.data.X, problem.validation)
+                predicted = yield from chunked.predict(model, folds.data.X, problem.validation)
                 cells[trial] = cells[trial].scored(fold_scores(problem, predicted))
             except LcguiError as error:
                 cells[trial] = cells[trial].refused(error)

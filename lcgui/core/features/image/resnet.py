@@ -35,14 +35,13 @@ def _network() -> ResidualNetwork:
 
 def _sized(picture: np.ndarray) -> np.ndarray:
     """In colour, and scaled as the network's training pictures were."""
-    from PIL.Image import Resampling
-
-    from lcgui.core.features.pictures import as_image
+    from PIL import Image
 
     longer = max(picture.shape[:2])
     factor = min(max(longer, _LEAST_SIDE), _MOST_SIDE) / longer
     height, width = (max(round(side * factor), 1) for side in picture.shape[:2])
-    return np.asarray(as_image(picture).convert("RGB").resize((width, height), Resampling.BICUBIC))
+    colour = Image.fromarray(picture.repeat(3 // picture.shape[2], axis=2))
+    return np.asarray(colour.resize((width, height), Image.Resampling.BICUBIC))
 
 
 def row_of(picture: np.ndarray) -> np.ndarray:

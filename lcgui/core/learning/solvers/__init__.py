@@ -5,24 +5,15 @@ Solvers know no model, only an `Objective`. Like models, they import NumPy when 
 
 from functools import cache
 
+from lcgui.core.learning.descent.declaration import Solver
 from lcgui.core.learning.discovery import declared, named
-from lcgui.core.learning.solvers.declaration import Solver
 
 AUTO = "auto"
-_MACHINERY = (
-    "checkpoints",
-    "compiled",
-    "l1_projection",
-    "declaration",
-    "objective",
-    "step_size",
-    "stepping",
-)
 
 
 @cache
 def solvers() -> dict[str, Solver]:
-    return declared(__name__, "SOLVER", _MACHINERY)
+    return declared(__name__, "SOLVER")
 
 
 def solver(name: str) -> Solver:

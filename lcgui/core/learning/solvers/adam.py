@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from lcgui.core.learning.solvers.bgd import Bgd
 
 if TYPE_CHECKING:
-    from lcgui.core.learning.settings import Settings
-    from lcgui.core.learning.solvers.step_size import Bending, Schedule
+    from lcgui.core.learning.base_settings import BaseSettings
+    from lcgui.core.learning.descent.step_size import Bending, Schedule
 
 _LARGEST_STEP = 0.1
 
@@ -20,15 +20,15 @@ class Adam(Bgd):
     copies = 18
     memories = 2
 
-    def inertia(self, settings: Settings) -> float:
+    def inertia(self, settings: BaseSettings) -> float:
         return 0.9
 
-    def automatic_step(self, bending: Bending, settings: Settings) -> Schedule:
+    def automatic_step(self, bending: Bending, settings: BaseSettings) -> Schedule:
         """Every weight moves by about the step, and that may change a typical score by 1.
 
         At a corner the step must shrink, and can start larger.
         """
-        from lcgui.core.learning.solvers.step_size import Schedule, rounded
+        from lcgui.core.learning.descent.step_size import Schedule, rounded
 
         step = min(1 / (bending.spread * bending.terms) ** 0.5, _LARGEST_STEP)
         return Schedule(rounded(step * (1 if bending.smooth else 5)), shrinks=not bending.smooth)

@@ -5,16 +5,15 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
-from lcgui.core.learning.solvers.declaration import Solver
+from lcgui.core.learning.descent.declaration import Solver
 
 if TYPE_CHECKING:
     import numpy as np
 
     from lcgui.core.kernels.linear.updates import Rule
-    from lcgui.core.learning.settings import Settings
-    from lcgui.core.learning.solvers.objective import SteppingObjective
-    from lcgui.core.learning.solvers.step_size import Bending, Schedule
-    from lcgui.core.learning.solvers.stepping import SolverContext, Stepper
+    from lcgui.core.learning.base_settings import BaseSettings
+    from lcgui.core.learning.descent.step_size import Bending, Schedule
+    from lcgui.core.learning.descent.stepping import SolverContext, Stepper, SteppingObjective
 
 
 class Bgd(Solver):
@@ -26,16 +25,16 @@ class Bgd(Solver):
     memories = 0
     """How many numbers it remembers for each weight."""
 
-    def inertia(self, settings: Settings) -> float:
+    def inertia(self, settings: BaseSettings) -> float:
         """The share of the earlier gradients that each step keeps."""
         return 0.0
 
-    def automatic_step(self, bending: Bending, settings: Settings) -> Schedule:
+    def automatic_step(self, bending: Bending, settings: BaseSettings) -> Schedule:
         """At a corner it starts very large, for when few samples are left inside the margin.
 
         But no move may change the scores by more than about half the margin.
         """
-        from lcgui.core.learning.solvers.step_size import safe_step, stable
+        from lcgui.core.learning.descent.step_size import safe_step, stable
 
         schedule = stable(bending, bending.spread, settings.lam, head_start=300)
         if not schedule.shrinks:
@@ -58,7 +57,7 @@ class Bgd(Solver):
         import numpy as np
 
         from lcgui.core.kernels.linear.updates import move
-        from lcgui.core.learning.solvers.l1_projection import corners_of
+        from lcgui.core.learning.descent.l1_projection import corners_of
 
         gradient = np.ascontiguousarray(course.objective.gradient(point), np.float64)
         moved, moments = point.copy(), memory.get("moments", np.empty((0, len(point))))
@@ -73,8 +72,8 @@ class Bgd(Solver):
     ) -> Stepper:
         import numpy as np
 
-        from lcgui.core.learning.solvers.compiled import BatchStepper
-        from lcgui.core.learning.solvers.l1_projection import corners_of
+        from lcgui.core.learning.descent.compiled import BatchStepper
+        from lcgui.core.learning.descent.l1_projection import corners_of
 
         if hasattr(course.objective, "stepper") and corners_of(course.objective) is None:
             state = np.vstack([point, np.zeros((self.memories, len(point)))])

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lcgui.core.learning.solvers.declaration import Solver
+from lcgui.core.learning.descent.declaration import Solver
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from lcgui.core.learning.solvers.stepping import SolverContext, Stepper
+    from lcgui.core.learning.descent.stepping import SolverContext, Stepper
 
 
 class Lbfgs(Solver):
@@ -25,7 +25,7 @@ class Lbfgs(Solver):
     def start(
         self, course: SolverContext, point: np.ndarray, iteration: int, counting: bool
     ) -> Stepper:
-        from lcgui.core.learning.solvers.compiled import LbfgsStepper
+        from lcgui.core.learning.descent.compiled import LbfgsStepper
 
         return LbfgsStepper(course, point, counting)
 

@@ -9,8 +9,8 @@ from lcgui.core.learning.params import Setting
 from lcgui.core.learning.solvers.bgd import Bgd
 
 if TYPE_CHECKING:
-    from lcgui.core.learning.settings import Settings
-    from lcgui.core.learning.solvers.step_size import Bending, Schedule
+    from lcgui.core.learning.base_settings import BaseSettings
+    from lcgui.core.learning.descent.step_size import Bending, Schedule
 
 
 class Momentum(Bgd):
@@ -26,10 +26,10 @@ class Momentum(Bgd):
     copies = 16
     memories = 1
 
-    def inertia(self, settings: Settings) -> float:
+    def inertia(self, settings: BaseSettings) -> float:
         return float(settings.momentum)
 
-    def automatic_step(self, bending: Bending, settings: Settings) -> Schedule:
+    def automatic_step(self, bending: Bending, settings: BaseSettings) -> Schedule:
         """BGD's. At a corner that is bold already, so here it is the speed that builds up."""
         schedule = super().automatic_step(bending, settings)
         if not schedule.shrinks:

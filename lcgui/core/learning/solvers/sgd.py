@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, cast
 
-from lcgui.core.learning.solvers.declaration import Solver
+from lcgui.core.learning.descent.declaration import Solver
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from lcgui.core.learning.settings import Settings
-    from lcgui.core.learning.solvers.objective import BatchedObjective
-    from lcgui.core.learning.solvers.step_size import Bending, Schedule
-    from lcgui.core.learning.solvers.stepping import SolverContext, Stepper
+    from lcgui.core.learning.base_settings import BaseSettings
+    from lcgui.core.learning.descent.objective import BatchedObjective
+    from lcgui.core.learning.descent.step_size import Bending, Schedule
+    from lcgui.core.learning.descent.stepping import SolverContext, Stepper
 
 _NOISE = 0.04
 """The jitter adds about a quarter of this, at most, to the loss."""
@@ -28,10 +28,10 @@ class Sgd(Solver):
     copies = 12
     cost = 1.5
 
-    def automatic_step(self, bending: Bending, settings: Settings) -> Schedule:
+    def automatic_step(self, bending: Bending, settings: BaseSettings) -> Schedule:
         import numpy as np
 
-        from lcgui.core.learning.solvers.step_size import stable
+        from lcgui.core.learning.descent.step_size import stable
 
         with np.errstate(all="ignore"):
             noise = bending.noise(settings.batch_size) / _NOISE
@@ -49,7 +49,7 @@ class Sgd(Solver):
         import numpy as np
 
         from lcgui.core.kernels.linear.gradient_descent import shuffle
-        from lcgui.core.learning.solvers.l1_projection import corners_of, shrunk
+        from lcgui.core.learning.descent.l1_projection import corners_of, shrunk
 
         objective, batch = cast("BatchedObjective", course.objective), course.settings.batch_size
         order, step = np.zeros(objective.samples, np.uint32), course.step(iteration)
@@ -67,7 +67,7 @@ class Sgd(Solver):
     def start(
         self, course: SolverContext, point: np.ndarray, iteration: int, counting: bool
     ) -> Stepper:
-        from lcgui.core.learning.solvers.compiled import StochasticStepper
+        from lcgui.core.learning.descent.compiled import StochasticStepper
 
         if not hasattr(course.objective, "job"):  # it is no `CompiledObjective`
             return super().start(course, point, iteration, counting)

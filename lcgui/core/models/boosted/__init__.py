@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from lcgui.core.learning.declaration import Axis, DescendingLearner
+from lcgui.core.learning.declaration import Axis
 from lcgui.core.learning.params import Setting
-from lcgui.core.linear import LinearLearner
+from lcgui.core.linear.declaration import DescendingLearner, LinearLearner
 
 if TYPE_CHECKING:
     import numpy as np
@@ -63,9 +63,10 @@ class AdaBoost(DescendingLearner):
         return settings.rounds * super().cost(settings)
 
     def diagnose(self, run: Run) -> Diagnosis | None:
-        from lcgui.core.learning import diagnosis
+        from lcgui.core.learning.diagnosis import best_step
+        from lcgui.core.linear.diagnosis import of_descent
 
-        return diagnosis.of_descent(run, lambda run: diagnosis.best_step(run, -1, slice(-1)))
+        return of_descent(run, lambda run: best_step(run, "rounds", -1, slice(-1)))
 
     def ending(self, run: Run, settings: Settings) -> str:
         return run.message

@@ -12,17 +12,17 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, saved_array
 from lcgui.core.features.terms import chosen_in
+from lcgui.core.learning.checks import saved_classes
 from lcgui.core.learning.explanation import (
     MOST_LISTED,
     Explanation,
     ExplanationTable,
-    by_threshold,
     number,
 )
 from lcgui.core.learning.fitted import Cutoff, Editable, Measure, Model, Reweighting, Templated
 from lcgui.core.learning.settings import Settings
 from lcgui.core.linear.losses import LOGISTIC
-from lcgui.core.linear.model import LinearModel, saved_classes
+from lcgui.core.linear.model import LinearModel
 from lcgui.core.linear.regions import factors, paint
 
 REST_AND_OWN = np.array([0, 1], np.int32)
@@ -150,7 +150,7 @@ class BoostedModel(Templated, Reweighting):
                 rows.append((said, f"{round_ + 1}", number(vote)))
                 codes.append(code)
         share = support[self.classes.tolist().index(winner)]
-        story = by_threshold(self, support, names) or (
+        story = self.explain_threshold(support, names) or (
             f"{names[winner]} has {share:.0%} of the vote. A round with less error has more say."
         )
         table = ExplanationTable(("says", "round", "vote"), rows, codes)

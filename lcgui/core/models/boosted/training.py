@@ -15,6 +15,7 @@ from lcgui.core.base.tasks import GLIMPSE_SECONDS, SLICE_SECONDS, Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.problem import Problem
 from lcgui.core.data.scores import confusion
+from lcgui.core.learning import registry
 from lcgui.core.learning.convergence import RUNNING, Ending, StoppableRun
 from lcgui.core.learning.curves import Curves, timed
 from lcgui.core.learning.fitted import Cutoff
@@ -141,7 +142,7 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     # project may have saved stays on the terms, and keeps its numbers.
     if setup.schedule is not None or problem.runs > 1:
         setup = yield from narrowed(setup, rows=1)
-    cutoff = yield from cutoff_for(problem, settings, "vote")
+    cutoff = yield from cutoff_for(registry.train, problem, settings, "vote")
     curves = Curves(problem, settings.rounds, ["error", "vote"], scored)
     classes = len(problem.classes)
     tally_bytes = 9 * len(problem.train) + 16 * sum(map(len, curves.rows.values()))

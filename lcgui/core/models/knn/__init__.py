@@ -89,7 +89,7 @@ class Knn(LazyLearner):
     def diagnose(self, run: Run) -> Diagnosis | None:
         from lcgui.core.models.knn.choosing_k import diagnose
 
-        return diagnose(run)
+        return diagnose(run, self.params)
 
     def ending(self, run: Run, settings: Settings) -> str:
         if settings.k > len(run.problem.train):

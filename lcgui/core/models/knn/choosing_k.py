@@ -1,7 +1,7 @@
 """Scoring many values of k by one search: which to cover, and what each gets right."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -68,7 +68,7 @@ def folds_partition(data: Dataset, folds: Sequence[tuple[np.ndarray, np.ndarray]
     )
 
 
-def diagnose(run: Run) -> Diagnosis | None:
+def diagnose(run: Run, params: Container[str]) -> Diagnosis | None:
     """Whether k is too large or too small."""
     problem, chosen = run.problem, run.settings.k
     index = run.at(min(chosen, len(problem.train)))
@@ -85,11 +85,11 @@ def diagnose(run: Run) -> Diagnosis | None:
         k = int(run.steps[lower])
         remedy = _larger_k(run, lower) or (f"Set k to {k}", {"k": k})
         remedies = [] if one_class(run, lower) else [remedy]
-        return found.mended(*remedies, *for_rare_class(run))
+        return found.mended(*remedies, *for_rare_class(run, params))
     if (found := overfit(run, index)) and (larger := _larger_k(run, index)):
         return found.mended(larger)
     return None
 
 
 def _larger_k(run: Run, index: int) -> Remedy | None:
-    return best_step(run, index, slice(index + 1, None)) if overfit(run, index) else None
+    return best_step(run, "k", index, slice(index + 1, None)) if overfit(run, index) else None

@@ -15,12 +15,12 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import BLOCK_VALUES, Preprocessor, in_blocks, learn
+from lcgui.core.learning import registry
 from lcgui.core.learning.explanation import (
     MOST_LISTED,
     Explanation,
     ExplanationTable,
     Neighbourhood,
-    by_threshold,
 )
 from lcgui.core.learning.fitted import Cutoff, Measure, Model, Remembering
 from lcgui.core.learning.settings import PARAMS, Settings
@@ -141,7 +141,7 @@ class KnnModel(Remembering):
         tally = ", ".join(f"{names[code]}{gap}{votes[code]:,}" for code in ranked[:4])
         tied = [names[code] for code in ranked if votes[code] == votes[winner]]
         if self.cutoff is not None:
-            story, tied = by_threshold(self, support, names), []
+            story, tied = self.explain_threshold(support, names), []
         elif len(tied) > 1:
             story = f"{' and '.join(tied[:4])} tie with {votes[winner]:,} each. "
             story += f"{names[winner]} wins, since it has the nearest member."
@@ -237,7 +237,7 @@ def fit(problem: Problem, settings: Settings) -> KnnModel:
 
 def fitting(problem: Problem, settings: Settings) -> Task[KnnModel]:
     """`fit`, as a task."""
-    cutoff = yield from cutoff_for(problem, settings, "vote")
+    cutoff = yield from cutoff_for(registry.train, problem, settings, "vote")
     return (yield from _remembering(problem, settings)).with_cutoff(cutoff)
 
 

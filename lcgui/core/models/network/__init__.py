@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.learning.declaration import DescendingLearner
 from lcgui.core.learning.params import Setting
 from lcgui.core.learning.solvers import AUTO, solver
+from lcgui.core.linear.declaration import DescendingLearner
 
 if TYPE_CHECKING:
     import numpy as np
@@ -101,6 +102,12 @@ class Network(DescendingLearner):
     def train(self, problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
         from lcgui.core.models.network.training import train
 
+        if settings.solver == AUTO:
+            settings = replace(settings, solver=USUAL_SOLVER)
+        if settings.solver not in self.solvers:
+            title = solver(settings.solver).title
+            others = ", ".join(solver(name).title for name in self.solvers)
+            raise LcguiError(f"A network has no {title}. Use one of {others}.")
         return train(problem, settings, curves)
 
     def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:

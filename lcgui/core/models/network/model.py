@@ -13,11 +13,11 @@ from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, in_blocks, saved_array
 from lcgui.core.features.terms import chosen_in
+from lcgui.core.learning.checks import saved_classes
 from lcgui.core.learning.explanation import Explanation
 from lcgui.core.learning.fitted import Cutoff, Layered, Measure, Model
 from lcgui.core.learning.settings import Settings
 from lcgui.core.linear.losses import SOFTMAX
-from lcgui.core.linear.model import saved_classes
 from lcgui.core.linear.prepared import aligned
 from lcgui.core.linear.regions import paint
 from lcgui.core.models.network.explanation import worked_through

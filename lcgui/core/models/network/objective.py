@@ -11,8 +11,8 @@ from lcgui.core.base.threads import run_blocks
 from lcgui.core.kernels.linear.updates import Rule, move
 from lcgui.core.kernels.network.passes import Moves, Room, score_points
 from lcgui.core.kernels.vector.products import TILE_COLUMNS
-from lcgui.core.learning.solvers.l1_projection import shrunk
-from lcgui.core.learning.solvers.stepping import Iterations, SolverContext, Stepper
+from lcgui.core.learning.descent.l1_projection import shrunk
+from lcgui.core.learning.descent.stepping import Iterations, SolverContext, Stepper
 from lcgui.core.linear.prepared import Tiles, aligned, lanes, round_up
 from lcgui.core.models.network.shape import Shape
 

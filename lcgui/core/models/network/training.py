@@ -6,22 +6,21 @@ from functools import cached_property, partial
 import numpy as np
 
 from lcgui.core.base import limits
-from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.problem import Problem
+from lcgui.core.learning import registry
 from lcgui.core.learning.curves import timed
+from lcgui.core.learning.descent.objective import Objective
+from lcgui.core.learning.descent.step_size import Bending
 from lcgui.core.learning.fitted import Cutoff
 from lcgui.core.learning.run import Run
 from lcgui.core.learning.settings import Settings
-from lcgui.core.learning.solvers import AUTO, solver
-from lcgui.core.learning.solvers.objective import Objective
-from lcgui.core.learning.solvers.step_size import Bending
+from lcgui.core.learning.solvers import solver
 from lcgui.core.learning.thresholds import cutoff_for
 from lcgui.core.linear.fitting import Setup, set_up, terms_bytes
 from lcgui.core.linear.losses import SOFTMAX
 from lcgui.core.linear.prepared import Tiles
 from lcgui.core.linear.training import descend
-from lcgui.core.models.network import LEARNER, USUAL_SOLVER
 from lcgui.core.models.network.model import NetworkModel
 from lcgui.core.models.network.objective import NetworkObjective
 from lcgui.core.models.network.shape import Shape
@@ -86,15 +85,10 @@ def train(problem: Problem, settings: Settings, curves: bool) -> Task[Run]:
 
 
 def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
-    if settings.solver == AUTO:
-        settings = replace(settings, solver=USUAL_SOLVER)
-    if settings.solver not in LEARNER.solvers:
-        others = ", ".join(solver(name).title for name in LEARNER.solvers)
-        raise LcguiError(f"A network has no {solver(settings.solver).title}. Use one of {others}.")
     setup = yield from set_up(problem, settings, SOFTMAX, 1, deepened=partial(_deepened, settings))
     form = NetworkForm(setup)
     _check_memory(form)
-    cutoff = yield from cutoff_for(problem, settings, SOFTMAX.measure)
+    cutoff = yield from cutoff_for(registry.train, problem, settings, SOFTMAX.measure)
     return (yield from descend(setup, form, cutoff, scored))
 
 

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     import numpy as np
 
     from lcgui.core.data.problem import Problem
+    from lcgui.core.learning.base_settings import BaseSettings
     from lcgui.core.learning.fitted import Model
-    from lcgui.core.learning.settings import Settings
 
 NAME = re.compile(r"yours-[0-9a-f]{8}")
 UNSAVED = "Your own model stays in Python. lcgui saves no code, so save it there."
@@ -41,8 +41,8 @@ class MissingExternalLearner(Learner):
         """None: its own `predict` decides."""
         return ()
 
-    def fit(self, problem: Problem, settings: Settings) -> Model:
+    def fit(self, problem: Problem, settings: BaseSettings) -> Model:
         raise ExternalModelError(f"Your earlier model is not here. {self.about}")
 
-    def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:
+    def restore(self, arrays: Mapping[str, np.ndarray], settings: BaseSettings) -> Model:
         raise LcguiError(UNSAVED)

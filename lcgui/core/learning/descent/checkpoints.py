@@ -4,8 +4,8 @@ from bisect import bisect_right
 
 import numpy as np
 
-from lcgui.core.learning.solvers import solver
-from lcgui.core.learning.solvers.stepping import SolverContext, Stepper
+from lcgui.core.learning.descent.declaration import Solver
+from lcgui.core.learning.descent.stepping import SolverContext, Stepper
 
 POINT_BYTES = 64 << 20
 STATE_BYTES = 16 << 20
@@ -14,8 +14,8 @@ STATE_BYTES = 16 << 20
 class Checkpoints:
     """Evenly spaced points and, if some are left out, the whole state of a solver that has one."""
 
-    def __init__(self, course: SolverContext) -> None:
-        self._course = course
+    def __init__(self, solver: Solver, course: SolverContext) -> None:
+        self._solver, self._course = solver, course
         iterations, size = course.settings.iterations, course.objective.size
         self._gap = iterations // max(POINT_BYTES // (8 * size), 1) + 1
         self._points = np.empty((iterations // self._gap + 1, size))
@@ -38,13 +38,12 @@ class Checkpoints:
         point = self._points[index]
         if not beyond:
             return point
-        kind = solver(self._course.settings.solver)
         start = iteration - beyond
-        stepper = kind.start(self._course, point, start, False)
+        stepper = self._solver.start(self._course, point, start, False)
         if stepper.state():
             place = bisect_right(self._states, iteration, key=lambda each: each[0])
             start, state = self._states[place - 1]
-            stepper = kind.start(self._course, self._points[0], start, False)
+            stepper = self._solver.start(self._course, self._points[0], start, False)
             for array, saved in zip(stepper.state(), state, strict=False):
                 array[...] = saved
         for _ in range(iteration - start + 1):

@@ -8,8 +8,8 @@ import numpy as np
 from lcgui.core.kernels.linear.gradient_descent import batch_descent, stochastic_descent
 from lcgui.core.kernels.linear.lbfgs import CALM_STEPS, STATE, LbfgsState, minimise
 from lcgui.core.kernels.linear.updates import Rule
-from lcgui.core.learning.solvers.objective import CompiledObjective
-from lcgui.core.learning.solvers.stepping import Iterations, SolverContext, Stepper
+from lcgui.core.learning.descent.objective import CompiledObjective
+from lcgui.core.learning.descent.stepping import Iterations, SolverContext, Stepper
 
 
 class BatchStepper(Stepper):

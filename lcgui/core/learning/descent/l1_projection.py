@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lcgui.core.learning.solvers.objective import Objective
+from lcgui.core.learning.descent.objective import Objective
 
 
 def corners_of(objective: Objective) -> np.ndarray | None:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, ClassVar
 if TYPE_CHECKING:
     import numpy as np
 
+    from lcgui.core.learning.base_settings import BaseSettings
+    from lcgui.core.learning.descent.step_size import Bending, Schedule
+    from lcgui.core.learning.descent.stepping import SolverContext, Stepper
     from lcgui.core.learning.params import Setting
-    from lcgui.core.learning.settings import Settings
-    from lcgui.core.learning.solvers.step_size import Bending, Schedule
-    from lcgui.core.learning.solvers.stepping import SolverContext, Stepper
 
 
 class Solver:
@@ -42,7 +42,7 @@ class Solver:
         """Whether it follows a step size. If not, it finds its own, on standardised terms."""
         return "step_size" in self.shared
 
-    def likely_passes(self, settings: Settings) -> int:
+    def likely_passes(self, settings: BaseSettings) -> int:
         """One that finds its own steps soon arrives, on easy data."""
         return settings.iterations if self.takes_steps else min(settings.iterations, 60)
 
@@ -50,9 +50,9 @@ class Solver:
         """Whether it can descend a smooth loss, or one with a corner."""
         return True
 
-    def automatic_step(self, bending: Bending, settings: Settings) -> Schedule:
+    def automatic_step(self, bending: Bending, settings: BaseSettings) -> Schedule:
         """The step sizes when none is given."""
-        from lcgui.core.learning.solvers.step_size import stable
+        from lcgui.core.learning.descent.step_size import stable
 
         return stable(bending, bending.spread, settings.lam)
 
@@ -74,6 +74,6 @@ class Solver:
         self, course: SolverContext, point: np.ndarray, iteration: int, counting: bool
     ) -> Stepper:
         """Set out from `point`, which is that of `iteration`. See `Objective.values`."""
-        from lcgui.core.learning.solvers.stepping import PlainStepper
+        from lcgui.core.learning.descent.stepping import PlainStepper
 
         return PlainStepper(course, point, iteration, counting, self.update, self.memory(point))

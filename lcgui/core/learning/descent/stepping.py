@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from lcgui.core.learning.settings import Settings
-from lcgui.core.learning.solvers.objective import Objective
-from lcgui.core.learning.solvers.step_size import Schedule
+from lcgui.core.learning.base_settings import BaseSettings
+from lcgui.core.learning.descent.objective import Objective
+from lcgui.core.learning.descent.step_size import Schedule
+
+if TYPE_CHECKING:
+    from lcgui.core.kernels.linear.updates import Rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +19,7 @@ class SolverContext:
     """All that stays the same throughout a descent."""
 
     objective: Objective
-    settings: Settings
+    settings: BaseSettings
     schedule: Schedule | None
     """None for a solver that finds its own steps."""
 
@@ -62,6 +65,15 @@ class Stepper:
         Copied into those of another that starts at the next iteration, they make it go on alike.
         """
         return ()
+
+
+class SteppingObjective(Objective, Protocol):
+    """An objective that runs BGD, momentum and Adam in its own kernels, except under L1."""
+
+    def stepper(
+        self, course: SolverContext, state: np.ndarray, iteration: int, counting: bool, rule: "Rule"
+    ) -> Stepper:
+        """Start a descent. `state` holds the point, and then a row for each of the moments."""
 
 
 class PlainStepper(Stepper):

@@ -16,7 +16,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import external_model, registry
 from lcgui.core.learning.explanation import Explanation
-from lcgui.core.learning.external_model.server import ModelInfo, ModelRequest
+from lcgui.core.learning.external_server import ModelInfo, ModelRequest
 from lcgui.core.learning.fitted import Measure, Model
 from lcgui.core.learning.settings import PARAMS, Settings
 

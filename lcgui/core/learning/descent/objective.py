@@ -7,8 +7,6 @@ import numpy as np
 if TYPE_CHECKING:
     from lcgui.core.kernels.linear.gradient_descent import Shuffled
     from lcgui.core.kernels.linear.objective import PassInputs
-    from lcgui.core.kernels.linear.updates import Rule
-    from lcgui.core.learning.solvers.stepping import SolverContext, Stepper
 
 
 class Objective(Protocol):
@@ -35,20 +33,6 @@ class BatchedObjective(Objective, Protocol):
 
     def batch_gradient(self, point: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The gradient as some of the samples estimate it."""
-
-
-class SteppingObjective(Objective, Protocol):
-    """One that takes the steps of BGD, momentum and Adam in its own kernels, unless under L1."""
-
-    def stepper(
-        self,
-        course: "SolverContext",
-        state: np.ndarray,
-        iteration: int,
-        counting: bool,
-        rule: "Rule",
-    ) -> "Stepper":
-        """`state` has the point, and then a row for each thing that the rule remembers."""
 
 
 class CompiledObjective(Objective, Protocol):

@@ -1,0 +1,68 @@
+"""Predicting a chunk of samples at a time, so that a slow model can report and be cancelled."""
+
+from collections.abc import Callable
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from lcgui.core.base import clock
+from lcgui.core.base.pacing import stretch
+from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task
+from lcgui.core.data.grid import Grid, Regions
+
+T = TypeVar("T")
+
+_FIRST_CHUNK = 128
+_CHUNK_VALUES = 4_000_000
+_STRIDES = 32, 16, 8, 4, 2, 1
+
+
+class Predictor(Protocol):
+    """Anything that gives each sample one of its classes."""
+
+    classes: np.ndarray
+
+    def predict(self, X: np.ndarray) -> np.ndarray: ...
+
+
+def in_chunks(
+    answer: Callable[[np.ndarray], T],
+    X: np.ndarray,
+    rows: np.ndarray | None = None,
+    classes: int = 1,
+) -> Task[list[T]]:
+    """Apply a model's method to some rows, or to all, a chunk at a time."""
+    total = len(X if rows is None else rows)
+    most = max(_CHUNK_VALUES // max(X.shape[1], classes), 1)
+    answers, done, size = [], 0, min(_FIRST_CHUNK, most)
+    while done < total:
+        yield Progress(done, total, "Predicting")
+        part = slice(done, done + size)
+        start = clock.now()
+        answers.append(answer(X[part] if rows is None else X[rows[part]]))
+        done += size
+        # Chunks never shrink: a model's fixed cost for each call would then dominate.
+        if clock.now() - start < 2 * SLICE_SECONDS:
+            size = min(2 * size, most)
+    return answers
+
+
+def predict(model: Predictor, X: np.ndarray, rows: np.ndarray | None = None) -> Task[np.ndarray]:
+    """The predicted codes."""
+    parts = yield from in_chunks(model.predict, X, rows, len(model.classes))
+    return np.concatenate([np.empty(0, np.int32), *parts])
+
+
+def regions(model: Predictor, grid: Grid) -> Task[Regions]:
+    """From coarse to fine, since `predict` may be slow. The picture so far is the `partial`."""
+    codes, done, shown = np.zeros(grid.shape, np.uint16), np.zeros(grid.shape, bool), None
+    for stride in _STRIDES:
+        rows, columns = (stride * at for at in np.nonzero(~done[::stride, ::stride]))
+        asking = predict(model, np.column_stack([grid.xs[columns], grid.ys[rows]]))
+        span = (before := int(done.sum())), before + len(rows), done.size
+        codes[rows, columns] = yield from stretch(asking, *span, "Drawing the regions", shown)
+        done[::stride, ::stride] = True
+        spread = codes[::stride, ::stride].repeat(stride, 0).repeat(stride, 1)
+        shown = Regions(grid, spread[: len(codes), : codes.shape[1]].copy(), rough=stride > 1)
+    assert shown is not None
+    return shown

@@ -1,0 +1,147 @@
+"""The base classes of the kinds of model that a solver trains. Importing them imports no NumPy."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from lcgui.core.learning.declaration import Axis, Learner
+from lcgui.core.learning.fitted import Editable
+from lcgui.core.learning.solvers import AUTO, solver, solvers
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from lcgui.core.base.tasks import Task
+    from lcgui.core.data.dataset import Dataset
+    from lcgui.core.data.problem import Problem
+    from lcgui.core.learning.diagnosis import Diagnosis
+    from lcgui.core.learning.fitted import Model
+    from lcgui.core.learning.run import Run
+    from lcgui.core.learning.settings import Settings
+
+_LARGE_VALUES = 2_000_000
+
+
+class DescendingLearner(Learner):
+    """A model that a solver trains. It offers every solver that suits its loss."""
+
+    shared: tuple[str, ...] = (
+        "step_size", "iterations", "lam", "batch_size", "degree", "standardize", "seed", "balance",
+    )  # fmt: skip
+    axis = Axis("iterations", "iteration", "Loss", curve="loss", gradual=True)
+    standardized = True
+    smooth = True
+    """Whether its loss has no corner."""
+
+    @property
+    def solvers(self) -> tuple[str, ...]:
+        return tuple(name for name, kind in solvers().items() if kind.suits(self.smooth))
+
+    @cached_property
+    def params(self) -> tuple[str, ...]:
+        brought = (name for kind in self.solvers for name in solver(kind).own)
+        return tuple(dict.fromkeys((*self.own, "solver", *self.shared, *brought, "threshold")))
+
+    @property
+    def decisive(self) -> str:
+        return "lam"
+
+    def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
+        """The strongest penalty is first, so that a tie goes to the simpler model."""
+        wide = 10 * data.features > data.samples
+        lams = (10.0, 3.0, 1.0, 0.3, 0.1, 0.01) if wide else (1.0, 0.1, 0.01, 1e-3, 1e-4)
+        counts = data.counts[data.counts > 0]
+        rare = len(counts) > 1 and 2 * counts.min() < counts.max()
+        grid: dict[str, tuple[Any, ...]] = {"balance": (False, True)} if rare else {}
+        if not self.smooth and data.X.size > _LARGE_VALUES:
+            grid["iterations"] = (200,)  # enough to choose by; the choice is then trained on
+        return grid | {"lam": lams}
+
+    def likely_cost(self, settings: Settings, samples: int) -> float:
+        stops = self.smooth and settings.solver == AUTO and settings.step_size is None
+        return self.cost(settings) / (15 if stops else 1)
+
+    def idle(self, settings: Settings) -> set[str]:
+        read = ("step_size",) if settings.solver == AUTO else solver(settings.solver).params
+        return {name for kind in solvers().values() for name in kind.params}.difference(read)
+
+    def cost(self, settings: Settings) -> float:
+        return settings.iterations * (
+            1 if settings.solver == AUTO else solver(settings.solver).cost
+        )
+
+    def standardizes(self, data: Dataset, settings: Settings) -> bool:
+        """Left to us, yes, but for features that slide, if some hardly vary among the crops.
+
+        Scaled up, those would swamp the scores of a photograph, in which they do vary.
+        """
+        from lcgui.core.features import image
+
+        if settings.standardize is not None:
+            return settings.standardize
+        slides = data.images is not None and image.feature(data.layout.kind).sliding
+        return not (slides and data.has_still_features)
+
+    def held_values(self, run: Run, problem: Problem, settings: Settings) -> int:
+        """Runs on the same standardised terms share them."""
+        from lcgui.core.features.preprocess import term_count
+
+        old, data = run.settings, run.problem.data
+        standardized = old.standardize and settings.standardize is not False
+        if standardized and problem is run.problem and old.degree == settings.degree:
+            return 0
+        return data.samples * term_count(data.features, old.degree)
+
+    def diagnose(self, run: Run) -> Diagnosis | None:
+        from lcgui.core.linear import diagnosis
+
+        return diagnosis.of_descent(run, diagnosis.raise_lambda)
+
+    def ending(self, run: Run, settings: Settings) -> str:
+        from lcgui.core.learning.convergence import WORDS
+        from lcgui.core.linear.diagnosis import scores_swing
+
+        return "level loss, swinging scores" if scores_swing(run) else WORDS[run.status]
+
+
+class LinearLearner(DescendingLearner):
+    """A linear model. A subclass only names its loss."""
+
+    loss: str
+    """Its name in `losses.LOSSES`."""
+    shared = (*DescendingLearner.shared, "terms", "penalty")
+    warm_starts = True
+    no_templates = ""
+
+    def train(self, problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
+        from lcgui.core.linear.losses import loss_named
+        from lcgui.core.linear.training import train
+
+        return train(problem, settings, loss_named(self.loss), curves)
+
+    def following(self, problem: Problem, run: Run) -> Problem:
+        """Start the next run at this run's weights, if its solver stopped at the minimum.
+
+        The loss is convex, so such a solver finds the same minimum from anywhere. Training in the
+        span of the rows gains more, and needs zero weights. Large data with few rows of weights
+        also starts from zero: a warm start would round differently from saved leaderboards.
+        """
+        from lcgui.core.linear.prepared import restarted
+        from lcgui.core.linear.wide import in_span
+
+        arrived = run.status == "converged" and not solver(run.settings.solver).takes_steps
+        if arrived and isinstance(run.model, Editable):
+            rows, terms = run.model.coef.shape
+            samples = len(problem.train)
+            large = samples * terms >= 1 << 21 and samples >= 500 and rows < 5
+            if not (large or in_span(problem, run.settings, terms, rows)):
+                return restarted(problem, (run.model.coef, run.model.intercept))
+        return problem
+
+    def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:
+        from lcgui.core.linear.losses import loss_named
+        from lcgui.core.linear.model import LinearModel
+
+        return LinearModel.restore(loss_named(self.loss), arrays, settings)
