@@ -18,9 +18,9 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.platforms import NO_CONSOLE
 from lcgui.core.document.opening import given_document
 from lcgui.core.formats.arrays.given import dataset_of
+from lcgui.core.learning.external_client import ExternalLearner
 from lcgui.core.learning.external_model import ExternalModelError
-from lcgui.core.learning.external_model.client import ExternalLearner
-from lcgui.core.learning.external_model.server import ModelRequest, ModelServer
+from lcgui.core.learning.external_server import ModelRequest, ModelServer
 
 _PROGRAM = "import sys; sys.path.insert(0, sys.argv[1]); import lcgui.exploring as e; e.show()"
 

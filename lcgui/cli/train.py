@@ -42,7 +42,7 @@ def run(args: Namespace) -> None:
     final = None
     if test is not None:
         test = evaluation.matched(test, data)
-        run = wait(evaluation.refit(data, settings, document.positive))
+        run = wait(registry.refit(data, settings, document.positive))
         final = wait(test_sets.score(run, test))
         scored, where = final.evaluation, "test"
     else:

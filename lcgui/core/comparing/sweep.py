@@ -16,7 +16,7 @@ from lcgui.core.comparing.folds import Folds, Protocol
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.features import preprocess
-from lcgui.core.learning import defaults, registry, settings_text
+from lcgui.core.learning import registry, settings_text
 from lcgui.core.learning.settings import PARAMS, Settings
 
 MOST_CELLS = 2_500
@@ -138,7 +138,7 @@ def suggestions(name: str, data: Dataset, model: str) -> tuple[Any, ...]:
     """Values worth trying on this data."""
     if name == "solver":
         return registry.learner(model).solvers
-    return defaults.suggestions(name, data)
+    return PARAMS[name].suggestions(data)
 
 
 def is_quick(data: Dataset, combined: Sequence[Settings], folds: int) -> bool:

@@ -26,7 +26,7 @@ from lcgui.core.document.locked import part
 from lcgui.core.features import image
 from lcgui.core.formats import bundled
 from lcgui.core.formats.folders import visible
-from lcgui.core.learning import evaluation, settings_text
+from lcgui.core.learning import evaluation, registry, settings_text
 from lcgui.core.learning.evaluation import Evaluation
 from lcgui.core.learning.run import Run, Status
 from lcgui.core.learning.settings import Settings
@@ -210,7 +210,7 @@ def final_test(document: Document, earlier: Iterable[FinalScore] = ()) -> Task[F
     for known in earlier:
         if known.content == content and known.is_of(trained_on, document):
             return known
-    run = yield from evaluation.refit(document.data, document.settings, document.positive)
+    run = yield from registry.refit(document.data, document.settings, document.positive)
     shortfalls = worst_mistakes.Shortfalls(test.codes, run.model.classes)
     result = yield from score(run, test, shortfalls)
     mistakes = yield from worst_mistakes.worst(document, test, result.evaluation, shortfalls.values)

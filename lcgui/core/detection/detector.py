@@ -19,7 +19,7 @@ from lcgui.core.features import image, pictures
 from lcgui.core.features.declaration import Shape
 from lcgui.core.formats.boxes.albums import Photograph
 from lcgui.core.learning import registry
-from lcgui.core.learning.evaluation import in_chunks
+from lcgui.core.learning.chunked import in_chunks
 from lcgui.core.learning.fitted import Editable, Model
 from lcgui.core.learning.settings import Settings
 

@@ -17,7 +17,7 @@ from lcgui.core.data.dataset import UNLABELLED, Dataset
 from lcgui.core.data.positive import positive_class
 from lcgui.core.document import Document
 from lcgui.core.features import image
-from lcgui.core.learning import evaluation, settings_text
+from lcgui.core.learning import chunked, evaluation, registry, settings_text
 from lcgui.core.project import saved_models
 from lcgui.core.project.own_files import own_test
 from lcgui.core.project.saved_models import Description, SavedModel
@@ -28,7 +28,7 @@ MOST_SUPPORTS = 4_000_000
 
 def refit(document: Document) -> Task[SavedModel]:
     """The document's settings, trained on all of its rows: the model that a final test scores."""
-    run = yield from evaluation.refit(document.data, document.settings, document.positive)
+    run = yield from registry.refit(document.data, document.settings, document.positive)
     return saved_models.of_run(run, document)
 
 
@@ -98,7 +98,7 @@ def predict(
         return codes.astype(CODE).tobytes(), support.astype(SUPPORT).tobytes()
 
     start = clock.now()
-    parts = yield from evaluation.in_chunks(answer, data.X, classes=len(model.classes))
+    parts = yield from chunked.in_chunks(answer, data.X, classes=len(model.classes))
     seconds = clock.now() - start
     labelled = _labelled(data, about, notes)
     ids = data.files or (data.ids.values if data.ids else ())

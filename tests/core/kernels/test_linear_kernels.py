@@ -13,9 +13,9 @@ from lcgui.core.features import preprocess
 from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.kernels.linear.gradient_descent import shuffle
 from lcgui.core.learning import solvers
+from lcgui.core.learning.descent.step_size import Schedule
+from lcgui.core.learning.descent.stepping import SolverContext
 from lcgui.core.learning.settings import Settings
-from lcgui.core.learning.solvers.step_size import Schedule
-from lcgui.core.learning.solvers.stepping import SolverContext
 from lcgui.core.linear.losses import HINGE, LOGISTIC, SOFTMAX
 from lcgui.core.linear.model import LinearModel
 from lcgui.core.linear.objective import LinearObjective

@@ -24,11 +24,11 @@ from lcgui.core.comparing.sweep import Sweep
 from lcgui.core.data.grid import Grid
 from lcgui.core.document import edits
 from lcgui.core.document.opening import given_document
+from lcgui.core.explaining.advice import for_rare_class
 from lcgui.core.formats.arrays.given import dataset_of
 from lcgui.core.learning import registry
-from lcgui.core.learning.diagnosis import for_rare_class
-from lcgui.core.learning.external_model.client import ExternalLearner
-from lcgui.core.learning.external_model.server import ModelServer
+from lcgui.core.learning.external_client import ExternalLearner
+from lcgui.core.learning.external_server import ModelServer
 from lcgui.core.project import saved_models
 from lcgui.core.project.work import Work
 from lcgui.core.reports.script import script

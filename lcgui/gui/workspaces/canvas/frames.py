@@ -12,7 +12,7 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.canvas import shading
 from lcgui.core.canvas.emphasis import Emphasis, emphasis
 from lcgui.core.data.grid import Grid, Regions
-from lcgui.core.learning import defaults
+from lcgui.core.learning import chunked
 from lcgui.core.learning.external_model import ExternalModelError
 from lcgui.core.learning.fitted import Model
 from lcgui.gui.widgets.theme import Colours, class_colour, rgb
@@ -178,7 +178,7 @@ def sketch(scene: Scene) -> Frame:
 
 
 def _quickly(model: Model, grid: Grid) -> Regions:
-    task, due = defaults.regions(model, grid), perf_counter() + ROUGH_SECONDS
+    task, due = chunked.regions(model, grid), perf_counter() + ROUGH_SECONDS
     try:
         while (so_far := next(task).partial) is None or perf_counter() < due:
             pass

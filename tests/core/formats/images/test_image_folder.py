@@ -10,7 +10,8 @@ from lcgui.core.data.dataset import UNLABELLED, Layout, ReadOptions
 from lcgui.core.data.problem import Problem
 from lcgui.core.formats.images import image_folder
 from lcgui.core.formats.source import Source
-from lcgui.core.learning.evaluation import evaluate, matched, refit
+from lcgui.core.learning.evaluation import evaluate, matched
+from lcgui.core.learning.registry import refit
 from lcgui.core.learning.settings import Settings
 
 GREY = np.random.default_rng(0).integers(0, 256, (12, 8), np.uint8)
