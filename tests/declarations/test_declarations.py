@@ -1,8 +1,11 @@
 """A model or a solver is one file, and nothing outside `models` asks which one it has."""
 
 import ast
+import pkgutil
+import re
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -10,19 +13,29 @@ import pytest
 import lcgui
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.learning import registry, solvers
+from lcgui.core.learning.declaration import Learner
+from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.settings import PARAMS, Settings
+from lcgui.core.linear.declaration import LinearLearner
 from lcgui.core.linear.losses import LOSSES, Loss, loss_named
 
 HERE, SOURCE = Path(__file__).parent, Path(lcgui.__file__).parent
 DROP_IN = f"""
 import sys
-from lcgui.core.learning import registry
 from lcgui.core import models
 from lcgui.core.learning import solvers
 models.__path__.append({str(HERE / "models")!r})
 solvers.__path__.append({str(HERE / "solvers")!r})
 """
-FITTED = {"KnnModel", "LinearModel", "BoostedModel"}
+OVER_EVERY_MODEL = (
+    "cli/test_commands.py",
+    "core/comparing/test_sweep.py",
+    "core/models/test_contract.py",
+    "core/models/test_rare_classes.py",
+    "core/project/test_saved_models.py",
+    "declarations/test_declarations.py",
+)
+"""The files that have a test for each model."""
 
 
 def with_toys(script):
@@ -33,9 +46,19 @@ def with_toys(script):
     return done.stdout
 
 
+def pytest_with_toys(*arguments):
+    arguments = ["-v", "-p", "no:cacheprovider", *map(str, arguments)]
+    return with_toys(f"import pytest; sys.exit(pytest.main({arguments!r}))")
+
+
 def test_dropped_in_files_work_everywhere():
-    arguments = ["-q", "-p", "no:cacheprovider", str(HERE / "with_toys.py")]
-    assert " passed" in with_toys(f"import pytest; sys.exit(pytest.main({arguments!r}))")
+    assert " passed" in pytest_with_toys(HERE / "with_toys.py")
+
+
+def test_a_dropped_in_model_passes_the_tests_of_every_model():
+    out = pytest_with_toys("-k", "centroid", *(HERE.parent / name for name in OVER_EVERY_MODEL))
+    passed = [line for line in out.splitlines() if "PASSED" in line]
+    assert all(any(name in line for line in passed) for name in OVER_EVERY_MODEL), out
 
 
 def test_help_lists_them_without_numpy():
@@ -44,7 +67,17 @@ def test_help_lists_them_without_numpy():
     assert "numpy" not in out.splitlines()[-1].split()
 
 
-def switches(source):
+def class_names(folder):
+    """The classes of fitted model or of learner that a folder of the core defines."""
+    found = set()
+    for module in pkgutil.walk_packages([str(SOURCE / "core" / folder)], f"lcgui.core.{folder}."):
+        for name, value in vars(import_module(module.name)).items():
+            if isinstance(value, type) and value.__module__ == module.name:
+                found |= {name} if issubclass(value, Model | Learner) else set()
+    return found
+
+
+def switches(source, classes):
     """The lines that compare with, look up by or test for a particular model or solver."""
     names = {*registry.learners(), *solvers.solvers()}
 
@@ -61,7 +94,7 @@ def switches(source):
             case ast.Dict() if named(*node.keys):
                 yield node.lineno
             case ast.Call(func=ast.Name("isinstance"), args=[_, kinds]):
-                if any(name in ast.unparse(kinds) for name in FITTED):
+                if classes.intersection(re.findall(r"\w+", ast.unparse(kinds))):
                     yield node.lineno
 
 
@@ -69,25 +102,37 @@ def switches(source):
     "line", ["m == 'knn'", "m in ('svm', 'x')", "{'sgd': 1}", "isinstance(m, A | x.KnnModel)"]
 )
 def test_a_switch_is_noticed(line):
-    assert list(switches(line)) == [1]
+    assert list(switches(line, class_names("models"))) == [1]
 
 
 def test_nothing_outside_models_asks_which_model_it_has():
     """The study is about two named models, and the migration about those of an old release."""
-    parts = "models", "linear", "learning", "comparing/pedestrian_study", "project/migration.py"
-    exempt = [SOURCE / "core" / part for part in parts]
+    parts = "models", "learning/solvers", "comparing/pedestrian_study", "project/migration.py"
+    exempt, kinds = [SOURCE / "core" / part for part in parts], class_names("models")
+    linear = SOURCE / "core" / "linear"  # it may ask for its own classes
     assert not [
         f"{path}:{line}"
         for path in SOURCE.rglob("*.py")
         if not any(map(path.is_relative_to, exempt))
-        for line in switches(path.read_text(encoding="utf-8"))
+        for line in switches(
+            path.read_text(encoding="utf-8"),
+            kinds if path.is_relative_to(linear) else kinds | {"LinearModel"},
+        )
     ]
 
 
 def test_solvers_import_no_model():
-    for path in (SOURCE / "core" / "models" / "solvers").glob("*.py"):
-        text = path.read_text(encoding="utf-8")
-        assert not [name for name in ("linear", *registry.learners()) if f"models.{name}" in text]
+    """They see an objective alone. The layers already keep them from the kinds of model."""
+    learning = SOURCE / "core" / "learning"
+    paths = [*learning.glob("solvers/*.py"), *learning.glob("descent/*.py")]
+    imported = {
+        f"{node.module}.{alias.name}".split(".")[3]
+        for path in paths
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("lcgui.core.learning")
+        for alias in node.names
+    }
+    assert imported == {"base_settings", "descent", "discovery", "params", "solvers"}
 
 
 @pytest.mark.parametrize(
@@ -114,11 +159,14 @@ def test_a_declaration_agrees_with_itself(name):
 
     kind = registry.learner(name)
     grid = kind.grid(Document.example(Recipe(), Settings()).data)
-    assert grid
-    assert {*grid, kind.axis.setting} <= set(kind.params) <= PARAMS.keys()
+    assert bool(grid) == bool(kind.decisive)
+    assert grid.keys() <= set(kind.params) <= PARAMS.keys()
     assert all(PARAMS[key].checked(value) == value for key in grid for value in grid[key])
-    taken = getattr(core, kind.estimator)().get_params().keys() - {"random_state"}
-    taken = {"balance" if name == "class_weight" else name for name in taken}
-    assert taken - {"pos_label"} == set(kind.params) - {"seed"}
-    if hasattr(kind, "loss"):
+    if kind.axis:
+        assert kind.axis.setting in kind.params
+    if kind.estimator:
+        taken = getattr(core, kind.estimator)().get_params().keys() - {"random_state"}
+        taken = {"balance" if name == "class_weight" else name for name in taken}
+        assert taken - {"pos_label"} == set(kind.params) - {"seed"}
+    if isinstance(kind, LinearLearner):
         assert kind.smooth == LOSSES[kind.loss].smooth

@@ -33,7 +33,7 @@ from lcgui.core.learning.settings import Settings
 from lcgui.core.project import saved_models
 from lcgui.core.reports.script import script
 
-MODELS = ["knn", "logistic", "softmax", "svm", "boosted", "network"]
+MODELS = [name for name, kind in registry.learners().items() if "threshold" in kind.params]
 
 
 def rare(samples=300, classes=2, seed=0, gap=1.2):
@@ -97,7 +97,7 @@ def test_everything_obeys_the_threshold(model, positive, tmp_path):
         assert (run.model.predict_with_support(X)[0] == expected(usual.model, X)).all()
         drawn = run.model, finish(run.model.regions(grid, drawn))
         assert (drawn[1].codes.ravel() == expected(usual.model, grid.points())).all()
-        for index in (0, 2, -1):
+        for index in (0, min(2, len(run.steps) - 1), -1):
             called = expected(usual.model_at(int(run.steps[index])), X)
             assert (run.model_at(int(run.steps[index])).predict(X) == called).all()
             for column, rows in ((TRAIN, problem.train), (VALIDATION, problem.validation)):
