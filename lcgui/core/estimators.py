@@ -316,11 +316,11 @@ class NetworkClassifier(_Descending, _Probabilities):
         self.activation = activation
 
     def _describe(self, run: Run) -> None:
-        layers, learnt = self.model_.layers(), self.model_.preprocessor
+        layers, preprocessor = self.model_.layers(), self.model_.preprocessor
         self.coefs_ = [weights.T.copy() for weights, _ in layers]
         self.intercepts_ = [bias.copy() for _, bias in layers]
-        self.coefs_[0] /= learnt.scale[:, None]
-        self.intercepts_[0] -= learnt.mean @ self.coefs_[0]
+        self.coefs_[0] /= preprocessor.scale[:, None]
+        self.intercepts_[0] -= preprocessor.mean @ self.coefs_[0]
         self.loss_curve_ = run.curves["loss"][:, TRAIN].copy()
         self.loss_ = float(self.loss_curve_[-1])
 

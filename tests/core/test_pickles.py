@@ -13,7 +13,7 @@ import pytest
 import lcgui
 from lcgui import core
 from lcgui.core.linear.model import LinearModel
-from lcgui.core.models.knn.neighbours import Index
+from lcgui.core.models.knn.neighbours import NeighbourIndex
 
 USE_AND_PICKLE = """
 import pickle, sys
@@ -66,13 +66,13 @@ def test_what_was_laid_out_is_not_pickled_or_copied(cases):
     for model, _ in cases:
         for each in (model, copy.deepcopy(model)):
             content = pickle.dumps(each)
-            assert not any(name in content for name in (b"_laid_out", b"Tree", b"Rough"))
+            assert not any(name in content for name in (b"_laid_out", b"Tree", b"Float32Rows"))
 
 
 def test_a_pickle_that_holds_another_layout_loads_without_it(cases, monkeypatch):
     """As those of 0.1.0 do."""
-    wrong = {"_laid_out": (True, np.zeros((1, 2))), "_tree": "a tree", "_rough": "rough rows"}
-    for kind in (LinearModel, Index):
+    wrong = {"_laid_out": (True, np.zeros((1, 2))), "_tree": "a tree", "_float32": "rough rows"}
+    for kind in (LinearModel, NeighbourIndex):
         monkeypatch.setattr(kind, "__getstate__", lambda self: vars(self) | wrong)
     for model, X in cases:
         loaded = pickle.loads(pickle.dumps(model))

@@ -150,7 +150,7 @@ def test_a_replay_equals_the_first_run(model, state_bytes, monkeypatch):
     _, first = trained(replace(SOLVER, model=model))
     monkeypatch.setattr(checkpoints, "POINT_BYTES", 500)
     monkeypatch.setattr(checkpoints, "STATE_BYTES", state_bytes)
-    monkeypatch.setattr(fitting, "_STRETCH_VALUES", 40)
+    monkeypatch.setattr(fitting, "_CHUNK_VALUES", 40)
     _, thinned = trained(replace(SOLVER, model=model))
     for step in first.steps:
         assert np.array_equal(thinned.model_at(step).weights, first.model_at(step).weights)

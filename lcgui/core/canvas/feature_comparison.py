@@ -19,7 +19,7 @@ _QUERIES = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class PictureSpace:
     """The pictures as one feature sees them."""
 
     problem: Problem
@@ -33,7 +33,7 @@ class Space:
 class FeatureView:
     """One picture within a space."""
 
-    space: Space
+    space: PictureSpace
     point: np.ndarray
     nearest: np.ndarray
     """Training rows other than its own, nearest first under L2."""
@@ -43,7 +43,7 @@ Sights = dict[str, FeatureView | str]
 """For each feature; text says why it has none."""
 
 
-def _space(problem: Problem, features: str) -> Task[Space]:
+def _space(problem: Problem, features: str) -> Task[PictureSpace]:
     data = yield from pictures.with_features(problem.data, features)
     problem = replace(problem, data=data, start=None)
     plane = yield from project(data, None)
@@ -53,10 +53,12 @@ def _space(problem: Problem, features: str) -> Task[Space]:
         yield Progress(part.start, len(tried), "Finding neighbours")
         _, indices = search.kneighbors(data.X[tried[part]], 1)
         agreeing += int((data.codes[search.rows[indices[:, 0]]] == data.codes[tried[part]]).sum())
-    return Space(problem, plane, search, agreeing / len(tried) if len(tried) else None)
+    return PictureSpace(problem, plane, search, agreeing / len(tried) if len(tried) else None)
 
 
-def _sight(space: Space, picture: np.ndarray, row: int | None, count: int) -> Task[FeatureView]:
+def _view(
+    space: PictureSpace, picture: np.ndarray, row: int | None, count: int
+) -> Task[FeatureView]:
     x = yield from image.feature(space.problem.data.layout.kind).describe(picture[None])
     assert space.plane.origin is not None and space.plane.basis is not None
     _, (indices,) = space.search.kneighbors(x, count + 1)
@@ -73,7 +75,7 @@ class FeatureComparison:
         by_class = spread(np.argsort(problem.data.codes, kind="stable"), MOST_DRAWN)
         self.drawn = np.random.default_rng(0).permutation(by_class)
         """The rows that a projection shows: each class in its proportion, and none on top."""
-        self._spaces: dict[str, Space] = {}
+        self._spaces: dict[str, PictureSpace] = {}
 
     def sights(
         self, picture: np.ndarray, row: int | None, features: Sequence[str], count: int
@@ -88,8 +90,8 @@ class FeatureComparison:
             try:
                 if name not in self._spaces:
                     self._spaces[name] = yield from relay(_space(self.problem, name), so_far)
-                sighting = _sight(self._spaces[name], picture, row, count)
-                found[name] = yield from relay(sighting, so_far)
+                viewing = _view(self._spaces[name], picture, row, count)
+                found[name] = yield from relay(viewing, so_far)
             except LcguiError as error:
                 found[name] = str(error)
         return found

@@ -73,11 +73,11 @@ class Margin:
             up = np.array(normal) / steepness
             foot, along = up * -offset / steepness, np.array([-up[1], up[0]])
             others = np.vstack([np.delete(self.sides, place, axis=0), box])
-            room, rate = others[:, :2] @ foot + others[:, 2], others[:, :2] @ along
+            distances, rate = others[:, :2] @ foot + others[:, 2], others[:, :2] @ along
             with np.errstate(all="ignore"):
-                stops = -room / rate
+                stops = -distances / rate
             first, last = stops[rate > 0].max(), stops[rate < 0].min()
-            if first < last and (room[rate == 0] >= 0).all():
+            if first < last and (distances[rate == 0] >= 0).all():
                 found.append(foot + np.outer([first, last], along))
         return found
 

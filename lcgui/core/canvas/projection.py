@@ -16,7 +16,7 @@ from lcgui.core.learning.registry import learner
 SAMPLE_VALUES = 3_000_000
 """The principal components come from evenly spread rows with about this many values in all."""
 BLOCK_VALUES = 1_000_000
-MOST_LAZY_MISTAKES = 3000
+MOST_SLOW_PREDICTIONS = 3000
 """A lazy model predicts slowly, so with more samples only validation mistakes are marked."""
 
 
@@ -58,8 +58,8 @@ def project(data: Dataset, axes: tuple[int, int] | None) -> Task[Plane]:
     rows = np.unique(np.linspace(0, data.samples - 1, min(count, data.samples)).astype(int))
     # A table's columns are in any units, so each gets the same say. Image features share theirs.
     rescale = data.images is None and axes is None
-    learnt = yield from preprocess.learn(data.X, rows, standardize=True)
-    origin, basis = learnt.mean.astype(np.float64), np.zeros((2, data.features))
+    preprocessor = yield from preprocess.learn(data.X, rows, standardize=True)
+    origin, basis = preprocessor.mean.astype(np.float64), np.zeros((2, data.features))
     names = data.feature_names
     if data.features == 1:
         basis[0], origin[0] = 1, 0
@@ -72,7 +72,7 @@ def project(data: Dataset, axes: tuple[int, int] | None) -> Task[Plane]:
         titles = names[axes[0]], names[axes[1]]
         return Plane(data.X[:, list(axes)].astype(np.float64), titles, origin, basis)
 
-    scale = learnt.scale if rescale else np.ones(data.features)
+    scale = preprocessor.scale if rescale else np.ones(data.features)
     yield Progress(0, data.samples, "Projecting")
     sample = data.X[rows] - origin
     sample /= scale
@@ -112,7 +112,7 @@ def _principal(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def marks_only_validation(document: Document) -> bool:
     return (
         learner(document.settings.model).predicts_slowly
-        and document.data.samples > MOST_LAZY_MISTAKES
+        and document.data.samples > MOST_SLOW_PREDICTIONS
     )
 
 

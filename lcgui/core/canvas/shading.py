@@ -10,16 +10,16 @@ LEVELS = 12
 """Probability is shaded in steps, which read as contour lines and survive a projector."""
 
 
-def tint_table(classes: np.ndarray, paper: np.ndarray, graded: bool) -> np.ndarray:
+def tint_table(classes: np.ndarray, background: np.ndarray, graded: bool) -> np.ndarray:
     """(classes, 256) pixels: each class's (r, g, b) washed over the paper, for each certainty."""
     steps = np.arange(256) * LEVELS // 256 / (LEVELS - 1)
     strength = (0.05 + 0.36 * steps if graded else np.full(256, 0.26))[None, :, None]
-    rgb = (classes[:, None] * strength + paper * (1 - strength)).round().astype(np.uint32)
+    rgb = (classes[:, None] * strength + background * (1 - strength)).round().astype(np.uint32)
     return np.uint32(0xFF000000) | rgb[..., 0] << 16 | rgb[..., 1] << 8 | rgb[..., 2]
 
 
 def shade(
-    regions: Regions, other: Regions | None, tints: np.ndarray, ink: int, reach: int
+    regions: Regions, other: Regions | None, tints: np.ndarray, line_colour: int, line_radius: int
 ) -> tuple[np.ndarray, float]:
     """(height, width) pixels with the boundaries drawn, and the share on which `other` differs."""
     from lcgui.core.kernels.image import shading
@@ -34,7 +34,9 @@ def shade(
 
     def band(index: int) -> None:
         rows = edges[index], edges[index + 1], np.empty(codes.shape[1], np.uint16)
-        counts[index] = shading.shade(codes, certainty, tied, theirs, tints, ink, reach, *rows, out)
+        counts[index] = shading.shade(
+            codes, certainty, tied, theirs, tints, line_colour, line_radius, *rows, out
+        )
 
     run_blocks(band, BANDS)
     return out, sum(counts) / codes.size

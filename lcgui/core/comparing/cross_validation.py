@@ -16,7 +16,7 @@ from lcgui.core.comparing.rankings import from_support
 from lcgui.core.data import scores
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import chunked, registry, settings_text
-from lcgui.core.learning.convergence import verdict_at
+from lcgui.core.learning.convergence import ending_at
 from lcgui.core.learning.declaration import LazyLearner
 from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.run import Run, Status
@@ -65,16 +65,16 @@ class Cell:
             return self.status
         return "failed" if self.failed else ""
 
-    def scored(self, fold: Mapping[str, float | None]) -> "Cell":
+    def with_fold(self, fold: Mapping[str, float | None]) -> "Cell":
         """With one more fold."""
         return replace(self, folds=(*self.folds, dict(fold)))
 
-    def ended(self, status: Status, message: str) -> "Cell":
+    def with_ending(self, status: Status, message: str) -> "Cell":
         if _WORSE.index(status) <= _WORSE.index(self.status):
             return self
         return replace(self, status=status, message=message, failed=status == "diverged")
 
-    def refused(self, error: LcguiError) -> "Cell":
+    def with_error(self, error: LcguiError) -> "Cell":
         return replace(self, failed=True, message=str(error))
 
 
@@ -128,7 +128,7 @@ def score_cells(
             yield from relay(task, lambda now: reach(now.fraction))
         except LcguiError as error:
             for index in group:
-                cells[index] = cells[index].refused(error)
+                cells[index] = cells[index].with_error(error)
         reach(1)
 
     def train(group: list[int]) -> Task[None]:
@@ -151,8 +151,8 @@ def score_cells(
         problem = folds.problem(fold)
         for settings in eager:
             what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(settings)
-            alive = [index for index in runs[settings] if not cells[index].failed]
-            yield from part(train(alive), alive, cost(settings), what)
+            working = [index for index in runs[settings] if not cells[index].failed]
+            yield from part(train(working), working, cost(settings), what)
     return tuple(cells)
 
 
@@ -170,7 +170,7 @@ def _all_folds(
         for fold in range(len(cells[group[0]].folds), len(finished)):
             problem = folds.problem(fold)
             for index, predicted in zip(group, finished[fold], strict=True):
-                cells[index] = cells[index].scored(
+                cells[index] = cells[index].with_fold(
                     fold_scores(problem, predicted) | rankings.get((fold, index), {})
                 )
 
@@ -185,7 +185,7 @@ def _all_folds(
     record((yield from relay(task, watch)))
 
 
-def _judge(model: Model, problem: Problem, ranked: bool) -> Task[dict[str, float | None]]:
+def _score_model(model: Model, problem: Problem, ranked: bool) -> Task[dict[str, float | None]]:
     X, rows = problem.data.X, problem.validation
     if not ranked:
         return fold_scores(problem, (yield from chunked.predict(model, X, rows)))
@@ -201,10 +201,10 @@ def _train(problem: Problem, cells: list[Cell], group: list[int], ranked: bool) 
     def score(run: Run, reached: float, progress: Progress) -> Task[None]:
         while waiting and (step := _step(cells[waiting[-1]].settings)) < reached:
             index = waiting.pop()
-            cell = cells[index].ended(*verdict_at(run, step))
+            cell = cells[index].with_ending(*ending_at(run, step))
             if not cell.failed:
-                task = _judge(run.model_at(step), problem, ranked)
-                cell = cell.scored((yield from relay(task, lambda _: progress)))
+                task = _score_model(run.model_at(step), problem, ranked)
+                cell = cell.with_fold((yield from relay(task, lambda _: progress)))
             cells[index] = cell
 
     with closing(registry.train(problem, cells[waiting[0]].settings, curves=False)) as training:

@@ -8,7 +8,7 @@ from lcgui.core.learning import diagnosis, registry, settings_text
 from lcgui.core.learning.diagnosis import Diagnosis, Remedy
 from lcgui.core.learning.evaluation import evaluate
 from lcgui.core.learning.run import Run
-from lcgui.core.linear.diagnosis import one_class_beside_lambda
+from lcgui.core.linear.diagnosis import one_class_other_cause
 
 _MOST_ROWS = 2000
 
@@ -38,7 +38,7 @@ def advise(run: Run) -> Task[Diagnosis | None]:
     scored = yield from evaluate(run.model, problem.data, rows[:: len(rows) // _MOST_ROWS + 1])
     if not scored.neglected:
         return None
-    return Diagnosis("neglect", scored.neglected).mended(*for_rare_class(run))
+    return Diagnosis("neglect", scored.neglected).with_remedies(*for_rare_class(run))
 
 
 def _lowering_lambda(run: Run, found: Diagnosis) -> Task[Diagnosis]:
@@ -52,7 +52,7 @@ def _lowering_lambda(run: Run, found: Diagnosis) -> Task[Diagnosis]:
     if (yield from overfits(tenth)):
         plain = diagnosis.one_class(run, -1)
         assert plain is not None
-        return one_class_beside_lambda(run, plain.sentence.removesuffix("."))
+        return one_class_other_cause(run, plain.sentence.removesuffix("."))
     if (yield from overfits(found.changes["lam"])):
         return replace(found, changes={"lam": tenth})
     return found

@@ -18,7 +18,7 @@ from lcgui.core.learning.weighting import loss_weights
 from lcgui.core.linear.updates import Update, batches_of, model_at, update_at
 
 _DIGITS = range(3, 18)
-_WILD = 1e6
+_HUGE_LOSS = 1e6
 _NOISE = 1e-13
 """Beside the largest number of its column, what is left of terms that cancel."""
 
@@ -34,7 +34,7 @@ class Working:
 def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Working]:
     """W in the data's units, then each term's σ if it is standardised; and the loss from those."""
     model = yield from model_at(run, iteration, done)
-    problem, settings, space = run.problem, run.settings, model.preprocessor
+    problem, settings, preprocessor = run.problem, run.settings, model.preprocessor
     X, codes = problem.data.X[problem.train], problem.data.codes[problem.train]
     weights = loss_weights(problem, settings)
     data, penalty = model.loss_parts(X, codes, settings, weights)
@@ -43,14 +43,14 @@ def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Working]
         seen = not 1e-7 < penalty < 10.0**-places
         if seen and f"{float(parts[0]) + float(parts[1]):.{places}f}" == parts[2]:
             break
-    scaled, wild = bool(settings.standardize), not data + penalty < _WILD
+    scaled, huge = bool(settings.standardize), not data + penalty < _HUGE_LOSS
     power, factor, formula = _penalty(settings)
     for digits in _DIGITS:
         coef, intercept, scale = (
-            _read(x, digits) for x in (model.coef, model.intercept, space.scale)
+            _as_printed(x, digits) for x in (model.coef, model.intercept, preprocessor.scale)
         )
-        total = _read((abs(coef * scale) ** power).sum(), digits + 1)
-        if wild:
+        total = _as_printed((abs(coef * scale) ** power).sum(), digits + 1)
+        if huge:
             break
         if f"{factor * total:.{places}f}" == parts[1]:
             as_read = model.with_input_weights(coef, intercept)
@@ -62,12 +62,12 @@ def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Working]
         for code, values in zip(model.row_codes, np.c_[coef, intercept], strict=True)
     ]
     rows += [("σ", *(_text(value, digits) for value in scale), "")] * scaled
-    terms = space.term_names(problem.data.feature_names)
+    terms = preprocessor.term_names(problem.data.feature_names)
     mean = "mean" if weights is None else "weighted mean"
     table = ExplanationTable(
         ("class", *(f"w for {term}" for term in terms), "b"), rows, model.row_codes
     )
-    if wild:
+    if huge:
         return Working(table, (f"The loss has blown up to {_text(data + penalty, 3)}.",))
     return Working(
         table,
@@ -131,15 +131,15 @@ def _columns(update: Update) -> tuple[str, dict[str, list[str]]]:
     step, rows = "", [[_text(value, 4) for value in row] for row in values]
     if update.step is not None:
         for digits in _DIGITS[1:]:
-            step, read = _text(update.step, digits), float(_read(update.step, digits))
-            tried = [_true_row(row, read) for row in values.tolist()]
+            step, read = _text(update.step, digits), float(_as_printed(update.step, digits))
+            tried = [_consistent_row(row, read) for row in values.tolist()]
             rows = [texts for texts, _ in tried]
             if max(needed for _, needed in tried) <= digits + 1:
                 break
     return step, {name: [row[place] for row in rows] for place, name in enumerate(columns)}
 
 
-def _true_row(row: list[float], step: float) -> tuple[list[str], int]:
+def _consistent_row(row: list[float], step: float) -> tuple[list[str], int]:
     """An update that is true as printed, and its digits. Both weights get the same decimals."""
     before, *slopes, after = row
     size = math.floor(math.log10(max(abs(before), abs(after)) or 1))
@@ -174,7 +174,7 @@ def _note(run: Run, update: Update, ended: bool) -> str:
     return " ".join(notes)
 
 
-def _read(values: np.ndarray | float, digits: int) -> np.ndarray:
+def _as_printed(values: np.ndarray | float, digits: int) -> np.ndarray:
     """What a reader takes the printed numbers to be."""
     return np.vectorize(lambda value: float(f"{value:.{digits}g}"))(values)
 

@@ -8,7 +8,7 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.image import feature
-from lcgui.core.learning.fitted import Editable, Measure, Model, Remembering
+from lcgui.core.learning.fitted import Editable, InstanceBased, Measure, Model
 from lcgui.core.models.knn.model import KnnModel, under_each_metric
 
 
@@ -60,8 +60,8 @@ class Prediction:
         return names[self.predicted] + share
 
 
-def prediction_of(model: Model, subject: InspectedSample) -> Task[Prediction]:
-    x = yield from subject.features()
+def prediction_of(model: Model, sample: InspectedSample) -> Task[Prediction]:
+    x = yield from sample.features()
     (predicted,), (support,) = model.predict_with_support(x)
     order = np.lexsort((-support, model.classes != predicted))
     scores = support[order] if model.measure == "score" else None
@@ -87,20 +87,20 @@ class Finder:
     ) -> None:
         """If `ready` is kNN on the same rows, its copy of them is shared."""
         self.problem, self.standardize = problem, standardize
-        self._ready = ready if isinstance(ready, Remembering) else None
+        self._ready = ready if isinstance(ready, InstanceBased) else None
         self._models: dict[str, KnnModel] = {}
         self._latest: tuple[InspectedSample, int, Neighbours] | None = None
 
-    def nearest(self, subject: InspectedSample, count: int) -> Task[Neighbours]:
-        if self._latest is None or self._latest[:2] != (subject, count):
-            self._latest = subject, count, (yield from self._search(subject, count))
+    def nearest(self, sample: InspectedSample, count: int) -> Task[Neighbours]:
+        if self._latest is None or self._latest[:2] != (sample, count):
+            self._latest = sample, count, (yield from self._search(sample, count))
         return self._latest[2]
 
-    def _search(self, subject: InspectedSample, count: int) -> Task[Neighbours]:
+    def _search(self, sample: InspectedSample, count: int) -> Task[Neighbours]:
         if not self._models:
             self._models = yield from under_each_metric(self.problem, self.standardize, self._ready)
             self._ready = None
-        x = yield from subject.features()
+        x = yield from sample.features()
         rows, distances = {}, {}
         for metric, model in self._models.items():
             (distances[metric],), (indices,) = model.kneighbors(x, count)

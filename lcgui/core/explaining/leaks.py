@@ -94,10 +94,10 @@ def _mistakes(values: np.ndarray, codes: np.ndarray, lenient: bool) -> float:
     at_least = max((np.count_nonzero(np.diff(codes)) - (classes - 1)) / 2, by_value)
     if lenient or at_least > MOST_WRONG * len(codes):
         return at_least
-    return max(_by_stretches(codes), by_value)
+    return max(_by_intervals(codes), by_value)
 
 
-def _by_stretches(codes: np.ndarray) -> int:
+def _by_intervals(codes: np.ndarray) -> int:
     """The fewest mistakes in cutting a row of codes into one stretch for each class."""
     sizes = np.bincount(codes)
     middles = np.bincount(codes, np.arange(len(codes))) / np.maximum(sizes, 1)

@@ -8,7 +8,7 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.learning.chunked import in_chunks
 from lcgui.core.learning.evaluation import Evaluation, evaluate
-from lcgui.core.learning.fitted import Model, Remembering
+from lcgui.core.learning.fitted import InstanceBased, Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,7 @@ class Mistakes:
     data: Dataset
     rows: np.ndarray
     evaluation: Evaluation
-    sureness: np.ndarray
+    confidence: np.ndarray
     """The support for the predicted class; for raw scores, its lead over the next."""
     measure: str
     ranking: np.ndarray
@@ -33,7 +33,7 @@ class Mistakes:
         return self.ranking[chosen[self.ranking]]
 
     def sureness_text(self, place: int) -> str:
-        value = self.sureness[place]
+        value = self.confidence[place]
         if self.measure == "score":
             return f"leads by {value:.2f}"
         return f"{value:.0%} of votes" if self.measure == "vote" else f"{value:.0%} sure"
@@ -48,15 +48,17 @@ def find_mistakes(model: Model, data: Dataset, rows: np.ndarray) -> Task[Mistake
         strongest.append(model.classes[support.argmax(1)])
 
     evaluation = yield from evaluate(model, data, rows, watch=watch)
-    sureness = np.concatenate(leads)
+    confidence = np.concatenate(leads)
     # A threshold can choose the lesser of two classes.
     lesser = np.concatenate(strongest) != evaluation.predicted
     if len(model.classes) == 2:
-        sureness[lesser] = (0 if measure == "score" else 1) - sureness[lesser]
+        confidence[lesser] = (0 if measure == "score" else 1) - confidence[lesser]
     distances = np.zeros(len(rows))
     wrong = evaluation.actual != evaluation.predicted
-    if isinstance(model, Remembering) and wrong.any():
+    if isinstance(model, InstanceBased) and wrong.any():
         # Many votes are equal, and at k = 1 all: the nearer neighbour makes the surer mistake.
         parts = yield from in_chunks(lambda X: model.kneighbors(X, 1)[0], data.X, rows[wrong])
         distances[wrong] = np.concatenate(parts)[:, 0]
-    return Mistakes(data, rows, evaluation, sureness, measure, np.lexsort((distances, -sureness)))
+    return Mistakes(
+        data, rows, evaluation, confidence, measure, np.lexsort((distances, -confidence))
+    )

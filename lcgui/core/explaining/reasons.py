@@ -10,7 +10,7 @@ from lcgui.core.explaining.templates import term_names
 from lcgui.core.features import image
 from lcgui.core.features.declaration import reach
 from lcgui.core.learning.explanation import number, product
-from lcgui.core.learning.fitted import Editable, Model, Remembering
+from lcgui.core.learning.fitted import Editable, InstanceBased, Model
 
 MOST_TERMS = 12
 _FOR, _AGAINST = (0, 170, 70), (190, 40, 220)
@@ -39,51 +39,51 @@ class Voters:
     caption: str
 
 
-def reasons(model: Model, subject: InspectedSample) -> Task[Terms | Voters | None]:
+def reasons(model: Model, sample: InspectedSample) -> Task[Terms | Voters | None]:
     """None for a model that has neither one set of weights nor neighbours."""
-    if not isinstance(model, Remembering | Editable):
+    if not isinstance(model, InstanceBased | Editable):
         return None
-    x = yield from subject.features()
-    prediction = yield from prediction_of(model, subject)
-    codes, names = prediction.codes.tolist(), subject.data.class_names
-    wrong = subject.code not in (None, codes[0])
-    verdict = f"predicted {names[codes[0]]}"
-    if wrong and subject.code is not None:
-        verdict = f"mistaken for {names[codes[0]]}, when it is {names[subject.code]}"
-    story = f"Why {subject.name} is {verdict}."
+    x = yield from sample.features()
+    prediction = yield from prediction_of(model, sample)
+    codes, names = prediction.codes.tolist(), sample.data.class_names
+    wrong = sample.code not in (None, codes[0])
+    outcome = f"predicted {names[codes[0]]}"
+    if wrong and sample.code is not None:
+        outcome = f"mistaken for {names[codes[0]]}, when it is {names[sample.code]}"
+    story = f"Why {sample.name} is {outcome}."
     if cutoff := model.cutoff:
         positive = names[model.classes[cutoff.place]]
         story += f" The threshold is a {model.measure} of {number(cutoff.level)} for {positive}."
-    if isinstance(model, Remembering):
+    if isinstance(model, InstanceBased):
         (distances,), (places,) = model.kneighbors(x)
         story += f" These neighbours voted, {prediction.support[0]:.0%} for {names[codes[0]]}."
         return Voters(model.rows[places], distances, story)
-    rival = next((code for code in codes[1:] if code == subject.code), codes[1])
-    return _terms(model, subject, x, [codes[0], rival], story)
+    runner_up = next((code for code in codes[1:] if code == sample.code), codes[1])
+    return _terms(model, sample, x, [codes[0], runner_up], story)
 
 
 def _terms(
-    model: Editable, subject: InspectedSample, x: np.ndarray, codes: list[int], story: str
+    model: Editable, sample: InspectedSample, x: np.ndarray, codes: list[int], story: str
 ) -> Terms:
-    owners, weights = model.templates()
-    rows, sign = [0], 1 if codes[0] == owners[0] else -1  # one row of W is the later class's
-    if len(owners) > 1:
-        rows, sign = [owners.index(code) for code in codes], 1
-        if np.allclose(weights[rows[0]], -weights[rows[1]]) and len(owners) == 2:
+    row_codes, weights = model.templates()
+    rows, sign = [0], 1 if codes[0] == row_codes[0] else -1  # one row of W is the later class's
+    if len(row_codes) > 1:
+        rows, sign = [row_codes.index(code) for code in codes], 1
+        if np.allclose(weights[rows[0]], -weights[rows[1]]) and len(row_codes) == 2:
             rows = rows[:1]  # the rival's terms would only mirror these
     weights, bias, scores = (
         sign * each[rows] for each in (weights, model.bias, model.scores(x)[0])
     )
     (values,) = model.preprocessor.apply(x)
-    products, data = weights * values, subject.data
+    products, data = weights * values, sample.data
     overlays: list[np.ndarray] = []
     chosen = np.empty(0, np.intp)
-    if subject.picture is None:
+    if sample.picture is None:
         strength = np.abs(products[0] - products[1:].sum(0))
         chosen = np.argsort(-strength, kind="stable")[:MOST_TERMS]
-        learnt = model.preprocessor
-        every = term_names(tuple(data.feature_names), learnt.degree, learnt.chosen)
-        plain = 0 if learnt.chosen else data.features
+        preprocessor = model.preprocessor
+        every = term_names(tuple(data.feature_names), preprocessor.degree, preprocessor.chosen)
+        plain = 0 if preprocessor.chosen else data.features
         names = [every[at] + (_value(x[0, at]) if at < plain else "") for at in chosen]
         sums = list(products.T[chosen])
         if rest := len(values) - len(chosen):
@@ -97,9 +97,9 @@ def _terms(
         if feature.template is None or feature.template.spread is None:
             story += f" Weights on {feature.title} cannot be laid over the picture."
         else:
-            shape, spread = subject.picture.shape, feature.template.spread
+            shape, spread = sample.picture.shape, feature.template.spread
             maps = np.array([spread(row[: data.features], shape) for row in products])
-            overlays = [_laid_over(subject.picture, each / reach(maps)) for each in maps]
+            overlays = [_overlay(sample.picture, each / reach(maps)) for each in maps]
             story += " Weight × feature: green speaks for the class, and purple against it."
             story += " Products of features are not drawn." * (model.preprocessor.degree > 1)
     if (model.preprocessor.scale != 1).any():
@@ -118,7 +118,7 @@ def _value(value: float) -> str:
     return " (missing)" if np.isnan(value) else f" ({value:.6g})"
 
 
-def _laid_over(picture: np.ndarray, levels: np.ndarray) -> np.ndarray:
+def _overlay(picture: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """The picture in grey, coloured where `levels` near -1 or 1."""
     cover = 0.85 * np.abs(levels).clip(max=1)[..., None]
     colours = np.where(levels[..., None] > 0, _FOR, _AGAINST)

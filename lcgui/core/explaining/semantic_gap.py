@@ -109,12 +109,12 @@ class Robustness:
 
         for kind in sorted(features, key=lambda x: (image.feature(x).slow, x not in self._models)):
             if kind not in self._models:
-                yield from relay(self._go_on_training(kind), so_far)
+                yield from relay(self._resume_training(kind), so_far)
             if kind in self._models:
                 yield from relay(self._sweep(name, kind), so_far)
         return found()
 
-    def _go_on_training(self, features: str) -> Task[None]:
+    def _resume_training(self, features: str) -> Task[None]:
         """Cancelling this only pauses training, so asking for another disturbance loses nothing."""
         for progress in self._training[features]:  # noqa: UP028
             yield progress
@@ -126,12 +126,14 @@ class Robustness:
         assert data.images is not None
         batches = slices(len(self.rows), _BATCH_VALUES // data.images[0].size + 1)
         for index in range(len(known), len(amounts)):
-            now, said = Progress(index, len(amounts), f"Testing {feature.title}"), []
+            now, predicted = Progress(index, len(amounts), f"Testing {feature.title}"), []
             for batch in batches:
                 yield now
                 rows = self.rows[batch]
                 changed = disturbed(data.images[rows], {name: amounts[index]}, rows.tolist())
                 X = yield from stretch(feature.describe(changed), index, index, now.total, now.what)
-                said.append(self._models[features].predict(X))
-            counts = scores.confusion(data.codes[self.rows], np.hstack(said), len(data.classes))
+                predicted.append(self._models[features].predict(X))
+            counts = scores.confusion(
+                data.codes[self.rows], np.hstack(predicted), len(data.classes)
+            )
             known.append(scores.from_confusion(counts, problem.positive))

@@ -80,8 +80,8 @@ def term_names(features: tuple[str, ...], degree: int, chosen: tuple[str, ...]) 
 def named(model: Templated, data: Dataset) -> NamedWeights:
     """The weights of each term; of many terms, those of the strongest."""
     codes, rows = model.templates()
-    learnt = model.preprocessor
-    names = term_names(tuple(data.feature_names), learnt.degree, learnt.chosen)
+    preprocessor = model.preprocessor
+    names = term_names(tuple(data.feature_names), preprocessor.degree, preprocessor.chosen)
     owner = "unit" if isinstance(model, FirstLayer) else "class"
     caption = f"A bar to the right speaks for the {owner}, and one to the left against it."
     chosen = np.arange(len(names))

@@ -109,7 +109,7 @@ def _channels_last(images: np.ndarray, samples: int) -> np.ndarray:
     return images
 
 
-def _brought_to(images: np.ndarray, shape: Shape) -> Task[np.ndarray]:
+def _resized(images: np.ndarray, shape: Shape) -> Task[np.ndarray]:
     if images.shape[1:] == shape:
         return np.ascontiguousarray(images)
     out = np.empty((len(images), *shape), np.uint8)
@@ -147,7 +147,7 @@ def dataset_from_images(
     notes = [scaled] if scaled else []
     if shape != own:
         notes.append(f"The pictures were brought to {described(shape)}, as in training.")
-    images = yield from _brought_to(images, shape)
+    images = yield from _resized(images, shape)
     return Dataset(
         (yield from feature(features).describe(images)),
         np.asarray(codes, np.int32),

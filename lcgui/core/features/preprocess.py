@@ -25,9 +25,9 @@ def term_count(features: int, degree: int) -> int:
 
 def max_degree(samples: int, features: int) -> int:
     """The highest degree whose terms fit within the size limits."""
-    room = min(limits.FEATURES, limits.VALUES // max(samples, 1))
+    most_terms = min(limits.FEATURES, limits.VALUES // max(samples, 1))
     degree = 1
-    while degree < limits.DEGREE and term_count(features, degree + 1) <= room:
+    while degree < limits.DEGREE and term_count(features, degree + 1) <= most_terms:
         degree += 1
     return degree
 
@@ -229,8 +229,8 @@ def learn(
         terms, every = computed(chosen, X[rows], fill), np.arange(len(rows))
         mean, scale = yield from _moments(terms, every, weights, np.zeros(len(chosen)), 1)
         scale[scale < 1e-14 * abs(mean)] = 0  # such as r on a circle, which varies only by rounding
-    learnt = Preprocessor(fill, mean, np.where(scale > 0, scale, 1.0), degree, chosen)
-    return learnt if standardize else learnt.unscaled()
+    preprocessor = Preprocessor(fill, mean, np.where(scale > 0, scale, 1.0), degree, chosen)
+    return preprocessor if standardize else preprocessor.unscaled()
 
 
 def _moments(

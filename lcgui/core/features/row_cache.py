@@ -45,7 +45,7 @@ def _transact(work: Callable[[sqlite3.Connection], object]) -> None:
             path.unlink()
 
 
-def _recall(keys: list[bytes], length: int) -> dict[bytes, np.ndarray]:
+def _look_up(keys: list[bytes], length: int) -> dict[bytes, np.ndarray]:
     found = {}
 
     def work(store: sqlite3.Connection) -> None:
@@ -59,7 +59,7 @@ def _recall(keys: list[bytes], length: int) -> dict[bytes, np.ndarray]:
     return found
 
 
-def _keep(keys: list[bytes], rows: np.ndarray) -> None:
+def _store(keys: list[bytes], rows: np.ndarray) -> None:
     def work(store: sqlite3.Connection) -> None:
         for key, row in zip(keys, rows.astype("<f4"), strict=True):
             values = key, _today(), zlib.crc32(row), row.tobytes()
@@ -89,7 +89,7 @@ def described(
     absent: list[int] = []
     for part in slices(len(images), min(_LOOKED_UP, _LOOKED_UP_BYTES // (images[:1].size or 1))):
         keys += [hashlib.sha256(prefix.encode() + x.tobytes()).digest() for x in images[part]]
-        found = _recall(keys[part], length)
+        found = _look_up(keys[part], length)
         for index in range(part.start, part.stop):
             if keys[index] in found:
                 out[index] = found[keys[index]]
@@ -109,5 +109,5 @@ def described(
         done = len(images) - len(absent) + part.start
         yield Progress(done, len(images), what)
         yield from relay(paced(work, absent[part]), in_all)
-        _keep([keys[index] for index in absent[part]], out[absent[part]])
+        _store([keys[index] for index in absent[part]], out[absent[part]])
     return out

@@ -19,7 +19,7 @@ TERMS = tuple(_CAPTIONS)
 POWERS = {"x": (1, 0), "y": (0, 1), "x2": (2, 0), "y2": (0, 2), "xy": (1, 1)}
 """Of x and y, in the terms that are products."""
 CURVED = tuple(term for term in TERMS if term not in POWERS)
-AS_THEY_ARE = "x+y"
+PLAIN_FEATURES = "x+y"
 """Nothing is chosen: the features are used as they are, however many."""
 _SPELLINGS = str.maketrans({"²": "2", "θ": "theta"} | dict.fromkeys(" ^*·()", ""))
 
@@ -27,7 +27,7 @@ _SPELLINGS = str.maketrans({"²": "2", "θ": "theta"} | dict.fromkeys(" ^*·()",
 def spelt(value: Any) -> str:
     """The setting's text, from a list of terms or a text that parts them by + or commas."""
     if value is None:
-        return AS_THEY_ARE
+        return PLAIN_FEATURES
     given = re.split("[+,]", value) if isinstance(value, str) else value
     listed = isinstance(given, list | tuple)
     words = {str(word).lower().translate(_SPELLINGS) for word in given} if listed else set()
@@ -38,7 +38,7 @@ def spelt(value: Any) -> str:
 
 def chosen_in(text: str) -> tuple[str, ...]:
     """Empty if the features stay as they are."""
-    return () if text == AS_THEY_ARE else tuple(text.split("+"))
+    return () if text == PLAIN_FEATURES else tuple(text.split("+"))
 
 
 def captions(terms: Sequence[str], feature_names: Sequence[str] = "xy") -> list[str]:

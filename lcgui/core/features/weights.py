@@ -81,14 +81,14 @@ class PretrainedWeights:
         outcome: Future[bytes] = Future()
         cancelled, received = threading.Event(), [0.0]
 
-        def arrived(count: float) -> None:
+        def on_received(count: float) -> None:
             if cancelled.is_set():
                 raise LcguiError("The download was cancelled.")
             received[0] += count
 
         def work() -> None:
             try:
-                outcome.set_result(self._fetch(arrived))
+                outcome.set_result(self._fetch(on_received))
             except BaseException as error:
                 outcome.set_exception(error)
 
@@ -101,20 +101,20 @@ class PretrainedWeights:
             cancelled.set()
         self._keep(outcome.result())
 
-    def _fetch(self, arrived: Callable[[float], None]) -> bytes:
+    def _fetch(self, on_received: Callable[[float], None]) -> bytes:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # it logs each retry
         import huggingface_hub
         from huggingface_hub.utils import tqdm
 
-        class Counter(tqdm):
+        class ProgressBar(tqdm):
             monitor_interval = 0  # or tqdm leaves a thread behind
 
             def __init__(self, *args: Any, **options: Any) -> None:
                 super().__init__(*args, **options | {"disable": True})
 
             def update(self, n: float | None = 1) -> None:
-                arrived(n or 0)
+                on_received(n or 0)
 
         with TemporaryDirectory(prefix="lcgui-", ignore_cleanup_errors=True) as scratch:
             try:
@@ -127,7 +127,7 @@ class PretrainedWeights:
                     revision=self.revision,
                     local_dir=scratch,
                     token=False,
-                    tqdm_class=Counter,
+                    tqdm_class=ProgressBar,
                 )
             except Exception as error:  # the client and its transports have dozens of kinds
                 raise LcguiError(

@@ -26,7 +26,7 @@ class Predictor(Protocol):
 
 
 def in_chunks(
-    answer: Callable[[np.ndarray], T],
+    method: Callable[[np.ndarray], T],
     X: np.ndarray,
     rows: np.ndarray | None = None,
     classes: int = 1,
@@ -34,17 +34,17 @@ def in_chunks(
     """Apply a model's method to some rows, or to all, a chunk at a time."""
     total = len(X if rows is None else rows)
     most = max(_CHUNK_VALUES // max(X.shape[1], classes), 1)
-    answers, done, size = [], 0, min(_FIRST_CHUNK, most)
+    results, done, size = [], 0, min(_FIRST_CHUNK, most)
     while done < total:
         yield Progress(done, total, "Predicting")
         part = slice(done, done + size)
         start = clock.now()
-        answers.append(answer(X[part] if rows is None else X[rows[part]]))
+        results.append(method(X[part] if rows is None else X[rows[part]]))
         done += size
         # Chunks never shrink: a model's fixed cost for each call would then dominate.
         if clock.now() - start < 2 * SLICE_SECONDS:
             size = min(2 * size, most)
-    return answers
+    return results
 
 
 def predict(model: Predictor, X: np.ndarray, rows: np.ndarray | None = None) -> Task[np.ndarray]:
@@ -58,11 +58,11 @@ def regions(model: Predictor, grid: Grid) -> Task[Regions]:
     codes, done, shown = np.zeros(grid.shape, np.uint16), np.zeros(grid.shape, bool), None
     for stride in _STRIDES:
         rows, columns = (stride * at for at in np.nonzero(~done[::stride, ::stride]))
-        asking = predict(model, np.column_stack([grid.xs[columns], grid.ys[rows]]))
+        predicting = predict(model, np.column_stack([grid.xs[columns], grid.ys[rows]]))
         span = (before := int(done.sum())), before + len(rows), done.size
-        codes[rows, columns] = yield from stretch(asking, *span, "Drawing the regions", shown)
+        codes[rows, columns] = yield from stretch(predicting, *span, "Drawing the regions", shown)
         done[::stride, ::stride] = True
-        spread = codes[::stride, ::stride].repeat(stride, 0).repeat(stride, 1)
-        shown = Regions(grid, spread[: len(codes), : codes.shape[1]].copy(), rough=stride > 1)
+        enlarged = codes[::stride, ::stride].repeat(stride, 0).repeat(stride, 1)
+        shown = Regions(grid, enlarged[: len(codes), : codes.shape[1]].copy(), rough=stride > 1)
     assert shown is not None
     return shown

@@ -25,14 +25,14 @@ WORDS["unconverged"] = "not converged"
 
 @dataclass(frozen=True, eq=False)
 class StoppableRun(Run):
-    verdict_at: Callable[[int], Ending]
+    ending_at: Callable[[int], Ending]
     """How a run of just so many iterations or rounds would have ended. Like `model_at`, slow."""
 
 
-def verdict_at(run: Run, step: int) -> Ending:
+def ending_at(run: Run, step: int) -> Ending:
     """The status and message that a run would have had, had it been asked to stop at `step`."""
     if isinstance(run, StoppableRun):
-        return run.verdict_at(step)
+        return run.ending_at(step)
     return Ending(run.status, run.message)
 
 

@@ -54,7 +54,7 @@ class Learner:
     title: str
     about: str
     """One sentence, for a tooltip."""
-    place = 100
+    menu_order = 100
     """Models are offered in this order."""
     own: ClassVar[Mapping[str, Setting]] = {}
     """The parameters that it brings."""
@@ -156,7 +156,7 @@ class Learner:
         """The problem for the next run of a grid, with a head start if that ends alike."""
         return problem
 
-    def held_values(self, run: Run, problem: Problem, settings: BaseSettings) -> int:
+    def unshared_values(self, run: Run, problem: Problem, settings: BaseSettings) -> int:
         """How many numbers a run holds that the next, of `problem` and `settings`, cannot share."""
         return run.problem.data.X.size
 
@@ -172,7 +172,7 @@ class Learner:
         from lcgui.core.learning import diagnosis
 
         if found := diagnosis.one_class(run, -1):
-            return found.mended(*diagnosis.for_rare_class(run, self.params))
+            return found.with_remedies(*diagnosis.for_rare_class(run, self.params))
         return diagnosis.overfit(run, -1)
 
     def ending(self, run: Run, settings: BaseSettings) -> str:

@@ -35,7 +35,7 @@ class Diagnosis:
     other: Remedy | None = None
     """A second way to mend it."""
 
-    def mended(self, first: Remedy | None = None, *others: Remedy) -> "Diagnosis":
+    def with_remedies(self, first: Remedy | None = None, *others: Remedy) -> "Diagnosis":
         if first is None:
             return self
         return replace(self, remedy=first[0], changes=first[1], other=next(iter(others), None))

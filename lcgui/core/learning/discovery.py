@@ -11,12 +11,12 @@ T = TypeVar("T")
 
 
 def declared(package: str, attribute: str) -> dict[str, Any]:
-    """Each module's `attribute` by the module's name, in the order of their `place`."""
+    """Each module's `attribute` by the module's name, in the order of their `menu_order`."""
     found = {
         module.name: getattr(import_module(f"{package}.{module.name}"), attribute)
         for module in pkgutil.iter_modules(import_module(package).__path__)
     }
-    return dict(sorted(found.items(), key=lambda item: (item[1].place, item[0])))
+    return dict(sorted(found.items(), key=lambda item: (item[1].menu_order, item[0])))
 
 
 def named(declarations: Mapping[str, T], name: str, kind: str) -> T:

@@ -79,8 +79,8 @@ class Evaluation:
     def neglected(self) -> str | None:
         """A sentence on a class that the model knows, but hardly ever predicts."""
         known = np.isin(np.arange(len(self.class_names)), self.known)
-        called, actual = self.confusion.sum(0), self.confusion.sum(1) * known
-        return scores.neglect(called, actual, self.class_names)
+        predicted, actual = self.confusion.sum(0), self.confusion.sum(1) * known
+        return scores.neglect(predicted, actual, self.class_names)
 
     @property
     def averaging(self) -> str:
@@ -111,13 +111,13 @@ def evaluate(
     `watch` is shown each chunk's support. All of it, samples by classes, may not fit in memory.
     """
 
-    def answer(X: np.ndarray) -> np.ndarray:
+    def predict_chunk(X: np.ndarray) -> np.ndarray:
         predicted, support = model.predict_with_support(X)
         watch(support)
         return predicted
 
     start = clock.now()
-    parts = yield from in_chunks(answer, data.X, rows, len(model.classes))
+    parts = yield from in_chunks(predict_chunk, data.X, rows, len(model.classes))
     return Evaluation(
         actual=data.codes if rows is None else data.codes[rows],
         predicted=np.concatenate([np.empty(0, np.int32), *parts]),

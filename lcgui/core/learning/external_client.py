@@ -28,7 +28,7 @@ class ExternalLearner(external_model.MissingExternalLearner):
         """`ask` carries a request to the `Host`, and brings its answer."""
         self.name, self.card = f"yours-{secrets.token_hex(4)}", card
         self.about = f"The {card.kind} that you gave to lcgui.explore."
-        self._ask, self._turn, self._keys = ask, threading.Lock(), itertools.count()
+        self._ask, self._lock, self._keys = ask, threading.Lock(), itertools.count()
         self._unused: SimpleQueue[int] = SimpleQueue()
 
     @contextmanager
@@ -50,13 +50,15 @@ class ExternalLearner(external_model.MissingExternalLearner):
             labels = np.concatenate([given, further])[: len(labels)]
         copy = _RemoteCopy(self, next(self._keys))
         weakref.finalize(copy, self._unused.put, copy.key)
-        graded = self.ask(
+        has_probabilities = self.ask(
             ModelRequest(copy.key, data.X[problem.train], labels[data.codes[problem.train]])
         )
-        return _Fitted(copy, problem.classes, np.argsort(labels[problem.classes]), graded)
+        return _ExternalModel(
+            copy, problem.classes, np.argsort(labels[problem.classes]), has_probabilities
+        )
 
     def ask(self, request: ModelRequest) -> Any:
-        with self._turn:
+        with self._lock:
             unused = tuple(self._unused.get() for _ in range(self._unused.qsize()))
             answer = self._ask(replace(request, unused=unused))
         if isinstance(answer, external_model.ExternalModelError):
@@ -67,48 +69,59 @@ class ExternalLearner(external_model.MissingExternalLearner):
 class _RemoteCopy:
     """The host keeps one fitted copy of the model for as long as this lives."""
 
-    def __init__(self, visitor: ExternalLearner, key: int) -> None:
-        self.visitor, self.key = visitor, key
+    def __init__(self, learner: ExternalLearner, key: int) -> None:
+        self.learner, self.key = learner, key
 
 
-class _Fitted(Model):
+class _ExternalModel(Model):
     def __init__(
-        self, copy: _RemoteCopy, classes: np.ndarray, order: np.ndarray, graded: bool
+        self, copy: _RemoteCopy, classes: np.ndarray, order: np.ndarray, has_probabilities: bool
     ) -> None:
         """`order` has the places in `classes` of the sorted labels."""
-        self._copy, self.classes, self._order, self._graded = copy, classes, order, graded
+        self._copy, self.classes, self._order, self._has_probabilities = (
+            copy,
+            classes,
+            order,
+            has_probabilities,
+        )
 
     @property
     def measure(self) -> Measure:
-        return "probability" if self._graded else "vote"
+        return "probability" if self._has_probabilities else "vote"
 
-    def _answers(self, X: np.ndarray, support: bool) -> tuple[np.ndarray, np.ndarray | None]:
+    def _ask_to_predict(self, X: np.ndarray, support: bool) -> tuple[np.ndarray, np.ndarray | None]:
         if not len(X):
             return np.empty(0, int), None
-        places, shares = self._copy.visitor.ask(ModelRequest(self._copy.key, X, support=support))
-        return self._order[places], shares
+        places, probabilities = self._copy.learner.ask(
+            ModelRequest(self._copy.key, X, support=support)
+        )
+        return self._order[places], probabilities
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.classes[self._answers(X, False)[0]]
+        return self.classes[self._ask_to_predict(X, False)[0]]
 
     def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Its own `predict` decides, whatever its probabilities say."""
-        places, shares = self._answers(X, self._graded)
+        places, probabilities = self._ask_to_predict(X, self._has_probabilities)
         support = np.zeros((len(X), len(self.classes)))
-        if shares is None:
+        if probabilities is None:
             support[np.arange(len(X)), places] = 1
         else:
-            support[:, self._order] = shares
+            support[:, self._order] = probabilities
         return self.classes[places], support
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         return self.predict_with_support(X)[1]
 
     def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
-        told = super().explain(point, names, truth)
-        name = names[told.predicted]
-        told = replace(told, story=f"Your model's predict gives {name}.")
-        return told if self._graded else replace(told, verdict=name, tables=())
+        explanation = super().explain(point, names, truth)
+        name = names[explanation.predicted]
+        explanation = replace(explanation, story=f"Your model's predict gives {name}.")
+        return (
+            explanation
+            if self._has_probabilities
+            else replace(explanation, verdict=name, tables=())
+        )
 
     def arrays(self) -> dict[str, np.ndarray]:
         raise LcguiError(external_model.UNSAVED)

@@ -89,42 +89,45 @@ class ModelServer:
         self, model: Any, labels: list, X: np.ndarray, support: bool
     ) -> tuple[np.ndarray, np.ndarray | None]:
         """Each answer's place among the sorted labels, and the probabilities if they are wanted."""
-        said = self._call("predict", lambda: np.asarray(model.predict(X.copy())))
-        if said.shape not in ((len(X),), (len(X), 1)):
-            gave = f"the shape {said.shape}" if said.ndim else repr(said.item())[:40]
+        predicted = self._call("predict", lambda: np.asarray(model.predict(X.copy())))
+        if predicted.shape not in ((len(X),), (len(X), 1)):
+            gave = f"the shape {predicted.shape}" if predicted.ndim else repr(predicted.item())[:40]
             raise ExternalModelError(
                 f"Your model's predict must give a label for each row, not {gave}."
             )
-        said, places = said.ravel(), np.full(len(X), -1, np.int16)
+        predicted, places = predicted.ravel(), np.full(len(X), -1, np.int16)
         for place, label in enumerate(labels):
-            places[said == label] = place
+            places[predicted == label] = place
         if (places < 0).any():
-            stray = repr(said[places < 0][:1].tolist()[0])[:40]
+            unknown = repr(predicted[places < 0][:1].tolist()[0])[:40]
             raise ExternalModelError(
-                f"Your model's predict gave {stray}, but it was fitted on the labels "
+                f"Your model's predict gave {unknown}, but it was fitted on the labels "
                 f"{', '.join(map(repr, labels[:5]))}{', ...' * (len(labels) > 5)}."
             )
         if not support:
             return places, None
-        shares = self._call("predict_proba", lambda: np.array(model.predict_proba(X), np.float64))
-        if shares.shape != (len(X), len(labels)) or not np.isfinite(shares).all():
+        probabilities = self._call(
+            "predict_proba", lambda: np.array(model.predict_proba(X), np.float64)
+        )
+        if probabilities.shape != (len(X), len(labels)) or not np.isfinite(probabilities).all():
             raise ExternalModelError(
                 "Your model's predict_proba must give a number for each class."
             )
-        return places, shares
+        return places, probabilities
 
     def _call(self, what: str, call: Callable[[], Any]) -> Any:
         try:
             return call()
         except (Exception, SystemExit) as error:
             ours = sum(x.filename == __file__ for x in traceback.extract_tb(error.__traceback__))
-            told = traceback.TracebackException.from_exception(error)
-            del told.stack[:ours]
-            place = what, type(error), tuple((x.filename, x.lineno) for x in told.stack)
+            trace = traceback.TracebackException.from_exception(error)
+            del trace.stack[:ours]
+            place = what, type(error), tuple((x.filename, x.lineno) for x in trace.stack)
             if place not in self._reported:
                 self._reported.add(place)
-                self._report("".join(told.format()))
-            gist = str(error).strip().partition("\n")[0][:200]
+                self._report("".join(trace.format()))
+            first_line = str(error).strip().partition("\n")[0][:200]
+            detail = f": {first_line}" if first_line else ""
             raise ExternalModelError(
-                f"Your model's {what} raised {type(error).__name__}{': ' * bool(gist)}{gist}"
+                f"Your model's {what} raised {type(error).__name__}{detail}"
             ) from None

@@ -27,7 +27,7 @@ class Cutoff:
     level: float
 
     @property
-    def doubt(self) -> float:
+    def tolerance(self) -> float:
         """How close two scores may be and give one probability. Near 0 and 1 that is further."""
         return 1e-14 / max(self.level * (1 - self.level), 1e-300)
 
@@ -54,7 +54,7 @@ class Model:
         object.__setattr__(model, "cutoff", cutoff)  # most models are frozen
         return model
 
-    def obeying(self, codes: np.ndarray, support: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def apply_cutoff(self, codes: np.ndarray, support: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """What `predict_with_support` returns, given the codes that would win with no cutoff."""
         if self.cutoff is not None:
             codes = self.classes[self.cutoff.places(support[:, self.cutoff.place])]
@@ -80,7 +80,7 @@ class Model:
     def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The predicted codes, and (samples, len(classes)) support for each class."""
         scores = self.scores(X)
-        return self.obeying(self.classes[scores.argmax(1)], scores)
+        return self.apply_cutoff(self.classes[scores.argmax(1)], scores)
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
         """Predict at each pixel, for two features. What `previous` drew may be reused."""
@@ -205,7 +205,7 @@ class Reweighting(Model):
         raise NotImplementedError
 
 
-class Remembering(Model):
+class InstanceBased(Model):
     """It keeps its training samples, and can find those nearest to others."""
 
     rows: np.ndarray

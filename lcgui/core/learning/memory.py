@@ -9,4 +9,4 @@ LARGE_VALUES = 100_000_000
 
 
 def must_let_go(run: Run, problem: Problem, settings: Settings) -> bool:
-    return learner(run.settings.model).held_values(run, problem, settings) > LARGE_VALUES
+    return learner(run.settings.model).unshared_values(run, problem, settings) > LARGE_VALUES

@@ -24,7 +24,7 @@ class Setting(Param):
     """Its form in a summary, such as "λ {}". Without one, a number follows the title."""
     suggested: tuple[Any, ...] = ()
     """What a sweep offers to try. Without any: its choices, or values along its slider."""
-    worth: Callable[[int, int], float] = lambda samples, features: math.inf
+    most_useful: Callable[[int, int], float] = lambda samples, features: math.inf
     """The most that is worth suggesting, for so many samples and features."""
     slider_end: Callable[[int, int, int], float] | None = None
     """Where its slider ends, for so many training samples, samples and features."""
@@ -53,7 +53,7 @@ class Setting(Param):
             return self.suggested or tuple(self.choices) or (False, True)
         along = np.geomspace if self.log else np.linspace
         values = self.suggested or [self.type(float(f"{x:.2g}")) for x in along(*self.slider, 6)]
-        most = self.worth(data.samples, data.features)
+        most = self.most_useful(data.samples, data.features)
         return tuple(dict.fromkeys(value for value in values if value <= most))
 
 
@@ -90,7 +90,7 @@ class _TermsSetting(Setting):
         return terms.spelt(value)
 
 
-def _most_degree(samples: int, features: int) -> int:
+def _max_degree(samples: int, features: int) -> int:
     from lcgui.core.features.preprocess import max_degree
 
     return max_degree(samples, features)
@@ -98,7 +98,7 @@ def _most_degree(samples: int, features: int) -> int:
 
 def _useful_degree(samples: int, features: int) -> int:
     """What merely fits in memory can still take hours."""
-    return min(_most_degree(samples, features), 6 if features <= 4 else 3 if features <= 15 else 2)
+    return min(_max_degree(samples, features), 6 if features <= 4 else 3 if features <= 15 else 2)
 
 
 SHARED = {
@@ -126,13 +126,13 @@ SHARED = {
     "degree": Setting(
         "degree", "--degree", "Adds products of features up to this degree: curved boundaries.",
         int, default=1, slider=(1, 10), least=1, most=limits.DEGREE,
-        suggested=(1, 2, 3, 4, 5, 6), worth=_useful_degree,
-        slider_end=lambda _, samples, features: min(_most_degree(samples, features), 10),
+        suggested=(1, 2, 3, 4, 5, 6), most_useful=_useful_degree,
+        slider_end=lambda _, samples, features: min(_max_degree(samples, features), 10),
     ),
     "terms": _TermsSetting(
         "terms", "--terms",
         f"For two features, what the model sees in their place: some of {'+'.join(terms.TERMS)}.",
-        str, default=terms.AS_THEY_ARE, extra=True,
+        str, default=terms.PLAIN_FEATURES, extra=True,
         suggested=("x+y", "r", "xy", "x2+y2", "r+theta", "x+y+x2+y2+xy"),
     ),
     "penalty": Setting(

@@ -13,7 +13,7 @@ from lcgui.core.learning.fitted import Model
 TRAIN, VALIDATION = 0, 1
 TIED = "tied"
 """The curve of the share of samples that only a tie rule decides."""
-LEANING = 0.05
+MANY_TIES = 0.05
 """From this share of tied votes on, a score is marked as leaning on ties."""
 Status = Literal["running", "converged", "unconverged", "unstable", "diverged"]
 
@@ -46,7 +46,7 @@ class Run:
 
     def leans_on_ties(self) -> np.ndarray:
         """(n, 2) like a curve."""
-        return self.curves.get(TIED, np.zeros((len(self.steps), 2))) >= LEANING
+        return self.curves.get(TIED, np.zeros((len(self.steps), 2))) >= MANY_TIES
 
     def at(self, step: int) -> int | None:
         """The index in `steps` and `curves` of a step, or None if it was not reached."""

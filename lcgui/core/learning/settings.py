@@ -14,16 +14,16 @@ from lcgui.core.learning.registry import learners
 from lcgui.core.learning.solvers import AUTO, solvers
 
 
-class _Kind(Setting):
+class _ModelSetting(Setting):
     """A project may name a model of the user's own, although that is no longer there."""
 
     def checked(self, value: Any) -> Any:
-        theirs = isinstance(value, str) and external_model.NAME.fullmatch(value)
-        return value if theirs else super().checked(value)
+        external = isinstance(value, str) and external_model.NAME.fullmatch(value)
+        return value if external else super().checked(value)
 
 
 def _gather() -> dict[str, Setting]:
-    model = _Kind(
+    model = _ModelSetting(
         "model", "--model", "The kind of classifier.", str, default="logistic",
         choices={name: kind.title for name, kind in learners().items()},
     )  # fmt: skip

@@ -72,20 +72,20 @@ def _by_f1(
     fold_of = (FOLDS * splits.holdout_ranks(codes, shuffle=not data.ordered)).astype(int)
     support = np.empty(len(rows))
 
-    def fold(held: np.ndarray) -> Task[None]:
-        kept = None if weights is None else weights[~held]
-        inner = replace(problem, train=rows[~held], validation=rows[:0], weights=kept)
+    def fold(held_out: np.ndarray) -> Task[None]:
+        kept = None if weights is None else weights[~held_out]
+        inner = replace(problem, train=rows[~held_out], validation=rows[:0], weights=kept)
         run = yield from train(inner, settings, False)
         parts: list[np.ndarray] = []
-        yield from evaluate(run.model, data, rows[held], watch=parts.append)
-        support[held] = np.concatenate(parts)[:, place]
+        yield from evaluate(run.model, data, rows[held_out], watch=parts.append)
+        support[held_out] = np.concatenate(parts)[:, place]
 
     scored = fold_of < FOLDS
     for number in np.unique(fold_of[scored]).tolist():
         progress = Progress(number, FOLDS, "Choosing the threshold")
         yield from relay(fold(fold_of == number), lambda _, now=progress: now)  # type: ignore[misc]
-    worth = np.ones(len(rows)) if weights is None else weights
-    return best_level(support[scored], codes[scored] == problem.positive, worth[scored])
+    sample_weights = np.ones(len(rows)) if weights is None else weights
+    return best_level(support[scored], codes[scored] == problem.positive, sample_weights[scored])
 
 
 def best_level(support: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> float | None:

@@ -3,29 +3,35 @@
 import numpy as np
 
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.learning.descent.step_size import Bending
+from lcgui.core.learning.descent.step_size import Curvature
 from lcgui.core.linear.losses import SQUARES, Loss
 from lcgui.core.linear.objective import LinearObjective
-from lcgui.core.linear.prepared import Prepared
+from lcgui.core.linear.prepared import PreparedTerms
 
 _POWER_ITERATIONS = 8
 
 
-def bending(
-    prepared: Prepared, weights: np.ndarray | None, balanced: bool, loss: Loss, unevenness: float
-) -> Task[Bending]:
+def measure_curvature(
+    prepared: PreparedTerms,
+    weights: np.ndarray | None,
+    balanced: bool,
+    loss: Loss,
+    unevenness: float,
+) -> Task[Curvature]:
     """`unevenness` is how much more a batch will vary than these weights make it."""
-    if balanced not in prepared.spreads:
-        prepared.spreads[balanced] = yield from _spread(prepared, weights)
+    if balanced not in prepared.second_moments:
+        prepared.second_moments[balanced] = yield from _largest_second_moment(prepared, weights)
 
     def noise(batch: int) -> float:
         return _noise(prepared, weights, batch) * unevenness
 
-    spread, tiles = prepared.spreads[balanced], prepared.train
-    return Bending(spread, loss.curvature, loss.smooth, tiles.samples, noise, tiles.terms + 1)
+    second_moment, tiles = prepared.second_moments[balanced], prepared.train
+    return Curvature(
+        second_moment, loss.curvature, loss.smooth, tiles.samples, noise, tiles.terms + 1
+    )
 
 
-def _spread(prepared: Prepared, weights: np.ndarray | None) -> Task[float]:
+def _largest_second_moment(prepared: PreparedTerms, weights: np.ndarray | None) -> Task[float]:
     """The largest eigenvalue of the terms' second moments, with a 1 for the bias."""
     tiles = prepared.train
     moments = LinearObjective(tiles, SQUARES, 1, np.zeros(tiles.samples, np.int32), weights, 0.0)
@@ -39,9 +45,15 @@ def _spread(prepared: Prepared, weights: np.ndarray | None) -> Task[float]:
     return max(length, 1.0)
 
 
-def _noise(prepared: Prepared, weights: np.ndarray | None, batch: int) -> float:
+def _noise(prepared: PreparedTerms, weights: np.ndarray | None, batch: int) -> float:
     """How much a batch's gradient varies: a sample's mean squared length, over the batch size."""
-    standard, space, samples = prepared.standard, prepared.space, prepared.train.samples
-    squares = ((standard.mean - space.mean) ** 2 + standard.scale**2) / space.scale**2
+    standardizer, preprocessor, samples = (
+        prepared.standardizer,
+        prepared.preprocessor,
+        prepared.train.samples,
+    )
+    squares = (
+        (standardizer.mean - preprocessor.mean) ** 2 + standardizer.scale**2
+    ) / preprocessor.scale**2
     uneven = 1.0 if weights is None else np.mean((weights / weights.mean()) ** 2)
     return (squares.sum() + 1) * uneven * max(1 / batch - 1 / samples, 0)

@@ -37,12 +37,12 @@ class DescendingLearner(Learner):
 
     @property
     def solvers(self) -> tuple[str, ...]:
-        return tuple(name for name, kind in solvers().items() if kind.suits(self.smooth))
+        return tuple(name for name, kind in solvers().items() if kind.supports(self.smooth))
 
     @cached_property
     def params(self) -> tuple[str, ...]:
-        brought = (name for kind in self.solvers for name in solver(kind).own)
-        return tuple(dict.fromkeys((*self.own, "solver", *self.shared, *brought, "threshold")))
+        of_solvers = (name for kind in self.solvers for name in solver(kind).own)
+        return tuple(dict.fromkeys((*self.own, "solver", *self.shared, *of_solvers, "threshold")))
 
     @property
     def decisive(self) -> str:
@@ -84,7 +84,7 @@ class DescendingLearner(Learner):
         slides = data.images is not None and image.feature(data.layout.kind).sliding
         return not (slides and data.has_still_features)
 
-    def held_values(self, run: Run, problem: Problem, settings: Settings) -> int:
+    def unshared_values(self, run: Run, problem: Problem, settings: Settings) -> int:
         """Runs on the same standardised terms share them."""
         from lcgui.core.features.preprocess import term_count
 
@@ -131,8 +131,8 @@ class LinearLearner(DescendingLearner):
         from lcgui.core.linear.prepared import restarted
         from lcgui.core.linear.wide import in_span
 
-        arrived = run.status == "converged" and not solver(run.settings.solver).takes_steps
-        if arrived and isinstance(run.model, Editable):
+        at_minimum = run.status == "converged" and not solver(run.settings.solver).takes_steps
+        if at_minimum and isinstance(run.model, Editable):
             rows, terms = run.model.coef.shape
             samples = len(problem.train)
             large = samples * terms >= 1 << 21 and samples >= 500 and rows < 5

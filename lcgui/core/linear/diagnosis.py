@@ -22,15 +22,15 @@ SWING = 0.2
 
 def of_descent(run: Run, simplify: Callable[[Run], Remedy | None]) -> Diagnosis | None:
     """For a model that a solver trains. `simplify` finds its remedy for overfitting."""
-    if wild := _wild(run):
-        return wild
+    if unstable := _why_unstable(run):
+        return unstable
     if scores_swing(run):
         return _why_swinging(run)
     if found := one_class(run, -1):
         return _why_one_class(run, found.sentence.removesuffix("."))
     if (found := overfit(run, -1)) and (remedy := simplify(run)):
-        return found.mended(remedy)
-    return _slow(run)
+        return found.with_remedies(remedy)
+    return _why_unconverged(run)
 
 
 def _unscaled(run: Run) -> str:
@@ -52,7 +52,7 @@ def _unscaled(run: Run) -> str:
     return ""
 
 
-def _wild(run: Run) -> Diagnosis | None:
+def _why_unstable(run: Run) -> Diagnosis | None:
     if run.status not in ("diverged", "unstable"):
         return None
     settings = run.settings
@@ -67,7 +67,7 @@ def _wild(run: Run) -> Diagnosis | None:
         )
     if settings.step_size is None:
         cause = "the automatic step has not shrunk enough yet"
-        return Diagnosis(run.status, f"{symptom}: {cause}.", *_longer(run))
+        return Diagnosis(run.status, f"{symptom}: {cause}.", *_longer_remedy(run))
     sentence = f"{symptom}: each step overshoots, so lower the step size."
     return Diagnosis(run.status, sentence, *stable)
 
@@ -94,14 +94,14 @@ def _why_one_class(run: Run, sentence: str) -> Diagnosis:
     if run.settings.lam > 0.01 and run.model.cutoff is None:
         cause = "lambda holds the weights near zero"
         found = Diagnosis("one class", f"{sentence}: {cause}.")
-        return found.mended(
+        return found.with_remedies(
             ("Lower lambda", {"lam": 1e-3}),
             *for_rare_class(run, learner(run.settings.model).params),
         )
-    return one_class_beside_lambda(run, sentence)
+    return one_class_other_cause(run, sentence)
 
 
-def one_class_beside_lambda(run: Run, sentence: str) -> Diagnosis:
+def one_class_other_cause(run: Run, sentence: str) -> Diagnosis:
     """`sentence` states the fault, with no full stop."""
     problem, settings, remedies = (
         run.problem,
@@ -109,12 +109,14 @@ def one_class_beside_lambda(run: Run, sentence: str) -> Diagnosis:
         for_rare_class(run, learner(run.settings.model).params),
     )
     if run.status == "unconverged" and not (remedies and _nearly_level(run)):
-        return Diagnosis("one class", f"{sentence}: it has not trained enough.", *_hasten(run))
+        return Diagnosis(
+            "one class", f"{sentence}: it has not trained enough.", *_faster_remedy(run)
+        )
     if remedies:
         cause = (
             "the threshold is out of reach" if run.model.cutoff else "the others count too little"
         )
-        return Diagnosis("one class", f"{sentence}: {cause}.").mended(*remedies)
+        return Diagnosis("one class", f"{sentence}: {cause}.").with_remedies(*remedies)
     most = min(preprocess.max_degree(*problem.data.X.shape), 3 if problem.data.features < 20 else 1)
     if settings.degree < most:
         cause = "this boundary is too simple to set the others apart"
@@ -139,14 +141,14 @@ def _nearly_level(run: Run) -> bool:
     return bool(gain < min(STILL_FALLING, whole / 10))
 
 
-def _slow(run: Run) -> Diagnosis | None:
+def _why_unconverged(run: Run) -> Diagnosis | None:
     if run.status != "unconverged" or _nearly_level(run):
         return None
     cause = _unscaled(run) or "the loss is still falling"
-    return Diagnosis("unconverged", f"The run has not converged: {cause}.", *_hasten(run))
+    return Diagnosis("unconverged", f"The run has not converged: {cause}.", *_faster_remedy(run))
 
 
-def _hasten(run: Run) -> Remedy:
+def _faster_remedy(run: Run) -> Remedy:
     settings = run.settings
     if solver(settings.solver).takes_steps:
         if _unscaled(run):
@@ -155,9 +157,9 @@ def _hasten(run: Run) -> Remedy:
             if not solver(name).takes_steps:
                 changes = {"solver": name, "iterations": max(settings.iterations, 800)}
                 return f"Finish with {solver(name).title}", changes
-    return _longer(run)
+    return _longer_remedy(run)
 
 
-def _longer(run: Run) -> Remedy:
+def _longer_remedy(run: Run) -> Remedy:
     more = int(min(max(4 * run.settings.iterations, 800), PARAMS["iterations"].most))
     return f"Run {more:,} iterations", {"iterations": more, "step_size": None}

@@ -62,7 +62,7 @@ def _sum(
     return text, rounded(float(total), digits)
 
 
-def _work(
+def _score_steps(
     model: Editable, kind: Loss, point: np.ndarray, exact: np.ndarray, truth: int, digits: int
 ) -> _ScoreSteps:
     """`truth` is a place in `model.classes`."""
@@ -86,15 +86,15 @@ def _work(
         loss, words = -np.log(shares[truth]), f"the loss is −ln {written(shares[truth], digits)} ="
     else:
         assert kind == LOGISTIC
-        chances = columns["1/(1+exp(−s))"] = printed(np.exp(-np.logaddexp(0, -scores)))
+        probabilities = columns["1/(1+exp(−s))"] = printed(np.exp(-np.logaddexp(0, -scores)))
         if len(scores) > 1:
-            if chances.any():
-                columns["÷ sum"] = printed(chances / chances.sum())
+            if probabilities.any():
+                columns["÷ sum"] = printed(probabilities / probabilities.sum())
             loss, words = np.nan, ""
         else:
-            chance = written(chances[0], digits)
-            loss = -np.log(chances[0] if truth else 1 - chances[0])
-            words = f"the loss is −ln {chance if truth else f'(1 − {chance})'} ="
+            probability = written(probabilities[0], digits)
+            loss = -np.log(probabilities[0] if truth else 1 - probabilities[0])
+            words = f"the loss is −ln {probability if truth else f'(1 − {probability})'} ="
     return _ScoreSteps(digits, [text for text, _ in sums], columns, float(loss), words)
 
 
@@ -102,7 +102,7 @@ def _loss_written(loss: float) -> str:
     return f"{abs(loss):.2f}" if loss < 1000 else written(loss, 2)
 
 
-def _faithful(
+def _shortest_accurate(
     model: Editable, kind: Loss, point: np.ndarray, exact: np.ndarray, truth: int, loss: float
 ) -> tuple[_ScoreSteps, bool]:
     """The briefest working that keeps to the model's scores, and whether it ends at its loss."""
@@ -113,55 +113,57 @@ def _faithful(
     close: list[_ScoreSteps] = []
     shares = kind.support(exact[None])[0]
     for digits in DIGITS:
-        working = _work(model, kind, point, exact, truth, digits)
+        worked = _score_steps(model, kind, point, exact, truth, digits)
         if (
-            np.allclose(working.scores, exact, rtol=1e-3, atol=0.011)
-            and np.allclose(working.columns.get("÷ sum", shares), shares, rtol=0, atol=0.006)
-            and (np.array_equal(leads(working.scores), leads(exact)) or digits > 5)
+            np.allclose(worked.scores, exact, rtol=1e-3, atol=0.011)
+            and np.allclose(worked.columns.get("÷ sum", shares), shares, rtol=0, atol=0.006)
+            and (np.array_equal(leads(worked.scores), leads(exact)) or digits > 5)
         ):
-            if working.words and _loss_written(working.loss) == _loss_written(loss):
-                return working, True
-            close.append(working)
-            if not working.words or digits >= close[0].digits + _DIGITS_FOR_LOSS:
+            if worked.words and _loss_written(worked.loss) == _loss_written(loss):
+                return worked, True
+            close.append(worked)
+            if not worked.words or digits >= close[0].digits + _DIGITS_FOR_LOSS:
                 break
-    return (close[0] if close else working), False
+    return (close[0] if close else worked), False
 
 
-def worked_through(
+def explain_linear(
     model: Editable, kind: Loss, point: np.ndarray, names: list[str], truth: int
 ) -> Explanation:
     (code,), (support,) = model.predict_with_support(point[None])
     winner = int(code)
-    owners, classes = model.row_codes, model.classes.tolist()
+    row_codes, classes = model.row_codes, model.classes.tolist()
     scores = model.scores(point[None]).reshape(-1)
     truth = truth if truth in classes else winner
     loss = float(model.sample_losses(point[None], np.array([truth]))[0])
     with np.errstate(all="ignore"):
-        working, reaches = _faithful(model, kind, point, scores, classes.index(truth), loss)
+        worked, matches_loss = _shortest_accurate(
+            model, kind, point, scores, classes.index(truth), loss
+        )
     share = support[classes.index(winner)]
-    verdict = f"{names[winner]} {share:.0%}"
+    summary = f"{names[winner]} {share:.0%}"
     if kind == HINGE:  # as the table has it
-        score = written(working.scores[owners.index(winner)], working.digits)
-        verdict = f"{names[winner]}, score {score}"
+        score = written(worked.scores[row_codes.index(winner)], worked.digits)
+        summary = f"{names[winner]}, score {score}"
     if model.cutoff is not None:
         story = model.explain_threshold(support, names)
     elif np.count_nonzero(support == share) > 1:
         story = f"The scores tie, and a tie goes to the earlier class, {names[winner]}."
-    elif len(owners) == 1:
-        story = f"A score above 0 means {names[owners[0]]}, so this is {names[winner]}."
+    elif len(row_codes) == 1:
+        story = f"A score above 0 means {names[row_codes[0]]}, so this is {names[winner]}."
     else:
         story = f"{names[winner]} has the highest score."
-    plainly = "the loss is" if working.words else "the one-against-rest loss is"
-    words = working.words if reaches else plainly
+    plainly = "the loss is" if worked.words else "the one-against-rest loss is"
+    words = worked.words if matches_loss else plainly
     story += f" If the true class is {names[truth]}, {words} {_loss_written(loss)}."
-    sums = [(names[code], text) for code, text in zip(owners, working.sums, strict=True)]
+    sums = [(names[code], text) for code, text in zip(row_codes, worked.sums, strict=True)]
     steps = [
-        (names[code], *(written(each[row], working.digits) for each in working.columns.values()))
-        for row, code in enumerate(owners)
+        (names[code], *(written(each[row], worked.digits) for each in worked.columns.values()))
+        for row, code in enumerate(row_codes)
     ]
-    bold = (owners.index(winner),) if winner in owners else ()
+    bold = (row_codes.index(winner),) if winner in row_codes else ()
     tables = (
-        ExplanationTable(("class", "s = w·x + b"), sums, owners, bold),
-        ExplanationTable(("class", *working.columns), steps, owners, bold),
+        ExplanationTable(("class", "s = w·x + b"), sums, row_codes, bold),
+        ExplanationTable(("class", *worked.columns), steps, row_codes, bold),
     )
-    return Explanation(point, winner, verdict, story, tables)
+    return Explanation(point, winner, summary, story, tables)

@@ -14,12 +14,12 @@ from lcgui.core.learning.settings import Settings
 from lcgui.core.linear.model import LinearModel, shifted
 
 MOST_POINTS = 600
-_MOST_CLASSES_PARTED = 12
+_MOST_PAIRED_CLASSES = 12
 """Each pair of classes has a line, so more are shown as one class against the rest."""
 
 
 @dataclass(frozen=True, eq=False)
-class Arrangement:
+class PointCloud:
     points: np.ndarray
     """(samples, 2)"""
     names: tuple[str, str]
@@ -34,8 +34,8 @@ class Arrangement:
 
 @dataclass(frozen=True, eq=False)
 class FeatureSpace:
-    plane: Arrangement
-    seen: Arrangement
+    plane: PointCloud
+    seen: PointCloud
     codes: np.ndarray
     validates: np.ndarray
     boundary: list[np.ndarray]
@@ -62,33 +62,33 @@ def feature_space(model: Model, problem: Problem, code: int) -> FeatureSpace:
     """With more than two classes and terms, it is class `code` that is parted from the rest."""
     if not isinstance(model, Templated | Layered) or problem.data.features != 2:
         raise LcguiError("This needs a model that has weights, on two features.")
-    data, learnt = problem.data, model.preprocessor
+    data, preprocessor = problem.data, model.preprocessor
     rows = np.concatenate([problem.train, problem.validation])
     rows = np.sort(np.random.default_rng(0).permutation(rows)[:MOST_POINTS])
-    X = np.where(np.isnan(data.X[rows]), learnt.fill, data.X[rows])
+    X = np.where(np.isnan(data.X[rows]), preprocessor.fill, data.X[rows])
     across, up = data.feature_names
-    names = learnt.term_names((across, up))
+    names = preprocessor.term_names((across, up))
     classes = model.classes.tolist()
-    if isinstance(model, LinearModel) and len(names) == 2 and len(classes) <= _MOST_CLASSES_PARTED:
-        seen = Arrangement(learnt.unscaled().apply(X), (names[0], names[1]))
-        boundary = _pieces(_class_rows(model), seen.frame)
+    if isinstance(model, LinearModel) and len(names) == 2 and len(classes) <= _MOST_PAIRED_CLASSES:
+        seen = PointCloud(preprocessor.unscaled().apply(X), (names[0], names[1]))
+        boundary = _boundary_segments(_class_rows(model), seen.frame)
         story = "In these two features the boundary is straight."
-        if learnt.straight:
+        if preprocessor.straight:
             story = "Tick other features, and the points move to where the model sees them."
     else:
         place = classes.index(code) if code in classes and len(classes) > 2 else len(classes) - 1
         lead, what = _lead(model, X, place)
-        rest, direction = _remaining(learnt, X, lead, (across, up))
+        rest, direction = _remaining(preprocessor, X, lead, (across, up))
         own = data.class_names[classes[place]]
-        seen = Arrangement(np.column_stack([lead, rest]), (f"{own}'s lead in {what}", direction))
-        boundary = _pieces(np.array([[0.0, 0, 0], [1, 0, 0]]), seen.frame)
+        seen = PointCloud(np.column_stack([lead, rest]), (f"{own}'s lead in {what}", direction))
+        boundary = _boundary_segments(np.array([[0.0, 0, 0], [1, 0, 0]]), seen.frame)
         story = f"Right of the line the model says {own}."
         if len(classes) > 2:
             story += " Pick another class to see its lead."
     if len(rows) < data.samples:
         story += f" These are {len(rows):,} of the points."
     validates = np.isin(rows, problem.validation)
-    plane = Arrangement(X, (across, up))
+    plane = PointCloud(X, (across, up))
     return FeatureSpace(plane, seen, data.codes[rows], validates, boundary, story, names)
 
 
@@ -113,29 +113,31 @@ def _lead(model: Model, X: np.ndarray, place: int) -> tuple[np.ndarray, str]:
 
 
 def _remaining(
-    learnt: Preprocessor, X: np.ndarray, lead: np.ndarray, features: tuple[str, str]
+    preprocessor: Preprocessor, X: np.ndarray, lead: np.ndarray, features: tuple[str, str]
 ) -> tuple[np.ndarray, str]:
     """The first principal component of the standardised terms, once the lead is taken out."""
-    if learnt.terms == 1:  # nothing remains, so spread the points by what the model cannot see
+    if (
+        preprocessor.terms == 1
+    ):  # nothing remains, so spread the points by what the model cannot see
         other = [
             {"r": "theta", "theta": "r", "y": "x", "y2": "x", "siny": "x"}.get(
-                learnt.chosen[0], "y"
+                preprocessor.chosen[0], "y"
             )
         ]
-        unseen = terms.computed(other, X, learnt.fill)[:, 0]
+        unseen = terms.computed(other, X, preprocessor.fill)[:, 0]
         return unseen, f"{terms.captions(other, features)[0]} (not used)"
-    values = learnt.apply(X)
+    values = preprocessor.apply(X)
     values -= values.mean(0)
     values /= np.where(values.std(0) > 0, values.std(0), 1)
     if length := np.hypot.reduce(centred := lead - lead.mean()):
         values -= np.outer(centred / length, centred / length @ values)
     direction = np.linalg.eigh(values.T @ values)[1][:, -1]
     main = int(abs(direction).round(9).argmax())
-    name = f"strongest other direction (most like {learnt.term_names(features)[main]})"
+    name = f"strongest other direction (most like {preprocessor.term_names(features)[main]})"
     return values @ direction * np.sign(direction[main]), name
 
 
-def _pieces(table: np.ndarray, frame: np.ndarray) -> list[np.ndarray]:
+def _boundary_segments(table: np.ndarray, frame: np.ndarray) -> list[np.ndarray]:
     """Where two of the (classes, 3) rows tie for the highest score, within the frame."""
     low, size = frame[0], frame[1] - frame[0]
     table = np.column_stack([table[:, :2] * size, table[:, :2] @ low + table[:, 2]])
@@ -147,9 +149,12 @@ def _pieces(table: np.ndarray, frame: np.ndarray) -> list[np.ndarray]:
             continue
         normal = np.array([a, b]) / length
         origin, along = -c / length * normal, np.array([-normal[1], normal[0]])
-        walls = np.vstack([square, table[first] - np.delete(table, [first, second], 0)])
-        room, rate = walls[:, :2] @ origin + walls[:, 2], walls[:, :2] @ along
-        start, end = max(-room[rate > 0] / rate[rate > 0]), min(-room[rate < 0] / rate[rate < 0])
-        if start < end and (room[rate == 0] >= 0).all():
+        constraints = np.vstack([square, table[first] - np.delete(table, [first, second], 0)])
+        offset, rate = constraints[:, :2] @ origin + constraints[:, 2], constraints[:, :2] @ along
+        start, end = (
+            max(-offset[rate > 0] / rate[rate > 0]),
+            min(-offset[rate < 0] / rate[rate < 0]),
+        )
+        if start < end and (offset[rate == 0] >= 0).all():
             pieces.append(low + size * (origin + np.outer([start, end], along)))
     return pieces

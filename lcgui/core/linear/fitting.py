@@ -19,24 +19,24 @@ from lcgui.core.learning.checks import require_two_classes
 from lcgui.core.learning.convergence import Ending
 from lcgui.core.learning.descent.checkpoints import Checkpoints
 from lcgui.core.learning.descent.objective import Objective as AnyObjective
-from lcgui.core.learning.descent.step_size import Bending, Schedule
+from lcgui.core.learning.descent.step_size import Curvature, Schedule
 from lcgui.core.learning.descent.stepping import Iterations, SolverContext, Stepper
 from lcgui.core.learning.fitted import Cutoff, Model
 from lcgui.core.learning.registry import learner
 from lcgui.core.learning.settings import Settings
 from lcgui.core.learning.solvers import AUTO, solver
 from lcgui.core.learning.weighting import loss_weights
-from lcgui.core.linear.curvature import bending
+from lcgui.core.linear.curvature import measure_curvature
 from lcgui.core.linear.losses import Loss
 from lcgui.core.linear.model import LinearModel, class_numbers, shifted
 from lcgui.core.linear.objective import MOST_BLOCKS, LinearObjective
-from lcgui.core.linear.prepared import Prepared, Tiles, lay_out, prepare
+from lcgui.core.linear.prepared import PreparedTerms, Tiles, lay_out, prepare
 
-_STRETCH_VALUES = 1 << 20
+_CHUNK_VALUES = 1 << 20
 _TRIAL_ITERATIONS = 100
 
 
-class Form(Protocol):
+class Parameterization(Protocol):
     """What the points of a descent stand for. A `Setup` is that of a linear model."""
 
     @property
@@ -53,7 +53,7 @@ class Form(Protocol):
     def shifted(self, points: np.ndarray, cutoff: Cutoff) -> np.ndarray:
         """The points whose highest score decides as the cutoff does."""
 
-    def steepness(self, objective: AnyObjective, point: np.ndarray) -> float:
+    def largest_gradient(self, objective: AnyObjective, point: np.ndarray) -> float:
         """The largest entry of the gradient, free of the features' units."""
 
 
@@ -64,7 +64,7 @@ class Setup:
     problem: Problem
     settings: Settings
     loss: Loss
-    prepared: Prepared
+    prepared: PreparedTerms
     schedule: Schedule | None
     """None for a solver that finds its own steps."""
     weights: np.ndarray | None
@@ -84,7 +84,7 @@ class Setup:
         prepared, X, rows = self.prepared, self.problem.data.X, self.problem.validation
         if prepared.validation is None:
             dtype = prepared.train.array.dtype.type
-            prepared.validation = yield from lay_out(X, rows, prepared.space, dtype)
+            prepared.validation = yield from lay_out(X, rows, prepared.preprocessor, dtype)
         return prepared.validation
 
     @property
@@ -101,14 +101,12 @@ class Setup:
     ) -> LinearObjective:
         """Over the training rows, unless other `tiles` are given."""
         lam: float | np.ndarray = self.settings.lam
-        sparse = self.settings.penalty == "l1"
+        l1 = self.settings.penalty == "l1"
         if self.rescaled:
-            scale = self.prepared.space.scale
+            scale = self.prepared.preprocessor.scale
             with np.errstate(over="ignore"):
-                lam = np.minimum(lam / scale / (1 if sparse else scale), 1e300)
-        return LinearObjective(
-            tiles or self.tiles, self.loss, classes, targets, weights, lam, sparse
-        )
+                lam = np.minimum(lam / scale / (1 if l1 else scale), 1e300)
+        return LinearObjective(tiles or self.tiles, self.loss, classes, targets, weights, lam, l1)
 
     @cached_property
     def training(self) -> LinearObjective:
@@ -124,8 +122,10 @@ class Setup:
         return point.reshape(-1, self.tiles.terms + 1)
 
     def model(self, point: np.ndarray, classes: np.ndarray) -> LinearModel:
-        space, table = self.prepared.space, self.table(point)
-        model = LinearModel(table[:, :-1].copy(), table[:, -1].copy(), space, classes, self.loss)
+        preprocessor, table = self.prepared.preprocessor, self.table(point)
+        model = LinearModel(
+            table[:, :-1].copy(), table[:, -1].copy(), preprocessor, classes, self.loss
+        )
         if self.rescaled:
             return LinearModel(model.coef, model.intercept, self._unscaled, classes, self.loss)
         return model
@@ -133,13 +133,17 @@ class Setup:
     @cached_property
     def _unscaled(self) -> Preprocessor:
         """One for all the models of a run, since it is larger than a row of weights."""
-        return self.prepared.space.unscaled()
+        return self.prepared.preprocessor.unscaled()
 
     def first_point(self) -> np.ndarray:
         """Zeros, or the problem's starting weights if they fit."""
-        space, classes, start = self.prepared.space, self.problem.classes, self.problem.start
-        zeros = np.zeros((self.loss.rows(len(classes)), space.terms))
-        model = LinearModel(zeros, zeros[:, 0], space, classes, self.loss)
+        preprocessor, classes, start = (
+            self.prepared.preprocessor,
+            self.problem.classes,
+            self.problem.start,
+        )
+        zeros = np.zeros((self.loss.rows(len(classes)), preprocessor.terms))
+        model = LinearModel(zeros, zeros[:, 0], preprocessor, classes, self.loss)
         if start is not None and len(classes) == 2:
             start = _in_rows(start[0], len(zeros)), _in_rows(start[1], len(zeros))
         if start is not None and [np.shape(part) for part in start] == [zeros.shape, (len(zeros),)]:
@@ -150,12 +154,14 @@ class Setup:
         tables = points.reshape(len(points), -1, self.tiles.terms + 1)
         return shifted(tables, self.loss, cutoff).reshape(points.shape)
 
-    def steepness(self, objective: AnyObjective, point: np.ndarray) -> float:
-        standard, space = self.prepared.standard, self.prepared.space
+    def largest_gradient(self, objective: AnyObjective, point: np.ndarray) -> float:
+        standardizer, preprocessor = self.prepared.standardizer, self.prepared.preprocessor
         gradient = self.table(objective.gradient(point))
         with np.errstate(all="ignore"):
-            gradient[:, :-1] -= gradient[:, -1:] * (standard.mean - space.mean)
-            gradient[:, :-1] /= np.hypot(standard.scale / space.scale, np.sqrt(self.training.lam))
+            gradient[:, :-1] -= gradient[:, -1:] * (standardizer.mean - preprocessor.mean)
+            gradient[:, :-1] /= np.hypot(
+                standardizer.scale / preprocessor.scale, np.sqrt(self.training.lam)
+            )
         return float(abs(gradient).max())
 
 
@@ -172,11 +178,11 @@ def set_up(
     loss: Loss,
     rows: int = 0,
     unevenness: float = 1,
-    deepened: Callable[[Bending], Bending] = lambda bends: bends,
+    adjust_curvature: Callable[[Curvature], Curvature] = lambda curvature: curvature,
 ) -> Task[Setup]:
-    """`rows` of W are trained at once, if not all. For `unevenness`, see `bending`.
+    """`rows` of W are trained at once, if not all. For `unevenness`, see `measure_curvature`.
 
-    `deepened` allows for any layers that come after W.
+    `adjust_curvature` allows for any layers that come after W.
     """
     name = settings.solver
     if name == AUTO:
@@ -193,8 +199,10 @@ def set_up(
     elif settings.step_size is not None:
         schedule = Schedule(settings.step_size)
     else:
-        bends = yield from bending(prepared, weights, settings.balance, loss, unevenness)
-        schedule = kind.automatic_step(deepened(bends), settings)
+        curvature = yield from measure_curvature(
+            prepared, weights, settings.balance, loss, unevenness
+        )
+        schedule = kind.automatic_step(adjust_curvature(curvature), settings)
         if not schedule.shrinks:  # filled in, a shrinking step would repeat as a constant one
             settings = replace(settings, step_size=schedule.first)
     return Setup(problem, settings, loss, prepared, schedule, weights)
@@ -202,7 +210,7 @@ def set_up(
 
 def _check(problem: Problem, settings: Settings, loss: Loss) -> None:
     require_two_classes(problem)
-    if not (kind := solver(settings.solver)).suits(loss.smooth):
+    if not (kind := solver(settings.solver)).supports(loss.smooth):
         model = learner(settings.model)
         others = " or ".join(solver(name).title for name in model.solvers)
         raise LcguiError(
@@ -218,7 +226,7 @@ def terms_bytes(problem: Problem, tiles: Tiles) -> float:
 
 def _check_memory(problem: Problem, settings: Settings, rows: int, tiles: Tiles) -> None:
     kind = solver(settings.solver)
-    each = 8 * kind.copies + MOST_BLOCKS * tiles.array.itemsize
+    each = 8 * kind.weight_copies + MOST_BLOCKS * tiles.array.itemsize
     batch = 8 * rows * min(settings.batch_size, tiles.samples) * kind.stochastic
     need = terms_bytes(problem, tiles) + rows * tiles.terms * each + batch
     remedy = "Use fewer classes or features" + ("." if kind.takes_steps else ", or BGD.")
@@ -229,18 +237,22 @@ def _check_memory(problem: Problem, settings: Settings, rows: int, tiles: Tiles)
     )
 
 
-class Fit:
+class Descent:
     """One descent, and the losses along it."""
 
     def __init__(
-        self, setup: Setup, objective: AnyObjective, point: np.ndarray, form: Form | None = None
+        self,
+        setup: Setup,
+        objective: AnyObjective,
+        point: np.ndarray,
+        parameterization: Parameterization | None = None,
     ) -> None:
-        self.form: Form = form or setup
+        self.parameterization: Parameterization = parameterization or setup
         self.setup, self.objective, self.point = setup, objective, point
-        self.course = SolverContext(objective, setup.settings, setup.schedule)
+        self.context = SolverContext(objective, setup.settings, setup.schedule)
         self._losses = np.empty(setup.settings.iterations + 1)
         self.recorded = 0
-        self.arrived = self.diverged = False
+        self.at_minimum = self.diverged = False
 
     @property
     def losses(self) -> np.ndarray:
@@ -248,50 +260,50 @@ class Fit:
 
     @property
     def ended(self) -> bool:
-        return self.arrived or self.diverged or self.recorded == len(self._losses)
+        return self.at_minimum or self.diverged or self.recorded == len(self._losses)
 
-    def stretches(
+    def chunks(
         self, counting: bool = False, checkpoints: Checkpoints | None = None
     ) -> Iterator[Iterations]:
         """Descend, a slice of time at once. `point` follows, and only good iterations come out."""
         kind = solver(self.setup.settings.solver)
-        stepper = kind.start(self.course, self.point, 0, counting)
-        pace, spent = 1e-10 * self.objective.cost * (5 if kind.stochastic else 1), 0.0
-        most = max(_STRETCH_VALUES // self.objective.size, 1)
+        stepper = kind.start(self.context, self.point, 0, counting)
+        seconds_each, spent = 1e-10 * self.objective.cost * (5 if kind.stochastic else 1), 0.0
+        most = max(_CHUNK_VALUES // self.objective.size, 1)
         while not self.ended:
-            seconds, room = SLICE_SECONDS, min(len(self._losses) - self.recorded, most)
+            seconds, count = SLICE_SECONDS, min(len(self._losses) - self.recorded, most)
             if counting:  # the curves are live: measure the pace, and then let the slices grow
                 seconds = min(max(GLIMPSE_SECONDS - spent, spent / 2), seconds)
-                room = room if spent else min(room, _TRIAL_ITERATIONS)
+                count = count if spent else min(count, _TRIAL_ITERATIONS)
             began = perf_counter()
-            stretch = stepper.advance(max(min(int(seconds / pace), room), 1))
+            chunk = stepper.advance(max(min(int(seconds / seconds_each), count), 1))
             took = max(perf_counter() - began, 1e-6)
-            pace, spent = took / max(len(stretch.losses), 1), spent + took
-            stretch = self._record(stretch, stepper, checkpoints)
-            if len(stretch.losses):
-                yield stretch
+            seconds_each, spent = took / max(len(chunk.losses), 1), spent + took
+            chunk = self._record(chunk, stepper, checkpoints)
+            if len(chunk.losses):
+                yield chunk
         if not self.recorded:
             raise LcguiError("The loss overflows at the starting weights. Reset them.")
 
     def _record(
-        self, stretch: Iterations, stepper: Stepper, checkpoints: Checkpoints | None
+        self, chunk: Iterations, stepper: Stepper, checkpoints: Checkpoints | None
     ) -> Iterations:
         """Returns the part before any divergence."""
-        bad = np.flatnonzero(~np.isfinite(stretch.losses))
+        bad = np.flatnonzero(~np.isfinite(chunk.losses))
         if len(bad):
-            self.diverged, stretch = True, stretch.part(0, bad[0])
-        count = len(stretch.losses)
-        self._losses[self.recorded : self.recorded + count] = stretch.losses
+            self.diverged, chunk = True, chunk.part(0, bad[0])
+        count = len(chunk.losses)
+        self._losses[self.recorded : self.recorded + count] = chunk.losses
         self.recorded += count
-        self.arrived = stepper.arrived
+        self.at_minimum = stepper.at_minimum
         if count:
-            self.point = stretch.points[-1].copy()
+            self.point = chunk.points[-1].copy()
             if checkpoints is not None:
                 going = None if self.ended else stepper
-                checkpoints.keep(self.recorded - count, stretch.points, going)
-        return stretch
+                checkpoints.keep(self.recorded - count, chunk.points, going)
+        return chunk
 
-    def verdict(self, iteration: int | None = None, point: np.ndarray | None = None) -> Ending:
+    def ending(self, iteration: int | None = None, point: np.ndarray | None = None) -> Ending:
         """Of the whole descent, or as of an earlier iteration, whose point is given."""
         settings, schedule = self.setup.settings, self.setup.schedule
         whole = iteration is None or iteration >= self.recorded
@@ -304,7 +316,7 @@ class Fit:
         level = convergence.levelled_off(
             losses, self.setup.loss.smooth, learner(settings.model).convex
         )
-        if (self.arrived and len(losses) == self.recorded) or (
+        if (self.at_minimum and len(losses) == self.recorded) or (
             level and self._is_flat(self.point if point is None else point)
         ):
             return convergence.converged(losses)
@@ -312,5 +324,7 @@ class Fit:
 
     def _is_flat(self, point: np.ndarray) -> bool:
         """A tiny step also makes a level curve, so look at the gradient."""
-        jitters = solver(self.setup.settings.solver).stochastic or not self.setup.loss.smooth
-        return self.form.steepness(self.objective, point) < (0.06 if jitters else 0.003)
+        noisy = solver(self.setup.settings.solver).stochastic or not self.setup.loss.smooth
+        return self.parameterization.largest_gradient(self.objective, point) < (
+            0.06 if noisy else 0.003
+        )

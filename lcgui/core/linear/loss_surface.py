@@ -12,7 +12,7 @@ from lcgui.core.learning.registry import learner
 from lcgui.core.learning.run import Run
 from lcgui.core.learning.settings import Settings
 from lcgui.core.learning.solvers import AUTO, solver
-from lcgui.core.linear.fitting import Fit, Setup, set_up
+from lcgui.core.linear.fitting import Descent, Setup, set_up
 from lcgui.core.linear.model import LinearModel
 from lcgui.core.linear.updates import batches, within_pass
 
@@ -21,12 +21,12 @@ _FARTHEST = 4
 """The picture reaches at most this many times as far as the minimum: a wild path leaves it."""
 _SHAPES = (0.6, 3.0)
 """The grid fills any plot whose width over its height is between these, at equal scales."""
-_BATCH_CORNERS, _CORNERS_A_PASS = 450, 150
-_PASS_CORNERS, _EVERY_PASS = 90, 80
+_BATCH_VERTICES, _VERTICES_A_PASS = 450, 150
+_PASS_VERTICES, _EVERY_PASS = 90, 80
 
 
 @dataclass(frozen=True, eq=False)
-class Path:
+class DescentPath:
     times: np.ndarray
     """(n,) in iterations. The first passes of SGD have a time for each batch."""
     points: np.ndarray
@@ -39,7 +39,7 @@ class Path:
         """(n, 2) corners to draw: all of the early ones, where most happens, then ever fewer."""
         count = int(np.searchsorted(self.times, time + 1e-9))
         early = min(int(np.count_nonzero(self.times % 1)) + _EVERY_PASS, count)
-        late = np.geomspace(early, count, _PASS_CORNERS).round().astype(int) - 1
+        late = np.geomspace(early, count, _PASS_VERTICES).round().astype(int) - 1
         return self.points[np.union1d(np.arange(early), late)]
 
 
@@ -51,7 +51,7 @@ class LossSurface:
     """(height, width) the objective at each pixel centre, with the bias held at the minimum's."""
     minimum: np.ndarray
     """(2,) the best weights."""
-    paths: dict[str, Path]
+    paths: dict[str, DescentPath]
     """By solver."""
     frame: tuple[float, float, float, float]
     """The part of the grid that must be in sight."""
@@ -72,9 +72,9 @@ def racers(model: str) -> list[str]:
 
 
 def loss_surface(
-    run: Run, step_size: float | None, racing: Collection[str] | None = None, pixels: int = 96
+    run: Run, step_size: float | None, shown: Collection[str] | None = None, pixels: int = 96
 ) -> Task[LossSurface]:
-    """The surface under a run, with the path of each solver, or of those `racing`.
+    """The surface under a run, with the path of each solver, or of those `shown`.
 
     With no `step_size`, each takes its own automatic one, as it would if it were chosen.
     """
@@ -88,7 +88,7 @@ def loss_surface(
         setup = yield from set_up(
             problem, replace(run.settings, solver=name, step_size=step_size), loss
         )
-        if racing is None or name in racing:
+        if shown is None or name in shown:
             paths[name] = yield from _path(setup)
     minimum, start = in_plane(lowest.weights), _flat(setup.first_point()[None])[0]
     frame, bounds = _frame(minimum, start, [path.points for path in paths.values()])
@@ -118,21 +118,21 @@ def _flat(points: np.ndarray) -> np.ndarray:
 
 
 def _descend(setup: Setup) -> Task[np.ndarray]:
-    fit, parts = Fit(setup, setup.training, setup.first_point()), []
-    for stretch in fit.stretches():
-        parts.append(stretch.points)
-        if not fit.ended:
-            yield Progress(fit.recorded, setup.settings.iterations, "Tracing the descent")
+    descent, parts = Descent(setup, setup.training, setup.first_point()), []
+    for chunk in descent.chunks():
+        parts.append(chunk.points)
+        if not descent.ended:
+            yield Progress(descent.recorded, setup.settings.iterations, "Tracing the descent")
     return np.concatenate(parts)
 
 
-def _path(setup: Setup) -> Task[Path]:
+def _path(setup: Setup) -> Task[DescentPath]:
     assert setup.schedule is not None
     ends = yield from _descend(setup)
     times, points = [np.arange(len(ends), dtype=float)], [ends]
     count = batches(setup.problem, setup.settings)
-    stops = np.arange(count)[:: count // _CORNERS_A_PASS + 1][1:]
-    passes = min(_BATCH_CORNERS // len(stops), len(ends) - 1) if len(stops) else 0
+    stops = np.arange(count)[:: count // _VERTICES_A_PASS + 1][1:]
+    passes = min(_BATCH_VERTICES // len(stops), len(ends) - 1) if len(stops) else 0
     for iteration in range(passes):
         times.append(iteration + stops / count)
         for done in stops.tolist():
@@ -140,18 +140,20 @@ def _path(setup: Setup) -> Task[Path]:
             yield Progress(iteration, passes, "Tracing the descent")
     when = np.concatenate(times)
     order, schedule = when.argsort(), setup.schedule
-    return Path(when[order], _flat(np.concatenate(points)[order]), schedule.first, schedule.shrinks)
+    return DescentPath(
+        when[order], _flat(np.concatenate(points)[order]), schedule.first, schedule.shrinks
+    )
 
 
 def _frame(
     minimum: np.ndarray, start: np.ndarray, paths: list[np.ndarray]
 ) -> list[tuple[float, float, float, float]]:
     """The box round the paths, and the larger one that a plot may show around it."""
-    reach = max(abs(minimum - start).max(), abs(minimum).max() / 2) or 1.0
+    distance = max(abs(minimum - start).max(), abs(minimum).max() / 2) or 1.0
     seen = np.vstack([minimum, start, *paths]).clip(
-        minimum - _FARTHEST * reach, minimum + _FARTHEST * reach
+        minimum - _FARTHEST * distance, minimum + _FARTHEST * distance
     )
     x, y = (seen.min(0) + seen.max(0)) / 2
-    across, up = 0.7 * np.maximum(np.ptp(seen, axis=0), reach / 2)
+    across, up = 0.7 * np.maximum(np.ptp(seen, axis=0), distance / 2)
     around = 1.12 * max(across, up * _SHAPES[1]), 1.12 * max(up, across / _SHAPES[0])
     return [(x - a, x + a, y - b, y + b) for a, b in ((across, up), around)]

@@ -17,7 +17,7 @@ from lcgui.core.learning.checks import saved_classes
 from lcgui.core.learning.explanation import Explanation, number
 from lcgui.core.learning.fitted import Cutoff, Editable, Measure, Model
 from lcgui.core.learning.settings import Settings
-from lcgui.core.linear.explanation import worked_through
+from lcgui.core.linear.explanation import explain_linear
 from lcgui.core.linear.losses import SOFTMAX, Loss
 from lcgui.core.linear.prepared import aligned, lanes, round_up
 from lcgui.core.linear.regions import factors, paint
@@ -93,11 +93,13 @@ class LinearModel(Editable):
             wanted, results = chosen[block], scores[block]
             height = min(size, round_up(len(wanted), TILE_COLUMNS))
             terms = aligned((height, len(weights) if across else weights.shape[1]), np.float64)
-            room = aligned((height, weights.shape[1]) if across else (len(weights), height), float)
+            scratch = aligned(
+                (height, weights.shape[1]) if across else (len(weights), height), float
+            )
             for start in range(0, len(wanted), size):
                 part = slice(start, start + size)
                 self.preprocessor.write(X, wanted[part], terms)
-                if not score_samples(across, weights, self.bias, terms, room, results[part]):
+                if not score_samples(across, weights, self.bias, terms, scratch, results[part]):
                     raise LcguiError("A sample has a value that is infinite, or far too large.")
 
         finish(in_blocks(score, len(chosen), 16 * size))
@@ -115,7 +117,7 @@ class LinearModel(Editable):
     def decide(self, scores: np.ndarray) -> np.ndarray:
         """(samples,) codes from `scores`. A tie goes to the earlier class."""
         if self.cutoff is not None:
-            return self.obeying(self.classes, self.loss.support(scores))[0]
+            return self.apply_cutoff(self.classes, self.loss.support(scores))[0]
         return self.classes.take(scores[:, 0] > 0 if len(self.bias) == 1 else scores.argmax(1))
 
     @property
@@ -130,15 +132,17 @@ class LinearModel(Editable):
         return self.row_codes, self.weights
 
     def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
-        learnt = self.preprocessor
-        if not learnt.chosen:
-            return worked_through(self, self.loss, point, names, truth)
-        (values,) = learnt.unscaled().apply(point[None])
-        on_terms = replace(self, preprocessor=Preprocessor(0 * values, learnt.mean, learnt.scale))
-        worked = on_terms.explain(values, names, truth)
-        seen = zip(captions(learnt.chosen), map(number, values), strict=True)
-        story = f"The model sees {', '.join(map(' = '.join, seen))}. {worked.story}"
-        return replace(worked, point=point, story=story)
+        preprocessor = self.preprocessor
+        if not preprocessor.chosen:
+            return explain_linear(self, self.loss, point, names, truth)
+        (values,) = preprocessor.unscaled().apply(point[None])
+        on_terms = replace(
+            self, preprocessor=Preprocessor(0 * values, preprocessor.mean, preprocessor.scale)
+        )
+        explanation = on_terms.explain(values, names, truth)
+        seen = zip(captions(preprocessor.chosen), map(number, values), strict=True)
+        story = f"The model sees {', '.join(map(' = '.join, seen))}. {explanation.story}"
+        return replace(explanation, point=point, story=story)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         X = self.preprocessor.checked(X)
@@ -169,25 +173,25 @@ class LinearModel(Editable):
     ) -> LossParts:
         """The penalty is on `self.weights`, which apply to the terms as they are trained."""
         data = np.average(self.sample_losses(X, codes), weights=weights)
-        fines = abs(self.weights) if settings.penalty == "l1" else self.weights**2 / 2
-        return LossParts(float(data), float(settings.lam * fines.sum()))
+        penalties = abs(self.weights) if settings.penalty == "l1" else self.weights**2 / 2
+        return LossParts(float(data), float(settings.lam * penalties.sum()))
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
         from lcgui.core.kernels.linear.regions import linear_rows
 
-        drawn, doubt = self, 0.0
+        drawn, tolerance = self, 0.0
         if (cutoff := self.cutoff) is not None:
             points = shifted(np.column_stack([self.weights, self.bias]), self.loss, cutoff)
             drawn = replace(self, weights=points[:, :-1], bias=points[:, -1])
             if self.loss.smooth:
-                doubt = cutoff.doubt
+                tolerance = cutoff.tolerance
         table, curved, slack = factors(drawn, grid)
         code = self.loss.code
         if len(table) == 1:  # a sigmoid is the softmax of 0 and the score
             table, curved = (np.concatenate([np.zeros_like(x), x]) for x in (table, curved))
             code = SOFTMAX.code
-        scene = (code, table, curved, 2 * slack.max() + doubt, self.classes)
-        return (yield from paint(self, grid, linear_rows, scene, table.size + curved.size))
+        inputs = (code, table, curved, 2 * slack.max() + tolerance, self.classes)
+        return (yield from paint(self, grid, linear_rows, inputs, table.size + curved.size))
 
     def section(self, origin: np.ndarray, basis: np.ndarray) -> "LinearModel | None":
         if not self.preprocessor.straight:

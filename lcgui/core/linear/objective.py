@@ -38,14 +38,14 @@ class LinearObjective:
         targets: np.ndarray,
         weights: np.ndarray | None,
         lam: float | np.ndarray,
-        sparse: bool = False,
+        l1: bool = False,
     ) -> None:
         """`targets` counts classes from 0, and is `classes` for one that the model does not know.
 
-        `lam` may differ from term to term. With `sparse` the penalty is L1.
+        `lam` may differ from term to term. With `l1` the penalty is L1.
         """
         self.tiles, self.loss, self.classes, self.lam = tiles, loss, classes, lam
-        self.rows, self.sparse = loss.rows(classes), sparse
+        self.rows, self.l1 = loss.rows(classes), l1
         self.targets = tiles.padded(targets, np.int32, -1)
         shares = (targets < classes) * (1.0 if weights is None else weights / weights.max())
         self.shares = tiles.padded(shares / (shares.sum() or np.nan), np.float64, 0)
@@ -71,8 +71,8 @@ class LinearObjective:
         return self.blocks > 1
 
     @property
-    def bends(self) -> np.ndarray:
-        return self.loss.curvature + self.penalty * (not self.sparse)
+    def curvatures(self) -> np.ndarray:
+        return self.loss.curvature + self.penalty * (not self.l1)
 
     @property
     def tolerance(self) -> float:
@@ -91,12 +91,12 @@ class LinearObjective:
             self.shares.ravel(),
             self.loss.code,
             float(self.lam),
-            self.sparse,
+            self.l1,
             batch,
             seed,
             order=np.zeros(samples, np.uint32),
             weights=weights,
-            sums=aligned(weights.shape, terms.dtype) if self.sparse else weights,
+            sums=aligned(weights.shape, terms.dtype) if self.l1 else weights,
             column=np.empty((rows, 1), terms.dtype),
             bias=np.empty(rows),
             slopes=np.empty((batch, rows)),
@@ -116,7 +116,7 @@ class LinearObjective:
             self.loss.code,
             rows,
             self.penalty,
-            self.sparse,
+            self.l1,
             weights=aligned((count * rows, tiles.width), dtype),
             bias=np.empty(count * rows),
             fines=np.empty(count),

@@ -12,7 +12,7 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.data.problem import Problem
 from lcgui.core.features import preprocess
 from lcgui.core.features.preprocess import Preprocessor
-from lcgui.core.linear.problem_cache import Shelf
+from lcgui.core.linear.problem_cache import ProblemCache
 
 NARROW_TERMS = 128
 """Up to here a tile is stored transposed, so that vectors run along samples and stay full."""
@@ -78,8 +78,15 @@ class Tiles:
         return out.reshape(-1, self.height)
 
 
-def lay_out(X: np.ndarray, rows: np.ndarray, space: Preprocessor, dtype: type) -> Task[Tiles]:
-    return tiled(len(rows), space.terms, dtype, lambda part, out: space.write(X, rows[part], out))
+def lay_out(
+    X: np.ndarray, rows: np.ndarray, preprocessor: Preprocessor, dtype: type
+) -> Task[Tiles]:
+    return tiled(
+        len(rows),
+        preprocessor.terms,
+        dtype,
+        lambda part, out: preprocessor.write(X, rows[part], out),
+    )
 
 
 def tiled(
@@ -88,11 +95,11 @@ def tiled(
     """`fill` puts the terms of some samples in the top left corner of an array."""
     from lcgui.core.kernels.vector.products import TILE_COLUMNS
 
-    narrow, stretch = terms <= NARROW_TERMS, TILE_COLUMNS * lanes(dtype)
-    width = round_up(terms, TILE_COLUMNS if narrow else stretch)
+    narrow, multiple = terms <= NARROW_TERMS, TILE_COLUMNS * lanes(dtype)
+    width = round_up(terms, TILE_COLUMNS if narrow else multiple)
     if narrow:
         count = -(-samples // 256)
-        height = round_up(-(-samples // count), stretch)
+        height = round_up(-(-samples // count), multiple)
     else:
         height = int(np.clip(_TILE_BYTES // (width * np.dtype(dtype).itemsize) // 8 * 8, 4, 256))
     count = -(-samples // height)
@@ -111,56 +118,60 @@ def tiled(
 
 
 @dataclass(eq=False)
-class Prepared:
+class PreparedTerms:
     """What runs on one problem share. The later parts are filled in by the first to need them."""
 
-    standard: Preprocessor
+    standardizer: Preprocessor
     """The standardising one, whether or not the tiles are standardised."""
-    space: Preprocessor
+    preprocessor: Preprocessor
     """The one that made the tiles."""
     train: Tiles
     validation: Tiles | None = None
-    spreads: dict[bool, float] = field(default_factory=dict)
+    second_moments: dict[bool, float] = field(default_factory=dict)
     """The largest second moment in any direction, which limits the step size; by `balance`."""
 
 
-_kept: Shelf[Prepared] = Shelf(400 << 20)
+_cache: ProblemCache[PreparedTerms] = ProblemCache(400 << 20)
 
 
 def prepare(
     problem: Problem, degree: int, standardize: bool, chosen: tuple[str, ...] = ()
-) -> Task[Prepared]:
+) -> Task[PreparedTerms]:
     name = degree, standardize, chosen
-    if (prepared := _kept.get(problem, name)) is not None:
+    if (prepared := _cache.get(problem, name)) is not None:
         return prepared
 
     X, rows = problem.data.X, problem.train
-    standard = yield from preprocess.learn(X, rows, degree, True, problem.weights, chosen)
-    space = standard if standardize else standard.unscaled()
-    large = len(rows) * space.terms >= LARGE_VALUES
-    dtype = np.float32 if large and (standardize or _fits_float32(standard)) else np.float64
-    size = len(rows) * space.terms * np.dtype(dtype).itemsize
+    standardizer = yield from preprocess.learn(X, rows, degree, True, problem.weights, chosen)
+    preprocessor = standardizer if standardize else standardizer.unscaled()
+    large = len(rows) * preprocessor.terms >= LARGE_VALUES
+    dtype = np.float32 if large and (standardize or _fits_float32(standardizer)) else np.float64
+    size = len(rows) * preprocessor.terms * np.dtype(dtype).itemsize
     remedy = "Use fewer samples or features." if standardize else "Standardise the features."
-    limits.check_memory(f"Training on {len(rows):,} samples of {space.terms:,} terms", size, remedy)
-    make_room(size)
-    prepared = Prepared(standard, space, (yield from lay_out(X, rows, space, dtype)))
-    _kept.put(problem, name, prepared, prepared.train.array.nbytes)
+    limits.check_memory(
+        f"Training on {len(rows):,} samples of {preprocessor.terms:,} terms", size, remedy
+    )
+    evict_for(size)
+    prepared = PreparedTerms(
+        standardizer, preprocessor, (yield from lay_out(X, rows, preprocessor, dtype))
+    )
+    _cache.put(problem, name, prepared, prepared.train.array.nbytes)
     return prepared
 
 
 def restarted(problem: Problem, start: tuple[np.ndarray, np.ndarray]) -> Problem:
     """The same problem from other weights. It takes over what was prepared."""
     successor = replace(problem, start=start)
-    _kept.hand_over(problem, successor)
+    _cache.transfer(problem, successor)
     return successor
 
 
-def make_room(size: int) -> None:
+def evict_for(size: int) -> None:
     """Drop what is kept before so many bytes are taken, so that large data is not held twice."""
-    _kept.make_room(size)
+    _cache.evict_for(size)
 
 
-def _fits_float32(standard: Preprocessor) -> bool:
+def _fits_float32(standardizer: Preprocessor) -> bool:
     """Whether each term keeps its differences in float32 without being standardised."""
-    mean, scale = standard.mean, standard.scale
+    mean, scale = standardizer.mean, standardizer.scale
     return bool(((abs(mean) < 1000 * scale) & (scale > 1e-12) & (scale < 1e12)).all())

@@ -24,11 +24,11 @@ def factors(model: Editable, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.nda
     """
     from lcgui.core.kernels.linear.regions import ANGLE_ERROR
 
-    learnt, rows = model.preprocessor, len(model.bias)
-    if learnt.features != 2:
-        raise LcguiError(f"Regions need a model of two features, not {learnt.features:,}.")
-    powers = [POWERS.get(term, (0, 0)) for term in learnt.chosen]
-    i, j = np.array(powers or [(term.count(0), term.count(1)) for term in learnt.factors()]).T
+    preprocessor, rows = model.preprocessor, len(model.bias)
+    if preprocessor.features != 2:
+        raise LcguiError(f"Regions need a model of two features, not {preprocessor.features:,}.")
+    powers = [POWERS.get(term, (0, 0)) for term in preprocessor.chosen]
+    i, j = np.array(powers or [(term.count(0), term.count(1)) for term in preprocessor.factors()]).T
     degree = (i + j).max()
     table = np.zeros((rows, degree + 1, degree + 1))
     table[:, i, j] = model.coef
@@ -36,22 +36,26 @@ def factors(model: Editable, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.nda
     curved = np.zeros((rows, 0 if (i + j).all() else len(CURVED)))
     x, y = np.abs(np.array(grid.bounds, np.float64)).reshape(2, 2).max(1)
     with np.errstate(all="ignore"):
-        reach, slack = x**i * y**j, np.zeros(rows)
+        largest, rounding_error = x**i * y**j, np.zeros(rows)
         for place in np.flatnonzero(i + j == 0):
-            term = learnt.chosen[place]
+            term = preprocessor.chosen[place]
             curved[:, CURVED.index(term)] = model.coef[:, place]
-            reach[place] = x + y if term == "r" else np.pi
-            slack += abs(model.coef[:, place]) * ANGLE_ERROR * (term == "theta")
-        size = (abs(model.coef) * (reach + abs(learnt.mean))).sum(1) + abs(model.bias)
-    return table, curved, slack + size * np.finfo(float).eps * (learnt.terms + 4 * degree + 8)
+            largest[place] = x + y if term == "r" else np.pi
+            rounding_error += abs(model.coef[:, place]) * ANGLE_ERROR * (term == "theta")
+        size = (abs(model.coef) * (largest + abs(preprocessor.mean))).sum(1) + abs(model.bias)
+    return (
+        table,
+        curved,
+        rounding_error + size * np.finfo(float).eps * (preprocessor.terms + 4 * degree + 8),
+    )
 
 
 def paint(
-    model: Model, grid: Grid, rows: Callable[..., int], scene: tuple[Any, ...], cost: int
+    model: Model, grid: Grid, rows: Callable[..., int], inputs: tuple[Any, ...], cost: int
 ) -> Task[Regions]:
     """Run a kernel over bands of rows, then let `predict` settle the pixels too close to call.
 
-    `scene` is the kernel's leading arguments, and `cost` about its operations for one pixel.
+    `inputs` is the kernel's leading arguments, and `cost` about its operations for one pixel.
     """
     from lcgui.core.kernels.linear.regions import UNSURE
 
@@ -62,7 +66,7 @@ def paint(
     def worker(tops: Iterator[int]) -> Iterator[float]:
         for top in tops:
             band = slice(top, top + height)
-            if rows(*scene, xs, ys[band], codes[band], shades[band]):
+            if rows(*inputs, xs, ys[band], codes[band], shades[band]):
                 found = np.flatnonzero(codes[band] == UNSURE) + top * len(xs)
                 for start in range(0, len(found), _RECHECKED_TOGETHER):
                     y, x = np.divmod(found[start : start + _RECHECKED_TOGETHER], len(xs))

@@ -39,19 +39,19 @@ class Span:
 
     def on_terms(self, weights: np.ndarray, train: Tiles) -> np.ndarray:
         """(rows, terms) from (rows, samples) weights on the coordinates."""
-        factor, blend = self._factor, weights.T.copy()
+        factor, coefficients = self._factor, weights.T.copy()
         terms, out = train.by_row[: train.samples], np.empty((len(weights), train.terms))
         parts = slices(train.terms, 4 * _TERMS)
 
         def multiply(block: int) -> None:
-            out[:, parts[block]] = shares @ terms[:, parts[block]]
+            out[:, parts[block]] = scaled @ terms[:, parts[block]]
 
         with serial_blas():
             for part in reversed(slices(train.samples, _PIVOTS)):
-                blend[part] = np.linalg.solve(factor[part, part].T, blend[part])
-                blend[: part.start] -= factor[part, : part.start].T @ blend[part]
-            size = abs(blend).max() or 1.0  # a run that diverges outgrows float32
-            shares = (blend.T / size).astype(terms.dtype)
+                coefficients[part] = np.linalg.solve(factor[part, part].T, coefficients[part])
+                coefficients[: part.start] -= factor[part, : part.start].T @ coefficients[part]
+            size = abs(coefficients).max() or 1.0  # a run that diverges outgrows float32
+            scaled = (coefficients.T / size).astype(terms.dtype)
             run_blocks(multiply, len(parts))
         return out * size
 
@@ -98,17 +98,17 @@ def span_of(train: Tiles) -> Task[Span | None]:
 def _products(left: Tiles, right: Tiles) -> Task[np.ndarray]:
     """Of each row with each, in float64. Of rows with themselves, only the lower triangle."""
     out = np.zeros((left.samples, right.samples))
-    stretches = slices(left.terms, _TERMS)
+    term_blocks = slices(left.terms, _TERMS)
 
     def worker(queue: Iterator[tuple[slice, slice]]) -> Iterator[float]:
         for rows, columns in queue:
-            for terms in stretches:
+            for terms in term_blocks:
                 a = b = np.asarray(left.by_row[rows, terms], np.float64)
                 if left is not right or rows != columns:
                     b = np.asarray(right.by_row[columns, terms], np.float64)
                 with serial_blas(), np.errstate(all="ignore"):
                     out[rows, columns] += a @ b.T
-                yield 1 / len(stretches)
+                yield 1 / len(term_blocks)
 
     jobs = [
         (rows, columns)

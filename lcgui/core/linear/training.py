@@ -20,10 +20,10 @@ from lcgui.core.learning.settings import Settings
 from lcgui.core.learning.solvers import solver
 from lcgui.core.learning.thresholds import cutoff_for
 from lcgui.core.learning.weighting import class_weights
-from lcgui.core.linear.fitting import Fit, Form, Setup, set_up
+from lcgui.core.linear.fitting import Descent, Parameterization, Setup, set_up
 from lcgui.core.linear.losses import Loss
 from lcgui.core.linear.model import LinearModel
-from lcgui.core.linear.wide import narrowed
+from lcgui.core.linear.wide import move_to_span
 
 _PASSES_A_MODEL = 10
 """Training takes at least so many times as long as making the models so far."""
@@ -37,63 +37,75 @@ def _train(problem: Problem, settings: Settings, loss: Loss, scored: bool) -> Ta
     setup = yield from set_up(problem, settings, loss)
     start = setup.table(setup.first_point())
     if not start[:, :-1].any():
-        setup = yield from narrowed(setup, len(start))
+        setup = yield from move_to_span(setup, len(start))
     cutoff = yield from cutoff_for(registry.train, problem, settings, loss.measure)
     return (yield from descend(setup, setup, cutoff, scored))
 
 
-def descend(setup: Setup, form: Form, cutoff: Cutoff | None, scored: bool) -> Task[Run]:
+def descend(
+    setup: Setup, parameterization: Parameterization, cutoff: Cutoff | None, scored: bool
+) -> Task[Run]:
     problem, settings = setup.problem, setup.settings
-    fit = Fit(setup, form.training, form.first_point(), form)
-    checkpoints = Checkpoints(solver(settings.solver), fit.course)
+    descent = Descent(
+        setup, parameterization.training, parameterization.first_point(), parameterization
+    )
+    checkpoints = Checkpoints(solver(settings.solver), descent.context)
     curves = Curves(problem, settings.iterations + 1, ["loss"], scored)
-    held_out = (yield from _held_out(setup, form)) if VALIDATION in curves.rows else None
+    held_out = (
+        (yield from _held_out(setup, parameterization)) if VALIDATION in curves.rows else None
+    )
 
     def counted(objective: Objective, points: np.ndarray, usual: np.ndarray) -> np.ndarray:
         if cutoff is None:
             return usual
-        return objective.values(form.shifted(points, cutoff), counting=True)[1]
+        return objective.values(parameterization.shifted(points, cutoff), counting=True)[1]
 
-    def record(stretch: Iterations) -> None:
-        start = fit.recorded - len(stretch.losses)
-        lines = curves.lines["loss"][start : fit.recorded]
-        lines[:, TRAIN] = stretch.losses
+    def record(chunk: Iterations) -> None:
+        start = descent.recorded - len(chunk.losses)
+        lines = curves.lines["loss"][start : descent.recorded]
+        lines[:, TRAIN] = chunk.losses
         if scored:
-            curves.score(TRAIN, start, counted(fit.objective, stretch.points, stretch.counts))
+            curves.score(TRAIN, start, counted(descent.objective, chunk.points, chunk.counts))
         if held_out is not None:
-            losses, counts = held_out.values(stretch.points, counting=True)
+            losses, counts = held_out.values(chunk.points, counting=True)
             lines[:, VALIDATION] = np.where(np.isfinite(losses), losses, np.nan)
-            curves.score(VALIDATION, start, counted(held_out, stretch.points, counts))
+            curves.score(VALIDATION, start, counted(held_out, chunk.points, counts))
 
     so_far, due = None, 0
-    for stretch in fit.stretches(scored, checkpoints):
-        record(stretch)
-        if not fit.ended:
-            if fit.recorded >= due:
-                so_far = _run(fit, checkpoints, curves, RUNNING, cutoff)
-                due = fit.recorded + _PASSES_A_MODEL * setup.model_passes
-            yield Progress(fit.recorded - 1, settings.iterations, "Training", so_far)
-    return _run(fit, checkpoints, curves, fit.verdict(), cutoff)
+    for chunk in descent.chunks(scored, checkpoints):
+        record(chunk)
+        if not descent.ended:
+            if descent.recorded >= due:
+                so_far = _run(descent, checkpoints, curves, RUNNING, cutoff)
+                due = descent.recorded + _PASSES_A_MODEL * setup.model_passes
+            yield Progress(descent.recorded - 1, settings.iterations, "Training", so_far)
+    return _run(descent, checkpoints, curves, descent.ending(), cutoff)
 
 
-def _held_out(setup: Setup, form: Form) -> Task[Objective]:
+def _held_out(setup: Setup, parameterization: Parameterization) -> Task[Objective]:
     """The same objective over the validation rows."""
     tiles, rows = (yield from setup.validation_tiles()), setup.problem.validation
     targets, by_class = setup.targets(rows), class_weights(setup.problem, setup.settings)
     weights = None if by_class is None else by_class[setup.problem.data.codes[rows]]
-    return form.objective(targets, len(setup.problem.classes), weights, tiles)
+    return parameterization.objective(targets, len(setup.problem.classes), weights, tiles)
 
 
 def _run(
-    fit: Fit, checkpoints: Checkpoints, curves: Curves, verdict: Ending, cutoff: Cutoff | None
+    descent: Descent,
+    checkpoints: Checkpoints,
+    curves: Curves,
+    ending: Ending,
+    cutoff: Cutoff | None,
 ) -> Run:
-    setup, count, last_point = fit.setup, fit.recorded, fit.point
+    setup, count, last_point = descent.setup, descent.recorded, descent.point
 
     def point_at(step: int) -> np.ndarray:
         return last_point if step >= count - 1 else checkpoints.at(max(int(step), 0))
 
     def model_at(step: int) -> Model:
-        return fit.form.model(point_at(step), setup.problem.classes).with_cutoff(cutoff)
+        return descent.parameterization.model(point_at(step), setup.problem.classes).with_cutoff(
+            cutoff
+        )
 
     return StoppableRun(
         setup.problem,
@@ -102,10 +114,10 @@ def _run(
         model_at,
         np.arange(count),
         curves.first(count),
-        *verdict,
+        *ending,
         seconds=0.0,
         shrinking_step=setup.schedule.first if setup.schedule and setup.schedule.shrinks else None,
-        verdict_at=lambda step: fit.verdict(step, point_at(step)),
+        ending_at=lambda step: descent.ending(step, point_at(step)),
     )
 
 
@@ -122,8 +134,8 @@ def after_updates(
     def moved(updates: int) -> np.ndarray:
         assert setup.schedule is not None
         end = np.empty((1, objective.size))
-        course = SolverContext(objective, setup.settings, setup.schedule)
-        StochasticStepper(course, point, done, False).move(end, updates)
+        context = SolverContext(objective, setup.settings, setup.schedule)
+        StochasticStepper(context, point, done, False).move(end, updates)
         if not np.isfinite(objective.values(end)[0][0]):
             raise LcguiError(diverged(done + 1, setup.settings, setup.schedule.first).message)
         return end[0]

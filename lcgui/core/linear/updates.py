@@ -74,12 +74,12 @@ def within_pass(setup: Setup, point: np.ndarray, iteration: int, done: int) -> n
     """The point after so many batches, from that of an iteration."""
     from lcgui.core.learning.descent.compiled import StochasticStepper
 
-    course, end = (
+    context, end = (
         SolverContext(setup.training, setup.settings, setup.schedule),
         np.empty((1, point.size)),
     )
     samples = min(done * setup.settings.batch_size, len(setup.problem.train))
-    StochasticStepper(course, point.ravel(), iteration, False).move(end, samples)
+    StochasticStepper(context, point.ravel(), iteration, False).move(end, samples)
     return end[0]
 
 
@@ -120,12 +120,12 @@ def update_at(run: Run, iteration: int, done: int | None = None) -> Task[Update]
     if not kind.takes_steps or setup.schedule is None:
         return replace(update, after=after)
     step, length = float(setup.schedule.steps(iteration, 1)[0]), float(np.linalg.norm(gradient))
-    remembers = bool(kind.memory(before.ravel()))
-    if not remembers and length > setup.schedule.steepest:
-        step *= setup.schedule.steepest / length
+    has_memory = bool(kind.memory(before.ravel()))
+    if not has_memory and length > setup.schedule.max_gradient_norm:
+        step *= setup.schedule.max_gradient_norm / length
     slack = 10 * objective.tolerance
     least = slack * max(abs(after[:, :-1]).max(), 1e-3)  # in the span, all weights round together
-    plain = not remembers and np.allclose(before - step * gradient, after, slack, least)
+    plain = not has_memory and np.allclose(before - step * gradient, after, slack, least)
     direction = None if plain else (before - after) / step
     return replace(update, after=after, step=step, direction=direction)
 

@@ -11,7 +11,7 @@ from lcgui.core.learning.solvers import solver
 from lcgui.core.linear.fitting import Setup
 from lcgui.core.linear.objective import LinearObjective, pass_cost
 from lcgui.core.linear.prepared import Tiles
-from lcgui.core.linear.problem_cache import Shelf
+from lcgui.core.linear.problem_cache import ProblemCache
 from lcgui.core.linear.span import Span, span_of
 
 _MOST_SAMPLES = 6000
@@ -19,7 +19,7 @@ _MOST_SAMPLES = 6000
 _LEAST_SEARCH_LAMBDA = 1e-6
 """Below it, a solver that finds its own steps could tell equal rows apart by their jitter."""
 _LEAST_COST = 20_000_000
-_kept: Shelf[Span] = Shelf(256 << 20)
+_cache: ProblemCache[Span] = ProblemCache(256 << 20)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,18 +63,18 @@ class SpanSetup(Setup):
         return np.column_stack([weights, table[:, -1]])
 
 
-def narrowed(setup: Setup, rows: int) -> Task[Setup]:
+def move_to_span(setup: Setup, rows: int) -> Task[Setup]:
     """The same descent from zero weights, of so many `rows` at once, in the span if that pays."""
     problem, settings, train = setup.problem, setup.settings, setup.prepared.train
     if not in_span(problem, settings, train.terms, rows):
         return setup
     name = settings.degree, settings.standardize, settings.terms
-    if (span := _kept.get(problem, name)) is None:
+    if (span := _cache.get(problem, name)) is None:
         size = train.samples**2 * train.array.itemsize
-        _kept.make_room(size)
+        _cache.evict_for(size)
         if (span := (yield from span_of(train))) is None:
             return setup
-        _kept.put(problem, name, span, size)
+        _cache.put(problem, name, span, size)
     return SpanSetup(**{x.name: getattr(setup, x.name) for x in fields(setup)}, span=span)
 
 

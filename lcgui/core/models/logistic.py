@@ -6,7 +6,7 @@ from lcgui.core.linear.declaration import LinearLearner
 class Logistic(LinearLearner):
     title = "Logistic"
     about = "Logistic regression: one line for two classes, one against the rest for more."
-    place = 20
+    menu_order = 20
     estimator = "LogisticClassifier"
     loss = "logistic"
 

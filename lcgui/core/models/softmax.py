@@ -6,7 +6,7 @@ from lcgui.core.linear.declaration import LinearLearner
 class Softmax(LinearLearner):
     title = "Softmax"
     about = "Softmax regression: a score for each class, turned into probabilities."
-    place = 30
+    menu_order = 30
     estimator = "SoftmaxClassifier"
     loss = "softmax"
 

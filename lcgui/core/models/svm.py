@@ -6,7 +6,7 @@ from lcgui.core.linear.declaration import LinearLearner
 class SVM(LinearLearner):
     title = "SVM"
     about = "Linear support vector machine: the true class should win by a margin of 1."
-    place = 40
+    menu_order = 40
     estimator = "SVMClassifier"
     loss = "hinge"
     smooth = False

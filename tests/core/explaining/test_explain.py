@@ -128,8 +128,8 @@ def test_scores_that_swing_over_a_level_loss_are_not_called_converged():
     assert found.fault == "swinging"
     assert "near zero" in found.sentence
     assert "swinging" in ending(run, run.settings)
-    mended = trained(document.tuned(**found.changes))
-    assert "swinging" not in ending(mended, mended.settings)
+    with_remedies = trained(document.tuned(**found.changes))
+    assert "swinging" not in ending(with_remedies, with_remedies.settings)
 
 
 def test_unscaled_wine_is_told_to_standardise():

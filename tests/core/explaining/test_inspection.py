@@ -46,7 +46,7 @@ def test_judgements_and_mistakes_agree_with_the_model(problem, model):
     found = finish(find_mistakes(fitted, data, rows))
     places = found.places()
     assert sorted(places) == np.flatnonzero(predicted != data.codes[rows]).tolist()
-    assert len(places) > 1 and (np.diff(found.sureness[places]) <= 0).all()
+    assert len(places) > 1 and (np.diff(found.confidence[places]) <= 0).all()
     cell = data.codes[rows[places[0]]], predicted[places[0]]
     assert len(found.places(cell)) == found.evaluation.confusion[cell]
 

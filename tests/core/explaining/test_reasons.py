@@ -75,7 +75,7 @@ def test_a_threshold_is_named_and_sureness_is_of_the_class_that_it_chose():
     predicted, support = model.predict_with_support(data.X)
     assert (predicted != support.argmax(1)).any()
     found = finish(find_mistakes(model, data, np.arange(60)))
-    np.testing.assert_allclose(found.sureness, support[np.arange(60), predicted])
+    np.testing.assert_allclose(found.confidence, support[np.arange(60), predicted])
     caption = finish(reasons(model, InspectedSample.of_row(data, 0))).caption
     assert "threshold is a probability of 0.05 for b" in caption
     assert caption.count("0.05") == 1

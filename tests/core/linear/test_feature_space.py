@@ -18,13 +18,13 @@ def placed(name, code=1, **settings):
 
 
 def test_two_terms_are_the_axes_and_the_line_is_where_classes_tie():
-    model, data, space = placed("spiral", model="softmax", terms="r+theta")
+    model, data, preprocessor = placed("spiral", model="softmax", terms="r+theta")
     z = data.X @ [1, 1j]
-    assert space.seen.names == ("r", "θ")
-    assert_allclose(space.between(0)[0], data.X)
-    assert_allclose(space.between(1)[0], np.c_[abs(z), np.angle(z)])
-    assert len(space.boundary) >= 2
-    scores = np.sort(np.vstack(space.boundary) @ model.coef.T + model.intercept)
+    assert preprocessor.seen.names == ("r", "θ")
+    assert_allclose(preprocessor.between(0)[0], data.X)
+    assert_allclose(preprocessor.between(1)[0], np.c_[abs(z), np.angle(z)])
+    assert len(preprocessor.boundary) >= 2
+    scores = np.sort(np.vstack(preprocessor.boundary) @ model.coef.T + model.intercept)
     assert_allclose(scores[:, -1], scores[:, -2], atol=1e-9)
 
 
@@ -38,18 +38,18 @@ def test_two_terms_are_the_axes_and_the_line_is_where_classes_tie():
     ],
 )
 def test_otherwise_the_line_parts_what_the_model_says(model, name, settings):
-    fitted, data, space = placed(name, model=model, **settings)
-    lead, rest = space.seen.points.T
+    fitted, data, preprocessor = placed(name, model=model, **settings)
+    lead, rest = preprocessor.seen.points.T
     assert_array_equal(lead > 0, fitted.predict(data.X) == 1)
-    assert_allclose(space.boundary[0][:, 0], 0, atol=1e-9)
+    assert_allclose(preprocessor.boundary[0][:, 0], 0, atol=1e-9)
     assert rest.std() > 0.1
-    if len(space.terms) > 1:
+    if len(preprocessor.terms) > 1:
         assert abs(np.corrcoef(lead, rest)[0, 1]) < 1e-6
 
 
 def test_a_model_that_has_not_trained_has_no_line_to_miss():
-    _, _, space = placed("xor", terms="x2+y2", lam=10, penalty="l1")
-    assert space.boundary == []
+    _, _, preprocessor = placed("xor", terms="x2+y2", lam=10, penalty="l1")
+    assert preprocessor.boundary == []
 
 
 def test_explanations_name_the_terms_and_use_their_values():

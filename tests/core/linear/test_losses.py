@@ -24,8 +24,8 @@ def by_the_book(loss, scores, y):
 
 
 def objective_of(X, y, loss, classes, weights=None, lam=0.0, dtype=np.float64):
-    space = Preprocessor.plain(X.shape[1])
-    tiles = finish(prepared.lay_out(X, np.arange(len(X)), space, dtype))
+    preprocessor = Preprocessor.plain(X.shape[1])
+    tiles = finish(prepared.lay_out(X, np.arange(len(X)), preprocessor, dtype))
     return LinearObjective(tiles, loss, classes, y, weights, lam)
 
 

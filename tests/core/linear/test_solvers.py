@@ -64,12 +64,12 @@ class Bowl:
 
 @pytest.mark.parametrize("solver", ["bgd", "momentum", "adam"])
 def test_any_objective_is_descended_and_can_be_resumed(solver):
-    course, kind = SolverContext(Bowl(), Settings(), Schedule(0.05)), solvers.solver(solver)
-    stepper = kind.start(course, np.ones(2), 0, False)
+    context, kind = SolverContext(Bowl(), Settings(), Schedule(0.05)), solvers.solver(solver)
+    stepper = kind.start(context, np.ones(2), 0, False)
     last = stepper.advance(10).points[-1]
     assert_allclose(last, by_hand(solver, Bowl().gradient, np.ones(2), 0.05, 9))
     if state := stepper.state():
-        resumed = kind.start(course, np.zeros(2), 10, False)
+        resumed = kind.start(context, np.zeros(2), 10, False)
         for array, saved in zip(resumed.state(), state, strict=True):
             array[...] = saved
         assert_array_equal(resumed.advance(5).points, stepper.advance(5).points)

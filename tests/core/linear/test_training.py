@@ -19,7 +19,7 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import registry
-from lcgui.core.learning.convergence import verdict_at
+from lcgui.core.learning.convergence import ending_at
 from lcgui.core.learning.descent import checkpoints
 from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.core.learning.settings import PARAMS, Settings
@@ -123,14 +123,14 @@ def test_the_automatic_step_is_stable(kind, solver, standardize):
 @pytest.mark.parametrize(("kind", "solver"), SOLVED)
 def test_replay_between_checkpoints_is_exact(kind, solver, monkeypatch):
     monkeypatch.setattr(checkpoints, "POINT_BYTES", 1000)
-    monkeypatch.setattr(fitting, "_STRETCH_VALUES", 100)
+    monkeypatch.setattr(fitting, "_CHUNK_VALUES", 100)
     problem, settings = clouds(), {"model": kind, "solver": solver, "degree": 3}
     run = train(problem, True, iterations=40, **settings)
     assert not run.model_at(0).weights.any()
     for step in (1, 10, 11, 12, 27, 40):
         short = train(problem, iterations=step, **settings)
         assert np.array_equal(run.model_at(step).weights, short.model.weights)
-        assert verdict_at(run, step) == (short.status, short.message)
+        assert ending_at(run, step) == (short.status, short.message)
 
 
 @pytest.mark.parametrize("solver", ["bgd", "sgd", "lbfgs"])
@@ -191,7 +191,7 @@ def test_divergence_stops_and_names_the_cause(solver):
     assert "step size (100)" in run.message
     assert run.steps[-1] < 100
     assert np.isfinite(run.model.weights).all()
-    assert verdict_at(run, 200).status == "diverged"
+    assert ending_at(run, 200).status == "diverged"
 
 
 def test_swings_and_stalls_are_flagged():
@@ -222,7 +222,7 @@ def test_the_validation_loss_is_the_objective_there():
 
 
 def test_progress_carries_the_run_so_far_and_pauses_are_not_timed(monkeypatch):
-    monkeypatch.setattr(fitting, "_STRETCH_VALUES", 90)
+    monkeypatch.setattr(fitting, "_CHUNK_VALUES", 90)
     train(clouds(), solver="bgd")
     seen = []
 

@@ -16,7 +16,7 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.learning import registry
-from lcgui.core.learning.convergence import verdict_at
+from lcgui.core.learning.convergence import ending_at
 from lcgui.core.learning.descent import checkpoints
 from lcgui.core.learning.settings import Settings
 from lcgui.core.linear import prepared, span, updates, wide
@@ -116,7 +116,7 @@ def test_runs_share_a_span_and_replay_in_it(solver, found, monkeypatch):
     problem = awkward()
     run, short = train(problem, solver=solver), train(problem, solver=solver, iterations=17)
     assert np.array_equal(run.model_at(17).weights, short.model.weights) and len(found) == 1
-    assert verdict_at(run, 17) == (short.status, short.message)
+    assert ending_at(run, 17) == (short.status, short.message)
 
 
 def test_one_step_is_explained_on_the_terms_in_float32(found, monkeypatch):

@@ -9,7 +9,7 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import registry
-from lcgui.core.learning.convergence import verdict_at
+from lcgui.core.learning.convergence import ending_at
 from lcgui.core.learning.run import TRAIN
 from lcgui.core.learning.settings import Settings
 from lcgui.core.models.boosted import training
@@ -96,7 +96,7 @@ def test_unclaimed_places_go_to_the_nearest_class_whatever_its_name():
 def test_divergence_and_the_verdicts_of_shorter_runs():
     assert boost(*MOONS, step_size=100, lam=10).status == "diverged"
     run, short = boost(*MOONS, rounds=9), boost(*MOONS, rounds=4)
-    assert verdict_at(run, 4) == (short.status, short.message)
+    assert ending_at(run, 4) == (short.status, short.message)
 
 
 @pytest.mark.parametrize("solver", ["bgd", "sgd", "lbfgs"])
@@ -104,7 +104,7 @@ def test_classes_are_boosted_alike_in_turn_on_threads_and_in_little_memory(solve
     (X, y), runs = make_blobs(280, centers=7, cluster_std=4, random_state=0), []
     for cost, memory in ((np.inf, 1e9), (0, 1e9), (0, 15_000)):
         monkeypatch.setattr(training, "_THREAD_COST", cost)
-        monkeypatch.setattr(training, "TALLY_BYTES", memory)
+        monkeypatch.setattr(training, "COUNTS_BYTES", memory)
         runs.append(boost(X, y, solver=solver, rounds=3, iterations=12))
     for run in runs[1:]:
         np.testing.assert_equal(run.model.arrays(), runs[0].model.arrays())

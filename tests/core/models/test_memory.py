@@ -37,7 +37,7 @@ def train(problem, **settings):
 def test_contests_that_count_again_give_the_same_run(monkeypatch, classes):
     problem = problem_of(400, 2, classes)
     usual = train(problem, model="boosted", rounds=6)
-    monkeypatch.setattr(boosted, "TALLY_BYTES", -1)
+    monkeypatch.setattr(boosted, "COUNTS_BYTES", -1)
     run = train(problem, model="boosted", rounds=6)
     for name, array in usual.model.arrays().items():
         np.testing.assert_array_equal(run.model.arrays()[name], array)
@@ -53,7 +53,7 @@ def test_no_number_is_held_for_every_sample_and_class(monkeypatch, model):
     problem, settings = problem_of(20_000, 2, 60), {"model": model, "rounds": 1, "iterations": 2}
     X = problem.data.X
     expected = train(problem, **settings).model.predict_with_support(X)[0]
-    monkeypatch.setattr(boosted, "TALLY_BYTES", 0)
+    monkeypatch.setattr(boosted, "COUNTS_BYTES", 0)
     monkeypatch.setattr(boosting, "_SCORES_TOGETHER", 50_000)
     monkeypatch.setattr(linear_model, "_DECIDED_SCORES", 50_000)
     tracemalloc.start()

@@ -215,5 +215,5 @@ def test_a_mistake_is_as_sure_as_the_support_for_the_class_that_was_predicted():
     model = trained(problem, "logistic", threshold=0.1).model
     found = finish(find_mistakes(model, problem.data, problem.validation))
     codes, support = model.predict_with_support(problem.data.X[problem.validation])
-    assert found.sureness == pytest.approx(support[np.arange(len(codes)), codes])
-    assert found.sureness.min() < 0.2
+    assert found.confidence == pytest.approx(support[np.arange(len(codes)), codes])
+    assert found.confidence.min() < 0.2

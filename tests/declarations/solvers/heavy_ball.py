@@ -18,9 +18,9 @@ class HeavyBall(Solver):
     def memory(self, point):
         return {"velocity": 0 * point}
 
-    def update(self, course, point, memory, iteration):
-        push = course.step(iteration) * course.objective.gradient(point)
-        memory["velocity"] = course.settings.inertia * memory["velocity"] - push
+    def update(self, context, point, memory, iteration):
+        push = context.step(iteration) * context.objective.gradient(point)
+        memory["velocity"] = context.settings.inertia * memory["velocity"] - push
         return point + memory["velocity"]
 
 

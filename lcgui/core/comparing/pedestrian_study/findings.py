@@ -15,7 +15,7 @@ def _f1(cell: Cell) -> float:
     return float(np.nan_to_num(cell.mean("f1")))
 
 
-def _weighed(better: Cell, worse: Cell) -> str:
+def _consistency(better: Cell, worse: Cell) -> str:
     """Two folds cannot give an interval, but they can agree or not."""
     gaps = np.nan_to_num(better.values("f1")) - np.nan_to_num(worse.values("f1"))
     if gaps.min() <= 0:
@@ -49,7 +49,7 @@ def of_experiment(study: Study, experiment: Experiment) -> list[str]:
         )
         if len(experiment.series) == 1:
             gap = _f1(cells[high]) - _f1(cells[low])
-            sentences.append(f"That is a gap of {gap:.3f}. {_weighed(cells[high], cells[low])}")
+            sentences.append(f"That is a gap of {gap:.3f}. {_consistency(cells[high], cells[low])}")
     if len(tops) > 1:
         first, second = sorted(tops, key=lambda name: -_f1(tops[name]))[:2]
         gap = _f1(tops[first]) - _f1(tops[second])
@@ -57,7 +57,7 @@ def of_experiment(study: Study, experiment: Experiment) -> list[str]:
             sentences.append(f"At their best, “{first}” and “{second}” are level.")
         else:
             lead = f"At their best, “{first}” leads “{second}” by {gap:.3f}."
-            sentences.append(f"{lead} {_weighed(tops[first], tops[second])}")
+            sentences.append(f"{lead} {_consistency(tops[first], tops[second])}")
     if updates := max(trial.updates for trial in experiment.trials):
         samples = study.folds.sizes[0][0]
         sentences.append(

@@ -26,7 +26,7 @@ from lcgui.core.learning.registry import train
 from lcgui.core.learning.settings import Settings
 
 MODELS = ("logistic", "boosted")
-_GUESSING_SECONDS = 2
+_SECONDS_BEFORE_ESTIMATE = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +43,8 @@ class Chosen:
     def counts(self) -> dict[str, int]:
         """The test set's TN, FP, FN and TP."""
         scored = self.evaluation
-        truth, called = scored.actual == scored.positive, scored.predicted == scored.positive
-        counts = scores.confusion(truth, called, 2).ravel().tolist()
+        truth, predicted = scored.actual == scored.positive, scored.predicted == scored.positive
+        counts = scores.confusion(truth, predicted, 2).ravel().tolist()
         return dict(zip(("TN", "FP", "FN", "TP"), counts, strict=True))
 
 
@@ -155,7 +155,11 @@ class _TimeLeft:
         # The pace is measured from the first real work on.
         if self._first is None and done > self.total / 500:
             self._first = now, done
-        if self._first and now - self._first[0] > _GUESSING_SECONDS and done > self._first[1]:
+        if (
+            self._first
+            and now - self._first[0] > _SECONDS_BEFORE_ESTIMATE
+            and done > self._first[1]
+        ):
             left = (self.total - done) * (now - self._first[0]) / (done - self._first[1])
             span = f"{left / 60:.0f} min" if left > 90 else f"{5 * int(left / 5) + 5} s"
             what = f"About {span} left. {what}"
@@ -225,7 +229,7 @@ def study(
         difference = yield from clock.stage(resampling, 0)
     return Study(
         settings=settings,
-        data=_subject(data, test, positive),
+        data=_study_data(data, test, positive),
         trained=len(whole.train),
         tested=len(test_rows),
         folds=folds.protocol,
@@ -236,7 +240,7 @@ def study(
     )
 
 
-def _subject(data: Dataset, test: Dataset | None, positive: int) -> StudyData:
+def _study_data(data: Dataset, test: Dataset | None, positive: int) -> StudyData:
     # Which rows a test share took cannot be told from here, and a wrong command is worse than none.
     if words := [] if test and test.path is None else arguments.reading(data):
         words += arguments.testing(data, test.path) if test and test.path else []
@@ -283,7 +287,7 @@ def _score_updates(folds: Folds, trials: Sequence[Trial]) -> Task[dict[Trial, Ce
             try:
                 model, _ = yield from _fit(problem, trial)
                 predicted = yield from chunked.predict(model, folds.data.X, problem.validation)
-                cells[trial] = cells[trial].scored(fold_scores(problem, predicted))
+                cells[trial] = cells[trial].with_fold(fold_scores(problem, predicted))
             except LcguiError as error:
-                cells[trial] = cells[trial].refused(error)
+                cells[trial] = cells[trial].with_error(error)
     return cells

@@ -87,10 +87,12 @@ def cell_weights(row: np.ndarray, height: int, width: int) -> np.ndarray:
     return cells
 
 
-def _stroked(row: np.ndarray, shape: Shape, contrast: float, room: int) -> np.ndarray:
+def _draw_strokes(row: np.ndarray, shape: Shape, contrast: float, most_pixels: int) -> np.ndarray:
     cells = cell_weights(row, *shape[:2])
     rows, columns, _ = cells.shape
-    size = min(max(math.isqrt(room // (rows * columns)), 7), 64, 640 // max(rows, columns) + 7)
+    size = min(
+        max(math.isqrt(most_pixels // (rows * columns)), 7), 64, 640 // max(rows, columns) + 7
+    )
     light = (1.15 * cells / reach(cells)).clip(0, 1) ** 1.2 * contrast * 255
     picture = np.zeros((rows, size, columns, size), np.float32)
     for stroke, levels in zip(
@@ -114,7 +116,7 @@ FEATURE = ImageFeature(
     describe,
     Template(
         lambda shape: "Each stroke is an edge that speaks for the class: the brighter, the more.",
-        _stroked,
+        _draw_strokes,
         _spread,
     ),
     sliding=Sliding(lambda shape: cell_size(*shape[:2]), _blocks),

@@ -20,7 +20,7 @@ def _caption(shape: Shape) -> str:
     return "Each row of W as a picture: a class scores high on pictures that look like it."
 
 
-def _shaded(row: np.ndarray, shape: Shape, contrast: float, room: int) -> np.ndarray:
+def _draw_shades(row: np.ndarray, shape: Shape, contrast: float, most_pixels: int) -> np.ndarray:
     levels = (row / reach(row)).clip(-1, 1) * contrast
     return np.rint(127.5 + 127.5 * levels).astype(np.uint8).reshape(shape)
 
@@ -30,5 +30,5 @@ def _spread(row: np.ndarray, shape: Shape) -> np.ndarray:
 
 
 FEATURE = ImageFeature(
-    "pixels", "Each pixel's value.", math.prod, _describe, Template(_caption, _shaded, _spread)
+    "pixels", "Each pixel's value.", math.prod, _describe, Template(_caption, _draw_shades, _spread)
 )

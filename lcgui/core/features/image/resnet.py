@@ -21,7 +21,7 @@ WEIGHTS = PretrainedWeights(
 COUNT = 256 + 512
 _LEAST_SIDE, _MOST_SIDE = 128, 224
 """Of a picture's longer side. The network halves it five times, and was trained at 224."""
-_EDITION = 2
+_VERSION = 2
 """Raise it when a picture's row changes, so that the cache forgets the old ones."""
 _loading = threading.Lock()
 
@@ -55,7 +55,7 @@ def _describe(images: np.ndarray) -> Task[np.ndarray]:
     from lcgui.core.features import row_cache
 
     FEATURE.check_ready()
-    method = f"{WEIGHTS.sha256} {_EDITION}"
+    method = f"{WEIGHTS.sha256} {_VERSION}"
     return (
         yield from row_cache.described(images, method, COUNT, row_of, "Computing ResNet features")
     )

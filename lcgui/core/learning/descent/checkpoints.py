@@ -14,9 +14,9 @@ STATE_BYTES = 16 << 20
 class Checkpoints:
     """Evenly spaced points and, if some are left out, the whole state of a solver that has one."""
 
-    def __init__(self, solver: Solver, course: SolverContext) -> None:
-        self._solver, self._course = solver, course
-        iterations, size = course.settings.iterations, course.objective.size
+    def __init__(self, solver: Solver, context: SolverContext) -> None:
+        self._solver, self._context = solver, context
+        iterations, size = context.settings.iterations, context.objective.size
         self._gap = iterations // max(POINT_BYTES // (8 * size), 1) + 1
         self._points = np.empty((iterations // self._gap + 1, size))
         self._states: list[tuple[int, list[np.ndarray]]] = [(0, [])]
@@ -29,9 +29,12 @@ class Checkpoints:
         self._points[first : first + len(kept)] = kept
         if self._gap == 1 or stepper is None or not (state := stepper.state()):
             return
-        room, coming = STATE_BYTES // sum(array.nbytes for array in state), start + len(points)
-        if (coming - self._states[-1][0]) * room > self._course.settings.iterations:
-            self._states.append((coming, [array.copy() for array in state]))
+        capacity, following = (
+            STATE_BYTES // sum(array.nbytes for array in state),
+            start + len(points),
+        )
+        if (following - self._states[-1][0]) * capacity > self._context.settings.iterations:
+            self._states.append((following, [array.copy() for array in state]))
 
     def at(self, iteration: int) -> np.ndarray:
         index, beyond = divmod(iteration, self._gap)
@@ -39,11 +42,11 @@ class Checkpoints:
         if not beyond:
             return point
         start = iteration - beyond
-        stepper = self._solver.start(self._course, point, start, False)
+        stepper = self._solver.start(self._context, point, start, False)
         if stepper.state():
             place = bisect_right(self._states, iteration, key=lambda each: each[0])
             start, state = self._states[place - 1]
-            stepper = self._solver.start(self._course, self._points[0], start, False)
+            stepper = self._solver.start(self._context, self._points[0], start, False)
             for array, saved in zip(stepper.state(), state, strict=False):
                 array[...] = saved
         for _ in range(iteration - start + 1):

@@ -15,33 +15,36 @@ from lcgui.core.learning.descent.stepping import Iterations, SolverContext, Step
 class BatchStepper(Stepper):
     def __init__(
         self,
-        course: SolverContext,
+        context: SolverContext,
         point: np.ndarray,
         iteration: int,
         counting: bool,
         rule: Rule,
-        memories: int,
+        moment_count: int,
     ) -> None:
-        assert course.schedule is not None
-        self._objective, self._schedule = cast(CompiledObjective, course.objective), course.schedule
+        assert context.schedule is not None
+        self._objective, self._schedule = (
+            cast(CompiledObjective, context.objective),
+            context.schedule,
+        )
         self._iteration, self._counting, self._rule = iteration, counting, rule
-        self._state = np.zeros((2 + memories, len(point)))
+        self._state = np.zeros((2 + moment_count, len(point)))
         self._state[0] = point
         self._job = self._objective.job(self._state[:1], counting, gradient=True)
 
     def advance(self, count: int) -> Iterations:
-        stretch = Iterations.empty(self._objective, count, self._counting)
+        chunk = Iterations.empty(self._objective, count, self._counting)
         if not self._objective.is_large:
-            self._descend(stretch, count, scored=False)
-            return stretch
+            self._descend(chunk, count, scored=False)
+            return chunk
         for done in range(count):
             self._objective.score(self._job)
-            self._descend(stretch.part(done), 1, scored=True)
-        return stretch
+            self._descend(chunk.part(done), 1, scored=True)
+        return chunk
 
-    def _descend(self, room: Iterations, count: int, scored: bool) -> None:
+    def _descend(self, out: Iterations, count: int, scored: bool) -> None:
         steps = self._schedule.steps(self._iteration, count)
-        batch_descent(self._job, scored, self._rule, self._state, self._iteration, steps, *room)
+        batch_descent(self._job, scored, self._rule, self._state, self._iteration, steps, *out)
         self._iteration += count
 
     def state(self) -> Sequence[np.ndarray]:
@@ -52,23 +55,23 @@ class BatchStepper(Stepper):
 
 class StochasticStepper(Stepper):
     def __init__(
-        self, course: SolverContext, point: np.ndarray, iteration: int, counting: bool
+        self, context: SolverContext, point: np.ndarray, iteration: int, counting: bool
     ) -> None:
-        self._course, self._point = course, point.copy()
+        self._context, self._point = context, point.copy()
         self._iteration, self._counting, self._fresh = iteration, counting, True
-        objective = cast(CompiledObjective, course.objective)
-        self._job = objective.shuffled(course.settings.batch_size, course.settings.seed)
+        objective = cast(CompiledObjective, context.objective)
+        self._job = objective.shuffled(context.settings.batch_size, context.settings.seed)
 
     def advance(self, count: int) -> Iterations:
         points = np.empty((count, len(self._point)))
         points[0] = self._point
         self.move(points[int(self._fresh) :], len(self._job.order))
         self._fresh = False
-        return Iterations(points, *self._course.objective.values(points, self._counting))
+        return Iterations(points, *self._context.objective.values(points, self._counting))
 
     def move(self, points: np.ndarray, samples: int) -> None:
         """Fill `points` with the ends of the next passes, each cut short after `samples`."""
-        steps = self._course.steps(self._iteration, len(points))
+        steps = self._context.steps(self._iteration, len(points))
         stochastic_descent(self._job, self._point, self._iteration, samples, steps, points)
         self._iteration += len(points)
 
@@ -76,14 +79,14 @@ class StochasticStepper(Stepper):
 class LbfgsStepper(Stepper):
     """For standardised terms, where only the penalty makes one direction steeper than another."""
 
-    def __init__(self, course: SolverContext, point: np.ndarray, counting: bool) -> None:
-        objective = self._objective = cast(CompiledObjective, course.objective)
+    def __init__(self, context: SolverContext, point: np.ndarray, counting: bool) -> None:
+        objective = self._objective = cast(CompiledObjective, context.objective)
         self._counting, size = counting, objective.size
         history = 30 if objective.model_size <= 4096 else 10
         self._search = LbfgsState(
             np.zeros(1, STATE),
             tolerance=objective.tolerance,
-            scaling=1 / objective.bends,
+            scaling=1 / objective.curvatures,
             vectors=np.tile(point, (5, 1)),
             moves=np.empty((history, size)),
             changes=np.empty((history, size)),
@@ -92,17 +95,17 @@ class LbfgsStepper(Stepper):
         self._job = objective.job(point[None], counting, gradient=True)
 
     @property
-    def arrived(self) -> bool:
+    def at_minimum(self) -> bool:
         return bool(self._search.state[0]["calm"] >= CALM_STEPS)
 
     def advance(self, count: int) -> Iterations:
-        stretch = Iterations.empty(self._objective, count, self._counting)
+        chunk = Iterations.empty(self._objective, count, self._counting)
         done = 0
-        while done < count and not self.arrived:
+        while done < count and not self.at_minimum:
             if large := self._objective.is_large:
                 self._objective.score(self._job)
-            done += minimise(self._job, large, self._search, *stretch.part(done))
-        return stretch.part(0, done)
+            done += minimise(self._job, large, self._search, *chunk.part(done))
+        return chunk.part(0, done)
 
     def state(self) -> Sequence[np.ndarray]:
         """The job holds the next trial, packed."""

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     import numpy as np
 
     from lcgui.core.learning.base_settings import BaseSettings
-    from lcgui.core.learning.descent.step_size import Bending, Schedule
+    from lcgui.core.learning.descent.step_size import Curvature, Schedule
     from lcgui.core.learning.descent.stepping import SolverContext, Stepper
     from lcgui.core.learning.params import Setting
 
@@ -18,7 +18,7 @@ class Solver:
     """A title and `update` are enough. A compiled solver overrides `start` instead."""
 
     title: str
-    place = 100
+    menu_order = 100
     """Solvers are offered in this order."""
     own: ClassVar[Mapping[str, Setting]] = {}
     """The parameters that it brings."""
@@ -28,7 +28,7 @@ class Solver:
     """Whether it steps by batches, so that its loss jitters even at the minimum."""
     isotropic = False
     """Whether it moves alike along any perpendicular axes, and so stays in the span of the rows."""
-    copies = 14
+    weight_copies = 14
     """Of the weights, in a run: beside these, a gradient for each block of a pass."""
     cost: float = 1
     """Of an iteration, in passes of batch gradient descent."""
@@ -46,15 +46,15 @@ class Solver:
         """One that finds its own steps soon arrives, on easy data."""
         return settings.iterations if self.takes_steps else min(settings.iterations, 60)
 
-    def suits(self, smooth: bool) -> bool:
+    def supports(self, smooth: bool) -> bool:
         """Whether it can descend a smooth loss, or one with a corner."""
         return True
 
-    def automatic_step(self, bending: Bending, settings: BaseSettings) -> Schedule:
+    def automatic_step(self, curvature: Curvature, settings: BaseSettings) -> Schedule:
         """The step sizes when none is given."""
-        from lcgui.core.learning.descent.step_size import stable
+        from lcgui.core.learning.descent.step_size import stable_schedule
 
-        return stable(bending, bending.spread, settings.lam)
+        return stable(curvature, curvature.second_moment, settings.lam)
 
     def memory(self, point: np.ndarray) -> dict[str, np.ndarray]:
         """All that it carries from step to step beside the point, as it is at the start."""
@@ -62,7 +62,7 @@ class Solver:
 
     def update(
         self,
-        course: SolverContext,
+        context: SolverContext,
         point: np.ndarray,
         memory: dict[str, np.ndarray],
         iteration: int,
@@ -71,9 +71,9 @@ class Solver:
         raise NotImplementedError
 
     def start(
-        self, course: SolverContext, point: np.ndarray, iteration: int, counting: bool
+        self, context: SolverContext, point: np.ndarray, iteration: int, counting: bool
     ) -> Stepper:
         """Set out from `point`, which is that of `iteration`. See `Objective.values`."""
         from lcgui.core.learning.descent.stepping import PlainStepper
 
-        return PlainStepper(course, point, iteration, counting, self.update, self.memory(point))
+        return PlainStepper(context, point, iteration, counting, self.update, self.memory(point))

@@ -42,7 +42,7 @@ class CompiledObjective(Objective, Protocol):
     """How many weights a point stands for: more than `size`, if it is in the span of the rows."""
 
     @property
-    def bends(self) -> np.ndarray:
+    def curvatures(self) -> np.ndarray:
         """(size,) the most that it bends along each weight, for standardised terms."""
 
     @property

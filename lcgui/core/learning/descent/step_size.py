@@ -7,7 +7,7 @@ import numpy as np
 
 from lcgui.core.learning.params import SHARED
 
-_SHRINKING_ITERATIONS = 200
+_DECAY_ITERATIONS = 200
 
 
 @dataclass(frozen=True)
@@ -16,24 +16,24 @@ class Schedule:
 
     first: float
     shrinks: bool = False
-    steepest: float = np.inf
+    max_gradient_norm: float = np.inf
     """BGD and momentum shorten a gradient that is longer than this."""
 
     def steps(self, iteration: int, count: int) -> np.ndarray:
         if not self.shrinks:
             return np.full(count, self.first)
-        age = 1 + np.arange(iteration, iteration + count) / _SHRINKING_ITERATIONS
+        age = 1 + np.arange(iteration, iteration + count) / _DECAY_ITERATIONS
         # The first part settles quickly. The second adds up without end, so more passes still help.
         return self.first * (0.98 / (age * age * age) + 0.02 / age)
 
 
 @dataclass(frozen=True)
-class Bending:
+class Curvature:
     """What a model tells a solver, for the choice of a step size."""
 
-    spread: float
+    second_moment: float
     """The largest second moment of the terms, in any direction."""
-    curvature: float
+    of_loss: float
     """The most that the loss bends along a score."""
     smooth: bool
     samples: int
@@ -43,21 +43,23 @@ class Bending:
     """How many weights add up to one score, with the bias."""
 
 
-def stable(bending: Bending, spread: float, lam: float, head_start: float = 4) -> Schedule:
+def stable_schedule(
+    curvature: Curvature, second_moment: float, lam: float, initial_factor: float = 4
+) -> Schedule:
     """Half of the largest step that is sure to be stable.
 
     At a corner the gradient does not fade near the minimum, so the step must; it can then start
-    `head_start` times as large.
+    `initial_factor` times as large.
     """
-    step = safe_step(bending, spread, lam)
-    if bending.smooth:
+    step = safe_step(curvature, second_moment, lam)
+    if curvature.smooth:
         return Schedule(step)
-    return Schedule(1 / max(1 / (step * head_start), lam), shrinks=True)
+    return Schedule(1 / max(1 / (step * initial_factor), lam), shrinks=True)
 
 
-def safe_step(bending: Bending, spread: float, lam: float) -> float:
+def safe_step(curvature: Curvature, second_moment: float, lam: float) -> float:
     with np.errstate(all="ignore"):
-        step = 1 / (bending.curvature * spread + lam)
+        step = 1 / (curvature.of_loss * second_moment + lam)
     return rounded(step)
 
 

@@ -51,7 +51,7 @@ class Iterations(NamedTuple):
 
 class Stepper:
     @property
-    def arrived(self) -> bool:
+    def at_minimum(self) -> bool:
         """Whether it has stopped by itself, at the minimum."""
         return False
 
@@ -71,7 +71,12 @@ class SteppingObjective(Objective, Protocol):
     """An objective that runs BGD, momentum and Adam in its own kernels, except under L1."""
 
     def stepper(
-        self, course: SolverContext, state: np.ndarray, iteration: int, counting: bool, rule: "Rule"
+        self,
+        context: SolverContext,
+        state: np.ndarray,
+        iteration: int,
+        counting: bool,
+        rule: "Rule",
     ) -> Stepper:
         """Start a descent. `state` holds the point, and then a row for each of the moments."""
 
@@ -81,14 +86,14 @@ class PlainStepper(Stepper):
 
     def __init__(
         self,
-        course: SolverContext,
+        context: SolverContext,
         point: np.ndarray,
         iteration: int,
         counting: bool,
         update: Callable[[SolverContext, np.ndarray, Any, int], np.ndarray],
         memory: dict[str, np.ndarray],
     ) -> None:
-        self._course, self._point, self._iteration = course, point.copy(), iteration
+        self._context, self._point, self._iteration = context, point.copy(), iteration
         self._counting, self._update = counting, update
         self._memory = memory
 
@@ -97,9 +102,11 @@ class PlainStepper(Stepper):
         with np.errstate(all="ignore"):  # a run that overflows is reported as diverged
             for row in points:
                 row[:] = self._point
-                self._point = self._update(self._course, self._point, self._memory, self._iteration)
+                self._point = self._update(
+                    self._context, self._point, self._memory, self._iteration
+                )
                 self._iteration += 1
-        return Iterations(points, *self._course.objective.values(points, self._counting))
+        return Iterations(points, *self._context.objective.values(points, self._counting))
 
     def state(self) -> Sequence[np.ndarray]:
         return (self._point, *self._memory.values()) if self._memory else ()

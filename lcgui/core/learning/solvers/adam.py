@@ -8,30 +8,32 @@ from lcgui.core.learning.solvers.bgd import Bgd
 
 if TYPE_CHECKING:
     from lcgui.core.learning.base_settings import BaseSettings
-    from lcgui.core.learning.descent.step_size import Bending, Schedule
+    from lcgui.core.learning.descent.step_size import Curvature, Schedule
 
 _LARGEST_STEP = 0.1
 
 
 class Adam(Bgd):
     title = "Adam"
-    place = 24
+    menu_order = 24
     isotropic = False
-    copies = 18
-    memories = 2
+    weight_copies = 18
+    moment_count = 2
 
-    def inertia(self, settings: BaseSettings) -> float:
+    def momentum_factor(self, settings: BaseSettings) -> float:
         return 0.9
 
-    def automatic_step(self, bending: Bending, settings: BaseSettings) -> Schedule:
+    def automatic_step(self, curvature: Curvature, settings: BaseSettings) -> Schedule:
         """Every weight moves by about the step, and that may change a typical score by 1.
 
         At a corner the step must shrink, and can start larger.
         """
         from lcgui.core.learning.descent.step_size import Schedule, rounded
 
-        step = min(1 / (bending.spread * bending.terms) ** 0.5, _LARGEST_STEP)
-        return Schedule(rounded(step * (1 if bending.smooth else 5)), shrinks=not bending.smooth)
+        step = min(1 / (curvature.second_moment * curvature.terms) ** 0.5, _LARGEST_STEP)
+        return Schedule(
+            rounded(step * (1 if curvature.smooth else 5)), shrinks=not curvature.smooth
+        )
 
 
 SOLVER = Adam()

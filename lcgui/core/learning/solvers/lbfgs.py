@@ -14,20 +14,20 @@ if TYPE_CHECKING:
 
 class Lbfgs(Solver):
     title = "L-BFGS"
-    place = 30
+    menu_order = 30
     shared = ()
     isotropic = True
-    copies = 41
+    weight_copies = 41
 
-    def suits(self, smooth: bool) -> bool:
+    def supports(self, smooth: bool) -> bool:
         return smooth
 
     def start(
-        self, course: SolverContext, point: np.ndarray, iteration: int, counting: bool
+        self, context: SolverContext, point: np.ndarray, iteration: int, counting: bool
     ) -> Stepper:
         from lcgui.core.learning.descent.compiled import LbfgsStepper
 
-        return LbfgsStepper(course, point, counting)
+        return LbfgsStepper(context, point, counting)
 
 
 SOLVER = Lbfgs()

@@ -10,12 +10,12 @@ from lcgui.core.learning.solvers.bgd import Bgd
 
 if TYPE_CHECKING:
     from lcgui.core.learning.base_settings import BaseSettings
-    from lcgui.core.learning.descent.step_size import Bending, Schedule
+    from lcgui.core.learning.descent.step_size import Curvature, Schedule
 
 
 class Momentum(Bgd):
     title = "Momentum"
-    place = 22
+    menu_order = 22
     own: ClassVar = {
         "momentum": Setting(
             "momentum", "--momentum", "The share of its last move that each step keeps.",
@@ -23,15 +23,15 @@ class Momentum(Bgd):
             brief="β {}", suggested=(0.0, 0.5, 0.8, 0.9, 0.95, 0.99),
         ),
     }  # fmt: skip
-    copies = 16
-    memories = 1
+    weight_copies = 16
+    moment_count = 1
 
-    def inertia(self, settings: BaseSettings) -> float:
+    def momentum_factor(self, settings: BaseSettings) -> float:
         return float(settings.momentum)
 
-    def automatic_step(self, bending: Bending, settings: BaseSettings) -> Schedule:
+    def automatic_step(self, curvature: Curvature, settings: BaseSettings) -> Schedule:
         """BGD's. At a corner that is bold already, so here it is the speed that builds up."""
-        schedule = super().automatic_step(bending, settings)
+        schedule = super().automatic_step(curvature, settings)
         if not schedule.shrinks:
             return schedule
         return replace(schedule, first=schedule.first * (1 - settings.momentum))

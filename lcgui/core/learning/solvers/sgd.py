@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from lcgui.core.learning.base_settings import BaseSettings
     from lcgui.core.learning.descent.objective import BatchedObjective
-    from lcgui.core.learning.descent.step_size import Bending, Schedule
+    from lcgui.core.learning.descent.step_size import Curvature, Schedule
     from lcgui.core.learning.descent.stepping import SolverContext, Stepper
 
 _NOISE = 0.04
@@ -22,26 +22,29 @@ _MOST_STEPS_A_PASS = 50
 
 class Sgd(Solver):
     title = "SGD"
-    place = 20
+    menu_order = 20
     shared = ("step_size", "batch_size", "seed")
     stochastic = isotropic = True
-    copies = 12
+    weight_copies = 12
     cost = 1.5
 
-    def automatic_step(self, bending: Bending, settings: BaseSettings) -> Schedule:
+    def automatic_step(self, curvature: Curvature, settings: BaseSettings) -> Schedule:
         import numpy as np
 
-        from lcgui.core.learning.descent.step_size import stable
+        from lcgui.core.learning.descent.step_size import stable_schedule
 
         with np.errstate(all="ignore"):
-            noise = bending.noise(settings.batch_size) / _NOISE
-            batches = bending.samples / settings.batch_size
-            spread = max(bending.spread + noise, bending.spread * batches / _MOST_STEPS_A_PASS)
-        return stable(bending, spread, settings.lam)
+            noise = curvature.noise(settings.batch_size) / _NOISE
+            batches = curvature.samples / settings.batch_size
+            second_moment = max(
+                curvature.second_moment + noise,
+                curvature.second_moment * batches / _MOST_STEPS_A_PASS,
+            )
+        return stable_schedule(curvature, second_moment, settings.lam)
 
     def update(
         self,
-        course: SolverContext,
+        context: SolverContext,
         point: np.ndarray,
         memory: dict[str, np.ndarray],
         iteration: int,
@@ -49,29 +52,29 @@ class Sgd(Solver):
         import numpy as np
 
         from lcgui.core.kernels.linear.gradient_descent import shuffle
-        from lcgui.core.learning.descent.l1_projection import corners_of, shrunk
+        from lcgui.core.learning.descent.l1_projection import l1_strengths_of, soft_threshold
 
-        objective, batch = cast("BatchedObjective", course.objective), course.settings.batch_size
-        order, step = np.zeros(objective.samples, np.uint32), course.step(iteration)
-        shuffle(order, course.settings.seed, iteration)
-        corners, sums = corners_of(objective), point
+        objective, batch = cast("BatchedObjective", context.objective), context.settings.batch_size
+        order, step = np.zeros(objective.samples, np.uint32), context.step(iteration)
+        shuffle(order, context.settings.seed, iteration)
+        l1_strengths, sums = l1_strengths_of(objective), point
         for done, start in enumerate(range(0, len(order), batch), 1):
             gradient = objective.batch_gradient(point, order[start : start + batch])
-            if corners is None:
+            if l1_strengths is None:
                 point = point - step * gradient
             else:  # as in the kernel, the penalty comes off the sum of the pass's steps
-                sums = sums - step * (gradient - corners * np.sign(point))
-                point = shrunk(sums, done * step * corners)
+                sums = sums - step * (gradient - l1_strengths * np.sign(point))
+                point = soft_threshold(sums, done * step * l1_strengths)
         return point
 
     def start(
-        self, course: SolverContext, point: np.ndarray, iteration: int, counting: bool
+        self, context: SolverContext, point: np.ndarray, iteration: int, counting: bool
     ) -> Stepper:
         from lcgui.core.learning.descent.compiled import StochasticStepper
 
-        if not hasattr(course.objective, "job"):  # it is no `CompiledObjective`
-            return super().start(course, point, iteration, counting)
-        return StochasticStepper(course, point, iteration, counting)
+        if not hasattr(context.objective, "job"):  # it is no `CompiledObjective`
+            return super().start(context, point, iteration, counting)
+        return StochasticStepper(context, point, iteration, counting)
 
 
 SOLVER = Sgd()

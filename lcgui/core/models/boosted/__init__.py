@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class AdaBoost(DescendingLearner):
     title = "AdaBoost"
     about = "AdaBoost: logistic models in turn, each attending to the mistakes so far."
-    place = 50
+    menu_order = 50
     estimator = "BoostedLogisticClassifier"
     own: ClassVar = {
         "rounds": Setting(

@@ -26,12 +26,12 @@ from lcgui.core.linear.model import LinearModel
 from lcgui.core.linear.regions import factors, paint
 
 REST_AND_OWN = np.array([0, 1], np.int32)
-NUDGE = 1e-9
+TIE_BREAK = 1e-9
 """Equal shares are common, and go to the class that its first member scores highest."""
 _SCORES_TOGETHER = 1 << 21
 
 
-def contest_classes(classes: np.ndarray) -> np.ndarray:
+def boosted_classes(classes: np.ndarray) -> np.ndarray:
     """The class that each one-against-rest contest votes for. Two classes need only one."""
     return classes[1:] if len(classes) == 2 else classes
 
@@ -90,10 +90,10 @@ class BoostedModel(Templated, Reweighting):
         for part in self._blocks(len(X)):
             shares = []
             for scores, votes in zip(self.member_scores(X[part]), self.votes, strict=True):
-                poll = VoteSum()
+                vote_sum = VoteSum()
                 for column, vote in zip(scores.T, votes, strict=True):
-                    poll.add(column, vote)
-                shares += poll.shares(len(self.classes))
+                    vote_sum.add(column, vote)
+                shares += vote_sum.shares(len(self.classes))
             yield part, np.column_stack(shares)
 
     def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -101,7 +101,7 @@ class BoostedModel(Templated, Reweighting):
         winners, support = np.empty(len(X), np.intp), np.empty((len(X), len(self.classes)))
         for part, shares in self._shares(X):
             winners[part], support[part] = shares.argmax(1), support_from(shares)
-        return self.obeying(self.classes[winners], support)
+        return self.apply_cutoff(self.classes[winners], support)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         if self.cutoff is not None:
@@ -114,16 +114,18 @@ class BoostedModel(Templated, Reweighting):
 
     def sample_weights(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """(samples,) what the next round would weigh them by; with several contests, the mean."""
-        owners, logarithms = contest_classes(self.classes), np.empty((len(self.votes), len(X)))
+        positives, logarithms = boosted_classes(self.classes), np.empty((len(self.votes), len(X)))
         for part in self._blocks(len(X)):
-            contests = zip(logarithms, owners, self.member_scores(X[part]), self.votes, strict=True)
-            for row, own, scores, votes in contests:
+            per_class = zip(
+                logarithms, positives, self.member_scores(X[part]), self.votes, strict=True
+            )
+            for row, own, scores, votes in per_class:
                 row[part] = ((scores > 0) != (codes[part] == own)[:, None]) @ votes
         return np.mean([weights_from(row) for row in logarithms], axis=0)
 
     def newest(self) -> list[tuple[int, Editable]]:
-        contests = zip(contest_classes(self.classes).tolist(), self.members, strict=True)
-        return [(code, members[-1]) for code, members in contests if members]
+        per_class = zip(boosted_classes(self.classes).tolist(), self.members, strict=True)
+        return [(code, members[-1]) for code, members in per_class if members]
 
     def templates(self) -> tuple[list[int], np.ndarray]:
         """The members' directions, summed by vote."""
@@ -132,22 +134,22 @@ class BoostedModel(Templated, Reweighting):
             weights = np.concatenate([member.weights for member in members])
             lengths = np.linalg.norm(weights, axis=1).clip(1e-300)
             rows.append(votes @ (weights / lengths[:, None]))
-        return contest_classes(self.classes).tolist(), np.array(rows)
+        return boosted_classes(self.classes).tolist(), np.array(rows)
 
     def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
         (predicted,), (support,) = self.predict_with_support(point[None])
         winner = int(predicted)
-        owners = contest_classes(self.classes).tolist()
+        positives = boosted_classes(self.classes).tolist()
         rows: list[tuple[str, ...]] = []
         codes = []
-        contests = zip(owners, self.member_scores(point[None]), self.votes, strict=True)
-        for owner, scores, votes in contests:
+        per_class = zip(positives, self.member_scores(point[None]), self.votes, strict=True)
+        for positive, scores, votes in per_class:
             for round_, (score, vote) in enumerate(
                 zip(scores[0, :MOST_LISTED], votes, strict=False)
             ):
-                code = owner if score > 0 or len(owners) > 1 else int(self.classes[0])
-                said = names[code] if score > 0 or len(owners) == 1 else f"not {names[code]}"
-                rows.append((said, f"{round_ + 1}", number(vote)))
+                code = positive if score > 0 or len(positives) > 1 else int(self.classes[0])
+                text = names[code] if score > 0 or len(positives) == 1 else f"not {names[code]}"
+                rows.append((text, f"{round_ + 1}", number(vote)))
                 codes.append(code)
         share = support[self.classes.tolist().index(winner)]
         story = self.explain_threshold(support, names) or (
@@ -161,14 +163,14 @@ class BoostedModel(Templated, Reweighting):
 
         if self.cutoff is not None:
             return (yield from super().regions(grid))
-        table, curved, slack = factors(self._stack, grid)
+        table, curved, rounding_error = factors(self._stack, grid)
         lengths = [len(votes) for votes in self.votes]
-        owners = np.repeat(contest_classes(np.arange(len(self.classes))), lengths)
+        positives = np.repeat(boosted_classes(np.arange(len(self.classes))), lengths)
         shares = np.concatenate([votes / votes.sum() for votes in self.votes])
-        nudges = np.concatenate([NUDGE * (np.arange(length) == 0) for length in lengths])
-        scene = (table, curved, slack, owners, shares, nudges, self.classes)
+        tie_breaks = np.concatenate([TIE_BREAK * (np.arange(length) == 0) for length in lengths])
+        inputs = (table, curved, rounding_error, positives, shares, tie_breaks, self.classes)
         cost = len(table) * (table.shape[1] + 2) + curved.size
-        return (yield from paint(self, grid, voting_rows, scene, cost))
+        return (yield from paint(self, grid, voting_rows, inputs, cost))
 
     def section(self, origin: np.ndarray, basis: np.ndarray) -> "BoostedModel | None":
         stack = self._stack.section(origin, basis)
@@ -189,7 +191,7 @@ class BoostedModel(Templated, Reweighting):
         """The reverse of `arrays`, checked."""
         preprocessor = Preprocessor.restore(arrays, settings.degree, chosen_in(settings.terms))
         classes = saved_classes(arrays)
-        rounds = saved_array(arrays, "rounds", (len(contest_classes(classes)),))
+        rounds = saved_array(arrays, "rounds", (len(boosted_classes(classes)),))
         votes = saved_array(arrays, "votes", (None,))
         whole = np.isin(rounds, np.arange(1, len(votes) + 1)).all() and rounds.sum() == len(votes)
         if not (whole and 0 < votes.min() <= votes.max() < 1e100):
@@ -216,37 +218,37 @@ class VoteSum:
 
     def __init__(self) -> None:
         self._yes: np.ndarray | float = 0.0
-        self._nudge: np.ndarray | float = 0.0
+        self._tie_break: np.ndarray | float = 0.0
         self._total = 0.0
 
     def add(self, scores: np.ndarray, vote: float) -> None:
         if not self._total:
-            self._nudge = NUDGE / 2 * (1 + scores / (1 + abs(scores)))
+            self._tie_break = TIE_BREAK / 2 * (1 + scores / (1 + abs(scores)))
         self._yes = self._yes + vote * (scores > 0)
         self._total += vote
 
     def shares(self, classes: int) -> list[np.ndarray]:
         """Its class's share of the vote; of two classes, the other's comes first."""
-        share = np.asarray(self._yes / self._total + self._nudge)
+        share = np.asarray(self._yes / self._total + self._tie_break)
         return [1 - share, share] if classes == 2 else [share]
 
 
-class Leaders:
+class RunningArgmax:
     """Which class has each sample's largest share, from one contest after another."""
 
     def __init__(self, samples: int, cutoff: Cutoff | None = None) -> None:
         self._cutoff = cutoff
         self.classes = np.zeros(samples, np.intp)
-        self._best, self._offered = np.full(samples, -np.inf), 0
+        self._best, self._added = np.full(samples, -np.inf), 0
 
-    def offer(self, shares: list[np.ndarray]) -> None:
+    def add(self, shares: list[np.ndarray]) -> None:
         if cutoff := self._cutoff:
             self.classes[:] = cutoff.places(support_from(np.column_stack(shares))[:, cutoff.place])
             return
         for share in shares:
-            np.putmask(self.classes, share > self._best, self._offered)
+            np.putmask(self.classes, share > self._best, self._added)
             np.maximum(self._best, share, out=self._best)
-            self._offered += 1
+            self._added += 1
 
 
 def support_from(shares: np.ndarray) -> np.ndarray:

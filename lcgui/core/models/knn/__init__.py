@@ -24,14 +24,14 @@ if TYPE_CHECKING:
 class Knn(LazyLearner):
     title = "kNN"
     about = "k nearest neighbours: the nearest training samples vote."
-    place = 10
+    menu_order = 10
     estimator = "KNNClassifier"
     own: ClassVar = {
         "k": Setting(
             "k", "--k", "How many of the nearest training samples vote.",
             int, default=1, slider=(1, 1000), log=True, least=1,
             brief="k = {}", suggested=(1, 3, 5, 7, 9, 15, 21, 31, 51, 101),
-            worth=lambda samples, _: max(samples // 3, 3),
+            most_useful=lambda samples, _: max(samples // 3, 3),
             slider_end=lambda training, *_: max(training, 1),
         ),
         "metric": Setting(

@@ -36,7 +36,7 @@ def curve_steps(problem: Problem, k: int) -> np.ndarray:
     return np.union1d(steps, [*np.geomspace(len(steps), last, 100).round().astype(int), k])
 
 
-def count_calls(
+def count_predictions(
     model: KnnModel, data: Dataset, rows: np.ndarray, ks: np.ndarray
 ) -> Task[tuple[np.ndarray, np.ndarray]]:
     """(len(ks), 2, classes) how many of the rows are rightly given each class, and given it.
@@ -85,9 +85,9 @@ def diagnose(run: Run, params: Container[str]) -> Diagnosis | None:
         k = int(run.steps[lower])
         remedy = _larger_k(run, lower) or (f"Set k to {k}", {"k": k})
         remedies = [] if one_class(run, lower) else [remedy]
-        return found.mended(*remedies, *for_rare_class(run, params))
+        return found.with_remedies(*remedies, *for_rare_class(run, params))
     if (found := overfit(run, index)) and (larger := _larger_k(run, index)):
-        return found.mended(larger)
+        return found.with_remedies(larger)
     return None
 
 

@@ -18,23 +18,23 @@ _BUDGET = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Tree:
+class KdTree:
     """Node 1 is the root, node n has the children 2n and 2n + 1, and the leaves come last."""
 
     leaves: np.ndarray
     """(leaves, features, a whole number of lanes) the points, padded with NaN."""
-    names: np.ndarray
+    row_numbers: np.ndarray
     """(leaves, the same number) each point's row."""
     boxes: np.ndarray
     """(nodes, 2, features) the least and the greatest values below each node."""
-    firsts: np.ndarray
+    first_rows: np.ndarray
     """(nodes,) the earliest row below each node, which rules out most copies of a point."""
 
     def search(
         self, queries: np.ndarray, l1: bool, sums: np.ndarray, rows: np.ndarray
     ) -> Task[None]:
         queries = np.array(queries, np.float64, order="C")
-        arrays = self.leaves, self.names, self.boxes, self.firsts
+        arrays = self.leaves, self.row_numbers, self.boxes, self.first_rows
 
         def worker(parts: Iterator[slice]) -> Iterator[float]:
             stack = np.empty(LANES + 64, np.intp), np.empty(LANES + 64)
@@ -47,11 +47,11 @@ class Tree:
                     rest = slice(rest.start + done, rest.stop)
                     yield done / (part.stop - part.start)
 
-        size = _QUERIES if self.names.size < 10_000 else min(_QUERIES, len(queries) // 8 + 1)
+        size = _QUERIES if self.row_numbers.size < 10_000 else min(_QUERIES, len(queries) // 8 + 1)
         yield from paced(worker, slices(len(queries), size))
 
 
-def build(points: np.ndarray) -> Task[Tree]:
+def build(points: np.ndarray) -> Task[KdTree]:
     """Halve every node of a level at once, each along the feature in which it is widest."""
     count, features = points.shape
     most = 2 * LANES if features <= 4 else 4 * LANES  # boxes rule out less as features grow
@@ -63,13 +63,17 @@ def build(points: np.ndarray) -> Task[Tree]:
 
     def halve(parts: Iterator[slice]) -> Iterator[float]:
         for part in parts:
-            names = nodes[part] % count
-            sample = points.take(names[:, :: max(1, names.shape[1] // _SAMPLE)].T, axis=0)
+            row_numbers = nodes[part] % count
+            sample = points.take(
+                row_numbers[:, :: max(1, row_numbers.shape[1] // _SAMPLE)].T, axis=0
+            )
             widths = np.ptp(sample, axis=0)
             widest, copies = widths.argmax(1), ~widths.any(1)
-            keys = points.take(names * features + widest[:, None]).astype(np.float64, copy=False)
-            keys[copies] = names[copies]  # so that the earliest copies stay together
-            halves = np.argpartition(keys, names.shape[1] // 2, axis=1)
+            keys = points.take(row_numbers * features + widest[:, None]).astype(
+                np.float64, copy=False
+            )
+            keys[copies] = row_numbers[copies]  # so that the earliest copies stay together
+            halves = np.argpartition(keys, row_numbers.shape[1] // 2, axis=1)
             nodes[part] = np.take_along_axis(nodes[part], halves, 1)
             yield 1
 
@@ -80,21 +84,21 @@ def build(points: np.ndarray) -> Task[Tree]:
             yield Progress(level, depth)
 
     width = -(-size // LANES) * LANES
-    tree = Tree(
+    tree = KdTree(
         np.empty((leaves, features, width)),
         np.zeros((leaves, width), np.intp),
         np.empty((2 * leaves, 2, features)),
         np.empty(2 * leaves, np.intp),
     )
-    tree.names[:, :size] = order.reshape(leaves, size)
-    tree.firsts[leaves:] = tree.names[:, :size].min(1)
+    tree.row_numbers[:, :size] = order.reshape(leaves, size)
+    tree.first_rows[leaves:] = tree.row_numbers[:, :size].min(1)
 
     def fill(parts: Iterator[slice]) -> Iterator[float]:
         for part in parts:
-            names = tree.names[part, :size]
-            values = points.take(names.T, axis=0, mode="wrap").astype(np.float64, copy=False)
+            row_numbers = tree.row_numbers[part, :size]
+            values = points.take(row_numbers.T, axis=0, mode="wrap").astype(np.float64, copy=False)
             tree.boxes[leaves:][part] = np.stack([values.min(0), values.max(0)], 1)
-            values[count <= names.T] = np.nan
+            values[count <= row_numbers.T] = np.nan
             tree.leaves[part, :, :size] = values.transpose(1, 2, 0)
             tree.leaves[part, :, size:] = np.nan
             yield 1
@@ -104,7 +108,7 @@ def build(points: np.ndarray) -> Task[Tree]:
         for values, pick in (
             (tree.boxes[:, 0], np.minimum),
             (tree.boxes[:, 1], np.maximum),
-            (tree.firsts, np.minimum),
+            (tree.first_rows, np.minimum),
         ):
             children = values[2 << level : 4 << level]
             values[1 << level : 2 << level] = pick(children[::2], children[1::2])

@@ -22,12 +22,12 @@ from lcgui.core.learning.explanation import (
     ExplanationTable,
     Neighbourhood,
 )
-from lcgui.core.learning.fitted import Cutoff, Measure, Model, Remembering
+from lcgui.core.learning.fitted import Cutoff, InstanceBased, Measure, Model
 from lcgui.core.learning.settings import PARAMS, Settings
 from lcgui.core.learning.thresholds import cutoff_for
-from lcgui.core.linear.prepared import make_room
+from lcgui.core.linear.prepared import evict_for
 from lcgui.core.models.knn import votes
-from lcgui.core.models.knn.neighbours import Index, is_complete
+from lcgui.core.models.knn.neighbours import NeighbourIndex, is_complete
 
 if TYPE_CHECKING:
     from lcgui.core.models.knn.regions import Picture
@@ -40,17 +40,17 @@ SEARCHING = "Finding neighbours"
 
 
 @dataclass(frozen=True, eq=False)
-class KnnModel(Remembering):
+class KnnModel(InstanceBased):
     """The training samples, ready to be searched."""
 
-    index: Index
+    index: NeighbourIndex
     """Holds the samples as distances see them: filled, and standardised if the model is."""
     labels: np.ndarray
     """(len(rows),) int16 indices into `classes`."""
     classes: np.ndarray
     rows: np.ndarray
     k: int
-    learnt: Preprocessor | None = None
+    fitted_preprocessor: Preprocessor | None = None
     """None if the training rows were used as they are."""
     standardized: bool = False
     cutoff: Cutoff | None = None
@@ -75,7 +75,9 @@ class KnnModel(Remembering):
     @cached_property
     def preprocessor(self) -> Preprocessor:
         everything = np.arange(len(self.rows))
-        return self.learnt or finish(learn(self.index.points, everything, standardize=False))
+        return self.fitted_preprocessor or finish(
+            learn(self.index.points, everything, standardize=False)
+        )
 
     def with_k(self, k: int) -> "KnnModel":
         return replace(self, k=min(PARAMS["k"].checked(k), len(self.rows)))
@@ -102,7 +104,7 @@ class KnnModel(Remembering):
             codes[part], shares[part] = self.classes[winners], counts / self.k
 
         finish(self.search(X, self.k, keep))
-        return self.obeying(codes, shares)
+        return self.apply_cutoff(codes, shares)
 
     def winners(
         self, which: np.ndarray, ks: np.ndarray, ties: np.ndarray | None = None
@@ -169,8 +171,8 @@ class KnnModel(Remembering):
         if self.scale is not None:
             points, scale = points * self.scale + self.preprocessor.mean, self.scale
         around = Neighbourhood(points, codes, distances[k - 1] * scale, self.metric)
-        verdict = tally + (", …" if len(ranked) > 4 else "") + (" (tie)" if len(tied) > 1 else "")
-        return Explanation(point, winner, verdict, story, (table,), around)
+        summary = tally + (", …" if len(ranked) > 4 else "") + (" (tie)" if len(tied) > 1 else "")
+        return Explanation(point, winner, summary, story, (table,), around)
 
     def search(
         self, X: np.ndarray, k: int, keep: BatchSink, rows: np.ndarray | None = None
@@ -209,9 +211,11 @@ class KnnModel(Remembering):
         edges = np.column_stack([np.resize(axis, max(grid.shape)) for axis in (grid.xs, grid.ys)])
         xs, ys = self._prepared(edges).T
         samples = self.index.points, self.labels, self.classes
-        return Picture(*samples, self.k, self.metric, xs[:width], ys[:height], self._head_start())
+        return Picture(
+            *samples, self.k, self.metric, xs[:width], ys[:height], self._initial_votes()
+        )
 
-    def _head_start(self) -> tuple[int, ...]:
+    def _initial_votes(self) -> tuple[int, ...]:
         """Votes for each class that make a plain majority decide as the cutoff does."""
         if (cutoff := self.cutoff) is None:
             return ()
@@ -238,27 +242,33 @@ def fit(problem: Problem, settings: Settings) -> KnnModel:
 def fitting(problem: Problem, settings: Settings) -> Task[KnnModel]:
     """`fit`, as a task."""
     cutoff = yield from cutoff_for(registry.train, problem, settings, "vote")
-    return (yield from _remembering(problem, settings)).with_cutoff(cutoff)
+    return (yield from _store_samples(problem, settings)).with_cutoff(cutoff)
 
 
-def _remembering(problem: Problem, settings: Settings) -> Task[KnnModel]:
+def _store_samples(problem: Problem, settings: Settings) -> Task[KnnModel]:
     X, rows = problem.data.X, problem.train
     if not len(rows):
         raise LcguiError("There are no training samples. Add some, or hold fewer out.")
     codes, standardize = problem.data.codes.take(rows), standardizes(problem.data, settings)
     if not standardize:
         whole = np.array_equal(rows, np.arange(len(X)))
-        _claim_memory(problem, 0 if whole else X.itemsize)
+        _reserve_memory(problem, 0 if whole else X.itemsize)
         points = X if whole else X.take(rows, axis=0)
         if is_complete(points):
             return _model(points, codes, rows, settings)
         del points
-    _claim_memory(problem, 8)
-    learnt = yield from learn(X, rows, standardize=standardize)
+    _reserve_memory(problem, 8)
+    fitted_preprocessor = yield from learn(X, rows, standardize=standardize)
     points = np.empty((len(rows), X.shape[1]))
     size = max(BLOCK_VALUES // X.shape[1], 1)
-    yield from in_blocks(lambda part: learnt.write(X, rows[part], points[part]), len(rows), size)
-    return replace(_model(points, codes, rows, settings), learnt=learnt, standardized=standardize)
+    yield from in_blocks(
+        lambda part: fitted_preprocessor.write(X, rows[part], points[part]), len(rows), size
+    )
+    return replace(
+        _model(points, codes, rows, settings),
+        fitted_preprocessor=fitted_preprocessor,
+        standardized=standardize,
+    )
 
 
 def under_each_metric(
@@ -273,12 +283,12 @@ def under_each_metric(
     ):
         ready = yield from fitting(problem, settings)
     return {
-        metric: replace(ready, index=Index(ready.index.points, metric))
+        metric: replace(ready, index=NeighbourIndex(ready.index.points, metric))
         for metric in PARAMS["metric"].choices
     }
 
 
-def _claim_memory(problem: Problem, value_bytes: int) -> None:
+def _reserve_memory(problem: Problem, value_bytes: int) -> None:
     """Beside its copy of the training rows, a search keeps another in float32."""
     samples, features = len(problem.train), problem.data.features
     need = samples * features * (value_bytes + 4)
@@ -286,34 +296,43 @@ def _claim_memory(problem: Problem, value_bytes: int) -> None:
         f"kNN on {samples:,} samples of {features:,} features", need, "Use a linear model."
     )
     if need > MODEL_BYTES / 3:
-        make_room(need)
+        evict_for(need)
 
 
 def _model(points: np.ndarray, codes: np.ndarray, rows: np.ndarray, settings: Settings) -> KnnModel:
     present = np.bincount(codes) > 0
     labels = (np.cumsum(present) - 1).astype(np.int16).take(codes)
     classes = np.flatnonzero(present).astype(np.int32)
-    index = Index(points, settings.metric)
+    index = NeighbourIndex(points, settings.metric)
     return KnnModel(index, labels, classes, rows, min(settings.k, len(rows)))
 
 
 def restore(arrays: Mapping[str, np.ndarray], settings: Settings) -> KnnModel:
     """The model that gave these `arrays`. They are checked, since the kernels trust them."""
-    learnt = Preprocessor.restore(arrays)
+    fitted_preprocessor = Preprocessor.restore(arrays)
     names = "points", "codes", "rows", "standardized"
     points, codes, rows, flag = (np.asarray(arrays.get(name)) for name in names)
     count = codes.size
-    for name, sound in (
+    for name, is_valid in (
         ("codes", lambda: _are_indices(codes, count) and codes.max() < CLASSES),
         ("rows", lambda: _are_indices(rows, count)),
-        ("points", lambda: points.shape == (count, learnt.features) and points.dtype.kind in "fiu"),
+        (
+            "points",
+            lambda: (
+                points.shape == (count, fitted_preprocessor.features) and points.dtype.kind in "fiu"
+            ),
+        ),
         ("points", lambda: is_complete(points)),
         ("standardized", lambda: flag.shape == () and flag.dtype == bool),
     ):
-        if not sound():
+        if not is_valid():
             raise LcguiError(f"The saved model is damaged: its {name!r} is missing or malformed.")
     model = _model(points, codes.astype(np.int32), rows.astype(np.intp), settings)
-    return replace(model, learnt=learnt if flag else learnt.unscaled(), standardized=bool(flag))
+    return replace(
+        model,
+        fitted_preprocessor=fitted_preprocessor if flag else fitted_preprocessor.unscaled(),
+        standardized=bool(flag),
+    )
 
 
 def _are_indices(array: np.ndarray, count: int) -> bool:

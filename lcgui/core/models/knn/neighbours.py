@@ -15,14 +15,14 @@ from lcgui.core.base.pacing import paced, slices, unmeasured
 from lcgui.core.base.tasks import Task
 
 if TYPE_CHECKING:
-    from lcgui.core.models.knn.kdtree import Tree
-    from lcgui.core.models.knn.scans import Rough
+    from lcgui.core.models.knn.kdtree import KdTree
+    from lcgui.core.models.knn.scans import Float32Rows
 
 FEW_FEATURES = 16
 """Up to here a sum runs over the features in order, in NumPy and in the kernels alike."""
 SMALL_JOB = 5_000_000
 """Up to so many pairs, NumPy is done long before numba could be imported..."""
-_PATIENCE = 300_000_000
+_NUMPY_PAIRS = 300_000_000
 """...until such jobs add up to about the time that compiling takes."""
 LARGEST = 1e150
 """Beyond it, squares could overflow."""
@@ -30,17 +30,17 @@ _FEW_QUERIES = 16
 _BLOCK_PAIRS = 65_536
 
 
-class Index:
+class NeighbourIndex:
     """Points to search among. What a method builds from them is kept for the next search."""
 
-    _patience = _PATIENCE
+    _numpy_pairs_left = _NUMPY_PAIRS
 
     def __init__(self, points: np.ndarray, metric: str) -> None:
         self.points = _plain(points)
         self.metric = metric
         self._l1 = metric == "l1"
-        self._tree: Tree | None = None
-        self._rough: Rough | None = None
+        self._tree: KdTree | None = None
+        self._float32: Float32Rows | None = None
         self._pooled: np.ndarray | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -48,12 +48,12 @@ class Index:
         return {"points": self.points, "metric": self.metric}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(vars(Index(state["points"], state["metric"])))
+        vars(self).update(vars(NeighbourIndex(state["points"], state["metric"])))
 
     @staticmethod
     def prefer_compiled() -> None:
         """From now on, wait for numba even in small jobs: for callers that will run many."""
-        Index._patience = 0
+        NeighbourIndex._numpy_pairs_left = 0
 
     def search(
         self, queries: np.ndarray, k: int, expected: int = 0
@@ -66,14 +66,14 @@ class Index:
         sums, rows = _empty_heaps(len(queries), k)
         if self.points.shape[1] > FEW_FEATURES:
             yield from self._search_many(queries, expected, sums, rows)
-        elif self._wants_tree(expected, k):
+        elif self._needs_tree(expected, k):
             from lcgui.core.models.knn import kdtree
 
             self._tree = self._tree or (yield from unmeasured(kdtree.build(self.points)))
             yield from self._tree.search(queries, self._l1, sums, rows)
             self.prefer_compiled()
         else:
-            Index._patience -= len(queries) * len(self.points)
+            NeighbourIndex._numpy_pairs_left -= len(queries) * len(self.points)
             yield from self._sort_all(queries, self.points, sums, rows)
         return (sums if self._l1 else np.sqrt(sums, out=sums)), rows
 
@@ -95,13 +95,13 @@ class Index:
         """Whether sorting all the points costs less than keeping a heap of k."""
         return k > 32 + len(self.points) // 64
 
-    def _wants_tree(self, queries: int, k: int) -> bool:
+    def _needs_tree(self, queries: int, k: int) -> bool:
         pairs = queries * len(self.points)
         if self._is_large(k) or pairs < _BLOCK_PAIRS // 2:
             return False
         if queries < _FEW_QUERIES:
-            return self._tree is not None and Index._patience <= 0
-        return pairs > SMALL_JOB or Index._patience <= 0
+            return self._tree is not None and NeighbourIndex._numpy_pairs_left <= 0
+        return pairs > SMALL_JOB or NeighbourIndex._numpy_pairs_left <= 0
 
     @cached_property
     def _bytes(self) -> np.ndarray | None:
@@ -121,15 +121,15 @@ class Index:
         small = expected < _FEW_QUERIES or expected * points.size < SMALL_JOB
         if self._is_large(sums.shape[1]) and sums.shape[1] > len(points) // 8:
             yield from self._sort_all(queries, points, sums, rows)
-        elif in_bytes and pooling.pays(expected, points, sums.shape[1]):
+        elif in_bytes and pooling.is_worthwhile(expected, points, sums.shape[1]):
             if self._pooled is None:
                 self._pooled = yield from unmeasured(pooling.pool(points))
             yield from scans.scan(queries, points, self._l1, sums, rows, self._pooled)
         elif self._l1 or in_bytes or small:
             yield from scans.scan(queries, points, self._l1, sums, rows)
         else:
-            self._rough = self._rough or (yield from unmeasured(scans.roughen(points)))
-            yield from scans.screen(queries, points, self._rough, sums, rows)
+            self._float32 = self._float32 or (yield from unmeasured(scans.roughen(points)))
+            yield from scans.screen(queries, points, self._float32, sums, rows)
 
     @cached_property
     def _columns(self) -> np.ndarray:

@@ -18,7 +18,7 @@ _LEAST_QUERIES = 128
 _BLOCK_BYTES = 250_000
 
 
-def pays(queries: int, points: np.ndarray, k: int) -> bool:
+def is_worthwhile(queries: int, points: np.ndarray, k: int) -> bool:
     """Whether the rows are long bytes, the job large, and most points far beyond the kth."""
     long = points.dtype == np.uint8 and points.shape[1] >= 2 * RUN * LEAST_FEATURES
     return long and queries >= _LEAST_QUERIES and len(points) >= 512 + 64 * k
@@ -40,7 +40,7 @@ def pool(X: np.ndarray) -> Task[np.ndarray]:
     return means
 
 
-def reach(sums: np.ndarray, runs: int, l1: bool) -> np.ndarray:
+def upper_bound(sums: np.ndarray, runs: int, l1: bool) -> np.ndarray:
     """The most that the sum between two rows' means can be, if the rows' own is at most `sums`.
 
     Rounding down moves each difference of two means by under one.

@@ -19,7 +19,7 @@ _BUDGET = 200_000
 _DRAWING = "Drawing the regions"
 _MOST_EDITS = 256
 _MOST_GAPS = 32
-_DESK_POINTS = 4_000_000
+_SCRATCH_POINTS = 4_000_000
 """Each thread keeps lists of the points, so huge data gets fewer threads."""
 
 
@@ -35,13 +35,13 @@ class Picture:
     metric: str
     xs: np.ndarray
     ys: np.ndarray
-    head_start: tuple[int, ...] = ()
+    initial_votes: tuple[int, ...] = ()
     """Votes that the classes have before any neighbour is counted."""
 
     @property
     def can_tie(self) -> bool:
         classes = len(self.classes)
-        even = (self.k + sum(self.head_start)) % 2 == 0
+        even = (self.k + sum(self.initial_votes)) % 2 == 0
         return self.k > 1 and (classes > 2 or (classes == 2 and even))
 
 
@@ -69,41 +69,43 @@ def render(picture: Picture, previous: tuple[Picture, Painted] | None) -> Task[P
     )
     labels, codes = picture.labels.astype(np.uint16), picture.classes.astype(np.float64)
     l1 = picture.metric == "l1"
-    scene = RegionInputs(points, labels, codes, xs, ys, l1, picture.k, edits, out, tied)
-    yield from _paint(picture, scene)
+    inputs = RegionInputs(points, labels, codes, xs, ys, l1, picture.k, edits, out, tied)
+    yield from _paint(picture, inputs)
     return out, tied if picture.can_tie else None
 
 
-def _paint(picture: Picture, scene: RegionInputs) -> Task[None]:
+def _paint(picture: Picture, inputs: RegionInputs) -> Task[None]:
     """Judge each of the largest tiles once, and share its parts among the threads."""
-    rows = _rows_that_can_vote(scene.points, picture.k)
-    first = _desk(picture, len(rows))
+    rows = _rows_that_can_vote(inputs.points, picture.k)
+    first = _new_scratch(picture, len(rows))
     first.lists[0, : len(rows)] = rows << kernel.ROW | picture.can_tie << LANES | 1
-    first.tiles[0, kernel.END :] = len(rows), len(scene.codes)
-    first.rivals[0], first.alive[0] = np.arange(len(scene.codes)), ALL
-    first.tallies[0, :: kernel.TALLY] = picture.head_start or 0
+    first.tiles[0, kernel.END :] = len(rows), len(inputs.codes)
+    first.rivals[0], first.alive[0] = np.arange(len(inputs.codes)), ALL
+    first.tallies[0, :: kernel.TALLY] = picture.initial_votes or 0
     first.answers[0, kernel.NEED] = picture.k
 
     def worker(parts: Iterator[int]) -> Iterator[float]:
-        desk = None
+        scratch = None
         for part in parts:
-            if desk is None:
-                desk = _desk(picture, len(rows), first) if next(arrivals) else first
-            desk.tiles[1, kernel.PENDING], level = 1 << part, 1
-            while (level := paint(scene, desk, level, _BUDGET)) >= 0:
+            if scratch is None:
+                scratch = (
+                    _new_scratch(picture, len(rows), first) if next(workers_started) else first
+                )
+            scratch.tiles[1, kernel.PENDING], level = 1 << part, 1
+            while (level := paint(inputs, scratch, level, _BUDGET)) >= 0:
                 yield 0
             yield 1
 
-    corners = list(product(range(0, len(scene.xs), ROOT), range(0, len(scene.ys), ROOT)))
-    workers = min(CORES, max(2, _DESK_POINTS // len(rows)))
-    for done, corner in enumerate(corners):
+    origins = list(product(range(0, len(inputs.xs), ROOT), range(0, len(inputs.ys), ROOT)))
+    workers = min(CORES, max(2, _SCRATCH_POINTS // len(rows)))
+    for done, origin in enumerate(origins):
         if done:
-            yield Progress(done, len(corners), _DRAWING)
-        first.tiles[0, : kernel.FIRST], arrivals = (*corner, 1, 1), count()
-        paint(scene, first, 0, 1)
+            yield Progress(done, len(origins), _DRAWING)
+        first.tiles[0, : kernel.FIRST], workers_started = (*origin, 1, 1), count()
+        paint(inputs, first, 0, 1)
         pending = int(first.tiles[1, kernel.PENDING])
         task = paced(worker, [part for part in range(LANES) if pending >> part & 1], "", workers)
-        yield from stretch(task, done, done + 1, len(corners), _DRAWING)
+        yield from stretch(task, done, done + 1, len(origins), _DRAWING)
 
 
 def _rows_that_can_vote(points: np.ndarray, k: int) -> np.ndarray:
@@ -116,13 +118,13 @@ def _rows_that_can_vote(points: np.ndarray, k: int) -> np.ndarray:
     return np.delete(rows, order[k:][places[k:] == places[:-k]])
 
 
-def _desk(picture: Picture, points: int, like: Scratch | None = None) -> Scratch:
+def _new_scratch(picture: Picture, points: int, like: Scratch | None = None) -> Scratch:
     """Working memory for the worst case, of which little is ever touched.
 
     It starts with the largest tile as that is judged on the desk that it is `like`.
     """
     classes, slots = len(picture.classes), kernel.SLOTS_EACH * picture.k + kernel.SLOTS_SPARE
-    desk = Scratch(
+    scratch = Scratch(
         tiles=np.zeros((LEVELS, kernel.CLASSES + 1), np.int64),
         lists=np.empty((LEVELS, points + picture.k + 2), np.int64),
         rivals=np.empty((LEVELS, classes), np.int64),
@@ -132,9 +134,9 @@ def _desk(picture: Picture, points: int, like: Scratch | None = None) -> Scratch
         lows=aligned((min(points, slots) * LANES,), np.float64),
         highs=aligned((points * LANES,), np.float64),
     )
-    for mine, judged in zip(desk[:-2], like or (), strict=False):
-        mine[1] = judged[1]
-    return desk
+    for mine, ready in zip(scratch[:-2], like or (), strict=False):
+        mine[1] = ready[1]
+    return scratch
 
 
 def edits_between(old: Picture, new: Picture) -> np.ndarray | None:
@@ -143,10 +145,10 @@ def edits_between(old: Picture, new: Picture) -> np.ndarray | None:
     None if the pictures differ in more than a few points.
     """
     same_pixels = np.array_equal(old.xs, new.xs) and np.array_equal(old.ys, new.ys)
-    if not same_pixels or (old.k, old.metric, old.head_start) != (
+    if not same_pixels or (old.k, old.metric, old.initial_votes) != (
         new.k,
         new.metric,
-        new.head_start,
+        new.initial_votes,
     ):
         return None
     shorter, longer = sorted(map(_table, (old, new)), key=lambda table: table.shape[1])

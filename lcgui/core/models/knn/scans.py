@@ -23,9 +23,9 @@ _STEP_BYTES = 400_000_000
 _PRODUCT_QUERIES, _PRODUCT_POINTS, _PRODUCT_FEATURES = 256, 4096, 1024
 _LARGEST_SQUARE = 1e36
 _POOLED_POINTS = 252
-_LONE_COST = 4
+_SINGLE_PAIR_COST = 4
 """A pair costs so many times more when it is measured alone."""
-_LONGEST_REST = 32
+_MOST_SKIPS = 32
 
 
 def as_bytes(X: np.ndarray) -> np.ndarray | None:
@@ -48,11 +48,11 @@ def measure(queries: np.ndarray, points: np.ndarray, l1: bool) -> np.ndarray:
     out = np.zeros((len(queries), len(points)))
     in_bytes = queries.dtype == points.dtype == np.uint8
     kernels = byte_distances if in_bytes and points.shape[1] >= LEAST_FEATURES else distances
-    kernels.measure(_frozen(queries), _frozen(points), l1, out)
+    kernels.measure(_read_only(queries), _read_only(points), l1, out)
     return out
 
 
-def _frozen(X: np.ndarray) -> np.ndarray:
+def _read_only(X: np.ndarray) -> np.ndarray:
     """A read-only view: numba would compile each kernel again for writable arrays."""
     view = X.view()
     view.flags.writeable = False
@@ -67,35 +67,37 @@ def _block_shape(points: np.ndarray, pooled: bool) -> tuple[int, int]:
 
 
 @dataclass(eq=False)
-class _Gauge:
+class _BlockMeasurer:
     """Measures one thread's blocks of pairs. With `means`, it skips those surely too far."""
 
     queries: np.ndarray
     points: np.ndarray
     l1: bool
     means: tuple[np.ndarray, np.ndarray] | None
-    _rest: int = 0
-    _next_rest: int = 0
+    _skips: int = 0
+    _next_skips: int = 0
 
     def block(self, part: slice, chunk: slice, *limits: np.ndarray) -> np.ndarray:
         """(part, chunk) sums. One that is above each of the `limits` may be given as infinite."""
         queries, points = self.queries[part], self.points[chunk]
-        self._rest -= 1
-        if self.means and self._rest < 0 and all(limit.max() < np.inf for limit in limits):
+        self._skips -= 1
+        if self.means and self._skips < 0 and all(limit.max() < np.inf for limit in limits):
             sums = measure(self.means[0][part], self.means[1][chunk], self.l1)
             runs = self.means[0].shape[1]
-            reach = reduce(np.maximum, (pooling.reach(limit, runs, self.l1) for limit in limits))
-            cells = np.flatnonzero(sums <= reach)
-            if len(cells) * _LONE_COST < sums.size:
-                self._next_rest = 0
+            upper_bound = reduce(
+                np.maximum, (pooling.upper_bound(limit, runs, self.l1) for limit in limits)
+            )
+            cells = np.flatnonzero(sums <= upper_bound)
+            if len(cells) * _SINGLE_PAIR_COST < sums.size:
+                self._next_skips = 0
                 sums.fill(np.inf)
-                pairs = _frozen(queries), _frozen(points)
+                pairs = _read_only(queries), _read_only(points)
                 byte_distances.measure_some(*pairs, self.l1, cells, sums.ravel())
                 return sums
             # The limits may not be tight yet, or these are no pictures: try ever more rarely.
-            self._rest, self._next_rest = (
-                self._next_rest,
-                min(4 * self._next_rest + 1, _LONGEST_REST),
+            self._skips, self._next_skips = (
+                self._next_skips,
+                min(4 * self._next_skips + 1, _MOST_SKIPS),
             )
         return measure(queries, points, self.l1)
 
@@ -114,10 +116,10 @@ def scan(
     means = None if pooled is None else ((yield from unmeasured(pooling.pool(queries))), pooled)
 
     def worker(parts: Iterator[slice]) -> Iterator[float]:
-        gauge = _Gauge(queries, points, l1, means)
+        measurer = _BlockMeasurer(queries, points, l1, means)
         for part in parts:
             for chunk in chunks:
-                block = gauge.block(part, chunk, sums[part, :1])
+                block = measurer.block(part, chunk, sums[part, :1])
                 offer_all(block, np.arange(chunk.start, chunk.stop), sums[part], rows[part])
                 yield 1 / len(chunks)
             settle(sums[part], rows[part])
@@ -132,10 +134,10 @@ def scan_across(
 
     A pair is measured once and serves both of its points.
     """
-    names = np.concatenate(groups).astype(np.intp)
-    grouped, means = points.take(names, axis=0), None
+    row_numbers = np.concatenate(groups).astype(np.intp)
+    grouped, means = points.take(row_numbers, axis=0), None
     # Under L1 a pair is cheap, and with two limits to pass too few are ruled out.
-    if not l1 and pooling.pays(len(grouped), grouped, sums.shape[1]):
+    if not l1 and pooling.is_worthwhile(len(grouped), grouped, sums.shape[1]):
         pooled = yield from unmeasured(pooling.pool(grouped))
         means = pooled, pooled
     height, width = _block_shape(points, means is not None)
@@ -149,16 +151,16 @@ def scan_across(
     lock = threading.Lock()
 
     def worker(queue: Iterator[tuple[slice, list[slice]]]) -> Iterator[float]:
-        gauge = _Gauge(grouped, grouped, l1, means)
+        measurer = _BlockMeasurer(grouped, grouped, l1, means)
         for part, chunks in queue:
             for chunk in chunks:
                 with lock:
                     limits = sums[part, :1].copy(), sums[chunk, 0].copy()
-                block = gauge.block(part, chunk, *limits)
-                turned = block.T.copy()
+                block = measurer.block(part, chunk, *limits)
+                transposed = block.T.copy()
                 with lock:
-                    offer_all(block, names[chunk], sums[part], rows[part])
-                    offer_all(turned, names[part], sums[chunk], rows[chunk])
+                    offer_all(block, row_numbers[chunk], sums[part], rows[part])
+                    offer_all(transposed, row_numbers[part], sums[chunk], rows[chunk])
                 yield 1 / len(chunks)
 
     yield from paced(worker, jobs)
@@ -166,7 +168,7 @@ def scan_across(
 
 
 @dataclass(frozen=True, eq=False)
-class Rough:
+class Float32Rows:
     """Rows in float32, shifted and scaled to suit it. Their products shortlist L2 neighbours."""
 
     origin: np.ndarray
@@ -176,7 +178,7 @@ class Rough:
     """The rows' squared lengths, NaN where products might overflow, and a set of lanes to spare."""
 
 
-def roughen(X: np.ndarray, like: Rough | None = None) -> Task[Rough]:
+def roughen(X: np.ndarray, like: Float32Rows | None = None) -> Task[Float32Rows]:
     if like is None:
         sample = X[:: max(1, len(X) // 8)].astype(np.float64)
         origin = sample.mean(0)
@@ -188,46 +190,50 @@ def roughen(X: np.ndarray, like: Rough | None = None) -> Task[Rough]:
 
     def worker(parts: Iterator[slice]) -> Iterator[float]:
         for part in parts:
-            distances.centre(_frozen(X[part]), origin, factor, values[part], squares[part])
+            distances.centre(_read_only(X[part]), origin, factor, values[part], squares[part])
             yield 1
 
     yield from paced(worker, slices(len(X), 1_000_000 // X.shape[1]))
     # The small addition makes room, in the bound on the error, for values that underflow.
-    return Rough(
+    return Float32Rows(
         origin, factor, values, np.where(squares < _LARGEST_SQUARE, squares + 1e-25, np.nan)
     )
 
 
 def screen(
-    queries: np.ndarray, points: np.ndarray, rough: Rough, sums: np.ndarray, rows: np.ndarray
+    queries: np.ndarray,
+    points: np.ndarray,
+    approximate: Float32Rows,
+    sums: np.ndarray,
+    rows: np.ndarray,
 ) -> Task[None]:
     """L2 by matrix products, measuring only the points that their rounding leaves in doubt."""
-    asked = yield from unmeasured(roughen(queries, rough))
+    asked = yield from unmeasured(roughen(queries, approximate))
     chunks = slices(len(points), _PRODUCT_POINTS)
     # A sum's rounding grows with its length, so long rows are multiplied a stretch at a time.
-    stretches = slices(points.shape[1], _PRODUCT_FEATURES)
-    error = (stretches[0].stop + len(stretches) + 16) * 1.01 * 2.0**-24
+    feature_blocks = slices(points.shape[1], _PRODUCT_FEATURES)
+    error = (feature_blocks[0].stop + len(feature_blocks) + 16) * 1.01 * 2.0**-24
     parts = -(-len(queries) // (2 * _PRODUCT_QUERIES)) * 2
     height = max(-(-len(queries) // parts), 16)
 
     def worker(queue: Iterator[slice]) -> Iterator[float]:
-        room = np.empty(height * chunks[0].stop + LANES, np.float32)
+        scratch = np.empty(height * chunks[0].stop + LANES, np.float32)
         shortlist = np.empty(chunks[0].stop, np.intp)
         for part in queue:
             heaps = sums[part].copy(), rows[part].copy(), sums[part], rows[part]
-            for chunk, stretch in product(chunks, stretches):
-                a, b = asked.values[part, stretch], rough.values[chunk, stretch].T
-                products = room[: len(a) * b.shape[1]].reshape(len(a), -1)
+            for chunk, columns in product(chunks, feature_blocks):
+                a, b = asked.values[part, columns], approximate.values[chunk, columns].T
+                products = scratch[: len(a) * b.shape[1]].reshape(len(a), -1)
                 with threads.serial_blas(), np.errstate(all="ignore"):
-                    if stretch.start:
+                    if columns.start:
                         products += a @ b
                     else:
                         np.matmul(a, b, out=products)
-                if stretch is stretches[-1]:
-                    bounds = room, b.shape[1], asked.squares[part], rough.squares, error
-                    exact = _frozen(queries[part]), _frozen(points), chunk.start
+                if columns is feature_blocks[-1]:
+                    bounds = scratch, b.shape[1], asked.squares[part], approximate.squares, error
+                    exact = _read_only(queries[part]), _read_only(points), chunk.start
                     distances.screen(*bounds, *exact, *heaps, shortlist)
-                yield 1 / (len(chunks) * len(stretches))
+                yield 1 / (len(chunks) * len(feature_blocks))
             settle(sums[part], rows[part])
 
     yield from paced(worker, slices(len(queries), height))

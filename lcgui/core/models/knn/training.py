@@ -15,7 +15,7 @@ from lcgui.core.learning.curves import Curves, timed
 from lcgui.core.learning.run import TIED, Run
 from lcgui.core.learning.settings import Settings
 from lcgui.core.models.knn import votes
-from lcgui.core.models.knn.choosing_k import count_calls, curve_steps, folds_partition
+from lcgui.core.models.knn.choosing_k import count_predictions, curve_steps, folds_partition
 from lcgui.core.models.knn.model import SEARCHING, fit, fitting, predict_ks, standardizes
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def cross_predict(
 
     if not standardizes(data, settings) and folds_partition(data, folds, max(ks)):
         whole = fit(Problem.whole(data), settings)
-        if whole.learnt is None and whole.index.shares_pairs(max(ks)):
+        if whole.fitted_preprocessor is None and whole.index.shares_pairs(max(ks)):
             task = whole.index.search_across([held for _, held in folds], max(ks))
             found = yield from relay(task, lambda now: replace(now, what=SEARCHING, partial=[]))
             for fold, one in enumerate(found if support else ()):
@@ -94,7 +94,7 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     for column, rows in reversed(curves.rows.items()):  # validation, which matters more, is first
         lines = {name: line.copy() for name, line in curves.lines.items()}
         so_far = replace(run, curves=lines, status="running")
-        task = count_calls(model, problem.data, rows, np.minimum(steps, count))
+        task = count_predictions(model, problem.data, rows, np.minimum(steps, count))
         counts, ties = yield from stretch(task, done, done + len(rows), total, SEARCHING, so_far)
         curves.score(column, 0, counts)
         curves.lines[TIED][:, column] = ties / len(rows)

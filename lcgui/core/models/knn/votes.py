@@ -65,11 +65,11 @@ def _running_winners(labels: np.ndarray, ks: np.ndarray) -> tuple[np.ndarray, np
     # One number orders the classes: by votes so far, and then by the rank of the nearest member.
     shift = most.bit_length()
     offsets = (first << shift) + ranks.ravel()[first]
-    standing = np.empty(len(cells), np.int64)
-    standing[cells] = (np.arange(len(cells)) << shift) - np.repeat(
+    sort_keys = np.empty(len(cells), np.int64)
+    sort_keys[cells] = (np.arange(len(cells)) << shift) - np.repeat(
         offsets, np.diff(first, append=len(cells))
     )
-    table = standing.reshape(samples, most)
+    table = sort_keys.reshape(samples, most)
     best, rank = np.maximum.accumulate(table, axis=1), (1 << shift) - 1
     # A vote that draws level with the leader's makes a tie, which lasts until the lead grows.
     votes, lead = (table + rank) >> shift, (best + rank) >> shift

@@ -57,7 +57,7 @@ class _LayersSetting(Setting):
 class Network(DescendingLearner):
     title = "Network"
     about = "A small neural network: hidden units make new features, and softmax parts those."
-    place = 60
+    menu_order = 60
     estimator = "NetworkClassifier"
     own: ClassVar = {
         "hidden": _LayersSetting(

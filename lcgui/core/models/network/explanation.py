@@ -17,25 +17,27 @@ from lcgui.core.linear.losses import SOFTMAX
 from lcgui.core.linear.model import LinearModel
 
 
-def worked_through(model: Layered, point: np.ndarray, names: list[str], truth: int) -> Explanation:
+def explain_network(model: Layered, point: np.ndarray, names: list[str], truth: int) -> Explanation:
     *hidden, (weights, bias) = model.layers()
     sums = [model.sums(point[None], layer)[0] for layer in range(len(hidden))]
     last = model.activate(sums[-1])
-    top = LinearModel(
+    output_layer = LinearModel(
         weights, bias, Preprocessor.plain(len(last)), model.classes, SOFTMAX, model.cutoff
     )
-    told = top.explain(last, names, truth)
-    winner = model.classes.tolist().index(told.predicted)
+    explanation = output_layer.explain(last, names, truth)
+    winner = model.classes.tolist().index(explanation.predicted)
     rows: list[tuple[str, ...]] = []
     for layer, values in enumerate(sums):
         for unit, (z, h) in enumerate(zip(values, model.activate(values), strict=True)):
-            adds = product(weights[winner, unit], h) if values is sums[-1] and h else ""
-            rows.append((unit_name(layer, unit, len(sums)), number(z), number(h), adds))
+            contribution = product(weights[winner, unit], h) if values is sums[-1] and h else ""
+            rows.append((unit_name(layer, unit, len(sums)), number(z), number(h), contribution))
     rows = rows[-MOST_LISTED:]
     rows.append(("bias", "", "", number(bias[winner])))
     rule = "max(0, z)" if model.activation == "relu" else "tanh z"
     header = ("unit", "sum z", "h", "w × h")
-    story = f"Each h is {rule}. The last column makes the score for {names[told.predicted]}. "
-    story += told.story
+    story = (
+        f"Each h is {rule}. The last column makes the score for {names[explanation.predicted]}. "
+    )
+    story += explanation.story
     units = ExplanationTable(header, rows, [])
-    return replace(told, point=point, story=story, tables=(units, told.tables[-1]))
+    return replace(explanation, point=point, story=story, tables=(units, explanation.tables[-1]))

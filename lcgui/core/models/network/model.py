@@ -20,7 +20,7 @@ from lcgui.core.learning.settings import Settings
 from lcgui.core.linear.losses import SOFTMAX
 from lcgui.core.linear.prepared import aligned
 from lcgui.core.linear.regions import paint
-from lcgui.core.models.network.explanation import worked_through
+from lcgui.core.models.network.explanation import explain_network
 from lcgui.core.models.network.shape import Shape
 
 _SCORED_VALUES = 1 << 15
@@ -57,7 +57,7 @@ class NetworkModel(Layered):
         size = max(_SCORED_VALUES // (shape.sizes[0] + shape.sizes[-1]), _HEIGHT)
 
         def score(block: slice) -> None:
-            respond, rows = self._responder(shape), np.arange(*block.indices(len(X)))
+            respond, rows = self._forward_pass(shape), np.arange(*block.indices(len(X)))
             for part in slices(len(rows), size):
                 sums[block][part] = respond(X, rows[part]).T
 
@@ -67,21 +67,21 @@ class NetworkModel(Layered):
     def activate(self, sums: np.ndarray) -> np.ndarray:
         return np.tanh(sums) if self.activation == "tanh" else np.maximum(sums, 0)
 
-    def _desk(self, shape: Shape) -> tuple[Any, np.ndarray, np.ndarray]:
+    def _kernel_arguments(self, shape: Shape) -> tuple[Any, np.ndarray, np.ndarray]:
         """What one thread hands the kernels: their room, the point, and a tile for the terms."""
         width, point = shape.sizes[0], np.require(self.point, requirements=["C", "W"])
-        return shape.room(width, _HEIGHT, float), point, aligned((width, _HEIGHT), float)
+        return shape.scratch(width, _HEIGHT, float), point, aligned((width, _HEIGHT), float)
 
-    def _responder(self, shape: Shape) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    def _forward_pass(self, shape: Shape) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
         """For one thread: from X and some of its rows, to the last layer's (units, rows) sums."""
         from lcgui.core.kernels.network.passes import respond
 
-        width, (room, point, tile) = shape.sizes[0], self._desk(shape)
+        width, (scratch, point, tile) = shape.sizes[0], self._kernel_arguments(shape)
 
         def sums(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
             terms, out = np.empty((len(rows), width)), np.empty((shape.sizes[-1], len(rows)))
             self.preprocessor.write(X, rows, terms)
-            if not respond(room, point, terms, tile, out):
+            if not respond(scratch, point, terms, tile, out):
                 raise LcguiError(_TOO_LARGE)
             return out
 
@@ -97,24 +97,26 @@ class NetworkModel(Layered):
 
     def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         scores = self.scores(X)
-        return self.obeying(self.classes[scores.argmax(1)], SOFTMAX.support(scores))
+        return self.apply_cutoff(self.classes[scores.argmax(1)], SOFTMAX.support(scores))
 
     def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
-        return worked_through(self, point, names, truth)
+        return explain_network(self, point, names, truth)
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
         if (features := self.preprocessor.features) != 2:
             raise LcguiError(f"Regions need a model of two features, not {features:,}.")
-        drawn, doubt = self, 0.0
+        drawn, tolerance = self, 0.0
         if (cutoff := self.cutoff) is not None:
             drawn = replace(self, point=self.shape.shifted(self.point, cutoff))
-            doubt = 1e-9 + cutoff.doubt
+            tolerance = 1e-9 + cutoff.tolerance
         rows = partial(
-            drawn._paint_plane if self.preprocessor.straight else drawn._paint_rows, doubt
+            drawn._paint_plane if self.preprocessor.straight else drawn._paint_rows, tolerance
         )
         return (yield from paint(self, grid, rows, (), self.shape.size))
 
-    def _paint_plane(self, doubt: float, xs: np.ndarray, ys: np.ndarray, *out: np.ndarray) -> int:
+    def _paint_plane(
+        self, tolerance: float, xs: np.ndarray, ys: np.ndarray, *out: np.ndarray
+    ) -> int:
         """Where each term is one feature, those of a row and a column serve every pixel."""
         from lcgui.core.kernels.network.passes import paint_plane
 
@@ -123,17 +125,24 @@ class NetworkModel(Layered):
         terms = np.empty_like(edges)
         self.preprocessor.write(edges, np.arange(len(edges)), terms)
         across, down = terms[: len(xs), 0].copy(), terms[len(xs) :, 1].copy()
-        unsure = paint_plane(*self._desk(self.shape), doubt, self.classes, across, down, *out)
+        unsure = paint_plane(
+            *self._kernel_arguments(self.shape), tolerance, self.classes, across, down, *out
+        )
         if unsure < 0:
             raise LcguiError(_TOO_LARGE)
         return unsure
 
     def _paint_rows(
-        self, doubt: float, xs: np.ndarray, ys: np.ndarray, codes: np.ndarray, shades: np.ndarray
+        self,
+        tolerance: float,
+        xs: np.ndarray,
+        ys: np.ndarray,
+        codes: np.ndarray,
+        shades: np.ndarray,
     ) -> int:
         from lcgui.core.kernels.network.passes import paint_scores
 
-        respond, unsure = self._responder(self.shape), 0
+        respond, unsure = self._forward_pass(self.shape), 0
         height = max(_SCORED_VALUES // (self.shape.sizes[0] + len(self.classes)) // len(xs), 1)
         points, rows = np.empty((height, len(xs), 2)), np.arange(height * len(xs))
         points[..., 0] = xs
@@ -141,7 +150,7 @@ class NetworkModel(Layered):
             points[: len(ys[part]), :, 1] = ys[part, None]
             scores = respond(points.reshape(-1, 2), rows[: codes[part].size])
             out = codes[part].reshape(-1), shades[part].reshape(-1)
-            unsure += paint_scores(scores, doubt, self.classes, *out)
+            unsure += paint_scores(scores, tolerance, self.classes, *out)
         return unsure
 
     def section(self, origin: np.ndarray, basis: np.ndarray) -> "NetworkModel | None":

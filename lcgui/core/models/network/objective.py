@@ -11,7 +11,7 @@ from lcgui.core.base.threads import run_blocks
 from lcgui.core.kernels.linear.updates import Rule, move
 from lcgui.core.kernels.network.passes import Moves, Room, score_points
 from lcgui.core.kernels.vector.products import TILE_COLUMNS
-from lcgui.core.learning.descent.l1_projection import shrunk
+from lcgui.core.learning.descent.l1_projection import soft_threshold
 from lcgui.core.learning.descent.stepping import Iterations, SolverContext, Stepper
 from lcgui.core.linear.prepared import Tiles, aligned, lanes, round_up
 from lcgui.core.models.network.shape import Shape
@@ -26,7 +26,7 @@ class _NetworkScratch(threading.local):
     """Each thread has its own, since the scrubber replays a run while it trains."""
 
     def __init__(self) -> None:
-        self.rooms: dict[tuple[int, int], Room] = {}
+        self.arrays: dict[tuple[int, int], Room] = {}
 
 
 class NetworkObjective:
@@ -39,20 +39,20 @@ class NetworkObjective:
         targets: np.ndarray,
         shares: np.ndarray,
         lam: float,
-        sparse: bool = False,
+        l1: bool = False,
     ) -> None:
         """`targets` and `shares` are padded, as a linear model's `Objective` has them.
 
-        If `sparse`, the penalty is L1.
+        If `l1`, the penalty is L1.
         """
         self.shape, self.tiles = shape, tiles
-        self._lams = (0.0, lam) if sparse else (lam, 0.0)
+        self._lams = (0.0, lam) if l1 else (lam, 0.0)
         rows = (np.tile([lam] * inputs + [0.0], units) for inputs, units in pairwise(shape.sizes))
-        self.corners = np.concatenate(list(rows)) if sparse else None
+        self.l1_strengths = np.concatenate(list(rows)) if l1 else None
         self.size, self.classes, self.samples = shape.size, shape.sizes[-1], tiles.samples
-        self._stretch = TILE_COLUMNS * lanes(tiles.array.dtype)
+        self._row_multiple = TILE_COLUMNS * lanes(tiles.array.dtype)
         self._targets, self._shares = targets.ravel(), shares.ravel()
-        height = tiles.height if tiles.narrow else self._stretch
+        height = tiles.height if tiles.narrow else self._row_multiple
         terms = tiles.array.reshape(-1, tiles.array.shape[2])
         targets, shares = _cut(self._targets, height, -1), _cut(self._shares, height, 0)
         self.cost = targets.size * (self.size * tiles.array.itemsize // 8 + 20 * sum(shape.sizes))
@@ -62,35 +62,37 @@ class NetworkObjective:
         self._blocks = [
             (terms[a * stride : b * stride], targets[a:b], shares[a:b]) for a, b in pairwise(ends)
         ]
-        self._desk = _NetworkScratch()
-        self._still = Moves(Rule(0.0, 0.0), np.empty((0, 0)), np.empty(0), 0)
+        self._scratch = _NetworkScratch()
+        self._no_moves = Moves(Rule(0.0, 0.0), np.empty((0, 0)), np.empty(0), 0)
 
     @property
     def pass_bytes(self) -> int:
         """What a pass takes beside the terms."""
-        room = self.shape.room_values(self.tiles.width, self._blocks[0][1].shape[1])
-        return len(self._blocks) * (room * self.tiles.array.itemsize + 8 * self.size)
+        scratch = self.shape.scratch_values(self.tiles.width, self._blocks[0][1].shape[1])
+        return len(self._blocks) * (scratch * self.tiles.array.itemsize + 8 * self.size)
 
-    def _room(self, block: int, height: int) -> Room:
-        rooms = self._desk.rooms
-        if (block, height) not in rooms:
-            rooms[block, height] = self.shape.room(self.tiles.width, height, self.tiles.array.dtype)
-        return rooms[block, height]
+    def _scratch_for(self, block: int, height: int) -> Room:
+        arrays = self._scratch.arrays
+        if (block, height) not in arrays:
+            arrays[block, height] = self.shape.scratch(
+                self.tiles.width, height, self.tiles.array.dtype
+            )
+        return arrays[block, height]
 
     def _pass(
-        self, blocks: list[_Block], points: np.ndarray, counting: bool, sloped: bool
+        self, blocks: list[_Block], points: np.ndarray, counting: bool, with_gradient: bool
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The losses and counts of the points and, if `sloped`, the gradient of the only one."""
+        """The losses and counts of the points and, if `with_gradient`, the gradient of the only one."""
         count, narrow = len(blocks), self.tiles.narrow
         losses = np.zeros((count, len(points)))
         counts = np.zeros((count, len(points), 2, self.classes * counting), np.int64)
-        gradients = np.empty((count, self.size * sloped))
-        rooms = [self._room(block, blocks[0][1].shape[1]) for block in range(count)]
+        gradients = np.empty((count, self.size * with_gradient))
+        arrays = [self._scratch_for(block, blocks[0][1].shape[1]) for block in range(count)]
 
         def score(block: int) -> None:
             (terms, targets, shares), lams = blocks[block], (0.0, 0.0) if block else self._lams
-            results = losses[block], counts[block], gradients[block], self._still
-            score_points(rooms[block], terms, narrow, targets, shares, *lams, points, *results)
+            results = losses[block], counts[block], gradients[block], self._no_moves
+            score_points(arrays[block], terms, narrow, targets, shares, *lams, points, *results)
 
         if count == 1:
             score(0)
@@ -104,12 +106,16 @@ class NetworkObjective:
 
     def gradient(self, point: np.ndarray) -> np.ndarray:
         gradient = self._pass(self._blocks, np.array([point]), False, True)[2]
-        return gradient if self.corners is None else shrunk(gradient, self.corners * (point == 0))
+        return (
+            gradient
+            if self.l1_strengths is None
+            else soft_threshold(gradient, self.l1_strengths * (point == 0))
+        )
 
     def stepper(
-        self, course: SolverContext, state: np.ndarray, iteration: int, counting: bool, rule: Rule
+        self, context: SolverContext, state: np.ndarray, iteration: int, counting: bool, rule: Rule
     ) -> Stepper:
-        return _NetworkStepper(self, course, state, iteration, counting, rule)
+        return _NetworkStepper(self, context, state, iteration, counting, rule)
 
     def descend(self, point: np.ndarray, moves: Moves, counting: bool) -> Iterations:
         """One pass for each step gives its loss, counts and gradient. `point` moves on."""
@@ -118,20 +124,20 @@ class NetworkObjective:
         counts = np.zeros((count, 2, self.classes * counting), np.int64)
         if len(self._blocks) == 1:  # it runs on within the kernel
             (terms, targets, shares), points[0] = self._blocks[0], point
-            data = self._room(0, targets.shape[1]), terms, self.tiles.narrow, targets, shares
+            data = self._scratch_for(0, targets.shape[1]), terms, self.tiles.narrow, targets, shares
             score_points(*data, *self._lams, points, losses, counts, np.empty(self.size), moves)
             point[:] = points[-1]
         else:
             for at, step in enumerate(moves.steps.tolist()):
                 points[at] = point
-                (losses[at],), (counts[at],), slope = self._pass(
+                (losses[at],), (counts[at],), gradient = self._pass(
                     self._blocks, point[None], counting, True
                 )
-                move(moves.rule, point, slope, moves.memory, step, moves.iteration + at)
+                move(moves.rule, point, gradient, moves.memory, step, moves.iteration + at)
         return Iterations(points[:-1], losses, counts)
 
     def batch_gradient(self, point: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        tiles, height = self.tiles, self._stretch
+        tiles, height = self.tiles, self._row_multiple
         padded = np.zeros(round_up(len(rows), height), np.intp)
         padded[: len(rows)] = rows
         shares = self._shares[padded] * (self.samples / len(rows))
@@ -148,14 +154,14 @@ class NetworkObjective:
 @dataclass(eq=False)
 class _NetworkStepper(Stepper):
     objective: NetworkObjective
-    course: SolverContext
+    context: SolverContext
     arrays: np.ndarray
     iteration: int
     counting: bool
     rule: Rule
 
     def advance(self, count: int) -> Iterations:
-        steps = self.course.steps(self.iteration, count)
+        steps = self.context.steps(self.iteration, count)
         moves = Moves(self.rule, self.arrays[1:], steps, self.iteration)
         self.iteration += count
         return self.objective.descend(self.arrays[0], moves, self.counting)

@@ -43,7 +43,7 @@ class Shape:
         last[...] = shifted(last, SOFTMAX, cutoff)
         return points
 
-    def room(self, width: int, height: int, dtype: np.dtype | type) -> "Room":
+    def scratch(self, width: int, height: int, dtype: np.dtype | type) -> "Room":
         """For tiles of so many terms and samples, padding included."""
         from lcgui.core.kernels.network.passes import Room
         from lcgui.core.kernels.vector.products import TILE_COLUMNS
@@ -61,7 +61,7 @@ class Shape:
             spare=aligned((3, height), np.float64),
         )
 
-    def room_values(self, width: int, height: int) -> int:
-        """About how many numbers `room` holds."""
+    def scratch_values(self, width: int, height: int) -> int:
+        """About how many numbers `scratch` holds."""
         later = 3 * max(self.sizes[1:-1]) + 2 * height
         return 2 * self.sizes[1] * width + (len(self.sizes) - 1) * max(self.sizes[1:]) * later

@@ -11,7 +11,7 @@ from lcgui.core.data.problem import Problem
 from lcgui.core.learning import registry
 from lcgui.core.learning.curves import timed
 from lcgui.core.learning.descent.objective import Objective
-from lcgui.core.learning.descent.step_size import Bending
+from lcgui.core.learning.descent.step_size import Curvature
 from lcgui.core.learning.fitted import Cutoff
 from lcgui.core.learning.run import Run
 from lcgui.core.learning.settings import Settings
@@ -27,15 +27,15 @@ from lcgui.core.models.network.shape import Shape
 
 
 @dataclass(frozen=True, eq=False)
-class NetworkForm:
-    """A `fitting.Form`."""
+class NetworkParameterization:
+    """A `fitting.Parameterization`."""
 
     setup: Setup
 
     @cached_property
     def shape(self) -> Shape:
         setup, settings = self.setup, self.setup.settings
-        sizes = (setup.prepared.space.terms, *settings.hidden, len(setup.problem.classes))
+        sizes = (setup.prepared.preprocessor.terms, *settings.hidden, len(setup.problem.classes))
         return Shape(sizes, settings.activation)
 
     @cached_property
@@ -49,9 +49,7 @@ class NetworkForm:
     ) -> NetworkObjective:
         linear = self.setup.objective(targets, classes, weights, tiles)
         lam = self.setup.settings.lam
-        return NetworkObjective(
-            self.shape, tiles, linear.targets, linear.shares, lam, linear.sparse
-        )
+        return NetworkObjective(self.shape, tiles, linear.targets, linear.shares, lam, linear.l1)
 
     def first_point(self) -> np.ndarray:
         """Each unit's sum starts at about the size of its inputs, and the scores near zero.
@@ -70,12 +68,12 @@ class NetworkForm:
         return point
 
     def model(self, point: np.ndarray, classes: np.ndarray) -> NetworkModel:
-        return NetworkModel(self.shape, point.copy(), self.setup.prepared.space, classes)
+        return NetworkModel(self.shape, point.copy(), self.setup.prepared.preprocessor, classes)
 
     def shifted(self, points: np.ndarray, cutoff: Cutoff) -> np.ndarray:
         return self.shape.shifted(points, cutoff)
 
-    def steepness(self, objective: Objective, point: np.ndarray) -> float:
+    def largest_gradient(self, objective: Objective, point: np.ndarray) -> float:
         """At ReLU's corners the gradient never vanishes, so it need only be a tenth as flat."""
         return float(abs(objective.gradient(point)).max()) / 10
 
@@ -85,29 +83,33 @@ def train(problem: Problem, settings: Settings, curves: bool) -> Task[Run]:
 
 
 def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
-    setup = yield from set_up(problem, settings, SOFTMAX, 1, deepened=partial(_deepened, settings))
-    form = NetworkForm(setup)
-    _check_memory(form)
+    setup = yield from set_up(
+        problem, settings, SOFTMAX, 1, adjust_curvature=partial(_with_hidden_layers, settings)
+    )
+    parameterization = NetworkParameterization(setup)
+    _check_memory(parameterization)
     cutoff = yield from cutoff_for(registry.train, problem, settings, SOFTMAX.measure)
-    return (yield from descend(setup, form, cutoff, scored))
+    return (yield from descend(setup, parameterization, cutoff, scored))
 
 
-def _deepened(settings: Settings, bends: Bending) -> Bending:
+def _with_hidden_layers(settings: Settings, curvature: Curvature) -> Curvature:
     """Hidden units are terms to the next layer, and much alike. Each layer adds to the bending.
 
     A first unit's sum is no score, and may move some three times as far in a step of Adam.
     """
     units, depth = max(settings.hidden), len(settings.hidden)
     return replace(
-        bends,
-        spread=max(bends.spread, units / 3),
-        terms=max(bends.terms // 10, 4 * max(units, 16) * depth**2),
-        curvature=bends.curvature * (1 + depth),
+        curvature,
+        second_moment=max(curvature.second_moment, units / 3),
+        terms=max(curvature.terms // 10, 4 * max(units, 16) * depth**2),
+        of_loss=curvature.of_loss * (1 + depth),
     )
 
 
-def _check_memory(form: NetworkForm) -> None:
-    setup, size = form.setup, form.shape.size
-    need = terms_bytes(setup.problem, setup.prepared.train) + 2 * form.training.pass_bytes
-    need += 8 * size * solver(setup.settings.solver).copies
+def _check_memory(parameterization: NetworkParameterization) -> None:
+    setup, size = parameterization.setup, parameterization.shape.size
+    need = (
+        terms_bytes(setup.problem, setup.prepared.train) + 2 * parameterization.training.pass_bytes
+    )
+    need += 8 * size * solver(setup.settings.solver).weight_copies
     limits.check_memory(f"A network of {size:,} weights", need, "Use fewer units or features.")

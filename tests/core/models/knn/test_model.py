@@ -260,5 +260,5 @@ def test_advice_never_sends_k_to_where_ties_mimic_the_nearest():
     start = int(accuracy.argmin())
     later = slice(start + 1, None)
     assert tied[later][accuracy[later].argmax()] > 0.5
-    remedy = best_step(run, start, later)
+    remedy = best_step(run, "k", start, later)
     assert remedy is None or tied[run.at(remedy[1]["k"])] <= 0.5

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.models.knn import neighbours, scans
-from lcgui.core.models.knn.neighbours import Index, is_complete
+from lcgui.core.models.knn.neighbours import NeighbourIndex, is_complete
 
 metrics = pytest.mark.parametrize("metric", ["l1", "l2"])
 seeds = st.integers(0, 10**6)
@@ -26,7 +26,7 @@ def check(points, queries, k, metric):
     """As a large job, which takes the compiled paths, and as a job of one query."""
     distances, rows = brute(points, queries, k, metric)
     for count, expected in ((len(queries), 10**9), (1, 1)):
-        found = finish(Index(points, metric).search(queries[:count], k, expected))
+        found = finish(NeighbourIndex(points, metric).search(queries[:count], k, expected))
         np.testing.assert_array_equal(found[1], rows[:count])
         np.testing.assert_allclose(found[0], distances[:count], rtol=1e-12)
 
@@ -37,7 +37,7 @@ def test_bytes_do_not_wrap(metric, expected, repeats):
     a = [56, 32, 10, 18, 90, 23, 128, 133, 24, 26, 178, 200, 2, 0, 255, 220]
     b = [10, 20, 24, 17, 8, 10, 89, 100, 12, 16, 178, 170, 4, 32, 233, 112]
     a, b = (np.array([row * repeats], np.uint8) for row in (a, b))
-    distances, _ = finish(Index(a, metric).search(b, 1))
+    distances, _ = finish(NeighbourIndex(a, metric).search(b, 1))
     assert distances[0, 0] == pytest.approx(expected * repeats ** (1 / int(metric[1])))
 
 

@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from lcgui.core.base.tasks import finish
 from lcgui.core.kernels.nearest import byte_distances
 from lcgui.core.models.knn import pooling, scans
-from lcgui.core.models.knn.neighbours import Index
+from lcgui.core.models.knn.neighbours import NeighbourIndex
 
 FEATURES = 1029
 
@@ -38,7 +38,7 @@ def test_no_pair_is_beyond_the_reach_of_its_own_sum(count, grain, l1):
     means = finish(pooling.pool(X))
     assert_array_equal(means, X[:, :1024].reshape(len(X), -1, 8).sum(2) // 8)
     assert (
-        scans.measure(means, means, l1) <= pooling.reach(scans.measure(X, X, l1), 128, l1)
+        scans.measure(means, means, l1) <= pooling.upper_bound(scans.measure(X, X, l1), 128, l1)
     ).all()
 
 
@@ -46,7 +46,7 @@ def test_no_pair_is_beyond_the_reach_of_its_own_sum(count, grain, l1):
 @pytest.mark.parametrize("grain", [1, 3, 256])
 def test_the_neighbours_are_those_of_every_pair(metric, grain, lone_pairs):
     queries, points = pictures(130, grain), pictures(900, grain)
-    _, rows = finish(Index(points, metric).search(queries, 5))
+    _, rows = finish(NeighbourIndex(points, metric).search(queries, 5))
     assert_array_equal(rows, nearest(queries, points, metric == "l1", 5))
     assert (0 < sum(lone_pairs) < rows.size * 20) == (grain < 256)
 
@@ -54,7 +54,7 @@ def test_the_neighbours_are_those_of_every_pair(metric, grain, lone_pairs):
 def test_across_folds(lone_pairs):
     points, groups = pictures(900, 3), [np.arange(start, 900, 3) for start in range(3)]
     for group, rows in zip(
-        groups, finish(Index(points, "l2").search_across(groups, 4)), strict=True
+        groups, finish(NeighbourIndex(points, "l2").search_across(groups, 4)), strict=True
     ):
         others = np.delete(np.arange(900), group)
         assert_array_equal(rows, others[nearest(points[group], points[others], False, 4)])
