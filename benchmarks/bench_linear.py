@@ -105,11 +105,11 @@ def descent(data: Dataset) -> Iterator[Row]:
     yield Row("BGD with live curves, pedestrians", live, bare, "without curves", at_least=1 / 1.25)
 
     passes = 20
-    rival = SGDClassifier(
+    competitor = SGDClassifier(
         "log_loss", alpha=LAM, learning_rate="constant", eta0=1e-4, max_iter=passes, tol=None
     )
     sgd = partial(train, problem, solver="sgd", step_size=1e-4, iterations=passes)
-    ours, peer = np.divide(race(sgd, lambda: rival.fit(Z32, y)), passes)
+    ours, peer = np.divide(race(sgd, lambda: competitor.fit(Z32, y)), passes)
     yield Row("SGD pass, pedestrians", ours, peer, "SGDClassifier float32", at_least=3)
 
 
@@ -122,13 +122,13 @@ def to_the_same_loss(name: str, data: Dataset, kind: str, lam: float) -> Row:
     goal = 1.001 * losses[-1]
 
     def theirs(iterations: int) -> LogisticRegression:
-        rival = LogisticRegression(C=1 / (lam * len(Z)), max_iter=iterations, tol=0)
-        return rival.fit(Z, data.codes)
+        competitor = LogisticRegression(C=1 / (lam * len(Z)), max_iter=iterations, tol=0)
+        return competitor.fit(Z, data.codes)
 
     def loss_after(iterations: int) -> float:
         with ThreadpoolController().limit(limits=1):
-            rival = theirs(iterations)
-        model = best.model.with_input_weights(rival.coef_, rival.intercept_)
+            competitor = theirs(iterations)
+        model = best.model.with_input_weights(competitor.coef_, competitor.intercept_)
         return model.objective(Z, data.codes, lam)
 
     needed = int(np.argmax(losses <= goal))
@@ -184,12 +184,12 @@ def faces() -> Iterator[Row]:
     X = 120 + 30 * shapes(1, 12) + 22 * shapes(40, 8)[y] + 18 * shapes(320, 5)
     X += 7 * random.normal(size=(320, 6)) @ shapes(6, 20) + 6 * random.normal(size=X.shape)
     X = X.clip(0, 255).astype(np.uint8)
-    rival = LogisticRegression(C=1 / (LAM * len(y)))
-    ours, peer = SoftmaxClassifier(), make_pipeline(StandardScaler(), rival)
+    competitor = LogisticRegression(C=1 / (LAM * len(y)))
+    ours, peer = SoftmaxClassifier(), make_pipeline(StandardScaler(), competitor)
     times = beside(partial(ours.fit, X, y), partial(peer.fit, X, y))
     mine, theirs = (
         log_loss(y, side.predict_proba(X)) + LAM / 2 * (weights**2).sum()
-        for side, weights in ((ours, ours.coef_ * X.std(0)), (peer, rival.coef_))
+        for side, weights in ((ours, ours.coef_ * X.std(0)), (peer, competitor.coef_))
     )
     job = f"softmax, 320 synthetic faces of 10,304 pixels (loss {mine:.5f} against {theirs:.5f})"
     yield Row(job, *times, "LogisticRegression", at_least=2 if mine <= theirs else np.inf)

@@ -1,4 +1,4 @@
-"""scikit-learn faces over the same models that the window and the command line train."""
+"""scikit-learn estimators for the models that the window and the command line train."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -37,6 +37,8 @@ def _as_our_errors() -> Iterator[None]:
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):
+    """The checks and predictions that all the estimators share."""
+
     model_: Any
     pos_label: Any
     _finite: ClassVar[str | bool] = "allow-nan"
@@ -76,20 +78,22 @@ class _Classifier(ClassifierMixin, BaseEstimator):
             )
 
     def predict(self, X: Any) -> np.ndarray:
-        """(samples,) labels."""
+        """Return (samples,) predicted labels."""
         X = self._samples(X)
         return self.classes_[self.model_.predict(X)]
 
 
 class _Probabilities(_Classifier):
+    """An estimator that has `predict_proba`."""
+
     def predict_proba(self, X: Any) -> np.ndarray:
-        """(samples, classes) probabilities, or shares of the vote."""
+        """Return (samples, classes) probabilities, or shares of the vote."""
         X = self._samples(X)
         return self.model_.predict_with_support(X)[1]
 
 
 class DeclaredClassifier(_Classifier):
-    """Any model by its name, with a dictionary of its settings."""
+    """An estimator for any kind of model, given by its name and a dictionary of settings."""
 
     def __init__(
         self, model: str = "logistic", settings: dict[str, Any] | None = None, pos_label: Any = None
@@ -106,7 +110,7 @@ class DeclaredClassifier(_Classifier):
 
 
 class KNNClassifier(_Probabilities):
-    """The k nearest training samples vote, by the "l1" or "l2" distance."""
+    """k nearest neighbours: the nearest training samples vote, by the "l1" or "l2" distance."""
 
     def __init__(
         self,
@@ -132,12 +136,14 @@ class KNNClassifier(_Probabilities):
         return self
 
     def kneighbors(self, X: Any, k: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """(samples, k) distances, and indices of training rows: nearest first."""
+        """Return (samples, k) distances, and indices of training rows, nearest first."""
         X = self._samples(X)
         return self.model_.kneighbors(X, k)
 
 
 class _Descending(_Classifier):
+    """An estimator that a solver trains."""
+
     _model: ClassVar[str]
     _finite = False  # these models find infinite values as they go, which saves a pass
 
@@ -174,7 +180,7 @@ class _Descending(_Classifier):
         self.momentum = momentum
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Train. Afterwards `converged_`, `status_` and `message_` say how it went."""
+        """Train the model. Afterwards `converged_`, `status_` and `message_` say how it went."""
         params = self.get_params()
         seed = params.pop("random_state")
         if seed is None or isinstance(seed, np.random.RandomState):
@@ -219,13 +225,18 @@ def _class_weights(class_weight: Any, classes: np.ndarray) -> np.ndarray:
 
 
 class _Linear(_Descending):
+    """An estimator whose scores are Wx + b."""
+
     def _describe(self, run: Run) -> None:
         self.coef_, self.intercept_ = self.model_.coef, self.model_.intercept
         self.loss_curve_ = run.curves["loss"][:, TRAIN].copy()
         self.loss_ = float(self.loss_curve_[-1])
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """(samples, classes) Wx + b; for two classes (samples,), by how much the later leads."""
+        """Return (samples, classes) scores Wx + b.
+
+        For two classes, return (samples,) the second class's score minus the first's.
+        """
         X = self._samples(X)
         scores = self.model_.scores(X)
         if scores.shape[1] == 2:
@@ -285,7 +296,7 @@ class BoostedLogisticClassifier(_Descending, _Probabilities):
 
 
 class NetworkClassifier(_Descending, _Probabilities):
-    """One to three `hidden` layers of "relu" or "tanh" units, with softmax on top."""
+    """A network of one to three `hidden` layers of "relu" or "tanh" units, with softmax on top."""
 
     _model = "network"
 
@@ -328,7 +339,7 @@ class NetworkClassifier(_Descending, _Probabilities):
 def decision_regions(
     model: _Classifier, bounds: Bounds, shape: tuple[int, int] = (1000, 1000)
 ) -> np.ndarray:
-    """(height, width) the index into `model.classes_` that is predicted at each pixel centre.
+    """Return (height, width) the index into `model.classes_` predicted at each pixel centre.
 
     `bounds` is (x0, x1, y0, y1), and row 0 is at y0. The model must be fitted on two features.
     """

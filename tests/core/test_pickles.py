@@ -1,4 +1,4 @@
-"""Nothing that suits one processor alone travels with a model."""
+"""A pickled model holds nothing that is laid out for one processor."""
 
 import copy
 import os

@@ -1,4 +1,4 @@
-"""A surface as a map of contours."""
+"""Drawing a surface as a contour map."""
 
 import numpy as np
 
@@ -8,10 +8,10 @@ EDGE = BANDS
 
 
 def contour_bands(values: np.ndarray, zoom: int = 8) -> tuple[np.ndarray, np.ndarray]:
-    """A smooth surface, enlarged and cut into uint8 levels; and the heights that part them.
+    """Enlarge a surface and cut it into bands. Return uint8 levels, and the heights between them.
 
-    The contours go by the area that they enclose, not by height. So they are evenly spaced round
-    any bowl, and the floor of a valley has as many as it would between less steep walls.
+    Contours are spaced by the area that they enclose, not by height. So flat parts of the surface
+    have contours too.
     """
     from PIL import Image
 

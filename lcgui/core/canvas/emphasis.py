@@ -11,11 +11,13 @@ from lcgui.core.learning.fitted import Editable, Model, Reweighting
 
 @dataclass(frozen=True, eq=False)
 class Emphasis:
+    """The lines and marks that are drawn over the data for one model."""
+
     lines: tuple[ScoreLine, ...] = ()
     editable: bool = False
     """Whether the lines are the model's own, and so can be dragged."""
     sizes: np.ndarray | None = None
-    """(samples,) how much to swell each marker: its area follows its weight."""
+    """(samples,) the factor that enlarges each marker, so that its area follows its weight."""
     losses: np.ndarray | None = None
     """(samples,) each training point's loss, and 0 for the others."""
     margins: tuple[Margin, ...] = ()
@@ -24,7 +26,10 @@ class Emphasis:
 
 
 def emphasis(model: Model, document: Document, lines: bool, each_point: bool) -> Emphasis:
-    """AdaBoost always shows its newest line, and an SVM its margins; score lines are on request."""
+    """Choose what to draw over the data for a model.
+
+    AdaBoost always shows its newest line, and an SVM its margins. Score lines are on request.
+    """
     data = document.data
     if not document.planar:
         return Emphasis()

@@ -1,4 +1,4 @@
-"""The same pictures under each image feature: how they lie, and which are near to one."""
+"""Comparing image features: a projection of the pictures under each, and nearest neighbours."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ _QUERIES = 16
 
 @dataclass(frozen=True, eq=False)
 class PictureSpace:
-    """The pictures as one feature sees them."""
+    """The pictures described by one image feature, with their projection and a search over them."""
 
     problem: Problem
     plane: Plane
@@ -31,16 +31,16 @@ class PictureSpace:
 
 @dataclass(frozen=True, eq=False)
 class FeatureView:
-    """One picture within a space."""
+    """One picture's position and neighbours in a `PictureSpace`."""
 
     space: PictureSpace
     point: np.ndarray
     nearest: np.ndarray
-    """Training rows other than its own, nearest first under L2."""
+    """The nearest training rows under L2, nearest first, without the picture's own row."""
 
 
 Sights = dict[str, FeatureView | str]
-"""For each feature; text says why it has none."""
+"""For each image feature, the picture's view, or a sentence that says why there is none."""
 
 
 def _space(problem: Problem, features: str) -> Task[PictureSpace]:
@@ -68,19 +68,25 @@ def _view(
 
 
 class FeatureComparison:
-    """Keeps each feature's space, so that only the first picture takes time."""
+    """Shows a picture under each image feature. It keeps the spaces for the next picture."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         by_class = spread(np.argsort(problem.data.codes, kind="stable"), MOST_DRAWN)
         self.drawn = np.random.default_rng(0).permutation(by_class)
-        """The rows that a projection shows: each class in its proportion, and none on top."""
+        """The rows that a projection shows.
+
+        Each class has its proportion, and the order is random.
+        """
         self._spaces: dict[str, PictureSpace] = {}
 
     def sights(
         self, picture: np.ndarray, row: int | None, features: Sequence[str], count: int
     ) -> Task[Sights]:
-        """`row` is the picture's own, if it is a sample. Reports carry those found so far."""
+        """Locate a picture under each feature.
+
+        `row` is its row, if it is a sample. Progress reports hold the views found so far.
+        """
         found: Sights = {}
 
         def so_far(progress: Progress) -> Progress:

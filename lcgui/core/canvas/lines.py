@@ -13,29 +13,29 @@ MOST_MARGINS = 10
 
 @dataclass(frozen=True, eq=False)
 class ScoreLine:
-    """Where `weights @ point + bias` is zero. The score grows along the weights."""
+    """The line on which `weights @ point + bias` is zero. The score grows along the weights."""
 
     code: int
     row: int
-    """Which row of W it is."""
+    """Its row in W."""
     weights: np.ndarray
     bias: float
 
     def on_screen(self, viewport: Viewport, pixel: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The line's pixel that is nearest to `pixel`, and the unit vector up the score."""
+        """Return the line's pixel nearest to `pixel`, and the direction in which scores grow."""
         slope = self.weights * viewport.unit
         steepness = np.hypot(*slope)
         score = self.weights @ viewport.to_data(pixel) + self.bias
         return pixel - slope / steepness * (score / steepness), slope / steepness
 
     def through(self, point: np.ndarray) -> "ScoreLine":
-        """Shifted to pass through a point."""
+        """Return the line shifted to pass through a point."""
         return replace(self, bias=float(-self.weights @ point))
 
     def turned(
         self, viewport: Viewport, pivot: np.ndarray, start: np.ndarray, end: np.ndarray
     ) -> "ScoreLine":
-        """Turned about the pixel `pivot`, as a grip goes from `start` to `end`."""
+        """Return the line turned about the pixel `pivot`, by a drag from `start` to `end`."""
         turn = np.angle(complex(*(end - pivot))) - np.angle(complex(*(start - pivot)))
         slope = complex(*(self.weights * viewport.unit)) * np.exp(1j * turn)
         weights = np.array([slope.real, slope.imag]) / viewport.unit
@@ -43,7 +43,7 @@ class ScoreLine:
 
 
 def score_lines(model: Editable) -> tuple[ScoreLine, ...]:
-    """None for a curved model, or for a row of zeros."""
+    """Return a line for each row of W that is not zero. A curved model has no lines."""
     if model.coef.shape[1] != 2 or not model.preprocessor.straight:
         return ()
     rows = enumerate(zip(model.row_codes, model.coef, model.intercept, strict=True))
@@ -60,10 +60,10 @@ class Margin:
 
     code: int
     sides: np.ndarray
-    """(others, 3) the region is where each of these times (x, y, 1) is at least zero."""
+    """(others, 3) half-planes. In the region, each row times (x, y, 1) is at least zero."""
 
     def segments(self, bounds: tuple[float, float, float, float]) -> list[np.ndarray]:
-        """The (2, 2) ends of each straight piece within a box."""
+        """Return the (2, 2) ends of each straight piece within a box."""
         (left, right), (low, high) = sorted(bounds[:2]), sorted(bounds[2:])
         box = [[1, 0, -left], [-1, 0, right], [0, 1, -low], [0, -1, high]]
         found = []
@@ -83,7 +83,10 @@ class Margin:
 
 
 def margins(model: Editable) -> tuple[Margin, ...]:
-    """None for a loss that has no margin, a curved model, or very many classes."""
+    """Return each class's margin.
+
+    There are none for a smooth loss, a curved model, or very many classes.
+    """
     if model.margin is None or not 0 < len(score_lines(model)) <= len(model.bias) <= MOST_MARGINS:
         return ()
     table = np.c_[model.coef, model.intercept]

@@ -17,17 +17,22 @@ SAMPLE_VALUES = 3_000_000
 """The principal components come from evenly spread rows with about this many values in all."""
 BLOCK_VALUES = 1_000_000
 MOST_SLOW_PREDICTIONS = 3000
-"""A lazy model predicts slowly, so with more samples only validation mistakes are marked."""
+"""If a model predicts slowly and has more samples, only validation mistakes are marked."""
 
 
 @dataclass(frozen=True, eq=False)
 class Plane:
+    """The data's points in two coordinates, and how those map to its features."""
+
     points: np.ndarray
-    """(samples, 2)"""
+    """(samples, 2) each sample's coordinates in the plane."""
     titles: tuple[str, str]
     origin: np.ndarray | None = None
     basis: np.ndarray | None = None
-    """The point (u, v) stands for the features `origin + (u, v) @ basis`; None if it is itself."""
+    """(2, features) the axes: the point (u, v) stands for `origin + (u, v) @ basis`.
+
+    It is None if the data has just these two features.
+    """
     equal: bool = False
     """Whether both axes are in the same units."""
 
@@ -41,22 +46,25 @@ class Plane:
         return Window.around(self.points, self.equal)
 
     def first_window(self) -> Window:
-        """Drawn points start in the usual square, where they fit it."""
+        """Return the window to open with: the usual square if the drawn points fit in it."""
         usual = self.equal and self.basis is None and not (np.abs(self.points) > 1.05).any()
         return Window() if usual else self.fitted()
 
     def restrict(self, model: Model | None) -> Model | None:
-        """A model of the plane's two coordinates that is true of `model`, if there is one."""
+        """Return the model that equals `model` on this plane, if there is one."""
         if model is None or self.origin is None or self.basis is None:
             return model
         return model.section(self.origin, self.basis)
 
 
 def project(data: Dataset, axes: tuple[int, int] | None) -> Task[Plane]:
-    """Two chosen features, with the others at their means, or the two principal components."""
+    """Project the data on two chosen features, or on its two principal components.
+
+    With chosen features, the others are held at their means.
+    """
     count = max(SAMPLE_VALUES // data.features, 50)
     rows = np.unique(np.linspace(0, data.samples - 1, min(count, data.samples)).astype(int))
-    # A table's columns are in any units, so each gets the same say. Image features share theirs.
+    # A table's columns are in any units, so they are scaled. Image features share one unit.
     rescale = data.images is None and axes is None
     preprocessor = yield from preprocess.learn(data.X, rows, standardize=True)
     origin, basis = preprocessor.mean.astype(np.float64), np.zeros((2, data.features))
@@ -90,7 +98,7 @@ def project(data: Dataset, axes: tuple[int, int] | None) -> Task[Plane]:
 
 
 def _principal(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The two leading directions, and their shares of the variance."""
+    """Return the two leading principal directions, and their shares of the variance."""
     directions, shares = np.eye(2, centred.shape[1]), np.zeros(2)
     length = np.linalg.norm(centred)
     if 0 < length < np.inf:
@@ -117,7 +125,7 @@ def marks_only_validation(document: Document) -> bool:
 
 
 def mistakes(model: Model, document: Document) -> Task[np.ndarray]:
-    """(samples,) which ones the model gets wrong, from all of their features."""
+    """Return (samples,) whether the model gets each one wrong, from all of its features."""
     data = document.data
     rows = np.flatnonzero(document.validates | (not marks_only_validation(document)))
     wrong = np.zeros(data.samples, bool)

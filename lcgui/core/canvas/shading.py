@@ -1,4 +1,4 @@
-"""From regions to a picture."""
+"""Colouring the decision regions."""
 
 import numpy as np
 
@@ -7,11 +7,11 @@ from lcgui.core.data.grid import Regions
 
 BANDS = 4
 LEVELS = 12
-"""Probability is shaded in steps, which read as contour lines and survive a projector."""
+"""The number of shades of probability. Steps read as contour lines, even on a projector."""
 
 
 def tint_table(classes: np.ndarray, background: np.ndarray, graded: bool) -> np.ndarray:
-    """(classes, 256) pixels: each class's (r, g, b) washed over the paper, for each certainty."""
+    """Return (classes, 256) pixels: each class's colour on the background, by certainty."""
     steps = np.arange(256) * LEVELS // 256 / (LEVELS - 1)
     strength = (0.05 + 0.36 * steps if graded else np.full(256, 0.26))[None, :, None]
     rgb = (classes[:, None] * strength + background * (1 - strength)).round().astype(np.uint32)
@@ -21,7 +21,10 @@ def tint_table(classes: np.ndarray, background: np.ndarray, graded: bool) -> np.
 def shade(
     regions: Regions, other: Regions | None, tints: np.ndarray, line_colour: int, line_radius: int
 ) -> tuple[np.ndarray, float]:
-    """(height, width) pixels with the boundaries drawn, and the share on which `other` differs."""
+    """Colour the regions and draw their boundaries.
+
+    Return (height, width) pixels, and the share of them on which `other` differs.
+    """
     from lcgui.core.kernels.image import shading
 
     codes = regions.codes

@@ -1,4 +1,4 @@
-"""Between the data's units and the canvas's pixels."""
+"""Converting between the data's units and the canvas's pixels."""
 
 import math
 from dataclasses import dataclass, replace
@@ -20,13 +20,13 @@ class Viewport:
 
     @cached_property
     def unit(self) -> np.ndarray:
-        """(2,) how far one pixel goes in the data; y is negative, since pixels run down."""
+        """(2,) the size of one pixel in the data's units. y is negative, since pixels run down."""
         box = self.window
         across = max(box.width / self.width, box.height / self.height / box.aspect)
         return np.array([across, -across * box.aspect])
 
     def to_pixels(self, points: np.ndarray, ratio: float = 1.0) -> np.ndarray:
-        """(..., 2) logical pixels or, with their ratio, device pixels."""
+        """Convert (..., 2) points to logical pixels or, given their `ratio`, to device pixels."""
         out = np.array(points, np.float64, order="C")
         axes = zip(
             (self.window.x, self.window.y), self.unit, (self.width, self.height), strict=True
@@ -41,23 +41,23 @@ class Viewport:
 
     @cached_property
     def bounds(self) -> Bounds:
-        """Left, right, top and bottom."""
+        """The left, right, top and bottom edges, in the data's units."""
         (left, top), (right, bottom) = self.to_data(np.array([(0, 0), (self.width, self.height)]))
         return float(left), float(right), float(top), float(bottom)
 
     def grid(self, ratio: float) -> Grid:
-        """The device pixels, at `ratio` of them to a logical pixel, top row first."""
+        """Return the grid of device pixels, top row first. `ratio` of them make a logical pixel."""
         columns, rows = max(round(self.width * ratio), 1), max(round(self.height * ratio), 1)
         right, bottom = self.to_data(np.array([columns, rows]) / ratio)
         return Grid((self.bounds[0], float(right), self.bounds[2], float(bottom)), (rows, columns))
 
     def panned(self, pixels: np.ndarray) -> Window:
-        """The window after the picture is dragged by so many pixels."""
+        """Return the window after the picture is dragged by so many pixels."""
         dx, dy = pixels * self.unit
         return replace(self.window, x=float(self.window.x - dx), y=float(self.window.y - dy))
 
     def zoomed(self, factor: float, pixel: np.ndarray) -> Window:
-        """The window magnified about a pixel, as far as floating point can tell pixels apart."""
+        """Return the window magnified about a pixel, within the precision of floating point."""
         box = self.window
         finest = np.maximum(np.abs([box.x, box.y]) * 1e-14, 1 / LARGEST)
         unit = np.abs(self.unit) / factor
@@ -68,7 +68,7 @@ class Viewport:
         return Window(x, y, box.width / factor, box.height / factor, box.aspect)
 
     def within(self, points: np.ndarray, pixel: np.ndarray, radius: float) -> np.ndarray:
-        """The rows of the points within `radius` pixels of a pixel, nearest first."""
+        """Return the rows of the points within `radius` pixels of a pixel, nearest first."""
         centre = self.to_data(pixel)
         column = np.flatnonzero(np.abs(points[:, 0] - centre[0]) <= radius * self.unit[0])
         distances = np.hypot(*((points[column] - centre) / self.unit).T)
@@ -77,7 +77,7 @@ class Viewport:
 
 
 def ticks(low: float, high: float, most: float) -> list[tuple[float, str]]:
-    """Round values between two ends, with their labels."""
+    """Return round values between two ends, each with its label."""
     rough = (high - low) / max(most, 1)
     if not 0 < rough < math.inf:
         return []

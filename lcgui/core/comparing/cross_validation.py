@@ -1,6 +1,6 @@
-"""Scoring many settings on the same folds, with as few runs as will do.
+"""Scoring many settings on the same folds, with as few runs as possible.
 
-Settings that differ only along their model's axis are all read off the longest of their runs.
+Settings that differ only along their model's axis are all scored from the longest of their runs.
 """
 
 from collections.abc import Mapping, Sequence
@@ -28,7 +28,10 @@ _WORSE: tuple[Status, ...] = ("converged", "unconverged", "unstable", "diverged"
 def fold_scores(
     problem: Problem, predicted: np.ndarray, ranking: tuple[np.ndarray, np.ndarray] | None = None
 ) -> dict[str, float | None]:
-    """Of a problem's validation rows. `ranking` is a model's classes, and its support for each."""
+    """Score the predictions for a problem's validation rows.
+
+    `ranking` is a model's classes, and its support for each.
+    """
     actual = problem.data.codes[problem.validation]
     counts = scores.confusion(actual, predicted, len(problem.data.classes))
     ranks = from_support(actual, *ranking, problem.positive) if ranking else {}
@@ -42,9 +45,9 @@ class Cell:
     settings: Settings
     folds: scores.FoldScores = ()
     status: Status = "converged"
-    """The worst of any fold."""
+    """The worst status of any fold."""
     message: str = ""
-    """Why the status is what it is, or why the cell failed."""
+    """The reason for the status, or for the failure."""
     failed: bool = False
 
     def values(self, score: str) -> np.ndarray:
@@ -60,13 +63,13 @@ class Cell:
 
     @property
     def remark(self) -> str:
-        """A word of warning, if one is due."""
+        """One word that says what went wrong, or nothing."""
         if self.status in ("unstable", "diverged"):
             return self.status
         return "failed" if self.failed else ""
 
     def with_fold(self, fold: Mapping[str, float | None]) -> "Cell":
-        """With one more fold."""
+        """Return the cell with the scores of one more fold."""
         return replace(self, folds=(*self.folds, dict(fold)))
 
     def with_ending(self, status: Status, message: str) -> "Cell":
@@ -79,7 +82,7 @@ class Cell:
 
 
 def cost(settings: Settings) -> float:
-    """The work of a run, roughly in passes of batch gradient descent."""
+    """Estimate the work of a run, in passes of batch gradient descent."""
     return registry.learner(settings.model).cost(settings)
 
 
@@ -88,7 +91,7 @@ def _step(settings: Settings) -> int:
 
 
 def shared_runs(candidates: Sequence[Settings]) -> dict[Settings, list[int]]:
-    """The runs that are needed, and the candidates that each one serves."""
+    """Return the runs that are needed, each with the indices of the candidates that it covers."""
     groups: dict[Settings, list[int]] = {}
     for index, settings in enumerate(candidates):
         used = settings_text.in_use(settings)
@@ -195,7 +198,7 @@ def _score_model(model: Model, problem: Problem, ranked: bool) -> Task[dict[str,
 
 
 def _train(problem: Problem, cells: list[Cell], group: list[int], ranked: bool) -> Task[Run]:
-    """One run, with each cell scored as soon as the run has passed its step."""
+    """Train one run, and score each of its cells as soon as it has passed that cell's step."""
     waiting = sorted(group, key=lambda index: _step(cells[index].settings), reverse=True)
 
     def score(run: Run, reached: float, progress: Progress) -> Task[None]:

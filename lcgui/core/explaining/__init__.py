@@ -1,1 +1,1 @@
-"""Why a model answers as it does, and what is wrong with a run."""
+"""Explaining a model's predictions, and the faults of a run."""

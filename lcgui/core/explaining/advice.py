@@ -1,4 +1,4 @@
-"""The one thing that most needs saying about a finished run and its data."""
+"""Choosing the most important advice on a finished run and its data."""
 
 from dataclasses import replace
 
@@ -25,7 +25,7 @@ def for_rare_class(run: Run) -> list[Remedy]:
 
 
 def advise(run: Run) -> Task[Diagnosis | None]:
-    """A column that gives the label away makes every other remark idle."""
+    """Return the most important diagnosis, if any. A column that leaks the label comes first."""
     problem = run.problem
     if (column := (yield from leaks.giveaway(problem.data))) is not None:
         return Diagnosis("leak", leaks.sentence(column), "Leave it out", drop=column)
@@ -42,7 +42,10 @@ def advise(run: Run) -> Task[Diagnosis | None]:
 
 
 def _lowering_lambda(run: Run, found: Diagnosis) -> Task[Diagnosis]:
-    """Try it first. Where a lower lambda overfits, the next advice would be to raise it again."""
+    """Check the advice to lower lambda by trying it, and change the advice if that overfits.
+
+    Otherwise the next advice would be to raise lambda again.
+    """
 
     def overfits(lam: float) -> Task[bool]:
         trial = yield from registry.train(run.problem, replace(run.settings, lam=lam))
@@ -59,7 +62,7 @@ def _lowering_lambda(run: Run, found: Diagnosis) -> Task[Diagnosis]:
 
 
 def for_neglect(run: Run, neglected: str) -> str:
-    """The sentence on a neglected class, with its remedies as command-line options."""
+    """Add remedies, as command-line options, to the sentence on a rarely predicted class."""
     remedies = for_rare_class(run)
     options = [" ".join(settings_text.options(changes)) for _, changes in remedies]
     return f"{neglected} Try {' or '.join(options)}." if options else neglected

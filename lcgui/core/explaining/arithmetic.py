@@ -20,11 +20,13 @@ from lcgui.core.linear.updates import Update, batches_of, model_at, update_at
 _DIGITS = range(3, 18)
 _HUGE_LOSS = 1e6
 _NOISE = 1e-13
-"""Beside the largest number of its column, what is left of terms that cancel."""
+"""Values below this share of the largest in their column are rounding errors, and show as 0."""
 
 
 @dataclass(frozen=True)
 class Working:
+    """A calculation written out, as a table and equations."""
+
     table: ExplanationTable
     lines: tuple[str, ...]
     """The equations."""
@@ -32,7 +34,7 @@ class Working:
 
 
 def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Working]:
-    """W in the data's units, then each term's σ if it is standardised; and the loss from those."""
+    """Write out the loss, with a table of W in the data's units and any σ of the terms."""
     model = yield from model_at(run, iteration, done)
     problem, settings, preprocessor = run.problem, run.settings, model.preprocessor
     X, codes = problem.data.X[problem.train], problem.data.codes[problem.train]
@@ -81,7 +83,7 @@ def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Working]
 
 
 def _penalty(settings: Settings) -> tuple[int, float, str]:
-    """The power of each weight, what their sum is multiplied by, and both in words."""
+    """Return the penalty's power of each weight, the factor on their sum, and its formula."""
     lam, weight = settings.lam, "wσ" if settings.standardize else "w"
     if settings.penalty == "l1":
         return 1, lam, f"λ × Σ|{weight}| = {_text(lam, 12)}"
@@ -89,7 +91,7 @@ def _penalty(settings: Settings) -> tuple[int, float, str]:
 
 
 def worked_update(run: Run, iteration: int, done: int | None, code: int = 0) -> Task[Working]:
-    """Every weight's update, with the first of the class `code` written out."""
+    """Tabulate every weight's update, and write out the first one of the class `code`."""
     update = yield from update_at(run, iteration, done)
     model, data = update.model, run.problem.data
     terms = [*model.preprocessor.term_names(data.feature_names), "b"]
@@ -120,7 +122,7 @@ def worked_update(run: Run, iteration: int, done: int | None, code: int = 0) -> 
 
 
 def _columns(update: Update) -> tuple[str, dict[str, list[str]]]:
-    """The step, if there is an equation, and each column by its heading."""
+    """Return the step as text, empty if there is no equation, and each column by its heading."""
     named = {
         "w": update.before, "gradient": update.gradient,
         "direction": update.direction, "next w": update.after,
@@ -140,7 +142,10 @@ def _columns(update: Update) -> tuple[str, dict[str, list[str]]]:
 
 
 def _consistent_row(row: list[float], step: float) -> tuple[list[str], int]:
-    """An update that is true as printed, and its digits. Both weights get the same decimals."""
+    """Format an update so that it holds as printed.
+
+    Return its texts and their number of digits. Both weights get the same decimals.
+    """
     before, *slopes, after = row
     size = math.floor(math.log10(max(abs(before), abs(after)) or 1))
     for digits, spare in product(_DIGITS[1:-4], range(3)):
@@ -175,7 +180,7 @@ def _note(run: Run, update: Update, ended: bool) -> str:
 
 
 def _as_printed(values: np.ndarray | float, digits: int) -> np.ndarray:
-    """What a reader takes the printed numbers to be."""
+    """Round values as they are printed."""
     return np.vectorize(lambda value: float(f"{value:.{digits}g}"))(values)
 
 

@@ -1,4 +1,4 @@
-"""One sample, or a picture from elsewhere: what the model makes of it, and what lies near it."""
+"""The prediction for one sample or one new picture, and its nearest neighbours."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from lcgui.core.models.knn.model import KnnModel, under_each_metric
 
 @dataclass(frozen=True, eq=False)
 class InspectedSample:
-    """A row of the data or, with no row, a picture that has been brought to the data's shape."""
+    """A row of the data, or a picture that has no row and was resized to the data's shape."""
 
     data: Dataset
     row: int | None
@@ -32,7 +32,7 @@ class InspectedSample:
         return None if self.row is None else int(self.data.codes[self.row])
 
     def features(self) -> Task[np.ndarray]:
-        """(1, features)"""
+        """Return its (1, features) row."""
         if self.row is not None:
             return self.data.X[self.row, None]
         assert self.picture is not None
@@ -41,11 +41,14 @@ class InspectedSample:
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """The classes, the predicted one first and the others by falling support."""
+    """A model's prediction for one sample.
+
+    The predicted class is first, and the others follow by falling support.
+    """
 
     codes: np.ndarray
     support: np.ndarray
-    """See `Model.predict_with_support`."""
+    """Each class's support: see `Model.predict_with_support`."""
     scores: np.ndarray | None
     """Raw scores, such as Wx + b. With one row of W, the other class has the opposite."""
     measure: Measure
@@ -55,7 +58,7 @@ class Prediction:
         return int(self.codes[0])
 
     def summary(self, names: list[str]) -> str:
-        """Such as "cat, 87%"."""
+        """Return a short text such as "cat, 87%"."""
         share = "" if self.measure == "score" else f", {self.support[0]:.0%}"
         return names[self.predicted] + share
 
@@ -73,6 +76,8 @@ def prediction_of(model: Model, sample: InspectedSample) -> Task[Prediction]:
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
+    """A sample's nearest training rows under each metric."""
+
     rows: dict[str, np.ndarray]
     """For each metric, rows of the data, nearest first."""
     distances: dict[str, np.ndarray]
@@ -80,12 +85,15 @@ class Neighbours:
 
 
 class Finder:
-    """Searches a problem's training rows under both metrics, and keeps them ready for the next."""
+    """Finds the nearest training rows under both metrics.
+
+    It keeps its index for the next search.
+    """
 
     def __init__(
         self, problem: Problem, standardize: bool | None, ready: Model | None = None
     ) -> None:
-        """If `ready` is kNN on the same rows, its copy of them is shared."""
+        """Make a finder. If `ready` is kNN on the same rows, its copy of them is shared."""
         self.problem, self.standardize = problem, standardize
         self._ready = ready if isinstance(ready, InstanceBased) else None
         self._models: dict[str, KnnModel] = {}

@@ -16,18 +16,20 @@ from lcgui.core.learning.settings import Settings
 
 LAMBDAS = (1e-6, 1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 _QUICK_WORK = 3e8
-"""Products in one run, for a curve that takes a second or two."""
+"""The number of multiplications in one run of a curve that takes a second or two."""
 
 
 @dataclass(frozen=True, eq=False)
 class LambdaCurve:
+    """Accuracy at each value of lambda."""
+
     lams: np.ndarray
-    """Ascending."""
+    """The values of lambda, ascending."""
     accuracy: np.ndarray
-    """(lambdas, 2) as a run's curves; NaN where there is no model."""
+    """(lambdas, 2) training and validation accuracy, or NaN where there is no model."""
 
     def through(self, run: Run) -> "LambdaCurve":
-        """With a point for a finished run of the same problem, whose lambda may lie between."""
+        """Return the curve with a point added for a finished run of the same problem."""
         lam = run.settings.lam
         if lam in self.lams or not LAMBDAS[0] < lam < LAMBDAS[-1]:
             return self
@@ -37,14 +39,17 @@ class LambdaCurve:
 
 
 def is_quick(problem: Problem, settings: Settings) -> bool:
-    """Whether the curve may be traced without being asked for."""
+    """Return whether the curve is quick enough to compute without being asked for."""
     terms = max(term_count(problem.data.features, settings.degree), 8)
     passes = registry.learner(settings.model).likely_cost(settings, len(problem.train))
     return passes * problem.data.samples * terms * len(problem.classes) <= _QUICK_WORK
 
 
 def lambda_curve(problem: Problem, settings: Settings) -> Task[LambdaCurve]:
-    """Each point is the run that choosing its lambda gives. Reports hold the curve so far."""
+    """Train a run for each lambda, and record its accuracy.
+
+    Progress reports hold the curve so far.
+    """
     lams, accuracy = np.array(LAMBDAS), np.full((len(LAMBDAS), 2), np.nan)
     for place, lam in enumerate(LAMBDAS):
         so_far = Progress(

@@ -1,4 +1,4 @@
-"""Whether one column of a table gives the label away, which makes any score too good to be true."""
+"""Finding a column that leaks the label, which makes any score too good to be true."""
 
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
@@ -9,9 +9,9 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.dataset import Dataset
 
 LEAST_OTHERS = 10
-"""With fewer samples outside the largest class, a column may part the classes by chance."""
+"""The fewest samples outside the largest class. With fewer, a column may match by chance."""
 MOST_WRONG = 0.02
-"""Of the majority baseline's mistakes, the share that the column alone may still make."""
+"""The most mistakes of a leaking column, as a share of the majority baseline's."""
 _SCREENED_ROWS, _CHECKED_ROWS, _MOST_COLUMNS = 300, 100_000, 2_000
 
 _found: WeakKeyDictionary[Dataset, str | None] = WeakKeyDictionary()
@@ -25,7 +25,7 @@ def sentence(column: str) -> str:
 
 
 def giveaway(data: Dataset) -> Task[str | None]:
-    """The first such column's name."""
+    """Return the name of the first column that alone gives the label, or None."""
     if data not in _found:
         _found[data] = yield from _search(data)
     return _found[data]
@@ -55,7 +55,7 @@ def _search(data: Dataset) -> Task[str | None]:
 
 
 def _screened(codes: np.ndarray) -> np.ndarray:
-    """The rows that weed out most columns. Without enough of a rare class, every one would pass."""
+    """Choose a few rows for a quick first check, with enough of any rare class among them."""
     largest = codes == np.bincount(codes).argmax()
     if largest.mean() <= 0.5:
         return np.arange(len(codes))[:_SCREENED_ROWS]
@@ -72,13 +72,16 @@ def _columns(data: Dataset) -> Iterator[tuple[str, slice]]:
 
 
 def _values(data: Dataset, rows: np.ndarray, part: slice) -> np.ndarray:
-    """One number for each row. A gap is a value like any other."""
+    """Return a column as one number for each row. A missing value counts as one more value."""
     block = np.nan_to_num(data.X[rows, part].astype(np.float64), nan=np.inf)
     return block[:, 0] if block.shape[1] == 1 else (block == 1) @ np.arange(1, block.shape[1] + 1)
 
 
 def _mistakes(values: np.ndarray, codes: np.ndarray, lenient: bool) -> float:
-    """Of the better of two rules: a class for each value, or a stretch of values for each class."""
+    """Count the mistakes of predicting from one column, by the better of two rules.
+
+    One rule gives a class to each value, and the other an interval of values to each class.
+    """
     order = np.argsort(values, kind="stable")
     values, codes = values[order], codes[order]
     classes = len(np.unique(codes))
@@ -87,7 +90,7 @@ def _mistakes(values: np.ndarray, codes: np.ndarray, lenient: bool) -> float:
     largest = np.zeros(len(levels), np.int64)
     np.maximum.at(largest, pairs // (codes.max() + 1), sizes)
     by_value = len(codes) - largest.sum()
-    # With nearly a value for each row, a class for each value is only memory.
+    # With nearly a value for each row, a class for each value only memorises the labels.
     repeated = len(levels) <= max(classes, len(codes) // (2 if lenient else 10))
     if repeated:
         return by_value
@@ -98,7 +101,7 @@ def _mistakes(values: np.ndarray, codes: np.ndarray, lenient: bool) -> float:
 
 
 def _by_intervals(codes: np.ndarray) -> int:
-    """The fewest mistakes in cutting a row of codes into one stretch for each class."""
+    """Count the fewest mistakes of cutting a sequence of codes into one interval a class."""
     sizes = np.bincount(codes)
     middles = np.bincount(codes, np.arange(len(codes))) / np.maximum(sizes, 1)
     fewest = np.r_[0, np.full(len(codes), len(codes))]  # for each length, by the classes so far

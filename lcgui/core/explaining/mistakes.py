@@ -1,4 +1,4 @@
-"""Which samples a model gets wrong, and how sure it is of them."""
+"""Finding the samples that a model gets wrong, and its confidence in them."""
 
 from dataclasses import dataclass
 
@@ -13,19 +13,19 @@ from lcgui.core.learning.fitted import InstanceBased, Model
 
 @dataclass(frozen=True, eq=False)
 class Mistakes:
-    """A model's answers on some rows. Places index `rows` and the evaluation's arrays alike."""
+    """A model's predictions on some rows. `rows` and the evaluation's arrays are in one order."""
 
     data: Dataset
     rows: np.ndarray
     evaluation: Evaluation
     confidence: np.ndarray
-    """The support for the predicted class; for raw scores, its lead over the next."""
+    """The support for the predicted class. For raw scores, it is the lead over the next class."""
     measure: str
     ranking: np.ndarray
-    """Every place, the surest first."""
+    """The indices into `rows`, the most confident first."""
 
     def places(self, cell: tuple[int, int] | None = None) -> np.ndarray:
-        """The mistakes, or the samples of one (true, predicted) pair: the surest first."""
+        """Return the mistakes, or one (true, predicted) pair's samples, most confident first."""
         actual, predicted = self.evaluation.actual, self.evaluation.predicted
         chosen = (
             actual != predicted if cell is None else (actual == cell[0]) & (predicted == cell[1])
@@ -49,14 +49,14 @@ def find_mistakes(model: Model, data: Dataset, rows: np.ndarray) -> Task[Mistake
 
     evaluation = yield from evaluate(model, data, rows, watch=watch)
     confidence = np.concatenate(leads)
-    # A threshold can choose the lesser of two classes.
+    # A threshold can choose the class with less support.
     lesser = np.concatenate(strongest) != evaluation.predicted
     if len(model.classes) == 2:
         confidence[lesser] = (0 if measure == "score" else 1) - confidence[lesser]
     distances = np.zeros(len(rows))
     wrong = evaluation.actual != evaluation.predicted
     if isinstance(model, InstanceBased) and wrong.any():
-        # Many votes are equal, and at k = 1 all: the nearer neighbour makes the surer mistake.
+        # Many votes are equal, and at k = 1 all: so rank equal ones by the nearest distance.
         parts = yield from in_chunks(lambda X: model.kneighbors(X, 1)[0], data.X, rows[wrong])
         distances[wrong] = np.concatenate(parts)[:, 0]
     return Mistakes(

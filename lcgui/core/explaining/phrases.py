@@ -31,7 +31,7 @@ def data_summary(document: Document) -> str:
 
 
 def tie_summary(run: Run, step: int) -> str:
-    """How many of the votes behind the scores at a step are tied, if any."""
+    """Say how many of the votes behind the scores at a step are tied, if any."""
     index = run.at(step)
     if index is None or TIED not in run.curves:
         return ""
@@ -45,7 +45,7 @@ def tie_summary(run: Run, step: int) -> str:
 
 
 def score_summary(run: Run, step: int) -> str:
-    """Accuracy at a step, with F1 for two classes: on validation data if there is any."""
+    """State the accuracy at a step, and F1 for two classes, on validation data if there is any."""
     index = run.at(step)
     if index is None or "accuracy" not in run.curves:
         return ""

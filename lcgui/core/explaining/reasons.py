@@ -1,4 +1,4 @@
-"""What drove a model's score for one sample: its terms, or the neighbours that voted."""
+"""The reasons for a model's score for one sample: its terms, or the neighbours that voted."""
 
 from dataclasses import dataclass
 
@@ -21,10 +21,10 @@ class Terms:
     """The scores of one or two classes, each as a sum."""
 
     codes: list[int]
-    """The predicted class, and then its rival unless that is its mirror image."""
+    """The predicted class, and then the runner-up unless its weights are just the negatives."""
     names: list[str]
     parts: np.ndarray
-    """(len(codes), len(names)) the last is the score, and the others add up to it."""
+    """(len(codes), len(names)) the terms of each sum. The last column is the score."""
     texts: list[list[str]]
     overlays: list[np.ndarray]
     """For each of `codes`, weight times feature over the picture, where that can be drawn."""
@@ -33,14 +33,16 @@ class Terms:
 
 @dataclass(frozen=True, eq=False)
 class Voters:
+    """The neighbours that voted on one sample."""
+
     rows: np.ndarray
-    """Of the data, nearest first."""
+    """The neighbours' rows in the data, nearest first."""
     distances: np.ndarray
     caption: str
 
 
 def reasons(model: Model, sample: InspectedSample) -> Task[Terms | Voters | None]:
-    """None for a model that has neither one set of weights nor neighbours."""
+    """Explain one prediction by its terms or its neighbours. Return None for other models."""
     if not isinstance(model, InstanceBased | Editable):
         return None
     x = yield from sample.features()
@@ -70,7 +72,7 @@ def _terms(
     if len(row_codes) > 1:
         rows, sign = [row_codes.index(code) for code in codes], 1
         if np.allclose(weights[rows[0]], -weights[rows[1]]) and len(row_codes) == 2:
-            rows = rows[:1]  # the rival's terms would only mirror these
+            rows = rows[:1]  # the runner-up's terms would only mirror these
     weights, bias, scores = (
         sign * each[rows] for each in (weights, model.bias, model.scores(x)[0])
     )
@@ -119,7 +121,7 @@ def _value(value: float) -> str:
 
 
 def _overlay(picture: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """The picture in grey, coloured where `levels` near -1 or 1."""
+    """Return the picture in grey, coloured where `levels` is near -1 or 1."""
     cover = 0.85 * np.abs(levels).clip(max=1)[..., None]
     colours = np.where(levels[..., None] > 0, _FOR, _AGAINST)
     grey = 50 + 0.7 * picture.mean(2, keepdims=True)

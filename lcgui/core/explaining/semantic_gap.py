@@ -42,7 +42,7 @@ def _variant(model: Model, original: InspectedSample, other: InspectedSample) ->
 def trial(
     model: Model, subject: InspectedSample, amounts: Mapping[str, float], finder: Finder
 ) -> Task[list[Variant]]:
-    """The original, its disturbed copy and, as a yardstick, the nearest other training picture."""
+    """Predict for a picture, its disturbed copy, and the nearest other training picture."""
     assert subject.picture is not None
     (picture,) = disturbed(subject.picture[None], amounts, [subject.row or 0])
     compared = [subject, replace(subject, row=None, picture=picture)]
@@ -57,7 +57,7 @@ def trial(
 
 
 def levels(name: str) -> np.ndarray:
-    """The amounts of a disturbance at which the scores are measured."""
+    """Return the amounts of a disturbance at which the scores are measured."""
     return np.linspace(*DISTURBANCES[name].slider, _LEVELS)
 
 
@@ -78,16 +78,16 @@ def _train(run: Run, features: str, trained: dict[str, Model], obstacles: list[s
 
 
 class Robustness:
-    """A run's model beside the same kind of model on each other feature, with the same split."""
+    """Scores disturbed pictures by a run's model, and by the same kind on each other feature."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
         problem = run.problem
         rows = problem.validation if len(problem.validation) else problem.train
         self.rows = spread(rows, MOST_SAMPLES)
-        """The pictures that are disturbed."""
+        """The rows of the pictures that are disturbed."""
         self.obstacles: list[str] = []
-        """Why there is no model on some of the other features."""
+        """The reasons why some of the other features have no model."""
         self._models: dict[str, Model] = {problem.data.options.features: run.model}
         self._training = {
             other: _train(run, other, self._models, self.obstacles) for other in image.names()
@@ -95,7 +95,7 @@ class Robustness:
         self._known: dict[tuple[str, str], list[dict[str, float]]] = {}
 
     def curves(self, name: str, features: Sequence[str]) -> Task[Curves]:
-        """The scores at each of `levels(name)`. Reports carry those found so far."""
+        """Measure the scores at each of `levels(name)`. Progress reports hold those so far."""
 
         def found() -> Curves:
             return {
@@ -115,12 +115,12 @@ class Robustness:
         return found()
 
     def _resume_training(self, features: str) -> Task[None]:
-        """Cancelling this only pauses training, so asking for another disturbance loses nothing."""
+        """Go on training the model of a feature. Cancelling this only pauses the training."""
         for progress in self._training[features]:  # noqa: UP028
             yield progress
 
     def _sweep(self, name: str, features: str) -> Task[None]:
-        """It goes on from the last level that it finished."""
+        """Score one feature's model at each level, from the last level that was finished."""
         problem, amounts, feature = self.run.problem, levels(name), image.feature(features)
         data, known = problem.data, self._known.setdefault((name, features), [])
         assert data.images is not None

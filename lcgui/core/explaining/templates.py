@@ -1,4 +1,4 @@
-"""What a model has learnt, to look at: each row of W as a picture, or as named bars."""
+"""Showing a model's weights: each row of W as a picture, or as named bars."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -13,11 +13,13 @@ from lcgui.core.learning.fitted import Layered, Templated, unit_name
 
 MOST_BARS = 30
 _PIXELS = 3_000_000
-"""About the most that all of the templates together are drawn with."""
+"""About the most pixels in all of the templates together."""
 
 
 @dataclass(frozen=True, eq=False)
 class Templates:
+    """A picture of the weights of each class."""
+
     codes: list[int]
     pictures: list[np.ndarray]
     """(height, width, channels) uint8, one for each of `codes`."""
@@ -26,18 +28,20 @@ class Templates:
 
 @dataclass(frozen=True, eq=False)
 class NamedWeights:
+    """The weights of some terms, with the terms' names."""
+
     codes: list[int]
     names: list[str]
     weights: np.ndarray
-    """(len(names), len(codes))"""
+    """(len(names), len(codes)) each term's weight for each class."""
     caption: str
 
 
 class FirstLayer(Templated):
-    """A network's first units, as if they were classes: their codes are their places."""
+    """A network's first layer as templates. The units take the place of the classes."""
 
     def __init__(self, model: Layered, last: Layered, most: int) -> None:
-        """The strongest units are those of the run's `last` model."""
+        """Keep the `most` units that are strongest in the run's `last` model."""
         layers, self._units = model.layers(), strongest(last, most)[1]
         self.preprocessor, self._weights = model.preprocessor, layers[0][0]
         count = len(self._weights)
@@ -50,7 +54,7 @@ class FirstLayer(Templated):
 
 
 def pictured(model: Templated, data: Dataset, last: Templated) -> Templates:
-    """A picture for each class. They gain contrast as W grows towards that of the `last` model."""
+    """Draw a picture for each class. The contrast rises as W grows towards the `last` model's."""
     shape = data.layout.image_shape
     assert shape is not None
     feature = image.feature(data.layout.kind)
@@ -78,7 +82,7 @@ def term_names(features: tuple[str, ...], degree: int, chosen: tuple[str, ...]) 
 
 
 def named(model: Templated, data: Dataset) -> NamedWeights:
-    """The weights of each term; of many terms, those of the strongest."""
+    """Return the weights with their terms' names. Of many terms, keep the strongest."""
     codes, rows = model.templates()
     preprocessor = model.preprocessor
     names = term_names(tuple(data.feature_names), preprocessor.degree, preprocessor.chosen)

@@ -1,4 +1,4 @@
-"""A network's units over the canvas: what each gives out, how they are joined, and their lines."""
+"""A network's units on the canvas: their outputs, their connections and their zero lines."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -10,28 +10,30 @@ from lcgui.core.data.grid import Bounds, Grid
 from lcgui.core.learning.fitted import Layered, unit_name
 
 MOST_UNITS = 16
-"""Of a layer. More would be too small to read."""
+"""The most units of a layer that are shown. More would be too small to read."""
 _MAP_SIDE, _LINE_SIDE = 40, 150
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
+    """The shown units of one layer of a network."""
+
     kind: Literal["inputs", "hidden", "classes"]
     title: str
     units: list[int]
-    """Those that are shown."""
+    """The indices of the units that are shown."""
     names: list[str]
     maps: np.ndarray
-    """(units, side, side) what each gives out, as a share of the layer's most."""
+    """(units, side, side) each unit's output over the plane, as a share of the layer's largest."""
     weights: np.ndarray
-    """(units, units shown of the layer before)"""
+    """(units, units shown of the layer before) the weights between them."""
     bias: np.ndarray
 
 
 def wiring(model: Layered, last: Layered, data: Dataset, bounds: Bounds) -> list[Layer]:
-    """The terms, each hidden layer and the classes, for a model of two features.
+    """Describe the terms, each hidden layer and the classes, for a model of two features.
 
-    The units to show are chosen by the run's `last` model, so that they stay put in a replay.
+    The run's `last` model chooses the units to show, so that they stay the same in a replay.
     """
     points = Grid(bounds, (_MAP_SIDE, _MAP_SIDE)).points()
     layers, shown = model.layers(), strongest(last)
@@ -63,7 +65,7 @@ def wiring(model: Layered, last: Layered, data: Dataset, bounds: Bounds) -> list
 
 
 def strongest(model: Layered, most: int = MOST_UNITS) -> list[list[int]]:
-    """Of the terms and of each layer, those with the largest weights in and out, in their order."""
+    """List the units with the largest weights in and out, for the terms and for each layer."""
     weights = [each for each, _ in model.layers()]
     into = [1.0, *(np.linalg.norm(each, axis=1) for each in weights)]
     out_of = [*(np.linalg.norm(each, axis=0) for each in weights), 1.0]
@@ -74,7 +76,7 @@ def strongest(model: Layered, most: int = MOST_UNITS) -> list[list[int]]:
 
 
 def line_of(model: Layered, layer: int, unit: int, bounds: Bounds) -> np.ndarray:
-    """(pieces, 2, 2) where a hidden unit's sum is 0, or where a class begins to score highest."""
+    """Return (pieces, 2, 2) the line where a hidden unit's sum is 0, or a class starts to win."""
     grid = Grid(bounds, (_LINE_SIDE, _LINE_SIDE))
     points = grid.points()
     parts = []
@@ -86,7 +88,10 @@ def line_of(model: Layered, layer: int, unit: int, bounds: Bounds) -> np.ndarray
 
 
 def _zeros(points: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Cut each cell into two triangles. Where the sign changes, it does on two of their sides."""
+    """Trace the zero contour of a grid of values, as segments.
+
+    Each cell is cut into two triangles. If the sign changes in one, it does so on two sides.
+    """
     nodes = np.dstack([points, values])
     a, b, c, d = nodes[:-1, :-1], nodes[:-1, 1:], nodes[1:, 1:], nodes[1:, :-1]
     starts = np.stack([np.stack([a, b, c], 2), np.stack([a, c, d], 2)]).reshape(-1, 3, 3)

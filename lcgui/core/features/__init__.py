@@ -1,1 +1,1 @@
-"""From pictures to rows, and from rows to what a model sees."""
+"""Turning pictures into rows of features, and rows into the terms that a model sees."""

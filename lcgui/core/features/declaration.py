@@ -22,41 +22,45 @@ class Template:
 
     caption: Callable[[Shape], str]
     draw: Callable[[np.ndarray, Shape, float, int], np.ndarray]
-    """From the weights, the pictures' shape, a contrast from 0 to 1 and about the most pixels to
-    spend, to (height, width, 1 or 3) uint8 of any size."""
+    """Draws the weights as (height, width, 1 or 3) uint8, of any size.
+
+    It takes the weights, the pictures' shape, a contrast from 0 to 1, and about the most pixels.
+    """
     spread: Callable[[np.ndarray, Shape], np.ndarray] | None = None
-    """Shares a value for each feature among its pixels: (height, width), with the same sum."""
+    """Divides each feature's value among its pixels: (height, width), with the same sum."""
 
 
 @dataclass(frozen=True)
 class Sliding:
-    """For a feature whose row is a grid of blocks, which neighbouring windows share."""
+    """How to compute a feature for a sliding window, if its row is a grid of shared blocks."""
 
     stride: Callable[[Shape], int]
-    """The pixels from one block to the next, for windows of this shape."""
+    """Gives the pixels from one block to the next, for windows of a shape."""
     blocks: Callable[[np.ndarray, int], np.ndarray]
-    """From a (height, width) uint8 picture and the stride to (rows, columns, values) float32."""
+    """Gives (rows, columns, values) float32, from a (height, width) uint8 picture and a stride."""
 
 
 @dataclass(frozen=True)
 class ImageFeature:
+    """A way to turn pictures into rows of numbers."""
+
     title: str
-    """As it is written within a sentence."""
+    """Its name, as it is written within a sentence."""
     tip: str
     count: Callable[[Shape], int]
-    """The length of a row, so that what is too large is refused before it is computed."""
+    """Gives the length of a row, so that data that is too large is refused in advance."""
     describe: Callable[[np.ndarray], Task[np.ndarray]]
-    """From (samples, height, width, 1 or 3) uint8 to (samples, count) uint8 or floats."""
+    """Turns (samples, height, width, 1 or 3) uint8 into (samples, count) uint8 or floats."""
     template: Template | None = None
-    """None where the weights cannot be drawn."""
+    """How its weights are drawn, or None if they cannot be."""
     sliding: Sliding | None = None
-    """With it, a linear model scores every window of a photograph at once."""
+    """How a linear model scores every window of a photograph at once, if it can."""
     slow: bool = False
-    """A set of pictures takes seconds or minutes, so it is described only when the user asks."""
+    """Whether it takes seconds or minutes, and so is computed only when the user asks."""
     libraries: tuple[str, ...] = ()
-    """Those that lcgui can be installed without."""
+    """The optional libraries that it needs."""
     weights: PretrainedWeights | None = None
-    """What it must fetch."""
+    """The pretrained weights that it needs."""
 
     @property
     def needs(self) -> str:
@@ -64,9 +68,10 @@ class ImageFeature:
         return f"{self.weights.repository} sha256:{self.weights.sha256}" if self.weights else ""
 
     def check_ready(self, needs: str = "") -> None:
-        """Raises `MissingWeightsError` if a download is all that it lacks.
+        """Raise an error unless the feature can be computed.
 
-        `needs` is what a file recorded: other weights would give other numbers without a sign.
+        It is `MissingWeightsError` if only a download is missing. `needs` is the weights' name that
+        a file recorded: other weights would silently give other numbers.
         """
         if needs and needs != self.needs:
             raise LcguiError(
@@ -92,7 +97,7 @@ class ImageFeature:
 
 
 def reach(weights: np.ndarray) -> float:
-    """The size of weight at which a template's colour scale ends."""
+    """Return the size of weight at which a template's colour scale ends."""
     sizes = np.abs(weights).ravel()
     sizes = sizes[:: len(sizes) // 50_000 + 1]
     return float(np.quantile(sizes, 1 - _OUTLIERS) or sizes.max() or 1)

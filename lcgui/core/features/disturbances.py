@@ -1,4 +1,4 @@
-"""Changes to a picture that leave its meaning alone, and its pixels not."""
+"""Disturbances: changes to a picture's pixels that do not change what it shows."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -20,9 +20,9 @@ DISTURBANCES = {
     "cover": _amount("cover", "Hide this share of the picture behind a grey box.", 60),
     "clutter": _amount("clutter", "Scatter random patches over this share of the picture.", 50),
 }
-"""Each is 0 for none."""
+"""The disturbances by name. An amount of 0 leaves the picture as it is."""
 _PATCHES = 12
-"""Along the shorter side."""
+"""The number of patches of clutter along the shorter side."""
 _GREY = 128
 
 
@@ -31,7 +31,10 @@ def unit(name: str) -> str:
 
 
 def _moved(images: np.ndarray, shift: float, degrees: float, zoom: float) -> np.ndarray:
-    """Bilinear, with the border carried outwards: a black frame would add edges of its own."""
+    """Shift, rotate and scale pictures, with bilinear interpolation.
+
+    The border is extended, since a black frame would add edges.
+    """
     samples, height, width, channels = images.shape
     ys, xs = np.mgrid[:height, :width].reshape(2, -1)
     ys, xs = ys - (height - 1) / 2, xs - (width - 1) / 2 - shift * width
@@ -61,7 +64,10 @@ def _clutter(picture: np.ndarray, share: float, seed: int) -> None:
 
 
 def disturbed(images: np.ndarray, amounts: Mapping[str, float], seeds: Sequence[int]) -> np.ndarray:
-    """A changed copy of (samples, height, width, channels) uint8. `seeds` place each's clutter."""
+    """Return a disturbed copy of (samples, height, width, channels) uint8 pictures.
+
+    Each picture has one of `seeds`, which places its clutter.
+    """
     shift, rotate, scale, darken, cover, clutter = (amounts.get(name, 0) for name in DISTURBANCES)
     if shift or rotate or scale:
         out = _moved(images, shift / 100, rotate, 1 + scale / 100)

@@ -1,4 +1,4 @@
-"""From arrays of pictures to a data set of their features."""
+"""Turning arrays of pictures into a data set of their features."""
 
 import math
 from collections.abc import Iterator
@@ -19,11 +19,11 @@ _CHANNELS = (1, 3, 4)
 _BATCH_VALUES = 2_000_000
 _USUAL_RANGES = ((0, 1), (0, 255), (-1, 1))
 _ROUNDING = 1e-3
-"""How far past a usual range values may stray, as they do after resampling."""
+"""How far values may lie outside a usual range, as they do after resampling."""
 
 
 def wanted_shape(like: Layout) -> Shape:
-    """The shape to which pictures are brought, to go with data that was read as `like`."""
+    """Return the shape that pictures need in order to match data that was read as `like`."""
     if like.image_shape is None:
         raise LcguiError("These are pictures, but the training data is a table.")
     return like.image_shape
@@ -35,12 +35,12 @@ def described(shape: Shape) -> str:
 
 
 def as_image(picture: np.ndarray) -> Image.Image:
-    """A Pillow image of a (height, width, channels) uint8 array."""
+    """Convert a (height, width, channels) uint8 array to a Pillow image."""
     return Image.fromarray(picture[..., 0] if picture.shape[2] == 1 else picture)
 
 
 def fitted(image: Image.Image, shape: Shape) -> np.ndarray:
-    """An 8-bit image as a uint8 array of this shape. What is transparent becomes white."""
+    """Convert an 8-bit image to a uint8 array of this shape. What is transparent becomes white."""
     height, width, channels = shape
     if image.has_transparency_data:
         image = image if image.mode == "RGBA" else image.convert("RGBA")
@@ -58,9 +58,10 @@ def fitted(image: Image.Image, shape: Shape) -> np.ndarray:
 def eight_bit(
     values: np.ndarray, scale: tuple[float, float] | None = None
 ) -> Task[tuple[np.ndarray, str, tuple[float, float] | None]]:
-    """Brightness as uint8, a note if it had to be stretched, and what became black and white.
+    """Convert brightness to uint8.
 
-    `scale` is what became black and white in the training pictures.
+    Return the result, a note if it was rescaled, and the values that became black and white.
+    `scale` gives those two values for the training pictures.
     """
     if values.dtype.kind not in "biuf":
         raise LcguiError(f"Pictures must hold real numbers, not {values.dtype}.")
@@ -130,9 +131,9 @@ def dataset_from_images(
     options: ReadOptions,
     like: Layout | None = None,
 ) -> Task[Dataset]:
-    """A data set of any array of pictures: grey or colour, channels last or first, of any range.
+    """Make a data set of pictures: grey or colour, channels last or first, of any range.
 
-    With `like`, the pictures are brought to its shape and its kind of features.
+    With `like`, the pictures get its shape and its kind of features.
     """
     images = _channels_last(images, len(codes))
     _, height, width, channels = images.shape
@@ -162,7 +163,7 @@ def dataset_from_images(
 
 
 def with_features(data: Dataset, features: str) -> Task[Dataset]:
-    """The same pictures, described by other features."""
+    """Return the same pictures, described by other features."""
     if data.images is None or data.layout.image_shape is None:
         raise LcguiError(f"{data.name or 'The data'} is not a set of pictures.")
     if data.layout.kind == features:

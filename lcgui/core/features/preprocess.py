@@ -1,4 +1,4 @@
-"""Filling, terms and standardising, all learnt from the training rows alone."""
+"""Filling missing values, making terms and standardising, learnt from the training rows alone."""
 
 import math
 from collections import Counter
@@ -24,7 +24,7 @@ def term_count(features: int, degree: int) -> int:
 
 
 def max_degree(samples: int, features: int) -> int:
-    """The highest degree whose terms fit within the size limits."""
+    """Return the highest degree whose terms fit within the size limits."""
     most_terms = min(limits.FEATURES, limits.VALUES // max(samples, 1))
     degree = 1
     while degree < limits.DEGREE and term_count(features, degree + 1) <= most_terms:
@@ -34,7 +34,7 @@ def max_degree(samples: int, features: int) -> int:
 
 @lru_cache(maxsize=4)
 def _products(features: int, degree: int) -> np.ndarray:
-    """(terms - features, 2) the two earlier terms whose product is each further term."""
+    """Return (terms - features, 2) the two earlier terms whose product is each further term."""
     pairs = [np.empty((0, 2), np.int32)]
     # The terms of one degree are sorted by first factor; `starts` is where each factor's begin.
     starts, end = np.arange(features), features
@@ -47,7 +47,7 @@ def _products(features: int, degree: int) -> np.ndarray:
 
 
 def _readable(X: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Some rows of X in one of the few forms that the kernels are compiled for."""
+    """Return X and some of its rows, in one of the few forms that the kernels are compiled for."""
     if not (X.flags.c_contiguous and X.dtype in (np.float64, np.float32, np.uint8)):
         X, rows = np.ascontiguousarray(X[rows], np.float64), np.arange(len(rows))
     view = X.view()
@@ -71,18 +71,18 @@ class Preprocessor:
     """Turns features into the terms that a model sees."""
 
     fill: np.ndarray
-    """(features,) what stands in for a missing value: the mean of the training rows."""
+    """(features,) the value that replaces a missing one: the mean of the training rows."""
     mean: np.ndarray
-    """(terms,) zeros when not standardising."""
+    """(terms,) what is subtracted from each term. It is 0 when not standardising."""
     scale: np.ndarray
-    """(terms,) ones when not standardising, and for a constant term."""
+    """(terms,) what each term is divided by. It is 1 when not standardising, or if constant."""
     degree: int = 1
     chosen: tuple[str, ...] = ()
-    """Of `terms.TERMS`, in place of two features."""
+    """The names from `terms.TERMS` that replace two features, if any."""
 
     @classmethod
     def plain(cls, features: int) -> "Preprocessor":
-        """The one that changes nothing."""
+        """Return a preprocessor that changes nothing."""
         return cls(np.zeros(features), np.zeros(features), np.ones(features))
 
     @property
@@ -99,11 +99,11 @@ class Preprocessor:
         return self.degree == 1 and not self.chosen
 
     def unscaled(self) -> "Preprocessor":
-        """The same filling and terms, not standardised."""
+        """Return the same filling and terms, without standardising."""
         return replace(self, mean=np.zeros(self.terms), scale=np.ones(self.terms))
 
     def checked(self, X: np.ndarray) -> np.ndarray:
-        """X as an array, if it has the features that this was learnt from."""
+        """Return X as an array, or raise an error if it has another number of features."""
         X = np.asarray(X)
         if X.ndim != 2:
             raise LcguiError(f"The data must have a row for each sample, not the shape {X.shape}.")
@@ -115,7 +115,7 @@ class Preprocessor:
         return X
 
     def apply(self, X: np.ndarray, dtype: type = np.float64) -> np.ndarray:
-        """(samples, terms) as float64 or float32. The arithmetic is in float64 either way."""
+        """Return (samples, terms) as float64 or float32. The arithmetic is always in float64."""
         X = self.checked(X)
         rows = np.arange(len(X))
         out: np.ndarray = np.empty((len(X), self.terms), dtype)
@@ -141,7 +141,7 @@ class Preprocessor:
         return 1 / self.scale
 
     def factors(self) -> list[tuple[int, ...]]:
-        """For each term, the features whose product it is, in `PolynomialFeatures` order."""
+        """List the features whose product is each term, in `PolynomialFeatures` order."""
         return [
             factors
             for degree in range(1, self.degree + 1)
@@ -149,7 +149,7 @@ class Preprocessor:
         ]
 
     def term_names(self, feature_names: Sequence[str]) -> list[str]:
-        """Such as "x", "y", "x²" and "x·y"."""
+        """Name each term, such as "x", "y", "x²" and "x·y"."""
         if self.chosen:
             return captions(self.chosen, feature_names)
         return [
@@ -167,7 +167,7 @@ class Preprocessor:
     def restore(
         cls, arrays: Mapping[str, np.ndarray], degree: int = 1, chosen: tuple[str, ...] = ()
     ) -> "Preprocessor":
-        """The reverse of `arrays`, checked."""
+        """Rebuild a preprocessor from its `arrays`, and check them."""
         fill = saved_array(arrays, "fill", (2 if chosen else None,))
         _check_chosen(chosen, len(fill), degree)
         terms = len(chosen) or term_count(len(fill), degree)
@@ -187,7 +187,10 @@ def _check_chosen(chosen: tuple[str, ...], features: int, degree: int) -> None:
 def saved_array(
     arrays: Mapping[str, np.ndarray], name: str, shape: tuple[int | None, ...]
 ) -> np.ndarray:
-    """A saved model's array of finite numbers, as float64. None in `shape` is any length but 0."""
+    """Return a saved model's array as float64, after checking its shape and that it is finite.
+
+    None in `shape` stands for any length but 0.
+    """
     array = np.asarray(arrays.get(name))
     fits = array.ndim == len(shape) and all(
         length == wanted or wanted is None
@@ -206,7 +209,7 @@ def learn(
     weights: np.ndarray | None = None,
     chosen: tuple[str, ...] = (),
 ) -> Task[Preprocessor]:
-    """Learn from some rows of X. `weights` has one entry for each of `rows`."""
+    """Fit a preprocessor to some rows of X. `weights` has one entry for each of `rows`."""
     features = X.shape[1]
     _check_chosen(chosen, features, degree)
     most = max_degree(len(X), features)
@@ -236,7 +239,10 @@ def learn(
 def _moments(
     X: np.ndarray, rows: np.ndarray, weights: np.ndarray, fill: np.ndarray, degree: int
 ) -> Task[tuple[np.ndarray, np.ndarray]]:
-    """Each term's mean and deviation. A value that `fill` leaves missing counts as the mean."""
+    """Compute each term's mean and deviation.
+
+    A value that `fill` leaves missing counts as the mean.
+    """
     from lcgui.core.kernels.linear.terms import moments
 
     terms, products = term_count(len(fill), degree), _products(len(fill), degree)

@@ -11,7 +11,7 @@ import numpy as np
 
 LIBRARIES = ("onnx", "onnxruntime", "safetensors")
 _MEAN, _DEVIATION = np.array([(0.485, 0.456, 0.406), (0.229, 0.224, 0.225)], np.float32) * 255
-"""Of red, green and blue in ImageNet, on which the network was trained."""
+"""The mean and deviation of red, green and blue in ImageNet, the network's training data."""
 _EPSILON = 1e-5
 _STAGES, _AVERAGED = (1, 2, 3, 4), (3, 4)
 _OPSET, _IR_VERSION = 13, 7
@@ -19,7 +19,10 @@ _OPSET, _IR_VERSION = 13, 7
 
 @cache
 def _messages() -> Any:
-    """ONNX's protobuf classes alone. Importing the whole package freezes the window for 0.4 s."""
+    """Load only ONNX's protobuf classes.
+
+    Importing the whole package freezes the window for 0.4 s.
+    """
     package = find_spec("onnx")
     assert package is not None and package.submodule_search_locations is not None
     spec = PathFinder.find_spec("onnx_ml_pb2", package.submodule_search_locations)
@@ -43,7 +46,7 @@ def _graph(arrays: Mapping[str, np.ndarray]) -> bytes:
         return made.output[0]
 
     def convolved(x: str, name: str, norm: str, stride: int = 1) -> str:
-        """With the batch norm that follows it folded in."""
+        """Add a convolution, with the batch norm that follows it folded in."""
         scale = arrays[f"{norm}.weight"] / np.sqrt(arrays[f"{norm}.running_var"] + _EPSILON)
         kernel = arrays[f"{name}.weight"] * scale[:, None, None, None]
         bias = arrays[f"{norm}.bias"] - arrays[f"{norm}.running_mean"] * scale
@@ -74,7 +77,7 @@ def _graph(arrays: Mapping[str, np.ndarray]) -> bytes:
 
 
 class ResidualNetwork:
-    """Runs on the thread that calls it and starts none, so several of ours can share it."""
+    """ResNet-18 in ONNX Runtime. It starts no thread, so several of our threads can share it."""
 
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
@@ -89,6 +92,6 @@ class ResidualNetwork:
         )
 
     def __call__(self, picture: np.ndarray) -> np.ndarray:
-        """Each channel's average in stages 3 and 4, for a (height, width, 3) uint8 picture."""
+        """Return each channel's mean in stages 3 and 4, for a (height, width, 3) uint8 picture."""
         scaled = ((picture - _MEAN) / _DEVIATION).transpose(2, 0, 1)[None]
         return self._session.run(None, {"picture": np.ascontiguousarray(scaled)})[0].ravel()

@@ -1,6 +1,6 @@
-"""Rows of a slow feature, kept on disk by the content of each picture.
+"""A cache on disk for the rows of a slow feature, keyed by the content of each picture.
 
-It is only ever a help. What cannot be read counts as absent, and what cannot be written is dropped.
+It raises no errors. What cannot be read counts as absent, and what cannot be written is dropped.
 """
 
 import hashlib
@@ -17,9 +17,9 @@ from lcgui.core.base.pacing import paced, slices
 from lcgui.core.base.tasks import Progress, Task, relay
 
 MOST_ROWS = 100_000
-"""About 400 MB, and room for all of CIFAR. Those that have lain unused longest go first."""
+"""The size of the cache: about 400 MB, or all of CIFAR. The least recently used rows go first."""
 _LOOKED_UP, _LOOKED_UP_BYTES, _STORED = 500, 8_000_000, 128
-"""Rows at a time."""
+"""How much is looked up or stored at a time."""
 _SCHEMA = """
 PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS rows (key BLOB PRIMARY KEY, day INTEGER, crc INTEGER, row BLOB);
@@ -80,9 +80,10 @@ def described(
     row_of: Callable[[np.ndarray], np.ndarray],
     what: str,
 ) -> Task[np.ndarray]:
-    """(samples, length) float32. A cancelled task keeps most of what it has computed.
+    """Return (samples, length) float32 rows, and compute only those that are not in the cache.
 
-    `method` names everything but the picture that a row depends on.
+    `method` names everything but the picture that a row depends on. A cancelled task keeps most of
+    what it has computed.
     """
     out, prefix = np.empty((len(images), length), np.float32), f"{method} {images.shape[1:]}"
     keys: list[bytes] = []

@@ -17,15 +17,15 @@ _CAPTIONS = {
 }  # fmt: skip
 TERMS = tuple(_CAPTIONS)
 POWERS = {"x": (1, 0), "y": (0, 1), "x2": (2, 0), "y2": (0, 2), "xy": (1, 1)}
-"""Of x and y, in the terms that are products."""
+"""The powers of x and y in each term that is a product."""
 CURVED = tuple(term for term in TERMS if term not in POWERS)
 PLAIN_FEATURES = "x+y"
-"""Nothing is chosen: the features are used as they are, however many."""
+"""The text that chooses no terms: the features are used as they are, however many."""
 _SPELLINGS = str.maketrans({"²": "2", "θ": "theta"} | dict.fromkeys(" ^*·()", ""))
 
 
 def spelt(value: Any) -> str:
-    """The setting's text, from a list of terms or a text that parts them by + or commas."""
+    """Return the setting's text, from a list of terms or a text with + or commas between them."""
     if value is None:
         return PLAIN_FEATURES
     given = re.split("[+,]", value) if isinstance(value, str) else value
@@ -37,7 +37,7 @@ def spelt(value: Any) -> str:
 
 
 def chosen_in(text: str) -> tuple[str, ...]:
-    """Empty if the features stay as they are."""
+    """Return the terms in the setting's text, or none if the features stay as they are."""
     return () if text == PLAIN_FEATURES else tuple(text.split("+"))
 
 
@@ -46,7 +46,7 @@ def captions(terms: Sequence[str], feature_names: Sequence[str] = "xy") -> list[
 
 
 def computed(terms: Sequence[str], X: np.ndarray, fill: np.ndarray) -> np.ndarray:
-    """(samples, terms) from (samples, 2), whose missing values are filled first."""
+    """Compute (samples, terms) from (samples, 2), whose missing values are filled first."""
     import numpy as np
 
     x, y = np.ascontiguousarray(np.where(np.isnan(X), fill, X).T) + 0.0  # -0 would turn θ round

@@ -22,7 +22,7 @@ from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task
 T = TypeVar("T")
 
 VARIABLE = "LCGUI_WEIGHTS"
-"""Names a folder that holds the weights. With it, nothing is downloaded."""
+"""The environment variable that names a folder of weights. With it, nothing is downloaded."""
 FILE = "model.safetensors"
 
 
@@ -36,9 +36,11 @@ def check_libraries(title: str, libraries: tuple[str, ...]) -> None:
 
 @dataclass(frozen=True)
 class PretrainedWeights:
+    """A file of published weights, and where to get it."""
+
     title: str
     repository: str
-    """On the Hugging Face hub."""
+    """The name of its repository on the Hugging Face hub."""
     revision: str
     licence: str
     size: int
@@ -50,11 +52,11 @@ class PretrainedWeights:
 
     @property
     def kept(self) -> Path:
-        """Where lcgui keeps its own copy."""
+        """The path of lcgui's own copy."""
         return files.cache_folder() / "weights" / f"{self.sha256[:16]}.safetensors"
 
     def locate(self) -> Path:
-        """Quick enough for the GUI thread: only `read` checks the hash."""
+        """Return the weights' path. It is quick, since only `read` checks the hash."""
         if folder := os.environ.get(VARIABLE):
             return self._within(Path(folder).expanduser(), f"{folder}, which {VARIABLE} names,")
         if not self._fits(self.kept):
@@ -76,7 +78,11 @@ class PretrainedWeights:
         self._keep(self._checked(path, str(path)))
 
     def download(self) -> Task[None]:
-        """The client cannot yield, so it has a thread, which a cancel stops at its next piece."""
+        """Download the weights.
+
+        The hub's client cannot yield, so it runs on a thread. Cancelling stops it at its next
+        piece.
+        """
         check_libraries(f"Downloading {self.title}", ("huggingface_hub",))
         outcome: Future[bytes] = Future()
         cancelled, received = threading.Event(), [0.0]
@@ -142,7 +148,7 @@ class PretrainedWeights:
         return edition is not None and edition.size == self.size
 
     def _within(self, folder: Path, name: str) -> Path:
-        """Under any name, since browsers rename what they save."""
+        """Find the weights in a folder under any name, since browsers rename what they save."""
         for path in (folder / FILE, *sorted(folder.glob("*.safetensors"))):
             if self._fits(path):
                 return path
@@ -182,6 +188,8 @@ def _cause(error: BaseException) -> str:
 
 
 class MissingWeightsError(LcguiError):
+    """Some weights must be downloaded first."""
+
     def __init__(self, weights: PretrainedWeights) -> None:
         super().__init__(weights)
         self.weights = weights
@@ -196,7 +204,10 @@ class MissingWeightsError(LcguiError):
 def fetching(
     work: Callable[[], T], say: Callable[[str], object], finish: Callable[[Task[None]], object]
 ) -> T:
-    """Do `work` where nobody can be asked. If it lacks weights, say so, fetch them and redo it."""
+    """Do `work` without asking the user.
+
+    If weights are missing, say so, fetch them and try again.
+    """
     try:
         return work()
     except MissingWeightsError as error:

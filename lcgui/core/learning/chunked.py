@@ -18,7 +18,7 @@ _STRIDES = 32, 16, 8, 4, 2, 1
 
 
 class Predictor(Protocol):
-    """Anything that gives each sample one of its classes."""
+    """Any object that predicts one of its classes for each sample."""
 
     classes: np.ndarray
 
@@ -48,13 +48,13 @@ def in_chunks(
 
 
 def predict(model: Predictor, X: np.ndarray, rows: np.ndarray | None = None) -> Task[np.ndarray]:
-    """The predicted codes."""
+    """Return the predicted codes of some rows, or of all."""
     parts = yield from in_chunks(model.predict, X, rows, len(model.classes))
     return np.concatenate([np.empty(0, np.int32), *parts])
 
 
 def regions(model: Predictor, grid: Grid) -> Task[Regions]:
-    """From coarse to fine, since `predict` may be slow. The picture so far is the `partial`."""
+    """Predict at each pixel, from coarse to fine. Progress reports hold the picture so far."""
     codes, done, shown = np.zeros(grid.shape, np.uint16), np.zeros(grid.shape, bool), None
     for stride in _STRIDES:
         rows, columns = (stride * at for at in np.nonzero(~done[::stride, ::stride]))

@@ -13,24 +13,31 @@ from lcgui.core.learning.solvers import solver
 
 
 class Ending(NamedTuple):
+    """The status and message with which a run ended."""
+
     status: Status
     message: str
 
 
 RUNNING = Ending("running", "")
 WORDS: dict[Status, str] = {status: status for status in get_args(Status)}
-"""Each status as people read it, wherever it is shown."""
+"""Each status as it is shown to users."""
 WORDS["unconverged"] = "not converged"
 
 
 @dataclass(frozen=True, eq=False)
 class StoppableRun(Run):
+    """A run that also knows how it would have ended at each earlier step."""
+
     ending_at: Callable[[int], Ending]
-    """How a run of just so many iterations or rounds would have ended. Like `model_at`, slow."""
+    """Gives the ending of a run with fewer iterations or rounds.
+
+    Like `model_at`, it may be slow.
+    """
 
 
 def ending_at(run: Run, step: int) -> Ending:
-    """The status and message that a run would have had, had it been asked to stop at `step`."""
+    """Return the status and message that a run would have had if it had stopped at `step`."""
     if isinstance(run, StoppableRun):
         return run.ending_at(step)
     return Ending(run.status, run.message)
@@ -45,10 +52,10 @@ def diverged(iteration: int, settings: Settings, step: float) -> Ending:
 
 
 def instability(losses: np.ndarray, settings: Settings, step: float) -> Ending | None:
-    """A run is unstable if its loss ends above its start or keeps swinging."""
+    """Return an unstable ending if the loss ends above its start or keeps swinging."""
     tail = losses[-max(len(losses) // 4, 5) :]
     rises = np.maximum(np.diff(tail), 0)
-    # A stochastic run that starts at its best can only jitter upwards.
+    # A stochastic run that starts at its best can only rise, by noise.
     if losses[-1] > losses[0] * (1.05 if solver(settings.solver).stochastic else 1.001) + 1e-9:
         symptom = f"the loss rose from {losses[0]:.3g} to {losses[-1]:.3g}"
     elif np.count_nonzero(rises) > 1 and rises.mean() > max(0.02 * np.median(tail), 0.002):
@@ -59,12 +66,12 @@ def instability(losses: np.ndarray, settings: Settings, step: float) -> Ending |
 
 
 def levelled_off(losses: np.ndarray, smooth: bool, convex: bool = True) -> bool:
-    """Whether the last tenth of the run gained next to nothing on the tenth before it."""
+    """Return whether the loss hardly fell between the last two tenths of the run."""
     if len(losses) < 2:
         return False
     tenth = max(len(losses) // 10, 1)
     gain = losses[-2 * tenth : -tenth].mean() - losses[-tenth:].mean()
-    if not convex:  # such a loss creeps on long after the predictions have settled
+    if not convex:  # such a loss still falls slowly long after the predictions have settled
         return bool(gain <= 2e-3 * losses[0])
     return bool(gain <= max(1e-3 * losses[-1], 2e-5 if smooth else 2e-4 * losses[0]))
 

@@ -1,4 +1,4 @@
-"""The curves of a run that grows step by step, and the time that it takes."""
+"""Recording a run's curves step by step, and timing the run."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,14 +13,14 @@ from lcgui.core.learning.run import TRAIN, VALIDATION, Run
 
 
 class Curves:
-    """Rows are only ever added, so a run so far can share them with the finished one."""
+    """The curves of a run in progress. Rows are only added, so partial runs can share them."""
 
     def __init__(self, problem: Problem, most: int, names: Sequence[str], scored: bool) -> None:
         self._problem = problem
         names = [*names, *scores.SCORES] if scored else names
         self.lines = {name: np.full((most, 2), np.nan) for name in names}
         self.rows = {TRAIN: problem.train, VALIDATION: problem.validation} if scored else {}
-        """The rows behind each column that is to be scored."""
+        """The data's rows for each column that is scored."""
         self.rows = {column: rows for column, rows in self.rows.items() if len(rows)}
         self._actual = {
             column: np.bincount(problem.data.codes[rows], minlength=len(problem.data.classes))
@@ -28,7 +28,7 @@ class Curves:
         }
 
     def score(self, column: int, start: int, counts: np.ndarray) -> None:
-        """Enter (steps, 2, problem.classes) hits and predictions, from row `start` on."""
+        """Record scores from (steps, 2, classes) hits and predictions, from row `start` on."""
         actual = self._actual[column]
         every = np.zeros((2, len(counts), len(actual)), np.int64)
         every[..., self._problem.classes] = counts.swapaxes(0, 1)

@@ -1,6 +1,6 @@
 """What a kind of model declares. The rest of the program asks this, and never a model's name.
 
-Methods import what they need when they are called: see the package's docstring.
+Methods import NumPy only when they are called, so that `lcgui --help` is quick.
 """
 
 from __future__ import annotations
@@ -24,53 +24,53 @@ if TYPE_CHECKING:
     from lcgui.core.learning.run import Run
 
     SupportSink = Callable[[int, int, np.ndarray, np.ndarray], None]
-    """Takes a fold, a step's place, the model's classes and (samples, classes) support."""
+    """A callback for a fold, a step's index, the model's classes and (samples, classes) support."""
 
 _FEW_SETTINGS = 4
 
 
 @dataclass(frozen=True)
 class Axis:
-    """What a run's curves, its scrubber and its replay run over."""
+    """The horizontal axis of a run's curves, along which the scrubber and the replay move."""
 
     setting: str
-    """The parameter that gives the last step. One run serves all of its smaller values."""
+    """The parameter that gives the last step. One run covers all of its smaller values."""
     label: str
-    """Comes before a step's number."""
+    """The text before a step's number."""
     plot: str
     """The title of the upper plot."""
     curve: str = ""
-    """What that plot shows, for training and for validation."""
+    """The curve that this plot shows, for training and for validation."""
     series: tuple[tuple[str, str], ...] = ()
-    """Or else two curves that are of training alone, each with its caption."""
+    """In place of `curve`: two curves of training alone, each with its caption."""
     log: bool = True
     gradual: bool = False
-    """Whether steps are small enough to replay as a film, rather than one by one."""
+    """Whether steps are small enough to replay as an animation, rather than one by one."""
 
 
 class Learner:
-    """A kind of model. A title, `about`, `fit` and `restore` are enough."""
+    """A kind of model. A subclass needs only `title`, `about`, `fit` and `restore`."""
 
     title: str
     about: str
-    """One sentence, for a tooltip."""
+    """One sentence that describes it, for a tooltip."""
     menu_order = 100
     """Models are offered in this order."""
     own: ClassVar[Mapping[str, Setting]] = {}
-    """The parameters that it brings."""
+    """The parameters that it adds to the settings."""
     shared: tuple[str, ...] = ()
-    """Those of `params.SHARED` that it reads."""
+    """The names in `params.SHARED` that it reads."""
     axis: Axis | None = None
     estimator = ""
-    """Its class in `lcgui.core`. Without one, `estimators.DeclaredClassifier` serves."""
+    """The name of its class in `lcgui.core`. Without one, use `estimators.DeclaredClassifier`."""
     standardized = False
     """Whether it usually standardises the features."""
     warm_starts = False
-    """Whether it trains on from `Problem.start`."""
+    """Whether it can start training from `Problem.start`."""
     afresh: ClassVar[Mapping[str, Any]] = {}
-    """Shared settings that it starts from when it is picked, and that no other model inherits."""
+    """Its starting values of shared settings when it is picked. No other model inherits them."""
     convex = True
-    """Whether its loss has a single valley, so that training on is worth while until it ends."""
+    """Whether its loss is convex, so that it is worth training until it converges."""
     layered = False
     """Whether its models are `Layered`."""
     steps_are_settings = False
@@ -82,11 +82,14 @@ class Learner:
     portable = True
     """Whether a command or a script can train it."""
     no_templates = "This model has no weights to show. A linear model does."
-    """Empty if its models are `Templated` or `Layered`."""
+    """The message that it has no weights to show.
+
+    Empty if its models are `Templated` or `Layered`.
+    """
 
     @property
     def params(self) -> tuple[str, ...]:
-        """The settings that it may read."""
+        """The names of the settings that it may read."""
         return (*self.own, *self.shared, "threshold")
 
     @property
@@ -99,15 +102,15 @@ class Learner:
         return ()
 
     def idle(self, settings: BaseSettings) -> set[str]:
-        """Those of `params` that have no effect, given the others."""
+        """Return the names in `params` that have no effect, given the other settings."""
         return set()
 
     def fit(self, problem: Problem, settings: BaseSettings) -> Model:
-        """Learn from the training rows in one go. A slow model overrides `train` instead."""
+        """Fit a model to the training rows in one call. A slow model overrides `train` instead."""
         raise NotImplementedError
 
     def train(self, problem: Problem, settings: BaseSettings, curves: bool = True) -> Task[Run]:
-        """Train, with the run so far as each progress report's `partial`.
+        """Train a run. Each progress report's `partial` is the run so far.
 
         With `curves=False`, only what the final model needs is computed.
         """
@@ -120,55 +123,58 @@ class Learner:
         return timed(single_fit(self.fit, self.train, problem, settings, step, curves))
 
     def restore(self, arrays: Mapping[str, np.ndarray], settings: BaseSettings) -> Model:
-        """The reverse of `Model.arrays`. The arrays come from a file, so check them."""
+        """Rebuild a model from `Model.arrays`. The arrays come from a file, so check them."""
         raise NotImplementedError
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
-        """The values to tune it over. By default, those suggested for its `decisive` parameter."""
+        """Return the values to tune over. The default is the suggestions for `decisive`."""
         name = self.decisive
         return {name: {**SHARED, **self.own}[name].suggestions(data)} if name else {}
 
     @property
     def decisive(self) -> str | None:
-        """The parameter that most decides between fitting too much and too little."""
+        """The parameter that has the most effect on overfitting and underfitting."""
         return next(iter((*self.own, *self.shared)), None)
 
     def last_step(self, settings: BaseSettings) -> int:
-        """The step of its axis that the settings ask for. With no axis, a run is one step."""
+        """Return the step of its axis that the settings ask for.
+
+        With no axis, a run is one step.
+        """
         return getattr(settings, self.axis.setting) if self.axis else 1
 
     def serves_steps(self, settings: BaseSettings) -> bool:
-        """Whether a run gives, at each step, the model that stopping there would have.
+        """Return whether the model at each step equals that of a run that stops there.
 
-        A threshold that is chosen for the last step would have been another.
+        It does not if the threshold is chosen by F1, since that is chosen for the last step.
         """
         return self.axis is not None and settings.threshold != BY_F1
 
     def cost(self, settings: BaseSettings) -> float:
-        """The work of a run, roughly in passes of batch gradient descent."""
+        """Estimate the work of a run, in passes of batch gradient descent."""
         return 100
 
     def likely_cost(self, settings: BaseSettings, samples: int) -> float:
-        """As `cost`, but allowing for an early end, and for work that outgrows the samples."""
+        """Estimate `cost`, allowing for an early end and for the number of samples."""
         return self.cost(settings)
 
     def following(self, problem: Problem, run: Run) -> Problem:
-        """The problem for the next run of a grid, with a head start if that ends alike."""
+        """Return the problem for a grid's next run, with a warm start if the result is the same."""
         return problem
 
     def unshared_values(self, run: Run, problem: Problem, settings: BaseSettings) -> int:
-        """How many numbers a run holds that the next, of `problem` and `settings`, cannot share."""
+        """Count the numbers that a run holds and the next run cannot share."""
         return run.problem.data.X.size
 
     def standardizes(self, data: Dataset, settings: BaseSettings) -> bool:
         return self.standardized if settings.standardize is None else settings.standardize
 
     def voters(self, settings: BaseSettings) -> tuple[str, int] | None:
-        """If the nearest training samples decide: by which metric, and how many."""
+        """Return the metric and the number of neighbours, if the nearest samples decide."""
         return None
 
     def diagnose(self, run: Run) -> Diagnosis | None:
-        """The gravest fault of a finished run that has its curves, and two classes or more."""
+        """Return the worst fault of a finished run. It has its curves, and two classes or more."""
         from lcgui.core.learning import diagnosis
 
         if found := diagnosis.one_class(run, -1):
@@ -176,12 +182,12 @@ class Learner:
         return diagnosis.overfit(run, -1)
 
     def ending(self, run: Run, settings: BaseSettings) -> str:
-        """A few words for the status bar. `settings` are as chosen, and may be ahead of the run."""
+        """Describe a run's end for the status bar. `settings` may be newer than the run's."""
         return run.message
 
 
 class LazyLearner(Learner):
-    """Fitting only remembers, so one quick fit serves every step of the axis.
+    """A kind of model whose fit only stores the samples, so one fit covers the whole axis.
 
     Its steps are values of a setting, not moments of training: the scrubber changes that setting.
     """
@@ -189,10 +195,10 @@ class LazyLearner(Learner):
     steps_are_settings = fits_quickly = predicts_slowly = True
     axis: Axis
     searching: str
-    """What it is doing while it predicts, for a progress bar."""
+    """The text of the progress bar while it predicts."""
 
     def fitting(self, problem: Problem, settings: BaseSettings) -> Task[Model]:
-        """The model alone, with no curves."""
+        """Fit the model alone, with no curves."""
         raise NotImplementedError
 
     def likely_cost(self, settings: BaseSettings, samples: int) -> float:
@@ -209,8 +215,8 @@ class LazyLearner(Learner):
         settings: BaseSettings,
         support: SupportSink | None = None,
     ) -> Task[list[np.ndarray]]:
-        """For each fold of (training rows, validation rows), (steps, validation rows) codes.
+        """Predict (steps, validation rows) codes for each fold of (training, validation) rows.
 
-        The finished folds are each progress report's `partial`. It knows no threshold.
+        Each progress report's `partial` is the finished folds. Any threshold is ignored.
         """
         raise NotImplementedError

@@ -1,4 +1,4 @@
-"""What is wrong with a finished run, in one plain sentence, and the setting that would mend it."""
+"""Diagnosing a finished run: its fault in one sentence, and the settings that would fix it."""
 
 import math
 from collections.abc import Container
@@ -12,7 +12,7 @@ from lcgui.core.learning.run import TIED, TRAIN, VALIDATION, Run
 from lcgui.core.learning.thresholds import applies
 
 OVERFIT_GAP = 0.08
-"""How far training accuracy must exceed validation accuracy, beside being more than chance."""
+"""The smallest gap between training and validation accuracy that counts as overfitting."""
 UNEVEN = 1.5
 """A class counts as rare when the largest has this many times its samples."""
 
@@ -23,17 +23,22 @@ THRESHOLD: Remedy = "Threshold by F1", {"threshold": BY_F1}
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """A fault of a run, and up to two remedies."""
+
     fault: str
-    """One of leak, diverged, unscaled, unstable, swinging, one class, neglect, unconverged and
-    overfit."""
+    """The kind of fault.
+
+    It is one of leak, diverged, unscaled, unstable, swinging, one class, neglect, unconverged and
+    overfit.
+    """
     sentence: str
     remedy: str = ""
     changes: dict[str, Any] = field(default_factory=dict)
     """The remedy, as changes to the settings."""
     drop: str | None = None
-    """Or else a column to leave out."""
+    """A column to leave out, in place of `changes`."""
     other: Remedy | None = None
-    """A second way to mend it."""
+    """A second remedy."""
 
     def with_remedies(self, first: Remedy | None = None, *others: Remedy) -> "Diagnosis":
         if first is None:
@@ -42,7 +47,7 @@ class Diagnosis:
 
 
 def _only_largest(run: Run) -> np.ndarray:
-    """For each step, whether every training sample is given the largest class."""
+    """Return, for each step, whether every training sample is given the largest class."""
     problem = run.problem
     share = np.mean(problem.data.codes[problem.train] == problem.majority)
     if problem.positive is None:
@@ -54,7 +59,7 @@ def _only_largest(run: Run) -> np.ndarray:
 
 
 def one_class(run: Run, index: int) -> Diagnosis | None:
-    """Whether the model at a place in the curves always gives the same answer."""
+    """Diagnose a model that always predicts the largest class, at an index in the curves."""
     if not _only_largest(run)[index]:
         return None
     name = run.problem.data.class_names[run.problem.majority]
@@ -62,7 +67,10 @@ def one_class(run: Run, index: int) -> Diagnosis | None:
 
 
 def for_rare_class(run: Run, params: Container[str]) -> list[Remedy]:
-    """The ways left to make the model heed a smaller class. Neither is ever advised against."""
+    """List the remedies for a rare class that are not yet in use.
+
+    `params` are the settings that the model reads. No later advice undoes these remedies.
+    """
     problem, settings, remedies = run.problem, run.settings, []
     counts = np.bincount(problem.data.codes[problem.train])
     uneven = counts.max() >= UNEVEN * counts[problem.classes].min()
@@ -90,9 +98,9 @@ def overfit(run: Run, index: int) -> Diagnosis | None:
 
 
 def best_step(run: Run, setting: str, index: int, simpler: slice) -> Remedy | None:
-    """The best of the simpler steps. If none beats `index`, the gap is the model's nature."""
+    """Suggest the best of the `simpler` steps as the value of `setting`, if it beats `index`."""
     accuracy = run.curves["accuracy"][:, VALIDATION]
-    accuracy = np.where(_only_largest(run), 0, accuracy)  # the advice there would lead back
+    accuracy = np.where(_only_largest(run), 0, accuracy)  # the advice there would undo this one
     if TIED in run.curves:  # where ties decide most votes, a large k only mimics k = 1
         accuracy = np.where(run.curves[TIED][:, VALIDATION] > 0.5, 0, accuracy)
     if not len(accuracy[simpler]) or accuracy[simpler].max() <= accuracy[index]:

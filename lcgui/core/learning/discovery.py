@@ -1,4 +1,4 @@
-"""Finding the declarations in a folder, so that adding one is adding a file."""
+"""Finding the declarations in a folder, so that a new one needs only a new file."""
 
 import pkgutil
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 def declared(package: str, attribute: str) -> dict[str, Any]:
-    """Each module's `attribute` by the module's name, in the order of their `menu_order`."""
+    """Return each module's `attribute` by the module's name, sorted by `menu_order`."""
     found = {
         module.name: getattr(import_module(f"{package}.{module.name}"), attribute)
         for module in pkgutil.iter_modules(import_module(package).__path__)

@@ -19,7 +19,7 @@ from lcgui.core.learning.fitted import Model
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """What a model said of some samples, beside the truth. Codes index `class_names`."""
+    """A model's predictions for some samples, and their true classes. Codes index `class_names`."""
 
     actual: np.ndarray
     predicted: np.ndarray
@@ -30,10 +30,10 @@ class Evaluation:
     seconds: float
     """The time that prediction took."""
     majority: int | None = None
-    """The training data's largest class. Without it, that of these samples stands in."""
+    """The training data's largest class. With None, that of these samples is used."""
 
     def __post_init__(self) -> None:
-        """Projects save evaluations, so a damaged file can bring any arrays."""
+        """Check the arrays, since they may come from a damaged project."""
         classes = len(self.class_names)
         codes_fit = all(
             codes.ndim == 1 and codes.dtype.kind == "i" and ((codes >= 0) & (codes < classes)).all()
@@ -50,12 +50,15 @@ class Evaluation:
 
     @cached_property
     def confusion(self) -> np.ndarray:
-        """A row for each true class, a column for each predicted one."""
+        """The confusion matrix: a row for each true class, and a column for each predicted one."""
         return scores.confusion(self.actual, self.predicted, len(self.class_names))
 
     @cached_property
     def scores(self) -> dict[str, float]:
-        """The positive class's, or without one the macro averages. NaN is undefined."""
+        """The scores of the positive class, or the macro averages if it has none.
+
+        NaN is undefined.
+        """
         return scores.from_confusion(self.confusion, self.positive)
 
     @cached_property
@@ -66,7 +69,7 @@ class Evaluation:
 
     @cached_property
     def involved(self) -> np.ndarray:
-        """The codes worth a row in a table: those that occur or could be predicted."""
+        """The codes that occur or could be predicted. Tables have a row for each."""
         return np.union1d(self.known, np.flatnonzero(self.confusion.sum(1)))
 
     @cached_property
@@ -84,7 +87,7 @@ class Evaluation:
 
     @property
     def averaging(self) -> str:
-        """Whose precision, recall and F1 these are."""
+        """A phrase that says which class the precision, recall and F1 are for."""
         if self.positive is None:
             return "macro averages"
         return f"for the class {self.class_names[self.positive]}"
@@ -108,7 +111,7 @@ def evaluate(
 ) -> Task[Evaluation]:
     """Score a model on some rows of the data that it came from. `positive` is `Problem`'s.
 
-    `watch` is shown each chunk's support. All of it, samples by classes, may not fit in memory.
+    `watch` is called with each chunk's support, since the whole of it may not fit in memory.
     """
 
     def predict_chunk(X: np.ndarray) -> np.ndarray:
@@ -138,7 +141,7 @@ def check_features(other: Dataset, features: int) -> None:
 
 
 def codes_of(labels: list, classes: list) -> list[int | None]:
-    """Each label's place among some classes, or None."""
+    """Return each label's index among some classes, or None if it is not among them."""
     # By name as well, since one file's labels may all be numbers and the other's not.
     codes: dict[object, int] = {spelling(str(label)): code for code, label in enumerate(classes)}
     codes |= {str(label): code for code, label in enumerate(classes)}
@@ -152,7 +155,7 @@ def codes_of(labels: list, classes: list) -> list[int | None]:
 
 
 def matched(test: Dataset, data: Dataset) -> Dataset:
-    """The test set in the training data's codes. Classes that only it has come last."""
+    """Recode a test set to the training data's codes. Classes that only it has come last."""
     check_features(test, data.features)
     classes, recoded = list(data.classes), []
     for label, code in zip(test.classes, codes_of(test.classes, data.classes), strict=True):

@@ -1,4 +1,4 @@
-"""Why a model predicts what it does at one point of the plane, in actual numbers."""
+"""The explanation of a prediction at one point, and formatting the numbers in it."""
 
 from __future__ import annotations
 
@@ -11,11 +11,13 @@ if TYPE_CHECKING:
 
 MOST_LISTED = 500
 DIGITS = range(2, 13)
-"""What is tried in turn, until some arithmetic comes out right from its printed numbers."""
+"""The numbers of digits to try, until some arithmetic is right as it is printed."""
 
 
 @dataclass(frozen=True)
 class ExplanationTable:
+    """A table of text in an explanation."""
+
     header: tuple[str, ...]
     rows: Sequence[tuple[str, ...]]
     codes: list[int]
@@ -25,33 +27,37 @@ class ExplanationTable:
 
 @dataclass(frozen=True, eq=False)
 class Neighbourhood:
+    """The neighbours of a point, to draw on the canvas."""
+
     points: np.ndarray
-    """(k, 2) nearest first."""
+    """(k, 2) the neighbours, nearest first."""
     codes: np.ndarray
     reach: np.ndarray
-    """(2,) how far the circle or diamond through the kth extends along each axis."""
+    """(2,) the radius along each axis of the circle or diamond through the kth neighbour."""
     metric: str
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
+    """The reasons for the prediction at one point, in words and tables."""
+
     point: np.ndarray
     predicted: int
     verdict: str
-    """A few words, for beside the pointer."""
+    """A summary of a few words, to show beside the pointer."""
     story: str
     tables: tuple[ExplanationTable, ...]
     neighbourhood: Neighbourhood | None = None
 
 
 def number(value: float) -> str:
-    """Three or four digits, with a proper minus sign."""
+    """Format a number with three or four digits, and a proper minus sign."""
     fixed = value == 0 or 0.005 <= abs(value) < 1000
     return (f"{value + 0.0:.2f}" if fixed else f"{value:.2g}").replace("-", "−")
 
 
 def written(value: float, digits: int) -> str:
-    """For a step of some arithmetic: so many decimals, and no fewer significant digits."""
+    """Format a number for a calculation, with so many decimals and no fewer significant digits."""
     if value == 0 or 0.1 <= abs(value) < 1000:
         text = f"{value + 0.0:.{digits}f}"
     else:
@@ -60,12 +66,12 @@ def written(value: float, digits: int) -> str:
 
 
 def rounded(value: float, digits: int) -> float:
-    """What a reader takes `written` to mean."""
+    """Return the value that `written` prints."""
     return float(written(value, digits).replace("−", "-"))
 
 
 def product(a: float, b: float) -> str:
-    """Such as 0.514 × 2.031 = 1.04, with the digits that it takes to be true as printed."""
+    """Write a product such as 0.514 × 2.031 = 1.04, with enough digits to be true as printed."""
     for digits in DIGITS:
         result = number(rounded(a, digits) * rounded(b, digits))
         if result == number(a * b):

@@ -1,4 +1,4 @@
-"""In the window's process: the user's model, as one more kind of model."""
+"""The user's own model as one more kind of model, in the window's process."""
 
 import itertools
 import secrets
@@ -22,10 +22,12 @@ from lcgui.core.learning.settings import PARAMS, Settings
 
 
 class ExternalLearner(external_model.MissingExternalLearner):
+    """The kind of model that stands for the user's own."""
+
     title = "Your model"
 
     def __init__(self, card: ModelInfo, ask: Callable[[ModelRequest], Any]) -> None:
-        """`ask` carries a request to the `Host`, and brings its answer."""
+        """Make a learner. `ask` sends a request to the `ModelServer`, and returns its answer."""
         self.name, self.card = f"yours-{secrets.token_hex(4)}", card
         self.about = f"The {card.kind} that you gave to lcgui.explore."
         self._ask, self._lock, self._keys = ask, threading.Lock(), itertools.count()
@@ -33,7 +35,7 @@ class ExternalLearner(external_model.MissingExternalLearner):
 
     @contextmanager
     def offered(self) -> Iterator[None]:
-        """Among the models, for a window that is made meanwhile."""
+        """List it among the kinds of model, for a window that is made meanwhile."""
         titles: Any = PARAMS["model"].choices
         registry.learners()[self.name], titles[self.name] = self, self.title
         try:
@@ -42,7 +44,7 @@ class ExternalLearner(external_model.MissingExternalLearner):
             del registry.learners()[self.name], titles[self.name]
 
     def fit(self, problem: Problem, settings: Settings) -> Model:
-        """To a model that came with no text labels, named classes go as the numbers it knows."""
+        """Fit a copy of the model. If it came with no text labels, named classes go as numbers."""
         data, given = problem.data, np.array(self.card.labels, None if self.card.labels else int)
         labels = np.array(data.classes)
         if labels.dtype.kind == "U" and given.dtype.kind != "U":
@@ -67,17 +69,19 @@ class ExternalLearner(external_model.MissingExternalLearner):
 
 
 class _RemoteCopy:
-    """The host keeps one fitted copy of the model for as long as this lives."""
+    """A handle on one fitted copy of the model. The server drops the copy when this is freed."""
 
     def __init__(self, learner: ExternalLearner, key: int) -> None:
         self.learner, self.key = learner, key
 
 
 class _ExternalModel(Model):
+    """A fitted copy of the user's model, which predicts in their process."""
+
     def __init__(
         self, copy: _RemoteCopy, classes: np.ndarray, order: np.ndarray, has_probabilities: bool
     ) -> None:
-        """`order` has the places in `classes` of the sorted labels."""
+        """Wrap a fitted copy. `order` has the index in `classes` of each sorted label."""
         self._copy, self.classes, self._order, self._has_probabilities = (
             copy,
             classes,
@@ -101,7 +105,7 @@ class _ExternalModel(Model):
         return self.classes[self._ask_to_predict(X, False)[0]]
 
     def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Its own `predict` decides, whatever its probabilities say."""
+        """Predict by the model's own `predict`, even where its probabilities disagree."""
         places, probabilities = self._ask_to_predict(X, self._has_probabilities)
         support = np.zeros((len(X), len(self.classes)))
         if probabilities is None:

@@ -1,7 +1,8 @@
-"""A model of the user's own, which `lcgui.explore` brings.
+"""The declaration of a model of the user's own, which is given to `lcgui.explore`.
 
-It stays in their Python (`host.py`), and the window asks it over a pipe (`visit.py`). Its name is
-drawn at random, so that a file names no code, and no result is ever credited to another model.
+The model stays in their Python (`external_server.py`), and the window asks it over a pipe
+(`external_client.py`). Its name is random, so that a file names no code, and no result is credited
+to another model.
 """
 
 from __future__ import annotations
@@ -29,7 +30,7 @@ class ExternalModelError(LcguiError):
 
 
 class MissingExternalLearner(Learner):
-    """What a project finds in the place of a model that was there when it was saved."""
+    """The placeholder for a user's model that was there when a project was saved."""
 
     title = "Your earlier model"
     about = "It was given to lcgui.explore, and projects hold no code. Choose another model."
@@ -38,7 +39,7 @@ class MissingExternalLearner(Learner):
 
     @property
     def params(self) -> tuple[str, ...]:
-        """None: its own `predict` decides."""
+        """No settings, since the model's own `predict` decides."""
         return ()
 
     def fit(self, problem: Problem, settings: BaseSettings) -> Model:

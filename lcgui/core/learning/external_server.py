@@ -1,4 +1,4 @@
-"""In the user's Python: fits copies of their model, and predicts with them, as the window asks."""
+"""Fitting copies of the user's model and predicting with them, in the user's own process."""
 
 import copy
 import traceback
@@ -14,33 +14,38 @@ from lcgui.core.learning.external_model import ExternalModelError
 
 @dataclass(frozen=True)
 class ModelInfo:
-    """What the window is told of the model."""
+    """The description of the user's model that the window gets."""
 
     kind: str
     """The name of its class, for a tooltip."""
     labels: tuple
-    """Those that it came with, if any."""
+    """The labels that it came with, if any."""
     k: int | None
     """Its number of neighbours, if it says that it has one."""
 
 
 @dataclass(frozen=True, eq=False)
 class ModelRequest:
-    """To fit under `key` if there is a `y`, and otherwise to predict with what was."""
+    """A request to fit a copy under `key` if there is a `y`, or else to predict with that copy."""
 
     key: int
     X: np.ndarray
     y: np.ndarray | None = None
     support: bool = False
     unused: tuple[int, ...] = ()
-    """Keys that will not be asked for again."""
+    """The keys of copies that are no longer needed."""
 
 
 class ModelServer:
+    """Holds the user's model, and answers the window's requests."""
+
     def __init__(
         self, model: Any, labels: Sequence, columns: Sequence, report: Callable[[str], object]
     ) -> None:
-        """`columns` are a DataFrame's, if it came with one. `report` gets each traceback, once."""
+        """Check the model and keep it.
+
+        `columns` are a DataFrame's, if it came with one. `report` gets each traceback, once.
+        """
         if isinstance(model, type):
             name = model.__name__
             raise LcguiError(f"The model must be an object, such as {name}(), not its class.")
@@ -57,7 +62,7 @@ class ModelServer:
         self._reported: set[object] = set()
 
     def answer(self, request: ModelRequest) -> Any:
-        """An error is an answer too."""
+        """Carry out a request. An error in the model is returned, not raised."""
         for key in request.unused:
             self._fitted.pop(key, None)
         X: Any = request.X.astype(np.float64)  # differences of pixels would wrap round
@@ -73,7 +78,7 @@ class ModelServer:
             return error
 
     def _fit(self, key: int, X: np.ndarray, y: np.ndarray) -> bool:
-        """Whether it has probabilities, which count only with `classes_` to order them."""
+        """Fit a copy. Return whether it has probabilities, and `classes_` to order them."""
         labels = np.unique(y).tolist()
         model = self._call("deepcopy", lambda: copy.deepcopy(self._model))
         self._call("fit", lambda: model.fit(X, y))
@@ -88,7 +93,7 @@ class ModelServer:
     def _predict(
         self, model: Any, labels: list, X: np.ndarray, support: bool
     ) -> tuple[np.ndarray, np.ndarray | None]:
-        """Each answer's place among the sorted labels, and the probabilities if they are wanted."""
+        """Return each prediction's index among the sorted labels, and any wanted probabilities."""
         predicted = self._call("predict", lambda: np.asarray(model.predict(X.copy())))
         if predicted.shape not in ((len(X),), (len(X), 1)):
             gave = f"the shape {predicted.shape}" if predicted.ndim else repr(predicted.item())[:40]

@@ -20,32 +20,33 @@ Measure = Literal["probability", "vote", "score"]
 
 @dataclass(frozen=True)
 class Cutoff:
-    """A fitted model's threshold: of its two classes, which is positive, and from what support."""
+    """A two-class model's threshold: the positive class, and the least support that predicts it."""
 
     place: int
-    """The positive class's place in `Model.classes`."""
+    """The positive class's index in `Model.classes`."""
     level: float
 
     @property
     def tolerance(self) -> float:
-        """How close two scores may be and give one probability. Near 0 and 1 that is further."""
+        """The largest gap between two scores that give the same probability at this level."""
         return 1e-14 / max(self.level * (1 - self.level), 1e-300)
 
     def places(self, support: np.ndarray) -> np.ndarray:
-        """The place of the class that wins, from the support for the positive one."""
+        """Return the index of the class that wins, from the support for the positive one."""
         return ((support >= self.level) == bool(self.place)).astype("int16")
 
 
 class Model:
-    """A fitted classifier. `classes`, `scores` and `arrays` are enough.
+    """A fitted classifier. A subclass needs only `classes`, `scores` and `arrays`.
 
-    It takes features as `Dataset.X` has them, missing values included, and answers in codes.
+    It takes features as `Dataset.X` has them, with missing values, and predicts class codes. Its
+    *support* for a class is a probability, a share of the vote or a score: see `measure`.
     """
 
     classes: np.ndarray
     """The codes that it can predict, in order."""
     cutoff: Cutoff | None = None
-    """If it has one, this decides, and not the highest support."""
+    """Its threshold, if any. This then decides in place of the highest support."""
 
     def with_cutoff(self, cutoff: Cutoff | None) -> Self:
         if cutoff == self.cutoff:
@@ -55,30 +56,30 @@ class Model:
         return model
 
     def apply_cutoff(self, codes: np.ndarray, support: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """What `predict_with_support` returns, given the codes that would win with no cutoff."""
+        """Return the codes that the cutoff gives, or `codes` if there is none; and the support."""
         if self.cutoff is not None:
             codes = self.classes[self.cutoff.places(support[:, self.cutoff.place])]
         return codes, support
 
     def scores(self, X: np.ndarray) -> np.ndarray:
-        """(samples, len(classes)) the highest wins; of equals, the first."""
+        """Return (samples, len(classes)) scores. The highest wins, and a tie goes to the first."""
         raise NotImplementedError
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """What `Learner.restore` needs, beside the settings."""
+        """Return the arrays that `Learner.restore` needs, besides the settings."""
         raise NotImplementedError
 
     @property
     def measure(self) -> Measure:
-        """What its support for a class is."""
+        """The kind of support that it gives a class."""
         return "score"
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        """(samples,) codes."""
+        """Return (samples,) predicted codes."""
         return self.predict_with_support(X)[0]
 
     def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The predicted codes, and (samples, len(classes)) support for each class."""
+        """Return the predicted codes, and (samples, len(classes)) support for each class."""
         scores = self.scores(X)
         return self.apply_cutoff(self.classes[scores.argmax(1)], scores)
 
@@ -89,14 +90,17 @@ class Model:
         return chunked.regions(self, grid)
 
     def section(self, origin: np.ndarray, basis: np.ndarray) -> Model | None:
-        """The model of two features (u, v) that equals this one at `origin + (u, v) @ basis`.
+        """Return a model of two features (u, v) that equals this one at `origin + (u, v) @ basis`.
 
-        None if there is no such model to draw.
+        Return None if there is no such model to draw.
         """
         return None
 
     def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
-        """`names` are the classes' names. A loss is given as if the point's class were `truth`."""
+        """Explain the prediction at a point.
+
+        `names` are the classes' names. A loss is given as if the point's class were `truth`.
+        """
         (code,), (support,) = self.predict_with_support(point[None])
         winner, classes = int(code), self.classes.tolist()
         place = classes.index(winner)
@@ -123,18 +127,18 @@ class Model:
 
 
 class Templated(Model):
-    """It has a direction for each class, which can be shown as a picture or as bars."""
+    """A model with weights for each class, which can be shown as a picture or as bars."""
 
     preprocessor: Preprocessor
     template_remark = ""
 
     def templates(self) -> tuple[list[int], np.ndarray]:
-        """Each row's class, and (rows, terms) weights."""
+        """Return each row's class, and (rows, terms) weights."""
         raise NotImplementedError
 
 
 class Editable(Templated):
-    """Its `scores` are Wx + b, and training can go on from a W and b that are set by hand.
+    """A model whose `scores` are Wx + b. Training can go on from a W and b that are set by hand.
 
     Two classes may have a single row of scores, for the later class.
     """
@@ -153,7 +157,7 @@ class Editable(Templated):
 
     @property
     def margin(self) -> float | None:
-        """The lead over every other score from which a sample costs nothing, if there is one."""
+        """The lead over every other score from which a sample has zero loss, if there is one."""
         return None
 
     @property
@@ -162,12 +166,12 @@ class Editable(Templated):
         return self.classes[-len(self.bias) :].tolist()
 
     def sample_losses(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """(samples,) each one's loss; NaN if the model does not know its class."""
+        """Return (samples,) each sample's loss, or NaN if the model does not know its class."""
         raise NotImplementedError
 
 
 class Layered(Model):
-    """Its scores come from layers of units, each of which weighs what the layer before gives."""
+    """A model made of layers of units. Each unit weighs the outputs of the layer before."""
 
     preprocessor: Preprocessor
 
@@ -176,41 +180,44 @@ class Layered(Model):
         raise NotImplementedError
 
     def layers(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Each layer's (units, inputs) weights and (units,) biases. The last gives the scores."""
+        """Return each layer's (units, inputs) weights and (units,) biases.
+
+        The last gives the scores.
+        """
         raise NotImplementedError
 
     def sums(self, X: np.ndarray, layer: int) -> np.ndarray:
-        """(samples, units) Wx + b of one layer."""
+        """Return (samples, units) Wx + b of one layer."""
         raise NotImplementedError
 
     def activate(self, sums: np.ndarray) -> np.ndarray:
-        """What hidden units with these sums give out."""
+        """Apply the hidden units' activation function to their sums."""
         raise NotImplementedError
 
 
 def unit_name(layer: int, unit: int, hidden_layers: int) -> str:
-    """Such as "h3" or, among several layers, "h2.3"."""
+    """Name a hidden unit, such as "h3" or, among several layers, "h2.3"."""
     return f"h{layer + 1}.{unit + 1}" if hidden_layers > 1 else f"h{unit + 1}"
 
 
 class Reweighting(Model):
-    """It adds members one by one, each trained on samples that are weighted anew."""
+    """An ensemble that adds members one by one, each trained with new sample weights."""
 
     def sample_weights(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """(samples,) what the next member would weigh them by."""
+        """Return (samples,) the weights that the next member would be trained with."""
         raise NotImplementedError
 
     def newest(self) -> list[tuple[int, Editable]]:
-        """The latest members, each with the class that it speaks for."""
+        """Return the latest members, each with the class that it votes for."""
         raise NotImplementedError
 
 
 class InstanceBased(Model):
-    """It keeps its training samples, and can find those nearest to others."""
+    """A model that keeps its training samples, and can find those nearest to other samples."""
 
     rows: np.ndarray
     """Each training sample's row in the data."""
 
     def kneighbors(self, X: np.ndarray, k: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """(samples, k) distances, and indices of training rows: nearest first."""
+        """Return (samples, k) distances, and indices of training rows, nearest first."""
         raise NotImplementedError

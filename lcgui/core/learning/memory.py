@@ -1,4 +1,4 @@
-"""When the run on screen is too large to keep while the next one trains."""
+"""Deciding whether the run on screen is too large to keep while the next one trains."""
 
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning.registry import learner

@@ -23,17 +23,17 @@ class Setting(Param):
     brief: str = ""
     """Its form in a summary, such as "λ {}". Without one, a number follows the title."""
     suggested: tuple[Any, ...] = ()
-    """What a sweep offers to try. Without any: its choices, or values along its slider."""
+    """The values that a sweep offers. The default is its choices, or values along its slider."""
     most_useful: Callable[[int, int], float] = lambda samples, features: math.inf
-    """The most that is worth suggesting, for so many samples and features."""
+    """Gives the largest value that is worth suggesting, for so many samples and features."""
     slider_end: Callable[[int, int, int], float] | None = None
-    """Where its slider ends, for so many training samples, samples and features."""
+    """Gives the end of its slider, for so many training samples, samples and features."""
     extra: bool = False
-    """Whether it is for few occasions: under "More", and unmentioned while at its default."""
+    """Whether it is rarely needed. It is then under "More", and not mentioned at its default."""
     apart: bool = False
     """Whether its choices get a line of their own, as a slider does."""
     parts: int = 0
-    """If its value is a tuple of whole numbers, the most that it has."""
+    """The most items in its value, if that is a tuple of whole numbers."""
 
     @property
     def annotation(self) -> Any:
@@ -58,16 +58,19 @@ class Setting(Param):
 
 
 def spelt(value: Any) -> str:
-    """A value as it is typed. Commas part the values of a sweep, so a tuple's are 16x8."""
+    """Write a value as it is typed.
+
+    A tuple is such as 16x8, since commas separate a sweep's values.
+    """
     return "x".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
 BY_F1: Final = "auto"
-"""The threshold that stands for: choose one by F1."""
+"""The value of `threshold` that means: choose one by F1."""
 
 
 class _ThresholdSetting(Setting):
-    """A number, `BY_F1`, or None for the model's usual rule."""
+    """A setting whose value is a number, `BY_F1`, or None for the model's usual rule."""
 
     @property
     def annotation(self) -> Any:
@@ -97,7 +100,7 @@ def _max_degree(samples: int, features: int) -> int:
 
 
 def _useful_degree(samples: int, features: int) -> int:
-    """What merely fits in memory can still take hours."""
+    """Return the highest degree to suggest. Higher ones may fit in memory, but can take hours."""
     return min(_max_degree(samples, features), 6 if features <= 4 else 3 if features <= 15 else 2)
 
 

@@ -35,7 +35,10 @@ def train(problem: Problem, settings: BaseSettings, curves: bool = True) -> Task
 
 
 def usual_model(data: Dataset) -> str:
-    """With more than two classes, one against the rest cannot set a middle class apart."""
+    """Name the default model for some data.
+
+    With more than two classes it is softmax: one against the rest cannot separate a middle class.
+    """
     return "softmax" if (data.counts > 0).sum() > 2 else "logistic"
 
 

@@ -1,4 +1,4 @@
-"""The record of how a fitted model came about."""
+"""The record of a training run: its models, its curves and how it ended."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -12,9 +12,9 @@ from lcgui.core.learning.fitted import Model
 
 TRAIN, VALIDATION = 0, 1
 TIED = "tied"
-"""The curve of the share of samples that only a tie rule decides."""
+"""The name of the curve of the share of samples whose vote is tied."""
 MANY_TIES = 0.05
-"""From this share of tied votes on, a score is marked as leaning on ties."""
+"""The share of tied votes from which a score is marked as depending on ties."""
 Status = Literal["running", "converged", "unconverged", "unstable", "diverged"]
 
 
@@ -24,15 +24,18 @@ class Run:
 
     problem: Problem
     settings: BaseSettings
-    """With every automatic choice filled in."""
+    """The settings, with every automatic choice filled in."""
     model: Model
-    """At the last good step; for kNN, at `settings.k`."""
+    """The model at the last good step; for kNN, at `settings.k`."""
     model_at: Callable[[int], Model]
-    """The model at any of `steps`. It may replay training, so keep it off the GUI thread."""
+    """Gives the model at any of `steps`. It may replay training, so keep it off the GUI thread."""
     steps: np.ndarray
-    """(n,) ascending: iterations from 0, rounds from 1, values of k; with no axis, just 1."""
+    """(n,) the steps, ascending: iterations from 0, rounds from 1, or values of k.
+
+    With no axis, it is just 1.
+    """
     curves: Mapping[str, np.ndarray]
-    """Each (n, 2), with a column for `TRAIN` and one for `VALIDATION`, NaN where undefined.
+    """The curves by name. Each is (n, 2), for `TRAIN` and `VALIDATION`, and NaN where undefined.
 
     Linear models have "loss", and AdaBoost "error" and "vote" (of each round, under `TRAIN`). A run
     made with `curves=True` also has each of `scores.SCORES`, and for kNN `TIED`.
@@ -42,13 +45,16 @@ class Run:
     """Why the run ended as it did, and for a bad end which setting to change."""
     seconds: float
     shrinking_step: float | None = field(default=None, kw_only=True)
-    """Where the SVM's automatic step size starts. No fixed `settings.step_size` would repeat it."""
+    """The first automatic step size, if it shrinks.
+
+    No fixed `settings.step_size` would repeat it.
+    """
 
     def leans_on_ties(self) -> np.ndarray:
-        """(n, 2) like a curve."""
+        """Return (n, 2) whether many votes are tied, for each step and column of the curves."""
         return self.curves.get(TIED, np.zeros((len(self.steps), 2))) >= MANY_TIES
 
     def at(self, step: int) -> int | None:
-        """The index in `steps` and `curves` of a step, or None if it was not reached."""
+        """Return a step's index in `steps` and `curves`, or None if it was not reached."""
         index = int(np.searchsorted(self.steps, step))
         return index if index < len(self.steps) and self.steps[index] == step else None

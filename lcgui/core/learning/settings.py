@@ -15,7 +15,7 @@ from lcgui.core.learning.solvers import AUTO, solvers
 
 
 class _ModelSetting(Setting):
-    """A project may name a model of the user's own, although that is no longer there."""
+    """The choice of model. It also accepts the name of a user's model that is no longer there."""
 
     def checked(self, value: Any) -> Any:
         external = isinstance(value, str) and external_model.NAME.fullmatch(value)

@@ -9,7 +9,7 @@ from lcgui.core.learning.settings import PARAMS, Settings
 
 
 def value_text(name: str, value: Any) -> str:
-    """A parameter's value as people read it."""
+    """Format a parameter's value for people to read."""
     if value is None:
         return PARAMS[name].unset
     if isinstance(value, bool):
@@ -22,26 +22,26 @@ def value_text(name: str, value: Any) -> str:
 
 
 def values_text(values: dict[str, Any]) -> str:
-    """Such as "k = 3, metric = L1"."""
+    """Format some parameters, such as "k = 3, metric = L1"."""
     return ", ".join(
         f"{PARAMS[name].title} = {value_text(name, value)}" for name, value in values.items()
     )
 
 
 def unused(name: str, value: Any) -> bool:
-    """Whether it is an extra at its default, which is not worth a word."""
+    """Return whether a parameter is an extra at its default, and so need not be mentioned."""
     return PARAMS[name].extra and value == PARAMS[name].default
 
 
 def in_use(settings: Settings) -> dict[str, Any]:
-    """The parameters that have an effect on the model."""
+    """Return the parameters that have an effect on the model."""
     kind = registry.learner(settings.model)
     idle = kind.idle(settings)
     return {name: getattr(settings, name) for name in kind.params if name not in idle}
 
 
 def summary(settings: Settings, without: Container[str] = ()) -> str:
-    """The parameters in brief, such as "BGD, step 0.01, 800 iterations, λ 0.001"."""
+    """List the parameters briefly, such as "BGD, step 0.01, 800 iterations, λ 0.001"."""
     parts = []
     for name, value in in_use(settings).items():
         if name in without or unused(name, value):
@@ -61,7 +61,7 @@ def summary(settings: Settings, without: Container[str] = ()) -> str:
 
 
 def title(settings: Settings, without: Container[str] = ()) -> str:
-    """Such as "kNN (k = 3, L1)"."""
+    """Name the model with its parameters, such as "kNN (k = 3, L1)"."""
     model, details = value_text("model", settings.model), summary(settings, without)
     if "model" in without:
         return "Models"
@@ -69,7 +69,7 @@ def title(settings: Settings, without: Container[str] = ()) -> str:
 
 
 def options(values: dict[str, Any]) -> list[str]:
-    """The words that give these parameters on the command line."""
+    """Return the command-line words that give these parameters."""
     words = []
     for name, value in values.items():
         option = PARAMS[name].option

@@ -20,7 +20,7 @@ Trainer = Callable[[Problem, BaseSettings, bool], Task[Run]]
 
 FOLDS = 5
 _LEAST_GAP = 1e-8
-"""Supports that are closer than this differ by rounding, or by AdaBoost's breaking of ties."""
+"""The smallest real gap between supports. Less comes from rounding, or from breaking ties."""
 
 
 def applies(problem: Problem) -> bool:
@@ -28,7 +28,10 @@ def applies(problem: Problem) -> bool:
 
 
 def require_two_classes(problem: Problem, settings: BaseSettings) -> None:
-    """Training itself ignores such a threshold, since a drawing's classes come and go."""
+    """Refuse a threshold unless the data has two classes.
+
+    Training itself ignores such a threshold, since the classes of a drawing change.
+    """
     if settings.threshold is not None and not applies(problem):
         count = np.count_nonzero(problem.data.counts)
         raise LcguiError(f"A threshold is for two classes, and the data has {count}.")
@@ -40,7 +43,7 @@ def check_level(cutoff: Cutoff | None, measure: Measure) -> None:
 
 
 def rule(model: Model, names: list[str]) -> str:
-    """A sentence on the threshold of a model that has one."""
+    """Describe the threshold of a model that has one, in a sentence."""
     assert model.cutoff is not None
     name, level = names[model.classes[model.cutoff.place]], model.cutoff.level
     return f"It predicts “{name}” when the {model.measure} for it is at least {level}."
@@ -49,7 +52,10 @@ def rule(model: Model, names: list[str]) -> str:
 def cutoff_for(
     train: Trainer, problem: Problem, settings: BaseSettings, measure: Measure
 ) -> Task[Cutoff | None]:
-    """None if the model is to decide as usual."""
+    """Return the cutoff that the settings ask for, or None for the model's usual rule.
+
+    `train` fits the models of the folds, if the threshold is chosen by F1.
+    """
     if settings.threshold is None or not applies(problem):
         return None
     place = int(problem.classes[1] == problem.positive)
@@ -65,7 +71,7 @@ def cutoff_for(
 def _by_f1(
     train: Trainer, problem: Problem, settings: BaseSettings, place: int
 ) -> Task[float | None]:
-    """Each training row gets its support from a model that never saw it."""
+    """Choose the threshold with the best F1, by cross-validation on the training rows."""
     data, rows, weights = problem.data, problem.train, problem.weights
     codes = data.codes[rows]
     # One row of each class has a rank beyond every fold, so that each model knows both classes.
@@ -89,7 +95,7 @@ def _by_f1(
 
 
 def best_level(support: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> float | None:
-    """The threshold between two supports that has the best F1; of equals, the highest."""
+    """Return the threshold between two supports with the best F1. A tie goes to the highest."""
     order = np.argsort(-support, kind="stable")
     support, hits = support[order], (weights * positive)[order].cumsum()
     gaps = np.flatnonzero(support[:-1] - support[1:] > _LEAST_GAP)
@@ -100,6 +106,6 @@ def best_level(support: np.ndarray, positive: np.ndarray, weights: np.ndarray) -
 
 
 def round_between(low: float, high: float) -> float:
-    """A short number near the middle, so that what is shown of a threshold is all of it."""
+    """Return a number with few digits near the middle, so that it can be shown in full."""
     shorter = (round(float(low + high) / 2, digits) + 0.0 for digits in range(16))
     return next((level for level in shorter if low < level < high), float(high))

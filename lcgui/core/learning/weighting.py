@@ -1,4 +1,4 @@
-"""How much each sample counts in a loss."""
+"""Class weights and sample weights in a loss."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from lcgui.core.learning.base_settings import BaseSettings
 
 
 def class_weights(problem: Problem, settings: BaseSettings) -> np.ndarray | None:
-    """A weight for each class code, or None for equal ones. Balanced ones are scikit-learn's."""
+    """Return a weight for each class code, or None if equal. Balanced ones are scikit-learn's."""
     if not settings.balance:
         return problem.class_weights
     data = problem.data
@@ -18,7 +18,7 @@ def class_weights(problem: Problem, settings: BaseSettings) -> np.ndarray | None
 
 
 def loss_weights(problem: Problem, settings: BaseSettings) -> np.ndarray | None:
-    """(len(problem.train),) each sample's own weight times its class's, or None for equal ones."""
+    """Return each training sample's own weight times its class's, or None if all are equal."""
     own = _checked(problem.weights)
     if (by_class := class_weights(problem, settings)) is None:
         return own

@@ -1,4 +1,4 @@
-"""How sharply a linear model's objective can bend, which limits the step size."""
+"""Measuring the curvature of a linear model's objective, which limits the step size."""
 
 import numpy as np
 
@@ -18,7 +18,10 @@ def measure_curvature(
     loss: Loss,
     unevenness: float,
 ) -> Task[Curvature]:
-    """`unevenness` is how much more a batch will vary than these weights make it."""
+    """Measure what a solver needs to choose its step.
+
+    `unevenness` multiplies the variance of a batch, for weights that will become more uneven.
+    """
     if balanced not in prepared.second_moments:
         prepared.second_moments[balanced] = yield from _largest_second_moment(prepared, weights)
 
@@ -32,7 +35,7 @@ def measure_curvature(
 
 
 def _largest_second_moment(prepared: PreparedTerms, weights: np.ndarray | None) -> Task[float]:
-    """The largest eigenvalue of the terms' second moments, with a 1 for the bias."""
+    """Estimate the largest eigenvalue of the terms' second moments, with a 1 for the bias."""
     tiles = prepared.train
     moments = LinearObjective(tiles, SQUARES, 1, np.zeros(tiles.samples, np.int32), weights, 0.0)
     point, length = np.random.default_rng(0).normal(size=moments.size), 1.0
@@ -46,7 +49,7 @@ def _largest_second_moment(prepared: PreparedTerms, weights: np.ndarray | None) 
 
 
 def _noise(prepared: PreparedTerms, weights: np.ndarray | None, batch: int) -> float:
-    """How much a batch's gradient varies: a sample's mean squared length, over the batch size."""
+    """Estimate a batch gradient's variance: a sample's mean squared length, over the batch size."""
     standardizer, preprocessor, samples = (
         prepared.standardizer,
         prepared.preprocessor,

@@ -25,7 +25,7 @@ _LARGE_VALUES = 2_000_000
 
 
 class DescendingLearner(Learner):
-    """A model that a solver trains. It offers every solver that suits its loss."""
+    """A kind of model that a solver trains. It offers every solver that supports its loss."""
 
     shared: tuple[str, ...] = (
         "step_size", "iterations", "lam", "batch_size", "degree", "standardize", "seed", "balance",
@@ -33,7 +33,7 @@ class DescendingLearner(Learner):
     axis = Axis("iterations", "iteration", "Loss", curve="loss", gradual=True)
     standardized = True
     smooth = True
-    """Whether its loss has no corner."""
+    """Whether its loss has a gradient everywhere."""
 
     @property
     def solvers(self) -> tuple[str, ...]:
@@ -49,7 +49,7 @@ class DescendingLearner(Learner):
         return "lam"
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
-        """The strongest penalty is first, so that a tie goes to the simpler model."""
+        """Return the values to tune over. The strongest penalty is first, so that it wins a tie."""
         wide = 10 * data.features > data.samples
         lams = (10.0, 3.0, 1.0, 0.3, 0.1, 0.01) if wide else (1.0, 0.1, 0.01, 1e-3, 1e-4)
         counts = data.counts[data.counts > 0]
@@ -73,9 +73,10 @@ class DescendingLearner(Learner):
         )
 
     def standardizes(self, data: Dataset, settings: Settings) -> bool:
-        """Left to us, yes, but for features that slide, if some hardly vary among the crops.
+        """Return whether to standardise. The default is yes, with one exception.
 
-        Scaled up, those would swamp the scores of a photograph, in which they do vary.
+        That is a sliding feature of which some values hardly vary among the crops. Scaled up, those
+        would dominate the scores of a photograph, in which they do vary.
         """
         from lcgui.core.features import image
 
@@ -85,7 +86,7 @@ class DescendingLearner(Learner):
         return not (slides and data.has_still_features)
 
     def unshared_values(self, run: Run, problem: Problem, settings: Settings) -> int:
-        """Runs on the same standardised terms share them."""
+        """Count a run's terms, unless the next run uses the same standardised terms."""
         from lcgui.core.features.preprocess import term_count
 
         old, data = run.settings, run.problem.data
@@ -110,7 +111,7 @@ class LinearLearner(DescendingLearner):
     """A linear model. A subclass only names its loss."""
 
     loss: str
-    """Its name in `losses.LOSSES`."""
+    """The name of its loss in `losses.LOSSES`."""
     shared = (*DescendingLearner.shared, "terms", "penalty")
     warm_starts = True
     no_templates = ""

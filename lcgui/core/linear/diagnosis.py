@@ -15,13 +15,13 @@ from lcgui.core.learning.solvers import solver
 UNSCALED = 10
 """Features count as unscaled when their typical size is this far from 1, or from one another's."""
 STILL_FALLING = 0.01
-"""An unconverged run is remarked on if its last quarter gained this much loss, or barely began."""
+"""The fall in loss over the last quarter from which an unconverged run is reported."""
 SWING = 0.2
-"""How far training accuracy must jump, late in a converged run, to be remarked on."""
+"""The jump in training accuracy, late in a converged run, that counts as a swing."""
 
 
 def of_descent(run: Run, simplify: Callable[[Run], Remedy | None]) -> Diagnosis | None:
-    """For a model that a solver trains. `simplify` finds its remedy for overfitting."""
+    """Return the worst fault of a run of descent. `simplify` finds the remedy for overfitting."""
     if unstable := _why_unstable(run):
         return unstable
     if scores_swing(run):
@@ -34,7 +34,7 @@ def of_descent(run: Run, simplify: Callable[[Run], Remedy | None]) -> Diagnosis 
 
 
 def _unscaled(run: Run) -> str:
-    """How the features' sizes are off, if they are."""
+    """Say how the features are unscaled, or nothing if they are not."""
     if run.settings.standardize:
         return ""
     rows = run.problem.train[:: max(len(run.problem.train) // 200, 1)]
@@ -73,7 +73,7 @@ def _why_unstable(run: Run) -> Diagnosis | None:
 
 
 def scores_swing(run: Run) -> bool:
-    """Whether the loss has levelled off while each pass's noise still changes many answers."""
+    """Return whether the loss has levelled off while noise still changes many predictions."""
     if run.status != "converged" or "accuracy" not in run.curves:
         return False
     late = run.curves["accuracy"][run.steps >= 0.75 * run.steps[-1], TRAIN]
@@ -102,7 +102,10 @@ def _why_one_class(run: Run, sentence: str) -> Diagnosis:
 
 
 def one_class_other_cause(run: Run, sentence: str) -> Diagnosis:
-    """`sentence` states the fault, with no full stop."""
+    """Diagnose a model that predicts one class for a reason other than lambda.
+
+    `sentence` states the fault, with no full stop.
+    """
     problem, settings, remedies = (
         run.problem,
         run.settings,

@@ -1,7 +1,7 @@
-"""A linear model's prediction at a point: from Wx + b to the winner and the loss.
+"""Explaining a linear model's prediction at a point, from Wx + b to the winner and the loss.
 
-Each step is worked out from the numbers that the step before it printed, so that a calculator gives
-the same. They get as many digits as it takes to end where the model does.
+Each step is computed from the numbers that the step before it printed, so that a calculator gives
+the same. They get enough digits to end at the model's own result.
 """
 
 from dataclasses import dataclass
@@ -21,18 +21,20 @@ from lcgui.core.linear.losses import HINGE, LOGISTIC, SOFTMAX, Loss
 
 MOST_TERMS_WRITTEN = 2
 _DIGITS_FOR_LOSS = 3
-"""The most digits that are added for the loss's sake. Past that, it comes without its working."""
+"""The most digits that are added to make the loss match. Beyond that, its steps are not shown."""
 
 
 @dataclass(frozen=True, eq=False)
 class _ScoreSteps:
+    """The steps from Wx + b to the loss, as they are printed."""
+
     digits: int
     sums: list[str]
     columns: dict[str, np.ndarray]
-    """The scores come first."""
+    """The table's columns by heading. The scores come first."""
     loss: float
     words: str
-    """What leads up to the loss."""
+    """The text that comes before the loss."""
 
     @property
     def scores(self) -> np.ndarray:
@@ -42,7 +44,7 @@ class _ScoreSteps:
 def _sum(
     weights: np.ndarray, point: np.ndarray, bias: float, score: float, digits: int
 ) -> tuple[str, float]:
-    """Such as 1.20×0.31 − 0.50×(−0.20) + 0.10, and what that comes to."""
+    """Write a sum such as 1.20×0.31 − 0.50×(−0.20) + 0.10. Return the text and its value."""
 
     def exactly(value: float) -> Decimal:
         return Decimal(written(value, digits).replace("−", "-"))
@@ -65,7 +67,7 @@ def _sum(
 def _score_steps(
     model: Editable, kind: Loss, point: np.ndarray, exact: np.ndarray, truth: int, digits: int
 ) -> _ScoreSteps:
-    """`truth` is a place in `model.classes`."""
+    """Compute each step with so many digits. `truth` is an index in `model.classes`."""
 
     def printed(values: np.ndarray) -> np.ndarray:
         return np.array([rounded(value, digits) for value in values.tolist()])
@@ -105,7 +107,7 @@ def _loss_written(loss: float) -> str:
 def _shortest_accurate(
     model: Editable, kind: Loss, point: np.ndarray, exact: np.ndarray, truth: int, loss: float
 ) -> tuple[_ScoreSteps, bool]:
-    """The briefest working that keeps to the model's scores, and whether it ends at its loss."""
+    """Return the shortest steps that match the scores, and whether the loss matches too."""
 
     def leads(scores: np.ndarray) -> np.ndarray:
         return np.sign(scores - (scores[exact.argmax()] if len(scores) > 1 else 0))

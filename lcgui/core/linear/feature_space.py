@@ -1,4 +1,4 @@
-"""The points of the plane as a model sees them: in a space where its boundary is straight."""
+"""The points of the plane in a model's feature space, where its boundary is straight."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -15,13 +15,15 @@ from lcgui.core.linear.model import LinearModel, shifted
 
 MOST_POINTS = 600
 _MOST_PAIRED_CLASSES = 12
-"""Each pair of classes has a line, so more are shown as one class against the rest."""
+"""The most classes that get a line for each pair. More are shown as one against the rest."""
 
 
 @dataclass(frozen=True, eq=False)
 class PointCloud:
+    """Points in two named coordinates."""
+
     points: np.ndarray
-    """(samples, 2)"""
+    """(samples, 2) the coordinates."""
     names: tuple[str, str]
 
     @property
@@ -34,17 +36,19 @@ class PointCloud:
 
 @dataclass(frozen=True, eq=False)
 class FeatureSpace:
+    """Some samples in the plane and as a model sees them, with its boundary."""
+
     plane: PointCloud
     seen: PointCloud
     codes: np.ndarray
     validates: np.ndarray
     boundary: list[np.ndarray]
-    """Its straight pieces within `seen.frame`, each (2, 2) two ends."""
+    """The boundary's straight pieces within `seen.frame`, each (2, 2) two ends."""
     story: str
     terms: list[str]
 
     def between(self, share: float) -> tuple[np.ndarray, np.ndarray]:
-        """The points and their frame, on the way from the plane (0) to the model's space (1)."""
+        """Interpolate the points and their frame, from the plane (0) to the model's space (1)."""
         places = frame = np.zeros(2)
         for layout, part in ((self.plane, 1 - share), (self.seen, share)):
             low, high = corners = layout.frame
@@ -54,12 +58,18 @@ class FeatureSpace:
 
 
 def ticked(settings: Settings) -> tuple[str, ...]:
-    """The terms in use, of those that can be chosen. A degree of 2 or more has all the products."""
+    """Return the terms in use, of those that can be chosen.
+
+    A degree above 1 has all the products.
+    """
     return tuple(terms.POWERS if settings.degree > 1 else settings.terms.split("+"))
 
 
 def feature_space(model: Model, problem: Problem, code: int) -> FeatureSpace:
-    """With more than two classes and terms, it is class `code` that is parted from the rest."""
+    """Place the points as the model sees them.
+
+    With more than two classes and terms, class `code` is shown against the rest.
+    """
     if not isinstance(model, Templated | Layered) or problem.data.features != 2:
         raise LcguiError("This needs a model that has weights, on two features.")
     data, preprocessor = problem.data, model.preprocessor
@@ -93,7 +103,10 @@ def feature_space(model: Model, problem: Problem, code: int) -> FeatureSpace:
 
 
 def _class_rows(model: LinearModel) -> np.ndarray:
-    """(classes, terms + 1) weights and biases, in the terms' own units. The highest score wins."""
+    """Return (classes, terms + 1) weights and biases in the terms' units.
+
+    The highest score wins.
+    """
     table = np.column_stack([model.coef, model.intercept])
     if model.cutoff is not None:
         table = shifted(table, model.loss, model.cutoff)
@@ -101,7 +114,7 @@ def _class_rows(model: LinearModel) -> np.ndarray:
 
 
 def _lead(model: Model, X: np.ndarray, place: int) -> tuple[np.ndarray, str]:
-    """By how much a class is ahead of its best rival, or of the threshold; and in what."""
+    """Return a class's lead over the next best class or the threshold, and the name of its unit."""
     if isinstance(model, LinearModel):
         table, what = _class_rows(model), "score"
         scores = model.preprocessor.unscaled().apply(X) @ table[:, :-1].T + table[:, -1]
@@ -115,7 +128,7 @@ def _lead(model: Model, X: np.ndarray, place: int) -> tuple[np.ndarray, str]:
 def _remaining(
     preprocessor: Preprocessor, X: np.ndarray, lead: np.ndarray, features: tuple[str, str]
 ) -> tuple[np.ndarray, str]:
-    """The first principal component of the standardised terms, once the lead is taken out."""
+    """Return the first principal component of the terms without the lead, and its name."""
     if (
         preprocessor.terms == 1
     ):  # nothing remains, so spread the points by what the model cannot see
@@ -138,7 +151,7 @@ def _remaining(
 
 
 def _boundary_segments(table: np.ndarray, frame: np.ndarray) -> list[np.ndarray]:
-    """Where two of the (classes, 3) rows tie for the highest score, within the frame."""
+    """Find the segments within the frame where two of the (classes, 3) rows tie for the lead."""
     low, size = frame[0], frame[1] - frame[0]
     table = np.column_stack([table[:, :2] * size, table[:, :2] @ low + table[:, 2]])
     square = np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 1], [0, -1, 1]])

@@ -1,4 +1,4 @@
-"""Fitting one linear model to prepared data: the part that plain runs and AdaBoost share."""
+"""Setting up one descent and running it. Linear models, AdaBoost and the network share this."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -37,7 +37,7 @@ _TRIAL_ITERATIONS = 100
 
 
 class Parameterization(Protocol):
-    """What the points of a descent stand for. A `Setup` is that of a linear model."""
+    """How the points of a descent map to models. A `Setup` is that of a linear model."""
 
     @property
     def training(self) -> AnyObjective: ...
@@ -51,10 +51,10 @@ class Parameterization(Protocol):
     def model(self, point: np.ndarray, classes: np.ndarray) -> Model: ...
 
     def shifted(self, points: np.ndarray, cutoff: Cutoff) -> np.ndarray:
-        """The points whose highest score decides as the cutoff does."""
+        """Shift the points' biases, so that the highest score decides as the cutoff does."""
 
     def largest_gradient(self, objective: AnyObjective, point: np.ndarray) -> float:
-        """The largest entry of the gradient, free of the features' units."""
+        """Return the largest entry of the gradient, independent of the features' units."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,18 +66,18 @@ class Setup:
     loss: Loss
     prepared: PreparedTerms
     schedule: Schedule | None
-    """None for a solver that finds its own steps."""
+    """The step sizes, or None for a solver that finds its own."""
     weights: np.ndarray | None
-    """Of the training samples in the loss."""
+    """The weights of the training samples in the loss."""
 
     @property
     def tiles(self) -> Tiles:
-        """The training rows, as a point weighs them."""
+        """The training rows, in the coordinates that a point has weights for."""
         return self.prepared.train
 
     @property
     def model_passes(self) -> int:
-        """What it costs to make a model of a point, in iterations."""
+        """The cost of making a model from a point, in iterations."""
         return 0
 
     def validation_tiles(self) -> Task[Tiles]:
@@ -89,7 +89,10 @@ class Setup:
 
     @property
     def rescaled(self) -> bool:
-        """Such a solver always works on standardised terms, and makes up for it in the penalty."""
+        """Whether the solver works on standardised terms although the settings do not ask for it.
+
+        The penalty is then rescaled to make up for it.
+        """
         return self.schedule is None and not self.settings.standardize
 
     def objective(
@@ -99,7 +102,7 @@ class Setup:
         weights: np.ndarray | None,
         tiles: Tiles | None = None,
     ) -> LinearObjective:
-        """Over the training rows, unless other `tiles` are given."""
+        """Make an objective over the training rows, or over other `tiles`."""
         lam: float | np.ndarray = self.settings.lam
         l1 = self.settings.penalty == "l1"
         if self.rescaled:
@@ -118,7 +121,7 @@ class Setup:
         return class_numbers(self.problem.classes, self.problem.data.codes[rows])
 
     def table(self, point: np.ndarray) -> np.ndarray:
-        """(rows, terms + 1) the weights and then the bias, of a point or a gradient."""
+        """Reshape a point or a gradient to (rows, terms + 1): the weights, and then the bias."""
         return point.reshape(-1, self.tiles.terms + 1)
 
     def model(self, point: np.ndarray, classes: np.ndarray) -> LinearModel:
@@ -132,11 +135,11 @@ class Setup:
 
     @cached_property
     def _unscaled(self) -> Preprocessor:
-        """One for all the models of a run, since it is larger than a row of weights."""
+        """The preprocessor without standardising. It is large, so a run's models share it."""
         return self.prepared.preprocessor.unscaled()
 
     def first_point(self) -> np.ndarray:
-        """Zeros, or the problem's starting weights if they fit."""
+        """Return the starting point: the problem's starting weights if they fit, or zeros."""
         preprocessor, classes, start = (
             self.prepared.preprocessor,
             self.problem.classes,
@@ -166,7 +169,7 @@ class Setup:
 
 
 def _in_rows(part: np.ndarray, rows: int) -> np.ndarray:
-    """Two classes' W or b. A single row is the later class's score less the earlier one's."""
+    """Convert two classes' W or b to so many rows. One row is the second class minus the first."""
     if (len(part), rows) == (1, 2):
         return np.concatenate([np.zeros_like(part), part])
     return np.diff(part, axis=0) if (len(part), rows) == (2, 1) else part
@@ -180,8 +183,9 @@ def set_up(
     unevenness: float = 1,
     adjust_curvature: Callable[[Curvature], Curvature] = lambda curvature: curvature,
 ) -> Task[Setup]:
-    """`rows` of W are trained at once, if not all. For `unevenness`, see `measure_curvature`.
+    """Prepare a problem for a solver, and make every automatic choice.
 
+    `rows` of W are trained at once, if not all. For `unevenness`, see `measure_curvature`.
     `adjust_curvature` allows for any layers that come after W.
     """
     name = settings.solver
@@ -220,7 +224,7 @@ def _check(problem: Problem, settings: Settings, loss: Loss) -> None:
 
 
 def terms_bytes(problem: Problem, tiles: Tiles) -> float:
-    """Of the training rows' tiles, and the validation rows' like them."""
+    """Return the bytes of the training rows' tiles, and of the validation rows' tiles."""
     return tiles.array.nbytes * (1 + len(problem.validation) / tiles.samples)
 
 
@@ -265,7 +269,10 @@ class Descent:
     def chunks(
         self, counting: bool = False, checkpoints: Checkpoints | None = None
     ) -> Iterator[Iterations]:
-        """Descend, a slice of time at once. `point` follows, and only good iterations come out."""
+        """Run the descent, and yield its iterations one slice of time at once.
+
+        `point` is kept up to date. Iterations after a divergence are left out.
+        """
         kind = solver(self.setup.settings.solver)
         stepper = kind.start(self.context, self.point, 0, counting)
         seconds_each, spent = 1e-10 * self.objective.cost * (5 if kind.stochastic else 1), 0.0
@@ -288,7 +295,7 @@ class Descent:
     def _record(
         self, chunk: Iterations, stepper: Stepper, checkpoints: Checkpoints | None
     ) -> Iterations:
-        """Returns the part before any divergence."""
+        """Record a chunk's losses and checkpoints. Return its part before any divergence."""
         bad = np.flatnonzero(~np.isfinite(chunk.losses))
         if len(bad):
             self.diverged, chunk = True, chunk.part(0, bad[0])
@@ -304,7 +311,7 @@ class Descent:
         return chunk
 
     def ending(self, iteration: int | None = None, point: np.ndarray | None = None) -> Ending:
-        """Of the whole descent, or as of an earlier iteration, whose point is given."""
+        """Return how the descent ended, or would have at an earlier iteration with that point."""
         settings, schedule = self.setup.settings, self.setup.schedule
         whole = iteration is None or iteration >= self.recorded
         losses = self.losses if iteration is None else self.losses[: iteration + 1]
@@ -323,7 +330,7 @@ class Descent:
         return convergence.unconverged(losses, settings)
 
     def _is_flat(self, point: np.ndarray) -> bool:
-        """A tiny step also makes a level curve, so look at the gradient."""
+        """Return whether the gradient is small. A level loss may only mean a tiny step."""
         noisy = solver(self.setup.settings.solver).stochastic or not self.setup.loss.smooth
         return self.parameterization.largest_gradient(self.objective, point) < (
             0.06 if noisy else 0.003

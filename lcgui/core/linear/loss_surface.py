@@ -18,25 +18,27 @@ from lcgui.core.linear.updates import batches, within_pass
 
 _SLICE_COST = 400_000_000
 _FARTHEST = 4
-"""The picture reaches at most this many times as far as the minimum: a wild path leaves it."""
+"""The picture's limit, as a multiple of the distance to the minimum. A diverging path leaves it."""
 _SHAPES = (0.6, 3.0)
-"""The grid fills any plot whose width over its height is between these, at equal scales."""
+"""The range of a plot's width over its height that the grid can fill, at equal scales."""
 _BATCH_VERTICES, _VERTICES_A_PASS = 450, 150
 _PASS_VERTICES, _EVERY_PASS = 90, 80
 
 
 @dataclass(frozen=True, eq=False)
 class DescentPath:
+    """The weights that one solver passes through."""
+
     times: np.ndarray
-    """(n,) in iterations. The first passes of SGD have a time for each batch."""
+    """(n,) each point's time in iterations. The first passes of SGD have a time for each batch."""
     points: np.ndarray
-    """(n, 2) fewer if it diverged."""
+    """(n, 2) the weights. They end early if the descent diverged."""
     step: float
     """The first step size."""
     shrinks: bool
 
     def until(self, time: float) -> np.ndarray:
-        """(n, 2) corners to draw: all of the early ones, where most happens, then ever fewer."""
+        """Return (n, 2) the vertices to draw up to a time: all early ones, and then ever fewer."""
         count = int(np.searchsorted(self.times, time + 1e-9))
         early = min(int(np.count_nonzero(self.times % 1)) + _EVERY_PASS, count)
         late = np.geomspace(early, count, _PASS_VERTICES).round().astype(int) - 1
@@ -45,20 +47,22 @@ class DescentPath:
 
 @dataclass(frozen=True, eq=False)
 class LossSurface:
+    """The objective on a grid of two weights, with each solver's path."""
+
     grid: Grid
-    """Weights as the model trains them: the first across, the second up."""
+    """The grid of weights as the model trains them: the first across, and the second up."""
     values: np.ndarray
     """(height, width) the objective at each pixel centre, with the bias held at the minimum's."""
     minimum: np.ndarray
     """(2,) the best weights."""
     paths: dict[str, DescentPath]
-    """By solver."""
+    """Each solver's path, by its name."""
     frame: tuple[float, float, float, float]
-    """The part of the grid that must be in sight."""
+    """The part of the grid that must be visible."""
 
 
 def has_surface(run: Run) -> bool:
-    """Whether the run is of a linear model with two classes, two features and two terms."""
+    """Return whether the run is of a linear model with two classes, two features and two terms."""
     model = run.model
     return (
         isinstance(model, LinearModel)
@@ -67,16 +71,16 @@ def has_surface(run: Run) -> bool:
 
 
 def racers(model: str) -> list[str]:
-    """The model's solvers that follow a step size."""
+    """Name the model's solvers that use a step size."""
     return [name for name in learner(model).solvers if solver(name).takes_steps]
 
 
 def loss_surface(
     run: Run, step_size: float | None, shown: Collection[str] | None = None, pixels: int = 96
 ) -> Task[LossSurface]:
-    """The surface under a run, with the path of each solver, or of those `shown`.
+    """Compute the loss surface of a run, with the path of each solver, or of those `shown`.
 
-    With no `step_size`, each takes its own automatic one, as it would if it were chosen.
+    With no `step_size`, each solver takes its own automatic one.
     """
     if not (has_surface(run) and isinstance(run.model, LinearModel)):
         raise LcguiError("The loss surface needs a linear model with two classes and two weights.")
@@ -107,7 +111,7 @@ def loss_surface(
 
 
 def in_plane(weights: np.ndarray) -> np.ndarray:
-    """Only the difference of two rows counts, and at the minimum each is the other's negative."""
+    """Reduce W to one row: half the difference of two rows, which at the minimum are opposites."""
     return (
         weights[..., 0, :] if weights.shape[-2] == 1 else np.diff(weights, axis=-2)[..., 0, :] / 2
     )
@@ -148,7 +152,7 @@ def _path(setup: Setup) -> Task[DescentPath]:
 def _frame(
     minimum: np.ndarray, start: np.ndarray, paths: list[np.ndarray]
 ) -> list[tuple[float, float, float, float]]:
-    """The box round the paths, and the larger one that a plot may show around it."""
+    """Return the box round the paths, and the larger one that a plot may show around it."""
     distance = max(abs(minimum - start).max(), abs(minimum).max() / 2) or 1.0
     seen = np.vstack([minimum, start, *paths]).clip(
         minimum - _FARTHEST * distance, minimum + _FARTHEST * distance

@@ -18,13 +18,16 @@ from lcgui.core.learning.fitted import Measure
 
 @dataclass(frozen=True)
 class Loss:
-    """What scores cost. Scores are (samples, rows); a single row is class 1 against 0."""
+    """A loss function of scores. Scores are (samples, rows); a single row is class 1 against 0."""
 
     name: str
     code: int
-    """Its branch in the kernels."""
+    """The number that selects it in the kernels."""
     curvature: float
-    """The most that it bends along a score. The hinge has a corner instead, and a nominal value."""
+    """Its largest second derivative in a score.
+
+    The hinge is not smooth, and has a nominal value.
+    """
 
     def __post_init__(self) -> None:
         if self.code not in CODES:
@@ -39,11 +42,11 @@ class Loss:
         return "probability" if self.smooth else "score"
 
     def rows(self, classes: int) -> int:
-        """How many scores a sample gets."""
+        """Return how many scores a sample gets."""
         return 1 if self.code == LOGISTIC_CODE and classes == 2 else classes
 
     def of_samples(self, scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """(samples,) losses. `targets` counts classes from 0."""
+        """Return (samples,) losses. `targets` counts classes from 0."""
         from lcgui.core.kernels.linear.losses import measure
 
         tile, spare = np.array(scores.T, np.float64, order="C"), np.empty((3, len(scores)))
@@ -51,7 +54,7 @@ class Loss:
         return spare[0]
 
     def support(self, scores: np.ndarray) -> np.ndarray:
-        """(samples, classes) probabilities; for the hinge, the scores themselves."""
+        """Return (samples, classes) probabilities or, for the hinge, the scores themselves."""
         if self.code == HINGE_CODE:
             return scores
         if scores.shape[1] == 1:
@@ -66,7 +69,7 @@ LOGISTIC = Loss("logistic", LOGISTIC_CODE, 0.25)
 SOFTMAX = Loss("softmax", SOFTMAX_CODE, 0.5)
 HINGE = Loss("hinge", HINGE_CODE, 1.0)
 SQUARES = Loss("squares", SQUARES_CODE, 1.0)
-"""No model's loss: its gradient multiplies a point by the data's second moments."""
+"""The squared loss, which no model uses. Its gradient multiplies by the data's second moments."""
 LOSSES = {loss.name: loss for loss in (LOGISTIC, SOFTMAX, HINGE)}
 
 

@@ -23,14 +23,14 @@ from lcgui.core.linear.prepared import aligned, lanes, round_up
 from lcgui.core.linear.regions import factors, paint
 
 _SCORED_VALUES = 1 << 14
-"""Terms are made and scored this many at a time, which stay in cache."""
+"""How many terms are made and scored at a time, so that they stay in cache."""
 _DECIDED_SCORES = 1 << 23
 _TIE = 1e-30
-"""Zero weights put every sample at a threshold of 0 or a half, and that counts as positive."""
+"""A tiny offset that makes a score exactly at the threshold positive, as with zero weights."""
 
 
 class LossParts(NamedTuple):
-    """They add up to the objective."""
+    """The two parts that add up to the objective."""
 
     data: float
     """The weighted mean of the sample losses."""
@@ -39,21 +39,29 @@ class LossParts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LinearModel(Editable):
+    """A model whose scores are Wx + b."""
+
     weights: np.ndarray
-    """(rows, terms) a row for each class; two-class logistic has one, for the later class."""
+    """(rows, terms) W, with a row for each class.
+
+    Two-class logistic has one, for the later class.
+    """
     bias: np.ndarray
-    """(rows,) Like the weights, it applies to the terms as the preprocessor gives them."""
+    """(rows,) b. Like the weights, it applies to the terms as the preprocessor gives them."""
     preprocessor: Preprocessor
     classes: np.ndarray
     loss: Loss
     cutoff: Cutoff | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        """The fields alone. `_laid_out` is padded for this processor, and another would overrun."""
+        """Pickle only the fields.
+
+        `_laid_out` is padded for this processor, and unsafe on another.
+        """
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Whatever else a pickle holds is dropped, for the same reason."""
+        """Restore only the fields, and drop whatever else a pickle holds."""
         vars(self).update({x.name: state[x.name] for x in fields(self) if x.name in state})
 
     @cached_property
@@ -67,7 +75,7 @@ class LinearModel(Editable):
         return self.bias - (self.coef * self.preprocessor.mean).sum(1)
 
     def with_input_weights(self, coef: np.ndarray, intercept: np.ndarray) -> "LinearModel":
-        """The model with this `coef` and `intercept`."""
+        """Return the model with this `coef` and `intercept`."""
         coef, intercept = np.asarray(coef, np.float64), np.asarray(intercept, np.float64)
         if (coef.shape, intercept.shape) != (self.weights.shape, self.bias.shape):
             rows, terms = self.weights.shape
@@ -80,7 +88,7 @@ class LinearModel(Editable):
         return replace(self, weights=weights, bias=bias)
 
     def scores(self, X: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
-        """(samples, rows of W) Wx + b, for all of X or some of its rows."""
+        """Return (samples, rows of W) Wx + b, for all of X or some of its rows."""
         from lcgui.core.kernels.linear.objective import score_samples
         from lcgui.core.kernels.vector.products import TILE_COLUMNS
 
@@ -107,7 +115,7 @@ class LinearModel(Editable):
 
     @cached_property
     def _laid_out(self) -> tuple[bool, np.ndarray]:
-        """Whether vectors run across the rows of W rather than along them, and W padded to suit."""
+        """Whether W is transposed for the kernel, and W padded to whole vectors."""
         across = self.weights.shape[1] < 8 * len(self.weights)
         weights = self.weights.T if across else self.weights
         padded = aligned((len(weights), round_up(weights.shape[1], lanes(np.float64))), np.float64)
@@ -115,7 +123,7 @@ class LinearModel(Editable):
         return across, padded
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
-        """(samples,) codes from `scores`. A tie goes to the earlier class."""
+        """Return (samples,) codes from `scores`. A tie goes to the earlier class."""
         if self.cutoff is not None:
             return self.apply_cutoff(self.classes, self.loss.support(scores))[0]
         return self.classes.take(scores[:, 0] > 0 if len(self.bias) == 1 else scores.argmax(1))
@@ -161,7 +169,7 @@ class LinearModel(Editable):
     def objective(
         self, X: np.ndarray, codes: np.ndarray, lam: float, weights: np.ndarray | None = None
     ) -> float:
-        """The weighted mean of the sample losses, plus the L2 penalty."""
+        """Return the weighted mean of the sample losses, plus the L2 penalty."""
         return sum(self.loss_parts(X, codes, Settings(lam=lam), weights))
 
     def loss_parts(
@@ -171,7 +179,10 @@ class LinearModel(Editable):
         settings: Settings,
         weights: np.ndarray | None = None,
     ) -> LossParts:
-        """The penalty is on `self.weights`, which apply to the terms as they are trained."""
+        """Return the data loss and the penalty.
+
+        The penalty is on the weights as they are trained.
+        """
         data = np.average(self.sample_losses(X, codes), weights=weights)
         penalties = abs(self.weights) if settings.penalty == "l1" else self.weights**2 / 2
         return LossParts(float(data), float(settings.lam * penalties.sum()))
@@ -209,7 +220,7 @@ class LinearModel(Editable):
     def restore(
         cls, loss: Loss, arrays: Mapping[str, np.ndarray], settings: Settings
     ) -> "LinearModel":
-        """The reverse of `arrays`, checked."""
+        """Rebuild a model from its `arrays`, and check them."""
         preprocessor = Preprocessor.restore(arrays, settings.degree, chosen_in(settings.terms))
         classes = saved_classes(arrays)
         rows = loss.rows(len(classes))
@@ -218,7 +229,7 @@ class LinearModel(Editable):
 
 
 def shifted(tables: np.ndarray, loss: Loss, cutoff: Cutoff) -> np.ndarray:
-    """From (..., rows, weights and bias), those whose highest score decides as the cutoff does."""
+    """Shift (..., rows, weights and bias), so that the highest score decides as the cutoff does."""
     tables, place, level = tables.copy(), cutoff.place, cutoff.level
     if not loss.smooth:
         tables[..., 1 - place, :] = 0
@@ -234,7 +245,7 @@ def shifted(tables: np.ndarray, loss: Loss, cutoff: Cutoff) -> np.ndarray:
 
 
 def class_numbers(classes: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Each code's place among `classes`, or `len(classes)` if it has none."""
+    """Return each code's index among `classes`, or `len(classes)` if it is not among them."""
     places = np.full(classes[-1] + 2, len(classes), np.int32)
     places[classes] = np.arange(len(classes))
     return places[np.minimum(codes, classes[-1] + 1)]

@@ -1,4 +1,4 @@
-"""The weighted mean of the sample losses plus the penalty: what a solver sees of a model.
+"""A linear model's objective: the weighted mean of the sample losses, plus the penalty.
 
 A point is a flat vector that holds, for each row of scores, its weights and then its bias.
 """
@@ -17,18 +17,18 @@ if TYPE_CHECKING:
     from lcgui.core.kernels.linear.objective import PassInputs
 
 _BLOCK_COST = 1 << 20
-"""Less work than this, about a tenth of a millisecond, is not worth handing to another thread."""
+"""The least work that is worth handing to another thread: about a tenth of a millisecond."""
 MOST_BLOCKS = 16
 _SCORES_TOGETHER = 20
 
 
 def pass_cost(samples: int, row_bytes: int, rows: int) -> int:
-    """The work of one pass, roughly in units of a tenth of a nanosecond."""
+    """Estimate the work of one pass, in units of a tenth of a nanosecond."""
     return samples * (row_bytes * (3 + rows) // 16 + 15 * rows)
 
 
 class LinearObjective:
-    """A `solvers.objective.CompiledObjective`."""
+    """A linear model's objective over some samples. It is a `CompiledObjective`."""
 
     def __init__(
         self,
@@ -40,9 +40,9 @@ class LinearObjective:
         lam: float | np.ndarray,
         l1: bool = False,
     ) -> None:
-        """`targets` counts classes from 0, and is `classes` for one that the model does not know.
+        """Make the objective. With `l1` the penalty is L1, and `lam` may differ from term to term.
 
-        `lam` may differ from term to term. With `l1` the penalty is L1.
+        `targets` counts classes from 0, and is `classes` for one that the model does not know.
         """
         self.tiles, self.loss, self.classes, self.lam = tiles, loss, classes, lam
         self.rows, self.l1 = loss.rows(classes), l1
@@ -62,7 +62,7 @@ class LinearObjective:
 
     @cached_property
     def blocks(self) -> int:
-        """How many parts a pass has. A power of two, which most machines share out evenly."""
+        """The number of parts in a pass. It is a power of two, which most machines share evenly."""
         most = min(self.cost // _BLOCK_COST, self.tiles.samples // 32, len(self.targets))
         return 1 << min(max(most, 1), MOST_BLOCKS).bit_length() - 1
 
@@ -79,7 +79,7 @@ class LinearObjective:
         return 1e-7 if self.tiles.array.dtype == np.float32 else 1e-10
 
     def shuffled(self, batch: int, seed: int) -> "Shuffled":
-        """Room for SGD, which takes one lambda for every term."""
+        """Allocate the arrays of SGD's kernel, which takes one lambda for all terms."""
         from lcgui.core.kernels.linear.gradient_descent import Shuffled
 
         terms, samples, rows = self.tiles.by_row, self.tiles.samples, self.rows
@@ -103,7 +103,7 @@ class LinearObjective:
         )
 
     def job(self, points: np.ndarray, counting: bool, gradient: bool) -> "PassInputs":
-        """Room for passes over (points, size), which are packed and ready to score."""
+        """Allocate the kernel's arrays for passes over (points, size), and pack the points."""
         from lcgui.core.kernels.linear.objective import PassInputs, pack
 
         tiles, blocks, rows, count = self.tiles, self.blocks, self.rows, len(points)

@@ -15,14 +15,14 @@ from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.linear.problem_cache import ProblemCache
 
 NARROW_TERMS = 128
-"""Up to here a tile is stored transposed, so that vectors run along samples and stay full."""
+"""The most terms for which a tile is transposed, so that vectors run along the samples."""
 LARGE_VALUES = 1 << 20
-"""From here on float32 is used, where it is safe."""
+"""The number of values from which float32 is used, where it is safe."""
 _TILE_BYTES = 192 << 10
 
 
 def aligned(shape: tuple[int, ...], dtype: np.dtype | type) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector straddles two."""
+    """Return zeros that start on a cache line, so that no vector crosses two lines."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.zeros(size + 64, np.uint8)
     start = -memory.ctypes.data % 64
@@ -34,7 +34,7 @@ def round_up(count: int, multiple: int) -> int:
 
 
 def lanes(dtype: np.dtype | type) -> int:
-    """The numbers in one of the processor's vectors."""
+    """Return how many numbers fit in one of the processor's vectors."""
     from lcgui.core.kernels.vector.products import VECTOR_BYTES
 
     return VECTOR_BYTES // np.dtype(dtype).itemsize
@@ -45,7 +45,7 @@ class Tiles:
     """The terms of some rows, padded with zeros and cut into pieces that fit in cache."""
 
     array: np.ndarray
-    """(tiles, height, width), or when `narrow` (tiles, width, height)."""
+    """The terms as (tiles, height, width), or when `narrow` as (tiles, width, height)."""
     samples: int
     terms: int
 
@@ -63,7 +63,7 @@ class Tiles:
 
     @cached_property
     def by_row(self) -> np.ndarray:
-        """(samples or more, a whole number of vectors), as SGD reads them."""
+        """The terms with a row for each sample, padded to whole vectors, as SGD reads them."""
         if not self.narrow:
             return self.array.reshape(-1, self.width)
         width = round_up(self.width, lanes(self.array.dtype))
@@ -72,7 +72,7 @@ class Tiles:
         return rows.reshape(-1, width)
 
     def padded(self, values: np.ndarray, dtype: type, padding: int) -> np.ndarray:
-        """(tiles, height) from a value for each sample."""
+        """Pad a value for each sample to (tiles, height)."""
         out = aligned((len(self.array) * self.height,), dtype)
         out[: self.samples], out[self.samples :] = values, padding
         return out.reshape(-1, self.height)
@@ -92,7 +92,7 @@ def lay_out(
 def tiled(
     samples: int, terms: int, dtype: type, fill: Callable[[slice, np.ndarray], None]
 ) -> Task[Tiles]:
-    """`fill` puts the terms of some samples in the top left corner of an array."""
+    """Make tiles. `fill` puts the terms of some samples in the top left corner of an array."""
     from lcgui.core.kernels.vector.products import TILE_COLUMNS
 
     narrow, multiple = terms <= NARROW_TERMS, TILE_COLUMNS * lanes(dtype)
@@ -119,12 +119,12 @@ def tiled(
 
 @dataclass(eq=False)
 class PreparedTerms:
-    """What runs on one problem share. The later parts are filled in by the first to need them."""
+    """The terms that runs on one problem share. The optional parts are filled in on first use."""
 
     standardizer: Preprocessor
-    """The standardising one, whether or not the tiles are standardised."""
+    """The preprocessor that standardises, whether or not the tiles are standardised."""
     preprocessor: Preprocessor
-    """The one that made the tiles."""
+    """The preprocessor that made the tiles."""
     train: Tiles
     validation: Tiles | None = None
     second_moments: dict[bool, float] = field(default_factory=dict)
@@ -160,18 +160,18 @@ def prepare(
 
 
 def restarted(problem: Problem, start: tuple[np.ndarray, np.ndarray]) -> Problem:
-    """The same problem from other weights. It takes over what was prepared."""
+    """Return the same problem with other starting weights. It takes over the cached terms."""
     successor = replace(problem, start=start)
     _cache.transfer(problem, successor)
     return successor
 
 
 def evict_for(size: int) -> None:
-    """Drop what is kept before so many bytes are taken, so that large data is not held twice."""
+    """Drop cached terms before allocating so many bytes, so that data is not held twice."""
     _cache.evict_for(size)
 
 
 def _fits_float32(standardizer: Preprocessor) -> bool:
-    """Whether each term keeps its differences in float32 without being standardised."""
+    """Return whether each term keeps its differences in float32 without being standardised."""
     mean, scale = standardizer.mean, standardizer.scale
     return bool(((abs(mean) < 1000 * scale) & (scale > 1e-12) & (scale < 1e12)).all())

@@ -1,4 +1,4 @@
-"""Keeping what was worked out for a problem, while the problem lives and there is room."""
+"""A cache of values computed for a problem. They are dropped when the problem is freed."""
 
 import threading
 import weakref
@@ -12,7 +12,7 @@ _MOST_ENTRIES = 12
 
 
 class ProblemCache(Generic[T]):
-    """What was used longest ago goes first."""
+    """A cache with a limit in bytes. The least recently used entries go first."""
 
     def __init__(self, most_bytes: int) -> None:
         self._most_bytes, self._lock = most_bytes, threading.RLock()
@@ -30,7 +30,7 @@ class ProblemCache(Generic[T]):
             self._entries[weakref.ref(problem, self._drop), name] = value, size
 
     def evict_for(self, size: int) -> None:
-        """Before so many bytes are taken, so that large data is not held twice."""
+        """Drop entries before so many bytes are allocated, so that large data is not held twice."""
         with self._lock:
             for age, (key, (_, held)) in enumerate(reversed(self._entries.copy().items()), 1):
                 size += held

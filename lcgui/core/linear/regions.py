@@ -1,4 +1,4 @@
-"""Regions of models of two features whose scores add up terms: the linear ones and AdaBoost."""
+"""Decision regions of models whose scores are sums of terms: linear models and AdaBoost."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -18,9 +18,9 @@ _RECHECKED_TOGETHER = 1 << 15
 
 
 def factors(model: Editable, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each score's factors for x**i * y**j and for the curved terms, as the kernels take them.
+    """Return each score's factors for x**i * y**j and for the curved terms, for the kernels.
 
-    The third array is the most that rounding can move each score on the grid.
+    The third array is the largest rounding error of each score on the grid.
     """
     from lcgui.core.kernels.linear.regions import ANGLE_ERROR
 
@@ -53,7 +53,7 @@ def factors(model: Editable, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.nda
 def paint(
     model: Model, grid: Grid, rows: Callable[..., int], inputs: tuple[Any, ...], cost: int
 ) -> Task[Regions]:
-    """Run a kernel over bands of rows, then let `predict` settle the pixels too close to call.
+    """Compute regions by a kernel over bands of rows. `predict` decides the nearly tied pixels.
 
     `inputs` is the kernel's leading arguments, and `cost` about its operations for one pixel.
     """

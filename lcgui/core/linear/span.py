@@ -1,7 +1,8 @@
-"""Coordinates in the span of the training rows, where wide data has far fewer than it has terms.
+"""Coordinates in the span of the training rows. Wide data has far fewer of them than terms.
 
 With the terms Z and the Cholesky factor L of ZZᵀ, the rows of L have the same products with each
-other as those of Z. Weights w on L score as the weights W = wL⁻¹Z do on Z, and are as long.
+other as those of Z. Weights w on L give the scores of the weights W = wL⁻¹Z on Z, and have the same
+length.
 """
 
 from collections.abc import Iterator
@@ -15,12 +16,12 @@ from lcgui.core.base.threads import run_blocks, serial_blas
 from lcgui.core.linear.prepared import Tiles, tiled
 
 _ROWS, _TERMS = 512, 1024
-"""Of one product, which takes some milliseconds."""
+"""The size of one matrix product, which takes some milliseconds."""
 _PIVOTS = 128
 _JITTER = {4: 1e-10, 8: 1e-13}
-"""By the bytes of a term: the share by which a row's squared length is raised.
+"""The share that is added to a row's squared length, by the bytes of a term.
 
-It is far below what training can show, and lets rows depend on each other, as centred ones do.
+It is too small to affect training. It allows rows that are linearly dependent, as centred ones are.
 """
 _WHAT = "Comparing the samples"
 
@@ -31,14 +32,14 @@ class Span:
 
     tiles: Tiles
     validation: Tiles | None = None
-    """Filled in by the first run to need it."""
+    """The validation rows' coordinates, filled in on first use."""
 
     @property
     def _factor(self) -> np.ndarray:
         return self.tiles.by_row
 
     def on_terms(self, weights: np.ndarray, train: Tiles) -> np.ndarray:
-        """(rows, terms) from (rows, samples) weights on the coordinates."""
+        """Convert (rows, samples) weights on the coordinates to (rows, terms) weights."""
         factor, coefficients = self._factor, weights.T.copy()
         terms, out = train.by_row[: train.samples], np.empty((len(weights), train.terms))
         parts = slices(train.terms, 4 * _TERMS)
@@ -56,7 +57,7 @@ class Span:
         return out * size
 
     def project(self, other: Tiles, train: Tiles) -> Task[Tiles]:
-        """The coordinates of other rows. What lies outside the span changes no score."""
+        """Compute the coordinates of other rows. What lies outside the span changes no score."""
         factor, products = self._factor, (yield from _products(other, train))
 
         def worker(queue: Iterator[slice]) -> Iterator[float]:
@@ -71,7 +72,7 @@ class Span:
 
 
 def span_of(train: Tiles) -> Task[Span | None]:
-    """None if the rows' products are beyond the range or the precision of float64."""
+    """Compute the span, or return None if float64 cannot hold the rows' products."""
     factor = yield from _products(train, train)
     squares = factor.diagonal()
     if not 1e-200 < squares.max() < 1e200:
@@ -96,7 +97,10 @@ def span_of(train: Tiles) -> Task[Span | None]:
 
 
 def _products(left: Tiles, right: Tiles) -> Task[np.ndarray]:
-    """Of each row with each, in float64. Of rows with themselves, only the lower triangle."""
+    """Compute the dot product of each row with each, in float64.
+
+    For rows with themselves, only the lower triangle is computed.
+    """
     out = np.zeros((left.samples, right.samples))
     term_blocks = slices(left.terms, _TERMS)
 
@@ -120,7 +124,7 @@ def _products(left: Tiles, right: Tiles) -> Task[np.ndarray]:
 
 
 def _substitute(rows: np.ndarray, factor: np.ndarray, part: slice) -> None:
-    """Turn a `part` of some rows' products into coordinates. The earlier ones are so already."""
+    """Turn a `part` of some rows' products into coordinates. The earlier parts must be done."""
     with serial_blas(), np.errstate(all="ignore"):
         rest = rows[:, part] - rows[:, : part.start] @ factor[part, : part.start].T
         rows[:, part] = np.linalg.solve(factor[part, part], rest.T).T

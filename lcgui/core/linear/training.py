@@ -26,7 +26,7 @@ from lcgui.core.linear.model import LinearModel
 from lcgui.core.linear.wide import move_to_span
 
 _PASSES_A_MODEL = 10
-"""Training takes at least so many times as long as making the models so far."""
+"""Training takes at least so many times as long as making the models of its progress reports."""
 
 
 def train(problem: Problem, settings: Settings, loss: Loss, curves: bool) -> Task[Run]:
@@ -83,7 +83,7 @@ def descend(
 
 
 def _held_out(setup: Setup, parameterization: Parameterization) -> Task[Objective]:
-    """The same objective over the validation rows."""
+    """Make the same objective over the validation rows."""
     tiles, rows = (yield from setup.validation_tiles()), setup.problem.validation
     targets, by_class = setup.targets(rows), class_weights(setup.problem, setup.settings)
     weights = None if by_class is None else by_class[setup.problem.data.codes[rows]]
@@ -124,7 +124,7 @@ def _run(
 def after_updates(
     loss: Loss, problem: Problem, settings: Settings, counts: Sequence[int]
 ) -> Task[list[LinearModel]]:
-    """SGD's model after each number of single-sample updates, shuffled as in whole passes."""
+    """Return SGD's model after each number of single-sample updates."""
     from lcgui.core.learning.descent.compiled import StochasticStepper
 
     setup = yield from set_up(problem, replace(settings, solver="sgd", batch_size=1), loss)

@@ -1,6 +1,6 @@
-"""One update of a linear model's descent, and the moments within a pass of SGD.
+"""One update of a linear model's descent, and the models within a pass of SGD.
 
-A moment is an iteration and, for a solver that steps by batches, how many more batches are done.
+A position in a run is an `iteration` and, for SGD, the number of further batches that are `done`.
 """
 
 from copy import copy
@@ -21,7 +21,7 @@ from lcgui.core.linear.model import LinearModel
 
 @dataclass(frozen=True)
 class Batch:
-    """The one that comes after `done` others, in the pass that follows an iteration."""
+    """The batch that comes after `done` others, in the pass that follows an iteration."""
 
     problem: Problem
     settings: Settings
@@ -29,7 +29,7 @@ class Batch:
     done: int
 
     def places(self) -> np.ndarray:
-        """Of its samples, in `problem.train`."""
+        """Return the indices of its samples in `problem.train`."""
         from lcgui.core.kernels.linear.gradient_descent import shuffle
 
         order, size = np.zeros(len(self.problem.train), np.uint32), self.settings.batch_size
@@ -42,23 +42,26 @@ class Batch:
 
 @dataclass(frozen=True, eq=False)
 class Update:
-    """Each array is (rows, terms + 1): the weights as they are trained, then the bias."""
+    """One update of the weights.
+
+    Each array is (rows, terms + 1): the weights as they are trained, then the bias.
+    """
 
     model: LinearModel
     before: np.ndarray
     gradient: np.ndarray
-    """Of the whole loss, or over `samples` if there is a batch."""
+    """The gradient of the whole loss, or over `samples` if there is a batch."""
     samples: int | None = None
     after: np.ndarray | None = None
-    """None at the end of the run, and for a whole pass of many batches."""
+    """The next weights. None at the end of the run, and for a whole pass of many batches."""
     step: float | None = None
-    """None too if the solver finds its own."""
+    """The step size. None if there are no next weights, or if the solver finds its own steps."""
     direction: np.ndarray | None = None
     """What the step multiplies, unless that is the gradient."""
 
 
 def batches(problem: Problem, settings: Settings) -> int:
-    """How many a pass has; 0 unless the solver can stop between them, having no memory."""
+    """Count the batches in a pass. It is 0 unless the solver is stochastic and has no memory."""
     kind = solver(settings.solver)
     if not kind.stochastic or kind.memory(np.zeros(1)):
         return 0
@@ -71,7 +74,7 @@ def batches_of(run: Run | None) -> int:
 
 
 def within_pass(setup: Setup, point: np.ndarray, iteration: int, done: int) -> np.ndarray:
-    """The point after so many batches, from that of an iteration."""
+    """Return the point after so many batches, from that of an iteration."""
     from lcgui.core.learning.descent.compiled import StochasticStepper
 
     context, end = (
@@ -96,7 +99,7 @@ def model_at(run: Run, iteration: int, done: int | None = None) -> Task[LinearMo
 
 
 def update_at(run: Run, iteration: int, done: int | None = None) -> Task[Update]:
-    """The update that leaves a moment. Its result is the run's own next model."""
+    """Return the update at a position in a run. Its result is the run's own next model."""
     model = yield from model_at(run, iteration, done)
     problem, settings, kind = run.problem, run.settings, solver(run.settings.solver)
     if not kind.takes_steps:  # it trains on other terms than its model has

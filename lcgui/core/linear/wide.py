@@ -1,4 +1,4 @@
-"""Descent on more terms than samples: when it stays in the span of the rows, it is done there."""
+"""Training on more terms than samples, by descending in the span of the rows."""
 
 from dataclasses import dataclass, fields
 
@@ -15,16 +15,16 @@ from lcgui.core.linear.problem_cache import ProblemCache
 from lcgui.core.linear.span import Span, span_of
 
 _MOST_SAMPLES = 6000
-"""Their products take 290 MB while the span is found."""
+"""The most samples in a span. Their products take 290 MB while it is computed."""
 _LEAST_SEARCH_LAMBDA = 1e-6
-"""Below it, a solver that finds its own steps could tell equal rows apart by their jitter."""
+"""The least lambda for L-BFGS in the span. Below it, the jitter could separate equal rows."""
 _LEAST_COST = 20_000_000
 _cache: ProblemCache[Span] = ProblemCache(256 << 20)
 
 
 @dataclass(frozen=True, eq=False)
 class SpanSetup(Setup):
-    """Its points are weights on the span's coordinates. Its models are on the terms, as any are."""
+    """A setup whose points are weights on the span's coordinates. Its models are on the terms."""
 
     span: Span
 
@@ -64,7 +64,10 @@ class SpanSetup(Setup):
 
 
 def move_to_span(setup: Setup, rows: int) -> Task[Setup]:
-    """The same descent from zero weights, of so many `rows` at once, in the span if that pays."""
+    """Return the same setup in the span, if that is faster.
+
+    The descent must start from zero weights, and train so many `rows` at once.
+    """
     problem, settings, train = setup.problem, setup.settings, setup.prepared.train
     if not in_span(problem, settings, train.terms, rows):
         return setup
@@ -79,9 +82,10 @@ def move_to_span(setup: Setup, rows: int) -> Task[Setup]:
 
 
 def in_span(problem: Problem, settings: Settings, terms: int, rows: int) -> bool:
-    """Whether that is exact, and pays. `settings` have every automatic choice filled in.
+    """Return whether a descent in the span is exact and faster.
 
-    It goes by sizes, never by what is kept: a run must round alike whenever it is made.
+    `settings` have every automatic choice filled in. The answer depends on sizes and never on the
+    cache, so that a run always rounds in the same way.
     """
     kind = solver(settings.solver)
     # On features as they are, a solver without steps has a lambda for each term.

@@ -82,8 +82,8 @@ def test_single_updates_that_make_whole_passes_equal_those_passes(done):
 def test_the_best_cells_are_tested_on_a_model_of_all_the_data(done):
     result, _ = done
     for model, chosen in result.chosen.items():
-        rivals = {t: c.mean("f1") for t, c in result.cells.items() if t.settings.model == model}
-        tied = [trial for trial, f1 in rivals.items() if f1 == max(rivals.values())]
+        candidates = {t: c.mean("f1") for t, c in result.cells.items() if t.settings.model == model}
+        tied = [trial for trial, f1 in candidates.items() if f1 == max(candidates.values())]
         assert chosen.trial == min(tied, key=lambda trial: trial.passes(100))
     boosted = result.chosen["boosted"]
     run = finish(registry.refit(moons(200, 0), boosted.trial.settings))
@@ -91,7 +91,7 @@ def test_the_best_cells_are_tested_on_a_model_of_all_the_data(done):
     assert list(boosted.counts.values()) == alone.evaluation.confusion.ravel().tolist()
 
 
-def test_the_test_set_steers_nothing(done):
+def test_the_test_set_affects_no_choice(done):
     result, _ = done
     flipped = replace(moons(100, 1), codes=1 - moons(100, 1).codes)
     other = finish(study(moons(200, 0), flipped, experiments.DEFAULTS))
@@ -132,7 +132,7 @@ def test_the_sentences_follow_the_numbers(done):
     result, _ = done
     rounds = result.experiments[4]
 
-    def told(*folds):
+    def sentences(*folds):
         cells = {
             trial: replace(result.cells[trial], folds=tuple({"f1": f1} for f1 in pair))
             for trial, pair in zip(rounds.trials, folds, strict=True)
@@ -143,12 +143,12 @@ def test_the_sentences_follow_the_numbers(done):
             )
         )
 
-    assert told((0.5, 0.5), (0.6, 0.6), (0.8, 0.8)) == (
+    assert sentences((0.5, 0.5), (0.6, 0.6), (0.8, 0.8)) == (
         "AdaBoost: F1 is highest at 20 rounds (0.800), and lowest at 10 rounds (0.500). "
         "That is a gap of 0.300. It holds on both halves."
     )
-    assert "may be chance" in told((0.9, 0.5), (0.6, 0.6), (0.6, 0.7))
-    assert told(*[(0.7, 0.7)] * 3) == "AdaBoost: F1 0.700 throughout."
+    assert "may be chance" in sentences((0.9, 0.5), (0.6, 0.6), (0.6, 0.7))
+    assert sentences(*[(0.7, 0.7)] * 3) == "AdaBoost: F1 0.700 throughout."
 
 
 def test_runs_that_diverge_are_reported_and_the_rest_goes_on():

@@ -1,4 +1,4 @@
-"""One run has one verdict, and following the advice never leads back."""
+"""One run has one status, and no advice undoes the advice before it."""
 
 import numpy as np
 import pytest
@@ -52,7 +52,7 @@ def test_following_advice_ends_and_is_never_undone_by_the_next(seed):
 
 
 @pytest.mark.parametrize("seed", [seed for seed in range(25) if seed % 5])
-def test_a_run_has_one_verdict(seed):
+def test_a_run_has_one_status(seed):
     document = random_document(seed)
     problem, settings = document.problem(), document.settings
     run = finish(registry.train(problem, settings))

@@ -89,9 +89,9 @@ def test_the_gradient_is_the_slope_of_the_loss(kind, penalty, done):
     terms = ((X - X[run.problem.train].mean(0)) / X[run.problem.train].std(0))[rows]
 
     def loss(W):
-        fines = abs(W[:, :2]) if penalty == "l1" else W[:, :2] ** 2 / 2
+        penalties = abs(W[:, :2]) if penalty == "l1" else W[:, :2] ** 2 / 2
         losses = point_losses(kind, terms @ W[:, :2].T + W[:, 2], codes[rows])
-        return losses.mean() + 1e-3 * fines.sum()
+        return losses.mean() + 1e-3 * penalties.sum()
 
     nudges = 1e-6 * np.eye(9).reshape(9, 3, 3)
     slopes = [(loss(update.before + h) - loss(update.before - h)) / 2e-6 for h in nudges]
@@ -168,7 +168,7 @@ def test_on_a_margin_a_class_leads_by_one(classes):
     assert not margins(train(document(classes, model="softmax")).model)
 
 
-def test_each_racer_goes_as_it_would_if_chosen_and_sgd_wanders():
+def test_each_path_is_that_of_its_solver_and_sgd_is_noisy():
     chosen = document(model="logistic", iterations=20)
     paths = finish(loss_surface(train(chosen), None, pixels=8)).paths
     for name, path in paths.items():

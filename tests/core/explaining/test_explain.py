@@ -107,7 +107,7 @@ FAULTS = [
 
 
 @pytest.mark.parametrize(("fault", "document"), FAULTS)
-def test_a_fault_is_named_and_its_remedy_mends_it(fault, document):
+def test_a_fault_is_named_and_its_remedy_fixes_it(fault, document):
     found = diagnose(trained(document))
     assert found.fault == fault
     after = diagnose(trained(document.tuned(**found.changes)))

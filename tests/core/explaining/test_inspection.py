@@ -1,4 +1,4 @@
-"""Judging one sample, its neighbours, the mistakes and the semantic gap, on the digits."""
+"""One sample's prediction, its neighbours, the mistakes and the semantic gap, on the digits."""
 
 from dataclasses import replace
 
@@ -40,7 +40,7 @@ def test_neighbours_equal_brute_force(problem):
 
 
 @pytest.mark.parametrize("model", ["knn", "logistic", "softmax", "svm", "boosted"])
-def test_judgements_and_mistakes_agree_with_the_model(problem, model):
+def test_predictions_and_mistakes_agree_with_the_model(problem, model):
     data, fitted, rows = problem.data, trained(problem, model).model, problem.validation
     predicted = fitted.predict(data.X[rows])
     found = finish(find_mistakes(fitted, data, rows))
@@ -54,7 +54,7 @@ def test_judgements_and_mistakes_agree_with_the_model(problem, model):
     assert prediction.predicted == cell[1] and (np.diff(prediction.support) <= 1e-6).all()
 
 
-def test_at_k_1_the_nearest_mistake_is_the_surest(problem):
+def test_at_k_1_the_nearest_mistake_is_the_most_confident(problem):
     data = problem.data
     places = finish(find_mistakes(trained(problem, "knn").model, data, problem.validation)).places()
     nearest = cdist(data.X[problem.validation[places]], data.X[problem.train]).min(1)
@@ -89,9 +89,9 @@ def test_scores_against_a_disturbance_for_both_features(problem):
         model = trained(replace(problem, data=data)).model
         ends = data.X[rows], finish(feature(features).describe(darkest))
         for end, X in zip((0, -1), ends, strict=True):
-            truth, said = data.codes[rows], model.predict(X)
+            truth, output = data.codes[rows], model.predict(X)
             at = {name: curve[end] for name, curve in found[features].items()}
-            assert at["accuracy"] == pytest.approx((said == truth).mean())
-            assert at["f1"] == pytest.approx(f1_score(truth, said, average="macro"))
-            assert at["recall"] == pytest.approx(recall_score(truth, said, average="macro"))
+            assert at["accuracy"] == pytest.approx((output == truth).mean())
+            assert at["f1"] == pytest.approx(f1_score(truth, output, average="macro"))
+            assert at["recall"] == pytest.approx(recall_score(truth, output, average="macro"))
     assert found["hog"]["accuracy"][-1] > found["pixels"]["accuracy"][-1] + 0.2

@@ -37,7 +37,7 @@ def test_a_merely_useful_column_is_not(tmp_path, seed, classes, digits):
     assert found(tmp_path, seed, classes, lambda y, noise: f"{y + 2 * noise:.{digits}f}") is None
 
 
-def test_a_label_that_comes_in_spells_is_not_given_by_the_time(tmp_path):
+def test_a_label_that_comes_in_runs_is_not_leaked_by_the_time(tmp_path):
     rows = (f"{i + 0.5},{i % 7},{'ab'[i // 300 % 2]}\n" for i in range(6000))
     (tmp_path / "t.csv").write_text("when,light,class\n" + "".join(rows))
     data = load_dataset(tmp_path / "t.csv", keep="when")
@@ -49,7 +49,7 @@ def test_the_bundled_data_has_none(key):
     assert finish(giveaway(load_bundled(key))) is None
 
 
-def test_a_class_of_one_in_a_hundred_is_found_given_away(tmp_path):
+def test_a_leak_of_a_class_of_one_in_a_hundred_is_found(tmp_path):
     rows = (f"{i % 7},{i % 5 + 9 * (i % 100 == 0)},{int(i % 100 == 0)}\n" for i in range(3000))
     (tmp_path / "t.csv").write_text("a,b,class\n" + "".join(rows))
     assert finish(giveaway(load_dataset(tmp_path / "t.csv"))) == "b"

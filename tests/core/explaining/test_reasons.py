@@ -69,7 +69,7 @@ def test_knn_gives_its_voters_and_adaboost_nothing():
     assert finish(reasons(trained(data, model="boosted", rounds=2), subject)) is None
 
 
-def test_a_threshold_is_named_and_sureness_is_of_the_class_that_it_chose():
+def test_a_threshold_is_named_and_confidence_is_of_the_class_that_it_chose():
     data = table(2)
     model = trained(data, model="logistic", threshold=0.05)
     predicted, support = model.predict_with_support(data.X)

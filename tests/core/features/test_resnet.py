@@ -101,9 +101,9 @@ def test_a_saved_model_names_its_weights_and_a_command_fetches_them(hub, folder,
     assert hub.weights.sha256 in project.saved_models.load(model).description.layout.weights
     hub.weights.kept.unlink()
     assert cli.run(["predict", str(model), str(folder), "--json"]) == 0
-    said = capsys.readouterr()
-    assert json.loads(said.out)["predictions"] == ["dark"] * 6 + ["light"] * 6
-    assert "Downloading the weights" in said.err
+    output = capsys.readouterr()
+    assert json.loads(output.out)["predictions"] == ["dark"] * 6 + ["light"] * 6
+    assert "Downloading the weights" in output.err
 
 
 def test_a_project_names_its_weights_and_takes_no_others(hub, folder):

@@ -45,7 +45,7 @@ def test_a_cancelled_task_keeps_its_work(computed):
     assert computed(IMAGES) == 300 - 256
 
 
-def test_the_rows_unused_longest_go_first(computed, monkeypatch):
+def test_the_least_recently_used_rows_go_first(computed, monkeypatch):
     monkeypatch.setattr(row_cache, "MOST_ROWS", 20)
     for day, start in enumerate((0, 10, 0, 20)):
         monkeypatch.setattr(row_cache, "_today", lambda day=day: day)

@@ -22,9 +22,9 @@ def test_each_term_is_as_named_and_missing_values_are_filled_first():
     terms = np.c_[
         x, y, x * x, y * y, x * y, abs(x + 1j * y), np.angle(x + 1j * y), np.sin(x), np.sin(y)
     ]
-    learnt = finish(preprocess.learn(X, np.arange(20), chosen=TERMS))
-    assert_allclose(learnt.apply(X), (terms - terms.mean(0)) / terms.std(0), atol=1e-12)
-    assert "|".join(learnt.term_names("ab")) == "a|b|a²|b²|a·b|r|θ|sin a|sin b"
+    preprocessor = finish(preprocess.learn(X, np.arange(20), chosen=TERMS))
+    assert_allclose(preprocessor.apply(X), (terms - terms.mean(0)) / terms.std(0), atol=1e-12)
+    assert "|".join(preprocessor.term_names("ab")) == "a|b|a²|b²|a·b|r|θ|sin a|sin b"
 
 
 @pytest.mark.parametrize("given", ["siny+θ+x²", "x^2, theta, sin y", ["X2", "theta", "sin(y)"]])
@@ -48,7 +48,7 @@ def test_bad_choices_are_refused(features, params, cause):
 
 @pytest.mark.parametrize("kind", [LogisticClassifier, BoostedLogisticClassifier])
 @pytest.mark.parametrize(("name", "terms"), [("circles", "r"), ("circles", "x2+y2"), ("xor", "xy")])
-def test_the_right_terms_part_what_a_line_cannot(kind, name, terms):
+def test_the_right_terms_separate_what_a_line_cannot(kind, name, terms):
     X, y = Recipe(name, noise=0.1).points()
     assert LogisticClassifier().fit(X, y).score(X, y) < 0.75
     assert kind(terms=terms).fit(X, y).score(X, y) > 0.98
@@ -74,7 +74,7 @@ def test_a_model_of_chosen_terms_is_saved_in_a_version_that_knows_them(tmp_path)
     assert_array_equal(saved.model.scores(X), run.model.scores(X))
 
 
-def test_terms_and_the_degree_take_turns_in_a_document():
+def test_terms_and_the_degree_exclude_each_other_in_a_document():
     document = Document.example(Recipe(), Settings(degree=3)).tuned(terms="r")
     assert (document.settings.degree, document.settings.terms) == (1, "r")
     assert document.tuned(lam=1).settings.terms == "r"

@@ -10,7 +10,7 @@ def _describe(images):
     return images.mean((2, 3), dtype=np.float32)
 
 
-def _draw(row, shape, contrast, room):
+def _draw(row, shape, contrast, most_pixels):
     levels = 127.5 + 127.5 * contrast * (row / reach(row)).clip(-1, 1)
     return np.tile(levels.astype(np.uint8)[:, None, None], (1, shape[1], 1))
 

@@ -37,7 +37,7 @@ def test_two_terms_are_the_axes_and_the_line_is_where_classes_tie():
         ("moons", {"terms": "x+y+sinx", "threshold": 0.8}),
     ],
 )
-def test_otherwise_the_line_parts_what_the_model_says(model, name, settings):
+def test_otherwise_the_line_separates_the_predictions(model, name, settings):
     fitted, data, preprocessor = placed(name, model=model, **settings)
     lead, rest = preprocessor.seen.points.T
     assert_array_equal(lead > 0, fitted.predict(data.X) == 1)

@@ -111,8 +111,8 @@ def test_l1_by_default_copes_with_correlated_features(lam, standardize):
 def test_the_l1_svm_nears_its_linear_programme(solver):
     X, y = load_wine(return_X_y=True)
     signed = np.where(y == 1, 1, -1)[:, None] * np.c_[scale(X), np.ones(len(X))]
-    fines = np.r_[np.full(13, 0.05), 0]
-    costs = np.r_[fines, fines, np.full(len(X), 1 / len(X))]
+    penalties = np.r_[np.full(13, 0.05), 0]
+    costs = np.r_[penalties, penalties, np.full(len(X), 1 / len(X))]
     least = linprog(costs, -np.c_[signed, -signed, np.eye(len(X))], -np.ones(len(X))).fun
     ours = SVMClassifier(solver, lam=0.05, penalty="l1").fit(X, y == 1)
     assert ours.loss_ == pytest.approx(least, rel=0.01)

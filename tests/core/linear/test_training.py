@@ -159,7 +159,7 @@ def test_large_unscaled_data_keeps_its_differences():
     assert finish(prepared.prepare(problem, 1, False)).train.array.dtype == np.float64
 
 
-def test_the_prepared_matrix_is_shared_and_dies_with_its_problem():
+def test_the_prepared_matrix_is_shared_and_freed_with_its_problem():
     problem = clouds()
     kept = weakref.ref(finish(prepared.prepare(problem, 1, True)))
     assert finish(prepared.prepare(problem, 1, True)) is kept()

@@ -24,7 +24,7 @@ from lcgui.core.linear import prepared, span, updates, wide
 
 @pytest.fixture
 def found(monkeypatch):
-    """The spans that are found. Small data is made to pay, and is cut into several parts."""
+    """The spans that are found. Small data is made to use one, and is cut into several parts."""
     spans = []
 
     def span_of(train):

@@ -93,7 +93,7 @@ def test_unclaimed_places_go_to_the_nearest_class_whatever_its_name():
         assert run.message.count("round 1 was perfect") == 3
 
 
-def test_divergence_and_the_verdicts_of_shorter_runs():
+def test_divergence_and_the_endings_of_shorter_runs():
     assert boost(*MOONS, step_size=100, lam=10).status == "diverged"
     run, short = boost(*MOONS, rounds=9), boost(*MOONS, rounds=4)
     assert ending_at(run, 4) == (short.status, short.message)

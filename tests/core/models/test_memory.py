@@ -34,7 +34,7 @@ def train(problem, **settings):
 
 
 @pytest.mark.parametrize("classes", [2, 7])
-def test_contests_that_count_again_give_the_same_run(monkeypatch, classes):
+def test_boosters_that_count_again_give_the_same_run(monkeypatch, classes):
     problem = problem_of(400, 2, classes)
     usual = train(problem, model="boosted", rounds=6)
     monkeypatch.setattr(boosted, "COUNTS_BYTES", -1)
@@ -91,7 +91,7 @@ def test_too_many_predictions_for_a_sweep_of_k_are_refused(monkeypatch):
         finish(cross_predict(problem.data, folds, range(1, 200), Settings("knn")))
 
 
-def test_a_large_run_is_let_go_unless_the_next_shares_its_terms(monkeypatch):
+def test_a_large_run_is_freed_unless_the_next_shares_its_terms(monkeypatch):
     problem, other = problem_of(100, 4, 2), problem_of(100, 4, 2)
     linear, nearest = train(problem, model="logistic"), train(problem, model="knn")
     assert not memory.must_let_go(linear, other, Settings("logistic"))

@@ -97,9 +97,9 @@ def test_what_cannot_be_trained_is_refused():
 
 def test_a_point_is_worked_through():
     model, point = train(hidden=3, activation="tanh").model, np.array([0.3, -0.2])
-    told = model.explain(point, ["a", "b"], 0)
-    parts = [float(row[-1].split("= ")[-1].replace("−", "-")) for row in told.tables[0].rows]
-    assert told.predicted == model.predict(point[None])[0]
+    explanation = model.explain(point, ["a", "b"], 0)
+    parts = [float(row[-1].split("= ")[-1].replace("−", "-")) for row in explanation.tables[0].rows]
+    assert explanation.predicted == model.predict(point[None])[0]
     assert sum(parts) == pytest.approx(model.scores(point[None]).max(), abs=0.021)
 
 

@@ -1,4 +1,7 @@
-"""What the pedestrian study tries. It imports no NumPy, as `lcgui --help` has its defaults."""
+"""The experiments of the pedestrian study.
+
+It imports no NumPy, since `lcgui --help` shows its defaults.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -15,12 +18,14 @@ ROUNDS = (10, 15, 20)
 
 @dataclass(frozen=True)
 class Trial:
+    """One training run of the study."""
+
     settings: Settings
     updates: int = 0
-    """If not 0, SGD stops after so many single-sample updates, whatever `settings.iterations`."""
+    """The number of single-sample updates after which SGD stops. With 0, the iterations decide."""
 
     def passes(self, samples: int) -> float:
-        """How often training reads the data."""
+        """Return how many times training reads the data."""
         if self.updates:
             return self.updates / samples
         return self.settings.iterations * (
@@ -40,6 +45,8 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
+    """Some series of trials that vary one parameter."""
+
     title: str
     setting: str
     """What is held fixed, as a sentence."""
@@ -54,7 +61,7 @@ class Experiment:
 
 
 def experiments(base: Settings) -> tuple[Experiment, ...]:
-    """The five that choose. The sixth tests what they chose."""
+    """Return the five experiments that choose the settings. The final test follows them."""
 
     def along(axis: str, values: tuple, series: dict[str, Settings]) -> tuple[str, tuple, dict]:
         trials = {

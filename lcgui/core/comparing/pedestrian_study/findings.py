@@ -16,7 +16,7 @@ def _f1(cell: Cell) -> float:
 
 
 def _consistency(better: Cell, worse: Cell) -> str:
-    """Two folds cannot give an interval, but they can agree or not."""
+    """Say whether a difference holds on both folds. Two folds are too few for an interval."""
     gaps = np.nan_to_num(better.values("f1")) - np.nan_to_num(worse.values("f1"))
     if gaps.min() <= 0:
         return "It does not hold on both halves, so it may be chance."
@@ -68,7 +68,7 @@ def of_experiment(study: Study, experiment: Experiment) -> list[str]:
 
 
 def troubles(study: Study, experiment: Experiment) -> list[str]:
-    """For each way in which runs went wrong: how many did, and the first one's account."""
+    """Write a sentence for each way in which runs went wrong, with a count and a message."""
     cells = [study.cells[trial] for trial in experiment.trials]
     sentences = []
     for remark in ("unstable", "diverged", "failed"):

@@ -37,7 +37,7 @@ class Chosen:
     cell: Cell
     evaluation: Evaluation
     remark: str
-    """Why the result is not to be trusted, if it is not."""
+    """A warning about the result, or nothing."""
 
     @property
     def counts(self) -> dict[str, int]:
@@ -50,23 +50,23 @@ class Chosen:
 
 @dataclass(frozen=True)
 class StudyData:
-    """What the report says of the data."""
+    """The description of the data in the study's report."""
 
     name: str
     features: int
     counts: dict[str, int]
-    """The samples in each of the two classes."""
+    """The number of samples in each of the two classes."""
     positive: str
     notes: tuple[str, ...]
     test: str | None
-    """The test set's name; None if a part of the data had to serve."""
+    """The test set's name, or None if a part of the data was held out instead."""
     arguments: tuple[str, ...]
-    """What reads the data again from beside it, if it came from a file."""
+    """The command-line arguments that read the data from its folder, if it came from a file."""
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Plain values only, so that a project can save it."""
+    """The results of a study. It holds only plain values, so that a project can save it."""
 
     settings: Settings
     data: StudyData
@@ -75,9 +75,9 @@ class Study:
     folds: Protocol
     scored: tuple[tuple[Trial, Cell], ...]
     chosen: dict[str, Chosen]
-    """By name of model. One whose every cell failed is left out."""
+    """The best cell of each model, by name. A model whose every cell failed is left out."""
     difference: Difference | None
-    """AdaBoost's test F1 less the single model's."""
+    """AdaBoost's test F1 minus the single model's."""
     seconds: float
     earlier_looks: int = 0
     """How often the test set is known to have been scored before."""
@@ -103,7 +103,7 @@ class Study:
         }
 
     def table(self) -> tuple[list[str], list[list[Any]]]:
-        """A header, and a row for each cell and each final test, for export."""
+        """Return a header, and a row for each cell and each final test, for export."""
         header = ["experiment", "series", "settings", *(scores.TITLES[x] for x in scores.SCORES)]
         rows = [
             [experiment.title, name, trial.title, *map(self.cells[trial].mean, scores.SCORES)]
@@ -134,7 +134,7 @@ class Study:
 
 
 class _TimeLeft:
-    """Restates the progress of each stage as that of the whole, with the time left."""
+    """Reports the progress of each stage as that of the whole study, with the time left."""
 
     def __init__(self, total: float) -> None:
         self.done, self.total = 0.0, total
@@ -173,7 +173,7 @@ def study(
     positive: int | None = None,
     shuffle: bool | None = None,
 ) -> Task[Study]:
-    """Run it all. `settings` is `experiments.DEFAULTS`, with any changes of the user's."""
+    """Run the whole study. `settings` is `experiments.DEFAULTS`, with the user's changes."""
     whole = Problem.whole(data, positive)
     if whole.positive is None:
         present = np.count_nonzero(data.counts)
@@ -254,7 +254,7 @@ def _study_data(data: Dataset, test: Dataset | None, positive: int) -> StudyData
 
 
 def _best(cells: dict[Trial, Cell], model: str, samples: int) -> Trial | None:
-    """The highest F1; ties go to the cheaper."""
+    """Return the model's trial with the highest F1. A tie goes to the cheaper one."""
     return min(
         (
             trial

@@ -16,7 +16,7 @@ if TYPE_CHECKING:  # `lcgui --help` lists the names, and must not wait for NumPy
 
 @cache
 def names() -> tuple[str, ...]:
-    """The default first, and then the others by the alphabet."""
+    """Return the features' names: the default first, and the others in alphabetical order."""
     found = (module.name for module in pkgutil.iter_modules(__path__))
     return tuple(sorted(found, key=lambda name: (name != DEFAULT_FEATURES, name)))
 

@@ -19,12 +19,12 @@ _BATCH_PIXELS = 250_000
 
 
 def cell_size(height: int, width: int) -> int:
-    """8 pixels, or fewer where that would leave under four cells a side."""
+    """Return the side of a cell: 8 pixels, or fewer if that would leave under four cells a side."""
     return max(1, min(8, min(height, width) // 4))
 
 
 def feature_shape(height: int, width: int) -> tuple[int, int, int, int, int]:
-    """The features as (block row, block column, cell row, cell column, orientation)."""
+    """Return the features' shape: (block row, block column, cell row, cell column, orientation)."""
     if min(height, width) < 2:
         raise LcguiError(f"Pictures of {width} x {height} pixels are too small for HOG.")
     cell = cell_size(height, width)
@@ -39,7 +39,7 @@ def _bins() -> np.ndarray:
 
 
 def describe(images: np.ndarray) -> Task[np.ndarray]:
-    """(samples, features) float32, for (samples, height, width, 1 or 3) uint8 pictures."""
+    """Compute (samples, features) float32 from (samples, height, width, 1 or 3) uint8 pictures."""
     from lcgui.core.kernels.image import hog
 
     samples, height, width, _ = images.shape
@@ -69,7 +69,7 @@ def _blocks(grey: np.ndarray, cell: int) -> np.ndarray:
 
 @cache
 def _strokes(size: int) -> np.ndarray:
-    """(orientations, size, size) a line along the edge that each orientation answers to."""
+    """Draw (orientations, size, size) a line along the edge that each orientation detects."""
     down, across = np.mgrid[:size, :size] - (size - 1) / 2
     angles = (np.pi * (np.arange(ORIENTATIONS) + 0.5) / ORIENTATIONS)[:, None, None]
     aside = np.abs(across * np.cos(angles) + down * np.sin(angles))
@@ -78,7 +78,7 @@ def _strokes(size: int) -> np.ndarray:
 
 
 def cell_weights(row: np.ndarray, height: int, width: int) -> np.ndarray:
-    """(cell rows, cell columns, orientations) HOG weights, summed over the blocks of each cell."""
+    """Sum HOG weights over the blocks of each cell, to (cell rows, cell columns, orientations)."""
     blocks = row.reshape(feature_shape(height, width))
     rows, columns = blocks.shape[:2]
     cells = np.zeros((rows + 1, columns + 1, ORIENTATIONS))

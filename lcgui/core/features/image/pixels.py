@@ -9,7 +9,7 @@ from lcgui.core.features.declaration import ImageFeature, Shape, Template, reach
 
 
 def _describe(images: np.ndarray) -> Task[np.ndarray]:
-    """A view, so that the pictures are held only once."""
+    """Flatten each picture. The result is a view, so the pictures are held only once."""
     yield from ()
     return images.reshape(len(images), math.prod(images.shape[1:]))
 

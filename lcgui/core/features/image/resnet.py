@@ -20,9 +20,9 @@ WEIGHTS = PretrainedWeights(
 )
 COUNT = 256 + 512
 _LEAST_SIDE, _MOST_SIDE = 128, 224
-"""Of a picture's longer side. The network halves it five times, and was trained at 224."""
+"""The limits of a picture's longer side. The network halves it five times, and trained at 224."""
 _VERSION = 2
-"""Raise it when a picture's row changes, so that the cache forgets the old ones."""
+"""The version of the rows. Raise it when they change, so that the cache drops the old ones."""
 _loading = threading.Lock()
 
 
@@ -34,7 +34,7 @@ def _network() -> ResidualNetwork:
 
 
 def _sized(picture: np.ndarray) -> np.ndarray:
-    """In colour, and scaled as the network's training pictures were."""
+    """Convert a picture to colour, and resize it as the network's training pictures were."""
     from PIL import Image
 
     longer = max(picture.shape[:2])
@@ -45,7 +45,7 @@ def _sized(picture: np.ndarray) -> np.ndarray:
 
 
 def row_of(picture: np.ndarray) -> np.ndarray:
-    """One picture's features, computed afresh."""
+    """Compute one picture's features, without the cache."""
     with _loading:
         network = _network()
     return network(_sized(picture))

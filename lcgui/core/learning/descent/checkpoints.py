@@ -1,4 +1,4 @@
-"""Moments of a descent, from which any other can be replayed exactly."""
+"""Checkpoints of a descent, from which any iteration can be replayed exactly."""
 
 from bisect import bisect_right
 
@@ -12,7 +12,10 @@ STATE_BYTES = 16 << 20
 
 
 class Checkpoints:
-    """Evenly spaced points and, if some are left out, the whole state of a solver that has one."""
+    """Stores evenly spaced points of a descent.
+
+    If it leaves some out, it also stores the solver's state.
+    """
 
     def __init__(self, solver: Solver, context: SolverContext) -> None:
         self._solver, self._context = solver, context
@@ -20,10 +23,13 @@ class Checkpoints:
         self._gap = iterations // max(POINT_BYTES // (8 * size), 1) + 1
         self._points = np.empty((iterations // self._gap + 1, size))
         self._states: list[tuple[int, list[np.ndarray]]] = [(0, [])]
-        """Each with the iteration that comes next. The first is a fresh solver's, so is empty."""
+        """Saved states, each with its next iteration.
+
+        The first is a new solver's, so it is empty.
+        """
 
     def keep(self, start: int, points: np.ndarray, stepper: Stepper | None) -> None:
-        """Take in a stretch, and the stepper that made it unless the descent has ended."""
+        """Record a chunk of points, and the state of their stepper unless the descent has ended."""
         kept = points[-start % self._gap :: self._gap]
         first = -(-start // self._gap)
         self._points[first : first + len(kept)] = kept

@@ -13,6 +13,8 @@ from lcgui.core.learning.descent.stepping import Iterations, SolverContext, Step
 
 
 class BatchStepper(Stepper):
+    """Runs BGD, momentum or Adam in a kernel."""
+
     def __init__(
         self,
         context: SolverContext,
@@ -48,12 +50,14 @@ class BatchStepper(Stepper):
         self._iteration += count
 
     def state(self) -> Sequence[np.ndarray]:
-        """The job holds the next point, packed."""
+        """Return the point and moments, and the kernel's packed copy of the next point."""
         job = self._job
         return (self._state, job.weights, job.bias, job.fines) if len(self._state) > 2 else ()
 
 
 class StochasticStepper(Stepper):
+    """Runs SGD in a kernel."""
+
     def __init__(
         self, context: SolverContext, point: np.ndarray, iteration: int, counting: bool
     ) -> None:
@@ -77,7 +81,10 @@ class StochasticStepper(Stepper):
 
 
 class LbfgsStepper(Stepper):
-    """For standardised terms, where only the penalty makes one direction steeper than another."""
+    """Runs L-BFGS on standardised terms.
+
+    There only the penalty makes one direction steeper than another.
+    """
 
     def __init__(self, context: SolverContext, point: np.ndarray, counting: bool) -> None:
         objective = self._objective = cast(CompiledObjective, context.objective)
@@ -108,7 +115,7 @@ class LbfgsStepper(Stepper):
         return chunk.part(0, done)
 
     def state(self) -> Sequence[np.ndarray]:
-        """The job holds the next trial, packed."""
+        """Return the search's history, and the kernel's packed copy of the next trial point."""
         search, job = self._search, self._job
         remembered = search.state, search.vectors, search.moves, search.changes, search.numbers
         return (*remembered, job.weights, job.bias, job.fines)

@@ -15,23 +15,23 @@ if TYPE_CHECKING:
 
 
 class Solver:
-    """A title and `update` are enough. A compiled solver overrides `start` instead."""
+    """A solver. A subclass needs only `title` and `update`; a compiled one overrides `start`."""
 
     title: str
     menu_order = 100
     """Solvers are offered in this order."""
     own: ClassVar[Mapping[str, Setting]] = {}
-    """The parameters that it brings."""
+    """The parameters that it adds to the settings."""
     shared: tuple[str, ...] = ("step_size",)
-    """Those of `params.SHARED` that it reads, beside the iterations and lambda."""
+    """The names in `params.SHARED` that it reads, besides the iterations and lambda."""
     stochastic = False
-    """Whether it steps by batches, so that its loss jitters even at the minimum."""
+    """Whether it steps by batches, so that its loss is noisy even at the minimum."""
     isotropic = False
-    """Whether it moves alike along any perpendicular axes, and so stays in the span of the rows."""
+    """Whether rotating the axes does not change its path. It then stays in the span of the rows."""
     weight_copies = 14
-    """Of the weights, in a run: beside these, a gradient for each block of a pass."""
+    """How many copies of the weights a run holds, besides a gradient for each block of a pass."""
     cost: float = 1
-    """Of an iteration, in passes of batch gradient descent."""
+    """The work of an iteration, in passes of batch gradient descent."""
 
     @property
     def params(self) -> tuple[str, ...]:
@@ -39,25 +39,28 @@ class Solver:
 
     @property
     def takes_steps(self) -> bool:
-        """Whether it follows a step size. If not, it finds its own, on standardised terms."""
+        """Whether it uses a step size. If not, it finds its own steps, on standardised terms."""
         return "step_size" in self.shared
 
     def likely_passes(self, settings: BaseSettings) -> int:
-        """One that finds its own steps soon arrives, on easy data."""
+        """Estimate a run's passes.
+
+        A solver that finds its own steps converges early on easy data.
+        """
         return settings.iterations if self.takes_steps else min(settings.iterations, 60)
 
     def supports(self, smooth: bool) -> bool:
-        """Whether it can descend a smooth loss, or one with a corner."""
+        """Return whether it can minimise a smooth loss, or one that is not smooth."""
         return True
 
     def automatic_step(self, curvature: Curvature, settings: BaseSettings) -> Schedule:
-        """The step sizes when none is given."""
+        """Return the step sizes to use when none is given."""
         from lcgui.core.learning.descent.step_size import stable_schedule
 
-        return stable(curvature, curvature.second_moment, settings.lam)
+        return stable_schedule(curvature, curvature.second_moment, settings.lam)
 
     def memory(self, point: np.ndarray) -> dict[str, np.ndarray]:
-        """All that it carries from step to step beside the point, as it is at the start."""
+        """Return the starting value of each array that it carries from step to step."""
         return {}
 
     def update(
@@ -67,13 +70,19 @@ class Solver:
         memory: dict[str, np.ndarray],
         iteration: int,
     ) -> np.ndarray:
-        """The next point. It may change `memory`, and must depend on nothing else that changes."""
+        """Return the next point.
+
+        It may change `memory`, and must depend on no other changing state.
+        """
         raise NotImplementedError
 
     def start(
         self, context: SolverContext, point: np.ndarray, iteration: int, counting: bool
     ) -> Stepper:
-        """Set out from `point`, which is that of `iteration`. See `Objective.values`."""
+        """Start a descent at `point`, which is that of `iteration`.
+
+        For `counting`, see `Objective.values`.
+        """
         from lcgui.core.learning.descent.stepping import PlainStepper
 
         return PlainStepper(context, point, iteration, counting, self.update, self.memory(point))

@@ -1,4 +1,4 @@
-"""The L1 penalty's corner at zero, for objectives that are not descended within a kernel."""
+"""Stopping weights at zero under the L1 penalty, for descents that run outside the kernels."""
 
 import numpy as np
 
@@ -6,10 +6,10 @@ from lcgui.core.learning.descent.objective import Objective
 
 
 def l1_strengths_of(objective: Objective) -> np.ndarray | None:
-    """(size,) lambda for each entry of a point, if the objective has an L1 penalty."""
+    """Return (size,) lambda for each entry of a point, or None if the penalty is not L1."""
     return getattr(objective, "l1_strengths", None)
 
 
 def soft_threshold(values: np.ndarray, amounts: np.ndarray) -> np.ndarray:
-    """Nearer to zero by `amounts`, but not beyond."""
+    """Move each value towards zero by its amount, and stop at zero."""
     return values - values.clip(-amounts, amounts)

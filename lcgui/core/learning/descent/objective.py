@@ -1,4 +1,4 @@
-"""What a solver sees of a model: a function of one flat vector, the point."""
+"""Objectives: what a solver sees of a model. Each is a function of one flat vector, the point."""
 
 from typing import TYPE_CHECKING, Protocol
 
@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 
 class Objective(Protocol):
+    """A loss to minimise, over points of `size` numbers."""
+
     size: int
     classes: int
 
@@ -18,42 +20,42 @@ class Objective(Protocol):
         """The work of one pass, roughly in units of a tenth of a nanosecond."""
 
     def values(self, points: np.ndarray, counting: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """At each of (points, size): the objective, and (2, classes) counts.
+        """Return the objective at each of (points, size), and (points, 2, classes) counts.
 
-        The counts are each class's hits and predictions, and empty unless `counting`.
+        The counts are each class's hits and predictions. They are empty unless `counting`.
         """
 
     def gradient(self, point: np.ndarray) -> np.ndarray: ...
 
 
 class BatchedObjective(Objective, Protocol):
-    """One that SGD can descend without the kernels."""
+    """An objective that SGD can minimise without the kernels."""
 
     samples: int
 
     def batch_gradient(self, point: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The gradient as some of the samples estimate it."""
+        """Estimate the gradient from some of the samples."""
 
 
 class CompiledObjective(Objective, Protocol):
-    """One that the kernels can descend for many iterations in a single call."""
+    """An objective that the kernels can minimise for many iterations in a single call."""
 
     model_size: int
-    """How many weights a point stands for: more than `size`, if it is in the span of the rows."""
+    """The number of weights in the model. It exceeds `size` in the span of the rows."""
 
     @property
     def curvatures(self) -> np.ndarray:
-        """(size,) the most that it bends along each weight, for standardised terms."""
+        """(size,) the largest curvature along each weight, for standardised terms."""
 
     @property
     def tolerance(self) -> float:
-        """The least relative gain that its precision can show."""
+        """The smallest relative change in the loss that its precision can show."""
 
     def job(self, points: np.ndarray, counting: bool, gradient: bool) -> "PassInputs": ...
 
     @property
     def is_large(self) -> bool:
-        """Whether a pass is shared among the cores. Small ones run on within the kernel."""
+        """Whether a pass is shared among the cores. If not, many run in one call of the kernel."""
 
     def score(self, job: "PassInputs") -> None: ...
 

@@ -1,4 +1,4 @@
-"""A stable step size, derived from how sharply the objective can bend."""
+"""Choosing a stable step size from the objective's curvature."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Schedule:
     first: float
     shrinks: bool = False
     max_gradient_norm: float = np.inf
-    """BGD and momentum shorten a gradient that is longer than this."""
+    """The length to which BGD and momentum clip the gradient."""
 
     def steps(self, iteration: int, count: int) -> np.ndarray:
         if not self.shrinks:
@@ -29,27 +29,27 @@ class Schedule:
 
 @dataclass(frozen=True)
 class Curvature:
-    """What a model tells a solver, for the choice of a step size."""
+    """What a model tells a solver about its objective, for the choice of a step size."""
 
     second_moment: float
     """The largest second moment of the terms, in any direction."""
     of_loss: float
-    """The most that the loss bends along a score."""
+    """The largest second derivative of the loss with respect to a score."""
     smooth: bool
     samples: int
     noise: Callable[[int], float]
-    """How much the gradient of a batch of that size varies."""
+    """Gives the variance of the gradient, for a batch size."""
     terms: int = 1
-    """How many weights add up to one score, with the bias."""
+    """The number of weights in one score, with the bias."""
 
 
 def stable_schedule(
     curvature: Curvature, second_moment: float, lam: float, initial_factor: float = 4
 ) -> Schedule:
-    """Half of the largest step that is sure to be stable.
+    """Return a schedule with half of the largest step that is sure to be stable.
 
-    At a corner the gradient does not fade near the minimum, so the step must; it can then start
-    `initial_factor` times as large.
+    If the loss is not smooth, the gradient does not shrink near the minimum, so the step must. It
+    can then start `initial_factor` times as large.
     """
     step = safe_step(curvature, second_moment, lam)
     if curvature.smooth:
@@ -64,6 +64,6 @@ def safe_step(curvature: Curvature, second_moment: float, lam: float) -> float:
 
 
 def rounded(step: float) -> float:
-    """To two digits, so that it can be typed."""
+    """Round a step to two digits, so that it can be typed."""
     least = SHARED["step_size"].least
     return float(f"{step:.2g}") if step > least else least

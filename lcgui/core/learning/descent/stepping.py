@@ -1,4 +1,4 @@
-"""A solver at work: it moves a point over an objective, a stretch of iterations at a time."""
+"""Steppers: a solver in progress, which moves a point by a chunk of iterations at a time."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,15 +16,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class SolverContext:
-    """All that stays the same throughout a descent."""
+    """Everything that stays the same throughout a descent."""
 
     objective: Objective
     settings: BaseSettings
     schedule: Schedule | None
-    """None for a solver that finds its own steps."""
+    """The step sizes, or None for a solver that finds its own."""
 
     def steps(self, iteration: int, count: int) -> np.ndarray:
-        """The step sizes from an iteration on."""
+        """Return `count` step sizes, from an iteration on."""
         assert self.schedule is not None
         return self.schedule.steps(iteration, count)
 
@@ -33,12 +33,12 @@ class SolverContext:
 
 
 class Iterations(NamedTuple):
-    """Consecutive iterations. A solver's first stretch begins with the point that it was given."""
+    """A chunk of consecutive iterations. A stepper's first chunk begins with its starting point."""
 
     points: np.ndarray
     losses: np.ndarray
     counts: np.ndarray
-    """(iterations, 2, classes) as from `Objective.values`."""
+    """(iterations, 2, classes) hits and predictions, as from `Objective.values`."""
 
     @classmethod
     def empty(cls, objective: Objective, length: int, counting: bool) -> "Iterations":
@@ -50,19 +50,21 @@ class Iterations(NamedTuple):
 
 
 class Stepper:
+    """One descent in progress. `Solver.start` makes it."""
+
     @property
     def at_minimum(self) -> bool:
         """Whether it has stopped by itself, at the minimum."""
         return False
 
     def advance(self, count: int) -> Iterations:
-        """The next `count` iterations, or fewer if it arrives."""
+        """Run the next `count` iterations, or fewer if it reaches the minimum."""
         raise NotImplementedError
 
     def state(self) -> Sequence[np.ndarray]:
-        """Its own arrays, which hold all that decides its next stretch; none if a point does.
+        """Return the arrays that decide its next iterations, or none if the point alone does.
 
-        Copied into those of another that starts at the next iteration, they make it go on alike.
+        Copy them into a stepper that starts at the next iteration, and it goes on in the same way.
         """
         return ()
 

@@ -1,6 +1,6 @@
-"""The ways of descending an objective. Each is a file here, named as in `Settings.solver`.
+"""The solvers. Each is a file here, named as in `Settings.solver`, which defines `SOLVER`.
 
-Solvers know no model, only an `Objective`. Like models, they import NumPy when put to work.
+They build on `learning/descent`, and know no model. They import NumPy only when they are used.
 """
 
 from functools import cache

@@ -24,9 +24,9 @@ class Adam(Bgd):
         return 0.9
 
     def automatic_step(self, curvature: Curvature, settings: BaseSettings) -> Schedule:
-        """Every weight moves by about the step, and that may change a typical score by 1.
+        """Choose a step that changes a typical score by about 1, as each weight moves by about it.
 
-        At a corner the step must shrink, and can start larger.
+        If the loss is not smooth, the step must shrink, and can start larger.
         """
         from lcgui.core.learning.descent.step_size import Schedule, rounded
 

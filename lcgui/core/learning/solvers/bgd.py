@@ -17,22 +17,23 @@ if TYPE_CHECKING:
 
 
 class Bgd(Solver):
-    """Momentum and Adam differ from it only in what they remember: see `kernels.linear.updates`."""
+    """Batch gradient descent. Momentum and Adam share its update: see `kernels.linear.updates`."""
 
     title = "BGD"
     menu_order = 10
     isotropic = True
     moment_count = 0
-    """How many numbers it remembers for each weight."""
+    """How many running averages it keeps for each weight."""
 
     def momentum_factor(self, settings: BaseSettings) -> float:
-        """The share of the earlier gradients that each step keeps."""
+        """Return the share of the earlier gradients that each step keeps."""
         return 0.0
 
     def automatic_step(self, curvature: Curvature, settings: BaseSettings) -> Schedule:
-        """At a corner it starts very large, for when few samples are left inside the margin.
+        """Choose a stable step. If the loss is not smooth, start very large and clip the gradient.
 
-        But no move may change the scores by more than about half the margin.
+        The large step helps when few samples are left inside the margin. Clipping keeps a move from
+        changing the scores by more than about half the margin.
         """
         from lcgui.core.learning.descent.step_size import safe_step, stable_schedule
 

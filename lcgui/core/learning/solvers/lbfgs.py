@@ -1,4 +1,4 @@
-"""L-BFGS: it learns the curvature from its last steps, and stops at the minimum."""
+"""L-BFGS: it estimates the curvature from its last steps, and stops at the minimum."""
 
 from __future__ import annotations
 

@@ -30,7 +30,10 @@ class Momentum(Bgd):
         return float(settings.momentum)
 
     def automatic_step(self, curvature: Curvature, settings: BaseSettings) -> Schedule:
-        """BGD's. At a corner that is bold already, so here it is the speed that builds up."""
+        """Choose BGD's step.
+
+        A shrinking one is large already, so reduce it to allow for momentum.
+        """
         schedule = super().automatic_step(curvature, settings)
         if not schedule.shrinks:
             return schedule

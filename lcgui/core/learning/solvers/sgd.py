@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from lcgui.core.learning.descent.stepping import SolverContext, Stepper
 
 _NOISE = 0.04
-"""The jitter adds about a quarter of this, at most, to the loss."""
+"""The noise that is allowed. It adds at most about a quarter of this to the loss."""
 _MOST_STEPS_A_PASS = 50
-"""A pass goes no further than so many steps of BGD: more would only add jitter."""
+"""A pass goes no further than so many steps of BGD. More would only add noise."""
 
 
 class Sgd(Solver):

@@ -45,7 +45,10 @@ class AdaBoost(DescendingLearner):
         return "rounds"
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
-        """Every round is a whole descent, so it tries few lambdas."""
+        """Return the values to tune over.
+
+        Every round is a whole descent, so there are few lambdas.
+        """
         grid = super().grid(data)
         return grid | {"lam": grid["lam"][2::2], "rounds": (1, 2, 5, 10)}
 

@@ -1,4 +1,7 @@
-"""AdaBoost's model, which is a weighted vote of logistic models, and the arithmetic of a round."""
+"""AdaBoost's model, which is a weighted vote of logistic models, and the arithmetic of a round.
+
+A *booster* is the rounds of one class against the rest. Two classes need only one booster.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -27,22 +30,24 @@ from lcgui.core.linear.regions import factors, paint
 
 REST_AND_OWN = np.array([0, 1], np.int32)
 TIE_BREAK = 1e-9
-"""Equal shares are common, and go to the class that its first member scores highest."""
+"""A tiny share that breaks ties, for the class whose first member gives the highest score."""
 _SCORES_TOGETHER = 1 << 21
 
 
 def boosted_classes(classes: np.ndarray) -> np.ndarray:
-    """The class that each one-against-rest contest votes for. Two classes need only one."""
+    """Return the class that each booster votes for."""
     return classes[1:] if len(classes) == 2 else classes
 
 
 @dataclass(frozen=True, eq=False)
 class BoostedModel(Templated, Reweighting):
+    """A weighted vote of logistic models."""
+
     members: tuple[tuple[LinearModel, ...], ...]
-    """For each contest, each round's model. It votes yes where its one score is above 0."""
+    """For each booster, each round's model. It votes yes where its one score is above 0."""
     votes: tuple[np.ndarray, ...]
     errors: tuple[np.ndarray, ...]
-    """For each contest, each round's weighted error."""
+    """For each booster, each round's weighted error."""
     classes: np.ndarray
     cutoff: Cutoff | None = None
 
@@ -61,7 +66,7 @@ class BoostedModel(Templated, Reweighting):
         return self.members[0][0].preprocessor
 
     def first(self, rounds: int) -> "BoostedModel":
-        """The model as it was after so many rounds."""
+        """Return the model as it was after so many rounds."""
         return BoostedModel(
             tuple(members[:rounds] for members in self.members),
             tuple(votes[:rounds] for votes in self.votes),
@@ -78,7 +83,7 @@ class BoostedModel(Templated, Reweighting):
         return replace(every[0], weights=weights, bias=np.concatenate([m.bias for m in every]))
 
     def member_scores(self, X: np.ndarray) -> list[np.ndarray]:
-        """For each contest, (samples, its rounds) scores."""
+        """Return (samples, rounds) scores for each booster."""
         ends = np.cumsum([len(votes) for votes in self.votes])
         return np.split(self._stack.scores(X), ends[:-1], axis=1)
 
@@ -86,7 +91,7 @@ class BoostedModel(Templated, Reweighting):
         return slices(samples, _SCORES_TOGETHER // len(self._stack.bias))
 
     def _shares(self, X: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-        """Each block of samples, and (samples, classes) each class's share of its contest."""
+        """Yield each block of samples, with (samples, classes) each class's share of the vote."""
         for part in self._blocks(len(X)):
             shares = []
             for scores, votes in zip(self.member_scores(X[part]), self.votes, strict=True):
@@ -113,7 +118,7 @@ class BoostedModel(Templated, Reweighting):
         return self.classes[winners]
 
     def sample_weights(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """(samples,) what the next round would weigh them by; with several contests, the mean."""
+        """Return (samples,) the next round's sample weights, averaged over the boosters."""
         positives, logarithms = boosted_classes(self.classes), np.empty((len(self.votes), len(X)))
         for part in self._blocks(len(X)):
             per_class = zip(
@@ -128,7 +133,7 @@ class BoostedModel(Templated, Reweighting):
         return [(code, members[-1]) for code, members in per_class if members]
 
     def templates(self) -> tuple[list[int], np.ndarray]:
-        """The members' directions, summed by vote."""
+        """Return each booster's class, and its members' directions summed by vote."""
         rows = []
         for members, votes in zip(self.members, self.votes, strict=True):
             weights = np.concatenate([member.weights for member in members])
@@ -188,7 +193,7 @@ class BoostedModel(Templated, Reweighting):
 
     @classmethod
     def restore(cls, arrays: Mapping[str, np.ndarray], settings: Settings) -> "BoostedModel":
-        """The reverse of `arrays`, checked."""
+        """Rebuild a model from its `arrays`, and check them."""
         preprocessor = Preprocessor.restore(arrays, settings.degree, chosen_in(settings.terms))
         classes = saved_classes(arrays)
         rounds = saved_array(arrays, "rounds", (len(boosted_classes(classes)),))
@@ -214,7 +219,7 @@ def _unstack(stack: LinearModel, lengths: list[int]) -> tuple[tuple[LinearModel,
 
 
 class VoteSum:
-    """One contest's running count of the votes for each of some samples."""
+    """One booster's running sum of the votes for each of some samples."""
 
     def __init__(self) -> None:
         self._yes: np.ndarray | float = 0.0
@@ -228,13 +233,13 @@ class VoteSum:
         self._total += vote
 
     def shares(self, classes: int) -> list[np.ndarray]:
-        """Its class's share of the vote; of two classes, the other's comes first."""
+        """Return its class's share of the vote. With two classes, the other's share comes first."""
         share = np.asarray(self._yes / self._total + self._tie_break)
         return [1 - share, share] if classes == 2 else [share]
 
 
 class RunningArgmax:
-    """Which class has each sample's largest share, from one contest after another."""
+    """Finds the class with the largest share for each sample, from one booster at a time."""
 
     def __init__(self, samples: int, cutoff: Cutoff | None = None) -> None:
         self._cutoff = cutoff
@@ -252,21 +257,21 @@ class RunningArgmax:
 
 
 def support_from(shares: np.ndarray) -> np.ndarray:
-    """(samples, classes) shares of their contests, made to add up to 1."""
+    """Normalise (samples, classes) shares, so that each sample's add up to 1."""
     above_zero = np.clip(shares, 1e-300, None)
     return above_zero / above_zero.sum(1, keepdims=True)
 
 
 def weights_from(logarithms: np.ndarray) -> np.ndarray:
-    """Sample weights that add up to 1. Kept as logarithms, they last any number of rounds."""
+    """Return sample weights that add up to 1, from logarithms, which cannot overflow."""
     weights = np.exp(logarithms - logarithms.max(initial=-np.inf))
     return weights / weights.sum()
 
 
 def best_threshold(scores: np.ndarray, own: np.ndarray, weights: np.ndarray) -> float:
-    """The middle of the gap between scores where the weighted error is least; of equals, the first.
+    """Return the middle of the first gap between scores that has the least weighted error.
 
-    If the scores have no gap, the threshold gives every sample the heavier class.
+    If the scores have no gap, the threshold gives every sample the class with more weight.
     """
     order = np.flatnonzero(weights)
     order = order[scores[order].argsort()]

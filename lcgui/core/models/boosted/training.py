@@ -39,20 +39,20 @@ from lcgui.core.models.boosted.model import (
 )
 
 _LEAST_ERROR = 1e-10
-"""A perfect round would get an infinite vote, so errors count as this much at least."""
+"""The least error that a round counts as. A perfect round would get an infinite vote."""
 _CHANCE = 0.5 - 1e-9
 COUNTS_BYTES = 500_000_000
-"""Contests keep their tallies between rounds up to about this much. The rest count again."""
+"""The most memory for the counts that boosters keep between rounds. The others count again."""
 _UNEVENNESS = 8
-"""About how much more SGD jitters once boosting has made the sample weights uneven."""
+"""About how much noisier SGD is once boosting has made the sample weights uneven."""
 _MEMBER_COPIES = 4
-"""A member's weights are also held in the stack of all members, and laid out for scoring."""
+"""How many copies of a member's weights exist, with the stack of all members and its padding."""
 _THREAD_COST = 3_000_000
-"""A shorter descent is mostly Python, which threads cannot share."""
+"""The least work of a descent that gains from threads. A shorter one is mostly Python."""
 
 
 class RoundCounts:
-    """What a contest knows of each sample: its weight, and the votes for it so far."""
+    """A booster's weight for each sample, and its sums of votes so far."""
 
     def __init__(self, setup: Setup, code: int, rows: dict[int, np.ndarray]) -> None:
         problem = setup.problem
@@ -68,14 +68,14 @@ class RoundCounts:
         return replace(member).scores(self._problem.data.X, rows)[:, 0]  # a copy, which may cache
 
     def add(self, member: LinearModel, vote: float, scores: np.ndarray) -> None:
-        """`scores` are the training samples'."""
+        """Count a member's votes. `scores` are its scores for the training samples."""
         self.log_weights[(scores > 0) != self.own] += vote
         for column, vote_sum in self.vote_sums.items():
             vote_sum.add(scores if column == TRAIN else self.scores(member, column), vote)
 
 
 class BinaryBooster:
-    """Boosting one class against the rest."""
+    """Boosts one class against the rest."""
 
     def __init__(self, setup: Setup, code: int, curves: Curves, keeps_counts: bool) -> None:
         self._setup = setup
@@ -83,17 +83,17 @@ class BinaryBooster:
         self.keeps_counts = keeps_counts
         self.counts: RoundCounts | None = None
         self.progress = 0.0
-        """Of the round in hand, how much is done."""
+        """The share of the current round that is done."""
         self.members: list[LinearModel] = []
         self.votes: list[float] = []
         self.errors: list[float] = []
         self.endings: list[Ending] = []
-        """Of the descent of each round that was tried."""
+        """How the descent of each round ended."""
         self.stop = ""
-        """Why the last round that was tried is the last."""
+        """The reason why it stopped early, or nothing."""
 
     def run_round(self) -> Task[None]:
-        """A round, unless it has stopped. With no tally, it first counts one from the members."""
+        """Run a round, unless it has stopped. If it has no counts, first rebuild them."""
         if (counts := self.counts) is None:
             counts = self.counts = self._new_counts()
             for member, vote in zip(self.members, self.votes, strict=True):
@@ -110,7 +110,7 @@ class BinaryBooster:
         self.progress = 1.0
 
     def _add(self, descent: Descent, counts: RoundCounts, weights: np.ndarray) -> None:
-        """Finish a round. The first is kept however it went, so that there is a model."""
+        """Finish a round. The first round is always kept, so that there is a model."""
         member = self._setup.model(descent.point, REST_AND_OWN)
         scores = counts.scores(member)
         threshold = best_threshold(scores, counts.own, weights)
@@ -138,8 +138,8 @@ def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run
 
 def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     setup = yield from set_up(problem, settings, LOGISTIC, rows=1, unevenness=_UNEVENNESS)
-    # Where L-BFGS stops turns on rounding, and each round enlarges the difference. So a run that a
-    # project may have saved stays on the terms, and keeps its numbers.
+    # Where L-BFGS stops depends on rounding, and each round enlarges the difference. So a run that
+    # a project may have saved stays on the terms, and keeps its numbers.
     if setup.schedule is not None or problem.runs > 1:
         setup = yield from move_to_span(setup, rows=1)
     cutoff = yield from cutoff_for(registry.train, problem, settings, "vote")
@@ -156,7 +156,7 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     due = began + (GLIMPSE_SECONDS if scored else SLICE_SECONDS)
 
     def run_rounds(group: list[BinaryBooster]) -> Task[None]:
-        """Yields only when it is time."""
+        """Run a round of each booster in a group, and yield only when a report is due."""
         nonlocal so_far, due
         with closing(_one_round_each(setup, group)) as task:
             for _ in task:
@@ -195,7 +195,7 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
             curves.score(column, done, np.stack([table.diagonal(), table.sum(0)])[None])
         if any(booster.stop == "diverged" for booster in boosters):
             break
-    for booster in boosters:  # the run holds on to the contests, for its verdicts
+    for booster in boosters:  # the run keeps the boosters, for their endings
         booster.counts = None
     rounds = max(len(booster.members) for booster in boosters)
     return _run(
@@ -220,7 +220,7 @@ def _one_round_each(setup: Setup, boosters: list[BinaryBooster]) -> Task[None]:
 
 
 def _check_memory(setup: Setup, members: int, done: int) -> None:
-    """Round by round, since boosting many terms tends to stop early."""
+    """Check the memory for one more round. Later ones may never run: boosting often stops early."""
     tiles = setup.prepared.train
     limits.check_memory(
         f"Round {done + 1} of AdaBoost on {tiles.terms:,} terms",
@@ -258,7 +258,7 @@ def _run(
 
 
 def _ending(problem: Problem, boosters: list[BinaryBooster], rounds: int) -> Ending:
-    """Why boosting stopped, with the status of the worst descent within it."""
+    """Say why boosting stopped, with the status of the worst descent within it."""
     reasons = [
         f"round {len(booster.endings)} {booster.stop}"
         if booster.stop and len(booster.endings) <= rounds

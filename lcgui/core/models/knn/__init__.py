@@ -1,4 +1,4 @@
-"""k nearest neighbours, exactly."""
+"""Exact k nearest neighbours."""
 
 from __future__ import annotations
 

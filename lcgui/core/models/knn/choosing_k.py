@@ -1,4 +1,4 @@
-"""Scoring many values of k by one search: which to cover, and what each gets right."""
+"""Scoring many values of k by one search, and diagnosing the choice of k."""
 
 import math
 from collections.abc import Container, Sequence
@@ -21,12 +21,12 @@ from lcgui.core.models.knn.model import KnnModel
 from lcgui.core.models.knn.neighbours import FEW_FEATURES
 
 _CURVE_NEIGHBOURS, _CURVE_VALUES = 4_000_000, 1_000_000_000
-"""Within these, the curves cover every k."""
+"""The limits of work within which the curves cover every k."""
 _CURVE_LEAST, _CURVE_STEPS = 50, 2_000
 
 
 def curve_steps(problem: Problem, k: int) -> np.ndarray:
-    """The values of k that the curves cover."""
+    """Return the values of k that the curves cover."""
     count, features = len(problem.train), problem.data.features
     samples = count + len(problem.validation)
     affordable = features <= FEW_FEATURES or samples * count * features <= _CURVE_VALUES
@@ -39,9 +39,9 @@ def curve_steps(problem: Problem, k: int) -> np.ndarray:
 def count_predictions(
     model: KnnModel, data: Dataset, rows: np.ndarray, ks: np.ndarray
 ) -> Task[tuple[np.ndarray, np.ndarray]]:
-    """(len(ks), 2, classes) how many of the rows are rightly given each class, and given it.
+    """Count the predictions for some rows at each k.
 
-    And (len(ks),) how many of their votes are tied.
+    Return (len(ks), 2, classes) each class's hits and predictions, and (len(ks),) the tied votes.
     """
     ties = np.zeros(len(ks), np.int64)
     counts = np.zeros((len(ks), len(model.classes), 2), np.int64)
@@ -59,7 +59,7 @@ def count_predictions(
 
 
 def folds_partition(data: Dataset, folds: Sequence[tuple[np.ndarray, np.ndarray]], k: int) -> bool:
-    """Whether each fold trains on just the others' rows, in order, and one search can hold k."""
+    """Return whether each fold trains on exactly the others' rows, and one search can hold k."""
     if data.samples * k > _CURVE_NEIGHBOURS or not folds:
         return False
     every = np.arange(data.samples)
@@ -69,7 +69,7 @@ def folds_partition(data: Dataset, folds: Sequence[tuple[np.ndarray, np.ndarray]
 
 
 def diagnose(run: Run, params: Container[str]) -> Diagnosis | None:
-    """Whether k is too large or too small."""
+    """Diagnose a k that is too large or too small."""
     problem, chosen = run.problem, run.settings.k
     index = run.at(min(chosen, len(problem.train)))
     if index is None:
@@ -78,7 +78,7 @@ def diagnose(run: Run, params: Container[str]) -> Diagnosis | None:
         counts = np.bincount(problem.data.codes[problem.train])
         k = max(min(math.isqrt(int(counts[counts > 0].min())), chosen - 1), 1)
         found = Diagnosis(found.fault, found.sentence.removesuffix(".") + ": it outvotes the rest.")
-        # Straight to where the advice for that k would lead, and only if that mends it.
+        # Suggest the k at which further advice would end, and only if that fixes the fault.
         lower = run.at(k)
         if lower is None or one_class(run, lower):
             lower = 0

@@ -1,4 +1,4 @@
-"""Neighbours in few features, by a balanced k-d tree."""
+"""Finding neighbours in few features, by a balanced k-d tree."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,7 +19,10 @@ _BUDGET = 2_000_000
 
 @dataclass(frozen=True, eq=False)
 class KdTree:
-    """Node 1 is the root, node n has the children 2n and 2n + 1, and the leaves come last."""
+    """A k-d tree.
+
+    Node 1 is the root, node n has the children 2n and 2n + 1, and leaves are last.
+    """
 
     leaves: np.ndarray
     """(leaves, features, a whole number of lanes) the points, padded with NaN."""
@@ -52,7 +55,7 @@ class KdTree:
 
 
 def build(points: np.ndarray) -> Task[KdTree]:
-    """Halve every node of a level at once, each along the feature in which it is widest."""
+    """Build a tree. Each level halves all nodes at once, each along its widest feature."""
     count, features = points.shape
     most = 2 * LANES if features <= 4 else 4 * LANES  # boxes rule out less as features grow
     depth = ((count - 1) // most).bit_length()

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from lcgui.core.models.knn.regions import Picture
 
 BatchSink = Callable[[slice, np.ndarray, np.ndarray], None]
-"""Takes a batch's place among the samples, its distances and its neighbours."""
+"""A callback for a batch's slice of the samples, its distances and its neighbours."""
 
 _BATCH_NEIGHBOURS, _BATCH_VALUES = 500_000, 8_000_000
 SEARCHING = "Finding neighbours"
@@ -41,17 +41,17 @@ SEARCHING = "Finding neighbours"
 
 @dataclass(frozen=True, eq=False)
 class KnnModel(InstanceBased):
-    """The training samples, ready to be searched."""
+    """A kNN model: the training samples, ready to be searched."""
 
     index: NeighbourIndex
-    """Holds the samples as distances see them: filled, and standardised if the model is."""
+    """The index of the training samples. They are filled, and standardised if the model is."""
     labels: np.ndarray
     """(len(rows),) int16 indices into `classes`."""
     classes: np.ndarray
     rows: np.ndarray
     k: int
     fitted_preprocessor: Preprocessor | None = None
-    """None if the training rows were used as they are."""
+    """The preprocessor of the training rows, or None if they were used as they are."""
     standardized: bool = False
     cutoff: Cutoff | None = None
 
@@ -83,7 +83,7 @@ class KnnModel(InstanceBased):
         return replace(self, k=min(PARAMS["k"].checked(k), len(self.rows)))
 
     def kneighbors(self, X: np.ndarray, k: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """(samples, k) distances, and indices into `rows`: nearest first."""
+        """Return (samples, k) distances, and indices into `rows`, nearest first."""
         k = self.k if k is None else self.with_k(k).k
         distances, indices = np.empty((len(X), k)), np.empty((len(X), k), np.intp)
 
@@ -100,7 +100,7 @@ class KnnModel(InstanceBased):
         codes, shares = np.empty(len(X), np.int32), np.empty((len(X), len(self.classes)))
 
         def keep(part: slice, _: np.ndarray, which: np.ndarray) -> None:
-            winners, counts = votes.tally(self.labels[which], len(self.classes))
+            winners, counts = votes.count_votes(self.labels[which], len(self.classes))
             codes[part], shares[part] = self.classes[winners], counts / self.k
 
         finish(self.search(X, self.k, keep))
@@ -109,7 +109,7 @@ class KnnModel(InstanceBased):
     def winners(
         self, which: np.ndarray, ks: np.ndarray, ties: np.ndarray | None = None
     ) -> np.ndarray:
-        """(len(ks), samples) places in `classes`, from (samples, k) neighbours.
+        """Return (len(ks), samples) indices into `classes`, from (samples, k) neighbours.
 
         The number of tied votes at each k is added to `ties`.
         """
@@ -140,7 +140,7 @@ class KnnModel(InstanceBased):
             np.flatnonzero(votes).tolist(), key=lambda code: (-votes[code], code != winner)
         )
         gap = ": " if any(names[code][-1:].isdigit() for code in ranked[:4]) else " "
-        tally = ", ".join(f"{names[code]}{gap}{votes[code]:,}" for code in ranked[:4])
+        counts_text = ", ".join(f"{names[code]}{gap}{votes[code]:,}" for code in ranked[:4])
         tied = [names[code] for code in ranked if votes[code] == votes[winner]]
         if self.cutoff is not None:
             story, tied = self.explain_threshold(support, names), []
@@ -171,7 +171,9 @@ class KnnModel(InstanceBased):
         if self.scale is not None:
             points, scale = points * self.scale + self.preprocessor.mean, self.scale
         around = Neighbourhood(points, codes, distances[k - 1] * scale, self.metric)
-        summary = tally + (", …" if len(ranked) > 4 else "") + (" (tie)" if len(tied) > 1 else "")
+        summary = (
+            counts_text + (", …" if len(ranked) > 4 else "") + (" (tie)" if len(tied) > 1 else "")
+        )
         return Explanation(point, winner, summary, story, (table,), around)
 
     def search(
@@ -189,7 +191,7 @@ class KnnModel(InstanceBased):
             keep(part, *(yield from stretch(task, part.start, part.stop, count, SEARCHING)))
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """What `restore` needs, beside the settings."""
+        """Return the arrays that `restore` needs, besides the settings."""
         arrays = {"points": self.index.points, "codes": self.classes[self.labels]}
         arrays |= {"rows": self.rows, "standardized": np.array(self.standardized)}
         return arrays | self.preprocessor.arrays()
@@ -216,7 +218,7 @@ class KnnModel(InstanceBased):
         )
 
     def _initial_votes(self) -> tuple[int, ...]:
-        """Votes for each class that make a plain majority decide as the cutoff does."""
+        """Return extra votes for each class, so that a majority decides as the cutoff does."""
         if (cutoff := self.cutoff) is None:
             return ()
         needed = int(np.count_nonzero(np.arange(self.k + 1) / self.k < cutoff.level))
@@ -225,9 +227,9 @@ class KnnModel(InstanceBased):
 
 
 def standardizes(data: Dataset, settings: Settings) -> bool:
-    """Left to us, only tables are standardised: other data has one unit for all its features.
+    """Return whether to standardise. By default only tables are, since other data has one unit.
 
-    Two features stay as the canvas shows them, unless one would drown the other.
+    Two features stay as the canvas shows them, unless their spreads are very unequal.
     """
     if settings.standardize is None:
         return data.layout.kind == "table" and (data.features > 2 or data.lopsided)
@@ -235,12 +237,12 @@ def standardizes(data: Dataset, settings: Settings) -> bool:
 
 
 def fit(problem: Problem, settings: Settings) -> KnnModel:
-    """Remember the training rows. Any index over them is built when a search first needs it."""
+    """Store the training rows. Any index over them is built when a search first needs it."""
     return finish(fitting(problem, settings))
 
 
 def fitting(problem: Problem, settings: Settings) -> Task[KnnModel]:
-    """`fit`, as a task."""
+    """Fit the model, as a task."""
     cutoff = yield from cutoff_for(registry.train, problem, settings, "vote")
     return (yield from _store_samples(problem, settings)).with_cutoff(cutoff)
 
@@ -274,7 +276,10 @@ def _store_samples(problem: Problem, settings: Settings) -> Task[KnnModel]:
 def under_each_metric(
     problem: Problem, standardize: bool | None, ready: Model | None
 ) -> Task[dict[str, KnnModel]]:
-    """Models that share one copy of the training rows: that of `ready`, if it has the same."""
+    """Return a model for each metric.
+
+    They share one copy of the training rows: that of `ready`, if it has the same.
+    """
     settings = Settings("knn", standardize=standardize)
     if not (
         isinstance(ready, KnnModel)
@@ -289,7 +294,7 @@ def under_each_metric(
 
 
 def _reserve_memory(problem: Problem, value_bytes: int) -> None:
-    """Beside its copy of the training rows, a search keeps another in float32."""
+    """Check that there is memory for a copy of the training rows, and for another in float32."""
     samples, features = len(problem.train), problem.data.features
     need = samples * features * (value_bytes + 4)
     check_memory(
@@ -308,7 +313,7 @@ def _model(points: np.ndarray, codes: np.ndarray, rows: np.ndarray, settings: Se
 
 
 def restore(arrays: Mapping[str, np.ndarray], settings: Settings) -> KnnModel:
-    """The model that gave these `arrays`. They are checked, since the kernels trust them."""
+    """Rebuild a model from its `arrays`. They are checked here, since the kernels check nothing."""
     fitted_preprocessor = Preprocessor.restore(arrays)
     names = "points", "codes", "rows", "standardized"
     points, codes, rows, flag = (np.asarray(arrays.get(name)) for name in names)
@@ -346,9 +351,9 @@ def predict_ks(
     rows: np.ndarray | None = None,
     voters: list[np.ndarray] | None = None,
 ) -> Task[np.ndarray]:
-    """(len(ks), samples) the codes that each k predicts for X, or its `rows`, from one search.
+    """Predict (len(ks), samples) codes at each k, for X or its `rows`, from one search.
 
-    Each batch's neighbours' labels are added to `voters`.
+    The labels of each batch's neighbours are added to `voters`.
     """
     used = np.array([model.with_k(k).k for k in ks])
     codes = np.empty((len(used), len(X if rows is None else rows)), np.int32)

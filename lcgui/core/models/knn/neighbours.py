@@ -1,7 +1,7 @@
-"""Exact nearest neighbours, by whichever method suits the job. All give the same answer.
+"""Exact nearest neighbours, by the fastest method for the job. All give the same answer.
 
-Neighbours are ranked by *sums*, in float64: of the differences' sizes for L1, and of their squares
-for L2. Equal sums go to the earlier row.
+Neighbours are ranked by *sums*, in float64: of the absolute differences for L1, and of the squared
+differences for L2. Equal sums go to the earlier row.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,19 +19,19 @@ if TYPE_CHECKING:
     from lcgui.core.models.knn.scans import Float32Rows
 
 FEW_FEATURES = 16
-"""Up to here a sum runs over the features in order, in NumPy and in the kernels alike."""
+"""The most features that are summed in order, so that NumPy and the kernels round alike."""
 SMALL_JOB = 5_000_000
-"""Up to so many pairs, NumPy is done long before numba could be imported..."""
+"""The most pairs in a search that NumPy finishes long before numba could be imported."""
 _NUMPY_PAIRS = 300_000_000
-"""...until such jobs add up to about the time that compiling takes."""
+"""The total pairs after which small searches use numba too. They take as long as compiling."""
 LARGEST = 1e150
-"""Beyond it, squares could overflow."""
+"""The largest value that is allowed. Beyond it, squares could overflow."""
 _FEW_QUERIES = 16
 _BLOCK_PAIRS = 65_536
 
 
 class NeighbourIndex:
-    """Points to search among. What a method builds from them is kept for the next search."""
+    """Searches some points for neighbours. What a method builds is kept for the next search."""
 
     _numpy_pairs_left = _NUMPY_PAIRS
 
@@ -44,7 +44,7 @@ class NeighbourIndex:
         self._pooled: np.ndarray | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        """What was built is laid out for these kernels, which trust it, so it does not travel."""
+        """Pickle only the points and the metric. The rest is laid out for this processor."""
         return {"points": self.points, "metric": self.metric}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -52,13 +52,13 @@ class NeighbourIndex:
 
     @staticmethod
     def prefer_compiled() -> None:
-        """From now on, wait for numba even in small jobs: for callers that will run many."""
+        """Use numba from now on, even in small jobs. This is for callers that will run many."""
         NeighbourIndex._numpy_pairs_left = 0
 
     def search(
         self, queries: np.ndarray, k: int, expected: int = 0
     ) -> Task[tuple[np.ndarray, np.ndarray]]:
-        """(queries, k) distances and rows, nearest first.
+        """Return (queries, k) distances and rows, nearest first.
 
         `expected` counts all the queries of a job that comes in batches.
         """
@@ -78,12 +78,12 @@ class NeighbourIndex:
         return (sums if self._l1 else np.sqrt(sums, out=sums)), rows
 
     def shares_pairs(self, k: int) -> bool:
-        """Whether a search measures every pair, so that `search_across` halves the work."""
+        """Return whether a search measures every pair, so that `search_across` halves the work."""
         many = self.points.shape[1] > FEW_FEATURES
         return many and not self._is_large(k) and (self._l1 or self._bytes is not None)
 
     def search_across(self, groups: Sequence[np.ndarray], k: int) -> Task[list[np.ndarray]]:
-        """For each group of rows, (rows, k) their neighbours in the other groups."""
+        """Return, for each group of rows, (rows, k) their neighbours in the other groups."""
         from lcgui.core.models.knn import scans
 
         sums, rows = _empty_heaps(sum(map(len, groups)), k)
@@ -92,7 +92,7 @@ class NeighbourIndex:
         return np.split(rows, np.cumsum([len(group) for group in groups[:-1]]))
 
     def _is_large(self, k: int) -> bool:
-        """Whether sorting all the points costs less than keeping a heap of k."""
+        """Return whether sorting all the points costs less than keeping a heap of k."""
         return k > 32 + len(self.points) // 64
 
     def _needs_tree(self, queries: int, k: int) -> bool:
@@ -136,7 +136,7 @@ class NeighbourIndex:
         return np.array(self.points.T, np.float64, order="C")
 
     def _measure(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """(queries, points) sums."""
+        """Return (queries, points) sums."""
         if points.shape[1] > FEW_FEATURES:
             from lcgui.core.models.knn import scans
 
@@ -160,7 +160,7 @@ class NeighbourIndex:
 
 
 def is_complete(X: np.ndarray) -> bool:
-    """Whether no value is missing. One that is too large to measure with is an error."""
+    """Return whether no value is missing. Raise an error if one is too large to measure with."""
     if X.dtype.kind != "f" or not X.size:
         return True
     least, most = float(X.min()), float(X.max())
@@ -172,7 +172,7 @@ def is_complete(X: np.ndarray) -> bool:
 
 
 def _plain(X: np.ndarray) -> np.ndarray:
-    """X in a form that the kernels take, copied only if it is in none."""
+    """Return X in a form that the kernels take, and copy it only if needed."""
     known = X.dtype in (np.float64, np.float32, np.uint8)
     return np.ascontiguousarray(X, X.dtype if known else np.float64)
 
@@ -182,7 +182,7 @@ def _empty_heaps(queries: int, k: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _smallest(sums: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's k least values and their columns, as a stable sort gives them, but far sooner."""
+    """Return each row's k least values and their columns, as a stable sort would, but faster."""
     height, width = sums.shape
     starts = np.arange(height)[:, None]
     if k == 1:

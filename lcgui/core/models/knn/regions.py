@@ -1,4 +1,4 @@
-"""kNN's answer at every pixel, and how little of it an edit makes us redraw."""
+"""kNN's decision regions, of which only a small part is redrawn after an edit."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,21 +15,21 @@ from lcgui.core.kernels.vector.lanes import LANES
 from lcgui.core.linear.prepared import aligned
 
 _BUDGET = 200_000
-"""About 3 ms of the kernel's work."""
+"""The work in one call of the kernel: about 3 ms."""
 _DRAWING = "Drawing the regions"
 _MOST_EDITS = 256
 _MOST_GAPS = 32
 _SCRATCH_POINTS = 4_000_000
-"""Each thread keeps lists of the points, so huge data gets fewer threads."""
+"""The most points in all threads' scratch lists, so huge data gets fewer threads."""
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """All that decides the regions. Points and pixels are placed as distances see them."""
+    """Everything that decides the regions. Points and pixels are standardised if the model is."""
 
     points: np.ndarray
     labels: np.ndarray
-    """Indices into `classes`."""
+    """Each point's index into `classes`."""
     classes: np.ndarray
     k: int
     metric: str
@@ -50,7 +50,7 @@ Painted = tuple[np.ndarray, np.ndarray | None]
 
 
 def render(picture: Picture, previous: tuple[Picture, Painted] | None) -> Task[Painted]:
-    """`previous` is another picture, and how it was painted."""
+    """Compute the regions. `previous` is an earlier picture and its result, to reuse."""
     shape = len(picture.ys), len(picture.xs)
     edits = None if previous is None else edits_between(previous[0], picture)
     tied = np.zeros(shape if picture.can_tie else (0, 0), bool)
@@ -75,7 +75,7 @@ def render(picture: Picture, previous: tuple[Picture, Painted] | None) -> Task[P
 
 
 def _paint(picture: Picture, inputs: RegionInputs) -> Task[None]:
-    """Judge each of the largest tiles once, and share its parts among the threads."""
+    """Run the kernel. Each of the largest tiles is split once, and the threads share its parts."""
     rows = _rows_that_can_vote(inputs.points, picture.k)
     first = _new_scratch(picture, len(rows))
     first.lists[0, : len(rows)] = rows << kernel.ROW | picture.can_tie << LANES | 1
@@ -109,7 +109,10 @@ def _paint(picture: Picture, inputs: RegionInputs) -> Task[None]:
 
 
 def _rows_that_can_vote(points: np.ndarray, k: int) -> np.ndarray:
-    """Of the points at one place only the first k can, and no bound would part them."""
+    """Return the rows that can be neighbours.
+
+    Of the points at one position, only the first k can.
+    """
     rows, hashes = np.arange(len(points)), np.sort(points[:, 0] + np.pi * points[:, 1])
     if not (hashes[k:] == hashes[:-k]).any():
         return rows
@@ -119,9 +122,9 @@ def _rows_that_can_vote(points: np.ndarray, k: int) -> np.ndarray:
 
 
 def _new_scratch(picture: Picture, points: int, like: Scratch | None = None) -> Scratch:
-    """Working memory for the worst case, of which little is ever touched.
+    """Allocate one thread's scratch arrays. They fit the worst case, but little is ever touched.
 
-    It starts with the largest tile as that is judged on the desk that it is `like`.
+    The state of the largest tile is copied from `like`.
     """
     classes, slots = len(picture.classes), kernel.SLOTS_EACH * picture.k + kernel.SLOTS_SPARE
     scratch = Scratch(
@@ -140,9 +143,9 @@ def _new_scratch(picture: Picture, points: int, like: Scratch | None = None) -> 
 
 
 def edits_between(old: Picture, new: Picture) -> np.ndarray | None:
-    """(edits, 2) where points went or came, the rest being unchanged and in the same order.
+    """Return (edits, 2) where points were added or removed, if the rest kept their order.
 
-    None if the pictures differ in more than a few points.
+    Return None if the pictures differ in more than a few points.
     """
     same_pixels = np.array_equal(old.xs, new.xs) and np.array_equal(old.ys, new.ys)
     if not same_pixels or (old.k, old.metric, old.initial_votes) != (
@@ -168,5 +171,5 @@ def edits_between(old: Picture, new: Picture) -> np.ndarray | None:
 
 
 def _table(picture: Picture) -> np.ndarray:
-    """(3, points) x, y and code."""
+    """Return (3, points) each point's x, y and code."""
     return np.array([*picture.points.T, picture.classes.take(picture.labels)], np.float64)

@@ -1,4 +1,4 @@
-"""Neighbours in many features, where no index rules much out and every pair is looked at."""
+"""Finding neighbours in many features by brute force, since a tree would rule out little."""
 
 import threading
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ from lcgui.core.kernels.vector.lanes import LANES
 from lcgui.core.models.knn import pooling
 
 _CACHE_BYTES = 400_000
-"""A block of queries stays in the second-level cache while the points pass."""
+"""The size of a block of queries, so that it stays in the second-level cache."""
 _STEP_BYTES = 400_000_000
 _PRODUCT_QUERIES, _PRODUCT_POINTS, _PRODUCT_FEATURES = 256, 4096, 1024
 _LARGEST_SQUARE = 1e36
@@ -29,7 +29,7 @@ _MOST_SKIPS = 32
 
 
 def as_bytes(X: np.ndarray) -> np.ndarray | None:
-    """X as uint8, if that loses nothing and the rows are long enough to gain by it."""
+    """Return X as uint8 if that loses nothing and the rows are long enough to gain, or None."""
     if X.shape[1] < LEAST_FEATURES:
         return None
     if X.dtype == np.uint8:
@@ -44,7 +44,7 @@ def as_bytes(X: np.ndarray) -> np.ndarray | None:
 
 
 def measure(queries: np.ndarray, points: np.ndarray, l1: bool) -> np.ndarray:
-    """(queries, points) exact sums."""
+    """Return (queries, points) exact sums."""
     out = np.zeros((len(queries), len(points)))
     in_bytes = queries.dtype == points.dtype == np.uint8
     kernels = byte_distances if in_bytes and points.shape[1] >= LEAST_FEATURES else distances
@@ -53,14 +53,14 @@ def measure(queries: np.ndarray, points: np.ndarray, l1: bool) -> np.ndarray:
 
 
 def _read_only(X: np.ndarray) -> np.ndarray:
-    """A read-only view: numba would compile each kernel again for writable arrays."""
+    """Return a read-only view. numba would compile each kernel again for writable arrays."""
     view = X.view()
     view.flags.writeable = False
     return view
 
 
 def _block_shape(points: np.ndarray, pooled: bool) -> tuple[int, int]:
-    """How many queries, and how many points, make a few milliseconds of work."""
+    """Return the numbers of queries and of points that make a few milliseconds of work."""
     row = points[0].nbytes
     height = max(min(_CACHE_BYTES // row, 128) // SIDE, 1) * SIDE
     return height, min(max(_STEP_BYTES // (height * row), 4), _POOLED_POINTS if pooled else 1024)
@@ -78,7 +78,10 @@ class _BlockMeasurer:
     _next_skips: int = 0
 
     def block(self, part: slice, chunk: slice, *limits: np.ndarray) -> np.ndarray:
-        """(part, chunk) sums. One that is above each of the `limits` may be given as infinite."""
+        """Return (part, chunk) sums.
+
+        One that is above all the `limits` may be given as infinite.
+        """
         queries, points = self.queries[part], self.points[chunk]
         self._skips -= 1
         if self.means and self._skips < 0 and all(limit.max() < np.inf for limit in limits):
@@ -110,7 +113,7 @@ def scan(
     rows: np.ndarray,
     pooled: np.ndarray | None = None,
 ) -> Task[None]:
-    """Measure every pair, but for those that the `pooled` points rule out."""
+    """Search by measuring every pair, except those that the `pooled` points rule out."""
     height, width = _block_shape(points, pooled is not None)
     chunks = slices(len(points), width)
     means = None if pooled is None else ((yield from unmeasured(pooling.pool(queries))), pooled)
@@ -130,9 +133,9 @@ def scan(
 def scan_across(
     points: np.ndarray, groups: Sequence[np.ndarray], l1: bool, sums: np.ndarray, rows: np.ndarray
 ) -> Task[None]:
-    """Each point's neighbours in the other groups, in the order of the groups' rows.
+    """Find each point's neighbours in the other groups, in the order of the groups' rows.
 
-    A pair is measured once and serves both of its points.
+    A pair is measured once, for both of its points.
     """
     row_numbers = np.concatenate(groups).astype(np.intp)
     grouped, means = points.take(row_numbers, axis=0), None
@@ -175,7 +178,10 @@ class Float32Rows:
     factor: float
     values: np.ndarray
     squares: np.ndarray
-    """The rows' squared lengths, NaN where products might overflow, and a set of lanes to spare."""
+    """The rows' squared lengths, padded by one vector.
+
+    They are NaN where products might overflow.
+    """
 
 
 def roughen(X: np.ndarray, like: Float32Rows | None = None) -> Task[Float32Rows]:
@@ -194,7 +200,7 @@ def roughen(X: np.ndarray, like: Float32Rows | None = None) -> Task[Float32Rows]
             yield 1
 
     yield from paced(worker, slices(len(X), 1_000_000 // X.shape[1]))
-    # The small addition makes room, in the bound on the error, for values that underflow.
+    # The small addition widens the bound on the error, for values that underflow.
     return Float32Rows(
         origin, factor, values, np.where(squares < _LARGEST_SQUARE, squares + 1e-25, np.nan)
     )
@@ -207,10 +213,10 @@ def screen(
     sums: np.ndarray,
     rows: np.ndarray,
 ) -> Task[None]:
-    """L2 by matrix products, measuring only the points that their rounding leaves in doubt."""
+    """Search under L2 by matrix products. Only points within their rounding error are measured."""
     asked = yield from unmeasured(roughen(queries, approximate))
     chunks = slices(len(points), _PRODUCT_POINTS)
-    # A sum's rounding grows with its length, so long rows are multiplied a stretch at a time.
+    # A sum's rounding grows with its length, so long rows are multiplied a block at a time.
     feature_blocks = slices(points.shape[1], _PRODUCT_FEATURES)
     error = (feature_blocks[0].stop + len(feature_blocks) + 16) * 1.01 * 2.0**-24
     parts = -(-len(queries) // (2 * _PRODUCT_QUERIES)) * 2

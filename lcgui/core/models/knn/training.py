@@ -29,9 +29,9 @@ def cross_predict(
     settings: Settings,
     support: "SupportSink | None" = None,
 ) -> Task[list[np.ndarray]]:
-    """`predict_ks` for each fold of (training rows, validation rows).
+    """Run `predict_ks` for each fold of (training rows, validation rows).
 
-    The finished folds are each progress report's `partial`.
+    Each progress report's `partial` is the finished folds.
     """
     held_out = sum(len(held) for _, held in folds)
     what = f"Trying {len(ks):,} values of k on {held_out:,} samples"
@@ -42,7 +42,10 @@ def cross_predict(
             for place, k in enumerate(ks):
                 voters = labels[:, :k]
                 support(
-                    fold, place, classes, votes.tally(voters, len(classes))[1] / voters.shape[1]
+                    fold,
+                    place,
+                    classes,
+                    votes.count_votes(voters, len(classes))[1] / voters.shape[1],
                 )
 
     if not standardizes(data, settings) and folds_partition(data, folds, max(ks)):
@@ -73,7 +76,7 @@ def cross_predict(
 
 
 def train(problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
-    """With curves, a training sample is its own nearest neighbour."""
+    """Train a run. In its training curves, each sample is its own nearest neighbour."""
     return timed(_train(problem, settings, curves))
 
 

@@ -9,11 +9,11 @@ from lcgui.core.base.pacing import slices
 from lcgui.core.base.threads import run_blocks
 
 _BLOCK = 50_000
-"""So many votes are counted at a time, within the cache."""
+"""How many votes are counted at a time, so that they stay in cache."""
 
 
-def tally(labels: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each sample's winner, and its (samples, classes) votes."""
+def count_votes(labels: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return each sample's winner, and its (samples, classes) votes."""
     samples = np.arange(len(labels))
     cells = labels + samples[:, None] * classes
     counts = np.bincount(cells.ravel(), minlength=len(labels) * classes)
@@ -21,7 +21,7 @@ def tally(labels: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def winners(labels: np.ndarray, ks: np.ndarray, ties: np.ndarray | None = None) -> np.ndarray:
-    """(len(ks), samples) the winner among the first k neighbours, for all of `ks` at once.
+    """Return (len(ks), samples) the winner among the first k neighbours, for all of `ks` at once.
 
     The number of tied votes at each k is added to `ties`.
     """
@@ -32,7 +32,7 @@ def winners(labels: np.ndarray, ks: np.ndarray, ties: np.ndarray | None = None) 
     def decide(block: int) -> None:
         some = labels[parts[block]]
         if len(ks) == 1 and ties is None:
-            out[parts[block], 0], _ = tally(some[:, : ks[0]], int(some.max()) + 1)
+            out[parts[block], 0], _ = count_votes(some[:, : ks[0]], int(some.max()) + 1)
         else:
             running = _running_pair if some.max() < 2 else _running_winners
             out[parts[block]], level = running(some, ks)
@@ -45,16 +45,16 @@ def winners(labels: np.ndarray, ks: np.ndarray, ties: np.ndarray | None = None) 
 
 
 def _running_pair(labels: np.ndarray, ks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`_running_winners` for two classes, which need no sorting."""
+    """Compute `_running_winners` for two classes, which need no sorting."""
     lead = 2 * labels.cumsum(1).take(ks - 1, axis=1) - ks
     return lead + labels[:, :1] > 0, lead == 0
 
 
 def _running_winners(labels: np.ndarray, ks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """(samples, len(ks)) the winners, and whether they only tied."""
+    """Return (samples, len(ks)) the winners, and whether each vote was tied."""
     samples, most = labels.shape
     starts = np.arange(samples)[:, None] * most
-    # Sorted by class, each class's members form one stretch that starts with its nearest.
+    # Sorted by class, each class's members form one group that starts with its nearest.
     ranks = np.argsort(labels, axis=1, kind="stable")
     cells = (ranks + starts).ravel()
     grouped = labels.ravel()[cells]

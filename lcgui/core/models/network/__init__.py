@@ -28,7 +28,7 @@ _LARGE_VALUES = 200_000
 
 
 class _LayersSetting(Setting):
-    """The units of each hidden layer, such as (16, 8)."""
+    """A setting for the units of each hidden layer, such as (16, 8)."""
 
     @property
     def annotation(self) -> Any:
@@ -77,17 +77,17 @@ class Network(DescendingLearner):
         "solver": USUAL_SOLVER, "step_size": None, "iterations": 800, "lam": 1e-3,
         "batch_size": 16, "degree": 1, "standardize": None, "terms": None, "penalty": "l2",
     }  # fmt: skip
-    smooth = False  # ReLU has a corner
+    smooth = False  # ReLU has no gradient at zero
     convex = False
     layered = True
     no_templates = ""
 
     def idle(self, settings: Settings) -> set[str]:
-        """The seed always counts, since it draws the first weights."""
+        """Return the settings that have no effect. The seed always draws the first weights."""
         return super().idle(settings) - {"seed"}
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
-        """Short runs of the usual layer, since none can start where another ended."""
+        """Return few lambdas and short runs, since a network has no warm start."""
         grid = super().grid(data)
         if data.X.size > _LARGE_VALUES:
             return grid | {"iterations": (100,), "lam": grid["lam"][-3:-2]}

@@ -1,4 +1,4 @@
-"""A network's prediction at a point: through each hidden unit, and then as softmax has it."""
+"""Explaining a network's prediction at a point: each hidden unit, and then the softmax."""
 
 from dataclasses import replace
 

@@ -24,7 +24,7 @@ from lcgui.core.models.network.explanation import explain_network
 from lcgui.core.models.network.shape import Shape
 
 _SCORED_VALUES = 1 << 15
-"""Terms are made and scored this many at a time, which stay in cache."""
+"""How many terms are made and scored at a time, so that they stay in cache."""
 _DECIDED_SCORES = 1 << 23
 _HEIGHT = 64
 _TOO_LARGE = "A sample has a value that is infinite, or far too large."
@@ -32,6 +32,8 @@ _TOO_LARGE = "A sample has a value that is infinite, or far too large."
 
 @dataclass(frozen=True, eq=False)
 class NetworkModel(Layered):
+    """A fitted network, with all of its weights in one vector."""
+
     shape: Shape
     point: np.ndarray
     """Every weight and bias. The first layer's apply to what the preprocessor gives."""
@@ -68,12 +70,12 @@ class NetworkModel(Layered):
         return np.tanh(sums) if self.activation == "tanh" else np.maximum(sums, 0)
 
     def _kernel_arguments(self, shape: Shape) -> tuple[Any, np.ndarray, np.ndarray]:
-        """What one thread hands the kernels: their room, the point, and a tile for the terms."""
+        """Return one thread's scratch arrays, the point, and a tile for the terms."""
         width, point = shape.sizes[0], np.require(self.point, requirements=["C", "W"])
         return shape.scratch(width, _HEIGHT, float), point, aligned((width, _HEIGHT), float)
 
     def _forward_pass(self, shape: Shape) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
-        """For one thread: from X and some of its rows, to the last layer's (units, rows) sums."""
+        """Make one thread's function from rows of X to the last layer's (units, rows) sums."""
         from lcgui.core.kernels.network.passes import respond
 
         width, (scratch, point, tile) = shape.sizes[0], self._kernel_arguments(shape)
@@ -117,7 +119,7 @@ class NetworkModel(Layered):
     def _paint_plane(
         self, tolerance: float, xs: np.ndarray, ys: np.ndarray, *out: np.ndarray
     ) -> int:
-        """Where each term is one feature, those of a row and a column serve every pixel."""
+        """Paint a band if each term is one feature. Terms are then made once a row and column."""
         from lcgui.core.kernels.network.passes import paint_plane
 
         edges = np.zeros((len(xs) + len(ys), 2))
@@ -168,7 +170,7 @@ class NetworkModel(Layered):
 
     @classmethod
     def restore(cls, arrays: Mapping[str, np.ndarray], settings: Settings) -> "NetworkModel":
-        """The reverse of `arrays`, checked."""
+        """Rebuild a model from its `arrays`, and check them."""
         preprocessor = Preprocessor.restore(arrays, settings.degree, chosen_in(settings.terms))
         classes = saved_classes(arrays)
         shape = Shape((preprocessor.terms, *settings.hidden, len(classes)), settings.activation)

@@ -1,4 +1,4 @@
-"""What a solver sees of a network: the weighted mean of softmax losses, plus the penalty."""
+"""A network's objective: the weighted mean of the softmax losses, plus the penalty."""
 
 import threading
 from collections.abc import Sequence
@@ -23,14 +23,14 @@ _Block = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class _NetworkScratch(threading.local):
-    """Each thread has its own, since the scrubber replays a run while it trains."""
+    """One thread's scratch arrays. The scrubber may replay a run while another thread trains it."""
 
     def __init__(self) -> None:
         self.arrays: dict[tuple[int, int], Room] = {}
 
 
 class NetworkObjective:
-    """A `solvers.objective.BatchedObjective` and `SteppingObjective`."""
+    """A network's objective over some samples: a `BatchedObjective` and a `SteppingObjective`."""
 
     def __init__(
         self,
@@ -41,9 +41,9 @@ class NetworkObjective:
         lam: float,
         l1: bool = False,
     ) -> None:
-        """`targets` and `shares` are padded, as a linear model's `Objective` has them.
+        """Make the objective. With `l1` the penalty is L1.
 
-        If `l1`, the penalty is L1.
+        `targets` and `shares` are padded, as `LinearObjective` has them.
         """
         self.shape, self.tiles = shape, tiles
         self._lams = (0.0, lam) if l1 else (lam, 0.0)
@@ -67,7 +67,7 @@ class NetworkObjective:
 
     @property
     def pass_bytes(self) -> int:
-        """What a pass takes beside the terms."""
+        """The memory that a pass needs, besides the terms."""
         scratch = self.shape.scratch_values(self.tiles.width, self._blocks[0][1].shape[1])
         return len(self._blocks) * (scratch * self.tiles.array.itemsize + 8 * self.size)
 
@@ -82,7 +82,7 @@ class NetworkObjective:
     def _pass(
         self, blocks: list[_Block], points: np.ndarray, counting: bool, with_gradient: bool
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The losses and counts of the points and, if `with_gradient`, the gradient of the only one."""
+        """Return the points' losses and counts and, `with_gradient`, the only point's gradient."""
         count, narrow = len(blocks), self.tiles.narrow
         losses = np.zeros((count, len(points)))
         counts = np.zeros((count, len(points), 2, self.classes * counting), np.int64)
@@ -118,11 +118,11 @@ class NetworkObjective:
         return _NetworkStepper(self, context, state, iteration, counting, rule)
 
     def descend(self, point: np.ndarray, moves: Moves, counting: bool) -> Iterations:
-        """One pass for each step gives its loss, counts and gradient. `point` moves on."""
+        """Take some steps, with one pass for each. `point` is updated in place."""
         count = len(moves.steps)
         points, losses = np.empty((count + 1, self.size)), np.zeros(count)
         counts = np.zeros((count, 2, self.classes * counting), np.int64)
-        if len(self._blocks) == 1:  # it runs on within the kernel
+        if len(self._blocks) == 1:  # all the steps run in one call of the kernel
             (terms, targets, shares), points[0] = self._blocks[0], point
             data = self._scratch_for(0, targets.shape[1]), terms, self.tiles.narrow, targets, shares
             score_points(*data, *self._lams, points, losses, counts, np.empty(self.size), moves)
@@ -153,6 +153,8 @@ class NetworkObjective:
 
 @dataclass(eq=False)
 class _NetworkStepper(Stepper):
+    """Runs BGD, momentum or Adam on a network, in its kernels."""
+
     objective: NetworkObjective
     context: SolverContext
     arrays: np.ndarray
@@ -171,7 +173,7 @@ class _NetworkStepper(Stepper):
 
 
 def _cut(values: np.ndarray, height: int, padding: int) -> np.ndarray:
-    """(tiles, height)"""
+    """Pad values and reshape them to (tiles, height)."""
     out = aligned((round_up(len(values), height),), values.dtype)
     out[: len(values)], out[len(values) :] = values, padding
     return out.reshape(-1, height)

@@ -1,4 +1,4 @@
-"""A network's shape: where each layer lies in a point, and the room that the kernels need."""
+"""A network's shape: where each layer lies in a point, and the kernels' scratch arrays."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,17 +18,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Shape:
+    """The sizes of a network's layers, and its activation function."""
+
     sizes: tuple[int, ...]
-    """The terms, the units of each hidden layer, and the classes."""
+    """The number of terms, of units in each hidden layer, and of classes."""
     activation: str
 
     @cached_property
     def size(self) -> int:
-        """Of a point."""
+        """The number of weights and biases in a point."""
         return sum(units * (inputs + 1) for inputs, units in pairwise(self.sizes))
 
     def tables(self, points: np.ndarray) -> list[np.ndarray]:
-        """For each layer, a view of (..., size) as (..., units, its weights and then its bias)."""
+        """Return, for each layer, a view of (..., size) as (..., units, weights and then bias)."""
         tables, start = [], 0
         for inputs, units in pairwise(self.sizes):
             end = start + units * (inputs + 1)
@@ -37,14 +39,14 @@ class Shape:
         return tables
 
     def shifted(self, points: np.ndarray, cutoff: Cutoff) -> np.ndarray:
-        """The points whose highest score decides as the cutoff does."""
+        """Shift the last biases, so that the highest score decides as the cutoff does."""
         points = points.copy()
         last = self.tables(points)[-1]
         last[...] = shifted(last, SOFTMAX, cutoff)
         return points
 
     def scratch(self, width: int, height: int, dtype: np.dtype | type) -> "Room":
-        """For tiles of so many terms and samples, padding included."""
+        """Allocate the kernels' scratch arrays for padded tiles of so many terms and samples."""
         from lcgui.core.kernels.network.passes import Room
         from lcgui.core.kernels.vector.products import TILE_COLUMNS
 
@@ -62,6 +64,6 @@ class Shape:
         )
 
     def scratch_values(self, width: int, height: int) -> int:
-        """About how many numbers `scratch` holds."""
+        """Estimate how many numbers `scratch` allocates."""
         later = 3 * max(self.sizes[1:-1]) + 2 * height
         return 2 * self.sizes[1] * width + (len(self.sizes) - 1) * max(self.sizes[1:]) * later

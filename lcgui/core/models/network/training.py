@@ -28,7 +28,7 @@ from lcgui.core.models.network.shape import Shape
 
 @dataclass(frozen=True, eq=False)
 class NetworkParameterization:
-    """A `fitting.Parameterization`."""
+    """Maps the points of a descent to networks. It is a `fitting.Parameterization`."""
 
     setup: Setup
 
@@ -52,9 +52,10 @@ class NetworkParameterization:
         return NetworkObjective(self.shape, tiles, linear.targets, linear.shares, lam, linear.l1)
 
     def first_point(self) -> np.ndarray:
-        """Each unit's sum starts at about the size of its inputs, and the scores near zero.
+        """Draw the first weights.
 
-        The first layer's biases scatter its lines over the data, rather than through its middle.
+        Each sum starts at about the size of its inputs, and the scores near zero. The first layer's
+        biases scatter its lines over the data, rather than through its middle.
         """
         random, point = np.random.default_rng(self.setup.settings.seed), np.zeros(self.shape.size)
         tables = self.shape.tables(point)
@@ -74,7 +75,7 @@ class NetworkParameterization:
         return self.shape.shifted(points, cutoff)
 
     def largest_gradient(self, objective: Objective, point: np.ndarray) -> float:
-        """At ReLU's corners the gradient never vanishes, so it need only be a tenth as flat."""
+        """Return a tenth of the gradient's largest entry. With ReLU the gradient never vanishes."""
         return float(abs(objective.gradient(point)).max()) / 10
 
 
@@ -93,9 +94,10 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
 
 
 def _with_hidden_layers(settings: Settings, curvature: Curvature) -> Curvature:
-    """Hidden units are terms to the next layer, and much alike. Each layer adds to the bending.
+    """Adjust the curvature for the hidden layers, each of which adds to it.
 
-    A first unit's sum is no score, and may move some three times as far in a step of Adam.
+    Hidden units are the terms of the next layer, and are strongly correlated. A first-layer sum is
+    not a score, so it may move about three times as far in a step of Adam.
     """
     units, depth = max(settings.hidden), len(settings.hidden)
     return replace(

@@ -33,7 +33,7 @@ def lone_pairs(monkeypatch):
 
 
 @given(st.integers(1, 9), st.sampled_from([1, 2, 9, 256]), st.booleans())
-def test_no_pair_is_beyond_the_reach_of_its_own_sum(count, grain, l1):
+def test_no_pair_exceeds_the_upper_bound_of_its_own_sum(count, grain, l1):
     X = np.vstack([pictures(count, grain), np.full((1, FEATURES), 255, np.uint8)])
     means = finish(pooling.pool(X))
     assert_array_equal(means, X[:, :1024].reshape(len(X), -1, 8).sum(2) // 8)

@@ -113,7 +113,7 @@ def test_many_points_with_pauses(metric, monkeypatch):
     st.integers(0, 10**6),
     st.sampled_from([False, False, True]),
 )
-def test_redrawing_equals_drawing_afresh(scene, edits, seed, standardize):
+def test_redrawing_equals_drawing_from_scratch(scene, edits, seed, standardize):
     X, codes, *rest = scene
     old = fitted(*scene, standardize)
     before = draw(old)

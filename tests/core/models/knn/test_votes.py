@@ -23,6 +23,6 @@ def test_every_k_agrees_with_counting_by_hand(labels, classes):
     assert ties.tolist() == [sum(len(multimode(row[:k])) > 1 for row in labels) for k in ks]
     assert votes.winners(labels, ks[::-1]).tolist() == expected[::-1]
     assert votes.winners(labels, ks[:1]).tolist() == expected[:1]
-    winners, counts = votes.tally(labels, 5)
+    winners, counts = votes.count_votes(labels, 5)
     assert winners.tolist() == expected[-1]
     assert counts.tolist() == [[list(row).count(one) for one in range(5)] for row in labels]
