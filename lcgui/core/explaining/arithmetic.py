@@ -106,10 +106,7 @@ def worked_update(run: Run, iteration: int, done: int | None, code: int = 0) -> 
         before, slope, after = (columns[name][place] for name in ("w", by, "next w"))
         slope = f"({slope})" if slope.startswith("−") else slope
         which = f"{data.class_names[codes[place]]}, {terms[0]}"
-        lines = (
-            f"{w} − step × {by} = next {w}",
-            f"{which}: {before} − {step} × {slope} = {after}",
-        )
+        lines = (f"{w} − step × {by} = next {w}", f"{which}: {before} − {step} × {slope} = {after}")
         bold = (place,)
     columns.pop("direction", None)
     header = ("weight", *(name.replace("w", w) for name in columns))

@@ -47,9 +47,8 @@ def trial(
     (picture,) = disturbed(subject.picture[None], amounts, [subject.row or 0])
     compared = [subject, replace(subject, row=None, picture=picture)]
     rows = (yield from finder.nearest(subject, 2)).rows["l2"].tolist()
-    compared += [InspectedSample.of_row(subject.data, row) for row in rows if row != subject.row][
-        :1
-    ]
+    others = [row for row in rows if row != subject.row]
+    compared += [InspectedSample.of_row(subject.data, row) for row in others[:1]]
     variants = []
     for other in compared:
         variants.append((yield from _variant(model, subject, other)))

@@ -52,12 +52,10 @@ class ExternalLearner(external_model.MissingExternalLearner):
             labels = np.concatenate([given, further])[: len(labels)]
         copy = _RemoteCopy(self, next(self._keys))
         weakref.finalize(copy, self._unused.put, copy.key)
-        has_probabilities = self.ask(
+        has_proba = self.ask(
             ModelRequest(copy.key, data.X[problem.train], labels[data.codes[problem.train]])
         )
-        return _ExternalModel(
-            copy, problem.classes, np.argsort(labels[problem.classes]), has_probabilities
-        )
+        return _ExternalModel(copy, problem.classes, np.argsort(labels[problem.classes]), has_proba)
 
     def ask(self, request: ModelRequest) -> Any:
         with self._lock:
@@ -79,39 +77,32 @@ class _ExternalModel(Model):
     """A fitted copy of the user's model, which predicts in their process."""
 
     def __init__(
-        self, copy: _RemoteCopy, classes: np.ndarray, order: np.ndarray, has_probabilities: bool
+        self, copy: _RemoteCopy, classes: np.ndarray, order: np.ndarray, has_proba: bool
     ) -> None:
         """Wrap a fitted copy. `order` has the index in `classes` of each sorted label."""
-        self._copy, self.classes, self._order, self._has_probabilities = (
-            copy,
-            classes,
-            order,
-            has_probabilities,
-        )
+        self._copy, self.classes, self._order, self._has_proba = copy, classes, order, has_proba
 
     @property
     def measure(self) -> Measure:
-        return "probability" if self._has_probabilities else "vote"
+        return "probability" if self._has_proba else "vote"
 
     def _ask_to_predict(self, X: np.ndarray, support: bool) -> tuple[np.ndarray, np.ndarray | None]:
         if not len(X):
             return np.empty(0, int), None
-        places, probabilities = self._copy.learner.ask(
-            ModelRequest(self._copy.key, X, support=support)
-        )
-        return self._order[places], probabilities
+        places, proba = self._copy.learner.ask(ModelRequest(self._copy.key, X, support=support))
+        return self._order[places], proba
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.classes[self._ask_to_predict(X, False)[0]]
 
     def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Predict by the model's own `predict`, even where its probabilities disagree."""
-        places, probabilities = self._ask_to_predict(X, self._has_probabilities)
+        places, proba = self._ask_to_predict(X, self._has_proba)
         support = np.zeros((len(X), len(self.classes)))
-        if probabilities is None:
+        if proba is None:
             support[np.arange(len(X)), places] = 1
         else:
-            support[:, self._order] = probabilities
+            support[:, self._order] = proba
         return self.classes[places], support
 
     def scores(self, X: np.ndarray) -> np.ndarray:
@@ -121,11 +112,7 @@ class _ExternalModel(Model):
         explanation = super().explain(point, names, truth)
         name = names[explanation.predicted]
         explanation = replace(explanation, story=f"Your model's predict gives {name}.")
-        return (
-            explanation
-            if self._has_probabilities
-            else replace(explanation, verdict=name, tables=())
-        )
+        return explanation if self._has_proba else replace(explanation, verdict=name, tables=())
 
     def arrays(self) -> dict[str, np.ndarray]:
         raise LcguiError(external_model.UNSAVED)

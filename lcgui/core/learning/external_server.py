@@ -111,14 +111,12 @@ class ModelServer:
             )
         if not support:
             return places, None
-        probabilities = self._call(
-            "predict_proba", lambda: np.array(model.predict_proba(X), np.float64)
-        )
-        if probabilities.shape != (len(X), len(labels)) or not np.isfinite(probabilities).all():
+        proba = self._call("predict_proba", lambda: np.array(model.predict_proba(X), np.float64))
+        if proba.shape != (len(X), len(labels)) or not np.isfinite(proba).all():
             raise ExternalModelError(
                 "Your model's predict_proba must give a number for each class."
             )
-        return places, probabilities
+        return places, proba
 
     def _call(self, what: str, call: Callable[[], Any]) -> Any:
         try:

@@ -50,13 +50,7 @@ def _largest_second_moment(prepared: PreparedTerms, weights: np.ndarray | None) 
 
 def _noise(prepared: PreparedTerms, weights: np.ndarray | None, batch: int) -> float:
     """Estimate a batch gradient's variance: a sample's mean squared length, over the batch size."""
-    standardizer, preprocessor, samples = (
-        prepared.standardizer,
-        prepared.preprocessor,
-        prepared.train.samples,
-    )
-    squares = (
-        (standardizer.mean - preprocessor.mean) ** 2 + standardizer.scale**2
-    ) / preprocessor.scale**2
+    data, used, samples = prepared.standardizer, prepared.preprocessor, prepared.train.samples
+    squares = ((data.mean - used.mean) ** 2 + data.scale**2) / used.scale**2
     uneven = 1.0 if weights is None else np.mean((weights / weights.mean()) ** 2)
     return (squares.sum() + 1) * uneven * max(1 / batch - 1 / samples, 0)

@@ -9,13 +9,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from lcgui.core.learning.explanation import (
-    DIGITS,
-    Explanation,
-    ExplanationTable,
-    rounded,
-    written,
-)
+from lcgui.core.learning.explanation import DIGITS, Explanation, ExplanationTable, rounded, written
 from lcgui.core.learning.fitted import Editable
 from lcgui.core.linear.losses import HINGE, LOGISTIC, SOFTMAX, Loss
 

@@ -129,14 +129,9 @@ def _remaining(
     preprocessor: Preprocessor, X: np.ndarray, lead: np.ndarray, features: tuple[str, str]
 ) -> tuple[np.ndarray, str]:
     """Return the first principal component of the terms without the lead, and its name."""
-    if (
-        preprocessor.terms == 1
-    ):  # nothing remains, so spread the points by what the model cannot see
-        other = [
-            {"r": "theta", "theta": "r", "y": "x", "y2": "x", "siny": "x"}.get(
-                preprocessor.chosen[0], "y"
-            )
-        ]
+    if preprocessor.terms == 1:  # nothing remains, so spread the points by an unused term
+        partners = {"r": "theta", "theta": "r", "y": "x", "y2": "x", "siny": "x"}
+        other = [partners.get(preprocessor.chosen[0], "y")]
         unseen = terms.computed(other, X, preprocessor.fill)[:, 0]
         return unseen, f"{terms.captions(other, features)[0]} (not used)"
     values = preprocessor.apply(X)
@@ -163,11 +158,8 @@ def _boundary_segments(table: np.ndarray, frame: np.ndarray) -> list[np.ndarray]
         normal = np.array([a, b]) / length
         origin, along = -c / length * normal, np.array([-normal[1], normal[0]])
         constraints = np.vstack([square, table[first] - np.delete(table, [first, second], 0)])
-        offset, rate = constraints[:, :2] @ origin + constraints[:, 2], constraints[:, :2] @ along
-        start, end = (
-            max(-offset[rate > 0] / rate[rate > 0]),
-            min(-offset[rate < 0] / rate[rate < 0]),
-        )
-        if start < end and (offset[rate == 0] >= 0).all():
+        gap, rate = constraints[:, :2] @ origin + constraints[:, 2], constraints[:, :2] @ along
+        start, end = (max(-gap[rate > 0] / rate[rate > 0]), min(-gap[rate < 0] / rate[rate < 0]))
+        if start < end and (gap[rate == 0] >= 0).all():
             pieces.append(low + size * (origin + np.outer([start, end], along)))
     return pieces

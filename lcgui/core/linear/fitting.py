@@ -140,11 +140,8 @@ class Setup:
 
     def first_point(self) -> np.ndarray:
         """Return the starting point: the problem's starting weights if they fit, or zeros."""
-        preprocessor, classes, start = (
-            self.prepared.preprocessor,
-            self.problem.classes,
-            self.problem.start,
-        )
+        preprocessor = self.prepared.preprocessor
+        classes, start = self.problem.classes, self.problem.start
         zeros = np.zeros((self.loss.rows(len(classes)), preprocessor.terms))
         model = LinearModel(zeros, zeros[:, 0], preprocessor, classes, self.loss)
         if start is not None and len(classes) == 2:
@@ -249,9 +246,9 @@ class Descent:
         setup: Setup,
         objective: AnyObjective,
         point: np.ndarray,
-        parameterization: Parameterization | None = None,
+        mapping: Parameterization | None = None,
     ) -> None:
-        self.parameterization: Parameterization = parameterization or setup
+        self.mapping: Parameterization = mapping or setup
         self.setup, self.objective, self.point = setup, objective, point
         self.context = SolverContext(objective, setup.settings, setup.schedule)
         self._losses = np.empty(setup.settings.iterations + 1)
@@ -332,6 +329,4 @@ class Descent:
     def _is_flat(self, point: np.ndarray) -> bool:
         """Return whether the gradient is small. A level loss may only mean a tiny step."""
         noisy = solver(self.setup.settings.solver).stochastic or not self.setup.loss.smooth
-        return self.parameterization.largest_gradient(self.objective, point) < (
-            0.06 if noisy else 0.003
-        )
+        return self.mapping.largest_gradient(self.objective, point) < (0.06 if noisy else 0.003)

@@ -36,18 +36,14 @@ def factors(model: Editable, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.nda
     curved = np.zeros((rows, 0 if (i + j).all() else len(CURVED)))
     x, y = np.abs(np.array(grid.bounds, np.float64)).reshape(2, 2).max(1)
     with np.errstate(all="ignore"):
-        largest, rounding_error = x**i * y**j, np.zeros(rows)
+        largest, error = x**i * y**j, np.zeros(rows)
         for place in np.flatnonzero(i + j == 0):
             term = preprocessor.chosen[place]
             curved[:, CURVED.index(term)] = model.coef[:, place]
             largest[place] = x + y if term == "r" else np.pi
-            rounding_error += abs(model.coef[:, place]) * ANGLE_ERROR * (term == "theta")
+            error += abs(model.coef[:, place]) * ANGLE_ERROR * (term == "theta")
         size = (abs(model.coef) * (largest + abs(preprocessor.mean))).sum(1) + abs(model.bias)
-    return (
-        table,
-        curved,
-        rounding_error + size * np.finfo(float).eps * (preprocessor.terms + 4 * degree + 8),
-    )
+    return table, curved, error + size * np.finfo(float).eps * (preprocessor.terms + 4 * degree + 8)
 
 
 def paint(

@@ -43,22 +43,18 @@ def _train(problem: Problem, settings: Settings, loss: Loss, scored: bool) -> Ta
 
 
 def descend(
-    setup: Setup, parameterization: Parameterization, cutoff: Cutoff | None, scored: bool
+    setup: Setup, mapping: Parameterization, cutoff: Cutoff | None, scored: bool
 ) -> Task[Run]:
     problem, settings = setup.problem, setup.settings
-    descent = Descent(
-        setup, parameterization.training, parameterization.first_point(), parameterization
-    )
+    descent = Descent(setup, mapping.training, mapping.first_point(), mapping)
     checkpoints = Checkpoints(solver(settings.solver), descent.context)
     curves = Curves(problem, settings.iterations + 1, ["loss"], scored)
-    held_out = (
-        (yield from _held_out(setup, parameterization)) if VALIDATION in curves.rows else None
-    )
+    held_out = (yield from _held_out(setup, mapping)) if VALIDATION in curves.rows else None
 
     def counted(objective: Objective, points: np.ndarray, usual: np.ndarray) -> np.ndarray:
         if cutoff is None:
             return usual
-        return objective.values(parameterization.shifted(points, cutoff), counting=True)[1]
+        return objective.values(mapping.shifted(points, cutoff), counting=True)[1]
 
     def record(chunk: Iterations) -> None:
         start = descent.recorded - len(chunk.losses)
@@ -82,12 +78,12 @@ def descend(
     return _run(descent, checkpoints, curves, descent.ending(), cutoff)
 
 
-def _held_out(setup: Setup, parameterization: Parameterization) -> Task[Objective]:
+def _held_out(setup: Setup, mapping: Parameterization) -> Task[Objective]:
     """Make the same objective over the validation rows."""
     tiles, rows = (yield from setup.validation_tiles()), setup.problem.validation
     targets, by_class = setup.targets(rows), class_weights(setup.problem, setup.settings)
     weights = None if by_class is None else by_class[setup.problem.data.codes[rows]]
-    return parameterization.objective(targets, len(setup.problem.classes), weights, tiles)
+    return mapping.objective(targets, len(setup.problem.classes), weights, tiles)
 
 
 def _run(
@@ -103,9 +99,7 @@ def _run(
         return last_point if step >= count - 1 else checkpoints.at(max(int(step), 0))
 
     def model_at(step: int) -> Model:
-        return descent.parameterization.model(point_at(step), setup.problem.classes).with_cutoff(
-            cutoff
-        )
+        return descent.mapping.model(point_at(step), setup.problem.classes).with_cutoff(cutoff)
 
     return StoppableRun(
         setup.problem,

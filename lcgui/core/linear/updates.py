@@ -77,10 +77,8 @@ def within_pass(setup: Setup, point: np.ndarray, iteration: int, done: int) -> n
     """Return the point after so many batches, from that of an iteration."""
     from lcgui.core.learning.descent.compiled import StochasticStepper
 
-    context, end = (
-        SolverContext(setup.training, setup.settings, setup.schedule),
-        np.empty((1, point.size)),
-    )
+    context = SolverContext(setup.training, setup.settings, setup.schedule)
+    end = np.empty((1, point.size))
     samples = min(done * setup.settings.batch_size, len(setup.problem.train))
     StochasticStepper(context, point.ravel(), iteration, False).move(end, samples)
     return end[0]

@@ -26,7 +26,7 @@ from lcgui.core.learning.registry import train
 from lcgui.core.learning.settings import Settings
 
 MODELS = ("logistic", "boosted")
-_SECONDS_BEFORE_ESTIMATE = 2
+_TIMING_SECONDS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,11 +155,7 @@ class _TimeLeft:
         # The pace is measured from the first real work on.
         if self._first is None and done > self.total / 500:
             self._first = now, done
-        if (
-            self._first
-            and now - self._first[0] > _SECONDS_BEFORE_ESTIMATE
-            and done > self._first[1]
-        ):
+        if self._first and now - self._first[0] > _TIMING_SECONDS and done > self._first[1]:
             left = (self.total - done) * (now - self._first[0]) / (done - self._first[1])
             span = f"{left / 60:.0f} min" if left > 90 else f"{5 * int(left / 5) + 5} s"
             what = f"About {span} left. {what}"

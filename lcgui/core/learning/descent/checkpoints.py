@@ -35,10 +35,8 @@ class Checkpoints:
         self._points[first : first + len(kept)] = kept
         if self._gap == 1 or stepper is None or not (state := stepper.state()):
             return
-        capacity, following = (
-            STATE_BYTES // sum(array.nbytes for array in state),
-            start + len(points),
-        )
+        capacity = STATE_BYTES // sum(array.nbytes for array in state)
+        following = start + len(points)
         if (following - self._states[-1][0]) * capacity > self._context.settings.iterations:
             self._states.append((following, [array.copy() for array in state]))
 

@@ -25,10 +25,8 @@ class BatchStepper(Stepper):
         moment_count: int,
     ) -> None:
         assert context.schedule is not None
-        self._objective, self._schedule = (
-            cast(CompiledObjective, context.objective),
-            context.schedule,
-        )
+        self._objective = cast(CompiledObjective, context.objective)
+        self._schedule = context.schedule
         self._iteration, self._counting, self._rule = iteration, counting, rule
         self._state = np.zeros((2 + moment_count, len(point)))
         self._state[0] = point

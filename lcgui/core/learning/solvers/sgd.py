@@ -36,10 +36,8 @@ class Sgd(Solver):
         with np.errstate(all="ignore"):
             noise = curvature.noise(settings.batch_size) / _NOISE
             batches = curvature.samples / settings.batch_size
-            second_moment = max(
-                curvature.second_moment + noise,
-                curvature.second_moment * batches / _MOST_STEPS_A_PASS,
-            )
+            exact = curvature.second_moment
+            second_moment = max(exact + noise, exact * batches / _MOST_STEPS_A_PASS)
         return stable_schedule(curvature, second_moment, settings.lam)
 
     def update(

@@ -16,12 +16,7 @@ from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, saved_array
 from lcgui.core.features.terms import chosen_in
 from lcgui.core.learning.checks import saved_classes
-from lcgui.core.learning.explanation import (
-    MOST_LISTED,
-    Explanation,
-    ExplanationTable,
-    number,
-)
+from lcgui.core.learning.explanation import MOST_LISTED, Explanation, ExplanationTable, number
 from lcgui.core.learning.fitted import Cutoff, Editable, Measure, Model, Reweighting, Templated
 from lcgui.core.learning.settings import Settings
 from lcgui.core.linear.losses import LOGISTIC

@@ -26,7 +26,7 @@ class KdTree:
 
     leaves: np.ndarray
     """(leaves, features, a whole number of lanes) the points, padded with NaN."""
-    row_numbers: np.ndarray
+    row_ids: np.ndarray
     """(leaves, the same number) each point's row."""
     boxes: np.ndarray
     """(nodes, 2, features) the least and the greatest values below each node."""
@@ -37,7 +37,7 @@ class KdTree:
         self, queries: np.ndarray, l1: bool, sums: np.ndarray, rows: np.ndarray
     ) -> Task[None]:
         queries = np.array(queries, np.float64, order="C")
-        arrays = self.leaves, self.row_numbers, self.boxes, self.first_rows
+        arrays = self.leaves, self.row_ids, self.boxes, self.first_rows
 
         def worker(parts: Iterator[slice]) -> Iterator[float]:
             stack = np.empty(LANES + 64, np.intp), np.empty(LANES + 64)
@@ -50,7 +50,7 @@ class KdTree:
                     rest = slice(rest.start + done, rest.stop)
                     yield done / (part.stop - part.start)
 
-        size = _QUERIES if self.row_numbers.size < 10_000 else min(_QUERIES, len(queries) // 8 + 1)
+        size = _QUERIES if self.row_ids.size < 10_000 else min(_QUERIES, len(queries) // 8 + 1)
         yield from paced(worker, slices(len(queries), size))
 
 
@@ -66,17 +66,13 @@ def build(points: np.ndarray) -> Task[KdTree]:
 
     def halve(parts: Iterator[slice]) -> Iterator[float]:
         for part in parts:
-            row_numbers = nodes[part] % count
-            sample = points.take(
-                row_numbers[:, :: max(1, row_numbers.shape[1] // _SAMPLE)].T, axis=0
-            )
+            row_ids = nodes[part] % count
+            sample = points.take(row_ids[:, :: max(1, row_ids.shape[1] // _SAMPLE)].T, axis=0)
             widths = np.ptp(sample, axis=0)
             widest, copies = widths.argmax(1), ~widths.any(1)
-            keys = points.take(row_numbers * features + widest[:, None]).astype(
-                np.float64, copy=False
-            )
-            keys[copies] = row_numbers[copies]  # so that the earliest copies stay together
-            halves = np.argpartition(keys, row_numbers.shape[1] // 2, axis=1)
+            keys = points.take(row_ids * features + widest[:, None]).astype(np.float64, copy=False)
+            keys[copies] = row_ids[copies]  # so that the earliest copies stay together
+            halves = np.argpartition(keys, row_ids.shape[1] // 2, axis=1)
             nodes[part] = np.take_along_axis(nodes[part], halves, 1)
             yield 1
 
@@ -93,15 +89,15 @@ def build(points: np.ndarray) -> Task[KdTree]:
         np.empty((2 * leaves, 2, features)),
         np.empty(2 * leaves, np.intp),
     )
-    tree.row_numbers[:, :size] = order.reshape(leaves, size)
-    tree.first_rows[leaves:] = tree.row_numbers[:, :size].min(1)
+    tree.row_ids[:, :size] = order.reshape(leaves, size)
+    tree.first_rows[leaves:] = tree.row_ids[:, :size].min(1)
 
     def fill(parts: Iterator[slice]) -> Iterator[float]:
         for part in parts:
-            row_numbers = tree.row_numbers[part, :size]
-            values = points.take(row_numbers.T, axis=0, mode="wrap").astype(np.float64, copy=False)
+            row_ids = tree.row_ids[part, :size]
+            values = points.take(row_ids.T, axis=0, mode="wrap").astype(np.float64, copy=False)
             tree.boxes[leaves:][part] = np.stack([values.min(0), values.max(0)], 1)
-            values[count <= row_numbers.T] = np.nan
+            values[count <= row_ids.T] = np.nan
             tree.leaves[part, :, :size] = values.transpose(1, 2, 0)
             tree.leaves[part, :, size:] = np.nan
             yield 1

@@ -50,7 +50,7 @@ class KnnModel(InstanceBased):
     classes: np.ndarray
     rows: np.ndarray
     k: int
-    fitted_preprocessor: Preprocessor | None = None
+    scaler: Preprocessor | None = None
     """The preprocessor of the training rows, or None if they were used as they are."""
     standardized: bool = False
     cutoff: Cutoff | None = None
@@ -75,9 +75,7 @@ class KnnModel(InstanceBased):
     @cached_property
     def preprocessor(self) -> Preprocessor:
         everything = np.arange(len(self.rows))
-        return self.fitted_preprocessor or finish(
-            learn(self.index.points, everything, standardize=False)
-        )
+        return self.scaler or finish(learn(self.index.points, everything, standardize=False))
 
     def with_k(self, k: int) -> "KnnModel":
         return replace(self, k=min(PARAMS["k"].checked(k), len(self.rows)))
@@ -260,17 +258,11 @@ def _store_samples(problem: Problem, settings: Settings) -> Task[KnnModel]:
             return _model(points, codes, rows, settings)
         del points
     _reserve_memory(problem, 8)
-    fitted_preprocessor = yield from learn(X, rows, standardize=standardize)
+    scaler = yield from learn(X, rows, standardize=standardize)
     points = np.empty((len(rows), X.shape[1]))
     size = max(BLOCK_VALUES // X.shape[1], 1)
-    yield from in_blocks(
-        lambda part: fitted_preprocessor.write(X, rows[part], points[part]), len(rows), size
-    )
-    return replace(
-        _model(points, codes, rows, settings),
-        fitted_preprocessor=fitted_preprocessor,
-        standardized=standardize,
-    )
+    yield from in_blocks(lambda part: scaler.write(X, rows[part], points[part]), len(rows), size)
+    return replace(_model(points, codes, rows, settings), scaler=scaler, standardized=standardize)
 
 
 def under_each_metric(
@@ -314,30 +306,21 @@ def _model(points: np.ndarray, codes: np.ndarray, rows: np.ndarray, settings: Se
 
 def restore(arrays: Mapping[str, np.ndarray], settings: Settings) -> KnnModel:
     """Rebuild a model from its `arrays`. They are checked here, since the kernels check nothing."""
-    fitted_preprocessor = Preprocessor.restore(arrays)
+    scaler = Preprocessor.restore(arrays)
     names = "points", "codes", "rows", "standardized"
     points, codes, rows, flag = (np.asarray(arrays.get(name)) for name in names)
     count = codes.size
     for name, is_valid in (
         ("codes", lambda: _are_indices(codes, count) and codes.max() < CLASSES),
         ("rows", lambda: _are_indices(rows, count)),
-        (
-            "points",
-            lambda: (
-                points.shape == (count, fitted_preprocessor.features) and points.dtype.kind in "fiu"
-            ),
-        ),
+        ("points", lambda: points.shape == (count, scaler.features) and points.dtype.kind in "fiu"),
         ("points", lambda: is_complete(points)),
         ("standardized", lambda: flag.shape == () and flag.dtype == bool),
     ):
         if not is_valid():
             raise LcguiError(f"The saved model is damaged: its {name!r} is missing or malformed.")
     model = _model(points, codes.astype(np.int32), rows.astype(np.intp), settings)
-    return replace(
-        model,
-        fitted_preprocessor=fitted_preprocessor if flag else fitted_preprocessor.unscaled(),
-        standardized=bool(flag),
-    )
+    return replace(model, scaler=scaler if flag else scaler.unscaled(), standardized=bool(flag))
 
 
 def _are_indices(array: np.ndarray, count: int) -> bool:

@@ -88,9 +88,7 @@ def _paint(picture: Picture, inputs: RegionInputs) -> Task[None]:
         scratch = None
         for part in parts:
             if scratch is None:
-                scratch = (
-                    _new_scratch(picture, len(rows), first) if next(workers_started) else first
-                )
+                scratch = _new_scratch(picture, len(rows), first) if next(started) else first
             scratch.tiles[1, kernel.PENDING], level = 1 << part, 1
             while (level := paint(inputs, scratch, level, _BUDGET)) >= 0:
                 yield 0
@@ -101,7 +99,7 @@ def _paint(picture: Picture, inputs: RegionInputs) -> Task[None]:
     for done, origin in enumerate(origins):
         if done:
             yield Progress(done, len(origins), _DRAWING)
-        first.tiles[0, : kernel.FIRST], workers_started = (*origin, 1, 1), count()
+        first.tiles[0, : kernel.FIRST], started = (*origin, 1, 1), count()
         paint(inputs, first, 0, 1)
         pending = int(first.tiles[1, kernel.PENDING])
         task = paced(worker, [part for part in range(LANES) if pending >> part & 1], "", workers)

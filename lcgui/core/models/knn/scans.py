@@ -87,10 +87,10 @@ class _BlockMeasurer:
         if self.means and self._skips < 0 and all(limit.max() < np.inf for limit in limits):
             sums = measure(self.means[0][part], self.means[1][chunk], self.l1)
             runs = self.means[0].shape[1]
-            upper_bound = reduce(
+            bound = reduce(
                 np.maximum, (pooling.upper_bound(limit, runs, self.l1) for limit in limits)
             )
-            cells = np.flatnonzero(sums <= upper_bound)
+            cells = np.flatnonzero(sums <= bound)
             if len(cells) * _SINGLE_PAIR_COST < sums.size:
                 self._next_skips = 0
                 sums.fill(np.inf)
@@ -209,12 +209,12 @@ def roughen(X: np.ndarray, like: Float32Rows | None = None) -> Task[Float32Rows]
 def screen(
     queries: np.ndarray,
     points: np.ndarray,
-    approximate: Float32Rows,
+    rounded: Float32Rows,
     sums: np.ndarray,
     rows: np.ndarray,
 ) -> Task[None]:
     """Search under L2 by matrix products. Only points within their rounding error are measured."""
-    asked = yield from unmeasured(roughen(queries, approximate))
+    asked = yield from unmeasured(roughen(queries, rounded))
     chunks = slices(len(points), _PRODUCT_POINTS)
     # A sum's rounding grows with its length, so long rows are multiplied a block at a time.
     feature_blocks = slices(points.shape[1], _PRODUCT_FEATURES)
@@ -228,7 +228,7 @@ def screen(
         for part in queue:
             heaps = sums[part].copy(), rows[part].copy(), sums[part], rows[part]
             for chunk, columns in product(chunks, feature_blocks):
-                a, b = asked.values[part, columns], approximate.values[chunk, columns].T
+                a, b = asked.values[part, columns], rounded.values[chunk, columns].T
                 products = scratch[: len(a) * b.shape[1]].reshape(len(a), -1)
                 with threads.serial_blas(), np.errstate(all="ignore"):
                     if columns.start:
@@ -236,7 +236,7 @@ def screen(
                     else:
                         np.matmul(a, b, out=products)
                 if columns is feature_blocks[-1]:
-                    bounds = scratch, b.shape[1], asked.squares[part], approximate.squares, error
+                    bounds = scratch, b.shape[1], asked.squares[part], rounded.squares, error
                     exact = _read_only(queries[part]), _read_only(points), chunk.start
                     distances.screen(*bounds, *exact, *heaps, shortlist)
                 yield 1 / (len(chunks) * len(feature_blocks))

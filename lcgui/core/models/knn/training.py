@@ -50,7 +50,7 @@ def cross_predict(
 
     if not standardizes(data, settings) and folds_partition(data, folds, max(ks)):
         whole = fit(Problem.whole(data), settings)
-        if whole.fitted_preprocessor is None and whole.index.shares_pairs(max(ks)):
+        if whole.scaler is None and whole.index.shares_pairs(max(ks)):
             task = whole.index.search_across([held for _, held in folds], max(ks))
             found = yield from relay(task, lambda now: replace(now, what=SEARCHING, partial=[]))
             for fold, one in enumerate(found if support else ()):

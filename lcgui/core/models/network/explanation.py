@@ -35,9 +35,7 @@ def explain_network(model: Layered, point: np.ndarray, names: list[str], truth: 
     rows.append(("bias", "", "", number(bias[winner])))
     rule = "max(0, z)" if model.activation == "relu" else "tanh z"
     header = ("unit", "sum z", "h", "w × h")
-    story = (
-        f"Each h is {rule}. The last column makes the score for {names[explanation.predicted]}. "
-    )
-    story += explanation.story
+    name = names[explanation.predicted]
+    story = f"Each h is {rule}. The last column makes the score for {name}. {explanation.story}"
     units = ExplanationTable(header, rows, [])
     return replace(explanation, point=point, story=story, tables=(units, explanation.tables[-1]))

@@ -106,11 +106,9 @@ class NetworkObjective:
 
     def gradient(self, point: np.ndarray) -> np.ndarray:
         gradient = self._pass(self._blocks, np.array([point]), False, True)[2]
-        return (
-            gradient
-            if self.l1_strengths is None
-            else soft_threshold(gradient, self.l1_strengths * (point == 0))
-        )
+        if self.l1_strengths is None:
+            return gradient
+        return soft_threshold(gradient, self.l1_strengths * (point == 0))
 
     def stepper(
         self, context: SolverContext, state: np.ndarray, iteration: int, counting: bool, rule: Rule

@@ -87,10 +87,10 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     setup = yield from set_up(
         problem, settings, SOFTMAX, 1, adjust_curvature=partial(_with_hidden_layers, settings)
     )
-    parameterization = NetworkParameterization(setup)
-    _check_memory(parameterization)
+    mapping = NetworkParameterization(setup)
+    _check_memory(mapping)
     cutoff = yield from cutoff_for(registry.train, problem, settings, SOFTMAX.measure)
-    return (yield from descend(setup, parameterization, cutoff, scored))
+    return (yield from descend(setup, mapping, cutoff, scored))
 
 
 def _with_hidden_layers(settings: Settings, curvature: Curvature) -> Curvature:
@@ -108,10 +108,8 @@ def _with_hidden_layers(settings: Settings, curvature: Curvature) -> Curvature:
     )
 
 
-def _check_memory(parameterization: NetworkParameterization) -> None:
-    setup, size = parameterization.setup, parameterization.shape.size
-    need = (
-        terms_bytes(setup.problem, setup.prepared.train) + 2 * parameterization.training.pass_bytes
-    )
+def _check_memory(mapping: NetworkParameterization) -> None:
+    setup, size = mapping.setup, mapping.shape.size
+    need = terms_bytes(setup.problem, setup.prepared.train) + 2 * mapping.training.pass_bytes
     need += 8 * size * solver(setup.settings.solver).weight_copies
     limits.check_memory(f"A network of {size:,} weights", need, "Use fewer units or features.")
