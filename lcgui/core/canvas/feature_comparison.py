@@ -1,4 +1,4 @@
-"""The same pictures under each image feature: how they lie, and which are near to one."""
+"""Comparing image features: a projection of the pictures under each, and nearest neighbours."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,8 +19,8 @@ _QUERIES = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
-    """The pictures as one feature sees them."""
+class PictureSpace:
+    """The pictures described by one image feature, with their projection and a search over them."""
 
     problem: Problem
     plane: Plane
@@ -31,19 +31,19 @@ class Space:
 
 @dataclass(frozen=True, eq=False)
 class FeatureView:
-    """One picture within a space."""
+    """One picture's position and neighbours in a `PictureSpace`."""
 
-    space: Space
+    space: PictureSpace
     point: np.ndarray
     nearest: np.ndarray
-    """Training rows other than its own, nearest first under L2."""
+    """The nearest training rows under L2, nearest first, without the picture's own row."""
 
 
 Sights = dict[str, FeatureView | str]
-"""For each feature; text says why it has none."""
+"""For each image feature, the picture's view, or a sentence that says why there is none."""
 
 
-def _space(problem: Problem, features: str) -> Task[Space]:
+def _space(problem: Problem, features: str) -> Task[PictureSpace]:
     data = yield from pictures.with_features(problem.data, features)
     problem = replace(problem, data=data, start=None)
     plane = yield from project(data, None)
@@ -53,10 +53,12 @@ def _space(problem: Problem, features: str) -> Task[Space]:
         yield Progress(part.start, len(tried), "Finding neighbours")
         _, indices = search.kneighbors(data.X[tried[part]], 1)
         agreeing += int((data.codes[search.rows[indices[:, 0]]] == data.codes[tried[part]]).sum())
-    return Space(problem, plane, search, agreeing / len(tried) if len(tried) else None)
+    return PictureSpace(problem, plane, search, agreeing / len(tried) if len(tried) else None)
 
 
-def _sight(space: Space, picture: np.ndarray, row: int | None, count: int) -> Task[FeatureView]:
+def _view(
+    space: PictureSpace, picture: np.ndarray, row: int | None, count: int
+) -> Task[FeatureView]:
     x = yield from image.feature(space.problem.data.layout.kind).describe(picture[None])
     assert space.plane.origin is not None and space.plane.basis is not None
     _, (indices,) = space.search.kneighbors(x, count + 1)
@@ -66,19 +68,25 @@ def _sight(space: Space, picture: np.ndarray, row: int | None, count: int) -> Ta
 
 
 class FeatureComparison:
-    """Keeps each feature's space, so that only the first picture takes time."""
+    """Shows a picture under each image feature. It keeps the spaces for the next picture."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         by_class = spread(np.argsort(problem.data.codes, kind="stable"), MOST_DRAWN)
         self.drawn = np.random.default_rng(0).permutation(by_class)
-        """The rows that a projection shows: each class in its proportion, and none on top."""
-        self._spaces: dict[str, Space] = {}
+        """The rows that a projection shows.
+
+        Each class has its proportion, and the order is random.
+        """
+        self._spaces: dict[str, PictureSpace] = {}
 
     def sights(
         self, picture: np.ndarray, row: int | None, features: Sequence[str], count: int
     ) -> Task[Sights]:
-        """`row` is the picture's own, if it is a sample. Reports carry those found so far."""
+        """Locate a picture under each feature.
+
+        `row` is its row, if it is a sample. Progress reports hold the views found so far.
+        """
         found: Sights = {}
 
         def so_far(progress: Progress) -> Progress:
@@ -88,8 +96,8 @@ class FeatureComparison:
             try:
                 if name not in self._spaces:
                     self._spaces[name] = yield from relay(_space(self.problem, name), so_far)
-                sighting = _sight(self._spaces[name], picture, row, count)
-                found[name] = yield from relay(sighting, so_far)
+                viewing = _view(self._spaces[name], picture, row, count)
+                found[name] = yield from relay(viewing, so_far)
             except LcguiError as error:
                 found[name] = str(error)
         return found

@@ -1,12 +1,11 @@
-"""Scoring many settings on the same folds, with as few runs as will do.
+"""Scoring many settings on the same folds, with as few runs as possible.
 
-Settings that differ only along their model's axis are all read off the longest of their runs.
+Settings that differ only along their model's axis are all scored from the longest of their runs.
 """
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 import numpy as np
 
@@ -16,14 +15,12 @@ from lcgui.core.comparing.folds import Folds
 from lcgui.core.comparing.rankings import from_support
 from lcgui.core.data import scores
 from lcgui.core.data.problem import Problem
-from lcgui.core.learning import evaluation, registry, settings_text
-from lcgui.core.learning.convergence import verdict_at
+from lcgui.core.learning import chunked, registry, settings_text
+from lcgui.core.learning.convergence import ending_at
 from lcgui.core.learning.declaration import LazyLearner
 from lcgui.core.learning.fitted import Model
-from lcgui.core.learning.params import BY_F1
 from lcgui.core.learning.run import Run, Status
 from lcgui.core.learning.settings import Settings
-from lcgui.core.linear.batched_descent import abreast
 
 _WORSE: tuple[Status, ...] = ("converged", "unconverged", "unstable", "diverged")
 
@@ -31,7 +28,10 @@ _WORSE: tuple[Status, ...] = ("converged", "unconverged", "unstable", "diverged"
 def fold_scores(
     problem: Problem, predicted: np.ndarray, ranking: tuple[np.ndarray, np.ndarray] | None = None
 ) -> dict[str, float | None]:
-    """Of a problem's validation rows. `ranking` is a model's classes, and its support for each."""
+    """Score the predictions for a problem's validation rows.
+
+    `ranking` is a model's classes, and its support for each.
+    """
     actual = problem.data.codes[problem.validation]
     counts = scores.confusion(actual, predicted, len(problem.data.classes))
     ranks = from_support(actual, *ranking, problem.positive) if ranking else {}
@@ -45,9 +45,9 @@ class Cell:
     settings: Settings
     folds: scores.FoldScores = ()
     status: Status = "converged"
-    """The worst of any fold."""
+    """The worst status of any fold."""
     message: str = ""
-    """Why the status is what it is, or why the cell failed."""
+    """The reason for the status, or for the failure."""
     failed: bool = False
 
     def values(self, score: str) -> np.ndarray:
@@ -63,26 +63,26 @@ class Cell:
 
     @property
     def remark(self) -> str:
-        """A word of warning, if one is due."""
+        """One word that says what went wrong, or nothing."""
         if self.status in ("unstable", "diverged"):
             return self.status
         return "failed" if self.failed else ""
 
-    def scored(self, fold: Mapping[str, float | None]) -> "Cell":
-        """With one more fold."""
+    def with_fold(self, fold: Mapping[str, float | None]) -> "Cell":
+        """Return the cell with the scores of one more fold."""
         return replace(self, folds=(*self.folds, dict(fold)))
 
-    def ended(self, status: Status, message: str) -> "Cell":
+    def with_ending(self, status: Status, message: str) -> "Cell":
         if _WORSE.index(status) <= _WORSE.index(self.status):
             return self
         return replace(self, status=status, message=message, failed=status == "diverged")
 
-    def refused(self, error: LcguiError) -> "Cell":
+    def with_error(self, error: LcguiError) -> "Cell":
         return replace(self, failed=True, message=str(error))
 
 
 def cost(settings: Settings) -> float:
-    """The work of a run, roughly in passes of batch gradient descent."""
+    """Estimate the work of a run, in passes of batch gradient descent."""
     return registry.learner(settings.model).cost(settings)
 
 
@@ -91,7 +91,7 @@ def _step(settings: Settings) -> int:
 
 
 def shared_runs(candidates: Sequence[Settings]) -> dict[Settings, list[int]]:
-    """The runs that are needed, and the candidates that each one serves."""
+    """Return the runs that are needed, each with the indices of the candidates that it covers."""
     groups: dict[Settings, list[int]] = {}
     for index, settings in enumerate(candidates):
         used = settings_text.in_use(settings)
@@ -131,7 +131,7 @@ def score_cells(
             yield from relay(task, lambda now: reach(now.fraction))
         except LcguiError as error:
             for index in group:
-                cells[index] = cells[index].refused(error)
+                cells[index] = cells[index].with_error(error)
         reach(1)
 
     def train(group: list[int]) -> Task[None]:
@@ -140,11 +140,6 @@ def score_cells(
             run = yield from _train(problem, cells, group, folds.ranked)
             if chained:
                 problem = registry.learner(run.settings.model).following(problem, run)
-
-    def trained(fold: int, settings: Settings) -> Task[None]:
-        what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(settings)
-        alive = [index for index in runs[settings] if not cells[index].failed]
-        return part(train(alive), alive, cost(settings), what)
 
     eager = []
     for settings, group in runs.items():
@@ -157,17 +152,11 @@ def score_cells(
     # Fold by fold, since the models keep the prepared features of the latest problem only.
     for fold in range(count):
         problem = folds.problem(fold)
-        for _, alike in groupby(eager, _terms):
-            longest_first = sorted(alike, key=cost, reverse=True)
-            yield from abreast(trained(fold, settings) for settings in longest_first)
+        for settings in eager:
+            what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(settings)
+            working = [index for index in runs[settings] if not cells[index].failed]
+            yield from part(train(working), working, cost(settings), what)
     return tuple(cells)
-
-
-def _terms(settings: Settings) -> object:
-    """Equal for runs on the same prepared features. A threshold by F1 prepares those of folds."""
-    if settings.threshold == BY_F1:
-        return object()
-    return settings.degree, settings.terms, settings.standardize
 
 
 def _all_folds(
@@ -184,7 +173,7 @@ def _all_folds(
         for fold in range(len(cells[group[0]].folds), len(finished)):
             problem = folds.problem(fold)
             for index, predicted in zip(group, finished[fold], strict=True):
-                cells[index] = cells[index].scored(
+                cells[index] = cells[index].with_fold(
                     fold_scores(problem, predicted) | rankings.get((fold, index), {})
                 )
 
@@ -199,26 +188,26 @@ def _all_folds(
     record((yield from relay(task, watch)))
 
 
-def _judge(model: Model, problem: Problem, ranked: bool) -> Task[dict[str, float | None]]:
+def _score_model(model: Model, problem: Problem, ranked: bool) -> Task[dict[str, float | None]]:
     X, rows = problem.data.X, problem.validation
     if not ranked:
-        return fold_scores(problem, (yield from evaluation.predict(model, X, rows)))
-    parts = yield from evaluation.in_chunks(model.predict_with_support, X, rows, len(model.classes))
+        return fold_scores(problem, (yield from chunked.predict(model, X, rows)))
+    parts = yield from chunked.in_chunks(model.predict_with_support, X, rows, len(model.classes))
     predicted, support = map(np.concatenate, zip(*parts, strict=True))
     return fold_scores(problem, predicted, (model.classes, support))
 
 
 def _train(problem: Problem, cells: list[Cell], group: list[int], ranked: bool) -> Task[Run]:
-    """One run, with each cell scored as soon as the run has passed its step."""
+    """Train one run, and score each of its cells as soon as it has passed that cell's step."""
     waiting = sorted(group, key=lambda index: _step(cells[index].settings), reverse=True)
 
     def score(run: Run, reached: float, progress: Progress) -> Task[None]:
         while waiting and (step := _step(cells[waiting[-1]].settings)) < reached:
             index = waiting.pop()
-            cell = cells[index].ended(*verdict_at(run, step))
+            cell = cells[index].with_ending(*ending_at(run, step))
             if not cell.failed:
-                task = _judge(run.model_at(step), problem, ranked)
-                cell = cell.scored((yield from relay(task, lambda _: progress)))
+                task = _score_model(run.model_at(step), problem, ranked)
+                cell = cell.with_fold((yield from relay(task, lambda _: progress)))
             cells[index] = cell
 
     with closing(registry.train(problem, cells[waiting[0]].settings, curves=False)) as training:

@@ -1,23 +1,35 @@
-"""The one thing that most needs saying about a finished run and its data."""
+"""Choosing the most important advice on a finished run and its data."""
 
 from dataclasses import replace
 
 from lcgui.core.base.tasks import Task
 from lcgui.core.explaining import leaks
 from lcgui.core.learning import diagnosis, registry, settings_text
-from lcgui.core.learning.diagnosis import Diagnosis
+from lcgui.core.learning.diagnosis import Diagnosis, Remedy
 from lcgui.core.learning.evaluation import evaluate
 from lcgui.core.learning.run import Run
+from lcgui.core.linear.diagnosis import one_class_other_cause
 
 _MOST_ROWS = 2000
 
 
+def diagnose(run: Run) -> Diagnosis | None:
+    """Return the worst fault, or None for a healthy run. The run must have its curves."""
+    kind = registry.learner(run.settings.model)
+    return kind.diagnose(run) if len(run.problem.classes) > 1 else None
+
+
+def for_rare_class(run: Run) -> list[Remedy]:
+    """List the remedies for a rare class that the run's kind of model offers."""
+    return diagnosis.for_rare_class(run, registry.learner(run.settings.model).params)
+
+
 def advise(run: Run) -> Task[Diagnosis | None]:
-    """A column that gives the label away makes every other remark idle."""
+    """Return the most important diagnosis, if any. A column that leaks the label comes first."""
     problem = run.problem
     if (column := (yield from leaks.giveaway(problem.data))) is not None:
         return Diagnosis("leak", leaks.sentence(column), "Leave it out", drop=column)
-    found = diagnosis.diagnose(run)
+    found = diagnose(run)
     if found and found.fault == "one class" and "lam" in found.changes:
         return (yield from _lowering_lambda(run, found))
     if found or len(problem.classes) < 2:
@@ -26,11 +38,14 @@ def advise(run: Run) -> Task[Diagnosis | None]:
     scored = yield from evaluate(run.model, problem.data, rows[:: len(rows) // _MOST_ROWS + 1])
     if not scored.neglected:
         return None
-    return Diagnosis("neglect", scored.neglected).mended(*diagnosis.for_rare_class(run))
+    return Diagnosis("neglect", scored.neglected).with_remedies(*for_rare_class(run))
 
 
 def _lowering_lambda(run: Run, found: Diagnosis) -> Task[Diagnosis]:
-    """Try it first. Where a lower lambda overfits, the next advice would be to raise it again."""
+    """Check the advice to lower lambda by trying it, and change the advice if that overfits.
+
+    Otherwise the next advice would be to raise lambda again.
+    """
 
     def overfits(lam: float) -> Task[bool]:
         trial = yield from registry.train(run.problem, replace(run.settings, lam=lam))
@@ -40,14 +55,14 @@ def _lowering_lambda(run: Run, found: Diagnosis) -> Task[Diagnosis]:
     if (yield from overfits(tenth)):
         plain = diagnosis.one_class(run, -1)
         assert plain is not None
-        return diagnosis.one_class_beside_lambda(run, plain.sentence.removesuffix("."))
+        return one_class_other_cause(run, plain.sentence.removesuffix("."))
     if (yield from overfits(found.changes["lam"])):
         return replace(found, changes={"lam": tenth})
     return found
 
 
 def for_neglect(run: Run, neglected: str) -> str:
-    """The sentence on a neglected class, with its remedies as command-line options."""
-    remedies = diagnosis.for_rare_class(run)
+    """Add remedies, as command-line options, to the sentence on a rarely predicted class."""
+    remedies = for_rare_class(run)
     options = [" ".join(settings_text.options(changes)) for _, changes in remedies]
     return f"{neglected} Try {' or '.join(options)}." if options else neglected

@@ -18,13 +18,15 @@ from lcgui.core.learning.weighting import loss_weights
 from lcgui.core.linear.updates import Update, batches_of, model_at, update_at
 
 _DIGITS = range(3, 18)
-_WILD = 1e6
+_HUGE_LOSS = 1e6
 _NOISE = 1e-13
-"""Beside the largest number of its column, what is left of terms that cancel."""
+"""Values below this share of the largest in their column are rounding errors, and show as 0."""
 
 
 @dataclass(frozen=True)
 class Working:
+    """A calculation written out, as a table and equations."""
+
     table: ExplanationTable
     lines: tuple[str, ...]
     """The equations."""
@@ -32,9 +34,9 @@ class Working:
 
 
 def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Working]:
-    """W in the data's units, then each term's σ if it is standardised; and the loss from those."""
+    """Write out the loss, with a table of W in the data's units and any σ of the terms."""
     model = yield from model_at(run, iteration, done)
-    problem, settings, space = run.problem, run.settings, model.preprocessor
+    problem, settings, preprocessor = run.problem, run.settings, model.preprocessor
     X, codes = problem.data.X[problem.train], problem.data.codes[problem.train]
     weights = loss_weights(problem, settings)
     data, penalty = model.loss_parts(X, codes, settings, weights)
@@ -43,14 +45,14 @@ def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Working]
         seen = not 1e-7 < penalty < 10.0**-places
         if seen and f"{float(parts[0]) + float(parts[1]):.{places}f}" == parts[2]:
             break
-    scaled, wild = bool(settings.standardize), not data + penalty < _WILD
+    scaled, huge = bool(settings.standardize), not data + penalty < _HUGE_LOSS
     power, factor, formula = _penalty(settings)
     for digits in _DIGITS:
         coef, intercept, scale = (
-            _read(x, digits) for x in (model.coef, model.intercept, space.scale)
+            _as_printed(x, digits) for x in (model.coef, model.intercept, preprocessor.scale)
         )
-        total = _read((abs(coef * scale) ** power).sum(), digits + 1)
-        if wild:
+        total = _as_printed((abs(coef * scale) ** power).sum(), digits + 1)
+        if huge:
             break
         if f"{factor * total:.{places}f}" == parts[1]:
             as_read = model.with_input_weights(coef, intercept)
@@ -62,12 +64,12 @@ def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Working]
         for code, values in zip(model.row_codes, np.c_[coef, intercept], strict=True)
     ]
     rows += [("σ", *(_text(value, digits) for value in scale), "")] * scaled
-    terms = space.term_names(problem.data.feature_names)
+    terms = preprocessor.term_names(problem.data.feature_names)
     mean = "mean" if weights is None else "weighted mean"
     table = ExplanationTable(
         ("class", *(f"w for {term}" for term in terms), "b"), rows, model.row_codes
     )
-    if wild:
+    if huge:
         return Working(table, (f"The loss has blown up to {_text(data + penalty, 3)}.",))
     return Working(
         table,
@@ -81,7 +83,7 @@ def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Working]
 
 
 def _penalty(settings: Settings) -> tuple[int, float, str]:
-    """The power of each weight, what their sum is multiplied by, and both in words."""
+    """Return the penalty's power of each weight, the factor on their sum, and its formula."""
     lam, weight = settings.lam, "wσ" if settings.standardize else "w"
     if settings.penalty == "l1":
         return 1, lam, f"λ × Σ|{weight}| = {_text(lam, 12)}"
@@ -89,7 +91,7 @@ def _penalty(settings: Settings) -> tuple[int, float, str]:
 
 
 def worked_update(run: Run, iteration: int, done: int | None, code: int = 0) -> Task[Working]:
-    """Every weight's update, with the first of the class `code` written out."""
+    """Tabulate every weight's update, and write out the first one of the class `code`."""
     update = yield from update_at(run, iteration, done)
     model, data = update.model, run.problem.data
     terms = [*model.preprocessor.term_names(data.feature_names), "b"]
@@ -104,10 +106,7 @@ def worked_update(run: Run, iteration: int, done: int | None, code: int = 0) -> 
         before, slope, after = (columns[name][place] for name in ("w", by, "next w"))
         slope = f"({slope})" if slope.startswith("−") else slope
         which = f"{data.class_names[codes[place]]}, {terms[0]}"
-        lines = (
-            f"{w} − step × {by} = next {w}",
-            f"{which}: {before} − {step} × {slope} = {after}",
-        )
+        lines = (f"{w} − step × {by} = next {w}", f"{which}: {before} − {step} × {slope} = {after}")
         bold = (place,)
     columns.pop("direction", None)
     header = ("weight", *(name.replace("w", w) for name in columns))
@@ -120,7 +119,7 @@ def worked_update(run: Run, iteration: int, done: int | None, code: int = 0) -> 
 
 
 def _columns(update: Update) -> tuple[str, dict[str, list[str]]]:
-    """The step, if there is an equation, and each column by its heading."""
+    """Return the step as text, empty if there is no equation, and each column by its heading."""
     named = {
         "w": update.before, "gradient": update.gradient,
         "direction": update.direction, "next w": update.after,
@@ -131,16 +130,19 @@ def _columns(update: Update) -> tuple[str, dict[str, list[str]]]:
     step, rows = "", [[_text(value, 4) for value in row] for row in values]
     if update.step is not None:
         for digits in _DIGITS[1:]:
-            step, read = _text(update.step, digits), float(_read(update.step, digits))
-            tried = [_true_row(row, read) for row in values.tolist()]
+            step, read = _text(update.step, digits), float(_as_printed(update.step, digits))
+            tried = [_consistent_row(row, read) for row in values.tolist()]
             rows = [texts for texts, _ in tried]
             if max(needed for _, needed in tried) <= digits + 1:
                 break
     return step, {name: [row[place] for row in rows] for place, name in enumerate(columns)}
 
 
-def _true_row(row: list[float], step: float) -> tuple[list[str], int]:
-    """An update that is true as printed, and its digits. Both weights get the same decimals."""
+def _consistent_row(row: list[float], step: float) -> tuple[list[str], int]:
+    """Format an update so that it holds as printed.
+
+    Return its texts and their number of digits. Both weights get the same decimals.
+    """
     before, *slopes, after = row
     size = math.floor(math.log10(max(abs(before), abs(after)) or 1))
     for digits, spare in product(_DIGITS[1:-4], range(3)):
@@ -174,8 +176,8 @@ def _note(run: Run, update: Update, ended: bool) -> str:
     return " ".join(notes)
 
 
-def _read(values: np.ndarray | float, digits: int) -> np.ndarray:
-    """What a reader takes the printed numbers to be."""
+def _as_printed(values: np.ndarray | float, digits: int) -> np.ndarray:
+    """Round values as they are printed."""
     return np.vectorize(lambda value: float(f"{value:.{digits}g}"))(values)
 
 

@@ -1,6 +1,6 @@
-"""Rows of a slow feature, kept on disk by the content of each picture.
+"""A cache on disk for the rows of a slow feature, keyed by the content of each picture.
 
-It is only ever a help. What cannot be read counts as absent, and what cannot be written is dropped.
+It raises no errors. What cannot be read counts as absent, and what cannot be written is dropped.
 """
 
 import hashlib
@@ -17,9 +17,9 @@ from lcgui.core.base.pacing import paced, slices
 from lcgui.core.base.tasks import Progress, Task, relay
 
 MOST_ROWS = 100_000
-"""About 400 MB, and room for all of CIFAR. Those that have lain unused longest go first."""
+"""The size of the cache: about 400 MB, or all of CIFAR. The least recently used rows go first."""
 _LOOKED_UP, _LOOKED_UP_BYTES, _STORED = 500, 8_000_000, 128
-"""Rows at a time."""
+"""How much is looked up or stored at a time."""
 _SCHEMA = """
 PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS rows (key BLOB PRIMARY KEY, day INTEGER, crc INTEGER, row BLOB);
@@ -45,7 +45,7 @@ def _transact(work: Callable[[sqlite3.Connection], object]) -> None:
             path.unlink()
 
 
-def _recall(keys: list[bytes], length: int) -> dict[bytes, np.ndarray]:
+def _look_up(keys: list[bytes], length: int) -> dict[bytes, np.ndarray]:
     found = {}
 
     def work(store: sqlite3.Connection) -> None:
@@ -59,7 +59,7 @@ def _recall(keys: list[bytes], length: int) -> dict[bytes, np.ndarray]:
     return found
 
 
-def _keep(keys: list[bytes], rows: np.ndarray) -> None:
+def _store(keys: list[bytes], rows: np.ndarray) -> None:
     def work(store: sqlite3.Connection) -> None:
         for key, row in zip(keys, rows.astype("<f4"), strict=True):
             values = key, _today(), zlib.crc32(row), row.tobytes()
@@ -80,16 +80,17 @@ def described(
     row_of: Callable[[np.ndarray], np.ndarray],
     what: str,
 ) -> Task[np.ndarray]:
-    """(samples, length) float32. A cancelled task keeps most of what it has computed.
+    """Return (samples, length) float32 rows, and compute only those that are not in the cache.
 
-    `method` names everything but the picture that a row depends on.
+    `method` names everything but the picture that a row depends on. A cancelled task keeps most of
+    what it has computed.
     """
     out, prefix = np.empty((len(images), length), np.float32), f"{method} {images.shape[1:]}"
     keys: list[bytes] = []
     absent: list[int] = []
     for part in slices(len(images), min(_LOOKED_UP, _LOOKED_UP_BYTES // (images[:1].size or 1))):
         keys += [hashlib.sha256(prefix.encode() + x.tobytes()).digest() for x in images[part]]
-        found = _recall(keys[part], length)
+        found = _look_up(keys[part], length)
         for index in range(part.start, part.stop):
             if keys[index] in found:
                 out[index] = found[keys[index]]
@@ -109,5 +110,5 @@ def described(
         done = len(images) - len(absent) + part.start
         yield Progress(done, len(images), what)
         yield from relay(paced(work, absent[part]), in_all)
-        _keep([keys[index] for index in absent[part]], out[absent[part]])
+        _store([keys[index] for index in absent[part]], out[absent[part]])
     return out

@@ -3,32 +3,23 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
 from lcgui.core.base import clock, limits
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task, relay
+from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import spelling
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.data.problem import Problem
 from lcgui.core.data.scores import Baseline
-from lcgui.core.learning import registry
+from lcgui.core.learning.chunked import in_chunks
 from lcgui.core.learning.fitted import Model
-from lcgui.core.learning.run import Run
-from lcgui.core.learning.settings import Settings
-
-T = TypeVar("T")
-
-_FIRST_CHUNK = 128
-_CHUNK_VALUES = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """What a model said of some samples, beside the truth. Codes index `class_names`."""
+    """A model's predictions for some samples, and their true classes. Codes index `class_names`."""
 
     actual: np.ndarray
     predicted: np.ndarray
@@ -39,10 +30,10 @@ class Evaluation:
     seconds: float
     """The time that prediction took."""
     majority: int | None = None
-    """The training data's largest class. Without it, that of these samples stands in."""
+    """The training data's largest class. With None, that of these samples is used."""
 
     def __post_init__(self) -> None:
-        """Projects save evaluations, so a damaged file can bring any arrays."""
+        """Check the arrays, since they may come from a damaged project."""
         classes = len(self.class_names)
         codes_fit = all(
             codes.ndim == 1 and codes.dtype.kind == "i" and ((codes >= 0) & (codes < classes)).all()
@@ -59,12 +50,15 @@ class Evaluation:
 
     @cached_property
     def confusion(self) -> np.ndarray:
-        """A row for each true class, a column for each predicted one."""
+        """The confusion matrix: a row for each true class, and a column for each predicted one."""
         return scores.confusion(self.actual, self.predicted, len(self.class_names))
 
     @cached_property
     def scores(self) -> dict[str, float]:
-        """The positive class's, or without one the macro averages. NaN is undefined."""
+        """The scores of the positive class, or the macro averages if it has none.
+
+        NaN is undefined.
+        """
         return scores.from_confusion(self.confusion, self.positive)
 
     @cached_property
@@ -75,7 +69,7 @@ class Evaluation:
 
     @cached_property
     def involved(self) -> np.ndarray:
-        """The codes worth a row in a table: those that occur or could be predicted."""
+        """The codes that occur or could be predicted. Tables have a row for each."""
         return np.union1d(self.known, np.flatnonzero(self.confusion.sum(1)))
 
     @cached_property
@@ -88,12 +82,12 @@ class Evaluation:
     def neglected(self) -> str | None:
         """A sentence on a class that the model knows, but hardly ever predicts."""
         known = np.isin(np.arange(len(self.class_names)), self.known)
-        called, actual = self.confusion.sum(0), self.confusion.sum(1) * known
-        return scores.neglect(called, actual, self.class_names)
+        predicted, actual = self.confusion.sum(0), self.confusion.sum(1) * known
+        return scores.neglect(predicted, actual, self.class_names)
 
     @property
     def averaging(self) -> str:
-        """Whose precision, recall and F1 these are."""
+        """A phrase that says which class the precision, recall and F1 are for."""
         if self.positive is None:
             return "macro averages"
         return f"for the class {self.class_names[self.positive]}"
@@ -108,34 +102,6 @@ class Evaluation:
         ]
 
 
-def in_chunks(
-    answer: Callable[[np.ndarray], T],
-    X: np.ndarray,
-    rows: np.ndarray | None = None,
-    classes: int = 1,
-) -> Task[list[T]]:
-    """Apply a model's method to some rows, or to all, a chunk at a time."""
-    total = len(X if rows is None else rows)
-    most = max(_CHUNK_VALUES // max(X.shape[1], classes), 1)
-    answers, done, size = [], 0, min(_FIRST_CHUNK, most)
-    while done < total:
-        yield Progress(done, total, "Predicting")
-        part = slice(done, done + size)
-        start = clock.now()
-        answers.append(answer(X[part] if rows is None else X[rows[part]]))
-        done += size
-        # Chunks never shrink: a model's fixed cost for each call would then dominate.
-        if clock.now() - start < 2 * SLICE_SECONDS:
-            size = min(2 * size, most)
-    return answers
-
-
-def predict(model: Model, X: np.ndarray, rows: np.ndarray | None = None) -> Task[np.ndarray]:
-    """The predicted codes."""
-    parts = yield from in_chunks(model.predict, X, rows, len(model.classes))
-    return np.concatenate([np.empty(0, np.int32), *parts])
-
-
 def evaluate(
     model: Model,
     data: Dataset,
@@ -145,16 +111,16 @@ def evaluate(
 ) -> Task[Evaluation]:
     """Score a model on some rows of the data that it came from. `positive` is `Problem`'s.
 
-    `watch` is shown each chunk's support. All of it, samples by classes, may not fit in memory.
+    `watch` is called with each chunk's support, since the whole of it may not fit in memory.
     """
 
-    def answer(X: np.ndarray) -> np.ndarray:
+    def predict_chunk(X: np.ndarray) -> np.ndarray:
         predicted, support = model.predict_with_support(X)
         watch(support)
         return predicted
 
     start = clock.now()
-    parts = yield from in_chunks(answer, data.X, rows, len(model.classes))
+    parts = yield from in_chunks(predict_chunk, data.X, rows, len(model.classes))
     return Evaluation(
         actual=data.codes if rows is None else data.codes[rows],
         predicted=np.concatenate([np.empty(0, np.int32), *parts]),
@@ -175,7 +141,7 @@ def check_features(other: Dataset, features: int) -> None:
 
 
 def codes_of(labels: list, classes: list) -> list[int | None]:
-    """Each label's place among some classes, or None."""
+    """Return each label's index among some classes, or None if it is not among them."""
     # By name as well, since one file's labels may all be numbers and the other's not.
     codes: dict[object, int] = {spelling(str(label)): code for code, label in enumerate(classes)}
     codes |= {str(label): code for code, label in enumerate(classes)}
@@ -189,7 +155,7 @@ def codes_of(labels: list, classes: list) -> list[int | None]:
 
 
 def matched(test: Dataset, data: Dataset) -> Dataset:
-    """The test set in the training data's codes. Classes that only it has come last."""
+    """Recode a test set to the training data's codes. Classes that only it has come last."""
     check_features(test, data.features)
     classes, recoded = list(data.classes), []
     for label, code in zip(test.classes, codes_of(test.classes, data.classes), strict=True):
@@ -202,9 +168,3 @@ def matched(test: Dataset, data: Dataset) -> Dataset:
             f"{', '.join(test.class_names[:5])}, against {', '.join(data.class_names[:5])}."
         )
     return replace(test, codes=np.array(recoded, np.int32)[test.codes], classes=classes)
-
-
-def refit(data: Dataset, settings: Settings, positive: int | None = None) -> Task[Run]:
-    """Train on every row of `data`, as for a final test."""
-    training = registry.train(Problem.whole(data, positive), settings, curves=False)
-    return (yield from relay(training, lambda progress: replace(progress, partial=None)))

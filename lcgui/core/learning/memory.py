@@ -1,4 +1,4 @@
-"""When the run on screen is too large to keep while the next one trains."""
+"""Deciding whether the run on screen is too large to keep while the next one trains."""
 
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning.registry import learner
@@ -9,4 +9,4 @@ LARGE_VALUES = 100_000_000
 
 
 def must_let_go(run: Run, problem: Problem, settings: Settings) -> bool:
-    return learner(run.settings.model).held_values(run, problem, settings) > LARGE_VALUES
+    return learner(run.settings.model).unshared_values(run, problem, settings) > LARGE_VALUES

@@ -4,12 +4,15 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Final, Literal
+from typing import TYPE_CHECKING, Any, Final, Literal
 
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.param import Param
 from lcgui.core.features import terms
+
+if TYPE_CHECKING:
+    from lcgui.core.data.dataset import Dataset
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,17 +23,17 @@ class Setting(Param):
     brief: str = ""
     """Its form in a summary, such as "λ {}". Without one, a number follows the title."""
     suggested: tuple[Any, ...] = ()
-    """What a sweep offers to try. Without any: its choices, or values along its slider."""
-    worth: Callable[[int, int], float] = lambda samples, features: math.inf
-    """The most that is worth suggesting, for so many samples and features."""
+    """The values that a sweep offers. The default is its choices, or values along its slider."""
+    most_useful: Callable[[int, int], float] = lambda samples, features: math.inf
+    """Gives the largest value that is worth suggesting, for so many samples and features."""
     slider_end: Callable[[int, int, int], float] | None = None
-    """Where its slider ends, for so many training samples, samples and features."""
+    """Gives the end of its slider, for so many training samples, samples and features."""
     extra: bool = False
-    """Whether it is for few occasions: under "More", and unmentioned while at its default."""
+    """Whether it is rarely needed. It is then under "More", and not mentioned at its default."""
     apart: bool = False
     """Whether its choices get a line of their own, as a slider does."""
     parts: int = 0
-    """If its value is a tuple of whole numbers, the most that it has."""
+    """The most items in its value, if that is a tuple of whole numbers."""
 
     @property
     def annotation(self) -> Any:
@@ -42,18 +45,32 @@ class Setting(Param):
         """The word for None."""
         return "auto" if self.automatic else "none"
 
+    def suggestions(self, data: "Dataset") -> tuple[Any, ...]:
+        """Return the values that are worth trying on this data."""
+        import numpy as np
+
+        if self.type in (str, bool, tuple):
+            return self.suggested or tuple(self.choices) or (False, True)
+        along = np.geomspace if self.log else np.linspace
+        values = self.suggested or [self.type(float(f"{x:.2g}")) for x in along(*self.slider, 6)]
+        most = self.most_useful(data.samples, data.features)
+        return tuple(dict.fromkeys(value for value in values if value <= most))
+
 
 def spelt(value: Any) -> str:
-    """A value as it is typed. Commas part the values of a sweep, so a tuple's are 16x8."""
+    """Write a value as it is typed.
+
+    A tuple is such as 16x8, since commas separate a sweep's values.
+    """
     return "x".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
 BY_F1: Final = "auto"
-"""The threshold that stands for: choose one by F1."""
+"""The value of `threshold` that means: choose one by F1."""
 
 
 class _ThresholdSetting(Setting):
-    """A number, `BY_F1`, or None for the model's usual rule."""
+    """A setting whose value is a number, `BY_F1`, or None for the model's usual rule."""
 
     @property
     def annotation(self) -> Any:
@@ -76,15 +93,15 @@ class _TermsSetting(Setting):
         return terms.spelt(value)
 
 
-def _most_degree(samples: int, features: int) -> int:
+def _max_degree(samples: int, features: int) -> int:
     from lcgui.core.features.preprocess import max_degree
 
     return max_degree(samples, features)
 
 
 def _useful_degree(samples: int, features: int) -> int:
-    """What merely fits in memory can still take hours."""
-    return min(_most_degree(samples, features), 6 if features <= 4 else 3 if features <= 15 else 2)
+    """Return the highest degree to suggest. Higher ones may fit in memory, but can take hours."""
+    return min(_max_degree(samples, features), 6 if features <= 4 else 3 if features <= 15 else 2)
 
 
 SHARED = {
@@ -112,13 +129,13 @@ SHARED = {
     "degree": Setting(
         "degree", "--degree", "Adds products of features up to this degree: curved boundaries.",
         int, default=1, slider=(1, 10), least=1, most=limits.DEGREE,
-        suggested=(1, 2, 3, 4, 5, 6), worth=_useful_degree,
-        slider_end=lambda _, samples, features: min(_most_degree(samples, features), 10),
+        suggested=(1, 2, 3, 4, 5, 6), most_useful=_useful_degree,
+        slider_end=lambda _, samples, features: min(_max_degree(samples, features), 10),
     ),
     "terms": _TermsSetting(
         "terms", "--terms",
         f"For two features, what the model sees in their place: some of {'+'.join(terms.TERMS)}.",
-        str, default=terms.AS_THEY_ARE, extra=True,
+        str, default=terms.PLAIN_FEATURES, extra=True,
         suggested=("x+y", "r", "xy", "x2+y2", "r+theta", "x+y+x2+y2+xy"),
     ),
     "penalty": Setting(

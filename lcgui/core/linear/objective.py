@@ -1,10 +1,9 @@
-"""The weighted mean of the sample losses plus the penalty: what a solver sees of a model.
+"""A linear model's objective: the weighted mean of the sample losses, plus the penalty.
 
 A point is a flat vector that holds, for each row of scores, its weights and then its bias.
 """
 
-from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,30 +17,18 @@ if TYPE_CHECKING:
     from lcgui.core.kernels.linear.objective import PassInputs
 
 _BLOCK_COST = 1 << 20
-"""Less work than this, about a tenth of a millisecond, is not worth handing to another thread."""
+"""The least work that is worth handing to another thread: about a tenth of a millisecond."""
 MOST_BLOCKS = 16
 _SCORES_TOGETHER = 20
 
 
 def pass_cost(samples: int, row_bytes: int, rows: int) -> int:
-    """The work of one pass, roughly in units of a tenth of a nanosecond."""
+    """Estimate the work of one pass, in units of a tenth of a nanosecond."""
     return samples * (row_bytes * (3 + rows) // 16 + 15 * rows)
 
 
-class BlockRunner:
-    """Shares a pass's blocks among the cores. Each starts where the last ended, still in cache."""
-
-    def __init__(self, blocks: int) -> None:
-        self._order = range(blocks)
-
-    def __call__(self, work: Callable[[int], object]) -> None:
-        order = self._order
-        self._order = order[::-1]
-        run_blocks(lambda place: work(order[place]), len(order))
-
-
 class LinearObjective:
-    """A `solvers.objective.CompiledObjective`."""
+    """A linear model's objective over some samples. It is a `CompiledObjective`."""
 
     def __init__(
         self,
@@ -51,14 +38,14 @@ class LinearObjective:
         targets: np.ndarray,
         weights: np.ndarray | None,
         lam: float | np.ndarray,
-        sparse: bool = False,
+        l1: bool = False,
     ) -> None:
-        """`targets` counts classes from 0, and is `classes` for one that the model does not know.
+        """Make the objective. With `l1` the penalty is L1, and `lam` may differ from term to term.
 
-        `lam` may differ from term to term. With `sparse` the penalty is L1.
+        `targets` counts classes from 0, and is `classes` for one that the model does not know.
         """
         self.tiles, self.loss, self.classes, self.lam = tiles, loss, classes, lam
-        self.rows, self.sparse = loss.rows(classes), sparse
+        self.rows, self.l1 = loss.rows(classes), l1
         self.targets = tiles.padded(targets, np.int32, -1)
         shares = (targets < classes) * (1.0 if weights is None else weights / weights.max())
         self.shares = tiles.padded(shares / (shares.sum() or np.nan), np.float64, 0)
@@ -66,7 +53,7 @@ class LinearObjective:
         penalty[:, :-1] = lam
         self.penalty = penalty.ravel()
         self.size = self.model_size = len(self.penalty)
-        self._sweep = BlockRunner(self.blocks)
+        self._order = range(self.blocks)
 
     @cached_property
     def cost(self) -> int:
@@ -75,7 +62,7 @@ class LinearObjective:
 
     @cached_property
     def blocks(self) -> int:
-        """How many parts a pass has. A power of two, which most machines share out evenly."""
+        """The number of parts in a pass. It is a power of two, which most machines share evenly."""
         most = min(self.cost // _BLOCK_COST, self.tiles.samples // 32, len(self.targets))
         return 1 << min(max(most, 1), MOST_BLOCKS).bit_length() - 1
 
@@ -84,15 +71,15 @@ class LinearObjective:
         return self.blocks > 1
 
     @property
-    def bends(self) -> np.ndarray:
-        return self.loss.curvature + self.penalty * (not self.sparse)
+    def curvatures(self) -> np.ndarray:
+        return self.loss.curvature + self.penalty * (not self.l1)
 
     @property
     def tolerance(self) -> float:
         return 1e-7 if self.tiles.array.dtype == np.float32 else 1e-10
 
     def shuffled(self, batch: int, seed: int) -> "Shuffled":
-        """Room for SGD, which takes one lambda for every term."""
+        """Allocate the arrays of SGD's kernel, which takes one lambda for all terms."""
         from lcgui.core.kernels.linear.gradient_descent import Shuffled
 
         terms, samples, rows = self.tiles.by_row, self.tiles.samples, self.rows
@@ -104,19 +91,19 @@ class LinearObjective:
             self.shares.ravel(),
             self.loss.code,
             float(self.lam),
-            self.sparse,
+            self.l1,
             batch,
             seed,
             order=np.zeros(samples, np.uint32),
             weights=weights,
-            sums=aligned(weights.shape, terms.dtype) if self.sparse else weights,
+            sums=aligned(weights.shape, terms.dtype) if self.l1 else weights,
             column=np.empty((rows, 1), terms.dtype),
             bias=np.empty(rows),
             slopes=np.empty((batch, rows)),
         )
 
     def job(self, points: np.ndarray, counting: bool, gradient: bool) -> "PassInputs":
-        """Room for passes over (points, size), which are packed and ready to score."""
+        """Allocate the kernel's arrays for passes over (points, size), and pack the points."""
         from lcgui.core.kernels.linear.objective import PassInputs, pack
 
         tiles, blocks, rows, count = self.tiles, self.blocks, self.rows, len(points)
@@ -129,7 +116,7 @@ class LinearObjective:
             self.loss.code,
             rows,
             self.penalty,
-            self.sparse,
+            self.l1,
             weights=aligned((count * rows, tiles.width), dtype),
             bias=np.empty(count * rows),
             fines=np.empty(count),
@@ -144,10 +131,12 @@ class LinearObjective:
         return job
 
     def score(self, job: "PassInputs") -> None:
-        """One pass, shared among the cores."""
+        """Make one pass, shared among the cores. It starts with the blocks still in cache."""
         from lcgui.core.kernels.linear.objective import score_block
 
-        self._sweep(partial(score_block, job))
+        order = self._order
+        self._order = order[::-1]
+        run_blocks(lambda place: score_block(job, order[place]), len(order))
 
     def values(self, points: np.ndarray, counting: bool = False) -> tuple[np.ndarray, np.ndarray]:
         job = self.job(points, counting, gradient=False)

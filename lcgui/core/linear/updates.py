@@ -1,6 +1,6 @@
-"""One update of a linear model's descent, and the moments within a pass of SGD.
+"""One update of a linear model's descent, and the models within a pass of SGD.
 
-A moment is an iteration and, for a solver that steps by batches, how many more batches are done.
+A position in a run is an `iteration` and, for SGD, the number of further batches that are `done`.
 """
 
 from copy import copy
@@ -11,17 +11,17 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.problem import Problem
+from lcgui.core.learning.descent.stepping import SolverContext
 from lcgui.core.learning.run import Run
 from lcgui.core.learning.settings import Settings
 from lcgui.core.learning.solvers import AUTO, solver
-from lcgui.core.learning.solvers.stepping import SolverContext
 from lcgui.core.linear.fitting import Setup, set_up
 from lcgui.core.linear.model import LinearModel
 
 
 @dataclass(frozen=True)
 class Batch:
-    """The one that comes after `done` others, in the pass that follows an iteration."""
+    """The batch that comes after `done` others, in the pass that follows an iteration."""
 
     problem: Problem
     settings: Settings
@@ -29,7 +29,7 @@ class Batch:
     done: int
 
     def places(self) -> np.ndarray:
-        """Of its samples, in `problem.train`."""
+        """Return the indices of its samples in `problem.train`."""
         from lcgui.core.kernels.linear.gradient_descent import shuffle
 
         order, size = np.zeros(len(self.problem.train), np.uint32), self.settings.batch_size
@@ -42,23 +42,26 @@ class Batch:
 
 @dataclass(frozen=True, eq=False)
 class Update:
-    """Each array is (rows, terms + 1): the weights as they are trained, then the bias."""
+    """One update of the weights.
+
+    Each array is (rows, terms + 1): the weights as they are trained, then the bias.
+    """
 
     model: LinearModel
     before: np.ndarray
     gradient: np.ndarray
-    """Of the whole loss, or over `samples` if there is a batch."""
+    """The gradient of the whole loss, or over `samples` if there is a batch."""
     samples: int | None = None
     after: np.ndarray | None = None
-    """None at the end of the run, and for a whole pass of many batches."""
+    """The next weights. None at the end of the run, and for a whole pass of many batches."""
     step: float | None = None
-    """None too if the solver finds its own."""
+    """The step size. None if there are no next weights, or if the solver finds its own steps."""
     direction: np.ndarray | None = None
     """What the step multiplies, unless that is the gradient."""
 
 
 def batches(problem: Problem, settings: Settings) -> int:
-    """How many a pass has; 0 unless the solver can stop between them, having no memory."""
+    """Count the batches in a pass. It is 0 unless the solver is stochastic and has no memory."""
     kind = solver(settings.solver)
     if not kind.stochastic or kind.memory(np.zeros(1)):
         return 0
@@ -71,15 +74,13 @@ def batches_of(run: Run | None) -> int:
 
 
 def within_pass(setup: Setup, point: np.ndarray, iteration: int, done: int) -> np.ndarray:
-    """The point after so many batches, from that of an iteration."""
-    from lcgui.core.learning.solvers.compiled import StochasticStepper
+    """Return the point after so many batches, from that of an iteration."""
+    from lcgui.core.learning.descent.compiled import StochasticStepper
 
-    course, end = (
-        SolverContext(setup.training, setup.settings, setup.schedule),
-        np.empty((1, point.size)),
-    )
+    context = SolverContext(setup.training, setup.settings, setup.schedule)
+    end = np.empty((1, point.size))
     samples = min(done * setup.settings.batch_size, len(setup.problem.train))
-    StochasticStepper(course, point.ravel(), iteration, False).move(end, samples)
+    StochasticStepper(context, point.ravel(), iteration, False).move(end, samples)
     return end[0]
 
 
@@ -96,7 +97,7 @@ def model_at(run: Run, iteration: int, done: int | None = None) -> Task[LinearMo
 
 
 def update_at(run: Run, iteration: int, done: int | None = None) -> Task[Update]:
-    """The update that leaves a moment. Its result is the run's own next model."""
+    """Return the update at a position in a run. Its result is the run's own next model."""
     model = yield from model_at(run, iteration, done)
     problem, settings, kind = run.problem, run.settings, solver(run.settings.solver)
     if not kind.takes_steps:  # it trains on other terms than its model has
@@ -120,12 +121,12 @@ def update_at(run: Run, iteration: int, done: int | None = None) -> Task[Update]
     if not kind.takes_steps or setup.schedule is None:
         return replace(update, after=after)
     step, length = float(setup.schedule.steps(iteration, 1)[0]), float(np.linalg.norm(gradient))
-    remembers = bool(kind.memory(before.ravel()))
-    if not remembers and length > setup.schedule.steepest:
-        step *= setup.schedule.steepest / length
+    has_memory = bool(kind.memory(before.ravel()))
+    if not has_memory and length > setup.schedule.max_gradient_norm:
+        step *= setup.schedule.max_gradient_norm / length
     slack = 10 * objective.tolerance
     least = slack * max(abs(after[:, :-1]).max(), 1e-3)  # in the span, all weights round together
-    plain = not remembers and np.allclose(before - step * gradient, after, slack, least)
+    plain = not has_memory and np.allclose(before - step * gradient, after, slack, least)
     direction = None if plain else (before - after) / step
     return replace(update, after=after, step=step, direction=direction)
 

@@ -16,8 +16,8 @@ from lcgui.core.canvas.projection import project
 from lcgui.core.data.examples import Recipe
 from lcgui.core.data.scores import SCORES
 from lcgui.core.document import FIRST_SETTINGS, Document, edits
+from lcgui.core.explaining.advice import diagnose
 from lcgui.core.learning import registry
-from lcgui.core.learning.diagnosis import diagnose
 from lcgui.core.learning.settings import Settings
 from lcgui.core.reports.script import script
 
@@ -107,7 +107,7 @@ FAULTS = [
 
 
 @pytest.mark.parametrize(("fault", "document"), FAULTS)
-def test_a_fault_is_named_and_its_remedy_mends_it(fault, document):
+def test_a_fault_is_named_and_its_remedy_fixes_it(fault, document):
     found = diagnose(trained(document))
     assert found.fault == fault
     after = diagnose(trained(document.tuned(**found.changes)))
@@ -128,8 +128,8 @@ def test_scores_that_swing_over_a_level_loss_are_not_called_converged():
     assert found.fault == "swinging"
     assert "near zero" in found.sentence
     assert "swinging" in ending(run, run.settings)
-    mended = trained(document.tuned(**found.changes))
-    assert "swinging" not in ending(mended, mended.settings)
+    with_remedies = trained(document.tuned(**found.changes))
+    assert "swinging" not in ending(with_remedies, with_remedies.settings)
 
 
 def test_unscaled_wine_is_told_to_standardise():

@@ -19,10 +19,10 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document
 from lcgui.core.learning import registry, solvers
+from lcgui.core.learning.descent.step_size import Schedule
+from lcgui.core.learning.descent.stepping import SolverContext
 from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.core.learning.settings import Settings
-from lcgui.core.learning.solvers.step_size import Schedule
-from lcgui.core.learning.solvers.stepping import SolverContext
 
 
 def by_hand(solver, gradient, point, step, iterations):
@@ -64,12 +64,12 @@ class Bowl:
 
 @pytest.mark.parametrize("solver", ["bgd", "momentum", "adam"])
 def test_any_objective_is_descended_and_can_be_resumed(solver):
-    course, kind = SolverContext(Bowl(), Settings(), Schedule(0.05)), solvers.solver(solver)
-    stepper = kind.start(course, np.ones(2), 0, False)
+    context, kind = SolverContext(Bowl(), Settings(), Schedule(0.05)), solvers.solver(solver)
+    stepper = kind.start(context, np.ones(2), 0, False)
     last = stepper.advance(10).points[-1]
     assert_allclose(last, by_hand(solver, Bowl().gradient, np.ones(2), 0.05, 9))
     if state := stepper.state():
-        resumed = kind.start(course, np.zeros(2), 10, False)
+        resumed = kind.start(context, np.zeros(2), 10, False)
         for array, saved in zip(resumed.state(), state, strict=True):
             array[...] = saved
         assert_array_equal(resumed.advance(5).points, stepper.advance(5).points)
@@ -111,8 +111,8 @@ def test_l1_by_default_copes_with_correlated_features(lam, standardize):
 def test_the_l1_svm_nears_its_linear_programme(solver):
     X, y = load_wine(return_X_y=True)
     signed = np.where(y == 1, 1, -1)[:, None] * np.c_[scale(X), np.ones(len(X))]
-    fines = np.r_[np.full(13, 0.05), 0]
-    costs = np.r_[fines, fines, np.full(len(X), 1 / len(X))]
+    penalties = np.r_[np.full(13, 0.05), 0]
+    costs = np.r_[penalties, penalties, np.full(len(X), 1 / len(X))]
     least = linprog(costs, -np.c_[signed, -signed, np.eye(len(X))], -np.ones(len(X))).fun
     ours = SVMClassifier(solver, lam=0.05, penalty="l1").fit(X, y == 1)
     assert ours.loss_ == pytest.approx(least, rel=0.01)

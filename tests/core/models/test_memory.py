@@ -34,10 +34,10 @@ def train(problem, **settings):
 
 
 @pytest.mark.parametrize("classes", [2, 7])
-def test_contests_that_count_again_give_the_same_run(monkeypatch, classes):
+def test_boosters_that_count_again_give_the_same_run(monkeypatch, classes):
     problem = problem_of(400, 2, classes)
     usual = train(problem, model="boosted", rounds=6)
-    monkeypatch.setattr(boosted, "TALLY_BYTES", -1)
+    monkeypatch.setattr(boosted, "COUNTS_BYTES", -1)
     run = train(problem, model="boosted", rounds=6)
     for name, array in usual.model.arrays().items():
         np.testing.assert_array_equal(run.model.arrays()[name], array)
@@ -53,7 +53,7 @@ def test_no_number_is_held_for_every_sample_and_class(monkeypatch, model):
     problem, settings = problem_of(20_000, 2, 60), {"model": model, "rounds": 1, "iterations": 2}
     X = problem.data.X
     expected = train(problem, **settings).model.predict_with_support(X)[0]
-    monkeypatch.setattr(boosted, "TALLY_BYTES", 0)
+    monkeypatch.setattr(boosted, "COUNTS_BYTES", 0)
     monkeypatch.setattr(boosting, "_SCORES_TOGETHER", 50_000)
     monkeypatch.setattr(linear_model, "_DECIDED_SCORES", 50_000)
     tracemalloc.start()
@@ -91,7 +91,7 @@ def test_too_many_predictions_for_a_sweep_of_k_are_refused(monkeypatch):
         finish(cross_predict(problem.data, folds, range(1, 200), Settings("knn")))
 
 
-def test_a_large_run_is_let_go_unless_the_next_shares_its_terms(monkeypatch):
+def test_a_large_run_is_freed_unless_the_next_shares_its_terms(monkeypatch):
     problem, other = problem_of(100, 4, 2), problem_of(100, 4, 2)
     linear, nearest = train(problem, model="logistic"), train(problem, model="knn")
     assert not memory.must_let_go(linear, other, Settings("logistic"))

@@ -19,15 +19,14 @@ from lcgui.core.data import scores, splits
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.document import arguments
-from lcgui.core.learning import evaluation
+from lcgui.core.learning import chunked, evaluation
 from lcgui.core.learning.evaluation import Evaluation
 from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.registry import train
 from lcgui.core.learning.settings import Settings
-from lcgui.core.linear.batched_descent import abreast
 
 MODELS = ("logistic", "boosted")
-_GUESSING_SECONDS = 2
+_TIMING_SECONDS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,36 +37,36 @@ class Chosen:
     cell: Cell
     evaluation: Evaluation
     remark: str
-    """Why the result is not to be trusted, if it is not."""
+    """A warning about the result, or nothing."""
 
     @property
     def counts(self) -> dict[str, int]:
         """The test set's TN, FP, FN and TP."""
         scored = self.evaluation
-        truth, called = scored.actual == scored.positive, scored.predicted == scored.positive
-        counts = scores.confusion(truth, called, 2).ravel().tolist()
+        truth, predicted = scored.actual == scored.positive, scored.predicted == scored.positive
+        counts = scores.confusion(truth, predicted, 2).ravel().tolist()
         return dict(zip(("TN", "FP", "FN", "TP"), counts, strict=True))
 
 
 @dataclass(frozen=True)
 class StudyData:
-    """What the report says of the data."""
+    """The description of the data in the study's report."""
 
     name: str
     features: int
     counts: dict[str, int]
-    """The samples in each of the two classes."""
+    """The number of samples in each of the two classes."""
     positive: str
     notes: tuple[str, ...]
     test: str | None
-    """The test set's name; None if a part of the data had to serve."""
+    """The test set's name, or None if a part of the data was held out instead."""
     arguments: tuple[str, ...]
-    """What reads the data again from beside it, if it came from a file."""
+    """The command-line arguments that read the data from its folder, if it came from a file."""
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Plain values only, so that a project can save it."""
+    """The results of a study. It holds only plain values, so that a project can save it."""
 
     settings: Settings
     data: StudyData
@@ -76,9 +75,9 @@ class Study:
     folds: Protocol
     scored: tuple[tuple[Trial, Cell], ...]
     chosen: dict[str, Chosen]
-    """By name of model. One whose every cell failed is left out."""
+    """The best cell of each model, by name. A model whose every cell failed is left out."""
     difference: Difference | None
-    """AdaBoost's test F1 less the single model's."""
+    """AdaBoost's test F1 minus the single model's."""
     seconds: float
     earlier_looks: int = 0
     """How often the test set is known to have been scored before."""
@@ -104,7 +103,7 @@ class Study:
         }
 
     def table(self) -> tuple[list[str], list[list[Any]]]:
-        """A header, and a row for each cell and each final test, for export."""
+        """Return a header, and a row for each cell and each final test, for export."""
         header = ["experiment", "series", "settings", *(scores.TITLES[x] for x in scores.SCORES)]
         rows = [
             [experiment.title, name, trial.title, *map(self.cells[trial].mean, scores.SCORES)]
@@ -135,7 +134,7 @@ class Study:
 
 
 class _TimeLeft:
-    """Restates the progress of each stage as that of the whole, with the time left."""
+    """Reports the progress of each stage as that of the whole study, with the time left."""
 
     def __init__(self, total: float) -> None:
         self.done, self.total = 0.0, total
@@ -156,7 +155,7 @@ class _TimeLeft:
         # The pace is measured from the first real work on.
         if self._first is None and done > self.total / 500:
             self._first = now, done
-        if self._first and now - self._first[0] > _GUESSING_SECONDS and done > self._first[1]:
+        if self._first and now - self._first[0] > _TIMING_SECONDS and done > self._first[1]:
             left = (self.total - done) * (now - self._first[0]) / (done - self._first[1])
             span = f"{left / 60:.0f} min" if left > 90 else f"{5 * int(left / 5) + 5} s"
             what = f"About {span} left. {what}"
@@ -170,7 +169,7 @@ def study(
     positive: int | None = None,
     shuffle: bool | None = None,
 ) -> Task[Study]:
-    """Run it all. `settings` is `experiments.DEFAULTS`, with any changes of the user's."""
+    """Run the whole study. `settings` is `experiments.DEFAULTS`, with the user's changes."""
     whole = Problem.whole(data, positive)
     if whole.positive is None:
         present = np.count_nonzero(data.counts)
@@ -210,10 +209,10 @@ def study(
         raise LcguiError(f"Every run of the study failed. {scored[0].message}")
     sizes = {trial: 2 * trial.passes(samples) for trial in picks.values()}
     clock.total = clock.done + sum(sizes.values())
-    fitted = yield from clock.stage(_fit_all(whole, sizes), sum(sizes.values()))
     chosen = {}
     for name, trial in picks.items():
-        what, (model, remark) = f"Final test: {trial.title}", fitted[trial]
+        fitting, what = _fit(whole, trial), f"Final test: {trial.title}"
+        model, remark = yield from clock.stage(fitting, sizes[trial], "Training for the final test")
         scoring = evaluation.evaluate(model, tested, test_rows, whole.positive)
         if not remark and cells[trial].remark:
             remark = f"In cross-validation: {cells[trial].message}"
@@ -226,7 +225,7 @@ def study(
         difference = yield from clock.stage(resampling, 0)
     return Study(
         settings=settings,
-        data=_subject(data, test, positive),
+        data=_study_data(data, test, positive),
         trained=len(whole.train),
         tested=len(test_rows),
         folds=folds.protocol,
@@ -237,7 +236,7 @@ def study(
     )
 
 
-def _subject(data: Dataset, test: Dataset | None, positive: int) -> StudyData:
+def _study_data(data: Dataset, test: Dataset | None, positive: int) -> StudyData:
     # Which rows a test share took cannot be told from here, and a wrong command is worse than none.
     if words := [] if test and test.path is None else arguments.reading(data):
         words += arguments.testing(data, test.path) if test and test.path else []
@@ -251,7 +250,7 @@ def _subject(data: Dataset, test: Dataset | None, positive: int) -> StudyData:
 
 
 def _best(cells: dict[Trial, Cell], model: str, samples: int) -> Trial | None:
-    """The highest F1; ties go to the cheaper."""
+    """Return the model's trial with the highest F1. A tie goes to the cheaper one."""
     return min(
         (
             trial
@@ -276,22 +275,6 @@ def _fit(problem: Problem, trial: Trial) -> Task[tuple[Model, str]]:
     return run.model, run.message if run.status in ("unstable", "diverged") else ""
 
 
-def _fit_all(problem: Problem, sizes: dict[Trial, float]) -> Task[dict[Trial, tuple[Model, str]]]:
-    fitted, reached = {}, dict.fromkeys(sizes, 0.0)
-
-    def fit(trial: Trial) -> Task[None]:
-        def restate(now: Progress) -> Progress:
-            reached[trial] = max(reached[trial], now.fraction * sizes[trial])
-            return Progress(
-                sum(reached.values()), sum(sizes.values()), "Training for the final test"
-            )
-
-        fitted[trial] = yield from relay(_fit(problem, trial), restate)
-
-    yield from abreast(map(fit, sizes))
-    return fitted
-
-
 def _score_updates(folds: Folds, trials: Sequence[Trial]) -> Task[dict[Trial, Cell]]:
     cells = {trial: Cell(trial.settings, status="unconverged") for trial in trials}
     for fold in range(len(folds.pairs)):
@@ -299,8 +282,8 @@ def _score_updates(folds: Folds, trials: Sequence[Trial]) -> Task[dict[Trial, Ce
         for trial in trials:
             try:
                 model, _ = yield from _fit(problem, trial)
-                predicted = yield from evaluation.predict(model, folds.data.X, problem.validation)
-                cells[trial] = cells[trial].scored(fold_scores(problem, predicted))
+                predicted = yield from chunked.predict(model, folds.data.X, problem.validation)
+                cells[trial] = cells[trial].with_fold(fold_scores(problem, predicted))
             except LcguiError as error:
-                cells[trial] = cells[trial].refused(error)
+                cells[trial] = cells[trial].with_error(error)
     return cells

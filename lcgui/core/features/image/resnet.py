@@ -20,9 +20,9 @@ WEIGHTS = PretrainedWeights(
 )
 COUNT = 256 + 512
 _LEAST_SIDE, _MOST_SIDE = 128, 224
-"""Of a picture's longer side. The network halves it five times, and was trained at 224."""
-_EDITION = 2
-"""Raise it when a picture's row changes, so that the cache forgets the old ones."""
+"""The limits of a picture's longer side. The network halves it five times, and trained at 224."""
+_VERSION = 2
+"""The version of the rows. Raise it when they change, so that the cache drops the old ones."""
 _loading = threading.Lock()
 
 
@@ -34,19 +34,18 @@ def _network() -> ResidualNetwork:
 
 
 def _sized(picture: np.ndarray) -> np.ndarray:
-    """In colour, and scaled as the network's training pictures were."""
-    from PIL.Image import Resampling
-
-    from lcgui.core.features.pictures import as_image
+    """Convert a picture to colour, and resize it as the network's training pictures were."""
+    from PIL import Image
 
     longer = max(picture.shape[:2])
     factor = min(max(longer, _LEAST_SIDE), _MOST_SIDE) / longer
     height, width = (max(round(side * factor), 1) for side in picture.shape[:2])
-    return np.asarray(as_image(picture).convert("RGB").resize((width, height), Resampling.BICUBIC))
+    colour = Image.fromarray(picture.repeat(3 // picture.shape[2], axis=2))
+    return np.asarray(colour.resize((width, height), Image.Resampling.BICUBIC))
 
 
 def row_of(picture: np.ndarray) -> np.ndarray:
-    """One picture's features, computed afresh."""
+    """Compute one picture's features, without the cache."""
     with _loading:
         network = _network()
     return network(_sized(picture))
@@ -56,7 +55,7 @@ def _describe(images: np.ndarray) -> Task[np.ndarray]:
     from lcgui.core.features import row_cache
 
     FEATURE.check_ready()
-    method = f"{WEIGHTS.sha256} {_EDITION}"
+    method = f"{WEIGHTS.sha256} {_VERSION}"
     return (
         yield from row_cache.described(images, method, COUNT, row_of, "Computing ResNet features")
     )

@@ -1,28 +1,19 @@
-"""The ways of descending an objective. Each is a file here, named as in `Settings.solver`.
+"""The solvers. Each is a file here, named as in `Settings.solver`, which defines `SOLVER`.
 
-Solvers know no model, only an `Objective`. Like models, they import NumPy when put to work.
+They build on `learning/descent`, and know no model. They import NumPy only when they are used.
 """
 
 from functools import cache
 
+from lcgui.core.learning.descent.declaration import Solver
 from lcgui.core.learning.discovery import declared, named
-from lcgui.core.learning.solvers.declaration import Solver
 
 AUTO = "auto"
-_MACHINERY = (
-    "checkpoints",
-    "compiled",
-    "l1_projection",
-    "declaration",
-    "objective",
-    "step_size",
-    "stepping",
-)
 
 
 @cache
 def solvers() -> dict[str, Solver]:
-    return declared(__name__, "SOLVER", _MACHINERY)
+    return declared(__name__, "SOLVER")
 
 
 def solver(name: str) -> Solver:

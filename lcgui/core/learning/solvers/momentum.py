@@ -9,13 +9,13 @@ from lcgui.core.learning.params import Setting
 from lcgui.core.learning.solvers.bgd import Bgd
 
 if TYPE_CHECKING:
-    from lcgui.core.learning.settings import Settings
-    from lcgui.core.learning.solvers.step_size import Bending, Schedule
+    from lcgui.core.learning.base_settings import BaseSettings
+    from lcgui.core.learning.descent.step_size import Curvature, Schedule
 
 
 class Momentum(Bgd):
     title = "Momentum"
-    place = 22
+    menu_order = 22
     own: ClassVar = {
         "momentum": Setting(
             "momentum", "--momentum", "The share of its last move that each step keeps.",
@@ -23,15 +23,18 @@ class Momentum(Bgd):
             brief="β {}", suggested=(0.0, 0.5, 0.8, 0.9, 0.95, 0.99),
         ),
     }  # fmt: skip
-    copies = 16
-    memories = 1
+    weight_copies = 16
+    moment_count = 1
 
-    def inertia(self, settings: Settings) -> float:
+    def momentum_factor(self, settings: BaseSettings) -> float:
         return float(settings.momentum)
 
-    def automatic_step(self, bending: Bending, settings: Settings) -> Schedule:
-        """BGD's. At a corner that is bold already, so here it is the speed that builds up."""
-        schedule = super().automatic_step(bending, settings)
+    def automatic_step(self, curvature: Curvature, settings: BaseSettings) -> Schedule:
+        """Choose BGD's step.
+
+        A shrinking one is large already, so reduce it to allow for momentum.
+        """
+        schedule = super().automatic_step(curvature, settings)
         if not schedule.shrinks:
             return schedule
         return replace(schedule, first=schedule.first * (1 - settings.momentum))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from lcgui.core.learning.declaration import Axis, DescendingLearner
+from lcgui.core.learning.declaration import Axis
 from lcgui.core.learning.params import Setting
-from lcgui.core.linear import LinearLearner
+from lcgui.core.linear.declaration import DescendingLearner, LinearLearner
 
 if TYPE_CHECKING:
     import numpy as np
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class AdaBoost(DescendingLearner):
     title = "AdaBoost"
     about = "AdaBoost: logistic models in turn, each attending to the mistakes so far."
-    place = 50
+    menu_order = 50
     estimator = "BoostedLogisticClassifier"
     own: ClassVar = {
         "rounds": Setting(
@@ -45,7 +45,10 @@ class AdaBoost(DescendingLearner):
         return "rounds"
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
-        """Every round is a whole descent, so it tries few lambdas."""
+        """Return the values to tune over.
+
+        Every round is a whole descent, so there are few lambdas.
+        """
         grid = super().grid(data)
         return grid | {"lam": grid["lam"][2::2], "rounds": (1, 2, 5, 10)}
 
@@ -63,9 +66,10 @@ class AdaBoost(DescendingLearner):
         return settings.rounds * super().cost(settings)
 
     def diagnose(self, run: Run) -> Diagnosis | None:
-        from lcgui.core.learning import diagnosis
+        from lcgui.core.learning.diagnosis import best_step
+        from lcgui.core.linear.diagnosis import of_descent
 
-        return diagnosis.of_descent(run, lambda run: diagnosis.best_step(run, -1, slice(-1)))
+        return of_descent(run, lambda run: best_step(run, "rounds", -1, slice(-1)))
 
     def ending(self, run: Run, settings: Settings) -> str:
         return run.message

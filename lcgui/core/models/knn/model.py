@@ -15,43 +15,43 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import BLOCK_VALUES, Preprocessor, in_blocks, learn
+from lcgui.core.learning import registry
 from lcgui.core.learning.explanation import (
     MOST_LISTED,
     Explanation,
     ExplanationTable,
     Neighbourhood,
-    by_threshold,
 )
-from lcgui.core.learning.fitted import Cutoff, Measure, Model, Remembering
+from lcgui.core.learning.fitted import Cutoff, InstanceBased, Measure, Model
 from lcgui.core.learning.settings import PARAMS, Settings
 from lcgui.core.learning.thresholds import cutoff_for
-from lcgui.core.linear.prepared import make_room
+from lcgui.core.linear.prepared import evict_for
 from lcgui.core.models.knn import votes
-from lcgui.core.models.knn.neighbours import Index, is_complete
+from lcgui.core.models.knn.neighbours import NeighbourIndex, is_complete
 
 if TYPE_CHECKING:
     from lcgui.core.models.knn.regions import Picture
 
 BatchSink = Callable[[slice, np.ndarray, np.ndarray], None]
-"""Takes a batch's place among the samples, its distances and its neighbours."""
+"""A callback for a batch's slice of the samples, its distances and its neighbours."""
 
 _BATCH_NEIGHBOURS, _BATCH_VALUES = 500_000, 8_000_000
 SEARCHING = "Finding neighbours"
 
 
 @dataclass(frozen=True, eq=False)
-class KnnModel(Remembering):
-    """The training samples, ready to be searched."""
+class KnnModel(InstanceBased):
+    """A kNN model: the training samples, ready to be searched."""
 
-    index: Index
-    """Holds the samples as distances see them: filled, and standardised if the model is."""
+    index: NeighbourIndex
+    """The index of the training samples. They are filled, and standardised if the model is."""
     labels: np.ndarray
     """(len(rows),) int16 indices into `classes`."""
     classes: np.ndarray
     rows: np.ndarray
     k: int
-    learnt: Preprocessor | None = None
-    """None if the training rows were used as they are."""
+    scaler: Preprocessor | None = None
+    """The preprocessor of the training rows, or None if they were used as they are."""
     standardized: bool = False
     cutoff: Cutoff | None = None
 
@@ -75,13 +75,13 @@ class KnnModel(Remembering):
     @cached_property
     def preprocessor(self) -> Preprocessor:
         everything = np.arange(len(self.rows))
-        return self.learnt or finish(learn(self.index.points, everything, standardize=False))
+        return self.scaler or finish(learn(self.index.points, everything, standardize=False))
 
     def with_k(self, k: int) -> "KnnModel":
         return replace(self, k=min(PARAMS["k"].checked(k), len(self.rows)))
 
     def kneighbors(self, X: np.ndarray, k: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """(samples, k) distances, and indices into `rows`: nearest first."""
+        """Return (samples, k) distances, and indices into `rows`, nearest first."""
         k = self.k if k is None else self.with_k(k).k
         distances, indices = np.empty((len(X), k)), np.empty((len(X), k), np.intp)
 
@@ -98,16 +98,16 @@ class KnnModel(Remembering):
         codes, shares = np.empty(len(X), np.int32), np.empty((len(X), len(self.classes)))
 
         def keep(part: slice, _: np.ndarray, which: np.ndarray) -> None:
-            winners, counts = votes.tally(self.labels[which], len(self.classes))
+            winners, counts = votes.count_votes(self.labels[which], len(self.classes))
             codes[part], shares[part] = self.classes[winners], counts / self.k
 
         finish(self.search(X, self.k, keep))
-        return self.obeying(codes, shares)
+        return self.apply_cutoff(codes, shares)
 
     def winners(
         self, which: np.ndarray, ks: np.ndarray, ties: np.ndarray | None = None
     ) -> np.ndarray:
-        """(len(ks), samples) places in `classes`, from (samples, k) neighbours.
+        """Return (len(ks), samples) indices into `classes`, from (samples, k) neighbours.
 
         The number of tied votes at each k is added to `ties`.
         """
@@ -138,10 +138,10 @@ class KnnModel(Remembering):
             np.flatnonzero(votes).tolist(), key=lambda code: (-votes[code], code != winner)
         )
         gap = ": " if any(names[code][-1:].isdigit() for code in ranked[:4]) else " "
-        tally = ", ".join(f"{names[code]}{gap}{votes[code]:,}" for code in ranked[:4])
+        counts_text = ", ".join(f"{names[code]}{gap}{votes[code]:,}" for code in ranked[:4])
         tied = [names[code] for code in ranked if votes[code] == votes[winner]]
         if self.cutoff is not None:
-            story, tied = by_threshold(self, support, names), []
+            story, tied = self.explain_threshold(support, names), []
         elif len(tied) > 1:
             story = f"{' and '.join(tied[:4])} tie with {votes[winner]:,} each. "
             story += f"{names[winner]} wins, since it has the nearest member."
@@ -169,8 +169,10 @@ class KnnModel(Remembering):
         if self.scale is not None:
             points, scale = points * self.scale + self.preprocessor.mean, self.scale
         around = Neighbourhood(points, codes, distances[k - 1] * scale, self.metric)
-        verdict = tally + (", …" if len(ranked) > 4 else "") + (" (tie)" if len(tied) > 1 else "")
-        return Explanation(point, winner, verdict, story, (table,), around)
+        summary = (
+            counts_text + (", …" if len(ranked) > 4 else "") + (" (tie)" if len(tied) > 1 else "")
+        )
+        return Explanation(point, winner, summary, story, (table,), around)
 
     def search(
         self, X: np.ndarray, k: int, keep: BatchSink, rows: np.ndarray | None = None
@@ -187,7 +189,7 @@ class KnnModel(Remembering):
             keep(part, *(yield from stretch(task, part.start, part.stop, count, SEARCHING)))
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """What `restore` needs, beside the settings."""
+        """Return the arrays that `restore` needs, besides the settings."""
         arrays = {"points": self.index.points, "codes": self.classes[self.labels]}
         arrays |= {"rows": self.rows, "standardized": np.array(self.standardized)}
         return arrays | self.preprocessor.arrays()
@@ -209,10 +211,12 @@ class KnnModel(Remembering):
         edges = np.column_stack([np.resize(axis, max(grid.shape)) for axis in (grid.xs, grid.ys)])
         xs, ys = self._prepared(edges).T
         samples = self.index.points, self.labels, self.classes
-        return Picture(*samples, self.k, self.metric, xs[:width], ys[:height], self._head_start())
+        return Picture(
+            *samples, self.k, self.metric, xs[:width], ys[:height], self._initial_votes()
+        )
 
-    def _head_start(self) -> tuple[int, ...]:
-        """Votes for each class that make a plain majority decide as the cutoff does."""
+    def _initial_votes(self) -> tuple[int, ...]:
+        """Return extra votes for each class, so that a majority decides as the cutoff does."""
         if (cutoff := self.cutoff) is None:
             return ()
         needed = int(np.count_nonzero(np.arange(self.k + 1) / self.k < cutoff.level))
@@ -221,9 +225,9 @@ class KnnModel(Remembering):
 
 
 def standardizes(data: Dataset, settings: Settings) -> bool:
-    """Left to us, only tables are standardised: other data has one unit for all its features.
+    """Return whether to standardise. By default only tables are, since other data has one unit.
 
-    Two features stay as the canvas shows them, unless one would drown the other.
+    Two features stay as the canvas shows them, unless their spreads are very unequal.
     """
     if settings.standardize is None:
         return data.layout.kind == "table" and (data.features > 2 or data.lopsided)
@@ -231,40 +235,43 @@ def standardizes(data: Dataset, settings: Settings) -> bool:
 
 
 def fit(problem: Problem, settings: Settings) -> KnnModel:
-    """Remember the training rows. Any index over them is built when a search first needs it."""
+    """Store the training rows. Any index over them is built when a search first needs it."""
     return finish(fitting(problem, settings))
 
 
 def fitting(problem: Problem, settings: Settings) -> Task[KnnModel]:
-    """`fit`, as a task."""
-    cutoff = yield from cutoff_for(problem, settings, "vote")
-    return (yield from _remembering(problem, settings)).with_cutoff(cutoff)
+    """Fit the model, as a task."""
+    cutoff = yield from cutoff_for(registry.train, problem, settings, "vote")
+    return (yield from _store_samples(problem, settings)).with_cutoff(cutoff)
 
 
-def _remembering(problem: Problem, settings: Settings) -> Task[KnnModel]:
+def _store_samples(problem: Problem, settings: Settings) -> Task[KnnModel]:
     X, rows = problem.data.X, problem.train
     if not len(rows):
         raise LcguiError("There are no training samples. Add some, or hold fewer out.")
     codes, standardize = problem.data.codes.take(rows), standardizes(problem.data, settings)
     if not standardize:
         whole = np.array_equal(rows, np.arange(len(X)))
-        _claim_memory(problem, 0 if whole else X.itemsize)
+        _reserve_memory(problem, 0 if whole else X.itemsize)
         points = X if whole else X.take(rows, axis=0)
         if is_complete(points):
             return _model(points, codes, rows, settings)
         del points
-    _claim_memory(problem, 8)
-    learnt = yield from learn(X, rows, standardize=standardize)
+    _reserve_memory(problem, 8)
+    scaler = yield from learn(X, rows, standardize=standardize)
     points = np.empty((len(rows), X.shape[1]))
     size = max(BLOCK_VALUES // X.shape[1], 1)
-    yield from in_blocks(lambda part: learnt.write(X, rows[part], points[part]), len(rows), size)
-    return replace(_model(points, codes, rows, settings), learnt=learnt, standardized=standardize)
+    yield from in_blocks(lambda part: scaler.write(X, rows[part], points[part]), len(rows), size)
+    return replace(_model(points, codes, rows, settings), scaler=scaler, standardized=standardize)
 
 
 def under_each_metric(
     problem: Problem, standardize: bool | None, ready: Model | None
 ) -> Task[dict[str, KnnModel]]:
-    """Models that share one copy of the training rows: that of `ready`, if it has the same."""
+    """Return a model for each metric.
+
+    They share one copy of the training rows: that of `ready`, if it has the same.
+    """
     settings = Settings("knn", standardize=standardize)
     if not (
         isinstance(ready, KnnModel)
@@ -273,47 +280,47 @@ def under_each_metric(
     ):
         ready = yield from fitting(problem, settings)
     return {
-        metric: replace(ready, index=Index(ready.index.points, metric))
+        metric: replace(ready, index=NeighbourIndex(ready.index.points, metric))
         for metric in PARAMS["metric"].choices
     }
 
 
-def _claim_memory(problem: Problem, value_bytes: int) -> None:
-    """Beside its copy of the training rows, a search keeps another in float32."""
+def _reserve_memory(problem: Problem, value_bytes: int) -> None:
+    """Check that there is memory for a copy of the training rows, and for another in float32."""
     samples, features = len(problem.train), problem.data.features
     need = samples * features * (value_bytes + 4)
     check_memory(
         f"kNN on {samples:,} samples of {features:,} features", need, "Use a linear model."
     )
     if need > MODEL_BYTES / 3:
-        make_room(need)
+        evict_for(need)
 
 
 def _model(points: np.ndarray, codes: np.ndarray, rows: np.ndarray, settings: Settings) -> KnnModel:
     present = np.bincount(codes) > 0
     labels = (np.cumsum(present) - 1).astype(np.int16).take(codes)
     classes = np.flatnonzero(present).astype(np.int32)
-    index = Index(points, settings.metric)
+    index = NeighbourIndex(points, settings.metric)
     return KnnModel(index, labels, classes, rows, min(settings.k, len(rows)))
 
 
 def restore(arrays: Mapping[str, np.ndarray], settings: Settings) -> KnnModel:
-    """The model that gave these `arrays`. They are checked, since the kernels trust them."""
-    learnt = Preprocessor.restore(arrays)
+    """Rebuild a model from its `arrays`. They are checked here, since the kernels check nothing."""
+    scaler = Preprocessor.restore(arrays)
     names = "points", "codes", "rows", "standardized"
     points, codes, rows, flag = (np.asarray(arrays.get(name)) for name in names)
     count = codes.size
-    for name, sound in (
+    for name, is_valid in (
         ("codes", lambda: _are_indices(codes, count) and codes.max() < CLASSES),
         ("rows", lambda: _are_indices(rows, count)),
-        ("points", lambda: points.shape == (count, learnt.features) and points.dtype.kind in "fiu"),
+        ("points", lambda: points.shape == (count, scaler.features) and points.dtype.kind in "fiu"),
         ("points", lambda: is_complete(points)),
         ("standardized", lambda: flag.shape == () and flag.dtype == bool),
     ):
-        if not sound():
+        if not is_valid():
             raise LcguiError(f"The saved model is damaged: its {name!r} is missing or malformed.")
     model = _model(points, codes.astype(np.int32), rows.astype(np.intp), settings)
-    return replace(model, learnt=learnt if flag else learnt.unscaled(), standardized=bool(flag))
+    return replace(model, scaler=scaler if flag else scaler.unscaled(), standardized=bool(flag))
 
 
 def _are_indices(array: np.ndarray, count: int) -> bool:
@@ -327,9 +334,9 @@ def predict_ks(
     rows: np.ndarray | None = None,
     voters: list[np.ndarray] | None = None,
 ) -> Task[np.ndarray]:
-    """(len(ks), samples) the codes that each k predicts for X, or its `rows`, from one search.
+    """Predict (len(ks), samples) codes at each k, for X or its `rows`, from one search.
 
-    Each batch's neighbours' labels are added to `voters`.
+    The labels of each batch's neighbours are added to `voters`.
     """
     used = np.array([model.with_k(k).k for k in ks])
     codes = np.empty((len(used), len(X if rows is None else rows)), np.int32)

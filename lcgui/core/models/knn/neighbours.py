@@ -1,7 +1,7 @@
-"""Exact nearest neighbours, by whichever method suits the job. All give the same answer.
+"""Exact nearest neighbours, by the fastest method for the job. All give the same answer.
 
-Neighbours are ranked by *sums*, in float64: of the differences' sizes for L1, and of their squares
-for L2. Equal sums go to the earlier row.
+Neighbours are ranked by *sums*, in float64: of the absolute differences for L1, and of the squared
+differences for L2. Equal sums go to the earlier row.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,50 +15,50 @@ from lcgui.core.base.pacing import paced, slices, unmeasured
 from lcgui.core.base.tasks import Task
 
 if TYPE_CHECKING:
-    from lcgui.core.models.knn.kdtree import Tree
-    from lcgui.core.models.knn.scans import Rough
+    from lcgui.core.models.knn.kdtree import KdTree
+    from lcgui.core.models.knn.scans import Float32Rows
 
 FEW_FEATURES = 16
-"""Up to here a sum runs over the features in order, in NumPy and in the kernels alike."""
+"""The most features that are summed in order, so that NumPy and the kernels round alike."""
 SMALL_JOB = 5_000_000
-"""Up to so many pairs, NumPy is done long before numba could be imported..."""
-_PATIENCE = 300_000_000
-"""...until such jobs add up to about the time that compiling takes."""
+"""The most pairs in a search that NumPy finishes long before numba could be imported."""
+_NUMPY_PAIRS = 300_000_000
+"""The total pairs after which small searches use numba too. They take as long as compiling."""
 LARGEST = 1e150
-"""Beyond it, squares could overflow."""
+"""The largest value that is allowed. Beyond it, squares could overflow."""
 _FEW_QUERIES = 16
 _BLOCK_PAIRS = 65_536
 
 
-class Index:
-    """Points to search among. What a method builds from them is kept for the next search."""
+class NeighbourIndex:
+    """Searches some points for neighbours. What a method builds is kept for the next search."""
 
-    _patience = _PATIENCE
+    _numpy_pairs_left = _NUMPY_PAIRS
 
     def __init__(self, points: np.ndarray, metric: str) -> None:
         self.points = _plain(points)
         self.metric = metric
         self._l1 = metric == "l1"
-        self._tree: Tree | None = None
-        self._rough: Rough | None = None
+        self._tree: KdTree | None = None
+        self._float32: Float32Rows | None = None
         self._pooled: np.ndarray | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        """What was built is laid out for these kernels, which trust it, so it does not travel."""
+        """Pickle only the points and the metric. The rest is laid out for this processor."""
         return {"points": self.points, "metric": self.metric}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(vars(Index(state["points"], state["metric"])))
+        vars(self).update(vars(NeighbourIndex(state["points"], state["metric"])))
 
     @staticmethod
     def prefer_compiled() -> None:
-        """From now on, wait for numba even in small jobs: for callers that will run many."""
-        Index._patience = 0
+        """Use numba from now on, even in small jobs. This is for callers that will run many."""
+        NeighbourIndex._numpy_pairs_left = 0
 
     def search(
         self, queries: np.ndarray, k: int, expected: int = 0
     ) -> Task[tuple[np.ndarray, np.ndarray]]:
-        """(queries, k) distances and rows, nearest first.
+        """Return (queries, k) distances and rows, nearest first.
 
         `expected` counts all the queries of a job that comes in batches.
         """
@@ -66,24 +66,24 @@ class Index:
         sums, rows = _empty_heaps(len(queries), k)
         if self.points.shape[1] > FEW_FEATURES:
             yield from self._search_many(queries, expected, sums, rows)
-        elif self._wants_tree(expected, k):
+        elif self._needs_tree(expected, k):
             from lcgui.core.models.knn import kdtree
 
             self._tree = self._tree or (yield from unmeasured(kdtree.build(self.points)))
             yield from self._tree.search(queries, self._l1, sums, rows)
             self.prefer_compiled()
         else:
-            Index._patience -= len(queries) * len(self.points)
+            NeighbourIndex._numpy_pairs_left -= len(queries) * len(self.points)
             yield from self._sort_all(queries, self.points, sums, rows)
         return (sums if self._l1 else np.sqrt(sums, out=sums)), rows
 
     def shares_pairs(self, k: int) -> bool:
-        """Whether a search measures every pair, so that `search_across` halves the work."""
+        """Return whether a search measures every pair, so that `search_across` halves the work."""
         many = self.points.shape[1] > FEW_FEATURES
         return many and not self._is_large(k) and (self._l1 or self._bytes is not None)
 
     def search_across(self, groups: Sequence[np.ndarray], k: int) -> Task[list[np.ndarray]]:
-        """For each group of rows, (rows, k) their neighbours in the other groups."""
+        """Return, for each group of rows, (rows, k) their neighbours in the other groups."""
         from lcgui.core.models.knn import scans
 
         sums, rows = _empty_heaps(sum(map(len, groups)), k)
@@ -92,16 +92,16 @@ class Index:
         return np.split(rows, np.cumsum([len(group) for group in groups[:-1]]))
 
     def _is_large(self, k: int) -> bool:
-        """Whether sorting all the points costs less than keeping a heap of k."""
+        """Return whether sorting all the points costs less than keeping a heap of k."""
         return k > 32 + len(self.points) // 64
 
-    def _wants_tree(self, queries: int, k: int) -> bool:
+    def _needs_tree(self, queries: int, k: int) -> bool:
         pairs = queries * len(self.points)
         if self._is_large(k) or pairs < _BLOCK_PAIRS // 2:
             return False
         if queries < _FEW_QUERIES:
-            return self._tree is not None and Index._patience <= 0
-        return pairs > SMALL_JOB or Index._patience <= 0
+            return self._tree is not None and NeighbourIndex._numpy_pairs_left <= 0
+        return pairs > SMALL_JOB or NeighbourIndex._numpy_pairs_left <= 0
 
     @cached_property
     def _bytes(self) -> np.ndarray | None:
@@ -121,22 +121,22 @@ class Index:
         small = expected < _FEW_QUERIES or expected * points.size < SMALL_JOB
         if self._is_large(sums.shape[1]) and sums.shape[1] > len(points) // 8:
             yield from self._sort_all(queries, points, sums, rows)
-        elif in_bytes and pooling.pays(expected, points, sums.shape[1]):
+        elif in_bytes and pooling.is_worthwhile(expected, points, sums.shape[1]):
             if self._pooled is None:
                 self._pooled = yield from unmeasured(pooling.pool(points))
             yield from scans.scan(queries, points, self._l1, sums, rows, self._pooled)
         elif self._l1 or in_bytes or small:
             yield from scans.scan(queries, points, self._l1, sums, rows)
         else:
-            self._rough = self._rough or (yield from unmeasured(scans.roughen(points)))
-            yield from scans.screen(queries, points, self._rough, sums, rows)
+            self._float32 = self._float32 or (yield from unmeasured(scans.roughen(points)))
+            yield from scans.screen(queries, points, self._float32, sums, rows)
 
     @cached_property
     def _columns(self) -> np.ndarray:
         return np.array(self.points.T, np.float64, order="C")
 
     def _measure(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """(queries, points) sums."""
+        """Return (queries, points) sums."""
         if points.shape[1] > FEW_FEATURES:
             from lcgui.core.models.knn import scans
 
@@ -160,7 +160,7 @@ class Index:
 
 
 def is_complete(X: np.ndarray) -> bool:
-    """Whether no value is missing. One that is too large to measure with is an error."""
+    """Return whether no value is missing. Raise an error if one is too large to measure with."""
     if X.dtype.kind != "f" or not X.size:
         return True
     least, most = float(X.min()), float(X.max())
@@ -172,7 +172,7 @@ def is_complete(X: np.ndarray) -> bool:
 
 
 def _plain(X: np.ndarray) -> np.ndarray:
-    """X in a form that the kernels take, copied only if it is in none."""
+    """Return X in a form that the kernels take, and copy it only if needed."""
     known = X.dtype in (np.float64, np.float32, np.uint8)
     return np.ascontiguousarray(X, X.dtype if known else np.float64)
 
@@ -182,7 +182,7 @@ def _empty_heaps(queries: int, k: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _smallest(sums: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's k least values and their columns, as a stable sort gives them, but far sooner."""
+    """Return each row's k least values and their columns, as a stable sort would, but faster."""
     height, width = sums.shape
     starts = np.arange(height)[:, None]
     if k == 1:

@@ -1,4 +1,4 @@
-"""kNN's answer at every pixel, and how little of it an edit makes us redraw."""
+"""kNN's decision regions, of which only a small part is redrawn after an edit."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,33 +15,33 @@ from lcgui.core.kernels.vector.lanes import LANES
 from lcgui.core.linear.prepared import aligned
 
 _BUDGET = 200_000
-"""About 3 ms of the kernel's work."""
+"""The work in one call of the kernel: about 3 ms."""
 _DRAWING = "Drawing the regions"
 _MOST_EDITS = 256
 _MOST_GAPS = 32
-_DESK_POINTS = 4_000_000
-"""Each thread keeps lists of the points, so huge data gets fewer threads."""
+_SCRATCH_POINTS = 4_000_000
+"""The most points in all threads' scratch lists, so huge data gets fewer threads."""
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """All that decides the regions. Points and pixels are placed as distances see them."""
+    """Everything that decides the regions. Points and pixels are standardised if the model is."""
 
     points: np.ndarray
     labels: np.ndarray
-    """Indices into `classes`."""
+    """Each point's index into `classes`."""
     classes: np.ndarray
     k: int
     metric: str
     xs: np.ndarray
     ys: np.ndarray
-    head_start: tuple[int, ...] = ()
+    initial_votes: tuple[int, ...] = ()
     """Votes that the classes have before any neighbour is counted."""
 
     @property
     def can_tie(self) -> bool:
         classes = len(self.classes)
-        even = (self.k + sum(self.head_start)) % 2 == 0
+        even = (self.k + sum(self.initial_votes)) % 2 == 0
         return self.k > 1 and (classes > 2 or (classes == 2 and even))
 
 
@@ -50,7 +50,7 @@ Painted = tuple[np.ndarray, np.ndarray | None]
 
 
 def render(picture: Picture, previous: tuple[Picture, Painted] | None) -> Task[Painted]:
-    """`previous` is another picture, and how it was painted."""
+    """Compute the regions. `previous` is an earlier picture and its result, to reuse."""
     shape = len(picture.ys), len(picture.xs)
     edits = None if previous is None else edits_between(previous[0], picture)
     tied = np.zeros(shape if picture.can_tie else (0, 0), bool)
@@ -69,45 +69,48 @@ def render(picture: Picture, previous: tuple[Picture, Painted] | None) -> Task[P
     )
     labels, codes = picture.labels.astype(np.uint16), picture.classes.astype(np.float64)
     l1 = picture.metric == "l1"
-    scene = RegionInputs(points, labels, codes, xs, ys, l1, picture.k, edits, out, tied)
-    yield from _paint(picture, scene)
+    inputs = RegionInputs(points, labels, codes, xs, ys, l1, picture.k, edits, out, tied)
+    yield from _paint(picture, inputs)
     return out, tied if picture.can_tie else None
 
 
-def _paint(picture: Picture, scene: RegionInputs) -> Task[None]:
-    """Judge each of the largest tiles once, and share its parts among the threads."""
-    rows = _rows_that_can_vote(scene.points, picture.k)
-    first = _desk(picture, len(rows))
+def _paint(picture: Picture, inputs: RegionInputs) -> Task[None]:
+    """Run the kernel. Each of the largest tiles is split once, and the threads share its parts."""
+    rows = _rows_that_can_vote(inputs.points, picture.k)
+    first = _new_scratch(picture, len(rows))
     first.lists[0, : len(rows)] = rows << kernel.ROW | picture.can_tie << LANES | 1
-    first.tiles[0, kernel.END :] = len(rows), len(scene.codes)
-    first.rivals[0], first.alive[0] = np.arange(len(scene.codes)), ALL
-    first.tallies[0, :: kernel.TALLY] = picture.head_start or 0
+    first.tiles[0, kernel.END :] = len(rows), len(inputs.codes)
+    first.rivals[0], first.alive[0] = np.arange(len(inputs.codes)), ALL
+    first.tallies[0, :: kernel.TALLY] = picture.initial_votes or 0
     first.answers[0, kernel.NEED] = picture.k
 
     def worker(parts: Iterator[int]) -> Iterator[float]:
-        desk = None
+        scratch = None
         for part in parts:
-            if desk is None:
-                desk = _desk(picture, len(rows), first) if next(arrivals) else first
-            desk.tiles[1, kernel.PENDING], level = 1 << part, 1
-            while (level := paint(scene, desk, level, _BUDGET)) >= 0:
+            if scratch is None:
+                scratch = _new_scratch(picture, len(rows), first) if next(started) else first
+            scratch.tiles[1, kernel.PENDING], level = 1 << part, 1
+            while (level := paint(inputs, scratch, level, _BUDGET)) >= 0:
                 yield 0
             yield 1
 
-    corners = list(product(range(0, len(scene.xs), ROOT), range(0, len(scene.ys), ROOT)))
-    workers = min(CORES, max(2, _DESK_POINTS // len(rows)))
-    for done, corner in enumerate(corners):
+    origins = list(product(range(0, len(inputs.xs), ROOT), range(0, len(inputs.ys), ROOT)))
+    workers = min(CORES, max(2, _SCRATCH_POINTS // len(rows)))
+    for done, origin in enumerate(origins):
         if done:
-            yield Progress(done, len(corners), _DRAWING)
-        first.tiles[0, : kernel.FIRST], arrivals = (*corner, 1, 1), count()
-        paint(scene, first, 0, 1)
+            yield Progress(done, len(origins), _DRAWING)
+        first.tiles[0, : kernel.FIRST], started = (*origin, 1, 1), count()
+        paint(inputs, first, 0, 1)
         pending = int(first.tiles[1, kernel.PENDING])
         task = paced(worker, [part for part in range(LANES) if pending >> part & 1], "", workers)
-        yield from stretch(task, done, done + 1, len(corners), _DRAWING)
+        yield from stretch(task, done, done + 1, len(origins), _DRAWING)
 
 
 def _rows_that_can_vote(points: np.ndarray, k: int) -> np.ndarray:
-    """Of the points at one place only the first k can, and no bound would part them."""
+    """Return the rows that can be neighbours.
+
+    Of the points at one position, only the first k can.
+    """
     rows, hashes = np.arange(len(points)), np.sort(points[:, 0] + np.pi * points[:, 1])
     if not (hashes[k:] == hashes[:-k]).any():
         return rows
@@ -116,13 +119,13 @@ def _rows_that_can_vote(points: np.ndarray, k: int) -> np.ndarray:
     return np.delete(rows, order[k:][places[k:] == places[:-k]])
 
 
-def _desk(picture: Picture, points: int, like: Scratch | None = None) -> Scratch:
-    """Working memory for the worst case, of which little is ever touched.
+def _new_scratch(picture: Picture, points: int, like: Scratch | None = None) -> Scratch:
+    """Allocate one thread's scratch arrays. They fit the worst case, but little is ever touched.
 
-    It starts with the largest tile as that is judged on the desk that it is `like`.
+    The state of the largest tile is copied from `like`.
     """
     classes, slots = len(picture.classes), kernel.SLOTS_EACH * picture.k + kernel.SLOTS_SPARE
-    desk = Scratch(
+    scratch = Scratch(
         tiles=np.zeros((LEVELS, kernel.CLASSES + 1), np.int64),
         lists=np.empty((LEVELS, points + picture.k + 2), np.int64),
         rivals=np.empty((LEVELS, classes), np.int64),
@@ -132,21 +135,21 @@ def _desk(picture: Picture, points: int, like: Scratch | None = None) -> Scratch
         lows=aligned((min(points, slots) * LANES,), np.float64),
         highs=aligned((points * LANES,), np.float64),
     )
-    for mine, judged in zip(desk[:-2], like or (), strict=False):
-        mine[1] = judged[1]
-    return desk
+    for mine, ready in zip(scratch[:-2], like or (), strict=False):
+        mine[1] = ready[1]
+    return scratch
 
 
 def edits_between(old: Picture, new: Picture) -> np.ndarray | None:
-    """(edits, 2) where points went or came, the rest being unchanged and in the same order.
+    """Return (edits, 2) where points were added or removed, if the rest kept their order.
 
-    None if the pictures differ in more than a few points.
+    Return None if the pictures differ in more than a few points.
     """
     same_pixels = np.array_equal(old.xs, new.xs) and np.array_equal(old.ys, new.ys)
-    if not same_pixels or (old.k, old.metric, old.head_start) != (
+    if not same_pixels or (old.k, old.metric, old.initial_votes) != (
         new.k,
         new.metric,
-        new.head_start,
+        new.initial_votes,
     ):
         return None
     shorter, longer = sorted(map(_table, (old, new)), key=lambda table: table.shape[1])
@@ -166,5 +169,5 @@ def edits_between(old: Picture, new: Picture) -> np.ndarray | None:
 
 
 def _table(picture: Picture) -> np.ndarray:
-    """(3, points) x, y and code."""
+    """Return (3, points) each point's x, y and code."""
     return np.array([*picture.points.T, picture.classes.take(picture.labels)], np.float64)

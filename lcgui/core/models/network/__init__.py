@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.learning.declaration import DescendingLearner
 from lcgui.core.learning.params import Setting
 from lcgui.core.learning.solvers import AUTO, solver
+from lcgui.core.linear.declaration import DescendingLearner
 
 if TYPE_CHECKING:
     import numpy as np
@@ -27,7 +28,7 @@ _LARGE_VALUES = 200_000
 
 
 class _LayersSetting(Setting):
-    """The units of each hidden layer, such as (16, 8)."""
+    """A setting for the units of each hidden layer, such as (16, 8)."""
 
     @property
     def annotation(self) -> Any:
@@ -56,7 +57,7 @@ class _LayersSetting(Setting):
 class Network(DescendingLearner):
     title = "Network"
     about = "A small neural network: hidden units make new features, and softmax parts those."
-    place = 60
+    menu_order = 60
     estimator = "NetworkClassifier"
     own: ClassVar = {
         "hidden": _LayersSetting(
@@ -76,17 +77,17 @@ class Network(DescendingLearner):
         "solver": USUAL_SOLVER, "step_size": None, "iterations": 800, "lam": 1e-3,
         "batch_size": 16, "degree": 1, "standardize": None, "terms": None, "penalty": "l2",
     }  # fmt: skip
-    smooth = False  # ReLU has a corner
+    smooth = False  # ReLU has no gradient at zero
     convex = False
     layered = True
     no_templates = ""
 
     def idle(self, settings: Settings) -> set[str]:
-        """The seed always counts, since it draws the first weights."""
+        """Return the settings that have no effect. The seed always draws the first weights."""
         return super().idle(settings) - {"seed"}
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
-        """Short runs of the usual layer, since none can start where another ended."""
+        """Return few lambdas and short runs, since a network has no warm start."""
         grid = super().grid(data)
         if data.X.size > _LARGE_VALUES:
             return grid | {"iterations": (100,), "lam": grid["lam"][-3:-2]}
@@ -101,6 +102,12 @@ class Network(DescendingLearner):
     def train(self, problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
         from lcgui.core.models.network.training import train
 
+        if settings.solver == AUTO:
+            settings = replace(settings, solver=USUAL_SOLVER)
+        if settings.solver not in self.solvers:
+            title = solver(settings.solver).title
+            others = ", ".join(solver(name).title for name in self.solvers)
+            raise LcguiError(f"A network has no {title}. Use one of {others}.")
         return train(problem, settings, curves)
 
     def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:

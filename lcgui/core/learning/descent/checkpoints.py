@@ -1,50 +1,56 @@
-"""Moments of a descent, from which any other can be replayed exactly."""
+"""Checkpoints of a descent, from which any iteration can be replayed exactly."""
 
 from bisect import bisect_right
 
 import numpy as np
 
-from lcgui.core.learning.solvers import solver
-from lcgui.core.learning.solvers.stepping import SolverContext, Stepper
+from lcgui.core.learning.descent.declaration import Solver
+from lcgui.core.learning.descent.stepping import SolverContext, Stepper
 
 POINT_BYTES = 64 << 20
 STATE_BYTES = 16 << 20
 
 
 class Checkpoints:
-    """Evenly spaced points and, if some are left out, the whole state of a solver that has one."""
+    """Stores evenly spaced points of a descent.
 
-    def __init__(self, course: SolverContext) -> None:
-        self._course = course
-        iterations, size = course.settings.iterations, course.objective.size
+    If it leaves some out, it also stores the solver's state.
+    """
+
+    def __init__(self, solver: Solver, context: SolverContext) -> None:
+        self._solver, self._context = solver, context
+        iterations, size = context.settings.iterations, context.objective.size
         self._gap = iterations // max(POINT_BYTES // (8 * size), 1) + 1
         self._points = np.empty((iterations // self._gap + 1, size))
         self._states: list[tuple[int, list[np.ndarray]]] = [(0, [])]
-        """Each with the iteration that comes next. The first is a fresh solver's, so is empty."""
+        """Saved states, each with its next iteration.
+
+        The first is a new solver's, so it is empty.
+        """
 
     def keep(self, start: int, points: np.ndarray, stepper: Stepper | None) -> None:
-        """Take in a stretch, and the stepper that made it unless the descent has ended."""
+        """Record a chunk of points, and the state of their stepper unless the descent has ended."""
         kept = points[-start % self._gap :: self._gap]
         first = -(-start // self._gap)
         self._points[first : first + len(kept)] = kept
         if self._gap == 1 or stepper is None or not (state := stepper.state()):
             return
-        room, coming = STATE_BYTES // sum(array.nbytes for array in state), start + len(points)
-        if (coming - self._states[-1][0]) * room > self._course.settings.iterations:
-            self._states.append((coming, [array.copy() for array in state]))
+        capacity = STATE_BYTES // sum(array.nbytes for array in state)
+        following = start + len(points)
+        if (following - self._states[-1][0]) * capacity > self._context.settings.iterations:
+            self._states.append((following, [array.copy() for array in state]))
 
     def at(self, iteration: int) -> np.ndarray:
         index, beyond = divmod(iteration, self._gap)
         point = self._points[index]
         if not beyond:
             return point
-        kind = solver(self._course.settings.solver)
         start = iteration - beyond
-        stepper = kind.start(self._course, point, start, False)
+        stepper = self._solver.start(self._context, point, start, False)
         if stepper.state():
             place = bisect_right(self._states, iteration, key=lambda each: each[0])
             start, state = self._states[place - 1]
-            stepper = kind.start(self._course, self._points[0], start, False)
+            stepper = self._solver.start(self._context, self._points[0], start, False)
             for array, saved in zip(stepper.state(), state, strict=False):
                 array[...] = saved
         for _ in range(iteration - start + 1):

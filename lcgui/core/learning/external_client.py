@@ -1,4 +1,4 @@
-"""In the window's process: the user's model, as one more kind of model."""
+"""The user's own model as one more kind of model, in the window's process."""
 
 import itertools
 import secrets
@@ -16,24 +16,26 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import external_model, registry
 from lcgui.core.learning.explanation import Explanation
-from lcgui.core.learning.external_model.server import ModelInfo, ModelRequest
+from lcgui.core.learning.external_server import ModelInfo, ModelRequest
 from lcgui.core.learning.fitted import Measure, Model
 from lcgui.core.learning.settings import PARAMS, Settings
 
 
 class ExternalLearner(external_model.MissingExternalLearner):
+    """The kind of model that stands for the user's own."""
+
     title = "Your model"
 
     def __init__(self, card: ModelInfo, ask: Callable[[ModelRequest], Any]) -> None:
-        """`ask` carries a request to the `Host`, and brings its answer."""
+        """Make a learner. `ask` sends a request to the `ModelServer`, and returns its answer."""
         self.name, self.card = f"yours-{secrets.token_hex(4)}", card
         self.about = f"The {card.kind} that you gave to lcgui.explore."
-        self._ask, self._turn, self._keys = ask, threading.Lock(), itertools.count()
+        self._ask, self._lock, self._keys = ask, threading.Lock(), itertools.count()
         self._unused: SimpleQueue[int] = SimpleQueue()
 
     @contextmanager
     def offered(self) -> Iterator[None]:
-        """Among the models, for a window that is made meanwhile."""
+        """List it among the kinds of model, for a window that is made meanwhile."""
         titles: Any = PARAMS["model"].choices
         registry.learners()[self.name], titles[self.name] = self, self.title
         try:
@@ -42,7 +44,7 @@ class ExternalLearner(external_model.MissingExternalLearner):
             del registry.learners()[self.name], titles[self.name]
 
     def fit(self, problem: Problem, settings: Settings) -> Model:
-        """To a model that came with no text labels, named classes go as the numbers it knows."""
+        """Fit a copy of the model. If it came with no text labels, named classes go as numbers."""
         data, given = problem.data, np.array(self.card.labels, None if self.card.labels else int)
         labels = np.array(data.classes)
         if labels.dtype.kind == "U" and given.dtype.kind != "U":
@@ -50,13 +52,13 @@ class ExternalLearner(external_model.MissingExternalLearner):
             labels = np.concatenate([given, further])[: len(labels)]
         copy = _RemoteCopy(self, next(self._keys))
         weakref.finalize(copy, self._unused.put, copy.key)
-        graded = self.ask(
+        has_proba = self.ask(
             ModelRequest(copy.key, data.X[problem.train], labels[data.codes[problem.train]])
         )
-        return _Fitted(copy, problem.classes, np.argsort(labels[problem.classes]), graded)
+        return _ExternalModel(copy, problem.classes, np.argsort(labels[problem.classes]), has_proba)
 
     def ask(self, request: ModelRequest) -> Any:
-        with self._turn:
+        with self._lock:
             unused = tuple(self._unused.get() for _ in range(self._unused.qsize()))
             answer = self._ask(replace(request, unused=unused))
         if isinstance(answer, external_model.ExternalModelError):
@@ -65,50 +67,52 @@ class ExternalLearner(external_model.MissingExternalLearner):
 
 
 class _RemoteCopy:
-    """The host keeps one fitted copy of the model for as long as this lives."""
+    """A handle on one fitted copy of the model. The server drops the copy when this is freed."""
 
-    def __init__(self, visitor: ExternalLearner, key: int) -> None:
-        self.visitor, self.key = visitor, key
+    def __init__(self, learner: ExternalLearner, key: int) -> None:
+        self.learner, self.key = learner, key
 
 
-class _Fitted(Model):
+class _ExternalModel(Model):
+    """A fitted copy of the user's model, which predicts in their process."""
+
     def __init__(
-        self, copy: _RemoteCopy, classes: np.ndarray, order: np.ndarray, graded: bool
+        self, copy: _RemoteCopy, classes: np.ndarray, order: np.ndarray, has_proba: bool
     ) -> None:
-        """`order` has the places in `classes` of the sorted labels."""
-        self._copy, self.classes, self._order, self._graded = copy, classes, order, graded
+        """Wrap a fitted copy. `order` has the index in `classes` of each sorted label."""
+        self._copy, self.classes, self._order, self._has_proba = copy, classes, order, has_proba
 
     @property
     def measure(self) -> Measure:
-        return "probability" if self._graded else "vote"
+        return "probability" if self._has_proba else "vote"
 
-    def _answers(self, X: np.ndarray, support: bool) -> tuple[np.ndarray, np.ndarray | None]:
+    def _ask_to_predict(self, X: np.ndarray, support: bool) -> tuple[np.ndarray, np.ndarray | None]:
         if not len(X):
             return np.empty(0, int), None
-        places, shares = self._copy.visitor.ask(ModelRequest(self._copy.key, X, support=support))
-        return self._order[places], shares
+        places, proba = self._copy.learner.ask(ModelRequest(self._copy.key, X, support=support))
+        return self._order[places], proba
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.classes[self._answers(X, False)[0]]
+        return self.classes[self._ask_to_predict(X, False)[0]]
 
     def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Its own `predict` decides, whatever its probabilities say."""
-        places, shares = self._answers(X, self._graded)
+        """Predict by the model's own `predict`, even where its probabilities disagree."""
+        places, proba = self._ask_to_predict(X, self._has_proba)
         support = np.zeros((len(X), len(self.classes)))
-        if shares is None:
+        if proba is None:
             support[np.arange(len(X)), places] = 1
         else:
-            support[:, self._order] = shares
+            support[:, self._order] = proba
         return self.classes[places], support
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         return self.predict_with_support(X)[1]
 
     def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
-        told = super().explain(point, names, truth)
-        name = names[told.predicted]
-        told = replace(told, story=f"Your model's predict gives {name}.")
-        return told if self._graded else replace(told, verdict=name, tables=())
+        explanation = super().explain(point, names, truth)
+        name = names[explanation.predicted]
+        explanation = replace(explanation, story=f"Your model's predict gives {name}.")
+        return explanation if self._has_proba else replace(explanation, verdict=name, tables=())
 
     def arrays(self) -> dict[str, np.ndarray]:
         raise LcguiError(external_model.UNSAVED)

@@ -1,30 +1,30 @@
-"""A solver at work: it moves a point over an objective, a stretch of iterations at a time."""
+"""Steppers: a solver in progress, which moves a point by a chunk of iterations at a time."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from lcgui.core.learning.settings import Settings
-from lcgui.core.learning.solvers.objective import Objective
-from lcgui.core.learning.solvers.step_size import Schedule
+from lcgui.core.learning.base_settings import BaseSettings
+from lcgui.core.learning.descent.objective import Objective
+from lcgui.core.learning.descent.step_size import Schedule
 
 if TYPE_CHECKING:
-    from lcgui.core.kernels.linear.objective import PassInputs
+    from lcgui.core.kernels.linear.updates import Rule
 
 
 @dataclass(frozen=True, eq=False)
 class SolverContext:
-    """All that stays the same throughout a descent."""
+    """Everything that stays the same throughout a descent."""
 
     objective: Objective
-    settings: Settings
+    settings: BaseSettings
     schedule: Schedule | None
-    """None for a solver that finds its own steps."""
+    """The step sizes, or None for a solver that finds its own."""
 
     def steps(self, iteration: int, count: int) -> np.ndarray:
-        """The step sizes from an iteration on."""
+        """Return `count` step sizes, from an iteration on."""
         assert self.schedule is not None
         return self.schedule.steps(iteration, count)
 
@@ -33,12 +33,12 @@ class SolverContext:
 
 
 class Iterations(NamedTuple):
-    """Consecutive iterations. A solver's first stretch begins with the point that it was given."""
+    """A chunk of consecutive iterations. A stepper's first chunk begins with its starting point."""
 
     points: np.ndarray
     losses: np.ndarray
     counts: np.ndarray
-    """(iterations, 2, classes) as from `Objective.values`."""
+    """(iterations, 2, classes) hits and predictions, as from `Objective.values`."""
 
     @classmethod
     def empty(cls, objective: Objective, length: int, counting: bool) -> "Iterations":
@@ -50,31 +50,37 @@ class Iterations(NamedTuple):
 
 
 class Stepper:
+    """One descent in progress. `Solver.start` makes it."""
+
     @property
-    def arrived(self) -> bool:
+    def at_minimum(self) -> bool:
         """Whether it has stopped by itself, at the minimum."""
         return False
 
     def advance(self, count: int) -> Iterations:
-        """The next `count` iterations, or fewer if it arrives."""
+        """Run the next `count` iterations, or fewer if it reaches the minimum."""
         raise NotImplementedError
 
     def state(self) -> Sequence[np.ndarray]:
-        """Its own arrays, which hold all that decides its next stretch; none if a point does.
+        """Return the arrays that decide its next iterations, or none if the point alone does.
 
-        Copied into those of another that starts at the next iteration, they make it go on alike.
+        Copy them into a stepper that starts at the next iteration, and it goes on in the same way.
         """
         return ()
 
 
-class PassingStepper(Stepper):
-    """Needs only one pass after another over its `job`, and so can share them with others."""
+class SteppingObjective(Objective, Protocol):
+    """An objective that runs BGD, momentum and Adam in its own kernels, except under L1."""
 
-    job: "PassInputs"
-
-    def settle(self, room: Iterations) -> int:
-        """Go on from a pass that has been made. Returns how many iterations it put in `room`."""
-        raise NotImplementedError
+    def stepper(
+        self,
+        context: SolverContext,
+        state: np.ndarray,
+        iteration: int,
+        counting: bool,
+        rule: "Rule",
+    ) -> Stepper:
+        """Start a descent. `state` holds the point, and then a row for each of the moments."""
 
 
 class PlainStepper(Stepper):
@@ -82,14 +88,14 @@ class PlainStepper(Stepper):
 
     def __init__(
         self,
-        course: SolverContext,
+        context: SolverContext,
         point: np.ndarray,
         iteration: int,
         counting: bool,
         update: Callable[[SolverContext, np.ndarray, Any, int], np.ndarray],
         memory: dict[str, np.ndarray],
     ) -> None:
-        self._course, self._point, self._iteration = course, point.copy(), iteration
+        self._context, self._point, self._iteration = context, point.copy(), iteration
         self._counting, self._update = counting, update
         self._memory = memory
 
@@ -98,9 +104,11 @@ class PlainStepper(Stepper):
         with np.errstate(all="ignore"):  # a run that overflows is reported as diverged
             for row in points:
                 row[:] = self._point
-                self._point = self._update(self._course, self._point, self._memory, self._iteration)
+                self._point = self._update(
+                    self._context, self._point, self._memory, self._iteration
+                )
                 self._iteration += 1
-        return Iterations(points, *self._course.objective.values(points, self._counting))
+        return Iterations(points, *self._context.objective.values(points, self._counting))
 
     def state(self) -> Sequence[np.ndarray]:
         return (self._point, *self._memory.values()) if self._memory else ()

@@ -1,7 +1,8 @@
-"""A model of the user's own, which `lcgui.explore` brings.
+"""The declaration of a model of the user's own, which is given to `lcgui.explore`.
 
-It stays in their Python (`host.py`), and the window asks it over a pipe (`visit.py`). Its name is
-drawn at random, so that a file names no code, and no result is ever credited to another model.
+The model stays in their Python (`external_server.py`), and the window asks it over a pipe
+(`external_client.py`). Its name is random, so that a file names no code, and no result is credited
+to another model.
 """
 
 from __future__ import annotations
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
     import numpy as np
 
     from lcgui.core.data.problem import Problem
+    from lcgui.core.learning.base_settings import BaseSettings
     from lcgui.core.learning.fitted import Model
-    from lcgui.core.learning.settings import Settings
 
 NAME = re.compile(r"yours-[0-9a-f]{8}")
 UNSAVED = "Your own model stays in Python. lcgui saves no code, so save it there."
@@ -29,7 +30,7 @@ class ExternalModelError(LcguiError):
 
 
 class MissingExternalLearner(Learner):
-    """What a project finds in the place of a model that was there when it was saved."""
+    """The placeholder for a user's model that was there when a project was saved."""
 
     title = "Your earlier model"
     about = "It was given to lcgui.explore, and projects hold no code. Choose another model."
@@ -38,11 +39,11 @@ class MissingExternalLearner(Learner):
 
     @property
     def params(self) -> tuple[str, ...]:
-        """None: its own `predict` decides."""
+        """No settings, since the model's own `predict` decides."""
         return ()
 
-    def fit(self, problem: Problem, settings: Settings) -> Model:
+    def fit(self, problem: Problem, settings: BaseSettings) -> Model:
         raise ExternalModelError(f"Your earlier model is not here. {self.about}")
 
-    def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:
+    def restore(self, arrays: Mapping[str, np.ndarray], settings: BaseSettings) -> Model:
         raise LcguiError(UNSAVED)
