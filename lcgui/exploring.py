@@ -17,7 +17,7 @@ from lcgui import system
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.platforms import NO_CONSOLE
 from lcgui.core.document.opening import given_document
-from lcgui.core.formats.arrays.given import dataset_of
+from lcgui.core.formats.arrays.in_memory import dataset_of
 from lcgui.core.learning.external_client import ExternalLearner
 from lcgui.core.learning.external_model import ExternalModelError
 from lcgui.core.learning.external_server import ModelRequest, ModelServer

@@ -27,7 +27,7 @@ class ControlledJobs:
         monkeypatch.setattr(QTimer, "start", start)
         monkeypatch.setattr(executor, "start", self.waiting.append)
         monkeypatch.setattr(executor, "post", self._post)
-        for name in ("GRACE_SECONDS", "GLIMPSE_SECONDS"):
+        for name in ("GRACE_SECONDS", "FIRST_SLICE_SECONDS"):
             monkeypatch.setattr(jobs, name, _NEVER)
 
     def _post(self, job, kind, value=None):

@@ -11,7 +11,7 @@ from lcgui.core.comparing.pedestrian_study import experiments
 from lcgui.core.data import search
 from lcgui.core.data.choices import NA, Dates, Depth, Folders
 from lcgui.core.features import image
-from lcgui.core.learning.params import spelt
+from lcgui.core.learning.params import as_typed
 from lcgui.core.learning.settings import PARAMS, Settings
 
 COMMANDS = {
@@ -113,7 +113,7 @@ def _model_options(
         if param.type is not bool:
             metavar = "|".join(param.choices) or _METAVARS.get(param.type, "X")
             details = {"type": _argument_type(param.parse), "metavar": metavar}
-        text = f"{param.help} (default: {param.unset if default is None else spelt(default)})"
+        text = f"{param.help} (default: {param.unset if default is None else as_typed(default)})"
         group.add_argument(param.option, dest=name, default=argparse.SUPPRESS, help=text, **details)
 
 

@@ -4,7 +4,7 @@ import math
 from argparse import Namespace
 
 from lcgui.cli import inputs
-from lcgui.cli.output import plain, print_json, say, wait, warn
+from lcgui.cli.output import escape_controls, print_json, say, wait, warn
 from lcgui.core import project
 from lcgui.core.base.words import counted
 from lcgui.core.data.search import Search
@@ -55,11 +55,12 @@ def run(args: Namespace) -> None:
         return
     warn(*result.notes)
     if not args.output:
-        width = max(4, *(len(plain(file)) for file, _, _ in shown), 0)
+        width = max(4, *(len(escape_controls(file)) for file, _, _ in shown), 0)
         print(f"{'file':<{width}}" + "".join(f"{x:>9}" for x in ("x0", "y0", "x1", "y1", "score")))
         for file, boxes, scores in shown:
             for box, score in zip(boxes, scores, strict=True):
-                print(f"{plain(file):<{width}}{''.join(f'{x:9.1f}' for x in box)}{score:9.2f}")
+                corners = "".join(f"{x:9.1f}" for x in box)
+                print(f"{escape_controls(file):<{width}}{corners}{score:9.2f}")
     count = counted(sum(len(scores) for _, _, scores in shown), "box", "boxes")
     where = f", and wrote them to {args.output}" if args.output else ""
     say(f"Found {count} in {counted(len(shown), 'photograph')}{where}.")

@@ -163,7 +163,7 @@ def _warn_of_idle(given: Iterable[str], settings: Settings, varied: Iterable[str
 
 
 def leak_warning(data: Dataset) -> list[str]:
-    column = wait(leaks.giveaway(data))
+    column = wait(leaks.leaking_column(data))
     if column is None:
         return []
     return [f"{leaks.sentence(column)} To leave it out: --drop {command_line([column])}"]

@@ -33,7 +33,7 @@ def is_closed_pipe(error: OSError) -> bool:
     return invalid or isinstance(error, BrokenPipeError)
 
 
-def plain(text: object) -> str:
+def escape_controls(text: object) -> str:
     """Return the text with its control characters escaped."""
     text = str(text)
     if text.isprintable():
@@ -43,28 +43,28 @@ def plain(text: object) -> str:
 
 def say(*lines: str) -> None:
     for line in lines:
-        print(plain(line))
+        print(escape_controls(line))
 
 
 def warn(*messages: str) -> None:
     for message in messages:
-        print(f"lcgui: {plain(message)}", file=sys.stderr)
+        print(f"lcgui: {escape_controls(message)}", file=sys.stderr)
 
 
 def print_json(result: dict[str, Any]) -> None:
     try:  # looking for NaN first would take seconds over a million rows
         text = json.dumps(result, allow_nan=False)
     except ValueError:
-        text = json.dumps(strict(result), allow_nan=False)
+        text = json.dumps(nan_to_none(result), allow_nan=False)
     print(text)
 
 
-def strict(value: Any) -> Any:
+def nan_to_none(value: Any) -> Any:
     """Replace NaN and infinity with None at any depth, since JSON has neither."""
     if isinstance(value, dict):
-        return {key: strict(item) for key, item in value.items()}
+        return {key: nan_to_none(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [strict(item) for item in value]
+        return [nan_to_none(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
@@ -78,9 +78,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: i
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for index, name in enumerate(header):
         justify: Any = "left" if index < left else "right"
-        table.add_column(Text(plain(name)), justify=justify, overflow="fold")
+        table.add_column(Text(escape_controls(name)), justify=justify, overflow="fold")
     for row in rows:
-        table.add_row(*(Text(plain(cell)) for cell in row))
+        table.add_row(*(Text(escape_controls(cell)) for cell in row))
     console = Console(width=None if sys.stdout.isatty() else 10_000)
     with console.capture() as captured:  # rich would answer a closed pipe with an exit of its own
         console.print(table)
@@ -113,7 +113,7 @@ def progress_bar() -> Iterator[Callable[[Progress], None]]:
     row = bar.add_task("", total=None)
 
     def show(now: Progress) -> None:
-        what = plain(now.what)[: max(bar.console.width - 28, 0)]
+        what = escape_controls(now.what)[: max(bar.console.width - 28, 0)]
         bar.update(row, description=what, completed=now.done, total=now.total or None)
 
     with bar:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lcgui.cli import inputs
-from lcgui.cli.output import plain, print_json, say, strict, wait, warn
+from lcgui.cli.output import escape_controls, nan_to_none, print_json, say, wait, warn
 from lcgui.cli.results import scores_json
 from lcgui.core import project
 from lcgui.core.comparing.predictions import Predictions
@@ -69,16 +69,16 @@ def _json(found: Predictions, classes: list) -> dict[str, Any]:
         # Tuples, since the cycle collector would go through a million lists again and again
         result[key] = list(zip(*found.support.T.tolist(), strict=True))
     if found.evaluation:  # an undefined score would have every row searched for NaN
-        result["scores"] = strict(scores_json(found.evaluation))
+        result["scores"] = nan_to_none(scores_json(found.evaluation))
     return result
 
 
 def _print(found: Predictions) -> None:
     """Laid out by hand, since rich takes minutes over a million rows."""
-    names = [plain(name) for name in found.class_names]
-    heading, firsts = plain(found.id_name or "sample"), found.ids()
+    names = [escape_controls(name) for name in found.class_names]
+    heading, firsts = escape_controls(found.id_name or "sample"), found.ids()
     if not "".join(firsts).isprintable():
-        firsts = list(map(plain, firsts))
+        firsts = list(map(escape_controls, firsts))
     width = max(len(heading), max(map(len, firsts)))
     print(f"{heading:>{width}}  prediction")
     seconds = np.array(names, object)[found.predicted].tolist()

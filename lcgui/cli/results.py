@@ -12,7 +12,7 @@ _MOST_CONFUSION_COLUMNS = 12
 
 
 def scores_json(evaluation: Evaluation) -> dict[str, Any]:
-    codes, names, positive = evaluation.involved, evaluation.class_names, evaluation.positive
+    codes, names, positive = evaluation.shown_codes, evaluation.class_names, evaluation.positive
     return {
         **evaluation.scores,
         "confusion": evaluation.confusion[codes][:, codes].tolist(),
@@ -47,7 +47,7 @@ def print_scores(evaluation: Evaluation, where: str, remarks: Sequence[str] = ()
     say(f"{', '.join(others)} ({evaluation.averaging})".replace("precision", "Precision", 1))
     say(f"Baseline, {evaluation.baseline.text(scores.main_score(evaluation.positive))}", *remarks)
 
-    codes, names, counts = evaluation.involved, evaluation.class_names, evaluation.confusion
+    codes, names, counts = evaluation.shown_codes, evaluation.class_names, evaluation.confusion
     columns = codes if len(codes) <= _MOST_CONFUSION_COLUMNS else codes[:0]
     print_table(
         [

@@ -159,7 +159,7 @@ def test_a_declaration_agrees_with_itself(name):
 
     kind = registry.learner(name)
     grid = kind.grid(Document.example(Recipe(), Settings()).data)
-    assert bool(grid) == bool(kind.decisive)
+    assert bool(grid) == bool(kind.main_param)
     assert grid.keys() <= set(kind.params) <= PARAMS.keys()
     assert all(PARAMS[key].checked(value) == value for key in grid for value in grid[key])
     if kind.axis:

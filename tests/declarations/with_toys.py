@@ -35,7 +35,7 @@ def trained(settings):
 
 def visit_everything(window):
     state = window.state
-    window.scoring.keep()
+    window.keeping.keep()
     for move in (window.playback.toggle, window.playback.reset, window.playback.advance):
         move()
         window.settle()

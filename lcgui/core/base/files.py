@@ -19,20 +19,20 @@ _SCAN_SECONDS = (0.02, 0.1, 0.4)
 """How long to wait, on each retry, for a virus scanner or an indexer to close a file."""
 
 
-class Edition(NamedTuple):
+class FileStamp(NamedTuple):
     """A file's size and time of modification, which change when it is written."""
 
     size: int
     modified: int
 
 
-def edition(path: Path) -> Edition | None:
+def edition(path: Path) -> FileStamp | None:
     """Return a file's size and time of modification, or None if there is no such file."""
     try:
         status = path.stat()
     except OSError:
         return None
-    return Edition(status.st_size, status.st_mtime_ns)
+    return FileStamp(status.st_size, status.st_mtime_ns)
 
 
 def identity(path: Path) -> Hashable:
@@ -76,7 +76,7 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
     try:
         check_replaceable(Path(path))
         target = Path(os.path.realpath(path))
-        remove_scraps(target.parent)
+        remove_abandoned_temporaries(target.parent)
         temporary = target.parent / f".lcgui-{secrets.token_hex(6)}.part"
         with ExitStack() as cleanup:
             cleanup.callback(temporary.unlink, missing_ok=True)
@@ -90,7 +90,7 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
         raise LcguiError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
-def remove_scraps(folder: Path) -> None:
+def remove_abandoned_temporaries(folder: Path) -> None:
     """Delete the temporary files left by writers that were killed."""
     with suppress(OSError):
         for temporary in list(folder.glob(".lcgui-" + "[0-9a-f]" * 12 + ".part")):

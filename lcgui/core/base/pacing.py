@@ -11,7 +11,7 @@ JobT = TypeVar("JobT")
 Result = TypeVar("Result")
 
 
-def paced(
+def run_workers(
     worker: Callable[[Iterator[JobT]], Iterator[float]],
     jobs: Sequence[JobT],
     what: str = "",
@@ -48,7 +48,7 @@ def slices(stop: int, size: int, start: int = 0) -> list[slice]:
     return [slice(at, min(at + size, stop)) for at in range(start, stop, size)]
 
 
-def stretch(
+def scale_progress(
     task: Task[Result], start: float, stop: float, total: float, what: str, partial: Any = None
 ) -> Task[Result]:
     """Run a task, and report its progress as the part from `start` to `stop` of a longer job."""
@@ -57,6 +57,6 @@ def stretch(
     )
 
 
-def unmeasured(task: Task[Result]) -> Task[Result]:
+def without_progress(task: Task[Result]) -> Task[Result]:
     """Run a preparatory task that can be cancelled, but does not move the progress bar."""
-    return stretch(task, 0, 0, 1, "")
+    return scale_progress(task, 0, 0, 1, "")

@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 SLICE_SECONDS = 0.04
 """About how long a task works between two yields."""
-GLIMPSE_SECONDS = 0.003
+FIRST_SLICE_SECONDS = 0.003
 """How long a run with live curves works before it first yields.
 
 It is short, so that the window can draw a result within one frame of a drag.

@@ -16,7 +16,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def legible(text: str) -> str:
+def escape_undecodable(text: str) -> str:
     """Escape the bytes of a file name that are not UTF-8, so that it can be shown and stored."""
     if text.isascii():
         return text
@@ -26,7 +26,7 @@ def legible(text: str) -> str:
         return text.encode(errors="backslashreplace").decode()
 
 
-def spelling(word: str) -> str:
+def spelling_key(word: str) -> str:
     """Return a key that is equal for "Male", "male" and "male.".
 
     Short codes, such as "Aa" and "AA", keep different keys.

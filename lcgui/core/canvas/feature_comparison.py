@@ -10,7 +10,7 @@ from lcgui.core.base.pacing import slices
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.canvas.projection import Plane, project
 from lcgui.core.data.problem import Problem
-from lcgui.core.data.splits import spread
+from lcgui.core.data.splits import evenly_spaced
 from lcgui.core.features import image, pictures
 from lcgui.core.models.knn.model import KnnModel, under_each_metric
 
@@ -39,7 +39,7 @@ class FeatureView:
     """The nearest training rows under L2, nearest first, without the picture's own row."""
 
 
-Sights = dict[str, FeatureView | str]
+FeatureViews = dict[str, FeatureView | str]
 """For each image feature, the picture's view, or a sentence that says why there is none."""
 
 
@@ -48,7 +48,7 @@ def _space(problem: Problem, features: str) -> Task[PictureSpace]:
     problem = replace(problem, data=data, start=None)
     plane = yield from project(data, None)
     search = (yield from under_each_metric(problem, False, None))["l2"]
-    tried, agreeing = spread(problem.validation, MOST_TRIED), 0
+    tried, agreeing = evenly_spaced(problem.validation, MOST_TRIED), 0
     for part in slices(len(tried), _QUERIES):
         yield Progress(part.start, len(tried), "Finding neighbours")
         _, indices = search.kneighbors(data.X[tried[part]], 1)
@@ -72,7 +72,7 @@ class FeatureComparison:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        by_class = spread(np.argsort(problem.data.codes, kind="stable"), MOST_DRAWN)
+        by_class = evenly_spaced(np.argsort(problem.data.codes, kind="stable"), MOST_DRAWN)
         self.drawn = np.random.default_rng(0).permutation(by_class)
         """The rows that a projection shows.
 
@@ -82,12 +82,12 @@ class FeatureComparison:
 
     def sights(
         self, picture: np.ndarray, row: int | None, features: Sequence[str], count: int
-    ) -> Task[Sights]:
+    ) -> Task[FeatureViews]:
         """Locate a picture under each feature.
 
         `row` is its row, if it is a sample. Progress reports hold the views found so far.
         """
-        found: Sights = {}
+        found: FeatureViews = {}
 
         def so_far(progress: Progress) -> Progress:
             return replace(progress, partial=dict(found))

@@ -96,7 +96,7 @@ def shared_runs(candidates: Sequence[Settings]) -> dict[Settings, list[int]]:
     for index, settings in enumerate(candidates):
         used = settings_text.in_use(settings)
         kind = registry.learner(settings.model)
-        if (axis := kind.axis) and kind.serves_steps(settings):
+        if (axis := kind.axis) and kind.covers_shorter_runs(settings):
             del used[axis.setting]
         key = Settings(settings.model, **used)
         groups.setdefault(key, []).append(index)

@@ -57,15 +57,15 @@ def ranked_class(evaluation: Evaluation, wanted: str | None) -> tuple[str, list[
     """The class that is set against the rest, and those to choose among."""
     if evaluation.positive is not None:
         return evaluation.class_names[evaluation.positive], []
-    names = [evaluation.class_names[code] for code in evaluation.involved]
+    names = [evaluation.class_names[code] for code in evaluation.shown_codes]
     return wanted if wanted in names else next(iter(names), ""), names
 
 
 def confusion_at(evaluation: Evaluation, ranking: Ranking, index: int) -> np.ndarray | None:
     """The confusion matrix at another threshold. Only two classes have one."""
-    if len(evaluation.involved) != 2:
+    if len(evaluation.shown_codes) != 2:
         return None
-    order = sorted(evaluation.involved, key=lambda code: code == evaluation.positive)
+    order = sorted(evaluation.shown_codes, key=lambda code: code == evaluation.positive)
     counts = evaluation.confusion.copy()
     counts[np.ix_(order, order)] = ranking.confusion(index)
     return counts

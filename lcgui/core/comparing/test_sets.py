@@ -102,7 +102,7 @@ class FinalScore:
         for end, word in enumerate(("from", "to") if self.intervals else ()):
             ends = (self.intervals.get(name, (None, None))[end] for name in scores.ALL)
             rows.append([f"95% interval, {word}", None, *ends])
-        for code in scored.involved:
+        for code in scored.shown_codes:
             own = (values[code] for values in scored.per_class.values())
             rows.append(
                 [scored.class_names[code], scored.confusion[code].sum(), None, *own, None, None]
@@ -255,7 +255,7 @@ def content_hash(path: Path) -> str:
 
 
 @lru_cache(maxsize=16)
-def _file_hash(path: Path, _: files.Edition | None) -> str:
+def _file_hash(path: Path, _: files.FileStamp | None) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -27,7 +27,7 @@ class Varied:
         choices = tuple(filter(allowed, registry.learner(model).params))
         choices = tuple(name for name in choices if name != "terms" or document.planar)
         if self.name not in choices or (model != self.model and not self.optional):
-            usual = registry.learner(model).decisive
+            usual = registry.learner(model).main_param
             usual = usual if usual in choices else next(iter(choices), None)
             now = self.named(None if self.optional else usual)
         values = sweep.suggestions(now.name, document.data, model) if now.name else ()

@@ -9,7 +9,7 @@ import numpy as np
 from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
-from lcgui.core.base.words import legible
+from lcgui.core.base.words import escape_undecodable
 from lcgui.core.data.dataset import UNLABELLED, Dataset
 from lcgui.core.document import Document
 from lcgui.core.learning.evaluation import Evaluation
@@ -72,7 +72,11 @@ def worst(
         names = yield from _names(test, document.test, rows)
     mistakes = []
     for place, (row, name) in enumerate(zip(rows, names, strict=True)):
-        told = legible(name)[-_LONGEST_NAME:], int(scored.actual[row]), int(scored.predicted[row])
+        told = (
+            escape_undecodable(name)[-_LONGEST_NAME:],
+            int(scored.actual[row]),
+            int(scored.predicted[row]),
+        )
         picture = test.images[row] if test.images is not None and place < MOST_PICTURED else None
         mistakes.append(pictured(Mistake(*told), picture))
     return tuple(mistakes)

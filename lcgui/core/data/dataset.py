@@ -11,9 +11,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.files import Edition
+from lcgui.core.base.files import FileStamp
 from lcgui.core.base.tasks import Progress, Task, finish
-from lcgui.core.base.words import legible
+from lcgui.core.base.words import escape_undecodable
 from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Dates, Depth, Folders
 
 UNLABELLED = -1
@@ -202,15 +202,19 @@ class Dataset:
     added: Added | None = None
     derived_from: str = ""
     """For edited data, the `original` of the data before the edit."""
-    file_stamp: Edition | None = field(default=None, compare=False)
+    file_stamp: FileStamp | None = field(default=None, compare=False)
     """The size and time of the file at `path` when it was read, if they are known."""
 
     def __post_init__(self) -> None:
         """Names come from the file system, whose bytes need not be text."""
-        object.__setattr__(self, "name", legible(self.name))
-        object.__setattr__(self, "notes", tuple(map(legible, self.notes)))
-        if any(isinstance(label, str) and legible(label) != label for label in self.classes):
-            object.__setattr__(self, "classes", [legible(label) for label in self.classes])
+        object.__setattr__(self, "name", escape_undecodable(self.name))
+        object.__setattr__(self, "notes", tuple(map(escape_undecodable, self.notes)))
+        if any(
+            isinstance(label, str) and escape_undecodable(label) != label for label in self.classes
+        ):
+            object.__setattr__(
+                self, "classes", [escape_undecodable(label) for label in self.classes]
+            )
 
     @property
     def fingerprint(self) -> str:
@@ -252,7 +256,7 @@ class Dataset:
     def sample_name(self, row: int) -> str:
         """Its file, or its number in the data as that was read."""
         if self.files:
-            return legible(self.files[row])
+            return escape_undecodable(self.files[row])
         return f"sample {(row if self.places is None else self.places[row]) + 1:,}"
 
     @cached_property

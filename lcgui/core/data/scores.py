@@ -108,7 +108,9 @@ def baseline(actual: np.ndarray, majority: int, positive: int | None, names: lis
     return Baseline(names[majority], {name: float(value) for name, value in scores.items()})
 
 
-def neglect(predicted: np.ndarray, actual: np.ndarray, names: list[str]) -> str | None:
+def neglected_class_warning(
+    predicted: np.ndarray, actual: np.ndarray, names: list[str]
+) -> str | None:
     """Return a warning if the model never or hardly ever predicts some class, or else None.
 
     It names the largest class that is predicted for a tenth of its number of samples, or fewer.

@@ -28,7 +28,7 @@ def holdout_ranks(codes: np.ndarray, seed: int = 0, shuffle: bool = True) -> np.
     return ranks
 
 
-def dealt_in(ranks: np.ndarray, codes: np.ndarray, seed: int) -> np.ndarray:
+def rank_new_rows(ranks: np.ndarray, codes: np.ndarray, seed: int) -> np.ndarray:
     """Give ranks to the rows that always train, except the first of them in each class.
 
     They are spread evenly among the class's ranked rows, which keep their order.
@@ -53,6 +53,6 @@ def holdout(ranks: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
     return np.flatnonzero(~validates), np.flatnonzero(validates)
 
 
-def spread(rows: np.ndarray, most: int) -> np.ndarray:
+def evenly_spaced(rows: np.ndarray, most: int) -> np.ndarray:
     """Return up to `most` of the rows, evenly spaced."""
     return rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).astype(int)]

@@ -12,7 +12,7 @@ from PIL import ImageDraw, ImageFont
 
 from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.pacing import stretch
+from lcgui.core.base.pacing import scale_progress
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.search import Search
@@ -57,7 +57,7 @@ def survey(detector: Detector, album: Album, search: Search, name: str) -> Task[
     for done, photograph in enumerate(album.photographs):
         what = f"Scanning {photograph.name}"
         try:
-            scanned = yield from stretch(
+            scanned = yield from scale_progress(
                 scan(detector, photograph, search), done, done, total, what
             )
         except BrokenPictureError as error:

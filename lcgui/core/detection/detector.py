@@ -7,7 +7,7 @@ import numpy as np
 
 from lcgui.core.base import threads
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.pacing import stretch
+from lcgui.core.base.pacing import scale_progress
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.dataset import Added, Dataset, Layout
 from lcgui.core.data.problem import Problem
@@ -86,7 +86,7 @@ def proposer(problem: Problem) -> Task["Detector"]:
     data = yield from pictures.with_features(problem.data, pyramid.sliding_features())
     problem = replace(problem, data=data, start=None)
     training = registry.train(problem, PROPOSER, curves=False)
-    run = yield from stretch(training, 0, 1, 1, "Training a linear model to propose boxes")
+    run = yield from scale_progress(training, 0, 1, 1, "Training a linear model to propose boxes")
     return (yield from Detector.of(run.model, problem))
 
 
@@ -95,7 +95,7 @@ def trained(document: Document) -> Task["Detector"]:
     if reason := obstacle_in(document.data):
         raise LcguiError(reason)
     training = registry.train(document.problem(), document.settings, curves=False)
-    run = yield from stretch(training, 0, 1, 1, "Training")
+    run = yield from scale_progress(training, 0, 1, 1, "Training")
     return (yield from Detector.of(run.model, run.problem))
 
 

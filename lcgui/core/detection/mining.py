@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.pacing import stretch
+from lcgui.core.base.pacing import scale_progress
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.dataset import Crop, Dataset, fingerprinting
@@ -93,7 +93,7 @@ def learn(document: Document, album: Album, photographs: Sequence[Photograph]) -
 
     def stage(task: Task[T], what: str) -> Task[T]:
         done = next(stages)
-        return stretch(task, done, done + 1, total, what)
+        return scale_progress(task, done, done + 1, total, what)
 
     sliding = yield from pictures.with_features(start, pyramid.sliding_features())
     working = replace(document, data=sliding)
@@ -139,7 +139,7 @@ class _Miner:
     def _scanned(self, number: int, now: Detector) -> Task[tuple[Pyramid, list[np.ndarray]]]:
         photograph = self._photographs[number]
         building = pyramid.build(photograph, now.shape, now.zoom(photograph, self._search))
-        levels = yield from stretch(building, number, number + 1, len(self._photographs), "")
+        levels = yield from scale_progress(building, number, number + 1, len(self._photographs), "")
         yield Progress(number + 1, len(self._photographs))
         return levels, levels.score_maps(now.template[:-1], now.template[-1])
 

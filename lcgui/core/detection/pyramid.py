@@ -11,7 +11,7 @@ from PIL import Image
 
 from lcgui.core.base import threads
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.pacing import paced
+from lcgui.core.base.pacing import run_workers
 from lcgui.core.base.tasks import Task
 from lcgui.core.features import image, pictures
 from lcgui.core.features.declaration import Shape, Sliding
@@ -178,5 +178,5 @@ def build(photograph: Photograph, shape: Shape, zoom: float) -> Task[Pyramid]:
             levels[place] = Level(sizes[place], _sliding().blocks(grey, geometry.stride))
             yield 1
 
-    yield from paced(work, range(len(sizes)), f"Scanning {photograph.name}")
+    yield from run_workers(work, range(len(sizes)), f"Scanning {photograph.name}")
     return Pyramid(photograph, picture, geometry, zoom, [levels[at] for at in range(len(sizes))])

@@ -1,7 +1,7 @@
 """Spells a document's data, test set and folds as the words of a command."""
 
 from lcgui.core.base import files
-from lcgui.core.base.words import legible
+from lcgui.core.base.words import escape_undecodable
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.core.learning import params
@@ -9,13 +9,13 @@ from lcgui.core.learning.settings import PARAMS
 
 
 def option(name: str, value: object) -> list[str]:
-    text = legible(str(value))
+    text = escape_undecodable(str(value))
     return [f"--{name}={text}"] if text.startswith("-") else [f"--{name}", text]
 
 
 def value_word(name: str, value: object) -> str:
     """Spell one value of a setting."""
-    return PARAMS[name].unset if value is None else params.spelt(value).lower()
+    return PARAMS[name].unset if value is None else params.as_typed(value).lower()
 
 
 def file_word(name: str) -> str:
@@ -25,9 +25,8 @@ def file_word(name: str) -> str:
 
 def reading(data: Dataset) -> list[str]:
     """Name the data's file and how it is read. Its folder is left out, as reports get shared."""
-    if data.path is None:
-        return []
-    words = [file_word(legible(data.path.resolve().name))]
+    assert data.path is not None
+    words = [file_word(escape_undecodable(data.path.resolve().name))]
     for field, value in data.options.offered.chosen.items():
         name = field.replace("_", "-")
         text = ",".join(value) if isinstance(value, tuple) else value
@@ -48,10 +47,6 @@ def test_set(document: Document) -> list[str]:
         return option("test", test.relative_to(own.parent).as_posix())
     taken = own and (beside := own.with_name(test.name)).exists() and not files.same(beside, test)
     return option("test", f"test/{test.name}" if taken else test.name)
-
-
-def testing(data: Dataset, test: object) -> list[str]:
-    return []
 
 
 def folding(data: Dataset, count: int, shuffle: bool) -> list[str]:

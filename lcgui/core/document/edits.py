@@ -60,7 +60,7 @@ def hold_out(document: Document, share: float) -> Document:
     if (
         document.planar and document.recipe is None
     ):  # an example may pin the points that it is about
-        ranks = splits.dealt_in(ranks, document.data.codes, document.settings.seed)
+        ranks = splits.rank_new_rows(ranks, document.data.codes, document.settings.seed)
     return replace(document, share=share, ranks=ranks)
 
 

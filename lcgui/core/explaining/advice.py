@@ -27,7 +27,7 @@ def for_rare_class(run: Run) -> list[Remedy]:
 def advise(run: Run) -> Task[Diagnosis | None]:
     """Return the most important diagnosis, if any. A column that leaks the label comes first."""
     problem = run.problem
-    if (column := (yield from leaks.giveaway(problem.data))) is not None:
+    if (column := (yield from leaks.leaking_column(problem.data))) is not None:
         return Diagnosis("leak", leaks.sentence(column), "Leave it out", drop=column)
     found = diagnose(run)
     if found and found.fault == "one class" and "lam" in found.changes:

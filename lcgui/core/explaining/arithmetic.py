@@ -24,7 +24,7 @@ _NOISE = 1e-13
 
 
 @dataclass(frozen=True)
-class Working:
+class Calculation:
     """A calculation written out, as a table and equations."""
 
     table: ExplanationTable
@@ -33,7 +33,7 @@ class Working:
     note: str = ""
 
 
-def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Working]:
+def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Calculation]:
     """Write out the loss, with a table of W in the data's units and any σ of the terms."""
     model = yield from model_at(run, iteration, done)
     problem, settings, preprocessor = run.problem, run.settings, model.preprocessor
@@ -70,8 +70,8 @@ def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Working]
         ("class", *(f"w for {term}" for term in terms), "b"), rows, model.row_codes
     )
     if huge:
-        return Working(table, (f"The loss has blown up to {_text(data + penalty, 3)}.",))
-    return Working(
+        return Calculation(table, (f"The loss has blown up to {_text(data + penalty, 3)}.",))
+    return Calculation(
         table,
         (
             f"loss = data + penalty = {parts[0]} + {parts[1]} = {parts[2]}",
@@ -90,7 +90,7 @@ def _penalty(settings: Settings) -> tuple[int, float, str]:
     return 2, lam / 2, f"λ/2 × Σ({weight})² = {_text(lam, 12)}/2"
 
 
-def worked_update(run: Run, iteration: int, done: int | None, code: int = 0) -> Task[Working]:
+def worked_update(run: Run, iteration: int, done: int | None, code: int = 0) -> Task[Calculation]:
     """Tabulate every weight's update, and write out the first one of the class `code`."""
     update = yield from update_at(run, iteration, done)
     model, data = update.model, run.problem.data
@@ -111,7 +111,7 @@ def worked_update(run: Run, iteration: int, done: int | None, code: int = 0) -> 
     columns.pop("direction", None)
     header = ("weight", *(name.replace("w", w) for name in columns))
     rows = list(zip(terms * len(model.row_codes), *columns.values(), strict=True))
-    return Working(
+    return Calculation(
         ExplanationTable(header, rows, codes, bold),
         lines,
         _note(run, update, iteration >= run.steps[-1]),

@@ -84,7 +84,7 @@ class Neighbours:
     standardized: bool
 
 
-class Finder:
+class NeighbourFinder:
     """Finds the nearest training rows under both metrics.
 
     It keeps its index for the next search.

@@ -24,7 +24,7 @@ def sentence(column: str) -> str:
     )
 
 
-def giveaway(data: Dataset) -> Task[str | None]:
+def leaking_column(data: Dataset) -> Task[str | None]:
     """Return the name of the first column that alone gives the label, or None."""
     if data not in _found:
         _found[data] = yield from _search(data)

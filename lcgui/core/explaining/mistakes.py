@@ -32,7 +32,7 @@ class Mistakes:
         )
         return self.ranking[chosen[self.ranking]]
 
-    def sureness_text(self, place: int) -> str:
+    def confidence_text(self, place: int) -> str:
         value = self.confidence[place]
         if self.measure == "score":
             return f"leads by {value:.2f}"

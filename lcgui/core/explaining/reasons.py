@@ -8,7 +8,7 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.explaining.inspection import InspectedSample, prediction_of
 from lcgui.core.explaining.templates import term_names
 from lcgui.core.features import image
-from lcgui.core.features.declaration import reach
+from lcgui.core.features.declaration import colour_limit
 from lcgui.core.learning.explanation import number, product
 from lcgui.core.learning.fitted import Editable, InstanceBased, Model
 
@@ -101,7 +101,7 @@ def _terms(
         else:
             shape, spread = sample.picture.shape, feature.template.spread
             maps = np.array([spread(row[: data.features], shape) for row in products])
-            overlays = [_overlay(sample.picture, each / reach(maps)) for each in maps]
+            overlays = [_overlay(sample.picture, each / colour_limit(maps)) for each in maps]
             story += " Weight × feature: green speaks for the class, and purple against it."
             story += " Products of features are not drawn." * (model.preprocessor.degree > 1)
     if (model.preprocessor.scale != 1).any():

@@ -6,12 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.pacing import slices, stretch
+from lcgui.core.base.pacing import scale_progress, slices
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.data import scores
-from lcgui.core.data.splits import spread
+from lcgui.core.data.splits import evenly_spaced
 from lcgui.core.document import rederived
-from lcgui.core.explaining.inspection import Finder, InspectedSample, Prediction, prediction_of
+from lcgui.core.explaining.inspection import (
+    InspectedSample,
+    NeighbourFinder,
+    Prediction,
+    prediction_of,
+)
 from lcgui.core.features import image, pictures
 from lcgui.core.features.disturbances import DISTURBANCES, disturbed
 from lcgui.core.learning import registry
@@ -39,8 +44,8 @@ def _variant(model: Model, original: InspectedSample, other: InspectedSample) ->
     return Variant(other, prediction, float(np.abs(gaps).sum()), float(np.linalg.norm(gaps)))
 
 
-def trial(
-    model: Model, subject: InspectedSample, amounts: Mapping[str, float], finder: Finder
+def compare_disturbed(
+    model: Model, subject: InspectedSample, amounts: Mapping[str, float], finder: NeighbourFinder
 ) -> Task[list[Variant]]:
     """Predict for a picture, its disturbed copy, and the nearest other training picture."""
     assert subject.picture is not None
@@ -60,7 +65,7 @@ def levels(name: str) -> np.ndarray:
     return np.linspace(*DISTURBANCES[name].slider, _LEVELS)
 
 
-Curves = dict[str, dict[str, np.ndarray]]
+DisturbanceCurves = dict[str, dict[str, np.ndarray]]
 """For each feature, each of `scores.SCORES` at the levels that have been measured."""
 
 
@@ -83,7 +88,7 @@ class Robustness:
         self.run = run
         problem = run.problem
         rows = problem.validation if len(problem.validation) else problem.train
-        self.rows = spread(rows, MOST_SAMPLES)
+        self.rows = evenly_spaced(rows, MOST_SAMPLES)
         """The rows of the pictures that are disturbed."""
         self.obstacles: list[str] = []
         """The reasons why some of the other features have no model."""
@@ -93,10 +98,10 @@ class Robustness:
         }
         self._known: dict[tuple[str, str], list[dict[str, float]]] = {}
 
-    def curves(self, name: str, features: Sequence[str]) -> Task[Curves]:
+    def curves(self, name: str, features: Sequence[str]) -> Task[DisturbanceCurves]:
         """Measure the scores at each of `levels(name)`. Progress reports hold those so far."""
 
-        def found() -> Curves:
+        def found() -> DisturbanceCurves:
             return {
                 kind: {score: np.array([at[score] for at in known]) for score in scores.SCORES}
                 for kind in features
@@ -130,7 +135,9 @@ class Robustness:
                 yield now
                 rows = self.rows[batch]
                 changed = disturbed(data.images[rows], {name: amounts[index]}, rows.tolist())
-                X = yield from stretch(feature.describe(changed), index, index, now.total, now.what)
+                X = yield from scale_progress(
+                    feature.describe(changed), index, index, now.total, now.what
+                )
                 predicted.append(self._models[features].predict(X))
             counts = scores.confusion(
                 data.codes[self.rows], np.hstack(predicted), len(data.classes)

@@ -53,7 +53,7 @@ class FirstLayer(Templated):
         return self._units, self._weights[self._units]
 
 
-def pictured(model: Templated, data: Dataset, last: Templated) -> Templates:
+def template_pictures(model: Templated, data: Dataset, last: Templated) -> Templates:
     """Draw a picture for each class. The contrast rises as W grows towards the `last` model's."""
     shape = data.layout.image_shape
     assert shape is not None

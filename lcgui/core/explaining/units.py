@@ -30,7 +30,7 @@ class Layer:
     bias: np.ndarray
 
 
-def wiring(model: Layered, last: Layered, data: Dataset, bounds: Bounds) -> list[Layer]:
+def shown_layers(model: Layered, last: Layered, data: Dataset, bounds: Bounds) -> list[Layer]:
     """Describe the terms, each hidden layer and the classes, for a model of two features.
 
     The run's `last` model chooses the units to show, so that they stay the same in a replay.

@@ -96,7 +96,7 @@ class ImageFeature:
         return not self.obstacle
 
 
-def reach(weights: np.ndarray) -> float:
+def colour_limit(weights: np.ndarray) -> float:
     """Return the size of weight at which a template's colour scale ends."""
     sizes = np.abs(weights).ravel()
     sizes = sizes[:: len(sizes) // 50_000 + 1]

@@ -9,7 +9,7 @@ from PIL import Image
 
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.pacing import paced
+from lcgui.core.base.pacing import run_workers
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
 from lcgui.core.features.declaration import Shape
@@ -120,7 +120,7 @@ def _resized(images: np.ndarray, shape: Shape) -> Task[np.ndarray]:
             out[row] = fitted(as_image(images[row]), shape)
             yield 1
 
-    yield from paced(work, range(len(images)), "Resizing pictures")
+    yield from run_workers(work, range(len(images)), "Resizing pictures")
     return out
 
 
@@ -144,6 +144,7 @@ def dataset_from_images(
     limits.check_size("This set of pictures", len(images), size, len(classes))
     feature(features).check_ready(like.weights if like else "")
     images, scaled, scale = yield from eight_bit(images, like.brightness if like else None)
+    # An old saved project or model did not pass the training set's brightness to its test set.
     scale = scale if options.declared == "trust" else None
     notes = [scaled] if scaled else []
     if shape != own:

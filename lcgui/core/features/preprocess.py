@@ -11,7 +11,7 @@ import numpy as np
 
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.pacing import paced
+from lcgui.core.base.pacing import run_workers
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.features.terms import captions, computed
 
@@ -63,7 +63,7 @@ def in_blocks(work: Callable[[slice], object], count: int, size: int, what: str 
             work(slice(start, start + size))
             yield 1
 
-    return paced(worker, range(0, count, size), what)
+    return run_workers(worker, range(0, count, size), what)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from contextlib import closing, suppress
 import numpy as np
 
 from lcgui.core.base import files
-from lcgui.core.base.pacing import paced, slices
+from lcgui.core.base.pacing import run_workers, slices
 from lcgui.core.base.tasks import Progress, Task, relay
 
 MOST_ROWS = 100_000
@@ -109,6 +109,6 @@ def described(
     for part in slices(len(absent), _STORED):
         done = len(images) - len(absent) + part.start
         yield Progress(done, len(images), what)
-        yield from relay(paced(work, absent[part]), in_all)
+        yield from relay(run_workers(work, absent[part]), in_all)
         _store([keys[index] for index in absent[part]], out[absent[part]])
     return out

@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from lcgui.core.base import clock
-from lcgui.core.base.pacing import stretch
+from lcgui.core.base.pacing import scale_progress
 from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task
 from lcgui.core.data.grid import Grid, Regions
 
@@ -60,7 +60,9 @@ def regions(model: Predictor, grid: Grid) -> Task[Regions]:
         rows, columns = (stride * at for at in np.nonzero(~done[::stride, ::stride]))
         predicting = predict(model, np.column_stack([grid.xs[columns], grid.ys[rows]]))
         span = (before := int(done.sum())), before + len(rows), done.size
-        codes[rows, columns] = yield from stretch(predicting, *span, "Drawing the regions", shown)
+        codes[rows, columns] = yield from scale_progress(
+            predicting, *span, "Drawing the regions", shown
+        )
         done[::stride, ::stride] = True
         enlarged = codes[::stride, ::stride].repeat(stride, 0).repeat(stride, 1)
         shown = Regions(grid, enlarged[: len(codes), : codes.shape[1]].copy(), rough=stride > 1)

@@ -83,7 +83,7 @@ def converged(losses: np.ndarray) -> Ending:
 
 def unconverged(losses: np.ndarray, settings: Settings) -> Ending:
     remedy = "Raise the iterations."
-    if solver(settings.solver).takes_steps:
+    if solver(settings.solver).uses_step_size:
         other = "the step size" if settings.standardize else "standardise the features"
         remedy = f"Raise the iterations, or {other}."
     iterations = counted(len(losses) - 1, "iteration")

@@ -128,11 +128,11 @@ class Learner:
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
         """Return the values to tune over. The default is the suggestions for `decisive`."""
-        name = self.decisive
+        name = self.main_param
         return {name: {**SHARED, **self.own}[name].suggestions(data)} if name else {}
 
     @property
-    def decisive(self) -> str | None:
+    def main_param(self) -> str | None:
         """The parameter that has the most effect on overfitting and underfitting."""
         return next(iter((*self.own, *self.shared)), None)
 
@@ -143,7 +143,7 @@ class Learner:
         """
         return getattr(settings, self.axis.setting) if self.axis else 1
 
-    def serves_steps(self, settings: BaseSettings) -> bool:
+    def covers_shorter_runs(self, settings: BaseSettings) -> bool:
         """Return whether the model at each step equals that of a run that stops there.
 
         It does not if the threshold is chosen by F1, since that is chosen for the last step.

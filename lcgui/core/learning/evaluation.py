@@ -9,7 +9,7 @@ import numpy as np
 from lcgui.core.base import clock, limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
-from lcgui.core.base.words import spelling
+from lcgui.core.base.words import spelling_key
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.scores import Baseline
@@ -68,7 +68,7 @@ class Evaluation:
         return scores.per_class(counts.diagonal(), counts.sum(0), counts.sum(1))
 
     @cached_property
-    def involved(self) -> np.ndarray:
+    def shown_codes(self) -> np.ndarray:
         """The codes that occur or could be predicted. Tables have a row for each."""
         return np.union1d(self.known, np.flatnonzero(self.confusion.sum(1)))
 
@@ -83,7 +83,7 @@ class Evaluation:
         """A sentence on a class that the model knows, but hardly ever predicts."""
         known = np.isin(np.arange(len(self.class_names)), self.known)
         predicted, actual = self.confusion.sum(0), self.confusion.sum(1) * known
-        return scores.neglect(predicted, actual, self.class_names)
+        return scores.neglected_class_warning(predicted, actual, self.class_names)
 
     @property
     def averaging(self) -> str:
@@ -98,7 +98,7 @@ class Evaluation:
         return [
             f"The class {self.class_names[code]} has no training samples, so its "
             f"{self.confusion[code].sum():,} here cannot be predicted rightly."
-            for code in np.setdiff1d(self.involved, self.known)
+            for code in np.setdiff1d(self.shown_codes, self.known)
         ]
 
 
@@ -143,12 +143,15 @@ def check_features(other: Dataset, features: int) -> None:
 def codes_of(labels: list, classes: list) -> list[int | None]:
     """Return each label's index among some classes, or None if it is not among them."""
     # By name as well, since one file's labels may all be numbers and the other's not.
-    codes: dict[object, int] = {spelling(str(label)): code for code, label in enumerate(classes)}
+    codes: dict[object, int] = {
+        spelling_key(str(label)): code for code, label in enumerate(classes)
+    }
     codes |= {str(label): code for code, label in enumerate(classes)}
     codes |= {label: code for code, label in enumerate(classes)}
     return [
         next(
-            (codes[key] for key in (label, str(label), spelling(str(label))) if key in codes), None
+            (codes[key] for key in (label, str(label), spelling_key(str(label))) if key in codes),
+            None,
         )
         for label in labels
     ]

@@ -8,5 +8,5 @@ from lcgui.core.learning.settings import Settings
 LARGE_VALUES = 100_000_000
 
 
-def must_let_go(run: Run, problem: Problem, settings: Settings) -> bool:
+def is_too_large_to_keep(run: Run, problem: Problem, settings: Settings) -> bool:
     return learner(run.settings.model).unshared_values(run, problem, settings) > LARGE_VALUES

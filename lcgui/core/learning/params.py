@@ -57,7 +57,7 @@ class Setting(Param):
         return tuple(dict.fromkeys(value for value in values if value <= most))
 
 
-def spelt(value: Any) -> str:
+def as_typed(value: Any) -> str:
     """Write a value as it is typed.
 
     A tuple is such as 16x8, since commas separate a sweep's values.

@@ -50,7 +50,7 @@ class Run:
     No fixed `settings.step_size` would repeat it.
     """
 
-    def leans_on_ties(self) -> np.ndarray:
+    def has_many_ties(self) -> np.ndarray:
         """Return (n, 2) whether many votes are tied, for each step and column of the curves."""
         return self.curves.get(TIED, np.zeros((len(self.steps), 2))) >= MANY_TIES
 

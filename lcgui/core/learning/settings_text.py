@@ -4,7 +4,7 @@ from collections.abc import Container
 from typing import Any
 
 from lcgui.core.learning import external_model, registry
-from lcgui.core.learning.params import BY_F1, spelt
+from lcgui.core.learning.params import BY_F1, as_typed
 from lcgui.core.learning.settings import PARAMS, Settings
 
 
@@ -18,7 +18,7 @@ def value_text(name: str, value: Any) -> str:
         return f"{value:.6g}"
     if name == "model" and external_model.NAME.fullmatch(value):
         return registry.learner(value).title
-    return PARAMS[name].choices.get(value, spelt(value))
+    return PARAMS[name].choices.get(value, as_typed(value))
 
 
 def values_text(values: dict[str, Any]) -> str:
@@ -78,5 +78,5 @@ def options(values: dict[str, Any]) -> list[str]:
         if isinstance(value, bool):
             words.append(option if value else option.replace("--", "--no-"))
         elif value is not None and (name, value) != ("degree", 1):
-            words += [option, spelt(value)]
+            words += [option, as_typed(value)]
     return words

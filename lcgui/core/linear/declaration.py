@@ -45,7 +45,7 @@ class DescendingLearner(Learner):
         return tuple(dict.fromkeys((*self.own, "solver", *self.shared, *of_solvers, "threshold")))
 
     @property
-    def decisive(self) -> str:
+    def main_param(self) -> str:
         return "lam"
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
@@ -132,7 +132,7 @@ class LinearLearner(DescendingLearner):
         from lcgui.core.linear.prepared import restarted
         from lcgui.core.linear.wide import in_span
 
-        at_minimum = run.status == "converged" and not solver(run.settings.solver).takes_steps
+        at_minimum = run.status == "converged" and not solver(run.settings.solver).uses_step_size
         if at_minimum and isinstance(run.model, Editable):
             rows, terms = run.model.coef.shape
             samples = len(problem.train)

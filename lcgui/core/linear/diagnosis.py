@@ -153,11 +153,11 @@ def _why_unconverged(run: Run) -> Diagnosis | None:
 
 def _faster_remedy(run: Run) -> Remedy:
     settings = run.settings
-    if solver(settings.solver).takes_steps:
+    if solver(settings.solver).uses_step_size:
         if _unscaled(run):
             return "Standardise", {"standardize": True, "step_size": None}
         for name in learner(settings.model).solvers:
-            if not solver(name).takes_steps:
+            if not solver(name).uses_step_size:
                 changes = {"solver": name, "iterations": max(settings.iterations, 800)}
                 return f"Finish with {solver(name).title}", changes
     return _longer_remedy(run)

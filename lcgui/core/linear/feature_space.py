@@ -57,7 +57,7 @@ class FeatureSpace:
         return frame[0] + places * (frame[1] - frame[0]), frame
 
 
-def ticked(settings: Settings) -> tuple[str, ...]:
+def terms_in_use(settings: Settings) -> tuple[str, ...]:
     """Return the terms in use, of those that can be chosen.
 
     A degree above 1 has all the products.

@@ -10,7 +10,7 @@ import numpy as np
 
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import GLIMPSE_SECONDS, SLICE_SECONDS, Task
+from lcgui.core.base.tasks import FIRST_SLICE_SECONDS, SLICE_SECONDS, Task
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.features.terms import chosen_in
@@ -192,10 +192,10 @@ def set_up(
     settings = replace(settings, solver=name, standardize=standardize)
     _check(problem, settings, loss)
     weights = loss_weights(problem, settings)
-    scaled, chosen = standardize or not kind.takes_steps, chosen_in(settings.terms)
+    scaled, chosen = standardize or not kind.uses_step_size, chosen_in(settings.terms)
     prepared = yield from prepare(problem, settings.degree, scaled, chosen)
     _check_memory(problem, settings, rows or loss.rows(len(problem.classes)), prepared.train)
-    if not kind.takes_steps:
+    if not kind.uses_step_size:
         schedule = None
     elif settings.step_size is not None:
         schedule = Schedule(settings.step_size)
@@ -230,7 +230,7 @@ def _check_memory(problem: Problem, settings: Settings, rows: int, tiles: Tiles)
     each = 8 * kind.weight_copies + MOST_BLOCKS * tiles.array.itemsize
     batch = 8 * rows * min(settings.batch_size, tiles.samples) * kind.stochastic
     need = terms_bytes(problem, tiles) + rows * tiles.terms * each + batch
-    remedy = "Use fewer classes or features" + ("." if kind.takes_steps else ", or BGD.")
+    remedy = "Use fewer classes or features" + ("." if kind.uses_step_size else ", or BGD.")
     limits.check_memory(
         f"Training {len(problem.classes):,} classes on {tiles.terms:,} terms",
         need,
@@ -277,7 +277,7 @@ class Descent:
         while not self.ended:
             seconds, count = SLICE_SECONDS, min(len(self._losses) - self.recorded, most)
             if counting:  # the curves are live: measure the pace, and then let the slices grow
-                seconds = min(max(GLIMPSE_SECONDS - spent, spent / 2), seconds)
+                seconds = min(max(FIRST_SLICE_SECONDS - spent, spent / 2), seconds)
                 count = count if spent else min(count, _TRIAL_ITERATIONS)
             began = perf_counter()
             chunk = stepper.advance(max(min(int(seconds / seconds_each), count), 1))

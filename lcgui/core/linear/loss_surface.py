@@ -72,7 +72,7 @@ def has_surface(run: Run) -> bool:
 
 def racers(model: str) -> list[str]:
     """Name the model's solvers that use a step size."""
-    return [name for name in learner(model).solvers if solver(name).takes_steps]
+    return [name for name in learner(model).solvers if solver(name).uses_step_size]
 
 
 def loss_surface(

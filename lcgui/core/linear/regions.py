@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.pacing import paced
+from lcgui.core.base.pacing import run_workers
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.terms import CURVED, POWERS
@@ -70,5 +70,5 @@ def paint(
                     yield 0
             yield 1
 
-    yield from paced(worker, range(0, len(ys), height), "Drawing the regions")
+    yield from run_workers(worker, range(0, len(ys), height), "Drawing the regions")
     return Regions(grid, codes, shades)

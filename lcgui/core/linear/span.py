@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcgui.core.base.pacing import paced, slices
+from lcgui.core.base.pacing import run_workers, slices
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.threads import run_blocks, serial_blas
 from lcgui.core.linear.prepared import Tiles, tiled
@@ -67,7 +67,7 @@ class Span:
                     _substitute(products[rows], factor, part)
                     yield 1 / len(pivots)
 
-        yield from paced(worker, slices(other.samples, _ROWS), _WHAT)
+        yield from run_workers(worker, slices(other.samples, _ROWS), _WHAT)
         return (yield from _laid_out(products, train))
 
 
@@ -90,7 +90,7 @@ def span_of(train: Tiles) -> Task[Span | None]:
             yield 1
 
     try:
-        yield from paced(worker, slices(train.samples, _PIVOTS), _WHAT, most_workers=1)
+        yield from run_workers(worker, slices(train.samples, _PIVOTS), _WHAT, most_workers=1)
     except np.linalg.LinAlgError:
         return None
     return Span((yield from _laid_out(factor, train)))
@@ -119,7 +119,7 @@ def _products(left: Tiles, right: Tiles) -> Task[np.ndarray]:
         for rows in slices(left.samples, _ROWS)
         for columns in slices(rows.stop if left is right else right.samples, _ROWS)
     ]
-    yield from paced(worker, jobs, _WHAT)
+    yield from run_workers(worker, jobs, _WHAT)
     return out
 
 

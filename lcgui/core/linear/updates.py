@@ -100,7 +100,7 @@ def update_at(run: Run, iteration: int, done: int | None = None) -> Task[Update]
     """Return the update at a position in a run. Its result is the run's own next model."""
     model = yield from model_at(run, iteration, done)
     problem, settings, kind = run.problem, run.settings, solver(run.settings.solver)
-    if not kind.takes_steps:  # it trains on other terms than its model has
+    if not kind.uses_step_size:  # it trains on other terms than its model has
         settings = replace(settings, solver=AUTO, step_size=1.0)
     setup = yield from set_up(problem, settings, model.loss)
     objective, before, samples = setup.training, _table(model), None
@@ -118,7 +118,7 @@ def update_at(run: Run, iteration: int, done: int | None = None) -> Task[Update]
     within = done is not None and done + 1 < count
     moment = (iteration, (done or 0) + 1) if within else (iteration + 1, 0)
     after = _table((yield from model_at(run, *moment)))
-    if not kind.takes_steps or setup.schedule is None:
+    if not kind.uses_step_size or setup.schedule is None:
         return replace(update, after=after)
     step, length = float(setup.schedule.steps(iteration, 1)[0]), float(np.linalg.norm(gradient))
     has_memory = bool(kind.memory(before.ravel()))

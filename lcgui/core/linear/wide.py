@@ -90,7 +90,7 @@ def in_span(problem: Problem, settings: Settings, terms: int, rows: int) -> bool
     kind = solver(settings.solver)
     # On features as they are, a solver without steps has a lambda for each term.
     searchable = settings.standardize and settings.lam >= _LEAST_SEARCH_LAMBDA
-    if not (kind.isotropic and settings.penalty == "l2" and (kind.takes_steps or searchable)):
+    if not (kind.isotropic and settings.penalty == "l2" and (kind.uses_step_size or searchable)):
         return False
     if (samples := len(problem.train)) > min(_MOST_SAMPLES, terms * 2 // 3):
         return False

@@ -10,7 +10,7 @@ from lcgui.core import formats
 from lcgui.core.base import clock
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
-from lcgui.core.base.words import counted, legible
+from lcgui.core.base.words import counted, escape_undecodable
 from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.predictions import CODE, SUPPORT, OpenedModel, Predictions
 from lcgui.core.data.dataset import UNLABELLED, Dataset
@@ -103,7 +103,7 @@ def predict(
     labelled = _labelled(data, about, notes)
     ids = data.files or (data.ids.values if data.ids else ())
     found = Predictions(
-        legible(title) or settings_text.title(about.settings),
+        escape_undecodable(title) or settings_text.title(about.settings),
         labelled.class_names,
         model.classes.tolist(),
         model.measure,

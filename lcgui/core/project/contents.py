@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lcgui.core.base.files import Edition
+from lcgui.core.base.files import FileStamp
 from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
@@ -122,4 +122,4 @@ class Stored:
 
     project: Project
     path: Path
-    edition: Edition | None
+    edition: FileStamp | None

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.base.words import legible
+from lcgui.core.base.words import escape_undecodable
 from lcgui.core.project.contents import SUFFIX, Lesson, Project, Step, is_linked
 from lcgui.core.project.links import MovedDataError, Relink
 from lcgui.core.project.questions import Mark, Question
@@ -73,7 +73,7 @@ def grade(lesson_path: Path, folder: Path) -> Task[Marks]:
         raise LcguiError(f"{lesson_path.name} is a handout with no answers. Give your own draft.")
     paths, marked = hand_ins(folder, lesson_path), []
     for done, path in enumerate(paths):
-        name = legible(path.relative_to(folder).as_posix())
+        name = escape_undecodable(path.relative_to(folder).as_posix())
         progress = Progress(done, len(paths), f"Marking {name}")
         try:
             work = yield from _with_time_limit(_open_hand_in(path, lesson), progress)

@@ -10,7 +10,7 @@ from lcgui.core import formats
 from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
-from lcgui.core.base.words import legible
+from lcgui.core.base.words import escape_undecodable
 from lcgui.core.comparing import test_sets
 from lcgui.core.data.dataset import Dataset, fingerprinting, with_original
 from lcgui.core.features import image
@@ -44,7 +44,7 @@ def saved_path(path: Path, folder: Path) -> SavedPath:
     real = path.resolve()
     same_drive = real.drive.lower() == folder.drive.lower()
     text = (Path(os.path.relpath(real, folder)) if same_drive else files.resolved(path)).as_posix()
-    return text if legible(text) == text else list(os.fsencode(text))
+    return text if escape_undecodable(text) == text else list(os.fsencode(text))
 
 
 class Links:
@@ -66,7 +66,8 @@ class Links:
     def data(self, link: Linked) -> Task[Dataset | None]:
         """From where it was or, by name and hash, from beside the project."""
         expected, relink = self.place(link.path), self._relinks.get(link.sha256)
-        name = PurePosixPath(legible(_text(link.path))).name
+        saved = escape_undecodable(_text(link.path))
+        name = PurePosixPath(saved).name
         if relink is not None and relink.path is None:
             return None
         if link.weights:
@@ -91,9 +92,9 @@ class Links:
             message = f"{path.name} has changed since the project was saved."
             failures.append(MovedDataError(message, link.sha256, path))
         if expected:
-            where = f"is no longer in {legible(str(expected.parent))}"
+            where = f"is no longer in {escape_undecodable(str(expected.parent))}"
         else:
-            where = f"is at {legible(_text(link.path))}. lcgui goes there only if you choose it"
+            where = f"is at {saved}. lcgui goes there only if you choose it"
         missing = f"The project uses {name}, which {where}."
         raise failures[0] if failures else MovedDataError(missing, link.sha256)
 

@@ -69,7 +69,7 @@ class _File1(Struct):
     test_looks: schema.Index = 0
     lesson: schema.LessonRecord | None = None
     kept: list[_Kept1] = []
-    data: list[schema.Source] = []
+    data: list[schema.DataRecord] = []
     ranks: list[np.ndarray] = []
 
 

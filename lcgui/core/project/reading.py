@@ -33,7 +33,7 @@ def load(path: Path, relinks: Mapping[str, Relink] | None = None) -> Task[Stored
     edition = files.edition(path)
     with _opened(path) as (content, stamp):
         file, old = migration.decode(content, stamp.version)
-    files.remove_scraps(path.parent)
+    files.remove_abandoned_temporaries(path.parent)
     return Stored((yield from _Reader(file, path, relinks or {}).project(old)), path, edition)
 
 
@@ -260,7 +260,7 @@ class _Reader:
             self._links.changed.add(data)
         return data
 
-    def _dataset(self, source: schema.Source) -> Task[Dataset | None]:
+    def _dataset(self, source: schema.DataRecord) -> Task[Dataset | None]:
         if isinstance(source, schema.Extended):
             return (yield from self._extended(source))
         if isinstance(source, schema.Rest):

@@ -96,7 +96,7 @@ class LockRecord(Struct):
     key: Key
 
 
-Source = Held | Linked | Bundled | Rest | Extended
+DataRecord = Held | Linked | Bundled | Rest | Extended
 
 
 class DocumentRecord(Struct, omit_defaults=True):
@@ -188,7 +188,7 @@ class File(Stamp, omit_defaults=True):
     unseen: dict[str, np.ndarray] = {}
     aside: list[DocumentRecord] = []
     name: str = ""
-    data: list[Source] = []
+    data: list[DataRecord] = []
     locks: list[LockRecord] = []
     crops: list[Crop] = []
     ranks: list[np.ndarray] = []

@@ -7,7 +7,7 @@ that named it. Until then it is in `Work.recovery`.
 from dataclasses import replace
 from pathlib import Path
 
-from lcgui.core.base.words import legible
+from lcgui.core.base.words import escape_undecodable
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, Origin
 from lcgui.core.document.choices import Choices
@@ -53,7 +53,7 @@ class Work:
         as_read = replace(work.project, place=stored.project.place)
         work.save_state.opened(replace(stored, project=as_read), whole, relinked)
         if not whole:
-            work._name = f"{legible(stored.path.stem)} (without some data)"
+            work._name = f"{escape_undecodable(stored.path.stem)} (without some data)"
         return work
 
     @classmethod
@@ -94,7 +94,7 @@ class Work:
     def name(self) -> str:
         """The name that Save As proposes."""
         if target := self.target:
-            return legible(target.path.stem)
+            return escape_undecodable(target.path.stem)
         if self._name and self._named is (self.lesson or self.document).origin:
             return self._name
         return f"{self.lesson.title} (draft)" if self.lesson else Path(self.document.data.name).stem

@@ -24,7 +24,7 @@ class ChangedOnDiskError(LcguiError):
 def save(
     project: Project,
     path: Path,
-    expected: files.Edition | None = None,
+    expected: files.FileStamp | None = None,
     unsaved: Sequence[str] = (),
 ) -> Task[Stored]:
     """Write the project. If that fails at any point, the previous file stays whole.
@@ -122,7 +122,7 @@ class _Writer:
         fields = vars(result) | {"source": self._path(result.source)}
         return schema.RESULT_RECORDS[type(result.request)](**fields)
 
-    def _source(self, data: Dataset) -> Task[schema.Source]:
+    def _source(self, data: Dataset) -> Task[schema.DataRecord]:
         if added := data.added:
             return schema.Extended(
                 self._sets.index(added.base), data.layout.kind,

@@ -71,7 +71,7 @@ def page(project: Project, file: ProjectFile | None = None) -> Task[str]:
             repeats.append(("the present model", command))
         except LcguiError as error:
             failure = str(error)
-    leak = (yield from leaks.giveaway(data)) if data.samples else None
+    leak = (yield from leaks.leaking_column(data)) if data.samples else None
     test = (yield from test_sets.look_key(document)) if test_sets.has_test(document) else None
     return pages.render(
         "project.html",

@@ -83,7 +83,7 @@ def runs(kept: Mapping[int, KeptRun], current: Document) -> Table:
 
 def confusion(scored: Evaluation) -> Table | None:
     """None if it would not fit on a page."""
-    if len(codes := scored.involved) > _MOST_CONFUSED:
+    if len(codes := scored.shown_codes) > _MOST_CONFUSED:
         return None
     names, counts = [scored.class_names[code] for code in codes], scored.confusion
     return ["", *(f"called {name}" for name in names)], [

@@ -18,7 +18,7 @@ from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.files import choose_target
-from lcgui.gui.widgets.printing import Figure, Printable, Tabular
+from lcgui.gui.widgets.printing import Exportable, Figure, Tabular
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas.widget import Canvas
 
@@ -39,7 +39,7 @@ class Exporting(QObject):
             widget
             for widget in self._window.findChildren(QWidget)
             if widget.isVisible()
-            and (widget is self._canvas or (isinstance(widget, Printable) and widget.figure()))
+            and (widget is self._canvas or (isinstance(widget, Exportable) and widget.figure()))
         ]
 
     def table_of(self, widget: QWidget | None = None) -> Tabular | None:
@@ -106,7 +106,7 @@ class Exporting(QObject):
         if widget is self._canvas and (scene := stage.scene):
             scene = replace(scene, size=size, ratio=figures.print_ratio(size))
             return partial(figures.canvas_figure, scene, svg, stage.probes)
-        shown = widget.figure() if isinstance(widget, Printable) else None
+        shown = widget.figure() if isinstance(widget, Exportable) else None
         figure = _picture_of(shown, svg) if shown else None  # widgets paint only on the GUI thread
 
         def ready() -> Task[QImage | bytes]:
@@ -122,7 +122,7 @@ class Exporting(QObject):
         choose_target(self._window, "Export the run", "run", {"gif": "Animated GIF"}, write)
 
     def write_animation(self, path: Path, panel: bool = False) -> None:
-        from lcgui.gui.application.panel_camera import PanelCamera
+        from lcgui.gui.application.panel_renderer import PanelRenderer
         from lcgui.gui.workspaces.canvas import figures
 
         scene, run = self._canvas.stage.scene, self._training.run
@@ -134,7 +134,7 @@ class Exporting(QObject):
         if not panel:
             self._writes.start(path, work)
         elif self._training.finished:
-            camera = PanelCamera(self, self._state, run)
+            camera = PanelRenderer(self, self._state, run)
             self._writes.start(path, partial(work, camera.picture), over=camera.close)
         else:
             self._state.noticed.emit("Wait for the run to finish.")

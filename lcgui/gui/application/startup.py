@@ -16,9 +16,9 @@ from lcgui.core.document import Document
 from lcgui.core.project.contents import Project
 from lcgui.core.project.work import Work
 from lcgui.gui import preferences
-from lcgui.gui.application.collector import Collector
 from lcgui.gui.application.crashes import CrashReporter
-from lcgui.gui.application.finder import Application
+from lcgui.gui.application.file_open_events import Application
+from lcgui.gui.application.garbage_collector import Collector
 from lcgui.gui.application.precompiling import Precompiler
 from lcgui.gui.application.window import MainWindow
 from lcgui.gui.controllers import jobs

@@ -97,7 +97,7 @@ class Status(QWidget):
             when = "before this pass, " if training.batch else ""
             parts.append(when + phrases.score_summary(run, training.step))
             parts.append(phrases.tie_summary(run, training.step))
-            if (index := run.at(training.step)) is not None and run.leans_on_ties()[index].any():
+            if (index := run.at(training.step)) is not None and run.has_many_ties()[index].any():
                 parts.append(parts.pop(0))  # on a narrow screen, the data's size is cut off first
                 colour = "warning"
             kind, wild = learner(run.settings.model), run.status in ("unstable", "diverged")

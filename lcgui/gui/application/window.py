@@ -9,7 +9,7 @@ from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDrop
 from PySide6.QtWidgets import QAbstractButton, QMenu, QStackedWidget, QWidget
 
 from lcgui.core.base.platforms import key_names
-from lcgui.core.base.words import legible
+from lcgui.core.base.words import escape_undecodable
 from lcgui.core.comparing import test_sets
 from lcgui.gui.application.exporting import Exporting
 from lcgui.gui.application.lesson_bar import LessonBar
@@ -133,7 +133,7 @@ class MainWindow(QWidget):
         lesson, file = self.lessons.lesson, state.work.target
         title = lesson.title if lesson else file.path.stem if file else state.document.data.name
         mark = " •" * bool(state.work.unsaved)
-        self.setWindowTitle(f"{legible(title).replace('[*]', '')}{mark} – lcgui")
+        self.setWindowTitle(f"{escape_undecodable(title).replace('[*]', '')}{mark} – lcgui")
 
     def _restyle(self) -> None:
         self.setStyleSheet(look.style_sheet())
@@ -200,8 +200,9 @@ class MainWindow(QWidget):
 
     def _offer_detect(self, path: Path, classify: Callable[[], object] | None) -> None:
         height, width, _ = self.state.document.data.layout.image_shape or (0, 0, 0)
+        name = escape_undecodable(path.name)
         text = (
-            f"{legible(path.name)} is far from the crops' {width} x {height} pixels, so to "
+            f"{name} is far from the crops' {width} x {height} pixels, so to "
             f"classify it whole would squash it. Look for “{self.detecting.name}” in it?"
         )
         whole = {"Classify it whole": classify} if classify else {}

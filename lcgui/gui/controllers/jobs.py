@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import GLIMPSE_SECONDS, Progress, Task
+from lcgui.core.base.tasks import FIRST_SLICE_SECONDS, Progress, Task
 from lcgui.core.features.weights import MissingWeightsError
 
 GRACE_SECONDS = 0.12
@@ -108,7 +108,7 @@ def _drive(job: _Job, task: Generator[Progress, None, Any], post: Callable[..., 
             if job.outdated.is_set() and reported:
                 break
             now = time.perf_counter()
-            early = job.hurried and not reported and began + GLIMPSE_SECONDS <= now < due
+            early = job.hurried and not reported and began + FIRST_SLICE_SECONDS <= now < due
             glimpse = early and _worth_a_glimpse(progress)
             if now < due and not glimpse:
                 continue

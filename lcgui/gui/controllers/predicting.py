@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from lcgui.core.base import files
 from lcgui.core.base.tasks import Task
-from lcgui.core.base.words import counted, legible
+from lcgui.core.base.words import counted, escape_undecodable
 from lcgui.core.comparing.predictions import OpenedModel, Predictions
 from lcgui.core.data.dataset import Identity, fingerprinting
 from lcgui.core.document import Document
@@ -119,7 +119,7 @@ class Predicting(QObject):
                     self._turn_to_page()
                     return
             self._which = Result(
-                OpenModelRequest(), opened, Identity(), legible(path.name), source=path
+                OpenModelRequest(), opened, Identity(), escape_undecodable(path.name), source=path
             )
             self._add(self._which)
 
@@ -129,7 +129,7 @@ class Predicting(QObject):
         if self.applying.busy:
             self._state.noticed.emit("A model is being applied. Wait for it, or cancel it.")
             return
-        which, document, name = self.which, self._state.document, legible(path.name)
+        which, document, name = self.which, self._state.document, escape_undecodable(path.name)
         if (making := self._making(which)) is None:
             return
         whose = self.choices[which]

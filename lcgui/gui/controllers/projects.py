@@ -48,7 +48,7 @@ class Projects(QObject):
         preferences.remember(stored.path)
 
     def save(
-        self, path: Path, expected: files.Edition | None = None, failed: Failed | None = None
+        self, path: Path, expected: files.FileStamp | None = None, failed: Failed | None = None
     ) -> None:
         """With `expected`, only if the file is still that edition."""
         self._write(self._state.work.project, path, expected, failed)
@@ -58,7 +58,7 @@ class Projects(QObject):
             self._write(Project.handout(lesson), path, None, None)
 
     def _write(
-        self, contents: Project, path: Path, expected: files.Edition | None, failed: Failed | None
+        self, contents: Project, path: Path, expected: files.FileStamp | None, failed: Failed | None
     ) -> None:
         save_state = self._state.work.save_state
 

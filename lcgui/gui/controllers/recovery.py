@@ -69,7 +69,7 @@ class Recovery(QObject):
 
     def abandoned(self) -> list[RecoveryCopy]:
         """The copies whose windows are gone, newest first. They are ours until released."""
-        files.remove_scraps(self._folder)
+        files.remove_abandoned_temporaries(self._folder)
         found = {}
         for path in self._folder.glob(f"*{project.SUFFIX}"):
             if (copy := RecoveryCopy(path)).claim() and (edition := files.edition(path)):

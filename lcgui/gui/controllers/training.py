@@ -165,7 +165,7 @@ class Training(QObject):
             same_problem
             and old
             and (lazy := self._lazy)
-            and lazy.serves_steps(settings)
+            and lazy.covers_shorter_runs(settings)
             and replace(old, **{lazy.axis.setting: lazy.last_step(settings)}) == settings
         ):
             self._change_step(lazy, was_finished)
@@ -178,7 +178,9 @@ class Training(QObject):
 
     def _restart(self, dragging: bool = False) -> None:
         assert self.problem is not None and self.settings is not None
-        if self.run is not None and memory.must_let_go(self.run, self.problem, self.settings):
+        if self.run is not None and memory.is_too_large_to_keep(
+            self.run, self.problem, self.settings
+        ):
             self.run = self.previous = self.model = self.model_run = None
             self._untold = True
             self._tell()

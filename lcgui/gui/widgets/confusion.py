@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from lcgui.gui.widgets.basic import described, plain_tip
 from lcgui.gui.widgets.gallery import TileCaption, draw_caption
-from lcgui.gui.widgets.printing import Figure, Scale, Table, stacked
+from lcgui.gui.widgets.printing import Figure, Scale, TableData, stacked
 from lcgui.gui.widgets.theme import look, rgb
 
 _SMALLEST_NUMBERED = 17
@@ -148,7 +148,7 @@ class ConfusionMatrix(QWidget):
         matrix = Figure((width, height), lambda painter, _: self._draw(painter, size))
         return stacked(matrix, scale.figure(self.font(), width))
 
-    def tables(self) -> Callable[[], list[Table]] | None:
+    def tables(self) -> Callable[[], list[TableData]] | None:
         names = [self._names[code] for code in self._codes]
         rows = [[name, *row] for name, row in zip(names, self.counts.tolist(), strict=True)]
         header = ["true class", *(f"predicted {name}" for name in names)]

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
 from lcgui.gui.widgets.theme import Colours, look
 
-Table = tuple[Sequence[str], Sequence[Sequence[object]]]
+TableData = tuple[Sequence[str], Sequence[Sequence[object]]]
 _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
 
 
@@ -24,14 +24,14 @@ class Figure:
 
 
 @runtime_checkable
-class Printable(Protocol):
+class Exportable(Protocol):
     def figure(self) -> Figure | None:
         """Return the figure to export, or None while there is nothing to show."""
 
 
 @runtime_checkable
 class Tabular(Protocol):
-    def tables(self) -> Callable[[], Sequence[Table]] | None:
+    def tables(self) -> Callable[[], Sequence[TableData]] | None:
         """Return a function that builds the tables on a worker, or None while there are none."""
 
 

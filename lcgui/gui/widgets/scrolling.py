@@ -60,7 +60,7 @@ def stack_if(bar: QBoxLayout, narrow: bool) -> None:
     bar.setDirection(direction.TopToBottom if narrow else direction.LeftToRight)
 
 
-def turn_to(stack: QStackedWidget, place: int) -> None:
+def show_page(stack: QStackedWidget, place: int) -> None:
     """Show one page of a stack, and reserve no space for the others."""
     stack.setCurrentIndex(place)
     for index in range(stack.count()):

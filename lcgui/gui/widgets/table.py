@@ -16,7 +16,7 @@ from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from lcgui.gui.widgets.basic import described
-from lcgui.gui.widgets.printing import Figure, Table, paragraph, stacked
+from lcgui.gui.widgets.printing import Figure, TableData, paragraph, stacked
 from lcgui.gui.widgets.theme import class_icon, look
 
 ModelIndex = QModelIndex | QPersistentModelIndex
@@ -147,7 +147,7 @@ class TextTable(QTableView):
         self.viewport().update()
         self.horizontalHeader().viewport().update()
 
-    def tables(self) -> Callable[[], list[Table]] | None:
+    def tables(self) -> Callable[[], list[TableData]] | None:
         table = self._cells.header, self._cells.rows
         return (lambda: [table]) if self.rows else None
 
@@ -178,7 +178,7 @@ class TextTable(QTableView):
         note = paragraph(cut * (len(cells.rows) > MOST_PRINTED), font, width)
         return stacked(Figure((width, row_height * len(lines)), draw), note)
 
-    def hug_rows(self) -> None:
+    def fit_height_to_rows(self) -> None:
         """Limit the table's height to what its rows need, from now on."""
         self._fits_height = True
         self._fit()

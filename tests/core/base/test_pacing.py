@@ -1,6 +1,6 @@
 import time
 
-from lcgui.core.base.pacing import paced, slices, stretch
+from lcgui.core.base.pacing import run_workers, scale_progress, slices
 from lcgui.core.base.tasks import Progress, finish
 
 
@@ -16,19 +16,19 @@ def recorder(seen, seconds=0):
 
 def test_each_job_is_done_once():
     seen = []
-    finish(paced(recorder(seen, 0.001), range(200)))
+    finish(run_workers(recorder(seen, 0.001), range(200)))
     assert sorted(seen) == list(range(200))
 
 
 def test_quick_work_does_not_yield(monkeypatch):
     monkeypatch.setattr("lcgui.core.base.pacing.SLICE_SECONDS", 60)
-    assert list(paced(recorder([]), range(50))) == []
-    assert list(paced(recorder([]), [])) == []
+    assert list(run_workers(recorder([]), range(50))) == []
+    assert list(run_workers(recorder([]), [])) == []
 
 
 def test_slow_work_reports_and_stops_when_closed():
     seen = []
-    task = paced(recorder(seen, 0.01), range(10_000), "Counting")
+    task = run_workers(recorder(seen, 0.01), range(10_000), "Counting")
     assert next(task) == Progress(len(seen), 10_000, "Counting")
     task.close()
     count = len(seen)
@@ -43,4 +43,4 @@ def test_slices():
 
 def test_stretch():
     task = (Progress(done, 4) for done in (1, 4))
-    assert [now.done for now in stretch(task, 10, 30, 100, "")] == [15, 30]
+    assert [now.done for now in scale_progress(task, 10, 30, 100, "")] == [15, 30]

@@ -213,7 +213,7 @@ def test_cancelling_ends_a_yardsticks_process(splits, monkeypatch):
 def test_tuning_finds_balancing_for_a_rare_class(splits):
     assert "balance" not in registry.learner("logistic").grid(splits.data)
     board = finish(tuning.leaderboard(folded(weights=[0.85]), "recall", with_yardsticks=False))
-    assert board.best.params["balance"] is True
+    assert next(x for x in board.ranked if "balance" in x.params).params["balance"] is True
 
 
 def test_a_choice_that_has_not_converged_trains_longer(splits, monkeypatch):

@@ -9,7 +9,6 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import sweep, test_sets
 from lcgui.core.comparing.folds import cross_validation
-from lcgui.core.comparing.outcomes import Outcome, Request
 from lcgui.core.comparing.pedestrian_study import experiments, findings
 from lcgui.core.comparing.pedestrian_study.study import study
 from lcgui.core.data.dataset import Dataset
@@ -18,6 +17,8 @@ from lcgui.core.document import Document
 from lcgui.core.learning import registry
 from lcgui.core.project import Project
 from lcgui.core.reports import project_page, study_page
+from lcgui.core.results.declaration import Result
+from lcgui.core.results.study import StudyRequest
 
 NAMES = ["<script>alert(1)</script>", 'x" onload="{{ 7 * 7 }}']
 
@@ -122,7 +123,8 @@ def test_the_page_is_self_contained_and_keeps_names_as_text(done):
 
 def test_a_projects_page_holds_its_study(done):
     document = Document.of(moons(200, 0))
-    project = Project(document, outcomes=(Outcome(Request.of(document.data), done[0]),))
+    request = StudyRequest(done[0].settings, 1, True)
+    project = Project(document, results=(Result(request, done[0], document.data.identity, ""),))
     page = Page(finish(project_page.page(project)))
     assert "script" not in page.tags
     assert all(f"{cell.mean('f1'):.3f}" in page.text for cell in done[0].cells.values())

@@ -7,7 +7,7 @@ from lcgui.core.detection.detector import Detector
 from lcgui.core.document import Document
 from lcgui.core.features.pictures import dataset_from_images
 from lcgui.core.formats.boxes.albums import Album, Photograph
-from lcgui.core.formats.boxes.reading import Marked
+from lcgui.core.formats.boxes.reading import TrueBox
 from lcgui.core.learning import registry
 from lcgui.core.learning.settings import Settings
 
@@ -24,7 +24,7 @@ def document():
 def album():
     drawn = (scenes.street(seed) for seed in range(8))
     photographs = (
-        Photograph(str(at), scenes.SIZE, picture, [Marked("person", box) for box in boxes])
+        Photograph(str(at), scenes.SIZE, picture, [TrueBox("person", box) for box in boxes])
         for at, (picture, boxes) in enumerate(drawn)
     )
     return Album("scenes", tuple(photographs))

@@ -21,7 +21,7 @@ from lcgui.core.detection.detector import scan
 from lcgui.core.detection.scoring import Curve
 from lcgui.core.document import Document, history, locking
 from lcgui.core.formats.boxes.albums import Album, Photograph
-from lcgui.core.formats.boxes.reading import Marked
+from lcgui.core.formats.boxes.reading import TrueBox
 from lcgui.core.learning.settings import Settings
 
 
@@ -171,7 +171,7 @@ def test_nothing_is_particular_to_people(trained):
     data = finish(dataset_from_images(images, codes, ["no", "yes"], ReadOptions(features="hog")))
     photographs = []
     for x, y, r in random.uniform((40, 40, 14), (120, 70, 30), (12, 3)):
-        marked = [Marked("ring", (x - r, y - r, x + r, y + r))]
+        marked = [TrueBox("ring", (x - r, y - r, x + r, y + r))]
         photographs.append(
             Photograph("", (160, 110), picture(110, 160, (x, y, r))[..., None], marked)
         )

@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score, recall_score
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.problem import Problem
 from lcgui.core.explaining import semantic_gap
-from lcgui.core.explaining.inspection import Finder, InspectedSample, prediction_of
+from lcgui.core.explaining.inspection import InspectedSample, NeighbourFinder, prediction_of
 from lcgui.core.explaining.mistakes import find_mistakes
 from lcgui.core.features import pictures
 from lcgui.core.features.disturbances import disturbed
@@ -31,7 +31,7 @@ def trained(problem, model="softmax"):
 
 def test_neighbours_equal_brute_force(problem):
     data = problem.data
-    found = finish(Finder(problem, None).nearest(InspectedSample.of_row(data, 7), 10))
+    found = finish(NeighbourFinder(problem, None).nearest(InspectedSample.of_row(data, 7), 10))
     for metric, name in (("l1", "cityblock"), ("l2", "euclidean")):
         (distances,) = cdist(data.X[7:8], data.X[problem.train], name)
         order = np.argsort(distances, kind="stable")[:10]
@@ -68,9 +68,9 @@ def test_a_picture_from_elsewhere_gets_the_datas_features(problem):
 
 
 def test_a_trial_measures_from_the_original(problem):
-    data, finder = problem.data, Finder(problem, False)
+    data, finder = problem.data, NeighbourFinder(problem, False)
     subject = InspectedSample.of_row(data, 400)
-    trial = semantic_gap.trial(trained(problem).model, subject, {"shift": 25}, finder)
+    trial = semantic_gap.compare_disturbed(trained(problem).model, subject, {"shift": 25}, finder)
     original, changed, other = finish(trial)
     shifted = np.pad(subject.picture, ((0, 0), (2, 0), (0, 0)), "edge")[:, :8]
     assert original.l1 == 0 and changed.l1 == np.abs(shifted - subject.picture.astype(int)).sum()

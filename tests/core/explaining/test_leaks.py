@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from lcgui.core import load_bundled, load_dataset
 from lcgui.core.base.tasks import finish
-from lcgui.core.explaining.leaks import giveaway
+from lcgui.core.explaining.leaks import leaking_column
 
 LEAKS = {
     "a flag": lambda y, noise: ("no", "yes", "no?")[y],
@@ -23,7 +23,7 @@ def found(tmp_path, seed, classes, leak):
         for y in labels
     )
     (tmp_path / "t.csv").write_text("a,b,ended,class\n" + "".join(rows))
-    return finish(giveaway(load_dataset(tmp_path / "t.csv", "class", keep="ended")))
+    return finish(leaking_column(load_dataset(tmp_path / "t.csv", "class", keep="ended")))
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -41,15 +41,15 @@ def test_a_label_that_comes_in_runs_is_not_leaked_by_the_time(tmp_path):
     rows = (f"{i + 0.5},{i % 7},{'ab'[i // 300 % 2]}\n" for i in range(6000))
     (tmp_path / "t.csv").write_text("when,light,class\n" + "".join(rows))
     data = load_dataset(tmp_path / "t.csv", keep="when")
-    assert (data.features, finish(giveaway(data))) == (2, None)
+    assert (data.features, finish(leaking_column(data))) == (2, None)
 
 
 @pytest.mark.parametrize("key", ["iris", "wine", "breast_cancer", "digits"])
 def test_the_bundled_data_has_none(key):
-    assert finish(giveaway(load_bundled(key))) is None
+    assert finish(leaking_column(load_bundled(key))) is None
 
 
 def test_a_leak_of_a_class_of_one_in_a_hundred_is_found(tmp_path):
     rows = (f"{i % 7},{i % 5 + 9 * (i % 100 == 0)},{int(i % 100 == 0)}\n" for i in range(3000))
     (tmp_path / "t.csv").write_text("a,b,class\n" + "".join(rows))
-    assert finish(giveaway(load_dataset(tmp_path / "t.csv"))) == "b"
+    assert finish(leaking_column(load_dataset(tmp_path / "t.csv"))) == "b"

@@ -31,7 +31,7 @@ def trained(data, **settings):
 def test_a_pixel_template_is_light_where_its_class_is(model):
     data = stripes("pixels")
     fitted = trained(data, model=model, iterations=20).model
-    found = templates.pictured(fitted, data, fitted)
+    found = templates.template_pictures(fitted, data, fitted)
     diagonal, column = (picture[..., 0] for picture in found.pictures)
     assert found.codes == [0, 1]
     assert diagonal[5, 5] > 200 > 55 > diagonal[5, 27] and column[5, 27] > 200 > 55 > column[5, 5]
@@ -40,7 +40,9 @@ def test_a_pixel_template_is_light_where_its_class_is(model):
 def test_hog_strokes_lie_along_the_edges():
     data = stripes("hog")
     fitted = trained(data, standardize=False).model
-    diagonal, column = (p[..., 0] for p in templates.pictured(fitted, data, fitted).pictures)
+    diagonal, column = (
+        p[..., 0] for p in templates.template_pictures(fitted, data, fitted).pictures
+    )
     cell = len(column) // 4
     first, last = diagonal[cell : 2 * cell, cell : 2 * cell], column[:cell, 3 * cell :]
     assert np.trace(first) > 2 * np.trace(first[::-1])
@@ -51,7 +53,8 @@ def test_templates_start_blank_and_gain_contrast():
     data = stripes("pixels")
     run = trained(data, solver="bgd", iterations=50)
     spread = [
-        templates.pictured(run.model_at(n), data, run.model).pictures[1].std() for n in (0, 1, 50)
+        templates.template_pictures(run.model_at(n), data, run.model).pictures[1].std()
+        for n in (0, 1, 50)
     ]
     assert 0 == spread[0] < spread[1] < spread[2]
 

@@ -66,5 +66,5 @@ def test_a_feature_need_not_have_a_template(monkeypatch):
     monkeypatch.setattr(pixels, "FEATURE", replace(pixels.FEATURE, template=None))
     digits = load_bundled("digits")
     model = finish(registry.train(Problem.whole(digits), Settings("softmax", iterations=1))).model
-    found = templates.pictured(model, digits, model)
+    found = templates.template_pictures(model, digits, model)
     assert not found.pictures and "cannot be drawn" in found.caption

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lcgui.core.features.declaration import ImageFeature, Template, reach
+from lcgui.core.features.declaration import ImageFeature, Template, colour_limit
 
 
 def _describe(images):
@@ -11,7 +11,7 @@ def _describe(images):
 
 
 def _draw(row, shape, contrast, most_pixels):
-    levels = 127.5 + 127.5 * contrast * (row / reach(row)).clip(-1, 1)
+    levels = 127.5 + 127.5 * contrast * (row / colour_limit(row)).clip(-1, 1)
     return np.tile(levels.astype(np.uint8)[:, None, None], (1, shape[1], 1))
 
 

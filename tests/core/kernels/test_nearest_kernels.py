@@ -62,7 +62,7 @@ def test_chosen_pairs_of_bytes(l1, features):
 @pytest.mark.parametrize(("count", "features"), [(1, 17), (4099, 17), (35, 1031)])
 def test_screen(dtype, count, features):
     queries, points = samples(33, features, dtype, 3), samples(count, features, dtype, 3)
-    rough = finish(scans.roughen(points))
+    rough = finish(scans.to_float32(points))
     check(lambda *heaps: scans.screen(queries, points, rough, *heaps), queries, points, False)
 
 
@@ -75,7 +75,7 @@ def test_regions_drawn_anew_and_after_an_edit(l1, count, k, shape):
     xs, ys = np.linspace(-2, 34, shape[1]), np.arange(shape[0]) / 2
     pixels = np.stack(np.meshgrid(xs, ys), -1).reshape(-1, 2)
     points, labels = samples(count, 2, values=33), np.arange(count, dtype=np.int16) % 3
-    first = regions.Picture(points, labels, np.arange(3), k, "l1" if l1 else "l2", xs, ys)
+    first = regions.RegionSpec(points, labels, np.arange(3), k, "l1" if l1 else "l2", xs, ys)
     previous = None
     for picture in (first, replace(first, points=np.vstack([[9.5, 2], points[1:]]))):
         codes, tied = finish(regions.render(picture, previous))

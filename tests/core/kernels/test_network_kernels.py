@@ -19,7 +19,7 @@ from lcgui.core.learning.fitted import Cutoff
 from lcgui.core.linear.prepared import lay_out
 from lcgui.core.models.network.model import NetworkModel
 from lcgui.core.models.network.objective import NetworkObjective
-from lcgui.core.models.network.shape import Shape
+from lcgui.core.models.network.shape import NetworkShape
 
 LAM = 0.01
 
@@ -49,7 +49,7 @@ def plain_loss(shape, point, X, y, shares, sparse):
     ],
 )
 def test_loss_counts_and_gradient(sizes, samples, dtype, sparse, activation):
-    random, shape = np.random.default_rng(0), Shape(sizes, activation)
+    random, shape = np.random.default_rng(0), NetworkShape(sizes, activation)
     X, y = random.normal(size=(samples, sizes[0])), random.integers(sizes[-1], size=samples)
     shares, point = random.dirichlet(np.ones(samples)), random.normal(size=shape.size) / 3
     tiles = finish(lay_out(X, np.arange(samples), Preprocessor.plain(sizes[0]), dtype))
@@ -86,7 +86,7 @@ def test_loss_counts_and_gradient(sizes, samples, dtype, sparse, activation):
 @pytest.mark.parametrize("activation", ["relu", "tanh"])
 @pytest.mark.parametrize("cutoff", [None, Cutoff(0, 0.3), Cutoff(1, 0.6)])
 def test_scores_and_regions(activation, cutoff):
-    shape, grid = Shape((2, 9, 5, 2), activation), Grid((-4, 4, 4, -4), (131, 77))
+    shape, grid = NetworkShape((2, 9, 5, 2), activation), Grid((-4, 4, 4, -4), (131, 77))
     point, X = np.random.default_rng(3).normal(size=shape.size), grid.points()
     shape.tables(point)[-1][:, -1] -= np.median(plain_scores(shape, point, X), 0)
     model = NetworkModel(shape, point, Preprocessor.plain(2), np.array([1, 4], np.int32), cutoff)

@@ -94,12 +94,12 @@ def test_too_many_predictions_for_a_sweep_of_k_are_refused(monkeypatch):
 def test_a_large_run_is_freed_unless_the_next_shares_its_terms(monkeypatch):
     problem, other = problem_of(100, 4, 2), problem_of(100, 4, 2)
     linear, nearest = train(problem, model="logistic"), train(problem, model="knn")
-    assert not memory.must_let_go(linear, other, Settings("logistic"))
+    assert not memory.is_too_large_to_keep(linear, other, Settings("logistic"))
     monkeypatch.setattr(memory, "LARGE_VALUES", 100)
-    assert memory.must_let_go(linear, other, Settings("logistic"))
-    assert memory.must_let_go(linear, problem, Settings("logistic", degree=2))
-    assert memory.must_let_go(nearest, problem, Settings("knn", metric="l1"))
-    assert not memory.must_let_go(linear, problem, Settings("logistic", lam=1))
+    assert memory.is_too_large_to_keep(linear, other, Settings("logistic"))
+    assert memory.is_too_large_to_keep(linear, problem, Settings("logistic", degree=2))
+    assert memory.is_too_large_to_keep(nearest, problem, Settings("knn", metric="l1"))
+    assert not memory.is_too_large_to_keep(linear, problem, Settings("logistic", lam=1))
 
 
 def test_wide_data_is_projected_on_its_principal_components(monkeypatch):

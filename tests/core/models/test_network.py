@@ -106,7 +106,7 @@ def test_a_point_is_worked_through():
 def test_maps_and_lines_of_units():
     run = train(hidden=(40, 3), iterations=30)
     model = run.model
-    layers = units.wiring(model, model, run.problem.data, BOUNDS)
+    layers = units.shown_layers(model, model, run.problem.data, BOUNDS)
     assert [each.weights.shape for each in layers] == [(2, 0), (16, 2), (3, 16), (2, 3)]
     assert layers[1].title == "16 of 40 units"
     np.testing.assert_allclose(layers[-1].maps.sum(0), 1)

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QToolButton
 
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing.pedestrian_study import experiments, study
-from lcgui.core.explaining.inspection import Finder
-from lcgui.core.explaining.semantic_gap import trial
+from lcgui.core.explaining.inspection import NeighbourFinder
+from lcgui.core.explaining.semantic_gap import compare_disturbed
 from lcgui.core.learning import registry
 from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.gui.workspaces.compare.four_ways import FourWaysPage
@@ -52,7 +52,11 @@ def misses_the_person(window):
 def shifted(window):
     """The original, its copy at the slider's end, and the nearest other picture."""
     training, subject = window.training, window.findChild(GapPanel).picker.subject
-    return finish(trial(training.model, subject, {"shift": 40}, Finder(training.problem, False)))
+    return finish(
+        compare_disturbed(
+            training.model, subject, {"shift": 40}, NeighbourFinder(training.problem, False)
+        )
+    )
 
 
 def copy_is_farther(window):

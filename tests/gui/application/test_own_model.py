@@ -25,7 +25,7 @@ from lcgui.core.data.grid import Grid
 from lcgui.core.document import edits
 from lcgui.core.document.opening import given_document
 from lcgui.core.explaining.advice import for_rare_class
-from lcgui.core.formats.arrays.given import dataset_of
+from lcgui.core.formats.arrays.in_memory import dataset_of
 from lcgui.core.learning import registry
 from lcgui.core.learning.external_client import ExternalLearner
 from lcgui.core.learning.external_server import ModelServer

@@ -32,7 +32,7 @@ from PySide6.QtWidgets import (
 from lcgui.core.base.tasks import finish
 from lcgui.core.learning import registry
 from lcgui.core.linear import updates
-from lcgui.gui.application.collector import Collector
+from lcgui.gui.application.garbage_collector import Collector
 from lcgui.gui.controllers import jobs
 from tests.controlled_jobs import ControlledJobs
 from tests.gui_support import click, drag, settle, type_into

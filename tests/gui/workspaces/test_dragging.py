@@ -14,7 +14,7 @@ from lcgui.gui.widgets.plot import marks
 @pytest.fixture
 def timeless(monkeypatch):
     """A glimpse is due at once, and no other report ever is."""
-    monkeypatch.setattr(jobs, "GLIMPSE_SECONDS", 0)
+    monkeypatch.setattr(jobs, "FIRST_SLICE_SECONDS", 0)
     monkeypatch.setattr(jobs, "GRACE_SECONDS", 1000)
     monkeypatch.setattr(jobs, "REPORT_SECONDS", 1000)
 

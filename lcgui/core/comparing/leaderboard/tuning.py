@@ -10,7 +10,7 @@ import numpy as np
 
 from lcgui.core.base import clock
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.pacing import stretch
+from lcgui.core.base.pacing import scale_progress
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.comparing import cross_validation, sweep
 from lcgui.core.comparing.folds import Folds
@@ -93,7 +93,7 @@ def leaderboard(
         yield Progress(done, total, each.blank.title, board)
         try:
             span = done, done + each.work, total, each.blank.title, board
-            entry = yield from stretch(row(each), *span)
+            entry = yield from scale_progress(row(each), *span)
         except LcguiError as error:
             entry = replace(each.blank, message=str(error))
         except MemoryError:
@@ -126,7 +126,7 @@ def _tuned(blank: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
     scoring = cross_validation.score_cells(
         folds, grid_settings(blank.model, folds.data, seed), chained=True
     )
-    tried = yield from stretch(scoring, 0, 0.8, 1, "")
+    tried = yield from scale_progress(scoring, 0, 0.8, 1, "")
     if (best := sweep.best_cell(tried, score)) is None:
         undefined = f"Its {scores.TITLES[score]} is undefined on every fold."
         raise LcguiError(next((cell.message for cell in tried if cell.failed), undefined))
@@ -137,7 +137,7 @@ def _tuned(blank: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
         if retry and longer.iterations * folds.data.X.size > _MOST_READ:
             break
         again = cross_validation.score_cells(folds, [longer])
-        (cell,) = yield from stretch(again, 0.8 + retry / 10, 0.9 + retry / 10, 1, "")
+        (cell,) = yield from scale_progress(again, 0.8 + retry / 10, 0.9 + retry / 10, 1, "")
         best = best if np.isnan(cell.mean(score)) else cell
     tuned = [name for name, values in grid.items() if len(values) > 1]
     if best.settings.iterations != Settings().iterations and "iterations" not in tuned:

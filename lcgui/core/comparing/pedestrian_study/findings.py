@@ -67,7 +67,7 @@ def of_experiment(study: Study, experiment: Experiment) -> list[str]:
     return sentences
 
 
-def troubles(study: Study, experiment: Experiment) -> list[str]:
+def failures(study: Study, experiment: Experiment) -> list[str]:
     """Write a sentence for each way in which runs went wrong, with a count and a message."""
     cells = [study.cells[trial] for trial in experiment.trials]
     sentences = []

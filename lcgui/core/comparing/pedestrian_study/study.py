@@ -18,7 +18,6 @@ from lcgui.core.comparing.pedestrian_study.experiments import Experiment, Trial,
 from lcgui.core.data import scores, splits
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
-from lcgui.core.document import arguments
 from lcgui.core.learning import chunked, evaluation
 from lcgui.core.learning.evaluation import Evaluation
 from lcgui.core.learning.fitted import Model
@@ -60,8 +59,6 @@ class StudyData:
     notes: tuple[str, ...]
     test: str | None
     """The test set's name, or None if a part of the data was held out instead."""
-    arguments: tuple[str, ...]
-    """The command-line arguments that read the data from its folder, if it came from a file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -237,15 +234,11 @@ def study(
 
 
 def _study_data(data: Dataset, test: Dataset | None, positive: int) -> StudyData:
-    # Which rows a test share took cannot be told from here, and a wrong command is worse than none.
-    if words := [] if test and test.path is None else arguments.reading(data):
-        words += arguments.testing(data, test.path) if test and test.path else []
-        words += arguments.option("positive", data.class_names[positive])
     names = data.class_names
     counts = {names[code]: int(data.counts[code]) for code in np.flatnonzero(data.counts)}
     return StudyData(
         data.name, data.features, counts, names[positive], data.notes,
-        test.name if test else None, tuple(words),
+        test.name if test else None,
     )  # fmt: skip
 
 

@@ -10,9 +10,9 @@ from functools import cache
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.pacing import paced
+from lcgui.core.base.pacing import run_workers
 from lcgui.core.base.tasks import Task
-from lcgui.core.features.declaration import ImageFeature, Shape, Sliding, Template, reach
+from lcgui.core.features.declaration import ImageFeature, Shape, Sliding, Template, colour_limit
 
 ORIENTATIONS = 9
 _BATCH_PIXELS = 250_000
@@ -54,7 +54,7 @@ def describe(images: np.ndarray) -> Task[np.ndarray]:
             hog.describe(part, cell, bins, out[start : start + batch])
             yield 1
 
-    yield from paced(work, range(0, samples, batch), "Computing HOG features")
+    yield from run_workers(work, range(0, samples, batch), "Computing HOG features")
     return out.reshape(samples, rows * columns * 4 * ORIENTATIONS)
 
 
@@ -93,7 +93,7 @@ def _draw_strokes(row: np.ndarray, shape: Shape, contrast: float, most_pixels: i
     size = min(
         max(math.isqrt(most_pixels // (rows * columns)), 7), 64, 640 // max(rows, columns) + 7
     )
-    light = (1.15 * cells / reach(cells)).clip(0, 1) ** 1.2 * contrast * 255
+    light = (1.15 * cells / colour_limit(cells)).clip(0, 1) ** 1.2 * contrast * 255
     picture = np.zeros((rows, size, columns, size), np.float32)
     for stroke, levels in zip(
         _strokes(size), light.astype(np.float32).transpose(2, 0, 1), strict=True

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lcgui.core.base.tasks import Task
-from lcgui.core.features.declaration import ImageFeature, Shape, Template, reach
+from lcgui.core.features.declaration import ImageFeature, Shape, Template, colour_limit
 
 
 def _describe(images: np.ndarray) -> Task[np.ndarray]:
@@ -21,7 +21,7 @@ def _caption(shape: Shape) -> str:
 
 
 def _draw_shades(row: np.ndarray, shape: Shape, contrast: float, most_pixels: int) -> np.ndarray:
-    levels = (row / reach(row)).clip(-1, 1) * contrast
+    levels = (row / colour_limit(row)).clip(-1, 1) * contrast
     return np.rint(127.5 + 127.5 * levels).astype(np.uint8).reshape(shape)
 
 

@@ -13,12 +13,12 @@ import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.base.words import counted, legible
+from lcgui.core.base.words import counted, escape_undecodable
 from lcgui.core.data import scenes
 from lcgui.core.features import pictures
 from lcgui.core.features.declaration import Shape
 from lcgui.core.formats.boxes import reading
-from lcgui.core.formats.boxes.reading import Id, Marked
+from lcgui.core.formats.boxes.reading import Id, TrueBox
 from lcgui.core.formats.images import image_file, listing
 
 MOST_PHOTOGRAPHS = 200_000
@@ -34,7 +34,7 @@ class Photograph:
     size: tuple[int, int]
     """Its width and height after it is turned upright."""
     source: Path | np.ndarray
-    marked: Sequence[Marked] | None = None
+    marked: Sequence[TrueBox] | None = None
     """Its true boxes, or None if it has no annotation."""
     coco_id: Id | None = None
 
@@ -95,7 +95,7 @@ def synthetic() -> Task[Album]:
     photographs = []
     for number in range(1, _SCENES + 1):
         picture, boxes = scenes.street(number)
-        marked = [Marked("person", box) for box in boxes]
+        marked = [TrueBox("person", box) for box in boxes]
         photographs.append(Photograph(f"Synthetic scene {number}", scenes.SIZE, picture, marked))
         yield Progress(number, _SCENES, "Drawing synthetic scenes")
     return Album("Synthetic scenes", tuple(photographs))
@@ -119,7 +119,7 @@ def read(path: Path) -> Task[Album]:
         except image_file.BrokenPictureError as error:
             broken.append(str(error))
             continue
-        name = legible(file.relative_to(top).as_posix())
+        name = escape_undecodable(file.relative_to(top).as_posix())
         photographs.append(Photograph(name, (width, height), file, *annotations.of(file)))
         yield Progress(done, len(files), "Listing photographs")
     if not photographs:
@@ -129,7 +129,7 @@ def read(path: Path) -> Task[Album]:
         notes.append(f"No true boxes were found for {counted(unannotated, 'photograph')}.")
     inputs = dict.fromkeys([path, *(x if x.parent == top else x.parent for x in annotations.used)])
     outside = (each for each in inputs if path not in each.parents)
-    return Album(legible(path.name), tuple(photographs), tuple(notes), tuple(outside))
+    return Album(escape_undecodable(path.name), tuple(photographs), tuple(notes), tuple(outside))
 
 
 def _pictures(path: Path) -> Task[list[Path]]:
@@ -157,7 +157,7 @@ def _nearby_files(top: Path, recursive: bool) -> Iterator[str]:
             yield from (str(above / name) for name in _NAME_LISTS if (above / name).is_file())
 
 
-_BoxesAndId = tuple[list[Marked] | None, Id | None]
+_BoxesAndId = tuple[list[TrueBox] | None, Id | None]
 
 
 class _AnnotationIndex:

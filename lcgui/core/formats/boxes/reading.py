@@ -27,7 +27,7 @@ Id = int | str
 
 
 @dataclass(frozen=True)
-class Marked:
+class TrueBox:
     """The true box of one object in a photograph."""
 
     kind: str
@@ -93,7 +93,7 @@ def kind_names(path: Path) -> list[str]:
     return [line.strip() for line in _text(path).splitlines() if line.strip()]
 
 
-def read_single(path: Path, names: list[str]) -> list[Marked] | None:
+def read_single(path: Path, names: list[str]) -> list[TrueBox] | None:
     """Read the boxes in one photograph's annotation file. Returns None for any other file."""
     try:
         if path.suffix.lower() == ".xml":
@@ -111,17 +111,17 @@ def _from_one_based(sides: list[str]) -> tuple[float, ...]:
     return max(left - 1, 0), max(top - 1, 0), right, bottom
 
 
-def _pascal(text: str) -> list[Marked]:
+def _pascal(text: str) -> list[TrueBox]:
     found = _PASCAL_BOX.findall(text)
     if len(found) != text.lower().count("bounding box for object"):
         raise ValueError("a box is not given as (Xmin, Ymin) - (Xmax, Ymax)")
     return [
-        Marked(short[1] if (short := _PASCAL_KIND.match(kind)) else kind, _from_one_based(sides))
+        TrueBox(short[1] if (short := _PASCAL_KIND.match(kind)) else kind, _from_one_based(sides))
         for kind, *sides in found
     ]
 
 
-def _voc(root: ElementTree.Element) -> list[Marked] | None:
+def _voc(root: ElementTree.Element) -> list[TrueBox] | None:
     if root.tag != "annotation":
         return None
     marked = []
@@ -130,11 +130,11 @@ def _voc(root: ElementTree.Element) -> list[Marked] | None:
         if not all(sides):
             raise ValueError("an object lacks xmin, ymin, xmax or ymax")
         kind, difficult = each.findtext("name", "").strip(), each.findtext("difficult", "").strip()
-        marked.append(Marked(kind, _from_one_based(sides), ignored=difficult == "1"))
+        marked.append(TrueBox(kind, _from_one_based(sides), ignored=difficult == "1"))
     return marked
 
 
-def _yolo(text: str, names: list[str]) -> Iterator[Marked]:
+def _yolo(text: str, names: list[str]) -> Iterator[TrueBox]:
     for number, line in enumerate(text.splitlines(), 1):
         if not (words := line.split()):
             continue
@@ -142,10 +142,10 @@ def _yolo(text: str, names: list[str]) -> Iterator[Marked]:
             raise ValueError(f"line {number} is not a class, a centre and a size from 0 to 1")
         (x, y, width, height), code = values, int(words[0])
         box = x - width / 2, y - height / 2, x + width / 2, y + height / 2
-        yield Marked(names[code] if 0 <= code < len(names) else str(code), box, relative=True)
+        yield TrueBox(names[code] if 0 <= code < len(names) else str(code), box, relative=True)
 
 
-def read_coco(path: Path) -> dict[tuple[str, ...], tuple[list[Marked], Id]]:
+def read_coco(path: Path) -> dict[tuple[str, ...], tuple[list[TrueBox], Id]]:
     """Read a COCO file's boxes and image ids, keyed by the parts of each picture's path.
 
     The result is empty for any other JSON.
@@ -158,12 +158,12 @@ def read_coco(path: Path) -> dict[tuple[str, ...], tuple[list[Marked], Id]]:
         if any(each.score is not None for each in coco.annotations):
             return {}  # a detector's answers, such as our own export, are not the truth
         kinds = {each.id: each.name for each in coco.categories}
-        marked: dict[Id, list[Marked]] = {image.id: [] for image in coco.images}
+        marked: dict[Id, list[TrueBox]] = {image.id: [] for image in coco.images}
         for each in coco.annotations:
             x, y, width, height = each.bbox
             kind, box = kinds.get(each.category_id, each.category_id), (x, y, x + width, y + height)
             category = None if each.category_id == "" else each.category_id
-            one = Marked(str(kind), box, ignored=bool(each.iscrowd), coco_id=category)
+            one = TrueBox(str(kind), box, ignored=bool(each.iscrowd), coco_id=category)
             marked.get(each.image_id, []).append(one)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         if b'"bbox"' not in content:  # COCO's captions

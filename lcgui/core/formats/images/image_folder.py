@@ -10,7 +10,7 @@ import numpy as np
 
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.pacing import paced
+from lcgui.core.base.pacing import run_workers
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.choices import Depth
 from lcgui.core.data.dataset import UNLABELLED
@@ -72,10 +72,10 @@ def _decode(
                 broken[row] = BrokenPictureError(files[row], error.reason)  # without its pixels
             yield 1
 
-    yield from paced(work, range(len(files)), "Reading pictures")
+    yield from run_workers(work, range(len(files)), "Reading pictures")
     bits = int(used.max())
     if dark := np.flatnonzero((used > 0) & (used < bits)).tolist():  # one scale for all
-        yield from paced(work, dark, "Reading pictures")
+        yield from run_workers(work, dark, "Reading pictures")
     if not shapes:
         raise broken[0]
     if broken:  # remove their rows in place: a copy would double the memory

@@ -5,7 +5,7 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
-from lcgui.core.base.words import spelling
+from lcgui.core.base.words import spelling_key
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.parts import Factorized
 
@@ -32,7 +32,7 @@ def merge_spellings(column: Factorized) -> tuple[Factorized, list[str]]:
 
     Also returns the spellings that were changed.
     """
-    keys = [spelling(x) if isinstance(x, str) else x for x in column.values]
+    keys = [spelling_key(x) if isinstance(x, str) else x for x in column.values]
     if len(set(keys)) == len(keys):
         return column, []
     usual: dict[float | str, float | str] = {}
@@ -69,7 +69,7 @@ def label_cells(names: Sequence[str]) -> list[str]:
         name[:1].isalpha() and name.isprintable() and name[-1] != "." and cells.parse(name) == name
         for name in names
     )
-    if plain and len(set(map(spelling, names))) == len(names):
+    if plain and len(set(map(spelling_key, names))) == len(names):
         return list(names)
     return [
         f"'{name}"

@@ -38,7 +38,7 @@ class Solver:
         return (*self.shared, *self.own)
 
     @property
-    def takes_steps(self) -> bool:
+    def uses_step_size(self) -> bool:
         """Whether it uses a step size. If not, it finds its own steps, on standardised terms."""
         return "step_size" in self.shared
 
@@ -47,7 +47,7 @@ class Solver:
 
         A solver that finds its own steps converges early on easy data.
         """
-        return settings.iterations if self.takes_steps else min(settings.iterations, 60)
+        return settings.iterations if self.uses_step_size else min(settings.iterations, 60)
 
     def supports(self, smooth: bool) -> bool:
         """Return whether it can minimise a smooth loss, or one that is not smooth."""

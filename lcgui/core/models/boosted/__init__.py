@@ -41,7 +41,7 @@ class AdaBoost(DescendingLearner):
     no_templates = ""
 
     @property
-    def decisive(self) -> str:
+    def main_param(self) -> str:
         return "rounds"
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:

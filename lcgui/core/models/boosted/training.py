@@ -10,8 +10,8 @@ from time import perf_counter
 import numpy as np
 
 from lcgui.core.base import limits
-from lcgui.core.base.pacing import paced
-from lcgui.core.base.tasks import GLIMPSE_SECONDS, SLICE_SECONDS, Progress, Task
+from lcgui.core.base.pacing import run_workers
+from lcgui.core.base.tasks import FIRST_SLICE_SECONDS, SLICE_SECONDS, Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.problem import Problem
 from lcgui.core.data.scores import confusion
@@ -153,7 +153,7 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     actual = {column: setup.targets(rows) for column, rows in curves.rows.items()}
     so_far: Run | None = None
     began = perf_counter()
-    due = began + (GLIMPSE_SECONDS if scored else SLICE_SECONDS)
+    due = began + (FIRST_SLICE_SECONDS if scored else SLICE_SECONDS)
 
     def run_rounds(group: list[BinaryBooster]) -> Task[None]:
         """Run a round of each booster in a group, and yield only when a report is due."""
@@ -215,7 +215,7 @@ def _one_round_each(setup: Setup, boosters: list[BinaryBooster]) -> Task[None]:
     def worker(queue: Iterator[BinaryBooster]) -> Iterator[float]:
         return (0.0 for booster in queue for _ in booster.run_round())
 
-    yield from paced(worker, boosters)
+    yield from run_workers(worker, boosters)
     yield Progress(1, 1)  # quick rounds add up too
 
 

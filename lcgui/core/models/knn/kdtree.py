@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcgui.core.base.pacing import paced, slices
+from lcgui.core.base.pacing import run_workers, slices
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.kernels.nearest.heap import settle
 from lcgui.core.kernels.nearest.kdtree import search
@@ -51,7 +51,7 @@ class KdTree:
                     yield done / (part.stop - part.start)
 
         size = _QUERIES if self.row_ids.size < 10_000 else min(_QUERIES, len(queries) // 8 + 1)
-        yield from paced(worker, slices(len(queries), size))
+        yield from run_workers(worker, slices(len(queries), size))
 
 
 def build(points: np.ndarray) -> Task[KdTree]:
@@ -78,7 +78,7 @@ def build(points: np.ndarray) -> Task[KdTree]:
 
     for level in range(depth):
         nodes = order.reshape(1 << level, -1)
-        yield from paced(halve, slices(len(nodes), _BUILD_POINTS // nodes.shape[1]))
+        yield from run_workers(halve, slices(len(nodes), _BUILD_POINTS // nodes.shape[1]))
         if count > 2 * _BUILD_POINTS:
             yield Progress(level, depth)
 
@@ -102,7 +102,7 @@ def build(points: np.ndarray) -> Task[KdTree]:
             tree.leaves[part, :, size:] = np.nan
             yield 1
 
-    yield from paced(fill, slices(leaves, _BUILD_POINTS // size))
+    yield from run_workers(fill, slices(leaves, _BUILD_POINTS // size))
     for level in reversed(range(depth)):
         for values, pick in (
             (tree.boxes[:, 0], np.minimum),

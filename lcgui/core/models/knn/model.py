@@ -9,7 +9,7 @@ import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.limits import CLASSES, MODEL_BYTES, check_memory
-from lcgui.core.base.pacing import slices, stretch
+from lcgui.core.base.pacing import scale_progress, slices
 from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid, Regions
@@ -30,7 +30,7 @@ from lcgui.core.models.knn import votes
 from lcgui.core.models.knn.neighbours import NeighbourIndex, is_complete
 
 if TYPE_CHECKING:
-    from lcgui.core.models.knn.regions import Picture
+    from lcgui.core.models.knn.regions import RegionSpec
 
 BatchSink = Callable[[slice, np.ndarray, np.ndarray], None]
 """A callback for a batch's slice of the samples, its distances and its neighbours."""
@@ -186,7 +186,7 @@ class KnnModel(InstanceBased):
                 yield Progress(part.start, count, SEARCHING)
             batch = self._prepared(X[part] if rows is None else X.take(rows[part], axis=0))
             task = self.index.search(batch, k, count)
-            keep(part, *(yield from stretch(task, part.start, part.stop, count, SEARCHING)))
+            keep(part, *(yield from scale_progress(task, part.start, part.stop, count, SEARCHING)))
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Return the arrays that `restore` needs, besides the settings."""
@@ -200,8 +200,8 @@ class KnnModel(InstanceBased):
             is_complete(X)  # standardising can take a value out of range
         return X
 
-    def _picture(self, grid: Grid) -> "Picture":
-        from lcgui.core.models.knn.regions import Picture
+    def _picture(self, grid: Grid) -> "RegionSpec":
+        from lcgui.core.models.knn.regions import RegionSpec
 
         if self.features != 2:
             raise LcguiError(f"Regions need a model of two features, not {self.features:,}.")
@@ -211,7 +211,7 @@ class KnnModel(InstanceBased):
         edges = np.column_stack([np.resize(axis, max(grid.shape)) for axis in (grid.xs, grid.ys)])
         xs, ys = self._prepared(edges).T
         samples = self.index.points, self.labels, self.classes
-        return Picture(
+        return RegionSpec(
             *samples, self.k, self.metric, xs[:width], ys[:height], self._initial_votes()
         )
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.pacing import paced, slices, unmeasured
+from lcgui.core.base.pacing import run_workers, slices, without_progress
 from lcgui.core.base.tasks import Task
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class NeighbourIndex:
         elif self._needs_tree(expected, k):
             from lcgui.core.models.knn import kdtree
 
-            self._tree = self._tree or (yield from unmeasured(kdtree.build(self.points)))
+            self._tree = self._tree or (yield from without_progress(kdtree.build(self.points)))
             yield from self._tree.search(queries, self._l1, sums, rows)
             self.prefer_compiled()
         else:
@@ -123,12 +123,12 @@ class NeighbourIndex:
             yield from self._sort_all(queries, points, sums, rows)
         elif in_bytes and pooling.is_worthwhile(expected, points, sums.shape[1]):
             if self._pooled is None:
-                self._pooled = yield from unmeasured(pooling.pool(points))
+                self._pooled = yield from without_progress(pooling.pool(points))
             yield from scans.scan(queries, points, self._l1, sums, rows, self._pooled)
         elif self._l1 or in_bytes or small:
             yield from scans.scan(queries, points, self._l1, sums, rows)
         else:
-            self._float32 = self._float32 or (yield from unmeasured(scans.roughen(points)))
+            self._float32 = self._float32 or (yield from without_progress(scans.to_float32(points)))
             yield from scans.screen(queries, points, self._float32, sums, rows)
 
     @cached_property
@@ -156,7 +156,7 @@ class NeighbourIndex:
                 yield 1
 
         k, size = sums.shape[1], min(_BLOCK_PAIRS // len(points), 100_000_000 // points.size)
-        yield from paced(worker, slices(len(queries), size))
+        yield from run_workers(worker, slices(len(queries), size))
 
 
 def is_complete(X: np.ndarray) -> bool:

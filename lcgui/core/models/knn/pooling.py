@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lcgui.core.base.pacing import paced, slices
+from lcgui.core.base.pacing import run_workers, slices
 from lcgui.core.base.tasks import Task
 from lcgui.core.kernels.vector.byte_sums import LEAST_FEATURES
 
@@ -36,7 +36,7 @@ def pool(X: np.ndarray) -> Task[np.ndarray]:
             means[part] = pairs * ones >> 51  # the top 16 bits hold the sum of all four
             yield 1
 
-    yield from paced(worker, slices(len(X), _BLOCK_BYTES // X.shape[1]))
+    yield from run_workers(worker, slices(len(X), _BLOCK_BYTES // X.shape[1]))
     return means
 
 

@@ -6,7 +6,7 @@ from itertools import count, product
 
 import numpy as np
 
-from lcgui.core.base.pacing import paced, stretch
+from lcgui.core.base.pacing import run_workers, scale_progress
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.threads import CORES
 from lcgui.core.kernels.nearest import regions as kernel
@@ -24,7 +24,7 @@ _SCRATCH_POINTS = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class RegionSpec:
     """Everything that decides the regions. Points and pixels are standardised if the model is."""
 
     points: np.ndarray
@@ -49,7 +49,7 @@ Painted = tuple[np.ndarray, np.ndarray | None]
 """(height, width) class codes, and whether each vote is tied, unless none can be."""
 
 
-def render(picture: Picture, previous: tuple[Picture, Painted] | None) -> Task[Painted]:
+def render(picture: RegionSpec, previous: tuple[RegionSpec, Painted] | None) -> Task[Painted]:
     """Compute the regions. `previous` is an earlier picture and its result, to reuse."""
     shape = len(picture.ys), len(picture.xs)
     edits = None if previous is None else edits_between(previous[0], picture)
@@ -74,7 +74,7 @@ def render(picture: Picture, previous: tuple[Picture, Painted] | None) -> Task[P
     return out, tied if picture.can_tie else None
 
 
-def _paint(picture: Picture, inputs: RegionInputs) -> Task[None]:
+def _paint(picture: RegionSpec, inputs: RegionInputs) -> Task[None]:
     """Run the kernel. Each of the largest tiles is split once, and the threads share its parts."""
     rows = _rows_that_can_vote(inputs.points, picture.k)
     first = _new_scratch(picture, len(rows))
@@ -102,8 +102,10 @@ def _paint(picture: Picture, inputs: RegionInputs) -> Task[None]:
         first.tiles[0, : kernel.FIRST], started = (*origin, 1, 1), count()
         paint(inputs, first, 0, 1)
         pending = int(first.tiles[1, kernel.PENDING])
-        task = paced(worker, [part for part in range(LANES) if pending >> part & 1], "", workers)
-        yield from stretch(task, done, done + 1, len(origins), _DRAWING)
+        task = run_workers(
+            worker, [part for part in range(LANES) if pending >> part & 1], "", workers
+        )
+        yield from scale_progress(task, done, done + 1, len(origins), _DRAWING)
 
 
 def _rows_that_can_vote(points: np.ndarray, k: int) -> np.ndarray:
@@ -119,7 +121,7 @@ def _rows_that_can_vote(points: np.ndarray, k: int) -> np.ndarray:
     return np.delete(rows, order[k:][places[k:] == places[:-k]])
 
 
-def _new_scratch(picture: Picture, points: int, like: Scratch | None = None) -> Scratch:
+def _new_scratch(picture: RegionSpec, points: int, like: Scratch | None = None) -> Scratch:
     """Allocate one thread's scratch arrays. They fit the worst case, but little is ever touched.
 
     The state of the largest tile is copied from `like`.
@@ -140,7 +142,7 @@ def _new_scratch(picture: Picture, points: int, like: Scratch | None = None) -> 
     return scratch
 
 
-def edits_between(old: Picture, new: Picture) -> np.ndarray | None:
+def edits_between(old: RegionSpec, new: RegionSpec) -> np.ndarray | None:
     """Return (edits, 2) where points were added or removed, if the rest kept their order.
 
     Return None if the pictures differ in more than a few points.
@@ -168,6 +170,6 @@ def edits_between(old: Picture, new: Picture) -> np.ndarray | None:
     return np.hstack([*edits, shorter[:, changed], longer[:, changed], longer[:, common:]])[:2].T
 
 
-def _table(picture: Picture) -> np.ndarray:
+def _table(picture: RegionSpec) -> np.ndarray:
     """Return (3, points) each point's x, y and code."""
     return np.array([*picture.points.T, picture.classes.take(picture.labels)], np.float64)

@@ -9,7 +9,7 @@ from itertools import combinations, product
 import numpy as np
 
 from lcgui.core.base import threads
-from lcgui.core.base.pacing import paced, slices, unmeasured
+from lcgui.core.base.pacing import run_workers, slices, without_progress
 from lcgui.core.base.tasks import Task
 from lcgui.core.kernels.nearest import byte_distances, distances
 from lcgui.core.kernels.nearest.heap import offer_all, settle
@@ -116,7 +116,9 @@ def scan(
     """Search by measuring every pair, except those that the `pooled` points rule out."""
     height, width = _block_shape(points, pooled is not None)
     chunks = slices(len(points), width)
-    means = None if pooled is None else ((yield from unmeasured(pooling.pool(queries))), pooled)
+    means = (
+        None if pooled is None else ((yield from without_progress(pooling.pool(queries))), pooled)
+    )
 
     def worker(parts: Iterator[slice]) -> Iterator[float]:
         measurer = _BlockMeasurer(queries, points, l1, means)
@@ -127,7 +129,7 @@ def scan(
                 yield 1 / len(chunks)
             settle(sums[part], rows[part])
 
-    yield from paced(worker, slices(len(queries), height))
+    yield from run_workers(worker, slices(len(queries), height))
 
 
 def scan_across(
@@ -141,7 +143,7 @@ def scan_across(
     grouped, means = points.take(row_numbers, axis=0), None
     # Under L1 a pair is cheap, and with two limits to pass too few are ruled out.
     if not l1 and pooling.is_worthwhile(len(grouped), grouped, sums.shape[1]):
-        pooled = yield from unmeasured(pooling.pool(grouped))
+        pooled = yield from without_progress(pooling.pool(grouped))
         means = pooled, pooled
     height, width = _block_shape(points, means is not None)
     ends = np.cumsum([len(group) for group in groups]).tolist()
@@ -166,7 +168,7 @@ def scan_across(
                     offer_all(transposed, row_numbers[part], sums[chunk], rows[chunk])
                 yield 1 / len(chunks)
 
-    yield from paced(worker, jobs)
+    yield from run_workers(worker, jobs)
     settle(sums, rows)
 
 
@@ -184,7 +186,7 @@ class Float32Rows:
     """
 
 
-def roughen(X: np.ndarray, like: Float32Rows | None = None) -> Task[Float32Rows]:
+def to_float32(X: np.ndarray, like: Float32Rows | None = None) -> Task[Float32Rows]:
     if like is None:
         sample = X[:: max(1, len(X) // 8)].astype(np.float64)
         origin = sample.mean(0)
@@ -199,7 +201,7 @@ def roughen(X: np.ndarray, like: Float32Rows | None = None) -> Task[Float32Rows]
             distances.centre(_read_only(X[part]), origin, factor, values[part], squares[part])
             yield 1
 
-    yield from paced(worker, slices(len(X), 1_000_000 // X.shape[1]))
+    yield from run_workers(worker, slices(len(X), 1_000_000 // X.shape[1]))
     # The small addition widens the bound on the error, for values that underflow.
     return Float32Rows(
         origin, factor, values, np.where(squares < _LARGEST_SQUARE, squares + 1e-25, np.nan)
@@ -214,7 +216,7 @@ def screen(
     rows: np.ndarray,
 ) -> Task[None]:
     """Search under L2 by matrix products. Only points within their rounding error are measured."""
-    asked = yield from unmeasured(roughen(queries, rounded))
+    asked = yield from without_progress(to_float32(queries, rounded))
     chunks = slices(len(points), _PRODUCT_POINTS)
     # A sum's rounding grows with its length, so long rows are multiplied a block at a time.
     feature_blocks = slices(points.shape[1], _PRODUCT_FEATURES)
@@ -242,4 +244,4 @@ def screen(
                 yield 1 / (len(chunks) * len(feature_blocks))
             settle(sums[part], rows[part])
 
-    yield from paced(worker, slices(len(queries), height))
+    yield from run_workers(worker, slices(len(queries), height))

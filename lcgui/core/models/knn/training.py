@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lcgui.core.base.limits import check_memory
-from lcgui.core.base.pacing import stretch
+from lcgui.core.base.pacing import scale_progress
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
@@ -64,10 +64,10 @@ def cross_predict(
             place = fold, fold, len(folds), SEARCHING
             if fold:
                 yield Progress(*place[1:])
-            model = yield from stretch(fitting(Problem(data, rows), settings), *place)
+            model = yield from scale_progress(fitting(Problem(data, rows), settings), *place)
             voters: list[np.ndarray] = []
             task = predict_ks(model, data.X, ks, held, voters if support else None)
-            results.append((yield from stretch(task, fold, fold + 1, len(folds), SEARCHING)))
+            results.append((yield from scale_progress(task, fold, fold + 1, len(folds), SEARCHING)))
             if voters:
                 share_votes(fold, model.classes, np.concatenate(voters))
 
@@ -98,7 +98,9 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
         lines = {name: line.copy() for name, line in curves.lines.items()}
         so_far = replace(run, curves=lines, status="running")
         task = count_predictions(model, problem.data, rows, np.minimum(steps, count))
-        counts, ties = yield from stretch(task, done, done + len(rows), total, SEARCHING, so_far)
+        counts, ties = yield from scale_progress(
+            task, done, done + len(rows), total, SEARCHING, so_far
+        )
         curves.score(column, 0, counts)
         curves.lines[TIED][:, column] = ties / len(rows)
         done += len(rows)

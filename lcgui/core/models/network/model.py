@@ -21,7 +21,7 @@ from lcgui.core.linear.losses import SOFTMAX
 from lcgui.core.linear.prepared import aligned
 from lcgui.core.linear.regions import paint
 from lcgui.core.models.network.explanation import explain_network
-from lcgui.core.models.network.shape import Shape
+from lcgui.core.models.network.shape import NetworkShape
 
 _SCORED_VALUES = 1 << 15
 """How many terms are made and scored at a time, so that they stay in cache."""
@@ -34,7 +34,7 @@ _TOO_LARGE = "A sample has a value that is infinite, or far too large."
 class NetworkModel(Layered):
     """A fitted network, with all of its weights in one vector."""
 
-    shape: Shape
+    shape: NetworkShape
     point: np.ndarray
     """Every weight and bias. The first layer's apply to what the preprocessor gives."""
     preprocessor: Preprocessor
@@ -69,12 +69,12 @@ class NetworkModel(Layered):
     def activate(self, sums: np.ndarray) -> np.ndarray:
         return np.tanh(sums) if self.activation == "tanh" else np.maximum(sums, 0)
 
-    def _kernel_arguments(self, shape: Shape) -> tuple[Any, np.ndarray, np.ndarray]:
+    def _kernel_arguments(self, shape: NetworkShape) -> tuple[Any, np.ndarray, np.ndarray]:
         """Return one thread's scratch arrays, the point, and a tile for the terms."""
         width, point = shape.sizes[0], np.require(self.point, requirements=["C", "W"])
         return shape.scratch(width, _HEIGHT, float), point, aligned((width, _HEIGHT), float)
 
-    def _forward_pass(self, shape: Shape) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    def _forward_pass(self, shape: NetworkShape) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
         """Make one thread's function from rows of X to the last layer's (units, rows) sums."""
         from lcgui.core.kernels.network.passes import respond
 
@@ -173,5 +173,7 @@ class NetworkModel(Layered):
         """Rebuild a model from its `arrays`, and check them."""
         preprocessor = Preprocessor.restore(arrays, settings.degree, chosen_in(settings.terms))
         classes = saved_classes(arrays)
-        shape = Shape((preprocessor.terms, *settings.hidden, len(classes)), settings.activation)
+        shape = NetworkShape(
+            (preprocessor.terms, *settings.hidden, len(classes)), settings.activation
+        )
         return cls(shape, saved_array(arrays, "layers", (shape.size,)), preprocessor, classes)

@@ -14,7 +14,7 @@ from lcgui.core.kernels.vector.products import TILE_COLUMNS
 from lcgui.core.learning.descent.l1_projection import soft_threshold
 from lcgui.core.learning.descent.stepping import Iterations, SolverContext, Stepper
 from lcgui.core.linear.prepared import Tiles, aligned, lanes, round_up
-from lcgui.core.models.network.shape import Shape
+from lcgui.core.models.network.shape import NetworkShape
 
 _BLOCK_COST = 1 << 22
 _MOST_BLOCKS = 8
@@ -34,7 +34,7 @@ class NetworkObjective:
 
     def __init__(
         self,
-        shape: Shape,
+        shape: NetworkShape,
         tiles: Tiles,
         targets: np.ndarray,
         shares: np.ndarray,

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Shape:
+class NetworkShape:
     """The sizes of a network's layers, and its activation function."""
 
     sizes: tuple[int, ...]

@@ -23,7 +23,7 @@ from lcgui.core.linear.prepared import Tiles
 from lcgui.core.linear.training import descend
 from lcgui.core.models.network.model import NetworkModel
 from lcgui.core.models.network.objective import NetworkObjective
-from lcgui.core.models.network.shape import Shape
+from lcgui.core.models.network.shape import NetworkShape
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +33,10 @@ class NetworkParameterization:
     setup: Setup
 
     @cached_property
-    def shape(self) -> Shape:
+    def shape(self) -> NetworkShape:
         setup, settings = self.setup, self.setup.settings
         sizes = (setup.prepared.preprocessor.terms, *settings.hidden, len(setup.problem.classes))
-        return Shape(sizes, settings.activation)
+        return NetworkShape(sizes, settings.activation)
 
     @cached_property
     def training(self) -> NetworkObjective:

@@ -189,7 +189,7 @@ class RunsPage(Page):
             return
         evaluation, threshold = self._chosen[0].result.evaluation, self.threshold
         whose = self._chosen[0].title(self._listed.index(self._chosen[0]))
-        counts, codes = evaluation.confusion, evaluation.involved.tolist()
+        counts, codes = evaluation.confusion, evaluation.shown_codes.tolist()
         if threshold.ranking and threshold.is_moved:
             moved = run_comparison.confusion_at(evaluation, threshold.ranking, threshold.index)
             if moved is not None:

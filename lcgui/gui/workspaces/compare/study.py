@@ -170,7 +170,7 @@ class StudyPage(JobPage):
                 for model, chosen in result.chosen.items()
             ],
         )
-        self.final.hug_rows()
+        self.final.fit_height_to_rows()
         doubts = [chosen.remark for chosen in result.chosen.values() if chosen.remark]
         self.verdict.setText(
             doubts[0] if doubts else " ".join(findings.of_final_test(result)[:1:-1])

@@ -18,7 +18,7 @@ from lcgui.gui.widgets.basic import (
     row,
     set_role,
 )
-from lcgui.gui.widgets.scrolling import turn_to
+from lcgui.gui.widgets.scrolling import show_page
 from lcgui.gui.workspaces.compare.final_test import FinalTestPage
 from lcgui.gui.workspaces.compare.four_ways import FourWaysPage
 from lcgui.gui.workspaces.compare.leaderboard import LeaderboardPage
@@ -74,7 +74,7 @@ class CompareWorkspace(QWidget):
             self._pages[name] = self._builders[name]()
             self._pages[name].shown.connect(self._offer)
             self._stack.addWidget(self.page)
-        turn_to(self._stack, self._stack.indexOf(self.page))
+        show_page(self._stack, self._stack.indexOf(self.page))
         self._refresh()
 
     def _refresh(self) -> None:

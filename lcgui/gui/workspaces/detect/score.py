@@ -10,7 +10,7 @@ from lcgui.core.detection.scoring import Curve
 from lcgui.gui.controllers.detecting import Detecting
 from lcgui.gui.widgets.basic import column, label, row
 from lcgui.gui.widgets.plot import Line, Plot
-from lcgui.gui.widgets.printing import Table
+from lcgui.gui.widgets.printing import TableData
 from lcgui.gui.widgets.theme import class_colour, look
 
 _FALSE_ALARMS = np.unique(np.geomspace(0.01, 10, 100).round(2))
@@ -38,7 +38,7 @@ class ScorePage(QWidget):
             plots.addLayout(column((plot, 1), across, spacing=0), 1)
         column(self.summary, (plots, 1), self.caption, on=self)
 
-    def tables(self) -> Callable[[], Sequence[Table]] | None:
+    def tables(self) -> Callable[[], Sequence[TableData]] | None:
         curve = self._curve
         return (lambda: [curve.table()]) if curve else None
 

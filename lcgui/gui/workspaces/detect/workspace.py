@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from lcgui.core.detection import pyramid
 from lcgui.gui.controllers.assembly import Controllers
 from lcgui.gui.widgets.basic import button, card, group, label, row
-from lcgui.gui.widgets.scrolling import scrolling_column, turn_to
+from lcgui.gui.widgets.scrolling import scrolling_column, show_page
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.declaration import Tab, tabs
 from lcgui.gui.workspaces.detect.boxes import BoxesPage, SuppressionPage
@@ -77,13 +77,13 @@ class DetectWorkspace(QWidget):
         self.tabs.show_value(name)
         if detecting.view and not detecting.hint:
             self._pages[name].show_view(detecting.view)
-            turn_to(self._stack, self._stack.indexOf(self._pages[name]))
+            show_page(self._stack, self._stack.indexOf(self._pages[name]))
         else:
             waiting = f"Drop a photograph or a folder here, to look for “{detecting.name}” in it."
             self.hint.setText(
                 detecting.hint or ("Looking…" if detecting.photographs.album else waiting)
             )
-            turn_to(self._stack, 0)
+            show_page(self._stack, 0)
         self.searching.refresh()
         own = detecting.opened is None
         rescores = detecting.view is not None and bool(detecting.view.scan.detector.rescorer)

@@ -117,7 +117,7 @@ class CurvesPanel(QWidget):
         positive, names = run.problem.positive, run.problem.data.class_names
         whose = "Macro averages" if positive is None else f"Scores of class {names[positive][:14]}"
         parts = "train / validation (dashed)" if len(run.problem.validation) else "training"
-        self.top.describe(title, axis.label, "○ leans on ties" * bool(run.leans_on_ties().any()))
+        self.top.describe(title, axis.label, "○ leans on ties" * bool(run.has_many_ties().any()))
         self.bottom.describe(whose, remark=parts)
         self.top.name_axes(axis.label, scores.TITLES.get(axis.curve, title))
         self.bottom.name_axes(axis.label, "score")
@@ -143,7 +143,7 @@ def _pair(run: Run, name: str, colours: list | tuple, names: list | tuple) -> li
             part == VALIDATION,
             dots=dots,
             label=_PARTS[part] if names[part] in _PARTS else f"{names[part]}, {_PARTS[part]}",
-            ringed=run.leans_on_ties()[:, part] if name == "accuracy" else None,
+            ringed=run.has_many_ties()[:, part] if name == "accuracy" else None,
         )
         for part in parts
         # kNN scores its validation rows first, so the training column may be yet to come.

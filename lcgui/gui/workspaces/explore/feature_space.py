@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from lcgui.core.features.terms import TERMS, captions
 from lcgui.core.learning.registry import learner, learners
-from lcgui.core.linear.feature_space import FeatureSpace, feature_space, ticked
+from lcgui.core.linear.feature_space import FeatureSpace, feature_space, terms_in_use
 from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -99,7 +99,7 @@ class Features(QWidget):
         offered = document.planar and "terms" in learner(document.settings.model).params
         self._choices.setVisible(offered)
         for term, box in self.ticks.items():
-            box.setChecked(term in ticked(document.settings))
+            box.setChecked(term in terms_in_use(document.settings))
         if not offered:
             *most, last = (kind.title for kind in learners().values() if "terms" in kind.params)
             self._say(f"Features can be chosen for {', '.join(most)} and {last}, on 2-D data.")

@@ -63,7 +63,7 @@ class Surface(QWidget):
         self.racers = {
             name: described(QCheckBox(kind.title), f"Race {kind.title}", "Draw this solver's path.")
             for name, kind in solvers().items()
-            if kind.takes_steps
+            if kind.uses_step_size
         }
         for box in self.racers.values():
             box.clicked.connect(self._choose)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from lcgui.core.canvas.viewport import Viewport
-from lcgui.core.explaining.units import Layer, line_of, wiring
+from lcgui.core.explaining.units import Layer, line_of, shown_layers
 from lcgui.core.learning.explanation import number
 from lcgui.core.learning.fitted import Layered
 from lcgui.gui.controllers.jobs import Lane
@@ -17,7 +17,7 @@ from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import column, described, label
-from lcgui.gui.widgets.printing import Figure, Table, paragraph, stacked
+from lcgui.gui.widgets.printing import Figure, TableData, paragraph, stacked
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas.stage import Stage
 from lcgui.gui.workspaces.explore.diagram import Diagram, Unit
@@ -107,10 +107,10 @@ class Units(QWidget):
             paragraph(self._key().removesuffix(_HINT) + _WEIGHTS, self.font(), size[0]),
         )
 
-    def tables(self) -> Callable[[], list[Table]] | None:
+    def tables(self) -> Callable[[], list[TableData]] | None:
         layers = self.sheet.layers
 
-        def table(before: Layer, layer: Layer) -> Table:
+        def table(before: Layer, layer: Layer) -> TableData:
             rows = zip(layer.names, layer.weights.tolist(), layer.bias.tolist(), strict=True)
             return ["unit", *before.names, "bias"], [[name, *w, b] for name, w, b in rows]
 
@@ -131,7 +131,7 @@ class Units(QWidget):
             if not (isinstance(drawn, Layered) and isinstance(last, Layered)):
                 return None
             bounds = Viewport(scene.window, 1, 1).bounds
-            return drawn, wiring(drawn, last, run.problem.data, bounds)
+            return drawn, shown_layers(drawn, last, run.problem.data, bounds)
 
         self._mapping.ask((model, scene.window, plane, look.colours, look.scale), work, self._take)
 

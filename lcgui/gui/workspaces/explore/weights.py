@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.canvas import lines
-from lcgui.core.explaining.arithmetic import Working, loss_sum, worked_update
+from lcgui.core.explaining.arithmetic import Calculation, loss_sum, worked_update
 from lcgui.core.learning.fitted import Editable
 from lcgui.core.learning.run import Run
 from lcgui.gui.controllers.query import Query
@@ -30,7 +30,7 @@ class WeightsPanel(QWidget):
             "Gradient", "Each weight, the loss's slope along it, and its update."
         )
         for table in (self.table, self.updates):
-            table.hug_rows()
+            table.fit_height_to_rows()
         self.table.typed.connect(self._set)
         self.lines = described(
             QCheckBox("lines, losses"),
@@ -53,7 +53,7 @@ class WeightsPanel(QWidget):
         self.sums, self.story = label(wrap=True), label(role="muted", wrap=True)
         parts = (self.table, 1000), self._switches, self.sums, (self.updates, 100), self.story
         column(*parts, None, on=self, spacing=5)
-        self._working: Query[tuple[Working, Working | None]] = Query(self, self._fail)
+        self._working: Query[tuple[Calculation, Calculation | None]] = Query(self, self._fail)
         for signal in (training.run_changed, state.view_changed, state.presenting_changed):
             signal.connect(self._refresh)
 
@@ -103,7 +103,7 @@ class WeightsPanel(QWidget):
             part.hide()
         self.story.setText(str(error))
 
-    def _show(self, worked: tuple[Working, Working | None]) -> None:
+    def _show(self, worked: tuple[Calculation, Calculation | None]) -> None:
         loss, update = worked
         self.table.let_edit(range(1, len(loss.table.header)))
         self.table.show_rows(loss.table.header, loss.table.rows, loss.table.codes)
@@ -126,7 +126,7 @@ class WeightsPanel(QWidget):
 
 def _work_out(
     run: Run, iteration: int, done: int | None, code: int | None
-) -> Task[tuple[Working, Working | None]]:
+) -> Task[tuple[Calculation, Calculation | None]]:
     """The loss and, if a class is given, the update."""
     loss = yield from loss_sum(run, iteration, done)
     return loss, None if code is None else (yield from worked_update(run, iteration, done, code))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import column, label
-from lcgui.gui.widgets.printing import Figure, Table, paragraph, stacked
+from lcgui.gui.widgets.printing import Figure, TableData, paragraph, stacked
 from lcgui.gui.widgets.table import TextTable
 from lcgui.gui.workspaces.canvas.stage import Stage
 
@@ -23,7 +23,7 @@ class Why(QWidget):
         )
         self.steps[0].wrap_last_column()
         for table in self.steps:
-            table.hug_rows()
+            table.fit_height_to_rows()
         column(*((table, 100) for table in self.steps), self.story, None, on=self, spacing=4)
         for signal in (stage.probed, state.changed):
             signal.connect(self._refresh)
@@ -35,7 +35,7 @@ class Why(QWidget):
         width = max(table.size[0] for table in shown)
         return stacked(*shown, paragraph(self.story.text(), self.font(), width))
 
-    def tables(self) -> Callable[[], list[Table]] | None:
+    def tables(self) -> Callable[[], list[TableData]] | None:
         makers = [table.tables() for table in self.steps if not table.isHidden()]
         return (lambda: [x for make in filter(None, makers) for x in make()]) if makers else None
 

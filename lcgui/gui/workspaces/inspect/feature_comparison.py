@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from lcgui.core.base.tasks import Progress
-from lcgui.core.canvas.feature_comparison import FeatureComparison, FeatureView, Sights
+from lcgui.core.canvas.feature_comparison import FeatureComparison, FeatureView, FeatureViews
 from lcgui.core.document.view import Window
 from lcgui.core.explaining.inspection import InspectedSample
 from lcgui.core.features import image
@@ -87,7 +87,7 @@ class FeatureComparisonPanel(Panel):
     ) -> None:
         super().__init__(state, training, picker)
         self._compared: FeatureComparison | None = None
-        self._shown: tuple[Sights, str] = {}, ""
+        self._shown: tuple[FeatureViews, str] = {}, ""
         self.slow = SlowFeatures(state, datasets, self, counts_open=True)
         self.slow.changed.connect(self.refresh_soon)
         self.columns = {
@@ -128,14 +128,14 @@ class FeatureComparisonPanel(Panel):
     def _advance(self, progress: Progress) -> None:
         self._draw(self._shown[0] | progress.partial, f"{progress.what}… {progress.fraction:.0%}")
 
-    def _show(self, subject: InspectedSample, found: Sights) -> None:
+    def _show(self, subject: InspectedSample, found: FeatureViews) -> None:
         self.say(
             f"Principal components 1 (across) and 2 (up). The ring is {subject.name}; its "
             "neighbours are below."
         )
         self._draw(found)
 
-    def _draw(self, found: Sights, waiting: str = "") -> None:
+    def _draw(self, found: FeatureViews, waiting: str = "") -> None:
         self._shown = found, waiting
         self._redraw()
 

@@ -10,8 +10,8 @@ from lcgui.core.base.tasks import Progress
 from lcgui.core.base.words import counted
 from lcgui.core.data import scores
 from lcgui.core.explaining import semantic_gap
-from lcgui.core.explaining.inspection import Finder, distance_text
-from lcgui.core.explaining.semantic_gap import Curves, Robustness, Variant
+from lcgui.core.explaining.inspection import NeighbourFinder, distance_text
+from lcgui.core.explaining.semantic_gap import DisturbanceCurves, Robustness, Variant
 from lcgui.core.features import image
 from lcgui.core.features.disturbances import DISTURBANCES, unit
 from lcgui.gui.controllers.datasets import Datasets
@@ -42,9 +42,9 @@ class GapPanel(Panel):
         self.amounts = dict.fromkeys(DISTURBANCES, 0)
         self.plotted = next(iter(DISTURBANCES))
         self.variants: list[Variant] = []
-        self._finder: Finder | None = None
+        self._finder: NeighbourFinder | None = None
         self._robustness: Robustness | None = None
-        self._drawn: tuple[str, str, Curves] = (self.plotted, "", {})
+        self._drawn: tuple[str, str, DisturbanceCurves] = (self.plotted, "", {})
         self._curves = self.new_query()
         tip = "The picture, its disturbed copy, and the training picture that is nearest under L2."
         self.gallery = Gallery("Original and disturbed", tip, 60)
@@ -120,9 +120,9 @@ class GapPanel(Panel):
             self.wait_for_model()
         else:
             if self._finder is None or self._finder.problem is not problem:
-                self._finder = Finder(problem, False)
+                self._finder = NeighbourFinder(problem, False)
             amounts = dict(self.amounts)
-            work = partial(semantic_gap.trial, model, subject, amounts, self._finder)
+            work = partial(semantic_gap.compare_disturbed, model, subject, amounts, self._finder)
             self.query.ask((model, subject, amounts, problem), work, self._show)
             self._refresh_curves()
 
@@ -145,14 +145,14 @@ class GapPanel(Panel):
         def advance(progress: Progress) -> None:
             self._draw(name, f"{progress.what}… {progress.fraction:.0%}", progress.partial)
 
-        def done(found: Curves) -> None:
+        def done(found: DisturbanceCurves) -> None:
             self._draw(name, " ".join(robustness.obstacles) or remark, found)
 
         features = self.slow.wanted()
         work = partial(robustness.curves, name, features)
         self._curves.ask((robustness, name, features), work, done, advance)
 
-    def _draw(self, name: str, remark: str, found: Curves) -> None:
+    def _draw(self, name: str, remark: str, found: DisturbanceCurves) -> None:
         self._drawn = name, remark, found
         self._redraw()
 

@@ -79,7 +79,7 @@ class MistakesPanel(Panel):
 
     def _show(self, part: str, found: Mistakes) -> None:
         self.found, self._reviewed, scored = found, part, found.evaluation
-        self.matrix.show_counts(scored.confusion, scored.involved.tolist(), scored.class_names)
+        self.matrix.show_counts(scored.confusion, scored.shown_codes.tolist(), scored.class_names)
         self._list()
 
     def _list(self) -> None:
@@ -101,7 +101,7 @@ class MistakesPanel(Panel):
             sample, predicted = int(found.rows[place]), found.evaluation.predicted[place]
             colour = "muted" if predicted == found.evaluation.actual[place] else "warning"
             said = TileCaption(f"as {names[predicted]}", colour=colour)
-            sure = TileCaption(found.sureness_text(place), colour="muted")
+            sure = TileCaption(found.confidence_text(place), colour="muted")
             picked = sample == self.state.view.sample
             return sample_tile(found.data, sample, said, sure, marked=picked)
 

@@ -6,7 +6,12 @@ from pathlib import PurePosixPath
 from PySide6.QtCore import Qt
 
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.explaining.inspection import Finder, InspectedSample, Neighbours, distance_text
+from lcgui.core.explaining.inspection import (
+    InspectedSample,
+    NeighbourFinder,
+    Neighbours,
+    distance_text,
+)
 from lcgui.core.features.image import feature
 from lcgui.core.learning.registry import learner
 from lcgui.core.learning.settings import PARAMS
@@ -41,7 +46,7 @@ def sample_tile(data: Dataset, row: int, *more: TileCaption, marked: bool = Fals
 class NeighboursPanel(Panel):
     def __init__(self, state: State, training: Training, picker: Picker) -> None:
         super().__init__(state, training, picker)
-        self._finder: Finder | None = None
+        self._finder: NeighbourFinder | None = None
         self._shown: InspectedSample | None = None
         self.found: Neighbours | None = None
         self.nearest: dict[str, Gallery] = {}
@@ -85,7 +90,7 @@ class NeighboursPanel(Panel):
         standardize = settings.standardize if voting else None
         finder = self._finder
         if finder is None or (finder.problem, finder.standardize) != (problem, standardize):
-            finder = self._finder = Finder(problem, standardize, self.training.model)
+            finder = self._finder = NeighbourFinder(problem, standardize, self.training.model)
         in_a_row = min(self.width() // look.px(_TILE_WIDTH + 2), USUAL)
         voters = voting or ("", 0)
         count = min(max(voters[1], 1, in_a_row), MOST)

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from lcgui.core.base.words import counted, legible
+from lcgui.core.base.words import counted, escape_undecodable
 from lcgui.core.comparing.predictions import Predictions
 from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.learning.explanation import number
@@ -146,7 +146,12 @@ class PredictionsPage(QWidget):
                 "" if actual == UNLABELLED else names[actual] + " ✗" * (actual != predicted).item()
             )
             (name,) = found.ids(slice(at, at + 1))
-            return [legible(name), names[predicted], *[truth] * labelled, *map(written, support)]
+            return [
+                escape_undecodable(name),
+                names[predicted],
+                *[truth] * labelled,
+                *map(written, support),
+            ]
 
         header = [found.id_name or ("file" if found.of_files else "sample"), "prediction"]
         header += ["true class"] * labelled

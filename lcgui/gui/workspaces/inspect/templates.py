@@ -68,7 +68,7 @@ class TemplatesPanel(Panel):
             work = partial(templates.named, model, data)
             self.query.ask(key, work, partial(self._show_bars, names))
         else:
-            draw = partial(templates.pictured, model, data, last)
+            draw = partial(templates.template_pictures, model, data, last)
             self.query.ask(key, draw, partial(self._show_pictures, names))
 
     def _show_pictures(self, names: list[TileCaption], found: templates.Templates) -> None:

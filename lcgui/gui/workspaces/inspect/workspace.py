@@ -12,7 +12,7 @@ from lcgui.core.project import SUFFIX
 from lcgui.core.project.saved_models import begins_as_model
 from lcgui.gui.controllers.assembly import Controllers
 from lcgui.gui.widgets.basic import card, group, row
-from lcgui.gui.widgets.scrolling import scrolling_column, stack_if, turn_to
+from lcgui.gui.widgets.scrolling import scrolling_column, show_page, stack_if
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.declaration import Tab, tabs
 from lcgui.gui.workspaces.inspect.feature_comparison import FeatureComparisonPanel
@@ -75,7 +75,7 @@ class InspectWorkspace(QWidget):
         view = self._state.view
         page = view.page if view.page in self._names else self._names[0]
         self.tabs.show_value("sample" if page == "features" else page)  # it has no tab of its own
-        turn_to(self._pages, self._names.index(page))
+        show_page(self._pages, self._names.index(page))
         # The gap's pictures and sliders would shrink to nothing before the page scrolled.
         self._pages.setMinimumSize(*((540, 320) if page == "gap" else (0, 0)))
         self._refresh()

@@ -56,13 +56,13 @@ class TestSheet(QWidget):
             f"samples and scored on the {len(evaluation.actual):,} of {result.test}. "
             f"All but accuracy are {evaluation.averaging}. The ranges are 95% intervals."
         )
-        many = len(evaluation.involved) > MOST_CLASSES_LISTED
+        many = len(evaluation.shown_codes) > MOST_CLASSES_LISTED
         self.matrix.setVisible(many)
         self.confusion.setVisible(not many)
         self.matrix.show_counts(
-            evaluation.confusion, evaluation.involved.tolist(), evaluation.class_names
+            evaluation.confusion, evaluation.shown_codes.tolist(), evaluation.class_names
         )
-        codes = [] if many else evaluation.involved.tolist()
+        codes = [] if many else evaluation.shown_codes.tolist()
         names = [evaluation.class_names[code] for code in codes]
         self.confusion.show_rows(
             ("true class", *(f"called {name}" for name in names)),
@@ -72,7 +72,7 @@ class TestSheet(QWidget):
             ],
             codes,
         )
-        self.confusion.hug_rows()
+        self.confusion.fit_height_to_rows()
         baseline = evaluation.baseline.text(scores.main_score(evaluation.positive))
         self.baseline.setText(f"Baseline, {baseline}.")
         remarks = (evaluation.neglected, result.message, *result.notes, *evaluation.notes[:3])

@@ -8,7 +8,7 @@ import numpy as np
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.base.words import counted, spelling
+from lcgui.core.base.words import counted, spelling_key
 from lcgui.core.data.dataset import UNLABELLED, Column, Dataset, Ids, Layout
 from lcgui.core.formats.declaration import ReadRequest
 from lcgui.core.formats.tables import cells
@@ -189,11 +189,11 @@ def _category_codes(
     It is -1 for a missing value, and `len(categories)` for an unknown one.
     """
     values = yield from table.values(column)
-    index = {spelling(name): at for at, name in enumerate(categories)}
+    index = {spelling_key(name): at for at, name in enumerate(categories)}
     index |= {name: at for at, name in enumerate(categories)}
     texts = list(map(cells.to_text, values.values))
     new = len(categories)
-    indices = [index.get(text, index.get(spelling(text), new)) for text in texts]
+    indices = [index.get(text, index.get(spelling_key(text), new)) for text in texts]
     codes = np.array([*indices, -1], np.int32).take(values.codes[kept])
     if unknown := [text for text, at in zip(texts, indices, strict=True) if at == new]:
         notes.append(

@@ -30,7 +30,7 @@ _POLL_MS = 10
 _PLOTS = ("loss", "scores")
 
 
-class PanelCamera(QObject):
+class PanelRenderer(QObject):
     """Renders a panel at any step of a run.
 
     It has a hidden panel and a state of its own, so the user can go on working.
