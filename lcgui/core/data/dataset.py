@@ -301,7 +301,8 @@ _fingerprints: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
 
 def with_original(data: Dataset, original: str) -> Task[Dataset]:
     """Mark data that was just read as a later state of other data. It is hashed only once."""
-    if (fingerprint := (yield from fingerprinting(data))) != original:
+    fingerprint = yield from fingerprinting(data)
+    if data.original != original:
         data = replace(data, derived_from=original)
         _fingerprints[data] = fingerprint
     return data

@@ -3,6 +3,7 @@
 The readers load on first use, so this is quick to import.
 """
 
+import hashlib
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -160,7 +161,18 @@ def _dataset(
         plan = yield from roles.choose(content, options)
         roles.check(content, plan)
     data = yield from samples.encode(content, plan, request)
-    return replace(data, options=options), (content, plan)
+    return replace(data, options=options, derived_from=_table_hash(source, data)), (content, plan)
+
+
+def _table_hash(source: Source, data: Dataset) -> str:
+    """Work out a table's `Dataset.original`, which is the same whichever columns are in use.
+
+    The start of the file and every row's class tell tables apart, without a second reading.
+    """
+    if not source.is_file:
+        return ""
+    label = ascii(data.layout.label).encode()
+    return hashlib.sha256(source.start + label + data.codes.astype("<i4").tobytes()).hexdigest()
 
 
 def preview(source: Path | str, options: ReadOptions = _DEFAULTS) -> Task[Preview]:

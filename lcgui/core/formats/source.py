@@ -82,17 +82,18 @@ class Source:
             return zipfile.ZipFile(file).namelist()
 
     @cached_property
-    def _start(self) -> bytes:
+    def start(self) -> bytes:
+        """The first megabyte."""
         return self._first(_START_BYTES)
 
     @cached_property
     def encoding(self) -> str | None:
-        return encoding_of(self._start)
+        return encoding_of(self.start)
 
     @cached_property
     def first_text(self) -> bytes:
         """The start of the file as UTF-8. It is empty if this is not text."""
-        return self._start.decode(self.encoding, "replace").encode() if self.encoding else b""
+        return self.start.decode(self.encoding, "replace").encode() if self.encoding else b""
 
 
 class PastedSource(Source):
