@@ -46,7 +46,7 @@ def run(args: Namespace) -> None:
     winner = tuning.adopted(document, best, wait(tuning.data_for(best, data)))
     if test:
         results.append(wait(compute(FinalTestRequest.of(winner, choices), winner)))
-    final = results[1].value if test else None
+    final_score = results[1].value if test else None
     if args.output and args.output.suffix.lower() == ".csv":
         write_table(args.output, *board.table())
     elif args.output:
@@ -63,7 +63,7 @@ def run(args: Namespace) -> None:
                 "score": board.score,
                 "results": [_entry(board, entry) for entry in board.ranked],
                 "best": _entry(board, best),
-                "test": final and final_json(final),
+                "test": final_score and final_json(final_score),
                 "split": board.folds.description,
                 "notes": [*notes, *board.folds.notes, *board.notes, *remarks, METHOD, FLATTERY],
             }
@@ -72,8 +72,8 @@ def run(args: Namespace) -> None:
     say(*notes, *[""] * bool(notes), board.heading)
     print_table(*board.readable(), left=2)
     say(board.verdict, METHOD, FLATTERY, *remarks)
-    if final:
-        print_scores(final.evaluation, "test", final_lines(final))
+    if final_score:
+        print_scores(final_score.evaluation, "test", final_lines(final_score))
     else:
         say("There is no test set: give --test, or --test-share to lock some rows away.")
 

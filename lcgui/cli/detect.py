@@ -1,4 +1,4 @@
-"""`lcgui detect`: where a picture model's positive class is in photographs."""
+"""`lcgui detect`: find a picture model's positive class in photographs."""
 
 import math
 from argparse import Namespace
@@ -16,8 +16,11 @@ from lcgui.core.project import saved_models
 _FALSE_ALARMS = (0.01, 0.1, 1.0)
 
 
-def _model(args: Namespace, album: albums.Album) -> tuple[Detector, Search, str]:
-    """A project's is the one that its window shows."""
+def _load_detector(args: Namespace, album: albums.Album) -> tuple[Detector, Search, str]:
+    """Return the detector, its search settings and the name of the class that it finds.
+
+    For a project, the detector is the one that its window shows.
+    """
     if inputs.is_project(args.saved) and not saved_models.is_model(args.saved):
         document = wait(project.load(args.saved.expanduser())).project.document
         if args.output and document.origin.path:
@@ -31,7 +34,7 @@ def _model(args: Namespace, album: albums.Album) -> tuple[Detector, Search, str]
 
 def run(args: Namespace) -> None:
     album = wait(albums.read(args.path))
-    detector, search, name = _model(args, album)
+    detector, search, name = _load_detector(args, album)
     search = inputs.search_from(args, search)
     if "search_sought" in args:
         album.kind(search.sought, name)
@@ -39,19 +42,20 @@ def run(args: Namespace) -> None:
         album_search.check_targets(args.output, album, [args.saved])
     result = wait(album_search.survey(detector, album, search, name))
     threshold = detector.threshold(search)
-    least = -math.inf if args.all else threshold
+    lowest_score = -math.inf if args.all else threshold
     if args.output:
-        wait(album_search.export(args.output, result, least, name))
+        wait(album_search.export(args.output, result, lowest_score, name))
     shown = [
-        (x.name, *album_search.rounded(found.above(least))) for x, found in result.found.items()
+        (x.name, *album_search.rounded(found.above(lowest_score)))
+        for x, found in result.found.items()
     ]
     if args.json:
         photos = [{"file": file, "boxes": boxes, "scores": scores} for file, boxes, scores in shown]
-        answer = {"photos": photos, "threshold": threshold, "notes": result.notes}
+        output = {"photos": photos, "threshold": threshold, "notes": result.notes}
         if curve := result.curve:
             rates = {f"{most:g}": curve.miss_rate(most) for most in _FALSE_ALARMS}
-            answer |= {"ap": curve.average_precision, "miss_rate": rates}
-        print_json(answer)
+            output |= {"ap": curve.average_precision, "miss_rate": rates}
+        print_json(output)
         return
     warn(*result.notes)
     if not args.output:

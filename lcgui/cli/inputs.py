@@ -1,4 +1,4 @@
-"""From parsed arguments to a document: data, split and settings, from a data file or a project."""
+"""Builds a document from the parsed arguments, and from a data file or a project."""
 
 import os
 from argparse import Namespace
@@ -25,7 +25,7 @@ from lcgui.core.reports.commands import ProjectFile
 
 
 def read_options(args: Namespace) -> ReadOptions:
-    """Each field of `ReadOptions` comes from the option of its name."""
+    """Build `ReadOptions`. Each field comes from the option of the same name."""
     given = {x.name: getattr(args, x.name) for x in fields(ReadOptions) if hasattr(args, x.name)}
     given |= {"drop": tuple(args.drop), "keep": tuple(args.keep)}
     return ReadOptions(**given)
@@ -38,30 +38,30 @@ def is_project(path: Path) -> bool:
 def read_document(
     args: Namespace, output: Path | None = None, varied: Iterable[str] = ()
 ) -> Document:
-    """What a command works on. `output` is checked against every input, before any work."""
+    """Read the document that a command works on. `output` is first checked against every input."""
     return read_project(args, output, varied).document
 
 
 def read_project(
     args: Namespace, output: Path | None = None, varied: Iterable[str] = ()
 ) -> project.Project:
-    """The project at PATH, or one of just the data there, as the options change it."""
+    """Read the project at PATH, or make one of the data there, and apply the options."""
     return read_with_file(args, output, varied)[0]
 
 
 def read_with_file(
     args: Namespace, output: Path | None = None, varied: Iterable[str] = ()
 ) -> tuple[project.Project, ProjectFile | None]:
-    """`read_project` and, if PATH is a project, what that holds without the options."""
+    """Do `read_project`. If PATH is a project, also return what it holds without the options."""
     check_output(output, args.path, getattr(args, "test", None))
     if is_project(args.path):
         opened = wait(project.load(args.path.expanduser())).project
         linked = {path for each in opened.documents for path in (each.origin.path, each.test)}
         check_output(output, *linked)
-        document = _retuned(_read_again(opened.document, args), args, varied)
+        document = _with_given_settings(_read_again(opened.document, args), args, varied)
     else:
         settings = settings_from(args, varied)
-        _warn_of_idle(given_settings(args), settings, varied)
+        _warn_of_unused(given_settings(args), settings, varied)
         data = wait(formats.read(args.path, read_options(args)))
         if not hasattr(args, "model") and settings.model == Settings().model:
             settings = replace(settings, model=registry.usual_model(data))
@@ -72,7 +72,7 @@ def read_with_file(
 
 
 def _read_again(document: Document, args: Namespace) -> Document:
-    """A project's data, under any options for reading."""
+    """Read a project's data again, if any options for reading were given."""
     data, given = document.data, read_options(args).chosen
     given.pop("features", None)
     if given:
@@ -96,18 +96,21 @@ def _read_again(document: Document, args: Namespace) -> Document:
     return document
 
 
-def _retuned(document: Document, args: Namespace, varied: Iterable[str]) -> Document:
-    """A project keeps its model, unless another is named or the varied parameter is another's."""
-    given, owners = given_settings(args), _owners(varied)
-    if owners and document.settings.model not in owners:
-        given = {"model": owners[0]} | given
+def _with_given_settings(document: Document, args: Namespace, varied: Iterable[str]) -> Document:
+    """Apply the options for settings to a project's document.
+
+    It keeps its model, unless another is named or the varied parameter belongs to another.
+    """
+    given, models = given_settings(args), _models_with(varied)
+    if models and document.settings.model not in models:
+        given = {"model": models[0]} | given
     document = document.tuned(**given)
-    _warn_of_idle(given, document.settings, varied)
+    _warn_of_unused(given, document.settings, varied)
     return document
 
 
 def with_split(document: Document, args: Namespace) -> Document:
-    """Under whichever of the options for the split, the test set and the positive class."""
+    """Apply the options for the split, the test set and the positive class."""
     given = {name: value for name, value in vars(args).items() if value is not None}
     if "test" in given and given.get("test_share"):
         raise LcguiError("Give --test or --test-share, not both.")
@@ -145,17 +148,21 @@ def given_settings(args: Namespace) -> dict[str, Any]:
 
 
 def settings_from(args: Namespace, varied: Iterable[str] = ()) -> Settings:
-    """Without --model, the options tell which is meant: --k is kNN's, and --rounds AdaBoost's."""
+    """Build the settings from the options.
+
+    Without --model, the other options imply the model: --k means kNN, and --rounds AdaBoost.
+    """
     given = given_settings(args)
-    owners = _owners({*given, *varied})
-    return Settings(**({"model": owners[0]} if owners else {}) | given)
+    models = _models_with({*given, *varied})
+    return Settings(**({"model": models[0]} if models else {}) | given)
 
 
-def _owners(names: Iterable[str]) -> list[str]:
+def _models_with(names: Iterable[str]) -> list[str]:
+    """Return the models that have one of these parameters as their own."""
     return [name for name, kind in registry.learners().items() if set(names) & kind.own.keys()]
 
 
-def _warn_of_idle(given: Iterable[str], settings: Settings, varied: Iterable[str]) -> None:
+def _warn_of_unused(given: Iterable[str], settings: Settings, varied: Iterable[str]) -> None:
     if "model" not in varied:
         for name in set(given) - {"model", "seed", *registry.learner(settings.model).params}:
             model = settings_text.value_text("model", settings.model)
@@ -184,7 +191,7 @@ def positive_code(data: Dataset, label: str | None) -> int | None:
 
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:
-    """Refuse, before the work, a file that cannot be written or that holds the input."""
+    """Refuse an output file that cannot be written or that holds the input, before any work."""
     if output is None:
         return
     target = output.resolve()

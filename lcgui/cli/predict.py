@@ -1,4 +1,4 @@
-"""`lcgui predict`: a model's answer for each sample of new data."""
+"""`lcgui predict`: predict the class of each sample of new data."""
 
 from argparse import Namespace
 from itertools import repeat
@@ -18,33 +18,41 @@ from lcgui.core.project import applying, saved_models
 from lcgui.core.project.work import Work
 
 _MOST_SUPPORTS = 20_000_000
-"""More than the window keeps, since these go into no project."""
+"""A higher limit than the window's, since these predictions are not saved in a project."""
 
 
 def run(args: Namespace) -> None:
     inputs.check_output(args.output, args.path, args.saved)
-    trainer, source = (_document(path, args.output) for path in (args.saved, args.path))
-    saved = wait(applying.refit(trainer)) if trainer else saved_models.load(args.saved)
-    if trainer and trainer.start is not None:
+    model_document, data_document = (
+        _document(path, args.output) for path in (args.saved, args.path)
+    )
+    saved = (
+        wait(applying.refit(model_document)) if model_document else saved_models.load(args.saved)
+    )
+    if model_document and model_document.start is not None:
         warn("The model trained from zero, not from the weights that were set by hand.")
-    about = saved.description
-    data = wait(applying.data_of(source, about) if source else applying.read(args.path, about))
-    if args.output and data.path:  # even an earlier figure is a sample
+    description = saved.description
+    data = wait(
+        applying.data_of(data_document, description)
+        if data_document
+        else applying.read(args.path, description)
+    )
+    if args.output and data.path:  # even a figure that lcgui wrote is a sample here
         name = args.output.resolve().name.lower()
         inputs.check_output(args.output, *(data.path / x for x in data.files if x.lower() == name))
-    found = wait(applying.predict(saved, data, most=_MOST_SUPPORTS))
+    predictions = wait(applying.predict(saved, data, most=_MOST_SUPPORTS))
     if args.output:
-        write_table(args.output, *found.table())
+        write_table(args.output, *predictions.table())
     if args.json:
-        print_json(_json(found, about.classes) | {"files": data.files})
+        print_json(_json(predictions, description.classes) | {"files": data.files})
         return
-    warn(*found.notes)
+    warn(*predictions.notes)
     if args.output:
-        say(f"Wrote {found.samples:,} predictions to {args.output}.", found.summary)
+        say(f"Wrote {predictions.samples:,} predictions to {args.output}.", predictions.summary)
         return
-    _print(found)
-    if found.evaluation:
-        warn(found.summary)
+    _print(predictions)
+    if predictions.evaluation:
+        warn(predictions.summary)
 
 
 def _document(path: Path, output: Path | None) -> Document | None:
@@ -55,33 +63,31 @@ def _document(path: Path, output: Path | None) -> Document | None:
     return work.document
 
 
-def _json(found: Predictions, classes: list) -> dict[str, Any]:
+def _json(predictions: Predictions, classes: list) -> dict[str, Any]:
     result = {
-        "predictions": [classes[code] for code in found.predicted.tolist()],
-        "ids": found.ids(),
-        "classes": [classes[code] for code in found.known],
-        "measure": found.measure,
+        "predictions": [classes[code] for code in predictions.predicted.tolist()],
+        "ids": predictions.ids(),
+        "classes": [classes[code] for code in predictions.known],
+        "measure": predictions.measure,
         "probabilities": None,
-        "notes": found.notes,
+        "notes": predictions.notes,
     }
-    if found.complete:
-        key = "class_scores" if found.measure == "score" else "probabilities"
+    if predictions.complete:
+        key = "class_scores" if predictions.measure == "score" else "probabilities"
         # Tuples, since the cycle collector would go through a million lists again and again
-        result[key] = list(zip(*found.support.T.tolist(), strict=True))
-    if found.evaluation:  # an undefined score would have every row searched for NaN
-        result["scores"] = nan_to_none(scores_json(found.evaluation))
+        result[key] = list(zip(*predictions.support.T.tolist(), strict=True))
+    if predictions.evaluation:  # replace NaN here, so that the rows need no search for it
+        result["scores"] = nan_to_none(scores_json(predictions.evaluation))
     return result
 
 
-def _print(found: Predictions) -> None:
-    """Laid out by hand, since rich takes minutes over a million rows."""
-    names = [escape_controls(name) for name in found.class_names]
-    heading, firsts = escape_controls(found.id_name or "sample"), found.ids()
-    if not "".join(firsts).isprintable():
-        firsts = list(map(escape_controls, firsts))
-    width = max(len(heading), max(map(len, firsts)))
+def _print(predictions: Predictions) -> None:
+    """Print the table without rich, which takes minutes over a million rows."""
+    names = [escape_controls(name) for name in predictions.class_names]
+    heading, ids = escape_controls(predictions.id_name or "sample"), predictions.ids()
+    if not "".join(ids).isprintable():
+        ids = list(map(escape_controls, ids))
+    width = max(len(heading), max(map(len, ids)))
     print(f"{heading:>{width}}  prediction")
-    seconds = np.array(names, object)[found.predicted].tolist()
-    print(
-        "\n".join(map("  ".join, zip(map(str.rjust, firsts, repeat(width)), seconds, strict=True)))
-    )
+    labels = np.array(names, object)[predictions.predicted].tolist()
+    print("\n".join(map("  ".join, zip(map(str.rjust, ids, repeat(width)), labels, strict=True))))

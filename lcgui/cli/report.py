@@ -1,4 +1,4 @@
-"""`lcgui report`: a project, or the pedestrian study on some data, written up as one web page."""
+"""`lcgui report`: write one web page on a project, or on the pedestrian study of some data."""
 
 from argparse import Namespace
 from dataclasses import replace
@@ -20,12 +20,12 @@ from lcgui.core.results.study import StudyRequest
 
 def run(args: Namespace) -> None:
     if inputs.is_project(args.path):
-        _write_up(args)
+        _report_project(args)
     else:
-        _study(args)
+        _report_study(args)
 
 
-def _write_up(args: Namespace) -> None:
+def _report_project(args: Namespace) -> None:
     wait(project_page.write(args.output, *inputs.read_with_file(args, args.output)))
     if args.json:
         print_json({"report": str(args.output)})
@@ -33,7 +33,7 @@ def _write_up(args: Namespace) -> None:
         say(f"Wrote {args.output}.")
 
 
-def _study(args: Namespace) -> None:
+def _report_study(args: Namespace) -> None:
     if not (args.test or args.test_share):
         args.test = formats.find_test(args.path)
     project = inputs.read_project(args, args.output, ["model"])

@@ -1,4 +1,4 @@
-"""An evaluation, as JSON and for people."""
+"""Formats an evaluation as JSON, or prints it for people."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -33,7 +33,7 @@ def final_json(final: FinalScore) -> dict[str, Any]:
 
 
 def final_lines(final: FinalScore) -> list[str]:
-    """What a final test adds to `print_scores`."""
+    """Return the lines that a final test adds to `print_scores`."""
     score = scores.main_score(final.evaluation.positive)
     areas = (f"{scores.TITLES[x]} {scores.shown(final.scores[x])}" for x in scores.RANKING)
     interval = final.interval(score) or "none, since no resample differs"

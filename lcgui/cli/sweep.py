@@ -23,8 +23,8 @@ _NAMES = {name: name for name in PARAMS} | {
 
 
 def _axes(arguments: list[str]) -> tuple[sweep.Axes, list[str]]:
-    """The values of each parameter, and the parameters' names as the user spelt them."""
-    axes, spelt = {}, []
+    """Parse --vary into each parameter's values, and the names as the user typed them."""
+    axes, typed_names = {}, []
     for argument in arguments:
         typed, equals, values = (part.strip() for part in argument.partition("="))
         name = _NAMES.get(typed.lower().replace("-", "_"))
@@ -36,12 +36,12 @@ def _axes(arguments: list[str]) -> tuple[sweep.Axes, list[str]]:
         if name in axes:
             raise LcguiError(f"--vary names {typed} twice. Give all of its values at once.")
         axes[name] = sweep.parse_values(name, values)
-        spelt.append(typed)
-    return axes, spelt
+        typed_names.append(typed)
+    return axes, typed_names
 
 
 def run(args: Namespace) -> None:
-    axes, spelt = _axes(args.vary)
+    axes, typed_names = _axes(args.vary)
     if not inputs.is_project(args.path):  # refuse a senseless sweep before the data is read
         sweep.candidates(inputs.settings_from(args, axes), axes)
     document = inputs.read_document(args, args.output, axes)
@@ -66,7 +66,7 @@ def run(args: Namespace) -> None:
 
     def entry(cell: Cell) -> dict[str, Any]:
         return {
-            "params": dict(zip(spelt, result.params(cell).values(), strict=True)),
+            "params": dict(zip(typed_names, result.params(cell).values(), strict=True)),
             "mean": cell.mean(result.score),
             "std": cell.std(result.score),
             "folds": cell.values(result.score).tolist(),

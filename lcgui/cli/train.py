@@ -28,17 +28,17 @@ def _with_photographs(args: Namespace) -> tuple[Document, list[str]]:
         args.features = pyramid.sliding_features()
     document = _document(args)
     every_row = args.validation is None and test_sets.has_test(document)
-    mined = replace(document, share=0) if every_row else document
-    learnt = wait(mining.learn(mined, album, mining.teaching(album)))
+    training = replace(document, share=0) if every_row else document
+    learnt = wait(mining.learn(training, album, mining.teaching(album)))
     return learnt.into(document), [*album.notes, learnt.summary]
 
 
 def run(args: Namespace) -> None:
-    document, learnt = _with_photographs(args) if args.photos else (_document(args), [])
+    document, photograph_notes = _with_photographs(args) if args.photos else (_document(args), [])
     data, settings = document.data, document.settings
     thresholds.require_two_classes(document.problem(), settings)
     test = inputs.read_test(document) if args.validation is None else None
-    notes = inputs.notes_on(data, test) + learnt
+    notes = inputs.notes_on(data, test) + photograph_notes
     final = None
     if test is not None:
         test = evaluation.matched(test, data)

@@ -8,7 +8,7 @@ from lcgui import cli
 
 @pytest.fixture
 def lcgui(capsys, tmp_path, monkeypatch):
-    """Runs a command in a scratch folder. `.json` gives its result, `.error` its one message."""
+    """Run a command in a scratch folder. `.json` gives its result, and `.error` its one message."""
     monkeypatch.chdir(tmp_path)
 
     def run(*words, status=0):

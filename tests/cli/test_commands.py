@@ -38,7 +38,7 @@ def test_train_holds_out_the_same_fifth_as_the_window(lcgui, moons):
     )
 
 
-def test_options_imply_their_model_and_idle_ones_are_pointed_out(lcgui, moons):
+def test_options_imply_their_model_and_unused_ones_are_pointed_out(lcgui, moons):
     assert lcgui.json("train", moons, "--k", 3)["model"] == "knn"
     assert lcgui.json("train", moons, "--rounds", 2)["model"] == "boosted"
     assert "--k has no effect" in lcgui("train", moons, "--model", "svm", "--k", 3).err

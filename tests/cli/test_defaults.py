@@ -1,4 +1,4 @@
-"""With no options, the scores are right and say what they are worth."""
+"""With no options, the scores are right, and come with a baseline and any warnings."""
 
 import re
 from pathlib import Path
@@ -24,7 +24,7 @@ def test_a_middle_class_is_found_since_several_classes_get_softmax(lcgui):
     assert usual["validation"]["accuracy"] >= 0.95 > 0.9 > old["validation"]["accuracy"]
 
 
-def test_knn_standardises_two_features_only_if_one_would_drown_the_other(lcgui):
+def test_knn_standardises_two_features_only_if_their_scales_differ_greatly(lcgui):
     age = random(0).integers(20, 60, 200)
     for unit, standardised in ((1000, True), (0.3, False)):
         pay = random(1).integers(20, 150, 200) * unit
@@ -35,7 +35,7 @@ def test_knn_standardises_two_features_only_if_one_would_drown_the_other(lcgui):
         assert ("standardised" in lcgui("train", "t.csv", "--k", "5").out) == standardised
 
 
-def test_a_rare_class_is_the_positive_one_and_its_neglect_is_told(lcgui):
+def test_a_rare_class_is_the_positive_one_and_its_neglect_is_reported(lcgui):
     (a, b), labels = random(0).normal(size=(2, 500)).round(2), ["faulty"] * 20 + ["good"] * 480
     write("a,b,class", a, b, labels)
     scores = lcgui.json("train", "t.csv")["validation"]
@@ -62,7 +62,7 @@ def test_a_column_that_gives_the_label_is_named_with_the_way_to_drop_it(lcgui):
     assert "alone gives" not in lcgui("train", "t.csv", "--drop", "has ended").out
 
 
-def test_a_neglected_class_is_mended_by_either_option_that_is_advised(lcgui):
+def test_a_neglected_class_is_fixed_by_either_option_that_is_advised(lcgui):
     rare = np.arange(3000) % 20 == 0
     a, b = random(0).normal(size=(2, 3000)).round(2)
     write("a,b,class", a + 0.9 * rare, b, np.where(rare, "faulty", "good"))

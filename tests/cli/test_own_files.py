@@ -15,7 +15,7 @@ from lcgui.core.document import Document
 from lcgui.core.learning.settings import Settings
 
 SOFT_LINKS = os.name != "nt"
-"""On Windows they need special rights, so hard links stand in."""
+"""Whether to test symbolic links. On Windows they need special rights, so hard links are used."""
 
 
 def link(target, name):

@@ -69,7 +69,7 @@ def test_only_rows_with_labels_are_scored(lcgui, plants):
     ]
 
 
-def test_a_renamed_and_turned_project_predicts_what_its_final_test_scores(lcgui, plants):
+def test_a_renamed_and_rotated_project_predicts_what_its_final_test_scores(lcgui, plants):
     document = edits.rotate(edits.rename(plants, 0, "zebra"), 120)
     finish(project.save(project.Project(document), Path("p.lcgui")))
     saved_models.write("m", finish(applying.refit(document)))

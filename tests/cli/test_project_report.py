@@ -91,8 +91,8 @@ def test_the_commands_give_the_numbers_on_the_page(lcgui, moons, source):
 def test_an_earlier_result_gets_no_command_and_one_on_other_data_is_left_out(moons):
     document, other = Document.of(finish(formats.read(moons))), Document.example(Recipe("moons"))
     earlier = edits.remove(document, np.arange(1))
-    namesake = replace(other, data=replace(other.data, name=document.data.name))
-    results = tuple(swept(each, {"k": [1, 3]}) for each in (earlier, namesake))
+    same_name = replace(other, data=replace(other.data, name=document.data.name))
+    results = tuple(swept(each, {"k": [1, 3]}) for each in (earlier, same_name))
     page = finish(project_page.page(project.Project(document, results=results)))
     assert "1 run or result of other data" in page
     assert [words[0] for words in commands(page)] == ["train"]

@@ -1,4 +1,4 @@
-"""The bootstrap: how far chance moves a score, and whether a gap is more than noise."""
+"""The bootstrap: a score's confidence interval, and whether a difference is more than noise."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _BLOCK_VALUES = 200_000
 
 @dataclass(frozen=True)
 class Difference:
-    """The first model's score less the second's, with its 95% interval."""
+    """The first model's score minus the second's, with its 95% interval."""
 
     score: str
     value: float
@@ -46,37 +46,43 @@ class Difference:
 def paired_bootstrap(
     first: Evaluation, second: Evaluation, score: str, seed: int = 0
 ) -> Task[Difference]:
-    """Resample the samples, the same ones for both models. An undefined score counts as 0."""
+    """Compare two models on the same resamples. An undefined score counts as 0."""
     if not len(first.actual) or not np.array_equal(first.actual, second.actual):
         raise LcguiError("The two runs were not scored on the same samples.")
-    drawn = (yield from _resampled([first, second], seed))[score]
-    low, high = np.percentile(drawn[0] - drawn[1], [2.5, 97.5])
+    resampled = (yield from _resampled([first, second], seed))[score]
+    low, high = np.percentile(resampled[0] - resampled[1], [2.5, 97.5])
     one, other = np.nan_to_num([first.scores[score], second.scores[score]])
     return Difference(score, float(one - other), float(low), float(high))
 
 
 def intervals(evaluation: Evaluation, seed: int = 0) -> Task[dict[str, tuple[float, float]]]:
-    """The 95% interval of each score that is defined. With no mistake, resampling shows none."""
-    drawn = yield from _resampled([evaluation], seed)
+    """Return the 95% interval of each score that is defined.
+
+    A score that is the same in every resample has none, as when there is no mistake.
+    """
+    resampled = yield from _resampled([evaluation], seed)
     return {
         name: (float(low), float(high))
-        for name in drawn
+        for name in resampled
         if not np.isnan(evaluation.scores[name])
-        for low, high in [np.percentile(drawn[name], [2.5, 97.5])]
+        for low, high in [np.percentile(resampled[name], [2.5, 97.5])]
         if low < high
     }
 
 
 def _resampled(evaluations: Sequence[Evaluation], seed: int) -> Task[dict[str, np.ndarray]]:
-    """Each score as (evaluations, RESAMPLES), all evaluations being of the same samples."""
+    """Return each score as (evaluations, RESAMPLES).
+
+    All evaluations must be of the same samples.
+    """
     first = evaluations[0]
     classes = len(first.class_names)
-    # Samples with the same truth and the same answers are interchangeable, so drawing a count for
-    # each such kind is the same as drawing samples, and its cost does not grow with the data.
+    # Samples with the same true and predicted classes are interchangeable. So drawing a count for
+    # each such group is the same as drawing samples, and its cost does not grow with the data.
     shape = (classes,) * (1 + len(evaluations))
     keys = np.ravel_multi_index((first.actual, *(each.predicted for each in evaluations)), shape)
-    kinds, sizes = np.unique(keys, return_counts=True)
-    actual, *answers = np.unravel_index(kinds, shape)
+    groups, sizes = np.unique(keys, return_counts=True)
+    actual, *predictions = np.unravel_index(groups, shape)
 
     def by_class(codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
         cells = np.arange(len(weights))[:, None] * classes + codes
@@ -84,14 +90,19 @@ def _resampled(evaluations: Sequence[Evaluation], seed: int) -> Task[dict[str, n
         return sums.reshape(-1, classes)
 
     random = np.random.default_rng(seed)
-    block = max(_BLOCK_VALUES // max(len(kinds), classes), 1)
-    drawn = {name: np.empty((len(answers), RESAMPLES)) for name in scores.SCORES}
+    block = max(_BLOCK_VALUES // max(len(groups), classes), 1)
+    resampled = {name: np.empty((len(predictions), RESAMPLES)) for name in scores.SCORES}
     for done in range(0, RESAMPLES, block):
         yield Progress(done, RESAMPLES, "Resampling")
         counts = random.multinomial(len(keys), sizes / len(keys), min(block, RESAMPLES - done))
-        truly = by_class(actual, counts)
-        for place, said in enumerate(answers):
-            hits, called = by_class(actual, counts * (said == actual)), by_class(said, counts)
-            for name, values in scores.from_counts(hits, called, truly, first.positive).items():
-                drawn[name][place, done : done + block] = np.nan_to_num(values)
-    return drawn
+        true_counts = by_class(actual, counts)
+        for index, predicted in enumerate(predictions):
+            hits, predicted_counts = (
+                by_class(actual, counts * (predicted == actual)),
+                by_class(predicted, counts),
+            )
+            for name, values in scores.from_counts(
+                hits, predicted_counts, true_counts, first.positive
+            ).items():
+                resampled[name][index, done : done + block] = np.nan_to_num(values)
+    return resampled

@@ -20,15 +20,15 @@ Pair = tuple[np.ndarray, np.ndarray]
 
 @dataclass(frozen=True)
 class Protocol:
-    """What a result remembers of its folds."""
+    """The description of its folds that a result keeps."""
 
     sizes: tuple[tuple[int, int], ...]
-    """For each fold, how many rows train and how many are scored."""
+    """The numbers of training rows and of scored rows, for each fold."""
     shuffled: bool
     description: str
     notes: tuple[str, ...]
     baseline: scores.Baseline | None = None
-    """The mean over the folds."""
+    """The baseline's scores, averaged over the folds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Folds:
     notes: tuple[str, ...] = ()
     shuffled: bool = False
     ranked: bool = False
-    """Whether `scores.RANKING` are wanted too. They cost a sort of each fold for each cell."""
+    """Whether to compute `scores.RANKING` too. That costs a sort of each fold for each cell."""
     runs: int = 1
     """See `Problem.runs`."""
 
@@ -51,7 +51,7 @@ class Folds:
         return Protocol(sizes, self.shuffled, self.description, self.notes, self._baseline())
 
     def baseline_scores(self) -> tuple[dict[str, float | None], ...]:
-        """Of always answering the largest class, on each fold."""
+        """Return the scores, on each fold, of always predicting the largest class."""
         data, each = self.data, []
         for problem in map(self.problem, range(len(self.pairs))):
             actual = data.codes[problem.validation]
@@ -77,22 +77,22 @@ class Folds:
 
     @cached_property
     def _problems(self) -> list[Problem]:
-        """The same ones each time, so that models find what others have prepared."""
+        """The folds' problems. They are made once, so that models share what is cached for each."""
         return [Problem(self.data, *pair, self.positive, runs=self.runs) for pair in self.pairs]
 
 
 def stratified(codes: np.ndarray, count: int, shuffle: bool, seed: int = 0) -> np.ndarray:
-    """Each row's fold. They equal `StratifiedKFold`'s, without the second it takes to import."""
+    """Return each row's fold, as `StratifiedKFold` does. Importing that takes a second."""
     random = np.random.RandomState(seed)
     by_class = np.argsort(codes, kind="stable")
     _, starts = np.unique(codes[by_class], return_index=True)
     fold_of = np.empty(len(codes), np.int32)
-    dealt = 0
+    assigned = 0
     for rows in sorted(np.split(by_class, starts)[1:], key=lambda rows: rows[0]):
-        # Each class is dealt on from where the last ended, which evens out the folds' sizes.
-        places = np.sort(np.arange(dealt, dealt + len(rows)) % count)
-        fold_of[rows] = random.permutation(places) if shuffle else places
-        dealt += len(rows)
+        # Each class starts at the fold after the previous class's last, to even out the sizes.
+        folds = np.sort(np.arange(assigned, assigned + len(rows)) % count)
+        fold_of[rows] = random.permutation(folds) if shuffle else folds
+        assigned += len(rows)
     return fold_of
 
 
@@ -113,16 +113,17 @@ def fold_pairs(
 def cross_validation(
     problem: Problem, count: int, shuffle: bool | None = None, seed: int = 0
 ) -> Task[Folds]:
-    """Stratified folds over all of a problem's rows: by default shuffled, unless that leaks.
+    """Make stratified folds over all of a problem's rows.
 
-    Two folds of the pedestrian study's files are its two halves.
+    By default they are shuffled, unless that would leak near copies between folds. Two folds of the
+    pedestrian study's files are its two halves.
     """
     data = problem.data
     rows = np.sort(np.concatenate([problem.train, problem.validation]))
     if shuffle is None:
         shuffle = not data.ordered
     pairs = fold_pairs(data, rows, count, shuffle, seed)
-    notes = _scarce(data, np.bincount(data.codes[rows]), count)
+    notes = _small_class_notes(data, np.bincount(data.codes[rows]), count)
     if (data.layout.kind, count, shuffle, len(rows)) == ("study", 2, False, data.samples):
         from lcgui.core.formats.pedestrians.halves import given_halves
 
@@ -135,7 +136,7 @@ def cross_validation(
 
 
 def validation_split(problem: Problem) -> Folds:
-    """A problem's own split, as one fold."""
+    """Return a problem's own split as one fold."""
     held = len(problem.validation)
     if not held:
         raise LcguiError("No samples are held out: raise the validation share, or use folds.")
@@ -143,7 +144,7 @@ def validation_split(problem: Problem) -> Folds:
     return Folds(problem.data, pairs, problem.positive, f"a validation split of {held:,} samples")
 
 
-def _scarce(data: Dataset, counts: np.ndarray, folds: int) -> tuple[str, ...]:
+def _small_class_notes(data: Dataset, counts: np.ndarray, folds: int) -> tuple[str, ...]:
     codes = np.flatnonzero((counts > 0) & (counts < folds))
     if not len(codes):
         return ()

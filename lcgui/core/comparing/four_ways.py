@@ -1,7 +1,7 @@
 """The four ways to choose a hyperparameter, side by side.
 
-One stratified fifth of the data stays untouched, another plays the test set, and models learn from
-the rest. The user's own test set has no part in this, since one of the ways would spoil it.
+One stratified fifth of the data stays untouched, another is used as the test set, and models learn
+from the rest. The user's own test set is not used, since one of the ways would spoil it.
 """
 
 from collections.abc import Sequence
@@ -38,10 +38,10 @@ WAYS = {
 class Way:
     title: str
     seen: np.ndarray
-    """For each value, the score by which this way chooses."""
+    """The score by which this way chooses, for each value."""
     pick: int
     promised: float
-    """What someone who chose this way would report: the training score, or else the test score."""
+    """The score that someone who chose this way would report: the training or the test score."""
     delivered: float
     """The score on the untouched samples."""
 
@@ -53,14 +53,14 @@ class FourWays:
     score: str
     ways: tuple[Way, ...]
     untouched: np.ndarray
-    """For each value, the score on the untouched samples."""
+    """The score on the untouched samples, for each value."""
     sizes: tuple[int, int, int]
-    """How many samples train, play the test set, and stay untouched."""
+    """The numbers of training, test and untouched samples."""
     chance: float | None = None
-    """Half the width of the bootstrap's 95% interval for what cross-validation delivers."""
+    """Half the width of the 95% bootstrap interval of cross-validation's `delivered` score."""
 
     def __post_init__(self) -> None:
-        """Projects save these, so a damaged file can bring anything."""
+        """Check the values, since they may come from a damaged project."""
         shapes = {self.untouched.shape, *(way.seen.shape for way in self.ways)}
         if not (
             self.name in PARAMS
@@ -74,7 +74,7 @@ class FourWays:
 
     @property
     def account(self) -> str:
-        """How the samples were shared out, and how far that lets the scores be trusted."""
+        """Sentences on how the samples were split, and how far the scores can be trusted."""
         train, test, untouched = self.sizes
         chance = f" Chance alone can move a score by {self.chance:.2f}." if self.chance else ""
         return (
@@ -116,23 +116,26 @@ def four_ways(
         if not cell.failed:
             table[:, column] = np.nan_to_num(cell.values(score))
     # The first of the folds serves as the validation split.
-    views = (table[_TRAINING], table[_TEST], table[_FOLDS], table[_FOLDS:].mean(0))
+    choosing_scores = (table[_TRAINING], table[_TEST], table[_FOLDS], table[_FOLDS:].mean(0))
     ways: list[Way] = []
-    for title, seen in zip(WAYS, views, strict=True):
+    for title, seen in zip(WAYS, choosing_scores, strict=True):
         pick = int(np.nanargmax(seen.round(12)))
         promised = table[_TEST if ways else _TRAINING, pick]
         ways.append(Way(title, seen, pick, float(promised), float(table[_UNTOUCHED, pick])))
     sizes = (len(train), len(test), len(untouched))
     last = Problem(data, train, untouched, problem.positive)
     chance = yield from relay(
-        _chance(last, cells[ways[-1].pick].settings, score),
+        _interval_half_width(last, cells[ways[-1].pick].settings, score),
         lambda _: Progress(1, 1, "Choosing in four ways"),
     )
     return FourWays(name, tuple(values), score, tuple(ways), table[_UNTOUCHED], sizes, chance)
 
 
-def _chance(problem: Problem, settings: Settings, score: str) -> Task[float | None]:
-    """By the bootstrap, since F1 rests on the few samples of a rare class and not on all."""
+def _interval_half_width(problem: Problem, settings: Settings, score: str) -> Task[float | None]:
+    """Return half the width of a score's 95% interval.
+
+    It uses the bootstrap, since F1 depends on the few samples of a rare class and not on all.
+    """
     run = yield from registry.train(problem, settings, curves=False)
     scored = yield from evaluate(run.model, problem.data, problem.validation, problem.positive)
     ends = (yield from intervals(scored, settings.seed)).get(score)

@@ -1,4 +1,4 @@
-"""Runs that the user has kept: the document behind each, and what came of it."""
+"""Runs that the user has kept: each one's document, and its result."""
 
 import math
 from collections.abc import Sequence
@@ -24,25 +24,28 @@ from lcgui.core.learning.settings import Settings
 
 _RETIMING_SECONDS = 0.3
 _MOST_STEPS = 20_000
-"""Of a longer run's curves, so many points are kept, evenly along their logarithmic axis."""
+"""The most points that are kept of a run's curves, evenly spaced on their logarithmic axis."""
 
 
 @dataclass(frozen=True, eq=False)
 class RunRecord:
-    """Plain values and arrays only, so that a project can save it."""
+    """A run's result, as plain values and arrays that a project can save."""
 
     settings: Settings
-    """With every automatic choice filled in."""
+    """The settings, with every automatic choice filled in."""
     steps: np.ndarray
     curves: dict[str, np.ndarray]
-    """As in `Run`."""
+    """The training curves, as in `Run`."""
     status: Status
     message: str
     seconds: float
     """The time that training took."""
     evaluation: Evaluation
     held_out: bool
-    """Whether `evaluation` is of the validation rows. With none, it is of the training rows."""
+    """Whether `evaluation` is of the validation rows.
+
+    If there are none, it is of the training rows.
+    """
     rankings: Rankings
 
     def __post_init__(self) -> None:
@@ -63,25 +66,25 @@ class RunRecord:
 @dataclass(frozen=True, eq=False)
 class KeptRun:
     document: Document
-    """Restoring it gives the run again."""
+    """The document that gives the run again when it is restored."""
     result: RunRecord
     outdated: bool = False
     """Whether the data's file has changed since, so that the document no longer gives it."""
     name: str = ""
-    """What the user called it."""
+    """The name that the user gave it."""
 
     @property
     def features(self) -> str:
-        """For pictures, what they became, such as "HOG"."""
+        """The title of the image feature, such as "HOG". Empty unless the samples are pictures."""
         data = self.document.data
         return "" if data.images is None else image.feature(data.layout.kind).title
 
     def title(self, index: int) -> str:
-        """What sentences and legends call it, at that place in the list."""
+        """Name the run for sentences and legends. `index` is its position in the list."""
         return f"“{self.name}”" if self.name else f"run {index + 1}"
 
     def label(self, index: int) -> str:
-        """What a figure calls it, where no list of runs stands beside it."""
+        """Name the run for a figure that has no list of runs beside it."""
         model = settings_text.title(self.result.settings) + (
             self.features and f" on {self.features}"
         )
@@ -92,10 +95,10 @@ class KeptRun:
 
         Other image features and new class names make no difference.
         """
-        mine = self.document
-        same_aim = mine.positive_class == document.positive_class and not self.outdated
-        same_samples = mine.data.fingerprint == document.data.fingerprint
-        return same_aim and same_samples and np.array_equal(mine.validates, document.validates)
+        own = self.document
+        same_positive = own.positive_class == document.positive_class and not self.outdated
+        same_samples = own.data.fingerprint == document.data.fingerprint
+        return same_positive and same_samples and np.array_equal(own.validates, document.validates)
 
     def is_of(self, document: Document) -> bool:
         """Whether keeping that document's run would only repeat this one."""
@@ -103,22 +106,21 @@ class KeptRun:
 
 
 def keep(document: Document, run: Run) -> Task[KeptRun]:
-    """Score a run's model, and let go of the model itself."""
+    """Score a run's model, and keep the result without the model."""
     problem = run.problem
     held_out = len(problem.validation) > 0
     rows = problem.validation if held_out else problem.train
     seconds = yield from _training_seconds(run)
-    run.model.predict_with_support(
-        problem.data.X[rows[:1]]
-    )  # so that loading a kernel is not timed
+    # Predict one row first, so that loading a kernel is not timed.
+    run.model.predict_with_support(problem.data.X[rows[:1]])
     scored, rankings = yield from evaluate_ranked(run.model, problem.data, rows, problem.positive)
-    places = np.arange(len(run.steps))
-    if len(places) > _MOST_STEPS:
-        places = np.unique(np.geomspace(1, len(places), _MOST_STEPS).round().astype(int)) - 1
-    curves = {name: np.array(curve[places], float) for name, curve in run.curves.items()}
+    indices = np.arange(len(run.steps))
+    if len(indices) > _MOST_STEPS:
+        indices = np.unique(np.geomspace(1, len(indices), _MOST_STEPS).round().astype(int)) - 1
+    curves = {name: np.array(curve[indices], float) for name, curve in run.curves.items()}
     result = RunRecord(
         run.settings,
-        run.steps[places],
+        run.steps[indices],
         curves,
         run.status,
         run.message,
@@ -137,12 +139,15 @@ def train_and_keep(document: Document) -> Task[KeptRun]:
 
 
 def _training_seconds(run: Run) -> Task[float]:
-    """A run's own time includes its curves, which dwarf a quick fit."""
-    patience = math.inf if registry.learner(run.settings.model).fits_quickly else _RETIMING_SECONDS
+    """Time the training again without its curves, which take far longer than a quick fit.
+
+    If that is slow, return the run's own time.
+    """
+    limit = math.inf if registry.learner(run.settings.model).fits_quickly else _RETIMING_SECONDS
     began = clock.now()
     with closing(registry.train(run.problem, run.settings, curves=False)) as training:
         for _ in training:
-            if clock.now() - began > patience:
+            if clock.now() - began > limit:
                 return run.seconds
             yield Progress(0, 0, "Timing the run")
     return clock.now() - began

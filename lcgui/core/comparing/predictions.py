@@ -1,4 +1,4 @@
-"""What a model said of new data, and the models that were opened to say it."""
+"""A model's predictions for new data, and the saved models that were opened to make them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,12 +31,15 @@ class OpenedModel:
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """The columns are held as bytes, which a project saves at once however long they are."""
+    """A model's predictions.
+
+    The columns are bytes, so that a project saves even long ones quickly.
+    """
 
     model: str
     """Which model it was, in words."""
     class_names: list[str]
-    """The model's, and then any that only the data has."""
+    """The model's classes, and then any that only the data has."""
     known: list[int]
     """The codes that the model can predict."""
     measure: Measure
@@ -46,7 +49,7 @@ class Predictions:
     id_name: str = ""
     """The name of the id column. Empty if the ids are files, or if there are none."""
     packed_ids: bytes = b""
-    """UTF-8, with a zero byte after each."""
+    """The ids in UTF-8, with a zero byte after each."""
     positive: int | None = None
     majority: int | None = None
     seconds: float = 0.0
@@ -54,7 +57,7 @@ class Predictions:
     earlier_looks: int = 0
 
     def __post_init__(self) -> None:
-        """Projects save predictions, so a damaged file can bring any bytes."""
+        """Check the columns, since they may come from a damaged project."""
         samples, classes = self.samples, len(self.class_names)
         column = samples * SUPPORT.itemsize
         named = [*self.known, *(x for x in (self.positive, self.majority) if x is not None)]
@@ -102,7 +105,7 @@ class Predictions:
         return np.r_[-1, np.flatnonzero(np.frombuffer(self.packed_ids, np.uint8) == 0)]
 
     def ids(self, part: slice = slice(None)) -> list[str]:
-        """The id column, or the files; with neither, the rows' numbers from 1."""
+        """Return the id column or the files. With neither, return the rows' numbers from 1."""
         rows = range(self.samples)[part]
         if not self.packed_ids:
             return [str(row + 1) for row in rows]
@@ -116,7 +119,7 @@ class Predictions:
 
     @cached_property
     def evaluation(self) -> Evaluation | None:
-        """Of the samples that have a label, if any has."""
+        """The evaluation of the samples that have a label, if there are any."""
         labelled = self.actual != UNLABELLED
         if not labelled.any():
             return None
@@ -144,12 +147,12 @@ class Predictions:
         return f"{counted(self.samples, 'sample')} without labels: {shares}{more}."
 
     def support_title(self, code: int | None = None) -> str:
-        """Of a class, or of whichever was predicted."""
+        """Return the title of a class's support column or, with None, the predicted class's."""
         whose = "the prediction" if code is None else self.class_names[code]
         return f"{_SUPPORT_TITLES[self.measure]} {whose}"
 
     def table(self) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
-        """A header and the rows, for export."""
+        """Return a header and the rows, for export."""
         header = ["sample", "prediction", *[self.id_name] * bool(self.id_name)]
         header += ["true class"] * (self.evaluation is not None)
         header += map(self.support_title, self.known) if self.complete else [self.support_title()]

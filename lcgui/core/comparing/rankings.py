@@ -15,23 +15,26 @@ from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.thresholds import round_between
 
 MOST_THRESHOLDS = 100_000
-"""Past this many samples times classes, only the thresholds that shape the curves are kept."""
+"""The limit on samples times classes. Above it, only thresholds that shape the curves are kept."""
 _BLOCK_VALUES = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """One class against the rest, at every threshold. Index 0 calls nothing positive."""
+    """One class against the rest, at every threshold.
+
+    At index 0, no sample is predicted positive.
+    """
 
     thresholds: np.ndarray
-    """Descending from index 1. A sample is called positive when its support is at least this."""
+    """The thresholds, descending from index 1. Support of at least this is predicted positive."""
     hits: np.ndarray
     false_alarms: np.ndarray
     own: int
-    """The index that calls as many samples positive as the model itself did."""
+    """The index that predicts as many positives as the model itself did."""
 
     def __post_init__(self) -> None:
-        """Projects save rankings, so a damaged file can bring any arrays."""
+        """Check the arrays, since they may come from a damaged project."""
         counts = (self.hits, self.false_alarms)
         if not (
             self.thresholds.ndim == 1
@@ -52,28 +55,28 @@ class Ranking:
 
     @cached_property
     def precision(self) -> np.ndarray:
-        """Undefined at index 0, where the next value stands in so that a curve can be drawn."""
+        """The precision at each threshold. It is undefined at index 0, which repeats index 1."""
         values = self.hits[1:] / (self.hits + self.false_alarms)[1:]
         return np.concatenate([values[:1], values])
 
     def curve(self, kind: str) -> tuple[np.ndarray, np.ndarray]:
-        """The x and y of the "pr" or the "roc" curve."""
+        """Return the x and y of the "pr" or the "roc" curve."""
         if kind == "pr":
             return self.recall, self.precision
         return self.false_alarm_rate, self.recall
 
     def area(self, kind: str) -> float:
-        """The average precision, or the area under the ROC curve."""
+        """Return the average precision, or the area under the ROC curve."""
         x, y = self.curve(kind)
         return float(np.diff(x) @ y[1:] if kind == "pr" else np.trapezoid(y, x))
 
     def nearest(self, kind: str, x: float, y: float) -> int:
-        """The index of the point of a curve that is closest to (x, y)."""
-        across, up = self.curve(kind)
-        return int(((across - x) ** 2 + (up - y) ** 2).argmin())
+        """Return the index of the point of a curve that is closest to (x, y)."""
+        xs, ys = self.curve(kind)
+        return int(((xs - x) ** 2 + (ys - y) ** 2).argmin())
 
     def coarse(self, most: int) -> "Ranking":
-        """With about that many thresholds at most, evenly along the precision-recall curve."""
+        """Keep at most about `most` thresholds, evenly spaced along the precision-recall curve."""
         if len(self.hits) <= most:
             return self
         along = np.cumsum(np.hypot(*np.diff(self.curve("pr"), prepend=0))[1:])
@@ -83,14 +86,14 @@ class Ranking:
         return Ranking(self.thresholds[kept], self.hits[kept], self.false_alarms[kept], own)
 
     def level(self, index: int) -> float:
-        """A threshold for a model, that calls just the samples positive that `index` does."""
+        """Return a threshold for a model that predicts exactly the same positives as `index`."""
         thinned = 2 * (self.hits[-1] + self.false_alarms[-1]) > MOST_THRESHOLDS
         if thinned or index + 1 == len(self.thresholds):
             return float(self.thresholds[index])
         return round_between(self.thresholds[index + 1], self.thresholds[index])
 
     def confusion(self, index: int) -> np.ndarray:
-        """[[TN, FP], [FN, TP]]."""
+        """Return the confusion matrix [[TN, FP], [FN, TP]]."""
         hits, false_alarms = self.hits[index], self.false_alarms[index]
         return np.array(
             [[self.false_alarms[-1] - false_alarms, false_alarms], [self.hits[-1] - hits, hits]]
@@ -101,7 +104,10 @@ class Ranking:
 
 
 Rankings = dict[int, Ranking]
-"""By class code. One that the model does not know, or with all samples or none, is left out."""
+"""The rankings by class code.
+
+A class is left out if the model does not know it, or if it has all the samples or none.
+"""
 
 
 def evaluate_ranked(
@@ -111,7 +117,7 @@ def evaluate_ranked(
     positive: int | None,
     watch: Callable[[np.ndarray], object] | None = None,
 ) -> Task[tuple[Evaluation, Rankings]]:
-    """`evaluate`, with the curves. Very many classes are ranked in several passes."""
+    """Evaluate a model and compute its curves. Very many classes are ranked in several passes."""
     width = max(_BLOCK_VALUES // max(data.samples if rows is None else len(rows), 1), 2)
     rankings: Rankings = {}
     for first in range(0, len(model.classes), width):
@@ -134,10 +140,10 @@ def _gather(
 
 
 def areas(evaluation: Evaluation, rankings: Rankings) -> dict[str, float]:
-    """`from_support`, where the rankings are at hand."""
+    """Compute the same as `from_support`, from rankings that already exist."""
     actual = evaluation.actual
     unknown = {
-        code: _every(actual == code, np.zeros(len(actual)))
+        code: _full_ranking(actual == code, np.zeros(len(actual)))
         for code in np.setdiff1d(actual, evaluation.known).tolist()
     }
     return _mean_areas(actual, evaluation.positive, (unknown | rankings).get)
@@ -146,27 +152,29 @@ def areas(evaluation: Evaluation, rankings: Rankings) -> dict[str, float]:
 def from_support(
     actual: np.ndarray, known: np.ndarray, support: np.ndarray, positive: int | None
 ) -> dict[str, float]:
-    """AUC and average precision, from (samples, len(known)) support for the codes `known`.
+    """Compute AUC and average precision from (samples, len(known)) support for the codes `known`.
 
     They are the positive class's or, with None, the mean of each class that occurs against the
     rest. A class that the model does not know has the same support everywhere.
     """
     columns, nothing = dict(zip(known.tolist(), support.T, strict=True)), np.zeros(len(actual))
     return _mean_areas(
-        actual, positive, lambda code: _every(actual == code, columns.get(code, nothing))
+        actual, positive, lambda code: _full_ranking(actual == code, columns.get(code, nothing))
     )
 
 
 def _mean_areas(
-    actual: np.ndarray, positive: int | None, of: Callable[[int], Ranking | None]
+    actual: np.ndarray, positive: int | None, ranking_for: Callable[[int], Ranking | None]
 ) -> dict[str, float]:
     codes = np.unique(actual).tolist() if positive is None else [positive]
-    each = [(x.area("roc"), x.area("pr")) if x else (np.nan, np.nan) for x in map(of, codes)]
+    each = [
+        (x.area("roc"), x.area("pr")) if x else (np.nan, np.nan) for x in map(ranking_for, codes)
+    ]
     return dict(zip(scores.RANKING, np.mean(each, 0).tolist(), strict=True))
 
 
-def _every(truth: np.ndarray, support: np.ndarray, called: int = 0) -> Ranking | None:
-    """At every threshold. `called` is how many samples the model itself called positive."""
+def _full_ranking(truth: np.ndarray, support: np.ndarray, positives: int = 0) -> Ranking | None:
+    """Rank at every threshold. `positives` is how many samples the model predicted positive."""
     if truth.all() or not truth.any():
         return None
     levels = np.unique(support)[::-1]
@@ -174,18 +182,18 @@ def _every(truth: np.ndarray, support: np.ndarray, called: int = 0) -> Ranking |
         np.concatenate([[0], len(part) - np.searchsorted(part, levels)])
         for part in (np.sort(support[truth]), np.sort(support[~truth]))
     )
-    own = int(np.abs(hits + false_alarms - called).argmin())
+    own = int(np.abs(hits + false_alarms - positives).argmin())
     return Ranking(np.concatenate([[np.nan], levels]), hits, false_alarms, own)
 
 
 def ranked(evaluation: Evaluation, code: int, support: np.ndarray) -> Rankings:
     """Order the samples by their (samples,) support for one class."""
-    called = int(np.count_nonzero(evaluation.predicted == code))
-    if (whole := _every(evaluation.actual == code, support, called)) is None:
+    positives = int(np.count_nonzero(evaluation.predicted == code))
+    if (whole := _full_ranking(evaluation.actual == code, support, positives)) is None:
         return {}
     if len(support) * len(evaluation.known) <= MOST_THRESHOLDS:
         return {code: whole}
-    # Inside a stretch that only adds false alarms, both curves run straight.
+    # Where thresholds add only false alarms, both curves are straight lines.
     kept = np.r_[True, whole.hits[2:] > whole.hits[:-2], True]
     kept[whole.own] = True
     own = int(kept[: whole.own].sum())
@@ -193,7 +201,7 @@ def ranked(evaluation: Evaluation, code: int, support: np.ndarray) -> Rankings:
 
 
 def ranking_of(evaluation: Evaluation, rankings: Rankings, name: str) -> Ranking | str:
-    """A class's curves, or why it has none."""
+    """Return a class's curves, or a sentence on why it has none."""
     if name not in evaluation.class_names:
         return f"The data had no class {name}."
     if (code := evaluation.class_names.index(name)) not in evaluation.known:

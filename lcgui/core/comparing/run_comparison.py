@@ -17,9 +17,9 @@ from lcgui.core.learning.evaluation import Evaluation
 @dataclass(frozen=True, eq=False)
 class RunComparison:
     rankings: list[Ranking | str]
-    """For each run, the curves of one class, or why it has none."""
+    """Each run's curves for one class, or a sentence on why it has none."""
     difference: Difference | None
-    """If there are just two, and they were scored on the same samples."""
+    """The difference in score, if there are exactly two runs, scored on the same samples."""
 
     def verdict(self, names: Sequence[str]) -> str:
         if self.difference:
@@ -44,7 +44,7 @@ def side_by_side(runs: Sequence[KeptRun], class_name: str) -> Task[RunComparison
 def selection(
     runs: Sequence[KeptRun], listed: Sequence[KeptRun], chosen: Sequence[KeptRun]
 ) -> list[KeptRun]:
-    """What stays chosen as the `listed` runs become `runs`.
+    """Return the runs to select when the list changes from `listed` to `runs`.
 
     A new run is shown beside the one before it, if the two can be compared.
     """
@@ -54,7 +54,7 @@ def selection(
 
 
 def ranked_class(evaluation: Evaluation, wanted: str | None) -> tuple[str, list[str]]:
-    """The class that is set against the rest, and those to choose among."""
+    """Return the class that is ranked against the rest, and the classes to choose from."""
     if evaluation.positive is not None:
         return evaluation.class_names[evaluation.positive], []
     names = [evaluation.class_names[code] for code in evaluation.shown_codes]
@@ -62,7 +62,7 @@ def ranked_class(evaluation: Evaluation, wanted: str | None) -> tuple[str, list[
 
 
 def confusion_at(evaluation: Evaluation, ranking: Ranking, index: int) -> np.ndarray | None:
-    """The confusion matrix at another threshold. Only two classes have one."""
+    """Return the confusion matrix at another threshold, or None unless there are two classes."""
     if len(evaluation.shown_codes) != 2:
         return None
     order = sorted(evaluation.shown_codes, key=lambda code: code == evaluation.positive)

@@ -21,11 +21,11 @@ from lcgui.core.learning.settings import PARAMS, Settings
 
 MOST_CELLS = 2_500
 _QUICK_WORK = 2e9
-"""About a second or two."""
+"""The amount of work that takes about a second or two."""
 
 Value = bool | int | float | str | tuple[int, ...] | None
 Axes = Mapping[str, Sequence[Any]]
-"""For each parameter that varies, its values."""
+"""The values of each parameter that varies."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +36,10 @@ class Sweep:
     folds: Protocol
     score: str
     cells: tuple[Cell, ...]
-    """In the order of nested loops over `axes`."""
+    """The cells, in the order of nested loops over `axes`."""
 
     def __post_init__(self) -> None:
-        """Projects save sweeps, so a damaged file can bring anything."""
+        """Check the cells, since they may come from a damaged project."""
         fits = 1 <= len(self.axes) <= 2 and self.axes.keys() <= PARAMS.keys()
         size = math.prod(map(len, self.axes.values()))
         if not (fits and 0 < size == len(self.cells) and self.score in scores.ALL):
@@ -53,7 +53,7 @@ class Sweep:
 
     @cached_property
     def means(self) -> np.ndarray:
-        """With one dimension for each axis. NaN where there is no score."""
+        """The mean scores, with one dimension for each axis. NaN where there is no score."""
         means = [cell.mean(self.score) for cell in self.cells]
         return np.reshape(means, [len(values) for values in self.axes.values()])
 
@@ -89,7 +89,7 @@ class Sweep:
 
     @property
     def trouble(self) -> str:
-        """How many cells went wrong, and the first one's account."""
+        """A sentence on how many cells went wrong, with the first one's message."""
         bad = [cell for cell in self.cells if cell.failed] or [
             cell for cell in self.cells if cell.remark
         ]
@@ -99,7 +99,7 @@ class Sweep:
         return f"At {settings_text.values_text(self.params(bad[0]))}{more}: {bad[0].message}"
 
     def table(self) -> tuple[list[str], list[list[Any]]]:
-        """A header and a row for each cell, for export."""
+        """Return a header and a row for each cell, for export."""
         title = scores.TITLES[self.score]
         header = [PARAMS[name].title for name in self.axes]
         header += [f"mean {title}", f"deviation of {title}", "folds scored", "status", "message"]
@@ -117,7 +117,7 @@ class Sweep:
 
 
 def best_cell(cells: Sequence[Cell], score: str) -> Cell | None:
-    """The first of the best, among the cells that have been scored on the most folds."""
+    """Return the best cell among those scored on the most folds. Ties go to the first."""
     scored = [cell for cell in cells if not np.isnan(cell.mean(score))]
     return max(
         scored, key=lambda cell: (len(cell.folds), round(cell.mean(score), 12)), default=None
@@ -125,7 +125,7 @@ def best_cell(cells: Sequence[Cell], score: str) -> Cell | None:
 
 
 def parse_values(name: str, text: str) -> tuple[Any, ...]:
-    """Values as they are typed, split by commas or spaces. Repeats count once."""
+    """Parse typed values, separated by commas or spaces. Repeats count once."""
     words = text.replace(",", " ").replace(";", " ").split()
     if not words:
         raise LcguiError(f"Give some values of {PARAMS[name].title}, split by commas.")
@@ -135,14 +135,14 @@ def parse_values(name: str, text: str) -> tuple[Any, ...]:
 
 
 def suggestions(name: str, data: Dataset, model: str) -> tuple[Any, ...]:
-    """Values worth trying on this data."""
+    """Return the values that are worth trying on this data."""
     if name == "solver":
         return registry.learner(model).solvers
     return PARAMS[name].suggestions(data)
 
 
 def is_quick(data: Dataset, combined: Sequence[Settings], folds: int) -> bool:
-    """Whether scoring these is little enough work to start unasked."""
+    """Whether scoring these settings is little enough work to start automatically."""
     passes = sum(
         cost(run) * (preprocess.term_count(data.features, run.degree) + 10)
         for run in shared_runs(combined)
@@ -151,7 +151,7 @@ def is_quick(data: Dataset, combined: Sequence[Settings], folds: int) -> bool:
 
 
 def spacing(values: Sequence[Any]) -> Literal["linear", "log"] | None:
-    """How values lie best along an axis; None if they are not numbers that can share one."""
+    """Choose the scale of an axis for some values. None if they are not numbers that fit on one."""
     if len(values) < 2 or any(type(value) not in (int, float) for value in values):
         return None
     above_zero = [value for value in values if value > 0]
@@ -161,7 +161,7 @@ def spacing(values: Sequence[Any]) -> Literal["linear", "log"] | None:
 
 
 def candidates(settings: Settings, axes: Axes) -> list[Settings]:
-    """Every combination. A parameter that would change nothing is refused."""
+    """Return the settings for every combination. Refuse a parameter that would change nothing."""
     if not 1 <= len(axes) <= 2:
         raise LcguiError(f"A sweep varies one or two parameters, not {len(axes)}.")
     if (size := math.prod(map(len, axes.values()))) > MOST_CELLS:
@@ -185,11 +185,13 @@ def candidates(settings: Settings, axes: Axes) -> list[Settings]:
 def sweep(folds: Folds, settings: Settings, axes: Axes, score: str | None = None) -> Task[Sweep]:
     """Score each combination on every fold. The default score is `scores.main_score`."""
     folds = replace(folds, ranked=score in scores.RANKING)
-    whole = partial(
+    with_cells = partial(
         Sweep,
         {name: tuple(values) for name, values in axes.items()},
         folds.protocol,
         score or scores.main_score(folds.positive),
     )
     scoring = score_cells(folds, candidates(settings, axes))
-    return whole((yield from relay(scoring, lambda now: replace(now, partial=whole(now.partial)))))
+    return with_cells(
+        (yield from relay(scoring, lambda now: replace(now, partial=with_cells(now.partial))))
+    )

@@ -21,7 +21,7 @@ from lcgui.core.comparing.rankings import Rankings
 from lcgui.core.comparing.worst_mistakes import Mistake
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset, fingerprinting
-from lcgui.core.document import Document, locking, turning
+from lcgui.core.document import Document, locking, rotation_matrix
 from lcgui.core.document.locked import part
 from lcgui.core.features import image
 from lcgui.core.formats import bundled
@@ -38,7 +38,7 @@ MOST_CURVES, _CURVE_POINTS = 10, 300
 
 @dataclass(frozen=True, eq=False)
 class FinalScore:
-    """What a final test gave. Plain values only, so that a project can save it."""
+    """The result of a final test, as plain values that a project can save."""
 
     settings: Settings
     trained: int
@@ -53,13 +53,13 @@ class FinalScore:
     intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
     """The 95% bootstrap interval of each of the evaluation's scores that is defined."""
     areas: dict[str, float] = field(default_factory=dict)
-    """Those of AUC and average precision that are defined, from every threshold."""
+    """AUC and average precision, where they are defined. They are computed from every threshold."""
     curves: Rankings = field(default_factory=dict)
-    """The positive class's, or those of the largest classes. They are coarse, for drawing."""
+    """The curves of the positive class, or of the largest classes. They are thinned for drawing."""
     mistakes: tuple[Mistake, ...] = ()
-    """The surest, the worst first."""
+    """The most confident mistakes, the worst first."""
     features: str = ""
-    """For pictures, the title of their image feature."""
+    """The title of the image feature. Empty unless the samples are pictures."""
     seen: bool = False
     """Whether models had been compared on the test rows before those were locked away."""
 
@@ -79,7 +79,7 @@ class FinalScore:
 
     @property
     def caution(self) -> str:
-        """Why the scores may promise too much, if they may."""
+        """Sentences on why the scores may be too optimistic, or ""."""
         earlier = f"This test set had been scored {counted(self.earlier_looks, 'time')} before. "
         seen = "These rows were locked away only after models had been compared on them. "
         causes = earlier * bool(self.earlier_looks) + seen * self.seen
@@ -91,11 +91,11 @@ class FinalScore:
         return len(self.evaluation.actual) - int(self.evaluation.confusion.trace())
 
     def interval(self, score: str) -> str:
-        """Such as "0.910 to 0.942", or nothing."""
+        """Format a score's interval, such as "0.910 to 0.942". Empty if it has none."""
         return " to ".join(map(scores.shown, self.intervals.get(score, ())))
 
     def table(self) -> tuple[list[str], list[list[Any]]]:
-        """A header, and rows for the whole test set, its interval and each class, for export."""
+        """Return a header, and rows for the whole test set, its interval and each class."""
         scored = self.evaluation
         header = ["class", "samples", *(scores.TITLES[name] for name in scores.ALL)]
         rows = [[f"all ({scored.averaging})", len(scored.actual), *self.scores.values()]]
@@ -132,14 +132,14 @@ def wants_share(document: Document) -> bool:
 
 
 def load(document: Document) -> Task[Dataset]:
-    """The test set as its file is now: read, renamed and turned as the training data was."""
+    """Read the test set as its file is now, renamed and rotated as the training data was."""
     data = document.data
     if document.test is not None:
         test = yield from formats.read(document.test, data.options, like=data.layout)
     elif (locked := document.locked) is not None:
-        test = yield from locking.like(part(locked.unsealed(), locked.key.rows), data)
+        test = yield from locking.converted_to_match(part(locked.unsealed(), locked.key.rows), data)
         named = replace(test, name=f"the test share of {test.name}", path=None)
-        return _turned(named, document)
+        return _rotated(named, document)
     elif bundled.has_test(data.bundled) and data.bundled is not None:
         test = yield from bundled.load_test(data.bundled, data.layout)
     else:
@@ -148,8 +148,8 @@ def load(document: Document) -> Task[Dataset]:
 
 
 def aligned(test: Dataset, document: Document) -> Dataset:
-    """Renamed and turned as the document's data was."""
-    return _turned(_renamed(test, document), document)
+    """Rename the classes and rotate the points, as was done to the document's data."""
+    return _rotated(_renamed(test, document), document)
 
 
 def _renamed(test: Dataset, document: Document) -> Dataset:
@@ -169,7 +169,10 @@ def _renamed(test: Dataset, document: Document) -> Dataset:
 
 
 def _check_names(test: Dataset, data: Dataset) -> None:
-    """Version 1 projects did not remember a class's name from before it was renamed."""
+    """Refuse a test set that seems to have a class under its name from before a renaming.
+
+    Projects of version 1 did not record the earlier name.
+    """
     codes = evaluation.codes_of(test.classes, data.classes)
     absent = [code for code in np.flatnonzero(data.counts) if code not in codes]
     if data.path is None and data.bundled is None and None in codes and absent:
@@ -180,12 +183,13 @@ def _check_names(test: Dataset, data: Dataset) -> None:
         )
 
 
-def _turned(test: Dataset, document: Document) -> Dataset:
+def _rotated(test: Dataset, document: Document) -> Dataset:
     if test.features != 2 or (document.angle, *document.shift) == (0, 0, 0):
         return test
     complete = np.isfinite(test.X).all(1)[:, None]
     return replace(
-        test, X=np.where(complete, test.X @ turning(document.angle) + document.shift, test.X)
+        test,
+        X=np.where(complete, test.X @ rotation_matrix(document.angle) + document.shift, test.X),
     )
 
 
@@ -196,9 +200,11 @@ def final_test(document: Document, test: Dataset | None = None) -> Task[FinalSco
     """
     test = evaluation.matched(test or (yield from load(document)), document.data)
     run = yield from registry.refit(document.data, document.settings, document.positive)
-    shortfalls = worst_mistakes.Shortfalls(test.codes, run.model.classes)
-    result = yield from score(run, test, shortfalls)
-    mistakes = yield from worst_mistakes.worst(document, test, result.evaluation, shortfalls.values)
+    margins = worst_mistakes.ErrorMargins(test.codes, run.model.classes)
+    result = yield from score(run, test, margins)
+    mistakes = yield from worst_mistakes.most_confident(
+        document, test, result.evaluation, margins.values
+    )
     notes = []
     if document.angle:
         notes.append("The test set was rotated along with the data.")
@@ -210,7 +216,7 @@ def final_test(document: Document, test: Dataset | None = None) -> Task[FinalSco
 def score(
     run: Run, test: Dataset, watch: Callable[[np.ndarray], object] | None = None
 ) -> Task[FinalScore]:
-    """A refitted model's figures on a test set that has been `matched` to its data."""
+    """Score a refitted model on a test set that has been `matched` to its data."""
     problem = run.problem
     scored, ranked = yield from rankings.evaluate_ranked(
         run.model, test, None, problem.positive, watch
@@ -243,7 +249,10 @@ def look_key(document: Document) -> Task[str]:
 
 
 def content_hash(path: Path) -> str:
-    """Of a file's bytes, or of the names and sizes in a folder. Failing that, of its name."""
+    """Hash a file's bytes, or the names and sizes in a folder.
+
+    If neither can be read, hash its name.
+    """
     with suppress(OSError):
         if path.is_file():
             return _file_hash(path, files.edition(path))
@@ -265,17 +274,17 @@ def _hashed(content: bytes) -> str:
 
 
 class TestCounter:
-    """How often each test set was scored on this computer, whether or not a project was saved."""
+    """Counts how often each test set was scored on this computer, even if no project was saved."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     def looks(self, document: Document, known: Mapping[str, int]) -> Task[int]:
-        """The greater of this computer's count and the project's, which is `known`."""
+        """Return the greater of this computer's count and the project's, which is in `known`."""
         return self._looks((yield from look_key(document)), known)
 
     def add_look(self, document: Document, known: dict[str, int], result: T) -> Task[T]:
-        """Count a look at the test set, and return what it gave with `earlier_looks` set."""
+        """Count a look at the test set, and return its result with `earlier_looks` set."""
         test = yield from look_key(document)
         earlier = self._looks(test, known)
         known[test] = earlier + 1

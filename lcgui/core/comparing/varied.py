@@ -13,33 +13,33 @@ from lcgui.core.learning import registry, settings_text
 @dataclass(frozen=True)
 class Varied:
     optional: bool = False
-    """Whether nothing need vary."""
+    """Whether the user may choose no parameter."""
     name: str | None = None
     typed: str = ""
     choices: tuple[str, ...] = ()
     suggested: str | None = None
-    """What was last suggested for `name`. While `typed` equals it, it follows the data."""
+    """The values last suggested for `name`. While `typed` equals them, it changes with the data."""
     model: str = ""
 
     def following(self, document: Document, allowed: Callable[[str], bool]) -> "Varied":
         """Offer the model's parameters. Values that the user typed stay while they apply."""
-        model, now = document.settings.model, self
+        model, updated = document.settings.model, self
         choices = tuple(filter(allowed, registry.learner(model).params))
         choices = tuple(name for name in choices if name != "terms" or document.planar)
         if self.name not in choices or (model != self.model and not self.optional):
             usual = registry.learner(model).main_param
             usual = usual if usual in choices else next(iter(choices), None)
-            now = self.named(None if self.optional else usual)
-        values = sweep.suggestions(now.name, document.data, model) if now.name else ()
-        suggested = now._text(values)
-        typed = suggested if now.suggested in (None, now.typed) else now.typed
-        return replace(now, typed=typed, choices=choices, suggested=suggested, model=model)
+            updated = self.named(None if self.optional else usual)
+        values = sweep.suggestions(updated.name, document.data, model) if updated.name else ()
+        suggested = updated._text(values)
+        typed = suggested if updated.suggested in (None, updated.typed) else updated.typed
+        return replace(updated, typed=typed, choices=choices, suggested=suggested, model=model)
 
     def named(self, name: str | None) -> "Varied":
         return self if name == self.name else replace(self, name=name, suggested=None)
 
     def recalled(self, name: str | None, values: Sequence[Any]) -> "Varied":
-        """As it was for an earlier result, if the model has that parameter."""
+        """Restore an earlier result's parameter and values, if the model has that parameter."""
         if name not in self.choices:
             return self.named(None) if self.optional else self
         named = replace(self, name=name, suggested="")

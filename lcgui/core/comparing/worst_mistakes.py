@@ -1,4 +1,4 @@
-"""A final test's surest mistakes, as values that need no data to be shown again."""
+"""A final test's most confident mistakes, stored so that they can be shown without the data."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ _LONGEST_SIDE, _LONGEST_NAME = 64, 200
 @dataclass(frozen=True)
 class Mistake:
     name: str
-    """Its file, its id, or such as "row 17", counting the rows of data from 1."""
+    """The sample's file, its id, or a text such as "row 17". Rows of data count from 1."""
     actual: int
     predicted: int
     pixels: bytes = b""
@@ -35,12 +35,15 @@ class Mistake:
 
     @property
     def picture(self) -> np.ndarray | None:
-        """(height, width, channels) uint8, reduced."""
+        """(height, width, channels) uint8: a small copy of the picture."""
         return np.frombuffer(self.pixels, np.uint8).reshape(self.shape) if self.pixels else None
 
 
-class Shortfalls:
-    """Watches the support, for how far each sample's own class falls short of the best other."""
+class ErrorMargins:
+    """Collects, for each sample, the best other class's support minus the true class's.
+
+    Call it with each chunk of support in turn.
+    """
 
     def __init__(self, actual: np.ndarray, known: np.ndarray) -> None:
         self._columns = np.searchsorted(known, actual).clip(max=len(known) - 1)
@@ -51,16 +54,18 @@ class Shortfalls:
         rows = slice(self._done, self._done + len(support))
         own = support[np.arange(len(support)), self._columns[rows]]
         others = np.arange(support.shape[1]) != self._columns[rows, None]
-        rival = support.max(1, where=others, initial=-np.inf)  # a threshold lets it win on less
-        np.subtract(rival, own, out=self.values[rows], where=self._known[rows])
+        best_other = support.max(
+            1, where=others, initial=-np.inf
+        )  # with a threshold, it can win with less
+        np.subtract(best_other, own, out=self.values[rows], where=self._known[rows])
         self._done = rows.stop
 
 
-def worst(
-    document: Document, test: Dataset, scored: Evaluation, shortfalls: np.ndarray
+def most_confident(
+    document: Document, test: Dataset, scored: Evaluation, margins: np.ndarray
 ) -> Task[tuple[Mistake, ...]]:
     wrong = np.flatnonzero(scored.actual != scored.predicted)
-    rows = wrong[np.argsort(-shortfalls[wrong], kind="stable")[:MOST_LISTED]]
+    rows = wrong[np.argsort(-margins[wrong], kind="stable")[:MOST_LISTED]]
     if not len(rows):
         return ()
     if test.files:
@@ -71,37 +76,40 @@ def worst(
     else:
         names = yield from _names(test, document.test, rows)
     mistakes = []
-    for place, (row, name) in enumerate(zip(rows, names, strict=True)):
-        told = (
+    for rank, (row, name) in enumerate(zip(rows, names, strict=True)):
+        fields = (
             escape_undecodable(name)[-_LONGEST_NAME:],
             int(scored.actual[row]),
             int(scored.predicted[row]),
         )
-        picture = test.images[row] if test.images is not None and place < MOST_PICTURED else None
-        mistakes.append(pictured(Mistake(*told), picture))
+        picture = test.images[row] if test.images is not None and rank < MOST_PICTURED else None
+        mistakes.append(with_picture(Mistake(*fields), picture))
     return tuple(mistakes)
 
 
 def _names(data: Dataset, path: Path | None, rows: np.ndarray) -> Task[list[str]]:
-    """Reading for training keeps neither ids nor rows without a label, so the file is asked."""
+    """Name some rows by their ids, or else by their numbers.
+
+    The file is read again, since reading for training keeps neither ids nor unlabelled rows.
+    """
     if data.images is not None:
         return [f"picture {row + 1}" for row in rows]
     ids = None
     if path is not None and data.layout.kind == "table" and (data.layout.left_out or data.notes):
         with suppress(LcguiError):
             again = yield from formats.read(path, data.options, data.layout, labelled=False)
-            places = np.flatnonzero(again.codes != UNLABELLED)
-            if len(places) == data.samples and again.features == data.features:
-                same = np.allclose(again.X[places[rows]], data.X[rows], equal_nan=True)
-                rows, ids = (places[rows], again.ids) if same else (rows, None)
+            file_rows = np.flatnonzero(again.codes != UNLABELLED)
+            if len(file_rows) == data.samples and again.features == data.features:
+                same = np.allclose(again.X[file_rows[rows]], data.X[rows], equal_nan=True)
+                rows, ids = (file_rows[rows], again.ids) if same else (rows, None)
     return [
         f"{ids.name} {ids.values[row]}" if ids and ids.values[row] else f"row {row + 1}"
         for row in rows
     ]
 
 
-def pictured(mistake: Mistake, picture: np.ndarray | None) -> Mistake:
-    """With a small copy of its picture, if it has one."""
+def with_picture(mistake: Mistake, picture: np.ndarray | None) -> Mistake:
+    """Return the mistake with a small copy of its picture, if it has one."""
     if picture is None:
         return mistake
     from lcgui.core.features.pictures import as_image

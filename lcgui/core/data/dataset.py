@@ -22,37 +22,40 @@ SAVED_FILES_ONLY = ("declared", "as_stored", "negatives")
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The user's choices on reading a file.
+    """The user's choices about how to read a file.
 
-    `project.migration` sets them so that old files keep their reading. Those in `SAVED_FILES_ONLY`
-    exist for that alone: no command and no function offers them.
+    `project.migration` sets them so that old projects read their data as they used to. The options
+    in `SAVED_FILES_ONLY` exist only for that: no command and no function offers them.
     """
 
     label: str | None = None
-    """A column's name, "first" or "last"; None works it out."""
+    """The label column: its name, "first" or "last". None works it out."""
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     """Columns to use although they would be left out, such as one named as an id."""
     features: str = DEFAULT_FEATURES
     """The name of an image feature."""
     dates: Dates = "auto"
-    """Which comes first in 01/02/2024, or "text" to take dates and times for words."""
+    """Whether the day or the month comes first in 01/02/2024.
+
+    "text" reads dates and times as text.
+    """
     na: NA = "auto"
-    """What the cell NA is. By default, a name only beside others such as EU and AS."""
+    """What the cell NA means. By default it is a category only beside others such as EU and AS."""
     split: str | None = None
     """The column that marks the test rows, or "none"; None works it out."""
     multiline: bool = False
     """Whether a quoted cell may hold lines that look like rows of the table."""
     declared: Literal["trust", "guess"] = "trust"
-    """Whether to go by all that ARFF, Orange, LIBSVM, arrays and a workbook's sheets declare."""
+    """Whether to trust all the metadata in ARFF, Orange, LIBSVM, array and workbook files."""
     folders: Folders = "auto"
-    """With "classes", only folders give pictures their classes, even one that is named test1."""
+    """Where classes come from. With "classes", only from folders, even one that is named test1."""
     depth: Depth = "auto"
-    """With "16", deep pictures of whole numbers all run from black at 0 to white at 65,535."""
+    """How to scale deep integer pictures. With "16", 0 is always black and 65,535 is white."""
     as_stored: bool = False
-    """Whether EMNIST stays on its side, and CIFAR's .mat files are plain arrays."""
+    """Whether to leave EMNIST on its side, and to read CIFAR's .mat files as plain arrays."""
     negatives: Literal["auto", "text"] = "auto"
-    """With "text", (1.09) and 1.09- are words, even among numbers."""
+    """How to read (1.09) and 1.09-. With "text" they are text, even among numbers."""
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -62,7 +65,7 @@ class ReadOptions:
                 raise LcguiError(f"{each.name} is {value!r}; it must be {allowed}.")
 
     def changed(self, label: str | None, drop: tuple[str, ...]) -> "ReadOptions":
-        """With this label, and some more columns left out."""
+        """Return the options with this label, and with some more columns left out."""
         keep = tuple(name for name in self.keep if name not in (label, *drop))
         drop = tuple(name for name in (*self.drop, *drop) if name != label)
         return replace(self, label=label, drop=drop, keep=keep)
@@ -81,17 +84,17 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Column:
-    """A table's column that is in use: one feature, or one for each of its categories."""
+    """A column of a table that is in use. It gives one feature, or one for each category."""
 
     name: str
     categories: tuple[str, ...] | None = None
     dates: Dates | None = None
-    """If it holds dates or times, which become days since 1970: how 01/02/2024 is read."""
+    """How 01/02/2024 is read, if it holds dates or times. They become days since 1970."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """How input becomes features. A test file, or a file to predict, is read with the same."""
+    """How input becomes features. A test file, or a file to predict, is read in the same way."""
 
     kind: str = "table"
     """One of "drawn", "table" and "study"; for pictures, the name of their image feature."""
@@ -99,7 +102,7 @@ class Layout:
     label: str | None = None
     left_out: tuple[str, ...] = ()
     image_shape: tuple[int, int, int] | None = None
-    """Height, width and channels (1 or 3), to which every picture is brought."""
+    """The height, width and channels (1 or 3) to which every picture is converted."""
     weights: str = ""
     """The published weights that the image feature needs, as `ImageFeature.needs` names them."""
     header: tuple[str, ...] = ()
@@ -110,22 +113,22 @@ class Layout:
     test_sheet: bool = False
     """Whether it is a workbook that has its test set on another sheet."""
     numbering: tuple[tuple[int, str], ...] = ()
-    """The class that each number stood for, in a file of arrays that names its classes."""
+    """The class that each number stands for, in a file of arrays that names its classes."""
     brightness: tuple[float, float] | None = None
     """The values that became black and white, for an array of pictures that was not 8-bit."""
     split: str | None = None
     """The column that marks the test rows, if the file is its own test set."""
     test_marks: tuple[str, ...] = ()
-    """The values of `split` that do so."""
+    """The values of `split` that mark a test row."""
     na_names: tuple[str, ...] = ()
-    """The columns in which the cell NA is a name."""
+    """The columns in which the cell NA is a category, and not a missing value."""
     label_choices: tuple[str, ...] = field(default=(), compare=False)
     """The columns that could be the label, likeliest first: at most 50, with `label` among them."""
 
 
 @dataclass(frozen=True)
 class Ids:
-    """The column that tells a table's rows apart."""
+    """The column that identifies a table's rows."""
 
     name: str
     values: Sequence[str]
@@ -143,29 +146,33 @@ class Crop:
 
 @dataclass(frozen=True, eq=False)
 class Added:
-    """What a set of pictures has gained from photographs. The crops are its last rows."""
+    """What was added to a set of pictures from photographs. The crops are its last rows."""
 
     base: "Dataset"
-    """The set without them, perhaps as other features."""
+    """The data without the crops. It may have another image feature."""
     crops: tuple[Crop, ...] = ()
     photographs: frozenset[str] = frozenset()
-    """The SHA-256 of each one that was learnt from."""
+    """The SHA-256 of each photograph that was learnt from."""
     placing: np.ndarray | None = None
-    """Where true boxes lay in their windows: see `detection.placing`."""
+    """Where the true boxes lie in their windows: see `detection.placing`."""
     mined: bool = False
     """Whether whole photographs were searched for false alarms."""
 
 
 @dataclass(frozen=True)
 class Identity:
-    """Tells data sets apart by their content and their edits. Names and paths play no part."""
+    """Identifies a data set by its content and its edits. Names and paths play no part."""
 
     original: str = ""
-    """Stays the same when points, columns, crops or the test share change. A new label does not."""
+    """A hash of the data before any edit.
+
+    It stays the same when points, columns, crops or the test share change. It changes with the
+    label column.
+    """
     samples: str = ""
     """A hash of the samples and the class names as they are now."""
     features: str = ""
-    """For pictures, the name of their image feature."""
+    """The name of the image feature. Empty unless the samples are pictures."""
 
     def is_related(self, other: "Identity") -> bool:
         """Whether both are the same data, perhaps before and after some edits."""
@@ -187,7 +194,10 @@ class Dataset:
     images: np.ndarray | None = None
     """(samples, height, width, channels) uint8. For pixel features, `X` is a view of it."""
     files: tuple[str, ...] = ()
-    """For pictures from a folder, each sample's file, relative to that folder."""
+    """Each picture's file, relative to its folder.
+
+    Empty unless the data is a folder of pictures.
+    """
     notes: tuple[str, ...] = ()
     """What was chosen, encoded, missing or left out on reading, a sentence each."""
     path: Path | None = None
@@ -196,17 +206,17 @@ class Dataset:
     """The key of a bundled data set, if it is one."""
     options: ReadOptions = field(default_factory=ReadOptions)
     places: np.ndarray | None = None
-    """With some rows locked away, each sample's place among all of them."""
+    """Each sample's row in the whole data, if some rows are locked away."""
     ids: Ids | None = None
-    """Of a table that was read for prediction, if it has them."""
+    """The id column of a table that was read for prediction, if it has one."""
     added: Added | None = None
     derived_from: str = ""
-    """For edited data, the `original` of the data before the edit."""
+    """The `original` of the data before it was edited. Empty if it was not."""
     file_stamp: FileStamp | None = field(default=None, compare=False)
     """The size and time of the file at `path` when it was read, if they are known."""
 
     def __post_init__(self) -> None:
-        """Names come from the file system, whose bytes need not be text."""
+        """Escape the names. They come from the file system, so they may not be valid text."""
         object.__setattr__(self, "name", escape_undecodable(self.name))
         object.__setattr__(self, "notes", tuple(map(escape_undecodable, self.notes)))
         if any(
@@ -218,7 +228,10 @@ class Dataset:
 
     @property
     def fingerprint(self) -> str:
-        """SHA-256 of the samples as they were read, which saving a file anew does not change."""
+        """The SHA-256 of the samples as they were read.
+
+        Saving the file again does not change it.
+        """
         return finish(fingerprinting(self))
 
     @property
@@ -228,7 +241,7 @@ class Dataset:
 
     @cached_property
     def identity(self) -> "Identity":
-        """Identify the data by its content. For large data, run `fingerprinting` first."""
+        """What identifies the data by its content. For large data, run `fingerprinting` first."""
         samples = hashlib.sha256(repr((self.fingerprint, self.class_names)).encode()).hexdigest()
         return Identity(self.original, samples, "" if self.images is None else self.layout.kind)
 
@@ -254,7 +267,7 @@ class Dataset:
         return [str(label) for label in self.classes]
 
     def sample_name(self, row: int) -> str:
-        """Its file, or its number in the data as that was read."""
+        """Name a sample by its file, or else by its number in the data as it was read."""
         if self.files:
             return escape_undecodable(self.files[row])
         return f"sample {(row if self.places is None else self.places[row]) + 1:,}"
@@ -276,18 +289,23 @@ class Dataset:
 
     @cached_property
     def lopsided(self) -> bool:
-        """Of two features, whether one has over three times the other's standard deviation."""
-        some = self.X[:: max(self.samples // 10_000, 1), :2].astype(np.float64)
+        """Whether one of two features has over three times the other's standard deviation."""
+        subset = self.X[:: max(self.samples // 10_000, 1), :2].astype(np.float64)
         with np.errstate(over="ignore", invalid="ignore"):
-            spreads = [axis[seen].std() for axis in some.T if (seen := np.isfinite(axis)).any()]
+            spreads = [
+                column[finite].std() for column in subset.T if (finite := np.isfinite(column)).any()
+            ]
         return len(spreads) == 2 and bool(0 < 3 * min(spreads) < max(spreads))
 
     @cached_property
     def has_still_features(self) -> bool:
-        """Whether one feature in a hundred has under a quarter of the median standard deviation."""
-        some = self.X[:: self.samples // 200 + 1]
-        low, middle = np.quantile(some.std(0), [0.01, 0.5]) if some.size else (0, 0)
-        return bool(4 * low <= middle)
+        """Whether some features hardly vary.
+
+        That is, whether one in a hundred has under a quarter of the median standard deviation.
+        """
+        subset = self.X[:: self.samples // 200 + 1]
+        low, median = np.quantile(subset.std(0), [0.01, 0.5]) if subset.size else (0, 0)
+        return bool(4 * low <= median)
 
     @property
     def ordered(self) -> bool:
@@ -308,7 +326,7 @@ def with_original(data: Dataset, original: str) -> Task[Dataset]:
 
 
 def fingerprinting(data: Dataset) -> Task[str]:
-    """Work out `Dataset.fingerprint`, once."""
+    """Compute `Dataset.fingerprint` with progress reports, and cache it."""
     if data in _fingerprints:
         return _fingerprints[data]
     digest = hashlib.sha256(data.codes.astype("<i4").tobytes())

@@ -1,4 +1,4 @@
-"""A detector over a whole album: its boxes, their score against the true ones, and their export."""
+"""Runs a detector over a whole album, scores its boxes against the true ones, and exports them."""
 
 import io
 from collections.abc import Iterable, Sequence
@@ -26,18 +26,18 @@ from lcgui.core.formats.export import write_table
 from lcgui.core.formats.images.image_file import BrokenPictureError
 
 TABLE, COCO, CURVE = "detections.csv", "detections.json", "precision-recall.csv"
-_MARK = "#e69500"
+_BOX_COLOUR = "#e69500"
 
 
 @dataclass(frozen=True, eq=False)
 class AlbumSearch:
     found: dict[Photograph, Found]
-    """After suppression, weak boxes too."""
+    """Each photograph's boxes after suppression, including those below the threshold."""
     curve: Curve | None
-    """Of the annotated photographs that did not train the model."""
+    """The curve over the annotated photographs that did not train the model."""
     notes: tuple[str, ...]
     kind: str = ""
-    """Of the true boxes that count."""
+    """The kind of true box that counts as the object."""
 
     def summary(self, threshold: float) -> str:
         if (curve := self.curve) is None:
@@ -51,7 +51,7 @@ class AlbumSearch:
 
 
 def survey(detector: Detector, album: Album, search: Search, name: str) -> Task[AlbumSearch]:
-    """`name` is that of the positive class."""
+    """Scan every photograph, and score the boxes. `name` is the name of the positive class."""
     found, notes, total = {}, list(album.notes), len(album.photographs)
     small = 0
     for done, photograph in enumerate(album.photographs):
@@ -90,18 +90,18 @@ def survey(detector: Detector, album: Album, search: Search, name: str) -> Task[
 
 
 def rounded(found: Found) -> tuple[list[list[float]], list[float]]:
-    """The boxes and the scores, as they are given out."""
+    """Return the boxes and the scores, rounded for output."""
     return found.boxes.round(1).tolist(), found.scores.round(4).tolist()
 
 
 def check_targets(folder: Path, album: Album, others: Iterable[Path]) -> None:
-    """Refuse to export over the album or `others`, or within a folder of them.
+    """Refuse to export over the album or `others`, or into one of their folders.
 
-    There the marked pictures would later be read as photographs or crops.
+    Marked pictures in such a folder would later be read as photographs or crops.
     """
     if folder.exists() and not folder.is_dir():
         raise LcguiError(f"Cannot write into {folder}: it is not a folder.")
-    marked = (_marked(folder, each) for each in album.photographs)
+    marked = (_marked_path(folder, each) for each in album.photographs)
     inputs = {files.identity(path): path for path in (*album.inputs, *others)}
     for target in (folder / TABLE, folder / COCO, folder / CURVE, *marked):
         real = target.resolve()
@@ -112,20 +112,20 @@ def check_targets(folder: Path, album: Album, others: Iterable[Path]) -> None:
             )
 
 
-def _marked(folder: Path, photograph: Photograph) -> Path:
+def _marked_path(folder: Path, photograph: Photograph) -> Path:
     return folder / f"{photograph.name}.boxes.jpg"
 
 
 def export(folder: Path, result: AlbumSearch, threshold: float, name: str) -> Task[None]:
-    """The boxes above a threshold as CSV and COCO JSON, the marked pictures, and any curve."""
+    """Write the boxes above a threshold as CSV, COCO JSON and marked pictures, and any curve."""
     shown = {photograph: found.above(threshold) for photograph, found in result.found.items()}
     for done, (photograph, found) in enumerate(shown.items()):
-        path = _marked(folder, photograph)
+        path = _marked_path(folder, photograph)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise LcguiError(f"Cannot make {path.parent}: {error.strerror or error}.") from error
-        content = _drawn(photograph, found)
+        content = _marked_jpeg(photograph, found)
         with files.replacing(path) as file:
             file.write(content)
         yield Progress(done, len(shown), "Writing the marked pictures")
@@ -157,7 +157,10 @@ def export(folder: Path, result: AlbumSearch, threshold: float, name: str) -> Ta
 
 
 def _coco_ids(result: AlbumSearch) -> tuple[Sequence[Id], Id]:
-    """Of the pictures and the object: those of a COCO file of true boxes, to score against it."""
+    """Return the ids of the pictures and of the object's category.
+
+    They are taken from a COCO file of true boxes, so that the export can be scored against it.
+    """
     given = [each.coco_id for each in result.found if each.coco_id is not None]
     own = (
         x for each in result.found for x in each.marked or () if x.kind.casefold() == result.kind
@@ -169,12 +172,12 @@ def _coco_ids(result: AlbumSearch) -> tuple[Sequence[Id], Id]:
     return [next(free) if x.coco_id is None else x.coco_id for x in result.found], category
 
 
-def _drawn(photograph: Photograph, found: Found) -> bytes:
+def _marked_jpeg(photograph: Photograph, found: Found) -> bytes:
     picture = pyramid.decoded(photograph, 1)
     draw, line = ImageDraw.Draw(picture), max(round(max(picture.size) / 400), 2)
     font = ImageFont.load_default(6 * line)
     for box, score in zip(found.boxes[::-1], found.scores[::-1], strict=True):
-        draw.rectangle(np.round(box).tolist(), outline=_MARK, width=line)
+        draw.rectangle(np.round(box).tolist(), outline=_BOX_COLOUR, width=line)
         at, text = (box[0] + line, box[1] + line), f"{score:.1f}"
         draw.text(at, text, "white", font, stroke_width=line // 2, stroke_fill="black")
     content = io.BytesIO()

@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 MOST_KEPT = 300
-_VOTING = 0.5
-_SAME = 0.6
-"""Boxes whose intersection over union is this high are taken for sightings of one object."""
+_VOTING_OVERLAP = 0.5
+_SAME_OVERLAP = 0.6
+"""The intersection over union from which two boxes count as the same object."""
 
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """Boxes by falling score."""
+    """Boxes, in descending order of score."""
 
     boxes: np.ndarray
     scores: np.ndarray
     windows: np.ndarray
-    """The window in which each was seen."""
+    """The window in which each box was found."""
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -35,55 +35,61 @@ def areas(boxes: np.ndarray) -> np.ndarray:
 
 
 def sizes(boxes: np.ndarray) -> np.ndarray:
-    """(n, 4) width, height, width, height: to go with a box's four sides."""
+    """Return (n, 4) width, height, width, height, to match a box's four sides."""
     return np.tile(boxes[:, 2:] - boxes[:, :2], 2)
 
 
 def corners(boxes: np.ndarray) -> np.ndarray:
-    """(n, 4) left, top, left, top."""
+    """Return (n, 4) left, top, left, top."""
     return np.tile(boxes[:, :2], 2)
 
 
 def shared(some: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """(len(some), len(others)) the area of each intersection."""
+    """Return (len(some), len(others)) the area of each intersection."""
     left, top, right, bottom = some.T[:, :, None]
-    across = np.minimum(right, others[:, 2]) - np.maximum(left, others[:, 0])
-    down = np.minimum(bottom, others[:, 3]) - np.maximum(top, others[:, 1])
-    return np.maximum(across, 0) * np.maximum(down, 0)
+    width = np.minimum(right, others[:, 2]) - np.maximum(left, others[:, 0])
+    height = np.minimum(bottom, others[:, 3]) - np.maximum(top, others[:, 1])
+    return np.maximum(width, 0) * np.maximum(height, 0)
 
 
 def overlaps(some: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """(len(some), len(others)) intersection over union."""
+    """Return (len(some), len(others)) the intersection over union."""
     both = shared(some, others)
     return both / np.maximum(areas(some)[:, None] + areas(others) - both, 1e-12)
 
 
-def _greedily(found: Found, most: int, clashes: Callable[[np.ndarray], np.ndarray]) -> Found:
-    alive = np.ones(len(found), bool)
+def _keep_greedily(found: Found, most: int, conflicts: Callable[[np.ndarray], np.ndarray]) -> Found:
+    """Keep up to `most` boxes, best first, and skip each that conflicts with a kept one."""
+    remaining = np.ones(len(found), bool)
     kept: list[int] = []
-    while alive.any() and len(kept) < most:
-        kept.append(best := int(alive.argmax()))
-        alive &= ~clashes(found.boxes[best : best + 1])[0]
-        alive[best] = False
+    while remaining.any() and len(kept) < most:
+        kept.append(best := int(remaining.argmax()))
+        remaining &= ~conflicts(found.boxes[best : best + 1])[0]
+        remaining[best] = False
     return found[np.array(kept, int)]
 
 
 def suppressed(found: Found, overlap: float) -> Found:
-    """Drop each box that shares more than `overlap` of the smaller one with a better, kept box."""
+    """Do non-maximum suppression.
+
+    A box is dropped if it overlaps a better, kept box by more than `overlap` of the smaller one.
+    """
     every, area = found.boxes, areas(found.boxes)
-    return _greedily(
-        found, MOST_KEPT, lambda box: shared(box, every) > overlap * np.minimum(area, areas(box))
+    return _keep_greedily(
+        found,
+        MOST_KEPT,
+        lambda box: shared(box, every) > overlap * np.minimum(area, areas(box)),
     )
 
 
 def distinct(found: Found, most: int) -> Found:
-    """The best boxes, without those that are nearly the same as a better one."""
-    return _greedily(found, most, lambda box: overlaps(box, found.boxes) >= _SAME)
+    """Return the best boxes, without those that are nearly the same as a better one."""
+    return _keep_greedily(found, most, lambda box: overlaps(box, found.boxes) >= _SAME_OVERLAP)
 
 
-def voted(kept: Found, every: Found) -> Found:
-    """Each kept box becomes the mean of those that overlap it, the weaker counting for less."""
-    behind = np.minimum(every.scores - kept.scores[:, None], 0)
-    weights = (overlaps(kept.boxes, every.boxes) > _VOTING) * np.exp(behind / 2)
-    means = np.einsum("kn,ns->ks", weights, every.boxes) / weights.sum(1, keepdims=True)
+def voted(kept: Found, candidates: Found) -> Found:
+    """Replace each kept box with the mean of those that overlap it. Lower scores weigh less."""
+    score_gaps = np.minimum(candidates.scores - kept.scores[:, None], 0)
+    weights = (overlaps(kept.boxes, candidates.boxes) > _VOTING_OVERLAP) * np.exp(score_gaps / 2)
+    means = np.einsum("kn,ns->ks", weights, candidates.boxes) / weights.sum(1, keepdims=True)
     return replace(kept, boxes=means)

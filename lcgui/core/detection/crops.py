@@ -23,11 +23,14 @@ from lcgui.core.features import image, pictures
 from lcgui.core.features.declaration import Shape
 
 _SPARE_ROWS = 256
-_SIGHTING, _SIGHTINGS = 0.45, 6
-"""The overlap from which a window saw a false alarm, and how many of those are added."""
+_ALARM_OVERLAP, _ALARM_WINDOWS = 0.45, 6
+"""The least overlap of a window with a false alarm, and how many such windows are added."""
 
 _spare: WeakKeyDictionary[Dataset, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
-"""The pictures and features of which a set's are the first rows, while no other set has more."""
+"""Larger arrays of pictures and features, whose first rows are a data set's.
+
+The entry is removed when another data set takes the spare rows.
+"""
 _lock = threading.Lock()
 
 
@@ -54,7 +57,7 @@ def extended(
     fitted: np.ndarray | None = None,
     mined: bool = False,
 ) -> Task[Dataset]:
-    """With more crops as its last rows and, if one is given, a new placing."""
+    """Return the data with more crops as its last rows and, if `fitted` is given, a new placing."""
     shape, old = pictures.wanted_shape(data.layout), data.added or Added(data)
     assert data.images is not None
     start, stop = data.samples, data.samples + len(crops)
@@ -64,10 +67,10 @@ def extended(
         new[row] = _picture(crop, shape)
         yield Progress(row, len(crops), "Adding crops")
     rows = (yield from image.feature(data.layout.kind).describe(new)) if crops else data.X[:0]
-    images, X = _room(data, stop)
+    images, X = _arrays_with_room(data, stop)
     images[start:stop], X[start:stop] = new, rows
     names = tuple(crop.name for crop in crops) if data.files else ()
-    more = replace(
+    result = replace(
         data,
         X=X[:stop],
         images=images[:stop],
@@ -83,12 +86,15 @@ def extended(
         ),
     )
     with _lock:
-        _spare[more] = images, X
-    return more
+        _spare[result] = images, X
+    return result
 
 
-def _room(data: Dataset, rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """Rows are only ever added, so that click after click, and their undo steps, share memory."""
+def _arrays_with_room(data: Dataset, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return arrays of pictures and features that start with the data's, with room for `rows`.
+
+    Rows are only ever added, so successive clicks and their undo steps share memory.
+    """
     assert data.images is not None
     with _lock:
         spare = _spare.pop(data, None)
@@ -104,7 +110,10 @@ def _room(data: Dataset, rows: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def holding(document: Document, data: Dataset) -> Document:
-    """With its data `extended`. The new rows always train, and the positive class stays."""
+    """Give a document its `extended` data.
+
+    The new rows always train, and the positive class stays.
+    """
     more = np.full(data.samples - document.data.samples, splits.ALWAYS_TRAINS)
     ranks = np.concatenate([document.ranks, more])
     return replace(document, data=data, ranks=ranks, positive=document.positive_class)
@@ -115,25 +124,28 @@ def other_class(data: Dataset, positive: int) -> int:
 
 
 def with_false_alarm(data: Dataset, scan: Scan, box: np.ndarray) -> Task[Dataset]:
-    """With the best windows that saw it: otherwise the next of them would take its place."""
-    seen = scan.windows[boxes.overlaps(box[None], scan.windows.boxes)[0] > _SIGHTING]
-    windows, code = seen.windows[:_SIGHTINGS], other_class(data, scan.detector.positive)
-    return (yield from _with(data, scan, windows, code))
+    """Add the best windows around a false alarm as negative crops.
+
+    Several are added, since otherwise the next best window would give the same false alarm.
+    """
+    nearby = scan.windows[boxes.overlaps(box[None], scan.windows.boxes)[0] > _ALARM_OVERLAP]
+    windows, code = nearby.windows[:_ALARM_WINDOWS], other_class(data, scan.detector.positive)
+    return (yield from _with_windows(data, scan, windows, code))
 
 
 def with_missed(data: Dataset, scan: Scan, box: np.ndarray, search: Search) -> Task[Dataset]:
-    """`box` is tight around the object."""
+    """Add a missed object as positive crops. `box` fits tightly around the object."""
     window = placing.window_around(box, scan.detector.place(search), scan.detector.shape)
-    return (yield from _with(data, scan, window[None], scan.detector.positive))
+    return (yield from _with_windows(data, scan, window[None], scan.detector.positive))
 
 
 def mirrored(levels: Pyramid, window: np.ndarray, code: int) -> list[Crop]:
-    """A window's crop, and its mirror image."""
+    """Return a window's crop and its mirror image."""
     picture, name = levels.crop(window), levels.photograph.name
     return [as_crop(each, code, name, window) for each in (picture, picture[:, ::-1])]
 
 
-def _with(data: Dataset, scan: Scan, windows: np.ndarray, code: int) -> Task[Dataset]:
+def _with_windows(data: Dataset, scan: Scan, windows: np.ndarray, code: int) -> Task[Dataset]:
     crops = [crop for window in windows for crop in mirrored(scan.pyramid, window, code)]
     data = yield from extended(data, crops, frozenset([scan.pyramid.photograph.sha256]))
     yield from fingerprinting(data)

@@ -1,4 +1,4 @@
-"""A scan, made ready to look at."""
+"""A scan, prepared for display."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from lcgui.core.detection.detector import Detector, Scan, scan
 from lcgui.core.features import image
 from lcgui.core.formats.boxes.albums import Album, Photograph
 
-_SIDE = 1600
+_LONGEST_SIDE = 1600
 _TEMPLATE_PIXELS = 60_000
 
 
@@ -23,14 +23,14 @@ class DetectionView:
     scan: Scan
     search: Search
     found: Found
-    """After suppression, weak boxes too."""
+    """The boxes after suppression, including those below the threshold."""
     picture: np.ndarray
     """The photograph, no larger than a screen."""
     template: np.ndarray | None
     truth: np.ndarray | None
     """The true boxes, if they are known."""
     verdicts: np.ndarray | None
-    """For each of `found`: see `scoring.verdicts`."""
+    """Whether each of `found` is right, false or ignored: see `scoring.match_boxes`."""
     trained: bool
     """Whether the photograph trained the model."""
     span: tuple[float, float]
@@ -41,13 +41,13 @@ class DetectionView:
         return self.scan.pyramid.photograph
 
     def box_at(self, x: float, y: float, threshold: float) -> int | None:
-        """The weakest box around a point, which is the likeliest to be false."""
-        every = self.found.above(threshold).boxes
-        inside = np.flatnonzero((every[:, :2] <= (x, y)).all(1) & (every[:, 2:] >= (x, y)).all(1))
+        """Return the lowest-scoring box around a point, since it is the likeliest to be false."""
+        boxes = self.found.above(threshold).boxes
+        inside = np.flatnonzero((boxes[:, :2] <= (x, y)).all(1) & (boxes[:, 2:] >= (x, y)).all(1))
         return int(inside[-1]) if len(inside) else None
 
     def best(self, level: int) -> tuple[int, int]:
-        """The row and the column of a level's best window."""
+        """Return the row and the column of a level's best window."""
         scores = self.scan.maps[level]
         return divmod(int(scores.argmax()), scores.shape[1])
 
@@ -55,21 +55,21 @@ class DetectionView:
         return self.scan.pyramid.windows(level, np.array([row]), np.array([column]))[0]
 
     def nearest(self, level: int, x: float, y: float) -> tuple[int, int]:
-        """The row and the column of the window whose centre is nearest to a point."""
+        """Return the row and the column of the window whose centre is nearest to a point."""
         left, top, right, bottom = self.map_box(level)
         rows, columns = self.scan.maps[level].shape
         row, column = (y - top) / (bottom - top) * rows, (x - left) / (right - left) * columns
         return int(np.clip(row, 0, rows - 1)), int(np.clip(column, 0, columns - 1))
 
     def map_box(self, level: int) -> np.ndarray:
-        """Where a score map lies on the photograph, with each score at its window's centre."""
+        """Return where a score map lies on the photograph. Each score is at its window's centre."""
         rows, columns = self.scan.maps[level].shape
         ends = np.array([-0.5, rows - 0.5]), np.array([-0.5, columns - 0.5])
         windows = self.scan.pyramid.windows(level, *ends)
         return ((windows[:, :2] + windows[:, 2:]) / 2).ravel()
 
     def heat(self, level: int) -> np.ndarray:
-        """(rows, columns) uint8: a level's scores, over `span`."""
+        """Return (rows, columns) uint8: a level's scores, scaled from `span` to 0 to 255."""
         low, high = self.span
         shares = (self.scan.maps[level] - low) / (high - low or 1)
         return (shares.clip(0, 1) * 255).astype(np.uint8)
@@ -83,19 +83,19 @@ def look_at(
     name: str,
     before: DetectionView | None,
 ) -> Task[DetectionView]:
-    """`name` is that of the positive class."""
+    """Scan a photograph and prepare it for display. `name` is the name of the positive class."""
     scanned = yield from scan(detector, photograph, search, before.scan if before else None)
     found, truth, verdicts = scanned.found(search), None, None
     if before and before.photograph is photograph:
         picture = before.picture
     else:
         small = scanned.pyramid.picture.copy()
-        small.thumbnail((_SIDE, _SIDE))
+        small.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
         picture = np.asarray(small)
     if photograph.marked is not None:
         try:
             true = photograph.truth(album.kind(search.sought, name))
-            truth, verdicts = true[0], scoring.verdicts(found, true)
+            truth, verdicts = true[0], scoring.match_boxes(found, true)
         except LcguiError:  # the kind of object is yet to be chosen
             pass
     drawing = image.feature(pyramid.sliding_features()).template

@@ -1,4 +1,8 @@
-"""A trained model as a detector, and what it finds in one photograph."""
+"""A trained model as a detector, and what it finds in one photograph.
+
+A linear model on the sliding features scores every window directly: it "slides". For any other
+model, a linear proposer finds the best boxes, and the model rescores them.
+"""
 
 from dataclasses import dataclass, field, replace
 from typing import TypeGuard
@@ -24,23 +28,26 @@ from lcgui.core.learning.chunked import in_chunks
 from lcgui.core.learning.fitted import Editable, Model
 from lcgui.core.learning.settings import Settings
 
-RESCORED = 40
-_CLEARLY = 2.0
+RESCORED_BOXES = 40
+_CONFIDENT_SCORE = 2.0
 _WINDOWS = 400, 6000
-"""The fewest and the most of a photograph's windows that become boxes. Between, all above 0."""
-_DOUBT = {"probability": 0.01, "vote": 0.2}
-"""The least support that a class counts as having. A few voters say little, even if unanimous."""
-PROPOSER = Settings(standardize=False)
-_SAMPLED = 300
-_MISSED = 1 / 3
+"""The fewest and the most windows that become boxes.
+
+Within that range, all that score above 0 do.
+"""
+_SUPPORT_FLOOR = {"probability": 0.01, "vote": 0.2}
+"""The floor on a class's support. It is higher for votes, since a few voters say little."""
+PROPOSER_SETTINGS = Settings(standardize=False)
+_SAMPLED_CROPS = 300
+_MISSED_SHARE = 1 / 3
 """The share of the object's training crops that score below the usual threshold."""
-_MISSED_ASKEW = 3 / 4
-"""The same for a model that slides, with the crops as far off centre as a window can be."""
-_MOST_ONCE_MINED = 1.0
+_MISSED_SHARE_OFF_CENTRE = 3 / 4
+"""The same share for a model that slides, with the crops as far off centre as a window can be."""
+_MAX_THRESHOLD_AFTER_MINING = 1.0
 
 
 def obstacle(layout: Layout, classes: int) -> str:
-    """What a model of such data lacks to be a detector, if anything."""
+    """Return why a model of such data cannot be a detector, or "" if it can."""
     if layout.image_shape is None:
         return (
             "Detecting needs a model that was trained on pictures, and this data has only rows of "
@@ -59,33 +66,36 @@ def obstacle_in(data: Dataset) -> str:
 
 def is_scene(picture: Shape, crop: Shape) -> bool:
     """Whether a picture is too far from the crops' proportions or size to be one of them."""
-    down, across = picture[0] / crop[0], picture[1] / crop[1]
-    return min(down, across) > 3 or (max(down, across) > max(1.4 * min(down, across), 1))
+    height_ratio, width_ratio = picture[0] / crop[0], picture[1] / crop[1]
+    return min(height_ratio, width_ratio) > 3 or (
+        max(height_ratio, width_ratio) > max(1.4 * min(height_ratio, width_ratio), 1)
+    )
 
 
 def slides(model: Model, features: str) -> TypeGuard[Editable]:
+    """Whether the model is linear in the sliding features, so it can score windows directly."""
     linear = isinstance(model, Editable) and model.preprocessor.straight
     return linear and features == pyramid.sliding_features()
 
 
 def template_of(model: Model, features: str, positive: int) -> np.ndarray | None:
-    """(features + 1,) weights and bias for the positive class, if the model can slide."""
+    """Return (features + 1,) the positive class's weights and bias, if the model can slide."""
     if not slides(model, features):
         return None
     return _margin(np.column_stack([model.coef, model.intercept]).T, model, positive)
 
 
 def _margin(scores: np.ndarray, model: Model, positive: int) -> np.ndarray:
-    """From one or two columns of scores, how far the positive class is ahead."""
+    """Return the positive class's lead, from one or two columns of scores."""
     later = scores[:, -1] - scores[:, 0] if scores.shape[1] == 2 else scores[:, 0]
     return later if positive == model.classes[-1] else -later
 
 
 def proposer(problem: Problem) -> Task["Detector"]:
-    """A linear model that can slide, trained on the same pictures."""
+    """Train a linear model that can slide on the same pictures, to propose boxes."""
     data = yield from pictures.with_features(problem.data, pyramid.sliding_features())
     problem = replace(problem, data=data, start=None)
-    training = registry.train(problem, PROPOSER, curves=False)
+    training = registry.train(problem, PROPOSER_SETTINGS, curves=False)
     run = yield from scale_progress(training, 0, 1, 1, "Training a linear model to propose boxes")
     return (yield from Detector.of(run.model, problem))
 
@@ -100,29 +110,29 @@ def trained(document: Document) -> Task["Detector"]:
 
 
 def _usual_score(model: Model, problem: Problem) -> Task[float]:
-    """The score that the object usually reaches, judged by its training crops.
+    """Estimate the score that the object usually reaches, from its training crops.
 
-    A photograph has thousands of windows for each object, so at 0 most boxes are false alarms.
-    A model that has learnt from those needs less caution. One whose crops are all well centred
-    scores the nearest window far lower than any of them.
+    A photograph has thousands of windows for each object, so at a threshold of 0 most boxes are
+    false alarms. A model that has learnt from false alarms can have a lower threshold. A model
+    whose crops are all well centred scores the nearest window far lower than any of those crops.
     """
     data, positive = problem.data, problem.positive
     assert positive is not None and data.images is not None
     rows = problem.train[data.codes[problem.train] == positive]
-    rows = rows[:: len(rows) // _SAMPLED + 1]
+    rows = rows[:: len(rows) // _SAMPLED_CROPS + 1]
     if not len(rows):
         return 0.0
     feature = image.feature(data.layout.kind)
     if feature.sliding and slides(model, data.layout.kind):
         _, height, width, _ = data.images.shape
-        by = feature.sliding.stride(data.images.shape[1:]) // 2
-        moved = np.pad(data.images[rows], ((0, 0), (by, 0), (by, 0), (0, 0)), "edge")
+        offset = feature.sliding.stride(data.images.shape[1:]) // 2
+        moved = np.pad(data.images[rows], ((0, 0), (offset, 0), (offset, 0), (0, 0)), "edge")
         X = yield from feature.describe(np.ascontiguousarray(moved[:, :height, :width]))
-        usual = float(np.quantile(_log_odds(model, X, positive), _MISSED_ASKEW))
+        usual = float(np.quantile(_log_odds(model, X, positive), _MISSED_SHARE_OFF_CENTRE))
     else:
         parts = yield from in_chunks(lambda X: _log_odds(model, X, positive), data.X, rows)
-        usual = float(np.quantile(np.concatenate(parts), _MISSED))
-    return min(usual, _MOST_ONCE_MINED) if data.added and data.added.mined else usual
+        usual = float(np.quantile(np.concatenate(parts), _MISSED_SHARE))
+    return min(usual, _MAX_THRESHOLD_AFTER_MINING) if data.added and data.added.mined else usual
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,19 +140,19 @@ class Detector:
     shape: Shape
     positive: int
     template: np.ndarray
-    """The weights and the bias that slide."""
+    """The weights and the bias that score each window."""
     usual_threshold: float = 0.0
     placing: np.ndarray | None = None
     photographs: frozenset[str] = field(default_factory=frozenset)
-    """The SHA-256 of each one that trained it."""
+    """The SHA-256 of each photograph that trained it."""
     rescorer: tuple[Model, str] | None = None
-    """A model that cannot slide, and the name of its features."""
+    """The model that rescores the proposed boxes, and the name of its features."""
 
     @classmethod
     def of(
         cls, model: Model, problem: Problem, proposing: "Detector | None" = None
     ) -> Task["Detector"]:
-        """`proposing` is the problem's `proposer`, if that is at hand."""
+        """Make a detector of a model. `proposing` is the problem's `proposer`, if it is known."""
         data, positive = problem.data, problem.positive
         if reason := obstacle(data.layout, max(len(model.classes), int((data.counts > 0).sum()))):
             raise LcguiError(reason)
@@ -164,13 +174,13 @@ class Detector:
         return placing.usual_place(self.placing, self.shape, search)
 
     def zoom(self, photograph: Photograph, search: Search) -> float:
-        """The size of the pyramid's first level, over the photograph's."""
+        """Return the size of the pyramid's first level, divided by the photograph's."""
         if search.smallest is None:
             return Geometry.of(self.shape).usual_zoom(photograph.size)
         return self.object_height(search) / search.smallest
 
     def derived(self, photograph: Photograph, search: Search) -> Search:
-        """With whatever was left open worked out."""
+        """Return the search with every automatic value filled in."""
         left, top, right, bottom = self.place(search).tolist()
         smallest = round(self.object_height(search) / self.zoom(photograph, search))
         width, height = (min(max(side, 0.05), 2) for side in (right - left, bottom - top))
@@ -180,28 +190,31 @@ class Detector:
         )  # fmt: skip
 
     def object_height(self, search: Search) -> float:
-        """In a crop's pixels."""
+        """Return the object's height in a crop's pixels."""
         _, top, _, bottom = self.place(search)
         return float(bottom - top) * self.shape[0]
 
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """A photograph's windows, scored. The threshold and the overlap have no part in it."""
+    """A photograph's windows and their scores.
+
+    They do not depend on the threshold or the overlap.
+    """
 
     pyramid: Pyramid
     detector: Detector
     maps: list[np.ndarray]
-    """For each level, (rows, columns) the template's score of each window."""
+    """The template's score of each window, as (rows, columns) for each level."""
     windows: Found
-    """The best by the template."""
+    """The windows that the template scores best."""
     boxes: Found
-    """Before suppression: the same, or those of them that were rescored."""
+    """The boxes before suppression: the same as `windows`, or those of them that were rescored."""
     rescored: tuple[np.ndarray, np.ndarray] | None = None
     """The windows that the rescorer saw, and their features."""
 
     def found(self, search: Search) -> Found:
-        """After suppression, weak ones too."""
+        """Return the boxes after suppression, including those below the threshold."""
         kept = boxes.suppressed(self.boxes, search.overlap)
         return kept if self.detector.rescorer else boxes.voted(kept, self.boxes)
 
@@ -209,7 +222,7 @@ class Scan:
 def scan(
     detector: Detector, photograph: Photograph, search: Search, before: Scan | None = None
 ) -> Task[Scan]:
-    """What is the same as in the scan `before` is not worked out again."""
+    """Score a photograph's windows. Parts that are the same as in the scan `before` are reused."""
     zoom, old = detector.zoom(photograph, search), before and before.pyramid
     if old and (old.photograph, old.geometry.shape, old.zoom) == (photograph, detector.shape, zoom):
         levels = old
@@ -221,35 +234,37 @@ def scan(
     if detector.rescorer is None or not len(best):
         return Scan(levels, detector, maps, best, best)
     model, features = detector.rescorer
-    found = boxes.voted(boxes.distinct(best, max(RESCORED, _many(best))), best)
-    seen = before.rescored if before and before.detector.rescorer else None
-    alike = before and before.detector.rescorer and before.detector.rescorer[1] == features
-    if not (seen and alike and np.array_equal(seen[0], found.windows)):
+    found = boxes.voted(boxes.distinct(best, max(RESCORED_BOXES, _crowd_count(best))), best)
+    rescored = before.rescored if before and before.detector.rescorer else None
+    same_features = before and before.detector.rescorer and before.detector.rescorer[1] == features
+    if not (rescored and same_features and np.array_equal(rescored[0], found.windows)):
         crops = np.stack([levels.crop(window) for window in found.windows])
-        seen = found.windows, (yield from image.feature(features).describe(crops))
-    scores = found.scores + _log_odds(model, seen[1], detector.positive)
+        rescored = found.windows, (yield from image.feature(features).describe(crops))
+    scores = found.scores + _log_odds(model, rescored[1], detector.positive)
     found = replace(found, scores=scores)[np.argsort(-scores, kind="stable")]
-    return Scan(levels, detector, maps, best, found, seen)
+    return Scan(levels, detector, maps, best, found, rescored)
 
 
-def _many(found: Found) -> int:
-    """In a crowd, more than the usual number of boxes are worth a second look."""
-    return min(2 * len(boxes.suppressed(found.above(_CLEARLY), Search().overlap)), boxes.MOST_KEPT)
+def _crowd_count(found: Found) -> int:
+    """Return how many boxes a crowded photograph needs to have rescored."""
+    return min(
+        2 * len(boxes.suppressed(found.above(_CONFIDENT_SCORE), Search().overlap)), boxes.MOST_KEPT
+    )
 
 
 def _log_odds(model: Model, X: np.ndarray, positive: int) -> np.ndarray:
     if isinstance(model, Editable):
         return _margin(model.scores(X), model, positive)
     support = model.predict_with_support(X)[1]
-    if doubt := _DOUBT.get(model.measure):
-        support = np.log((support / support.sum(1, keepdims=True)).clip(doubt, 1 - doubt))
+    if floor := _SUPPORT_FLOOR.get(model.measure):
+        support = np.log((support / support.sum(1, keepdims=True)).clip(floor, 1 - floor))
     return _margin(support, model, positive)
 
 
 def best_windows(
     levels: Pyramid, maps: list[np.ndarray], detector: Detector, search: Search
 ) -> tuple[Found, np.ndarray]:
-    """The best windows with their boxes, and (n, 3) the level, row and column of each."""
+    """Return the best windows with their boxes, and (n, 3) the level, row and column of each."""
     scores = np.concatenate([np.empty(0, np.float32), *(each.ravel() for each in maps)])
     count = min(int(np.clip((scores > 0).sum(), *_WINDOWS)), len(scores))
     chosen = np.sort(np.argpartition(-scores, count - 1)[:count]) if count else np.empty(0, int)

@@ -1,4 +1,4 @@
-"""Learning from photographs: their true boxes, and round by round their false alarms."""
+"""Learning from photographs: their true boxes, and then hard negative mining in rounds."""
 
 import heapq
 from collections.abc import Sequence
@@ -24,17 +24,17 @@ T = TypeVar("T")
 
 ROUNDS = 2
 MOST_CROPS = 1000
-"""Of false alarms in a round, and of true boxes before they are mirrored."""
-_HARD = -1.0
-"""A window that scores above this is a false alarm, or nearly one."""
-_CLEAR = 0.3
-"""A box that overlaps no true box this much is not the object."""
-_NEAR = 0.45
+"""The limit on false alarms in a round, and on true boxes before they are mirrored."""
+_HARD_NEGATIVE_SCORE = -1.0
+"""The score above which a window is a false alarm, or nearly one."""
+_OBJECT_OVERLAP = 0.3
+"""The least overlap with a true box at which a box may be the object."""
+_CLOSE_OVERLAP = 0.45
 _PER_PHOTOGRAPH = 25
 _PLACED_EACH, _MOST_PLACED = 20, 40_000_000
-"""Windows for each true box, and values in all, that the placing is fitted to."""
+"""The most windows for each true box, and values in all, that the placing is fitted to."""
 _LEAST_ZOOM = 0.5
-"""A true box under this share of the crops' object is too blurred to learn from."""
+"""The smallest true box to learn from, as a share of the crops' object. Smaller ones blur."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ class Learnt:
     annotated: bool
     objects: int
     false_alarms: tuple[int, ...]
-    """For each round."""
+    """The number of false alarms in each round."""
 
     def into(self, document: Document) -> Document:
         """Put the new data into a document, which remembers its state before.
@@ -68,26 +68,32 @@ class Learnt:
 
 
 def teaching(album: Album) -> list[Photograph]:
-    """Among annotated photographs, one with no annotation may show anything, and is left out."""
+    """Return the photographs to learn from: the annotated ones or, if there are none, all.
+
+    Beside annotated photographs, one with no annotation may show anything.
+    """
     return album.annotated or list(album.photographs)
 
 
 def but_a_third(photographs: Sequence[Photograph]) -> Sequence[Photograph]:
-    """The last third is left to score on. It is one stretch, as neighbours may be near copies."""
+    """Return all but the last third, which is left to score on.
+
+    That third is consecutive, since neighbouring photographs may be near copies.
+    """
     return photographs[: len(photographs) - len(photographs) // 3]
 
 
 def learn(document: Document, album: Album, photographs: Sequence[Photograph]) -> Task[Learnt]:
-    """The document's data with crops from some of an album.
+    """Add crops from some photographs of an album to the document's data.
 
-    Whatever the document's model, the one that searches is the linear one that proposes boxes.
+    The search always uses the linear model that proposes boxes, whatever the document's model.
     """
     start, positive = document.data, document.positive_class
     if reason := detector.obstacle_in(start):
         raise LcguiError(reason)
     assert positive is not None
     kind = album.kind(document.search.sought, start.class_names[positive])
-    miner = _Miner(photographs, kind, document.search)
+    scanner = _PhotographScanner(photographs, kind, document.search)
     annotated = any(each.marked is not None for each in photographs)
     stages = iter(range(total := 1 + 2 * ROUNDS + 4 * annotated))
 
@@ -97,106 +103,117 @@ def learn(document: Document, album: Album, photographs: Sequence[Photograph]) -
 
     sliding = yield from pictures.with_features(start, pyramid.sliding_features())
     working = replace(document, data=sliding)
-    gained: list[Crop] = []
+    added: list[Crop] = []
     known = {crop.png for crop in start.added.crops} if start.added else set()
 
     def retrained(new: list[Crop], fitted: np.ndarray | None = None) -> Task[Detector]:
         nonlocal working
         new = [crop for crop in new if crop.png not in known]
-        gained.extend(new)
+        added.extend(new)
         data = yield from crops.extended(working.data, new, frozenset(), fitted)
         working = crops.holding(working, data)
         return (yield from detector.proposer(working.problem()))
 
-    now = yield from stage(detector.proposer(working.problem()), "Training")
+    current = yield from stage(detector.proposer(working.problem()), "Training")
     if annotated:
-        if now.placing is None:
-            fitted = yield from stage(miner.placing(now, loosely=True), "Placing the object")
-            now = replace(now, placing=fitted)
-        cut = yield from stage(miner.objects(now), "Cutting out the true boxes")
-        now = yield from stage(retrained(cut, now.placing), "Training on the true boxes")
-    objects, counts = len(gained) // 2, list[int]()
+        if current.placing is None:
+            fitted = yield from stage(
+                scanner.placing(current, usual_only=True), "Placing the object"
+            )
+            current = replace(current, placing=fitted)
+        cut = yield from stage(scanner.objects(current), "Cutting out the true boxes")
+        current = yield from stage(retrained(cut, current.placing), "Training on the true boxes")
+    objects, counts = len(added) // 2, list[int]()
     while len(counts) < ROUNDS and all(counts):
         what = f"Round {len(counts) + 1} of {ROUNDS}"
-        search = miner.false_alarms(now, crops.other_class(start, positive))
+        search = scanner.false_alarms(current, crops.other_class(start, positive))
         alarms = yield from stage(search, f"{what}: looking for false alarms")
         counts.append(len(alarms))
-        now = yield from stage(retrained(alarms), f"{what}: training")
-    fitted = (yield from stage(miner.placing(now), "Fitting the boxes")) if annotated else None
+        current = yield from stage(retrained(alarms), f"{what}: training")
+    fitted = (
+        (yield from stage(scanner.placing(current), "Fitting the boxes")) if annotated else None
+    )
     hashes = frozenset(each.sha256 for each in photographs)
-    data = yield from crops.extended(start, gained, hashes, fitted, mined=True)
+    data = yield from crops.extended(start, added, hashes, fitted, mined=True)
     yield from fingerprinting(data)
     return Learnt(data, len(photographs), annotated, objects, tuple(counts))
 
 
-class _Miner:
-    """Passes over the photographs. It holds one pyramid at a time, however many there are."""
+class _PhotographScanner:
+    """Scans the photographs for boxes and crops. It holds only one pyramid at a time."""
 
     def __init__(self, photographs: Sequence[Photograph], kind: str, search: Search) -> None:
         self._photographs, self._kind, self._search = photographs, kind, search
         self._taken: set[tuple[int, bytes]] = set()
 
-    def _scanned(self, number: int, now: Detector) -> Task[tuple[Pyramid, list[np.ndarray]]]:
+    def _scanned(self, number: int, current: Detector) -> Task[tuple[Pyramid, list[np.ndarray]]]:
         photograph = self._photographs[number]
-        building = pyramid.build(photograph, now.shape, now.zoom(photograph, self._search))
+        building = pyramid.build(photograph, current.shape, current.zoom(photograph, self._search))
         levels = yield from scale_progress(building, number, number + 1, len(self._photographs), "")
         yield Progress(number + 1, len(self._photographs))
-        return levels, levels.score_maps(now.template[:-1], now.template[-1])
+        return levels, levels.score_maps(current.template[:-1], current.template[-1])
 
     def _true_boxes(self, photograph: Photograph) -> np.ndarray:
         truth, ignored = photograph.truth(self._kind)
         return truth[~ignored & (boxes.areas(truth) > 0)]
 
-    def placing(self, now: Detector, loosely: bool = False) -> Task[np.ndarray | None]:
-        """Fitted to the best windows on each true box; `loosely`, just the usual place."""
-        plain, place = replace(now, placing=None), now.place(self._search)
+    def placing(self, current: Detector, usual_only: bool = False) -> Task[np.ndarray | None]:
+        """Fit the placing to the best windows on each true box.
+
+        With `usual_only`, only the usual place is estimated.
+        """
+        plain, place = replace(current, placing=None), current.place(self._search)
         rows: list[np.ndarray] = []
         places: list[np.ndarray] = []
         for number, photograph in enumerate(self._photographs):
             if not len(truth := self._true_boxes(photograph)):
                 continue
-            levels, maps = yield from self._scanned(number, now)
+            levels, maps = yield from self._scanned(number, current)
             found, where = detector.best_windows(levels, maps, plain, self._search)
             overlap = boxes.overlaps(truth, placing.boxes_in(found.windows, place))
             for at, box in enumerate(truth):
-                near = (overlap[at] > (_CLEAR if loosely else _NEAR)) & (overlap.argmax(0) == at)
-                for row in np.flatnonzero(near)[: 1 if loosely else _PLACED_EACH]:
+                near = (overlap[at] > (_OBJECT_OVERLAP if usual_only else _CLOSE_OVERLAP)) & (
+                    overlap.argmax(0) == at
+                )
+                for row in np.flatnonzero(near)[: 1 if usual_only else _PLACED_EACH]:
                     places.append(placing.places_of(box[None], found.windows[[row]])[0])
-                    level, down, across = where[row]
-                    rows.append(levels.features(level, down[None], across[None])[0])
-            if len(rows) * len(now.template) > _MOST_PLACED:
+                    level, window_row, window_column = where[row]
+                    rows.append(levels.features(level, window_row[None], window_column[None])[0])
+            if len(rows) * len(current.template) > _MOST_PLACED:
                 break
         if not rows:
             return None
-        if loosely:
-            return np.column_stack([np.zeros((4, len(now.template))), np.median(places, 0)])
+        if usual_only:
+            return np.column_stack([np.zeros((4, len(current.template))), np.median(places, 0)])
         return (yield from placing.fit(np.array(rows), np.array(places), place))
 
-    def objects(self, now: Detector) -> Task[list[Crop]]:
-        """Each true box and its mirror image."""
-        place, geometry = now.place(self._search), pyramid.Geometry.of(now.shape)
+    def objects(self, current: Detector) -> Task[list[Crop]]:
+        """Return a crop of each true box, and its mirror image."""
+        place, geometry = current.place(self._search), pyramid.Geometry.of(current.shape)
         out: list[Crop] = []
         for number, photograph in enumerate(self._photographs):
             truth = self._true_boxes(photograph)
             if not len(truth) or len(out) >= 2 * MOST_CROPS:
                 continue
-            windows = [placing.window_around(box, place, now.shape) for box in truth]
-            zoom = now.shape[0] / min(window[3] - window[1] for window in windows)
+            windows = [placing.window_around(box, place, current.shape) for box in truth]
+            zoom = current.shape[0] / min(window[3] - window[1] for window in windows)
             whole = Pyramid(photograph, pyramid.decoded(photograph, zoom), geometry, zoom, [])
             for window in windows:
-                if window[3] - window[1] >= _LEAST_ZOOM * now.shape[0]:
-                    out += crops.mirrored(whole, window, now.positive)
+                if window[3] - window[1] >= _LEAST_ZOOM * current.shape[0]:
+                    out += crops.mirrored(whole, window, current.positive)
             yield Progress(number + 1, len(self._photographs))
         return out
 
-    def false_alarms(self, now: Detector, negative: int) -> Task[list[Crop]]:
-        """The worst of all the photographs."""
+    def false_alarms(self, current: Detector, negative: int) -> Task[list[Crop]]:
+        """Return crops of the highest-scoring false alarms in all the photographs."""
         worst: list[tuple[float, tuple[int, bytes], Crop]] = []
         for number, photograph in enumerate(self._photographs):
-            levels, maps = yield from self._scanned(number, now)
-            found = detector.best_windows(levels, maps, now, self._search)[0].above(_HARD)
+            levels, maps = yield from self._scanned(number, current)
+            found = detector.best_windows(levels, maps, current, self._search)[0].above(
+                _HARD_NEGATIVE_SCORE
+            )
             truth, ignored = photograph.truth(self._kind)
-            clear = (boxes.overlaps(found.boxes, truth) < _CLEAR).all(1)
+            clear = (boxes.overlaps(found.boxes, truth) < _OBJECT_OVERLAP).all(1)
             clear &= ~boxes.shared(found.boxes, truth[ignored]).any(1)
             found = boxes.distinct(found[np.flatnonzero(clear)], _PER_PHOTOGRAPH)
             for score, window in zip(found.scores.tolist(), found.windows, strict=True):

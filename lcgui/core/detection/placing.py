@@ -1,8 +1,8 @@
-"""Where the object lies in a window.
+"""Bounding-box regression: where the object lies in a window.
 
 A placing is (4, features + 2), with a row for each of left, top, right and bottom, in shares of the
 window. Its last column is the usual place. The others are weights and a bias, which move each side
-by what the window shows.
+according to the window's features.
 """
 
 import numpy as np
@@ -13,15 +13,18 @@ from lcgui.core.detection.boxes import corners, sizes
 from lcgui.core.features.declaration import Shape
 
 _MARGIN = 0.2
-"""Of the window's shorter side, until true boxes or a setting say otherwise."""
+"""The default margin, as a share of the window's shorter side.
+
+True boxes or a setting replace it.
+"""
 _RIDGE = 100.0
-_REACH = 0.4
+_MOST_SHIFT = 0.4
 """The furthest that a side may move, as a share of the usual box."""
 _STEPS = 30
 
 
 def usual_place(placing: np.ndarray | None, shape: Shape, search: Search) -> np.ndarray:
-    """(4,) under any width and height that the user has set."""
+    """Return (4,) the object's usual place, with any width and height that the user has set."""
     margins = _MARGIN * min(shape[:2]) / np.array([shape[1], shape[0]])
     place = np.r_[margins, 1 - margins] if placing is None else placing[:, -1]
     centre, (width, height) = (place[:2] + place[2:]) / 2, place[2:] - place[:2]
@@ -32,7 +35,7 @@ def usual_place(placing: np.ndarray | None, shape: Shape, search: Search) -> np.
 def boxes_in(
     windows: np.ndarray, place: np.ndarray, shifts: np.ndarray | None = None
 ) -> np.ndarray:
-    reach = _REACH * sizes(place[None])
+    reach = _MOST_SHIFT * sizes(place[None])
     places = place if shifts is None else place + shifts.clip(-reach, reach)
     return corners(windows) + places * sizes(windows)
 
@@ -46,7 +49,10 @@ def places_of(boxes: np.ndarray, windows: np.ndarray) -> np.ndarray:
 
 
 def window_around(box: np.ndarray, place: np.ndarray, shape: Shape) -> np.ndarray:
-    """The window of the crops' proportions in which an object's longer side has its usual place."""
+    """Return the window, in the crops' proportions, that has a box at the usual place.
+
+    It is scaled so that the object's longer side has its usual length.
+    """
     window = np.array([shape[1], shape[0]], float)
     usual = (place[2:] - place[:2]) * window
     longer = int(usual[1] >= usual[0])
@@ -56,9 +62,9 @@ def window_around(box: np.ndarray, place: np.ndarray, shape: Shape) -> np.ndarra
 
 
 def fit(features: np.ndarray, places: np.ndarray, usual: np.ndarray) -> Task[np.ndarray]:
-    """Ridge regression of the places of true boxes on their windows' features.
+    """Fit a ridge regression of the places of true boxes on their windows' features.
 
-    By conjugate gradients, which need no square matrix and can be interrupted.
+    It uses conjugate gradients, which need no square matrix and can be interrupted.
     """
     mean, centre = features.mean(0), places.mean(0)
     X = features - mean

@@ -1,4 +1,4 @@
-"""A photograph at many sizes, as blocks of features; and a linear model slid over them."""
+"""An image pyramid: a photograph at many sizes, as blocks of features for a linear model."""
 
 import math
 from collections.abc import Iterator
@@ -19,18 +19,21 @@ from lcgui.core.formats.boxes.albums import Photograph
 
 FACTOR = 1.1
 USUAL_PIXELS = 1_000_000
-"""By default a larger photograph is reduced to this, which sets the smallest object."""
+"""The size to which a larger photograph is reduced by default. It sets the smallest object."""
 USUAL_BLOCKS = USUAL_PIXELS // 16
 MOST_BLOCKS = 400_000
-"""In the first level. All levels together have six times as many, of 144 bytes each."""
+"""The limit on blocks in the first level. All levels have six times as many, of 144 bytes each."""
 _PAD = 3 / 8
-"""Of the window's shorter side, so that an object at the photograph's edge has its margin."""
+"""The padding, as a share of the window's shorter side.
+
+It gives an object at the edge its margin.
+"""
 _PRODUCTS = 4_000_000
 
 
 @cache
 def sliding_features() -> str:
-    """The name of the image feature that photographs are scanned with."""
+    """Return the name of the image feature that photographs are scanned with."""
     return next(name for name in image.names() if image.feature(name).sliding)
 
 
@@ -64,7 +67,7 @@ class Geometry:
         return min(math.sqrt(most / math.prod(size)), 1)
 
     def level_sizes(self, size: tuple[int, int], zoom: float) -> list[tuple[int, int]]:
-        """Width and height, down to where the window only just fits."""
+        """Return each level's width and height, down to where the window only just fits."""
         height, width, _ = self.shape
         if math.prod(x * zoom + 2 * self.pad for x in size) > MOST_BLOCKS * self.stride**2:
             raise LcguiError(
@@ -73,11 +76,11 @@ class Geometry:
             )
         levels: list[tuple[int, int]] = []
         while True:
-            across, down = (round(side * zoom) for side in size)
-            room = min(across - width, down - height) + 2 * self.pad
-            if room < 0 or min(across, down) < 1:
+            level_width, level_height = (round(side * zoom) for side in size)
+            room = min(level_width - width, level_height - height) + 2 * self.pad
+            if room < 0 or min(level_width, level_height) < 1:
                 return levels
-            levels.append((across, down))
+            levels.append((level_width, level_height))
             zoom /= FACTOR
 
 
@@ -85,40 +88,40 @@ class Geometry:
 class Level:
     size: tuple[int, int]
     blocks: np.ndarray
-    """(rows, columns, values) of the picture at this size, padded."""
+    """(rows, columns, values) the features of the picture at this size, padded."""
 
 
 @dataclass(frozen=True, eq=False)
 class Pyramid:
     photograph: Photograph
     picture: Image.Image
-    """In colour, and no larger than the first level needs."""
+    """The photograph in colour, no larger than the first level needs."""
     geometry: Geometry
     zoom: float
     levels: list[Level]
 
     def windows(self, level: int, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """(n, 4) in the photograph's pixels."""
+        """Return (n, 4) the boxes of some windows, in the photograph's pixels."""
         (height, width, _), stride = self.geometry.shape, self.geometry.stride
         x, y = columns * stride - self.geometry.pad, rows * stride - self.geometry.pad
         scale = np.divide(self.photograph.size, self.levels[level].size)
         return np.column_stack([x, y, x + width, y + height]) * np.tile(scale, 2)
 
     def features(self, level: int, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """(n, features) of some windows, as a crop's are laid out."""
+        """Return (n, features) the features of some windows, in the same order as a crop's."""
         every = sliding_window_view(self.levels[level].blocks, self.geometry.span, (0, 1))
         chosen = every.transpose(0, 1, 3, 4, 2)[rows, columns]
         return chosen.reshape(len(rows), math.prod(chosen.shape[1:]))
 
     def scores(self, level: int, weights: np.ndarray) -> np.ndarray:
-        """(rows, columns) each window's product with a row of weights."""
+        """Return (rows, columns) each window's dot product with a row of weights."""
         blocks, (high, wide) = self.levels[level].blocks, self.geometry.span
         rows, columns, values = blocks.shape
         parts = weights.astype(np.float32).reshape(high * wide, values)
         out = np.empty((rows - high + 1, columns - wide + 1), np.float32)
         band = max(_PRODUCTS // (len(parts) * columns), high)
         for top in range(0, len(out), band):
-            # Each block meets each part of the weights once; a window sums its own pairs.
+            # Multiply each block by each part of the weights once. Each window sums its own pairs.
             products = parts @ blocks[top : top + band + high - 1].reshape(-1, values).T
             part, item = products.strides
             wanted = out[top : top + band]
@@ -134,7 +137,7 @@ class Pyramid:
             return [self.scores(at, weights) + np.float32(bias) for at in range(len(self.levels))]
 
     def crop(self, window: np.ndarray) -> np.ndarray:
-        """A window's picture, in the crops' shape. Past the photograph, its edge is repeated."""
+        """Cut out a window, in the crops' shape. Outside the photograph, its edge is repeated."""
         height, width, _ = shape = self.geometry.shape
         box = window * np.tile(np.divide(self.picture.size, self.photograph.size), 2)
         reach = math.ceil((box[3] - box[1]) / height) + 1
@@ -150,14 +153,17 @@ class Pyramid:
 
 
 def decoded(photograph: Photograph, zoom: float) -> Image.Image:
-    """At `zoom`, but never enlarged, nor reduced further than is usual."""
+    """Decode a photograph at `zoom`. It is never enlarged, nor reduced below `USUAL_PIXELS`."""
     zoom = min(max(zoom, math.sqrt(USUAL_PIXELS / math.prod(photograph.size))), 1)
     width, height = (max(round(side * zoom), 1) for side in photograph.size)
     return pictures.as_image(photograph.pixels((height, width, 3)))
 
 
 def build(photograph: Photograph, shape: Shape, zoom: float) -> Task[Pyramid]:
-    """`zoom` is the first level's size, over the photograph's."""
+    """Build a photograph's pyramid.
+
+    `zoom` is the first level's size, divided by the photograph's.
+    """
     from lcgui.core.kernels.image.resizing import resize
 
     geometry = Geometry.of(shape)
@@ -169,13 +175,13 @@ def build(photograph: Photograph, shape: Shape, zoom: float) -> Task[Pyramid]:
         halves.append(halves[-1].resize(half, Image.Resampling.BOX))
     sources = [np.array(each) for each in reversed(halves)]
 
-    def work(places: Iterator[int]) -> Iterator[float]:
-        for place in places:
-            width, height = sizes[place]
+    def work(indices: Iterator[int]) -> Iterator[float]:
+        for index in indices:
+            width, height = sizes[index]
             source = next((each for each in sources if each.shape[1] >= width), sources[-1])
             grey = np.empty((height + 2 * geometry.pad, width + 2 * geometry.pad), np.uint8)
             resize(source, geometry.pad, grey)
-            levels[place] = Level(sizes[place], _sliding().blocks(grey, geometry.stride))
+            levels[index] = Level(sizes[index], _sliding().blocks(grey, geometry.stride))
             yield 1
 
     yield from run_workers(work, range(len(sizes)), f"Scanning {photograph.name}")

@@ -20,28 +20,29 @@ _PROPOSER, _PLACING = "detection.proposer", "detection.placing"
 
 @dataclass(frozen=True)
 class DetectorRecord:
-    """The part that is in the model's description."""
+    """The part of a detector that is saved in the model's description."""
 
     search: Search = Search()  # noqa: RUF009 (it is frozen)
     usual_threshold: float = 0.0
     photographs: tuple[str, ...] = ()
 
 
-def parts(found: Detector, search: Search) -> tuple[DetectorRecord, dict[str, np.ndarray]]:
-    arrays = {_PROPOSER: found.template} if found.rescorer else {}
-    if found.placing is not None:
-        arrays[_PLACING] = found.placing
-    return DetectorRecord(search, found.usual_threshold, tuple(sorted(found.photographs))), arrays
+def parts(saved: Detector, search: Search) -> tuple[DetectorRecord, dict[str, np.ndarray]]:
+    """Split a detector into the record and the arrays to save."""
+    arrays = {_PROPOSER: saved.template} if saved.rescorer else {}
+    if saved.placing is not None:
+        arrays[_PLACING] = saved.placing
+    return DetectorRecord(search, saved.usual_threshold, tuple(sorted(saved.photographs))), arrays
 
 
-def _count(shape: Shape) -> int:
+def _feature_count(shape: Shape) -> int:
     return image.feature(pyramid.sliding_features()).count(shape)
 
 
 def checked_placing(placing: np.ndarray | None, shape: Shape) -> np.ndarray | None:
-    """For one that comes from a file."""
+    """Return a placing that was read from a file, or refuse it if it is damaged."""
     if placing is not None and not (
-        placing.shape == (4, _count(shape) + 2)
+        placing.shape == (4, _feature_count(shape) + 2)
         and (abs(placing) < 100).all()
         and (placing[2:, -1] - placing[:2, -1] > 0.01).all()
     ):
@@ -53,7 +54,7 @@ def restore(
     model: Model,
     layout: Layout,
     positive: int,
-    about: DetectorRecord,
+    record: DetectorRecord,
     arrays: Mapping[str, np.ndarray],
 ) -> Detector:
     if reason := detector.obstacle(layout, len(model.classes)):
@@ -67,9 +68,9 @@ def restore(
                 "This model cannot slide, and was saved without one that proposes boxes. Train "
                 "and save it again."
             )
-        template = saved_array(arrays, _PROPOSER, (_count(shape) + 1,))
+        template = saved_array(arrays, _PROPOSER, (_feature_count(shape) + 1,))
         rescorer = model, layout.kind
-    if len(template) != _count(shape) + 1:
+    if len(template) != _feature_count(shape) + 1:
         raise LcguiError("The saved model is damaged: its weights do not fit its pictures.")
-    placing, trained = checked_placing(arrays.get(_PLACING), shape), frozenset(about.photographs)
-    return Detector(shape, positive, template, about.usual_threshold, placing, trained, rescorer)
+    placing, trained = checked_placing(arrays.get(_PLACING), shape), frozenset(record.photographs)
+    return Detector(shape, positive, template, record.usual_threshold, placing, trained, rescorer)

@@ -1,4 +1,4 @@
-"""Detections against true boxes, by the rules of COCO at an overlap of 0.5."""
+"""Scores detections against true boxes, by the rules of COCO at an overlap of 0.5."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,8 +16,11 @@ Truth = tuple[np.ndarray, np.ndarray]
 """(n, 4) true boxes, and (n,) whether each is ignored."""
 
 
-def verdicts(found: Found, truth: Truth) -> np.ndarray:
-    """(len(found),) From the best down, a box takes the free true box that it overlaps most."""
+def match_boxes(found: Found, truth: Truth) -> np.ndarray:
+    """Return (len(found),) whether each box is `RIGHT`, `FALSE` or `IGNORED`.
+
+    From the best score down, each box is matched to the unmatched true box that it overlaps most.
+    """
     boxes, ignored = truth
     overlap, out = overlaps(found.boxes, boxes[~ignored]), np.full(len(found), FALSE)
     within = shared(found.boxes, boxes[ignored]) >= LEAST_OVERLAP * areas(found.boxes)[:, None]
@@ -30,7 +33,7 @@ def verdicts(found: Found, truth: Truth) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """What is found as the threshold falls past each of `scores`."""
+    """The precision-recall curve: what is found as the threshold falls past each of `scores`."""
 
     scores: np.ndarray
     right: np.ndarray
@@ -40,15 +43,15 @@ class Curve:
 
     @classmethod
     def of(cls, results: Sequence[tuple[Found, Truth]]) -> "Curve | None":
-        """None if there is nothing to find."""
+        """Compute the curve over some photographs. None if they have no object to find."""
         objects = sum(int((~ignored).sum()) for _, (_, ignored) in results)
         if not objects:
             return None
         scores = np.concatenate([found.scores for found, _ in results])
-        judged = np.concatenate([verdicts(*result) for result in results])
+        outcomes = np.concatenate([match_boxes(*result) for result in results])
         order = np.argsort(-scores, kind="stable")
-        order = order[judged[order] != IGNORED]
-        return cls(scores[order], np.cumsum(judged[order] == RIGHT), objects, len(results))
+        order = order[outcomes[order] != IGNORED]
+        return cls(scores[order], np.cumsum(outcomes[order] == RIGHT), objects, len(results))
 
     @cached_property
     def precision(self) -> np.ndarray:
@@ -60,12 +63,15 @@ class Curve:
 
     @cached_property
     def false_alarms(self) -> np.ndarray:
-        """Per photograph."""
+        """The false alarms per photograph, at each threshold."""
         return (np.arange(1, len(self.right) + 1) - self.right) / self.photographs
 
     @cached_property
     def average_precision(self) -> float:
-        """The mean, over recalls of 0, 0.01, ... 1, of the best precision at that or more."""
+        """The mean, over recalls of 0, 0.01, ...
+
+        1, of the best precision at that recall or more.
+        """
         best = np.maximum.accumulate(np.append(self.precision, 0)[::-1])[::-1]
         return float(best[np.searchsorted(self.recall, _RECALLS)].mean())
 
@@ -76,11 +82,11 @@ class Curve:
         return self.recall[right].round(3), self.precision[right]
 
     def miss_rate(self, false_alarms: float) -> float:
-        """At the lowest threshold that gives at most so many false alarms per photograph."""
+        """Return the lowest miss rate with at most so many false alarms per photograph."""
         return 1 - float(self.recall[self.false_alarms <= false_alarms].max(initial=0))
 
     def at(self, threshold: float) -> tuple[int, int]:
-        """How many boxes are right, and how many false."""
+        """Return how many boxes above a threshold are right, and how many are false."""
         shown = int((self.scores > threshold).sum())
         right = int(self.right[shown - 1]) if shown else 0
         return right, shown - right

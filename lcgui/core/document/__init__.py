@@ -23,35 +23,35 @@ from lcgui.core.learning.settings import Settings
 
 DRAWN = Layout("drawn", (Column("x"), Column("y")), label="class")
 FIRST_SETTINGS = Settings(model="knn", k=7, solver="bgd")
-"""Explore starts on BGD, since it is there to show descent."""
+"""The settings that Explore starts with. The solver is BGD, in order to show gradient descent."""
 
 Weights = tuple[np.ndarray, np.ndarray]
 
 
 def default_name(code: int) -> str:
-    """A, B, ... Z, then Z1, Z2, ..."""
+    """Return the name of a new class: A, B, ... Z, then Z1, Z2, ..."""
     return chr(ord("A") + code) if code < 26 else f"Z{code - 25}"
 
 
-def turning(degrees: float) -> np.ndarray:
-    """The matrix that turns rows of (x, y) anticlockwise."""
+def rotation_matrix(degrees: float) -> np.ndarray:
+    """Return the matrix that rotates rows of (x, y) anticlockwise."""
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     return np.array([[cos, sin], [-sin, cos]])
 
 
 @dataclass(frozen=True, eq=False)
 class Origin:
-    """One opening of some data. Every document that is edited from it shares this very object."""
+    """Marks one opening of some data. All documents that are edited from it share this object."""
 
     path: Path | None = None
-    """The file or folder, which edited points no longer have as their own."""
+    """The data's file or folder. It is kept here because edited data has no `path`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Document:
     data: Dataset
     ranks: np.ndarray
-    """(samples,) a row validates when its rank is below `share`: see `splits.holdout_ranks`."""
+    """(samples,) a row is held out if its rank is below `share`: see `splits.holdout_ranks`."""
     share: float = splits.VALIDATION_SHARE
     settings: Settings = field(default=FIRST_SETTINGS)
     positive: int | None = None
@@ -61,27 +61,27 @@ class Document:
     start: Weights | None = None
     """W and b as the user set them, in the units of the input. Training goes on from there."""
     recipe: Recipe | None = None
-    """The example that the points are, until they are edited."""
+    """The example that generated the points. None once they are edited."""
     angle: float = 0.0
-    """How far the dial has turned the points, in degrees."""
+    """How far the user has rotated the points, in degrees."""
     test: Path | None = None
     """The test set that belongs with the data."""
     held_weights: Weights | None = None
     """Hand-set W and b that the left half of a split view shows as they are."""
     shift: tuple[float, float] = (0.0, 0.0)
-    """A point that was read at p now stands at p turned by `angle` about zero, plus this."""
+    """The offset after rotation: a point read at p is now at p rotated about zero, plus this."""
     labels: tuple | None = None
-    """Once a class has been renamed, the classes as they were read, and as a test set has them."""
+    """The classes as they were read, and as a test set has them. None until one is renamed."""
     origin: Origin = field(default_factory=Origin)
     locked: Locked | None = None
-    """The rows that were taken out of `data`, to be its test set unless it has a `test`."""
+    """The rows that were taken out of `data`. They are its test set, unless it has a `test`."""
     search: Search = field(default_factory=Search)
     before_learning: "Document | None" = None
     """The document before it last learnt from photographs, so that Detect can compare the two."""
 
     @classmethod
     def of(cls, data: Dataset, settings: Settings = FIRST_SETTINGS, **others: Any) -> "Document":
-        """A data set with its seeded split."""
+        """Make a document of a data set, with its seeded split."""
         ranks = splits.holdout_ranks(data.codes, settings.seed, shuffle=not data.ordered)
         return cls(data, ranks, settings=settings, origin=Origin(data.path), **others)
 
@@ -99,7 +99,7 @@ class Document:
 
     @property
     def planar(self) -> bool:
-        """Whether the data lies on the canvas as it is, and so can be edited."""
+        """Whether the canvas shows the data without projecting it, so that it can be edited."""
         return self.data.features == 2 and self.data.images is None
 
     @property
@@ -114,13 +114,13 @@ class Document:
 
     @cached_property
     def positive_class(self) -> int | None:
-        """With two classes in use: the user's choice, or else the usual one."""
+        """The user's positive class, or else the usual one. None unless two classes are in use."""
         return positive_class(self.data, self.positive)
 
     def class_at(self, point: np.ndarray, otherwise: int) -> int:
-        """The class of the sample that lies just at a point of the plane."""
-        there = self.data.codes[(point == self.data.X).all(1)]
-        return otherwise if otherwise in there or not len(there) else int(there[0])
+        """Return the class of the sample that lies exactly at a point, or else `otherwise`."""
+        codes = self.data.codes[(point == self.data.X).all(1)]
+        return otherwise if otherwise in codes or not len(codes) else int(codes[0])
 
     def problem(self) -> Problem:
         train, validation = splits.holdout(self.ranks, self.share)
@@ -131,8 +131,8 @@ class Document:
         return self.data is other.data and self.ranks is other.ranks and self.share == other.share
 
     def same_problem(self, other: "Document") -> bool:
-        same_aim = self.positive_class == other.positive_class and self.start is other.start
-        return same_aim and self.same_split(other)
+        same_setup = self.positive_class == other.positive_class and self.start is other.start
+        return same_setup and self.same_split(other)
 
     def same_run(self, other: "Document") -> bool:
         """Whether training either of them gives the same run."""
@@ -141,11 +141,11 @@ class Document:
     def same_as(self, other: "Document") -> bool:
         """Whether nothing that a project saves differs."""
         plain = attrgetter("settings", "held", "angle", "test", "search")
-        same_halves = self.held_weights is other.held_weights
-        return self.same_problem(other) and same_halves and plain(self) == plain(other)
+        same_held_weights = self.held_weights is other.held_weights
+        return self.same_problem(other) and same_held_weights and plain(self) == plain(other)
 
-    def afresh(self) -> "Document":
-        """The same, as the start of another line of work."""
+    def with_new_origin(self) -> "Document":
+        """Return a copy with a new `origin`, so that it counts as separate work."""
         return replace(self, origin=Origin(self.origin.path))
 
     def split(self, shown: Weights | None = None) -> "Document":
@@ -156,18 +156,21 @@ class Document:
         return replace(self, held=self.settings, held_weights=by_hand)
 
     def swapped(self, shown: Weights | None = None) -> "Document":
-        """With the halves of the split view in each other's place."""
+        """Swap the two halves of the split view."""
         if self.held is None:
             return self
         left = self.split().split(shown)
         return replace(left, settings=self.held, start=self.held_weights)
 
     def tuned(self, **changes: Any) -> "Document":
-        """With other settings. Hand-set weights go when they no longer fit the model."""
-        settings = replace(switched(self.settings, changes.get("model")), **changes)
+        """Return the document with other settings.
+
+        Weights that were set by hand are dropped if they no longer fit the model.
+        """
+        settings = replace(with_model(self.settings, changes.get("model")), **changes)
         if settings.model != self.settings.model and isinstance(self.settings.threshold, float):
             settings = replace(settings, threshold=changes.get("threshold"))  # its scale differs
-        if "terms" in changes and "degree" not in changes:  # each takes the other's place
+        if "terms" in changes and "degree" not in changes:  # only one of the two can be in use
             settings = replace(settings, degree=1)
         elif settings.degree > 1:
             settings = replace(settings, terms=changes.get("terms"))
@@ -181,15 +184,15 @@ class Document:
         return replace(self, settings=settings, start=self.start if fits else None)
 
 
-def switched(settings: Settings, model: str | None) -> Settings:
-    """Under another model, with what either of the two wants afresh."""
+def with_model(settings: Settings, model: str | None) -> Settings:
+    """Switch to another model, and reset the settings for which either has its own defaults."""
     if model in (None, settings.model):
         return settings
     new = replace(settings, model=model)
-    left = {name: getattr(FIRST_SETTINGS, name) for name in learner(settings.model).afresh}
-    return replace(new, **left | dict(learner(new.model).afresh))
+    reset = {name: getattr(FIRST_SETTINGS, name) for name in learner(settings.model).afresh}
+    return replace(new, **reset | dict(learner(new.model).afresh))
 
 
 def rederived(settings: Settings) -> Settings:
-    """For other features of the same samples: what depends on the features is derived anew."""
+    """Reset the settings that depend on the features, for other features of the same samples."""
     return replace(settings, step_size=None, standardize=None, degree=1, terms=None)

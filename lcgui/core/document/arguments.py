@@ -1,4 +1,4 @@
-"""Spells a document's data, test set and folds as the words of a command."""
+"""Writes a document's data, test set and folds as command-line arguments."""
 
 from lcgui.core.base import files
 from lcgui.core.base.words import escape_undecodable
@@ -14,17 +14,20 @@ def option(name: str, value: object) -> list[str]:
 
 
 def value_word(name: str, value: object) -> str:
-    """Spell one value of a setting."""
+    """Write one value of a setting as it is typed."""
     return PARAMS[name].unset if value is None else params.as_typed(value).lower()
 
 
 def file_word(name: str) -> str:
-    """Spell a file's name so that neither the shell nor the parser takes it for something else."""
+    """Write a file's name so that neither the shell nor the parser takes it for something else."""
     return f"./{name}" if name.startswith(("-", "~")) else name
 
 
 def reading(data: Dataset) -> list[str]:
-    """Name the data's file and how it is read. Its folder is left out, as reports get shared."""
+    """Return the arguments that name the data's file and say how it is read.
+
+    The file's folder is left out, since reports get shared.
+    """
     assert data.path is not None
     words = [file_word(escape_undecodable(data.path.resolve().name))]
     for field, value in data.options.offered.chosen.items():
@@ -36,19 +39,21 @@ def reading(data: Dataset) -> list[str]:
 
 
 def test_set(document: Document) -> list[str]:
-    """Name the test set's file, from the folder that holds the data.
+    """Return the arguments that name the test set, relative to the folder that holds the data.
 
-    If another file of its name lies there, it is said to be in a folder named test.
+    If that folder has a different file of the same name, the path is given as test/NAME.
     """
     if document.test is None:
         return []
-    test, own = document.test.resolve(), document.origin.path and document.origin.path.resolve()
-    if own and test.is_relative_to(own):
-        return option("test", test.relative_to(own.parent).as_posix())
-    taken = own and (beside := own.with_name(test.name)).exists() and not files.same(beside, test)
+    test, source = document.test.resolve(), document.origin.path and document.origin.path.resolve()
+    if source and test.is_relative_to(source):
+        return option("test", test.relative_to(source.parent).as_posix())
+    taken = (
+        source and (beside := source.with_name(test.name)).exists() and not files.same(beside, test)
+    )
     return option("test", f"test/{test.name}" if taken else test.name)
 
 
-def folding(data: Dataset, count: int, shuffle: bool) -> list[str]:
+def fold_options(data: Dataset, count: int, shuffle: bool) -> list[str]:
     order = ["--shuffle" if shuffle else "--no-shuffle"]
     return ["--folds", str(count), *(order if shuffle == data.ordered else [])]

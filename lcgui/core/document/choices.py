@@ -16,7 +16,7 @@ _NO_ROWS = np.empty(0, np.int64)
 class Choices:
     def __init__(self, unseen: Mapping[str, np.ndarray]) -> None:
         self.unseen = dict(unseen)
-        """By `Dataset.original`, the rows that were locked away during every choice so far.
+        """The rows that were locked away during every choice so far, by `Dataset.original`.
 
         Data on which nothing has been chosen has no entry.
         """
@@ -52,7 +52,7 @@ class Choices:
             self.unseen[original] = _NO_ROWS
 
     def saw_test_share(self, document: Document) -> bool:
-        """Whether the document is tested on locked rows, of which a choice saw some."""
+        """Whether the document's test set is a locked share, and a choice saw some of its rows."""
         if document.locked is None or document.test is not None:
             return False
         rows = document.locked.key.rows

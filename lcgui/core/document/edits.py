@@ -9,11 +9,11 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.data import splits
 from lcgui.core.data.dataset import Dataset, ReadOptions
-from lcgui.core.document import DRAWN, Document, default_name, turning
+from lcgui.core.document import DRAWN, Document, default_name, rotation_matrix
 
 
 def class_names(data: Dataset, at_least: int) -> list[str]:
-    """The classes' names, followed by those that further classes would be given."""
+    """Return the classes' names, followed by default names until there are `at_least`."""
     names = list(data.class_names)
     unused = (name for code in count(len(names)) if (name := default_name(code)) not in names)
     while len(names) < at_least:
@@ -42,7 +42,10 @@ def _with_points(
 
 
 def add(document: Document, points: np.ndarray, code: int, validation: bool = False) -> Document:
-    """Add (n, 2) points of one class, which always validate, or else train until `hold_out`."""
+    """Add (n, 2) points of one class.
+
+    Validation points are always held out. Other points train until `hold_out` is next called.
+    """
     data = document.data
     rank = splits.ALWAYS_VALIDATES if validation else splits.ALWAYS_TRAINS
     return _with_points(
@@ -57,9 +60,8 @@ def add(document: Document, points: np.ndarray, code: int, validation: bool = Fa
 def hold_out(document: Document, share: float) -> Document:
     """Set the validation share. Points that were drawn since it was last set now take part."""
     ranks = document.ranks
-    if (
-        document.planar and document.recipe is None
-    ):  # an example may pin the points that it is about
+    # An example keeps its ranks, since it may need certain points to be in the training set.
+    if document.planar and document.recipe is None:
         ranks = splits.rank_new_rows(ranks, document.data.codes, document.settings.seed)
     return replace(document, share=share, ranks=ranks)
 
@@ -72,7 +74,7 @@ def move(document: Document, row: int, point: np.ndarray) -> Document:
 
 
 def remove(document: Document, rows: np.ndarray) -> Document:
-    """Delete points. Their class keeps its place, so the others keep their names and colours."""
+    """Delete points. An emptied class stays, so that the others keep their names and colours."""
     if not len(rows):
         return document
     data = document.data
@@ -94,21 +96,21 @@ def rename(document: Document, code: int, name: str) -> Document:
 
 
 def rotate(document: Document, angle: float) -> Document:
-    """Turn the points about their mean, until they stand at `angle` degrees."""
+    """Rotate the points about their mean, to a total of `angle` degrees."""
     data = document.data
     complete = np.isfinite(data.X).all(1)
     if angle == document.angle or not complete.any():
         return replace(document, angle=angle)
-    matrix = turning(angle - document.angle)
+    matrix = rotation_matrix(angle - document.angle)
     centre = data.X[complete].mean(0, dtype=np.float64)
     X = np.where(complete[:, None], (data.X - centre) @ matrix + centre, data.X)
     x, y = ((document.shift - centre) @ matrix + centre).tolist()
-    turned = _with_points(document, X, data.codes, document.ranks, data.classes)
-    return replace(turned, angle=angle, shift=(x, y))
+    rotated = _with_points(document, X, data.codes, document.ranks, data.classes)
+    return replace(rotated, angle=angle, shift=(x, y))
 
 
 def clear(document: Document) -> Document:
-    """An empty canvas, with the same settings and, after a drawing, the same class names."""
+    """Return an empty canvas with the same settings. A drawing also keeps its class names."""
     drawn = document.data.layout.kind == "drawn"
     names = document.data.classes if drawn else [default_name(0), default_name(1)]
     data = Dataset(np.empty((0, 2)), np.empty(0, np.int32), names, "Drawing", DRAWN)

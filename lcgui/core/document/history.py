@@ -9,20 +9,21 @@ MOST_BYTES = 600_000_000
 
 
 class History:
-    """A line of documents, and a place in it.
+    """A list of documents, and the position of the current one.
 
-    Past either limit the oldest steps merge into one, so undo still leads back to the start.
+    Past `MOST_STEPS` or `MOST_BYTES`, the oldest steps merge into one. So undo still leads back to
+    the start.
     """
 
     def __init__(self, first: Document) -> None:
         self._steps = [first]
-        self._lines = [object()]
-        self._place = 0
+        self._edit_chains = [object()]
+        self._position = 0
 
     @property
-    def line(self) -> object:
-        """The same for documents that were edited one from another."""
-        return self._lines[self._place]
+    def edit_chain(self) -> object:
+        """A token that is the same for documents that were edited one from another."""
+        return self._edit_chains[self._position]
 
     @property
     def first(self) -> Document:
@@ -30,29 +31,29 @@ class History:
 
     @property
     def current(self) -> Document:
-        return self._steps[self._place]
+        return self._steps[self._position]
 
     def can_move(self, by: int) -> bool:
-        return 0 <= self._place + by < len(self._steps)
+        return 0 <= self._position + by < len(self._steps)
 
     def move(self, by: int) -> None:
         """Undo with -1, redo with 1."""
         if self.can_move(by):
-            self._place += by
+            self._position += by
 
     def push(self, document: Document, edited: bool = True) -> None:
-        self._lines[self._place + 1 :] = [self.line if edited else object()]
-        self._steps[self._place + 1 :] = [document]
+        self._edit_chains[self._position + 1 :] = [self.edit_chain if edited else object()]
+        self._steps[self._position + 1 :] = [document]
         while len(self._steps) > 3 and (len(self._steps) > MOST_STEPS or self._size() > MOST_BYTES):
-            del self._steps[1], self._lines[1]
-        self._place = len(self._steps) - 1
+            del self._steps[1], self._edit_chains[1]
+        self._position = len(self._steps) - 1
 
     def amend(self, document: Document) -> None:
-        """Replace the latest step, as a gesture goes on."""
-        self._steps[self._place] = document
+        """Replace the current step, as a gesture goes on."""
+        self._steps[self._position] = document
 
     def _size(self) -> int:
-        """The bytes that only the steps in between keep alive."""
+        """Return the bytes that are in use only by the steps between the first and the last."""
         first, *between, last = (step.data for step in self._steps)
         ends = {id(_owner(x)) for data in (first, last) for x in (data.X, data.images)}
         arrays = (_owner(x) for data in between for x in (data.X, data.images))
@@ -63,5 +64,5 @@ class History:
 
 
 def _owner(array: np.ndarray | None) -> np.ndarray | None:
-    """The array whose memory it is, which sets of pictures may share."""
+    """Return the array that owns this one's memory. Sets of pictures may share it."""
     return array.base if array is not None and isinstance(array.base, np.ndarray) else array

@@ -1,7 +1,7 @@
 """A share of the data, locked away as its test set.
 
-A document's `data` is then a data set of its own that lacks those rows, so whatever is handed it
-cannot see them. Code that needs them must ask for `unsealed` by name.
+A document's `data` is then a separate data set without those rows, so code that is given it cannot
+see them. Code that needs them must call `Locked.unsealed`.
 """
 
 from dataclasses import dataclass, replace
@@ -21,13 +21,18 @@ class Key:
     share: float
     seed: int
     rows: np.ndarray
-    """Ascending places in the whole data."""
+    """Row numbers in the whole data, ascending."""
     identity: str
-    """Looks are counted under it. It stays when the same rows get other columns or features,
-    and for a share of another size, since one holds the other."""
+    """The key under which looks at the test set are counted.
+
+    It stays the same when the rows get other columns or features. It also stays the same for a
+    share of another size, since the larger share contains the smaller.
+    """
 
 
 class Locked:
+    """A data set, split into its locked rows and the `rest`."""
+
     def __init__(self, whole: Dataset, key: Key) -> None:
         rows = key.rows
         if not (
@@ -53,8 +58,8 @@ class Locked:
         shuffle: bool | None = None,
         identity: str = "",
     ) -> Self:
-        """A stratified share. A larger one with the same seed holds the smaller."""
-        # With the seed itself, these would be the rows that settings were validated on until now.
+        """Draw a stratified share. A larger share with the same seed contains the smaller."""
+        # Add 1, since the seed itself would pick the rows that settings were validated on so far.
         ranks = splits.holdout_ranks(
             whole.codes, seed + 1, not whole.ordered if shuffle is None else shuffle
         )
@@ -64,30 +69,33 @@ class Locked:
         return cls(whole, Key(share, seed, rows, identity or f"{whole.fingerprint[:48]}{seed}"))
 
     def over(self, whole: Dataset) -> "Locked":
-        """The same rows of the same data, read otherwise. If it has other rows, the same share."""
+        """Lock the same rows in another reading of the data.
+
+        If that has another number of rows, draw a new share of the same size.
+        """
         if whole.samples == self._whole.samples:
             return Locked(whole, self.key)
         return Locked.drawn(whole, self.key.share, self.key.seed)
 
     def describes(self, data: Dataset) -> bool:
-        """Whether `data` is `rest`, or its pictures as other features."""
+        """Whether `data` is `rest`, or the same pictures with another image feature."""
         return data is self.rest or (data.images is not None and data.images is self.rest.images)
 
     def is_from(self, data: Dataset) -> bool:
         return data is self._whole
 
     def unsealed(self) -> Dataset:
-        """Every row: to save, to unlock, or for the final test."""
+        """Return the data with every row: to save it, to unlock it, or for the final test."""
         return self._whole
 
 
 def part(data: Dataset, rows: np.ndarray) -> Dataset:
-    """Some rows, as a data set that shares no memory with the others."""
+    """Return some rows as a data set that shares no memory with the original."""
     images = None if data.images is None else data.images[rows]
-    viewed = data.images is not None and np.may_share_memory(data.X, data.images)
+    is_view = data.images is not None and np.may_share_memory(data.X, data.images)
     return replace(
         data,
-        X=images.reshape(len(rows), -1) if viewed and images is not None else data.X[rows],
+        X=images.reshape(len(rows), -1) if is_view and images is not None else data.X[rows],
         codes=data.codes[rows],
         images=images,
         files=tuple(data.files[row] for row in rows) if data.files else (),

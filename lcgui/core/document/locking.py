@@ -1,4 +1,4 @@
-"""Locking a test share away, and giving it back."""
+"""Locking a test share away, and unlocking it."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from lcgui.core.document.locked import Locked
 
 USUAL_SHARE = 0.2
 SHARES = (0, 0.1, USUAL_SHARE, 0.3)
-"""Those that the window offers."""
+"""The shares that the window offers."""
 
 
 def share_of(document: Document) -> float:
@@ -40,15 +40,18 @@ def with_test_share(
     yield Progress(0, 0, "Setting the test share")
     if not share:
         yield from fingerprinting(whole)
-        return holding(document, whole, None)
+        return with_rows(document, whole, None)
     seed = old.key.seed if old else document.settings.seed
     locked = Locked.drawn(whole, share, seed, shuffle, old.key.identity if old else "")
     yield from fingerprinting(locked.rest)
-    return replace(holding(document, locked.rest, locked), test=None)
+    return replace(with_rows(document, locked.rest, locked), test=None)
 
 
-def holding(document: Document, data: Dataset, locked: Locked | None) -> Document:
-    """With more or fewer of the same samples, split anew. The positive class stays."""
+def with_rows(document: Document, data: Dataset, locked: Locked | None) -> Document:
+    """Give a document more or fewer of the same samples, and a new split.
+
+    The positive class stays.
+    """
     ranks = Document.of(data, document.settings).ranks
     changed = replace(document, data=data, ranks=ranks, locked=locked)
     if changed.positive_class == document.positive_class:
@@ -56,8 +59,8 @@ def holding(document: Document, data: Dataset, locked: Locked | None) -> Documen
     return replace(changed, positive=document.positive_class)
 
 
-def like(samples: Dataset, data: Dataset) -> Task[Dataset]:
-    """Rows from under the lock, with the class names and the features that `data` has by now."""
+def converted_to_match(samples: Dataset, data: Dataset) -> Task[Dataset]:
+    """Give rows of the whole data the class names and the features that `data` has now."""
     if samples.images is not None:
         from lcgui.core.features import pictures
 
@@ -68,6 +71,7 @@ def like(samples: Dataset, data: Dataset) -> Task[Dataset]:
 
 
 def _whole(document: Document) -> Task[Dataset]:
+    """Return the data with its locked rows put back. Refuse if the points have been edited."""
     data, locked = document.data, document.locked
     if locked is None:
         return data
@@ -76,4 +80,4 @@ def _whole(document: Document) -> Task[Dataset]:
         and np.array_equal(data.codes, locked.rest.codes)
     ):
         raise LcguiError("The points have been edited. Undo that, then change the test share.")
-    return (yield from like(locked.unsealed(), data))
+    return (yield from converted_to_match(locked.unsealed(), data))

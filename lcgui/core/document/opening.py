@@ -1,4 +1,4 @@
-"""From a file, a folder or a bundled set to a document, and the settings that it starts with."""
+"""Makes a document, with its first settings, from a file, a folder or a bundled data set."""
 
 import re
 from contextlib import suppress
@@ -11,7 +11,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.dataset import Dataset, ReadOptions, fingerprinting, with_original
 from lcgui.core.data.examples import Recipe
-from lcgui.core.document import FIRST_SETTINGS, Document, locking, rederived, switched
+from lcgui.core.document import FIRST_SETTINGS, Document, locking, rederived, with_model
 from lcgui.core.learning.evaluation import matched
 from lcgui.core.learning.registry import usual_model
 from lcgui.core.learning.settings import Settings
@@ -22,16 +22,19 @@ class ChangedFileError(LcguiError):
 
 
 def new_document(reading: Task[Dataset], model: str) -> Task[Document]:
-    """The data with its split and any test set beside it, under the user's kind of model."""
+    """Read data and make its document, with any test set beside it and the user's kind of model."""
     data = yield from reading
     yield from fingerprinting(data)
     test = formats.find_test(data.path, data.layout) if data.path else None
-    test = test or (yield from _namesake(data))
+    test = test or (yield from _test_file_beside(data))
     return Document.of(data, fresh_settings(model, data), test=test)
 
 
-def _namesake(data: Dataset) -> Task[Path | None]:
-    """Such as test.csv beside train.csv, if it fits. One with no labels does not."""
+def _test_file_beside(data: Dataset) -> Task[Path | None]:
+    """Find a test file by its name, such as test.csv beside train.csv.
+
+    It must fit the data, so a file with no labels does not count.
+    """
     if data.path is None or not data.path.is_file():
         return None
     name = data.path.name.casefold()
@@ -45,12 +48,18 @@ def _namesake(data: Dataset) -> Task[Path | None]:
 
 
 def fresh_settings(model: str, data: Dataset) -> Settings:
-    """What suited other data would mislead, so only the kind of model is carried over."""
-    return switched(FIRST_SETTINGS, usual_model(data) if model == Settings().model else model)
+    """Return the settings for new data.
+
+    Only the kind of model is carried over, since settings that suited other data would mislead.
+    """
+    return with_model(FIRST_SETTINGS, usual_model(data) if model == Settings().model else model)
 
 
 def given_document(data: Dataset | None, guest: str = "", k: int | None = None) -> Document:
-    """A program's arrays, or the example. Its own model faces our kNN, on the same features."""
+    """Make a document of a program's arrays or, with None, of the example.
+
+    `guest` names the program's own model. It is compared with our kNN, on the same features.
+    """
     document = Document.example(Recipe()) if data is None else Document.of(data)
     finish(fingerprinting(document.data))  # now, so that the window never waits for it
     if not guest:
@@ -97,12 +106,14 @@ def reread(old: Document, new: Document) -> Task[Document]:
         return old
     if same_label:
         new = replace(new, data=(yield from with_original(new.data, whole.original)))
-    own_rows = old.test == old.data.path  # which rows test may have changed with the columns
-    new = replace(new, origin=old.origin, test=new.test if own_rows else old.test or new.test)
+    test_in_same_file = old.test == old.data.path  # other columns may mark other test rows
+    new = replace(
+        new, origin=old.origin, test=new.test if test_in_same_file else old.test or new.test
+    )
     if old.locked is not None:
         locked = old.locked.over(new.data)
         yield from fingerprinting(locked.rest)
-        new = replace(locking.holding(new, locked.rest, locked), test=old.test)
+        new = replace(locking.with_rows(new, locked.rest, locked), test=old.test)
     if not same_label:
         return new
     split = Document.of(new.data, rederived(old.settings))
@@ -112,6 +123,6 @@ def reread(old: Document, new: Document) -> Task[Document]:
 
 
 def with_features(document: Document, data: Dataset) -> Document:
-    """The same pictures as other features. The split stays, so that the two can be compared."""
+    """Switch to another image feature. The split stays, so that the two can be compared."""
     settings = rederived(document.settings)
     return replace(document, data=data, settings=settings, start=None, held=None, held_weights=None)

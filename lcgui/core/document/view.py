@@ -1,4 +1,4 @@
-"""How a document is being looked at. Projects and lesson steps save it; undo leaves it alone."""
+"""How a document is shown. Projects and lesson steps save the view; undo does not change it."""
 
 import math
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Window:
     width: float = 2.1
     height: float = 2.1
     aspect: float = 1.0
-    """Units of y in a pixel, over units of x: 1 keeps a circle round."""
+    """The units of y in a pixel, divided by the units of x. With 1, a circle is round."""
 
     def __post_init__(self) -> None:
         sizes = (self.width, self.height, self.aspect)
@@ -33,7 +33,10 @@ class Window:
 
     @classmethod
     def around(cls, points: np.ndarray, equal: bool) -> "Window":
-        """Fit (n, 2) points. Unless `equal`, ranges that are far apart get their own scales."""
+        """Fit a box around (n, 2) points.
+
+        Unless `equal`, the axes get separate scales if their ranges are very different.
+        """
         points = points[np.isfinite(points).all(1)]
         if not len(points):
             return cls()
@@ -53,7 +56,7 @@ class View:
     window: Window | None = None
     """The part of the plane on the canvas; None fits the data."""
     axes: tuple[int, int] | None = None
-    """With more than two features, the two on the canvas; None for the principal components."""
+    """The two features on the canvas, if there are more. None shows the principal components."""
     panel: Panel = "curves"
     tool: Tool = "point"
     probe: tuple[float, float] | None = None
@@ -70,21 +73,24 @@ class View:
     sample: int | None = None
     """The row that the user picked."""
     controls: tuple[str, ...] | None = None
-    """While presenting, the only controls that show; None shows all of the model's."""
+    """The only controls that show while presenting; None shows all of the model's."""
     picked_class: int = 0
-    """The class that the tools add, and that the probe takes to be the true one off the points."""
+    """The class that the tools add.
+
+    The probe takes it as the true class where there is no point.
+    """
     linear_axis: bool = False
-    """Whether the curves run over a linear axis, where the model's own is logarithmic."""
+    """Whether the curves have a linear axis, for a model whose usual axis is logarithmic."""
     scenes: bool = False
     """Whether Detect shows the synthetic scenes."""
 
     def __post_init__(self) -> None:
-        places = (
+        indices = (
             self.step or 0,
             self.batch or 0,
             self.sample or 0,
             self.picked_class,
             *(self.axes or ()),
         )
-        if min(places) < 0 or not all(map(math.isfinite, self.probe or ())):
+        if min(indices) < 0 or not all(map(math.isfinite, self.probe or ())):
             raise LcguiError("The view has a negative position, or a probe that is not finite.")

@@ -23,24 +23,27 @@ from lcgui.core.project.own_files import own_test
 from lcgui.core.project.saved_models import Description, SavedModel
 
 MOST_SUPPORTS = 4_000_000
-"""With more samples times classes, only the support for the predicted class is kept."""
+"""The limit on samples times classes. Above it, only the predicted class's support is kept."""
 
 
 def refit(document: Document) -> Task[SavedModel]:
-    """The document's settings, trained on all of its rows: the model that a final test scores."""
+    """Train the document's settings on all of its rows.
+
+    This is the model that a final test scores.
+    """
     run = yield from registry.refit(document.data, document.settings, document.positive)
     return saved_models.of_run(run, document)
 
 
 def open_model(path: Path) -> OpenedModel:
-    about = saved_models.load(path).description
-    if about.layout.weights:
-        image.feature(about.layout.kind).check_ready(about.layout.weights)
-    return OpenedModel(settings_text.title(about.settings), test_sets.content_hash(path))
+    description = saved_models.load(path).description
+    if description.layout.weights:
+        image.feature(description.layout.kind).check_ready(description.layout.weights)
+    return OpenedModel(settings_text.title(description.settings), test_sets.content_hash(path))
 
 
 def reopen(opened: OpenedModel, path: Path | None) -> SavedModel:
-    """The model that was opened, and no other that has since taken its name."""
+    """Load the model that was opened. Refuse if its file is gone or has changed since."""
     if path is None or not path.is_file():
         raise LcguiError(f"The model is no longer at {path}. Open it again from where it is now.")
     if test_sets.content_hash(path) != opened.sha256:
@@ -48,28 +51,31 @@ def reopen(opened: OpenedModel, path: Path | None) -> SavedModel:
     return saved_models.load(path)
 
 
-def read(path: Path, about: Description) -> Task[Dataset]:
-    """A file or folder, read, renamed and turned as the model's training data was."""
-    path = own_test(path, about.layout) or path
-    data = yield from formats.read(path, about.options, about.layout, False)
-    evaluation.check_features(data, about.features)
+def read(path: Path, description: Description) -> Task[Dataset]:
+    """Read a file or folder, and rename and rotate it as the model's training data was."""
+    path = own_test(path, description.layout) or path
+    data = yield from formats.read(path, description.options, description.layout, False)
+    evaluation.check_features(data, description.features)
     trained = Document(
-        _training_classes(about), np.empty(0), angle=about.angle, shift=about.shift,
-        labels=about.labels,
+        _training_classes(description), np.empty(0), angle=description.angle,
+        shift=description.shift, labels=description.labels,
     )  # fmt: skip
-    turned = ("The points were rotated as the training data was.",) * bool(about.angle)
-    return replace(test_sets.aligned(data, trained), notes=data.notes + turned)
+    rotated = ("The points were rotated as the training data was.",) * bool(description.angle)
+    return replace(test_sets.aligned(data, trained), notes=data.notes + rotated)
 
 
-def data_of(document: Document, about: Description) -> Task[Dataset]:
-    """A project's data. Its file has the ids, and serves a model that reads it in another way."""
+def data_of(document: Document, description: Description) -> Task[Dataset]:
+    """Return a project's data, for a model to predict.
+
+    The data's file is read again to get the ids, or if the model reads it in another way.
+    """
     data = document.data
-    theirs, ours = ((x.columns, x.image_shape) for x in (data.layout, about.layout))
-    fits = theirs == ours and (data.images is None or data.layout.kind == about.layout.kind)
+    theirs, ours = ((x.columns, x.image_shape) for x in (data.layout, description.layout))
+    fits = theirs == ours and (data.images is None or data.layout.kind == description.layout.kind)
     if fits and not data.layout.left_out:
         return data
     if data.path is not None and data.path.exists():
-        again = yield from formats.read(data.path, about.options, about.layout, False)
+        again = yield from formats.read(data.path, description.options, description.layout, False)
         if not fits or np.array_equal(again.X, data.X, equal_nan=True):
             return again
     if not fits:
@@ -80,8 +86,8 @@ def data_of(document: Document, about: Description) -> Task[Dataset]:
 def predict(
     saved: SavedModel, data: Dataset, title: str = "", most: int = MOST_SUPPORTS
 ) -> Task[Predictions]:
-    about, model, notes = saved.description, saved.model, list(data.notes)
-    evaluation.check_features(data, about.features)
+    description, model, notes = saved.description, saved.model, list(data.notes)
+    evaluation.check_features(data, description.features)
     if not data.samples:
         raise LcguiError(f"{data.name} has no samples to predict.")
     complete = data.samples * len(model.classes) <= most
@@ -91,19 +97,19 @@ def predict(
             f"predicted class's {model.measure} is given. For every class's, predict fewer at once."
         )
 
-    def answer(X: np.ndarray) -> tuple[bytes, bytes]:
+    def predict_chunk(X: np.ndarray) -> tuple[bytes, bytes]:
         codes, support = model.predict_with_support(X)
         if not complete:
             support = support[np.arange(len(X)), np.searchsorted(model.classes, codes)]
         return codes.astype(CODE).tobytes(), support.astype(SUPPORT).tobytes()
 
     start = clock.now()
-    parts = yield from chunked.in_chunks(answer, data.X, classes=len(model.classes))
+    parts = yield from chunked.in_chunks(predict_chunk, data.X, classes=len(model.classes))
     seconds = clock.now() - start
-    labelled = _labelled(data, about, notes)
+    labelled = _labelled(data, description, notes)
     ids = data.files or (data.ids.values if data.ids else ())
-    found = Predictions(
-        escape_undecodable(title) or settings_text.title(about.settings),
+    predictions = Predictions(
+        escape_undecodable(title) or settings_text.title(description.settings),
         labelled.class_names,
         model.classes.tolist(),
         model.measure,
@@ -113,11 +119,15 @@ def predict(
         (data.ids.name or "id") if data.ids and not data.files else "",
         _packed(ids),
         _positive(saved, labelled),
-        about.majority,
+        description.majority,
         seconds,
         tuple(notes),
     )
-    return replace(found, notes=(*notes, *found.evaluation.notes)) if found.evaluation else found
+    return (
+        replace(predictions, notes=(*notes, *predictions.evaluation.notes))
+        if predictions.evaluation
+        else predictions
+    )
 
 
 def _packed(ids: Sequence[str]) -> bytes:
@@ -126,13 +136,18 @@ def _packed(ids: Sequence[str]) -> bytes:
     return "\0".join([*ids, ""]).encode("utf-8", "surrogateescape")
 
 
-def _training_classes(about: Description) -> Dataset:
-    return Dataset(np.empty((0, about.features)), np.empty(0, np.int32), list(about.classes))
+def _training_classes(description: Description) -> Dataset:
+    return Dataset(
+        np.empty((0, description.features)), np.empty(0, np.int32), list(description.classes)
+    )
 
 
-def _labelled(data: Dataset, about: Description, notes: list[str]) -> Dataset:
-    """In the model's codes. Labels of which it knows none, such as a folder's name, are ignored."""
-    trained = _training_classes(about)
+def _labelled(data: Dataset, description: Description, notes: list[str]) -> Dataset:
+    """Recode the labels to the model's codes.
+
+    If the model knows none of them, they are ignored. They may be only a folder's name.
+    """
+    trained = _training_classes(description)
     if all(code is None for code in evaluation.codes_of(data.classes, trained.classes)):
         if len(data.classes) > 1:
             names = ", ".join(data.class_names[:5])
@@ -143,7 +158,7 @@ def _labelled(data: Dataset, about: Description, notes: list[str]) -> Dataset:
 
 
 def _positive(saved: SavedModel, labelled: Dataset) -> int | None:
-    """A model that did not record its positive class leaves that to the usual rule."""
+    """Return the model's positive class. If it did not record one, apply the usual rule."""
     if saved.description.majority is not None or len(saved.model.classes) != 2:
         return saved.description.positive
     known = labelled.codes[np.isin(labelled.codes, saved.model.classes)]

@@ -16,10 +16,11 @@ from lcgui.core.results.declaration import Result
 
 SUFFIX = ".lcgui"
 MOST_HELD_VALUES = 300_000
-"""A table up to this size goes into the project, which then needs no other file."""
+"""The size of the largest table that is saved inside the project, with no need for its file."""
 
 
 def is_linked(data: Dataset) -> bool:
+    """Whether a project saves only the data's path, and not its samples."""
     return data.path is not None and (data.images is not None or data.X.size > MOST_HELD_VALUES)
 
 
@@ -39,14 +40,14 @@ class Lesson:
     title: str
     steps: tuple[Step, ...]
     origin: object = field(default_factory=object, compare=False)
-    """Shared by every edition of one lesson."""
+    """A token that is shared by every edited version of one lesson."""
 
     @property
     def linked(self) -> list[Path]:
         """The files and folders that must be handed out with it."""
         documents = [step.document for step in self.steps]
-        sets = [each.whole_data for each in documents]
-        paths = [data.path for data in sets if is_linked(data)]
+        datasets = [each.whole_data for each in documents]
+        paths = [data.path for data in datasets if is_linked(data)]
         return list(dict.fromkeys(filter(None, [*paths, *(each.test for each in documents)])))
 
     def has(self, document: Document) -> bool:
@@ -67,21 +68,21 @@ class Project:
     others: Mapping[int, Step] = field(default_factory=dict)
     """The lesson's other steps, as the user left them."""
     aside: tuple[Document, ...] = ()
-    """In a recovery copy, unsaved work that other data took the place of."""
+    """Unsaved work that was replaced by other data. Only a recovery copy has any."""
     name: str = ""
-    """In a recovery copy, the name that Save would have proposed."""
+    """The name that Save would have proposed. Only a recovery copy has one."""
     answers: Mapping[str, str] = field(default_factory=dict)
-    """What the user gave, by `Question.key`."""
+    """The user's answers, by `Question.key`."""
     album: Path | None = None
     """The photograph, or the folder of them, that Detect has open."""
     photograph: str = ""
-    """The name of the one that is shown."""
+    """The name of the photograph that is shown."""
     unseen: Mapping[str, np.ndarray] = field(default_factory=dict)
     """The rows that no choice of settings has seen: see `Choices.unseen`."""
 
     @classmethod
     def handout(cls, lesson: Lesson) -> "Project":
-        """Only the steps: none of the lecturer's other work goes with them, nor do the answers."""
+        """Make a project of only a lesson's steps, without the answers or any other work."""
         if any(step.question and step.question.answer is not None for step in lesson.steps):
             steps = (replace(x, question=x.question and x.question.sealed()) for x in lesson.steps)
             lesson = replace(lesson, steps=tuple(steps))
@@ -93,13 +94,13 @@ class Project:
 
     @property
     def open(self) -> dict[int, Document]:
-        """What the user has before them, by step."""
+        """The open documents, by step."""
         others = {place: step.document for place, step in self.others.items()}
         return dict(sorted({**others, self.place or 0: self.document}.items()))
 
     @property
     def changes(self) -> dict[int, Document]:
-        """Those of `open` that are more than a step of the lesson."""
+        """The open documents that differ from their step of the lesson. With no lesson, all."""
         steps = self.lesson.steps if self.lesson else None
         return {
             place: document
@@ -109,10 +110,10 @@ class Project:
 
     @property
     def documents(self) -> list[Document]:
-        """Every one, whatever it belongs to."""
+        """Every document: those that are open, of kept runs, of the lesson, and set aside."""
         steps = self.lesson.steps if self.lesson else ()
-        behind = [run.document for run in self.kept] + [step.document for step in steps]
-        every = [*self.open.values(), *behind, *self.aside]
+        stored = [run.document for run in self.kept] + [step.document for step in steps]
+        every = [*self.open.values(), *stored, *self.aside]
         return every + [each.before_learning for each in every if each.before_learning]
 
 

@@ -21,13 +21,13 @@ _LIKELY_LABELS = 8
 
 
 class MovedDataError(LcguiError):
-    """Data that the project links to is not where it was, or not what it was."""
+    """Data that the project links to has moved or changed."""
 
     def __init__(self, message: str, sha256: str = "", differing: Path | None = None) -> None:
         super().__init__(message)
         self.sha256 = sha256
         self.differing = differing
-        """The file that was found, if its samples are other ones."""
+        """The file that was found, if it holds different samples."""
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,12 @@ class Relink:
     """The user's answer to a `MovedDataError`."""
 
     path: Path | None
-    """None opens the project without that data, and without what rests on it."""
+    """Where the data is now. None opens the project without it, and without what depends on it."""
     may_differ: bool = False
 
 
 def saved_path(path: Path, folder: Path) -> SavedPath:
-    """Relative to a resolved folder, if that is on the same drive."""
+    """Write a path relative to a resolved folder, if both are on the same drive."""
     real = path.resolve()
     same_drive = real.drive.lower() == folder.drive.lower()
     text = (Path(os.path.relpath(real, folder)) if same_drive else files.resolved(path)).as_posix()
@@ -48,23 +48,26 @@ def saved_path(path: Path, folder: Path) -> SavedPath:
 
 
 class Links:
-    """Finds what one project file links to."""
+    """Finds the files that one project links to."""
 
     def __init__(self, project: Path, relinks: Mapping[str, Relink]) -> None:
         self._folder, self._relinks = files.resolved(project).parent, relinks
         self.changed: set[Dataset] = set()
-        """What the user accepted although it is not what the project was saved with."""
+        """The data sets that changed after the project was saved, and that the user accepted."""
         self._moves: list[tuple[Path, Path]] = []
 
     def place(self, saved: SavedPath | None) -> Path | None:
-        """None for a network path: merely looking at one would contact its server."""
+        """Turn a saved path into a full one.
+
+        A network path gives None, since even checking that it exists would contact its server.
+        """
         text = _text(saved or "")
         if not text or text.replace("\\", "/").startswith("//") or "\0" in text:
             return None
         return Path(os.path.normpath(self._folder / text))
 
-    def data(self, link: Linked) -> Task[Dataset | None]:
-        """From where it was or, by name and hash, from beside the project."""
+    def read_data(self, link: Linked) -> Task[Dataset | None]:
+        """Read linked data from where it was, or find it beside the project by name and hash."""
         expected, relink = self.place(link.path), self._relinks.get(link.sha256)
         saved = escape_undecodable(_text(link.path))
         name = PurePosixPath(saved).name
@@ -98,8 +101,12 @@ class Links:
         missing = f"The project uses {name}, which {where}."
         raise failures[0] if failures else MovedDataError(missing, link.sha256)
 
-    def test(self, saved: SavedPath | None, sha256: str | None) -> Path | None:
-        """A test set is taken to have moved along with its data, or else is sought by its hash."""
+    def find_file(self, saved: SavedPath | None, sha256: str | None) -> Path | None:
+        """Find a linked file, such as a test set.
+
+        It is assumed to have moved along with its data. If it is not there, it is sought by its
+        hash.
+        """
         path = self.place(saved)
         if saved is None or path is None:
             return None
@@ -113,18 +120,22 @@ class Links:
         return next(found, path)
 
     def _candidates(self, saved: SavedPath) -> Iterator[Path]:
-        """What exists where it was, by the end of its path, or by its name one folder down."""
+        """Yield the existing paths at which a file may be.
+
+        They are: where it was, each ending of its path within the project's folder, and its name in
+        each subfolder.
+        """
         parts = [part for part in PurePosixPath(_text(saved)).parts if part.strip("./")]
-        places = [self.place(saved)]
-        places += [self.place("/".join(parts[start:])) for start in range(len(parts))]
+        paths = [self.place(saved)]
+        paths += [self.place("/".join(parts[start:])) for start in range(len(parts))]
         with suppress(OSError):
-            folders = sorted(self._folder.iterdir()) if parts and places[-1] else []
-            places += [folder / parts[-1] for folder in folders]
-        return (path for path in dict.fromkeys(places) if path and os.access(path, os.F_OK))
+            folders = sorted(self._folder.iterdir()) if parts and paths[-1] else []
+            paths += [folder / parts[-1] for folder in folders]
+        return (path for path in dict.fromkeys(paths) if path and os.access(path, os.F_OK))
 
 
 def _read(path: Path, link: Linked) -> Task[Dataset]:
-    """With the label that the project was saved with, whatever would be chosen today."""
+    """Read data with the label that the project was saved with, whatever would be chosen today."""
     outcome: Dataset | LcguiError
     try:
         outcome = yield from formats.read(path, link.options)
@@ -137,19 +148,22 @@ def _read(path: Path, link: Linked) -> Task[Dataset]:
     fits = isinstance(outcome, Dataset) and (yield from fingerprinting(outcome)) == link.sha256
     pictures = isinstance(outcome, Dataset) and outcome.images is not None
     if not (fits or pictures) and link.options.label is None:
-        outcome = (yield from _by_hash(path, link)) or outcome
+        outcome = (yield from _find_label_by_hash(path, link)) or outcome
     if isinstance(outcome, LcguiError):
         raise outcome
     return outcome
 
 
-def _by_hash(path: Path, link: Linked) -> Task[Dataset | None]:
-    """The table with whichever label gives the saved samples: a likely one, or one at an end."""
+def _find_label_by_hash(path: Path, link: Linked) -> Task[Dataset | None]:
+    """Find the label column that gives the saved samples, and return the table read with it.
+
+    The likeliest columns are tried, and then the first and the last.
+    """
     labels: list[str] = []
     with suppress(LcguiError):
-        shown = yield from formats.preview(path, link.options)
-        possible = [x.name for x in shown.columns if x.could_be_label or x.role == "feature"]
-        labels = [*shown.ranked[:_LIKELY_LABELS], *possible[:1], *possible[-1:]]
+        preview = yield from formats.preview(path, link.options)
+        possible = [x.name for x in preview.columns if x.could_be_label or x.role == "feature"]
+        labels = [*preview.ranked[:_LIKELY_LABELS], *possible[:1], *possible[-1:]]
     for label in dict.fromkeys(labels):
         with suppress(LcguiError):
             data = yield from formats.read(path, replace(link.options, label=label))

@@ -1,4 +1,4 @@
-"""Files in earlier versions of the format, brought up to the present one."""
+"""Upgrades projects in earlier versions of the format to the present one."""
 
 from dataclasses import replace
 from functools import partial
@@ -21,7 +21,7 @@ from lcgui.core.project import captions, migration_2, schema
 from lcgui.core.project.migration_2 import OldResults
 
 OPEN_TEST_SET = ""
-"""Among the looks, stands for the open document's test set, which is all that version 1 knew."""
+"""The key in `looks` for the open document's test set. Version 1 counted no other."""
 
 READING_1: dict[str, Any] = {
     "dates": "text",
@@ -87,26 +87,26 @@ def decode(content: bytes, version: int) -> tuple[schema.File, OldResults | None
 
 
 def with_old_defaults(document: Document, version: int) -> Document:
-    """Write out what version 1 left to defaults that have since changed."""
+    """Make explicit what version 1 left to defaults that have since changed."""
     if version > 1:
         return document
     present = document.data.counts.nonzero()[0].tolist()
     if document.positive not in present and document.positive_class not in (None, *present[-1:]):
         document = replace(document, positive=present[-1])
 
-    def as_scaled(settings: Settings) -> Settings:
-        """kNN never standardised two features or one, and the other models always did."""
+    def with_old_scaling(settings: Settings) -> Settings:
+        """Standardise as version 1 did: always, except for kNN on two features or one."""
         data = document.data
         if settings.standardize is not None:
             return settings
         if settings.model == "knn":
             few = data.layout.kind == "table" and data.features <= 2
             return replace(settings, standardize=False) if few else settings
-        still_does = learner(settings.model).standardizes(data, settings)
-        return settings if still_does else replace(settings, standardize=True)
+        still_standardizes = learner(settings.model).standardizes(data, settings)
+        return settings if still_standardizes else replace(settings, standardize=True)
 
-    held = document.held and as_scaled(document.held)
-    return replace(document, settings=as_scaled(document.settings), held=held)
+    held = document.held and with_old_scaling(document.held)
+    return replace(document, settings=with_old_scaling(document.settings), held=held)
 
 
 def _from_1(old: _File1) -> schema.File:
@@ -121,11 +121,11 @@ def _from_1(old: _File1) -> schema.File:
     for step in old.lesson.steps if old.lesson else ():  # captions were plain text
         step.say, step.ask = captions.escaped(step.say), captions.escaped(step.ask)
     if old.lesson and old.document:
-        # It did not say which step was open, and a handout repeated its first.
+        # Version 1 did not record the open step, and a handout repeated its first step.
         steps = [step.document for step in old.lesson.steps]
-        likeness = [(_same(step, old.document), step.data == old.document.data) for step in steps]
-        file.step = likeness.index(max(likeness))
-        if likeness[file.step][0]:
+        matches = [(_same(step, old.document), step.data == old.document.data) for step in steps]
+        file.step = matches.index(max(matches))
+        if matches[file.step][0]:
             file.document = None
             if file.step == 0 and not (old.kept or old.test_looks):
                 file.step = None

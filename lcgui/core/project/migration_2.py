@@ -1,8 +1,8 @@
 """Upgrades projects of version 2, which matched results to their data by its name.
 
-That version saved neither a result's request nor the identity of its data. Both are worked out
-from the result and from the data in the file. Where that data is gone, the name has to serve: the
-result then counts as being of an earlier state of the data of that name, as it did in version 2.
+That version saved neither a result's request nor the identity of its data. Both are worked out from
+the result and from the data in the file. If that data is gone, only the name is left. The result
+then belongs to an earlier state of the data of that name, as it did in version 2.
 """
 
 import hashlib
@@ -53,7 +53,7 @@ class _File2(schema.File):
 
 
 class _Extras2(Struct):
-    """The fields that a final test had, and that now belong to its request or its result."""
+    """The fields of a final test in version 2 that now belong to its request or its result."""
 
     asked: Settings | None = None
     subject: str = ""
@@ -74,15 +74,17 @@ class _Locks2(Struct):
 
 @dataclass(frozen=True)
 class OldResults:
+    """The results of an older project, which can be upgraded once its data has been read."""
+
     saved: list[tuple[_Result2, Any, _Extras2]] = field(default_factory=list)
     """Each record, with its decoded value."""
     seen_shares: frozenset[str] = frozenset()
     """The `Key.identity` of each test share that was locked away too late."""
 
     def upgrade(
-        self, project: Project, sets: Mapping[int, Dataset | None], choices: Choices
+        self, project: Project, datasets: Mapping[int, Dataset | None], choices: Choices
     ) -> Task[list[schema.ResultRecord]]:
-        """Return the records of the present version, and add what their rows saw to `choices`."""
+        """Return the records of the present version, and record in `choices` the rows they saw."""
         documents = [project.document, *project.documents]
         for run in project.kept:
             choices.add(run.document)
@@ -91,7 +93,7 @@ class OldResults:
                 choices.add_rows(each.data.original, None)
         records = []
         for old, value, extras in self.saved:
-            kind, data = _KINDS[old.kind], None if old.data is None else sets.get(old.data)
+            kind, data = _KINDS[old.kind], None if old.data is None else datasets.get(old.data)
             named = [each for each in documents if each.data.name == old.data_name]
             document = next((each for each in named if each.data is data), None)
             identity = Identity()
@@ -128,7 +130,10 @@ def decode(content: bytes) -> tuple[schema.File, OldResults]:
 
 
 def link_edits(file: schema.File) -> None:
-    """Mark as one data set's states those that have the same name, label and file."""
+    """Give the same `derived_from` to data sets that have the same name, label and file.
+
+    They are taken to be edits of one data set.
+    """
     groups: dict[object, list[schema.Held | schema.Linked]] = defaultdict(list)
     for source in file.data:
         if isinstance(source, schema.Held):
@@ -144,7 +149,7 @@ def link_edits(file: schema.File) -> None:
 def _identify(
     kind: type[Request], value: Any, extras: _Extras2, named: list[Document]
 ) -> Task[tuple[Identity, Document]]:
-    """Find the data of a result that names none in the file, among documents of its data's name."""
+    """Find the data of a result that points to none, among the documents with its data's name."""
     for document in named:
         data = document.data
         for features in image.names() if data.images is not None else ("",):
@@ -156,7 +161,7 @@ def _identify(
 def _request(
     kind: type[Request], value: Any, extras: _Extras2, document: Document | None
 ) -> Request:
-    """Work out what was asked. `document` has the result's very data, if that is known."""
+    """Work out a result's request. `document` has exactly the result's data, if that is known."""
     if kind is FinalTestRequest:
         return FinalTestRequest(
             extras.asked or value.settings, value.evaluation.positive, value.seen
@@ -171,19 +176,21 @@ def _request(
     count, shuffle = len(value.folds.sizes), value.folds.shuffled
     if kind is LeaderboardRequest:
         seed = next((entry.settings.seed for entry in value.entries if entry.settings), 0)
-        found = document and _split_as(document, value.folds, seed)
+        found = document and _with_matching_split(document, value.folds, seed)
         references = any(x.is_reference and x.model != BASELINE for x in value.entries)
         positive = found.positive_class if found else None
         return LeaderboardRequest(value.score, positive, seed, shuffle, count, references)
-    settings, parts = value.cells[0].settings, count if count > 1 else None
-    if found := document and _split_as(document, value.folds, settings.seed):
+    settings, fold_count = value.cells[0].settings, count if count > 1 else None
+    if found := document and _with_matching_split(document, value.folds, settings.seed):
         return SweepRequest.of(
-            replace(found, settings=settings), value.axes, value.score, parts, shuffle
+            replace(found, settings=settings), value.axes, value.score, fold_count, shuffle
         )
-    return SweepRequest(settings, tuple(value.axes.items()), value.score, None, parts, shuffle)
+    return SweepRequest(settings, tuple(value.axes.items()), value.score, None, fold_count, shuffle)
 
 
-def _split_as(document: Document, protocol: folds.Protocol, seed: int) -> Document | None:
+def _with_matching_split(
+    document: Document, protocol: folds.Protocol, seed: int
+) -> Document | None:
     """Find the validation share and positive class that give a result's sizes and baseline."""
 
     def recall(each: folds.Protocol) -> object:

@@ -16,34 +16,34 @@ from lcgui.core.project.contents import Lesson, Project, Step
 class OpenStep:
     history: History
     view: View
-    own_line: object = None
-    """The `History.line` of the step's own document, and of what is edited from it."""
+    own_edit_chain: object = None
+    """The `History.edit_chain` of the step's own document, and of what is edited from it."""
 
     @classmethod
     def of(cls, step: Step, as_left: Step | None = None) -> "OpenStep":
         """Open a step. `as_left` is the same step with the user's changes."""
         shown = as_left or step
-        history = History(shown.document.afresh())
+        history = History(shown.document.with_new_origin())
         own_data = _source(shown.document) == _source(step.document)
-        return cls(history, shown.view, history.line if own_data else None)
+        return cls(history, shown.view, history.edit_chain if own_data else None)
 
     @property
     def has_own_data(self) -> bool:
         """Whether it shows the step's data, perhaps edited, and not other data."""
-        return self.own_line is self.history.line
+        return self.own_edit_chain is self.history.edit_chain
 
     def adopt_data(self) -> None:
-        """Make the data that it shows the step's own."""
-        self.own_line = self.history.line
+        """Count the data that it shows as the step's own data from now on."""
+        self.own_edit_chain = self.history.edit_chain
 
 
 class OpenSteps:
     def __init__(self, project: Project) -> None:
         self.lesson, self.place = project.lesson, project.place or 0
         self.answers = dict(project.answers)
-        left = {**project.others, self.place: Step(project.document, project.view)}
-        steps = project.lesson.steps if project.lesson else (left[0],)
-        self.all = [OpenStep.of(step, left.get(place)) for place, step in enumerate(steps)]
+        as_left = {**project.others, self.place: Step(project.document, project.view)}
+        steps = project.lesson.steps if project.lesson else (as_left[0],)
+        self.all = [OpenStep.of(step, as_left.get(place)) for place, step in enumerate(steps)]
 
     @property
     def current(self) -> OpenStep:
@@ -51,7 +51,7 @@ class OpenSteps:
 
     @property
     def step(self) -> Step | None:
-        """The open step as the lesson has it."""
+        """The open step as it is in the lesson, without the user's changes."""
         return self.lesson.steps[self.place] if self.lesson else None
 
     @property
@@ -64,10 +64,10 @@ class OpenSteps:
         others = {at: Step(each.history.current, each.view) for at, each in enumerate(self.all)}
         shown, lesson = others.pop(self.place), self.lesson
         keys = (step.question.key for step in (lesson.steps if lesson else ()) if step.question)
-        given = {key: self.answers[key] for key in keys if self.answers.get(key)}
+        answers = {key: self.answers[key] for key in keys if self.answers.get(key)}
         return Project(
             shown.document, shown.view, lesson=lesson, place=self.place if lesson else None,
-            others=others, answers=given,
+            others=others, answers=answers,
         )  # fmt: skip
 
     @property
@@ -75,7 +75,10 @@ class OpenSteps:
         return Step(self.current.history.current, self.current.view)
 
     def go(self, place: int) -> None:
-        """Open another step. A changed one is as it was left; any other gets its view back."""
+        """Open another step.
+
+        A changed step is shown as it was left; any other has its view reset.
+        """
         self.place = place
         if self.step and not self.step_changed:
             self.current.view = self.step.view
@@ -91,7 +94,7 @@ class OpenSteps:
             self.lesson = replace(self.lesson, title=title)
 
     def revise_step(self, **changes: Any) -> None:
-        """Change the open step, by the names in `Step`."""
+        """Change some fields of the open `Step`."""
         if self.step:
             self._splice(self.place, 1, replace(self.step, **changes))
 
@@ -129,5 +132,5 @@ class OpenSteps:
 
 
 def _source(document: Document) -> object:
-    """Say where a document's data came from: a file, or else an example or a bundled set."""
+    """Return where a document's data came from: a file, or an example's or bundled set's name."""
     return document.origin.path or document.data.name

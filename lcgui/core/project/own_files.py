@@ -1,4 +1,4 @@
-"""Which files belong to the data that was opened, so that no output takes the place of one."""
+"""Finds the files that belong to the opened data, so that no output overwrites one."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -11,27 +11,30 @@ from lcgui.core.base.files import identity, same
 from lcgui.core.data.dataset import Layout
 
 FIGURE_MARK = "Drawn by lcgui"
-"""Near the start of every PNG and GIF that lcgui writes, to tell it from the user's pictures."""
+"""Text near the start of every PNG and GIF that lcgui writes, to tell it from the user's own."""
 _OUTPUTS = (".csv", ".html", ".svg", ".lcgui")
-"""In a data folder these are no samples. A table of labels is among the folder's companions."""
+"""The suffixes of files that are not samples, even in a data folder.
+
+A table of labels is still protected, as one of the folder's `formats.companions`.
+"""
 
 
 def own_test(path: Path, layout: Layout) -> Path | None:
-    """The test set within a folder or an archive. One that only lies nearby is not assumed."""
+    """Find the test set within a folder or an archive. One that is only nearby does not count."""
     found = formats.find_test(path, layout)
     return found if found and found.is_relative_to(path.expanduser()) else None
 
 
 def refuse_input(target: Path, inputs: Iterable[Path]) -> None:
-    """Refuse to write over one of the files or folders that were opened, or what goes with them.
+    """Refuse to overwrite a file or folder that was opened, or a file that belongs to one.
 
-    Files are told by identity, so links and other spellings of a path make no difference. This
+    Files are compared by identity, so links and other spellings of a path make no difference. This
     lists folders, so call it off the GUI thread.
     """
     if not target.is_file():
         return
     for source in inputs:
-        if any(_holds(path, target) for path in _with_test_set(source.expanduser())):
+        if any(_includes(path, target) for path in _with_test_set(source.expanduser())):
             raise LcguiError(
                 f"{target} is a part of the input. Choose another name for the output."
             )
@@ -44,7 +47,7 @@ def _with_test_set(source: Path) -> Iterator[Path]:
             yield test
 
 
-def _holds(source: Path, target: Path) -> bool:
+def _includes(source: Path, target: Path) -> bool:
     if source.is_dir():
         if not all(_is_output(name, source) for name in _names_within(source, target)):
             return True
@@ -62,14 +65,14 @@ def _entries(folder: Path) -> list[Path]:
 
 
 def _names_within(top: Path, target: Path) -> Iterator[Path]:
-    """Every path under `top` that leads to the target."""
+    """Yield every path under `top` that leads to the target."""
     waiting, seen, wanted = [top], set(), identity(target)
     while waiting:
         folder = waiting.pop()
         if (real := os.path.realpath(folder)) not in seen:
             seen.add(real)
             for entry in _entries(folder):
-                if os.path.isdir(entry):  # noqa: PTH112 (`is_dir` raises if it may not look)
+                if os.path.isdir(entry):  # noqa: PTH112 (`is_dir` raises without permission)
                     waiting.append(entry)
                 elif identity(entry) == wanted:
                     yield entry
@@ -85,6 +88,6 @@ def _is_output(file: Path, top: Path) -> bool:
             return False  # the study's raw samples may have any name
         if file.suffix.lower() in _OUTPUTS or is_model(file):
             return True
-        with file.open("rb") as content:  # further down, a figure is read as a sample
+        with file.open("rb") as content:  # in a subfolder, a figure is read as a sample
             return file.parent == top and FIGURE_MARK.encode() in content.read(2048)
     return False

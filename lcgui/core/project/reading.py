@@ -16,7 +16,7 @@ from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.data.dataset import Dataset, fingerprinting
 from lcgui.core.data.examples import Recipe
-from lcgui.core.document import Document, Origin, turning
+from lcgui.core.document import Document, Origin, rotation_matrix
 from lcgui.core.document.choices import Choices
 from lcgui.core.document.locked import Locked
 from lcgui.core.features import image
@@ -28,38 +28,38 @@ from lcgui.core.results.declaration import Result
 
 
 def load(path: Path, relinks: Mapping[str, Relink] | None = None) -> Task[Stored]:
-    """`relinks` says, by their hash, where linked data sets are now."""
+    """Read a project. `relinks` says where linked data sets are now, by their hash."""
     yield Progress(0, 0, f"Opening {path.name}")
-    edition = files.edition(path)
-    with _opened(path) as (content, stamp):
-        file, old = migration.decode(content, stamp.version)
+    stamp = files.edition(path)
+    with _opened(path) as (content, header):
+        file, old = migration.decode(content, header.version)
     files.remove_abandoned_temporaries(path.parent)
-    return Stored((yield from _Reader(file, path, relinks or {}).project(old)), path, edition)
+    return Stored((yield from _Reader(file, path, relinks or {}).project(old)), path, stamp)
 
 
 def unsaved_in(copy: Path) -> list[str]:
-    """What a recovery copy holds, in words."""
-    with _opened(copy) as (_, stamp):
-        return stamp.unsaved
+    """Describe the work that a recovery copy holds."""
+    with _opened(copy) as (_, header):
+        return header.unsaved
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[bytes, schema.Stamp]]:
+def _opened(path: Path) -> Iterator[tuple[bytes, schema.FileHeader]]:
     try:
         with path.open("rb") as source:
             size = os.fstat(source.fileno()).st_size
             if size > schema.MOST_BYTES:
                 raise LcguiError(f"{path.name} is larger than a project can be.")
             content = source.read(size).removeprefix(b"\xef\xbb\xbf")
-        stamp = msgspec.json.decode(content, type=schema.Stamp)
-        if stamp.format != schema.FORMAT or stamp.version < 1:
+        header = msgspec.json.decode(content, type=schema.FileHeader)
+        if header.format != schema.FORMAT or header.version < 1:
             raise LcguiError(f"{path.name} is not an lcgui project.")
-        if stamp.version > schema.VERSION:
+        if header.version > schema.VERSION:
             raise LcguiError(
-                f"{path.name} was saved by a newer lcgui, in format {stamp.version}. This one "
+                f"{path.name} was saved by a newer lcgui, in format {header.version}. This one "
                 f"reads up to format {schema.VERSION}: upgrade it to open the file."
             )
-        yield content, stamp
+        yield content, header
     except OSError as error:
         raise LcguiError(f"Cannot open {path}: {error.strerror or error}.") from error
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
@@ -70,14 +70,15 @@ def _opened(path: Path) -> Iterator[tuple[bytes, schema.Stamp]]:
 
 
 class _Reader:
-    """Builds documents. Those that shared their data and split when saved share them again.
+    """Builds a project from its file.
 
-    One whose data the user chose to go without is None, and is left out.
+    Documents that shared their data and split when saved share them again. If the user chose to go
+    without some data, its documents are None and are left out.
     """
 
     def __init__(self, file: schema.File, path: Path, relinks: Mapping[str, Relink]) -> None:
         self._file, self._path, self._links = file, path, Links(path, relinks)
-        self._sets: dict[int, Dataset | None] = {}
+        self._datasets: dict[int, Dataset | None] = {}
         self._locks: dict[int, Locked] = {}
         self._seeded: dict[object, Document] = {}
 
@@ -85,9 +86,9 @@ class _Reader:
         file, kept, aside = self._file, [], []
         document = None if file.document is None else (yield from self.document(file.document))
         for run in file.kept:
-            if behind := (yield from self.document(run.document)):
-                outdated = run.outdated or behind.data in self._links.changed
-                kept.append(KeptRun(behind, run.result, outdated, run.name))
+            if run_document := (yield from self.document(run.document)):
+                outdated = run.outdated or run_document.data in self._links.changed
+                kept.append(KeptRun(run_document, run.result, outdated, run.name))
         for record in file.aside:
             if earlier := (yield from self.document(record)):
                 aside.append(earlier)
@@ -119,11 +120,11 @@ class _Reader:
             raise self.damaged("its record of unseen rows is not a list of rows")
         project = Project(
             document, view, tuple(kept), (), looks, lesson, place, others, tuple(aside), file.name,
-            file.answers, self._links.test(file.album, None), file.photograph,
+            file.answers, self._links.find_file(file.album, None), file.photograph,
         )  # fmt: skip
         choices, records = Choices(file.unseen), file.results
         if old is not None:
-            unchanged = {at: x for at, x in self._sets.items() if x not in self._links.changed}
+            unchanged = {at: x for at, x in self._datasets.items() if x not in self._links.changed}
             records = yield from old.upgrade(project, unchanged, choices)
         for data in self._links.changed:
             choices.rows_moved(data.original)
@@ -132,12 +133,12 @@ class _Reader:
     def _steps(self, records: Mapping[int, schema.StepRecord]) -> Task[dict[int, Step]]:
         steps = {}
         for place, step in records.items():
-            if behind := (yield from self.document(step.document)):
-                steps[place] = Step(behind, step.view, step.say, step.ask, step.question)
+            if document := (yield from self.document(step.document)):
+                steps[place] = Step(document, step.view, step.say, step.ask, step.question)
         return steps
 
     def _result(self, record: schema.ResultRecord) -> Result:
-        source = self._links.test(record.source, getattr(record.value, "sha256", None))
+        source = self._links.find_file(record.source, getattr(record.value, "sha256", None))
         return Result(
             record.request,
             record.value,
@@ -174,7 +175,7 @@ class _Reader:
         document = Document(
             base.data, ranks, record.share, record.settings, record.positive, record.held,
             record.start, record.example, record.angle,
-            self._links.test(record.test, record.test_sha256), record.held_weights,
+            self._links.find_file(record.test, record.test_sha256), record.held_weights,
             record.shift or _shift(base, record.angle), record.labels,
             Origin(base.data.path or self._links.place(record.origin)), locked, record.search,
             (yield from self.document(earlier)) if earlier else None,
@@ -182,7 +183,7 @@ class _Reader:
         return migration.with_old_defaults(document, self._file.version)
 
     def _base(self, record: schema.DocumentRecord) -> Task[Document | None]:
-        """The data with its seeded split."""
+        """Return a document with only the record's data and its seeded split."""
         key = record.example if record.data is None else (record.data, record.settings.seed)
         if key in self._seeded:
             return self._seeded[key]
@@ -191,36 +192,36 @@ class _Reader:
             return self._seeded[key]
         if record.data is None or record.data >= len(self._file.data):
             raise self.damaged("a document has no data")
-        if (data := (yield from self._set(record.data))) is None:
+        if (data := (yield from self._dataset_at(record.data))) is None:
             return None
         self._seeded[key] = Document.of(data, record.settings)
         return self._seeded[key]
 
-    def _set(self, place: int) -> Task[Dataset | None]:
-        if place not in self._sets:
-            data = self._sets[place] = yield from self._dataset(self._file.data[place])
+    def _dataset_at(self, index: int) -> Task[Dataset | None]:
+        if index not in self._datasets:
+            data = self._datasets[index] = yield from self._read_dataset(self._file.data[index])
             if data is not None:
                 yield from fingerprinting(data)
-        return self._sets[place]
+        return self._datasets[index]
 
-    def _lock(self, place: int) -> Task[Locked | None]:
-        if place in self._locks:
-            return self._locks[place]
+    def _lock(self, index: int) -> Task[Locked | None]:
+        if index in self._locks:
+            return self._locks[index]
         locks, sources = self._file.locks, self._file.data
         if (
-            place >= len(locks)
-            or locks[place].data >= len(sources)
-            or isinstance(sources[locks[place].data], schema.Rest | schema.Extended)
+            index >= len(locks)
+            or locks[index].data >= len(sources)
+            or isinstance(sources[locks[index].data], schema.Rest | schema.Extended)
         ):
             raise self.damaged("a test share has no data")
-        whole, key = (yield from self._set(locks[place].data)), locks[place].key
+        whole, key = (yield from self._dataset_at(locks[index].data)), locks[index].key
         if whole is None:
             return None
         changed = whole in self._links.changed
-        self._locks[place] = (
+        self._locks[index] = (
             Locked.drawn(whole, key.share, key.seed) if changed else Locked(whole, key)
         )
-        return self._locks[place]
+        return self._locks[index]
 
     def _rest(self, source: schema.Rest) -> Task[Dataset | None]:
         if (locked := (yield from self._lock(source.lock))) is None:
@@ -243,12 +244,12 @@ class _Reader:
         if (
             source.base >= len(sources)
             or isinstance(sources[source.base], schema.Extended)
-            or any(place >= len(saved) for place in source.crops)
+            or any(index >= len(saved) for index in source.crops)
         ):
             raise self.damaged("added crops, or their data, are missing")
-        if (base := (yield from self._set(source.base))) is None:
+        if (base := (yield from self._dataset_at(source.base))) is None:
             return None
-        added = [saved[place] for place in source.crops]
+        added = [saved[index] for index in source.crops]
         if not all(0 <= crop.code < len(base.classes) for crop in added):
             raise self.damaged("an added crop has no class")
         image.feature(source.features).check_ready(source.weights)
@@ -260,7 +261,7 @@ class _Reader:
             self._links.changed.add(data)
         return data
 
-    def _dataset(self, source: schema.DataRecord) -> Task[Dataset | None]:
+    def _read_dataset(self, source: schema.DataRecord) -> Task[Dataset | None]:
         if isinstance(source, schema.Extended):
             return (yield from self._extended(source))
         if isinstance(source, schema.Rest):
@@ -270,7 +271,7 @@ class _Reader:
             return (yield from bundled.load(source.key, source.options))
         if isinstance(source, schema.Held):
             return self._held(source)
-        return (yield from self._links.data(source))
+        return (yield from self._links.read_data(source))
 
     def _held(self, source: schema.Held) -> Dataset:
         X, codes, classes = source.X, source.codes, source.classes
@@ -296,9 +297,10 @@ class _Reader:
 
 
 def _shift(document: Document, angle: float) -> tuple[float, float]:
+    """Compute the shift of points that were rotated about the mean that they have now."""
     X = document.data.X
     if not (angle and document.planar and len(complete := X[np.isfinite(X).all(1)])):
         return 0.0, 0.0
     centre = complete.mean(0, dtype=np.float64)
-    x, y = (centre - centre @ turning(angle)).tolist()
+    x, y = (centre - centre @ rotation_matrix(angle)).tolist()
     return x, y

@@ -1,4 +1,4 @@
-"""The one place that decides what is unsaved, and which file Save writes."""
+"""Decides what is unsaved, and which file Save writes."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from lcgui.core.project.contents import Project, Stored
 class _KnownFile:
     stored: Stored
     own: bool
-    """Whether Save may write it. A handout is not, nor a project that opened without some data."""
+    """Whether Save may write it. False for a handout, or a project opened without some data."""
     written: bool = False
     """Whether this window wrote it, and so may have work that is nowhere else."""
     intact: bool = True
@@ -22,7 +22,7 @@ class _KnownFile:
 
 
 class SaveState:
-    """Knows what each file held when this window read or wrote it.
+    """Records what each file held when this window read or wrote it.
 
     Work is anything that the user made and that no such file holds: points, class names, weights,
     kept runs, results that were asked for, and lessons. In a file of the user's, every change is
@@ -32,28 +32,35 @@ class SaveState:
     def __init__(self) -> None:
         self._entries: dict[Path, _KnownFile] = {}
         self._given: list[Project] = []
-        self._cared_for: set[object] = set()
-        self._let_go: set[object] = set()
+        self._tracked_origins: set[object] = set()
+        """The origins of saved or recovered documents. Every change to those counts as work."""
+        self._discarded_origins: set[object] = set()
+        """The origins of the documents that the user has agreed to lose."""
 
     def given(self, project: Project) -> None:
-        """It came with lcgui."""
+        """Record a project that came with lcgui, and so needs no saving."""
         self._given.append(project)
 
     def recovered(self, project: Project) -> None:
-        self._cared_for |= _origins([*project.open.values(), *project.aside])
+        self._tracked_origins |= _origins([*project.open.values(), *project.aside])
 
     def opened(self, stored: Stored, whole: bool = True, relinked: bool = False) -> None:
-        self._enter(_KnownFile(stored, whole and not stored.project.is_handout, relinked=relinked))
+        self._add_file(
+            _KnownFile(stored, whole and not stored.project.is_handout, relinked=relinked)
+        )
 
     def wrote(self, stored: Stored) -> None:
-        self._enter(_KnownFile(stored, not stored.project.is_handout, written=True))
+        self._add_file(_KnownFile(stored, not stored.project.is_handout, written=True))
 
-    def let_go(self, document: Document) -> None:
-        """The user has agreed to lose it, also from the file."""
-        self._let_go.add(document.origin)
+    def discard(self, document: Document) -> None:
+        """Record that the user has agreed to lose a document, also from its file."""
+        self._discarded_origins.add(document.origin)
 
     def verify(self) -> None:
-        """Look at the disk: a file that has since been changed or deleted keeps no work safe."""
+        """Check the files that this window wrote.
+
+        One that has changed or gone no longer saves work.
+        """
         for path, entry in self._entries.items():
             if entry.written:
                 intact = files.edition(path) == entry.stored.edition
@@ -65,14 +72,17 @@ class SaveState:
         return set(self._entries)
 
     def target(self, project: Project) -> Stored | None:
-        """The file that Save writes unasked: the latest of which the project is a later state."""
+        """Return the file that Save writes without asking.
+
+        It is the latest file that holds an earlier state of the project.
+        """
         entry = self._target(project)
         return entry.stored if entry else None
 
     def unsaved(self, project: Project) -> list[str]:
-        """The work that would be lost with the project, in words."""
+        """Describe the work that would be lost with the project."""
         target, safe = self._target(project), list(self._given)
-        # Beside its own file, only a handout counts: being in an older copy is not being saved.
+        # Work counts as saved in the project's own file or in a handout, but not in an older copy.
         entries = [x for x in self._entries.values() if not (target and x.own and x is not target)]
         safe += [entry.stored.project for entry in entries if entry.intact]
         before = target.stored.project if target else None
@@ -81,7 +91,7 @@ class SaveState:
         for place, document in project.open.items():
             changed = place in changes
             if target and target.intact:
-                saved = [x for x in saved_changes.values() if _akin(x, document)]
+                saved = [x for x in saved_changes.values() if _same_origin(x, document)]
                 lost = not saved[0].same_as(document) if saved else changed
             else:
                 lost = changed and self._is_work(document, safe)
@@ -105,7 +115,7 @@ class SaveState:
         return names
 
     def is_work(self, document: Document) -> bool:
-        """Whether it would be lost on leaving the screen."""
+        """Whether the document has work that would be lost if it left the screen."""
         entries = self._entries.values()
         safe = self._given + [entry.stored.project for entry in entries if entry.intact]
         return self._is_work(document, safe)
@@ -114,19 +124,19 @@ class SaveState:
         known = [other for project in safe for other in project.documents]
         if any(map(document.same_as, known)):
             return False
-        if document.origin in self._cared_for:
+        if document.origin in self._tracked_origins:
             return True
         weights = {id(x) for other in known for x in (None, other.start, other.held_weights)}
         if {id(document.start), id(document.held_weights)} - weights - {id(None)}:
             return True
         return _made_here(document) and all(other.data is not document.data for other in known)
 
-    def _enter(self, entry: _KnownFile) -> None:
+    def _add_file(self, entry: _KnownFile) -> None:
         path = entry.stored.path.resolve()
         self._entries.pop(path, None)
         self._entries[path] = entry
         if not (entry.written and entry.stored.project.is_handout):
-            self._cared_for |= _origins(entry.stored.project.open.values())
+            self._tracked_origins |= _origins(entry.stored.project.open.values())
 
     def _target(self, project: Project) -> _KnownFile | None:
         owned = (entry for entry in reversed(self._entries.values()) if entry.own)
@@ -137,7 +147,7 @@ class SaveState:
         lesson = project.lesson
         if saved.lesson and not (lesson and lesson.origin is saved.lesson.origin):
             return False
-        origins = _origins(project.open.values()) | self._let_go
+        origins = _origins(project.open.values()) | self._discarded_origins
         return all(
             document.origin in origins or (lesson is not None and lesson.has(document))
             for document in saved.changes.values()
@@ -145,6 +155,7 @@ class SaveState:
 
 
 def describe(document: Document) -> str:
+    """Name the work in a document, for a question about losing it."""
     data = document.data
     if data.layout.kind == "drawn" and document.recipe is None:
         on = "" if data.name == "Drawing" else f" on {data.name}"
@@ -163,7 +174,7 @@ def _made_here(document: Document) -> bool:
     return document.labels is not None or bool(data.added) or (own and data.samples > 0)
 
 
-def _akin(one: Document, other: Document) -> bool:
+def _same_origin(one: Document, other: Document) -> bool:
     return one.origin is other.origin
 
 

@@ -42,7 +42,7 @@ class _Header(msgspec.Struct):
 
 
 class Description(_Header):
-    """All that a model needs beside its arrays, to read new data and to name its answers."""
+    """What a model needs besides its arrays, to read new data and to name its predictions."""
 
     settings: Settings
     classes: list[bool | int | float | str]
@@ -55,7 +55,7 @@ class Description(_Header):
     labels: tuple[int | float | str, ...] | None = None
     angle: float = 0.0
     shift: tuple[float, float] = (0.0, 0.0)
-    """These three are the `Document`'s: how the training data was renamed and turned."""
+    """These three come from the `Document`: how the training data was renamed and rotated."""
     cutoff: Cutoff | None = None
     detecting: saving.DetectorRecord | None = None
 
@@ -65,9 +65,9 @@ class SavedModel:
     description: Description
     model: Model
     problem: Problem | None = None
-    """What it was trained on, unless it comes from a file."""
+    """What it was trained on. None if it was loaded from a file."""
     arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
-    """All that its file held."""
+    """All the arrays that its file held."""
 
     @property
     def search(self) -> Search:
@@ -77,18 +77,21 @@ class SavedModel:
         return str(self.description.classes[detector.positive])
 
     def detector(self) -> Detector:
-        """Of a model that comes from a file."""
-        about, classes = self.description, self.model.classes
-        positive = about.positive
+        """Build the detector of a model that was loaded from a file."""
+        description, classes = self.description, self.model.classes
+        positive = description.positive
         if positive is None or positive not in classes:  # it was not recorded, so go by the names
-            named = Dataset(np.empty((len(classes), 0)), classes, list(about.classes))
+            named = Dataset(np.empty((len(classes), 0)), classes, list(description.classes))
             positive = positive_class(named) or 0
-        detecting = about.detecting or saving.DetectorRecord()
-        return saving.restore(self.model, about.layout, positive, detecting, self.arrays)
+        detecting = description.detecting or saving.DetectorRecord()
+        return saving.restore(self.model, description.layout, positive, detecting, self.arrays)
 
 
 def of_run(run: Run, document: Document | None = None, model: Model | None = None) -> SavedModel:
-    """`document` is the one that was trained, and `model` that of an earlier step."""
+    """Prepare a run's model for saving.
+
+    `document` is the one that was trained. Give `model` to save an earlier step of the run.
+    """
     data = run.problem.data
     description = Description(
         FORMAT, VERSION, run.settings, data.classes, data.features, data.layout, data.options
@@ -98,7 +101,7 @@ def of_run(run: Run, document: Document | None = None, model: Model | None = Non
     description.positive, description.majority = run.problem.positive, run.problem.majority
     if document is not None:
         description.labels = document.labels
-        if document.origin.path or document.test:  # a drawing has no other frame than its own
+        if document.origin.path or document.test:  # a drawing has no original coordinates
             description.angle, description.shift = document.angle, document.shift
     if not obstacle_in(data):
         description.detecting = saving.DetectorRecord(document.search if document else Search())
@@ -112,7 +115,7 @@ def save(path: str | Path, run: Run, document: Document | None = None) -> None:
 def write(path: str | Path, saved: SavedModel) -> None:
     description, arrays = saved.description, saved.model.arrays()
     if description.detecting and saved.problem:
-        with suppress(LcguiError):  # pictures too many to scan with are no reason to lose the model
+        with suppress(LcguiError):  # save the model even if there are too many pictures to detect
             detector = finish(Detector.of(saved.model, saved.problem))
             detecting, more = saving.parts(detector, description.detecting.search)
             description = msgspec.structs.replace(description, detecting=detecting)
@@ -130,7 +133,10 @@ def is_model(path: Path) -> bool:
 
 
 def begins_as_model(path: Path) -> bool:
-    """From its name or its first bytes alone, so that the window may ask."""
+    """Guess from a file's name or first bytes whether it is a model.
+
+    Quick enough for the window.
+    """
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
@@ -178,14 +184,17 @@ def _description(path: Path, archive: zipfile.ZipFile) -> Description:
             f"{VERSION}. Update lcgui to use it."
         )
     fields = msgspec.json.decode(text)
-    fields["options"] = READING_1 | fields["options"]  # a model records all that its writer had
+    fields["options"] = READING_1 | fields["options"]  # fill in the options added since then
     description = msgspec.convert(fields, Description)
     limits.check_size(path.name, features=description.features, classes=len(description.classes))
     return description
 
 
 def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:
-    """NumPy allocates whatever an array's header claims, so hold the claim against the size."""
+    """Read an array, after checking its header against its size.
+
+    NumPy would allocate whatever the header claims.
+    """
     with archive.open(member) as file:
         np.lib.format.read_magic(file)
         shape, _, dtype = np.lib.format.read_array_header_1_0(file)
@@ -196,7 +205,7 @@ def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:
 
 
 def _check(saved: SavedModel) -> None:
-    """Find out now, rather than on the user's data, whether the parts belong together."""
+    """Check that the parts of a model fit together, so that it does not fail later on user data."""
     description, codes = saved.description, saved.model.classes
     if not 0 <= codes.min() <= codes.max() < len(description.classes):
         raise ValueError("it predicts a class that it does not name")

@@ -1,4 +1,4 @@
-"""The file's shape. msgspec checks every type on reading."""
+"""The structure of a project file. msgspec checks every type on reading."""
 
 import math
 from functools import reduce
@@ -24,16 +24,16 @@ MOST_BYTES = 500_000_000
 
 Index = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 SavedPath = str | list[Annotated[int, Meta(ge=0, le=255)]]
-"""From the project's folder. A name that is not UTF-8 is given as its bytes."""
+"""A path relative to the project's folder. A name that is not UTF-8 is given as its bytes."""
 
 
-class Stamp(Struct):
-    """Read first, so that a newer file is refused for its version and not for its shape."""
+class FileHeader(Struct):
+    """The fields that are read first, so that a newer file is refused for its version alone."""
 
     format: str
     version: int
     unsaved: list[str] = []
-    """In a recovery copy, the work that it holds, in words."""
+    """A description of the work that a recovery copy holds."""
 
 
 class Held(Struct, tag="held", tag_field="source", omit_defaults=True):
@@ -67,23 +67,23 @@ class Bundled(Struct, tag="bundled", tag_field="source", omit_defaults=True):
 
 
 class Rest(Struct, tag="rest", tag_field="source", omit_defaults=True):
-    """What a test share leaves of other data."""
+    """The rows of other data that remain when a test share is locked away."""
 
     lock: Index
-    """A place in the file's `locks`."""
+    """An index into the file's `locks`."""
     features: str | None = None
-    """For pictures, if they have other features by now."""
+    """The image feature, if it differs from that of the whole data."""
     weights: str = ""
 
 
 class Extended(Struct, tag="extended", tag_field="source", omit_defaults=True):
-    """Other pictures, and crops from photographs after them."""
+    """Another set of pictures, with crops from photographs added after them."""
 
     base: Index
-    """An earlier place in the file's `data`."""
+    """The index of an earlier entry in the file's `data`."""
     features: str
     crops: list[Index] = []
-    """Places in the file's `crops`."""
+    """Indices into the file's `crops`."""
     photographs: list[str] = []
     placing: np.ndarray | None = None
     mined: bool = False
@@ -92,7 +92,7 @@ class Extended(Struct, tag="extended", tag_field="source", omit_defaults=True):
 
 class LockRecord(Struct):
     data: Index
-    """The whole data's place in the file's `data`."""
+    """The index of the whole data in the file's `data`."""
     key: Key
 
 
@@ -102,9 +102,9 @@ DataRecord = Held | Linked | Bundled | Rest | Extended
 class DocumentRecord(Struct, omit_defaults=True):
     settings: Settings
     data: Index | None = None
-    """A place in the file's `data`; without it, the points are made from `example`."""
+    """An index into the file's `data`. Without it, the points are made from `example`."""
     ranks: Index | None = None
-    """A place in the file's `ranks`; without it, the seeded split."""
+    """An index into the file's `ranks`. Without it, the seeded split is used."""
     share: Annotated[float, Meta(ge=0, le=1)] = 0.2
     example: Recipe | None = None
     positive: Index | None = None
@@ -115,13 +115,13 @@ class DocumentRecord(Struct, omit_defaults=True):
     test_sha256: str | None = None
     held_weights: tuple[np.ndarray, np.ndarray] | None = None
     shift: tuple[float, float] | None = None
-    """Without it, the points were turned about the mean that they have now."""
+    """See `Document.shift`. Without it, the points were rotated about the mean they have now."""
     labels: tuple[int | float | str, ...] | None = None
     origin: SavedPath | None = None
     """The file that edited points came from."""
     search: Search = Search()
     lock: Index | None = None
-    """A place in the file's `locks`."""
+    """An index into the file's `locks`."""
     before_learning: "DocumentRecord | None" = None
 
 
@@ -173,9 +173,9 @@ else:
     AnyResult = reduce(or_, RESULT_RECORDS.values())
 
 
-class File(Stamp, omit_defaults=True):
+class File(FileHeader, omit_defaults=True):
     document: DocumentRecord | None = None
-    """With a lesson it may be left out, and is then the step's own."""
+    """The open document. With a lesson it may be left out, and is then the step's own."""
     view: View = View()
     lesson: LessonRecord | None = None
     step: Index | None = None
@@ -203,12 +203,12 @@ class _Array(Struct):
 
 
 def encode_array(value: Any) -> Any:
-    """An array as its type, its shape and its values in a row. NaN becomes null."""
+    """Encode an array as its type, its shape and a flat list of its values. NaN becomes null."""
     if isinstance(value, np.generic):
         return value.item()
     if not isinstance(value, np.ndarray):
         raise NotImplementedError(type(value))
-    flat, size = value.ravel(), 100_000  # in pieces, so that the GIL changes hands
+    flat, size = value.ravel(), 100_000  # in pieces, so that other threads get the GIL
     pieces = (
         msgspec.json.encode(flat[at : at + size].tolist())[1:-1] for at in range(0, flat.size, size)
     )

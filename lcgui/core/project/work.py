@@ -19,7 +19,7 @@ from lcgui.core.project.save_state import SaveState, describe
 
 class Work:
     def __init__(self, project: Project) -> None:
-        """Use `given`, `opened` or `recovered`, which also say where the project is saved."""
+        """Start from a project. Call `given`, `opened` or `recovered`, which record its source."""
         self.save_state, self.steps = SaveState(), OpenSteps(project)
         self.is_bundled = False
         """Whether it began as one of the lessons that come with lcgui."""
@@ -27,11 +27,11 @@ class Work:
         self.choices = Choices(project.unseen)
         self.album, self.photograph = project.album, project.photograph
         self.other_inputs: dict[str, tuple[Path, ...]] = {}
-        """Files in use that no document names, such as photographs, by what uses them."""
+        """Files in use that no document names, such as photographs, keyed by what uses them."""
         self._aside: dict[Document, OpenStep | None] = dict.fromkeys(project.aside)
         """Work that other data replaced, with the lesson's step that it came from."""
         self._name = project.name or (f"{self.lesson.title} (my copy)" if self.lesson else "")
-        self._named = (self.lesson or self.document).origin
+        self._named_origin = (self.lesson or self.document).origin
 
     @classmethod
     def new(cls) -> "Work":
@@ -95,7 +95,7 @@ class Work:
         """The name that Save As proposes."""
         if target := self.target:
             return escape_undecodable(target.path.stem)
-        if self._name and self._named is (self.lesson or self.document).origin:
+        if self._name and self._named_origin is (self.lesson or self.document).origin:
             return self._name
         return f"{self.lesson.title} (draft)" if self.lesson else Path(self.document.data.name).stem
 
@@ -111,7 +111,7 @@ class Work:
 
     @property
     def recovery(self) -> tuple[Project, list[str]] | None:
-        """All that a crash would lose, and the same in words."""
+        """All that a crash would lose, and a description of each part."""
         names, aside = self.unsaved, self.aside
         everything = names + [describe(document) for document in aside]
         if names:
@@ -120,7 +120,7 @@ class Work:
 
     @property
     def inputs(self) -> set[Path]:
-        """The data files in use, which nothing may be written over."""
+        """The data files in use. No output may overwrite one."""
         documents = [*self.project.documents, *self._aside]
         paths = [path for each in documents for path in (each.origin.path, each.test)]
         paths += [result.source for result in self.results]
@@ -129,7 +129,7 @@ class Work:
     # The document
 
     def record(self, document: Document, amend: bool = False) -> None:
-        """Make an undo step or, with `amend`, go on with the latest."""
+        """Add an undo step or, with `amend`, replace the latest."""
         before = self.document
         self.choices.add_edit(before, document)
         # Weights that were set by hand do not survive every change of model or of columns.
@@ -143,23 +143,23 @@ class Work:
             self.history.push(document)
 
     def turn_to(self, document: Document) -> None:
-        """Put a document in the place of the open one, which is set aside if it is work."""
+        """Replace the open document with another. If it has unsaved work, it is set aside."""
         before = self.document
         self.history.push(document, edited=False)
         self._set_aside(before)
 
     def travel(self, by: int) -> None:
         """Undo with -1, redo with 1."""
-        before, line = self.document, self.history.line
+        before, edit_chain = self.document, self.history.edit_chain
         self.history.move(by)
-        if self.history.line is not line:
+        if self.history.edit_chain is not edit_chain:
             self._set_aside(before)
 
     def restored(self, document: Document) -> Document:
         """Prepare a kept run's document for `record`: an edit of the open data, or other work."""
         if document.data is self.document.data:
             return replace(document, origin=self.document.origin)
-        return document.afresh()
+        return document.with_new_origin()
 
     def _set_aside(self, document: Document) -> None:
         in_lesson = self.lesson is not None and self.lesson.has(document)
@@ -170,13 +170,13 @@ class Work:
     # Changes to the lesson that could lose work
 
     def step_of(self, document: Document) -> int | None:
-        """Return the place of the step from which some of `aside` came, if it came from one."""
+        """Return the index of the step that a document in `aside` came from, if there is one."""
         step = self._aside.get(document) if self.lesson else None
         return self.steps.all.index(step) if step in self.steps.all else None
 
     @property
     def carried_on(self) -> list[object]:
-        """The parts of `unsaved` and `aside` that `run_on` keeps, so that it need not ask."""
+        """The parts of `unsaved` and `aside` that are kept on going to another bundled lesson."""
         return [*(name for name in self.unsaved if name.startswith("step ")), *self.aside]
 
     def run_on(self, project: Project, to_end: bool) -> "Work":
@@ -199,7 +199,10 @@ class Work:
             current.adopt_data()
 
     def recapture(self) -> None:
-        """Replace the step with the window. If that has other data, the step's is set aside."""
+        """Replace the step with what is on screen.
+
+        If that has other data, the step's is set aside.
+        """
         if step := self.steps.step:
             self.steps.revise_step(document=self.document, view=self.steps.current.view)
             if not self.steps.current.has_own_data:
@@ -209,7 +212,7 @@ class Work:
     def remove_step(self) -> None:
         """Remove the step with any changes to it. The user has agreed to lose them."""
         if self.lesson and len(self.lesson.steps) > 1:
-            self.save_state.let_go(self.document)
+            self.save_state.discard(self.document)
             self.steps.remove_step()
 
     @property

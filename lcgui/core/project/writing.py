@@ -29,7 +29,8 @@ def save(
 ) -> Task[Stored]:
     """Write the project. If that fails at any point, the previous file stays whole.
 
-    With `expected`, any other edition of the file is left alone. `unsaved` is for a recovery copy.
+    With `expected`, the file is replaced only if it still has that size and time. `unsaved`
+    describes the work in a recovery copy.
     """
     file = yield from _Writer(project, path.resolve().parent).file()
     file.unsaved = list(unsaved)
@@ -48,17 +49,17 @@ def save(
 
 
 class _Writer:
-    """Data sets and splits that documents share are written once."""
+    """Builds a project's file. Data sets and splits that documents share are written once."""
 
     def __init__(self, project: Project, folder: Path) -> None:
         self._project, self._folder = project, folder
         self._locks = list(dict.fromkeys(x.locked for x in project.documents if x.locked))
         wholes = (locked.unsealed() for locked in self._locks)
-        sets = [document.data for document in project.documents]
-        added = [data.added for data in sets if data.added]
-        self._sets = list(dict.fromkeys([*(each.base for each in added), *sets, *wholes]))
+        datasets = [document.data for document in project.documents]
+        added = [data.added for data in datasets if data.added]
+        self._datasets = list(dict.fromkeys([*(each.base for each in added), *datasets, *wholes]))
         crops = dict.fromkeys(crop for each in added for crop in each.crops)
-        self._crops = {crop: place for place, crop in enumerate(crops)}
+        self._crops = {crop: index for index, crop in enumerate(crops)}
         self._ranks = {id(document.ranks): document.ranks for document in project.documents}
 
     def file(self) -> Task[schema.File]:
@@ -84,9 +85,11 @@ class _Writer:
         file.album, file.photograph = self._path(project.album), project.photograph
         file.aside = list(map(self._document, project.aside))
         file.ranks = list(self._ranks.values())
-        file.locks = [schema.LockRecord(self._sets.index(x.unsealed()), x.key) for x in self._locks]
+        file.locks = [
+            schema.LockRecord(self._datasets.index(x.unsealed()), x.key) for x in self._locks
+        ]
         file.crops = list(self._crops)
-        for data in self._sets:
+        for data in self._datasets:
             file.data.append((yield from self._source(data)))
         return file
 
@@ -94,7 +97,7 @@ class _Writer:
         earlier = document.before_learning
         return schema.DocumentRecord(
             settings=document.settings,
-            data=self._sets.index(document.data),
+            data=self._datasets.index(document.data),
             ranks=list(self._ranks).index(id(document.ranks)),
             share=document.share,
             example=document.recipe,
@@ -125,14 +128,14 @@ class _Writer:
     def _source(self, data: Dataset) -> Task[schema.DataRecord]:
         if added := data.added:
             return schema.Extended(
-                self._sets.index(added.base), data.layout.kind,
+                self._datasets.index(added.base), data.layout.kind,
                 [self._crops[crop] for crop in added.crops], sorted(added.photographs),
                 added.placing, added.mined, data.layout.weights,
             )  # fmt: skip
-        for place, locked in enumerate(self._locks):
+        for index, locked in enumerate(self._locks):
             if locked.describes(data):
                 features = None if data is locked.rest else data.layout.kind
-                return schema.Rest(place, features, data.layout.weights)
+                return schema.Rest(index, features, data.layout.weights)
         if data.bundled is not None:
             return schema.Bundled(data.bundled, data.options, data.layout.weights)
         path = self._path(data.path)

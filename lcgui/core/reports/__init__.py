@@ -1,1 +1,1 @@
-"""Pages and scripts to take away."""
+"""Reports as web pages, and Python scripts that repeat a run."""

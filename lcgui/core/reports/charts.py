@@ -1,4 +1,4 @@
-"""Where the marks of the report's line charts go. The template turns them into SVG."""
+"""Computes the coordinates of the report's line charts. The template turns them into SVG."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -14,9 +14,9 @@ from lcgui.core.learning.settings_text import value_text
 WIDTH, HEIGHT = 300, 200
 LEFT, RIGHT, TOP, BOTTOM = 42, 292, 10, 160
 MOST_SERIES = 6
-"""So many colours the style sheet has."""
+"""The number of colours in the style sheet."""
 _MOST_LETTERS = 42
-"""Of the captions along the bottom."""
+"""How many letters fit in the captions along the bottom."""
 _STEPS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 
 
@@ -26,38 +26,44 @@ class ChartPoint:
     y: float
     high: float
     low: float
-    """Where the best and the worst fold lie."""
+    """The y of the best fold, and of the worst."""
     value: float
 
 
 @dataclass(frozen=True)
 class Chart:
-    across: str
-    up: str
-    """The titles of the axes."""
+    x_title: str
+    y_title: str
+    """The titles of the two axes."""
     columns: dict[float, str]
-    """The captions along the bottom, by place."""
+    """The captions along the bottom, by their x."""
     ticks: dict[str, float]
     """Each caption on the vertical axis, and its height."""
     lines: dict[str, list[ChartPoint]]
     marked: bool = True
 
 
-def curve(across: str, up: str, xs: np.ndarray, ys: np.ndarray) -> Chart:
-    """One line in the unit square, such as precision against recall."""
+def curve(x_title: str, y_title: str, xs: np.ndarray, ys: np.ndarray) -> Chart:
+    """Make a chart of one line in the unit square, such as precision against recall."""
     x, y = (LEFT + (RIGHT - LEFT) * xs).round(1), (BOTTOM - (BOTTOM - TOP) * ys).round(1)
     moves = np.diff(x // 0.5, prepend=-1).astype(bool) | np.diff(y // 0.5, prepend=-1).astype(bool)
     marks = [ChartPoint(a, b, b, b, math.nan) for a, b in np.c_[x, y][moves].tolist()]
     fifths = [at / 5 for at in range(6)]
     columns = {LEFT + (RIGHT - LEFT) * at: f"{at:g}" for at in fifths}
     ticks = {f"{at:g}": BOTTOM - (BOTTOM - TOP) * at for at in fifths}
-    return Chart(across, up, columns, ticks, {up: marks}, marked=False)
+    return Chart(x_title, y_title, columns, ticks, {y_title: marks}, marked=False)
 
 
 def charts(
-    series: Mapping[str, Sequence[Cell]], names: Sequence[str], axis: str, steps: Sequence[object]
+    series: Mapping[str, Sequence[Cell]],
+    names: Sequence[str],
+    axis: str,
+    values_tried: Sequence[object],
 ) -> list[Chart]:
-    """One for each score, all on the same scale, over the values that a parameter `steps` by."""
+    """Make a chart for each score, all on the same scale.
+
+    The x axis shows `values_tried`, which are values of the parameter `axis`.
+    """
     values = [
         value
         for cells in series.values()
@@ -84,7 +90,7 @@ def charts(
 
     digits = 3 if step < 0.01 else 2
     ticks = {f"{at * step:.{digits}f}": y(at * step) for at in range(first, last + 1)}
-    texts = [value_text(axis, value) for value in steps]
+    texts = [value_text(axis, value) for value in values_tried]
     every = math.ceil(count * (max(map(len, texts)) + 1) / _MOST_LETTERS)
     captions = dict(zip(columns[::every], texts[::every], strict=True))
     return [

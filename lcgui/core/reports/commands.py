@@ -1,4 +1,7 @@
-"""Writes the commands that repeat a project's results. None is given that might differ."""
+"""Writes the commands that repeat a project's results.
+
+If a command might give other numbers, it is not written.
+"""
 
 from dataclasses import dataclass
 
@@ -23,11 +26,11 @@ from lcgui.core.results.declaration import Command, Result, test_digest
 class ProjectFile:
     name: str
     document: Document
-    """What a command finds in it."""
+    """The document that a command gets when it reads the file."""
 
 
 class Commands:
-    """A command reads the data's own file where that is enough, and otherwise the project."""
+    """Writes commands. Each reads the data's file if that is enough, and otherwise the project."""
 
     def __init__(self, project: Project, file: ProjectFile | None = None) -> None:
         self._project, self._file = project, file
@@ -43,7 +46,7 @@ class Commands:
             if request.scores_test_set and not (yield from self.has_test_of(result, document)):
                 continue
             command = request.command(document, result.value)
-            if line := command and (yield from self._line(command, features)):
+            if line := command and (yield from self._command_line(command, features)):
                 return line
         return None
 
@@ -57,7 +60,7 @@ class Commands:
             return None
         share = arguments.option("validation", document.share)
         command = Command("train", document, settings, share, uses_split=True)
-        return (yield from self._line(command, document.data.identity.features))
+        return (yield from self._command_line(command, document.data.identity.features))
 
     def has_test_of(self, result: Result, document: Document) -> Task[bool]:
         """Whether the document's test set is, at this moment, the one that a result scored."""
@@ -72,19 +75,19 @@ class Commands:
         except LcguiError:
             return False
 
-    def _line(self, command: Command, features: str) -> Task[str | None]:
-        """Spell a whole command. `features` is the image feature to name, if any."""
+    def _command_line(self, command: Command, features: str) -> Task[str | None]:
+        """Write a whole command, if one can be written. `features` is the image feature to name."""
         document, settings = command.document, command.settings
         if not registry.learner(settings.model).portable:
             return None
-        if (yield from self._data_file_serves(command)):
-            words, given = arguments.reading(document.data), command.defaults or Settings()
+        if (yield from self._can_use_data_file(command)):
+            words, defaults = arguments.reading(document.data), command.defaults or Settings()
             if document.locked:
                 words += arguments.option("test-share", document.locked.key.share)
-        elif self._file and (yield from self._project_serves(command, self._file.document)):
+        elif self._file and (yield from self._can_use_project(command, self._file.document)):
             words, saved = [arguments.file_word(self._file.name)], self._file.document
             same_features = features in ("", saved.data.layout.kind)
-            given = saved.settings if same_features else rederived(saved.settings)
+            defaults = saved.settings if same_features else rederived(saved.settings)
         else:
             return None
         words += ["--features", features] * bool(features)
@@ -94,15 +97,15 @@ class Commands:
         names = PARAMS if "model" in command.without else registry.learner(settings.model).params
         for name in dict.fromkeys(("model", *names, "seed")):
             value = getattr(settings, name)
-            if name in command.without or (name != "model" and value == getattr(given, name)):
+            if name in command.without or (name != "model" and value == getattr(defaults, name)):
                 continue
             if value is None and PARAMS[name].type is bool:
                 return None  # no option says "automatic"
-            spelt = [PARAMS[name].option, arguments.value_word(name, value)]
-            words += settings_text.options({name: value}) or spelt
+            option = [PARAMS[name].option, arguments.value_word(name, value)]
+            words += settings_text.options({name: value}) or option
         return command_line(["lcgui", command.name, *words, *command.words])
 
-    def _data_file_serves(self, command: Command) -> Task[bool]:
+    def _can_use_data_file(self, command: Command) -> Task[bool]:
         """Whether the command, given the data's file, gets the document's rows and split."""
         document, seed = command.document, command.settings.seed
         data, locked = document.data, document.locked
@@ -123,8 +126,11 @@ class Commands:
             self._in_file[whole] = yield from opening.is_in_file(whole, whole.options.offered)
         return self._in_file[whole]
 
-    def _project_serves(self, command: Command, saved: Document) -> Task[bool]:
-        """The same for the project's file, whose open document is `saved`."""
+    def _can_use_project(self, command: Command, saved: Document) -> Task[bool]:
+        """Whether the command, given the project's file, gets the document's rows and split.
+
+        `saved` is the open document in that file.
+        """
         document = command.document
         if command.defaults or document.data.identity.samples != saved.data.identity.samples:
             return False

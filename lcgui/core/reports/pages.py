@@ -1,4 +1,4 @@
-"""Filling the templates in `resources/report`. Whatever goes into one is escaped."""
+"""Fills the templates in `resources/report`. Every value that goes into one is escaped."""
 
 import base64
 import io
@@ -42,10 +42,10 @@ def render(template: str, **values: object) -> str:
         "adjustable": experiments.ADJUSTABLE,
         "board_text": board,
         "findings": findings,
-        "frame": charts,
-        "morals": WAYS,
+        "chart_layout": charts,
+        "way_remarks": WAYS,
         "most_mistakes": MOST_MISTAKES,
-        "picture_address": _address,
+        "data_url": _data_url,
         "report_tables": report_tables,
         "main_score": scores.main_score,
         "params": PARAMS,
@@ -62,7 +62,7 @@ def save(path: str | Path, page: str) -> None:
         file.write(markup_bytes(page))
 
 
-def _address(picture: np.ndarray) -> str:
+def _data_url(picture: np.ndarray) -> str:
     from lcgui.core.features.pictures import as_image
 
     content = io.BytesIO()

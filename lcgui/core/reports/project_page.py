@@ -25,7 +25,7 @@ from lcgui.core.results.kinds import KINDS
 
 @dataclass(frozen=True, eq=False)
 class _Validated:
-    """The open model, which stands in for a final test until there is one."""
+    """The open model and its validation scores. The page shows them until there is a final test."""
 
     run: Run
     evaluation: Evaluation
@@ -47,10 +47,10 @@ def page(project: Project, file: ProjectFile | None = None) -> Task[str]:
     document, commands = project.document, Commands(project, file)
     data, validated, failure = document.data, None, ""
     yield from fingerprinting(data)
-    every = [
+    reportable = [
         x for kind in KINDS if kind.in_report for x in project.results if type(x.request) is kind
     ]
-    results = [result for result in every if result.data.is_related(data.identity)]
+    results = [result for result in reportable if result.data.is_related(data.identity)]
     runs = {
         at: run
         for at, run in enumerate(project.kept)
@@ -83,7 +83,9 @@ def page(project: Project, file: ProjectFile | None = None) -> Task[str]:
         sections=sections,
         headline=current[-1] if current else None,
         final_tests=len(finals),
-        left_out=sum(x.asked for x in every if x not in results) + len(project.kept) - len(runs),
+        left_out=sum(x.asked for x in reportable if x not in results)
+        + len(project.kept)
+        - len(runs),
         runs=runs,
         validated=validated,
         failure=failure,
@@ -113,10 +115,10 @@ def _validated(document: Document) -> Task[_Validated]:
     found = yield from find_mistakes(run.model, data, rows)
     scored = replace(found.evaluation, positive=problem.positive, majority=problem.majority)
     mistakes = []
-    for place in found.places()[: pages.MOST_MISTAKES]:
-        row = rows[place]
+    for index in found.places()[: pages.MOST_MISTAKES]:
+        row = rows[index]
         name = data.sample_name(row)
-        mistake = Mistake(name, int(scored.actual[place]), int(scored.predicted[place]))
+        mistake = Mistake(name, int(scored.actual[index]), int(scored.predicted[index]))
         picture = None if data.images is None else data.images[row]
-        mistakes.append(worst_mistakes.pictured(mistake, picture))
+        mistakes.append(worst_mistakes.with_picture(mistake, picture))
     return _Validated(run, scored, mistakes)

@@ -1,4 +1,4 @@
-"""A project's results as the tables and charts of its page."""
+"""Turns a project's results into the tables and charts of its page."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -18,7 +18,7 @@ from lcgui.core.learning.settings import PARAMS
 from lcgui.core.reports import charts
 
 Table = tuple[list[str], list[list[Any]]]
-_MOST_CLASSES, _MOST_CONFUSED = 30, 12
+_MOST_CLASSES, _MOST_CONFUSION_CLASSES = 30, 12
 
 
 def classes(data: Dataset) -> Table:
@@ -31,7 +31,7 @@ def classes(data: Dataset) -> Table:
 
 
 def _series(sweep: Sweep) -> dict[str, Sequence[Cell]]:
-    """The cells along the first parameter, for each value of the second."""
+    """Return the cells along the first parameter, for each value of the second."""
     if len(sweep.axes) == 1:
         return {scores.TITLES[sweep.score]: sweep.cells}
     name, values = list(sweep.axes.items())[1]
@@ -82,8 +82,8 @@ def runs(kept: Mapping[int, KeptRun], current: Document) -> Table:
 
 
 def confusion(scored: Evaluation) -> Table | None:
-    """None if it would not fit on a page."""
-    if len(codes := scored.shown_codes) > _MOST_CONFUSED:
+    """Return the confusion matrix as a table, or None if it would not fit on a page."""
+    if len(codes := scored.shown_codes) > _MOST_CONFUSION_CLASSES:
         return None
     names, counts = [scored.class_names[code] for code in codes], scored.confusion
     return ["", *(f"called {name}" for name in names)], [

@@ -38,7 +38,10 @@ for name, rows in (("training", ~held_out), ("validation", held_out)):
 
 
 def script(document: Document, run: Run, step: int) -> Task[str]:
-    """For the model at a step of a run. The user's text appears only as literals."""
+    """Write the script for the model at a step of a run.
+
+    The user's text appears only as literals.
+    """
     kind = learner(run.settings.model)
     if not kind.portable:
         raise LcguiError("lcgui does not have your own model's code, so it cannot write it out.")
@@ -55,9 +58,9 @@ def script(document: Document, run: Run, step: int) -> Task[str]:
     arguments = [_argument(name, value) for name, value in values.items()]
     data, names = yield from _data(document)
     public, imports = [estimator, *names], []
-    # A model's own estimator has no place for what a further solver brings.
-    taken = {"solver", "momentum", "threshold", *kind.own, *kind.shared}
-    if not estimator or values.keys() - taken:
+    # A model's own estimator does not take the parameters of a solver that was added later.
+    accepted = {"solver", "momentum", "threshold", *kind.own, *kind.shared}
+    if not estimator or values.keys() - accepted:
         public, estimator = names, "DeclaredClassifier"
         arguments = [repr(run.settings.model), repr(values)]
         imports.append(f"from lcgui.core.estimators import {estimator}")
@@ -77,17 +80,17 @@ def script(document: Document, run: Run, step: int) -> Task[str]:
 
 
 def _argument(name: str, value: object) -> str:
-    """A setting as the estimators take it, which follow scikit-learn's names."""
+    """Write a setting as an argument of an estimator, under scikit-learn's name for it."""
     if name == "balance":
         return "class_weight='balanced'"
     return f"{'random_state' if name == 'seed' else name}={value!r}"
 
 
 def _data(document: Document) -> Task[tuple[str, list[str]]]:
-    """Code that sets X and y, the classes being numbered, and the names that it needs."""
+    """Return code that sets X and y, with numbered classes, and the names that it must import."""
     data, options = document.data, document.data.options.offered
     if (locked := document.locked) and locked.describes(data):
-        whole = yield from locking.like(locked.unsealed(), data)
+        whole = yield from locking.converted_to_match(locked.unsealed(), data)
         code, names = yield from _data(replace(document, data=whole, locked=None))
         rest = f"rest = np.delete(np.arange(len(y)), {_wrapped(locked.key.rows.tolist())})"
         return f"{code}\n{rest}  # without the test share\nX, y = X[rest], y[rest]", names

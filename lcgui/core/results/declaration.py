@@ -1,4 +1,4 @@
-"""What a kind of result declares, and a result together with what it was asked.
+"""The base class of each kind of result, and a result together with its request.
 
 The window, the command line, the project file and the report all use these declarations.
 """
@@ -25,11 +25,11 @@ class Command:
 
     name: str
     document: Document
-    """Has the data, the split and the positive class that the result had."""
+    """The data, the split and the positive class that the result had."""
     settings: Settings
     words: Sequence[str] = ()
     uses_split: bool = False
-    """Whether the numbers depend on which rows validate."""
+    """Whether the numbers depend on which rows are held out for validation."""
     uses_test_set: bool = False
     without: Container[str] = ()
     """The settings that are not passed as options."""
@@ -40,27 +40,27 @@ class Command:
 class Request:
     """The base of each kind of result. A subclass is a frozen dataclass of plain values.
 
-    Its fields are all that decides the answer, apart from the data. So equal requests on the same
-    data have the same answer, and a project can save a request as it is.
+    Its fields and the data alone decide the answer. So equal requests on the same data have the
+    same answer, and a project can save a request as it is.
     """
 
     kind: ClassVar[str]
     """Its name in a project file, and the name of its template in `resources/report/sections`."""
     value_type: ClassVar[type]
-    """What it gives: plain values that a project can save. Its `table` method serves for export."""
+    """The type of its answer: plain values that a project can save, and a `table` to export."""
     in_report: ClassVar[bool] = True
     stands_alone: ClassVar[bool] = False
     """Whether its section is a report in itself, which goes last and shows its own command."""
     scores_test_set: ClassVar[bool] = False
     tries_all_features: ClassVar[bool] = False
-    """Whether its answer holds for the same pictures as any image feature."""
+    """Whether its answer holds for the same pictures, whichever image feature they have."""
 
     def run(self, document: Document, test: Dataset | None) -> Task[Any]:
         """Compute the value. Each progress report may have the value so far as its `partial`."""
         raise NotImplementedError
 
     def title(self, value: Any, data_name: str) -> str:
-        """Name a result, as it would stand after "the" in a sentence."""
+        """Name a result, in words that can follow "the" in a sentence."""
         raise NotImplementedError
 
     def command(self, document: Document, value: Any) -> Command | None:
@@ -68,7 +68,7 @@ class Request:
         return None
 
     def is_quick(self, data: Dataset) -> bool:
-        """Whether it takes so little time that its page may run it without being asked."""
+        """Whether it takes so little time that its page may run it automatically."""
         return False
 
     def reuses(self, earlier: "Result") -> bool:
@@ -78,17 +78,17 @@ class Request:
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """An answer to a request. It knows its data by identity, and so keeps none of it in memory."""
+    """An answer to a request. It stores only its data's identity, so the data can be freed."""
 
     request: Request
     value: Any
     data: Identity
     data_name: str
-    """For captions only: many data sets have the same name."""
+    """The data's name. Use it only in captions, since many data sets have the same name."""
     test: str = ""
     """The `test_sets.digest` of the test set that it scored, if it scored one."""
     asked: bool = True
-    """False for a quick result that its page computed unasked. Losing that loses no work."""
+    """Whether the user asked for it. Losing a quick result that ran automatically loses no work."""
     source: Path | None = None
     """The model that was opened, or the data that was predicted."""
 
@@ -106,7 +106,7 @@ class Result:
         return self.request == request and self.is_of(data)
 
     def remark(self, data: Dataset) -> str:
-        """Say whose result this is, unless it is that data's."""
+        """Return a sentence on which data this result is for, or "" if it is for `data`."""
         if self.is_of(data):
             return ""
         if self.data.samples == data.identity.samples:
@@ -127,23 +127,23 @@ def compute(request: Request, document: Document, earlier: Iterable[Result] = ()
     for result in earlier:
         if result.test == digest and result.is_of(data) and request.reuses(result):
             return result
-    blank = Result(request, None, data.identity, data.name, digest)
+    empty = Result(request, None, data.identity, data.name, digest)
 
     def as_result(progress: Progress) -> Progress:
-        so_far = None if progress.partial is None else replace(blank, value=progress.partial)
+        so_far = None if progress.partial is None else replace(empty, value=progress.partial)
         return replace(progress, partial=so_far)
 
-    return replace(blank, value=(yield from relay(request.run(document, test), as_result)))
+    return replace(empty, value=(yield from relay(request.run(document, test), as_result)))
 
 
 def test_digest(test: Dataset, data: Dataset, features: str = "") -> Task[str]:
-    """Work out `Result.test` for the test set of some training data."""
+    """Compute `Result.test` for the test set of some training data."""
     return test_sets.digest(evaluation.matched(test, data), features)
 
 
 def with_result(
     results: tuple[Result, ...], new: Result, instead_of: Result | None = None
 ) -> tuple[Result, ...]:
-    """Add a result. Those that were asked for stay; an unasked one of its kind is dropped."""
+    """Add a result. Those that were asked for stay; an automatic one of its kind is dropped."""
     stay = (old for old in results if old.asked or old.request.kind != new.request.kind)
     return (*(old for old in stay if old is not instead_of), new)

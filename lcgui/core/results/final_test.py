@@ -22,7 +22,7 @@ class FinalTestRequest(Request):
     kind, value_type, scores_test_set = "test", FinalScore, True
 
     settings: Settings
-    """As the user set them, before automatic choices were filled in."""
+    """The settings as the user set them, before automatic choices were filled in."""
     positive: int | None
     rows_seen: bool = False
     """Whether settings had been chosen with the help of the test rows."""
@@ -36,11 +36,11 @@ class FinalTestRequest(Request):
         return replace((yield from test_sets.final_test(document, test)), seen=self.rows_seen)
 
     def reuses(self, earlier: Result) -> bool:
-        """The same test is never run twice, so that seeing it again is not another look."""
-        if not isinstance(asked := earlier.request, FinalTestRequest):
+        """Reuse an equal test, so that showing it again is not another look at the test set."""
+        if not isinstance(request := earlier.request, FinalTestRequest):
             return False
-        tested = map(_in_use, (asked.settings, earlier.value.settings))
-        return asked.positive == self.positive and _in_use(self.settings) in tested
+        tested = map(_in_use, (request.settings, earlier.value.settings))
+        return request.positive == self.positive and _in_use(self.settings) in tested
 
     def title(self, value: FinalScore, data_name: str) -> str:
         score = scores.main_score(value.evaluation.positive)
@@ -65,4 +65,5 @@ def final_test_of(run: KeptRun, results: Sequence[Result]) -> FinalScore | None:
 
 
 def _in_use(settings: Settings) -> dict[str, Any]:
+    """Return the settings that have an effect on the model."""
     return {"model": settings.model, "seed": settings.seed, **settings_text.in_use(settings)}

@@ -16,7 +16,7 @@ class FourWaysRequest(Request):
     kind, value_type = "four_ways", FourWays
 
     settings: Settings | None
-    """With the first of the values. None in a project of version 2, which did not save them."""
+    """The settings, with the first of the values. None if a project of version 2 saved it."""
     name: str
     values: tuple[int | float, ...]
     positive: int | None

@@ -38,7 +38,11 @@ class LeaderboardRequest(Request):
     def command(self, document: Document, value: Leaderboard) -> Command | None:
         if value.best is None:
             return None
-        words = [*arguments.folding(document.data, self.folds, self.shuffle), "--score", self.score]
+        words = [
+            *arguments.fold_options(document.data, self.folds, self.shuffle),
+            "--score",
+            self.score,
+        ]
         words += ["--features", self.only_features] * bool(self.only_features)
         words += ["--no-yardsticks"] * (not self.reference_models)
         document, without = replace(document, positive=self.positive), PARAMS.keys() - {"seed"}

@@ -27,10 +27,8 @@ class StudyRequest(Request):
 
     def command(self, document: Document, value: Study) -> Command:
         words = [*arguments.test_set(document), "--shuffle" if self.shuffle else "--no-shuffle"]
-        document, fixed = (
-            replace(document, positive=self.positive),
-            PARAMS.keys() - experiments.ADJUSTABLE,
-        )
+        document = replace(document, positive=self.positive)
+        fixed = PARAMS.keys() - experiments.ADJUSTABLE
         return Command(
             "report", document, self.settings, words, without=fixed, defaults=experiments.DEFAULTS
         )

@@ -19,16 +19,16 @@ class SweepRequest(Request):
     kind, value_type = "sweep", Sweep
 
     settings: Settings
-    """Those of the first cell, so that Explore's own value of a varied setting plays no part."""
+    """The first cell's settings. So Explore's own value of a varied setting plays no part."""
     axes: tuple[tuple[str, tuple[Value, ...]], ...]
     score: str
     positive: int | None
     folds: int | None
-    """None scores on the validation split."""
+    """The number of folds. None scores on the validation split."""
     shuffle: bool = False
     share: float = 0.0
     validation_rows: str = ""
-    """With no folds, a hash of the rows that validate."""
+    """A hash of the validation rows. Empty if there are folds."""
 
     @classmethod
     def of(
@@ -66,7 +66,7 @@ class SweepRequest(Request):
             listed = ",".join(arguments.value_word(name, each) for each in values)
             words += ["--vary", f"{PARAMS[name].option[2:]}={listed}"]
         if self.folds is not None:
-            words += arguments.folding(document.data, self.folds, self.shuffle)
+            words += arguments.fold_options(document.data, self.folds, self.shuffle)
         else:
             document = replace(document, share=self.share)
             if _validation_rows(document) != self.validation_rows:

@@ -14,7 +14,7 @@ from lcgui.core.learning.evaluation import Evaluation
 from lcgui.core.learning.settings import Settings
 
 
-def judged(actual, support):
+def evaluated(actual, support):
     support = np.c_[1 - support, support] if support.ndim == 1 else support
     known = np.arange(support.shape[1])
     positive = 1 if len(known) == 2 else None
@@ -26,7 +26,7 @@ def test_curves_and_thresholds_equal_scikit_learns_with_ties(seed, digits):
     random = np.random.default_rng(seed)
     actual = np.r_[0, 1, random.integers(2, size=60)]
     support = (0.3 * actual + 0.7 * random.random(62)).round(digits)
-    evaluation = judged(actual, support)
+    evaluation = evaluated(actual, support)
     ranking = rankings.ranked(evaluation, 1, support)[1]
     false_alarms, recall, _ = metrics.roc_curve(actual, support, drop_intermediate=False)
     assert np.array(ranking.curve("roc")) == pytest.approx(np.array([false_alarms, recall]))
@@ -44,7 +44,7 @@ def test_the_interval_equals_resampling_the_samples_themselves(classes, score):
     random = np.random.default_rng(0)
     actual = random.integers(classes, size=300)
     noise = random.normal(size=(300, classes))
-    pair = [judged(actual, np.eye(classes)[actual] * skill + noise) for skill in (1.5, 1)]
+    pair = [evaluated(actual, np.eye(classes)[actual] * skill + noise) for skill in (1.5, 1)]
 
     def measure(truth, said):
         if score == "accuracy":
@@ -67,13 +67,13 @@ def test_noise_is_not_taken_for_a_win():
     def wins(seed):
         random = np.random.default_rng(seed)
         actual = random.integers(2, size=200)
-        pair = (judged(actual, 0.2 * actual + 0.8 * random.random(200)) for _ in range(2))
+        pair = (evaluated(actual, 0.2 * actual + 0.8 * random.random(200)) for _ in range(2))
         return finish(comparison.paired_bootstrap(*pair, "f1")).clear
 
     assert sum(map(wins, range(100))) <= 10
 
 
-def test_the_sentence_names_the_leader_and_turns_the_interval_with_it():
+def test_the_sentence_names_the_leader_and_flips_the_interval_with_it():
     assert comparison.Difference("f1", -0.05, -0.08, -0.01).sentence("run 1", "run 2") == (
         "Run 2 leads run 1 by 0.050 in F1 (95% interval +0.010 to +0.080): more than noise."
     )
@@ -81,7 +81,7 @@ def test_the_sentence_names_the_leader_and_turns_the_interval_with_it():
 
 
 def test_what_cannot_be_compared_says_why():
-    one, other = (judged(np.array(truth), np.array([0.2, 0.9])) for truth in ([1, 1], [0, 1]))
+    one, other = (evaluated(np.array(truth), np.array([0.2, 0.9])) for truth in ([1, 1], [0, 1]))
     with pytest.raises(LcguiError, match="same samples"):
         finish(comparison.paired_bootstrap(one, other, "f1"))
     ranked = rankings.ranked(one, 1, np.array([0.2, 0.9]))

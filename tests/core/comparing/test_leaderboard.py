@@ -129,9 +129,9 @@ def test_noise_is_judged_by_the_corrected_t_test(board):
     edge = stats.t.ppf(0.975, 2) * np.sqrt((1 / 3 + 40 / 80) * gaps.var(ddof=1))
     for times, standing in ((0.99, "within noise"), (1.01, "better"), (-1.01, "worse")):
         values = board.best.values("f1") + gaps - gaps.mean() + times * edge
-        yardstick = Entry("rbf_svm", folds=tuple({"f1": value} for value in values))
-        joined = replace(board, entries=(*board.entries, yardstick))
-        assert (joined.standing(yardstick), joined.best) == (standing, board.best)
+        reference = Entry("rbf_svm", folds=tuple({"f1": value} for value in values))
+        joined = replace(board, entries=(*board.entries, reference))
+        assert (joined.standing(reference), joined.best) == (standing, board.best)
 
 
 def test_a_failure_stays_in_its_row(splits, monkeypatch):
@@ -149,7 +149,7 @@ def test_a_damaged_leaderboard_is_refused(board):
         replace(board, entries=(Entry("knn", folds=({},)),))
 
 
-def test_pictures_are_tried_as_each_feature_at_hand(monkeypatch):
+def test_pictures_are_tried_as_each_available_feature(monkeypatch):
     monkeypatch.setattr(image, "names", lambda: ("hog", "pixels"))
     monkeypatch.setattr(registry, "learners", lambda knn=registry.learner("knn"): {"knn": knn})  # noqa: B008
     images = np.random.default_rng(0).integers(255, size=(12, 16, 16), dtype=np.uint8)
@@ -167,7 +167,7 @@ def test_pictures_are_tried_as_each_feature_at_hand(monkeypatch):
     assert "HOG" in board.notes[0]
 
 
-def test_a_yardstick_is_scikit_learns_and_says_when_it_samples(splits, monkeypatch):
+def test_a_reference_model_is_scikit_learns_and_says_when_it_samples(splits, monkeypatch):
     monkeypatch.setattr(reference_models, "most_rows", lambda *_: (60, 100))
     entry = finish(reference_models.score(Entry("rbf_svm"), 0, splits))
     codes = splits.data.codes
@@ -187,7 +187,7 @@ def test_boosting_takes_missing_values_and_a_class_of_one():
     assert (said.tolist(), support.shape) == ([0, 1], (2, 3))
 
 
-def test_boosting_keeps_the_telling_features_of_wide_data():
+def test_boosting_keeps_the_informative_features_of_wide_data():
     random, y = np.random.default_rng(0), np.arange(60) % 2
     X = random.normal(size=(60, 3000))
     X[:, 2345], X[:, 7], X[:, 8], X[0] = 1e9 + y + X[:, 0] / 9, 1, np.nan, np.nan
@@ -195,7 +195,7 @@ def test_boosting_keeps_the_telling_features_of_wide_data():
     assert len(set(columns)) == 400 and 2345 in columns
 
 
-def test_cancelling_ends_a_yardsticks_process(splits, monkeypatch):
+def test_cancelling_ends_a_reference_models_process(splits, monkeypatch):
     children, start = [], subprocess.Popen
 
     def spy(*given, **named):

@@ -49,7 +49,7 @@ def test_choosing_k_and_metric_equals_grid_search(moons):
 )
 @pytest.mark.parametrize("slice_seconds", [0, 1])
 def test_every_cell_equals_a_run_of_its_own(moons, settings, axes, slice_seconds, monkeypatch):
-    """With no time in a slice, cells are scored from runs that are still under way."""
+    """When a slice has no time, cells are scored from runs that are still under way."""
     for module in ("linear.fitting", "models.boosted.training"):
         monkeypatch.setattr(f"lcgui.core.{module}.SLICE_SECONDS", slice_seconds)
     for cell in finish(sweep.sweep(moons, settings, axes)).cells:

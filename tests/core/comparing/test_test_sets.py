@@ -69,7 +69,7 @@ def test_a_name_that_an_old_project_forgot_is_asked_for(document):
     assert accuracy(edits.rename(forgetful, 0, "high")) == expected(document)
 
 
-def test_a_namesake_is_the_test_set_if_it_has_labels(document):
+def test_a_file_named_test_is_the_test_set_if_it_has_labels(document):
     def found():
         return finish(opening.new_document(formats.read(document.data.path), "knn")).test
 

@@ -57,7 +57,7 @@ def test_a_window_has_the_features_and_the_pixels_of_its_place(album):
     )
 
 
-def test_wide_levels_are_scored_in_bands_alike(album, monkeypatch):
+def test_scoring_a_level_in_bands_gives_the_same_scores(album, monkeypatch):
     levels = finish(pyramid.build(album.photographs[0], (128, 64, 3), 1))
     weights = np.random.default_rng(0).normal(size=3780)
     whole = levels.scores(0, weights)
@@ -96,7 +96,7 @@ def test_average_precision_equals_cocos(seed):
     from pycocotools.coco import COCO
     from pycocotools.cocoeval import COCOeval
 
-    random, results, true, seen = np.random.default_rng(seed), [], [], []
+    random, results, true, detections = np.random.default_rng(seed), [], [], []
 
     def entry(image, box, **more):
         bbox = [*box[:2], *(box[2:] - box[:2])]
@@ -110,7 +110,7 @@ def test_average_precision_equals_cocos(seed):
         scores = np.sort(random.random(len(found)))[::-1]
         results.append((Found(found, scores, found), (truth, crowds)))
         true += [entry(image, x, iscrowd=int(y)) for x, y in zip(truth, crowds, strict=True)]
-        seen += [entry(image, x, score=y) for x, y in zip(found, scores, strict=True)]
+        detections += [entry(image, x, score=y) for x, y in zip(found, scores, strict=True)]
     with contextlib.redirect_stdout(io.StringIO()):
         coco = COCO()
         coco.dataset = {
@@ -120,12 +120,14 @@ def test_average_precision_equals_cocos(seed):
             "annotations": [each | {"id": at} for at, each in enumerate(true, 1)],
         }
         coco.createIndex()
-        judge = COCOeval(coco, coco.loadRes(seen), "bbox")
-        judge.evaluate()
-        judge.accumulate()
+        evaluator = COCOeval(coco, coco.loadRes(detections), "bbox")
+        evaluator.evaluate()
+        evaluator.accumulate()
     curve = Curve.of(results)
-    assert curve.average_precision == pytest.approx(judge.eval["precision"][0, :, 0, 0, -1].mean())
-    assert curve.miss_rate(100) == pytest.approx(1 - judge.eval["recall"][0, 0, 0, -1])
+    assert curve.average_precision == pytest.approx(
+        evaluator.eval["precision"][0, :, 0, 0, -1].mean()
+    )
+    assert curve.miss_rate(100) == pytest.approx(1 - evaluator.eval["recall"][0, 0, 0, -1])
 
 
 def test_the_placing_is_ridge_regression():

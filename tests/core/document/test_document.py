@@ -72,10 +72,10 @@ def test_new_classes_get_unused_names_and_a_taken_name_is_refused():
 
 def test_rotation_keeps_distances_and_comes_back():
     document = Document.example(Recipe())
-    X, turned = document.data.X, edits.rotate(document, 90)
+    X, rotated = document.data.X, edits.rotate(document, 90)
     centred = X - X.mean(0)
-    assert np.allclose(turned.data.X - X.mean(0), np.c_[-centred[:, 1], centred[:, 0]])
-    assert np.allclose(edits.rotate(turned, 0).data.X, X)
+    assert np.allclose(rotated.data.X - X.mean(0), np.c_[-centred[:, 1], centred[:, 0]])
+    assert np.allclose(edits.rotate(rotated, 0).data.X, X)
 
 
 def test_the_svm_falls_back_from_lbfgs():

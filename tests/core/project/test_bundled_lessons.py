@@ -42,7 +42,7 @@ def accuracy(document, part=TRAIN, **changes):
 
 
 def weights(model):
-    """(rows, 2), in the units of the data."""
+    """Return (rows, 2) the weights, in the units of the data."""
     origin, *axes = model.scores(np.array([[0.0, 0], [1, 0], [0, 1]]))
     return np.transpose(axes - origin)
 
@@ -57,17 +57,17 @@ def hinge(scores, truth):
 
 
 def leads(document, **changes):
-    """By how much each point's class, of two, wins."""
+    """Return how far each point's own class is ahead of the other class."""
     scores = trained(document, **changes).model.scores(document.data.X)
     return (scores[:, 1] - scores[:, 0]) * (2 * document.data.codes - 1)
 
 
-def pulls(data, w, b=0):
-    """Each point's part in the gradient of the logistic loss."""
+def gradient_terms(data, w, b=0):
+    """Return each point's term in the gradient of the logistic loss."""
     return (expit(data.X @ w + b) - data.codes)[:, None] * data.X
 
 
-def a_line_parts(codes, *features):
+def is_linearly_separable(codes, *features):
     signed = np.column_stack([*features, np.ones(len(codes))]) * (1 - 2 * codes[:, None])
     return linprog([0] * signed.shape[1], signed, [-1] * len(codes), bounds=(None, None)).success
 
@@ -77,11 +77,11 @@ def points_in(step):
     return np.array(pairs, float)
 
 
-def test_lines_fail_and_features_part_the_points():
+def test_lines_fail_and_features_separate_the_points():
     rings, with_r, corners, spiral = documents("Where lines fail, and features")
     for data in (rings.data, corners.data):
-        assert not a_line_parts(data.codes, data.X)
-    assert a_line_parts(with_r.data.codes, np.hypot(*with_r.data.X.T))
+        assert not is_linearly_separable(data.codes, data.X)
+    assert is_linearly_separable(with_r.data.codes, np.hypot(*with_r.data.X.T))
     assert accuracy(with_r) == 1
     *plain, of_r = abs(trained(with_r).model.weights[0])
     assert of_r > 10 * max(plain)
@@ -91,7 +91,7 @@ def test_lines_fail_and_features_part_the_points():
     assert trained(spiral).status == "converged"
 
 
-def test_the_hinge_charges_a_narrow_win_and_only_the_margins_hold_the_boundary():
+def test_the_hinge_penalises_a_small_lead_and_only_margin_points_set_the_boundary():
     probed, held, wide, content = documents("Hinge loss")
     (W, b), view = probed.start, steps("Hinge loss")[0].view
     scores = W @ view.probe + b
@@ -118,16 +118,18 @@ def test_the_gradient_is_the_one_worked_by_hand():
     assert np.array_equal(points_in(steps(title)[0]), data.X)
     assert data.codes.tolist() == [0, 0, 1, 1]
     assert w[0].tolist() == [0, 0]
-    assert w[1:3] == pytest.approx(np.array([at - pulls(data, at).mean(0) for at in w[:2]]))
+    assert w[1:3] == pytest.approx(
+        np.array([at - gradient_terms(data, at).mean(0) for at in w[:2]])
+    )
     assert (abs(expit(data.X @ w[1]) - data.codes) < 0.5).all()
     for each in (w, path(surface) * surface.data.X.std(0)):
         assert (np.diff(np.linalg.norm(np.diff(each[:15], axis=0), axis=1)) < 0).all()
-    each = pulls(batched.data, path(batched)[1])
+    each = gradient_terms(batched.data, path(batched)[1])
     noise = np.linalg.norm(each.std(0)) / batched.settings.batch_size**0.5
     assert noise > np.linalg.norm(each.mean(0)) / 2
 
 
-def test_momentum_adam_and_standardising_each_cure_the_valley():
+def test_momentum_adam_and_standardising_each_speed_up_descent_in_a_valley():
     plain, momentum, adam, bowl = documents("Momentum and Adam")
 
     def left(document, **changes):
@@ -154,7 +156,7 @@ def test_momentum_adam_and_standardising_each_cure_the_valley():
 def test_units_add_up_and_a_large_network_learns_noise():
     one, three, spiral, large = documents("A first network")
     assert (one.settings.hidden, three.settings.hidden) == ((1,), (3,))
-    assert a_line_parts(trained(one).model.predict(one.data.X), one.data.X)
+    assert is_linearly_separable(trained(one).model.predict(one.data.X), one.data.X)
     for seed in range(3):
         first, second, third = (accuracy(one, hidden=units, seed=seed) for units in (1, 2, 3))
         assert first < second < 0.9 < third
@@ -173,7 +175,7 @@ def test_the_sheet_is_sealed_with_the_right_answers():
     (W, b), (point,), data = loss.document.start, points_in(loss), update.document.data
     assert np.array_equal(points_in(update), data.X)
     assert data.codes.tolist() == [0, 0, 1, 1]
-    w = -update.document.settings.step_size * pulls(data, np.zeros(2)).mean(0)
+    w = -update.document.settings.step_size * gradient_terms(data, np.zeros(2)).mean(0)
     for step, answer in ((loss, hinge(W @ point + b, 0)), (update, w[0])):
         marks = [step.question.mark(str(x)).right for x in (answer, -answer, answer + 0.05)]
         assert marks == [True, False, False]
@@ -186,9 +188,9 @@ def test_the_sheet_is_sealed_with_the_right_answers():
         "x² and y²": (x**2, y**2),
         "sin x and sin y": (np.sin(x), np.sin(y)),
     }
-    parts = [a_line_parts(codes, *features[choice]) for choice in pair.question.choices]
+    parts = [is_linearly_separable(codes, *features[choice]) for choice in pair.question.choices]
     assert [pair.question.mark(str(at)).right for at in range(4)] == parts
-    assert (sum(parts), a_line_parts(codes, x, y)) == (1, False)
+    assert (sum(parts), is_linearly_separable(codes, x, y)) == (1, False)
 
 
 def test_the_sheets_goals_take_work_and_can_be_reached():

@@ -113,7 +113,7 @@ def test_kept_runs_come_back_and_stay_comparable(tmp_path):
     assert [run.comparable(back.document) for run in back.kept] == [False, True, True, True]
 
 
-def test_a_small_table_travels_inside_the_project(tmp_path):
+def test_a_small_table_is_saved_inside_the_project(tmp_path):
     table = tmp_path / "t.csv"
     table.write_text("size,colour,class\n1,red,a\n,blue,b\n3,red,a\n4,blue,b\n")
     contents = Project(Document.of(load_dataset(table)))
@@ -309,7 +309,7 @@ def test_a_file_that_is_read_only_or_has_changed_is_left_alone(tmp_path):
     assert (path.read_text(), list(tmp_path.iterdir())) == ("another's", [path])
 
 
-def test_a_write_under_way_is_not_taken_for_a_scrap(tmp_path):
+def test_a_write_under_way_is_not_removed_as_abandoned(tmp_path):
     with files.replacing(tmp_path / "slow") as slow:
         slow.write(b"x" * 100_000)
         save(Project(Document.example(Recipe())), tmp_path / "p.lcgui")

@@ -1,8 +1,10 @@
-"""Whatever the user made is on screen, in a file that they chose, or was discarded after a question
-that named it; until then it is in the recovery copy. No file is replaced unless the user meant it.
+"""No work is lost, and no file is replaced unless the user meant it.
 
-Each thing that the machine makes carries a number of its own. It is looked for in the real files,
-so that nothing here rests on `SaveState`'s own accounts.
+Whatever the user made is on screen, in a file that they chose, or was discarded after a question
+that named it. Until then it is in the recovery copy.
+
+Each thing that the state machine makes has a unique number. The test searches the real files for
+it, so that it does not depend on the records in `SaveState`.
 """
 
 import itertools
@@ -63,7 +65,7 @@ def in_file(path):
     return set(found)
 
 
-class Window(RuleBasedStateMachine):
+class WorkMachine(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.folder = Path(tempfile.mkdtemp())
@@ -100,7 +102,7 @@ class Window(RuleBasedStateMachine):
         self.work.record(document)
 
     def elsewhere(self):
-        """What is open, apart from the document on screen."""
+        """Return the marks in all that is open, apart from the document on screen."""
         return in_project(replace(self.work.project, document=self.example()))
 
     # Making things
@@ -136,7 +138,7 @@ class Window(RuleBasedStateMachine):
         data, request = self.work.document.data, FinalTestRequest(Settings(), 1)
         self.work.results += (Result(request, result, data.identity, data.name),)
 
-    # Turning to other data
+    # Switching to other data
 
     @rule()
     def choose_example(self):
@@ -285,7 +287,7 @@ class Window(RuleBasedStateMachine):
         self.not_ours.add(path)
 
     def leave(self):
-        """As before New, Open and Quit. The answer to every question is Discard."""
+        """Act as the window does before New, Open and Quit. Answer Discard to every question."""
         self.work.save_state.verify()
         if self.work.unsaved:
             self.made -= in_project(self.work.project)
@@ -325,5 +327,5 @@ class Window(RuleBasedStateMachine):
         assert bool(recovery) == bool(self.work.unsaved or self.work.aside)
 
 
-TestWindow = Window.TestCase
-TestWindow.settings = settings(max_examples=250, stateful_step_count=40)
+TestWork = WorkMachine.TestCase
+TestWork.settings = settings(max_examples=250, stateful_step_count=40)

@@ -59,7 +59,7 @@ def npy(array):
 
 
 def use(path):
-    """Either it works, or the error is ours."""
+    """Use a model's file. It must either work or raise our own error."""
     try:
         saved = saved_models.load(path)
         assert saved.model.predict(X).max() < len(saved.description.classes)
@@ -68,7 +68,7 @@ def use(path):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_a_loaded_model_judges_the_same(runs, folder, model):
+def test_a_loaded_model_predicts_the_same(runs, folder, model):
     saved = saved_models.load(folder / model)
     for ours, theirs in zip(
         saved.model.predict_with_support(X + 0.3),

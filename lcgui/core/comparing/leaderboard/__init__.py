@@ -1,1 +1,1 @@
-"""Which model is best? Every one, tuned on the same folds, beside a baseline and yardsticks."""
+"""Finds the best model: all are tuned on the same folds, beside a baseline and reference models."""

@@ -18,7 +18,7 @@ from lcgui.core.learning.settings import PARAMS, Settings
 
 BASELINE = "baseline"
 REFERENCES = {BASELINE: "Baseline", "rbf_svm": "RBF SVM", "gradient_boosting": "Gradient boosting"}
-"""The rows that are not models of ours: they cannot be opened, and cannot win."""
+"""The rows that are not lcgui's own models. They cannot be opened, and cannot win."""
 FLATTERY = (
     "The winner was picked on these very folds, so its score is a little flattering. "
     "The honest number is the test set's."
@@ -36,20 +36,20 @@ class Entry:
     model: str
     """A declared model's name, or one of `REFERENCES`."""
     features: str = ""
-    """For pictures, the name of the image feature."""
+    """The name of the image feature. Empty unless the samples are pictures."""
     settings: Settings | None = None
-    """None for a reference, and for a model that failed."""
+    """The best settings. None for a reference model, and for a model that failed."""
     tuned: tuple[str, ...] = ()
     """The parameters that tuning set."""
     folds: scores.FoldScores = ()
-    """Empty if it failed."""
+    """The scores on each fold. Empty if it failed."""
     seconds: float = 0.0
-    """For the whole grid, on all the folds."""
+    """The time for the whole grid, on all the folds."""
     status: Status = "converged"
     message: str = ""
     """Why it failed or did not converge; for a reference, what it is."""
     sample: int = 0
-    """If a yardstick trained on only some of a fold's rows, on how many."""
+    """How many rows a reference model trained on, if it used only some of a fold's."""
 
     @property
     def is_reference(self) -> bool:
@@ -70,12 +70,12 @@ class Entry:
 
     @property
     def params(self) -> dict[str, Value]:
-        """What tuning chose."""
+        """The values that tuning chose."""
         return {name: getattr(self.settings, name) for name in self.tuned} if self.settings else {}
 
     @property
     def choice(self) -> str:
-        """The settings chosen, or else what stands in their place."""
+        """The chosen settings in words or, if there are none, the message."""
         if self.settings is None:
             return self.message
         remark = "" if self.status == "converged" else f", {self.status}"
@@ -96,15 +96,15 @@ class Leaderboard:
     score: str
     folds: Protocol
     entries: tuple[Entry, ...]
-    """In the order in which they were finished."""
+    """The rows, in the order in which they were finished."""
     planned: int
-    """How many rows it has when it is whole."""
+    """How many rows it has when it is finished."""
     critical: float
-    """Student's t for the folds' degrees of freedom, beyond which a gap is not noise."""
+    """The critical value of Student's t for these folds. A gap beyond it is not noise."""
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        """Projects save leaderboards, so a damaged file can bring anything."""
+        """Check the rows, since they may come from a damaged project."""
         count = len(self.folds.sizes)
         rows_fit = all(
             len(entry.folds) in (0, count) and set(entry.tuned) <= PARAMS.keys()
@@ -116,28 +116,31 @@ class Leaderboard:
 
     @cached_property
     def ranked(self) -> tuple[Entry, ...]:
-        """The best first and, of equals, the first to finish. Rows with no score come last."""
+        """The rows, best first.
 
-        def shortfall(entry: Entry) -> float:
+        Ties go to the first to finish, and rows with no score come last.
+        """
+
+        def sort_key(entry: Entry) -> float:
             mean = entry.mean(self.score)
             return math.inf if math.isnan(mean) else -round(mean, 12)
 
-        return tuple(sorted(self.entries, key=shortfall))
+        return tuple(sorted(self.entries, key=sort_key))
 
     @cached_property
     def best(self) -> Entry | None:
-        """The winner, which is always a model of ours."""
+        """The winner, which is always one of lcgui's own models."""
         scored = (entry for entry in self.ranked if not math.isnan(entry.mean(self.score)))
         return next((entry for entry in scored if entry.settings is not None), None)
 
     def gap(self, entry: Entry) -> float:
-        """How far it is above the winner."""
+        """Return a row's mean score minus the winner's."""
         return entry.mean(self.score) - self.best.mean(self.score) if self.best else math.nan
 
     def within_noise(self, entry: Entry) -> bool | None:
-        """Whether chance can explain its gap. None if it has none.
+        """Whether chance can explain a row's gap. None if it has no gap.
 
-        Folds share training rows, so the plain t-test is far too sure of itself. Nadeau and Bengio
+        Folds share training rows, so the plain t-test is far too confident. Nadeau and Bengio
         (2003) widen its variance by the ratio of scored rows to training rows.
         """
         if self.best is None or math.isnan(self.gap(entry)):
@@ -148,7 +151,7 @@ class Leaderboard:
         return bool(abs(gaps.mean()) <= self.critical * error + 1e-12)
 
     def standing(self, entry: Entry) -> str:
-        """Its gap to the winner, in a word or two."""
+        """Describe a row's gap to the winner in a word or two."""
         if entry is self.best:
             return "best"
         if (noise := self.within_noise(entry)) is None:
@@ -173,11 +176,11 @@ class Leaderboard:
 
     @property
     def shown_scores(self) -> tuple[str, ...]:
-        """The score that ranks, and then those that are worth a column beside it."""
+        """The scores that get a column. The one that ranks the rows is first."""
         return tuple(dict.fromkeys((self.score, "accuracy", "f1", *scores.RANKING)))
 
     def readable(self) -> tuple[list[str], list[list[str]]]:
-        """A header and a row of text for each of `ranked`, for people."""
+        """Return a header and a row of text for each of `ranked`, for people to read."""
         first, *others = self.shown_scores
         header = ["model", "settings", *(scores.TITLES[name] for name in self.shown_scores)]
         header.insert(3, "gap to the best")
@@ -195,7 +198,7 @@ class Leaderboard:
         return [*header, "time"], rows
 
     def table(self) -> tuple[list[str], list[list[Any]]]:
-        """A header and a row for each of `ranked`, for export."""
+        """Return a header and a row for each of `ranked`, for export."""
         title, others = scores.TITLES[self.score], [x for x in scores.ALL if x != self.score]
         header = ["model", "features", "settings", f"mean {title}", f"deviation of {title}"]
         header += ["gap to the best", "standing", *(scores.TITLES[name] for name in others)]

@@ -1,4 +1,4 @@
-"""Filling a leaderboard: each model over its grid, on each kind of feature, quickest first."""
+"""Fills a leaderboard: tunes each model over its grid, on each kind of feature, quickest first."""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -24,20 +24,22 @@ from lcgui.core.learning import registry, settings_text
 from lcgui.core.learning.settings import Settings
 
 _RETRIES, _LONGER = 2, 4
-"""Chosen settings that have not converged are trained again, with so many times the iterations."""
+"""How often unconverged best settings are trained again, and by what factor iterations grow."""
 _MOST_READ = 100_000_000_000
-"""Values times iterations, beyond which there is only one such try."""
+"""The limit on values times iterations. Above it, there is only one retry."""
 _RUNS_A_FOLD = 20
 
 
-class _Contender(NamedTuple):
-    blank: Entry
+class _PendingRow(NamedTuple):
+    """A row that is still to be computed."""
+
+    empty: Entry
     work: float
-    fill: Callable[[Folds], Task[Entry]]
+    compute: Callable[[Folds], Task[Entry]]
 
 
 def grid_settings(model: str, data: Dataset, seed: int = 0) -> list[Settings]:
-    """Every combination in a model's default grid."""
+    """Return every combination in a model's default grid."""
     grid = registry.learner(model).grid(data)
     return [
         Settings(model, **{"seed": seed, **dict(zip(grid, values, strict=True))})
@@ -52,7 +54,10 @@ def leaderboard(
     with_yardsticks: bool = True,
     all_features: bool = True,
 ) -> Task[Leaderboard]:
-    """The rows so far are each progress report's `partial`. A row that fails, fails alone."""
+    """Tune and score every model.
+
+    Each progress report has the rows so far as its `partial`. If one row fails, the others go on.
+    """
     from scipy.special import stdtrit
 
     folds, score = (
@@ -64,13 +69,16 @@ def leaderboard(
         kinds, notes = [folds.data.layout.kind], ()
     slow = {x for x in kinds if x and x != folds.data.layout.kind and image.feature(x).slow}
     waiting = sorted(
-        _ours(folds.data, kinds, score, seed), key=lambda x: (x.blank.features in slow, x.work)
+        _own_model_rows(folds.data, kinds, score, seed),
+        key=lambda x: (x.empty.features in slow, x.work),
     )
     if with_yardsticks:
-        share = sum(each.work for each in waiting) / len(waiting)
+        mean_work = sum(pending.work for pending in waiting) / len(waiting)
         waiting += [
-            _Contender(
-                Entry(name, kind), share, partial(reference_models.score, Entry(name, kind), seed)
+            _PendingRow(
+                Entry(name, kind),
+                mean_work,
+                partial(reference_models.score, Entry(name, kind), seed),
             )
             for name in reference_models.NAMES
             for kind in kinds
@@ -80,30 +88,30 @@ def leaderboard(
     always = f"always “{protocol.baseline.majority}”"
     baseline = Entry(BASELINE, folds=folds.baseline_scores(), message=always)
     board = Leaderboard(score, protocol, (baseline,), len(waiting) + 1, critical, notes)
-    described = {"": folds}
+    folds_by_feature = {"": folds}
 
-    def row(each: _Contender) -> Task[Entry]:
-        if (kind := each.blank.features) not in described:
+    def row(pending: _PendingRow) -> Task[Entry]:
+        if (kind := pending.empty.features) not in folds_by_feature:
             data = yield from pictures.with_features(folds.data, kind)
-            described[kind] = replace(folds, data=data)
-        return (yield from each.fill(described[kind]))
+            folds_by_feature[kind] = replace(folds, data=data)
+        return (yield from pending.compute(folds_by_feature[kind]))
 
-    done, total = 0.0, sum(each.work for each in waiting)
-    for each in waiting:
-        yield Progress(done, total, each.blank.title, board)
+    done, total = 0.0, sum(pending.work for pending in waiting)
+    for pending in waiting:
+        yield Progress(done, total, pending.empty.title, board)
         try:
-            span = done, done + each.work, total, each.blank.title, board
-            entry = yield from scale_progress(row(each), *span)
+            span = done, done + pending.work, total, pending.empty.title, board
+            entry = yield from scale_progress(row(pending), *span)
         except LcguiError as error:
-            entry = replace(each.blank, message=str(error))
+            entry = replace(pending.empty, message=str(error))
         except MemoryError:
-            entry = replace(each.blank, message="There is not enough memory for it.")
-        board, done = replace(board, entries=(*board.entries, entry)), done + each.work
+            entry = replace(pending.empty, message="There is not enough memory for it.")
+        board, done = replace(board, entries=(*board.entries, entry)), done + pending.work
     return board
 
 
 def _feature_kinds(data: Dataset) -> tuple[list[str], tuple[str, ...]]:
-    """The image features to try, or just "" for a table; and a note on each that is left out."""
+    """Return the image features to try, or [""] for a table, and a note on each one left out."""
     if data.images is None:
         return [""], ()
     kinds = [x for x in image.names() if x == data.layout.kind or image.feature(x).ready]
@@ -111,26 +119,28 @@ def _feature_kinds(data: Dataset) -> tuple[list[str], tuple[str, ...]]:
     return kinds, tuple(f"Left out: {title}, which would need a download." for title in absent)
 
 
-def _ours(data: Dataset, kinds: list[str], score: str, seed: int) -> Iterator[_Contender]:
+def _own_model_rows(
+    data: Dataset, kinds: list[str], score: str, seed: int
+) -> Iterator[_PendingRow]:
     shape = data.layout.image_shape
     for kind, (model, learner) in itertools.product(kinds, registry.learners().items()):
         width = image.feature(kind).count(shape) if kind and shape else data.features
         runs = cross_validation.shared_runs(grid_settings(model, data, seed))
         work = width * sum(learner.likely_cost(run, data.samples) for run in runs)
-        blank = Entry(model, kind)
-        yield _Contender(blank, work, partial(_tuned, blank, score, seed))
+        empty = Entry(model, kind)
+        yield _PendingRow(empty, work, partial(_tuned, empty, score, seed))
 
 
-def _tuned(blank: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
-    began, grid = clock.now(), registry.learner(blank.model).grid(folds.data)
+def _tuned(empty: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
+    began, grid = clock.now(), registry.learner(empty.model).grid(folds.data)
     scoring = cross_validation.score_cells(
-        folds, grid_settings(blank.model, folds.data, seed), chained=True
+        folds, grid_settings(empty.model, folds.data, seed), chained=True
     )
     tried = yield from scale_progress(scoring, 0, 0.8, 1, "")
     if (best := sweep.best_cell(tried, score)) is None:
         undefined = f"Its {scores.TITLES[score]} is undefined on every fold."
         raise LcguiError(next((cell.message for cell in tried if cell.failed), undefined))
-    for retry in range(_RETRIES if registry.learner(blank.model).convex else 0):
+    for retry in range(_RETRIES if registry.learner(empty.model).convex else 0):
         if best.status != "unconverged" or "iterations" not in settings_text.in_use(best.settings):
             break
         longer = replace(best.settings, iterations=best.settings.iterations * _LONGER)
@@ -143,7 +153,7 @@ def _tuned(blank: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
     if best.settings.iterations != Settings().iterations and "iterations" not in tuned:
         tuned.append("iterations")
     return replace(
-        blank,
+        empty,
         settings=best.settings,
         tuned=tuple(tuned),
         folds=best.folds,
@@ -154,14 +164,14 @@ def _tuned(blank: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
 
 
 def data_for(entry: Entry, data: Dataset) -> Task[Dataset]:
-    """The data as the features that a row used."""
+    """Return the data with the features that a row used."""
     if entry.features and data.images is not None:
         return (yield from pictures.with_features(data, entry.features))
     return data
 
 
 def adopted(document: Document, entry: Entry, data: Dataset) -> Document:
-    """A document with a row's model, on `data_for` that row."""
+    """Return the document with a row's model. `data` comes from `data_for` that row."""
     assert entry.settings is not None
     if data is not document.data:
         document = opening.with_features(document, data)

@@ -1,4 +1,4 @@
-"""Bad input, other people's text, signals and pipes."""
+"""Bad input, untrusted text, signals and pipes."""
 
 import csv
 import errno
