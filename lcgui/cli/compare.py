@@ -56,6 +56,8 @@ def run(args: Namespace) -> None:
         wait(project_page.write(args.output, project, file))
     warn(*board.folds.notes, *board.notes)
     remarks = inputs.leak_warning(data)
+    if final_score and final_score.caution:
+        remarks.append(final_score.caution)
 
     if args.json:
         print_json(

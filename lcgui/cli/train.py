@@ -7,18 +7,20 @@ from lcgui.cli import inputs
 from lcgui.cli.output import print_json, say, wait, warn
 from lcgui.cli.results import final_json, final_lines, print_scores, scores_json
 from lcgui.core.comparing import test_sets
-from lcgui.core.document import Document
+from lcgui.core.document.choices import Choices
 from lcgui.core.explaining import advice
 from lcgui.core.learning import evaluation, registry, settings_text, thresholds
 from lcgui.core.learning.run import TRAIN
+from lcgui.core.project import Project
 
 
-def _document(args: Namespace) -> Document:
-    document = inputs.read_document(args, args.save)
-    return replace(document, search=inputs.search_from(args, document.search))
+def _project(args: Namespace) -> Project:
+    project = inputs.read_project(args, args.save)
+    search = inputs.search_from(args, project.document.search)
+    return replace(project, document=replace(project.document, search=search))
 
 
-def _with_photographs(args: Namespace) -> tuple[Document, list[str]]:
+def _with_photographs(args: Namespace) -> tuple[Project, list[str]]:
     from lcgui.core.detection import mining, pyramid
     from lcgui.core.formats.boxes import albums
 
@@ -26,15 +28,17 @@ def _with_photographs(args: Namespace) -> tuple[Document, list[str]]:
     inputs.check_output(args.save, *album.inputs)
     if "features" not in args and not inputs.is_project(args.path):
         args.features = pyramid.sliding_features()
-    document = _document(args)
+    project = _project(args)
+    document = project.document
     every_row = args.validation is None and test_sets.has_test(document)
     training = replace(document, share=0) if every_row else document
     learnt = wait(mining.learn(training, album, mining.teaching(album)))
-    return learnt.into(document), [*album.notes, learnt.summary]
+    return replace(project, document=learnt.into(document)), [*album.notes, learnt.summary]
 
 
 def run(args: Namespace) -> None:
-    document, photograph_notes = _with_photographs(args) if args.photos else (_document(args), [])
+    project, photograph_notes = _with_photographs(args) if args.photos else (_project(args), [])
+    document = project.document
     data, settings = document.data, document.settings
     thresholds.require_two_classes(document.problem(), settings)
     test = inputs.read_test(document) if args.validation is None else None
@@ -43,7 +47,8 @@ def run(args: Namespace) -> None:
     if test is not None:
         test = evaluation.matched(test, data)
         run = wait(registry.refit(data, settings, document.positive))
-        final = wait(test_sets.score(run, test))
+        seen = Choices(project.unseen).saw_test_share(document)
+        final = replace(wait(test_sets.score(run, test)), seen=seen)
         scored, where = final.evaluation, "test"
     else:
         problem = document.problem()
@@ -62,6 +67,8 @@ def run(args: Namespace) -> None:
     remarks = inputs.leak_warning(data)
     if scored.neglected:
         remarks.append(advice.for_neglect(run, scored.neglected))
+    if final and final.caution:
+        remarks.append(final.caution)
     warn(*scored.notes)
     if run.status in ("unstable", "diverged"):
         warn(run.message)

@@ -13,16 +13,20 @@ from PIL import Image
 from lcgui.core import formats, project
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import kept
+from lcgui.core.comparing.pedestrian_study import experiments
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, edits, locking
 from lcgui.core.document.choices import Choices
 from lcgui.core.learning.settings import PARAMS, Settings
 from lcgui.core.reports import pages, project_page
+from lcgui.core.reports.commands import ProjectFile
 from lcgui.core.results.declaration import compute
 from lcgui.core.results.final_test import FinalTestRequest
 from lcgui.core.results.four_ways import FourWaysRequest
+from lcgui.core.results.study import StudyRequest
 from lcgui.core.results.sweep import SweepRequest
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 HOSTILE = "<script>{{ 7 * 7 }}$(x)"
 
 
@@ -135,3 +139,49 @@ def test_the_leaderboards_page_repeats_itself(lcgui, moons, path):
     assert final["settings"].items() >= first["best"]["params"].items()
     assert final["test"]["confusion"] == first["test"]["confusion"]
     assert ("is this project" in page) == (path != "moons.csv")
+
+
+@pytest.mark.parametrize(
+    ("kept_settings", "open_settings"),
+    [
+        ({"model": "logistic", "threshold": 0.9}, {"model": "softmax", "threshold": 0.9}),
+        ({"model": "logistic", "lam": 5.0}, {"model": "network", "lam": 5.0}),
+        ({"model": "logistic", "degree": 3}, {"model": "logistic", "terms": ["x", "r"]}),
+        ({"model": "logistic", "terms": ["x", "r"]}, {"model": "svm", "degree": 3}),
+    ],
+)
+def test_a_command_gives_its_settings_whatever_the_project_has(lcgui, kept_settings, open_settings):
+    document = Document.example(Recipe("moons"))
+    run = finish(kept.train_and_keep(document.tuned(**kept_settings)))
+    page = written(lcgui, project.Project(document.tuned(**open_settings), kept=(run,)))
+    given = lcgui.json(*commands(page)[0])
+    assert given["validation"]["f1"] == pytest.approx(run.result.scores["f1"], nan_ok=True)
+    assert given["loss"] == pytest.approx(run.result.curves["loss"][-1, 0])
+
+
+def test_data_that_only_its_project_can_read_is_never_named():
+    opened = finish(project.load(FIXTURES / "pictures-v1" / "emnist.lcgui")).project
+    runs = (finish(kept.train_and_keep(opened.document)),) * 2
+    file = ProjectFile("emnist.lcgui", opened.document)
+    page = finish(project_page.page(replace(opened, kept=runs), file))
+    assert [words[1] for words in commands(page)] == ["emnist.lcgui"] * 3
+
+
+def test_a_study_without_the_folders_test_set_gets_no_command(raw_study):
+    document = Document.of(finish(formats.read(raw_study)))
+    request = StudyRequest(replace(experiments.DEFAULTS, iterations=5), 1, False)
+    for test, count in ((None, 0), (formats.find_test(raw_study), 1)):
+        tested = replace(document, test=test)
+        work = project.Project(tested, results=(finish(compute(request, tested)),))
+        names = [words[0] for words in commands(finish(project_page.page(work)))]
+        assert names.count("report") == count
+
+
+@pytest.mark.parametrize("command", [["train"], ["compare", "--no-yardsticks", "--folds", 2]])
+def test_a_command_says_that_a_projects_choices_saw_its_test_share(lcgui, moons, command):
+    document, choices = Document.of(finish(formats.read(moons))), Choices({})
+    for late in (False, True):
+        finish(project.save(project.Project(document, unseen=choices.unseen), Path("p.lcgui")))
+        notes = lcgui.json(command[0], "p.lcgui", "--test-share", 0.2, *command[1:])["notes"]
+        assert any("locked away only after" in note for note in notes) == late
+        choices.add(document)

@@ -77,6 +77,7 @@ def extended(
         codes=np.concatenate([data.codes, np.array([crop.code for crop in crops], np.int32)]),
         files=data.files + names,
         derived_from=data.original,
+        file_stamp=None,
         added=Added(
             old.base,
             (*old.crops, *crops),

@@ -14,13 +14,12 @@ _NO_ROWS = np.empty(0, np.int64)
 
 
 class Choices:
-    def __init__(self, unseen: Mapping[str, np.ndarray]) -> None:
+    def __init__(self, unseen: Mapping[str, np.ndarray | None]) -> None:
         self.unseen = dict(unseen)
         """The rows that were locked away during every choice so far, by `Dataset.original`.
 
-        Data on which nothing has been chosen has no entry.
+        It is None where only a first model was picked. Untouched data has no entry.
         """
-        self._model_picked: set[str] = set()
 
     def add(self, document: Document) -> None:
         """Record a choice that saw every row of the document but its test share."""
@@ -31,8 +30,10 @@ class Choices:
     def add_rows(self, original: str, hidden: np.ndarray | None) -> None:
         """Record a choice that saw every row of some data but the `hidden` ones."""
         hidden = _NO_ROWS if hidden is None else hidden
-        before = self.unseen.get(original, hidden)
-        self.unseen[original] = hidden if before is hidden else before[np.isin(before, hidden)]
+        before = self.unseen.get(original)
+        if before is not None and before is not hidden:
+            hidden = before[np.isin(before, hidden)]
+        self.unseen[original] = hidden
 
     def add_edit(self, before: Document, after: Document) -> None:
         """Record a change of settings. Picking the first model to try compares nothing yet."""
@@ -41,19 +42,19 @@ class Choices:
         if not locking.can_lock(after):
             return
         only_model = before.tuned(model=after.settings.model).settings
-        if only_model == after.settings and after.data.original not in self._model_picked:
-            self._model_picked.add(after.data.original)
+        if only_model == after.settings and after.data.original not in self.unseen:
+            self.unseen[after.data.original] = None
         else:
             self.add(after)
 
     def rows_moved(self, original: str) -> None:
         """Treat every row as seen by the choices so far, since the data's file has changed."""
-        if original in self.unseen:
+        if self.unseen.get(original) is not None:
             self.unseen[original] = _NO_ROWS
 
     def saw_test_share(self, document: Document) -> bool:
         """Whether the document's test set is a locked share, and a choice saw some of its rows."""
         if document.locked is None or document.test is not None:
             return False
-        rows = document.locked.key.rows
-        return not np.isin(rows, self.unseen.get(document.data.original, rows)).all()
+        unseen = self.unseen.get(document.data.original)
+        return unseen is not None and not np.isin(document.locked.key.rows, unseen).all()

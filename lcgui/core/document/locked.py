@@ -97,6 +97,7 @@ def part(data: Dataset, rows: np.ndarray) -> Dataset:
         data,
         X=images.reshape(len(rows), -1) if is_view and images is not None else data.X[rows],
         codes=data.codes[rows],
+        file_stamp=None,
         images=images,
         files=tuple(data.files[row] for row in rows) if data.files else (),
         ids=data.ids and Ids(data.ids.name, [data.ids.values[row] for row in rows]),

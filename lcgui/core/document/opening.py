@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from lcgui.core import formats
 from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
@@ -116,10 +118,9 @@ def reread(old: Document, new: Document) -> Task[Document]:
         new = replace(locking.with_rows(new, locked.rest, locked), test=old.test)
     if not same_label:
         return new
-    split = Document.of(new.data, rederived(old.settings))
-    return replace(
-        new, ranks=split.ranks, settings=split.settings, share=old.share, positive=old.positive
-    )
+    settings, same_rows = rederived(old.settings), np.array_equal(new.data.codes, old.data.codes)
+    ranks = old.ranks if same_rows else Document.of(new.data, settings).ranks
+    return replace(new, ranks=ranks, settings=settings, share=old.share, positive=old.positive)
 
 
 def with_features(document: Document, data: Dataset) -> Document:

@@ -77,7 +77,7 @@ class Project:
     """The photograph, or the folder of them, that Detect has open."""
     photograph: str = ""
     """The name of the photograph that is shown."""
-    unseen: Mapping[str, np.ndarray] = field(default_factory=dict)
+    unseen: Mapping[str, np.ndarray | None] = field(default_factory=dict)
     """The rows that no choice of settings has seen: see `Choices.unseen`."""
 
     @classmethod

@@ -116,7 +116,8 @@ class _Reader:
         others = {
             places[at]: step for at, step in changes.items() if places.get(at, place) != place
         }
-        if any(rows.ndim != 1 or rows.dtype.kind != "i" for rows in file.unseen.values()):
+        unseen = (rows for rows in file.unseen.values() if rows is not None)
+        if any(rows.ndim != 1 or rows.dtype.kind != "i" for rows in unseen):
             raise self.damaged("its record of unseen rows is not a list of rows")
         project = Project(
             document, view, tuple(kept), (), looks, lesson, place, others, tuple(aside), file.name,

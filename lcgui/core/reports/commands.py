@@ -3,17 +3,18 @@
 If a command might give other numbers, it is not written.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.platforms import command_line
 from lcgui.core.base.tasks import Task
 from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.data import splits
-from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.dataset import Dataset, ReadOptions
 from lcgui.core.document import Document, arguments, opening, rederived
 from lcgui.core.document.locked import Locked
 from lcgui.core.learning import registry, settings_text
@@ -34,7 +35,7 @@ class Commands:
 
     def __init__(self, project: Project, file: ProjectFile | None = None) -> None:
         self._project, self._file = project, file
-        self._in_file: dict[Dataset, bool] = {}
+        self._in_file: dict[tuple[Dataset, ReadOptions], bool] = {}
         self._tests: dict[object, Dataset] = {}
 
     def of_result(self, result: Result) -> Task[str | None]:
@@ -81,29 +82,22 @@ class Commands:
         if not registry.learner(settings.model).portable:
             return None
         if (yield from self._can_use_data_file(command)):
-            words, defaults = arguments.reading(document.data), command.defaults or Settings()
+            words, start = arguments.reading(document.data), None
             if document.locked:
                 words += arguments.option("test-share", document.locked.key.share)
         elif self._file and (yield from self._can_use_project(command, self._file.document)):
-            words, saved = [arguments.file_word(self._file.name)], self._file.document
-            same_features = features in ("", saved.data.layout.kind)
-            defaults = saved.settings if same_features else rederived(saved.settings)
+            words, start = [arguments.file_word(self._file.name)], self._file.document
+            if features not in ("", start.data.layout.kind):
+                start = replace(start, settings=rederived(start.settings))
         else:
+            return None
+        if (options := _setting_words(command, start)) is None:
             return None
         words += ["--features", features] * bool(features)
         if document.positive_class is not None:
             positive = document.data.class_names[document.positive_class]
             words += arguments.option("positive", positive)
-        names = PARAMS if "model" in command.without else registry.learner(settings.model).params
-        for name in dict.fromkeys(("model", *names, "seed")):
-            value = getattr(settings, name)
-            if name in command.without or (name != "model" and value == getattr(defaults, name)):
-                continue
-            if value is None and PARAMS[name].type is bool:
-                return None  # no option says "automatic"
-            option = [PARAMS[name].option, arguments.value_word(name, value)]
-            words += settings_text.options({name: value}) or option
-        return command_line(["lcgui", command.name, *words, *command.words])
+        return command_line(["lcgui", command.name, *words, *options, *command.words])
 
     def _can_use_data_file(self, command: Command) -> Task[bool]:
         """Whether the command, given the data's file, gets the document's rows and split."""
@@ -112,19 +106,18 @@ class Commands:
         if data.path is None or data.added:
             return False
         if locked is not None:
-            orders = {"--shuffle": True, "--no-shuffle": False}
-            shuffle = next((orders[word] for word in command.words if word in orders), None)
-            drawn = Locked.drawn(locked.unsealed(), locked.key.share, seed, shuffle)
+            drawn = Locked.drawn(locked.unsealed(), locked.key.share, seed, command.shuffle)
             if document.test or not np.array_equal(drawn.key.rows, locked.key.rows):
                 return False
         if command.uses_split:
             ranks = splits.holdout_ranks(data.codes, seed, not data.ordered)
             if not np.array_equal(ranks, document.ranks):
                 return False
+        has_none = command.uses_test_set and not test_sets.has_test(document)
+        if has_none and formats.find_test(data.path, data.layout):  # the command would use it
+            return False
         whole = document.whole_data
-        if whole not in self._in_file:
-            self._in_file[whole] = yield from opening.is_in_file(whole, whole.options.offered)
-        return self._in_file[whole]
+        return (yield from self._is_in_file(whole, whole.options.offered))
 
     def _can_use_project(self, command: Command, saved: Document) -> Task[bool]:
         """Whether the command, given the project's file, gets the document's rows and split.
@@ -140,7 +133,34 @@ class Commands:
         if command.uses_test_set and document.test is None and other_test:
             return False
         linked = saved.whole_data.added.base if saved.whole_data.added else saved.whole_data
-        if is_linked(linked) and not self._in_file.get(linked):
-            self._in_file[linked] = yield from opening.is_in_file(linked)
-            return self._in_file[linked]
-        return True
+        return not is_linked(linked) or (yield from self._is_in_file(linked, linked.options))
+
+    def _is_in_file(self, data: Dataset, options: ReadOptions) -> Task[bool]:
+        if (data, options) not in self._in_file:
+            self._in_file[data, options] = yield from opening.is_in_file(data, options)
+        return self._in_file[data, options]
+
+
+def _setting_words(command: Command, start: Document | None) -> list[str] | None:
+    """Spell the settings that differ from those of the project `start`, or from the defaults.
+
+    None means that no options give them.
+    """
+    wanted = command.settings
+    read = PARAMS if "model" in command.without else registry.learner(wanted.model).params
+    names = [name for name in ("model", *read, "seed") if name not in command.without]
+    # Naming another model resets some of a project's settings.
+    defaults = start.tuned(model=wanted.model).settings if start else command.defaults or Settings()
+    passed = {
+        name: getattr(wanted, name)
+        for name in names
+        if name == "model" or getattr(wanted, name) != getattr(defaults, name)
+    }
+    reached = start.tuned(**passed).settings if start else wanted
+    words = []
+    for name, value in passed.items():
+        if value is None and PARAMS[name].type is bool:
+            return None  # no option says "automatic"
+        option = [PARAMS[name].option, arguments.value_word(name, value)]
+        words += settings_text.options({name: value}) or option
+    return words if all(getattr(reached, x) == getattr(wanted, x) for x in names) else None

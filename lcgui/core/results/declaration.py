@@ -33,6 +33,8 @@ class Command:
     uses_test_set: bool = False
     without: Container[str] = ()
     """The settings that are not passed as options."""
+    shuffle: bool | None = None
+    """Whether it shuffles, if that is asked for. A test share is then drawn in the same way."""
     defaults: Settings | None = None
     """The command's own default settings, if it takes a data file and no project."""
 

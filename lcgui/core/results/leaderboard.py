@@ -46,4 +46,11 @@ class LeaderboardRequest(Request):
         words += ["--features", self.only_features] * bool(self.only_features)
         words += ["--no-yardsticks"] * (not self.reference_models)
         document, without = replace(document, positive=self.positive), PARAMS.keys() - {"seed"}
-        return Command("compare", document, Settings(seed=self.seed), words, without=without)
+        return Command(
+            "compare",
+            document,
+            Settings(seed=self.seed),
+            words,
+            without=without,
+            shuffle=self.shuffle,
+        )

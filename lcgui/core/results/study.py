@@ -30,5 +30,6 @@ class StudyRequest(Request):
         document = replace(document, positive=self.positive)
         fixed = PARAMS.keys() - experiments.ADJUSTABLE
         return Command(
-            "report", document, self.settings, words, without=fixed, defaults=experiments.DEFAULTS
-        )
+            "report", document, self.settings, words, uses_test_set=True, without=fixed,
+            shuffle=self.shuffle, defaults=experiments.DEFAULTS,
+        )  # fmt: skip

@@ -73,7 +73,10 @@ class SweepRequest(Request):
                 return None
             words += arguments.option("validation", self.share)
         words += ["--score", self.score]
-        return Command("sweep", document, self.settings, words, not self.folds, without=value.axes)
+        return Command(
+            "sweep", document, self.settings, words, uses_split=self.folds is None,
+            without=value.axes, shuffle=None if self.folds is None else self.shuffle,
+        )  # fmt: skip
 
 
 def _validation_rows(document: Document) -> str:

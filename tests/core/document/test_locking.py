@@ -11,6 +11,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import kept, run_comparison, test_sets
 from lcgui.core.data.dataset import ReadOptions
+from lcgui.core.detection import crops
 from lcgui.core.document import Document, edits, locking, opening
 from lcgui.core.document.choices import Choices
 from lcgui.core.features import pictures
@@ -141,3 +142,27 @@ def test_a_script_leaves_the_share_out(table):
     run = finish(registry.train(document.problem(), KNN))
     exec(finish(script(document, run, KNN.k)), names)
     assert np.array_equal(names["X"], document.data.X)
+
+
+def test_other_columns_keep_the_split_whatever_the_seed(table):
+    document = read(table).tuned(seed=5)
+    fewer = finish(opening.reread(document, read(table, drop=("b",))))
+    assert np.array_equal(fewer.validates, document.validates)
+
+
+def test_only_the_first_pick_of_a_model_is_no_choice_also_after_reopening(table, tmp_path):
+    document, choices = read(table), Choices({})
+    choices.add_edit(document, document := document.tuned(model="svm"))
+    assert not choices.saw_test_share(lock(document))
+    choices = Choices(reopened(tmp_path, document, unseen=choices.unseen).unseen)
+    choices.add_edit(document, document.tuned(model="logistic"))
+    assert choices.saw_test_share(lock(document))
+
+
+def test_data_with_added_crops_is_not_taken_for_its_file(tmp_path):
+    images = np.random.default_rng(0).integers(255, size=(20, 16, 16), dtype=np.uint8)
+    np.savez(tmp_path / "some.npz", images=images, labels=np.arange(20) % 2)
+    data = read(tmp_path / "some.npz").data
+    crop = crops.as_crop(data.images[0], 0, "photograph", np.zeros(4))
+    more = finish(crops.extended(data, [crop], frozenset()))
+    assert [finish(opening.is_in_file(each)) for each in (data, more)] == [True, False]
