@@ -1,4 +1,4 @@
-"""The window with nothing compiled, in seconds of CPU.
+"""Times the window with nothing compiled, in seconds of CPU.
 
 If LCGUI_RELEASE names a checkout of the last release, that is the peer.
 """
@@ -25,9 +25,12 @@ driver.rest()
 print(drawn, time.process_time() - drawn, flush=True)
 os._exit(0)
 """
-_REHEARSAL = """
+_PRECOMPILE = """
 import time
-from lcgui.core import precompile
+try:
+    from lcgui.core import precompile
+except ImportError:  # its name in earlier releases
+    from lcgui.core import rehearsal as precompile
 precompile.main()
 print(time.process_time())
 """
@@ -35,9 +38,9 @@ JOBS = "First start, until exact regions", "Then a first trained curve", "Compil
 
 
 def first_start(checkout: Path | str) -> list[float]:
-    """The window compiles all that it needs itself: no rehearsal runs beside it."""
+    """Time each job from an empty cache. No process compiles ahead beside the window."""
     times = []
-    for program in (_START, _REHEARSAL):
+    for program in (_START, _PRECOMPILE):
         with tempfile.TemporaryDirectory() as empty:
             environment = os.environ | {"NUMBA_CACHE_DIR": empty, "PYTHONPATH": str(checkout)}
             command = [sys.executable, "-c", program]
@@ -49,6 +52,6 @@ def run() -> Iterator[Row]:
     checkouts = [Path(__file__).parents[1], *filter(None, [os.environ.get("LCGUI_RELEASE")])]
     with screen():
         best = np.min([[first_start(each) for each in checkouts] for _ in range(2)], axis=0)
-    for job, (ours, *peer), goal in zip(JOBS, best.T, (3, 3, None), strict=True):
-        beside = (*peer, "the last release", goal) if peer else ()
+    for job, (ours, *peer) in zip(JOBS, best.T, strict=True):
+        beside = (*peer, "the last release") if peer else ()
         yield Row(f"{job}, CPU", ours, *beside)

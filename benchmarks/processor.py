@@ -1,4 +1,4 @@
-"""Which of the processor's instructions the kernels and the peers use, and holding them to AVX2."""
+"""Reports which instruction sets the kernels and the peers use, and can limit them to AVX2."""
 
 import os
 from importlib.util import find_spec
@@ -26,7 +26,7 @@ def _is_wider(level: str) -> bool:
 
 
 def limit_to_avx2() -> None:
-    """For the processes that start from now on."""
+    """Limit the processes that start from now on to AVX2."""
     levels = _numpy_levels()
     if not {"AVX2", "X86_V3"} & set(levels):
         raise SystemExit("This processor has no AVX2.")
@@ -34,7 +34,7 @@ def limit_to_avx2() -> None:
 
 
 def _in_use() -> dict[str, str]:
-    """As each library reports it, once it is loaded."""
+    """Return the instruction set that each library reports, once it is loaded."""
     import scipy.linalg  # noqa: F401  for its BLAS
     from threadpoolctl import threadpool_info
 

@@ -1,14 +1,11 @@
 """Runs each fast path once on small synthetic data, so that numba compiles and caches it.
 
-Several processes may run it at once: each takes the next part that no other has begun.
+Several processes may run it at once: each takes the next step that no other has begun.
 """
 
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 
@@ -19,9 +16,10 @@ from lcgui.core.data.dataset import Dataset, ReadOptions
 from lcgui.core.data.examples import Recipe
 from lcgui.core.data.grid import Grid
 from lcgui.core.document import Document
-from lcgui.core.kernels.cache import Cache
+from lcgui.core.kernels.cache import KernelCache
 from lcgui.core.learning import registry
 from lcgui.core.learning.settings import Settings
+from lcgui.core.linear import losses
 
 _SETTINGS = (
     Settings("softmax", solver="bgd", iterations=3),
@@ -32,8 +30,9 @@ _SETTINGS = (
     Settings("logistic", solver="sgd", iterations=3),
     Settings("knn", k=3, metric="l1"),
 )
-"""In the order in which a new user is likely to need them. The window begins with kNN itself.
+"""The models to train, in the order in which a new user is likely to need them.
 
+The window compiles kNN itself as it starts.
 Momentum and Adam have the kernels of BGD, and so have all the losses.
 """
 
@@ -51,7 +50,7 @@ def _on_points(settings: Settings) -> None:
 
 
 def _fit_and_predict(data: Dataset, settings: Settings) -> None:
-    """A few samples and many, which kNN searches for in different ways."""
+    """Train, and predict both a few samples and many, which kNN does in different ways."""
     model = finish(registry.train(Document.of(data).problem(), settings)).model
     for count in (9, 300):
         model.predict_with_support(data.X[:count])
@@ -81,11 +80,11 @@ def _on_pictures(settings: Settings) -> None:
         _fit_and_predict(each, settings)
 
 
-def _side_by_side() -> None:
-    """The pass that the large runs of a sweep share. Short ones would never meet."""
+def _shared_pass() -> None:
+    """Run the pass that the large runs of a sweep share. Small data would not reach it."""
     from lcgui.core.features.preprocess import Preprocessor
     from lcgui.core.kernels.linear.together import score_together
-    from lcgui.core.linear import losses, objective, prepared
+    from lcgui.core.linear import objective, prepared
 
     rows = np.arange(2)
     tiles = finish(prepared.lay_out(np.eye(2), rows, Preprocessor.plain(2), np.float32))
@@ -93,38 +92,36 @@ def _side_by_side() -> None:
     score_together(one.job(np.zeros((1, one.size)), counting=False, gradient=True), 0)
 
 
-def _parts() -> dict[str, Callable[[], object]]:
-    """By the name of an empty entry in the cache, which says that the part's kernels are there.
-
-    The window asks for them, so file times stand in for versions, which are slow to look up.
-    """
-    specs = find_spec("numba"), find_spec("numpy")
-    times = [Path(spec.origin).stat().st_mtime for spec in specs if spec and spec.origin]
-    parts: dict[str, Callable[[], object]] = {
-        f"{settings}{play.__name__}": partial(play, settings)
-        for play in (_on_points, _on_tables, _on_pictures)
-        for settings in _SETTINGS
+def _steps() -> dict[str, Callable[[], object]]:
+    """Return the steps, by the names under which the cache records that they are done."""
+    steps: dict[str, Callable[[], object]] = {
+        f"{run.__name__}_{number}": partial(run, settings)
+        for run in (_on_points, _on_tables, _on_pictures)
+        for number, settings in enumerate(_SETTINGS)
     }
-    parts["curved"] = partial(_on_points, Settings("network", iterations=3, degree=2))
-    parts["sweeps"] = _side_by_side
-    return {repr([name, sys.version, times]): play for name, play in parts.items()}
+    steps["curved"] = partial(_on_points, Settings("network", iterations=3, degree=2))
+    steps["losses"] = partial(losses.LOGISTIC.of_samples, np.zeros((1, 1)), np.zeros(1))
+    steps["sweeps"] = _shared_pass
+    return steps
 
 
 def is_due() -> bool:
-    """Whether there are kernels to compile, and a place to keep them."""
-    cache = Cache()
-    return any(cache.read(name) is None for name in _parts()) and cache.is_writable()
+    """Say whether there are kernels to compile, and a place to keep them."""
+    cache = KernelCache()
+    return cache.prepare() and not all(map(cache.is_done, _steps()))
 
 
 def main() -> None:
     lower_priority()
-    cache = Cache()
-    for name, play in _parts().items():
-        with cache.claim(name, patience=0) as ours:
-            if ours and cache.read(name) is None:
-                play()
-                cache.write(name, b"")
+    cache = KernelCache()
+    if not cache.prepare():
+        return
+    for name, run in _steps().items():
+        with cache.lock(name, seconds=0) as free:
+            if free and not cache.is_done(name):
+                run()
+                cache.mark_done(name)
 
 
-if __name__ == "__main__" and is_due():
+if __name__ == "__main__":
     main()

@@ -1,4 +1,5 @@
 import errno
+import gc
 import os
 import re
 import shutil
@@ -9,18 +10,24 @@ from dataclasses import make_dataclass
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
-import numba
 import numpy as np
 import platformdirs
 import pytest
+from numba.core import event
 
 from lcgui.core import precompile
 from lcgui.core.base import clock
 from lcgui.core.base.tasks import Progress, finish
 from lcgui.core.kernels import cache
-from lcgui.core.kernels.cache import Cache
+from lcgui.core.kernels.cache import KernelCache
 from lcgui.core.kernels.vector import compiling
 from lcgui.core.learning.curves import timed
+
+DAMAGES = {
+    "empty": lambda _: b"",
+    "cut short": lambda old: old[:-9],
+    "overwritten": lambda old: old[:999] + bytes(99) + old[1098:],
+}
 
 
 @pytest.fixture
@@ -28,13 +35,15 @@ def root(tmp_path, monkeypatch):
     """The user's cache folder, which does not exist yet."""
     monkeypatch.delenv("NUMBA_CACHE_DIR")
     monkeypatch.setattr(platformdirs, "user_cache_path", lambda *_, **__: tmp_path / "cache")
-    monkeypatch.setattr(compiling, "_CACHE", Cache())
+    for name in ("_CACHE", "_CACHING"):  # `restart` sets them, and this puts them back
+        monkeypatch.setattr(compiling, name, None)
+    monkeypatch.setattr(precompile, "lower_priority", lambda: None)
     return tmp_path / "cache"
 
 
 @pytest.fixture
 def sources(tmp_path, monkeypatch):
-    """A copy of the kernels' source, which the edition is now taken from."""
+    """A copy of the kernels' source, which the hash is now taken from."""
     copy = shutil.copytree(cache.SOURCES, tmp_path / "sources", copy_function=shutil.copy)
     monkeypatch.setattr(cache, "SOURCES", copy)
     return copy
@@ -44,63 +53,107 @@ def item(values, index):
     return values[index]
 
 
-def compiles(dtype=float):
-    """Whether a new program would have to compile a kernel. Either way, it must work."""
-    kernel = compiling.kernel()(item)
+def twice(values, index):
+    return 2 * CALLEE(values, index)  # noqa: F821
+
+
+def restart():
+    """Return a kernel as a new program would have it."""
+    compiling._CACHE = KernelCache()
+    compiling._CACHING = compiling._CACHE.prepare()
+    return compiling.kernel()(item)
+
+
+def compiles(dtype=float, kernel=None):
+    """Say whether a new program has to compile a kernel. Either way, it must work."""
+    kernel = kernel or restart()
     assert kernel(np.arange(5, dtype=dtype), 3) == 3
-    return not kernel.stats.cache_hits
+    return not kernel.dispatcher.stats.cache_hits
 
 
 def test_each_form_of_a_kernel_is_compiled_once(root):
     assert [compiles(dtype) for dtype in (float, int, float, int)] == [True, True, False, False]
-    assert len(list(root.glob("*/*.bin"))) == 2
+    assert len(list(root.rglob("*.nbc"))) == 2 and gc.isenabled()
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [lambda _: b"", lambda old: old[:-9], lambda old: old[:999] + bytes(99) + old[1098:]],
-    ids=["empty", "cut short", "overwritten"],
-)
-def test_a_damaged_file_is_replaced(root, damage):
+def test_the_users_folder_for_numba_is_the_parent(root, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "mine"))
     compiles()
-    (file,) = root.glob("*/*.bin")
-    file.write_bytes(damage(file.read_bytes()))
+    assert [folder.name for folder in (tmp_path / "mine").iterdir()] == [
+        f"lcgui-{cache.kernels_hash()}"
+    ]
+    assert not root.exists()
+
+
+@pytest.mark.parametrize("pattern", ["*.nbc", "*.nbi", "checksum"])
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_a_damaged_file_is_replaced(root, damage, pattern):
+    compiles()
+    (file,) = root.rglob(pattern)
+    file.write_bytes(DAMAGES[damage](file.read_bytes()))
     assert [compiles(), compiles()] == [True, False]
 
 
+@pytest.mark.parametrize("damage", ["empty", "cut short"])
+def test_a_file_may_be_damaged_while_the_program_runs(root, damage):
+    compiles()
+    kernel, (file,) = restart(), root.rglob("*.nbc")
+    file.write_bytes(DAMAGES[damage](file.read_bytes()))
+    assert [compiles(kernel=kernel), compiles()] == [True, False]
+
+
+def test_saving_another_kernel_does_not_hide_damage(root):
+    compiles()
+    kernel, (file,) = restart(), root.rglob("*.nbc")
+    file.write_bytes(DAMAGES["overwritten"](file.read_bytes()))
+    assert [compiles(int, kernel), compiles(int), compiles()] == [True, False, True]
+
+
 def test_a_compile_is_not_timed_as_training(root, monkeypatch):
-    time, write = [0.0], compiling._CACHE.write
+    time = [0.0]
     monkeypatch.setattr(clock, "perf_counter", lambda: time[0])
 
-    def slow_write(*entry):
-        time[0] += 60
-        write(*entry)
+    class SlowCompiler(event.Listener):
+        def on_start(self, _):
+            time[0] += 30
+
+        on_end = on_start
 
     def training():
         time[0] += 1
         yield Progress(0, 0)
-        assert compiles()
+        with event.install_listener("numba:compile", SlowCompiler()):
+            assert compiles()
         time[0] += 2
         return make_dataclass("Run", ["seconds"])(None)
 
-    monkeypatch.setattr(compiling._CACHE, "write", slow_write)
     assert finish(timed(training())).seconds == pytest.approx(3)
     assert time == [63]
 
 
-def test_a_full_disk_stops_nothing(root, monkeypatch):
-    def full(_):
-        raise OSError(errno.ENOSPC, "No space left on device")
+def full_disk(*_, **__):
+    raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(os, "fsync", full)
+
+def test_a_full_disk_stops_neither_a_kernel_nor_one_that_it_calls(root, monkeypatch):
+    monkeypatch.setitem(globals(), "CALLEE", restart())
+    monkeypatch.setattr(os, "replace", full_disk)
+    assert compiling.kernel()(twice)(np.arange(5), 3) == 6
     assert [compiles(), compiles()] == [True, True]
-    assert all(file.suffix == ".lock" for file in root.glob("*/*"))
+    assert not list(root.glob("*/*/*"))
+
+
+def test_numba_falls_back_on_no_folder_of_its_own(root):
+    """There a kernel would outlive a change to the files that it calls."""
+    restart()
+    shutil.rmtree(root)
+    root.write_text("in the way")
+    assert compiling.kernel()(item).dispatcher.stats.cache_path is None
 
 
 def test_kernels_run_with_no_folder_to_write_in(root):
     root.write_text("in the way")
-    assert [compiles(), compiles()] == [True, True]
-    assert not precompile.is_due()
+    assert [compiles(), compiles(), precompile.is_due()] == [True, True, False]
 
 
 def test_kernels_run_for_a_user_with_no_home(root, monkeypatch):
@@ -108,54 +161,58 @@ def test_kernels_run_for_a_user_with_no_home(root, monkeypatch):
         raise RuntimeError("could not determine the home directory")
 
     monkeypatch.setattr(platformdirs, "user_cache_path", homeless)
-    monkeypatch.setattr(compiling, "_CACHE", Cache())
     assert [compiles(), compiles(), precompile.is_due()] == [True, True, False]
 
 
-def test_the_folder_may_be_deleted_at_any_time(root, monkeypatch):
-    monkeypatch.setattr(precompile, "_parts", lambda: {"part": compiles})
-    monkeypatch.setattr(precompile, "lower_priority", lambda: None)
+def test_the_folder_may_be_deleted_at_any_time(root):
+    kernel = restart()
+    shutil.rmtree(root)
+    assert [compiles(kernel=kernel), compiles()] == [True, False]
+
+
+def test_compiling_ahead_is_due_again_after_damage(root, monkeypatch):
+    monkeypatch.setattr(precompile, "_steps", lambda: {"step": compiles})
     assert precompile.is_due()
     precompile.main()
     assert not precompile.is_due()
-    shutil.rmtree(root)
-    assert [compiles(), compiles(), precompile.is_due()] == [True, False, True]
+    next(root.rglob("*.nbc")).unlink()
+    assert precompile.is_due()
 
 
-def test_a_part_that_another_has_begun_is_left_to_it(root, monkeypatch):
-    played = []
-    parts = {name: partial(played.append, name) for name in "abc"}
-    monkeypatch.setattr(precompile, "_parts", lambda: parts)
-    monkeypatch.setattr(precompile, "lower_priority", lambda: None)
-    with Cache().claim("b"):
+def test_a_step_that_another_has_begun_is_left_to_it(root, monkeypatch):
+    done = []
+    steps = {name: partial(done.append, name) for name in "abc"}
+    monkeypatch.setattr(precompile, "_steps", lambda: steps)
+    with KernelCache().lock("b", 0):
         precompile.main()
-    assert played == ["a", "c"] and precompile.is_due()
+    assert done == ["a", "c"] and precompile.is_due()
     precompile.main()
-    assert played == ["a", "c", "b"] and not precompile.is_due()
+    assert done == ["a", "c", "b"] and not precompile.is_due()
 
 
-def test_a_kernel_is_claimed_until_it_is_kept(root, monkeypatch):
-    write, free = compiling._CACHE.write, []
+def test_one_process_saves_at_a_time(root, monkeypatch):
+    replace, free = os.replace, []
 
-    def watched_write(name, content):
-        with Cache().claim(name, patience=0) as ours:
-            free.append(ours)
-        write(name, content)
+    def watched_replace(*names):
+        with KernelCache().lock("saving", 0) as is_free:
+            free.append(is_free)
+        replace(*names)
 
-    monkeypatch.setattr(compiling._CACHE, "write", watched_write)
-    assert compiles() and free == [False]
+    monkeypatch.setattr(os, "replace", watched_replace)
+    assert compiles() and free == [False, False]
+    with KernelCache().lock("saving", 0) as is_free:
+        assert is_free
 
 
-def test_the_rehearsal_reaches_every_kernel():
+def test_compiling_ahead_reaches_every_kernel():
     program = """
-import sys
 from lcgui.core import precompile
-for play in precompile._parts().values():
-    play()
-for name, module in list(sys.modules.items()):
-    for kernel in vars(module).values() if name.startswith("lcgui.core.kernels") else ():
-        if hasattr(kernel, "overloads") and kernel.overloads:
-            print(f"{kernel.__module__}:{kernel.__name__}")
+from lcgui.core.kernels.vector import compiling
+for run in precompile._steps().values():
+    run()
+for dispatcher in compiling._DISPATCHERS:
+    if dispatcher.signatures:
+        print(f"{dispatcher.__module__}:{dispatcher.__name__}")
 """
     reached = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     declared = {
@@ -164,44 +221,53 @@ for name, module in list(sys.modules.items()):
         for file in cache.SOURCES.rglob("*.py")
         for name in re.findall(r"^@kernel.*\ndef (\w+)", file.read_text("utf-8"), re.MULTILINE)
     }
-    linear = "objective:gather", "losses:measure", "updates:move", "gradient_descent:shuffle"
+    linear = "objective:_gather", "objective:multiply", "updates:move", "gradient_descent:shuffle"
     within_others = {f"lcgui.core.kernels.linear.{name}" for name in linear}
     assert declared - set(reached) <= within_others < declared
+    assert "lcgui.core.kernels.linear.losses:_measure" in reached
 
 
 def test_bounds_checks_are_not_lost_to_the_cache(root, monkeypatch):
-    monkeypatch.setattr(numba.config, "BOUNDSCHECK", 0)
-    compiles()
-    monkeypatch.setattr(numba.config, "BOUNDSCHECK", 1)
-    with pytest.raises(IndexError):
-        compiling.kernel()(item)(np.arange(9.0)[:5], 6)
+    monkeypatch.delenv("NUMBA_BOUNDSCHECK", raising=False)
+    unchecked = KernelCache().folder
+    monkeypatch.setenv("NUMBA_BOUNDSCHECK", "1")
+    assert KernelCache().folder != unchecked
 
 
 def test_paths_are_short_enough_for_windows(root):
     compiles()
-    (file,) = root.glob("*/*.bin")
-    usual = PureWindowsPath("C:/Users", "n" * 104, "AppData/Local/lcgui/Cache")
-    assert len(str(usual / file.relative_to(root))) < 200
+    (file,) = root.rglob("*.nbc")
+    usual = PureWindowsPath("C:/Users", "n" * 64, "AppData/Local/lcgui/Cache")
+    longest = "gradient_descent.stochastic_descent-100.py311.10.nbc.tmp." + "0" * 16
+    assert len(str(usual / file.parent.relative_to(root) / longest)) < 260
 
 
-def test_the_edition_follows_the_content_alone(root, sources):
-    before = compiling._CACHE
-    assert Cache().folder == before.folder
-    before.write("kernel", b"old")
-    with (sources / "vector" / "compiling.py").open("a") as file:
-        file.write("# an upgrade\n")
-    assert Cache().read("kernel") is None
-    before.write("kernel", b"mixed")
-    assert before.read("kernel") == b"old"
+def test_a_change_to_any_file_outdates_the_kernels(root, sources):
+    file = sources / "vector" / "rows.py"
+    before = file.read_bytes()
+    assert compiles()
+    file.write_bytes(before + b"# an upgrade\n")
+    assert compiles()
+    file.write_bytes(before)
+    assert not compiles()
 
 
-def test_only_editions_long_out_of_use_are_cleared(root, sources):
+def test_an_upgrade_under_a_running_program_leaves_nothing_mixed(root, sources):
+    file, kernel = sources / "vector" / "rows.py", restart()
+    before = file.read_bytes()
+    file.write_bytes(before + b"# an upgrade\n")
+    assert compiles(kernel=kernel)
+    file.write_bytes(before)
+    assert compiles()
+
+
+def test_only_folders_long_out_of_use_are_deleted(root, sources):
     def install(number, days_ago):
         (sources / "version.py").write_text(str(number))
-        edition = Cache()
-        edition.write("kernel", b"code")
-        os.utime(edition.folder, (time.time() - days_ago * 86400,) * 2)
-        return edition.folder
+        installed = KernelCache()
+        assert installed.prepare()
+        os.utime(installed.folder, (time.time() - days_ago * 86400,) * 2)
+        return installed.folder
 
     strangers = root / "lcgui-notes", root / "kernels_0123456789ab"
     for folder in strangers:
@@ -210,25 +276,26 @@ def test_only_editions_long_out_of_use_are_cleared(root, sources):
     old = [install(number, 400 - number) for number in range(4)]
     assert all(folder.exists() for folder in old)
     (sources / "version.py").write_text("0")
-    assert Cache().read("kernel") == b"code"  # which counts as a use
+    KernelCache().prepare()  # which counts as a use
     recent = [install(number, 1) for number in range(4, 12)]
     assert set(root.iterdir()) == {*strangers, old[0], *recent}
 
 
-def test_another_install_shares_kernels_and_the_users_own_stay_theirs(tmp_path):
+def test_nothing_is_written_in_the_install_and_the_users_own_cache_stays_theirs(tmp_path):
     program = """
 import numba, numpy
 from lcgui.core.kernels.nearest.heap import settle
 settle(numpy.zeros((1, 1)), numpy.zeros((1, 1), int))
 numba.njit(cache=True)(lambda: 1)()
-print(len(settle.stats.cache_hits))
+print(len(settle.dispatcher.stats.cache_hits))
 """
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     environment |= {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache")}
-    for hits, place in enumerate((tmp_path / "one", tmp_path / "two")):
-        package = Path(sys.modules["lcgui"].__file__).parent
-        shutil.copytree(package, place / "lcgui", ignore=shutil.ignore_patterns("__pycache__"))
-        (place / "mine.py").write_text(program)
-        output = subprocess.check_output([sys.executable, place / "mine.py"], env=environment)
-        assert int(output) == hits or (sys.platform == "win32" and int(output))
-        assert [file.parent for file in place.rglob("*.nbi")] == [place / "__pycache__"]
+    package, place = Path(sys.modules["lcgui"].__file__).parent, tmp_path / "install"
+    shutil.copytree(package, place / "lcgui", ignore=shutil.ignore_patterns("__pycache__"))
+    (place / "mine.py").write_text(program)
+    for hits in (0, 1):
+        command = [sys.executable, "-B", place / "mine.py"]
+        assert int(subprocess.check_output(command, env=environment)) == hits
+    assert [file.parent for file in place.rglob("*.nbi")] == [place / "__pycache__"]
+    assert not list((place / "lcgui").rglob("__pycache__"))

@@ -1,106 +1,138 @@
-"""Where compiled kernels are kept: a folder for each edition, in the user's cache.
+"""The folder in which numba caches the compiled kernels. This file does not import numba.
 
-It is only ever a help. What cannot be read counts as absent, and what cannot be written is dropped.
-This file does not import numba.
+numba notices a change only in a kernel's own file, and not in the files that it calls. So the
+folder is named by a hash of them all. numba also runs whatever it finds there, so the folder has a
+checksum, and is emptied when that does not match.
 """
 
 import hashlib
 import os
 import shutil
+import sys
 import time
+import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
-from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.files import cache_folder, replacing
+from lcgui.core.base.files import cache_folder
 
 SOURCES = Path(__file__).resolve().parent
-KEPT_EDITIONS, KEPT_DAYS = 4, 30
-"""An edition goes once it has lain unused for so long, and so many others were used since."""
-CLAIM_SECONDS = 5
-"""How long to wait for a kernel that another process is compiling. It may have been suspended."""
+KEPT_FOLDERS, KEPT_DAYS = 4, 30
+"""A folder is deleted once it is unused for so many days, and so many others were used since."""
+LOCK_SECONDS = 5
+"""How long to wait for another process to save a kernel. It may have been suspended."""
 _PREFIX, _DIGITS = "lcgui-", 12
+_SETTINGS = "NUMBA_BOUNDSCHECK", "NUMBA_OPT", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES"
 
 
-def edition() -> str:
-    """A hash of all the kernels' source, wherever and whenever it was installed.
-
-    A compiled kernel holds the functions and constants of other files, so any change outdates it.
-    """
-    files = {file.relative_to(SOURCES).as_posix(): file for file in SOURCES.rglob("*.py")}
-    digest = hashlib.sha256()
-    for name in sorted(files):
-        digest.update(_seal(name, files[name].read_bytes()))
+def kernels_hash() -> str:
+    """Hash the kernels' source and its path, and the libraries and settings that compile it."""
+    # File times stand in for the libraries' versions, which are slow to look up.
+    specs = map(find_spec, ("numba", "llvmlite", "numpy"))
+    times = [Path(spec.origin).stat().st_mtime for spec in specs if spec and spec.origin]
+    settings = [os.environ.get(name) for name in _SETTINGS]
+    digest = hashlib.sha256(ascii([SOURCES, sys.version, times, settings]).encode())
+    for file in sorted(SOURCES.rglob("*.py")):
+        digest.update(file.read_bytes())
     return digest.hexdigest()[:_DIGITS]
 
 
-def _root() -> Path:
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder())
-
-
-def _seal(name: str, content: bytes) -> bytes:
-    return hashlib.sha256(name.encode() + b"\0" + content).digest()
-
-
-class Cache:
-    """This edition's entries. Each is one file with a checksum, so reading needs no lock."""
+class KernelCache:
+    """The cache folder of the installed kernels. A fault of the disk raises no error here."""
 
     def __init__(self) -> None:
-        self._edition = edition()
-        self.folder = _root().absolute() / (_PREFIX + self._edition)
-        with suppress(OSError):
+        parent = Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder())
+        self.folder = parent.absolute() / (_PREFIX + kernels_hash())
+        self._checksum_file = self.folder / "checksum"
+
+    def prepare(self) -> bool:
+        """Make the folder, or empty it if it is damaged. Return whether it can be used."""
+        try:
+            if not self.folder.is_dir():
+                self.folder.mkdir(parents=True, exist_ok=True)
+                self._delete_old_folders()
             os.utime(self.folder)
-
-    def read(self, name: str) -> bytes | None:
-        try:
-            stored = self._file(name).read_bytes()
-        except OSError:
-            return None
-        seal, content = stored[:32], stored[32:]
-        return content if seal == _seal(name, content) else None
-
-    def write(self, name: str, content: bytes) -> None:
-        with suppress(OSError, LcguiError):
-            if edition() == self._edition:  # an upgrade under a running program mixes two
-                self._make_folder()
-                with replacing(self._file(name)) as file:
-                    file.write(_seal(name, content) + content)
-
-    @contextmanager
-    def claim(self, name: str, patience: float = CLAIM_SECONDS) -> Iterator[bool]:
-        """Keep other processes from making a missing entry too. False if one is still at it."""
-        file, ours = self._file(name), True
-        with ExitStack() as held:
-            if not file.exists():
-                from filelock import FileLock, Timeout
-
-                try:
-                    self._make_folder()
-                    lock = FileLock(file.with_suffix(".lock"))
-                    held.enter_context(lock.acquire(patience, poll_interval=0.01))
-                except (OSError, NotImplementedError) as error:  # such as on a disk with no locks
-                    ours = not isinstance(error, Timeout)
-            yield ours
-
-    def is_writable(self) -> bool:
-        try:
-            self._make_folder()
+            if not self._is_intact():
+                with self.lock("saving", LOCK_SECONDS):
+                    self._empty_if_damaged()
         except OSError:
             return False
-        return os.access(self.folder, os.W_OK)
+        return self.is_writable()
 
-    def _file(self, name: str) -> Path:
-        """Short whatever the name, since Windows allows a whole path 260 characters."""
-        return self.folder / f"{_seal(name, b'').hex()[:20]}.bin"
+    def is_writable(self) -> bool:
+        """Say whether a folder can be made here, as numba needs to."""
+        probe = self.folder / uuid.uuid4().hex
+        try:
+            probe.mkdir(parents=True)
+            probe.rmdir()
+        except OSError:
+            return False
+        return True
 
-    def _make_folder(self) -> None:
-        """A new edition clears out the old ones."""
-        if self.folder.is_dir():
-            return
-        self.folder.mkdir(parents=True, exist_ok=True)
-        editions = self.folder.parent.glob(_PREFIX + "[0-9a-f]" * _DIGITS)
-        uses = sorted((folder.stat().st_mtime, folder) for folder in editions)
-        for used, folder in uses[:-KEPT_EDITIONS]:
-            if time.time() - used > KEPT_DAYS * 86400:
-                shutil.rmtree(folder, ignore_errors=True)
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """Let numba save a kernel, and then renew the checksum.
+
+        One process saves at a time, since two could give one file name to different code.
+        """
+        with self.lock("saving", LOCK_SECONDS):
+            with suppress(OSError):
+                self._empty_if_damaged()
+            yield
+            with suppress(OSError):
+                self._checksum_file.write_bytes(self._checksum())
+
+    @contextmanager
+    def lock(self, name: str, seconds: float) -> Iterator[bool]:
+        """Hold a lock among processes. Yields False if another still has it after `seconds`."""
+        from filelock import FileLock, Timeout
+
+        with ExitStack() as stack:
+            try:
+                lock = FileLock(self.folder / f"{name}.lock")
+                stack.enter_context(lock.acquire(seconds, poll_interval=0.01))
+                free = True
+            except (OSError, NotImplementedError) as error:  # such as on a disk with no locks
+                free = not isinstance(error, Timeout)
+            yield free
+
+    def is_done(self, step: str) -> bool:
+        """Say whether the kernels of a step of `precompile` are here."""
+        return (self.folder / f"{step}.done").exists()
+
+    def mark_done(self, step: str) -> None:
+        with suppress(OSError):
+            (self.folder / f"{step}.done").touch()
+
+    def _compiled_files(self) -> list[Path]:
+        return sorted(self.folder.glob("*/*.nb[ic]"))
+
+    def _checksum(self) -> bytes:
+        """Sum the compiled files, and the source, which an upgrade may change while lcgui runs."""
+        total = zlib.crc32(kernels_hash().encode())
+        for file in self._compiled_files():
+            total = zlib.crc32(file.name.encode() + file.read_bytes(), total)
+        return b"%08x" % total
+
+    def _is_intact(self) -> bool:
+        try:
+            return self._checksum_file.read_bytes() == self._checksum()
+        except OSError:
+            return False
+
+    def _empty_if_damaged(self) -> None:
+        if not self._is_intact():
+            for file in [*self.folder.glob("*.done"), *self._compiled_files()]:
+                file.unlink(missing_ok=True)
+            self._checksum_file.write_bytes(self._checksum())
+
+    def _delete_old_folders(self) -> None:
+        with suppress(OSError):
+            folders = self.folder.parent.glob(_PREFIX + "[0-9a-f]" * _DIGITS)
+            uses = sorted((folder.stat().st_mtime, folder) for folder in folders)
+            for used, folder in uses[:-KEPT_FOLDERS]:
+                if time.time() - used > KEPT_DAYS * 86400:
+                    shutil.rmtree(folder, ignore_errors=True)

@@ -16,7 +16,7 @@ def resize(source: np.ndarray, pad: int, out: np.ndarray) -> None:
     _resize(source, pad, lefts, shares, np.zeros(source.shape[1] + 1, np.uint16), out)
 
 
-@kernel(unrolled=True)
+@kernel()
 def _resize(source: Array, pad: int, lefts: Array, shares: Array, line: Array, out: Array) -> None:
     height, width = source.shape
     rows, columns = out.shape[0] - 2 * pad, out.shape[1] - 2 * pad

@@ -2,19 +2,20 @@
 
 import numpy as np
 
-from lcgui.core.kernels.vector.compiling import inner, kernel
+from lcgui.core.kernels.vector.compiling import inline, kernel
+from lcgui.core.kernels.vector.instructions import borrow
 
 Array = np.ndarray
 
 
-@inner(inline=True)
+@inline
 def _faded(colour: int, keep: int) -> int:
-    """A colour with each channel scaled by keep / 256."""
+    """Scale each channel of a colour by keep / 256."""
     red_blue = ((colour & 0xFF00FF) * keep >> 8) & 0xFF00FF
     return red_blue | ((colour & 0xFF00) * keep >> 8) & 0xFF00
 
 
-@kernel(unrolled=True)
+@kernel()
 def shade(
     codes: Array, certainty: Array, tied: Array, other: Array, tints: Array, ink: int, reach: int,
     first: int, last: int, near: Array, out: Array,
@@ -24,8 +25,9 @@ def shade(
     A pixel takes `tints[code, certainty]`; `certainty`, `tied` and `other` may be empty. It darkens
     towards `ink` with the share of the pixels within `reach` that are of another class, which draws
     a smooth boundary; in stripes where `other` disagrees; and in finer ones across those if `tied`.
-    `near` is room for a row of uint16.
+    `near` is scratch for a row of uint16.
     """
+    codes, certainty, tied, other, near, out = borrow((codes, certainty, tied, other, near, out))
     height, width = codes.shape
     full = (2 * reach + 1) * reach
     stripe, hatch = 8 * reach, 6 * reach

@@ -4,17 +4,17 @@ import math
 
 import numpy as np
 
-from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inner
+from lcgui.core.kernels.vector.compiling import inline
 from lcgui.core.kernels.vector.instructions import reinterpret
 
 _LN2 = math.log(2)
 _ROUNDER = 1.5 * 2**52 + 1023
-"""Adding it rounds to a whole number, and leaves that in the low bits as a float's exponent."""
+"""Rounds what it is added to, and leaves that whole number in the low bits as an exponent."""
 
 
-@inner(inline=True, fastmath=FUSED)
+@inline
 def decay(x: float) -> float:
-    """exp(-x) for x >= 0. It levels off at 1e-26, since subnormal gradients would be slow."""
+    """Return exp(-x) for x >= 0. It levels off at 1e-26, since subnormal gradients are slow."""
     x = 60.0 if x > 60.0 else x
     rounded = _ROUNDER - x * (1 / _LN2)
     r = (_ROUNDER - rounded) * _LN2 - x
@@ -27,9 +27,9 @@ def decay(x: float) -> float:
     return ((low + r4 * middle) + (r4 * r4) * (high + r4 * (1 / 479001600))) * power
 
 
-@inner(inline=True, fastmath=FUSED)
+@inline
 def log(x: float) -> float:
-    """The natural logarithm, for x >= 1."""
+    """Return the natural logarithm, for x >= 1."""
     exponent = (reinterpret(x * math.sqrt(2), np.int64) >> 52) - 1023
     near_one = x * reinterpret((1023 - exponent) << 52, np.float64)
     s = (near_one - 1) / (near_one + 1)
@@ -39,43 +39,7 @@ def log(x: float) -> float:
     return np.int32(exponent) * _LN2 + 2 * s * series
 
 
-@inner(inline=True)
+@inline
 def shrunk(x: float, amount: float) -> float:
-    """Nearer to zero by `amount`, but not beyond."""
+    """Move x nearer to zero by `amount`, but not beyond."""
     return 0.0 if abs(x) <= amount else x - math.copysign(amount, x)
-
-
-@inner(inline=True, fastmath=ANY_ORDER)
-def dot(a: np.ndarray, b: np.ndarray) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
-@inner(inline=True, fastmath=ANY_ORDER)
-def add_up(a: np.ndarray) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i]
-    return total
-
-
-@inner(inline=True, fastmath=FUSED)
-def fill(out: np.ndarray, value: float) -> None:
-    for i in range(len(out)):
-        out[i] = value
-
-
-@inner(inline=True, fastmath=FUSED)
-def copy(out: np.ndarray, a: np.ndarray) -> None:
-    """Over the length that both have."""
-    for i in range(min(len(a), len(out))):
-        out[i] = a[i]
-
-
-@inner(inline=True, fastmath=FUSED)
-def add_scaled(out: np.ndarray, factor: float, a: np.ndarray) -> None:
-    """Over the length that both have."""
-    for i in range(min(len(a), len(out))):
-        out[i] += factor * a[i]

@@ -1,14 +1,15 @@
-"""Stretches of gradient descent. A whole stretch is one call, so that it never takes the GIL."""
+"""Gradient descent. Many iterations run in one call, so that they do not need the GIL."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from lcgui.core.kernels.linear.arithmetic import copy, fill, shrunk
+from lcgui.core.kernels.linear.arithmetic import shrunk
 from lcgui.core.kernels.linear.losses import sample_slopes
-from lcgui.core.kernels.linear.objective import PassInputs, gather, pack, score_block
+from lcgui.core.kernels.linear.objective import PassInputs, gather_inline, pack_inline, score_block
 from lcgui.core.kernels.linear.updates import Rule, move, stop_at_zero
 from lcgui.core.kernels.vector.compiling import FUSED, inner, kernel
+from lcgui.core.kernels.vector.instructions import borrow, no_unrolling
 from lcgui.core.kernels.vector.products import (
     TILE_ROWS,
     VECTOR_BYTES,
@@ -16,6 +17,7 @@ from lcgui.core.kernels.vector.products import (
     row_blend,
     row_dots,
 )
+from lcgui.core.kernels.vector.rows import copy, fill
 
 
 @kernel(fastmath=FUSED)
@@ -30,25 +32,26 @@ def batch_descent(
     losses: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    """For each of `steps`, record the point `state[0]` and step on from it.
+    """Record the point `state[0]` and step on from it, for each of `steps`.
 
-    `state[1]` is room for the gradient, and the further rows are the memory of `move`.
+    `state[1]` is scratch for the gradient, and the further rows are the memory of `move`.
     `scored` says that the caller has shared this one pass among threads already.
     """
+    job, state, points, counts = borrow((job, state, points, counts))
     point, gradient, memory = state[0], state[1], state[2:]
     for index in range(len(steps)):
         for block in range(0 if scored else len(job.losses)):
             score_block(job, block)
-        losses[index] = gather(job, point, gradient, counts[index])
+        losses[index] = gather_inline(job, point, gradient, counts[index])
         copy(points[index], point)
         move(rule, point, gradient, memory, steps[index], iteration + index)
         if job.sparse:
             stop_at_zero(job.penalty, points[index], point, memory)
-        pack(job, state[:1])
+        pack_inline(job, state[:1])
 
 
 class Shuffled(NamedTuple):
-    """What SGD reads, and its room to work in."""
+    """The inputs and scratch arrays of SGD."""
 
     terms: np.ndarray
     """(samples or more, width)"""
@@ -75,7 +78,7 @@ class Shuffled(NamedTuple):
 
 @kernel(fastmath=FUSED)
 def shuffle(order: np.ndarray, seed: int, iteration: int) -> None:
-    """A pass's order of rows, from SplitMix64: any pass can be replayed without the others."""
+    """Draw a pass's order of rows by SplitMix64. Any pass can be replayed without the others."""
     state = np.uint64(seed) * np.uint64(0xD1342543DE82EF95) + (
         np.uint64(iteration) * np.uint64(0x2545F4914F6CDD1D)
     )
@@ -97,7 +100,8 @@ def stochastic_descent(
     steps: np.ndarray,
     points: np.ndarray,
 ) -> None:
-    """For each of `steps`, move the point by a pass that ends after `samples`, and record it."""
+    """Move the point by a pass that ends after `samples`, and record it, for each of `steps`."""
+    job, point, points = borrow((job, point, points))
     rows = len(job.bias)
     length = len(point) // rows
     for index in range(len(steps)):
@@ -114,16 +118,18 @@ def stochastic_descent(
                 point[row * length + j] = scale * job.weights[row, j]
             point[(row + 1) * length - 1] = job.bias[row]
         copy(points[index], point)
+    no_unrolling()
 
 
 @inner(fastmath=FUSED)
 def _pass(job: Shuffled, samples: int, step: float) -> float:
-    """The true weights are `job.weights` times the result.
+    """Run one pass, and return the factor by which `job.weights` must then be multiplied.
 
     The penalty shrinks that one factor: in float32 so slight a change to a weight would be lost.
     The L1 penalty of the pass so far is taken off the sum of its steps, in which the samples' noise
     cancels: taken off each step, it would leave no weight at zero.
     """
+    job = borrow(job)
     terms, order, weights, column, bias = job.terms, job.order, job.weights, job.column, job.bias
     rows, count, stride = len(bias), len(order), terms.strides[0]
     reach = max(1, 1024 // stride)
@@ -162,4 +168,5 @@ def _pass(job: Shuffled, samples: int, step: float) -> float:
             for row in range(rows):
                 for j in range(weights.shape[1]):
                     weights[row, j] = shrunk(job.sums[row, j], owed)
+    no_unrolling()
     return scale

@@ -1,20 +1,21 @@
-"""L-BFGS, turned inside out: it is told the objective at its trial point, and names the next."""
+"""L-BFGS with a line search. Its whole state is in arrays, so it can stop after any trial point."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from lcgui.core.kernels.linear.arithmetic import add_scaled, copy, dot
-from lcgui.core.kernels.linear.objective import PassInputs, gather, pack, score_block
+from lcgui.core.kernels.linear.objective import PassInputs, gather_inline, pack_inline, score_block
 from lcgui.core.kernels.linear.updates import stop_at_zero
 from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inner, kernel
+from lcgui.core.kernels.vector.instructions import borrow, no_unrolling
+from lcgui.core.kernels.vector.rows import add_scaled, copy, dot
 
 STATE = np.dtype(
     [(name, np.float64) for name in ("loss", "slope", "step", "gain")]
     + [(name, np.int64) for name in ("accepted", "pairs", "calm")]
 )
 CALM_STEPS = 3
-"""It has converged after this many steps in a row that gain next to nothing."""
+"""How many steps in a row must gain almost nothing before it has converged."""
 
 
 class LbfgsState(NamedTuple):
@@ -30,7 +31,7 @@ class LbfgsState(NamedTuple):
     changes: np.ndarray
     """(history, size) what each did to the gradient."""
     numbers: np.ndarray
-    """(2, history) the product of each move and change, and room to work in."""
+    """(2, history) the product of each move and change, and scratch space."""
 
 
 @kernel(fastmath=FUSED)
@@ -42,23 +43,24 @@ def minimise(
     losses: np.ndarray,
     counts: np.ndarray,
 ) -> int:
-    """Record accepted points until there is no room or no gain, and return how many.
+    """Record accepted points until `points` is full or there is no gain, and return how many.
 
-    `scored` says that the caller has shared one pass among threads: only that trial is judged.
+    `scored` says that the caller has shared one pass among threads: only that trial is tested.
     """
+    job, search, points, counts = borrow((job, search, points, counts))
     state, vectors = search.state[0], search.vectors
     trial, trial_gradient, point, direction = vectors[0], vectors[1], vectors[2], vectors[4]
     done = 0
     while done < len(points) and state.calm < CALM_STEPS:
         for block in range(0 if scored else len(job.losses)):
             score_block(job, block)
-        loss = gather(job, trial, trial_gradient, counts[done])
+        loss = gather_inline(job, trial, trial_gradient, counts[done])
         negligible = search.tolerance * max(state.loss, 1e-3)
-        promised = -state.step * state.slope
-        if not state.accepted or loss <= state.loss - 1e-4 * promised:
+        expected = -state.step * state.slope
+        if not state.accepted or loss <= state.loss - 1e-4 * expected:
             if state.accepted:
                 state.calm = state.calm + 1 if state.loss - loss <= negligible else 0
-                _remember(search)
+                _add_to_history(search)
             state.accepted += 1
             state.loss = losses[done] = loss
             copy(points[done], trial)
@@ -67,27 +69,28 @@ def minimise(
             done += 1
             if job.sparse and state.calm == CALM_STEPS - 1:
                 state.pairs = 0  # a corner may be in the way, but never of the steepest descent
-            _aim(job, search)
-        elif negligible < promised < np.inf:  # go back to the bottom of a parabola, within reason
-            share = promised / (2 * (loss - state.loss + promised))
+            _choose_direction(search, job.penalty, job.sparse)
+        elif negligible < expected < np.inf:  # go back to the bottom of a parabola, within reason
+            share = expected / (2 * (loss - state.loss + expected))
             state.step *= min(share, 0.5) if share > 0.1 else 0.1
         elif job.sparse and state.pairs:
             state.pairs = 0
-            _aim(job, search)
+            _choose_direction(search, job.penalty, job.sparse)
         else:
             state.calm = CALM_STEPS
         copy(trial, point)
         add_scaled(trial, state.step, direction)
         if job.sparse:
             stop_at_zero(job.penalty, point, trial, vectors[:0])
-        pack(job, vectors[:1])
+        pack_inline(job, vectors[:1])
         if scored:
             break
     return done
 
 
 @inner(fastmath=ANY_ORDER)
-def _remember(search: LbfgsState) -> None:
+def _add_to_history(search: LbfgsState) -> None:
+    """Add the latest step, and its change of the gradient, to the history."""
     state, vectors = search.state[0], search.vectors
     slot = state.pairs % len(search.moves)
     move, change = search.moves[slot], search.changes[slot]
@@ -103,11 +106,13 @@ def _remember(search: LbfgsState) -> None:
         state.pairs += 1
     else:  # the objective is convex, so rounding has taken over: start afresh
         state.pairs = 0
+    no_unrolling()
 
 
 @inner(fastmath=FUSED)
-def _aim(job: PassInputs, search: LbfgsState) -> None:
-    """The two-loop recursion."""
+def _choose_direction(search: LbfgsState, penalty: np.ndarray, sparse: bool) -> None:
+    """Choose the next direction by the two-loop recursion."""
+    search = borrow(search)
     state, gradient, direction = search.state[0], search.vectors[3], search.vectors[4]
     curvatures, shares = search.numbers[0], search.numbers[1]
     history = len(curvatures)
@@ -125,11 +130,12 @@ def _aim(job: PassInputs, search: LbfgsState) -> None:
         slot = pair % history
         share = dot(search.changes[slot], direction) / curvatures[slot]
         add_scaled(direction, shares[slot] - share, search.moves[slot])
-    if job.sparse:
+    if sparse:
         for j in range(len(direction)):  # a weight leaves zero only downhill
-            if job.penalty[j] > 0 and search.vectors[2, j] == 0 and direction[j] * gradient[j] >= 0:
+            if penalty[j] > 0 and search.vectors[2, j] == 0 and direction[j] * gradient[j] >= 0:
                 direction[j] = 0.0
     state.slope = dot(gradient, direction)
     state.step = 1.0 if state.pairs else min(1.0, 1 / np.sqrt(dot(direction, direction)))
     if not state.slope < 0:
         state.calm = CALM_STEPS
+    no_unrolling()

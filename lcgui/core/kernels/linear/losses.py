@@ -5,91 +5,121 @@ With a single row, that row scores class 1 against class 0. `spare` is (3, sampl
 
 import numpy as np
 
-from lcgui.core.kernels.linear.arithmetic import copy, decay, fill, log
+from lcgui.core.kernels.linear.arithmetic import decay, log
 from lcgui.core.kernels.linear.codes import HINGE_CODE, LOGISTIC_CODE, SOFTMAX_CODE, SQUARES_CODE
-from lcgui.core.kernels.vector.compiling import FUSED, inner, kernel
+from lcgui.core.kernels.vector.compiling import FUSED, inline, inner, kernel
+from lcgui.core.kernels.vector.instructions import no_unrolling
+from lcgui.core.kernels.vector.rows import copy, fill
+
+Array = np.ndarray
 
 
-@kernel(fastmath=FUSED)
-def measure(
-    code: int, scores: np.ndarray, targets: np.ndarray, shares: np.ndarray, spare: np.ndarray
-) -> None:
+def _measure(code: int, scores: Array, targets: Array, shares: Array, spare: Array) -> None:
     """Put each sample's loss in `spare[0]`; replace each score by its slope times the share."""
+    if code == LOGISTIC_CODE:
+        _logistic(scores, targets, shares, spare)
+    elif code == SOFTMAX_CODE:
+        softmax(scores, targets, shares, spare)
+    elif code == HINGE_CODE:
+        _hinge(scores, targets, shares, spare)
+    elif code == SQUARES_CODE:  # the slope of half the squared score probes the data's curvature
+        fill(spare[0], 0.0)
+        for row in range(len(scores)):
+            for i in range(scores.shape[1]):
+                scores[row, i] *= shares[i]
+    else:  # `Loss` refuses other codes. Were one to come, NaN would show the fault.
+        fill(spare[0], np.nan)
+
+
+measure, measure_inline = kernel(fastmath=FUSED)(_measure), inline(_measure)
+
+
+@inner(fastmath=FUSED)
+def _logistic(scores: Array, targets: Array, shares: Array, spare: Array) -> None:
+    """Compute the logistic loss and its slopes, as `_measure` describes."""
+    rows, samples = scores.shape
+    losses, first = spare[0], spare[1]
+    fill(losses, 0.0)
+    fill(first, 1.0)
+    for row in range(rows):
+        own = row + (rows == 1)
+        for i in range(samples):
+            sign = -1.0 if targets[i] == own else 1.0
+            logit = sign * scores[row, i]
+            odds = decay(abs(logit))
+            losses[i] += 0.0 if logit < 0 else logit
+            first[i] *= 1 + odds  # one logarithm of the product serves all the rows
+            scores[row, i] = sign * shares[i] * (odds if logit < 0 else 1.0) / (1 + odds)
+        if row % 512 == 511 or row == rows - 1:
+            for i in range(samples):
+                losses[i] += log(first[i])
+                first[i] = 1.0
+    no_unrolling()
+
+
+@inner(fastmath=FUSED)
+def softmax(scores: Array, targets: Array, shares: Array, spare: Array) -> None:
+    """Compute the softmax loss and its slopes, as `_measure` describes."""
     rows, samples = scores.shape
     losses, first, second = spare[0], spare[1], spare[2]
     fill(losses, 0.0)
-    if code == LOGISTIC_CODE:
-        fill(first, 1.0)
-        for row in range(rows):
-            own = row + (rows == 1)
-            for i in range(samples):
-                sign = -1.0 if targets[i] == own else 1.0
-                wrongness = sign * scores[row, i]
-                odds = decay(abs(wrongness))
-                losses[i] += 0.0 if wrongness < 0 else wrongness
-                first[i] *= 1 + odds  # one logarithm of the product serves all the rows
-                scores[row, i] = sign * shares[i] * (odds if wrongness < 0 else 1.0) / (1 + odds)
-            if row % 512 == 511 or row == rows - 1:
-                for i in range(samples):
-                    losses[i] += log(first[i])
-                    first[i] = 1.0
-    elif code == SOFTMAX_CODE:
-        fill(first, -np.inf)
-        fill(second, 0.0)
-        for row in range(rows):
-            for i in range(samples):
-                first[i] = max(first[i], scores[row, i])
-        for row in range(rows):
-            for i in range(samples):
-                behind = first[i] - scores[row, i]
-                losses[i] += behind if targets[i] == row else 0.0
-                odds = decay(behind)
-                second[i] += odds
-                scores[row, i] = odds
+    fill(first, -np.inf)
+    fill(second, 0.0)
+    for row in range(rows):
         for i in range(samples):
-            losses[i] += log(second[i])
-            second[i] = 1 / second[i]
-        for row in range(rows):
-            for i in range(samples):
-                scores[row, i] = shares[i] * (scores[row, i] * second[i] - (targets[i] == row))
-    elif code == HINGE_CODE:
-        fill(first, 0.0)
-        fill(second, 0.0)
-        for row in range(rows):
-            for i in range(samples):
-                score = scores[row, i]
-                first[i] += score if targets[i] == row else 0.0
-        for row in range(rows):
-            for i in range(samples):
-                excess = scores[row, i] - first[i] + 1
-                safe = (targets[i] == row) | (excess <= 0)
-                slope = shares[i] * (0.0 if safe else 1.0)
-                losses[i] += 0.0 if safe else excess
-                second[i] += slope
-                scores[row, i] = slope
-        for row in range(rows):
-            for i in range(samples):
-                scores[row, i] -= second[i] * (targets[i] == row)
-    elif (
-        code == SQUARES_CODE
-    ):  # the slope of half the squared score, which probes the data's curvature
-        for row in range(rows):
-            for i in range(samples):
-                scores[row, i] *= shares[i]
-    else:  # `Loss` refuses other codes; were one to come, no number would pass for right
-        fill(losses, np.nan)
+            first[i] = max(first[i], scores[row, i])
+    for row in range(rows):
+        for i in range(samples):
+            behind = first[i] - scores[row, i]
+            losses[i] += behind if targets[i] == row else 0.0
+            odds = decay(behind)
+            second[i] += odds
+            scores[row, i] = odds
+    for i in range(samples):
+        losses[i] += log(second[i])
+        second[i] = 1 / second[i]
+    for row in range(rows):
+        for i in range(samples):
+            scores[row, i] = shares[i] * (scores[row, i] * second[i] - (targets[i] == row))
+    no_unrolling()
 
 
-@inner(inline=True, fastmath=FUSED)
+@inner(fastmath=FUSED)
+def _hinge(scores: Array, targets: Array, shares: Array, spare: Array) -> None:
+    """Compute the hinge loss and its slopes, as `_measure` describes."""
+    rows, samples = scores.shape
+    losses, first, second = spare[0], spare[1], spare[2]
+    fill(losses, 0.0)
+    fill(first, 0.0)
+    fill(second, 0.0)
+    for row in range(rows):
+        for i in range(samples):
+            score = scores[row, i]
+            first[i] += score if targets[i] == row else 0.0
+    for row in range(rows):
+        for i in range(samples):
+            excess = scores[row, i] - first[i] + 1
+            safe = (targets[i] == row) | (excess <= 0)
+            slope = shares[i] * (0.0 if safe else 1.0)
+            losses[i] += 0.0 if safe else excess
+            second[i] += slope
+            scores[row, i] = slope
+    for row in range(rows):
+        for i in range(samples):
+            scores[row, i] -= second[i] * (targets[i] == row)
+    no_unrolling()
+
+
+@inline
 def sample_slopes(code: int, scores: np.ndarray, target: int) -> None:
-    """Replace one sample's scores by their slopes. SGD cannot wait for a tile to fill."""
+    """Replace one sample's scores by their slopes. SGD takes one sample at a time."""
     rows = len(scores)
     if code == LOGISTIC_CODE:
         for row in range(rows):
             sign = -1.0 if target == row + (rows == 1) else 1.0
-            wrongness = sign * scores[row]
-            odds = decay(abs(wrongness))
-            scores[row] = sign * (odds if wrongness < 0 else 1.0) / (1 + odds)
+            logit = sign * scores[row]
+            odds = decay(abs(logit))
+            scores[row] = sign * (odds if logit < 0 else 1.0) / (1 + odds)
     elif code == SOFTMAX_CODE:
         top, total = scores[0], 0.0
         for row in range(1, rows):
@@ -136,3 +166,4 @@ def tally(scores: np.ndarray, targets: np.ndarray, spare: np.ndarray, counts: np
             called += (winner[i] == own) & (targets[i] >= 0)
         counts[0, own] += hits
         counts[1, own] += called
+    no_unrolling()

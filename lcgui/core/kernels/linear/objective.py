@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcgui.core.kernels.linear.arithmetic import add_scaled, add_up, copy, dot, fill, shrunk
-from lcgui.core.kernels.linear.losses import measure, tally
-from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inner, kernel
+from lcgui.core.kernels.linear.arithmetic import shrunk
+from lcgui.core.kernels.linear.losses import measure_inline, tally
+from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inline, inner, kernel
+from lcgui.core.kernels.vector.instructions import borrow, no_unrolling
 from lcgui.core.kernels.vector.products import (
     TILE_COLUMNS,
     TILE_ROWS,
@@ -18,10 +19,13 @@ from lcgui.core.kernels.vector.products import (
     dots,
     row_blend,
 )
+from lcgui.core.kernels.vector.rows import add_scaled, add_up, copy, dot, fill
+
+Array = np.ndarray
 
 
 class PassInputs(NamedTuple):
-    """What a pass reads, and its room to work in. Each block of tiles has its own results."""
+    """The inputs, scratch arrays and results of a pass. Each block of tiles has its own."""
 
     tiles: np.ndarray
     """(tiles, samples, width), or when `narrow` (tiles, width, samples)."""
@@ -56,35 +60,48 @@ class PassInputs(NamedTuple):
     """(blocks, rows)"""
 
 
-@kernel(fastmath=FUSED)
 def pack(job: PassInputs, points: np.ndarray) -> None:
-    """Make (points, size) the ones that the next pass scores."""
-    length = points.shape[1] // job.rows
+    """Copy (points, size) into the job's weights and biases, for the next pass to score."""
+    _pack(points, job.rows, job.penalty, job.sparse, job.weights, job.bias, job.fines)
+
+
+@kernel(fastmath=FUSED)
+def _pack(
+    points: Array, rows: int, penalty: Array, sparse: bool,
+    weights: Array, bias: Array, fines: Array,
+) -> None:  # fmt: skip
+    """Do the work of `pack`. A few arrays are much quicker to pass than a whole job."""
+    points, weights = borrow((points, weights))
+    length = points.shape[1] // rows
     for index in range(len(points)):
         point = points[index]
-        job.fines[index] = _fine(point, job.penalty, job.sparse)
-        for row in range(job.rows):
+        fines[index] = _penalty_value(point, penalty, sparse)
+        for row in range(rows):
             end = (row + 1) * length - 1
-            copy(job.weights[index * job.rows + row], point[row * length : end])
-            job.bias[index * job.rows + row] = point[end]
+            copy(weights[index * rows + row], point[row * length : end])
+            bias[index * rows + row] = point[end]
+    no_unrolling()
 
 
 @inner(fastmath=ANY_ORDER)
-def _fine(point: np.ndarray, penalty: np.ndarray, sparse: bool) -> float:
-    fine = size = 0.0
+def _penalty_value(point: np.ndarray, penalty: np.ndarray, sparse: bool) -> float:
+    """Return the penalty's part of the objective."""
+    total = size = 0.0
     for j in range(len(point)):
-        fine += penalty[j] * point[j] * point[j]
+        total += penalty[j] * point[j] * point[j]
         size += point[j] * point[j]
     if sparse:
-        fine = 0.0
+        total = 0.0
         for j in range(len(point)):
-            fine += 2 * penalty[j] * abs(point[j])
-    return fine / 2 if size < 1e200 else np.inf  # beyond that, predictions could overflow
+            total += 2 * penalty[j] * abs(point[j])
+    no_unrolling()
+    return total / 2 if size < 1e200 else np.inf  # beyond that, predictions could overflow
 
 
 @kernel(fastmath=FUSED)
 def score_block(job: PassInputs, block: int) -> None:
     """Score the packed points on one block of tiles."""
+    job = borrow(job)
     rows, slopes, spare = job.rows, job.slopes[block], job.spare[block]
     losses, counts, bias_slopes = job.losses[block], job.counts[block], job.bias_slopes[block]
     fill(losses, 0.0)
@@ -112,54 +129,77 @@ def score_block(job: PassInputs, block: int) -> None:
                 own_scores = scores[index * rows : (index + 1) * rows]
                 if counts.size:
                     tally(own_scores, targets, spare, counts[first + index])
-                measure(job.code, own_scores, targets, shares, spare)
+                measure_inline(job.code, own_scores, targets, shares, spare)
                 losses[first + index] += dot(spare[0], shares)
             if len(slopes):
                 multiply(not job.narrow, scores, tile, slopes, ahead, pace)
                 for row in range(rows):
                     bias_slopes[row] += add_up(scores[row])
+    no_unrolling()
 
 
-@inner(inline=True)
+@inline
 def fetch_pace(rows: int, products: int) -> int:
-    """The next tile arrives from memory evenly, over all the products that read this one."""
+    """Return the `pace` at which the products of one tile fetch the next, evenly."""
     sweeps = products * ((rows + TILE_ROWS - 1) // TILE_ROWS)
     return min(TILE_COLUMNS * VECTOR_BYTES // sweeps, 128)
 
 
-@inner(fastmath=FUSED)
+@kernel(fastmath=FUSED)
 def multiply(
     plain: bool, A: np.ndarray, B: np.ndarray, out: np.ndarray, ahead: int, pace: int
 ) -> int:
+    """Add `A @ B` to `out` if `plain`, and otherwise `A @ B.T`. See `vector.products`.
+
+    As a `kernel` it is compiled once for all its callers.
+    """
     return blend(A, B, out, ahead, pace) if plain else dots(A, B, out, ahead, pace)
 
 
-@kernel(fastmath=FUSED)
 def gather(job: PassInputs, point: np.ndarray, gradient: np.ndarray, counts: np.ndarray) -> float:
     """Add up the blocks' results for a single point, and return its objective.
 
     At the L1 penalty's corner the gradient is the least of the slopes there: 0 if a weight is best
     left at zero.
     """
+    return job.fines[0] + _gather(
+        job.losses, job.counts, job.slopes, job.bias_slopes, job.penalty, job.sparse,
+        point, gradient, counts,
+    )  # fmt: skip
+
+
+pack_inline, gather_inline = inline(pack), inline(gather)
+"""The same two functions, for kernels to call."""
+
+
+@kernel(fastmath=FUSED)
+def _gather(
+    losses: Array, block_counts: Array, slopes: Array, bias_slopes: Array, penalty: Array,
+    sparse: bool, point: Array, gradient: Array, counts: Array,
+) -> float:  # fmt: skip
+    """Do the work of `gather`, and return the loss without the penalty."""
+    slopes, gradient = borrow((slopes, gradient))
+    rows = bias_slopes.shape[1]
     for j in range(len(point)):
-        gradient[j] = job.penalty[j] * (np.sign(point[j]) if job.sparse else point[j])
-    length = len(point) // job.rows
+        gradient[j] = penalty[j] * (np.sign(point[j]) if sparse else point[j])
+    length = len(point) // rows
     loss = 0.0
-    for block in range(len(job.losses)):
-        loss += job.losses[block, 0]
-        for row in range(job.rows):
+    for block in range(len(losses)):
+        loss += losses[block, 0]
+        for row in range(rows):
             end = (row + 1) * length - 1
-            add_scaled(gradient[row * length : end], 1.0, job.slopes[block, row])
-            gradient[end] += job.bias_slopes[block, row]
+            add_scaled(gradient[row * length : end], 1.0, slopes[block, row])
+            gradient[end] += bias_slopes[block, row]
         for side in range(2):
             for own in range(counts.shape[1]):
                 before = counts[side, own] if block else 0
-                counts[side, own] = before + job.counts[block, 0, side, own]
-    if job.sparse:
+                counts[side, own] = before + block_counts[block, 0, side, own]
+    if sparse:
         for j in range(len(point)):
             if point[j] == 0:
-                gradient[j] = shrunk(gradient[j], job.penalty[j])
-    return loss + job.fines[0]
+                gradient[j] = shrunk(gradient[j], penalty[j])
+    no_unrolling()
+    return loss
 
 
 @kernel(fastmath=FUSED)
@@ -168,27 +208,29 @@ def score_samples(
     weights: np.ndarray,
     bias: np.ndarray,
     terms: np.ndarray,
-    room: np.ndarray,
+    scratch: np.ndarray,
     out: np.ndarray,
 ) -> bool:
     """Put Wx + b for the first rows of `terms` in `out`, and say whether it is all finite.
 
-    `weights` is transposed if `across`. Unlike BLAS, this rounds a sample alike in any company.
+    `weights` is transposed if `across`. Unlike with BLAS, a sample's score does not depend on
+    the other samples.
     """
-    for i in range(room.shape[0]):
-        for j in range(room.shape[1]):
-            room[i, j] = 0.0
-    faults = 0
+    for i in range(scratch.shape[0]):
+        for j in range(scratch.shape[1]):
+            scratch[i, j] = 0.0
+    not_finite = 0
     if across:
-        row_blend(terms, weights, room, terms.ctypes.data, 0)
+        row_blend(terms, weights, scratch, terms.ctypes.data, 0)
         for i in range(len(out)):
             for row in range(len(bias)):
-                out[i, row] = score = room[i, row] + bias[row]
-                faults += not abs(score) < 1e300
+                out[i, row] = score = scratch[i, row] + bias[row]
+                not_finite += not abs(score) < 1e300
     else:
-        multiply(False, weights, terms, room, np.intp(terms.ctypes.data), 0)
+        multiply(across, weights, terms, scratch, np.intp(terms.ctypes.data), np.intp(0))
         for row in range(len(bias)):
             for i in range(len(out)):
-                out[i, row] = score = room[row, i] + bias[row]
-                faults += not abs(score) < 1e300
-    return faults == 0
+                out[i, row] = score = scratch[row, i] + bias[row]
+                not_finite += not abs(score) < 1e300
+    no_unrolling()
+    return not_finite == 0

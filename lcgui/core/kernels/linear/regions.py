@@ -7,10 +7,10 @@ the rounding error, `slack`, is marked for `predict` to settle.
 
 import numpy as np
 
-from lcgui.core.kernels.linear.arithmetic import add_scaled, add_up, copy, dot, fill
 from lcgui.core.kernels.linear.codes import HINGE_CODE, LOGISTIC_CODE
-from lcgui.core.kernels.vector.compiling import FUSED, inner, kernel
-from lcgui.core.kernels.vector.instructions import reinterpret
+from lcgui.core.kernels.vector.compiling import FUSED, inline, inner, kernel
+from lcgui.core.kernels.vector.instructions import borrow, reinterpret
+from lcgui.core.kernels.vector.rows import add_scaled, add_up, copy, dot, fill
 
 Array = np.ndarray
 UNSURE = 0xFFFF
@@ -64,9 +64,9 @@ def _score_row(
             add_scaled(out, curved[term], curves[term])
 
 
-@inner(inline=True, fastmath=FUSED)
+@inline
 def _rough_decay(x: float) -> np.float32:
-    """exp(-x) for x >= 0, to a part in a thousand: enough for shading."""
+    """Return exp(-x) for x >= 0, to a part in a thousand: enough for shading."""
     power = np.float32(-1.442695) * np.float32(min(x, 40.0))
     whole = np.floor(power)
     rest = power - whole
@@ -131,8 +131,8 @@ def shade_by_probability(
         shades[x] = np.int32(np.float32(255) * min(certainty, one) + np.float32(0.5))
 
 
-def _room(rows: int, curved: np.ndarray, xs: np.ndarray) -> list[np.ndarray]:
-    """For a row of pixels: so many lines of scores, three spare ones, and the curves."""
+def _scratch_lines(rows: int, curved: np.ndarray, xs: np.ndarray) -> list[np.ndarray]:
+    """Allocate, for a row of pixels, `rows` lines of scores, three spare ones, and the curves."""
     return [np.empty((lines, len(xs))) for lines in (rows, 3, curved.shape[1])]
 
 
@@ -145,12 +145,12 @@ def linear_rows(
     xs: np.ndarray,
     *band: np.ndarray,
 ) -> int:
-    """The best of a score for each class. Returns the number of unsure pixels.
+    """Paint each pixel with the class of the best score. Return the number of unsure pixels.
 
     `band` is the rows' y, and their codes and shades to fill.
     """
-    room = *_room(len(table), curved, xs), np.empty(len(xs), np.float32)
-    return _linear_rows(code, table, curved, slack, classes, xs, *band, *room)
+    scratch = *_scratch_lines(len(table), curved, xs), np.empty(len(xs), np.float32)
+    return _linear_rows(code, table, curved, slack, classes, xs, *band, *scratch)
 
 
 @kernel(fastmath=FUSED)
@@ -158,6 +158,8 @@ def _linear_rows(
     code: int, table: Array, curved: Array, slack: float, classes: Array, xs: Array, ys: Array,
     codes: Array, shades: Array, scores: Array, spare: Array, curves: Array, total: Array,
 ) -> int:  # fmt: skip
+    table, curved, classes, xs, codes, shades = borrow((table, curved, classes, xs, codes, shades))
+    scores, spare, curves, total = borrow((scores, spare, curves, total))
     unsure = 0
     for y in range(len(ys)):
         _curves_along(xs, ys[y], y == 0, curves)
@@ -182,9 +184,9 @@ def voting_rows(
     xs: np.ndarray,
     *band: np.ndarray,
 ) -> int:
-    """As `linear_rows`, for the best share of the vote in a `BoostedModel`."""
-    room = *_room(len(classes), curved, xs), np.empty(len(xs)), np.empty(len(xs))
-    return _voting_rows(table, curved, slack, owners, votes, nudges, classes, xs, *band, *room)
+    """Paint each pixel with the winner of a `BoostedModel`'s vote, as `linear_rows` does."""
+    scratch = *_scratch_lines(len(classes), curved, xs), np.empty(len(xs)), np.empty(len(xs))
+    return _voting_rows(table, curved, slack, owners, votes, nudges, classes, xs, *band, *scratch)
 
 
 @kernel(fastmath=FUSED)
@@ -193,6 +195,8 @@ def _voting_rows(
     classes: Array, xs: Array, ys: Array, codes: Array, shades: Array,
     shares: Array, spare: Array, curves: Array, scores: Array, doubts: Array,
 ) -> int:  # fmt: skip
+    table, curved, classes, xs, codes, shades = borrow((table, curved, classes, xs, codes, shades))
+    shares, spare, curves, scores, doubts = borrow((shares, spare, curves, scores, doubts))
     width = len(xs)
     tie = 1e-15 * (4 + len(table)) + 2 * dot(nudges, slack)
     unsure = 0

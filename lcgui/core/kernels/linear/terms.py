@@ -1,16 +1,17 @@
-"""From a row of features to a row of terms: fill, multiply, shift and scale."""
+"""Turns a row of features into a row of terms: fill, multiply, shift and scale."""
 
 import numpy as np
 
-from lcgui.core.kernels.vector.compiling import inner, kernel
+from lcgui.core.kernels.vector.compiling import inline, kernel
+from lcgui.core.kernels.vector.instructions import borrow, no_unrolling
 
 
-@inner(inline=True)
+@inline
 def _filled(value: float, spare: float) -> float:
     return np.float64(value) if value == value else spare
 
 
-@inner(inline=True)
+@inline
 def _expand(
     X: np.ndarray, row: int, fill: np.ndarray, products: np.ndarray, terms: np.ndarray
 ) -> None:
@@ -48,6 +49,7 @@ def moments(
             mass[j] += weight if value == value else 0.0
             sums[j] += weight * gap
             squares[j] += weight * gap * gap
+    no_unrolling()
 
 
 @kernel()
@@ -61,7 +63,9 @@ def transform(
     terms: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    if not len(products):  # short rows would wait on their way through `terms`
+    """Write the standardised terms of some `rows` of X to `out`. `terms` is scratch."""
+    X = borrow(X)
+    if not len(products):  # for short rows, a copy through `terms` would be slow
         for i in range(len(rows)):
             row = X[rows[i]]
             for j in range(len(row)):
@@ -71,3 +75,4 @@ def transform(
         _expand(X, rows[i], fill, products, terms)
         for j in range(len(terms)):
             out[i, j] = (terms[j] - mean[j]) * inverse_scale[j]
+    no_unrolling()

@@ -2,18 +2,21 @@
 
 import numpy as np
 
-from lcgui.core.kernels.linear.arithmetic import add_up, dot, fill
-from lcgui.core.kernels.linear.losses import measure
+from lcgui.core.kernels.linear.losses import measure_inline
 from lcgui.core.kernels.linear.objective import PassInputs, fetch_pace, multiply
 from lcgui.core.kernels.vector.compiling import FUSED, kernel
+from lcgui.core.kernels.vector.instructions import borrow
+from lcgui.core.kernels.vector.rows import add_up, dot, fill
 
 
 @kernel(fastmath=FUSED)
 def score_together(stack: PassInputs, block: int) -> None:
-    """What `score_block` gives each job of a stack, bit for bit. It counts no predictions.
+    """Score one block for each objective of a stack, bit for bit as `score_block` does.
 
-    The jobs' weights, biases, targets, shares and results follow each other in the stack.
+    It counts no predictions. The objectives' weights, biases, targets, shares and results follow
+    each other in the stack.
     """
+    stack = borrow(stack)
     rows, tiles, blocks = stack.rows, len(stack.tiles), len(stack.losses)
     scores, spare, losses = stack.scores[block], stack.spare[block], stack.losses[block]
     slopes, bias_slopes = stack.slopes[block], stack.bias_slopes[block]
@@ -28,13 +31,11 @@ def score_together(stack: PassInputs, block: int) -> None:
         for row in range(len(scores)):
             fill(scores[row], stack.bias[row])
         ahead = multiply(stack.narrow, stack.weights, tile, scores, ahead, pace)
-        for job in range(len(losses)):
-            targets, shares = (
-                stack.targets[job * tiles + number],
-                stack.shares[job * tiles + number],
-            )
-            measure(stack.code, scores[job * rows : (job + 1) * rows], targets, shares, spare)
-            losses[job] += dot(spare[0], shares)
+        for index in range(len(losses)):
+            at, own_scores = index * tiles + number, scores[index * rows : (index + 1) * rows]
+            targets, shares = stack.targets[at], stack.shares[at]
+            measure_inline(stack.code, own_scores, targets, shares, spare)
+            losses[index] += dot(spare[0], shares)
         multiply(not stack.narrow, scores, tile, slopes, ahead, pace)
         for row in range(len(scores)):
             bias_slopes[row] += add_up(scores[row])

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcgui.core.kernels.linear.arithmetic import add_scaled, dot
-from lcgui.core.kernels.vector.compiling import FUSED, inner, kernel
+from lcgui.core.kernels.vector.compiling import FUSED, inline, inner, kernel
+from lcgui.core.kernels.vector.instructions import borrow, no_unrolling
+from lcgui.core.kernels.vector.rows import add_scaled, dot
 
 _SQUARE_KEPT, _FLOOR = 0.999, 1e-8
 
@@ -14,7 +15,7 @@ class Rule(NamedTuple):
     inertia: float
     """The share of the earlier gradients that each step keeps."""
     steepest: float
-    """A longer gradient is shortened to this."""
+    """The greatest length of a gradient. A longer one is clipped."""
 
 
 @kernel(fastmath=FUSED)
@@ -26,7 +27,11 @@ def move(
     step: float,
     iteration: int,
 ) -> None:
-    """`memory` has no row for BGD, the velocity for momentum, and the two moments for Adam."""
+    """Take one step from `point`, in place.
+
+    `memory` has no row for BGD, the velocity for momentum, and the two moments for Adam.
+    """
+    point, gradient, memory = borrow((point, gradient, memory))
     share = 1.0
     if rule.steepest < np.inf:
         length = np.sqrt(dot(gradient, gradient))
@@ -47,11 +52,12 @@ def move(
             mean[j] = _flushed(rule.inertia * mean[j] + (1 - rule.inertia) * slope)
             square[j] = _flushed(_SQUARE_KEPT * square[j] + (1 - _SQUARE_KEPT) * slope * slope)
             point[j] -= pace * mean[j] / (np.sqrt(unbiased * square[j]) + _FLOOR)
+    no_unrolling()
 
 
-@inner(inline=True)
+@inline
 def _flushed(x: float) -> float:
-    """Where the gradient has vanished, a memory would fade into subnormals, which are slow."""
+    """Round a tiny number to zero. Otherwise it would decay into subnormals, which are slow."""
     return 0.0 if abs(x) < 1e-200 else x
 
 
@@ -59,9 +65,10 @@ def _flushed(x: float) -> float:
 def stop_at_zero(
     penalty: np.ndarray, before: np.ndarray, after: np.ndarray, memory: np.ndarray
 ) -> None:
-    """The L1 penalty has a corner at zero. A weight that would cross it comes to rest there."""
+    """Set to zero each weight that has crossed it, since the L1 penalty has a corner there."""
     for j in range(len(after)):
         if penalty[j] > 0 and np.sign(before[j]) * after[j] < 0:
             after[j] = 0.0
             if len(memory):
                 memory[0, j] = 0.0
+    no_unrolling()

@@ -15,7 +15,7 @@ from lcgui.core.kernels.vector.compiling import kernel
 
 @kernel()
 def measure(queries: np.ndarray, points: np.ndarray, l1: bool, out: np.ndarray) -> None:
-    """Every pair's sum, for at least `byte_sums.LEAST_FEATURES`. `out` starts at zero."""
+    """Add every pair's sum to `out`. Rows have at least `byte_sums.LEAST_FEATURES`."""
     features = queries.shape[1]
     for start in range(0, features, MOST_FEATURES):
         stop = min(start + MOST_FEATURES, features)
@@ -35,7 +35,7 @@ def measure(queries: np.ndarray, points: np.ndarray, l1: bool, out: np.ndarray) 
 def measure_some(
     queries: np.ndarray, points: np.ndarray, l1: bool, cells: np.ndarray, out: np.ndarray
 ) -> None:
-    """The sums at some `cells` of `out`, which is (queries, points), flat."""
+    """Compute the sums at some `cells` of `out`, which is (queries, points), flat."""
     features = queries.shape[1]
     for i in range(len(cells)):
         q, j, total = cells[i] // len(points), cells[i] % len(points), 0.0

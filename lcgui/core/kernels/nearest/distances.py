@@ -3,7 +3,8 @@
 import numpy as np
 
 from lcgui.core.kernels.nearest.heap import offer
-from lcgui.core.kernels.vector.compiling import inner, kernel
+from lcgui.core.kernels.vector.compiling import inline, kernel
+from lcgui.core.kernels.vector.instructions import no_unrolling
 from lcgui.core.kernels.vector.lanes import (
     LANES,
     first_bit,
@@ -17,7 +18,7 @@ from lcgui.core.kernels.vector.lanes import (
 )
 
 
-@inner(inline=True)
+@inline
 def _sum(queries: np.ndarray, q: int, points: np.ndarray, j: int, l1: bool) -> float:
     features = queries.shape[1]
     a, b, last = q * features, j * features, features - LANES
@@ -30,11 +31,12 @@ def _sum(queries: np.ndarray, q: int, points: np.ndarray, j: int, l1: bool) -> f
 
 @kernel()
 def measure(queries: np.ndarray, points: np.ndarray, l1: bool, out: np.ndarray) -> None:
-    """Every pair's sum, in float64."""
+    """Put every pair's sum in `out`, in float64."""
     for first in range(0, len(points), 4):  # which stay in the cache while the queries pass
         for q in range(len(queries)):
             for j in range(first, min(first + 4, len(points))):
                 out[q, j] = _sum(queries, q, points, j, l1)
+    no_unrolling()
 
 
 @kernel()

@@ -6,15 +6,15 @@ of L2 ones.
 
 import numpy as np
 
-from lcgui.core.kernels.vector.compiling import inner, kernel
+from lcgui.core.kernels.vector.compiling import inline, kernel
 
 
-@inner(inline=True)
+@inline
 def precedes(a: float, a_row: int, b: float, b_row: int) -> bool:
     return (a < b) | ((a == b) & (a_row < b_row))
 
 
-@inner(inline=True)
+@inline
 def _sink(sums: np.ndarray, rows: np.ndarray, q: int, size: int, value: float, row: int) -> None:
     """Put a neighbour in the place of the top one, among the first `size`."""
     at, child, one = np.uint64(0), np.uint64(1), np.uint64(1)
@@ -28,7 +28,7 @@ def _sink(sums: np.ndarray, rows: np.ndarray, q: int, size: int, value: float, r
     sums[q, at], rows[q, at] = value, row
 
 
-@inner(inline=True)
+@inline
 def offer(sums: np.ndarray, rows: np.ndarray, q: int, value: float, row: int) -> None:
     if precedes(value, row, sums[q, 0], rows[q, 0]):
         _sink(sums, rows, q, sums.shape[1], value, row)

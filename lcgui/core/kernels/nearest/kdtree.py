@@ -3,13 +3,13 @@
 import numpy as np
 
 from lcgui.core.kernels.nearest.heap import offer, precedes
-from lcgui.core.kernels.vector.compiling import inner, kernel
+from lcgui.core.kernels.vector.compiling import inline, kernel
 from lcgui.core.kernels.vector.lanes import LANES, at_most, first_bit, load, spread, store, term
 
 
-@inner(inline=True)
+@inline
 def _to_box(boxes: np.ndarray, node: int, queries: np.ndarray, q: int, l1: bool) -> float:
-    """Rounded step by step as a point's sum is, so never above that of a point in the box."""
+    """Return the sum to a box. It is rounded as a point's is, so no point in the box is nearer."""
     result = 0.0
     for feature in range(queries.shape[1]):
         value = queries[q, feature]
@@ -34,7 +34,7 @@ def search(
 ) -> int:
     """Fill the heaps until about `budget` points are seen; return how many queries are done.
 
-    `nodes` and `reaches` are room for a stack, and `reaches` first for one set of lanes.
+    `nodes` and `reaches` are scratch for a stack. `reaches` starts with one set of lanes.
     """
     count, features, width = leaves.shape
     for q in range(len(queries)):

@@ -1,6 +1,6 @@
 """kNN regions by tiles, each of which hands a shorter list of points to its 4 x 4 parts.
 
-The parts are judged together, one in each lane. At every pixel of a tile, the vote is that of the
+The parts are tested together, one in each lane. At every pixel of a tile, the vote is that of the
 `need` nearest of its *doubtful* points, added to the votes of those that were sure further up. A
 sure point stays on the list only if it may be the nearest of its class, and so *settle* a tie.
 """
@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lcgui.core.kernels.vector.compiling import inner, kernel
+from lcgui.core.kernels.vector.compiling import inline, inner, kernel
+from lcgui.core.kernels.vector.instructions import borrow
 from lcgui.core.kernels.vector.lanes import (
     LANES,
     at_most,
@@ -37,12 +38,12 @@ LEFT, TOP, PENDING, MIXED, FIRST, END, CLASSES = range(7)
 NEED, CODE, TIED = range(0, 3 * LANES, LANES)
 SURE, DOUBTFUL, NEAR, FAR, TALLY = range(0, 5 * LANES, LANES)
 SLOTS_EACH, SLOTS_SPARE = 4, 17
-"""A list is long if it has more doubtful points than so many for each one needed, and to spare."""
+"""A list is long if its doubtful points exceed `SLOTS_EACH * need + SLOTS_SPARE`."""
 _ROUNDING = 4e-15
 
 
 class RegionInputs(NamedTuple):
-    """What all threads share."""
+    """The points, pixels and outputs, which all threads share."""
 
     points: np.ndarray
     labels: np.ndarray
@@ -56,7 +57,7 @@ class RegionInputs(NamedTuple):
     """(edits, 2). If there are any, tiles that none reaches are left alone."""
     out: np.ndarray
     tied: np.ndarray
-    """Like `out`, whether another class has as many votes as the winner. Empty if none can."""
+    """For each pixel, whether another class has as many votes as the winner. It may be empty."""
 
 
 class Scratch(NamedTuple):
@@ -81,9 +82,9 @@ class Scratch(NamedTuple):
     highs: np.ndarray
 
 
-@inner(inline=True)
+@inline
 def _bounds(place: Any, edges: Any, reference: Any, margin: Any, l1: bool) -> tuple:
-    """The range, over each part, of a point's distance less that of a reference point.
+    """Return the range, over each part, of a point's distance less that of a reference point.
 
     Along each axis that difference is monotonic, so its extremes are at the sides.
     """
@@ -96,7 +97,7 @@ def _bounds(place: Any, edges: Any, reference: Any, margin: Any, l1: bool) -> tu
 
 @inner()
 def _ranked(values: np.ndarray, count: int, rank: int) -> tuple:
-    """Each lane's value of that rank in `count` sets, and how many equal to it are within it."""
+    """Return each lane's value of that rank in `count` sets, and its copies up to that rank."""
     low, high = spread(inf), spread(-inf)
     if rank > count:
         return low, low
@@ -124,12 +125,20 @@ def _ranked(values: np.ndarray, count: int, rank: int) -> tuple:
         high, within = if_less(inside, rank, high, below), if_less(inside, rank, within, inside)
 
 
-@inner(inline=True)
-def _sift(scene: RegionInputs, desk: Scratch, level: int, part: int, edges: Any, need: int) -> Any:
+@inline
+def _mark_points(
+    inputs: RegionInputs, scratch: Scratch, level: int, part: int, edges: Any, need: int
+) -> Any:
     """Mark where each point matters, and tally its class. Return how many too many are doubtful."""
-    points, labels, l1, lows, highs = scene.points, scene.labels, scene.l1, desk.lows, desk.highs
-    tile, entries, tallies = desk.tiles[level], desk.lists[level], desk.tallies[level]
-    first, start, end = tile[FIRST], scene.k + 1, tile[END]
+    points, labels, l1, lows, highs = (
+        inputs.points,
+        inputs.labels,
+        inputs.l1,
+        scratch.lows,
+        scratch.highs,
+    )
+    tile, entries, tallies = scratch.tiles[level], scratch.lists[level], scratch.tallies[level]
+    first, start, end = tile[FIRST], inputs.k + 1, tile[END]
 
     # The nearer the reference is to the points that matter, the tighter their bounds.
     least, most = spread(inf), spread(-inf)
@@ -159,13 +168,13 @@ def _sift(scene: RegionInputs, desk: Scratch, level: int, part: int, edges: Any,
     floor = _ranked(lows, end - start, need + 1)[0] if short else spread(-inf)
 
     tile[PENDING] = ALL
-    if len(scene.edits) and need == scene.k:  # after sure votes, the ceiling is short of the kth
+    if len(inputs.edits) and need == inputs.k:  # after sure votes, the ceiling is short of the kth
         tile[PENDING] = 0
-        for j in range(len(scene.edits)):
-            low, _ = _bounds(point(scene.edits, j), edges, reference, margin, l1)
+        for j in range(len(inputs.edits)):
+            low, _ = _bounds(point(inputs.edits, j), edges, reference, margin, l1)
             tile[PENDING] |= at_most(low, ceiling)
 
-    room, spare = spread(need), spread(-need)
+    places, spare = spread(need), spread(-need)
     for j in range(first, end):
         row = entries[j] >> ROW
         low, high = _bounds(point(points, row), edges, reference, margin, l1)
@@ -176,20 +185,20 @@ def _sift(scene: RegionInputs, desk: Scratch, level: int, part: int, edges: Any,
             if short:
                 sure = if_less(high, floor, 1.0, 0.0)
                 store(tallies, at + SURE, load(tallies, at + SURE) + sure)
-                doubts, unsure, room = doubts & at_most(floor, high), unsure - sure, room - sure
+                doubts, unsure, places = doubts & at_most(floor, high), unsure - sure, places - sure
             store(tallies, at + DOUBTFUL, load(tallies, at + DOUBTFUL) + unsure)
         entries[j] = (
             row << ROW | (settles & at_most(low, load(tallies, at + FAR))) << LANES | doubts
         )
-    store(desk.answers[level], NEED, room)
+    store(scratch.answers[level], NEED, places)
     return spare
 
 
-@inner(inline=True)
-def _judge(scene: RegionInputs, desk: Scratch, level: int, spare: Any) -> None:
+@inline
+def _decide_parts(inputs: RegionInputs, scratch: Scratch, level: int, spare: Any) -> None:
     """Find which classes are still in for each part, and which parts have one answer all over."""
-    tile, entries, tallies = desk.tiles[level], desk.lists[level], desk.tallies[level]
-    rivals, alive, answers = desk.rivals[level], desk.alive[level], desk.answers[level]
+    tile, entries, tallies = scratch.tiles[level], scratch.lists[level], scratch.tallies[level]
+    rivals, alive, answers = scratch.rivals[level], scratch.alive[level], scratch.answers[level]
     lead, reach, second = spread(0.75), spread(inf), spread(0.0)  # to be in takes a whole vote
     for i in range(tile[CLASSES]):
         at = rivals[i] * TALLY
@@ -203,7 +212,7 @@ def _judge(scene: RegionInputs, desk: Scratch, level: int, spare: Any) -> None:
         at = one * TALLY
         best = load(tallies, at + SURE) + lower(load(tallies, at + DOUBTFUL), load(answers, NEED))
         standing = if_less(reach, load(tallies, at + NEAR), best - 0.5, best)
-        code = if_less(standing, lead, code, scene.codes[one])
+        code = if_less(standing, lead, code, inputs.codes[one])
         top = if_less(standing, lead, top, best)
         stays, wins = at_most(lead, best), at_most(lead, standing)
         two_stay, two_win = two_stay | staying & stays, two_win | winning & wins
@@ -213,33 +222,33 @@ def _judge(scene: RegionInputs, desk: Scratch, level: int, spare: Any) -> None:
     mixed, end = two_win | two_stay & less(second, top), tile[FIRST]
     for j in range(tile[FIRST], tile[END]):
         row = entries[j] >> ROW
-        marks = entries[j] & ((alive[scene.labels[row]] & mixed) << LANES | mixed)
+        marks = entries[j] & ((alive[inputs.labels[row]] & mixed) << LANES | mixed)
         entries[end] = row << ROW | marks
         end += marks != 0
     tile[MIXED], tile[END] = mixed, end
 
 
-@inner(inline=True)
+@inline
 def _vote(
-    scene: RegionInputs, desk: Scratch, level: int, part: int, edges: Any, need: int
+    inputs: RegionInputs, scratch: Scratch, level: int, part: int, edges: Any, need: int
 ) -> tuple:
-    """The codes and ties of 4 x 4 pixels, by the same arithmetic as `predict`."""
-    points, labels, codes, distances = scene.points, scene.labels, scene.codes, desk.highs
-    tile, entries, tallies = desk.tiles[level], desk.lists[level], desk.tallies[level]
-    start, count = scene.k + 1, tile[END] - scene.k - 1
+    """Return the codes and ties of 4 x 4 pixels, by the same arithmetic as `predict`."""
+    points, labels, codes, distances = inputs.points, inputs.labels, inputs.codes, scratch.highs
+    tile, entries, tallies = scratch.tiles[level], scratch.lists[level], scratch.tallies[level]
+    start, count = inputs.k + 1, tile[END] - inputs.k - 1
     for j in range(count):
-        each = crossed(term(point(points, entries[start + j] >> ROW) - edges, scene.l1))
+        each = crossed(term(point(points, entries[start + j] >> ROW) - edges, inputs.l1))
         store(distances, j * LANES, each)
-    last, room = _ranked(distances, count, need)
+    last, places = _ranked(distances, count, need)
     for j in range(count):  # of those exactly as far as the last, the earliest rows vote
         each, at = load(distances, j * LANES), labels[entries[start + j] >> ROW] * TALLY
-        level_with = if_less(last, each, 0.0, lower(room, 1.0))
-        room = if_less(each, last, room, room - level_with)
+        level_with = if_less(last, each, 0.0, lower(places, 1.0))
+        places = if_less(each, last, places, places - level_with)
         store(tallies, at, load(tallies, at) + if_less(each, last, 1.0, level_with))
 
     most = second = code = spread(0.0)
     for i in range(tile[CLASSES]):
-        one = desk.rivals[level, i]
+        one = scratch.rivals[level, i]
         votes = load(tallies, one * TALLY)
         code = if_less(most, votes, codes[one], code)
         second, most = higher(second, lower(votes, most)), higher(votes, most)
@@ -248,7 +257,7 @@ def _vote(
         for j in range(tile[FIRST], tile[END]):
             if entries[j] >> (LANES + part) & 1:
                 row = entries[j] >> ROW
-                one, each = labels[row], crossed(term(point(points, row) - edges, scene.l1))
+                one, each = labels[row], crossed(term(point(points, row) - edges, inputs.l1))
                 each = if_less(load(tallies, one * TALLY), most, inf, each)
                 turn = if_less(each, closest, -1.0, if_less(closest, each, inf, row))
                 code = if_less(turn, earliest, codes[one], code)
@@ -256,54 +265,57 @@ def _vote(
     return code, if_less(second, most, 0.0, 1.0)
 
 
-@inner(inline=True)
-def _hand_down(desk: Scratch, level: int, part: int, start: int) -> int:
+@inline
+def _enter_part(scratch: Scratch, level: int, part: int, start: int) -> int:
     """Give a part its list and its classes, at the next level. Return the list's length."""
-    tile, entries, below = desk.tiles[level], desk.lists[level], desk.lists[level + 1]
-    first, end, classes, tallies = start, start, 0, desk.tallies[level + 1]
+    tile, entries, below = scratch.tiles[level], scratch.lists[level], scratch.lists[level + 1]
+    first, end, classes, tallies = start, start, 0, scratch.tallies[level + 1]
     for j in range(tile[FIRST], tile[END]):
         entry = below[first - 1] = below[end] = entries[j]
         doubts = entry >> part & 1
         first, end = first - (entry >> (LANES + part) & (doubts ^ 1)), end + doubts
     for i in range(tile[CLASSES]):
-        one = desk.rivals[level + 1, classes] = desk.rivals[level, i]
-        classes += desk.alive[level, one] >> part & 1
+        one = scratch.rivals[level + 1, classes] = scratch.rivals[level, i]
+        classes += scratch.alive[level, one] >> part & 1
         at = one * TALLY
-        store(tallies, at + SURE, desk.tallies[level, at + SURE + part])
+        store(tallies, at + SURE, scratch.tallies[level, at + SURE + part])
         store(tallies, at + DOUBTFUL, 0.0)
         store(tallies, at + NEAR, inf)
         store(tallies, at + FAR, inf)
-    tile = desk.tiles[level + 1]
+    tile = scratch.tiles[level + 1]
     tile[FIRST], tile[END], tile[CLASSES] = first, end, classes
     return end - first
 
 
 @kernel()
-def paint(scene: RegionInputs, desk: Scratch, level: int, budget: int) -> int:
+def paint(inputs: RegionInputs, scratch: Scratch, level: int, budget: int) -> int:
     """Work on the pending parts for about `budget` points. Return the level reached, or -1."""
+    inputs, scratch = borrow((inputs, scratch))
     while level >= 0 and budget > 0:
-        tile, answers = desk.tiles[level], desk.answers[level]
+        tile, answers = scratch.tiles[level], scratch.answers[level]
         if not tile[PENDING]:
             level -= 1
             continue
         part, size = first_bit(tile[PENDING]), ROOT >> 2 * level
         tile[PENDING] ^= 1 << part
         left, top = tile[LEFT] + (part & 3) * size, tile[TOP] + (part >> 2) * size
-        if (left >= len(scene.xs)) | (top >= len(scene.ys)):
+        if (left >= len(inputs.xs)) | (top >= len(inputs.ys)):
             continue
         code, tied = spread(answers[CODE + part]), spread(answers[TIED + part])
         if tile[MIXED] >> part & 1:
-            budget -= _hand_down(desk, level, part, scene.k + 1) + 10
-            edges = sides(scene.xs, scene.ys, left, top, size >> 2)
+            budget -= _enter_part(scratch, level, part, inputs.k + 1) + 10
+            edges = sides(inputs.xs, inputs.ys, left, top, size >> 2)
             need = np.int64(answers[NEED + part])
             if size > SIDE:
                 level += 1
-                desk.tiles[level, LEFT], desk.tiles[level, TOP] = left, top
-                _judge(scene, desk, level, _sift(scene, desk, level, part, edges, need))
+                scratch.tiles[level, LEFT], scratch.tiles[level, TOP] = left, top
+                _decide_parts(
+                    inputs, scratch, level, _mark_points(inputs, scratch, level, part, edges, need)
+                )
                 continue
-            code, tied = _vote(scene, desk, level + 1, part, edges, need)
-        fill(scene.out, left, top, size, code)
+            code, tied = _vote(inputs, scratch, level + 1, part, edges, need)
+        fill(inputs.out, left, top, size, code)
         # A fresh picture starts with no ties, and its untouched pages cost nothing.
-        if less(0.0, tied) | len(scene.edits):
-            fill(scene.tied, left, top, size, tied)
+        if less(0.0, tied) | len(inputs.edits):
+            fill(inputs.tied, left, top, size, tied)
     return level

@@ -18,8 +18,10 @@ from lcgui.core.kernels.vector.instructions import (
     array_argument,
     call,
     intrinsic,
+    loop,
     repeated,
     require_order,
+    shape_of,
     split,
     vector_at,
 )
@@ -27,13 +29,16 @@ from lcgui.core.kernels.vector.products import VECTOR_BYTES
 
 LEAST_FEATURES = 64
 MOST_FEATURES = 1 << 15
-"""The most whose squared differences fit in 32 bits."""
+"""The most features whose squared differences fit in 32 bits."""
 SIDE = 4 if VECTOR_BYTES == 64 else 3
-"""So many queries meet so many points at once: as many as leave their sums in registers."""
+"""How many queries, and how many points, a block has. All its sums fit in registers."""
 
 
 def _block(l1: bool, side: int) -> Any:
-    """Sums over features `start` to `stop` for `side` rows from q and j. The last repeats."""
+    """Make an intrinsic that sums features `start` to `stop` for `side` rows from q and from j.
+
+    Past the end of an array, its last row is repeated.
+    """
     width = VECTOR_BYTES if l1 else VECTOR_BYTES // 2
     narrow, wide = ir.VectorType(ir.IntType(8), width), ir.VectorType(INT32, width)
     running = wide if l1 else ir.VectorType(INT32, width // 2)
@@ -43,7 +48,7 @@ def _block(l1: bool, side: int) -> Any:
 
         def rows(argument: int) -> list[Any]:
             array = array_argument(context, builder, signature, values, argument)
-            count, features = cgutils.unpack_tuple(builder, array.shape)
+            count, features = shape_of(builder, array)
             first, last = values[argument + 1], builder.sub(count, INT64(1))
             require_order(context, builder, INT64(0), first, last)
             require_order(context, builder, INT64(width), stop, features)
@@ -74,13 +79,15 @@ def _block(l1: bool, side: int) -> Any:
         last = builder.sub(stop, INT64(width))
         shared = builder.and_(builder.sub(start, stop), INT64(width - 1))
         seen = repeated(builder, builder.trunc(shared, narrow.element), width)
-        with cgutils.for_range_slice(builder, start, last, INT64(width)) as (at, _):
+        with loop(builder, start, last, width) as at:
             add(at)
         add(last, builder.icmp_unsigned(">=", narrow(list(range(width))), seen))
         fold = f"llvm.vector.reduce.add.v{running.count}i32"
-        return cgutils.pack_array(
-            builder, [call(builder, fold, INT32, builder.load(slot)) for slot in sums]
-        )
+        totals = context.get_value_type(signature.return_type)(None)
+        for at, slot in enumerate(sums):
+            total = call(builder, fold, INT32, builder.load(slot))
+            totals = builder.insert_value(totals, total, at)
+        return totals
 
     @intrinsic
     def block(_: Any, queries: Any, q: Any, points: Any, j: Any, start: Any, stop: Any) -> Any:

@@ -1,132 +1,110 @@
-"""Turning a function into a kernel, which is compiled on first use and then kept on disk."""
+"""The decorators that compile a function on its first use, and keep the result on disk."""
 
 import gc
 import pickle
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial, update_wrapper
 from typing import Any
 
-import llvmlite
 import numba
-import numpy as np
-from numba.core import caching, compiler, serialize
-from numba.core.compiler_lock import global_compiler_lock
+from numba.core import event
+from numba.extending import register_jitable, typeof_impl
 
 from lcgui.core.base import clock
-from lcgui.core.kernels.cache import Cache
-from lcgui.core.kernels.vector.linking import Library
+from lcgui.core.kernels.cache import KernelCache
 
 FUSED = {"contract"}
 """As `fastmath`: a product and a sum may be rounded once. By default, each rounds as in NumPy."""
 ANY_ORDER = {"contract", "reassoc"}
 """As `fastmath`: sums may also be reordered, so that they can be vectorised."""
+CONFIG: Any = numba.config
 _Decorator = Callable[[Callable[..., Any]], Any]
-_CONFIG: Any = numba.config
-_CACHE = Cache()
-_TOOLS = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
+_RETRIES = 8
+"""How often a call is repeated. Each try compiles one more kernel, and no call needs so many."""
+_CACHE = KernelCache()
+_CACHING = _CACHE.prepare()
+_DISPATCHERS: set[Any] = set()
 
 
-class _Overloads(caching.NullCache):
-    """One kernel's compiled forms, in our cache.
-
-    numba's own goes by the source's path, overlooks the files that a kernel calls into and the
-    setting of bounds checks, and stops the program at a damaged file or a full disk.
-    """
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function.__module__, function.__qualname__
-
-    def name(self, arguments: Any, context: Any) -> str:
-        target = context.codegen().magic_tuple(), bool(_CONFIG.BOUNDSCHECK), int(_CONFIG.OPT)
-        return repr([self._function, [str(kind) for kind in arguments], target, _TOOLS])
-
-    def load_overload(self, arguments: Any, context: Any) -> Any:
-        """Without `context.refresh`, which takes 0.2 s to import what only a compile needs."""
-        content = _CACHE.read(self.name(arguments, context))
-        if content is None:
-            return None
-        objects, description, environment, signature = pickle.loads(content)
-        library = Library(context, description.qualname)
-        library.load(objects)
-        return compiler.compile_result(
-            typing_context=context.typing_context,
-            target_context=context,
-            entry_point=library.entry_point(description, environment),
-            library=library,
-            fndesc=description,
-            environment=environment,
-            signature=signature,
-            objectmode=False,
-            lifted=(),
-        )
-
-    def save_overload(self, arguments: Any, result: Any) -> None:
-        library, description = result.library, result.fndesc
-        if library.inline or library.has_dynamic_globals:  # addresses hold in this process alone
-            return
-        description.typemap = description.calltypes = None
-        entry = list(library.objects), description, result.environment, result.signature
-        _CACHE.write(self.name(arguments, result.target_context), serialize.dumps(entry))
+def kernel(*, fastmath: bool | set[str] = False) -> _Decorator:
+    """Compile a function that Python calls. The caller allocates its scratch arrays."""
+    return partial(Kernel, fastmath=fastmath)
 
 
-def kernel(*, fastmath: bool | set[str] = False, unrolled: bool = False) -> _Decorator:
-    """For a function that Python calls, which also hands it any room that it needs to work in.
-
-    Have it `unrolled` where that is measured to help: short loops that cannot be vectorised.
-    """
-    return _compiler(unrolled, fastmath=fastmath)
+def inner(*, fastmath: bool | set[str] = False) -> _Decorator:
+    """Compile a function that only kernels call. It is cached as a part of them."""
+    return register_jitable(fastmath=fastmath, error_model="numpy")
 
 
-def inner(*, inline: bool = False, fastmath: bool | set[str] = False) -> _Decorator:
-    """For a function that only kernels call. It compiles faster.
-
-    Unless it is `inline`, each call is a real one, and its code is shared by all its callers.
-    """
-    return _compiler(False, fastmath=fastmath, no_cpython_wrapper=True, forceinline=inline)
+def inline(function: Callable[..., Any]) -> Any:
+    """Copy a function into each kernel that calls it. There it takes that kernel's `fastmath`."""
+    return numba.njit(inline="always")(function)
 
 
-def _compiler(unrolled: bool, **options: Any) -> _Decorator:
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-    pipeline: Any = partial(_pipeline, unrolled)
+class Kernel:
+    """A compiled function that releases the GIL, and still runs when its cache fails."""
 
-    def wrap(function: Callable[..., Any]) -> Any:
-        compiled: Any = numba.njit(pipeline_class=pipeline, **options)(function)
-        compiled._cache = _Overloads(function)
-        compiled.compile = partial(_compile, compiled, compiled.compile)
-        return compiled
+    def __init__(self, function: Callable[..., Any], fastmath: bool | set[str]) -> None:
+        update_wrapper(self, function)
+        jit: Any = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+        # If numba could not write in our folder, it would choose one with no hash and no checksum.
+        cache = _CACHING and _CACHE.is_writable()
+        # numba reads the folder as it decorates, so the user's own functions keep theirs.
+        usual, CONFIG.CACHE_DIR = CONFIG.CACHE_DIR, str(_CACHE.folder)
+        try:
+            with clock.stopped():
+                self.dispatcher = jit(function, cache=cache, fastmath=fastmath)
+        finally:
+            CONFIG.CACHE_DIR = usual
+        _DISPATCHERS.add(self.dispatcher)
 
-    return wrap
-
-
-def _pipeline(unrolled: bool, *arguments: Any) -> Any:
-    from lcgui.core.kernels.vector.pipeline import Pipeline  # a later start needs none of it
-
-    return Pipeline(*arguments, unrolled=unrolled)
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """A compile makes so many objects that looking for cycles would take a tenth of its time."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
-
-
-def _compile(compiled: Any, plainly: Callable[[Any], Any], arguments: Any) -> Any:
-    """Off the user's clock. If another process is compiling the same, its result is awaited."""
-    with clock.stopped(), global_compiler_lock, _uncollected():
-        if tuple(arguments) in compiled.overloads or compiled.targetoptions.get("forceinline"):
-            return plainly(arguments)
-        with _CACHE.claim(compiled._cache.name(arguments, compiled.targetctx)):
-            return plainly(arguments)
+    def __call__(self, *arguments: Any) -> Any:
+        retries = _RETRIES
+        while True:
+            try:
+                return self.dispatcher(*arguments)
+            except (OSError, EOFError, pickle.UnpicklingError):
+                # The cache is full or damaged. Code that could not be saved stays in memory.
+                if not retries:
+                    raise
+                retries -= 1
+                _CACHE.prepare()
 
 
-# CPython keeps frames in chunks of 16 KB, and maps a fresh one for every call over a chunk's edge:
-# 50,000 times in a compile, and a tenth of its time. So large a frame gets a roomy chunk.
-_compile.__code__ = _compile.__code__.replace(co_stacksize=1 << 14)
+# A kernel that calls another calls its dispatcher.
+typeof_impl.register(Kernel)(lambda callee, _: numba.typeof(callee.dispatcher))
+
+
+class _CompilerLockListener(event.Listener, threading.local):
+    """Stops the clock while numba holds its lock, which it does to load, compile and save."""
+
+    def __init__(self) -> None:
+        self.scopes: list[ExitStack] = []
+
+    def on_start(self, _: Any) -> None:
+        self.scopes.append(ExitStack())
+        self.scopes[-1].enter_context(clock.stopped())
+
+    def on_end(self, _: Any) -> None:
+        if self.scopes:  # another thread may have been compiling when this file was imported
+            self.scopes.pop().close()
+
+
+class _CompileListener(event.Listener):
+    """Prepares for a kernel's compile, and then for its saving, which ends with numba's lock."""
+
+    def on_start(self, compiling: Any) -> None:
+        if compiling.data["dispatcher"] in _DISPATCHERS and gc.isenabled():
+            gc.disable()  # looking for cycles would take a tenth of the time
+            _LOCK_LISTENER.scopes[-1].callback(gc.enable)
+
+    def on_end(self, compiling: Any) -> None:
+        if compiling.data["dispatcher"] in _DISPATCHERS and _CACHING:
+            _LOCK_LISTENER.scopes[-1].enter_context(_CACHE.saving())
+
+
+_LOCK_LISTENER = _CompilerLockListener()
+event.register("numba:compiler_lock", _LOCK_LISTENER)
+event.register("numba:compile", _CompileListener())

@@ -80,7 +80,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, at: Any) -> Any:
-    """The values from flat position `at` of a contiguous array."""
+    """Load the values from flat position `at` of a contiguous array."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         loaded = builder.load(_address(context, builder, signature, values), align=1)
@@ -91,7 +91,7 @@ def load(_: Any, array: Any, at: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
-    """The reverse of `load`, for a float64 array."""
+    """Store the lanes from flat position `at` of a contiguous float64 array."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = _widened(context, builder, values[2], lanes)
@@ -102,19 +102,19 @@ def store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
 
 @intrinsic
 def spread(_: Any, number: Any) -> Any:
-    """The number in every lane."""
+    """Put the number in every lane."""
     return TYPE(number), emitter(lambda _, vector: vector)
 
 
 @intrinsic
 def positions(_: Any) -> Any:
-    """0 to 15."""
+    """Return the lanes' numbers, 0 to 15."""
     return TYPE(), emitter(lambda _: VECTOR([float(lane) for lane in range(LANES)]))
 
 
 @intrinsic
 def term(_: Any, gap: Any, l1: Any) -> Any:
-    """What a difference adds to a distance: its size under L1, its square under L2."""
+    """Return what a difference adds to a distance: its size under L1, its square under L2."""
 
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
         value, name = values[0], f"llvm.fabs.v{LANES}f64" if gap == TYPE else "llvm.fabs.f64"
@@ -130,25 +130,25 @@ def _choose(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 @intrinsic
 def if_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    """`then` in the lanes where a < b, and `otherwise` in the rest."""
+    """Choose `then` in the lanes where a < b, and `otherwise` in the rest."""
     return TYPE(a, b, then, otherwise), emitter(_choose)
 
 
 @intrinsic
 def lower(_: Any, a: Any, b: Any) -> Any:
-    """Each lane's minimum; b where a is NaN."""
+    """Return each lane's minimum; b where a is NaN."""
     return TYPE(a, b), emitter(lambda builder, a, b: _choose(builder, a, b, a, b))
 
 
 @intrinsic
 def higher(_: Any, a: Any, b: Any) -> Any:
-    """Each lane's maximum; b where a is NaN."""
+    """Return each lane's maximum; b where a is NaN."""
     return TYPE(a, b), emitter(lambda builder, a, b: _choose(builder, b, a, a, b))
 
 
 @intrinsic
 def total(_: Any, lanes: Any) -> Any:
-    """The sum of the lanes, by halves: the same order on every processor."""
+    """Sum the lanes by halves, in the same order on every processor."""
     return types.float64(lanes), emitter(sum_by_halves)
 
 
@@ -162,18 +162,18 @@ def _marker(comparison: str) -> Callable[..., Any]:
 
 @intrinsic
 def less(_: Any, a: Any, b: Any) -> Any:
-    """An integer with a bit set for each lane where a < b."""
+    """Return an integer with a bit set for each lane where a < b."""
     return types.int64(a, b), _marker("<")
 
 
 @intrinsic
 def at_most(_: Any, a: Any, b: Any) -> Any:
-    """An integer with a bit set for each lane where a <= b."""
+    """Return an integer with a bit set for each lane where a <= b."""
     return types.int64(a, b), _marker("<=")
 
 
 @intrinsic
 def first_bit(_: Any, bits: Any) -> Any:
-    """The position of the lowest bit that is set."""
+    """Return the position of the lowest bit that is set."""
     defined = cgutils.true_bit
     return types.int64(bits), lambda _, builder, __, values: builder.cttz(values[0], defined)

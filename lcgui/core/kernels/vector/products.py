@@ -8,34 +8,48 @@ Each product also fetches memory that will be needed next, from the address `ahe
 `pace` bytes a turn, and returns the address that it reached.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
-from numba.core.registry import cpu_target
 
+from lcgui.core.kernels.vector.compiling import CONFIG
 from lcgui.core.kernels.vector.instructions import (
     INT32,
+    INT64,
     array_argument,
     call,
     intrinsic,
+    loop,
     repeated,
     require_order,
+    shape_of,
     sum_by_halves,
     vector_at,
 )
 
-_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2]
+
+def _processor_features() -> str:
+    """Return the features that numba compiles for, such as "+avx,+fma"."""
+    if CONFIG.CPU_FEATURES is not None:
+        return CONFIG.CPU_FEATURES
+    try:
+        return binding.get_host_cpu_features().flatten() if CONFIG.ENABLE_AVX else ""
+    except RuntimeError:  # LLVM cannot tell on some systems
+        return ""
+
+
+_FEATURES = _processor_features()
 VECTOR_BYTES = 64 if "+avx512f" in _FEATURES else 32 if "+avx" in _FEATURES else 16
 TILE_ROWS = 3 if VECTOR_BYTES == 32 else 5
 TILE_COLUMNS = 4
 
 
 def _prefetch(builder: ir.IRBuilder, address: ir.Value) -> None:
-    place = builder.inttoptr(address, cgutils.voidptr_t)
+    place = builder.inttoptr(address, ir.IntType(8).as_pointer())
     read, second_level, data = INT32(0), INT32(2), INT32(1)
     call(builder, "llvm.prefetch.p0", ir.VoidType(), place, read, second_level, data)
 
@@ -55,7 +69,7 @@ class _ProductBuilder:
         self.lanes = VECTOR_BYTES * 8 // dtype.bitwidth
         self.vector = ir.VectorType(context.get_value_type(dtype), self.lanes)
         self.matrices = [array_argument(context, builder, signature, args, i) for i in range(3)]
-        self.shapes = [cgutils.unpack_tuple(builder, matrix.shape) for matrix in self.matrices]
+        self.shapes = [shape_of(builder, matrix) for matrix in self.matrices]
         self.ahead, self.pace = self.variable(args[3]), args[4]
 
     def variable(self, value: ir.Value) -> ir.Value:
@@ -80,22 +94,20 @@ class _ProductBuilder:
         place = vector_at(self.builder, *self.offset(matrix, row, column), self.lanes)
         self.builder.store(value, place, align=4)
 
-    def require(self, length: ir.Value, step: int, *rooms: ir.Value) -> None:
-        """That a loop over `length` in whole steps overruns neither it nor any of the `rooms`."""
+    def require(self, length: ir.Value, step: int, *limits: ir.Value) -> None:
+        """Check that a loop over `length` in whole steps passes neither it nor any of `limits`."""
         end = self.plus(length, step - 1)
         end = self.builder.sub(end, self.builder.srem(end, end.type(step)))
-        for room in (length, *rooms):
-            require_order(self.context, self.builder, end, room)
+        for limit in (length, *limits):
+            require_order(self.context, self.builder, end, limit)
 
     def add_product(self, total: ir.Value, left: ir.Value, right: ir.Value) -> None:
         product = self.builder.fmul(left, right, flags=["contract"])
         value = self.builder.fadd(self.builder.load(total), product, flags=["contract"])
         self.builder.store(value, total)
 
-    @contextmanager
-    def loop(self, stop: ir.Value, step: int) -> Iterator[ir.Value]:
-        with cgutils.for_range_slice(self.builder, stop.type(0), stop, stop.type(step)) as turn:
-            yield turn[0]
+    def loop(self, stop: ir.Value, step: int) -> AbstractContextManager[ir.Value]:
+        return loop(self.builder, INT64(0), stop, step)
 
     def fetch_ahead(self) -> None:
         ahead = self.builder.load(self.ahead)
@@ -169,10 +181,10 @@ def _product(
 
 
 dots = _product(_dots, TILE_COLUMNS)
-"""`out += A @ B.T`. B has a multiple of `TILE_COLUMNS` rows, of whole vectors."""
+"""Computes `out += A @ B.T`. B has a multiple of `TILE_COLUMNS` rows, of whole vectors."""
 blend = _product(_blend, TILE_COLUMNS)
-"""`out += A @ B`. B's rows are a multiple of `TILE_COLUMNS` vectors long."""
+"""Computes `out += A @ B`. B's rows are a multiple of `TILE_COLUMNS` vectors long."""
 row_dots = _product(_dots, 1)
-"""As `dots`, for a B of one row."""
+"""Computes `out += A @ B.T` for a B of one row."""
 row_blend = _product(_blend, 1)
-"""As `blend`, for a B whose rows are any whole number of vectors."""
+"""Computes `out += A @ B` for a B whose rows are any whole number of vectors."""

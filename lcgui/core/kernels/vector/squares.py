@@ -16,7 +16,9 @@ from lcgui.core.kernels.vector.instructions import (
     array_argument,
     call,
     intrinsic,
+    loop,
     require_order,
+    shape_of,
     vector_at,
 )
 from lcgui.core.kernels.vector.lanes import LANES, TYPE, VECTOR, emitter
@@ -30,7 +32,7 @@ def _pick(builder: Any, vector: Any, places: list[int]) -> Any:
 
 @intrinsic
 def sides(_: Any, xs: Any, ys: Any, left: Any, top: Any, step: Any) -> Any:
-    """The sides of tiles of `step` pixels, whose centres are `xs` and `ys`. The last repeats."""
+    """Return the sides of tiles of `step` pixels, from the pixel centres `xs` and `ys`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector, step = VECTOR(None), values[4]
@@ -51,7 +53,7 @@ def sides(_: Any, xs: Any, ys: Any, left: Any, top: Any, step: Any) -> Any:
 
 @intrinsic
 def point(_: Any, points: Any, row: Any) -> Any:
-    """A row of (points, 2) as sides: its x for those across, and its y for those down."""
+    """Load a row of (points, 2) as sides: its x for those across, and its y for those down."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         array, at = array_argument(context, builder, signature, values, 0), values[1]
@@ -65,14 +67,14 @@ def point(_: Any, points: Any, row: Any) -> Any:
 
 @intrinsic
 def opposite(_: Any, sides: Any) -> Any:
-    """Each side's value at the other end of its tile."""
+    """Return each side's value at the other end of its tile."""
     places = [(lane + LANES // 2) % LANES for lane in range(LANES)]
     return TYPE(sides), emitter(lambda builder, vector: _pick(builder, vector, places))
 
 
 @intrinsic
 def crossed(_: Any, sides: Any) -> Any:
-    """For each tile, the value at its column's first side plus that at its row's."""
+    """Add the value at each tile's first side across to that at its first side down."""
 
     def build(builder: Any, vector: Any) -> Any:
         across = _pick(builder, vector, [lane % SIDE for lane in range(LANES)])
@@ -91,7 +93,7 @@ def fill(_: Any, picture: Any, left: Any, top: Any, size: Any, lanes: Any) -> An
             array_argument(context, builder, signature, values, 0),
             values[1:4],
         )
-        height, width = cgutils.unpack_tuple(builder, array.shape)
+        height, width = shape_of(builder, array)
         require_order(context, builder, INT64(0), call(builder, "llvm.smin.i64", INT64, left, top))
         bottom = call(builder, "llvm.smin.i64", INT64, builder.add(top, size), height)
         right = call(builder, "llvm.smin.i64", INT64, builder.add(left, size), width)
@@ -100,13 +102,14 @@ def fill(_: Any, picture: Any, left: Any, top: Any, size: Any, lanes: Any) -> An
         numbers = builder.trunc(numbers, ir.VectorType(array.data.type.pointee, LANES))
         square = cgutils.alloca_once_value(builder, numbers)
         square = builder.bitcast(square, array.data.type)
-        with cgutils.for_range_slice(builder, top, bottom, INT64(1)) as (row, _):
+        with loop(builder, top, bottom) as row:
             line = builder.gep(array.data, [builder.mul(row, width)])
             first = builder.mul(builder.and_(row, INT64(SIDE - 1)), INT64(SIDE))
             run = builder.load(vector_at(builder, square, first, SIDE), align=1)
-            with cgutils.for_range_slice(builder, left, whole, INT64(SIDE)) as (column, _):
+            with loop(builder, left, whole, SIDE) as column:
                 builder.store(run, vector_at(builder, line, column, SIDE), align=1)
-            with cgutils.for_range_slice(builder, whole, right, INT64(1)) as (column, lane):
+            with loop(builder, whole, right) as column:
+                lane = builder.sub(column, whole)
                 builder.store(builder.extract_element(run, lane), builder.gep(line, [column]))
 
     return types.void(picture, types.intp, types.intp, types.intp, TYPE), emit
