@@ -10,19 +10,19 @@ import subprocess
 import sys
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import IO, Any
 
 from lcgui import system
+from lcgui.core.base import processes
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.platforms import NO_CONSOLE
 from lcgui.core.document.opening import given_document
 from lcgui.core.formats.arrays.given import dataset_of
+from lcgui.core.kernels import jit_problem
 from lcgui.core.learning.external_model import ExternalModelError
 from lcgui.core.learning.external_model.client import ExternalLearner
 from lcgui.core.learning.external_model.server import ModelRequest, ModelServer
 
-_PROGRAM = "import sys; sys.path.insert(0, sys.argv[1]); import lcgui.exploring as e; e.show()"
+_PROGRAM = "from lcgui.exploring import show; show()"
 
 
 def explore(X: Any = None, y: Any = None, model: Any = None) -> None:
@@ -34,24 +34,19 @@ def explore(X: Any = None, y: Any = None, model: Any = None) -> None:
     """
     data = None if X is None and y is None else dataset_of(X, y)
     about = data.classes if data else (), getattr(X, "columns", ())
-    host = None if model is None else ModelServer(model, *about, partial(print, file=sys.stderr))
-    if problem := system.display_problem() or system.library_problem():
+    server = None if model is None else ModelServer(model, *about, partial(print, file=sys.stderr))
+    if problem := jit_problem() or system.display_problem() or system.library_problem():
         raise LcguiError(f"The window cannot open: {problem}")
-    command = [sys.executable, "-P", "-c", _PROGRAM, str(Path(__file__).resolve().parents[1])]
     # In a session or console of its own, the window and its work outlive an interrupted cell.
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        start_new_session=True,
-        creationflags=NO_CONSOLE,
+    with processes.start(
+        _PROGRAM, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
     ) as window:
         assert window.stdin and window.stdout
         with suppress(EOFError, OSError, pickle.UnpicklingError), window.stdin:
-            _send((data, host and host.card), window.stdin)
+            _send((data, server and server.card), window.stdin)
             while True:
                 request = pickle.load(window.stdout)
-                _send(host and host.answer(request), window.stdin)
+                _send(server and server.answer(request), window.stdin)
     if window.returncode:
         raise LcguiError(f"The window ended unexpectedly, with the status {window.returncode}.")
 
@@ -62,7 +57,7 @@ def _send(value: Any, pipe: IO[bytes]) -> None:
 
 
 def show() -> None:
-    """The window's process."""
+    """Show the window. This runs in the child process."""
     answers, requests = (open(os.dup(at), how) for at, how in enumerate(("rb", "wb")))  # noqa: PTH123, SIM115
     for at in (0, 1):  # so that no library and no child process reaches the pipes
         os.dup2(os.open(os.devnull, os.O_RDWR), at)
@@ -81,6 +76,6 @@ def show() -> None:
 
     if card is None:
         os._exit(startup.run(given_document(data)))
-    visitor = ExternalLearner(card, ask)
-    with visitor.offered():
-        os._exit(startup.run(given_document(data, visitor.name, card.k)))
+    learner = ExternalLearner(card, ask)
+    with learner.offered():
+        os._exit(startup.run(given_document(data, learner.name, card.k)))

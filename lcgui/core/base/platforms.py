@@ -1,4 +1,4 @@
-"""Where Windows and macOS want other words or another call than Linux."""
+"""The words and system calls that differ among Linux, Windows and macOS."""
 
 import os
 import re
@@ -8,25 +8,23 @@ import sys
 from collections.abc import Iterable
 
 WINDOWS, MAC = sys.platform == "win32", sys.platform == "darwin"
-NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-"""The `creationflags` of every child process, for which Windows could otherwise open a console."""
 _CONTROL = re.compile(r"\bCtrl(?=\+(?:Shift\+)?(?:[A-Z0-9/]|click|arrows|scroll)(?!\w))")
 
 
 def key_names(text: str) -> str:
-    """On a Mac, with Cmd for Ctrl, as Qt swaps the keys. A class named "Ctrl+" stays so."""
+    """Write Cmd for Ctrl in shortcuts on a Mac, as Qt does. A class named "Ctrl+" stays so."""
     return _CONTROL.sub("Cmd", text) if MAC else text
 
 
 def command_line(words: Iterable[str]) -> str:
-    """To be typed in a terminal. Only double quotes work in both of Windows's shells."""
+    """Quote a command for a terminal. Only double quotes work in both of Windows's shells."""
     if not WINDOWS:
         return shlex.join(words)
     return " ".join(x if shlex.quote(x) == x else '"' + x.replace('"', '""') + '"' for x in words)
 
 
 def lower_priority() -> None:
-    """Have this process give way to the window."""
+    """Lower this process's priority, so that it does not slow the window."""
     if sys.platform == "win32":
         import ctypes
 

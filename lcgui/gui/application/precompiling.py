@@ -4,39 +4,40 @@ Compiling is Python work: on a thread it would fight the window for the GIL. The
 disk, where the window finds them.
 """
 
-import sys
-from pathlib import Path
+from contextlib import suppress
+from subprocess import DEVNULL, Popen
 
-from PySide6.QtCore import QObject, QProcess, QTimer
+from PySide6.QtCore import QObject, QTimer
 
+from lcgui.core.base import processes
 from lcgui.core.base.threads import CORES
 
 DELAY_MS = 200
-"""The window shows first. The first process then begins on what the window will need next."""
+"""The wait before the first process starts, so that the window shows first."""
 SECOND_MS = 3000
-"""By then the first picture is compiled, and its core is free."""
-_PACKAGE = Path(__file__).resolve().parents[2]
-_PROGRAM = (
-    "import sys; sys.path.insert(0, sys.argv[1]); import lcgui.core.precompile as r; r.main()"
-)
+"""The further wait before the second starts. By then the window has compiled its regions."""
+_PROGRAM = "from lcgui.core.precompile import main; main()"
 
 
 class Precompiler(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._processes: list[QProcess] = []
+        self._processes: list[Popen[bytes]] = []
         QTimer.singleShot(DELAY_MS, self, self._start)
 
     def _start(self) -> None:
         from lcgui.core import precompile
 
-        if precompile.is_due():  # -P keeps the working folder's files from being imported
-            self._processes.append(process := QProcess(self))
-            process.start(sys.executable, ["-P", "-c", _PROGRAM, str(_PACKAGE.parent)])
+        if not precompile.is_due():
+            return
+        with suppress(OSError):  # the window then compiles each kernel when it needs it
+            self._processes.append(
+                processes.start(_PROGRAM, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
+            )
             if len(self._processes) < min(CORES, 2):
                 QTimer.singleShot(SECOND_MS, self, self._start)
 
     def stop(self) -> None:
         for process in self._processes:
             process.kill()
-            process.waitForFinished(1000)
+            process.wait()

@@ -1,4 +1,4 @@
-"""scikit-learn's RBF SVM and gradient boosting, to show what a linear model leaves behind.
+"""Scores scikit-learn's RBF SVM and gradient boosting, as references for lcgui's own models.
 
 They cannot be paused, so they run in a process of their own, which cancelling ends.
 """
@@ -15,8 +15,8 @@ from time import perf_counter
 
 import numpy as np
 
+from lcgui.core.base import processes
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.platforms import NO_CONSOLE
 from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task
 from lcgui.core.comparing.cross_validation import fold_scores
 from lcgui.core.comparing.folds import Folds, Pair
@@ -24,14 +24,15 @@ from lcgui.core.comparing.leaderboard.board import Entry
 from lcgui.core.data.problem import Problem
 
 NAMES = ("rbf_svm", "gradient_boosting")
+_PROGRAM = f"from {__name__} import main; main()"
 _WIDE = 200
 """Above this many features, boosting sorts each into fewer bins."""
 _MOST_FEATURES = 400
-"""Boosting takes as long for each feature, however few the samples."""
+"""The most features that boosting gets. Each takes as long, however few the samples."""
 
 
 def most_rows(name: str, features: int, classes: int) -> tuple[int, int]:
-    """How many of a fold's rows train, and how many are scored, so that it takes seconds."""
+    """Return how many of a fold's rows may train and be scored, so that it takes seconds."""
     scored = int(np.clip(25_000_000 // features, 200, 5_000))
     if name == "rbf_svm":
         return min(scored, 4_000), scored
@@ -41,7 +42,7 @@ def most_rows(name: str, features: int, classes: int) -> tuple[int, int]:
 
 
 def _sample(rows: np.ndarray, codes: np.ndarray, most: int, seed: int) -> np.ndarray:
-    """About `most` rows, with the same share of every class, and never none of one."""
+    """Draw about `most` rows, with the same share of every class, and never none of one."""
     if len(rows) <= most:
         return rows
     mixed = np.random.default_rng(seed).permutation(rows)
@@ -73,10 +74,10 @@ def score(blank: Entry, seed: int, folds: Folds) -> Task[Entry]:
             each, seconds = [], 0.0
             for fold, pair in enumerate(pairs):
                 problem = Problem(data, *pair, folds.positive)
-                with np.load(folder / f"answer{fold}.npz") as said:
-                    ranking = problem.classes, said["support"]
-                    each.append(fold_scores(problem, said["predicted"], ranking))
-                    seconds += float(said["seconds"])
+                with np.load(folder / f"answer{fold}.npz") as answer:
+                    ranking = problem.classes, answer["support"]
+                    each.append(fold_scores(problem, answer["predicted"], ranking))
+                    seconds += float(answer["seconds"])
     except OSError as error:
         raise LcguiError(f"It could not be run: {error.strerror or error}.") from error
     trained, scored = _largest(pairs)
@@ -90,15 +91,11 @@ def score(blank: Entry, seed: int, folds: Folds) -> Task[Entry]:
 
 
 def _in_child(folder: Path, name: str, folds: int, seed: int) -> Task[None]:
-    command = [sys.executable, "-P", "-m", __name__, str(folder), name, str(folds), str(seed)]
+    arguments = folder, name, folds, seed
     with (
         (folder / "errors").open("wb") as errors,
-        subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=errors,
-            stderr=errors,
-            creationflags=NO_CONSOLE,
+        processes.start(
+            _PROGRAM, *arguments, stdin=subprocess.DEVNULL, stdout=errors, stderr=errors
         ) as child,
     ):
         try:
@@ -114,20 +111,20 @@ def _in_child(folder: Path, name: str, folds: int, seed: int) -> Task[None]:
 
 
 def _some_features(X: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
-    """Half are those that best tell the classes apart. Those may be alike, so half are drawn."""
+    """Choose features: half by their F score, and half at random, since the best may be alike."""
     from sklearn.feature_selection import f_classif
 
     X = X.astype(np.result_type(X, np.float32))
     with warnings.catch_warnings(action="ignore"):  # of constant and empty columns
         X -= np.nanmean(X, 0)
-        telling = f_classif(np.nan_to_num(X, copy=False), y)[0]
-    best, rest = np.split(np.argsort(-telling, kind="stable"), [_MOST_FEATURES // 2])
+        f_scores = f_classif(np.nan_to_num(X, copy=False), y)[0]
+    best, rest = np.split(np.argsort(-f_scores, kind="stable"), [_MOST_FEATURES // 2])
     drawn = np.random.default_rng(seed).choice(rest, _MOST_FEATURES - len(best), replace=False)
     return np.sort(np.concatenate([best, drawn]))
 
 
 def _answer(name: str, X: np.ndarray, y: np.ndarray, held: np.ndarray, seed: int) -> tuple:
-    """The predicted codes, and each class's support."""
+    """Fit a model, and return its predicted codes and each class's support for `held`."""
     from sklearn.ensemble import HistGradientBoostingClassifier
     from sklearn.metrics.pairwise import rbf_kernel
     from sklearn.preprocessing import StandardScaler
@@ -158,10 +155,12 @@ def _answer(name: str, X: np.ndarray, y: np.ndarray, held: np.ndarray, seed: int
     return machine.predict(near), support
 
 
-def _serve(folder: Path, name: str, folds: int, seed: int) -> None:
+def main() -> None:
+    """Score every fold. This runs in the child process."""
     import sklearn.ensemble  # noqa: F401 (so that the limit finds its OpenMP, and it is not timed)
     from threadpoolctl import threadpool_limits
 
+    folder, name, folds, seed = Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]), int(sys.argv[4])
     threadpool_limits(1, "openmp")  # its threads spin, and would crowd out the window
     X = np.load(folder / "X.npy", mmap_mode="r")
     for fold in range(folds):
@@ -169,7 +168,3 @@ def _serve(folder: Path, name: str, folds: int, seed: int) -> None:
         predicted, support = _answer(name, X[given["train"]], given["y"], X[given["held"]], seed)
         seconds = perf_counter() - began
         np.savez(folder / f"answer{fold}", predicted=predicted, support=support, seconds=seconds)
-
-
-if __name__ == "__main__":
-    _serve(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]), int(sys.argv[4]))

@@ -1,4 +1,4 @@
-"""MATLAB's .mat files.
+"""Reads MATLAB's .mat files.
 
 SciPy's reader brings its whole process down on some damaged files, so the arrays are loaded in a
 process of their own, which runs this file and hands them back as one .npy after another.
@@ -15,32 +15,33 @@ from typing import Any, BinaryIO, TypeVar
 import numpy as np
 from numpy.lib import format as npy
 
+from lcgui.core.base import processes
+
 T = TypeVar("T")
+_PROGRAM = "import runpy, sys; runpy.run_path(sys.argv.pop(1), run_name='__main__')"
+"""Runs this file by its path, which is quicker than to import all the readers."""
 
 
 def load(
     file: BinaryIO, names: Sequence[str], waiting: T
 ) -> Generator[T, None, dict[str, np.ndarray]]:
-    """The named arrays, dense and free of objects. Yields `waiting` until they are there."""
-    from lcgui.core.base.platforms import NO_CONSOLE  # the child imports nothing of lcgui
-
+    """Return the named arrays, dense and free of objects. Yields `waiting` until they are there."""
     with TemporaryFile() as given, TemporaryFile() as taken:
         file.seek(0)
         shutil.copyfileobj(file, given, 1 << 20)
         given.seek(0)
-        command = [sys.executable, "-P", __file__, *names]
-        with subprocess.Popen(
-            command, stdin=given, stdout=taken, stderr=subprocess.PIPE, creationflags=NO_CONSOLE
+        with processes.start(
+            _PROGRAM, __file__, *names, stdin=given, stdout=taken, stderr=subprocess.PIPE
         ) as child:
             try:
                 while child.returncode is None:
                     with suppress(subprocess.TimeoutExpired):
-                        complaint = child.communicate(timeout=0.04)[1]
+                        errors = child.communicate(timeout=0.04)[1]
                     yield waiting
             finally:
                 child.kill()
         if child.returncode:
-            raise ValueError(complaint.decode(errors="replace").strip().rpartition("\n")[2])
+            raise ValueError(errors.decode(errors="replace").strip().rpartition("\n")[2])
         taken.seek(0)
         return {name: npy.read_array(taken, allow_pickle=False) for name in names}
 
