@@ -1,4 +1,4 @@
-"""Start-up: the command line, or the window."""
+"""Starts the command line or the window."""
 
 import os
 import sys
@@ -18,11 +18,12 @@ def main() -> int:
 
 
 def window() -> int:
-    """Also `lcgui-window`, for an icon. That has no console, so the window reports a bad path."""
+    """Open the window. It reports a bad path itself, since `lcgui-window` has no console."""
     _fill_streams()
     from lcgui import system
+    from lcgui.core.kernels import jit_problem
 
-    if problem := system.display_problem() or system.library_problem():
+    if problem := jit_problem() or system.display_problem() or system.library_problem():
         return _refuse(problem)
 
     from lcgui.gui.application import startup
@@ -31,7 +32,7 @@ def window() -> int:
 
 
 def _fill_streams() -> None:
-    """With no console they are None, and libraries that write to them would fail."""
+    """Open the null device for stdout and stderr if they are None, as with no console."""
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8", errors="replace"))  # noqa: SIM115

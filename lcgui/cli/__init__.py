@@ -12,6 +12,7 @@ from lcgui.cli.arguments import COMMANDS, parser
 from lcgui.cli.interrupts import INTERRUPTED, prompt_interrupts
 from lcgui.cli.output import is_closed_pipe, prepare_streams, wait, warn
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.kernels import jit_problem
 
 __all__ = ["COMMANDS", "run"]
 
@@ -25,6 +26,8 @@ def run(argv: Sequence[str]) -> int:
     try:
         try:
             args = parser().parse_args(argv)
+            if problem := jit_problem():
+                raise LcguiError(problem)
             with prompt_interrupts():
                 command = import_module(f"{__name__}.{args.command}")
                 from lcgui.core.features.weights import fetching
