@@ -1,4 +1,4 @@
-"""What Qt needs of a Linux system. It aborts without a word of help, so we look first.
+"""Checks that a Linux system has what Qt needs. Without it Qt aborts, and gives no help.
 
 Run as a script, this prints the Debian packages that are missing; `make` installs them.
 """

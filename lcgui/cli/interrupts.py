@@ -1,4 +1,4 @@
-"""Ctrl+C that works during numba's first compile too."""
+"""Makes Ctrl+C stop a command at once, even while numba compiles."""
 
 import os
 import signal
@@ -27,9 +27,10 @@ def prompt_interrupts() -> Iterator[None]:
 
 
 def _interrupt(*_: object) -> None:
-    """The compiler swallows `KeyboardInterrupt`, or crashes on it, and cannot be waited for.
+    """Raise `KeyboardInterrupt`, or exit at once if numba is compiling.
 
-    No kernel compiles while a file is being written, so leaving at once then leaves nothing behind.
+    The compiler swallows that exception, or crashes on it. No kernel compiles while a file is being
+    written, so exiting then leaves nothing behind.
     """
     if not any(
         frame.f_globals.get("__name__", "").startswith("numba.")

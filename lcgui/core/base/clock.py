@@ -7,14 +7,14 @@ from time import perf_counter
 
 
 class _Clock:
-    """One for the process: a job's kernel may be compiled on any thread."""
+    """A clock that any thread can stop, since a job's kernel may be compiled on another."""
 
     def __init__(self) -> None:
         self._lock, self._stops = threading.Lock(), 0
         self._lost = self._stopped_at = 0.0
 
     def now(self) -> float:
-        """In seconds, of which only a difference means anything."""
+        """Return the time in seconds. Only the difference between two readings has a meaning."""
         with self._lock:
             return (self._stopped_at if self._stops else perf_counter()) - self._lost
 

@@ -1,4 +1,4 @@
-"""The process's one thread budget."""
+"""The one pool of threads that all parallel work shares."""
 
 import os
 import threading

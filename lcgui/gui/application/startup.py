@@ -25,13 +25,13 @@ from lcgui.gui.controllers import jobs
 from lcgui.gui.widgets.theme import look
 
 FRAME = 16, 48
-"""Room for the border and the title bar, whose sizes are known only once the window shows."""
+"""Pixels left for the border and the title bar, whose sizes are unknown until the window shows."""
 SWITCH_SECONDS = 0.0005
 """How long a worker may keep the GIL from the GUI thread. Python's 5 ms would stutter a drag."""
 
 
 def _explain_abort(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:
-    """Qt aborts straight after a fatal message, such as on a display that does not answer."""
+    """Explain a fatal message and exit before Qt aborts, as on a display that does not answer."""
     if kind == QtMsgType.QtFatalMsg:
         print(
             f"lcgui: {system.NO_DISPLAY}\nQt said: {message.strip()}", file=sys.stderr, flush=True
@@ -53,25 +53,25 @@ def start() -> tuple[QApplication, MainWindow]:
     Collector(window)
     app.given.connect(window.opening.open)
     sys.excepthook = CrashReporter(window).report
-    room = app.primaryScreen().availableGeometry()
-    window.resize(min(1440, room.width() - FRAME[0]), min(880, room.height() - FRAME[1]))
+    screen = app.primaryScreen().availableGeometry()
+    window.resize(min(1440, screen.width() - FRAME[0]), min(880, screen.height() - FRAME[1]))
     window.show()
     QTimer.singleShot(0, window.training.start)
     return app, window
 
 
 def run(what: Path | Document | None) -> int:
-    """On a file, on a program's data, or on the example."""
+    """Run the window on a file, a program's data or the example. Return the exit status."""
     app, window = start()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    warmer = Precompiler(window)
+    precompiler = Precompiler(window)
     QTimer.singleShot(0, window.opening.offer_recovery)
     if isinstance(what, Document):
         window.state.begin(Work.given(Project(what)))
     elif what is not None:
         window.opening.open(what)
     status = app.exec()
-    warmer.stop()
+    precompiler.stop()
     if not jobs.stop_all(patience=0):  # a compile cannot be interrupted, and must not be waited for
         os._exit(status)
     return status
