@@ -26,12 +26,9 @@ print(drawn, time.process_time() - drawn, flush=True)
 os._exit(0)
 """
 _PRECOMPILE = """
-import time
-try:
-    from lcgui.core import precompile
-except ImportError:  # its name in earlier releases
-    from lcgui.core import rehearsal as precompile
-precompile.main()
+import importlib.util, time
+names = "lcgui.core.precompile", "lcgui.core.rehearsal"  # the second is that of earlier releases
+importlib.import_module(next(filter(importlib.util.find_spec, names))).main()
 print(time.process_time())
 """
 JOBS = "First start, until exact regions", "Then a first trained curve", "Compiling all ahead"
