@@ -264,6 +264,8 @@ def _paint_scores(
     codes: np.ndarray,
     shades: np.ndarray,
 ) -> int:
+    scores, classes, spare = borrow((scores, classes, spare))
+    total, codes, shades = borrow((total, codes, shades))
     unsure = decide(scores, slack, classes, spare, codes)
     shade_by_probability(False, scores, spare[0], total, shades)
     return unsure
@@ -302,4 +304,5 @@ def _paint_plane(
             copy(tile[0][: len(part)], part)
             not_finite += _tile_sums(scratch, tile, scores, start)
         unsure += _paint_scores(scores, slack, classes, spare, total, codes[y], shades[y])
+    no_unrolling()
     return -1 if not_finite else unsure
