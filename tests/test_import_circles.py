@@ -12,12 +12,9 @@ import pytest
 
 import lcgui
 
-FOLDERS_WITH_CIRCLES = {"lcgui/gui/application"}
-"""Still to be put in order. Add none."""
-
 
 def imports_by_folder(root):
-    """For each folder, which of its files and subfolders each of them imports."""
+    """Return a graph for each folder, of the imports among its files and subfolders."""
     files = {
         path.relative_to(root.parent).with_suffix("").parts: path for path in root.rglob("*.py")
     }
@@ -43,7 +40,7 @@ def imports_by_folder(root):
 
 
 def circles(root):
-    """One circle for each folder that has any."""
+    """Return one circle for each folder that has any."""
     found = {}
     for folder, graph in imports_by_folder(root).items():
         try:
@@ -54,8 +51,7 @@ def circles(root):
 
 
 def test_no_folder_has_a_circle():
-    found = circles(Path(lcgui.__file__).parent)
-    assert {name: found[name] for name in found.keys() - FOLDERS_WITH_CIRCLES} == {}
+    assert circles(Path(lcgui.__file__).parent) == {}
 
 
 @pytest.mark.parametrize(
@@ -69,7 +65,7 @@ def test_no_folder_has_a_circle():
         ("from top.sub import name", {"top/sub"}),
     ],
 )
-def test_a_circle_is_noticed(back, expected, tmp_path):
+def test_a_circle_is_found(back, expected, tmp_path):
     root = tmp_path / "top"
     (root / "sub").mkdir(parents=True)
     for name, text in {

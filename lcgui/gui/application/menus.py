@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from lcgui.core.base import platforms
 from lcgui.core.comparing import test_sets
@@ -16,15 +15,16 @@ from lcgui.core.learning.settings import PARAMS
 from lcgui.core.project.save_state import describe
 from lcgui.gui import preferences
 from lcgui.gui.application import help as help_
+from lcgui.gui.application.exporting import Exporting
+from lcgui.gui.application.opening import Opening
+from lcgui.gui.application.saving import Saving
+from lcgui.gui.controllers.assembly import Controllers
 from lcgui.gui.controllers.lessons import bundled_lessons
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.explore.toolbox import TOOLS
-from lcgui.gui.workspaces.explore.workspace import show_panel
+from lcgui.gui.workspaces.explore.workspace import ExploreWorkspace, show_panel
 from lcgui.gui.workspaces.listing import WORKSPACES
 from lcgui.gui.workspaces.panels import model_files
-
-if TYPE_CHECKING:
-    from lcgui.gui.application.window import MainWindow
 
 Test = Callable[[], object]
 _ROLES = {"&Quit": QAction.MenuRole.QuitRole, "&About lcgui": QAction.MenuRole.AboutRole}
@@ -32,9 +32,20 @@ _ROLES = {"&Quit": QAction.MenuRole.QuitRole, "&About lcgui": QAction.MenuRole.A
 
 
 class Menus(QMenuBar):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        controllers: Controllers,
+        opening: Opening,
+        saving: Saving,
+        exporting: Exporting,
+        explore: ExploreWorkspace,
+        escape: Callable[[], object],
+    ) -> None:
         super().__init__()
-        self._window, self._state = window, window.state
+        self._window, self._controllers, self._state = window, controllers, controllers.state
+        self._opening, self._saving, self._exporting = opening, saving, exporting
+        self._explore, self._escape = explore, escape
         self.setAccessibleName("Menus")
         self.commands: dict[str, QAction] = {}
         """Each command by its plain title."""
@@ -54,7 +65,7 @@ class Menus(QMenuBar):
             state.gesture_ended,
             state.view_changed,
             state.presenting_changed,
-            window.lessons.changed,
+            controllers.lessons.changed,
         ):
             signal.connect(self._refresh)
         self._refresh()
@@ -99,11 +110,7 @@ class Menus(QMenuBar):
         return self._state.view.workspace == "explore"
 
     def _file(self, menu: QMenu) -> None:
-        opening, exporting, add = (
-            self._window.opening,
-            self._window.exporting,
-            partial(self._add, menu),
-        )
+        opening, exporting, add = self._opening, self._exporting, partial(self._add, menu)
         add("&New", opening.new, "Ctrl+N")
         add("&Open…", opening.open_file, "Ctrl+O")
         add("Open &folder…", opening.open_folder, "Ctrl+Shift+O")
@@ -113,8 +120,8 @@ class Menus(QMenuBar):
         earlier.aboutToShow.connect(partial(self._list_aside, earlier))
         self._tests.append((earlier.menuAction().setEnabled, lambda: self._state.work.aside))
         menu.addSeparator()
-        add("&Save", self._window.saving.save, "Ctrl+S")
-        add("Save &as…", self._window.saving.save_as, "Ctrl+Shift+S")
+        add("&Save", self._saving.save, "Ctrl+S")
+        add("Save &as…", self._saving.save_as, "Ctrl+Shift+S")
         add("Save repor&t…", exporting.save_report)
         menu.addSeparator()
         figures = menu.addMenu("&Export figure")
@@ -130,7 +137,7 @@ class Menus(QMenuBar):
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
         for path in preferences.recent():
-            menu.addAction(str(path).replace("&", "&&"), partial(self._window.opening.open, path))
+            menu.addAction(str(path).replace("&", "&&"), partial(self._opening.open, path))
         if menu.isEmpty():
             menu.addAction("No recent files").setEnabled(False)
 
@@ -138,34 +145,34 @@ class Menus(QMenuBar):
         menu.clear()
         for document in reversed(self._state.work.aside):
             title = describe(document).replace("&", "&&")
-            bring = partial(self._window.saving.bring_back, document)
+            bring = partial(self._saving.bring_back, document)
             menu.addAction(title[0].upper() + title[1:], bring)
 
     def _list_figures(self, menu: QMenu, run: Callable[..., object]) -> None:
         menu.clear()
-        for widget in self._window.exporting.figures():
+        for widget in self._exporting.figures():
             menu.addAction(widget.accessibleName().replace("&", "&&"), partial(run, widget))
         if menu.isEmpty():
             menu.addAction("No figure is on screen").setEnabled(False)
 
     def _list_markups(self, menu: QMenu) -> None:
         menu.clear()
-        self._window.exporting.offer_table(menu)
+        self._exporting.offer_table(menu)
 
     def _edit(self, menu: QMenu) -> None:
-        state, window, add = self._state, self._window, partial(self._add, menu)
+        state, add = self._state, partial(self._add, menu)
         add("&Undo", state.undo, "Ctrl+Z", when=lambda: state.history.can_move(-1))
         add("&Redo", state.redo, "Ctrl+Shift+Z", "Ctrl+Y", when=lambda: state.history.can_move(1))
         menu.addSeparator()
-        add("&Copy canvas", window.exporting.copy_figure, "Ctrl+C", when=self._exploring)
+        add("&Copy canvas", self._exporting.copy_figure, "Ctrl+C", when=self._exploring)
         figures = menu.addMenu("Copy &figure")
         figures.aboutToShow.connect(
-            partial(self._list_figures, figures, window.exporting.copy_figure)
+            partial(self._list_figures, figures, self._exporting.copy_figure)
         )
         tables = menu.addMenu("Copy ta&ble")
         tables.aboutToShow.connect(partial(self._list_markups, tables))
-        add("Copy as P&ython", window.exporting.copy_script, "Ctrl+Shift+C")
-        add("&Paste cells", window.opening.paste, "Ctrl+V")
+        add("Copy as P&ython", self._exporting.copy_script, "Ctrl+Shift+C")
+        add("&Paste cells", self._opening.paste, "Ctrl+V")
         menu.addSeparator()
         tools, classes = menu.addMenu("&Tool"), menu.addMenu("Cl&ass")
         for tool, (name, key, _) in TOOLS.items():
@@ -176,10 +183,10 @@ class Menus(QMenuBar):
         for code in range(10):
             pick = partial(state.pick_class, code)
             self._add(classes, f"Class {code + 1}", pick, str((code + 1) % 10), when=self._planar)
-        add("C&lear the canvas", window.datasets.clear, "Ctrl+L")
+        add("C&lear the canvas", self._controllers.datasets.clear, "Ctrl+L")
 
     def _data(self, menu: QMenu) -> None:
-        datasets, add = self._window.datasets, partial(self._add, menu)
+        datasets, add = self._controllers.datasets, partial(self._add, menu)
         examples = menu.addMenu("&Examples")
         for key, preset in PRESETS.items():
             self._add(examples, preset.title, partial(datasets.example, Recipe(key)))
@@ -188,42 +195,43 @@ class Menus(QMenuBar):
             add(title, partial(datasets.bundled, key))
         menu.addSeparator()
         add("&Data table…", datasets.choose_columns, when=lambda: datasets.table_source is not None)
-        add("Choose &test set…", self._window.opening.choose_test)
+        add("Choose &test set…", self._opening.choose_test)
         state, shares = self._state, menu.addMenu("&Lock away a test share")
         for share in locking.SHARES:
             self._add(
                 shares, f"{share:.0%}" if share else "None",
-                partial(self._window.scoring.lock_away, share),
+                partial(self._controllers.scoring.lock_away, share),
                 when=lambda: locking.can_lock(state.document),
                 checked=partial(lambda share: locking.share_of(state.document) == share, share),
             )  # fmt: skip
 
     def _model(self, menu: QMenu) -> None:
         state, window, add = self._state, self._window, partial(self._add, menu)
+        playback, predicting = self._controllers.playback, self._controllers.predicting
         for key, title in PARAMS["model"].choices.items():
             chosen = partial(lambda key: state.document.settings.model == key, key)
             add(title, partial(state.tune, model=key), checked=chosen)
         menu.addSeparator()
-        add("&Play or pause", window.playback.toggle, "Space")
-        add("Step on", window.playback.advance, ".")
-        add("Step back", partial(window.playback.advance, -1), ",")
-        add("&Reset", window.playback.reset, "R")
+        add("&Play or pause", playback.toggle, "Space")
+        add("Step on", playback.advance, ".")
+        add("Step back", partial(playback.advance, -1), ",")
+        add("&Reset", playback.reset, "R")
         menu.addSeparator()
-        add("&Keep this run", window.keeping.keep, "Ctrl+K")
+        add("&Keep this run", self._controllers.keeping.keep, "Ctrl+K")
         add(
             "Final &test",
-            window.scoring.final_test,
+            self._controllers.scoring.final_test,
             "Ctrl+T",
             when=lambda: test_sets.has_test(state.document),
         )
         menu.addSeparator()
-        add("Save &model…", partial(model_files.save_model, window, state, window.predicting))
-        add("&Open model…", partial(model_files.open_model, window, window.predicting))
-        add("&Apply to a file…", partial(model_files.apply_to_file, window, window.predicting))
-        add("Apply to a &folder…", partial(model_files.apply_to_folder, window, window.predicting))
+        add("Save &model…", partial(model_files.save_model, window, state, predicting))
+        add("&Open model…", partial(model_files.open_model, window, predicting))
+        add("&Apply to a file…", partial(model_files.apply_to_file, window, predicting))
+        add("Apply to a &folder…", partial(model_files.apply_to_folder, window, predicting))
 
     def _view(self, menu: QMenu) -> None:
-        state, window, add = self._state, self._window, partial(self._add, menu)
+        state, add = self._state, partial(self._add, menu)
         for name, workspace in WORKSPACES.items():
             showing = partial(lambda name: state.view.workspace == name, name)
             show = partial(state.look, workspace=name)
@@ -240,14 +248,14 @@ class Menus(QMenuBar):
         )
         add(
             "Linear &axis",
-            window.explore.curves.switch_axis,
+            self._explore.curves.switch_axis,
             checked=lambda: state.view.linear_axis,
         )
         menu.addSeparator()
         add("&Split view", self._split, "S", checked=lambda: state.document.held)
         add("S&wap the halves", self._swap, "X", when=lambda: state.document.held)
         menu.addSeparator()
-        canvas = window.explore.canvas
+        canvas = self._explore.canvas
         add("Zoom &in", partial(canvas.zoom, 1.3), "+", "=", when=self._exploring)
         add("Zoom &out", partial(canvas.zoom, 1 / 1.3), "-", when=self._exploring)
         add("&Fit", canvas.fit, "F", when=self._exploring)
@@ -264,16 +272,16 @@ class Menus(QMenuBar):
             "Ctrl+Shift+F" if platforms.MAC else "F11",  # there F11 shows the desktop
             checked=lambda: state.presenting,
         )
-        add("Cancel, unpin or leave", window.escape, "Esc")
+        add("Cancel, unpin or leave", self._escape, "Esc")
 
     def _split(self) -> None:
-        self._state.edit(self._state.document.split(self._window.training.weights))
+        self._state.edit(self._state.document.split(self._controllers.training.weights))
 
     def _swap(self) -> None:
-        self._state.edit(self._state.document.swapped(self._window.training.weights))
+        self._state.edit(self._state.document.swapped(self._controllers.training.weights))
 
     def _lessons(self, menu: QMenu) -> None:
-        lessons, opening, add = self._window.lessons, self._window.opening, partial(self._add, menu)
+        lessons, opening, add = self._controllers.lessons, self._opening, partial(self._add, menu)
         for number, (title, path) in enumerate(bundled_lessons().items(), 1):
             add(f"{number}. {title}", partial(opening.open, path))
         menu.addSeparator()
@@ -284,7 +292,7 @@ class Menus(QMenuBar):
             lessons.restart,
             when=lambda: self._state.work.steps.step_changed,
         )
-        add("&Close the lesson", self._window.close_lesson, when=lambda: lessons.lesson)
+        add("&Close the lesson", self._saving.close_lesson, when=lambda: lessons.lesson)
         menu.addSeparator()
         add("&Make or edit a lesson", lessons.edit)
 

@@ -118,6 +118,10 @@ class Saving:
         else:
             bring()
 
+    def close_lesson(self) -> None:
+        """Close the lesson, after asking about any work that would be lost."""
+        self.before_closing_lesson(self._lessons.close)
+
     def before_closing_lesson(self, then: Then) -> None:
         again = partial(self.before_closing_lesson, then)
         if self._writes.busy(SUFFIX):

@@ -52,7 +52,9 @@ class MainWindow(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(scrolling_page(self.explore))
         self.exporting = Exporting(self, state, self.training, self.explore.canvas, self.writes)
-        self.menus = Menus(self)
+        self.menus = Menus(
+            self, made, self.opening, self.saving, self.exporting, self.explore, self.escape
+        )
         named = {
             key: Tab(x.title, key_names(f"{x.tip} ({x.shortcut})."))
             for key, x in WORKSPACES.items()
@@ -71,7 +73,7 @@ class MainWindow(QWidget):
             self.scoring.final_test,
             "primary",
         )
-        self.lesson_bar = LessonBar(state, self.lessons, self.close_lesson)
+        self.lesson_bar = LessonBar(state, self.lessons, self.saving.close_lesson)
         self.lesson_editor = LessonEditor(state, self.lessons, self.saving.save_handout)
         self._header = QWidget()
         row(self.menus, None, self.tabs, on=self._header)
@@ -171,9 +173,6 @@ class MainWindow(QWidget):
     def _show_test(self, result: test_sets.FinalScore) -> None:
         if (self.state.view.workspace, self.state.view.page) != ("compare", "test"):
             FinalTestDialog(self, result).open()
-
-    def close_lesson(self) -> None:
-        self.saving.before_closing_lesson(self.lessons.close)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self)

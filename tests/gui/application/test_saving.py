@@ -176,7 +176,7 @@ def test_a_students_changes_stay_and_go_to_a_copy_of_their_own(window, handout, 
 def test_closing_a_lesson_names_what_goes_with_it(window, handout):
     draw(window)
     keys(window, "PgDown")
-    window.close_lesson()
+    window.saving.close_lesson()
     assert "step 1: your drawing" in answer(window, "Discard")
     assert (window.lessons.lesson, window.state.document.data.name) == (None, "XOR")
 
