@@ -64,7 +64,7 @@ def python(*words: object, **variables: str) -> None:
 
 
 def peak_memory(*command: object) -> int:
-    """Of a run of its own, so that the watching does not disturb the timed ones."""
+    """Return a command's peak memory. It gets a run of its own, so that no timing is disturbed."""
     words, peak = [sys.executable, "-m", "lcgui", *map(str, command)], 0
     with psutil.Popen(words, stdout=subprocess.DEVNULL) as process, suppress(psutil.Error):
         while process.poll() is None:
@@ -80,7 +80,7 @@ def beside(job: str, command: tuple, script: tuple, turns: int = 3) -> Row:
 
 
 def first_train(path: Path, size: str, model: str) -> Row:
-    """With nothing compiled, beside the same command run again."""
+    """Time `lcgui train` with nothing compiled, beside the same command run again."""
     train = partial(python, "-m", "lcgui", "train", path, "--model", model)
     times = []
     for _ in range(2):

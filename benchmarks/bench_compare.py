@@ -86,7 +86,10 @@ def bootstrap(samples: int) -> Row:
 
 
 def plain_iterations(data: Dataset) -> Callable[[], tuple[float, float]]:
-    """Gives a timer of plain NumPy in float64 on one half: a BGD iteration, and an SGD pass."""
+    """Return a function that times a BGD iteration and an SGD pass in plain NumPy.
+
+    It uses float64, on one half of the data.
+    """
     X = data.X[::2].astype(np.float64)
     X = (X - X.mean(0)) / (X.std(0) + 1e-12)
     y, w = data.codes[::2].astype(np.float64), np.zeros(data.features)
@@ -109,9 +112,10 @@ def plain_iterations(data: Dataset) -> Callable[[], tuple[float, float]]:
 
 
 def whole_study() -> Row:
-    """One process, from reading the files to writing the page, against training each cell apart.
+    """Time the study in one process, beside training each cell separately.
 
-    Memory's speed drifts over minutes, so the study is suspended now and then to time the peer.
+    The time runs from reading the files to writing the page. Memory speed drifts over minutes, so
+    the study is suspended now and then to time the peer.
     """
     folder = full_size_pedestrians()
     data = formats.load_dataset(folder)

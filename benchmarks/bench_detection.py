@@ -34,7 +34,7 @@ from lcgui.core.learning.settings import Settings
 FOLDS = 3
 SHAPE = 128, 64, 3
 SHRUNK = (0.55, 0.75), (0.6, 0.72), (0.6, 0.8), (0.625, 0.766), (0.7, 0.8)
-"""The shares of OpenCV's window to try as its box. It is given the best."""
+"""The fractions of OpenCV's window to try as its box. OpenCV is scored with the best."""
 
 
 def _album() -> albums.Album:
@@ -55,7 +55,7 @@ def _results(detector: Detector, photographs) -> list:
 
 
 def _opencv(people, picture: np.ndarray, sizes: list) -> list:
-    """On our pyramid, with our stride and padding."""
+    """Run OpenCV's detector on our pyramid, with our stride and padding."""
     options = {"hitThreshold": -1, "winStride": (8, 8), "padding": (24, 24)}
     return [people.detect(cv2.resize(picture, size), **options) for size in sizes]
 
@@ -95,7 +95,7 @@ def _large(detector: Detector) -> Row:
 
 
 def _speed(detector: Detector, people, photographs) -> Row:
-    """On one core each, by processor time."""
+    """Time both detectors on one core each, by processor time."""
     decoded = [replace(x, source=x.pixels((*x.size[::-1], 3))) for x in photographs]
     times = np.zeros(2)
     cores, threads.CORES = threads.CORES, 1
@@ -131,7 +131,7 @@ def run() -> Iterator[Row]:
 
     start = time.perf_counter()
     yield row("HOG, from the crops alone", _results(plain, every), start)
-    # Stretches, since neighbouring photographs may show the same people.
+    # Each fold is consecutive photographs, since neighbouring ones may show the same people.
     folds = [
         every[at * len(every) // FOLDS : (at + 1) * len(every) // FOLDS] for at in range(FOLDS)
     ]

@@ -1,4 +1,4 @@
-"""Reading pictures and describing them, beside the usual way to do each in Python."""
+"""Reading pictures and computing their features, beside the usual way to do each in Python."""
 
 import gzip
 import pickle
@@ -45,7 +45,7 @@ def _photos(sample: np.ndarray) -> Path:
 
 
 def _cifar(sample: np.ndarray) -> tuple[Path, Path]:
-    """A folder and an archive of CIFAR-10's full size, made of the sample repeated."""
+    """Make a folder and an archive of CIFAR-10's full size, by repeating the sample."""
     folder, archive = scratch() / "cifar-10-batches-py", scratch() / "cifar-10-python.tar.gz"
     if not archive.exists():
         folder.mkdir(exist_ok=True)

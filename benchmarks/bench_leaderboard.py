@@ -1,4 +1,4 @@
-"""The leaderboard's own models, against a grid search for each; and how soon its rows come."""
+"""The leaderboard's models, beside a grid search for each, and the time until its first rows."""
 
 import subprocess
 import sys
@@ -27,7 +27,10 @@ def splits(data: Dataset) -> folds.Folds:
 
 
 def searches(data: Dataset) -> Iterator[tuple[Any, dict[str, Any]]]:
-    """The nearest estimator to each model, with the same grid. C is 1 / (lambda * samples)."""
+    """Yield the most similar estimator to each model, with the same grid.
+
+    C is 1 / (lambda * samples).
+    """
     from sklearn.ensemble import AdaBoostClassifier
     from sklearn.linear_model import LogisticRegression
     from sklearn.neighbors import KNeighborsClassifier
@@ -55,7 +58,7 @@ def searches(data: Dataset) -> Iterator[tuple[Any, dict[str, Any]]]:
 
 
 def timed(job: Callable[[], object]) -> tuple[float, float]:
-    """Wall time, and CPU time with that of worker processes."""
+    """Return a job's wall time, and its CPU time including that of worker processes."""
 
     def cpu() -> float:
         process = psutil.Process()
@@ -97,7 +100,7 @@ def first_rows() -> Row:
 
 
 def whole_table() -> Row:
-    """Every kind of feature that is at hand, and the yardsticks."""
+    """Time the leaderboard with every available kind of feature, and the reference models."""
     command = [sys.executable, "-m", "lcgui", "compare", public_data() / "pedestrians", "--json"]
     seconds, cpu = timed(lambda: subprocess.run(command, check=True, capture_output=True))
     return Row(f"lcgui compare, 3,801 crops as pictures (CPU {cpu:.0f} s)", seconds, at_most=120)

@@ -36,7 +36,10 @@ def train(problem: Problem, curves: bool = False, **settings) -> Run:
 
 
 def beside(ours: Callable[[], object], peer: Callable[[], object]) -> tuple[float, float]:
-    """scikit-learn is often quicker on one thread, so it gets the better of both ways."""
+    """Time our job and the peer's.
+
+    scikit-learn is often quicker on one thread, so it is timed both ways and gets the better time.
+    """
     controller = ThreadpoolController()
     mine, alone, threaded = race(ours, controller.wrap(limits=1)(peer), peer, turns=2)
     return mine, min(alone, threaded)
@@ -114,7 +117,7 @@ def descent(data: Dataset) -> Iterator[Row]:
 
 
 def to_the_same_loss(name: str, data: Dataset, kind: str, lam: float) -> Row:
-    """Each side runs just the iterations that bring it within 0.1% of the least loss."""
+    """Time just the iterations that bring each side within 0.1% of the least loss."""
     Z = StandardScaler().fit_transform(data.X.astype(np.float32))
     problem = Problem.whole(replace(data, X=Z))
     best = train(problem, model=kind, lam=lam)
@@ -146,7 +149,7 @@ def to_the_same_loss(name: str, data: Dataset, kind: str, lam: float) -> Row:
 
 
 def other_shapes() -> Iterator[Row]:
-    """Whole fits with the defaults, standardising included."""
+    """Time whole fits with the default settings, including standardising."""
     random = np.random.default_rng(0)
     for samples, features, classes in (
         (150, 4, 3),
@@ -172,7 +175,10 @@ def other_shapes() -> Iterator[Row]:
 
 
 def faces() -> Iterator[Row]:
-    """Synthetic ones: smooth shapes for each person, each picture and the light, and some grain."""
+    """Time training on synthetic faces.
+
+    They are smooth shapes for each person, each picture and the light, plus some noise.
+    """
     from scipy.ndimage import gaussian_filter
 
     random, y = np.random.default_rng(0), np.repeat(np.arange(40), 8)

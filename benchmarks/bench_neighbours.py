@@ -21,11 +21,11 @@ TABLES = (
     *((150, 150, 60), (5000, 5000, 60), (1_000_000, 200, 60)),
     (100, 100, 50_000),
 )
-"""Training samples, queries and features."""
+"""Each table's numbers of training samples, queries and features."""
 
 
 def against_sklearn(name: str, X: np.ndarray, y: np.ndarray, Q: np.ndarray, metric: str) -> Row:
-    """The peer gets the better of one job and all cores."""
+    """Time a search beside scikit-learn, which gets the better of one job and all cores."""
     peers = [KNeighborsClassifier(K, p=int(metric[1]), n_jobs=jobs) for jobs in (None, -1)]
     small = X.size < 10_000
     [ours] = race(lambda: fitted(X, y, K, metric).predict(Q), turns=20 if small else 2)

@@ -20,15 +20,15 @@ _PASSES = (2, 3, 5, 8, 12, 18, 27, 40, 60, 90, 135, 200)
 
 
 def peer(hidden: tuple[int, ...], passes: int, **options) -> Pipeline:
-    """It never stops early."""
+    """Make an `MLPClassifier` that never stops early."""
     network = MLPClassifier(
         hidden, max_iter=passes, n_iter_no_change=passes, random_state=0, **options
     )
     return make_pipeline(StandardScaler(), network)
 
 
-def twin(ours: NetworkClassifier, samples: int) -> Pipeline:
-    """The same layers, steps and penalty as a fitted network's."""
+def matching_peer(ours: NetworkClassifier, samples: int) -> Pipeline:
+    """Make a peer with the same layers, steps and penalty as a fitted network."""
     return peer(
         ours.hidden, ours.iterations, activation=ours.activation, alpha=ours.lam * samples,
         batch_size=samples, shuffle=False, learning_rate_init=ours.settings_.step_size,
@@ -39,7 +39,7 @@ def on_points() -> Iterator[Row]:
     X, y = Recipe("spiral", 500).points()
     for hidden, activation in (((16,), "relu"), ((16,), "tanh"), ((16, 8), "relu")):
         ours = NetworkClassifier(hidden, activation).fit(X, y)
-        theirs = twin(ours, len(X))
+        theirs = matching_peer(ours, len(X))
         times = beside(partial(ours.fit, X, y), partial(theirs.fit, X, y))
         assert ours.score(X, y) >= theirs.score(X, y) - 0.01
         name = f"{' and '.join(map(str, hidden))} {activation} units"
@@ -53,7 +53,7 @@ def on_pictures() -> Iterator[Row]:
     X, y = train.X.astype(np.float32), train.codes
 
     def quickest(make: Callable[[int], Any], accuracy: float) -> Callable[[], object]:
-        """A fit of the fewest passes that reach a test accuracy."""
+        """Return a fit with the fewest passes that reach a test accuracy."""
         tried = (make(passes).fit(X, y) for passes in _PASSES)
         return partial(next(x for x in tried if x.score(test.X, test.codes) >= accuracy).fit, X, y)
 

@@ -1,6 +1,6 @@
-"""kNN regions on 1000 x 1000 pixels, from fitting on, beside SciPy's k-d tree.
+"""kNN regions on 1000 x 1000 pixels, including the fit, beside SciPy's k-d tree.
 
-If LCGUI_RELEASE names a checkout of the last release, they also take turns with that.
+If LCGUI_RELEASE names a checkout of the last release, they are also timed in turns with that.
 """
 
 import os
@@ -47,7 +47,7 @@ Case = tuple[np.ndarray, np.ndarray, int, str]
 
 
 def ring(count: int, sigma: float, classes: int = 5) -> tuple[np.ndarray, np.ndarray]:
-    """Gaussian classes, centred on a circle."""
+    """Make Gaussian classes whose centres lie on a circle."""
     random = np.random.default_rng(0)
     codes = random.integers(classes, size=count)
     angles = codes * 2 * np.pi / classes
@@ -62,7 +62,7 @@ def fitted(X: np.ndarray, codes: np.ndarray, k: int, metric: str) -> KnnModel:
 
 
 def vote(neighbours: np.ndarray) -> np.ndarray:
-    """Each row's commonest code; of equals, the one that comes first."""
+    """Return each row's most common code. In a tie, the code that comes first wins."""
     codes = range(neighbours.max(initial=0) + 1)
     counts = np.stack([(neighbours == code).sum(1) for code in codes], 1)
     best = np.take_along_axis(counts, neighbours, 1).argmax(1)
@@ -83,7 +83,10 @@ def against_tree(
     at_least: float,
     every: int = 1,
 ) -> Row:
-    """A slow peer gets only one row of pixels in `every`, and its time is scaled up."""
+    """Time the regions beside the tree.
+
+    If the tree is slow, it gets only one row of pixels in `every`, and its time is scaled up.
+    """
     pixels = GRID.points().reshape(*GRID.shape, 2)[::every].reshape(-1, 2)
     [ours] = race(lambda: finish(fitted(X, codes, k, metric).regions(GRID)))
     p = int(metric[1])
@@ -93,7 +96,7 @@ def against_tree(
     )
     model = fitted(X, codes, k, metric)
     drawn = finish(model.regions(GRID)).codes[::every].ravel()
-    # The tree orders equal distances as it likes, so where it differs, measuring all pairs decides.
+    # The tree orders equal distances arbitrarily. Where it differs, brute force decides.
     differs = np.flatnonzero(drawn != vote(codes[found[0].reshape(len(pixels), k)]))
     for rows in np.array_split(differs, len(differs) * len(X) // 5_000_000 + 1):
         distances = cdist(pixels[rows], X, "cityblock" if p == 1 else "sqeuclidean")
@@ -121,7 +124,7 @@ def the_twenty() -> Iterator[tuple[str, Case]]:
 
 
 def drags() -> Iterator[tuple[str, Case, Case]]:
-    """A job's name, its picture, and the one before."""
+    """Yield each job's name, its case, and the case that is drawn before it."""
     for count, noisy in ((500, False), (10_000, False), (10_000, True)):
         X, codes = ring(count, 0.3)
         codes = np.random.default_rng(0).permutation(codes) if noisy else codes
@@ -143,7 +146,10 @@ def mean_row(job: str, rows: list[Row], at_least: float) -> Row:
 
 
 def against_release(checkout: Path) -> Iterator[Row]:
-    """The release finds no tied votes. Its process waits while we draw, and we while it does."""
+    """Time the regions beside the last release, which does not find tied votes.
+
+    The release runs in another process, and only one of the two draws at a time.
+    """
     options = {"cwd": checkout, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     environment = os.environ | {"PYTHONPATH": str(checkout)}
     with subprocess.Popen([sys.executable, "-c", _RELEASE], env=environment, **options) as release:

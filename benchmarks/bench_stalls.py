@@ -1,4 +1,4 @@
-"""The longest that any action keeps the GUI thread from its events, at full size."""
+"""The longest time for which each action blocks the GUI thread, on full-size data."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -17,7 +17,7 @@ OPENING = "open 13,660 × 2,330, and train"
 def actions(driver: Driver, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     window, state = driver.window, driver.state
     exporting, canvas = window.exporting, driver.canvas
-    state.tune(model="logistic")
+    state.set_settings(model="logistic")
     driver.rest()
     table = full_size_pedestrians() / "all_train_data"
     yield OPENING, partial(window.opening.open, table)
@@ -25,25 +25,25 @@ def actions(driver: Driver, folder: Path) -> Iterator[tuple[str, Callable[[], ob
     driver.press("Close")
     yield "keep the run", window.keeping.keep
     yield "save the project", partial(window.projects.save, folder / "big.lcgui")
-    yield "open Compare", partial(state.look, workspace="compare", page="runs")
-    yield "open the sweep", partial(state.look, page="sweep")
+    yield "open Compare", partial(state.set_view, workspace="compare", page="runs")
+    yield "open the sweep", partial(state.set_view, page="sweep")
     yield "sweep", partial(driver.press, "Run sweep")
     yield (
         "kNN on 13,660 × 2,330",
-        lambda: (state.look(workspace="explore"), state.tune(model="knn")),
+        lambda: (state.set_view(workspace="explore"), state.set_settings(model="knn")),
     )
-    state.tune(model="softmax", iterations=100)
+    state.set_settings(model="softmax", iterations=100)
     yield (
         "open the CIFAR sample",
         partial(window.opening.open, public_data() / "cifar10" / "train.npz"),
     )
-    yield "open Inspect", partial(state.look, workspace="inspect", page="templates")
-    yield "open the mistakes", partial(state.look, page="mistakes")
+    yield "open Inspect", partial(state.set_view, workspace="inspect", page="templates")
+    yield "open the mistakes", partial(state.set_view, page="mistakes")
     yield "open 3,801 pictures", partial(window.opening.open, public_data() / "pedestrians")
     yield "switch to HOG", partial(window.datasets.switch_features, "hog")
-    state.look(workspace="explore")
+    state.set_view(workspace="explore")
     window.datasets.clear()
-    state.tune(model="knn")
+    state.set_settings(model="knn")
     driver.rest()
     yield "make 100,000 points", partial(window.datasets.example, Recipe("five", 100_000))
     yield "save 100,000 points", partial(window.projects.save, folder / "points.lcgui")
@@ -53,10 +53,10 @@ def actions(driver: Driver, folder: Path) -> Iterator[tuple[str, Callable[[], ob
     yield "export the canvas as SVG", partial(exporting.write_figure, canvas, folder / "c.svg")
     plot = window.explore.curves.bottom
     yield "export a plot", partial(exporting.write_figure, plot, folder / "p.png")
-    yield "train softmax on them", partial(state.tune, model="softmax", iterations=200)
+    yield "train softmax on them", partial(state.set_settings, model="softmax", iterations=200)
     yield "export the run as GIF", partial(exporting.write_animation, folder / "run.gif")
     yield "switch the theme", partial(look.choose, "dark")
-    yield "present", partial(state.present, True)
+    yield "present", partial(state.set_presenting, True)
 
 
 def run() -> Iterator[Row]:

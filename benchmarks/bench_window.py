@@ -26,7 +26,7 @@ system.library_problem()
 app, window = startup.start()
 canvas, said = window.explore.canvas, set()
 def note():
-    frame = canvas.stage.frame
+    frame = canvas.renderer.frame
     for word in {"shown", "coloured" if frame and any(frame.scene.models) else "shown"} - said:
         said.add(word)
         print(word, flush=True)
@@ -38,7 +38,7 @@ app.exec()
 
 
 def start_up(first: bool) -> list[float]:
-    """Seconds from the command to the window, and to its first regions."""
+    """Return the seconds from the command until the window shows, and until its first regions."""
     with tempfile.TemporaryDirectory() as empty:
         environment = os.environ | ({"NUMBA_CACHE_DIR": empty} if first else {})
         start = time.perf_counter()
@@ -48,7 +48,7 @@ def start_up(first: bool) -> list[float]:
 
 
 def bare_frame(driver: Driver, count: int) -> float:
-    """Drawing alone: a ready image and the points, with nothing computed."""
+    """Time only the drawing of a ready image and the points, with nothing computed."""
     import pyqtgraph as pg
 
     view = pg.PlotWidget()
@@ -110,7 +110,7 @@ def drags() -> Iterator[Row]:
         driver.rest()
 
     def drag_point() -> float:
-        points = canvas.stage.scene.viewport.to_pixels(state.document.data.X)
+        points = canvas.renderer.scene.viewport.to_pixels(state.document.data.X)
         inner = np.hypot(*(points - SIDE / 2).T) + 1000 * state.document.validates
         return driver.drag(canvas, circle(*points[inner.argmin()], 60))
 
@@ -132,11 +132,11 @@ def drags() -> Iterator[Row]:
             driver.drag(slider, along(slider, 60, 0.03, 0.45)),
             at_most=most,
         )
-        state.look(tool="move")
+        state.set_view(tool="move")
         yield Row(
             f"Pan the view, {count:,} points", driver.drag(canvas, circle(20, 20, 60)), at_most=most
         )
-        state.look(tool="point")
+        state.set_view(tool="point")
     slider = controls["lam"].slider
     for model, solver, degree in (
         ("logistic", "bgd", 1), ("softmax", "bgd", 1), ("softmax", "bgd", 6), ("svm", "bgd", 6),

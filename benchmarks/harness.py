@@ -16,7 +16,7 @@ class Row:
 
     job: str
     ours: float
-    """Seconds."""
+    """Our time, in seconds."""
     peer: float | None = None
     peer_name: str = ""
     at_least: float | None = None
@@ -26,15 +26,15 @@ class Row:
     memory_cap: float | None = None
     """The target for peak memory, in bytes."""
     memory: float | None = None
-    """Peak bytes, where the job measured its own; otherwise the runner fills in the process's."""
+    """The peak bytes, if the job measured them. Otherwise the runner fills in the process's."""
 
 
 class MissingDataError(Exception):
-    """The benchmark needs the public data sets."""
+    """A benchmark cannot run, since the public data sets or something else are missing."""
 
 
 def race(*jobs: Callable[[], object], turns: int = 3, warm: bool = True) -> list[float]:
-    """Each job's best time. They take turns, so that a noisy spell slows all alike."""
+    """Return each job's best time. The jobs take turns, so that other load slows them all alike."""
     if warm:
         jobs[0]()
     best = [float("inf")] * len(jobs)
@@ -54,19 +54,19 @@ def public_data() -> Path:
 
 
 def scratch() -> Path:
-    """A folder for generated inputs, kept between runs."""
+    """Return a folder for generated inputs, which is kept between runs."""
     folder = Path(tempfile.gettempdir()) / "lcgui-benchmarks"
     folder.mkdir(exist_ok=True)
     return folder
 
 
 def full_size_pedestrians() -> Path:
-    """A folder with `all_train_data` (13,660 x 2,330) and `test_data`."""
+    """Return a folder with `all_train_data` (13,660 x 2,330) and `test_data`."""
     return pedestrians("pedestrians", "--full-size")
 
 
 def pedestrians(name: str = "crops", *options: str) -> Path:
-    """The same, by default with only the 3,801 real crops."""
+    """Return a folder of the pedestrian files, by default with only the 3,801 real crops."""
     folder = scratch() / name
     if not folder.exists():
         script = public_data().parent / "make_pedestrian_set.py"

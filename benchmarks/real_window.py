@@ -18,7 +18,7 @@ from benchmarks.harness import MissingDataError
 
 @contextmanager
 def screen() -> Iterator[None]:
-    """Also keeps the benchmark out of the user's preferences."""
+    """Start a virtual screen if there is no display, and use temporary preferences."""
     with ExitStack() as stack:
         scratch = stack.enter_context(tempfile.TemporaryDirectory())
         os.environ.update(XDG_CONFIG_HOME=scratch, XDG_STATE_HOME=scratch)
@@ -43,7 +43,7 @@ class Driver:
         self._ticker = QTimer(interval=5)  # wakes `until` now and then
         self._ticker.start()
         self._shown: Any = None
-        self.canvas.painted.connect(lambda: setattr(self, "_shown", self.canvas.stage.frame))
+        self.canvas.painted.connect(lambda: setattr(self, "_shown", self.canvas.renderer.frame))
         self.rest()
 
     def until(self, done: Callable[[], object]) -> None:
@@ -59,6 +59,7 @@ class Driver:
         self.until(lambda: time.perf_counter() >= end)
 
     def rest(self) -> None:
+        """Wait until every job has ended."""
         from lcgui.gui.controllers import jobs
 
         for _ in range(2):
@@ -73,7 +74,7 @@ class Driver:
         self.rest()
 
     def mouse(self, widget: Any, kind: str, x: float, y: float) -> None:
-        """`kind` is "ButtonPress", "Move" or "ButtonRelease", of the left button."""
+        """Send an event of the left button. `kind` is "ButtonPress", "Move" or "ButtonRelease"."""
         from PySide6.QtCore import QEvent, QPointF, Qt
         from PySide6.QtGui import QMouseEvent
 
@@ -93,7 +94,7 @@ class Driver:
         next(each for each in buttons if each.isVisible() and each.text() == name).click()
 
     def drag(self, widget: Any, path: list[tuple[float, float]]) -> float:
-        """The median time from a mouse move to the painted regions that it causes."""
+        """Drag along a path. Return the median time from a move until its regions are painted."""
         self.mouse(widget, "ButtonPress", *path[0])
         self.rest()
         times = []
@@ -112,22 +113,22 @@ class Driver:
         return statistics.median(times)
 
     def _caught_up(self, outdated: object) -> bool:
-        shown, scene = self._shown.scene, self.canvas.stage.scene
+        shown, scene = self._shown.scene, self.canvas.renderer.scene
         fresh = shown.models[-1] is not outdated and shown.models[-1] is scene.models[-1]
         return fresh and shown.document is scene.document and shown.window == scene.window
 
     def longest_stall(self, action: Callable[[], object]) -> float:
-        """The longest gap in a heartbeat on the GUI thread, until the action's jobs have ended."""
+        """Return the longest gap between a timer's ticks, until the action's jobs have ended."""
         from PySide6.QtCore import QTimer
 
-        beats = [time.perf_counter()]
-        heart = QTimer(interval=2)
-        heart.timeout.connect(lambda: beats.append(time.perf_counter()))
-        heart.start()
+        ticks = [time.perf_counter()]
+        timer = QTimer(interval=2)
+        timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+        timer.start()
         action()
         self.rest()
-        heart.stop()
-        return max(after - before for before, after in pairwise(beats))
+        timer.stop()
+        return max(after - before for before, after in pairwise(ticks))
 
     def close(self) -> None:
-        self.window.close_unasked()
+        self.window.close_without_asking()

@@ -54,7 +54,7 @@ def report(name: str) -> None:
         while not done.wait(0.05):
             peak = max(peak, process.memory_info().rss)
 
-    warnings.simplefilter("ignore", FutureWarning)  # the peers', which would break up the table
+    warnings.simplefilter("ignore", FutureWarning)  # the peers' warnings would break up the table
     threading.Thread(target=watch, daemon=True).start()
     try:
         for row in import_module(f"benchmarks.bench_{name}").run():
@@ -67,7 +67,7 @@ def report(name: str) -> None:
 
 
 def _succeeds(work: Callable[..., None], *arguments: Any) -> bool:
-    """In a process of its own, which loads every library anew."""
+    """Run `work` in a new process, which loads every library again. Return whether it succeeded."""
     process = get_context("spawn").Process(target=work, args=arguments)
     process.start()
     process.join()

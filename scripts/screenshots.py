@@ -29,14 +29,14 @@ def main() -> None:
 
     def shoot(name: str) -> None:
         driver.rest()
-        state.noticed.emit("")
+        state.status_message.emit("")
         path = FOLDER / f"{name}.png"
         window.grab().save(str(path))
         with Image.open(path) as picture:
             picture.convert("RGB").save(path, optimize=True)
 
     example(Recipe("five", 220, 0.5, 3), k=9, metric="l1")
-    driver.canvas.stage.hover(np.array([0.3, -0.22]))
+    driver.canvas.renderer.hover(np.array([0.3, -0.22]))
     shoot("explore")
 
     example(Recipe("spiral", 300, 0.5), model="softmax", degree=5, lam=1e-4)
@@ -46,22 +46,22 @@ def main() -> None:
 
     example(Recipe("moons", 400, 1.0))
     for changes in ({}, {"model": "boosted"}, {"model": "logistic"}, {"degree": 5}):
-        state.tune(**changes)
+        state.set_settings(**changes)
         driver.rest()
         window.keeping.keep()
         driver.rest()
-    state.look(workspace="compare", page="runs")
+    state.set_view(workspace="compare", page="runs")
     shoot("compare")
 
     window.datasets.bundled("pedestrians")
     driver.rest()
     window.datasets.switch_features("hog")
-    state.look(workspace="inspect", page="templates")
+    state.set_view(workspace="inspect", page="templates")
     shoot("inspect")
 
     window.projects.begin(finish(project.load(bundled_lessons()["Softmax"])), {})
     driver.rest()
-    state.present(True)
+    state.set_presenting(True)
     window.showNormal()
     window.resize(1280, 720)
     shoot("lesson")

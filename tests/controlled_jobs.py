@@ -12,7 +12,11 @@ _NEVER = 10**9
 
 
 class ControlledJobs:
-    """No job reports progress, since that depends on the clock, unless `GRACE_SECONDS` is set."""
+    """Holds jobs, messages and single-shot timers back until the test releases them.
+
+    Progress reports depend on the clock, so no job sends any unless the test sets
+    `QUICK_JOB_SECONDS`.
+    """
 
     def __init__(self, monkeypatch):
         self.waiting, self.messages, self._timers = [], [], {}
@@ -27,7 +31,7 @@ class ControlledJobs:
         monkeypatch.setattr(QTimer, "start", start)
         monkeypatch.setattr(executor, "start", self.waiting.append)
         monkeypatch.setattr(executor, "post", self._post)
-        for name in ("GRACE_SECONDS", "FIRST_SLICE_SECONDS"):
+        for name in ("QUICK_JOB_SECONDS", "FIRST_SLICE_SECONDS"):
             monkeypatch.setattr(jobs, name, _NEVER)
 
     def _post(self, job, kind, value=None):
@@ -36,10 +40,13 @@ class ControlledJobs:
     def run_here(self, job):
         """Run a job to its end on this thread. Its messages wait."""
         self.waiting.remove(job)
-        jobs._work(job, self._executor)
+        jobs._run_job(job, self._executor)
 
     def run_on_thread(self, job):
-        """The same on a worker. What begins meanwhile goes on too, as the job may wait for it."""
+        """Run a job to its end on a worker.
+
+        Whatever starts meanwhile is run too, since the job may be waiting for it.
+        """
         earlier = [move.args for move in self.moves]
         self.waiting.remove(job)
         self._start_thread(job)
@@ -50,7 +57,7 @@ class ControlledJobs:
             job.thread.join(0.002)
 
     def deliver(self, job):
-        """Hand over a job's oldest message."""
+        """Deliver a job's oldest message."""
         at = next(at for at, message in enumerate(self.messages) if message[0] is job)
         self._executor.deliver(*self.messages.pop(at))
 
@@ -60,7 +67,7 @@ class ControlledJobs:
 
     @property
     def moves(self):
-        """What can happen next."""
+        """The events that can happen next, each as a function that makes it happen."""
         self._timers = {x: None for x in self._timers if isValid(x) and x.isActive()}
         return [
             *(partial(self.run_on_thread, job) for job in self.waiting),

@@ -11,36 +11,39 @@ from shiboken6 import isValid
 
 from lcgui.gui.controllers import jobs
 
-_BRIEF_MS = 200
+_SHORT_TIMER_MS = 200
 
 
-def settle(window, timeout=180, timers=True):
-    """Run the event loop until no job and no brief timer is left. A first compile is slow."""
+def wait_until_idle(window, timeout=180, timers=True):
+    """Run the event loop until no job and no short timer is left.
+
+    The timeout is long, since a first compile is slow.
+    """
     deadline = time.monotonic() + timeout
     timers = window.findChildren(QTimer) if timers else []
-    quiet = 0
-    while quiet < 2:
-        assert time.monotonic() < deadline, "the window never came to rest"
+    idle_rounds = 0
+    while idle_rounds < 2:
+        assert time.monotonic() < deadline, "the window never became idle"
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        waiting = any(_is_brief(timer) for timer in timers)
-        quiet = quiet + 1 if jobs.idle() and not waiting else 0
-        if not quiet:
+        waiting = any(_is_short_timer(timer) for timer in timers)
+        idle_rounds = idle_rounds + 1 if jobs.idle() and not waiting else 0
+        if not idle_rounds:
             time.sleep(0.001)
 
 
-def _is_brief(timer):
+def _is_short_timer(timer):
     return (
         isValid(timer)
         and timer.isActive()
         and timer.isSingleShot()
-        and timer.interval() <= _BRIEF_MS
+        and timer.interval() <= _SHORT_TIMER_MS
     )
 
 
 @pytest.fixture
 def home(tmp_path, monkeypatch):
-    """Keeps preferences, logs and recovery copies out of the user's own folders."""
+    """Keep preferences, logs and recovery copies out of the user's own folders."""
     import platformdirs
 
     monkeypatch.setattr(
@@ -57,7 +60,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def window(qtbot, home):
-    """The real window at 1280 x 720, at rest. `window.settle()` waits for it to rest again."""
+    """The real window at 1280 x 720, idle. `window.wait_until_idle()` waits until it is again."""
     import gc
     import threading
 
@@ -67,15 +70,15 @@ def window(qtbot, home):
     gc.disable()  # as in the application: a worker must never free a Qt object
     look.choose("light", 1)
     made = MainWindow()
-    made.settle = lambda **options: settle(made, **options)
+    made.wait_until_idle = lambda **options: wait_until_idle(made, **options)
     made.resize(1280, 720)
     with qtbot.waitExposed(made):
         made.show()
     made.activateWindow()
     made.training.start()
-    made.settle()
+    made.wait_until_idle()
     yield made
-    made.close_unasked()
+    made.close_without_asking()
     assert jobs.stop_all(patience=120)
     QApplication.processEvents()
     made.deleteLater()
@@ -97,7 +100,7 @@ def drag(widget, *path, button=Qt.MouseButton.LeftButton):
 
 
 def press(window, keys):
-    """A shortcut, through the window as a keyboard would send it."""
+    """Send a shortcut through the window, as a keyboard would."""
     window.activateWindow()
     QApplication.processEvents()
     QTest.keySequence(window.windowHandle(), QKeySequence(keys))
@@ -118,7 +121,7 @@ def answer(window, caption):
     (box,) = dialogs(window, QMessageBox)
     text = box.text()
     click(next(button for button in box.buttons() if button.text() == caption))
-    window.settle()
+    window.wait_until_idle()
     return text
 
 
@@ -126,7 +129,7 @@ def pick_file(window, path):
     (dialog,) = dialogs(window, QFileDialog)
     dialog.focusWidget().setText(str(path))
     dialog.accept()
-    window.settle()
+    window.wait_until_idle()
 
 
 def drop(window, path):
@@ -136,14 +139,14 @@ def drop(window, path):
     window.dropEvent(
         QDropEvent(QPointF(9, 9), action, mime, button, Qt.KeyboardModifier.NoModifier)
     )
-    window.settle()
+    window.wait_until_idle()
 
 
 def shown_codes(window, pane=-1):
-    """The regions on screen, and their grid."""
-    stage = window.explore.stage
-    _, regions = stage.frame.layers[pane].drawn
-    assert regions.grid == stage.scene.viewport.grid(stage.scene.ratio)
+    """Return the class codes of the regions on screen, and their grid."""
+    renderer = window.explore.renderer
+    _, regions = renderer.frame.layers[pane].drawn
+    assert regions.grid == renderer.scene.viewport.grid(renderer.scene.ratio)
     return regions.codes, regions.grid
 
 

@@ -13,7 +13,7 @@ MOST_RECENT = 8
 
 
 def state_folder() -> Path:
-    """Holds the log and the recovery copies."""
+    """Return the folder that holds the log and the recovery copies."""
     return platformdirs.user_state_path("lcgui", appauthor=False)
 
 
@@ -37,6 +37,9 @@ def recent() -> list[Path]:
 
 
 def remember(path: Path) -> None:
-    """Percent-encoded, since Qt holds only text, and a name may be any bytes."""
+    """Add a path to the recent files.
+
+    It is percent-encoded, since Qt stores only text, and a file's name may be any bytes.
+    """
     paths = list(dict.fromkeys([resolved(path), *recent()]))[:MOST_RECENT]
     _store().setValue("recent", "\n".join(quote(os.fsencode(path)) for path in paths))

@@ -1,4 +1,4 @@
-"""Tests for a process that has the toys: `test_declarations.py` starts it."""
+"""Tests that need the toy model and solver. `test_declarations.py` runs them in a new process."""
 
 import json
 from dataclasses import replace
@@ -38,21 +38,21 @@ def visit_everything(window):
     window.keeping.keep()
     for move in (window.playback.toggle, window.playback.reset, window.playback.advance):
         move()
-        window.settle()
+        window.wait_until_idle()
     for name, workspace in WORKSPACES.items():
         for page in workspace.pages:
             place = {"panel" if name == "explore" else "page": page}
-            state.look(workspace=name, probe=(0.1, 0.2), sample=3, **place)
-            window.settle()
+            state.set_view(workspace=name, probe=(0.1, 0.2), sample=3, **place)
+            window.wait_until_idle()
             assert not window.grab().isNull()
-    state.look(workspace="explore", panel="curves")
-    window.settle()
+    state.set_view(workspace="explore", panel="curves")
+    window.wait_until_idle()
 
 
 def test_the_model_in_the_window(window):
     controls = window.explore.controls
     click(controls.model.buttons["centroid"])
-    window.settle()
+    window.wait_until_idle()
     assert [name for name, each in controls.controls.items() if each.isVisible()] == ["shrink"]
     assert all(b.width() >= b.sizeHint().width() for b in controls.model.buttons.values())
     document = window.state.document
@@ -62,16 +62,16 @@ def test_the_model_in_the_window(window):
     assert np.array_equal(codes.ravel()[::97], truth.predict(grid.points()[::97]))
     assert f"accuracy {truth.score(X[held], y[held]):.3f}" in window.status.text.text()
     type_into(controls.controls["shrink"].field, "0.5")
-    window.settle()
+    window.wait_until_idle()
     assert np.allclose(window.training.model.means, truth.centroids_ / 2)
     visit_everything(window)
-    assert "has the highest score" in window.explore.why.story.text()
+    assert "has the highest score" in window.explore.why.caption.text()
 
 
 def test_a_model_without_parameters_in_the_window(window, monkeypatch):
     monkeypatch.setattr(type(registry.learner("centroid")), "own", {})
-    window.state.tune(model="centroid")
-    window.settle()
+    window.state.set_settings(model="centroid")
+    window.wait_until_idle()
     visit_everything(window)
     assert window.state.kept[0].result.evaluation.scores["accuracy"] > 0.8
 
@@ -84,7 +84,7 @@ def test_the_model_on_pictures_in_the_window(window):
     codes = np.arange(40, dtype=np.int32) % 2
     data = finish(pictures.dataset_from_images(images, codes, [0, 1], ReadOptions()))
     window.state.open(replace(Document.of(data), settings=MODEL))
-    window.settle()
+    window.wait_until_idle()
     visit_everything(window)
     assert window.training.model.means.shape == (2, 16 * 16 * 3)
 
@@ -94,12 +94,12 @@ def test_the_solver_in_the_window(window):
     click(controls.model.buttons["softmax"])
     assert not controls.controls["inertia"].isVisible()
     QTest.keyClick(controls.controls["solver"], Qt.Key.Key_End)
-    window.settle()
+    window.wait_until_idle()
     assert controls.controls["inertia"].isVisible()
     run = window.training.run
     assert (run.settings.solver, run.status) == ("heavy_ball", "converged")
     window.playback.seek(7)
-    window.settle()
+    window.wait_until_idle()
     assert np.array_equal(window.training.model.weights, run.model_at(7).weights)
     visit_everything(window)
 
@@ -157,7 +157,7 @@ def test_a_replay_equals_the_first_run(model, state_bytes, monkeypatch):
 
 
 def test_the_solver_has_momentum():
-    """Its second step is BGD's, and half of the first again."""
+    """The heavy ball's second step is BGD's second step plus half of the first."""
     _, ball = trained(SOLVER)
     _, plain = trained(replace(SOLVER, solver="bgd"))
     expected = plain.model_at(2).weights + 0.5 * plain.model_at(1).weights

@@ -1,1 +1,1 @@
-"""Start-up, the window and its menus, and its conversations about files."""
+"""Start-up, the window and its menus, and the dialogs for opening and saving files."""

@@ -26,9 +26,9 @@ class AnswerRow(QWidget):
         self.choice.chosen.connect(lessons.answer)
         self.goal, self.verdict = label(role="strong"), label(wrap=True)
         self.check = button("Check", "See whether it is right.", lessons.check, "primary")
-        self.listed = LessonCaption("caption", "ink")
+        self.lettered_choices = LessonCaption("caption", "ink")
         answer = row(self.number, self.choice, self.goal, self.check, (self.verdict, 1))
-        column(self.listed, answer, on=self, spacing=2)
+        column(self.lettered_choices, answer, on=self, spacing=2)
         for signal in (lessons.changed, lessons.marked, look.changed):
             signal.connect(self._refresh)
         self.hide()
@@ -43,16 +43,18 @@ class AnswerRow(QWidget):
             part.setVisible(question.kind == kind)
         self.number.setFixedWidth(look.px(130))
         self.choice.setMaximumWidth(look.px(560))
-        if self.number.text() != lessons.given:
-            self.number.setText(lessons.given)
-        texts, listed = list(question.choices), ""
+        if self.number.text() != lessons.given_answer:
+            self.number.setText(lessons.given_answer)
+        texts, lettered_choices = list(question.choices), ""
         if not all(map(captions.is_plain, texts)):  # a drop-down list shows only plain text
             lettered = dict(zip(ascii_uppercase, texts, strict=False))
-            listed = " \u2003 ".join(f"**{key}:**\u00a0{text}" for key, text in lettered.items())
+            lettered_choices = " \u2003 ".join(
+                f"**{key}:**\u00a0{text}" for key, text in lettered.items()
+            )
             texts = list(lettered)
-        self.listed.show_caption(listed)
+        self.lettered_choices.show_caption(lettered_choices)
         self.choice.offer({str(at): text for at, text in enumerate(texts)})
-        self.choice.show_value(lessons.given)
+        self.choice.show_value(lessons.given_answer)
         self.goal.setText(question.goal.text(step.document) if question.goal else "")
         self.check.setVisible(question.checkable)
         mark, text = lessons.mark, "" if question.checkable else "It is marked once you hand it in."

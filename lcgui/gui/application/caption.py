@@ -10,16 +10,16 @@ from PySide6.QtWidgets import QLabel
 
 from lcgui.core.base.platforms import key_names
 from lcgui.core.project import captions
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.jobs import JobRunner
 from lcgui.gui.widgets.basic import set_role
 from lcgui.gui.widgets.theme import look
 
-_AXIS = 0.12
-"""Qt puts a picture's middle this far above the base of the text, in letters."""
+_IMAGE_MIDDLE = 0.12
+"""How far above the baseline Qt puts the middle of a picture, as a fraction of the font size."""
 
 
 class LessonCaption(QLabel):
-    """The only label that shows markup, all of which `captions` has made."""
+    """A label for a caption. It is the only label that shows markup, all made by `captions`."""
 
     def __init__(self, role: str, colour: str) -> None:
         super().__init__()
@@ -27,7 +27,7 @@ class LessonCaption(QLabel):
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
         set_role(self, role)
-        self._source, self._colour, self._setting = "", colour, Lane(self)
+        self._source, self._colour, self._runner = "", colour, JobRunner(self)
         look.changed.connect(self._draw, Qt.ConnectionType.QueuedConnection)  # after the font
 
     def show_caption(self, text: str) -> None:
@@ -37,15 +37,15 @@ class LessonCaption(QLabel):
             self._draw()
 
     def _draw(self) -> None:
-        self._setting.cancel()
+        self._runner.cancel()
         if captions.is_plain(self._source):
             self._show(Qt.TextFormat.PlainText, self._source[: captions.MOST_LETTERS])
             return
         self.ensurePolished()
         size, colour = 1.15 * self.fontInfo().pixelSize(), getattr(look.colours, self._colour)
-        picture = partial(_picture, size, self.devicePixelRatioF())
+        picture = partial(_formula_image, size, self.devicePixelRatioF())
         work = partial(captions.as_html, self._source, size, colour, picture)
-        self._setting.submit(work, partial(self._show, Qt.TextFormat.RichText))
+        self._runner.submit(work, partial(self._show, Qt.TextFormat.RichText))
 
     def _show(self, kind: Qt.TextFormat, text: str) -> None:
         self.clear()  # so that no plain text is read as markup meanwhile
@@ -53,11 +53,14 @@ class LessonCaption(QLabel):
         self.setText(text)
 
 
-def _picture(size: float, ratio: float, formula: captions.Formula) -> str:
-    """Qt centres a picture on the line, so it is padded to put its base on the text's."""
+def _formula_image(size: float, ratio: float, formula: captions.Formula) -> str:
+    """Render a formula as an HTML image.
+
+    Qt centres an image on the line, so it is padded to put its baseline on the text's.
+    """
     from PySide6.QtSvg import QSvgRenderer
 
-    below = formula.depth + _AXIS * size
+    below = formula.depth + _IMAGE_MIDDLE * size
     half = math.ceil(max(below, formula.height - below))
     width = math.ceil(formula.width)
     image = QImage(round(width * ratio), round(2 * half * ratio), QImage.Format.Format_ARGB32)

@@ -12,7 +12,7 @@ from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.data.choices import Dates
 from lcgui.core.data.dataset import ReadOptions
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.jobs import JobRunner
 from lcgui.gui.widgets.basic import (
     Choice,
     Segmented,
@@ -28,7 +28,7 @@ from lcgui.gui.widgets.theme import look
 
 Checked, Unchecked = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 _HEADER = {"column": 0.21, "role": 0.27, "type": 0.12, "range or values": 0.31, "gaps": 0.06}
-"""Each with its share of the width."""
+"""Each column's title, with its share of the width."""
 _ROLE = 1
 _DATES = {
     "auto": "dates: work them out",
@@ -82,22 +82,22 @@ class ColumnsDialog(QDialog):
             self.summary, chooser, pages, row(None, cancel, self.open_button), on=self, margin=14
         )
         self.resize(min(look.px(960), parent.width()), min(look.px(540), parent.height()))
-        self._source, self._reading = source, Lane(self)
+        self._source, self._reading = source, JobRunner(self)
         self._preview: formats.Preview | None = None
         self.list.itemChanged.connect(self._show_roles)
-        self.accepted.connect(self._hand_over)
+        self.accepted.connect(self._on_accepted)
         self._read_dates(options.dates)
 
     def _read_dates(self, order: Dates) -> None:
         self._options = replace(self._options, dates=order)
         self.open_button.setEnabled(False)
         work = partial(formats.preview, self._source, self._options)
-        self._reading.submit(work, self._fill, failed=self._fail)
+        self._reading.submit(work, self._show_preview, failed=self._on_failed)
 
-    def _fail(self, error: LcguiError) -> None:
+    def _on_failed(self, error: LcguiError) -> None:
         self.summary.setText(str(error))
 
-    def _fill(self, preview: formats.Preview) -> None:
+    def _show_preview(self, preview: formats.Preview) -> None:
         self._preview, self._items, chosen = preview, {}, self.label.value
         self.summary.setText(preview.summary(self._reason))
         self.dates.setVisible(preview.has_dates or self._options.dates != "auto")
@@ -130,7 +130,7 @@ class ColumnsDialog(QDialog):
         self.list.blockSignals(False)
         self.open_button.setEnabled(self.label.value is not None)
 
-    def _hand_over(self) -> None:
+    def _on_accepted(self) -> None:
         used = {each.name for each, item in self._items.items() if item.checkState(0) == Checked}
         if self._preview is not None:
             self._open(self._preview.chosen(self._options, self.label.value, used))

@@ -24,7 +24,7 @@ def log_path() -> Path:
 
 
 class CrashReporter(QObject):
-    _raised = Signal(str, str)
+    _error_reported = Signal(str, str)
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -32,14 +32,14 @@ class CrashReporter(QObject):
         self._seen: set[str] = set()
         self._showing = False
         # Queued, since the error may have come in the middle of painting.
-        self._raised.connect(self._show, Qt.ConnectionType.QueuedConnection)
+        self._error_reported.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     def report(
         self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
     ) -> None:
         """Report an error. This has the signature of `sys.excepthook`."""
         if isinstance(error, LcguiError):
-            self._raised.emit(str(error), "")
+            self._error_reported.emit(str(error), "")
             return
         details = (
             f"lcgui {__version__}, Python {platform.python_version()}, {platform.platform()}\n"
@@ -57,7 +57,9 @@ class CrashReporter(QObject):
             with log.open("a", encoding="utf-8", errors="replace") as file:
                 file.write(f"{time.ctime()}\n{details}\n")
             where = f" The details are also in {log}."
-        self._raised.emit(f"lcgui met an unexpected error. Your work is intact.{where}", details)
+        self._error_reported.emit(
+            f"lcgui met an unexpected error. Your work is intact.{where}", details
+        )
 
     def _show(self, text: str, details: str) -> None:
         if self._showing:

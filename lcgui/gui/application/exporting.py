@@ -34,7 +34,7 @@ class Exporting(QObject):
         self._writes, self._copying = writes, state.new_activity()
 
     def figures(self) -> list[QWidget]:
-        """What is on screen and can be exported."""
+        """Return the visible widgets that can be exported as figures."""
         return [
             widget
             for widget in self._window.findChildren(QWidget)
@@ -43,7 +43,10 @@ class Exporting(QObject):
         ]
 
     def table_of(self, widget: QWidget | None = None) -> Tabular | None:
-        """The table that a widget is part of or, with none, the main one on screen."""
+        """Return the table that a widget is part of.
+
+        With no widget, return the main visible one.
+        """
         if widget is None:
             shown = (each for each in self._window.findChildren(QWidget) if each.isVisible())
             return next((x for x in shown if isinstance(x, Tabular) and x.tables()), None)
@@ -51,7 +54,7 @@ class Exporting(QObject):
             widget = widget.parentWidget()
         return widget if isinstance(widget, Tabular) else None
 
-    def offer_table(self, menu: QMenu, widget: QWidget | None = None) -> None:
+    def add_table_actions(self, menu: QMenu, widget: QWidget | None = None) -> None:
         table = self.table_of(widget)
         for markup in MARKUPS if table or widget is None else ():
             action = menu.addAction(
@@ -59,18 +62,21 @@ class Exporting(QObject):
             )
             action.setEnabled(table is not None)
 
-    def offer(self, menu: QMenu, widget: QWidget) -> None:
-        """Fill the menu of a right-click on a widget. On the canvas that deletes a point."""
+    def fill_context_menu(self, menu: QMenu, widget: QWidget) -> None:
+        """Fill a widget's context menu.
+
+        The canvas has none: a right-click there deletes a point.
+        """
         for figure in self.figures():
             if figure is not self._canvas and figure.isAncestorOf(widget):
                 menu.addAction("Copy", partial(self.copy_figure, figure))
                 menu.addAction("Export…", partial(self.save_figure, figure))
-        self.offer_table(menu, widget)
+        self.add_table_actions(menu, widget)
 
     def copy_table(self, markup: str, table: Tabular | None) -> None:
         def done(text: str) -> None:
             QApplication.clipboard().setText(text)
-            self._state.noticed.emit(f"The table is on the clipboard, as {markup}.")
+            self._state.status_message.emit(f"The table is on the clipboard, as {markup}.")
 
         if make := table and table.tables():
             write = MARKUPS[markup]
@@ -94,7 +100,7 @@ class Exporting(QObject):
     def copy_figure(self, widget: QWidget | None = None) -> None:
         def done(image: QImage) -> None:
             QApplication.clipboard().setImage(image)
-            self._state.noticed.emit("The picture is on the clipboard.")
+            self._state.status_message.emit("The picture is on the clipboard.")
 
         if widget := widget or next(iter(self.figures()), None):
             self._copying.start("Drawing", self._drawing(widget, svg=False), done)
@@ -102,10 +108,10 @@ class Exporting(QObject):
     def _drawing(self, widget: QWidget, svg: bool) -> Callable[[], Task[QImage | bytes]]:
         from lcgui.gui.workspaces.canvas import figures
 
-        size, stage = (widget.width(), widget.height()), self._canvas.stage
-        if widget is self._canvas and (scene := stage.scene):
+        size, renderer = (widget.width(), widget.height()), self._canvas.renderer
+        if widget is self._canvas and (scene := renderer.scene):
             scene = replace(scene, size=size, ratio=figures.print_ratio(size))
-            return partial(figures.canvas_figure, scene, svg, stage.probes)
+            return partial(figures.canvas_figure, scene, svg, renderer.probes)
         shown = widget.figure() if isinstance(widget, Exportable) else None
         figure = _picture_of(shown, svg) if shown else None  # widgets paint only on the GUI thread
 
@@ -125,19 +131,21 @@ class Exporting(QObject):
         from lcgui.gui.application.panel_renderer import PanelRenderer
         from lcgui.gui.workspaces.canvas import figures
 
-        scene, run = self._canvas.stage.scene, self._training.run
+        scene, run = self._canvas.renderer.scene, self._training.run
         if scene is None or run is None:
-            self._state.noticed.emit("There is no run to export yet.")
+            self._state.status_message.emit("There is no run to export yet.")
             return
         scene = replace(scene, size=(self._canvas.width(), self._canvas.height()))
         work = partial(figures.write_animation, scene, run, path)
         if not panel:
             self._writes.start(path, work)
         elif self._training.finished:
-            camera = PanelRenderer(self, self._state, run)
-            self._writes.start(path, partial(work, camera.picture), over=camera.close)
+            panel_renderer = PanelRenderer(self, self._state, run)
+            self._writes.start(
+                path, partial(work, panel_renderer.picture), cleanup=panel_renderer.close
+            )
         else:
-            self._state.noticed.emit("Wait for the run to finish.")
+            self._state.status_message.emit("Wait for the run to finish.")
 
     def save_points(self) -> None:
         choose_target(
@@ -147,7 +155,7 @@ class Exporting(QObject):
     def write_points(self, path: Path) -> None:
         data = self._state.document.data
         if not self._state.document.planar:  # other data arrived while the file was being chosen
-            self._state.noticed.emit(f"{data.name} has more than two features.")
+            self._state.status_message.emit(f"{data.name} has more than two features.")
             return
 
         def work() -> Path:
@@ -178,14 +186,14 @@ class Exporting(QObject):
     def copy_script(self) -> None:
         def done(text: str) -> None:
             QApplication.clipboard().setText(text)
-            self._state.noticed.emit("The script is on the clipboard.")
+            self._state.status_message.emit("The script is on the clipboard.")
 
         def failed(error: LcguiError) -> None:
-            self._state.noticed.emit(str(error))
+            self._state.status_message.emit(str(error))
 
         run, step = self._training.run, self._training.step
         if run is None or step is None or not self._training.finished:
-            self._state.noticed.emit("Wait for the run to finish.")
+            self._state.status_message.emit("Wait for the run to finish.")
         else:
             work = partial(script, self._state.document, run, step)
             self._copying.start("Writing the script", work, done, failed)
@@ -194,7 +202,7 @@ class Exporting(QObject):
 def _picture_of(figure: Figure, svg: bool) -> QImage | bytes:
     from lcgui.gui.workspaces.canvas import figures
 
-    margin, paper = look.px(14), look.colours.surface
+    margin, background = look.px(14), look.colours.surface
     size = (figure.size[0] + 2 * margin, figure.size[1] + 2 * margin)
     ratio = 1 if svg else figures.print_ratio(size)
 
@@ -203,5 +211,5 @@ def _picture_of(figure: Figure, svg: bool) -> QImage | bytes:
         figure.draw(painter, ratio)
 
     if svg:
-        return figures.as_svg(draw, size, paper, of_widget=not figure.clips)
-    return figures.as_image(draw, size, ratio, paper)
+        return figures.as_svg(draw, size, background, of_widget=not figure.clips)
+    return figures.as_image(draw, size, ratio, background)

@@ -12,11 +12,15 @@ from lcgui.core.base import files
 
 class Application(QApplication):
     given = Signal(Path)
+    """Sent with the path of a file to open."""
 
     def __init__(self) -> None:
         super().__init__(["lcgui"])
         self._arguments = [Path(word) for word in sys.argv]
-        """The command line's words. Each also arrives once as such an event, and is ignored."""
+        """The command line's arguments.
+
+        Each also arrives once as a file event, which is ignored.
+        """
 
     def event(self, event: QEvent) -> bool:
         if not (isinstance(event, QFileOpenEvent) and event.file()):

@@ -1,4 +1,4 @@
-"""Runs the cycle collector on the GUI thread. On a worker it could free a Qt object, and crash."""
+"""Runs the cycle collector on the GUI thread. On a worker it could free a Qt object and crash."""
 
 import gc
 import sys

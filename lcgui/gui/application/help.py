@@ -1,4 +1,4 @@
-"""The list of shortcuts, and About."""
+"""The Help menu's dialogs: the list of shortcuts, and About."""
 
 from collections.abc import Mapping
 
@@ -26,7 +26,7 @@ _CANVAS = (
 )
 
 
-class Shortcuts(QDialog):
+class ShortcutsDialog(QDialog):
     def __init__(self, parent: QWidget, commands: Mapping[str, QAction]) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -11,24 +11,26 @@ from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import IconButton, column, label, row, set_role
 
 
-class Pager(QFrame):
+class StepPager(QFrame):
     """Buttons for the previous and the next step, with the position between them: "2 / 5"."""
 
     def __init__(self, lessons: Lessons) -> None:
         super().__init__()
         self._lessons = lessons
-        self.back = IconButton("previous", "Previous step", "Page Up", lambda: lessons.turn(-1))
-        self.forward = IconButton("next", "Next step", "Page Down", lambda: lessons.turn(1))
-        self.place = label(role="muted")
-        row(self.back, self.place, self.forward, on=self, spacing=2)
+        self.back = IconButton("previous", "Previous step", "Page Up", lambda: lessons.step_by(-1))
+        self.forward = IconButton("next", "Next step", "Page Down", lambda: lessons.step_by(1))
+        self.position = label(role="muted")
+        row(self.back, self.position, self.forward, on=self, spacing=2)
         lessons.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         lesson, index = self._lessons.lesson, self._lessons.index
         if lesson is not None:
-            self.place.setText(f"{index + 1} / {len(lesson.steps)}")
-            self.back.setEnabled(index > 0 or bool(self._lessons.beyond(-1)))
-            self.forward.setEnabled(index < len(lesson.steps) - 1 or bool(self._lessons.beyond(1)))
+            self.position.setText(f"{index + 1} / {len(lesson.steps)}")
+            self.back.setEnabled(index > 0 or bool(self._lessons.neighbouring_lesson(-1)))
+            self.forward.setEnabled(
+                index < len(lesson.steps) - 1 or bool(self._lessons.neighbouring_lesson(1))
+            )
 
 
 class LessonBar(QFrame):
@@ -36,18 +38,19 @@ class LessonBar(QFrame):
         super().__init__()
         self._state, self._lessons = state, lessons
         set_role(self, "card")
-        self.say, self.ask = LessonCaption("caption", "ink"), LessonCaption("ask", "accent")
-        self.answering = AnswerRow(lessons)
-        self.pager = Pager(lessons)
-        leave = IconButton("close", "Close the lesson", "Close the lesson.", close)
-        texts = column(self.say, self.ask, self.answering, spacing=2)
-        self.again = IconButton(
+        self.say_caption = LessonCaption("caption", "ink")
+        self.ask_caption = LessonCaption("ask", "accent")
+        self.answer_row = AnswerRow(lessons)
+        self.pager = StepPager(lessons)
+        close_button = IconButton("close", "Close the lesson", "Close the lesson.", close)
+        texts = column(self.say_caption, self.ask_caption, self.answer_row, spacing=2)
+        self.restart_button = IconButton(
             "again",
             "Start this step again",
             "Take back your changes to this step.",
             lessons.restart,
         )
-        parts = ((texts, 1), self.again, self.pager, leave)
+        parts = ((texts, 1), self.restart_button, self.pager, close_button)
         row(*parts, on=self, margin=6).setContentsMargins(14, 6, 6, 6)
         state.changed.connect(self._refresh)
         lessons.changed.connect(self._refresh)
@@ -56,7 +59,7 @@ class LessonBar(QFrame):
     def _refresh(self) -> None:
         step = self._lessons.step
         self.setVisible(step is not None and not self._lessons.editing)
-        self.again.setEnabled(self._state.work.steps.step_changed)
+        self.restart_button.setEnabled(self._state.work.steps.step_changed)
         if step is not None:
-            self.say.show_caption(step.say)
-            self.ask.show_caption(step.ask)
+            self.say_caption.show_caption(step.say)
+            self.ask_caption.show_caption(step.ask)

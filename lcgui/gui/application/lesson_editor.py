@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPlainTextEdit
 
 from lcgui.core.learning.settings import PARAMS
 from lcgui.core.project.captions import MOST_LETTERS
-from lcgui.gui.application.lesson_bar import Pager
+from lcgui.gui.application.lesson_bar import StepPager
 from lcgui.gui.application.question_editor import QuestionEditor
 from lcgui.gui.controllers.lessons import Lessons
 from lcgui.gui.controllers.state import State
@@ -44,8 +44,12 @@ class LessonEditor(QFrame):
         self._state, self._lessons = state, lessons
         set_role(self, "card")
         self.title = _field("Title", "The lesson's title", lessons.retitle)
-        self.say = _text("Caption", "What this step says", lambda text: lessons.caption(say=text))
-        self.ask = _text("Action", "The one thing to try", lambda text: lessons.caption(ask=text))
+        self.say_field = _text(
+            "Caption", "What this step says", lambda text: lessons.set_captions(say=text)
+        )
+        self.ask_field = _text(
+            "Action", "The one thing to try", lambda text: lessons.set_captions(ask=text)
+        )
         self.question = button(
             "Question…", "Ask for a number, a choice or a goal.", self._edit_question
         )
@@ -72,21 +76,23 @@ class LessonEditor(QFrame):
                 "Recapture", "Replace this step with the window as it is now.", lessons.recapture
             ),
             controls,
-            button("Earlier", "Move this step one place earlier.", lambda: lessons.shift(-1)),
-            button("Later", "Move this step one place later.", lambda: lessons.shift(1)),
+            button("Earlier", "Move this step one place earlier.", lambda: lessons.move_step(-1)),
+            button("Later", "Move this step one place later.", lambda: lessons.move_step(1)),
             button("Delete", "Delete this step.", self._delete),
             button("Hand out…", "Save only the steps, as one file for students.", save),
             button("Done", "Stop editing, and play the lesson.", lambda: lessons.edit(False)),
             spacing=6,
         )
         self._bar = row(
-            (row((self.title, 1), Pager(lessons), self.capture, spacing=6), 1), actions, spacing=6
+            (row((self.title, 1), StepPager(lessons), self.capture, spacing=6), 1),
+            actions,
+            spacing=6,
         )
         column(
             self._bar,
             row(
-                (self.say, 3),
-                (self.ask, 2),
+                (self.say_field, 3),
+                (self.ask_field, 2),
                 column(self.question, self.changed_note, None),
                 spacing=6,
             ),
@@ -123,7 +129,7 @@ class LessonEditor(QFrame):
             return
         if self.title.text() != lesson.title:
             self.title.setText(lesson.title)
-        for field, text in ((self.say, step.say), (self.ask, step.ask)):
+        for field, text in ((self.say_field, step.say), (self.ask_field, step.ask)):
             field.setFixedHeight(look.px(62))
             if field.toPlainText() != text:
                 field.blockSignals(True)

@@ -18,7 +18,7 @@ from lcgui.gui.application import help as help_
 from lcgui.gui.application.exporting import Exporting
 from lcgui.gui.application.opening import Opening
 from lcgui.gui.application.saving import Saving
-from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.controllers.lessons import bundled_lessons
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.explore.toolbox import TOOLS
@@ -26,9 +26,12 @@ from lcgui.gui.workspaces.explore.workspace import ExploreWorkspace, show_panel
 from lcgui.gui.workspaces.listing import WORKSPACES
 from lcgui.gui.workspaces.panels import model_files
 
-Test = Callable[[], object]
+Condition = Callable[[], object]
 _ROLES = {"&Quit": QAction.MenuRole.QuitRole, "&About lcgui": QAction.MenuRole.AboutRole}
-"""What moves to a Mac's application menu. Qt would otherwise guess by each title's first word."""
+"""The commands that move to a Mac's application menu.
+
+Qt would otherwise guess them from the first word of each title.
+"""
 
 
 class Menus(QMenuBar):
@@ -49,18 +52,18 @@ class Menus(QMenuBar):
         self.setAccessibleName("Menus")
         self.commands: dict[str, QAction] = {}
         """Each command by its plain title."""
-        self._tests: list[tuple[Callable[[bool], object], Test]] = []
+        self._conditions: list[tuple[Callable[[bool], object], Condition]] = []
         for title, fill in (
-            ("&File", self._file), ("&Edit", self._edit), ("&Data", self._data),
-            ("&Model", self._model), ("&View", self._view), ("&Lessons", self._lessons),
-            ("&Help", self._help),
+            ("&File", self._fill_file), ("&Edit", self._fill_edit), ("&Data", self._fill_data),
+            ("&Model", self._fill_model), ("&View", self._fill_view),
+            ("&Lessons", self._fill_lessons), ("&Help", self._fill_help),
         ):  # fmt: skip
             menu = self.addMenu(title)
             fill(menu)
             menu.aboutToShow.connect(self._refresh)
         state = self._state
         self._undo_step = -1
-        state.changed.connect(self._follow)
+        state.changed.connect(self._on_document_changed)
         for signal in (
             state.gesture_ended,
             state.view_changed,
@@ -76,8 +79,8 @@ class Menus(QMenuBar):
         title: str,
         run: Callable[[], object],
         *keys: str,
-        when: Test | None = None,
-        checked: Test | None = None,
+        when: Condition | None = None,
+        checked: Condition | None = None,
     ) -> QAction:
         action = menu.addAction(title)
         action.setMenuRole(_ROLES.get(title, QAction.MenuRole.NoRole))
@@ -85,23 +88,26 @@ class Menus(QMenuBar):
         action.triggered.connect(lambda: run())
         self._window.addAction(action)  # shortcuts also work while presenting hides the menus
         if when is not None:
-            self._tests.append((action.setEnabled, when))
+            self._conditions.append((action.setEnabled, when))
         if checked is not None:
             action.setCheckable(True)
             action.triggered.connect(self._refresh)
-            self._tests.append((action.setChecked, checked))
+            self._conditions.append((action.setChecked, checked))
         self.commands[title.replace("&", "").rstrip("…")] = action
         return action
 
-    def _follow(self) -> None:
-        """Of a drag, only the first move and the end can change what is on offer."""
-        if self._undo_step != self._state.steps_taken:
-            self._undo_step = self._state.steps_taken
+    def _on_document_changed(self) -> None:
+        """Refresh the menus once for each undo step.
+
+        During a drag, only the first move and the end can change which commands are enabled.
+        """
+        if self._undo_step != self._state.undo_step_count:
+            self._undo_step = self._state.undo_step_count
             self._refresh()
 
     def _refresh(self) -> None:
-        for apply, test in self._tests:
-            apply(bool(test()))
+        for apply, condition in self._conditions:
+            apply(bool(condition()))
 
     def _planar(self) -> bool:
         return self._state.document.planar
@@ -109,7 +115,7 @@ class Menus(QMenuBar):
     def _exploring(self) -> bool:
         return self._state.view.workspace == "explore"
 
-    def _file(self, menu: QMenu) -> None:
+    def _fill_file(self, menu: QMenu) -> None:
         opening, exporting, add = self._opening, self._exporting, partial(self._add, menu)
         add("&New", opening.new, "Ctrl+N")
         add("&Open…", opening.open_file, "Ctrl+O")
@@ -117,8 +123,8 @@ class Menus(QMenuBar):
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
         earlier = menu.addMenu("Earlier &unsaved work")
-        earlier.aboutToShow.connect(partial(self._list_aside, earlier))
-        self._tests.append((earlier.menuAction().setEnabled, lambda: self._state.work.aside))
+        earlier.aboutToShow.connect(partial(self._list_set_aside, earlier))
+        self._conditions.append((earlier.menuAction().setEnabled, lambda: self._state.work.aside))
         menu.addSeparator()
         add("&Save", self._saving.save, "Ctrl+S")
         add("Save &as…", self._saving.save_as, "Ctrl+Shift+S")
@@ -141,12 +147,12 @@ class Menus(QMenuBar):
         if menu.isEmpty():
             menu.addAction("No recent files").setEnabled(False)
 
-    def _list_aside(self, menu: QMenu) -> None:
+    def _list_set_aside(self, menu: QMenu) -> None:
         menu.clear()
         for document in reversed(self._state.work.aside):
             title = describe(document).replace("&", "&&")
-            bring = partial(self._saving.bring_back, document)
-            menu.addAction(title[0].upper() + title[1:], bring)
+            restore = partial(self._saving.restore_set_aside, document)
+            menu.addAction(title[0].upper() + title[1:], restore)
 
     def _list_figures(self, menu: QMenu, run: Callable[..., object]) -> None:
         menu.clear()
@@ -157,9 +163,9 @@ class Menus(QMenuBar):
 
     def _list_markups(self, menu: QMenu) -> None:
         menu.clear()
-        self._exporting.offer_table(menu)
+        self._exporting.add_table_actions(menu)
 
-    def _edit(self, menu: QMenu) -> None:
+    def _fill_edit(self, menu: QMenu) -> None:
         state, add = self._state, partial(self._add, menu)
         add("&Undo", state.undo, "Ctrl+Z", when=lambda: state.history.can_move(-1))
         add("&Redo", state.redo, "Ctrl+Shift+Z", "Ctrl+Y", when=lambda: state.history.can_move(1))
@@ -178,14 +184,19 @@ class Menus(QMenuBar):
         for tool, (name, key, _) in TOOLS.items():
             using = partial(lambda tool: state.view.tool == tool, tool)
             self._add(
-                tools, name, partial(state.look, tool=tool), key, when=self._planar, checked=using
+                tools,
+                name,
+                partial(state.set_view, tool=tool),
+                key,
+                when=self._planar,
+                checked=using,
             )
         for code in range(10):
             pick = partial(state.pick_class, code)
             self._add(classes, f"Class {code + 1}", pick, str((code + 1) % 10), when=self._planar)
         add("C&lear the canvas", self._controllers.datasets.clear, "Ctrl+L")
 
-    def _data(self, menu: QMenu) -> None:
+    def _fill_data(self, menu: QMenu) -> None:
         datasets, add = self._controllers.datasets, partial(self._add, menu)
         examples = menu.addMenu("&Examples")
         for key, preset in PRESETS.items():
@@ -205,12 +216,12 @@ class Menus(QMenuBar):
                 checked=partial(lambda share: locking.share_of(state.document) == share, share),
             )  # fmt: skip
 
-    def _model(self, menu: QMenu) -> None:
+    def _fill_model(self, menu: QMenu) -> None:
         state, window, add = self._state, self._window, partial(self._add, menu)
         playback, predicting = self._controllers.playback, self._controllers.predicting
         for key, title in PARAMS["model"].choices.items():
             chosen = partial(lambda key: state.document.settings.model == key, key)
-            add(title, partial(state.tune, model=key), checked=chosen)
+            add(title, partial(state.set_settings, model=key), checked=chosen)
         menu.addSeparator()
         add("&Play or pause", playback.toggle, "Space")
         add("Step on", playback.advance, ".")
@@ -230,11 +241,11 @@ class Menus(QMenuBar):
         add("&Apply to a file…", partial(model_files.apply_to_file, window, predicting))
         add("Apply to a &folder…", partial(model_files.apply_to_folder, window, predicting))
 
-    def _view(self, menu: QMenu) -> None:
+    def _fill_view(self, menu: QMenu) -> None:
         state, add = self._state, partial(self._add, menu)
         for name, workspace in WORKSPACES.items():
             showing = partial(lambda name: state.view.workspace == name, name)
-            show = partial(state.look, workspace=name)
+            show = partial(state.set_view, workspace=name)
             add(workspace.title, show, workspace.shortcut, checked=showing)
         menu.addSeparator()
         for panel, (title, _) in WORKSPACES["explore"].pages.items():
@@ -242,7 +253,7 @@ class Menus(QMenuBar):
             add(title, partial(show_panel, state, panel), checked=showing)
         add(
             "Score &lines",
-            lambda: state.look(lines=not state.view.lines),
+            lambda: state.set_view(lines=not state.view.lines),
             "L",
             checked=lambda: state.view.lines,
         )
@@ -268,8 +279,8 @@ class Menus(QMenuBar):
             )
         add(
             "&Present",
-            lambda: state.present(not state.presenting),
-            "Ctrl+Shift+F" if platforms.MAC else "F11",  # there F11 shows the desktop
+            lambda: state.set_presenting(not state.presenting),
+            "Ctrl+Shift+F" if platforms.MAC else "F11",  # on a Mac, F11 shows the desktop
             checked=lambda: state.presenting,
         )
         add("Cancel, unpin or leave", self._escape, "Esc")
@@ -280,13 +291,13 @@ class Menus(QMenuBar):
     def _swap(self) -> None:
         self._state.edit(self._state.document.swapped(self._controllers.training.weights))
 
-    def _lessons(self, menu: QMenu) -> None:
+    def _fill_lessons(self, menu: QMenu) -> None:
         lessons, opening, add = self._controllers.lessons, self._opening, partial(self._add, menu)
         for number, (title, path) in enumerate(bundled_lessons().items(), 1):
             add(f"{number}. {title}", partial(opening.open, path))
         menu.addSeparator()
-        add("&Next step", partial(lessons.turn, 1), "PgDown", when=lambda: lessons.lesson)
-        add("&Previous step", partial(lessons.turn, -1), "PgUp", when=lambda: lessons.lesson)
+        add("&Next step", partial(lessons.step_by, 1), "PgDown", when=lambda: lessons.lesson)
+        add("&Previous step", partial(lessons.step_by, -1), "PgUp", when=lambda: lessons.lesson)
         add(
             "&Start this step again",
             lessons.restart,
@@ -296,10 +307,13 @@ class Menus(QMenuBar):
         menu.addSeparator()
         add("&Make or edit a lesson", lessons.edit)
 
-    def _help(self, menu: QMenu) -> None:
-        keys = ("Ctrl+/", "F1") if platforms.MAC else ("F1",)  # there F1 needs the fn key
+    def _fill_help(self, menu: QMenu) -> None:
+        keys = ("Ctrl+/", "F1") if platforms.MAC else ("F1",)  # on a Mac, F1 needs the fn key
         self._add(
-            menu, "&Shortcuts", lambda: help_.Shortcuts(self._window, self.commands).open(), *keys
+            menu,
+            "&Shortcuts",
+            lambda: help_.ShortcutsDialog(self._window, self.commands).open(),
+            *keys,
         )
         self._add(menu, "&About lcgui", partial(help_.about, self._window))
 

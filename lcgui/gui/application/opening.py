@@ -1,4 +1,4 @@
-"""The conversations about what to open: data, projects, models, and what a crash left behind."""
+"""The dialogs for opening data, projects, models and recovery copies."""
 
 import time
 from collections.abc import Callable
@@ -19,9 +19,9 @@ from lcgui.core.project.saved_models import begins_as_model
 from lcgui.core.project.work import Work
 from lcgui.gui import preferences
 from lcgui.gui.application.columns import ColumnsDialog
-from lcgui.gui.application.saving import Saving, Then, listed
+from lcgui.gui.application.saving import Callback, Saving, bullet_list
 from lcgui.gui.controllers.datasets import Datasets
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.jobs import JobRunner
 from lcgui.gui.controllers.predicting import Predicting
 from lcgui.gui.controllers.projects import Projects
 from lcgui.gui.controllers.recovery import Recovery, RecoveryCopy
@@ -30,7 +30,7 @@ from lcgui.gui.widgets.basic import ask
 from lcgui.gui.widgets.files import choose_file, choose_folder
 
 Relinks = dict[str, Relink]
-Begin = Callable[[Stored, Relinks], object]
+BeginProject = Callable[[Stored, Relinks], object]
 
 
 class Opening(QObject):
@@ -48,18 +48,21 @@ class Opening(QObject):
         self._window, self._state, self._datasets = window, state, datasets
         self._projects, self._recovery, self._saving = projects, recovery, saving
         self._predicting = predicting
-        self._preparing, self._peeking = state.new_activity(), Lane(self)
-        self._preparing.awaited = "preparing the pedestrian files"
+        self._preparing, self._recovery_reader = state.new_activity(), JobRunner(self)
+        self._preparing.pending_work = "preparing the pedestrian files"
         datasets.opened.connect(preferences.remember)
-        datasets.columns_wanted.connect(self._ask_columns)
+        datasets.columns_needed.connect(self._ask_columns)
         datasets.file_changed.connect(self._offer_changed_file)
-        datasets.failed.connect(self.complain)
+        datasets.failed.connect(self.show_error)
 
-    def complain(self, message: str) -> None:
+    def show_error(self, message: str) -> None:
         ask(self._window, message, {"OK": None})
 
     def open(self, path: Path) -> None:
-        """Data, which undo takes back; a model; or a project, which replaces the current one."""
+        """Open data, a model or a project.
+
+        Undo takes back the opening of data. A project replaces the open one.
+        """
         if begins_as_model(path):
             self._predicting.open(path)
         elif path.suffix.lower() == SUFFIX:
@@ -67,16 +70,16 @@ class Opening(QObject):
         else:
             self._datasets.read(path)
 
-    def run_on(self, path: Path, to_end: bool) -> None:
-        """Into the next bundled lesson, or back to the end of the one before."""
+    def open_neighbouring_lesson(self, path: Path, to_end: bool) -> None:
+        """Open a bundled lesson at its first step or, if `to_end` is true, at its last."""
 
         def loaded(stored: Stored) -> None:
             def begin() -> None:
                 self._state.begin(self._state.work.run_on(stored.project, to_end))
 
-            self._saving.settle(begin, self._state.work.carried_on)
+            self._saving.before_closing_project(begin, self._state.work.carried_on)
 
-        self._projects.load(path, {}, loaded, lambda error: self.complain(str(error)))
+        self._projects.load(path, {}, loaded, lambda error: self.show_error(str(error)))
 
     def open_file(self) -> None:
         choose_file(self._window, "Open data, a project, a lesson or a model", self.open)
@@ -88,7 +91,9 @@ class Opening(QObject):
         if text := QApplication.clipboard().text():
             self._datasets.read(text)
         else:
-            self._state.noticed.emit("The clipboard holds no cells. Copy some in a spreadsheet.")
+            self._state.status_message.emit(
+                "The clipboard holds no cells. Copy some in a spreadsheet."
+            )
 
     def choose_test(self) -> None:
         path = self._state.document.data.path
@@ -96,13 +101,16 @@ class Opening(QObject):
         choose(self._window, "Choose the test set", self._datasets.attach_test)
 
     def new(self) -> None:
-        self._saving.settle(partial(self._state.begin, Work.new()))
+        self._saving.before_closing_project(partial(self._state.begin, Work.new()))
 
     def offer_recovery(self) -> None:
-        self._offer(self._recovery.abandoned())
+        self._offer_copies(self._recovery.abandoned())
 
-    def _offer(self, copies: list[RecoveryCopy]) -> None:
-        """One at a time. Those that are not reached are released, for the next start."""
+    def _offer_copies(self, copies: list[RecoveryCopy]) -> None:
+        """Offer to recover the copies, one at a time.
+
+        Those that are not reached are released, so that the next start offers them.
+        """
         if not copies:
             return
         copy, *others = copies
@@ -111,33 +119,35 @@ class Opening(QObject):
             self._state.begin(Work.recovered(stored.project))
             if all(relink.path for relink in relinks.values()):
                 self._recovery.take_over(copy)
-            else:  # what rests on the missing data is only there, so it is offered again
+            else:  # only the copy has the work that uses the missing data, so offer it again
                 copy.release()
 
-        def leave(rest: list[RecoveryCopy]) -> None:
+        def release_all(rest: list[RecoveryCopy]) -> None:
             for each in rest:
                 each.release()
 
         def recover() -> None:
-            leave(others)
+            release_all(others)
             self._open_project(copy.path, begin, {})
 
         def discard() -> None:
             copy.discard()
-            self._offer(others)
+            self._offer_copies(others)
 
-        def put(names: list[str]) -> None:
+        def ask_user(names: list[str]) -> None:
             edition = files.edition(copy.path)
             when = time.strftime(
                 "%d %B at %H:%M", time.localtime(edition and edition.modified / 1e9)
             )
-            text = f"lcgui ended with unsaved work on {when}. Recover it?\n\n{listed(names)}"
-            later = partial(leave, copies)
+            text = f"lcgui ended with unsaved work on {when}. Recover it?\n\n{bullet_list(names)}"
+            later = partial(release_all, copies)
             ask(
                 self._window, text.strip(), {"Recover": recover, "Discard": discard, "Later": later}
             )
 
-        self._peeking.submit(partial(unsaved_in, copy.path), put, failed=lambda _: put([]))
+        self._recovery_reader.submit(
+            partial(unsaved_in, copy.path), ask_user, failed=lambda _: ask_user([])
+        )
 
     def prepare(self) -> None:
         choose_folder(self._window, "Choose the raw pedestrian folder", self.prepare_folder)
@@ -158,14 +168,17 @@ class Opening(QObject):
                 replace = partial(self.prepare_folder, folder, overwrite=True)
                 ask(self._window, text, {"Replace them": replace, "Keep them": None}, safe=True)
             else:
-                self.complain(str(error))
+                self.show_error(str(error))
 
         self._preparing.start("Preparing the pedestrian files", work, done, failed)
 
     def ask_for_weights(
-        self, weights: PretrainedWeights, go_on: Callable[[Callable[[], Task[None]]], object]
+        self, weights: PretrainedWeights, retry_after: Callable[[Callable[[], Task[None]]], object]
     ) -> None:
-        """`go_on` is given the task that brings the weights, unless the user declines."""
+        """Ask where to get pretrained weights.
+
+        Unless the user cancels, `retry_after` is called with the task that fetches them.
+        """
         text = (
             f"This needs the weights of {weights.title}, a download of {weights.megabytes}.\n\n"
             f"They come from huggingface.co/{weights.repository} ({weights.licence}), and are "
@@ -176,9 +189,9 @@ class Opening(QObject):
             choose_folder,
             self._window,
             f"Choose the folder with the weights of {weights.title}",
-            lambda folder: go_on(partial(weights.copy_from, folder)),
+            lambda folder: retry_after(partial(weights.copy_from, folder)),
         )
-        download = partial(go_on, weights.download)
+        download = partial(retry_after, weights.download)
         ask(
             self._window,
             text,
@@ -198,13 +211,13 @@ class Opening(QObject):
         answers = {"Open it as new data": partial(self._datasets.read, path), "Cancel": None}
         ask(self._window, text, answers, safe=True)
 
-    def _open_project(self, path: Path, begin: Begin, relinks: Relinks) -> None:
-        """The open work is asked about only once the project has been read whole."""
+    def _open_project(self, path: Path, begin: BeginProject, relinks: Relinks) -> None:
+        """Read a project, and only then ask about unsaved work and open it."""
 
-        def settled(stored: Stored) -> None:
+        def confirmed(stored: Stored) -> None:
             if files.edition(path) == stored.edition:
                 begin(stored, relinks)
-            else:  # the answer was to save, to this very file
+            else:  # the user chose to save to this same file, so read it again
                 self._open_project(path, begin, relinks)
 
         def failed(error: LcguiError) -> None:
@@ -213,17 +226,20 @@ class Opening(QObject):
                     error, lambda more: self._open_project(path, begin, relinks | more)
                 )
             else:
-                self.complain(str(error))
+                self.show_error(str(error))
 
         self._projects.load(
-            path, relinks, lambda stored: self._saving.settle(partial(settled, stored)), failed
+            path,
+            relinks,
+            lambda stored: self._saving.before_closing_project(partial(confirmed, stored)),
+            failed,
         )
 
-    def _ask_for_data(self, error: MovedDataError, again: Callable[[Relinks], object]) -> None:
+    def _ask_for_data(self, error: MovedDataError, reopen: Callable[[Relinks], object]) -> None:
         def retry(found: Path | None, may_differ: bool = False) -> None:
-            again({error.sha256: Relink(found, may_differ)})
+            reopen({error.sha256: Relink(found, may_differ)})
 
-        answers: dict[str, Then | None] = {
+        answers: dict[str, Callback | None] = {
             "Find the file…": partial(choose_file, self._window, "Find the data", retry),
             "Find the folder…": partial(choose_folder, self._window, "Find the data", retry),
         }

@@ -12,19 +12,19 @@ from lcgui.core.learning.registry import learner
 from lcgui.core.learning.run import Run
 from lcgui.core.project import Project
 from lcgui.core.project.work import Work
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.jobs import JobRunner
 from lcgui.gui.controllers.playback import Playback
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import card
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas import figures
-from lcgui.gui.workspaces.canvas.stage import Explanations, Stage
+from lcgui.gui.workspaces.canvas.renderer import CanvasRenderer, Explanations
 from lcgui.gui.workspaces.explore.curves import CurvesPanel
-from lcgui.gui.workspaces.explore.surface import Surface
-from lcgui.gui.workspaces.explore.units import Units
+from lcgui.gui.workspaces.explore.network import NetworkPanel
+from lcgui.gui.workspaces.explore.surface import LossSurfacePanel
 from lcgui.gui.workspaces.explore.weights import WeightsPanel
-from lcgui.gui.workspaces.explore.why import Why
+from lcgui.gui.workspaces.explore.why import ProbePanel
 
 _POLL_MS = 10
 _PLOTS = ("loss", "scores")
@@ -38,25 +38,25 @@ class PanelRenderer(QObject):
 
     _step_requested = Signal(int)
 
-    def __init__(self, parent: QObject, shown: State, run: Run) -> None:
+    def __init__(self, parent: QObject, window_state: State, run: Run) -> None:
         super().__init__(parent)
-        plots = tuple(filter(shown.needs, _PLOTS)) or _PLOTS
-        view = replace(shown.view, controls=plots, batch=None)
-        state = State(Work.given(Project(replace(shown.document, held=None), view)), self)
-        state.present(True)
+        plots = tuple(filter(window_state.shows_control, _PLOTS)) or _PLOTS
+        view = replace(window_state.view, controls=plots, batch=None)
+        state = State(Work.given(Project(replace(window_state.document, held=None), view)), self)
+        state.set_presenting(True)
         training = Training(state)
         self._playback = Playback(state, training)
-        self._stage = Stage(state, training, Training(state, held=True))
-        training.take(run)
+        self._renderer = CanvasRenderer(state, training, Training(state, held=True))
+        training.show_run(run)
         panel: QWidget
         if view.panel == "why":
-            panel = Why(state, self._stage)
+            panel = ProbePanel(state, self._renderer)
         elif view.panel == "surface":
-            panel = Surface(state, training)
-        elif view.panel != "weights":  # the others say little of a run as it goes
+            panel = LossSurfacePanel(state, training)
+        elif view.panel != "weights":  # the other panels change little during a run
             panel = CurvesPanel(state, training, self._playback)
         elif learner(run.settings.model).layered:
-            panel = Units(state, training, self._stage)
+            panel = NetworkPanel(state, training, self._renderer)
         else:
             panel = WeightsPanel(state, training)
         self._zoom = figures.SLIDE_SCALE / look.scale
@@ -96,11 +96,13 @@ class PanelRenderer(QObject):
         """Render the panel, once it has finished updating for the step."""
         for owner in (self, self._card):
             timers = (timer for timer in owner.findChildren(QTimer) if timer.isSingleShot())
-            if any(x.busy for x in owner.findChildren(Lane)) or any(x.isActive() for x in timers):
+            if any(x.busy for x in owner.findChildren(JobRunner)) or any(
+                x.isActive() for x in timers
+            ):
                 return
         self._poll.stop()
         size, background = (self._card.width(), self._card.height()), look.colours.surface
         image = figures.as_image(
             lambda p: self._card.render(p, QPoint()), size, self._zoom, background
         )
-        self._pictures.put((image, self._stage.probes))
+        self._pictures.put((image, self._renderer.probes))

@@ -69,12 +69,12 @@ class QuestionEditor(QDialog):
                 self.any_points,
             ),
         }
-        self.problem = label(role="warning", wrap=True)
+        self.error = label(role="warning", wrap=True)
         self.done_button = button("OK", "Set the question.", self._accept, "primary")
         self.done_button.setDefault(True)
         buttons = row(None, button("Cancel", "Leave it as it was.", self.reject), self.done_button)
         about = label("Put the question itself in the step's caption.", "muted")
-        parts = (self.kind, about, *self._parts.values(), self.checkable, self.problem)
+        parts = (self.kind, about, *self._parts.values(), self.checkable, self.error)
         column(*parts, None, buttons, on=self, spacing=10, margin=14)
         self.setMinimumWidth(look.px(460))
         self._show_kind()
@@ -83,7 +83,7 @@ class QuestionEditor(QDialog):
         for kind, part in self._parts.items():
             part.setVisible(kind == self.kind.value)
         self.checkable.setVisible(bool(self.kind.value))
-        self.problem.clear()
+        self.error.clear()
         self.adjustSize()
 
     def _lines(self) -> tuple[str, ...]:
@@ -114,9 +114,9 @@ class QuestionEditor(QDialog):
         try:
             question = self._question()
         except LcguiError as error:
-            self.problem.setText(str(error))
+            self.error.setText(str(error))
             return
-        # With its key, a corrected question still marks the hand-ins that are out.
+        # Keep the old key, so that answers to copies already handed out can still be marked.
         self._on_accept(
             replace(question, key=self._old.key) if question and self._old else question
         )

@@ -1,4 +1,4 @@
-"""The conversations about saving: where to, and whether work may be lost."""
+"""The dialogs for saving: where to save, and whether unsaved work may be lost."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -18,14 +18,14 @@ from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.basic import ask
 from lcgui.gui.widgets.files import choose_target
 
-Then = Callable[[], object]
-MOST_NAMED = 12
+Callback = Callable[[], object]
+MOST_LISTED = 12
 
 
-def listed(names: Sequence[str]) -> str:
+def bullet_list(names: Sequence[str]) -> str:
     lines = [name + f" ({count} times)" * (count > 1) for name, count in Counter(names).items()]
-    more = [f"and {len(lines) - MOST_NAMED} more"] * (len(lines) > MOST_NAMED)
-    return "\n".join(f"  •  {line}" for line in [*lines[:MOST_NAMED], *more])
+    more = [f"and {len(lines) - MOST_LISTED} more"] * (len(lines) > MOST_LISTED)
+    return "\n".join(f"  •  {line}" for line in [*lines[:MOST_LISTED], *more])
 
 
 class Saving:
@@ -35,8 +35,11 @@ class Saving:
         self._window, self._state, self._projects, self._writes = window, state, projects, writes
         self._lessons = lessons
 
-    def save(self, then: Then = lambda: None) -> None:
-        """A Save As that is under way decides which file this writes, so it is waited for."""
+    def save(self, then: Callback = lambda: None) -> None:
+        """Save the project, and then call `then`.
+
+        It first waits for any Save As that is running, since that decides which file to write.
+        """
         work = self._state.work
 
         def write() -> None:
@@ -45,105 +48,111 @@ class Saving:
             if (target := work.target) is None:
                 self.save_as(then)
                 return
-            refused = partial(self._refused, target.path, then)
-            self._projects.save(target.path, target.edition, refused)
+            failed = partial(self._on_save_failed, target.path, then)
+            self._projects.save(target.path, target.edition, failed)
             self._writes.after(then, SUFFIX)
 
         self._writes.after(write, SUFFIX)
 
-    def save_as(self, then: Then = lambda: None) -> None:
+    def save_as(self, then: Callback = lambda: None) -> None:
         name = self._state.work.name or "project"
-        self._choose_target("Save the project", name, partial(self._replace, then))
+        self._choose_target("Save the project", name, partial(self._overwrite, then))
 
     def save_handout(self) -> None:
         work = self._state.work
         if work.lesson is None:
             return
         name = work.lesson.title or "lesson"
-        choose = partial(self._choose_target, "Save the handout", name, self._hand_out)
+        choose = partial(self._choose_target, "Save the handout", name, self._write_handout)
         if changed := [f"step {place + 1}" for place in work.project.changes]:
-            text = f"Changes to these steps were not captured:\n\n{listed(changed)}"
+            text = f"Changes to these steps were not captured:\n\n{bullet_list(changed)}"
             ask(self._window, text, {"Save without them": choose, "Cancel": None}, safe=True)
         else:
             choose()
 
-    def _hand_out(self, path: Path) -> None:
+    def _write_handout(self, path: Path) -> None:
         lesson = self._state.work.lesson
         self._projects.save_handout(path)
         if lesson and lesson.linked:
-            text = (
-                f"Hand these out beside {path.name}:\n\n{listed([x.name for x in lesson.linked])}"
-            )
+            linked = bullet_list([x.name for x in lesson.linked])
+            text = f"Hand these out beside {path.name}:\n\n{linked}"
             self._writes.after(partial(ask, self._window, text, {"OK": None}), SUFFIX)
 
-    def settle(self, then: Then, forgone: Sequence[object] = ()) -> None:
-        """Go on once nothing can be lost but what the user has been asked about, `forgone`.
+    def before_closing_project(self, then: Callback, discarded: Sequence[object] = ()) -> None:
+        """Ask about running jobs and unsaved work, and call `then` once nothing more can be lost.
 
-        Each answer leads back here, since a job may end while a question is open.
+        `discarded` holds the work that need not be asked about. Each answer calls this again, since
+        a job may end while a question is open.
         """
-        work, again = self._state.work, partial(self.settle, then, forgone)
+        work, check_again = self._state.work, partial(self.before_closing_project, then, discarded)
         if self._writes.busy():
-            self._writes.after(again)
+            self._writes.after(check_again)
             return
         work.save_state.verify()
-        answers: dict[str, Then | None]
-        if running := [each for each in self._state.activities if each.awaited]:
+        answers: dict[str, Callback | None]
+        if running := [each for each in self._state.activities if each.pending_work]:
 
             def stop() -> None:
                 for activity in running:
                     activity.cancel()
-                again()
+                check_again()
 
-            text = f"This is still running:\n\n{listed([each.awaited for each in running])}"
+            text = (
+                f"This is still running:\n\n{bullet_list([each.pending_work for each in running])}"
+            )
             ask(self._window, text, {"Stop it": stop, "Let it run": None}, safe=True)
-        elif names := [name for name in work.unsaved if name not in forgone]:
-            discard = partial(self.settle, then, [*forgone, *names])
-            answers = {"Save": partial(self.save, again), "Discard": discard, "Cancel": None}
-            ask(self._window, f"Save your work first? Not yet saved:\n\n{listed(names)}", answers)
-        elif aside := [document for document in work.aside if document not in forgone]:
+        elif names := [name for name in work.unsaved if name not in discarded]:
+            discard = partial(self.before_closing_project, then, [*discarded, *names])
+            answers = {"Save": partial(self.save, check_again), "Discard": discard, "Cancel": None}
+            ask(
+                self._window,
+                f"Save your work first? Not yet saved:\n\n{bullet_list(names)}",
+                answers,
+            )
+        elif aside := [document for document in work.aside if document not in discarded]:
             answers = {
-                "Go back to it": partial(self.bring_back, aside[-1]),
-                "Discard": partial(self.settle, then, [*forgone, *aside]),
+                "Go back to it": partial(self.restore_set_aside, aside[-1]),
+                "Discard": partial(self.before_closing_project, then, [*discarded, *aside]),
                 "Cancel": None,
             }
             names = [describe(document) for document in reversed(aside)]
-            ask(self._window, f"Earlier work was not saved:\n\n{listed(names)}", answers)
+            ask(self._window, f"Earlier work was not saved:\n\n{bullet_list(names)}", answers)
         else:
             then()
 
-    def bring_back(self, document: Document) -> None:
-        bring = partial(self._lessons.bring_back, document)
+    def restore_set_aside(self, document: Document) -> None:
+        restore = partial(self._lessons.restore_set_aside, document)
         if self._lessons.must_close_for(document):
-            self.before_closing_lesson(bring)
+            self.before_closing_lesson(restore)
         else:
-            bring()
+            restore()
 
     def close_lesson(self) -> None:
         """Close the lesson, after asking about any work that would be lost."""
         self.before_closing_lesson(self._lessons.close)
 
-    def before_closing_lesson(self, then: Then) -> None:
-        again = partial(self.before_closing_lesson, then)
+    def before_closing_lesson(self, then: Callback) -> None:
+        check_again = partial(self.before_closing_lesson, then)
         if self._writes.busy(SUFFIX):
-            self._writes.after(again, SUFFIX)
+            self._writes.after(check_again, SUFFIX)
             return
         self._state.work.save_state.verify()
         if names := self._state.work.lost_with_lesson:
-            save = partial(self.save, again)
-            answers: dict[str, Then | None] = {"Save": save, "Discard": then, "Cancel": None}
-            ask(self._window, f"Closing the lesson would lose:\n\n{listed(names)}", answers)
+            save = partial(self.save, check_again)
+            answers: dict[str, Callback | None] = {"Save": save, "Discard": then, "Cancel": None}
+            ask(self._window, f"Closing the lesson would lose:\n\n{bullet_list(names)}", answers)
         else:
             then()
 
-    def _replace(self, then: Then, path: Path) -> None:
+    def _overwrite(self, then: Callback, path: Path) -> None:
         """Write a file that the user has just chosen."""
-        self._projects.save(path, None, partial(self._refused, path, then))
+        self._projects.save(path, None, partial(self._on_save_failed, path, then))
         self._writes.after(then, SUFFIX)
 
-    def _refused(self, path: Path, then: Then, error: LcguiError) -> None:
-        answers: dict[str, Then | None] = {"Save as…": partial(self.save_as, then)}
+    def _on_save_failed(self, path: Path, then: Callback, error: LcguiError) -> None:
+        answers: dict[str, Callback | None] = {"Save as…": partial(self.save_as, then)}
         if isinstance(error, ChangedOnDiskError):
-            answers["Replace it"] = partial(self._replace, then, path)
+            answers["Replace it"] = partial(self._overwrite, then, path)
         ask(self._window, f"{error} Your work is not saved yet.", answers | {"Cancel": None})
 
     def _choose_target(self, title: str, name: str, save: Callable[[Path], object]) -> None:

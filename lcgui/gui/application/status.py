@@ -1,4 +1,4 @@
-"""The status bar: the data and its score, passing remarks, and long jobs with their Cancel."""
+"""The status bar: the data and its score, brief messages, and long jobs with a Cancel button."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
@@ -12,14 +12,14 @@ from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import ElidedLabel, button, described, row
 from lcgui.gui.widgets.theme import look
 
-NOTICE_MS = 7000
+MESSAGE_MS = 7000
 
 
-class Status(QWidget):
+class StatusBar(QWidget):
     def __init__(self, state: State, training: Training) -> None:
         super().__init__()
         self._state, self._training = state, training
-        self._notice = ""
+        self._message = ""
         self.text = ElidedLabel()
         self.bar = described(QProgressBar(), "Progress", "How far the job has come.")
         self.bar.setTextVisible(False)
@@ -27,13 +27,14 @@ class Status(QWidget):
             "Cancel", "Stop this job (Escape). Your work stays as it is.", self.stop
         )
         self.row = row((self.text, 1), self.bar, self.cancel, on=self)
-        self._fade = QTimer(self, singleShot=True, interval=NOTICE_MS)
-        self._fade.timeout.connect(lambda: self._remark(""))
-        # A progress bar paints at once, and with it views that have yet to hear of a change.
-        self._fill = QTimer(self, singleShot=True, interval=0)
-        self._fill.timeout.connect(self._fill_bar)
-        state.noticed.connect(self._remark)
-        state.changed.connect(self._follow)
+        self._message_timer = QTimer(self, singleShot=True, interval=MESSAGE_MS)
+        self._message_timer.timeout.connect(lambda: self._show_message(""))
+        # Setting a progress bar repaints at once, even views that a change has not yet reached.
+        # So a timer sets it afterwards.
+        self._bar_timer = QTimer(self, singleShot=True, interval=0)
+        self._bar_timer.timeout.connect(self._update_bar)
+        state.status_message.connect(self._show_message)
+        state.changed.connect(self._on_document_changed)
         for signal in (
             state.activity_changed,
             state.gesture_ended,
@@ -52,22 +53,25 @@ class Status(QWidget):
         if activity := self.activity:
             activity.cancel()
 
-    def _follow(self) -> None:
-        """Under a drag the summary waits for the run, and leaves the time to the canvas."""
-        if self._notice or not self._state.in_gesture:
-            self._remark("")
+    def _on_document_changed(self) -> None:
+        """Clear the message, and refresh the summary.
 
-    def _remark(self, text: str) -> None:
-        self._notice = text
+        During a drag the summary waits for the run, which leaves more time for the canvas.
+        """
+        if self._message or not self._state.in_gesture:
+            self._show_message("")
+
+    def _show_message(self, text: str) -> None:
+        self._message = text
         if text:
-            self._fade.start()
+            self._message_timer.start()
         self._refresh()
 
     @property
     def _progress(self) -> Progress | None:
         return self.activity.progress if self.activity else self._training.progress
 
-    def _fill_bar(self) -> None:
+    def _update_bar(self) -> None:
         if (progress := self._progress) is not None:
             self.bar.setRange(0, 1000 if progress.total else 0)
             self.bar.setValue(round(1000 * progress.fraction))
@@ -79,11 +83,11 @@ class Status(QWidget):
         self.bar.setVisible(progress is not None)
         if progress is not None:
             self.bar.setFixedWidth(look.px(160))
-            self._fill.start()
+            self._bar_timer.start()
         if activity:
             self.text.show_text(f"{activity.progress.what or activity.title}…")
-        elif self._notice:
-            self.text.show_text(self._notice, "accent")
+        elif self._message:
+            self.text.show_text(self._message, "accent")
         else:
             self.text.show_text(*self._summary())
 
@@ -100,11 +104,11 @@ class Status(QWidget):
             if (index := run.at(training.step)) is not None and run.has_many_ties()[index].any():
                 parts.append(parts.pop(0))  # on a narrow screen, the data's size is cut off first
                 colour = "warning"
-            kind, wild = learner(run.settings.model), run.status in ("unstable", "diverged")
+            kind, unstable = learner(run.settings.model), run.status in ("unstable", "diverged")
             # How a run ended says nothing of an earlier step.
-            if kind.steps_are_settings or wild or training.step >= run.steps[-1]:
+            if kind.steps_are_settings or unstable or training.step >= run.steps[-1]:
                 parts.insert(-1 if colour == "warning" else 3, kind.ending(run, document.settings))
-            colour = "warning" if wild else colour
+            colour = "warning" if unstable else colour
         elif training.busy:
             parts.append(training.progress.what.lower() if training.progress else "preparing")
         return "   ·   ".join(filter(None, parts)), colour

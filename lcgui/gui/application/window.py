@@ -1,4 +1,4 @@
-"""The window: it makes the controllers, and hands them to its menus and workspaces."""
+"""The main window. It makes the controllers, and passes them to its menus and workspaces."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,9 +17,9 @@ from lcgui.gui.application.lesson_editor import LessonEditor
 from lcgui.gui.application.menus import Menus
 from lcgui.gui.application.opening import Opening
 from lcgui.gui.application.saving import Saving
-from lcgui.gui.application.status import Status
+from lcgui.gui.application.status import StatusBar
 from lcgui.gui.controllers import jobs
-from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.widgets.basic import ask, button, column, row
 from lcgui.gui.widgets.scrolling import scrolling_page
 from lcgui.gui.widgets.theme import look, presenting_scale
@@ -34,34 +34,38 @@ class MainWindow(QWidget):
         super().__init__()
         look.changed.connect(self._restyle)
         self._restyle()
-        made = self._controllers = Controllers(self)
-        state = self.state = made.state
-        self.training, self.playback, self.scoring = made.training, made.playback, made.scoring
-        self.datasets, self.lessons, self.writes = made.datasets, made.lessons, made.writes
-        self.projects, self.recovery = made.projects, made.recovery
-        self.predicting, self.detecting = made.predicting, made.detecting
-        self.keeping, self.photographs = made.keeping, made.photographs
-        self.crop_adding = made.crop_adding
+        controllers = self._controllers = Controllers(self)
+        state = self.state = controllers.state
+        self.training = controllers.training
+        self.playback = controllers.playback
+        self.scoring = controllers.scoring
+        self.datasets = controllers.datasets
+        self.lessons = controllers.lessons
+        self.writes = controllers.writes
+        self.projects, self.recovery = controllers.projects, controllers.recovery
+        self.predicting, self.detecting = controllers.predicting, controllers.detecting
+        self.keeping, self.photographs = controllers.keeping, controllers.photographs
+        self.crop_adding = controllers.crop_adding
         self.saving = Saving(self, state, self.projects, self.writes, self.lessons)
         self.opening = Opening(
             self, state, self.datasets, self.projects, self.recovery, self.saving, self.predicting
         )
 
-        self.explore = ExploreWorkspace(made, WORKSPACES["explore"].pages)
+        self.explore = ExploreWorkspace(controllers, WORKSPACES["explore"].pages)
         self.workspaces: dict[str, QWidget] = {"explore": self.explore}
         self._stack = QStackedWidget()
         self._stack.addWidget(scrolling_page(self.explore))
         self.exporting = Exporting(self, state, self.training, self.explore.canvas, self.writes)
         self.menus = Menus(
-            self, made, self.opening, self.saving, self.exporting, self.explore, self.escape
+            self, controllers, self.opening, self.saving, self.exporting, self.explore, self.escape
         )
         named = {
             key: Tab(x.title, key_names(f"{x.tip} ({x.shortcut})."))
             for key, x in WORKSPACES.items()
         }
         self.tabs = tabs("workspace", named)
-        self.tabs.chosen.connect(lambda name: state.look(workspace=name))
-        self.status = Status(state, self.training)
+        self.tabs.chosen.connect(lambda name: state.set_view(workspace=name))
+        self.status = StatusBar(state, self.training)
         self.keep = button(
             "Keep run", key_names("Keep this run for Compare (Ctrl+K)."), self.keeping.keep
         )
@@ -87,14 +91,14 @@ class MainWindow(QWidget):
         self.explore.canvas.setFocus()
         self._closing = False
         self._before_presenting = self.windowState()
-        jobs.executor().unhandled.connect(self.opening.complain)
-        jobs.executor().weights_wanted.connect(self.opening.ask_for_weights)
-        self.photographs.offered.connect(self._offer_detect)
+        jobs.executor().unhandled_error.connect(self.opening.show_error)
+        jobs.executor().weights_needed.connect(self.opening.ask_for_weights)
+        self.photographs.scene_found.connect(self._offer_detect)
         self.scoring.tested.connect(self._show_test)
-        state.presenting_changed.connect(self._present)
-        self.lessons.changed.connect(self._rest_focus)
-        self.lessons.ran_out.connect(self.opening.run_on)
-        state.view_changed.connect(self._switch)
+        state.presenting_changed.connect(self._on_presenting_changed)
+        self.lessons.changed.connect(self._focus_workspace)
+        self.lessons.passed_end.connect(self.opening.open_neighbouring_lesson)
+        state.view_changed.connect(self._show_workspace)
         for signal in (
             state.changed, state.view_changed, state.kept_changed, state.results_changed,
             self.lessons.changed, self.lessons.answered, self.projects.saved,
@@ -103,17 +107,20 @@ class MainWindow(QWidget):
         self._refresh()
 
     def escape(self) -> None:
-        """Back out of the innermost thing: a job, the probe, then presenting."""
+        """Handle Escape: cancel a job, or else remove the probe, or else stop presenting."""
         if self.status.activity is not None:
             self.status.stop()
         elif self.state.view.probe is not None and self.lessons.lesson is None:
             panel = self.state.view.panel
-            self.state.look(probe=None, panel="curves" if panel == "why" else panel)
+            self.state.set_view(probe=None, panel="curves" if panel == "why" else panel)
         else:
-            self.state.present(False)
+            self.state.set_presenting(False)
 
-    def _switch(self) -> None:
-        """Only once the view has changed: by then every page has heard of any new data."""
+    def _show_workspace(self) -> None:
+        """Show the view's workspace.
+
+        This runs on `view_changed`, since by then every page knows of any new data.
+        """
         state = self.state
         name = state.view.workspace
         if name not in self.workspaces:
@@ -121,7 +128,7 @@ class MainWindow(QWidget):
             self._stack.addWidget(scrolling_page(self.workspaces[name]))
         if self._stack.currentIndex() != (place := list(self.workspaces).index(name)):
             self._stack.setCurrentIndex(place)
-            self._rest_focus()
+            self._focus_workspace()
 
     def _refresh(self) -> None:
         state = self.state
@@ -130,8 +137,8 @@ class MainWindow(QWidget):
         self._header.setVisible(not (state.presenting and self.lessons.lesson))
         self.menus.setVisible(not state.presenting)
         testable = test_sets.has_test(state.document)
-        self.keep.setVisible(name == "explore" and state.needs("keep"))
-        self.test.setVisible(name == "explore" and state.needs("test") and testable)
+        self.keep.setVisible(name == "explore" and state.shows_control("keep"))
+        self.test.setVisible(name == "explore" and state.shows_control("test") and testable)
         lesson, file = self.lessons.lesson, state.work.target
         title = lesson.title if lesson else file.path.stem if file else state.document.data.name
         mark = " •" * bool(state.work.unsaved)
@@ -140,7 +147,7 @@ class MainWindow(QWidget):
     def _restyle(self) -> None:
         self.setStyleSheet(look.style_sheet())
 
-    def _present(self) -> None:
+    def _on_presenting_changed(self) -> None:
         presenting = self.state.presenting
         if presenting:
             self._before_presenting = self.windowState()
@@ -149,21 +156,24 @@ class MainWindow(QWidget):
         self.setWindowState(
             Qt.WindowState.WindowFullScreen if presenting else self._before_presenting
         )
-        self._rest_focus()
+        self._focus_workspace()
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        """Qt hands the focus of a hidden control to the next button, where Space would press it."""
+        """Move the focus, but from a hidden or disabled control back to the workspace.
+
+        Qt would move it to the next button, where Space would press that button.
+        """
         old = self.focusWidget()
         if old is not None and not (old.isVisible() and old.isEnabled()):
-            self._rest_focus()
+            self._focus_workspace()
         return self.focusWidget() is not old or super().focusNextPrevChild(forwards)
 
-    def _rest_focus(self) -> None:
+    def _focus_workspace(self) -> None:
         if not self.lessons.editing:
             (self.explore.canvas if self.explore.isVisible() else self._stack).setFocus()
 
     def event(self, event: QEvent) -> bool:
-        """Space plays, unless the user has tabbed to a button, which it then presses."""
+        """Let Space press a button that the user has tabbed to. Elsewhere it plays or pauses."""
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             on_button = isinstance(self.focusWidget(), QAbstractButton)
             event.setAccepted(on_button and event.key() == Qt.Key.Key_Space)
@@ -178,7 +188,7 @@ class MainWindow(QWidget):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         clicked = self.childAt(event.pos()) or self
-        self.exporting.offer(menu, clicked)
+        self.exporting.fill_context_menu(menu, clicked)
         if self.explore.curves.isAncestorOf(clicked):
             menu.addAction(self.menus.commands["Linear axis"])
         if menu.isEmpty():
@@ -192,17 +202,19 @@ class MainWindow(QWidget):
 
     def dropEvent(self, event: QDropEvent) -> None:
         files = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
-        if files and self.detecting.takes(path := Path(files[0])):
+        if files and self.detecting.accepts_drop(path := Path(files[0])):
             self.photographs.open(path)
         elif files:
-            self.photographs.offer(path, partial(self.opening.open, path), whole=False)
+            self.photographs.check_for_scene(
+                path, partial(self.opening.open, path), can_classify=False
+            )
 
     def _offer_detect(self, path: Path, classify: Callable[[], object] | None) -> None:
         height, width, _ = self.state.document.data.layout.image_shape or (0, 0, 0)
         name = escape_undecodable(path.name)
         text = (
             f"{name} is far from the crops' {width} x {height} pixels, so to "
-            f"classify it whole would squash it. Look for “{self.detecting.name}” in it?"
+            f"classify it whole would squash it. Look for “{self.detecting.class_name}” in it?"
         )
         whole = {"Classify it whole": classify} if classify else {}
         ask(self, text, {"Detect": partial(self.photographs.open, path), **whole, "Cancel": None})
@@ -210,13 +222,15 @@ class MainWindow(QWidget):
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._closing:
             event.ignore()
-            self.saving.settle(lambda: QTimer.singleShot(0, self, self.close_unasked))
+            self.saving.before_closing_project(
+                lambda: QTimer.singleShot(0, self, self.close_without_asking)
+            )
             return
         self.playback.pause()
         self.training.stop()
         jobs.stop_all()
-        self.recovery.finish()
+        self.recovery.discard_all()
 
-    def close_unasked(self) -> None:
+    def close_without_asking(self) -> None:
         self._closing = True
         self.close()

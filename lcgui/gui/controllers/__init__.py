@@ -1,1 +1,4 @@
-"""One for each subject. They run the core's tasks on workers, and announce the results."""
+"""The controllers, one for each subject.
+
+They run the core's tasks on worker threads, and send signals when the results are ready.
+"""

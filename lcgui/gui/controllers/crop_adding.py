@@ -14,97 +14,103 @@ from lcgui.core.data.dataset import Crop, Dataset
 from lcgui.core.detection import crops, mining
 from lcgui.core.formats.boxes.albums import Photograph
 from lcgui.gui.controllers.detecting import Detecting
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.jobs import JobRunner
 from lcgui.gui.controllers.state import State
 
-Adding = Callable[[Dataset], Task[Dataset]]
+AddCrops = Callable[[Dataset], Task[Dataset]]
 
 
 class CropAdding(QObject):
     def __init__(self, state: State, detecting: Detecting) -> None:
         super().__init__(state)
         self._state, self._detecting = state, detecting
-        self._drawn: list[tuple[Photograph, np.ndarray, Crop]] = []
-        self._clicks: list[Adding] = []
-        self._adding, self.learning = Lane(self), state.new_activity()
-        self.learning.awaited = "learning from the photographs"
+        self._drawn_boxes: list[tuple[Photograph, np.ndarray, Crop]] = []
+        self._queue: list[AddCrops] = []
+        self._runner, self.learning = JobRunner(self), state.new_activity()
+        self.learning.pending_work = "learning from the photographs"
         self.learning.changed.connect(detecting.changed)
-        state.replaced.connect(self._stop)
-        state.leaving.connect(self._drawn.clear)
+        state.data_replaced.connect(self._cancel)
+        state.project_closing.connect(self._drawn_boxes.clear)
 
     @property
-    def drawn(self) -> list[np.ndarray]:
-        """The boxes that the user drew on this photograph, while their crops are in the data."""
+    def drawn_boxes(self) -> list[np.ndarray]:
+        """The boxes that the user drew on this photograph, whose crops are still in the data."""
         view, added = self._detecting.view, self._state.document.data.added
-        if self._detecting.opened or not (view and added):
+        if self._detecting.saved_model or not (view and added):
             return []
         return [
-            box for on, box, crop in self._drawn if on is view.photograph and crop in added.crops
+            box
+            for on, box, crop in self._drawn_boxes
+            if on is view.photograph and crop in added.crops
         ]
 
-    def reject(self, x: float, y: float) -> None:
-        """Add the box at a point of the photograph as a false alarm."""
+    def add_false_alarm(self, x: float, y: float) -> None:
+        """Add the box at a point of the photograph to the data, as a false alarm."""
         view = self._detecting.view
         if view and (at := view.box_at(x, y, self._detecting.threshold)) is not None:
-            self._add(partial(crops.with_false_alarm, scan=view.scan, box=view.found.boxes[at]))
+            self._enqueue(partial(crops.with_false_alarm, scan=view.scan, box=view.found.boxes[at]))
 
-    def mark(self, box: np.ndarray) -> None:
-        """Add what is in a box as the object."""
+    def add_missed(self, box: np.ndarray) -> None:
+        """Add the contents of a box to the data, as an object that was missed."""
         view, search = self._detecting.view, self._detecting.search
 
-        def adding(data: Dataset) -> Task[Dataset]:
+        def add_crops(data: Dataset) -> Task[Dataset]:
             assert view is not None
             data = yield from crops.with_missed(data, view.scan, box, search)
             assert data.added is not None
-            self._drawn.append((view.photograph, box, data.added.crops[-1]))
+            self._drawn_boxes.append((view.photograph, box, data.added.crops[-1]))
             return data
 
         if view:
-            self._add(adding)
+            self._enqueue(add_crops)
 
     def learn(self, photographs: Sequence[Photograph]) -> None:
         state, album = self._state, self._detecting.photographs.album
 
         def done(learnt: mining.Learnt) -> None:
             state.open(learnt.into(state.document), replace(state.view, step=None, sample=None))
-            state.noticed.emit(learnt.summary)
+            state.status_message.emit(learnt.summary)
 
         if album and self._may_add():
             work = partial(mining.learn, state.document, album, photographs)
             self.learning.start("Learning from the photographs", work, done)
 
     def _may_add(self) -> bool:
-        if self._detecting.opened:
-            self._state.noticed.emit("A saved model cannot learn: its crops are not open.")
+        if self._detecting.saved_model:
+            self._state.status_message.emit("A saved model cannot learn: its crops are not open.")
         elif self.learning.busy:
-            self._state.noticed.emit("It is learning from the photographs. Wait, or cancel that.")
-        return not (self._detecting.opened or self.learning.busy or self._detecting.obstacle)
+            self._state.status_message.emit(
+                "It is learning from the photographs. Wait, or cancel that."
+            )
+        return not (self._detecting.saved_model or self.learning.busy or self._detecting.obstacle)
 
-    def _add(self, adding: Adding) -> None:
-        """Queue a click. Each builds on the data that the one before gave."""
+    def _enqueue(self, add_crops: AddCrops) -> None:
+        """Queue the crop of a click. Each is added to the data that the one before produced."""
         if self._may_add():
-            self._clicks.append(adding)
-            if not self._adding.busy:
+            self._queue.append(add_crops)
+            if not self._runner.busy:
                 self._add_next()
 
     def _add_next(self) -> None:
         state = self._state
 
         def done(data: Dataset) -> None:
-            waiting, count = self._clicks, data.samples - state.document.data.samples
+            waiting, count = self._queue, data.samples - state.document.data.samples
             state.open(crops.holding(state.document, data), replace(state.view, step=None))
             name = data.class_names[data.codes[-1]]
             undo = key_names("Ctrl+Z")
-            state.noticed.emit(f"Added {counted(count, 'crop')} to “{name}”. {undo} undoes that.")
-            self._clicks = waiting
+            state.status_message.emit(
+                f"Added {counted(count, 'crop')} to “{name}”. {undo} undoes that."
+            )
+            self._queue = waiting
             self._add_next()
 
-        if self._clicks:
-            self._adding.submit(partial(self._clicks.pop(0), state.document.data), done)
+        if self._queue:
+            self._runner.submit(partial(self._queue.pop(0), state.document.data), done)
 
-    def _stop(self) -> None:
-        self._adding.cancel()
-        self._clicks = []
+    def _cancel(self) -> None:
+        self._runner.cancel()
+        self._queue = []
         if self.learning.busy:
             self.learning.cancel()
-            self._state.noticed.emit("Learning has stopped, since the data has changed.")
+            self._state.status_message.emit("Learning has stopped, since the data has changed.")

@@ -1,4 +1,4 @@
-"""Bringing other data into the window. Until it has arrived whole, the current work stays."""
+"""Opens other data in the window. The current work stays until the new data is fully read."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,49 +21,52 @@ from lcgui.gui.controllers.state import State
 class Datasets(QObject):
     failed = Signal(str)
     opened = Signal(object)
-    """The path of a file or folder that was read."""
-    columns_wanted = Signal(object, object, str)
-    """Ask the user about a table's columns: its path or text, the options so far, and why."""
+    """Sent with the path of a file or folder that was read."""
+    columns_needed = Signal(object, object, str)
+    """Sent when the user must choose a table's columns.
+
+    The arguments are its path or text, the options so far, and the reason.
+    """
     file_changed = Signal(object, str)
-    """The open table's columns cannot be chosen again: its path, and why."""
+    """Sent when the open table's columns cannot be chosen again, with its path and the reason."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._state = state
         self._activity = state.new_activity()
         self._pasted: tuple[Dataset, str] | None = None
-        state.replaced.connect(self._activity.cancel)
+        state.data_replaced.connect(self._activity.cancel)
 
     def read(self, source: Path | str, options: ReadOptions | None = None) -> None:
-        """Open a file or folder or, given text, pasted cells."""
+        """Open a file or folder. A string is read as pasted cells."""
         chosen, old = options or ReadOptions(), self._state.document
-        again = options is not None and source == self.table_source
+        rereading = options is not None and source == self.table_source
         if isinstance(source, Path):
             title, reading = f"Opening {source.name}", formats.read(source, chosen)
         else:
             title, reading = "Reading the pasted cells", formats.read_text(source, chosen)
 
         def work() -> Task[Document]:
-            if again:
+            if rereading:
                 yield from opening.check_unchanged(old)
             new = yield from opening.new_document(reading, old.settings.model)
-            return (yield from opening.reread(old, new)) if again else new
+            return (yield from opening.reread(old, new)) if rereading else new
 
         def done(document: Document) -> None:
-            if again and self._state.document is not old:
+            if rereading and self._state.document is not old:
                 self.read(source, options)
             elif document is not old:
                 self._pasted = None if isinstance(source, Path) else (document.whole_data, source)
-                self._take(document)
+                self._open_loaded(document)
                 if isinstance(source, Path):
                     self.opened.emit(source)
 
-        self._activity.start(title, work, done, partial(self._fail, source, chosen))
+        self._activity.start(title, work, done, partial(self._on_failed, source, chosen))
 
-    def _fail(self, source: Path | str, options: ReadOptions, error: LcguiError) -> None:
+    def _on_failed(self, source: Path | str, options: ReadOptions, error: LcguiError) -> None:
         if isinstance(error, formats.AmbiguousLabelError):
             why = f"Is the label {' or '.join(error.candidates[:4])}?"
-            self.columns_wanted.emit(source, options, why if error.candidates else str(error))
+            self.columns_needed.emit(source, options, why if error.candidates else str(error))
         elif isinstance(error, opening.ChangedFileError):
             self.file_changed.emit(source, str(error))
         else:
@@ -72,11 +75,11 @@ class Datasets(QObject):
     def bundled(self, key: str) -> None:
         title = f"Loading {bundled.BUNDLED[key]}"
         work = partial(opening.new_document, bundled.load(key), self._state.document.settings.model)
-        self._activity.start(title, work, self._take)
+        self._activity.start(title, work, self._open_loaded)
 
     @property
     def table_source(self) -> Path | str | None:
-        """Where the open table can be read again, with other columns."""
+        """The path or pasted text from which the open table can be read again, if any."""
         data, locked = self._state.document.data, self._state.document.locked
         if self._pasted is not None:
             pasted, text = self._pasted
@@ -91,8 +94,8 @@ class Datasets(QObject):
             self._activity.start(
                 f"Checking {document.data.name}",
                 check,
-                lambda _: self.columns_wanted.emit(source, options, ""),
-                partial(self._fail, source, options),
+                lambda _: self.columns_needed.emit(source, options, ""),
+                partial(self._on_failed, source, options),
             )
 
     def relabel(self, name: str) -> None:
@@ -114,40 +117,45 @@ class Datasets(QObject):
             then()
 
         if data.images is not None and features != data.layout.kind:
-            self._describe(features, done)
+            self._compute_features(features, done)
         else:
             then()
 
     def prepare_features(self, features: str, done: Callable[[], object]) -> None:
-        """Fetch what a slow feature needs and fill its cache, but stay with the one in use."""
-        self._describe(features, lambda _: done())
+        """Fetch what a slow feature needs and fill its cache, without switching to it."""
+        self._compute_features(features, lambda _: done())
 
-    def _describe(self, features: str, done: Callable[[Dataset], object]) -> None:
+    def _compute_features(self, features: str, done: Callable[[Dataset], object]) -> None:
         data = self._state.document.data
 
         def work() -> Task[Dataset]:
             from lcgui.core.features import pictures
 
-            described = yield from pictures.with_features(data, features)
-            yield from fingerprinting(described)
-            return described
+            converted = yield from pictures.with_features(data, features)
+            yield from fingerprinting(converted)
+            return converted
 
         self._activity.start("Computing the features", work, done)
 
     def attach_test(self, path: Path) -> None:
-        """Read it at once, so that a file that does not fit is refused now."""
+        """Set the test set.
+
+        It is read at once, so that a file that does not match is refused now.
+        """
         document = replace(self._state.document, test=path)
 
         def done(test: Dataset) -> None:
             self._state.edit(replace(self._state.document, test=path))
-            self._state.noticed.emit(f"The test set is {test.name}: {test.samples:,} samples.")
+            self._state.status_message.emit(
+                f"The test set is {test.name}: {test.samples:,} samples."
+            )
 
         self._activity.start(f"Opening {path.name}", partial(test_sets.load, document), done)
 
     def example(self, recipe: Recipe) -> None:
         """Open an example as other data, even if it is of the kind that is open."""
         old = self._state.document
-        self._draw(Document.example(recipe, old.settings, share=old.share, held=old.held))
+        self._open_drawing(Document.example(recipe, old.settings, share=old.share, held=old.held))
 
     def adjust_example(self, recipe: Recipe) -> None:
         """Change the size, noise or seed of the open example, as an edit."""
@@ -156,12 +164,15 @@ class Datasets(QObject):
         self._state.edit(replace(old, data=data, ranks=new.ranks, recipe=recipe))
 
     def clear(self) -> None:
-        self._draw(edits.clear(self._state.document))
+        self._open_drawing(edits.clear(self._state.document))
         if self._state.view.tool != "brush":
-            self._state.look(tool="point")
+            self._state.set_view(tool="point")
 
-    def _draw(self, document: Document) -> None:
-        """From one drawing to another the settings and the probe stay."""
+    def _open_drawing(self, document: Document) -> None:
+        """Open a document of drawn points.
+
+        If the open data was drawn too, the settings and the probe stay.
+        """
         state = self._state
         if state.document.data.layout.kind == "drawn":
             state.open(document, replace(state.view, window=None, step=None))
@@ -169,7 +180,9 @@ class Datasets(QObject):
             settings = opening.fresh_settings(document.settings.model, document.data)
             state.open(replace(document, settings=settings, held=None))
 
-    def _take(self, document: Document) -> None:
+    def _open_loaded(self, document: Document) -> None:
         self._state.open(document)
         if document.test is not None:
-            self._state.noticed.emit(f"Found the test set “{document.test.name}”, for Final test.")
+            self._state.status_message.emit(
+                f"Found the test set “{document.test.name}”, for Final test."
+            )

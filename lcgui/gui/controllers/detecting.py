@@ -1,4 +1,4 @@
-"""Keeps the boxes and their score in step with the model and the photograph."""
+"""Keeps Detect's boxes and their score up to date with the model and the photograph."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,7 +19,7 @@ from lcgui.core.formats.boxes.albums import Album
 from lcgui.core.formats.images import image_file
 from lcgui.core.project import applying
 from lcgui.core.results.declaration import Result
-from lcgui.gui.controllers.jobs import Lane, executor
+from lcgui.gui.controllers.jobs import JobRunner, executor
 from lcgui.gui.controllers.photographs import Photographs
 from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
@@ -29,14 +29,17 @@ from lcgui.gui.controllers.writes import Writes
 
 @dataclass(frozen=True, eq=False)
 class _SavedDetector:
-    link: Result
+    source: Result
     detector: Detector
     search: Search
     name: str
 
 
 class Detecting(QObject):
-    """It works only while Detect is on screen. After an edit, `view` lags until the new one."""
+    """Runs the detector, only while Detect is on screen.
+
+    After an edit, `view` is the old one until the new one is ready.
+    """
 
     changed = Signal()
 
@@ -47,19 +50,19 @@ class Detecting(QObject):
         self._state, self._training, self._writes = state, training, writes
         self.photographs = photographs
         self._saved: _SavedDetector | None = None
-        self._loading = Lane(self)
-        self._proposer: Query[Detector] = Query(self, self._follow)
-        self._detector: Query[Detector] = Query(self, self._follow)
-        self._view: Query[DetectionView] = Query(self, self._follow)
-        self.score: Query[AlbumSearch] = Query(self, self._follow)
-        self._earlier_detector: Query[Detector] = Query(self, self._follow)
-        self._earlier_score: Query[AlbumSearch] = Query(self, self._follow)
-        state.replaced.connect(self._forget)
+        self._loading = JobRunner(self)
+        self._proposer: Query[Detector] = Query(self, self._update)
+        self._detector: Query[Detector] = Query(self, self._update)
+        self._view: Query[DetectionView] = Query(self, self._update)
+        self.score: Query[AlbumSearch] = Query(self, self._update)
+        self._earlier_detector: Query[Detector] = Query(self, self._update)
+        self._earlier_score: Query[AlbumSearch] = Query(self, self._update)
+        state.data_replaced.connect(self._on_data_replaced)
         for signal in (
             state.changed, state.view_changed, state.results_changed, photographs.changed,
             training.model_changed, training.run_changed,
         ):  # fmt: skip
-            signal.connect(self._follow)
+            signal.connect(self._update)
 
     @property
     def detector(self) -> Detector | None:
@@ -70,8 +73,8 @@ class Detecting(QObject):
         return self._view.value
 
     @property
-    def earlier(self) -> Curve | None:
-        """The curve of the model before it learnt from photographs, on those scored now."""
+    def earlier_curve(self) -> Curve | None:
+        """The model's curve from before it learnt from photographs, on those scored now."""
         return self._earlier_score.value.curve if self._earlier_score.value else None
 
     @property
@@ -79,12 +82,12 @@ class Detecting(QObject):
         return self._saved.search if self._saved else self._state.document.search
 
     @property
-    def opened(self) -> Result | None:
-        """The saved model that is used in place of the one on screen."""
-        return self._saved.link if self._saved else None
+    def saved_model(self) -> Result | None:
+        """The saved model that is used in place of the one on screen, if any."""
+        return self._saved.source if self._saved else None
 
     @property
-    def name(self) -> str:
+    def class_name(self) -> str:
         """The name of the class that is looked for."""
         document = self._state.document
         own = document.data.class_names[document.positive_class or 0]
@@ -92,11 +95,12 @@ class Detecting(QObject):
 
     @property
     def obstacle(self) -> str:
+        """Why the open data cannot be used for detection, or empty if it can."""
         return "" if self._saved else detector.obstacle_in(self._state.document.data)
 
     @property
     def hint(self) -> str:
-        """Why there are no boxes, if that is more than a wait."""
+        """Why there are no boxes. It is empty if they are only still being computed."""
         own = self._training.hint or self._proposer.error or self._detector.error
         return self.obstacle or ("" if self._saved else own) or self._view.error
 
@@ -105,43 +109,43 @@ class Detecting(QObject):
         shown = self.view.scan.detector if self.view else self.detector
         return shown.threshold(self.search) if shown else self.search.threshold or 0
 
-    def takes(self, path: Path) -> bool:
-        """Whether what is dropped on the window is photographs, rather than data."""
+    def accepts_drop(self, path: Path) -> bool:
+        """Whether a path that was dropped on the window should open as photographs, not as data."""
         picture = image_file.is_picture(path.name)
-        here = self._state.view.workspace == "detect"
-        return here and (picture or (path.is_dir() and not self.obstacle))
+        in_detect = self._state.view.workspace == "detect"
+        return in_detect and (picture or (path.is_dir() and not self.obstacle))
 
-    def tune(self, **changes: Any) -> None:
+    def set_search(self, **changes: Any) -> None:
         search = replace(self.search, **changes)
         if self._saved:
             self._saved = replace(self._saved, search=search)
-            self._follow()
+            self._update()
         elif search != self.search:
             self._state.edit(replace(self._state.document, search=search))
 
-    def use(self, link: Result | None) -> None:
-        """Detect with a saved model that was opened or, with None, with the one on screen."""
+    def use_model(self, opened: Result | None) -> None:
+        """Choose the model to detect with: an opened saved model, or None for the one on screen."""
 
         def load() -> _SavedDetector | None:
-            if link is None:
+            if opened is None:
                 return None
-            saved = applying.reopen(link.value, link.source)
+            saved = applying.reopen(opened.value, opened.source)
             found = saved.detector()
-            return _SavedDetector(link, found, saved.search, saved.name_of(found))
+            return _SavedDetector(opened, found, saved.search, saved.name_of(found))
 
         def done(saved: _SavedDetector | None) -> None:
             self._saved = saved
-            self._follow()
+            self._update()
 
         def failed(error: LcguiError) -> None:
             self.changed.emit()
-            executor().unhandled.emit(str(error))
+            executor().unhandled_error.emit(str(error))
 
         self._loading.submit(load, done, failed=failed)
 
     def export(self, folder: Path) -> None:
-        found, album, search, name = self.detector, self.photographs.album, self.search, self.name
-        inputs = self._state.work.inputs
+        found, album, search = self.detector, self.photographs.album, self.search
+        name, inputs = self.class_name, self._state.work.inputs
 
         def work() -> Task[None]:
             assert found and album
@@ -150,22 +154,26 @@ class Detecting(QObject):
             yield from album_search.export(folder, result, found.threshold(search), name)
 
         if found and album:
-            said = f"Wrote the boxes and the marked pictures to {folder}."
+            message = f"Wrote the boxes and the marked pictures to {folder}."
             table = folder / album_search.TABLE
-            self._writes.start(table, work, lambda _: self._state.noticed.emit(said))
+            self._writes.start(table, work, lambda _: self._state.status_message.emit(message))
 
-    def _forget(self) -> None:
-        """Drop the model of the old data. Its boxes may lag only if the crops keep their size."""
+    def _on_data_replaced(self) -> None:
+        """Drop the old data's detector.
+
+        Its boxes stay on screen until the new ones are ready, but only if the crops keep their
+        size.
+        """
         self._proposer.clear()
         self._detector.clear()
         if not self._saved:
             shape = self._state.document.data.layout.image_shape
-            lags = self.view and self.view.scan.detector.shape == shape and not self.obstacle
-            (self._view.stop if lags else self._view.clear)()
+            keeps_boxes = self.view and self.view.scan.detector.shape == shape and not self.obstacle
+            (self._view.stop if keeps_boxes else self._view.clear)()
 
-    def _follow(self, _: object = None) -> None:
+    def _update(self, _: object = None) -> None:
         album = self.photographs.album
-        if self._saved and self._saved.link not in self._state.work.results:
+        if self._saved and self._saved.source not in self._state.work.results:
             self._saved = None
             self._view.clear()
         if self.view and not (album and self.view.album is album):
@@ -178,11 +186,11 @@ class Detecting(QObject):
             self._ask_for_detector()
         found, search = self.detector, replace(self.search, threshold=None)
         if album and found:
-            photograph = album.photographs[self.photographs.place]
+            photograph = album.photographs[self.photographs.index]
             work = partial(
-                detection_view.look_at, found, album, photograph, search, self.name, self.view
+                detection_view.look_at, found, album, photograph, search, self.class_name, self.view
             )
-            self._view.ask((found, photograph, search), work, self._follow)
+            self._view.ask((found, photograph, search), work, self._update)
         self._ask_for_scores(found, album, search)
         self.changed.emit()
 
@@ -190,28 +198,28 @@ class Detecting(QObject):
         model, problem = self._training.model, self._training.problem
         if model is None or problem is None:
             return
-        self._proposer.expect(problem)
+        self._proposer.clear_unless(problem)
         if self._proposer.value or detector.slides(model, problem.data.layout.kind):
             work = partial(Detector.of, model, problem, self._proposer.value)
-            self._detector.ask((model, problem), work, self._follow)
+            self._detector.ask((model, problem), work, self._update)
         else:
-            self._proposer.ask(problem, partial(detector.proposer, problem), self._follow)
+            self._proposer.ask(problem, partial(detector.proposer, problem), self._update)
 
     def _ask_for_scores(self, found: Detector | None, album: Album | None, search: Search) -> None:
         before = None if self._saved else self._state.document.before_learning
-        self.score.expect((found, album, search))
-        self._earlier_detector.expect(before)
-        self._earlier_score.expect(key := (before, album, search, found and found.photographs))
-        settled = self._saved or not (self._training.busy or self._detector.busy)
-        if not (
-            found and album and album.annotated and settled and self._state.view.page == "score"
-        ):
+        self.score.clear_unless((found, album, search))
+        self._earlier_detector.clear_unless(before)
+        key = before, album, search, found and found.photographs
+        self._earlier_score.clear_unless(key)
+        model_is_final = self._saved or not (self._training.busy or self._detector.busy)
+        on_score_page = self._state.view.page == "score"
+        if not (found and album and album.annotated and model_is_final and on_score_page):
             return
         annotated = replace(album, photographs=tuple(album.annotated))
-        scoring = partial(album_search.survey, album=annotated, search=search, name=self.name)
-        self.score.ask((found, album, search), partial(scoring, found), self._follow, self._follow)
+        scoring = partial(album_search.survey, album=annotated, search=search, name=self.class_name)
+        self.score.ask((found, album, search), partial(scoring, found), self._update, self._update)
         if before and self.score.value:
-            self._earlier_detector.ask(before, partial(detector.trained, before), self._follow)
+            self._earlier_detector.ask(before, partial(detector.trained, before), self._update)
         if earlier := self._earlier_detector.value:
             work = partial(scoring, replace(earlier, photographs=found.photographs))
-            self._earlier_score.ask(key, work, self._follow)
+            self._earlier_score.ask(key, work, self._update)

@@ -1,4 +1,4 @@
-"""The one way to run work off the GUI thread."""
+"""Runs work off the GUI thread. All background work goes through this file."""
 
 import ctypes
 import sys
@@ -16,29 +16,39 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import FIRST_SLICE_SECONDS, Progress, Task
 from lcgui.core.features.weights import MissingWeightsError
 
-GRACE_SECONDS = 0.12
-"""A job younger than this may finish although a newer request waits, so that a drag draws frames.
+QUICK_JOB_SECONDS = 0.12
+"""How long a job may run and still finish although a newer request is waiting.
 
-Its progress is kept back for as long, so that a quick job shows only its result.
+This lets a drag draw frames. A job reports no progress during this time, so a quick job shows only
+its result.
 """
 REPORT_SECONDS = 0.1
-"""The least time between two reports, so that drawing them takes little from the job."""
-GLIMPSE_SHARES = 0.2, 0.5
-"""A hurried job shows where it has got to if that means something, and its end is not near."""
-REST_SECONDS = 0.1
-"""It then waits so long for the hand to move on, lest glimpses and results take turns on screen."""
+"""The least time between two progress reports, so that drawing them barely slows the job."""
+EARLY_REPORT_FRACTIONS = 0.2, 0.5
+"""The fractions of its work between which a job with `report_early` reports its partial result.
+
+Before that the result means too little, and after that the job will soon finish.
+"""
+EARLY_REPORT_WAIT_SECONDS = 0.1
+"""How long a job waits for a newer request after an early report.
+
+Without the wait, partial and final results would alternate on screen during a drag.
+"""
 
 
 @dataclass(eq=False)
 class _Job:
-    """What the worker thread sees. Callbacks stay on the GUI thread, with the objects they hold."""
+    """The part of a request that the worker thread sees.
+
+    The callbacks, and the objects that they hold, stay on the GUI thread.
+    """
 
     work: Callable[[], Any] | None
-    hurried: bool = False
+    report_early: bool = False
     cancelled: bool = False
-    outdated: threading.Event = field(default_factory=threading.Event)
+    superseded: threading.Event = field(default_factory=threading.Event)
     progress: Progress | None = None
-    going: threading.Event = field(default_factory=threading.Event)
+    unpaused: threading.Event = field(default_factory=threading.Event)
     thread: threading.Thread | None = None
 
     def stop(self) -> None:
@@ -46,8 +56,8 @@ class _Job:
         self.supersede()
 
     def supersede(self) -> None:
-        self.outdated.set()
-        self.going.set()
+        self.superseded.set()
+        self.unpaused.set()
 
 
 @dataclass(frozen=True)
@@ -56,27 +66,32 @@ class _Submission:
     done: Callable[[Any], object]
     progress: Callable[[Progress], object] | None
     failed: Callable[[LcguiError], object] | None
-    hurried: bool
+    report_early: bool
 
 
 class _Executor(QObject):
-    """Starts each job on a thread, and passes its messages to its lane on the GUI thread.
+    """Starts each job on a thread, and passes its messages to its runner on the GUI thread.
 
     Tests replace `start` and `post`, to choose the order in which jobs run and messages arrive.
     """
 
     posted = Signal(object, str, object)
-    unhandled = Signal(str)
-    weights_wanted = Signal(object, object)
-    """An activity lacks these weights; call the second with the task that brings them."""
+    unhandled_error = Signal(str)
+    weights_needed = Signal(object, object)
+    """Sent when an activity needs pretrained weights, with the weights and a callback.
+
+    Give the callback the task that fetches them.
+    """
 
     def __init__(self) -> None:
         super().__init__()
-        self.lanes: dict[_Job, Lane] = {}
+        self.runners: dict[_Job, JobRunner] = {}
         self.posted.connect(self.deliver, Qt.ConnectionType.QueuedConnection)
 
     def start(self, job: _Job) -> None:
-        job.thread = threading.Thread(target=_work, args=(job, self), name="lcgui-job", daemon=True)
+        job.thread = threading.Thread(
+            target=_run_job, args=(job, self), name="lcgui-job", daemon=True
+        )
         job.thread.start()
 
     def post(self, job: _Job, kind: str, value: Any = None) -> None:
@@ -85,11 +100,11 @@ class _Executor(QObject):
     def deliver(self, job: _Job, kind: str, box: list[Any]) -> None:
         value = box.pop()
         if kind == "progress":
-            lane = self.lanes[job]
+            runner = self.runners[job]
         else:
-            lane, job.work = self.lanes.pop(job), None
-        if isValid(lane):
-            lane._receive(job, kind, value)
+            runner, job.work = self.runners.pop(job), None
+        if isValid(runner):
+            runner._receive(job, kind, value)
         else:
             job.stop()
 
@@ -99,26 +114,29 @@ def executor() -> _Executor:
     return _Executor()
 
 
-def _drive(job: _Job, task: Generator[Progress, None, Any], post: Callable[..., None]) -> Any:
-    began = time.perf_counter()
-    due, reported = began + GRACE_SECONDS, False
+def _run_task(job: _Job, task: Generator[Progress, None, Any], post: Callable[..., None]) -> Any:
+    """Run a task, and post its progress. Return its result, or None if it was stopped."""
+    started = time.perf_counter()
+    due, reported = started + QUICK_JOB_SECONDS, False
     try:
         while not job.cancelled:
             progress = next(task)
-            if job.outdated.is_set() and reported:
+            if job.superseded.is_set() and reported:
                 break
             now = time.perf_counter()
-            early = job.hurried and not reported and began + FIRST_SLICE_SECONDS <= now < due
-            glimpse = early and _worth_a_glimpse(progress)
-            if now < due and not glimpse:
+            may_report_early = (
+                job.report_early and not reported and started + FIRST_SLICE_SECONDS <= now < due
+            )
+            reports_now = may_report_early and _is_worth_reporting_early(progress)
+            if now < due and not reports_now:
                 continue
-            due = now + REPORT_SECONDS * (1 + glimpse)
+            due = now + REPORT_SECONDS * (1 + reports_now)
             waiting, job.progress, reported = job.progress, progress, True
-            if waiting is None:  # otherwise the GUI thread has yet to fetch, and gets the newer
+            if waiting is None:  # otherwise a message is pending, and will deliver this one
                 post("progress")
-            if glimpse and job.outdated.wait(REST_SECONDS):
+            if reports_now and job.superseded.wait(EARLY_REPORT_WAIT_SECONDS):
                 break
-            job.going.wait()
+            job.unpaused.wait()
     except StopIteration as end:
         return end.value
     finally:
@@ -127,36 +145,40 @@ def _drive(job: _Job, task: Generator[Progress, None, Any], post: Callable[..., 
     return None
 
 
-def _worth_a_glimpse(progress: Progress) -> bool:
-    least, most = GLIMPSE_SHARES
+def _is_worth_reporting_early(progress: Progress) -> bool:
+    least, most = EARLY_REPORT_FRACTIONS
     return progress.partial is not None and least <= progress.fraction <= most
 
 
-def _work(job: _Job, runner: _Executor) -> None:
-    post = partial(runner.post, job)
+def _run_job(job: _Job, sender: _Executor) -> None:
+    post = partial(sender.post, job)
     assert job.work is not None
-    began = time.perf_counter()
+    started = time.perf_counter()
     try:
         result = job.work()
-        post("done", _drive(job, result, post) if isinstance(result, Generator) else result)
+        post("done", _run_task(job, result, post) if isinstance(result, Generator) else result)
     except MemoryError:
         post("failed", LcguiError("There is not enough free memory for this."))
     except BaseException as error:
         post("failed", error)
-    if time.perf_counter() - began > 0.5:
+    if time.perf_counter() - started > 0.5:
         _return_freed_memory()
 
 
 def _return_freed_memory() -> None:
-    """Unless told, glibc keeps what a thread has freed, such as the pieces of a large file."""
+    """Return freed memory to the system.
+
+    glibc otherwise keeps what a thread has freed, such as the pieces of a large file.
+    """
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 
 
-class Lane(QObject):
-    """Runs one job at a time on a thread of its own; of the requests that wait, the newest wins.
+class JobRunner(QObject):
+    """Runs one job at a time, on a thread of its own. Only the newest waiting request is kept.
 
-    Lanes never wait for one another, so interactive work and batch work each take their own.
+    Runners never wait for each other, so interactive work and batch work should each have their
+    own.
     """
 
     busy_changed = Signal(bool)
@@ -177,16 +199,17 @@ class Lane(QObject):
         done: Callable[[Any], object],
         progress: Callable[[Progress], object] | None = None,
         failed: Callable[[LcguiError], object] | None = None,
-        hurried: bool = False,
+        report_early: bool = False,
     ) -> None:
-        """Call `work` on a worker, driving it if it returns a task; the rest are called back here.
+        """Call `work` on a worker thread, and run its task to the end if it returns one.
 
-        `work` must touch no widget. A job in flight may still deliver first: `cancel` beforehand
-        if its result would be wrong and not just late. With no `failed`, the window shows an
-        `LcguiError` itself. A `hurried` job is one of a drag's: see `GLIMPSE_SHARES`.
+        `work` must not touch any widget. The callbacks are called on the GUI thread. A running job
+        may still deliver its result first, so call `cancel` beforehand if that result would be
+        wrong and not just late. With no `failed`, the window shows an `LcguiError` itself. Set
+        `report_early` during a drag: see `EARLY_REPORT_FRACTIONS`.
         """
         was_busy = self.busy
-        self._waiting = _Submission(work, done, progress, failed, hurried)
+        self._waiting = _Submission(work, done, progress, failed, report_early)
         if self._job is None:
             self._start()
         else:
@@ -195,7 +218,10 @@ class Lane(QObject):
             self.busy_changed.emit(True)
 
     def cancel(self) -> None:
-        """Stop at the next yield. No callback of an earlier request comes after this."""
+        """Stop the job at its next yield.
+
+        No callback of an earlier request is called after this.
+        """
         was_busy = self.busy
         self._running = self._waiting = None
         if self._job is not None:
@@ -203,17 +229,17 @@ class Lane(QObject):
         if was_busy:
             self.busy_changed.emit(False)
 
-    def hold(self, held: bool) -> None:
-        """Pause the job in flight at its next yield, or let it go on."""
+    def set_paused(self, paused: bool) -> None:
+        """Pause the running job at its next yield, or resume it."""
         if self._job is not None and self._running is not None and self._waiting is None:
-            (self._job.going.clear if held else self._job.going.set)()
+            (self._job.unpaused.clear if paused else self._job.unpaused.set)()
 
     def _start(self) -> None:
         assert self._waiting is not None
         self._running, self._waiting = self._waiting, None
-        job = self._job = _Job(self._running.work, self._running.hurried)
-        job.going.set()
-        executor().lanes[job] = self
+        job = self._job = _Job(self._running.work, self._running.report_early)
+        job.unpaused.set()
+        executor().runners[job] = self
         executor().start(job)
 
     def _receive(self, job: _Job, kind: str, value: Any) -> None:
@@ -239,21 +265,24 @@ class Lane(QObject):
         elif request.failed:
             request.failed(value)
         else:
-            executor().unhandled.emit(str(value))
+            executor().unhandled_error.emit(str(value))
 
 
 def idle() -> bool:
-    """Whether every job has ended and been delivered, apart from those that are held."""
-    return not any(job.going.is_set() for job in executor().lanes)
+    """Whether every job that is not paused has ended and been delivered."""
+    return not any(job.unpaused.is_set() for job in executor().runners)
 
 
 def stop_all(patience: float = 1.0) -> bool:
-    """Cancel every job and wait a moment. False if one is in a long call, such as a compile."""
-    jobs = list(executor().lanes.items())
-    for job, lane in jobs:
+    """Cancel every job, and wait up to `patience` seconds for them to end.
+
+    Returns False if one is still in a long call, such as a compile.
+    """
+    jobs = list(executor().runners.items())
+    for job, runner in jobs:
         job.stop()
-        if isValid(lane):
-            lane.cancel()
+        if isValid(runner):
+            runner.cancel()
     deadline = time.monotonic() + patience
     threads = [job.thread for job, _ in jobs if job.thread]
     for thread in threads:
@@ -262,26 +291,26 @@ def stop_all(patience: float = 1.0) -> bool:
 
 
 class Activity(QObject):
-    """A job that the user asked for, with progress and cancel in the status bar."""
+    """A job that the user asked for. The status bar shows its progress and a Cancel button."""
 
     changed = Signal()
     cancelled = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.awaited = ""
-        """What the job will give, if that is work which leaving the project would lose."""
-        self._lane = Lane(self)
-        self._lane.busy_changed.connect(self.changed)
-        self.may_ask = True
-        """Whether it may wait for an answer that might never come."""
-        self._turn = 0
+        self.pending_work = ""
+        """Words for the job's result, if closing the project before it ends would lose work."""
+        self._runner = JobRunner(self)
+        self._runner.busy_changed.connect(self.changed)
+        self.may_prompt = True
+        """Whether it may ask the user a question, whose answer might never come."""
+        self._generation = 0
         self.title = ""
         self.progress = Progress(0, 0)
 
     @property
     def busy(self) -> bool:
-        return self._lane.busy
+        return self._runner.busy
 
     def start(
         self,
@@ -289,40 +318,40 @@ class Activity(QObject):
         work: Callable[[], Any],
         done: Callable[[Any], object],
         failed: Callable[[LcguiError], object] | None = None,
-        so_far: Callable[[Any], object] | None = None,
+        on_partial: Callable[[Any], object] | None = None,
     ) -> None:
-        """Begin, in place of whatever this activity was doing.
+        """Start a job, and cancel the one that this activity was running.
 
-        `so_far` is given each partial result. If `work` lacks a network's weights, the user is
-        asked, and it is called a second time.
+        `on_partial` is called with each partial result. If `work` lacks a network's weights, the
+        user is asked for them, and `work` is called a second time.
         """
-        self._lane.cancel()
+        self._runner.cancel()
         self.title, self.progress = title, Progress(0, 0)
-        turn = self._turn = self._turn + 1
+        generation = self._generation = self._generation + 1
 
-        def go_on(bring: Callable[[], Task[None]]) -> None:
-            if turn == self._turn:
-                again = partial(self.start, title, work, done, failed, so_far)
-                self.start(title, bring, lambda _: again(), failed)
+        def retry_after(fetch_weights: Callable[[], Task[None]]) -> None:
+            if generation == self._generation:
+                restart = partial(self.start, title, work, done, failed, on_partial)
+                self.start(title, fetch_weights, lambda _: restart(), failed)
 
-        def stopped(error: LcguiError) -> None:
-            if isinstance(error, MissingWeightsError) and self.may_ask:
-                executor().weights_wanted.emit(error.weights, go_on)
+        def on_failed(error: LcguiError) -> None:
+            if isinstance(error, MissingWeightsError) and self.may_prompt:
+                executor().weights_needed.emit(error.weights, retry_after)
             elif failed:
                 failed(error)
             else:
-                executor().unhandled.emit(str(error))
+                executor().unhandled_error.emit(str(error))
 
-        def advance(progress: Progress) -> None:
+        def on_progress(progress: Progress) -> None:
             self.progress = Progress(progress.done, progress.total, progress.what)
-            if so_far and progress.partial is not None:
-                so_far(progress.partial)
+            if on_partial and progress.partial is not None:
+                on_partial(progress.partial)
             self.changed.emit()
 
-        self._lane.submit(work, done, advance, stopped)
+        self._runner.submit(work, done, on_progress, on_failed)
 
     def cancel(self) -> None:
-        self._turn += 1
+        self._generation += 1
         if self.busy:
-            self._lane.cancel()
+            self._runner.cancel()
             self.cancelled.emit()

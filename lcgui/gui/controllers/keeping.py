@@ -14,55 +14,61 @@ from lcgui.gui.controllers.training import Training
 
 
 class Keeping(QObject):
-    """A run that is still training is trained here too, since Explore drops it on any change."""
+    """Adds Explore's runs to the kept runs.
+
+    A run that is still training is trained here as well, since Explore drops it on any change.
+    """
 
     def __init__(self, state: State, training: Training) -> None:
         super().__init__(state)
         self._state, self._training = state, training
-        self._waiting: dict[Document, Run | None] = {}
-        """What is to be kept, the first one now, each with its run if Explore has finished that."""
+        self._queue: dict[Document, Run | None] = {}
+        """The documents to keep, each with its run if Explore has finished training it.
+
+        The first one is being kept now.
+        """
         self._activity = state.new_activity()
-        self._activity.awaited = "a run that is being kept"
-        self._activity.cancelled.connect(self._waiting.clear)
-        training.run_changed.connect(self._take_finished_run)
+        self._activity.pending_work = "a run that is being kept"
+        self._activity.cancelled.connect(self._queue.clear)
+        training.run_changed.connect(self._use_finished_run)
 
     def keep(self) -> None:
         state, training, document = self._state, self._training, self._state.document
         if not (training.finished or training.busy):
-            state.noticed.emit("There is no run to keep yet.")
+            state.status_message.emit("There is no run to keep yet.")
         elif same := [run.title(at) for at, run in enumerate(state.kept) if run.is_of(document)]:
-            state.noticed.emit(f"This run is already kept, as {same[0]}.")
-        elif not any(map(document.same_run, self._waiting)):
+            state.status_message.emit(f"This run is already kept, as {same[0]}.")
+        elif not any(map(document.same_run, self._queue)):
             state.work.choices.add(document)
-            self._waiting[document] = training.run if training.finished else None
-            if len(self._waiting) == 1:
+            self._queue[document] = training.run if training.finished else None
+            if len(self._queue) == 1:
                 self._start()
 
     def _start(self) -> None:
-        document, run = next(iter(self._waiting.items()))
+        document, run = next(iter(self._queue.items()))
         if run is None:
             title, work = "Keeping the run once it ends", partial(kept.train_and_keep, document)
         else:
             title, work = "Keeping the run", partial(kept.keep, document, run)
-        self._activity.start(title, work, self._add, self._fail)
+        self._activity.start(title, work, self._on_done, self._on_failed)
 
-    def _take_finished_run(self) -> None:
-        for place, (document, run) in enumerate(self._waiting.items()):
+    def _use_finished_run(self) -> None:
+        for place, (document, run) in enumerate(self._queue.items()):
             if run is None and self._training.finished and document.same_run(self._state.document):
-                self._waiting[document] = self._training.run
+                self._queue[document] = self._training.run
                 if place == 0:
                     self._start()
 
-    def _add(self, run: kept.KeptRun) -> None:
-        self._go_on()
+    def _on_done(self, run: kept.KeptRun) -> None:
+        self._start_next()
         self._state.set_kept((*self._state.kept, run))
-        self._state.noticed.emit(f"Kept for Compare, as run {len(self._state.kept)}.")
+        self._state.status_message.emit(f"Kept for Compare, as run {len(self._state.kept)}.")
 
-    def _fail(self, error: LcguiError) -> None:
-        self._go_on()
-        executor().unhandled.emit(str(error))
+    def _on_failed(self, error: LcguiError) -> None:
+        self._start_next()
+        executor().unhandled_error.emit(str(error))
 
-    def _go_on(self) -> None:
-        del self._waiting[next(iter(self._waiting))]
-        if self._waiting:
+    def _start_next(self) -> None:
+        del self._queue[next(iter(self._queue))]
+        if self._queue:
             self._start()

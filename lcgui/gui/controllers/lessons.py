@@ -15,7 +15,10 @@ from lcgui.gui.controllers.state import State
 
 @cache
 def bundled_lessons() -> dict[str, Path]:
-    """Each title and its file. Files are named "01 Title.lcgui", so none is read to list them."""
+    """Return each bundled lesson's file, by title.
+
+    The titles come from file names such as "01 Title.lcgui", so no file is read.
+    """
     files = sorted((RESOURCES / "lessons").glob(f"*{SUFFIX}"))
     return {file.stem.partition(" ")[2]: file for file in files}
 
@@ -24,18 +27,21 @@ class Lessons(QObject):
     changed = Signal()
     answered = Signal()
     marked = Signal()
-    ran_out = Signal(object, bool)
-    """The user went past an end of a bundled lesson: the neighbour's file, and if it is earlier."""
+    passed_end = Signal(object, bool)
+    """Sent when the user steps past either end of a bundled lesson.
+
+    The arguments are the neighbouring lesson's file, and whether that lesson is the previous one.
+    """
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._state = state
         self.editing = False
         self.mark: Mark | None = None
-        """Of the answer as it stands, once it has been checked."""
+        """The mark of the current answer, or None until it has been checked."""
         self._checking = state.new_activity()
-        state.began.connect(partial(self._tell, False))
-        state.changed.connect(self._unmark)
+        state.project_opened.connect(partial(self._emit_changed, False))
+        state.changed.connect(self._clear_mark)
 
     @property
     def lesson(self) -> Lesson | None:
@@ -49,13 +55,13 @@ class Lessons(QObject):
     def step(self) -> Step | None:
         return self._state.work.steps.step
 
-    def go(self, index: int) -> None:
+    def go_to_step(self, index: int) -> None:
         if self.lesson is not None and 0 <= index < len(self.lesson.steps):
-            self._state.rearrange(partial(self._state.work.steps.go, index))
-            self._tell()
+            self._state.change_work(partial(self._state.work.steps.go, index))
+            self._emit_changed()
 
-    def beyond(self, by: int) -> Path | None:
-        """The bundled lesson after this one with 1, or before it with -1."""
+    def neighbouring_lesson(self, by: int) -> Path | None:
+        """Return the file of the next bundled lesson for 1, or of the previous one for -1."""
         if not (self.lesson and self._state.work.is_bundled) or self.editing:
             return None
         files = bundled_lessons()
@@ -64,36 +70,40 @@ class Lessons(QObject):
         place = list(files).index(self.lesson.title) + by
         return list(files.values())[place] if 0 <= place < len(files) else None
 
-    def turn(self, by: int) -> None:
+    def step_by(self, by: int) -> None:
+        """Move by a number of steps. Past either end of a bundled lesson, ask for its neighbour."""
         within = self.lesson and 0 <= self.index + by < len(self.lesson.steps)
-        if not within and (path := self.beyond(by)):
-            self.ran_out.emit(path, by < 0)
+        if not within and (path := self.neighbouring_lesson(by)):
+            self.passed_end.emit(path, by < 0)
         else:
-            self.go(self.index + by)
+            self.go_to_step(self.index + by)
 
     def must_close_for(self, document: Document) -> bool:
-        """Whether work that was set aside has no place in the lesson. An editor may want it."""
+        """Whether the lesson must close before set-aside work can be restored.
+
+        It must if the work came from none of its steps, unless the lesson is being edited.
+        """
         return bool(self.lesson) and not self.editing and self._state.work.step_of(document) is None
 
-    def bring_back(self, document: Document) -> None:
+    def restore_set_aside(self, document: Document) -> None:
         if self.must_close_for(document):
             self.close()
         elif not self.editing and (place := self._state.work.step_of(document)) is not None:
-            self.go(place)
-        self._state.bring_back(document)
+            self.go_to_step(place)
+        self._state.restore_set_aside(document)
 
     @property
     def question(self) -> Question | None:
         return self.step.question if self.step else None
 
     @property
-    def given(self) -> str:
+    def given_answer(self) -> str:
         return self._state.work.steps.answers.get(self.question.key, "") if self.question else ""
 
     def answer(self, given: str) -> None:
         if self.question:
             self._state.work.steps.answers[self.question.key] = given
-            self._unmark()
+            self._clear_mark()
             self.answered.emit()
 
     def check(self) -> None:
@@ -101,71 +111,74 @@ class Lessons(QObject):
         if step is None or question is None or not question.checkable:
             return
         if question.goal is None:
-            self._show_mark(question.mark(self.given))
+            self._show_mark(question.mark(self.given_answer))
             return
         work = partial(question.goal.reached, step.document, state.document, state.view.step)
         self._checking.start("Checking", work, self._show_mark)
 
     def set_question(self, question: Question | None) -> None:
         self._state.work.steps.revise_step(question=question)
-        self._tell()
+        self._emit_changed()
 
     def _show_mark(self, mark: Mark) -> None:
         self.mark = mark
         self.marked.emit()
 
-    def _unmark(self) -> None:
+    def _clear_mark(self) -> None:
         self._checking.cancel()
         if self.mark is not None:
             self.mark = None
             self.marked.emit()
 
     def restart(self) -> None:
-        self._state.rearrange(self._state.work.restart_step)
+        self._state.change_work(self._state.work.restart_step)
 
     def close(self) -> None:
-        self._state.look(controls=None)
+        self._state.set_view(controls=None)
         self._state.work.steps.close_lesson()
-        self._tell(False)
+        self._emit_changed(False)
 
     def edit(self, editing: bool = True) -> None:
-        """With no lesson open, begin one whose first step is the window as it is."""
+        """Start or stop editing.
+
+        With no lesson open, this begins one whose first step is the window as it is.
+        """
         if editing:
             self._state.work.steps.begin_lesson()
-        self._tell(editing)
+        self._emit_changed(editing)
 
     def retitle(self, title: str) -> None:
         self._state.work.steps.retitle(title)
-        self._tell()
+        self._emit_changed()
 
-    def caption(self, **texts: str) -> None:
+    def set_captions(self, **texts: str) -> None:
         """Set this step's `say` or `ask`."""
         self._state.work.steps.revise_step(**texts)
-        self._tell()
+        self._emit_changed()
 
     def limit_controls(self, controls: tuple[str, ...] | None) -> None:
         if step := self.step:
-            self._state.look(controls=controls)
+            self._state.set_view(controls=controls)
             self._state.work.steps.revise_step(view=replace(step.view, controls=controls))
-            self._tell()
+            self._emit_changed()
 
     def capture(self) -> None:
         self._state.work.steps.capture()
-        self._tell()
+        self._emit_changed()
 
     def recapture(self) -> None:
         self._state.work.recapture()
-        self._tell()
+        self._emit_changed()
 
     def remove(self) -> None:
-        self._state.rearrange(self._state.work.remove_step)
-        self._tell()
+        self._state.change_work(self._state.work.remove_step)
+        self._emit_changed()
 
-    def shift(self, by: int) -> None:
+    def move_step(self, by: int) -> None:
         self._state.work.steps.shift_step(by)
-        self._tell()
+        self._emit_changed()
 
-    def _tell(self, editing: bool | None = None) -> None:
+    def _emit_changed(self, editing: bool | None = None) -> None:
         self.editing = self.editing if editing is None else editing
-        self._unmark()
+        self._clear_mark()
         self.changed.emit()

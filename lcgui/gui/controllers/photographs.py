@@ -11,62 +11,71 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.detection import detector
 from lcgui.core.formats.boxes import albums
 from lcgui.core.formats.images import image_file
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.jobs import JobRunner
 from lcgui.gui.controllers.state import State
 
 
 class Photographs(QObject):
     changed = Signal()
-    offered = Signal(object, object)
-    """A picture seems to be a scene: its path, and what would otherwise be done with it, if any."""
+    scene_found = Signal(object, object)
+    """Sent when a picture looks like a whole scene and not a crop.
+
+    The arguments are its path, and a function that classifies it whole, or None.
+    """
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._state = state
         self.album: albums.Album | None = None
-        self.place = 0
+        self.index = 0
         self._shows_scenes = self._tried_reading = False
-        self._reading, self._measuring = state.new_activity(), Lane(self)
-        state.leaving.connect(self._leave)
-        state.view_changed.connect(self._follow_view)
+        self._reading, self._measuring = state.new_activity(), JobRunner(self)
+        state.project_closing.connect(self._on_project_closing)
+        state.view_changed.connect(self._on_view_changed)
 
     def open(self, path: Path) -> None:
-        self._state.look(workspace="detect", scenes=False)
+        self._state.set_view(workspace="detect", scenes=False)
         self._read(path)
 
-    def offer(self, path: Path, otherwise: Callable[[], object], whole: bool = True) -> None:
-        """Ask before a scene is taken for a crop. `otherwise` classifies it, if `whole`."""
+    def check_for_scene(
+        self, path: Path, otherwise: Callable[[], object], can_classify: bool = True
+    ) -> None:
+        """Send `scene_found` if a picture looks like a whole scene, and else call `otherwise`.
+
+        If `can_classify` is true, `otherwise` classifies the picture, and is passed on with the
+        signal.
+        """
         data = self._state.document.data
         shape = data.layout.image_shape
         if shape is None or detector.obstacle_in(data) or not image_file.is_picture(path.name):
             otherwise()
             return
 
-        def done(own: Any) -> None:
-            if detector.is_scene(own, shape):
-                self.offered.emit(path, otherwise if whole else None)
+        def done(picture_shape: Any) -> None:
+            if detector.is_scene(picture_shape, shape):
+                self.scene_found.emit(path, otherwise if can_classify else None)
             else:
                 otherwise()
 
         self._measuring.submit(partial(image_file.shape_of, path), done)
 
-    def turn_to(self, place: int) -> None:
+    def select(self, index: int) -> None:
         if self.album:
-            self.place = place % len(self.album.photographs)
-            self._state.work.photograph = self.album.photographs[self.place].name
+            self.index = index % len(self.album.photographs)
+            self._state.work.photograph = self.album.photographs[self.index].name
             self.changed.emit()
 
-    def _follow_view(self) -> None:
+    def _on_view_changed(self) -> None:
         """Load the synthetic scenes, or the project's photographs, once Detect is on screen."""
         state, work = self._state, self._state.work
 
         def failed(error: LcguiError) -> None:
-            state.noticed.emit(f"The project's photographs were not reopened. {error}")
+            state.status_message.emit(f"The project's photographs were not reopened. {error}")
 
         if state.view.workspace != "detect":
             return
         if state.view.scenes and not self._shows_scenes:
-            self._reading.start("Drawing synthetic scenes", albums.synthetic, self._take)
+            self._reading.start("Drawing synthetic scenes", albums.synthetic, self._set_album)
         elif work.album and not (state.view.scenes or self._tried_reading or self.album):
             self._read(work.album, work.photograph, failed)
         self._shows_scenes = state.view.scenes
@@ -75,18 +84,18 @@ class Photographs(QObject):
         self, path: Path, shown: str = "", failed: Callable[[LcguiError], object] | None = None
     ) -> None:
         self._tried_reading = True
-        take = partial(self._take, path=path.expanduser().absolute(), shown=shown)
-        self._reading.start(f"Opening {path.name}", partial(albums.read, path), take, failed)
+        set_album = partial(self._set_album, path=path.expanduser().absolute(), shown=shown)
+        self._reading.start(f"Opening {path.name}", partial(albums.read, path), set_album, failed)
 
-    def _take(self, album: albums.Album, path: Path | None = None, shown: str = "") -> None:
+    def _set_album(self, album: albums.Album, path: Path | None = None, shown: str = "") -> None:
         names, work = [each.name for each in album.photographs], self._state.work
         self.album, work.album, work.other_inputs["photographs"] = album, path, album.inputs
         if shown and shown not in names:
-            self._state.noticed.emit(f"{shown} is no longer among the photographs.")
+            self._state.status_message.emit(f"{shown} is no longer among the photographs.")
         if album.notes:
-            self._state.noticed.emit(" ".join(album.notes))
-        self.turn_to(names.index(shown) if shown in names else 0)
+            self._state.status_message.emit(" ".join(album.notes))
+        self.select(names.index(shown) if shown in names else 0)
 
-    def _leave(self) -> None:
+    def _on_project_closing(self) -> None:
         self._reading.cancel()
         self.album, self._shows_scenes, self._tried_reading = None, False, False

@@ -1,4 +1,4 @@
-"""Play, pause, step and reset: replaying a run at a pace that an audience can follow."""
+"""Play, pause, step and reset: replaying a run slowly enough for an audience to follow."""
 
 import time
 
@@ -12,11 +12,11 @@ from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 
 REPLAY_SECONDS = 8.0
-BEAT_SECONDS = 0.7
+STEP_SECONDS = 0.7
 """The time that each round, or each value of k, stays on screen."""
 BATCH_SECONDS = 0.25
 EASING = 2.5
-"""A replay lingers on the first iterations, where most happens."""
+"""The exponent that slows a replay down over the first iterations, where most happens."""
 
 
 class Playback(QObject):
@@ -27,10 +27,10 @@ class Playback(QObject):
         self._state, self._training = state, training
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
-        self._origin = 0.0
+        self._start_time = 0.0
         self._stepping = False
         self._undo_step = -1
-        state.changed.connect(self._interrupt)
+        state.changed.connect(self._on_document_changed)
         training.run_changed.connect(self.changed)
 
     @property
@@ -38,8 +38,8 @@ class Playback(QObject):
         return learner(self._state.document.settings.model).axis
 
     @property
-    def tunes(self) -> bool:
-        """Whether a step is a value of a setting, rather than a moment of training."""
+    def steps_are_settings(self) -> bool:
+        """Whether each step is a value of a setting, such as k, and not a stage of training."""
         return learner(self._state.document.settings.model).steps_are_settings
 
     @property
@@ -52,28 +52,36 @@ class Playback(QObject):
         run = self._training.run
         if run is None or not len(run.steps):
             return 0, 0
-        return int(run.steps[0]), len(run.problem.train) if self.tunes else int(run.steps[-1])
+        return int(run.steps[0]), len(run.problem.train) if self.steps_are_settings else int(
+            run.steps[-1]
+        )
 
     @property
     def batches(self) -> int:
-        """How many a pass has, if the run can be stepped through by batches; otherwise 0."""
+        """The number of batches in a pass, or 0 if the run cannot be stepped through by batches."""
         return batches_of(self._training.run)
 
     def step_by_batch(self, wanted: bool) -> None:
-        """The end of a run has no next batch, so from there it goes back to the start."""
+        """Turn stepping by batches on or off.
+
+        Turning it on at the end of a run goes back to the start, since the end has no next batch.
+        """
         self.pause()
         step = self._training.step or 0
         at_end = wanted and step >= self.span[1]
-        self._state.look(batch=0 if wanted else None, step=0 if at_end else self._state.view.step)
+        self._state.set_view(
+            batch=0 if wanted else None, step=0 if at_end else self._state.view.step
+        )
 
     @property
     def playing(self) -> bool:
-        return self._timer.isActive() or self._streaming
+        return self._timer.isActive() or self._follows_training
 
     @property
-    def _streaming(self) -> bool:
+    def _follows_training(self) -> bool:
+        """Whether the view is following a run that is still training."""
         live = self._training.progress is not None and self._state.view.step is None
-        return live and not self.tunes
+        return live and not self.steps_are_settings
 
     def toggle(self) -> None:
         if self.playing:
@@ -82,32 +90,32 @@ class Playback(QObject):
             self.play()
 
     def play(self) -> None:
-        self._training.hold(False)
+        self._training.set_paused(False)
         (first, last), step = self.span, self._training.step
         if step is None or self.axis is None:
             return
-        if self._training.progress is not None and not self.tunes:
-            self._state.look(step=None)
+        if self._training.progress is not None and not self.steps_are_settings:
+            self._state.set_view(step=None)
         elif self._training.batch is not None:
             if step >= last:
-                self._go(first)
+                self._show_step(first)
             self._timer.start(round(BATCH_SECONDS * 1000))
         else:
             step = first if step >= last else step
-            if self.tunes:
-                self._state.gesture(True)
-            self._go(step)
+            if self.steps_are_settings:
+                self._state.set_gesture_active(True)
+            self._show_step(step)
             elapsed = (step / max(last, 1)) ** (1 / EASING) * self._duration
-            self._origin = time.monotonic() - elapsed
-            self._timer.start(16 if self._gradual else round(BEAT_SECONDS * 1000))
+            self._start_time = time.monotonic() - elapsed
+            self._timer.start(16 if self._gradual else round(STEP_SECONDS * 1000))
         self.changed.emit()
 
     def pause(self) -> None:
-        if self._streaming:
-            self._state.look(step=self._training.step or 0)
-            self._training.hold(True)
-        elif self._timer.isActive() and self.tunes:
-            self._state.gesture(False)
+        if self._follows_training:
+            self._state.set_view(step=self._training.step or 0)
+            self._training.set_paused(True)
+        elif self._timer.isActive() and self.steps_are_settings:
+            self._state.set_gesture_active(False)
         self._timer.stop()
         self.changed.emit()
 
@@ -115,16 +123,16 @@ class Playback(QObject):
         if self._timer.isActive():
             self.pause()
         if step > self.span[1]:
-            self._training.hold(False)
-        self._go(step, batch)
+            self._training.set_paused(False)
+        self._show_step(step, batch)
         self.changed.emit()
 
     def advance(self, by: int = 1) -> None:
         if self._training.step is not None:
-            self.seek(*self._moved(by))
+            self.seek(*self._position_after(by))
 
-    def _moved(self, by: int) -> tuple[int, int]:
-        """The step and the batch that are so many on from those on show."""
+    def _position_after(self, by: int) -> tuple[int, int]:
+        """Return the step and the batch that are `by` places after those that are shown."""
         step, batch = self._training.step or 0, self._training.batch
         if batch is None:
             return step + by, 0
@@ -137,35 +145,35 @@ class Playback(QObject):
     def _duration(self) -> float:
         return min(REPLAY_SECONDS, self.span[1] * 0.25)
 
-    def _go(self, step: int, batch: int = 0) -> None:
+    def _show_step(self, step: int, batch: int = 0) -> None:
         first, last = self.span
         if self._training.run is None:
             return
-        if self.tunes and self.axis:
+        if self.steps_are_settings and self.axis:
             self._stepping = True
-            self._state.tune(**{self.axis.setting: min(max(step, 1), max(last, 1))})
-            self._stepping, self._undo_step = False, self._state.steps_taken
+            self._state.set_settings(**{self.axis.setting: min(max(step, 1), max(last, 1))})
+            self._stepping, self._undo_step = False, self._state.undo_step_count
         else:
             at_end = step >= last and self._training.progress is None
             done = None if self._state.view.batch is None else batch
-            self._state.look(step=None if at_end else max(step, first), batch=done)
+            self._state.set_view(step=None if at_end else max(step, first), batch=done)
 
     def _tick(self) -> None:
         last, step, batch = self.span[1], self._training.step or 0, 0
         if self._training.batch is not None:
-            step, batch = self._moved(1)
+            step, batch = self._position_after(1)
         elif self._gradual:
-            share = (time.monotonic() - self._origin) / max(self._duration, 0.1)
+            share = (time.monotonic() - self._start_time) / max(self._duration, 0.1)
             step = round(last * min(share, 1) ** EASING)
         else:
-            step += 1 + step // (10 if self.tunes else 30)
-        self._go(step, batch)
+            step += 1 + step // (10 if self.steps_are_settings else 30)
+        self._show_step(step, batch)
         if step >= last:
             self.pause()
 
-    def _interrupt(self, before: Document) -> None:
+    def _on_document_changed(self, before: Document) -> None:
         if self._timer.isActive() and not self._stepping:
             self._timer.stop()
-            if self._state.steps_taken == self._undo_step:  # else another gesture has taken over
-                self._state.gesture(False)
+            if self._state.undo_step_count == self._undo_step:  # otherwise another gesture began
+                self._state.set_gesture_active(False)
             self.changed.emit()

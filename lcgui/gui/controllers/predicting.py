@@ -28,10 +28,10 @@ from lcgui.gui.controllers.writes import Writes
 T = TypeVar("T")
 
 REFITTED, ON_SCREEN = "refitted", "on screen"
-Which = str | Result
-"""`REFITTED`, `ON_SCREEN`, or an opened model."""
-_LOOK = "This is the test set, so scoring it has been counted as a look."
-_SEEN = "The model learnt from this very data, so these scores flatter it."
+ModelChoice = str | Result
+"""The choice of a model: `REFITTED`, `ON_SCREEN`, or an opened model."""
+_TEST_SET_NOTE = "This is the test set, so scoring it has been counted as a look."
+_TRAINING_DATA_NOTE = "The model learnt from this very data, so these scores flatter it."
 
 
 class Predicting(QObject):
@@ -40,16 +40,16 @@ class Predicting(QObject):
     def __init__(self, state: State, training: Training, scoring: Scoring, writes: Writes) -> None:
         super().__init__(state)
         self._state, self._training, self._scoring, self._writes = state, training, scoring, writes
-        self._which: Which | None = None
+        self._choice: ModelChoice | None = None
         self._shown: Result | None = None
         self._refitted: dict[Document, SavedModel] = {}
-        """The open document's, so that saving and applying train it once."""
+        """The open document's refitted model, so that saving and applying train it only once."""
         self._opening, self.applying = state.new_activity(), state.new_activity()
-        self.applying.changed.connect(self._release)
-        state.changed.connect(self._follow)
+        self.applying.changed.connect(self._release_input)
+        state.changed.connect(self._on_document_changed)
         state.results_changed.connect(self.changed)
-        state.replaced.connect(self._forget_choice)
-        state.leaving.connect(self._leave)
+        state.data_replaced.connect(self._forget_choice)
+        state.project_closing.connect(self._on_project_closing)
 
     @property
     def models(self) -> list[Result]:
@@ -61,12 +61,12 @@ class Predicting(QObject):
         return self._state.results_of(PredictionsRequest)
 
     @property
-    def choices(self) -> dict[Which, str]:
-        """The models that can be applied, in words."""
+    def choices(self) -> dict[ModelChoice, str]:
+        """The models that can be applied, each with its description."""
         document = self._state.document
         model = settings_text.value_text("model", document.settings.model)
         rows = counted(document.data.samples, "row")
-        choices: dict[Which, str] = {
+        choices: dict[ModelChoice, str] = {
             REFITTED: f"{model}, refitted on all {rows}",
             ON_SCREEN: f"{model}, as it is on screen",
         }
@@ -75,25 +75,25 @@ class Predicting(QObject):
         return choices
 
     @property
-    def usual(self) -> Which:
-        """A refit would drop weights that were set by hand."""
+    def default_choice(self) -> ModelChoice:
+        """The default model: the refitted one, unless a refit would drop weights set by hand."""
         return REFITTED if self._state.document.start is None else ON_SCREEN
 
     @property
-    def which(self) -> Which:
-        """The model to apply: the one that was chosen or opened since the data was."""
-        if self._which is not None and self._which in self.choices:
-            return self._which
-        return self.usual
+    def choice(self) -> ModelChoice:
+        """The model to apply: the one last chosen or opened for this data, or else the default."""
+        if self._choice is not None and self._choice in self.choices:
+            return self._choice
+        return self.default_choice
 
     @property
     def shown(self) -> Result | None:
-        """The latest predictions, unless the user has picked others."""
+        """The predictions to show: the latest, unless the user has picked others."""
         results = self.predictions
         return self._shown if self._shown in results else next(reversed(results), None)
 
-    def use(self, which: Which) -> None:
-        self._which = which
+    def choose(self, choice: ModelChoice) -> None:
+        self._choice = choice
         self.changed.emit()
 
     def show(self, result: Result) -> None:
@@ -103,11 +103,11 @@ class Predicting(QObject):
     def remove(self, result: Result) -> None:
         self._state.remove_result(result)
 
-    def save(self, which: Which, path: Path) -> None:
-        if making := self._making(which):
+    def save(self, choice: ModelChoice, path: Path) -> None:
+        if make_model := self._model_job(choice):
 
             def work() -> Task[None]:
-                saved_models.write(path, (yield from making()))
+                saved_models.write(path, (yield from make_model()))
 
             self._writes.start(path, work)
 
@@ -115,35 +115,35 @@ class Predicting(QObject):
         def done(opened: OpenedModel) -> None:
             for each in self.models:
                 if each.value.sha256 == opened.sha256 and each.source == path:
-                    self._which = each
-                    self._turn_to_page()
+                    self._choice = each
+                    self._show_page()
                     return
-            self._which = Result(
+            self._choice = Result(
                 OpenModelRequest(), opened, Identity(), escape_undecodable(path.name), source=path
             )
-            self._add(self._which)
+            self._add(self._choice)
 
         self._opening.start(f"Opening {path.name}", partial(applying.open_model, path), done)
 
     def apply(self, path: Path) -> None:
         if self.applying.busy:
-            self._state.noticed.emit("A model is being applied. Wait for it, or cancel it.")
+            self._state.status_message.emit("A model is being applied. Wait for it, or cancel it.")
             return
-        which, document, name = self.which, self._state.document, escape_undecodable(path.name)
-        if (making := self._making(which)) is None:
+        choice, document, name = self.choice, self._state.document, escape_undecodable(path.name)
+        if (make_model := self._model_job(choice)) is None:
             return
-        whose = self.choices[which]
+        model_title = self.choices[choice]
 
         def work() -> Task[Result]:
-            saved = yield from making()
+            saved = yield from make_model()
             data = yield from applying.read(path, saved.description)
-            own = "" if isinstance(which, Result) else f" ({document.data.name})"
-            if own and _same(data.path, document.origin.path) and not data.layout.split:
-                data = replace(data, notes=(_SEEN, *data.notes))
-            found = yield from applying.predict(saved, data, whose + own)
+            own = "" if isinstance(choice, Result) else f" ({document.data.name})"
+            if own and _same_file(data.path, document.origin.path) and not data.layout.split:
+                data = replace(data, notes=(_TRAINING_DATA_NOTE, *data.notes))
+            found = yield from applying.predict(saved, data, model_title + own)
             found.summary, found.mistakes  # noqa: B018 (cached here, off the GUI thread)
             if found.evaluation and _is_test(data.path, document):
-                found = yield from add_look(replace(found, notes=(_LOOK, *found.notes)))
+                found = yield from add_look(replace(found, notes=(_TEST_SET_NOTE, *found.notes)))
             yield from fingerprinting(data)
             return Result(PredictionsRequest(), found, data.identity, name, source=path)
 
@@ -151,28 +151,30 @@ class Predicting(QObject):
             self._shown = None
             self._add(result)
 
-        add_look = self._scoring.look_adder(document)
-        self.applying.awaited = f"the predictions for {name}"
+        add_look = self._scoring.counter_for(document)
+        self.applying.pending_work = f"the predictions for {name}"
         self.applying.start(f"Predicting {name}", work, done)
         self._state.work.other_inputs["predicting"] = (path,)
 
     def export(self, found: Predictions, path: Path) -> None:
         self._writes.start(path, lambda: write_table(path, *found.table()))
 
-    def _making(self, which: Which) -> Callable[[], Task[SavedModel]] | None:
-        """A job that gives the model, from what is on screen now."""
+    def _model_job(self, choice: ModelChoice) -> Callable[[], Task[SavedModel]] | None:
+        """Return a job that gives the chosen model, based on what is on screen now."""
         document, refitted = self._state.document, self._refitted
         run, model = self._training.model_run or self._training.run, self._training.model
-        if which == ON_SCREEN:
+        if choice == ON_SCREEN:
             current = self._training.finished and run is self._training.run
             if run is None or model is None or not current:
-                self._state.noticed.emit(self._training.hint or "The model is still training.")
+                self._state.status_message.emit(
+                    self._training.hint or "The model is still training."
+                )
                 return None
-            return partial(_ready, saved_models.of_run(run, document, model))
+            return partial(_finished_task, saved_models.of_run(run, document, model))
 
         def make() -> Task[SavedModel]:
-            if isinstance(which, Result):
-                return applying.reopen(which.value, which.source)
+            if isinstance(choice, Result):
+                return applying.reopen(choice.value, choice.source)
             if document not in refitted:
                 refitted[document] = yield from applying.refit(document)
             return refitted[document]
@@ -181,30 +183,30 @@ class Predicting(QObject):
 
     def _add(self, result: Result) -> None:
         self._state.add_result(result)
-        self._turn_to_page()
+        self._show_page()
 
-    def _turn_to_page(self) -> None:
-        self._state.look(workspace="inspect", page="predictions")
+    def _show_page(self) -> None:
+        self._state.set_view(workspace="inspect", page="predictions")
         self.changed.emit()
 
-    def _follow(self) -> None:
+    def _on_document_changed(self) -> None:
         self._refitted = {}
         self.changed.emit()
 
     def _forget_choice(self) -> None:
-        self._which = None
+        self._choice = None
 
-    def _release(self) -> None:
+    def _release_input(self) -> None:
         if not self.applying.busy:
             self._state.work.other_inputs.pop("predicting", None)
 
-    def _leave(self) -> None:
-        self._which = self._shown = None
+    def _on_project_closing(self) -> None:
+        self._choice = self._shown = None
         self._opening.cancel()
         self.applying.cancel()
 
 
-def _ready(value: T) -> Task[T]:
+def _finished_task(value: T) -> Task[T]:
     yield from ()
     return value
 
@@ -212,8 +214,8 @@ def _ready(value: T) -> Task[T]:
 def _is_test(path: Path | None, document: Document) -> bool:
     """Whether a file is the document's test set, or holds its test share."""
     test = document.test or (document.locked.unsealed().path if document.locked else None)
-    return _same(path, test)
+    return _same_file(path, test)
 
 
-def _same(one: Path | None, other: Path | None) -> bool:
+def _same_file(one: Path | None, other: Path | None) -> bool:
     return one is not None and other is not None and files.same(one, other)

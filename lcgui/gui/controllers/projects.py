@@ -16,7 +16,7 @@ from lcgui.gui import preferences
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
 
-Failed = Callable[[LcguiError], object]
+OnFailed = Callable[[LcguiError], object]
 
 
 class Projects(QObject):
@@ -32,9 +32,9 @@ class Projects(QObject):
         path: Path,
         relinks: Mapping[str, Relink],
         done: Callable[[Stored], object],
-        failed: Failed,
+        failed: OnFailed,
     ) -> None:
-        """Read a project. What is open stays until `begin`."""
+        """Read a project. The open project stays until `begin` is called."""
         work = partial(project.load, path, relinks)
         start = partial(self._opening.start, f"Opening {path.name}", work, done, failed)
         self._writes.after(start, project.SUFFIX)
@@ -48,9 +48,9 @@ class Projects(QObject):
         preferences.remember(stored.path)
 
     def save(
-        self, path: Path, expected: files.FileStamp | None = None, failed: Failed | None = None
+        self, path: Path, expected: files.FileStamp | None = None, failed: OnFailed | None = None
     ) -> None:
-        """With `expected`, only if the file is still that edition."""
+        """Save the project. If `expected` is given, the file must still have that stamp."""
         self._write(self._state.work.project, path, expected, failed)
 
     def save_handout(self, path: Path) -> None:
@@ -58,7 +58,11 @@ class Projects(QObject):
             self._write(Project.handout(lesson), path, None, None)
 
     def _write(
-        self, contents: Project, path: Path, expected: files.FileStamp | None, failed: Failed | None
+        self,
+        contents: Project,
+        path: Path,
+        expected: files.FileStamp | None,
+        failed: OnFailed | None,
     ) -> None:
         save_state = self._state.work.save_state
 
@@ -66,7 +70,7 @@ class Projects(QObject):
             save_state.wrote(stored)
             preferences.remember(path)
             self.saved.emit()
-            self._state.noticed.emit(f"Saved {path.name}.")
+            self._state.status_message.emit(f"Saved {path.name}.")
 
         work = partial(project.save, contents, path, expected)
         self._writes.start(path, work, done, failed, is_project=True)

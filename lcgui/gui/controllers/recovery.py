@@ -1,4 +1,4 @@
-"""The recovery copy of unsaved work, and the copies that windows which crashed left behind."""
+"""Keeps a recovery copy of unsaved work, and finds the copies that crashed windows left."""
 
 import secrets
 from contextlib import suppress
@@ -11,16 +11,16 @@ from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.gui import preferences
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.jobs import JobRunner
 from lcgui.gui.controllers.state import State
 
 RECOVERY_MS = 2000
 PARTIAL_RESULT_MS = 10_000
-"""A long job keeps changing its result, so the copy is written less often for that."""
+"""The longer delay before a write while a long job keeps changing its result."""
 
 
 class RecoveryCopy:
-    """A recovery file. Whichever window holds its lock is writing it, or offering it."""
+    """A recovery file. The window that holds its lock is writing it, or offering to recover it."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -48,19 +48,19 @@ class Recovery(QObject):
         self._copy = RecoveryCopy(self._folder / f"{secrets.token_hex(6)}{project.SUFFIX}")
         self._taken_over: list[RecoveryCopy] = []
         self._written = False
-        self._copying = Lane(self)
+        self._copying = JobRunner(self)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._write)
         for signal in (state.changed, state.kept_changed):
-            signal.connect(self.touch)
-        state.results_changed.connect(self._touch_for_result)
+            signal.connect(self.schedule_write)
+        state.results_changed.connect(self._on_results_changed)
 
-    def touch(self) -> None:
-        """Write the copy soon, since what is unsaved may have changed."""
+    def schedule_write(self) -> None:
+        """Write the copy soon. Call this when the unsaved work may have changed."""
         self._write_within(RECOVERY_MS)
 
-    def _touch_for_result(self) -> None:
-        unfinished = any(activity.awaited for activity in self._state.activities)
+    def _on_results_changed(self) -> None:
+        unfinished = any(activity.pending_work for activity in self._state.activities)
         self._write_within(PARTIAL_RESULT_MS if unfinished else RECOVERY_MS)
 
     def _write_within(self, milliseconds: int) -> None:
@@ -68,7 +68,10 @@ class Recovery(QObject):
             self._timer.start(milliseconds)
 
     def abandoned(self) -> list[RecoveryCopy]:
-        """The copies whose windows are gone, newest first. They are ours until released."""
+        """Return the copies whose windows are gone, newest first.
+
+        They stay locked until released.
+        """
         files.remove_abandoned_temporaries(self._folder)
         found = {}
         for path in self._folder.glob(f"*{project.SUFFIX}"):
@@ -77,12 +80,15 @@ class Recovery(QObject):
         return sorted(found, key=lambda copy: -found[copy])
 
     def take_over(self, copy: RecoveryCopy) -> None:
-        """Its work is open here now. It stays until this window's own copy has been written."""
-        self._taken_over.append(copy)
-        self.touch()
+        """Take over a copy whose work is now open here.
 
-    def finish(self) -> None:
-        """The window is closing in good order, and its jobs have stopped."""
+        It is deleted once this window has written its own copy.
+        """
+        self._taken_over.append(copy)
+        self.schedule_write()
+
+    def discard_all(self) -> None:
+        """Delete the copies. Call this when the window closes normally, after its jobs stop."""
         self._timer.stop()
         for copy in (self._copy, *self._taken_over):
             copy.discard()
@@ -101,11 +107,11 @@ class Recovery(QObject):
                 copy.discard()
 
         def failed(error: Exception) -> None:
-            self._state.noticed.emit(f"There is no recovery copy of your work. {error}")
+            self._state.status_message.emit(f"There is no recovery copy of your work. {error}")
 
         dragging = self._state.in_gesture and self._state.document.data.samples > 2000
-        if dragging or self._copying.busy:  # writing much would stutter the drag
-            self.touch()
+        if dragging or self._copying.busy:  # a large write would make the drag jerky
+            self.schedule_write()
         elif unsaved is not None or self._written or outdated:
             with suppress(OSError):
                 self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)

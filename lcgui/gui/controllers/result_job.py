@@ -19,36 +19,39 @@ class ResultJob(QObject):
         super().__init__(parent)
         self._state, self._scoring = state, scoring
         self.running = False
-        """Whether a job that the user asked for is under way."""
-        self.so_far: Result | None = None
-        """What that job has finished. It is in the project, so it stays after a cancel."""
+        """Whether a job that the user asked for is running."""
+        self.partial_result: Result | None = None
+        """That job's partial result. It is in the project, so it stays after a cancel."""
         self.error = ""
         self.activity = state.new_activity()
-        self.activity.may_ask = False
+        self.activity.may_prompt = False
         self.activity.changed.connect(self.changed)
-        self.activity.cancelled.connect(self._end)
-        self._preview: Query[Result] = Query(self, self._end)
-        state.replaced.connect(self._preview.clear)
-        state.leaving.connect(self.activity.cancel)
+        self.activity.cancelled.connect(self._on_ended)
+        self._preview: Query[Result] = Query(self, self._on_ended)
+        state.data_replaced.connect(self._preview.clear)
+        state.project_closing.connect(self.activity.cancel)
 
     @property
     def busy(self) -> bool:
         return self.running or self._preview.busy
 
     def start(self, title: str, name: str, request: Request) -> None:
-        """Run a request on the open document. It goes on if other data is opened."""
+        """Run a request on the open document. It continues even if other data is opened."""
         document = self._state.document
         self._preview.clear()
         self._state.work.choices.add(document)
-        self.running, self.so_far, self.error = True, None, ""
-        self.activity.awaited = f"the {name}"
-        work = self._scoring.computing(request, document)
-        self.activity.start(title, work, self._finish, self._end, self._add)
+        self.running, self.partial_result, self.error = True, None, ""
+        self.activity.pending_work = f"the {name}"
+        work = self._scoring.job_for(request, document)
+        self.activity.start(title, work, self._on_done, self._on_ended, self._add_result)
 
     def preview(self, request: Request | None) -> None:
-        """Run a quick request that the user has not asked for. None stops any such."""
+        """Run a quick request that the user has not asked for.
+
+        None stops the one that is running.
+        """
         document = self._state.document
-        self._preview.expect(key := request and (request, document.data.identity))
+        self._preview.clear_unless(key := request and (request, document.data.identity))
 
         def done(result: Result) -> None:
             self._preview.clear()
@@ -58,16 +61,16 @@ class ResultJob(QObject):
         if request:
             self._preview.ask(key, partial(compute, request, document), done)
 
-    def _add(self, result: Result) -> None:
-        earlier = self.so_far
+    def _add_result(self, result: Result) -> None:
+        earlier = self.partial_result
         if earlier is None or earlier.value is not result.value:
-            self.so_far = result
+            self.partial_result = result
             self._state.add_result(result, instead_of=earlier)
 
-    def _finish(self, result: Result) -> None:
-        self._add(result)
-        self._end()
+    def _on_done(self, result: Result) -> None:
+        self._add_result(result)
+        self._on_ended()
 
-    def _end(self, error: LcguiError | None = None) -> None:
-        self.running, self.so_far, self.error = False, None, str(error or "")
+    def _on_ended(self, error: LcguiError | None = None) -> None:
+        self.running, self.partial_result, self.error = False, None, str(error or "")
         self.changed.emit()

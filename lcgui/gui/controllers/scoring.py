@@ -1,4 +1,4 @@
-"""Locks a test share away, runs the final test, and counts the looks at each test set."""
+"""Locks a test share away, runs the final test, and counts how often each test set is scored."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,8 +19,8 @@ from lcgui.gui.controllers.state import State
 
 class Scoring(QObject):
     tested = Signal(object)
-    """A `test_sets.FinalScore`."""
-    looks_changed = Signal()
+    """Sent with the `test_sets.FinalScore` of a final test."""
+    times_tested_changed = Signal()
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -28,20 +28,23 @@ class Scoring(QObject):
         self._counter = test_sets.TestCounter(preferences.state_folder() / "looks")
         self._counting: Query[int] = Query(self)
         self._testing, self._locking = state.new_activity(), state.new_activity()
-        self._testing.awaited = "the final test"
-        state.replaced.connect(self._locking.cancel)
+        self._testing.pending_work = "the final test"
+        state.data_replaced.connect(self._locking.cancel)
         state.changed.connect(self._recount)
         state.results_changed.connect(self._recount)
 
     @property
-    def looks(self) -> int:
+    def times_tested(self) -> int:
         """How often the open document's test set has been scored."""
         return self._counting.value or 0
 
     def lock_away(
         self, share: float = locking.USUAL_SHARE, then: Callable[[], object] = lambda: None
     ) -> None:
-        """Make a share of the open data its test set. With 0, give the rows back."""
+        """Make a share of the open data its test set.
+
+        A share of 0 puts the rows back in the data.
+        """
         state, before = self._state, self._state.document
 
         def done(document: Document) -> None:
@@ -49,8 +52,8 @@ class Scoring(QObject):
                 self.lock_away(share, then)
             elif document is not before:
                 state.open(document, replace(state.view, step=None, sample=None))
-                said = document.data.notes[0] if share else "The test share is back in the data."
-                state.noticed.emit(said)
+                message = document.data.notes[0] if share else "The test share is back in the data."
+                state.status_message.emit(message)
                 then()
 
         work = partial(locking.with_test_share, before, share)
@@ -60,22 +63,24 @@ class Scoring(QObject):
         """Test the open document, or a kept run's. A test that was made before is shown again."""
         state, document = self._state, document or self._state.document
         if self._testing.busy:
-            state.noticed.emit("A final test is under way. Wait for it, or cancel it.")
+            state.status_message.emit("A final test is under way. Wait for it, or cancel it.")
             return
 
         def done(result: Result) -> None:
             if result in state.work.results:
-                state.noticed.emit("This final test was made before, so it is not another look.")
+                state.status_message.emit(
+                    "This final test was made before, so it is not another look."
+                )
             else:
                 state.add_result(result)
             self.tested.emit(result.value)
 
         request = FinalTestRequest.of(document, state.work.choices)
-        self._testing.start("Final test", self.computing(request, document), done)
+        self._testing.start("Final test", self.job_for(request, document), done)
 
-    def computing(self, request: Request, document: Document) -> Callable[[], Task[Result]]:
-        """Return the job that answers a request, and counts any look at the test set."""
-        earlier, add_look = self._state.work.results, self.look_adder(document)
+    def job_for(self, request: Request, document: Document) -> Callable[[], Task[Result]]:
+        """Return the job that answers a request. If it scores the test set, it counts that."""
+        earlier, add_look = self._state.work.results, self.counter_for(document)
 
         def work() -> Task[Result]:
             result = yield from compute(request, document, earlier)
@@ -85,7 +90,7 @@ class Scoring(QObject):
 
         return work
 
-    def look_adder(self, document: Document) -> Callable[[Any], Task[Any]]:
+    def counter_for(self, document: Document) -> Callable[[Any], Task[Any]]:
         """Return `TestCounter.add_look` for the document's test set, for a worker to call."""
         return partial(self._counter.add_look, document, self._state.work.looks)
 
@@ -95,7 +100,7 @@ class Scoring(QObject):
             self._counting.clear()
         else:
             key = document.test, document.locked, document.data.bundled, known
-            self._counting.expect(key)
+            self._counting.clear_unless(key)
             work = partial(self._counter.looks, document, known)
-            self._counting.ask(key, work, lambda _: self.looks_changed.emit())
-        self.looks_changed.emit()
+            self._counting.ask(key, work, lambda _: self.times_tested_changed.emit())
+        self.times_tested_changed.emit()

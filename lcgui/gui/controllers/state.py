@@ -18,32 +18,32 @@ from lcgui.gui.controllers.jobs import Activity
 
 class State(QObject):
     changed = Signal(object)
-    """The document changed; the argument is the one before."""
-    replaced = Signal()
-    """Sent just before `changed` when the data was swapped outright: drop what is in flight."""
+    """Sent when the document has changed, with the previous document."""
+    data_replaced = Signal()
+    """Sent just before `changed` when other data has replaced the old. Cancel jobs on the old."""
     view_changed = Signal(object)
-    """The view changed; the argument is the one before."""
-    leaving = Signal()
-    """Sent just before another project begins."""
-    began = Signal()
+    """Sent when the view has changed, with the previous view."""
+    project_closing = Signal()
+    """Sent just before another project replaces the open one."""
+    project_opened = Signal()
     kept_changed = Signal()
     results_changed = Signal()
     class_picked = Signal()
     gesture_ended = Signal()
     presenting_changed = Signal()
-    noticed = Signal(str)
-    """A passing remark for the status bar."""
+    status_message = Signal(str)
+    """Sent with a message for the status bar to show briefly."""
     activity_changed = Signal()
 
     def __init__(self, work: Work, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.work = work
         self.activities: list[Activity] = []
-        """The long jobs that are under way."""
+        """The long jobs that are running."""
         self.presenting = False
         self.in_gesture = False
-        self.steps_taken = 0
-        """Counts undo steps made or travelled; it stands still within a gesture."""
+        self.undo_step_count = 0
+        """The number of undo steps made, undone or redone. It does not grow within a gesture."""
         self._gesture_has_step = False
 
     @property
@@ -62,8 +62,8 @@ class State(QObject):
     def kept(self) -> tuple[KeptRun, ...]:
         return self.work.kept
 
-    def gesture(self, active: bool) -> None:
-        """Begin or end a gesture. All of its edits make one undo step."""
+    def set_gesture_active(self, active: bool) -> None:
+        """Begin or end a gesture, such as a drag. All of its edits make one undo step."""
         ended = self.in_gesture and not active
         self.in_gesture, self._gesture_has_step = active, False
         if ended:
@@ -74,7 +74,7 @@ class State(QObject):
         before = self.document
         if document is not before:
             self._record(document)
-            # A change shows at the run's end, unless the user is setting the weights at its start.
+            # Show the end of the new run, unless the user is setting its starting weights.
             step = self.view.step if document.start is before.start else 0
             searching = document.search != before.search
             same_rows = document.data.samples == before.data.samples
@@ -89,56 +89,56 @@ class State(QObject):
             if self.view != old_view:
                 self.view_changed.emit(old_view)
 
-    def tune(self, **changes: Any) -> None:
+    def set_settings(self, **changes: Any) -> None:
         """Change settings, by their names in `Settings`."""
         self.edit(self.document.tuned(**changes))
 
     def open(self, document: Document, view: View | None = None) -> None:
-        """Turn to other data, as one undo step."""
+        """Open other data, as one undo step."""
         before = self.document
         self._record(document)
-        self._arrive(before, self.view, view or self._view_for_new_data())
+        self._announce_new_data(before, self.view, view or self._view_for_new_data())
 
     def restore(self, document: Document) -> None:
         """Go back to a kept run's document."""
         same_data = document.data is self.document.data
         (self.edit if same_data else self.open)(self.work.restored(document))
 
-    def bring_back(self, document: Document) -> None:
+    def restore_set_aside(self, document: Document) -> None:
         """Go back to work that was set aside."""
         view = replace(self._view_for_new_data(), workspace="explore")
-        self.rearrange(partial(self.work.turn_to, document), view)
+        self.change_work(partial(self.work.turn_to, document), view)
 
     def begin(self, work: Work) -> None:
-        """Start on another project, with a new undo history."""
-        self.leaving.emit()
-        self.rearrange(partial(setattr, self, "work", work))
-        for signal in (self.kept_changed, self.results_changed, self.began):
+        """Open another project, with a new undo history."""
+        self.project_closing.emit()
+        self.change_work(partial(setattr, self, "work", work))
+        for signal in (self.kept_changed, self.results_changed, self.project_opened):
             signal.emit()
 
-    def rearrange(self, change: Callable[[], object], view: View | None = None) -> None:
-        """Make a change to `work` that puts another document on screen."""
+    def change_work(self, change: Callable[[], object], view: View | None = None) -> None:
+        """Call a function that changes the open document of `work`, and send the signals."""
         before, old_view = self.document, self.view
-        self.gesture(False)
+        self.set_gesture_active(False)
         change()
-        self.steps_taken += 1
-        self._arrive(before, old_view, view or self.view)
+        self.undo_step_count += 1
+        self._announce_new_data(before, old_view, view or self.view)
 
     def undo(self) -> None:
-        self._travel(-1)
+        self._move_in_history(-1)
 
     def redo(self) -> None:
-        self._travel(1)
+        self._move_in_history(1)
 
-    def look(self, **changes: Any) -> None:
+    def set_view(self, **changes: Any) -> None:
         """Change the view, by the names in `View`."""
         before = self.view
         self.work.steps.current.view = replace(before, **changes)
         if self.view != before:
             self.view_changed.emit(before)
 
-    def needs(self, control: str) -> bool:
-        """Whether to show a control: while presenting, a lesson's step names those it needs."""
+    def shows_control(self, control: str) -> bool:
+        """Whether to show a control. While presenting, a lesson's step may limit the controls."""
         return not self.presenting or self.view.controls is None or control in self.view.controls
 
     def pick_class(self, code: int) -> None:
@@ -160,18 +160,18 @@ class State(QObject):
         self.work.results = tuple(each for each in self.work.results if each is not result)
         self.results_changed.emit()
 
-    def present(self, presenting: bool) -> None:
+    def set_presenting(self, presenting: bool) -> None:
         if presenting != self.presenting:
             self.presenting = presenting
             self.presenting_changed.emit()
 
     def new_activity(self) -> Activity:
-        """Make a slot for long jobs, which the status bar will show."""
+        """Make an `Activity` whose jobs the status bar will show."""
         activity = Activity(self)
-        activity.changed.connect(partial(self._list, activity))
+        activity.changed.connect(partial(self._update_activities, activity))
         return activity
 
-    def _list(self, activity: Activity) -> None:
+    def _update_activities(self, activity: Activity) -> None:
         if not activity.busy:
             self.activities = [each for each in self.activities if each is not activity]
         elif activity not in self.activities:
@@ -180,29 +180,29 @@ class State(QObject):
 
     def _record(self, document: Document) -> None:
         self.work.record(document, amend=self._gesture_has_step)
-        self.steps_taken += not self._gesture_has_step
+        self.undo_step_count += not self._gesture_has_step
         self._gesture_has_step = self.in_gesture
 
-    def _travel(self, by: int) -> None:
+    def _move_in_history(self, by: int) -> None:
         if not self.history.can_move(by):
             return
         before = self.document
-        self.gesture(False)
+        self.set_gesture_active(False)
         self.work.travel(by)
-        self.steps_taken += 1
+        self.undo_step_count += 1
         old, new = before.data, self.document.data
         same_opening = before.origin is self.document.origin
         if new is old:
             self.changed.emit(before)
         elif new.layout == old.layout and (before.planar or same_opening):
-            self._arrive(before, self.view, replace(self.view, sample=None))
+            self._announce_new_data(before, self.view, replace(self.view, sample=None))
         else:
-            self._arrive(before, self.view, self._view_for_new_data())
+            self._announce_new_data(before, self.view, self._view_for_new_data())
 
     def _view_for_new_data(self) -> View:
         return replace(self.view, window=None, axes=None, probe=None, step=None, sample=None)
 
-    def _arrive(self, before: Document, old_view: View, view: View) -> None:
+    def _announce_new_data(self, before: Document, old_view: View, view: View) -> None:
         data = self.document.data
         if view.sample is not None and view.sample >= data.samples:
             view = replace(view, sample=None)
@@ -211,6 +211,6 @@ class State(QObject):
         self.work.steps.current.view = replace(
             view, picked_class=min(view.picked_class, len(data.classes))
         )
-        self.replaced.emit()
+        self.data_replaced.emit()
         self.changed.emit(before)
         self.view_changed.emit(old_view)

@@ -1,4 +1,4 @@
-"""Keeps a run in step with the document: every change retrains at once."""
+"""Keeps a run up to date with the document. Every change retrains at once."""
 
 from dataclasses import replace
 from functools import partial
@@ -17,24 +17,27 @@ from lcgui.core.learning.fitted import Editable, Model
 from lcgui.core.learning.run import Run
 from lcgui.core.learning.settings import Settings
 from lcgui.core.linear import updates
-from lcgui.gui.controllers.jobs import GRACE_SECONDS, Lane
+from lcgui.gui.controllers.jobs import QUICK_JOB_SECONDS, JobRunner
 from lcgui.gui.controllers.state import State
 
 CURVES_DELAY_MS = 70
-"""A lazy model's regions need no curves, which wait this long and leave the cores to them."""
-PANELS_MS = 40
-"""Under a drag the canvas gets every model at once, and the panels hear of the run at this pace."""
+"""The delay before a lazy model's curves are computed, so that its regions get the cores first."""
+RUN_SIGNAL_MS = 40
+"""The least time between two `run_changed` signals during a drag.
+
+The canvas still gets every model at once.
+"""
 
 
 class Training(QObject):
-    """The run of the document's settings or, with `held`, of a split view's left half.
+    """Trains the document's settings or, if `held` is true, those of a split view's left half.
 
-    After an edit, `run` and `model` lag until the new ones arrive, so read data from
-    `run.problem`. When the data is swapped outright they are None at once.
+    After an edit, `run` and `model` are the old ones until the new ones are ready, so read the data
+    from `run.problem`. When other data replaces the old, they become None at once.
     """
 
     run_changed = Signal()
-    """`run`, `progress` or `hint` changed."""
+    """Sent when `run`, `progress` or `hint` has changed."""
     model_changed = Signal()
 
     def __init__(self, state: State, held: bool = False) -> None:
@@ -46,32 +49,35 @@ class Training(QObject):
         self.model: Model | None = None
         """The model at the scrubber."""
         self.model_run: Run | None = None
-        """The run that `model` was replayed from, which lags `run`. None for a lazy model."""
+        """The run that `model` was replayed from, or None for a lazy model.
+
+        It may be older than `run`.
+        """
         self.settings: Settings | None = None
         self.progress: Progress | None = None
-        """None unless a slow run is under way."""
+        """The progress of a slow run, or None if there is no such run."""
         self.hint = ""
         """Why there is no run."""
         self.problem: Problem | None = None
         self.finished = False
-        """Whether `run` is complete, and of the document as it is now."""
-        self._undo_step, self._untold = -1, False
-        self._training, self._modelling = Lane(self), Lane(self)
-        self._later = QTimer(self, singleShot=True, interval=CURVES_DELAY_MS)
-        self._later.timeout.connect(self._train)
-        self._telling = QTimer(self, singleShot=True, interval=PANELS_MS)
-        self._telling.timeout.connect(self.run_changed)
-        state.replaced.connect(self._forget)
-        state.changed.connect(self._follow)
-        state.view_changed.connect(self._scrub)
+        """Whether `run` is complete, and belongs to the document as it is now."""
+        self._undo_step, self._signals_pending = -1, False
+        self._training_runner, self._model_runner = JobRunner(self), JobRunner(self)
+        self._curves_timer = QTimer(self, singleShot=True, interval=CURVES_DELAY_MS)
+        self._curves_timer.timeout.connect(self._train)
+        self._run_signal_timer = QTimer(self, singleShot=True, interval=RUN_SIGNAL_MS)
+        self._run_signal_timer.timeout.connect(self.run_changed)
+        state.data_replaced.connect(self._reset)
+        state.changed.connect(self._on_document_changed)
+        state.view_changed.connect(self._update_model)
 
     @property
     def busy(self) -> bool:
-        return self._training.busy or self._later.isActive()
+        return self._training_runner.busy or self._curves_timer.isActive()
 
     @property
     def _lazy(self) -> LazyLearner | None:
-        """The kind of model, if it can be shown before its run, at any step."""
+        """The kind of model if it is lazy, and so can be shown at any step before its run ends."""
         kind = None if self.settings is None else registry.learner(self.settings.model)
         return kind if isinstance(kind, LazyLearner) else None
 
@@ -90,7 +96,7 @@ class Training(QObject):
 
     @property
     def batch(self) -> int | None:
-        """How many batches past `step` are shown; None unless stepping by batches."""
+        """How many batches past `step` are shown, or None unless stepping by batches."""
         wanted, count = self._state.view.batch, updates.batches_of(self.run)
         if wanted is None or self.run is None or self._held or not count:
             return None
@@ -106,49 +112,53 @@ class Training(QObject):
 
     @property
     def weights(self) -> Weights | None:
-        """W and b at the scrubber, if the model has such."""
+        """W and b at the scrubber, if the model has them."""
         model = self.model
         return (model.coef, model.intercept) if isinstance(model, Editable) else None
 
     def start(self) -> None:
         """Train for the first time. The window calls it once it is on screen."""
-        self._follow(self._state.document)
+        self._on_document_changed(self._state.document)
 
-    def take(self, run: Run) -> None:
-        """In place of `start`, show a finished run of this very document."""
+    def show_run(self, run: Run) -> None:
+        """Show a finished run of the open document. Call this in place of `start`."""
         self.problem, self.settings = run.problem, self._state.document.settings
-        self._show(run.model, None if self._lazy else run)
-        self._arrive(run)
+        self._set_model(run.model, None if self._lazy else run)
+        self._on_done(run)
 
     def stop(self) -> None:
-        self._telling.stop()
-        self._later.stop()
+        self._run_signal_timer.stop()
+        self._curves_timer.stop()
 
-    def hold(self, held: bool) -> None:
-        """Pause a run that is under way, or let it go on."""
-        self._training.hold(held)
+    def set_paused(self, paused: bool) -> None:
+        """Pause the training, or resume it."""
+        self._training_runner.set_paused(paused)
 
-    def _forget(self) -> None:
-        """Silently, since other listeners may not have heard of the new data yet."""
-        self._later.stop()
-        self._training.cancel()
-        self._modelling.cancel()
+    def _reset(self) -> None:
+        """Drop the run and the model, and stop their jobs.
+
+        No signal is sent yet, since other listeners may not know of the new data. `_emit_pending`
+        sends them.
+        """
+        self._curves_timer.stop()
+        self._training_runner.cancel()
+        self._model_runner.cancel()
         self.problem = self.settings = self.run = self.previous = self.progress = self.model = None
-        self.finished, self.hint, self._untold, self.model_run = False, "", True, None
+        self.finished, self.hint, self._signals_pending, self.model_run = False, "", True, None
 
-    def _tell(self) -> None:
-        if self._untold:
-            self._untold = False
+    def _emit_pending(self) -> None:
+        if self._signals_pending:
+            self._signals_pending = False
             self.model_changed.emit()
             self.run_changed.emit()
 
-    def _follow(self, before: Document) -> None:
+    def _on_document_changed(self, before: Document) -> None:
         document, old = self._state.document, self.settings
         settings = document.held if self._held else document.settings
         if old is not None and (settings is None or settings.model != old.model):
-            self._forget()
+            self._reset()
             old = None
-        self._tell()
+        self._emit_pending()
         if settings is None:
             return
         if self._held:
@@ -160,7 +170,7 @@ class Training(QObject):
             self.problem = document.problem()
         was_finished, self.finished, self.settings = self.finished, False, settings
         if not len(self.problem.train):
-            self._refuse(LcguiError("Click on the canvas to add training points."))
+            self._on_failed(LcguiError("Click on the canvas to add training points."))
         elif (
             same_problem
             and old
@@ -170,10 +180,10 @@ class Training(QObject):
         ):
             self._change_step(lazy, was_finished)
         else:
-            dragging = self._undo_step == self._state.steps_taken
+            dragging = self._undo_step == self._state.undo_step_count
             if was_finished and not dragging:
                 self.previous = self.run
-            self._undo_step = self._state.steps_taken
+            self._undo_step = self._state.undo_step_count
             self._restart(dragging)
 
     def _restart(self, dragging: bool = False) -> None:
@@ -182,29 +192,32 @@ class Training(QObject):
             self.run, self.problem, self.settings
         ):
             self.run = self.previous = self.model = self.model_run = None
-            self._untold = True
-            self._tell()
+            self._signals_pending = True
+            self._emit_pending()
         if (lazy := self._lazy) is None:
             self._train(dragging)
             return
         work = partial(lazy.fitting, self.problem, self.settings)
-        self._modelling.submit(work, self._show, failed=self._refuse)
+        self._model_runner.submit(work, self._set_model, failed=self._on_failed)
         self._train_later()
 
     def _change_step(self, lazy: LazyLearner, was_finished: bool) -> None:
-        """The curves hold every step already, and the model serves any."""
+        """Show another step of a lazy model.
+
+        Its curves already hold every step, and one fitted model serves them all.
+        """
         assert self.settings is not None and self.problem is not None
-        if self._modelling.busy or self.model is None:
+        if self._model_runner.busy or self.model is None:
             self._restart()
             return
         step = lazy.last_step(self.settings)
         model = lazy.at_step(self.model, step)
-        self._show(model)
+        self._set_model(model)
         reached = min(step, len(self.problem.train))
         if was_finished and self.run is not None and self.run.at(reached) is not None:
             settings = replace(self.run.settings, **{lazy.axis.setting: step})
             run = replace(self.run, settings=settings, model=model)
-            self._arrive(run)
+            self._on_done(run)
         else:
             self._train_later()
             self.run_changed.emit()
@@ -214,62 +227,67 @@ class Training(QObject):
             return
         slow = self.run is None or self.run.seconds > 0.02
         if slow:
-            self._training.cancel()
-        if slow or not self._later.isActive():
-            self._later.start()
+            self._training_runner.cancel()
+        if slow or not self._curves_timer.isActive():
+            self._curves_timer.start()
 
-    def _train(self, hurried: bool = False) -> None:
+    def _train(self, report_early: bool = False) -> None:
         assert self.problem is not None and self.settings is not None
         work = partial(registry.train, self.problem, self.settings)
-        self._training.submit(work, self._arrive, self._advance, self._refuse, hurried)
+        self._training_runner.submit(
+            work, self._on_done, self._on_progress, self._on_failed, report_early
+        )
 
-    def _advance(self, progress: Progress) -> None:
-        glimpse = progress.partial is not None and progress.partial.seconds < GRACE_SECONDS / 2
-        self.progress = None if glimpse and self._state.in_gesture else progress
+    def _on_progress(self, progress: Progress) -> None:
+        is_early_report = (
+            progress.partial is not None and progress.partial.seconds < QUICK_JOB_SECONDS / 2
+        )
+        self.progress = None if is_early_report and self._state.in_gesture else progress
         if progress.partial is not None:
             self.run, self.hint = progress.partial, ""
-            self._scrub()
-        self._announce()
+            self._update_model()
+        self._emit_run_changed()
 
-    def _arrive(self, run: Run) -> None:
+    def _on_done(self, run: Run) -> None:
         self.run, self.progress, self.hint = run, None, ""
         self.finished = not self.busy
-        self._scrub()
-        self._announce()
+        self._update_model()
+        self._emit_run_changed()
 
-    def _announce(self) -> None:
+    def _emit_run_changed(self) -> None:
         if not self._state.in_gesture:
-            self._telling.stop()
+            self._run_signal_timer.stop()
             self.run_changed.emit()
-        elif not self._telling.isActive():
-            self._telling.start()
+        elif not self._run_signal_timer.isActive():
+            self._run_signal_timer.start()
 
-    def _refuse(self, error: LcguiError) -> None:
+    def _on_failed(self, error: LcguiError) -> None:
         stale = self.busy and self.problem is not None and len(self.problem.train)
         if stale and self.settings and not self._lazy:
             return
         problem, settings = self.problem, self.settings
-        self._forget()
+        self._reset()
         self.problem, self.settings, self.hint = problem, settings, str(error)
-        self._tell()
+        self._emit_pending()
 
-    def _scrub(self, before: View | None = None) -> None:
+    def _update_model(self, before: View | None = None) -> None:
+        """Update `model` to the step at the scrubber."""
         run, step = self.run, self.step
         view = self._state.view
         if before is not None and (before.step, before.batch) == (view.step, view.batch):
             return
         if run is None or step is None or self._lazy:
             return
-        show = partial(self._show, run=run)
+        set_model = partial(self._set_model, run=run)
         if step == run.steps[-1]:
-            self._modelling.cancel()
-            show(run.model)
+            self._model_runner.cancel()
+            set_model(run.model)
         elif self.batch:
-            self._modelling.submit(partial(updates.model_at, run, step, self.batch), show)
+            self._model_runner.submit(partial(updates.model_at, run, step, self.batch), set_model)
         else:
-            self._modelling.submit(partial(run.model_at, step), show)
+            self._model_runner.submit(partial(run.model_at, step), set_model)
 
-    def _show(self, model: Any, run: Run | None = None) -> None:
+    def _set_model(self, model: Any, run: Run | None = None) -> None:
         self.model_run = run
         if model is not self.model:
             self.model = model

@@ -1,4 +1,4 @@
-"""Every file that the window writes. No write cancels another, and none replaces an input."""
+"""Writes every file that the window saves. No write cancels another, or replaces an input."""
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
@@ -22,12 +22,12 @@ class _Write:
     work: Callable[[], Any]
     done: Callable[[Any], object]
     failed: Callable[[LcguiError], object]
-    over: Callable[[], object]
+    cleanup: Callable[[], object]
     is_project: bool
 
 
 class Writes(QObject):
-    """Files of one kind are written in turn, so that the one asked for last is written last."""
+    """Queues the writes by suffix, so that the file asked for last is written last."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -41,20 +41,21 @@ class Writes(QObject):
         work: Callable[[], Any],
         done: Callable[[Any], object] | None = None,
         failed: Callable[[LcguiError], object] | None = None,
-        over: Callable[[], object] = lambda: None,
+        cleanup: Callable[[], object] = lambda: None,
         is_project: bool = False,
     ) -> None:
-        """`work` writes `path`, on a worker. With no `done`, the status bar says that it did.
+        """Queue `work`, which writes `path` on a worker.
 
-        `over` is called however it ends, even if it is cancelled. Only a project may replace a
-        project file that this window has open.
+        With no `done`, the status bar says that the file was written. `cleanup` is called however
+        the write ends, even if it is cancelled. Only a project may replace a project file that this
+        window has open.
         """
         write = _Write(
             path,
             work,
-            done or (lambda _: self._state.noticed.emit(f"Wrote {path}.")),
-            failed or (lambda error: executor().unhandled.emit(str(error))),
-            over,
+            done or (lambda _: self._state.status_message.emit(f"Wrote {path}.")),
+            failed or (lambda error: executor().unhandled_error.emit(str(error))),
+            cleanup,
             is_project,
         )
         queue = self._queues.setdefault(path.suffix.lower(), [])
@@ -66,7 +67,10 @@ class Writes(QObject):
         return bool(self._queues if suffix is None else suffix in self._queues)
 
     def after(self, then: Callable[[], object], suffix: str | None = None) -> None:
-        """Go on once all files, or all of one kind, are written. If one is not, do not."""
+        """Call `then` once all files, or all with one suffix, are written.
+
+        If one of those writes fails or is cancelled, `then` is not called.
+        """
         if self.busy(suffix):
             self._waiting.append((suffix, then))
         else:
@@ -74,35 +78,37 @@ class Writes(QObject):
 
     def _begin(self, write: _Write) -> None:
         activity = self._state.new_activity()
-        activity.may_ask = False  # quitting waits for it
+        activity.may_prompt = False  # quitting waits for it
 
-        def ended(well: bool, tell: Callable[[Any], object], value: Any = None) -> None:
+        def ended(succeeded: bool, callback: Callable[[Any], object], value: Any = None) -> None:
             activity.deleteLater()
-            write.over()
+            write.cleanup()
             kind = write.path.suffix.lower()
             self._queues[kind].pop(0)
             if self._queues[kind]:
                 self._begin(self._queues[kind][0])
             else:
                 del self._queues[kind]
-            if not well:
+            if not succeeded:
                 self._waiting = [each for each in self._waiting if each[0] not in (kind, None)]
-            tell(value)
+            callback(value)
             waiting, self._waiting = self._waiting, []
             for suffix, then in waiting:
                 self.after(then, suffix)
 
         stopped = f"Stopped writing {write.path.name}."
-        activity.cancelled.connect(partial(ended, False, self._state.noticed.emit, stopped))
+        activity.cancelled.connect(partial(ended, False, self._state.status_message.emit, stopped))
         activity.start(
             f"Writing {write.path.name}",
-            partial(_guarded, write, self._state.work.inputs, self._state.work.save_state.paths),
+            partial(
+                _checked_write, write, self._state.work.inputs, self._state.work.save_state.paths
+            ),
             partial(ended, True, write.done),
             partial(ended, False, write.failed),
         )
 
 
-def _guarded(write: _Write, inputs: set[Path], projects: set[Path]) -> Task[Any]:
+def _checked_write(write: _Write, inputs: set[Path], projects: set[Path]) -> Task[Any]:
     if not write.is_project and any(files.same(write.path, project) for project in projects):
         raise LcguiError(f"{write.path.name} is your project. Choose another name for this file.")
     refuse_input(write.path, inputs)

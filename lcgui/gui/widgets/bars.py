@@ -94,27 +94,27 @@ class Bars(QScrollArea):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
         described(self, name, tip)
-        self._sheet = _BarArea()
+        self._area = _BarArea()
         self.note = ""
         """The text below an exported figure."""
-        self.setWidget(self._sheet)
+        self.setWidget(self._area)
         self.setWidgetResizable(True)
-        for part in (self._sheet, self.viewport()):
+        for part in (self._area, self.viewport()):
             part.setAutoFillBackground(False)
         look.changed.connect(self._fit)
 
     @property
     def names(self) -> list[str]:
-        return [name.text for name in self._sheet.names]
+        return [name.text for name in self._area.names]
 
     @property
     def columns(self) -> Sequence[BarColumn]:
-        return self._sheet.columns
+        return self._area.columns
 
     def show_bars(
         self, names: Sequence[TileCaption] = (), columns: Sequence[BarColumn] = ()
     ) -> None:
-        self._sheet.names, self._sheet.columns = names, columns
+        self._area.names, self._area.columns = names, columns
         self.setAccessibleDescription(
             "; ".join(
                 f"{name.text}: {', '.join(column.texts[row] for column in columns[:10])}"
@@ -124,29 +124,29 @@ class Bars(QScrollArea):
         self._fit()
 
     def figure(self) -> Figure | None:
-        names, columns, font = self._sheet.names, self.columns, self.font()
+        names, columns, font = self._area.names, self.columns, self.font()
         if not (names and columns):
             return None
-        sheet = _BarArea()
-        sheet.names, sheet.columns = names[:MOST_PRINTED], columns[:MOST_PRINTED]
-        widest = max(self.fontMetrics().horizontalAdvance(name.text) for name in sheet.names)
-        sheet.fixed_name_width = min(widest + look.px(40), look.px(480))
+        area = _BarArea()
+        area.names, area.columns = names[:MOST_PRINTED], columns[:MOST_PRINTED]
+        widest = max(self.fontMetrics().horizontalAdvance(name.text) for name in area.names)
+        area.fixed_name_width = min(widest + look.px(40), look.px(480))
         size = (
-            sheet.fixed_name_width + look.px(130 + 190 * len(sheet.columns)),
-            look.px(22) * (len(sheet.names) + 1),
+            area.fixed_name_width + look.px(130 + 190 * len(area.columns)),
+            look.px(22) * (len(area.names) + 1),
         )
-        sheet.setFont(font)
-        sheet.resize(*size)
+        area.setFont(font)
+        area.resize(*size)
 
         def draw(painter: QPainter, _: float) -> None:
-            sheet.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+            area.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
 
         part = f": the first {MOST_PRINTED}" * (max(len(names), len(columns)) > MOST_PRINTED)
         heading = paragraph(self.accessibleName() + part, font, size[0], heading=True)
         return stacked(heading, Figure(size, draw), paragraph(self.note, font, size[0]))
 
     def _fit(self) -> None:
-        sheet, line = self._sheet, self.fontMetrics().height()
-        width = look.px(104) * len(sheet.columns) + (len(sheet.columns) > 2) * look.px(200)
-        sheet.setMinimumSize(width, line * len(sheet.names) + line + 4)
-        sheet.update()
+        area, line = self._area, self.fontMetrics().height()
+        width = look.px(104) * len(area.columns) + (len(area.columns) > 2) * look.px(200)
+        area.setMinimumSize(width, line * len(area.names) + line + 4)
+        area.update()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.widgets.basic import Segmented
 
 
@@ -16,14 +16,17 @@ class Tab(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Workspace:
+class WorkspaceSpec:
     title: str
     tip: str
     shortcut: str
     build: Callable[[Controllers], QWidget]
-    """Called on first use, and imports its views only then, so that the window starts sooner."""
+    """Builds the widget on first use.
+
+    It imports the views only then, so the window starts sooner.
+    """
     pages: Mapping[str, Tab] = field(default_factory=dict)
-    """By the names that `View` saves."""
+    """The pages' tabs, by the names that `View` saves."""
 
 
 def tabs(name: str, pages: Mapping[str, Tab]) -> Segmented:

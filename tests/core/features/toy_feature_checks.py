@@ -33,23 +33,23 @@ def test_the_command_line(tmp_path, capsys):
 
 def test_the_window(window, tmp_path):
     window.datasets.bundled("digits")
-    window.settle()
-    window.state.tune(model="softmax", iterations=30)
-    window.state.look(workspace="inspect", page="templates")
-    window.settle()
+    window.wait_until_idle()
+    window.state.set_settings(model="softmax", iterations=30)
+    window.state.set_view(workspace="inspect", page="templates")
+    window.wait_until_idle()
     inspect = window.workspaces["inspect"]
     switch = inspect.features.buttons["stripes"]
     assert switch.text() == "Stripes" and "brightness of each row" in switch.toolTip()
     click(switch)
-    window.settle()
+    window.wait_until_idle()
     data = window.state.document.data
     np.testing.assert_allclose(data.X, data.images.mean((2, 3)))
     assert "light stripe" in inspect.templates.caption.text()
     template = inspect.templates.gallery.tile(0).picture
     assert template.std() > 0 and not template.std(1).any()
 
-    window.state.look(page="gap")
-    window.settle()
+    window.state.set_view(page="gap")
+    window.wait_until_idle()
     lines = inspect.gap.plot.lines
     assert [line.name for line in lines] == ["pixels", "HOG", "stripes"]
     rows = window.training.problem.validation

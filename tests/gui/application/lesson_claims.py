@@ -1,4 +1,4 @@
-"""What lessons 1 to 12 say in words, or promise of an action, and how to tell that it is so."""
+"""The claims that lessons 1 to 12 make in words, each with a check that it is true."""
 
 import numpy as np
 from PySide6.QtWidgets import QToolButton
@@ -32,12 +32,12 @@ def at_probe(window, **changes):
     return rerun(window, **changes).model.predict(np.array([window.state.view.probe]))[0]
 
 
-def peaks(window):
+def has_peak(window):
     means = window.findChild(SweepPage).value.means
     return means.max() > max(means[0], means[-1]) + 0.04
 
 
-def flatters(window):
+def training_score_is_optimistic(window):
     result = window.findChild(FourWaysPage).value
     first, *others = (way.promised - way.delivered for way in result.ways)
     within_chance = others[0] > 0 and max(map(abs, others)) < result.chance
@@ -46,11 +46,11 @@ def flatters(window):
 
 def misses_the_person(window):
     panel = window.findChild(SamplePanel)
-    return panel.portrait.numbered and panel.portrait.captions[-1].text == "mistaken for other"
+    return panel.summary.shows_values and panel.summary.captions[-1].text == "mistaken for other"
 
 
 def shifted(window):
-    """The original, its copy at the slider's end, and the nearest other picture."""
+    """Return the original picture, its fully shifted copy, and the nearest other picture."""
     training, subject = window.training, window.findChild(GapPanel).picker.subject
     return finish(
         compare_disturbed(
@@ -69,19 +69,19 @@ def shift_defeats_both(window):
     return hog[0] > pixels[0] + 0.2 and max(hog[-1], pixels[-1]) < 0.1
 
 
-def grows_sure(window):
+def grows_confident(window):
     X, probe = window.state.document.data.X, np.array([window.state.view.probe])
-    hesitant, sure = window.training.model, rerun(window, lam=0.001).model
-    agree = np.mean(hesitant.predict(X) == sure.predict(X))
-    low, high = (model.predict_with_support(probe)[1].max() for model in (hesitant, sure))
+    unsure, sure = window.training.model, rerun(window, lam=0.001).model
+    agree = np.mean(unsure.predict(X) == sure.predict(X))
+    low, high = (model.predict_with_support(probe)[1].max() for model in (unsure, sure))
     return agree > 0.9 and low < 0.6 and high > 0.95
 
 
 def bounces(window):
     surface = window.explore.surface.surface
     sides = np.sign(surface.paths["bgd"].points[-8:, 0] - surface.minimum[0])
-    settled = final(window, "loss", step_size=10.0) < curve(window, "loss")[-1] - 0.02
-    return (sides[1:] == -sides[:-1]).all() and settled
+    converges = final(window, "loss", step_size=10.0) < curve(window, "loss")[-1] - 0.02
+    return (sides[1:] == -sides[:-1]).all() and converges
 
 
 def sgd_is_noisy_and_sooner(window):
@@ -94,11 +94,11 @@ def sgd_is_noisy_and_sooner(window):
 
 
 def is_best_lambda(window):
-    held_out = window.explore.against_lambda.curve.accuracy[:, VALIDATION]
+    held_out = window.explore.lambda_panel.curve.accuracy[:, VALIDATION]
     return final(window, "accuracy", VALIDATION) == held_out.max() > held_out[-1] + 0.05
 
 
-def trades(window):
+def trades_precision_for_recall(window):
     usual, recall = rerun(window, threshold=0.5).curves, curve(window, "recall")
     shown = window.explore.controls.controls["threshold"].isVisible()
     bare = not any(x.isVisible() for x in window.explore.controls.findChildren(QToolButton))
@@ -106,7 +106,7 @@ def trades(window):
     return shown and bare and lower and recall.min() == recall.max() > usual["recall"][-1, TRAIN]
 
 
-def mirror(window):
+def error_mirrors_vote(window):
     return np.array_equal(curve(window, "error").argsort(), (-curve(window, "vote")).argsort())
 
 
@@ -120,22 +120,22 @@ def each_beats_bgd(window):
 CLAIMS = {
     "their recall, come back": lambda w: curve(w, "recall")[w.training.run.at(5)] > 0.3,
     "the other class wins": lambda w: at_probe(w) != at_probe(w, metric="l2"),
-    "the curve has a peak": peaks,
-    "flatters far beyond chance": flatters,
+    "the curve has a peak": has_peak,
+    "flatters far beyond chance": training_score_is_optimistic,
     "this person is missed": misses_the_person,
     "nearer to the original than its copy": copy_is_farther,
     "a large shift defeats it too": shift_defeats_both,
     "this person is lost": lambda w: [x.prediction.predicted for x in shifted(w)[:2]] == [1, 0],
     "watch the loss fall": lambda w: w.explore.curves.top.isVisible() and final(w, "loss") < 0.5,
-    "the model grows sure": grows_sure,
+    "the model grows sure": grows_confident,
     "bounces from wall to wall": bounces,
     "it arrives sooner": sgd_is_noisy_and_sooner,
     "Tick standardise": lambda w: final(w, "accuracy", VALIDATION, standardize=True) > 0.9,
     "the two losses part": lambda w: final(w, "loss", VALIDATION, degree=8) > 1,
     "at the top of its curve": is_best_lambda,
     "finds some triangles": lambda w: final(w, "recall", lam=0.001) > 0.3,
-    "raises recall and lowers precision": trades,
+    "raises recall and lowers precision": trades_precision_for_recall,
     "below the baseline": lambda w: final(w, "accuracy") < 0.9,
-    "mirror each other": mirror,
+    "mirror each other": error_mirrors_vote,
     "each beat slow BGD": each_beats_bgd,
 }

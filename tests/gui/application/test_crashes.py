@@ -1,4 +1,4 @@
-"""What once crashed the window, or buried it in error boxes."""
+"""Cases that once crashed the window, or filled it with error boxes."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -16,7 +16,7 @@ from lcgui.core.learning import memory
 from lcgui.gui.application.crashes import CrashReporter
 from lcgui.gui.controllers import jobs
 from lcgui.gui.widgets.theme import class_shape, look
-from lcgui.gui.workspaces.compare.heat_map import HeatMap, Shades
+from lcgui.gui.workspaces.compare.heat_map import HeatMap, HeatMapData
 from tests.gui_support import answer, dialogs
 
 
@@ -24,16 +24,16 @@ from tests.gui_support import answer, dialogs
     ("workspace", "first", "second"),
     [("compare", "runs", "sweep"), ("inspect", "sample", "mistakes")],
 )
-def test_a_page_hears_of_new_data_before_it_is_shown(window, workspace, first, second):
+def test_a_page_is_notified_of_new_data_before_it_is_shown(window, workspace, first, second):
     state, events = window.state, []
     for page in (second, first):
-        state.look(workspace=workspace, page=page)
-    window.settle()
+        state.set_view(workspace=workspace, page=page)
+    window.wait_until_idle()
     stack = window.workspaces[workspace].findChild(QStackedWidget)
     stack.currentChanged.connect(lambda _: events.append("shown"))
-    state.changed.connect(lambda _: events.append("all have heard"))
+    state.changed.connect(lambda _: events.append("all notified"))
     state.open(Document.example(Recipe(seed=5)), replace(state.view, page=second))
-    assert events == ["all have heard", "shown"]
+    assert events == ["all notified", "shown"]
 
 
 def test_threads_share_no_marker():
@@ -49,10 +49,10 @@ def test_a_heat_map_of_small_cells_shows_each_in_its_place(qtbot):
     strength = np.zeros((100, 3))  # as a sweep gives it: the first parameter runs across
     strength[50:, 0] = 1
     names = [str(number) for number in range(100)]
-    shades = Shades(strength.T, names[:3], names, "a", "b", lambda *_: "", lambda *_: "")
+    data = HeatMapData(strength.T, names[:3], names, "a", "b", lambda *_: "", lambda *_: "")
     qtbot.addWidget(heat := HeatMap("map", "tip"))
     heat.resize(500, 300)
-    heat.show_shades(shades)
+    heat.show_data(data)
     picture = heat.grab().toImage()
     strong = [
         picture.pixelColor(x, y).name() == look.colours.accent
@@ -64,22 +64,22 @@ def test_a_heat_map_of_small_cells_shows_each_in_its_place(qtbot):
 
 @pytest.mark.parametrize("model", ["softmax", "svm", "boosted", "knn"])
 def test_zooming_far_out_raises_no_box(window, model):
-    canvas, stage = window.explore.canvas, window.explore.stage
-    window.state.tune(model=model, degree=5, iterations=20, rounds=2)
-    window.state.look(lines=True)
+    canvas, renderer = window.explore.canvas, window.explore.renderer
+    window.state.set_settings(model=model, degree=5, iterations=20, rounds=2)
+    window.state.set_view(lines=True)
     for _ in range(12):
         canvas.zoom(1e-10)
-        corner = stage.scene.viewport.to_data(np.array([5, 5]))
-        stage.hover(corner)
-        window.state.look(probe=tuple(corner.tolist()))
-        window.settle()
+        corner = renderer.scene.viewport.to_data(np.array([5, 5]))
+        renderer.hover(corner)
+        window.state.set_view(probe=tuple(corner.tolist()))
+        window.wait_until_idle()
         canvas.repaint()
     assert not dialogs(window)
-    assert ("Zoom in" in stage.frame.layers[-1].problem) == (model != "knn")
-    window.state.look(window=Window())
-    window.settle()
-    assert stage.frame.layers[0].drawn
-    assert not stage.frame.layers[-1].problem
+    assert ("Zoom in" in renderer.frame.layers[-1].error) == (model != "knn")
+    window.state.set_view(window=Window())
+    window.wait_until_idle()
+    assert renderer.frame.layers[0].drawn
+    assert not renderer.frame.layers[-1].error
 
 
 def test_a_repeated_error_makes_one_box(window, capsys):
@@ -87,13 +87,13 @@ def test_a_repeated_error_makes_one_box(window, capsys):
         raise LcguiError("Out of range.")
 
     for _ in range(3):
-        jobs.Lane(window).submit(fail, print)
-    window.settle()
+        jobs.JobRunner(window).submit(fail, print)
+    window.wait_until_idle()
     assert answer(window, "OK") == "Out of range."
     reporter = CrashReporter(window)
     for number in range(3):
         reporter.report(ValueError, ValueError(number), None)
-    window.settle()
+    window.wait_until_idle()
     assert "unexpected" in answer(window, "Close")
     assert not dialogs(window)
 
@@ -101,25 +101,25 @@ def test_a_repeated_error_makes_one_box(window, capsys):
 def test_every_figure_is_valid_svg_whatever_the_names(window, tmp_path):
     state, names = window.state, ["a\x01<b>", "c\x1b&\uffff", "d\udc80\x00"]
     state.open(replace(state.document, data=replace(state.document.data, classes=names)))
-    window.settle()
+    window.wait_until_idle()
     window.keeping.keep()
     texts = []
     for workspace, page in (("explore", ""), ("compare", "runs"), ("inspect", "mistakes")):
-        state.look(workspace=workspace, page=page)
-        window.settle()
+        state.set_view(workspace=workspace, page=page)
+        window.wait_until_idle()
         for figure in window.exporting.figures():
             window.exporting.write_figure(figure, tmp_path / "figure.svg")
-            window.settle()
+            window.wait_until_idle()
             texts += ElementTree.parse(tmp_path / "figure.svg").getroot().itertext()
     assert "a\ufffd<b>" in texts
 
 
-def test_a_large_run_goes_before_the_next_one_trains(window, monkeypatch):
+def test_a_large_run_is_freed_before_the_next_one_trains(window, monkeypatch):
     monkeypatch.setattr(memory, "LARGE_VALUES", 1)
-    window.state.tune(model="softmax")
-    window.settle()
-    window.state.tune(degree=2)
+    window.state.set_settings(model="softmax")
+    window.wait_until_idle()
+    window.state.set_settings(degree=2)
     assert window.training.run is window.training.model is None
-    window.settle()
+    window.wait_until_idle()
     assert window.training.previous is None
-    assert window.explore.stage.frame.layers[0].drawn[0].preprocessor.degree == 2
+    assert window.explore.renderer.frame.layers[0].drawn[0].preprocessor.degree == 2

@@ -23,14 +23,14 @@ def test_the_pedestrian_file_trains_and_final_test_gives_the_known_f1(window, pe
     click(controls.model.buttons["logistic"])
     drop(window, pedestrian_files / "all_train_data")
     type_into(controls.controls["step_size"].field, "0.01")
-    window.settle()
+    window.wait_until_idle()
     assert len(window.training.run.problem.validation) == 760
     click(window.test)
-    window.settle()
+    window.wait_until_idle()
     (result,) = dialogs(window, FinalTestDialog)
-    assert result.sheet.figures["f1"].text() == "0.926"
-    assert result.sheet.confusion.rows == [("0", "836", "52"), ("1", "26", "490")]
-    assert window.scoring.looks == 1
+    assert result.scores_view.figures["f1"].text() == "0.926"
+    assert result.scores_view.confusion.rows == [("0", "836", "52"), ("1", "26", "490")]
+    assert window.scoring.times_tested == 1
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_opening_can_be_cancelled(window):
     window.datasets.bundled("pedestrians")
     assert window.status.cancel.isVisible()
     press(window, "Esc")
-    window.settle()
+    window.wait_until_idle()
     assert window.state.document is before
 
 
@@ -62,13 +62,13 @@ def test_an_unclear_label_is_asked_for_and_can_be_changed(window):
     )
     press(window, "Ctrl+V")
     for name, classes in (("column 4", [0, 1, 2]), ("column 1", [0, 1])):
-        window.settle()
+        window.wait_until_idle()
         (dialog,) = dialogs(window, ColumnsDialog)
         dialog.label.show_value(name)
         dialog.label.activated.emit(0)
         dialog.list.topLevelItem(2).setCheckState(0, Qt.CheckState.Unchecked)
         click(dialog.open_button)
-        window.settle()
+        window.wait_until_idle()
         data = window.state.document.data
         assert (data.classes, data.features) == (classes, 2)
         click(window.explore.sidebar.source.columns)
@@ -78,7 +78,7 @@ def test_two_features_of_any_scale_are_editable_and_export_the_same(window, tmp_
     rows = "".join(f"{1e9 + i * i},{i % 7}e-9,{'ab'[i % 2]}\n" for i in range(30))
     (path := tmp_path / "t.csv").write_text("pay,dose,class\n" + rows)
     drop(window, path)
-    pixels = window.explore.stage.scene.viewport.to_pixels(window.state.document.data.X)
+    pixels = window.explore.renderer.scene.viewport.to_pixels(window.state.document.data.X)
     assert (np.ptp(pixels, axis=0) > 300).all()
     click(window.explore.canvas, (200, 200))
     window.menus.commands["Export points as CSV"].trigger()
@@ -90,9 +90,9 @@ def test_two_features_of_any_scale_are_editable_and_export_the_same(window, tmp_
 
 def test_unsaved_work_is_asked_about_then_saved_and_listed(window, tmp_path):
     click(window.explore.canvas, (40, 40))
-    window.settle()
+    window.wait_until_idle()
     click(window.keep)
-    window.settle()
+    window.wait_until_idle()
     X = window.state.document.data.X
     press(window, "Ctrl+Q")
     answer(window, "Cancel")
@@ -110,12 +110,12 @@ def test_unsaved_work_is_asked_about_then_saved_and_listed(window, tmp_path):
 @pytest.mark.parametrize(("model", "panel"), [("knn", "why"), ("logistic", "curves")])
 def test_a_gif_has_the_panel_following_the_run(window, tmp_path, monkeypatch, model, panel):
     monkeypatch.setattr("lcgui.gui.workspaces.canvas.figures.GIF_FRAMES", 3)
-    window.state.tune(model=model)
-    window.state.look(panel=panel, probe=(0.1, 0.1))
-    window.settle()
+    window.state.set_settings(model=model)
+    window.state.set_view(panel=panel, probe=(0.1, 0.1))
+    window.wait_until_idle()
     before = window.state.document, window.state.view
     window.exporting.write_animation(tmp_path / "run.gif", panel=True)
-    window.settle()
+    window.wait_until_idle()
     with Image.open(tmp_path / "run.gif") as animation:
         assert animation.size == (1280, 720)
         frames = [np.array(x.convert("L"), int) for x in ImageSequence.Iterator(animation)]
@@ -127,27 +127,27 @@ def test_a_gif_has_the_panel_following_the_run(window, tmp_path, monkeypatch, mo
 @pytest.mark.parametrize("model", ["knn", "boosted"])
 def test_figures_and_animations_are_exported(window, tmp_path, model):
     window.state.edit(edits.rename(window.state.document.tuned(model=model), 0, "<script>&"))
-    window.settle()
+    window.wait_until_idle()
     figures = window.exporting.figures()
     assert len(figures) == 3
     for number, figure in enumerate(figures):
         for suffix in ("png", "svg"):
             window.exporting.write_figure(figure, tmp_path / f"{number}.{suffix}")
-            window.settle()
+            window.wait_until_idle()
         with Image.open(tmp_path / f"{number}.png") as picture:
             assert max(picture.size) == 2400
             assert len(picture.resize((99, 99)).getcolors(9999)) > 20
     assert "precision" in "".join(ET.parse(tmp_path / "2.svg").getroot().itertext())
     assert "<script>&" in "".join(ET.parse(tmp_path / "0.svg").getroot().itertext())
     window.exporting.write_animation(tmp_path / "run.gif")
-    window.settle()
+    window.wait_until_idle()
     with Image.open(tmp_path / "run.gif") as animation:
         assert animation.n_frames >= 10
     press(window, "Ctrl+C")
-    window.settle()
+    window.wait_until_idle()
     assert QApplication.clipboard().image().width() > 2000
     press(window, "Ctrl+Shift+C")
-    window.settle()
+    window.wait_until_idle()
     assert "model.fit(" in QApplication.clipboard().text()
 
 
@@ -155,7 +155,7 @@ def test_an_unexpected_error_is_shown_logged_and_harmless(window):
     before = window.state.document
     error = ZeroDivisionError("<b>oops</b>")
     CrashReporter(window).report(ZeroDivisionError, error, None)
-    window.settle()
+    window.wait_until_idle()
     assert "Your work is intact" in answer(window, "Copy details")
     assert "<b>oops</b>" in QApplication.clipboard().text()
     assert "<b>oops</b>" in log_path().read_text()
@@ -177,13 +177,13 @@ def test_preparing_asks_before_it_overwrites(window, tmp_path):
     assert (window.state.document.data.samples, window.state.document.test) == (8, old)
 
 
-def test_a_file_dialog_may_outlast_its_data(window, tmp_path):
+def test_the_data_may_change_while_a_file_dialog_is_open(window, tmp_path):
     window.menus.commands["Export points as CSV"].trigger()
     window.datasets.bundled("iris")
-    window.settle()
+    window.wait_until_idle()
     pick_file(window, tmp_path / "points.csv")
     assert "more than two features" in window.status.text.text()
-    window.state.look(workspace="inspect")
+    window.state.set_view(workspace="inspect")
     window.workspaces["inspect"].picker.open_picture(tmp_path / "any.png")
     assert "not a set of pictures" in window.status.text.text()
 
@@ -191,15 +191,15 @@ def test_a_file_dialog_may_outlast_its_data(window, tmp_path):
 def test_the_label_changes_in_one_click_and_the_table_describes_each_column(window, tmp_path):
     rows = (f"{i},{i * 7 % 11 or ''},{'pq'[i % 2]},{'xyz'[i % 3]}\n" for i in range(1, 31))
     (path := tmp_path / "t.csv").write_text("id,size,kind,class\n" + "".join(rows))
-    window.state.tune(model="logistic", lam=0.1)
+    window.state.set_settings(model="logistic", lam=0.1)
     drop(window, path)
     source, settings = window.explore.sidebar.source, window.state.document.settings
     assert (source.label.value, settings.model, settings.lam) == ("class", "softmax", 0.001)
     QTest.keyClick(source.label, Qt.Key.Key_Down)
-    window.settle()
+    window.wait_until_idle()
     assert (source.label.value, window.state.document.data.classes) == ("kind", ["p", "q"])
     click(source.columns)
-    window.settle()
+    window.wait_until_idle()
     (table,) = dialogs(window, ColumnsDialog)
     texts = [[table.list.topLevelItem(row).text(at) for at in range(5)] for row in range(4)]
     assert texts[1] == ["size", "feature", "number", "1 to 10", "2"]
@@ -216,12 +216,12 @@ def test_a_column_that_gives_the_label_is_dropped_in_one_click(window, tmp_path)
     rows = (f"{i % 7},{i * 5 % 11},{'ny'[i % 4 < 1]},{int(i % 4 < 1)}\n" for i in range(80))
     (path := tmp_path / "t.csv").write_text("a,b,ended,class\n" + "".join(rows))
     drop(window, path)
-    window.state.tune(k=3)
-    window.settle()
+    window.state.set_settings(k=3)
+    window.wait_until_idle()
     assert "(baseline 0.750)" in window.status.text.toolTip() + window.status.text.text()
     assert "“ended” alone" in window.explore.advice.sentence.text()
     click(window.explore.advice.remedy)
-    window.settle()
+    window.wait_until_idle()
     document = window.state.document
     assert (document.data.feature_names, document.settings.k) == (["a", "b"], 3)
 
@@ -231,10 +231,10 @@ def test_the_order_of_dates_can_be_chosen(window, tmp_path):
     (path := tmp_path / "t.csv").write_text("day,a,class\n" + "".join(rows))
     drop(window, path)
     click(window.explore.sidebar.source.columns)
-    window.settle()
+    window.wait_until_idle()
     (table,) = dialogs(window, ColumnsDialog)
     QTest.keyClick(table.dates, Qt.Key.Key_Down)
-    window.settle()
+    window.wait_until_idle()
     click(table.open_button)
-    window.settle()
+    window.wait_until_idle()
     assert np.diff(window.state.document.data.X[:2, 0]) == 32  # 1 January to 2 February

@@ -1,4 +1,4 @@
-"""Every bundled lesson plays and tells the truth, and a lecturer can make another."""
+"""Every bundled lesson plays and its claims are true, and a lecturer can make another."""
 
 import re
 
@@ -19,7 +19,7 @@ from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, edits
 from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.core.project import captions
-from lcgui.gui.application.help import Shortcuts
+from lcgui.gui.application.help import ShortcutsDialog
 from lcgui.gui.application.lesson_editor import CONTROLS
 from lcgui.gui.application.question_editor import QuestionEditor
 from lcgui.gui.controllers.lessons import bundled_lessons
@@ -29,7 +29,7 @@ from tests.gui_support import answer, click, dialogs, press, shown_codes, type_i
 
 SCORE = r"(training|validation) (\w+) is (\d+\.\d+)"
 WORKED = r"\$.*?\$|\(−?\d, −?\d\)"
-"""Formulas and points, which tests/core/project/test_bundled_lessons.py works through."""
+"""Matches formulas and points, which tests/core/project/test_bundled_lessons.py checks."""
 SETTINGS = {
     "k": r"k = (\d+)",
     "lam": r"lambda = ([\d.]*\d)",
@@ -61,7 +61,7 @@ WORDS = {
     "a thousandfold": lambda w: spread(w) > 1000,
     "always wins": lambda w: w.training.run.curves["accuracy"][0, TRAIN] == 1,
     **CLAIMS,
-    "metrics disagree": lambda w: w.explore.stage.frame.disagreement > 0.01,
+    "metrics disagree": lambda w: w.explore.renderer.frame.disagreement > 0.01,
 }
 
 
@@ -74,13 +74,13 @@ def test_there_are_enough_lessons_and_each_checked_phrase_is_in_one():
 @pytest.mark.parametrize("title", bundled_lessons())
 def test_a_lesson_plays_and_its_numbers_are_true(window, title):
     window.opening.open(bundled_lessons()[title])
-    window.settle()
+    window.wait_until_idle()
     press(window, "F11")
     assert window.lessons.lesson.title == title
     for step in (steps := window.lessons.lesson.steps):
-        window.settle()
+        window.wait_until_idle()
         run, say = window.training.run, step.say
-        shown = window.lesson_bar.say.text()
+        shown = window.lesson_bar.say_caption.text()
         assert shown == say or not captions.is_plain(say)
         assert (shown.count("<img"), shown.count("$")) == (say.count("$") / 2, 0)
         assert window.state.document.same_as(step.document)
@@ -105,30 +105,30 @@ def test_a_lesson_plays_and_its_numbers_are_true(window, title):
 
 def test_page_down_runs_on_into_the_next_lesson(window):
     window.opening.open(bundled_lessons()["Choosing k"])
-    window.settle()
+    window.wait_until_idle()
     for _ in window.lessons.lesson.steps:
         press(window, "PgDown")
-    window.settle()
+    window.wait_until_idle()
     assert (window.lessons.lesson.title, window.lessons.index) == ("L1 against L2", 0)
     press(window, "PgUp")
-    window.settle()
+    window.wait_until_idle()
     assert window.lessons.lesson.title == "Choosing k"
     assert window.lessons.index == len(window.lessons.lesson.steps) - 1
 
 
 def add_a_point(window):
     window.state.edit(edits.add(window.state.document, np.array([[0.1, 0.2]]), 0))
-    window.settle()
+    window.wait_until_idle()
     return window.state.document
 
 
 def test_changes_to_a_step_are_set_aside_so_that_no_question_stops_a_talk(window):
     window.opening.open(bundled_lessons()["Choosing k"])
-    window.settle()
+    window.wait_until_idle()
     changed = add_a_point(window)
     for _ in window.lessons.lesson.steps:
         press(window, "PgDown")
-    window.settle()
+    window.wait_until_idle()
     assert window.lessons.lesson.title == "L1 against L2"
     assert window.state.work.aside == [changed] == window.state.work.recovery[0].documents
     window.opening.new()
@@ -143,21 +143,21 @@ def test_earlier_work_comes_back_outside_a_lesson_unless_it_is_of_a_step(window,
     window.lessons.capture()
     window.projects.save(tmp_path / "draft.lcgui")
     window.lessons.edit(False)
-    window.settle()
+    window.wait_until_idle()
     of_step = add_a_point(window)
     window.lessons.restart()
-    window.lessons.go(0)
-    window.saving.bring_back(of_step)
+    window.lessons.go_to_step(0)
+    window.saving.restore_set_aside(of_step)
     assert (window.lessons.index, window.state.document) == (1, of_step)
-    window.saving.bring_back(drawing)
-    window.settle()
+    window.saving.restore_set_aside(drawing)
+    window.wait_until_idle()
     assert (window.lessons.lesson, window.state.document) == (None, drawing)
     assert window.state.work.target is None
     assert window.state.work.aside == [of_step]
 
 
 def test_a_goal_can_limit_a_networks_units(window):
-    window.state.tune(model="network")
+    window.state.set_settings(model="network")
     window.lessons.edit()
     click(window.lesson_editor.question)
     (dialog,) = dialogs(window, QuestionEditor)
@@ -169,63 +169,66 @@ def test_a_goal_can_limit_a_networks_units(window):
 
 
 def test_homework_is_set_answered_checked_and_saved(window, tmp_path):
-    editor, answering = window.lesson_editor, window.lesson_bar.answering
+    editor, answer_row = window.lesson_editor, window.lesson_bar.answer_row
     window.lessons.edit()
     for kind, fields in (("number", {"answer": "42"}), ("goal", {"least": "0.99"})):
-        editor.say.setPlainText("What is $6 \\times 7$?")
+        editor.say_field.setPlainText("What is $6 \\times 7$?")
         click(editor.question)
         (dialog,) = dialogs(window, QuestionEditor)
         click(dialog.kind.buttons[kind])
         for name, text in fields.items():
             getattr(dialog, name).setText(text)
         click(dialog.done_button)
-        window.settle()
+        window.wait_until_idle()
         if kind == "number":
             click(editor.capture)
     window.projects.save_handout(tmp_path / "sheet.lcgui")
     window.opening.open(tmp_path / "sheet.lcgui")
-    window.settle()
+    window.wait_until_idle()
     assert "the lesson" in answer(window, "Discard")  # only the draft has the answers
-    assert "<img" in window.lesson_bar.say.text()
+    assert "<img" in window.lesson_bar.say_caption.text()
     for typed, verdict in (("41", "Not yet."), ("42", "Right.")):
-        answering.number.setFocus()
-        type_into(answering.number, typed)
-        assert answering.verdict.text() == verdict
+        answer_row.number.setFocus()
+        type_into(answer_row.number, typed)
+        assert answer_row.verdict.text() == verdict
     press(window, "PgDown")
-    click(answering.check)
-    window.settle()
-    assert answering.verdict.text().startswith("Not yet: accuracy 0.")
+    click(answer_row.check)
+    window.wait_until_idle()
+    assert answer_row.verdict.text().startswith("Not yet: accuracy 0.")
     window.projects.save(tmp_path / "mine.lcgui")
     window.opening.open(tmp_path / "mine.lcgui")
-    window.settle()
+    window.wait_until_idle()
     press(window, "PgUp")
-    assert (answering.number.text(), window.state.work.unsaved) == ("42", [])
+    assert (answer_row.number.text(), window.state.work.unsaved) == ("42", [])
 
 
 def test_a_lecturer_captures_steps_and_hands_out_one_file(window, tmp_path):
     editor = window.lesson_editor
     window.menus.commands["Make or edit a lesson"].trigger()
-    QTest.keyClicks(editor.say, "First")
+    QTest.keyClicks(editor.say_field, "First")
     click(window.explore.canvas, (50, 50))
-    window.state.tune(k=15)
+    window.state.set_settings(k=15)
     click(editor.capture)
-    QTest.keyClicks(editor.say, "<i>Second</i>")
+    QTest.keyClicks(editor.say_field, "<i>Second</i>")
     window.lessons.limit_controls(("k",))
     X = window.state.document.data.X
     assert window.state.work.unsaved == ["the lesson “New lesson”"]
-    window.settle()
+    window.wait_until_idle()
     window.keeping.keep()
-    window.settle()
+    window.wait_until_idle()
     window.projects.save_handout(tmp_path / "mine.lcgui")
-    window.settle()
+    window.wait_until_idle()
     window.opening.new()
     answer(window, "Discard")  # the kept run, which is not in the lesson
     window.opening.open(tmp_path / "mine.lcgui")
-    window.settle()
-    assert (window.lesson_bar.say.text(), window.state.document.settings.k) == ("First", 7)
+    window.wait_until_idle()
+    assert (window.lesson_bar.say_caption.text(), window.state.document.settings.k) == ("First", 7)
     press(window, "F11")
     press(window, "PgDown")
-    assert (window.lesson_bar.say.text(), window.state.document.settings.k) == ("<i>Second</i>", 15)
+    assert (window.lesson_bar.say_caption.text(), window.state.document.settings.k) == (
+        "<i>Second</i>",
+        15,
+    )
     assert np.array_equal(window.state.document.data.X, X)
     controls = window.explore.controls.controls
     assert [name for name in controls if controls[name].isVisible()] == ["k"]
@@ -236,7 +239,7 @@ def test_a_lecturer_captures_steps_and_hands_out_one_file(window, tmp_path):
 
 def test_every_control_has_a_name_a_tooltip_and_a_place_in_the_tab_order(window):
     for workspace in ("compare", "inspect"):
-        window.state.look(workspace=workspace)
+        window.state.set_view(workspace=workspace)
     kinds = (QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit)
     controls = [
         widget
@@ -265,26 +268,26 @@ def test_space_presses_a_button_that_was_tabbed_to(window):
 def test_space_still_plays_after_the_control_in_use_has_gone(window):
     window.explore.controls.controls["k"].slider.setFocus()
     click(window.explore.controls.model.buttons["softmax"])
-    window.settle()
+    window.wait_until_idle()
     press(window, "Space")
     assert (window.playback.playing, window.state.kept) == (True, ())
 
 
 def test_f1_lists_the_shortcuts_and_the_theme_can_be_chosen(window):
     window.menus.commands["Dark"].trigger()
-    window.settle()
-    assert window.explore.stage.frame.scene.colours is DARK
+    window.wait_until_idle()
+    assert window.explore.renderer.frame.scene.colours is DARK
     press(window, "F1")
-    (listing,) = dialogs(window, Shortcuts)
+    (listing,) = dialogs(window, ShortcutsDialog)
     assert {("Present", "F11"), ("Play or pause", "Space")} <= set(listing.rows)
 
 
 def test_a_caption_and_a_diagnosis_do_not_squeeze_the_controls(window):
     window.resize(1280, 720)
     window.opening.open(bundled_lessons()["A first network"])
-    window.settle()
-    window.lessons.go(3)
-    window.settle()
+    window.wait_until_idle()
+    window.lessons.go_to_step(3)
+    window.wait_until_idle()
     controls = window.explore.controls
     assert window.explore.advice.isVisible()
     assert controls.height() >= controls.minimumSizeHint().height()

@@ -52,27 +52,29 @@ class StudentsKNN:
         return self.y[nearest]
 
 
-class Visit:
+class Connection:
     """Both ends of the pipe, in one process."""
 
     def __init__(self):
         self.printed = []
-        self.visitor = ExternalLearner(ModelServer(StudentsKNN(), (), (), print).card, self.ask)
+        self.learner = ExternalLearner(ModelServer(StudentsKNN(), (), (), print).card, self.ask)
 
     def ask(self, request):
-        return self.host.answer(request)
+        return self.server.answer(request)
 
     def of(self, model, X=X, y=Y):
         data = dataset_of(X, y)
-        self.host = ModelServer(model, data.classes, getattr(X, "columns", ()), self.printed.append)
-        self.visitor.card = self.host.card
-        return given_document(data, self.visitor.name, self.host.card.k)
+        self.server = ModelServer(
+            model, data.classes, getattr(X, "columns", ()), self.printed.append
+        )
+        self.learner.card = self.server.card
+        return given_document(data, self.learner.name, self.server.card.k)
 
 
 @pytest.fixture
-def visit():
-    made = Visit()
-    with made.visitor.offered():
+def connection():
+    made = Connection()
+    with made.learner.offered():
         yield made
 
 
@@ -82,14 +84,14 @@ def trained(document):
 
 def show(window, document):
     window.state.begin(Work.given(project.Project(document)))
-    window.settle()
-    return window.explore.stage
+    window.wait_until_idle()
+    return window.explore.renderer
 
 
 @pytest.mark.parametrize("labels", [[0, 1], [1, -1], ["b", "a"], [7.0, 2.0], [True, False]])
-def test_it_answers_as_the_model_itself_does(visit, labels):
+def test_it_answers_as_the_model_itself_does(connection, labels):
     y, tree = np.array(labels)[Y], DecisionTreeClassifier(max_depth=2, random_state=0)
-    document = visit.of(tree, y=y)
+    document = connection.of(tree, y=y)
     run = trained(document)
     assert not hasattr(tree, "tree_")  # only copies are fitted
     tree.fit(X[run.problem.train], y[run.problem.train])
@@ -102,60 +104,60 @@ def test_it_answers_as_the_model_itself_does(visit, labels):
 
 
 @pytest.mark.parametrize("labels", [[0, 1], [-1, 1], ["x", "y"]])
-def test_it_gets_labels_of_the_kind_that_it_came_with(visit, labels):
-    document = visit.of(StudentsKNN(), y=np.array(labels)[Y])
+def test_it_gets_labels_of_the_kind_that_it_came_with(connection, labels):
+    document = connection.of(StudentsKNN(), y=np.array(labels)[Y])
     document = edits.add(document, np.array([[9.0, 9.0]]), 2)
     model = trained(document).model
-    ((theirs, _),) = visit.host._fitted.values()
+    ((theirs, _),) = connection.server._fitted.values()
     assert set(theirs.y.tolist()) == {*labels, "C" if labels[0] == "x" else 2}
     assert model.predict(np.array([[9.0, 9.0], X[0]])).tolist() == [2, Y[0]]
 
 
-def test_a_pipeline_gets_its_columns_by_name_and_our_knn_its_k(visit):
+def test_a_pipeline_gets_its_columns_by_name_and_our_knn_its_k(connection):
     frame = pd.DataFrame(X, columns=["mass", "bill"])
     columns = make_column_transformer(("passthrough", ["bill"]))
     pipeline = make_pipeline(columns, KNeighborsClassifier(3))
-    document = visit.of(pipeline, frame)
+    document = connection.of(pipeline, frame)
     run = trained(document)
     pipeline.fit(frame.iloc[run.problem.train], Y[run.problem.train])
     assert np.array_equal(run.model.predict(X), pipeline.predict(frame))
     assert document.held.k == 3
 
 
-def test_every_page_opens_on_it_and_none_varies_it(visit, window):
-    show(window, visit.of(DecisionTreeClassifier()))
+def test_every_page_opens_on_it_and_none_varies_it(connection, window):
+    show(window, connection.of(DecisionTreeClassifier()))
     for name, workspace in WORKSPACES.items():
         for page in workspace.pages:
             where = "panel" if name == "explore" else "page"
-            window.state.look(workspace=name, **{where: page})
-            window.settle()
+            window.state.set_view(workspace=name, **{where: page})
+            window.wait_until_idle()
     assert not dialogs(window)
     sweeps = [x.value for x in window.state.work.results if isinstance(x.value, Sweep)]
-    assert all(cell.settings.model != visit.visitor.name for x in sweeps for cell in x.cells)
+    assert all(cell.settings.model != connection.learner.name for x in sweeps for cell in x.cells)
 
 
-def test_no_threshold_is_offered_since_it_would_be_ignored(visit, window):
-    show(window, visit.of(StudentsKNN(), y=(np.arange(60) % 10 == 0).astype(int)))
+def test_no_threshold_is_offered_since_it_would_be_ignored(connection, window):
+    show(window, connection.of(StudentsKNN(), y=(np.arange(60) % 10 == 0).astype(int)))
     assert for_rare_class(window.training.run) == []
     window.keeping.keep()
-    window.settle()
-    window.state.look(workspace="compare", page="runs")
-    window.settle()
+    window.wait_until_idle()
+    window.state.set_view(workspace="compare", page="runs")
+    window.wait_until_idle()
     panel = window.findChild(ThresholdPanel)
     assert panel.isVisible() and not panel.adopt.isVisible()
 
 
-def test_copies_that_are_no_longer_shown_are_freed(visit):
-    document = visit.of(StudentsKNN())
+def test_copies_that_are_no_longer_shown_are_freed(connection):
+    document = connection.of(StudentsKNN())
     for _ in range(5):
         trained(document)
         gc.collect(0)
-    assert len(visit.host._fitted) == 1
+    assert len(connection.server._fitted) == 1
 
 
-def test_it_takes_its_place_on_the_leaderboard(visit, monkeypatch):
-    parts = finish(folds.cross_validation(visit.of(StudentsKNN()).problem(), 3, True, 0))
-    monkeypatch.setattr(registry, "learners", lambda: {visit.visitor.name: visit.visitor})
+def test_it_takes_its_place_on_the_leaderboard(connection, monkeypatch):
+    parts = finish(folds.cross_validation(connection.of(StudentsKNN()).problem(), 3, True, 0))
+    monkeypatch.setattr(registry, "learners", lambda: {connection.learner.name: connection.learner})
     best = finish(leaderboard(parts, "accuracy", with_yardsticks=False)).best
     right = []
     for train, held in parts.pairs:
@@ -164,16 +166,16 @@ def test_it_takes_its_place_on_the_leaderboard(visit, monkeypatch):
     assert (best.title, best.mean("accuracy")) == ("Your model", pytest.approx(np.mean(right)))
 
 
-def test_split_view_stripes_where_it_disagrees(visit, window):
-    assert show(window, visit.of(StudentsKNN())).frame.disagreement == 0
-    stage = show(window, visit.of(StudentsKNN(order=1)))
+def test_split_view_stripes_where_it_disagrees(connection, window):
+    assert show(window, connection.of(StudentsKNN())).frame.disagreement == 0
+    renderer = show(window, connection.of(StudentsKNN(order=1)))
     (ours, _), (theirs, _) = shown_codes(window, 0), shown_codes(window, 1)
-    assert 0 < stage.frame.disagreement == pytest.approx((ours != theirs).mean())
+    assert 0 < renderer.frame.disagreement == pytest.approx((ours != theirs).mean())
     assert not window.state.work.unsaved
 
 
-def test_a_slow_picture_is_rough_at_first_and_ends_exact(visit, window, monkeypatch):
-    scene = show(window, visit.of(StudentsKNN()).split()).scene
+def test_a_slow_picture_is_rough_at_first_and_ends_exact(connection, window, monkeypatch):
+    scene = show(window, connection.of(StudentsKNN()).split()).scene
     monkeypatch.setattr(frames, "ROUGH_SECONDS", 0)
     reports = []
     exact = finish(frames.render(scene, on_screen=True), reports.append)
@@ -202,54 +204,54 @@ def broken(**methods):
         (broken(__deepcopy__=lambda *_: [].pop()), "deepcopy raised IndexError"),
     ],
 )
-def test_errors_name_their_cause(visit, model, message):
+def test_errors_name_their_cause(connection, model, message):
     with pytest.raises(LcguiError, match=message):
-        trained(visit.of(model))
+        trained(connection.of(model))
 
 
-def test_errors_show_in_their_own_half_and_the_window_goes_on(visit, window):
-    stage = show(window, visit.of(broken(fit=lambda *_: 1 / 0)))
-    assert "ZeroDivisionError" in window.training.hint and stage.frame.layers[0].drawn
+def test_errors_show_in_their_own_half_and_the_window_goes_on(connection, window):
+    renderer = show(window, connection.of(broken(fit=lambda *_: 1 / 0)))
+    assert "ZeroDivisionError" in window.training.hint and renderer.frame.layers[0].drawn
     press(window, "X")
-    window.settle()
-    assert "ZeroDivisionError" in stage.held_hint and stage.frame.layers[1].drawn
-    (printed,) = visit.printed
+    window.wait_until_idle()
+    assert "ZeroDivisionError" in renderer.held_hint and renderer.frame.layers[1].drawn
+    (printed,) = connection.printed
     assert "1 / 0" in printed and "host.py" not in printed
 
     def near_only(self, X):
         assert abs(X).max() < 2.5, "too far"
         return StudentsKNN.predict(self, X)
 
-    stage = show(window, visit.of(broken(predict=near_only)))
-    assert stage.frame.layers[0].drawn and "too far" in stage.frame.layers[1].problem
+    renderer = show(window, connection.of(broken(predict=near_only)))
+    assert renderer.frame.layers[0].drawn and "too far" in renderer.frame.layers[1].error
     assert not dialogs(window)
 
 
 def test_no_file_names_its_code_and_a_project_opens_without_it(tmp_path, window):
-    visit, path = Visit(), tmp_path / "work.lcgui"
-    with visit.visitor.offered():
-        document = visit.of(StudentsKNN())
+    connection, path = Connection(), tmp_path / "work.lcgui"
+    with connection.learner.offered():
+        document = connection.of(StudentsKNN())
         show(window, document)
         window.keeping.keep()
-        window.settle()
+        window.wait_until_idle()
         window.projects.save(path)
-        window.settle()
+        window.wait_until_idle()
         with pytest.raises(LcguiError, match="saves no code"):
             saved_models.save(tmp_path / "a.model", window.training.run)
         with pytest.raises(LcguiError, match="code"):
             finish(script(document, window.training.run, 1))
     assert not (tmp_path / "a.model").exists()
     assert not re.search("StudentsKNN|test_own_model", path.read_text("utf-8"))
-    with Visit().visitor.offered():  # another model is not taken for that one
+    with Connection().learner.offered():  # another model is not taken for that one
         window.opening.open(path)
-        window.settle()
+        window.wait_until_idle()
     assert "earlier model is not here" in window.training.hint
     assert np.array_equal(window.state.document.data.X, X) and len(window.state.kept) == 1
     for workspace in ("compare", "inspect", "detect", "explore"):
-        window.state.look(workspace=workspace)
-        window.settle()
-    window.state.tune(model="knn")
-    window.settle()
+        window.state.set_view(workspace=workspace)
+        window.wait_until_idle()
+    window.state.set_settings(model="knn")
+    window.wait_until_idle()
     assert window.training.finished and not dialogs(window)
 
 
@@ -290,16 +292,16 @@ DRIVEN = """
 import sys; sys.path.insert(0, sys.argv[1])
 from PySide6.QtCore import QTimer
 from lcgui.gui.application import startup, precompiling
-from tests.gui_support import settle
+from tests.gui_support import wait_until_idle
 start, precompiling.DELAY_MS = startup.start, 10**8
 def driven():
     app, window = start()
-    def look():
-        settle(window)
+    def report():
+        wait_until_idle(window)
         print("a stray line")
-        print("differ:", window.explore.stage.frame.disagreement, file=sys.stderr, flush=True)
+        print("differ:", window.explore.renderer.frame.disagreement, file=sys.stderr, flush=True)
         window.close()
-    QTimer.singleShot(0, look)
+    QTimer.singleShot(0, report)
     return app, window
 startup.start = driven
 import lcgui.exploring as e; e.show()

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QNativeGestureEvent, QPointingDevice, QWheelE
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from lcgui.core.base import platforms
-from lcgui.gui.application.help import Shortcuts
+from lcgui.gui.application.help import ShortcutsDialog
 from lcgui.gui.controllers.lessons import bundled_lessons
 from lcgui.gui.workspaces.listing import WORKSPACES
 from tests.gui_support import dialogs, press
@@ -29,21 +29,21 @@ def test_a_mac_has_its_own_keys_and_reads_no_ctrl(mac, window):
         press(window, keys)
         assert window.state.presenting == presenting
     press(window, "Ctrl+K")
-    window.settle()
+    window.wait_until_idle()
     for name in WORKSPACES:
-        window.state.look(workspace=name)
-    window.state.look(workspace="compare", page="runs")
-    window.settle()
+        window.state.set_view(workspace=name)
+    window.state.set_view(workspace="compare", page="runs")
+    window.wait_until_idle()
     texts = [each.toolTip() for each in window.findChildren(QWidget)]
     texts += [each.text() for each in window.findChildren(QLabel)]
     press(window, "Ctrl+/")
-    (sheet,) = dialogs(window, Shortcuts)
-    texts += [keys for _, keys in sheet.rows]
+    (dialog,) = dialogs(window, ShortcutsDialog)
+    texts += [keys for _, keys in dialog.rows]
     assert not [text for text in texts if "Ctrl" in text]
-    assert {("Save as", "Cmd+Shift+S"), ("Present", "Cmd+Shift+F")} <= set(sheet.rows)
+    assert {("Save as", "Cmd+Shift+S"), ("Present", "Cmd+Shift+F")} <= set(dialog.rows)
     assert "Cmd+K" in window.keep.toolTip()
-    window.lesson_bar.ask.show_caption("Save your copy (Ctrl+S).")
-    assert window.lesson_bar.ask.text() == "Save your copy (Cmd+S)."
+    window.lesson_bar.ask_caption.show_caption("Save your copy (Ctrl+S).")
+    assert window.lesson_bar.ask_caption.text() == "Save your copy (Cmd+S)."
 
 
 def test_no_lesson_names_a_key_that_a_mac_lacks(mac):
@@ -58,14 +58,14 @@ def wheel(pixels, angle, phase=Phase.NoScrollPhase, keys=Keys.NoModifier):
 
 
 def gesture(canvas, kind, value=0.0):
-    """As the system sends it: to the window, and in its coordinates."""
+    """Make a gesture as the system sends it: to the window, and in the window's coordinates."""
     device, at = QPointingDevice.primaryPointingDevice(), canvas.mapTo(canvas.window(), AT)
     return QNativeGestureEvent(kind, device, 2, at, at, canvas.mapToGlobal(AT), value, QPointF())
 
 
 def test_fingers_pan_and_pinch_while_a_wheel_zooms(window):
     canvas, top, notch = window.explore.canvas, window.windowHandle(), 1.0015**120
-    first = canvas.stage.scene.viewport.window
+    first = canvas.renderer.scene.viewport.window
     for event, zoom, shift in (
         (wheel((0, 0), (0, 120)), notch, (0, 0)),
         (wheel((0, 2), (0, 120)), notch, (0, 0)),  # a Mac's mouse wheel has pixels too
@@ -79,11 +79,11 @@ def test_fingers_pan_and_pinch_while_a_wheel_zooms(window):
         (gesture(canvas, Kind.ZoomNativeGesture, -0.5), 0.5, (0, 0)),
         (gesture(canvas, Kind.RotateNativeGesture, 30), 1, (0, 0)),
     ):
-        before = canvas.stage.scene.viewport
+        before = canvas.renderer.scene.viewport
         QApplication.sendEvent(canvas if isinstance(event, QWheelEvent) else top, event)
-        after, pixel = canvas.stage.scene.viewport, np.array(AT.toTuple())
+        after, pixel = canvas.renderer.scene.viewport, np.array(AT.toTuple())
         assert before.unit / after.unit == pytest.approx([zoom, zoom])
         assert after.to_pixels(before.to_data(pixel)) - pixel == pytest.approx(shift, abs=1e-6)
-    assert canvas.stage.scene.viewport.window != first
+    assert canvas.renderer.scene.viewport.window != first
     QApplication.sendEvent(top, gesture(canvas, Kind.SmartZoomNativeGesture))
-    assert window.state.view.window == canvas.stage.scene.plane.fitted()
+    assert window.state.view.window == canvas.renderer.scene.plane.fitted()

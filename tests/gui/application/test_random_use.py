@@ -35,7 +35,7 @@ from lcgui.core.linear import updates
 from lcgui.gui.application.garbage_collector import Collector
 from lcgui.gui.controllers import jobs
 from tests.controlled_jobs import ControlledJobs
-from tests.gui_support import click, drag, settle, type_into
+from tests.gui_support import click, drag, type_into, wait_until_idle
 
 ACTIONS = int(os.environ.get("LCGUI_RANDOM_ACTIONS", "250"))
 CONTROLLED = "LCGUI_RANDOM_ACTIONS" not in os.environ
@@ -93,12 +93,12 @@ class User:
                 [self.command] * 5
                 + [self.control] * 12
                 + [self.draw] * 6
-                + [self.open, self.resize, self.linger]
+                + [self.open, self.resize, self.wait_briefly]
             )()
         if CONTROLLED:
             self.window.playback.pause()
             for activity in self.window.state.activities:
-                if activity.awaited:  # it may take minutes
+                if activity.pending_work:  # it may take minutes
                     activity.cancel()
             for _ in range(self.random.choice([0, 1, 3, 8, 60])):
                 QApplication.processEvents()
@@ -107,14 +107,14 @@ class User:
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
-    def linger(self):
-        self.rest(0.05)
+    def wait_briefly(self):
+        self.wait_for_idle(0.05)
 
-    def rest(self, seconds):
+    def wait_for_idle(self, seconds):
         if CONTROLLED:
             self.jobs.finish()
         try:
-            settle(self.window, timeout=seconds)
+            wait_until_idle(self.window, timeout=seconds)
         except AssertionError:
             return False
         return True
@@ -202,17 +202,17 @@ class User:
 
 
 def assert_picture_is_fresh(window):
-    """What is on screen equals a model trained from scratch on the document as it is now."""
-    document, training, stage = window.state.document, window.training, window.explore.stage
-    assert stage.frame.scene.document.same_split(document)
-    drawn = stage.frame.layers[-1].drawn
+    """Check that the regions equal those of a model newly trained on the current document."""
+    document, training, renderer = window.state.document, window.training, window.explore.renderer
+    assert renderer.frame.scene.document.same_split(document)
+    drawn = renderer.frame.layers[-1].drawn
     if drawn is None or training.hint:
         assert drawn is None
         assert training.hint
         return
     fresh = finish(registry.train(document.problem(), document.settings, curves=False))
     regions = drawn[1]
-    assert regions.grid == stage.scene.viewport.grid(stage.scene.ratio)
+    assert regions.grid == renderer.scene.viewport.grid(renderer.scene.ratio)
     model = fresh.model_at(training.step)
     if training.batch:
         model = finish(updates.model_at(fresh, training.step, training.batch))
@@ -223,7 +223,7 @@ def assert_picture_is_fresh(window):
 
 @pytest.fixture
 def collector(window):
-    """Frees cycles when the application would, which is in the middle of anything."""
+    """Collect cycles when the application would, which can be in the middle of any action."""
     yield Collector(window)
     gc.unfreeze()
 
@@ -248,8 +248,8 @@ def test_random_use_breaks_nothing(window, collector, controlled_jobs, tmp_path,
         user.act()
         if count % (10 if CONTROLLED else 50 if count <= 1000 else 250) == 0:
             window.playback.pause()
-            rested = user.rest(1.0) and not window.training.busy
-            if rested and state.document.planar and window.explore.isVisible():
+            idle = user.wait_for_idle(1.0) and not window.training.busy
+            if idle and state.document.planar and window.explore.isVisible():
                 assert_picture_is_fresh(window)
                 checks += 1
         if count % 5000 == 0:
@@ -265,6 +265,6 @@ def test_random_use_breaks_nothing(window, collector, controlled_jobs, tmp_path,
     assert state.document is state.history.first
     assert jobs.stop_all(patience=120)
     assert threading.active_count() <= 4 + os.cpu_count()
-    if len(memory) >= 8:  # the open data moves it about, so compare the halves' low points
+    if len(memory) >= 8:  # memory varies with the open data, so compare each half's minimum
         early, late = (np.min(half, axis=0) for half in np.array_split(memory[2:], 2))
         assert (late < 1.25 * early).all()

@@ -1,4 +1,4 @@
-"""Results belong to the data that they saw, whatever its name; and nothing replaces a project."""
+"""Results belong to the data that they were computed on, and nothing overwrites a project."""
 
 import html
 import json
@@ -49,7 +49,7 @@ class User:
 
     def do(self, action, *arguments, **options):
         action(*arguments, **options)
-        self.window.settle()
+        self.window.wait_until_idle()
 
     def open(self, path):
         self.do(self.window.opening.open, path)
@@ -58,12 +58,12 @@ class User:
         self.do(self.window.scoring.lock_away)
 
     def page(self, name):
-        self.do(self.state.look, workspace="compare", page=name)
+        self.do(self.state.set_view, workspace="compare", page=name)
         return self.window.workspaces["compare"].page
 
     def run(self, name):
         self.do(self.page(name).start)
-        self.do(self.state.look, workspace="explore")
+        self.do(self.state.set_view, workspace="explore")
 
     def final_test(self):
         self.page("test")
@@ -105,7 +105,10 @@ class User:
 
 @pytest.fixture
 def user(window, tmp_path, capsys, monkeypatch):
-    """Also checks that the GUI thread never hashes data that could be large."""
+    """A `User` of the window.
+
+    It also checks that the GUI thread never hashes data that could be large.
+    """
     hashing, waits = dataset.fingerprinting, []
 
     def watched(data):
@@ -130,7 +133,7 @@ def user(window, tmp_path, capsys, monkeypatch):
 
 
 @pytest.mark.parametrize("other", ["file", "folder", "label"])
-def test_other_data_of_the_same_name_gets_neither_results_nor_blame(user, tmp_path, other):
+def test_other_data_of_the_same_name_gets_neither_results_nor_cautions(user, tmp_path, other):
     write, name = (write_pictures, "train") if other == "folder" else (write_table, "train.csv")
     user.open(write(tmp_path / "a" / name, 0))
     user.run("sweep" if other == "folder" else "leaderboard")
@@ -222,13 +225,13 @@ def lock_while_comparing(user):
 
 def try_several_k(user):
     for k in (3, 9, 15):
-        user.do(user.state.tune, k=k)
+        user.do(user.state.set_settings, k=k)
     user.lock()
 
 
 def try_models_then_reopen(user):
     for model in ("logistic", "svm"):
-        user.do(user.state.tune, model=model)
+        user.do(user.state.set_settings, model=model)
     user.reopen()
     user.lock()
 
@@ -242,19 +245,19 @@ def compare_then_drop_a_column(user):
 
 def choose_then_lock_more(user):
     user.lock()
-    user.do(user.state.tune, k=3)
+    user.do(user.state.set_settings, k=3)
     user.do(user.window.scoring.lock_away, 0.3)
 
 
 def pick_a_model_first(user):
-    user.do(user.state.tune, model="logistic")
+    user.do(user.state.set_settings, model="logistic")
     user.lock()
 
 
 def lock_first(user):
     user.lock()
     user.run("leaderboard")
-    user.do(user.state.tune, k=3)
+    user.do(user.state.set_settings, k=3)
     user.do(user.state.undo)
     user.reopen()
     user.do(user.window.scoring.lock_away, 0.1)
@@ -311,16 +314,16 @@ def test_learning_from_photographs_keeps_its_commands_and_its_earlier_curve(user
     window = user.window
     user.open(write_streets(tmp_path) / "crops")
     user.do(window.datasets.switch_features, "hog")
-    user.do(user.state.tune, model="logistic", iterations=40)
+    user.do(user.state.set_settings, model="logistic", iterations=40)
     user.do(window.keeping.keep)
     user.do(window.photographs.open, tmp_path / "photos/b")
-    user.do(user.state.look, page="score")
+    user.do(user.state.set_view, page="score")
     before = window.detecting.score.value.curve
     user.do(window.photographs.open, tmp_path / "photos/a")
     user.do(window.crop_adding.learn, window.photographs.album.photographs)
     user.do(window.photographs.open, tmp_path / "photos/b")
     for _ in range(2):
-        assert np.array_equal(window.detecting.earlier.scores, before.scores)
+        assert np.array_equal(window.detecting.earlier_curve.scores, before.scores)
         assert "Before learning" in window.workspaces["detect"].score.caption.text()
         user.reopen()
     assert [words[1] for words in user.check_commands()] == ["crops", "work.lcgui"]
@@ -346,8 +349,8 @@ def test_confirming_the_data_table_unchanged_changes_nothing(user, tmp_path):
         "a,b,class\n" + "".join(f"{n / 3},{n % 7},{'xy'[n % 2]}\n" for n in range(30))
     )
     user.open(tmp_path / "t.csv")
-    user.do(user.state.tune, model="logistic")
-    user.do(user.state.look, panel="weights")
+    user.do(user.state.set_settings, model="logistic")
+    user.do(user.state.set_view, panel="weights")
     weights = user.window.findChild(WeightsPanel)
     user.do(weights.table.typed.emit, 0, 1, "2.5")
     document = user.state.document
@@ -371,7 +374,7 @@ def test_holding_the_key_to_keep_a_run_trains_and_keeps_it_once(user, monkeypatc
 
     monkeypatch.setattr(kind, "train", slow)
     for iterations in (5, 6, 7):
-        user.state.tune(model="network", iterations=iterations)
+        user.state.set_settings(model="network", iterations=iterations)
         for _ in range(27):
             press(user.window, "Ctrl+K")
     assert len(user.state.activities) == 1

@@ -1,4 +1,4 @@
-"""No work is lost, and no file is replaced that the user did not mean, in the real window."""
+"""The real window loses no work, and replaces no file that the user did not choose."""
 
 import json
 import os
@@ -32,12 +32,12 @@ def table(tmp_path):
 
 def draw(window):
     click(window.explore.canvas, (40, 40))
-    window.settle()
+    window.wait_until_idle()
 
 
 def keys(window, shortcut):
     press(window, shortcut)
-    window.settle()
+    window.wait_until_idle()
 
 
 def saved(path):
@@ -46,7 +46,7 @@ def saved(path):
 
 @pytest.fixture
 def mine(window, tmp_path):
-    """A project with one point of the user's, open."""
+    """An open, saved project with one point that the user added."""
     draw(window)
     keys(window, "Ctrl+S")
     pick_file(window, tmp_path / "mine")
@@ -63,7 +63,7 @@ def handout(window, tmp_path):
 
 @pytest.fixture
 def slowly(monkeypatch):
-    """Holds a function up, as a task, until the event that it returns is set."""
+    """Return `hold`, which makes a task wait until the event that `hold` returns is set."""
 
     def hold(module, name):
         go, real = threading.Event(), getattr(module, name)
@@ -97,12 +97,12 @@ def test_save_never_writes_other_data_over_a_project(window, mine, table, other)
         "bundled": lambda: window.datasets.bundled("iris"),
         "clear": window.datasets.clear,
     }[other]()
-    window.settle()
+    window.wait_until_idle()
     keys(window, "Ctrl+S")
     dialogs(window, QFileDialog)[0].reject()
     assert mine.read_bytes() == before
     keys(window, "Ctrl+Z")  # back in the project, whose file it is again
-    window.state.tune(k=11)
+    window.state.set_settings(k=11)
     keys(window, "Ctrl+S")
     assert (saved(mine).document.settings.k, saved(mine).document.data.samples) == (11, 151)
 
@@ -114,7 +114,7 @@ def test_data_that_is_opened_during_a_save_does_not_inherit_its_file(window, tab
     window.opening.open(table)
     wait_for(lambda: window.state.document.data.path == table)
     go.set()
-    window.settle()
+    window.wait_until_idle()
     assert (window.state.work.target, window.state.work.aside) == (None, [])
 
 
@@ -123,7 +123,7 @@ def test_moved_data_is_asked_for_and_going_without_spares_the_file(window, table
     drop(window, table)
     window.projects.save(path := table.with_name("p.lcgui"))
     window.opening.new()
-    window.settle()
+    window.wait_until_idle()
     moved = table.rename(table.with_name("elsewhere.csv"))
     drop(window, path)
     assert "t.csv" in answer(window, "Open without it")
@@ -156,7 +156,7 @@ def test_a_students_changes_stay_and_go_to_a_copy_of_their_own(window, handout, 
     before = handout.read_bytes()
     draw(window)
     keys(window, "PgDown")
-    window.state.tune(k=33)
+    window.state.set_settings(k=33)
     keys(window, "PgUp")
     assert window.state.document.data.samples == 151
     keys(window, "PgDown")
@@ -167,8 +167,8 @@ def test_a_students_changes_stay_and_go_to_a_copy_of_their_own(window, handout, 
     pick_file(window, tmp_path / "mine")
     assert (handout.read_bytes(), window.lessons.lesson) == (before, None)
     drop(window, tmp_path / "mine.lcgui")
-    assert (window.lesson_bar.say.text(), window.state.document.settings.k) == ("xor", 33)
-    click(window.lesson_bar.again)
+    assert (window.lesson_bar.say_caption.text(), window.state.document.settings.k) == ("xor", 33)
+    click(window.lesson_bar.restart_button)
     keys(window, "Ctrl+S")
     assert [each.data.samples for each in saved(tmp_path / "mine.lcgui").changes.values()] == [151]
 
@@ -183,9 +183,9 @@ def test_closing_a_lesson_names_what_goes_with_it(window, handout):
 
 def test_trying_settings_in_a_bundled_lesson_is_not_work_but_drawing_is(window):
     drop(window, bundled_lessons()["Choosing k"])
-    window.state.tune(k=9)
+    window.state.set_settings(k=9)
     assert not window.state.work.unsaved
-    window.state.look(tool="point")
+    window.state.set_view(tool="point")
     draw(window)
     assert window.state.work.unsaved[0].startswith("step 1: your drawing")
 
@@ -211,10 +211,10 @@ def test_a_project_that_changed_on_disk_or_is_read_only_is_asked_about(window, m
 def test_a_name_that_is_not_utf8_is_saved_and_listed(window, tmp_path):
     (table := tmp_path / os.fsdecode(b"caf\xe9.csv")).write_text(TABLE)
     window.opening.open(table)
-    window.settle()
+    window.wait_until_idle()
     window.projects.save(path := table.with_suffix(".lcgui"))
-    window.settle()
-    window.state.tune(k=2)
+    window.wait_until_idle()
+    window.state.set_settings(k=2)
     keys(window, "Ctrl+S")
     assert (saved(path).document.settings.k, preferences.recent()) == (2, [path, table])
 
@@ -227,7 +227,7 @@ def test_work_whose_file_was_deleted_is_unsaved_again(window, mine):
 
 
 def test_opening_the_file_that_the_question_saves_gives_what_was_saved(window, mine):
-    window.state.tune(k=21)
+    window.state.set_settings(k=21)
     drop(window, mine)
     answer(window, "Save")
     assert (window.state.document.settings.k, window.state.work.unsaved) == (21, [])
@@ -250,7 +250,7 @@ def test_neither_copying_nor_saving_nor_quitting_cancels_a_write(window, tmp_pat
     assert {path.name for path in tmp_path.glob("*.*")} == {"run.gif", "a.lcgui", "b.lcgui"}
 
 
-def test_quitting_asks_about_a_job_that_is_awaited(window, slowly):
+def test_quitting_asks_about_a_job_whose_result_would_be_lost(window, slowly):
     from lcgui.core.comparing import kept
 
     go = slowly(kept, "keep")
@@ -259,7 +259,7 @@ def test_quitting_asks_about_a_job_that_is_awaited(window, slowly):
     (box,) = dialogs(window, QMessageBox)
     assert "being kept" in box.text()
     go.set()
-    window.settle()
+    window.wait_until_idle()
     answer(window, "Stop it")
     assert "1 kept run" in answer(window, "Cancel")
 
@@ -269,32 +269,32 @@ def test_points_are_never_exported_over_their_own_table(window, tmp_path):
     drop(window, table)
     draw(window)
     window.exporting.write_points(table)
-    window.settle()
+    window.wait_until_idle()
     assert "t.csv" in answer(window, "OK")
     assert table.read_text() == text
 
 
 def test_a_captured_step_keeps_the_probes_true_class(window, tmp_path):
-    window.state.tune(model="softmax")
-    window.state.look(probe=(0.1, 0.2))
+    window.state.set_settings(model="softmax")
+    window.state.set_view(probe=(0.1, 0.2))
     keys(window, "3")
-    story = window.explore.why.story.text()
+    caption = window.explore.why.caption.text()
     window.lessons.edit()
     window.projects.save_handout(tmp_path / "l.lcgui")
     keys(window, "1")
-    assert window.explore.why.story.text() != story
+    assert window.explore.why.caption.text() != caption
     drop(window, tmp_path / "l.lcgui")
-    assert window.explore.why.story.text() == story
+    assert window.explore.why.caption.text() == caption
 
 
 def test_split_view_holds_weights_that_were_set_by_hand(window):
     W = np.array([[1.0, 2], [-3, 0.5], [0, -1]])
     window.state.edit(replace(window.state.document.tuned(model="softmax"), start=(W, np.ones(3))))
-    window.settle()
+    window.wait_until_idle()
     keys(window, "S")
     window.state.edit(replace(window.state.document, start=None))
-    window.settle()
-    assert np.allclose(window.explore.stage.scene.models[0].coef, W)
+    window.wait_until_idle()
+    assert np.allclose(window.explore.renderer.scene.models[0].coef, W)
     keys(window, "X")
-    left, right = window.explore.stage.scene.models
+    left, right = window.explore.renderer.scene.models
     assert (np.allclose(left.coef, W), np.allclose(right.coef, W)) == (False, True)

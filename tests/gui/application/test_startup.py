@@ -24,10 +24,10 @@ recovery.RECOVERY_MS, precompiling.DELAY_MS = 10, 10**9
 start = startup.start
 def scripted():
     app, window = start()
-    window.settle = lambda: settle(window)
+    window.wait_until_idle = lambda: wait_until_idle(window)
     def play():
         try:
-            settle(window)
+            wait_until_idle(window)
             exec(sys.argv[1], globals() | {"window": window, "canvas": window.explore.canvas})
         except BaseException:
             sys.__excepthook__(*sys.exc_info())
@@ -63,7 +63,7 @@ def test_work_is_recovered_after_a_crash(home):
     crashed = run("""
 click(canvas, (40, 40))
 window.datasets.bundled("iris")
-window.settle()
+window.wait_until_idle()
 os.kill(os.getpid(), 9)
 """)
     assert crashed.returncode == (9 if sys.platform == "win32" else -9), crashed.stderr
@@ -82,12 +82,12 @@ answer(window, "Discard")
 def test_a_click_lands_under_the_pointer_and_regions_are_sharp_when_scaled(home, factor):
     result = run(
         f"""
-press(window, "Ctrl+L"); press(window, "2"); click(canvas, (101, 77)); window.settle()
+press(window, "Ctrl+L"); press(window, "2"); click(canvas, (101, 77)); window.wait_until_idle()
 size = (round(canvas.height() * {factor}), round(canvas.width() * {factor}))
 assert shown_codes(window)[0].shape == size
 picture = canvas.grab().toImage()
 print(picture.pixelColor(round(101 * {factor}), round(77 * {factor})).name())
-window.close_unasked()
+window.close_without_asking()
 """,
         QT_SCALE_FACTOR=factor,
     )
@@ -101,9 +101,9 @@ def test_a_file_from_the_finder_opens_but_not_the_programs_own_script(home, tmp_
 from PySide6.QtGui import QFileOpenEvent
 for path in (sys.argv[0], {str(table)!r}):
     QApplication.sendEvent(QApplication.instance(), QFileOpenEvent(path))
-    window.settle()
+    window.wait_until_idle()
     print(window.state.document.data.samples, len(dialogs(window)))
-window.close_unasked()
+window.close_without_asking()
 """)
     assert result.stdout.split() == ["150", "0", "4", "0"], result.stderr
 

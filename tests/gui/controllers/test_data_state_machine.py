@@ -1,7 +1,7 @@
 """A state machine over the window's controllers, in which jobs also end late and out of order.
 
-Each row of each file has a number of its own in the column n. The machine follows those numbers,
-so nothing here rests on lcgui's own identities of data.
+Each row of each file has a unique number in the column n. The machine tracks those numbers, so it
+does not depend on lcgui's own identities of data.
 """
 
 import html
@@ -35,13 +35,13 @@ from lcgui.core.reports import project_page
 from lcgui.core.results.final_test import FinalTestRequest
 from lcgui.core.results.sweep import SweepRequest
 from lcgui.gui.controllers import jobs
-from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.controllers.result_job import ResultJob
 from tests.controlled_jobs import ControlledJobs
 
 FOLDERS = st.sampled_from("ab")
 SOON = st.booleans()
-"""Whether the user goes on at once, while the jobs are still waiting."""
+"""Whether the user acts again at once, while the jobs are still waiting."""
 
 
 def rows_of(data):
@@ -49,7 +49,7 @@ def rows_of(data):
 
 
 def subject_of(document):
-    """Which file's rows it has, and under which label."""
+    """Return which file a document's rows came from, and its label."""
     data = document.data
     return None if document.recipe else (int(data.X[0, 0] // 1000), data.layout.label)
 
@@ -58,7 +58,7 @@ def on_table(machine):
     return machine.document.recipe is None
 
 
-class Window(RuleBasedStateMachine):
+class DataMachine(RuleBasedStateMachine):
     def __init__(self, control):
         super().__init__()
         self.control, self.folder = control, Path(tempfile.mkdtemp())
@@ -84,7 +84,7 @@ class Window(RuleBasedStateMachine):
     def document(self):
         return self.state.document
 
-    def go_on(self, soon=False):
+    def finish_jobs(self, soon=False):
         if not soon:
             self.control.finish()
 
@@ -116,19 +116,19 @@ class Window(RuleBasedStateMachine):
     @rule(name=FOLDERS, soon=SOON)
     def open(self, name, soon):
         self.datasets.read(self.folder / name / "train.csv")
-        self.go_on(soon)
+        self.finish_jobs(soon)
 
     @precondition(on_table)
     @rule(change=st.sampled_from(["label", "column", "nothing"]))
     def choose_columns(self, change):
-        self.go_on()
+        self.finish_jobs()
         before, label = self.document, self.document.data.layout.label
         if change == "column":
             self.datasets.leave_out("c")
         else:
             other = "other" if label == "class" else "class"
             self.datasets.relabel(label if change == "nothing" else other)
-        self.go_on()
+        self.finish_jobs()
         assert rows_of(self.document.data) == rows_of(before.data)
         assert change != "nothing" or self.document is before
 
@@ -143,7 +143,7 @@ class Window(RuleBasedStateMachine):
     def tune(self, k):
         if k != self.document.settings.k:
             self.choose()
-        self.state.tune(k=k)
+        self.state.set_settings(k=k)
 
     @rule()
     def set_weights(self):
@@ -153,7 +153,7 @@ class Window(RuleBasedStateMachine):
     def sweep(self, soon):
         self.choose()
         self.job.start("", "sweep", SweepRequest.of(self.document, {"k": (1, 3)}, "f1", 2, True))
-        self.go_on(soon)
+        self.finish_jobs(soon)
 
     @rule(times=st.integers(1, 3), soon=SOON)
     def keep(self, times, soon):
@@ -161,13 +161,13 @@ class Window(RuleBasedStateMachine):
             self.choose()
         for _ in range(times):
             self.window.keeping.keep()
-        self.go_on(soon)
+        self.finish_jobs(soon)
 
     @precondition(on_table)
     @rule(share=st.sampled_from([0, 0.2, 0.2, 0.3]), soon=SOON)
     def lock(self, share, soon):
         self.window.scoring.lock_away(share)
-        self.go_on(soon)
+        self.finish_jobs(soon)
 
     @rule(undo=st.booleans())
     def undo_or_redo(self, undo):
@@ -176,14 +176,14 @@ class Window(RuleBasedStateMachine):
     @precondition(on_table)
     @rule()
     def final_test(self):
-        self.go_on()
+        self.finish_jobs()
         if on_table(self) and not self.document.locked:
             self.lock(0.2, False)
         if not self.document.locked:
             return
         subject, test = subject_of(self.document), finish(test_sets.load(self.document))
         self.window.scoring.final_test()
-        self.go_on()
+        self.finish_jobs()
         for result in self.state.results_of(FinalTestRequest)[len(self.tested) :]:
             self.tested[len(self.tested)] = subject
             assert result.value.seen == bool(self.seen[subject] & set(rows_of(test)))
@@ -192,12 +192,12 @@ class Window(RuleBasedStateMachine):
 
     @rule(reopen=st.booleans())
     def save(self, reopen):
-        self.go_on()
+        self.finish_jobs()
         if self.state.work.target:
             saved = finish(project.load(self.path)).project.document
             assert saved.recipe or rows_of(saved.whole_data) == rows_of(self.document.whole_data)
         self.window.projects.save(self.path)
-        self.go_on()
+        self.finish_jobs()
         if reopen:
             self.window.projects.begin(finish(project.load(self.path)), {})
 
@@ -206,7 +206,7 @@ class Window(RuleBasedStateMachine):
     def export_onto_the_project(self):
         saved = self.path.read_bytes()
         self.window.writes.start(self.path, lambda: self.path.write_text("a report"))
-        self.go_on()
+        self.finish_jobs()
         assert self.path.read_bytes() == saved
 
     @precondition(lambda self: self.tested and self.reported is not self.document.data)
@@ -223,10 +223,10 @@ class Window(RuleBasedStateMachine):
     def no_run_is_kept_twice(self):
         for one, other in itertools.combinations(self.state.kept, 2):
             assert not one.document.same_run(other.document)
-        assert len([x for x in self.state.activities if "kept" in x.awaited]) <= 1
+        assert len([x for x in self.state.activities if "kept" in x.pending_work]) <= 1
 
 
 def test_results_stay_with_their_rows(qapp, home, monkeypatch):
     control = ControlledJobs(monkeypatch)
     options = settings(max_examples=120, stateful_step_count=30)
-    run_state_machine_as_test(lambda: Window(control), settings=options)
+    run_state_machine_as_test(lambda: DataMachine(control), settings=options)

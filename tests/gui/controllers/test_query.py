@@ -17,14 +17,14 @@ EVENTS = (*ASKS, "only b", "clear", "stop", "run", "deliver")
 LENGTH = 5
 
 
-class View:
+class QueryUser:
     """Uses a query as a page does, and checks each callback against what it asked."""
 
     def __init__(self, control):
         self.control, self.parent = control, QObject()
         self.query = Query(self.parent, self.fail)
         self.wanted, self.allowed = None, []
-        """The latest key; and those asked since the last cancel that may yet deliver, in order."""
+        """The latest key, and the keys asked for since the last cancel that may still deliver."""
         self.runs, self.changes, self.failures = 0, 0, 0
         self.during_run = None
 
@@ -67,7 +67,7 @@ class View:
     def ask(self, event):
         key = event.removeprefix("only ")
         if key != event:
-            self.query.expect(key)
+            self.query.clear_unless(key)
             assert self.query.value is None or self.wanted == key
             self.allowed = self.allowed if self.wanted == key else []
         if key != self.wanted:
@@ -94,12 +94,12 @@ def control(qapp, monkeypatch):
 
 
 @pytest.mark.parametrize("first", ["a", "fails"])
-@pytest.mark.parametrize("grace", [0, 1000], ids=["slow jobs", "quick jobs"])
-def test_the_last_key_wins_in_every_order(control, monkeypatch, first, grace):
-    monkeypatch.setattr(jobs, "GRACE_SECONDS", grace)
+@pytest.mark.parametrize("quick_seconds", [0, 1000], ids=["slow jobs", "quick jobs"])
+def test_the_last_key_wins_in_every_order(control, monkeypatch, first, quick_seconds):
+    monkeypatch.setattr(jobs, "QUICK_JOB_SECONDS", quick_seconds)
     for events in itertools.product(EVENTS, repeat=LENGTH - 1):
         for during_run in (None, "b", "only b", "clear", "stop") if "run" in events else (None,):
-            view = View(control)
+            view = QueryUser(control)
             view.during_run = during_run
             try:
                 for event in (first, *events):
@@ -111,7 +111,7 @@ def test_the_last_key_wins_in_every_order(control, monkeypatch, first, grace):
 
 
 def test_a_quick_job_delivers_although_a_newer_one_waits(control):
-    view = View(control)
+    view = QueryUser(control)
     for event in ("a", "b", "run", "deliver"):
         view.do(event)
     assert (view.query.value, view.query.busy) == ("a", True)
@@ -119,7 +119,7 @@ def test_a_quick_job_delivers_although_a_newer_one_waits(control):
 
 
 def test_an_equal_key_starts_no_job_unless_the_last_was_stopped(control):
-    view = View(control)
+    view = QueryUser(control)
     for event in ("a", "a", "run", "a", "deliver", "stop", "a"):
         view.do(event)
     assert (view.runs, control.waiting) == (1, [])

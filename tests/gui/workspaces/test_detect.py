@@ -30,7 +30,7 @@ def streets(tmp_path_factory):
 def detect(window, streets):
     drop(window, streets / "crops")
     window.datasets.switch_features("hog")
-    window.settle()
+    window.wait_until_idle()
     drop(window, streets / "photos/a/1.png")
     assert "would squash it" in answer(window, "Detect")
     return window.workspaces["detect"]
@@ -49,75 +49,78 @@ def on_screen(photo, x, y):
 def test_a_false_alarm_is_clicked_away_and_the_saved_model_agrees(
     window, detect, streets, tmp_path, capsys, model
 ):
-    window.state.tune(model=model, solver="lbfgs")
-    window.settle()
-    sight = window.detecting.view
-    clear = np.flatnonzero(~boxes.shared(sight.found.boxes, sight.truth).any(1))[0]
-    false, score = sight.found.boxes[clear], sight.found.scores[clear]
-    type_into(detect.searching.sliders["threshold"].field, f"{score - 0.01:.3f}")
-    window.settle()
+    window.state.set_settings(model=model, solver="lbfgs")
+    window.wait_until_idle()
+    view = window.detecting.view
+    clear = np.flatnonzero(~boxes.shared(view.found.boxes, view.truth).any(1))[0]
+    false, score = view.found.boxes[clear], view.found.scores[clear]
+    type_into(detect.search_controls.sliders["threshold"].field, f"{score - 0.01:.3f}")
+    window.wait_until_idle()
     before = shown(window)
     assert len(before) == clear + 1
     click(detect.boxes.photo, on_screen(detect.boxes.photo, *(false[:2] + false[2:]) / 2))
-    window.settle()
+    window.wait_until_idle()
     assert (boxes.overlaps(false[None], shown(window).boxes) < 0.5).all()
     assert "crops that you added to crops" in window.state.work.unsaved[0]
 
-    click(detect.searching.save)
+    click(detect.search_controls.save)
     pick_file(window, tmp_path / "m.model")
     cli.run(["detect", str(tmp_path / "m.model"), str(streets / "photos/a/1.png"), "--json"])
     (photo,) = json.loads(capsys.readouterr().out)["photos"]
     assert (photo["boxes"], photo["scores"]) == album_search.rounded(shown(window))
     press(window, "Ctrl+Z")
-    window.settle()
+    window.wait_until_idle()
     assert album_search.rounded(shown(window)) == album_search.rounded(before)
 
     window.opening.open(tmp_path / "m.model")
-    window.settle()
-    window.state.look(workspace="detect")
-    window.detecting.use(window.state.work.results[-1])
-    window.settle()
+    window.wait_until_idle()
+    window.state.set_view(workspace="detect")
+    window.detecting.use_model(window.state.work.results[-1])
+    window.wait_until_idle()
     assert (photo["boxes"], photo["scores"]) == album_search.rounded(shown(window))
 
 
 def test_drawing_learning_scoring_and_exporting(window, detect, streets, tmp_path):
-    window.state.tune(model="logistic", iterations=40)
+    window.state.set_settings(model="logistic", iterations=40)
     drop(window, streets / "photos/b")
     late = window.detecting.view.scan.maps[0]
     window.playback.seek(2)
-    window.detecting.tune(overlap=0.5)
-    window.settle()
+    window.detecting.set_search(overlap=0.5)
+    window.wait_until_idle()
     assert window.training.step == 2 and (window.detecting.view.scan.maps[0] != late).any()
     box = window.detecting.view.truth[0]
     drag(detect.boxes.photo, *(on_screen(detect.boxes.photo, *at) for at in box.reshape(2, 2)))
-    window.settle()
+    window.wait_until_idle()
     data = window.state.document.data
     assert data.codes[120:].tolist() == [1, 1]
     assert (window.training.model.predict(data.X[120:]) == 1).all()
-    window.detecting.tune(threshold=50)
-    window.settle()
-    assert len(window.crop_adding.drawn) == 1 and "Still missed: 1" in detect.boxes.caption.text()
+    window.detecting.set_search(threshold=50)
+    window.wait_until_idle()
+    assert (
+        len(window.crop_adding.drawn_boxes) == 1
+        and "Still missed: 1" in detect.boxes.caption.text()
+    )
     press(window, "Ctrl+Z")
     press(window, "Ctrl+Z")
-    window.settle()
-    assert not window.crop_adding.drawn
-    click(detect.searching.learn)
+    window.wait_until_idle()
+    assert not window.crop_adding.drawn_boxes
+    click(detect.search_controls.learn)
     answer(window, "Learn from 2, score on 1")
     for page in ("sliding", "pyramid", "suppression", "score"):
         click(detect.tabs.buttons[page])
-        window.settle()
+        window.wait_until_idle()
         assert not window.grab().isNull() and window.minimumSizeHint().height() <= 720
     assert detect.score.summary.text().startswith("On 1 photograph that did not train")
-    window.detecting.tune(threshold=-2)
-    window.settle()
-    curve, earlier = window.detecting.score.value.curve, window.detecting.earlier
+    window.detecting.set_search(threshold=-2)
+    window.wait_until_idle()
+    curve, earlier = window.detecting.score.value.curve, window.detecting.earlier_curve
     right, false = curve.at(-2)
     assert (earlier.photographs, earlier.objects) == (1, curve.objects)
     said = f"precision {right / (right + false):.2f}"
     assert detect.score.precision.read_out == [said, "before learning"]
     assert detect.score.misses.read_out[0] == f"miss rate {1 - right / curve.objects:.2f}"
     (tmp_path / "out").mkdir()
-    click(detect.searching.export)
+    click(detect.search_controls.export)
     pick_file(window, tmp_path / "out")
     assert len(list((tmp_path / "out").iterdir())) == 6
 
@@ -126,28 +129,28 @@ def test_logistic_is_offered_and_a_project_reopens_its_photographs(
     window, detect, streets, tmp_path
 ):
     click(detect.switch)
-    window.settle()
+    window.wait_until_idle()
     assert window.detecting.detector.rescorer is None and not detect.switch.isVisible()
     drop(window, shutil.copytree(streets / "photos/b", tmp_path / "b"))
-    window.photographs.turn_to(2)
+    window.photographs.select(2)
     name = window.photographs.album.photographs[2].name
     press(window, "Ctrl+S")
     pick_file(window, tmp_path / "p.lcgui")
     drop(window, tmp_path / "p.lcgui")
     assert window.detecting.view.photograph.name == name
     shutil.rmtree(tmp_path / "b")
-    notices = []
-    window.state.noticed.connect(notices.append)
+    messages = []
+    window.state.status_message.connect(messages.append)
     drop(window, tmp_path / "p.lcgui")
     assert window.photographs.album is None and not dialogs(window)
-    assert "not reopened" in notices[-1]
+    assert "not reopened" in messages[-1]
 
 
 def test_a_photograph_is_picked_from_the_list(window, detect, streets):
     drop(window, streets / "photos/a")
-    QTest.keyClick(window.workspaces["detect"].searching.photographs, Qt.Key.Key_End)
-    window.settle()
-    assert window.photographs.place == len(window.photographs.album.photographs) - 1 > 0
+    QTest.keyClick(window.workspaces["detect"].search_controls.photographs, Qt.Key.Key_End)
+    window.wait_until_idle()
+    assert window.photographs.index == len(window.photographs.album.photographs) - 1 > 0
 
 
 def test_it_says_what_it_needs(window, streets, tmp_path):
@@ -160,8 +163,8 @@ def test_it_says_what_it_needs(window, streets, tmp_path):
     Image.new("RGB", (9, 9)).save(tmp_path / "speck.png")
     drop(window, tmp_path / "speck.png")
     for page in ("sliding", "pyramid", "suppression", "score", "boxes"):
-        window.state.look(page=page)
-        window.settle()
+        window.state.set_view(page=page)
+        window.wait_until_idle()
         assert not window.grab().isNull() and not dialogs(window)
     assert "smaller than the window" in window.workspaces["detect"].boxes.caption.text()
 
@@ -169,10 +172,10 @@ def test_it_says_what_it_needs(window, streets, tmp_path):
 def test_tags_stay_inside_and_apart_and_numbers_fit(window):
     area, image = QRectF(0, 0, 200, 200), QImage(200, 200, QImage.Format.Format_RGB32)
     with QPainter(image) as painter:
-        marks = PhotoOverlay(painter, area, (200, 200))
+        overlay = PhotoOverlay(painter, area, (200, 200))
         for left in (170, 180, 190):
-            marks.box(np.array([left, 5, 200, 150]), QColor("red"), "0.6 false")
-        tags = marks.write_tags()
+            overlay.box(np.array([left, 5, 200, 150]), QColor("red"), "0.6 false")
+        tags = overlay.write_tags()
     assert len(tags) == 3 and all(map(area.contains, tags))
     assert not any(a.intersects(b) for a, b in itertools.combinations(tags, 2))
     assert PlotAxis("left").tickStrings([-10000, 0, 5000], 1, 1) == ["-10k", "0", "5k"]

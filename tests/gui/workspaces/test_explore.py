@@ -19,12 +19,12 @@ from tests.gui_support import click, drag, press, shown_codes, type_into
 
 
 def pixel_of(window, row):
-    return window.explore.stage.scene.viewport.to_pixels(window.state.document.data.X[row])
+    return window.explore.renderer.scene.viewport.to_pixels(window.state.document.data.X[row])
 
 
 def choose(window, model):
     click(window.explore.controls.model.buttons[model])
-    window.settle()
+    window.wait_until_idle()
 
 
 def assert_regions_are_brute_force(window):
@@ -52,23 +52,23 @@ def test_the_window_opens_coloured_in(window):
 def test_three_clicked_classes_then_k_and_the_metric(window):
     canvas, controls = window.explore.canvas, window.explore.controls.controls
     click(window.explore.sidebar.clear)
-    window.settle()
+    window.wait_until_idle()
     assert "Click on the canvas" in window.training.hint
     for key, x in (("1", 100), ("2", 300), ("0", 500)):
         press(window, key)
         for y in (100, 250, 420):
             click(canvas, (x + y // 9, y))
-    window.settle()
+    window.wait_until_idle()
     assert window.state.document.data.y.tolist() == [*"AAABBBJJJ"]
     assert np.allclose(pixel_of(window, 0), (111, 100))
     slider = controls["k"].slider
     drag(slider, (slider.width() - 1, 5), (slider.width() // 4, 5))
     click(controls["metric"].buttons["l1"])
-    window.settle()
+    window.wait_until_idle()
     assert (window.state.document.settings.k, window.state.document.settings.metric) == (3, "l1")
     assert_regions_are_brute_force(window)
     type_into(controls["k"].field, "50")
-    window.settle()
+    window.wait_until_idle()
     assert "all vote" in window.status.text.text()
     assert_regions_are_brute_force(window)
 
@@ -78,7 +78,7 @@ def test_a_gesture_is_one_undo_step(window, tool):
     first, start = window.state.document, pixel_of(window, 0)
     click(window.explore.sidebar.toolbox.buttons[tool])
     drag(window.explore.canvas, start, start + 30, start + 60, start + 90)
-    window.settle()
+    window.wait_until_idle()
     edited = window.state.document
     assert np.sign(edited.data.samples - 150) == {"brush": 1, "erase": -1}.get(tool, 0)
     if tool in ("point", "move"):
@@ -97,7 +97,7 @@ def test_right_click_deletes_and_the_validation_tool_holds_out(window):
     press(window, "V")
     click(window.explore.canvas, (30, 30))
     type_into(window.explore.sidebar.share.field, "0")
-    window.settle()
+    window.wait_until_idle()
     assert window.training.run.problem.validation.tolist() == [149]
 
 
@@ -116,14 +116,14 @@ def test_regions_follow_zoom_pan_and_fit(window):
     assert np.allclose(pixel_of(window, 0) - before, (40, 30))
     for keys in ("+", "F"):
         press(window, keys)
-        window.settle()
+        window.wait_until_idle()
         assert_regions_are_brute_force(window)
 
 
 def test_hovering_shows_the_neighbours(window):
     QTest.mouseMove(window.explore.canvas, QPoint(300, 310))
-    window.settle()
-    (why,) = window.explore.stage.hovers
+    window.wait_until_idle()
+    (why,) = window.explore.renderer.hovers
     document = window.state.document
     distances = np.sort(np.hypot(*(document.data.X[~document.validates] - why.point).T))
     assert len(why.neighbourhood.points) == 7
@@ -133,7 +133,7 @@ def test_hovering_shows_the_neighbours(window):
 def test_a_class_is_renamed_as_plain_text(window):
     table = window.explore.sidebar.classes.table
     table.model().setData(table.model().index(1, 0), "<b>cats</b>")
-    window.settle()
+    window.wait_until_idle()
     assert window.state.document.data.classes[1] == table.rows[1][0] == "<b>cats</b>"
     assert {label.textFormat() for label in window.findChildren(QLabel)} == {
         Qt.TextFormat.PlainText
@@ -145,7 +145,7 @@ def test_a_slider_retrains_and_leaves_the_previous_run_faint(window):
     first = window.training.run
     slider = window.explore.controls.controls["lam"].slider
     drag(slider, (slider.width() // 2, 5), (slider.width() * 3 // 4, 5), (slider.width(), 5))
-    window.settle()
+    window.wait_until_idle()
     assert window.training.run.settings.lam == 10
     assert window.training.previous is first
     assert sum(line.faint for line in window.explore.curves.top.lines) == 2
@@ -157,20 +157,20 @@ def test_a_slider_retrains_and_leaves_the_previous_run_faint(window):
 
 def test_reset_step_scrub_and_play(window, qtbot):
     choose(window, "logistic")
-    transport, run = window.explore.transport, window.training.run
-    click(transport.reset)
-    window.settle()
+    playback_controls, run = window.explore.playback_controls, window.training.run
+    click(playback_controls.reset)
+    window.wait_until_idle()
     assert not window.training.model.weights.any()
     assert window.explore.curves.top.read_out[0] == f"training {3 * np.log(2):.3f}"
-    click(transport.step)
-    click(transport.step)
-    window.settle()
+    click(playback_controls.step)
+    click(playback_controls.step)
+    window.wait_until_idle()
     assert np.array_equal(window.training.model.weights, run.model_at(2).weights)
-    transport.scrubber.setValue(790)
+    playback_controls.scrubber.setValue(790)
     press(window, "Space")
     assert window.playback.playing
     qtbot.waitUntil(lambda: not window.playback.playing)
-    window.settle()
+    window.wait_until_idle()
     assert window.training.model is run.model
 
 
@@ -182,30 +182,30 @@ def test_a_click_on_the_plot_sets_k(window):
 
 
 def test_divergence_keeps_the_last_good_state_and_offers_a_remedy(window):
-    window.state.tune(model="softmax", step_size=100.0, lam=10.0)
-    window.settle()
+    window.state.set_settings(model="softmax", step_size=100.0, lam=10.0)
+    window.wait_until_idle()
     assert window.training.run.status == "diverged"
     assert np.isfinite(window.training.model.weights).all()
     assert "lambda" in window.explore.advice.sentence.text()
     click(window.explore.advice.remedy)
-    window.settle()
+    window.wait_until_idle()
     assert window.training.run.status == "converged"
 
 
 @pytest.mark.parametrize("model", ["logistic", "softmax", "svm"])
 def test_no_slider_extreme_puts_nan_on_screen(window, model):
     window.state.open(Document.example(Recipe("moons", 12)))
-    window.state.look(probe=(0.2, 0.1), lines=True)
+    window.state.set_view(probe=(0.2, 0.1), lines=True)
     ends = itertools.product(("bgd", "sgd"), (1e-5, 100.0), (0.0, 10.0), (1, 10), (False, True))
     for number, (solver, step, lam, degree, standardize) in enumerate(ends):
-        window.state.tune(
+        window.state.set_settings(
             model=model, solver=solver, step_size=step, lam=lam, degree=degree,
             standardize=standardize, iterations=(1, 10_000)[number % 3 > 0],
             batch_size=(1, 1024)[number % 5 < 2],
         )  # fmt: skip
-        window.settle(timers=False)
+        window.wait_until_idle(timers=False)
         window.grab()
-        texts = [window.status.text.text(), window.explore.why.story.text(), window.training.hint]
+        texts = [window.status.text.text(), window.explore.why.caption.text(), window.training.hint]
         texts += [text for plot in window.findChildren(Plot) for text in plot.read_out]
         assert "nan" not in " ".join(texts).lower()
         assert np.isfinite(window.training.model.weights).all()
@@ -220,13 +220,13 @@ def test_a_long_run_never_paints_over_new_data(window, qtbot, keys):
     qtbot.waitUntil(lambda: window.training.run is not None, timeout=120_000)
     press(window, "Space")
     paused = window.training.step
-    window.settle()
+    window.wait_until_idle()
     assert window.training.step == paused
     press(window, keys)
-    window.settle()
+    window.wait_until_idle()
     assert not window.training.busy
     if keys == "Ctrl+L":
-        assert window.explore.stage.frame.layers[0].drawn is None
+        assert window.explore.renderer.frame.layers[0].drawn is None
     else:
         assert_regions_are_brute_force(window)
 
@@ -235,7 +235,7 @@ def test_one_class_is_a_hint_for_a_linear_model(window):
     choose(window, "logistic")
     press(window, "Ctrl+L")
     click(window.explore.canvas)
-    window.settle()
+    window.wait_until_idle()
     assert "two classes" in window.training.hint
 
 
@@ -243,16 +243,16 @@ def test_weights_can_be_typed_and_dragged_and_training_goes_on(window):
     window.datasets.example(Recipe("moons"))
     choose(window, "logistic")
     window.menus.commands["Weights"].trigger()
-    window.settle()
+    window.wait_until_idle()
     cells = window.explore.weights.table.model()
     for column, text in ((1, "2"), (2, "0"), (3, "0")):
         cells.setData(cells.index(0, column), text)
-        window.settle()
+        window.wait_until_idle()
     assert np.allclose(window.training.model.coef, [[2, 0]])
-    viewport = window.explore.stage.scene.viewport
+    viewport = window.explore.renderer.scene.viewport
     start, end = viewport.to_pixels(np.array([[0, 0.95], [0.5, 0.95]]))
     drag(window.explore.canvas, start, end)
-    window.settle()
+    window.wait_until_idle()
     assert window.training.model.intercept[0] == pytest.approx(-1, abs=0.01)
     losses = window.training.run.curves["loss"][:, 0]
     assert window.training.step == 0
@@ -263,7 +263,7 @@ def test_the_loss_surface_holds_each_solvers_path(window):
     window.datasets.example(Recipe("moons"))
     choose(window, "logistic")
     window.menus.commands["Loss surface"].trigger()
-    window.settle()
+    window.wait_until_idle()
     lines = {line.name: line for line in window.explore.surface.plot.lines}
     assert set(lines) == {"BGD", "SGD", "Momentum", "Adam", "−gradient"}
     assert np.allclose([lines["BGD"].x[-1], lines["BGD"].y[-1]], window.training.model.weights[0])
@@ -271,18 +271,18 @@ def test_the_loss_surface_holds_each_solvers_path(window):
 
 def test_a_split_view_marks_where_its_halves_disagree(window):
     press(window, "S")
-    window.state.tune(metric="l1")
-    window.explore.sidebar.turntable.dial.setValue(30)
-    window.settle()
+    window.state.set_settings(metric="l1")
+    window.explore.sidebar.rotation_dial.dial.setValue(30)
+    window.wait_until_idle()
     (left, _), (right, _) = shown_codes(window, 0), shown_codes(window, 1)
-    assert window.explore.stage.frame.disagreement == (left != right).mean() > 0
+    assert window.explore.renderer.frame.disagreement == (left != right).mean() > 0
     assert_regions_are_brute_force(window)
 
 
 def test_many_points_are_stamped_where_they_lie(window):
     window.datasets.example(Recipe("circles", 5000, 0.1))
-    window.settle()
-    frame = window.explore.stage.frame
+    window.wait_until_idle()
+    frame = window.explore.renderer.frame
     x, y = pixel_of(window, np.flatnonzero(~window.state.document.validates)[0]).astype(int)
     pixels = frame.layers[0].pixels
     assert frame.stamped
@@ -294,22 +294,22 @@ def test_dragging_an_arrow_turns_its_line_and_keeps_its_steepness(window):
     start = (np.array([[3.0, 0]]), np.zeros(1))
     document = Document.example(Recipe("moons", 6), start=start)
     window.state.open(replace(document, settings=replace(document.settings, model="logistic")))
-    window.state.look(lines=True, step=0)
-    window.settle()
-    stage = window.explore.stage
-    tip = arrow(stage.scene, stage.frame.layers[0].emphasis.lines[0])[1]
-    middle = stage.scene.viewport.to_pixels(np.zeros(2))
+    window.state.set_view(lines=True, step=0)
+    window.wait_until_idle()
+    renderer = window.explore.renderer
+    tip = arrow(renderer.scene, renderer.frame.layers[0].emphasis.lines[0])[1]
+    middle = renderer.scene.viewport.to_pixels(np.zeros(2))
     across, down = tip - middle
     drag(window.explore.canvas, tip, middle + np.array([down, -across]))
-    window.settle()
+    window.wait_until_idle()
     assert np.allclose(window.training.model.coef, [[0, 3]], atol=0.03)
 
 
 def test_no_view_sees_the_run_of_another_model(window):
-    window.state.tune(model="boosted")
-    window.settle()
-    window.state.look(step=3)
+    window.state.set_settings(model="boosted")
+    window.wait_until_idle()
+    window.state.set_view(step=3)
     seen = []
     window.state.view_changed.connect(lambda: seen.append(window.training.run))
-    window.state.tune(model="svm")
+    window.state.set_settings(model="svm")
     assert seen == [None]

@@ -8,23 +8,23 @@ def test_ticks_choose_the_terms_and_the_points_move(window):
 
     def tick(*terms):
         for term in terms:
-            click(panel.ticks[term], (8, panel.ticks[term].height() // 2))
-            window.settle()
+            click(panel.check_boxes[term], (8, panel.check_boxes[term].height() // 2))
+            window.wait_until_idle()
 
     state.open(Document.example(Recipe("circles")))
-    state.look(panel="features")
-    window.settle()
-    assert "Logistic" in panel.story.text()
+    state.set_view(panel="features")
+    window.wait_until_idle()
+    assert "Logistic" in panel.caption.text()
     assert not panel.plot.isVisible()
-    state.tune(model="logistic")
-    window.settle()
+    state.set_settings(model="logistic")
+    window.wait_until_idle()
     tick("x2", "y2", "x", "y")
     assert window.training.run.settings.terms == "x2+y2"
     assert window.explore.controls.terms.text() == "features: x², y²"
-    click(panel.again)
+    click(panel.replay_button)
     assert (panel.plot.axis_names, panel.plot.lines) == (("x", "y"), [])
-    panel.motion.setCurrentTime(panel.motion.duration())
+    panel.animation.setCurrentTime(panel.animation.duration())
     assert (panel.plot.axis_names, len(panel.plot.lines)) == (("x²", "y²"), 1)
     tick("x2", "y2")
     assert state.document.settings.terms == "y2"
-    assert panel.ticks["y2"].isChecked()
+    assert panel.check_boxes["y2"].isChecked()

@@ -7,21 +7,20 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QLabel, QScrollBar, QWi
 
 from lcgui.core.data.dataset import Column, Dataset, Layout
 from lcgui.core.document import Document
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.jobs import JobRunner
 from lcgui.gui.widgets import bars
 from lcgui.gui.workspaces.inspect import WORKSPACE
 
-# The offscreen platform says this of any window with a layout.
 LEFT = Qt.MouseButton.LeftButton
 
 
 def turn_to(window, page, data=None, **settings):
     if data:
         window.datasets.bundled(data)
-        window.settle()
-    window.state.tune(iterations=30, rounds=2, **settings)
-    window.state.look(workspace="inspect", page=page)
-    window.settle()
+        window.wait_until_idle()
+    window.state.set_settings(iterations=30, rounds=2, **settings)
+    window.state.set_view(workspace="inspect", page=page)
+    window.wait_until_idle()
     return window.workspaces["inspect"]
 
 
@@ -48,9 +47,9 @@ def test_picking_a_sample_by_mouse_keyboard_or_elsewhere(qtbot, window):
     qtbot.keyClick(page.samples, Qt.Key.Key_Return)
     assert window.state.view.sample == 4
 
-    window.state.look(sample=900)  # as a click in the projection does
-    window.settle()
-    np.testing.assert_array_equal(inspect.sample.portrait.picture, data.images[900])
+    window.state.set_view(sample=900)  # as a click in the projection does
+    window.wait_until_idle()
+    np.testing.assert_array_equal(inspect.sample.summary.picture, data.images[900])
     model = window.training.model
     voters = model.rows[model.kneighbors(data.X[900:901])[1][0]]
     tiles = [page.nearest["l2"].tile(place) for place in range(page.nearest["l2"].count)]
@@ -65,13 +64,13 @@ def test_templates_follow_the_scrubber_and_the_features(qtbot, window):
     page = inspect.templates
     assert page.gallery.count == 0
     qtbot.mouseClick(page.linear, LEFT)
-    window.settle()
+    window.wait_until_idle()
     assert page.gallery.count == 10 and page.gallery.tile(0).picture.std() > 20
-    qtbot.mouseClick(inspect.transport.reset, LEFT)
-    window.settle()
+    qtbot.mouseClick(inspect.playback_controls.reset, LEFT)
+    window.wait_until_idle()
     assert page.gallery.tile(0).picture.std() == 0
     qtbot.mouseClick(inspect.features.buttons["hog"], LEFT)
-    window.settle()
+    window.wait_until_idle()
     assert "stroke" in page.caption.text() and len(page.gallery.tile(0).picture) > 8
 
 
@@ -101,7 +100,7 @@ def test_a_cell_of_the_matrix_shows_its_samples(qtbot, window):
     assert window.state.view.sample == row
     qtbot.keyClick(page.matrix, Qt.Key.Key_Down)
     assert page.matrix.cell == ((cell[0] + 1) % 10, cell[1])
-    qtbot.mouseClick(page.every, LEFT)
+    qtbot.mouseClick(page.show_all, LEFT)
     assert page.gallery.count == mistakes
 
 
@@ -109,14 +108,14 @@ def test_the_semantic_gap_follows_its_sliders(qtbot, window):
     page = turn_to(window, "gap", "digits", model="softmax").gap
     assert page.variants[1].l2 == 0
     qtbot.keyClick(page.sliders["rotate"].slider, Qt.Key.Key_End)
-    window.settle()
+    window.wait_until_idle()
     original, changed, other = page.variants
     np.testing.assert_array_equal(changed.subject.picture, np.rot90(original.subject.picture, -1))
     assert changed.l2 > other.l2 and "rotate" in page.plot.title
     assert [line.name for line in page.plot.lines] == ["pixels", "HOG"]
     assert all(line.y[0] > 0.8 > 0.4 > line.y[-1] for line in page.plot.lines)
     qtbot.mouseClick(page.reset, LEFT)
-    window.settle()
+    window.wait_until_idle()
     assert page.variants[1].l2 == 0
 
 
@@ -127,27 +126,27 @@ def test_a_dropped_picture_is_classified_and_the_data_stays(window, tmp_path):
     large = np.kron(data.images[row, ..., 0], np.ones((9, 9), np.uint8))
     Image.fromarray(large).convert("RGB").save(tmp_path / "mine.PNG")
     drop(inspect, tmp_path / "mine.PNG")
-    window.settle()
+    window.wait_until_idle()
     assert window.state.document.data is data
-    assert inspect.sample.portrait.captions[0].text == "mine.PNG"
+    assert inspect.sample.summary.captions[0].text == "mine.PNG"
     assert inspect.neighbours.found.rows["l1"][0] == row
     window.datasets.switch_features("hog")
-    window.settle()
+    window.wait_until_idle()
     assert inspect.picker.subject.name == "mine.PNG"
     assert turn_to(window, "sample", "iris").picker.subject.picture is None
 
 
-def test_nothing_is_worked_out_while_out_of_sight(window, monkeypatch):
+def test_nothing_is_computed_while_hidden(window, monkeypatch):
     inspect = turn_to(window, "mistakes", "digits", model="softmax")
-    window.state.look(workspace="explore")
+    window.state.set_view(workspace="explore")
     asked = []
-    for lane in inspect.findChildren(Lane):
-        monkeypatch.setattr(lane, "submit", lambda *work: asked.append(work))
-    window.state.tune(lam=0.5)
-    window.state.look(sample=2)
-    window.settle()
+    for runner in inspect.findChildren(JobRunner):
+        monkeypatch.setattr(runner, "submit", lambda *work: asked.append(work))
+    window.state.set_settings(lam=0.5)
+    window.state.set_view(sample=2)
+    window.wait_until_idle()
     assert not asked
-    window.state.look(workspace="inspect")
+    window.state.set_view(workspace="inspect")
     assert len(asked) == 2
 
 
@@ -179,22 +178,22 @@ def test_controls_are_named_and_everything_fits_a_projector(window):
         tabbed = each.focusPolicy() & Qt.FocusPolicy.TabFocus and each.window() is window
         if tabbed and each.isVisibleTo(each.parentWidget()) and not (inner or each.focusProxy()):
             assert each.accessibleName() and each.toolTip(), each
-    window.state.present(True)
-    window.state.look(controls=("model", "lam"))
-    window.settle()
+    window.state.set_presenting(True)
+    window.state.set_view(controls=("model", "lam"))
+    window.wait_until_idle()
     size = inspect.minimumSizeHint()
     assert size.width() <= 1264 and size.height() <= 540
 
 
 def test_bars_look_alike_at_any_scale(qtbot):
     def picture(scale):
-        qtbot.addWidget(sheet := bars._BarArea())
+        qtbot.addWidget(area := bars._BarArea())
         values = np.array([1.0, -0.5]) * scale
-        sheet.names = [bars.TileCaption("a"), bars.TileCaption("b")]
-        sheet.columns = [
+        area.names = [bars.TileCaption("a"), bars.TileCaption("b")]
+        area.columns = [
             bars.BarColumn(bars.TileCaption("w"), values, ["", ""], (-values[0], values[0]))
         ]
-        sheet.resize(300, 100)
-        return sheet.grab().toImage()
+        area.resize(300, 100)
+        return area.grab().toImage()
 
     assert picture(2.0**-1040) == picture(1.0) != picture(0.0)

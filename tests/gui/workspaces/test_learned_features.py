@@ -16,15 +16,15 @@ def inspect(hub, window, tmp_path):
     images[codes == 1, :, 4:9] += 100
     np.savez(tmp_path / "bars.npz", X=images, y=codes)
     drop(window, tmp_path / "bars.npz")
-    window.state.tune(model="knn", k=1)
-    window.state.look(workspace="inspect")
-    window.settle()
+    window.state.set_settings(model="knn", k=1)
+    window.state.set_view(workspace="inspect")
+    window.wait_until_idle()
     return window.workspaces["inspect"]
 
 
 def push(window, button):
     click(button)
-    window.settle()
+    window.wait_until_idle()
 
 
 def test_the_switch_and_a_project_ask_first(hub, window, inspect, tmp_path):
@@ -50,20 +50,21 @@ def test_the_switch_and_a_project_ask_first(hub, window, inspect, tmp_path):
 
 def test_the_pages_leave_resnet_out_until_it_is_added(hub, window, inspect):
     push(window, inspect.neighbours.compare)
-    page = inspect.side_by_side
+    page = inspect.feature_comparison
     assert (
-        page.columns["hog"].sight and "not on this computer" in page.columns["resnet"].note.text()
+        page.columns["hog"].feature_view
+        and "not on this computer" in page.columns["resnet"].note.text()
     )
     push(window, page.slow.buttons["resnet"])
     answer(window, f"Download {hub.weights.megabytes}")
     problem, row = window.training.problem, inspect.picker.subject.row
     for column in page.columns.values():
-        space, nearest = column.sight.space, column.sight.nearest
+        space, nearest = column.feature_view.space, column.feature_view.nearest
         data = space.problem.data
         order = problem.train[cdist(data.X, data.X[problem.train]).argsort(1)]
         assert nearest.tolist() == order[row, : max(len(nearest), 2)].tolist()
         assert space.agreement == (data.codes[order[:, 0]] == data.codes)[problem.validation].mean()
-        np.testing.assert_allclose(column.sight.point, space.plane.points[row], atol=1e-6)
+        np.testing.assert_allclose(column.feature_view.point, space.plane.points[row], atol=1e-6)
 
     push(window, inspect.tabs.buttons["gap"])
     gap = inspect.gap

@@ -8,28 +8,30 @@ from tests.gui_support import click
 
 def test_units_follow_the_controls_the_scrubber_and_the_pointer(window):
     explore, state = window.explore, window.state
-    sheet = explore.units.sheet
+    area = explore.network.area
     click(explore.controls.model.buttons["network"])
     explore.controls.controls["hidden"].boxes[1].setValue(3)
-    state.look(panel="weights")
-    window.settle()
+    state.set_view(panel="weights")
+    window.wait_until_idle()
     assert state.document.settings.hidden == (16, 3)
-    assert sheet.isVisible() and not explore.weights.isVisible()
-    assert [len(layer.units) for layer in sheet.layers] == [2, 16, 3, 3]
-    assert explore.units.figure() is not None
+    assert area.isVisible() and not explore.weights.isVisible()
+    assert [len(layer.units) for layer in area.layers] == [2, 16, 3, 3]
+    assert explore.network.figure() is not None
 
-    state.look(step=5)
-    window.settle()
+    state.set_view(step=5)
+    window.wait_until_idle()
     model = window.training.run.model_at(5)
-    np.testing.assert_array_equal(sheet.layers[1].weights, model.layers()[0][0])
+    np.testing.assert_array_equal(area.layers[1].weights, model.layers()[0][0])
 
-    QTest.mouseMove(sheet, sheet.diagram().rows[1].boxes[4].center().toPoint())
-    window.settle()
-    assert explore.units.story.text().startswith("h1.5 = max(0, ")
-    assert len(explore.stage.line)
-    np.testing.assert_allclose(model.sums(explore.stage.line[:, 0], 0)[:, 4], 0, atol=1e-9)
+    QTest.mouseMove(area, area.diagram().rows[1].boxes[4].center().toPoint())
+    window.wait_until_idle()
+    assert explore.network.caption.text().startswith("h1.5 = max(0, ")
+    assert len(explore.renderer.highlighted_line)
+    np.testing.assert_allclose(
+        model.sums(explore.renderer.highlighted_line[:, 0], 0)[:, 4], 0, atol=1e-9
+    )
 
     click(explore.controls.model.buttons["softmax"])
-    window.settle()
-    assert explore.stage.line is None and explore.weights.isVisible()
+    window.wait_until_idle()
+    assert explore.renderer.highlighted_line is None and explore.weights.isVisible()
     assert state.document.settings.solver == "bgd"

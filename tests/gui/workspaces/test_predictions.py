@@ -13,9 +13,9 @@ def plants(window, tmp_path):
     (tmp_path / "plants.csv").write_text("\n".join(["id,a,b,class", *rows]))
     (tmp_path / "new.csv").write_text("id,b,a,class\n901,0,2,fern\n907,0,7,fern\n903,0,3,\n")
     drop(window, tmp_path / "plants.csv")
-    window.state.tune(model="logistic", iterations=30)
-    window.state.look(workspace="inspect", page="predictions")
-    window.settle()
+    window.state.set_settings(model="logistic", iterations=30)
+    window.state.set_view(workspace="inspect", page="predictions")
+    window.wait_until_idle()
     return window.workspaces["inspect"].predictions
 
 
@@ -37,7 +37,7 @@ def test_saving_opening_applying_exporting_and_reopening(window, plants, tmp_pat
     found = window.predicting.shown.value
     for name in ("new.csv", "p.model"):
         window.predicting.export(found, tmp_path / name)
-        window.settle()
+        window.wait_until_idle()
         assert "part of the input" in answer(window, "OK")
     click(plants.export)
     pick_file(window, tmp_path / "out.csv")
@@ -46,7 +46,7 @@ def test_saving_opening_applying_exporting_and_reopening(window, plants, tmp_pat
     window.saving.save()
     pick_file(window, tmp_path / "p.lcgui")
     window.opening.new()
-    window.settle()
+    window.wait_until_idle()
     drop(window, tmp_path / "p.lcgui")
     assert plants.table.rows[:] == rows and not window.state.work.unsaved
     click(plants.part.buttons["mistakes"])
@@ -56,40 +56,40 @@ def test_saving_opening_applying_exporting_and_reopening(window, plants, tmp_pat
     plants.model.activated.emit(2)
     (tmp_path / "p.model").write_text("something else")
     window.predicting.apply(tmp_path / "new.csv")
-    window.settle()
+    window.wait_until_idle()
     assert "has changed" in answer(window, "OK")
 
 
 def test_weights_set_by_hand_are_what_is_saved(window, plants, tmp_path):
 
     window.state.edit(replace(window.state.document, start=(np.array([[2.0, -1]]), np.ones(1))))
-    window.settle()
+    window.wait_until_idle()
     window.menus.commands["Save model"].trigger()
     answer(window, "As on screen…")
     pick_file(window, tmp_path / "hand.model")
     model = saved_models.load(tmp_path / "hand.model").model
     np.testing.assert_allclose([*model.coef[0], *model.intercept], [2, -1, 1])
     window.predicting.apply(tmp_path / "new.csv")
-    window.settle()
+    window.wait_until_idle()
     assert plants.table.rows[0][-1] == f"{1 / (1 + np.exp(-5)):.3f}"
 
 
-def test_applying_to_the_test_set_is_a_look(window, plants, tmp_path):
+def test_applying_to_the_test_set_is_counted(window, plants, tmp_path):
     window.datasets.attach_test(tmp_path / "new.csv")
-    window.settle()
+    window.wait_until_idle()
     window.predicting.apply(tmp_path / "new.csv")
-    window.settle()
-    assert window.scoring.looks == 1
+    window.wait_until_idle()
+    assert window.scoring.times_tested == 1
 
 
 def test_why_follows_the_model(window, plants):
     page = window.workspaces["inspect"].why
-    window.state.look(page="why", sample=3)
-    window.settle()
+    window.state.set_view(page="why", sample=3)
+    window.wait_until_idle()
     assert page.bars.names == ["a (5.575)", "b (3)", "bias", "sum: the score"]
-    window.state.tune(model="knn", k=3)
-    window.settle()
+    window.state.set_settings(model="knn", k=3)
+    window.wait_until_idle()
     assert page.gallery.count == 3 and not page.bars.isVisible()
-    window.state.tune(model="boosted", rounds=2)
-    window.settle()
+    window.state.set_settings(model="boosted", rounds=2)
+    window.wait_until_idle()
     assert "no single set of weights" in page.caption.text()

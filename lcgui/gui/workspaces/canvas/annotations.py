@@ -7,24 +7,24 @@ from PySide6.QtGui import QImage, QPainter
 from lcgui.core.base.words import counted
 from lcgui.core.canvas.projection import marks_only_validation
 from lcgui.gui.workspaces.canvas import overlays
+from lcgui.gui.workspaces.canvas.renderer import CanvasRenderer
 from lcgui.gui.workspaces.canvas.scene import Scene
-from lcgui.gui.workspaces.canvas.stage import Stage
 
 Align = Qt.AlignmentFlag
 
 
-def draw_notes(painter: QPainter, scene: Scene, stage: Stage, hint: str) -> None:
+def draw_notes(painter: QPainter, scene: Scene, renderer: CanvasRenderer, hint: str) -> None:
     """Draw the text that says why there are no regions, or what they mean."""
     viewport, document = scene.viewport, scene.document
     line = painter.fontMetrics().height() + 10
-    problems = [layer.problem for layer in stage.frame.layers] if stage.frame else [""]
-    hint, one_class = hint or problems[-1], np.count_nonzero(document.data.counts) == 1
-    held_hint = stage.held_hint or problems[0]
+    errors = [layer.error for layer in renderer.frame.layers] if renderer.frame else [""]
+    hint, one_class = hint or errors[-1], np.count_nonzero(document.data.counts) == 1
+    held_hint = renderer.held_hint or errors[0]
     if len(scene.models) > 1 and held_hint not in ("", hint) and not one_class:
         painter.translate(-scene.left(1), 0)
         overlays.notice(painter, scene, line * 2.6, held_hint)
         painter.translate(scene.left(1), 0)
-    if stage.frame and stage.frame.rough:
+    if renderer.frame and renderer.frame.rough:
         hint = hint or "Rough so far: the model is still predicting."
     if document.planar:
         text = "Pick another class, with the keys 1 to 9, and add points." if one_class else hint
@@ -37,9 +37,9 @@ def draw_notes(painter: QPainter, scene: Scene, stage: Stage, hint: str) -> None
     if hint:
         overlays.notice(painter, scene, viewport.height / 2, hint)
     lines = []
-    if stage.frame and stage.frame.layers[-1].drawn:
+    if renderer.frame and renderer.frame.layers[-1].drawn:
         lines.append("Regions: the model's slice through this plane")
-    elif scene.models[-1] is not None and not (stage.rendering or hint):
+    elif scene.models[-1] is not None and not (renderer.rendering or hint):
         lines.append("No regions: a plane cannot show this model")
     if scene.wrong is not None:
         which = "validation mistake" if marks_only_validation(document) else "mistake"

@@ -30,7 +30,7 @@ ROUGH_SECONDS = 0.1
 """The time after which an unfinished picture is shown at a lower resolution."""
 OVERFLOW = "No regions: this far out, the numbers overflow. Zoom in."
 
-Drawn = tuple[Model, Regions]
+ModelRegions = tuple[Model, Regions]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +38,9 @@ class FrameLayer:
     """One pane's picture."""
 
     pixels: np.ndarray | None = None
-    drawn: Drawn | None = None
+    drawn: ModelRegions | None = None
     emphasis: Emphasis = field(default_factory=Emphasis)
-    problem: str = ""
+    error: str = ""
     """Why the model has no regions."""
 
     @cached_property
@@ -87,8 +87,8 @@ def render(
     """
     grid = scene.viewport.grid(scene.ratio)
     models = list(map(scene.plane.restrict, scene.models))
-    drawn: list[Drawn | None] = [None] * len(models)
-    tasks, problems = {}, [""] * len(models)
+    drawn: list[ModelRegions | None] = [None] * len(models)
+    tasks, errors = {}, [""] * len(models)
     for pane, model in enumerate(models):
         old = before.layers[pane].drawn if before and pane < len(before.layers) else None
         old = None if old and old[1].rough else old
@@ -98,7 +98,7 @@ def render(
             tasks[pane] = model, model.regions(grid, old)
     rough, shown, began = None, None, perf_counter()
     while tasks:
-        for pane, (model, task) in list(tasks.items()):  # in turn, so that none waits for another
+        for pane, (model, task) in list(tasks.items()):  # in turn, so that no pane waits
             try:
                 progress = next(task)
             except StopIteration as end:
@@ -109,7 +109,7 @@ def render(
                 if not on_screen:
                     raise
                 drawn[pane] = None
-                problems[pane] = str(error) if isinstance(error, ExternalModelError) else OVERFLOW
+                errors[pane] = str(error) if isinstance(error, ExternalModelError) else OVERFLOW
                 del tasks[pane]
                 continue
             if on_screen and isinstance(progress.partial, Regions):
@@ -117,12 +117,12 @@ def render(
             so_far = [item and item[1] for item in drawn]
             late = perf_counter() - began > ROUGH_SECONDS
             if late and so_far != shown and all(drawn[each] for each in tasks):
-                rough, shown = _compose(scene, drawn, problems, most), so_far
+                rough, shown = _compose(scene, drawn, errors, most), so_far
             yield replace(progress, partial=rough)
-    return _compose(scene, drawn, problems, most)
+    return _compose(scene, drawn, errors, most)
 
 
-def _compose(scene: Scene, drawn: list[Drawn | None], problems: list[str], most: int) -> Frame:
+def _compose(scene: Scene, drawn: list[ModelRegions | None], errors: list[str], most: int) -> Frame:
     grid = scene.viewport.grid(scene.ratio)
     stamped = len(scene.plane.points) > most
     ink, line_width = (
@@ -151,7 +151,7 @@ def _compose(scene: Scene, drawn: list[Drawn | None], problems: list[str], most:
             layer = FrameLayer(np.full(grid.shape, QColor(scene.colours.surface).rgb(), np.uint32))
         if stamped and layer.pixels is not None:
             _stamp_points(scene, pane, layer.pixels)
-        layers.append(replace(layer, problem=problems[pane]))
+        layers.append(replace(layer, error=errors[pane]))
     return Frame(scene, tuple(layers), disagreement, stamped)
 
 

@@ -37,7 +37,7 @@ def begin(state: State, scene: Scene, layer: FrameLayer, pixel: np.ndarray) -> G
     """Start the gesture of the left button."""
     tool = state.view.tool
     if not scene.document.planar:
-        return pan(state, scene, pixel, lambda: state.look(sample=nearest(scene, pixel)))
+        return pan(state, scene, pixel, lambda: state.set_view(sample=nearest(scene, pixel)))
     if tool == "probe" or on_probe(state, scene, pixel):
         return _probe(state, scene, pixel)
     if tool in ("brush", "erase"):
@@ -53,7 +53,7 @@ def begin(state: State, scene: Scene, layer: FrameLayer, pixel: np.ndarray) -> G
 def delete(state: State, scene: Scene, pixel: np.ndarray) -> None:
     """Remove the probe, or else the nearest point. This is the right button's action."""
     if on_probe(state, scene, pixel):
-        state.look(probe=None)
+        state.set_view(probe=None)
     elif scene.document.planar and (row := nearest(scene, pixel)) is not None:
         state.edit(edits.remove(state.document, np.array([row])))
 
@@ -81,7 +81,7 @@ def pan(
     if pixel is None:
         click()
     while pixel is not None:
-        state.look(window=scene.viewport.panned(pixel - start))
+        state.set_view(window=scene.viewport.panned(pixel - start))
         pixel = yield
 
 
@@ -93,16 +93,16 @@ def _add_or_move(state: State, scene: Scene, start: np.ndarray, row: int | None)
         point = viewport.to_data(start)[None]
         state.edit(edits.add(state.document, point, state.view.picked_class, tool == "validation"))
 
-    held = row
-    if held is None:
+    dragged = row
+    if dragged is None:
         add()
-        held = state.document.data.samples - 1
-    offset = viewport.to_pixels(state.document.data.X[held]) - start
+        dragged = state.document.data.samples - 1
+    offset = viewport.to_pixels(state.document.data.X[dragged]) - start
     pixel = yield from _until_dragged(start)
     if pixel is None and row is not None and tool != "move":
         add()
     while pixel is not None:
-        state.edit(edits.move(state.document, held, viewport.to_data(pixel + offset)))
+        state.edit(edits.move(state.document, dragged, viewport.to_data(pixel + offset)))
         pixel = yield
 
 
@@ -144,10 +144,10 @@ def _probe(state: State, scene: Scene, start: np.ndarray) -> Gesture:
     """Place and drag the probe. A click snaps to a nearby point, and a drag does not."""
     row = nearest(scene, start)
     point = scene.viewport.to_data(start) if row is None else scene.plane.points[row]
-    state.look(probe=tuple(map(float, point)), panel="why")
+    state.set_view(probe=tuple(map(float, point)), panel="why")
     pixel = yield from _until_dragged(start)
     while pixel is not None:
-        state.look(probe=tuple(scene.viewport.to_data(pixel).tolist()), panel="why")
+        state.set_view(probe=tuple(scene.viewport.to_data(pixel).tolist()), panel="why")
         pixel = yield
 
 

@@ -1,4 +1,4 @@
-"""The canvas on screen: it paints the stage, and turns mouse and keys into gestures."""
+"""The canvas widget. It paints the renderer's frames, and turns mouse and keys into gestures."""
 
 from contextlib import suppress
 
@@ -25,8 +25,8 @@ from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas import annotations, overlays, tools
 from lcgui.gui.workspaces.canvas.frames import FrameLayer
 from lcgui.gui.workspaces.canvas.painting import paint
+from lcgui.gui.workspaces.canvas.renderer import CanvasRenderer
 from lcgui.gui.workspaces.canvas.scene import Scene
-from lcgui.gui.workspaces.canvas.stage import Stage
 
 Key, Button, Modifier = Qt.Key, Qt.MouseButton, Qt.KeyboardModifier
 REPAINT_DELAY_MS = 30
@@ -50,9 +50,9 @@ def _is_from_trackpad(event: QWheelEvent) -> bool:
 class Canvas(QWidget):
     painted = Signal()
 
-    def __init__(self, state: State, training: Training, stage: Stage) -> None:
+    def __init__(self, state: State, training: Training, renderer: CanvasRenderer) -> None:
         super().__init__()
-        self._state, self._training, self.stage = state, training, stage
+        self._state, self._training, self.renderer = state, training, renderer
         self._gesture: tools.Gesture | None = None
         self._pane = 0
         self._pointer: np.ndarray | None = None
@@ -71,30 +71,30 @@ class Canvas(QWidget):
         self.setMinimumSize(240, 160)
         self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.CrossCursor)
-        stage.moved.connect(self._update_soon)
-        stage.drawn.connect(self.update)
+        renderer.scene_changed.connect(self._update_soon)
+        renderer.repaint_needed.connect(self.update)
         training.run_changed.connect(self._show_hint)
         self._hint = ""
         self._hint_timer = QTimer(self, singleShot=True, interval=COMPILE_HINT_MS)
         self._hint_timer.timeout.connect(self._explain_wait)
         training.model_changed.connect(self._show_hint)
-        state.changed.connect(self._interrupt)
-        state.replaced.connect(self._end_gesture)
+        state.changed.connect(self._on_document_changed)
+        state.data_replaced.connect(self._end_gesture)
         self._in_gesture_step = False
 
     def fit(self) -> None:
-        if scene := self.stage.scene:
-            self._state.look(window=scene.plane.fitted())
+        if scene := self.renderer.scene:
+            self._state.set_view(window=scene.plane.fitted())
 
     def zoom(self, factor: float, pixel: np.ndarray | None = None) -> None:
-        if (scene := self.stage.scene) and self._gesture is None:
+        if (scene := self.renderer.scene) and self._gesture is None:
             viewport = scene.viewport
             middle = np.array([viewport.width, viewport.height]) / 2
-            self._state.look(window=viewport.zoomed(factor, middle if pixel is None else pixel))
+            self._state.set_view(window=viewport.zoomed(factor, middle if pixel is None else pixel))
 
     def pan(self, pixels: np.ndarray) -> None:
-        if (scene := self.stage.scene) and self._gesture is None and pixels.any():
-            self._state.look(window=scene.viewport.panned(pixels))
+        if (scene := self.renderer.scene) and self._gesture is None and pixels.any():
+            self._state.set_view(window=scene.viewport.panned(pixels))
 
     def event(self, event: QEvent) -> bool:
         kind = event.type()
@@ -105,32 +105,32 @@ class Canvas(QWidget):
             return event.isAccepted()
         if kind == QEvent.Type.Hide:
             self._end_gesture()
-            self.stage.resize((0, 0), 1)
+            self.renderer.resize((0, 0), 1)
         elif kind in (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange):
             if self.isVisible():
-                self.stage.resize((self.width(), self.height()), self.devicePixelRatioF())
+                self.renderer.resize((self.width(), self.height()), self.devicePixelRatioF())
         elif kind in (QEvent.Type.Leave, QEvent.Type.FocusOut) and self._gesture is None:
             self._point_at(None)
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._repaint_timer.stop()
-        stage, scene = self.stage, self.stage.scene
+        renderer, scene = self.renderer, self.renderer.scene
         with QPainter(self) as painter:
             if scene is None:
                 painter.fillRect(self.rect(), QColor(look.colours.surface))
                 painter.setPen(look.colours.muted)
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(
-                    QRectF(self.rect()), flags, stage.problem or "Projecting the data…"
+                    QRectF(self.rect()), flags, renderer.error or "Projecting the data…"
                 )
                 return
-            paint(painter, scene, stage.frame, stage.probes, stage.hovers)
+            paint(painter, scene, renderer.frame, renderer.probes, renderer.hovers)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.translate(scene.left(len(scene.models) - 1), 0)
-            if stage.line is not None:
-                overlays.line_segments(painter, scene, stage.line)
-            annotations.draw_notes(painter, scene, stage, self._hint)
+            if renderer.highlighted_line is not None:
+                overlays.line_segments(painter, scene, renderer.highlighted_line)
+            annotations.draw_notes(painter, scene, renderer, self._hint)
             if not scene.document.planar:
                 annotations.draw_picked_sample(painter, scene, self._state.view.sample)
             painter.resetTransform()
@@ -174,14 +174,14 @@ class Canvas(QWidget):
         return np.array([position.x() - scene.left(self._pane), position.y()])
 
     def _point_at(self, pixel: np.ndarray | None) -> None:
-        scene, tool = self.stage.scene, self._state.view.tool
+        scene, tool = self.renderer.scene, self._state.view.tool
         had_ring = self._keyboard or tool in ("brush", "erase")
         self._pointer = pixel
         quiet = self._gesture is not None or tool in ("brush", "erase")
         if scene is None or pixel is None or quiet or tools.on_probe(self._state, scene, pixel):
-            self.stage.hover(None)
+            self.renderer.hover(None)
         else:
-            self.stage.hover(scene.viewport.to_data(pixel))
+            self.renderer.hover(scene.viewport.to_data(pixel))
         if had_ring:
             self.update()
 
@@ -189,14 +189,14 @@ class Canvas(QWidget):
         if button == Button.RightButton:
             tools.delete(self._state, scene, pixel)
             return
-        frame = self.stage.frame
+        frame = self.renderer.frame
         live = frame is not None and self._pane == len(frame.layers) - 1
         layer = frame.layers[-1] if frame and live else FrameLayer()
         if button == Button.LeftButton:
             self._gesture = tools.begin(self._state, scene, layer, pixel)
         else:
             self._gesture = tools.pan(self._state, scene, pixel)
-        self._state.gesture(True)
+        self._state.set_gesture_active(True)
         self._point_at(pixel)
         self._send(None)
 
@@ -208,7 +208,7 @@ class Canvas(QWidget):
             with suppress(StopIteration):
                 self._gesture.send(pixel)
         except LcguiError as error:
-            self._state.noticed.emit(str(error))
+            self._state.status_message.emit(str(error))
         finally:
             self._in_gesture_step = False
 
@@ -216,7 +216,7 @@ class Canvas(QWidget):
         self._send(None)
         self._end_gesture()
 
-    def _interrupt(self) -> None:
+    def _on_document_changed(self) -> None:
         """End the gesture on a change from elsewhere, which may have removed the dragged point."""
         if not self._in_gesture_step:
             self._end_gesture()
@@ -224,20 +224,20 @@ class Canvas(QWidget):
     def _end_gesture(self) -> None:
         if self._gesture is not None:
             self._gesture = None
-            self._state.gesture(False)
+            self._state.set_gesture_active(False)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if (scene := self.stage.scene) and self._gesture is None:
+        if (scene := self.renderer.scene) and self._gesture is None:
             self._press(event.button(), self._locate(event.position(), scene), scene)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if not self._state.document.planar and self._state.view.sample is not None:
-            self._state.look(workspace="inspect")
+            self._state.set_view(workspace="inspect")
         else:
             self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if scene := self.stage.scene:
+        if scene := self.renderer.scene:
             pixel = self._locate(event.position(), scene)
             self._send(pixel)
             self._point_at(pixel)
@@ -252,7 +252,7 @@ class Canvas(QWidget):
         Windows reports a two-finger scroll as a wheel, so Shift+wheel pans too. It reports a pinch
         as Ctrl+wheel.
         """
-        if scene := self.stage.scene:
+        if scene := self.renderer.scene:
             pixel, keys = self._locate(event.position(), scene), event.modifiers()
             from_trackpad = _is_from_trackpad(event)
             pans = from_trackpad and not keys & Modifier.ControlModifier
@@ -265,7 +265,7 @@ class Canvas(QWidget):
 
     def _trackpad_gesture(self, event: QNativeGestureEvent) -> bool:
         """Handle a pinch or a double tap on a trackpad, and return whether it was handled."""
-        scene, kind, kinds = self.stage.scene, event.gestureType(), Qt.NativeGestureType
+        scene, kind, kinds = self.renderer.scene, event.gestureType(), Qt.NativeGestureType
         if scene is None or kind not in (kinds.ZoomNativeGesture, kinds.SmartZoomNativeGesture):
             return False
         at = self.mapFromGlobal(event.globalPosition())  # Qt leaves `position` as the window's
@@ -278,7 +278,7 @@ class Canvas(QWidget):
         return True
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        scene, key = self.stage.scene, event.key()
+        scene, key = self.renderer.scene, event.key()
         enter, delete = (Key.Key_Return, Key.Key_Enter), (Key.Key_Delete, Key.Key_Backspace)
         if scene is None or self._gesture is not None or key not in (*_ARROWS, *enter, *delete):
             super().keyPressEvent(event)

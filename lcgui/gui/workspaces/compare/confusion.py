@@ -14,7 +14,7 @@ _VIEWS = {"matrix": "Confusion", "classes": "Per class"}
 _TIPS = {"matrix": "What each class was taken for.", "classes": "Each class's own scores."}
 
 
-class Confusion(QFrame):
+class ConfusionPanel(QFrame):
     def __init__(self) -> None:
         super().__init__()
         set_role(self, "card")
@@ -26,14 +26,14 @@ class Confusion(QFrame):
         self.view = Segmented("view", _VIEWS, _TIPS)
         self.view.show_value("matrix")
         self.view.chosen.connect(lambda name: stack.setCurrentIndex(list(_VIEWS).index(name)))
-        self.whose = ElidedLabel()
-        column(row(self.view, (self.whose, 1)), (stack, 1), on=self, margin=10, spacing=4)
+        self.run_title = ElidedLabel()
+        column(row(self.view, (self.run_title, 1)), (stack, 1), on=self, margin=10, spacing=4)
 
     def show_counts(
-        self, whose: str, counts: np.ndarray, codes: Sequence[int], names: Sequence[str]
+        self, run_title: str, counts: np.ndarray, codes: Sequence[int], names: Sequence[str]
     ) -> None:
         """Show the classes in `codes`. `counts` and `names` cover every class."""
-        self.whose.show_text(whose, "muted")
+        self.run_title.show_text(run_title, "muted")
         self.matrix.show_counts(counts, codes, names)
         actual = counts.sum(1)
         values = scores.per_class(counts.diagonal(), counts.sum(0), actual)

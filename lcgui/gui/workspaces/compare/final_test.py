@@ -1,4 +1,7 @@
-"""The Final test page: every final test of the project. Seeing one again is not another look."""
+"""The Final test page, which lists every final test of the project.
+
+Viewing one again does not score the test set again.
+"""
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -17,7 +20,7 @@ from lcgui.gui.widgets.table import TextTable
 from lcgui.gui.widgets.theme import class_colour
 from lcgui.gui.workspaces.compare.page import hint
 from lcgui.gui.workspaces.compare.results import ResultsPage
-from lcgui.gui.workspaces.panels.final_test import TestSheet
+from lcgui.gui.workspaces.panels.final_test import FinalTestView
 
 
 class MistakesView(QWidget):
@@ -61,19 +64,19 @@ class FinalTestPage(ResultsPage):
         super().__init__(state, writes)
         self.curve = Plot("Test precision-recall curve", "The test set, at every threshold.")
         self.mistakes = MistakesView()
-        self.sheet, self.hint = TestSheet(self.curve, self.mistakes), hint()
+        self.scores_view, self.hint = FinalTestView(self.curve, self.mistakes), hint()
         tip = "Refit Explore's model on all training rows, and score the test set. It is counted."
-        self.go = button("Final test", tip, scoring.final_test, "primary")
-        self.again = button("Test Explore's model", tip, scoring.final_test)
+        self.test_button = button("Final test", tip, scoring.final_test, "primary")
+        self.test_again_button = button("Test Explore's model", tip, scoring.final_test)
         title = f"Lock away {locking.USUAL_SHARE:.0%} as the test set"
         locks = (title, "Only Final test and the study will see those rows.", scoring.lock_away)
-        self.lock, self.lock_too = button(*locks, "primary"), button(*locks)
+        self.lock_button, self.second_lock_button = button(*locks, "primary"), button(*locks)
         self.note = label(role="warning", wrap=True)
         self._stack = QStackedWidget()
-        offers = row(None, self.go, self.lock, None)
-        self._stack.addWidget(card(None, self.hint, offers, None, spacing=16))
-        actions = row((self.note, 1), self.again, self.lock_too)
-        self._stack.addWidget(card((self.sheet, 1), actions, margin=16))
+        buttons = row(None, self.test_button, self.lock_button, None)
+        self._stack.addWidget(card(None, self.hint, buttons, None, spacing=16))
+        actions = row((self.note, 1), self.test_again_button, self.second_lock_button)
+        self._stack.addWidget(card((self.scores_view, 1), actions, margin=16))
         column(self._stack, on=self)
         scoring.tested.connect(self._show_tested)
 
@@ -85,11 +88,14 @@ class FinalTestPage(ResultsPage):
         document = self._state.document
         testable = test_sets.has_test(document)
         lockable = test_sets.wants_share(document)
-        for test, lock in ((self.go, self.lock), (self.again, self.lock_too)):
+        for test, lock in (
+            (self.test_button, self.lock_button),
+            (self.test_again_button, self.second_lock_button),
+        ):
             test.setVisible(testable)
             lock.setVisible(lockable)
         if shown := self.result:
-            self.sheet.show_result(self.value)
+            self.scores_view.show_result(self.value)
             self.mistakes.show_result(self.value)
             self._draw_curves(self.value)
             self.note.setText(shown.remark(document.data))

@@ -1,4 +1,4 @@
-"""The Four ways page: what each way of choosing picks, promises and delivers."""
+"""The Four ways page: each way's chosen value, its estimated score and its true score."""
 
 import numpy as np
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
@@ -17,8 +17,8 @@ from lcgui.gui.widgets.basic import card, column, label, row, set_role
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.compare.page import hint, score_range
+from lcgui.gui.workspaces.compare.parameter_values import ParameterValues, model_choice
 from lcgui.gui.workspaces.compare.results import JobPage
-from lcgui.gui.workspaces.compare.varying import Varying, model_choice
 
 _LEGENDS = ("training", "test", "validation", "folds")
 
@@ -32,7 +32,7 @@ class WayCard(QFrame):
         self.pick, self.promised, self.delivered = (
             label(role=role) for role in ("title", "figure", "figure")
         )
-        self._moral = label(four_ways.WAYS[title], "muted", wrap=True)
+        self._summary = label(four_ways.WAYS[title], "muted", wrap=True)
         figures = (
             (column(label(name, "muted"), figure, spacing=0), 1)
             for name, figure in (("promises", self.promised), ("delivers", self.delivered))
@@ -41,7 +41,7 @@ class WayCard(QFrame):
             (self.plot, 1),
             row(label("picks", "muted"), (self.pick, 1)),
             row(*figures),
-            self._moral,
+            self._summary,
             on=self,
             margin=10,
             spacing=4,
@@ -67,7 +67,7 @@ class WayCard(QFrame):
         self.pick.setText(settings_text.values_text({name: result.values[way.pick]}))
         self.promised.setText(scores.shown(way.promised))
         self.delivered.setText(scores.shown(way.delivered))
-        self._moral.setFixedHeight(2 * self._moral.fontMetrics().lineSpacing() + 2)
+        self._summary.setFixedHeight(2 * self._summary.fontMetrics().lineSpacing() + 2)
 
 
 class FourWaysPage(JobPage):
@@ -77,8 +77,8 @@ class FourWaysPage(JobPage):
         super().__init__(
             state, writes, scoring, "Run", "Choose the parameter in each of the four ways."
         )
-        self.model, self.varying = model_choice(state), Varying(self, "Choose")
-        self.varying.changed.connect(self.refresh)
+        self.model, self.parameter = model_choice(state), ParameterValues(self, "Choose")
+        self.parameter.changed.connect(self.refresh)
         self.cards = [WayCard(*names) for names in zip(four_ways.WAYS, _LEGENDS, strict=True)]
         self.hint, self._row, self._figures = hint(), QWidget(), QStackedWidget()
         row(*((each, 1) for each in self.cards), on=self._row)
@@ -89,33 +89,33 @@ class FourWaysPage(JobPage):
             label("Model", "heading"),
             (self.model, 1),
             label("  Choose", "heading"),
-            (self.varying.name, 1),
+            (self.parameter.name, 1),
             label("  among", "heading"),
-            (self.varying.values, 4),
-            self.go,
+            (self.parameter.values, 4),
+            self.run_button,
         )
         self._controls = card(controls, margin=8)
         column(self._controls, (self._figures, 1), self.note, on=self, spacing=6)
 
     def _request(self) -> FourWaysRequest:
         document = self._state.document
-        name, values = next(iter(self.varying.axis().items()), ("", ()))
+        name, values = next(iter(self.parameter.axis().items()), ("", ()))
         if any(type(value) not in (int, float) for value in values) or len(values) < 2:
             raise LcguiError("Give two numbers or more to choose among.")
         values = tuple(sorted(values))
         first = sweep.candidates(document.settings, {name: values})[0]
         return FourWaysRequest(first, name, values, document.positive_class)
 
-    def _take_typing(self) -> None:
-        self.varying.take_typing()
+    def _commit_text(self) -> None:
+        self.parameter.commit_text()
 
-    def _recall(self, result: FourWays) -> None:
-        self.varying.recall(result.name, result.values)
+    def _restore_controls(self, result: FourWays) -> None:
+        self.parameter.restore(result.name, result.values)
 
-    def _offer(self) -> None:
+    def _update_controls(self) -> None:
         document = self._state.document
         self.model.show_value(document.settings.model)
-        self.varying.follow(
+        self.parameter.update_for(
             document, lambda name: PARAMS[name].type in (int, float) and name != "seed"
         )
 

@@ -28,7 +28,7 @@ from lcgui.gui.widgets.basic import (
     set_role,
 )
 from lcgui.gui.workspaces.compare.leaderboard_table import LeaderboardTable
-from lcgui.gui.workspaces.compare.page import Table, hint
+from lcgui.gui.workspaces.compare.page import ExportTable, hint
 from lcgui.gui.workspaces.compare.results import JobPage
 
 _IDLE = (
@@ -45,17 +45,21 @@ class LeaderboardPage(JobPage):
         tip = "Tune and score every model. A cancelled leaderboard keeps its rows."
         super().__init__(state, writes, scoring, "Run leaderboard", tip)
         self._scoring, self._datasets = scoring, datasets
-        self._usual = ""
+        self._default_score = ""
         titles = {name: scores.TITLES[name] for name in scores.ALL}
         self.score = Choice("Score", "What the models are tuned for, and ranked by.", titles)
         self.score.chosen.connect(self.refresh)
         self.table, self.hint = LeaderboardTable(), hint()
         self.table.opened.connect(self.open)
         title = f"Lock away {locking.USUAL_SHARE:.0%} as the test set"
-        self.lock = button(title, "The leaderboard will not see those rows.", scoring.lock_away)
-        self._idle = group(None, self.hint, row(None, self.lock, None), None, spacing=16)
+        self.lock_button = button(
+            title, "The leaderboard will not see those rows.", scoring.lock_away
+        )
+        self._empty_view = group(
+            None, self.hint, row(None, self.lock_button, None), None, spacing=16
+        )
         self._figures = QStackedWidget()
-        self._figures.addWidget(self._idle)
+        self._figures.addWidget(self._empty_view)
         self._figures.addWidget(self.table)
         self._heading = ElidedLabel()
         self.note = label(role="warning", wrap=True)
@@ -63,21 +67,30 @@ class LeaderboardPage(JobPage):
         self._caveat = label(f"{FLATTERY} {METHOD}", "muted", wrap=True)
         tip = "Take the winner to Explore, refit it on all training rows, and score the test set."
         self.test = button("Test the winner", tip, self._test_winner)
-        sheet = card(
-            row(self.go, label("Score", "heading"), self.score, (self._heading, 1), spacing=12),
+        content = card(
+            row(
+                self.run_button,
+                label("Score", "heading"),
+                self.score,
+                (self._heading, 1),
+                spacing=12,
+            ),
             (self._figures, 1),
             self.note,
             row((column(self.verdict, self._caveat, spacing=2), 1), self.test, spacing=16),
             margin=12,
         )
-        column(sheet, on=self)
+        column(content, on=self)
 
     def _toggle(self) -> None:
-        """Rows that tuning has seen make no honest test set afterwards, so the choice is now."""
+        """Start or cancel the job. Before the first start, offer to lock a test share away.
+
+        It must be offered now, since rows that tuning has seen make a biased test set.
+        """
         document = self._state.document
         asked_before = any(each.is_of(document.data) for each in self.results)
-        open_question = test_sets.wants_share(document)
-        if self.job.running or asked_before or not open_question:
+        wants_share = test_sets.wants_share(document)
+        if self.job.running or asked_before or not wants_share:
             super()._toggle()
             return
         share = f"{locking.USUAL_SHARE:.0%}"
@@ -88,7 +101,7 @@ class LeaderboardPage(JobPage):
         lock = partial(self._scoring.lock_away, locking.USUAL_SHARE, self.start)
         ask(self, text, {f"Lock away {share}": lock, "Use all rows": self.start, "Cancel": None})
 
-    def tables(self) -> Callable[[], list[Table]] | None:
+    def tables(self) -> Callable[[], list[ExportTable]] | None:
         board = self.value
         return (lambda: [board.readable()]) if board else None
 
@@ -97,13 +110,15 @@ class LeaderboardPage(JobPage):
         seed, shuffle = document.settings.seed, not document.data.ordered
         return LeaderboardRequest(self.score.value, document.positive_class, seed, shuffle)
 
-    def _recall(self, result: Leaderboard) -> None:
+    def _restore_controls(self, result: Leaderboard) -> None:
         self.score.show_value(result.score)
 
-    def _offer(self) -> None:
-        if (usual := scores.main_score(self._state.document.positive_class)) != self._usual:
-            self._usual = usual
-            self.score.show_value(usual)
+    def _update_controls(self) -> None:
+        if (
+            default := scores.main_score(self._state.document.positive_class)
+        ) != self._default_score:
+            self._default_score = default
+            self.score.show_value(default)
 
     def _show(self, note: str) -> None:
         board: Leaderboard | None = self.value
@@ -112,14 +127,14 @@ class LeaderboardPage(JobPage):
         self.verdict.setText(board.verdict if board else "")
         self._caveat.setVisible(board is not None)
         self.test.setVisible(board is not None)
-        ours = self.result is not None and self.result.is_of(document.data)
-        self.test.setEnabled(best is not None and ours)
+        of_open_data = self.result is not None and self.result.is_of(document.data)
+        self.test.setEnabled(best is not None and of_open_data)
         set_role(self.test, "" if busy or note else "primary")
         self._heading.show_text(board.heading if board else "", "muted")
-        self._figures.setCurrentWidget(self.table if board else self._idle)
+        self._figures.setCurrentWidget(self.table if board else self._empty_view)
         if board is None:
             lockable = test_sets.wants_share(document)
-            self.lock.setVisible(lockable and not busy)
+            self.lock_button.setVisible(lockable and not busy)
             idle = _IDLE + _NO_TEST * lockable
             self.hint.setText(note or ("Working…" if busy else idle))
             self.note.hide()
@@ -129,11 +144,11 @@ class LeaderboardPage(JobPage):
         self.table.show_board(board)
 
     def open(self, entry: Entry) -> None:
-        self._adopt(entry, partial(self._state.look, workspace="explore"))
+        self._adopt(entry, partial(self._state.set_view, workspace="explore"))
 
     def _test_winner(self) -> None:
         def test() -> None:
-            self._state.look(page="test")
+            self._state.set_view(page="test")
             if test_sets.has_test(self._state.document):
                 self._scoring.final_test()
 
@@ -145,7 +160,7 @@ class LeaderboardPage(JobPage):
 
         def adopt() -> None:
             state.edit(tuning.adopted(state.document, entry, state.document.data))
-            state.noticed.emit(f"Explore has {entry.title}, as the leaderboard tuned it.")
+            state.status_message.emit(f"Explore has {entry.title}, as the leaderboard tuned it.")
             then()
 
         self._datasets.switch_features(entry.features or state.document.data.layout.kind, adopt)

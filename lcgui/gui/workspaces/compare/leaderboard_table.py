@@ -22,7 +22,7 @@ def _alignment(column: int) -> Qt.AlignmentFlag:
 
 class LeaderboardTable(QTableWidget):
     opened = Signal(object)
-    """The `Entry` of a model."""
+    """Sent with the `Entry` of the row that the user opens."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,7 +40,10 @@ class LeaderboardTable(QTableWidget):
         self._drawn: object = None
 
     def show_board(self, board: Leaderboard) -> None:
-        """Progress comes many times a second, and a button must outlive a click on it."""
+        """Show a leaderboard, unless it is already shown.
+
+        Progress arrives many times a second, and refilling would delete a button during a click.
+        """
         if self._drawn == (drawn := (board, look.colours, look.px(32))):
             return
         self._drawn, self._entries = drawn, board.ranked

@@ -1,4 +1,4 @@
-"""What Compare's pages share: keeping up with the state while in sight, and export."""
+"""The base of Compare's pages. A page refreshes while it is visible, and exports its table."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -16,49 +16,49 @@ from lcgui.gui.widgets.basic import label
 from lcgui.gui.widgets.files import choose_target
 from lcgui.gui.widgets.theme import class_colour, look
 
-Table = tuple[list[str], list[list[Any]]]
+ExportTable = tuple[list[str], list[list[Any]]]
 
 
 def series_colour(number: int) -> QColor:
-    """For runs and curves. They start where few data sets' classes reach."""
+    """Return the colour of a run or a curve. The first ones are those that classes rarely use."""
     return class_colour((4, 5, 6, 7, 8, 9, 0, 1, 2, 3)[number % 10])
 
 
 def score_range(values: np.ndarray) -> tuple[float, float]:
-    """The ends of an axis of scores, with room for a label at 1 but for none above it."""
+    """Return the ends of an axis of scores, with space for a label at 1 but for none above it."""
     values = values[np.isfinite(values)]
     low, high = (values.min(), values.max()) if len(values) else (0, 1)
-    room = max(0.06 * (high - low), 0.005)
-    return low - room, min(high + room, 1 + 0.06 * (high - low + room))
+    margin = max(0.06 * (high - low), 0.005)
+    return low - margin, min(high + margin, 1 + 0.06 * (high - low + margin))
 
 
 def hint() -> QLabel:
-    """A label to stand in the middle of a panel that has nothing to show yet."""
+    """Make a centred label for a panel that has nothing to show yet."""
     widget = label(role="muted", wrap=True)
     widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
     return widget
 
 
-class Page(QWidget):
-    shown = Signal()
-    """The page was drawn anew."""
+class ComparePage(QWidget):
+    redrawn = Signal()
+    """Sent after the page has been redrawn."""
     file_name = ""
 
     def __init__(self, state: State, writes: Writes) -> None:
         super().__init__()
         self._state, self._writes = state, writes
-        state.changed.connect(self._follow)
+        state.changed.connect(self._on_document_changed)
         for signal in (state.presenting_changed, look.changed):
             signal.connect(self.refresh)
 
-    def _follow(self, before: Document) -> None:
+    def _on_document_changed(self, before: Document) -> None:
         self.refresh()
 
     def refresh(self) -> None:
-        """A hidden page does nothing, so that it costs Explore no time."""
+        """Redraw the page, unless it is hidden. A hidden page then does not slow Explore down."""
         if self.isVisible():
             self._draw()
-            self.shown.emit()
+            self.redrawn.emit()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
@@ -70,11 +70,11 @@ class Page(QWidget):
     def has_table(self) -> bool:
         raise NotImplementedError
 
-    def _table(self) -> Callable[[], Table]:
-        """What makes the table, on a worker."""
+    def _table(self) -> Callable[[], ExportTable]:
+        """Return a function that makes the table. A worker calls it."""
         raise NotImplementedError
 
-    def tables(self) -> Callable[[], list[Table]] | None:
+    def tables(self) -> Callable[[], list[ExportTable]] | None:
         if not self.has_table:
             return None
         table = self._table()

@@ -1,4 +1,4 @@
-"""Pages that show what a long job found. Their results belong to the project, and stay."""
+"""The bases of the pages that show a long job's results. The project keeps those results."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,10 +10,10 @@ from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.basic import button, set_role
-from lcgui.gui.workspaces.compare.page import Page, Table
+from lcgui.gui.workspaces.compare.page import ComparePage, ExportTable
 
 
-class ResultsPage(Page):
+class ResultsPage(ComparePage):
     kind: type[Request]
 
     def __init__(self, state: State, writes: Writes) -> None:
@@ -27,7 +27,7 @@ class ResultsPage(Page):
 
     @property
     def result(self) -> Result | None:
-        """The result on show: the latest, unless another was picked."""
+        """The result that is shown: the latest, unless another was picked."""
         results = self.results
         return self._chosen if self._chosen in results else next(reversed(results), None)
 
@@ -39,7 +39,7 @@ class ResultsPage(Page):
     def has_table(self) -> bool:
         return self.result is not None
 
-    def _table(self) -> Callable[[], Table]:
+    def _table(self) -> Callable[[], ExportTable]:
         return self.value.table
 
     def choose(self, result: Result) -> None:
@@ -56,25 +56,25 @@ class JobPage(ResultsPage):
         super().__init__(state, writes)
         self._title = title
         self._drawn_for: object = None
-        """The request and the data of the last drawing. A picked result stays until they change."""
-        self._to_recall = True
+        """The request and the data at the last redraw. A picked result stays until they change."""
+        self._restore_pending = True
         self.job = ResultJob(self, state, scoring)
         self.job.changed.connect(self.refresh)
-        self.go = button(title, tip, self._toggle, "primary")
-        state.leaving.connect(self._leave)
+        self.run_button = button(title, tip, self._toggle, "primary")
+        state.project_closing.connect(self._on_project_closing)
 
     def _request(self) -> Request:
         """Read the request from the controls."""
         raise NotImplementedError
 
-    def _offer(self) -> None:
-        """Fit the controls to the document."""
+    def _update_controls(self) -> None:
+        """Update the controls to suit the document."""
 
-    def _take_typing(self) -> None:
-        """Accept what is still being typed, since a click on a button takes no focus."""
+    def _commit_text(self) -> None:
+        """Accept text that is still being typed. A click on a button does not take the focus."""
 
-    def _recall(self, value: Any) -> None:
-        """Set the controls as they were for a result."""
+    def _restore_controls(self, value: Any) -> None:
+        """Set the controls to the values that gave a result."""
         raise NotImplementedError
 
     def _show(self, note: str) -> None:
@@ -83,17 +83,17 @@ class JobPage(ResultsPage):
 
     @property
     def result(self) -> Result | None:
-        return self.job.so_far if self.job.running else super().result
+        return self.job.partial_result if self.job.running else super().result
 
     def choose(self, result: Result) -> None:
-        self._to_recall, self.job.error = True, ""
+        self._restore_pending, self.job.error = True, ""
         super().choose(result)
 
     def _toggle(self) -> None:
         if self.job.running:
             self.job.activity.cancel()
         else:
-            self._take_typing()
+            self._commit_text()
             self.start()
 
     def start(self) -> None:
@@ -106,17 +106,17 @@ class JobPage(ResultsPage):
 
     def _draw(self) -> None:
         data, job = self._state.document.data, self.job
-        self._offer()
-        if self._to_recall and self.result and self.result.is_of(data):
-            self._recall(self.value)
-            self._offer()
+        self._update_controls()
+        if self._restore_pending and self.result and self.result.is_of(data):
+            self._restore_controls(self.value)
+            self._update_controls()
         try:
             request, note = self._request(), ""
         except LcguiError as error:
             request, note = None, str(error)
-        if (request, data.identity) != self._drawn_for and not self._to_recall:
+        if (request, data.identity) != self._drawn_for and not self._restore_pending:
             self._chosen, job.error = None, ""
-        self._drawn_for, self._to_recall = (request, data.identity), False
+        self._drawn_for, self._restore_pending = (request, data.identity), False
         answers = [each for each in self.results if request and each.answers(request, data)]
         unanswered = not (job.running or self._chosen in self.results)
         if unanswered and answers:
@@ -129,11 +129,11 @@ class JobPage(ResultsPage):
             note = f"{result.remark(data)} {note}".strip()
         elif result and result not in answers:
             note = note or "The settings have changed since."
-        self.go.setText("Cancel" if job.running else self._title)
-        self.go.setAccessibleName(self.go.text())
-        self.go.setEnabled(job.running or request is not None)
-        set_role(self.go, "" if job.busy or result in answers else "primary")
+        self.run_button.setText("Cancel" if job.running else self._title)
+        self.run_button.setAccessibleName(self.run_button.text())
+        self.run_button.setEnabled(job.running or request is not None)
+        set_role(self.run_button, "" if job.busy or result in answers else "primary")
         self._show(note)
 
-    def _leave(self) -> None:
-        self._chosen, self._to_recall, self.job.error = None, True, ""
+    def _on_project_closing(self) -> None:
+        self._chosen, self._restore_pending, self.job.error = None, True, ""

@@ -21,9 +21,9 @@ from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.basic import ask, button, card, column, label, row, set_role
 from lcgui.gui.widgets.theme import look
-from lcgui.gui.workspaces.compare.confusion import Confusion
-from lcgui.gui.workspaces.compare.overlay import Overlay
-from lcgui.gui.workspaces.compare.page import Page, Table, hint
+from lcgui.gui.workspaces.compare.confusion import ConfusionPanel
+from lcgui.gui.workspaces.compare.page import ComparePage, ExportTable, hint
+from lcgui.gui.workspaces.compare.run_curves import RunCurvesPanel
 from lcgui.gui.workspaces.compare.runs_table import RunsTable
 from lcgui.gui.workspaces.compare.threshold import ThresholdPanel
 
@@ -31,7 +31,7 @@ MOST_OVERLAID = 8
 _ROWS_SHOWN = 6
 
 
-class RunsPage(Page):
+class RunsPage(ComparePage):
     file_name = "runs"
 
     def __init__(self, state: State, writes: Writes, scoring: Scoring, keeping: Keeping) -> None:
@@ -39,7 +39,9 @@ class RunsPage(Page):
         self._listed: tuple[KeptRun, ...] = ()
         self._chosen: list[KeptRun] = []
         self._scoring = scoring
-        self._comparison: Query[RunComparison] = Query(self, lambda error: self._say(str(error)))
+        self._comparison: Query[RunComparison] = Query(
+            self, lambda error: self._set_verdict(str(error))
+        )
         keep = (
             "Keep the current run",
             key_names("Add the run that Explore shows (Ctrl+K)."),
@@ -60,12 +62,14 @@ class RunsPage(Page):
             "Refit the selected run on all training rows, and score the test set. It is counted.",
             self._test,
         )
-        self.overlay, self.threshold, self.confusion = Overlay(), ThresholdPanel(), Confusion()
+        self.curves = RunCurvesPanel()
+        self.threshold = ThresholdPanel()
+        self.confusion = ConfusionPanel()
         self.threshold.target.chosen.connect(self._show_chosen)
         self.threshold.moved.connect(self._show_confusion)
         self.threshold.adopted.connect(self._adopt)
         self._details, full = QWidget(), QWidget()
-        row((self.overlay, 1), (self.threshold, 1), (self.confusion, 1), on=self._details)
+        row((self.curves, 1), (self.threshold, 1), (self.confusion, 1), on=self._details)
         policy = self._details.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self._details.setSizePolicy(policy)
@@ -74,8 +78,8 @@ class RunsPage(Page):
         actions = row((texts, 1), self.restore, self.rename, self.remove, self.test, spacing=6)
         column(card(self.table, actions, spacing=4, margin=8), (self._details, 1), on=full)
 
-        invitation = hint()
-        invitation.setText(
+        empty_hint = hint()
+        empty_hint.setText(
             key_names(
                 "No runs are kept yet.\n\nIn Explore, set up a model and press Keep run (Ctrl+K). "
                 "Keep two or more, and they appear here side by side."
@@ -83,7 +87,7 @@ class RunsPage(Page):
         )
         self.keep = button(*keep, "primary")
         self._stack = QStackedWidget()
-        self._stack.addWidget(card(None, invitation, row(None, self.keep, None), None, spacing=16))
+        self._stack.addWidget(card(None, empty_hint, row(None, self.keep, None), None, spacing=16))
         self._stack.addWidget(full)
         full.setMinimumHeight(400)
         column(self._stack, on=self)
@@ -95,14 +99,14 @@ class RunsPage(Page):
         return bool(self._state.kept)
 
     @property
-    def _finals(self) -> list[test_sets.FinalScore | None]:
+    def _final_scores(self) -> list[test_sets.FinalScore | None]:
         return [final_test_of(run, self._state.work.results) for run in self._state.kept]
 
-    def _table(self) -> Callable[[], Table]:
-        return partial(kept.table, self._state.kept, self._state.document, self._finals)
+    def _table(self) -> Callable[[], ExportTable]:
+        return partial(kept.table, self._state.kept, self._state.document, self._final_scores)
 
-    def tables(self) -> Callable[[], list[Table]] | None:
-        """Those columns of the export that fit a page."""
+    def tables(self) -> Callable[[], list[ExportTable]] | None:
+        """Return the table to copy, with only those exported columns that fit on a page."""
         if not self.has_table:
             return None
         header, rows = self._table()()
@@ -128,7 +132,7 @@ class RunsPage(Page):
         self._chosen = run_comparison.selection(runs, self._listed, self._chosen)
         self._listed = runs
         chosen = [runs.index(run) for run in self._chosen]
-        self.table.show_runs(runs, self._state.document, chosen, self._finals)
+        self.table.show_runs(runs, self._state.document, chosen, self._final_scores)
         rows = min(max(len(runs), 2), _ROWS_SHOWN // 2 if self._state.presenting else _ROWS_SHOWN)
         header = self.table.horizontalHeader().sizeHint().height()
         self.table.setFixedHeight(header + rows * look.px(24) + 3)
@@ -147,11 +151,11 @@ class RunsPage(Page):
         self.baseline.setText(self._baseline())
         if not chosen:
             self._comparison.clear()
-            self._say("Select a run to see its curves.")
+            self._set_verdict("Select a run to see its curves.")
             return
         labels = {at: run.label(at) for at, run in enumerate(self._listed)}
-        self.overlay.labels = self.threshold.labels = labels
-        self.overlay.show_results({self._listed.index(run): run.result for run in chosen})
+        self.curves.labels = self.threshold.labels = labels
+        self.curves.show_results({self._listed.index(run): run.result for run in chosen})
         target = self.threshold.target
         name, names = run_comparison.ranked_class(chosen[0].result.evaluation, target.value)
         target.offer({name: name for name in names})
@@ -159,10 +163,10 @@ class RunsPage(Page):
         target.setVisible(bool(names))
         settable = "threshold" in learner(chosen[0].document.settings.model).params
         self.threshold.adopt.setVisible(settable and not names)
-        self._comparison.expect((chosen, name))
+        self._comparison.clear_unless((chosen, name))
         work = partial(run_comparison.side_by_side, chosen, name)
-        self._comparison.ask((chosen, name), work, lambda _: self._show_review())
-        self._show_review()
+        self._comparison.ask((chosen, name), work, lambda _: self._show_comparison())
+        self._show_comparison()
 
     def _baseline(self) -> str:
         if not self._chosen:
@@ -171,16 +175,18 @@ class RunsPage(Page):
         baseline = evaluation.baseline.text(scores.main_score(evaluation.positive))
         return f"Baseline, {baseline}. {evaluation.neglected or ''}"
 
-    def _show_review(self) -> None:
+    def _show_comparison(self) -> None:
         indices = [self._listed.index(run) for run in self._chosen]
-        review = self._comparison.value
+        comparison = self._comparison.value
         self.threshold.show_rankings(
-            dict(zip(indices, review.rankings if review else (), strict=False))
+            dict(zip(indices, comparison.rankings if comparison else (), strict=False))
         )
-        verdict = review.verdict([self._listed[at].title(at) for at in indices]) if review else ""
-        self._say(verdict, "strong" if review and review.difference else "muted")
+        verdict = (
+            comparison.verdict([self._listed[at].title(at) for at in indices]) if comparison else ""
+        )
+        self._set_verdict(verdict, "strong" if comparison and comparison.difference else "muted")
 
-    def _say(self, text: str, role: str = "muted") -> None:
+    def _set_verdict(self, text: str, role: str = "muted") -> None:
         self.verdict.setText(text)
         set_role(self.verdict, role)
 
@@ -188,19 +194,19 @@ class RunsPage(Page):
         if not self._chosen:
             return
         evaluation, threshold = self._chosen[0].result.evaluation, self.threshold
-        whose = self._chosen[0].title(self._listed.index(self._chosen[0]))
+        run_title = self._chosen[0].title(self._listed.index(self._chosen[0]))
         counts, codes = evaluation.confusion, evaluation.shown_codes.tolist()
         if threshold.ranking and threshold.is_moved:
             moved = run_comparison.confusion_at(evaluation, threshold.ranking, threshold.index)
             if moved is not None:
-                counts, whose = moved, f"{whose}, at the threshold"
-        self.confusion.show_counts(whose, counts, codes, evaluation.class_names)
+                counts, run_title = moved, f"{run_title}, at the threshold"
+        self.confusion.show_counts(run_title, counts, codes, evaluation.class_names)
 
     def _restore(self) -> None:
         if not self._chosen:
             return
         self._state.restore(self._chosen[0].document)
-        self._state.look(workspace="explore")
+        self._state.set_view(workspace="explore")
 
     def _ask_for_name(self) -> None:
         if self._chosen:
@@ -211,10 +217,10 @@ class RunsPage(Page):
             box.setTextValue(run.name)
             for field in box.findChildren(QLineEdit):
                 field.setAccessibleName("Name of the run")
-            box.textValueSelected.connect(partial(self._name, run))
+            box.textValueSelected.connect(partial(self._rename_run, run))
             box.open()
 
-    def _name(self, run: KeptRun, name: str) -> None:
+    def _rename_run(self, run: KeptRun, name: str) -> None:
         renamed = replace(run, name=" ".join(name.split()))
         if renamed.name != run.name:
             self._chosen = [renamed if each is run else each for each in self._chosen]
@@ -223,16 +229,16 @@ class RunsPage(Page):
 
     def _adopt(self, threshold: float) -> None:
         self._state.restore(self._chosen[0].document.tuned(threshold=threshold))
-        self._state.look(workspace="explore")
+        self._state.set_view(workspace="explore")
 
     def _ask_to_remove(self) -> None:
-        if doomed := list(self._chosen):
-            numbers = ", ".join(str(at + 1) for at in sorted(map(self._listed.index, doomed)))
+        if to_remove := list(self._chosen):
+            numbers = ", ".join(str(at + 1) for at in sorted(map(self._listed.index, to_remove)))
             question = f"Remove run {numbers}? Undo does not bring runs back."
-            ask(self, question, {"Remove": partial(self.remove_runs, doomed), "Cancel": None})
+            ask(self, question, {"Remove": partial(self.remove_runs, to_remove), "Cancel": None})
 
-    def remove_runs(self, doomed: list[KeptRun]) -> None:
-        self._state.set_kept(tuple(run for run in self._state.kept if run not in doomed))
+    def remove_runs(self, to_remove: list[KeptRun]) -> None:
+        self._state.set_kept(tuple(run for run in self._state.kept if run not in to_remove))
 
     def _test(self) -> None:
         if self._chosen:

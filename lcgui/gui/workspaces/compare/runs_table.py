@@ -21,7 +21,7 @@ from lcgui.gui.workspaces.compare.page import series_colour
 
 Role = Qt.ItemDataRole
 _HEADER = ("run", "model", "settings", "data", "note", "accuracy", "precision", "recall", "F1")
-_FURTHER = ("AUC", "AP", "final test", "training", "prediction")
+_MORE_HEADER = ("AUC", "AP", "final test", "training", "prediction")
 _SETTINGS, _NOTE, _TEST = 2, 4, 11
 _LONGEST_NAME = 20
 _NOTES = WORDS | {"converged": ""}
@@ -31,7 +31,7 @@ def _duration(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 
-def _brief(name: str) -> str:
+def _shortened(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 8]}…{name[-7:]}"
 
 
@@ -49,7 +49,10 @@ def _alignment(column: int) -> Qt.AlignmentFlag:
 
 
 class RunsTable(QTableView):
-    """Runs are known by their index in `State.kept`, however the rows are sorted."""
+    """The table of kept runs.
+
+    A run's index is that in `State.kept`, however the rows are sorted.
+    """
 
     picked = Signal()
     opened = Signal()
@@ -65,7 +68,7 @@ class RunsTable(QTableView):
         )
         self.items = QStandardItemModel(self)
         self.items.setSortRole(Role.UserRole)
-        self.items.setHorizontalHeaderLabels([*_HEADER, *_FURTHER])
+        self.items.setHorizontalHeaderLabels([*_HEADER, *_MORE_HEADER])
         for column in range(self.items.columnCount()):
             self.items.horizontalHeaderItem(column).setTextAlignment(_alignment(column))
         self.setModel(self.items)
@@ -149,10 +152,10 @@ def _row(
     texts = (
         settings_text.value_text("model", result.settings.model),
         settings_text.summary(result.settings),
-        ", ".join(filter(None, [_brief(run.document.data.name), run.features])),
+        ", ".join(filter(None, [_shortened(run.document.data.name), run.features])),
         ", ".join(filter(None, notes)),
     )
-    cells: list[tuple[str, Any]] = [(f"{index + 1} {_brief(run.name)}".strip(), index)]
+    cells: list[tuple[str, Any]] = [(f"{index + 1} {_shortened(run.name)}".strip(), index)]
     cells += [(text, text) for text in texts]
     for value in result.scores.values():
         cells.append((scores.shown(value), -1.0 if math.isnan(value) else value))

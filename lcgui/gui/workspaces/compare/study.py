@@ -1,4 +1,4 @@
-"""The Study page: the pedestrian study with one button, and its report."""
+"""The Study page, which runs the pedestrian study and saves its report."""
 
 from dataclasses import replace
 from functools import partial
@@ -63,7 +63,7 @@ class StudyPage(JobPage):
             self.standardise,
             None,
             self.note,
-            self.go,
+            self.run_button,
             margin=12,
         )
 
@@ -88,8 +88,8 @@ class StudyPage(JobPage):
             "Generated pictures of two classes, with a test set.",
             partial(datasets.bundled, "pedestrians"),
         )
-        self._waiting = card(None, self.hint, row(None, self.example, None), None, spacing=16)
-        self._figures.addWidget(self._waiting)
+        self._empty_view = card(None, self.hint, row(None, self.example, None), None, spacing=16)
+        self._figures.addWidget(self._empty_view)
         self._figures.addWidget(self._results)
         row(self._controls, (self._figures, 1), on=self)
 
@@ -107,7 +107,7 @@ class StudyPage(JobPage):
         settings = replace(self._settings, seed=document.settings.seed)
         return StudyRequest(settings, document.positive_class, not document.data.ordered)
 
-    def _recall(self, result: Study) -> None:
+    def _restore_controls(self, result: Study) -> None:
         self._settings = result.settings
 
     def _show(self, note: str) -> None:
@@ -117,13 +117,13 @@ class StudyPage(JobPage):
         self.standardise.setChecked(bool(self._settings.standardize))
         self._controls.setFixedWidth(look.px(220))
         self._controls.setVisible(not (self._state.presenting and result and not note))
-        self.example.setVisible(not self.go.isEnabled())
+        self.example.setVisible(not self.run_button.isEnabled())
         saved = self._saved is not None and self._saved[0] is result and self._saved[1].exists()
         self.save.setVisible(not saved)
         self.browse.setVisible(saved)
         self.note.setText(" ".join([note, *result.notes]).strip() if result else "")
         self.note.setVisible(bool(self.note.text()))
-        self._figures.setCurrentWidget(self._results if result else self._waiting)
+        self._figures.setCurrentWidget(self._results if result else self._empty_view)
         if result:
             set_role(self.save, "" if note else "primary")
             self._show_results(result)
@@ -171,11 +171,11 @@ class StudyPage(JobPage):
             ],
         )
         self.final.fit_height_to_rows()
-        doubts = [chosen.remark for chosen in result.chosen.values() if chosen.remark]
+        remarks = [chosen.remark for chosen in result.chosen.values() if chosen.remark]
         self.verdict.setText(
-            doubts[0] if doubts else " ".join(findings.of_final_test(result)[:1:-1])
+            remarks[0] if remarks else " ".join(findings.of_final_test(result)[:1:-1])
         )
-        set_role(self.verdict, "warning" if doubts else "")
+        set_role(self.verdict, "warning" if remarks else "")
 
     def _choose_report(self) -> None:
         choose_target(self, "Save the report", "report", {"html": "Web page"}, self.write_report)
@@ -186,7 +186,7 @@ class StudyPage(JobPage):
 
         def done(_: None) -> None:
             self._saved = result.value, path
-            self._state.noticed.emit(f"Wrote {path}.")
+            self._state.status_message.emit(f"Wrote {path}.")
             self.refresh()
 
         self._writes.start(

@@ -33,10 +33,10 @@ from lcgui.gui.widgets.basic import (
 )
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.theme import look
-from lcgui.gui.workspaces.compare.heat_map import HeatMap, Shades
+from lcgui.gui.workspaces.compare.heat_map import HeatMap, HeatMapData
 from lcgui.gui.workspaces.compare.page import hint, score_range
+from lcgui.gui.workspaces.compare.parameter_values import ParameterValues, model_choice
 from lcgui.gui.workspaces.compare.results import JobPage
-from lcgui.gui.workspaces.compare.varying import Varying, model_choice
 
 _SPLITS = {"folds": "Cross-validation", "split": "Validation split"}
 _SPLIT_TIPS = {
@@ -58,7 +58,8 @@ class SweepPage(JobPage):
         )
         self._defaults: tuple[bool, bool] | None = None
         self.model = model_choice(state)
-        self.first, self.second = Varying(self, "Vary"), Varying(self, "Also vary", optional=True)
+        self.first = ParameterValues(self, "Vary")
+        self.second = ParameterValues(self, "Also vary", optional=True)
         self.split = Segmented("scored by", _SPLITS, _SPLIT_TIPS)
         self.split.show_value("folds")
         self.folds = described(QSpinBox(), "Folds", "Into how many parts the samples are dealt.")
@@ -83,7 +84,7 @@ class SweepPage(JobPage):
             self.score.chosen,
         ):
             signal.connect(self.refresh)
-        self._folding = group(row((self.folds, 1), self.shuffle))
+        self._fold_controls = group(row((self.folds, 1), self.shuffle))
 
         def titled(title: str, choice: Choice) -> QLayout:
             return row((label(title, "heading"), 1), (choice, 3))
@@ -92,9 +93,9 @@ class SweepPage(JobPage):
             titled("Model", self.model),
             group(titled("Vary", self.first.name), self.first.values),
             group(titled("and", self.second.name), self.second.values),
-            group(titled("Score", self.score), self.split, self._folding),
+            group(titled("Score", self.score), self.split, self._fold_controls),
             None,
-            self.go,
+            self.run_button,
             spacing=16,
             margin=12,
         )
@@ -128,14 +129,14 @@ class SweepPage(JobPage):
         count = self.folds.value() if self.split.value == "folds" else None
         return SweepRequest.of(document, axes, self.score.value, count, self.shuffle.isChecked())
 
-    def _take_typing(self) -> None:
-        self.first.take_typing()
-        self.second.take_typing()
+    def _commit_text(self) -> None:
+        self.first.commit_text()
+        self.second.commit_text()
         self.folds.interpretText()
 
-    def _recall(self, result: Sweep) -> None:
-        for varying, axis in zip_longest((self.first, self.second), result.axes.items()):
-            varying.recall(*axis or (None, ()))
+    def _restore_controls(self, result: Sweep) -> None:
+        for parameter, axis in zip_longest((self.first, self.second), result.axes.items()):
+            parameter.restore(*axis or (None, ()))
         count = len(result.folds.sizes)
         self.split.show_value("folds" if count > 1 else "split")
         if count > 1:
@@ -144,17 +145,17 @@ class SweepPage(JobPage):
             self.shuffle.setChecked(result.folds.shuffled)
         self.score.show_value(result.score)
 
-    def _offer(self) -> None:
+    def _update_controls(self) -> None:
         document = self._state.document
         self.model.show_value(document.settings.model)
-        self.first.follow(document, lambda name: name != "seed")
-        self.second.follow(document, lambda name: name not in ("seed", self.first.name.value))
+        self.first.update_for(document, lambda name: name != "seed")
+        self.second.update_for(document, lambda name: name not in ("seed", self.first.name.value))
         defaults = (not document.data.ordered, np.count_nonzero(document.data.counts) == 2)
         if defaults != self._defaults:
             self._defaults = defaults
             self.shuffle.setChecked(defaults[0])
             self.score.show_value("f1" if defaults[1] else "accuracy")
-        self._folding.setVisible(self.split.value == "folds")
+        self._fold_controls.setVisible(self.split.value == "folds")
         self._controls.setFixedWidth(look.px(268))
 
     def _show(self, note: str) -> None:
@@ -181,7 +182,7 @@ class SweepPage(JobPage):
         if spacing:
             self._show_curve(result, name, spacing == "log")
         else:
-            self.map.show_shades(_shades(result))
+            self.map.show_data(_heat_map_data(result))
 
     def _show_curve(self, result: Sweep, name: str, log: bool) -> None:
         values = np.array(result.axes[name], float)
@@ -210,12 +211,12 @@ class SweepPage(JobPage):
     def _adopt(self) -> None:
         if self.value and (best := self.value.best):
             adopted = settings_text.values_text(self.value.params(best))
-            self._state.tune(**asdict(best.settings))
-            self._state.noticed.emit(f"Adopted {adopted}. Explore shows it.")
+            self._state.set_settings(**asdict(best.settings))
+            self._state.status_message.emit(f"Adopted {adopted}. Explore shows it.")
 
 
-def _shades(result: Sweep) -> Shades:
-    """The first parameter runs across, and any second one down."""
+def _heat_map_data(result: Sweep) -> HeatMapData:
+    """Make the heat map's data. The first parameter runs across, and any second one down."""
     names = [
         (PARAMS[name].title, [settings_text.value_text(name, value) for value in values])
         for name, values in result.axes.items()
@@ -237,10 +238,12 @@ def _shades(result: Sweep) -> Shades:
 
     strength, ringed, ends = means, None, (0.0, 1.0)
     if result.best:
-        # One hopeless cell must not wash out the differences among the others.
+        # One very low score must not hide the differences among the others.
         low, high = np.nanpercentile(means, [15, 100])
         ends = min(low, high - 0.03), high
         strength = ((means - ends[0]) / (high - ends[0])).clip(0)
         ringed = divmod(result.cells.index(result.best), len(rows))[::-1]
-    told = result.heading, f"mean {scores.TITLES[result.score]}", ends
-    return Shades(strength, rows, columns, row_title, column_title, caption, detail, ringed, *told)
+    legend = result.heading, f"mean {scores.TITLES[result.score]}", ends
+    return HeatMapData(
+        strength, rows, columns, row_title, column_title, caption, detail, ringed, *legend
+    )

@@ -39,14 +39,14 @@ class _ThresholdPlot(Plot):
 class ThresholdPanel(QFrame):
     moved = Signal()
     adopted = Signal(float)
-    """The user wants this threshold to be the model's own."""
+    """Sent with a threshold that the user wants the model to use."""
 
     def __init__(self) -> None:
         super().__init__()
         set_role(self, "card")
         self._rankings: Mapping[int, Ranking | str] = {}
         self.ranking: Ranking | None = None
-        """The first run's, whose threshold it is."""
+        """The first run's ranking. The threshold belongs to that run."""
         self.labels: Mapping[int, str] = {}
         """The runs' full names, by index."""
         self.index = 0
@@ -87,7 +87,7 @@ class ThresholdPanel(QFrame):
         return self.ranking is not None and self.index != self.ranking.own
 
     def show_rankings(self, rankings: Mapping[int, Ranking | str]) -> None:
-        """By the index of the run."""
+        """Show the rankings, which are keyed by the index of their run."""
         self._rankings, before = rankings, self.ranking
         first = next(iter(rankings.values()), "")
         self.ranking = first if isinstance(first, Ranking) else None

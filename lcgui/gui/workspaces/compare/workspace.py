@@ -1,4 +1,4 @@
-"""Compare's pages, and the bar that turns between them and between their results."""
+"""Compare's layout: its pages, and the bar that switches between pages and between results."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lcgui.core.base.words import counted
 from lcgui.core.results.declaration import Result
-from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.widgets.basic import (
     Choice,
     IconButton,
@@ -22,7 +22,7 @@ from lcgui.gui.widgets.scrolling import show_page
 from lcgui.gui.workspaces.compare.final_test import FinalTestPage
 from lcgui.gui.workspaces.compare.four_ways import FourWaysPage
 from lcgui.gui.workspaces.compare.leaderboard import LeaderboardPage
-from lcgui.gui.workspaces.compare.page import Page
+from lcgui.gui.workspaces.compare.page import ComparePage
 from lcgui.gui.workspaces.compare.results import ResultsPage
 from lcgui.gui.workspaces.compare.runs import RunsPage
 from lcgui.gui.workspaces.compare.study import StudyPage
@@ -35,7 +35,7 @@ class CompareWorkspace(QWidget):
         super().__init__()
         state, scoring, writes = controllers.state, controllers.scoring, controllers.writes
         self._state, self._scoring = state, scoring
-        self._builders: dict[str, Callable[[], Page]] = {
+        self._builders: dict[str, Callable[[], ComparePage]] = {
             "leaderboard": partial(LeaderboardPage, state, writes, scoring, controllers.datasets),
             "runs": partial(RunsPage, state, writes, scoring, controllers.keeping),
             "sweep": partial(SweepPage, state, writes, scoring),
@@ -43,47 +43,50 @@ class CompareWorkspace(QWidget):
             "study": partial(StudyPage, state, writes, scoring, controllers.datasets),
             "test": partial(FinalTestPage, state, writes, scoring),
         }
-        self._pages: dict[str, Page] = {}
+        self._pages: dict[str, ComparePage] = {}
         self._stack = QStackedWidget()
         self.tabs = tabs("page", pages)
-        self.tabs.chosen.connect(lambda name: state.look(page=name))
-        self.looks = label()
+        self.tabs.chosen.connect(lambda name: state.set_view(page=name))
+        self.times_tested = label()
         self.export = button("Export CSV…", "Save this page's table.", lambda: self.page.export())
         self.results = Choice("Result", "Which of this page's results is shown.")
         self.results.chosen.connect(self._choose)
         self.remove = IconButton("close", "Remove this result", "Remove this result.", self._remove)
-        bar = row(self.tabs, None, self.looks, (self.results, 4), self.remove, self.export)
+        bar = row(self.tabs, None, self.times_tested, (self.results, 4), self.remove, self.export)
         column(bar, (self._stack, 1), on=self, spacing=6)
-        state.view_changed.connect(self._switch)
-        for signal in (scoring.looks_changed, state.presenting_changed):
+        state.view_changed.connect(self._show_page)
+        for signal in (scoring.times_tested_changed, state.presenting_changed):
             signal.connect(self._refresh)
-        self._switch()
+        self._show_page()
 
     @property
-    def page(self) -> Page:
+    def page(self) -> ComparePage:
         return self._pages[self.tabs.value]
 
-    def _switch(self) -> None:
-        """Only once the view has changed: by then every page has heard of any new data."""
+    def _show_page(self) -> None:
+        """Show the view's page.
+
+        This runs on `view_changed`, since by then every page knows of any new data.
+        """
         state = self._state
-        # Inspect's pages share `View.page`, so a name that is not ours leaves ours as it was.
-        ours = state.view.page in self._builders
-        name = state.view.page if ours else self.tabs.value or "leaderboard"
+        # Other workspaces use `View.page` too. One of their names leaves Compare's page as it was.
+        is_own_page = state.view.page in self._builders
+        name = state.view.page if is_own_page else self.tabs.value or "leaderboard"
         self.tabs.show_value(name)
         if name not in self._pages:
             self._pages[name] = self._builders[name]()
-            self._pages[name].shown.connect(self._offer)
+            self._pages[name].redrawn.connect(self._refresh_bar)
             self._stack.addWidget(self.page)
         show_page(self._stack, self._stack.indexOf(self.page))
         self._refresh()
 
     def _refresh(self) -> None:
-        looks = self._scoring.looks
-        self.looks.setText(f"Test set scored {counted(looks, 'time')}" if looks else "")
-        set_role(self.looks, "warning" if looks > 1 else "muted")
-        self._offer()
+        count = self._scoring.times_tested
+        self.times_tested.setText(f"Test set scored {counted(count, 'time')}" if count else "")
+        set_role(self.times_tested, "warning" if count > 1 else "muted")
+        self._refresh_bar()
 
-    def _offer(self) -> None:
+    def _refresh_bar(self) -> None:
         self.export.setEnabled(self.page.has_table)
         self.export.setVisible(not self._state.presenting)
         page, presenting = self.page, self._state.presenting

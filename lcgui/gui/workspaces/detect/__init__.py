@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
-from lcgui.gui.controllers.assembly import Controllers
-from lcgui.gui.workspaces.declaration import Tab, Workspace
+from lcgui.gui.controllers.controller_set import Controllers
+from lcgui.gui.workspaces.declaration import Tab, WorkspaceSpec
 
 
 def _build(controllers: Controllers) -> QWidget:
@@ -12,7 +12,7 @@ def _build(controllers: Controllers) -> QWidget:
     return DetectWorkspace(controllers, WORKSPACE.pages)
 
 
-WORKSPACE = Workspace(
+WORKSPACE = WorkspaceSpec(
     "Detect",
     "Find the positive class in photographs",
     "Ctrl+4",

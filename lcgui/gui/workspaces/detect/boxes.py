@@ -1,4 +1,4 @@
-"""The pages of boxes: as they are found, and before and after suppression."""
+"""Detect's pages of boxes: the boxes found, and those before and after suppression."""
 
 import numpy as np
 from PySide6.QtGui import QColor
@@ -11,19 +11,21 @@ from lcgui.gui.controllers.crop_adding import CropAdding
 from lcgui.gui.controllers.detecting import Detecting
 from lcgui.gui.widgets.basic import column, label, row
 from lcgui.gui.widgets.theme import class_colour
-from lcgui.gui.workspaces.detect.photo import TOO_SMALL, Photo, PhotoOverlay
+from lcgui.gui.workspaces.detect.photo import TOO_SMALL, PhotoOverlay, PhotoView
 
 _MOST_DRAWN = 600
-_DRAWN = QColor("#7fe7ff")
+_DRAWN_COLOUR = QColor("#7fe7ff")
 
 
-def mark_found(
-    marks: PhotoOverlay, view: DetectionView, threshold: float, judged: bool = False
+def draw_found_boxes(
+    overlay: PhotoOverlay, view: DetectionView, threshold: float, label_false_alarms: bool = False
 ) -> None:
     found, colour = view.found.above(threshold), class_colour(view.scan.detector.positive)
     for at in reversed(range(len(found))):
-        false = judged and view.verdicts is not None and view.verdicts[at] == scoring.FALSE
-        marks.box(found.boxes[at], colour, f"{found.scores[at]:.1f}" + " false" * bool(false))
+        false = (
+            label_false_alarms and view.verdicts is not None and view.verdicts[at] == scoring.FALSE
+        )
+        overlay.box(found.boxes[at], colour, f"{found.scores[at]:.1f}" + " false" * bool(false))
 
 
 class BoxesPage(QWidget):
@@ -31,9 +33,9 @@ class BoxesPage(QWidget):
         super().__init__()
         self._detecting, self._adding = detecting, adding
         tip = "Click a false alarm, or drag a box round what was missed."
-        self.photo = Photo("Photograph", tip, self._mark, draws=True)
-        self.photo.clicked.connect(adding.reject)
-        self.photo.drawn.connect(adding.mark)
+        self.photo = PhotoView("Photograph", tip, self._draw_overlay, user_draws=True)
+        self.photo.clicked.connect(adding.add_false_alarm)
+        self.photo.drawn.connect(adding.add_missed)
         self.caption = label(role="muted", wrap=True)
         column((self.photo, 1), self.caption, on=self)
 
@@ -41,28 +43,28 @@ class BoxesPage(QWidget):
         self.photo.show_view(view)
         detecting = self._detecting
         count = counted(len(view.found.above(detecting.threshold)), "box", "boxes")
-        words = [f"{count} of “{detecting.name}” with a score above {detecting.threshold:g}."]
+        words = [f"{count} of “{detecting.class_name}” with a score above {detecting.threshold:g}."]
         if not view.scan.maps:
             words.append(TOO_SMALL)
         if view.truth is not None:
             words.append("True boxes are dashed.")
-        if missed := sum(not self._is_found(view, box) for box in self._adding.drawn):
+        if missed := sum(not self._is_found(view, box) for box in self._adding.drawn_boxes):
             words.append(
                 f"Still missed: {missed} that you drew. Lower Threshold, or draw more like it."
             )
         if view.trained:
             words.append("This photograph trained the model.")
-        if not detecting.opened:
+        if not detecting.saved_model:
             words.append("Click a false alarm, or drag a box round what was missed.")
         self.caption.setText(" ".join(words))
 
-    def _mark(self, marks: PhotoOverlay, view: DetectionView) -> None:
+    def _draw_overlay(self, overlay: PhotoOverlay, view: DetectionView) -> None:
         for box in () if view.truth is None else view.truth:
-            marks.box(box, QColor("white"), dashed=True)
-        mark_found(marks, view, self._detecting.threshold, judged=True)
-        for box in self._adding.drawn:
+            overlay.box(box, QColor("white"), dashed=True)
+        draw_found_boxes(overlay, view, self._detecting.threshold, label_false_alarms=True)
+        for box in self._adding.drawn_boxes:
             text = "drawn" if self._is_found(view, box) else "drawn, still missed"
-            marks.box(box, _DRAWN, text, dashed=True)
+            overlay.box(box, _DRAWN_COLOUR, text, dashed=True)
 
     def _is_found(self, view: DetectionView, box: np.ndarray) -> bool:
         found = view.found.above(self._detecting.threshold).boxes
@@ -73,11 +75,13 @@ class SuppressionPage(QWidget):
     def __init__(self, detecting: Detecting) -> None:
         super().__init__()
         self._detecting = detecting
-        self.before = Photo("Before suppression", "Every box above the threshold.", self._mark)
-        self.after = Photo(
+        self.before = PhotoView(
+            "Before suppression", "Every box above the threshold.", self._draw_overlay
+        )
+        self.after = PhotoView(
             "After suppression",
             "The boxes that are left.",
-            lambda marks, view: mark_found(marks, view, detecting.threshold),
+            lambda overlay, view: draw_found_boxes(overlay, view, detecting.threshold),
         )
         self.titles = label(role="heading"), label(role="heading")
         self.caption = label(role="muted", wrap=True)
@@ -96,7 +100,7 @@ class SuppressionPage(QWidget):
             "the smaller one with a box that stayed."
         )
 
-    def _mark(self, marks: PhotoOverlay, view: DetectionView) -> None:
+    def _draw_overlay(self, overlay: PhotoOverlay, view: DetectionView) -> None:
         colour = class_colour(view.scan.detector.positive)
         for box in view.scan.boxes.above(self._detecting.threshold).boxes[:_MOST_DRAWN]:
-            marks.box(box, colour, thin=True)
+            overlay.box(box, colour, thin=True)

@@ -1,4 +1,4 @@
-"""The pyramid: every size of the photograph, under a window that keeps its own."""
+"""The image pyramid: the photograph at every size, each with a window of the same fixed size."""
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
@@ -15,7 +15,7 @@ from lcgui.gui.workspaces.detect.photo import TOO_SMALL, PhotoOverlay, as_image
 _GAP = 6
 
 
-class Levels(QWidget):
+class PyramidLevels(QWidget):
     picked = Signal(int)
 
     def __init__(self) -> None:
@@ -34,7 +34,7 @@ class Levels(QWidget):
         self.update()
 
     def areas(self) -> list[QRectF]:
-        """In rows, all to one scale: the largest at which they fit."""
+        """Lay the levels out in rows, at the largest common scale at which they fit."""
         sizes = [QSizeF(*x.size) for x in self._view.scan.pyramid.levels] if self._view else []
         zoom = self.width() / sizes[0].width() if sizes else 0
         while True:
@@ -67,9 +67,9 @@ class Levels(QWidget):
             painter.setClipRect(area)
             best, colour = view.best(level), class_colour(view.scan.detector.positive)
             text = f"{view.scan.maps[level][best]:.1f}"
-            marks = PhotoOverlay(painter, area, view.photograph.size)
-            marks.box(view.window(level, *best), colour, text)
-            marks.write_tags()
+            overlay = PhotoOverlay(painter, area, view.photograph.size)
+            overlay.box(view.window(level, *best), colour, text)
+            overlay.write_tags()
             painter.restore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -81,7 +81,7 @@ class Levels(QWidget):
 class PyramidPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.levels, self.caption = Levels(), label(role="muted", wrap=True)
+        self.levels, self.caption = PyramidLevels(), label(role="muted", wrap=True)
         column((self.levels, 1), self.caption, on=self)
 
     def show_view(self, view: DetectionView) -> None:

@@ -1,4 +1,4 @@
-"""A photograph with marks over it."""
+"""A photograph with boxes drawn over it."""
 
 from collections.abc import Callable
 
@@ -17,7 +17,7 @@ _LEAST_DRAG = 8
 
 
 def as_image(picture: np.ndarray) -> QImage:
-    """Of (height, width, 1, 3 or 4) uint8."""
+    """Convert a (height, width, 1, 3 or 4) uint8 array to an image."""
     picture = np.ascontiguousarray(picture)
     height, width, channels = picture.shape
     kinds = QImage.Format
@@ -26,7 +26,7 @@ def as_image(picture: np.ndarray) -> QImage:
 
 
 class PhotoOverlay:
-    """Draws in a photograph's pixels, with lines and type at the screen's size."""
+    """Draws boxes given in a photograph's pixels. Lines and text keep their size on screen."""
 
     def __init__(self, painter: QPainter, area: QRectF, size: tuple[int, int]) -> None:
         self.painter, self.area, self._zoom = painter, area, area.width() / size[0]
@@ -61,9 +61,9 @@ class PhotoOverlay:
             self._tags.append((rect, colour, text))
 
     def write_tags(self) -> list[QRectF]:
-        """Over all the boxes, inside the picture. The last box's tag has the first choice of place.
+        """Draw the boxes' tags on top of all boxes, inside the picture, and return their places.
 
-        One that finds no room along its box is left out.
+        The last box's tag is placed first. A tag with no free space along its box is left out.
         """
         painter, area, metrics = self.painter, self.area, self.painter.fontMetrics()
         taken: list[QRectF] = []
@@ -83,8 +83,8 @@ class PhotoOverlay:
         return taken
 
 
-class Photo(QWidget):
-    """Its signals give places in the photograph's pixels."""
+class PhotoView(QWidget):
+    """Shows a photograph. Its signals give positions in the photograph's pixels."""
 
     clicked = Signal(float, float)
     hovered = Signal(float, float)
@@ -94,18 +94,18 @@ class Photo(QWidget):
         self,
         name: str,
         tip: str,
-        mark: Callable[[PhotoOverlay, DetectionView], object],
-        draws: bool = False,
+        draw_overlay: Callable[[PhotoOverlay, DetectionView], object],
+        user_draws: bool = False,
     ) -> None:
         super().__init__()
         described(self, name, tip)
-        self._mark, self._draws = mark, draws
+        self._draw_overlay, self._user_draws = draw_overlay, user_draws
         self._view: DetectionView | None = None
         self._image, self._scaled = QImage(), QImage()
         self._drag: tuple[QPointF, QPointF] | None = None
         self.setMouseTracking(True)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        if draws:
+        if user_draws:
             self.setCursor(Qt.CursorShape.CrossCursor)
 
     def show_view(self, view: DetectionView) -> None:
@@ -135,9 +135,9 @@ class Photo(QWidget):
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(area, image)
         painter.setClipRect(area)
-        marks = PhotoOverlay(painter, area, self._view.photograph.size)
-        self._mark(marks, self._view)
-        marks.write_tags()
+        overlay = PhotoOverlay(painter, area, self._view.photograph.size)
+        self._draw_overlay(overlay, self._view)
+        overlay.write_tags()
         painter.restore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -154,24 +154,24 @@ class Photo(QWidget):
                 painter.setPen(QPen(QColor("white"), 2, Qt.PenStyle.DashLine))
                 painter.drawRect(QRectF(*self._drag).normalized())
 
-    def _place(self, point: QPointF) -> tuple[float, float]:
+    def _to_photograph(self, point: QPointF) -> tuple[float, float]:
         assert self._view is not None
         at = (point - self.area.topLeft()) * (self._view.photograph.size[0] / self.area.width())
         return at.x(), at.y()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._view and self._draws and event.button() == Qt.MouseButton.LeftButton:
+        if self._view and self._user_draws and event.button() == Qt.MouseButton.LeftButton:
             self._drag = event.position(), event.position()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """The first of the two clicks has counted already."""
+        """Ignore the second click, since the first has already been handled."""
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drag:
             self._drag = self._drag[0], event.position()
             self.update()
         elif self._view:
-            self.hovered.emit(*self._place(event.position()))
+            self.hovered.emit(*self._to_photograph(event.position()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._drag is None:
@@ -179,9 +179,13 @@ class Photo(QWidget):
         rect, self._drag = QRectF(self._drag[0], event.position()).normalized(), None
         inside = rect.intersected(self.area)
         if max(rect.width(), rect.height()) < _LEAST_DRAG:
-            self.clicked.emit(*self._place(event.position()))
+            self.clicked.emit(*self._to_photograph(event.position()))
         elif min(inside.width(), inside.height()) >= _LEAST_DRAG:
-            self.drawn.emit(np.r_[self._place(inside.topLeft()), self._place(inside.bottomRight())])
+            self.drawn.emit(
+                np.r_[
+                    self._to_photograph(inside.topLeft()), self._to_photograph(inside.bottomRight())
+                ]
+            )
         self.update()
 
     def leaveEvent(self, event: QEvent) -> None:

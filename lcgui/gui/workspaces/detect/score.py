@@ -1,4 +1,4 @@
-"""How the boxes compare with the true ones."""
+"""The Score page, which compares the boxes found with the true ones."""
 
 from collections.abc import Callable, Sequence
 
@@ -54,7 +54,7 @@ class ScorePage(QWidget):
         else:
             summary = result.summary(threshold) or "No true boxes are left to score on."
         self.summary.setText(summary)
-        notes, earlier = list(result.notes) if result else [], detecting.earlier
+        notes, earlier = list(result.notes) if result else [], detecting.earlier_curve
         if curve and earlier:
             was = f"{earlier.average_precision:.3f}"
             notes.insert(0, f"Before learning, on the same photographs: average precision {was}.")

@@ -1,4 +1,4 @@
-"""The window on its way over one level, beside the score of every window."""
+"""The Sliding page: the window moving over one level, beside a map of every window's score."""
 
 import math
 
@@ -11,7 +11,7 @@ from lcgui.core.detection.detection_view import DetectionView
 from lcgui.gui.widgets.basic import button, column, label, row
 from lcgui.gui.widgets.slider import Slider
 from lcgui.gui.widgets.theme import class_colour
-from lcgui.gui.workspaces.detect.photo import TOO_SMALL, Photo, PhotoOverlay, as_image
+from lcgui.gui.workspaces.detect.photo import TOO_SMALL, PhotoOverlay, PhotoView, as_image
 
 _FRAME_MS, _FRAMES = 30, 400
 
@@ -21,14 +21,14 @@ class SlidingPage(QWidget):
         super().__init__()
         self._view: DetectionView | None = None
         self._level: int | None = None
-        """None follows the best window."""
+        """The level that is shown, or None for the level with the best window."""
         self._at: tuple[int, int] | None = None
-        self.photo = Photo(
-            "Sliding window", "Point at a place to put the window there.", self._mark
+        self.photo = PhotoView(
+            "Sliding window", "Point at a place to put the window there.", self._draw_window
         )
-        self.map = Photo("Score map", "Each window's score, at its centre.", self._heat)
+        self.map = PhotoView("Score map", "Each window's score, at its centre.", self._draw_scores)
         for photo in (self.photo, self.map):
-            photo.hovered.connect(self._point)
+            photo.hovered.connect(self._on_hover)
         self.slider = Slider("Level", "Which size of the photograph the window slides over.")
         self.slider.valueChanged.connect(self.show_level)
         self.slide = button("Slide", "Move the window over every place in turn.", self._toggle)
@@ -84,15 +84,15 @@ class SlidingPage(QWidget):
         self.slider.show_position(level, len(maps) - 1)
         self._level_name.setText(f"Level {level + 1} of {len(maps)}: {width} x {height}")
         self._map_title.setText(f"Scores, from {low:.1f} or less (dark) to {high:.1f}")
-        whose = "The template is the model's weights."
+        source_note = "The template is the model's weights."
         if view.scan.detector.rescorer:
-            whose = "The template and the scores are those of the linear stand-in."
+            source_note = "The template and the scores are those of the linear stand-in."
         self.caption.setText(
             f"This window scores {maps[level][self.place]:.2f}. The level has "
-            f"{maps[level].size:,} windows. {whose}"
+            f"{maps[level].size:,} windows. {source_note}"
         )
 
-    def _point(self, x: float, y: float) -> None:
+    def _on_hover(self, x: float, y: float) -> None:
         if self._view and self._view.scan.maps and not self._timer.isActive():
             self._at = None if math.isnan(x) else self._view.nearest(self.level, x, y)
             self._refresh()
@@ -121,19 +121,19 @@ class SlidingPage(QWidget):
         if self._timer.isActive():
             self._toggle()
 
-    def _mark(self, marks: PhotoOverlay, view: DetectionView) -> None:
+    def _draw_window(self, overlay: PhotoOverlay, view: DetectionView) -> None:
         if not view.scan.maps:
             return
-        window, painter = view.window(self.level, *self.place), marks.painter
+        window, painter = view.window(self.level, *self.place), overlay.painter
         if view.template is not None:
-            painter.fillRect(marks.rect(window), QColor(0, 0, 0, 110))
+            painter.fillRect(overlay.rect(window), QColor(0, 0, 0, 110))
             light = np.broadcast_to(view.template, (*view.template.shape[:2], 4)).copy()
             light[..., :3] = 255
-            painter.drawImage(marks.rect(window), as_image(light))
+            painter.drawImage(overlay.rect(window), as_image(light))
         score = view.scan.maps[self.level][self.place]
-        marks.box(window, class_colour(view.scan.detector.positive), f"{score:.1f}")
+        overlay.box(window, class_colour(view.scan.detector.positive), f"{score:.1f}")
 
-    def _heat(self, marks: PhotoOverlay, view: DetectionView) -> None:
+    def _draw_scores(self, overlay: PhotoOverlay, view: DetectionView) -> None:
         if not view.scan.maps:
             return
         level, (row, column) = self.level, self.place
@@ -143,7 +143,7 @@ class SlidingPage(QWidget):
         pixels = np.dstack([table.astype(np.uint8)[heat], np.full_like(heat, 235)])
         if self._timer.isActive():
             pixels.reshape(-1, 4)[row * heat.shape[1] + column + 1 :] = 0
-        marks.painter.fillRect(marks.area, QColor(0, 0, 0, 130))
-        marks.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-        marks.painter.drawImage(marks.rect(view.map_box(level)), as_image(pixels))
-        marks.box(view.window(level, row, column), QColor("white"), thin=True)
+        overlay.painter.fillRect(overlay.area, QColor(0, 0, 0, 130))
+        overlay.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        overlay.painter.drawImage(overlay.rect(view.map_box(level)), as_image(pixels))
+        overlay.box(view.window(level, row, column), QColor("white"), thin=True)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lcgui.core.detection import pyramid
-from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.widgets.basic import button, card, group, label, row
 from lcgui.gui.widgets.scrolling import scrolling_column, show_page
 from lcgui.gui.widgets.theme import look
@@ -14,13 +14,13 @@ from lcgui.gui.workspaces.declaration import Tab, tabs
 from lcgui.gui.workspaces.detect.boxes import BoxesPage, SuppressionPage
 from lcgui.gui.workspaces.detect.levels import PyramidPage
 from lcgui.gui.workspaces.detect.score import ScorePage
-from lcgui.gui.workspaces.detect.searching import Searching
+from lcgui.gui.workspaces.detect.search_controls import SearchControls
 from lcgui.gui.workspaces.detect.sliding import SlidingPage
 from lcgui.gui.workspaces.panels.controls import ModelControls
 from lcgui.gui.workspaces.panels.features import FeatureSwitch
 from lcgui.gui.workspaces.panels.playback_controls import PlaybackControls
 
-Page = BoxesPage | SlidingPage | PyramidPage | SuppressionPage | ScorePage
+DetectPage = BoxesPage | SlidingPage | PyramidPage | SuppressionPage | ScorePage
 _CANNOT_SLIDE = "This model cannot slide: it only rescores the boxes of a linear stand-in on HOG."
 
 
@@ -30,30 +30,39 @@ class DetectWorkspace(QWidget):
         state, training, detecting = controllers.state, controllers.training, controllers.detecting
         self._state, self._detecting, self._datasets = state, detecting, controllers.datasets
         self.tabs = tabs("page", pages)
-        self.tabs.chosen.connect(lambda page: state.look(page=page))
+        self.tabs.chosen.connect(lambda page: state.set_view(page=page))
         self.features = FeatureSwitch(state, controllers.datasets)
         self.boxes = BoxesPage(detecting, controllers.crop_adding)
         self.sliding, self.pyramid = SlidingPage(), PyramidPage()
         self.suppression, self.score = SuppressionPage(detecting), ScorePage(detecting)
         self.pyramid.levels.picked.connect(self._slide_over)
-        made: list[Page] = [self.boxes, self.sliding, self.pyramid, self.suppression, self.score]
-        self._pages = dict(zip(pages, made, strict=True))
+        widgets: list[DetectPage] = [
+            self.boxes,
+            self.sliding,
+            self.pyramid,
+            self.suppression,
+            self.score,
+        ]
+        self._pages = dict(zip(pages, widgets, strict=True))
         self.hint = label(role="caption", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.hint.setMargin(40)
         self._stack = QStackedWidget()
-        for page in (self.hint, *made):
+        for page in (self.hint, *widgets):
             self._stack.addWidget(page)
-        self.transport = PlaybackControls(state, training, controllers.playback)
-        self.controls, self.searching = ModelControls(state, training), Searching(controllers)
+        self.playback_controls = PlaybackControls(state, training, controllers.playback)
+        self.controls = ModelControls(state, training)
+        self.search_controls = SearchControls(controllers)
         self._model_card = card(self.controls)
-        self._side = scrolling_column(group(self._model_card, (card(self.searching), 1), spacing=8))
+        self._side = scrolling_column(
+            group(self._model_card, (card(self.search_controls), 1), spacing=8)
+        )
         self.advice = label(_CANNOT_SLIDE, "strong", wrap=True)
         tip = "Switch to logistic regression on HOG, whose weights slide as a template."
         self.switch = button("Use Logistic on HOG", tip, self._use_logistic)
-        self._advising = group(row((self.advice, 1), self.switch))
+        self._advice_row = group(row((self.advice, 1), self.switch))
         top = row(self.tabs, None, self.features)
-        centre = card(top, self._advising, (self._stack, 1), self.transport)
+        centre = card(top, self._advice_row, (self._stack, 1), self.playback_controls)
         row((centre, 1), self._side, on=self)
         for signal in (detecting.changed, state.presenting_changed, look.changed):
             signal.connect(self._refresh)
@@ -63,11 +72,11 @@ class DetectWorkspace(QWidget):
         self._refresh()
 
     def _slide_over(self, level: int) -> None:
-        self._state.look(page="sliding")
+        self._state.set_view(page="sliding")
         self.sliding.show_level(level)
 
     def _use_logistic(self) -> None:
-        self._state.tune(model="logistic", degree=1)
+        self._state.set_settings(model="logistic", degree=1)
         if self._state.document.data.layout.kind != (features := pyramid.sliding_features()):
             self._datasets.switch_features(features)
 
@@ -79,16 +88,18 @@ class DetectWorkspace(QWidget):
             self._pages[name].show_view(detecting.view)
             show_page(self._stack, self._stack.indexOf(self._pages[name]))
         else:
-            waiting = f"Drop a photograph or a folder here, to look for “{detecting.name}” in it."
+            waiting = (
+                f"Drop a photograph or a folder here, to look for “{detecting.class_name}” in it."
+            )
             self.hint.setText(
                 detecting.hint or ("Looking…" if detecting.photographs.album else waiting)
             )
             show_page(self._stack, 0)
-        self.searching.refresh()
-        own = detecting.opened is None
+        self.search_controls.refresh()
+        own = detecting.saved_model is None
         rescores = detecting.view is not None and bool(detecting.view.scan.detector.rescorer)
-        self._advising.setVisible(own and rescores and not detecting.hint)
-        self.transport.setVisible(own and state.needs("play"))
+        self._advice_row.setVisible(own and rescores and not detecting.hint)
+        self.playback_controls.setVisible(own and state.shows_control("play"))
         self._model_card.setVisible(own and self.controls.isVisibleTo(self._model_card))
         least = look.px(290 if state.presenting else 360)
         self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))

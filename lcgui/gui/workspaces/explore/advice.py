@@ -6,16 +6,16 @@ from PySide6.QtWidgets import QFrame
 from lcgui.core.explaining.advice import advise
 from lcgui.core.learning.diagnosis import Diagnosis
 from lcgui.gui.controllers.datasets import Datasets
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.jobs import JobRunner
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import button, column, label, row, set_role
 
-SETTLE_MS = 150
-"""Advice waits for the run to hold still, so that the plots do not jump about under a drag."""
+DELAY_MS = 150
+"""The delay before advice is computed, so that the plots do not jump about during a drag."""
 
 
-class Advice(QFrame):
+class AdviceBox(QFrame):
     def __init__(self, state: State, training: Training, datasets: Datasets) -> None:
         super().__init__()
         self._state, self._training, self._datasets = state, training, datasets
@@ -25,25 +25,25 @@ class Advice(QFrame):
         self.other = button("Other remedy", "Or change this, and train again.", self._apply_other)
         set_role(self, "notice")
         column(self.sentence, row(self.remedy, self.other, None), on=self, spacing=4, margin=7)
-        self._lane = Lane(self)
-        self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
-        self._settle.timeout.connect(self._examine)
-        training.run_changed.connect(self._wait)
+        self._runner = JobRunner(self)
+        self._delay = QTimer(self, singleShot=True, interval=DELAY_MS)
+        self._delay.timeout.connect(self._diagnose)
+        training.run_changed.connect(self._on_run_changed)
         for signal in (state.view_changed, state.presenting_changed):
-            signal.connect(self._place)
+            signal.connect(self._update_visibility)
         self._show(None)
 
-    def _wait(self) -> None:
-        self._lane.cancel()
+    def _on_run_changed(self) -> None:
+        self._runner.cancel()
         if self._training.run is None:
             self._show(None)
-        if not self._settle.isActive():
-            self._settle.start()
+        if not self._delay.isActive():
+            self._delay.start()
 
-    def _examine(self) -> None:
+    def _diagnose(self) -> None:
         run = self._training.run
         if run is not None and self._training.finished:
-            self._lane.submit(lambda: advise(run), self._show)
+            self._runner.submit(lambda: advise(run), self._show)
         elif self._training.progress is not None:
             self._show(None)
 
@@ -59,18 +59,18 @@ class Advice(QFrame):
             self.other.setText(other)
             self.other.setAccessibleName(other or "Other remedy")
             self.other.setVisible(bool(other))
-        self._place()
+        self._update_visibility()
 
-    def _place(self) -> None:
-        wanted = self._state.view.panel == "curves" and self._state.needs("advice")
+    def _update_visibility(self) -> None:
+        wanted = self._state.view.panel == "curves" and self._state.shows_control("advice")
         self.setVisible(self.diagnosis is not None and wanted)
 
     def _apply(self) -> None:
         if self.diagnosis is not None and self.diagnosis.drop is not None:
             self._datasets.leave_out(self.diagnosis.drop)
         elif self.diagnosis is not None:
-            self._state.tune(**self.diagnosis.changes)
+            self._state.set_settings(**self.diagnosis.changes)
 
     def _apply_other(self) -> None:
         if self.diagnosis is not None and self.diagnosis.other is not None:
-            self._state.tune(**self.diagnosis.other[1])
+            self._state.set_settings(**self.diagnosis.other[1])

@@ -1,4 +1,4 @@
-"""The classes: their markers, names and sizes. The chosen one is what the tools add."""
+"""The list of classes, with their markers, names and sizes. The tools add the chosen class."""
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -9,7 +9,7 @@ from lcgui.gui.widgets.basic import column, label
 from lcgui.gui.widgets.table import TextTable
 
 
-class Classes(QWidget):
+class ClassList(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
@@ -41,7 +41,7 @@ class Classes(QWidget):
             if self._state.document.planar:
                 self._state.edit(edits.rename(self._state.document, code, name))
         except LcguiError as error:
-            self._state.noticed.emit(str(error))
+            self._state.status_message.emit(str(error))
 
     def _refresh(self) -> None:
         document, current = self._state.document, self._state.view.picked_class

@@ -19,7 +19,7 @@ from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.theme import class_colour, look
 
 REDRAW_MS = 90
-"""Under the hand the plots redraw at this pace, and leave the frames between to the canvas."""
+"""The least time between two redraws. During a drag, the canvas gets the frames in between."""
 _NO_AXIS = Axis("", "", "Accuracy", curve="accuracy", log=False)
 _PARTS = ("training", "validation")
 _SCORE_COLOURS = {"precision": 4, "recall": 5, "f1": 2}
@@ -35,42 +35,41 @@ class CurvesPanel(QWidget):
         column(self.top, self.bottom, on=self, spacing=6)
         for plot in (self.top, self.bottom):
             plot.picked.connect(lambda x: playback.seek(round(x)))
-            plot.gesture.connect(state.gesture)
+            plot.gesture.connect(state.set_gesture_active)
             plot.switches_axis = True
             plot.axis_clicked.connect(self.switch_axis)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self._drawn: tuple[object, ...] = (None,) * 4
         self._stale = False
-        self._pace = QTimer(self, singleShot=True, interval=REDRAW_MS)
-        self._pace.timeout.connect(self._catch_up)
+        self._redraw_timer = QTimer(self, singleShot=True, interval=REDRAW_MS)
+        self._redraw_timer.timeout.connect(self._redraw_if_stale)
         for signal in (
             training.run_changed,
             state.view_changed,
             state.presenting_changed,
             look.changed,
         ):
-            signal.connect(self._ask)
+            signal.connect(self._request_redraw)
 
     def switch_axis(self) -> None:
-        self._state.look(linear_axis=not self._state.view.linear_axis)
+        self._state.set_view(linear_axis=not self._state.view.linear_axis)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._ask()
+        self._request_redraw()
 
     def resizeEvent(self, event: object) -> None:
-        self._ask()
+        self._request_redraw()
 
-    def _ask(self) -> None:
-        self.top.setVisible(self._state.needs("loss"))
-        room = self.height() >= look.px(215) or not self._state.needs(
-            "loss"
-        )  # one beats two slivers
-        self.bottom.setVisible(self._state.needs("scores") and room)
+    def _request_redraw(self) -> None:
+        self.top.setVisible(self._state.shows_control("loss"))
+        # With little height, one readable plot is better than two thin ones.
+        has_space = self.height() >= look.px(215) or not self._state.shows_control("loss")
+        self.bottom.setVisible(self._state.shows_control("scores") and has_space)
         self._stale = True
-        if not self._pace.isActive() or self._training.run is None:
-            self._catch_up()
+        if not self._redraw_timer.isActive() or self._training.run is None:
+            self._redraw_if_stale()
 
-    def _catch_up(self) -> None:
+    def _redraw_if_stale(self) -> None:
         if not (self._stale and self.isVisible()):
             return
         self._stale = False
@@ -82,7 +81,7 @@ class CurvesPanel(QWidget):
         for plot in (self.top, self.bottom):
             plot.mark(self._training.step)
         if run is not None:
-            self._pace.start()
+            self._redraw_timer.start()
 
     def _draw(self, run: Run | None, previous: Run | None) -> None:
         kind = learner(self._state.document.settings.model)
@@ -115,10 +114,12 @@ class CurvesPanel(QWidget):
             lower += _pair(run, name, [class_colour(code)] * 2, [scores.TITLES[name]] * 2)
 
         positive, names = run.problem.positive, run.problem.data.class_names
-        whose = "Macro averages" if positive is None else f"Scores of class {names[positive][:14]}"
+        scores_title = (
+            "Macro averages" if positive is None else f"Scores of class {names[positive][:14]}"
+        )
         parts = "train / validation (dashed)" if len(run.problem.validation) else "training"
         self.top.describe(title, axis.label, "○ leans on ties" * bool(run.has_many_ties().any()))
-        self.bottom.describe(whose, remark=parts)
+        self.bottom.describe(scores_title, remark=parts)
         self.top.name_axes(axis.label, scores.TITLES.get(axis.curve, title))
         self.bottom.name_axes(axis.label, "score")
         for plot, lines, top in (
@@ -154,15 +155,18 @@ def _pair(run: Run, name: str, colours: list | tuple, names: list | tuple) -> li
 
 
 def _faint(run: Run | None, name: str, colour: QColor | str) -> list[Line]:
-    """The previous run's curves."""
+    """Return the previous run's curves as faint lines."""
     if run is None or name not in run.curves:
         return []
     return [Line(run.steps, values, colour, faint=True) for values in run.curves[name].T]
 
 
 def _range(lines: list[Line], is_score: bool) -> tuple[tuple[float, float], bool]:
-    """A y range that holds still as curves shift a little, and whether it should be logarithmic."""
-    # The zero weights at the start score nothing, and would squash the rest.
+    """Return a y range, and whether it should be logarithmic.
+
+    The range stays the same when the curves shift a little.
+    """
+    # Skip the score of the zero weights at the start, which would flatten the rest.
     skip = is_score and lines[-1].x[0] == 0 and len(lines[-1].x) > 1
     values = np.concatenate([line.y[int(skip) :] for line in lines if not line.faint])
     values = values[np.isfinite(values)]

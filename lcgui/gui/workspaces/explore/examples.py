@@ -20,7 +20,7 @@ _COUNT = Param(
 _NOISE = Param("noise", "", "How far the points scatter.", float, slider=(0, 1), most=1)
 
 
-class Examples(QWidget):
+class ExamplePicker(QWidget):
     def __init__(self, state: State, datasets: Datasets) -> None:
         super().__init__()
         self._state, self._datasets, self._recipe = state, datasets, Recipe()
@@ -35,12 +35,12 @@ class Examples(QWidget):
         self.count, self.noise = NumberSlider(_COUNT), NumberSlider(_NOISE)
         for name, slider in (("count", self.count), ("noise", self.noise)):
             slider.changed.connect(partial(self._change, name))
-            slider.gesture.connect(state.gesture)
-        self._dials = group(
+            slider.gesture.connect(state.set_gesture_active)
+        self._sliders = group(
             label("points", "muted"), self.count, label("noise", "muted"), self.noise, spacing=0
         )
         chooser = row((self.preset, 1), self.dice, spacing=2)
-        column(label("Example", "heading"), chooser, self._dials, on=self, spacing=3)
+        column(label("Example", "heading"), chooser, self._sliders, on=self, spacing=3)
         state.changed.connect(self._refresh)
         self._refresh()
 
@@ -57,7 +57,7 @@ class Examples(QWidget):
         self.preset.show_value(document.recipe and recipe.name)
         self.count.show_value(recipe.count)
         self.noise.show_value(recipe.noise)
-        # Moving these would throw away the user's own points.
-        self._dials.setEnabled(document.recipe is not None)
+        # Changing these would replace the user's own points.
+        self._sliders.setEnabled(document.recipe is not None)
         self.dice.setEnabled(document.recipe is not None)
-        self._dials.setVisible(document.data.layout.kind == "drawn")
+        self._sliders.setVisible(document.data.layout.kind == "drawn")

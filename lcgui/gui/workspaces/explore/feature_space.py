@@ -1,4 +1,4 @@
-"""Ticks for the features, and the points moving into the space where a line parts them."""
+"""The Features panel: a check box for each feature, and a plot of the points in feature space."""
 
 from functools import partial
 
@@ -24,49 +24,53 @@ _TIPS = {
 }
 
 
-class _Scatter(Plot):
+class _FeaturePlot(Plot):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        """The boundary has no value to read out."""
+        """Ignore the pointer, since the boundary has no value to show."""
         event.ignore()
 
 
-class Features(QWidget):
+class FeatureSpacePanel(QWidget):
     def __init__(self, state: State, training: Training) -> None:
         super().__init__()
         self._state, self._training = state, training
-        self._space: Query[FeatureSpace] = Query(self, lambda error: self._say(str(error)))
+        self._space: Query[FeatureSpace] = Query(self, lambda error: self._show_message(str(error)))
         self._terms: list[str] | None = None
-        """Those into which the points last moved."""
-        self._choices, self.ticks = QWidget(), {}
+        """The terms of the last animation."""
+        self._choices, self.check_boxes = QWidget(), {}
         grid = QGridLayout(self._choices)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
         for place, (term, caption) in enumerate(zip(TERMS, captions(TERMS), strict=True)):
             tip = f"Let the model see {_TIPS.get(term, caption)}. x is across, and y is up."
-            box = self.ticks[term] = described(QCheckBox(caption), f"Feature {caption}", tip)
-            box.clicked.connect(self._tick)
+            box = self.check_boxes[term] = described(QCheckBox(caption), f"Feature {caption}", tip)
+            box.clicked.connect(self._on_box_clicked)
             grid.addWidget(box, *divmod(place, _IN_A_ROW))
-        self.again = button("Replay", "Move the points out of the plane again.", self._replay)
-        grid.addWidget(self.again, *divmod(len(TERMS), _IN_A_ROW))
-        self.plot = _Scatter("Features", "The points as the model sees them. Hollow ones validate.")
+        self.replay_button = button(
+            "Replay", "Move the points out of the plane again.", self._replay
+        )
+        grid.addWidget(self.replay_button, *divmod(len(TERMS), _IN_A_ROW))
+        self.plot = _FeaturePlot(
+            "Features", "The points as the model sees them. Hollow ones validate."
+        )
         self.plot.item.showGrid(y=False)
         self._dots = Dots()
         self.plot.item.addItem(self._dots, ignoreBounds=True)
-        self.across, self.story = label(role="muted", wrap=True), label(wrap=True)
+        self.across, self.caption = label(role="muted", wrap=True), label(wrap=True)
         self.across.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        column(self._choices, (self.plot, 100), self.across, self.story, None, on=self, spacing=3)
-        self.motion = QVariantAnimation(self)
-        self.motion.setDuration(MOVE_MS)
-        self.motion.setEasingCurve(QEasingCurve.Type.InOutSine)
-        self.motion.setKeyValues([(0.0, 0.0), (0.1, 0.0), (1.0, 1.0)])
-        self.motion.valueChanged.connect(self._draw)
+        column(self._choices, (self.plot, 100), self.across, self.caption, None, on=self, spacing=3)
+        self.animation = QVariantAnimation(self)
+        self.animation.setDuration(MOVE_MS)
+        self.animation.setEasingCurve(QEasingCurve.Type.InOutSine)
+        self.animation.setKeyValues([(0.0, 0.0), (0.1, 0.0), (1.0, 1.0)])
+        self.animation.valueChanged.connect(self._draw)
         for signal in (
             state.changed,
             state.class_picked,
             training.model_changed,
             training.run_changed,
         ):
-            signal.connect(self._follow)
+            signal.connect(self._refresh)
         look.changed.connect(self._draw)
 
     @property
@@ -74,51 +78,53 @@ class Features(QWidget):
         return self._space.value
 
     def showEvent(self, event: object) -> None:
-        self._follow()
+        self._refresh()
 
     def hideEvent(self, event: object) -> None:
-        self.motion.stop()
+        self.animation.stop()
         self._space.clear()
         self._terms = None
 
-    def _tick(self) -> None:
-        if chosen := [term for term, box in self.ticks.items() if box.isChecked()]:
-            self._state.tune(terms=chosen)
+    def _on_box_clicked(self) -> None:
+        if chosen := [term for term, box in self.check_boxes.items() if box.isChecked()]:
+            self._state.set_settings(terms=chosen)
         else:
-            self._state.noticed.emit("The model needs a feature: tick another one first.")
-        self._follow()
+            self._state.status_message.emit("The model needs a feature: tick another one first.")
+        self._refresh()
 
     def _replay(self) -> None:
-        self.motion.stop()
-        self.motion.start()
+        self.animation.stop()
+        self.animation.start()
 
-    def _follow(self) -> None:
+    def _refresh(self) -> None:
         if not self.isVisible():
             return
         document, run, model = self._state.document, self._training.model_run, self._training.model
         offered = document.planar and "terms" in learner(document.settings.model).params
         self._choices.setVisible(offered)
-        for term, box in self.ticks.items():
+        for term, box in self.check_boxes.items():
             box.setChecked(term in terms_in_use(document.settings))
         if not offered:
             *most, last = (kind.title for kind in learners().values() if "terms" in kind.params)
-            self._say(f"Features can be chosen for {', '.join(most)} and {last}, on 2-D data.")
+            self._show_message(
+                f"Features can be chosen for {', '.join(most)} and {last}, on 2-D data."
+            )
         elif run is None or model is None:
-            self._say(self._training.hint)
+            self._show_message(self._training.hint)
         else:
             code = self._state.view.picked_class
             self._space.ask(
-                (model, code), partial(feature_space, model, run.problem, code), self._take
+                (model, code), partial(feature_space, model, run.problem, code), self._show_space
             )
 
-    def _say(self, text: str) -> None:
+    def _show_message(self, text: str) -> None:
         self._space.clear()
         self._terms = None
-        self.story.setText(text)
+        self.caption.setText(text)
         self._draw()
 
-    def _take(self, space: FeatureSpace) -> None:
-        self.story.setText(space.story)
+    def _show_space(self, space: FeatureSpace) -> None:
+        self.caption.setText(space.story)
         if space.terms != self._terms and space.seen.names != space.plane.names:
             self._replay()
         self._terms = space.terms
@@ -128,11 +134,11 @@ class Features(QWidget):
         space = self.space
         for part in (self.plot, self.across):
             part.setVisible(space is not None)
-        self.again.setEnabled(space is not None and space.seen.names != space.plane.names)
+        self.replay_button.setEnabled(space is not None and space.seen.names != space.plane.names)
         if space is None:
             return
-        moving = self.motion.state() == QVariantAnimation.State.Running
-        share = self.motion.currentValue() if moving else 1.0
+        moving = self.animation.state() == QVariantAnimation.State.Running
+        share = self.animation.currentValue() if moving else 1.0
         points, ((left, bottom), (right, top)) = space.between(share)
         across, up = (space.plane if share < 0.5 else space.seen).names
         self.plot.describe(f"↑ {up}")

@@ -1,4 +1,7 @@
-"""Accuracy against lambda. It is traced between gestures, and dragging lambda needs no new one."""
+"""The Lambda panel, which plots accuracy against lambda.
+
+The curve is computed between gestures. Dragging lambda does not need a new curve.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -18,72 +21,76 @@ from lcgui.gui.widgets.basic import button, column, label
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.theme import look
 
-REST_MS = 150
+DELAY_MS = 150
 
 
-class AgainstLambda(QWidget):
+class LambdaPanel(QWidget):
     def __init__(self, state: State, training: Training) -> None:
         super().__init__()
         self._state, self._training = state, training
         self.curve: LambdaCurve | None = None
-        """The last curve that arrived, whole or so far. It is drawn faint once it is stale."""
-        self._tracing: Query[LambdaCurve] = Query(self)
+        """The latest curve, complete or partial. It is drawn faint once it is stale."""
+        self._query: Query[LambdaCurve] = Query(self)
         self._wanted: object = None
         """The key of a slow curve that the user asked for."""
         self.plot = Plot("Accuracy against lambda", "Click or drag to set lambda.")
         self.plot.picked.connect(self._choose)
-        self.plot.gesture.connect(state.gesture)
-        self.story = label(wrap=True)
-        self.trace = button("Trace the curve", "Train once for each lambda.", self._ask)
-        column((self.plot, 100), self.story, self.trace, None, on=self, spacing=6)
-        self._rest = QTimer(self, singleShot=True, interval=REST_MS)
-        self._rest.timeout.connect(self._start)
+        self.plot.gesture.connect(state.set_gesture_active)
+        self.caption = label(wrap=True)
+        self.trace = button(
+            "Trace the curve", "Train once for each lambda.", self._on_trace_clicked
+        )
+        column((self.plot, 100), self.caption, self.trace, None, on=self, spacing=6)
+        self._delay = QTimer(self, singleShot=True, interval=DELAY_MS)
+        self._delay.timeout.connect(self._start)
         for signal in (state.changed, state.gesture_ended, training.run_changed, look.changed):
-            signal.connect(self._follow)
+            signal.connect(self._refresh)
 
     @property
     def _key(self) -> object:
         return self._training.problem, replace(self._state.document.settings, lam=0.0)
 
     def showEvent(self, event: object) -> None:
-        self._follow()
+        self._refresh()
 
     def hideEvent(self, event: object) -> None:
-        if self._tracing.key != self._wanted:
-            self._tracing.stop()
+        if self._query.key != self._wanted:
+            self._query.stop()
 
     def _choose(self, lam: float) -> None:
-        self._state.tune(lam=min(LAMBDAS, key=lambda each: abs(np.log(each / max(lam, 1e-300)))))
+        self._state.set_settings(
+            lam=min(LAMBDAS, key=lambda each: abs(np.log(each / max(lam, 1e-300))))
+        )
 
-    def _ask(self) -> None:
+    def _on_trace_clicked(self) -> None:
         self._wanted = self._key
-        self._follow()
+        self._refresh()
 
-    def _follow(self) -> None:
-        if self._state.in_gesture and not (self.isVisible() or self._tracing.busy):
+    def _refresh(self) -> None:
+        if self._state.in_gesture and not (self.isVisible() or self._query.busy):
             return
         problem, settings = self._training.problem, self._state.document.settings
         if self._wanted != (key := self._key):
             self._wanted = None
-        self._tracing.expect(key)
-        self._tracing.hold(self._state.in_gesture)
+        self._query.clear_unless(key)
+        self._query.set_paused(self._state.in_gesture)
         if not self.isVisible():
             return
         hint = self._training.hint
         if "lam" not in learner(settings.model).params:
             hint = "This model has no lambda. Choose one that has its slider."
-        waits = (
+        needs_click = (
             not hint and problem is not None and not (self._wanted or is_quick(problem, settings))
         )
-        if waits:
+        if needs_click:
             hint = f"The curve takes {len(LAMBDAS)} runs, which is slow on this data."
         if hint or problem is None:
             self.curve = None
-        elif self._tracing.key is None:
-            self._rest.start()
-        self.story.setText(hint)
-        self.story.setVisible(bool(hint))
-        self.trace.setVisible(waits)
+        elif self._query.key is None:
+            self._delay.start()
+        self.caption.setText(hint)
+        self.caption.setVisible(bool(hint))
+        self.trace.setVisible(needs_click)
         self.plot.setVisible(not hint)
         self._draw()
 
@@ -92,18 +99,18 @@ class AgainstLambda(QWidget):
         ready = self.plot.isVisible() and training.finished and not self._state.in_gesture
         if ready and training.problem:
             work = partial(lambda_curve, training.problem, self._state.document.settings)
-            self._tracing.ask(self._key, work, self._take, self._advance)
+            self._query.ask(self._key, work, self._show_curve, self._on_progress)
 
-    def _advance(self, progress: Progress) -> None:
-        self._take(progress.partial)
+    def _on_progress(self, progress: Progress) -> None:
+        self._show_curve(progress.partial)
 
-    def _take(self, curve: LambdaCurve | None) -> None:
+    def _show_curve(self, curve: LambdaCurve | None) -> None:
         self.curve = curve
         self._draw()
 
     def _draw(self) -> None:
         curve, run, colours = self.curve, self._training.run, look.colours
-        lines, low, stale = [], 0.0, self._tracing.key is None
+        lines, low, stale = [], 0.0, self._query.key is None
         if curve is not None:
             if run is not None and self._training.finished and not stale:
                 curve = curve.through(run)
@@ -114,7 +121,7 @@ class AgainstLambda(QWidget):
                 if np.isfinite(y := curve.accuracy[:, part]).any()
             ]
             low = np.floor(np.nanmin(curve.accuracy, initial=0.9) * 10) / 10
-        self.plot.describe(self.plot.title, "λ", "tracing…" * (stale or self._tracing.busy))
+        self.plot.describe(self.plot.title, "λ", "tracing…" * (stale or self._query.busy))
         self.plot.name_axes("lambda", "accuracy")
         self.plot.set_axes((LAMBDAS[0], LAMBDAS[-1]), (low, 1), log_x=True)
         self.plot.show_lines(lines)

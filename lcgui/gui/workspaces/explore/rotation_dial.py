@@ -1,4 +1,4 @@
-"""The dial that rotates the data, which changes L1's regions and only turns L2's."""
+"""The dial that rotates the data. L1's regions change shape, while L2's only rotate."""
 
 from functools import partial
 
@@ -18,8 +18,8 @@ class RotationDial(QWidget):
         self.dial.setRange(-180, 180)
         self.dial.setWrapping(True)
         self.dial.setPageStep(15)
-        self.dial.sliderPressed.connect(partial(state.gesture, True))
-        self.dial.sliderReleased.connect(partial(state.gesture, False))
+        self.dial.sliderPressed.connect(partial(state.set_gesture_active, True))
+        self.dial.sliderReleased.connect(partial(state.set_gesture_active, False))
         self.dial.valueChanged.connect(self._turn)
         self._angle = label()
         row(self.dial, (self._angle, 1), on=self)

@@ -1,4 +1,4 @@
-"""Left of the canvas: tools, classes, and where the data comes from."""
+"""The sidebar left of the canvas: the tools, the classes, and the source of the data."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,8 +14,8 @@ from lcgui.gui.widgets.basic import Choice, ElidedLabel, button, column, group, 
 from lcgui.gui.widgets.scrolling import scrolling_column
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.theme import look
-from lcgui.gui.workspaces.explore.classes import Classes
-from lcgui.gui.workspaces.explore.examples import Examples
+from lcgui.gui.workspaces.explore.classes import ClassList
+from lcgui.gui.workspaces.explore.examples import ExamplePicker
 from lcgui.gui.workspaces.explore.rotation_dial import RotationDial
 from lcgui.gui.workspaces.explore.source import SourcePanel
 from lcgui.gui.workspaces.explore.toolbox import Toolbox
@@ -31,18 +31,16 @@ class Sidebar(QFrame):
         super().__init__()
         self._state = state
         set_role(self, "card")
-        self.toolbox, self.classes = Toolbox(state), Classes(state)
-        self.examples, self.turntable, self.source = (
-            Examples(state, datasets),
-            RotationDial(state),
-            SourcePanel(state, datasets),
-        )
+        self.toolbox, self.classes = Toolbox(state), ClassList(state)
+        self.examples = ExamplePicker(state, datasets)
+        self.rotation_dial = RotationDial(state)
+        self.source = SourcePanel(state, datasets)
         self.share = NumberSlider(_SHARE, "{:.0f}%".format)
         self.share.changed.connect(
             lambda share: state.edit(edits.hold_out(state.document, share / 100))
         )
         self.held_out = ElidedLabel(Qt.AlignmentFlag.AlignRight)
-        self.share.gesture.connect(state.gesture)
+        self.share.gesture.connect(state.set_gesture_active)
         self.positive = Choice("Positive class", "The class whose precision and recall are shown.")
         self.positive.chosen.connect(
             lambda code: state.edit(replace(state.document, positive=code))
@@ -54,7 +52,7 @@ class Sidebar(QFrame):
             "source": self.source,
             "classes": self.classes,
             "positive": group(row(label("positive", "muted"), (self.positive, 1))),
-            "rotate": self.turntable,
+            "rotate": self.rotation_dial,
             "examples": self.examples,
             "share": group(
                 row(label("Validation", "heading"), (self.held_out, 1)), self.share, spacing=0
@@ -74,17 +72,17 @@ class Sidebar(QFrame):
         document, data = state.document, state.document.data
         present = data.counts.nonzero()[0].tolist()
         drawn = data.layout.kind == "drawn"
-        turning = document.held is not None or document.angle != 0
+        rotatable = document.held is not None or document.angle != 0
         shown = dict.fromkeys(self._parts, True) | {
             "tools": document.planar,
             "source": not drawn,
             "positive": len(present) == 2,
-            "rotate": document.planar and turning,
+            "rotate": document.planar and rotatable,
             "examples": drawn,
         }
         if state.presenting and state.view.controls is not None:
             shown["rotate"] = document.planar
-        shown = {name: shown[name] and state.needs(name) for name in shown}
+        shown = {name: shown[name] and state.shows_control(name) for name in shown}
         for name, part in self._parts.items():
             part.setVisible(shown[name])
         self._column.setStretch(self._column.count() - 1, int(not shown["classes"]))
@@ -93,7 +91,7 @@ class Sidebar(QFrame):
         narrow = not any(shown[name] for name in shown if name not in ("rotate", "positive"))
         self.setFixedWidth(look.px(132 if narrow else 186))
         held = int(document.validates.sum())
-        # Drawn points all train until the share is next set, so none is held out as yet.
+        # Newly drawn points are all training points until the share is set again.
         self.share.show_value(round(document.share * 100) if held or not data.samples else 0)
         self.held_out.show_text(f"{held:,}" + f" of {data.samples:,}" * (held < 1000), "muted")
         if len(present) == 2:

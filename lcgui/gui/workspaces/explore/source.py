@@ -1,4 +1,4 @@
-"""What is known of loaded data, and the choices about it."""
+"""The sidebar's panel for loaded data: its name and notes, its label, features and axes."""
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
@@ -52,13 +52,13 @@ class SourcePanel(QWidget):
 
     def _choose_axis(self, axis: int, feature: int | None) -> None:
         if feature is None:
-            self._state.look(axes=None, window=None)
+            self._state.set_view(axes=None, window=None)
             return
         axes = list(self._state.view.axes or (0, 1))
         if axes[1 - axis] == feature:
             axes[1 - axis] = axes[axis]
         axes[axis] = feature
-        self._state.look(axes=tuple(axes), window=None)
+        self._state.set_view(axes=tuple(axes), window=None)
 
     def _refresh(self) -> None:
         data, axes = self._state.document.data, self._state.view.axes

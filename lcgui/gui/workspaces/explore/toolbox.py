@@ -40,7 +40,7 @@ class Toolbox(QWidget):
         self._refresh()
 
     def _pick(self, tool: str) -> None:
-        self._state.look(tool=tool)
+        self._state.set_view(tool=tool)
         self._refresh()
 
     def _refresh(self) -> None:

@@ -1,4 +1,4 @@
-"""W and b, to read and to edit, with their loss or their gradient."""
+"""The Weights panel: an editable table of W and b, with their loss or their gradient."""
 
 from dataclasses import replace
 from functools import partial
@@ -37,23 +37,23 @@ class WeightsPanel(QWidget):
             "Show lines",
             "Draw where each class's score is zero, its weight arrow, and each point's loss.",
         )
-        self.lines.clicked.connect(lambda: state.look(lines=self.lines.isChecked()))
+        self.lines.clicked.connect(lambda: state.set_view(lines=self.lines.isChecked()))
         self.gradient = described(
             QCheckBox("gradient"),
             "Show gradient",
             "Show the gradient, and work one update through.",
         )
-        self.gradient.clicked.connect(lambda: state.look(gradient=self.gradient.isChecked()))
+        self.gradient.clicked.connect(lambda: state.set_view(gradient=self.gradient.isChecked()))
         self.zero = button(
             "Start from zero",
             "Forget the weights that you set.",
             lambda: state.edit(replace(state.document, start=None)),
         )
         self._switches = group(row(self.lines, self.gradient, None, self.zero))
-        self.sums, self.story = label(wrap=True), label(role="muted", wrap=True)
-        parts = (self.table, 1000), self._switches, self.sums, (self.updates, 100), self.story
+        self.sums, self.caption = label(wrap=True), label(role="muted", wrap=True)
+        parts = (self.table, 1000), self._switches, self.sums, (self.updates, 100), self.caption
         column(*parts, None, on=self, spacing=5)
-        self._working: Query[tuple[Calculation, Calculation | None]] = Query(self, self._fail)
+        self._query: Query[tuple[Calculation, Calculation | None]] = Query(self, self._show_error)
         for signal in (training.run_changed, state.view_changed, state.presenting_changed):
             signal.connect(self._refresh)
 
@@ -74,7 +74,9 @@ class WeightsPanel(QWidget):
         except ValueError:
             value = np.nan
         if not abs(value) < LARGEST:
-            self._state.noticed.emit(f"A weight must be a number below {LARGEST:g}, not {text!r}.")
+            self._state.status_message.emit(
+                f"A weight must be a number below {LARGEST:g}, not {text!r}."
+            )
             return
         values = np.append(model.coef[line], model.intercept[line])
         values[place - 1] = value
@@ -85,23 +87,23 @@ class WeightsPanel(QWidget):
             return
         training, view, run = self._training, self._state.view, self._training.run
         if run is None or not (isinstance(run.model, Editable) and self._state.document.planar):
-            self._working.clear()
+            self._query.clear()
             text = "Weights can be edited for Logistic, Softmax and SVM on two features."
-            self._fail(LcguiError(text))
+            self._show_error(LcguiError(text))
             return
         self.lines.setChecked(view.lines)
         self.gradient.setChecked(view.gradient)
         self.zero.setEnabled(self._state.document.start is not None)
         code = view.picked_class if view.gradient else None
         key = run, training.step or 0, training.batch, code
-        self._working.ask(key, partial(_work_out, *key), self._show)
-        if self._working.value and not self._working.busy:  # the hint follows the view too
-            self._show(self._working.value)
+        self._query.ask(key, partial(_calculate, *key), self._show)
+        if self._query.value and not self._query.busy:  # the hint follows the view too
+            self._show(self._query.value)
 
-    def _fail(self, error: LcguiError) -> None:
+    def _show_error(self, error: LcguiError) -> None:
         for part in (self.table, self._switches, self.sums, self.updates):
             part.hide()
-        self.story.setText(str(error))
+        self.caption.setText(str(error))
 
     def _show(self, worked: tuple[Calculation, Calculation | None]) -> None:
         loss, update = worked
@@ -114,19 +116,19 @@ class WeightsPanel(QWidget):
         self.table.show()
         self.updates.setVisible(update is not None)
         self.sums.setVisible(bool(self.sums.text()))
-        self._switches.setVisible(self._state.needs("weights"))
+        self._switches.setVisible(self._state.shows_control("weights"))
         if self._state.document.start is not None and not self._training.step:
             hint = "Press Space to train on from these weights."
         elif self._state.view.lines and (model := self._model) and lines.score_lines(model):
             hint = "Drag a line or its arrow, or type a number."
         else:
             hint = "Type a number to change it."
-        self.story.setText(update.note if update else f"{loss.note} {hint}".strip())
+        self.caption.setText(update.note if update else f"{loss.note} {hint}".strip())
 
 
-def _work_out(
+def _calculate(
     run: Run, iteration: int, done: int | None, code: int | None
 ) -> Task[tuple[Calculation, Calculation | None]]:
-    """The loss and, if a class is given, the update."""
+    """Compute the steps of the loss and, if a class is given, of the update."""
     loss = yield from loss_sum(run, iteration, done)
     return loss, None if code is None else (yield from worked_update(run, iteration, done, code))

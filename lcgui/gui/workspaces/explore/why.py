@@ -1,4 +1,4 @@
-"""The probe's prediction, worked through in numbers."""
+"""The Why panel, which shows the arithmetic of the prediction at the probe."""
 
 from collections.abc import Callable
 
@@ -8,14 +8,14 @@ from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import column, label
 from lcgui.gui.widgets.printing import Figure, TableData, paragraph, stacked
 from lcgui.gui.widgets.table import TextTable
-from lcgui.gui.workspaces.canvas.stage import Stage
+from lcgui.gui.workspaces.canvas.renderer import CanvasRenderer
 
 
-class Why(QWidget):
-    def __init__(self, state: State, stage: Stage) -> None:
+class ProbePanel(QWidget):
+    def __init__(self, state: State, renderer: CanvasRenderer) -> None:
         super().__init__()
-        self._state, self._stage = state, stage
-        self.story = label(wrap=True)
+        self._state, self._renderer = state, renderer
+        self.caption = label(wrap=True)
         self.setAccessibleName("Why")
         self.steps = (
             TextTable("First step", "The neighbours, the rounds, or each class's score."),
@@ -24,8 +24,8 @@ class Why(QWidget):
         self.steps[0].wrap_last_column()
         for table in self.steps:
             table.fit_height_to_rows()
-        column(*((table, 100) for table in self.steps), self.story, None, on=self, spacing=4)
-        for signal in (stage.probed, state.changed):
+        column(*((table, 100) for table in self.steps), self.caption, None, on=self, spacing=4)
+        for signal in (renderer.probes_changed, state.changed):
             signal.connect(self._refresh)
         self._refresh()
 
@@ -33,14 +33,14 @@ class Why(QWidget):
         if not (shown := [table.printed() for table in self.steps if not table.isHidden()]):
             return None
         width = max(table.size[0] for table in shown)
-        return stacked(*shown, paragraph(self.story.text(), self.font(), width))
+        return stacked(*shown, paragraph(self.caption.text(), self.font(), width))
 
     def tables(self) -> Callable[[], list[TableData]] | None:
         makers = [table.tables() for table in self.steps if not table.isHidden()]
         return (lambda: [x for make in filter(None, makers) for x in make()]) if makers else None
 
     def _refresh(self) -> None:
-        explanation = self._stage.probes[-1] if self._stage.probes else None
+        explanation = self._renderer.probes[-1] if self._renderer.probes else None
         tables = explanation.tables if explanation else ()
         for index, table in enumerate(self.steps):
             table.setVisible(index < len(tables))
@@ -48,8 +48,8 @@ class Why(QWidget):
                 shown = tables[index]
                 table.show_rows(shown.header, shown.rows, shown.codes, shown.bold)
         if explanation:
-            self.story.setText(explanation.story)
+            self.caption.setText(explanation.story)
         elif self._state.document.planar:
-            self.story.setText("Pin the probe on the canvas (W, then click) to see why.")
+            self.caption.setText("Pin the probe on the canvas (W, then click) to see why.")
         else:
-            self.story.setText("With more than two features, pick a sample and open Inspect.")
+            self.caption.setText("With more than two features, pick a sample and open Inspect.")

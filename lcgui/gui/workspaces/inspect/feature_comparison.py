@@ -1,4 +1,4 @@
-"""Every image feature side by side: its projection, and the sample's neighbours by it."""
+"""Every image feature side by side, each with its projection and the sample's neighbours."""
 
 from functools import partial
 
@@ -18,17 +18,17 @@ from lcgui.gui.widgets.gallery import Gallery
 from lcgui.gui.widgets.plot import Dot, Dots, Line, Plot
 from lcgui.gui.widgets.theme import class_colour, look
 from lcgui.gui.workspaces.inspect.neighbours import sample_tile
-from lcgui.gui.workspaces.inspect.panel import Panel
-from lcgui.gui.workspaces.inspect.picker import Picker
+from lcgui.gui.workspaces.inspect.panel import InspectPanel
+from lcgui.gui.workspaces.inspect.picker import SamplePicker
 from lcgui.gui.workspaces.panels.features import NO_PICTURES, SlowFeatures, heading
 
 _TILE_WIDTH = 80
 
 
 class _FeatureColumn(QWidget):
-    def __init__(self, name: str, picker: Picker, add: QWidget | None) -> None:
+    def __init__(self, name: str, picker: SamplePicker, add: QWidget | None) -> None:
         super().__init__()
-        self.sight: FeatureView | None = None
+        self.feature_view: FeatureView | None = None
         self._picker, title = picker, heading(name)
         tip = "The two principal components: the first across, the second up."
         self.plot = Plot(title, tip)
@@ -45,57 +45,63 @@ class _FeatureColumn(QWidget):
         column(self._found, self._absent, on=self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
-    def show_sight(self, sight: FeatureView | str, drawn: np.ndarray) -> None:
-        self._found.setVisible(not isinstance(sight, str))
-        self._absent.setVisible(isinstance(sight, str))
-        if isinstance(sight, str):
-            self.sight = None
-            self.note.setText(sight)
+    def show_feature_view(self, feature_view: FeatureView | str, drawn: np.ndarray) -> None:
+        self._found.setVisible(not isinstance(feature_view, str))
+        self._absent.setVisible(isinstance(feature_view, str))
+        if isinstance(feature_view, str):
+            self.feature_view = None
+            self.note.setText(feature_view)
             self.gallery.show_tiles()
             self.plot.show_lines([])
             return
-        self.sight, space = sight, sight.space
+        self.feature_view, space = feature_view, feature_view.space
         data, points = space.problem.data, space.plane.points
-        box = Window.around(np.vstack([points[drawn], points[sight.nearest], sight.point]), True)
+        box = Window.around(
+            np.vstack([points[drawn], points[feature_view.nearest], feature_view.point]), True
+        )
         self.plot.set_axes(
             (box.x - box.width / 2, box.x + box.width / 2),
             (box.y - box.height / 2, box.y + box.height / 2),
         )
         self.plot.name_axes(*space.plane.titles)
         self.plot.describe(self.plot.title, remark=f"{data.features:,} features")
-        ends = np.array([end for near in sight.nearest for end in (sight.point, points[near])])
+        ends = np.array(
+            [end for near in feature_view.nearest for end in (feature_view.point, points[near])]
+        )
         xs, ys = ends.reshape(-1, 2).T
         self.plot.show_lines([Line(xs, ys, look.colours.ink, label="to the nearest pictures")])
         dots = [
             Dot(x, y, class_colour(code), 2.6, code)
             for (x, y), code in zip(points[drawn], data.codes[drawn].tolist(), strict=True)
         ]
-        x, y = sight.point
+        x, y = feature_view.point
         self._dots.show_dots([*dots, Dot(x, y, look.colours.ink, 5.5, hollow=True)])
-        self.gallery.show_tiles(len(sight.nearest), lambda at: sample_tile(data, sight.nearest[at]))
-        said = "Nearest picture's class: right for {:.0%} of validation pictures."
-        self.agreement.setText("" if space.agreement is None else said.format(space.agreement))
+        self.gallery.show_tiles(
+            len(feature_view.nearest), lambda at: sample_tile(data, feature_view.nearest[at])
+        )
+        template = "Nearest picture's class: right for {:.0%} of validation pictures."
+        self.agreement.setText("" if space.agreement is None else template.format(space.agreement))
 
     def _pick(self, place: int) -> None:
-        if self.sight is not None:
-            self._picker.pick(self.sight.nearest[place])
+        if self.feature_view is not None:
+            self._picker.pick(self.feature_view.nearest[place])
 
 
-class FeatureComparisonPanel(Panel):
+class FeatureComparisonPanel(InspectPanel):
     def __init__(
-        self, state: State, training: Training, picker: Picker, datasets: Datasets
+        self, state: State, training: Training, picker: SamplePicker, datasets: Datasets
     ) -> None:
         super().__init__(state, training, picker)
         self._compared: FeatureComparison | None = None
         self._shown: tuple[FeatureViews, str] = {}, ""
-        self.slow = SlowFeatures(state, datasets, self, counts_open=True)
+        self.slow = SlowFeatures(state, datasets, self, includes_current=True)
         self.slow.changed.connect(self.refresh_soon)
         self.columns = {
             name: _FeatureColumn(name, picker, self.slow.buttons.get(name))
             for name in image.names()
         }
         tip = "Go back to the neighbours under both distances, and to all the samples."
-        self.back = button("L1 and L2", tip, partial(state.look, page="sample"))
+        self.back = button("L1 and L2", tip, partial(state.set_view, page="sample"))
         self._body = group(row(*((each, 1) for each in self.columns.values()), spacing=14))
         column(row((self.caption, 1), self.back), (self._body, 1000), None, on=self)
         look.changed.connect(self._redraw)
@@ -112,7 +118,7 @@ class FeatureComparisonPanel(Panel):
         self.slow.refresh()
         self._body.setVisible(self.data.images is not None)
         if self.data.images is None:
-            self.say(f"These features describe pictures. {NO_PICTURES}")
+            self.set_caption(f"These features describe pictures. {NO_PICTURES}")
         elif subject is None or problem is None or not len(problem.train):
             self.wait_for_model()
         elif problem.data is subject.data and subject.picture is not None:
@@ -122,14 +128,14 @@ class FeatureComparisonPanel(Panel):
             features = self.slow.wanted()
             count = max(self.width() // len(self.columns) // look.px(_TILE_WIDTH), 2)
             work = partial(self._compared.sights, subject.picture, subject.row, features, count)
-            question = self._compared, subject, features, count
-            self.query.ask(question, work, partial(self._show, subject), self._advance)
+            key = self._compared, subject, features, count
+            self.query.ask(key, work, partial(self._show, subject), self._on_progress)
 
-    def _advance(self, progress: Progress) -> None:
+    def _on_progress(self, progress: Progress) -> None:
         self._draw(self._shown[0] | progress.partial, f"{progress.what}… {progress.fraction:.0%}")
 
     def _show(self, subject: InspectedSample, found: FeatureViews) -> None:
-        self.say(
+        self.set_caption(
             f"Principal components 1 (across) and 2 (up). The ring is {subject.name}; its "
             "neighbours are below."
         )
@@ -144,4 +150,4 @@ class FeatureComparisonPanel(Panel):
         drawn = self._compared.drawn if self._compared else np.empty(0, int)
         for name, each in self.columns.items():
             note = waiting if name in wanted else self.slow.cost(name)
-            each.show_sight(found.get(name, note), drawn)
+            each.show_feature_view(found.get(name, note), drawn)

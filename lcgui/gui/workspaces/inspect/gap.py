@@ -22,8 +22,8 @@ from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.theme import look
-from lcgui.gui.workspaces.inspect.panel import Panel
-from lcgui.gui.workspaces.inspect.picker import Picker
+from lcgui.gui.workspaces.inspect.panel import InspectPanel
+from lcgui.gui.workspaces.inspect.picker import SamplePicker
 from lcgui.gui.workspaces.panels.features import NO_PICTURES, SlowFeatures
 
 _TITLES = ("Original", "Disturbed", "Nearest other picture")
@@ -34,9 +34,9 @@ _SCORES = {
 }
 
 
-class GapPanel(Panel):
+class GapPanel(InspectPanel):
     def __init__(
-        self, state: State, training: Training, picker: Picker, datasets: Datasets
+        self, state: State, training: Training, picker: SamplePicker, datasets: Datasets
     ) -> None:
         super().__init__(state, training, picker)
         self.amounts = dict.fromkeys(DISTURBANCES, 0)
@@ -52,7 +52,7 @@ class GapPanel(Panel):
         self.score = Segmented("score", {name: scores.TITLES[name] for name in _SCORES}, _SCORES)
         self._chosen_score = ""
         self.score.chosen.connect(self._choose_score)
-        self.slow = SlowFeatures(state, datasets, self, counts_open=False)
+        self.slow = SlowFeatures(state, datasets, self, includes_current=False)
         self.slow.changed.connect(self.refresh_soon)
         self.plot.picked.connect(self._drag_marker)
         self.names, self.sliders = {}, {}
@@ -67,7 +67,7 @@ class GapPanel(Panel):
             self.sliders[name].changed.connect(partial(self.disturb, name))
             grid.addWidget(self.names[name], line, 0)
             grid.addWidget(self.sliders[name], line, 1)
-        self.reset = button("Clear", "Put every slider back to 0.", self._undisturb)
+        self.reset = button("Clear", "Put every slider back to 0.", self._reset_amounts)
         plotted = column(
             (self.plot, 1), row(self.score, None, *self.slow.buttons.values()), spacing=4
         )
@@ -83,7 +83,7 @@ class GapPanel(Panel):
     def _drag_marker(self, amount: float) -> None:
         self.disturb(self.plotted, round(np.clip(amount, *DISTURBANCES[self.plotted].slider)))
 
-    def _undisturb(self) -> None:
+    def _reset_amounts(self) -> None:
         self.amounts = dict.fromkeys(DISTURBANCES, 0)
         self._plot(self.plotted)
 
@@ -115,7 +115,7 @@ class GapPanel(Panel):
         for part in (self._body, self.reset):
             part.setVisible(self.data.images is not None)
         if self.data.images is None:
-            self.say(f"The semantic gap is about pictures. {NO_PICTURES}")
+            self.set_caption(f"The semantic gap is about pictures. {NO_PICTURES}")
         elif subject is None or model is None or problem is None:
             self.wait_for_model()
         else:
@@ -142,7 +142,7 @@ class GapPanel(Panel):
         part = "validation" if len(run.problem.validation) else "training"
         remark = counted(len(robustness.rows), f"{part} picture")
 
-        def advance(progress: Progress) -> None:
+        def on_progress(progress: Progress) -> None:
             self._draw(name, f"{progress.what}… {progress.fraction:.0%}", progress.partial)
 
         def done(found: DisturbanceCurves) -> None:
@@ -150,7 +150,7 @@ class GapPanel(Panel):
 
         features = self.slow.wanted()
         work = partial(robustness.curves, name, features)
-        self._curves.ask((robustness, name, features), work, done, advance)
+        self._curves.ask((robustness, name, features), work, done, on_progress)
 
     def _draw(self, name: str, remark: str, found: DisturbanceCurves) -> None:
         self._drawn = name, remark, found
@@ -192,17 +192,17 @@ class GapPanel(Panel):
             text = f"By {features}, another picture is now nearer to the original than its copy."
         else:
             text = f"By {features}, no other picture is as near to the original as its copy."
-        self.say(text)
+        self.set_caption(text)
 
         def tile(place: int) -> Tile:
             variant, prediction = variants[place], variants[place].prediction
             flipped = variant is changed and prediction.predicted != original.prediction.predicted
-            said = f"predicted {prediction.summary(data.class_names)}"
-            far = f"L1 {distance_text(variant.l1)}  ·  L2 {distance_text(variant.l2)}"
+            predicted = f"predicted {prediction.summary(data.class_names)}"
+            distances = f"L1 {distance_text(variant.l1)}  ·  L2 {distance_text(variant.l2)}"
             captions = (
                 TileCaption(_TITLES[place]),
-                TileCaption(said, prediction.predicted, "warning" if flipped else "ink"),
-                TileCaption(far if place else "", colour="muted"),
+                TileCaption(predicted, prediction.predicted, "warning" if flipped else "ink"),
+                TileCaption(distances if place else "", colour="muted"),
             )
             return Tile(variant.subject.picture, captions)
 

@@ -13,8 +13,8 @@ from lcgui.gui.widgets.basic import Segmented, button, column, row
 from lcgui.gui.widgets.confusion import ConfusionMatrix
 from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.workspaces.inspect.neighbours import sample_tile
-from lcgui.gui.workspaces.inspect.panel import Panel
-from lcgui.gui.workspaces.inspect.picker import Picker
+from lcgui.gui.workspaces.inspect.panel import InspectPanel
+from lcgui.gui.workspaces.inspect.picker import SamplePicker
 
 _PARTS = {
     "validation": "The samples that were held out.",
@@ -22,26 +22,28 @@ _PARTS = {
 }
 
 
-class MistakesPanel(Panel):
-    def __init__(self, state: State, training: Training, picker: Picker) -> None:
+class MistakesPanel(InspectPanel):
+    def __init__(self, state: State, training: Training, picker: SamplePicker) -> None:
         super().__init__(state, training, picker)
         self.found: Mistakes | None = None
         self.rows = np.empty(0, np.intp)
         """The samples in the gallery."""
-        self._wanted, self._reviewed = "validation", ""
+        self._wanted, self._shown_part = "validation", ""
         self.part = Segmented("samples", {part: part.title() for part in _PARTS}, _PARTS)
         self.part.chosen.connect(self._choose_part)
         self.matrix = ConfusionMatrix()
         self.matrix.chosen.connect(self._choose_cell)
-        self.every = button("All mistakes", "Let go of the cell.", lambda: self.matrix.choose(None))
+        self.show_all = button(
+            "All mistakes", "Let go of the cell.", lambda: self.matrix.choose(None)
+        )
         tip = "The true class, the predicted one, and how sure. Click one to inspect it."
         self.gallery = Gallery("Mistakes", tip, 98, 150)
         self.gallery.picked.connect(lambda place: picker.pick(int(self.rows[place])))
         picker.changed.connect(self.gallery.viewport().update)
         tip = "What drove the score of the picked sample. A double click on one does the same."
-        self.why = button("Why?", tip, lambda: state.look(page="why"))
+        self.why = button("Why?", tip, lambda: state.set_view(page="why"))
         self.gallery.doubleClicked.connect(self.why.click)
-        left = column(row(self.part, None, self.every), (self.matrix, 1))
+        left = column(row(self.part, None, self.show_all), (self.matrix, 1))
         right = column(row((self.caption, 1), self.why), (self.gallery, 1))
         row((left, 4), (right, 5), on=self, spacing=12)
         self.clear()
@@ -51,14 +53,14 @@ class MistakesPanel(Panel):
         self.refresh()
 
     def _choose_cell(self) -> None:
-        self._list()
+        self._fill_gallery()
         self.gallery.scrollToTop()
 
     def clear(self) -> None:
         self.found = None
         self.matrix.show_counts(np.zeros((0, 0), int), (), ())
         self.gallery.show_tiles()
-        self.every.setEnabled(False)
+        self.show_all.setEnabled(False)
 
     def refresh(self) -> None:
         model, problem = self.model, self.training.problem
@@ -71,38 +73,38 @@ class MistakesPanel(Panel):
             return
         rows = problem.validation if part == "validation" else problem.train
         work = partial(find_mistakes, model, problem.data, rows)
-        self.query.ask((model, problem, part), work, partial(self._show, part), self._advance)
+        self.query.ask((model, problem, part), work, partial(self._show, part), self._on_progress)
 
-    def _advance(self, progress: Progress) -> None:
+    def _on_progress(self, progress: Progress) -> None:
         if self.training.finished or self.found is None:
-            self.say(f"Predicting… {progress.fraction:.0%}")
+            self.set_caption(f"Predicting… {progress.fraction:.0%}")
 
     def _show(self, part: str, found: Mistakes) -> None:
-        self.found, self._reviewed, scored = found, part, found.evaluation
+        self.found, self._shown_part, scored = found, part, found.evaluation
         self.matrix.show_counts(scored.confusion, scored.shown_codes.tolist(), scored.class_names)
-        self._list()
+        self._fill_gallery()
 
-    def _list(self) -> None:
+    def _fill_gallery(self) -> None:
         if (found := self.found) is None:
             return
         cell, names = self.matrix.cell, found.data.class_names
-        places, samples = found.places(cell), f"{self._reviewed} sample"
+        places, samples = found.places(cell), f"{self._shown_part} sample"
         self.rows = found.rows[places]
-        self.every.setEnabled(cell is not None)
+        self.show_all.setEnabled(cell is not None)
         if cell is None:
             text = f"{counted(len(places), 'mistake')} in {counted(len(found.rows), samples)}"
         else:
             text = f"{counted(len(places), samples)} of {names[cell[0]]} "
             text += "predicted rightly" if cell[0] == cell[1] else f"mistaken for {names[cell[1]]}"
-        self.say(text + (", surest first." if len(places) > 1 else "."))
+        self.set_caption(text + (", surest first." if len(places) > 1 else "."))
 
         def tile(index: int) -> Tile:
             place = places[index]
             sample, predicted = int(found.rows[place]), found.evaluation.predicted[place]
             colour = "muted" if predicted == found.evaluation.actual[place] else "warning"
-            said = TileCaption(f"as {names[predicted]}", colour=colour)
-            sure = TileCaption(found.confidence_text(place), colour="muted")
+            predicted_as = TileCaption(f"as {names[predicted]}", colour=colour)
+            confidence = TileCaption(found.confidence_text(place), colour="muted")
             picked = sample == self.state.view.sample
-            return sample_tile(found.data, sample, said, sure, marked=picked)
+            return sample_tile(found.data, sample, predicted_as, confidence, marked=picked)
 
         self.gallery.show_tiles(len(places), tile)

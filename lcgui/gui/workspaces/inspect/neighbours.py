@@ -20,17 +20,17 @@ from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import button, column, group, label, row
 from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.widgets.theme import look
-from lcgui.gui.workspaces.inspect.panel import Panel
-from lcgui.gui.workspaces.inspect.picker import Picker
+from lcgui.gui.workspaces.inspect.panel import InspectPanel
+from lcgui.gui.workspaces.inspect.picker import SamplePicker
 
-USUAL, MOST = 10, 200
-"""Neighbours shown: one row of up to the first, or all that vote up to the second."""
+MOST_IN_A_ROW, MOST_VOTERS = 10, 200
+"""The most neighbours shown: `MOST_IN_A_ROW` usually, and `MOST_VOTERS` if they vote."""
 _TILE_WIDTH = 76
 _METRICS = {"l1": "the sum of absolute differences", "l2": "the straight-line distance"}
 
 
 def sample_tile(data: Dataset, row: int, *more: TileCaption, marked: bool = False) -> Tile:
-    """A sample with its class and its file. One that is not a picture goes by its number."""
+    """Make a sample's tile, with its class and file. If it is no picture, its number is shown."""
     subject = InspectedSample.of_row(data, row)
     code = int(data.codes[row])
     captions = (TileCaption(data.class_names[code], code), *more)
@@ -43,8 +43,8 @@ def sample_tile(data: Dataset, row: int, *more: TileCaption, marked: bool = Fals
     return Tile(subject.picture, captions, tip, marked)
 
 
-class NeighboursPanel(Panel):
-    def __init__(self, state: State, training: Training, picker: Picker) -> None:
+class NeighboursPanel(InspectPanel):
+    def __init__(self, state: State, training: Training, picker: SamplePicker) -> None:
         super().__init__(state, training, picker)
         self._finder: NeighbourFinder | None = None
         self._shown: InspectedSample | None = None
@@ -59,14 +59,16 @@ class NeighboursPanel(Panel):
             parts += [heading, (self.nearest[metric], 4)]
         self.samples = Gallery("Samples", "Click a sample, or press Enter, to inspect it.", 58, 80)
         self.samples.picked.connect(picker.pick)
-        self._picking = group(label("Pick a sample", "heading"), (self.samples, 1), spacing=4)
+        self._sample_list = group(label("Pick a sample", "heading"), (self.samples, 1), spacing=4)
         tip = "The neighbours and the projection by each image feature, side by side."
-        self.compare = button("Compare features", tip, partial(state.look, page="features"))
-        column(row((self.caption, 1), self.compare), *parts, (self._picking, 5), on=self, spacing=4)
+        self.compare = button("Compare features", tip, partial(state.set_view, page="features"))
+        column(
+            row((self.caption, 1), self.compare), *parts, (self._sample_list, 5), on=self, spacing=4
+        )
 
     def resizeEvent(self, event: object) -> None:
-        """Short of room, as on a projector, the neighbours get all of it."""
-        self._picking.setVisible(self.height() >= look.px(400))
+        """Hide the list of samples if there is little height, as on a projector."""
+        self._sample_list.setVisible(self.height() >= look.px(400))
         self.refresh_soon()
 
     def clear(self) -> None:
@@ -91,9 +93,9 @@ class NeighboursPanel(Panel):
         finder = self._finder
         if finder is None or (finder.problem, finder.standardize) != (problem, standardize):
             finder = self._finder = NeighbourFinder(problem, standardize, self.training.model)
-        in_a_row = min(self.width() // look.px(_TILE_WIDTH + 2), USUAL)
+        in_a_row = min(self.width() // look.px(_TILE_WIDTH + 2), MOST_IN_A_ROW)
         voters = voting or ("", 0)
-        count = min(max(voters[1], 1, in_a_row), MOST)
+        count = min(max(voters[1], 1, in_a_row), MOST_VOTERS)
         work, done = partial(finder.nearest, subject, count), partial(self._show, subject, voters)
         self.query.ask((finder, subject, count, voters), work, done)
 
@@ -102,7 +104,7 @@ class NeighboursPanel(Panel):
         features = "features" if data.images is None else feature(data.options.features).title
         text = f"The training samples nearest to {subject.name}, by "
         text += f"{'standardised ' if found.standardized else ''}{features}."
-        self.say(text + (" The framed ones vote." if voters[1] else ""))
+        self.set_caption(text + (" The framed ones vote." if voters[1] else ""))
 
         def tile(metric: str, place: int) -> Tile:
             row = int(found.rows[metric][place])

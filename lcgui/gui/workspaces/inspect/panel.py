@@ -1,4 +1,4 @@
-"""What Inspect's panels share: they follow the model, off the GUI thread, only while in sight."""
+"""The base of Inspect's panels. A panel updates on a worker, and only while it is visible."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
@@ -10,20 +10,20 @@ from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import label, set_role
-from lcgui.gui.workspaces.inspect.picker import Picker
+from lcgui.gui.workspaces.inspect.picker import SamplePicker
 
 
-class Panel(QWidget):
-    def __init__(self, state: State, training: Training, picker: Picker) -> None:
+class InspectPanel(QWidget):
+    def __init__(self, state: State, training: Training, picker: SamplePicker) -> None:
         super().__init__()
         self.state, self.training, self.picker = state, training, picker
         self.caption = label(role="muted", wrap=True)
         self._queries: list[Query] = []
         self.query = self.new_query()
-        # One change sends several signals, and the state is whole only after the last.
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self.refresh)
-        state.replaced.connect(self.forget)
+        # One change sends several signals, and the state is consistent only after the last.
+        self._refresh_timer = QTimer(self, singleShot=True, interval=0)
+        self._refresh_timer.timeout.connect(self.refresh)
+        state.data_replaced.connect(self.drop_results)
         for signal in (state.changed, training.model_changed, training.run_changed, picker.changed):
             signal.connect(self.refresh_soon)
 
@@ -38,12 +38,12 @@ class Panel(QWidget):
 
     @property
     def model(self) -> Model | None:
-        """The model at the scrubber, unless it lags behind an edit that took a class away."""
+        """The model at the scrubber, or None if it has a class that an edit has since removed."""
         model = self.training.model
         return model if model and model.classes[-1] < len(self.data.classes) else None
 
     def refresh(self) -> None:
-        """Bring the panel up to date. It is called only while the panel is in sight."""
+        """Bring the panel up to date. It is called only while the panel is visible."""
         raise NotImplementedError
 
     def clear(self) -> None:
@@ -52,31 +52,31 @@ class Panel(QWidget):
 
     def refresh_soon(self) -> None:
         if self.isVisible():
-            self._soon.start()
+            self._refresh_timer.start()
         elif self.training.model is None:
-            self.forget()  # its queries hold the last model, which may be large
+            self.drop_results()  # its queries hold the last model, which may be large
 
-    def forget(self) -> None:
+    def drop_results(self) -> None:
         for query in self._queries:
             query.clear()
         self.clear()
 
-    def say(self, text: str, role: str = "muted") -> None:
+    def set_caption(self, text: str, role: str = "muted") -> None:
         self.caption.setText(text)
         set_role(self.caption, role)
 
     def wait_for_model(self) -> None:
-        self.forget()
-        self.say(self.training.hint or "Training…")
+        self.drop_results()
+        self.set_caption(self.training.hint or "Training…")
 
     def show_failure(self, error: LcguiError) -> None:
         self.clear()
-        self.say(str(error), "warning")
+        self.set_caption(str(error), "warning")
 
     def showEvent(self, event: object) -> None:
         self.refresh()
 
     def hideEvent(self, event: object) -> None:
-        self._soon.stop()
+        self._refresh_timer.stop()
         for query in self._queries:
             query.stop()

@@ -1,4 +1,7 @@
-"""A model's answers for a file or a folder. Only the rows in sight are put into words."""
+"""The Predictions page: a model's predictions for a file or a folder.
+
+Only the visible rows are formatted as text.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -37,8 +40,8 @@ _HINT = (
 )
 
 
-class _Lazy(Sequence):
-    """A value for each of some rows, made when it is asked for."""
+class _LazyRows(Sequence):
+    """A sequence with a value for each of some rows. Each value is made when it is read."""
 
     def __init__(self, rows: Sequence[int] | np.ndarray, make: Callable[[int], Any]) -> None:
         self._rows, self._make = rows, make
@@ -58,7 +61,7 @@ class PredictionsPage(QWidget):
         self._predicting = predicting
         self._listed: tuple[Predictions, str] | None = None
         self.model = Choice("Model to apply", "Explore's model, or one that was opened.")
-        self.model.chosen.connect(predicting.use)
+        self.model.chosen.connect(predicting.choose)
         self.close_model = button("Close", "Take the opened model off the list.", self._close)
         tip = "Save Explore's model to a file."
         self.save = button(
@@ -109,8 +112,8 @@ class PredictionsPage(QWidget):
         if not self.isVisible():
             return
         self.model.offer(predicting.choices)
-        self.model.show_value(predicting.which)
-        self.close_model.setVisible(isinstance(predicting.which, Result))
+        self.model.show_value(predicting.choice)
+        self.close_model.setVisible(isinstance(predicting.choice, Result))
         self.results.offer(
             {
                 each: f"{place}. {each.data_name}, by {each.value.model}"
@@ -120,9 +123,9 @@ class PredictionsPage(QWidget):
         self.results.show_value(shown)
         self._stack.setCurrentIndex(int(shown is not None))
         if shown is not None:
-            self._list(shown.value)
+            self._fill_table(shown.value)
 
-    def _list(self, found: Predictions) -> None:
+    def _fill_table(self, found: Predictions) -> None:
         labelled = found.evaluation is not None
         part = self.part.value if labelled else "all"
         if self._listed == (found, part):
@@ -135,12 +138,12 @@ class PredictionsPage(QWidget):
         self.notes.show_text(" ".join(found.notes), "muted")
         self.notes.setVisible(bool(found.notes))
         names = found.class_names
-        every = found.complete and len(found.known) <= MOST_CLASSES_LISTED
-        written = number if found.measure == "score" else "{:.3f}".format
+        lists_all_classes = found.complete and len(found.known) <= MOST_CLASSES_LISTED
+        as_text = number if found.measure == "score" else "{:.3f}".format
 
         def cells(at: int) -> list[str]:
             predicted, actual, support = found.predicted[at], found.actual[at], found.support[at]
-            if found.complete and not every:
+            if found.complete and not lists_all_classes:
                 support = support[[found.known.index(predicted)]]
             truth = (
                 "" if actual == UNLABELLED else names[actual] + " ✗" * (actual != predicted).item()
@@ -150,20 +153,22 @@ class PredictionsPage(QWidget):
                 escape_undecodable(name),
                 names[predicted],
                 *[truth] * labelled,
-                *map(written, support),
+                *map(as_text, support),
             ]
 
         header = [found.id_name or ("file" if found.of_files else "sample"), "prediction"]
         header += ["true class"] * labelled
-        header += map(found.support_title, found.known) if every else [found.support_title()]
+        header += (
+            map(found.support_title, found.known) if lists_all_classes else [found.support_title()]
+        )
         rows = found.mistakes if part == "mistakes" else range(found.samples)
-        codes = _Lazy(rows, lambda at: int(found.predicted[at]))
-        self.table.show_rows(header, _Lazy(rows, cells), codes)
+        codes = _LazyRows(rows, lambda at: int(found.predicted[at]))
+        self.table.show_rows(header, _LazyRows(rows, cells), codes)
         self.table.scrollToTop()
 
     def _close(self) -> None:
-        if isinstance(which := self._predicting.which, Result):
-            self._predicting.remove(which)
+        if isinstance(choice := self._predicting.choice, Result):
+            self._predicting.remove(choice)
 
     def _remove(self) -> None:
         if shown := self._predicting.shown:

@@ -18,21 +18,21 @@ from lcgui.gui.widgets.files import choose_file
 from lcgui.gui.widgets.gallery import TileCaption, draw_caption, draw_picture
 from lcgui.gui.widgets.table import TextTable
 from lcgui.gui.widgets.theme import look
-from lcgui.gui.workspaces.inspect.panel import Panel
-from lcgui.gui.workspaces.inspect.picker import Picker
+from lcgui.gui.workspaces.inspect.panel import InspectPanel
+from lcgui.gui.workspaces.inspect.picker import SamplePicker
 
 MOST_FEATURES_LISTED = 200
 _PATCH = 4
 """The side, in pixels, of the part of a picture whose numbers are shown."""
 
 
-class Portrait(QWidget):
-    """A picture, if there is one, beside a few lines about it."""
+class SampleSummary(QWidget):
+    """A sample's picture, if it has one, beside a few lines about the sample."""
 
     picture: np.ndarray | None = None
     captions: tuple[TileCaption, ...] = ()
-    numbered = False
-    """Whether to show some of the picture's numbers as well, where there is room."""
+    shows_values = False
+    """Whether to show some of the picture's pixel values as well, if there is space."""
 
     def show_sample(self, picture: np.ndarray | None, *captions: TileCaption) -> None:
         self.picture, self.captions = picture, captions
@@ -50,8 +50,8 @@ class Portrait(QWidget):
                 shown.moveTop((self.height() - shown.height()) / 2)
                 draw_picture(painter, self.picture, shown)
                 left += look.px(10)
-                room = spare >= (_PATCH + 1) * line and min(height, width) >= _PATCH
-                if self.numbered and room:
+                has_space = spare >= (_PATCH + 1) * line and min(height, width) >= _PATCH
+                if self.shows_values and has_space:
                     spare -= (_PATCH + 1) * line
                     below = self.height() - spare // 2 - (_PATCH + 1) * line
                     first = QRect(left, below, self.width() - left, line)
@@ -63,7 +63,10 @@ class Portrait(QWidget):
 
 
 def _draw_numbers(painter: QPainter, picture: np.ndarray, shown: QRectF, first: QRect) -> None:
-    """Box the middle of the picture as `shown`, and list its values from the line `first` down."""
+    """Outline the middle of the picture, and list the pixel values there.
+
+    `shown` is where the picture is drawn, and `first` is the first line of the list.
+    """
     height, width, channels = picture.shape
     top, left, zoom = (height - _PATCH) // 2, (width - _PATCH) // 2, shown.width() / width
     box = QRectF(left * zoom, top * zoom, _PATCH * zoom, _PATCH * zoom)
@@ -81,22 +84,26 @@ def _draw_numbers(painter: QPainter, picture: np.ndarray, shown: QRectF, first: 
         painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, str(pixel[0]))
 
 
-class SamplePanel(Panel):
-    def __init__(self, state: State, training: Training, picker: Picker) -> None:
+class SamplePanel(InspectPanel):
+    def __init__(self, state: State, training: Training, picker: SamplePicker) -> None:
         super().__init__(state, training, picker)
         self.number = described(QSpinBox(), "Sample", "The number of the sample to inspect.")
         self.number.setKeyboardTracking(False)
         self.number.setSpecialValueText("none")
         self.number.valueChanged.connect(lambda value: picker.pick(max(value - 1, 0)))
-        self.dice = IconButton("dice", "Random sample", "Pick a sample at random.", self._any)
-        self.open = button(
-            "Picture…", "Classify a picture of your own. You can also drop one here.", self._ask
+        self.dice = IconButton(
+            "dice", "Random sample", "Pick a sample at random.", self._pick_random
         )
-        self.portrait = Portrait()
+        self.open = button(
+            "Picture…",
+            "Classify a picture of your own. You can also drop one here.",
+            self._choose_picture,
+        )
+        self.summary = SampleSummary()
         self.values = TextTable("Features", "The sample's features.")
         self.bars = Bars("Class scores", "What the model makes of the sample, likeliest first.")
         chooser = row(label("Sample", "heading"), (self.number, 1), self.dice, self.open, spacing=6)
-        parts = (chooser, (self.portrait, 100), self.caption, (self.bars, 1), (self.values, 1))
+        parts = (chooser, (self.summary, 100), self.caption, (self.bars, 1), (self.values, 1))
         column(*parts, on=self, spacing=6)
         look.changed.connect(self.refresh_soon)
 
@@ -109,27 +116,27 @@ class SamplePanel(Panel):
         picture = min(max(spare, self.height() // 4), look.px(220))
         if (shape := self.data.layout.image_shape) is not None:
             picture = min(picture, self.width() * shape[0] * 2 // (5 * shape[1]))
-        self.portrait.setMinimumHeight(text)
-        self.portrait.setMaximumHeight(max(text, picture if shape else 0))
+        self.summary.setMinimumHeight(text)
+        self.summary.setMaximumHeight(max(text, picture if shape else 0))
 
-    def _any(self) -> None:
+    def _pick_random(self) -> None:
         self.picker.pick(randrange(self.data.samples))
 
-    def _ask(self) -> None:
+    def _choose_picture(self) -> None:
         choose_file(self, "Classify a picture", self.picker.open_picture)
 
     def clear(self) -> None:
-        self.portrait.show_sample(None)
+        self.summary.show_sample(None)
         self.bars.show_bars()
 
-    def say(self, text: str, role: str = "muted") -> None:
-        super().say(text, role)
+    def set_caption(self, text: str, role: str = "muted") -> None:
+        super().set_caption(text, role)
         self.caption.setVisible(bool(text))
 
     def refresh(self) -> None:
         subject, model, data = self.picker.subject, self.model, self.data
         self._fit()
-        self.portrait.numbered = data.options.features == "pixels"
+        self.summary.shows_values = data.options.features == "pixels"
         self.open.setVisible(data.images is not None)
         self.values.setVisible(data.images is None and subject is not None)
         self.dice.setEnabled(subject is not None)
@@ -146,15 +153,15 @@ class SamplePanel(Panel):
                 ("feature", "value"), list(zip(data.feature_names, texts, strict=False))
             )
         if subject is None or model is None:
-            self.forget()
-            self.say("")
+            self.drop_results()
+            self.set_caption("")
             if subject is not None:
-                self.portrait.show_sample(subject.picture, *self._known(subject))
+                self.summary.show_sample(subject.picture, *self._sample_captions(subject))
         else:
             work = partial(prediction_of, model, subject)
             self.query.ask((model, subject), work, partial(self._show, subject))
 
-    def _known(self, subject: InspectedSample) -> list[TileCaption]:
+    def _sample_captions(self, subject: InspectedSample) -> list[TileCaption]:
         if subject.row is None or subject.code is None or subject.data is not self.data:
             return [TileCaption(subject.name, colour="muted")]
         part = "validation" if self.state.document.validates[subject.row] else "training"
@@ -165,10 +172,10 @@ class SamplePanel(Panel):
     def _show(self, subject: InspectedSample, prediction: Prediction) -> None:
         names, predicted = subject.data.class_names, prediction.predicted
         wrong = subject.code not in (None, predicted)
-        said = f"{'mistaken for' if wrong else 'predicted'} {names[predicted]}"
-        verdict = TileCaption(said, predicted, "warning" if wrong else "ink")
-        self.portrait.show_sample(subject.picture, *self._known(subject), verdict)
-        self.say("")
+        text = f"{'mistaken for' if wrong else 'predicted'} {names[predicted]}"
+        verdict = TileCaption(text, predicted, "warning" if wrong else "ink")
+        self.summary.show_sample(subject.picture, *self._sample_captions(subject), verdict)
+        self.set_caption("")
         columns = []
         if (scores := prediction.scores) is not None:
             span = (min(scores.min(), 0), max(scores.max(), 0))

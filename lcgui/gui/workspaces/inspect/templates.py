@@ -1,4 +1,4 @@
-"""The rows of W: as pictures that form during training, or as named bars."""
+"""The Templates page: the rows of W, as pictures that form during training or as named bars."""
 
 from functools import partial
 
@@ -13,14 +13,14 @@ from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.bars import BarColumn, Bars
 from lcgui.gui.widgets.basic import button, column, row
 from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
-from lcgui.gui.workspaces.inspect.panel import Panel
-from lcgui.gui.workspaces.inspect.picker import Picker
+from lcgui.gui.workspaces.inspect.panel import InspectPanel
+from lcgui.gui.workspaces.inspect.picker import SamplePicker
 
 _MOST_COLUMNS, _MOST_PICTURES = 16, 100
 
 
-class TemplatesPanel(Panel):
-    def __init__(self, state: State, training: Training, picker: Picker) -> None:
+class TemplatesPanel(InspectPanel):
+    def __init__(self, state: State, training: Training, picker: SamplePicker) -> None:
         super().__init__(state, training, picker)
         self.gallery = Gallery("Templates", "Each class's weights, as a picture.", 96)
         self.gallery.centred = True
@@ -35,7 +35,7 @@ class TemplatesPanel(Panel):
         column(self.caption, *parts, on=self)
 
     def _use_softmax(self) -> None:
-        self.state.tune(model="softmax")
+        self.state.set_settings(model="softmax")
 
     def clear(self) -> None:
         self.gallery.show_tiles()
@@ -48,14 +48,14 @@ class TemplatesPanel(Panel):
         self.gallery.setVisible(data.images is not None)
         self.bars.setVisible(data.images is None)
         if why_not:
-            self.forget()
-            self.say(why_not)
+            self.drop_results()
+            self.set_caption(why_not)
         elif run is None or not isinstance(model, Templated | Layered):
             self.wait_for_model()
         else:
-            self._ask(model, run.model)
+            self._request_templates(model, run.model)
 
-    def _ask(self, model: Model, last: Model) -> None:
+    def _request_templates(self, model: Model, last: Model) -> None:
         data, key = self.data, (model, self.data)
         names = [TileCaption(name, code) for code, name in enumerate(data.class_names)]
         if isinstance(model, Layered) and isinstance(last, Layered):
@@ -75,7 +75,7 @@ class TemplatesPanel(Panel):
         def tile(place: int) -> Tile:
             return Tile(found.pictures[place], (names[found.codes[place]],))
 
-        self.say(found.caption)
+        self.set_caption(found.caption)
         self.gallery.note = found.caption
         self.gallery.show_tiles(len(found.codes), tile)
 
@@ -85,5 +85,5 @@ class TemplatesPanel(Panel):
             BarColumn(names[code], values, list(map(number, values)), (-reach, reach))
             for code, values in zip(found.codes, found.weights.T, strict=True)
         ]
-        self.say(found.caption)
+        self.set_caption(found.caption)
         self.bars.show_bars([TileCaption(name) for name in found.names], columns)

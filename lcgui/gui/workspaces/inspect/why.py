@@ -1,4 +1,4 @@
-"""What drove the score of the picked sample."""
+"""The Why page, which shows what contributed to the picked sample's score."""
 
 from functools import partial
 
@@ -12,8 +12,8 @@ from lcgui.gui.widgets.bars import BarColumn, Bars
 from lcgui.gui.widgets.basic import column
 from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.workspaces.inspect.neighbours import sample_tile
-from lcgui.gui.workspaces.inspect.panel import Panel
-from lcgui.gui.workspaces.inspect.picker import Picker
+from lcgui.gui.workspaces.inspect.panel import InspectPanel
+from lcgui.gui.workspaces.inspect.picker import SamplePicker
 
 _NO_WEIGHTS = (
     "This model has no single set of weights, so its score is no sum of terms. "
@@ -21,8 +21,8 @@ _NO_WEIGHTS = (
 )
 
 
-class WhyPanel(Panel):
-    def __init__(self, state: State, training: Training, picker: Picker) -> None:
+class WhyPanel(InspectPanel):
+    def __init__(self, state: State, training: Training, picker: SamplePicker) -> None:
         super().__init__(state, training, picker)
         self.found: Terms | Voters | None = None
         self.gallery = Gallery("Reasons", "What spoke for the prediction, and against it.", 98, 300)
@@ -46,12 +46,12 @@ class WhyPanel(Panel):
     def _show(self, subject: InspectedSample, found: Terms | Voters | None) -> None:
         self.clear()
         self.found = found
-        self.say(_NO_WEIGHTS if found is None else found.caption)
+        self.set_caption(_NO_WEIGHTS if found is None else found.caption)
         self.gallery.note = self.bars.note = f"{subject.name}. {found.caption}" if found else ""
         if isinstance(found, Terms):
             self._show_terms(subject, found)
         elif found is not None and found.rows.max() < subject.data.samples:
-            self.gallery.show_tiles(len(found.rows), partial(_voter, subject, found))
+            self.gallery.show_tiles(len(found.rows), partial(_voter_tile, subject, found))
         self.gallery.setVisible(self.gallery.count > 0)
         self.bars.setVisible(isinstance(found, Terms))
 
@@ -73,7 +73,7 @@ class WhyPanel(Panel):
             self.picker.pick(self.found.rows[place])
 
 
-def _voter(subject: InspectedSample, found: Voters, place: int) -> Tile:
+def _voter_tile(subject: InspectedSample, found: Voters, place: int) -> Tile:
     row = int(found.rows[place])
     text = "itself" if row == subject.row else f"at {distance_text(found.distances[place])}"
     return sample_tile(subject.data, row, TileCaption(text, colour="muted"))

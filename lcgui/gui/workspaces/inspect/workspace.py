@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from lcgui.core.formats.images.image_file import is_picture
 from lcgui.core.project import SUFFIX
 from lcgui.core.project.saved_models import begins_as_model
-from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.widgets.basic import card, group, row
 from lcgui.gui.widgets.scrolling import scrolling_column, show_page, stack_if
 from lcgui.gui.widgets.theme import look
@@ -19,7 +19,7 @@ from lcgui.gui.workspaces.inspect.feature_comparison import FeatureComparisonPan
 from lcgui.gui.workspaces.inspect.gap import GapPanel
 from lcgui.gui.workspaces.inspect.mistakes import MistakesPanel
 from lcgui.gui.workspaces.inspect.neighbours import NeighboursPanel
-from lcgui.gui.workspaces.inspect.picker import Picker
+from lcgui.gui.workspaces.inspect.picker import SamplePicker
 from lcgui.gui.workspaces.inspect.predictions import PredictionsPage
 from lcgui.gui.workspaces.inspect.sample import SamplePanel
 from lcgui.gui.workspaces.inspect.templates import TemplatesPanel
@@ -35,9 +35,9 @@ class InspectWorkspace(QWidget):
         state, training, playback = controllers.state, controllers.training, controllers.playback
         self._state, self._names = state, [*pages, "features"]
         self._detecting = controllers.detecting
-        self.picker = Picker(state, controllers.detecting, self)
+        self.picker = SamplePicker(state, controllers.detecting, self)
         self.tabs = tabs("page", pages)
-        self.tabs.chosen.connect(lambda page: state.look(page=page))
+        self.tabs.chosen.connect(lambda page: state.set_view(page=page))
         self.features = FeatureSwitch(state, controllers.datasets)
         self.neighbours = NeighboursPanel(state, training, self.picker)
         self.templates = TemplatesPanel(state, training, self.picker)
@@ -46,32 +46,35 @@ class InspectWorkspace(QWidget):
         self._predicting = controllers.predicting
         self.predictions = PredictionsPage(state, self._predicting)
         self.gap = GapPanel(state, training, self.picker, controllers.datasets)
-        self.side_by_side = FeatureComparisonPanel(
+        self.feature_comparison = FeatureComparisonPanel(
             state, training, self.picker, controllers.datasets
         )
         self._pages = QStackedWidget()
         panels = (self.neighbours, self.templates, self.mistakes, self.why, self.gap)
-        for panel in (*panels, self.predictions, self.side_by_side):
+        for panel in (*panels, self.predictions, self.feature_comparison):
             self._pages.addWidget(panel)
-        self.transport = PlaybackControls(state, training, playback)
+        self.playback_controls = PlaybackControls(state, training, playback)
         self.controls = ModelControls(state, training)
         self.sample = SamplePanel(state, training, self.picker)
         self._model_card = card(self.controls)
         self._side = scrolling_column(group(self._model_card, (card(self.sample), 1), spacing=8))
         self._bar = row(self.tabs, None, self.features)
-        centre = card(self._bar, (self._pages, 1), self.transport)
+        centre = card(self._bar, (self._pages, 1), self.playback_controls)
         row((centre, 1), self._side, on=self)
         self.setAcceptDrops(True)
-        state.view_changed.connect(self._switch)
+        state.view_changed.connect(self._show_page)
         for signal in (state.changed, state.presenting_changed, look.changed):
             signal.connect(self._refresh)
-        self._switch()
+        self._show_page()
 
     def resizeEvent(self, event: object) -> None:
         self._refresh()
 
-    def _switch(self) -> None:
-        """Only once the view has changed: by then every page has heard of any new data."""
+    def _show_page(self) -> None:
+        """Show the view's page.
+
+        This runs on `view_changed`, since by then every page knows of any new data.
+        """
         view = self._state.view
         page = view.page if view.page in self._names else self._names[0]
         self.tabs.show_value("sample" if page == "features" else page)  # it has no tab of its own
@@ -81,35 +84,40 @@ class InspectWorkspace(QWidget):
         self._refresh()
 
     @property
-    def _applies(self) -> bool:
+    def _on_predictions_page(self) -> bool:
         return self.tabs.value == "predictions"
 
     def _refresh(self) -> None:
-        short_of_room = self._state.view.page in ("gap", "features") and self._state.presenting
-        self.transport.setVisible(not (short_of_room or self._applies))
-        self._side.setVisible(not self._applies)
+        needs_height = self._state.view.page in ("gap", "features") and self._state.presenting
+        self.playback_controls.setVisible(not (needs_height or self._on_predictions_page))
+        self._side.setVisible(not self._on_predictions_page)
         self._model_card.setVisible(self.controls.isVisibleTo(self._model_card))
         narrow = self.window().width() < 940
         stack_if(self._bar, narrow)
         least = look.px(310 if self._state.presenting else 344 if narrow else 360)
         self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))
 
-    def _dropped(self, event: QDropEvent) -> Path | None:
-        """A picture or, on Predictions, any data. Anything else is for the window to open."""
+    def _dropped_path(self, event: QDropEvent) -> Path | None:
+        """Return the dropped path if Inspect handles it: a picture or, on Predictions, any data.
+
+        The window opens anything else.
+        """
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if self._applies and paths:
+        if self._on_predictions_page and paths:
             is_data = paths[0].suffix.lower() != SUFFIX and not begins_as_model(paths[0])
             return paths[0] if is_data else None
         wanted = self._state.document.data.images is not None
         return paths[0] if wanted and paths and is_picture(paths[0].name) else None
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(self._dropped(event) is not None)
+        event.setAccepted(self._dropped_path(event) is not None)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if path := self._dropped(event):
+        if path := self._dropped_path(event):
             event.acceptProposedAction()
-            if self._applies:
-                self._detecting.photographs.offer(path, partial(self._predicting.apply, path))
+            if self._on_predictions_page:
+                self._detecting.photographs.check_for_scene(
+                    path, partial(self._predicting.apply, path)
+                )
             else:
                 self.picker.open_picture(path)

@@ -22,10 +22,10 @@ from lcgui.gui.workspaces.panels.threshold_control import ThresholdControl
 Control = Segmented | Choice | NumberSlider | QCheckBox | ThresholdControl | PartsControl
 
 _IN_A_ROW = 5
-"""More models than this would have their names cut off."""
+"""The most model buttons in a row. With more, their names would be cut off."""
 _SIDE_BY_SIDE = 3
-"""More choices than this drop down from a list."""
-_ELSEWHERE = ("model", "seed", "terms")
+"""The most choices shown as buttons. More go in a drop-down list."""
+_SHOWN_ELSEWHERE = ("model", "seed", "terms")
 
 
 class ModelControls(QWidget):
@@ -34,7 +34,7 @@ class ModelControls(QWidget):
         self._state, self._training = state, training
         tips = {name: kind.about for name, kind in learners().items()}
         self.model = Segmented("model", PARAMS["model"].choices, tips, -(-len(tips) // _IN_A_ROW))
-        self.model.chosen.connect(partial(self._tune, "model"))
+        self.model.chosen.connect(partial(self._set, "model"))
         self.controls: dict[str, Control] = {}
         self._titles: dict[str, QWidget] = {}
         self._shown: object = None
@@ -45,13 +45,13 @@ class ModelControls(QWidget):
         self.more.setCheckable(True)
         self.more.setAutoRaise(True)
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.more.toggled.connect(self._disclose)
+        self.more.toggled.connect(self._show_extras)
         self.fold = described(
             QToolButton(), "Fewer settings", "Hide settings to make room below, or show them all."
         )
         self.fold.setAutoRaise(True)
         self.fold.clicked.connect(lambda: self.set_folded(not self._folded))
-        names = [name for name in PARAMS if name not in _ELSEWHERE]
+        names = [name for name in PARAMS if name not in _SHOWN_ELSEWHERE]
         self.terms = described(label(role="muted"), "Features", "Chosen in the Features panel.")
         self.terms.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._extras = QWidget()
@@ -65,7 +65,7 @@ class ModelControls(QWidget):
             on=self,
             spacing=7,
         )
-        self._disclose(False)
+        self._show_extras(False)
         for signal in (state.changed, state.view_changed, state.presenting_changed):
             signal.connect(self._refresh)
         training.run_changed.connect(self._refresh)
@@ -93,23 +93,29 @@ class ModelControls(QWidget):
         return switches, sliders
 
     def set_folded(self, folded: bool) -> None:
-        """Folded, it keeps the settings that a lesson's step names, or else the choice of model."""
+        """Hide most settings, or show them all.
+
+        When folded, only the settings that a lesson's step names stay, or else the choice of model.
+        """
         self._folded = folded
         self._refresh()
 
-    def _wanted(self) -> list[str]:
+    def _wanted_settings(self) -> list[str]:
         state = self._state
         if self._folded and not state.presenting:
             kept = ("model",) if state.view.controls is None else state.view.controls
             return [name for name in PARAMS if name in kept]
-        return [name for name in PARAMS if state.needs(name)]
+        return [name for name in PARAMS if state.shows_control(name)]
 
-    def _disclose(self, opened: bool) -> None:
+    def _show_extras(self, opened: bool) -> None:
         self.more.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
         self._extras.setVisible(opened)
 
-    def _offer_more(self, offered: list[str]) -> None:
-        """It opens by itself when a setting in it leaves its default, or a lesson names one."""
+    def _update_more(self, offered: list[str]) -> None:
+        """Update the More button.
+
+        It opens by itself when one of its settings leaves its default, or a lesson names one.
+        """
         state, chosen = self._state, self._state.document.settings
         named = (state.presenting or self._folded) and state.view.controls is not None
         unusual = {name for name in offered if not unused(name, getattr(chosen, name))}
@@ -119,7 +125,7 @@ class ModelControls(QWidget):
         self.more.setVisible(bool(offered) and not named)
 
     def _control(self, name: str) -> Control:
-        param, tune = PARAMS[name], partial(self._tune, name)
+        param, set_value = PARAMS[name], partial(self._set, name)
         if param.choices:
             choices = {key: text for key, text in param.choices.items() if key != "auto"}
             picker: Segmented | Choice = (
@@ -127,23 +133,23 @@ class ModelControls(QWidget):
                 if len(choices) <= _SIDE_BY_SIDE
                 else Choice(param.title, param.help, choices)
             )
-            picker.chosen.connect(tune)
+            picker.chosen.connect(set_value)
             return picker
         if param.type is bool:
             box = described(QCheckBox(param.title), param.title, param.help)
-            box.clicked.connect(lambda: tune(box.isChecked()))
+            box.clicked.connect(lambda: set_value(box.isChecked()))
             return box
         if param.parts:
             parts = PartsControl(param)
-            parts.changed.connect(tune)
+            parts.changed.connect(set_value)
             return parts
         slider = ThresholdControl() if name == "threshold" else NumberSlider(param)
-        slider.changed.connect(tune)
-        slider.gesture.connect(self._state.gesture)
+        slider.changed.connect(set_value)
+        slider.gesture.connect(self._state.set_gesture_active)
         return slider
 
-    def _tune(self, name: str, value: object) -> None:
-        self._state.tune(**{name: value})
+    def _set(self, name: str, value: object) -> None:
+        self._state.set_settings(**{name: value})
 
     def _refresh(self) -> None:
         state, run = self._state, self._training.run
@@ -152,7 +158,7 @@ class ModelControls(QWidget):
         used = run.settings if run and run.settings.model == chosen.model else chosen
         if run and used is run.settings and run.shrinking_step:
             used = replace(used, step_size=run.shrinking_step)
-        wanted = self._wanted()
+        wanted = self._wanted_settings()
         few = learner(chosen.model).has_few_settings and not self._folded
         folds = self._foldable and not (state.presenting or few)
         if document.positive_class is None and "threshold" in wanted:
@@ -195,9 +201,11 @@ class ModelControls(QWidget):
                     control.end_at(end(rows, document.data.samples, document.data.features))
                 control.show_value(value, derived)
                 if name == "step_size":
-                    _tell_of_shrinking(control, run.shrinking_step if run and derived else None)
+                    _explain_shrinking_step(
+                        control, run.shrinking_step if run and derived else None
+                    )
         offered = self.controls.keys() & set(kind.params) & set(wanted) - idle
-        self._offer_more([name for name in offered if PARAMS[name].extra])
+        self._update_more([name for name in offered if PARAMS[name].extra])
         terms = chosen_in(chosen.terms) if "terms" in kind.params and document.planar else ()
         self.terms.setText("features: " + ", ".join(captions(terms)))
         self.terms.setVisible(bool(terms))
@@ -205,12 +213,15 @@ class ModelControls(QWidget):
         self.fold.setAccessibleName(self.fold.text())
         self.fold.setVisible(folds)
         visible = bool(wanted) or folds
-        if self.parent() is not None or not visible:  # shown with no parent, it is a window
+        if self.parent() is not None or not visible:  # without a parent it would open as a window
             self.setVisible(visible)
 
 
-def _tell_of_shrinking(slider: NumberSlider, first: float | None) -> None:
-    """No number would repeat a step that shrinks, so none is shown."""
+def _explain_shrinking_step(slider: NumberSlider, first: float | None) -> None:
+    """Explain a shrinking step size in the tooltip.
+
+    The slider shows no number for it, since no fixed number would give the same run.
+    """
     tip = PARAMS["step_size"].help
     if first is not None:
         slider.show_value(None, derived=True)

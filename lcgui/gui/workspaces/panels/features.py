@@ -43,25 +43,34 @@ class FeatureSwitch(Segmented):
 
 
 class SlowFeatures(QObject):
-    """A page that shows every feature leaves out a slow one, until its button is pressed."""
+    """The buttons that add slow features to a page.
+
+    Each is left out until its button is pressed.
+    """
 
     changed = Signal()
 
-    def __init__(self, state: State, datasets: Datasets, page: QWidget, counts_open: bool) -> None:
-        """With `counts_open`, the feature in use costs the page nothing more, and so is shown."""
+    def __init__(
+        self, state: State, datasets: Datasets, page: QWidget, includes_current: bool
+    ) -> None:
+        """Make the buttons.
+
+        Set `includes_current` if the feature in use costs the page no extra time. It is then always
+        shown.
+        """
         super().__init__(page)
-        self._state, self._datasets, self._counts_open = state, datasets, counts_open
+        self._state, self._datasets, self._includes_current = state, datasets, includes_current
         self._added: set[str] = set()
         self.buttons = {
             name: button(f"Add {each.title}", each.tip, partial(self._add, name), "primary")
             for name in image.names()
             if (each := image.feature(name)).slow
         }
-        state.changed.connect(self._follow)
+        state.changed.connect(self._on_document_changed)
 
     def wanted(self) -> tuple[str, ...]:
         left_out = self.buttons.keys() - self._added
-        if self._counts_open:
+        if self._includes_current:
             left_out.discard(self._state.document.data.layout.kind)
         return tuple(name for name in image.names() if name not in left_out)
 
@@ -81,9 +90,9 @@ class SlowFeatures(QObject):
 
         self._datasets.prepare_features(name, done)
 
-    def _follow(self, before: Document) -> None:
+    def _on_document_changed(self, before: Document) -> None:
         now = self._state.document.data
         if now.images is not before.data.images:
             self._added.clear()
-        elif self._counts_open:
+        elif self._includes_current:
             self._added.add(before.data.layout.kind)

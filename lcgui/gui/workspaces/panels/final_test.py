@@ -1,4 +1,4 @@
-"""The result of Final test."""
+"""The view of a final test's scores, and the dialog that shows it."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
@@ -15,11 +15,11 @@ MOST_CLASSES_LISTED = 4
 """More are drawn as a matrix."""
 
 
-class TestSheet(QWidget):
+class FinalTestView(QWidget):
     def __init__(self, *beside: QWidget) -> None:
-        """`beside` goes to the right of the confusion counts."""
+        """Build the view. The `beside` widgets go to the right of the confusion counts."""
         super().__init__()
-        self.story, self.remarks, self.tally = (label(wrap=True) for _ in range(3))
+        self.caption, self.remarks, self.caution_label = (label(wrap=True) for _ in range(3))
         self.baseline = label(role="muted", wrap=True)
         self.figures = {name: label(role="figure") for name in scores.ALL}
         self.intervals = {name: label(role="muted") for name in scores.ALL}
@@ -38,20 +38,20 @@ class TestSheet(QWidget):
                 (self.matrix, 100),
                 self.baseline,
                 self.remarks,
-                self.tally,
+                self.caution_label,
                 None,
                 spacing=8,
             )
         )
         lower = row((counts, 1), *((part, 1) for part in beside), spacing=16)
-        column(self.story, row(*tiles), (lower, 1), on=self, spacing=10)
+        column(self.caption, row(*tiles), (lower, 1), on=self, spacing=10)
 
     def show_result(self, result: FinalScore) -> None:
         evaluation = result.evaluation
         for name, figure in self.figures.items():
             figure.setText(scores.shown(result.scores[name]))
             self.intervals[name].setText(result.interval(name))
-        self.story.setText(
+        self.caption.setText(
             f"{result.title}, refitted on all {result.trained:,} training "
             f"samples and scored on the {len(evaluation.actual):,} of {result.test}. "
             f"All but accuracy are {evaluation.averaging}. The ranges are 95% intervals."
@@ -77,10 +77,10 @@ class TestSheet(QWidget):
         self.baseline.setText(f"Baseline, {baseline}.")
         remarks = (evaluation.neglected, result.message, *result.notes, *evaluation.notes[:3])
         self.remarks.setText(" ".join(filter(None, remarks)))
-        amiss = evaluation.neglected or result.status in ("unstable", "diverged")
-        set_role(self.remarks, "warning" if amiss else "muted")
-        self.tally.setText(result.caution or "This was the first look at this test set.")
-        set_role(self.tally, "warning" if result.caution else "muted")
+        has_warning = evaluation.neglected or result.status in ("unstable", "diverged")
+        set_role(self.remarks, "warning" if has_warning else "muted")
+        self.caution_label.setText(result.caution or "This was the first look at this test set.")
+        set_role(self.caution_label, "warning" if result.caution else "muted")
 
 
 class FinalTestDialog(QDialog):
@@ -88,11 +88,11 @@ class FinalTestDialog(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("lcgui: final test")
-        self.sheet = TestSheet()
-        self.sheet.show_result(result)
+        self.scores_view = FinalTestView()
+        self.scores_view.show_result(result)
         close = button("Close", "Back to the window.", self.accept, "primary")
         kept = label("It stays in Compare, under Final test, with its curve and mistakes.", "muted")
-        column((self.sheet, 1), row((kept, 1), close), on=self, spacing=10, margin=16)
+        column((self.scores_view, 1), row((kept, 1), close), on=self, spacing=10, margin=16)
         self.resize(
             min(look.px(810), parent.width()), min(self.sizeHint().height(), parent.height())
         )

@@ -1,4 +1,4 @@
-"""The questions about saving, opening and applying a model, for the menu and for its page."""
+"""The dialogs for saving, opening and applying a model. The menu and Predictions share them."""
 
 from functools import partial
 from pathlib import Path
@@ -18,13 +18,13 @@ from lcgui.gui.widgets.files import choose_file, choose_folder, choose_target
 def save_model(parent: QWidget, state: State, predicting: Predicting) -> None:
     document = state.document
     if not learner(document.settings.model).portable:
-        state.noticed.emit(external_model.UNSAVED)
+        state.status_message.emit(external_model.UNSAVED)
         return
 
-    def choose(which: str) -> None:
+    def choose(choice: str) -> None:
         name = f"{Path(document.data.name).stem} {document.settings.model}"
         kinds = {SUFFIX[1:]: "lcgui model"}
-        choose_target(parent, "Save the model", name, kinds, partial(predicting.save, which))
+        choose_target(parent, "Save the model", name, kinds, partial(predicting.save, choice))
 
     if state.view.workspace == "detect":  # no other model would give the boxes that are shown
         choose(ON_SCREEN)
@@ -34,13 +34,13 @@ def save_model(parent: QWidget, state: State, predicting: Predicting) -> None:
     refitted += ". This is the model that Final test scores."
     on_screen += ", at the step that is shown."
     options = [("Refitted…", REFITTED, refitted), ("As on screen…", ON_SCREEN, on_screen)]
-    if predicting.usual == ON_SCREEN:
+    if predicting.default_choice == ON_SCREEN:
         options = [
             ("As on screen…", ON_SCREEN, "As on screen: with the weights that you set by hand."),
             ("Refitted…", REFITTED, f"{refitted} It starts from zero, without your weights."),
         ]
     text = "\n\n".join(["Which model is to be saved?", *(words for _, _, words in options)])
-    answers = {caption: partial(choose, which) for caption, which, _ in options}
+    answers = {caption: partial(choose, choice) for caption, choice, _ in options}
     ask(parent.window(), text, {**answers, "Cancel": None})
 
 
@@ -49,8 +49,8 @@ def open_model(parent: QWidget, predicting: Predicting) -> None:
 
 
 def apply_to_file(parent: QWidget, predicting: Predicting) -> None:
-    choose_file(parent, f"Apply {predicting.choices[predicting.which]}", predicting.apply)
+    choose_file(parent, f"Apply {predicting.choices[predicting.choice]}", predicting.apply)
 
 
 def apply_to_folder(parent: QWidget, predicting: Predicting) -> None:
-    choose_folder(parent, f"Apply {predicting.choices[predicting.which]}", predicting.apply)
+    choose_folder(parent, f"Apply {predicting.choices[predicting.choice]}", predicting.apply)

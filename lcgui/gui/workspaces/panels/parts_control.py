@@ -10,7 +10,7 @@ from lcgui.gui.widgets.basic import described, row
 
 
 class PartsControl(QWidget):
-    """A box for each part. The first that reads "none" ends the value."""
+    """A spin box for each part of a value. The value ends before the first that reads "none"."""
 
     changed = Signal(object)
 

@@ -20,7 +20,7 @@ class PlaybackControls(QWidget):
         self.step = IconButton("step", "Step", "Go one step on (full stop).", playback.advance)
         self.scrubber = Slider("Scrubber", "Take the regions back to any step of the run.")
         self.scrubber.valueChanged.connect(lambda place: playback.seek(int(self._stops[place])))
-        self.scrubber.gesture.connect(state.gesture)
+        self.scrubber.gesture.connect(state.set_gesture_active)
         self.count = ElidedLabel(Qt.AlignmentFlag.AlignRight)
         tip = "Step and play one batch at a time. The batch that comes next is lit."
         self.by_batch = described(QCheckBox("by batch"), "By batch", tip)
@@ -40,7 +40,7 @@ class PlaybackControls(QWidget):
     def _refresh(self) -> None:
         playback, run, step = self._playback, self._training.run, self._training.step
         batch = self._training.batch
-        by_batch = playback.batches > 0 and self._state.needs("batches")
+        by_batch = playback.batches > 0 and self._state.shows_control("batches")
         tight = by_batch and self.width() < look.px(400)
         self.by_batch.setText("batch" if tight else "by batch")
         self.count.setMinimumWidth(look.px(30 if by_batch else 110))
@@ -61,7 +61,7 @@ class PlaybackControls(QWidget):
             self.scrubber.show_position(0, 0)
             return
         first, last = playback.span
-        if playback.tunes:
+        if playback.steps_are_settings:
             self._stops = stops(1, last, log=True, whole=True, zero=False)
             place = sum(stop < step for stop in self._stops)
             text = f"{axis.label} {step:,} of {last:,}"

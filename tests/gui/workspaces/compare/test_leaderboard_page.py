@@ -13,7 +13,7 @@ def opener(page, entry):
 def test_one_button_ranks_and_one_opens_or_tests(window, moons, turn_to, click, tmp_path):
     page = turn_to("leaderboard")
     assert page.value is None
-    click(page.go)
+    click(page.run_button)
     board = page.value
     assert page.table.rowCount() == 1 + len(registry.learners())
     assert opener(page, board.entries[0]) is None
@@ -24,14 +24,14 @@ def test_one_button_ranks_and_one_opens_or_tests(window, moons, turn_to, click, 
         svm.settings,
     )
     click(turn_to("leaderboard").test)
-    assert (window.state.view.page, window.scoring.looks) == ("test", 1)
+    assert (window.state.view.page, window.scoring.times_tested) == ("test", 1)
     assert window.state.document.settings == board.best.settings
 
     window.projects.save(tmp_path / "p.lcgui")
     window.opening.new()
-    window.settle()
+    window.wait_until_idle()
     window.opening.open(tmp_path / "p.lcgui")
-    window.settle()
+    window.wait_until_idle()
     assert turn_to("leaderboard").value.readable() == board.readable()
     assert page.test.isEnabled()
 
@@ -43,9 +43,9 @@ def test_cancelling_keeps_the_rows(window, moons, turn_to, click, qtbot, monkeyp
 
     monkeypatch.setattr(type(registry.learner("logistic")), "train", endless)
     page = turn_to("leaderboard")
-    qtbot.mouseClick(page.go, Qt.MouseButton.LeftButton)
+    qtbot.mouseClick(page.run_button, Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: page.table.rowCount() > 1, timeout=60_000)
-    click(page.go)
+    click(page.run_button)
     assert page.results[-1].value.best.model == "knn"
     assert "rows out of" in page.verdict.text()
 
@@ -54,12 +54,12 @@ def test_a_row_brings_its_features(window, turn_to, click, tmp_path, monkeypatch
     images = np.random.default_rng(0).integers(255, size=(20, 16, 16), dtype=np.uint8)
     np.savez(tmp_path / "some.npz", images=images, labels=np.arange(20) % 2)
     window.datasets.read(tmp_path / "some.npz")
-    window.settle()
+    window.wait_until_idle()
     monkeypatch.setattr("lcgui.core.features.image.names", lambda: ("hog", "pixels"))
     for kind in registry.learners().values():
         monkeypatch.setattr(type(kind), "grid", lambda *_: {})
     page, kind = turn_to("leaderboard"), window.state.document.data.layout.kind
-    click(page.go)
+    click(page.run_button)
     assert "no test set" in answer(window, "Lock away 20%")
     assert sum(page.value.folds.sizes[0]) == 16
     entry = next(x for x in page.value.ranked if x.settings and x.features != kind)

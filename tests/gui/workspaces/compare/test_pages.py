@@ -23,12 +23,12 @@ PAGES = ("leaderboard", "runs", "sweep", "four_ways", "test", "study")
 
 @pytest.fixture
 def vary(qtbot):
-    def choose(varying, name, values):
-        varying.name.show_value(name)
-        varying.name.activated.emit(varying.name.currentIndex())
-        varying.values.selectAll()
-        qtbot.keyClicks(varying.values, values)
-        qtbot.keyClick(varying.values, Qt.Key.Key_Return)
+    def choose(parameter, name, values):
+        parameter.name.show_value(name)
+        parameter.name.activated.emit(parameter.name.currentIndex())
+        parameter.values.selectAll()
+        qtbot.keyClicks(parameter.values, values)
+        qtbot.keyClick(parameter.values, Qt.Key.Key_Return)
 
     return choose
 
@@ -39,25 +39,25 @@ def test_a_small_sweep_runs_unasked_and_its_best_is_adopted(window, moons, turn_
     expected = finish(sweep.sweep(splits, document.settings, page.value.axes))
     assert page.plot.isVisible()
     assert page.plot.lines[0].y == pytest.approx(expected.means)
-    window.state.tune(k=2)
+    window.state.set_settings(k=2)
     before = page.value
     click(page.adopt)
     assert window.state.document.settings.k == expected.best.settings.k
     assert page.value is before
-    assert window.scoring.looks == 0
+    assert window.scoring.times_tested == 0
 
 
 def test_two_parameters_make_a_heat_map_where_a_cell_fails_alone(window, turn_to, vary):
-    window.state.tune(model="softmax")
+    window.state.set_settings(model="softmax")
     page = turn_to("sweep")
     vary(page.first, "step_size", "0.1, 1, 1e9")
     vary(page.second, "iterations", "2, 300")
-    window.settle()
-    shades = page.map.shades
+    window.wait_until_idle()
+    data = page.map.data
     assert page.map.isVisible()
-    assert np.isnan(shades.strength).tolist() == [[False] * 3, [False, False, True]]
-    assert shades.caption(1, 2) == "diverged"
-    assert shades.strength[shades.ringed] == 1
+    assert np.isnan(data.strength).tolist() == [[False] * 3, [False, False, True]]
+    assert data.caption(1, 2) == "diverged"
+    assert data.strength[data.ringed] == 1
     assert "Diverged" in page.note.text()
     assert not page.map.grab().isNull()
 
@@ -65,9 +65,9 @@ def test_two_parameters_make_a_heat_map_where_a_cell_fails_alone(window, turn_to
 def test_a_mistyped_value_is_named(window, turn_to, vary):
     page = turn_to("sweep")
     vary(page.first, "k", "1, three")
-    window.settle()
+    window.wait_until_idle()
     assert "'three'" in page.note.text()
-    assert not page.go.isEnabled()
+    assert not page.run_button.isEnabled()
 
 
 def test_run_takes_what_is_still_being_typed(window, qtbot, turn_to, click):
@@ -75,33 +75,35 @@ def test_run_takes_what_is_still_being_typed(window, qtbot, turn_to, click):
     for field, text in ((page.first.values, "2, 4"), (page.folds, "3")):
         field.selectAll()
         qtbot.keyClicks(field, text)
-    click(page.go)
+    click(page.run_button)
     assert (page.value.axes, len(page.value.folds.sizes)) == ({"k": (2, 4)}, 3)
 
 
 def start_long_sweep(window, qtbot, turn_to, vary):
-    window.state.tune(model="softmax", degree=4)
+    window.state.set_settings(model="softmax", degree=4)
     page = turn_to("sweep")
     vary(page.first, "iterations", "1, 2, 1000000")
-    window.settle()
-    qtbot.mouseClick(page.go, Qt.MouseButton.LeftButton)
+    window.wait_until_idle()
+    qtbot.mouseClick(page.run_button, Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: bool(page.value and page.value.cells[1].folds), timeout=60_000)
     return page
 
 
 def test_a_cancelled_sweep_keeps_its_finished_cells(window, qtbot, turn_to, vary, click):
     page = start_long_sweep(window, qtbot, turn_to, vary)
-    assert page.go.text() == "Cancel"
-    click(page.go)
-    assert page.go.text() == "Run sweep"
+    assert page.run_button.text() == "Cancel"
+    click(page.run_button)
+    assert page.run_button.text() == "Run sweep"
     assert np.isfinite(page.plot.lines[0].y[:2]).all()
     assert "of 5 folds" in page.verdict.text()
 
 
-def test_a_sweep_that_was_asked_for_outlasts_its_data(window, qtbot, turn_to, vary, click):
+def test_a_sweep_that_was_asked_for_continues_when_other_data_opens(
+    window, qtbot, turn_to, vary, click
+):
     page = start_long_sweep(window, qtbot, turn_to, vary)
     window.datasets.example(Recipe("moons"))
-    click(page.go)
+    click(page.run_button)
     assert page.note.text().startswith("This is the result for Blobs.")
     assert window.state.work.unsaved == ["the sweep of iterations for Softmax on Blobs"]
 
@@ -117,25 +119,25 @@ def test_results_are_saved_and_come_back_with_their_controls(
             vary(page.first, "k", "2, 4")
             vary(page.second, "metric", "l1, l2")
             page.folds.setValue(3)
-            window.settle()
-        click(page.go)
+            window.wait_until_idle()
+        click(page.run_button)
         tables[name] = repr(page.value.table())
     page = turn_to("sweep")
     vary(page.first, "k", "9")  # it runs by itself, and must not take the other's place
-    window.settle()
+    window.wait_until_idle()
     window.projects.save(tmp_path / "p.lcgui")
     window.opening.new()
-    window.settle()
-    assert not any(outcome.asked for outcome in window.state.work.results)
+    window.wait_until_idle()
+    assert not any(result.asked for result in window.state.work.results)
     window.opening.open(tmp_path / "p.lcgui")
-    window.settle()
+    window.wait_until_idle()
     assert (page.first.values.text(), page.folds.value(), page.note.text()) == ("9", 3, "")
     results = window.workspaces["compare"].results
     QTest.keyClick(results, Qt.Key.Key_Up)
     assert page.first.values.text() == "2, 4"
     assert {name: repr(turn_to(name).value.table()) for name in tables} == tables
-    assert "scored 1 time before" in turn_to("test").sheet.tally.text()
-    assert (window.scoring.looks, window.state.work.unsaved) == (2, [])
+    assert "scored 1 time before" in turn_to("test").scores_view.caution_label.text()
+    assert (window.scoring.times_tested, window.state.work.unsaved) == (2, [])
 
 
 def test_the_four_ways(window, moons, turn_to):
@@ -143,24 +145,24 @@ def test_the_four_ways(window, moons, turn_to):
     assert (page.cards[0].pick.text(), page.cards[0].promised.text()) == ("k = 1", "1.000")
     delivered = [f"{way.delivered:.3f}" for way in page.value.ways]
     assert [each.delivered.text() for each in page.cards] == delivered
-    assert window.scoring.looks == 0
+    assert window.scoring.times_tested == 0
 
 
 def test_the_study_needs_two_classes(turn_to):
     page = turn_to("study")
     assert "two classes" in page.hint.text()
-    assert not page.go.isEnabled()
+    assert not page.run_button.isEnabled()
     assert page.example.isVisible()
 
 
 def test_the_study_takes_one_button(window, moons, turn_to, click, tmp_path):
     page = turn_to("study")
-    click(page.go)
-    assert window.scoring.looks == 1
+    click(page.run_button)
+    assert window.scoring.times_tested == 1
     assert [len(plot.lines) for plot in page.plots] == [3, 1, 2, 2, 1]
     page.write_report(tmp_path / "report.html")
     page.write_csv(tmp_path / "study.csv")
-    window.settle()
+    window.wait_until_idle()
     assert page.final.rows[1][-1] in (tmp_path / "report.html").read_text("utf-8")
     assert len((tmp_path / "study.csv").read_text("utf-8").splitlines()) == 1 + 44 + 2
     assert page.browse.isVisible()
@@ -173,7 +175,7 @@ def test_an_empty_canvas_breaks_no_page(window, keep, turn_to, name):
     keep()
     page = turn_to(name)
     window.datasets.clear()
-    window.settle()
+    window.wait_until_idle()
     assert page.table.isVisible() if name == "runs" else page.hint.text()
 
 
@@ -182,7 +184,7 @@ def test_every_page_fits_is_labelled_and_keeps_text_plain(window, moons, keep, t
     keep(model="boosted")
     for name in PAGES:
         page = turn_to(name)
-    click(page.go)
+    click(page.run_button)
     workspace = window.workspaces["compare"]
     kinds = (QAbstractButton, QComboBox, QLineEdit, QSlider, QSpinBox, QTableView)
     for widget in workspace.findChildren(QWidget):
@@ -201,7 +203,7 @@ def test_every_page_fits_is_labelled_and_keeps_text_plain(window, moons, keep, t
 
 
 def _is_part(widget):
-    """Qt builds some controls out of others."""
+    """Whether a widget is a part that Qt made inside another control."""
     while widget := widget.parentWidget():
         if isinstance(widget, QComboBox | QSpinBox | QTableView):
             return True

@@ -12,11 +12,11 @@ def test_the_advice_offers_both_remedies_and_more_opens_to_show_them(window, cli
     advice, controls = window.explore.advice, window.explore.findChild(ModelControls)
     for remedy, name in ((advice.remedy, "balance"), (advice.other, "threshold")):
         window.state.open(Document.of(Dataset(X, codes, ["fine", "faulty"]), Settings()))
-        window.settle()
+        window.wait_until_idle()
         controls.more.setChecked(False)
         assert not controls.controls[name].isVisible()
         click(remedy)
-        window.settle()
+        window.wait_until_idle()
         assert controls.controls[name].isVisible()
         assert window.training.model.predict(X).sum() > 10
 
@@ -28,6 +28,6 @@ def test_a_dragged_threshold_is_adopted_with_one_click(moons, window, keep, turn
     threshold.move_to(4)
     shown = threshold.ranking.scores(4)["f1"]
     click(threshold.adopt)
-    window.settle()
+    window.wait_until_idle()
     assert window.state.view.workspace == "explore"
     assert window.training.run.curves["f1"][-1, 1] == shown

@@ -33,7 +33,7 @@ def select(window, qtbot, page, *rows):
     for place, row in enumerate(rows):
         held = Qt.KeyboardModifier.ControlModifier if place else Qt.KeyboardModifier.NoModifier
         qtbot.mouseClick(page.table.viewport(), LEFT, held, centre(page, row))
-    window.settle()
+    window.wait_until_idle()
 
 
 def test_the_first_run_can_be_kept_from_the_empty_page(window, turn_to, click):
@@ -45,9 +45,9 @@ def test_the_first_run_can_be_kept_from_the_empty_page(window, turn_to, click):
     assert page.confusion.matrix.counts.shape == (3, 3)
 
 
-def test_the_two_newest_runs_are_overlaid_and_weighed(page):
+def test_the_two_newest_runs_are_overlaid_and_compared(page):
     assert page.table.chosen == [2, 1]
-    assert [line.name for line in page.overlay.plot.lines if line.name] == ["run 2", "run 3"]
+    assert [line.name for line in page.curves.plot.lines if line.name] == ["run 2", "run 3"]
     assert page.verdict.text().startswith("Run 3 leads run 2")
     assert "95% interval" in page.verdict.text()
 
@@ -66,8 +66,8 @@ def test_sorting_keeps_each_row_its_run(window, qtbot, page):
 
 def test_a_run_over_k_is_not_drawn_over_iterations(window, qtbot, page):
     select(window, qtbot, page, 0, 1)
-    assert [line.name for line in page.overlay.plot.lines if line.name] == ["run 2"]
-    assert "run 1" in page.overlay.note.text()
+    assert [line.name for line in page.curves.plot.lines if line.name] == ["run 2"]
+    assert "run 1" in page.curves.note.text()
     assert len(page.threshold.plot.lines) == 2
 
 
@@ -92,7 +92,7 @@ def test_scores_and_confusion_follow_the_threshold(window, qtbot, page, click):
 def test_older_runs_are_marked_and_a_double_click_restores_one(window, qtbot, page):
     first = window.state.kept[0].document
     window.datasets.example(Recipe())
-    window.settle()
+    window.wait_until_idle()
     assert all("older data" in note for note in texts(page, 4))
     select(window, qtbot, page, 0)
     qtbot.mouseDClick(page.table.viewport(), LEFT, pos=centre(page, 0))
@@ -111,32 +111,32 @@ def test_removing_asks_first(window, qtbot, page, click, key):
 
 
 def test_the_test_set_is_scored_on_request_and_counted(window, page, click):
-    assert window.scoring.looks == 0
+    assert window.scoring.times_tested == 0
     for _ in range(2):
         click(page.test)
         dialog = window.findChild(FinalTestDialog)
-        assert float(dialog.sheet.figures["f1"].text()) > 0.9
+        assert float(dialog.scores_view.figures["f1"].text()) > 0.9
         dialog.accept()
-        window.settle()
-    assert window.workspaces["compare"].looks.text() == "Test set scored 1 time"
+        window.wait_until_idle()
+    assert window.workspaces["compare"].times_tested.text() == "Test set scored 1 time"
     (final,) = window.state.work.results
     assert texts(page, 11) == ["", "", f"F1 {final.value.scores['f1']:.3f}"]
 
 
-def test_a_kept_run_is_a_look_at_its_own_test_set(window, page, click):
+def test_testing_a_kept_run_counts_for_its_own_test_set(window, page, click):
     first = window.state.kept[2].document
     window.datasets.bundled("pedestrians")
-    window.settle()
+    window.wait_until_idle()
     click(page.test)
-    assert window.scoring.looks == 0
+    assert window.scoring.times_tested == 0
     window.state.restore(first)
-    window.settle()
-    assert window.scoring.looks == 1
+    window.wait_until_idle()
+    assert window.scoring.times_tested == 1
 
 
 def test_export(window, page, tmp_path):
     page.write_csv(tmp_path / "runs.csv")
-    window.settle()
+    window.wait_until_idle()
     rows = list(csv.DictReader((tmp_path / "runs.csv").read_text("utf-8-sig").splitlines()))
     assert [f"{float(row['F1']):.3f}" for row in rows] == texts(page, F1)
 
@@ -146,31 +146,31 @@ def test_a_run_is_renamed_and_stays_selected(window, page, click):
     box = page.findChild(QInputDialog)
     box.setTextValue("<b>cubic</b>")
     box.accept()
-    window.settle()
+    window.wait_until_idle()
     assert texts(page, 0) == ["1", "2", "3 <b>cubic</b>"]
     assert "“<b>cubic</b>”" in page.verdict.text()
 
 
 @pytest.mark.parametrize("moving_on", [False, True])
 def test_a_run_is_kept_while_it_trains(window, moons, moving_on):
-    window.state.tune(model="logistic", degree=3)
+    window.state.set_settings(model="logistic", degree=3)
     assert not window.training.finished
     window.keeping.keep()
     if moving_on:
         window.datasets.example(Recipe())
-    window.settle()
+    window.wait_until_idle()
     (run,) = window.state.kept
     assert (run.result.settings.degree, run.result.scores["f1"] > 0.8) == (3, True)
 
 
 def test_a_table_locks_a_share_away_from_the_final_test_page(window, turn_to, click):
     window.datasets.read("a,b,class\n" + "".join(f"{n},{n % 7},{'xy'[n % 2]}\n" for n in range(50)))
-    window.settle()
+    window.wait_until_idle()
     page = turn_to("test")
-    click(page.lock)
+    click(page.lock_button)
     window.datasets.leave_out("b")
-    window.settle()
+    window.wait_until_idle()
     assert window.training.run.problem.data.X.shape == (40, 1)
-    click(page.go)
-    assert (len(page.value.evaluation.actual), window.scoring.looks) == (10, 1)
+    click(page.test_button)
+    assert (len(page.value.evaluation.actual), window.scoring.times_tested) == (10, 1)
     assert len(page.mistakes.table.rows) == page.value.wrong

@@ -1,4 +1,4 @@
-"""A lesson's step leaves room for its panel, and its choices may hold formulas."""
+"""A lesson's step leaves space for its panel, and its choices may hold formulas."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from tests.gui_support import click, press
 
 def open_lesson(window, title):
     window.opening.open(bundled_lessons()[title])
-    window.settle()
+    window.wait_until_idle()
 
 
 def test_a_step_about_a_panel_folds_the_settings_that_it_does_not_name(window):
@@ -30,8 +30,8 @@ def test_choices_with_formulas_are_set_and_listed_by_letter(window, monkeypatch)
     question = Question("choice", 0, choices=("$x^2$", "<b>none"))
     monkeypatch.setattr(Lessons, "step", replace(window.lessons.step, question=question))
     window.lessons.marked.emit()
-    window.settle()
-    answering = window.lesson_bar.answering
-    assert [answering.choice.itemText(at) for at in range(2)] == ["A", "B"]
-    assert "<img" in answering.listed.text()
-    assert "&lt;b&gt;none" in answering.listed.text()
+    window.wait_until_idle()
+    answer_row = window.lesson_bar.answer_row
+    assert [answer_row.choice.itemText(at) for at in range(2)] == ["A", "B"]
+    assert "<img" in answer_row.lettered_choices.text()
+    assert "&lt;b&gt;none" in answer_row.lettered_choices.text()

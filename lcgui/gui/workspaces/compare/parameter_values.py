@@ -1,4 +1,4 @@
-"""The controls that say which model is tried, and what varies."""
+"""The controls that choose the model, and the parameter values to try."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -18,12 +18,12 @@ _TYPING_PAUSE_MS = 700
 
 def model_choice(state: State) -> Choice:
     choice = Choice("Model", "The model, with its settings from Explore.", PARAMS["model"].choices)
-    choice.chosen.connect(lambda model: state.tune(model=model))
+    choice.chosen.connect(lambda model: state.set_settings(model=model))
     return choice
 
 
-class Varying(QObject):
-    """A parameter and its values. The page lays out `name` and `values`."""
+class ParameterValues(QObject):
+    """The controls for one parameter and its values. The page lays out `name` and `values`."""
 
     changed = Signal()
 
@@ -33,21 +33,21 @@ class Varying(QObject):
         self.name = Choice(title, "The parameter whose values are tried.")
         self.values = described(QLineEdit(), f"{title}: values", "The values, split by commas.")
         self.name.chosen.connect(self._choose)
-        self.values.editingFinished.connect(self.take_typing)
+        self.values.editingFinished.connect(self.commit_text)
         pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
-        pause.timeout.connect(self.take_typing)
+        pause.timeout.connect(self.commit_text)
         self.values.textEdited.connect(lambda _: pause.start())
 
-    def follow(self, document: Document, allowed: Callable[[str], bool]) -> None:
+    def update_for(self, document: Document, allowed: Callable[[str], bool]) -> None:
         self._show(self._varied.following(document, allowed))
 
-    def recall(self, name: str | None, values: Sequence[Any]) -> None:
+    def restore(self, name: str | None, values: Sequence[Any]) -> None:
         self._show(self._varied.recalled(name, values))
 
     def axis(self) -> dict[str, tuple[Any, ...]]:
         return self._varied.axis
 
-    def take_typing(self) -> None:
+    def commit_text(self) -> None:
         if self.values.text() != self._varied.typed:
             self._varied = replace(self._varied, typed=self.values.text())
             self.changed.emit()

@@ -1,4 +1,4 @@
-"""Keeps the canvas's scene, frame and explanations up to date, all off the GUI thread."""
+"""Keeps the canvas's scene, frame and explanations up to date, with the work done on workers."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,7 @@ from lcgui.core.document.view import View, Window
 from lcgui.core.learning.explanation import Explanation
 from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.registry import learner
-from lcgui.gui.controllers.jobs import Lane
+from lcgui.gui.controllers.jobs import JobRunner
 from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -24,12 +24,12 @@ from lcgui.gui.workspaces.canvas.scene import Scene
 Explanations = tuple[Explanation | None, ...]
 
 
-class Stage(QObject):
-    moved = Signal()
-    """The scene changed; a frame of it is on its way."""
-    drawn = Signal()
-    """A frame or an explanation arrived."""
-    probed = Signal()
+class CanvasRenderer(QObject):
+    scene_changed = Signal()
+    """Sent when the scene has changed. Its frame may not be ready yet."""
+    repaint_needed = Signal()
+    """Sent when a frame or an explanation is ready to be painted."""
+    probes_changed = Signal()
 
     def __init__(self, state: State, training: Training, held: Training) -> None:
         super().__init__(state)
@@ -38,35 +38,35 @@ class Stage(QObject):
         self.frame: Frame | None = None
         self.probes: Explanations = ()
         self.hovers: Explanations = ()
-        self.line: np.ndarray | None = None
-        """(pieces, 2, 2) a line that a panel points out."""
-        self.problem = ""
+        self.highlighted_line: np.ndarray | None = None
+        """A line that a panel highlights on the canvas, as a (segments, 2, 2) array."""
+        self.error = ""
         """Why the data cannot be shown."""
         self._plane: Plane | None = None
         self._first_window = Window()
-        self._marking: Query[np.ndarray] = Query(self)
+        self._mistakes: Query[np.ndarray] = Query(self)
         self._size, self._ratio = (0, 0), 1.0
         self._pointer: np.ndarray | None = None
         self._sketching = True
-        self._lanes = [Lane(self) for _ in range(5)]
+        self._runners = [JobRunner(self) for _ in range(5)]
         self._rendering, self._sketches, self._projecting, self._probing, self._hovering = (
-            self._lanes
+            self._runners
         )
-        state.replaced.connect(self._forget)
-        state.changed.connect(self._follow)
-        state.view_changed.connect(self._look)
+        state.data_replaced.connect(self._on_data_replaced)
+        state.changed.connect(self._on_document_changed)
+        state.view_changed.connect(self._on_view_changed)
         for each in (training, self._held):
-            each.model_changed.connect(self._remodel)
-        held.run_changed.connect(self.drawn)
-        training.run_changed.connect(self._mark_mistakes)
-        state.class_picked.connect(self._probe)
-        state.class_picked.connect(self._draw)
-        look.changed.connect(self._draw)
-        self._lay_plane()
+            each.model_changed.connect(self._on_model_changed)
+        held.run_changed.connect(self.repaint_needed)
+        training.run_changed.connect(self._find_mistakes)
+        state.class_picked.connect(self._explain_probe)
+        state.class_picked.connect(self._request_frame)
+        look.changed.connect(self._request_frame)
+        self._compute_plane()
 
     @property
     def scene(self) -> Scene | None:
-        """None while a projection is being worked out."""
+        """The current scene, or None while a projection is being computed."""
         if self._plane is None:
             return None
         document, view = self._state.document, self._state.view
@@ -75,7 +75,7 @@ class Stage(QObject):
         return Scene(
             document, self._plane, view.window or self._first_window, self._models, self._size,
             self._ratio, look.colours, look.scale, view.lines,
-            self._state.view.picked_class, self._marking.value, self._training.coming_batch,
+            self._state.view.picked_class, self._mistakes.value, self._training.coming_batch,
         )  # fmt: skip
 
     @property
@@ -93,11 +93,14 @@ class Stage(QObject):
         return (self._held.model, self._training.model) if split else (self._training.model,)
 
     def resize(self, size: tuple[int, int], ratio: float) -> None:
-        """A size of (0, 0) means out of sight, and stops the drawing."""
+        """Set the canvas's size.
+
+        A size of (0, 0) means that it is hidden, and stops the drawing.
+        """
         if (size, ratio) != (self._size, self._ratio):
             self._size, self._ratio = size, ratio
-            self._mark_mistakes()
-            self._draw()
+            self._find_mistakes()
+            self._request_frame()
 
     def hover(self, point: np.ndarray | None) -> None:
         self._pointer = point
@@ -107,71 +110,72 @@ class Stage(QObject):
             self._hovering.cancel()
             self._show_hovers(())
 
-    def trace(self, line: np.ndarray | None) -> None:
-        if line is not self.line:
-            self.line = line
-            self.drawn.emit()
+    def highlight_line(self, line: np.ndarray | None) -> None:
+        if line is not self.highlighted_line:
+            self.highlighted_line = line
+            self.repaint_needed.emit()
 
-    def _forget(self) -> None:
-        for lane in self._lanes:
-            lane.cancel()
+    def _on_data_replaced(self) -> None:
+        for runner in self._runners:
+            runner.cancel()
         self.frame, self.hovers, self._pointer = None, (), None
         self._show_probes(())
-        self._lay_plane()
+        self._compute_plane()
 
-    def _lay_plane(self) -> None:
+    def _compute_plane(self) -> None:
         document = self._state.document
         self._plane = self.frame = None
-        self._marking.clear()
-        self.problem = ""
+        self._mistakes.clear()
+        self.error = ""
         self._rendering.cancel()
         self._projecting.cancel()
         if document.planar:
-            self._take_plane(Plane.of_two_features(document.data))
+            self._set_plane(Plane.of_two_features(document.data))
         else:
             work = partial(project, document.data, self._state.view.axes)
-            self._projecting.submit(work, self._take_plane, failed=self._fail)
-            self.moved.emit()
+            self._projecting.submit(work, self._set_plane, failed=self._on_failed)
+            self.scene_changed.emit()
 
-    def _fail(self, error: Exception) -> None:
-        self.problem = str(error)
-        self.drawn.emit()
+    def _on_failed(self, error: Exception) -> None:
+        self.error = str(error)
+        self.repaint_needed.emit()
 
-    def _take_plane(self, plane: Plane) -> None:
+    def _set_plane(self, plane: Plane) -> None:
         self._plane, self._first_window = plane, plane.first_window()
-        self._mark_mistakes()
-        self._draw()
+        self._find_mistakes()
+        self._request_frame()
 
-    def _follow(self, before: Document) -> None:
+    def _on_document_changed(self, before: Document) -> None:
         document = self._state.document
-        # The new model will ask for a frame, but stamped points cannot wait for a slow one.
+        # The new model will ask for a frame. If it is slow, draw one now, since the points may be
+        # part of the frame's pixels.
         run = self._training.run
         slow = run is None or (not learner(run.settings.model).fits_quickly and run.seconds > 0.05)
         if (slow and not document.same_split(before)) or document.held is not before.held:
-            self._draw()
+            self._request_frame()
         else:
-            self.moved.emit()
+            self.scene_changed.emit()
 
-    def _look(self, before: View) -> None:
+    def _on_view_changed(self, before: View) -> None:
         view = self._state.view
         if view.axes != before.axes:
-            self._lay_plane()
+            self._compute_plane()
         elif (view.window, view.lines, view.batch) != (before.window, before.lines, before.batch):
-            self._draw()
+            self._request_frame()
         if view.probe != before.probe:
-            self._probe()
+            self._explain_probe()
         if view.sample != before.sample:
-            self.drawn.emit()
+            self.repaint_needed.emit()
 
-    def _remodel(self) -> None:
+    def _on_model_changed(self) -> None:
         if self._training.model is None:
-            self._marking.clear()
-        self._draw()
-        self._mark_mistakes()
-        self._probe()
+            self._mistakes.clear()
+        self._request_frame()
+        self._find_mistakes()
+        self._explain_probe()
         self.hover(self._pointer)
 
-    def _draw(self) -> None:
+    def _request_frame(self) -> None:
         scene = self.scene
         if scene is None or not min(scene.size):
             return
@@ -180,7 +184,7 @@ class Stage(QObject):
             self._sketches.submit(work, self._show_sketch, failed=lambda _: self._show_sketch(None))
         else:
             self._render(scene)
-        self.moved.emit()
+        self.scene_changed.emit()
 
     def _render(self, scene: Scene) -> None:
         self._rendering.submit(
@@ -193,7 +197,7 @@ class Stage(QObject):
         scene = self.scene
         if self._sketching:
             self.frame = frame
-            self.drawn.emit()
+            self.repaint_needed.emit()
         if scene is not None and min(scene.size):
             self._render(scene)
 
@@ -205,10 +209,10 @@ class Stage(QObject):
         if any(layer.drawn for layer in frame.layers):
             self._sketching = False
         self.frame = frame
-        self.drawn.emit()
+        self.repaint_needed.emit()
 
-    def _probe(self) -> None:
-        """Explain the pinned point anew."""
+    def _explain_probe(self) -> None:
+        """Compute the explanation of the pinned probe again."""
         probe = self._state.view.probe
         if probe is None:
             self._probing.cancel()
@@ -216,7 +220,9 @@ class Stage(QObject):
         else:
             self._explain(self._probing, np.array(probe), self._show_probes)
 
-    def _explain(self, lane: Lane, point: np.ndarray, done: Callable[[Explanations], None]) -> None:
+    def _explain(
+        self, runner: JobRunner, point: np.ndarray, done: Callable[[Explanations], None]
+    ) -> None:
         document, models, picked = self._state.document, self._models, self._state.view.picked_class
 
         def work() -> Explanations:
@@ -224,26 +230,31 @@ class Stage(QObject):
             return tuple(each.explain(point, names, truth) if each else None for each in models)
 
         if document.planar:
-            lane.submit(work, done, failed=lambda _: done(()))  # too far out to work out
+            runner.submit(work, done, failed=lambda _: done(()))  # the point is too far out
 
     def _show_probes(self, probes: Explanations) -> None:
         if probes or self.probes:
             self.probes = probes
-            self.probed.emit()
-            self.drawn.emit()
+            self.probes_changed.emit()
+            self.repaint_needed.emit()
 
     def _show_hovers(self, hovers: Explanations) -> None:
         self.hovers = hovers
-        self.drawn.emit()
+        self.repaint_needed.emit()
 
-    def _mark_mistakes(self) -> None:
-        """Only once training rests, so that it takes nothing from a long run."""
+    def _find_mistakes(self) -> None:
+        """Find the samples that the model gets wrong, for a projection.
+
+        This waits until training ends or is paused, so that it does not slow a long run.
+        """
         document, model = self._state.document, self._training.model
-        resting = self._training.finished or self._state.view.step is not None
+        stopped = self._training.finished or self._state.view.step is not None
         if document.planar or model is None or not min(self._size):
             return
-        if resting:
-            self._marking.ask(model, partial(mistakes, model, document), lambda _: self._draw())
-        elif self._marking.value is not None and model is not self._marking.key:
-            self._marking.clear()
-            self._draw()
+        if stopped:
+            self._mistakes.ask(
+                model, partial(mistakes, model, document), lambda _: self._request_frame()
+            )
+        elif self._mistakes.value is not None and model is not self._mistakes.key:
+            self._mistakes.clear()
+            self._request_frame()

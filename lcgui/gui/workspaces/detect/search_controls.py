@@ -1,4 +1,4 @@
-"""The controls at Detect's side: which photographs, how they are searched, and what is done."""
+"""The controls at Detect's side: the photographs, the search's settings, learning and export."""
 
 from functools import partial
 
@@ -8,22 +8,22 @@ from lcgui.core.base.words import counted
 from lcgui.core.data.search import PARAMS
 from lcgui.core.detection import mining
 from lcgui.core.formats.boxes.albums import Album
-from lcgui.gui.controllers.assembly import Controllers
+from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.widgets.basic import Choice, IconButton, ask, button, column, group, label, row
 from lcgui.gui.widgets.files import choose_file, choose_folder
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.workspaces.panels.model_files import save_model
 
-_PRESENTED = "threshold", "overlap"
+_SHOWN_IN_LESSONS = "threshold", "overlap"
 
 
-def openers(controllers: Controllers) -> QWidget:
+def open_buttons(controllers: Controllers) -> QWidget:
     detecting, widget = controllers.detecting, QWidget()
     file = partial(choose_file, widget, "Open a photograph", detecting.photographs.open)
     folder = partial(
         choose_folder, widget, "Open a folder of photographs", detecting.photographs.open
     )
-    scenes = partial(controllers.state.look, scenes=True)
+    scenes = partial(controllers.state.set_view, scenes=True)
     row(
         button("Photograph…", "Open one photograph.", file),
         button("Folder…", "Open a folder of photographs, with any true boxes.", folder),
@@ -34,7 +34,7 @@ def openers(controllers: Controllers) -> QWidget:
     return widget
 
 
-class Searching(QWidget):
+class SearchControls(QWidget):
     def __init__(self, controllers: Controllers) -> None:
         super().__init__()
         state, detecting = controllers.state, controllers.detecting
@@ -42,17 +42,17 @@ class Searching(QWidget):
         self._adding = controllers.crop_adding
         self._listed: Album | None = None
         self.models = Choice("Model", "The model on screen, or a saved one that was opened.")
-        self.models.chosen.connect(detecting.use)
+        self.models.chosen.connect(detecting.use_model)
         self.photographs = Choice("Photograph", "The photograph that is shown.")
-        self.photographs.chosen.connect(detecting.photographs.turn_to)
+        self.photographs.chosen.connect(detecting.photographs.select)
         self.previous, self.next = (
-            IconButton(name, name.title(), f"The {name} photograph.", partial(self._turn, by))
+            IconButton(name, name.title(), f"The {name} photograph.", partial(self._step_by, by))
             for name, by in (("previous", -1), ("next", 1))
         )
-        self._turning, self._openers = QWidget(), openers(controllers)
-        row(self.previous, (self.photographs, 1), self.next, on=self._turning, spacing=2)
+        self._navigation, self._open_buttons = QWidget(), open_buttons(controllers)
+        row(self.previous, (self.photographs, 1), self.next, on=self._navigation, spacing=2)
         self.kinds = Choice("Object", "Which kind of true box is the object.")
-        self.kinds.chosen.connect(lambda kind: detecting.tune(sought=kind))
+        self.kinds.chosen.connect(lambda kind: detecting.set_search(sought=kind))
         self.sliders = {
             name: NumberSlider(param, "{:g}".format if name == "threshold" else None)
             for name, param in PARAMS.items()
@@ -66,8 +66,8 @@ class Searching(QWidget):
             grid.addWidget(self._titles[name], line, 0)
             grid.addWidget(control, line, 1)
         for name, slider in self.sliders.items():
-            slider.changed.connect(lambda value, name=name: detecting.tune(**{name: value}))
-            slider.gesture.connect(state.gesture)
+            slider.changed.connect(lambda value, name=name: detecting.set_search(**{name: value}))
+            slider.gesture.connect(state.set_gesture_active)
         tip = "Add their true boxes and, round by round, their false alarms to the crops."
         self.learn = button("Learn from these photographs…", tip, self._ask_to_learn)
         choose = partial(choose_folder, self, "Export into a folder", detecting.export)
@@ -76,43 +76,45 @@ class Searching(QWidget):
         tip = "Save the model as it is on screen, for lcgui detect."
         self.save = button("Save model…", tip, partial(save_model, self, state, self._predicting))
         self._files = group(row(self.export, self.save, spacing=5))
-        parts = self.models, self._openers, self._turning, grid, self.learn, self._files
+        parts = self.models, self._open_buttons, self._navigation, grid, self.learn, self._files
         column(*parts, None, on=self, spacing=6)
 
-    def _turn(self, by: int) -> None:
-        self._detecting.photographs.turn_to(self._detecting.photographs.place + by)
+    def _step_by(self, by: int) -> None:
+        self._detecting.photographs.select(self._detecting.photographs.index + by)
 
     def refresh(self) -> None:
         state, detecting = self._state, self._detecting
         album, search, view = detecting.photographs.album, detecting.search, detecting.view
         opened = {x: x.data_name for x in self._predicting.models}
         self.models.offer({None: "The model on screen", **opened})
-        self.models.show_value(detecting.opened)
+        self.models.show_value(detecting.saved_model)
         self.models.setVisible(bool(opened))
         if album is not self._listed:
             self._listed = album
             names = [each.name for each in album.photographs] if album else []
             self.photographs.offer(dict(enumerate(names)))
-        self.photographs.setCurrentIndex(detecting.photographs.place)
-        self._turning.setVisible(album is not None)
+        self.photographs.setCurrentIndex(detecting.photographs.index)
+        self._navigation.setVisible(album is not None)
         for each in (self.previous, self.next):
             each.setEnabled(self.photographs.count() > 1)
         self.kinds.offer({kind: kind for kind in album.kinds} if album else {})
-        self.kinds.show_value((search.sought or detecting.name).casefold())
+        self.kinds.show_value((search.sought or detecting.class_name).casefold())
         for part in (self.kinds, self._titles["sought"]):
             part.setVisible(self.kinds.count() > (search.sought is None))
         derived = view.scan.detector.derived(view.photograph, search) if view else search
-        plain = not state.presenting or state.view.controls is None
+        shows_all = not state.presenting or state.view.controls is None
         for name, slider in self.sliders.items():
             if getattr(search, name) is None and name == "threshold" and view:
                 slider.end_at(max(PARAMS[name].slider[1], 5 * (detecting.threshold // 2.5 + 1)))
             slider.show_value(getattr(derived, name), getattr(search, name) is None)
             for widget in (slider, self._titles[name]):
-                widget.setVisible(plain or (name in _PRESENTED and state.needs("search")))
-        self._openers.setVisible(plain)
-        self._files.setVisible(plain)
-        self.learn.setVisible(state.needs("learn"))
-        own = not (detecting.opened or detecting.obstacle)
+                widget.setVisible(
+                    shows_all or (name in _SHOWN_IN_LESSONS and state.shows_control("search"))
+                )
+        self._open_buttons.setVisible(shows_all)
+        self._files.setVisible(shows_all)
+        self.learn.setVisible(state.shows_control("learn"))
+        own = not (detecting.saved_model or detecting.obstacle)
         self.learn.setEnabled(own and album is not None and not self._adding.learning.busy)
         self.export.setEnabled(view is not None)
         self.save.setEnabled(own)
@@ -121,12 +123,12 @@ class Searching(QWidget):
         detecting = self._detecting
         if (album := detecting.photographs.album) is None:
             return
-        every = mining.teaching(album)
-        most, count = mining.but_a_third(every), counted(len(every), "photograph")
-        answers = {"Learn": partial(self._adding.learn, every)}
+        teaching = mining.teaching(album)
+        most, count = mining.but_a_third(teaching), counted(len(teaching), "photograph")
+        answers = {"Learn": partial(self._adding.learn, teaching)}
         if not album.annotated:
             text = (
-                f"No true boxes were found, so whatever looks like “{detecting.name}” in the "
+                f"No true boxes were found, so whatever looks like “{detecting.class_name}” in the "
                 f"{count} is learnt as a false alarm. Go on only if the object is in none of them."
             )
         else:
@@ -134,8 +136,8 @@ class Searching(QWidget):
                 f"Learn the true boxes and the false alarms of {count}? A photograph that trains "
                 "the model is not scored."
             )
-            if len(most) < len(every):
-                first = f"Learn from {len(most):,}, score on {len(every) - len(most):,}"
+            if len(most) < len(teaching):
+                first = f"Learn from {len(most):,}, score on {len(teaching) - len(most):,}"
                 answers = {
                     first: partial(self._adding.learn, most),
                     "Learn from all": answers["Learn"],

@@ -20,11 +20,14 @@ from lcgui.gui.controllers.writes import Writes
 
 
 class Controllers:
-    """They are made before any view, so that they hear of each change first."""
+    """The state and the controllers of one window.
+
+    They are made before any view, so that they receive each signal before the views do.
+    """
 
     def __init__(self, parent: QObject) -> None:
         state = self.state = State(Work.new(), parent)
-        self.training, self.held = Training(state), Training(state, held=True)
+        self.training, self.held_training = Training(state), Training(state, held=True)
         self.playback = Playback(state, self.training)
         self.datasets, self.lessons = Datasets(state), Lessons(state)
         self.writes, self.scoring = Writes(state), Scoring(state)
@@ -34,4 +37,4 @@ class Controllers:
         self.crop_adding = CropAdding(state, self.detecting)
         self.projects, self.recovery = Projects(state, self.writes), Recovery(state)
         for signal in (self.lessons.changed, self.lessons.answered, self.projects.saved):
-            signal.connect(self.recovery.touch)
+            signal.connect(self.recovery.schedule_write)

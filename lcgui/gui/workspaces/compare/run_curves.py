@@ -1,4 +1,4 @@
-"""The curves of the selected runs, one over another."""
+"""A plot of the selected runs' curves."""
 
 from collections.abc import Mapping
 
@@ -14,7 +14,7 @@ from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.workspaces.compare.page import score_range, series_colour
 
 
-class Overlay(QFrame):
+class RunCurvesPanel(QFrame):
     def __init__(self) -> None:
         super().__init__()
         set_role(self, "card")
@@ -33,7 +33,10 @@ class Overlay(QFrame):
         self.show_results(self._results)
 
     def show_results(self, results: Mapping[int, RunRecord]) -> None:
-        """By index. The first decides the axis, which runs over k cannot share with the others."""
+        """Show the results, which are keyed by the index of their run.
+
+        The first decides the x axis. Runs over k cannot share an axis with other runs.
+        """
         self._results = results
         first = next(iter(results.values()))
         axis = registry.learner(first.settings.model).axis
@@ -68,7 +71,7 @@ class Overlay(QFrame):
 
 
 def _range(lines: list[Line], loss: bool) -> tuple[float, float]:
-    """A run that blew up, or a score at zero weights, must not flatten the rest."""
+    """Return a y range in which a diverged run, or the score at zero weights, flattens no curve."""
     values = np.concatenate([line.y[int(line.x[0] == 0 and not loss) :] for line in lines])
     if not loss:
         return score_range(values)
