@@ -66,14 +66,14 @@ class FinalTestPage(ResultsPage):
         self.mistakes = MistakesView()
         self.scores_view, self.hint = FinalTestView(self.curve, self.mistakes), hint()
         tip = "Refit Explore's model on all training rows, and score the test set. It is counted."
-        self.test_button = button("Final test", tip, scoring.final_test, "primary")
+        self.run_button = button("Final test", tip, scoring.final_test, "primary")
         self.test_again_button = button("Test Explore's model", tip, scoring.final_test)
         title = f"Lock away {locking.USUAL_SHARE:.0%} as the test set"
         locks = (title, "Only Final test and the study will see those rows.", scoring.lock_away)
         self.lock_button, self.second_lock_button = button(*locks, "primary"), button(*locks)
         self.note = label(role="warning", wrap=True)
         self._stack = QStackedWidget()
-        buttons = row(None, self.test_button, self.lock_button, None)
+        buttons = row(None, self.run_button, self.lock_button, None)
         self._stack.addWidget(card(None, self.hint, buttons, None, spacing=16))
         actions = row((self.note, 1), self.test_again_button, self.second_lock_button)
         self._stack.addWidget(card((self.scores_view, 1), actions, margin=16))
@@ -89,7 +89,7 @@ class FinalTestPage(ResultsPage):
         testable = test_sets.has_test(document)
         lockable = test_sets.wants_share(document)
         for test, lock in (
-            (self.test_button, self.lock_button),
+            (self.run_button, self.lock_button),
             (self.test_again_button, self.second_lock_button),
         ):
             test.setVisible(testable)

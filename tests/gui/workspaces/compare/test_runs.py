@@ -171,6 +171,6 @@ def test_a_table_locks_a_share_away_from_the_final_test_page(window, turn_to, cl
     window.datasets.leave_out("b")
     window.wait_until_idle()
     assert window.training.run.problem.data.X.shape == (40, 1)
-    click(page.test_button)
+    click(page.run_button)
     assert (len(page.value.evaluation.actual), window.scoring.times_tested) == (10, 1)
     assert len(page.mistakes.table.rows) == page.value.wrong
