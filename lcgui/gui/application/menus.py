@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from lcgui.core.base import platforms
 from lcgui.core.comparing import test_sets
@@ -16,45 +15,60 @@ from lcgui.core.learning.settings import PARAMS
 from lcgui.core.project.save_state import describe
 from lcgui.gui import preferences
 from lcgui.gui.application import help as help_
+from lcgui.gui.application.exporting import Exporting
+from lcgui.gui.application.opening import Opening
+from lcgui.gui.application.saving import Saving
+from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.controllers.lessons import bundled_lessons
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.explore.toolbox import TOOLS
-from lcgui.gui.workspaces.explore.workspace import show_panel
+from lcgui.gui.workspaces.explore.workspace import ExploreWorkspace, show_panel
 from lcgui.gui.workspaces.listing import WORKSPACES
 from lcgui.gui.workspaces.panels import model_files
 
-if TYPE_CHECKING:
-    from lcgui.gui.application.window import MainWindow
-
-Test = Callable[[], object]
+Condition = Callable[[], object]
 _ROLES = {"&Quit": QAction.MenuRole.QuitRole, "&About lcgui": QAction.MenuRole.AboutRole}
-"""What moves to a Mac's application menu. Qt would otherwise guess by each title's first word."""
+"""The commands that move to a Mac's application menu.
+
+Qt would otherwise guess them from the first word of each title.
+"""
 
 
 class Menus(QMenuBar):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        controllers: Controllers,
+        opening: Opening,
+        saving: Saving,
+        exporting: Exporting,
+        explore: ExploreWorkspace,
+        escape: Callable[[], object],
+    ) -> None:
         super().__init__()
-        self._window, self._state = window, window.state
+        self._window, self._controllers, self._state = window, controllers, controllers.state
+        self._opening, self._saving, self._exporting = opening, saving, exporting
+        self._explore, self._escape = explore, escape
         self.setAccessibleName("Menus")
         self.commands: dict[str, QAction] = {}
         """Each command by its plain title."""
-        self._tests: list[tuple[Callable[[bool], object], Test]] = []
+        self._conditions: list[tuple[Callable[[bool], object], Condition]] = []
         for title, fill in (
-            ("&File", self._file), ("&Edit", self._edit), ("&Data", self._data),
-            ("&Model", self._model), ("&View", self._view), ("&Lessons", self._lessons),
-            ("&Help", self._help),
+            ("&File", self._fill_file), ("&Edit", self._fill_edit), ("&Data", self._fill_data),
+            ("&Model", self._fill_model), ("&View", self._fill_view),
+            ("&Lessons", self._fill_lessons), ("&Help", self._fill_help),
         ):  # fmt: skip
             menu = self.addMenu(title)
             fill(menu)
             menu.aboutToShow.connect(self._refresh)
         state = self._state
         self._undo_step = -1
-        state.changed.connect(self._follow)
+        state.changed.connect(self._on_document_changed)
         for signal in (
             state.gesture_ended,
             state.view_changed,
             state.presenting_changed,
-            window.lessons.changed,
+            controllers.lessons.changed,
         ):
             signal.connect(self._refresh)
         self._refresh()
@@ -65,8 +79,8 @@ class Menus(QMenuBar):
         title: str,
         run: Callable[[], object],
         *keys: str,
-        when: Test | None = None,
-        checked: Test | None = None,
+        when: Condition | None = None,
+        checked: Condition | None = None,
     ) -> QAction:
         action = menu.addAction(title)
         action.setMenuRole(_ROLES.get(title, QAction.MenuRole.NoRole))
@@ -74,23 +88,26 @@ class Menus(QMenuBar):
         action.triggered.connect(lambda: run())
         self._window.addAction(action)  # shortcuts also work while presenting hides the menus
         if when is not None:
-            self._tests.append((action.setEnabled, when))
+            self._conditions.append((action.setEnabled, when))
         if checked is not None:
             action.setCheckable(True)
             action.triggered.connect(self._refresh)
-            self._tests.append((action.setChecked, checked))
+            self._conditions.append((action.setChecked, checked))
         self.commands[title.replace("&", "").rstrip("…")] = action
         return action
 
-    def _follow(self) -> None:
-        """Of a drag, only the first move and the end can change what is on offer."""
-        if self._undo_step != self._state.steps_taken:
-            self._undo_step = self._state.steps_taken
+    def _on_document_changed(self) -> None:
+        """Refresh the menus once for each undo step.
+
+        During a drag, only the first move and the end can change which commands are enabled.
+        """
+        if self._undo_step != self._state.undo_step_count:
+            self._undo_step = self._state.undo_step_count
             self._refresh()
 
     def _refresh(self) -> None:
-        for apply, test in self._tests:
-            apply(bool(test()))
+        for apply, condition in self._conditions:
+            apply(bool(condition()))
 
     def _planar(self) -> bool:
         return self._state.document.planar
@@ -98,23 +115,19 @@ class Menus(QMenuBar):
     def _exploring(self) -> bool:
         return self._state.view.workspace == "explore"
 
-    def _file(self, menu: QMenu) -> None:
-        opening, exporting, add = (
-            self._window.opening,
-            self._window.exporting,
-            partial(self._add, menu),
-        )
+    def _fill_file(self, menu: QMenu) -> None:
+        opening, exporting, add = self._opening, self._exporting, partial(self._add, menu)
         add("&New", opening.new, "Ctrl+N")
         add("&Open…", opening.open_file, "Ctrl+O")
         add("Open &folder…", opening.open_folder, "Ctrl+Shift+O")
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
         earlier = menu.addMenu("Earlier &unsaved work")
-        earlier.aboutToShow.connect(partial(self._list_aside, earlier))
-        self._tests.append((earlier.menuAction().setEnabled, lambda: self._state.work.aside))
+        earlier.aboutToShow.connect(partial(self._list_set_aside, earlier))
+        self._conditions.append((earlier.menuAction().setEnabled, lambda: self._state.work.aside))
         menu.addSeparator()
-        add("&Save", self._window.saving.save, "Ctrl+S")
-        add("Save &as…", self._window.saving.save_as, "Ctrl+Shift+S")
+        add("&Save", self._saving.save, "Ctrl+S")
+        add("Save &as…", self._saving.save_as, "Ctrl+Shift+S")
         add("Save repor&t…", exporting.save_report)
         menu.addSeparator()
         figures = menu.addMenu("&Export figure")
@@ -130,56 +143,61 @@ class Menus(QMenuBar):
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
         for path in preferences.recent():
-            menu.addAction(str(path).replace("&", "&&"), partial(self._window.opening.open, path))
+            menu.addAction(str(path).replace("&", "&&"), partial(self._opening.open, path))
         if menu.isEmpty():
             menu.addAction("No recent files").setEnabled(False)
 
-    def _list_aside(self, menu: QMenu) -> None:
+    def _list_set_aside(self, menu: QMenu) -> None:
         menu.clear()
         for document in reversed(self._state.work.aside):
             title = describe(document).replace("&", "&&")
-            bring = partial(self._window.saving.bring_back, document)
-            menu.addAction(title[0].upper() + title[1:], bring)
+            restore = partial(self._saving.restore_set_aside, document)
+            menu.addAction(title[0].upper() + title[1:], restore)
 
     def _list_figures(self, menu: QMenu, run: Callable[..., object]) -> None:
         menu.clear()
-        for widget in self._window.exporting.figures():
+        for widget in self._exporting.figures():
             menu.addAction(widget.accessibleName().replace("&", "&&"), partial(run, widget))
         if menu.isEmpty():
             menu.addAction("No figure is on screen").setEnabled(False)
 
     def _list_markups(self, menu: QMenu) -> None:
         menu.clear()
-        self._window.exporting.offer_table(menu)
+        self._exporting.add_table_actions(menu)
 
-    def _edit(self, menu: QMenu) -> None:
-        state, window, add = self._state, self._window, partial(self._add, menu)
+    def _fill_edit(self, menu: QMenu) -> None:
+        state, add = self._state, partial(self._add, menu)
         add("&Undo", state.undo, "Ctrl+Z", when=lambda: state.history.can_move(-1))
         add("&Redo", state.redo, "Ctrl+Shift+Z", "Ctrl+Y", when=lambda: state.history.can_move(1))
         menu.addSeparator()
-        add("&Copy canvas", window.exporting.copy_figure, "Ctrl+C", when=self._exploring)
+        add("&Copy canvas", self._exporting.copy_figure, "Ctrl+C", when=self._exploring)
         figures = menu.addMenu("Copy &figure")
         figures.aboutToShow.connect(
-            partial(self._list_figures, figures, window.exporting.copy_figure)
+            partial(self._list_figures, figures, self._exporting.copy_figure)
         )
         tables = menu.addMenu("Copy ta&ble")
         tables.aboutToShow.connect(partial(self._list_markups, tables))
-        add("Copy as P&ython", window.exporting.copy_script, "Ctrl+Shift+C")
-        add("&Paste cells", window.opening.paste, "Ctrl+V")
+        add("Copy as P&ython", self._exporting.copy_script, "Ctrl+Shift+C")
+        add("&Paste cells", self._opening.paste, "Ctrl+V")
         menu.addSeparator()
         tools, classes = menu.addMenu("&Tool"), menu.addMenu("Cl&ass")
         for tool, (name, key, _) in TOOLS.items():
             using = partial(lambda tool: state.view.tool == tool, tool)
             self._add(
-                tools, name, partial(state.look, tool=tool), key, when=self._planar, checked=using
+                tools,
+                name,
+                partial(state.set_view, tool=tool),
+                key,
+                when=self._planar,
+                checked=using,
             )
         for code in range(10):
             pick = partial(state.pick_class, code)
             self._add(classes, f"Class {code + 1}", pick, str((code + 1) % 10), when=self._planar)
-        add("C&lear the canvas", window.datasets.clear, "Ctrl+L")
+        add("C&lear the canvas", self._controllers.datasets.clear, "Ctrl+L")
 
-    def _data(self, menu: QMenu) -> None:
-        datasets, add = self._window.datasets, partial(self._add, menu)
+    def _fill_data(self, menu: QMenu) -> None:
+        datasets, add = self._controllers.datasets, partial(self._add, menu)
         examples = menu.addMenu("&Examples")
         for key, preset in PRESETS.items():
             self._add(examples, preset.title, partial(datasets.example, Recipe(key)))
@@ -188,45 +206,46 @@ class Menus(QMenuBar):
             add(title, partial(datasets.bundled, key))
         menu.addSeparator()
         add("&Data table…", datasets.choose_columns, when=lambda: datasets.table_source is not None)
-        add("Choose &test set…", self._window.opening.choose_test)
+        add("Choose &test set…", self._opening.choose_test)
         state, shares = self._state, menu.addMenu("&Lock away a test share")
         for share in locking.SHARES:
             self._add(
                 shares, f"{share:.0%}" if share else "None",
-                partial(self._window.scoring.lock_away, share),
+                partial(self._controllers.scoring.lock_away, share),
                 when=lambda: locking.can_lock(state.document),
                 checked=partial(lambda share: locking.share_of(state.document) == share, share),
             )  # fmt: skip
 
-    def _model(self, menu: QMenu) -> None:
+    def _fill_model(self, menu: QMenu) -> None:
         state, window, add = self._state, self._window, partial(self._add, menu)
+        playback, predicting = self._controllers.playback, self._controllers.predicting
         for key, title in PARAMS["model"].choices.items():
             chosen = partial(lambda key: state.document.settings.model == key, key)
-            add(title, partial(state.tune, model=key), checked=chosen)
+            add(title, partial(state.set_settings, model=key), checked=chosen)
         menu.addSeparator()
-        add("&Play or pause", window.playback.toggle, "Space")
-        add("Step on", window.playback.advance, ".")
-        add("Step back", partial(window.playback.advance, -1), ",")
-        add("&Reset", window.playback.reset, "R")
+        add("&Play or pause", playback.toggle, "Space")
+        add("Step on", playback.advance, ".")
+        add("Step back", partial(playback.advance, -1), ",")
+        add("&Reset", playback.reset, "R")
         menu.addSeparator()
-        add("&Keep this run", window.keeping.keep, "Ctrl+K")
+        add("&Keep this run", self._controllers.keeping.keep, "Ctrl+K")
         add(
             "Final &test",
-            window.scoring.final_test,
+            self._controllers.scoring.final_test,
             "Ctrl+T",
             when=lambda: test_sets.has_test(state.document),
         )
         menu.addSeparator()
-        add("Save &model…", partial(model_files.save_model, window, state, window.predicting))
-        add("&Open model…", partial(model_files.open_model, window, window.predicting))
-        add("&Apply to a file…", partial(model_files.apply_to_file, window, window.predicting))
-        add("Apply to a &folder…", partial(model_files.apply_to_folder, window, window.predicting))
+        add("Save &model…", partial(model_files.save_model, window, state, predicting))
+        add("&Open model…", partial(model_files.open_model, window, predicting))
+        add("&Apply to a file…", partial(model_files.apply_to_file, window, predicting))
+        add("Apply to a &folder…", partial(model_files.apply_to_folder, window, predicting))
 
-    def _view(self, menu: QMenu) -> None:
-        state, window, add = self._state, self._window, partial(self._add, menu)
+    def _fill_view(self, menu: QMenu) -> None:
+        state, add = self._state, partial(self._add, menu)
         for name, workspace in WORKSPACES.items():
             showing = partial(lambda name: state.view.workspace == name, name)
-            show = partial(state.look, workspace=name)
+            show = partial(state.set_view, workspace=name)
             add(workspace.title, show, workspace.shortcut, checked=showing)
         menu.addSeparator()
         for panel, (title, _) in WORKSPACES["explore"].pages.items():
@@ -234,20 +253,20 @@ class Menus(QMenuBar):
             add(title, partial(show_panel, state, panel), checked=showing)
         add(
             "Score &lines",
-            lambda: state.look(lines=not state.view.lines),
+            lambda: state.set_view(lines=not state.view.lines),
             "L",
             checked=lambda: state.view.lines,
         )
         add(
             "Linear &axis",
-            window.explore.curves.switch_axis,
+            self._explore.curves.switch_axis,
             checked=lambda: state.view.linear_axis,
         )
         menu.addSeparator()
         add("&Split view", self._split, "S", checked=lambda: state.document.held)
         add("S&wap the halves", self._swap, "X", when=lambda: state.document.held)
         menu.addSeparator()
-        canvas = window.explore.canvas
+        canvas = self._explore.canvas
         add("Zoom &in", partial(canvas.zoom, 1.3), "+", "=", when=self._exploring)
         add("Zoom &out", partial(canvas.zoom, 1 / 1.3), "-", when=self._exploring)
         add("&Fit", canvas.fit, "F", when=self._exploring)
@@ -260,38 +279,41 @@ class Menus(QMenuBar):
             )
         add(
             "&Present",
-            lambda: state.present(not state.presenting),
-            "Ctrl+Shift+F" if platforms.MAC else "F11",  # there F11 shows the desktop
+            lambda: state.set_presenting(not state.presenting),
+            "Ctrl+Shift+F" if platforms.MAC else "F11",  # on a Mac, F11 shows the desktop
             checked=lambda: state.presenting,
         )
-        add("Cancel, unpin or leave", window.escape, "Esc")
+        add("Cancel, unpin or leave", self._escape, "Esc")
 
     def _split(self) -> None:
-        self._state.edit(self._state.document.split(self._window.training.weights))
+        self._state.edit(self._state.document.split(self._controllers.training.weights))
 
     def _swap(self) -> None:
-        self._state.edit(self._state.document.swapped(self._window.training.weights))
+        self._state.edit(self._state.document.swapped(self._controllers.training.weights))
 
-    def _lessons(self, menu: QMenu) -> None:
-        lessons, opening, add = self._window.lessons, self._window.opening, partial(self._add, menu)
+    def _fill_lessons(self, menu: QMenu) -> None:
+        lessons, opening, add = self._controllers.lessons, self._opening, partial(self._add, menu)
         for number, (title, path) in enumerate(bundled_lessons().items(), 1):
             add(f"{number}. {title}", partial(opening.open, path))
         menu.addSeparator()
-        add("&Next step", partial(lessons.turn, 1), "PgDown", when=lambda: lessons.lesson)
-        add("&Previous step", partial(lessons.turn, -1), "PgUp", when=lambda: lessons.lesson)
+        add("&Next step", partial(lessons.step_by, 1), "PgDown", when=lambda: lessons.lesson)
+        add("&Previous step", partial(lessons.step_by, -1), "PgUp", when=lambda: lessons.lesson)
         add(
             "&Start this step again",
             lessons.restart,
             when=lambda: self._state.work.steps.step_changed,
         )
-        add("&Close the lesson", self._window.close_lesson, when=lambda: lessons.lesson)
+        add("&Close the lesson", self._saving.close_lesson, when=lambda: lessons.lesson)
         menu.addSeparator()
         add("&Make or edit a lesson", lessons.edit)
 
-    def _help(self, menu: QMenu) -> None:
-        keys = ("Ctrl+/", "F1") if platforms.MAC else ("F1",)  # there F1 needs the fn key
+    def _fill_help(self, menu: QMenu) -> None:
+        keys = ("Ctrl+/", "F1") if platforms.MAC else ("F1",)  # on a Mac, F1 needs the fn key
         self._add(
-            menu, "&Shortcuts", lambda: help_.Shortcuts(self._window, self.commands).open(), *keys
+            menu,
+            "&Shortcuts",
+            lambda: help_.ShortcutsDialog(self._window, self.commands).open(),
+            *keys,
         )
         self._add(menu, "&About lcgui", partial(help_.about, self._window))
 
