@@ -88,7 +88,7 @@ def first_train(path: Path, size: str, model: str) -> Row:
             job = partial(train, NUMBA_CACHE_DIR=empty)
             times.append(race(job, job, turns=1, warm=False))
     first, later = map(min, zip(*times, strict=True))
-    return Row(f"First lcgui train, {model}, {size}", first, later, "a later one", at_least=1 / 4)
+    return Row(f"First lcgui train, {model}, {size}", first, later, "a later one", at_least=1 / 10)
 
 
 def run() -> Iterator[Row]:

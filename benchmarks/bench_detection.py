@@ -69,7 +69,7 @@ def _opencv_precision(people, photographs) -> float:
         places = [(np.reshape(at, (-1, 2))[:, ::-1].T + 24) / 8 for at, _ in hits]
         windows = np.concatenate([levels.windows(at, *x) for at, x in enumerate(places)])
         scores = np.concatenate([np.ravel(scores) for _, scores in hits])
-        seen.append(boxes.Found(windows, scores, windows)[np.argsort(-scores)])
+        seen.append(boxes.Detections(windows, scores, windows)[np.argsort(-scores)])
 
     def precision(width: float, height: float) -> float:
         place, results = placing.usual_place(None, SHAPE, Search(width=width, height=height)), []

@@ -81,7 +81,7 @@ def against_grid_searches(data: Dataset) -> Row:
             )
             search.fit(X, data.codes)
 
-    ours, our_cpu = timed(lambda: finish(tuning.leaderboard(chosen, with_yardsticks=False)))
+    ours, our_cpu = timed(lambda: finish(tuning.leaderboard(chosen, with_reference_models=False)))
     theirs, their_cpu = timed(peer)
     job = f"leaderboard, {data.samples:,} × {data.features:,}"
     job += f" (CPU {our_cpu:.0f} s against {their_cpu:.0f} s)"

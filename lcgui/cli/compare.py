@@ -10,7 +10,7 @@ from lcgui.cli.output import print_json, print_table, say, wait, warn
 from lcgui.cli.results import final_json, final_lines, print_scores
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing.leaderboard import tuning
-from lcgui.core.comparing.leaderboard.board import FLATTERY, METHOD, Entry, Leaderboard
+from lcgui.core.comparing.leaderboard.board import METHOD, SELECTION_BIAS_NOTE, Entry, Leaderboard
 from lcgui.core.data import scores
 from lcgui.core.document.choices import Choices
 from lcgui.core.formats.export import write_table
@@ -43,7 +43,7 @@ def run(args: Namespace) -> None:
     board: Leaderboard = results[0].value
     if (best := board.best) is None:
         raise LcguiError(f"Every model failed. {board.verdict}")
-    winner = tuning.adopted(document, best, wait(tuning.data_for(best, data)))
+    winner = tuning.with_entry_model(document, best, wait(tuning.data_for(best, data)))
     if test:
         results.append(wait(compute(FinalTestRequest.of(winner, choices), winner)))
     final_score = results[1].value if test else None
@@ -67,13 +67,20 @@ def run(args: Namespace) -> None:
                 "best": _entry(board, best),
                 "test": final_score and final_json(final_score),
                 "split": board.folds.description,
-                "notes": [*notes, *board.folds.notes, *board.notes, *remarks, METHOD, FLATTERY],
+                "notes": [
+                    *notes,
+                    *board.folds.notes,
+                    *board.notes,
+                    *remarks,
+                    METHOD,
+                    SELECTION_BIAS_NOTE,
+                ],
             }
         )
         return
     say(*notes, *[""] * bool(notes), board.heading)
     print_table(*board.readable(), left=2)
-    say(board.verdict, METHOD, FLATTERY, *remarks)
+    say(board.verdict, METHOD, SELECTION_BIAS_NOTE, *remarks)
     if final_score:
         print_scores(final_score.evaluation, "test", final_lines(final_score))
     else:

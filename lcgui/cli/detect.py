@@ -40,7 +40,7 @@ def run(args: Namespace) -> None:
         album.kind(search.sought, name)
     if args.output:
         album_search.check_targets(args.output, album, [args.saved])
-    result = wait(album_search.survey(detector, album, search, name))
+    result = wait(album_search.search_album(detector, album, search, name))
     threshold = detector.threshold(search)
     lowest_score = -math.inf if args.all else threshold
     if args.output:

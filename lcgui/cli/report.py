@@ -40,7 +40,7 @@ def _report_study(args: Namespace) -> None:
     document = project.document
     given = {"seed": document.settings.seed} | inputs.given_settings(args)
     settings, shuffle = replace(experiments.DEFAULTS, **given), inputs.shuffles(args, document.data)
-    computed = wait(compute(StudyRequest(settings, document.positive_class, shuffle), document))
+    computed = wait(compute(StudyRequest.of(document, settings, shuffle), document))
     wait(study_page.write(args.output, computed, project))
     result: Study = computed.value
     warn(*result.notes)

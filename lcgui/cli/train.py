@@ -32,7 +32,7 @@ def _with_photographs(args: Namespace) -> tuple[Project, list[str]]:
     document = project.document
     every_row = args.validation is None and test_sets.has_test(document)
     training = replace(document, share=0) if every_row else document
-    learnt = wait(mining.learn(training, album, mining.teaching(album)))
+    learnt = wait(mining.learn(training, album, mining.training_photographs(album)))
     return replace(project, document=learnt.into(document)), [*album.notes, learnt.summary]
 
 

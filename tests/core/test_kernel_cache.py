@@ -284,10 +284,10 @@ def test_only_folders_long_out_of_use_are_deleted(root, sources):
 def test_nothing_is_written_in_the_install_and_the_users_own_cache_stays_theirs(tmp_path):
     program = """
 import numba, numpy
-from lcgui.core.kernels.nearest.heap import settle
-settle(numpy.zeros((1, 1)), numpy.zeros((1, 1), int))
+from lcgui.core.kernels.nearest.heap import sort_heaps
+sort_heaps(numpy.zeros((1, 1)), numpy.zeros((1, 1), int))
 numba.njit(cache=True)(lambda: 1)()
-print(len(settle.dispatcher.stats.cache_hits))
+print(len(sort_heaps.dispatcher.stats.cache_hits))
 """
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     environment |= {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache")}

@@ -26,7 +26,7 @@ class FileStamp(NamedTuple):
     modified: int
 
 
-def edition(path: Path) -> FileStamp | None:
+def file_stamp(path: Path) -> FileStamp | None:
     """Return a file's size and time of modification, or None if there is no such file."""
     try:
         status = path.stat()

@@ -88,7 +88,7 @@ class Sweep:
         return f"{fixed} by {self.folds.description}"
 
     @property
-    def trouble(self) -> str:
+    def failure_note(self) -> str:
         """A sentence on how many cells went wrong, with the first one's message."""
         bad = [cell for cell in self.cells if cell.failed] or [
             cell for cell in self.cells if cell.remark

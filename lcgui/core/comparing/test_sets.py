@@ -137,7 +137,7 @@ def load(document: Document) -> Task[Dataset]:
     if document.test is not None:
         test = yield from formats.read(document.test, data.options, like=data.layout)
     elif (locked := document.locked) is not None:
-        test = yield from locking.converted_to_match(part(locked.unsealed(), locked.key.rows), data)
+        test = yield from locking.converted_to_match(part(locked.all_rows(), locked.key.rows), data)
         named = replace(test, name=f"the test share of {test.name}", path=None)
         return _rotated(named, document)
     elif bundled.has_test(data.bundled) and data.bundled is not None:
@@ -255,7 +255,7 @@ def content_hash(path: Path) -> str:
     """
     with suppress(OSError):
         if path.is_file():
-            return _file_hash(path, files.edition(path))
+            return _file_hash(path, files.file_stamp(path))
         found = (file for file in path.rglob("*") if visible(file.name) and file.is_file())
         if inside := sorted(found, key=lambda file: file.parts):  # Windows would ignore the case
             listing = (f"{x.relative_to(path).as_posix()} {x.stat().st_size}" for x in inside)

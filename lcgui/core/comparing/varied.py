@@ -38,7 +38,7 @@ class Varied:
     def named(self, name: str | None) -> "Varied":
         return self if name == self.name else replace(self, name=name, suggested=None)
 
-    def recalled(self, name: str | None, values: Sequence[Any]) -> "Varied":
+    def restored_from(self, name: str | None, values: Sequence[Any]) -> "Varied":
         """Restore an earlier result's parameter and values, if the model has that parameter."""
         if name not in self.choices:
             return self.named(None) if self.optional else self

@@ -71,7 +71,7 @@ def most_confident(
     if test.files:
         names = [test.files[row] for row in rows]
     elif document.test is None and (locked := document.locked):
-        whole = locked.unsealed()
+        whole = locked.all_rows()
         names = yield from _names(whole, whole.path, locked.key.rows[rows])
     else:
         names = yield from _names(test, document.test, rows)

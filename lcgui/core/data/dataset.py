@@ -288,7 +288,7 @@ class Dataset:
         return names or [f"feature {number}" for number in range(1, self.features + 1)]
 
     @cached_property
-    def lopsided(self) -> bool:
+    def has_unequal_scales(self) -> bool:
         """Whether one of two features has over three times the other's standard deviation."""
         subset = self.X[:: max(self.samples // 10_000, 1), :2].astype(np.float64)
         with np.errstate(over="ignore", invalid="ignore"):
@@ -298,7 +298,7 @@ class Dataset:
         return len(spreads) == 2 and bool(0 < 3 * min(spreads) < max(spreads))
 
     @cached_property
-    def has_still_features(self) -> bool:
+    def has_low_variance_features(self) -> bool:
         """Whether some features hardly vary.
 
         That is, whether one in a hundred has under a quarter of the median standard deviation.

@@ -17,7 +17,7 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.search import Search
 from lcgui.core.detection import pyramid
-from lcgui.core.detection.boxes import Found
+from lcgui.core.detection.boxes import Detections
 from lcgui.core.detection.detector import Detector, scan
 from lcgui.core.detection.scoring import Curve
 from lcgui.core.formats.boxes.albums import Album, Photograph
@@ -31,7 +31,7 @@ _BOX_COLOUR = "#e69500"
 
 @dataclass(frozen=True, eq=False)
 class AlbumSearch:
-    found: dict[Photograph, Found]
+    found: dict[Photograph, Detections]
     """Each photograph's boxes after suppression, including those below the threshold."""
     curve: Curve | None
     """The curve over the annotated photographs that did not train the model."""
@@ -50,7 +50,7 @@ class AlbumSearch:
         )
 
 
-def survey(detector: Detector, album: Album, search: Search, name: str) -> Task[AlbumSearch]:
+def search_album(detector: Detector, album: Album, search: Search, name: str) -> Task[AlbumSearch]:
     """Scan every photograph, and score the boxes. `name` is the name of the positive class."""
     found, notes, total = {}, list(album.notes), len(album.photographs)
     small = 0
@@ -89,7 +89,7 @@ def survey(detector: Detector, album: Album, search: Search, name: str) -> Task[
     return AlbumSearch(found, curve, tuple(notes), kind)
 
 
-def rounded(found: Found) -> tuple[list[list[float]], list[float]]:
+def rounded(found: Detections) -> tuple[list[list[float]], list[float]]:
     """Return the boxes and the scores, rounded for output."""
     return found.boxes.round(1).tolist(), found.scores.round(4).tolist()
 
@@ -172,7 +172,7 @@ def _coco_ids(result: AlbumSearch) -> tuple[Sequence[Id], Id]:
     return [next(free) if x.coco_id is None else x.coco_id for x in result.found], category
 
 
-def _marked_jpeg(photograph: Photograph, found: Found) -> bytes:
+def _marked_jpeg(photograph: Photograph, found: Detections) -> bytes:
     picture = pyramid.decoded(photograph, 1)
     draw, line = ImageDraw.Draw(picture), max(round(max(picture.size) / 400), 2)
     font = ImageFont.load_default(6 * line)

@@ -12,7 +12,7 @@ _SAME_OVERLAP = 0.6
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class Detections:
     """Boxes, in descending order of score."""
 
     boxes: np.ndarray
@@ -23,10 +23,10 @@ class Found:
     def __len__(self) -> int:
         return len(self.scores)
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Found":
-        return Found(self.boxes[rows], self.scores[rows], self.windows[rows])
+    def __getitem__(self, rows: np.ndarray | slice) -> "Detections":
+        return Detections(self.boxes[rows], self.scores[rows], self.windows[rows])
 
-    def above(self, threshold: float) -> "Found":
+    def above(self, threshold: float) -> "Detections":
         return self[self.scores > threshold]
 
 
@@ -58,7 +58,9 @@ def overlaps(some: np.ndarray, others: np.ndarray) -> np.ndarray:
     return both / np.maximum(areas(some)[:, None] + areas(others) - both, 1e-12)
 
 
-def _keep_greedily(found: Found, most: int, conflicts: Callable[[np.ndarray], np.ndarray]) -> Found:
+def _keep_greedily(
+    found: Detections, most: int, conflicts: Callable[[np.ndarray], np.ndarray]
+) -> Detections:
     """Keep up to `most` boxes, best first, and skip each that conflicts with a kept one."""
     remaining = np.ones(len(found), bool)
     kept: list[int] = []
@@ -69,7 +71,7 @@ def _keep_greedily(found: Found, most: int, conflicts: Callable[[np.ndarray], np
     return found[np.array(kept, int)]
 
 
-def suppressed(found: Found, overlap: float) -> Found:
+def suppressed(found: Detections, overlap: float) -> Detections:
     """Do non-maximum suppression.
 
     A box is dropped if it overlaps a better, kept box by more than `overlap` of the smaller one.
@@ -82,12 +84,12 @@ def suppressed(found: Found, overlap: float) -> Found:
     )
 
 
-def distinct(found: Found, most: int) -> Found:
+def distinct(found: Detections, most: int) -> Detections:
     """Return the best boxes, without those that are nearly the same as a better one."""
     return _keep_greedily(found, most, lambda box: overlaps(box, found.boxes) >= _SAME_OVERLAP)
 
 
-def voted(kept: Found, candidates: Found) -> Found:
+def voted(kept: Detections, candidates: Detections) -> Detections:
     """Replace each kept box with the mean of those that overlap it. Lower scores weigh less."""
     score_gaps = np.minimum(candidates.scores - kept.scores[:, None], 0)
     weights = (overlaps(kept.boxes, candidates.boxes) > _VOTING_OVERLAP) * np.exp(score_gaps / 2)

@@ -110,7 +110,7 @@ def _arrays_with_room(data: Dataset, rows: int) -> tuple[np.ndarray, np.ndarray]
     return images, X
 
 
-def holding(document: Document, data: Dataset) -> Document:
+def with_extended_data(document: Document, data: Dataset) -> Document:
     """Give a document its `extended` data.
 
     The new rows always train, and the positive class stays.

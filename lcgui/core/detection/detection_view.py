@@ -8,7 +8,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.search import Search
 from lcgui.core.detection import pyramid, scoring
-from lcgui.core.detection.boxes import Found
+from lcgui.core.detection.boxes import Detections
 from lcgui.core.detection.detector import Detector, Scan, scan
 from lcgui.core.features import image
 from lcgui.core.formats.boxes.albums import Album, Photograph
@@ -22,7 +22,7 @@ class DetectionView:
     album: Album
     scan: Scan
     search: Search
-    found: Found
+    found: Detections
     """The boxes after suppression, including those below the threshold."""
     picture: np.ndarray
     """The photograph, no larger than a screen."""
@@ -75,7 +75,7 @@ class DetectionView:
         return (shares.clip(0, 1) * 255).astype(np.uint8)
 
 
-def look_at(
+def build_view(
     detector: Detector,
     album: Album,
     photograph: Photograph,

@@ -17,7 +17,7 @@ from lcgui.core.data.dataset import Added, Dataset, Layout
 from lcgui.core.data.problem import Problem
 from lcgui.core.data.search import Search
 from lcgui.core.detection import boxes, placing, pyramid
-from lcgui.core.detection.boxes import Found
+from lcgui.core.detection.boxes import Detections
 from lcgui.core.detection.pyramid import Geometry, Pyramid
 from lcgui.core.document import Document
 from lcgui.core.features import image, pictures
@@ -46,7 +46,7 @@ _MISSED_SHARE_OFF_CENTRE = 3 / 4
 _MAX_THRESHOLD_AFTER_MINING = 1.0
 
 
-def obstacle(layout: Layout, classes: int) -> str:
+def why_cannot_detect(layout: Layout, classes: int) -> str:
     """Return why a model of such data cannot be a detector, or "" if it can."""
     if layout.image_shape is None:
         return (
@@ -60,8 +60,8 @@ def obstacle(layout: Layout, classes: int) -> str:
     return ""
 
 
-def obstacle_in(data: Dataset) -> str:
-    return obstacle(data.layout, int((data.counts > 0).sum()))
+def why_data_cannot_detect(data: Dataset) -> str:
+    return why_cannot_detect(data.layout, int((data.counts > 0).sum()))
 
 
 def is_scene(picture: Shape, crop: Shape) -> bool:
@@ -102,7 +102,7 @@ def proposer(problem: Problem) -> Task["Detector"]:
 
 def trained(document: Document) -> Task["Detector"]:
     """Train a document's model, and make it a detector."""
-    if reason := obstacle_in(document.data):
+    if reason := why_data_cannot_detect(document.data):
         raise LcguiError(reason)
     training = registry.train(document.problem(), document.settings, curves=False)
     run = yield from scale_progress(training, 0, 1, 1, "Training")
@@ -154,7 +154,9 @@ class Detector:
     ) -> Task["Detector"]:
         """Make a detector of a model. `proposing` is the problem's `proposer`, if it is known."""
         data, positive = problem.data, problem.positive
-        if reason := obstacle(data.layout, max(len(model.classes), int((data.counts > 0).sum()))):
+        if reason := why_cannot_detect(
+            data.layout, max(len(model.classes), int((data.counts > 0).sum()))
+        ):
             raise LcguiError(reason)
         assert positive is not None and data.layout.image_shape is not None
         usual = yield from _usual_score(model, problem)
@@ -206,14 +208,14 @@ class Scan:
     detector: Detector
     maps: list[np.ndarray]
     """The template's score of each window, as (rows, columns) for each level."""
-    windows: Found
+    windows: Detections
     """The windows that the template scores best."""
-    boxes: Found
+    boxes: Detections
     """The boxes before suppression: the same as `windows`, or those of them that were rescored."""
     rescored: tuple[np.ndarray, np.ndarray] | None = None
     """The windows that the rescorer saw, and their features."""
 
-    def found(self, search: Search) -> Found:
+    def found(self, search: Search) -> Detections:
         """Return the boxes after suppression, including those below the threshold."""
         kept = boxes.suppressed(self.boxes, search.overlap)
         return kept if self.detector.rescorer else boxes.voted(kept, self.boxes)
@@ -245,7 +247,7 @@ def scan(
     return Scan(levels, detector, maps, best, found, rescored)
 
 
-def _crowd_count(found: Found) -> int:
+def _crowd_count(found: Detections) -> int:
     """Return how many boxes a crowded photograph needs to have rescored."""
     return min(
         2 * len(boxes.suppressed(found.above(_CONFIDENT_SCORE), Search().overlap)), boxes.MOST_KEPT
@@ -263,7 +265,7 @@ def _log_odds(model: Model, X: np.ndarray, positive: int) -> np.ndarray:
 
 def best_windows(
     levels: Pyramid, maps: list[np.ndarray], detector: Detector, search: Search
-) -> tuple[Found, np.ndarray]:
+) -> tuple[Detections, np.ndarray]:
     """Return the best windows with their boxes, and (n, 3) the level, row and column of each."""
     scores = np.concatenate([np.empty(0, np.float32), *(each.ravel() for each in maps)])
     count = min(int(np.clip((scores > 0).sum(), *_WINDOWS)), len(scores))
@@ -284,4 +286,4 @@ def best_windows(
     placed = placed.clip(0, levels.photograph.size * 2)
     order = np.argsort(-scores[chosen], kind="stable")
     order = order[boxes.areas(placed)[order] > 0]
-    return Found(placed, scores[chosen].astype(float), windows)[order], where[order]
+    return Detections(placed, scores[chosen].astype(float), windows)[order], where[order]

@@ -38,7 +38,7 @@ _LEAST_ZOOM = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Learnt:
+class MiningResult:
     data: Dataset
     photographs: int
     annotated: bool
@@ -55,7 +55,7 @@ class Learnt:
         slides = self.data.layout.kind == pyramid.sliding_features()
         if slides and document.settings.standardize is None:
             document = document.tuned(standardize=False)
-        return crops.holding(document, self.data)
+        return crops.with_extended_data(document, self.data)
 
     @property
     def summary(self) -> str:
@@ -67,7 +67,7 @@ class Learnt:
         return f"From {source}: {objects}, also mirrored, and {rounds} false alarms."
 
 
-def teaching(album: Album) -> list[Photograph]:
+def training_photographs(album: Album) -> list[Photograph]:
     """Return the photographs to learn from: the annotated ones or, if there are none, all.
 
     Beside annotated photographs, one with no annotation may show anything.
@@ -75,7 +75,7 @@ def teaching(album: Album) -> list[Photograph]:
     return album.annotated or list(album.photographs)
 
 
-def but_a_third(photographs: Sequence[Photograph]) -> Sequence[Photograph]:
+def first_two_thirds(photographs: Sequence[Photograph]) -> Sequence[Photograph]:
     """Return all but the last third, which is left to score on.
 
     That third is consecutive, since neighbouring photographs may be near copies.
@@ -83,13 +83,15 @@ def but_a_third(photographs: Sequence[Photograph]) -> Sequence[Photograph]:
     return photographs[: len(photographs) - len(photographs) // 3]
 
 
-def learn(document: Document, album: Album, photographs: Sequence[Photograph]) -> Task[Learnt]:
+def learn(
+    document: Document, album: Album, photographs: Sequence[Photograph]
+) -> Task[MiningResult]:
     """Add crops from some photographs of an album to the document's data.
 
     The search always uses the linear model that proposes boxes, whatever the document's model.
     """
     start, positive = document.data, document.positive_class
-    if reason := detector.obstacle_in(start):
+    if reason := detector.why_data_cannot_detect(start):
         raise LcguiError(reason)
     assert positive is not None
     kind = album.kind(document.search.sought, start.class_names[positive])
@@ -111,7 +113,7 @@ def learn(document: Document, album: Album, photographs: Sequence[Photograph]) -
         new = [crop for crop in new if crop.png not in known]
         added.extend(new)
         data = yield from crops.extended(working.data, new, frozenset(), fitted)
-        working = crops.holding(working, data)
+        working = crops.with_extended_data(working, data)
         return (yield from detector.proposer(working.problem()))
 
     current = yield from stage(detector.proposer(working.problem()), "Training")
@@ -136,7 +138,7 @@ def learn(document: Document, album: Album, photographs: Sequence[Photograph]) -
     hashes = frozenset(each.sha256 for each in photographs)
     data = yield from crops.extended(start, added, hashes, fitted, mined=True)
     yield from fingerprinting(data)
-    return Learnt(data, len(photographs), annotated, objects, tuple(counts))
+    return MiningResult(data, len(photographs), annotated, objects, tuple(counts))
 
 
 class _PhotographScanner:

@@ -57,7 +57,7 @@ def restore(
     record: DetectorRecord,
     arrays: Mapping[str, np.ndarray],
 ) -> Detector:
-    if reason := detector.obstacle(layout, len(model.classes)):
+    if reason := detector.why_cannot_detect(layout, len(model.classes)):
         raise LcguiError(reason)
     shape = layout.image_shape
     assert shape is not None

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lcgui.core.detection.boxes import Found, areas, overlaps, shared
+from lcgui.core.detection.boxes import Detections, areas, overlaps, shared
 
 LEAST_OVERLAP = 0.5
 FALSE, RIGHT, IGNORED = 0, 1, 2
@@ -16,7 +16,7 @@ Truth = tuple[np.ndarray, np.ndarray]
 """(n, 4) true boxes, and (n,) whether each is ignored."""
 
 
-def match_boxes(found: Found, truth: Truth) -> np.ndarray:
+def match_boxes(found: Detections, truth: Truth) -> np.ndarray:
     """Return (len(found),) whether each box is `RIGHT`, `FALSE` or `IGNORED`.
 
     From the best score down, each box is matched to the unmatched true box that it overlaps most.
@@ -42,7 +42,7 @@ class Curve:
     photographs: int
 
     @classmethod
-    def of(cls, results: Sequence[tuple[Found, Truth]]) -> "Curve | None":
+    def of(cls, results: Sequence[tuple[Detections, Truth]]) -> "Curve | None":
         """Compute the curve over some photographs. None if they have no object to find."""
         objects = sum(int((~ignored).sum()) for _, (_, ignored) in results)
         if not objects:

@@ -105,7 +105,7 @@ class Document:
     @property
     def whole_data(self) -> Dataset:
         """The data as it was read, with the rows of any test share. No model may train on it."""
-        return self.locked.unsealed() if self.locked else self.data
+        return self.locked.all_rows() if self.locked else self.data
 
     @cached_property
     def validates(self) -> np.ndarray:
@@ -189,10 +189,12 @@ def with_model(settings: Settings, model: str | None) -> Settings:
     if model in (None, settings.model):
         return settings
     new = replace(settings, model=model)
-    reset = {name: getattr(FIRST_SETTINGS, name) for name in learner(settings.model).afresh}
-    return replace(new, **reset | dict(learner(new.model).afresh))
+    reset = {
+        name: getattr(FIRST_SETTINGS, name) for name in learner(settings.model).starting_settings
+    }
+    return replace(new, **reset | dict(learner(new.model).starting_settings))
 
 
-def rederived(settings: Settings) -> Settings:
+def reset_for_new_features(settings: Settings) -> Settings:
     """Reset the settings that depend on the features, for other features of the same samples."""
     return replace(settings, step_size=None, standardize=None, degree=1, terms=None)

@@ -1,7 +1,7 @@
 """A share of the data, locked away as its test set.
 
 A document's `data` is then a separate data set without those rows, so code that is given it cannot
-see them. Code that needs them must call `Locked.unsealed`.
+see them. Code that needs them must call `Locked.all_rows`.
 """
 
 from dataclasses import dataclass, replace
@@ -84,7 +84,7 @@ class Locked:
     def is_from(self, data: Dataset) -> bool:
         return data is self._whole
 
-    def unsealed(self) -> Dataset:
+    def all_rows(self) -> Dataset:
         """Return the data with every row: to save it, to unlock it, or for the final test."""
         return self._whole
 

@@ -80,4 +80,4 @@ def _whole(document: Document) -> Task[Dataset]:
         and np.array_equal(data.codes, locked.rest.codes)
     ):
         raise LcguiError("The points have been edited. Undo that, then change the test share.")
-    return (yield from converted_to_match(locked.unsealed(), data))
+    return (yield from converted_to_match(locked.all_rows(), data))

@@ -13,7 +13,13 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.dataset import Dataset, ReadOptions, fingerprinting, with_original
 from lcgui.core.data.examples import Recipe
-from lcgui.core.document import FIRST_SETTINGS, Document, locking, rederived, with_model
+from lcgui.core.document import (
+    FIRST_SETTINGS,
+    Document,
+    locking,
+    reset_for_new_features,
+    with_model,
+)
 from lcgui.core.learning.evaluation import matched
 from lcgui.core.learning.registry import usual_model
 from lcgui.core.learning.settings import Settings
@@ -75,7 +81,11 @@ def is_in_file(data: Dataset, options: ReadOptions | None = None) -> Task[bool]:
     options = options or data.options
     if data.path is None:
         return False
-    if options == data.options and data.file_stamp and data.file_stamp == files.edition(data.path):
+    if (
+        options == data.options
+        and data.file_stamp
+        and data.file_stamp == files.file_stamp(data.path)
+    ):
         return True
     try:
         again = yield from formats.read(data.path, options)
@@ -118,12 +128,15 @@ def reread(old: Document, new: Document) -> Task[Document]:
         new = replace(locking.with_rows(new, locked.rest, locked), test=old.test)
     if not same_label:
         return new
-    settings, same_rows = rederived(old.settings), np.array_equal(new.data.codes, old.data.codes)
+    settings, same_rows = (
+        reset_for_new_features(old.settings),
+        np.array_equal(new.data.codes, old.data.codes),
+    )
     ranks = old.ranks if same_rows else Document.of(new.data, settings).ranks
     return replace(new, ranks=ranks, settings=settings, share=old.share, positive=old.positive)
 
 
 def with_features(document: Document, data: Dataset) -> Document:
     """Switch to another image feature. The split stays, so that the two can be compared."""
-    settings = rederived(document.settings)
+    settings = reset_for_new_features(document.settings)
     return replace(document, data=data, settings=settings, start=None, held=None, held_weights=None)

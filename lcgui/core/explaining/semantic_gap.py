@@ -10,7 +10,7 @@ from lcgui.core.base.pacing import scale_progress, slices
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.data import scores
 from lcgui.core.data.splits import evenly_spaced
-from lcgui.core.document import rederived
+from lcgui.core.document import reset_for_new_features
 from lcgui.core.explaining.inspection import (
     InspectedSample,
     NeighbourFinder,
@@ -74,7 +74,7 @@ def _train(run: Run, features: str, trained: dict[str, Model], obstacles: list[s
     try:
         data = yield from pictures.with_features(run.problem.data, features)
         problem = replace(run.problem, data=data, start=None)
-        training = registry.train(problem, rederived(run.settings), curves=False)
+        training = registry.train(problem, reset_for_new_features(run.settings), curves=False)
         other = yield from relay(training, lambda progress: replace(progress, what=what))
         trained[features] = other.model
     except LcguiError as error:

@@ -144,8 +144,8 @@ class PretrainedWeights:
             return self._checked(Path(path), "The downloaded file")
 
     def _fits(self, path: Path) -> bool:
-        edition = files.edition(path)
-        return edition is not None and edition.size == self.size
+        stamp = files.file_stamp(path)
+        return stamp is not None and stamp.size == self.size
 
     def _within(self, folder: Path, name: str) -> Path:
         """Find the weights in a folder under any name, since browsers rename what they save."""

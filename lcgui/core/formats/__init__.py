@@ -112,7 +112,7 @@ def _read(
     image.feature(request.options.features)  # an unknown one is refused before the reading
     path = Path(path).expanduser()
     try:
-        stamp = files.edition(path) if path.is_file() else None
+        stamp = files.file_stamp(path) if path.is_file() else None
         data, chosen = yield from _dataset(Source(path), request)
     except MemoryError as error:
         raise LcguiError(f"There is not enough memory to read {path.name}.") from error

@@ -67,7 +67,7 @@ class Learner:
     """Whether it usually standardises the features."""
     warm_starts = False
     """Whether it can start training from `Problem.start`."""
-    afresh: ClassVar[Mapping[str, Any]] = {}
+    starting_settings: ClassVar[Mapping[str, Any]] = {}
     """Its starting values of shared settings when it is picked. No other model inherits them."""
     convex = True
     """Whether its loss is convex, so that it is worth training until it converges."""

@@ -35,7 +35,7 @@ class MissingExternalLearner(Learner):
     title = "Your earlier model"
     about = "It was given to lcgui.explore, and projects hold no code. Choose another model."
     portable = False
-    afresh: ClassVar[Mapping[str, Any]] = {"threshold": None}
+    starting_settings: ClassVar[Mapping[str, Any]] = {"threshold": None}
 
     @property
     def params(self) -> tuple[str, ...]:

@@ -83,7 +83,7 @@ class DescendingLearner(Learner):
         if settings.standardize is not None:
             return settings.standardize
         slides = data.images is not None and image.feature(data.layout.kind).sliding
-        return not (slides and data.has_still_features)
+        return not (slides and data.has_low_variance_features)
 
     def unshared_values(self, run: Run, problem: Problem, settings: Settings) -> int:
         """Count a run's terms, unless the next run uses the same standardised terms."""

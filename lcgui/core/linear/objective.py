@@ -13,7 +13,7 @@ from lcgui.core.linear.losses import Loss
 from lcgui.core.linear.prepared import Tiles, aligned
 
 if TYPE_CHECKING:
-    from lcgui.core.kernels.linear.gradient_descent import Shuffled
+    from lcgui.core.kernels.linear.gradient_descent import SgdInputs
     from lcgui.core.kernels.linear.objective import PassInputs
 
 _BLOCK_COST = 1 << 20
@@ -78,14 +78,14 @@ class LinearObjective:
     def tolerance(self) -> float:
         return 1e-7 if self.tiles.array.dtype == np.float32 else 1e-10
 
-    def shuffled(self, batch: int, seed: int) -> "Shuffled":
+    def shuffled(self, batch: int, seed: int) -> "SgdInputs":
         """Allocate the arrays of SGD's kernel, which takes one lambda for all terms."""
-        from lcgui.core.kernels.linear.gradient_descent import Shuffled
+        from lcgui.core.kernels.linear.gradient_descent import SgdInputs
 
         terms, samples, rows = self.tiles.by_row, self.tiles.samples, self.rows
         batch = min(batch, samples)
         weights = aligned((rows, terms.shape[1]), terms.dtype)
-        return Shuffled(
+        return SgdInputs(
             terms,
             self.targets.ravel(),
             self.shares.ravel(),
@@ -119,7 +119,7 @@ class LinearObjective:
             self.l1,
             weights=aligned((count * rows, tiles.width), dtype),
             bias=np.empty(count * rows),
-            fines=np.empty(count),
+            penalty_values=np.empty(count),
             scores=aligned((blocks, together * rows, tiles.height), dtype),
             spare=aligned((blocks, 3, tiles.height), np.float64),
             losses=np.empty((blocks, count)),
@@ -142,7 +142,7 @@ class LinearObjective:
         job = self.job(points, counting, gradient=False)
         self.score(job)
         with np.errstate(all="ignore"):
-            return job.losses.cumsum(0)[-1] + job.fines, job.counts.sum(0)
+            return job.losses.cumsum(0)[-1] + job.penalty_values, job.counts.sum(0)
 
     def gradient(self, point: np.ndarray) -> np.ndarray:
         from lcgui.core.kernels.linear.objective import gather

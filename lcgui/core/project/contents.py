@@ -123,4 +123,4 @@ class Stored:
 
     project: Project
     path: Path
-    edition: FileStamp | None
+    file_stamp: FileStamp | None

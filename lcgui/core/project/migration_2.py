@@ -168,7 +168,8 @@ def _request(
         )
     if kind is StudyRequest:
         positive = next(iter(value.chosen.values())).evaluation.positive
-        return StudyRequest(value.settings, positive, value.folds.shuffled)
+        test_name = value.data.test if document and document.test else None
+        return StudyRequest(value.settings, positive, value.folds.shuffled, test_name or "")
     if kind is FourWaysRequest:
         return FourWaysRequest(None, value.name, value.values, None)
     if kind not in (LeaderboardRequest, SweepRequest):

@@ -30,7 +30,7 @@ from lcgui.core.results.declaration import Result
 def load(path: Path, relinks: Mapping[str, Relink] | None = None) -> Task[Stored]:
     """Read a project. `relinks` says where linked data sets are now, by their hash."""
     yield Progress(0, 0, f"Opening {path.name}")
-    stamp = files.edition(path)
+    stamp = files.file_stamp(path)
     with _opened(path) as (content, header):
         file, old = migration.decode(content, header.version)
     files.remove_abandoned_temporaries(path.parent)
@@ -233,7 +233,7 @@ class _Reader:
 
             image.feature(source.features).check_ready(source.weights)
             data = yield from pictures.with_features(data, source.features)
-        if locked.unsealed() in self._links.changed:
+        if locked.all_rows() in self._links.changed:
             self._links.changed.add(data)
         return data
 

@@ -63,7 +63,7 @@ class SaveState:
         """
         for path, entry in self._entries.items():
             if entry.written:
-                intact = files.edition(path) == entry.stored.edition
+                intact = files.file_stamp(path) == entry.stored.file_stamp
                 self._entries[path] = replace(entry, intact=intact)
 
     @property

@@ -18,7 +18,7 @@ from lcgui.core.data.positive import positive_class
 from lcgui.core.data.problem import Problem
 from lcgui.core.data.search import Search
 from lcgui.core.detection import saving
-from lcgui.core.detection.detector import Detector, obstacle_in
+from lcgui.core.detection.detector import Detector, why_data_cannot_detect
 from lcgui.core.document import Document
 from lcgui.core.features import image
 from lcgui.core.formats.unpack import check_zip
@@ -103,7 +103,7 @@ def of_run(run: Run, document: Document | None = None, model: Model | None = Non
         description.labels = document.labels
         if document.origin.path or document.test:  # a drawing has no original coordinates
             description.angle, description.shift = document.angle, document.shift
-    if not obstacle_in(data):
+    if not why_data_cannot_detect(data):
         description.detecting = saving.DetectorRecord(document.search if document else Search())
     return SavedModel(description, model, run.problem)
 

@@ -148,7 +148,7 @@ class Work:
         self.history.push(document, edited=False)
         self._set_aside(before)
 
-    def travel(self, by: int) -> None:
+    def move_in_history(self, by: int) -> None:
         """Undo with -1, redo with 1."""
         before, edit_chain = self.document, self.history.edit_chain
         self.history.move(by)
@@ -175,7 +175,7 @@ class Work:
         return self.steps.all.index(step) if step in self.steps.all else None
 
     @property
-    def carried_on(self) -> list[object]:
+    def kept_for_next_lesson(self) -> list[object]:
         """The parts of `unsaved` and `aside` that are kept on going to another bundled lesson."""
         return [*(name for name in self.unsaved if name.startswith("step ")), *self.aside]
 

@@ -43,9 +43,9 @@ def save(
         )
     with files.replacing(path) as out:
         out.write(content)
-        if expected is not None and files.edition(path) not in (expected, None):
+        if expected is not None and files.file_stamp(path) not in (expected, None):
             raise ChangedOnDiskError(f"{path.name} has been changed by another window or program.")
-    return Stored(project, path, files.edition(path))
+    return Stored(project, path, files.file_stamp(path))
 
 
 class _Writer:
@@ -54,7 +54,7 @@ class _Writer:
     def __init__(self, project: Project, folder: Path) -> None:
         self._project, self._folder = project, folder
         self._locks = list(dict.fromkeys(x.locked for x in project.documents if x.locked))
-        wholes = (locked.unsealed() for locked in self._locks)
+        wholes = (locked.all_rows() for locked in self._locks)
         datasets = [document.data for document in project.documents]
         added = [data.added for data in datasets if data.added]
         self._datasets = list(dict.fromkeys([*(each.base for each in added), *datasets, *wholes]))
@@ -86,7 +86,7 @@ class _Writer:
         file.aside = list(map(self._document, project.aside))
         file.ranks = list(self._ranks.values())
         file.locks = [
-            schema.LockRecord(self._datasets.index(x.unsealed()), x.key) for x in self._locks
+            schema.LockRecord(self._datasets.index(x.all_rows()), x.key) for x in self._locks
         ]
         file.crops = list(self._crops)
         for data in self._datasets:

@@ -15,7 +15,7 @@ from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.data import splits
 from lcgui.core.data.dataset import Dataset, ReadOptions
-from lcgui.core.document import Document, arguments, opening, rederived
+from lcgui.core.document import Document, arguments, opening, reset_for_new_features
 from lcgui.core.document.locked import Locked
 from lcgui.core.learning import registry, settings_text
 from lcgui.core.learning.settings import PARAMS, Settings
@@ -88,7 +88,7 @@ class Commands:
         elif self._file and (yield from self._can_use_project(command, self._file.document)):
             words, start = [arguments.file_word(self._file.name)], self._file.document
             if features not in ("", start.data.layout.kind):
-                start = replace(start, settings=rederived(start.settings))
+                start = replace(start, settings=reset_for_new_features(start.settings))
         else:
             return None
         if (options := _setting_words(command, start)) is None:
@@ -106,7 +106,7 @@ class Commands:
         if data.path is None or data.added:
             return False
         if locked is not None:
-            drawn = Locked.drawn(locked.unsealed(), locked.key.share, seed, command.shuffle)
+            drawn = Locked.drawn(locked.all_rows(), locked.key.share, seed, command.shuffle)
             if document.test or not np.array_equal(drawn.key.rows, locked.key.rows):
                 return False
         if command.uses_split:

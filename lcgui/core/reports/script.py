@@ -90,7 +90,7 @@ def _data(document: Document) -> Task[tuple[str, list[str]]]:
     """Return code that sets X and y, with numbered classes, and the names that it must import."""
     data, options = document.data, document.data.options.offered
     if (locked := document.locked) and locked.describes(data):
-        whole = yield from locking.converted_to_match(locked.unsealed(), data)
+        whole = yield from locking.converted_to_match(locked.all_rows(), data)
         code, names = yield from _data(replace(document, data=whole, locked=None))
         rest = f"rest = np.delete(np.arange(len(y)), {_wrapped(locked.key.rows.tolist())})"
         return f"{code}\n{rest}  # without the test share\nX, y = X[rest], y[rest]", names

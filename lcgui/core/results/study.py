@@ -1,8 +1,10 @@
 """The pedestrian study as a kind of result."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 from lcgui.core.base.tasks import Task
+from lcgui.core.base.words import escape_undecodable
 from lcgui.core.comparing.pedestrian_study import experiments
 from lcgui.core.comparing.pedestrian_study.study import Study, study
 from lcgui.core.data.dataset import Dataset
@@ -18,6 +20,13 @@ class StudyRequest(Request):
     settings: Settings
     positive: int | None
     shuffle: bool
+    test_name: str = ""
+    """The name of the chosen test file, so that choosing another makes another request."""
+
+    @classmethod
+    def of(cls, document: Document, settings: Settings, shuffle: bool) -> Self:
+        name = escape_undecodable(document.test.name) if document.test else ""
+        return cls(settings, document.positive_class, shuffle, name)
 
     def run(self, document: Document, test: Dataset | None) -> Task[Study]:
         return study(document.data, test, self.settings, self.positive, self.shuffle)

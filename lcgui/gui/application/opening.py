@@ -77,7 +77,7 @@ class Opening(QObject):
             def begin() -> None:
                 self._state.begin(self._state.work.run_on(stored.project, to_end))
 
-            self._saving.before_closing_project(begin, self._state.work.carried_on)
+            self._saving.before_closing_project(begin, self._state.work.kept_for_next_lesson)
 
         self._projects.load(path, {}, loaded, lambda error: self.show_error(str(error)))
 
@@ -135,10 +135,8 @@ class Opening(QObject):
             self._offer_copies(others)
 
         def ask_user(names: list[str]) -> None:
-            edition = files.edition(copy.path)
-            when = time.strftime(
-                "%d %B at %H:%M", time.localtime(edition and edition.modified / 1e9)
-            )
+            stamp = files.file_stamp(copy.path)
+            when = time.strftime("%d %B at %H:%M", time.localtime(stamp and stamp.modified / 1e9))
             text = f"lcgui ended with unsaved work on {when}. Recover it?\n\n{bullet_list(names)}"
             later = partial(release_all, copies)
             ask(
@@ -198,10 +196,14 @@ class Opening(QObject):
             {f"Download {weights.megabytes}": download, "Choose a folder…": choose, "Cancel": None},
         )
 
-    def _ask_columns(self, source: Path | str, options: ReadOptions, reason: str) -> None:
-        ColumnsDialog(
-            self._window, source, options, reason, partial(self._datasets.read, source)
-        ).open()
+    def _ask_columns(
+        self,
+        source: Path | str,
+        options: ReadOptions,
+        reason: str,
+        read: Callable[[ReadOptions], object],
+    ) -> None:
+        ColumnsDialog(self._window, source, options, reason, read).open()
 
     def _offer_changed_file(self, path: Path, message: str) -> None:
         text = (
@@ -215,7 +217,7 @@ class Opening(QObject):
         """Read a project, and only then ask about unsaved work and open it."""
 
         def confirmed(stored: Stored) -> None:
-            if files.edition(path) == stored.edition:
+            if files.file_stamp(path) == stored.file_stamp:
                 begin(stored, relinks)
             else:  # the user chose to save to this same file, so read it again
                 self._open_project(path, begin, relinks)

@@ -49,7 +49,7 @@ class Saving:
                 self.save_as(then)
                 return
             failed = partial(self._on_save_failed, target.path, then)
-            self._projects.save(target.path, target.edition, failed)
+            self._projects.save(target.path, target.file_stamp, failed)
             self._writes.after(then, SUFFIX)
 
         self._writes.after(write, SUFFIX)

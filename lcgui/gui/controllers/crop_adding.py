@@ -67,7 +67,7 @@ class CropAdding(QObject):
     def learn(self, photographs: Sequence[Photograph]) -> None:
         state, album = self._state, self._detecting.photographs.album
 
-        def done(learnt: mining.Learnt) -> None:
+        def done(learnt: mining.MiningResult) -> None:
             state.open(learnt.into(state.document), replace(state.view, step=None, sample=None))
             state.status_message.emit(learnt.summary)
 
@@ -96,7 +96,9 @@ class CropAdding(QObject):
 
         def done(data: Dataset) -> None:
             waiting, count = self._queue, data.samples - state.document.data.samples
-            state.open(crops.holding(state.document, data), replace(state.view, step=None))
+            state.open(
+                crops.with_extended_data(state.document, data), replace(state.view, step=None)
+            )
             name = data.class_names[data.codes[-1]]
             undo = key_names("Ctrl+Z")
             state.status_message.emit(

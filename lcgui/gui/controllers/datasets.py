@@ -22,10 +22,11 @@ class Datasets(QObject):
     failed = Signal(str)
     opened = Signal(object)
     """Sent with the path of a file or folder that was read."""
-    columns_needed = Signal(object, object, str)
+    columns_needed = Signal(object, object, str, object)
     """Sent when the user must choose a table's columns.
 
-    The arguments are its path or text, the options so far, and the reason.
+    The arguments are its path or text, the options so far, the reason, and what to call with the
+    options that are chosen.
     """
     file_changed = Signal(object, str)
     """Sent when the open table's columns cannot be chosen again, with its path and the reason."""
@@ -33,14 +34,20 @@ class Datasets(QObject):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._state = state
-        self._activity = state.new_activity()
+        self._activity, self._checking = state.new_activity(), state.new_activity()
         self._pasted: tuple[Dataset, str] | None = None
-        state.data_replaced.connect(self._activity.cancel)
+        for activity in (self._activity, self._checking):
+            state.data_replaced.connect(activity.cancel)
 
-    def read(self, source: Path | str, options: ReadOptions | None = None) -> None:
-        """Open a file or folder. A string is read as pasted cells."""
+    def read(
+        self, source: Path | str, options: ReadOptions | None = None, rereading: bool = False
+    ) -> None:
+        """Open a file or folder. A string is read as pasted cells.
+
+        With `rereading`, it is the open table with other columns, and not new data.
+        """
         chosen, old = options or ReadOptions(), self._state.document
-        rereading = options is not None and source == self.table_source
+        rereading = rereading and source == self.table_source
         if isinstance(source, Path):
             title, reading = f"Opening {source.name}", formats.read(source, chosen)
         else:
@@ -54,23 +61,33 @@ class Datasets(QObject):
 
         def done(document: Document) -> None:
             if rereading and self._state.document is not old:
-                self.read(source, options)
+                self.read(source, options, rereading)
             elif document is not old:
                 self._pasted = None if isinstance(source, Path) else (document.whole_data, source)
                 self._open_loaded(document)
                 if isinstance(source, Path):
                     self.opened.emit(source)
 
-        self._activity.start(title, work, done, partial(self._on_failed, source, chosen))
+        self._activity.start(title, work, done, partial(self._on_failed, source, chosen, rereading))
 
-    def _on_failed(self, source: Path | str, options: ReadOptions, error: LcguiError) -> None:
+    def _on_failed(
+        self, source: Path | str, options: ReadOptions, rereading: bool, error: LcguiError
+    ) -> None:
         if isinstance(error, formats.AmbiguousLabelError):
             why = f"Is the label {' or '.join(error.candidates[:4])}?"
-            self.columns_needed.emit(source, options, why if error.candidates else str(error))
+            self._ask_for_columns(
+                source, options, rereading, why if error.candidates else str(error)
+            )
         elif isinstance(error, opening.ChangedFileError):
             self.file_changed.emit(source, str(error))
         else:
             self.failed.emit(str(error))
+
+    def _ask_for_columns(
+        self, source: Path | str, options: ReadOptions, rereading: bool, reason: str = ""
+    ) -> None:
+        read = partial(self.read, source, rereading=rereading)
+        self.columns_needed.emit(source, options, reason, read)
 
     def bundled(self, key: str) -> None:
         title = f"Loading {bundled.BUNDLED[key]}"
@@ -91,11 +108,11 @@ class Datasets(QObject):
         document = self._state.document
         if (source := self.table_source) is not None:
             options, check = document.data.options, partial(opening.check_unchanged, document)
-            self._activity.start(
+            self._checking.start(
                 f"Checking {document.data.name}",
                 check,
-                lambda _: self.columns_needed.emit(source, options, ""),
-                partial(self._on_failed, source, options),
+                lambda _: self._ask_for_columns(source, options, True),
+                partial(self._on_failed, source, options, True),
             )
 
     def relabel(self, name: str) -> None:
@@ -106,7 +123,8 @@ class Datasets(QObject):
 
     def _reread(self, label: str | None, drop: tuple[str, ...]) -> None:
         if (source := self.table_source) is not None:
-            self.read(source, self._state.document.data.options.changed(label, drop))
+            options = self._state.document.data.options.changed(label, drop)
+            self.read(source, options, rereading=True)
 
     def switch_features(self, features: str, then: Callable[[], object] = lambda: None) -> None:
         """Change the image feature. The split stays, so that the two can be compared."""

@@ -96,7 +96,7 @@ class Detecting(QObject):
     @property
     def obstacle(self) -> str:
         """Why the open data cannot be used for detection, or empty if it can."""
-        return "" if self._saved else detector.obstacle_in(self._state.document.data)
+        return "" if self._saved else detector.why_data_cannot_detect(self._state.document.data)
 
     @property
     def hint(self) -> str:
@@ -150,7 +150,7 @@ class Detecting(QObject):
         def work() -> Task[None]:
             assert found and album
             album_search.check_targets(folder, album, inputs)
-            result = yield from album_search.survey(found, album, search, name)
+            result = yield from album_search.search_album(found, album, search, name)
             yield from album_search.export(folder, result, found.threshold(search), name)
 
         if found and album:
@@ -188,7 +188,13 @@ class Detecting(QObject):
         if album and found:
             photograph = album.photographs[self.photographs.index]
             work = partial(
-                detection_view.look_at, found, album, photograph, search, self.class_name, self.view
+                detection_view.build_view,
+                found,
+                album,
+                photograph,
+                search,
+                self.class_name,
+                self.view,
             )
             self._view.ask((found, photograph, search), work, self._update)
         self._ask_for_scores(found, album, search)
@@ -203,6 +209,7 @@ class Detecting(QObject):
             work = partial(Detector.of, model, problem, self._proposer.value)
             self._detector.ask((model, problem), work, self._update)
         else:
+            self._detector.clear()
             self._proposer.ask(problem, partial(detector.proposer, problem), self._update)
 
     def _ask_for_scores(self, found: Detector | None, album: Album | None, search: Search) -> None:
@@ -216,7 +223,9 @@ class Detecting(QObject):
         if not (found and album and album.annotated and model_is_final and on_score_page):
             return
         annotated = replace(album, photographs=tuple(album.annotated))
-        scoring = partial(album_search.survey, album=annotated, search=search, name=self.class_name)
+        scoring = partial(
+            album_search.search_album, album=annotated, search=search, name=self.class_name
+        )
         self.score.ask((found, album, search), partial(scoring, found), self._update, self._update)
         if before and self.score.value:
             self._earlier_detector.ask(before, partial(detector.trained, before), self._update)

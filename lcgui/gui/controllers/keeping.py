@@ -29,7 +29,7 @@ class Keeping(QObject):
         """
         self._activity = state.new_activity()
         self._activity.pending_work = "a run that is being kept"
-        self._activity.cancelled.connect(self._queue.clear)
+        self._activity.cancelled.connect(self._start_next)
         training.run_changed.connect(self._use_finished_run)
 
     def keep(self) -> None:

@@ -47,7 +47,11 @@ class Photographs(QObject):
         """
         data = self._state.document.data
         shape = data.layout.image_shape
-        if shape is None or detector.obstacle_in(data) or not image_file.is_picture(path.name):
+        if (
+            shape is None
+            or detector.why_data_cannot_detect(data)
+            or not image_file.is_picture(path.name)
+        ):
             otherwise()
             return
 

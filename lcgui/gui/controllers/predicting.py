@@ -213,7 +213,7 @@ def _finished_task(value: T) -> Task[T]:
 
 def _is_test(path: Path | None, document: Document) -> bool:
     """Whether a file is the document's test set, or holds its test share."""
-    test = document.test or (document.locked.unsealed().path if document.locked else None)
+    test = document.test or (document.locked.all_rows().path if document.locked else None)
     return _same_file(path, test)
 
 

@@ -75,7 +75,7 @@ class Recovery(QObject):
         files.remove_abandoned_temporaries(self._folder)
         found = {}
         for path in self._folder.glob(f"*{project.SUFFIX}"):
-            if (copy := RecoveryCopy(path)).claim() and (edition := files.edition(path)):
+            if (copy := RecoveryCopy(path)).claim() and (edition := files.file_stamp(path)):
                 found[copy] = edition.modified
         return sorted(found, key=lambda copy: -found[copy])
 

@@ -188,7 +188,7 @@ class State(QObject):
             return
         before = self.document
         self.set_gesture_active(False)
-        self.work.travel(by)
+        self.work.move_in_history(by)
         self.undo_step_count += 1
         old, new = before.data, self.document.data
         same_opening = before.origin is self.document.origin

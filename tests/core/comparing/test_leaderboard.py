@@ -50,7 +50,7 @@ def splits():
 
 @pytest.fixture(scope="module")
 def board(splits):
-    return finish(tuning.leaderboard(splits, with_yardsticks=False))
+    return finish(tuning.leaderboard(splits, with_reference_models=False))
 
 
 @settings(max_examples=20, derandomize=True, deadline=None)
@@ -139,7 +139,7 @@ def test_a_failure_stays_in_its_row(splits, monkeypatch):
         raise LcguiError("No room.")
 
     monkeypatch.setattr(type(registry.learner("svm")), "train", refuse)
-    board = finish(tuning.leaderboard(splits, with_yardsticks=False))
+    board = finish(tuning.leaderboard(splits, with_reference_models=False))
     assert [entry.model for entry in board.entries if not entry.folds] == ["svm"]
     assert board.readable()[1][-1][:4] == ["SVM", "No room.", "", "failed"]
 
@@ -156,13 +156,13 @@ def test_pictures_are_tried_as_each_available_feature(monkeypatch):
     options = ReadOptions(features="pixels")
     data = finish(pictures.dataset_from_images(images, np.arange(12) % 2, [0, 1], options))
     splits = finish(folds.cross_validation(Problem.whole(data), 2))
-    board = finish(tuning.leaderboard(splits, with_yardsticks=False))
+    board = finish(tuning.leaderboard(splits, with_reference_models=False))
     assert [entry.features for entry in board.entries] == ["", "pixels", "hog"]
     entry = board.entries[2]
-    opened = tuning.adopted(Document.of(data), entry, finish(tuning.data_for(entry, data)))
+    opened = tuning.with_entry_model(Document.of(data), entry, finish(tuning.data_for(entry, data)))
     assert (opened.data.layout.kind, opened.settings) == ("hog", entry.settings)
     monkeypatch.setattr(hog, "FEATURE", replace(hog.FEATURE, libraries=("not_installed",)))
-    board = finish(tuning.leaderboard(splits, with_yardsticks=False))
+    board = finish(tuning.leaderboard(splits, with_reference_models=False))
     assert [entry.features for entry in board.entries] == ["", "pixels"]
     assert "HOG" in board.notes[0]
 
@@ -212,7 +212,9 @@ def test_cancelling_ends_a_reference_models_process(splits, monkeypatch):
 
 def test_tuning_finds_balancing_for_a_rare_class(splits):
     assert "balance" not in registry.learner("logistic").grid(splits.data)
-    board = finish(tuning.leaderboard(folded(weights=[0.85]), "recall", with_yardsticks=False))
+    board = finish(
+        tuning.leaderboard(folded(weights=[0.85]), "recall", with_reference_models=False)
+    )
     assert next(x for x in board.ranked if "balance" in x.params).params["balance"] is True
 
 
@@ -220,5 +222,5 @@ def test_a_choice_that_has_not_converged_trains_longer(splits, monkeypatch):
     grid = {"iterations": (100,), "lam": (1.0,)}
     monkeypatch.setattr(registry, "learners", lambda svm=registry.learner("svm"): {"svm": svm})  # noqa: B008
     monkeypatch.setattr(type(registry.learner("svm")), "grid", lambda *_: grid)
-    best = finish(tuning.leaderboard(splits, with_yardsticks=False)).best
+    best = finish(tuning.leaderboard(splits, with_reference_models=False)).best
     assert (best.status, best.params) == ("converged", {"iterations": 400})

@@ -74,7 +74,7 @@ def test_a_cell_that_diverges_fails_alone(moons):
     assert [cell.remark for cell in result.cells] == ["", "", "unstable", "diverged"]
     assert np.isnan(result.means).tolist() == [[False, False], [False, True]]
     assert result.best.settings.step_size == 0.1
-    assert "step size" in result.trouble
+    assert "step size" in result.failure_note
 
 
 def test_a_cell_that_cannot_be_trained_fails_alone(moons):

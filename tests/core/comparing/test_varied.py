@@ -19,6 +19,6 @@ def test_suggestions_follow_the_data_until_the_user_types():
 
 
 def test_a_second_parameter_goes_with_its_model():
-    varied = following(Varied(optional=True), 150).recalled("k", (2, 9))
+    varied = following(Varied(optional=True), 150).restored_from("k", (2, 9))
     assert following(varied, 150).axis == {"k": (2, 9)}
     assert following(varied, 150, model="svm").axis == {}

@@ -15,8 +15,8 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.search import Search
 from lcgui.core.detection import boxes, crops, mining, placing, pyramid
-from lcgui.core.detection.album_search import survey
-from lcgui.core.detection.boxes import Found
+from lcgui.core.detection.album_search import search_album
+from lcgui.core.detection.boxes import Detections
 from lcgui.core.detection.detector import scan
 from lcgui.core.detection.scoring import Curve
 from lcgui.core.document import Document, history, locking
@@ -87,7 +87,7 @@ def test_suppression_equals_the_plain_rule(overlap):
         smaller = [min(np.prod(box[2:] - box[:2]), np.prod(x[2:] - x[:2])) for x in kept]
         if all(x.clip(0).prod() <= overlap * y for x, y in zip(sides, smaller, strict=True)):
             kept.append(box)
-    found = Found(every, -np.arange(80.0), every)
+    found = Detections(every, -np.arange(80.0), every)
     assert_array_equal(boxes.suppressed(found, overlap).boxes, kept)
 
 
@@ -108,7 +108,7 @@ def test_average_precision_equals_cocos(seed):
         found = np.r_[truth, truth, random_boxes(random, 5)]
         found = found + random.normal(0, 2, found.shape).clip(-4, 4)
         scores = np.sort(random.random(len(found)))[::-1]
-        results.append((Found(found, scores, found), (truth, crowds)))
+        results.append((Detections(found, scores, found), (truth, crowds)))
         true += [entry(image, x, iscrowd=int(y)) for x, y in zip(truth, crowds, strict=True)]
         detections += [entry(image, x, score=y) for x, y in zip(found, scores, strict=True)]
     with contextlib.redirect_stdout(io.StringIO()):
@@ -145,10 +145,10 @@ def test_learning_helps_and_its_photographs_are_not_scored(document, album, trai
     after = learnt.into(document)
     assert learnt.objects == sum(len(each.marked) for each in album.photographs[:4])
     assert_array_equal(after.problem().validation, document.problem().validation)
-    result = finish(survey(trained(after), album, Search(), "person"))
+    result = finish(search_album(trained(after), album, Search(), "person"))
     assert result.curve.photographs == 4 and "trained the model: 4" in result.notes[0]
     rest = replace(album, photographs=album.photographs[4:])
-    before = finish(survey(trained(document), rest, Search(), "person"))
+    before = finish(search_album(trained(document), rest, Search(), "person"))
     assert result.curve.average_precision > 0.85 and result.curve.at(0)[1] < before.curve.at(0)[1]
     again = finish(mining.learn(after, album, album.photographs[:4]))
     assert again.objects == 0
@@ -180,7 +180,7 @@ def test_nothing_is_particular_to_people(trained):
     album, document = Album("rings", tuple(photographs)), Document.of(data, Settings())
     detector = trained(finish(mining.learn(document, album, photographs[:8])).into(document))
     assert_allclose(detector.place(Search()) * [48, 32, 48, 32], [7, 3, 33, 29], atol=3)
-    assert finish(survey(detector, album, Search(), "yes")).curve.average_precision == 1
+    assert finish(search_album(detector, album, Search(), "yes")).curve.average_precision == 1
 
 
 @pytest.mark.parametrize("model", ["knn", "boosted"])
@@ -202,7 +202,7 @@ def test_clicks_share_memory_and_leave_earlier_steps_whole(document, album, trai
     steps, sets = history.History(document), [document.data]
     for box in scanned.boxes.boxes[:5]:
         sets.append(finish(crops.with_false_alarm(sets[-1], scanned, box)))
-        steps.push(crops.holding(steps.current, sets[-1]))
+        steps.push(crops.with_extended_data(steps.current, sets[-1]))
     assert steps._size() < 20_000
     third = sets[3].images.copy(), sets[3].X.copy()
     box = album.photographs[0].truth("person")[0][0]

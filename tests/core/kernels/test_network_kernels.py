@@ -12,8 +12,8 @@ from lcgui.core.data.examples import Recipe
 from lcgui.core.data.grid import Grid
 from lcgui.core.document import Document
 from lcgui.core.features.preprocess import Preprocessor
-from lcgui.core.kernels.linear.updates import Rule
-from lcgui.core.kernels.network.passes import Moves
+from lcgui.core.kernels.linear.updates import UpdateRule
+from lcgui.core.kernels.network.passes import DescentSteps
 from lcgui.core.learning import registry
 from lcgui.core.learning.fitted import Cutoff
 from lcgui.core.linear.prepared import lay_out
@@ -75,7 +75,10 @@ def test_loss_counts_and_gradient(sizes, samples, dtype, sparse, activation):
                 (ends[0] - ends[1]) / 2e-8, **close | {"abs": 1e-4}
             )
 
-    moved, moves = point.copy(), Moves(Rule(0.0, np.inf), np.empty((0, 0)), np.full(2, 0.1), 0)
+    moved, moves = (
+        point.copy(),
+        DescentSteps(UpdateRule(0.0, np.inf), np.empty((0, 0)), np.full(2, 0.1), 0),
+    )
     stretch = objective.descend(moved, moves, counting=True)
     assert np.array_equal(stretch.losses, objective.values(stretch.points)[0])
     assert np.array_equal(stretch.counts[0], counts)

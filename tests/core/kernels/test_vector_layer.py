@@ -30,7 +30,7 @@ def test_vectors_are_as_wide_as_the_targets():
 @checked
 def test_an_index_out_of_bounds_is_caught():
     with pytest.raises(IndexError, match="index"):
-        heap.settle(np.zeros((1, 3)), np.zeros((1, 2), np.intp))
+        heap.sort_heaps(np.zeros((1, 3)), np.zeros((1, 2), np.intp))
 
 
 @checked

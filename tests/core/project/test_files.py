@@ -302,7 +302,7 @@ def test_a_file_that_is_read_only_or_has_changed_is_left_alone(tmp_path):
     stored = finish(project.save(contents, path := tmp_path / "p.lcgui"))
     path.write_text("another's")
     with pytest.raises(project.ChangedOnDiskError):
-        finish(project.save(contents, path, stored.edition))
+        finish(project.save(contents, path, stored.file_stamp))
     path.chmod(0o444)
     with pytest.raises(LcguiError, match="read-only"):
         save(contents, path)

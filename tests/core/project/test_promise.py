@@ -171,7 +171,7 @@ class WorkMachine(RuleBasedStateMachine):
     @rule(by=st.sampled_from([-1, -1, 1]))
     def undo_or_redo(self, by):
         before = self.work.document
-        self.work.travel(by)
+        self.work.move_in_history(by)
         if self.work.document.origin is before.origin:
             assert self.work.document.data.name == before.data.name
             self.give_up(in_document(before) - in_document(self.work.document))
@@ -244,7 +244,7 @@ class WorkMachine(RuleBasedStateMachine):
     @rule()
     def save(self):
         target = self.work.target
-        self.saving = self.work.project, target.path, target.edition
+        self.saving = self.work.project, target.path, target.file_stamp
 
     @precondition(lambda self: not self.saving)
     @rule(name=NAMES)

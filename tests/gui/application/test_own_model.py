@@ -158,7 +158,7 @@ def test_copies_that_are_no_longer_shown_are_freed(connection):
 def test_it_takes_its_place_on_the_leaderboard(connection, monkeypatch):
     parts = finish(folds.cross_validation(connection.of(StudentsKNN()).problem(), 3, True, 0))
     monkeypatch.setattr(registry, "learners", lambda: {connection.learner.name: connection.learner})
-    best = finish(leaderboard(parts, "accuracy", with_yardsticks=False)).best
+    best = finish(leaderboard(parts, "accuracy", with_reference_models=False)).best
     right = []
     for train, held in parts.pairs:
         (theirs := StudentsKNN()).fit(X[train], Y[train])
@@ -289,7 +289,7 @@ def test_bad_arguments_are_refused_before_a_window_opens(arguments, message):
 
 
 DRIVEN = """
-import sys; sys.path.insert(0, sys.argv[1])
+import sys, lcgui; sys.path.append(lcgui.__path__[0] + "/..")
 from PySide6.QtCore import QTimer
 from lcgui.gui.application import startup, precompiling
 from tests.gui_support import wait_until_idle

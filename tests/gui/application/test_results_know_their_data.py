@@ -392,3 +392,30 @@ def test_no_export_replaces_the_open_project(user, export):
     user.do(getattr(user.window.exporting, export), path)
     assert "work.lcgui is your project" in answer(user.window, "OK")
     assert path.read_bytes() == saved
+
+
+def test_a_changed_file_with_an_unclear_label_can_be_opened_again(user, tmp_path):
+    for first in (0, 1):
+        rows = (f"{n % 2} {n * 3 + first}.5 {n % 5}.25 {n % 3}\n" for n in range(40))
+        (tmp_path / "unclear.txt").write_text("".join(rows))
+        user.open(tmp_path / "unclear.txt")
+        (dialog,) = dialogs(user.window)
+        dialog.label.setCurrentIndex(0)
+        user.do(dialog.accept)
+        assert not dialogs(user.window)
+        assert user.state.document.data.X[0, 0] == first + 0.5
+
+
+def test_cancelling_one_run_that_is_being_kept_leaves_the_next(user):
+    for k in (3, 5):
+        user.state.set_settings(k=k)
+        user.window.keeping.keep()
+    user.do(user.state.activities[0].cancel)
+    assert [run.result.settings.k for run in user.state.kept] == [5]
+
+
+def test_a_study_is_not_current_once_another_test_set_is_chosen(user, tmp_path):
+    user.open(write_table(tmp_path / "some.csv", 0, rows=40))
+    user.run("study")
+    user.do(user.window.datasets.attach_test, write_table(tmp_path / "other.csv", 1))
+    assert "changed since" in user.page("study").note.text()

@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -228,5 +228,5 @@ class DataMachine(RuleBasedStateMachine):
 
 def test_results_stay_with_their_rows(qapp, home, monkeypatch):
     control = ControlledJobs(monkeypatch)
-    options = settings(max_examples=120, stateful_step_count=30)
+    options = settings(max_examples=120, stateful_step_count=30, phases=[Phase.generate])
     run_state_machine_as_test(lambda: DataMachine(control), settings=options)

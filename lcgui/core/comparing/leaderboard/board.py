@@ -19,7 +19,7 @@ from lcgui.core.learning.settings import PARAMS, Settings
 BASELINE = "baseline"
 REFERENCES = {BASELINE: "Baseline", "rbf_svm": "RBF SVM", "gradient_boosting": "Gradient boosting"}
 """The rows that are not lcgui's own models. They cannot be opened, and cannot win."""
-FLATTERY = (
+SELECTION_BIAS_NOTE = (
     "The winner was picked on these very folds, so its score is a little flattering. "
     "The honest number is the test set's."
 )

@@ -51,7 +51,7 @@ def leaderboard(
     folds: Folds,
     score: str | None = None,
     seed: int = 0,
-    with_yardsticks: bool = True,
+    with_reference_models: bool = True,
     all_features: bool = True,
 ) -> Task[Leaderboard]:
     """Tune and score every model.
@@ -72,7 +72,7 @@ def leaderboard(
         _own_model_rows(folds.data, kinds, score, seed),
         key=lambda x: (x.empty.features in slow, x.work),
     )
-    if with_yardsticks:
+    if with_reference_models:
         mean_work = sum(pending.work for pending in waiting) / len(waiting)
         waiting += [
             _PendingRow(
@@ -170,7 +170,7 @@ def data_for(entry: Entry, data: Dataset) -> Task[Dataset]:
     return data
 
 
-def adopted(document: Document, entry: Entry, data: Dataset) -> Document:
+def with_entry_model(document: Document, entry: Entry, data: Dataset) -> Document:
     """Return the document with a row's model. `data` comes from `data_for` that row."""
     assert entry.settings is not None
     if data is not document.data:

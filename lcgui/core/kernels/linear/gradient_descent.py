@@ -7,7 +7,7 @@ import numpy as np
 from lcgui.core.kernels.linear.arithmetic import shrunk
 from lcgui.core.kernels.linear.losses import sample_slopes
 from lcgui.core.kernels.linear.objective import PassInputs, gather_inline, pack_inline, score_block
-from lcgui.core.kernels.linear.updates import Rule, move, stop_at_zero
+from lcgui.core.kernels.linear.updates import UpdateRule, move, stop_at_zero
 from lcgui.core.kernels.vector.compiling import FUSED, inner, kernel
 from lcgui.core.kernels.vector.instructions import borrow, no_unrolling
 from lcgui.core.kernels.vector.products import (
@@ -24,7 +24,7 @@ from lcgui.core.kernels.vector.rows import copy, fill
 def batch_descent(
     job: PassInputs,
     scored: bool,
-    rule: Rule,
+    rule: UpdateRule,
     state: np.ndarray,
     iteration: int,
     steps: np.ndarray,
@@ -50,7 +50,7 @@ def batch_descent(
         pack_inline(job, state[:1])
 
 
-class Shuffled(NamedTuple):
+class SgdInputs(NamedTuple):
     """The inputs and scratch arrays of SGD."""
 
     terms: np.ndarray
@@ -93,7 +93,7 @@ def shuffle(order: np.ndarray, seed: int, iteration: int) -> None:
 
 @kernel(fastmath=FUSED)
 def stochastic_descent(
-    job: Shuffled,
+    job: SgdInputs,
     point: np.ndarray,
     iteration: int,
     samples: int,
@@ -122,7 +122,7 @@ def stochastic_descent(
 
 
 @inner(fastmath=FUSED)
-def _pass(job: Shuffled, samples: int, step: float) -> float:
+def _pass(job: SgdInputs, samples: int, step: float) -> float:
     """Run one pass, and return the factor by which `job.weights` must then be multiplied.
 
     The penalty shrinks that one factor: in float32 so slight a change to a weight would be lost.

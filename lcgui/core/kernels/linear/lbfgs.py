@@ -14,7 +14,7 @@ STATE = np.dtype(
     [(name, np.float64) for name in ("loss", "slope", "step", "gain")]
     + [(name, np.int64) for name in ("accepted", "pairs", "calm")]
 )
-CALM_STEPS = 3
+CONVERGED_STEPS = 3
 """How many steps in a row must gain almost nothing before it has converged."""
 
 
@@ -51,7 +51,7 @@ def minimise(
     state, vectors = search.state[0], search.vectors
     trial, trial_gradient, point, direction = vectors[0], vectors[1], vectors[2], vectors[4]
     done = 0
-    while done < len(points) and state.calm < CALM_STEPS:
+    while done < len(points) and state.calm < CONVERGED_STEPS:
         for block in range(0 if scored else len(job.losses)):
             score_block(job, block)
         loss = gather_inline(job, trial, trial_gradient, counts[done])
@@ -67,7 +67,7 @@ def minimise(
             copy(point, trial)
             copy(vectors[3], trial_gradient)
             done += 1
-            if job.sparse and state.calm == CALM_STEPS - 1:
+            if job.sparse and state.calm == CONVERGED_STEPS - 1:
                 state.pairs = 0  # a corner may be in the way, but never of the steepest descent
             _choose_direction(search, job.penalty, job.sparse)
         elif negligible < expected < np.inf:  # go back to the bottom of a parabola, within reason
@@ -77,7 +77,7 @@ def minimise(
             state.pairs = 0
             _choose_direction(search, job.penalty, job.sparse)
         else:
-            state.calm = CALM_STEPS
+            state.calm = CONVERGED_STEPS
         copy(trial, point)
         add_scaled(trial, state.step, direction)
         if job.sparse:
@@ -137,5 +137,5 @@ def _choose_direction(search: LbfgsState, penalty: np.ndarray, sparse: bool) -> 
     state.slope = dot(gradient, direction)
     state.step = 1.0 if state.pairs else min(1.0, 1 / np.sqrt(dot(direction, direction)))
     if not state.slope < 0:
-        state.calm = CALM_STEPS
+        state.calm = CONVERGED_STEPS
     no_unrolling()

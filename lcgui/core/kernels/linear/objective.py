@@ -44,7 +44,7 @@ class PassInputs(NamedTuple):
     """(points * rows, width) in the type of the tiles."""
     bias: np.ndarray
     """(points * rows,)"""
-    fines: np.ndarray
+    penalty_values: np.ndarray
     """(points,) the penalty's part of the objective."""
     scores: np.ndarray
     """(blocks, a multiple of rows, samples)"""
@@ -62,7 +62,7 @@ class PassInputs(NamedTuple):
 
 def pack(job: PassInputs, points: np.ndarray) -> None:
     """Copy (points, size) into the job's weights and biases, for the next pass to score."""
-    _pack(points, job.rows, job.penalty, job.sparse, job.weights, job.bias, job.fines)
+    _pack(points, job.rows, job.penalty, job.sparse, job.weights, job.bias, job.penalty_values)
 
 
 @kernel(fastmath=FUSED)
@@ -162,7 +162,7 @@ def gather(job: PassInputs, point: np.ndarray, gradient: np.ndarray, counts: np.
     At the L1 penalty's corner the gradient is the least of the slopes there: 0 if a weight is best
     left at zero.
     """
-    return job.fines[0] + _gather(
+    return job.penalty_values[0] + _gather(
         job.losses, job.counts, job.slopes, job.bias_slopes, job.penalty, job.sparse,
         point, gradient, counts,
     )  # fmt: skip

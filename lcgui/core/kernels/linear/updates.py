@@ -11,7 +11,7 @@ from lcgui.core.kernels.vector.rows import add_scaled, dot
 _SQUARE_KEPT, _FLOOR = 0.999, 1e-8
 
 
-class Rule(NamedTuple):
+class UpdateRule(NamedTuple):
     inertia: float
     """The share of the earlier gradients that each step keeps."""
     steepest: float
@@ -20,7 +20,7 @@ class Rule(NamedTuple):
 
 @kernel(fastmath=FUSED)
 def move(
-    rule: Rule,
+    rule: UpdateRule,
     point: np.ndarray,
     gradient: np.ndarray,
     memory: np.ndarray,

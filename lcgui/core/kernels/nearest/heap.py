@@ -44,7 +44,7 @@ def offer_all(block: np.ndarray, names: np.ndarray, sums: np.ndarray, rows: np.n
 
 
 @kernel()
-def settle(sums: np.ndarray, rows: np.ndarray) -> None:
+def sort_heaps(sums: np.ndarray, rows: np.ndarray) -> None:
     """Turn each heap into a list, nearest first."""
     for q in range(len(sums)):
         for last in range(sums.shape[1] - 1, 0, -1):

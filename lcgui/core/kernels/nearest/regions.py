@@ -60,7 +60,7 @@ class RegionInputs(NamedTuple):
     """For each pixel, whether another class has as many votes as the winner. It may be empty."""
 
 
-class Scratch(NamedTuple):
+class RegionScratch(NamedTuple):
     """One thread's working memory. All but the last two have a row for each level's tile."""
 
     tiles: np.ndarray
@@ -127,7 +127,7 @@ def _ranked(values: np.ndarray, count: int, rank: int) -> tuple:
 
 @inline
 def _mark_points(
-    inputs: RegionInputs, scratch: Scratch, level: int, part: int, edges: Any, need: int
+    inputs: RegionInputs, scratch: RegionScratch, level: int, part: int, edges: Any, need: int
 ) -> Any:
     """Mark where each point matters, and tally its class. Return how many too many are doubtful."""
     points, labels, l1, lows, highs = (
@@ -195,7 +195,7 @@ def _mark_points(
 
 
 @inline
-def _decide_parts(inputs: RegionInputs, scratch: Scratch, level: int, spare: Any) -> None:
+def _decide_parts(inputs: RegionInputs, scratch: RegionScratch, level: int, spare: Any) -> None:
     """Find which classes are still in for each part, and which parts have one answer all over."""
     tile, entries, tallies = scratch.tiles[level], scratch.lists[level], scratch.tallies[level]
     rivals, alive, answers = scratch.rivals[level], scratch.alive[level], scratch.answers[level]
@@ -230,7 +230,7 @@ def _decide_parts(inputs: RegionInputs, scratch: Scratch, level: int, spare: Any
 
 @inline
 def _vote(
-    inputs: RegionInputs, scratch: Scratch, level: int, part: int, edges: Any, need: int
+    inputs: RegionInputs, scratch: RegionScratch, level: int, part: int, edges: Any, need: int
 ) -> tuple:
     """Return the codes and ties of 4 x 4 pixels, by the same arithmetic as `predict`."""
     points, labels, codes, distances = inputs.points, inputs.labels, inputs.codes, scratch.highs
@@ -266,7 +266,7 @@ def _vote(
 
 
 @inline
-def _enter_part(scratch: Scratch, level: int, part: int, start: int) -> int:
+def _enter_part(scratch: RegionScratch, level: int, part: int, start: int) -> int:
     """Give a part its list and its classes, at the next level. Return the list's length."""
     tile, entries, below = scratch.tiles[level], scratch.lists[level], scratch.lists[level + 1]
     first, end, classes, tallies = start, start, 0, scratch.tallies[level + 1]
@@ -288,7 +288,7 @@ def _enter_part(scratch: Scratch, level: int, part: int, start: int) -> int:
 
 
 @kernel()
-def paint(inputs: RegionInputs, scratch: Scratch, level: int, budget: int) -> int:
+def paint(inputs: RegionInputs, scratch: RegionScratch, level: int, budget: int) -> int:
     """Work on the pending parts for about `budget` points. Return the level reached, or -1."""
     inputs, scratch = borrow((inputs, scratch))
     while level >= 0 and budget > 0:

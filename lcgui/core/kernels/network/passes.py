@@ -11,7 +11,7 @@ from lcgui.core.kernels.linear.arithmetic import decay
 from lcgui.core.kernels.linear.losses import softmax, tally
 from lcgui.core.kernels.linear.objective import fetch_pace, multiply
 from lcgui.core.kernels.linear.regions import Array, decide, shade_by_probability
-from lcgui.core.kernels.linear.updates import Rule, move
+from lcgui.core.kernels.linear.updates import UpdateRule, move
 from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inline, inner, kernel
 from lcgui.core.kernels.vector.instructions import borrow, no_unrolling
 from lcgui.core.kernels.vector.products import TILE_COLUMNS
@@ -21,7 +21,7 @@ _NEGLIGIBLE = 1e-15
 """The penalty takes a dead unit's weights ever closer to 0, and subnormal numbers are slow."""
 
 
-class Room(NamedTuple):
+class NetworkScratch(NamedTuple):
     """One thread's scratch arrays. A layer uses the top left corner of its part of each."""
 
     sizes: np.ndarray
@@ -41,17 +41,17 @@ class Room(NamedTuple):
     """(3, height) of float64."""
 
 
-class Moves(NamedTuple):
+class DescentSteps(NamedTuple):
     """Some steps of descent, as `move` takes them."""
 
-    rule: Rule
+    rule: UpdateRule
     memory: np.ndarray
     steps: np.ndarray
     iteration: int
 
 
 @inner(fastmath=FUSED)
-def _pack(scratch: Room, point: np.ndarray) -> None:
+def _pack(scratch: NetworkScratch, point: np.ndarray) -> None:
     """Copy a point into the layers' weights and biases."""
     scratch, point = borrow((scratch, point))
     at = 0
@@ -83,7 +83,7 @@ def _activate(tanh: bool, sums: np.ndarray) -> None:
 
 
 @inline
-def _forward(scratch: Room, narrow: bool, tile: np.ndarray) -> None:
+def _forward(scratch: NetworkScratch, narrow: bool, tile: np.ndarray) -> None:
     """Fill in what each unit gives out. The last layer gives its sums."""
     layers, ahead = len(scratch.sizes) - 1, np.intp(tile.ctypes.data) + tile.nbytes
     given, weights = tile, scratch.first[0]
@@ -102,7 +102,7 @@ def _forward(scratch: Room, narrow: bool, tile: np.ndarray) -> None:
 
 
 @inner(fastmath=FUSED)
-def _backward(scratch: Room, narrow: bool, tile: np.ndarray, slopes: np.ndarray) -> None:
+def _backward(scratch: NetworkScratch, narrow: bool, tile: np.ndarray, slopes: np.ndarray) -> None:
     """Back-propagate the `slopes` along the scores, and add to those of every weight."""
     scratch, tile, slopes = borrow((scratch, tile, slopes))
     ahead = np.intp(tile.ctypes.data) + 3 * tile.nbytes // 2
@@ -135,7 +135,7 @@ def _backward(scratch: Room, narrow: bool, tile: np.ndarray, slopes: np.ndarray)
 
 @inner(fastmath=ANY_ORDER)
 def _penalise(
-    scratch: Room, point: np.ndarray, l2: float, l1: float, gradient: np.ndarray
+    scratch: NetworkScratch, point: np.ndarray, l2: float, l1: float, gradient: np.ndarray
 ) -> float:
     """Return the penalty. Unless `gradient` is empty, move the slopes there, and add its own."""
     scratch, point, gradient = borrow((scratch, point, gradient))
@@ -163,7 +163,7 @@ def _penalise(
 
 @kernel(fastmath=FUSED)
 def score_points(
-    scratch: Room,
+    scratch: NetworkScratch,
     terms: np.ndarray,
     narrow: bool,
     targets: np.ndarray,
@@ -174,7 +174,7 @@ def score_points(
     losses: np.ndarray,
     counts: np.ndarray,
     gradient: np.ndarray,
-    moves: Moves,
+    moves: DescentSteps,
 ) -> None:
     """Add to each point's loss and counts. `gradient`, unless it is empty, gets the last one's.
 
@@ -205,8 +205,8 @@ def score_points(
 
 
 @kernel(fastmath=FUSED)
-def respond(
-    scratch: Room, point: np.ndarray, terms: np.ndarray, tile: np.ndarray, out: np.ndarray
+def last_layer_sums(
+    scratch: NetworkScratch, point: np.ndarray, terms: np.ndarray, tile: np.ndarray, out: np.ndarray
 ) -> bool:
     """Put the last layer's sums for (samples, terms) in (units, samples). Say if all is finite.
 
@@ -227,7 +227,7 @@ def respond(
 
 
 @inline
-def _tile_sums(scratch: Room, tile: np.ndarray, out: np.ndarray, start: int) -> int:
+def _tile_sums(scratch: NetworkScratch, tile: np.ndarray, out: np.ndarray, start: int) -> int:
     """Put a tile's sums in `out`, from a column on. Return how many are not finite."""
     height, not_finite = tile.shape[1], 0
     _forward(scratch, np.bool_(True), tile)  # for a plain True, numba compiles `multiply` again
@@ -272,7 +272,7 @@ def _paint_scores(
 
 
 def paint_plane(
-    scratch: Room,
+    scratch: NetworkScratch,
     point: np.ndarray,
     tile: np.ndarray,
     slack: float,
@@ -290,7 +290,8 @@ def paint_plane(
 
 @kernel(fastmath=FUSED)
 def _paint_plane(
-    scratch: Room, point: Array, tile: Array, slack: float, classes: Array, xs: Array, ys: Array,
+    scratch: NetworkScratch, point: Array, tile: Array, slack: float, classes: Array,
+    xs: Array, ys: Array,
     codes: Array, shades: Array, scores: Array, spare: Array, total: Array,
 ) -> int:  # fmt: skip
     scratch, tile, classes, xs, codes, shades = borrow((scratch, tile, classes, xs, codes, shades))

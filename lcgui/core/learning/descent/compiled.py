@@ -6,8 +6,8 @@ from typing import cast
 import numpy as np
 
 from lcgui.core.kernels.linear.gradient_descent import batch_descent, stochastic_descent
-from lcgui.core.kernels.linear.lbfgs import CALM_STEPS, STATE, LbfgsState, minimise
-from lcgui.core.kernels.linear.updates import Rule
+from lcgui.core.kernels.linear.lbfgs import CONVERGED_STEPS, STATE, LbfgsState, minimise
+from lcgui.core.kernels.linear.updates import UpdateRule
 from lcgui.core.learning.descent.objective import CompiledObjective
 from lcgui.core.learning.descent.stepping import Iterations, SolverContext, Stepper
 
@@ -21,7 +21,7 @@ class BatchStepper(Stepper):
         point: np.ndarray,
         iteration: int,
         counting: bool,
-        rule: Rule,
+        rule: UpdateRule,
         moment_count: int,
     ) -> None:
         assert context.schedule is not None
@@ -50,7 +50,9 @@ class BatchStepper(Stepper):
     def state(self) -> Sequence[np.ndarray]:
         """Return the point and moments, and the kernel's packed copy of the next point."""
         job = self._job
-        return (self._state, job.weights, job.bias, job.fines) if len(self._state) > 2 else ()
+        return (
+            (self._state, job.weights, job.bias, job.penalty_values) if len(self._state) > 2 else ()
+        )
 
 
 class StochasticStepper(Stepper):
@@ -101,7 +103,7 @@ class LbfgsStepper(Stepper):
 
     @property
     def at_minimum(self) -> bool:
-        return bool(self._search.state[0]["calm"] >= CALM_STEPS)
+        return bool(self._search.state[0]["calm"] >= CONVERGED_STEPS)
 
     def advance(self, count: int) -> Iterations:
         chunk = Iterations.empty(self._objective, count, self._counting)
@@ -116,4 +118,4 @@ class LbfgsStepper(Stepper):
         """Return the search's history, and the kernel's packed copy of the next trial point."""
         search, job = self._search, self._job
         remembered = search.state, search.vectors, search.moves, search.changes, search.numbers
-        return (*remembered, job.weights, job.bias, job.fines)
+        return (*remembered, job.weights, job.bias, job.penalty_values)

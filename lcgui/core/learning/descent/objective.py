@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 if TYPE_CHECKING:
-    from lcgui.core.kernels.linear.gradient_descent import Shuffled
+    from lcgui.core.kernels.linear.gradient_descent import SgdInputs
     from lcgui.core.kernels.linear.objective import PassInputs
 
 
@@ -59,4 +59,4 @@ class CompiledObjective(Objective, Protocol):
 
     def score(self, job: "PassInputs") -> None: ...
 
-    def shuffled(self, batch: int, seed: int) -> "Shuffled": ...
+    def shuffled(self, batch: int, seed: int) -> "SgdInputs": ...

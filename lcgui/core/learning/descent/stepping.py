@@ -11,7 +11,7 @@ from lcgui.core.learning.descent.objective import Objective
 from lcgui.core.learning.descent.step_size import Schedule
 
 if TYPE_CHECKING:
-    from lcgui.core.kernels.linear.updates import Rule
+    from lcgui.core.kernels.linear.updates import UpdateRule
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ class SteppingObjective(Objective, Protocol):
         state: np.ndarray,
         iteration: int,
         counting: bool,
-        rule: "Rule",
+        rule: "UpdateRule",
     ) -> Stepper:
         """Start a descent. `state` holds the point, and then a row for each of the moments."""
 

@@ -10,7 +10,7 @@ from lcgui.core.learning.descent.declaration import Solver
 if TYPE_CHECKING:
     import numpy as np
 
-    from lcgui.core.kernels.linear.updates import Rule
+    from lcgui.core.kernels.linear.updates import UpdateRule
     from lcgui.core.learning.base_settings import BaseSettings
     from lcgui.core.learning.descent.step_size import Curvature, Schedule
     from lcgui.core.learning.descent.stepping import SolverContext, Stepper, SteppingObjective
@@ -88,11 +88,13 @@ class Bgd(Solver):
             context, point, iteration, counting, self._rule(context), self.moment_count
         )
 
-    def _rule(self, context: SolverContext) -> Rule:
-        from lcgui.core.kernels.linear.updates import Rule
+    def _rule(self, context: SolverContext) -> UpdateRule:
+        from lcgui.core.kernels.linear.updates import UpdateRule
 
         assert context.schedule is not None
-        return Rule(self.momentum_factor(context.settings), context.schedule.max_gradient_norm)
+        return UpdateRule(
+            self.momentum_factor(context.settings), context.schedule.max_gradient_norm
+        )
 
 
 SOLVER = Bgd()

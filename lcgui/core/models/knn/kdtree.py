@@ -7,7 +7,7 @@ import numpy as np
 
 from lcgui.core.base.pacing import run_workers, slices
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.kernels.nearest.heap import settle
+from lcgui.core.kernels.nearest.heap import sort_heaps
 from lcgui.core.kernels.nearest.kdtree import search
 from lcgui.core.kernels.vector.lanes import LANES
 
@@ -46,7 +46,7 @@ class KdTree:
                 while rest.start < rest.stop:
                     heaps = sums[rest], rows[rest]
                     done = search(*arrays, queries[rest], l1, *heaps, *stack, _BUDGET)
-                    settle(heaps[0][:done], heaps[1][:done])
+                    sort_heaps(heaps[0][:done], heaps[1][:done])
                     rest = slice(rest.start + done, rest.stop)
                     yield done / (part.stop - part.start)
 

@@ -230,7 +230,7 @@ def standardizes(data: Dataset, settings: Settings) -> bool:
     Two features stay as the canvas shows them, unless their spreads are very unequal.
     """
     if settings.standardize is None:
-        return data.layout.kind == "table" and (data.features > 2 or data.lopsided)
+        return data.layout.kind == "table" and (data.features > 2 or data.has_unequal_scales)
     return settings.standardize
 
 

@@ -10,7 +10,7 @@ from lcgui.core.base.pacing import run_workers, scale_progress
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.threads import CORES
 from lcgui.core.kernels.nearest import regions as kernel
-from lcgui.core.kernels.nearest.regions import ALL, LEVELS, ROOT, RegionInputs, Scratch, paint
+from lcgui.core.kernels.nearest.regions import ALL, LEVELS, ROOT, RegionInputs, RegionScratch, paint
 from lcgui.core.kernels.vector.lanes import LANES
 from lcgui.core.linear.prepared import aligned
 
@@ -121,13 +121,15 @@ def _rows_that_can_vote(points: np.ndarray, k: int) -> np.ndarray:
     return np.delete(rows, order[k:][places[k:] == places[:-k]])
 
 
-def _new_scratch(picture: RegionSpec, points: int, like: Scratch | None = None) -> Scratch:
+def _new_scratch(
+    picture: RegionSpec, points: int, like: RegionScratch | None = None
+) -> RegionScratch:
     """Allocate one thread's scratch arrays. They fit the worst case, but little is ever touched.
 
     The state of the largest tile is copied from `like`.
     """
     classes, slots = len(picture.classes), kernel.SLOTS_EACH * picture.k + kernel.SLOTS_SPARE
-    scratch = Scratch(
+    scratch = RegionScratch(
         tiles=np.zeros((LEVELS, kernel.CLASSES + 1), np.int64),
         lists=np.empty((LEVELS, points + picture.k + 2), np.int64),
         rivals=np.empty((LEVELS, classes), np.int64),

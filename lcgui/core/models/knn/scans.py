@@ -12,7 +12,7 @@ from lcgui.core.base import threads
 from lcgui.core.base.pacing import run_workers, slices, without_progress
 from lcgui.core.base.tasks import Task
 from lcgui.core.kernels.nearest import byte_distances, distances
-from lcgui.core.kernels.nearest.heap import offer_all, settle
+from lcgui.core.kernels.nearest.heap import offer_all, sort_heaps
 from lcgui.core.kernels.vector.byte_sums import LEAST_FEATURES, SIDE
 from lcgui.core.kernels.vector.lanes import LANES
 from lcgui.core.models.knn import pooling
@@ -127,7 +127,7 @@ def scan(
                 block = measurer.block(part, chunk, sums[part, :1])
                 offer_all(block, np.arange(chunk.start, chunk.stop), sums[part], rows[part])
                 yield 1 / len(chunks)
-            settle(sums[part], rows[part])
+            sort_heaps(sums[part], rows[part])
 
     yield from run_workers(worker, slices(len(queries), height))
 
@@ -169,7 +169,7 @@ def scan_across(
                 yield 1 / len(chunks)
 
     yield from run_workers(worker, jobs)
-    settle(sums, rows)
+    sort_heaps(sums, rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -242,6 +242,6 @@ def screen(
                     exact = _read_only(queries[part]), _read_only(points), chunk.start
                     distances.screen(*bounds, *exact, *heaps, shortlist)
                 yield 1 / (len(chunks) * len(feature_blocks))
-            settle(sums[part], rows[part])
+            sort_heaps(sums[part], rows[part])
 
     yield from run_workers(worker, slices(len(queries), height))

@@ -73,7 +73,7 @@ class Network(DescendingLearner):
         ),
     }  # fmt: skip
     shared = (*DescendingLearner.shared, "terms", "penalty")
-    afresh: ClassVar = {
+    starting_settings: ClassVar = {
         "solver": USUAL_SOLVER, "step_size": None, "iterations": 800, "lam": 1e-3,
         "batch_size": 16, "degree": 1, "standardize": None, "terms": None, "penalty": "l2",
     }  # fmt: skip

@@ -59,9 +59,9 @@ class NetworkModel(Layered):
         size = max(_SCORED_VALUES // (shape.sizes[0] + shape.sizes[-1]), _HEIGHT)
 
         def score(block: slice) -> None:
-            respond, rows = self._forward_pass(shape), np.arange(*block.indices(len(X)))
+            last_layer_sums, rows = self._forward_pass(shape), np.arange(*block.indices(len(X)))
             for part in slices(len(rows), size):
-                sums[block][part] = respond(X, rows[part]).T
+                sums[block][part] = last_layer_sums(X, rows[part]).T
 
         finish(in_blocks(score, len(X), 16 * size))
         return sums
@@ -76,14 +76,14 @@ class NetworkModel(Layered):
 
     def _forward_pass(self, shape: NetworkShape) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
         """Make one thread's function from rows of X to the last layer's (units, rows) sums."""
-        from lcgui.core.kernels.network.passes import respond
+        from lcgui.core.kernels.network.passes import last_layer_sums
 
         width, (scratch, point, tile) = shape.sizes[0], self._kernel_arguments(shape)
 
         def sums(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
             terms, out = np.empty((len(rows), width)), np.empty((shape.sizes[-1], len(rows)))
             self.preprocessor.write(X, rows, terms)
-            if not respond(scratch, point, terms, tile, out):
+            if not last_layer_sums(scratch, point, terms, tile, out):
                 raise LcguiError(_TOO_LARGE)
             return out
 
@@ -144,13 +144,13 @@ class NetworkModel(Layered):
     ) -> int:
         from lcgui.core.kernels.network.passes import paint_scores
 
-        respond, unsure = self._forward_pass(self.shape), 0
+        last_layer_sums, unsure = self._forward_pass(self.shape), 0
         height = max(_SCORED_VALUES // (self.shape.sizes[0] + len(self.classes)) // len(xs), 1)
         points, rows = np.empty((height, len(xs), 2)), np.arange(height * len(xs))
         points[..., 0] = xs
         for part in slices(len(ys), height):
             points[: len(ys[part]), :, 1] = ys[part, None]
-            scores = respond(points.reshape(-1, 2), rows[: codes[part].size])
+            scores = last_layer_sums(points.reshape(-1, 2), rows[: codes[part].size])
             out = codes[part].reshape(-1), shades[part].reshape(-1)
             unsure += paint_scores(scores, tolerance, self.classes, *out)
         return unsure

@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from lcgui.core.base.threads import run_blocks
-from lcgui.core.kernels.linear.updates import Rule, move
-from lcgui.core.kernels.network.passes import Moves, Room, score_points
+from lcgui.core.kernels.linear.updates import UpdateRule, move
+from lcgui.core.kernels.network.passes import DescentSteps, NetworkScratch, score_points
 from lcgui.core.kernels.vector.products import TILE_COLUMNS
 from lcgui.core.learning.descent.l1_projection import soft_threshold
 from lcgui.core.learning.descent.stepping import Iterations, SolverContext, Stepper
@@ -26,7 +26,7 @@ class _NetworkScratch(threading.local):
     """One thread's scratch arrays. The scrubber may replay a run while another thread trains it."""
 
     def __init__(self) -> None:
-        self.arrays: dict[tuple[int, int], Room] = {}
+        self.arrays: dict[tuple[int, int], NetworkScratch] = {}
 
 
 class NetworkObjective:
@@ -63,7 +63,7 @@ class NetworkObjective:
             (terms[a * stride : b * stride], targets[a:b], shares[a:b]) for a, b in pairwise(ends)
         ]
         self._scratch = _NetworkScratch()
-        self._no_moves = Moves(Rule(0.0, 0.0), np.empty((0, 0)), np.empty(0), 0)
+        self._no_moves = DescentSteps(UpdateRule(0.0, 0.0), np.empty((0, 0)), np.empty(0), 0)
 
     @property
     def pass_bytes(self) -> int:
@@ -71,7 +71,7 @@ class NetworkObjective:
         scratch = self.shape.scratch_values(self.tiles.width, self._blocks[0][1].shape[1])
         return len(self._blocks) * (scratch * self.tiles.array.itemsize + 8 * self.size)
 
-    def _scratch_for(self, block: int, height: int) -> Room:
+    def _scratch_for(self, block: int, height: int) -> NetworkScratch:
         arrays = self._scratch.arrays
         if (block, height) not in arrays:
             arrays[block, height] = self.shape.scratch(
@@ -111,11 +111,16 @@ class NetworkObjective:
         return soft_threshold(gradient, self.l1_strengths * (point == 0))
 
     def stepper(
-        self, context: SolverContext, state: np.ndarray, iteration: int, counting: bool, rule: Rule
+        self,
+        context: SolverContext,
+        state: np.ndarray,
+        iteration: int,
+        counting: bool,
+        rule: UpdateRule,
     ) -> Stepper:
         return _NetworkStepper(self, context, state, iteration, counting, rule)
 
-    def descend(self, point: np.ndarray, moves: Moves, counting: bool) -> Iterations:
+    def descend(self, point: np.ndarray, moves: DescentSteps, counting: bool) -> Iterations:
         """Take some steps, with one pass for each. `point` is updated in place."""
         count = len(moves.steps)
         points, losses = np.empty((count + 1, self.size)), np.zeros(count)
@@ -158,11 +163,11 @@ class _NetworkStepper(Stepper):
     arrays: np.ndarray
     iteration: int
     counting: bool
-    rule: Rule
+    rule: UpdateRule
 
     def advance(self, count: int) -> Iterations:
         steps = self.context.steps(self.iteration, count)
-        moves = Moves(self.rule, self.arrays[1:], steps, self.iteration)
+        moves = DescentSteps(self.rule, self.arrays[1:], steps, self.iteration)
         self.iteration += count
         return self.objective.descend(self.arrays[0], moves, self.counting)
 

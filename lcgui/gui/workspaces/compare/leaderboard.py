@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.leaderboard import tuning
-from lcgui.core.comparing.leaderboard.board import FLATTERY, METHOD, Entry, Leaderboard
+from lcgui.core.comparing.leaderboard.board import METHOD, SELECTION_BIAS_NOTE, Entry, Leaderboard
 from lcgui.core.data import scores
 from lcgui.core.document import locking
 from lcgui.core.results.leaderboard import LeaderboardRequest
@@ -64,7 +64,7 @@ class LeaderboardPage(JobPage):
         self._heading = ElidedLabel()
         self.note = label(role="warning", wrap=True)
         self.verdict = label(role="title", wrap=True)
-        self._caveat = label(f"{FLATTERY} {METHOD}", "muted", wrap=True)
+        self._caveat = label(f"{SELECTION_BIAS_NOTE} {METHOD}", "muted", wrap=True)
         tip = "Take the winner to Explore, refit it on all training rows, and score the test set."
         self.test = button("Test the winner", tip, self._test_winner)
         content = card(
@@ -159,7 +159,7 @@ class LeaderboardPage(JobPage):
         state = self._state
 
         def adopt() -> None:
-            state.edit(tuning.adopted(state.document, entry, state.document.data))
+            state.edit(tuning.with_entry_model(state.document, entry, state.document.data))
             state.status_message.emit(f"Explore has {entry.title}, as the leaderboard tuned it.")
             then()
 

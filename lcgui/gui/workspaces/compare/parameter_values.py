@@ -42,7 +42,7 @@ class ParameterValues(QObject):
         self._show(self._varied.following(document, allowed))
 
     def restore(self, name: str | None, values: Sequence[Any]) -> None:
-        self._show(self._varied.recalled(name, values))
+        self._show(self._varied.restored_from(name, values))
 
     def axis(self) -> dict[str, tuple[Any, ...]]:
         return self._varied.axis

@@ -114,16 +114,8 @@ class JobPage(ResultsPage):
             request, note = self._request(), ""
         except LcguiError as error:
             request, note = None, str(error)
-        if (request, data.identity) != self._drawn_for and not self._restore_pending:
-            self._chosen, job.error = None, ""
-        self._drawn_for, self._restore_pending = (request, data.identity), False
         answers = [each for each in self.results if request and each.answers(request, data)]
-        unanswered = not (job.running or self._chosen in self.results)
-        if unanswered and answers:
-            self._chosen, unanswered = answers[-1], False
-        quick = request and unanswered and not job.error and request.is_quick(data)
-        job.preview(request if quick else None)
-
+        self._follow_request(request, answers)
         result, note = self.result, note or job.error
         if result and not result.is_of(data):
             note = f"{result.remark(data)} {note}".strip()
@@ -134,6 +126,18 @@ class JobPage(ResultsPage):
         self.run_button.setEnabled(job.running or request is not None)
         set_role(self.run_button, "" if job.busy or result in answers else "primary")
         self._show(note)
+
+    def _follow_request(self, request: Request | None, answers: list[Result]) -> None:
+        """Show the latest of the results that answer the request, or else run it if it is quick."""
+        data, job = self._state.document.data, self.job
+        if (request, data.identity) != self._drawn_for and not self._restore_pending:
+            self._chosen, job.error = None, ""
+        self._drawn_for, self._restore_pending = (request, data.identity), False
+        unanswered = not (job.running or self._chosen in self.results)
+        if unanswered and answers:
+            self._chosen, unanswered = answers[-1], False
+        quick = request and unanswered and not job.error and request.is_quick(data)
+        job.preview(request if quick else None)
 
     def _on_project_closing(self) -> None:
         self._chosen, self._restore_pending, self.job.error = None, True, ""

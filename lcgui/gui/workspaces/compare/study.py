@@ -105,7 +105,7 @@ class StudyPage(JobPage):
                 "Open the study's folder, or any other data with two classes."
             )
         settings = replace(self._settings, seed=document.settings.seed)
-        return StudyRequest(settings, document.positive_class, not document.data.ordered)
+        return StudyRequest.of(document, settings, not document.data.ordered)
 
     def _restore_controls(self, result: Study) -> None:
         self._settings = result.settings

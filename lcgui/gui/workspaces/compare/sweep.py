@@ -174,7 +174,7 @@ class SweepPage(JobPage):
             self.note.hide()
             return
         self._heading.show_text(result.heading, "muted")
-        self.note.setText(" ".join(filter(None, (note, *result.folds.notes, result.trouble))))
+        self.note.setText(" ".join(filter(None, (note, *result.folds.notes, result.failure_note))))
         self.note.setVisible(bool(self.note.text()))
         name, values = next(iter(result.axes.items()))
         spacing = sweep.spacing(values) if len(result.axes) == 1 else None

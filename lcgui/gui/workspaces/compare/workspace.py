@@ -23,7 +23,7 @@ from lcgui.gui.workspaces.compare.final_test import FinalTestPage
 from lcgui.gui.workspaces.compare.four_ways import FourWaysPage
 from lcgui.gui.workspaces.compare.leaderboard import LeaderboardPage
 from lcgui.gui.workspaces.compare.page import ComparePage
-from lcgui.gui.workspaces.compare.results import ResultsPage
+from lcgui.gui.workspaces.compare.results import JobPage, ResultsPage
 from lcgui.gui.workspaces.compare.runs import RunsPage
 from lcgui.gui.workspaces.compare.study import StudyPage
 from lcgui.gui.workspaces.compare.sweep import SweepPage
@@ -95,8 +95,9 @@ class CompareWorkspace(QWidget):
         self.results.offer({each: f"{n}. {each.title}" for n, each in enumerate(results, 1)})
         self.results.show_value(shown)
         self.results.setVisible(len(results) > 1 and not presenting)
-        self.results.setEnabled(shown in results)
-        self.remove.setVisible(bool(shown and shown.asked) and shown in results and not presenting)
+        running = isinstance(page, JobPage) and page.job.running
+        self.results.setEnabled(not running)
+        self.remove.setVisible(bool(shown and shown.asked) and not (running or presenting))
 
     def _choose(self, result: Result) -> None:
         if isinstance(self.page, ResultsPage):

@@ -123,8 +123,8 @@ class SearchControls(QWidget):
         detecting = self._detecting
         if (album := detecting.photographs.album) is None:
             return
-        teaching = mining.teaching(album)
-        most, count = mining.but_a_third(teaching), counted(len(teaching), "photograph")
+        teaching = mining.training_photographs(album)
+        most, count = mining.first_two_thirds(teaching), counted(len(teaching), "photograph")
         answers = {"Learn": partial(self._adding.learn, teaching)}
         if not album.annotated:
             text = (

@@ -30,7 +30,7 @@ class LambdaPanel(QWidget):
         self._state, self._training = state, training
         self.curve: LambdaCurve | None = None
         """The latest curve, complete or partial. It is drawn faint once it is stale."""
-        self._query: Query[LambdaCurve] = Query(self)
+        self._query: Query[LambdaCurve] = Query(self, lambda _: self._refresh())
         self._wanted: object = None
         """The key of a slow curve that the user asked for."""
         self.plot = Plot("Accuracy against lambda", "Click or drag to set lambda.")
@@ -76,7 +76,7 @@ class LambdaPanel(QWidget):
         self._query.set_paused(self._state.in_gesture)
         if not self.isVisible():
             return
-        hint = self._training.hint
+        hint = self._training.hint or self._query.error
         if "lam" not in learner(settings.model).params:
             hint = "This model has no lambda. Choose one that has its slider."
         needs_click = (
