@@ -208,7 +208,12 @@ def parser() -> argparse.ArgumentParser:
     add = compare.add_argument
     add("--test", metavar="PATH", type=_path, help="refit the winner, and score it on this")
     add("--folds", metavar="N", type=_argument_type(int), help=f"(default: {DEFAULT_FOLDS})")
-    add("--no-yardsticks", dest="yardsticks", action="store_false", help="only lcgui's own models")
+    add(
+        "--no-yardsticks",
+        dest="reference_models",
+        action="store_false",
+        help="only lcgui's own models",
+    )
     _output_option(compare, "write a report (.html), or the table (.csv)")
     _shuffle_option(compare)
     _data_options(compare)

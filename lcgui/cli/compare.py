@@ -35,7 +35,7 @@ def run(args: Namespace) -> None:
         document.settings.seed,
         inputs.shuffles(args, data),
         DEFAULT_FOLDS if args.folds is None else args.folds,
-        args.yardsticks,
+        args.reference_models,
         data.identity.features if "features" in args else "",
     )
     choices, results = Choices(project.unseen), [wait(compute(request, document))]

@@ -80,7 +80,7 @@ class FeatureComparison:
         """
         self._spaces: dict[str, PictureSpace] = {}
 
-    def sights(
+    def views(
         self, picture: np.ndarray, row: int | None, features: Sequence[str], count: int
     ) -> Task[FeatureViews]:
         """Locate a picture under each feature.

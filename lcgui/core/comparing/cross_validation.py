@@ -139,7 +139,7 @@ def score_cells(
         if group:
             run = yield from _train(problem, cells, group, folds.ranked)
             if chained:
-                problem = registry.learner(run.settings.model).following(problem, run)
+                problem = registry.learner(run.settings.model).next_problem(problem, run)
 
     eager = []
     for settings, group in runs.items():

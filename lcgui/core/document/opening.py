@@ -63,17 +63,17 @@ def fresh_settings(model: str, data: Dataset) -> Settings:
     return with_model(FIRST_SETTINGS, usual_model(data) if model == Settings().model else model)
 
 
-def given_document(data: Dataset | None, guest: str = "", k: int | None = None) -> Document:
+def given_document(data: Dataset | None, external: str = "", k: int | None = None) -> Document:
     """Make a document of a program's arrays or, with None, of the example.
 
-    `guest` names the program's own model. It is compared with our kNN, on the same features.
+    `external` names the program's own model. It is compared with our kNN, on the same features.
     """
     document = Document.example(Recipe()) if data is None else Document.of(data)
     finish(fingerprinting(document.data))  # now, so that the window never waits for it
-    if not guest:
+    if not external:
         return document
     ours = document.tuned(k=k or FIRST_SETTINGS.k, standardize=False).settings
-    return replace(document.tuned(model=guest, k=ours.k), held=ours if document.planar else None)
+    return replace(document.tuned(model=external, k=ours.k), held=ours if document.planar else None)
 
 
 def is_in_file(data: Dataset, options: ReadOptions | None = None) -> Task[bool]:

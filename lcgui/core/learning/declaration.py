@@ -101,7 +101,7 @@ class Learner:
     def solvers(self) -> tuple[str, ...]:
         return ()
 
-    def idle(self, settings: BaseSettings) -> set[str]:
+    def unused_params(self, settings: BaseSettings) -> set[str]:
         """Return the names in `params` that have no effect, given the other settings."""
         return set()
 
@@ -127,7 +127,7 @@ class Learner:
         raise NotImplementedError
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
-        """Return the values to tune over. The default is the suggestions for `decisive`."""
+        """Return the values to tune over. The default is the suggestions for `main_param`."""
         name = self.main_param
         return {name: {**SHARED, **self.own}[name].suggestions(data)} if name else {}
 
@@ -158,7 +158,7 @@ class Learner:
         """Estimate `cost`, allowing for an early end and for the number of samples."""
         return self.cost(settings)
 
-    def following(self, problem: Problem, run: Run) -> Problem:
+    def next_problem(self, problem: Problem, run: Run) -> Problem:
         """Return the problem for a grid's next run, with a warm start if the result is the same."""
         return problem
 

@@ -36,7 +36,7 @@ def unused(name: str, value: Any) -> bool:
 def in_use(settings: Settings) -> dict[str, Any]:
     """Return the parameters that have an effect on the model."""
     kind = registry.learner(settings.model)
-    idle = kind.idle(settings)
+    idle = kind.unused_params(settings)
     return {name: getattr(settings, name) for name in kind.params if name not in idle}
 
 

@@ -63,7 +63,7 @@ class DescendingLearner(Learner):
         stops = self.smooth and settings.solver == AUTO and settings.step_size is None
         return self.cost(settings) / (15 if stops else 1)
 
-    def idle(self, settings: Settings) -> set[str]:
+    def unused_params(self, settings: Settings) -> set[str]:
         read = ("step_size",) if settings.solver == AUTO else solver(settings.solver).params
         return {name for kind in solvers().values() for name in kind.params}.difference(read)
 
@@ -122,7 +122,7 @@ class LinearLearner(DescendingLearner):
 
         return train(problem, settings, loss_named(self.loss), curves)
 
-    def following(self, problem: Problem, run: Run) -> Problem:
+    def next_problem(self, problem: Problem, run: Run) -> Problem:
         """Start the next run at this run's weights, if its solver stopped at the minimum.
 
         The loss is convex, so such a solver finds the same minimum from anywhere. Training in the

@@ -117,7 +117,7 @@ def test_the_next_lambda_starts_from_the_last_with_the_same_terms(splits):
     problem, kind = splits.problem(0), registry.learner("logistic")
     cold = finish(registry.train(problem, Settings(lam=0.01), curves=False))
     terms = finish(prepared.prepare(problem, 1, True))
-    following = kind.following(problem, finish(registry.train(problem, Settings(lam=0.03))))
+    following = kind.next_problem(problem, finish(registry.train(problem, Settings(lam=0.03))))
     warm = finish(registry.train(following, Settings(lam=0.01), curves=False))
     assert finish(prepared.prepare(following, 1, True)) is terms
     assert warm.curves["loss"][0, 0] < cold.curves["loss"][0, 0]

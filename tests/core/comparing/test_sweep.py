@@ -169,4 +169,4 @@ def test_a_grid_has_warm_starts_unless_the_data_is_large(samples, warm):
     problem = Problem.whole(Dataset(X, np.arange(samples, dtype=np.int32) % 2, [0, 1]))
     run = finish(registry.train(problem, Settings("logistic"), curves=False))
     assert run.status == "converged"
-    assert (registry.learner("logistic").following(problem, run).start is not None) == warm
+    assert (registry.learner("logistic").next_problem(problem, run).start is not None) == warm

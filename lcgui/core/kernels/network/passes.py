@@ -21,7 +21,7 @@ _NEGLIGIBLE = 1e-15
 """The penalty takes a dead unit's weights ever closer to 0, and subnormal numbers are slow."""
 
 
-class NetworkScratch(NamedTuple):
+class PassScratch(NamedTuple):
     """One thread's scratch arrays. A layer uses the top left corner of its part of each."""
 
     sizes: np.ndarray
@@ -51,7 +51,7 @@ class DescentSteps(NamedTuple):
 
 
 @inner(fastmath=FUSED)
-def _pack(scratch: NetworkScratch, point: np.ndarray) -> None:
+def _pack(scratch: PassScratch, point: np.ndarray) -> None:
     """Copy a point into the layers' weights and biases."""
     scratch, point = borrow((scratch, point))
     at = 0
@@ -83,7 +83,7 @@ def _activate(tanh: bool, sums: np.ndarray) -> None:
 
 
 @inline
-def _forward(scratch: NetworkScratch, narrow: bool, tile: np.ndarray) -> None:
+def _forward(scratch: PassScratch, narrow: bool, tile: np.ndarray) -> None:
     """Fill in what each unit gives out. The last layer gives its sums."""
     layers, ahead = len(scratch.sizes) - 1, np.intp(tile.ctypes.data) + tile.nbytes
     given, weights = tile, scratch.first[0]
@@ -102,7 +102,7 @@ def _forward(scratch: NetworkScratch, narrow: bool, tile: np.ndarray) -> None:
 
 
 @inner(fastmath=FUSED)
-def _backward(scratch: NetworkScratch, narrow: bool, tile: np.ndarray, slopes: np.ndarray) -> None:
+def _backward(scratch: PassScratch, narrow: bool, tile: np.ndarray, slopes: np.ndarray) -> None:
     """Back-propagate the `slopes` along the scores, and add to those of every weight."""
     scratch, tile, slopes = borrow((scratch, tile, slopes))
     ahead = np.intp(tile.ctypes.data) + 3 * tile.nbytes // 2
@@ -135,7 +135,7 @@ def _backward(scratch: NetworkScratch, narrow: bool, tile: np.ndarray, slopes: n
 
 @inner(fastmath=ANY_ORDER)
 def _penalise(
-    scratch: NetworkScratch, point: np.ndarray, l2: float, l1: float, gradient: np.ndarray
+    scratch: PassScratch, point: np.ndarray, l2: float, l1: float, gradient: np.ndarray
 ) -> float:
     """Return the penalty. Unless `gradient` is empty, move the slopes there, and add its own."""
     scratch, point, gradient = borrow((scratch, point, gradient))
@@ -163,7 +163,7 @@ def _penalise(
 
 @kernel(fastmath=FUSED)
 def score_points(
-    scratch: NetworkScratch,
+    scratch: PassScratch,
     terms: np.ndarray,
     narrow: bool,
     targets: np.ndarray,
@@ -206,7 +206,7 @@ def score_points(
 
 @kernel(fastmath=FUSED)
 def last_layer_sums(
-    scratch: NetworkScratch, point: np.ndarray, terms: np.ndarray, tile: np.ndarray, out: np.ndarray
+    scratch: PassScratch, point: np.ndarray, terms: np.ndarray, tile: np.ndarray, out: np.ndarray
 ) -> bool:
     """Put the last layer's sums for (samples, terms) in (units, samples). Say if all is finite.
 
@@ -227,7 +227,7 @@ def last_layer_sums(
 
 
 @inline
-def _tile_sums(scratch: NetworkScratch, tile: np.ndarray, out: np.ndarray, start: int) -> int:
+def _tile_sums(scratch: PassScratch, tile: np.ndarray, out: np.ndarray, start: int) -> int:
     """Put a tile's sums in `out`, from a column on. Return how many are not finite."""
     height, not_finite = tile.shape[1], 0
     _forward(scratch, np.bool_(True), tile)  # for a plain True, numba compiles `multiply` again
@@ -272,7 +272,7 @@ def _paint_scores(
 
 
 def paint_plane(
-    scratch: NetworkScratch,
+    scratch: PassScratch,
     point: np.ndarray,
     tile: np.ndarray,
     slack: float,
@@ -290,7 +290,7 @@ def paint_plane(
 
 @kernel(fastmath=FUSED)
 def _paint_plane(
-    scratch: NetworkScratch, point: Array, tile: Array, slack: float, classes: Array,
+    scratch: PassScratch, point: Array, tile: Array, slack: float, classes: Array,
     xs: Array, ys: Array,
     codes: Array, shades: Array, scores: Array, spare: Array, total: Array,
 ) -> int:  # fmt: skip

@@ -82,9 +82,9 @@ class Network(DescendingLearner):
     layered = True
     no_templates = ""
 
-    def idle(self, settings: Settings) -> set[str]:
+    def unused_params(self, settings: Settings) -> set[str]:
         """Return the settings that have no effect. The seed always draws the first weights."""
-        return super().idle(settings) - {"seed"}
+        return super().unused_params(settings) - {"seed"}
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
         """Return few lambdas and short runs, since a network has no warm start."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from lcgui.core.base.threads import run_blocks
 from lcgui.core.kernels.linear.updates import UpdateRule, move
-from lcgui.core.kernels.network.passes import DescentSteps, NetworkScratch, score_points
+from lcgui.core.kernels.network.passes import DescentSteps, PassScratch, score_points
 from lcgui.core.kernels.vector.products import TILE_COLUMNS
 from lcgui.core.learning.descent.l1_projection import soft_threshold
 from lcgui.core.learning.descent.stepping import Iterations, SolverContext, Stepper
@@ -26,7 +26,7 @@ class _NetworkScratch(threading.local):
     """One thread's scratch arrays. The scrubber may replay a run while another thread trains it."""
 
     def __init__(self) -> None:
-        self.arrays: dict[tuple[int, int], NetworkScratch] = {}
+        self.arrays: dict[tuple[int, int], PassScratch] = {}
 
 
 class NetworkObjective:
@@ -71,7 +71,7 @@ class NetworkObjective:
         scratch = self.shape.scratch_values(self.tiles.width, self._blocks[0][1].shape[1])
         return len(self._blocks) * (scratch * self.tiles.array.itemsize + 8 * self.size)
 
-    def _scratch_for(self, block: int, height: int) -> NetworkScratch:
+    def _scratch_for(self, block: int, height: int) -> PassScratch:
         arrays = self._scratch.arrays
         if (block, height) not in arrays:
             arrays[block, height] = self.shape.scratch(

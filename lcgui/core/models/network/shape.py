@@ -13,7 +13,7 @@ from lcgui.core.linear.model import shifted
 from lcgui.core.linear.prepared import aligned, round_up
 
 if TYPE_CHECKING:
-    from lcgui.core.kernels.network.passes import NetworkScratch
+    from lcgui.core.kernels.network.passes import PassScratch
 
 
 @dataclass(frozen=True)
@@ -45,14 +45,14 @@ class NetworkShape:
         last[...] = shifted(last, SOFTMAX, cutoff)
         return points
 
-    def scratch(self, width: int, height: int, dtype: np.dtype | type) -> "NetworkScratch":
+    def scratch(self, width: int, height: int, dtype: np.dtype | type) -> "PassScratch":
         """Allocate the kernels' scratch arrays for padded tiles of so many terms and samples."""
-        from lcgui.core.kernels.network.passes import NetworkScratch
+        from lcgui.core.kernels.network.passes import PassScratch
         from lcgui.core.kernels.vector.products import TILE_COLUMNS
 
         layers, units = len(self.sizes) - 1, round_up(max(self.sizes[1:]), TILE_COLUMNS)
         inputs = round_up(max(self.sizes[1:-1], default=0), TILE_COLUMNS)
-        return NetworkScratch(
+        return PassScratch(
             np.array(self.sizes, np.intp),
             self.activation == "tanh",
             first=aligned((2, self.sizes[1], width), dtype),

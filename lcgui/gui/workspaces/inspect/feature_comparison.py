@@ -127,7 +127,7 @@ class FeatureComparisonPanel(InspectPanel):
                 self._draw({})
             features = self.slow.wanted()
             count = max(self.width() // len(self.columns) // look.px(_TILE_WIDTH), 2)
-            work = partial(self._compared.sights, subject.picture, subject.row, features, count)
+            work = partial(self._compared.views, subject.picture, subject.row, features, count)
             key = self._compared, subject, features, count
             self.query.ask(key, work, partial(self._show, subject), self._on_progress)
 
