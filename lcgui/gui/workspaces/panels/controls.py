@@ -172,7 +172,7 @@ class ModelControls(QWidget):
         self._shown = shown
         kind = learner(chosen.model)
         solver = used.solver if chosen.solver == "auto" else chosen.solver
-        idle = kind.idle(replace(chosen, solver=solver))
+        idle = kind.unused_params(replace(chosen, solver=solver))
         self.model.show_value(chosen.model)
         self.model.setVisible("model" in wanted)
         for name, control in self.controls.items():
