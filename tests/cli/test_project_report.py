@@ -185,3 +185,11 @@ def test_a_command_says_that_a_projects_choices_saw_its_test_share(lcgui, moons,
         notes = lcgui.json(command[0], "p.lcgui", "--test-share", 0.2, *command[1:])["notes"]
         assert any("locked away only after" in note for note in notes) == late
         choices.add(document)
+
+
+def test_a_command_outlasts_a_later_change_of_the_projects_settings(lcgui):
+    document = Document.example(Recipe("moons")).tuned(k=3)
+    (words,) = commands(written(lcgui, project.Project(document)))
+    before = lcgui.json(*words)["validation"]["confusion"]
+    written(lcgui, project.Project(document.tuned(k=90, metric="l1")))
+    assert lcgui.json(*words)["validation"]["confusion"] == before

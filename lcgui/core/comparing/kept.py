@@ -100,6 +100,14 @@ class KeptRun:
         same_samples = own.data.fingerprint == document.data.fingerprint
         return same_positive and same_samples and np.array_equal(own.validates, document.validates)
 
+    def data_remark(self, document: Document) -> str:
+        """Say "older" or "other" if the run is not `comparable`, by whether its data is related."""
+        if self.comparable(document):
+            return ""
+        return (
+            "older" if self.document.data.identity.is_related(document.data.identity) else "other"
+        )
+
     def is_of(self, document: Document) -> bool:
         """Whether keeping that document's run would only repeat this one."""
         return not self.outdated and self.document.same_run(document)
@@ -162,7 +170,7 @@ def table(
     header += ["name", "features", "AUC", "average precision", "test accuracy", "test F1"]
     rows = []
     for number, (run, final) in enumerate(zip(runs, finals, strict=True), 1):
-        result = run.result
+        result, remark = run.result, run.data_remark(current)
         rows.append(
             [
                 number,
@@ -172,7 +180,7 @@ def table(
                 result.seconds,
                 result.evaluation.seconds,
                 result.status,
-                run.document.data.name + ("" if run.comparable(current) else " (older)"),
+                run.document.data.name + (remark and f" ({remark})"),
                 "validation" if result.held_out else "training",
                 run.name,
                 run.features,

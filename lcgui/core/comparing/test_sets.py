@@ -83,7 +83,10 @@ class FinalScore:
         earlier = f"This test set had been scored {counted(self.earlier_looks, 'time')} before. "
         seen = "These rows were locked away only after models had been compared on them. "
         causes = earlier * bool(self.earlier_looks) + seen * self.seen
-        return causes and f"{causes}Settings that were chosen with its help promise too much."
+        return (
+            causes
+            and f"{causes}Settings that were chosen with the help of test rows promise too much."
+        )
 
     @property
     def wrong(self) -> int:

@@ -1,6 +1,7 @@
 """A data set, and what is known of how it was read."""
 
 import hashlib
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -266,11 +267,24 @@ class Dataset:
     def class_names(self) -> list[str]:
         return [str(label) for label in self.classes]
 
+    def sample_number(self, row: int) -> int:
+        """Return a sample's number from 1 among all samples, those of a test share included."""
+        if self.places is None:
+            return row + 1
+        last = min(row, len(self.places) - 1)  # added crops come after the others
+        return int(self.places[last]) + row - last + 1
+
+    def row_numbered(self, number: int, downwards: bool = False) -> int:
+        """Return the row of a `sample_number`. If that is locked away, return the next open one."""
+        rows = range(self.samples)
+        row = bisect_left(rows, number + downwards, key=self.sample_number) - downwards
+        return min(max(row, 0), self.samples - 1)
+
     def sample_name(self, row: int) -> str:
         """Name a sample by its file, or else by its number in the data as it was read."""
         if self.files:
             return escape_undecodable(self.files[row])
-        return f"sample {(row if self.places is None else self.places[row]) + 1:,}"
+        return f"sample {self.sample_number(row):,}"
 
     @cached_property
     def counts(self) -> np.ndarray:

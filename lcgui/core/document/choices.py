@@ -8,9 +8,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from lcgui.core.data import splits
+from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document, locking
 
 _NO_ROWS = np.empty(0, np.int64)
+_SAMPLES_SOUGHT, _FEATURES_COMPARED = 5, 100
 
 
 class Choices:
@@ -52,9 +55,35 @@ class Choices:
         if self.unseen.get(original) is not None:
             self.unseen[original] = _NO_ROWS
 
+    def carry_over(self, old: Document, new: Document) -> None:
+        """Keep the choices on a file when it is opened again after it was sorted or edited.
+
+        Nothing tells which rows are which any more, so all of them count as seen.
+        """
+        before, after = old.whole_data, new.whole_data
+        same_file = after.path is not None and after.path == old.origin.path
+        changed = same_file and before.original != after.original
+        chosen = changed and self.unseen.get(before.original) is not None
+        if chosen and before.layout.label == after.layout.label and _shares_samples(before, after):
+            self.add_rows(after.original, None)
+
     def saw_test_share(self, document: Document) -> bool:
         """Whether the document's test set is a locked share, and a choice saw some of its rows."""
         if document.locked is None or document.test is not None:
             return False
         unseen = self.unseen.get(document.data.original)
         return unseen is not None and not np.isin(document.locked.key.rows, unseen).all()
+
+
+def _shares_samples(one: Dataset, other: Dataset) -> bool:
+    """Whether most of a few samples of one table are in the other too, by the features of both."""
+    theirs = {name: at for at, name in enumerate(other.feature_names)}
+    pairs = [(at, theirs[name]) for at, name in enumerate(one.feature_names) if name in theirs]
+    found = []
+    for row in splits.evenly_spaced(np.arange(one.samples), _SAMPLES_SOUGHT):
+        matches = np.arange(other.samples)
+        for own, their in pairs[:_FEATURES_COMPARED]:
+            if not np.isnan(value := one.X[row, own]):
+                matches = matches[other.X[matches, their] == value]
+        found.append(len(matches) > 0)
+    return bool(pairs) and 2 * sum(found) > len(found)

@@ -66,7 +66,7 @@ class Locked:
         rows = splits.holdout(ranks, share)[1]
         if not len(rows):
             raise LcguiError(f"{whole.name} has too few samples to lock away {share * 100:g}%.")
-        return cls(whole, Key(share, seed, rows, identity or f"{whole.fingerprint[:48]}{seed}"))
+        return cls(whole, Key(share, seed, rows, identity or f"{whole.original[:48]}{seed}"))
 
     def over(self, whole: Dataset) -> "Locked":
         """Lock the same rows in another reading of the data.

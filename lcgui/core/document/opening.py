@@ -11,6 +11,7 @@ from lcgui.core import formats
 from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
+from lcgui.core.base.words import escape_undecodable
 from lcgui.core.data.dataset import Dataset, ReadOptions, fingerprinting, with_original
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import (
@@ -101,7 +102,12 @@ def check_unchanged(document: Document) -> Task[None]:
     Its rows would replace those that a project holds, and the test share would be other rows.
     """
     data = document.whole_data
-    if data.path is not None and data.path.exists() and not (yield from is_in_file(data)):
+    if data.path is not None and not data.path.exists():
+        raise LcguiError(
+            f"{data.name} is no longer in {escape_undecodable(str(data.path.parent))}. Your table "
+            "is still open. To choose other columns, put the file back or open it where it is now."
+        )
+    if data.path is not None and not (yield from is_in_file(data)):
         raise ChangedFileError(
             f"{data.name} has changed since it was opened, so its columns cannot be chosen again."
         )

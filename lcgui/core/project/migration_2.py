@@ -101,7 +101,7 @@ class OldResults:
                 identity, document = data.identity, document or Document.of(data)
             elif named and kind.in_report:
                 identity, document = yield from _identify(kind, value, extras, named)
-            if document and kind.in_report and not kind.scores_test_set:
+            if document and old.asked and kind.in_report and not kind.scores_test_set:
                 choices.add(document)
             request = _request(kind, value, extras, document if identity.samples else None)
             test = UNKNOWN_TEST if kind is StudyRequest and value.data.test else extras.content

@@ -132,6 +132,8 @@ class Work:
         """Add an undo step or, with `amend`, replace the latest."""
         before = self.document
         self.choices.add_edit(before, document)
+        if document.origin is not before.origin:
+            self.choices.carry_over(before, document)
         # Weights that were set by hand do not survive every change of model or of columns.
         other_model = document.settings != before.settings or document.data is not before.data
         loses_weights = before.start is not None and document.start is None and other_model

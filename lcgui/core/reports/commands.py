@@ -142,19 +142,25 @@ class Commands:
 
 
 def _setting_words(command: Command, start: Document | None) -> list[str] | None:
-    """Spell the settings that differ from those of the project `start`, or from the defaults.
+    """Spell a command's settings as options, or return None if no options give them.
 
-    None means that no options give them.
+    For a data file, those that differ from the defaults are enough. For the project `start`, all
+    that have an effect are named, since the user may change its settings and save it again.
     """
     wanted = command.settings
     read = PARAMS if "model" in command.without else registry.learner(wanted.model).params
     names = [name for name in ("model", *read, "seed") if name not in command.without]
     # Naming another model resets some of a project's settings.
     defaults = start.tuned(model=wanted.model).settings if start else command.defaults or Settings()
+    always = {"model"}
+    if start:
+        in_use = settings_text.in_use(wanted).items()
+        always |= {name for name, x in in_use if not (x is None or settings_text.unused(name, x))}
+        always.add("seed")
     passed = {
         name: getattr(wanted, name)
         for name in names
-        if name == "model" or getattr(wanted, name) != getattr(defaults, name)
+        if name in always or getattr(wanted, name) != getattr(defaults, name)
     }
     reached = start.tuned(**passed).settings if start else wanted
     words = []

@@ -81,7 +81,7 @@ class MainWindow(QWidget):
         self.lesson_editor = LessonEditor(state, self.lessons, self.saving.save_handout)
         self._header = QWidget()
         row(self.menus, None, self.tabs, on=self._header)
-        footer = row((self.status, 1), self.keep, self.test)
+        footer = row((self.status, 1), self.test, self.keep)
         footer.setContentsMargins(6, 0, 0, 0)
         parts = (self._header, self.lesson_bar, self.lesson_editor, (self._stack, 1), footer)
         column(*parts, on=self, spacing=5).setContentsMargins(8, 5, 8, 5)

@@ -48,14 +48,13 @@ class ResultJob(QObject):
     def preview(self, request: Request | None) -> None:
         """Run a quick request that the user has not asked for.
 
-        None stops the one that is running.
+        None stops the one that is running. It is no choice until the user changes a setting.
         """
         document = self._state.document
         self._preview.clear_unless(key := request and (request, document.data.identity))
 
         def done(result: Result) -> None:
             self._preview.clear()
-            self._state.work.choices.add(document)
             self._state.add_result(replace(result, asked=False))
 
         if request:

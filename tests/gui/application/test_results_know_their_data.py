@@ -14,8 +14,10 @@ from PIL import Image
 from lcgui import cli
 from lcgui.core.base.tasks import Progress
 from lcgui.core.data import dataset
+from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.learning import registry
 from lcgui.gui.workspaces.explore.weights import WeightsPanel
+from lcgui.gui.workspaces.inspect.sample import SamplePanel
 from tests.gui_support import answer, click, dialogs, pick_file, press
 from tests.streets import write_streets
 
@@ -249,6 +251,19 @@ def choose_then_lock_more(user):
     user.do(user.window.scoring.lock_away, 0.3)
 
 
+def choose_then_sort_the_file(user):
+    user.do(user.state.set_settings, k=3)
+    header, *rows = (table := user.folder / "train.csv").read_text().splitlines(keepends=True)
+    table.write_text(header + "".join(sorted(rows)))
+    user.open(table)
+    user.lock()
+
+
+def only_glance_at_a_sweep(user):
+    assert user.page("sweep").value
+    user.lock()
+
+
 def pick_a_model_first(user):
     user.do(user.state.set_settings, model="logistic")
     user.lock()
@@ -272,6 +287,8 @@ def lock_first(user):
         (try_models_then_reopen, True),
         (compare_then_drop_a_column, True),
         (choose_then_lock_more, True),
+        (choose_then_sort_the_file, True),
+        (only_glance_at_a_sweep, False),
         (pick_a_model_first, False),
         (lock_first, False),
     ],
@@ -419,3 +436,29 @@ def test_a_study_is_not_current_once_another_test_set_is_chosen(user, tmp_path):
     user.run("study")
     user.do(user.window.datasets.attach_test, write_table(tmp_path / "other.csv", 1))
     assert "changed since" in user.page("study").note.text()
+
+
+def test_looks_at_a_share_count_together_whichever_columns_were_read(user, tmp_path):
+    table = write_table(tmp_path / "train.csv", 0)
+    for looks, drop in enumerate([("c",), (), ("a",)]):
+        user.do(user.window.datasets.read, table, ReadOptions(drop=drop))
+        user.lock()
+        assert user.final_test().earlier_looks == looks
+
+
+def test_a_moved_table_stays_open_and_says_why_it_has_no_columns_to_choose(user, tmp_path):
+    user.open(table := write_table(tmp_path / "train.csv", 0))
+    table.unlink()
+    user.do(user.window.datasets.choose_columns)
+    assert "Your table is still open" in answer(user.window, "OK")
+
+
+def test_inspect_numbers_samples_as_the_file_does(user, tmp_path):
+    user.open(write_table(tmp_path / "train.csv", 0))
+    user.lock()
+    user.do(user.state.set_view, workspace="inspect", sample=0)
+    box, data = user.window.findChild(SamplePanel).number, user.state.document.data
+    for row in [*range(1, 15), *range(13, -1, -1)]:
+        user.do(box.stepBy, row - user.state.view.sample)
+        assert (user.state.view.sample, box.value()) == (row, data.places[row] + 1)
+    assert data.places[14] > 14

@@ -105,7 +105,7 @@ class RunsTable(QTableView):
         self._filling, scrolled = True, self.verticalScrollBar().value()
         self.items.setRowCount(0)
         for index, run in enumerate(runs):
-            self.items.appendRow(_row(index, run, run.comparable(current), finals[index]))
+            self.items.appendRow(_row(index, run, run.data_remark(current), finals[index]))
         header = self.horizontalHeader()
         self.items.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         self.verticalHeader().setDefaultSectionSize(look.px(24))
@@ -141,11 +141,11 @@ class RunsTable(QTableView):
 
 
 def _row(
-    index: int, run: KeptRun, comparable: bool, final: FinalScore | None
+    index: int, run: KeptRun, data_remark: str, final: FinalScore | None
 ) -> list[QStandardItem]:
     result = run.result
     notes = [
-        "" if comparable else "older data",
+        data_remark and f"{data_remark} data",
         "" if result.held_out else "on training data",
         _NOTES[result.status],
     ]
@@ -183,7 +183,7 @@ def _row(
         item.setData(key, Role.UserRole)
         item.setTextAlignment(_alignment(column))
         item.setToolTip(tip)
-        if not comparable:
+        if data_remark:
             item.setForeground(QColor(look.colours.muted))
         items.append(item)
     items[0].setIcon(_swatch(index))

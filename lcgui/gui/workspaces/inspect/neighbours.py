@@ -36,7 +36,7 @@ def sample_tile(data: Dataset, row: int, *more: TileCaption, marked: bool = Fals
     captions = (TileCaption(data.class_names[code], code), *more)
     tip = ", ".join([subject.name, *(caption.text for caption in captions)])
     if subject.picture is None:
-        captions = (TileCaption(f"no. {row + 1:,}", colour="muted"), *captions)
+        captions = (TileCaption(f"no. {data.sample_number(row):,}", colour="muted"), *captions)
     elif data.files:
         stem = PurePosixPath(subject.name).stem  # numbered files differ at its end
         captions = (TileCaption(stem, colour="muted", elide=Qt.TextElideMode.ElideLeft), *captions)

@@ -90,7 +90,7 @@ class SamplePanel(InspectPanel):
         self.number = described(QSpinBox(), "Sample", "The number of the sample to inspect.")
         self.number.setKeyboardTracking(False)
         self.number.setSpecialValueText("none")
-        self.number.valueChanged.connect(lambda value: picker.pick(max(value - 1, 0)))
+        self.number.valueChanged.connect(self._pick_number)
         self.dice = IconButton(
             "dice", "Random sample", "Pick a sample at random.", self._pick_random
         )
@@ -119,6 +119,12 @@ class SamplePanel(InspectPanel):
         self.summary.setMinimumHeight(text)
         self.summary.setMaximumHeight(max(text, picture if shape else 0))
 
+    def _pick_number(self, number: int) -> None:
+        row = self.state.view.sample
+        downwards = row is not None and number < self.data.sample_number(row)
+        self.picker.pick(max(self.data.row_numbered(number, downwards), 0))
+        self.refresh_soon()
+
     def _pick_random(self) -> None:
         self.picker.pick(randrange(self.data.samples))
 
@@ -140,10 +146,11 @@ class SamplePanel(InspectPanel):
         self.open.setVisible(data.images is not None)
         self.values.setVisible(data.images is None and subject is not None)
         self.dice.setEnabled(subject is not None)
-        place = 0 if subject is None or subject.row is None else subject.row + 1
-        if (place, data.samples) != (self.number.value(), self.number.maximum()):
+        place = 0 if subject is None or subject.row is None else data.sample_number(subject.row)
+        last = data.sample_number(data.samples - 1)
+        if (place, last) != (self.number.value(), self.number.maximum()):
             self.number.blockSignals(True)
-            self.number.setMaximum(data.samples)
+            self.number.setMaximum(last)
             self.number.setValue(place)
             self.number.blockSignals(False)
         if subject is not None and subject.picture is None:

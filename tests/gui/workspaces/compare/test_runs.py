@@ -89,11 +89,11 @@ def test_scores_and_confusion_follow_the_threshold(window, qtbot, page, click):
     assert np.array_equal(page.confusion.matrix.counts, evaluation.confusion)
 
 
-def test_older_runs_are_marked_and_a_double_click_restores_one(window, qtbot, page):
+def test_runs_of_other_data_are_marked_and_a_double_click_restores_one(window, qtbot, page):
     first = window.state.kept[0].document
     window.datasets.example(Recipe())
     window.wait_until_idle()
-    assert all("older data" in note for note in texts(page, 4))
+    assert all("other data" in note for note in texts(page, 4))
     select(window, qtbot, page, 0)
     qtbot.mouseDClick(page.table.viewport(), LEFT, pos=centre(page, 0))
     assert window.state.document.same_as(first)
