@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from lcgui.core.base import files
 from lcgui.core.data import splits
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document, locking
@@ -61,7 +62,7 @@ class Choices:
         Nothing tells which rows are which any more, so all of them count as seen.
         """
         before, after = old.whole_data, new.whole_data
-        same_file = after.path is not None and after.path == old.origin.path
+        same_file = after.path and old.origin.path and files.same(after.path, old.origin.path)
         changed = same_file and before.original != after.original
         chosen = changed and self.unseen.get(before.original) is not None
         if chosen and before.layout.label == after.layout.label and _shares_samples(before, after):
