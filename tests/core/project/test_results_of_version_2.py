@@ -1,4 +1,4 @@
-"""A project that the window saved in format 2, with every kind of result."""
+"""A project of a synthetic table, which the window saved in format 2 with every kind of result."""
 
 import html
 import json
