@@ -89,6 +89,10 @@ def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> No
     add("--dates", choices=get_args(Dates), default="auto", help="how 01/02/2024 is read")
     add("--na", choices=get_args(NA), default="auto", help="what the cell NA is")
     add("--split", metavar="NAME|none", help="the column marking test rows (default: worked out)")
+    text = "rows with one value stay on one side of every split; none also parts copies"
+    add("--group", metavar="COLUMN|none", help=f"{text} (default: worked out)")
+    text = "earlier rows train and later rows are scored (default: worked out)"
+    add("--time", metavar="COLUMN|none", help=text)
     add("--multiline", action="store_true", help="let quoted cells hold lines that look like rows")
     add(
         "--test-share",

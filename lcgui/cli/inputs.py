@@ -119,7 +119,7 @@ def with_split(document: Document, args: Namespace) -> Document:
     if "test_share" in given:
         document = wait(locking.with_test_share(document, args.test_share, given.get("shuffle")))
     if "shuffle" in given:
-        ranks = splits.holdout_ranks(document.data.codes, document.settings.seed, args.shuffle)
+        ranks = splits.ranks_of(document.data, document.settings.seed, args.shuffle)
         document = replace(document, ranks=ranks)
     share, test = given.get("validation", document.share), given.get("test", document.test)
     return replace(document, share=share, test=test)

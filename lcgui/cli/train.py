@@ -46,7 +46,7 @@ def run(args: Namespace) -> None:
     final = None
     if test is not None:
         test = evaluation.matched(test, data)
-        run = wait(registry.refit(data, settings, document.positive))
+        run = wait(registry.refit(data, settings, document.positive, test))
         seen = Choices(project.unseen).saw_test_share(document)
         final = replace(wait(test_sets.score(run, test)), seen=seen)
         scored, where = final.evaluation, "test"

@@ -11,11 +11,9 @@ from lcgui.core.comparing.rankings import from_support
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
+from lcgui.core.data.splits import Pair, fold_pairs
 
-_MOST_ROW_NUMBERS = 100_000_000
 _CLASSES_NAMED = 5
-
-Pair = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -81,39 +79,10 @@ class Folds:
         return [Problem(self.data, *pair, self.positive, runs=self.runs) for pair in self.pairs]
 
 
-def stratified(codes: np.ndarray, count: int, shuffle: bool, seed: int = 0) -> np.ndarray:
-    """Return each row's fold, as `StratifiedKFold` does. Importing that takes a second."""
-    random = np.random.RandomState(seed)
-    by_class = np.argsort(codes, kind="stable")
-    _, starts = np.unique(codes[by_class], return_index=True)
-    fold_of = np.empty(len(codes), np.int32)
-    assigned = 0
-    for rows in sorted(np.split(by_class, starts)[1:], key=lambda rows: rows[0]):
-        # Each class starts at the fold after the previous class's last, to even out the sizes.
-        folds = np.sort(np.arange(assigned, assigned + len(rows)) % count)
-        fold_of[rows] = random.permutation(folds) if shuffle else folds
-        assigned += len(rows)
-    return fold_of
-
-
-def fold_pairs(
-    data: Dataset, rows: np.ndarray, count: int, shuffle: bool, seed: int
-) -> tuple[Pair, ...]:
-    """Hold out each stratified part of some rows in turn."""
-    if count < 2:
-        raise LcguiError(f"Cross-validation needs 2 folds or more, not {count}.")
-    if count > len(rows):
-        raise LcguiError(f"{count:,} folds need as many samples, and there are {len(rows):,}.")
-    if count > (most := _MOST_ROW_NUMBERS // len(rows)):
-        raise LcguiError(f"lcgui takes at most {most:,} folds of {len(rows):,} samples.")
-    fold_of = stratified(data.codes[rows], count, shuffle, seed)
-    return tuple((rows[fold_of != fold], rows[fold_of == fold]) for fold in range(count))
-
-
 def cross_validation(
     problem: Problem, count: int, shuffle: bool | None = None, seed: int = 0
 ) -> Task[Folds]:
-    """Make stratified folds over all of a problem's rows.
+    """Make folds over all of a problem's rows.
 
     By default they are shuffled, unless that would leak near copies between folds. Two folds of the
     pedestrian study's files are its two halves.
@@ -131,7 +100,10 @@ def cross_validation(
         pairs = ((second, first), (first, second))
         notes += tuple(note for note in data.notes if note not in problem.data.notes)
     order = "shuffled" if shuffle else "in order"
-    description = f"{count}-fold cross-validation (stratified, {order})"
+    how = f"stratified, {order}" + (f", split by {data.groups.title}" if data.groups else "")
+    if data.groups and data.in_time_order:
+        how = f"past to future, by {data.groups.title}"
+    description = f"{len(pairs)}-fold cross-validation ({how})"
     return Folds(data, pairs, problem.positive, description, notes, shuffle)
 
 

@@ -1,6 +1,6 @@
 """The four ways to choose a hyperparameter, side by side.
 
-One stratified fifth of the data stays untouched, another is used as the test set, and models learn
+One fifth of the data stays untouched, another is used as the test set, and models learn
 from the rest. The user's own test set is not used, since one of the ways would spoil it.
 """
 
@@ -14,9 +14,9 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.comparing.comparison import intervals
 from lcgui.core.comparing.cross_validation import score_cells
-from lcgui.core.comparing.folds import Folds, fold_pairs
+from lcgui.core.comparing.folds import Folds
 from lcgui.core.comparing.sweep import candidates
-from lcgui.core.data import scores
+from lcgui.core.data import scores, splits
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import registry
 from lcgui.core.learning.evaluation import evaluate
@@ -96,10 +96,14 @@ def four_ways(
     data, seed, shuffle = problem.data, settings.seed, not problem.data.ordered
     if data.samples < LEAST_SAMPLES:
         raise LcguiError(f"The four ways need {LEAST_SAMPLES} samples or more, to split them up.")
-    parts = [held for _, held in fold_pairs(data, np.arange(data.samples), PARTS, shuffle, seed)]
-    untouched, test, train = parts[0], parts[1], np.sort(np.concatenate(parts[2:]))
+    part_of = splits.parts(data, np.arange(data.samples), PARTS, shuffle, seed)
+    if data.groups and part_of.max() < PARTS - 1:
+        raise LcguiError(
+            f"Split by {data.groups.title}, the data has too few groups for four ways."
+        )
+    untouched, test, train = (np.flatnonzero(part_of.clip(0, 2) == part) for part in range(3))
     pairs = ((train, train), (train, test), (train, untouched))
-    pairs_and_folds = pairs + fold_pairs(data, train, PARTS, shuffle, seed)
+    pairs_and_folds = pairs + splits.fold_pairs(data, train, PARTS, shuffle, seed)
     cells = yield from relay(
         score_cells(
             Folds(data, pairs_and_folds, problem.positive, "the four ways"),

@@ -19,7 +19,7 @@ from lcgui.core.base.words import counted
 from lcgui.core.comparing import comparison, rankings, worst_mistakes
 from lcgui.core.comparing.rankings import Rankings
 from lcgui.core.comparing.worst_mistakes import Mistake
-from lcgui.core.data import scores
+from lcgui.core.data import copies, scores
 from lcgui.core.data.dataset import Dataset, fingerprinting
 from lcgui.core.document import Document, locking, rotation_matrix
 from lcgui.core.document.locked import part
@@ -202,13 +202,13 @@ def final_test(document: Document, test: Dataset | None = None) -> Task[FinalSco
     Give `test` if it has been loaded already.
     """
     test = evaluation.matched(test or (yield from load(document)), document.data)
-    run = yield from registry.refit(document.data, document.settings, document.positive)
+    run = yield from registry.refit(document.data, document.settings, document.positive, test)
     margins = worst_mistakes.ErrorMargins(test.codes, run.model.classes)
     result = yield from score(run, test, margins)
     mistakes = yield from worst_mistakes.most_confident(
         document, test, result.evaluation, margins.values
     )
-    notes = []
+    notes = copies.left_out_notes(document.data, result.trained)
     if document.angle:
         notes.append("The test set was rotated along with the data.")
     if document.start is not None:

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 from weakref import WeakKeyDictionary
@@ -16,9 +17,10 @@ from lcgui.core.base.files import FileStamp
 from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.base.words import escape_undecodable
 from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Dates, Depth, Folders
+from lcgui.core.data.groups import SINGLE_SAMPLES, Groups
 
 UNLABELLED = -1
-SAVED_FILES_ONLY = ("declared", "as_stored", "negatives")
+SAVED_FILES_ONLY = ("declared", "as_stored", "negatives", "label_copies")
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,13 @@ class ReadOptions:
     """What the cell NA means. By default it is a category only beside others such as EU and AS."""
     split: str | None = None
     """The column that marks the test rows, or "none"; None works it out."""
+    group: str | None = None
+    """The column whose equal values stay on one side of every split; None works it out.
+
+    "none" splits by single samples, and so also parts copies.
+    """
+    time: str | None = None
+    """The column by which the past trains and the future scores, or "none"; None works it out."""
     multiline: bool = False
     """Whether a quoted cell may hold lines that look like rows of the table."""
     declared: Literal["trust", "guess"] = "trust"
@@ -57,6 +66,8 @@ class ReadOptions:
     """Whether to leave EMNIST on its side, and to read CIFAR's .mat files as plain arrays."""
     negatives: Literal["auto", "text"] = "auto"
     """How to read (1.09) and 1.09-. With "text" they are text, even among numbers."""
+    label_copies: Literal["drop", "keep"] = "drop"
+    """What to do with a column that is the label under other names."""
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -69,7 +80,8 @@ class ReadOptions:
         """Return the options with this label, and with some more columns left out."""
         keep = tuple(name for name in self.keep if name not in (label, *drop))
         drop = tuple(name for name in (*self.drop, *drop) if name != label)
-        return replace(self, label=label, drop=drop, keep=keep)
+        group, time = (None if name == label and name else name for name in (self.group, self.time))
+        return replace(self, label=label, drop=drop, keep=keep, group=group, time=time)
 
     @property
     def offered(self) -> "ReadOptions":
@@ -125,6 +137,16 @@ class Layout:
     """The columns in which the cell NA is a category, and not a missing value."""
     label_choices: tuple[str, ...] = field(default=(), compare=False)
     """The columns that could be the label, likeliest first: at most 50, with `label` among them."""
+    group_choices: tuple[str, ...] = field(default=(), compare=False)
+    """The columns that the window offers for `ReadOptions.group`."""
+    time_choices: tuple[str, ...] = field(default=(), compare=False)
+    """The columns that the window offers for `ReadOptions.time`."""
+
+    @property
+    def spans(self) -> list[slice]:
+        """The features that each of `columns` gives."""
+        widths = (1 if each.categories is None else len(each.categories) for each in self.columns)
+        return [slice(*ends) for ends in pairwise(accumulate(widths, initial=0))]
 
 
 @dataclass(frozen=True)
@@ -171,7 +193,7 @@ class Identity:
     label column.
     """
     samples: str = ""
-    """A hash of the samples and the class names as they are now."""
+    """A hash of the samples, their groups and the class names as they are now."""
     features: str = ""
     """The name of the image feature. Empty unless the samples are pictures."""
 
@@ -215,6 +237,8 @@ class Dataset:
     """The `original` of the data before it was edited. Empty if it was not."""
     file_stamp: FileStamp | None = field(default=None, compare=False)
     """The size and time of the file at `path` when it was read, if they are known."""
+    groups: Groups | None = None
+    """The samples that every split keeps on one side. None splits by single samples."""
 
     def __post_init__(self) -> None:
         """Escape the names. They come from the file system, so they may not be valid text."""
@@ -243,8 +267,13 @@ class Dataset:
     @cached_property
     def identity(self) -> "Identity":
         """What identifies the data by its content. For large data, run `fingerprinting` first."""
-        samples = hashlib.sha256(repr((self.fingerprint, self.class_names)).encode()).hexdigest()
-        return Identity(self.original, samples, "" if self.images is None else self.layout.kind)
+        samples = hashlib.sha256(repr((self.fingerprint, self.class_names)).encode())
+        if self.groups is not None:
+            samples.update(
+                bytes([self.in_time_order]) + self.groups.numbers.astype("<i4").tobytes()
+            )
+        features = "" if self.images is None else self.layout.kind
+        return Identity(self.original, samples.hexdigest(), features)
 
     @cached_property
     def y(self) -> np.ndarray:
@@ -326,6 +355,16 @@ class Dataset:
         """Whether neighbouring rows may be near copies, which shuffled splits would leak."""
         from_folder = self.path is not None and self.path.is_dir()
         return self.layout.kind == "study" or (self.images is not None and from_folder)
+
+    @property
+    def split_sentence(self) -> str:
+        """A sentence on what every split keeps together."""
+        return self.groups.sentence if self.groups else SINGLE_SAMPLES
+
+    @property
+    def in_time_order(self) -> bool:
+        """Whether it is split past to future."""
+        return bool(self.groups and self.groups.time)
 
 
 _fingerprints: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()

@@ -1,14 +1,43 @@
-"""Splitting rows into training and validation rows."""
+"""Every split of the rows: validation, the test share, folds and the four ways.
+
+A split is stratified, and keeps each of the data's `groups` on one side. Groups that are in the
+order of time are split past to future.
+"""
 
 import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.data.dataset import Dataset
 
 VALIDATION_SHARE = 0.2
 ALWAYS_TRAINS = 2.0
 ALWAYS_VALIDATES = -1.0
+_FIRST_GROUP_RANK = 0.09
+"""The highest rank of a class's first group, so that a usual share holds out even a large one."""
+_MOST_ROW_NUMBERS = 100_000_000
+
+Pair = tuple[np.ndarray, np.ndarray]
+"""The rows that train, and the rows that are scored."""
 
 
-def holdout_ranks(codes: np.ndarray, seed: int = 0, shuffle: bool = True) -> np.ndarray:
-    """Give each row a rank between 0 and 1.
+def ranks_of(
+    data: Dataset, seed: int = 0, shuffle: bool | None = None, rows: np.ndarray | None = None
+) -> np.ndarray:
+    """Rank the data's rows, or some of them, as `holdout_ranks` does. A group has one rank."""
+    group, codes, sizes = _groups(data, np.arange(data.samples) if rows is None else rows)
+    if data.in_time_order:
+        ranks = _middles(sizes[::-1])[::-1]
+        ranks[0] = ALWAYS_TRAINS
+        return ranks[group]
+    return holdout_ranks(codes, seed, not data.ordered if shuffle is None else shuffle, sizes)[
+        group
+    ]
+
+
+def holdout_ranks(
+    codes: np.ndarray, seed: int = 0, shuffle: bool = True, sizes: np.ndarray | None = None
+) -> np.ndarray:
+    """Give each row, or each group of `sizes` rows, a rank between 0 and 1.
 
     A row validates when its rank is below the share. Ranks are even within each class, so every
     share is stratified, and neither a new point nor a new share reshuffles the others. Each class
@@ -17,15 +46,53 @@ def holdout_ranks(codes: np.ndarray, seed: int = 0, shuffle: bool = True) -> np.
     """
     random = np.random.default_rng(seed)
     ranks = np.empty(len(codes))
-    by_class = np.argsort(codes, kind="stable")
-    _, starts = np.unique(codes[by_class], return_index=True)
-    # In order of first appearance, so that renaming the classes changes nothing.
-    for rows in sorted(np.split(by_class, starts)[1:], key=lambda rows: rows[0]):
+    for rows in _by_class(codes):
         count = len(rows)
         order = random.permutation(rows) if shuffle else np.roll(rows, random.integers(count))
-        ranks[order] = (np.arange(count) + 0.5) / count
+        own = np.ones(count) if sizes is None else sizes[order]
+        if own.max() > max(VALIDATION_SHARE * own.sum(), 1):  # it would fill a share alone
+            largest_last = np.argsort(own == own.max(), kind="stable")
+            order, own = order[largest_last], own[largest_last]
+        ranks[order] = _middles(own)
         ranks[order[-1]] = ALWAYS_TRAINS
     return ranks
+
+
+def _middles(sizes: np.ndarray) -> np.ndarray:
+    """Lay groups end to end from 0 to 1, and return the middle of each."""
+    middles = (sizes.cumsum() - sizes / 2) / sizes.sum()
+    if sizes[0] > 1:
+        middles[0] = min(middles[0], _FIRST_GROUP_RANK)
+    return middles
+
+
+def _by_class(codes: np.ndarray) -> list[np.ndarray]:
+    """Return each class's rows, in order of first appearance, so that names play no part."""
+    by_class = np.argsort(codes, kind="stable")
+    _, starts = np.unique(codes[by_class], return_index=True)
+    return sorted(np.split(by_class, starts)[1:], key=lambda rows: rows[0])
+
+
+def _groups(data: Dataset, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each row's group, and each group's class and size.
+
+    Groups are numbered by time, or else by first appearance. A group's class is the rarest in it.
+    """
+    codes, count = data.codes[rows], len(rows)
+    if data.groups is None or not count:
+        return np.arange(count), codes, np.ones(count)
+    # Added samples are groups of one. They count as the earliest, so that they train.
+    added = np.arange(data.samples - len(data.groups.numbers))
+    numbers = np.concatenate([data.groups.numbers + len(added), added])[rows]
+    if not data.in_time_order:
+        first = np.full(numbers.max() + 1, count)
+        np.minimum.at(first, numbers, np.arange(count))
+        numbers = first[numbers]
+    group = (np.bincount(numbers) > 0).cumsum()[numbers] - 1
+    rarity = np.bincount(codes).argsort(kind="stable").argsort()
+    rarest = np.full(group.max() + 1, len(rarity))
+    np.minimum.at(rarest, group, rarity[codes])
+    return group, rarest, np.bincount(group)
 
 
 def rank_new_rows(ranks: np.ndarray, codes: np.ndarray, seed: int) -> np.ndarray:
@@ -47,10 +114,62 @@ def rank_new_rows(ranks: np.ndarray, codes: np.ndarray, seed: int) -> np.ndarray
     return ranks
 
 
-def holdout(ranks: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
+def holdout(ranks: np.ndarray, share: float) -> Pair:
     """The training rows and the validation rows."""
     validates = ranks < share
     return np.flatnonzero(~validates), np.flatnonzero(validates)
+
+
+def stratified(codes: np.ndarray, count: int, shuffle: bool, seed: int = 0) -> np.ndarray:
+    """Return each row's fold, as `StratifiedKFold` does. Importing that takes a second."""
+    random = np.random.RandomState(seed)
+    fold_of = np.empty(len(codes), np.int32)
+    assigned = 0
+    for rows in _by_class(codes):
+        # Each class starts at the fold after the previous class's last, to even out the sizes.
+        folds = np.sort(np.arange(assigned, assigned + len(rows)) % count)
+        fold_of[rows] = random.permutation(folds) if shuffle else folds
+        assigned += len(rows)
+    return fold_of
+
+
+def parts(data: Dataset, rows: np.ndarray, count: int, shuffle: bool, seed: int) -> np.ndarray:
+    """Cut some rows into `count` parts, or fewer if there are fewer groups. Return each row's part.
+
+    In the order of time, part 0 is the latest.
+    """
+    group, codes, sizes = _groups(data, rows)
+    if not data.in_time_order:
+        return stratified(codes, min(count, len(codes)), shuffle, seed)[group]
+    periods = (count * _middles(sizes[::-1])[::-1]).astype(int)
+    return np.unique(periods, return_inverse=True)[1][group]
+
+
+def fold_pairs(
+    data: Dataset, rows: np.ndarray, count: int, shuffle: bool, seed: int
+) -> tuple[Pair, ...]:
+    """Hold out each part of some rows in turn.
+
+    In the order of time, only the earlier parts train. The earliest is never scored, and neither
+    is one whose past has a single class.
+    """
+    if count < 2:
+        raise LcguiError(f"Cross-validation needs 2 folds or more, not {count}.")
+    if count > len(rows):
+        raise LcguiError(f"{count:,} folds need as many samples, and there are {len(rows):,}.")
+    if count > (most := _MOST_ROW_NUMBERS // len(rows)):
+        raise LcguiError(f"lcgui takes at most {most:,} folds of {len(rows):,} samples.")
+    part_of = parts(data, rows, count + data.in_time_order, shuffle, seed)
+    trains = np.greater if data.in_time_order else np.not_equal
+    pairs = [(rows[trains(part_of, at)], rows[part_of == at]) for at in range(part_of.max() + 1)]
+    if data.groups is not None:
+        pairs = [pair for pair in pairs if np.count_nonzero(np.bincount(data.codes[pair[0]])) > 1]
+        if len(pairs) < 2:
+            raise LcguiError(
+                f"Split by {data.groups.title}, fewer than 2 folds have two classes to train on. "
+                "Choose another “Split by”, or give --group none --time none."
+            )
+    return tuple(pairs)
 
 
 def evenly_spaced(rows: np.ndarray, most: int) -> np.ndarray:

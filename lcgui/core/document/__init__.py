@@ -82,7 +82,7 @@ class Document:
     @classmethod
     def of(cls, data: Dataset, settings: Settings = FIRST_SETTINGS, **others: Any) -> "Document":
         """Make a document of a data set, with its seeded split."""
-        ranks = splits.holdout_ranks(data.codes, settings.seed, shuffle=not data.ordered)
+        ranks = splits.ranks_of(data, settings.seed)
         return cls(data, ranks, settings=settings, origin=Origin(data.path), **others)
 
     @classmethod

@@ -60,8 +60,8 @@ def add(document: Document, points: np.ndarray, code: int, validation: bool = Fa
 def hold_out(document: Document, share: float) -> Document:
     """Set the validation share. Points that were drawn since it was last set now take part."""
     ranks = document.ranks
-    # An example keeps its ranks, since it may need certain points to be in the training set.
-    if document.planar and document.recipe is None:
+    # An example may need certain points to be in the training set, and a group must stay whole.
+    if document.planar and document.recipe is None and document.data.groups is None:
         ranks = splits.rank_new_rows(ranks, document.data.codes, document.settings.seed)
     return replace(document, share=share, ranks=ranks)
 
@@ -79,7 +79,9 @@ def remove(document: Document, rows: np.ndarray) -> Document:
         return document
     data = document.data
     X, codes, ranks = (np.delete(array, rows, 0) for array in (data.X, data.codes, document.ranks))
-    return _with_points(document, X, codes, ranks, data.classes)
+    left = _with_points(document, X, codes, ranks, data.classes)
+    groups = data.groups and data.groups.of_rows(np.delete(np.arange(data.samples), rows))
+    return replace(left, data=replace(left.data, groups=groups))
 
 
 def rename(document: Document, code: int, name: str) -> Document:

@@ -58,12 +58,9 @@ class Locked:
         shuffle: bool | None = None,
         identity: str = "",
     ) -> Self:
-        """Draw a stratified share. A larger share with the same seed contains the smaller."""
+        """Draw a share. A larger share with the same seed contains the smaller."""
         # Add 1, since the seed itself would pick the rows that settings were validated on so far.
-        ranks = splits.holdout_ranks(
-            whole.codes, seed + 1, not whole.ordered if shuffle is None else shuffle
-        )
-        rows = splits.holdout(ranks, share)[1]
+        rows = splits.holdout(splits.ranks_of(whole, seed + 1, shuffle), share)[1]
         if not len(rows):
             raise LcguiError(f"{whole.name} has too few samples to lock away {share * 100:g}%.")
         return cls(whole, Key(share, seed, rows, identity or f"{whole.original[:48]}{seed}"))
@@ -71,9 +68,9 @@ class Locked:
     def over(self, whole: Dataset) -> "Locked":
         """Lock the same rows in another reading of the data.
 
-        If that has another number of rows, draw a new share of the same size.
+        If that has another number of rows, or is split by other columns, draw a new share.
         """
-        if whole.samples == self._whole.samples:
+        if (whole.samples, _split_by(whole)) == (self._whole.samples, _split_by(self._whole)):
             return Locked(whole, self.key)
         return Locked.drawn(whole, self.key.share, self.key.seed)
 
@@ -89,6 +86,12 @@ class Locked:
         return self._whole
 
 
+def _split_by(data: Dataset) -> tuple[bool, str, str]:
+    """Say what data is split by. It stays the same when other features make other copies."""
+    shared, time = (data.groups.shared, data.groups.time) if data.groups else ("", "")
+    return data.options.group == "none", shared, time
+
+
 def part(data: Dataset, rows: np.ndarray) -> Dataset:
     """Return some rows as a data set that shares no memory with the original."""
     images = None if data.images is None else data.images[rows]
@@ -98,6 +101,7 @@ def part(data: Dataset, rows: np.ndarray) -> Dataset:
         X=images.reshape(len(rows), -1) if is_view and images is not None else data.X[rows],
         codes=data.codes[rows],
         file_stamp=None,
+        groups=data.groups and data.groups.of_rows(rows),
         images=images,
         files=tuple(data.files[row] for row in rows) if data.files else (),
         ids=data.ids and Ids(data.ids.name, [data.ids.values[row] for row in rows]),

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.base.words import escape_undecodable
+from lcgui.core.data.copies import with_copies_grouped
 from lcgui.core.data.dataset import Dataset, ReadOptions, fingerprinting, with_original
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import (
@@ -69,6 +71,7 @@ def given_document(data: Dataset | None, external: str = "", k: int | None = Non
 
     `external` names the program's own model. It is compared with our kNN, on the same features.
     """
+    data = data and finish(with_copies_grouped(data))
     document = Document.example(Recipe()) if data is None else Document.of(data)
     finish(fingerprinting(document.data))  # now, so that the window never waits for it
     if not external:
@@ -92,8 +95,9 @@ def is_in_file(data: Dataset, options: ReadOptions | None = None) -> Task[bool]:
         again = yield from formats.read(data.path, options)
     except LcguiError:
         return False
-    same = (yield from fingerprinting(again)) == (yield from fingerprinting(data))
-    return same and again.class_names == data.class_names
+    for each in (data, again):
+        yield from fingerprinting(each)
+    return again.identity.samples == data.identity.samples
 
 
 def check_unchanged(document: Document) -> Task[None]:
@@ -116,11 +120,13 @@ def check_unchanged(document: Document) -> Task[None]:
 def reread(old: Document, new: Document) -> Task[Document]:
     """Move from one reading of a table to another, after `check_unchanged`.
 
-    With the same label it is the same problem, so the settings and the split stay.
+    With the same label it is the same problem, so the settings stay. So does the split, unless the
+    groups have changed.
     """
     whole = old.whole_data
     same_label = (new.data.layout.label, new.data.classes) == (whole.layout.label, whole.classes)
-    if same_label and (new.data.layout, new.data.fingerprint) == (whole.layout, whole.fingerprint):
+    reading = attrgetter("layout", "identity.samples", "options.group", "options.time")
+    if reading(new.data) == reading(whole):
         return old
     if same_label:
         new = replace(new, data=(yield from with_original(new.data, whole.original)))
@@ -134,10 +140,10 @@ def reread(old: Document, new: Document) -> Task[Document]:
         new = replace(locking.with_rows(new, locked.rest, locked), test=old.test)
     if not same_label:
         return new
-    settings, same_rows = (
-        reset_for_new_features(old.settings),
-        np.array_equal(new.data.codes, old.data.codes),
-    )
+    same_features = new.data.layout.columns == whole.layout.columns
+    settings = old.settings if same_features else reset_for_new_features(old.settings)
+    splitting = ((x.codes, x.groups and x.groups.numbers) for x in (old.data, new.data))
+    same_rows = all(map(np.array_equal, *splitting))
     ranks = old.ranks if same_rows else Document.of(new.data, settings).ranks
     return replace(new, ranks=ranks, settings=settings, share=old.share, positive=old.positive)
 

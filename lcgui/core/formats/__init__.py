@@ -15,6 +15,7 @@ from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.choices import NA, Dates, Depth, Folders
+from lcgui.core.data.copies import with_copies_grouped
 from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
 from lcgui.core.features import image
 from lcgui.core.features.weights import fetching
@@ -55,6 +56,8 @@ def load_dataset(
     dates: Dates = _DEFAULTS.dates,
     na: NA = _DEFAULTS.na,
     split: str | None = _DEFAULTS.split,
+    group: str | None = _DEFAULTS.group,
+    time: str | None = _DEFAULTS.time,
     multiline: bool = _DEFAULTS.multiline,
     folders: Folders = _DEFAULTS.folders,
     depth: Depth = _DEFAULTS.depth,
@@ -73,6 +76,8 @@ def load_dataset(
         dates=dates,
         na=na,
         split=split,
+        group=group,
+        time=time,
         multiline=multiline,
         folders=folders,
         depth=depth,
@@ -143,11 +148,22 @@ def _content(source: Source, request: ReadRequest) -> Task[Table | Pictures]:
 def _dataset(
     source: Source, request: ReadRequest
 ) -> Task[tuple[Dataset, tuple[Table, Plan] | None]]:
+    data, chosen = yield from _samples(source, request)
+    if request.like is None:  # a test set is never split
+        data = yield from with_copies_grouped(data)
+    return data, chosen
+
+
+def _samples(
+    source: Source, request: ReadRequest
+) -> Task[tuple[Dataset, tuple[Table, Plan] | None]]:
     options = request.options
     content, like = (yield from _content(source, request)), request.like
     if isinstance(content, Pictures):
         from lcgui.core.features.pictures import dataset_from_images
 
+        if like is None and {options.group, options.time} - {None, "none"}:
+            raise LcguiError(f"{source.name} holds pictures, which have no column to split by.")
         data = yield from dataset_from_images(
             content.images, content.codes, content.classes, options, like
         )

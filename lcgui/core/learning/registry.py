@@ -42,9 +42,13 @@ def usual_model(data: Dataset) -> str:
     return "softmax" if (data.counts > 0).sum() > 2 else "logistic"
 
 
-def refit(data: Dataset, settings: BaseSettings, positive: int | None = None) -> Task[Run]:
-    """Train on every row of `data`, as for a final test."""
+def refit(
+    data: Dataset, settings: BaseSettings, positive: int | None = None, test: Dataset | None = None
+) -> Task[Run]:
+    """Train on every row of `data` that is no copy of a `test` sample, as for a final test."""
+    from lcgui.core.data.copies import training_rows
     from lcgui.core.data.problem import Problem
 
-    training = train(Problem.whole(data, positive), settings, curves=False)
+    problem = Problem(data, (yield from training_rows(data, test)), chosen_positive=positive)
+    training = train(problem, settings, curves=False)
     return (yield from relay(training, lambda progress: replace(progress, partial=None)))

@@ -75,7 +75,10 @@ def _by_f1(
     data, rows, weights = problem.data, problem.train, problem.weights
     codes = data.codes[rows]
     # One row of each class has a rank beyond every fold, so that each model knows both classes.
-    fold_of = (FOLDS * splits.holdout_ranks(codes, shuffle=not data.ordered)).astype(int)
+    fold_of = (FOLDS * splits.ranks_of(data, rows=rows)).astype(int)
+    for code in problem.classes:  # split by time, a class may yet lie within one fold
+        if len(own := np.unique(fold_of[codes == code])) == 1:
+            fold_of[fold_of == own[0]] = FOLDS
     support = np.empty(len(rows))
 
     def fold(held_out: np.ndarray) -> Task[None]:

@@ -1,6 +1,7 @@
 """Applying a model to new data, for the window and for `lcgui predict`."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,11 +28,11 @@ MOST_SUPPORTS = 4_000_000
 
 
 def refit(document: Document) -> Task[SavedModel]:
-    """Train the document's settings on all of its rows.
-
-    This is the model that a final test scores.
-    """
-    run = yield from registry.refit(document.data, document.settings, document.positive)
+    """Train the model that a final test scores: on every row that is no copy of a test sample."""
+    test = None
+    with suppress(LcguiError):  # a model can do without its test set
+        test = (yield from test_sets.load(document)) if test_sets.has_test(document) else None
+    run = yield from registry.refit(document.data, document.settings, document.positive, test)
     return saved_models.of_run(run, document)
 
 

@@ -35,6 +35,8 @@ READING_1: dict[str, Any] = {
     "negatives": "text",
 }
 """The `ReadOptions` that version 1 lacked, each set to read a file as version 1 did."""
+READING_2: dict[str, Any] = {"group": "none", "time": "none", "label_copies": "keep"}
+"""The same for version 2. So its projects keep their features, folds and final tests."""
 
 
 class _Evaluation1(Struct):
@@ -82,8 +84,16 @@ def decode(content: bytes, version: int) -> tuple[schema.File, OldResults | None
         file, old = _from_1(decoding(type=_File1)), OldResults()
     else:
         file, old = migration_2.decode(content)
+    _set_reading(file, READING_2)
     migration_2.link_edits(file)
     return file, old
+
+
+def _set_reading(file: schema.File, options: dict[str, Any]) -> None:
+    for source in file.data:
+        drawn = isinstance(source, schema.Held) and source.layout.kind == "drawn"
+        if not (drawn or isinstance(source, schema.Bundled | schema.Rest | schema.Extended)):
+            source.options = replace(source.options, **options)
 
 
 def with_old_defaults(document: Document, version: int) -> Document:
@@ -112,10 +122,7 @@ def with_old_defaults(document: Document, version: int) -> Document:
 def _from_1(old: _File1) -> schema.File:
     file = schema.File(schema.FORMAT, 1, document=old.document, view=old.view)
     file.lesson, file.data, file.ranks = old.lesson, old.data, old.ranks
-    for source in file.data:
-        drawn = isinstance(source, schema.Held) and source.layout.kind == "drawn"
-        if not (drawn or isinstance(source, schema.Bundled | schema.Rest | schema.Extended)):
-            source.options = replace(source.options, **READING_1)
+    _set_reading(file, READING_1)
     file.kept = [schema.KeptRecord(run.document, _result(run.result)) for run in old.kept]
     file.looks = {OPEN_TEST_SET: old.test_looks} if old.test_looks else {}
     for step in old.lesson.steps if old.lesson else ():  # captions were plain text

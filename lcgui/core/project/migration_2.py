@@ -21,6 +21,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.comparing import folds, test_sets
 from lcgui.core.comparing.leaderboard.board import BASELINE
+from lcgui.core.data import splits
 from lcgui.core.data.dataset import Dataset, Identity
 from lcgui.core.document import Document
 from lcgui.core.document.choices import Choices
@@ -206,7 +207,7 @@ def _with_matching_split(
             if count == 1:
                 again = folds.validation_split(tried.problem()).protocol
             else:
-                pairs = folds.fold_pairs(
+                pairs = splits.fold_pairs(
                     data, np.arange(data.samples), count, protocol.shuffled, seed
                 )
                 again = folds.Folds(data, pairs, tried.positive_class, "").protocol

@@ -281,10 +281,13 @@ class _Reader:
         limits.check_size(self._path.name, len(X), X.shape[1], len(classes))
         if not classes or ((codes < 0) | (codes >= len(classes))).any():
             raise self.damaged("a sample has no class")
+        if source.groups is not None and not source.groups.fits(len(X)):
+            raise self.damaged("its groups do not match its samples")
         data = Dataset(
             X.astype(np.float64) if X.dtype.kind == "i" else X, codes.astype(np.int32), classes,
             source.name, source.layout, notes=source.notes, options=source.options,
             path=self._links.place(source.path), derived_from=source.derived_from,
+            groups=source.groups,
         )  # fmt: skip
         kind = source.layout.kind
         flat = kind in ("table", "study") or (kind == "drawn" and data.features == 2)

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from lcgui.core.comparing.kept import RunRecord
 from lcgui.core.data.dataset import Crop, Identity, Layout, ReadOptions
 from lcgui.core.data.examples import Recipe
+from lcgui.core.data.groups import Groups
 from lcgui.core.data.search import Search
 from lcgui.core.document.locked import Key
 from lcgui.core.document.view import View
@@ -48,6 +49,7 @@ class Held(Struct, tag="held", tag_field="source", omit_defaults=True):
     path: SavedPath | None = None
     options: ReadOptions = ReadOptions()
     derived_from: str = ""
+    groups: Groups | None = None
 
 
 class Linked(Struct, tag="linked", tag_field="source", omit_defaults=True):

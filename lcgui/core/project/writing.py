@@ -145,7 +145,7 @@ class _Writer:
             return schema.Linked(path, sha256, data.options, label, weights, data.derived_from)
         return schema.Held(
             data.name, data.layout, data.classes, data.X, data.codes, data.notes, path,
-            data.options, data.derived_from,
+            data.options, data.derived_from, data.groups,
         )  # fmt: skip
 
     def _path(self, path: Path | None) -> schema.SavedPath | None:

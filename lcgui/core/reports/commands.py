@@ -109,10 +109,8 @@ class Commands:
             drawn = Locked.drawn(locked.all_rows(), locked.key.share, seed, command.shuffle)
             if document.test or not np.array_equal(drawn.key.rows, locked.key.rows):
                 return False
-        if command.uses_split:
-            ranks = splits.holdout_ranks(data.codes, seed, not data.ordered)
-            if not np.array_equal(ranks, document.ranks):
-                return False
+        if command.uses_split and not np.array_equal(splits.ranks_of(data, seed), document.ranks):
+            return False
         has_none = command.uses_test_set and not test_sets.has_test(document)
         if has_none and formats.find_test(data.path, data.layout):  # the command would use it
             return False

@@ -121,6 +121,12 @@ class Datasets(QObject):
     def leave_out(self, name: str) -> None:
         self._reread(self._state.document.data.layout.label, (name,))
 
+    def split_by(self, group: str | None, time: str | None) -> None:
+        """Split the open table by other columns: see `ReadOptions.group` and `time`."""
+        if (source := self.table_source) is not None:
+            options = replace(self._state.document.data.options, group=group, time=time)
+            self.read(source, options, rereading=True)
+
     def _reread(self, label: str | None, drop: tuple[str, ...]) -> None:
         if (source := self.table_source) is not None:
             options = self._state.document.data.options.changed(label, drop)

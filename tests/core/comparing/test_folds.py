@@ -9,6 +9,7 @@ from sklearn.model_selection import StratifiedKFold
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import folds
+from lcgui.core.data import splits
 from lcgui.core.data.dataset import Dataset, Layout
 from lcgui.core.data.problem import Problem
 
@@ -23,7 +24,7 @@ def problem(codes, kind="table"):
 def test_folds_equal_scikit_learns(codes, count, shuffle, seed):
     codes = np.array(codes)
     assume(np.bincount(codes).max() >= count)
-    ours = folds.stratified(codes, count, shuffle, seed)
+    ours = splits.stratified(codes, count, shuffle, seed)
     splitter = StratifiedKFold(count, shuffle=shuffle, random_state=seed if shuffle else None)
     with warnings.catch_warnings(action="ignore"):
         for fold, (_, held) in enumerate(splitter.split(codes, codes)):

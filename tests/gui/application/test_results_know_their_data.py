@@ -16,6 +16,7 @@ from lcgui.core.base.tasks import Progress
 from lcgui.core.data import dataset
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.learning import registry
+from lcgui.gui.workspaces.explore.split_by import SplitBy
 from lcgui.gui.workspaces.explore.weights import WeightsPanel
 from lcgui.gui.workspaces.inspect.sample import SamplePanel
 from tests.gui_support import answer, click, dialogs, pick_file, press
@@ -462,3 +463,29 @@ def test_inspect_numbers_samples_as_the_file_does(user, tmp_path):
         user.do(box.stepBy, row - user.state.view.sample)
         assert (user.state.view.sample, box.value()) == (row, data.places[row] + 1)
     assert data.places[14] > 14
+
+
+def test_split_by_changes_every_split_and_is_saved_and_reported(user, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = write_table(tmp_path / "visits.csv", 0)
+    header, *rows = path.read_text().splitlines()
+    rows = [f"P{at // 4},{2000 + at % 12},{row}" for at, row in enumerate(rows)]
+    path.write_text("\n".join([f"patient_id,year,{header}", *rows]))
+    user.open(path)
+    user.lock()
+    user.run("leaderboard")
+    control = user.window.findChild(SplitBy).choice
+    assert control.currentText() == "patient_id (auto)"
+    assert set(np.bincount(user.state.document.locked.key.rows // 4)) == {0, 4}
+
+    control.setCurrentText("time: year")
+    user.do(control.activated.emit, control.currentIndex())
+    user.reopen()
+    document = user.state.document
+    assert control.currentText() == "time: year"
+    assert set(document.locked.key.rows % 12) == {10, 11}
+    assert set(document.data.places[document.validates] % 12) == {8, 9}
+    assert not user.state.work.results[0].is_of(document.data)
+    assert LATE in user.final_test().caution
+    assert all("--time" in words for words in user.check_commands())
+    assert 'Split by "year": earlier samples train' in user.report()

@@ -19,9 +19,10 @@ from lcgui.core.base import processes
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task
 from lcgui.core.comparing.cross_validation import fold_scores
-from lcgui.core.comparing.folds import Folds, Pair
+from lcgui.core.comparing.folds import Folds
 from lcgui.core.comparing.leaderboard.board import Entry
 from lcgui.core.data.problem import Problem
+from lcgui.core.data.splits import Pair
 
 NAMES = ("rbf_svm", "gradient_boosting")
 _PROGRAM = f"from {__name__} import main; main()"

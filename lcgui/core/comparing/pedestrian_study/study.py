@@ -15,7 +15,7 @@ from lcgui.core.comparing.comparison import Difference, paired_bootstrap
 from lcgui.core.comparing.cross_validation import Cell, cost, fold_scores, score_cells, shared_runs
 from lcgui.core.comparing.folds import Folds, Protocol, cross_validation
 from lcgui.core.comparing.pedestrian_study.experiments import Experiment, Trial, experiments
-from lcgui.core.data import scores, splits
+from lcgui.core.data import copies, scores, splits
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import chunked, evaluation
@@ -177,7 +177,7 @@ def study(
     if shuffle is None:
         shuffle = not data.ordered
     if test is None:
-        ranks = splits.holdout_ranks(data.codes, settings.seed, shuffle)
+        ranks = splits.ranks_of(data, settings.seed, shuffle)
         training, test_rows = splits.holdout(ranks, splits.VALIDATION_SHARE)
         whole, tested = replace(whole, train=training), data
     else:
@@ -185,7 +185,10 @@ def study(
         test_rows = np.arange(test.samples)
     if not len(test_rows) or data.counts[data.counts > 0].min() < 3:
         raise LcguiError("The study needs at least 3 samples of each class.")
-    folds = yield from cross_validation(whole, 2, shuffle, settings.seed)
+    folds, notes = (yield from cross_validation(whole, 2, shuffle, settings.seed)), list(data.notes)
+    if test is not None:
+        whole = replace(whole, train=(yield from copies.training_rows(data, tested)))
+        notes += copies.left_out_notes(data, len(whole.train))
 
     plan = experiments(settings)
     trials = list(dict.fromkeys(trial for experiment in plan for trial in experiment.trials))
@@ -222,7 +225,7 @@ def study(
         difference = yield from clock.stage(resampling, 0)
     return Study(
         settings=settings,
-        data=_study_data(data, test, positive),
+        data=_study_data(data, test, positive, notes),
         trained=len(whole.train),
         tested=len(test_rows),
         folds=folds.protocol,
@@ -233,11 +236,11 @@ def study(
     )
 
 
-def _study_data(data: Dataset, test: Dataset | None, positive: int) -> StudyData:
+def _study_data(data: Dataset, test: Dataset | None, positive: int, notes: list[str]) -> StudyData:
     names = data.class_names
     counts = {names[code]: int(data.counts[code]) for code in np.flatnonzero(data.counts)}
     return StudyData(
-        data.name, data.features, counts, names[positive], data.notes,
+        data.name, data.features, counts, names[positive], tuple(notes),
         test.name if test else None,
     )  # fmt: skip
 

@@ -156,6 +156,7 @@ class SweepPage(JobPage):
             self.shuffle.setChecked(defaults[0])
             self.score.show_value("f1" if defaults[1] else "accuracy")
         self._fold_controls.setVisible(self.split.value == "folds")
+        self.shuffle.setVisible(not document.data.in_time_order)
         self._controls.setFixedWidth(look.px(268))
 
     def _show(self, note: str) -> None:

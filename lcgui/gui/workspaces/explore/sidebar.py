@@ -18,6 +18,7 @@ from lcgui.gui.workspaces.explore.classes import ClassList
 from lcgui.gui.workspaces.explore.examples import ExamplePicker
 from lcgui.gui.workspaces.explore.rotation_dial import RotationDial
 from lcgui.gui.workspaces.explore.source import SourcePanel
+from lcgui.gui.workspaces.explore.split_by import SplitBy
 from lcgui.gui.workspaces.explore.toolbox import Toolbox
 
 _SHARE = Param(
@@ -39,6 +40,7 @@ class Sidebar(QFrame):
         self.share.changed.connect(
             lambda share: state.edit(edits.hold_out(state.document, share / 100))
         )
+        self.split_by = SplitBy(state, datasets)
         self.held_out = ElidedLabel(Qt.AlignmentFlag.AlignRight)
         self.share.gesture.connect(state.set_gesture_active)
         self.positive = Choice("Positive class", "The class whose precision and recall are shown.")
@@ -55,7 +57,10 @@ class Sidebar(QFrame):
             "rotate": self.rotation_dial,
             "examples": self.examples,
             "share": group(
-                row(label("Validation", "heading"), (self.held_out, 1)), self.share, spacing=0
+                row(label("Validation", "heading"), (self.held_out, 1)),
+                self.share,
+                self.split_by,
+                spacing=0,
             ),
             "buttons": group(row(self.fit, self.clear, spacing=6)),
         }
@@ -90,6 +95,9 @@ class Sidebar(QFrame):
             self.setVisible(any(shown.values()))
         narrow = not any(shown[name] for name in shown if name not in ("rotate", "positive"))
         self.setFixedWidth(look.px(132 if narrow else 186))
+        self.split_by.setVisible(
+            data.groups is not None or (data.layout.kind == "table" and not data.bundled)
+        )
         held = int(document.validates.sum())
         # Newly drawn points are all training points until the share is set again.
         self.share.show_value(round(document.share * 100) if held or not data.samples else 0)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.data.groups import Groups
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.date_columns import DateColumn
 from lcgui.core.formats.tables.choosing.label import AmbiguousLabelError
@@ -32,7 +33,16 @@ class Plan:
     """Whether to read the test rows that `split` marks, and not the training rows."""
     na_names: list[int] = field(default_factory=list)
     ids: int | None = None
+    groups: Groups | None = None
+    """The groups of all the table's rows, if a column gives them."""
+    group_choices: list[int] = field(default_factory=list)
+    time_choices: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    def forget(self, column: int) -> None:
+        """Drop what was worked out about a column, since it gets another role."""
+        for roles in (self.left_out, self.categories, self.dates, self.errors):
+            roles.pop(column, None)
 
 
 def left_out_notes(table: Table, plan: Plan) -> list[str]:

@@ -9,6 +9,7 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.choices import Dates
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.choosing import label_copies, split_by
 from lcgui.core.formats.tables.choosing.accounting_negatives import convert_negatives
 from lcgui.core.formats.tables.choosing.date_columns import DateError, look_like_dates, read_dates
 from lcgui.core.formats.tables.choosing.label import (
@@ -67,21 +68,42 @@ def choose(table: Table, options: ReadOptions) -> Task[Plan]:
             yield from _choose_text_role(table, at, at in keep, options.dates, plan)
         if count % 200 == 0 or table.rows > 10_000:
             yield Progress(0, 0, f"Reading the columns of {table.source}")
-    usable = [at for at in range(table.width) if _may_be_label(table, at, plan)]
+    group, time = (
+        name if name in (None, "none") else find_columns(table, [name])[0]
+        for name in (options.group, options.time)
+    )
+    usable = [
+        at
+        for at in range(table.width)
+        if _may_be_label(table, at, plan) and at not in (group, time)
+    ]
     weights = score_columns(table, usable)
     plan.label_choices = list(weights)[:MOST_CHOICES]
     try:
         label, why = find_label(table, usable, weights) if given is None else (given, _DROPPED)
         plan.label = label
         plan.notes.append(f"The label is {table.title(label)}, {why}.")
-        for roles in (plan.left_out, plan.categories, plan.dates, plan.errors):
-            roles.pop(label, None)
+        plan.forget(label)
         if label not in plan.label_choices:
             plan.label_choices = [label, *plan.label_choices[: MOST_CHOICES - 1]]
     except AmbiguousLabelError as error:
         plan.label_error = error
     plan.used = [at for at in range(table.width) if at != plan.label and at not in plan.left_out]
+    if plan.label is not None:
+        classes = yield from label_copies.codes_of(table, plan.label)
+        unfit = yield from split_by.choose(table, plan, classes, group, time)
+        if options.label_copies == "drop":
+            unfit |= yield from label_copies.find(table, plan, classes)
+        _leave_out(plan, {at: why for at, why in unfit.items() if at not in keep})
     return plan
+
+
+def _leave_out(plan: Plan, reasons: dict[int, str]) -> None:
+    """Leave out some more columns, unless no feature would remain."""
+    if used := [at for at in plan.used if at not in reasons]:
+        for at in reasons:
+            plan.forget(at)
+        plan.used, plan.left_out = used, plan.left_out | reasons
 
 
 def check(table: Table, plan: Plan) -> None:

@@ -47,7 +47,10 @@ def encode(table: Table, plan: Plan, request: ReadRequest) -> Task[Dataset]:
     ids = (
         None if plan.ids is None else Ids(table.names[plan.ids], (yield from _ids(table, plan.ids)))
     )
-    return Dataset(X, codes[kept], classes, table.source, layout, notes=tuple(notes), ids=ids)
+    groups = plan.groups and plan.groups.of_rows(np.flatnonzero(kept))
+    return Dataset(
+        X, codes[kept], classes, table.source, layout, notes=tuple(notes), ids=ids, groups=groups
+    )
 
 
 def _drop_absent_classes(
@@ -85,6 +88,8 @@ def _layout(table: Table, plan: Plan, has_test: bool) -> Layout:
         test_marks=split.marks if split else (),
         na_names=tuple(names[at] for at in plan.na_names),
         label_choices=tuple(names[at] for at in plan.label_choices),
+        group_choices=tuple(names[at] for at in plan.group_choices),
+        time_choices=tuple(names[at] for at in plan.time_choices),
     )
     return replace(layout, **table.schema.layout_fields)
 

@@ -1,0 +1,167 @@
+"""Finding samples that are copies of each other, and telling them from repeats by chance.
+
+A model that has trained on a copy of a sample can score on it by memory alone. But rows of a few
+yes-or-no answers repeat by chance, and new data would repeat them too.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.base.words import counted
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.groups import Groups
+
+_FIRST_COLUMNS, _CHUNK_VALUES = 4, 200_000
+_SAMPLED_VALUES, _LEAST_SAMPLED_ROWS = 200_000, 2_000
+
+
+def with_copies_grouped(data: Dataset) -> Task[Dataset]:
+    """Put each copy in the group of its original, and add a note on the groups.
+
+    Rows from different times are no copies, and those from one time are together already.
+    """
+    groups = data.groups
+    if data.options.group != "none" and not (groups and groups.time and not groups.shared):
+        rows, hashes = yield from _repeating_rows([_values(data)])
+        repeats = int(np.count_nonzero(np.diff(np.sort(hashes)) == 0))
+        if repeats and _is_beyond(repeats, _repeats_by_chance(data)):
+            order, originals = hashes.argsort(), np.arange(data.samples)
+            is_new = np.r_[True, np.diff(hashes[order]) != 0]
+            firsts = np.minimum.reduceat(rows[order], np.flatnonzero(is_new))
+            originals[rows[order]] = firsts[is_new.cumsum() - 1]
+            groups = _joined(groups, originals, repeats)
+    return replace(data, groups=groups, notes=(*data.notes, groups.sentence)) if groups else data
+
+
+def training_rows(data: Dataset, test: Dataset | None) -> Task[np.ndarray]:
+    """Return the rows that are no copies of test samples."""
+    rows = np.arange(data.samples)
+    if test is None or data.options.group == "none":
+        return rows
+    repeating, hashes = yield from _repeating_rows([_values(data), _values(test)])
+    found, own = np.zeros(data.samples, bool), repeating < data.samples
+    found[repeating[own]] = np.isin(hashes[own], hashes[~own])
+    count = int(found.sum())
+    by_chance = data.samples * (1 - (1 - _chances(data)) ** test.samples).mean() if count else 0
+    if not _is_beyond(count, by_chance):
+        return rows
+    if len(np.unique(data.codes[~found])) < 2:
+        raise LcguiError(
+            f"{count:,} of the {data.samples:,} training samples are also in {test.name}, which "
+            "leaves too little to train on. A test needs samples that the model has not seen: "
+            "choose another test set, or lock away a test share."
+        )
+    return rows[~found]
+
+
+def left_out_notes(data: Dataset, trained: int) -> list[str]:
+    """Say how many samples `training_rows` left out, if it left out any."""
+    count = counted(data.samples - trained, "sample")
+    return [f"Left out of training: {count} that the test set also has."] * (trained < data.samples)
+
+
+def _is_beyond(repeats: int, expected: float) -> bool:
+    """Whether there are far more repeats than expected. Related columns alone can double them."""
+    return repeats > 3 * (expected + expected**0.5)
+
+
+def _repeats_by_chance(data: Dataset) -> float:
+    """Return the expected number of repeated rows, if each column were shuffled on its own."""
+    count, chances = data.samples, _chances(data).clip(1e-300, 1 - 1e-16)
+    distinct = -np.expm1(count * np.log1p(-chances)) / chances
+    return max(count - float(distinct.mean()), 0)
+
+
+def _chances(data: Dataset) -> np.ndarray:
+    """Shuffle each column of some rows, and return each new row's chance of being drawn again."""
+    values, random = _values(data), np.random.default_rng(0)
+    count = min(data.samples, max(_SAMPLED_VALUES // values.shape[1], _LEAST_SAMPLED_ROWS))
+    rows, chances = np.sort(random.choice(data.samples, count, replace=False)), np.ones(count)
+    for span in _column_spans(data):
+        hashes = _hashes(values[rows, span], span.start)
+        _, value, times = np.unique(hashes, return_inverse=True, return_counts=True)
+        chances *= random.permutation(times[value] - 1) / max(count - 1, 1)
+        if chances.mean() < 1e-6 / data.samples**2:
+            break
+    return chances
+
+
+def _column_spans(data: Dataset) -> Iterator[slice]:
+    """Yield the features of each column of a table, or else each value of a sample."""
+    if data.layout.columns:
+        return iter(data.layout.spans)
+    return (slice(at, at + 1) for at in range(_values(data).shape[1]))
+
+
+def _joined(groups: Groups | None, originals: np.ndarray, copies: int) -> Groups | None:
+    """Join the groups that hold copies of one sample, unless that leaves too little to split."""
+    if groups is None:
+        return Groups(originals, copies=copies)
+    from scipy.sparse import coo_array, csgraph
+
+    size = groups.numbers.max() + originals.max() + 2
+    links = np.ones(len(originals), bool), (groups.numbers, size - 1 - originals)
+    # Components are numbered by their lowest group, so an order in time stays.
+    _, joined = csgraph.connected_components(coo_array(links, (size, size)), directed=False)
+    numbers = joined[groups.numbers]
+    too_large = np.bincount(numbers).max() > max(
+        len(numbers) / 2, np.bincount(groups.numbers).max()
+    )
+    return groups if too_large else replace(groups, numbers=numbers, copies=copies)
+
+
+def _values(data: Dataset) -> np.ndarray:
+    return data.X if data.images is None else data.images.reshape(data.samples, -1)
+
+
+def _repeating_rows(arrays: list[np.ndarray]) -> Task[tuple[np.ndarray, np.ndarray]]:
+    """Return the rows that may repeat, numbered through all the arrays, and a hash of each.
+
+    A row is read only until it differs from all others, so most data needs only its first columns.
+    """
+    starts = np.cumsum([0, *map(len, arrays)])
+    rows, hashes = np.arange(starts[-1]), np.zeros(starts[-1], np.uint64)
+    kind = np.float64 if all(each.dtype == np.float64 for each in arrays) else np.float32
+    width, first = arrays[0].shape[1], 0
+    while first < width and len(rows):
+        if first:
+            may_repeat = _may_repeat(hashes)
+            rows, hashes = rows[may_repeat], hashes[may_repeat]
+        last = min(max(4 * first, _FIRST_COLUMNS), width)
+        step, ends = _CHUNK_VALUES // (last - first) + 1, rows.searchsorted(starts)
+        for index, array in enumerate(arrays):
+            for at in range(ends[index], ends[index + 1], step):
+                some = slice(at, min(at + step, ends[index + 1]))
+                with np.errstate(over="ignore"):
+                    values = array[rows[some] - starts[index], first:last].astype(kind, copy=False)
+                hashes[some] += _hashes(values, first)
+                yield Progress(0, 0, "Looking for copies")
+        first = last
+    return rows, hashes
+
+
+def _may_repeat(hashes: np.ndarray) -> np.ndarray:
+    """Mark each hash that repeats, and a few that only share their first bits with such a one."""
+    ordered, bits = np.sort(hashes), (4 * len(hashes)).bit_length()
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    if not len(repeated):
+        return np.zeros(len(hashes), bool)
+    marked, shift = np.zeros(1 << bits, bool), np.uint64(64 - bits)
+    marked[repeated >> shift] = True
+    return marked[(hashes >> shift).view(np.int64)]
+
+
+def _hashes(values: np.ndarray, seed: int) -> np.ndarray:
+    """Hash each row of a block to 64 bits."""
+    values = values + np.float32(0)  # 0 and -0 become one value
+    values[np.isnan(values)] = np.nan
+    bits = values.view(f"u{values.itemsize}").astype(np.uint64, copy=False)
+    bits ^= bits >> np.uint64(31)
+    bits *= np.uint64(0x9E37_79B9_7F4A_7C15)
+    bits ^= bits >> np.uint64(32)
+    factors = np.random.default_rng(seed).integers(2**64, size=values.shape[1], dtype=np.uint64)
+    return bits @ (factors | np.uint64(1))
