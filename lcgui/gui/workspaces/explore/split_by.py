@@ -20,6 +20,7 @@ class SplitBy(QWidget):
         self.choice = Choice("Split by", _TIP)
         self.choice.chosen.connect(lambda pair: datasets.split_by(*pair))
         column(label("Split by", "heading"), self.choice, on=self, spacing=3)
+        self.setContentsMargins(0, 5, 0, 0)
         for signal in (state.changed, state.activity_changed):
             signal.connect(self._refresh)
         self._refresh()
