@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import platformdirs
@@ -23,6 +24,21 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_counts(tmp_path_factory):
+    """Keep the counts of final tests out of the user's own folder, in child processes too."""
+    os.environ["LCGUI_COUNTS"] = str(tmp_path_factory.mktemp("counts"))
+    return Path(os.environ["LCGUI_COUNTS"])
+
+
+@pytest.fixture(autouse=True)
+def counts_folder(shared_counts, monkeypatch):
+    """Start each test with no counts."""
+    folder = shared_counts / uuid.uuid4().hex
+    monkeypatch.setenv("LCGUI_COUNTS", str(folder))
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -6,9 +6,10 @@ from typing import Any
 
 from lcgui.cli import inputs
 from lcgui.cli.arguments import DEFAULT_FOLDS
-from lcgui.cli.output import print_json, print_table, say, wait, warn
+from lcgui.cli.output import print_json, print_table, say, wait, warn, warned
 from lcgui.cli.results import final_json, final_lines, print_scores
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.leaderboard import tuning
 from lcgui.core.comparing.leaderboard.board import METHOD, SELECTION_BIAS_NOTE, Entry, Leaderboard
 from lcgui.core.data import scores
@@ -30,7 +31,7 @@ def run(args: Namespace) -> None:
         evaluation.matched(test, data)  # one that does not fit is refused before the work
     notes = inputs.notes_on(data, test)
     request = LeaderboardRequest(
-        args.score or scores.main_score(document.positive_class),
+        args.score or scores.main_score(data.counts),
         document.positive_class,
         document.settings.seed,
         inputs.shuffles(args, data),
@@ -44,20 +45,25 @@ def run(args: Namespace) -> None:
     if (best := board.best) is None:
         raise LcguiError(f"Every model failed. {board.verdict}")
     winner = tuning.with_entry_model(document, best, wait(tuning.data_for(best, data)))
+    final_score, looks = None, dict(project.looks)
     if test:
-        results.append(wait(compute(FinalTestRequest.of(winner, choices), winner)))
-    final_score = results[1].value if test else None
+        tested = wait(compute(FinalTestRequest.of(winner, choices), winner))
+        final_score = wait(test_sets.TestCounter().add_look(winner, looks, tested.value))
+        results.append(replace(tested, value=final_score))
     if args.output and args.output.suffix.lower() == ".csv":
         write_table(args.output, *board.table())
     elif args.output:
         from lcgui.core.reports import project_page
 
-        project = replace(project, document=winner, results=(*project.results, *results))
+        project = replace(
+            project, document=winner, results=(*project.results, *results), looks=looks
+        )
         wait(project_page.write(args.output, project, file))
     warn(*board.folds.notes, *board.notes)
     remarks = inputs.leak_warning(data)
-    if final_score and final_score.caution:
-        remarks.append(final_score.caution)
+    if final_score:
+        warn(*final_score.evaluation.notes)
+        remarks += final_score.cautions
 
     if args.json:
         print_json(
@@ -65,7 +71,8 @@ def run(args: Namespace) -> None:
                 "score": board.score,
                 "results": [_entry(board, entry) for entry in board.ranked],
                 "best": _entry(board, best),
-                "test": final_score and final_json(final_score),
+                "beats_baseline": board.beats_baseline,
+                "test": final_score and final_json(final_score, board.score),
                 "split": board.folds.description,
                 "notes": [
                     *notes,
@@ -75,6 +82,7 @@ def run(args: Namespace) -> None:
                     METHOD,
                     SELECTION_BIAS_NOTE,
                 ],
+                "warnings": warned + [board.verdict] * (not board.winner) + remarks,
             }
         )
         return
@@ -82,7 +90,10 @@ def run(args: Namespace) -> None:
     print_table(*board.readable(), left=2)
     say(board.verdict, METHOD, SELECTION_BIAS_NOTE, *remarks)
     if final_score:
-        print_scores(final_score.evaluation, "test", final_lines(final_score))
+        if not board.winner:
+            say(f"The top model is tested all the same: {final_score.title}.")
+        lines = final_lines(final_score, board.score)
+        print_scores(final_score.evaluation, "test", board.score, lines)
     else:
         say("There is no test set: give --test, or --test-share to lock some rows away.")
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from lcgui.cli import inputs
-from lcgui.cli.output import escape_controls, nan_to_none, print_json, say, wait, warn
+from lcgui.cli.output import escape_controls, nan_to_none, print_json, say, wait, warn, warned
 from lcgui.cli.results import scores_json
 from lcgui.core import project
+from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.predictions import Predictions
-from lcgui.core.document import Document
 from lcgui.core.formats.export import write_table
 from lcgui.core.project import applying, saved_models
 from lcgui.core.project.work import Work
@@ -23,9 +23,8 @@ _MOST_SUPPORTS = 20_000_000
 
 def run(args: Namespace) -> None:
     inputs.check_output(args.output, args.path, args.saved)
-    model_document, data_document = (
-        _document(path, args.output) for path in (args.saved, args.path)
-    )
+    model_work, data_work = (_work(path, args.output) for path in (args.saved, args.path))
+    model_document = model_work.document if model_work else None
     saved = (
         wait(applying.refit(model_document)) if model_document else saved_models.load(args.saved)
     )
@@ -33,20 +32,24 @@ def run(args: Namespace) -> None:
         warn("The model trained from zero, not from the weights that were set by hand.")
     description = saved.description
     data = wait(
-        applying.data_of(data_document, description)
-        if data_document
+        applying.data_of(data_work.document, description)
+        if data_work
         else applying.read(args.path, description)
     )
     if args.output and data.path:  # even a figure that lcgui wrote is a sample here
         name = args.output.resolve().name.lower()
         inputs.check_output(args.output, *(data.path / x for x in data.files if x.lower() == name))
     predictions = wait(applying.predict(saved, data, most=_MOST_SUPPORTS))
+    scored = predictions.evaluation and not data_work
+    if model_work and scored and test_sets.is_test_file(data.path, model_work.document):
+        wait(test_sets.TestCounter().add_look(model_work.document, model_work.looks, predictions))
+        warn(applying.TEST_SET_NOTE)
+    warn(*predictions.notes, *predictions.warnings)
     if args.output:
         write_table(args.output, *predictions.table())
     if args.json:
         print_json(_json(predictions, description.classes) | {"files": data.files})
         return
-    warn(*predictions.notes)
     if args.output:
         say(f"Wrote {predictions.samples:,} predictions to {args.output}.", predictions.summary)
         return
@@ -55,12 +58,12 @@ def run(args: Namespace) -> None:
         warn(predictions.summary)
 
 
-def _document(path: Path, output: Path | None) -> Document | None:
+def _work(path: Path, output: Path | None) -> Work | None:
     if not inputs.is_project(path) or saved_models.is_model(path):
         return None
     work = Work(wait(project.load(path.expanduser())).project)
     inputs.check_output(output, *work.inputs)
-    return work.document
+    return work
 
 
 def _json(predictions: Predictions, classes: list) -> dict[str, Any]:
@@ -70,7 +73,8 @@ def _json(predictions: Predictions, classes: list) -> dict[str, Any]:
         "classes": [classes[code] for code in predictions.known],
         "measure": predictions.measure,
         "probabilities": None,
-        "notes": predictions.notes,
+        "notes": predictions.notes + predictions.warnings,
+        "warnings": warned,
     }
     if predictions.complete:
         key = "class_scores" if predictions.measure == "score" else "probabilities"

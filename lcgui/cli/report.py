@@ -11,6 +11,7 @@ from lcgui.core import formats
 from lcgui.core.comparing.pedestrian_study import experiments, findings
 from lcgui.core.comparing.pedestrian_study.experiments import Trial
 from lcgui.core.comparing.pedestrian_study.study import MODELS, Study
+from lcgui.core.comparing.test_sets import TestCounter
 from lcgui.core.data import scores
 from lcgui.core.learning import settings_text
 from lcgui.core.reports import project_page, study_page
@@ -41,8 +42,8 @@ def _report_study(args: Namespace) -> None:
     given = {"seed": document.settings.seed} | inputs.given_settings(args)
     settings, shuffle = replace(experiments.DEFAULTS, **given), inputs.shuffles(args, document.data)
     computed = wait(compute(StudyRequest.of(document, settings, shuffle), document))
-    wait(study_page.write(args.output, computed, project))
-    result: Study = computed.value
+    result: Study = wait(TestCounter().add_look(document, dict(project.looks), computed.value))
+    wait(study_page.write(args.output, replace(computed, value=result), project))
     warn(*result.notes)
     if args.json:
         print_json({**_json(result), "report": str(args.output)})

@@ -11,7 +11,11 @@ from lcgui.core.learning.evaluation import Evaluation
 _MOST_CONFUSION_COLUMNS = 12
 
 
-def scores_json(evaluation: Evaluation) -> dict[str, Any]:
+def baseline_json(baseline: scores.Baseline, score: str) -> dict[str, Any]:
+    return {"class": baseline.answer(score), **baseline.scores}
+
+
+def scores_json(evaluation: Evaluation, score: str | None = None) -> dict[str, Any]:
     codes, names, positive = evaluation.shown_codes, evaluation.class_names, evaluation.positive
     return {
         **evaluation.scores,
@@ -23,29 +27,28 @@ def scores_json(evaluation: Evaluation) -> dict[str, Any]:
             names[code]: {name: float(row[code]) for name, row in evaluation.per_class.items()}
             for code in codes
         },
-        "baseline": {"class": evaluation.baseline.majority, **evaluation.baseline.scores},
+        "baseline": baseline_json(evaluation.baseline, score or evaluation.main_score),
         "seconds": evaluation.seconds,
     }
 
 
-def final_json(final: FinalScore) -> dict[str, Any]:
-    return {**final.scores, **scores_json(final.evaluation), "intervals": final.intervals}
+def final_json(final: FinalScore, score: str) -> dict[str, Any]:
+    return {**final.scores, **scores_json(final.evaluation, score), "intervals": final.intervals}
 
 
-def final_lines(final: FinalScore) -> list[str]:
+def final_lines(final: FinalScore, score: str) -> list[str]:
     """Return the lines that a final test adds to `print_scores`."""
-    score = scores.main_score(final.evaluation.positive)
     areas = (f"{scores.TITLES[x]} {scores.shown(final.scores[x])}" for x in scores.RANKING)
     interval = final.interval(score) or "none, since no resample differs"
     return [f"95% interval of {scores.TITLES[score]}: {interval}", ", ".join(areas)]
 
 
-def print_scores(evaluation: Evaluation, where: str, remarks: Sequence[str] = ()) -> None:
+def print_scores(evaluation: Evaluation, where: str, score: str, remarks: Sequence[str]) -> None:
     values = evaluation.scores
     accuracy, *others = (f"{scores.TITLES[name]} {scores.shown(values[name])}" for name in values)
     say("", f"On {len(evaluation.actual):,} {where} samples: {accuracy}")
     say(f"{', '.join(others)} ({evaluation.averaging})".replace("precision", "Precision", 1))
-    say(f"Baseline, {evaluation.baseline.text(scores.main_score(evaluation.positive))}", *remarks)
+    say(f"Baseline, {evaluation.baseline.text(score)}", *remarks)
 
     codes, names, counts = evaluation.shown_codes, evaluation.class_names, evaluation.confusion
     columns = codes if len(codes) <= _MOST_CONFUSION_COLUMNS else codes[:0]

@@ -6,6 +6,7 @@ from typing import Any
 from lcgui.cli import inputs
 from lcgui.cli.arguments import DEFAULT_FOLDS
 from lcgui.cli.output import print_json, print_table, say, wait, warn
+from lcgui.cli.results import baseline_json
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing import sweep
 from lcgui.core.comparing.cross_validation import Cell
@@ -51,7 +52,7 @@ def run(args: Namespace) -> None:
     request = SweepRequest.of(
         document,
         axes,
-        args.score or scores.main_score(document.positive_class),
+        args.score or scores.main_score(data.counts),
         count if args.validation is None else None,
         inputs.shuffles(args, data),
     )
@@ -85,7 +86,8 @@ def run(args: Namespace) -> None:
                 "score": result.score,
                 "split": result.folds.description,
                 "notes": [*data.notes, *result.folds.notes, *remarks],
-                "baseline": baseline and {"class": baseline.majority, **baseline.scores},
+                "baseline": baseline and baseline_json(baseline, result.score),
+                "beats_baseline": result.beats_baseline,
             }
         )
     else:
@@ -104,7 +106,7 @@ def _print(result: sweep.Sweep) -> None:
                 *(settings_text.value_text(*item) for item in result.params(cell).items()),
                 "" if cell.failed else scores.shown(cell.mean(result.score)),
                 scores.shown(cell.std(result.score)) if len(cell.values(result.score)) > 1 else "",
-                " ".join(filter(None, ["best" * (cell is result.best), cell.remark])),
+                " ".join(filter(None, ["best" * (cell is result.winner), cell.remark])),
             ]
             for cell in result.cells
         ),

@@ -4,14 +4,16 @@ from argparse import Namespace
 from dataclasses import replace
 
 from lcgui.cli import inputs
-from lcgui.cli.output import print_json, say, wait, warn
+from lcgui.cli.output import print_json, say, wait, warn, warned
 from lcgui.cli.results import final_json, final_lines, print_scores, scores_json
 from lcgui.core.comparing import test_sets
+from lcgui.core.data import scores
 from lcgui.core.document.choices import Choices
 from lcgui.core.explaining import advice
 from lcgui.core.learning import evaluation, registry, settings_text, thresholds
-from lcgui.core.learning.run import TRAIN
+from lcgui.core.learning.run import TRAIN, Run
 from lcgui.core.project import Project
+from lcgui.core.results.final_test import FinalTestRequest
 
 
 def _project(args: Namespace) -> Project:
@@ -43,12 +45,14 @@ def run(args: Namespace) -> None:
     thresholds.require_two_classes(document.problem(), settings)
     test = inputs.read_test(document) if args.validation is None else None
     notes = inputs.notes_on(data, test) + photograph_notes
-    final = None
+    final, score = None, scores.main_score(data.counts)
     if test is not None:
-        test = evaluation.matched(test, data)
-        run = wait(registry.refit(data, settings, document.positive))
-        seen = Choices(project.unseen).saw_test_share(document)
-        final = replace(wait(test_sets.score(run, test)), seen=seen)
+        runs: list[Run] = []
+        request = FinalTestRequest.of(document, Choices(project.unseen))
+        final = wait(request.run(document, test, runs.append))
+        final = wait(test_sets.TestCounter().add_look(document, dict(project.looks), final))
+        (run,) = runs
+        notes += final.notes
         scored, where = final.evaluation, "test"
     else:
         problem = document.problem()
@@ -56,7 +60,6 @@ def run(args: Namespace) -> None:
         where = "validation" if len(problem.validation) else "training"
         rows = problem.validation if len(problem.validation) else problem.train
         scored = wait(evaluation.evaluate(run.model, data, rows, problem.positive))
-        scored = replace(scored, majority=problem.majority)
     if args.save:
         from lcgui.core.project import saved_models
 
@@ -67,8 +70,8 @@ def run(args: Namespace) -> None:
     remarks = inputs.leak_warning(data)
     if scored.neglected:
         remarks.append(advice.for_neglect(run, scored.neglected))
-    if final and final.caution:
-        remarks.append(final.caution)
+    if final:
+        remarks += final.cautions
     warn(*scored.notes)
     if run.status in ("unstable", "diverged"):
         warn(run.message)
@@ -84,8 +87,9 @@ def run(args: Namespace) -> None:
                 "message": run.message,
                 "samples": samples,
                 "seconds": run.seconds,
-                where: final_json(final) if final else scores_json(scored),
+                where: final_json(final, score) if final else scores_json(scored, score),
                 "notes": notes + scored.notes + remarks,
+                "warnings": warned + remarks,
             }
         )
         return
@@ -94,6 +98,6 @@ def run(args: Namespace) -> None:
     say(f"Trained on {samples:,} samples in {run.seconds:.2f} s{ending}.", run.message)
     if run.model.cutoff:
         say(thresholds.rule(run.model, data.class_names))
-    print_scores(scored, where, [*(final_lines(final) if final else ()), *remarks])
+    print_scores(scored, where, score, [*(final_lines(final, score) if final else ()), *remarks])
     if args.save:
         say(f"Saved the model as {args.save}.")

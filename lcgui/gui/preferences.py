@@ -12,11 +12,6 @@ from lcgui.core.base.files import resolved
 MOST_RECENT = 8
 
 
-def state_folder() -> Path:
-    """Return the folder that holds the log and the recovery copies."""
-    return platformdirs.user_state_path("lcgui", appauthor=False)
-
-
 def _store() -> QSettings:
     file = platformdirs.user_config_path("lcgui", appauthor=False) / "preferences.ini"
     return QSettings(str(file), QSettings.Format.IniFormat)

@@ -41,7 +41,7 @@ def test_a_rare_class_is_the_positive_one_and_its_neglect_is_reported(lcgui):
     scores = lcgui.json("train", "t.csv")["validation"]
     assert (scores["positive"], scores["f1"], scores["baseline"]["accuracy"]) == ("faulty", 0, 0.96)
     printed = lcgui("train", "t.csv").out
-    assert "Baseline, always “good”: accuracy 0.960, F1 0.000" in printed
+    assert "Baseline, always “good”: accuracy 0.960; always “faulty”: F1 0.077" in printed
     assert "never predicts the class “faulty”" in printed
 
 
@@ -49,9 +49,10 @@ def test_a_sweeps_baseline_is_scikit_learns(lcgui):
     (a, b), labels = random(0).normal(size=(2, 103)).round(2), (random(1).random(103) < 0.7) * 1
     write("a,b,class", a, b, labels)
     baseline = lcgui.json("sweep", "t.csv", "--vary", "k=1")["baseline"]
-    for score in ("accuracy", "f1"):
+    for score, answer in (("accuracy", 1), ("f1", int(baseline["class"]))):
+        dummy = DummyClassifier(strategy="constant", constant=answer)
         folds = StratifiedKFold(5, shuffle=True, random_state=0)
-        expected = cross_val_score(DummyClassifier(), a, labels, cv=folds, scoring=score)
+        expected = cross_val_score(dummy, a, labels, cv=folds, scoring=score)
         assert baseline[score] == pytest.approx(expected.mean())
 
 

@@ -1,13 +1,13 @@
 """The splits on which settings are compared: one validation split, or stratified folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
-from lcgui.core.comparing.rankings import from_support
+from lcgui.core.comparing.chance import Chance
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
@@ -29,6 +29,25 @@ class Protocol:
     notes: tuple[str, ...]
     baseline: scores.Baseline | None = None
     """The baseline's scores, averaged over the folds."""
+    chance: Chance | None = None
+    """What a model must beat. Results of earlier versions have none."""
+
+    def beats_baseline(self, values: np.ndarray, score: str) -> bool | None:
+        """Whether a model's scores on all the folds lead beyond noise. None if that is unknown."""
+        if not (self.baseline and self.chance) or len(values) != len(self.chance.levels):
+            return None
+        return self.chance.is_beaten_by(values, score)
+
+    def no_winner(self, subject: str, score: str, highest: str) -> str:
+        """Say that nothing beats the baseline. `highest` is the highest score, as text."""
+        assert self.baseline and self.chance
+        figure, guessed = self.baseline.figure(score), scores.shown(self.chance.level(score))
+        return (
+            f"{subject} beats the baseline beyond noise. The highest {scores.TITLES[score]} is "
+            f"{highest}, against {figure} for always “{self.baseline.answer(score)}”"
+            + f" and {guessed} for guessing at random" * (guessed != figure)
+            + "."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,29 +67,26 @@ class Folds:
     @property
     def protocol(self) -> Protocol:
         sizes = tuple((len(train), len(scored)) for train, scored in self.pairs)
-        return Protocol(sizes, self.shuffled, self.description, self.notes, self._baseline())
-
-    def baseline_scores(self) -> tuple[dict[str, float | None], ...]:
-        """Return the scores, on each fold, of always predicting the largest class."""
-        data, each = self.data, []
-        for problem in map(self.problem, range(len(self.pairs))):
-            actual = data.codes[problem.validation]
-            counts = np.bincount(actual, minlength=len(data.classes))
-            found = scores.baseline(
-                counts, problem.majority, self.positive, data.class_names
-            ).scores
-            if self.ranked:
-                nothing = np.empty(0, int), np.empty((len(actual), 0))
-                found |= from_support(actual, *nothing, self.positive)
-            each.append(found)
-        return tuple(each)
-
-    def _baseline(self) -> scores.Baseline:
         each = self.baseline_scores()
-        means = {name: float(np.nan_to_num(scores.of_folds(each, name)).mean()) for name in each[0]}
-        largest = {self.problem(fold).majority for fold in range(len(self.pairs))}
-        name = " or ".join(self.data.class_names[code] for code in sorted(largest)[:3])
-        return scores.Baseline(name + ", by the fold" * (len(largest) > 1), {**means})
+        means = {x: float(np.nan_to_num(scores.of_folds(each, x)).mean()) for x in scores.ALL}
+        pooled = scores.baseline(self._scored_counts.sum(0), self.positive, self.data.class_names)
+        baseline = replace(pooled, scores={**means})
+        chance = Chance.of(self._scored_counts, each, self.positive)
+        return Protocol(sizes, self.shuffled, self.description, self.notes, baseline, chance)
+
+    def baseline_scores(self) -> scores.FoldScores:
+        """Return the scores, on each fold, of the constant answers that are best over all folds."""
+        majority, names = int(self._scored_counts.sum(0).argmax()), self.data.class_names
+        return tuple(
+            scores.baseline(counts, self.positive, names, majority).scores
+            for counts in self._scored_counts
+        )
+
+    @cached_property
+    def _scored_counts(self) -> np.ndarray:
+        """(folds, classes) the number of scored rows."""
+        codes, classes = self.data.codes, len(self.data.classes)
+        return np.array([np.bincount(codes[rows], minlength=classes) for _, rows in self.pairs])
 
     def problem(self, fold: int) -> Problem:
         return self._problems[fold]

@@ -133,7 +133,7 @@ def keep(document: Document, run: Run) -> Task[KeptRun]:
         run.status,
         run.message,
         seconds,
-        replace(scored, majority=problem.majority),
+        scored,
         held_out,
         rankings,
     )

@@ -51,16 +51,17 @@ class Predictions:
     packed_ids: bytes = b""
     """The ids in UTF-8, with a zero byte after each."""
     positive: int | None = None
-    majority: int | None = None
     seconds: float = 0.0
     notes: tuple[str, ...] = ()
     earlier_looks: int = 0
+    warnings: tuple[str, ...] = ()
+    """Sentences on why the predictions may be wrong."""
 
     def __post_init__(self) -> None:
         """Check the columns, since they may come from a damaged project."""
         samples, classes = self.samples, len(self.class_names)
         column = samples * SUPPORT.itemsize
-        named = [*self.known, *(x for x in (self.positive, self.majority) if x is not None)]
+        named = [*self.known, self.positive or 0]
         if not (
             samples
             and classes <= 2 * limits.CLASSES
@@ -125,7 +126,7 @@ class Predictions:
             return None
         return Evaluation(
             self.actual[labelled], self.predicted[labelled], np.array(self.known),
-            self.class_names, self.positive, self.seconds, self.majority,
+            self.class_names, self.positive, self.seconds,
         )  # fmt: skip
 
     @cached_property

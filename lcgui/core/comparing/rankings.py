@@ -70,6 +70,29 @@ class Ranking:
         x, y = self.curve(kind)
         return float(np.diff(x) @ y[1:] if kind == "pr" else np.trapezoid(y, x))
 
+    def influence(self, truth: np.ndarray, support: np.ndarray) -> np.ndarray:
+        """Return (2, samples): how AUC and average precision change with each sample's weight.
+
+        The ranking must be that of these samples, with every threshold.
+        """
+        hits, alarms = self.hits[1:], self.false_alarms[1:]
+        new_hits, new_alarms = np.diff(self.hits), np.diff(self.false_alarms)
+        auc, ap = self.area("roc"), self.area("pr")
+
+        def from_here_on(counts: np.ndarray) -> np.ndarray:
+            return np.cumsum((new_hits * (counts / (hits + alarms) ** 2))[::-1])[::-1]
+
+        of_positive = (
+            (1 - (alarms - new_alarms / 2) / alarms[-1] - auc) / hits[-1],
+            (self.precision[1:] - ap + from_here_on(alarms)) / hits[-1],
+        )
+        of_negative = (
+            ((hits - new_hits / 2) / hits[-1] - auc) / alarms[-1],
+            -from_here_on(hits) / hits[-1],
+        )
+        places = np.searchsorted(-self.thresholds[1:], -support).clip(max=len(hits) - 1)
+        return np.where(truth, np.array(of_positive)[:, places], np.array(of_negative)[:, places])
+
     def nearest(self, kind: str, x: float, y: float) -> int:
         """Return the index of the point of a curve that is closest to (x, y)."""
         xs, ys = self.curve(kind)
@@ -116,8 +139,12 @@ def evaluate_ranked(
     rows: np.ndarray | None,
     positive: int | None,
     watch: Callable[[np.ndarray], object] | None = None,
+    watch_class: Callable[[int, np.ndarray], object] = lambda *_: None,
 ) -> Task[tuple[Evaluation, Rankings]]:
-    """Evaluate a model and compute its curves. Very many classes are ranked in several passes."""
+    """Evaluate a model and compute its curves. Very many classes are ranked in several passes.
+
+    `watch_class` is called with each class's code, and every sample's support for it.
+    """
     width = max(_BLOCK_VALUES // max(data.samples if rows is None else len(rows), 1), 2)
     rankings: Rankings = {}
     for first in range(0, len(model.classes), width):
@@ -128,7 +155,34 @@ def evaluate_ranked(
             yield Progress(first + place, len(scored.known), "Ranking")
             support = np.concatenate([np.empty(0), *(chunk[place] for chunk in chunks)])
             rankings |= ranked(scored, code, support)
+            watch_class(code, support)
     return scored, rankings
+
+
+class AreaIntervals:
+    """Computes the 95% intervals of AUC and average precision. Call it with each class's support.
+
+    Resampling would rank every sample 2,000 times. So the variance is the sum of the samples'
+    squared influences, which for AUC is DeLong's method.
+    """
+
+    def __init__(self, actual: np.ndarray, positive: int | None) -> None:
+        self._actual, self._influence = actual, np.zeros((2, len(actual)))
+        self._codes = np.unique(actual).tolist() if positive is None else [positive]
+
+    def __call__(self, code: int, support: np.ndarray) -> None:
+        if code in self._codes and (ranking := _full_ranking(self._actual == code, support)):
+            self._influence += ranking.influence(self._actual == code, support) / len(self._codes)
+
+    def around(self, areas: dict[str, float]) -> dict[str, tuple[float, float]]:
+        """Return each area's interval. It is symmetric in log odds, so it stays within 0 to 1."""
+        errors = dict(zip(scores.RANKING, np.linalg.norm(self._influence, axis=1), strict=True))
+        return {
+            name: (float(x / (x + (1 - x) * factor)), float(x / (x + (1 - x) / factor)))
+            for name, x in areas.items()
+            if 0 < x < 1 and errors[name] > 1e-12
+            for factor in [np.exp(1.96 * errors[name] / (x * (1 - x)))]
+        }
 
 
 def _gather(

@@ -37,7 +37,7 @@ def side_by_side(runs: Sequence[KeptRun], class_name: str) -> Task[RunComparison
     if len(runs) != 2 or runs[1].outdated or not runs[0].comparable(runs[1].document):
         return RunComparison(rankings, None)
     first, second = (each.evaluation for each in results)
-    score = scores.main_score(first.positive)
+    score = scores.main_score(runs[0].document.data.counts)
     return RunComparison(rankings, (yield from paired_bootstrap(first, second, score)))
 
 

@@ -65,17 +65,29 @@ class Sweep:
     def best(self) -> Cell | None:
         return best_cell(self.cells, self.score)
 
+    @cached_property
+    def beats_baseline(self) -> bool | None:
+        """Whether the best cell leads the baseline beyond noise. None if that is unknown."""
+        return self.best and self.folds.beats_baseline(self.best.values(self.score), self.score)
+
+    @property
+    def winner(self) -> Cell | None:
+        return None if self.beats_baseline is False else self.best
+
     @property
     def verdict(self) -> str:
         if (best := self.best) is None:
             return next((cell.message for cell in self.cells if cell.failed), "No score yet.")
-        score = f"{scores.TITLES[self.score]} {best.mean(self.score):.3f}"
+        score = f"{best.mean(self.score):.3f}"
         if len(best.folds) > 1:
             score += f" ± {best.std(self.score):.3f}"
+        if self.winner is None:
+            return self.folds.no_winner("No setting", self.score, score)
         if len(best.folds) < len(self.folds.sizes):
             score += f" on {len(best.folds)} of {len(self.folds.sizes)} folds"
         flag = f" ({best.remark})" if best.remark else ""
-        return f"Best: {settings_text.values_text(self.params(best))}, with {score}{flag}."
+        values = settings_text.values_text(self.params(best))
+        return f"Best: {values}, with {scores.TITLES[self.score]} {score}{flag}."
 
     @property
     def baseline(self) -> str:
@@ -189,7 +201,7 @@ def sweep(folds: Folds, settings: Settings, axes: Axes, score: str | None = None
         Sweep,
         {name: tuple(values) for name, values in axes.items()},
         folds.protocol,
-        score or scores.main_score(folds.positive),
+        score or scores.main_score(folds.data.counts),
     )
     scoring = score_cells(folds, candidates(settings, axes))
     return with_cells(

@@ -1,11 +1,11 @@
 """A document's test set: reading it, scoring it, and counting how often that was done."""
 
 import hashlib
+import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from os import fsencode
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,7 +19,7 @@ from lcgui.core.base.words import counted
 from lcgui.core.comparing import comparison, rankings, worst_mistakes
 from lcgui.core.comparing.rankings import Rankings
 from lcgui.core.comparing.worst_mistakes import Mistake
-from lcgui.core.data import scores
+from lcgui.core.data import ranges, scores
 from lcgui.core.data.dataset import Dataset, fingerprinting
 from lcgui.core.document import Document, locking, rotation_matrix
 from lcgui.core.document.locked import part
@@ -51,7 +51,7 @@ class FinalScore:
     notes: tuple[str, ...] = ()
     earlier_looks: int = 0
     intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
-    """The 95% bootstrap interval of each of the evaluation's scores that is defined."""
+    """The 95% interval of each score that has one."""
     areas: dict[str, float] = field(default_factory=dict)
     """AUC and average precision, where they are defined. They are computed from every threshold."""
     curves: Rankings = field(default_factory=dict)
@@ -62,6 +62,8 @@ class FinalScore:
     """The title of the image feature. Empty unless the samples are pictures."""
     seen: bool = False
     """Whether models had been compared on the test rows before those were locked away."""
+    warnings: tuple[str, ...] = ()
+    """Sentences on test values that are far outside the training range."""
 
     def __post_init__(self) -> None:
         named = [*self.curves, *(code for x in self.mistakes for code in (x.actual, x.predicted))]
@@ -87,6 +89,11 @@ class FinalScore:
             causes
             and f"{causes}Settings that were chosen with the help of test rows promise too much."
         )
+
+    @property
+    def cautions(self) -> list[str]:
+        """Every reason to doubt the scores."""
+        return [*self.warnings, *filter(None, [self.caution])]
 
     @property
     def wrong(self) -> int:
@@ -196,13 +203,18 @@ def _rotated(test: Dataset, document: Document) -> Dataset:
     )
 
 
-def final_test(document: Document, test: Dataset | None = None) -> Task[FinalScore]:
+def final_test(
+    document: Document,
+    test: Dataset | None = None,
+    on_fit: Callable[[Run], object] = lambda _: None,
+) -> Task[FinalScore]:
     """Refit the document's settings on all of its data, and score its test set.
 
-    Give `test` if it has been loaded already.
+    Give `test` if it has been loaded already. `on_fit` is called with the refitted run.
     """
     test = evaluation.matched(test or (yield from load(document)), document.data)
     run = yield from registry.refit(document.data, document.settings, document.positive)
+    on_fit(run)
     margins = worst_mistakes.ErrorMargins(test.codes, run.model.classes)
     result = yield from score(run, test, margins)
     mistakes = yield from worst_mistakes.most_confident(
@@ -213,7 +225,9 @@ def final_test(document: Document, test: Dataset | None = None) -> Task[FinalSco
         notes.append("The test set was rotated along with the data.")
     if document.start is not None:
         notes.append("It trained from zero, not from the weights that were set by hand.")
-    return replace(result, notes=tuple(notes), mistakes=mistakes)
+    trained = yield from ranges.of_features(run.problem.data, run.problem.train)
+    warnings = yield from ranges.warnings(trained, test)
+    return replace(result, notes=tuple(notes), mistakes=mistakes, warnings=warnings)
 
 
 def score(
@@ -221,19 +235,26 @@ def score(
 ) -> Task[FinalScore]:
     """Score a refitted model on a test set that has been `matched` to its data."""
     problem = run.problem
+    area_intervals = rankings.AreaIntervals(test.codes, problem.positive)
     scored, ranked = yield from rankings.evaluate_ranked(
-        run.model, test, None, problem.positive, watch
+        run.model, test, None, problem.positive, watch, area_intervals
     )
+    areas = {x: y for x, y in rankings.areas(scored, ranked).items() if not np.isnan(y)}
     largest = sorted(ranked, key=lambda code: -ranked[code].hits[-1])[:MOST_CURVES]
     drawn = [code for code in sorted(largest) if problem.positive in (None, code)]
     return FinalScore(
-        run.settings, len(problem.train), run.status, run.message,
-        replace(scored, majority=problem.majority), test.name,
-        intervals=(yield from comparison.intervals(scored)),
-        areas={x: y for x, y in rankings.areas(scored, ranked).items() if not np.isnan(y)},
+        run.settings, len(problem.train), run.status, run.message, scored, test.name,
+        intervals=(yield from comparison.intervals(scored)) | area_intervals.around(areas),
+        areas=areas,
         features=image.feature(test.layout.kind).title if test.images is not None else "",
         curves={code: ranked[code].coarse(_CURVE_POINTS) for code in drawn},
     )  # fmt: skip
+
+
+def is_test_file(path: Path | None, document: Document) -> bool:
+    """Whether a file is the document's test set, or holds its test share."""
+    test = document.test or (document.locked.all_rows().path if document.locked else None)
+    return path is not None and test is not None and files.same(path, test)
 
 
 def look_key(document: Document) -> Task[str]:
@@ -262,8 +283,8 @@ def content_hash(path: Path) -> str:
         found = (file for file in path.rglob("*") if visible(file.name) and file.is_file())
         if inside := sorted(found, key=lambda file: file.parts):  # Windows would ignore the case
             listing = (f"{x.relative_to(path).as_posix()} {x.stat().st_size}" for x in inside)
-            return _hashed(fsencode("\n".join(listing)))
-    return _hashed(fsencode(path.name))
+            return _hashed(os.fsencode("\n".join(listing)))
+    return _hashed(os.fsencode(path.name))
 
 
 @lru_cache(maxsize=16)
@@ -277,10 +298,13 @@ def _hashed(content: bytes) -> str:
 
 
 class TestCounter:
-    """Counts how often each test set was scored on this computer, even if no project was saved."""
+    """Counts how often each test set was scored on this computer, even if no project was saved.
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    The window and the commands share the counts. `LCGUI_COUNTS` names another folder for them.
+    """
+
+    def __init__(self) -> None:
+        self._folder = Path(os.environ.get("LCGUI_COUNTS") or files.state_folder() / "looks")
 
     def looks(self, document: Document, known: Mapping[str, int]) -> Task[int]:
         """Return the greater of this computer's count and the project's, which is in `known`."""

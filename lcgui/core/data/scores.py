@@ -77,9 +77,15 @@ def of_folds(folds: FoldScores, score: str) -> np.ndarray:
     return np.nan_to_num(values, nan=np.nanmean(values) if score in RANKING else 0)
 
 
-def main_score(positive: int | None) -> str:
-    """The score by which models are judged, unless the user names another."""
-    return "accuracy" if positive is None else "f1"
+def main_score(counts: np.ndarray) -> str:
+    """The score by which models are judged, unless the user names another.
+
+    `counts` has each class's number of samples. Accuracy would hide the rare classes where one has
+    over two thirds of them.
+    """
+    classes = np.count_nonzero(counts)
+    uneven = classes > 2 and 3 * counts.max() > 2 * counts.sum()
+    return "f1" if classes == 2 or uneven else "accuracy"
 
 
 def shown(value: float) -> str:
@@ -89,23 +95,55 @@ def shown(value: float) -> str:
 
 @dataclass(frozen=True)
 class Baseline:
-    """The scores of always predicting the largest class, which a useful model must beat."""
+    """Each score of the constant answer that is best for it. A useful model must beat these."""
 
     majority: str
     scores: dict[str, float | None]
+    positive: str = ""
+    """The positive class, if any. Always answering it is best for precision, recall and F1."""
+
+    def answer(self, score: str) -> str:
+        """Return the class that the baseline always answers for a score."""
+        return (
+            self.positive
+            if self.positive and score in ("precision", "recall", "f1")
+            else self.majority
+        )
+
+    def figure(self, score: str) -> str:
+        value = self.scores.get(score)
+        return shown(np.nan if value is None else value)
 
     def text(self, score: str) -> str:
-        """Describe the baseline, as in "always “good”: accuracy 0.960, F1 0.000"."""
-        values = {name: self.scores.get(name) for name in ("accuracy", score)}
-        figures = (f"{TITLES[x]} {shown(np.nan if y is None else y)}" for x, y in values.items())
-        return f"always “{self.majority}”: {', '.join(figures)}"
+        """Describe it, as in "always “good”: accuracy 0.960; always “faulty”: F1 0.077"."""
+        figures: dict[str, list[str]] = {}
+        for name in dict.fromkeys(("accuracy", score)):
+            figures.setdefault(self.answer(name), []).append(f"{TITLES[name]} {self.figure(name)}")
+        return "; ".join(f"always “{name}”: {', '.join(x)}" for name, x in figures.items())
 
 
-def baseline(actual: np.ndarray, majority: int, positive: int | None, names: list[str]) -> Baseline:
-    """Score always predicting `majority`. `actual` counts each class's scored samples."""
-    only = np.arange(len(actual)) == majority
-    scores = from_counts(actual * only, actual.sum() * only, actual, positive)
-    return Baseline(names[majority], {name: float(value) for name, value in scores.items()})
+def baseline(
+    actual: np.ndarray, positive: int | None, names: list[str], majority: int | None = None
+) -> Baseline:
+    """Score the best constant answers. `actual` counts each class's scored samples.
+
+    Give `majority` if these samples are only a part of those that are scored.
+    """
+
+    def of_always(code: int) -> dict[str, np.ndarray]:
+        only = np.arange(len(actual)) == code
+        return from_counts(actual * only, actual.sum() * only, actual, positive)
+
+    majority = int(actual.argmax()) if majority is None else majority
+    best = of_always(majority)
+    if positive is not None:
+        best = of_always(positive) | {"accuracy": best["accuracy"]}
+    values: dict[str, float | None] = {name: float(value) for name, value in best.items()}
+    ranked = actual[actual > 0] if positive is None else actual[[positive]]
+    defined = 0 < ranked.max(initial=0) < actual.sum()
+    values["auc"] = 0.5 if defined else np.nan
+    values["ap"] = float(ranked.mean() / actual.sum()) if defined else np.nan
+    return Baseline(names[majority], values, "" if positive is None else names[positive])
 
 
 def neglected_class_warning(

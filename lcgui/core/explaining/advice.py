@@ -25,10 +25,11 @@ def for_rare_class(run: Run) -> list[Remedy]:
 
 
 def advise(run: Run) -> Task[Diagnosis | None]:
-    """Return the most important diagnosis, if any. A column that leaks the label comes first."""
+    """Return the most important diagnosis, if any. Columns that leak the label come first."""
     problem = run.problem
-    if (column := (yield from leaks.leaking_column(problem.data))) is not None:
-        return Diagnosis("leak", leaks.sentence(column), "Leave it out", drop=column)
+    if columns := (yield from leaks.leaking_columns(problem.data)):
+        remedy = "Leave them out" if len(columns) > 1 else "Leave it out"
+        return Diagnosis("leak", leaks.sentence(columns), remedy, drop=columns)
     found = diagnose(run)
     if found and found.fault == "one class" and "lam" in found.changes:
         return (yield from _lowering_lambda(run, found))

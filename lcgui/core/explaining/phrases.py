@@ -45,16 +45,16 @@ def tie_summary(run: Run, step: int) -> str:
 
 
 def score_summary(run: Run, step: int) -> str:
-    """State the accuracy at a step, and F1 for two classes, on validation data if there is any."""
+    """State the accuracy and the main score at a step, on validation data if there is any."""
     index = run.at(step)
     if index is None or "accuracy" not in run.curves:
         return ""
     column = VALIDATION if len(run.problem.validation) else TRAIN
-    names = dict.fromkeys(("accuracy", scores.main_score(run.problem.positive)))
+    names = dict.fromkeys(("accuracy", scores.main_score(run.problem.data.counts)))
     problem, data = run.problem, run.problem.data
     rows = problem.validation if column == VALIDATION else problem.train
     actual = np.bincount(data.codes[rows], minlength=len(data.classes))
-    baseline = scores.baseline(actual, problem.majority, problem.positive, data.class_names).scores
+    baseline = scores.baseline(actual, problem.positive, data.class_names).scores
     figures = (
         f"{scores.TITLES[name]} {scores.shown(run.curves[name][index, column])}"
         + (f" (baseline {least:.3f})" if (least := baseline[name] or 0) > 0 else "")

@@ -29,8 +29,6 @@ class Evaluation:
     positive: int | None
     seconds: float
     """The time that prediction took."""
-    majority: int | None = None
-    """The training data's largest class. With None, that of these samples is used."""
 
     def __post_init__(self) -> None:
         """Check the arrays, since they may come from a damaged project."""
@@ -44,7 +42,7 @@ class Evaluation:
             and classes <= 2 * limits.CLASSES
             and self.predicted.shape == self.actual.shape
             and (np.diff(self.known) > 0).all()
-            and all(code is None or 0 <= code < classes for code in (self.positive, self.majority))
+            and (self.positive is None or 0 <= self.positive < classes)
         ):
             raise LcguiError("The scores are damaged: predictions and classes do not match.")
 
@@ -74,9 +72,12 @@ class Evaluation:
 
     @cached_property
     def baseline(self) -> Baseline:
-        actual = self.confusion.sum(1)
-        majority = int(actual.argmax()) if self.majority is None else self.majority
-        return scores.baseline(actual, majority, self.positive, self.class_names)
+        return scores.baseline(self.confusion.sum(1), self.positive, self.class_names)
+
+    @property
+    def main_score(self) -> str:
+        """The score by which these predictions are judged, unless the user names another."""
+        return scores.main_score(self.confusion.sum(1)) if self.positive is None else "f1"
 
     @property
     def neglected(self) -> str | None:

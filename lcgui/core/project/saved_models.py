@@ -12,10 +12,12 @@ import numpy as np
 
 from lcgui.core.base import files, limits
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import finish
+from lcgui.core.base.tasks import Task, finish
+from lcgui.core.data import ranges
 from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
 from lcgui.core.data.positive import positive_class
 from lcgui.core.data.problem import Problem
+from lcgui.core.data.ranges import Ranges
 from lcgui.core.data.search import Search
 from lcgui.core.detection import saving
 from lcgui.core.detection.detector import Detector, why_data_cannot_detect
@@ -58,6 +60,8 @@ class Description(_Header):
     """These three come from the `Document`: how the training data was renamed and rotated."""
     cutoff: Cutoff | None = None
     detecting: saving.DetectorRecord | None = None
+    ranges: Ranges = []
+    """Set when it is written: see `SavedModel.training_ranges`. Earlier versions wrote none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +76,11 @@ class SavedModel:
     @property
     def search(self) -> Search:
         return self.description.detecting.search if self.description.detecting else Search()
+
+    def training_ranges(self) -> Task[Ranges]:
+        if self.problem is None:
+            return self.description.ranges
+        return (yield from ranges.of_features(self.problem.data, self.problem.train))
 
     def name_of(self, detector: Detector) -> str:
         return str(self.description.classes[detector.positive])
@@ -113,7 +122,8 @@ def save(path: str | Path, run: Run, document: Document | None = None) -> None:
 
 
 def write(path: str | Path, saved: SavedModel) -> None:
-    description, arrays = saved.description, saved.model.arrays()
+    description = msgspec.structs.replace(saved.description, ranges=finish(saved.training_ranges()))
+    arrays = saved.model.arrays()
     if description.detecting and saved.problem:
         with suppress(LcguiError):  # save the model even if there are too many pictures to detect
             detector = finish(Detector.of(saved.model, saved.problem))
@@ -212,6 +222,8 @@ def _check(saved: SavedModel) -> None:
     named = (description.positive or 0, description.majority or 0)
     if not 0 <= min(named) <= max(named) < len(description.classes):
         raise ValueError("its positive or its largest class is unknown")
+    if len(description.ranges) not in (0, description.features):
+        raise ValueError("its ranges do not match its features")
     if description.cutoff and not (len(codes) == 2 and description.cutoff.place in (0, 1)):
         raise ValueError("its threshold is not between two classes")
     check_level(description.cutoff, saved.model.measure)

@@ -47,7 +47,6 @@ def render(template: str, **values: object) -> str:
         "most_mistakes": MOST_MISTAKES,
         "data_url": _data_url,
         "report_tables": report_tables,
-        "main_score": scores.main_score,
         "params": PARAMS,
         "titles": scores.TITLES,
         "value_text": settings_text.value_text,

@@ -7,6 +7,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, relay
 from lcgui.core.comparing import test_sets, worst_mistakes
 from lcgui.core.comparing.worst_mistakes import Mistake
+from lcgui.core.data import scores
 from lcgui.core.data.dataset import fingerprinting
 from lcgui.core.document import Document
 from lcgui.core.explaining import leaks
@@ -18,6 +19,7 @@ from lcgui.core.learning.run import Run
 from lcgui.core.project.contents import Project
 from lcgui.core.reports import pages
 from lcgui.core.reports.commands import Commands, ProjectFile
+from lcgui.core.results.chosen_score import chosen_score
 from lcgui.core.results.declaration import UNKNOWN_TEST, Result
 from lcgui.core.results.final_test import FinalTestRequest
 from lcgui.core.results.kinds import KINDS
@@ -71,7 +73,7 @@ def page(project: Project, file: ProjectFile | None = None) -> Task[str]:
             repeats.append(("the present model", command))
         except LcguiError as error:
             failure = str(error)
-    leak = (yield from leaks.leaking_column(data)) if data.samples else None
+    leak = (yield from leaks.leaking_columns(data)) if data.samples else ()
     test = (yield from test_sets.look_key(document)) if test_sets.has_test(document) else None
     return pages.render(
         "project.html",
@@ -81,6 +83,7 @@ def page(project: Project, file: ProjectFile | None = None) -> Task[str]:
         leak=leak and leaks.sentence(leak),
         looks=None if test is None else project.looks.get(test, 0),
         sections=sections,
+        score=chosen_score(project.results, data.identity) or scores.main_score(data.counts),
         headline=current[-1] if current else None,
         final_tests=len(finals),
         left_out=sum(x.asked for x in reportable if x not in results)
@@ -113,7 +116,7 @@ def _validated(document: Document) -> Task[_Validated]:
     run = yield from relay(training, lambda progress: replace(progress, partial=None))
     rows = problem.validation if len(problem.validation) else problem.train
     found = yield from find_mistakes(run.model, data, rows)
-    scored = replace(found.evaluation, positive=problem.positive, majority=problem.majority)
+    scored = replace(found.evaluation, positive=problem.positive)
     mistakes = []
     for index in found.places()[: pages.MOST_MISTAKES]:
         row = rows[index]

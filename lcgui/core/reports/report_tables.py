@@ -52,7 +52,7 @@ def sweep_table(sweep: Sweep) -> Table:
         if cell.failed or not cell.folds:
             return cell.remark or "not run"
         spread = f" ± {scores.shown(cell.std(sweep.score))}" * (len(cell.folds) > 1)
-        remarks = ", ".join(filter(None, ("best" * (cell is sweep.best), cell.remark)))
+        remarks = ", ".join(filter(None, ("best" * (cell is sweep.winner), cell.remark)))
         return scores.shown(cell.mean(sweep.score)) + spread + (remarks and f" ({remarks})")
 
     series, (name, values) = _series(sweep), next(iter(sweep.axes.items()))

@@ -1,6 +1,6 @@
 """A final test as a kind of result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -13,6 +13,7 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document, arguments
 from lcgui.core.document.choices import Choices
 from lcgui.core.learning import settings_text
+from lcgui.core.learning.run import Run
 from lcgui.core.learning.settings import Settings
 from lcgui.core.results.declaration import Command, Request, Result
 
@@ -31,9 +32,16 @@ class FinalTestRequest(Request):
     def of(cls, document: Document, choices: Choices) -> Self:
         return cls(document.settings, document.positive_class, choices.saw_test_share(document))
 
-    def run(self, document: Document, test: Dataset | None) -> Task[FinalScore]:
+    def run(
+        self,
+        document: Document,
+        test: Dataset | None,
+        on_fit: Callable[[Run], object] = lambda _: None,
+    ) -> Task[FinalScore]:
+        """Make the test. `on_fit` is given the refitted run, which the result does not keep."""
         document = replace(document, settings=self.settings, positive=self.positive)
-        return replace((yield from test_sets.final_test(document, test)), seen=self.rows_seen)
+        final = yield from test_sets.final_test(document, test, on_fit)
+        return replace(final, seen=self.rows_seen)
 
     def reuses(self, earlier: Result) -> bool:
         """Reuse an equal test, so that showing it again is not another look at the test set."""
@@ -43,7 +51,7 @@ class FinalTestRequest(Request):
         return request.positive == self.positive and _in_use(self.settings) in tested
 
     def title(self, value: FinalScore, data_name: str) -> str:
-        score = scores.main_score(value.evaluation.positive)
+        score = value.evaluation.main_score
         figure = f"{scores.TITLES[score]} {scores.shown(value.evaluation.scores[score])}"
         model = settings_text.value_text("model", value.settings.model)
         details = ", ".join(filter(None, (value.features, figure)))

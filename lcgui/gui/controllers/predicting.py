@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from lcgui.core.base import files
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import counted, escape_undecodable
+from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.predictions import OpenedModel, Predictions
 from lcgui.core.data.dataset import Identity, fingerprinting
 from lcgui.core.document import Document
@@ -30,7 +31,6 @@ T = TypeVar("T")
 REFITTED, ON_SCREEN = "refitted", "on screen"
 ModelChoice = str | Result
 """The choice of a model: `REFITTED`, `ON_SCREEN`, or an opened model."""
-_TEST_SET_NOTE = "This is the test set, so scoring it has been counted as a look."
 _TRAINING_DATA_NOTE = "The model learnt from this very data, so these scores flatter it."
 
 
@@ -142,8 +142,9 @@ class Predicting(QObject):
                 data = replace(data, notes=(_TRAINING_DATA_NOTE, *data.notes))
             found = yield from applying.predict(saved, data, model_title + own)
             found.summary, found.mistakes  # noqa: B018 (cached here, off the GUI thread)
-            if found.evaluation and _is_test(data.path, document):
-                found = yield from add_look(replace(found, notes=(_TEST_SET_NOTE, *found.notes)))
+            if found.evaluation and test_sets.is_test_file(data.path, document):
+                notes = (applying.TEST_SET_NOTE, *found.notes)
+                found = yield from add_look(replace(found, notes=notes))
             yield from fingerprinting(data)
             return Result(PredictionsRequest(), found, data.identity, name, source=path)
 
@@ -209,12 +210,6 @@ class Predicting(QObject):
 def _finished_task(value: T) -> Task[T]:
     yield from ()
     return value
-
-
-def _is_test(path: Path | None, document: Document) -> bool:
-    """Whether a file is the document's test set, or holds its test share."""
-    test = document.test or (document.locked.all_rows().path if document.locked else None)
-    return _same_file(path, test)
 
 
 def _same_file(one: Path | None, other: Path | None) -> bool:

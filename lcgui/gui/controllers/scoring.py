@@ -12,7 +12,6 @@ from lcgui.core.comparing import test_sets
 from lcgui.core.document import Document, locking
 from lcgui.core.results.declaration import Request, Result, compute
 from lcgui.core.results.final_test import FinalTestRequest
-from lcgui.gui import preferences
 from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
 
@@ -25,7 +24,7 @@ class Scoring(QObject):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._state = state
-        self._counter = test_sets.TestCounter(preferences.state_folder() / "looks")
+        self._counter = test_sets.TestCounter()
         self._counting: Query[int] = Query(self)
         self._testing, self._locking = state.new_activity(), state.new_activity()
         self._testing.pending_work = "the final test"

@@ -84,10 +84,12 @@ def test_a_rewritten_file_is_scored_as_it_is_now(document):
     assert accuracy(document) == expected(document) != before
 
 
-def test_looks_are_counted_by_content_and_outlast_an_unsaved_project(document, tmp_path):
+def test_looks_are_counted_by_content_and_outlast_an_unsaved_project(
+    document, tmp_path, counts_folder
+):
     def look(document, known):
         counter, final = (
-            test_sets.TestCounter(tmp_path / "looks"),
+            test_sets.TestCounter(),
             finish(test_sets.final_test(document)),
         )
         return finish(counter.add_look(document, known, final)).earlier_looks
@@ -96,7 +98,7 @@ def test_looks_are_counted_by_content_and_outlast_an_unsaved_project(document, t
     other = replace(document, test=write(tmp_path / "other.csv", 2))
     known = {}
     assert [look(document, {}), look(copy, {}), look(other, {}), look(copy, known)] == [0, 1, 0, 2]
-    shutil.rmtree(tmp_path / "looks")  # the project goes to another computer
+    shutil.rmtree(counts_folder)  # the project goes to another computer
     assert look(document, known) == 3
 
 

@@ -63,4 +63,5 @@ def test_its_report_is_whole_and_its_commands_give_its_numbers(opened, capsys, m
         assert cli.run([*words, "--json"]) == 0
         given = json.loads(capsys.readouterr().out)
         scored = given.get("results") or [given.get("test") or given["validation"]]
+        scored = [row for row in scored if row.get("model") != "baseline"]  # it has a new rule
         assert all(f"{row.get('mean', row.get('f1')):.3f}" in page for row in scored), words

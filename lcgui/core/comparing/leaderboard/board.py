@@ -20,12 +20,12 @@ BASELINE = "baseline"
 REFERENCES = {BASELINE: "Baseline", "rbf_svm": "RBF SVM", "gradient_boosting": "Gradient boosting"}
 """The rows that are not lcgui's own models. They cannot be opened, and cannot win."""
 SELECTION_BIAS_NOTE = (
-    "The winner was picked on these very folds, so its score is a little flattering. "
+    "The top score was picked on these very folds, so it is a little flattering. "
     "The honest number is the test set's."
 )
 METHOD = (
-    "Gaps are judged fold by fold, with Nadeau and Bengio's corrected paired t-test at the 5% "
-    "level. The yardsticks are scikit-learn's, untuned."
+    "Gaps between models are judged fold by fold, with Nadeau and Bengio's corrected paired t-test "
+    "at the 5% level. The yardsticks are scikit-learn's, untuned."
 )
 
 
@@ -129,12 +129,24 @@ class Leaderboard:
 
     @cached_property
     def best(self) -> Entry | None:
-        """The winner, which is always one of lcgui's own models."""
+        """The highest row among lcgui's own models. It wins only if it beats the baseline."""
         scored = (entry for entry in self.ranked if not math.isnan(entry.mean(self.score)))
         return next((entry for entry in scored if entry.settings is not None), None)
 
+    @cached_property
+    def beats_baseline(self) -> bool | None:
+        """Whether the best row leads the baseline beyond noise. None if that is unknown."""
+        return self.best and self._beats_baseline(self.best)
+
+    @property
+    def winner(self) -> Entry | None:
+        return None if self.beats_baseline is False else self.best
+
+    def _beats_baseline(self, entry: Entry) -> bool | None:
+        return self.folds.beats_baseline(entry.values(self.score), self.score)
+
     def gap(self, entry: Entry) -> float:
-        """Return a row's mean score minus the winner's."""
+        """Return a row's mean score minus the best row's."""
         return entry.mean(self.score) - self.best.mean(self.score) if self.best else math.nan
 
     def within_noise(self, entry: Entry) -> bool | None:
@@ -145,15 +157,17 @@ class Leaderboard:
         """
         if self.best is None or math.isnan(self.gap(entry)):
             return None
+        if entry.model == BASELINE and self.beats_baseline is not None and self.gap(entry) < 0:
+            return not self.beats_baseline
         gaps = entry.values(self.score) - self.best.values(self.score)
         train, scored = np.sum(self.folds.sizes, 0)
         error = math.sqrt((1 / len(gaps) + scored / train) * gaps.var(ddof=1))
         return bool(abs(gaps.mean()) <= self.critical * error + 1e-12)
 
     def standing(self, entry: Entry) -> str:
-        """Describe a row's gap to the winner in a word or two."""
+        """Describe a row's gap to the best in a word or two."""
         if entry is self.best:
-            return "best"
+            return "best" if self.winner else "no winner"
         if (noise := self.within_noise(entry)) is None:
             return "" if entry.folds else "failed"
         return "within noise" if noise else "better" if self.gap(entry) > 0 else "worse"
@@ -168,9 +182,12 @@ class Leaderboard:
             failures = (x.message for x in self.entries if not (x.folds or x.is_reference))
             return next(failures, "No model has a score yet.")
         score = f"{best.mean(self.score):.3f} ± {best.std(self.score):.3f}"
-        lead = "Best"
-        if len(self.entries) < self.planned:
-            lead = f"Best of {len(self.entries)} rows out of {self.planned}"
+        finished = len(self.entries) >= self.planned
+        if self.winner is None:
+            passed = any(self._beats_baseline(x) for x in self.entries if x.is_reference)
+            subject = "No model" + " but a yardstick" * passed + " so far" * (not finished)
+            return self.folds.no_winner(subject, self.score, score)
+        lead = "Best" if finished else f"Best of {len(self.entries)} rows out of {self.planned}"
         choice = f" ({best.choice})" if best.choice else ""
         return f"{lead}: {best.title}{choice}, with {scores.TITLES[self.score]} {score}."
 

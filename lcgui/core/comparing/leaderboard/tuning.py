@@ -62,7 +62,7 @@ def leaderboard(
 
     folds, score = (
         replace(folds, ranked=True, runs=_RUNS_A_FOLD),
-        score or scores.main_score(folds.positive),
+        score or scores.main_score(folds.data.counts),
     )
     kinds, notes = _feature_kinds(folds.data)
     if not all_features and folds.data.images is not None:
@@ -85,7 +85,10 @@ def leaderboard(
         ]
     protocol, critical = folds.protocol, float(stdtrit(len(folds.pairs) - 1, 0.975))
     assert protocol.baseline is not None
-    always = f"always “{protocol.baseline.majority}”"
+    other = "f1" if protocol.baseline.answer(score) == protocol.baseline.majority else "accuracy"
+    answer, other_answer = map(protocol.baseline.answer, (score, other))
+    always = f"always “{answer}”"
+    always += f"; for {scores.TITLES[other]}, “{other_answer}”" * (other_answer != answer)
     baseline = Entry(BASELINE, folds=folds.baseline_scores(), message=always)
     board = Leaderboard(score, protocol, (baseline,), len(waiting) + 1, critical, notes)
     folds_by_feature = {"": folds}

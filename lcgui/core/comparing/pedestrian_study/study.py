@@ -213,7 +213,7 @@ def study(
         scoring = evaluation.evaluate(model, tested, test_rows, whole.positive)
         if not remark and cells[trial].remark:
             remark = f"In cross-validation: {cells[trial].message}"
-        tested_as = replace((yield from clock.stage(scoring, 0, what)), majority=whole.majority)
+        tested_as = yield from clock.stage(scoring, 0, what)
         chosen[name] = Chosen(trial, cells[trial], tested_as, remark)
     difference = None
     if len(chosen) == len(MODELS):

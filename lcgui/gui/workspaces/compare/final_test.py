@@ -9,6 +9,7 @@ from lcgui.core.base.words import counted
 from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.document import locking
+from lcgui.core.results.chosen_score import chosen_score
 from lcgui.core.results.final_test import FinalTestRequest
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
@@ -95,7 +96,8 @@ class FinalTestPage(ResultsPage):
             test.setVisible(testable)
             lock.setVisible(lockable)
         if shown := self.result:
-            self.scores_view.show_result(self.value)
+            score = chosen_score(self._state.work.results, shown.data)
+            self.scores_view.show_result(self.value, score)
             self.mistakes.show_result(self.value)
             self._draw_curves(self.value)
             self.note.setText(shown.remark(document.data))

@@ -114,9 +114,7 @@ class LeaderboardPage(JobPage):
         self.score.show_value(result.score)
 
     def _update_controls(self) -> None:
-        if (
-            default := scores.main_score(self._state.document.positive_class)
-        ) != self._default_score:
+        if (default := scores.main_score(self._state.document.data.counts)) != self._default_score:
             self._default_score = default
             self.score.show_value(default)
 
@@ -129,7 +127,9 @@ class LeaderboardPage(JobPage):
         self.test.setVisible(board is not None)
         of_open_data = self.result is not None and self.result.is_of(document.data)
         self.test.setEnabled(best is not None and of_open_data)
-        set_role(self.test, "" if busy or note else "primary")
+        wins = board is not None and board.winner is not None
+        self.test.setText("Test the winner" if wins else "Test the top model")
+        set_role(self.test, "primary" if wins and not (busy or note) else "")
         self._heading.show_text(board.heading if board else "", "muted")
         self._figures.setCurrentWidget(self.table if board else self._empty_view)
         if board is None:

@@ -56,7 +56,7 @@ class LeaderboardTable(QTableWidget):
             item.setTextAlignment(_alignment(column))
             self.setHorizontalHeaderItem(column, item)
         for place, (entry, texts) in enumerate(zip(board.ranked, rows, strict=True)):
-            self._fill(place, entry, texts, entry is board.best)
+            self._fill(place, entry, texts, entry is board.winner)
         self.verticalHeader().setDefaultSectionSize(look.px(32))
         header = self.horizontalHeader()
         header.setMinimumSectionSize(look.px(84))

@@ -41,8 +41,7 @@ class RunCurvesPanel(QFrame):
         first = next(iter(results.values()))
         axis = registry.learner(first.settings.model).axis
         names = [name for name in scores.TITLES if name in first.curves]
-        main = scores.main_score(first.evaluation.positive)
-        name = self._wanted if self._wanted in names else main
+        name = self._wanted if self._wanted in names else first.evaluation.main_score
         self.curve.offer({name: scores.TITLES[name] for name in names})
         self.curve.show_value(name)
         lines, others = [], []

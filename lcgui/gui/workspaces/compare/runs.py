@@ -171,8 +171,8 @@ class RunsPage(ComparePage):
     def _baseline(self) -> str:
         if not self._chosen:
             return ""
-        evaluation = self._chosen[0].result.evaluation
-        baseline = evaluation.baseline.text(scores.main_score(evaluation.positive))
+        evaluation, data = self._chosen[0].result.evaluation, self._chosen[0].document.data
+        baseline = evaluation.baseline.text(scores.main_score(data.counts))
         return f"Baseline, {baseline}. {evaluation.neglected or ''}"
 
     def _show_comparison(self) -> None:

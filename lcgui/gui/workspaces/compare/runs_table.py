@@ -159,7 +159,7 @@ def _row(
     cells += [(text, text) for text in texts]
     for value in result.scores.values():
         cells.append((scores.shown(value), -1.0 if math.isnan(value) else value))
-    main, tested = scores.main_score(result.evaluation.positive), ""
+    main, tested = scores.main_score(run.document.data.counts), ""
     if final:
         figure = f"{scores.TITLES[main]} {scores.shown(final.scores[main])}"
         cells.append((figure, -1.0 if math.isnan(final.scores[main]) else final.scores[main]))

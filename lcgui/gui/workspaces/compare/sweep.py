@@ -56,7 +56,7 @@ class SweepPage(JobPage):
             "Run sweep",
             "Score every value. A cancelled sweep keeps its cells.",
         )
-        self._defaults: tuple[bool, bool] | None = None
+        self._defaults: tuple[bool, str] | None = None
         self.model = model_choice(state)
         self.first = ParameterValues(self, "Vary")
         self.second = ParameterValues(self, "Also vary", optional=True)
@@ -150,22 +150,23 @@ class SweepPage(JobPage):
         self.model.show_value(document.settings.model)
         self.first.update_for(document, lambda name: name != "seed")
         self.second.update_for(document, lambda name: name not in ("seed", self.first.name.value))
-        defaults = (not document.data.ordered, np.count_nonzero(document.data.counts) == 2)
+        defaults = (not document.data.ordered, scores.main_score(document.data.counts))
         if defaults != self._defaults:
             self._defaults = defaults
             self.shuffle.setChecked(defaults[0])
-            self.score.show_value("f1" if defaults[1] else "accuracy")
+            self.score.show_value(defaults[1])
         self._fold_controls.setVisible(self.split.value == "folds")
         self._controls.setFixedWidth(look.px(268))
 
     def _show(self, note: str) -> None:
         result: Sweep | None = self.value
         best = result.best if result else None
+        wins = result is not None and result.winner is not None
         self.adopt.setVisible(result is not None)
         self.adopt.setEnabled(best is not None)
-        set_role(self.adopt, "" if self.job.busy or note else "primary")
+        set_role(self.adopt, "primary" if wins and not (self.job.busy or note) else "")
         self.verdict.setText(result.verdict if result and best else "")
-        self.baseline.setText(result.baseline if result and best else "")
+        self.baseline.setText(result.baseline if result and wins else "")
         if result is None:
             idle = "Choose what to vary, and press Run sweep."
             self.hint.setText(note or ("Working…" if self.job.busy else idle))
@@ -199,7 +200,7 @@ class SweepPage(JobPage):
         colour = QColor(look.colours.accent)
         caption = "mean over the folds" if spread else "validation"
         self.plot.show_lines([Line(x, means, colour, caption, dots=True)])
-        self.plot.mark(result.params(result.best)[name] if result.best else None, "best")
+        self.plot.mark(result.params(result.winner)[name] if result.winner else None, "best")
         self.plot.name_axes(title, score)
         for edge, y in zip(self._edges, (low, high), strict=True):
             edge.setData(np.log10(x[seen]) if log else x[seen], y)
@@ -242,7 +243,8 @@ def _heat_map_data(result: Sweep) -> HeatMapData:
         low, high = np.nanpercentile(means, [15, 100])
         ends = min(low, high - 0.03), high
         strength = ((means - ends[0]) / (high - ends[0])).clip(0)
-        ringed = divmod(result.cells.index(result.best), len(rows))[::-1]
+    if result.winner:
+        ringed = divmod(result.cells.index(result.winner), len(rows))[::-1]
     legend = result.heading, f"mean {scores.TITLES[result.score]}", ends
     return HeatMapData(
         strength, rows, columns, row_title, column_title, caption, detail, ringed, *legend

@@ -160,7 +160,9 @@ class GapPanel(InspectPanel):
         name, remark, found = self._drawn
         problem = self._robustness.run.problem if self._robustness else None
         positive = problem.positive if problem else None
-        score = self._chosen_score or scores.main_score(positive)
+        score = self._chosen_score or (
+            scores.main_score(problem.data.counts) if problem else "accuracy"
+        )
         self.score.show_value(score)
         title = scores.TITLES[score]
         if problem is not None and score != "accuracy":

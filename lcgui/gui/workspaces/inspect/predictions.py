@@ -83,13 +83,15 @@ class PredictionsPage(QWidget):
         self.export = button("Export CSV…", "Write every row, with all classes.", self._export)
         self.remove = button("Remove", "Take these predictions out of the project.", self._remove)
         self.summary, self.notes = label(wrap=True), ElidedLabel()
+        self.warnings = label(role="warning", wrap=True)
         self.table = TextTable("Predictions", "What the model makes of each sample.")
         hint = label(_HINT, "muted", wrap=True)
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedWidget()
         self._stack.addWidget(hint)
         chooser = row((self.results, 1), self.part, self.export, self.remove)
-        self._stack.addWidget(group(chooser, self.summary, self.notes, (self.table, 1)))
+        texts = self.summary, self.warnings, self.notes
+        self._stack.addWidget(group(chooser, *texts, (self.table, 1)))
         models = (
             label("Model", "heading"),
             (self.model, 1),
@@ -135,6 +137,8 @@ class PredictionsPage(QWidget):
         self.summary.setText(
             found.summary + f" {counted(len(found.mistakes), 'mistake')}." * labelled
         )
+        self.warnings.setText(" ".join(found.warnings))
+        self.warnings.setVisible(bool(found.warnings))
         self.notes.show_text(" ".join(found.notes), "muted")
         self.notes.setVisible(bool(found.notes))
         names = found.class_names

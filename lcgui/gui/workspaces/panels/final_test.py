@@ -13,6 +13,8 @@ from lcgui.gui.widgets.theme import look
 
 MOST_CLASSES_LISTED = 4
 """More are drawn as a matrix."""
+_PART_WIDTH = 300
+"""The width that each lower part asks for. The counts ask for more if the names are long."""
 
 
 class FinalTestView(QWidget):
@@ -43,10 +45,11 @@ class FinalTestView(QWidget):
                 spacing=8,
             )
         )
-        lower = row((counts, 1), *((part, 1) for part in beside), spacing=16)
-        column(self.caption, row(*tiles), (lower, 1), on=self, spacing=10)
+        self._lower = row(*((part, _PART_WIDTH) for part in (counts, *beside)), spacing=16)
+        column(self.caption, row(*tiles), (self._lower, 1), on=self, spacing=10)
 
-    def show_result(self, result: FinalScore) -> None:
+    def show_result(self, result: FinalScore, score: str | None = None) -> None:
+        """Show a final test. `score` is the one that the user chose, if any."""
         evaluation = result.evaluation
         for name, figure in self.figures.items():
             figure.setText(scores.shown(result.scores[name]))
@@ -73,14 +76,18 @@ class FinalTestView(QWidget):
             codes,
         )
         self.confusion.fit_height_to_rows()
-        baseline = evaluation.baseline.text(scores.main_score(evaluation.positive))
+        needed = self.confusion.printed().size[0] * 100 // look.px(100)
+        self._lower.setStretch(0, min(max(needed, _PART_WIDTH), 3 * _PART_WIDTH))
+        baseline = evaluation.baseline.text(score or evaluation.main_score)
         self.baseline.setText(f"Baseline, {baseline}.")
         remarks = (evaluation.neglected, result.message, *result.notes, *evaluation.notes[:3])
         self.remarks.setText(" ".join(filter(None, remarks)))
         has_warning = evaluation.neglected or result.status in ("unstable", "diverged")
         set_role(self.remarks, "warning" if has_warning else "muted")
-        self.caution_label.setText(result.caution or "This was the first look at this test set.")
-        set_role(self.caution_label, "warning" if result.caution else "muted")
+        self.caution_label.setText(
+            " ".join(result.cautions) or "This was the first look at this test set."
+        )
+        set_role(self.caution_label, "warning" if result.cautions else "muted")
 
 
 class FinalTestDialog(QDialog):
