@@ -76,7 +76,7 @@ def _together(data: Dataset, rows: np.ndarray) -> Task[tuple[str, ...]]:
     parts, some = dict(_columns(data)), rows[_screened(data.codes[rows], _SEARCHED_ROWS)]
     if len(parts) > _MOST_SEARCHED:
         return ()
-    levels = {}
+    levels: dict[str, np.ndarray] = {}
     for name, part in parts.items():
         yield Progress(len(levels), len(parts), "Checking the columns")
         levels[name] = _levels(_values(data, some, part))

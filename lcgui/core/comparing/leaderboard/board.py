@@ -136,7 +136,7 @@ class Leaderboard:
     @cached_property
     def beats_baseline(self) -> bool | None:
         """Whether the best row leads the baseline beyond noise. None if that is unknown."""
-        return self.best and self._beats_baseline(self.best)
+        return self._beats_baseline(self.best) if self.best else None
 
     @property
     def winner(self) -> Entry | None:
