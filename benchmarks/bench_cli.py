@@ -92,6 +92,7 @@ def first_train(path: Path, size: str, model: str) -> Row:
 
 
 def run() -> Iterator[Row]:
+    os.environ["LCGUI_COUNTS"] = str(scratch() / "counts")
     yield Row("lcgui --help", *race(partial(python, "-m", "lcgui", "--help")), at_most=0.3)
     ours, theirs = scratch() / "saved.model", scratch() / "saved.joblib"
     for name, size in (("sonar.csv", "208 × 60"), ("mammography.csv", "11,183 × 6")):

@@ -10,7 +10,7 @@ from importlib import import_module
 
 from lcgui.cli.arguments import COMMANDS, parser
 from lcgui.cli.interrupts import INTERRUPTED, prompt_interrupts
-from lcgui.cli.output import is_closed_pipe, prepare_streams, wait, warn
+from lcgui.cli.output import is_closed_pipe, prepare_streams, wait, warn, warned
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.kernels import jit_problem
 
@@ -23,6 +23,7 @@ def run(argv: Sequence[str]) -> int:
     """Carry out a command, and return the exit status."""
     atexit.register(gc.freeze)  # collecting numba's objects on the way out takes 0.2 s
     prepare_streams()
+    warned.clear()
     try:
         try:
             args = parser().parse_args(argv)

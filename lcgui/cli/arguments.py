@@ -205,7 +205,7 @@ def parser() -> argparse.ArgumentParser:
             "--score",
             type=str.lower,
             choices=("accuracy", "precision", "recall", "f1", "auc", "ap"),
-            help="(default: f1 for two classes, otherwise accuracy)",
+            help="(default: f1 for two classes or very uneven ones, otherwise accuracy)",
         )
     _output_option(sweep, "write the results as CSV")
 

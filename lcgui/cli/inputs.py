@@ -170,10 +170,10 @@ def _warn_of_unused(given: Iterable[str], settings: Settings, varied: Iterable[s
 
 
 def leak_warning(data: Dataset) -> list[str]:
-    column = wait(leaks.leaking_column(data))
-    if column is None:
+    if not (columns := wait(leaks.leaking_columns(data))):
         return []
-    return [f"{leaks.sentence(column)} To leave it out: --drop {command_line([column])}"]
+    which, names = "them" if len(columns) > 1 else "it", command_line([",".join(columns)])
+    return [f"{leaks.sentence(columns)} To leave {which} out: --drop {names}"]
 
 
 def positive_code(data: Dataset, label: str | None) -> int | None:

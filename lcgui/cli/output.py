@@ -15,6 +15,9 @@ from lcgui.core.base.tasks import Progress, Task, finish
 
 T = TypeVar("T")
 
+warned: list[str] = []
+"""The warnings that the running command has printed, for its JSON."""
+
 
 def prepare_streams() -> None:
     """Make standard output and error able to print any character.
@@ -47,6 +50,7 @@ def say(*lines: str) -> None:
 
 
 def warn(*messages: str) -> None:
+    warned.extend(messages)
     for message in messages:
         print(f"lcgui: {escape_controls(message)}", file=sys.stderr)
 

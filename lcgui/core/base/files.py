@@ -70,6 +70,16 @@ def cache_folder() -> Path:
         return Path(os.devnull)
 
 
+def state_folder() -> Path:
+    """Return the folder for the log, the recovery copies and the counts of final tests."""
+    import platformdirs
+
+    try:
+        return platformdirs.user_state_path("lcgui", appauthor=False)
+    except RuntimeError:
+        return Path(os.devnull)
+
+
 @contextmanager
 def replacing(path: str | Path) -> Iterator[BinaryIO]:
     """Open a temporary file that replaces `path` only if the block ends normally."""

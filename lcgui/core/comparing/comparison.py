@@ -1,5 +1,6 @@
 """The bootstrap: a score's confidence interval, and whether a difference is more than noise."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -90,11 +91,12 @@ def _resampled(evaluations: Sequence[Evaluation], seed: int) -> Task[dict[str, n
         return sums.reshape(-1, classes)
 
     random = np.random.default_rng(seed)
+    drawn = math.ceil(len(keys) / max(each.design_effect for each in evaluations))
     block = max(_BLOCK_VALUES // max(len(groups), classes), 1)
     resampled = {name: np.empty((len(predictions), RESAMPLES)) for name in scores.SCORES}
     for done in range(0, RESAMPLES, block):
         yield Progress(done, RESAMPLES, "Resampling")
-        counts = random.multinomial(len(keys), sizes / len(keys), min(block, RESAMPLES - done))
+        counts = random.multinomial(drawn, sizes / len(keys), min(block, RESAMPLES - done))
         true_counts = by_class(actual, counts)
         for index, predicted in enumerate(predictions):
             hits, predicted_counts = (

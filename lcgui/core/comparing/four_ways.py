@@ -114,7 +114,7 @@ def four_ways(
     if all(cell.failed for cell in cells):
         raise LcguiError(cells[0].message)
 
-    score = scores.main_score(problem.positive)
+    score = scores.main_score(data.counts)
     table: np.ndarray = np.full((len(pairs_and_folds), len(cells)), np.nan)
     for column, cell in enumerate(cells):
         if not cell.failed:

@@ -7,7 +7,7 @@ import numpy as np
 
 from lcgui.core.base.words import counted
 
-_MOST_NUMBER = 50_000_000
+_MOST_NUMBER, _PERIODS = 50_000_000, 20
 SINGLE_SAMPLES = "Split by single samples: any two may be on different sides."
 
 
@@ -45,6 +45,27 @@ class Groups:
         numbers = self.numbers
         whole = numbers.ndim == 1 and numbers.dtype.kind == "i" and len(numbers) <= samples
         return whole and bool(((numbers >= 0) & (numbers <= _MOST_NUMBER)).all())
+
+    def design_effect(self, rows: np.ndarray, outcomes: np.ndarray) -> float:
+        """Return how many of these samples tell as much as one independent sample would.
+
+        It is the variance of the outcomes' shares by whole groups, over that by single samples. The
+        outcomes are codes, such as classes. In the order of time, a group is a period.
+        """
+        grouped = rows < len(self.numbers)
+        numbers, outcomes = self.numbers[rows[grouped]], outcomes[grouped].astype(np.intp)
+        if len(numbers) and self.time:
+            numbers = (numbers - numbers.min()) / (np.ptp(numbers) + 1) * _PERIODS // 1
+        group = np.unique(numbers, return_inverse=True)[1]
+        sizes, shares = np.bincount(group), np.bincount(outcomes) / max(len(outcomes), 1)
+        if len(sizes) < 2 or shares.max() == 1:
+            return 1.0
+        # The sum over groups and outcomes of (count - size * share) squared, without their table.
+        counts = np.unique(group * len(shares) + outcomes, return_counts=True)[1]
+        by_groups = counts @ counts - 2 * sizes[group] @ shares[outcomes]
+        by_groups += sizes @ sizes * (shares @ shares)
+        by_samples = len(outcomes) * (1 - shares @ shares)
+        return max(float(by_groups / by_samples * len(sizes) / (len(sizes) - 1)), 1.0)
 
     def of_rows(self, rows: np.ndarray) -> Self:
         """Return the groups of some of the samples. The rows must be sorted."""

@@ -49,5 +49,5 @@ class Problem:
 
     @cached_property
     def majority(self) -> int:
-        """The code of the class with the most training rows, which the baseline predicts."""
+        """The code of the class with the most training rows."""
         return int(np.bincount(self.data.codes[self.train], minlength=1).argmax())

@@ -35,8 +35,8 @@ class Diagnosis:
     remedy: str = ""
     changes: dict[str, Any] = field(default_factory=dict)
     """The remedy, as changes to the settings."""
-    drop: str | None = None
-    """A column to leave out, in place of `changes`."""
+    drop: tuple[str, ...] = ()
+    """Columns to leave out, in place of `changes`."""
     other: Remedy | None = None
     """A second remedy."""
 

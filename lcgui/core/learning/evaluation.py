@@ -29,8 +29,8 @@ class Evaluation:
     positive: int | None
     seconds: float
     """The time that prediction took."""
-    majority: int | None = None
-    """The training data's largest class. With None, that of these samples is used."""
+    design_effect: float = 1.0
+    """How many samples count as one in an interval: see `Groups.design_effect`."""
 
     def __post_init__(self) -> None:
         """Check the arrays, since they may come from a damaged project."""
@@ -44,7 +44,8 @@ class Evaluation:
             and classes <= 2 * limits.CLASSES
             and self.predicted.shape == self.actual.shape
             and (np.diff(self.known) > 0).all()
-            and all(code is None or 0 <= code < classes for code in (self.positive, self.majority))
+            and (self.positive is None or 0 <= self.positive < classes)
+            and self.design_effect >= 1
         ):
             raise LcguiError("The scores are damaged: predictions and classes do not match.")
 
@@ -74,9 +75,12 @@ class Evaluation:
 
     @cached_property
     def baseline(self) -> Baseline:
-        actual = self.confusion.sum(1)
-        majority = int(actual.argmax()) if self.majority is None else self.majority
-        return scores.baseline(actual, majority, self.positive, self.class_names)
+        return scores.baseline(self.confusion.sum(1), self.positive, self.class_names)
+
+    @property
+    def main_score(self) -> str:
+        """The score by which these predictions are judged, unless the user names another."""
+        return scores.main_score(self.confusion.sum(1)) if self.positive is None else "f1"
 
     @property
     def neglected(self) -> str | None:
@@ -121,14 +125,10 @@ def evaluate(
 
     start = clock.now()
     parts = yield from in_chunks(predict_chunk, data.X, rows, len(model.classes))
-    return Evaluation(
-        actual=data.codes if rows is None else data.codes[rows],
-        predicted=np.concatenate([np.empty(0, np.int32), *parts]),
-        known=model.classes,
-        class_names=data.class_names,
-        positive=positive,
-        seconds=clock.now() - start,
-    )
+    seconds, rows = clock.now() - start, np.arange(data.samples) if rows is None else rows
+    actual, predicted = data.codes[rows], np.concatenate([np.empty(0, np.int32), *parts])
+    effect = data.groups.design_effect(rows, actual == predicted) if data.groups else 1.0
+    return Evaluation(actual, predicted, model.classes, data.class_names, positive, seconds, effect)
 
 
 def check_features(other: Dataset, features: int) -> None:

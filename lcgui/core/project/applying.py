@@ -14,6 +14,7 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import counted, escape_undecodable
 from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.predictions import CODE, SUPPORT, OpenedModel, Predictions
+from lcgui.core.data import ranges
 from lcgui.core.data.dataset import UNLABELLED, Dataset
 from lcgui.core.data.positive import positive_class
 from lcgui.core.document import Document
@@ -25,6 +26,7 @@ from lcgui.core.project.saved_models import Description, SavedModel
 
 MOST_SUPPORTS = 4_000_000
 """The limit on samples times classes. Above it, only the predicted class's support is kept."""
+TEST_SET_NOTE = "This is the test set, so scoring it has been counted as a look."
 
 
 def refit(document: Document) -> Task[SavedModel]:
@@ -120,9 +122,9 @@ def predict(
         (data.ids.name or "id") if data.ids and not data.files else "",
         _packed(ids),
         _positive(saved, labelled),
-        description.majority,
         seconds,
         tuple(notes),
+        warnings=(yield from ranges.warnings((yield from saved.training_ranges()), data)),
     )
     return (
         replace(predictions, notes=(*notes, *predictions.evaluation.notes))

@@ -195,8 +195,15 @@ def _with_matching_split(
 ) -> Document | None:
     """Find the validation share and positive class that give a result's sizes and baseline."""
 
-    def recall(each: folds.Protocol) -> object:
-        return each.baseline and each.baseline.scores.get("recall")
+    def has_recall(again: folds.Folds) -> bool:
+        """The baseline of version 2 always answered the largest training class."""
+        if again.positive is None or protocol.baseline is None:
+            return protocol.baseline is not None
+        each = [
+            x.majority == again.positive and again.positive in data.codes[x.validation]
+            for x in map(again.problem, range(count))
+        ]
+        return np.mean(each) == protocol.baseline.scores.get("recall")
 
     data, count, (train, held) = document.data, len(protocol.sizes), protocol.sizes[0]
     shares = [document.share] + [round(held / max(train + held, 1), 2)] * (count == 1)
@@ -205,12 +212,12 @@ def _with_matching_split(
         tried = replace(document, share=share, positive=positive)
         with suppress(LcguiError):
             if count == 1:
-                again = folds.validation_split(tried.problem()).protocol
+                again = folds.validation_split(tried.problem())
             else:
                 pairs = splits.fold_pairs(
                     data, np.arange(data.samples), count, protocol.shuffled, seed
                 )
-                again = folds.Folds(data, pairs, tried.positive_class, "").protocol
-            if recall(again) == recall(protocol) and (count > 1 or again.sizes == protocol.sizes):
+                again = folds.Folds(data, pairs, tried.positive_class, "")
+            if has_recall(again) and (count > 1 or again.protocol.sizes == protocol.sizes):
                 return tried
     return None

@@ -12,15 +12,15 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from lcgui import __version__
+from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
-from lcgui.gui import preferences
 from lcgui.gui.widgets.basic import ask
 
 MOST_LOG_BYTES = 1_000_000
 
 
 def log_path() -> Path:
-    return preferences.state_folder() / "errors.log"
+    return files.state_folder() / "errors.log"
 
 
 class CrashReporter(QObject):

@@ -118,8 +118,8 @@ class Datasets(QObject):
     def relabel(self, name: str) -> None:
         self._reread(name, ())
 
-    def leave_out(self, name: str) -> None:
-        self._reread(self._state.document.data.layout.label, (name,))
+    def leave_out(self, *names: str) -> None:
+        self._reread(self._state.document.data.layout.label, names)
 
     def split_by(self, group: str | None, time: str | None) -> None:
         """Split the open table by other columns: see `ReadOptions.group` and `time`."""

@@ -10,7 +10,6 @@ from lcgui.core import project
 from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
-from lcgui.gui import preferences
 from lcgui.gui.controllers.jobs import JobRunner
 from lcgui.gui.controllers.state import State
 
@@ -44,7 +43,7 @@ class Recovery(QObject):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._state = state
-        self._folder = preferences.state_folder() / "recovery"
+        self._folder = files.state_folder() / "recovery"
         self._copy = RecoveryCopy(self._folder / f"{secrets.token_hex(6)}{project.SUFFIX}")
         self._taken_over: list[RecoveryCopy] = []
         self._written = False

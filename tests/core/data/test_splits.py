@@ -11,12 +11,14 @@ from sklearn.model_selection import TimeSeriesSplit
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import four_ways
+from lcgui.core.comparing.comparison import intervals
 from lcgui.core.data import splits
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.groups import Groups
 from lcgui.core.data.problem import Problem
 from lcgui.core.document import Document, edits, locking
 from lcgui.core.learning import registry, thresholds
+from lcgui.core.learning.evaluation import evaluate
 from lcgui.core.learning.settings import Settings
 
 samples = st.lists(st.tuples(st.integers(0, 14), st.integers(0, 2)), min_size=10, max_size=80)
@@ -125,3 +127,23 @@ def test_groups_follow_the_editing_of_points():
         *splits.fold_pairs(data, np.arange(59), 3, True, 0),
     ):
         assert is_apart(data, train[train < 58], held[held < 58])
+
+
+def test_the_design_effect_equals_the_ratio_of_bootstrap_variances():
+    random = np.random.default_rng(0)
+    numbers = np.arange(600) // 6
+    right = random.random(600) < random.choice([0.3, 0.95], 100)[numbers]
+    by_groups = right.reshape(100, 6)[random.integers(100, size=(4000, 100))].mean((1, 2)).var()
+    by_samples = right[random.integers(600, size=(4000, 600))].mean(1).var()
+    effect = Groups(numbers, "id").design_effect(np.arange(600), right)
+    assert effect == pytest.approx(by_groups / by_samples, rel=0.1)
+    assert effect > 2
+
+
+def test_repeating_every_sample_does_not_narrow_an_interval():
+    once = grouped(np.arange(80), np.arange(80) % 2)
+    rows = np.repeat(np.arange(80), 9)
+    often = replace(once, X=once.X[rows], codes=once.codes[rows], groups=Groups(rows, "id"))
+    model = finish(registry.refit(once, Settings())).model
+    ends = [finish(intervals(finish(evaluate(model, x))))["accuracy"] for x in (once, often)]
+    assert ends[1] == pytest.approx(ends[0], abs=0.02)

@@ -53,7 +53,7 @@ class AdviceBox(QFrame):
             self.sentence.setText(diagnosis.sentence)
             self.remedy.setText(diagnosis.remedy)
             self.remedy.setAccessibleName(diagnosis.remedy or "Remedy")
-            droppable = diagnosis.drop is not None and self._datasets.table_source is not None
+            droppable = bool(diagnosis.drop) and self._datasets.table_source is not None
             self.remedy.setVisible(bool(diagnosis.changes) or droppable)
             other = diagnosis.other[0] if diagnosis.other else ""
             self.other.setText(other)
@@ -66,8 +66,8 @@ class AdviceBox(QFrame):
         self.setVisible(self.diagnosis is not None and wanted)
 
     def _apply(self) -> None:
-        if self.diagnosis is not None and self.diagnosis.drop is not None:
-            self._datasets.leave_out(self.diagnosis.drop)
+        if self.diagnosis is not None and self.diagnosis.drop:
+            self._datasets.leave_out(*self.diagnosis.drop)
         elif self.diagnosis is not None:
             self._state.set_settings(**self.diagnosis.changes)
 
