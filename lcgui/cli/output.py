@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from lcgui.core.base import platforms
 from lcgui.core.base.tasks import Progress, Task, finish
+from lcgui.core.base.time_left import TimeLeft
 
 T = TypeVar("T")
 
@@ -110,10 +111,11 @@ def progress_bar() -> Iterator[Callable[[Progress], None]]:
         redirect_stdout=False,
         redirect_stderr=False,
     )
-    row = bar.add_task("", total=None)
+    row, time_left = bar.add_task("", total=None), TimeLeft()
 
     def show(now: Progress) -> None:
-        what = escape_controls(now.what)[: max(bar.console.width - 28, 0)]
+        parts = time_left.added_to(now).time_left, escape_controls(now.what)
+        what = "  ".join(filter(None, parts))[: max(bar.console.width - 28, 0)]
         bar.update(row, description=what, completed=now.done, total=now.total or None)
 
     with bar:

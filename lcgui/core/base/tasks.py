@@ -1,5 +1,6 @@
 """Long work is a generator: it yields progress, returns its result, and is cancelled by closing."""
 
+import math
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -24,10 +25,30 @@ class Progress:
     what: str = ""
     partial: Any = None
     """The result so far, of the type that the task returns, if there is one worth showing."""
+    seconds_left: float | None = None
+    """An estimate, which whoever runs the task adds: see `time_left.TimeLeft`."""
 
     @property
     def fraction(self) -> float:
         return min(self.done / self.total, 1.0) if self.total else 0.0
+
+    @property
+    def summary(self) -> str:
+        """The share that is done and the time left, such as "40%, about 3 min left"."""
+        return ", ".join(filter(None, (f"{self.fraction:.0%}", self.time_left)))
+
+    @property
+    def time_left(self) -> str:
+        """The time left in round figures, such as "about 3 min left", or "" if it is not known."""
+        if (seconds := self.seconds_left) is None:
+            return ""
+        if seconds <= 60:
+            step = 5 if seconds <= 30 else 10
+            return f"about {step * max(math.ceil(seconds / step), 1)} s left"
+        if seconds < 5400:
+            step = 1 if seconds < 1200 else 5
+            return f"about {step * round(seconds / 60 / step)} min left"
+        return f"about {round(seconds / 1800) / 2:g} h left"
 
 
 Task = Generator[Progress, None, T]

@@ -1,5 +1,6 @@
 """How a run of descent ended, and what to change if it ended badly."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, get_args
@@ -74,6 +75,20 @@ def levelled_off(losses: np.ndarray, smooth: bool, convex: bool = True) -> bool:
     if not convex:  # such a loss still falls slowly long after the predictions have settled
         return bool(gain <= 2e-3 * losses[0])
     return bool(gain <= max(1e-3 * losses[-1], 2e-5 if smooth else 2e-4 * losses[0]))
+
+
+def likely_end(losses: np.ndarray, tolerance: float) -> float:
+    """Estimate the iteration at which L-BFGS will converge, or infinity if nothing shows it yet.
+
+    It stops at a relative gain of `tolerance`, and its gains shrink by a roughly constant factor.
+    """
+    quarter = (len(losses) - 1) // 4
+    earlier = losses[-1 - 3 * quarter] - losses[-1 - 2 * quarter]
+    latest, least = losses[-1 - quarter] - losses[-1], quarter * tolerance * max(losses[-1], 1e-3)
+    if not 0 < latest < earlier:
+        return math.inf
+    quarters = 2 * math.log(latest / least) / math.log(earlier / latest) - 0.5
+    return len(losses) + max(quarters, 0) * quarter
 
 
 def converged(losses: np.ndarray) -> Ending:

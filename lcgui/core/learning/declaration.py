@@ -68,7 +68,7 @@ class Learner:
     warm_starts = False
     """Whether it can start training from `Problem.start`."""
     starting_settings: ClassVar[Mapping[str, Any]] = {}
-    """Its starting values of shared settings when it is picked. No other model inherits them."""
+    """Its starting values of shared settings on a drawing. No other model inherits them."""
     convex = True
     """Whether its loss is convex, so that it is worth training until it converges."""
     layered = False
@@ -100,6 +100,10 @@ class Learner:
     @property
     def solvers(self) -> tuple[str, ...]:
         return ()
+
+    def automatic_solver(self, settings: BaseSettings) -> str:
+        """Name the one of its `solvers` that "auto" stands for, given the other settings."""
+        raise NotImplementedError
 
     def unused_params(self, settings: BaseSettings) -> set[str]:
         """Return the names in `params` that have no effect, given the other settings."""

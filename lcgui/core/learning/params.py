@@ -112,7 +112,8 @@ SHARED = {
         brief="step {}", suggested=(0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
     ),
     "iterations": Setting(
-        "iterations", "--iterations", "Passes over the training data; for L-BFGS, a cap.",
+        "iterations", "--iterations",
+        "Passes over the training data. L-BFGS stops sooner, once it has converged.",
         int, default=800, slider=(1, 10_000), log=True, least=1, most=1_000_000,
         brief="{} iterations", suggested=(10, 20, 50, 100, 200, 500, 1000),
     ),

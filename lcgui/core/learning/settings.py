@@ -30,7 +30,8 @@ def _gather() -> dict[str, Setting]:
     solver = Setting(
         "solver", "--solver",
         "BGD steps once a pass, SGD once a batch. Momentum keeps up its speed, Adam also scales "
-        "each weight's step, and L-BFGS finds its own steps.",
+        "each weight's step, and L-BFGS finds its own steps. Auto takes L-BFGS where it can, and "
+        "BGD once a step size is set; a network gets Adam.",
         str, default=AUTO,
         choices={AUTO: "Auto", **{name: kind.title for name, kind in solvers().items()}},
     )  # fmt: skip

@@ -63,6 +63,9 @@ class DescendingLearner(Learner):
         stops = self.smooth and settings.solver == AUTO and settings.step_size is None
         return self.cost(settings) / (15 if stops else 1)
 
+    def automatic_solver(self, settings: Settings) -> str:
+        return "lbfgs" if self.smooth and settings.step_size is None else "bgd"
+
     def unused_params(self, settings: Settings) -> set[str]:
         read = ("step_size",) if settings.solver == AUTO else solver(settings.solver).params
         return {name for kind in solvers().values() for name in kind.params}.difference(read)

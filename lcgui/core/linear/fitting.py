@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from time import perf_counter
-from typing import Protocol
+from typing import Protocol, cast
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from lcgui.core.learning import convergence
 from lcgui.core.learning.checks import require_two_classes
 from lcgui.core.learning.convergence import Ending
 from lcgui.core.learning.descent.checkpoints import Checkpoints
+from lcgui.core.learning.descent.objective import CompiledObjective
 from lcgui.core.learning.descent.objective import Objective as AnyObjective
 from lcgui.core.learning.descent.step_size import Curvature, Schedule
 from lcgui.core.learning.descent.stepping import Iterations, SolverContext, Stepper
@@ -185,10 +186,9 @@ def set_up(
     `rows` of W are trained at once, if not all. For `unevenness`, see `measure_curvature`.
     `adjust_curvature` allows for any layers that come after W.
     """
-    name = settings.solver
-    if name == AUTO:
-        name = "lbfgs" if settings.step_size is None and loss.smooth else "bgd"
-    kind, standardize = solver(name), learner(settings.model).standardizes(problem.data, settings)
+    model = learner(settings.model)
+    name = model.automatic_solver(settings) if settings.solver == AUTO else settings.solver
+    kind, standardize = solver(name), model.standardizes(problem.data, settings)
     settings = replace(settings, solver=name, standardize=standardize)
     _check(problem, settings, loss)
     weights = loss_weights(problem, settings)
@@ -262,6 +262,15 @@ class Descent:
     @property
     def ended(self) -> bool:
         return self.at_minimum or self.diverged or self.recorded == len(self._losses)
+
+    @property
+    def likely_iterations(self) -> float:
+        """How many iterations it will take in all. Only L-BFGS stops before the last."""
+        most = self.setup.settings.iterations
+        if self.setup.schedule is not None:
+            return most
+        tolerance = cast(CompiledObjective, self.objective).tolerance
+        return min(convergence.likely_end(self.losses, tolerance), most)
 
     def chunks(
         self, counting: bool = False, checkpoints: Checkpoints | None = None

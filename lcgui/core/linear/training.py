@@ -74,7 +74,7 @@ def descend(
             if descent.recorded >= due:
                 so_far = _run(descent, checkpoints, curves, RUNNING, cutoff)
                 due = descent.recorded + _PASSES_A_MODEL * setup.model_passes
-            yield Progress(descent.recorded - 1, settings.iterations, "Training", so_far)
+            yield Progress(descent.recorded - 1, descent.likely_iterations, "Training", so_far)
     return _run(descent, checkpoints, curves, descent.ending(), cutoff)
 
 

@@ -1,18 +1,25 @@
 """The status bar: the data and its score, brief messages, and long jobs with a Cancel button."""
 
+import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from lcgui.core.base.tasks import Progress
 from lcgui.core.explaining import phrases
 from lcgui.core.learning.registry import learner
+from lcgui.core.learning.run import Run
 from lcgui.gui.controllers.jobs import Activity
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
-from lcgui.gui.widgets.basic import ElidedLabel, button, described, row
+from lcgui.gui.widgets.basic import ElidedLabel, button, described, label, row
 from lcgui.gui.widgets.theme import look
 
 MESSAGE_MS = 7000
+
+
+def _has_scores(run: Run | None) -> bool:
+    """Whether a run so far has any score. kNN has none until it has scored all validation rows."""
+    return run is not None and not np.isnan(run.curves["accuracy"][:1]).all()
 
 
 class StatusBar(QWidget):
@@ -23,10 +30,11 @@ class StatusBar(QWidget):
         self.text = ElidedLabel()
         self.bar = described(QProgressBar(), "Progress", "How far the job has come.")
         self.bar.setTextVisible(False)
+        self.time_left = label(role="muted")
         self.cancel = button(
             "Cancel", "Stop this job (Escape). Your work stays as it is.", self.stop
         )
-        self.row = row((self.text, 1), self.bar, self.cancel, on=self)
+        self.row = row((self.text, 1), self.time_left, self.bar, self.cancel, on=self)
         self._message_timer = QTimer(self, singleShot=True, interval=MESSAGE_MS)
         self._message_timer.timeout.connect(lambda: self._show_message(""))
         # Setting a progress bar repaints at once, even views that a change has not yet reached.
@@ -81,6 +89,8 @@ class StatusBar(QWidget):
         self.setMinimumHeight(self.cancel.sizeHint().height())
         self.cancel.setVisible(activity is not None)
         self.bar.setVisible(progress is not None)
+        self.time_left.setText(progress.time_left if progress else "")
+        self.time_left.setVisible(bool(self.time_left.text()))
         if progress is not None:
             self.bar.setFixedWidth(look.px(160))
             self._bar_timer.start()
@@ -94,7 +104,8 @@ class StatusBar(QWidget):
     def _summary(self) -> tuple[str, str]:
         training, document = self._training, self._state.document
         parts, run, colour = [phrases.data_summary(document)], training.run, "ink"
-        if run is not None and training.progress and training.progress.partial is None:
+        progress = training.progress
+        if run is not None and progress and not _has_scores(progress.partial):
             fitted = learner(run.settings.model).fits_quickly
             parts.append("scoring…" if fitted else "training… the picture is of the run before")
         elif run is not None and training.step is not None:
@@ -110,5 +121,5 @@ class StatusBar(QWidget):
                 parts.insert(-1 if colour == "warning" else 3, kind.ending(run, document.settings))
             colour = "warning" if unstable else colour
         elif training.busy:
-            parts.append(training.progress.what.lower() if training.progress else "preparing")
+            parts.append(progress.what.lower() if progress else "preparing")
         return "   ·   ".join(filter(None, parts)), colour

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from shiboken6 import isValid
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import FIRST_SLICE_SECONDS, Progress, Task
+from lcgui.core.base.time_left import TimeLeft
 from lcgui.core.features.weights import MissingWeightsError
 
 QUICK_JOB_SECONDS = 0.12
@@ -116,7 +117,7 @@ def executor() -> _Executor:
 
 def _run_task(job: _Job, task: Generator[Progress, None, Any], post: Callable[..., None]) -> Any:
     """Run a task, and post its progress. Return its result, or None if it was stopped."""
-    started = time.perf_counter()
+    started, time_left = time.perf_counter(), TimeLeft()
     due, reported = started + QUICK_JOB_SECONDS, False
     try:
         while not job.cancelled:
@@ -131,12 +132,13 @@ def _run_task(job: _Job, task: Generator[Progress, None, Any], post: Callable[..
             if now < due and not reports_now:
                 continue
             due = now + REPORT_SECONDS * (1 + reports_now)
-            waiting, job.progress, reported = job.progress, progress, True
+            waiting, job.progress, reported = job.progress, time_left.added_to(progress), True
             if waiting is None:  # otherwise a message is pending, and will deliver this one
                 post("progress")
             if reports_now and job.superseded.wait(EARLY_REPORT_WAIT_SECONDS):
                 break
             job.unpaused.wait()
+            time_left.resume()
     except StopIteration as end:
         return end.value
     finally:
@@ -343,7 +345,7 @@ class Activity(QObject):
                 executor().unhandled_error.emit(str(error))
 
         def on_progress(progress: Progress) -> None:
-            self.progress = Progress(progress.done, progress.total, progress.what)
+            self.progress = replace(progress, partial=None)
             if on_partial and progress.partial is not None:
                 on_partial(progress.partial)
             self.changed.emit()

@@ -71,7 +71,7 @@ def test_a_name_that_an_old_project_forgot_is_asked_for(document):
 
 def test_a_file_named_test_is_the_test_set_if_it_has_labels(document):
     def found():
-        return finish(opening.new_document(formats.read(document.data.path), "knn")).test
+        return finish(opening.new_document(formats.read(document.data.path), document)).test
 
     assert found() == document.test
     document.test.write_text("a,b\n1,2\n3,4\n")

@@ -1,6 +1,5 @@
 import gc
 import itertools
-import time
 import weakref
 from dataclasses import replace
 
@@ -13,7 +12,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
-from lcgui.core.base import threads
+from lcgui.core.base import clock, threads
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
@@ -223,12 +222,18 @@ def test_the_validation_loss_is_the_objective_there():
 
 def test_progress_carries_the_run_so_far_and_pauses_are_not_timed(monkeypatch):
     monkeypatch.setattr(fitting, "_CHUNK_VALUES", 90)
-    train(clouds(), solver="bgd")
-    seen = []
+    seen, now = [], [0.0]
+
+    def tick():
+        now[0] += 1e-6
+        return now[0]
 
     def pause(progress):
         seen.append(progress.partial)
-        time.sleep(0.1)
+        now[0] += 100
+
+    monkeypatch.setattr(clock, "now", tick)
+    monkeypatch.setattr(fitting, "perf_counter", tick)  # it sizes the chunks
 
     run = finish(registry.train(clouds(), Settings(solver="bgd", iterations=45)), pause)
     assert [(part.status, len(part.steps)) for part in seen[:2]] == [
@@ -236,7 +241,7 @@ def test_progress_carries_the_run_so_far_and_pauses_are_not_timed(monkeypatch):
         ("running", 20),
     ]
     assert np.array_equal(seen[0].model.weights, run.model_at(9).weights)
-    assert 0 < run.seconds < 0.1 * len(seen)
+    assert 0 < seen[0].seconds < seen[1].seconds < run.seconds < 1
 
 
 def test_sgd_stopped_after_single_updates():

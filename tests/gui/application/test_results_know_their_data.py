@@ -227,12 +227,12 @@ def lock_while_comparing(user):
 
 def try_several_k(user):
     for k in (3, 9, 15):
-        user.do(user.state.set_settings, k=k)
+        user.do(user.state.set_settings, model="knn", k=k)
     user.lock()
 
 
 def try_models_then_reopen(user):
-    for model in ("logistic", "svm"):
+    for model in ("knn", "svm"):
         user.do(user.state.set_settings, model=model)
     user.reopen()
     user.lock()
@@ -247,12 +247,12 @@ def compare_then_drop_a_column(user):
 
 def choose_then_lock_more(user):
     user.lock()
-    user.do(user.state.set_settings, k=3)
+    user.do(user.state.set_settings, model="knn", k=3)
     user.do(user.window.scoring.lock_away, 0.3)
 
 
 def choose_then_sort_the_file(user):
-    user.do(user.state.set_settings, k=3)
+    user.do(user.state.set_settings, model="knn", k=3)
     header, *rows = (table := user.folder / "train.csv").read_text().splitlines(keepends=True)
     table.write_text(header + "".join(sorted(rows)))
     user.open(table)
@@ -265,14 +265,14 @@ def only_glance_at_a_sweep(user):
 
 
 def pick_a_model_first(user):
-    user.do(user.state.set_settings, model="logistic")
+    user.do(user.state.set_settings, model="knn")
     user.lock()
 
 
 def lock_first(user):
     user.lock()
     user.run("leaderboard")
-    user.do(user.state.set_settings, k=3)
+    user.do(user.state.set_settings, model="knn", k=3)
     user.do(user.state.undo)
     user.reopen()
     user.do(user.window.scoring.lock_away, 0.1)

@@ -152,7 +152,8 @@ class DataMachine(RuleBasedStateMachine):
     @rule(soon=SOON)
     def sweep(self, soon):
         self.choose()
-        self.job.start("", "sweep", SweepRequest.of(self.document, {"k": (1, 3)}, "f1", 2, True))
+        request = SweepRequest.of(self.document.tuned(model="knn"), {"k": (1, 3)}, "f1", 2, True)
+        self.job.start("", "sweep", request)
         self.finish_jobs(soon)
 
     @rule(times=st.integers(1, 3), soon=SOON)

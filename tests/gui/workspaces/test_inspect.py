@@ -37,7 +37,7 @@ def drop(widget, path):
 
 
 def test_picking_a_sample_by_mouse_keyboard_or_elsewhere(qtbot, window):
-    inspect = turn_to(window, "sample", "digits")
+    inspect = turn_to(window, "sample", "digits", model="knn", k=7)
     data, page = window.state.document.data, inspect.neighbours
     assert window.state.document.validates[inspect.picker.subject.row]
     page.samples.scrollToTop()
@@ -60,7 +60,7 @@ def test_picking_a_sample_by_mouse_keyboard_or_elsewhere(qtbot, window):
 
 
 def test_templates_follow_the_scrubber_and_the_features(qtbot, window):
-    inspect = turn_to(window, "templates", "digits")
+    inspect = turn_to(window, "templates", "digits", model="knn")
     page = inspect.templates
     assert page.gallery.count == 0
     qtbot.mouseClick(page.linear, LEFT)

@@ -13,7 +13,7 @@ def plants(window, tmp_path):
     (tmp_path / "plants.csv").write_text("\n".join(["id,a,b,class", *rows]))
     (tmp_path / "new.csv").write_text("id,b,a,class\n901,0,2,fern\n907,0,7,fern\n903,0,3,\n")
     drop(window, tmp_path / "plants.csv")
-    window.state.set_settings(model="logistic", iterations=30)
+    window.state.set_settings(model="logistic", solver="bgd", iterations=30)
     window.state.set_view(workspace="inspect", page="predictions")
     window.wait_until_idle()
     return window.workspaces["inspect"].predictions

@@ -104,7 +104,7 @@ class BinaryBooster:
             objective = self._setup.objective(counts.own, 2, weights)
             descent = Descent(self._setup, objective, np.zeros(objective.size))
             for _ in descent.chunks():
-                self.progress = descent.recorded / (self._setup.settings.iterations + 1)
+                self.progress = descent.recorded / (descent.likely_iterations + 1)
                 yield Progress(self.progress, 1)
             self._add(descent, counts, weights)
         self.progress = 1.0

@@ -82,6 +82,9 @@ class Network(DescendingLearner):
     layered = True
     no_templates = ""
 
+    def automatic_solver(self, settings: Settings) -> str:
+        return USUAL_SOLVER
+
     def unused_params(self, settings: Settings) -> set[str]:
         """Return the settings that have no effect. The seed always draws the first weights."""
         return super().unused_params(settings) - {"seed"}

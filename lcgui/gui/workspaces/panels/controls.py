@@ -11,6 +11,7 @@ from lcgui.core.features.terms import captions, chosen_in
 from lcgui.core.learning.registry import learner, learners
 from lcgui.core.learning.settings import PARAMS
 from lcgui.core.learning.settings_text import unused
+from lcgui.core.learning.solvers import AUTO, solver
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import Choice, Segmented, column, described, label, plain_tip, row
@@ -26,6 +27,8 @@ _IN_A_ROW = 5
 _SIDE_BY_SIDE = 3
 """The most choices shown as buttons. More go in a drop-down list."""
 _SHOWN_ELSEWHERE = ("model", "seed", "terms")
+_USUAL_STEP = 0.1
+"""Where the step size's handle waits while there is no step size."""
 
 
 class ModelControls(QWidget):
@@ -127,11 +130,10 @@ class ModelControls(QWidget):
     def _control(self, name: str) -> Control:
         param, set_value = PARAMS[name], partial(self._set, name)
         if param.choices:
-            choices = {key: text for key, text in param.choices.items() if key != "auto"}
             picker: Segmented | Choice = (
-                Segmented(param.title, choices, param.help)
-                if len(choices) <= _SIDE_BY_SIDE
-                else Choice(param.title, param.help, choices)
+                Segmented(param.title, param.choices, param.help)
+                if len(param.choices) <= _SIDE_BY_SIDE
+                else Choice(param.title, param.help, param.choices)
             )
             picker.chosen.connect(set_value)
             return picker
@@ -171,15 +173,14 @@ class ModelControls(QWidget):
             return
         self._shown = shown
         kind = learner(chosen.model)
-        solver = used.solver if chosen.solver == "auto" else chosen.solver
-        idle = kind.unused_params(replace(chosen, solver=solver))
+        idle = kind.unused_params(chosen)
         self.model.show_value(chosen.model)
         self.model.setVisible("model" in wanted)
         for name, control in self.controls.items():
             visible = name in kind.params and name in wanted
             enabled = name not in idle
             visible &= enabled or name == "step_size"  # greyed, so that the other rows stay put
-            value: Any = solver if name == "solver" else getattr(chosen, name)
+            value: Any = getattr(chosen, name)
             derived = value is None
             value = getattr(used, name) if derived else value
             for part in (control, self._titles.get(name, control)):
@@ -188,7 +189,9 @@ class ModelControls(QWidget):
             if not visible:
                 continue
             if name == "solver" and isinstance(control, Choice):
-                control.offer({key: PARAMS[name].choices[key] for key in kind.solvers})
+                titles = PARAMS[name].choices
+                automatic = titles[kind.automatic_solver(chosen)]
+                control.offer({AUTO: f"Auto: {automatic}"} | {x: titles[x] for x in kind.solvers})
             if isinstance(control, Segmented | Choice | PartsControl):
                 control.show_value(value)
             elif isinstance(control, ThresholdControl):
@@ -201,9 +204,9 @@ class ModelControls(QWidget):
                     control.end_at(end(rows, document.data.samples, document.data.features))
                 control.show_value(value, derived)
                 if name == "step_size":
-                    _explain_shrinking_step(
-                        control, run.shrinking_step if run and derived else None
-                    )
+                    first = run.shrinking_step if run and derived else None
+                    finds_steps = not solver(kind.automatic_solver(chosen)).uses_step_size
+                    _explain_step(control, first, chosen.solver == AUTO and finds_steps)
         offered = self.controls.keys() & set(kind.params) & set(wanted) - idle
         self._update_more([name for name in offered if PARAMS[name].extra])
         terms = chosen_in(chosen.terms) if "terms" in kind.params and document.planar else ()
@@ -217,8 +220,8 @@ class ModelControls(QWidget):
             self.setVisible(visible)
 
 
-def _explain_shrinking_step(slider: NumberSlider, first: float | None) -> None:
-    """Explain a shrinking step size in the tooltip.
+def _explain_step(slider: NumberSlider, first: float | None, finds_steps: bool) -> None:
+    """Explain a step size that shrinks from `first`, or that the solver finds, in the tooltip.
 
     The slider shows no number for it, since no fixed number would give the same run.
     """
@@ -226,4 +229,8 @@ def _explain_shrinking_step(slider: NumberSlider, first: float | None) -> None:
     if first is not None:
         slider.show_value(None, derived=True)
         tip = f"This automatic step starts at up to {first:.3g}, and shrinks. A typed one stays."
+    elif finds_steps:
+        slider.show_value(_USUAL_STEP)
+        slider.show_value(None, derived=True)
+        tip = "L-BFGS finds its own steps. Choose a step size to use gradient descent (BGD)."
     slider.field.setToolTip(plain_tip(tip))

@@ -30,13 +30,14 @@ def click(window, qtbot):
 
 @pytest.fixture
 def moons(window, tmp_path):
-    """Open two classes with awkward names, and their test set."""
+    """Open two classes with awkward names, and their test set, under kNN."""
     for seed, name in enumerate(("train.csv", "test.csv")):
         X, y = make_moons(300, noise=0.2, random_state=seed)
         rows = (f"{a},{b},{('<b>low', '=high')[c]}\n" for (a, b), c in zip(X, y, strict=True))
         (tmp_path / name).write_text("a,b,class\n" + "".join(rows))
     window.datasets.read(tmp_path / "train.csv")
     window.wait_until_idle()
+    window.state.set_settings(model="knn")
     window.datasets.attach_test(tmp_path / "test.csv")
     window.wait_until_idle()
 
