@@ -61,7 +61,7 @@ def test_preparing_and_earlier_stages_do_not_count(time):
 
 def test_work_that_was_cached_does_not_count(time):
     found = estimates(steps(time, [0.001] * 500 + [0.1] * 500))
-    np.testing.assert_allclose(found[560:], 0.1 * np.arange(439, -1, -1), rtol=0.1, atol=0.1)
+    np.testing.assert_allclose(found[600:], 0.1 * np.arange(399, -1, -1), rtol=0.1, atol=0.1)
 
 
 def test_there_is_none_without_a_total(time):

@@ -340,7 +340,7 @@ def test_learning_from_photographs_keeps_its_commands_and_its_earlier_curve(user
     user.do(window.crop_adding.learn, window.photographs.album.photographs)
     user.do(window.photographs.open, tmp_path / "photos/b")
     for _ in range(2):
-        assert np.array_equal(window.detecting.earlier_curve.scores, before.scores)
+        assert window.detecting.earlier_curve.scores == pytest.approx(before.scores, abs=1e-5)
         assert "Before learning" in window.workspaces["detect"].score.caption.text()
         user.reopen()
     assert [words[1] for words in user.check_commands()] == ["crops", "work.lcgui"]

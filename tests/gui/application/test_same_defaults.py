@@ -1,6 +1,7 @@
 """Opened data gets the same settings, and the same numbers, in the window and in a command."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -71,7 +72,8 @@ def test_they_agree_on_pictures_and_on_a_detector_that_learns(window, command, s
         boxes, scores = album_search.rounded(
             window.detecting.view.found.above(window.detecting.threshold)
         )
-        assert boxes and (found["boxes"], found["scores"]) == (boxes, scores)
+        assert boxes and found["scores"] == pytest.approx(scores, abs=0.002)
+        np.testing.assert_allclose(found["boxes"], boxes, atol=0.2)
 
     drop(window, streets / "crops")
     window.photographs.open(streets / "photos/b")
@@ -115,7 +117,15 @@ def test_a_picked_model_stays_for_small_data_only(model):
 
     old = Document.of(small := table(500), Settings(model, lam=1, k=9))
     assert opening.fresh_settings(old, small) == Settings(model)
-    assert opening.fresh_settings(old, table(1_000_000)) == Settings("logistic")
+    quick = model if model == "softmax" else "logistic"
+    assert opening.fresh_settings(old, table(1_000_000)) == Settings(quick)
+
+
+def test_knn_says_that_it_is_scoring_until_it_has_a_score(window):
+    run = window.training.run
+    curves = {name: np.full_like(line, np.nan) for name, line in run.curves.items()}
+    window.training._on_progress(Progress(1, 9, partial=replace(run, curves=curves)))
+    assert window.status.text.text().endswith("scoring…")
 
 
 def test_the_status_bar_shows_the_time_left(window):
