@@ -63,8 +63,7 @@ def read_with_file(
         settings = settings_from(args, varied)
         _warn_of_unused(given_settings(args), settings, varied)
         data = wait(formats.read(args.path, read_options(args)))
-        if not hasattr(args, "model") and settings.model == Settings().model:
-            settings = replace(settings, model=registry.usual_model(data))
+        settings = opening.first_settings(data, **_implied_settings(args, varied))
         document = Document.of(data, settings, test=own_test(args.path, data.layout))
         opened = project.Project(document)
     file = ProjectFile(args.path.name, opened.document) if is_project(args.path) else None
@@ -148,13 +147,18 @@ def given_settings(args: Namespace) -> dict[str, Any]:
 
 
 def settings_from(args: Namespace, varied: Iterable[str] = ()) -> Settings:
-    """Build the settings from the options.
+    """Build the settings from the options, so that they can be checked before the data is read."""
+    return Settings(**_implied_settings(args, varied))
+
+
+def _implied_settings(args: Namespace, varied: Iterable[str]) -> dict[str, Any]:
+    """Return the settings that the options give.
 
     Without --model, the other options imply the model: --k means kNN, and --rounds AdaBoost.
     """
     given = given_settings(args)
     models = _models_with({*given, *varied})
-    return Settings(**({"model": models[0]} if models else {}) | given)
+    return ({"model": models[0]} if models else {}) | given
 
 
 def _models_with(names: Iterable[str]) -> list[str]:

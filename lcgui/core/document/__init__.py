@@ -23,7 +23,10 @@ from lcgui.core.learning.settings import Settings
 
 DRAWN = Layout("drawn", (Column("x"), Column("y")), label="class")
 FIRST_SETTINGS = Settings(model="knn", k=7, solver="bgd")
-"""The settings that Explore starts with. The solver is BGD, in order to show gradient descent."""
+"""The settings that drawings and examples start with. BGD shows gradient descent.
+
+For opened data, see `opening.first_settings`.
+"""
 
 Weights = tuple[np.ndarray, np.ndarray]
 
@@ -167,7 +170,8 @@ class Document:
 
         Weights that were set by hand are dropped if they no longer fit the model.
         """
-        settings = replace(with_model(self.settings, changes.get("model")), **changes)
+        drawn = self.data.layout.kind == DRAWN.kind
+        settings = replace(with_model(self.settings, changes.get("model"), drawn), **changes)
         if settings.model != self.settings.model and isinstance(self.settings.threshold, float):
             settings = replace(settings, threshold=changes.get("threshold"))  # its scale differs
         if "terms" in changes and "degree" not in changes:  # only one of the two can be in use
@@ -176,7 +180,7 @@ class Document:
             settings = replace(settings, terms=changes.get("terms"))
         solvers = learner(settings.model).solvers
         if solvers and settings.solver not in (*solvers, "auto"):
-            settings = replace(settings, solver=solvers[0])
+            settings = replace(settings, solver=solvers[0] if drawn else "auto")
         if settings == self.settings:
             return self
         shape = attrgetter("degree", "terms")
@@ -184,15 +188,16 @@ class Document:
         return replace(self, settings=settings, start=self.start if fits else None)
 
 
-def with_model(settings: Settings, model: str | None) -> Settings:
-    """Switch to another model, and reset the settings for which either has its own defaults."""
-    if model in (None, settings.model):
+def with_model(settings: Settings, model: str | None, drawn: bool = True) -> Settings:
+    """Switch to another model, and reset the settings for which either has its own defaults.
+
+    Unless the data is `drawn`, they are reset to the defaults of the command line.
+    """
+    if model is None or model == settings.model:
         return settings
-    new = replace(settings, model=model)
-    reset = {
-        name: getattr(FIRST_SETTINGS, name) for name in learner(settings.model).starting_settings
-    }
-    return replace(new, **reset | dict(learner(new.model).starting_settings))
+    old, new = (learner(name).starting_settings for name in (settings.model, model))
+    reset = {name: getattr(FIRST_SETTINGS if drawn else Settings(), name) for name in (*old, *new)}
+    return replace(settings, model=model, **reset | dict(new if drawn else {}))
 
 
 def reset_for_new_features(settings: Settings) -> Settings:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from lcgui.core.data.copies import with_copies_grouped
 from lcgui.core.data.dataset import Dataset, ReadOptions, fingerprinting, with_original
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import (
+    DRAWN,
     FIRST_SETTINGS,
     Document,
     locking,
@@ -24,21 +26,24 @@ from lcgui.core.document import (
     with_model,
 )
 from lcgui.core.learning.evaluation import matched
-from lcgui.core.learning.registry import usual_model
+from lcgui.core.learning.registry import learner, usual_model
 from lcgui.core.learning.settings import Settings
+
+_QUICK_WORK = 1_000_000_000
+"""The values times passes that a model can train on in a few seconds."""
 
 
 class ChangedFileError(LcguiError):
     """The data's file no longer holds the samples that are open."""
 
 
-def new_document(reading: Task[Dataset], model: str) -> Task[Document]:
-    """Read data and make its document, with any test set beside it and the user's kind of model."""
+def new_document(reading: Task[Dataset], old: Document) -> Task[Document]:
+    """Read data and make its document, with any test set beside it. It replaces `old`."""
     data = yield from reading
     yield from fingerprinting(data)
     test = formats.find_test(data.path, data.layout) if data.path else None
     test = test or (yield from _test_file_beside(data))
-    return Document.of(data, fresh_settings(model, data), test=test)
+    return Document.of(data, fresh_settings(old, data), test=test)
 
 
 def _test_file_beside(data: Dataset) -> Task[Path | None]:
@@ -58,12 +63,24 @@ def _test_file_beside(data: Dataset) -> Task[Path | None]:
     return None
 
 
-def fresh_settings(model: str, data: Dataset) -> Settings:
-    """Return the settings for new data.
+def first_settings(data: Dataset, **given: Any) -> Settings:
+    """Return the settings for opened data, in the window and on the command line."""
+    return Settings(**{"model": usual_model(data)} | given)
+
+
+def fresh_settings(old: Document, data: Dataset) -> Settings:
+    """Return the settings for data that replaces a document in the window.
 
     Only the kind of model is carried over, since settings that suited other data would mislead.
+    Opened data takes it only if the user picked it, and if it will train quickly.
     """
-    return with_model(FIRST_SETTINGS, usual_model(data) if model == Settings().model else model)
+    model = old.settings.model
+    if data.layout.kind == DRAWN.kind:
+        return with_model(FIRST_SETTINGS, usual_model(data) if model == Settings().model else model)
+    first = FIRST_SETTINGS if old.data.layout.kind == DRAWN.kind else first_settings(old.data)
+    picked = model not in (first.model, Settings().model)
+    work = data.X.size * learner(model).likely_cost(Settings(model), data.samples)
+    return first_settings(data, **{"model": model} if picked and work < _QUICK_WORK else {})
 
 
 def given_document(data: Dataset | None, external: str = "", k: int | None = None) -> Document:
@@ -75,7 +92,7 @@ def given_document(data: Dataset | None, external: str = "", k: int | None = Non
     document = Document.example(Recipe()) if data is None else Document.of(data)
     finish(fingerprinting(document.data))  # now, so that the window never waits for it
     if not external:
-        return document
+        return document if data is None else replace(document, settings=first_settings(data))
     ours = document.tuned(k=k or FIRST_SETTINGS.k, standardize=False).settings
     return replace(document.tuned(model=external, k=ours.k), held=ours if document.planar else None)
 

@@ -56,7 +56,7 @@ class Datasets(QObject):
         def work() -> Task[Document]:
             if rereading:
                 yield from opening.check_unchanged(old)
-            new = yield from opening.new_document(reading, old.settings.model)
+            new = yield from opening.new_document(reading, old)
             return (yield from opening.reread(old, new)) if rereading else new
 
         def done(document: Document) -> None:
@@ -91,7 +91,7 @@ class Datasets(QObject):
 
     def bundled(self, key: str) -> None:
         title = f"Loading {bundled.BUNDLED[key]}"
-        work = partial(opening.new_document, bundled.load(key), self._state.document.settings.model)
+        work = partial(opening.new_document, bundled.load(key), self._state.document)
         self._activity.start(title, work, self._open_loaded)
 
     @property
@@ -201,7 +201,7 @@ class Datasets(QObject):
         if state.document.data.layout.kind == "drawn":
             state.open(document, replace(state.view, window=None, step=None))
         else:
-            settings = opening.fresh_settings(document.settings.model, document.data)
+            settings = opening.fresh_settings(state.document, document.data)
             state.open(replace(document, settings=settings, held=None))
 
     def _open_loaded(self, document: Document) -> None:

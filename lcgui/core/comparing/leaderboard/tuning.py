@@ -28,6 +28,8 @@ _RETRIES, _LONGER = 2, 4
 _MOST_READ = 100_000_000_000
 """The limit on values times iterations. Above it, there is only one retry."""
 _RUNS_A_FOLD = 20
+_REFERENCE_WORK = 5e9
+"""A reference model's work, in values times passes. It takes some seconds on data of any size."""
 
 
 class _PendingRow(NamedTuple):
@@ -73,11 +75,10 @@ def leaderboard(
         key=lambda x: (x.empty.features in slow, x.work),
     )
     if with_reference_models:
-        mean_work = sum(pending.work for pending in waiting) / len(waiting)
         waiting += [
             _PendingRow(
                 Entry(name, kind),
-                mean_work,
+                _REFERENCE_WORK / folds.data.samples,
                 partial(reference_models.score, Entry(name, kind), seed),
             )
             for name in reference_models.NAMES

@@ -25,7 +25,6 @@ from lcgui.core.learning.registry import train
 from lcgui.core.learning.settings import Settings
 
 MODELS = ("logistic", "boosted")
-_TIMING_SECONDS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,33 +129,20 @@ class Study:
         return notes
 
 
-class _TimeLeft:
-    """Reports the progress of each stage as that of the whole study, with the time left."""
+class _Stages:
+    """Reports the progress of each stage as that of the whole study."""
 
     def __init__(self, total: float) -> None:
         self.done, self.total = 0.0, total
         self.began = working_time()
-        self._first: tuple[float, float] | None = None
 
     def stage(self, task: Task, size: float, what: str = "") -> Task:
-        result = yield from relay(task, lambda now: self._restate(now, size, what))
+        def restate(now: Progress) -> Progress:
+            return Progress(self.done + now.fraction * size, self.total, what or now.what)
+
+        result = yield from relay(task, restate)
         self.done += size
         return result
-
-    def _restate(self, progress: Progress, size: float, what: str) -> Progress:
-        done, now, what = (
-            self.done + progress.fraction * size,
-            working_time(),
-            what or progress.what,
-        )
-        # The pace is measured from the first real work on.
-        if self._first is None and done > self.total / 500:
-            self._first = now, done
-        if self._first and now - self._first[0] > _TIMING_SECONDS and done > self._first[1]:
-            left = (self.total - done) * (now - self._first[0]) / (done - self._first[1])
-            span = f"{left / 60:.0f} min" if left > 90 else f"{5 * int(left / 5) + 5} s"
-            what = f"About {span} left. {what}"
-        return Progress(done, self.total, what)
 
 
 def study(
@@ -197,7 +183,7 @@ def study(
     candidates = [trial.settings for trial in by_passes]
     # The unit is a pass over one half. Until the choice is made, the final runs are a guess.
     work = 2 * sum(map(cost, shared_runs(candidates)))
-    clock = _TimeLeft(work + 2 * 16 * settings.iterations)
+    clock = _Stages(work + 2 * 16 * settings.iterations)
     scored = yield from clock.stage(score_cells(folds, candidates), work)
     cells = dict(zip(by_passes, scored, strict=True))
     cells |= yield from clock.stage(_score_updates(folds, by_updates), 0, "Single updates of SGD")

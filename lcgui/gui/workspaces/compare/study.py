@@ -129,9 +129,7 @@ class StudyPage(JobPage):
             self._show_results(result)
         elif self.job.busy:
             progress = self.job.activity.progress
-            self.hint.setText(
-                f"{progress.fraction:.0%}\n\n{progress.what.replace('. ', chr(10), 1)}"
-            )
+            self.hint.setText(f"{progress.summary}\n\n{progress.what}")
         else:
             titles = (plot.title for plot in self.plots)
             self.hint.setText(

@@ -49,8 +49,8 @@ class ScorePage(QWidget):
         if not (detecting.photographs.album and detecting.photographs.album.annotated):
             summary = _NO_TRUTH
         elif result is None:
-            done = detecting.score.progress.fraction if detecting.score.progress else 0
-            summary = detecting.score.error or f"Scoring… {done:.0%}"
+            done = detecting.score.progress.summary if detecting.score.progress else ""
+            summary = detecting.score.error or f"Scoring… {done}"
         else:
             summary = result.summary(threshold) or "No true boxes are left to score on."
         self.summary.setText(summary)

@@ -1,13 +1,15 @@
 """The controls at Detect's side: the photographs, the search's settings, learning and export."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from lcgui.core.base.words import counted
+from lcgui.core.data.choices import DEFAULT_FEATURES
 from lcgui.core.data.search import PARAMS
-from lcgui.core.detection import mining
-from lcgui.core.formats.boxes.albums import Album
+from lcgui.core.detection import mining, pyramid
+from lcgui.core.formats.boxes.albums import Album, Photograph
 from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.widgets.basic import Choice, IconButton, ask, button, column, group, label, row
 from lcgui.gui.widgets.files import choose_file, choose_folder
@@ -39,7 +41,7 @@ class SearchControls(QWidget):
         super().__init__()
         state, detecting = controllers.state, controllers.detecting
         self._state, self._detecting, self._predicting = state, detecting, controllers.predicting
-        self._adding = controllers.crop_adding
+        self._adding, self._datasets = controllers.crop_adding, controllers.datasets
         self._listed: Album | None = None
         self.models = Choice("Model", "The model on screen, or a saved one that was opened.")
         self.models.chosen.connect(detecting.use_model)
@@ -119,13 +121,19 @@ class SearchControls(QWidget):
         self.export.setEnabled(view is not None)
         self.save.setEnabled(own)
 
+    def _learn(self, photographs: Sequence[Photograph]) -> None:
+        """Learn on the sliding feature in place of raw pixels, as `train --photos` does."""
+        kind = self._state.document.data.layout.kind
+        features = pyramid.sliding_features() if kind == DEFAULT_FEATURES else kind
+        self._datasets.switch_features(features, partial(self._adding.learn, photographs))
+
     def _ask_to_learn(self) -> None:
         detecting = self._detecting
         if (album := detecting.photographs.album) is None:
             return
         teaching = mining.training_photographs(album)
         most, count = mining.first_two_thirds(teaching), counted(len(teaching), "photograph")
-        answers = {"Learn": partial(self._adding.learn, teaching)}
+        answers = {"Learn": partial(self._learn, teaching)}
         if not album.annotated:
             text = (
                 f"No true boxes were found, so whatever looks like “{detecting.class_name}” in the "
@@ -139,7 +147,7 @@ class SearchControls(QWidget):
             if len(most) < len(teaching):
                 first = f"Learn from {len(most):,}, score on {len(teaching) - len(most):,}"
                 answers = {
-                    first: partial(self._adding.learn, most),
+                    first: partial(self._learn, most),
                     "Learn from all": answers["Learn"],
                 }
         ask(self.window(), text, {**answers, "Cancel": None}, safe=not album.annotated)

@@ -132,7 +132,7 @@ class FeatureComparisonPanel(InspectPanel):
             self.query.ask(key, work, partial(self._show, subject), self._on_progress)
 
     def _on_progress(self, progress: Progress) -> None:
-        self._draw(self._shown[0] | progress.partial, f"{progress.what}… {progress.fraction:.0%}")
+        self._draw(self._shown[0] | progress.partial, f"{progress.what}… {progress.summary}")
 
     def _show(self, subject: InspectedSample, found: FeatureViews) -> None:
         self.set_caption(

@@ -143,7 +143,7 @@ class GapPanel(InspectPanel):
         remark = counted(len(robustness.rows), f"{part} picture")
 
         def on_progress(progress: Progress) -> None:
-            self._draw(name, f"{progress.what}… {progress.fraction:.0%}", progress.partial)
+            self._draw(name, f"{progress.what}… {progress.summary}", progress.partial)
 
         def done(found: DisturbanceCurves) -> None:
             self._draw(name, " ".join(robustness.obstacles) or remark, found)

@@ -77,7 +77,7 @@ class MistakesPanel(InspectPanel):
 
     def _on_progress(self, progress: Progress) -> None:
         if self.training.finished or self.found is None:
-            self.set_caption(f"Predicting… {progress.fraction:.0%}")
+            self.set_caption(f"Predicting… {progress.summary}")
 
     def _show(self, part: str, found: Mistakes) -> None:
         self.found, self._shown_part, scored = found, part, found.evaluation
