@@ -31,12 +31,21 @@ def lcgui(capsys, tmp_path, monkeypatch):
     return run
 
 
+def write_moons(path, seed):
+    X, y = make_moons(120, noise=0.25, random_state=seed)
+    rows = (f"{a},{b},{('down', 'up')[c]}\n" for (a, b), c in zip(X, y, strict=True))
+    path.write_text("a,b,class\n" + "".join(rows))
+    return path
+
+
 @pytest.fixture
 def moons(tmp_path):
-    X, y = make_moons(120, noise=0.25, random_state=0)
-    rows = (f"{a},{b},{('down', 'up')[c]}\n" for (a, b), c in zip(X, y, strict=True))
-    (tmp_path / "moons.csv").write_text("a,b,class\n" + "".join(rows))
-    return tmp_path / "moons.csv"
+    return write_moons(tmp_path / "moons.csv", 0)
+
+
+@pytest.fixture
+def new_moons(tmp_path):
+    return write_moons(tmp_path / "new_moons.csv", 1)
 
 
 @pytest.fixture

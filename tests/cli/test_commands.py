@@ -62,12 +62,14 @@ def test_divergence_is_reported_with_its_remedy(lcgui, moons):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_a_saved_model_predicts_what_was_scored(lcgui, moons, model):
-    scored = lcgui.json("train", moons, "--model", model, "--test", moons, "--save", "m")["test"]
-    rows = list(csv.reader(moons.read_text().splitlines()))
+def test_a_saved_model_predicts_what_was_scored(lcgui, moons, new_moons, model):
+    scored = lcgui.json("train", moons, "--model", model, "--test", new_moons, "--save", "m")[
+        "test"
+    ]
+    rows = list(csv.reader(new_moons.read_text().splitlines()))
     Path("new.csv").write_text("".join(f"{b},{a}\n" for a, b, _ in rows))
     predictions = lcgui.json("predict", "m", "new.csv")["predictions"]
-    assert predictions == lcgui.json("predict", "m", moons)["predictions"]
+    assert predictions == lcgui.json("predict", "m", new_moons)["predictions"]
     right = [said == row[2] for said, row in zip(predictions, rows[1:], strict=True)]
     assert np.mean(right) == scored["accuracy"]
 

@@ -3,13 +3,13 @@ import pytest
 from lcgui.core.learning import settings_text
 
 
-def test_the_winner_is_tested_as_train_would(lcgui, moons, tmp_path):
-    found = lcgui.json("compare", moons, "--test", moons, "--no-yardsticks", "-o", "board.csv")
+def test_the_winner_is_tested_as_train_would(lcgui, moons, new_moons, tmp_path):
+    found = lcgui.json("compare", moons, "--test", new_moons, "--no-yardsticks", "-o", "board.csv")
     best, means = found["best"], [entry["mean"] for entry in found["results"]]
     assert (found["score"], best, means) == ("f1", found["results"][0], sorted(means)[::-1])
     assert found["results"][-1]["model"] == "baseline"
     options = settings_text.options({"model": best["model"], **best["params"]})
-    alone = lcgui.json("train", moons, "--test", moons, *options)
+    alone = lcgui.json("train", moons, "--test", new_moons, *options)
     assert found["test"]["f1"] == pytest.approx(alone["test"]["f1"])
     assert len((tmp_path / "board.csv").read_text("utf-8").splitlines()) == 1 + len(means)
 

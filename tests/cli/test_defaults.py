@@ -58,7 +58,7 @@ def test_a_sweeps_baseline_is_scikit_learns(lcgui):
 
 def test_a_column_that_gives_the_label_is_named_with_the_way_to_drop_it(lcgui):
     (a, b), labels = random(0).normal(size=(2, 100)).round(2), random(1).integers(2, size=100)
-    write("a,b,has ended,class", a, b, np.where(labels, "yes", "no"), labels)
+    write("a,b,has ended,class", a, b, labels * 9 + b, labels)
     assert re.search("--drop ['\"]has ended['\"]", lcgui("train", "t.csv").out)
     assert "alone gives" not in lcgui("train", "t.csv", "--drop", "has ended").out
 

@@ -31,7 +31,7 @@ def files(lcgui, raw_study, moons):
     for folder in ("set/train/a", "set/train/b", "set/test/a", "set/test/b", "flat", "away"):
         Path(folder).mkdir(parents=True)
         for number in range(4):
-            Image.new("L", (8, 8), 200 * folder.endswith("b") + number).save(
+            Image.new("L", (8, 8), 200 * folder.endswith("b") + len(folder) * 4 + number).save(
                 f"{folder}/{number}.png"
             )
     for folder in ("mnist", "cifar"):

@@ -213,7 +213,7 @@ def test_the_label_changes_in_one_click_and_the_table_describes_each_column(wind
 
 
 def test_a_column_that_gives_the_label_is_dropped_in_one_click(window, tmp_path):
-    rows = (f"{i % 7},{i * 5 % 11},{'ny'[i % 4 < 1]},{int(i % 4 < 1)}\n" for i in range(80))
+    rows = (f"{i % 7},{i * 5 % 11},{i + 100 * (i % 4 < 1)},{int(i % 4 < 1)}\n" for i in range(80))
     (path := tmp_path / "t.csv").write_text("a,b,ended,class\n" + "".join(rows))
     drop(window, path)
     window.state.set_settings(k=3)
