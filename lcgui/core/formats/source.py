@@ -1,42 +1,40 @@
 """A file or folder being opened, and the first bytes by which formats recognise it."""
 
 import io
-import re
 import zipfile
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import BinaryIO
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
+from lcgui.core.data.dataset import Layout, ReadOptions
 from lcgui.core.formats import unpack
 
 _START_BYTES = 1 << 20
-_CHARDET_BYTES = 10_000
-_ASCII = re.compile(rb"[\x01-\x7f]*")
+_BLOCK_BYTES = 8192
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
+LIKELY = (*UNICODE, "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932", "gb18030")
+"""The encodings to choose from. Each further code page makes more guesses of these wrong."""
 
 
-def encoding_of(content: bytes) -> str | None:
-    """Detect the encoding of some bytes, or return None if they are not text.
-
-    chardet looks only at the start, so a long run of ASCII lines there is skipped.
-    """
+def encoding_of(content: bytes, among: Sequence[str] | None = LIKELY) -> str | None:
+    """Detect the encoding of some bytes, or return None if they are text in none of `among`."""
     import chardet
 
-    ascii_length = 0 if content.isascii() else _ASCII.match(content).end()  # type: ignore[union-attr]
-    content = (
-        content[content.rfind(b"\n", 0, ascii_length) + 1 :]
-        if ascii_length > _CHARDET_BYTES
-        else content
+    found = chardet.detect(
+        content, max_bytes=len(content) or 1, include_encodings=among, no_match_encoding=None
     )
-    return chardet.detect(content, max_bytes=max(len(content), 1))["encoding"]
+    return found["encoding"]
 
 
 def encoding_error(name: str) -> LcguiError:
     return LcguiError(
         f"{name} is binary, or its encoding cannot be told. Save it as UTF-8, which spreadsheets "
-        "call CSV UTF-8."
+        "call CSV UTF-8, or name its encoding with --encoding."
     )
 
 
@@ -87,19 +85,32 @@ class Source:
         return self._first(_START_BYTES)
 
     @cached_property
-    def encoding(self) -> str | None:
-        return encoding_of(self.start)
-
-    @cached_property
     def first_text(self) -> bytes:
         """The start of the file as UTF-8. It is empty if this is not text."""
-        return self.start.decode(self.encoding, "replace").encode() if self.encoding else b""
+        encoding = encoding_of(self.start)
+        return self.start.decode(encoding, "replace").encode() if encoding else b""
+
+    def encoding(self, file: BinaryIO, options: ReadOptions, like: Layout | None) -> str:
+        """Return the encoding of `file`, which is this source's content, and rewind the file.
+
+        A test file is in Unicode, or else in its training file's code page if that has one.
+        """
+        if options.encoding and like is None:
+            return options.encoding
+        blocks = filterfalse(bytes.isascii, iter(partial(file.read, _BLOCK_BYTES), b""))
+        letters = next(blocks, b"") + file.read(_START_BYTES) or self.start
+        file.seek(0)
+        page = like.encoding if like else ""
+        among = UNICODE if page else None if options.rules == "old" else LIKELY
+        if not (found := encoding_of(letters, among) or page):
+            raise encoding_error(self.name)
+        return found
 
 
 class PastedSource(Source):
     """Cells from the clipboard."""
 
-    is_file, is_folder, encoding = True, False, "utf-8-sig"
+    is_file, is_folder = True, False
 
     def __init__(self, name: str, text: str) -> None:
         self.path, self.name = Path(name), name
@@ -107,6 +118,9 @@ class PastedSource(Source):
 
     def opened(self) -> BinaryIO:
         return io.BytesIO(self._content)
+
+    def encoding(self, file: BinaryIO, options: ReadOptions, like: Layout | None) -> str:
+        return "utf-8-sig"
 
     def seekable(self) -> Task[BinaryIO]:
         yield from ()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QListView, QWidget
 
 from lcgui.gui import preferences
 
@@ -21,16 +21,27 @@ def _dialog(parent: QWidget, title: str, chosen: PathCallback, kinds: str) -> QF
     return dialog
 
 
+def _open(dialog: QFileDialog) -> None:
+    """Show a dialog in which a typed path replaces the selection.
+
+    Qt's own dialog selects each folder of a path as it is typed, and may then return one of those.
+    """
+    dialog.open()
+    for name_box in dialog.findChildren(QLineEdit, "fileNameEdit"):
+        for view in dialog.findChildren(QListView, "listView"):
+            name_box.textEdited.connect(view.selectionModel().reset)
+
+
 def choose_file(parent: QWidget, title: str, chosen: PathCallback) -> None:
     dialog = _dialog(parent, title, chosen, "All files (*)")
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    dialog.open()
+    _open(dialog)
 
 
 def choose_folder(parent: QWidget, title: str, chosen: PathCallback) -> None:
     dialog = _dialog(parent, title, chosen, "")
     dialog.setFileMode(QFileDialog.FileMode.Directory)
-    dialog.open()
+    _open(dialog)
 
 
 def choose_target(
@@ -43,4 +54,4 @@ def choose_target(
     dialog.setDefaultSuffix(next(iter(kinds)))
     dialog.filterSelected.connect(lambda text: dialog.setDefaultSuffix(suffixes[text]))
     dialog.selectFile(f"{_FORBIDDEN_IN_NAMES.sub(' ', name).strip(' .')}.{next(iter(kinds))}")
-    dialog.open()
+    _open(dialog)

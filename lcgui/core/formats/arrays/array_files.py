@@ -52,7 +52,10 @@ def _is_matlab(source: Source) -> bool:
 
 
 def _is_hdf5(source: Source) -> bool:
-    return source.head.startswith((hdf5.MAGIC, b"MATLAB 7.3 MAT-file"))
+    """Look for the signature at the start, and after a user block of any likely size."""
+    places = (0, *(512 << doublings for doublings in range(11)))
+    signed = any(source.start.startswith(hdf5.MAGIC, at) for at in places)
+    return signed or source.head.startswith(b"MATLAB 7.3 MAT-file")
 
 
 def _as_context_manager(open_arrays: Callable[[str, BinaryIO], containers.ArrayFile]) -> Opener:

@@ -5,13 +5,14 @@ import math
 import re
 import zipfile
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO, BinaryIO
 
 import numpy as np
 from numpy.lib import format as npy
 
 from lcgui.core.base import limits
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.formats import unpack
 from lcgui.core.formats.arrays import matlab
@@ -32,16 +33,25 @@ class ArrayFile:
     """The first index in the language that wrote the file, and so most likely its first class."""
     columns: Callable[[], LoadTask] | None = None
     """A function that loads the named columns, if the file is one table."""
+    links: dict[str, str] = field(default_factory=dict)
+    """Further names of arrays. A link that leads to no array in this file maps to ""."""
 
     def named(self, stems: Iterable[str], parts: Iterable[str] = ("",)) -> str | None:
         """Find the array whose name joins one of the stems with one of the parts.
 
         For "x" and "train", that may be X_train, train_set_x or train/X.
         """
-        keys = {_key(name): name for name in self.shapes}
-        keys |= {cells.name_key(name): name for name in self.shapes}
+        names = self.links | {name: name for name in self.shapes}
+        keys = {_key(name): name for name in names}
+        keys |= {cells.name_key(name): name for name in names}
         tried = (key for part in parts for stem in stems for key in (stem + part, part + stem))
-        return next((keys[key] for key in tried if key in keys), None)
+        found = next((keys[key] for key in tried if key in keys), None)
+        if found and not names[found]:
+            raise LcguiError(
+                f"{self.source}: {found} is stored in other files, which lcgui does not open, or "
+                "is a broken link. Save a copy that holds the values itself."
+            )
+        return found and names[found]
 
 
 def _key(name: str) -> str:

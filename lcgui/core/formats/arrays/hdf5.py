@@ -1,7 +1,8 @@
 """Reading HDF5, which MATLAB 7.3 also writes. No other file is opened, and nothing is unpickled."""
 
 import math
-from collections.abc import Iterator
+import posixpath
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
@@ -18,6 +19,8 @@ from lcgui.core.formats.tables.reading import typed
 
 MAGIC = b"\x89HDF\r\n\x1a\n"
 _PIECE_BYTES = 16_000_000
+_MOST_LINKS = 16
+"""How long a chain of links may be, as in the HDF5 library."""
 
 
 @contextmanager
@@ -62,7 +65,37 @@ def _archive(source: str, root: Any) -> ArrayFile:
         return loaded
 
     from_matlab = any("MATLAB_class" in item.attrs for item in arrays.values())
-    return ArrayFile(source, shapes, load, first=int(from_matlab))
+    return ArrayFile(
+        source, shapes, load, first=int(from_matlab), links=_links(root, found, shapes)
+    )
+
+
+def _links(root: Any, found: dict[str, Any], arrays: Collection[str]) -> dict[str, str]:
+    """Map the further names of arrays to their first ones, as `ArrayFile.links` does.
+
+    Soft links are resolved by name, since h5py would follow one into another file.
+    """
+    import h5py
+
+    every: dict[str, Any] = {}
+    root.visititems_links(every.__setitem__)
+    first_names = {item.id: name for name, item in found.items()}
+    targets = {}
+    for name in every.keys() - found.keys():
+        if isinstance(link := every[name], h5py.SoftLink):
+            targets[name] = posixpath.normpath(posixpath.join("/", name, "..", link.path))[1:]
+        else:
+            is_hard = isinstance(link, h5py.HardLink)
+            targets[name] = first_names.get(root[name].id, "") if is_hard else ""
+    links = {}
+    for name, target in sorted(targets.items()):
+        for _ in range(_MOST_LINKS):
+            target = targets.get(target, target)
+        if target in arrays or target not in found:
+            links[name] = target if target in arrays else ""
+        else:  # a group
+            links |= {name + x[len(target) :]: x for x in arrays if x.startswith(f"{target}/")}
+    return links
 
 
 def _load_nothing(names: list[str]) -> LoadTask:

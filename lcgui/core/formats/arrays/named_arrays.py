@@ -43,6 +43,7 @@ def read_arrays(archive: ArrayFile, request: ReadRequest) -> Task[Table | Pictur
             columns = ((name, typed.of_array(x) if x.ndim == 1 else None) for name, x in found)
             return (yield from typed.table_of(source, columns))
     archive = archive if request.legacy else with_sparse_matrix_joined(archive)
+    archive = replace(archive, links={}) if request.options.rules == "old" else archive
     samples, labels = _choose(archive, test=request.like is not None)
     shape = archive.shapes[samples]
     if 0 in shape:
@@ -63,6 +64,8 @@ def read_arrays(archive: ArrayFile, request: ReadRequest) -> Task[Table | Pictur
         one_hot = y.squeeze().ndim == 2
         X, y = _aligned(archive, X, y, f"{samples} and {labels}")
         first = 0 if request.legacy or one_hot else archive.first
+        if not one_hot and _are_class_names(y, classes, request):
+            classes = None
         column, numbering = _labels(source, y, classes, first, request)
     layout_fields = {} if request.legacy else {"numbering": tuple(numbering.items())}
     if X.ndim > 2:
@@ -118,6 +121,18 @@ def _aligned(
             "but each sample needs one label."
         )
     return X, y
+
+
+def _are_class_names(y: np.ndarray, classes: list[str] | None, request: ReadRequest) -> bool:
+    """Whether the labels are the class names themselves, and not places in the list of them.
+
+    A list of numbers that is out of order, such as 0, 1, 10, 2, is there to be indexed.
+    """
+    if not classes or request.options.rules == "old" or (request.like and request.like.numbering):
+        return False
+    numbers = [x for x in map(cells.parse, classes) if isinstance(x, float)]
+    in_order = len(numbers) == len(classes) and numbers == sorted(numbers)
+    return in_order and y.dtype.kind in "iuf" and bool(np.isin(y, numbers).all())
 
 
 def _labels(

@@ -140,8 +140,11 @@ def _by_table(
 def find_labels(path: Path, request: ReadRequest) -> Task[LabelledPictures]:
     if request.options.folders == "classes":
         return (yield from _all_as_classes(path, request.labelled))
-    whole = sets.open_set(path)
+    whole = sets.open_set(path, unwrap=request.options.rules != "old")
     found = LabelledPictures(whole.folder)
+    if whole.path != path:
+        beside = [x.name for x in listing.subfolders(whole.path.parent) if x != whole.path]
+        found.notes += left_out_note("folder", beside, f" beside {whole.path.name}")
     chosen = _choose_set(whole, found, request.labelled)
     other_files: list[str] = []
     top_level, groups = yield from chosen.pictures(other_files)

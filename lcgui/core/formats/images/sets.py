@@ -13,6 +13,8 @@ from lcgui.core.formats.images.set_names import SetRole
 _DEFAULTS = ReadOptions()
 _ALSO_CLASSES = ("train", "valid")
 """Names of sets that may also be classes: a train is a vehicle, and valid is not invalid."""
+_DATA_WORDS = {"data", "dataset", "images", "pictures", "photos"}
+_EXTRAS = {"assets", "demo", "docs", "example", "examples", "figures", "samples", "screenshots"}
 
 
 @dataclass(frozen=True)
@@ -142,8 +144,24 @@ class PictureSet:
         return bool(ours and (not theirs or len(ours.others) >= len(theirs.others)))
 
 
-def open_set(path: Path) -> PictureSet:
-    """Make a `PictureSet` for a folder.
+def _wrapped_set(whole: PictureSet) -> PictureSet:
+    """Return the one subfolder that holds the classes, as Dataset does beside Examples.
+
+    If there is none, return `whole`. The names must show it, since a class may have subfolders too.
+    """
+    words = {each: set(set_names.words(each.name)) for each in whole.others}
+    rest = [each for each in words if not words[each] & _EXTRAS]
+    named = rest if len(rest) == 1 else [each for each in rest if words[each] & _DATA_WORDS]
+    if len(named) != 1 or len(words) < 2 or whole.sets or whole.role:
+        return whole
+    inner = PictureSet(named[0], parents=(whole.folder,))
+    nested = any(PictureSet(each).training.has_class_folders for each in rest if each != inner.path)
+    has_classes = len(inner.training.others) > 1 and inner.training.has_class_folders
+    return inner if has_classes and not nested and not whole.label_table else whole
+
+
+def open_set(path: Path, unwrap: bool = True) -> PictureSet:
+    """Make a `PictureSet` for a folder or, if `unwrap`, for the one in it that holds the classes.
 
     If the folder is named for a set, or has a generic name such as images, its parent is also
     searched for a table of labels.
@@ -155,7 +173,8 @@ def open_set(path: Path) -> PictureSet:
         return PictureSet(path)
     role = set_names.roles(siblings).get(whole)
     beside = role or set_names.is_generic(whole.name)
-    return PictureSet(path, role, (whole.parent,) if beside else ())
+    found = PictureSet(path, role, (whole.parent,) if beside else ())
+    return _wrapped_set(found) if unwrap else found
 
 
 def test_set(whole: PictureSet) -> Path | None:

@@ -1,13 +1,22 @@
 """Converting labels to classes, and classes back to cells."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
 from urllib.parse import quote, unquote
 
 import numpy as np
 
 from lcgui.core.base.words import spelling_key
+from lcgui.core.data.dataset import UNLABELLED, Dataset, ReadOptions
+from lcgui.core.formats.declaration import Pictures
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.parts import Factorized
+
+Labelled = TypeVar("Labelled", Dataset, Pictures)
+
+_split_at_numbers = re.compile(r"((?:^-)?[0-9]+(?:\.[0-9]+)?)").split
 
 
 def classes_of(values: Sequence[float | str]) -> tuple[list, np.ndarray]:
@@ -22,9 +31,24 @@ def classes_of(values: Sequence[float | str]) -> tuple[list, np.ndarray]:
         labels = [int(value) for value in values]
     else:
         labels = [float(value) for value in values]
-    classes = sorted(set(labels))
+    classes = sorted(set(labels), key=_class_order)
     index = {label: code for code, label in enumerate(classes)}
     return classes, np.array([index[label] for label in labels], np.int32)
+
+
+def _class_order(label: float | str) -> tuple:
+    """A sort key that compares the numbers within names by value, so that 2 comes before 10."""
+    parts: list = _split_at_numbers(label) if isinstance(label, str) else []
+    parts[1::2] = map(float, parts[1::2])
+    return parts, label
+
+
+def in_saved_order(data: Labelled, options: ReadOptions) -> Labelled:
+    """For an old saved project or model, sort the classes as plain text, with 10 before 2."""
+    if options.rules != "old" or (classes := sorted(data.classes)) == data.classes:
+        return data
+    codes = np.array([*map(classes.index, data.classes), UNLABELLED], np.int32)
+    return replace(data, classes=classes, codes=codes[data.codes])
 
 
 def merge_spellings(column: Factorized) -> tuple[Factorized, list[str]]:

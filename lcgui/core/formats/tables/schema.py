@@ -11,12 +11,23 @@ _ID_NAME = re.compile(
     r"(?i:(.*[\s_.-])?(id|uuid)|id[\s_.-].*|index|idx|row[\s_.]?(names?|num(ber)?|no|id)?"
     r"|unnamed: 0(\.\d)?|#|s\.? ?no\.?|sample code number)|.*[a-z](Id|ID)"
 )
+_NUMBER_NAME = re.compile(
+    r"(account|acct|applicant|application|booking|card|case|claim|client|contract|cust(omer)?"
+    r"|emp(loyee)?|invoice|loan|member|order|participant|passenger|patient|person|policy|record"
+    r"|ref(erence)?|reg(istration)?|respondent|roll|sample|serial|sl|sr|student|subject"
+    r"|transaction|user)(id|no|nr|nbr|num|number|#)"
+)
 
 DeclaredKind = Literal["number", "category", "text", "date"]
 DeclaredRole = Literal["label", "feature", "ignored"]
 
 
 def is_id_name(name: str) -> bool:
+    return is_plain_id_name(name) or _NUMBER_NAME.fullmatch(cells.name_key(name)) is not None
+
+
+def is_plain_id_name(name: str) -> bool:
+    """Whether a name has a word such as "id". `is_id_name` also takes such as CLIENTNUM."""
     if not _ID_NAME.fullmatch(name):
         return False
     return cells.name_key(name).removesuffix("id") not in LABEL_NAMES
@@ -71,6 +82,8 @@ class TableSchema:
     The test set's reader gets them in `ReadRequest.like`.
     """
     notes: list[str] = field(default_factory=list)
+    old_rules: bool = False
+    """Whether it is read for an old saved project or model: see `ReadOptions.rules`."""
 
     def of(self, column: int) -> DeclaredColumn:
         return self.declared.get(column, _UNDECLARED)

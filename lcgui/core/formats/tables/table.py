@@ -176,6 +176,11 @@ class Table:
         names = self.schema.names
         return not (names and names[column]) and self.is_empty(column)
 
+    def is_data(self, column: int) -> bool:
+        """Whether a column counts for "first" and "last". Padding and pandas' index do not."""
+        ignored = self.schema.of(column).role == "ignored" and not self.schema.old_rules
+        return not (ignored or self.is_padding(column))
+
     def numbers(self, column: int) -> np.ndarray:
         return np.concatenate([part.column(column) for part in self.parts], dtype=np.float64)
 

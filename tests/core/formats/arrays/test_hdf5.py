@@ -111,7 +111,7 @@ def test_other_files_are_never_read(file, tmp_path, how):
         file.create_virtual_dataset("X", layout)
     else:
         file.create_dataset("X", X.shape, X.dtype, external=[(other, 0, X.nbytes)])
-    with pytest.raises(LcguiError, match='holds "y"' if how == "link" else "in other files"):
+    with pytest.raises(LcguiError, match="in other files"):
         loaded(file)
 
 

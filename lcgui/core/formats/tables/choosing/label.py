@@ -1,12 +1,16 @@
 """Choosing the label. Each column gets a score from its values, its name and its position."""
 
+import math
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.words import spelling_key
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing import label_names
 from lcgui.core.formats.tables.choosing.label_names import BACKGROUND, OUTCOME, name_score
-from lcgui.core.formats.tables.choosing.label_score import CONSTANT, WEAK, value_scores
+from lcgui.core.formats.tables.choosing.label_score import CLEAR, CONSTANT, WEAK, value_scores
+from lcgui.core.formats.tables.choosing.mixed_columns import MOST_CATEGORIES
 from lcgui.core.formats.tables.schema import LABEL_NAMES
 from lcgui.core.formats.tables.table import Table
 
@@ -24,6 +28,9 @@ _MIN_LEAD = {True: 4.5, False: 3}
 With meaningful names, position alone never gives this much.
 """
 _MIN_SCORE = 4
+"""The score that an only candidate needs if it has many values, as ages or counts have."""
+_EVENT_RANK = 2
+"""What a name such as "failure" adds to a column's rank. It does not help to choose the column."""
 
 
 class AmbiguousLabelError(LcguiError):
@@ -68,7 +75,9 @@ def score_columns(table: Table, usable: Sequence[int]) -> dict[int, float]:
             scores[at] = value_score + name_part + position_score - penalty
         else:
             constant[at] = WEAK + name_part + position_score
-    return dict(sorted((scores or constant).items(), key=lambda item: -item[1]))
+    found = scores or constant
+    order = {at: found[at] + _EVENT_RANK * label_names.names_an_event(names[at]) for at in found}
+    return dict(sorted(found.items(), key=lambda item: -order[item[0]]))
 
 
 def find_label(table: Table, usable: Sequence[int], scores: dict[int, float]) -> tuple[int, str]:
@@ -89,14 +98,15 @@ def find_label(table: Table, usable: Sequence[int], scores: dict[int, float]) ->
             "a column's name or number.",
             [table.names[at] for at in dict.fromkeys([*usable[-1:], *usable[:1]])],
         )
-    best, best_score = next(iter(scores.items()))
+    best, best_score = max(scores.items(), key=lambda item: item[1])
     lead = _MIN_LEAD[_has_meaningful_names(table, usable)]
     close = [at for at, score in scores.items() if best_score - score < lead]
-    if len(close) == 1 and best_score >= _MIN_SCORE:
-        if table.schema.named and name_score(table.names[best]) >= OUTCOME:
-            return best, "going by its name"
-        if best in (usable[0], usable[-1]):
-            return best, "which looks most like classes"
+    few = best_score >= WEAK and len(_values(table, best)) <= MOST_CATEGORIES
+    if len(close) == 1 and (few or best_score >= _MIN_SCORE):
+        by_name = table.schema.named and name_score(table.names[best]) >= OUTCOME
+        return best, "going by its name" if by_name else "which looks most like classes"
+    if _last_is_the_label(table, usable, scores):
+        return usable[-1], "which is last and has two values"
     names = [table.names[at] for at in close[:MOST_CHOICES]]
     options = (
         " or ".join(map(cells.quoted, names)) if len(names) < 3 else cells.quoted_list(names, 8)
@@ -106,6 +116,27 @@ def find_label(table: Table, usable: Sequence[int], scores: dict[int, float]) ->
         "Choose it with --label, giving a column's name or number, first or last.",
         names,
     )
+
+
+def _last_is_the_label(table: Table, usable: Sequence[int], scores: dict[int, float]) -> bool:
+    """Whether the last column has two values, and no other column has a telling name."""
+    first, last = usable[0], usable[-1]
+    values = _values(table, last)
+    if last not in scores or len(values) != 2:
+        return False
+    if table.schema.named and any(name_score(table.names[at]) > 0 for at in scores if at != last):
+        return False
+    # The last of a run of yes-or-no answers, such as votes, is a feature if the classes are first.
+    in_run = len(usable) > 4 and all(_values(table, at) == values for at in usable[-4:-1])
+    leads = first in scores and scores[first] >= CLEAR
+    return not (in_run and leads and (_values(table, first) != values or not table.schema.named))
+
+
+def _values(table: Table, column: int) -> set[float | str]:
+    """A column's distinct values, but for those that mean missing. A long table is sampled."""
+    numbers = [*table.sample(2000, [column]).ravel(), *(bound[column] for bound in table.min_max)]
+    words = filterfalse(cells.means_missing, table.word_counts(column))
+    return {*filterfalse(math.isnan, numbers), *map(spelling_key, words)}
 
 
 def _has_meaningful_names(table: Table, usable: Sequence[int]) -> bool:

@@ -15,10 +15,13 @@ _OUTCOMES = re.compile(
     r"|phishing|defaulted|bankrupt(cy)?|admit(ted)?|approved|accepted|hired|passed|cancell?ed"
     r"|sentiment|decision|verdict|winner"
 )
+_EVENTS = re.compile(
+    r"default|disease|diabetes|cancer|stroke|sick|failure|success|pass|win|won|approval"
+    r"|cancell?ation|deposit"
+)
 _POSSIBLE = re.compile(
-    r"type|kind|category|group|cluster|segment|status|quality|grade|risk|severity|condition|default"
-    r"|disease|diabetes|cancer|stroke|sick|failure|success|pass|win|won|satisfaction|output"
-    r"|approval|cancell?ation|deposit|letter|digit|genre|activity|play"
+    r"type|kind|category|group|cluster|segment|status|quality|grade|risk|severity|condition"
+    r"|satisfaction|output|letter|digit|genre|activity|play"
 )
 _BACKGROUND = re.compile(
     r"sex|gender|male|female|age|race|ethnicity|marital|married|education|occupation|job|work"
@@ -26,7 +29,7 @@ _BACKGROUND = re.compile(
     r"|weekday|hours?|date|time|num|count|children|dependents|previous|prior|notes?|comments?"
     r"|remarks?|fold|batch"
 )
-_ANY = re.compile("|".join(x.pattern for x in (_OUTCOMES, _POSSIBLE)))
+_ANY = re.compile("|".join(x.pattern for x in (_OUTCOMES, _EVENTS, _POSSIBLE)))
 _NUMBERED = re.compile(r"(?i:v|x|f|a|c|col(umn)?|var|att(r|ribute)?|feat(ure)?)?[ _.]?\d+")
 
 
@@ -43,6 +46,12 @@ def name_score(name: str) -> int:
     if any(_OUTCOMES.fullmatch(word) and word not in ("class", "left", "result") for word in words):
         return OUTCOME
     return POSSIBLE if _ANY.fullmatch(key) or any(map(_ANY.fullmatch, words)) else 0
+
+
+def names_an_event(name: str) -> bool:
+    """Whether a name's best word is one such as "failure", which says more than "type" does."""
+    words = (word.lower() for word in _WORD.findall(name))
+    return name_score(name) == POSSIBLE and any(map(_EVENTS.fullmatch, words))
 
 
 def may_score(name: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from lcgui.core.formats.tables.schema import is_id_name
+from lcgui.core.formats.tables.schema import is_id_name, is_plain_id_name
 from lcgui.core.formats.tables.table import Table
 
 _NAMED_ID = "it is named as an id"
@@ -26,9 +26,10 @@ def not_features(table: Table) -> dict[int, str]:
     if len(schema.labels) > 1:
         reasons |= dict.fromkeys(schema.labels, "the file marks it as a class")
     for at, name in enumerate(schema.names or ()):
-        has_fractions = name.lower() == "index" and (np.modf(table.numbers(at))[0] > 0).any()
-        if is_id_name(name) and not has_fractions:
-            reasons[at] = _NAMED_ID
+        if (is_plain_id_name if schema.old_rules else is_id_name)(name):
+            doubtful = name.lower() == "index" or not is_plain_id_name(name)
+            if not (doubtful and (np.modf(table.numbers(at))[0] > 0).any()):
+                reasons[at] = _NAMED_ID
     like_row_numbers = np.isin(low, (0, 1)) & (high >= table.rows - 1) & (high <= table.rows)
     first = next((at for at in range(table.width) if not table.is_empty(at)), 0)
     candidates = (

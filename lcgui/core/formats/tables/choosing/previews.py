@@ -196,8 +196,9 @@ def _summarise(table: Table, column: int, plan: Plan) -> tuple[TypeName, str, in
             _range_text(_short_number(low), _short_number(high)) if low <= high else "",
             0,
         )
+    commonest_word = counts.most_common(1)
     words = [part.words[column] for part in table.parts if column in part.words]
-    if categorical and low <= high:
+    if low <= high:
         numbers = table.numbers(column)
         values, times = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
         common = np.argsort(-times, kind="stable")[: limits.CLASSES + 1]
@@ -205,7 +206,7 @@ def _summarise(table: Table, column: int, plan: Plan) -> tuple[TypeName, str, in
     many = len(counts) > limits.CLASSES
     texts = [
         cells.quoted(word) if many or not categorical else f"{word[:30]} ({count:,})"
-        for word, count in counts.most_common(_COMMONEST if categorical else 1)
+        for word, count in (counts.most_common(_COMMONEST) if categorical else commonest_word)
     ]
     more = len(counts) - len(texts)
     rest = " and many more" if many else f" and {more:,} more" if more else ""

@@ -18,7 +18,7 @@ from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.parts import Factorized
 from lcgui.core.formats.tables.reading import typed
-from lcgui.core.formats.tables.reading.lines import TextChunks, open_text
+from lcgui.core.formats.tables.reading.lines import TextChunks, read_chunks
 from lcgui.core.formats.tables.reading.typed import TypedColumn
 from lcgui.core.formats.tables.schema import LABEL_NAMES, DeclaredColumn, TableSchema
 from lcgui.core.formats.tables.table import Table, parts_of
@@ -98,9 +98,13 @@ class _NormalisedLines:
 
 
 def read(source: Source, request: ReadRequest) -> Task[Table]:
+    return read_chunks(source, request, _parse)
+
+
+def _parse(text: TextChunks, request: ReadRequest) -> Task[Table]:
     import arff
 
-    with (yield from open_text(source)) as text, unpack.library_errors(source.name, "ARFF"):
+    with unpack.library_errors(text.source, "ARFF"):
         rows = _NormalisedLines(text)
         try:
             content = arff.load(iter(rows), return_type=arff.DENSE_GEN)
@@ -109,7 +113,7 @@ def read(source: Source, request: ReadRequest) -> Task[Table]:
             table = yield from build(rows, attributes, content["data"])
         except arff.ArffException as error:  # its own message fails on a value with a % in it
             cause = _ERROR_MESSAGES.get(type(error).__name__, "this is not valid ARFF")
-            raise LcguiError(f"{source.name}, line {rows.line}: {cause}.") from None
+            raise LcguiError(f"{text.source}, line {rows.line}: {cause}.") from None
     # Weka takes the last attribute for the class.
     last, schema = len(attributes) - 1, table.schema
     named = any(cells.name_key(name) in LABEL_NAMES for name in rows.names[:-1])

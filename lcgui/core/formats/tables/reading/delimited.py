@@ -29,7 +29,7 @@ from lcgui.core.formats.tables.reading.dialect import (
 )
 from lcgui.core.formats.tables.reading.footer import drop_footer
 from lcgui.core.formats.tables.reading.header import SAMPLE_ROWS, end_cells, find_table_start
-from lcgui.core.formats.tables.reading.lines import TextChunks, line_count, open_text
+from lcgui.core.formats.tables.reading.lines import TextChunks, line_count, read_chunks
 from lcgui.core.formats.tables.schema import TableSchema, is_id_name
 from lcgui.core.formats.tables.table import Table, in_parallel
 
@@ -83,8 +83,7 @@ def _check_text(source: str, start: bytes) -> None:
 
 
 def read(source: Source, request: ReadRequest) -> Task[Table]:
-    with (yield from open_text(source)) as text:
-        return (yield from _table(text, request))
+    return read_chunks(source, request, _table)
 
 
 def _table(text: TextChunks, request: ReadRequest) -> Task[Table]:
@@ -129,7 +128,7 @@ def _detect_format(
     if not sample:
         raise LcguiError(f"{source} has no rows of data.")
     like = request.like
-    top = find_table_start([row for _, row in sample], like, request.legacy)
+    top = find_table_start([row for _, row in sample], request)
     limits.check_size(source, features=top.width - 1)
     body = [row for _, row in sample[top.start :] if len(row) == top.width]
     seen = [cell for row in body for cell in end_cells(row)]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from lcgui.core.base.words import counted
 from lcgui.core.data.dataset import Layout
+from lcgui.core.formats.declaration import ReadRequest
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.reading import orange
 from lcgui.core.formats.tables.schema import LABEL_NAMES, TableSchema
@@ -53,11 +54,9 @@ def _filled(row: TextRow) -> list[str]:
     return list(filter(str.strip, row))
 
 
-def find_table_start(
-    rows: Sequence[TextRow], like: Layout | None = None, legacy: bool = False
-) -> TableStart:
+def find_table_start(rows: Sequence[TextRow], request: ReadRequest) -> TableStart:
     """Find the header and the first row of data, from a table's first rows that are not blank."""
-    width = usual_width(rows)
+    width, like = usual_width(rows), request.like
     sample = [end_cells(row) for row in rows if len(row) == width]
     typical = sorted(len(_filled(row)) for row in sample)[len(sample) // 2]
 
@@ -86,7 +85,7 @@ def find_table_start(
     ):
         start += 1
     for at in (0, start, start + 1):
-        if (declared := orange.read_header_rows(rows[at:], legacy)) is not None:
+        if (declared := orange.read_header_rows(rows[at:], request)) is not None:
             schema, height, blank = declared
             schema.notes += _skipped_note(at)
             return TableStart(schema, at + height, len(rows[at]), blank_below=blank)
@@ -112,7 +111,7 @@ def find_table_start(
         start += 1
     if len(names) < width:  # for a separator at the end of each row, or else for R's row names
         names.insert(len(names) if _has_trailing_separator(rows[start:]) else 0, "")
-    schema = orange.read_prefixed_names(names, legacy) or TableSchema(names)
+    schema = orange.read_prefixed_names(names, request) or TableSchema(names)
     schema.notes += notes
     return TableStart(schema, start, width)
 

@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import chain, repeat
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice, repeat
+from typing import Any, BinaryIO
 
 import msgspec
 import numpy as np
@@ -17,32 +18,58 @@ from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source, encoding_error
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.reading import typed
+from lcgui.core.formats.tables.reading.lines import count_character, read_decoded
 from lcgui.core.formats.tables.reading.typed import TypedColumn
 from lcgui.core.formats.tables.table import Table
 
 _START = re.compile(rb'\s*(\{\s*"(\\.|[^"\\])*+"\s*:|\[\s*[{[]|\[\s*\]\s*$)')
 _WHITESPACE = re.compile(r"\s*")
 _BATCH_CHARACTERS = 1 << 20
+_SAMPLED = 1000
 
 Columns = dict[str, list]
 
 
 def read(source: Source, request: ReadRequest) -> Task[Table]:
-    data = yield from unpack.contents(source.path)
-    if len(data) > limits.JSON_BYTES:
+    yield from _check_limits(source)
+    return (yield from read_decoded(source, request, partial(_parse, source, request)))
+
+
+def _check_limits(source: Source) -> Task[None]:
+    """Refuse too much JSON before any is kept. Parsed, it takes up to 30 times its size."""
+    size = containers = values = 0
+    with source.opened() as file:
+        while piece := file.read(_BATCH_CHARACTERS):
+            size += len(piece)
+            containers += count_character("{", piece) + count_character("[", piece)
+            values += count_character(",", piece)
+            _check_count(source.name, size, limits.JSON_BYTES, "bytes")
+            _check_count(source.name, containers - 1, limits.SAMPLES, "records and lists")
+            _check_count(source.name, values, limits.JSON_VALUES, "values")
+            yield Progress(0, 0, f"Reading {source.name}")
+
+
+def _check_count(source: str, count: int, most: int, noun: str) -> None:
+    if count > most:
         raise LcguiError(
-            f"{source.name} has more than {limits.JSON_BYTES // 10**6} MB of JSON, the most that "
-            "lcgui takes. Save it as Parquet or CSV."
+            f"{source} has more than {most:,} {noun}, the most that lcgui takes in JSON. Save it "
+            "as Parquet or CSV."
         )
-    encoding = source.encoding or "ascii"
-    try:  # a plain start says nothing of the rest, which in JSON is UTF-8
-        text = data.decode("utf-8" if encoding == "ascii" else encoding)
+
+
+def _parse(source: Source, request: ReadRequest, file: BinaryIO, encoding: str) -> Task[Table]:
+    try:
+        text = file.read().decode(encoding).removeprefix("\ufeff")
     except UnicodeError as error:
         raise encoding_error(source.name) from error
+    old = request.options.rules == "old"
+    by_lines = not old and not {".jsonl", ".ndjson"}.isdisjoint(source.path.suffixes)
     with unpack.library_errors(source.name, "JSON"):
         values = yield from _documents(source.name, text)
         notes: list[str] = []
-        columns = _table(source.name, values[0] if len(values) == 1 else values, notes)
+        columns = _table(
+            source.name, values[0] if len(values) == 1 else values, notes, by_lines, old
+        )
         if not any(columns.values()):
             raise LcguiError(f"{source.name} has no rows of data.")
         table = yield from typed.table_of(source.name, _flatten(source.name, columns), "record")
@@ -89,7 +116,16 @@ def _all_of_type(values: Any, kind: type) -> bool:
     return set(map(type, values)) == {kind}
 
 
-def _table(source: str, value: Any, notes: list[str]) -> Columns:
+def _likeness_to_rows(keys: Collection[str], groups: Iterable[Iterable]) -> tuple[bool, bool, int]:
+    """Rate how likely these keys are to name rows, and not columns. Each has a group of values.
+
+    Only rows mix types. Failing that, rows are numbered, or are more than the columns.
+    """
+    mixed = any(len(set(map(type, group)) - {type(None)}) > 1 for group in groups)
+    return mixed, all(map(str.isdigit, keys)), len(keys)
+
+
+def _table(source: str, value: Any, notes: list[str], by_lines: bool, old: bool) -> Columns:
     """Return the columns of a table, in any of the shapes that pandas, R and web services write."""
     if isinstance(value, list):
         return _of_rows(source, value)
@@ -97,16 +133,17 @@ def _table(source: str, value: Any, notes: list[str]) -> Columns:
         return dict(zip(map(str, names), _of_rows(source, value["data"]).values(), strict=True))
     if _all_of_type(value.values(), dict):  # by column and then row, or the other way round
         inner = dict.fromkeys(chain.from_iterable(value.values()))
-        if all(map(str.isdigit, value)) or (
-            len(value) > len(inner) and not all(map(str.isdigit, inner))
-        ):
+        some = [list(map(x.get, islice(inner, _SAMPLED))) for x in islice(value.values(), _SAMPLED)]
+        first = _likeness_to_rows(value, some)
+        second = _likeness_to_rows(inner, zip(*some, strict=True))
+        if (first[1] or first[1:] > second[1:]) if old else first > second:
             return _of_rows(source, list(value.values()))
-        limits.check_size(source, len(inner), len(value) - 1)
+        _check_count(source, len(inner) * len(value), limits.JSON_VALUES, "values")
         return {name: list(map(column.get, inner)) for name, column in value.items()}
     lists = {name: each for name, each in value.items() if isinstance(each, list) and each}
-    if not lists:
-        return _of_rows(source, [value])
     records = [name for name, each in lists.items() if _all_of_type(each, dict)]
+    if not lists or (by_lines and not records):
+        return _of_rows(source, [value])
     if len(records) == 1:
         notes.append(f"Read the records under {cells.quoted(records[0])}.")
         return _of_rows(source, lists[records[0]])
@@ -128,7 +165,7 @@ def _of_rows(source: str, rows: list) -> Columns:
     if kind is list:
         return {f"column {at}": list(each) for at, each in enumerate(zip(*rows, strict=True), 1)}
     names = dict.fromkeys(chain.from_iterable(rows))
-    limits.check_size(source, len(rows), len(names) - 1)
+    _check_count(source, len(rows) * len(names), limits.JSON_VALUES, "values")
     return {name: list(map(dict.get, rows, repeat(name))) for name in names}
 
 

@@ -14,7 +14,7 @@ from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source
 from lcgui.core.formats.tables.matrices import SparsePart
 from lcgui.core.formats.tables.parts import Part
-from lcgui.core.formats.tables.reading.lines import TextChunks, line_count, open_text
+from lcgui.core.formats.tables.reading.lines import TextChunks, line_count, read_chunks
 from lcgui.core.formats.tables.schema import DeclaredColumn, TableSchema
 from lcgui.core.formats.tables.table import Table
 
@@ -32,8 +32,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, request: ReadRequest) -> Task[Table]:
-    with (yield from open_text(source)) as text:
-        return (yield from _table(text, request))
+    return read_chunks(source, request, _table)
 
 
 def _table(text: TextChunks, request: ReadRequest) -> Task[Table]:

@@ -1,16 +1,19 @@
 """A text file of any encoding and line ends, as chunks of UTF-8 that the parsers can take."""
 
+import codecs
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import BinaryIO, Self
+from typing import BinaryIO
 
 import numpy as np
 
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.formats.source import Source, encoding_error, encoding_of
+from lcgui.core.formats.declaration import ReadRequest
+from lcgui.core.formats.source import Source, encoding_error
+from lcgui.core.formats.tables.table import Table
 
 CHUNK_BYTES = 1 << 20
 """The size of a chunk, small enough to stay in the processor's cache.
@@ -44,9 +47,7 @@ class TextChunks:
     def __init__(self, name: str, file: BinaryIO, encoding: str) -> None:
         self.source = name
         self._file = file
-        # If the file starts as ASCII, its first chunk with other characters decides the encoding.
-        self._ascii_so_far, self._later_encoding = encoding == "ascii", ""
-        self._lines = io.TextIOWrapper(file, "latin-1" if self._ascii_so_far else encoding)
+        self._lines = io.TextIOWrapper(file, encoding)
         self._size = file.seek(0, io.SEEK_END)
         file.seek(0)
         self.chunks = self._size / CHUNK_BYTES
@@ -54,12 +55,6 @@ class TextChunks:
 
     def __iter__(self) -> Iterator[bytes]:
         return iter(self._next_chunk, b"")
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._lines.close()
 
     def progress(self) -> Progress:
         return Progress(self._file.tell(), self._size, f"Reading {self.source}")
@@ -71,10 +66,6 @@ class TextChunks:
             if b'"' in chunk and count_character('"', chunk) % 2:
                 text += "".join(self._to_closing_quote())
                 chunk = text.encode()
-            if self._ascii_so_far and not text.isascii():
-                written = text.encode("latin-1")
-                self._later_encoding = self._later_encoding or encoding_of(written) or "ascii"
-                chunk = written.decode(self._later_encoding).encode()
         except UnicodeError as error:
             raise encoding_error(self.source) from error
         if len(text) > limits.LINE_BYTES:
@@ -88,7 +79,33 @@ class TextChunks:
                 return
 
 
-def open_text(source: Source) -> Task[TextChunks]:
-    if source.encoding is None:
-        raise encoding_error(source.name)
-    return TextChunks(source.name, (yield from source.seekable()), source.encoding)
+def read_decoded(
+    source: Source, request: ReadRequest, parse: Callable[[BinaryIO, str], Task[Table]]
+) -> Task[Table]:
+    """Call `parse` with a file's bytes and their encoding, and record a code page in its table."""
+    with (yield from source.seekable()) as file:
+        encoding = source.encoding(file, request.options, request.like)
+        try:
+            "".encode(encoding)
+        except (LookupError, ValueError):
+            raise LcguiError(
+                f"There is no encoding {encoding!r}. Give one such as utf-8, cp1250 or euc-kr."
+            ) from None
+        table = yield from parse(file, encoding)
+    if not codecs.lookup(encoding).name.startswith(("ascii", "utf")):
+        table.schema.layout_fields["encoding"] = encoding
+        if not (request.like.encoding if request.like else request.options.encoding):
+            table.schema.notes.append(
+                f"Guessed that the encoding is {encoding}. If letters look wrong, save the file "
+                "as CSV UTF-8, or name its encoding with --encoding."
+            )
+    return table
+
+
+def read_chunks(
+    source: Source, request: ReadRequest, parse: Callable[[TextChunks, ReadRequest], Task[Table]]
+) -> Task[Table]:
+    """Call `parse` with a text file's chunks."""
+    return read_decoded(
+        source, request, lambda *opened: parse(TextChunks(source.name, *opened), request)
+    )

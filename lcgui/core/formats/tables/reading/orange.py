@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
+from lcgui.core.formats.declaration import ReadRequest
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.schema import DeclaredColumn, DeclaredKind, DeclaredRole, TableSchema
 
@@ -19,7 +20,7 @@ _TYPES = _DISCRETE | _TEXT | _NUMERIC | {"", "t", "time"}
 _SYNONYMS = {"numeric": "c", "n": "c", "categorical": "d"}
 _CLASS = {"c", "class"}
 _IGNORED = {"i", "ignore", "m", "meta", "w", "weight"}
-_PREFIXED = re.compile(r"([cmiw][CDST]?|[CDST][cmiw]?)#(.+)")
+_PREFIXED = re.compile(r"([cmiw][CDNST]?|[CDNST][cmiw]?)#(.+)")
 
 
 def _kind(word: str) -> DeclaredKind | None:
@@ -35,7 +36,7 @@ def _flags(row: Sequence[str]) -> list[set[str]]:
 
 
 def read_header_rows(
-    rows: Sequence[Sequence[str]], legacy: bool
+    rows: Sequence[Sequence[str]], request: ReadRequest
 ) -> tuple[TableSchema, int, int] | None:
     """Read Orange's header rows of names, types and roles, or return None if there are none.
 
@@ -45,7 +46,7 @@ def read_header_rows(
         return None
     if " " not in rows[1][0] and cells.is_number(rows[1][0]):  # spares a wide table the rest
         return None
-    names = [cells.clean(name) for name in rows[0]]
+    names, legacy = [cells.clean(name) for name in rows[0]], request.legacy
     roles = _flags(rows[1])
     flags = set().union(*roles)
     if not legacy and "class" in flags and flags <= _CLASS | _IGNORED:  # the row of types was blank
@@ -64,7 +65,8 @@ def read_header_rows(
     if not flags <= _CLASS | _IGNORED:
         # The row of roles was blank, if numbers follow where they are declared.
         below = [cell for kind, cell in zip(types, rows[2], strict=False) if kind in _NUMERIC]
-        if not any(map(cells.is_number, below)):
+        all_words = not below and request.options.rules != "old" and _only_declares(types, rows[2:])
+        if not (all_words or any(map(cells.is_number, below))):
             return None
         roles = []
     elif not flags or (all(roles) and "class" not in flags):  # a table of one-letter codes
@@ -75,15 +77,25 @@ def read_header_rows(
     return _schema(names, columns, legacy), 3 if roles else 2, 0 if roles else 1
 
 
-def read_prefixed_names(names: Sequence[str], legacy: bool) -> TableSchema | None:
+def _only_declares(types: list[str], body: Sequence[Sequence[str]]) -> bool:
+    """Whether a row is types and no sample: each is a type's name, or lists its column's values."""
+    columns = ({cell.strip() for cell in column} for column in zip(*body, strict=False))
+    return all(
+        kind not in values and (kind in _TYPES - {""} or values - cells.MISSING <= {*kind.split()})
+        for kind, values in zip(types, columns, strict=False)
+    )
+
+
+def read_prefixed_names(names: Sequence[str], request: ReadRequest) -> TableSchema | None:
     """Read names that carry their types and roles, as in "cD#species".
 
     Returns None if none does.
     """
+    unknown = {"w", "N"} if request.legacy else {"N"} if request.options.rules == "old" else set()
     marked = {
         at: match
         for at, name in enumerate(names)
-        if (match := _PREFIXED.fullmatch(name)) and (not legacy or "w" not in match[1])
+        if (match := _PREFIXED.fullmatch(name)) and unknown.isdisjoint(match[1])
     }
     if not marked:
         return None
@@ -93,7 +105,7 @@ def read_prefixed_names(names: Sequence[str], legacy: bool) -> TableSchema | Non
             at: DeclaredColumn(_kind(match[1].strip("cmiw").lower()), _role(set(match[1])))
             for at, match in marked.items()
         },
-        legacy,
+        request.legacy,
     )
 
 

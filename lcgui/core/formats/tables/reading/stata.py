@@ -10,6 +10,7 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats import unpack
 from lcgui.core.formats.declaration import Format, ReadRequest
 from lcgui.core.formats.source import Source
+from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.reading import typed
 from lcgui.core.formats.tables.reading.typed import TypedColumn
 from lcgui.core.formats.tables.table import Table
@@ -21,8 +22,11 @@ _BATCH_CELLS = 1_000_000
 def read(source: Source, request: ReadRequest) -> Task[Table]:
     with (yield from source.seekable()) as file, unpack.library_errors(source.name, "Stata"):
         columns, labels = yield from _contents(source.name, file)
-        found = ((name, _typed(values, labels.get(name))) for name, values in columns.items())
-        return (yield from typed.table_of(source.name, found))
+        notes: list[str] = []
+        found = ((name, _typed(name, x, labels[name], notes)) for name, x in columns.items())
+        table = yield from typed.table_of(source.name, found)
+    table.schema.notes += notes
+    return table
 
 
 def _contents(source: str, file: BinaryIO) -> Task[tuple[dict[str, np.ndarray], dict[str, Any]]]:
@@ -44,17 +48,26 @@ def _contents(source: str, file: BinaryIO) -> Task[tuple[dict[str, np.ndarray], 
     return columns, dict(zip(names, map(labels.get, label_sets), strict=True))
 
 
-def _typed(values: np.ndarray, labels: dict[int, str] | None) -> TypedColumn:
+def _typed(
+    name: str, values: np.ndarray, labels: dict[int, str] | None, notes: list[str]
+) -> TypedColumn:
     """Make a column categorical if at least half of its values have labels.
 
-    A measurement with labels for a few values, such as a top code, stays a number.
+    A measurement with labels for a few values, such as a top code, stays a number, with a note.
     """
     if labels and values.dtype.kind in "iuf":
         present = np.unique(values[~np.isnan(values)])
-        if 2 * sum(value in labels for value in present.tolist()) >= len(present):
+        labelled = [value for value in present.tolist() if value in labels]
+        if 2 * len(labelled) >= len(present):
             names = [labels.get(value) or typed.as_text(value) for value in present.tolist()]
             codes = np.where(np.isnan(values), -1, np.searchsorted(present, values))
             return typed.of_categories(codes, names)
+        if labelled:
+            meanings = cells.quoted_list([f"{typed.as_text(x)} = {labels[x]}" for x in labelled])
+            notes.append(
+                f"In {cells.quoted(name)}, the labelled values {meanings} are used as numbers. "
+                "If they stand for no answer, make them missing in Stata, with mvdecode."
+            )
     return typed.of_array(values)
 
 

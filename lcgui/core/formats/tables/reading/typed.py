@@ -117,13 +117,15 @@ def table_of(
     A column that is None is left out with a note. Use that for values that do not fit in a cell,
     such as lists of differing lengths.
     """
-    names, kept, unusable = [], [], []
+    names, kept, unusable, rows = [], [], [], 0
     for name, column in columns:
         if column is None:
             unusable.append(name)
         else:
             names.append(cells.clean(name))
             kept.append(column)
+            rows = len(column.cells.codes if isinstance(column.cells, Factorized) else column.cells)
+            limits.check_size(source, rows, len(kept) - 1)
         if len(names) < 100 or len(names) % 100 == 0:
             yield Progress(0, 0, f"Reading {source}")
     if not kept:
@@ -137,9 +139,6 @@ def table_of(
             f"Left out {cells.quoted_list(unusable)}: its cells are not single numbers, words or "
             "dates."
         )
-    first = kept[0].cells
-    rows = len(first.codes if isinstance(first, Factorized) else first)
-    limits.check_size(source, rows, len(kept) - 1)
     step = max(_PART_CELLS // len(kept), 2000)
     lines = np.arange(1, rows + 1) if lines is None else lines
     parts = []

@@ -107,9 +107,7 @@ def _read_sheet(
     sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:
         raise LcguiError(f"{source} is empty.")
-    top = find_table_start(
-        [list(map(_text, row)) for row, _ in sample], request.like, request.legacy
-    )
+    top = find_table_start([list(map(_text, row)) for row, _ in sample], request)
     parts = yield from parts_of(
         source,
         top.schema,

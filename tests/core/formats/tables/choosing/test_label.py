@@ -45,7 +45,18 @@ def outcome(text):
         ("age:years attrition:word pay:real years:five", "attrition"),
         ("age:years pulse:real weight:real unwell:flag", "unwell"),
         ("age:years default:word housing:word loan:word y:word", "y"),
-        ("a:real offer:flag b:real card:flag", ["card", "offer"]),
+        ("a:real offer:flag b:real card:flag", "card"),
+        ("a:real offer:flag b:real card:three", ["card", "offer"]),
+        ("a:real offer:flag b:real", "offer"),
+        ("a:real age:years b:real", ["age"]),
+        ("score:years a:real b:real", ["score"]),
+        ("kind:three a:real card:flag", ["kind", "card"]),
+        (
+            "Type:three a:real Pump_failure:flag LKG:flag RND:flag",
+            ["Pump_failure", "Type", "RND"],
+        ),
+        ("party:flag v1:word v2:word v3:word exports:word", ["exports", "party", "v3", "v2", "v1"]),
+        ("a:flag b:flag c:flag d:flag rule:flag", "rule"),
         ("height:real weight:real sex:word", "sex"),
         ("x:five y:flag class:three", "class"),
     ],
@@ -54,8 +65,17 @@ def test_named_columns(columns, expected):
     assert outcome(table(columns)) == expected
 
 
-def test_without_names_text_does_not_beat_a_flag():
-    assert outcome(table("a:three b:real c:word d:flag", False)) == ["column 4", "column 1"]
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ("a:three b:real c:word d:flag", "column 4"),
+        ("a:flag b:real c:real d:word", "column 4"),
+        ("a:flag b:real c:real d:three", ["column 4", "column 1"]),
+        ("a:flag b:flag c:flag d:flag e:flag", ["column 5", "column 1"]),
+    ],
+)
+def test_columns_without_names(columns, expected):
+    assert outcome(table(columns, header=False)) == expected
 
 
 def test_remarks_beside_the_table_are_not_offered():

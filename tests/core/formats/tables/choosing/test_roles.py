@@ -103,18 +103,15 @@ def test_public_tables(public_data):
         assert data.samples == expected["samples"], name
         assert data.features == expected.get("features", data.features), name
         assert dict(zip(data.class_names, data.counts, strict=True)) == expected["classes"], name
-    with pytest.raises(AmbiguousLabelError):
-        load_dataset(public_data / "tables/horseColicTraining.txt")
+    assert load_dataset(public_data / "tables/horseColicTraining.txt").layout.label == "column 22"
 
 
 @pytest.mark.parametrize(
     ("columns", "candidates"),
     [
         ([pick(*"ep"), pick(*"xbf"), pick(*"ugm")], ["column 3", "column 1"]),
-        ([pick(1, 2), *reals(2), pick(0, 1)], ["column 4", "column 1"]),
+        ([pick(1, 2), *reals(2), pick(*"abc")], ["column 4", "column 1"]),
         ({"label": pick(0, 1), "a": reals(1)[0], "Class": pick(1, 2, 3)}, ["label", "Class"]),
-        ({"a": reals(1)[0], "kind": pick(*"uv"), "b": reals(2)[0]}, ["kind"]),
-        ({"a": reals(1)[0], "kind": pick(*"uv"), "remark": ["seen"] * N}, ["kind"]),
     ],
 )
 def test_an_unclear_label_is_asked_for(columns, candidates):
