@@ -1,7 +1,10 @@
 import re
+import shutil
 import string
+import subprocess
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -30,6 +33,22 @@ def test_latex():
         r"\hline",
         r"\end{tabular}",
     ]
+
+
+def test_latex_spells_out_what_pdflatex_cannot_print():
+    head = latex(["θ x⁴", "✗", "été", "кошка", "％"], []).splitlines()[2]
+    assert head == r"$\theta$ x$^4$ & $\times$ & été & koshka & \% \\"
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdfLaTeX is not installed")
+def test_any_character_compiles(tmp_path):
+    text = "".join(map(chr, [*range(0x2800), *range(0x4E00, 0x4E40), *range(0x1F600, 0x1F640)]))
+    tables = (latex([text[at : at + 16]], [[text[at]]]) for at in range(0, len(text), 16))
+    page = [r"\documentclass{article}\begin{document}", *tables, r"\end{document}"]
+    (tmp_path / "page.tex").write_text("\n\n".join(page), "utf-8")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-draftmode", "page.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stdout[-500:]
 
 
 @settings(max_examples=60, derandomize=True)

@@ -23,7 +23,7 @@ _BATCH_CELLS = 2_000_000
 _BATCH_BYTES = 100_000_000
 _FEATHER_MAGIC = b"ARROW1"
 _STREAM_START = re.compile(rb"\xff{4}...\0.\0\0\0", re.DOTALL)
-_DATASET_ENTRY = re.compile(r"[^=]+=.*|part[-.].*\.parquet|_.*")
+_DATASET_ENTRY = re.compile(r"[^=]+=.*|(part[-.].*|[0-9a-f]{32}-\d+)\.parquet|_.*")
 """The names that pandas, Spark and Dask write into a folder that holds one table."""
 
 Batches = tuple[Any, Iterable[Any]]
@@ -233,7 +233,7 @@ def _is_parquet(source: Source) -> bool:
     if not source.is_folder:
         return source.head.startswith(b"PAR1") and b"\0" in source.head
     names = [entry.name for entry in folders.entries(source.path)]
-    one_table = source.path.suffix == ".parquet" or all(map(_DATASET_ENTRY.fullmatch, names))
+    one_table = all(map(_DATASET_ENTRY.fullmatch, names))
     return one_table and any(source.path.rglob("*.parquet"))
 
 

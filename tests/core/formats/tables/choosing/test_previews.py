@@ -19,6 +19,13 @@ def test_the_ticked_columns_are_the_features(dropped, label, ticked):
     assert (data.layout.label, set(data.feature_names)) == (label, ticked - {label})
 
 
+def test_numbers_count_among_the_values_of_a_column_that_also_has_words():
+    tickets = [f"PC {at}" if at % 4 == 0 else str(31_000 + 7 * at) for at in range(200)]
+    rows = (f"{at % 7}.5,{ticket},{at % 2}" for at, ticket in enumerate(tickets * 2))
+    shown = finish(preview("\n".join(["fare,ticket,class", *rows])))
+    assert shown.columns[1].values == '"PC 0" and 199 more'
+
+
 def test_a_wide_table_lists_its_ends_and_the_likely_labels_first():
     shown = finish(preview("".join(f"{at % 2},{'0.5,' * 700}{at % 3}\n" for at in range(12))))
     assert list(shown.listed) == [*range(300), *range(402, 702)]

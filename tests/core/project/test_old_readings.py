@@ -1,4 +1,4 @@
-"""Projects and models that 0.1.0 saved, of synthetic files that are read otherwise today."""
+"""Projects and models of formats 1 and 2, of synthetic files that are read otherwise today."""
 
 import json
 from pathlib import Path
@@ -10,8 +10,12 @@ from lcgui import cli
 from lcgui.core import project
 from lcgui.core.base.tasks import finish
 
-FOLDER = Path(__file__).parents[2] / "fixtures" / "readings-v1"
-EXPECTED = json.loads((FOLDER / "expected.json").read_text("utf-8"))
+FOLDER = Path(__file__).parents[2] / "fixtures"
+EXPECTED = {
+    f"{file.parent.name}/{name}": expected
+    for file in sorted(FOLDER.glob("readings-v*/expected.json"))
+    for name, expected in json.loads(file.read_text("utf-8")).items()
+}
 
 
 @pytest.mark.parametrize("name", EXPECTED)
