@@ -6,6 +6,7 @@ import importlib
 import io
 import lzma
 import re
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -151,7 +152,9 @@ def import_optional(library: str, source: str, kind: str) -> Any:
     try:
         return importlib.import_module(library)
     except ImportError as error:
+        advice = f"Install it with: pip install {library}"
+        if library == "h5py" and sys.version_info >= (3, 15):
+            advice += ". If it has no build for this Python, use Python 3.11 to 3.14."
         raise LcguiError(
-            f"{source} is {kind}, which needs the library {library}. Install it with: pip install "
-            f"{library}"
+            f"{source} is {kind}, which needs the library {library}. {advice}"
         ) from error

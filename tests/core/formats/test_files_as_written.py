@@ -84,6 +84,20 @@ def test_letters_that_look_like_types_are_a_sample():
     assert finish(read_text("shape,class\nd,s\nx,t\nd,t\nx,s\n")).samples == 4
 
 
+def test_a_spreadsheet_error_in_the_first_cell_starts_no_comment():
+    rows = FRAME.to_csv(index=False, header=False)
+    assert finish(read_text(f"#N/A,0.5,1\n{rows}")).samples == 31
+    with pytest.raises(LcguiError, match="line 1, column 1"):
+        finish(read_text(f"#DIV/0!,0.5,1\n{rows}"))
+
+
+@pytest.mark.parametrize("line", ["```json", "// exported today"])
+def test_json_below_another_line_is_named(path, line):
+    path.write_text(f"{line}\n{FRAME.to_json(orient='records', indent=1)}")
+    with pytest.raises(LcguiError, match="is JSON with a comment"):
+        load_dataset(path)
+
+
 def test_oranges_prefix_for_numbers():
     data = finish(read_text("N#width,D#shade,cN#grade\n" + "1.5,dark,1\n2.5,pale,2\n" * 3))
     assert (data.layout.header, data.layout.label) == (("width", "shade", "grade"), "grade")

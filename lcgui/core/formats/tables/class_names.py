@@ -45,8 +45,9 @@ def _class_order(label: float | str) -> tuple:
 
 def in_saved_order(data: Labelled, options: ReadOptions) -> Labelled:
     """For an old saved project or model, sort the classes as plain text, with 10 before 2."""
-    if options.rules != "old" or (classes := sorted(data.classes)) == data.classes:
+    if options.rules != "old":
         return data
+    classes: list = sorted(data.classes)
     codes = np.array([*map(classes.index, data.classes), UNLABELLED], np.int32)
     return replace(data, classes=classes, codes=codes[data.codes])
 

@@ -36,6 +36,7 @@ from lcgui.core.formats.tables.table import Table, in_parallel
 _SAMPLE_BYTES = 200_000
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*(\[?\s*\{\s*"|\[\s*\[|<\?xml|<!doctype|<html)', re.IGNORECASE)
+_WRAPPED_JSON = re.compile(rb'\s*((```|//|/\*).*\n\s*)++\[?\s*\{\s*"')
 _COMMENT_STARTS = ("#", "```")
 _DOUBLE_SPACED = re.compile(rb"(?:[^\n]++\n\n){3,}+(?:[^\n]*+\n)?")
 _MOST_JOINED_CHUNKS = 6
@@ -74,6 +75,8 @@ def _check_text(source: str, start: bytes) -> None:
         raise LcguiError(f"{source} is empty.")
     if _MARKUP.match(start):
         raise LcguiError(f"{source} is JSON, XML or a web page. Save its table as CSV.")
+    if _WRAPPED_JSON.match(start):
+        raise LcguiError(f"{source} is JSON with a comment or ``` around it. Delete those lines.")
     found = list(_CONTROL.finditer(start[:4096]))
     if len(found) * 25 > len(start[:4096]):
         line = start.count(b"\n", 0, found[0].start()) + 1

@@ -15,6 +15,7 @@ from lcgui.core.formats.tables.schema import LABEL_NAMES, TableSchema
 SAMPLE_ROWS = 200
 _AT_EACH_END = 25
 """How many columns at each end of a wide table are examined."""
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|VALUE|REF|NUM|NULL)!)")
 
 TextRow = Sequence[str]
 
@@ -57,6 +58,8 @@ def _filled(row: TextRow) -> list[str]:
 def find_table_start(rows: Sequence[TextRow], request: ReadRequest) -> TableStart:
     """Find the header and the first row of data, from a table's first rows that are not blank."""
     width, like = usual_width(rows), request.like
+    if request.options.rules != "old":  # such a cell is part of a sample, and starts no comment
+        rows = [["?", *row[1:]] if _SPREADSHEET_ERROR.fullmatch(row[0]) else row for row in rows]
     sample = [end_cells(row) for row in rows if len(row) == width]
     typical = sorted(len(_filled(row)) for row in sample)[len(sample) // 2]
 
