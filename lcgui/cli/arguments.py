@@ -29,6 +29,7 @@ COMMANDS = {
 DEFAULT_FOLDS = 5
 _METAVARS = {int: "N", str: "A+B", tuple: "N[,N]"}
 _SIDES = range(100, 8001)
+_ENCODING_HELP = "of a text file, such as cp1250 (default: worked out)"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -93,6 +94,7 @@ def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> No
     add("--group", metavar="COLUMN|none", help=f"{text} (default: worked out)")
     text = "earlier rows train and later rows are scored (default: worked out)"
     add("--time", metavar="COLUMN|none", help=text)
+    add("--encoding", metavar="NAME", help=_ENCODING_HELP)
     add("--multiline", action="store_true", help="let quoted cells hold lines that look like rows")
     add(
         "--test-share",
@@ -188,6 +190,7 @@ def parser() -> argparse.ArgumentParser:
 
     predict.add_argument("saved", metavar="MODEL", type=_path, help="a saved model, or a project")
     predict.add_argument("path", metavar="PATH", type=_path, help="the data, labelled or not")
+    predict.add_argument("--encoding", metavar="NAME", help=_ENCODING_HELP)
     _output_option(predict, "write the predictions as CSV")
 
     sweep.add_argument(

@@ -1,6 +1,7 @@
 """`lcgui predict`: predict the class of each sample of new data."""
 
 from argparse import Namespace
+from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,8 @@ def run(args: Namespace) -> None:
     if model_document and model_document.start is not None:
         warn("The model trained from zero, not from the weights that were set by hand.")
     description = saved.description
+    if args.encoding:
+        description.layout = replace(description.layout, encoding=args.encoding)
     data = wait(
         applying.data_of(data_work.document, description)
         if data_work

@@ -20,7 +20,7 @@ from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Dates, Depth, Folders
 from lcgui.core.data.groups import SINGLE_SAMPLES, Groups
 
 UNLABELLED = -1
-SAVED_FILES_ONLY = ("declared", "as_stored", "negatives", "label_copies")
+SAVED_FILES_ONLY = ("declared", "as_stored", "negatives", "rules")
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,8 @@ class ReadOptions:
     """The column by which the past trains and the future scores, or "none"; None works it out."""
     multiline: bool = False
     """Whether a quoted cell may hold lines that look like rows of the table."""
+    encoding: str | None = None
+    """The encoding of a text file, such as "cp1250". None works it out."""
     declared: Literal["trust", "guess"] = "trust"
     """Whether to trust all the metadata in ARFF, Orange, LIBSVM, array and workbook files."""
     folders: Folders = "auto"
@@ -66,8 +68,8 @@ class ReadOptions:
     """Whether to leave EMNIST on its side, and to read CIFAR's .mat files as plain arrays."""
     negatives: Literal["auto", "text"] = "auto"
     """How to read (1.09) and 1.09-. With "text" they are text, even among numbers."""
-    label_copies: Literal["drop", "keep"] = "drop"
-    """What to do with a column that is the label under other names."""
+    rules: Literal["current", "old"] = "current"
+    """With "old", a file is read as it was when projects had format 2."""
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -121,6 +123,8 @@ class Layout:
     header: tuple[str, ...] = ()
     """Every column of the table in the file's order, for a test file that has no header."""
     decimal_commas: bool = False
+    encoding: str = field(default="", compare=False)
+    """The code page of a text file. A test file that is not in Unicode is read in it too."""
     named: bool | None = field(default=None, compare=False)
     """Whether the file itself named its columns. None where that was not recorded."""
     test_sheet: bool = False

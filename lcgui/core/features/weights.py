@@ -6,6 +6,7 @@ and the window or the command line then fetches them and tries again.
 
 import hashlib
 import os
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -28,6 +29,11 @@ FILE = "model.safetensors"
 
 def check_libraries(title: str, libraries: tuple[str, ...]) -> None:
     if missing := [name for name in libraries if find_spec(name) is None]:
+        if "onnxruntime" in missing and sys.version_info >= (3, 15):
+            raise LcguiError(
+                f"{title} needs onnxruntime, which has no build for this version of Python. "
+                "Install lcgui[all] under Python 3.11 to 3.14 to use it."
+            )
         raise LcguiError(
             f"{title} needs libraries that are not installed. Install them with: pip install "
             + " ".join(missing)

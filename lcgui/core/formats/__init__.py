@@ -25,6 +25,7 @@ from lcgui.core.formats.tables.choosing import matching, roles, split_column
 from lcgui.core.formats.tables.choosing.label import AmbiguousLabelError
 from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.choosing.previews import ColumnRole, Preview, preview_of
+from lcgui.core.formats.tables.class_names import in_saved_order
 from lcgui.core.formats.tables.encoding import samples
 from lcgui.core.formats.tables.table import Table
 
@@ -59,6 +60,7 @@ def load_dataset(
     group: str | None = _DEFAULTS.group,
     time: str | None = _DEFAULTS.time,
     multiline: bool = _DEFAULTS.multiline,
+    encoding: str | None = _DEFAULTS.encoding,
     folders: Folders = _DEFAULTS.folders,
     depth: Depth = _DEFAULTS.depth,
 ) -> Dataset:
@@ -79,6 +81,7 @@ def load_dataset(
         group=group,
         time=time,
         multiline=multiline,
+        encoding=encoding,
         folders=folders,
         depth=depth,
     )
@@ -142,7 +145,10 @@ def read_text(
 def _content(source: Source, request: ReadRequest) -> Task[Table | Pictures]:
     from lcgui.core.formats import readers
 
-    return (yield from readers.recognise(source).read(source, request))
+    content = yield from readers.recognise(source).read(source, request)
+    if isinstance(content, Table):
+        content.schema.old_rules = request.options.rules == "old"
+    return content
 
 
 def _dataset(
@@ -164,6 +170,7 @@ def _samples(
 
         if like is None and {options.group, options.time} - {None, "none"}:
             raise LcguiError(f"{source.name} holds pictures, which have no column to split by.")
+        content = in_saved_order(content, options)
         data = yield from dataset_from_images(
             content.images, content.codes, content.classes, options, like
         )
@@ -176,7 +183,7 @@ def _samples(
     else:
         plan = yield from roles.choose(content, options)
         roles.check(content, plan)
-    data = yield from samples.encode(content, plan, request)
+    data = in_saved_order((yield from samples.encode(content, plan, request)), options)
     return replace(data, options=options, derived_from=_table_hash(source, data)), (content, plan)
 
 

@@ -29,7 +29,7 @@ from lcgui.core.learning.registry import learner
 from lcgui.core.learning.run import Run
 from lcgui.core.learning.settings import Settings
 from lcgui.core.learning.thresholds import check_level
-from lcgui.core.project.migration import READING_1
+from lcgui.core.project.migration import READING_1, READING_2
 
 FORMAT = "lcgui model"
 SUFFIX = ".model"
@@ -194,7 +194,8 @@ def _description(path: Path, archive: zipfile.ZipFile) -> Description:
             f"{VERSION}. Update lcgui to use it."
         )
     fields = msgspec.json.decode(text)
-    fields["options"] = READING_1 | fields["options"]  # fill in the options added since then
+    # Fill in the options that were added after the model was saved.
+    fields["options"] = READING_1 | READING_2 | fields["options"]
     description = msgspec.convert(fields, Description)
     limits.check_size(path.name, features=description.features, classes=len(description.classes))
     return description

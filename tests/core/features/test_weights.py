@@ -90,4 +90,8 @@ def test_a_named_folder_is_read_in_place_and_nothing_is_fetched(hub, tmp_path, m
 def test_missing_libraries_are_named_before_any_download(hub, monkeypatch):
     for name in ("onnx", "onnxruntime"):
         monkeypatch.setitem(sys.modules, name, None)
-    assert feature("resnet").obstacle.endswith("pip install onnx onnxruntime")
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "version_info", (3, 14))
+        assert feature("resnet").obstacle.endswith("pip install onnx onnxruntime")
+        patch.setattr(sys, "version_info", (3, 15))
+        assert "under Python 3.11 to 3.14" in feature("resnet").obstacle

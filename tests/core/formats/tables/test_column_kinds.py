@@ -88,7 +88,7 @@ def test_na_is_a_name_beside_such_names(saved):
     path = saved(
         size=["NA", 2.5] * 80, home=regions, answer=["NO", "YES", "NA", "NO"] * 40, label=regions
     )
-    data = load_dataset(path)
+    data = load_dataset(path, keep="home")
     assert dict(zip(data.classes, data.counts, strict=True)) == {"AS": 40, "EU": 40, "NA": 80}
     assert [x.categories for x in data.layout.columns[:3]] == [
         None,

@@ -92,7 +92,7 @@ def choose(table: Table, options: ReadOptions) -> Task[Plan]:
     if plan.label is not None:
         classes = yield from label_copies.codes_of(table, plan.label)
         unfit = yield from split_by.choose(table, plan, classes, group, time)
-        if options.label_copies == "drop":
+        if options.rules != "old":
             unfit |= yield from label_copies.find(table, plan, classes)
         _leave_out(plan, {at: why for at, why in unfit.items() if at not in keep})
     return plan
@@ -155,8 +155,8 @@ def find_columns(table: Table, wanted: Iterable[str]) -> list[int]:
     wanted = list(wanted)
     if not wanted:
         return []
-    last = next((at for at in reversed(range(table.width)) if not table.is_padding(at)), 0)
-    first = next((at for at in range(table.width) if not table.is_padding(at)), 0)
+    last = next((at for at in reversed(range(table.width)) if table.is_data(at)), 0)
+    first = next((at for at in range(table.width) if table.is_data(at)), 0)
     normalised = {str(at + 1): at for at in range(table.width)} | {"first": first, "last": last}
     normalised |= {cells.name_key(table.names[at]): at for at in reversed(range(table.width))}
     exact = {name: at for at, name in enumerate(table.names)}

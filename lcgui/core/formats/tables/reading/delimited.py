@@ -29,13 +29,14 @@ from lcgui.core.formats.tables.reading.dialect import (
 )
 from lcgui.core.formats.tables.reading.footer import drop_footer
 from lcgui.core.formats.tables.reading.header import SAMPLE_ROWS, end_cells, find_table_start
-from lcgui.core.formats.tables.reading.lines import TextChunks, line_count, open_text
+from lcgui.core.formats.tables.reading.lines import TextChunks, line_count, read_chunks
 from lcgui.core.formats.tables.schema import TableSchema, is_id_name
 from lcgui.core.formats.tables.table import Table, in_parallel
 
 _SAMPLE_BYTES = 200_000
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*(\[?\s*\{\s*"|\[\s*\[|<\?xml|<!doctype|<html)', re.IGNORECASE)
+_WRAPPED_JSON = re.compile(rb'\s*((```|//|/\*).*\n\s*)++\[?\s*\{\s*"')
 _COMMENT_STARTS = ("#", "```")
 _DOUBLE_SPACED = re.compile(rb"(?:[^\n]++\n\n){3,}+(?:[^\n]*+\n)?")
 _MOST_JOINED_CHUNKS = 6
@@ -74,6 +75,8 @@ def _check_text(source: str, start: bytes) -> None:
         raise LcguiError(f"{source} is empty.")
     if _MARKUP.match(start):
         raise LcguiError(f"{source} is JSON, XML or a web page. Save its table as CSV.")
+    if _WRAPPED_JSON.match(start):
+        raise LcguiError(f"{source} is JSON with a comment or ``` around it. Delete those lines.")
     found = list(_CONTROL.finditer(start[:4096]))
     if len(found) * 25 > len(start[:4096]):
         line = start.count(b"\n", 0, found[0].start()) + 1
@@ -83,8 +86,7 @@ def _check_text(source: str, start: bytes) -> None:
 
 
 def read(source: Source, request: ReadRequest) -> Task[Table]:
-    with (yield from open_text(source)) as text:
-        return (yield from _table(text, request))
+    return read_chunks(source, request, _table)
 
 
 def _table(text: TextChunks, request: ReadRequest) -> Task[Table]:
@@ -129,7 +131,7 @@ def _detect_format(
     if not sample:
         raise LcguiError(f"{source} has no rows of data.")
     like = request.like
-    top = find_table_start([row for _, row in sample], like, request.legacy)
+    top = find_table_start([row for _, row in sample], request)
     limits.check_size(source, features=top.width - 1)
     body = [row for _, row in sample[top.start :] if len(row) == top.width]
     seen = [cell for row in body for cell in end_cells(row)]
