@@ -95,8 +95,8 @@ def test_na_is_a_name_beside_such_names(saved):
         ("AS", "EU", "NA"),
         ("NO", "YES"),
     ]
-    assert load_dataset(path, na="missing").samples == 80
-    assert load_dataset(path, na="name").layout.columns[2].categories == ("NA", "NO", "YES")
+    assert load_dataset(path, keep="home", na="missing").samples == 80
+    assert load_dataset(path, keep="home", na="name").layout.columns[2].categories == ("NA", "NO", "YES")
     only = saved(size=["NA"], home=["NA"], answer=["NA"], label=["NA"])
     test = finish(read(only, like=data.layout))
     np.testing.assert_array_equal(test.X, [[np.nan, 0, 0, 1, np.nan, np.nan, 0]])
