@@ -9,6 +9,7 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -78,7 +79,7 @@ class PretrainedWeights:
         self._keep(self._checked(path, str(path)))
 
     def download(self) -> Task[None]:
-        """Download the weights.
+        """Download the weights, or copy them from the hub's own cache if it has them.
 
         The hub's client cannot yield, so it runs on a thread. Cancelling stops it at its next
         piece.
@@ -90,7 +91,7 @@ class PretrainedWeights:
         def on_received(count: float) -> None:
             if cancelled.is_set():
                 raise LcguiError("The download was cancelled.")
-            received[0] += count
+            received[0] = min(max(received[0], count), self.size)
 
         def work() -> None:
             try:
@@ -113,14 +114,24 @@ class PretrainedWeights:
         import huggingface_hub
         from huggingface_hub.utils import tqdm
 
+        for revision in (self.revision, "main"):
+            cached = huggingface_hub.try_to_load_from_cache(self.repository, FILE, None, revision)
+            if isinstance(cached, str):
+                with suppress(LcguiError):
+                    return self._checked(Path(cached), cached)
+
         class ProgressBar(tqdm):
+            """Reports its own total, since the Xet transport counts each byte on two bars."""
+
+            received = 0.0
             monitor_interval = 0  # or tqdm leaves a thread behind
 
             def __init__(self, *args: Any, **options: Any) -> None:
                 super().__init__(*args, **options | {"disable": True})
 
             def update(self, n: float | None = 1) -> None:
-                on_received(n or 0)
+                self.received += n or 0
+                on_received(self.received)
 
         with TemporaryDirectory(prefix="lcgui-", ignore_cleanup_errors=True) as scratch:
             try:
@@ -179,12 +190,17 @@ class PretrainedWeights:
 
 
 def _cause(error: BaseException) -> str:
-    for each in (error, error.__cause__):
+    causes = [each for each in (error, error.__cause__) if each]
+    for each in causes:
         if status := getattr(getattr(each, "response", None), "status_code", None):
-            return f"the model hub answered with error {status}"
+            server = "the proxy" if status == 407 else "the model hub"
+            return f"{server} answered with error {status}"
+        if type(each).__name__ == "ProxyError":  # the client's versions use different libraries
+            return f"the proxy refused the connection ({each})"
     if isinstance(error, OSError) and error.strerror and not isinstance(error, ConnectionError):
         return error.strerror
-    return "the model hub cannot be reached, so this computer may be offline"
+    detail = str(causes[-1]).partition("\n")[0] or type(causes[-1]).__name__
+    return f"the model hub cannot be reached ({detail}). Check the connection, and any proxy"
 
 
 class MissingWeightsError(LcguiError):

@@ -1,8 +1,11 @@
 """Fetching and checking weights, against a mock of the hub's client."""
 
 import errno
+import os
+import subprocess
 import sys
 import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
 import pytest
@@ -50,7 +53,7 @@ class Refusal(OSError):
 @pytest.mark.parametrize(
     ("error", "cause"),
     [
-        (ConnectionError("no route"), "may be offline"),
+        (ConnectionError("no route"), "cannot be reached .no route"),
         (Refusal(), "answered with error 503"),
         (OSError(errno.ENOSPC, "No space left on device"), "No space left"),
     ],
@@ -62,6 +65,54 @@ def test_a_failed_download_names_the_cause_and_another_way(hub, error, cause):
     hub.before = fail
     with pytest.raises(LcguiError, match=f"{cause}.*{VARIABLE}"):
         finish(hub.weights.download())
+
+
+def test_bytes_that_two_bars_count_are_shown_once(hub):
+    """The Xet transport has a bar for the bytes received, and one for the bytes written."""
+    counted, go_on = threading.Event(), threading.Event()
+
+    def on_two_bars(bar):
+        for each in (bar, type(bar)(total=len(hub.content))):
+            each.update(100)
+            each.update(200)
+        counted.set()
+        go_on.wait(30)
+
+    hub.before = on_two_bars
+    task = hub.weights.download()
+    next(task)
+    assert counted.wait(30) and next(task).done == 300
+    go_on.set()
+    finish(task)
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_the_hubs_own_cache_is_used_without_a_request(hub, tmp_path, monkeypatch, damaged):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    folder = tmp_path / "models--timm--resnet18.a1_in1k/snapshots" / hub.weights.revision
+    folder.mkdir(parents=True)
+    (folder / "model.safetensors").write_bytes(hub.content + b"?" * damaged)
+    finish(hub.weights.download())
+    assert hub.weights.read() == hub.content and hub.requests == damaged
+
+
+def test_a_proxys_refusal_is_named(tmp_path):
+    """The real client runs in a new process, since it reads the environment only once."""
+
+    class Proxy(BaseHTTPRequestHandler):
+        def do_CONNECT(self):
+            self.send_error(407)
+
+    with HTTPServer(("127.0.0.1", 0), Proxy) as server:
+        threading.Thread(target=server.serve_forever).start()
+        address = f"127.0.0.1:{server.server_port}"
+        env = {x: y for x, y in os.environ.items() if not x.upper().endswith(("PROXY", "OFFLINE"))}
+        env |= {"HTTPS_PROXY": f"http://{address}", "HF_ENDPOINT": f"https://{address}"}
+        env |= {"HF_HUB_CACHE": str(tmp_path)}
+        code = "from lcgui.core.features.image.resnet import WEIGHTS; list(WEIGHTS.download())"
+        ended = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True)
+        server.shutdown()
+    assert b"the proxy refused the connection (407" in ended.stderr.splitlines()[-1]
 
 
 def test_other_bytes_are_never_used(hub, tmp_path):
