@@ -10,7 +10,10 @@ from lcgui.core.base.words import counted
 from lcgui.core.data.search import Search
 from lcgui.core.detection import album_search
 from lcgui.core.detection.detector import Detector, trained
+from lcgui.core.detection.scoring import Curve
+from lcgui.core.document import Document
 from lcgui.core.formats.boxes import albums
+from lcgui.core.learning.run import Run
 from lcgui.core.project import saved_models
 
 _FALSE_ALARMS = (0.01, 0.1, 1.0)
@@ -32,6 +35,33 @@ def _load_detector(args: Namespace, album: albums.Album) -> tuple[Detector, Sear
     return detector, saved.search, saved.name_of(detector)
 
 
+def own_score(run: Run, document: Document, tests: bool) -> tuple[dict, list[str]]:
+    """Score a model of a detection set as a detector, on its test or its validation photographs.
+
+    Returns the fields for the JSON and the lines to print. Both are empty for any other data.
+    """
+    data = document.data
+    if not data.photographs or not (path := (tests and document.test) or data.path):
+        return {}, []
+    album, detector = wait(albums.read(path)), wait(Detector.of(run.model, run.problem))
+    if not (tests and document.test):
+        held_out = set((document.whole_data if tests else data).photographs) - detector.photographs
+        album = albums.Album(album.name, tuple(x for x in album.annotated if x.sha256 in held_out))
+    name, search = data.class_names[detector.positive], document.search
+    result = wait(album_search.search_album(detector, album, search, name, only_scored=True))
+    if result.curve is None:
+        return {}, []
+    fields = {"photographs": result.curve.photographs, **_curve_json(result.curve)}
+    summary = result.summary(detector.threshold(search))
+    lines = ["", "The scores above are of crops. These are of the detector.", summary]
+    return {"detection": fields}, lines
+
+
+def _curve_json(curve: Curve) -> dict:
+    rates = {f"{most:g}": curve.miss_rate(most) for most in _FALSE_ALARMS}
+    return {"ap": curve.average_precision, "miss_rate": rates}
+
+
 def run(args: Namespace) -> None:
     album = wait(albums.read(args.path))
     detector, search, name = _load_detector(args, album)
@@ -44,7 +74,7 @@ def run(args: Namespace) -> None:
     threshold = detector.threshold(search)
     lowest_score = -math.inf if args.all else threshold
     if args.output:
-        wait(album_search.export(args.output, result, lowest_score, name))
+        wait(album_search.export(args.output, result, lowest_score))
     shown = [
         (x.name, *album_search.rounded(found.above(lowest_score)))
         for x, found in result.found.items()
@@ -52,10 +82,7 @@ def run(args: Namespace) -> None:
     if args.json:
         photos = [{"file": file, "boxes": boxes, "scores": scores} for file, boxes, scores in shown]
         output = {"photos": photos, "threshold": threshold, "notes": result.notes}
-        if curve := result.curve:
-            rates = {f"{most:g}": curve.miss_rate(most) for most in _FALSE_ALARMS}
-            output |= {"ap": curve.average_precision, "miss_rate": rates}
-        print_json(output)
+        print_json(output | (_curve_json(result.curve) if result.curve else {}))
         return
     warn(*result.notes)
     if not args.output:

@@ -8,6 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
 
 from lcgui.core import project
 from lcgui.core.base.tasks import finish
@@ -36,7 +38,7 @@ def test_a_model_learns_from_photographs_and_is_scored_on_others(lcgui, streets,
     with (tmp_path / "out/detections.csv").open() as file:
         assert [x[:5] for x in csv.reader(file, quoting=csv.QUOTE_NONNUMERIC)][1:] == rows
     coco = json.loads((tmp_path / "out/detections.json").read_text())
-    sides = np.array([each["bbox"] for each in coco["annotations"]])
+    sides = np.array([each["bbox"] for each in coco])
     assert np.allclose(sides[:, :2] + sides[:, 2:], [row[3:] for row in rows])
     with Image.open(tmp_path / "out/b/3.png.boxes.jpg") as marked:
         assert marked.size == (560, 340)
@@ -105,7 +107,8 @@ def test_drawings_are_found_under_the_defaults_and_keep_their_coco_ids(lcgui, tm
     for number, at in enumerate(random.integers(20, 140, (8, 2)).tolist(), 100):
         drawing(300, 200, at).save(tmp_path / f"scenes/{number}.png")
         truth["images"].append({"id": number, "file_name": f"{number}.png"})
-        truth["annotations"].append({"image_id": number, "category_id": 3, "bbox": [*at, 78, 28]})
+        box = {"bbox": [*at, 78, 28], "area": 78 * 28, "iscrowd": 0}
+        truth["annotations"].append({"id": number, "image_id": number, "category_id": 3, **box})
     (tmp_path / "scenes/truth.json").write_text(json.dumps(truth))
     drawing(20, 14).save(tmp_path / "scenes/tiny.png")
 
@@ -117,7 +120,9 @@ def test_drawings_are_found_under_the_defaults_and_keep_their_coco_ids(lcgui, tm
     assert result["ap"] > 0.95
     assert "so not searched: 1 photograph" in " ".join(result["notes"])
     assert "The true boxes of “block” count as the class “bar”." in result["notes"]
-    coco = json.loads((tmp_path / "out/detections.json").read_text())
-    assert [each["id"] for each in coco["images"]] == list(range(100, 109))
-    assert len({each["image_id"] for each in coco["annotations"]}) >= 6
-    assert {each["category_id"] for each in coco["annotations"]} == {3}
+    coco = COCO(str(tmp_path / "scenes/truth.json"))
+    evaluator = COCOeval(coco, coco.loadRes(str(tmp_path / "out/detections.json")), "bbox")
+    evaluator.evaluate()
+    evaluator.accumulate()
+    precision = evaluator.eval["precision"][0, :, 0, 0, -1].mean()
+    assert 0.7 < precision <= result["ap"]  # the export has only the boxes above the threshold

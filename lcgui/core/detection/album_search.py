@@ -16,7 +16,6 @@ from lcgui.core.base.pacing import scale_progress
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.search import Search
-from lcgui.core.detection import pyramid
 from lcgui.core.detection.boxes import Detections
 from lcgui.core.detection.detector import Detector, scan
 from lcgui.core.detection.scoring import Curve
@@ -38,23 +37,51 @@ class AlbumSearch:
     notes: tuple[str, ...]
     kind: str = ""
     """The kind of true box that counts as the object."""
+    scored: str = "that did not train the model"
+    """Which photographs the curve is of."""
 
     def summary(self, threshold: float) -> str:
         if (curve := self.curve) is None:
             return ""
         right, false = curve.at(threshold)
         return (
-            f"On {counted(curve.photographs, 'photograph')} that did not train the model: average "
-            f"precision {curve.average_precision:.3f}. Above {threshold:g} it finds {right:,} of "
+            f"On {counted(curve.photographs, 'photograph')} {self.scored}: average precision "
+            f"{curve.average_precision:.3f}. Above {threshold:g} it finds {right:,} of "
             f"{curve.objects:,}, with {counted(false, 'false alarm')}."
         )
 
 
-def search_album(detector: Detector, album: Album, search: Search, name: str) -> Task[AlbumSearch]:
-    """Scan every photograph, and score the boxes. `name` is the name of the positive class."""
-    found, notes, total = {}, list(album.notes), len(album.photographs)
+def _held_out(detector: Detector, album: Album) -> Task[tuple[list[Photograph], str, list[str]]]:
+    """Return the photographs to score on, words for them, and notes.
+
+    They are the annotated ones that did not train the model. If others did, and the set has a test
+    part, only that part is scored.
+    """
+    unseen = []
+    for done, photograph in enumerate(album.annotated):
+        if not detector.photographs or photograph.sha256 not in detector.photographs:
+            unseen.append(photograph)
+        yield Progress(done, len(album.annotated), "Scoring")
+    if not (seen := len(album.annotated) - len(unseen)):
+        return unseen, AlbumSearch.scored, []
+    notes = [f"Not scored, as they trained the model: {counted(seen, 'photograph')}."]
+    if tests := [each for each in unseen if album.test_part and each.part == album.test_part]:
+        return tests, f"of the set's {album.test_part} part", notes
+    return unseen, AlbumSearch.scored, notes
+
+
+def search_album(
+    detector: Detector, album: Album, search: Search, name: str, only_scored: bool = False
+) -> Task[AlbumSearch]:
+    """Scan the photographs, and score the boxes. `name` is the name of the positive class.
+
+    With `only_scored`, the photographs that do not count for the score are not scanned.
+    """
+    unseen, scored, unscored_notes = yield from _held_out(detector, album)
+    photographs = unseen if only_scored else album.photographs
+    found, notes, total = {}, list(album.notes), len(photographs)
     small = 0
-    for done, photograph in enumerate(album.photographs):
+    for done, photograph in enumerate(photographs):
         what = f"Scanning {photograph.name}"
         try:
             scanned = yield from scale_progress(
@@ -72,21 +99,15 @@ def search_album(detector: Detector, album: Album, search: Search, name: str) ->
             f"Smaller than the window, so not searched: {counted(small, 'photograph')}. "
             "Lower the smallest size."
         )
-    annotated, unseen = [each for each in album.annotated if each in found], []
-    for done, photograph in enumerate(annotated):
-        if not detector.photographs or photograph.sha256 not in detector.photographs:
-            unseen.append(photograph)
-        yield Progress(done, len(annotated), "Scoring")
-    if seen := len(annotated) - len(unseen):
-        notes.append(f"Not scored, as they trained the model: {counted(seen, 'photograph')}.")
+    notes += unscored_notes
     try:
         kind = album.kind(search.sought, name)
     except LcguiError as error:
         return AlbumSearch(found, None, (*notes, str(error)))
     if unseen and not search.sought and kind != name.casefold() and not kind.isdigit():
         notes.append(f"The true boxes of “{kind}” count as the class “{name}”.")
-    curve = Curve.of([(found[x], x.truth(kind)) for x in unseen])
-    return AlbumSearch(found, curve, tuple(notes), kind)
+    curve = Curve.of([(found[x], x.truth(kind)) for x in unseen if x in found])
+    return AlbumSearch(found, curve, tuple(notes), kind, scored)
 
 
 def rounded(found: Detections) -> tuple[list[list[float]], list[float]]:
@@ -116,8 +137,8 @@ def _marked_path(folder: Path, photograph: Photograph) -> Path:
     return folder / f"{photograph.name}.boxes.jpg"
 
 
-def export(folder: Path, result: AlbumSearch, threshold: float, name: str) -> Task[None]:
-    """Write the boxes above a threshold as CSV, COCO JSON and marked pictures, and any curve."""
+def export(folder: Path, result: AlbumSearch, threshold: float) -> Task[None]:
+    """Write the boxes above a threshold as CSV, COCO results and marked pictures, and any curve."""
     shown = {photograph: found.above(threshold) for photograph, found in result.found.items()}
     for done, (photograph, found) in enumerate(shown.items()):
         path = _marked_path(folder, photograph)
@@ -137,21 +158,15 @@ def export(folder: Path, result: AlbumSearch, threshold: float, name: str) -> Ta
     ]
     header = ["file", "x0", "y0", "x1", "y1", "score"]
     write_table(folder / TABLE, header, ([x.name, *box, score] for _, x, box, score in rows))
-    images = [
-        {"id": number, "file_name": each.name, "width": each.size[0], "height": each.size[1]}
-        for number, each in zip(ids, shown, strict=True)
-    ]
-    annotations = []
-    for number, (image_id, _, (left, top, right, bottom), score) in enumerate(rows, 1):
-        width, height = round(right - left, 1), round(bottom - top, 1)
-        annotations.append({
-            "id": number, "image_id": image_id, "category_id": category, "iscrowd": 0,
-            "score": score, "bbox": [left, top, width, height], "area": round(width * height, 2),
-        })  # fmt: skip
-    categories = [{"id": category, "name": name}]
-    coco = {"images": images, "annotations": annotations, "categories": categories}
+    results = [
+        {
+            "image_id": image_id, "category_id": category, "score": score, "file_name": x.name,
+            "bbox": [left, top, round(right - left, 1), round(bottom - top, 1)],
+        }
+        for image_id, x, (left, top, right, bottom), score in rows
+    ]  # fmt: skip
     with files.replacing(folder / COCO) as file:
-        file.write(msgspec.json.encode({"info": {}, **coco}))
+        file.write(msgspec.json.encode(results))
     if result.curve:
         write_table(folder / CURVE, *result.curve.table())
 
@@ -173,7 +188,7 @@ def _coco_ids(result: AlbumSearch) -> tuple[Sequence[Id], Id]:
 
 
 def _marked_jpeg(photograph: Photograph, found: Detections) -> bytes:
-    picture = pyramid.decoded(photograph, 1)
+    picture = photograph.decoded(1)
     draw, line = ImageDraw.Draw(picture), max(round(max(picture.size) / 400), 2)
     font = ImageFont.load_default(6 * line)
     for box, score in zip(found.boxes[::-1], found.scores[::-1], strict=True):

@@ -1,9 +1,11 @@
-"""Boxes are (n, 4) arrays of left, top, right and bottom, in a photograph's pixels."""
+"""The boxes that a detector finds, and how those on the same object are merged."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+
+from lcgui.core.formats.boxes.geometry import areas, overlaps, shared
 
 MOST_KEPT = 300
 _VOTING_OVERLAP = 0.5
@@ -28,34 +30,6 @@ class Detections:
 
     def above(self, threshold: float) -> "Detections":
         return self[self.scores > threshold]
-
-
-def areas(boxes: np.ndarray) -> np.ndarray:
-    return (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
-
-
-def sizes(boxes: np.ndarray) -> np.ndarray:
-    """Return (n, 4) width, height, width, height, to match a box's four sides."""
-    return np.tile(boxes[:, 2:] - boxes[:, :2], 2)
-
-
-def corners(boxes: np.ndarray) -> np.ndarray:
-    """Return (n, 4) left, top, left, top."""
-    return np.tile(boxes[:, :2], 2)
-
-
-def shared(some: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Return (len(some), len(others)) the area of each intersection."""
-    left, top, right, bottom = some.T[:, :, None]
-    width = np.minimum(right, others[:, 2]) - np.maximum(left, others[:, 0])
-    height = np.minimum(bottom, others[:, 3]) - np.maximum(top, others[:, 1])
-    return np.maximum(width, 0) * np.maximum(height, 0)
-
-
-def overlaps(some: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Return (len(some), len(others)) the intersection over union."""
-    both = shared(some, others)
-    return both / np.maximum(areas(some)[:, None] + areas(others) - both, 1e-12)
 
 
 def _keep_greedily(

@@ -15,12 +15,12 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data import splits
 from lcgui.core.data.dataset import Added, Crop, Dataset, fingerprinting
 from lcgui.core.data.search import Search
-from lcgui.core.detection import boxes, placing
 from lcgui.core.detection.detector import Scan
-from lcgui.core.detection.pyramid import Pyramid
 from lcgui.core.document import Document
 from lcgui.core.features import image, pictures
 from lcgui.core.features.declaration import Shape
+from lcgui.core.formats.boxes import geometry
+from lcgui.core.formats.boxes.albums import Photograph
 
 _SPARE_ROWS = 256
 _ALARM_OVERLAP, _ALARM_WINDOWS = 0.45, 6
@@ -34,10 +34,10 @@ The entry is removed when another data set takes the spare rows.
 _lock = threading.Lock()
 
 
-def as_crop(picture: np.ndarray, code: int, photograph: str, window: np.ndarray) -> Crop:
+def as_crop(picture: np.ndarray, code: int, photograph: Photograph, window: np.ndarray) -> Crop:
     content = io.BytesIO()
     pictures.as_image(picture).save(content, "PNG", compress_level=1)
-    return Crop(content.getvalue(), code, f"{photograph} at {window[0]:.0f}, {window[1]:.0f}")
+    return Crop(content.getvalue(), code, photograph.crop_name(window))
 
 
 def _picture(crop: Crop, shape: Shape) -> np.ndarray:
@@ -129,25 +129,27 @@ def with_false_alarm(data: Dataset, scan: Scan, box: np.ndarray) -> Task[Dataset
 
     Several are added, since otherwise the next best window would give the same false alarm.
     """
-    nearby = scan.windows[boxes.overlaps(box[None], scan.windows.boxes)[0] > _ALARM_OVERLAP]
+    nearby = scan.windows[geometry.overlaps(box[None], scan.windows.boxes)[0] > _ALARM_OVERLAP]
     windows, code = nearby.windows[:_ALARM_WINDOWS], other_class(data, scan.detector.positive)
     return (yield from _with_windows(data, scan, windows, code))
 
 
 def with_missed(data: Dataset, scan: Scan, box: np.ndarray, search: Search) -> Task[Dataset]:
     """Add a missed object as positive crops. `box` fits tightly around the object."""
-    window = placing.window_around(box, scan.detector.place(search), scan.detector.shape)
+    window = geometry.window_around(box, scan.detector.place(search), scan.detector.shape)
     return (yield from _with_windows(data, scan, window[None], scan.detector.positive))
 
 
-def mirrored(levels: Pyramid, window: np.ndarray, code: int) -> list[Crop]:
+def mirrored(
+    picture: np.ndarray, code: int, photograph: Photograph, window: np.ndarray
+) -> list[Crop]:
     """Return a window's crop and its mirror image."""
-    picture, name = levels.crop(window), levels.photograph.name
-    return [as_crop(each, code, name, window) for each in (picture, picture[:, ::-1])]
+    return [as_crop(each, code, photograph, window) for each in (picture, picture[:, ::-1])]
 
 
 def _with_windows(data: Dataset, scan: Scan, windows: np.ndarray, code: int) -> Task[Dataset]:
-    crops = [crop for window in windows for crop in mirrored(scan.pyramid, window, code)]
-    data = yield from extended(data, crops, frozenset([scan.pyramid.photograph.sha256]))
+    cut, photograph = scan.pyramid.crop, scan.pyramid.photograph
+    crops = [crop for each in windows for crop in mirrored(cut(each), code, photograph, each)]
+    data = yield from extended(data, crops, frozenset([photograph.sha256]))
     yield from fingerprinting(data)
     return data

@@ -13,7 +13,7 @@ from lcgui.core.base import threads
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import scale_progress
 from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.data.dataset import Added, Dataset, Layout
+from lcgui.core.data.dataset import Dataset, Layout
 from lcgui.core.data.problem import Problem
 from lcgui.core.data.search import Search
 from lcgui.core.detection import boxes, placing, pyramid
@@ -22,6 +22,7 @@ from lcgui.core.detection.pyramid import Geometry, Pyramid
 from lcgui.core.document import Document
 from lcgui.core.features import image, pictures
 from lcgui.core.features.declaration import Shape
+from lcgui.core.formats.boxes import geometry
 from lcgui.core.formats.boxes.albums import Photograph
 from lcgui.core.learning import registry
 from lcgui.core.learning.chunked import in_chunks
@@ -91,6 +92,14 @@ def _margin(scores: np.ndarray, model: Model, positive: int) -> np.ndarray:
     return later if positive == model.classes[-1] else -later
 
 
+def trained_photographs(problem: Problem) -> frozenset[str]:
+    """Return the SHA-256 of each photograph that some training crops are known to come from."""
+    data = problem.data
+    rows = problem.train[problem.train < len(data.photographs)]
+    added = data.added.photographs if data.added else frozenset()
+    return added | {data.photographs[row] for row in rows}
+
+
 def proposer(problem: Problem) -> Task["Detector"]:
     """Train a linear model that can slide on the same pictures, to propose boxes."""
     data = yield from pictures.with_features(problem.data, pyramid.sliding_features())
@@ -147,6 +156,8 @@ class Detector:
     """The SHA-256 of each photograph that trained it."""
     rescorer: tuple[Model, str] | None = None
     """The model that rescores the proposed boxes, and the name of its features."""
+    most_zoom: float = 1.0
+    """The largest zoom of a photograph, unless the search gives the smallest size."""
 
     @classmethod
     def of(
@@ -164,10 +175,10 @@ class Detector:
             proposing = proposing or (yield from proposer(problem))
             usual += proposing.usual_threshold
             return replace(proposing, usual_threshold=usual, rescorer=(model, data.layout.kind))
-        added = data.added or Added(data)
         return cls(
-            data.layout.image_shape, positive, template, usual, added.placing, added.photographs
-        )
+            data.layout.image_shape, positive, template, usual, data.added and data.added.placing,
+            trained_photographs(problem), most_zoom=data.layout.zoom or 1,
+        )  # fmt: skip
 
     def threshold(self, search: Search) -> float:
         return round(self.usual_threshold, 2) if search.threshold is None else search.threshold
@@ -178,7 +189,7 @@ class Detector:
     def zoom(self, photograph: Photograph, search: Search) -> float:
         """Return the size of the pyramid's first level, divided by the photograph's."""
         if search.smallest is None:
-            return Geometry.of(self.shape).usual_zoom(photograph.size)
+            return Geometry.of(self.shape).usual_zoom(photograph.size, self.most_zoom)
         return self.object_height(search) / search.smallest
 
     def derived(self, photograph: Photograph, search: Search) -> Search:
@@ -285,5 +296,5 @@ def best_windows(
     placed = placing.boxes_in(windows, detector.place(search), shifts)
     placed = placed.clip(0, levels.photograph.size * 2)
     order = np.argsort(-scores[chosen], kind="stable")
-    order = order[boxes.areas(placed)[order] > 0]
+    order = order[geometry.areas(placed)[order] > 0]
     return Detections(placed, scores[chosen].astype(float), windows)[order], where[order]

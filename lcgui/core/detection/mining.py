@@ -9,15 +9,18 @@ import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import scale_progress
-from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.base.words import counted
 from lcgui.core.data.dataset import Crop, Dataset, fingerprinting
 from lcgui.core.data.search import Search
+from lcgui.core.data.splits import evenly_spaced
 from lcgui.core.detection import boxes, crops, detector, placing, pyramid
+from lcgui.core.detection.album_search import search_album
 from lcgui.core.detection.detector import Detector
 from lcgui.core.detection.pyramid import Pyramid
 from lcgui.core.document import Document
 from lcgui.core.features import pictures
+from lcgui.core.formats.boxes import cutting, geometry
 from lcgui.core.formats.boxes.albums import Album, Photograph
 
 T = TypeVar("T")
@@ -27,14 +30,20 @@ MOST_CROPS = 1000
 """The limit on false alarms in a round, and on true boxes before they are mirrored."""
 _HARD_NEGATIVE_SCORE = -1.0
 """The score above which a window is a false alarm, or nearly one."""
-_OBJECT_OVERLAP = 0.3
-"""The least overlap with a true box at which a box may be the object."""
 _CLOSE_OVERLAP = 0.45
 _PER_PHOTOGRAPH = 25
 _PLACED_EACH, _MOST_PLACED = 20, 40_000_000
 """The most windows for each true box, and values in all, that the placing is fitted to."""
-_LEAST_ZOOM = 0.5
-"""The smallest true box to learn from, as a share of the crops' object. Smaller ones blur."""
+_MOST_HELD_OUT = 100
+
+
+@dataclass(frozen=True)
+class Check:
+    """The average precision on some held-out photographs, before and after learning."""
+
+    photographs: int
+    before: float
+    after: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +54,20 @@ class MiningResult:
     objects: int
     false_alarms: tuple[int, ...]
     """The number of false alarms in each round."""
+    check: Check | None = None
+
+    @property
+    def is_worse(self) -> bool:
+        return self.check is not None and self.check.after < self.check.before
 
     def into(self, document: Document) -> Document:
         """Put the new data into a document, which remembers its state before.
 
-        Automatic standardising is turned off, since it makes boxes much less precise.
+        Automatic standardising is turned off, since it makes boxes much less precise. If
+        learning lowered the average precision, the document stays as it is.
         """
+        if self.is_worse:
+            return document
         document = replace(document, before_learning=replace(document, before_learning=None))
         slides = self.data.layout.kind == pyramid.sliding_features()
         if slides and document.settings.standardize is None:
@@ -64,15 +81,26 @@ class MiningResult:
         if not self.annotated:
             return f"From {source}, taken to show none of the object: {rounds} false alarms."
         objects = counted(self.objects, "true box", "true boxes")
-        return f"From {source}: {objects}, also mirrored, and {rounds} false alarms."
+        added = f"From {source}: {objects}, also mirrored, and {rounds} false alarms."
+        if (check := self.check) is None:
+            return added
+        change = (
+            f"on {counted(check.photographs, 'held-out photograph')}, average precision went from "
+            f"{check.before:.3f} to {check.after:.3f}."
+        )
+        if self.is_worse:
+            return f"Learning made the detector worse, so the earlier model is kept: {change}"
+        return f"{added} In a trial {change}"
 
 
 def training_photographs(album: Album) -> list[Photograph]:
     """Return the photographs to learn from: the annotated ones or, if there are none, all.
 
-    Beside annotated photographs, one with no annotation may show anything.
+    Beside annotated photographs, one with no annotation may show anything. Of a set that has its
+    own parts, only the training part is used.
     """
-    return album.annotated or list(album.photographs)
+    annotated = [each for each in album.annotated if not album.test_part or each.part == "train"]
+    return annotated or list(album.photographs)
 
 
 def first_two_thirds(photographs: Sequence[Photograph]) -> Sequence[Photograph]:
@@ -86,15 +114,73 @@ def first_two_thirds(photographs: Sequence[Photograph]) -> Sequence[Photograph]:
 def learn(
     document: Document, album: Album, photographs: Sequence[Photograph]
 ) -> Task[MiningResult]:
-    """Add crops from some photographs of an album to the document's data.
+    """Add crops from some photographs of an album to the document's data, and check the result.
+
+    The check is on the album's other annotated photographs, but never on a test set. If there are
+    none, a trial learns from two thirds of these and is checked on the last third.
+    """
+    if reason := detector.why_data_cannot_detect(data := document.data):
+        raise LcguiError(reason)
+    assert document.positive_class is not None
+    kind = album.kind(document.search.sought, data.class_names[document.positive_class])
+    photographs, others = yield from _to_learn_and_to_check(document, album, photographs)
+    tried = photographs
+    if not any(len(each.truth(kind).objects) for each in others):
+        tried = first_two_thirds(photographs)
+        others = photographs[len(tried) :]
+    others = [others[at] for at in evenly_spaced(np.arange(len(others)), _MOST_HELD_OUT)]
+    if not any(len(each.truth(kind).objects) for each in others):
+        return (yield from _mined(document, photographs, kind))
+    total, held_out = 4 if tried is photographs else 8, Album(album.name, tuple(others))
+
+    def part(task: Task[T], start: int, stop: int) -> Task[T]:
+        return relay(task, lambda x: Progress(start + x.fraction * (stop - start), total, x.what))
+
+    result = yield from part(_mined(document, tried, kind), 0, 3)
+    check = yield from part(_compared(document, result.into(document), held_out, kind), 3, 4)
+    if tried is not photographs and check.after >= check.before:
+        result = yield from part(_mined(document, photographs, kind), 4, 8)
+    return replace(result, check=check)
+
+
+def _to_learn_and_to_check(
+    document: Document, album: Album, photographs: Sequence[Photograph]
+) -> Task[tuple[Sequence[Photograph], Sequence[Photograph]]]:
+    """Return those of the photographs that may train, and the album's others to check on.
+
+    A photograph whose crops validate, or are in the test share, must not train.
+    """
+    trained, cut = detector.trained_photographs(document.problem()), document.whole_data.photographs
+    held_out, locked = set(cut) - trained, set(cut) - set(document.data.photographs)
+    given, learning, others = set(photographs), [], []
+    for done, each in enumerate(listed := dict.fromkeys([*photographs, *album.annotated])):
+        if each in given and each.sha256 not in held_out:
+            learning.append(each)
+        elif each.marked is not None and not (album.test_part and each.part == album.test_part):
+            others += [each] * (each.sha256 not in trained and each.sha256 not in locked)
+        yield Progress(done, len(listed), "Checking the photographs")
+    if not learning:
+        raise LcguiError("These photographs are held out from training, so none can be learnt.")
+    return learning, others
+
+
+def _compared(before: Document, after: Document, album: Album, kind: str) -> Task[Check]:
+    scores, search, what = [], replace(before.search, sought=kind), "Scoring held-out photographs"
+    for done, document in enumerate((before, after)):
+        found = yield from scale_progress(detector.trained(document), done, done, 2, what)
+        searching = search_album(replace(found, photographs=frozenset()), album, search, kind)
+        curve = (yield from scale_progress(searching, done, done + 1, 2, what)).curve
+        scores.append(round(curve.average_precision, 3) if curve else 0)
+    return Check(len(album.photographs), *scores)
+
+
+def _mined(document: Document, photographs: Sequence[Photograph], kind: str) -> Task[MiningResult]:
+    """Cut out the photographs' true boxes and false alarms.
 
     The search always uses the linear model that proposes boxes, whatever the document's model.
     """
     start, positive = document.data, document.positive_class
-    if reason := detector.why_data_cannot_detect(start):
-        raise LcguiError(reason)
     assert positive is not None
-    kind = album.kind(document.search.sought, start.class_names[positive])
     scanner = _PhotographScanner(photographs, kind, document.search)
     annotated = any(each.marked is not None for each in photographs)
     stages = iter(range(total := 1 + 2 * ROUNDS + 4 * annotated))
@@ -155,10 +241,6 @@ class _PhotographScanner:
         yield Progress(number + 1, len(self._photographs))
         return levels, levels.score_maps(current.template[:-1], current.template[-1])
 
-    def _true_boxes(self, photograph: Photograph) -> np.ndarray:
-        truth, ignored = photograph.truth(self._kind)
-        return truth[~ignored & (boxes.areas(truth) > 0)]
-
     def placing(self, current: Detector, usual_only: bool = False) -> Task[np.ndarray | None]:
         """Fit the placing to the best windows on each true box.
 
@@ -168,15 +250,15 @@ class _PhotographScanner:
         rows: list[np.ndarray] = []
         places: list[np.ndarray] = []
         for number, photograph in enumerate(self._photographs):
-            if not len(truth := self._true_boxes(photograph)):
+            if not len(truth := photograph.truth(self._kind).objects):
                 continue
             levels, maps = yield from self._scanned(number, current)
             found, where = detector.best_windows(levels, maps, plain, self._search)
-            overlap = boxes.overlaps(truth, placing.boxes_in(found.windows, place))
+            overlap = geometry.overlaps(truth, placing.boxes_in(found.windows, place))
             for at, box in enumerate(truth):
-                near = (overlap[at] > (_OBJECT_OVERLAP if usual_only else _CLOSE_OVERLAP)) & (
-                    overlap.argmax(0) == at
-                )
+                near = (
+                    overlap[at] > (cutting.OBJECT_OVERLAP if usual_only else _CLOSE_OVERLAP)
+                ) & (overlap.argmax(0) == at)
                 for row in np.flatnonzero(near)[: 1 if usual_only else _PLACED_EACH]:
                     places.append(placing.places_of(box[None], found.windows[[row]])[0])
                     level, window_row, window_column = where[row]
@@ -191,18 +273,19 @@ class _PhotographScanner:
 
     def objects(self, current: Detector) -> Task[list[Crop]]:
         """Return a crop of each true box, and its mirror image."""
-        place, geometry = current.place(self._search), pyramid.Geometry.of(current.shape)
+        place, least = current.place(self._search), cutting.LEAST_SIZE * current.shape[0]
         out: list[Crop] = []
         for number, photograph in enumerate(self._photographs):
-            truth = self._true_boxes(photograph)
+            truth = photograph.truth(self._kind).objects
             if not len(truth) or len(out) >= 2 * MOST_CROPS:
                 continue
-            windows = [placing.window_around(box, place, current.shape) for box in truth]
+            windows = [geometry.window_around(box, place, current.shape) for box in truth]
             zoom = current.shape[0] / min(window[3] - window[1] for window in windows)
-            whole = Pyramid(photograph, pyramid.decoded(photograph, zoom), geometry, zoom, [])
+            picture = photograph.decoded(zoom)
             for window in windows:
-                if window[3] - window[1] >= _LEAST_ZOOM * current.shape[0]:
-                    out += crops.mirrored(whole, window, current.positive)
+                if (window[3] - window[1]) * current.most_zoom >= least:
+                    crop = photograph.crop(picture, window, current.shape)
+                    out += crops.mirrored(crop, current.positive, photograph, window)
             yield Progress(number + 1, len(self._photographs))
         return out
 
@@ -214,14 +297,12 @@ class _PhotographScanner:
             found = detector.best_windows(levels, maps, current, self._search)[0].above(
                 _HARD_NEGATIVE_SCORE
             )
-            truth, ignored = photograph.truth(self._kind)
-            clear = (boxes.overlaps(found.boxes, truth) < _OBJECT_OVERLAP).all(1)
-            clear &= ~boxes.shared(found.boxes, truth[ignored]).any(1)
+            clear = cutting.is_background(found.boxes, photograph.truth(self._kind))
             found = boxes.distinct(found[np.flatnonzero(clear)], _PER_PHOTOGRAPH)
             for score, window in zip(found.scores.tolist(), found.windows, strict=True):
                 key, full = (number, window.tobytes()), len(worst) >= MOST_CROPS
                 if key not in self._taken and not (full and score <= worst[0][0]):
-                    crop = crops.as_crop(levels.crop(window), negative, photograph.name, window)
+                    crop = crops.as_crop(levels.crop(window), negative, photograph, window)
                     (heapq.heapreplace if full else heapq.heappush)(worst, (score, key, crop))
         self._taken |= {key for _, key, _ in worst}
         return [crop for _, _, crop in sorted(worst, key=lambda each: each[1])]

@@ -9,14 +9,9 @@ import numpy as np
 
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data.search import Search
-from lcgui.core.detection.boxes import corners, sizes
 from lcgui.core.features.declaration import Shape
+from lcgui.core.formats.boxes.geometry import corners, default_place, sizes
 
-_MARGIN = 0.2
-"""The default margin, as a share of the window's shorter side.
-
-True boxes or a setting replace it.
-"""
 _RIDGE = 100.0
 _MOST_SHIFT = 0.4
 """The furthest that a side may move, as a share of the usual box."""
@@ -25,8 +20,7 @@ _STEPS = 30
 
 def usual_place(placing: np.ndarray | None, shape: Shape, search: Search) -> np.ndarray:
     """Return (4,) the object's usual place, with any width and height that the user has set."""
-    margins = _MARGIN * min(shape[:2]) / np.array([shape[1], shape[0]])
-    place = np.r_[margins, 1 - margins] if placing is None else placing[:, -1]
+    place = default_place(shape) if placing is None else placing[:, -1]
     centre, (width, height) = (place[:2] + place[2:]) / 2, place[2:] - place[:2]
     half = np.array([search.width or width, search.height or height]) / 2
     return np.r_[centre - half, centre + half]
@@ -46,19 +40,6 @@ def shifts_of(features: np.ndarray, placing: np.ndarray) -> np.ndarray:
 
 def places_of(boxes: np.ndarray, windows: np.ndarray) -> np.ndarray:
     return (boxes - corners(windows)) / sizes(windows)
-
-
-def window_around(box: np.ndarray, place: np.ndarray, shape: Shape) -> np.ndarray:
-    """Return the window, in the crops' proportions, that has a box at the usual place.
-
-    It is scaled so that the object's longer side has its usual length.
-    """
-    window = np.array([shape[1], shape[0]], float)
-    usual = (place[2:] - place[:2]) * window
-    longer = int(usual[1] >= usual[0])
-    window *= (box[2:] - box[:2])[longer] / usual[longer]
-    corner = (box[:2] + box[2:]) / 2 - (place[:2] + place[2:]) / 2 * window
-    return np.r_[corner, corner + window]
 
 
 def fit(features: np.ndarray, places: np.ndarray, usual: np.ndarray) -> Task[np.ndarray]:

@@ -13,13 +13,11 @@ from lcgui.core.base import threads
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import run_workers
 from lcgui.core.base.tasks import Task
-from lcgui.core.features import image, pictures
+from lcgui.core.features import image
 from lcgui.core.features.declaration import Shape, Sliding
-from lcgui.core.formats.boxes.albums import Photograph
+from lcgui.core.formats.boxes.albums import USUAL_PIXELS, Photograph
 
 FACTOR = 1.1
-USUAL_PIXELS = 1_000_000
-"""The size to which a larger photograph is reduced by default. It sets the smallest object."""
 USUAL_BLOCKS = USUAL_PIXELS // 16
 MOST_BLOCKS = 400_000
 """The limit on blocks in the first level. All levels have six times as many, of 144 bytes each."""
@@ -62,9 +60,9 @@ class Geometry:
         rows, columns, _ = _sliding().blocks(np.zeros(shape[:2], np.uint8), stride).shape
         return Geometry(shape, stride, round(min(shape[:2]) * _PAD), (rows, columns))
 
-    def usual_zoom(self, size: tuple[int, int]) -> float:
+    def usual_zoom(self, size: tuple[int, int], most_zoom: float = 1) -> float:
         most = min(USUAL_PIXELS, USUAL_BLOCKS * self.stride**2)
-        return min(math.sqrt(most / math.prod(size)), 1)
+        return min(math.sqrt(most / math.prod(size)), most_zoom)
 
     def level_sizes(self, size: tuple[int, int], zoom: float) -> list[tuple[int, int]]:
         """Return each level's width and height, down to where the window only just fits."""
@@ -137,26 +135,7 @@ class Pyramid:
             return [self.scores(at, weights) + np.float32(bias) for at in range(len(self.levels))]
 
     def crop(self, window: np.ndarray) -> np.ndarray:
-        """Cut out a window, in the crops' shape. Outside the photograph, its edge is repeated."""
-        height, width, _ = shape = self.geometry.shape
-        box = window * np.tile(np.divide(self.picture.size, self.photograph.size), 2)
-        reach = math.ceil((box[3] - box[1]) / height) + 1
-        start, stop = np.floor(box[:2]).astype(int) - reach, np.ceil(box[2:]).astype(int) + reach
-        low = start.clip(0, np.subtract(self.picture.size, 1))
-        high = stop.clip(low + 1, self.picture.size)
-        part = np.asarray(self.picture.crop((*low.tolist(), *high.tolist())))
-        for axis, at in enumerate((1, 0)):
-            part = part.take(np.arange(start[at], stop[at]) - low[at], axis, mode="clip")
-        inner = tuple((box - np.tile(start, 2)).tolist())
-        cut = Image.fromarray(part).resize((width, height), Image.Resampling.BILINEAR, inner)
-        return pictures.fitted(cut, shape)
-
-
-def decoded(photograph: Photograph, zoom: float) -> Image.Image:
-    """Decode a photograph at `zoom`. It is never enlarged, nor reduced below `USUAL_PIXELS`."""
-    zoom = min(max(zoom, math.sqrt(USUAL_PIXELS / math.prod(photograph.size))), 1)
-    width, height = (max(round(side * zoom), 1) for side in photograph.size)
-    return pictures.as_image(photograph.pixels((height, width, 3)))
+        return self.photograph.crop(self.picture, window, self.geometry.shape)
 
 
 def build(photograph: Photograph, shape: Shape, zoom: float) -> Task[Pyramid]:
@@ -168,7 +147,7 @@ def build(photograph: Photograph, shape: Shape, zoom: float) -> Task[Pyramid]:
 
     geometry = Geometry.of(shape)
     sizes = geometry.level_sizes(photograph.size, zoom)
-    picture = decoded(photograph, zoom)
+    picture = photograph.decoded(zoom)
     halves, levels = [picture.convert("L")], {}
     while min(halves[-1].size) > 1 and sizes and halves[-1].width >= 2 * sizes[-1][0]:
         half = halves[-1].width // 2, halves[-1].height // 2

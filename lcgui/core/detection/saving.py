@@ -73,4 +73,5 @@ def restore(
     if len(template) != _feature_count(shape) + 1:
         raise LcguiError("The saved model is damaged: its weights do not fit its pictures.")
     placing, trained = checked_placing(arrays.get(_PLACING), shape), frozenset(record.photographs)
-    return Detector(shape, positive, template, record.usual_threshold, placing, trained, rescorer)
+    threshold, zoom = record.usual_threshold, layout.zoom or 1
+    return Detector(shape, positive, template, threshold, placing, trained, rescorer, zoom)

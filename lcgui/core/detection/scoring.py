@@ -6,25 +6,26 @@ from functools import cached_property
 
 import numpy as np
 
-from lcgui.core.detection.boxes import Detections, areas, overlaps, shared
+from lcgui.core.detection.boxes import Detections
+from lcgui.core.formats.boxes.albums import Truth
+from lcgui.core.formats.boxes.geometry import areas, overlaps, shared
 
 LEAST_OVERLAP = 0.5
 FALSE, RIGHT, IGNORED = 0, 1, 2
 _RECALLS = np.linspace(0, 1, 101)
-
-Truth = tuple[np.ndarray, np.ndarray]
-"""(n, 4) true boxes, and (n,) whether each is ignored."""
 
 
 def match_boxes(found: Detections, truth: Truth) -> np.ndarray:
     """Return (len(found),) whether each box is `RIGHT`, `FALSE` or `IGNORED`.
 
     From the best score down, each box is matched to the unmatched true box that it overlaps most.
+    Any other is ignored if it lies mostly within a crowd, or would match a difficult object.
     """
-    boxes, ignored = truth
+    boxes, ignored, crowds = truth
     overlap, out = overlaps(found.boxes, boxes[~ignored]), np.full(len(found), FALSE)
-    within = shared(found.boxes, boxes[ignored]) >= LEAST_OVERLAP * areas(found.boxes)[:, None]
-    out[within.any(1)] = IGNORED
+    within = shared(found.boxes, boxes[crowds]) >= LEAST_OVERLAP * areas(found.boxes)[:, None]
+    difficult = overlaps(found.boxes, boxes[ignored & ~crowds]) >= LEAST_OVERLAP
+    out[within.any(1) | difficult.any(1)] = IGNORED
     for row in np.flatnonzero((overlap >= LEAST_OVERLAP).any(1)):
         if overlap[row, best := overlap[row].argmax()] >= LEAST_OVERLAP:
             out[row], overlap[:, best] = RIGHT, 0
@@ -44,7 +45,7 @@ class Curve:
     @classmethod
     def of(cls, results: Sequence[tuple[Detections, Truth]]) -> "Curve | None":
         """Compute the curve over some photographs. None if they have no object to find."""
-        objects = sum(int((~ignored).sum()) for _, (_, ignored) in results)
+        objects = sum(int((~truth.ignored).sum()) for _, truth in results)
         if not objects:
             return None
         scores = np.concatenate([found.scores for found, _ in results])
@@ -68,10 +69,7 @@ class Curve:
 
     @cached_property
     def average_precision(self) -> float:
-        """The mean, over recalls of 0, 0.01, ...
-
-        1, of the best precision at that recall or more.
-        """
+        """The mean, over 101 recalls from 0 to 1, of the best precision at that recall or more."""
         best = np.maximum.accumulate(np.append(self.precision, 0)[::-1])[::-1]
         return float(best[np.searchsorted(self.recall, _RECALLS)].mean())
 

@@ -43,6 +43,10 @@ class Pictures:
     notes: tuple[str, ...] = ()
     layout_fields: dict[str, Any] = field(default_factory=dict)
     """Fields to set in the data's `Layout`, as in `TableSchema`."""
+    groups: np.ndarray | None = None
+    """For crops of photographs, each one's photograph number. Splits keep equal ones together."""
+    photographs: tuple[str, ...] = ()
+    """For crops of photographs, the SHA-256 of each one's photograph."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.formats import unsupported
 from lcgui.core.formats.arrays import array_files
+from lcgui.core.formats.boxes import detection_set
 from lcgui.core.formats.declaration import Format, Pictures
 from lcgui.core.formats.images import cifar, idx, image_folder
 from lcgui.core.formats.pedestrians import prepared, study_folder
@@ -23,6 +24,7 @@ FORMATS: tuple[Format[Table | Pictures], ...] = (
     study_folder.FORMAT,
     cifar.FORMAT,
     idx.FORMAT,
+    detection_set.FORMAT,
     image_folder.FORMAT,
     array_files.FOLDER,
     # Binary files, known by their first bytes

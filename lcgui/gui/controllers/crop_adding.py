@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from lcgui.core.base.platforms import key_names
 from lcgui.core.base.tasks import Task
@@ -21,6 +21,9 @@ AddCrops = Callable[[Dataset], Task[Dataset]]
 
 
 class CropAdding(QObject):
+    made_worse = Signal(str)
+    """Sent with the figures when learning lowered the average precision, and so was not kept."""
+
     def __init__(self, state: State, detecting: Detecting) -> None:
         super().__init__(state)
         self._state, self._detecting = state, detecting
@@ -68,7 +71,10 @@ class CropAdding(QObject):
         state, album = self._state, self._detecting.photographs.album
 
         def done(learnt: mining.MiningResult) -> None:
-            state.open(learnt.into(state.document), replace(state.view, step=None, sample=None))
+            if learnt.is_worse:
+                self.made_worse.emit(learnt.summary)
+            else:
+                state.open(learnt.into(state.document), replace(state.view, step=None, sample=None))
             state.status_message.emit(learnt.summary)
 
         if album and self._may_add():

@@ -151,7 +151,7 @@ class Detecting(QObject):
             assert found and album
             album_search.check_targets(folder, album, inputs)
             result = yield from album_search.search_album(found, album, search, name)
-            yield from album_search.export(folder, result, found.threshold(search), name)
+            yield from album_search.export(folder, result, found.threshold(search))
 
         if found and album:
             message = f"Wrote the boxes and the marked pictures to {folder}."
@@ -222,9 +222,12 @@ class Detecting(QObject):
         on_score_page = self._state.view.page == "score"
         if not (found and album and album.annotated and model_is_final and on_score_page):
             return
-        annotated = replace(album, photographs=tuple(album.annotated))
         scoring = partial(
-            album_search.search_album, album=annotated, search=search, name=self.class_name
+            album_search.search_album,
+            album=album,
+            search=search,
+            name=self.class_name,
+            only_scored=True,
         )
         self.score.ask((found, album, search), partial(scoring, found), self._update, self._update)
         if before and self.score.value:

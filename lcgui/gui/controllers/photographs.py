@@ -29,6 +29,7 @@ class Photographs(QObject):
         self.album: albums.Album | None = None
         self.index = 0
         self._shows_scenes = self._tried_reading = False
+        self._own_set: Path | None = None
         self._reading, self._measuring = state.new_activity(), JobRunner(self)
         state.project_closing.connect(self._on_project_closing)
         state.view_changed.connect(self._on_view_changed)
@@ -70,8 +71,12 @@ class Photographs(QObject):
             self.changed.emit()
 
     def _on_view_changed(self) -> None:
-        """Load the synthetic scenes, or the project's photographs, once Detect is on screen."""
+        """Load photographs once Detect is on screen.
+
+        They are the synthetic scenes, the project's own, or the set that the crops were cut from.
+        """
         state, work = self._state, self._state.work
+        own_set = state.document.origin.path if state.document.data.photographs else None
 
         def failed(error: LcguiError) -> None:
             state.status_message.emit(f"The project's photographs were not reopened. {error}")
@@ -82,7 +87,9 @@ class Photographs(QObject):
             self._reading.start("Drawing synthetic scenes", albums.synthetic, self._set_album)
         elif work.album and not (state.view.scenes or self._tried_reading or self.album):
             self._read(work.album, work.photograph, failed)
-        self._shows_scenes = state.view.scenes
+        elif own_set and own_set != self._own_set and not state.view.scenes:
+            self._read(own_set)
+        self._shows_scenes, self._own_set = state.view.scenes, own_set
 
     def _read(
         self, path: Path, shown: str = "", failed: Callable[[LcguiError], object] | None = None
@@ -98,8 +105,10 @@ class Photographs(QObject):
             self._state.status_message.emit(f"{shown} is no longer among the photographs.")
         if album.notes:
             self._state.status_message.emit(" ".join(album.notes))
-        self.select(names.index(shown) if shown in names else 0)
+        first = [x.part for x in album.photographs].index(album.test_part) if album.test_part else 0
+        self.select(names.index(shown) if shown in names else first)
 
     def _on_project_closing(self) -> None:
         self._reading.cancel()
         self.album, self._shows_scenes, self._tried_reading = None, False, False
+        self._own_set = None

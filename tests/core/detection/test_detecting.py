@@ -20,7 +20,8 @@ from lcgui.core.detection.boxes import Detections
 from lcgui.core.detection.detector import scan
 from lcgui.core.detection.scoring import Curve
 from lcgui.core.document import Document, history, locking
-from lcgui.core.formats.boxes.albums import Album, Photograph
+from lcgui.core.formats.boxes import geometry
+from lcgui.core.formats.boxes.albums import Album, Photograph, Truth
 from lcgui.core.formats.boxes.reading import TrueBox
 from lcgui.core.learning.settings import Settings
 
@@ -108,7 +109,7 @@ def test_average_precision_equals_cocos(seed):
         found = np.r_[truth, truth, random_boxes(random, 5)]
         found = found + random.normal(0, 2, found.shape).clip(-4, 4)
         scores = np.sort(random.random(len(found)))[::-1]
-        results.append((Detections(found, scores, found), (truth, crowds)))
+        results.append((Detections(found, scores, found), Truth(truth, crowds, crowds)))
         true += [entry(image, x, iscrowd=int(y)) for x, y in zip(truth, crowds, strict=True)]
         detections += [entry(image, x, score=y) for x, y in zip(found, scores, strict=True)]
     with contextlib.redirect_stdout(io.StringIO()):
@@ -189,7 +190,7 @@ def test_a_model_that_cannot_slide_rescores(document, album, trained, model):
     scanned = finish(scan(detector, album.photographs[0], Search()))
     assert len(scanned.boxes) == 40 and (np.diff(scanned.boxes.scores) <= 0).all()
     truth = album.photographs[0].truth("person")[0]
-    assert boxes.overlaps(scanned.found(Search()).boxes[:1], truth).max() > 0.5
+    assert geometry.overlaps(scanned.found(Search()).boxes[:1], truth).max() > 0.5
 
 
 def test_either_class_may_be_the_object(document, album, trained):

@@ -13,7 +13,8 @@ from PySide6.QtTest import QTest
 
 from lcgui import cli
 from lcgui.core.data.search import PARAMS
-from lcgui.core.detection import album_search, boxes
+from lcgui.core.detection import album_search
+from lcgui.core.formats.boxes import geometry
 from lcgui.gui.widgets.plot.axis import PlotAxis
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.workspaces.detect.photo import PhotoOverlay
@@ -52,7 +53,7 @@ def test_a_false_alarm_is_clicked_away_and_the_saved_model_agrees(
     window.state.set_settings(model=model, solver="lbfgs")
     window.wait_until_idle()
     view = window.detecting.view
-    clear = np.flatnonzero(~boxes.shared(view.found.boxes, view.truth).any(1))[0]
+    clear = np.flatnonzero(~geometry.shared(view.found.boxes, view.truth).any(1))[0]
     false, score = view.found.boxes[clear], view.found.scores[clear]
     type_into(detect.search_controls.sliders["threshold"].field, f"{score - 0.01:.3f}")
     window.wait_until_idle()
@@ -60,7 +61,7 @@ def test_a_false_alarm_is_clicked_away_and_the_saved_model_agrees(
     assert len(before) == clear + 1
     click(detect.boxes.photo, on_screen(detect.boxes.photo, *(false[:2] + false[2:]) / 2))
     window.wait_until_idle()
-    assert (boxes.overlaps(false[None], shown(window).boxes) < 0.5).all()
+    assert (geometry.overlaps(false[None], shown(window).boxes) < 0.5).all()
     assert "crops that you added to crops" in window.state.work.unsaved[0]
 
     click(detect.search_controls.save)

@@ -5,8 +5,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.words import counted
-from lcgui.core.detection import boxes, scoring
+from lcgui.core.detection import scoring
 from lcgui.core.detection.detection_view import DetectionView
+from lcgui.core.formats.boxes import geometry
 from lcgui.gui.controllers.crop_adding import CropAdding
 from lcgui.gui.controllers.detecting import Detecting
 from lcgui.gui.widgets.basic import column, label, row
@@ -68,7 +69,7 @@ class BoxesPage(QWidget):
 
     def _is_found(self, view: DetectionView, box: np.ndarray) -> bool:
         found = view.found.above(self._detecting.threshold).boxes
-        return bool((boxes.overlaps(box[None], found) >= scoring.LEAST_OVERLAP).any())
+        return bool((geometry.overlaps(box[None], found) >= scoring.LEAST_OVERLAP).any())
 
 
 class SuppressionPage(QWidget):

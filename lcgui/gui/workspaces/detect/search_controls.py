@@ -1,5 +1,6 @@
 """The controls at Detect's side: the photographs, the search's settings, learning and export."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -39,7 +40,8 @@ class SearchControls(QWidget):
         super().__init__()
         state, detecting = controllers.state, controllers.detecting
         self._state, self._detecting, self._predicting = state, detecting, controllers.predicting
-        self._adding = controllers.crop_adding
+        self._adding, self._datasets = controllers.crop_adding, controllers.datasets
+        self._adding.made_worse.connect(lambda text: ask(self.window(), text, {"OK": None}))
         self._listed: Album | None = None
         self.models = Choice("Model", "The model on screen, or a saved one that was opened.")
         self.models.chosen.connect(detecting.use_model)
@@ -52,7 +54,7 @@ class SearchControls(QWidget):
         self._navigation, self._open_buttons = QWidget(), open_buttons(controllers)
         row(self.previous, (self.photographs, 1), self.next, on=self._navigation, spacing=2)
         self.kinds = Choice("Object", "Which kind of true box is the object.")
-        self.kinds.chosen.connect(lambda kind: detecting.set_search(sought=kind))
+        self.kinds.chosen.connect(self._choose_kind)
         self.sliders = {
             name: NumberSlider(param, "{:g}".format if name == "threshold" else None)
             for name, param in PARAMS.items()
@@ -78,6 +80,16 @@ class SearchControls(QWidget):
         self._files = group(row(self.export, self.save, spacing=5))
         parts = self.models, self._open_buttons, self._navigation, grid, self.learn, self._files
         column(*parts, None, on=self, spacing=6)
+
+    def _choose_kind(self, kind: str) -> None:
+        """Choose the object. If the crops were cut from these photographs, cut them again."""
+        data, album = self._state.document.data, self._detecting.photographs.album
+        is_own = data.photographs and album and data.path and data.path.absolute() in album.inputs
+        if is_own and data.path and not self._detecting.saved_model:
+            if kind != data.layout.label:
+                self._datasets.read(data.path, replace(data.options, label=kind))
+        else:
+            self._detecting.set_search(sought=kind)
 
     def _step_by(self, by: int) -> None:
         self._detecting.photographs.select(self._detecting.photographs.index + by)
@@ -136,7 +148,8 @@ class SearchControls(QWidget):
                 f"Learn the true boxes and the false alarms of {count}? A photograph that trains "
                 "the model is not scored."
             )
-            if len(most) < len(teaching):
+            has_own_test = album.test_part or self._state.document.data.photographs
+            if len(most) < len(teaching) and not has_own_test:
                 first = f"Learn from {len(most):,}, score on {len(teaching) - len(most):,}"
                 answers = {
                     first: partial(self._adding.learn, most),
