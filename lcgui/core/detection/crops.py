@@ -113,10 +113,13 @@ def _arrays_with_room(data: Dataset, rows: int) -> tuple[np.ndarray, np.ndarray]
 def with_extended_data(document: Document, data: Dataset) -> Document:
     """Give a document its `extended` data.
 
-    The new rows always train, and the positive class stays.
+    The new rows always train, and so do the other crops of their photographs. The positive class
+    stays.
     """
     more = np.full(data.samples - document.data.samples, splits.ALWAYS_TRAINS)
     ranks = np.concatenate([document.ranks, more])
+    learnt = data.added.photographs if data.added else frozenset()
+    ranks[[row for row, x in enumerate(data.photographs) if x in learnt]] = splits.ALWAYS_TRAINS
     return replace(document, data=data, ranks=ranks, positive=document.positive_class)
 
 

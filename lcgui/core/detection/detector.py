@@ -175,8 +175,9 @@ class Detector:
             proposing = proposing or (yield from proposer(problem))
             usual += proposing.usual_threshold
             return replace(proposing, usual_threshold=usual, rescorer=(model, data.layout.kind))
+        fitted = data.added.placing if data.added else None
         return cls(
-            data.layout.image_shape, positive, template, usual, data.added and data.added.placing,
+            data.layout.image_shape, positive, template, usual, fitted,
             trained_photographs(problem), most_zoom=data.layout.zoom or 1,
         )  # fmt: skip
 

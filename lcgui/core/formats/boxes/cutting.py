@@ -57,8 +57,9 @@ def _windows_around(boxes: np.ndarray, shape: Shape) -> np.ndarray:
 
 def is_background(boxes: np.ndarray, truth: Truth) -> np.ndarray:
     """Return whether each box is clear of every object, and touches no ignored one."""
-    clear = (geometry.overlaps(boxes, truth.boxes) < OBJECT_OVERLAP).all(1)
-    return clear & ~geometry.shared(boxes, truth.boxes[truth.ignored]).any(1)
+    on_object = geometry.overlaps(boxes, truth.boxes) >= OBJECT_OVERLAP
+    on_ignored = (geometry.shared(boxes, truth.boxes) > 0) & truth.ignored
+    return (on_object | on_ignored).sum(1) == 0
 
 
 def _background_windows(

@@ -44,7 +44,9 @@ def recognises(source: Source) -> bool:
         annotations = finish(AnnotationFiles.near(top, recursive=True))
         files = list(albums.picture_files(top)) if annotations else []
         found = (annotations.of(x) for x in files[:: len(files) // _SAMPLED_FILES + 1])
-        return any(each and each.boxes for each in found)
+        return any(each and each.boxes for each in found) or (
+            bool(annotations.notes) and listing.has_pictures(top)
+        )
     except LcguiError:  # reading says which file is damaged
         return listing.has_pictures(top)
 
@@ -66,6 +68,8 @@ def read(source: Source, request: ReadRequest) -> Task[Pictures]:
     if not (like.zoom if like else request.options.boxes == "auto"):
         return (yield from image_folder.read(source, request))
     album = yield from albums.read(source.path)
+    if not album.kinds:
+        raise LcguiError(" ".join([f"{album.name} has no true boxes.", *album.notes]))
     part = album.test_part and (album.test_part if like else "train")
     chosen = [each for each in album.annotated if not part or each.part == part]
     kinds = Counter(x.kind.casefold() for y in chosen for x in y.marked or () if not x.ignored)
