@@ -63,13 +63,15 @@ def is_background(boxes: np.ndarray, truth: Truth) -> np.ndarray:
 
 
 def _background_windows(
-    size: tuple[int, int], truth: Truth, shape: Shape, zoom: float, count: int, seed: int
+    photograph: Photograph, kind: str, shape: Shape, zoom: float, count: int, seed: int
 ) -> np.ndarray:
     """Draw windows that show no object.
 
-    Up to a quarter lie on an object, but are too small, too large or off its centre. Without those,
-    a part of the object would be taken for the whole.
+    Up to half are around boxes of other kinds, which often look like the object. A quarter of the
+    rest lie on an object, but are too small, too large or off its centre, so that a part is not
+    taken for the whole.
     """
+    size, truth = photograph.size, photograph.truth(kind)
     draw = random.Random(seed).random  # unlike NumPy's, its numbers are the same in every version
     draws = np.array([draw() for _ in range(12 * count)]).reshape(-1, 3)
     place, window = geometry.default_place(shape), np.array([shape[1], shape[0]])
@@ -82,7 +84,11 @@ def _background_windows(
         around = np.resize(around, (len(draws[near]), 4))
         sides[near] = geometry.sizes(around)[:, :2] * 2 ** (3 * draws[near, :1] - 1.75)
         centres[near] = around[:, :2] + draws[near, 1:] * geometry.sizes(around)[:, :2]
-    windows = np.c_[centres - sides / 2, centres + sides / 2].round(2)
+    kinds = sorted({each.kind.casefold() for each in photograph.marked or ()} - {kind})
+    others = [box for each in kinds for box in photograph.truth(each).objects]
+    others = sorted(others, key=lambda _: draw())[: count // 2]
+    drawn = np.c_[centres - sides / 2, centres + sides / 2]
+    windows = np.r_[_windows_around(np.array(others), shape), drawn].round(2)
     boxes = (geometry.corners(windows) + place * geometry.sizes(windows)).clip(0, size * 2)
     return windows[is_background(boxes, truth) & (geometry.areas(boxes) > 0)][:count]
 
@@ -109,7 +115,7 @@ def cut(
         for window in windows[is_sharp][:objects]:
             crop = photograph.crop(picture, window, shape)
             yield from (Cut(each, True, window) for each in (crop, crop[:, ::-1]))
-        for window in _background_windows(photograph.size, truth, shape, zoom, backgrounds, number):
+        for window in _background_windows(photograph, kind, shape, zoom, backgrounds, number):
             yield Cut(photograph.crop(picture, window, shape), False, window)
 
     def work(numbers: Iterator[int]) -> Iterator[float]:
