@@ -20,7 +20,7 @@ from lcgui.core.document import Document
 from lcgui.core.features import image, pictures
 from lcgui.core.features.declaration import Shape
 from lcgui.core.formats.boxes import geometry
-from lcgui.core.formats.boxes.albums import Photograph
+from lcgui.core.formats.boxes.albums import Album, Photograph
 
 _SPARE_ROWS = 256
 _ALARM_OVERLAP, _ALARM_WINDOWS = 0.45, 6
@@ -121,6 +121,14 @@ def with_extended_data(document: Document, data: Dataset) -> Document:
     learnt = data.added.photographs if data.added else frozenset()
     ranks[[row for row, x in enumerate(data.photographs) if x in learnt]] = splits.ALWAYS_TRAINS
     return replace(document, data=data, ranks=ranks, positive=document.positive_class)
+
+
+def is_for_testing(photograph: Photograph, album: Album, document: Document) -> bool:
+    """Whether a photograph is in the test part or the test share of an open detection set."""
+    if not document.data.photographs or photograph.sha256 in document.data.photographs:
+        return False
+    in_test_part = album.test_part is not None and photograph.part == album.test_part
+    return in_test_part or photograph.sha256 in document.whole_data.photographs
 
 
 def other_class(data: Dataset, positive: int) -> int:

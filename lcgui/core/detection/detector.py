@@ -30,7 +30,7 @@ from lcgui.core.learning.fitted import Editable, Model
 from lcgui.core.learning.settings import Settings
 
 RESCORED_BOXES = 40
-_CONFIDENT_SCORE = 2.0
+"""The fewest boxes that are rescored. So are all others that score above 0."""
 _WINDOWS = 400, 6000
 """The fewest and the most windows that become boxes.
 
@@ -248,7 +248,8 @@ def scan(
     if detector.rescorer is None or not len(best):
         return Scan(levels, detector, maps, best, best)
     model, features = detector.rescorer
-    found = boxes.voted(boxes.distinct(best, max(RESCORED_BOXES, _crowd_count(best))), best)
+    found = boxes.distinct(best, boxes.MOST_KEPT)
+    found = boxes.voted(found[: max(RESCORED_BOXES, len(found.above(0)))], best)
     rescored = before.rescored if before and before.detector.rescorer else None
     same_features = before and before.detector.rescorer and before.detector.rescorer[1] == features
     if not (rescored and same_features and np.array_equal(rescored[0], found.windows)):
@@ -257,13 +258,6 @@ def scan(
     scores = found.scores + _log_odds(model, rescored[1], detector.positive)
     found = replace(found, scores=scores)[np.argsort(-scores, kind="stable")]
     return Scan(levels, detector, maps, best, found, rescored)
-
-
-def _crowd_count(found: Detections) -> int:
-    """Return how many boxes a crowded photograph needs to have rescored."""
-    return min(
-        2 * len(boxes.suppressed(found.above(_CONFIDENT_SCORE), Search().overlap)), boxes.MOST_KEPT
-    )
 
 
 def _log_odds(model: Model, X: np.ndarray, positive: int) -> np.ndarray:

@@ -92,7 +92,12 @@ class CropAdding(QObject):
 
     def _enqueue(self, add_crops: AddCrops) -> None:
         """Queue the crop of a click. Each is added to the data that the one before produced."""
-        if self._may_add():
+        view = self._detecting.view
+        if view and crops.is_for_testing(view.photograph, view.album, self._state.document):
+            self._state.status_message.emit(
+                "This photograph is in the test set, so it cannot train."
+            )
+        elif self._may_add():
             self._queue.append(add_crops)
             if not self._runner.busy:
                 self._add_next()

@@ -105,7 +105,8 @@ class Photographs(QObject):
             self._state.status_message.emit(f"{shown} is no longer among the photographs.")
         if album.notes:
             self._state.status_message.emit(" ".join(album.notes))
-        first = [x.part for x in album.photographs].index(album.test_part) if album.test_part else 0
+        parts = [each.part for each in album.photographs]
+        first = next((parts.index(x) for x in ("validation", "test") if x in parts), 0)
         self.select(names.index(shown) if shown in names else first)
 
     def _on_project_closing(self) -> None:

@@ -83,7 +83,7 @@ def test_a_damaged_photograph_is_left_out(tmp_path):
     file = write_set(tmp_path, "voc") / "JPEGImages/1.png"
     file.write_bytes(file.read_bytes()[:200])
     data = formats.load_dataset(tmp_path)
-    assert scenes_of(data) == set(PARTS["train"]) - {1} and "1.png" in data.notes[-1]
+    assert scenes_of(data) == set(PARTS["train"]) - {1} and "1.png" in " ".join(data.notes)
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -8,12 +8,14 @@ from lcgui import cli
 from lcgui.core import project
 from lcgui.core.base.tasks import finish
 from lcgui.core.detection import album_search, mining
+from lcgui.core.formats.boxes import cutting
 from tests.detection_sets import write_set
 from tests.gui_support import answer, click, drop
 
 
 @pytest.fixture
-def opened(window, tmp_path):
+def opened(window, tmp_path, monkeypatch):
+    monkeypatch.setattr(cutting, "BACKGROUND_CROPS", 240)
     drop(window, write_set(tmp_path / "set", "voc"))
     window.wait_until_idle()
     return window.workspaces["detect"]
@@ -39,6 +41,15 @@ def test_the_window_its_project_and_the_command_line_find_the_same(
     window.wait_until_idle()
     assert detecting.class_name == "block" == window.state.document.data.layout.label
     assert len(detecting.view.found.above(detecting.threshold)) == 1
+
+
+def test_a_click_does_not_train_on_the_test_part(window, opened):
+    for index, trains in ((8, False), (7, True)):
+        window.detecting.photographs.select(index)
+        window.wait_until_idle()
+        opened.boxes.photo.drawn.emit(window.detecting.view.truth[0])
+        window.wait_until_idle()
+        assert bool(window.state.document.data.added) == trains
 
 
 def test_learning_that_lowers_average_precision_changes_nothing(window, opened, monkeypatch):
