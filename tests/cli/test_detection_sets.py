@@ -2,8 +2,6 @@
 
 import re
 
-import pytest
-
 from tests.detection_sets import PARTS, write_set
 
 
@@ -26,18 +24,15 @@ def test_a_test_share_is_of_whole_photographs_and_is_not_learnt(lcgui, tmp_path)
     assert trained["detection"]["photographs"] == 1 and "From 4 photographs" in trained["notes"][-1]
 
 
-@pytest.mark.parametrize("wrong", [False, True])
-def test_learning_that_lowers_average_precision_is_not_kept(lcgui, tmp_path, wrong):
-    """Wrong labels teach that blocks are the object, and that rings are false alarms."""
-    write_set(tmp_path / "set", "voc", {"train": range(1)})
-    write_set(tmp_path / "more", "voc", {"train": range(20, 26)})
-    for number in range(20, 24) if wrong else ():
+def test_learning_that_lowers_average_precision_is_not_kept(lcgui, tmp_path):
+    """Wrong labels in the training part teach that blocks are the object, and rings are not."""
+    write_set(tmp_path / "set", "voc", {"train": range(30, 31)})
+    write_set(tmp_path / "more", "voc")
+    for number in PARTS["train"]:
         file = tmp_path / f"more/Annotations/{number}.xml"
-        file.write_text(
-            re.sub("ring|block", lambda x: "ring" * (x[0] == "block"), file.read_text())
-        )
+        file.write_text(re.sub("ring|block", lambda x: "ring" * (x[0] != "ring"), file.read_text()))
     before = lcgui.json("train", "set")
-    after = lcgui.json("train", "set", "--photos", "more", "--save", "m")
-    assert ("the earlier model is kept" in " ".join(after["notes"])) == wrong
-    assert (after["loss"] == before["loss"]) == wrong
-    assert ("ap" in lcgui.json("detect", "m", "more")) == wrong
+    after = lcgui.json("train", "set", "--photos", "more", "--object", "ring", "--save", "m")
+    assert "the earlier model is kept: on 2 held-out" in " ".join(after["notes"])
+    assert after["loss"] == before["loss"]
+    assert not any("trained the model" in x for x in lcgui.json("detect", "m", "more")["notes"])

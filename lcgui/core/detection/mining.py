@@ -54,11 +54,11 @@ class MiningResult:
     objects: int
     false_alarms: tuple[int, ...]
     """The number of false alarms in each round."""
-    check: Check | None = None
+    checks: tuple[Check, ...] = ()
 
     @property
     def is_worse(self) -> bool:
-        return self.check is not None and self.check.after < self.check.before
+        return sum(x.after for x in self.checks) < sum(x.before for x in self.checks)
 
     def into(self, document: Document) -> Document:
         """Put the new data into a document, which remembers its state before.
@@ -82,12 +82,11 @@ class MiningResult:
             return f"From {source}, taken to show none of the object: {rounds} false alarms."
         objects = counted(self.objects, "true box", "true boxes")
         added = f"From {source}: {objects}, also mirrored, and {rounds} false alarms."
-        if (check := self.check) is None:
+        if not self.checks:
             return added
-        change = (
-            f"on {counted(check.photographs, 'held-out photograph')}, average precision went from "
-            f"{check.before:.3f} to {check.after:.3f}."
-        )
+        before, after = np.mean([(x.before, x.after) for x in self.checks], 0)
+        held_out = counted(sum(x.photographs for x in self.checks), "held-out photograph")
+        change = f"on {held_out}, average precision went from {before:.3f} to {after:.3f}."
         if self.is_worse:
             return f"Learning made the detector worse, so the earlier model is kept: {change}"
         return f"{added} In a trial {change}"
@@ -117,30 +116,40 @@ def learn(
     """Add crops from some photographs of an album to the document's data, and check the result.
 
     The check is on the album's other annotated photographs, but never on a test set. If there are
-    none, a trial learns from two thirds of these and is checked on the last third.
+    none, a trial holds out every third of these. A third is a small sample, so learning is only
+    rejected if it is also worse on average when each other third is held out.
     """
     if reason := detector.why_data_cannot_detect(data := document.data):
         raise LcguiError(reason)
     assert document.positive_class is not None
     kind = album.kind(document.search.sought, data.class_names[document.positive_class])
     photographs, others = yield from _to_learn_and_to_check(document, album, photographs)
-    tried = photographs
-    if not any(len(each.truth(kind).objects) for each in others):
-        tried = first_two_thirds(photographs)
-        others = photographs[len(tried) :]
-    others = [others[at] for at in evenly_spaced(np.arange(len(others)), _MOST_HELD_OUT)]
-    if not any(len(each.truth(kind).objects) for each in others):
-        return (yield from _mined(document, photographs, kind))
-    total, held_out = 4 if tried is photographs else 8, Album(album.name, tuple(others))
 
-    def part(task: Task[T], start: int, stop: int) -> Task[T]:
-        return relay(task, lambda x: Progress(start + x.fraction * (stop - start), total, x.what))
+    def has_object(some: Sequence[Photograph]) -> bool:
+        return any(len(each.truth(kind).objects) for each in some)
 
-    result = yield from part(_mined(document, tried, kind), 0, 3)
-    check = yield from part(_compared(document, result.into(document), held_out, kind), 3, 4)
-    if tried is not photographs and check.after >= check.before:
-        result = yield from part(_mined(document, photographs, kind), 4, 8)
-    return replace(result, check=check)
+    def tried(learnt: Sequence[Photograph], held_out: Sequence[Photograph]) -> Task[MiningResult]:
+        result = yield from mine(document, learnt, kind)
+        check = yield from _compared(document, result.into(document), held_out, kind)
+        return replace(result, checks=(check,))
+
+    if has_object(others):
+        return (yield from tried(photographs, others))
+    trial = MiningResult(data, 0, True, 0, ())
+    for start in (2, 1, 0) if len(photographs) >= 3 else ():
+        if has_object(third := photographs[start::3]):
+            rest = [each for at, each in enumerate(photographs) if at % 3 != start]
+            latest = yield from relay(tried(rest, third), _as_trial)
+            trial = replace(latest, checks=trial.checks + latest.checks)
+            if not trial.is_worse:
+                break
+    if trial.is_worse:
+        return trial
+    return replace((yield from mine(document, photographs, kind)), checks=trial.checks)
+
+
+def _as_trial(progress: Progress) -> Progress:
+    return replace(progress, what=f"Trial: {progress.what}")
 
 
 def _to_learn_and_to_check(
@@ -164,7 +173,11 @@ def _to_learn_and_to_check(
     return learning, others
 
 
-def _compared(before: Document, after: Document, album: Album, kind: str) -> Task[Check]:
+def _compared(
+    before: Document, after: Document, photographs: Sequence[Photograph], kind: str
+) -> Task[Check]:
+    rows = evenly_spaced(np.arange(len(photographs)), _MOST_HELD_OUT)
+    album = Album("", tuple(photographs[row] for row in rows))
     scores, search, what = [], replace(before.search, sought=kind), "Scoring held-out photographs"
     for done, document in enumerate((before, after)):
         found = yield from scale_progress(detector.trained(document), done, done, 2, what)
@@ -174,8 +187,8 @@ def _compared(before: Document, after: Document, album: Album, kind: str) -> Tas
     return Check(len(album.photographs), *scores)
 
 
-def _mined(document: Document, photographs: Sequence[Photograph], kind: str) -> Task[MiningResult]:
-    """Cut out the photographs' true boxes and false alarms.
+def mine(document: Document, photographs: Sequence[Photograph], kind: str) -> Task[MiningResult]:
+    """Add the photographs' true boxes and false alarms to the data, with no check.
 
     The search always uses the linear model that proposes boxes, whatever the document's model.
     """

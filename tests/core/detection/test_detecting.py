@@ -155,6 +155,31 @@ def test_learning_helps_and_its_photographs_are_not_scored(document, album, trai
     assert again.objects == 0
 
 
+@pytest.mark.parametrize(
+    ("afters", "kept"), [([0.5], True), ([0.4, 0.7], True), ([0.4, 0.5, 0.55], False)]
+)
+def test_with_nothing_held_out_each_third_is_tried_in_turn(
+    document, album, monkeypatch, afters, kept
+):
+    learnt, checked = [], []
+
+    def mine(document, photographs, kind):
+        learnt.append(set(photographs))
+        yield from ()
+        return mining.MiningResult(document.data, len(photographs), True, 0, ())
+
+    def compared(before, after, photographs, kind):
+        checked.append(set(photographs))
+        yield from ()
+        return mining.Check(len(photographs), 0.5, afters[len(checked) - 1])
+
+    monkeypatch.setattr(mining, "mine", mine)
+    monkeypatch.setattr(mining, "_compared", compared)
+    result, every = finish(mining.learn(document, album, album.photographs)), set(album.photographs)
+    assert learnt == [every - third for third in checked] + [every] * kept
+    assert len(checked) == len(afters) and (result.into(document) is not document) == kept
+
+
 def test_nothing_is_particular_to_people(trained):
     """Grey, wide crops of a ring, which sits off their centre."""
     from lcgui.core.data.dataset import ReadOptions

@@ -79,6 +79,14 @@ def test_class_folders_stay_classes_and_boxes_can_be_ignored(tmp_path):
     assert formats.load_dataset(tmp_path / "cats", boxes="ignore").classes == ["old", "young"]
 
 
+def test_classes_in_names_win_over_boxes_outside_the_folder(tmp_path):
+    write_set(tmp_path, "voc", {"train": range(10)})
+    for file in list(tmp_path.glob("*/?.*")):
+        file.rename(file.with_stem(f"{('pug', 'boxer')[int(file.stem) % 2]}_{file.stem}"))
+    assert formats.load_dataset(tmp_path / "JPEGImages").classes == ["boxer", "pug"]
+    assert formats.load_dataset(tmp_path).classes == ["not ring", "ring"]
+
+
 def test_a_damaged_photograph_is_left_out(tmp_path):
     file = write_set(tmp_path, "voc") / "JPEGImages/1.png"
     file.write_bytes(file.read_bytes()[:200])

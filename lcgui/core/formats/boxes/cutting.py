@@ -55,6 +55,12 @@ def _windows_around(boxes: np.ndarray, shape: Shape) -> np.ndarray:
     return np.reshape([geometry.window_around(box, place, shape) for box in boxes], (-1, 4))
 
 
+def _sharp_windows(boxes: np.ndarray, shape: Shape, zoom: float) -> np.ndarray:
+    """Return the windows around those boxes that are large enough to learn from."""
+    windows = _windows_around(boxes, shape)
+    return windows[geometry.sizes(windows)[:, 1] * zoom >= LEAST_SIZE * shape[0]]
+
+
 def is_background(boxes: np.ndarray, truth: Truth) -> np.ndarray:
     """Return whether each box is clear of every object, and touches no ignored one."""
     on_object = geometry.overlaps(boxes, truth.boxes) >= OBJECT_OVERLAP
@@ -86,9 +92,9 @@ def _background_windows(
         centres[near] = around[:, :2] + draws[near, 1:] * geometry.sizes(around)[:, :2]
     kinds = sorted({each.kind.casefold() for each in photograph.marked or ()} - {kind})
     others = [box for each in kinds for box in photograph.truth(each).objects]
-    others = sorted(others, key=lambda _: draw())[: count // 2]
+    others.sort(key=lambda _: draw())
     drawn = np.c_[centres - sides / 2, centres + sides / 2]
-    windows = np.r_[_windows_around(np.array(others), shape), drawn].round(2)
+    windows = np.r_[_sharp_windows(np.array(others), shape, zoom)[: count // 2], drawn].round(2)
     boxes = (geometry.corners(windows) + place * geometry.sizes(windows)).clip(0, size * 2)
     return windows[is_background(boxes, truth) & (geometry.areas(boxes) > 0)][:count]
 
@@ -110,9 +116,8 @@ def cut(
 
     def cuts_of(number: int) -> Iterator[Cut]:
         photograph, truth = photographs[number], truths[number]
-        picture, windows = photograph.decoded(zoom), _windows_around(truth.objects, shape)
-        is_sharp = geometry.sizes(windows)[:, 1] * zoom >= LEAST_SIZE * shape[0]
-        for window in windows[is_sharp][:objects]:
+        picture = photograph.decoded(zoom)
+        for window in _sharp_windows(truth.objects, shape, zoom)[:objects]:
             crop = photograph.crop(picture, window, shape)
             yield from (Cut(each, True, window) for each in (crop, crop[:, ::-1]))
         for window in _background_windows(photograph, kind, shape, zoom, backgrounds, number):

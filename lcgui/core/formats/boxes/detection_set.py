@@ -29,13 +29,17 @@ _ALTERED_COPY = re.compile(r"\.rf\.[0-9a-f]{32}\.\w+$")
 
 
 def recognises(source: Source) -> bool:
-    """Whether it is a folder of photographs with true boxes, and without class folders."""
+    """Whether it is a folder of photographs with true boxes, and without class folders.
+
+    Boxes that lie outside the folder count only if nothing else gives its pictures classes.
+    """
     if not source.is_folder:
         return False
     top = source.path.absolute()
+    training = sets.open_set(top).training
     folders = [
         each.name
-        for each in sets.open_set(top).training.others
+        for each in training.others
         if listing.has_pictures(each) and not albums.MASK_FOLDERS.fullmatch(each.name)
     ]
     if len(folders) > 1 and not any(map(set_names.is_generic, folders)):
@@ -43,12 +47,13 @@ def recognises(source: Source) -> bool:
     try:
         annotations = finish(AnnotationFiles.near(top, recursive=True))
         files = list(albums.picture_files(top)) if annotations else []
-        found = (annotations.of(x) for x in files[:: len(files) // _SAMPLED_FILES + 1])
-        return any(each and each.boxes for each in found) or (
-            bool(annotations.notes) and listing.has_pictures(top)
-        )
-    except LcguiError:  # reading says which file is damaged
-        return listing.has_pictures(top)
+        for file in files[:: len(files) // _SAMPLED_FILES + 1]:
+            if (found := annotations.of(file)) and found.boxes:
+                return top in annotations.file_of[file].parents or not training.has_other_labels
+        has_unused_file = bool(annotations.notes)
+    except LcguiError:
+        has_unused_file = True
+    return has_unused_file and listing.has_pictures(top)  # reading says what is wrong with it
 
 
 def with_defaults(
