@@ -138,7 +138,7 @@ def run() -> Iterator[Row]:
     start, learnt, results = time.perf_counter(), [], []
     for held in folds:
         others = [each for each in every if each not in held]
-        learnt.append(finish(mining.learn(document, album, others)).into(document))
+        learnt.append(finish(mining.mine(document, others, "person")).into(document))
         results += _results(_detector(learnt[-1]), held)
     yield row(f"HOG, learning from photographs, {FOLDS} folds", results, start, 0.05)
     fetching(feature("resnet").check_ready, print, finish)

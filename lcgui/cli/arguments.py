@@ -9,7 +9,7 @@ from lcgui import __version__
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing.pedestrian_study import experiments
 from lcgui.core.data import search
-from lcgui.core.data.choices import NA, Dates, Depth, Folders
+from lcgui.core.data.choices import NA, Boxes, Dates, Depth, Folders
 from lcgui.core.features import image
 from lcgui.core.learning.params import as_typed
 from lcgui.core.learning.settings import PARAMS, Settings
@@ -86,6 +86,7 @@ def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> No
         )
     add("--features", choices=image.names(), default=argparse.SUPPRESS, help="what images become")
     add("--folders", choices=get_args(Folders), default="auto", help="which folders are classes")
+    add("--boxes", choices=get_args(Boxes), default="auto", help="whether true boxes become crops")
     add("--depth", choices=get_args(Depth), default="auto", help="the bits of deep pictures")
     add("--dates", choices=get_args(Dates), default="auto", help="how 01/02/2024 is read")
     add("--na", choices=get_args(NA), default="auto", help="what the cell NA is")

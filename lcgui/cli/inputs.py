@@ -18,6 +18,7 @@ from lcgui.core.data.dataset import Dataset, ReadOptions
 from lcgui.core.data.search import Search
 from lcgui.core.document import Document, locking, opening
 from lcgui.core.explaining import leaks
+from lcgui.core.formats.boxes import detection_set
 from lcgui.core.learning import registry, settings_text
 from lcgui.core.learning.settings import PARAMS, Settings
 from lcgui.core.project.own_files import own_test, refuse_input
@@ -28,7 +29,8 @@ def read_options(args: Namespace) -> ReadOptions:
     """Build `ReadOptions`. Each field comes from the option of the same name."""
     given = {x.name: getattr(args, x.name) for x in fields(ReadOptions) if hasattr(args, x.name)}
     given |= {"drop": tuple(args.drop), "keep": tuple(args.keep)}
-    return ReadOptions(**given)
+    kind = getattr(args, "search_sought", None)
+    return detection_set.with_defaults(args.path, ReadOptions(**given), given.get("features"), kind)
 
 
 def is_project(path: Path) -> bool:

@@ -4,6 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from lcgui.cli import inputs
+from lcgui.cli.detect import own_score
 from lcgui.cli.output import print_json, say, wait, warn, warned
 from lcgui.cli.results import final_json, final_lines, print_scores, scores_json
 from lcgui.core.comparing import test_sets
@@ -65,6 +66,7 @@ def run(args: Namespace) -> None:
 
         saved_models.save(args.save, run, document)
 
+    detection, detection_lines = own_score(run, document, test is not None)
     loss = float(run.curves["loss"][-1, TRAIN]) if "loss" in run.curves else None
     samples = len(run.problem.train)
     remarks = inputs.leak_warning(data)
@@ -88,6 +90,7 @@ def run(args: Namespace) -> None:
                 "samples": samples,
                 "seconds": run.seconds,
                 where: final_json(final, score) if final else scores_json(scored, score),
+                **detection,
                 "notes": notes + scored.notes + remarks,
                 "warnings": warned + remarks,
             }
@@ -99,5 +102,6 @@ def run(args: Namespace) -> None:
     if run.model.cutoff:
         say(thresholds.rule(run.model, data.class_names))
     print_scores(scored, where, score, [*(final_lines(final, score) if final else ()), *remarks])
+    say(*detection_lines)
     if args.save:
         say(f"Saved the model as {args.save}.")

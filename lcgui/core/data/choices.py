@@ -9,4 +9,5 @@ DEFAULT_FEATURES = "pixels"
 Dates = Literal["auto", "day-first", "month-first", "text"]
 NA = Literal["auto", "missing", "name"]
 Folders = Literal["auto", "classes"]
+Boxes = Literal["auto", "ignore"]
 Depth = Literal["auto", "16"]

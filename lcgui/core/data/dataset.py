@@ -16,7 +16,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.files import FileStamp
 from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.base.words import escape_undecodable
-from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Dates, Depth, Folders
+from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Boxes, Dates, Depth, Folders
 from lcgui.core.data.groups import SINGLE_SAMPLES, Groups
 
 UNLABELLED = -1
@@ -62,6 +62,8 @@ class ReadOptions:
     """Whether to trust all the metadata in ARFF, Orange, LIBSVM, array and workbook files."""
     folders: Folders = "auto"
     """Where classes come from. With "classes", only from folders, even one that is named test1."""
+    boxes: Boxes = "auto"
+    """Whether crops are cut from photographs that have true boxes. `label` is the kind of box."""
     depth: Depth = "auto"
     """How to scale deep integer pictures. With "16", 0 is always black and 65,535 is white."""
     as_stored: bool = False
@@ -118,6 +120,8 @@ class Layout:
     left_out: tuple[str, ...] = ()
     image_shape: tuple[int, int, int] | None = None
     """The height, width and channels (1 or 3) to which every picture is converted."""
+    zoom: float | None = None
+    """For crops that were cut from true boxes, the zoom at which a detector starts to search."""
     weights: str = ""
     """The published weights that the image feature needs, as `ImageFeature.needs` names them."""
     header: tuple[str, ...] = ()
@@ -134,7 +138,7 @@ class Layout:
     brightness: tuple[float, float] | None = None
     """The values that became black and white, for an array of pictures that was not 8-bit."""
     split: str | None = None
-    """The column that marks the test rows, if the file is its own test set."""
+    """The column that marks the test rows, or the part that tests, if it is its own test set."""
     test_marks: tuple[str, ...] = ()
     """The values of `split` that mark a test row."""
     na_names: tuple[str, ...] = ()
@@ -169,6 +173,8 @@ class Crop:
     png: bytes
     code: int
     name: str
+    photograph: str = ""
+    """The SHA-256 of its photograph. Empty where that was not recorded."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,6 +231,8 @@ class Dataset:
 
     Empty unless the data is a folder of pictures.
     """
+    photographs: tuple[str, ...] = ()
+    """For crops that were cut from true boxes, the SHA-256 of each one's photograph."""
     notes: tuple[str, ...] = ()
     """What was chosen, encoded, missing or left out on reading, a sentence each."""
     path: Path | None = None

@@ -4,6 +4,7 @@ import io
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,13 +15,14 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.data import splits
 from lcgui.core.data.dataset import Added, Crop, Dataset, fingerprinting
+from lcgui.core.data.groups import Groups
 from lcgui.core.data.search import Search
-from lcgui.core.detection import boxes, placing
 from lcgui.core.detection.detector import Scan
-from lcgui.core.detection.pyramid import Pyramid
 from lcgui.core.document import Document
 from lcgui.core.features import image, pictures
 from lcgui.core.features.declaration import Shape
+from lcgui.core.formats.boxes import geometry
+from lcgui.core.formats.boxes.albums import Album, Photograph
 
 _SPARE_ROWS = 256
 _ALARM_OVERLAP, _ALARM_WINDOWS = 0.45, 6
@@ -34,10 +36,10 @@ The entry is removed when another data set takes the spare rows.
 _lock = threading.Lock()
 
 
-def as_crop(picture: np.ndarray, code: int, photograph: str, window: np.ndarray) -> Crop:
+def as_crop(picture: np.ndarray, code: int, photograph: Photograph, window: np.ndarray) -> Crop:
     content = io.BytesIO()
     pictures.as_image(picture).save(content, "PNG", compress_level=1)
-    return Crop(content.getvalue(), code, f"{photograph} at {window[0]:.0f}, {window[1]:.0f}")
+    return Crop(content.getvalue(), code, photograph.crop_name(window), photograph.sha256)
 
 
 def _picture(crop: Crop, shape: Shape) -> np.ndarray:
@@ -76,6 +78,7 @@ def extended(
         images=images[:stop],
         codes=np.concatenate([data.codes, np.array([crop.code for crop in crops], np.int32)]),
         files=data.files + names,
+        groups=_groups(old.base, (*old.crops, *crops)),
         derived_from=data.original,
         file_stamp=None,
         added=Added(
@@ -89,6 +92,17 @@ def extended(
     with _lock:
         _spare[result] = images, X
     return result
+
+
+def _groups(base: Dataset, crops: Sequence[Crop]) -> Groups | None:
+    """Return the groups of some data with added crops. A photograph's crops are one group."""
+    if base.options.group == "none" or not any(crop.photograph for crop in crops):
+        return base.groups
+    groups = base.groups or Groups(np.arange(base.samples))
+    numbers = dict(zip(base.photographs, groups.numbers.tolist(), strict=False))
+    free = count(int(groups.numbers.max()) + 1)
+    more = [numbers.setdefault(crop.photograph or crop.name, next(free)) for crop in crops]
+    return replace(groups, numbers=np.r_[groups.numbers, more], shared="photograph")
 
 
 def _arrays_with_room(data: Dataset, rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -113,11 +127,22 @@ def _arrays_with_room(data: Dataset, rows: int) -> tuple[np.ndarray, np.ndarray]
 def with_extended_data(document: Document, data: Dataset) -> Document:
     """Give a document its `extended` data.
 
-    The new rows always train, and the positive class stays.
+    The new rows always train, and so do the other crops of their photographs. The positive class
+    stays.
     """
     more = np.full(data.samples - document.data.samples, splits.ALWAYS_TRAINS)
     ranks = np.concatenate([document.ranks, more])
+    learnt = data.added.photographs if data.added else frozenset()
+    ranks[[row for row, x in enumerate(data.photographs) if x in learnt]] = splits.ALWAYS_TRAINS
     return replace(document, data=data, ranks=ranks, positive=document.positive_class)
+
+
+def is_for_testing(photograph: Photograph, album: Album, document: Document) -> bool:
+    """Whether a photograph is in the test part or the test share of an open detection set."""
+    if not document.data.photographs or photograph.sha256 in document.data.photographs:
+        return False
+    in_test_part = album.test_part is not None and photograph.part == album.test_part
+    return in_test_part or photograph.sha256 in document.whole_data.photographs
 
 
 def other_class(data: Dataset, positive: int) -> int:
@@ -129,25 +154,27 @@ def with_false_alarm(data: Dataset, scan: Scan, box: np.ndarray) -> Task[Dataset
 
     Several are added, since otherwise the next best window would give the same false alarm.
     """
-    nearby = scan.windows[boxes.overlaps(box[None], scan.windows.boxes)[0] > _ALARM_OVERLAP]
+    nearby = scan.windows[geometry.overlaps(box[None], scan.windows.boxes)[0] > _ALARM_OVERLAP]
     windows, code = nearby.windows[:_ALARM_WINDOWS], other_class(data, scan.detector.positive)
     return (yield from _with_windows(data, scan, windows, code))
 
 
 def with_missed(data: Dataset, scan: Scan, box: np.ndarray, search: Search) -> Task[Dataset]:
     """Add a missed object as positive crops. `box` fits tightly around the object."""
-    window = placing.window_around(box, scan.detector.place(search), scan.detector.shape)
+    window = geometry.window_around(box, scan.detector.place(search), scan.detector.shape)
     return (yield from _with_windows(data, scan, window[None], scan.detector.positive))
 
 
-def mirrored(levels: Pyramid, window: np.ndarray, code: int) -> list[Crop]:
+def mirrored(
+    picture: np.ndarray, code: int, photograph: Photograph, window: np.ndarray
+) -> list[Crop]:
     """Return a window's crop and its mirror image."""
-    picture, name = levels.crop(window), levels.photograph.name
-    return [as_crop(each, code, name, window) for each in (picture, picture[:, ::-1])]
+    return [as_crop(each, code, photograph, window) for each in (picture, picture[:, ::-1])]
 
 
 def _with_windows(data: Dataset, scan: Scan, windows: np.ndarray, code: int) -> Task[Dataset]:
-    crops = [crop for window in windows for crop in mirrored(scan.pyramid, window, code)]
-    data = yield from extended(data, crops, frozenset([scan.pyramid.photograph.sha256]))
+    cut, photograph = scan.pyramid.crop, scan.pyramid.photograph
+    crops = [crop for each in windows for crop in mirrored(cut(each), code, photograph, each)]
+    data = yield from extended(data, crops, frozenset([photograph.sha256]))
     yield from fingerprinting(data)
     return data

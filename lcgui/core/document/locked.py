@@ -104,5 +104,6 @@ def part(data: Dataset, rows: np.ndarray) -> Dataset:
         groups=data.groups and data.groups.of_rows(rows),
         images=images,
         files=tuple(data.files[row] for row in rows) if data.files else (),
+        photographs=tuple(data.photographs[row] for row in rows) if data.photographs else (),
         ids=data.ids and Ids(data.ids.name, [data.ids.values[row] for row in rows]),
     )

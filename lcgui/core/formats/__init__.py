@@ -14,9 +14,10 @@ from pathlib import Path
 from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
-from lcgui.core.data.choices import NA, Dates, Depth, Folders
+from lcgui.core.data.choices import NA, Boxes, Dates, Depth, Folders
 from lcgui.core.data.copies import with_copies_grouped
 from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
+from lcgui.core.data.groups import Groups
 from lcgui.core.features import image
 from lcgui.core.features.weights import fetching
 from lcgui.core.formats.declaration import Pictures, ReadRequest
@@ -62,6 +63,7 @@ def load_dataset(
     multiline: bool = _DEFAULTS.multiline,
     encoding: str | None = _DEFAULTS.encoding,
     folders: Folders = _DEFAULTS.folders,
+    boxes: Boxes = _DEFAULTS.boxes,
     depth: Depth = _DEFAULTS.depth,
 ) -> Dataset:
     """Read a table, a folder of images, or the pedestrian study's files.
@@ -83,6 +85,7 @@ def load_dataset(
         multiline=multiline,
         encoding=encoding,
         folders=folders,
+        boxes=boxes,
         depth=depth,
     )
     return fetching(lambda: finish(read(path, options)), partial(print, file=sys.stderr), finish)
@@ -175,6 +178,9 @@ def _samples(
             content.images, content.codes, content.classes, options, like
         )
         data = replace(data, layout=replace(data.layout, **content.layout_fields))
+        if content.groups is not None and like is None and options.group != "none":
+            data = replace(data, groups=Groups(content.groups, "photograph"))
+        data = replace(data, photographs=content.photographs)
         return replace(data, files=content.files, notes=content.notes + data.notes), None
     if like is not None and like.image_shape is not None:
         raise LcguiError(f"{source.name} is a table, but the training data is images.")

@@ -35,7 +35,7 @@ READING_1: dict[str, Any] = {
     "negatives": "text",
 }
 """The `ReadOptions` that version 1 lacked, each set to read a file as version 1 did."""
-READING_2: dict[str, Any] = {"group": "none", "time": "none", "rules": "old"}
+READING_2: dict[str, Any] = {"group": "none", "time": "none", "boxes": "ignore", "rules": "old"}
 """The same for version 2. So its projects keep their features, folds and final tests."""
 
 

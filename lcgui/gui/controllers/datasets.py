@@ -15,7 +15,13 @@ from lcgui.core.data.dataset import Dataset, ReadOptions, fingerprinting
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, edits, opening
 from lcgui.core.formats import bundled
+from lcgui.core.formats.boxes import detection_set
 from lcgui.gui.controllers.state import State
+
+
+def _reading(path: Path, options: ReadOptions | None) -> Task[Dataset]:
+    options = options or detection_set.with_defaults(path, ReadOptions())
+    return (yield from formats.read(path, options))
 
 
 class Datasets(QObject):
@@ -49,7 +55,7 @@ class Datasets(QObject):
         chosen, old = options or ReadOptions(), self._state.document
         rereading = rereading and source == self.table_source
         if isinstance(source, Path):
-            title, reading = f"Opening {source.name}", formats.read(source, chosen)
+            title, reading = f"Opening {source.name}", _reading(source, options)
         else:
             title, reading = "Reading the pasted cells", formats.read_text(source, chosen)
 
@@ -206,7 +212,10 @@ class Datasets(QObject):
 
     def _open_loaded(self, document: Document) -> None:
         self._state.open(document)
-        if document.test is not None:
+        if document.data.photographs:
+            self._state.set_view(workspace="detect", scenes=False)
+            self._state.status_message.emit(document.data.notes[0])
+        elif document.test is not None:
             self._state.status_message.emit(
                 f"Found the test set “{document.test.name}”, for Final test."
             )

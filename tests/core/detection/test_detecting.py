@@ -20,7 +20,8 @@ from lcgui.core.detection.boxes import Detections
 from lcgui.core.detection.detector import scan
 from lcgui.core.detection.scoring import Curve
 from lcgui.core.document import Document, history, locking
-from lcgui.core.formats.boxes.albums import Album, Photograph
+from lcgui.core.formats.boxes import geometry
+from lcgui.core.formats.boxes.albums import Album, Photograph, Truth
 from lcgui.core.formats.boxes.reading import TrueBox
 from lcgui.core.learning.settings import Settings
 
@@ -108,7 +109,7 @@ def test_average_precision_equals_cocos(seed):
         found = np.r_[truth, truth, random_boxes(random, 5)]
         found = found + random.normal(0, 2, found.shape).clip(-4, 4)
         scores = np.sort(random.random(len(found)))[::-1]
-        results.append((Detections(found, scores, found), (truth, crowds)))
+        results.append((Detections(found, scores, found), Truth(truth, crowds, crowds)))
         true += [entry(image, x, iscrowd=int(y)) for x, y in zip(truth, crowds, strict=True)]
         detections += [entry(image, x, score=y) for x, y in zip(found, scores, strict=True)]
     with contextlib.redirect_stdout(io.StringIO()):
@@ -154,6 +155,31 @@ def test_learning_helps_and_its_photographs_are_not_scored(document, album, trai
     assert again.objects == 0
 
 
+@pytest.mark.parametrize(
+    ("afters", "kept"), [([0.5], True), ([0.4, 0.7], True), ([0.4, 0.5, 0.55], False)]
+)
+def test_with_nothing_held_out_each_third_is_tried_in_turn(
+    document, album, monkeypatch, afters, kept
+):
+    learnt, checked = [], []
+
+    def mine(document, photographs, kind):
+        learnt.append(set(photographs))
+        yield from ()
+        return mining.MiningResult(document.data, len(photographs), True, 0, ())
+
+    def compared(before, after, photographs, kind):
+        checked.append(set(photographs))
+        yield from ()
+        return mining.Check(len(photographs), 0.5, afters[len(checked) - 1])
+
+    monkeypatch.setattr(mining, "mine", mine)
+    monkeypatch.setattr(mining, "_compared", compared)
+    result, every = finish(mining.learn(document, album, album.photographs)), set(album.photographs)
+    assert learnt == [every - third for third in checked] + [every] * kept
+    assert len(checked) == len(afters) and (result.into(document) is not document) == kept
+
+
 def test_nothing_is_particular_to_people(trained):
     """Grey, wide crops of a ring, which sits off their centre."""
     from lcgui.core.data.dataset import ReadOptions
@@ -189,7 +215,7 @@ def test_a_model_that_cannot_slide_rescores(document, album, trained, model):
     scanned = finish(scan(detector, album.photographs[0], Search()))
     assert len(scanned.boxes) == 40 and (np.diff(scanned.boxes.scores) <= 0).all()
     truth = album.photographs[0].truth("person")[0]
-    assert boxes.overlaps(scanned.found(Search()).boxes[:1], truth).max() > 0.5
+    assert geometry.overlaps(scanned.found(Search()).boxes[:1], truth).max() > 0.5
 
 
 def test_either_class_may_be_the_object(document, album, trained):
