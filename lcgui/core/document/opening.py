@@ -72,13 +72,14 @@ def fresh_settings(old: Document, data: Dataset) -> Settings:
     """Return the settings for data that replaces a document in the window.
 
     Only the kind of model is carried over, since settings that suited other data would mislead.
-    Opened data takes it only if the user picked it, and if it will train quickly.
+    Opened data takes it only if the user picked it, and if it will train quickly. A detection set
+    never does, since not every model can slide.
     """
     model = old.settings.model
     if data.layout.kind == DRAWN.kind:
         return with_model(FIRST_SETTINGS, usual_model(data) if model == Settings().model else model)
     first = FIRST_SETTINGS if old.data.layout.kind == DRAWN.kind else first_settings(old.data)
-    picked = model not in (first.model, Settings().model)
+    picked = model not in (first.model, Settings().model) and not data.photographs
     work = data.X.size * learner(model).likely_cost(Settings(model), data.samples)
     return first_settings(data, **{"model": model} if picked and work < _QUICK_WORK else {})
 
