@@ -4,6 +4,7 @@ A split is stratified, and keeps each of the data's `groups` on one side. Groups
 order of time are split past to future.
 """
 
+from collections.abc import Iterator
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
@@ -24,38 +25,43 @@ def ranks_of(
     data: Dataset, seed: int = 0, shuffle: bool | None = None, rows: np.ndarray | None = None
 ) -> np.ndarray:
     """Rank the data's rows, or some of them, as `holdout_ranks` does. A group has one rank."""
-    group, codes, sizes = _groups(data, np.arange(data.samples) if rows is None else rows)
+    rows = np.arange(data.samples) if rows is None else rows
+    shuffle = not data.ordered if shuffle is None else shuffle
+    if data.groups is None or not len(rows):
+        return holdout_ranks(data.codes[rows], seed, shuffle)
+    group, codes, sizes = _groups(data, rows)
     if data.in_time_order:
-        ranks = _middles(sizes[::-1])[::-1]
-        ranks[0] = ALWAYS_TRAINS
-        return ranks[group]
-    return holdout_ranks(codes, seed, not data.ordered if shuffle is None else shuffle, sizes)[
-        group
-    ]
+        return np.r_[ALWAYS_TRAINS, _middles(sizes[::-1])[-2::-1]][group]
+    # Groups take the places of their first rows, so that a few copies change the split little.
+    is_first, ranks = np.diff(np.maximum.accumulate(group), prepend=-1) > 0, np.empty(len(sizes))
+    for own in _orders(codes[group], seed, shuffle):
+        order = group[own[is_first[own]]]
+        if (largest := sizes[order].max()) > max(VALIDATION_SHARE * len(own), 1):
+            order = order[np.argsort(sizes[order] == largest, kind="stable")]  # so that it trains
+        ranks[order] = _middles(sizes[order])
+        ranks[order[-1]] = ALWAYS_TRAINS
+    return ranks[group]
 
 
-def holdout_ranks(
-    codes: np.ndarray, seed: int = 0, shuffle: bool = True, sizes: np.ndarray | None = None
-) -> np.ndarray:
-    """Give each row, or each group of `sizes` rows, a rank between 0 and 1.
+def holdout_ranks(codes: np.ndarray, seed: int = 0, shuffle: bool = True) -> np.ndarray:
+    """Give each row a rank between 0 and 1.
 
     A row validates when its rank is below the share. Ranks are even within each class, so every
     share is stratified, and neither a new point nor a new share reshuffles the others. Each class
-    keeps one row that always trains. Without shuffling, a class's validation rows are consecutive,
-    from a seeded start.
+    keeps one row that always trains.
     """
-    random = np.random.default_rng(seed)
     ranks = np.empty(len(codes))
-    for rows in _by_class(codes):
-        count = len(rows)
-        order = random.permutation(rows) if shuffle else np.roll(rows, random.integers(count))
-        own = np.ones(count) if sizes is None else sizes[order]
-        if own.max() > max(VALIDATION_SHARE * own.sum(), 1):  # it would fill a share alone
-            largest_last = np.argsort(own == own.max(), kind="stable")
-            order, own = order[largest_last], own[largest_last]
-        ranks[order] = _middles(own)
+    for order in _orders(codes, seed, shuffle):
+        ranks[order] = (np.arange(len(order)) + 0.5) / len(order)
         ranks[order[-1]] = ALWAYS_TRAINS
     return ranks
+
+
+def _orders(codes: np.ndarray, seed: int, shuffle: bool) -> Iterator[np.ndarray]:
+    """Yield each class's rows: shuffled, or else consecutive from a seeded start."""
+    random = np.random.default_rng(seed)
+    for rows in _by_class(codes):
+        yield random.permutation(rows) if shuffle else np.roll(rows, random.integers(len(rows)))
 
 
 def _middles(sizes: np.ndarray) -> np.ndarray:
