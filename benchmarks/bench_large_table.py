@@ -1,15 +1,20 @@
-"""A million rows in the real window: the time from the end of reading until a score shows."""
+"""A million rows: the cost of finding their groups, and the time until the window has a score."""
 
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import Row
+from benchmarks.harness import Row, race
 from benchmarks.real_window import Driver, screen
+from lcgui.core import formats
+from lcgui.core.base.tasks import finish
+from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.data.examples import Recipe
+from lcgui.core.document import Document
+from lcgui.core.document.opening import new_document
 from lcgui.core.learning.registry import learners
 
 ROWS, COLUMNS = 1_000_000, 10
@@ -35,9 +40,35 @@ def first_score(driver: Driver, path: Path) -> tuple[float, float]:
     return read - began, time.perf_counter() - read
 
 
+def finding_groups(path: Path) -> Iterator[Row]:
+    """Open kinds of table as the window does, with and without looking for groups."""
+    import pandas as pd
+
+    table, random = pd.read_csv(path), np.random.default_rng(0)
+    patients, old = random.integers(ROWS // 20, size=ROWS), Document.example(Recipe())
+    kinds = {
+        "no groups": table,
+        "37% copies": table.iloc[random.integers(ROWS, size=ROWS)],
+        "repeats by chance": (table > 0).astype(int),
+        "ids as numbers": table.assign(patient_id=patients),
+        "ids as text, in order": table.assign(patient_id=[f"P{x}" for x in np.sort(patients)]),
+        "ids as text, shuffled": table.assign(patient_id=[f"P{x}" for x in patients]),
+        "dates": table.assign(date=pd.date_range("2020-01-01", periods=ROWS, freq="min")),
+    }
+    for name, kind in kinds.items():
+        kind.to_csv(other := path.with_name("other.csv"), index=False)
+
+        def opened(options: ReadOptions, path: Path = other) -> Callable[[], object]:
+            return lambda: finish(new_document(formats.read(path, options), old))
+
+        times = race(opened(ReadOptions()), opened(ReadOptions(group="none", time="none")), turns=5)
+        yield Row(f"Open 1,000,000 × 10: {name}", *times, "no search", at_least=1 / 1.2)
+
+
 def run() -> Iterator[Row]:
     with screen(), tempfile.TemporaryDirectory() as folder:
         write_table(path := Path(folder, "million.csv"))
+        yield from finding_groups(path)
         driver, readings = Driver(), []
         for name, kind in learners().items():
             driver.window.datasets.example(Recipe())

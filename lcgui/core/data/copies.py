@@ -10,12 +10,13 @@ from dataclasses import replace
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.base.pacing import run_workers, slices
+from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.groups import Groups
 
-_FIRST_COLUMNS, _CHUNK_VALUES = 4, 200_000
+_FIRST_COLUMNS, _CHUNK_VALUES = 4, 100_000
 _SAMPLED_VALUES, _LEAST_SAMPLED_ROWS = 200_000, 2_000
 
 
@@ -126,20 +127,29 @@ def _repeating_rows(arrays: list[np.ndarray]) -> Task[tuple[np.ndarray, np.ndarr
     starts = np.cumsum([0, *map(len, arrays)])
     rows, hashes = np.arange(starts[-1]), np.zeros(starts[-1], np.uint64)
     kind = np.float64 if all(each.dtype == np.float64 for each in arrays) else np.float32
+
+    def add_hashes(jobs: Iterator[tuple[np.ndarray, int, slice, slice]]) -> Iterator[float]:
+        for array, start, some, columns in jobs:
+            own = rows[some] - start
+            is_stretch = own[-1] - own[0] < len(own)  # a slice is much quicker to read
+            values = array[slice(own[0], own[-1] + 1) if is_stretch else own, columns]
+            with np.errstate(over="ignore"):
+                hashes[some] += _hashes(values.astype(kind, copy=False), columns.start)
+            yield 1
+
     width, first = arrays[0].shape[1], 0
     while first < width and len(rows):
         if first:
             may_repeat = _may_repeat(hashes)
             rows, hashes = rows[may_repeat], hashes[may_repeat]
         last = min(max(4 * first, _FIRST_COLUMNS), width)
-        step, ends = _CHUNK_VALUES // (last - first) + 1, rows.searchsorted(starts)
-        for index, array in enumerate(arrays):
-            for at in range(ends[index], ends[index + 1], step):
-                some = slice(at, min(at + step, ends[index + 1]))
-                with np.errstate(over="ignore"):
-                    values = array[rows[some] - starts[index], first:last].astype(kind, copy=False)
-                hashes[some] += _hashes(values, first)
-                yield Progress(0, 0, "Looking for copies")
+        jobs = [
+            (array, start, some, slice(first, last))
+            for array, start, stop in zip(arrays, starts, starts[1:], strict=False)
+            for begin, end in [rows.searchsorted([start, stop])]
+            for some in slices(end, _CHUNK_VALUES // (last - first) + 1, begin)
+        ]
+        yield from run_workers(add_hashes, jobs, "Looking for copies")
         first = last
     return rows, hashes
 

@@ -5,6 +5,7 @@ order of time are split past to future.
 """
 
 from collections.abc import Iterator
+
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError

@@ -6,6 +6,7 @@ from lcgui.core.base import limits
 from lcgui.core.base.tasks import Task
 from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.class_names import merge_spellings
+from lcgui.core.formats.tables.parts import Factorized
 from lcgui.core.formats.tables.table import Table
 
 _LEAST_ROWS, _LEAST_OTHERS = 40, 5
@@ -14,9 +15,8 @@ _SCREENED_ROWS = 100
 _REASON = "it is the label under other names"
 
 
-def codes_of(table: Table, column: int) -> Task[np.ndarray]:
+def codes_of(values: Factorized) -> np.ndarray:
     """Number a column's values from 0, whatever their letter case. A gap is -1."""
-    values = yield from table.values(column)
     return (merge_spellings(values)[0] if len(values.values) <= limits.CLASSES else values).codes
 
 
@@ -31,7 +31,7 @@ def find(table: Table, plan: Plan, classes: np.ndarray) -> Task[dict[int, str]]:
     candidates += _screened(table, numeric, classes, counts)
     found, labelled = {}, classes >= 0
     for at in candidates:
-        values = (yield from codes_of(table, at))[labelled]
+        values = codes_of((yield from table.values(at)))[labelled]
         filled = values >= 0
         # A gap may be the name of one class, or there may be a few gaps among the names.
         if _correspond(values + 1, classes[labelled]) or (

@@ -9,6 +9,7 @@ from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.date_columns import DateColumn
 from lcgui.core.formats.tables.choosing.label import AmbiguousLabelError
 from lcgui.core.formats.tables.choosing.split_column import SplitColumn
+from lcgui.core.formats.tables.parts import Factorized
 from lcgui.core.formats.tables.table import Table
 
 
@@ -24,6 +25,8 @@ class Plan:
     """The columns that are left out, each with its reason."""
     errors: dict[int, LcguiError] = field(default_factory=dict)
     """The columns that are used but cannot be read, each with its error."""
+    label_values: Factorized | None = None
+    """The label's column, if it has been read already."""
     label_error: AmbiguousLabelError | None = None
     label_choices: list[int] = field(default_factory=list)
     """The columns that could be the label, likeliest first."""

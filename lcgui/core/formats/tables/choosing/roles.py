@@ -90,7 +90,8 @@ def choose(table: Table, options: ReadOptions) -> Task[Plan]:
         plan.label_error = error
     plan.used = [at for at in range(table.width) if at != plan.label and at not in plan.left_out]
     if plan.label is not None:
-        classes = yield from label_copies.codes_of(table, plan.label)
+        plan.label_values = yield from table.values(plan.label)
+        classes = label_copies.codes_of(plan.label_values)
         unfit = yield from split_by.choose(table, plan, classes, group, time)
         if options.rules != "old":
             unfit |= yield from label_copies.find(table, plan, classes)

@@ -13,17 +13,16 @@ from lcgui.core.formats.tables.choosing.mixed_columns import (
     not_a_number_error,
     without_missing_words,
 )
+from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.class_names import classes_of, clean_labels
 from lcgui.core.formats.tables.table import Table
 
 
-def encode_classes(
-    table: Table, label: int | None, notes: list[str]
-) -> Task[tuple[list, np.ndarray]]:
+def encode_classes(table: Table, plan: Plan, notes: list[str]) -> Task[tuple[list, np.ndarray]]:
     """Return the sorted classes, and the code of each row."""
-    if label is None:
+    if (label := plan.label) is None:
         return [], np.full(table.rows, UNLABELLED, np.int32)
-    column = yield from table.values(label)
+    column = plan.label_values or (yield from table.values(label))
     if len(column.values) > limits.CLASSES:
         limits.check_size(
             f"{table.source}, with {table.title(label)} as the label,",

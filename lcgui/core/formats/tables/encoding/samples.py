@@ -23,7 +23,7 @@ LARGE = 5_000_000
 def encode(table: Table, plan: Plan, request: ReadRequest) -> Task[Dataset]:
     like, labelled = request.like, request.labelled
     notes = [*table.schema.notes, *plan.notes, *left_out_notes(table, plan)]
-    classes, codes = yield from encode_classes(table, plan.label, notes)
+    classes, codes = yield from encode_classes(table, plan, notes)
     wanted, has_test = np.ones(table.rows, bool), False
     if plan.split is not None:
         is_test = plan.split.is_test
