@@ -46,7 +46,7 @@ def run(args: Namespace) -> None:
     scored = predictions.evaluation and not data_work
     if model_work and scored and test_sets.is_test_file(data.path, model_work.document):
         wait(test_sets.TestCounter().add_look(model_work.document, model_work.looks, predictions))
-        warn(applying.TEST_SET_NOTE)
+        warn(applying.look_note(model_work.document))
     warn(*predictions.notes, *predictions.warnings)
     if args.output:
         write_table(args.output, *predictions.table())

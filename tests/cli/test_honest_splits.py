@@ -94,6 +94,9 @@ def test_any_column_can_be_named(lcgui, tmp_path):
         assert "farm" not in data.feature_names
         assert lcgui.json("train", path, "--k", 1, f"--{option}", "FARM")["validation"]["f1"] < 0.7
     assert "farm" in load_dataset(path, group="farm", keep="farm").feature_names
+    counted = saved(LEAKS['start of "name"'](), tmp_path, "counted.csv")
+    assert load_dataset(counted, group="name").groups.title == 'start of "name"'
+    assert load_dataset(counted).layout.group_choices == ("name",)
     assert "has no column" in lcgui.error("train", path, "--group", "field")
     assert "has no value twice" in lcgui.error("train", path, "--group", "a")
     assert "is the label" in lcgui.error("train", path, "--label", "target", "--time", "target")
@@ -155,3 +158,11 @@ def test_a_project_of_format_2_keeps_its_features_and_splits(lcgui, name):
     assert validated["confusion"] == [[4, 0], [0, 8]]
     assert "split by" not in lcgui.json("sweep", FIXTURES / name, "--vary", "k=1")["split"]
     assert lcgui.json("info", FIXTURES / "visits.csv")["features"] == 2
+
+
+def test_a_future_of_one_class_is_named_and_not_blamed_on_the_model(lcgui, tmp_path):
+    path = saved(noise().assign(date=DAYS, target=np.arange(ROWS) // 100), tmp_path)
+    assert lcgui.json("train", path)["warnings"] == [
+        "All the scored samples are of the class 3, so the scores say little."
+    ]
+    assert [x["type"] for x in lcgui.json("info", path)["columns"]][-1] == "date"

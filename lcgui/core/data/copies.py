@@ -25,8 +25,10 @@ def with_copies_grouped(data: Dataset) -> Task[Dataset]:
 
     Rows from different times are no copies, and those from one time are together already.
     """
-    groups = data.groups
-    if data.options.group != "none" and not (groups and groups.time and not groups.shared):
+    groups, options = data.groups, data.options
+    if options.group == "none" and groups is None and options.rules != "old":
+        return replace(data, notes=(*data.notes, data.split_sentence))
+    if options.group != "none" and not (groups and groups.time and not groups.shared):
         rows, hashes = yield from _repeating_rows([_values(data)])
         repeats = int(np.count_nonzero(np.diff(np.sort(hashes)) == 0))
         if repeats and _is_beyond(repeats, _repeats_by_chance(data)):

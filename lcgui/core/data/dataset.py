@@ -17,7 +17,7 @@ from lcgui.core.base.files import FileStamp
 from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.base.words import escape_undecodable
 from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Boxes, Dates, Depth, Folders
-from lcgui.core.data.groups import SINGLE_SAMPLES, Groups
+from lcgui.core.data.groups import Groups
 
 UNLABELLED = -1
 SAVED_FILES_ONLY = ("declared", "as_stored", "negatives", "rules")
@@ -371,7 +371,11 @@ class Dataset:
     @property
     def split_sentence(self) -> str:
         """A sentence on what every split keeps together."""
-        return self.groups.sentence if self.groups else SINGLE_SAMPLES
+        if self.groups is not None:
+            return self.groups.sentence
+        if self.options.group == "none":
+            return "Split by single samples. If some are related, the scores are too good."
+        return "Split by single samples, with the same share of each class."
 
     @property
     def in_time_order(self) -> bool:

@@ -8,7 +8,6 @@ import numpy as np
 from lcgui.core.base.words import counted
 
 _MOST_NUMBER, _PERIODS = 50_000_000, 20
-SINGLE_SAMPLES = "Split by single samples: any two may be on different sides."
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lcgui.core.base.words import counted
+
 SCORES = ("accuracy", "precision", "recall", "f1")
 RANKING = ("auc", "ap")
 """The scores that need the model's score for each sample, and not only its predicted class."""
@@ -158,7 +160,9 @@ def neglected_class_warning(
         return None
     code = int((actual * neglected).argmax())
     if not predicted[code]:
-        return f"The model never predicts the class “{names[code]}”."
+        others = int((neglected & (predicted == 0)).sum()) - 1
+        more = f", nor {counted(others, 'other class', 'other classes')}" * bool(others)
+        return f"The model never predicts the class “{names[code]}”{more}."
     return (
         f"The model hardly ever predicts the class “{names[code]}”: for {predicted[code]:,} "
         f"samples, where {actual[code]:,} belong to it."

@@ -35,11 +35,17 @@ def ranks_of(
         return np.r_[ALWAYS_TRAINS, _middles(sizes[::-1])[-2::-1]][group]
     # Groups take the places of their first rows, so that a few copies change the split little.
     is_first, ranks = np.diff(np.maximum.accumulate(group), prepend=-1) > 0, np.empty(len(sizes))
+    # A group weighs as much as it has of its own class, so that a rare class is shared out evenly.
+    weights = np.bincount(group, data.codes[rows] == codes[group])
     for own in _orders(codes[group], seed, shuffle):
         order = group[own[is_first[own]]]
-        if (largest := sizes[order].max()) > max(VALIDATION_SHARE * len(own), 1):
-            order = order[np.argsort(sizes[order] == largest, kind="stable")]  # so that it trains
-        ranks[order] = _middles(sizes[order])
+        own_weights = weights[order]
+        # Groups that would fill a share alone go last, so that they train.
+        is_largest = own_weights == max(own_weights.max(), 2)
+        too_large = is_largest & (own_weights > VALIDATION_SHARE * own_weights.sum())
+        too_large |= sizes[order] > max(VALIDATION_SHARE * len(rows), 1)
+        order = np.r_[order[~too_large], order[too_large]]
+        ranks[order] = _middles(weights[order])
         ranks[order[-1]] = ALWAYS_TRAINS
     return ranks[group]
 
@@ -96,10 +102,10 @@ def _groups(data: Dataset, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np
         np.minimum.at(first, numbers, np.arange(count))
         numbers = first[numbers]
     group = (np.bincount(numbers) > 0).cumsum()[numbers] - 1
-    rarity = np.bincount(codes).argsort(kind="stable").argsort()
-    rarest = np.full(group.max() + 1, len(rarity))
-    np.minimum.at(rarest, group, rarity[codes])
-    return group, rarest, np.bincount(group)
+    by_rarity = np.bincount(codes).argsort(kind="stable")
+    rarest = np.full(group.max() + 1, len(by_rarity))
+    np.minimum.at(rarest, group, by_rarity.argsort()[codes])
+    return group, by_rarity[rarest], np.bincount(group)
 
 
 def rank_new_rows(ranks: np.ndarray, codes: np.ndarray, seed: int) -> np.ndarray:

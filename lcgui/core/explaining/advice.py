@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from lcgui.core.base.tasks import Task
 from lcgui.core.explaining import leaks
 from lcgui.core.learning import diagnosis, registry, settings_text
@@ -30,6 +32,14 @@ def advise(run: Run) -> Task[Diagnosis | None]:
     if columns := (yield from leaks.leaking_columns(problem.data)):
         remedy = "Leave them out" if len(columns) > 1 else "Leave it out"
         return Diagnosis("leak", leaks.sentence(columns), remedy, drop=columns)
+    held_out = problem.data.codes[problem.validation]
+    if problem.data.groups and len(held_out) and not np.ptp(held_out):
+        name, title = problem.data.class_names[held_out[0]], problem.data.groups.title
+        return Diagnosis(
+            "split",
+            f"Split by {title}, all validation samples are of the class {name}, so the scores say "
+            "little. Hold out more, or choose another “Split by”.",
+        )
     found = diagnose(run)
     if found and found.fault == "one class" and "lam" in found.changes:
         return (yield from _lowering_lambda(run, found))

@@ -28,8 +28,8 @@ class Diagnosis:
     fault: str
     """The kind of fault.
 
-    It is one of leak, diverged, unscaled, unstable, swinging, one class, neglect, unconverged and
-    overfit.
+    It is one of leak, split, diverged, unscaled, unstable, swinging, one class, neglect,
+    unconverged and overfit.
     """
     sentence: str
     remedy: str = ""

@@ -16,6 +16,8 @@ from lcgui.core.data.scores import Baseline
 from lcgui.core.learning.chunked import in_chunks
 from lcgui.core.learning.fitted import Model
 
+_LEAST_OF_ONE_CLASS = 10
+
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
@@ -87,7 +89,16 @@ class Evaluation:
         """A sentence on a class that the model knows, but hardly ever predicts."""
         known = np.isin(np.arange(len(self.class_names)), self.known)
         predicted, actual = self.confusion.sum(0), self.confusion.sum(1) * known
-        return scores.neglected_class_warning(predicted, actual, self.class_names)
+        warning = scores.neglected_class_warning(predicted, actual, self.class_names)
+        return None if self.one_class_note else warning
+
+    @property
+    def one_class_note(self) -> str:
+        """A sentence if the samples all have one class, as the latest rows may. Otherwise ""."""
+        if len(self.actual) < _LEAST_OF_ONE_CLASS or np.ptp(self.actual) or len(self.known) < 2:
+            return ""
+        name = self.class_names[self.actual[0]]
+        return f"All the scored samples are of the class {name}, so the scores say little."
 
     @property
     def averaging(self) -> str:
@@ -98,8 +109,8 @@ class Evaluation:
 
     @property
     def notes(self) -> list[str]:
-        """A sentence for each class that the model never saw."""
-        return [
+        """A sentence for each class that the model never saw, and any `one_class_note`."""
+        return [self.one_class_note] * bool(self.one_class_note) + [
             f"The class {self.class_names[code]} has no training samples, so its "
             f"{self.confusion[code].sum():,} here cannot be predicted rightly."
             for code in np.setdiff1d(self.shown_codes, self.known)

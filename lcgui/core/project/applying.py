@@ -26,7 +26,6 @@ from lcgui.core.project.saved_models import Description, SavedModel
 
 MOST_SUPPORTS = 4_000_000
 """The limit on samples times classes. Above it, only the predicted class's support is kept."""
-TEST_SET_NOTE = "This is the test set, so scoring it has been counted as a look."
 
 
 def refit(document: Document) -> Task[SavedModel]:
@@ -36,6 +35,16 @@ def refit(document: Document) -> Task[SavedModel]:
         test = (yield from test_sets.load(document)) if test_sets.has_test(document) else None
     run = yield from registry.refit(document.data, document.settings, document.positive, test)
     return saved_models.of_run(run, document)
+
+
+def look_note(document: Document) -> str:
+    """Say that scoring the file of the document's test set, or of its test share, was counted."""
+    if document.test is not None:
+        return "This is the test set, so scoring it has been counted as a look."
+    return (
+        "This file holds the test share, so scoring it has been counted as a look. It also holds "
+        "the training samples, which flatter these scores."
+    )
 
 
 def open_model(path: Path) -> OpenedModel:

@@ -143,7 +143,7 @@ class Predicting(QObject):
             found = yield from applying.predict(saved, data, model_title + own)
             found.summary, found.mistakes  # noqa: B018 (cached here, off the GUI thread)
             if found.evaluation and test_sets.is_test_file(data.path, document):
-                notes = (applying.TEST_SET_NOTE, *found.notes)
+                notes = (applying.look_note(document), *found.notes)
                 found = yield from add_look(replace(found, notes=notes))
             yield from fingerprinting(data)
             return Result(PredictionsRequest(), found, data.identity, name, source=path)

@@ -147,3 +147,16 @@ def test_repeating_every_sample_does_not_narrow_an_interval():
     model = finish(registry.refit(once, Settings())).model
     ends = [finish(intervals(finish(evaluate(model, x))))["accuracy"] for x in (once, often)]
     assert ends[1] == pytest.approx(ends[0], abs=0.02)
+
+
+@given(st.integers(0, 999), st.sampled_from([0, 1000, 3000]), st.sampled_from([1, 5, 40]))
+def test_a_rare_class_is_shared_out_however_it_lies_among_groups(seed, repeats, size):
+    random = np.random.default_rng(seed)
+    numbers = np.r_[np.zeros(repeats, int), 1 + random.integers(6000 // size, size=6000)]
+    codes = random.random(len(numbers)) < np.where(numbers, 0.04, 0.002)
+    data = grouped(random.permutation(numbers.max() + 1)[numbers], codes.astype(int))
+    held = splits.ranks_of(data, seed) < 0.2
+    assert held[codes].mean() == pytest.approx(0.2, abs=0.02)
+    assert 0.08 < held.mean() < 0.35
+    for _, scored in splits.fold_pairs(data, np.arange(data.samples), 5, True, seed):
+        assert codes[scored].sum() / codes.sum() == pytest.approx(0.2, abs=0.08)

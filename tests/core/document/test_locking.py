@@ -15,6 +15,7 @@ from lcgui.core.detection import crops
 from lcgui.core.document import Document, edits, locking, opening
 from lcgui.core.document.choices import Choices
 from lcgui.core.features import pictures
+from lcgui.core.formats.boxes import albums
 from lcgui.core.learning import registry
 from lcgui.core.learning.settings import Settings
 from lcgui.core.reports.script import script
@@ -163,6 +164,6 @@ def test_data_with_added_crops_is_not_taken_for_its_file(tmp_path):
     images = np.random.default_rng(0).integers(255, size=(20, 16, 16), dtype=np.uint8)
     np.savez(tmp_path / "some.npz", images=images, labels=np.arange(20) % 2)
     data = read(tmp_path / "some.npz").data
-    crop = crops.as_crop(data.images[0], 0, "photograph", np.zeros(4))
+    crop = crops.as_crop(data.images[0], 0, finish(albums.synthetic()).photographs[0], np.zeros(4))
     more = finish(crops.extended(data, [crop], frozenset()))
     assert [finish(opening.is_in_file(each)) for each in (data, more)] == [True, False]

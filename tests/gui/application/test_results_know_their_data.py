@@ -475,7 +475,7 @@ def test_split_by_changes_every_split_and_is_saved_and_reported(user, tmp_path, 
     user.lock()
     user.run("leaderboard")
     control = user.window.findChild(SplitBy).choice
-    assert control.currentText() == "patient_id (auto)"
+    assert control.currentText() == "auto: patient_id"
     assert set(np.bincount(user.state.document.locked.key.rows // 4)) == {0, 4}
 
     control.setCurrentText("time: year")

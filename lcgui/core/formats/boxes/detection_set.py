@@ -36,7 +36,7 @@ def recognises(source: Source) -> bool:
     if not source.is_folder:
         return False
     top = source.path.absolute()
-    training = sets.open_set(top).training
+    training = sets.open_set(top, unwrap=False).training
     folders = [
         each.name
         for each in training.others
@@ -151,7 +151,7 @@ def test_set(source: Source) -> Path | None:
 
     A set that holds its own test part says so in `Layout.split`.
     """
-    opened = sets.open_set(source.path)
+    opened = sets.open_set(source.path, unwrap=False)
     whole = sets.PictureSet(opened.parents[0]) if opened.role == "train" else opened
     beside = (each.path for each in whole.part("test", "validation"))
     return next((path for path in beside if recognises(Source(path))), None)

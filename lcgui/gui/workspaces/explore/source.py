@@ -76,7 +76,8 @@ class SourcePanel(QWidget):
         if data is not self._data:
             self._data = data
             self.name.show_text(data.name)
-            self.notes.setPlainText("\n".join(data.notes))
+            split_first = sorted(data.notes, key=data.split_sentence.__ne__)
+            self.notes.setPlainText("\n".join(split_first))
             self.notes.setVisible(bool(data.notes))
             choosable = data.features > 2 and data.images is None
             self._axes.setVisible(choosable)

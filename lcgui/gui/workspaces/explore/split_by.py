@@ -39,7 +39,7 @@ def _choices(data: Dataset) -> dict[tuple[str | None, str | None], str]:
     if data.groups is not None:
         found = data.groups.title.replace('"', "")
     choices: dict[tuple[str | None, str | None], str] = {
-        _AUTOMATIC: f"{found} (auto)" if chosen == _AUTOMATIC else "automatic",
+        _AUTOMATIC: f"auto: {found}" if chosen == _AUTOMATIC else "automatic",
         _SINGLE: "single samples",
     }
     choices |= {(None, name): f"time: {name}" for name in data.layout.time_choices}

@@ -31,6 +31,7 @@ def save_model(parent: QWidget, state: State, predicting: Predicting) -> None:
         return
     refitted = f"Refitted: trained anew on all {counted(document.data.samples, 'row')}"
     on_screen = f"As on screen: trained on {counted(int((~document.validates).sum()), 'row')}"
+    refitted += ", but for copies of test samples" * (document.test is not None)
     refitted += ". This is the model that Final test scores."
     on_screen += ", at the step that is shown."
     options = [("Refitted…", REFITTED, refitted), ("As on screen…", ON_SCREEN, on_screen)]

@@ -42,11 +42,6 @@ class Plan:
     time_choices: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def forget(self, column: int) -> None:
-        """Drop what was worked out about a column, since it gets another role."""
-        for roles in (self.left_out, self.categories, self.dates, self.errors):
-            roles.pop(column, None)
-
 
 def left_out_notes(table: Table, plan: Plan) -> list[str]:
     by_reason = defaultdict(list)

@@ -83,7 +83,8 @@ def choose(table: Table, options: ReadOptions) -> Task[Plan]:
         label, why = find_label(table, usable, weights) if given is None else (given, _DROPPED)
         plan.label = label
         plan.notes.append(f"The label is {table.title(label)}, {why}.")
-        plan.forget(label)
+        for roles in (plan.left_out, plan.categories, plan.dates, plan.errors):
+            roles.pop(label, None)
         if label not in plan.label_choices:
             plan.label_choices = [label, *plan.label_choices[: MOST_CHOICES - 1]]
     except AmbiguousLabelError as error:
@@ -102,9 +103,8 @@ def choose(table: Table, options: ReadOptions) -> Task[Plan]:
 def _leave_out(plan: Plan, reasons: dict[int, str]) -> None:
     """Leave out some more columns, unless no feature would remain."""
     if used := [at for at in plan.used if at not in reasons]:
-        for at in reasons:
-            plan.forget(at)
         plan.used, plan.left_out = used, plan.left_out | reasons
+        plan.errors = {at: error for at, error in plan.errors.items() if at not in reasons}
 
 
 def check(table: Table, plan: Plan) -> None:

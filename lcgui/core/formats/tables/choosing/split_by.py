@@ -27,7 +27,7 @@ _NUMBERED = re.compile(r"(.+)[-_./ ](\d{1,3})")
 _LEAST_INDIVIDUALS, _LEAST_GROUPS, _LEAST_NAMES, _LEAST_TIMES = 3, 10, 15, 10
 _LEAST_NUMERIC_DATE = 19_000_101
 """Dates that are written as numbers, as 20240131 or in seconds since 1970, are at least this."""
-_MOST_CHOICES = 50
+_MOST_CHOICES, _FIRST_ROWS = 50, 5000
 
 
 def choose(
@@ -44,7 +44,8 @@ def choose(
     _offer(table, plan)
     reasons: dict[int, str] = {}
     if isinstance(group, int):
-        plan.groups = _by_value((yield from table.values(group)).codes, table.title(group))
+        values, shared = yield from _id_values(table, group)
+        plan.groups = _by_value(values.codes, shared)
         if not 0 < plan.groups.numbers.max() < table.rows - 1:
             cause = "has no value twice" if plan.groups.numbers.any() else "has only one value"
             raise LcguiError(f"{table.title(group)} {cause}, so it makes no groups to split by.")
@@ -62,18 +63,21 @@ def choose(
 
 
 def _offer(table: Table, plan: Plan) -> None:
+    """List the columns that could be a time, and those that could make groups."""
     if not table.schema.named and not table.text_columns and table.width > _MOST_CHOICES:
         return
     low, high = table.min_max
-    whole = (low == np.round(low)) & (high == np.round(high)) & (low < high)
-    for at, name in enumerate(table.names):
-        if at == plan.label:
-            continue
-        if at in plan.dates or (at not in table.text_columns and _TIME_NAME.search(name.lower())):
-            plan.time_choices.append(at)
-        if at not in plan.dates and (at in table.text_columns or whole[at]):
-            plan.group_choices.append(at)
-    del plan.group_choices[_MOST_CHOICES:], plan.time_choices[_MOST_CHOICES:]
+    others = [at for at in range(table.width) if at != plan.label]
+    numeric = [at for at in others if at not in table.text_columns and low[at] < high[at]]
+    named = (at for at in numeric if _TIME_NAME.search(table.names[at].lower()))
+    plan.time_choices = sorted({*plan.dates, *named})[:_MOST_CHOICES]
+    whole = [at for at in numeric if low[at] % 1 == high[at] % 1 == 0][:_MOST_CHOICES]
+    first_rows = table.block(np.arange(min(table.rows, _FIRST_ROWS)), whole).T
+    repeating = [at for at, x in zip(whole, first_rows, strict=True) if not _never_repeats(x)]
+    for at in sorted(table.text_columns.intersection(others))[:_MOST_CHOICES]:
+        words = next(part.words[at] for part in table.parts if at in part.words)
+        repeating += [at] * bool(words.counts.max(initial=0) > 1 or _has_counters(table, at))
+    plan.group_choices = sorted(repeating)[:_MOST_CHOICES]
 
 
 def _by_value(codes: np.ndarray, shared: str) -> Groups:
@@ -94,16 +98,22 @@ def _find_id(
     for at in dict.fromkeys([*individuals, *ids, *counted]):
         if at not in table.text_columns and _never_repeats(table.numbers(at)):
             continue
-        values, shared = (yield from table.values(at)), table.title(at)
-        if at in counted and values.counts.max() == 1:
-            stems = [x[1] if (x := _NUMBERED.fullmatch(str(y))) else y for y in values.values]
-            values, shared = values.renamed(stems), f"start of {shared}"
-        elif at not in (*individuals, *ids):
-            continue
+        values, shared = yield from _id_values(table, at)
+        if at not in (*individuals, *ids) and shared == table.title(at):
+            continue  # only its counters made it a candidate
         groups = _by_value(values.codes, shared)
         if _are_groups(values, at in individuals, at in ids) and _can_split(groups, classes):
             return at, groups
     return None, None
+
+
+def _id_values(table: Table, column: int) -> Task[tuple[Factorized, str]]:
+    """Return an id's values, and words for them. If counters make them unique, those are cut."""
+    values, title = (yield from table.values(column)), table.title(column)
+    if not _has_counters(table, column) or values.counts.max() > 1:
+        return values, title
+    stems = [x[1] if (x := _NUMBERED.fullmatch(str(y))) else y for y in values.values]
+    return values.renamed(stems), f"start of {title}"
 
 
 def _never_repeats(numbers: np.ndarray) -> bool:

@@ -22,6 +22,11 @@ LARGE = 5_000_000
 
 def encode(table: Table, plan: Plan, request: ReadRequest) -> Task[Dataset]:
     like, labelled = request.like, request.labelled
+    plan = replace(
+        plan,
+        categories={at: x for at, x in plan.categories.items() if at not in plan.left_out},
+        dates={at: x for at, x in plan.dates.items() if at not in plan.left_out},
+    )
     notes = [*table.schema.notes, *plan.notes, *left_out_notes(table, plan)]
     classes, codes = yield from encode_classes(table, plan, notes)
     wanted, has_test = np.ones(table.rows, bool), False
