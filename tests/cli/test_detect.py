@@ -17,10 +17,11 @@ from lcgui.core.detection import mining
 from lcgui.core.document import Document, locking, opening
 from lcgui.core.features import pictures
 from lcgui.core.formats import load_dataset
-from lcgui.core.formats.boxes import albums
+from lcgui.core.formats.boxes import albums, cutting
 from lcgui.core.learning.settings import Settings
 from lcgui.core.project import migration
 from lcgui.core.project.work import Work
+from tests.detection_sets import PARTS, write_set
 from tests.streets import write_streets
 
 
@@ -126,3 +127,20 @@ def test_drawings_are_found_under_the_defaults_and_keep_their_coco_ids(lcgui, tm
     evaluator.accumulate()
     precision = evaluator.eval["precision"][0, :, 0, 0, -1].mean()
     assert 0.7 < precision <= result["ap"]  # the export has only the boxes above the threshold
+
+
+def test_a_coco_set_with_parts_exports_its_test_part_and_says_what_is_scored(
+    lcgui, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(cutting, "BACKGROUND_CROPS", 240)
+    write_set(tmp_path / "set", "roboflow")
+    trained = lcgui.json("train", "set", "--photos", "set", "--save", "m")
+    assert any(each.startswith("These scores are of crops") for each in trained["warnings"])
+    found = lcgui.json("detect", "m", "set", "-o", "out")
+    assert {len(photo["boxes"]) for photo in found["photos"]} == {2}
+    truth = json.loads((tmp_path / "set/test/_annotations.coco.json").read_text())
+    coco = COCO()
+    coco.dataset = truth | {"info": {}, "annotations": []}
+    coco.createIndex()
+    loaded = coco.loadRes(str(tmp_path / "out/detections.json"))
+    assert {each["image_id"] for each in loaded.anns.values()} == set(PARTS["test"])

@@ -34,6 +34,10 @@ from lcgui.core.learning.settings import Settings
 T = TypeVar("T", bound=Any)
 
 MOST_CURVES, _CURVE_POINTS = 10, 300
+CROP_SCORES = (
+    "These scores are of crops. The detector's average precision on whole photographs is usually "
+    "much lower: see Detect's Score page, or lcgui detect."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +67,7 @@ class FinalScore:
     seen: bool = False
     """Whether models had been compared on the test rows before those were locked away."""
     warnings: tuple[str, ...] = ()
-    """Sentences on test values that are far outside the training range."""
+    """Sentences on the test samples, such as on values far outside the training range."""
 
     def __post_init__(self) -> None:
         named = [*self.curves, *(code for x in self.mistakes for code in (x.actual, x.predicted))]
@@ -227,6 +231,7 @@ def final_test(
         notes.append("It trained from zero, not from the weights that were set by hand.")
     trained = yield from ranges.of_features(run.problem.data, run.problem.train)
     warnings = yield from ranges.warnings(trained, test)
+    warnings += (CROP_SCORES,) * bool(test.photographs)
     return replace(result, notes=tuple(notes), mistakes=mistakes, warnings=warnings)
 
 

@@ -1,7 +1,7 @@
 """Runs a detector over a whole album, scores its boxes against the true ones, and exports them."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -19,7 +19,7 @@ from lcgui.core.data.search import Search
 from lcgui.core.detection.boxes import Detections
 from lcgui.core.detection.detector import Detector, scan
 from lcgui.core.detection.scoring import Curve
-from lcgui.core.formats.boxes.albums import Album, Photograph
+from lcgui.core.formats.boxes.albums import Album, Photograph, distinct
 from lcgui.core.formats.boxes.reading import Id
 from lcgui.core.formats.export import write_table
 from lcgui.core.formats.images.image_file import BrokenPictureError
@@ -39,6 +39,7 @@ class AlbumSearch:
     """The kind of true box that counts as the object."""
     scored: str = "that did not train the model"
     """Which photographs the curve is of."""
+    test_part: str | None = None
 
     def summary(self, threshold: float) -> str:
         if (curve := self.curve) is None:
@@ -106,8 +107,8 @@ def search_album(
         return AlbumSearch(found, None, (*notes, str(error)))
     if unseen and not search.sought and kind != name.casefold() and not kind.isdigit():
         notes.append(f"The true boxes of “{kind}” count as the class “{name}”.")
-    curve = Curve.of([(found[x], x.truth(kind)) for x in unseen if x in found])
-    return AlbumSearch(found, curve, tuple(notes), kind, scored)
+    curve = Curve.of([(found[x], x.truth(kind)) for x in distinct(unseen, kind) if x in found])
+    return AlbumSearch(found, curve, tuple(notes), kind, scored, album.test_part)
 
 
 def rounded(found: Detections) -> tuple[list[list[float]], list[float]]:
@@ -150,20 +151,16 @@ def export(folder: Path, result: AlbumSearch, threshold: float) -> Task[None]:
         with files.replacing(path) as file:
             file.write(content)
         yield Progress(done, len(shown), "Writing the marked pictures")
-    ids, category = _coco_ids(result)
-    rows = [
-        (number, photograph, box, score)
-        for number, (photograph, found) in zip(ids, shown.items(), strict=True)
-        for box, score in zip(*rounded(found), strict=True)
-    ]
+    rows = [(x, *row) for x, found in shown.items() for row in zip(*rounded(found), strict=True)]
     header = ["file", "x0", "y0", "x1", "y1", "score"]
-    write_table(folder / TABLE, header, ([x.name, *box, score] for _, x, box, score in rows))
+    write_table(folder / TABLE, header, ([x.name, *box, score] for x, box, score in rows))
+    ids, category = _coco_ids(result)
     results = [
         {
-            "image_id": image_id, "category_id": category, "score": score, "file_name": x.name,
+            "image_id": ids[x], "category_id": category, "score": score, "file_name": x.name,
             "bbox": [left, top, round(right - left, 1), round(bottom - top, 1)],
         }
-        for image_id, x, (left, top, right, bottom), score in rows
+        for x, (left, top, right, bottom), score in rows if x in ids
     ]  # fmt: skip
     with files.replacing(folder / COCO) as file:
         file.write(msgspec.json.encode(results))
@@ -171,20 +168,21 @@ def export(folder: Path, result: AlbumSearch, threshold: float) -> Task[None]:
         write_table(folder / CURVE, *result.curve.table())
 
 
-def _coco_ids(result: AlbumSearch) -> tuple[Sequence[Id], Id]:
-    """Return the ids of the pictures and of the object's category.
+def _coco_ids(result: AlbumSearch) -> tuple[dict[Photograph, Id], Id]:
+    """Return the ids of the pictures to list, and of the object's category.
 
-    They are taken from a COCO file of true boxes, so that the export can be scored against it.
+    They are taken from a COCO file of true boxes, so that the export can be scored against it. Each
+    part of a set has its own file, so only the test part is listed.
     """
-    given = [each.coco_id for each in result.found if each.coco_id is not None]
-    own = (
-        x for each in result.found for x in each.marked or () if x.kind.casefold() == result.kind
-    )
+    tested = [x for x in result.found if x.coco_id is not None and x.part == result.test_part]
+    listed = tested if tested and result.test_part else list(result.found)
+    given = [each.coco_id for each in listed if each.coco_id is not None]
+    own = (x for each in listed for x in each.marked or () if x.kind.casefold() == result.kind)
     category = next((x.coco_id for x in own if x.coco_id is not None), 1)
     if len(set(given)) < len(given):  # from several files
-        return range(1, len(result.found) + 1), category
+        return dict(zip(listed, count(1))), category
     free = count(max((each for each in given if isinstance(each, int)), default=0) + 1)
-    return [next(free) if x.coco_id is None else x.coco_id for x in result.found], category
+    return {x: next(free) if x.coco_id is None else x.coco_id for x in listed}, category
 
 
 def _marked_jpeg(photograph: Photograph, found: Detections) -> bytes:

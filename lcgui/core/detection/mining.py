@@ -21,7 +21,7 @@ from lcgui.core.detection.pyramid import Pyramid
 from lcgui.core.document import Document
 from lcgui.core.features import pictures
 from lcgui.core.formats.boxes import cutting, geometry
-from lcgui.core.formats.boxes.albums import Album, Photograph
+from lcgui.core.formats.boxes.albums import Album, Photograph, distinct
 
 T = TypeVar("T")
 
@@ -44,6 +44,8 @@ class Check:
     photographs: int
     before: float
     after: float
+    threshold: float | None = None
+    """The threshold with the best F1 there, after learning."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +71,9 @@ class MiningResult:
         if self.is_worse:
             return document
         document = replace(document, before_learning=replace(document, before_learning=None))
+        if self.checks and self.data.photographs:  # such crops say little about a good threshold
+            search = replace(document.search, threshold=self.checks[-1].threshold)
+            document = replace(document, search=search)
         slides = self.data.layout.kind == pyramid.sliding_features()
         if slides and document.settings.standardize is None:
             document = document.tuned(standardize=False)
@@ -123,7 +128,9 @@ def learn(
         raise LcguiError(reason)
     assert document.positive_class is not None
     kind = album.kind(document.search.sought, data.class_names[document.positive_class])
-    photographs, others = yield from _to_learn_and_to_check(document, album, photographs)
+    photographs, others = yield from _to_learn_and_to_check(
+        document, album, distinct(photographs, kind)
+    )
 
     def has_object(some: Sequence[Photograph]) -> bool:
         return any(len(each.truth(kind).objects) for each in some)
@@ -184,7 +191,9 @@ def _compared(
         searching = search_album(replace(found, photographs=frozenset()), album, search, kind)
         curve = (yield from scale_progress(searching, done, done + 1, 2, what)).curve
         scores.append(round(curve.average_precision, 3) if curve else 0)
-    return Check(len(album.photographs), *scores)
+    return Check(
+        len(album.photographs), scores[0], scores[1], curve.best_threshold if curve else None
+    )
 
 
 def mine(document: Document, photographs: Sequence[Photograph], kind: str) -> Task[MiningResult]:

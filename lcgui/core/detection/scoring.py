@@ -12,6 +12,7 @@ from lcgui.core.formats.boxes.geometry import areas, overlaps, shared
 
 LEAST_OVERLAP = 0.5
 FALSE, RIGHT, IGNORED = 0, 1, 2
+_LEAST_RIGHT = 10
 _RECALLS = np.linspace(0, 1, 101)
 
 
@@ -67,7 +68,15 @@ class Curve:
         """The false alarms per photograph, at each threshold."""
         return (np.arange(1, len(self.right) + 1) - self.right) / self.photographs
 
-    @cached_property
+    @property
+    def best_threshold(self) -> float | None:
+        """The threshold with the best F1, midway to the next box. None if too few are right."""
+        if self.right.max(initial=0) < _LEAST_RIGHT:
+            return None
+        best = (self.right / (np.arange(1, len(self.right) + 1) + self.objects)).argmax()
+        return round(float(self.scores[best : best + 2].mean()), 2)
+
+    @property
     def average_precision(self) -> float:
         """The mean, over 101 recalls from 0 to 1, of the best precision at that recall or more."""
         best = np.maximum.accumulate(np.append(self.precision, 0)[::-1])[::-1]

@@ -43,7 +43,9 @@ def new_document(reading: Task[Dataset], old: Document) -> Task[Document]:
     yield from fingerprinting(data)
     test = formats.find_test(data.path, data.layout) if data.path else None
     test = test or (yield from _test_file_beside(data))
-    return Document.of(data, fresh_settings(old, data), test=test)
+    document = Document.of(data, fresh_settings(old, data), test=test)
+    # Detect scores on a detection set's test part, so all of its training part trains.
+    return replace(document, share=0) if data.photographs and test else document
 
 
 def _test_file_beside(data: Dataset) -> Task[Path | None]:

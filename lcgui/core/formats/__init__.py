@@ -178,7 +178,7 @@ def _samples(
             content.images, content.codes, content.classes, options, like
         )
         data = replace(data, layout=replace(data.layout, **content.layout_fields))
-        if content.groups is not None and like is None and options.group != "none":
+        if content.groups is not None and options.group != "none":
             data = replace(data, groups=Groups(content.groups, "photograph"))
         data = replace(data, photographs=content.photographs)
         return replace(data, files=content.files, notes=content.notes + data.notes), None

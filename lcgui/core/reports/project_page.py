@@ -80,6 +80,7 @@ def page(project: Project, file: ProjectFile | None = None) -> Task[str]:
         document=document,
         data=data,
         features=data.images is not None and image.feature(data.layout.kind).title,
+        crop_scores=test_sets.CROP_SCORES if data.photographs else "",
         leak=leak and leaks.sentence(leak),
         looks=None if test is None else project.looks.get(test, 0),
         sections=sections,

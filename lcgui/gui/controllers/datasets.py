@@ -211,7 +211,14 @@ class Datasets(QObject):
             state.open(replace(document, settings=settings, held=None))
 
     def _open_loaded(self, document: Document) -> None:
+        had_photographs = bool(self._state.document.data.photographs)
         self._state.open(document)
+        if (
+            had_photographs
+            and not document.data.photographs
+            and self._state.view.workspace == "detect"
+        ):
+            self._state.set_view(workspace="explore")
         if document.data.photographs:
             self._state.set_view(workspace="detect", scenes=False)
             self._state.status_message.emit(document.data.notes[0])

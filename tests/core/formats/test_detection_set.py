@@ -109,3 +109,12 @@ def test_objects_are_centred_and_no_background_crop_shows_one(seed):
     assert geometry.overlaps(inner[~is_object].clip(0, [300, 290] * 2), boxes).max() < 0.3
     sides = geometry.sizes(windows)
     assert_allclose(sides[:, 0] / sides[:, 1], shape[1] / shape[0], rtol=0.01)
+
+
+def test_of_identical_photographs_the_one_with_the_object_is_used(tmp_path):
+    write_set(tmp_path, "voc", {"train": range(3)})
+    plain = formats.load_dataset(tmp_path)
+    for number in range(3):
+        shutil.copy(tmp_path / f"JPEGImages/{number}.png", tmp_path / f"JPEGImages/+{number}.png")
+        (tmp_path / f"Annotations/+{number}.xml").write_text("<annotation/>")
+    assert formats.load_dataset(tmp_path).files == plain.files

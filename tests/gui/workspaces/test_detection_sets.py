@@ -29,7 +29,7 @@ def test_the_window_its_project_and_the_command_line_find_the_same(
     shown = album_search.rounded(detecting.view.found.above(detecting.threshold))
     assert len(shown[0]) == 2
     finish(project.save(project.Project(window.state.document), tmp_path / "p.lcgui"))
-    cli.run(["train", str(tmp_path / "set"), "--validation", "0.2", "--save", str(tmp_path / "m")])
+    cli.run(["train", str(tmp_path / "set"), "--save", str(tmp_path / "m")])
     for saved in ("m", "p.lcgui"):
         capsys.readouterr()
         photograph = tmp_path / "set" / detecting.view.photograph.name

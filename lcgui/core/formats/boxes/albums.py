@@ -14,6 +14,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.files import file_stamp
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted, escape_undecodable
 from lcgui.core.data import scenes
@@ -140,6 +141,20 @@ class Album:
             f"No true box is a “{name}”: they are {', '.join(self.kinds[:20])}. Say which is the "
             "object, with --object or under Object in the window."
         )
+
+
+def distinct(photographs: Sequence[Photograph], kind: str) -> list[Photograph]:
+    """Keep one of each set of identical files: the one with the most true boxes of a kind.
+
+    Some sets hold every photograph twice, once for each form of annotation.
+    """
+    stamps = [(file_stamp(x.source) if isinstance(x.source, Path) else None) for x in photographs]
+    sizes = Counter(stamp.size for stamp in stamps if stamp)
+    kept: dict[object, Photograph] = {}
+    for each, stamp in zip(photographs, stamps, strict=True):
+        key = each.sha256 if stamp and sizes[stamp.size] > 1 else each
+        kept[key] = max(kept.get(key, each), each, key=lambda x: len(x.truth(kind).boxes))
+    return list(kept.values())
 
 
 def synthetic() -> Task[Album]:

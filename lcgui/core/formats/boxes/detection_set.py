@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -80,6 +79,7 @@ def read(source: Source, request: ReadRequest) -> Task[Pictures]:
     kinds = Counter(x.kind.casefold() for y in chosen for x in y.marked or () if not x.ignored)
     ranked = tuple(kind for kind, _ in kinds.most_common())
     kind = album.kind(like.label if like else request.options.label, "".join(ranked[:1]))
+    chosen = albums.distinct(chosen, kind)
     boxes = [each.truth(kind).objects for each in chosen]
     if like and like.zoom:
         shape, zoom = pictures.wanted_shape(like), like.zoom
@@ -105,7 +105,7 @@ def read(source: Source, request: ReadRequest) -> Task[Pictures]:
         f"Crops of {shape[1]} x {shape[0]} pixels were cut from {len(used):,}{of_all} "
         f"photograph{'s' * (len(chosen) > 1)}: {counted(objects, 'true box', 'true boxes')} of "
         f"“{kind}”, also mirrored, and {(~is_object).sum():,} of the background.",
-        *([] if like else _choice_notes(album, chosen, [x for x in ranked if x != kind])),
+        *([] if like else _choice_notes(album, [x for x in ranked if x != kind])),
         *album.notes,
         *([f"Left out {counted(len(broken), 'photograph')}. {broken[0]}"] if broken else []),
     ]
@@ -129,7 +129,7 @@ def _original(photograph: Photograph) -> str:
     return name if is_altered else photograph.sha256
 
 
-def _choice_notes(album: Album, chosen: Sequence[Photograph], other_kinds: list[str]) -> list[str]:
+def _choice_notes(album: Album, other_kinds: list[str]) -> list[str]:
     notes = []
     if other_kinds:
         notes.append(
@@ -138,7 +138,7 @@ def _choice_notes(album: Album, chosen: Sequence[Photograph], other_kinds: list[
         )
     if album.test_part:
         tests = sum(each.part == album.test_part for each in album.annotated)
-        rest = len(album.annotated) - len(chosen) - tests
+        rest = sum(each.part not in ("train", album.test_part) for each in album.annotated)
         notes.append(
             f"The set's own training part trains, and its {album.test_part} part is the test set: "
             f"{counted(tests, 'photograph')}." + f" The other {rest:,} are not used." * bool(rest)

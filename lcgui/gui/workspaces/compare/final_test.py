@@ -3,6 +3,7 @@
 Viewing one again does not score the test set again.
 """
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lcgui.core.base.words import counted
@@ -51,7 +52,9 @@ class MistakesView(QWidget):
             captions = (
                 TileCaption(name.rpartition("/")[2], colour="muted"),
                 TileCaption(f"is {actual}", pictured[place].actual),
-                TileCaption(f"called {called}", pictured[place].predicted),
+                TileCaption(
+                    f"→ {called}", pictured[place].predicted, elide=Qt.TextElideMode.ElideRight
+                ),
             )
             return Tile(pictured[place].picture, captions, f"{name} is {actual}, called {called}.")
 

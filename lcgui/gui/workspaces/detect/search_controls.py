@@ -90,6 +90,7 @@ class SearchControls(QWidget):
         if is_own and data.path and not self._detecting.saved_model:
             if kind != data.layout.label:
                 self._datasets.read(data.path, replace(data.options, label=kind))
+                self.refresh()  # the old object stays until its crops are replaced
         else:
             self._detecting.set_search(sought=kind)
 

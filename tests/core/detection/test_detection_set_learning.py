@@ -1,12 +1,14 @@
-"""Crops of one photograph stay on one side of every split."""
+"""Learning on a detection set: its crops stay with their photographs, and it sets a threshold."""
 
 import numpy as np
+from sklearn.metrics import f1_score
 
 from lcgui.core import formats, project
 from lcgui.core.base.tasks import finish
 from lcgui.core.data import splits
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.detection import crops
+from lcgui.core.detection.scoring import Curve
 from lcgui.core.document import Document
 from lcgui.core.formats.boxes import albums
 from lcgui.core.project.migration import READING_2
@@ -36,3 +38,12 @@ def test_a_project_of_version_2_reads_annotated_pictures_whole(tmp_path):
     (tmp_path / "cats/labels.csv").write_text("file,class\n0.png,old\n1.png,young\n")
     data = finish(formats.read(tmp_path / "cats", ReadOptions(**READING_2)))
     assert data.classes == ["old", "young"]
+
+
+def test_the_best_threshold_has_the_best_f1():
+    random = np.random.default_rng(0)
+    scores = np.sort(random.normal(size=200))[::-1] * 100
+    right = random.normal(size=200) * 100 < scores
+    curve = Curve(scores, right.cumsum(), int(right.sum()), 20)
+    best = max(f1_score(right, scores >= each) for each in scores)
+    assert f1_score(right, scores > curve.best_threshold) == best
