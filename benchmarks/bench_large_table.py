@@ -68,7 +68,6 @@ def finding_groups(path: Path) -> Iterator[Row]:
 def run() -> Iterator[Row]:
     with screen(), tempfile.TemporaryDirectory() as folder:
         write_table(path := Path(folder, "million.csv"))
-        yield from finding_groups(path)
         driver, readings = Driver(), []
         for name, kind in learners().items():
             driver.window.datasets.example(Recipe())
@@ -80,3 +79,4 @@ def run() -> Iterator[Row]:
             driver.rest()
         yield Row("Reading them, before that", min(readings))
         driver.close()
+        yield from finding_groups(path)

@@ -118,7 +118,8 @@ def _id_values(table: Table, column: int) -> Task[tuple[Factorized, str]]:
 
 def _never_repeats(numbers: np.ndarray) -> bool:
     """Whether a column of numbers has no value twice, or is a measurement and so no id."""
-    return bool(np.diff(np.sort(numbers)).all() or (np.modf(numbers)[0] > 0).any())
+    first = numbers[:_FIRST_ROWS]
+    return bool((first % 1 > 0).any() or all(np.diff(np.sort(x)).all() for x in (first, numbers)))
 
 
 def _has_counters(table: Table, column: int) -> bool:
