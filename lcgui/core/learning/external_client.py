@@ -37,11 +37,12 @@ class ExternalLearner(external_model.MissingExternalLearner):
     def offered(self) -> Iterator[None]:
         """List it among the kinds of model, for a window that is made meanwhile."""
         titles: Any = PARAMS["model"].choices
-        registry.learners()[self.name], titles[self.name] = self, self.title
+        learners = registry.learners()
+        learners[self.name], titles[self.name] = self, self.title
         try:
             yield
         finally:
-            del registry.learners()[self.name], titles[self.name]
+            del learners[self.name], titles[self.name]
 
     def fit(self, problem: Problem, settings: Settings) -> Model:
         """Fit a copy of the model. If it came with no text labels, named classes go as numbers."""

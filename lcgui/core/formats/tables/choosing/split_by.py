@@ -62,6 +62,7 @@ def choose(
     return reasons
 
 
+@np.errstate(invalid="ignore")  # an infinite value gets its own error later
 def _offer(table: Table, plan: Plan) -> None:
     """List the columns that could be a time, and those that could make groups."""
     if not table.schema.named and not table.text_columns and table.width > _MOST_CHOICES:
@@ -116,6 +117,7 @@ def _id_values(table: Table, column: int) -> Task[tuple[Factorized, str]]:
     return values.renamed(stems), f"start of {title}"
 
 
+@np.errstate(invalid="ignore")  # an infinite value gets its own error later
 def _never_repeats(numbers: np.ndarray) -> bool:
     """Whether a column of numbers has no value twice, or is a measurement and so no id."""
     first = numbers[:_FIRST_ROWS]
@@ -160,6 +162,7 @@ def _times(table: Table, plan: Plan, column: int) -> np.ndarray:
     return times
 
 
+@np.errstate(invalid="ignore")  # an infinite value gets its own error later
 def _orders_table(table: Table, plan: Plan, column: int, classes: np.ndarray) -> bool:
     """Whether the table is in the order of this column's dates, oldest or newest first.
 
