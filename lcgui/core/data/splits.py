@@ -173,6 +173,8 @@ def fold_pairs(
     if count > (most := _MOST_ROW_NUMBERS // len(rows)):
         raise LcguiError(f"lcgui takes at most {most:,} folds of {len(rows):,} samples.")
     part_of = parts(data, rows, count + data.in_time_order, shuffle, seed)
+    if data.in_time_order:
+        part_of = _with_mixed_periods(part_of, data.codes[rows])
     trains = np.greater if data.in_time_order else np.not_equal
     pairs = [(rows[trains(part_of, at)], rows[part_of == at]) for at in range(part_of.max() + 1)]
     if data.groups is not None:
@@ -183,6 +185,20 @@ def fold_pairs(
                 "Choose another “Split by”, or give --group none --time none."
             )
     return tuple(pairs)
+
+
+def _with_mixed_periods(part_of: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Join each period that has one class to the period before it, if three periods remain.
+
+    Such a period, as a night with nobody in the room, has no F1 or AUC however good the model is.
+    """
+    joined, seen = np.zeros(part_of.max() + 1, int), set[int]()
+    for at in range(part_of.max()):
+        seen.update(np.unique(codes[part_of == at]).tolist())
+        joined[at + 1] = joined[at] + (len(seen) > 1)
+        if len(seen) > 1:
+            seen.clear()
+    return joined[part_of] if joined[-1] >= 2 else part_of
 
 
 def evenly_spaced(rows: np.ndarray, most: int) -> np.ndarray:

@@ -160,3 +160,10 @@ def test_a_rare_class_is_shared_out_however_it_lies_among_groups(seed, repeats, 
     assert 0.08 < held.mean() < 0.35
     for _, scored in splits.fold_pairs(data, np.arange(data.samples), 5, True, seed):
         assert codes[scored].sum() / codes.sum() == pytest.approx(0.2, abs=0.08)
+
+
+def test_a_period_of_one_class_is_scored_with_the_one_before_it():
+    day, night = [0, 1] * 5, [0] * 10
+    data = grouped(np.arange(60), day + day + night + day + day + night, "date")
+    pairs = splits.fold_pairs(data, np.arange(60), 5, True, 0)
+    assert [(len(train), len(scored)) for train, scored in pairs] == [(40, 20), (30, 10), (10, 20)]
