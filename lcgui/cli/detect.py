@@ -35,13 +35,13 @@ def _load_detector(args: Namespace, album: albums.Album) -> tuple[Detector, Sear
     return detector, saved.search, saved.name_of(detector)
 
 
-def own_score(run: Run, document: Document, tests: bool) -> tuple[dict, list[str]]:
+def detector_score(run: Run, document: Document, tests: bool) -> tuple[dict, list[str]]:
     """Score a model of a detection set as a detector, on its test or its validation photographs.
 
-    Returns the fields for the JSON and the lines to print. Both are empty for any other data.
+    Returns the fields for the JSON and the lines to print. Both are empty if nothing is held out.
     """
     data = document.data
-    if not data.photographs or not (path := (tests and document.test) or data.path):
+    if not (path := (tests and document.test) or data.path):
         return {}, []
     album, detector = wait(albums.read(path)), wait(Detector.of(run.model, run.problem))
     if not (tests and document.test):

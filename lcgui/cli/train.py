@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 from dataclasses import replace
+from typing import Any
 
 from lcgui.cli import inputs
-from lcgui.cli.detect import own_score
 from lcgui.cli.output import print_json, say, wait, warn, warned
 from lcgui.cli.results import final_json, final_lines, print_scores, scores_json
 from lcgui.core.comparing import test_sets
@@ -66,7 +66,12 @@ def run(args: Namespace) -> None:
 
         saved_models.save(args.save, run, document)
 
-    detection, detection_lines = own_score(run, document, test is not None)
+    detection: dict[str, Any] = {}
+    detection_lines: list[str] = []
+    if data.photographs:
+        from lcgui.cli.detect import detector_score
+
+        detection, detection_lines = detector_score(run, document, test is not None)
     loss = float(run.curves["loss"][-1, TRAIN]) if "loss" in run.curves else None
     samples = len(run.problem.train)
     remarks = inputs.leak_warning(data)

@@ -25,19 +25,25 @@ def with_copies_grouped(data: Dataset) -> Task[Dataset]:
 
     Rows from different times are no copies, and those from one time are together already.
     """
-    groups, options = data.groups, data.options
-    if options.group == "none" and groups is None and options.rules != "old":
+    groups, by_single_samples = data.groups, data.options.group == "none"
+    if not by_single_samples and not (groups and groups.time and not groups.shared):
+        data = replace(data, groups=(yield from _groups_with_copies(data)))
+    # In an old saved project, "none" was not the user's choice.
+    if data.groups or (by_single_samples and data.options.rules != "old"):
         return replace(data, notes=(*data.notes, data.split_sentence))
-    if options.group != "none" and not (groups and groups.time and not groups.shared):
-        rows, hashes = yield from _repeating_rows([_values(data)])
-        repeats = int(np.count_nonzero(np.diff(np.sort(hashes)) == 0))
-        if repeats and _is_beyond(repeats, _repeats_by_chance(data)):
-            order, originals = hashes.argsort(), np.arange(data.samples)
-            is_new = np.r_[True, np.diff(hashes[order]) != 0]
-            firsts = np.minimum.reduceat(rows[order], np.flatnonzero(is_new))
-            originals[rows[order]] = firsts[is_new.cumsum() - 1]
-            groups = _joined(groups, originals, repeats)
-    return replace(data, groups=groups, notes=(*data.notes, groups.sentence)) if groups else data
+    return data
+
+
+def _groups_with_copies(data: Dataset) -> Task[Groups | None]:
+    rows, hashes = yield from _repeating_rows([_values(data)])
+    repeats = int(np.count_nonzero(np.diff(np.sort(hashes)) == 0))
+    if not (repeats and _is_beyond(repeats, _repeats_by_chance(data))):
+        return data.groups
+    order, originals = hashes.argsort(), np.arange(data.samples)
+    is_new = np.r_[True, np.diff(hashes[order]) != 0]
+    firsts = np.minimum.reduceat(rows[order], np.flatnonzero(is_new))
+    originals[rows[order]] = firsts[is_new.cumsum() - 1]
+    return _joined(data.groups, originals, repeats)
 
 
 def training_rows(data: Dataset, test: Dataset | None) -> Task[np.ndarray]:
@@ -142,8 +148,8 @@ def _repeating_rows(arrays: list[np.ndarray]) -> Task[tuple[np.ndarray, np.ndarr
     width, first = arrays[0].shape[1], 0
     while first < width and len(rows):
         if first:
-            may_repeat = _may_repeat(hashes)
-            rows, hashes = rows[may_repeat], hashes[may_repeat]
+            candidates = may_repeat(hashes)
+            rows, hashes = rows[candidates], hashes[candidates]
         last = min(max(4 * first, _FIRST_COLUMNS), width)
         jobs = [
             (array, start, some, slice(first, last))
@@ -156,8 +162,8 @@ def _repeating_rows(arrays: list[np.ndarray]) -> Task[tuple[np.ndarray, np.ndarr
     return rows, hashes
 
 
-def _may_repeat(hashes: np.ndarray) -> np.ndarray:
-    """Mark each hash that repeats, and a few that only share their first bits with such a one."""
+def may_repeat(hashes: np.ndarray) -> np.ndarray:
+    """Mark each uint64 hash that repeats, and a few that only start as such a one does."""
     ordered, bits = np.sort(hashes), (4 * len(hashes)).bit_length()
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     if not len(repeated):

@@ -167,11 +167,7 @@ def _screened(codes: np.ndarray, most: int) -> np.ndarray:
 
 
 def _columns(data: Dataset) -> Iterator[tuple[str, slice]]:
-    start = 0
-    for column in data.layout.columns:
-        width = 1 if column.categories is None else len(column.categories)
-        yield column.name, slice(start, start + width)
-        start += width
+    return zip((column.name for column in data.layout.columns), data.layout.spans, strict=True)
 
 
 def _values(data: Dataset, rows: np.ndarray, part: slice) -> np.ndarray:

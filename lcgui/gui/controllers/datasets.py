@@ -15,11 +15,12 @@ from lcgui.core.data.dataset import Dataset, ReadOptions, fingerprinting
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, edits, opening
 from lcgui.core.formats import bundled
-from lcgui.core.formats.boxes import detection_set
 from lcgui.gui.controllers.state import State
 
 
 def _reading(path: Path, options: ReadOptions | None) -> Task[Dataset]:
+    from lcgui.core.formats.boxes import detection_set
+
     options = options or detection_set.with_defaults(path, ReadOptions())
     return (yield from formats.read(path, options))
 
@@ -211,18 +212,13 @@ class Datasets(QObject):
             state.open(replace(document, settings=settings, held=None))
 
     def _open_loaded(self, document: Document) -> None:
-        had_photographs = bool(self._state.document.data.photographs)
-        self._state.open(document)
-        if (
-            had_photographs
-            and not document.data.photographs
-            and self._state.view.workspace == "detect"
-        ):
-            self._state.set_view(workspace="explore")
+        state, left_detection_set = self._state, bool(self._state.document.data.photographs)
+        state.open(document)
         if document.data.photographs:
-            self._state.set_view(workspace="detect", scenes=False)
-            self._state.status_message.emit(document.data.notes[0])
-        elif document.test is not None:
-            self._state.status_message.emit(
-                f"Found the test set “{document.test.name}”, for Final test."
-            )
+            state.set_view(workspace="detect", scenes=False)
+            state.status_message.emit(document.data.notes[0])
+            return
+        if left_detection_set and state.view.workspace == "detect":
+            state.set_view(workspace="explore")
+        if document.test is not None:
+            state.status_message.emit(f"Found the test set “{document.test.name}”, for Final test.")

@@ -14,6 +14,7 @@ from lcgui.core.base import limits, threads
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
+from lcgui.core.data.copies import may_repeat
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.parts import Factorized, Part, UnresolvedNA
 from lcgui.core.formats.tables.schema import TableSchema
@@ -279,11 +280,7 @@ def _factorize_all(lists: list[list[str]], source: str) -> Task[Factorized]:
         return Factorized.of(words)
     yield progress
     hashes = np.fromiter(map(hash, words), np.int64, len(words))
-    ordered = np.sort(hashes)
-    recurring = ordered[1:][ordered[1:] == ordered[:-1]]
-    is_recurring = np.zeros(1 << 22, bool)
-    is_recurring[recurring % len(is_recurring)] = True
-    candidates = np.flatnonzero(is_recurring[hashes % len(is_recurring)])
+    candidates = np.flatnonzero(may_repeat(hashes.view(np.uint64)))
     firsts, index = np.arange(len(words)), dict[str, int]()
     for start in range(0, len(candidates), _PART_CELLS):
         yield progress

@@ -76,7 +76,7 @@ class SourcePanel(QWidget):
         if data is not self._data:
             self._data = data
             self.name.show_text(data.name)
-            split_first = sorted(data.notes, key=data.split_sentence.__ne__)
+            split_first = sorted(data.notes, key=lambda note: note != data.split_sentence)
             self.notes.setPlainText("\n".join(split_first))
             self.notes.setVisible(bool(data.notes))
             choosable = data.features > 2 and data.images is None

@@ -57,7 +57,11 @@ def choose(
         ordered = (at for at in plan.time_choices if _orders_table(table, plan, at, classes))
         time = next(ordered, None)
     if isinstance(time, int):
-        plan.groups = _by_time(_times(table, plan, time), table.title(time), plan.groups)
+        times, title = _times(table, plan, time), table.title(time)
+        if not np.fmin.reduce(times) < np.fmax.reduce(times):
+            why = f" It was left out: {plan.left_out[time]}." if time in plan.left_out else ""
+            raise LcguiError(f"{title} has no dates or numbers to order the rows by.{why}")
+        plan.groups = _by_time(times, title, plan.groups)
         reasons[time] = "it gives the rows' order in time"
     return reasons
 
@@ -153,13 +157,7 @@ def _can_split(groups: Groups, classes: np.ndarray) -> bool:
 
 
 def _times(table: Table, plan: Plan, column: int) -> np.ndarray:
-    times = plan.dates[column].days if column in plan.dates else table.numbers(column)
-    if not np.fmin.reduce(times) < np.fmax.reduce(times):
-        why = f" It was left out: {plan.left_out[column]}." if column in plan.left_out else ""
-        raise LcguiError(
-            f"{table.title(column)} has no dates or numbers to order the rows by.{why}"
-        )
-    return times
+    return plan.dates[column].days if column in plan.dates else table.numbers(column)
 
 
 @np.errstate(invalid="ignore")  # an infinite value gets its own error later
@@ -170,7 +168,7 @@ def _orders_table(table: Table, plan: Plan, column: int, classes: np.ndarray) ->
     """
     if column not in plan.dates and not table.min_max[0][column] >= _LEAST_NUMERIC_DATE:
         return False
-    times = plan.dates[column].days if column in plan.dates else table.numbers(column)
+    times = _times(table, plan, column)
     known = ~np.isnan(times)
     times, steps = times[known], np.diff(times[known])
     against, along = sorted((np.count_nonzero(steps < 0), np.count_nonzero(steps > 0)))
