@@ -29,7 +29,7 @@ class Groups:
     @property
     def sentence(self) -> str:
         which = f"with the same {self.shared}" if self.time else "that share it"
-        rules = [f"samples {which} stay on one side"] * bool(self.shared)
+        rules = [f"samples {which} either all train or are all held out"] * bool(self.shared)
         if self.time:
             rules.append(
                 f"earlier {'ones' if rules else 'samples'} train and later ones are scored"

@@ -7,7 +7,7 @@ from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import Choice, column, label, plain_tip
 
-_TIP = "What stays on one side when samples are split for validation, folds and the test share."
+_TIP = "Which samples stay together when some are held out for validation or for the test."
 _AUTOMATIC, _SINGLE = (None, None), ("none", "none")
 
 
