@@ -1,6 +1,7 @@
-"""The folder of shipped files: inside the package once installed, beside it in a checkout."""
+"""The folders of shipped files: inside the package once installed, beside it in a checkout."""
 
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parents[2]
-RESOURCES = (_PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent) / "resources"
+_ROOT = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent
+RESOURCES, MANUAL = _ROOT / "resources", _ROOT / "docs"

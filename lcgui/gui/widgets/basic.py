@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from lcgui.core.base.glossary import explained
 from lcgui.gui.widgets.theme import icon, look
 
 W = TypeVar("W", bound=QWidget)
@@ -37,9 +38,9 @@ def plain_tip(text: str) -> str:
 
 
 def described(widget: W, name: str, tip: str) -> W:
-    """Give a control its accessible name and its tooltip."""
+    """Give a control its accessible name, and a tooltip that also defines the terms in the name."""
     widget.setAccessibleName(name)
-    widget.setToolTip(plain_tip(tip))
+    widget.setToolTip(plain_tip(explained(name, tip)))
     if isinstance(widget, QAbstractButton):
         # A click must not take the focus, or Space would press the button again.
         widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -54,8 +55,16 @@ def set_role(widget: QWidget, role: str) -> None:
             widget.style().polish(widget)
 
 
+class _Label(QLabel):
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        if not self.accessibleName():
+            self.setToolTip(plain_tip(explained(text)))
+
+
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    widget = QLabel()
+    """Make a label of plain text. Its tooltip defines the terms in it, unless it is `described`."""
+    widget = _Label()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
     widget.setWordWrap(wrap)

@@ -15,7 +15,8 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from lcgui.gui.widgets.basic import described
+from lcgui.core.base.glossary import explained
+from lcgui.gui.widgets.basic import described, plain_tip
 from lcgui.gui.widgets.printing import Figure, TableData, paragraph, stacked
 from lcgui.gui.widgets.theme import class_icon, look
 
@@ -46,6 +47,8 @@ class _TextModel(QAbstractTableModel):
             return None
         if role == ItemRole.TextAlignmentRole:
             return _alignment(section)
+        if role == ItemRole.ToolTipRole:
+            return plain_tip(explained(self.header[section]))
         return self.header[section] if role == ItemRole.DisplayRole else None
 
     def data(self, index: ModelIndex, role: int = 0) -> Any:
