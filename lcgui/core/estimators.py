@@ -163,6 +163,7 @@ class _Descending(_Classifier):
         penalty: str = "l2",
         terms: str | Sequence[str] | None = None,
         momentum: float = 0.9,
+        init: str = "zero",
     ) -> None:
         self.solver = solver
         self.step_size = step_size
@@ -178,6 +179,7 @@ class _Descending(_Classifier):
         self.penalty = penalty
         self.terms = terms
         self.momentum = momentum
+        self.init = init
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train the model. Afterwards `converged_`, `status_` and `message_` say how it went."""

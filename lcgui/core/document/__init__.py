@@ -22,9 +22,10 @@ from lcgui.core.learning.registry import learner
 from lcgui.core.learning.settings import Settings
 
 DRAWN = Layout("drawn", (Column("x"), Column("y")), label="class")
-FIRST_SETTINGS = Settings(model="knn", k=7, solver="bgd")
-"""The settings that drawings and examples start with. BGD shows gradient descent.
+FIRST_SETTINGS = Settings(model="knn", k=7, solver="bgd", init="random")
+"""The settings that drawings and examples start with.
 
+BGD from random weights shows the boundary moving into place.
 For opened data, see `opening.first_settings`.
 """
 

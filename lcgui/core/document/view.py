@@ -81,6 +81,8 @@ class View:
     """
     linear_axis: bool = False
     """Whether the curves have a linear axis, for a model whose usual axis is logarithmic."""
+    all_curves: bool = False
+    """Whether the lower plot also has accuracy, and the scores of the training samples."""
     scenes: bool = False
     """Whether Detect shows the synthetic scenes."""
 

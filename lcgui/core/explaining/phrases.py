@@ -10,10 +10,12 @@ from lcgui.core.learning.registry import learner
 from lcgui.core.learning.run import TIED, TRAIN, VALIDATION, Run
 from lcgui.core.learning.settings import Settings
 
+_FEW_SETTINGS = 4
+
 
 def contrast(settings: Settings, other: Settings) -> str:
     """Name the model and the settings that differ from `other`, or all if it has few."""
-    if learner(settings.model).has_few_settings or settings.model != other.model:
+    if len(learner(settings.model).params) <= _FEW_SETTINGS or settings.model != other.model:
         return settings_text.title(settings)
     used = settings_text.in_use(settings)
     apart = {name: value for name, value in used.items() if value != getattr(other, name)}
@@ -41,7 +43,7 @@ def tie_summary(run: Run, step: int) -> str:
         for (part, size), share in zip(sizes.items(), run.curves[TIED][index], strict=True)
         if share > 0
     ]
-    return f"the tie rule decides {' and '.join(parts)} votes" if parts else ""
+    return f"tied votes for {' and '.join(parts)} samples" if parts else ""
 
 
 def score_summary(run: Run, step: int) -> str:

@@ -19,6 +19,7 @@ class BaseSettings:
     degree: int
     terms: str
     penalty: str
+    init: str
     standardize: bool | None
     seed: int
     balance: bool

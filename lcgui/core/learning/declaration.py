@@ -26,12 +26,10 @@ if TYPE_CHECKING:
     SupportSink = Callable[[int, int, np.ndarray, np.ndarray], None]
     """A callback for a fold, a step's index, the model's classes and (samples, classes) support."""
 
-_FEW_SETTINGS = 4
-
 
 @dataclass(frozen=True)
 class Axis:
-    """The horizontal axis of a run's curves, along which the scrubber and the replay move."""
+    """The horizontal axis of a run's curves, along which Play and its slider move."""
 
     setting: str
     """The parameter that gives the last step. One run covers all of its smaller values."""
@@ -54,6 +52,8 @@ class Learner:
     title: str
     about: str
     """One sentence that describes it, for a tooltip."""
+    family = "Other models"
+    """The heading under which it is offered."""
     menu_order = 100
     """Models are offered in this order."""
     own: ClassVar[Mapping[str, Setting]] = {}
@@ -93,9 +93,9 @@ class Learner:
         return (*self.own, *self.shared, "threshold")
 
     @property
-    def has_few_settings(self) -> bool:
-        """Whether all of its settings fit on screen, or in a caption, at once."""
-        return len(self.params) <= _FEW_SETTINGS
+    def main(self) -> tuple[str, ...]:
+        """The settings that are always in sight. The others are under "More"."""
+        return tuple(self.own)
 
     @property
     def solvers(self) -> tuple[str, ...]:
@@ -193,7 +193,7 @@ class Learner:
 class LazyLearner(Learner):
     """A kind of model whose fit only stores the samples, so one fit covers the whole axis.
 
-    Its steps are values of a setting, not moments of training: the scrubber changes that setting.
+    Its steps are values of a setting, not moments of training: Play changes that setting.
     """
 
     steps_are_settings = fits_quickly = predicts_slowly = True

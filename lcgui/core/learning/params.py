@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Final, Literal
 
 from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.glossary import define
 from lcgui.core.base.param import Param
 from lcgui.core.features import terms
 
@@ -29,9 +30,7 @@ class Setting(Param):
     slider_end: Callable[[int, int, int], float] | None = None
     """Gives the end of its slider, for so many training samples, samples and features."""
     extra: bool = False
-    """Whether it is rarely needed. It is then under "More", and not mentioned at its default."""
-    apart: bool = False
-    """Whether its choices get a line of their own, as a slider does."""
+    """Whether it is rarely changed, so that summaries and commands leave out its default."""
     parts: int = 0
     """The most items in its value, if that is a tuple of whole numbers."""
 
@@ -107,62 +106,67 @@ def _useful_degree(samples: int, features: int) -> int:
 SHARED = {
     "step_size": Setting(
         "step size", "--step-size",
-        "How far each step follows the gradient. With none, a stable one is derived.",
+        f"{define('step size')} With auto, a safe one is worked out from the data.",
         float, default=None, slider=(1e-5, 100), log=True, least=1e-300, automatic=True,
         brief="step {}", suggested=(0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
     ),
     "iterations": Setting(
         "iterations", "--iterations",
-        "Passes over the training data. L-BFGS stops sooner, once it has converged.",
+        "How many times training goes through all the training samples.",
         int, default=800, slider=(1, 10_000), log=True, least=1, most=1_000_000,
         brief="{} iterations", suggested=(10, 20, 50, 100, 200, 500, 1000),
     ),
     "lam": Setting(
-        "lambda", "--lambda", "The penalty on large weights: more gives a simpler model.",
+        "lambda", "--lambda", define("lambda"),
         float, default=1e-3, slider=(1e-6, 10), log=True,
         brief="λ {}", suggested=(1e-5, 1e-4, 1e-3, 0.01, 0.1, 1.0),
     ),
     "batch_size": Setting(
-        "batch size", "--batch-size", "Samples in each step of SGD.",
+        "batch size", "--batch-size", "How many samples SGD uses for each step.",
         int, default=1, slider=(1, 1024), log=True, least=1,
         brief="batch {}", suggested=(1, 4, 16, 64, 256),
     ),
     "degree": Setting(
-        "degree", "--degree", "Adds products of features up to this degree: curved boundaries.",
+        "degree", "--degree", define("degree"),
         int, default=1, slider=(1, 10), least=1, most=limits.DEGREE,
         suggested=(1, 2, 3, 4, 5, 6), most_useful=_useful_degree,
         slider_end=lambda _, samples, features: min(_max_degree(samples, features), 10),
     ),
     "terms": _TermsSetting(
         "terms", "--terms",
-        f"For two features, what the model sees in their place: some of {'+'.join(terms.TERMS)}.",
+        "For data with two features, x and y: what the model gets in their place, such as x2+y2. "
+        f"Choose from {', '.join(terms.TERMS)}. r is the distance from 0, and theta the angle.",
         str, default=terms.PLAIN_FEATURES, extra=True,
         suggested=("x+y", "r", "xy", "x2+y2", "r+theta", "x+y+x2+y2+xy"),
     ),
     "penalty": Setting(
         "penalty", "--penalty",
-        "L2 is λ/2 times the sum of the squared weights. L1 is λ times the sum of their sizes, and "
-        "makes some exactly zero.",
+        "What large weights add to the loss. L2 adds lambda/2 times the sum of their squares. L1 "
+        "adds lambda times the sum of their absolute values, which makes some exactly zero.",
         str, default="l2", choices={"l2": "L2", "l1": "L1"}, brief="{} penalty", extra=True,
     ),
+    "init": Setting(
+        "starting weights", "--init",
+        "The weights before the first step: all zero, or random ones that the seed decides.",
+        str, default="zero", choices={"zero": "Zero", "random": "Random"},
+        brief="{} start", extra=True,
+    ),
     "standardize": Setting(
-        "standardise", "--standardize",
-        "Shift and scale each feature to mean 0 and deviation 1, as learnt from the training rows.",
+        "standardise", "--standardize", define("standardise"),
         bool, default=None, automatic=True,
     ),
     "seed": Setting(
-        "seed", "--seed", "The same seed gives the same splits and the same run.",
+        "seed", "--seed", define("seed"),
         int, default=0, most=2**32 - 1, suggested=(0, 1, 2, 3, 4),
     ),
     "balance": Setting(
         "balance classes", "--balance",
-        "Weigh the samples so that each class counts equally in the loss, however rare it is.",
+        "Make each class count equally in the loss, however few samples it has.",
         bool, default=False, brief="balanced", extra=True,
     ),
     "threshold": _ThresholdSetting(
         "threshold", "--threshold",
-        "Of two classes, the positive one is predicted from this probability, share of the vote or "
-        "score on. With auto it is chosen by F1, on folds of the training rows.",
+        f"{define('threshold')} With auto, cross-validation picks the one with the best F1.",
         float, default=None, slider=(0, 1), extra=True,
         suggested=(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
     ),

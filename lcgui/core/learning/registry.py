@@ -23,6 +23,14 @@ def learners() -> dict[str, Learner]:
     return declared("lcgui.core.models", "LEARNER")
 
 
+def families() -> dict[str, list[str]]:
+    """Return the names of the models in each family, in the order in which they are offered."""
+    found: dict[str, list[str]] = {}
+    for name, kind in learners().items():
+        found.setdefault(kind.family, []).append(name)
+    return found
+
+
 def learner(model: str) -> Learner:
     if model not in learners() and external_model.NAME.fullmatch(model):
         return external_model.MissingExternalLearner()

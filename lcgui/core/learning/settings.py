@@ -7,6 +7,7 @@ imports no NumPy, so that `lcgui --help` is quick.
 from dataclasses import make_dataclass
 from typing import TYPE_CHECKING, Any
 
+from lcgui.core.base.glossary import define
 from lcgui.core.learning import external_model
 from lcgui.core.learning.base_settings import BaseSettings
 from lcgui.core.learning.params import SHARED, Setting
@@ -24,14 +25,13 @@ class _ModelSetting(Setting):
 
 def _gather() -> dict[str, Setting]:
     model = _ModelSetting(
-        "model", "--model", "The kind of classifier.", str, default="logistic",
+        "model", "--model", define("model"), str, default="logistic",
         choices={name: kind.title for name, kind in learners().items()},
     )  # fmt: skip
     solver = Setting(
         "solver", "--solver",
-        "BGD steps once a pass, SGD once a batch. Momentum keeps up its speed, Adam also scales "
-        "each weight's step, and L-BFGS finds its own steps. Auto takes L-BFGS where it can, and "
-        "BGD once a step size is set; a network gets Adam.",
+        f"{define('solver')} Auto uses L-BFGS where it can, BGD if you set a step size, and Adam "
+        "for a network.",
         str, default=AUTO,
         choices={AUTO: "Auto", **{name: kind.title for name, kind in solvers().items()}},
     )  # fmt: skip

@@ -45,6 +45,10 @@ class DescendingLearner(Learner):
         return tuple(dict.fromkeys((*self.own, "solver", *self.shared, *of_solvers, "threshold")))
 
     @property
+    def main(self) -> tuple[str, ...]:
+        return (*list(self.own)[:1], "step_size", "iterations", "lam")
+
+    @property
     def main_param(self) -> str:
         return "lam"
 
@@ -107,7 +111,7 @@ class DescendingLearner(Learner):
         from lcgui.core.learning.convergence import WORDS
         from lcgui.core.linear.diagnosis import scores_swing
 
-        return "level loss, swinging scores" if scores_swing(run) else WORDS[run.status]
+        return "the loss is steady, but the scores jump" if scores_swing(run) else WORDS[run.status]
 
 
 class LinearLearner(DescendingLearner):
@@ -115,9 +119,13 @@ class LinearLearner(DescendingLearner):
 
     loss: str
     """The name of its loss in `losses.LOSSES`."""
-    shared = (*DescendingLearner.shared, "terms", "penalty")
+    family = "Linear models"
+    shared = (*DescendingLearner.shared, "terms", "penalty", "init")
     warm_starts = True
     no_templates = ""
+
+    def unused_params(self, settings: Settings) -> set[str]:
+        return super().unused_params(settings) - ({"seed"} if settings.init == "random" else set())
 
     def train(self, problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
         from lcgui.core.linear.losses import loss_named

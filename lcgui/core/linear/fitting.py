@@ -35,6 +35,8 @@ from lcgui.core.linear.prepared import PreparedTerms, Tiles, lay_out, prepare
 
 _CHUNK_VALUES = 1 << 20
 _TRIAL_ITERATIONS = 100
+_RANDOM_SPREAD = 3.0
+"""The standard deviation of the scores at a random start."""
 
 
 class Parameterization(Protocol):
@@ -140,7 +142,7 @@ class Setup:
         return self.prepared.preprocessor.unscaled()
 
     def first_point(self) -> np.ndarray:
-        """Return the starting point: the problem's starting weights if they fit, or zeros."""
+        """Return the starting point: the problem's weights if they fit, or as `init` says."""
         preprocessor = self.prepared.preprocessor
         classes, start = self.problem.classes, self.problem.start
         zeros = np.zeros((self.loss.rows(len(classes)), preprocessor.terms))
@@ -149,7 +151,19 @@ class Setup:
             start = _in_rows(start[0], len(zeros)), _in_rows(start[1], len(zeros))
         if start is not None and [np.shape(part) for part in start] == [zeros.shape, (len(zeros),)]:
             model = model.with_input_weights(*start)
+        elif self.settings.init == "random":
+            return np.column_stack([self._random_weights(*zeros.shape), model.bias]).ravel()
         return np.column_stack([model.weights, model.bias]).ravel()
+
+    def _random_weights(self, rows: int, terms: int) -> np.ndarray:
+        """Draw weights whose scores spread alike, whatever the features' number and units.
+
+        The classes' weights sum to zero, since only the penalty would slowly remove their mean.
+        """
+        weights = np.random.default_rng(self.settings.seed).normal(size=(rows, terms))
+        weights -= weights.mean(0) * (rows > 1)
+        units = self.prepared.preprocessor.scale / self.prepared.standardizer.scale
+        return weights * units * (_RANDOM_SPREAD / np.sqrt((weights**2).sum(1).mean()))
 
     def shifted(self, points: np.ndarray, cutoff: Cutoff) -> np.ndarray:
         tables = points.reshape(len(points), -1, self.tiles.terms + 1)

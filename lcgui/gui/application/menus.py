@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 from lcgui.core.base import platforms
 from lcgui.core.comparing import test_sets
 from lcgui.core.data.examples import PRESETS, Recipe
-from lcgui.core.document import locking
+from lcgui.core.document import locking, panels
 from lcgui.core.formats.bundled import BUNDLED
-from lcgui.core.learning.settings import PARAMS
+from lcgui.core.learning.registry import families, learner
 from lcgui.core.project.save_state import describe
 from lcgui.gui import preferences
 from lcgui.gui.application import help as help_
@@ -219,12 +219,13 @@ class Menus(QMenuBar):
     def _fill_model(self, menu: QMenu) -> None:
         state, window, add = self._state, self._window, partial(self._add, menu)
         playback, predicting = self._controllers.playback, self._controllers.predicting
-        for key, title in PARAMS["model"].choices.items():
-            chosen = partial(lambda key: state.document.settings.model == key, key)
-            add(title, partial(state.set_settings, model=key), checked=chosen)
+        for names in families().values():
+            for name in names:
+                chosen = partial(lambda name: state.document.settings.model == name, name)
+                add(learner(name).title, partial(state.set_settings, model=name), checked=chosen)
         menu.addSeparator()
         add("&Play or pause", playback.toggle, "Space")
-        add("Step on", playback.advance, ".")
+        add("Step forward", playback.advance, ".")
         add("Step back", partial(playback.advance, -1), ",")
         add("&Reset", playback.reset, "R")
         menu.addSeparator()
@@ -249,8 +250,9 @@ class Menus(QMenuBar):
             add(workspace.title, show, workspace.shortcut, checked=showing)
         menu.addSeparator()
         for panel, (title, _) in WORKSPACES["explore"].pages.items():
-            showing = partial(lambda panel: state.view.panel == panel, panel)
-            add(title, partial(show_panel, state, panel), checked=showing)
+            showing = partial(lambda panel: state.panel == panel, panel)
+            applies = partial(lambda panel: panel in panels.applicable(state.document), panel)
+            add(title, partial(show_panel, state, panel), when=applies, checked=showing)
         add(
             "Score &lines",
             lambda: state.set_view(lines=not state.view.lines),
@@ -269,7 +271,7 @@ class Menus(QMenuBar):
         canvas = self._explore.canvas
         add("Zoom &in", partial(canvas.zoom, 1.3), "+", "=", when=self._exploring)
         add("Zoom &out", partial(canvas.zoom, 1 / 1.3), "-", when=self._exploring)
-        add("&Fit", canvas.fit, "F", when=self._exploring)
+        add("Zoom to &fit", canvas.fit, "F", when=self._exploring)
         menu.addSeparator()
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)
         for choice in ("system", "light", "dark"):
@@ -283,7 +285,7 @@ class Menus(QMenuBar):
             "Ctrl+Shift+F" if platforms.MAC else "F11",  # on a Mac, F11 shows the desktop
             checked=lambda: state.presenting,
         )
-        add("Cancel, unpin or leave", self._escape, "Esc")
+        add("Cancel a job, or remove the probe", self._escape, "Esc")
 
     def _split(self) -> None:
         self._state.edit(self._state.document.split(self._controllers.training.weights))

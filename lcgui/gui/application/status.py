@@ -107,9 +107,9 @@ class StatusBar(QWidget):
         progress = training.progress
         if run is not None and progress and not _has_scores(progress.partial):
             fitted = learner(run.settings.model).fits_quickly
-            parts.append("scoring…" if fitted else "training… the picture is of the run before")
+            parts.append("scoring…" if fitted else "training… the canvas still shows the last run")
         elif run is not None and training.step is not None:
-            when = "before this pass, " if training.batch else ""
+            when = "before this iteration, " if training.batch else ""
             parts.append(when + phrases.score_summary(run, training.step))
             parts.append(phrases.tie_summary(run, training.step))
             if (index := run.at(training.step)) is not None and run.has_many_ties()[index].any():

@@ -67,13 +67,13 @@ class MainWindow(QWidget):
         self.tabs.chosen.connect(lambda name: state.set_view(workspace=name))
         self.status = StatusBar(state, self.training)
         self.keep = button(
-            "Keep run", key_names("Keep this run for Compare (Ctrl+K)."), self.keeping.keep
+            "Keep run",
+            key_names("Save this model and its scores in Compare (Ctrl+K)."),
+            self.keeping.keep,
         )
         self.test = button(
             "Final test",
-            key_names(
-                "Refit on all training rows, and score the test set (Ctrl+T). It is counted."
-            ),
+            key_names("Train on all the other samples, and score the test set (Ctrl+T)."),
             self.scoring.final_test,
             "primary",
         )
@@ -213,8 +213,8 @@ class MainWindow(QWidget):
         height, width, _ = self.state.document.data.layout.image_shape or (0, 0, 0)
         name = escape_undecodable(path.name)
         text = (
-            f"{name} is far from the crops' {width} x {height} pixels, so to "
-            f"classify it whole would squash it. Look for “{self.detecting.class_name}” in it?"
+            f"{name} has a very different size or shape from the training pictures "
+            f"({width} x {height} pixels). Look for “{self.detecting.class_name}” in it?"
         )
         whole = {"Classify it whole": classify} if classify else {}
         ask(self, text, {"Detect": partial(self.photographs.open, path), **whole, "Cancel": None})

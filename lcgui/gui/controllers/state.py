@@ -8,9 +8,9 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from lcgui.core.comparing.kept import KeptRun
-from lcgui.core.document import Document
+from lcgui.core.document import Document, panels
 from lcgui.core.document.history import History
-from lcgui.core.document.view import View
+from lcgui.core.document.view import Panel, View
 from lcgui.core.project.work import Work
 from lcgui.core.results.declaration import Request, Result, with_result
 from lcgui.gui.controllers.jobs import Activity
@@ -53,6 +53,11 @@ class State(QObject):
     @property
     def view(self) -> View:
         return self.work.steps.current.view
+
+    @property
+    def panel(self) -> Panel:
+        """Explore's open panel: the view's, or the curves for as long as that does not apply."""
+        return self.view.panel if self.view.panel in panels.applicable(self.document) else "curves"
 
     @property
     def history(self) -> History:

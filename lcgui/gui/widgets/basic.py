@@ -115,10 +115,13 @@ class IconButton(QToolButton):
         look.changed.connect(self._restyle)
         self._restyle()
 
-    def show_caption(self, text: str) -> None:
+    def show_caption(self, text: str, beside: bool = False) -> None:
+        styles = Qt.ToolButtonStyle
         self.setText(text)
-        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-        set_role(self, "captioned")
+        self.setToolButtonStyle(
+            styles.ToolButtonTextBesideIcon if beside else styles.ToolButtonTextUnderIcon
+        )
+        set_role(self, "" if beside else "captioned")
 
     def show_picture(self, picture: str) -> None:
         if picture != self._picture:
@@ -136,8 +139,8 @@ class Segmented(QFrame):
     chosen = Signal(str)
 
     def __init__(
-        self, name: str, choices: Mapping[str, str], tips: str | Mapping[str, str], lines: int = 1
-    ):
+        self, name: str, choices: Mapping[str, str], tips: str | Mapping[str, str]
+    ) -> None:
         super().__init__()
         set_role(self, "segments")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -150,13 +153,12 @@ class Segmented(QFrame):
             segment.setCheckable(True)
             segment.setParent(self)
             self.buttons[key] = segment
-        self._lines = lines
         self._arranged: object = None
         self._grid = QGridLayout(self)
         self._grid.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self._grid.setSpacing(0)
         self._grid.setContentsMargins(2, 2, 2, 2)
-        self._arrange(-(-len(choices) // lines))
+        self._arrange(len(choices))
 
     def _visible_buttons(self) -> list[QPushButton]:
         return [segment for segment in self.buttons.values() if segment.isVisibleTo(self)]
@@ -167,17 +169,17 @@ class Segmented(QFrame):
         return 4 + sum(max(widths[place::across]) for place in range(across))
 
     def sizeHint(self) -> QSize:
-        return QSize(self._width(self._lines), super().sizeHint().height())
+        return QSize(self._width(1), super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
-        """Let a long row wrap to one more line, so that its words are not cut off."""
-        lines = self._lines + (len(self._visible_buttons()) > 4 * self._lines)
+        """Let a long row wrap to a second line, so that its words are not cut off."""
+        lines = 1 + (len(self._visible_buttons()) > 4)
         return QSize(self._width(lines), super().minimumSizeHint().height())
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
-            tight = self.minimumSizeHint().width() < self._width(self._lines) > self.width()
-            self._arrange(-(-len(self._visible_buttons()) // (self._lines + tight)))
+            tight = self.minimumSizeHint().width() < self._width(1) > self.width()
+            self._arrange(-(-len(self._visible_buttons()) // (1 + tight)))
         return super().event(event)
 
     def _arrange(self, across: int) -> None:

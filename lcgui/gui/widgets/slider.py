@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QSlider, QStyle, QToolTip, QWidget
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.param import Param
-from lcgui.gui.widgets.basic import described, plain_tip, row, set_role
+from lcgui.gui.widgets.basic import column, described, label, plain_tip, row, set_role
 from lcgui.gui.widgets.theme import look
 
 _DECADE = (1, 1.2, 1.4, 1.6, 1.8, 2, 2.2, 2.5, 2.8, 3, 3.5, 4, 4.5, 5, 5.5, 6, 7, 8, 9)
@@ -86,12 +86,17 @@ class Slider(QSlider):
 
 
 class NumberSlider(QWidget):
-    """The control for a numeric `Param`. `changed` is sent for the user's changes only."""
+    """The control for a numeric `Param`. `changed` is sent for the user's changes only.
+
+    If `titled`, its title and its number stand above the slider.
+    """
 
     changed = Signal(object)
     gesture = Signal(bool)
 
-    def __init__(self, param: Param, shown: Callable[[float], str] | None = None) -> None:
+    def __init__(
+        self, param: Param, shown: Callable[[float], str] | None = None, titled: bool = False
+    ) -> None:
         super().__init__()
         self._param = param
         self._shown = shown or (str if param.type is int else _short)
@@ -100,7 +105,11 @@ class NumberSlider(QWidget):
         hint = " Type a number" + (", or auto." if param.automatic else ".")
         self.field = described(QLineEdit(), f"{param.title}, typed", param.help + hint)
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
-        row((self.slider, 1), self.field, on=self)
+        if titled:
+            title = described(label(param.title), param.title, param.help)
+            column(row((title, 1), self.field, spacing=2), self.slider, on=self, spacing=1)
+        else:
+            row((self.slider, 1), self.field, on=self)
         self.setFocusProxy(self.slider)
         self.slider.setPageStep(5)
         self.slider.gesture.connect(self.gesture)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from lcgui.core.base.glossary import define
 from lcgui.core.learning.declaration import Axis
 from lcgui.core.learning.params import Setting
-from lcgui.core.linear.declaration import DescendingLearner, LinearLearner
+from lcgui.core.linear.declaration import DescendingLearner
 
 if TYPE_CHECKING:
     import numpy as np
@@ -23,20 +24,21 @@ if TYPE_CHECKING:
 
 class AdaBoost(DescendingLearner):
     title = "AdaBoost"
-    about = "AdaBoost: logistic models in turn, each attending to the mistakes so far."
+    about = define("AdaBoost")
+    family = "Ensembles"
     menu_order = 50
     estimator = "BoostedLogisticClassifier"
     own: ClassVar = {
         "rounds": Setting(
-            "rounds", "--rounds", "How many logistic models AdaBoost combines, at most.",
+            "rounds", "--rounds", "The most logistic models that AdaBoost combines.",
             int, default=10, slider=(1, 100), log=True, least=1, most=10_000,
             brief="{} rounds", suggested=(1, 2, 5, 10, 15, 20),
         ),
     }  # fmt: skip
-    shared = LinearLearner.shared
+    shared = (*DescendingLearner.shared, "terms", "penalty")
     axis = Axis(
-        "rounds", "round", "Each round",
-        series=(("error", "weighted error"), ("vote", "vote")), log=False,
+        "rounds", "round", "Error and vote",
+        series=(("error", "weighted error"), ("vote", "weight in the vote")), log=False,
     )  # fmt: skip
     no_templates = ""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from lcgui.core.base.glossary import define
 from lcgui.core.learning.declaration import Axis, LazyLearner
 from lcgui.core.learning.params import Setting
 
@@ -23,12 +24,13 @@ if TYPE_CHECKING:
 
 class Knn(LazyLearner):
     title = "kNN"
-    about = "k nearest neighbours: the nearest training samples vote."
+    about = define("kNN")
+    family = "Nearest neighbours"
     menu_order = 10
     estimator = "KNNClassifier"
     own: ClassVar = {
         "k": Setting(
-            "k", "--k", "How many of the nearest training samples vote.",
+            "k", "--k", define("k"),
             int, default=1, slider=(1, 1000), log=True, least=1,
             brief="k = {}", suggested=(1, 3, 5, 7, 9, 15, 21, 31, 51, 101),
             most_useful=lambda samples, _: max(samples // 3, 3),
@@ -36,7 +38,7 @@ class Knn(LazyLearner):
         ),
         "metric": Setting(
             "metric", "--metric",
-            "L1 sums the absolute differences; L2 is the straight-line distance.",
+            f"{define('metric')} L1 adds up the absolute differences. L2 is the straight line.",
             str, default="l2", choices={"l1": "L1", "l2": "L2"},
         ),
     }  # fmt: skip
@@ -93,7 +95,7 @@ class Knn(LazyLearner):
 
     def ending(self, run: Run, settings: Settings) -> str:
         if settings.k > len(run.problem.train):
-            return "k exceeds the training points, so all vote"
+            return "k is more than the training samples, so all of them vote"
         return "standardised" if run.settings.standardize and run.problem.data.features == 2 else ""
 
 

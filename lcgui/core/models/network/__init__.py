@@ -9,6 +9,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.glossary import define
 from lcgui.core.learning.params import Setting
 from lcgui.core.learning.solvers import AUTO, solver
 from lcgui.core.linear.declaration import DescendingLearner
@@ -56,20 +57,21 @@ class _LayersSetting(Setting):
 
 class Network(DescendingLearner):
     title = "Network"
-    about = "A small neural network: hidden units make new features, and softmax parts those."
+    about = define("network")
+    family = "Neural networks"
     menu_order = 60
     estimator = "NetworkClassifier"
     own: ClassVar = {
         "hidden": _LayersSetting(
             "hidden units", "--hidden",
-            "The units in each of one to three hidden layers, such as 16 or 16x8.",
+            "How many units each hidden layer has, for one to three layers, such as 16 or 16x8.",
             tuple, default=(16,), parts=3, least=1, most=1024, brief="{} units",
             suggested=((2,), (4,), (8,), (16,), (32,), (16, 8)),
         ),
         "activation": Setting(
             "activation", "--activation",
-            "What a unit does to its sum. ReLU cuts it off at 0; tanh bends it to within ±1.",
-            str, default="relu", choices={"relu": "ReLU", "tanh": "tanh"}, apart=True,
+            f"{define('activation')} ReLU makes negative sums 0. tanh keeps all between −1 and 1.",
+            str, default="relu", choices={"relu": "ReLU", "tanh": "tanh"},
         ),
     }  # fmt: skip
     shared = (*DescendingLearner.shared, "terms", "penalty")

@@ -52,6 +52,8 @@ class Legend(QWidget):
         super().__init__()
         self.title, self.remark = "", ""
         self.entries: list[tuple[Line, str]] = []
+        self.control: QWidget | None = None
+        """A control that takes the place of the remark."""
         self._lines = 1
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
@@ -83,9 +85,15 @@ class Legend(QWidget):
         font.setWeight(font.Weight.DemiBold)
         painter.setFont(font)
         painter.setPen(look.colours.ink)
-        painter.drawText(QPointF(0, metrics.ascent()), self.title)
-        available = self.width() - painter.fontMetrics().horizontalAdvance(self.title) - 10
+        taken = self.control.width() if self.control and self.control.isVisible() else 0
+        title = painter.fontMetrics().elidedText(
+            self.title, Qt.TextElideMode.ElideRight, self.width() - taken
+        )
+        painter.drawText(QPointF(0, metrics.ascent()), title)
+        available = self.width() - painter.fontMetrics().horizontalAdvance(title) - 10
         painter.setFont(self.font())
         painter.setPen(look.colours.muted)
-        remark = metrics.elidedText(self.remark, Qt.TextElideMode.ElideRight, available)
+        remark = metrics.elidedText(
+            self.remark * (not taken), Qt.TextElideMode.ElideRight, available
+        )
         painter.drawText(QRectF(0, 0, self.width(), height), Qt.AlignmentFlag.AlignRight, remark)

@@ -4,17 +4,25 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtCore import QEvent, QMargins, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFont, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsScene, QSizePolicy, QWidget
 
-from lcgui.gui.widgets.basic import column, described
+from lcgui.core.base.glossary import explained
+from lcgui.gui.widgets.basic import column, described, plain_tip, row
 from lcgui.gui.widgets.gallery import TileCaption, draw_caption
 from lcgui.gui.widgets.plot.axis import PlotAxis
 from lcgui.gui.widgets.plot.legend import Legend, legend_figure
 from lcgui.gui.widgets.plot.marks import Dot, Dots, Line, thinned
 from lcgui.gui.widgets.printing import Figure, Scale, paragraph, stacked
 from lcgui.gui.widgets.theme import look
+
+_TICKS_HEIGHT, _NAME_HEIGHT = 17, 14
+
+
+def _axis_font(font: QFont) -> QFont:
+    font.setPixelSize(look.px(11.5))
+    return font
 
 
 class Plot(QWidget):
@@ -33,7 +41,7 @@ class Plot(QWidget):
     def __init__(self, title: str, tip: str, digits: int = 3) -> None:
         super().__init__()
         described(self, title, tip)
-        self._digits = digits
+        self._tip, self._digits = tip, digits
         self._lines: Sequence[Line] = ()
         self._curves: list[pg.PlotCurveItem] = []
         self._mark: float | None = None
@@ -54,7 +62,7 @@ class Plot(QWidget):
         self.item.setMouseEnabled(False, False)
         self.item.hideButtons()
         self.item.disableAutoRange()
-        self.item.layout.setContentsMargins(0, 8, 14, 0)
+        self.item.layout.setContentsMargins(0, 6, 14, 0)
         self.item.showGrid(y=True, alpha=0.14)
         self.view = pg.GraphicsView(background=None)
         # Qt's index of items trusts their bounds to stay put, and pyqtgraph's follow the view.
@@ -71,7 +79,8 @@ class Plot(QWidget):
         for item in (self._marker, self._cursor, self._dots):
             self.item.addItem(item, ignoreBounds=True)
         self.setMouseTracking(True)
-        column(self._legend, (self.view, 1), on=self, spacing=0)
+        self._around_view = row(self.view)
+        column(self._legend, (self._around_view, 1), on=self, spacing=0)
         look.changed.connect(self._restyle)
         self._restyle()
 
@@ -89,16 +98,22 @@ class Plot(QWidget):
 
     def describe(self, title: str, x_name: str = "", remark: str = "") -> None:
         """Set the heading, the name of x in the legend, and a remark beside the heading."""
+        if (title, x_name) != (self.title, self._x_name):
+            self.update()
         self._legend.title, self._x_name, self._remark = title, x_name, remark
         self.setAccessibleName(title)
         self._update_legend()
 
     def name_axes(self, x: str, y: str) -> None:
-        """Name the axes of an exported figure.
+        """Name the axes. By default their names are the name of x and the heading."""
+        if (x, y) != self._axis_names:
+            self._axis_names = x, y
+            self.update()
 
-        By default they are the name of x and the heading.
-        """
-        self._axis_names = x, y
+    def add_to_heading(self, widget: QWidget) -> None:
+        """Put a control at the right of the heading, in place of a remark."""
+        row(None, widget, on=self._legend).setAlignment(widget, Qt.AlignmentFlag.AlignTop)
+        self._legend.control = widget
 
     def set_axes(
         self,
@@ -120,6 +135,8 @@ class Plot(QWidget):
         )
 
     def show_lines(self, lines: Sequence[Line]) -> None:
+        if bool(lines) != bool(self._lines):
+            self.update()  # the names of the axes
         self._lines = lines
         while len(self._curves) < len(lines):
             self._curves.append(pg.PlotCurveItem(antialias=True, connect="finite"))
@@ -168,7 +185,9 @@ class Plot(QWidget):
 
     @property
     def axis_names(self) -> tuple[str, str]:
-        return self._axis_names[0] or self._x_name, self._axis_names[1] or self.title
+        return self._axis_names[0] or self._x_name.removesuffix(" ="), self._axis_names[
+            1
+        ] or self.title
 
     @property
     def key(self) -> list[tuple[Line, str]]:
@@ -212,12 +231,29 @@ class Plot(QWidget):
         for item in hidden:
             item.show()
         painter.setFont(self.font())
+        self._draw_axis_names(painter, inner, area.bottom(), line)
+
+    def _draw_axis_names(self, painter: QPainter, inner: QRectF, bottom: float, line: int) -> None:
+        """Centre the names on the `inner` area, in bands `line` high: at the left, and below."""
         x_caption, y_caption = (TileCaption(name) for name in self.axis_names)
-        draw_caption(
-            painter, x_caption, QRectF(inner.x(), area.bottom(), inner.width(), line).toRect()
-        )
+        draw_caption(painter, x_caption, QRectF(inner.x(), bottom, inner.width(), line).toRect())
         painter.rotate(-90)
         draw_caption(painter, y_caption, QRectF(-inner.bottom(), 0, inner.height(), line).toRect())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        view = self.view.geometry()
+        if self._lines and not view.contains(event.rect()):
+            ticks = QMargins(int(self._axes["left"].width()), 0, 0, look.px(_TICKS_HEIGHT))
+            with QPainter(self) as painter:
+                painter.setFont(_axis_font(self.font()))
+                inner = QRectF(view.marginsRemoved(ticks))
+                self._draw_axis_names(painter, inner, view.bottom(), look.px(_NAME_HEIGHT))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip:
+            terms = " ".join((*self.read_out, self.title, self._remark, *self.axis_names))
+            self.setToolTip(plain_tip(explained(terms, self._tip)))
+        return super().event(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
@@ -284,15 +320,15 @@ class Plot(QWidget):
         return f"{value:.{self._digits}f}" if fixed else f"{value:.3g}"
 
     def _restyle(self) -> None:
-        font = self.font()
-        font.setPixelSize(look.px(11.5))
+        font = _axis_font(self.font())
+        self._around_view.setContentsMargins(look.px(_NAME_HEIGHT), 0, 0, look.px(_NAME_HEIGHT))
         for axis in self._axes.values():
             axis.setPen(look.colours.edge, width=self._zoom)
             axis.setTickPen(look.colours.muted, width=self._zoom)
             axis.setTextPen(look.colours.muted)
             axis.setStyle(tickFont=font, tickTextOffset=4)
         self._axes["left"].setWidth(look.px(38))
-        self._axes["bottom"].setHeight(look.px(19))
+        self._axes["bottom"].setHeight(look.px(_TICKS_HEIGHT))
         self._marker.setPen(pg.mkPen(look.colours.ink, width=look.scale * self._zoom))
         self._cursor.setPen(pg.mkPen(look.colours.faint))
         self._legend.updateGeometry()

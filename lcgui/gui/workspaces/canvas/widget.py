@@ -49,6 +49,7 @@ def _is_from_trackpad(event: QWheelEvent) -> bool:
 
 class Canvas(QWidget):
     painted = Signal()
+    pressed = Signal()
 
     def __init__(self, state: State, training: Training, renderer: CanvasRenderer) -> None:
         super().__init__()
@@ -99,7 +100,7 @@ class Canvas(QWidget):
     def event(self, event: QEvent) -> bool:
         kind = event.type()
         if kind == QEvent.Type.ToolTip:
-            return True  # it would cover the neighbours; F1 and the tools say the same
+            return True  # it would cover the neighbours; the tools and Help say the same
         if isinstance(event, QNativeGestureEvent):
             event.setAccepted(self._trackpad_gesture(event))
             return event.isAccepted()
@@ -160,7 +161,7 @@ class Canvas(QWidget):
     def _explain_wait(self) -> None:
         training = self._training
         if training.model is None and training.busy and training.progress is None:
-            self._hint = "Getting ready… A model's first use compiles its code."
+            self._hint = "Getting ready… This takes a few seconds, the first time only."
             self.update()
 
     def _locate(self, position: QPointF, scene: Scene) -> np.ndarray:
@@ -186,6 +187,7 @@ class Canvas(QWidget):
             self.update()
 
     def _press(self, button: Qt.MouseButton, pixel: np.ndarray, scene: Scene) -> None:
+        self.pressed.emit()
         if button == Button.RightButton:
             tools.delete(self._state, scene, pixel)
             return

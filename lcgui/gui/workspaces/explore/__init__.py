@@ -18,13 +18,13 @@ WORKSPACE = WorkspaceSpec(
     "Ctrl+1",
     _build,
     {
-        "curves": Tab("Curves", "Loss and scores over the run."),
-        "why": Tab("Why", "The prediction at the probe, worked through."),
-        "weights": Tab("Weights", "W and b to edit, with their loss and gradient."),
-        "surface": Tab("Loss surface", "The loss over the two weights, with each solver's path."),
-        "lambda": Tab("Lambda", "Training and validation accuracy against lambda."),
+        "curves": Tab("Curves", "How the scores change with k, or during training."),
+        "why": Tab("Why", "How the model reaches its prediction at the probe."),
+        "weights": Tab("Weights", "See what the model has learnt."),
+        "surface": Tab("Loss surface", "See the path that each solver takes to the lowest loss."),
+        "lambda": Tab("Lambda", "Plot training and validation accuracy against lambda."),
         "features": Tab(
-            "Features", "Choose what the model sees, so that a line can part the classes."
+            "Features", "Give the model new features, such as x², for a curved boundary."
         ),
     },
 )

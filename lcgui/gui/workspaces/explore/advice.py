@@ -29,7 +29,7 @@ class AdviceBox(QFrame):
         self._delay = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._delay.timeout.connect(self._diagnose)
         training.run_changed.connect(self._on_run_changed)
-        for signal in (state.view_changed, state.presenting_changed):
+        for signal in (state.changed, state.view_changed, state.presenting_changed):
             signal.connect(self._update_visibility)
         self._show(None)
 
@@ -62,7 +62,7 @@ class AdviceBox(QFrame):
         self._update_visibility()
 
     def _update_visibility(self) -> None:
-        wanted = self._state.view.panel == "curves" and self._state.shows_control("advice")
+        wanted = self._state.panel == "curves" and self._state.shows_control("advice")
         self.setVisible(self.diagnosis is not None and wanted)
 
     def _apply(self) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.document import edits
 from lcgui.gui.controllers.state import State
-from lcgui.gui.widgets.basic import column, label
+from lcgui.gui.widgets.basic import column, label, row
 from lcgui.gui.widgets.table import TextTable
 
 
@@ -15,7 +15,7 @@ class ClassList(QWidget):
         self._state = state
         self.table = TextTable(
             "Classes",
-            "Pick the class to add with a click or the keys 1 to 9 and 0. Double-click to rename.",
+            "Click a class, or press its number, to add points of it. Double-click to rename it.",
         )
         self.table.horizontalHeader().hide()
         self.table.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
@@ -26,7 +26,8 @@ class ClassList(QWidget):
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.table.selectionModel().currentRowChanged.connect(lambda index: self._pick(index.row()))
         self.table.typed.connect(self._rename)
-        column(label("Classes", "heading"), (self.table, 1), on=self, spacing=2)
+        heading = row(label("Classes", "heading"), None, label("samples", "muted"))
+        column(heading, (self.table, 1), on=self, spacing=2)
         self._refreshing = False
         state.changed.connect(self._refresh)
         state.class_picked.connect(self._refresh)
@@ -50,7 +51,7 @@ class ClassList(QWidget):
         names = edits.class_names(
             document.data, document.planar * max(len(counts) + 1, current + 1)
         )
-        counts += ["new"] * (len(names) - len(counts))
+        counts += ["0"] * (len(names) - len(counts))
         self._refreshing = True
         self.table.let_edit((0,) if document.planar else ())
         self.table.show_rows(

@@ -1,11 +1,12 @@
 """The live plots: against the model's axis, or a dot for each score if it has none."""
 
 import operator
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor, QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from lcgui.core.data import scores
 from lcgui.core.learning.declaration import Axis
@@ -14,7 +15,7 @@ from lcgui.core.learning.run import TRAIN, VALIDATION, Run
 from lcgui.gui.controllers.playback import Playback
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
-from lcgui.gui.widgets.basic import column
+from lcgui.gui.widgets.basic import column, described
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.theme import class_colour, look
 
@@ -29,17 +30,21 @@ class CurvesPanel(QWidget):
     def __init__(self, state: State, training: Training, playback: Playback) -> None:
         super().__init__()
         self._state, self._training = state, training
-        tip = "Hover to read the values; click or drag to go to that step. "
-        tip += "Click the axis to make it linear or logarithmic."
+        tip = "Point at the plot to read its values, or click to go to that step. "
+        tip += "Click the horizontal axis to make it linear or logarithmic."
         self.top, self.bottom = Plot("Loss", tip), Plot("Scores", tip)
-        column(self.top, self.bottom, on=self, spacing=6)
+        tip = "Also show accuracy, and the scores of the training samples."
+        self.all_curves = described(QCheckBox("all curves"), "All curves", tip)
+        self.all_curves.clicked.connect(lambda shown: state.set_view(all_curves=shown))
+        self.bottom.add_to_heading(self.all_curves)
+        column(self.top, self.bottom, on=self, spacing=4)
         for plot in (self.top, self.bottom):
             plot.picked.connect(lambda x: playback.seek(round(x)))
             plot.gesture.connect(state.set_gesture_active)
             plot.switches_axis = True
             plot.axis_clicked.connect(self.switch_axis)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self._drawn: tuple[object, ...] = (None,) * 4
+        self._drawn: tuple[object, ...] = (None,) * 5
         self._stale = False
         self._redraw_timer = QTimer(self, singleShot=True, interval=REDRAW_MS)
         self._redraw_timer.timeout.connect(self._redraw_if_stale)
@@ -57,14 +62,11 @@ class CurvesPanel(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._request_redraw()
 
-    def resizeEvent(self, event: object) -> None:
-        self._request_redraw()
-
     def _request_redraw(self) -> None:
         self.top.setVisible(self._state.shows_control("loss"))
-        # With little height, one readable plot is better than two thin ones.
-        has_space = self.height() >= look.px(215) or not self._state.shows_control("loss")
-        self.bottom.setVisible(self._state.shows_control("scores") and has_space)
+        self.bottom.setVisible(self._state.shows_control("scores"))
+        self.all_curves.setVisible(self._state.shows_control("panels"))
+        self.all_curves.setChecked(self._state.view.all_curves)
         self._stale = True
         if not self._redraw_timer.isActive() or self._training.run is None:
             self._redraw_if_stale()
@@ -74,7 +76,8 @@ class CurvesPanel(QWidget):
             return
         self._stale = False
         run, previous = self._training.run, self._training.previous
-        drawn = (run and run.curves, previous, look.colours, self._state.view.linear_axis)
+        view = self._state.view
+        drawn = (run and run.curves, previous, look.colours, view.linear_axis, view.all_curves)
         if not all(map(operator.is_, drawn, self._drawn)):
             self._drawn = drawn
             self._draw(run, previous)
@@ -98,6 +101,7 @@ class CurvesPanel(QWidget):
             else kind.last_step(run.settings)
         )
         x = (float(run.steps[0]), float(max(end, run.steps[0] + 1))) if kind.axis else (0.5, 1.5)
+        parts = (TRAIN, VALIDATION) if len(run.problem.validation) else (TRAIN,)
         ink, accent = look.colours.muted, look.colours.accent
         if axis.series:
             upper = [
@@ -105,35 +109,39 @@ class CurvesPanel(QWidget):
                 for (name, text), colour in zip(axis.series, (accent, ink), strict=True)
             ]
         else:
-            upper = _faint(previous, axis.curve, ink)
-            upper += _pair(run, axis.curve, (ink, accent), _PARTS)
-        lower = _faint(previous, "f1", class_colour(_SCORE_COLOURS["f1"]))
-        if axis.curve != "accuracy":
-            lower += _pair(run, "accuracy", [look.colours.ink] * 2, [scores.TITLES["accuracy"]] * 2)
-        for name, code in _SCORE_COLOURS.items():
-            lower += _pair(run, name, [class_colour(code)] * 2, [scores.TITLES[name]] * 2)
+            upper = _faint(previous, axis.curve, ink, parts)
+            upper += _curves(run, axis.curve, parts, (ink, accent), _PARTS)
+        everything = self._state.view.all_curves
+        parts = parts if everything else parts[-1:]
+        colours = {name: class_colour(code) for name, code in _SCORE_COLOURS.items()}
+        lower = _faint(previous, "f1", colours["f1"], parts)
+        if everything and axis.curve != "accuracy":
+            colours = {"accuracy": QColor(look.colours.ink), **colours}
+        for name, colour in colours.items():
+            lower += _curves(run, name, parts, [colour] * 2, [scores.TITLES[name]] * 2)
 
         positive, names = run.problem.positive, run.problem.data.class_names
-        scores_title = (
-            "Macro averages" if positive is None else f"Scores of class {names[positive][:14]}"
-        )
-        parts = "train / validation (dashed)" if len(run.problem.validation) else "training"
-        self.top.describe(title, axis.label, "○ leans on ties" * bool(run.has_many_ties().any()))
-        self.bottom.describe(scores_title, remark=parts)
-        self.top.name_axes(axis.label, scores.TITLES.get(axis.curve, title))
-        self.bottom.name_axes(axis.label, "score")
-        for plot, lines, top in (
+        heading = f"{_PARTS[parts[0]].title()} scores"
+        self.bottom.describe("Training / validation (dashed)" if parts[1:] else heading)
+        self.top.describe(title, axis.label, "○ many tied votes" * bool(run.has_many_ties().any()))
+        x_name = axis.label.removesuffix(" =")
+        self.top.name_axes(x_name, scores.TITLES.get(axis.curve, title.lower()))
+        of = "mean over classes" if positive is None else f"class {names[positive]}"
+        self.bottom.name_axes(x_name, f"score, {of}")
+        for plot, lines, is_score in (
             (self.top, upper, axis.curve in scores.SCORES),
             (self.bottom, lower, True),
         ):
-            y, log_y = _range(lines, top)
+            y, log_y = _range(lines, is_score, run.settings.init == "zero")
             log_x = axis.log and not self._state.view.linear_axis
             plot.set_axes(x, y, log_x=log_x, log_y=log_y, whole_x=True)
             plot.show_lines(lines)
 
 
-def _pair(run: Run, name: str, colours: list | tuple, names: list | tuple) -> list[Line]:
-    parts = (TRAIN, VALIDATION) if len(run.problem.validation) else (TRAIN,)
+def _curves(
+    run: Run, name: str, parts: Sequence[int], colours: Sequence, names: Sequence[str]
+) -> list[Line]:
+    """Return a curve's line for each part. Beside training, validation is dashed."""
     dots = learner(run.settings.model).axis is None
     return [
         Line(
@@ -141,7 +149,7 @@ def _pair(run: Run, name: str, colours: list | tuple, names: list | tuple) -> li
             run.curves[name][:, part],
             colours[part],
             names[part],
-            part == VALIDATION,
+            part != parts[0],
             dots=dots,
             label=_PARTS[part] if names[part] in _PARTS else f"{names[part]}, {_PARTS[part]}",
             ringed=run.has_many_ties()[:, part] if name == "accuracy" else None,
@@ -154,20 +162,20 @@ def _pair(run: Run, name: str, colours: list | tuple, names: list | tuple) -> li
     ]
 
 
-def _faint(run: Run | None, name: str, colour: QColor | str) -> list[Line]:
+def _faint(run: Run | None, name: str, colour: QColor | str, parts: Sequence[int]) -> list[Line]:
     """Return the previous run's curves as faint lines."""
     if run is None or name not in run.curves:
         return []
-    return [Line(run.steps, values, colour, faint=True) for values in run.curves[name].T]
+    return [Line(run.steps, run.curves[name][:, part], colour, faint=True) for part in parts]
 
 
-def _range(lines: list[Line], is_score: bool) -> tuple[tuple[float, float], bool]:
+def _range(lines: list[Line], is_score: bool, from_zero: bool) -> tuple[tuple[float, float], bool]:
     """Return a y range, and whether it should be logarithmic.
 
     The range stays the same when the curves shift a little.
     """
     # Skip the score of the zero weights at the start, which would flatten the rest.
-    skip = is_score and lines[-1].x[0] == 0 and len(lines[-1].x) > 1
+    skip = is_score and from_zero and lines[-1].x[0] == 0 and len(lines[-1].x) > 1
     values = np.concatenate([line.y[int(skip) :] for line in lines if not line.faint])
     values = values[np.isfinite(values)]
     if not len(values):

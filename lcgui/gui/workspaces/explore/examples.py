@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from lcgui.core.base.glossary import define
 from lcgui.core.base.param import Param
 from lcgui.core.data.examples import LEAST_POINTS, MOST_POINTS, PRESETS, Recipe
 from lcgui.gui.controllers.datasets import Datasets
@@ -14,10 +15,10 @@ from lcgui.gui.widgets.basic import Choice, IconButton, column, group, label, ro
 from lcgui.gui.widgets.slider import NumberSlider
 
 _COUNT = Param(
-    "number of points", "", "How many points the example has.",
+    "points", "", "How many points the example has.",
     int, slider=(LEAST_POINTS, MOST_POINTS), log=True, least=LEAST_POINTS, most=MOST_POINTS,
 )  # fmt: skip
-_NOISE = Param("noise", "", "How far the points scatter.", float, slider=(0, 1), most=1)
+_NOISE = Param("noise", "", define("noise"), float, slider=(0, 1), most=1)
 
 
 class ExamplePicker(QWidget):
@@ -29,16 +30,14 @@ class ExamplePicker(QWidget):
         self.preset.setPlaceholderText("Choose…")
         self.preset.chosen.connect(partial(self._change, "name"))
         self.dice = IconButton(
-            "dice", "New sample", "Draw the example again with the next seed.",
+            "dice", "New points", "Make the example again, with other random points.",
             lambda: self._change("seed", self._recipe.seed + 1),
         )  # fmt: skip
-        self.count, self.noise = NumberSlider(_COUNT), NumberSlider(_NOISE)
+        self.count, self.noise = (NumberSlider(x, titled=True) for x in (_COUNT, _NOISE))
         for name, slider in (("count", self.count), ("noise", self.noise)):
             slider.changed.connect(partial(self._change, name))
             slider.gesture.connect(state.set_gesture_active)
-        self._sliders = group(
-            label("points", "muted"), self.count, label("noise", "muted"), self.noise, spacing=0
-        )
+        self._sliders = group(self.count, self.noise, spacing=2)
         chooser = row((self.preset, 1), self.dice, spacing=2)
         column(label("Example", "heading"), chooser, self._sliders, on=self, spacing=3)
         state.changed.connect(self._refresh)

@@ -22,7 +22,7 @@ from lcgui.gui.workspaces.explore.split_by import SplitBy
 from lcgui.gui.workspaces.explore.toolbox import Toolbox
 
 _SHARE = Param(
-    "validation share", "", "The percentage that is held out, and drawn hollow.",
+    "validation share", "", "The percentage of the samples that is used for validation.",
     int, slider=(0, 50), most=90,
 )  # fmt: skip
 
@@ -43,17 +43,17 @@ class Sidebar(QFrame):
         self.split_by = SplitBy(state, datasets)
         self.held_out = ElidedLabel(Qt.AlignmentFlag.AlignRight)
         self.share.gesture.connect(state.set_gesture_active)
-        self.positive = Choice("Positive class", "The class whose precision and recall are shown.")
+        self.positive = Choice("Positive class", "")
         self.positive.chosen.connect(
             lambda code: state.edit(replace(state.document, positive=code))
         )
         self.clear = button("Clear", "Remove all points. Undo brings them back.", datasets.clear)
-        self.fit = button("Fit", "Zoom to show all points (F).", fit)
+        self.fit = button("Zoom to fit", "Show all the points (F).", fit)
         self._parts = {
             "tools": self.toolbox,
             "source": self.source,
             "classes": self.classes,
-            "positive": group(row(label("positive", "muted"), (self.positive, 1))),
+            "positive": group(row(label("positive class", "muted"), (self.positive, 1), spacing=4)),
             "rotate": self.rotation_dial,
             "examples": self.examples,
             "share": group(
@@ -94,7 +94,7 @@ class Sidebar(QFrame):
         if self.parent() is not None:
             self.setVisible(any(shown.values()))
         narrow = not any(shown[name] for name in shown if name not in ("rotate", "positive"))
-        self.setFixedWidth(look.px(132 if narrow else 186))
+        self.setFixedWidth(look.px(132 if narrow else 204))
         self.split_by.setVisible(
             data.groups is not None or (data.layout.kind == "table" and not data.bundled)
         )

@@ -8,16 +8,12 @@ from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import IconButton
 
 TOOLS = {
-    "point": ("Point", "P", "Click to add a training point; drag a point to move it."),
-    "validation": (
-        "Validate",
-        "V",
-        "Click to add a validation point: it is scored, but never trains.",
-    ),
-    "brush": ("Brush", "B", "Drag to spray points."),
-    "move": ("Move", "M", "Drag a point to move it, or the background to pan."),
+    "point": ("Training point", "P", "Click to add a solid point. Drag a point to move it."),
+    "validation": ("Validation point", "V", "Click to add a hollow point."),
+    "brush": ("Brush", "B", "Drag to add many points."),
+    "move": ("Move", "M", "Drag a point to move it, or drag the background to move the view."),
     "erase": ("Eraser", "E", "Drag to remove points."),
-    "probe": ("Probe", "W", "Why? Click to pin a probe, and see how the prediction comes about."),
+    "probe": ("Probe", "W", "Click a place to see why the model predicts that class there."),
 }
 
 
@@ -32,8 +28,8 @@ class Toolbox(QWidget):
         for place, (tool, (name, key, tip)) in enumerate(TOOLS.items()):
             button = IconButton(tool, name, f"{name} ({key}). {tip}", partial(self._pick, tool))
             button.setCheckable(True)
-            button.show_caption(name)
-            button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            button.show_caption(name.replace(" ", "\n"))
+            button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             grid.addWidget(button, *divmod(place, 3))
             self.buttons[tool] = button
         state.view_changed.connect(self._refresh)

@@ -27,7 +27,7 @@ class WeightsPanel(QWidget):
         self._state, self._training = state, training
         self.table = TextTable("Weights", "Click a number, and type another.")
         self.updates = TextTable(
-            "Gradient", "Each weight, the loss's slope along it, and its update."
+            "Gradient", "Each weight, how fast the loss changes with it, and its next value."
         )
         for table in (self.table, self.updates):
             table.fit_height_to_rows()
@@ -41,12 +41,12 @@ class WeightsPanel(QWidget):
         self.gradient = described(
             QCheckBox("gradient"),
             "Show gradient",
-            "Show the gradient, and work one update through.",
+            "Show the arithmetic of one step of training.",
         )
         self.gradient.clicked.connect(lambda: state.set_view(gradient=self.gradient.isChecked()))
         self.zero = button(
-            "Start from zero",
-            "Forget the weights that you set.",
+            "Undo my edits",
+            "Forget the weights that you set, and train from the usual start.",
             lambda: state.edit(replace(state.document, start=None)),
         )
         self._switches = group(row(self.lines, self.gradient, None, self.zero))
@@ -88,8 +88,7 @@ class WeightsPanel(QWidget):
         training, view, run = self._training, self._state.view, self._training.run
         if run is None or not (isinstance(run.model, Editable) and self._state.document.planar):
             self._query.clear()
-            text = "Weights can be edited for Logistic, Softmax and SVM on two features."
-            self._show_error(LcguiError(text))
+            self._show_error(LcguiError(training.hint))
             return
         self.lines.setChecked(view.lines)
         self.gradient.setChecked(view.gradient)
@@ -118,7 +117,7 @@ class WeightsPanel(QWidget):
         self.sums.setVisible(bool(self.sums.text()))
         self._switches.setVisible(self._state.shows_control("weights"))
         if self._state.document.start is not None and not self._training.step:
-            hint = "Press Space to train on from these weights."
+            hint = "Press Play to train from these weights."
         elif self._state.view.lines and (model := self._model) and lines.score_lines(model):
             hint = "Drag a line or its arrow, or type a number."
         else:

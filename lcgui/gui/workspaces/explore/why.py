@@ -14,7 +14,7 @@ from lcgui.gui.workspaces.canvas.renderer import CanvasRenderer
 class ProbePanel(QWidget):
     def __init__(self, state: State, renderer: CanvasRenderer) -> None:
         super().__init__()
-        self._state, self._renderer = state, renderer
+        self._renderer = renderer
         self.caption = label(wrap=True)
         self.setAccessibleName("Why")
         self.steps = (
@@ -47,9 +47,5 @@ class ProbePanel(QWidget):
             if index < len(tables):
                 shown = tables[index]
                 table.show_rows(shown.header, shown.rows, shown.codes, shown.bold)
-        if explanation:
-            self.caption.setText(explanation.story)
-        elif self._state.document.planar:
-            self.caption.setText("Pin the probe on the canvas (W, then click) to see why.")
-        else:
-            self.caption.setText("With more than two features, pick a sample and open Inspect.")
+        hint = "Choose the Probe tool, and click a place on the canvas."
+        self.caption.setText(explanation.story if explanation else hint)

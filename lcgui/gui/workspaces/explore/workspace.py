@@ -1,11 +1,13 @@
-"""Explore's layout: tools, the canvas, and the model with its plots."""
+"""Explore's layout: the tools, the model's settings above the canvas, and the plots."""
 
 from collections.abc import Mapping
 
-from PySide6.QtWidgets import QWidget
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
 
+from lcgui.core.document import panels
 from lcgui.core.learning.registry import learner
-from lcgui.core.learning.settings import PARAMS
 from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import card, column, row
@@ -17,6 +19,7 @@ from lcgui.gui.workspaces.declaration import Tab, tabs
 from lcgui.gui.workspaces.explore.advice import AdviceBox
 from lcgui.gui.workspaces.explore.curves import CurvesPanel
 from lcgui.gui.workspaces.explore.feature_space import FeatureSpacePanel
+from lcgui.gui.workspaces.explore.first_steps import FirstSteps
 from lcgui.gui.workspaces.explore.lambda_curve import LambdaPanel
 from lcgui.gui.workspaces.explore.network import NetworkPanel
 from lcgui.gui.workspaces.explore.sidebar import Sidebar
@@ -25,21 +28,19 @@ from lcgui.gui.workspaces.explore.weights import WeightsPanel
 from lcgui.gui.workspaces.explore.why import ProbePanel
 from lcgui.gui.workspaces.panels.controls import ModelControls
 from lcgui.gui.workspaces.panels.playback_controls import PlaybackControls
+from lcgui.gui.workspaces.panels.templates import TemplatesPanel
 
 
 class ExploreWorkspace(QWidget):
     def __init__(self, controllers: Controllers, pages: Mapping[str, Tab]) -> None:
         super().__init__()
         state, training, playback = controllers.state, controllers.training, controllers.playback
-        self._state, self._pages = state, pages
+        self._state = state
         self.renderer = CanvasRenderer(state, training, controllers.held_training)
         self.canvas = Canvas(state, training, self.renderer)
         self.sidebar = Sidebar(state, controllers.datasets, self.canvas.fit)
         self.playback_controls = PlaybackControls(state, training, playback)
-        self.controls = ModelControls(state, training, foldable=True)
-        self._lessons = controllers.lessons
-        self._step_view: object = None
-        self._lessons.changed.connect(self._fold_for_step)
+        self.controls = ModelControls(state, training)
         self.advice = AdviceBox(state, training, controllers.datasets)
         self.curves = CurvesPanel(state, training, playback)
         self.why, self.weights = ProbePanel(state, self.renderer), WeightsPanel(state, training)
@@ -47,89 +48,72 @@ class ExploreWorkspace(QWidget):
         self.lambda_panel = LambdaPanel(state, training)
         self.features = FeatureSpacePanel(state, training)
         self.network = NetworkPanel(state, training, self.renderer)
+        self.templates = TemplatesPanel(state, training)
+        self.first_steps = FirstSteps(state, controllers.lessons, self.canvas)
         self.tabs = tabs("panel", pages)
         self.tabs.chosen.connect(lambda panel: show_panel(state, panel))
         # A QStackedWidget would reserve the height of the tallest panel.
-        self._panels = (
-            self.curves,
-            self.why,
-            self.weights,
-            self.surface,
-            self.lambda_panel,
-            self.features,
-        )
-        parts = (
-            self.controls,
-            self.tabs,
-            *((each, 1000) for each in self._panels),
-            (self.network, 1000),
-            None,
-        )
+        self._panels = {
+            "curves": self.curves, "why": self.why, "weights": self.weights,
+            "surface": self.surface, "lambda": self.lambda_panel, "features": self.features,
+            "network": self.network, "templates": self.templates,
+        }  # fmt: skip
         content = QWidget()
-        column(*parts, on=content).setContentsMargins(9, 9, 9, 3)
+        parts = ((each, 1000) for each in self._panels.values())
+        column(self.tabs, *parts, None, on=content, spacing=6).setContentsMargins(9, 8, 9, 3)
         below = column(self.advice)  # outside the scroll area, so its button is always visible
         below.setContentsMargins(9, 0, 9, 6)
         self._side = card((scrolling_column(content), 1), below, spacing=0, margin=1)
-        centre = card((self.canvas, 1), self.playback_controls, spacing=2, margin=3)
+        self.controls.setContentsMargins(6, 4, 4, 3)
+        layers = QGridLayout()
+        layers.addWidget(self.canvas, 0, 0)
+        layers.addWidget(self.first_steps, 0, 0, Qt.AlignmentFlag.AlignTop)
+        centre = card(self.controls, (layers, 1), self.playback_controls, spacing=2, margin=3)
         row(self.sidebar, (centre, 1), self._side, on=self)
         for signal in (state.changed, state.view_changed, state.presenting_changed, look.changed):
             signal.connect(self._refresh)
-        for signal in (state.changed, state.view_changed):
-            signal.connect(self._update_lambda_tab)
-        self._update_lambda_tab()
         self._refresh()
-
-    def _fold_for_step(self) -> None:
-        """Fold the settings away if a lesson's step is about a panel, to give that panel space.
-
-        The settings that the step names stay.
-        """
-        lessons, step = self._lessons, self._lessons.step
-        view = None if step is None or lessons.editing else step.view
-        if view is not self._step_view:
-            self._step_view = view
-            folded = view is not None and view.controls is not None and view.panel != "curves"
-            self.controls.set_folded(folded)
-
-    def _update_lambda_tab(self) -> None:
-        applies = "lam" in learner(self._state.document.settings.model).params
-        self.tabs.buttons["lambda"].setVisible(applies or self._state.view.panel == "lambda")
 
     def resizeEvent(self, event: object) -> None:
         self._refresh()
 
-    def _refresh(self) -> None:
-        view = self._state.view
+    def _open_panel(self) -> QWidget | None:
         state = self._state
-        self.tabs.setVisible(state.shows_control("panels"))
-        self.tabs.show_value(view.panel)
+        name: str = state.panel
+        if name == "curves" and not (state.shows_control("loss") or state.shows_control("scores")):
+            return None
+        if name == "weights" and not panels.has_editable_weights(state.document):
+            drawn = learner(state.document.settings.model).layered and state.document.planar
+            name = "network" if drawn else "templates"
+        return self._panels[name]
+
+    def _refresh(self) -> None:
+        state, panel = self._state, self._open_panel()
+        applicable = panels.applicable(state.document)
+        for name, tab in self.tabs.buttons.items():
+            tab.setVisible(name in applicable)
+        self.tabs.setVisible(state.shows_control("panels") and len(applicable) > 1)
+        self.tabs.show_value(state.panel)
         self.playback_controls.setVisible(state.shows_control("play"))
-        panel = (
-            view.panel != "curves" or state.shows_control("loss") or state.shows_control("scores")
-        )
-        # A network's weights are drawn, in place of the table.
-        drawn = view.panel == "weights" and learner(state.document.settings.model).layered
-        self.network.setVisible(drawn)
-        for name, each in zip(self._pages, self._panels, strict=True):
-            each.setVisible(panel and name == view.panel and not drawn)
-        self._side.setVisible(panel or any(map(state.shows_control, PARAMS)))
+        for each in self._panels.values():
+            each.setVisible(each is panel)
+        self._side.setVisible(panel is not None or state.shows_control("panels"))
         for each in (self.curves, self.surface, self.lambda_panel, self.features):
             each.setMinimumHeight(look.px(120 if state.presenting else 220))
-        wide = self.width() >= 900
-        least = look.px((372 if wide else 344) if not state.presenting else 340 if panel else 250)
-        self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))
+        least = look.px(372 if self.width() >= 1000 and not state.presenting else 300)
+        self._side.setFixedWidth(max(least, min(self.width() * 31 // 100, look.px(560))))
 
 
 def show_panel(state: State, panel: str) -> None:
-    """Open a panel, and turn on the tool or the lines that go with it."""
-    view, tool = state.view, state.view.tool
+    """Open a panel, with the probe, the tool or the lines that go with it."""
+    view, data = state.view, state.document.data
+    changes: dict[str, object] = {}
     if panel == "why" and view.probe is None:
-        tool = "probe"
-    elif panel == "weights" and tool not in ("point", "validation"):
-        tool = "move"
-    state.set_view(
-        workspace="explore",
-        panel=panel,
-        tool=tool,
-        lines=view.lines or panel == "weights",
-    )
+        middle = np.nan_to_num(data.X).mean(0).tolist() if data.samples else (0.0, 0.0)
+        changes = {"tool": "probe", "probe": tuple(middle)}
+    elif panel == "weights" and panels.has_editable_weights(state.document):
+        changes = {
+            "tool": view.tool if view.tool in ("point", "validation") else "move",
+            "lines": True,
+        }
+    state.set_view(workspace="explore", panel=panel, **changes)

@@ -5,136 +5,86 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QToolButton, QWidget
 
+from lcgui.core.document import FIRST_SETTINGS, with_model
 from lcgui.core.features.terms import captions, chosen_in
-from lcgui.core.learning.registry import learner, learners
+from lcgui.core.learning.registry import learner
 from lcgui.core.learning.settings import PARAMS
-from lcgui.core.learning.settings_text import unused
 from lcgui.core.learning.solvers import AUTO, solver
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
-from lcgui.gui.widgets.basic import Choice, Segmented, column, described, label, plain_tip, row
+from lcgui.gui.widgets.basic import (
+    Choice,
+    ElidedLabel,
+    Segmented,
+    described,
+    group,
+    label,
+    plain_tip,
+    row,
+)
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.panels.model_choice import ModelChoice
 from lcgui.gui.workspaces.panels.parts_control import PartsControl
 from lcgui.gui.workspaces.panels.threshold_control import ThresholdControl
 
-Control = Segmented | Choice | NumberSlider | QCheckBox | ThresholdControl | PartsControl
+Control = (
+    Segmented | Choice | NumberSlider | QCheckBox | ThresholdControl | PartsControl | ElidedLabel
+)
 
-_IN_A_ROW = 5
-"""The most model buttons in a row. With more, their names would be cut off."""
-_SIDE_BY_SIDE = 3
+_COLUMN_WIDTH = 138
+_SIDE_BY_SIDE = 2
 """The most choices shown as buttons. More go in a drop-down list."""
-_SHOWN_ELSEWHERE = ("model", "seed", "terms")
 _USUAL_STEP = 0.1
 """Where the step size's handle waits while there is no step size."""
 
 
 class ModelControls(QWidget):
-    def __init__(self, state: State, training: Training, foldable: bool = False) -> None:
+    """The model and its main settings, in as many columns as fit. More shows the other settings."""
+
+    def __init__(self, state: State, training: Training) -> None:
         super().__init__()
         self._state, self._training = state, training
-        tips = {name: kind.about for name, kind in learners().items()}
-        self.model = Segmented("model", PARAMS["model"].choices, tips, -(-len(tips) // _IN_A_ROW))
-        self.model.chosen.connect(partial(self._set, "model"))
-        self.controls: dict[str, Control] = {}
-        self._titles: dict[str, QWidget] = {}
-        self._shown: object = None
-        self._folded, self._foldable = False, foldable
-        self._unusual: set[str] = set()
-        self.more = described(QToolButton(), "More", "Show or hide the settings for special cases.")
+        self.controls = {name: self._control(name) for name in PARAMS if name != "seed"}
+        self.model = self.controls["model"]
+        self._cells = {name: _titled(name, control) for name, control in self.controls.items()}
+        for cell in self._cells.values():
+            cell.setParent(self)
+            cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            cell.hide()
+        self.more = described(QToolButton(), "More", "Show or hide the model's other settings.")
         self.more.setText("More")
         self.more.setCheckable(True)
-        self.more.setAutoRaise(True)
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.more.toggled.connect(self._show_extras)
-        self.fold = described(
-            QToolButton(), "Fewer settings", "Hide settings to make room below, or show them all."
-        )
-        self.fold.setAutoRaise(True)
-        self.fold.clicked.connect(lambda: self.set_folded(not self._folded))
-        names = [name for name in PARAMS if name not in _SHOWN_ELSEWHERE]
-        self.terms = described(label(role="muted"), "Features", "Chosen in the Features panel.")
-        self.terms.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._extras = QWidget()
-        column(*self._rows([x for x in names if PARAMS[x].extra]), on=self._extras, spacing=7)
-        usual = self._rows([name for name in names if not PARAMS[name].extra])
-        column(
-            self.model,
-            *usual,
-            row(self.more, (self.terms, 100), None, self.fold),
-            self._extras,
-            on=self,
-            spacing=7,
-        )
-        self._show_extras(False)
-        for signal in (state.changed, state.view_changed, state.presenting_changed):
+        self.more.toggled.connect(self._refresh)
+        self._grid = QGridLayout()
+        self._grid.setHorizontalSpacing(12)
+        self._grid.setVerticalSpacing(6)
+        row((self._grid, 1), self.more, on=self).setAlignment(self.more, Qt.AlignmentFlag.AlignTop)
+        self._shown: object = None
+        self._arranged: object = None
+        self._unusual: set[str] = set()
+        for signal in (
+            state.changed, state.view_changed, state.presenting_changed, training.run_changed,
+            look.changed,
+        ):  # fmt: skip
             signal.connect(self._refresh)
-        training.run_changed.connect(self._refresh)
-        look.changed.connect(self._refresh)
         self._refresh()
-
-    def _rows(self, names: list[str]) -> tuple[QLayout, QLayout]:
-        switches, sliders = row(spacing=12), QGridLayout()
-        sliders.setSpacing(5)
-        sliders.setColumnStretch(1, 1)
-        for line, name in enumerate(names):
-            control = self.controls[name] = self._control(name)
-            if isinstance(control, NumberSlider | PartsControl) or PARAMS[name].apart:
-                self._titles[name] = label(PARAMS[name].title)
-                sliders.addWidget(self._titles[name], line, 0)
-                sliders.addWidget(control, line, 1)
-            elif isinstance(control, ThresholdControl):
-                sliders.addWidget(control, line, 0, 1, 2)
-            elif isinstance(control, QCheckBox):
-                switches.addWidget(control)
-            else:
-                self._titles[name] = label(PARAMS[name].title)
-                switches.addWidget(self._titles[name])
-                switches.addWidget(control, 1)
-        return switches, sliders
-
-    def set_folded(self, folded: bool) -> None:
-        """Hide most settings, or show them all.
-
-        When folded, only the settings that a lesson's step names stay, or else the choice of model.
-        """
-        self._folded = folded
-        self._refresh()
-
-    def _wanted_settings(self) -> list[str]:
-        state = self._state
-        if self._folded and not state.presenting:
-            kept = ("model",) if state.view.controls is None else state.view.controls
-            return [name for name in PARAMS if name in kept]
-        return [name for name in PARAMS if state.shows_control(name)]
-
-    def _show_extras(self, opened: bool) -> None:
-        self.more.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
-        self._extras.setVisible(opened)
-
-    def _update_more(self, offered: list[str]) -> None:
-        """Update the More button.
-
-        It opens by itself when one of its settings leaves its default, or a lesson names one.
-        """
-        state, chosen = self._state, self._state.document.settings
-        named = (state.presenting or self._folded) and state.view.controls is not None
-        unusual = {name for name in offered if not unused(name, getattr(chosen, name))}
-        if unusual - self._unusual or named or not offered:
-            self.more.setChecked(bool(offered))
-        self._unusual = unusual
-        self.more.setVisible(bool(offered) and not named)
 
     def _control(self, name: str) -> Control:
         param, set_value = PARAMS[name], partial(self._set, name)
+        if name == "terms":
+            return ElidedLabel()
         if param.choices:
-            picker: Segmented | Choice = (
-                Segmented(param.title, param.choices, param.help)
-                if len(param.choices) <= _SIDE_BY_SIDE
-                else Choice(param.title, param.help, param.choices)
-            )
+            picker: Segmented | Choice
+            if name == "model":
+                picker = ModelChoice()
+            elif len(param.choices) <= _SIDE_BY_SIDE:
+                picker = Segmented(param.title, param.choices, param.help)
+            else:
+                picker = Choice(param.title, param.help, param.choices)
             picker.chosen.connect(set_value)
             return picker
         if param.type is bool:
@@ -145,7 +95,7 @@ class ModelControls(QWidget):
             parts = PartsControl(param)
             parts.changed.connect(set_value)
             return parts
-        slider = ThresholdControl() if name == "threshold" else NumberSlider(param)
+        slider = ThresholdControl() if name == "threshold" else NumberSlider(param, titled=True)
         slider.changed.connect(set_value)
         slider.gesture.connect(self._state.set_gesture_active)
         return slider
@@ -153,47 +103,96 @@ class ModelControls(QWidget):
     def _set(self, name: str, value: object) -> None:
         self._state.set_settings(**{name: value})
 
+    def resizeEvent(self, event: object) -> None:
+        self._refresh()
+
+    def _offered(self) -> tuple[list[str], list[str]]:
+        """Name the settings that are in sight, and those under More.
+
+        A lesson's step may name the settings in sight. While presenting, it has no others.
+        """
+        state, document = self._state, self._state.document
+        chosen, named = document.settings, state.view.controls or ()
+        kind = learner(chosen.model)
+        idle = kind.unused_params(chosen) - {"step_size"}  # greyed, so that the others stay put
+        idle |= {"seed", "threshold"} if document.positive_class is None else {"seed"}
+        if not (document.planar and chosen_in(chosen.terms)):
+            idle.add("terms")
+        names = dict.fromkeys(("model", *kind.main, *kind.params))
+        offered = [name for name in names if name not in idle and state.shows_control(name)]
+        main = ("model", *named) if set(named) & set(kind.params) else ("model", *kind.main)
+        return [x for x in offered if x in main], [x for x in offered if x not in main]
+
+    def _open_more_for_changes(self, hidden: list[str]) -> None:
+        """Open More when one of its settings gets an unusual value, unless a lesson gave it."""
+        chosen = self._state.document.settings
+        first = with_model(FIRST_SETTINGS, chosen.model)
+        unusual = {
+            x for x in hidden if getattr(chosen, x) not in (PARAMS[x].default, getattr(first, x))
+        }
+        opens = unusual - self._unusual and self._state.view.controls is None
+        self._unusual = unusual
+        if opens:
+            self.more.setChecked(True)
+
+    def _arrange(self, names: list[str]) -> None:
+        width = self.width() - self.more.sizeHint().width()
+        columns = min(max(width // look.px(_COLUMN_WIDTH), 2), 6)
+        if (names, columns) == self._arranged:
+            return
+        self._arranged = names, columns
+        for name, cell in self._cells.items():
+            self._grid.removeWidget(cell)
+            cell.setVisible(name in names)
+        for place in range(max(columns, self._grid.columnCount())):
+            self._grid.setColumnStretch(place, place < columns)
+        line = place = 0
+        for name in names:
+            span = 1 + isinstance(self.controls[name], PartsControl | ThresholdControl)
+            if place + span > columns:
+                line, place = line + 1, 0
+            self._grid.addWidget(self._cells[name], line, place, 1, span)
+            place += span
+
     def _refresh(self) -> None:
         state, run = self._state, self._training.run
         document = state.document
         chosen = document.settings
-        used = run.settings if run and run.settings.model == chosen.model else chosen
-        if run and used is run.settings and run.shrinking_step:
+        names, hidden = self._offered()
+        self._open_more_for_changes(hidden)
+        opened = self.more.isChecked()
+        self.more.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
+        self.more.setVisible(bool(hidden))
+        names += hidden * opened
+        self._arrange(names)
+        if self.parent() is not None or not names:  # without a parent it would open as a window
+            self.setVisible(bool(names))
+        run = run if run and run.settings.model == chosen.model else None
+        used, model = (run.settings, run.model) if run else (chosen, None)
+        if run and run.shrinking_step:
             used = replace(used, step_size=run.shrinking_step)
-        wanted = self._wanted_settings()
-        few = learner(chosen.model).has_few_settings and not self._folded
-        folds = self._foldable and not (state.presenting or few)
-        if document.positive_class is None and "threshold" in wanted:
-            wanted.remove("threshold")
-        model = run.model if run and run.settings.model == chosen.model else None
-        cut = model and (model.cutoff, model.measure)
         rows = document.data.samples - int(document.validates.sum())
-        shown = (chosen, used, cut, wanted, folds, rows, document.data.features, look.scale)
+        cut = model and (model.cutoff, model.measure)
+        shown = (chosen, used, cut, names, rows, document.data.features, look.scale)
         if shown == self._shown:
             return
         self._shown = shown
         kind = learner(chosen.model)
         idle = kind.unused_params(chosen)
-        self.model.show_value(chosen.model)
-        self.model.setVisible("model" in wanted)
-        for name, control in self.controls.items():
-            visible = name in kind.params and name in wanted
-            enabled = name not in idle
-            visible &= enabled or name == "step_size"  # greyed, so that the other rows stay put
+        for name in names:
+            control = self.controls[name]
+            self._cells[name].setEnabled(name not in idle)
             value: Any = getattr(chosen, name)
             derived = value is None
             value = getattr(used, name) if derived else value
-            for part in (control, self._titles.get(name, control)):
-                part.setVisible(visible)
-                part.setEnabled(enabled)
-            if not visible:
-                continue
             if name == "solver" and isinstance(control, Choice):
                 titles = PARAMS[name].choices
                 automatic = titles[kind.automatic_solver(chosen)]
                 control.offer({AUTO: f"Auto: {automatic}"} | {x: titles[x] for x in kind.solvers})
             if isinstance(control, Segmented | Choice | PartsControl):
                 control.show_value(value)
+            elif isinstance(control, ElidedLabel):
+                control.show_text(", ".join(captions(chosen_in(value))))
             elif isinstance(control, ThresholdControl):
                 control.show_value(chosen.threshold, model)
             elif isinstance(control, QCheckBox):
@@ -207,17 +206,14 @@ class ModelControls(QWidget):
                     first = run.shrinking_step if run and derived else None
                     finds_steps = not solver(kind.automatic_solver(chosen)).uses_step_size
                     _explain_step(control, first, chosen.solver == AUTO and finds_steps)
-        offered = self.controls.keys() & set(kind.params) & set(wanted) - idle
-        self._update_more([name for name in offered if PARAMS[name].extra])
-        terms = chosen_in(chosen.terms) if "terms" in kind.params and document.planar else ()
-        self.terms.setText("features: " + ", ".join(captions(terms)))
-        self.terms.setVisible(bool(terms))
-        self.fold.setText("All settings" if self._folded else "Fewer settings")
-        self.fold.setAccessibleName(self.fold.text())
-        self.fold.setVisible(folds)
-        visible = bool(wanted) or folds
-        if self.parent() is not None or not visible:  # without a parent it would open as a window
-            self.setVisible(visible)
+
+
+def _titled(name: str, control: Control) -> QWidget:
+    """Put a setting's title above its control, unless the control shows it."""
+    if isinstance(control, NumberSlider | QCheckBox | ThresholdControl):
+        return control
+    title = "features" if name == "terms" else PARAMS[name].title
+    return group(described(label(title), title, PARAMS[name].help), control, spacing=2)
 
 
 def _explain_step(slider: NumberSlider, first: float | None, finds_steps: bool) -> None:
@@ -228,9 +224,11 @@ def _explain_step(slider: NumberSlider, first: float | None, finds_steps: bool) 
     tip = PARAMS["step_size"].help
     if first is not None:
         slider.show_value(None, derived=True)
-        tip = f"This automatic step starts at up to {first:.3g}, and shrinks. A typed one stays."
+        tip = (
+            f"The automatic step size starts at up to {first:.3g}, and shrinks. Type one to fix it."
+        )
     elif finds_steps:
         slider.show_value(_USUAL_STEP)
         slider.show_value(None, derived=True)
-        tip = "L-BFGS finds its own steps. Choose a step size to use gradient descent (BGD)."
+        tip = "The solver L-BFGS chooses its own steps. Set a step size to use gradient descent."
     slider.field.setToolTip(plain_tip(tip))

@@ -1,4 +1,4 @@
-"""Reset, step, play and the scrubber."""
+"""Reset, Play, Step, and a slider along the run."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -16,13 +16,17 @@ class PlaybackControls(QWidget):
         super().__init__()
         self._state, self._training, self._playback = state, training, playback
         self.reset = IconButton("reset", "Reset", "Go back to the start (R).", playback.reset)
-        self.play = IconButton("play", "Play", "Play or pause (Space).", playback.toggle)
-        self.step = IconButton("step", "Step", "Go one step on (full stop).", playback.advance)
-        self.scrubber = Slider("Scrubber", "Take the regions back to any step of the run.")
+        self.play = IconButton(
+            "play", "Play", "Watch the regions change step by step (Space).", playback.toggle
+        )
+        self.step = IconButton(
+            "step", "Step", "Go forward one step (the full stop key).", playback.advance
+        )
+        self.scrubber = Slider("Position", "Drag to see the model at any step.")
         self.scrubber.valueChanged.connect(lambda place: playback.seek(int(self._stops[place])))
         self.scrubber.gesture.connect(state.set_gesture_active)
         self.count = ElidedLabel(Qt.AlignmentFlag.AlignRight)
-        tip = "Step and play one batch at a time. The batch that comes next is lit."
+        tip = "Step and play one batch at a time. The next batch is highlighted."
         self.by_batch = described(QCheckBox("by batch"), "By batch", tip)
         self.by_batch.clicked.connect(lambda: playback.step_by_batch(self.by_batch.isChecked()))
         self._stops: range | tuple[float, ...] = range(1)
@@ -41,7 +45,14 @@ class PlaybackControls(QWidget):
         playback, run, step = self._playback, self._training.run, self._training.step
         batch = self._training.batch
         by_batch = playback.batches > 0 and self._state.shows_control("batches")
-        tight = by_batch and self.width() < look.px(400)
+        tight = self.width() < look.px(560 if by_batch else 420)
+        for button in (self.reset, self.play, self.step):
+            paused = button is self.play and playback.playing
+            button.show_caption(
+                "" if tight else "Pause" if paused else button.accessibleName(), True
+            )
+        self.play.setMinimumWidth(0 if tight else look.px(76))  # so that Pause moves nothing
+        tight &= by_batch
         self.by_batch.setText("batch" if tight else "by batch")
         self.count.setMinimumWidth(look.px(30 if by_batch else 110))
         self.count.setMaximumWidth(look.px(162 if batch is None else 200))
@@ -68,7 +79,7 @@ class PlaybackControls(QWidget):
         else:
             last = getattr(run.settings, axis.setting) if run.status == "running" else last
             self._stops, place = range(first, last + 1), step - first
-            text = f"{axis.label} {step:,} / {last:,}"
+            text = f"{axis.label} {step:,} of {last:,}"
             if batch is not None:
                 text = f"{axis.label} {step:,} + {batch:,}/{playback.batches:,} batches"
             if tight:

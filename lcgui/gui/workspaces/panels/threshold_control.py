@@ -14,8 +14,8 @@ from lcgui.gui.widgets.slider import NumberSlider
 
 _MODES = {"usual": "Usual", BY_F1: "By F1", "fixed": "Fixed"}
 _TIPS = {
-    "usual": "The class with the most support wins.",
-    BY_F1: "Choose the threshold with the best F1, on folds of the training rows.",
+    "usual": "Predict the class with the highest probability, score or vote.",
+    BY_F1: "Use the threshold that has the best F1 in cross-validation on the training samples.",
     "fixed": "Set the threshold for the positive class yourself.",
 }
 _SHARE = Param("threshold", "", PARAMS["threshold"].help, float, slider=(0, 1), most=1)

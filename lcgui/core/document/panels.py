@@ -1,0 +1,27 @@
+"""Which of Explore's panels apply to a document."""
+
+import numpy as np
+
+from lcgui.core.document import Document
+from lcgui.core.document.view import Panel
+from lcgui.core.learning.registry import learner
+
+
+def has_editable_weights(document: Document) -> bool:
+    return document.planar and learner(document.settings.model).warm_starts
+
+
+def applicable(document: Document) -> list[Panel]:
+    settings = document.settings
+    kind = learner(settings.model)
+    two_weights = settings.degree == 1 and settings.terms.count("+") == 1
+    two_classes = np.count_nonzero(document.data.counts) == 2
+    applies: dict[Panel, bool] = {
+        "curves": True,
+        "why": document.planar,
+        "weights": not kind.no_templates,
+        "surface": has_editable_weights(document) and two_weights and two_classes,
+        "lambda": "lam" in kind.params,
+        "features": document.planar and "terms" in kind.params,
+    }
+    return [panel for panel in applies if applies[panel]]

@@ -1,0 +1,41 @@
+"""The hint that lies over an example until the first click on the canvas."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QWidget
+
+from lcgui.gui.controllers.lessons import Lessons
+from lcgui.gui.controllers.state import State
+from lcgui.gui.widgets.basic import column, label, set_role
+from lcgui.gui.workspaces.canvas.widget import Canvas
+
+_WHAT_TO_DO = "Click to add a point, and watch the regions change."
+_WHAT_IT_MEANS = (
+    "A region's colour is the class that the model predicts there.\n"
+    "The model learns from solid points. Hollow points only score it (validation).\n"
+    "New here? Open lesson 1 from the Lessons menu."
+)
+
+
+class FirstSteps(QWidget):
+    def __init__(self, state: State, lessons: Lessons, canvas: Canvas) -> None:
+        super().__init__()
+        self._state, self._lessons, self._clicked = state, lessons, False
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        note = QFrame()
+        set_role(note, "card")
+        texts = label(_WHAT_TO_DO, "strong", wrap=True), label(_WHAT_IT_MEANS, wrap=True)
+        column(*texts, on=note, spacing=1, margin=7)
+        column(note, on=self, margin=6)
+        canvas.pressed.connect(self._on_pressed)
+        for signal in (state.changed, state.presenting_changed, lessons.changed):
+            signal.connect(self._refresh)
+
+    def _on_pressed(self) -> None:
+        self._clicked = True
+        self.hide()
+
+    def _refresh(self) -> None:
+        state = self._state
+        on_example = state.document.recipe is not None and state.document.held is None
+        teaching = state.presenting or self._lessons.lesson is not None
+        self.setVisible(on_example and not (self._clicked or teaching))
