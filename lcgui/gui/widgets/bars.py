@@ -36,7 +36,8 @@ class _BarArea(QWidget):
         measure = self.fontMetrics().horizontalAdvance
         widest = max((measure(name.text) for name in self.names), default=0)
         most = look.px(200 if self.width() > look.px(500) else 110)
-        return min(widest + look.px(26), max(most, self.width() - look.px(400) * len(self.columns)))
+        spare = self.width() - look.px(170) * len(self.columns)
+        return min(widest + look.px(26), max(most, spare))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.columns or not self.names:

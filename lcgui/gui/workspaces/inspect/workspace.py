@@ -22,11 +22,11 @@ from lcgui.gui.workspaces.inspect.neighbours import NeighboursPanel
 from lcgui.gui.workspaces.inspect.picker import SamplePicker
 from lcgui.gui.workspaces.inspect.predictions import PredictionsPage
 from lcgui.gui.workspaces.inspect.sample import SamplePanel
-from lcgui.gui.workspaces.inspect.templates import TemplatesPanel
 from lcgui.gui.workspaces.inspect.why import WhyPanel
 from lcgui.gui.workspaces.panels.controls import ModelControls
 from lcgui.gui.workspaces.panels.features import FeatureSwitch
 from lcgui.gui.workspaces.panels.playback_controls import PlaybackControls
+from lcgui.gui.workspaces.panels.templates import TemplatesPanel
 
 
 class InspectWorkspace(QWidget):
@@ -40,7 +40,7 @@ class InspectWorkspace(QWidget):
         self.tabs.chosen.connect(lambda page: state.set_view(page=page))
         self.features = FeatureSwitch(state, controllers.datasets)
         self.neighbours = NeighboursPanel(state, training, self.picker)
-        self.templates = TemplatesPanel(state, training, self.picker)
+        self.templates = TemplatesPanel(state, training)
         self.mistakes = MistakesPanel(state, training, self.picker)
         self.why = WhyPanel(state, training, self.picker)
         self._predicting = controllers.predicting

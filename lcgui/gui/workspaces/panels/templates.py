@@ -1,4 +1,4 @@
-"""The Templates page: the rows of W, as pictures that form during training or as named bars."""
+"""A model's weights: for pictures, a template of each class; for a table, named bars."""
 
 from functools import partial
 
@@ -11,17 +11,17 @@ from lcgui.core.learning.registry import learner
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.bars import BarColumn, Bars
-from lcgui.gui.widgets.basic import button, column, row
+from lcgui.gui.widgets.basic import Choice, button, column, row
 from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
-from lcgui.gui.workspaces.inspect.panel import InspectPanel
-from lcgui.gui.workspaces.inspect.picker import SamplePicker
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.panels.model_panel import ModelPanel
 
 _MOST_COLUMNS, _MOST_PICTURES = 16, 100
 
 
-class TemplatesPanel(InspectPanel):
-    def __init__(self, state: State, training: Training, picker: SamplePicker) -> None:
-        super().__init__(state, training, picker)
+class TemplatesPanel(ModelPanel):
+    def __init__(self, state: State, training: Training) -> None:
+        super().__init__(state, training)
         self.gallery = Gallery("Templates", "Each class's weights, as a picture.", 96)
         self.gallery.centred = True
         self.bars = Bars("Weights", "Each feature's weight for each class.")
@@ -31,7 +31,12 @@ class TemplatesPanel(InspectPanel):
             self._use_softmax,
             "primary",
         )
-        parts = (row(self.linear, None), (self.gallery, 1), (self.bars, 1))
+        self._names: list[TileCaption] = []
+        self._columns: list[BarColumn] = []
+        self.which = Choice("Weights shown", "Choose whose weights are shown.")
+        self.which.chosen.connect(self._arrange_bars)
+        self.which.hide()
+        parts = (row(self.linear, None), self.which, (self.gallery, 1), (self.bars, 1))
         column(self.caption, *parts, on=self)
 
     def _use_softmax(self) -> None:
@@ -39,7 +44,8 @@ class TemplatesPanel(InspectPanel):
 
     def clear(self) -> None:
         self.gallery.show_tiles()
-        self.bars.show_bars()
+        self._names, self._columns = [], []
+        self._arrange_bars()
 
     def refresh(self) -> None:
         model, run, data = self.model, self.training.run, self.data
@@ -81,9 +87,23 @@ class TemplatesPanel(InspectPanel):
 
     def _show_bars(self, names: list[TileCaption], found: templates.NamedWeights) -> None:
         reach = float(np.abs(found.weights).max())
-        columns = [
+        self._names = [TileCaption(name) for name in found.names]
+        self._columns = [
             BarColumn(names[code], values, list(map(number, values)), (-reach, reach))
             for code, values in zip(found.codes, found.weights.T, strict=True)
         ]
         self.set_caption(found.caption)
-        self.bars.show_bars([TileCaption(name) for name in found.names], columns)
+        self._arrange_bars()
+
+    def _arrange_bars(self, *_: object) -> None:
+        """Show every class's weights side by side or, in a narrow panel, those of one class."""
+        columns = self._columns
+        one = len(columns) > 1 and self.width() < look.px(min(130 * len(columns) + 200, 600))
+        self.which.setVisible(one)
+        if one:
+            self.which.offer({n: f"Weights for {x.heading.text}" for n, x in enumerate(columns)})
+            columns = [columns[self.which.value]]
+        self.bars.show_bars(self._names, columns)
+
+    def resizeEvent(self, event: object) -> None:
+        self._arrange_bars()
