@@ -35,8 +35,8 @@ from lcgui.core.linear.prepared import PreparedTerms, Tiles, lay_out, prepare
 
 _CHUNK_VALUES = 1 << 20
 _TRIAL_ITERATIONS = 100
-_RANDOM_SPREAD = 3.0
-"""The standard deviation of the scores at a random start."""
+_RANDOM_SPREAD = 6.0
+"""How far the scores spread at a random start. With less, descent is over too soon to watch."""
 
 
 class Parameterization(Protocol):

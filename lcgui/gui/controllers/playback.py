@@ -1,5 +1,6 @@
 """Play, pause, step and reset: replaying a run slowly enough for an audience to follow."""
 
+import math
 import time
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -15,8 +16,6 @@ REPLAY_SECONDS = 8.0
 STEP_SECONDS = 0.7
 """The time that each round, or each value of k, stays on screen."""
 BATCH_SECONDS = 0.25
-EASING = 2.5
-"""The exponent that slows a replay down over the first iterations, where most happens."""
 
 
 class Playback(QObject):
@@ -105,7 +104,7 @@ class Playback(QObject):
             if self.steps_are_settings:
                 self._state.set_gesture_active(True)
             self._show_step(step)
-            elapsed = (step / max(last, 1)) ** (1 / EASING) * self._duration
+            elapsed = math.log(step + 1, max(last, 1) + 1) * self._duration
             self._start_time = time.monotonic() - elapsed
             self._timer.start(16 if self._gradual else round(STEP_SECONDS * 1000))
         self.changed.emit()
@@ -164,7 +163,7 @@ class Playback(QObject):
             step, batch = self._position_after(1)
         elif self._gradual:
             share = (time.monotonic() - self._start_time) / max(self._duration, 0.1)
-            step = round(last * min(share, 1) ** EASING)
+            step = round((last + 1) ** min(share, 1)) - 1  # an even pace along the log axis
         else:
             step += 1 + step // (10 if self.steps_are_settings else 30)
         self._show_step(step, batch)

@@ -128,6 +128,7 @@ class Plot(QWidget):
         if (bottom.log, left.log, bottom.whole) != (log_x, log_y, whole_x):
             bottom.log, left.log, bottom.whole = log_x, log_y, whole_x
             self.item.update()
+            self.update()
         x, y = tuple(bottom.scaled(np.array(x))), tuple(left.scaled(np.array(y)))
         pad_x, pad_y = 0.012 * (x[1] - x[0]) or 0.5, 0.05 * (y[1] - y[0]) or 0.5
         self.item.setRange(
@@ -235,7 +236,10 @@ class Plot(QWidget):
 
     def _draw_axis_names(self, painter: QPainter, inner: QRectF, bottom: float, line: int) -> None:
         """Centre the names on the `inner` area, in bands `line` high: at the left, and below."""
-        x_caption, y_caption = (TileCaption(name) for name in self.axis_names)
+        x_caption, y_caption = (
+            TileCaption(name + " (log scale)" * (self._axes[side].log and bool(name)))
+            for name, side in zip(self.axis_names, ("bottom", "left"), strict=True)
+        )
         draw_caption(painter, x_caption, QRectF(inner.x(), bottom, inner.width(), line).toRect())
         painter.rotate(-90)
         draw_caption(painter, y_caption, QRectF(-inner.bottom(), 0, inner.height(), line).toRect())

@@ -66,6 +66,7 @@ class CurvesPanel(QWidget):
         self.top.setVisible(self._state.shows_control("loss"))
         self.bottom.setVisible(self._state.shows_control("scores"))
         self.all_curves.setVisible(self._state.shows_control("panels"))
+        self.all_curves.setFixedHeight(look.px(18))
         self.all_curves.setChecked(self._state.view.all_curves)
         self._stale = True
         if not self._redraw_timer.isActive() or self._training.run is None:
@@ -128,11 +129,12 @@ class CurvesPanel(QWidget):
         self.top.name_axes(x_name, scores.TITLES.get(axis.curve, title.lower()))
         of = "mean over classes" if positive is None else f"class {names[positive]}"
         self.bottom.name_axes(x_name, f"score, {of}")
+        random_start = "init" in kind.params and run.settings.init == "random"
         for plot, lines, is_score in (
             (self.top, upper, axis.curve in scores.SCORES),
             (self.bottom, lower, True),
         ):
-            y, log_y = _range(lines, is_score, run.settings.init == "zero")
+            y, log_y = _range(lines, is_score, random_start)
             log_x = axis.log and not self._state.view.linear_axis
             plot.set_axes(x, y, log_x=log_x, log_y=log_y, whole_x=True)
             plot.show_lines(lines)
@@ -169,13 +171,15 @@ def _faint(run: Run | None, name: str, colour: QColor | str, parts: Sequence[int
     return [Line(run.steps, run.curves[name][:, part], colour, faint=True) for part in parts]
 
 
-def _range(lines: list[Line], is_score: bool, from_zero: bool) -> tuple[tuple[float, float], bool]:
+def _range(
+    lines: list[Line], is_score: bool, random_start: bool
+) -> tuple[tuple[float, float], bool]:
     """Return a y range, and whether it should be logarithmic.
 
     The range stays the same when the curves shift a little.
     """
     # Skip the score of the zero weights at the start, which would flatten the rest.
-    skip = is_score and from_zero and lines[-1].x[0] == 0 and len(lines[-1].x) > 1
+    skip = is_score and not random_start and lines[-1].x[0] == 0 and len(lines[-1].x) > 1
     values = np.concatenate([line.y[int(skip) :] for line in lines if not line.faint])
     values = values[np.isfinite(values)]
     if not len(values):
@@ -184,6 +188,6 @@ def _range(lines: list[Line], is_score: bool, from_zero: bool) -> tuple[tuple[fl
         return (min(np.floor(values.min() * 5) / 5, 0.8), 1), False
     low, high = float(values.min()), float(values.max())
     start = next(line.y[0] for line in lines if not line.faint)
-    if high > 30 * start > 0:
+    if high > 30 * start > 0 or (random_start and start > 10 * low):
         return (max(low, start / 1000), min(high, 1e300)), True
     return (0, high or 1), False

@@ -8,10 +8,9 @@ from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import column, label, set_role
 from lcgui.gui.workspaces.canvas.widget import Canvas
 
-_WHAT_TO_DO = "Click to add a point, and watch the regions change."
+_WHAT_TO_DO = "Click to add a point. The background shows the class that the model predicts."
 _WHAT_IT_MEANS = (
-    "A region's colour is the class that the model predicts there.\n"
-    "The model learns from solid points. Hollow points only score it (validation).\n"
+    "The model learns from solid points. Hollow points are only used to score it (validation).\n"
     "New here? Open lesson 1 from the Lessons menu."
 )
 
@@ -24,8 +23,8 @@ class FirstSteps(QWidget):
         note = QFrame()
         set_role(note, "card")
         texts = label(_WHAT_TO_DO, "strong", wrap=True), label(_WHAT_IT_MEANS, wrap=True)
-        column(*texts, on=note, spacing=1, margin=7)
-        column(note, on=self, margin=6)
+        column(*texts, on=note, spacing=0).setContentsMargins(8, 3, 8, 3)
+        column(note, on=self, margin=4)
         canvas.pressed.connect(self._on_pressed)
         for signal in (state.changed, state.presenting_changed, lessons.changed):
             signal.connect(self._refresh)
