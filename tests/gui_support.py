@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 from shiboken6 import isValid
 
+from lcgui.core.learning.registry import learner
 from lcgui.gui.controllers import jobs
 
 _SHORT_TIMER_MS = 200
@@ -90,6 +91,16 @@ def window(qtbot, home):
 
 def click(widget, at=None, button=Qt.MouseButton.LeftButton):
     QTest.mouseClick(widget, button, pos=widget.rect().center() if at is None else _point(at))
+
+
+def choose_model(controls, name):
+    """Pick a model from the drop-down list."""
+    choice = controls.model
+    choice.showPopup()
+    view = choice.view()
+    index = choice.model().index(choice.findText(learner(name).title), 0)
+    view.setCurrentIndex(index)
+    QTest.keyClick(view, Qt.Key.Key_Return)
 
 
 def drag(widget, *path, button=Qt.MouseButton.LeftButton):

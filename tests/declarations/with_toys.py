@@ -21,7 +21,7 @@ from lcgui.core.linear import fitting
 from lcgui.core.project import saved_models
 from lcgui.core.reports.script import script
 from lcgui.gui.workspaces.listing import WORKSPACES
-from tests.gui_support import click, shown_codes, type_into
+from tests.gui_support import choose_model, shown_codes, type_into
 
 MODEL = Settings("centroid", shrink=0.25)
 SOLVER = Settings("softmax", solver="heavy_ball", inertia=0.5, iterations=60)
@@ -51,10 +51,10 @@ def visit_everything(window):
 
 def test_the_model_in_the_window(window):
     controls = window.explore.controls
-    click(controls.model.buttons["centroid"])
+    choose_model(controls, "centroid")
     window.wait_until_idle()
     assert [name for name, each in controls.controls.items() if each.isVisible()] == ["shrink"]
-    assert all(b.width() >= b.sizeHint().width() for b in controls.model.buttons.values())
+
     document = window.state.document
     X, y, held = document.data.X, document.data.codes, document.validates
     truth = NearestCentroid().fit(X[~held], y[~held])
@@ -91,7 +91,7 @@ def test_the_model_on_pictures_in_the_window(window):
 
 def test_the_solver_in_the_window(window):
     controls = window.explore.controls
-    click(controls.model.buttons["softmax"])
+    choose_model(controls, "softmax")
     assert not controls.controls["inertia"].isVisible()
     QTest.keyClick(controls.controls["solver"], Qt.Key.Key_End)
     window.wait_until_idle()

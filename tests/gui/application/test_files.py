@@ -15,12 +15,21 @@ from lcgui.gui import preferences
 from lcgui.gui.application.columns import ColumnsDialog
 from lcgui.gui.application.crashes import CrashReporter, log_path
 from lcgui.gui.workspaces.panels.final_test import FinalTestDialog
-from tests.gui_support import answer, click, dialogs, drop, pick_file, press, type_into
+from tests.gui_support import (
+    answer,
+    choose_model,
+    click,
+    dialogs,
+    drop,
+    pick_file,
+    press,
+    type_into,
+)
 
 
 def test_the_pedestrian_file_trains_and_final_test_gives_the_known_f1(window, pedestrian_files):
     controls = window.explore.controls
-    click(controls.model.buttons["logistic"])
+    choose_model(controls, "logistic")
     drop(window, pedestrian_files / "all_train_data")
     type_into(controls.controls["step_size"].field, "0.01")
     window.wait_until_idle()

@@ -25,7 +25,7 @@ from lcgui.gui.application.question_editor import QuestionEditor
 from lcgui.gui.controllers.lessons import bundled_lessons
 from lcgui.gui.widgets.theme import DARK, look
 from tests.gui.application.lesson_claims import CLAIMS
-from tests.gui_support import answer, click, dialogs, press, shown_codes, type_into
+from tests.gui_support import answer, choose_model, click, dialogs, press, shown_codes, type_into
 
 SCORE = r"(training|validation) (\w+) is (\d+\.\d+)"
 WORKED = r"\$.*?\$|\(−?\d, −?\d\)"
@@ -267,7 +267,7 @@ def test_space_presses_a_button_that_was_tabbed_to(window):
 
 def test_space_still_plays_after_the_control_in_use_has_gone(window):
     window.explore.controls.controls["k"].slider.setFocus()
-    click(window.explore.controls.model.buttons["softmax"])
+    choose_model(window.explore.controls, "softmax")
     window.wait_until_idle()
     press(window, "Space")
     assert (window.playback.playing, window.state.kept) == (True, ())

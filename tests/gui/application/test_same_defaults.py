@@ -18,7 +18,7 @@ from lcgui.core.learning import settings_text
 from lcgui.core.learning.registry import learners
 from lcgui.core.learning.run import VALIDATION
 from lcgui.core.learning.settings import Settings
-from tests.gui_support import answer, click, drop, type_into
+from tests.gui_support import answer, choose_model, click, drop, type_into
 from tests.streets import write_streets
 
 
@@ -59,7 +59,7 @@ def test_they_agree_on_tables_under_every_model(window, command, tmp_path):
         drop(window, path := write_table(tmp_path, classes))
         assert_agrees(window, command("train", path))
     for model in (*learners(), "logistic"):
-        click(window.explore.controls.model.buttons[model])
+        choose_model(window.explore.controls, model)
         assert_agrees(window, command("train", path, "--model", model))
 
 

@@ -15,7 +15,7 @@ from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document
 from lcgui.gui.widgets.plot import Plot
 from lcgui.gui.workspaces.canvas.overlays import arrow
-from tests.gui_support import click, drag, press, shown_codes, type_into
+from tests.gui_support import choose_model, click, drag, press, shown_codes, type_into
 
 
 def pixel_of(window, row):
@@ -23,7 +23,7 @@ def pixel_of(window, row):
 
 
 def choose(window, model):
-    click(window.explore.controls.model.buttons[model])
+    choose_model(window.explore.controls, model)
     window.wait_until_idle()
 
 

@@ -20,7 +20,7 @@ def test_ticks_choose_the_terms_and_the_points_move(window):
     window.wait_until_idle()
     tick("x2", "y2", "x", "y")
     assert window.training.run.settings.terms == "x2+y2"
-    assert window.explore.controls.terms.text() == "features: x², y²"
+    assert window.explore.controls.controls["terms"].text() == "x², y²"
     click(panel.replay_button)
     assert (panel.plot.axis_names, panel.plot.lines) == (("x", "y"), [])
     panel.animation.setCurrentTime(panel.animation.duration())

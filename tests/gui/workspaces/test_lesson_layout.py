@@ -12,15 +12,15 @@ def open_lesson(window, title):
     window.wait_until_idle()
 
 
-def test_a_step_about_a_panel_folds_the_settings_that_it_does_not_name(window):
+def test_a_step_shows_the_settings_that_it_names_and_more_shows_the_rest(window):
     open_lesson(window, "Momentum and Adam")
     press(window, "PgDown")
     controls = window.explore.controls
     momentum, lam = controls.controls["momentum"], controls.controls["lam"]
     assert (momentum.isVisible(), lam.isVisible()) == (True, False)
-    click(controls.fold)
+    click(controls.more)
     assert (momentum.isVisible(), lam.isVisible()) == (True, True)
-    click(controls.fold)
+    click(controls.more)
     window.lessons.edit()
     assert lam.isVisible()
 

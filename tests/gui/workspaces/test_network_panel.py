@@ -3,13 +3,13 @@
 import numpy as np
 from PySide6.QtTest import QTest
 
-from tests.gui_support import click
+from tests.gui_support import choose_model
 
 
 def test_units_follow_the_controls_the_scrubber_and_the_pointer(window):
     explore, state = window.explore, window.state
     area = explore.network.area
-    click(explore.controls.model.buttons["network"])
+    choose_model(explore.controls, "network")
     explore.controls.controls["hidden"].boxes[1].setValue(3)
     state.set_view(panel="weights")
     window.wait_until_idle()
@@ -31,7 +31,7 @@ def test_units_follow_the_controls_the_scrubber_and_the_pointer(window):
         model.sums(explore.renderer.highlighted_line[:, 0], 0)[:, 4], 0, atol=1e-9
     )
 
-    click(explore.controls.model.buttons["softmax"])
+    choose_model(explore.controls, "softmax")
     window.wait_until_idle()
     assert explore.renderer.highlighted_line is None and explore.weights.isVisible()
     assert state.document.settings.solver == "bgd"

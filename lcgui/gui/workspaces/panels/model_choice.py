@@ -12,7 +12,8 @@ class ModelChoice(Choice):
     def __init__(self) -> None:
         entries: dict[str | tuple[str], str] = {}
         for family, names in families().items():
-            entries |= {(family,): family, **{name: learner(name).title for name in names}}
+            entries[family,] = family
+            entries.update((name, learner(name).title) for name in names)
         super().__init__("model", "", entries)
         self.setMaxVisibleItems(len(entries))
         items = self.model()
