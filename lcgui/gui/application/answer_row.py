@@ -25,7 +25,7 @@ class AnswerRow(QWidget):
         self.choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.choice.chosen.connect(lessons.answer)
         self.goal, self.verdict = label(role="strong"), label(wrap=True)
-        self.check = button("Check", "See whether it is right.", lessons.check, "primary")
+        self.check = button("Check", "Check your answer.", lessons.check, "primary")
         self.lettered_choices = LessonCaption("caption", "ink")
         answer = row(self.number, self.choice, self.goal, self.check, (self.verdict, 1))
         column(self.lettered_choices, answer, on=self, spacing=2)
@@ -57,7 +57,10 @@ class AnswerRow(QWidget):
         self.choice.show_value(lessons.given_answer)
         self.goal.setText(question.goal.text(step.document) if question.goal else "")
         self.check.setVisible(question.checkable)
-        mark, text = lessons.mark, "" if question.checkable else "It is marked once you hand it in."
+        mark, text = (
+            lessons.mark,
+            "" if question.checkable else "Your answer is marked after you hand it in.",
+        )
         if mark is not None:
             text = f"{'Right' if mark.right else 'Not yet'}{': ' if mark.why else '.'}{mark.why}"
         self.verdict.setText(text)

@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtWidgets import QDialog, QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
 from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.glossary import explained
 from lcgui.core.data.choices import Dates
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.gui.controllers.jobs import JobRunner
@@ -27,11 +28,11 @@ from lcgui.gui.widgets.table import TextTable
 from lcgui.gui.widgets.theme import look
 
 Checked, Unchecked = Qt.CheckState.Checked, Qt.CheckState.Unchecked
-_HEADER = {"column": 0.21, "role": 0.27, "type": 0.12, "range or values": 0.31, "gaps": 0.06}
+_HEADER = {"column": 0.19, "used as": 0.34, "type": 0.1, "range or values": 0.27, "missing": 0.07}
 """Each column's title, with its share of the width."""
 _ROLE = 1
 _DATES = {
-    "auto": "dates: work them out",
+    "auto": "dates: automatic",
     "day-first": "dates: day first",
     "month-first": "dates: month first",
     "text": "dates: as text",
@@ -56,11 +57,15 @@ class ColumnsDialog(QDialog):
         self.label = Choice("Label", "The column that holds each sample's class.")
         self.label.setPlaceholderText("Choose the column that holds the classes…")
         self.label.chosen.connect(self._show_roles)
-        self.list = described(QTreeWidget(), "Columns", "Tick the columns to use as features.")
+        self.list = described(
+            QTreeWidget(),
+            "Columns",
+            explained("label feature", "Tick the columns to use as features."),
+        )
         self.list.setHeaderLabels(list(_HEADER))
         self.list.setRootIsDecorated(False)
-        self.list.setUniformRowHeights(True)
-        self.rows = TextTable("First rows", "The first rows, as the file has them.")
+        self.list.setWordWrap(True)
+        self.rows = TextTable("First rows", "The first rows, as the file has them.", False)
         self.dates = Choice("Dates", "How a date such as 01/02/2024 is read.", _DATES)
         self.dates.show_value(options.dates)
         self.dates.chosen.connect(self._read_dates)
@@ -68,7 +73,11 @@ class ColumnsDialog(QDialog):
         pages = QStackedWidget()
         pages.addWidget(self.list)
         pages.addWidget(self.rows)
-        self.tabs = Segmented("show", {"columns": "Columns", "rows": "First rows"}, "What to show.")
+        self.tabs = Segmented(
+            "show",
+            {"columns": "Columns", "rows": "First rows"},
+            "Show a summary of the columns, or the first rows.",
+        )
         self.tabs.show_value("columns")
         self.tabs.chosen.connect(lambda name: pages.setCurrentIndex(int(name == "rows")))
         self.open_button = button(
@@ -120,6 +129,7 @@ class ColumnsDialog(QDialog):
 
     def _show_roles(self) -> None:
         self.list.blockSignals(True)
+        metrics, room = self.fontMetrics(), QRect(0, 0, self.list.columnWidth(_ROLE) - 16, 0)
         for each, item in self._items.items():
             is_label = each.name == self.label.value
             item.setText(_ROLE, each.role_text(is_label, item.checkState(0) == Checked))
@@ -127,6 +137,8 @@ class ColumnsDialog(QDialog):
             font.setBold(is_label)
             for place in (0, _ROLE):
                 item.setFont(place, font)
+            wrapped = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, item.text(_ROLE))
+            item.setSizeHint(_ROLE, wrapped.size() + QSize(0, look.px(6)))
         self.list.blockSignals(False)
         self.open_button.setEnabled(self.label.value is not None)
 

@@ -58,7 +58,7 @@ class CrashReporter(QObject):
                 file.write(f"{time.ctime()}\n{details}\n")
             where = f" The details are also in {log}."
         self._error_reported.emit(
-            f"lcgui met an unexpected error. Your work is intact.{where}", details
+            f"lcgui had an unexpected error. Your work is not lost.{where}", details
         )
 
     def _show(self, text: str, details: str) -> None:

@@ -28,6 +28,7 @@ from lcgui.gui.controllers.recovery import Recovery, RecoveryCopy
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import ask
 from lcgui.gui.widgets.files import choose_file, choose_folder
+from lcgui.gui.workspaces.panels.data_buttons import choose_test
 
 Relinks = dict[str, Relink]
 BeginProject = Callable[[Stored, Relinks], object]
@@ -92,13 +93,11 @@ class Opening(QObject):
             self._datasets.read(text)
         else:
             self._state.status_message.emit(
-                "The clipboard holds no cells. Copy some in a spreadsheet."
+                "The clipboard has no cells. Copy some from a spreadsheet first."
             )
 
     def choose_test(self) -> None:
-        path = self._state.document.data.path
-        choose = choose_folder if path is not None and path.is_dir() else choose_file
-        choose(self._window, "Choose the test set", self._datasets.attach_test)
+        choose_test(self._window, self._state, self._datasets)
 
     def new(self) -> None:
         self._saving.before_closing_project(partial(self._state.begin, Work.new()))
@@ -137,7 +136,7 @@ class Opening(QObject):
         def ask_user(names: list[str]) -> None:
             stamp = files.file_stamp(copy.path)
             when = time.strftime("%d %B at %H:%M", time.localtime(stamp and stamp.modified / 1e9))
-            text = f"lcgui ended with unsaved work on {when}. Recover it?\n\n{bullet_list(names)}"
+            text = f"lcgui closed with unsaved work on {when}. Recover it?\n\n{bullet_list(names)}"
             later = partial(release_all, copies)
             ask(
                 self._window, text.strip(), {"Recover": recover, "Discard": discard, "Later": later}
@@ -162,7 +161,7 @@ class Opening(QObject):
 
         def failed(error: LcguiError) -> None:
             if existing := getattr(error, "existing", None):
-                text = f"These files exist already: {', '.join(file.name for file in existing)}."
+                text = f"These files already exist: {', '.join(file.name for file in existing)}."
                 replace = partial(self.prepare_folder, folder, overwrite=True)
                 ask(self._window, text, {"Replace them": replace, "Keep them": None}, safe=True)
             else:
@@ -180,8 +179,8 @@ class Opening(QObject):
         text = (
             f"This needs the weights of {weights.title}, a download of {weights.megabytes}.\n\n"
             f"They come from huggingface.co/{weights.repository} ({weights.licence}), and are "
-            f"kept for next time. None of your data is sent.\n\nIf you have its {FILE} "
-            "already, choose the folder that holds it."
+            f"kept for next time. None of your data is sent.\n\nIf you already have the file "
+            f"{FILE}, choose its folder."
         )
         choose = partial(
             choose_folder,
@@ -208,7 +207,7 @@ class Opening(QObject):
     def _offer_changed_file(self, path: Path, message: str) -> None:
         text = (
             f"{message}\n\nYou can open the changed file as new data. It starts an untitled "
-            "project, and Undo leads back here."
+            "project, and Undo brings you back."
         )
         answers = {"Open it as new data": partial(self._datasets.read, path), "Cancel": None}
         ask(self._window, text, answers, safe=True)
@@ -251,6 +250,6 @@ class Opening(QObject):
             )
             answers["Use it anyway"] = partial(retry, error.differing, True)
         else:
-            cost = "Opening without it leaves out the runs, steps and settings that use it."
+            cost = "If you open without it, the runs, steps and settings that use it are left out."
             answers["Open without it"] = partial(retry, None)
         ask(self._window, f"{error}\n\n{cost}", answers | {"Cancel": None})

@@ -1,7 +1,7 @@
 """Compiles the kernels ahead of need on a first start, in processes of their own.
 
-Compiling is Python work: on a thread it would fight the window for the GIL. The results are kept on
-disk, where the window finds them.
+Compiling is Python work: on a thread it would hold the GIL and slow the window. The results are
+kept on disk, where the window finds them.
 """
 
 from contextlib import suppress

@@ -22,7 +22,7 @@ AddCrops = Callable[[Dataset], Task[Dataset]]
 
 class CropAdding(QObject):
     made_worse = Signal(str)
-    """Sent with the figures when learning lowered the average precision, and so was not kept."""
+    """Sent with a message when learning lowered the average precision, and so was not kept."""
 
     def __init__(self, state: State, detecting: Detecting) -> None:
         super().__init__(state)
@@ -83,10 +83,12 @@ class CropAdding(QObject):
 
     def _may_add(self) -> bool:
         if self._detecting.saved_model:
-            self._state.status_message.emit("A saved model cannot learn: its crops are not open.")
+            self._state.status_message.emit(
+                "A saved model cannot learn, because its training crops are not open."
+            )
         elif self.learning.busy:
             self._state.status_message.emit(
-                "It is learning from the photographs. Wait, or cancel that."
+                "The model is learning from the photographs. Wait, or cancel that."
             )
         return not (self._detecting.saved_model or self.learning.busy or self._detecting.obstacle)
 
@@ -95,7 +97,7 @@ class CropAdding(QObject):
         view = self._detecting.view
         if view and crops.is_for_testing(view.photograph, view.album, self._state.document):
             self._state.status_message.emit(
-                "This photograph is in the test set, so it cannot train."
+                "This photograph is in the test set, so the model must not learn from it."
             )
         elif self._may_add():
             self._queue.append(add_crops)

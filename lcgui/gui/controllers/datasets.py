@@ -96,10 +96,14 @@ class Datasets(QObject):
         read = partial(self.read, source, rereading=rereading)
         self.columns_needed.emit(source, options, reason, read)
 
-    def bundled(self, key: str) -> None:
+    def bundled(self, key: str, then: Callable[[], object] = lambda: None) -> None:
+        def done(document: Document) -> None:
+            self._open_loaded(document)
+            then()
+
         title = f"Loading {bundled.BUNDLED[key]}"
         work = partial(opening.new_document, bundled.load(key), self._state.document)
-        self._activity.start(title, work, self._open_loaded)
+        self._activity.start(title, work, done)
 
     @property
     def table_source(self) -> Path | str | None:

@@ -154,7 +154,7 @@ class Detecting(QObject):
             yield from album_search.export(folder, result, found.threshold(search))
 
         if found and album:
-            message = f"Wrote the boxes and the marked pictures to {folder}."
+            message = f"Wrote the boxes and the photographs to {folder}."
             table = folder / album_search.TABLE
             self._writes.start(table, work, lambda _: self._state.status_message.emit(message))
 

@@ -47,7 +47,10 @@ class Keeping(QObject):
     def _start(self) -> None:
         document, run = next(iter(self._queue.items()))
         if run is None:
-            title, work = "Keeping the run once it ends", partial(kept.train_and_keep, document)
+            title, work = (
+                "Keeping the run when training ends",
+                partial(kept.train_and_keep, document),
+            )
         else:
             title, work = "Keeping the run", partial(kept.keep, document, run)
         self._activity.start(title, work, self._on_done, self._on_failed)

@@ -31,7 +31,7 @@ T = TypeVar("T")
 REFITTED, ON_SCREEN = "refitted", "on screen"
 ModelChoice = str | Result
 """The choice of a model: `REFITTED`, `ON_SCREEN`, or an opened model."""
-_TRAINING_DATA_NOTE = "The model learnt from this very data, so these scores flatter it."
+_TRAINING_DATA_NOTE = "The model was trained on this data, so these scores are too high."
 
 
 class Predicting(QObject):

@@ -62,13 +62,13 @@ class Scoring(QObject):
         """Test the open document, or a kept run's. A test that was made before is shown again."""
         state, document = self._state, document or self._state.document
         if self._testing.busy:
-            state.status_message.emit("A final test is under way. Wait for it, or cancel it.")
+            state.status_message.emit("A final test is running. Wait for it, or cancel it.")
             return
 
         def done(result: Result) -> None:
             if result in state.work.results:
                 state.status_message.emit(
-                    "This final test was made before, so it is not another look."
+                    "This final test was run before. The test set was not scored again."
                 )
             else:
                 state.add_result(result)

@@ -47,7 +47,7 @@ class Training(QObject):
         self.previous: Run | None = None
         """The run before the latest change or gesture, on the same axis."""
         self.model: Model | None = None
-        """The model at the scrubber."""
+        """The model at the iteration slider."""
         self.model_run: Run | None = None
         """The run that `model` was replayed from, or None for a lazy model.
 
@@ -112,7 +112,7 @@ class Training(QObject):
 
     @property
     def weights(self) -> Weights | None:
-        """W and b at the scrubber, if the model has them."""
+        """W and b at the iteration slider, if the model has them."""
         model = self.model
         return (model.coef, model.intercept) if isinstance(model, Editable) else None
 
@@ -271,7 +271,7 @@ class Training(QObject):
         self._emit_pending()
 
     def _update_model(self, before: View | None = None) -> None:
-        """Update `model` to the step at the scrubber."""
+        """Update `model` to the step at the iteration slider."""
         run, step = self.run, self.step
         view = self._state.view
         if before is not None and (before.step, before.batch) == (view.step, view.batch):

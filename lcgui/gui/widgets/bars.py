@@ -8,7 +8,8 @@ from PySide6.QtCore import QLineF, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from lcgui.gui.widgets.basic import described
+from lcgui.core.base.glossary import explained
+from lcgui.gui.widgets.basic import described, plain_tip
 from lcgui.gui.widgets.gallery import TileCaption, draw_caption
 from lcgui.gui.widgets.printing import Figure, paragraph, stacked
 from lcgui.gui.widgets.table import MOST_PRINTED
@@ -95,6 +96,7 @@ class Bars(QScrollArea):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
         described(self, name, tip)
+        self._tip = explained(name, tip)
         self._area = _BarArea()
         self.note = ""
         """The text below an exported figure."""
@@ -116,6 +118,8 @@ class Bars(QScrollArea):
         self, names: Sequence[TileCaption] = (), columns: Sequence[BarColumn] = ()
     ) -> None:
         self._area.names, self._area.columns = names, columns
+        terms = " ".join(x.heading.text for x in columns if x.heading.code is None)
+        self.setToolTip(plain_tip(explained(terms, self._tip)))
         self.setAccessibleDescription(
             "; ".join(
                 f"{name.text}: {', '.join(column.texts[row] for column in columns[:10])}"

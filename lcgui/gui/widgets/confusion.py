@@ -14,6 +14,8 @@ from lcgui.gui.widgets.theme import look, rgb
 
 _SMALLEST_NUMBERED = 17
 """The smallest cell that shows its count, in pixels."""
+_ROOMY_CELL = 26
+"""Long names are shown in full as long as the cells stay this large, in pixels."""
 _SMALLEST_NAMED = 0.6
 """The smallest cell whose row and column are named, in lines of text."""
 _ARROWS = {
@@ -72,9 +74,9 @@ class ConfusionMatrix(QWidget):
     def _name_width(self, size: QSize) -> int:
         metrics = self.fontMetrics()
         widest = max(metrics.horizontalAdvance(self._names[code]) for code in self._codes)
-        return min(
-            widest + metrics.height() + 8, look.px(max(104, size.width() // 5)), size.width() // 3
-        )
+        cells = len(self._codes) * look.px(_ROOMY_CELL) + 2 * metrics.height()
+        most = max(min(size.width(), size.height()) - cells, min(look.px(104), size.width() // 3))
+        return min(widest + metrics.height() + 8, most)
 
     def _grid(self, size: QSize | None = None) -> QRectF:
         size = size or self.size()
@@ -141,7 +143,7 @@ class ConfusionMatrix(QWidget):
         width, height = corner.x() + 2, corner.y() + 2
         shares = np.linspace(0, 1, 50)
         scale = Scale(
-            "share of the true class: right (above) and wrong",
+            "share of the true class: correct (above) and wrong (below)",
             _shades(np.array([shares, shares]), np.array([[True], [False]])),
             [(share, f"{share:.0%}") for share in (0, 0.5, 1)],
         )

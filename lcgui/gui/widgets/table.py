@@ -35,6 +35,7 @@ class _TextModel(QAbstractTableModel):
     codes: Sequence[int | None] = ()
     bold: Sequence[int] = ()
     editable: Sequence[int] = ()
+    defines_terms = True
 
     def rowCount(self, parent: ModelIndex | None = None) -> int:
         return len(self.rows)
@@ -48,7 +49,8 @@ class _TextModel(QAbstractTableModel):
         if role == ItemRole.TextAlignmentRole:
             return _alignment(section)
         if role == ItemRole.ToolTipRole:
-            return plain_tip(explained(self.header[section]))
+            title = self.header[section]
+            return plain_tip(explained(title) if self.defines_terms else title)
         return self.header[section] if role == ItemRole.DisplayRole else None
 
     def data(self, index: ModelIndex, role: int = 0) -> Any:
@@ -90,10 +92,12 @@ class TextTable(QTableView):
     typed = Signal(int, int, str)
     """Sent with the row, the column and the text when the user edits a cell."""
 
-    def __init__(self, name: str, tip: str) -> None:
+    def __init__(self, name: str, tip: str, defines_terms: bool = True) -> None:
+        """Make a table. Turn `defines_terms` off if the headings are the user's own names."""
         super().__init__()
         described(self, name, tip)
         self._cells, self._fits_height, self._wraps = _TextModel(self), False, False
+        self._cells.defines_terms = defines_terms
         self._cells.typed.connect(self.typed, Qt.ConnectionType.QueuedConnection)
         self.setModel(self._cells)
         self.setShowGrid(False)

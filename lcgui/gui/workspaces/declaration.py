@@ -1,6 +1,6 @@
 """What a workspace declares. The window's tabs, menu entries and shortcuts all come from it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -32,3 +32,9 @@ class WorkspaceSpec:
 def tabs(name: str, pages: Mapping[str, Tab]) -> Segmented:
     titles = {key: page.title for key, page in pages.items()}
     return Segmented(name, titles, {key: page.tip for key, page in pages.items()})
+
+
+def hide_tabs(bar: Segmented, hidden: Container[str]) -> None:
+    """Hide the tabs of the pages that do not apply, and show the others."""
+    for name, tab in bar.buttons.items():
+        tab.setVisible(name not in hidden)

@@ -14,21 +14,15 @@ def _build(controllers: Controllers) -> QWidget:
 
 WORKSPACE = WorkspaceSpec(
     "Compare",
-    "The leaderboard, kept runs, sweeps and the pedestrian study",
+    "Which model is best? Rank the models, and compare their settings",
     "Ctrl+2",
     _build,
     {
-        "leaderboard": Tab("Leaderboard", "Which model is best? Tune and rank them all."),
-        "runs": Tab("Kept runs", "The runs that you kept, side by side."),
-        "sweep": Tab("Sweep", "Try many values of one or two parameters."),
-        "four_ways": Tab(
-            "Four ways", "Four ways to choose a hyperparameter, and what each is worth."
-        ),
-        "study": Tab(
-            "Study", "The pedestrian study's six experiments, on any data with two classes."
-        ),
-        "test": Tab(
-            "Final test", "The final tests of this project. Seeing one again is not another look."
-        ),
+        "leaderboard": Tab("Leaderboard", "Find each model's best settings, and rank the models."),
+        "runs": Tab("Kept runs", "Compare the runs that you kept in Explore."),
+        "sweep": Tab("Sweep", "Try many values of one or two settings."),
+        "four_ways": Tab("Four ways", "Compare four ways to choose the value of a setting."),
+        "study": Tab("Study", "Six experiments from a study of pedestrian pictures."),
+        "test": Tab("Final test", "Score the test set, and see the earlier final tests."),
     },
 )

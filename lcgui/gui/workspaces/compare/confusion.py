@@ -10,8 +10,8 @@ from lcgui.gui.widgets.basic import ElidedLabel, Segmented, column, described, r
 from lcgui.gui.widgets.confusion import ConfusionMatrix
 from lcgui.gui.widgets.table import TextTable
 
-_VIEWS = {"matrix": "Confusion", "classes": "Per class"}
-_TIPS = {"matrix": "What each class was taken for.", "classes": "Each class's own scores."}
+_VIEWS = {"matrix": "Confusion matrix", "classes": "Per class"}
+_TIPS = {"matrix": "Point at a cell to read it.", "classes": "The scores of each class."}
 
 
 class ConfusionPanel(QFrame):

@@ -77,7 +77,7 @@ class HeatMap(QWidget):
         width = look.px(min(max(140 + 70 * columns, 560), 1400))
         height = look.px(min(44 + 56 * rows, 1000))
         scale = Scale(
-            data.meaning + "; the best is ringed" * bool(data.ringed),
+            data.meaning + "; the best is outlined" * bool(data.ringed),
             _colours(np.linspace(0, 1, 50)[None]),
             [(0, f"≤ {low:.3f}"), (0.5, f"{(low + high) / 2:.3f}"), (1, f"{high:.3f}")],
         )

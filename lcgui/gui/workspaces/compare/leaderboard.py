@@ -16,48 +16,41 @@ from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.basic import (
-    Choice,
     ElidedLabel,
     ask,
     button,
     card,
     column,
-    group,
     label,
     row,
     set_role,
 )
+from lcgui.gui.widgets.term_choice import TermChoice
 from lcgui.gui.workspaces.compare.leaderboard_table import LeaderboardTable
-from lcgui.gui.workspaces.compare.page import ExportTable, hint
+from lcgui.gui.workspaces.compare.page import ExportTable
 from lcgui.gui.workspaces.compare.results import JobPage
 
 _IDLE = (
-    "Which model is best? Run leaderboard tunes every model on the same folds,\n"
-    "and ranks them beside a baseline and two yardsticks."
+    "Which model is best for this data?\n"
+    "The leaderboard finds good settings for each model, and ranks the models by cross-validation."
 )
-_NO_TEST = "\n\nThis data has no test set. For an honest final score, lock one away first."
 
 
 class LeaderboardPage(JobPage):
     file_name, kind = "leaderboard", LeaderboardRequest
 
     def __init__(self, state: State, writes: Writes, scoring: Scoring, datasets: Datasets) -> None:
-        tip = "Tune and score every model. A cancelled leaderboard keeps its rows."
+        tip = "Tune and score every model. If you cancel, the finished rows stay."
         super().__init__(state, writes, scoring, "Run leaderboard", tip)
         self._scoring, self._datasets = scoring, datasets
         self._default_score = ""
         titles = {name: scores.TITLES[name] for name in scores.ALL}
-        self.score = Choice("Score", "What the models are tuned for, and ranked by.", titles)
+        self.score = TermChoice(
+            "Rank by", "The score that the models are tuned for and ranked by.", titles
+        )
         self.score.chosen.connect(self.refresh)
-        self.table, self.hint = LeaderboardTable(), hint()
+        self.table = LeaderboardTable()
         self.table.opened.connect(self.open)
-        title = f"Lock away {locking.USUAL_SHARE:.0%} as the test set"
-        self.lock_button = button(
-            title, "The leaderboard will not see those rows.", scoring.lock_away
-        )
-        self._empty_view = group(
-            None, self.hint, row(None, self.lock_button, None), None, spacing=16
-        )
         self._figures = QStackedWidget()
         self._figures.addWidget(self._empty_view)
         self._figures.addWidget(self.table)
@@ -65,12 +58,12 @@ class LeaderboardPage(JobPage):
         self.note = label(role="warning", wrap=True)
         self.verdict = label(role="title", wrap=True)
         self._caveat = label(f"{SELECTION_BIAS_NOTE} {METHOD}", "muted", wrap=True)
-        tip = "Take the winner to Explore, refit it on all training rows, and score the test set."
+        tip = "Train the top model on all samples outside the test set. Then score the test set."
         self.test = button("Test the winner", tip, self._test_winner)
         content = card(
             row(
-                self.run_button,
-                label("Score", "heading"),
+                self._run_place,
+                label("Rank by", "heading"),
                 self.score,
                 (self._heading, 1),
                 spacing=12,
@@ -96,7 +89,8 @@ class LeaderboardPage(JobPage):
         share = f"{locking.USUAL_SHARE:.0%}"
         text = (
             f"This data has no test set. Lock away {share} of it first?\n\n"
-            "Only rows that the leaderboard never saw can give the winner an honest score."
+            "The leaderboard will not use those rows. They can then show how well the best model "
+            "does on new data."
         )
         lock = partial(self._scoring.lock_away, locking.USUAL_SHARE, self.start)
         ask(self, text, {f"Lock away {share}": lock, "Use all rows": self.start, "Cancel": None})
@@ -124,19 +118,16 @@ class LeaderboardPage(JobPage):
         best = board.best if board else None
         self.verdict.setText(board.verdict if board else "")
         self._caveat.setVisible(board is not None)
-        self.test.setVisible(board is not None)
         of_open_data = self.result is not None and self.result.is_of(document.data)
-        self.test.setEnabled(best is not None and of_open_data)
+        testable = test_sets.has_test(document) or test_sets.wants_share(document)
+        self.test.setVisible(best is not None and of_open_data and testable)
         wins = board is not None and board.winner is not None
         self.test.setText("Test the winner" if wins else "Test the top model")
         set_role(self.test, "primary" if wins and not (busy or note) else "")
         self._heading.show_text(board.heading if board else "", "muted")
         self._figures.setCurrentWidget(self.table if board else self._empty_view)
+        self._show_empty(note or _IDLE)
         if board is None:
-            lockable = test_sets.wants_share(document)
-            self.lock_button.setVisible(lockable and not busy)
-            idle = _IDLE + _NO_TEST * lockable
-            self.hint.setText(note or ("Working…" if busy else idle))
             self.note.hide()
             return
         self.note.setText(" ".join(filter(None, (note, *board.folds.notes, *board.notes))))
@@ -160,7 +151,7 @@ class LeaderboardPage(JobPage):
 
         def adopt() -> None:
             state.edit(tuning.with_entry_model(state.document, entry, state.document.data))
-            state.status_message.emit(f"Explore has {entry.title}, as the leaderboard tuned it.")
+            state.status_message.emit(f"The model is now {entry.title}, with its best settings.")
             then()
 
         self._datasets.switch_features(entry.features or state.document.data.layout.kind, adopt)

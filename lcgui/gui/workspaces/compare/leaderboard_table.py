@@ -6,12 +6,18 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
+from lcgui.core.base.glossary import explained
 from lcgui.core.comparing.leaderboard.board import Entry, Leaderboard
 from lcgui.core.learning import settings_text
 from lcgui.gui.widgets.basic import button, described, plain_tip
 from lcgui.gui.widgets.theme import look
 
-_SETTINGS, _GAP = 1, 3
+_SETTINGS, _SCORE, _GAP = 1, 2, 3
+_TIPS = {
+    _SETTINGS: "The best of the settings that were tried.",
+    _SCORE: "The mean over the folds, ± the standard deviation.",
+    _GAP: "This model's score minus the best one, and whether chance can explain the gap.",
+}
 
 
 def _alignment(column: int) -> Qt.AlignmentFlag:
@@ -53,6 +59,7 @@ class LeaderboardTable(QTableWidget):
         self.setRowCount(len(rows))
         for column, title in enumerate((*titles, "")):
             item = QTableWidgetItem(title)
+            item.setToolTip(plain_tip(explained(title, _TIPS.get(column, ""))))
             item.setTextAlignment(_alignment(column))
             self.setHorizontalHeaderItem(column, item)
         for place, (entry, texts) in enumerate(zip(board.ranked, rows, strict=True)):
@@ -68,7 +75,7 @@ class LeaderboardTable(QTableWidget):
         for column, text in enumerate(texts):
             item = QTableWidgetItem(text)
             item.setTextAlignment(_alignment(column))
-            item.setToolTip(plain_tip(f"{what}\n{entry.message}".strip()))
+            item.setToolTip(plain_tip(explained(text, f"{what}\n{entry.message}".strip())))
             if entry.settings is None:
                 item.setForeground(
                     QColor(look.colours.muted if entry.folds else look.colours.warning)

@@ -1,4 +1,4 @@
-"""The controls that choose the model, and the parameter values to try."""
+"""The controls that choose the model, and the values of a setting to try."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,26 +12,31 @@ from lcgui.core.document import Document
 from lcgui.core.learning.settings import PARAMS
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import Choice, described
+from lcgui.gui.widgets.term_choice import TermChoice
 
 _TYPING_PAUSE_MS = 700
 
 
 def model_choice(state: State) -> Choice:
-    choice = Choice("Model", "The model, with its settings from Explore.", PARAMS["model"].choices)
+    choice = TermChoice(
+        "Model", "Its other settings are those in Explore.", PARAMS["model"].choices
+    )
     choice.chosen.connect(lambda model: state.set_settings(model=model))
     return choice
 
 
 class ParameterValues(QObject):
-    """The controls for one parameter and its values. The page lays out `name` and `values`."""
+    """The controls for one setting and its values. The page lays out `name` and `values`."""
 
     changed = Signal()
 
     def __init__(self, parent: QObject, title: str, optional: bool = False) -> None:
         super().__init__(parent)
         self._varied = Varied(optional)
-        self.name = Choice(title, "The parameter whose values are tried.")
-        self.values = described(QLineEdit(), f"{title}: values", "The values, split by commas.")
+        self.name = TermChoice(title, "The setting whose values are tried.")
+        self.values = described(
+            QLineEdit(), f"{title}: values", "The values to try, with commas between them."
+        )
         self.name.chosen.connect(self._choose)
         self.values.editingFinished.connect(self.commit_text)
         pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)

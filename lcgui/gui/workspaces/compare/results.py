@@ -9,8 +9,10 @@ from lcgui.gui.controllers.result_job import ResultJob
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
-from lcgui.gui.widgets.basic import button, set_role
+from lcgui.gui.widgets.basic import button, row, set_role
+from lcgui.gui.widgets.empty_page import EmptyPage
 from lcgui.gui.workspaces.compare.page import ComparePage, ExportTable
+from lcgui.gui.workspaces.panels.data_buttons import NO_SAMPLES, add_points_button
 
 
 class ResultsPage(ComparePage):
@@ -61,6 +63,11 @@ class JobPage(ResultsPage):
         self.job = ResultJob(self, state, scoring)
         self.job.changed.connect(self.refresh)
         self.run_button = button(title, tip, self._toggle, "primary")
+        self._run_place = row()
+        """Where the run button is, except on the empty page. `_show_empty` fills it."""
+        self._add_points = add_points_button(state)
+        self._empty_view = EmptyPage("", self._add_points)
+        self.hint = self._empty_view.hint
         state.project_closing.connect(self._on_project_closing)
 
     def _request(self) -> Request:
@@ -80,6 +87,15 @@ class JobPage(ResultsPage):
     def _show(self, note: str) -> None:
         """Draw `value`. `note` says what is wrong, if anything is."""
         raise NotImplementedError
+
+    def _show_empty(self, text: str) -> None:
+        """Write the empty page's text. While there is no result, put the run button under it."""
+        idle = self.result is None and not self.job.busy
+        has_samples = self._state.document.data.samples > 0
+        self.hint.setText("Working…" if self.job.busy else text if has_samples else NO_SAMPLES)
+        self._empty_view.place(self.run_button, idle, self._run_place)
+        self.run_button.setVisible(has_samples or self.job.running)
+        self._add_points.setVisible(not has_samples)
 
     @property
     def result(self) -> Result | None:
@@ -120,7 +136,7 @@ class JobPage(ResultsPage):
         if result and not result.is_of(data):
             note = f"{result.remark(data)} {note}".strip()
         elif result and result not in answers:
-            note = note or "The settings have changed since."
+            note = note or "This result is for earlier settings."
         self.run_button.setText("Cancel" if job.running else self._title)
         self.run_button.setAccessibleName(self.run_button.text())
         self.run_button.setEnabled(job.running or request is not None)

@@ -9,8 +9,9 @@ from lcgui.core.comparing.kept import RunRecord
 from lcgui.core.data import scores
 from lcgui.core.learning import registry
 from lcgui.core.learning.run import TRAIN, VALIDATION
-from lcgui.gui.widgets.basic import Choice, column, label, row, set_role
+from lcgui.gui.widgets.basic import column, label, row, set_role
 from lcgui.gui.widgets.plot import Line, Plot
+from lcgui.gui.widgets.term_choice import TermChoice
 from lcgui.gui.workspaces.compare.page import score_range, series_colour
 
 
@@ -22,9 +23,9 @@ class RunCurvesPanel(QFrame):
         self.labels: Mapping[int, str] = {}
         """The runs' full names, by index."""
         self._wanted = ""
-        self.curve = Choice("Curve", "Which of the runs' curves is shown.")
+        self.curve = TermChoice("Curve", "Choose what to plot.")
         self.curve.chosen.connect(self._choose)
-        self.plot = Plot("Curves", "Solid on validation data, and faint on training data.")
+        self.plot = Plot("Curves", "Strong lines are for validation, and faint lines for training.")
         self.note = label(role="muted", wrap=True)
         column(row((self.curve, 1), None), (self.plot, 1), self.note, on=self, margin=10, spacing=6)
 
@@ -65,8 +66,11 @@ class RunCurvesPanel(QFrame):
             ends = _range(lines, name == "loss")
             self.plot.set_axes((steps.min(), steps.max()), ends, log_x=axis.log, whole_x=True)
         self.plot.show_lines(lines)
-        left_out = f" No such curve for run {', '.join(others)}." if others else ""
-        self.note.setText(("Faint: training data." if first.held_out else "") + left_out)
+        self.setVisible(bool(lines))
+        left_out = f" This plot cannot show run {', '.join(others)}." if others else ""
+        self.note.setText(
+            ("Faint lines are for training samples." if first.held_out else "") + left_out
+        )
 
 
 def _range(lines: list[Line], loss: bool) -> tuple[float, float]:

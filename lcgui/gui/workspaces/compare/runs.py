@@ -20,15 +20,20 @@ from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.basic import ask, button, card, column, label, row, set_role
+from lcgui.gui.widgets.empty_page import EmptyPage
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.compare.confusion import ConfusionPanel
-from lcgui.gui.workspaces.compare.page import ComparePage, ExportTable, hint
+from lcgui.gui.workspaces.compare.page import ComparePage, ExportTable
 from lcgui.gui.workspaces.compare.run_curves import RunCurvesPanel
 from lcgui.gui.workspaces.compare.runs_table import RunsTable
 from lcgui.gui.workspaces.compare.threshold import ThresholdPanel
 
 MOST_OVERLAID = 8
 _ROWS_SHOWN = 6
+_NO_RUNS = (
+    "There are no kept runs yet.\n"
+    "Keep one, change the model or its settings in Explore, and keep another to compare them."
+)
 
 
 class RunsPage(ComparePage):
@@ -42,12 +47,6 @@ class RunsPage(ComparePage):
         self._comparison: Query[RunComparison] = Query(
             self, lambda error: self._set_verdict(str(error))
         )
-        keep = (
-            "Keep the current run",
-            key_names("Add the run that Explore shows (Ctrl+K)."),
-            keeping.keep,
-        )
-
         self.table = RunsTable()
         self.table.picked.connect(self._pick)
         self.table.opened.connect(self._restore)
@@ -55,11 +54,11 @@ class RunsPage(ComparePage):
         self.table.renamed.connect(self._ask_for_name)
         self.rename = button("Rename…", "Give the selected run a name (F2).", self._ask_for_name)
         self.verdict = label(wrap=True)
-        self.restore = button("Restore", "Show the selected run in Explore.", self._restore)
+        self.restore = button("Open in Explore", "Go back to the selected run.", self._restore)
         self.remove = button("Remove", "Take the selected runs off the list.", self._ask_to_remove)
         self.test = button(
             "Final test",
-            "Refit the selected run on all training rows, and score the test set. It is counted.",
+            "Train this model on all samples outside the test set. Then score the test set.",
             self._test,
         )
         self.curves = RunCurvesPanel()
@@ -78,16 +77,10 @@ class RunsPage(ComparePage):
         actions = row((texts, 1), self.restore, self.rename, self.remove, self.test, spacing=6)
         column(card(self.table, actions, spacing=4, margin=8), (self._details, 1), on=full)
 
-        empty_hint = hint()
-        empty_hint.setText(
-            key_names(
-                "No runs are kept yet.\n\nIn Explore, set up a model and press Keep run (Ctrl+K). "
-                "Keep two or more, and they appear here side by side."
-            )
-        )
-        self.keep = button(*keep, "primary")
+        tip = key_names("Add the model that Explore shows, with its scores (Ctrl+K).")
+        self.keep = button("Keep the current run", tip, keeping.keep, "primary")
         self._stack = QStackedWidget()
-        self._stack.addWidget(card(None, empty_hint, row(None, self.keep, None), None, spacing=16))
+        self._stack.addWidget(card(EmptyPage(_NO_RUNS, self.keep)))
         self._stack.addWidget(full)
         full.setMinimumHeight(400)
         column(self._stack, on=self)
@@ -146,7 +139,7 @@ class RunsPage(ComparePage):
         chosen = self._chosen[:MOST_OVERLAID]
         self._details.setVisible(bool(chosen))
         for action in (self.restore, self.rename, self.remove):
-            action.setEnabled(bool(chosen))
+            action.setVisible(bool(chosen))
         self.test.setVisible(bool(chosen) and test_sets.has_test(chosen[0].document))
         self.baseline.setText(self._baseline())
         if not chosen:

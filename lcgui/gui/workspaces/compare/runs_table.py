@@ -8,6 +8,8 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPixmap, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from lcgui.core.base.glossary import explained
+from lcgui.core.base.path_names import folder_prefix
 from lcgui.core.base.platforms import key_names
 from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.comparing.test_sets import FinalScore
@@ -21,8 +23,9 @@ from lcgui.gui.workspaces.compare.page import series_colour
 
 Role = Qt.ItemDataRole
 _HEADER = ("run", "model", "settings", "data", "note", "accuracy", "precision", "recall", "F1")
-_MORE_HEADER = ("AUC", "AP", "final test", "training", "prediction")
+_MORE_HEADER = ("AUC", "AP", "final test", "training time", "prediction time")
 _SETTINGS, _NOTE, _TEST = 2, 4, 11
+_WITH_TERMS = (1, _SETTINGS, _NOTE)
 _LONGEST_NAME = 20
 _NOTES = WORDS | {"converged": ""}
 
@@ -64,13 +67,15 @@ class RunsTable(QTableView):
         described(
             self,
             "Kept runs",
-            key_names("Ctrl+click selects several runs. Double-click restores one."),
+            key_names("Ctrl+click selects several runs. Double-click opens one in Explore."),
         )
         self.items = QStandardItemModel(self)
         self.items.setSortRole(Role.UserRole)
         self.items.setHorizontalHeaderLabels([*_HEADER, *_MORE_HEADER])
         for column in range(self.items.columnCount()):
-            self.items.horizontalHeaderItem(column).setTextAlignment(_alignment(column))
+            item = self.items.horizontalHeaderItem(column)
+            item.setTextAlignment(_alignment(column))
+            item.setToolTip(plain_tip(explained(item.text(), "Click to sort by this column.")))
         self.setModel(self.items)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
@@ -104,8 +109,10 @@ class RunsTable(QTableView):
     ) -> None:
         self._filling, scrolled = True, self.verticalScrollBar().value()
         self.items.setRowCount(0)
+        paths = [current.data.path, *(run.document.data.path for run in runs)]
         for index, run in enumerate(runs):
-            self.items.appendRow(_row(index, run, run.data_remark(current), finals[index]))
+            folder, remark = folder_prefix(run.document.data.path, paths), run.data_remark(current)
+            self.items.appendRow(_row(index, run, folder, remark, finals[index]))
         header = self.horizontalHeader()
         self.items.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         self.verticalHeader().setDefaultSectionSize(look.px(24))
@@ -141,9 +148,9 @@ class RunsTable(QTableView):
 
 
 def _row(
-    index: int, run: KeptRun, data_remark: str, final: FinalScore | None
+    index: int, run: KeptRun, folder: str, data_remark: str, final: FinalScore | None
 ) -> list[QStandardItem]:
-    result = run.result
+    result, name = run.result, run.document.data.name
     notes = [
         data_remark and f"{data_remark} data",
         "" if result.held_out else "on training data",
@@ -152,7 +159,7 @@ def _row(
     texts = (
         settings_text.value_text("model", result.settings.model),
         settings_text.summary(result.settings),
-        ", ".join(filter(None, [_shortened(run.document.data.name), run.features])),
+        ", ".join(filter(None, [_shortened(folder) + _shortened(name), run.features])),
         ", ".join(filter(None, notes)),
     )
     cells: list[tuple[str, Any]] = [(f"{index + 1} {_shortened(run.name)}".strip(), index)]
@@ -169,20 +176,20 @@ def _row(
     cells += [
         (_duration(time), float(time)) for time in (result.seconds, result.evaluation.seconds)
     ]
-    tip = plain_tip(
+    tip = (
         f"{run.name}{': ' * bool(run.name)}"
-        f"{settings_text.title(result.settings)} on {run.document.data.name}. {result.message}\n"
-        f"All scores but accuracy are {result.evaluation.averaging}. AP is average precision.\n"
+        f"{settings_text.title(result.settings)} on {folder}{name}. {result.message}\n"
+        f"All scores except accuracy are {result.evaluation.averaging}.\n"
         f"{tested}"
-        f"{key_names('Ctrl+click')} selects several runs, O orders by the cursor's column, "
-        "and Enter restores."
+        f"{key_names('Ctrl+click')} selects several runs. O sorts by the cursor's column. "
+        "Enter opens the run in Explore."
     )
     items = []
     for column, (text, key) in enumerate(cells):
         item = QStandardItem(text)
         item.setData(key, Role.UserRole)
         item.setTextAlignment(_alignment(column))
-        item.setToolTip(tip)
+        item.setToolTip(plain_tip(explained(text, tip) if column in _WITH_TERMS else tip))
         if data_remark:
             item.setForeground(QColor(look.colours.muted))
         items.append(item)

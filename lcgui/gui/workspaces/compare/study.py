@@ -16,17 +16,16 @@ from lcgui.core.data import scores
 from lcgui.core.learning.settings import PARAMS
 from lcgui.core.reports import study_page
 from lcgui.core.results.study import StudyRequest
-from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
-from lcgui.gui.widgets.basic import button, card, described, group, label, row, set_role
+from lcgui.gui.widgets.basic import button, card, described, label, row, set_role
 from lcgui.gui.widgets.files import choose_target
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.table import TextTable
 from lcgui.gui.widgets.theme import look
-from lcgui.gui.workspaces.compare.page import hint, score_range, series_colour
+from lcgui.gui.workspaces.compare.page import score_range, series_colour
 from lcgui.gui.workspaces.compare.results import JobPage
 
 _SHOWN = ("precision", "recall", "f1")
@@ -35,13 +34,13 @@ _SHOWN = ("precision", "recall", "f1")
 class StudyPage(JobPage):
     file_name, kind = "study", StudyRequest
 
-    def __init__(self, state: State, writes: Writes, scoring: Scoring, datasets: Datasets) -> None:
-        tip = "All six experiments. The last scores the test set, which is counted."
+    def __init__(self, state: State, writes: Writes, scoring: Scoring) -> None:
+        tip = "Run all six experiments. The last one scores the test set."
         super().__init__(state, writes, scoring, "Run the study", tip)
         self._settings = experiments.DEFAULTS
         self._saved: tuple[Study, Path] | None = None
         self.sliders = {
-            name: NumberSlider(replace(PARAMS[name], automatic=False))
+            name: NumberSlider(replace(PARAMS[name], automatic=False), titled=True)
             for name in ("step_size", "iterations", "lam")
         }
         for name, slider in self.sliders.items():
@@ -50,20 +49,23 @@ class StudyPage(JobPage):
             QCheckBox("standardise"), "Standardise", PARAMS["standardize"].help
         )
         self.standardise.clicked.connect(lambda on: self._set("standardize", on))
-        self.save = button("Save report…", "One web page, with every table.", self._choose_report)
+        self.save = button(
+            "Save report…", "Save all the tables and plots as one web page.", self._choose_report
+        )
         self.browse = button("Open report", "Show the saved page in your browser.", self._browse)
         self.note = label(role="warning", wrap=True)
         self._controls = card(
             label("The pedestrian study", "title"),
-            label("Five experiments by 2-fold cross-validation, then one test.", "muted", True),
-            *(
-                group(label(PARAMS[name].title, "muted"), slider, spacing=0)
-                for name, slider in self.sliders.items()
+            label(
+                "Five experiments use 2-fold cross-validation. The sixth is a final test.",
+                "muted",
+                True,
             ),
+            *self.sliders.values(),
             self.standardise,
-            None,
+            self._run_place,
             self.note,
-            self.run_button,
+            None,
             margin=12,
         )
 
@@ -71,11 +73,13 @@ class StudyPage(JobPage):
             Plot(f"{number}. {experiment.title}", "F1, as the mean of the two folds.")
             for number, experiment in enumerate(experiments.experiments(self._settings), 1)
         ]
-        self.final = TextTable("Final test", "The best of each model, trained on all the data.")
+        self.final = TextTable(
+            "Final test", "Each model at its best settings, scored on the test set."
+        )
         self.verdict = label(wrap=True)
         heading = row(label("6. The final test", "strong"), None, self.save, self.browse)
         last = card(heading, self.final, self.verdict, None, spacing=4)
-        self.hint, self._results, self._figures = hint(), QWidget(), QStackedWidget()
+        self._results, self._figures = QWidget(), QStackedWidget()
         grid = QGridLayout(self._results)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(8)
@@ -83,13 +87,8 @@ class StudyPage(JobPage):
             grid.addWidget(panel, *divmod(place, 3))
             grid.setRowStretch(place // 3, 1)
             grid.setColumnStretch(place % 3, 1)
-        self.example = button(
-            "Load the synthetic pedestrians",
-            "Generated pictures of two classes, with a test set.",
-            partial(datasets.bundled, "pedestrians"),
-        )
-        self._empty_view = card(None, self.hint, row(None, self.example, None), None, spacing=16)
-        self._figures.addWidget(self._empty_view)
+        self._empty_card = card(self._empty_view)
+        self._figures.addWidget(self._empty_card)
         self._figures.addWidget(self._results)
         row(self._controls, (self._figures, 1), on=self)
 
@@ -100,10 +99,7 @@ class StudyPage(JobPage):
     def _request(self) -> StudyRequest:
         document = self._state.document
         if (classes := np.count_nonzero(document.data.counts)) != 2:
-            raise LcguiError(
-                f"The study needs two classes, and this data has {classes}.\n"
-                "Open the study's folder, or any other data with two classes."
-            )
+            raise LcguiError(f"The study needs two classes, and this data has {classes}.")
         settings = replace(self._settings, seed=document.settings.seed)
         return StudyRequest.of(document, settings, not document.data.ordered)
 
@@ -117,25 +113,20 @@ class StudyPage(JobPage):
         self.standardise.setChecked(bool(self._settings.standardize))
         self._controls.setFixedWidth(look.px(220))
         self._controls.setVisible(not (self._state.presenting and result and not note))
-        self.example.setVisible(not self.run_button.isEnabled())
         saved = self._saved is not None and self._saved[0] is result and self._saved[1].exists()
         self.save.setVisible(not saved)
         self.browse.setVisible(saved)
         self.note.setText(" ".join([note, *result.notes]).strip() if result else "")
         self.note.setVisible(bool(self.note.text()))
-        self._figures.setCurrentWidget(self._results if result else self._empty_view)
+        self._figures.setCurrentWidget(self._results if result else self._empty_card)
+        titles = [*(plot.title for plot in self.plots), "6. The best of each, on the test set"]
+        self._show_empty(note or "\n".join(["The study has six experiments.\n", *titles]))
         if result:
             set_role(self.save, "" if note else "primary")
             self._show_results(result)
         elif self.job.busy:
             progress = self.job.activity.progress
             self.hint.setText(f"{progress.summary}\n\n{progress.what}")
-        else:
-            titles = (plot.title for plot in self.plots)
-            self.hint.setText(
-                note or "\n\n".join([*titles, "6. The best of each, on the test set"])
-            )
-        set_role(self.hint, "muted" if note else "caption")
 
     def _show_results(self, result: Study) -> None:
         for plot, experiment in zip(self.plots, result.experiments, strict=True):

@@ -1,4 +1,4 @@
-"""The Sweep page: one parameter as a curve with its spread, or two as a heat map."""
+"""The Sweep page: one setting as a curve with its spread, or two as a heat map."""
 
 from dataclasses import asdict
 from itertools import zip_longest
@@ -32,16 +32,17 @@ from lcgui.gui.widgets.basic import (
     set_role,
 )
 from lcgui.gui.widgets.plot import Line, Plot
+from lcgui.gui.widgets.term_choice import TermChoice
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.compare.heat_map import HeatMap, HeatMapData
-from lcgui.gui.workspaces.compare.page import hint, score_range
+from lcgui.gui.workspaces.compare.page import score_range
 from lcgui.gui.workspaces.compare.parameter_values import ParameterValues, model_choice
 from lcgui.gui.workspaces.compare.results import JobPage
 
 _SPLITS = {"folds": "Cross-validation", "split": "Validation split"}
 _SPLIT_TIPS = {
-    "folds": "Every sample is held out once, in stratified folds.",
-    "split": "Score on the samples that Explore holds out.",
+    "folds": "Each fold has about the same mix of classes as the whole data.",
+    "split": "Score the validation samples of Explore.",
 }
 
 
@@ -54,7 +55,7 @@ class SweepPage(JobPage):
             writes,
             scoring,
             "Run sweep",
-            "Score every value. A cancelled sweep keeps its cells.",
+            "Score every value. If you cancel, the finished values stay.",
         )
         self._defaults: tuple[bool, str] | None = None
         self.model = model_choice(state)
@@ -62,7 +63,7 @@ class SweepPage(JobPage):
         self.second = ParameterValues(self, "Also vary", optional=True)
         self.split = Segmented("scored by", _SPLITS, _SPLIT_TIPS)
         self.split.show_value("folds")
-        self.folds = described(QSpinBox(), "Folds", "Into how many parts the samples are dealt.")
+        self.folds = described(QSpinBox(), "Folds", "The number of folds.")
         self.folds.setRange(2, 100)
         self.folds.setValue(5)
         self.folds.setSuffix(" folds")
@@ -70,10 +71,13 @@ class SweepPage(JobPage):
         self.shuffle = described(
             QCheckBox("shuffled"),
             "Shuffle",
-            "Off for image folders and the study's files, whose neighbouring rows are near copies.",
+            "Mix the samples before making the folds. Leave it off if rows next to each other are "
+            "almost copies, as in folders of pictures and pedestrian files.",
         )
-        self.score = Choice(
-            "Score", "What is to be highest.", {name: scores.TITLES[name] for name in scores.ALL}
+        self.score = TermChoice(
+            "Score",
+            "The best settings have the highest value of this.",
+            {name: scores.TITLES[name] for name in scores.ALL},
         )
         for signal in (
             self.first.changed,
@@ -94,27 +98,26 @@ class SweepPage(JobPage):
             group(titled("Vary", self.first.name), self.first.values),
             group(titled("and", self.second.name), self.second.values),
             group(titled("Score", self.score), self.split, self._fold_controls),
+            self._run_place,
             None,
-            self.run_button,
             spacing=16,
             margin=12,
         )
 
-        self.plot = Plot("Sweep", "The mean score, with a band of one deviation over the folds.")
+        self.plot = Plot("Sweep", "The mean score, ± one standard deviation over the folds.")
         self._edges = [pg.PlotCurveItem() for _ in range(2)]
         self._band = pg.FillBetweenItem(*self._edges)
         self._band.setZValue(-1)
         self.plot.item.addItem(self._band, ignoreBounds=True)
-        self.map = HeatMap("Sweep", "The mean score of each cell; the best is ringed.")
-        self.hint = hint()
+        self.map = HeatMap("Sweep", "The mean score of each cell. The best cell has an outline.")
         self._figures = QStackedWidget()
-        for figure in (self.hint, self.plot, self.map):
+        for figure in (self._empty_view, self.plot, self.map):
             self._figures.addWidget(figure)
         self._heading = ElidedLabel()
         self.note = label(role="warning", wrap=True)
         self.verdict = label(role="title", wrap=True)
         self.baseline = label(role="muted", wrap=True)
-        self.adopt = button("Adopt best", "Use the best settings in Explore.", self._adopt)
+        self.adopt = button("Use the best", "Give the model the best settings.", self._adopt)
         results = card(
             self._heading,
             (self._figures, 1),
@@ -163,15 +166,13 @@ class SweepPage(JobPage):
         result: Sweep | None = self.value
         best = result.best if result else None
         wins = result is not None and result.winner is not None
-        self.adopt.setVisible(result is not None)
-        self.adopt.setEnabled(best is not None)
+        self.adopt.setVisible(best is not None)
         set_role(self.adopt, "primary" if wins and not (self.job.busy or note) else "")
         self.verdict.setText(result.verdict if result and best else "")
         self.baseline.setText(result.baseline if result and wins else "")
+        self._show_empty(note or "A sweep scores the model at each of the values on the left.")
         if result is None:
-            idle = "Choose what to vary, and press Run sweep."
-            self.hint.setText(note or ("Working…" if self.job.busy else idle))
-            self._figures.setCurrentWidget(self.hint)
+            self._figures.setCurrentWidget(self._empty_view)
             self._heading.show_text("")
             self.note.hide()
             return
@@ -196,7 +197,9 @@ class SweepPage(JobPage):
         ends = score_range(np.concatenate([low, high]))
         score, title = scores.TITLES[result.score], PARAMS[name].title
         spread = len(result.folds.sizes) > 1
-        self.plot.describe(f"{score} against {title}", title, "band: ± one deviation" * spread)
+        self.plot.describe(
+            f"{score} against {title}", title, "band: ± one standard deviation" * spread
+        )
         self.plot.set_axes((x[0], x[-1]), ends, log_x=log, whole_x=PARAMS[name].type is int)
         colour = QColor(look.colours.accent)
         caption = "mean over the folds" if spread else "validation"
@@ -214,11 +217,11 @@ class SweepPage(JobPage):
         if self.value and (best := self.value.best):
             adopted = settings_text.values_text(self.value.params(best))
             self._state.set_settings(**asdict(best.settings))
-            self._state.status_message.emit(f"Adopted {adopted}. Explore shows it.")
+            self._state.status_message.emit(f"The model now has {adopted}.")
 
 
 def _heat_map_data(result: Sweep) -> HeatMapData:
-    """Make the heat map's data. The first parameter runs across, and any second one down."""
+    """Make the heat map's data. The first setting goes across, and any second one down."""
     names = [
         (PARAMS[name].title, [settings_text.value_text(name, value) for value in values])
         for name, values in result.axes.items()

@@ -23,7 +23,7 @@ from lcgui.gui.widgets.slider import Slider
 from lcgui.gui.workspaces.compare.page import series_colour
 
 _KINDS = {"pr": "Precision-recall", "roc": "ROC"}
-_TITLES = {"pr": "precision against recall", "roc": "recall against false alarm rate"}
+_TITLES = {"pr": "precision against recall", "roc": "recall against false positive rate"}
 _AREAS = {"pr": "AP", "roc": "AUC"}
 
 
@@ -53,23 +53,23 @@ class ThresholdPanel(QFrame):
         self.kind = Segmented("curve", _KINDS, {kind: f"Show {_TITLES[kind]}." for kind in _KINDS})
         self.kind.show_value("pr")
         self.kind.chosen.connect(self._draw)
-        self.target = Choice("Class", "The class that is set against the rest.")
+        self.target = Choice("Class", "The class that counts as positive. All others are negative.")
         self.plot = _ThresholdPlot("Curves", "Drag the ring along the curve to move the threshold.")
         self.plot.dragged.connect(self._drag)
         self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
         self._ring = Dots()
         self.plot.item.addItem(self._ring, ignoreBounds=True)
         self.plot.controls.append(self._ring)
-        self.slider = Slider("Threshold", "Right calls fewer samples positive, and left more.")
+        self.slider = Slider("Threshold", "With a higher threshold, fewer samples are positive.")
         self.slider.valueChanged.connect(lambda place: self.move_to(self.slider.maximum() - place))
         self.reset = IconButton(
             "reset",
             "Reset the threshold",
-            "Back to the model's own threshold.",
+            "Go back to the model's own threshold.",
             lambda: self.move_to(self.ranking.own if self.ranking else 0),
         )
         self.adopt = button(
-            "Adopt", "Make this the model's threshold, and show it in Explore.", self._adopt
+            "Use threshold", "Give the model this threshold, and go to Explore.", self._adopt
         )
         self.level, self.read_out = ElidedLabel(), ElidedLabel()
         column(
@@ -138,8 +138,8 @@ class ThresholdPanel(QFrame):
             self.slider.setPageStep(max(last // 20, 1))
             x, y = ranking.curve(self.kind.value)
             self._ring.show_dots([Dot(x[index], y[index], series_colour(run), 7.5, hollow=True)])
-            level = f"{ranking.level(index):.4g}" if index else "above all"
-            self.level.show_text(f"threshold {level}" if self.is_moved else "its own threshold")
+            level = f"{ranking.level(index):.4g}" if index else "above all scores"
+            self.level.show_text(f"threshold {level}" if self.is_moved else "model's threshold")
             values = ranking.scores(index)
             parts = (f"{scores.TITLES[n]} {scores.shown(values[n])}" for n in scores.SCORES[1:])
             self.read_out.show_text("    ".join(parts))

@@ -14,14 +14,14 @@ def _build(controllers: Controllers) -> QWidget:
 
 WORKSPACE = WorkspaceSpec(
     "Detect",
-    "Find the positive class in photographs",
+    "Where is it? Find objects in photographs",
     "Ctrl+4",
     _build,
     {
-        "boxes": Tab("Boxes", "What the model finds. Correct it, and it retrains."),
-        "sliding": Tab("Sliding", "The window, the template over it, and every window's score."),
+        "boxes": Tab("Boxes", "What the model finds. If you correct a mistake, it trains again."),
+        "sliding": Tab("Sliding window", "See the score of the window at every place."),
         "pyramid": Tab("Pyramid", "The photograph at every size that is searched."),
-        "suppression": Tab("Suppression", "The boxes before and after overlapping ones go."),
-        "score": Tab("Score", "Precision, recall and misses, against true boxes."),
+        "suppression": Tab("Suppression", "See the boxes before and after suppression."),
+        "score": Tab("Score", "Compare the boxes that were found with the true boxes."),
     },
 )

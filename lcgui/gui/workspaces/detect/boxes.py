@@ -33,7 +33,7 @@ class BoxesPage(QWidget):
     def __init__(self, detecting: Detecting, adding: CropAdding) -> None:
         super().__init__()
         self._detecting, self._adding = detecting, adding
-        tip = "Click a false alarm, or drag a box round what was missed."
+        tip = "Click a false alarm, or drag a box around a missed object."
         self.photo = PhotoView("Photograph", tip, self._draw_overlay, user_draws=True)
         self.photo.clicked.connect(adding.add_false_alarm)
         self.photo.drawn.connect(adding.add_missed)
@@ -56,7 +56,7 @@ class BoxesPage(QWidget):
         if view.trained:
             words.append("This photograph trained the model.")
         if not detecting.saved_model:
-            words.append("Click a false alarm, or drag a box round what was missed.")
+            words.append("Click a false alarm, or drag a box around a missed object.")
         self.caption.setText(" ".join(words))
 
     def _draw_overlay(self, overlay: PhotoOverlay, view: DetectionView) -> None:
@@ -97,8 +97,8 @@ class SuppressionPage(QWidget):
             title.setText(f"{word}: {counted(len(found.above(threshold)), 'box', 'boxes')}")
             photo.show_view(view)
         self.caption.setText(
-            f"From the best down, a box goes if it shares more than {view.search.overlap:.0%} of "
-            "the smaller one with a box that stayed."
+            "Boxes are checked from the highest score down. A box is removed if its overlap with "
+            f"a box that was kept is more than {view.search.overlap:.0%}."
         )
 
     def _draw_overlay(self, overlay: PhotoOverlay, view: DetectionView) -> None:

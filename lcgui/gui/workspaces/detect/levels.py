@@ -92,6 +92,7 @@ class PyramidPage(QWidget):
             return
         levels, windows = counted(len(maps), "level"), counted(sum(x.size for x in maps), "window")
         self.caption.setText(
-            f"The window stays {width} x {height}, and the picture shrinks by {FACTOR} a level: "
-            f"{levels}, and {windows}. Each level shows its best."
+            f"The window is always {width} x {height} pixels. Each level is {FACTOR} times smaller "
+            f"than the one before. The pyramid has {levels} and {windows}. Each level shows its "
+            "best window."
         )

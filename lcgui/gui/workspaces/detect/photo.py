@@ -12,7 +12,7 @@ from lcgui.gui.widgets.basic import described
 from lcgui.gui.widgets.printing import Figure
 from lcgui.gui.widgets.theme import look
 
-TOO_SMALL = "The photograph is smaller than the window: lower Smallest."
+TOO_SMALL = "The photograph is smaller than the window. Lower the Smallest slider."
 _LEAST_DRAG = 8
 
 

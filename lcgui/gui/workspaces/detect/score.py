@@ -14,10 +14,6 @@ from lcgui.gui.widgets.printing import TableData
 from lcgui.gui.widgets.theme import class_colour, look
 
 _FALSE_ALARMS = np.unique(np.geomspace(0.01, 10, 100).round(2))
-_NO_TRUTH = (
-    "These photographs have no true boxes. Open a folder that has them, as PASCAL text, VOC XML, "
-    "YOLO text or COCO JSON."
-)
 
 
 class ScorePage(QWidget):
@@ -29,13 +25,10 @@ class ScorePage(QWidget):
         self.precision.name_axes("recall", "precision")
         self.precision.set_axes((0, 1), (0, 1))
         self.misses = Plot("Miss rate against false alarms", "The marker is at the threshold.", 2)
-        self.misses.name_axes("false alarms per image", "miss rate")
+        self.misses.name_axes("false alarms per photograph", "miss rate")
         self.misses.set_axes((0.01, 10), (0, 1), log_x=True)
         self.summary, self.caption = label(role="strong", wrap=True), label(role="muted", wrap=True)
-        plots = row(spacing=28)
-        for plot in (self.precision, self.misses):
-            across = row(None, label(plot.axis_names[0], "muted"), None)
-            plots.addLayout(column((plot, 1), across, spacing=0), 1)
+        plots = row((self.precision, 1), (self.misses, 1), spacing=28)
         column(self.summary, (plots, 1), self.caption, on=self)
 
     def tables(self) -> Callable[[], Sequence[TableData]] | None:
@@ -46,9 +39,7 @@ class ScorePage(QWidget):
         detecting = self._detecting
         result, threshold = detecting.score.value, detecting.threshold
         curve = self._curve = result.curve if result else None
-        if not (detecting.photographs.album and detecting.photographs.album.annotated):
-            summary = _NO_TRUTH
-        elif result is None:
+        if result is None:
             done = detecting.score.progress.summary if detecting.score.progress else ""
             summary = detecting.score.error or f"Scoring… {done}"
         else:
@@ -68,7 +59,7 @@ class ScorePage(QWidget):
         recall, rate = right / curve.objects, false / curve.photographs
         precision = right / (right + false) if right + false else np.nan
         self.precision.describe("Precision", "recall")
-        self.misses.describe("Miss rate", "false alarms per image")
+        self.misses.describe("Miss rate", "false alarms per photograph")
         for plot, name, trace, x, y, shown in (
             (self.precision, "precision", _precisions, recall, precision, recall),
             (self.misses, "miss rate", _miss_rates, rate, 1 - recall, max(rate, _FALSE_ALARMS[0])),

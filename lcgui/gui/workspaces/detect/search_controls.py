@@ -12,7 +12,17 @@ from lcgui.core.data.search import PARAMS
 from lcgui.core.detection import mining, pyramid
 from lcgui.core.formats.boxes.albums import Album, Photograph
 from lcgui.gui.controllers.controller_set import Controllers
-from lcgui.gui.widgets.basic import Choice, IconButton, ask, button, column, group, label, row
+from lcgui.gui.widgets.basic import (
+    Choice,
+    IconButton,
+    ask,
+    button,
+    column,
+    described,
+    group,
+    label,
+    row,
+)
 from lcgui.gui.widgets.files import choose_file, choose_folder
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.workspaces.panels.model_files import save_model
@@ -20,21 +30,30 @@ from lcgui.gui.workspaces.panels.model_files import save_model
 _SHOWN_IN_LESSONS = "threshold", "overlap"
 
 
-def open_buttons(controllers: Controllers) -> QWidget:
-    detecting, widget = controllers.detecting, QWidget()
-    file = partial(choose_file, widget, "Open a photograph", detecting.photographs.open)
-    folder = partial(
-        choose_folder, widget, "Open a folder of photographs", detecting.photographs.open
-    )
-    scenes = partial(controllers.state.set_view, scenes=True)
-    row(
-        button("Photograph…", "Open one photograph.", file),
-        button("Folder…", "Open a folder of photographs, with any true boxes.", folder),
-        button("Synthetic", "Open drawn street scenes, for the synthetic pedestrians.", scenes),
-        on=widget,
-        spacing=5,
-    )
-    return widget
+class OpenButtons(QWidget):
+    """The buttons that open photographs. `in_full` gives them their long names."""
+
+    def __init__(self, controllers: Controllers, in_full: bool = False) -> None:
+        super().__init__()
+        opening = controllers.photographs.open
+        self.file = button(
+            "Open a photograph…" if in_full else "Photograph…",
+            "Open one photograph.",
+            partial(choose_file, self, "Open a photograph", opening),
+            "primary" * in_full,
+        )
+        self.folder = button(
+            "Open a folder…" if in_full else "Folder…",
+            "Open a folder of photographs. To score the model, it needs true boxes too: as PASCAL "
+            "text, VOC XML, YOLO text or COCO JSON.",
+            partial(choose_folder, self, "Open a folder of photographs", opening),
+        )
+        self.scenes = button(
+            "Use synthetic scenes" if in_full else "Synthetic",
+            "Open street scenes that suit the synthetic pedestrians.",
+            partial(controllers.state.set_view, scenes=True),
+        )
+        row(self.file, self.folder, self.scenes, on=self, spacing=5)
 
 
 class SearchControls(QWidget):
@@ -53,15 +72,17 @@ class SearchControls(QWidget):
             IconButton(name, name.title(), f"The {name} photograph.", partial(self._step_by, by))
             for name, by in (("previous", -1), ("next", 1))
         )
-        self._navigation, self._open_buttons = QWidget(), open_buttons(controllers)
+        self._navigation, self._open_buttons = QWidget(), OpenButtons(controllers)
         row(self.previous, (self.photographs, 1), self.next, on=self._navigation, spacing=2)
-        self.kinds = Choice("Object", "Which kind of true box is the object.")
+        self.kinds = Choice("Object", "Choose the kind of object to look for.")
         self.kinds.chosen.connect(self._choose_kind)
         self.sliders = {
             name: NumberSlider(param, "{:g}".format if name == "threshold" else None)
             for name, param in PARAMS.items()
         }
-        self._titles = {name: label(param.title) for name, param in PARAMS.items()}
+        self._titles = {
+            name: described(label(x.title), x.title, x.help) for name, x in PARAMS.items()
+        }
         self._titles["sought"] = label("Object")
         grid = QGridLayout()
         grid.setSpacing(5)
@@ -72,16 +93,16 @@ class SearchControls(QWidget):
         for name, slider in self.sliders.items():
             slider.changed.connect(lambda value, name=name: detecting.set_search(**{name: value}))
             slider.gesture.connect(state.set_gesture_active)
-        tip = "Add their true boxes and, round by round, their false alarms to the crops."
+        tip = "Add their true boxes and the model's false alarms to the data, and train again."
         self.learn = button("Learn from these photographs…", tip, self._ask_to_learn)
         choose = partial(choose_folder, self, "Export into a folder", detecting.export)
-        tip = "Write the boxes as CSV and COCO JSON, and the marked pictures."
+        tip = "Save the boxes as CSV and COCO JSON, and the photographs with the boxes drawn."
         self.export = button("Export…", tip, choose)
-        tip = "Save the model as it is on screen, for lcgui detect."
+        tip = "Save the model as it is on screen, for the command lcgui detect."
         self.save = button("Save model…", tip, partial(save_model, self, state, self._predicting))
         self._files = group(row(self.export, self.save, spacing=5))
-        parts = self.models, self._open_buttons, self._navigation, grid, self.learn, self._files
-        column(*parts, None, on=self, spacing=6)
+        self._search = group(self._open_buttons, self._navigation, grid, self.learn, self._files)
+        column(self.models, self._search, None, on=self, spacing=6)
 
     def _choose_kind(self, kind: str) -> None:
         """Choose the object. If the crops were cut from these photographs, cut them again."""
@@ -97,7 +118,9 @@ class SearchControls(QWidget):
     def _step_by(self, by: int) -> None:
         self._detecting.photographs.select(self._detecting.photographs.index + by)
 
-    def refresh(self) -> None:
+    def refresh(self, ready: bool) -> None:
+        """Update the controls. Until the search is `ready`, only the choice of model is shown."""
+        self._search.setVisible(ready)
         state, detecting = self._state, self._detecting
         album, search, view = detecting.photographs.album, detecting.search, detecting.view
         opened = {x: x.data_name for x in self._predicting.models}
@@ -109,9 +132,8 @@ class SearchControls(QWidget):
             names = [each.name for each in album.photographs] if album else []
             self.photographs.offer(dict(enumerate(names)))
         self.photographs.setCurrentIndex(detecting.photographs.index)
-        self._navigation.setVisible(album is not None)
         for each in (self.previous, self.next):
-            each.setEnabled(self.photographs.count() > 1)
+            each.setVisible(self.photographs.count() > 1)
         self.kinds.offer({kind: kind for kind in album.kinds} if album else {})
         self.kinds.show_value((search.sought or detecting.class_name).casefold())
         for part in (self.kinds, self._titles["sought"]):
@@ -128,11 +150,11 @@ class SearchControls(QWidget):
                 )
         self._open_buttons.setVisible(shows_all)
         self._files.setVisible(shows_all)
-        self.learn.setVisible(state.shows_control("learn"))
-        own = not (detecting.saved_model or detecting.obstacle)
-        self.learn.setEnabled(own and album is not None and not self._adding.learning.busy)
+        own = detecting.saved_model is None
+        self.learn.setVisible(own and state.shows_control("learn"))
+        self.learn.setEnabled(not self._adding.learning.busy)
         self.export.setEnabled(view is not None)
-        self.save.setEnabled(own)
+        self.save.setVisible(own)
 
     def _learn(self, photographs: Sequence[Photograph]) -> None:
         """Learn on the sliding feature in place of raw pixels, as `train --photos` does."""
@@ -149,8 +171,9 @@ class SearchControls(QWidget):
         answers = {"Learn": partial(self._learn, teaching)}
         if not album.annotated:
             text = (
-                f"No true boxes were found, so whatever looks like “{detecting.class_name}” in the "
-                f"{count} is learnt as a false alarm. Go on only if the object is in none of them."
+                f"There are no true boxes for the {count}. Everything there that looks like "
+                f"“{detecting.class_name}” will be learnt as a false alarm. Continue only if no "
+                "photograph shows the object."
             )
         else:
             text = (

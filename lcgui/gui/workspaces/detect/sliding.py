@@ -29,7 +29,7 @@ class SlidingPage(QWidget):
         self.map = PhotoView("Score map", "Each window's score, at its centre.", self._draw_scores)
         for photo in (self.photo, self.map):
             photo.hovered.connect(self._on_hover)
-        self.slider = Slider("Level", "Which size of the photograph the window slides over.")
+        self.slider = Slider("Level", "Choose the size of the photograph.")
         self.slider.valueChanged.connect(self.show_level)
         self.slide = button("Slide", "Move the window over every place in turn.", self._toggle)
         self._timer = QTimer(self, interval=_FRAME_MS)
@@ -70,7 +70,7 @@ class SlidingPage(QWidget):
     def _refresh(self) -> None:
         if (view := self._view) is None:
             return
-        owner = "a stand-in's" if view.scan.detector.rescorer else "the"
+        owner = "the linear model's" if view.scan.detector.rescorer else "the"
         self._title.setText(f"The window, and {owner} template")
         self.photo.show_view(view)
         self.map.show_view(view)
@@ -84,9 +84,9 @@ class SlidingPage(QWidget):
         self.slider.show_position(level, len(maps) - 1)
         self._level_name.setText(f"Level {level + 1} of {len(maps)}: {width} x {height}")
         self._map_title.setText(f"Scores, from {low:.1f} or less (dark) to {high:.1f}")
-        source_note = "The template is the model's weights."
+        source_note = "The template shows the model's weights."
         if view.scan.detector.rescorer:
-            source_note = "The template and the scores are those of the linear stand-in."
+            source_note = "The template and the scores are those of the linear model on HOG."
         self.caption.setText(
             f"This window scores {maps[level][self.place]:.2f}. The level has "
             f"{maps[level].size:,} windows. {source_note}"

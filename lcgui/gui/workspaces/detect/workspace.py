@@ -1,27 +1,32 @@
 """Detect's layout: one page in the middle; the model and the search at the side."""
 
 from collections.abc import Mapping
+from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lcgui.core.detection import pyramid
 from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.widgets.basic import button, card, group, label, row
+from lcgui.gui.widgets.empty_page import EmptyPage
+from lcgui.gui.widgets.files import choose_folder
 from lcgui.gui.widgets.scrolling import scrolling_column, show_page
 from lcgui.gui.widgets.theme import look
-from lcgui.gui.workspaces.declaration import Tab, tabs
+from lcgui.gui.workspaces.declaration import Tab, hide_tabs, tabs
 from lcgui.gui.workspaces.detect.boxes import BoxesPage, SuppressionPage
 from lcgui.gui.workspaces.detect.levels import PyramidPage
 from lcgui.gui.workspaces.detect.score import ScorePage
-from lcgui.gui.workspaces.detect.search_controls import SearchControls
+from lcgui.gui.workspaces.detect.search_controls import OpenButtons, SearchControls
 from lcgui.gui.workspaces.detect.sliding import SlidingPage
 from lcgui.gui.workspaces.panels.controls import ModelControls
 from lcgui.gui.workspaces.panels.features import FeatureSwitch
 from lcgui.gui.workspaces.panels.playback_controls import PlaybackControls
 
 DetectPage = BoxesPage | SlidingPage | PyramidPage | SuppressionPage | ScorePage
-_CANNOT_SLIDE = "This model cannot slide: it only rescores the boxes of a linear stand-in on HOG."
+_CANNOT_SLIDE = (
+    "This model is too slow to score every window. A linear model on HOG finds the boxes first, "
+    "and this model scores only those."
+)
 
 
 class DetectWorkspace(QWidget):
@@ -44,11 +49,17 @@ class DetectWorkspace(QWidget):
             self.score,
         ]
         self._pages = dict(zip(pages, widgets, strict=True))
-        self.hint = label(role="caption", wrap=True)
-        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.hint.setMargin(40)
+        tip = "Open synthetic pedestrians and street scenes, and train Logistic on HOG."
+        example = partial(self._datasets.bundled, "pedestrians", self._show_example)
+        self.example = button("Try synthetic pedestrians", tip, example, "primary")
+        tip = "Open pictures to train on, or photographs with their true boxes."
+        choose = partial(choose_folder, self, "Open a folder of crops", self._datasets.read)
+        self.open_crops = button("Open a folder of crops…", tip, choose)
+        self.open_photographs = OpenButtons(controllers, in_full=True)
+        self._empty_view = EmptyPage("", self.example, self.open_crops, self.open_photographs)
+        self.hint = self._empty_view.hint
         self._stack = QStackedWidget()
-        for page in (self.hint, *widgets):
+        for page in (self._empty_view, *widgets):
             self._stack.addWidget(page)
         self.playback_controls = PlaybackControls(state, training, controllers.playback)
         self.controls = ModelControls(state, training)
@@ -58,11 +69,12 @@ class DetectWorkspace(QWidget):
             group(self._model_card, (card(self.search_controls), 1), spacing=8)
         )
         self.advice = label(_CANNOT_SLIDE, "strong", wrap=True)
-        tip = "Switch to logistic regression on HOG, whose weights slide as a template."
+        tip = "Switch to a model that is fast enough to score every window."
         self.switch = button("Use Logistic on HOG", tip, self._use_logistic)
         self._advice_row = group(row((self.advice, 1), self.switch))
-        top = row(self.tabs, None, self.features)
-        centre = card(top, self._advice_row, (self._stack, 1), self.playback_controls)
+        self._features = group(self.features)
+        self._bar = group(row(self.tabs, None, self._features))
+        centre = card(self._bar, self._advice_row, (self._stack, 1), self.playback_controls)
         row((centre, 1), self._side, on=self)
         for signal in (detecting.changed, state.presenting_changed, look.changed):
             signal.connect(self._refresh)
@@ -80,26 +92,38 @@ class DetectWorkspace(QWidget):
         if self._state.document.data.layout.kind != (features := pyramid.sliding_features()):
             self._datasets.switch_features(features)
 
+    def _show_example(self) -> None:
+        self._state.set_settings(model="logistic", degree=1)
+        show_scenes = partial(self._state.set_view, scenes=True)
+        self._datasets.switch_features(pyramid.sliding_features(), show_scenes)
+
     def _refresh(self) -> None:
         state, detecting = self._state, self._detecting
-        name = state.view.page if state.view.page in self._pages else "boxes"
+        album, obstacle = detecting.photographs.album, detecting.obstacle
+        ready = album is not None and not obstacle
+        hidden = () if album and album.annotated else ("score",)
+        name = state.view.page
+        name = name if name in self._pages and name not in hidden else "boxes"
+        hide_tabs(self.tabs, hidden)
         self.tabs.show_value(name)
         if detecting.view and not detecting.hint:
             self._pages[name].show_view(detecting.view)
             show_page(self._stack, self._stack.indexOf(self._pages[name]))
         else:
-            waiting = (
-                f"Drop a photograph or a folder here, to look for “{detecting.class_name}” in it."
-            )
-            self.hint.setText(
-                detecting.hint or ("Looking…" if detecting.photographs.album else waiting)
-            )
+            waiting = f"Open a photograph, or drop one here, to look for “{detecting.class_name}”."
+            self.hint.setText((detecting.hint or "Looking…") if ready else obstacle or waiting)
             show_page(self._stack, 0)
-        self.search_controls.refresh()
-        own = detecting.saved_model is None
+        for each in (self.example, self.open_crops):
+            each.setVisible(bool(obstacle))
+        self.open_photographs.setVisible(not (ready or obstacle))
+        self.search_controls.refresh(ready)
+        own = ready and detecting.saved_model is None
         rescores = detecting.view is not None and bool(detecting.view.scan.detector.rescorer)
         self._advice_row.setVisible(own and rescores and not detecting.hint)
+        self._bar.setVisible(ready)
+        self._features.setVisible(own)
         self.playback_controls.setVisible(own and state.shows_control("play"))
         self._model_card.setVisible(own and self.controls.isVisibleTo(self._model_card))
+        self._side.setVisible(ready or self.search_controls.models.count() > 1)
         least = look.px(290 if state.presenting else 360)
-        self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))
+        self._side.setFixedWidth(max(least, min(self.width() * 29 // 100, look.px(520))))

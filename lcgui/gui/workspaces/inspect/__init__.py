@@ -14,15 +14,15 @@ def _build(controllers: Controllers) -> QWidget:
 
 WORKSPACE = WorkspaceSpec(
     "Inspect",
-    "Templates, neighbours, mistakes, and predictions for new data",
+    "Why this prediction? See neighbours, weights and mistakes, and predict new data",
     "Ctrl+3",
     _build,
     {
-        "sample": Tab("Neighbours", "The training samples nearest to the picked one."),
-        "templates": Tab("Templates", "What a linear model has learnt about each class."),
-        "mistakes": Tab("Mistakes", "What the model gets wrong, and the confusion matrix."),
-        "why": Tab("Why", "What drove the score of the picked sample."),
-        "gap": Tab("Semantic gap", "Shift, turn or darken a picture, and watch the prediction."),
+        "sample": Tab("Neighbours", "The training samples nearest to the selected one."),
+        "templates": Tab("Weights", "What the model has learnt about each class."),
+        "mistakes": Tab("Mistakes", "The samples that the model gets wrong."),
+        "why": Tab("Why", "Why the model gives the selected sample its prediction."),
+        "gap": Tab("Semantic gap", "Shift, rotate or darken a picture, and watch the prediction."),
         "predictions": Tab("Predictions", "Save or open a model, and apply it to new data."),
     },
 )

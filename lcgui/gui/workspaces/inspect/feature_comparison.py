@@ -20,13 +20,13 @@ from lcgui.gui.widgets.theme import class_colour, look
 from lcgui.gui.workspaces.inspect.neighbours import sample_tile
 from lcgui.gui.workspaces.inspect.panel import InspectPanel
 from lcgui.gui.workspaces.inspect.picker import SamplePicker
-from lcgui.gui.workspaces.panels.features import NO_PICTURES, SlowFeatures, heading
+from lcgui.gui.workspaces.panels.features import SlowFeatures, heading
 
 _TILE_WIDTH = 80
 
 
 class _FeatureColumn(QWidget):
-    def __init__(self, name: str, picker: SamplePicker, add: QWidget | None) -> None:
+    def __init__(self, name: str, picker: SamplePicker) -> None:
         super().__init__()
         self.feature_view: FeatureView | None = None
         self._picker, title = picker, heading(name)
@@ -35,13 +35,12 @@ class _FeatureColumn(QWidget):
         self.plot.item.showGrid(y=False)
         self._dots = Dots()
         self.plot.item.addItem(self._dots, ignoreBounds=True)
-        tip = "The nearest training pictures under L2, nearest first. Click one to inspect it."
+        tip = "The nearest training pictures by L2, nearest first. Click one to inspect it."
         self.gallery = Gallery(f"Neighbours by {image.feature(name).title}", tip, 40)
         self.gallery.picked.connect(self._pick)
         self.agreement, self.note = label(role="muted", wrap=True), label(role="muted", wrap=True)
         self._found = group((self.plot, 2), (self.gallery, 1), self.agreement, spacing=4)
-        offer = [row(add, None)] if add else []
-        self._absent = group(label(title, "heading"), self.note, *offer, None)
+        self._absent = group(label(title, "heading"), self.note, None)
         column(self._found, self._absent, on=self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
@@ -79,7 +78,7 @@ class _FeatureColumn(QWidget):
         self.gallery.show_tiles(
             len(feature_view.nearest), lambda at: sample_tile(data, feature_view.nearest[at])
         )
-        template = "Nearest picture's class: right for {:.0%} of validation pictures."
+        template = "For {:.0%} of validation pictures, the nearest has the same class."
         self.agreement.setText("" if space.agreement is None else template.format(space.agreement))
 
     def _pick(self, place: int) -> None:
@@ -96,14 +95,11 @@ class FeatureComparisonPanel(InspectPanel):
         self._shown: tuple[FeatureViews, str] = {}, ""
         self.slow = SlowFeatures(state, datasets, self, includes_current=True)
         self.slow.changed.connect(self.refresh_soon)
-        self.columns = {
-            name: _FeatureColumn(name, picker, self.slow.buttons.get(name))
-            for name in image.names()
-        }
-        tip = "Go back to the neighbours under both distances, and to all the samples."
-        self.back = button("L1 and L2", tip, partial(state.set_view, page="sample"))
-        self._body = group(row(*((each, 1) for each in self.columns.values()), spacing=14))
-        column(row((self.caption, 1), self.back), (self._body, 1000), None, on=self)
+        self.columns = {name: _FeatureColumn(name, picker) for name in image.names()}
+        tip = "Go back to the neighbours by L1 and L2."
+        self.back = button("Back", tip, partial(state.set_view, page="sample"))
+        body = row(*((each, 1) for each in self.columns.values()), spacing=14)
+        column(row((self.caption, 1), *self.slow.buttons.values(), self.back), (body, 1), on=self)
         look.changed.connect(self._redraw)
 
     def resizeEvent(self, event: object) -> None:
@@ -116,17 +112,16 @@ class FeatureComparisonPanel(InspectPanel):
     def refresh(self) -> None:
         subject, problem = self.picker.subject, self.training.problem
         self.slow.refresh()
-        self._body.setVisible(self.data.images is not None)
-        if self.data.images is None:
-            self.set_caption(f"These features describe pictures. {NO_PICTURES}")
-        elif subject is None or problem is None or not len(problem.train):
+        for name, each in self.columns.items():
+            each.setVisible(name in self.slow.wanted())
+        if subject is None or problem is None or not len(problem.train):
             self.wait_for_model()
         elif problem.data is subject.data and subject.picture is not None:
             if self._compared is None or self._compared.problem is not problem:
                 self._compared = FeatureComparison(problem)
                 self._draw({})
             features = self.slow.wanted()
-            count = max(self.width() // len(self.columns) // look.px(_TILE_WIDTH), 2)
+            count = max(self.width() // len(features) // look.px(_TILE_WIDTH), 2)
             work = partial(self._compared.views, subject.picture, subject.row, features, count)
             key = self._compared, subject, features, count
             self.query.ask(key, work, partial(self._show, subject), self._on_progress)
@@ -136,7 +131,7 @@ class FeatureComparisonPanel(InspectPanel):
 
     def _show(self, subject: InspectedSample, found: FeatureViews) -> None:
         self.set_caption(
-            f"Principal components 1 (across) and 2 (up). The ring is {subject.name}; its "
+            f"Each dot is a picture, placed by PCA. The ring is {subject.name}, and its "
             "neighbours are below."
         )
         self._draw(found)
@@ -146,8 +141,7 @@ class FeatureComparisonPanel(InspectPanel):
         self._redraw()
 
     def _redraw(self) -> None:
-        (found, waiting), wanted = self._shown, self.slow.wanted()
+        found, waiting = self._shown
         drawn = self._compared.drawn if self._compared else np.empty(0, int)
         for name, each in self.columns.items():
-            note = waiting if name in wanted else self.slow.cost(name)
-            each.show_feature_view(found.get(name, note), drawn)
+            each.show_feature_view(found.get(name, waiting), drawn)

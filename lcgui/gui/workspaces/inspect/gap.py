@@ -6,6 +6,7 @@ from itertools import cycle
 import numpy as np
 from PySide6.QtWidgets import QGridLayout
 
+from lcgui.core.base.glossary import explained
 from lcgui.core.base.tasks import Progress
 from lcgui.core.base.words import counted
 from lcgui.core.data import scores
@@ -17,20 +18,20 @@ from lcgui.core.features.disturbances import DISTURBANCES, unit
 from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
-from lcgui.gui.widgets.basic import Segmented, button, column, group, row
+from lcgui.gui.widgets.basic import Segmented, button, column, row
 from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.inspect.panel import InspectPanel
 from lcgui.gui.workspaces.inspect.picker import SamplePicker
-from lcgui.gui.workspaces.panels.features import NO_PICTURES, SlowFeatures
+from lcgui.gui.workspaces.panels.features import SlowFeatures
 
-_TITLES = ("Original", "Disturbed", "Nearest other picture")
+_TITLES = ("Original", "Changed", "Nearest other picture")
 _SCORES = {
-    "accuracy": "The share of all pictures that are classed rightly.",
-    "f1": "Unlike accuracy, it falls to 0 when the model stops finding the positive class.",
-    "recall": "The share of the positive class that is found; of more classes, their average.",
+    "accuracy": "Plot accuracy.",
+    "f1": "Plot F1. It falls to 0 when the model stops finding the positive class.",
+    "recall": "Plot recall. With more than two classes, it is their mean.",
 }
 
 
@@ -46,9 +47,11 @@ class GapPanel(InspectPanel):
         self._robustness: Robustness | None = None
         self._drawn: tuple[str, str, DisturbanceCurves] = (self.plotted, "", {})
         self._curves = self.new_query()
-        tip = "The picture, its disturbed copy, and the training picture that is nearest under L2."
-        self.gallery = Gallery("Original and disturbed", tip, 60)
-        self.plot = Plot("Score", "The score as every picture is disturbed in this one way.", 2)
+        tip = explained(
+            "L1 L2", "The picture, its changed copy, and the nearest training picture by L2."
+        )
+        self.gallery = Gallery("Original and changed", tip, 60)
+        self.plot = Plot("Score", "The score when every picture is changed in this one way.", 2)
         self.score = Segmented("score", {name: scores.TITLES[name] for name in _SCORES}, _SCORES)
         self._chosen_score = ""
         self.score.chosen.connect(self._choose_score)
@@ -67,12 +70,14 @@ class GapPanel(InspectPanel):
             self.sliders[name].changed.connect(partial(self.disturb, name))
             grid.addWidget(self.names[name], line, 0)
             grid.addWidget(self.sliders[name], line, 1)
-        self.reset = button("Clear", "Put every slider back to 0.", self._reset_amounts)
+        self.reset = button("Undo the changes", "Put every slider back to 0.", self._reset_amounts)
         plotted = column(
             (self.plot, 1), row(self.score, None, *self.slow.buttons.values()), spacing=4
         )
-        self._body = group((self.gallery, 4), (row((grid, 2), (plotted, 3), spacing=16), 5))
-        column(row((self.caption, 1), self.reset), (self._body, 1000), None, on=self)
+        lower = row((grid, 2), (plotted, 3), spacing=16)
+        column(
+            row((self.caption, 1), self.reset), (self.gallery, 4), (lower, 5), on=self, spacing=6
+        )
         look.changed.connect(self._redraw)
         self._show_controls()
 
@@ -112,11 +117,7 @@ class GapPanel(InspectPanel):
     def refresh(self) -> None:
         subject, model, problem = self.picker.subject, self.model, self.training.problem
         self.slow.refresh()
-        for part in (self._body, self.reset):
-            part.setVisible(self.data.images is not None)
-        if self.data.images is None:
-            self.set_caption(f"The semantic gap is about pictures. {NO_PICTURES}")
-        elif subject is None or model is None or problem is None:
+        if subject is None or model is None or problem is None:
             self.wait_for_model()
         else:
             if self._finder is None or self._finder.problem is not problem:
@@ -189,7 +190,7 @@ class GapPanel(InspectPanel):
         data = original.subject.data
         features = image.feature(data.options.features).title
         if not changed.l2:
-            text = "Move a slider. To you it stays the same thing; to the model it is new numbers."
+            text = "Move a slider. You still see the same thing, but the model gets other numbers."
         elif others and changed.l2 > others[0].l2:
             text = f"By {features}, another picture is now nearer to the original than its copy."
         else:

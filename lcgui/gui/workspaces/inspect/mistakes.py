@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import Qt
 
 from lcgui.core.base.tasks import Progress
 from lcgui.core.base.words import counted
@@ -17,8 +18,8 @@ from lcgui.gui.workspaces.inspect.panel import InspectPanel
 from lcgui.gui.workspaces.inspect.picker import SamplePicker
 
 _PARTS = {
-    "validation": "The samples that were held out.",
-    "training": "The samples that the model learnt from.",
+    "validation": "Show the mistakes on the validation samples.",
+    "training": "Show the mistakes on the training samples.",
 }
 
 
@@ -34,15 +35,17 @@ class MistakesPanel(InspectPanel):
         self.matrix = ConfusionMatrix()
         self.matrix.chosen.connect(self._choose_cell)
         self.show_all = button(
-            "All mistakes", "Let go of the cell.", lambda: self.matrix.choose(None)
+            "All mistakes",
+            "Show the mistakes of every cell again.",
+            lambda: self.matrix.choose(None),
         )
-        tip = "The true class, the predicted one, and how sure. Click one to inspect it."
-        self.gallery = Gallery("Mistakes", tip, 98, 150)
+        tip = "Each has its true class, and then the predicted one. Click one to inspect it."
+        self.gallery = Gallery("Mistakes", tip, 124, 150)
         self.gallery.picked.connect(lambda place: picker.pick(int(self.rows[place])))
         picker.changed.connect(self.gallery.viewport().update)
-        tip = "What drove the score of the picked sample. A double click on one does the same."
+        tip = "Explain the selected sample's prediction. You can also double-click a sample."
         self.why = button("Why?", tip, lambda: state.set_view(page="why"))
-        self.gallery.doubleClicked.connect(self.why.click)
+        self.gallery.doubleClicked.connect(lambda: self.why.isVisible() and self.why.click())
         left = column(row(self.part, None, self.show_all), (self.matrix, 1))
         right = column(row((self.caption, 1), self.why), (self.gallery, 1))
         row((left, 4), (right, 5), on=self, spacing=12)
@@ -60,14 +63,14 @@ class MistakesPanel(InspectPanel):
         self.found = None
         self.matrix.show_counts(np.zeros((0, 0), int), (), ())
         self.gallery.show_tiles()
-        self.show_all.setEnabled(False)
+        self.show_all.hide()
 
     def refresh(self) -> None:
         model, problem = self.model, self.training.problem
         held_out = problem is not None and len(problem.validation) > 0
         part = self._wanted if held_out else "training"
         self.part.show_value(part)
-        self.part.buttons["validation"].setEnabled(held_out)
+        self.part.buttons["validation"].setVisible(held_out)
         if model is None or problem is None:
             self.wait_for_model()
             return
@@ -90,19 +93,23 @@ class MistakesPanel(InspectPanel):
         cell, names = self.matrix.cell, found.data.class_names
         places, samples = found.places(cell), f"{self._shown_part} sample"
         self.rows = found.rows[places]
-        self.show_all.setEnabled(cell is not None)
+        self.show_all.setVisible(cell is not None)
         if cell is None:
             text = f"{counted(len(places), 'mistake')} in {counted(len(found.rows), samples)}"
         else:
-            text = f"{counted(len(places), samples)} of {names[cell[0]]} "
-            text += "predicted rightly" if cell[0] == cell[1] else f"mistaken for {names[cell[1]]}"
-        self.set_caption(text + (", surest first." if len(places) > 1 else "."))
+            text = f"{counted(len(places), samples)} of “{names[cell[0]]}” "
+            text += (
+                "predicted correctly" if cell[0] == cell[1] else f"mistaken for “{names[cell[1]]}”"
+            )
+        self.set_caption(text + (", most confident first." if len(places) > 1 else "."))
 
         def tile(index: int) -> Tile:
             place = places[index]
             sample, predicted = int(found.rows[place]), found.evaluation.predicted[place]
             colour = "muted" if predicted == found.evaluation.actual[place] else "warning"
-            predicted_as = TileCaption(f"as {names[predicted]}", colour=colour)
+            predicted_as = TileCaption(
+                f"predicted {names[predicted]}", colour=colour, elide=Qt.TextElideMode.ElideRight
+            )
             confidence = TileCaption(found.confidence_text(place), colour="muted")
             picked = sample == self.state.view.sample
             return sample_tile(found.data, sample, predicted_as, confidence, marked=picked)

@@ -55,16 +55,15 @@ class NeighboursPanel(InspectPanel):
             tip = "The nearest training samples, nearest first. Click one to inspect it."
             self.nearest[metric] = Gallery(f"Neighbours under {title}", tip, _TILE_WIDTH)
             self.nearest[metric].picked.connect(partial(self._pick_neighbour, metric))
-            heading = label(f"Nearest under {title}, {_METRICS[metric]}", "heading")
+            heading = label(f"Nearest by {title}, {_METRICS[metric]}", "heading")
             parts += [heading, (self.nearest[metric], 4)]
         self.samples = Gallery("Samples", "Click a sample, or press Enter, to inspect it.", 58, 80)
         self.samples.picked.connect(picker.pick)
         self._sample_list = group(label("Pick a sample", "heading"), (self.samples, 1), spacing=4)
-        tip = "The neighbours and the projection by each image feature, side by side."
+        tip = "See how the neighbours change with the kind of features."
         self.compare = button("Compare features", tip, partial(state.set_view, page="features"))
-        column(
-            row((self.caption, 1), self.compare), *parts, (self._sample_list, 5), on=self, spacing=4
-        )
+        top = row((self.caption, 1), self.compare)
+        self._column = column(top, *parts, self._sample_list, on=self, spacing=4)
 
     def resizeEvent(self, event: object) -> None:
         """Hide the list of samples if there is little height, as on a projector."""
@@ -78,7 +77,9 @@ class NeighboursPanel(InspectPanel):
 
     def refresh(self) -> None:
         subject, problem = self.picker.subject, self.training.problem
-        self.compare.setVisible(self.data.images is not None)
+        pictures = self.data.images is not None
+        self.compare.setVisible(pictures)
+        self._column.setStretchFactor(self._sample_list, 5 if pictures else 16)
         if subject is None or problem is None or not len(problem.train):
             self.wait_for_model()
             return
@@ -102,9 +103,9 @@ class NeighboursPanel(InspectPanel):
     def _show(self, subject: InspectedSample, voters: tuple[str, int], found: Neighbours) -> None:
         data, self.found = subject.data, found
         features = "features" if data.images is None else feature(data.options.features).title
-        text = f"The training samples nearest to {subject.name}, by "
-        text += f"{'standardised ' if found.standardized else ''}{features}."
-        self.set_caption(text + (" The framed ones vote." if voters[1] else ""))
+        text = f"The training samples nearest to {subject.name}. Below each is its distance, "
+        text += f"measured on {'standardised ' if found.standardized else ''}{features}."
+        self.set_caption(text + (" The outlined ones vote." if voters[1] else ""))
 
         def tile(metric: str, place: int) -> Tile:
             row = int(found.rows[metric][place])

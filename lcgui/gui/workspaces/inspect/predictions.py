@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from lcgui.core.base.path_names import folder_prefix
 from lcgui.core.base.words import counted, escape_undecodable
 from lcgui.core.comparing.predictions import Predictions
 from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.learning.explanation import number
+from lcgui.core.learning.registry import learner
 from lcgui.core.results.declaration import Result
 from lcgui.gui.controllers.predicting import Predicting
 from lcgui.gui.controllers.state import State
@@ -29,14 +30,15 @@ from lcgui.gui.widgets.basic import (
     label,
     row,
 )
+from lcgui.gui.widgets.empty_page import EmptyPage
 from lcgui.gui.widgets.files import choose_target
 from lcgui.gui.widgets.table import TextTable
 from lcgui.gui.workspaces.panels import model_files
 
 MOST_CLASSES_LISTED = 6
 _HINT = (
-    "Apply a model to a table, a picture or a folder of pictures, or drop one here.\n"
-    "Labels may be absent. Where there are some, the predictions are scored."
+    "Predict the classes of new data. Choose it, or drop it here.\n"
+    "If the new data has labels, the predictions are also scored."
 )
 
 
@@ -58,7 +60,7 @@ class _LazyRows(Sequence):
 class PredictionsPage(QWidget):
     def __init__(self, state: State, predicting: Predicting) -> None:
         super().__init__()
-        self._predicting = predicting
+        self._state, self._predicting = state, predicting
         self._listed: tuple[Predictions, str] | None = None
         self.model = Choice("Model to apply", "Explore's model, or one that was opened.")
         self.model.chosen.connect(predicting.choose)
@@ -72,23 +74,23 @@ class PredictionsPage(QWidget):
         tip, run = "Predict a table's rows, or a picture.", model_files.apply_to_file
         self.to_file = button("Apply to a file…", tip, partial(run, self, predicting), "primary")
         tip, run = "Predict every picture in a folder.", model_files.apply_to_folder
-        self.to_folder = button("To a folder…", tip, partial(run, self, predicting))
+        self.to_folder = button("Apply to a folder…", tip, partial(run, self, predicting))
 
         self.results = Choice("Predictions", "Every set of predictions in this project.")
         self.results.chosen.connect(predicting.show)
-        tips = {"all": "Every sample.", "mistakes": "Those whose label is not the prediction."}
+        tips = {"all": "Every sample.", "mistakes": "Only the samples that the model gets wrong."}
         self.part = Segmented("rows", {"all": "All", "mistakes": "Mistakes"}, tips)
         self.part.show_value("all")
         self.part.chosen.connect(self.refresh)
-        self.export = button("Export CSV…", "Write every row, with all classes.", self._export)
+        self.export = button("Export CSV…", "Save every prediction as a table.", self._export)
         self.remove = button("Remove", "Take these predictions out of the project.", self._remove)
         self.summary, self.notes = label(wrap=True), ElidedLabel()
         self.warnings = label(role="warning", wrap=True)
-        self.table = TextTable("Predictions", "What the model makes of each sample.")
-        hint = label(_HINT, "muted", wrap=True)
-        hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.table = TextTable("Predictions", "The predicted class of each sample.")
+        self._empty_view, self._button_place = EmptyPage(_HINT), row()
+        self._apply_buttons = group(row(self.to_file, self.to_folder))
         self._stack = QStackedWidget()
-        self._stack.addWidget(hint)
+        self._stack.addWidget(self._empty_view)
         chooser = row((self.results, 1), self.part, self.export, self.remove)
         texts = self.summary, self.warnings, self.notes
         self._stack.addWidget(group(chooser, *texts, (self.table, 1)))
@@ -99,7 +101,7 @@ class PredictionsPage(QWidget):
             self.open,
             self.save,
         )
-        column(row(*models, self.to_file, self.to_folder), (self._stack, 1), on=self)
+        column(row(*models, self._button_place), (self._stack, 1), on=self)
         predicting.changed.connect(self.refresh)
 
     def showEvent(self, event: object) -> None:
@@ -116,9 +118,16 @@ class PredictionsPage(QWidget):
         self.model.offer(predicting.choices)
         self.model.show_value(predicting.choice)
         self.close_model.setVisible(isinstance(predicting.choice, Result))
+        document = self._state.document
+        self.save.setVisible(learner(document.settings.model).portable)
+        is_table = document.data.layout.kind in ("drawn", "table")
+        self.to_folder.setVisible(isinstance(predicting.choice, Result) or not is_table)
+        self._empty_view.place(self._apply_buttons, shown is None, self._button_place)
+        paths = [each.source for each in predicting.predictions]
         self.results.offer(
             {
-                each: f"{place}. {each.data_name}, by {each.value.model}"
+                each: f"{place}. {folder_prefix(each.source, paths)}{each.data_name}, "
+                f"by {each.value.model}"
                 for place, each in enumerate(predicting.predictions, 1)
             }
         )

@@ -8,12 +8,13 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, qGray
 from PySide6.QtWidgets import QSpinBox, QWidget
 
+from lcgui.core.base.glossary import explained
 from lcgui.core.explaining.inspection import InspectedSample, Prediction, prediction_of
 from lcgui.core.learning.explanation import number
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.bars import BarColumn, Bars
-from lcgui.gui.widgets.basic import IconButton, button, column, described, label, row
+from lcgui.gui.widgets.basic import IconButton, button, column, described, label, plain_tip, row
 from lcgui.gui.widgets.files import choose_file
 from lcgui.gui.widgets.gallery import TileCaption, draw_caption, draw_picture
 from lcgui.gui.widgets.table import TextTable
@@ -37,7 +38,10 @@ class SampleSummary(QWidget):
     def show_sample(self, picture: np.ndarray | None, *captions: TileCaption) -> None:
         self.picture, self.captions = picture, captions
         text = "\n".join(caption.text for caption in captions)
-        described(self, text, text).update()
+        terms = " ".join(caption.text for caption in captions if caption.code is None)
+        self.setAccessibleName(text)
+        self.setToolTip(plain_tip(explained(terms, text)))
+        self.update()
 
     def paintEvent(self, event: object) -> None:
         left, line = 0, self.fontMetrics().height() + 3
@@ -72,7 +76,7 @@ def _draw_numbers(painter: QPainter, picture: np.ndarray, shown: QRectF, first: 
     box = QRectF(left * zoom, top * zoom, _PATCH * zoom, _PATCH * zoom)
     painter.setPen(QPen(QColor("yellow"), 2))
     painter.drawRect(box.translated(shown.topLeft()))
-    title = "The box's red values" if channels > 1 else "The box's values"
+    title = "Red values in the box" if channels > 1 else "Values in the box"
     draw_caption(painter, TileCaption(title, colour="muted"), first, centred=False)
     across = min(first.width() // _PATCH, 2 * first.height())
     for y, x in np.ndindex(_PATCH, _PATCH):
@@ -100,8 +104,8 @@ class SamplePanel(InspectPanel):
             self._choose_picture,
         )
         self.summary = SampleSummary()
-        self.values = TextTable("Features", "The sample's features.")
-        self.bars = Bars("Class scores", "What the model makes of the sample, likeliest first.")
+        self.values = TextTable("Features", "The values of this sample.")
+        self.bars = Bars("Class scores", "The predicted class is first.")
         chooser = row(label("Sample", "heading"), (self.number, 1), self.dice, self.open, spacing=6)
         parts = (chooser, (self.summary, 100), self.caption, (self.bars, 1), (self.values, 1))
         column(*parts, on=self, spacing=6)

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from lcgui.core.base.glossary import explained
 from lcgui.core.explaining.inspection import InspectedSample, distance_text
 from lcgui.core.explaining.reasons import Terms, Voters, reasons
 from lcgui.gui.controllers.state import State
@@ -15,19 +16,16 @@ from lcgui.gui.workspaces.inspect.neighbours import sample_tile
 from lcgui.gui.workspaces.inspect.panel import InspectPanel
 from lcgui.gui.workspaces.inspect.picker import SamplePicker
 
-_NO_WEIGHTS = (
-    "This model has no single set of weights, so its score is no sum of terms. "
-    "Logistic, softmax and the SVM have one."
-)
-
 
 class WhyPanel(InspectPanel):
     def __init__(self, state: State, training: Training, picker: SamplePicker) -> None:
         super().__init__(state, training, picker)
         self.found: Terms | Voters | None = None
-        self.gallery = Gallery("Reasons", "What spoke for the prediction, and against it.", 98, 300)
+        self.gallery = Gallery("Reasons", "The evidence for and against the prediction.", 112, 300)
         self.gallery.picked.connect(self._pick)
-        self.bars = Bars("Terms of the score", "The rows add up to the last, which is the score.")
+        self.bars = Bars(
+            "Terms of the score", explained("bias", "The last row is the sum of the others.")
+        )
         column(self.caption, (self.gallery, 300), (self.bars, 100), None, on=self)
 
     def clear(self) -> None:
@@ -46,7 +44,7 @@ class WhyPanel(InspectPanel):
     def _show(self, subject: InspectedSample, found: Terms | Voters | None) -> None:
         self.clear()
         self.found = found
-        self.set_caption(_NO_WEIGHTS if found is None else found.caption)
+        self.set_caption(found.caption if found else "")
         self.gallery.note = self.bars.note = f"{subject.name}. {found.caption}" if found else ""
         if isinstance(found, Terms):
             self._show_terms(subject, found)
@@ -75,5 +73,5 @@ class WhyPanel(InspectPanel):
 
 def _voter_tile(subject: InspectedSample, found: Voters, place: int) -> Tile:
     row = int(found.rows[place])
-    text = "itself" if row == subject.row else f"at {distance_text(found.distances[place])}"
+    text = "itself" if row == subject.row else f"distance {distance_text(found.distances[place])}"
     return sample_tile(subject.data, row, TileCaption(text, colour="muted"))

@@ -8,13 +8,15 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lcgui.core.formats.images.image_file import is_picture
+from lcgui.core.learning.registry import learner
 from lcgui.core.project import SUFFIX
 from lcgui.core.project.saved_models import begins_as_model
 from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.widgets.basic import card, group, row
+from lcgui.gui.widgets.empty_page import EmptyPage
 from lcgui.gui.widgets.scrolling import scrolling_column, show_page, stack_if
 from lcgui.gui.widgets.theme import look
-from lcgui.gui.workspaces.declaration import Tab, tabs
+from lcgui.gui.workspaces.declaration import Tab, hide_tabs, tabs
 from lcgui.gui.workspaces.inspect.feature_comparison import FeatureComparisonPanel
 from lcgui.gui.workspaces.inspect.gap import GapPanel
 from lcgui.gui.workspaces.inspect.mistakes import MistakesPanel
@@ -24,6 +26,7 @@ from lcgui.gui.workspaces.inspect.predictions import PredictionsPage
 from lcgui.gui.workspaces.inspect.sample import SamplePanel
 from lcgui.gui.workspaces.inspect.why import WhyPanel
 from lcgui.gui.workspaces.panels.controls import ModelControls
+from lcgui.gui.workspaces.panels.data_buttons import NO_SAMPLES, add_points_button
 from lcgui.gui.workspaces.panels.features import FeatureSwitch
 from lcgui.gui.workspaces.panels.playback_controls import PlaybackControls
 from lcgui.gui.workspaces.panels.templates import TemplatesPanel
@@ -33,7 +36,7 @@ class InspectWorkspace(QWidget):
     def __init__(self, controllers: Controllers, pages: Mapping[str, Tab]) -> None:
         super().__init__()
         state, training, playback = controllers.state, controllers.training, controllers.playback
-        self._state, self._names = state, [*pages, "features"]
+        self._state, self._names = state, [*pages, "features", "empty"]
         self._detecting = controllers.detecting
         self.picker = SamplePicker(state, controllers.detecting, self)
         self.tabs = tabs("page", pages)
@@ -51,7 +54,8 @@ class InspectWorkspace(QWidget):
         )
         self._pages = QStackedWidget()
         panels = (self.neighbours, self.templates, self.mistakes, self.why, self.gap)
-        for panel in (*panels, self.predictions, self.feature_comparison):
+        self.empty = EmptyPage(NO_SAMPLES, add_points_button(state))
+        for panel in (*panels, self.predictions, self.feature_comparison, self.empty):
             self._pages.addWidget(panel)
         self.playback_controls = PlaybackControls(state, training, playback)
         self.controls = ModelControls(state, training)
@@ -63,21 +67,40 @@ class InspectWorkspace(QWidget):
         row((centre, 1), self._side, on=self)
         self.setAcceptDrops(True)
         state.view_changed.connect(self._show_page)
-        for signal in (state.changed, state.presenting_changed, look.changed):
+        state.changed.connect(self._show_page)
+        for signal in (state.presenting_changed, look.changed):
             signal.connect(self._refresh)
         self._show_page()
 
     def resizeEvent(self, event: object) -> None:
         self._refresh()
 
-    def _show_page(self) -> None:
-        """Show the view's page.
+    def _unavailable(self) -> set[str]:
+        """Name the pages that have nothing to show for this model and data."""
+        data, settings = self._state.document.data, self._state.document.settings
+        kind, pictures = learner(settings.model), data.images is not None
+        applies = {
+            "templates": not kind.no_templates,
+            "mistakes": True,
+            "why": kind.warm_starts or kind.voters(settings),
+            "gap": pictures,
+            "features": pictures,
+        }
+        return {name for name in applies if not (applies[name] and data.samples)}
 
-        This runs on `view_changed`, since by then every page knows of any new data.
+    def _show_page(self) -> None:
+        """Show the view's page, or the neighbours while that page does not apply.
+
+        The pages were connected to the state first, so by now they know of any new data.
         """
-        view = self._state.view
-        page = view.page if view.page in self._names else self._names[0]
+        page, hidden = self._state.view.page, self._unavailable()
+        if page in hidden or page not in (*self.tabs.buttons, "features"):
+            page = "sample"
+        hide_tabs(self.tabs, hidden)
+        self.mistakes.why.setVisible("why" not in hidden)
         self.tabs.show_value("sample" if page == "features" else page)  # it has no tab of its own
+        if page == "sample" and not self._state.document.data.samples:
+            page = "empty"
         show_page(self._pages, self._names.index(page))
         # The gap's pictures and sliders would shrink to nothing before the page scrolled.
         self._pages.setMinimumSize(*((540, 320) if page == "gap" else (0, 0)))
@@ -88,14 +111,16 @@ class InspectWorkspace(QWidget):
         return self.tabs.value == "predictions"
 
     def _refresh(self) -> None:
-        needs_height = self._state.view.page in ("gap", "features") and self._state.presenting
-        self.playback_controls.setVisible(not (needs_height or self._on_predictions_page))
-        self._side.setVisible(not self._on_predictions_page)
+        page = self._pages.currentWidget()
+        needs_height = page in (self.gap, self.feature_comparison) and self._state.presenting
+        follows_model = page not in (self.predictions, self.empty)
+        self.playback_controls.setVisible(follows_model and not needs_height)
+        self._side.setVisible(follows_model)
         self._model_card.setVisible(self.controls.isVisibleTo(self._model_card))
         narrow = self.window().width() < 940
         stack_if(self._bar, narrow)
         least = look.px(310 if self._state.presenting else 344 if narrow else 360)
-        self._side.setFixedWidth(max(least, min(self.width() * 27 // 100, look.px(520))))
+        self._side.setFixedWidth(max(least, min(self.width() * 29 // 100, look.px(520))))
 
     def _dropped_path(self, event: QDropEvent) -> Path | None:
         """Return the dropped path if Inspect handles it: a picture or, on Predictions, any data.

@@ -1,17 +1,17 @@
-"""A model's weights: for pictures, a template of each class; for a table, named bars."""
+"""A model's weights: as a picture for each class where that is possible, and else as bars."""
 
 from functools import partial
 
 import numpy as np
 
 from lcgui.core.explaining import templates
+from lcgui.core.features.image import feature
 from lcgui.core.learning.explanation import number
 from lcgui.core.learning.fitted import Layered, Model, Templated
-from lcgui.core.learning.registry import learner
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.bars import BarColumn, Bars
-from lcgui.gui.widgets.basic import Choice, button, column, row
+from lcgui.gui.widgets.basic import Choice, column
 from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.panels.model_panel import ModelPanel
@@ -25,22 +25,17 @@ class TemplatesPanel(ModelPanel):
         self.gallery = Gallery("Templates", "Each class's weights, as a picture.", 96)
         self.gallery.centred = True
         self.bars = Bars("Weights", "Each feature's weight for each class.")
-        self.linear = button(
-            "Train softmax",
-            "Switch to a model that learns templates.",
-            self._use_softmax,
-            "primary",
-        )
         self._names: list[TileCaption] = []
         self._columns: list[BarColumn] = []
         self.which = Choice("Weights shown", "Choose whose weights are shown.")
         self.which.chosen.connect(self._arrange_bars)
         self.which.hide()
-        parts = (row(self.linear, None), self.which, (self.gallery, 1), (self.bars, 1))
-        column(self.caption, *parts, on=self)
+        column(self.caption, self.which, (self.gallery, 1), (self.bars, 1), on=self)
 
-    def _use_softmax(self) -> None:
-        self.state.set_settings(model="softmax")
+    @property
+    def _as_pictures(self) -> bool:
+        data = self.data
+        return data.images is not None and feature(data.layout.kind).template is not None
 
     def clear(self) -> None:
         self.gallery.show_tiles()
@@ -48,15 +43,10 @@ class TemplatesPanel(ModelPanel):
         self._arrange_bars()
 
     def refresh(self) -> None:
-        model, run, data = self.model, self.training.run, self.data
-        why_not = learner(self.state.document.settings.model).no_templates
-        self.linear.setVisible(bool(why_not))
-        self.gallery.setVisible(data.images is not None)
-        self.bars.setVisible(data.images is None)
-        if why_not:
-            self.drop_results()
-            self.set_caption(why_not)
-        elif run is None or not isinstance(model, Templated | Layered):
+        model, run = self.model, self.training.run
+        self.gallery.setVisible(self._as_pictures)
+        self.bars.setVisible(not self._as_pictures)
+        if run is None or not isinstance(model, Templated | Layered):
             self.wait_for_model()
         else:
             self._request_templates(model, run.model)
@@ -65,12 +55,12 @@ class TemplatesPanel(ModelPanel):
         data, key = self.data, (model, self.data)
         names = [TileCaption(name, code) for code, name in enumerate(data.class_names)]
         if isinstance(model, Layered) and isinstance(last, Layered):
-            most = _MOST_COLUMNS if data.images is None else _MOST_PICTURES
+            most = _MOST_PICTURES if self._as_pictures else _MOST_COLUMNS
             first = templates.FirstLayer(model, last, most)
             model, last = first, templates.FirstLayer(last, last, most)
             names = [TileCaption(name) for name in first.names]
         assert isinstance(model, Templated) and isinstance(last, Templated)
-        if data.images is None:
+        if not self._as_pictures:
             work = partial(templates.named, model, data)
             self.query.ask(key, work, partial(self._show_bars, names))
         else:
