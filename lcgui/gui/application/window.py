@@ -67,7 +67,7 @@ class MainWindow(QWidget):
         self.tabs.chosen.connect(lambda name: state.set_view(workspace=name))
         self.status = StatusBar(state, self.training)
         self.keep = button(
-            "Keep run",
+            "Keep for Compare",
             key_names("Save this model and its scores in Compare (Ctrl+K)."),
             self.keeping.keep,
         )

@@ -122,14 +122,14 @@ def test_a_healthy_run_gets_no_diagnosis(model, name):
 
 def test_scores_that_swing_over_a_level_loss_are_not_called_converged():
     settings = {"model": "softmax", "solver": "sgd", "batch_size": 3, "penalty": "l1", "lam": 0.3}
-    document = example(Recipe("moons"), 0.29, **settings)
+    document = example(Recipe("moons"), 0.29, init="zero", **settings)
     run, ending = trained(document), registry.learner("softmax").ending
     found = diagnose(run)
     assert found.fault == "swinging"
     assert "near zero" in found.sentence
-    assert "swinging" in ending(run, run.settings)
+    assert "scores jump" in ending(run, run.settings)
     with_remedies = trained(document.tuned(**found.changes))
-    assert "swinging" not in ending(with_remedies, with_remedies.settings)
+    assert "scores jump" not in ending(with_remedies, with_remedies.settings)
 
 
 def test_unscaled_wine_is_told_to_standardise():

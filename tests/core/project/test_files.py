@@ -226,6 +226,7 @@ def test_version_2_opens_whole():
     )
     assert (opened.place, list(opened.changes), opened.view.picked_class) == (1, [0, 1], 1)
     assert document.held_weights[0].tolist() == [[1, -2]]
+    assert document.settings.init == "zero"
     assert opened.kept[0].comparable(document)
     sweep, ways, study, test = (result.value for result in opened.results)
     assert all(result.is_of(document.data) for result in opened.results)

@@ -37,7 +37,7 @@ class Knn(LazyLearner):
             slider_end=lambda training, *_: max(training, 1),
         ),
         "metric": Setting(
-            "metric", "--metric",
+            "distance metric", "--metric",
             f"{define('metric')} L1 adds up the absolute differences. L2 is the straight line.",
             str, default="l2", choices={"l1": "L1", "l2": "L2"},
         ),

@@ -11,6 +11,7 @@ from lcgui.gui.widgets.printing import Figure
 from lcgui.gui.widgets.theme import look
 
 Entries = Sequence[tuple[Line, str]]
+_GAP = 3
 
 
 def _entry_positions(
@@ -58,7 +59,7 @@ class Legend(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, (1 + self._lines) * (self.fontMetrics().height() + 1))
+        return QSize(0, (1 + self._lines) * (self.fontMetrics().height() + 1) + _GAP)
 
     def refresh(self) -> None:
         positions = _entry_positions(self.entries, self.fontMetrics(), self.width())
@@ -78,9 +79,9 @@ class Legend(QWidget):
     def draw(self, painter: QPainter) -> None:
         metrics = self.fontMetrics()
         height = metrics.height() + 1
-        painter.translate(0, height)
+        painter.translate(0, height + _GAP)
         legend_figure(self.entries, self.font(), self.width()).draw(painter, 1)
-        painter.translate(0, -height)
+        painter.translate(0, -height - _GAP)
         font = painter.font()
         font.setWeight(font.Weight.DemiBold)
         painter.setFont(font)

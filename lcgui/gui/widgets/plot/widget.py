@@ -37,6 +37,8 @@ class Plot(QWidget):
     axis_clicked = Signal()
     """Sent in place of `picked` for a click below the lines, if `switches_axis` is true."""
     switches_axis = False
+    fades_ahead = False
+    """Whether the lines are paler to the right of the marker, which training has yet to reach."""
 
     def __init__(self, title: str, tip: str, digits: int = 3) -> None:
         super().__init__()
@@ -76,7 +78,10 @@ class Plot(QWidget):
         self.view.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._marker, self._cursor = pg.InfiniteLine(), pg.InfiniteLine()
         self._dots = Dots()
-        for item in (self._marker, self._cursor, self._dots):
+        self._ahead = pg.LinearRegionItem(movable=False, pen=pg.mkPen(None))
+        self._ahead.setZValue(1)
+        self._marker.setZValue(2)
+        for item in (self._marker, self._cursor, self._dots, self._ahead):
             self.item.addItem(item, ignoreBounds=True)
         self.setMouseTracking(True)
         self._around_view = row(self.view)
@@ -186,9 +191,8 @@ class Plot(QWidget):
 
     @property
     def axis_names(self) -> tuple[str, str]:
-        return self._axis_names[0] or self._x_name.removesuffix(" ="), self._axis_names[
-            1
-        ] or self.title
+        x, y = self._axis_names
+        return x or self._x_name.removesuffix(" ="), y or self.title
 
     @property
     def key(self) -> list[tuple[Line, str]]:
@@ -223,6 +227,7 @@ class Plot(QWidget):
         self._lines = [each for each in lines if each.name or each.label]
         self._restyle()
         self._marker.setVisible(self._mark is not None and bool(self._mark_name))
+        self._ahead.hide()
         self.item.layout.activate()
         self.view.scene().render(painter, area, QRectF(self.view.rect()))
         inner = self.item.vb.sceneBoundingRect().translated(line, 0)
@@ -316,6 +321,8 @@ class Plot(QWidget):
             item.setVisible(x is not None)
             if x is not None:
                 item.setPos(float(self._axes["bottom"].scaled(np.array(x))))
+        self._ahead.setVisible(self.fades_ahead and self._mark is not None)
+        self._ahead.setRegion((self._marker.value(), self.item.viewRange()[0][1]))
 
     def _number(self, value: float) -> str:
         if np.isnan(value):
@@ -335,5 +342,6 @@ class Plot(QWidget):
         self._axes["bottom"].setHeight(look.px(_TICKS_HEIGHT))
         self._marker.setPen(pg.mkPen(look.colours.ink, width=look.scale * self._zoom))
         self._cursor.setPen(pg.mkPen(look.colours.faint))
+        self._ahead.setBrush(look.colours.surface + "a0")
         self._legend.updateGeometry()
         self.show_lines(self._lines)

@@ -23,7 +23,6 @@ REDRAW_MS = 90
 """The least time between two redraws. During a drag, the canvas gets the frames in between."""
 _NO_AXIS = Axis("", "", "Accuracy", curve="accuracy", log=False)
 _PARTS = ("training", "validation")
-_SCORE_COLOURS = {"precision": 4, "recall": 5, "f1": 2}
 
 
 class CurvesPanel(QWidget):
@@ -37,7 +36,7 @@ class CurvesPanel(QWidget):
         self.all_curves = described(QCheckBox("all curves"), "All curves", tip)
         self.all_curves.clicked.connect(lambda shown: state.set_view(all_curves=shown))
         self.bottom.add_to_heading(self.all_curves)
-        column(self.top, self.bottom, on=self, spacing=4)
+        column(self.top, self.bottom, on=self, spacing=7)
         for plot in (self.top, self.bottom):
             plot.picked.connect(lambda x: playback.seek(round(x)))
             plot.gesture.connect(state.set_gesture_active)
@@ -114,22 +113,26 @@ class CurvesPanel(QWidget):
             upper += _curves(run, axis.curve, parts, (ink, accent), _PARTS)
         everything = self._state.view.all_curves
         parts = parts if everything else parts[-1:]
-        colours = {name: class_colour(code) for name, code in _SCORE_COLOURS.items()}
+        # Not the colours of the first four classes, which the canvas shows beside the plot.
+        colours = {
+            "precision": class_colour(4), "recall": class_colour(5), "f1": QColor(look.colours.ink),
+        }  # fmt: skip
         lower = _faint(previous, "f1", colours["f1"], parts)
         if everything and axis.curve != "accuracy":
-            colours = {"accuracy": QColor(look.colours.ink), **colours}
+            colours = {"accuracy": QColor(accent), **colours}
         for name, colour in colours.items():
             lower += _curves(run, name, parts, [colour] * 2, [scores.TITLES[name]] * 2)
 
         positive, names = run.problem.positive, run.problem.data.class_names
         heading = f"{_PARTS[parts[0]].title()} scores"
         self.bottom.describe("Training / validation (dashed)" if parts[1:] else heading)
-        self.top.describe(title, axis.label, "○ many tied votes" * bool(run.has_many_ties().any()))
+        remark = "circles mark many tied votes" * bool(run.has_many_ties().any())
+        self.top.describe(title + " (lower is better)" * (title == "Loss"), axis.label, remark)
         x_name = axis.label.removesuffix(" =")
         self.top.name_axes(x_name, scores.TITLES.get(axis.curve, title.lower()))
         of = "mean over classes" if positive is None else f"class {names[positive]}"
         self.bottom.name_axes(x_name, f"score, {of}")
-        random_start = "init" in kind.params and run.settings.init == "random"
+        random_start = kind.layered or ("init" in kind.params and run.settings.init == "random")
         for plot, lines, is_score in (
             (self.top, upper, axis.curve in scores.SCORES),
             (self.bottom, lower, True),
@@ -137,6 +140,7 @@ class CurvesPanel(QWidget):
             y, log_y = _range(lines, is_score, random_start)
             log_x = axis.log and not self._state.view.linear_axis
             plot.set_axes(x, y, log_x=log_x, log_y=log_y, whole_x=True)
+            plot.fades_ahead = not kind.steps_are_settings
             plot.show_lines(lines)
 
 

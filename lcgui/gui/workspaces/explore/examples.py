@@ -39,7 +39,7 @@ class ExamplePicker(QWidget):
             slider.gesture.connect(state.set_gesture_active)
         self._sliders = group(self.count, self.noise, spacing=2)
         chooser = row((self.preset, 1), self.dice, spacing=2)
-        column(label("Example", "heading"), chooser, self._sliders, on=self, spacing=3)
+        column(label("Example data", "heading"), chooser, self._sliders, on=self, spacing=3)
         state.changed.connect(self._refresh)
         self._refresh()
 

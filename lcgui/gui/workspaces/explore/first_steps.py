@@ -11,7 +11,7 @@ from lcgui.gui.workspaces.canvas.widget import Canvas
 _WHAT_TO_DO = "Click to add a point. The background shows the class that the model predicts."
 _WHAT_IT_MEANS = (
     "The model learns from solid points. Hollow points are only used to score it (validation).\n"
-    "New here? Open lesson 1 from the Lessons menu."
+    "Pale or striped areas are where it is unsure. New here? Open lesson 1 in the Lessons menu."
 )
 
 
@@ -24,7 +24,7 @@ class FirstSteps(QWidget):
         set_role(note, "card")
         texts = label(_WHAT_TO_DO, "strong", wrap=True), label(_WHAT_IT_MEANS, wrap=True)
         column(*texts, on=note, spacing=0).setContentsMargins(8, 3, 8, 3)
-        column(note, on=self, margin=4)
+        column(note, on=self).setContentsMargins(46, 4, 4, 4)  # beside the name of the y axis
         canvas.pressed.connect(self._on_pressed)
         for signal in (state.changed, state.presenting_changed, lessons.changed):
             signal.connect(self._refresh)

@@ -47,7 +47,9 @@ class Sidebar(QFrame):
         self.positive.chosen.connect(
             lambda code: state.edit(replace(state.document, positive=code))
         )
-        self.clear = button("Clear", "Remove all points. Undo brings them back.", datasets.clear)
+        self.clear = button(
+            "Erase all", "Remove all points. Undo brings them back.", datasets.clear
+        )
         self.fit = button("Zoom to fit", "Show all the points (F).", fit)
         self._parts = {
             "tools": self.toolbox,
@@ -95,6 +97,7 @@ class Sidebar(QFrame):
             self.setVisible(any(shown.values()))
         narrow = not any(shown[name] for name in shown if name not in ("rotate", "positive"))
         self.setFixedWidth(look.px(132 if narrow else 204))
+        self.clear.setVisible(document.planar)
         self.split_by.setVisible(
             data.groups is not None or (data.layout.kind == "table" and not data.bundled)
         )

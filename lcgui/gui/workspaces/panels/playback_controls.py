@@ -7,7 +7,7 @@ from lcgui.gui.controllers.playback import Playback
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.basic import ElidedLabel, IconButton, described, row
-from lcgui.gui.widgets.slider import Slider, stops
+from lcgui.gui.widgets.slider import Slider
 from lcgui.gui.widgets.theme import look
 
 
@@ -23,13 +23,13 @@ class PlaybackControls(QWidget):
             "step", "Step", "Go forward one step (the full stop key).", playback.advance
         )
         self.scrubber = Slider("Position", "Drag to see the model at any step.")
-        self.scrubber.valueChanged.connect(lambda place: playback.seek(int(self._stops[place])))
+        self.scrubber.valueChanged.connect(lambda place: playback.seek(self._first + place))
         self.scrubber.gesture.connect(state.set_gesture_active)
         self.count = ElidedLabel(Qt.AlignmentFlag.AlignRight)
         tip = "Step and play one batch at a time. The next batch is highlighted."
         self.by_batch = described(QCheckBox("by batch"), "By batch", tip)
         self.by_batch.clicked.connect(lambda: playback.step_by_batch(self.by_batch.isChecked()))
-        self._stops: range | tuple[float, ...] = range(1)
+        self._first = 0
         buttons = row(self.reset, self.play, self.step, spacing=0)
         parts = buttons, self.by_batch, (self.scrubber, 1), (self.count, 99)
         row(*parts, on=self).setContentsMargins(0, 0, 6, 0)
@@ -55,7 +55,10 @@ class PlaybackControls(QWidget):
         tight &= by_batch
         self.by_batch.setText("batch" if tight else "by batch")
         self.count.setMinimumWidth(look.px(30 if by_batch else 110))
-        self.count.setMaximumWidth(look.px(162 if batch is None else 200))
+        # A step that is a setting, such as k, has its own slider above the canvas.
+        self.scrubber.setVisible(not playback.steps_are_settings)
+        widest = 10_000 if playback.steps_are_settings else 162 if batch is None else 200
+        self.count.setMaximumWidth(look.px(widest))
         self.scrubber.setMinimumWidth(look.px(30))
         self.by_batch.setVisible(by_batch)
         self.by_batch.setChecked(batch is not None)
@@ -68,21 +71,16 @@ class PlaybackControls(QWidget):
             self.count.show_text(
                 f"working… {progress.fraction:.0%}" if progress and busy else "", "muted"
             )
-            self._stops = range(1)
             self.scrubber.show_position(0, 0)
             return
-        first, last = playback.span
+        self._first, last = playback.span
+        last = getattr(run.settings, axis.setting) if run.status == "running" else last
+        text = f"{axis.label} {step:,} of {last:,}"
         if playback.steps_are_settings:
-            self._stops = stops(1, last, log=True, whole=True, zero=False)
-            place = sum(stop < step for stop in self._stops)
-            text = f"{axis.label} {step:,} of {last:,}"
-        else:
-            last = getattr(run.settings, axis.setting) if run.status == "running" else last
-            self._stops, place = range(first, last + 1), step - first
-            text = f"{axis.label} {step:,} of {last:,}"
-            if batch is not None:
-                text = f"{axis.label} {step:,} + {batch:,}/{playback.batches:,} batches"
-            if tight:
-                text = f"{step:,}" if batch is None else f"{step:,} + {batch:,}"
-        self.scrubber.show_position(place, len(self._stops) - 1)
+            text = f"{axis.label} {step:,}. Play tries 1 to {playback.span[1]:,}."
+        elif tight:
+            text = f"{step:,}" if batch is None else f"{step:,} + {batch:,}"
+        elif batch is not None:
+            text = f"{axis.label} {step:,} + {batch:,}/{playback.batches:,} batches"
+        self.scrubber.show_position(step - self._first, last - self._first)
         self.count.show_text(text)
