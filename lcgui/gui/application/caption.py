@@ -8,10 +8,11 @@ from PySide6.QtCore import QBuffer, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QLabel
 
+from lcgui.core.base.glossary import explained
 from lcgui.core.base.platforms import key_names
 from lcgui.core.project import captions
 from lcgui.gui.controllers.jobs import JobRunner
-from lcgui.gui.widgets.basic import set_role
+from lcgui.gui.widgets.basic import plain_tip, set_role
 from lcgui.gui.widgets.theme import look
 
 _IMAGE_MIDDLE = 0.12
@@ -34,6 +35,7 @@ class LessonCaption(QLabel):
         self.setVisible(bool(text))
         if (text := key_names(text)) != self._source:
             self._source = text
+            self.setToolTip(plain_tip(explained(text)))
             self._draw()
 
     def _draw(self) -> None:

@@ -65,7 +65,7 @@ class ColumnsDialog(QDialog):
         self.list.setHeaderLabels(list(_HEADER))
         self.list.setRootIsDecorated(False)
         self.list.setWordWrap(True)
-        self.rows = TextTable("First rows", "The first rows, as the file has them.", False)
+        self.rows = TextTable("First rows", "The first rows, as the file has them.")
         self.dates = Choice("Dates", "How a date such as 01/02/2024 is read.", _DATES)
         self.dates.show_value(options.dates)
         self.dates.chosen.connect(self._read_dates)
@@ -117,11 +117,13 @@ class ColumnsDialog(QDialog):
             item = self._items[each] = QTreeWidgetItem(texts)
             self.list.addTopLevelItem(item)
             item.setCheckState(0, Checked if each.in_use else Unchecked)
+            tip = plain_tip(explained(each.detail, f"{each.name}: {each.values}\n{each.detail}"))
             for place in range(len(texts)):
-                item.setToolTip(place, plain_tip(f"{each.name}: {each.values}\n{each.detail}"))
+                item.setToolTip(place, tip)
         for place, share in enumerate(_HEADER.values()):
             self.list.setColumnWidth(place, round(share * self.list.viewport().width()))
-        self.rows.show_rows(*preview.first_rows)
+        names, rows = preview.first_rows
+        self.rows.show_rows(names, rows, user_names=names)
         self.label.offer(preview.label_choices)
         only = preview.candidates[0] if len(preview.candidates) == 1 else None
         self.label.show_value(chosen or preview.label or only)

@@ -31,13 +31,22 @@ class _BarArea(QWidget):
     fixed_name_width = 0
     """The width of the names in pixels, or 0 to derive it from the widget's width."""
 
+    def text_width(self) -> int:
+        """Return the room that the longest number needs."""
+        longest = (max(x.texts, key=len, default="") for x in self.columns[:MOST_PRINTED])
+        return max(map(self.fontMetrics().horizontalAdvance, longest), default=0) + look.px(8)
+
+    def column_width(self) -> int:
+        """Return the least width of a column: its numbers, and a short bar."""
+        return max(look.px(104), self.text_width() + look.px(56))
+
     def name_width(self) -> int:
         if self.fixed_name_width:
             return self.fixed_name_width
         measure = self.fontMetrics().horizontalAdvance
         widest = max((measure(name.text) for name in self.names), default=0)
         most = look.px(200 if self.width() > look.px(500) else 110)
-        spare = self.width() - look.px(170) * len(self.columns)
+        spare = self.width() - self.column_width() * len(self.columns)
         return min(widest + look.px(26), max(most, spare))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -46,7 +55,7 @@ class _BarArea(QWidget):
         head, left = self.fontMetrics().height() + 4, self.name_width()
         row_height = min((self.height() - head) // len(self.names), look.px(36))
         width = (self.width() - left) // len(self.columns)
-        area = event.rect()
+        area, numbers = event.rect(), self.text_width()
         rows = range(max((area.top() - head) // row_height, 0), area.bottom() // row_height + 1)
         rows = range(rows.start, min(rows.stop, len(self.names)))
         with QPainter(self) as painter:
@@ -58,14 +67,15 @@ class _BarArea(QWidget):
                 box = QRect(left + place * width, head, width - look.px(12), row_height)
                 if box.right() >= area.left() and box.left() <= area.right():
                     draw_caption(painter, column.heading, QRect(box.x(), 0, box.width(), head - 2))
-                    self._draw_column(painter, column, box, rows)
+                    self._draw_column(painter, column, box, rows, numbers)
 
-    def _draw_column(self, painter: QPainter, column: BarColumn, first: QRect, rows: range) -> None:
+    def _draw_column(
+        self, painter: QPainter, column: BarColumn, first: QRect, rows: range, numbers: int
+    ) -> None:
         low, high = column.span
-        # Around a middle axis a number goes opposite its bar; otherwise numbers have the far end.
-        middle, measure = low == -high, painter.fontMetrics().horizontalAdvance
-        numbers = 0 if middle else max(measure(column.texts[row]) for row in [0, *rows]) + 5
-        available, span = first.width() - (numbers and max(numbers, look.px(41))), high - low or 1
+        # Around a middle axis, a number goes opposite its bar if it fits. Others go at the right.
+        middle = low == -high and 2 * numbers <= first.width()
+        available, span = first.width() - (0 if middle else numbers), high - low or 1
         zero = first.center().x() if middle else first.x() - low / span * available
         row_height = first.height()
         for row in rows:
@@ -137,7 +147,9 @@ class Bars(QScrollArea):
         widest = max(self.fontMetrics().horizontalAdvance(name.text) for name in area.names)
         area.fixed_name_width = min(widest + look.px(40), look.px(480))
         size = (
-            area.fixed_name_width + look.px(130 + 190 * len(area.columns)),
+            area.fixed_name_width
+            + look.px(130)
+            + (area.column_width() + look.px(86)) * len(area.columns),
             look.px(22) * (len(area.names) + 1),
         )
         area.setFont(font)
@@ -152,6 +164,6 @@ class Bars(QScrollArea):
 
     def _fit(self) -> None:
         area, line = self._area, self.fontMetrics().height()
-        width = look.px(104) * len(area.columns) + (len(area.columns) > 2) * look.px(200)
+        width = area.column_width() * len(area.columns) + (len(area.columns) > 2) * look.px(200)
         area.setMinimumSize(width, line * len(area.names) + line + 4)
         area.update()

@@ -35,7 +35,7 @@ class _TextModel(QAbstractTableModel):
     codes: Sequence[int | None] = ()
     bold: Sequence[int] = ()
     editable: Sequence[int] = ()
-    defines_terms = True
+    user_names: tuple[str, ...] = ()
 
     def rowCount(self, parent: ModelIndex | None = None) -> int:
         return len(self.rows)
@@ -49,8 +49,7 @@ class _TextModel(QAbstractTableModel):
         if role == ItemRole.TextAlignmentRole:
             return _alignment(section)
         if role == ItemRole.ToolTipRole:
-            title = self.header[section]
-            return plain_tip(explained(title) if self.defines_terms else title)
+            return plain_tip(explained(self.header[section], names=self.user_names))
         return self.header[section] if role == ItemRole.DisplayRole else None
 
     def data(self, index: ModelIndex, role: int = 0) -> Any:
@@ -92,12 +91,10 @@ class TextTable(QTableView):
     typed = Signal(int, int, str)
     """Sent with the row, the column and the text when the user edits a cell."""
 
-    def __init__(self, name: str, tip: str, defines_terms: bool = True) -> None:
-        """Make a table. Turn `defines_terms` off if the headings are the user's own names."""
+    def __init__(self, name: str, tip: str) -> None:
         super().__init__()
         described(self, name, tip)
         self._cells, self._fits_height, self._wraps = _TextModel(self), False, False
-        self._cells.defines_terms = defines_terms
         self._cells.typed.connect(self.typed, Qt.ConnectionType.QueuedConnection)
         self.setModel(self._cells)
         self.setShowGrid(False)
@@ -140,8 +137,11 @@ class TextTable(QTableView):
         rows: Sequence[Sequence[str]],
         codes: Sequence[int | None] = (),
         bold: Sequence[int] = (),
+        user_names: Sequence[str] = (),
     ) -> None:
+        """Fill the table. Where the header has one of `user_names`, that is no glossary term."""
         cells = self._cells
+        cells.user_names = tuple(user_names)
         if (header, rows, codes, bold) == (cells.header, cells.rows, cells.codes, cells.bold):
             return
         reshaped = (len(header), len(rows)) != (len(cells.header), len(cells.rows))

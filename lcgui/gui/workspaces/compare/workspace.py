@@ -15,7 +15,6 @@ from lcgui.core.results.study import StudyRequest
 from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.widgets.basic import (
     Choice,
-    IconButton,
     ask,
     button,
     column,
@@ -65,7 +64,7 @@ class CompareWorkspace(QWidget):
         )
         self.results = Choice("Result", "Choose the result to show.")
         self.results.chosen.connect(self._choose)
-        self.remove = IconButton("close", "Remove this result", "Remove this result.", self._remove)
+        self.remove = button("Remove…", "Take this result out of the project.", self._remove)
         bar = row(self.tabs, None, self.times_tested, (self.results, 4), self.remove, self.export)
         column(bar, (self._stack, 1), on=self, spacing=6)
         for signal in (state.view_changed, state.results_changed):

@@ -102,9 +102,10 @@ class NeighboursPanel(InspectPanel):
 
     def _show(self, subject: InspectedSample, voters: tuple[str, int], found: Neighbours) -> None:
         data, self.found = subject.data, found
-        features = "features" if data.images is None else feature(data.options.features).title
-        text = f"The training samples nearest to {subject.name}. Below each is its distance, "
-        text += f"measured on {'standardised ' if found.standardized else ''}{features}."
+        text = f"The training samples nearest to {subject.name}, each with its distance."
+        kind = ["standardised"] * found.standardized
+        kind += [] if data.images is None else [feature(data.options.features).title]
+        text += f" The features are {' '.join(kind)}." * bool(kind)
         self.set_caption(text + (" The outlined ones vote." if voters[1] else ""))
 
         def tile(metric: str, place: int) -> Tile:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from lcgui.core.base.glossary import explained
 from lcgui.core.base.path_names import folder_prefix
 from lcgui.core.base.words import counted, escape_undecodable
 from lcgui.core.comparing.predictions import Predictions
@@ -62,7 +63,9 @@ class PredictionsPage(QWidget):
         super().__init__()
         self._state, self._predicting = state, predicting
         self._listed: tuple[Predictions, str] | None = None
-        self.model = Choice("Model to apply", "Explore's model, or one that was opened.")
+        self.model = Choice(
+            "Model to apply", explained("refitted", "Explore's model, or one that was opened.")
+        )
         self.model.chosen.connect(predicting.choose)
         self.close_model = button("Close", "Take the opened model off the list.", self._close)
         tip = "Save Explore's model to a file."
@@ -176,7 +179,8 @@ class PredictionsPage(QWidget):
         )
         rows = found.mistakes if part == "mistakes" else range(found.samples)
         codes = _LazyRows(rows, lambda at: int(found.predicted[at]))
-        self.table.show_rows(header, _LazyRows(rows, cells), codes)
+        user_names = [found.id_name or "", *names]
+        self.table.show_rows(header, _LazyRows(rows, cells), codes, user_names=user_names)
         self.table.scrollToTop()
 
     def _close(self) -> None:
