@@ -94,6 +94,7 @@ class ColumnsDialog(QDialog):
         self._source, self._reading = source, JobRunner(self)
         self._preview: formats.Preview | None = None
         self.list.itemChanged.connect(self._show_roles)
+        self.list.header().sectionResized.connect(self._show_roles)
         self.accepted.connect(self._on_accepted)
         self._read_dates(options.dates)
 
@@ -111,6 +112,8 @@ class ColumnsDialog(QDialog):
         self.summary.setText(preview.summary(self._reason))
         self.dates.setVisible(preview.has_dates or self._options.dates != "auto")
         self.list.clear()
+        for place, share in enumerate(_HEADER.values()):
+            self.list.setColumnWidth(place, round(share * self.list.viewport().width()))
         self.list.blockSignals(True)
         for each in preview.listed.values():
             texts = [each.name, "", each.type, each.values, f"{each.gaps:,}" * bool(each.gaps)]
@@ -120,8 +123,6 @@ class ColumnsDialog(QDialog):
             tip = plain_tip(explained(each.detail, f"{each.name}: {each.values}\n{each.detail}"))
             for place in range(len(texts)):
                 item.setToolTip(place, tip)
-        for place, share in enumerate(_HEADER.values()):
-            self.list.setColumnWidth(place, round(share * self.list.viewport().width()))
         names, rows = preview.first_rows
         self.rows.show_rows(names, rows, user_names=names)
         self.label.offer(preview.label_choices)

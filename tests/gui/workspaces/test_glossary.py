@@ -15,6 +15,7 @@ from lcgui.gui.widgets.plot import Plot
 from tests.gui_support import click, dialogs
 
 ACROSS, ROLE = Qt.Orientation.Horizontal, Qt.ItemDataRole
+LISTS_OF_NAMES = ("Photograph",)
 
 
 def header(table):
@@ -29,7 +30,7 @@ def header(table):
 def texts_and_tips(widget):
     if isinstance(widget, QLabel | ElidedLabel | QAbstractButton):
         return [(widget.text(), widget.toolTip())]
-    if isinstance(widget, QComboBox):
+    if isinstance(widget, QComboBox) and widget.accessibleName() not in LISTS_OF_NAMES:
         return [(widget.currentText(), widget.toolTip())]
     if isinstance(widget, Bars):
         return [(x.heading.text, widget.toolTip()) for x in widget.columns]
@@ -47,7 +48,7 @@ def walk(window):
     return {
         (term, text, define(term) in QTextDocumentFragment.fromHtml(tip).toPlainText())
         for widget in window.findChildren(QWidget)
-        if widget.isVisible()
+        if widget.isVisible() and not widget.isWindow()  # a tooltip is a window
         for text, tip in texts_and_tips(widget)
         for term in terms_in(text)
     }
@@ -64,7 +65,8 @@ def walk_tabs(window, workspace):
 
 
 def check(found, *expected):
-    assert sorted((term, text) for term, text, defined in found if not defined) == []
+    missing = sorted(f"{term}: {text}" for term, text, defined in found if not defined)
+    assert not missing, "\n".join(missing)
     assert set(expected) <= {term for term, _, _ in found}
 
 

@@ -14,7 +14,6 @@ from lcgui.core.results.final_test import FinalTestRequest
 from lcgui.core.results.study import StudyRequest
 from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.widgets.basic import (
-    Choice,
     ask,
     button,
     column,
@@ -23,6 +22,7 @@ from lcgui.gui.widgets.basic import (
     set_role,
 )
 from lcgui.gui.widgets.scrolling import show_page
+from lcgui.gui.widgets.term_choice import TermChoice
 from lcgui.gui.workspaces.compare.final_test import FinalTestPage
 from lcgui.gui.workspaces.compare.four_ways import FourWaysPage
 from lcgui.gui.workspaces.compare.leaderboard import LeaderboardPage
@@ -62,7 +62,7 @@ class CompareWorkspace(QWidget):
         self.export = button(
             "Export CSV…", "Save this page's results as a table.", lambda: self.page.export()
         )
-        self.results = Choice("Result", "Choose the result to show.")
+        self.results = TermChoice("Result", "Choose the result to show.")
         self.results.chosen.connect(self._choose)
         self.remove = button("Remove…", "Take this result out of the project.", self._remove)
         bar = row(self.tabs, None, self.times_tested, (self.results, 4), self.remove, self.export)

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from lcgui.core.base.glossary import explained
 from lcgui.core.base.path_names import folder_prefix
 from lcgui.core.base.words import counted, escape_undecodable
 from lcgui.core.comparing.predictions import Predictions
@@ -34,6 +33,7 @@ from lcgui.gui.widgets.basic import (
 from lcgui.gui.widgets.empty_page import EmptyPage
 from lcgui.gui.widgets.files import choose_target
 from lcgui.gui.widgets.table import TextTable
+from lcgui.gui.widgets.term_choice import TermChoice
 from lcgui.gui.workspaces.panels import model_files
 
 MOST_CLASSES_LISTED = 6
@@ -63,9 +63,7 @@ class PredictionsPage(QWidget):
         super().__init__()
         self._state, self._predicting = state, predicting
         self._listed: tuple[Predictions, str] | None = None
-        self.model = Choice(
-            "Model to apply", explained("refitted", "Explore's model, or one that was opened.")
-        )
+        self.model = TermChoice("Model to apply", "Explore's model, or one that was opened.")
         self.model.chosen.connect(predicting.choose)
         self.close_model = button("Close", "Take the opened model off the list.", self._close)
         tip = "Save Explore's model to a file."
