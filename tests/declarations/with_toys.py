@@ -53,7 +53,8 @@ def test_the_model_in_the_window(window):
     controls = window.explore.controls
     choose_model(controls, "centroid")
     window.wait_until_idle()
-    assert [name for name, each in controls.controls.items() if each.isVisible()] == ["shrink"]
+    shown = [name for name, each in controls.controls.items() if each.isVisible()]
+    assert shown == ["model", "shrink"]
 
     document = window.state.document
     X, y, held = document.data.X, document.data.codes, document.validates

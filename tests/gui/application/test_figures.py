@@ -38,7 +38,7 @@ def test_a_plot_names_its_axes_and_lines_and_drops_the_last_run(window, tmp_path
     plot = window.findChild(CurvesPanel).top
     assert any(line.faint for line in plot.lines)
     svg = exported(window, plot, tmp_path)
-    assert {"iteration", "loss", "training", "validation"} <= words(svg)
+    assert {"iteration (log scale)", "loss (log scale)", "training", "validation"} <= words(svg)
     clipped = ET.fromstring(svg).iterfind(".//*[@clip-path]")
     assert "10" in words(svg) - {text.strip() for part in clipped for text in part.itertext()}
     plot.show_lines([line for line in plot.lines if not line.faint])

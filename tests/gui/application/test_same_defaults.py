@@ -87,6 +87,7 @@ def test_they_agree_on_pictures_and_on_a_detector_that_learns(window, command, s
 
 def test_moving_the_step_size_switches_to_bgd_and_auto_switches_back(window, command, tmp_path):
     drop(window, path := write_table(tmp_path))
+    click(window.explore.controls.more)
     solver, step = (window.explore.controls.controls[name] for name in ("solver", "step_size"))
     assert (solver.currentText(), step.field.text()) == ("Auto: L-BFGS", "auto")
     QTest.keyClick(step.slider, Qt.Key.Key_Right)

@@ -33,7 +33,7 @@ def detect(window, streets):
     window.datasets.switch_features("hog")
     window.wait_until_idle()
     drop(window, streets / "photos/a/1.png")
-    assert "would squash it" in answer(window, "Detect")
+    assert "very different size" in answer(window, "Detect")
     return window.workspaces["detect"]
 
 

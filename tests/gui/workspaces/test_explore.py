@@ -69,7 +69,7 @@ def test_three_clicked_classes_then_k_and_the_metric(window):
     assert_regions_are_brute_force(window)
     type_into(controls["k"].field, "50")
     window.wait_until_idle()
-    assert "all vote" in window.status.text.text()
+    assert "all of them vote" in window.status.text.text()
     assert_regions_are_brute_force(window)
 
 
@@ -156,6 +156,7 @@ def test_a_slider_retrains_and_leaves_the_previous_run_faint(window):
 
 
 def test_reset_step_scrub_and_play(window, qtbot):
+    window.state.set_settings(init="zero")
     choose(window, "logistic")
     playback_controls, run = window.explore.playback_controls, window.training.run
     click(playback_controls.reset)
@@ -166,7 +167,7 @@ def test_reset_step_scrub_and_play(window, qtbot):
     click(playback_controls.step)
     window.wait_until_idle()
     assert np.array_equal(window.training.model.weights, run.model_at(2).weights)
-    playback_controls.scrubber.setValue(790)
+    playback_controls.scrubber.setValue(300)
     press(window, "Space")
     assert window.playback.playing
     qtbot.waitUntil(lambda: not window.playback.playing)

@@ -38,7 +38,7 @@ def test_a_perfect_score_by_the_tie_rule_is_marked_and_the_slider_holds_drawn_po
     explore = window.explore
     assert explore.renderer.frame.layers[0].drawn[1].tied.all()
     assert "accuracy 1.000" in window.status.text.text()
-    assert "the tie rule decides 18 of 18 training votes" in window.status.text.text()
+    assert "tied votes for 18 of 18 training samples" in window.status.text.text()
     assert explore.curves.top.read_out == ["training 1.000 ○"]
     window.state.set_settings(k=1)
     window.wait_until_idle()
@@ -53,6 +53,7 @@ def test_a_perfect_score_by_the_tie_rule_is_marked_and_the_slider_holds_drawn_po
 
 def test_a_trained_model_has_its_accuracy_over_either_axis(window):
     window.state.set_settings(model="softmax")
+    window.state.set_view(all_curves=True)
     window.wait_until_idle()
     plot = window.explore.curves.bottom
     assert plot.read_out[0].startswith("accuracy")

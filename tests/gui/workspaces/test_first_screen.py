@@ -13,6 +13,7 @@ from tests.gui_support import choose_model, click
 LAPTOP = (1350, 720)
 """The window on a screen of 1366 x 768, less its title bar."""
 LONG_ADVICE = Diagnosis(
+    "overfitting",
     "The model overfits: training accuracy is 1.00, but validation accuracy is only 0.78. A larger "
     "lambda gives a simpler model, which often does better on new samples.",
     "Raise lambda to 0.01",

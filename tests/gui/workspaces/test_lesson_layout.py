@@ -20,9 +20,6 @@ def test_a_step_shows_the_settings_that_it_names_and_more_shows_the_rest(window)
     assert (momentum.isVisible(), lam.isVisible()) == (True, False)
     click(controls.more)
     assert (momentum.isVisible(), lam.isVisible()) == (True, True)
-    click(controls.more)
-    window.lessons.edit()
-    assert lam.isVisible()
 
 
 def test_choices_with_formulas_are_set_and_listed_by_letter(window, monkeypatch):

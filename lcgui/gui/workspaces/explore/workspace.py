@@ -56,7 +56,7 @@ class ExploreWorkspace(QWidget):
         self._panels = {
             "curves": self.curves, "why": self.why, "weights": self.weights,
             "surface": self.surface, "lambda": self.lambda_panel, "features": self.features,
-            "network": self.network, "templates": self.templates,
+            "layers": self.network, "templates": self.templates,
         }  # fmt: skip
         content = QWidget()
         parts = ((each, 1000) for each in self._panels.values())
@@ -84,7 +84,7 @@ class ExploreWorkspace(QWidget):
             return None
         if name == "weights" and not panels.has_editable_weights(state.document):
             drawn = learner(state.document.settings.model).layered and state.document.planar
-            name = "network" if drawn else "templates"
+            name = "layers" if drawn else "templates"
         return self._panels[name]
 
     def _refresh(self) -> None:
