@@ -13,6 +13,7 @@ from lcgui.core.learning.settings import PARAMS
 from lcgui.core.project import Step
 from lcgui.core.project.questions import Goal, Question, parse_number
 from lcgui.gui.widgets.basic import Choice, Segmented, button, column, described, group, label, row
+from lcgui.gui.widgets.term_choice import TermChoice
 from lcgui.gui.widgets.theme import look
 
 _KINDS = {"": "None", "number": "A number", "choice": "A choice", "goal": "A goal"}
@@ -41,14 +42,16 @@ class QuestionEditor(QDialog):
         self.choices.textChanged.connect(self._offer_choices)
         self._offer_choices()
         self.right.show_value(old.answer if old.kind == "choice" else None)
-        self.score = Choice("Score", "On the validation points, if the step has any.")
+        self.score = TermChoice(
+            "Score", "It is measured on the validation points, if there are any."
+        )
         self.score.offer({name: scores.TITLES[name] for name in scores.SCORES})
         self.score.show_value(goal.score)
         self.least = _field("The lowest score that passes", goal.least)
         names = registry.learner(step.document.settings.model).params
         names = tuple(name for name in names if name not in ("seed", "threshold"))
         numbers = {x: PARAMS[x].title for x in names if PARAMS[x].type in (int, float, tuple)}
-        self.limited = Choice(
+        self.limited = TermChoice(
             "Limited setting", "A setting to keep small.", {None: "anything", **numbers}
         )
         limited, most = next(iter(goal.most.items()), (None, None))
@@ -72,7 +75,9 @@ class QuestionEditor(QDialog):
         self.error = label(role="warning", wrap=True)
         self.done_button = button("OK", "Set the question.", self._accept, "primary")
         self.done_button.setDefault(True)
-        buttons = row(None, button("Cancel", "Leave it as it was.", self.reject), self.done_button)
+        buttons = row(
+            None, button("Cancel", "Leave the question as it was.", self.reject), self.done_button
+        )
         about = label("Put the question itself in the step's caption.", "muted")
         parts = (self.kind, about, *self._parts.values(), self.checkable, self.error)
         column(*parts, None, buttons, on=self, spacing=10, margin=14)

@@ -99,6 +99,11 @@ class Detecting(QObject):
         return "" if self._saved else detector.why_data_cannot_detect(self._state.document.data)
 
     @property
+    def ready(self) -> bool:
+        """Whether there are photographs to search, and data or a saved model that can search."""
+        return self.photographs.album is not None and not self.obstacle
+
+    @property
     def hint(self) -> str:
         """Why there are no boxes. It is empty if they are only still being computed."""
         own = self._training.hint or self._proposer.error or self._detector.error

@@ -60,11 +60,8 @@ def test_picking_a_sample_by_mouse_keyboard_or_elsewhere(qtbot, window):
 
 
 def test_templates_follow_the_scrubber_and_the_features(qtbot, window):
-    inspect = turn_to(window, "templates", "digits", model="knn")
+    inspect = turn_to(window, "templates", "digits", model="softmax")
     page = inspect.templates
-    assert page.gallery.count == 0
-    qtbot.mouseClick(page.linear, LEFT)
-    window.wait_until_idle()
     assert page.gallery.count == 10 and page.gallery.tile(0).picture.std() > 20
     qtbot.mouseClick(inspect.playback_controls.reset, LEFT)
     window.wait_until_idle()

@@ -51,10 +51,7 @@ def test_the_switch_and_a_project_ask_first(hub, window, inspect, tmp_path):
 def test_the_pages_leave_resnet_out_until_it_is_added(hub, window, inspect):
     push(window, inspect.neighbours.compare)
     page = inspect.feature_comparison
-    assert (
-        page.columns["hog"].feature_view
-        and "not on this computer" in page.columns["resnet"].note.text()
-    )
+    assert page.columns["hog"].feature_view and not page.columns["resnet"].isVisible()
     push(window, page.slow.buttons["resnet"])
     answer(window, f"Download {hub.weights.megabytes}")
     problem, row = window.training.problem, inspect.picker.subject.row

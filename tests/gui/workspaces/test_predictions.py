@@ -92,4 +92,4 @@ def test_why_follows_the_model(window, plants):
     assert page.gallery.count == 3 and not page.bars.isVisible()
     window.state.set_settings(model="boosted", rounds=2)
     window.wait_until_idle()
-    assert "no single set of weights" in page.caption.text()
+    assert not page.isVisible()

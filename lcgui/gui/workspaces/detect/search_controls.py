@@ -118,10 +118,9 @@ class SearchControls(QWidget):
     def _step_by(self, by: int) -> None:
         self._detecting.photographs.select(self._detecting.photographs.index + by)
 
-    def refresh(self, ready: bool) -> None:
-        """Update the controls. Until the search is `ready`, only the choice of model is shown."""
-        self._search.setVisible(ready)
+    def refresh(self) -> None:
         state, detecting = self._state, self._detecting
+        self._search.setVisible(detecting.ready)
         album, search, view = detecting.photographs.album, detecting.search, detecting.view
         opened = {x: x.data_name for x in self._predicting.models}
         self.models.offer({None: "The model on screen", **opened})

@@ -1,6 +1,6 @@
 """Detect's layout: one page in the middle; the model and the search at the side."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -87,20 +87,16 @@ class DetectWorkspace(QWidget):
         self._state.set_view(page="sliding")
         self.sliding.show_level(level)
 
-    def _use_logistic(self) -> None:
+    def _use_logistic(self, then: Callable[[], object] = lambda: None) -> None:
         self._state.set_settings(model="logistic", degree=1)
-        if self._state.document.data.layout.kind != (features := pyramid.sliding_features()):
-            self._datasets.switch_features(features)
+        self._datasets.switch_features(pyramid.sliding_features(), then)
 
     def _show_example(self) -> None:
-        self._state.set_settings(model="logistic", degree=1)
-        show_scenes = partial(self._state.set_view, scenes=True)
-        self._datasets.switch_features(pyramid.sliding_features(), show_scenes)
+        self._use_logistic(partial(self._state.set_view, scenes=True))
 
     def _refresh(self) -> None:
         state, detecting = self._state, self._detecting
-        album, obstacle = detecting.photographs.album, detecting.obstacle
-        ready = album is not None and not obstacle
+        album, obstacle, ready = detecting.photographs.album, detecting.obstacle, detecting.ready
         hidden = () if album and album.annotated else ("score",)
         name = state.view.page
         name = name if name in self._pages and name not in hidden else "boxes"
@@ -116,7 +112,7 @@ class DetectWorkspace(QWidget):
         for each in (self.example, self.open_crops):
             each.setVisible(bool(obstacle))
         self.open_photographs.setVisible(not (ready or obstacle))
-        self.search_controls.refresh(ready)
+        self.search_controls.refresh()
         own = ready and detecting.saved_model is None
         rescores = detecting.view is not None and bool(detecting.view.scan.detector.rescorer)
         self._advice_row.setVisible(own and rescores and not detecting.hint)

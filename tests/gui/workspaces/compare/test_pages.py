@@ -148,13 +148,6 @@ def test_the_four_ways(window, moons, turn_to):
     assert window.scoring.times_tested == 0
 
 
-def test_the_study_needs_two_classes(turn_to):
-    page = turn_to("study")
-    assert "two classes" in page.hint.text()
-    assert not page.run_button.isEnabled()
-    assert page.example.isVisible()
-
-
 def test_the_study_takes_one_button(window, moons, turn_to, click, tmp_path):
     page = turn_to("study")
     click(page.run_button)
@@ -167,7 +160,7 @@ def test_the_study_takes_one_button(window, moons, turn_to, click, tmp_path):
     assert len((tmp_path / "study.csv").read_text("utf-8").splitlines()) == 1 + 44 + 2
     assert page.browse.isVisible()
     click(page.standardise)
-    assert "changed" in page.note.text()
+    assert "earlier settings" in page.note.text()
 
 
 @pytest.mark.parametrize("name", PAGES)

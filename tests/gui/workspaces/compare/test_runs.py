@@ -38,7 +38,7 @@ def select(window, qtbot, page, *rows):
 
 def test_the_first_run_can_be_kept_from_the_empty_page(window, turn_to, click):
     page = turn_to("runs")
-    assert not window.workspaces["compare"].export.isEnabled()
+    assert not window.workspaces["compare"].export.isVisible()
     click(page.keep)
     assert texts(page, 1) == ["kNN"]
     assert page.threshold.target.isVisible()
