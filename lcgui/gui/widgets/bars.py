@@ -37,8 +37,9 @@ class _BarArea(QWidget):
         return max(map(self.fontMetrics().horizontalAdvance, longest), default=0) + look.px(8)
 
     def column_width(self) -> int:
-        """Return the least width of a column: its numbers, and a short bar."""
-        return max(look.px(104), self.text_width() + look.px(56))
+        """Return the least width of a column, which has room for its numbers and a short bar."""
+        numbers = self.text_width()
+        return max(look.px(104), numbers + min(numbers + look.px(12), look.px(80)))
 
     def name_width(self) -> int:
         if self.fixed_name_width:

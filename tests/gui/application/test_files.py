@@ -165,7 +165,7 @@ def test_an_unexpected_error_is_shown_logged_and_harmless(window):
     error = ZeroDivisionError("<b>oops</b>")
     CrashReporter(window).report(ZeroDivisionError, error, None)
     window.wait_until_idle()
-    assert "Your work is intact" in answer(window, "Copy details")
+    assert "Your work is not lost" in answer(window, "Copy details")
     assert "<b>oops</b>" in QApplication.clipboard().text()
     assert "<b>oops</b>" in log_path().read_text()
     assert window.state.document is before

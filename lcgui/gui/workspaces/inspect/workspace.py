@@ -67,7 +67,7 @@ class InspectWorkspace(QWidget):
         row((centre, 1), self._side, on=self)
         self.setAcceptDrops(True)
         state.view_changed.connect(self._show_page)
-        state.changed.connect(self._show_page)
+        state.changed.connect(self._on_document_changed)
         for signal in (state.presenting_changed, look.changed):
             signal.connect(self._refresh)
         self._show_page()
@@ -88,12 +88,17 @@ class InspectWorkspace(QWidget):
         }
         return {name for name in applies if not (applies[name] and data.samples)}
 
+    def _on_document_changed(self) -> None:
+        if self._unavailable() != self._hidden:
+            self._show_page()
+
     def _show_page(self) -> None:
         """Show the view's page, or the neighbours while that page does not apply.
 
         The pages were connected to the state first, so by now they know of any new data.
         """
-        page, hidden = self._state.view.page, self._unavailable()
+        hidden = self._hidden = self._unavailable()
+        page = self._state.view.page
         if page in hidden or page not in (*self.tabs.buttons, "features"):
             page = "sample"
         hide_tabs(self.tabs, hidden)

@@ -78,9 +78,11 @@ class TemplatesPanel(ModelPanel):
     def _show_bars(self, names: list[TileCaption], found: templates.NamedWeights) -> None:
         reach = float(np.abs(found.weights).max())
         self._names = [TileCaption(name) for name in found.names]
+        # The weights of a network's unused units shrink to such numbers as 5e-19.
+        weights = np.where(np.abs(found.weights) < 1e-12 * reach, 0, found.weights)
         self._columns = [
             BarColumn(names[code], values, list(map(number, values)), (-reach, reach))
-            for code, values in zip(found.codes, found.weights.T, strict=True)
+            for code, values in zip(found.codes, weights.T, strict=True)
         ]
         self.set_caption(found.caption)
         self._arrange_bars()
