@@ -436,7 +436,7 @@ def test_a_study_is_not_current_once_another_test_set_is_chosen(user, tmp_path):
     user.open(write_table(tmp_path / "some.csv", 0, rows=40))
     user.run("study")
     user.do(user.window.datasets.attach_test, write_table(tmp_path / "other.csv", 1))
-    assert "changed since" in user.page("study").note.text()
+    assert "earlier settings" in user.page("study").note.text()
 
 
 def test_looks_at_a_share_count_together_whichever_columns_were_read(user, tmp_path):
