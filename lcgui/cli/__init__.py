@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 
-from lcgui.cli.arguments import COMMANDS, parser
+from lcgui.cli.arguments import parser
+from lcgui.cli.help_text import COMMANDS
 from lcgui.cli.interrupts import INTERRUPTED, prompt_interrupts
 from lcgui.cli.output import is_closed_pipe, prepare_streams, wait, warn, warned
 from lcgui.core.base.errors import LcguiError
@@ -26,7 +27,12 @@ def run(argv: Sequence[str]) -> int:
     warned.clear()
     try:
         try:
-            args = parser().parse_args(argv)
+            args, unknown = parser().parse_known_args(argv)
+            if unknown:
+                raise LcguiError(
+                    f"unrecognized arguments: {' '.join(unknown)}. "
+                    f"See `lcgui {args.command} --help`."
+                )
             if problem := jit_problem():
                 raise LcguiError(problem)
             with prompt_interrupts():

@@ -3,38 +3,22 @@
 import argparse
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NoReturn, get_args
+from typing import Any, get_args
 
 from lcgui import __version__
+from lcgui.cli.help_text import COMMANDS, Command, Parser, setting_help
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing.pedestrian_study import experiments
 from lcgui.core.data import search
 from lcgui.core.data.choices import NA, Boxes, Dates, Depth, Folders
 from lcgui.core.features import image
-from lcgui.core.learning.params import as_typed
+from lcgui.core.learning.registry import learners
 from lcgui.core.learning.settings import PARAMS, Settings
 
-COMMANDS = {
-    "info": "count a data set's samples, features and classes",
-    "train": "train a model and score it",
-    "predict": "classify new data with a saved model, or with a project's",
-    "sweep": "try the values of one or two parameters",
-    "compare": "tune every model, rank them, and test the winner",
-    "prepare": "turn the pedestrian study's raw folders into its four files",
-    "report": "write a project up as a web page, or run the pedestrian study on some data",
-    "plot": "draw the class regions to a PNG or SVG file",
-    "grade": "mark a folder of hand-ins against a lesson",
-    "detect": "find a picture model's positive class in photographs",
-}
 DEFAULT_FOLDS = 5
 _METAVARS = {int: "N", str: "A+B", tuple: "N[,N]"}
 _SIDES = range(100, 8001)
-_ENCODING_HELP = "of a text file, such as cp1250 (default: worked out)"
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise LcguiError(f"{message.rstrip('.')}. See `{self.prog} --help`.")
+_AUTOMATIC = "(default: found automatically)"
 
 
 def _argument_type(parse: Callable[[str], Any]) -> Callable[[str], Any]:
@@ -71,182 +55,247 @@ def _path(text: str) -> Path:
     return Path(text)
 
 
-def _data_options(command: argparse.ArgumentParser, positive: bool = True) -> None:
-    command.add_argument("path", metavar="PATH", type=_path, help="a data file, folder or project")
-    add = command.add_argument_group("data").add_argument
-    add("--label", metavar="NAME|first|last", help="the column of classes (default: worked out)")
-    for option, purpose in (("--drop", "to leave out"), ("--keep", "to use, though like an id")):
-        add(
-            option,
-            metavar="NAMES",
-            action="extend",
-            default=[],
-            type=lambda text: [name.strip() for name in text.split(",")],
-            help=f"columns {purpose}, split by commas",
-        )
-    add("--features", choices=image.names(), default=argparse.SUPPRESS, help="what images become")
-    add("--folders", choices=get_args(Folders), default="auto", help="which folders are classes")
-    add("--boxes", choices=get_args(Boxes), default="auto", help="whether true boxes become crops")
-    add("--depth", choices=get_args(Depth), default="auto", help="the bits of deep pictures")
-    add("--dates", choices=get_args(Dates), default="auto", help="how 01/02/2024 is read")
-    add("--na", choices=get_args(NA), default="auto", help="what the cell NA is")
-    add("--split", metavar="NAME|none", help="the column marking test rows (default: worked out)")
-    text = "rows with one value stay on one side of every split; none also parts copies"
-    add("--group", metavar="COLUMN|none", help=f"{text} (default: worked out)")
-    text = "earlier rows train and later rows are scored (default: worked out)"
-    add("--time", metavar="COLUMN|none", help=text)
-    add("--encoding", metavar="NAME", help=_ENCODING_HELP)
-    add("--multiline", action="store_true", help="let quoted cells hold lines that look like rows")
-    add(
-        "--test-share",
-        metavar="SHARE",
-        type=_argument_type(_share),
-        help="lock it away as the test set",
+_FILE: dict[str, Any] = {"metavar": "FILE", "type": _path}
+_PATH: dict[str, Any] = {"metavar": "PATH", "type": _path}
+_FOLDER: dict[str, Any] = {"metavar": "FOLDER", "type": _path}
+_MODEL: dict[str, Any] = {"metavar": "MODEL", "type": _path}
+_SHARE: dict[str, Any] = {"metavar": "SHARE", "type": _argument_type(_share)}
+_NAMES: dict[str, Any] = {
+    "metavar": "NAMES",
+    "action": "extend",
+    "default": [],
+    "type": lambda text: [name.strip() for name in text.split(",")],
+}
+
+
+def _data_options(command: Command, positive: bool = True, shuffle: bool = True) -> None:
+    command.arguments.add_argument("path", help="A data file, a folder or a project.", **_PATH)
+    text = f"The column that holds each sample's class. {_AUTOMATIC}"
+    command.common.add_argument("--label", metavar="NAME|first|last", help=text)
+
+    add = command.splitting.add_argument
+    text = "Lock away this share of the samples as the test set, such as 0.2 or 20%%."
+    add("--test-share", help=text, **_SHARE)
+    text = "The column that says which rows are for training and which for testing."
+    add("--split", metavar="NAME|none", help=f"{text} {_AUTOMATIC}")
+    text = (
+        "Keep rows with the same value in this column, such as a patient's id, on the same side "
+        "of every split. With none, even identical rows may be separated."
     )
+    add("--group", metavar="COLUMN|none", help=f"{text} {_AUTOMATIC}")
+    text = "Order the rows by this column. Train on the earlier rows, and score the later ones."
+    add("--time", metavar="COLUMN|none", help=f"{text} {_AUTOMATIC}")
+    if shuffle:
+        text = (
+            "Put the samples in random order before they are split. (default: yes, except for "
+            "folders of pictures and the pedestrian study's files)"
+        )
+        add("--shuffle", action=argparse.BooleanOptionalAction, help=text)
     if positive:
-        add("--positive", metavar="CLASS", help="of two classes (default: by name, or the rarer)")
+        text = (
+            "Of two classes, the one that you are looking for. Precision, recall and F1 are for "
+            "this class. (default: a class named like yes or 1, otherwise the smaller class)"
+        )
+        add("--positive", metavar="CLASS", help=text)
+
+    add = command.tables.add_argument
+    add("--drop", help="Columns to leave out, separated by commas.", **_NAMES)
+    add("--keep", help="Columns to use that would otherwise be left out, such as ids.", **_NAMES)
+    text = "Whether 01/02/2024 has the day or the month first. With text, dates are read as words."
+    add("--dates", choices=get_args(Dates), default="auto", help=text)
+    text = "Whether NA in a column of text is a missing value, or a name such as North America."
+    add("--na", choices=get_args(NA), default="auto", help=text)
+    _encoding_option(command)
+    text = "Let a cell in quotation marks run over several lines, even if they look like rows."
+    add("--multiline", action="store_true", help=text)
+
+    add = command.pictures.add_argument
+    text = (
+        "How a picture is turned into numbers: its pixel values, the directions of its edges "
+        "(hog), or the output of a trained deep network (resnet)."
+    )
+    add("--features", choices=image.names(), default=argparse.SUPPRESS, help=text)
+    text = "With classes, every folder is a class, even one with a name such as test."
+    add("--folders", choices=get_args(Folders), default="auto", help=text)
+    text = (
+        "If the pictures come with boxes around the objects, the boxes are cut out and used as "
+        "samples. With ignore, the whole pictures are used."
+    )
+    add("--boxes", choices=get_args(Boxes), default="auto", help=text)
+    text = "For 16-bit pictures: with 16, white is always 65,535. With auto, the values decide."
+    add("--depth", choices=get_args(Depth), default="auto", help=text)
+
+
+def _encoding_option(command: Command) -> None:
+    text = f"The character encoding of a text file, such as utf-8 or cp1250. {_AUTOMATIC}"
+    command.tables.add_argument("--encoding", metavar="NAME", help=text)
 
 
 def _model_options(
-    command: argparse.ArgumentParser,
+    command: Command,
     names: Iterable[str] = PARAMS,
     defaults: Settings = Settings(),  # noqa: B008
 ) -> None:
     """Add the model's options. One that is not given stays out of the namespace."""
-    group = command.add_argument_group("model")
+    main = {"model", *(name for kind in learners().values() for name in kind.main)}
     for name in names:
-        param, default = PARAMS[name], getattr(defaults, name)
+        param = PARAMS[name]
         details: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
         if param.type is not bool:
-            metavar = "|".join(param.choices) or _METAVARS.get(param.type, "X")
+            metavar = "|".join(param.choices) or _METAVARS.get(param.type, "NUMBER")
             details = {"type": _argument_type(param.parse), "metavar": metavar}
-        text = f"{param.help} (default: {param.unset if default is None else as_typed(default)})"
+        group = command.common if name in main else command.settings
+        text = setting_help(name, getattr(defaults, name), name_models="model" in names)
         group.add_argument(param.option, dest=name, default=argparse.SUPPRESS, help=text, **details)
+    if "model" in names:
+        command.define_choices("model", "solver")
 
 
-def _search_options(command: argparse.ArgumentParser, names: Iterable[str]) -> None:
+def _search_options(command: Command, names: Iterable[str]) -> None:
     """Add the options for searching photographs.
 
     Their names in the namespace have a prefix, since a model has a threshold of its own.
     """
-    add = command.add_argument_group("photographs").add_argument
+    add = command.photographs.add_argument
     suppressed: dict[str, Any] = {"default": argparse.SUPPRESS}
     for name in names:
         param = search.PARAMS[name]
         details = {**suppressed, "type": _argument_type(param.parse), "help": param.help}
-        add(param.option, dest=f"search_{name}", metavar="XN"[param.type is int], **details)
-    text = "Which kind of true box is the object, if there are several."
+        metavar = _METAVARS.get(param.type, "NUMBER")
+        add(param.option, dest=f"search_{name}", metavar=metavar, **details)
+    text = "The kind of object to find, if the photographs come with boxes of several kinds."
     add("--object", dest="search_sought", metavar="NAME", help=text, **suppressed)
 
 
-def _shuffle_option(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
-        "--shuffle",
-        action=argparse.BooleanOptionalAction,
-        help="shuffle before splitting (default: yes, except image folders and the study's files)",
+def _scoring_options(command: Command, or_validation: bool = False) -> None:
+    text = (
+        "The score that decides which is best. auc is the area under the ROC curve, and ap is "
+        "average precision. (default: f1 for two classes or very uneven ones, otherwise accuracy)"
     )
-
-
-def _output_option(command: argparse.ArgumentParser, text: str, **details: Any) -> None:
-    command.add_argument("-o", "--output", metavar="FILE", type=_path, help=text, **details)
-
-
-def parser() -> argparse.ArgumentParser:
-    top = _Parser(
-        prog="lcgui",
-        usage="lcgui [PATH]\n       lcgui COMMAND ...",
-        description="See how classifiers work. With no command, the window opens: on a data file, "
-        "a folder or a project, if one is given.",
-        epilog="`lcgui COMMAND --help` lists a command's options.",
-        allow_abbrev=False,
+    names = "accuracy", "precision", "recall", "f1", "auc", "ap"
+    command.common.add_argument("--score", type=str.lower, choices=names, help=text)
+    add = command.common.add_mutually_exclusive_group().add_argument
+    text = (
+        "Cut the samples into N equal parts. Each part is scored after training on the others. "
+        f"(default: {DEFAULT_FOLDS})"
     )
-    top.add_argument("--version", action="version", version=f"lcgui {__version__}")
-    subparsers = top.add_subparsers(dest="command", metavar="COMMAND", required=True, prog="lcgui")
-    info, train, predict, sweep, compare, prepare, report, plot, grade, detect = commands = [
-        subparsers.add_parser(name, help=text, description=text[0].upper() + text[1:] + ".",
-                         allow_abbrev=False)
-        for name, text in COMMANDS.items()
-    ]  # fmt: skip
-    for command in commands:
-        command.add_argument("--json", action="store_true", help="print JSON and nothing else")
+    add("--folds", metavar="N", type=_argument_type(int), help=text)
+    if or_validation:
+        add("--validation", help="Score on this share of the samples, in place of folds.", **_SHARE)
 
-    _data_options(info, positive=False)
 
-    share = {"metavar": "SHARE", "type": _argument_type(_share)}
-    scoring = train.add_mutually_exclusive_group().add_argument
-    scoring("--test", metavar="PATH", type=_path, help="train on all the data, and score on this")
-    scoring("--validation", help="the share to hold out (default: 0.2)", **share)  # type: ignore[arg-type]
-    train.add_argument("--save", metavar="MODEL", type=_path, help="write the model to a file")
-
-    text = "learn too from these photographs: annotated ones, or ones without the object"
-    train.add_argument("--photos", metavar="FOLDER", type=_path, help=text)
+def _train_options(train: Command) -> None:
+    _data_options(train)
+    _model_options(train)
+    add = train.common.add_mutually_exclusive_group().add_argument
+    text = "Keep this share of the samples out of training, and score on them. (default: 0.2)"
+    add("--validation", help=text, **_SHARE)
+    add("--test", help="Train on all the samples, and score on this other data.", **_PATH)
+    train.common.add_argument("--save", help="Save the trained model in this file.", **_MODEL)
+    text = (
+        "Also learn from these photographs. They must come with boxes around the objects, or not "
+        "show the object at all."
+    )
+    train.photographs.add_argument("--photos", help=text, **_FOLDER)
     _search_options(train, ("smallest", "width", "height"))
 
-    detect.add_argument("saved", metavar="MODEL", type=_path, help="a saved model, or a project")
-    detect.add_argument("path", metavar="PHOTOS", type=_path, help="a photograph, or a folder")
-    detect.add_argument("--all", action="store_true", help="give weak boxes too")
-    text = "write the boxes as CSV and COCO JSON, and the marked pictures"
-    detect.add_argument("-o", "--output", metavar="FOLDER", type=_path, help=text)
-    _search_options(detect, search.PARAMS)
 
-    predict.add_argument("saved", metavar="MODEL", type=_path, help="a saved model, or a project")
-    predict.add_argument("path", metavar="PATH", type=_path, help="the data, labelled or not")
-    predict.add_argument("--encoding", metavar="NAME", help=_ENCODING_HELP)
-    _output_option(predict, "write the predictions as CSV")
+def _sweep_options(sweep: Command) -> None:
+    add = sweep.common.add_argument
+    text = "A setting and the values to try, such as k=1,3,5. Give it twice to vary two settings."
+    add("--vary", metavar="NAME=VALUES", action="append", required=True, help=text)
+    add("-o", "--output", help="Write the results to this CSV file.", **_FILE)
+    _scoring_options(sweep, or_validation=True)
+    _data_options(sweep)
+    _model_options(sweep)
 
-    sweep.add_argument(
-        "--vary",
-        metavar="NAME=V1,V2,...",
-        action="append",
-        required=True,
-        help="a parameter and its values, such as k=1,3,5; give it once or twice",
-    )
-    splitting = sweep.add_mutually_exclusive_group().add_argument
-    splitting("--folds", metavar="N", type=_argument_type(int), help=f"(default: {DEFAULT_FOLDS})")
-    splitting("--validation", help="hold out this share, in place of folds", **share)  # type: ignore[arg-type]
-    for command in (sweep, compare):
-        command.add_argument(
-            "--score",
-            type=str.lower,
-            choices=("accuracy", "precision", "recall", "f1", "auc", "ap"),
-            help="(default: f1 for two classes or very uneven ones, otherwise accuracy)",
-        )
-    _output_option(sweep, "write the results as CSV")
 
-    add = compare.add_argument
-    add("--test", metavar="PATH", type=_path, help="refit the winner, and score it on this")
-    add("--folds", metavar="N", type=_argument_type(int), help=f"(default: {DEFAULT_FOLDS})")
-    add(
+def _compare_options(compare: Command) -> None:
+    add = compare.common.add_argument
+    text = "Train the best model on all the samples, and score it on this other data."
+    add("--test", help=text, **_PATH)
+    add("-o", "--output", help="Write a report (.html) or the table (.csv).", **_FILE)
+    _scoring_options(compare)
+    _data_options(compare)
+    _model_options(compare, ["seed"])
+    compare.settings.add_argument(
         "--no-yardsticks",
         dest="reference_models",
         action="store_false",
-        help="only lcgui's own models",
-    )
-    _output_option(compare, "write a report (.html), or the table (.csv)")
-    _shuffle_option(compare)
-    _data_options(compare)
-    _model_options(compare, ["seed"])
-
-    prepare.add_argument("path", metavar="FOLDER", type=_path, help="holds train/ and test/")
-    prepare.add_argument("--overwrite", action="store_true", help="replace files that exist")
-
-    _output_option(report, "(default: report.html)", default=Path("report.html"))
-    report.add_argument("--test", metavar="PATH", type=_path, help="(default: the folder's own)")
-
-    grade.add_argument("lesson", metavar="LESSON", type=_path, help="the lecturer's own copy")
-    grade.add_argument("folder", metavar="FOLDER", type=_path, help="holds the students' files")
-    _output_option(grade, "write the marks as CSV")
-
-    _output_option(plot, "a .png or .svg file", required=True)
-    plot.add_argument(
-        "--size", metavar="WxH", type=_argument_type(_size), default=(1600, 1200), help="in pixels"
+        help="Leave out the reference models from scikit-learn.",
     )
 
-    for command in (train, sweep, report):
-        _shuffle_option(command)
-    for command in (train, sweep, report, plot):
-        _data_options(command)
-    for command in (train, sweep, plot):
-        _model_options(command)
+
+def parser() -> argparse.ArgumentParser:
+    top = Parser(
+        prog="lcgui",
+        usage="lcgui [PATH]\n       lcgui COMMAND ...",
+        description="See how classifiers work. With no command, lcgui opens its window. PATH is a "
+        "data file, a folder or a project to open in it.",
+        epilog="`lcgui COMMAND --help` shows an example and the command's options.",
+        allow_abbrev=False,
+    )
+    top.add_argument("--version", action="version", version=f"lcgui {__version__}")
+    subparsers = top.add_subparsers(
+        title="commands", dest="command", metavar="COMMAND", required=True, prog="lcgui",
+        parser_class=Command,
+    )  # fmt: skip
+    info, train, predict, sweep, compare, prepare, report, plot, grade, detect = commands = [
+        subparsers.add_parser(name, help=about.summary, about=about)
+        for name, about in COMMANDS.items()
+    ]
+
+    _data_options(info, positive=False, shuffle=False)
+    _train_options(train)
+    _sweep_options(sweep)
+    _compare_options(compare)
+
+    for command in (predict, detect):
+        text = "A model that was saved by `lcgui train --save`, or a project."
+        command.arguments.add_argument("saved", help=text, **_MODEL)
+
+    text = "The new data. If it has labels, the predictions are scored too."
+    predict.arguments.add_argument("path", help=text, **_PATH)
+    text = "Write the predictions to this CSV file."
+    predict.common.add_argument("-o", "--output", help=text, **_FILE)
+    _encoding_option(predict)
+
+    text = "A photograph, or a folder of them."
+    detect.arguments.add_argument("path", metavar="PHOTOS", type=_path, help=text)
+    add = detect.common.add_argument
+    text = "Write the boxes (as CSV and COCO JSON) and the marked pictures into this folder."
+    add("-o", "--output", help=text, **_FOLDER)
+    add("--all", action="store_true", help="Also list the boxes that score below the threshold.")
+    _search_options(detect, search.PARAMS)
+
+    text = "The folder that holds train/pos, train/neg, test/pos and test/neg."
+    prepare.arguments.add_argument("path", help=text, **_FOLDER)
+    text = "Replace the four files if they exist."
+    prepare.common.add_argument("--overwrite", action="store_true", help=text)
+
+    add = report.common.add_argument
+    text = "The web page to write. (default: report.html)"
+    add("-o", "--output", help=text, default=Path("report.html"), **_FILE)
+    add("--test", help="The test set. (default: the one that comes with the data)", **_PATH)
+    _data_options(report)
     _model_options(report, experiments.ADJUSTABLE, experiments.DEFAULTS)
+
+    add = plot.common.add_argument
+    add("-o", "--output", help="The .png or .svg file to write.", required=True, **_FILE)
+    text = "The picture's size in pixels. (default: 1600x1200)"
+    size = _argument_type(_size)
+    add("--size", metavar="WIDTHxHEIGHT", type=size, default=(1600, 1200), help=text)
+    _data_options(plot, shuffle=False)
+    _model_options(plot)
+
+    add = grade.arguments.add_argument
+    text = "The lecturer's copy of the lesson, which has the answers."
+    add("lesson", metavar="LESSON", type=_path, help=text)
+    add("folder", help="The folder that holds the students' files.", **_FOLDER)
+    grade.common.add_argument("-o", "--output", help="Write the marks to this CSV file.", **_FILE)
+
+    for command in commands:
+        add = command.common.add_argument
+        add("--json", action="store_true", help="Print the result as JSON, for other programs.")
+        add("-h", "--help", action="help", help="Show this help.")
     return top

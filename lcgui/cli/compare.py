@@ -91,11 +91,11 @@ def run(args: Namespace) -> None:
     say(board.verdict, METHOD, SELECTION_BIAS_NOTE, *remarks)
     if final_score:
         if not board.winner:
-            say(f"The top model is tested all the same: {final_score.title}.")
+            say(f"The model with the highest score is still tested: {final_score.title}.")
         lines = final_lines(final_score, board.score)
         print_scores(final_score.evaluation, "test", board.score, lines)
     else:
-        say("There is no test set: give --test, or --test-share to lock some rows away.")
+        say("There is no test set. Give one with --test, or lock rows away with --test-share 0.2.")
 
 
 def _entry(board: Leaderboard, entry: Entry) -> dict[str, Any]:

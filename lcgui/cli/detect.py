@@ -53,7 +53,7 @@ def detector_score(run: Run, document: Document, tests: bool) -> tuple[dict, lis
         return {}, []
     fields = {"photographs": result.curve.photographs, **_curve_json(result.curve)}
     summary = result.summary(detector.threshold(search))
-    lines = ["", "The scores above are of crops. These are of the detector.", summary]
+    lines = ["", "The scores above are on crops. These are on whole photographs.", summary]
     return {"detection": fields}, lines
 
 

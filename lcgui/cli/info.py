@@ -29,7 +29,7 @@ def _print_columns(columns: Sequence[formats.ColumnRole]) -> None:
     rows = list(map(row, columns[:_AT_EACH_END] if between > 1 else columns))
     if between > 1:
         rows += [[f"({between:,} more)", "", "", "", ""], *map(row, columns[-_AT_EACH_END:])]
-    print_table(["column", "role", "type", "values", "gaps"], rows, left=4)
+    print_table(["column", "role", "type", "values", "missing"], rows, left=4)
 
 
 def run(args: Namespace) -> None:

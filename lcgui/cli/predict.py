@@ -30,7 +30,7 @@ def run(args: Namespace) -> None:
         wait(applying.refit(model_document)) if model_document else saved_models.load(args.saved)
     )
     if model_document and model_document.start is not None:
-        warn("The model trained from zero, not from the weights that were set by hand.")
+        warn("Training did not start from the weights that you set by hand.")
     description = saved.description
     if args.encoding:
         description.layout = replace(description.layout, encoding=args.encoding)

@@ -39,7 +39,7 @@ def final_json(final: FinalScore, score: str) -> dict[str, Any]:
 def final_lines(final: FinalScore, score: str) -> list[str]:
     """Return the lines that a final test adds to `print_scores`."""
     areas = (f"{scores.TITLES[x]} {scores.shown(final.scores[x])}" for x in scores.RANKING)
-    interval = final.interval(score) or "none, since no resample differs"
+    interval = final.interval(score) or "none, because every resample has the same score"
     return [f"95% interval of {scores.TITLES[score]}: {interval}", ", ".join(areas)]
 
 
@@ -48,7 +48,7 @@ def print_scores(evaluation: Evaluation, where: str, score: str, remarks: Sequen
     accuracy, *others = (f"{scores.TITLES[name]} {scores.shown(values[name])}" for name in values)
     say("", f"On {len(evaluation.actual):,} {where} samples: {accuracy}")
     say(f"{', '.join(others)} ({evaluation.averaging})".replace("precision", "Precision", 1))
-    say(f"Baseline, {evaluation.baseline.text(score)}", *remarks)
+    say(f"Baseline: {evaluation.baseline.text(score)}", *remarks)
 
     codes, names, counts = evaluation.shown_codes, evaluation.class_names, evaluation.confusion
     columns = codes if len(codes) <= _MOST_CONFUSION_COLUMNS else codes[:0]
@@ -56,7 +56,7 @@ def print_scores(evaluation: Evaluation, where: str, score: str, remarks: Sequen
         [
             "true class",
             *(scores.TITLES[name] for name in evaluation.per_class),
-            *(f"as {names[code]}" for code in columns),
+            *(f"predicted {names[code]}" for code in columns),
         ],
         (
             [

@@ -58,7 +58,7 @@ def run(args: Namespace) -> None:
     )
     result = wait(request.run(document, None))
     if all(cell.failed for cell in result.cells):
-        raise LcguiError(f"Every cell of the sweep failed. {result.cells[0].message}")
+        raise LcguiError(f"Every run of the sweep failed. {result.cells[0].message}")
     if args.output:
         write_table(args.output, *result.table())
     warn(*result.folds.notes)
@@ -100,7 +100,7 @@ def _print(result: sweep.Sweep) -> None:
     say(result.heading)
     titles = [PARAMS[name].title for name in result.axes]
     print_table(
-        [*titles, scores.TITLES[result.score], "deviation", ""],
+        [*titles, scores.TITLES[result.score], "standard deviation", ""],
         (
             [
                 *(settings_text.value_text(*item) for item in result.params(cell).items()),

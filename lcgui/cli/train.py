@@ -102,8 +102,8 @@ def run(args: Namespace) -> None:
         )
         return
     say(*notes, *[""] * bool(notes), settings_text.title(run.settings))
-    ending = "" if loss is None else f", to a loss of {loss:.6g}"
-    say(f"Trained on {samples:,} samples in {run.seconds:.2f} s{ending}.", run.message)
+    ending = "" if loss is None else f" The final loss is {loss:.6g}."
+    say(f"Trained on {samples:,} samples in {run.seconds:.2f} s.{ending}", run.message)
     if run.model.cutoff:
         say(thresholds.rule(run.model, data.class_names))
     print_scores(scored, where, score, [*(final_lines(final, score) if final else ()), *remarks])

@@ -16,6 +16,11 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def shortened(name: str, most: int = 30) -> str:
+    """Cut a long name, so that the sentence around it stays short."""
+    return name if len(name) <= most else name[: most - 1] + "…"
+
+
 def escape_undecodable(text: str) -> str:
     """Escape the bytes of a file name that are not UTF-8, so that it can be shown and stored."""
     if text.isascii():

@@ -32,16 +32,20 @@ class Difference:
     def sentence(self, first: str, second: str) -> str:
         title = scores.TITLES[self.score]
         if abs(self.value) < 0.0005:
-            lead = f"{first} and {second} are level in {title}"
+            lead = f"{first} and {second} have the same {title}"
         else:
             ahead, behind = (first, second) if self.value > 0 else (second, first)
-            lead = f"{ahead} leads {behind} by {abs(self.value):.3f} in {title}"
+            lead = f"{ahead} beats {behind} by {abs(self.value):.3f} in {title}"
         low, high = (self.low, self.high) if self.value >= 0 else (-self.high, -self.low)
         interval = f"95% interval {low + 0:+.3f} to {high + 0:+.3f}".replace("-", "−")
         if low == high == 0:
-            return f"{lead[0].upper()}{lead[1:]}, in every resample."
-        verdict = "more than noise" if self.clear else "within noise"
-        return f"{lead[0].upper()}{lead[1:]} ({interval}): {verdict}."
+            return f"{lead[0].upper()}{lead[1:]}."
+        verdict = (
+            "The difference is unlikely to be chance"
+            if self.clear
+            else "Any difference could be chance"
+        )
+        return f"{lead[0].upper()}{lead[1:]} ({interval}). {verdict}."
 
 
 def paired_bootstrap(

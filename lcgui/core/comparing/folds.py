@@ -41,9 +41,9 @@ class Protocol:
         assert self.baseline and self.chance
         figure, guessed = self.baseline.figure(score), scores.shown(self.chance.level(score))
         return (
-            f"{subject} beats the baseline beyond noise. The highest {scores.TITLES[score]} is "
-            f"{highest}, against {figure} for always “{self.baseline.answer(score)}”"
-            + f" and {guessed} for guessing at random" * (guessed != figure)
+            f"{subject} clearly beats the baseline. The highest {scores.TITLES[score]} is "
+            f"{highest}. Always predicting “{self.baseline.answer(score)}” gives {figure}"
+            + f", and guessing at random gives {guessed}" * (guessed != figure)
             + "."
         )
 
@@ -120,7 +120,7 @@ def cross_validation(
     order = "shuffled" if shuffle else "in order"
     how = f"stratified, {order}" + (f", split by {data.groups.title}" if data.groups else "")
     if data.groups and data.in_time_order:
-        how = f"past to future, by {data.groups.title}"
+        how = f"in time order, by {data.groups.title}"
     description = f"{len(pairs)}-fold cross-validation ({how})"
     return Folds(data, pairs, problem.positive, description, notes, shuffle)
 
@@ -129,7 +129,9 @@ def validation_split(problem: Problem) -> Folds:
     """Return a problem's own split as one fold."""
     held = len(problem.validation)
     if not held:
-        raise LcguiError("No samples are held out: raise the validation share, or use folds.")
+        raise LcguiError(
+            "There are no validation samples. Raise the validation share, or use folds."
+        )
     pairs = ((problem.train, problem.validation),)
     return Folds(problem.data, pairs, problem.positive, f"a validation split of {held:,} samples")
 

@@ -27,7 +27,7 @@ class RunComparison:
         if len(names) == 2:
             return "These two were not scored on the same samples."
         return key_names(
-            "Select two runs (Ctrl+click) to see whether they differ by more than noise."
+            "Select two runs (Ctrl+click) to see whether their difference could be chance."
         )
 
 

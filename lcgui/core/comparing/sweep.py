@@ -93,7 +93,7 @@ class Sweep:
 
     @property
     def baseline(self) -> str:
-        return f"Baseline, {self.folds.baseline.text(self.score)}." if self.folds.baseline else ""
+        return f"Baseline: {self.folds.baseline.text(self.score)}." if self.folds.baseline else ""
 
     @property
     def heading(self) -> str:
@@ -142,7 +142,7 @@ def parse_values(name: str, text: str) -> tuple[Any, ...]:
     """Parse typed values, separated by commas or spaces. Repeats count once."""
     words = text.replace(",", " ").replace(";", " ").split()
     if not words:
-        raise LcguiError(f"Give some values of {PARAMS[name].title}, split by commas.")
+        raise LcguiError(f"Give some values of {PARAMS[name].title}, separated by commas.")
     captioned = {caption.lower(): value for value, caption in PARAMS[name].choices.items()}
     values = (PARAMS[name].parse(captioned.get(word.lower(), word)) for word in words)
     return tuple(dict.fromkeys(values))
@@ -177,9 +177,11 @@ def spacing(values: Sequence[Any]) -> Literal["linear", "log"] | None:
 def candidates(settings: Settings, axes: Axes) -> list[Settings]:
     """Return the settings for every combination. Refuse a parameter that would change nothing."""
     if not 1 <= len(axes) <= 2:
-        raise LcguiError(f"A sweep varies one or two parameters, not {len(axes)}.")
+        raise LcguiError(f"A sweep varies one or two settings, not {len(axes)}.")
     if (size := math.prod(map(len, axes.values()))) > MOST_CELLS:
-        raise LcguiError(f"The sweep has {size:,} cells; lcgui takes at most {MOST_CELLS:,}.")
+        raise LcguiError(
+            f"The sweep has {size:,} combinations of values; lcgui takes at most {MOST_CELLS:,}."
+        )
     combined = [
         replace(settings, **dict(zip(axes, values, strict=True)))
         for values in itertools.product(*axes.values())
@@ -191,7 +193,7 @@ def candidates(settings: Settings, axes: Axes) -> list[Settings]:
             choice = settings_text.value_text(blamed, getattr(settings, blamed))
             raise LcguiError(
                 f"With the {blamed} {choice}, the {PARAMS[name].title} changes nothing. "
-                f"Choose another {blamed}, or another parameter."
+                f"Choose another {blamed}, or vary another setting."
             )
     return combined
 

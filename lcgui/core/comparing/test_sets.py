@@ -87,11 +87,10 @@ class FinalScore:
     def caution(self) -> str:
         """Sentences on why the scores may be too optimistic, or ""."""
         earlier = f"This test set had been scored {counted(self.earlier_looks, 'time')} before. "
-        seen = "These rows were locked away only after models had been compared on them. "
+        seen = "Models were compared on these samples before they became the test set. "
         causes = earlier * bool(self.earlier_looks) + seen * self.seen
         return (
-            causes
-            and f"{causes}Settings that were chosen with the help of test rows promise too much."
+            causes and f"{causes}If that helped to choose the settings, these scores are too high."
         )
 
     @property
@@ -157,7 +156,9 @@ def load(document: Document) -> Task[Dataset]:
     elif bundled.has_test(data.bundled) and data.bundled is not None:
         test = yield from bundled.load_test(data.bundled, data.layout)
     else:
-        raise LcguiError("There is no test set. In Data, choose one or lock away a test share.")
+        raise LcguiError(
+            "There is no test set. In the Data menu, choose one or lock away a test share."
+        )
     return aligned(test, document)
 
 
@@ -228,7 +229,7 @@ def final_test(
     if document.angle:
         notes.append("The test set was rotated along with the data.")
     if document.start is not None:
-        notes.append("It trained from zero, not from the weights that were set by hand.")
+        notes.append("Training did not start from the weights that you set by hand.")
     trained = yield from ranges.of_features(run.problem.data, run.problem.train)
     warnings = yield from ranges.warnings(trained, test)
     warnings += (CROP_SCORES,) * bool(test.photographs)

@@ -374,7 +374,10 @@ class Dataset:
         if self.groups is not None:
             return self.groups.sentence
         if self.options.group == "none":
-            return "Split by single samples. If some are related, the scores are too good."
+            return (
+                "Split by single samples. "
+                "If some are copies or belong together, the scores are too high."
+            )
         return "Split by single samples, with the same share of each class."
 
     @property

@@ -28,14 +28,18 @@ class Groups:
 
     @property
     def sentence(self) -> str:
-        which = f"with the same {self.shared}" if self.time else "that share it"
-        rules = [f"samples {which} either all train or are all held out"] * bool(self.shared)
+        together = f"samples with the same {self.shared} stay on the same side of every split"
+        rules = [together] * bool(self.shared)
         if self.time:
             rules.append(
                 f"earlier {'ones' if rules else 'samples'} train and later ones are scored"
             )
         if self.copies:
-            ending = "stays with its original" if self.copies == 1 else "stay with their originals"
+            ending = (
+                "stays on the same side as its original"
+                if self.copies == 1
+                else "stay on the same side as their originals"
+            )
             rules.append(f"{counted(self.copies, 'repeated sample')} {ending}")
         return f"Split by {self.title}: {', and '.join(rules)}."
 

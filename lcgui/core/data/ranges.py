@@ -50,8 +50,8 @@ def warnings(trained: Ranges, data: Dataset) -> Task[tuple[str, ...]]:
     for at in found[:_MOST_NAMED]:
         name, values = data.feature_names[at], data.X[:, at]
         figures = (
-            f": it has {np.nanmin(values):.4g} to {np.nanmax(values):.4g} here, "
-            f"and had {low[at]:.4g} to {high[at]:.4g} in training"
+            f". Its values are {np.nanmin(values):.4g} to {np.nanmax(values):.4g} here, "
+            f"and were {low[at]:.4g} to {high[at]:.4g} in training"
         )
         sentences.append(
             f"The column “{name}” is far outside the training range in {counts[at]:,} of "

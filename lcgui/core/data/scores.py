@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcgui.core.base.words import counted
+from lcgui.core.base.words import counted, shortened
 
 SCORES = ("accuracy", "precision", "recall", "f1")
 RANKING = ("auc", "ap")
@@ -117,11 +117,13 @@ class Baseline:
         return shown(np.nan if value is None else value)
 
     def text(self, score: str) -> str:
-        """Describe it, as in "always “good”: accuracy 0.960; always “faulty”: F1 0.077"."""
+        """Describe it, as in "always predicting “good” gives accuracy 0.960"."""
         figures: dict[str, list[str]] = {}
         for name in dict.fromkeys(("accuracy", score)):
             figures.setdefault(self.answer(name), []).append(f"{TITLES[name]} {self.figure(name)}")
-        return "; ".join(f"always “{name}”: {', '.join(x)}" for name, x in figures.items())
+        return "; ".join(
+            f"always predicting “{name}” gives {' and '.join(x)}" for name, x in figures.items()
+        )
 
 
 def baseline(
@@ -159,11 +161,12 @@ def neglected_class_warning(
     if not neglected.any():
         return None
     code = int((actual * neglected).argmax())
+    name = shortened(names[code])
     if not predicted[code]:
         others = int((neglected & (predicted == 0)).sum()) - 1
         more = f", nor {counted(others, 'other class', 'other classes')}" * bool(others)
-        return f"The model never predicts the class “{names[code]}”{more}."
+        return f"The model never predicts the class “{name}”{more}."
     return (
-        f"The model hardly ever predicts the class “{names[code]}”: for {predicted[code]:,} "
-        f"samples, where {actual[code]:,} belong to it."
+        f"The model rarely predicts the class “{name}”. "
+        f"It has {actual[code]:,} samples, but is predicted for only {predicted[code]:,}."
     )

@@ -6,12 +6,13 @@ from lcgui.core.base.param import Param
 
 PARAMS = {
     "threshold": Param(
-        "Threshold", "--threshold", "The least score of a box that counts as found.",
+        "Threshold", "--threshold", "A box counts as found if its score is at least this.",
         float, slider=(-10, 15), least=-1e9, most=1e9, automatic=True,
     ),
     "overlap": Param(
         "Overlap", "--overlap",
-        "Of two boxes that share more than this of the smaller one, the weaker is dropped.",
+        "If two boxes overlap by more than this share of the smaller box, the one with the lower "
+        "score is dropped.",
         float, slider=(0, 1), most=1,
     ),
     "smallest": Param(

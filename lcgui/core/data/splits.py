@@ -181,7 +181,8 @@ def fold_pairs(
         pairs = [pair for pair in pairs if np.count_nonzero(np.bincount(data.codes[pair[0]])) > 1]
         if len(pairs) < 2:
             raise LcguiError(
-                f"Split by {data.groups.title}, fewer than 2 folds have two classes to train on. "
+                f"With the data split by {data.groups.title}, fewer than 2 folds have two classes "
+                "to train on. "
                 "Choose another “Split by”, or give --group none --time none."
             )
     return tuple(pairs)

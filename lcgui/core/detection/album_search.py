@@ -37,7 +37,7 @@ class AlbumSearch:
     notes: tuple[str, ...]
     kind: str = ""
     """The kind of true box that counts as the object."""
-    scored: str = "that did not train the model"
+    scored: str = "that the model was not trained on"
     """Which photographs the curve is of."""
     test_part: str | None = None
 
@@ -47,8 +47,8 @@ class AlbumSearch:
         right, false = curve.at(threshold)
         return (
             f"On {counted(curve.photographs, 'photograph')} {self.scored}: average precision "
-            f"{curve.average_precision:.3f}. Above {threshold:g} it finds {right:,} of "
-            f"{curve.objects:,}, with {counted(false, 'false alarm')}."
+            f"{curve.average_precision:.3f}. At the threshold {threshold:g}, it finds {right:,} of "
+            f"{counted(curve.objects, 'object')}, with {counted(false, 'false alarm')}."
         )
 
 
@@ -65,7 +65,7 @@ def _held_out(detector: Detector, album: Album) -> Task[tuple[list[Photograph], 
         yield Progress(done, len(album.annotated), "Scoring")
     if not (seen := len(album.annotated) - len(unseen)):
         return unseen, AlbumSearch.scored, []
-    notes = [f"Not scored, as they trained the model: {counted(seen, 'photograph')}."]
+    notes = [f"Not scored, because the model was trained on them: {counted(seen, 'photograph')}."]
     if tests := [each for each in unseen if album.test_part and each.part == album.test_part]:
         return tests, f"of the set's {album.test_part} part", notes
     return unseen, AlbumSearch.scored, notes

@@ -84,9 +84,9 @@ class MiningResult:
         source = counted(self.photographs, "photograph")
         rounds = ", then ".join(map(str, self.false_alarms))
         if not self.annotated:
-            return f"From {source}, taken to show none of the object: {rounds} false alarms."
+            return f"Added from {source}, assumed not to show the object: {rounds} false alarms."
         objects = counted(self.objects, "true box", "true boxes")
-        added = f"From {source}: {objects}, also mirrored, and {rounds} false alarms."
+        added = f"Added from {source}: {objects}, their mirror images, and {rounds} false alarms."
         if not self.checks:
             return added
         before, after = np.mean([(x.before, x.after) for x in self.checks], 0)
@@ -176,7 +176,10 @@ def _to_learn_and_to_check(
             others += [each] * (each.sha256 not in trained and each.sha256 not in locked)
         yield Progress(done, len(listed), "Checking the photographs")
     if not learning:
-        raise LcguiError("These photographs are held out from training, so none can be learnt.")
+        raise LcguiError(
+            "These photographs are all kept for validation or testing, so the model cannot learn "
+            "from them. Choose others."
+        )
     return learning, others
 
 

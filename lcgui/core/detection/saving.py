@@ -65,7 +65,8 @@ def restore(
     if template is None:
         if _PROPOSER not in arrays:
             raise LcguiError(
-                "This model cannot slide, and was saved without one that proposes boxes. Train "
+                "This model needs a linear model to propose boxes, and was saved without one. "
+                "Train "
                 "and save it again."
             )
         template = saved_array(arrays, _PROPOSER, (_feature_count(shape) + 1,))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from lcgui.core.base.tasks import Task
+from lcgui.core.base.words import shortened
 from lcgui.core.explaining import leaks
 from lcgui.core.learning import diagnosis, registry, settings_text
 from lcgui.core.learning.diagnosis import Diagnosis, Remedy
@@ -37,8 +38,8 @@ def advise(run: Run) -> Task[Diagnosis | None]:
         name, title = problem.data.class_names[held_out[0]], problem.data.groups.title
         return Diagnosis(
             "split",
-            f"Split by {title}, all validation samples are of the class {name}, so the scores say "
-            "little. Hold out more, or choose another “Split by”.",
+            f"Split by {shortened(title, 24)}, all validation samples are of the class "
+            f"{shortened(name, 24)}. Use more validation samples, or change “Split by”.",
         )
     found = diagnose(run)
     if found and found.fault == "one class" and "lam" in found.changes:
@@ -66,7 +67,7 @@ def _lowering_lambda(run: Run, found: Diagnosis) -> Task[Diagnosis]:
     if (yield from overfits(tenth)):
         plain = diagnosis.one_class(run, -1)
         assert plain is not None
-        return one_class_other_cause(run, plain.sentence.removesuffix("."))
+        return one_class_other_cause(run, plain)
     if (yield from overfits(found.changes["lam"])):
         return replace(found, changes={"lam": tenth})
     return found

@@ -34,7 +34,7 @@ class Calculation:
 
 
 def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Calculation]:
-    """Write out the loss, with a table of W in the data's units and any σ of the terms."""
+    """Write out the loss, with a table of the weights in the data's units."""
     model = yield from model_at(run, iteration, done)
     problem, settings, preprocessor = run.problem, run.settings, model.preprocessor
     X, codes = problem.data.X[problem.train], problem.data.codes[problem.train]
@@ -63,53 +63,55 @@ def loss_sum(run: Run, iteration: int, done: int | None = None) -> Task[Calculat
         (names[code], *(_text(value, digits) for value in values))
         for code, values in zip(model.row_codes, np.c_[coef, intercept], strict=True)
     ]
-    rows += [("σ", *(_text(value, digits) for value in scale), "")] * scaled
+    rows += [("std dev", *(_text(value, digits) for value in scale), "")] * scaled
     terms = preprocessor.term_names(problem.data.feature_names)
     mean = "mean" if weights is None else "weighted mean"
     table = ExplanationTable(
-        ("class", *(f"w for {term}" for term in terms), "b"), rows, model.row_codes
+        ("class", *(f"weight of {term}" for term in terms), "bias"), rows, model.row_codes
     )
     if huge:
-        return Calculation(table, (f"The loss has blown up to {_text(data + penalty, 3)}.",))
+        return Calculation(table, (f"The loss is very large: {_text(data + penalty, 3)}.",))
     return Calculation(
         table,
         (
-            f"loss = data + penalty = {parts[0]} + {parts[1]} = {parts[2]}",
-            f"data = {mean} {model.loss.name} loss of {len(X):,} points = {parts[0]}",
+            f"loss = data loss + penalty = {parts[0]} + {parts[1]} = {parts[2]}",
+            f"data loss = {mean} {model.loss.name} loss of {len(X):,} points = {parts[0]}",
             f"penalty = {formula} × {_text(total, digits + 1)} = {parts[1]}",
         ),
-        "σ is a feature's spread: wσ is its weight once it is standardised." * scaled,
+        "“std dev” is the feature's standard deviation." * scaled,
     )
 
 
 def _penalty(settings: Settings) -> tuple[int, float, str]:
     """Return the penalty's power of each weight, the factor on their sum, and its formula."""
-    lam, weight = settings.lam, "wσ" if settings.standardize else "w"
+    lam, weight = settings.lam, "weight × std dev" if settings.standardize else "weight"
     if settings.penalty == "l1":
-        return 1, lam, f"λ × Σ|{weight}| = {_text(lam, 12)}"
-    return 2, lam / 2, f"λ/2 × Σ({weight})² = {_text(lam, 12)}/2"
+        return 1, lam, f"lambda × sum of |{weight}| = {_text(lam, 12)}"
+    return 2, lam / 2, f"lambda/2 × sum of ({weight})² = {_text(lam, 12)}/2"
 
 
 def worked_update(run: Run, iteration: int, done: int | None, code: int = 0) -> Task[Calculation]:
     """Tabulate every weight's update, and write out the first one of the class `code`."""
     update = yield from update_at(run, iteration, done)
     model, data = update.model, run.problem.data
-    terms = [*model.preprocessor.term_names(data.feature_names), "b"]
+    terms = [*model.preprocessor.term_names(data.feature_names), "bias"]
     codes = [row for row in model.row_codes for _ in terms]
     step, columns = _columns(update)
     by = "gradient" if update.direction is None else "direction"
-    w = "wσ" if run.settings.standardize else "w"
     lines: tuple[str, ...] = ()
     bold: tuple[int, ...] = ()
     if step:
         place = codes.index(code) if code in codes else 0
-        before, slope, after = (columns[name][place] for name in ("w", by, "next w"))
+        before, slope, after = (columns[name][place] for name in ("weight", by, "next weight"))
         slope = f"({slope})" if slope.startswith("−") else slope
         which = f"{data.class_names[codes[place]]}, {terms[0]}"
-        lines = (f"{w} − step × {by} = next {w}", f"{which}: {before} − {step} × {slope} = {after}")
+        lines = (
+            f"weight − step size × {by} = next weight",
+            f"{which}: {before} − {step} × {slope} = {after}",
+        )
         bold = (place,)
     columns.pop("direction", None)
-    header = ("weight", *(name.replace("w", w) for name in columns))
+    header = ("feature", *columns)
     rows = list(zip(terms * len(model.row_codes), *columns.values(), strict=True))
     return Calculation(
         ExplanationTable(header, rows, codes, bold),
@@ -121,8 +123,8 @@ def worked_update(run: Run, iteration: int, done: int | None, code: int = 0) -> 
 def _columns(update: Update) -> tuple[str, dict[str, list[str]]]:
     """Return the step as text, empty if there is no equation, and each column by its heading."""
     named = {
-        "w": update.before, "gradient": update.gradient,
-        "direction": update.direction, "next w": update.after,
+        "weight": update.before, "gradient": update.gradient,
+        "direction": update.direction, "next weight": update.after,
     }  # fmt: skip
     columns = {name: array.ravel() for name, array in named.items() if array is not None}
     values = np.column_stack(list(columns.values()))
@@ -158,21 +160,26 @@ def _consistent_row(row: list[float], step: float) -> tuple[list[str], int]:
 def _note(run: Run, update: Update, ended: bool) -> str:
     title, notes = solver(run.settings.solver).title, []
     if update.samples is not None:
-        lit = "point" if update.samples == 1 else f"{update.samples:,} points"
-        notes.append(f"The gradient is of the lit {lit} alone.")
+        batch = "point" if update.samples == 1 else f"{update.samples:,} points"
+        notes.append(f"The gradient uses only the highlighted {batch}.")
     if update.direction is not None and solver(run.settings.solver).memory(update.before.ravel()):
-        notes.append(f"{title} makes its direction from the gradients so far.")
+        notes.append(f"{title} computes its direction from all the gradients so far.")
     elif update.direction is not None:
-        notes.append("The direction is the gradient, but for L1, which stops a weight at zero.")
+        notes.append("The direction is the gradient, except that L1 stops a weight at zero.")
     elif update.after is None:
-        many = f"A pass of {title} is {batches_of(run):,} updates: tick “by batch” to see one."
-        notes.append("The run ends here: go back to see an update." if ended else many)
+        many = f"One iteration is {batches_of(run):,} updates. Tick “by batch” to see one."
+        notes.append(
+            "Training ends here. Go back one iteration to see an update." if ended else many
+        )
     elif update.step is None:
-        notes.append(f"{title} finds its own direction and step.")
+        notes.append(f"{title} chooses its own direction and step size.")
     if update.step is not None and run.shrinking_step:
-        notes.append("The automatic step changes with each iteration.")
+        notes.append("The automatic step size changes with each iteration.")
     if run.settings.standardize:
-        notes.append("Descent is on standardised features, so b is the score at the mean.")
+        notes.append(
+            "These weights are for the standardised features, so the bias is the score at the "
+            "mean point."
+        )
     return " ".join(notes)
 
 

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.base.words import shortened
 from lcgui.core.data.dataset import Dataset
 
 LEAST_OTHERS = 10
@@ -22,20 +23,21 @@ LEAST_WRONG_WITHOUT = 0.3
 _SCREENED_ROWS, _CHECKED_ROWS, _MOST_COLUMNS = 300, 100_000, 2_000
 _SEARCHED_ROWS, _MOST_SEARCHED, _MOST_LEVELS, _ROWS_A_COMBINATION = 4_000, 300, 12, 10
 
+_NAME_LETTERS = 66
+"""The room for the columns' names in the sentence on a leak."""
+
 _found: WeakKeyDictionary[Dataset, tuple[str, ...]] = WeakKeyDictionary()
 
 
 def sentence(columns: tuple[str, ...]) -> str:
-    *others, last = (f"“{name}”" for name in columns)
+    room = _NAME_LETTERS // (len(columns) if sum(map(len, columns)) > _NAME_LETTERS else 1)
+    *others, last = (f"“{shortened(name, room)}”" for name in columns)
     if others:
         return (
-            f"The columns {', '.join(others)} and {last} together give the label. "
-            "If they are known only afterwards, the score is too good to be true."
+            f"Together, {', '.join(others)} and {last} give away the label. "
+            "If new data lacks them, the scores are too high."
         )
-    return (
-        f"The column {last} alone gives the label. "
-        "If it is known only afterwards, the score is too good to be true."
-    )
+    return f"The column {last} gives away the label. If new data lacks it, the scores are too high."
 
 
 def leaking_columns(data: Dataset) -> Task[tuple[str, ...]]:

@@ -35,8 +35,8 @@ class Mistakes:
     def confidence_text(self, place: int) -> str:
         value = self.confidence[place]
         if self.measure == "score":
-            return f"leads by {value:.2f}"
-        return f"{value:.0%} of votes" if self.measure == "vote" else f"{value:.0%} sure"
+            return f"wins by {value:.2f}"
+        return f"{value:.0%} of votes" if self.measure == "vote" else f"{value:.0%} confident"
 
 
 def find_mistakes(model: Model, data: Dataset, rows: np.ndarray) -> Task[Mistakes]:

@@ -49,16 +49,16 @@ def reasons(model: Model, sample: InspectedSample) -> Task[Terms | Voters | None
     prediction = yield from prediction_of(model, sample)
     codes, names = prediction.codes.tolist(), sample.data.class_names
     wrong = sample.code not in (None, codes[0])
-    outcome = f"predicted {names[codes[0]]}"
+    outcome = f"predicted as {names[codes[0]]}"
     if wrong and sample.code is not None:
-        outcome = f"mistaken for {names[codes[0]]}, when it is {names[sample.code]}"
+        outcome = f"predicted as {names[codes[0]]}, though its true class is {names[sample.code]}"
     story = f"Why {sample.name} is {outcome}."
     if cutoff := model.cutoff:
         positive = names[model.classes[cutoff.place]]
         story += f" The threshold is a {model.measure} of {number(cutoff.level)} for {positive}."
     if isinstance(model, InstanceBased):
         (distances,), (places,) = model.kneighbors(x)
-        story += f" These neighbours voted, {prediction.support[0]:.0%} for {names[codes[0]]}."
+        story += f" Of these neighbours, {prediction.support[0]:.0%} voted for {names[codes[0]]}."
         return Voters(model.rows[places], distances, story)
     runner_up = next((code for code in codes[1:] if code == sample.code), codes[1])
     return _terms(model, sample, x, [codes[0], runner_up], story)
@@ -91,28 +91,28 @@ def _terms(
         if rest := len(values) - len(chosen):
             names.append(f"the other {rest:,}")
             sums.append(np.delete(products, chosen, 1).sum(1))
-        story += " Each bar is weight × value: to the right it speaks for the class."
+        story += " Each bar is weight × value. A bar to the right raises the class's score."
     else:
-        names = ["all that speaks for it", "all that speaks against"]
+        names = ["all positive terms", "all negative terms"]
         sums = [products.clip(min=0).sum(1), products.clip(max=0).sum(1)]
         feature = image.feature(data.layout.kind)
         if feature.template is None or feature.template.spread is None:
-            story += f" Weights on {feature.title} cannot be laid over the picture."
+            story += f" Weights on {feature.title} cannot be drawn on the picture."
         else:
             shape, spread = sample.picture.shape, feature.template.spread
             maps = np.array([spread(row[: data.features], shape) for row in products])
             overlays = [_overlay(sample.picture, each / colour_limit(maps)) for each in maps]
-            story += " Weight × feature: green speaks for the class, and purple against it."
+            story += " Colour shows weight × feature: green raises the score, and purple lowers it."
             story += " Products of features are not drawn." * (model.preprocessor.degree > 1)
     if (model.preprocessor.scale != 1).any():
-        story += " Values count in standard deviations from the training mean."
+        story += " The values are standardised."
     parts = np.column_stack([*sums, bias, scores])
     texts = [list(map(number, row)) for row in parts]
     for line, row in zip(texts, weights, strict=True):
         for place, at in enumerate(chosen):
             line[place] = product(row[at], values[at])
     return Terms(
-        codes[: len(rows)], [*names, "bias", "sum: the score"], parts, texts, overlays, story
+        codes[: len(rows)], [*names, "bias", "sum (the score)"], parts, texts, overlays, story
     )
 
 

@@ -68,7 +68,7 @@ def template_pictures(model: Templated, data: Dataset, last: Templated) -> Templ
         caption = caption.replace("the class", "the unit")
     elif len(codes) == 1:
         codes, rows = model.classes.tolist(), np.concatenate([-rows, rows])
-        caption += " Two classes share one row, with opposite signs."
+        caption += " The two classes have the same weights, with opposite signs."
     if model.preprocessor.degree > 1:
         caption += " Products of features are not shown."
     pictures = [feature.template.draw(row, shape, contrast, _PIXELS // len(rows)) for row in rows]
@@ -87,13 +87,16 @@ def named(model: Templated, data: Dataset) -> NamedWeights:
     preprocessor = model.preprocessor
     names = term_names(tuple(data.feature_names), preprocessor.degree, preprocessor.chosen)
     owner = "unit" if isinstance(model, FirstLayer) else "class"
-    caption = f"A bar to the right speaks for the {owner}, and one to the left against it."
+    caption = (
+        f"Each bar is a weight. To the right, a larger value raises the {owner}'s score. "
+        "To the left, it lowers it."
+    )
     chosen = np.arange(len(names))
     if len(names) > MOST_BARS:
         chosen = np.argsort(-np.abs(rows).max(0), kind="stable")[:MOST_BARS]
-        caption += f" These are the {MOST_BARS} strongest of {len(names):,}."
+        caption += f" These are the {MOST_BARS} largest of {len(names):,}."
     if (model.preprocessor.scale != 1).any():
-        caption += " Weights are per standard deviation."
+        caption += " The weights are for standardised features."
     return NamedWeights(
         codes, [names[term] for term in chosen], rows.T[chosen], caption + model.template_remark
     )

@@ -16,7 +16,7 @@ DISTURBANCES = {
     "shift": _amount("shift", "Move the picture to the right, by this share of its width.", 40),
     "rotate": _amount("rotate", "Turn the picture clockwise, by this many degrees.", 90),
     "scale": _amount("scale", "Enlarge the picture about its centre, by this share.", 100),
-    "darken": _amount("darken", "Take away this share of the light.", 90),
+    "darken": _amount("darken", "Make the picture darker by this share.", 90),
     "cover": _amount("cover", "Hide this share of the picture behind a grey box.", 60),
     "clutter": _amount("clutter", "Scatter random patches over this share of the picture.", 50),
 }

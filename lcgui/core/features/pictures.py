@@ -148,7 +148,7 @@ def dataset_from_images(
     scale = scale if options.declared == "trust" else None
     notes = [scaled] if scaled else []
     if shape != own:
-        notes.append(f"The pictures were brought to {described(shape)}, as in training.")
+        notes.append(f"The pictures were converted to {described(shape)}, as in training.")
     images = yield from _resized(images, shape)
     return Dataset(
         (yield from feature(features).describe(images)),

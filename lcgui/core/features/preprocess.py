@@ -181,7 +181,7 @@ def _check_chosen(chosen: tuple[str, ...], features: int, degree: int) -> None:
     if chosen and features != 2:
         raise LcguiError(f"Terms can be chosen for two features, but this data has {features:,}.")
     if chosen and degree > 1:
-        raise LcguiError(f"Either choose terms or raise the degree, not both: it is {degree}.")
+        raise LcguiError(f"Terms can be chosen only at degree 1, and the degree is {degree}.")
 
 
 def saved_array(
@@ -221,7 +221,7 @@ def learn(
     weights = np.ones(len(rows)) if weights is None else np.asarray(weights, np.float64)
     rows, weights = np.asarray(rows)[weights > 0], weights[weights > 0]
     if not len(rows) or not features:
-        raise LcguiError("There is nothing to learn from: add samples, or hold fewer out.")
+        raise LcguiError("There are no training samples. Add some, or use fewer for validation.")
     weights /= weights.max()
 
     fill, scale = yield from _moments(X, rows, weights, np.full(features, np.nan), 1)

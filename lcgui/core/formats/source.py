@@ -33,7 +33,8 @@ def encoding_of(content: bytes, among: Sequence[str] | None = LIKELY) -> str | N
 
 def encoding_error(name: str) -> LcguiError:
     return LcguiError(
-        f"{name} is binary, or its encoding cannot be told. Save it as UTF-8, which spreadsheets "
+        f"{name} is binary, or its encoding is not recognised. "
+        "Save it as UTF-8, which spreadsheets "
         "call CSV UTF-8, or name its encoding with --encoding."
     )
 

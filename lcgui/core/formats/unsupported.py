@@ -126,10 +126,10 @@ FORMATS = (
     _unsupported(
         "a web page",
         _starts_with(rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html)"),
-        "If it was to be a data file, download that again by its Raw or Download link.",
+        "If you wanted a data file, download it again with the page's Raw or Download link.",
     ),
     _unsupported(
-        "a Git LFS pointer, which stands in for the data",
+        "a Git LFS pointer, not the data itself",
         _starts_with(rb"version https://git-lfs"),
         "Fetch the file itself with: git lfs pull",
     ),

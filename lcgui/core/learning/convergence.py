@@ -47,8 +47,8 @@ def ending_at(run: Run, step: int) -> Ending:
 def diverged(iteration: int, settings: Settings, step: float) -> Ending:
     return Ending(
         "diverged",
-        f"Diverged at iteration {iteration:,}; the last good weights are kept. "
-        + _remedy(settings, step),
+        f"Diverged at iteration {iteration:,}: the loss grew without limit. "
+        "The weights from just before that are kept. " + _remedy(settings, step),
     )
 
 
@@ -60,7 +60,7 @@ def instability(losses: np.ndarray, settings: Settings, step: float) -> Ending |
     if losses[-1] > losses[0] * (1.05 if solver(settings.solver).stochastic else 1.001) + 1e-9:
         symptom = f"the loss rose from {losses[0]:.3g} to {losses[-1]:.3g}"
     elif np.count_nonzero(rises) > 1 and rises.mean() > max(0.02 * np.median(tail), 0.002):
-        symptom = f"the loss keeps swinging, between {tail.min():.3g} and {tail.max():.3g}"
+        symptom = f"the loss jumps up and down between {tail.min():.3g} and {tail.max():.3g}"
     else:
         return None
     return Ending("unstable", f"Unstable: {symptom}. {_remedy(settings, step)}")
@@ -97,22 +97,22 @@ def converged(losses: np.ndarray) -> Ending:
 
 
 def unconverged(losses: np.ndarray, settings: Settings) -> Ending:
-    remedy = "Raise the iterations."
+    remedy = "Use more iterations."
     if solver(settings.solver).uses_step_size:
-        other = "the step size" if settings.standardize else "standardise the features"
-        remedy = f"Raise the iterations, or {other}."
+        other = "raise the step size" if settings.standardize else "standardise the features"
+        remedy = f"Use more iterations, or {other}."
     iterations = counted(len(losses) - 1, "iteration")
     return Ending("unconverged", f"Not converged after {iterations}. {remedy}")
 
 
 def _remedy(settings: Settings, step: float) -> str:
     if settings.step_size is None and settings.standardize:
-        return "Raise the iterations: the automatic step shrinks as they go."
+        return "Use more iterations: the automatic step size gets smaller with each one."
     if step * settings.lam >= 2 and settings.penalty == "l2":
         return (
             f"Lower lambda ({settings.lam:g}) or the step size ({step:g}): "
             "their product must be below 2."
         )
     if not settings.standardize:
-        return f"The features are unscaled: standardise them, or lower the step size ({step:g})."
+        return f"Standardise the features, or lower the step size ({step:g})."
     return f"Lower the step size ({step:g})."

@@ -1,4 +1,4 @@
-"""Diagnosing a finished run: its fault in one sentence, and the settings that would fix it."""
+"""Diagnosing a finished run: its fault in words, and the settings that would fix it."""
 
 import math
 from collections.abc import Container
@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from lcgui.core.base.words import shortened
 from lcgui.core.learning.params import BY_F1
 from lcgui.core.learning.run import TIED, TRAIN, VALIDATION, Run
 from lcgui.core.learning.thresholds import applies
@@ -18,12 +19,15 @@ UNEVEN = 1.5
 
 Remedy = tuple[str, dict[str, Any]]
 BALANCE: Remedy = "Balance the classes", {"balance": True}
-THRESHOLD: Remedy = "Threshold by F1", {"threshold": BY_F1}
+THRESHOLD: Remedy = "Choose threshold by F1", {"threshold": BY_F1}
 
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """A fault of a run, and up to two remedies."""
+    """A fault of a run, and up to two remedies.
+
+    The sentence has at most 170 characters and a remedy's text 24, to leave room for the plots.
+    """
 
     fault: str
     """The kind of fault.
@@ -39,6 +43,9 @@ class Diagnosis:
     """Columns to leave out, in place of `changes`."""
     other: Remedy | None = None
     """A second remedy."""
+
+    def with_cause(self, cause: str) -> "Diagnosis":
+        return replace(self, sentence=f"{self.sentence} {cause}")
 
     def with_remedies(self, first: Remedy | None = None, *others: Remedy) -> "Diagnosis":
         if first is None:
@@ -62,8 +69,8 @@ def one_class(run: Run, index: int) -> Diagnosis | None:
     """Diagnose a model that always predicts the largest class, at an index in the curves."""
     if not _only_largest(run)[index]:
         return None
-    name = run.problem.data.class_names[run.problem.majority]
-    return Diagnosis("one class", f"The model only ever predicts the largest class, {name}.")
+    name = shortened(run.problem.data.class_names[run.problem.majority])
+    return Diagnosis("one class", f"The model always predicts the largest class, {name}.")
 
 
 def for_rare_class(run: Run, params: Container[str]) -> list[Remedy]:

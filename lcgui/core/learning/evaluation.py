@@ -98,13 +98,13 @@ class Evaluation:
         if len(self.actual) < _LEAST_OF_ONE_CLASS or np.ptp(self.actual) or len(self.known) < 2:
             return ""
         name = self.class_names[self.actual[0]]
-        return f"All the scored samples are of the class {name}, so the scores say little."
+        return f"All the scored samples are of the class {name}, so the scores are not reliable."
 
     @property
     def averaging(self) -> str:
         """A phrase that says which class the precision, recall and F1 are for."""
         if self.positive is None:
-            return "macro averages"
+            return "mean over classes"
         return f"for the class {self.class_names[self.positive]}"
 
     @property
@@ -112,7 +112,7 @@ class Evaluation:
         """A sentence for each class that the model never saw, and any `one_class_note`."""
         return [self.one_class_note] * bool(self.one_class_note) + [
             f"The class {self.class_names[code]} has no training samples, so its "
-            f"{self.confusion[code].sum():,} here cannot be predicted rightly."
+            f"{self.confusion[code].sum():,} here cannot be predicted correctly."
             for code in np.setdiff1d(self.shown_codes, self.known)
         ]
 

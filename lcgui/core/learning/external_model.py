@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from lcgui.core.learning.fitted import Model
 
 NAME = re.compile(r"yours-[0-9a-f]{8}")
-UNSAVED = "Your own model stays in Python. lcgui saves no code, so save it there."
+UNSAVED = "lcgui cannot save your own model, because it saves no code. Save it in Python."
 
 
 class ExternalModelError(LcguiError):

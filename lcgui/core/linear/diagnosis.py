@@ -18,6 +18,7 @@ STILL_FALLING = 0.01
 """The fall in loss over the last quarter from which an unconverged run is reported."""
 SWING = 0.2
 """The jump in training accuracy, late in a converged run, that counts as a swing."""
+_LARGE_LAMBDA = "Lambda is so large that the weights stay near zero."
 
 
 def of_descent(run: Run, simplify: Callable[[Run], Remedy | None]) -> Diagnosis | None:
@@ -27,7 +28,7 @@ def of_descent(run: Run, simplify: Callable[[Run], Remedy | None]) -> Diagnosis 
     if scores_swing(run):
         return _why_swinging(run)
     if found := one_class(run, -1):
-        return _why_one_class(run, found.sentence.removesuffix("."))
+        return _why_one_class(run, found)
     if (found := overfit(run, -1)) and (remedy := simplify(run)):
         return found.with_remedies(remedy)
     return _why_unconverged(run)
@@ -46,9 +47,11 @@ def _unscaled(run: Run) -> str:
     if not len(sizes):
         return ""
     if sizes.max() > UNSCALED * sizes.min():
-        return f"the features are unscaled, with sizes from {sizes.min():.2g} to {sizes.max():.3g}"
+        return (
+            f"The features have very different sizes, from {sizes.min():.2g} to {sizes.max():.3g}."
+        )
     if not 1 / UNSCALED < sizes.max() < UNSCALED:
-        return f"the features are unscaled, with sizes near {sizes.max():.3g}"
+        return f"The features have sizes near {sizes.max():.3g}, and training works best near 1."
     return ""
 
 
@@ -56,19 +59,18 @@ def _why_unstable(run: Run) -> Diagnosis | None:
     if run.status not in ("diverged", "unstable"):
         return None
     settings = run.settings
-    symptom = "The run diverged" if run.status == "diverged" else "The loss swings"
+    diverged = run.status == "diverged"
+    symptom = "Training diverged." if diverged else "The loss is not falling steadily."
     stable = "Use a stable step size", {"step_size": None}
     if (settings.step_size or 0) * settings.lam >= 2:
-        cause = "step size times lambda is 2 or more, so lower one of them"
-        return Diagnosis(run.status, f"{symptom}: {cause}.", *stable)
+        cause = "Step size × lambda must be below 2, so lower one of them."
+        return Diagnosis(run.status, f"{symptom} {cause}", *stable)
     if cause := _unscaled(run):
-        return Diagnosis(
-            "unscaled", f"{symptom}, since {cause}.", "Standardise", {"standardize": True}
-        )
+        return Diagnosis("unscaled", f"{symptom} {cause}", "Standardise", {"standardize": True})
     if settings.step_size is None:
-        cause = "the automatic step has not shrunk enough yet"
-        return Diagnosis(run.status, f"{symptom}: {cause}.", *_longer_remedy(run))
-    sentence = f"{symptom}: each step overshoots, so lower the step size."
+        cause = "The automatic step size needs more iterations to become small enough."
+        return Diagnosis(run.status, f"{symptom} {cause}", *_longer_remedy(run))
+    sentence = f"{symptom} The step size is too large."
     return Diagnosis(run.status, sentence, *stable)
 
 
@@ -82,50 +84,46 @@ def scores_swing(run: Run) -> bool:
 
 
 def _why_swinging(run: Run) -> Diagnosis:
-    losses, symptom = run.curves["loss"][:, TRAIN], "The loss is level, but the scores swing"
+    losses = run.curves["loss"][:, TRAIN]
+    symptom = "The loss is flat, but the scores jump up and down."
     if run.settings.lam > 0.01 and losses[-1] > 0.97 * losses[0]:
-        sentence = f"{symptom}: lambda holds the weights near zero, so the batches' noise decides."
+        sentence = f"{symptom} {_LARGE_LAMBDA}"
         return Diagnosis("swinging", sentence, "Lower lambda", {"lam": 1e-3})
-    sentence = f"{symptom}: the batches' noise moves the boundary across many samples."
-    return Diagnosis("swinging", sentence, "Use BGD", {"solver": "bgd", "step_size": None})
+    sentence = f"{symptom} Each random batch moves the boundary past many samples."
+    return Diagnosis(
+        "swinging", sentence, "Use the BGD solver", {"solver": "bgd", "step_size": None}
+    )
 
 
-def _why_one_class(run: Run, sentence: str) -> Diagnosis:
+def _why_one_class(run: Run, found: Diagnosis) -> Diagnosis:
     if run.settings.lam > 0.01 and run.model.cutoff is None:
-        cause = "lambda holds the weights near zero"
-        found = Diagnosis("one class", f"{sentence}: {cause}.")
-        return found.with_remedies(
+        return found.with_cause(_LARGE_LAMBDA).with_remedies(
             ("Lower lambda", {"lam": 1e-3}),
             *for_rare_class(run, learner(run.settings.model).params),
         )
-    return one_class_other_cause(run, sentence)
+    return one_class_other_cause(run, found)
 
 
-def one_class_other_cause(run: Run, sentence: str) -> Diagnosis:
-    """Diagnose a model that predicts one class for a reason other than lambda.
-
-    `sentence` states the fault, with no full stop.
-    """
+def one_class_other_cause(run: Run, found: Diagnosis) -> Diagnosis:
+    """Add to `found` why the model predicts one class, when lambda is not the reason."""
     problem, settings, remedies = (
         run.problem,
         run.settings,
         for_rare_class(run, learner(run.settings.model).params),
     )
     if run.status == "unconverged" and not (remedies and _nearly_level(run)):
-        return Diagnosis(
-            "one class", f"{sentence}: it has not trained enough.", *_faster_remedy(run)
-        )
+        return found.with_cause("It has not trained enough.").with_remedies(_faster_remedy(run))
     if remedies:
-        cause = (
-            "the threshold is out of reach" if run.model.cutoff else "the others count too little"
-        )
-        return Diagnosis("one class", f"{sentence}: {cause}.").with_remedies(*remedies)
+        cause = "The other classes have too few samples to affect the loss much."
+        if run.model.cutoff:
+            cause = "All the samples are on the same side of the threshold."
+        return found.with_cause(cause).with_remedies(*remedies)
     most = min(preprocess.max_degree(*problem.data.X.shape), 3 if problem.data.features < 20 else 1)
     if settings.degree < most:
-        cause = "this boundary is too simple to set the others apart"
+        cause = "Its boundary is too simple to separate the classes."
         degree = {"degree": settings.degree + 1}
-        return Diagnosis("one class", f"{sentence}: {cause}.", "Raise the degree", degree)
-    return Diagnosis("one class", f"{sentence}.", "Try kNN", {"model": "knn"})
+        return found.with_cause(cause).with_remedies(("Raise the degree", degree))
+    return found.with_remedies(("Try kNN", {"model": "knn"}))
 
 
 def raise_lambda(run: Run) -> Remedy | None:
@@ -133,7 +131,7 @@ def raise_lambda(run: Run) -> Remedy | None:
     if lam <= run.settings.lam:
         return None
     safe = (run.settings.step_size or 0) * lam < 0.5
-    return f"Raise lambda to {lam:g}", {"lam": lam} if safe else {"lam": lam, "step_size": None}
+    return f"Raise lambda to {lam:.4g}", {"lam": lam} if safe else {"lam": lam, "step_size": None}
 
 
 def _nearly_level(run: Run) -> bool:
@@ -147,8 +145,8 @@ def _nearly_level(run: Run) -> bool:
 def _why_unconverged(run: Run) -> Diagnosis | None:
     if run.status != "unconverged" or _nearly_level(run):
         return None
-    cause = _unscaled(run) or "the loss is still falling"
-    return Diagnosis("unconverged", f"The run has not converged: {cause}.", *_faster_remedy(run))
+    cause = _unscaled(run) or "The loss is still falling."
+    return Diagnosis("unconverged", f"Training has not converged. {cause}", *_faster_remedy(run))
 
 
 def _faster_remedy(run: Run) -> Remedy:
@@ -159,7 +157,7 @@ def _faster_remedy(run: Run) -> Remedy:
         for name in learner(settings.model).solvers:
             if not solver(name).uses_step_size:
                 changes = {"solver": name, "iterations": max(settings.iterations, 800)}
-                return f"Finish with {solver(name).title}", changes
+                return f"Use the {solver(name).title} solver", changes
     return _longer_remedy(run)
 
 

@@ -74,7 +74,10 @@ def _score_steps(
         margins = columns["margin loss"] = printed(np.maximum(scores - scores[truth] + 1, 0))
         margins[truth] = 0
         loss = margins.sum()
-        words = "each other score should be at least 1 lower. The shortfalls add up to"
+        words = (
+            "every other score should be at least 1 lower. "
+            "The margin loss is how much a score misses that by. The loss is their sum,"
+        )
     elif kind == SOFTMAX:
         shift = scores.max() if np.abs(scores).max() > 50 else 0
         odds = columns["exp(s − max)" if shift else "exp(s)"] = printed(np.exp(scores - shift))
@@ -144,12 +147,17 @@ def explain_linear(
     if model.cutoff is not None:
         story = model.explain_threshold(support, names)
     elif np.count_nonzero(support == share) > 1:
-        story = f"The scores tie, and a tie goes to the earlier class, {names[winner]}."
+        story = (
+            "The highest scores are equal, so the class that is listed first wins: "
+            f"{names[winner]}."
+        )
     elif len(row_codes) == 1:
         story = f"A score above 0 means {names[row_codes[0]]}, so this is {names[winner]}."
     else:
         story = f"{names[winner]} has the highest score."
-    plainly = "the loss is" if worked.words else "the one-against-rest loss is"
+    if kind != HINGE:
+        story += " The last column is the probability."
+    plainly = "the loss is" if worked.words else "the loss, added over the classes, is"
     words = worked.words if matches_loss else plainly
     story += f" If the true class is {names[truth]}, {words} {_loss_written(loss)}."
     sums = [(names[code], text) for code, text in zip(row_codes, worked.sums, strict=True)]
@@ -159,7 +167,7 @@ def explain_linear(
     ]
     bold = (row_codes.index(winner),) if winner in row_codes else ()
     tables = (
-        ExplanationTable(("class", "s = w·x + b"), sums, row_codes, bold),
+        ExplanationTable(("class", "score s = weights · features + bias"), sums, row_codes, bold),
         ExplanationTable(("class", *worked.columns), steps, row_codes, bold),
     )
     return Explanation(point, winner, summary, story, tables)

@@ -149,7 +149,7 @@ class LinearModel(Editable):
         )
         explanation = on_terms.explain(values, names, truth)
         seen = zip(captions(preprocessor.chosen), map(number, values), strict=True)
-        story = f"The model sees {', '.join(map(' = '.join, seen))}. {explanation.story}"
+        story = f"The model's features are {', '.join(map(' = '.join, seen))}. {explanation.story}"
         return replace(explanation, point=point, story=story)
 
     def predict(self, X: np.ndarray) -> np.ndarray:

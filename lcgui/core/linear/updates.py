@@ -92,7 +92,9 @@ def model_at(run: Run, iteration: int, done: int | None = None) -> Task[LinearMo
     setup = yield from set_up(run.problem, run.settings, model.loss)
     point = within_pass(setup, _table(model), iteration, done)
     if not np.isfinite(point).all():
-        raise LcguiError("The weights overflow within this pass. Use a smaller step size.")
+        raise LcguiError(
+            "The weights become too large during this iteration. Use a smaller step size."
+        )
     return setup.model(point, model.classes).with_cutoff(model.cutoff)
 
 

@@ -70,7 +70,7 @@ def page(project: Project, file: ProjectFile | None = None) -> Task[str]:
         try:
             validated = yield from _validated(document)
             command = yield from commands.of_run(document, document.settings)
-            repeats.append(("the present model", command))
+            repeats.append(("the current model", command))
         except LcguiError as error:
             failure = str(error)
     leak = (yield from leaks.leaking_columns(data)) if data.samples else ()

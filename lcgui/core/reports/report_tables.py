@@ -86,8 +86,8 @@ def confusion(scored: Evaluation) -> Table | None:
     if len(codes := scored.shown_codes) > _MOST_CONFUSION_CLASSES:
         return None
     names, counts = [scored.class_names[code] for code in codes], scored.confusion
-    return ["", *(f"called {name}" for name in names)], [
-        [f"truly {name}", *(f"{count:,}" for count in counts[code, codes])]
+    return ["", *(f"predicted {name}" for name in names)], [
+        [f"true {name}", *(f"{count:,}" for count in counts[code, codes])]
         for name, code in zip(names, codes, strict=True)
     ]
 

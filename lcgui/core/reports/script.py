@@ -48,7 +48,7 @@ def script(document: Document, run: Run, step: int) -> Task[str]:
     if document.start is not None and kind.warm_starts:
         raise LcguiError("A script starts from zero weights. Press Start from zero, under Weights.")
     if step < 1:
-        raise LcguiError("The model has not trained yet. Move the scrubber on.")
+        raise LcguiError("The model has not trained yet. Press Play or Step first.")
     values = settings_text.in_use(run.settings) | ({kind.axis.setting: step} if kind.axis else {})
     cutoff = run.model.cutoff
     values["threshold"] = cutoff and cutoff.level

@@ -13,6 +13,7 @@ from lcgui.core.comparing.sweep import Value
 from lcgui.core.data import scores
 from lcgui.core.features import image
 from lcgui.core.learning import settings_text
+from lcgui.core.learning.convergence import WORDS
 from lcgui.core.learning.run import Status
 from lcgui.core.learning.settings import PARAMS, Settings
 
@@ -20,12 +21,12 @@ BASELINE = "baseline"
 REFERENCES = {BASELINE: "Baseline", "rbf_svm": "RBF SVM", "gradient_boosting": "Gradient boosting"}
 """The rows that are not lcgui's own models. They cannot be opened, and cannot win."""
 SELECTION_BIAS_NOTE = (
-    "The top score was picked on these very folds, so it is a little flattering. "
-    "The honest number is the test set's."
+    "The best model was chosen by these scores, so its score is a little too high. "
+    "Use the test set to estimate its score on new data."
 )
 METHOD = (
-    "Gaps between models are judged fold by fold, with Nadeau and Bengio's corrected paired t-test "
-    "at the 5% level. The yardsticks are scikit-learn's, untuned."
+    "Whether a gap could be chance is tested fold by fold (Nadeau and Bengio's corrected paired "
+    "t-test, at the 5% level). The reference models are from scikit-learn, and are not tuned."
 )
 
 
@@ -78,7 +79,7 @@ class Entry:
         """The chosen settings in words or, if there are none, the message."""
         if self.settings is None:
             return self.message
-        remark = "" if self.status == "converged" else f", {self.status}"
+        remark = "" if self.status == "converged" else f", {WORDS[self.status]}"
         return settings_text.summary(self.settings, PARAMS.keys() - set(self.tuned)) + remark
 
     def values(self, score: str) -> np.ndarray:
@@ -164,13 +165,13 @@ class Leaderboard:
         error = math.sqrt((1 / len(gaps) + scored / train) * gaps.var(ddof=1))
         return bool(abs(gaps.mean()) <= self.critical * error + 1e-12)
 
-    def standing(self, entry: Entry) -> str:
-        """Describe a row's gap to the best in a word or two."""
+    def standing(self, entry: Entry, unclear: str = "could be chance") -> str:
+        """Describe a row's gap to the best. `unclear` is for a gap that chance can explain."""
         if entry is self.best:
             return "best" if self.winner else "no winner"
         if (noise := self.within_noise(entry)) is None:
             return "" if entry.folds else "failed"
-        return "within noise" if noise else "better" if self.gap(entry) > 0 else "worse"
+        return unclear if noise else "better" if self.gap(entry) > 0 else "worse"
 
     @property
     def heading(self) -> str:
@@ -185,9 +186,9 @@ class Leaderboard:
         finished = len(self.entries) >= self.planned
         if self.winner is None:
             passed = any(self._beats_baseline(x) for x in self.entries if x.is_reference)
-            subject = "No model" + " but a yardstick" * passed + " so far" * (not finished)
+            subject = "No model" + " except a reference model" * passed + " so far" * (not finished)
             return self.folds.no_winner(subject, self.score, score)
-        lead = "Best" if finished else f"Best of {len(self.entries)} rows out of {self.planned}"
+        lead = "Best" if finished else f"Best so far ({len(self.entries)} of {self.planned} rows)"
         choice = f" ({best.choice})" if best.choice else ""
         return f"{lead}: {best.title}{choice}, with {scores.TITLES[self.score]} {score}."
 
@@ -227,7 +228,7 @@ class Leaderboard:
                 entry.mean(self.score),
                 entry.std(self.score),
                 self.gap(entry),
-                self.standing(entry),
+                self.standing(entry, "within noise"),
                 *map(entry.mean, others),
                 entry.seconds,
                 entry.message,

@@ -84,10 +84,10 @@ def score(blank: Entry, seed: int, folds: Folds) -> Task[Entry]:
     trained, scored = _largest(pairs)
     could_train, could_score = _largest(folds.pairs)
     sample = trained if trained < could_train else 0
-    message = "yardstick" + f", trained on a sample of {sample:,}" * bool(sample)
+    message = "reference model" + f", trained on {sample:,} samples" * bool(sample)
     if blank.model == "gradient_boosting" and data.features > _MOST_FEATURES:
         message += f", {_MOST_FEATURES} of the features"
-    message += f", scored on {scored:,} a fold" * (scored < could_score)
+    message += f", scored on {scored:,} per fold" * (scored < could_score)
     return replace(blank, folds=tuple(each), seconds=seconds, message=message, sample=sample)
 
 

@@ -88,7 +88,7 @@ def leaderboard(
     assert protocol.baseline is not None
     other = "f1" if protocol.baseline.answer(score) == protocol.baseline.majority else "accuracy"
     answer, other_answer = map(protocol.baseline.answer, (score, other))
-    always = f"always “{answer}”"
+    always = f"always predicts “{answer}”"
     always += f"; for {scores.TITLES[other]}, “{other_answer}”" * (other_answer != answer)
     baseline = Entry(BASELINE, folds=folds.baseline_scores(), message=always)
     board = Leaderboard(score, protocol, (baseline,), len(waiting) + 1, critical, notes)

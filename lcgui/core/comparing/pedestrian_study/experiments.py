@@ -74,12 +74,12 @@ def experiments(base: Settings) -> tuple[Experiment, ...]:
     sgd = replace(free, solver="sgd", batch_size=1)
     solvers = along("iterations", ITERATIONS, {"BGD": free, "SGD, passes": sgd})
     solvers[2]["SGD, single updates"] = tuple(Trial(sgd, count) for count in ITERATIONS)
-    step, lam = f"step {base.step_size:g}", f"λ {base.lam:g}"
+    step, lam = f"step size {base.step_size:g}", f"lambda {base.lam:g}"
     return (
         Experiment(
             "SGD against BGD",
-            f"No regularisation, {step}. SGD is shown twice, since an iteration may mean a whole "
-            "pass or one sample's update.",
+            f"No regularisation, {step}. SGD is shown twice. In “passes”, an iteration uses all "
+            "the training samples. In “single updates”, it uses one.",
             *solvers,
         ),
         Experiment(
@@ -89,7 +89,7 @@ def experiments(base: Settings) -> tuple[Experiment, ...]:
         ),
         Experiment(
             "Regularisation",
-            f"BGD, {step}; λ 0 against {lam}.",
+            f"BGD, {step}. Compares lambda 0 with {lam}.",
             *along("iterations", ITERATIONS, {"Without L2": free, "With L2": base}),
         ),
         Experiment(

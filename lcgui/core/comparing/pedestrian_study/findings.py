@@ -8,7 +8,7 @@ from lcgui.core.comparing.pedestrian_study.study import Study
 from lcgui.core.data.scores import shown
 
 MODEL_TITLES = {"logistic": "Logistic regression", "boosted": "AdaBoost"}
-_PLACES = {"iterations": "{:,} iterations", "step_size": "step {:g}", "rounds": "{} rounds"}
+_PLACES = {"iterations": "{:,} iterations", "step_size": "step size {:g}", "rounds": "{} rounds"}
 
 
 def _f1(cell: Cell) -> float:
@@ -19,11 +19,11 @@ def _consistency(better: Cell, worse: Cell) -> str:
     """Say whether a difference holds on both folds. Two folds are too few for an interval."""
     gaps = np.nan_to_num(better.values("f1")) - np.nan_to_num(worse.values("f1"))
     if gaps.min() <= 0:
-        return "It does not hold on both halves, so it may be chance."
+        return "This is not true in both folds, so it could be chance."
     spread = max(np.ptp(np.nan_to_num(cell.values("f1"))) for cell in (better, worse))
     if gaps.mean() < spread:
-        return f"It holds on both halves, but is less than the gap between them ({spread:.3f})."
-    return "It holds on both halves."
+        return f"This is true in both folds, but the folds differ by more ({spread:.3f})."
+    return "This is true in both folds."
 
 
 def of_experiment(study: Study, experiment: Experiment) -> list[str]:
@@ -42,7 +42,7 @@ def of_experiment(study: Study, experiment: Experiment) -> list[str]:
         tops[name] = cells[high]
         best, worst = shown(_f1(cells[high])), shown(_f1(cells[low]))
         if best == worst:
-            sentences.append(f"{name}: F1 {best} throughout.")
+            sentences.append(f"{name}: F1 is {best} at every value.")
             continue
         sentences.append(
             f"{name}: F1 is highest at {high} ({best}), and lowest at {low} ({worst})."
@@ -54,14 +54,15 @@ def of_experiment(study: Study, experiment: Experiment) -> list[str]:
         first, second = sorted(tops, key=lambda name: -_f1(tops[name]))[:2]
         gap = _f1(tops[first]) - _f1(tops[second])
         if gap < 0.0005:
-            sentences.append(f"At their best, “{first}” and “{second}” are level.")
+            sentences.append(f"At their best, “{first}” and “{second}” have the same F1.")
         else:
-            lead = f"At their best, “{first}” leads “{second}” by {gap:.3f}."
+            lead = f"At their best, “{first}” beats “{second}” by {gap:.3f}."
             sentences.append(f"{lead} {_consistency(tops[first], tops[second])}")
     if updates := max(trial.updates for trial in experiment.trials):
         samples = study.folds.sizes[0][0]
         sentences.append(
-            f"One pass over a half is {samples:,} updates, so {updates:,} single updates come to "
+            f"One pass over the training half is {samples:,} updates, so {updates:,} single "
+            "updates are "
             f"{updates / samples:.2f} passes."
         )
     return sentences
@@ -73,7 +74,7 @@ def failures(study: Study, experiment: Experiment) -> list[str]:
     sentences = []
     for remark in ("unstable", "diverged", "failed"):
         if hit := [cell for cell in cells if cell.remark == remark]:
-            count = f"{len(hit)} of {len(cells)} cells {'is' if len(hit) == 1 else 'are'}"
+            count = f"{len(hit)} of {len(cells)} results {'is' if len(hit) == 1 else 'are'}"
             sentences.append(f"{count} marked {remark}. {hit[0].message}")
     return sentences
 
@@ -88,11 +89,12 @@ def of_final_test(study: Study) -> list[str]:
         misses, false_alarms, hits = (chosen.counts[key] for key in ("FN", "FP", "TP"))
         sentences.append(
             f"{title} finds {hits:,} of the {hits + misses:,} positives, with {false_alarms:,} "
-            f"false alarm{'s' * (false_alarms != 1)}: F1 {shown(chosen.evaluation.scores['f1'])}, "
-            f"after {shown(chosen.cell.mean('f1'))} in cross-validation. {chosen.remark}".strip()
+            f"false alarm{'s' * (false_alarms != 1)}. "
+            f"Its F1 is {shown(chosen.evaluation.scores['f1'])} on the test set, "
+            f"and was {shown(chosen.cell.mean('f1'))} in cross-validation. {chosen.remark}".strip()
         )
     evaluation = next(iter(study.chosen.values())).evaluation
-    sentences.append(f"Baseline, {evaluation.baseline.text('f1')}.")
+    sentences.append(f"Baseline: {evaluation.baseline.text('f1')}.")
     if study.difference:
         sentences.append(study.difference.sentence("AdaBoost", "logistic regression"))
     return sentences

@@ -118,13 +118,13 @@ class Study:
         notes = [*self.folds.notes, *next(iter(self.chosen.values())).evaluation.notes]
         if self.data.test is None:
             notes.append(
-                "No test set came with the data, so a fifth of it was set aside as one. To keep "
-                "such rows from all other work too, lock away a test share."
+                "The data has no test set, so this study used a fifth of it as one. "
+                "To keep test samples out of all other work too, lock away a test share."
             )
         if self.earlier_looks:
             notes.append(
                 f"The test set had been scored {counted(self.earlier_looks, 'time')} before. "
-                "Settings that were chosen by it promise too much."
+                "If that helped to choose the settings, these scores are too high."
             )
         return notes
 
@@ -158,7 +158,7 @@ def study(
         present = np.count_nonzero(data.counts)
         raise LcguiError(f"The study needs two classes, and {data.name or 'this'} has {present}.")
     if settings.step_size is None:
-        raise LcguiError("The study compares at one fixed step size, so it cannot be automatic.")
+        raise LcguiError("The study cannot use an automatic step size. Give a number.")
     positive = whole.positive
     if shuffle is None:
         shuffle = not data.ordered

@@ -115,7 +115,10 @@ FEATURE = ImageFeature(
     lambda shape: math.prod(feature_shape(*shape[:2])),
     describe,
     Template(
-        lambda shape: "Each stroke is an edge that speaks for the class: the brighter, the more.",
+        lambda shape: (
+            "Each short line is an edge that raises the class's score. "
+            "A brighter line raises it more."
+        ),
         _draw_strokes,
         _spread,
     ),

@@ -16,8 +16,8 @@ def _describe(images: np.ndarray) -> Task[np.ndarray]:
 
 def _caption(shape: Shape) -> str:
     if shape[2] == 1:
-        return "Each row of W as a picture: light speaks for the class, and dark against it."
-    return "Each row of W as a picture: a class scores high on pictures that look like it."
+        return "The weights as a picture: light raises the class's score, and dark lowers it."
+    return "The weights as a picture: pictures that look like it raise the class's score."
 
 
 def _draw_shades(row: np.ndarray, shape: Shape, contrast: float, most_pixels: int) -> np.ndarray:

@@ -63,7 +63,7 @@ def _describe(images: np.ndarray) -> Task[np.ndarray]:
 
 FEATURE = ImageFeature(
     "ResNet",
-    "What a network that was trained on a million photographs finds in the picture.",
+    "Features from a deep network that was trained on a million photographs.",
     lambda shape: COUNT,
     _describe,
     slow=True,

@@ -104,7 +104,7 @@ def read(source: Source, request: ReadRequest) -> Task[Pictures]:
     notes = [
         f"Crops of {shape[1]} x {shape[0]} pixels were cut from {len(used):,}{of_all} "
         f"photograph{'s' * (len(chosen) > 1)}: {counted(objects, 'true box', 'true boxes')} of "
-        f"“{kind}”, also mirrored, and {(~is_object).sum():,} of the background.",
+        f"“{kind}”, their mirror images, and {(~is_object).sum():,} of the background.",
         *([] if like else _choice_notes(album, [x for x in ranked if x != kind])),
         *album.notes,
         *([f"Left out {counted(len(broken), 'photograph')}. {broken[0]}"] if broken else []),
@@ -140,7 +140,8 @@ def _choice_notes(album: Album, other_kinds: list[str]) -> list[str]:
         tests = sum(each.part == album.test_part for each in album.annotated)
         rest = sum(each.part not in ("train", album.test_part) for each in album.annotated)
         notes.append(
-            f"The set's own training part trains, and its {album.test_part} part is the test set: "
+            f"The set's own training part is used for training, and its {album.test_part} part is "
+            "the test set: "
             f"{counted(tests, 'photograph')}." + f" The other {rest:,} are not used." * bool(rest)
         )
     return notes

@@ -86,7 +86,7 @@ class AnnotationFiles:
         yolo = {x.parent for x, y in found.items() if any(box.relative for box in y.boxes)}
         if empty := [x for x in pictures if x not in found and x.parent in yolo]:
             self.notes.append(
-                "With no YOLO label file, so taken to show no object: "
+                "Assumed to show no object, because they have no YOLO label file: "
                 f"{counted(len(empty), 'photograph')}."
             )
         return found | dict.fromkeys(empty, Annotation([]))

@@ -208,7 +208,7 @@ def read_coco(path: Path) -> dict[PureWindowsPath, Annotation]:
         coco = msgspec.json.decode(content, type=_Coco, strict=False)  # numbers may be in quotes
         if any(each.score is not None for each in coco.annotations):
             raise DetectionsFileError(
-                f"{path.name} was not used: its boxes have scores, so they are taken for a "
+                f"{path.name} was not used: its boxes have scores, so they look like a "
                 'detector\'s answers. If they are true boxes, remove each "score".'
             )
         if coco.annotations and not any(each.bbox for each in coco.annotations):

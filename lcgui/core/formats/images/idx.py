@@ -88,7 +88,7 @@ def _array(path: Path) -> Task[np.ndarray]:
     with unpack.opened(path) as file:
         magic = file.read(4)
         if not _is_magic(magic) or len(sizes := file.read(4 * magic[3])) < 4 * magic[3]:
-            raise LcguiError(f"{path.name} does not begin as an IDX file does.")
+            raise LcguiError(f"{path.name} is not an IDX file.")
         dtype, shape = np.dtype(_TYPES[magic[2]]), np.frombuffer(sizes, ">u4").tolist()
         if 0 in shape:
             raise LcguiError(f"{path.name} is empty.")
@@ -101,7 +101,7 @@ def _array(path: Path) -> Task[np.ndarray]:
             yield Progress(len(content), size, f"Reading {path.name}")
     if len(content) != size:
         problem = "cut short" if len(content) < size else "too long"
-        raise LcguiError(f"{path.name} is {problem}: its header promises {size:,} bytes of data.")
+        raise LcguiError(f"{path.name} is {problem}: its header declares {size:,} bytes of data.")
     return np.frombuffer(content, dtype).reshape(shape)
 
 

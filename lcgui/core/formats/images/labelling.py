@@ -68,7 +68,7 @@ def _no_classes_error(folder: Path, unused: Iterable[Path] = ()) -> LcguiError:
     return LcguiError(
         f"The pictures in {folder.name} have no classes. Put each class's pictures in a folder of "
         "its own, name them as in cat.12.jpg, or list them with their classes in labels.csv."
-        + (f" To take the folders {names} for classes, use --folders classes." if names else "")
+        + (f" To use the folders {names} as classes, use --folders classes." if names else "")
     )
 
 

@@ -71,7 +71,7 @@ def given_halves(data: Dataset) -> Task[tuple[Dataset, tuple[RowIndices, RowIndi
         codes=np.searchsorted(data.classes, np.concatenate([half.y for half in given])).astype(
             np.int32
         ),
-        notes=(*data.notes, f"The halves are {given[0].name} and {given[1].name}, as they are."),
+        notes=(*data.notes, f"The two folds are the files {given[0].name} and {given[1].name}."),
     )
     first, second = np.split(np.arange(joined.samples), [given[0].samples])
     return joined, (first, second)

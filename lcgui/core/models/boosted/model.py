@@ -46,7 +46,7 @@ class BoostedModel(Templated, Reweighting):
     classes: np.ndarray
     cutoff: Cutoff | None = None
 
-    template_remark = " AdaBoost has no single W: this sums its rounds, each by its vote."
+    template_remark = " For AdaBoost, this is the sum of each round's weights times its vote."
 
     @property
     def measure(self) -> Measure:
@@ -153,9 +153,10 @@ class BoostedModel(Templated, Reweighting):
                 codes.append(code)
         share = support[self.classes.tolist().index(winner)]
         story = self.explain_threshold(support, names) or (
-            f"{names[winner]} has {share:.0%} of the vote. A round with less error has more say."
+            f"{names[winner]} has {share:.0%} of the vote. "
+            "A round with a lower error gets a larger vote."
         )
-        table = ExplanationTable(("says", "round", "vote"), rows, codes)
+        table = ExplanationTable(("predicts", "round", "vote"), rows, codes)
         return Explanation(point, winner, f"{names[winner]} {share:.0%}", story, (table,))
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:

@@ -273,7 +273,7 @@ def _ending(problem: Problem, boosters: list[BinaryBooster], rounds: int) -> End
         stops = "; ".join(early[:3]) + (f"; and {len(early) - 3} more" if len(early) > 3 else "")
     message = f"Stopped early: {stops}." if stops else ""
     if not all(reasons) and not any("diverged" in reason for reason in reasons):
-        message = f"Ran {counted(rounds, 'round')}, as asked. {message}".strip()
+        message = f"Trained {counted(rounds, 'round')}. {message}".strip()
     for status in ("diverged", "unstable", "unconverged"):
         for done in range(rounds):
             for booster in boosters:

@@ -77,7 +77,7 @@ def diagnose(run: Run, params: Container[str]) -> Diagnosis | None:
     if found := one_class(run, index):
         counts = np.bincount(problem.data.codes[problem.train])
         k = max(min(math.isqrt(int(counts[counts > 0].min())), chosen - 1), 1)
-        found = Diagnosis(found.fault, found.sentence.removesuffix(".") + ": it outvotes the rest.")
+        found = found.with_cause("That class wins every vote among the k neighbours.")
         # Suggest the k at which further advice would end, and only if that fixes the fault.
         lower = run.at(k)
         if lower is None or one_class(run, lower):

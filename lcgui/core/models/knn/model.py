@@ -11,6 +11,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.limits import CLASSES, MODEL_BYTES, check_memory
 from lcgui.core.base.pacing import scale_progress, slices
 from lcgui.core.base.tasks import Progress, Task, finish
+from lcgui.core.base.words import counted
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.data.problem import Problem
@@ -143,15 +144,16 @@ class KnnModel(InstanceBased):
         if self.cutoff is not None:
             story, tied = self.explain_threshold(support, names), []
         elif len(tied) > 1:
-            story = f"{' and '.join(tied[:4])} tie with {votes[winner]:,} each. "
-            story += f"{names[winner]} wins, since it has the nearest member."
+            story = f"{' and '.join(tied[:4])} tie with {counted(votes[winner], 'vote')} each. "
+            story += f"{names[winner]} wins, because it has the nearest neighbour."
         elif k == 1:
             story = f"The nearest training point is of class {names[winner]}."
         else:
             story = f"{names[winner]} wins with {votes[winner]:,} of the {k:,} votes."
         if len(distances) > k and distances[k] == distances[k - 1]:
             story += (
-                " Another point is exactly as far as the last one here; the earlier row counts."
+                " Another point is exactly as far away as the last neighbour. "
+                "The one that comes first in the data is used."
             )
         if k > MOST_LISTED:
             story += f" The nearest {MOST_LISTED} are listed."
@@ -248,7 +250,7 @@ def fitting(problem: Problem, settings: Settings) -> Task[KnnModel]:
 def _store_samples(problem: Problem, settings: Settings) -> Task[KnnModel]:
     X, rows = problem.data.X, problem.train
     if not len(rows):
-        raise LcguiError("There are no training samples. Add some, or hold fewer out.")
+        raise LcguiError("There are no training samples. Add some, or use fewer for validation.")
     codes, standardize = problem.data.codes.take(rows), standardizes(problem.data, settings)
     if not standardize:
         whole = np.array_equal(rows, np.arange(len(X)))

@@ -89,7 +89,7 @@ def _train(problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
     if settings.k > count:
         message = f"k is above the number of training samples, so all {count:,} of them vote."
     elif model.k == 1:
-        message = f"The nearest of {count:,} training samples decides."
+        message = f"The nearest of {count:,} training samples gives the class."
     settings = replace(settings, standardize=model.standardized)
     run = Run(problem, settings, model, model.with_k, steps, curves.lines, "converged", message, 0)
 

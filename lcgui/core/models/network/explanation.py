@@ -33,9 +33,12 @@ def explain_network(model: Layered, point: np.ndarray, names: list[str], truth: 
             rows.append((unit_name(layer, unit, len(sums)), number(z), number(h), contribution))
     rows = rows[-MOST_LISTED:]
     rows.append(("bias", "", "", number(bias[winner])))
-    rule = "max(0, z)" if model.activation == "relu" else "tanh z"
-    header = ("unit", "sum z", "h", "w × h")
+    rule = "max(0, z)" if model.activation == "relu" else "tanh(z)"
+    header = ("unit", "sum z", "output h", "weight × h")
     name = names[explanation.predicted]
-    story = f"Each h is {rule}. The last column makes the score for {name}. {explanation.story}"
+    story = (
+        f"Each unit computes a weighted sum z, and outputs h = {rule}. "
+        f"The column “weight × h” adds up to the score for {name}. {explanation.story}"
+    )
     units = ExplanationTable(header, rows, [])
     return replace(explanation, point=point, story=story, tables=(units, explanation.tables[-1]))

@@ -86,7 +86,7 @@ def find_label(table: Table, usable: Sequence[int], scores: dict[int, float]) ->
     Raises `AmbiguousLabelError` if no column is clearly the best.
     """
     if table.schema.label is not None:
-        return table.schema.label, "as the format declares"
+        return table.schema.label, "as the file declares"
     if marked := [table.names[at] for at in table.schema.labels]:
         why = (
             f"{table.source} marks {cells.quoted_list(marked)} as classes. Choose one with --label."
@@ -104,16 +104,19 @@ def find_label(table: Table, usable: Sequence[int], scores: dict[int, float]) ->
     few = best_score >= WEAK and len(_values(table, best)) <= MOST_CATEGORIES
     if len(close) == 1 and (few or best_score >= _MIN_SCORE):
         by_name = table.schema.named and name_score(table.names[best]) >= OUTCOME
-        return best, "going by its name" if by_name else "which looks most like classes"
+        return (
+            best,
+            "judging by its name" if by_name else "because its values look most like classes",
+        )
     if _last_is_the_label(table, usable, scores):
-        return usable[-1], "which is last and has two values"
+        return usable[-1], "because it is the last column and has two values"
     names = [table.names[at] for at in close[:MOST_CHOICES]]
     options = (
         " or ".join(map(cells.quoted, names)) if len(names) < 3 else cells.quoted_list(names, 8)
     )
     raise AmbiguousLabelError(
-        f"{table.source}: the label could be {options}{', likeliest first' * (len(names) > 2)}. "
-        "Choose it with --label, giving a column's name or number, first or last.",
+        f"{table.source}: the label could be {options}{' (most likely first)' * (len(names) > 2)}. "
+        "Choose it with --label, giving a column's name or number, or the word first or last.",
         names,
     )
 

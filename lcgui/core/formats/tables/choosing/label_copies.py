@@ -12,7 +12,7 @@ from lcgui.core.formats.tables.table import Table
 _LEAST_ROWS, _LEAST_OTHERS = 40, 5
 """The fewest rows, and the fewest outside the largest class. With fewer, it may be chance."""
 _SCREENED_ROWS = 100
-_REASON = "it is the label under other names"
+_REASON = "it is a copy of the label, with other names for the classes"
 
 
 def codes_of(values: Factorized) -> np.ndarray:

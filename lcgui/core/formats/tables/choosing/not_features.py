@@ -7,8 +7,8 @@ import numpy as np
 from lcgui.core.formats.tables.schema import is_id_name, is_plain_id_name
 from lcgui.core.formats.tables.table import Table
 
-_NAMED_ID = "it is named as an id"
-_IDENTIFIER = "it only tells the rows apart"
+_NAMED_ID = "its name says that it is an id"
+_IDENTIFIER = "it looks like a row number or an id"
 
 
 def not_features(table: Table) -> dict[int, str]:
@@ -22,7 +22,7 @@ def not_features(table: Table) -> dict[int, str]:
     }
     for at, column in schema.declared.items():
         if column.role == "ignored" or column.kind == "text":
-            reasons[at] = "the file marks it as no feature"
+            reasons[at] = "the file says that it is not a feature"
     if len(schema.labels) > 1:
         reasons |= dict.fromkeys(schema.labels, "the file marks it as a class")
     for at, name in enumerate(schema.names or ()):

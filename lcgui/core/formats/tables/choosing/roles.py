@@ -36,7 +36,7 @@ from lcgui.core.formats.tables.table import Table
 
 _DIGIT = re.compile(r"\d")
 _DROPPED = "as asked"
-_UNIQUE = "its text is unique to each row"
+_UNIQUE = "it has different text in every row"
 _SPLIT = "it marks the test rows"
 _CODES = "it holds codes, with too many values for categories"
 _CONSTANT = "it has only one value"

@@ -47,7 +47,11 @@ def choose(
         values, shared = yield from _id_values(table, group)
         plan.groups = _by_value(values.codes, shared)
         if not 0 < plan.groups.numbers.max() < table.rows - 1:
-            cause = "has no value twice" if plan.groups.numbers.any() else "has only one value"
+            cause = (
+                "has a different value in every row"
+                if plan.groups.numbers.any()
+                else "has only one value"
+            )
             raise LcguiError(f"{table.title(group)} {cause}, so it makes no groups to split by.")
     elif group is None and not isinstance(time, int):
         group, plan.groups = yield from _find_id(table, plan, classes)

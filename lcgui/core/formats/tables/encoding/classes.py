@@ -47,6 +47,6 @@ def encode_classes(table: Table, plan: Plan, notes: list[str]) -> Task[tuple[lis
     exact = table.schema.of(label).categories is not None
     column, merged = (column, []) if exact else clean_labels(column)
     if merged:
-        notes.append(f"Took {cells.quoted_list(merged)} for the same class in its usual spelling.")
+        notes.append(f"Read {cells.quoted_list(merged)} as other spellings of existing classes.")
     classes, codes = classes_of(column.values)
     return classes, np.append(codes, np.int32(UNLABELLED)).take(column.codes)

@@ -46,7 +46,9 @@ def encode(table: Table, plan: Plan, request: ReadRequest) -> Task[Dataset]:
         rows = counted(int(unlabelled.sum()), "row")
         notes.append(f"Left out {rows} with no label, the first at {first}.")
     if named := [table.names[at] for at in plan.na_names if at not in plan.left_out]:
-        notes.append(f"NA is a name in {cells.quoted_list(named)}, and not a missing value.")
+        notes.append(
+            f"In {cells.quoted_list(named)}, NA is read as a name, and not as a missing value."
+        )
     X = yield from _features(table, plan, kept, notes)
     layout = like if like is not None and like.columns else _layout(table, plan, has_test)
     ids = (
@@ -123,10 +125,12 @@ def _features(table: Table, plan: Plan, kept: np.ndarray, notes: list[str]) -> T
     if plan.categories:
         names = cells.quoted_list([table.names[at] for at in plan.categories])
         features = counted(shape[1] - len(numeric) - len(plan.dates), "feature")
-        notes.append(f"One-hot encoded {names} as {features}.")
+        notes.append(
+            f"One-hot encoded {names} as {features}: each category is a feature that is 0 or 1."
+        )
     if missing:
         values = counted(missing, "missing value")
-        notes.append(f"{values}, to be filled from the training rows.")
+        notes.append(f"{values} will be replaced by the mean of the training rows.")
     return X
 
 

@@ -199,7 +199,7 @@ def _read_rows(
         yield text.progress()
     if comment_lines:
         comments = counted(len(comment_lines), "comment line")
-        schema.notes.append(f"Passed over {comments}, the first at line {comment_lines[0]}.")
+        schema.notes.append(f"Skipped {comments}, the first at line {comment_lines[0]}.")
     return parts
 
 

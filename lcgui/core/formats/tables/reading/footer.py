@@ -24,5 +24,5 @@ def drop_footer(table: Table) -> None:
         if sum(each.counts[each.values.index(word)] for each in columns if word in each.values) > 1:
             return
         where = f"{table.unit} {table.line(table.rows - 1)}"
-        table.schema.notes.append(f"Passed over {where}, {cells.quoted(word)}, below the table.")
+        table.schema.notes.append(f"Skipped {where}, {cells.quoted(word)}, below the table.")
         table.drop_last_row()

@@ -120,7 +120,7 @@ def find_table_start(rows: Sequence[TextRow], request: ReadRequest) -> TableStar
 
 
 def _skipped_note(lines: int) -> list[str]:
-    return [f"Passed over {counted(lines, 'line')} above the table."] if lines else []
+    return [f"Skipped {counted(lines, 'line')} above the table."] if lines else []
 
 
 def _has_trailing_separator(body: Sequence[TextRow]) -> bool:
