@@ -148,7 +148,8 @@ def _model_options(
         text = setting_help(name, getattr(defaults, name), name_models="model" in names)
         group.add_argument(param.option, dest=name, default=argparse.SUPPRESS, help=text, **details)
     if "model" in names:
-        command.define_choices("model", "solver")
+        command.define("models", PARAMS["model"].choices)
+        command.define("solvers", PARAMS["solver"].choices)
 
 
 def _search_options(command: Command, names: Iterable[str]) -> None:
@@ -169,11 +170,12 @@ def _search_options(command: Command, names: Iterable[str]) -> None:
 
 def _scoring_options(command: Command, or_validation: bool = False) -> None:
     text = (
-        "The score that decides which is best. auc is the area under the ROC curve, and ap is "
-        "average precision. (default: f1 for two classes or very uneven ones, otherwise accuracy)"
+        "The score that decides which is best: see the list at the end. (default: f1 for two "
+        "classes, or for classes of very different sizes, and otherwise accuracy)"
     )
     names = "accuracy", "precision", "recall", "f1", "auc", "ap"
     command.common.add_argument("--score", type=str.lower, choices=names, help=text)
+    command.define("scores", {name: name for name in names})
     add = command.common.add_mutually_exclusive_group().add_argument
     text = (
         "Cut the samples into N equal parts. Each part is scored after training on the others. "

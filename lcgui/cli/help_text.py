@@ -2,6 +2,7 @@
 
 import argparse
 import textwrap
+from collections.abc import Mapping
 from typing import Any, NamedTuple, NoReturn
 
 from lcgui.core.base import glossary
@@ -89,20 +90,17 @@ class Command(Parser):
         self.pictures = self.add_argument_group("reading pictures")
         self.photographs = self.add_argument_group("finding objects in photographs")
 
-    def define_choices(self, *settings: str) -> None:
-        """End the help with the glossary's definition of each choice of these settings."""
-        sections = []
-        for name in settings:
-            lines = [
-                textwrap.fill(
-                    glossary.define(title), _WIDTH,
-                    initial_indent=f"  {value:<11} ", subsequent_indent=" " * 14,
-                )
-                for value, title in PARAMS[name].choices.items()
-                if title.lower() in glossary.entries()
-            ]  # fmt: skip
-            sections.append("\n".join([f"{name}s:", *lines]))
-        self.epilog = "\n\n".join(sections)
+    def define(self, heading: str, terms: Mapping[str, str]) -> None:
+        """End the help with a list of an option's values, each defined by its glossary term."""
+        lines = [
+            textwrap.fill(
+                glossary.define(term), _WIDTH,
+                initial_indent=f"  {value:<11} ", subsequent_indent=" " * 14,
+            )
+            for value, term in terms.items()
+            if term.lower() in glossary.entries()
+        ]  # fmt: skip
+        self.epilog = "\n".join([self.epilog or "", f"{heading}:", *lines, ""]).lstrip()
 
 
 def setting_help(name: str, default: Any, name_models: bool) -> str:
@@ -113,11 +111,15 @@ def setting_help(name: str, default: Any, name_models: bool) -> str:
             "softmax for more. An option of one model only, such as --k, chooses that model.)"
         )
     param, text = PARAMS[name], PARAMS[name].help.replace("%", "%%")
+    if name == "step_size" and default is not None:  # the pedestrian study refuses auto
+        text = glossary.define("step size")
     users = [kind.title for kind in learners().values() if name in kind.params]
     others = [kind.title for kind in learners().values() if name not in kind.params]
     if name_models and others and name != "seed":  # the seed also decides the split
         lead, titles = min(("Only for", users), ("Not for", others), key=lambda x: len(x[1]))
         text += f" {lead} {', '.join(titles)}."
+    if name == "standardize" and default is None:
+        return f"{text} (default: usually yes, but the model and the data decide)"
     if isinstance(default, bool):
         default = "yes" if default else "no"
     return f"{text} (default: {param.unset if default is None else as_typed(default)})"

@@ -79,7 +79,9 @@ def _read_again(document: Document, args: Namespace) -> Document:
     if given:
         option = next(iter(given)).replace("_", "-")
         if data.added:
-            raise LcguiError(f"--{option} would read {data.name} again, without the added crops.")
+            raise LcguiError(
+                f"--{option} would read {data.name} again, and lose the added crops. Leave it out."
+            )
         if data.path is None:
             raise LcguiError(f"--{option} needs a file to read, and {data.name} has none.")
         label = given.pop("label", data.layout.label)

@@ -148,6 +148,8 @@ def test_the_leaderboards_page_repeats_itself(lcgui, moons, path):
         ({"model": "logistic", "lam": 5.0}, {"model": "network", "lam": 5.0}),
         ({"model": "logistic", "degree": 3}, {"model": "logistic", "terms": ["x", "r"]}),
         ({"model": "logistic", "terms": ["x", "r"]}, {"model": "svm", "degree": 3}),
+        ({"model": "logistic", "init": "random", "iterations": 2}, {"init": "zero"}),
+        ({"model": "logistic", "init": "zero", "iterations": 2}, {"init": "random"}),
     ],
 )
 def test_a_command_gives_its_settings_whatever_the_project_has(lcgui, kept_settings, open_settings):
@@ -157,6 +159,16 @@ def test_a_command_gives_its_settings_whatever_the_project_has(lcgui, kept_setti
     given = lcgui.json(*commands(page)[0])
     assert given["validation"]["f1"] == pytest.approx(run.result.scores["f1"], nan_ok=True)
     assert given["loss"] == pytest.approx(run.result.curves["loss"][-1, 0])
+
+
+def test_a_command_on_a_data_file_starts_from_the_same_random_weights(lcgui, moons):
+    settings = Settings("softmax", solver="bgd", iterations=2, init="random", seed=3)
+    document = Document.of(finish(formats.read(moons)), settings)
+    (words,) = commands(written(lcgui, project.Project(document)))
+    assert words[:2] == ["train", "moons.csv"]
+    loss = finish(kept.train_and_keep(document)).result.curves["loss"][-1, 0]
+    assert lcgui.json(*words)["loss"] == pytest.approx(loss)
+    assert lcgui.json(*words, "--init", "zero")["loss"] != pytest.approx(loss)
 
 
 def test_data_that_only_its_project_can_read_is_never_named():

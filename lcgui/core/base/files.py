@@ -111,11 +111,11 @@ def remove_abandoned_temporaries(folder: Path) -> None:
 
 def check_replaceable(target: Path) -> None:
     if platforms.WINDOWS and os.path.abspath(target).startswith("\\\\.\\"):  # noqa: PTH100
-        raise LcguiError(f"Cannot write {target}: Windows keeps that name for a device.")
+        raise LcguiError(f"Cannot write {target}: Windows reserves that name for a device.")
     if not target.exists():
         return
     if not target.is_file():
-        raise LcguiError(f"Cannot write {target}: it is a folder or a device, and no file.")
+        raise LcguiError(f"Cannot write {target}: it is a folder or a device, not a file.")
     if not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
         raise LcguiError(f"{target.name} is read-only.")
 

@@ -1,4 +1,4 @@
-"""Judges whether the best of many tuned models beats the baseline beyond noise."""
+"""Judges whether the best of many tuned models beats the baseline by more than chance."""
 
 import math
 from dataclasses import dataclass

@@ -94,7 +94,7 @@ class MiningResult:
         change = f"on {held_out}, average precision went from {before:.3f} to {after:.3f}."
         if self.is_worse:
             return f"Learning made the detector worse, so the earlier model is kept: {change}"
-        return f"{added} In a trial {change}"
+        return f"{added} In a check {change}"
 
 
 def training_photographs(album: Album) -> list[Photograph]:

@@ -23,7 +23,7 @@ LEAST_WRONG_WITHOUT = 0.3
 _SCREENED_ROWS, _CHECKED_ROWS, _MOST_COLUMNS = 300, 100_000, 2_000
 _SEARCHED_ROWS, _MOST_SEARCHED, _MOST_LEVELS, _ROWS_A_COMBINATION = 4_000, 300, 12, 10
 
-_NAME_LETTERS = 66
+_NAME_LETTERS = 60
 """The room for the columns' names in the sentence on a leak."""
 
 _found: WeakKeyDictionary[Dataset, tuple[str, ...]] = WeakKeyDictionary()

@@ -48,10 +48,10 @@ def _unscaled(run: Run) -> str:
         return ""
     if sizes.max() > UNSCALED * sizes.min():
         return (
-            f"The features have very different sizes, from {sizes.min():.2g} to {sizes.max():.3g}."
+            f"The features have very different scales, from {sizes.min():.2g} to {sizes.max():.3g}."
         )
     if not 1 / UNSCALED < sizes.max() < UNSCALED:
-        return f"The features have sizes near {sizes.max():.3g}, and training works best near 1."
+        return f"The features have a scale of {sizes.max():.3g}, and training works best near 1."
     return ""
 
 

@@ -46,7 +46,10 @@ def script(document: Document, run: Run, step: int) -> Task[str]:
     if not kind.portable:
         raise LcguiError("lcgui does not have your own model's code, so it cannot write it out.")
     if document.start is not None and kind.warm_starts:
-        raise LcguiError("A script starts from zero weights. Press Start from zero, under Weights.")
+        raise LcguiError(
+            "A script cannot start from weights that you set by hand. "
+            "Press “Undo my edits”, under Weights."
+        )
     if step < 1:
         raise LcguiError("The model has not trained yet. Press Play or Step first.")
     values = settings_text.in_use(run.settings) | ({kind.axis.setting: step} if kind.axis else {})

@@ -16,6 +16,7 @@ from lcgui.core.canvas.projection import project
 from lcgui.core.data.examples import Recipe
 from lcgui.core.data.scores import SCORES
 from lcgui.core.document import FIRST_SETTINGS, Document, edits
+from lcgui.core.explaining import leaks
 from lcgui.core.explaining.advice import diagnose
 from lcgui.core.learning import registry
 from lcgui.core.learning.settings import Settings
@@ -110,8 +111,18 @@ FAULTS = [
 def test_a_fault_is_named_and_its_remedy_fixes_it(fault, document):
     found = diagnose(trained(document))
     assert found.fault == fault
+    assert len(found.sentence) <= 130
+    assert len(found.remedy) <= 24
     after = diagnose(trained(document.tuned(**found.changes)))
     assert after is None or after.fault != fault
+
+
+@pytest.mark.parametrize("count", range(1, leaks.MOST_TOGETHER + 1))
+@pytest.mark.parametrize("letters", [10, 20, 200])
+def test_long_column_names_leave_the_advice_on_a_leak_short(count, letters):
+    sentence = leaks.sentence(tuple(str(at) * letters for at in range(count)))
+    assert len(sentence) <= 170
+    assert all(str(at) * 9 in sentence for at in range(count))
 
 
 @pytest.mark.parametrize("model", ["knn", "logistic", "softmax", "svm", "boosted"])
@@ -186,6 +197,18 @@ def test_copied_scripts_reproduce_the_scores(tmp_path):
         [sys.executable, "-"], input="\n".join(scripts), text=True, capture_output=True
     )
     assert result.stdout.splitlines() == expected, result.stderr
+
+
+@pytest.mark.parametrize("model", ["logistic", "softmax", "svm"])
+@pytest.mark.parametrize("seed", [0, 5])
+def test_a_script_starts_from_the_same_random_weights(model, seed):
+    document = example(model=model, solver="bgd", init="random", seed=seed, iterations=20)
+    run = trained(document)
+    exec(finish(script(document, run, 2)), names := {})
+    from_zero = trained(document.tuned(init="zero", iterations=2)).model
+    expected = trained(document.tuned(iterations=2)).model
+    assert not np.allclose(expected.coef, from_zero.coef)
+    np.testing.assert_allclose(names["model"].coef_, expected.coef)
 
 
 def test_a_script_never_scores_a_file_that_has_changed(tmp_path):

@@ -25,8 +25,9 @@ SELECTION_BIAS_NOTE = (
     "Use the test set to estimate its score on new data."
 )
 METHOD = (
-    "Whether a gap could be chance is tested fold by fold (Nadeau and Bengio's corrected paired "
-    "t-test, at the 5% level). The reference models are from scikit-learn, and are not tuned."
+    "A test on the folds' scores decides whether a gap could be chance (Nadeau and Bengio's "
+    "corrected paired t-test, at the 5% level). The reference models are from scikit-learn, and "
+    "are not tuned."
 )
 
 

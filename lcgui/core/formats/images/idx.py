@@ -18,7 +18,7 @@ from lcgui.core.formats.source import Source
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 _PIECE_BYTES = 1 << 21
 _TRANSPOSED_NOTE = (
-    "EMNIST keeps its pictures with rows and columns swapped. They were turned upright."
+    "EMNIST stores its pictures with rows and columns swapped. They were turned upright."
 )
 _has_idx_name = re.compile(r"idx\d|ubyte", re.IGNORECASE).search
 

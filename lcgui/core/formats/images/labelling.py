@@ -106,7 +106,7 @@ def _choose_set(whole: PictureSet, found: LabelledPictures, labelled: bool) -> P
     ]
     known = {training.path, test, *(each.path for each in unlabelled)}
     if training is whole:
-        unused, why = list(whole.sets), " named for a set"
+        unused, why = list(whole.sets), " named like a training or test set"
     else:
         unused, why = whole.subfolders, f" beside {training.path.name}"
     found.notes += left_out_note("folder", [each.name for each in unused if each not in known], why)

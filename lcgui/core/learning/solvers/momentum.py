@@ -18,9 +18,9 @@ class Momentum(Bgd):
     menu_order = 22
     own: ClassVar = {
         "momentum": Setting(
-            "momentum", "--momentum", "The share of its last move that each step keeps.",
+            "momentum", "--momentum", "The share of the last step that is added to the next.",
             float, default=0.9, slider=(0, 0.99), most=0.999, extra=True,
-            brief="β {}", suggested=(0.0, 0.5, 0.8, 0.9, 0.95, 0.99),
+            brief="momentum {}", suggested=(0.0, 0.5, 0.8, 0.9, 0.95, 0.99),
         ),
     }  # fmt: skip
     weight_copies = 16

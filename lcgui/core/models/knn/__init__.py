@@ -45,7 +45,9 @@ class Knn(LazyLearner):
     shared = ("standardize",)
     axis = Axis("k", "k =", "Accuracy", curve="accuracy")
     searching = "Finding neighbours"
-    no_templates = "kNN learns no weights: it keeps every training sample. A linear model does."
+    no_templates = (
+        "kNN has no weights, because it keeps the training samples. A linear model has weights."
+    )
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
         return super().grid(data) | {"metric": ("l2", "l1")}

@@ -23,7 +23,7 @@ _Block = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class _NetworkScratch(threading.local):
-    """One thread's scratch arrays. The scrubber may replay a run while another thread trains it."""
+    """One thread's scratch arrays. One thread may replay a run while another trains it."""
 
     def __init__(self) -> None:
         self.arrays: dict[tuple[int, int], PassScratch] = {}

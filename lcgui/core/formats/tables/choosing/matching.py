@@ -152,5 +152,5 @@ def _by_position(
     raise LcguiError(
         f"{table.source} has {counted(found, 'feature' if labelled else 'column')}, "
         f"but the training data has {counted(wanted, 'feature')}"
-        + (", beside the label." if labelled else " and a label.")
+        + (", not counting the label." if labelled else " and a label.")
     )

@@ -35,7 +35,7 @@ from lcgui.core.formats.tables.schema import LABEL_NAMES
 from lcgui.core.formats.tables.table import Table
 
 _DIGIT = re.compile(r"\d")
-_DROPPED = "as asked"
+_DROPPED = "as you asked"
 _UNIQUE = "it has different text in every row"
 _SPLIT = "it marks the test rows"
 _CODES = "it holds codes, with too many values for categories"

@@ -125,7 +125,7 @@ def _parse(source: str, chunk: bytes, line: int) -> Any:
         limits.check_size(source, features=largest)
         raise LcguiError(
             f"{source}, line {line}: expected a number for the label, then index:value pairs "
-            f"with rising indices ({str(error)[:100].rstrip('.')})."
+            f"with increasing indices ({str(error)[:100].rstrip('.')})."
         ) from error
 
 

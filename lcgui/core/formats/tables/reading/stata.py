@@ -66,7 +66,7 @@ def _typed(
             meanings = cells.quoted_list([f"{typed.as_text(x)} = {labels[x]}" for x in labelled])
             notes.append(
                 f"In {cells.quoted(name)}, the labelled values {meanings} are used as numbers. "
-                "If they stand for no answer, make them missing in Stata, with mvdecode."
+                "If they mean “no answer”, make them missing in Stata, with mvdecode."
             )
     return typed.of_array(values)
 

@@ -162,7 +162,7 @@ def _check_size(source: str, archive: zipfile.ZipFile) -> None:
                     raise LcguiError(
                         f"{source} has a sheet that reaches to cell {corner[1].decode()}"
                         f"{int(corner[2])}; lcgui takes at most {limits.SHEET_CELLS:,} cells. "
-                        "Clear the stray cells, or save the sheet as CSV."
+                        "Clear the unused cells, or save the sheet as CSV."
                     )
 
 
