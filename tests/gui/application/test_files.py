@@ -228,7 +228,7 @@ def test_a_column_that_gives_the_label_is_dropped_in_one_click(window, tmp_path)
     window.state.set_settings(k=3)
     window.wait_until_idle()
     assert "(baseline 0.750)" in window.status.text.toolTip() + window.status.text.text()
-    assert "“ended” alone" in window.explore.advice.sentence.text()
+    assert "“ended” gives away" in window.explore.advice.sentence.text()
     click(window.explore.advice.remedy)
     window.wait_until_idle()
     document = window.state.document

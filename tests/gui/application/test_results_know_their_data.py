@@ -22,7 +22,7 @@ from lcgui.gui.workspaces.inspect.sample import SamplePanel
 from tests.gui_support import answer, click, dialogs, pick_file, press
 from tests.streets import write_streets
 
-LATE = "locked away only after"
+LATE = "before they became the test set"
 
 
 def write_table(path, seed, rows=120):

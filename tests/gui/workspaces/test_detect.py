@@ -111,7 +111,7 @@ def test_drawing_learning_scoring_and_exporting(window, detect, streets, tmp_pat
         click(detect.tabs.buttons[page])
         window.wait_until_idle()
         assert not window.grab().isNull() and window.minimumSizeHint().height() <= 720
-    assert detect.score.summary.text().startswith("On 1 photograph that did not train")
+    assert detect.score.summary.text().startswith("On 1 photograph that the model was not")
     window.detecting.set_search(threshold=-2)
     window.wait_until_idle()
     curve, earlier = window.detecting.score.value.curve, window.detecting.earlier_curve

@@ -71,7 +71,7 @@ def test_templates_follow_the_scrubber_and_the_features(qtbot, window):
     assert page.gallery.tile(0).picture.std() == 0
     qtbot.mouseClick(inspect.features.buttons["hog"], LEFT)
     window.wait_until_idle()
-    assert "stroke" in page.caption.text() and len(page.gallery.tile(0).picture) > 8
+    assert "short line" in page.caption.text() and len(page.gallery.tile(0).picture) > 8
 
 
 def test_a_network_has_a_template_for_each_first_unit(window):

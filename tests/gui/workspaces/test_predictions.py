@@ -86,7 +86,7 @@ def test_why_follows_the_model(window, plants):
     page = window.workspaces["inspect"].why
     window.state.set_view(page="why", sample=3)
     window.wait_until_idle()
-    assert page.bars.names == ["a (5.575)", "b (3)", "bias", "sum: the score"]
+    assert page.bars.names == ["a (5.575)", "b (3)", "bias", "sum (the score)"]
     window.state.set_settings(model="knn", k=3)
     window.wait_until_idle()
     assert page.gallery.count == 3 and not page.bars.isVisible()

@@ -46,7 +46,7 @@ class Knn(LazyLearner):
     axis = Axis("k", "k =", "Accuracy", curve="accuracy")
     searching = "Finding neighbours"
     no_templates = (
-        "kNN has no weights, because it keeps the training samples. A linear model has weights."
+        "kNN has no weights: it keeps every training sample. A linear model has them."
     )
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:

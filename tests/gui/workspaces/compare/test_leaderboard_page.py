@@ -47,7 +47,7 @@ def test_cancelling_keeps_the_rows(window, moons, turn_to, click, qtbot, monkeyp
     qtbot.waitUntil(lambda: page.table.rowCount() > 1, timeout=60_000)
     click(page.run_button)
     assert page.results[-1].value.best.model == "knn"
-    assert "rows out of" in page.verdict.text()
+    assert "Best so far" in page.verdict.text()
 
 
 def test_a_row_brings_its_features(window, turn_to, click, tmp_path, monkeypatch):

@@ -48,7 +48,7 @@ def test_the_first_run_can_be_kept_from_the_empty_page(window, turn_to, click):
 def test_the_two_newest_runs_are_overlaid_and_compared(page):
     assert page.table.chosen == [2, 1]
     assert [line.name for line in page.curves.plot.lines if line.name] == ["run 2", "run 3"]
-    assert page.verdict.text().startswith("Run 3 leads run 2")
+    assert page.verdict.text().startswith("Run 3 beats run 2")
     assert "95% interval" in page.verdict.text()
 
 

@@ -20,12 +20,12 @@ def test_noise_with_rare_classes_is_ranked_by_f1_and_has_no_winner(
     drop(window, write(tmp_path / "t.csv", a=a, b=b, target=np.repeat([0, 1, 2], [90, 15, 15])))
     page = turn_to("sweep")
     assert page.score.value == "f1"
-    assert page.verdict.text().startswith("No setting beats the baseline")
+    assert page.verdict.text().startswith("No setting clearly beats the baseline")
     page = turn_to("leaderboard")
     click(page.run_button)
     answer(window, "Use all rows")
     assert page.value.score == "f1"
-    assert page.verdict.text().startswith("No model beats the baseline")
+    assert page.verdict.text().startswith("No model clearly beats the baseline")
     assert page.test.text() == "Test the top model"
 
 
@@ -34,7 +34,7 @@ def test_one_button_leaves_out_the_columns_that_give_the_label(window, click, tm
     (a, b), (heat, wear) = (random.random((2, 300)) < 0.1) * 1, random.random((2, 300)).round(2)
     drop(window, write(tmp_path / "t.csv", heat=heat, wear=wear, a=a, b=b, target=a | b))
     advice = window.findChild(AdviceBox)
-    assert "“a” and “b” together" in advice.sentence.text()
+    assert "Together, “a” and “b”" in advice.sentence.text()
     click(advice.remedy)
     assert window.state.document.data.feature_names == ["heat", "wear"]
 
