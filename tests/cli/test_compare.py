@@ -16,7 +16,7 @@ def test_the_winner_is_tested_as_train_would(lcgui, moons, new_moons, tmp_path):
 
 def test_without_a_test_set_it_says_so(lcgui, moons):
     printed = lcgui("compare", moons, "--no-yardsticks", "--score", "auc", "--folds", 2).out
-    assert all(words in printed for words in ("AUC by 2-fold", "flattering", "no test set"))
+    assert all(words in printed for words in ("AUC by 2-fold", "a little too high", "no test set"))
 
 
 def test_bad_input_is_refused_before_the_work(lcgui, moons, tmp_path, monkeypatch):

@@ -41,7 +41,8 @@ def test_a_rare_class_is_the_positive_one_and_its_neglect_is_reported(lcgui):
     scores = lcgui.json("train", "t.csv")["validation"]
     assert (scores["positive"], scores["f1"], scores["baseline"]["accuracy"]) == ("faulty", 0, 0.96)
     printed = lcgui("train", "t.csv").out
-    assert "Baseline, always “good”: accuracy 0.960; always “faulty”: F1 0.077" in printed
+    assert "Baseline: always predicting “good” gives accuracy 0.960; " in printed
+    assert "always predicting “faulty” gives F1 0.077" in printed
     assert "never predicts the class “faulty”" in printed
 
 
@@ -60,7 +61,7 @@ def test_a_column_that_gives_the_label_is_named_with_the_way_to_drop_it(lcgui):
     (a, b), labels = random(0).normal(size=(2, 100)).round(2), random(1).integers(2, size=100)
     write("a,b,has ended,class", a, b, labels * 9 + b, labels)
     assert re.search("--drop ['\"]has ended['\"]", lcgui("train", "t.csv").out)
-    assert "alone gives" not in lcgui("train", "t.csv", "--drop", "has ended").out
+    assert "gives away" not in lcgui("train", "t.csv", "--drop", "has ended").out
 
 
 def test_a_neglected_class_is_fixed_by_either_option_that_is_advised(lcgui):

@@ -12,7 +12,7 @@ def test_a_set_gives_a_detector_that_is_scored_on_its_test_part(lcgui, tmp_path)
     assert trained["detection"]["photographs"] == len(PARTS["test"])
     assert trained["detection"]["ap"] == found["ap"] == 1
     assert [len(x["boxes"]) for x in found["photos"]] == [2] * 11
-    assert "Not scored, as they trained the model: 6 photographs." in found["notes"]
+    assert "Not scored, because the model was trained on them: 6 photographs." in found["notes"]
     assert "test part: average precision 1.000" in lcgui("train", "set", "--object", "block").out
     learnt = " ".join(lcgui.json("train", "set", "--photos", "set")["notes"])
     assert "From 6 photographs" in learnt and "on 2 held-out" in learnt
@@ -22,7 +22,7 @@ def test_a_test_share_is_of_whole_photographs_and_is_not_learnt(lcgui, tmp_path)
     write_set(tmp_path / "set", "voc", {"train": range(5)})
     trained = lcgui.json("train", "set", "--test-share", "0.2", "--photos", "set")
     assert trained["detection"]["photographs"] == 1
-    assert "From 4 photographs" in " ".join(trained["notes"])
+    assert "Added from 4 photographs" in " ".join(trained["notes"])
 
 
 def test_learning_that_lowers_average_precision_is_not_kept(lcgui, tmp_path):

@@ -98,7 +98,7 @@ def test_any_column_can_be_named(lcgui, tmp_path):
     assert load_dataset(counted, group="name").groups.title == 'start of "name"'
     assert load_dataset(counted).layout.group_choices == ("name",)
     assert "has no column" in lcgui.error("train", path, "--group", "field")
-    assert "has no value twice" in lcgui.error("train", path, "--group", "a")
+    assert "a different value in every row" in lcgui.error("train", path, "--group", "a")
     assert "is the label" in lcgui.error("train", path, "--label", "target", "--time", "target")
 
 
@@ -163,6 +163,6 @@ def test_a_project_of_format_2_keeps_its_features_and_splits(lcgui, name):
 def test_a_future_of_one_class_is_named_and_not_blamed_on_the_model(lcgui, tmp_path):
     path = saved(noise().assign(date=DAYS, target=np.arange(ROWS) // 100), tmp_path)
     assert lcgui.json("train", path)["warnings"] == [
-        "All the scored samples are of the class 3, so the scores say little."
+        "All the scored samples are of the class 3, so the scores are not reliable."
     ]
     assert [x["type"] for x in lcgui.json("info", path)["columns"]][-1] == "date"

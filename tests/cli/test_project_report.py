@@ -195,7 +195,7 @@ def test_a_command_says_that_a_projects_choices_saw_its_test_share(lcgui, moons,
     for late in (False, True):
         finish(project.save(project.Project(document, unseen=choices.unseen), Path("p.lcgui")))
         notes = lcgui.json(command[0], "p.lcgui", "--test-share", 0.2, *command[1:])["notes"]
-        assert any("locked away only after" in note for note in notes) == late
+        assert any("before they became the test set" in note for note in notes) == late
         choices.add(document)
 
 

@@ -44,7 +44,7 @@ MANUAL = Path(__file__).parents[2] / "docs" / "command-line.md"
         ("sweep moons.csv --vary k=1,2 --model svm", "changes nothing"),
         ("sweep moons.csv --vary k=1,2 --folds 1", "2 folds or more"),
         ("sweep moons.csv --vary k=1,2 -o moons.csv", "part of the input"),
-        ("sweep moons.csv --vary step-size=1e9", "Every cell"),
+        ("sweep moons.csv --vary step-size=1e9", "Every run"),
         ("predict moons.csv moons.csv", "not a model"),
         ("predict missing moons.csv", "Cannot read"),
         ("prepare .", "raw layout"),

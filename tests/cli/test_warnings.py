@@ -38,11 +38,11 @@ def test_noise_has_no_winner(lcgui):
     (baseline,) = (row for row in found["results"] if row["model"] == "baseline")
     assert (found["beats_baseline"], baseline["mean"]) == (False, pytest.approx(0.4))
     (verdict,) = found["warnings"]
-    assert verdict.startswith("No model beats the baseline")
+    assert verdict.startswith("No model clearly beats the baseline")
     page = Path("r.html").read_text(encoding="utf-8")
     assert verdict in page and "Best:" not in page
     swept = lcgui("sweep", "t.csv", "--vary", "k=1,3").out
-    assert "No setting beats the baseline" in swept and "best" not in swept.lower()
+    assert "No setting clearly beats the baseline" in swept and "best" not in swept.lower()
 
 
 def test_rare_classes_are_ranked_by_macro_f1(lcgui):
@@ -52,7 +52,7 @@ def test_rare_classes_are_ranked_by_macro_f1(lcgui):
     found = lcgui.json("compare", "t.csv", "--no-yardsticks")
     assert (found["score"], found["beats_baseline"], found["warnings"]) == ("f1", True, [])
     assert lcgui.json("sweep", "t.csv", "--vary", "k=1")["score"] == "f1"
-    assert "always “0”: accuracy 0.850, F1 0.306" in lcgui("train", "t.csv").out
+    assert "“0” gives accuracy 0.850 and F1 0.306" in lcgui("train", "t.csv").out
 
 
 @pytest.mark.parametrize(("score", "title"), [("accuracy", "accuracy"), ("auc", "AUC")])
@@ -70,7 +70,7 @@ def test_columns_that_give_the_label_together_are_named_with_the_way_to_drop_the
     a, b, c = (random.random((3, 400)) < 0.05) * 1
     write("t.csv", heat=random.normal(size=400).round(2), a=a, b=b, c=c, target=a | b | c)
     (warning,) = lcgui.json("train", "t.csv")["warnings"]
-    assert warning.startswith("The columns “a”, “b” and “c” together give the label")
+    assert warning.startswith("Together, “a”, “b” and “c” give away the label")
     assert warning in lcgui("train", "t.csv").out
     assert "give the label" not in lcgui("train", "t.csv", *warning.split()[-2:]).out
 

@@ -76,7 +76,7 @@ def _score_steps(
         loss = margins.sum()
         words = (
             "every other score should be at least 1 lower. "
-            "The margin loss is how much a score misses that by. The loss is their sum,"
+            "Each margin loss is how much a score misses that by. They add up to"
         )
     elif kind == SOFTMAX:
         shift = scores.max() if np.abs(scores).max() > 50 else 0

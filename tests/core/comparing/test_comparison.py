@@ -75,9 +75,10 @@ def test_noise_is_not_taken_for_a_win():
 
 def test_the_sentence_names_the_leader_and_flips_the_interval_with_it():
     assert comparison.Difference("f1", -0.05, -0.08, -0.01).sentence("run 1", "run 2") == (
-        "Run 2 leads run 1 by 0.050 in F1 (95% interval +0.010 to +0.080): more than noise."
+        "Run 2 beats run 1 by 0.050 in F1 (95% interval +0.010 to +0.080). "
+        "The difference is unlikely to be chance."
     )
-    assert comparison.Difference("f1", 0, -0.1, 0.1).sentence("a", "b").endswith("within noise.")
+    assert comparison.Difference("f1", 0, -0.1, 0.1).sentence("a", "b").endswith("could be chance.")
 
 
 def test_what_cannot_be_compared_says_why():

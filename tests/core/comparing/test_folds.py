@@ -55,5 +55,5 @@ def test_an_impossible_number_of_folds_is_refused(count):
 
 
 def test_a_validation_split_needs_validation_rows():
-    with pytest.raises(LcguiError, match="held out"):
+    with pytest.raises(LcguiError, match="no validation samples"):
         folds.validation_split(problem([0, 1]))

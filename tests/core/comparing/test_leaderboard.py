@@ -127,7 +127,7 @@ def test_the_next_lambda_starts_from_the_last_with_the_same_terms(splits):
 def test_noise_is_judged_by_the_corrected_t_test(board):
     gaps = np.array([0.01, 0.02, 0.04])
     edge = stats.t.ppf(0.975, 2) * np.sqrt((1 / 3 + 40 / 80) * gaps.var(ddof=1))
-    for times, standing in ((0.99, "within noise"), (1.01, "better"), (-1.01, "worse")):
+    for times, standing in ((0.99, "could be chance"), (1.01, "better"), (-1.01, "worse")):
         values = board.best.values("f1") + gaps - gaps.mean() + times * edge
         reference = Entry("rbf_svm", folds=tuple({"f1": value} for value in values))
         joined = replace(board, entries=(*board.entries, reference))
@@ -176,7 +176,7 @@ def test_a_reference_model_is_scikit_learns_and_says_when_it_samples(splits, mon
         expected = peer(SVC(), replace(splits, pairs=pairs), scoring)
         assert entry.values(score) == pytest.approx(expected)
     assert entry.sample in (59, 60)
-    assert f"a sample of {entry.sample}" in entry.message
+    assert f"trained on {entry.sample} samples" in entry.message
 
 
 def test_boosting_takes_missing_values_and_a_class_of_one():

@@ -102,7 +102,7 @@ def test_the_test_set_affects_no_choice(done):
 def test_without_a_test_set_a_fifth_is_kept_out_of_every_fold():
     result = finish(study(moons(100, 0), None, experiments.DEFAULTS))
     assert (result.trained, result.tested, result.folds.sizes) == (80, 20, ((40, 40),) * 2)
-    assert "set aside" in study_page.page(result)
+    assert "used a fifth of it" in study_page.page(result)
 
 
 def test_progress_runs_to_the_end(done):
@@ -147,10 +147,10 @@ def test_the_sentences_follow_the_numbers(done):
 
     assert sentences((0.5, 0.5), (0.6, 0.6), (0.8, 0.8)) == (
         "AdaBoost: F1 is highest at 20 rounds (0.800), and lowest at 10 rounds (0.500). "
-        "That is a gap of 0.300. It holds on both halves."
+        "That is a gap of 0.300. This is true in both folds."
     )
-    assert "may be chance" in sentences((0.9, 0.5), (0.6, 0.6), (0.6, 0.7))
-    assert sentences(*[(0.7, 0.7)] * 3) == "AdaBoost: F1 0.700 throughout."
+    assert "could be chance" in sentences((0.9, 0.5), (0.6, 0.6), (0.6, 0.7))
+    assert sentences(*[(0.7, 0.7)] * 3) == "AdaBoost: F1 is 0.700 at every value."
 
 
 def test_runs_that_diverge_are_reported_and_the_rest_goes_on():

@@ -114,7 +114,7 @@ def test_a_share_tells_if_it_was_locked_late_and_keeps_its_looks_at_any_size(doc
     finish(project.save(project.Project(late, unseen=choices.unseen), tmp_path / "p.lcgui"))
     opened = finish(project.load(tmp_path / "p.lcgui")).project
     request = FinalTestRequest.of(opened.document, Choices(opened.unseen))
-    assert "only after" in finish(compute(request, opened.document)).value.caution
+    assert "before they became" in finish(compute(request, opened.document)).value.caution
     assert len({finish(test_sets.look_key(each)) for each in (early, smaller, larger, late)}) == 1
     row = int(early.data.sample_name(150).split()[1]) - 1
     assert (document.data.X[row] == early.data.X[150]).all()

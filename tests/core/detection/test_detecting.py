@@ -147,7 +147,7 @@ def test_learning_helps_and_its_photographs_are_not_scored(document, album, trai
     assert learnt.objects == sum(len(each.marked) for each in album.photographs[:4])
     assert_array_equal(after.problem().validation, document.problem().validation)
     result = finish(search_album(trained(after), album, Search(), "person"))
-    assert result.curve.photographs == 4 and "trained the model: 4" in result.notes[0]
+    assert result.curve.photographs == 4 and "trained on them: 4" in result.notes[0]
     rest = replace(album, photographs=album.photographs[4:])
     before = finish(search_album(trained(document), rest, Search(), "person"))
     assert result.curve.average_precision > 0.85 and result.curve.at(0)[1] < before.curve.at(0)[1]

@@ -77,7 +77,7 @@ def test_a_calculator_repeats_the_working(kind, example, degree, size, seed):
     elif "add up to" in why.story:
         holds(sum(second), loss)
     else:
-        assert read(loss) > 5 or size > 1 or "one-against-rest" in why.story
+        assert read(loss) > 5 or size > 1 or "added over the classes" in why.story
 
 
 @given(*[st.floats(-1e6, 1e6).map(lambda x: round(x, 9))] * 2)

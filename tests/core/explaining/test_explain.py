@@ -46,7 +46,7 @@ def test_a_tied_vote_is_explained_as_predict_decides_it():
     model = trained(drawn([(2, 0, 0), (0, 1, 1), (5, 0, 0)], k=2)).model
     why = model.explain(np.zeros(2), ["cat", "dog"], 0)
     assert why.predicted == model.predict(np.zeros((1, 2)))[0] == 1
-    assert "dog wins, since it has the nearest member" in why.story
+    assert "dog wins, because it has the nearest neighbour" in why.story
     assert why.tables[0].rows == [("dog", "1", "1.000"), ("cat", "2", "2.000")]
     assert why.neighbourhood.reach.tolist() == [2, 2]
 
@@ -155,7 +155,7 @@ def test_unscaled_pedestrian_features_swing_and_the_product_says_why(pedestrian_
     document = Document.of(load_dataset(pedestrian_files / "all_train_data"), settings)
     run = trained(document)
     assert run.curves["loss"][-200:, 0].max() > 100
-    assert "swings, since the features are unscaled" in diagnose(run).sentence
+    assert "not falling steadily. The features have very different scales" in diagnose(run).sentence
     assert trained(document.tuned(**diagnose(run).changes)).curves["f1"][-1, 1] > 0.85
 
 

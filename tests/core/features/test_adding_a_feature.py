@@ -27,7 +27,8 @@ HERE, PACKAGE = Path(__file__).parent, Path(lcgui.__file__).parent
 
 def test_one_dropped_file_appears_everywhere(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "lcgui")
-    shutil.copytree(HERE.parents[2] / "resources", tmp_path / "resources")
+    for folder in ("resources", "docs"):
+        shutil.copytree(HERE.parents[2] / folder, tmp_path / folder)
     shutil.copy(HERE / "toy_feature.py", tmp_path / "lcgui/core/features/image/stripes.py")
     # Compiled code is kept by its source's path, so the copy borrows the original's kernels.
     script = (

@@ -37,7 +37,7 @@ def test_terms_have_one_spelling(given):
     [
         (2, {"terms": "z"}, "must be some of"),
         (2, {"terms": []}, "must be some of"),
-        (2, {"terms": "r", "degree": 2}, "not both"),
+        (2, {"terms": "r", "degree": 2}, "only at degree 1"),
         (3, {"terms": "r"}, "has 3"),
     ],
 )

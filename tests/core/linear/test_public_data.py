@@ -75,7 +75,7 @@ def test_pedestrian_features(pedestrians, settings, loss, f1, counts):
 @pytest.mark.parametrize("step", [0.01, 0.1])
 def test_unscaled_pedestrian_features_swing(pedestrians, step):
     train, _ = pedestrians
-    with pytest.warns(match="unscaled: standardise"):
+    with pytest.warns(match="Standardise the features"):
         model = LogisticClassifier(step_size=step, standardize=False).fit(train.X, train.y)
     assert model.status_ == "unstable"
     assert np.ptp(model.loss_curve_[-100:]) > 100

@@ -197,7 +197,7 @@ def test_swings_and_stalls_are_flagged():
     wine = whole(*load_wine(return_X_y=True))
     swinging = train(wine, step_size=0.01, standardize=False)
     assert swinging.status == "unstable"
-    assert "standardise" in swinging.message
+    assert "Standardise" in swinging.message
     assert train(clouds(), step_size=100).status == "unstable"
     assert train(clouds(), step_size=1e-7).status == "unconverged"
     assert train(wine, solver="bgd", standardize=False).status == "unconverged"
