@@ -15,7 +15,7 @@ def test_a_set_gives_a_detector_that_is_scored_on_its_test_part(lcgui, tmp_path)
     assert "Not scored, because the model was trained on them: 6 photographs." in found["notes"]
     assert "test part: average precision 1.000" in lcgui("train", "set", "--object", "block").out
     learnt = " ".join(lcgui.json("train", "set", "--photos", "set")["notes"])
-    assert "From 6 photographs" in learnt and "on 2 held-out" in learnt
+    assert "Added from 6 photographs" in learnt and "on 2 held-out" in learnt
 
 
 def test_a_test_share_is_of_whole_photographs_and_is_not_learnt(lcgui, tmp_path):
@@ -36,4 +36,4 @@ def test_learning_that_lowers_average_precision_is_not_kept(lcgui, tmp_path):
     after = lcgui.json("train", "set", "--photos", "more", "--object", "ring", "--save", "m")
     assert "the earlier model is kept: on 2 held-out" in " ".join(after["notes"])
     assert after["loss"] == before["loss"]
-    assert not any("trained the model" in x for x in lcgui.json("detect", "m", "more")["notes"])
+    assert not any("trained on them" in x for x in lcgui.json("detect", "m", "more")["notes"])

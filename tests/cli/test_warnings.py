@@ -72,7 +72,7 @@ def test_columns_that_give_the_label_together_are_named_with_the_way_to_drop_the
     (warning,) = lcgui.json("train", "t.csv")["warnings"]
     assert warning.startswith("Together, “a”, “b” and “c” give away the label")
     assert warning in lcgui("train", "t.csv").out
-    assert "give the label" not in lcgui("train", "t.csv", *warning.split()[-2:]).out
+    assert "away the label" not in lcgui("train", "t.csv", *warning.split()[-2:]).out
 
 
 def test_a_column_far_outside_the_training_range_is_named(lcgui, people):
