@@ -134,6 +134,10 @@ def test_noise_is_judged_by_the_corrected_t_test(board):
         assert (joined.standing(reference), joined.best) == (standing, board.best)
 
 
+def test_a_row_from_an_old_project_is_called_a_reference_model():
+    assert Entry("rbf_svm", message="yardstick").choice == "reference model"
+
+
 def test_a_failure_stays_in_its_row(splits, monkeypatch):
     def refuse(*_):
         raise LcguiError("No room.")

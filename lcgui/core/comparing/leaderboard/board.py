@@ -79,7 +79,7 @@ class Entry:
     def choice(self) -> str:
         """The chosen settings in words or, if there are none, the message."""
         if self.settings is None:
-            return self.message
+            return self.message.replace("yardstick", "reference model")  # as old projects have it
         remark = "" if self.status == "converged" else f", {WORDS[self.status]}"
         return settings_text.summary(self.settings, PARAMS.keys() - set(self.tuned)) + remark
 
