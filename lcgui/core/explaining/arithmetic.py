@@ -177,8 +177,8 @@ def _note(run: Run, update: Update, ended: bool) -> str:
         notes.append("The automatic step size changes with each iteration.")
     if run.settings.standardize:
         notes.append(
-            "These weights are for the standardised features, so the bias is the score at the "
-            "mean point."
+            "Training uses standardised features. So each weight here is the weight above × std "
+            "dev, and the bias is the score at the mean point."
         )
     return " ".join(notes)
 
