@@ -79,22 +79,26 @@ def feature_space(model: Model, problem: Problem, code: int) -> FeatureSpace:
     across, up = data.feature_names
     names = preprocessor.term_names((across, up))
     classes = model.classes.tolist()
-    if isinstance(model, LinearModel) and len(names) == 2 and len(classes) <= _MOST_PAIRED_CLASSES:
-        seen = PointCloud(preprocessor.unscaled().apply(X), (names[0], names[1]))
-        boundary = _boundary_segments(_class_rows(model), seen.frame)
-        story = "In these two features the boundary is straight."
+    values = preprocessor.unscaled().apply(X)
+    if isinstance(model, LinearModel) and len(classes) <= (
+        2 if len(names) > 2 else _MOST_PAIRED_CLASSES
+    ):
+        seen, table = _in_two_coordinates(model, X, values, (across, up))
+        story = "In this plot the boundary is straight."
         if preprocessor.straight:
             story = "Tick other features, and the points move to where the model sees them."
     else:
         place = classes.index(code) if code in classes and len(classes) > 2 else len(classes) - 1
         lead, what = _lead(model, X, place)
-        rest, direction = _remaining(preprocessor, X, lead, (across, up))
+        other, other_name = _least_related(preprocessor, X, values, lead, (across, up))
         own = data.class_names[classes[place]]
-        seen = PointCloud(np.column_stack([lead, rest]), (f"{own}'s lead in {what}", direction))
-        boundary = _boundary_segments(np.array([[0.0, 0, 0], [1, 0, 0]]), seen.frame)
-        story = f"Right of the line the model says {own}."
+        rival = "the next highest" if model.cutoff is None else "the threshold"
+        seen = PointCloud(np.c_[lead, other], (f"{what} for {own} minus {rival}", other_name))
+        table = np.array([[0.0, 0, 0], [1, 0, 0]])
+        story = f"Right of the line, the model predicts {own}."
         if len(classes) > 2:
-            story += " Pick another class to see its lead."
+            story += " Pick another class to plot that one."
+    boundary = _boundary_segments(table, seen.frame)
     if len(rows) < data.samples:
         story += f" These are {len(rows):,} of the points."
     validates = np.isin(rows, problem.validation)
@@ -125,24 +129,54 @@ def _lead(model: Model, X: np.ndarray, place: int) -> tuple[np.ndarray, str]:
     return scores[:, place] - np.delete(scores, place, 1).max(1), what
 
 
-def _remaining(
-    preprocessor: Preprocessor, X: np.ndarray, lead: np.ndarray, features: tuple[str, str]
+def _in_two_coordinates(
+    model: LinearModel, X: np.ndarray, values: np.ndarray, features: tuple[str, str]
+) -> tuple[PointCloud, np.ndarray]:
+    """Return the points, and (classes, 3) weights and biases in their two coordinates.
+
+    With more than two terms there must be two classes. The term that changes the score most then
+    goes up, and the other terms' part of the score goes across.
+    """
+    table, names = _class_rows(model), model.preprocessor.term_names(features)
+    if len(names) == 2:
+        return PointCloud(values, (names[0], names[1])), table
+    if len(names) == 1:
+        unused, name = _unused_term(model.preprocessor, X, features)
+        return PointCloud(np.c_[unused, values], (name, names[0])), np.c_[0 * table[:, 0], table]
+    difference = table[1] - table[0]
+    parts = values * difference[:-1]
+    main = int(parts.std(0).argmax())
+    others = names[:main] + names[main + 1 :]
+    rest = "score from " + (" and ".join(others) if len(others) == 2 else "the other features")
+    points = np.c_[np.delete(parts, main, 1).sum(1), values[:, main]]
+    table = np.array([[0, 0, 0], [1, difference[main], difference[-1]]])
+    return PointCloud(points, (rest, names[main])), table
+
+
+def _unused_term(
+    preprocessor: Preprocessor, X: np.ndarray, features: tuple[str, str]
 ) -> tuple[np.ndarray, str]:
-    """Return the first principal component of the terms without the lead, and its name."""
-    if preprocessor.terms == 1:  # nothing remains, so spread the points by an unused term
-        partners = {"r": "theta", "theta": "r", "y": "x", "y2": "x", "siny": "x"}
-        other = [partners.get(preprocessor.chosen[0], "y")]
-        unseen = terms.computed(other, X, preprocessor.fill)[:, 0]
-        return unseen, f"{terms.captions(other, features)[0]} (not used)"
-    values = preprocessor.apply(X)
-    values -= values.mean(0)
-    values /= np.where(values.std(0) > 0, values.std(0), 1)
-    if length := np.hypot.reduce(centred := lead - lead.mean()):
-        values -= np.outer(centred / length, centred / length @ values)
-    direction = np.linalg.eigh(values.T @ values)[1][:, -1]
-    main = int(abs(direction).round(9).argmax())
-    name = f"strongest other direction (most like {preprocessor.term_names(features)[main]})"
-    return values @ direction * np.sign(direction[main]), name
+    """Return a term that spreads out the points of a model that has only one, and its name."""
+    partners = {"r": "theta", "theta": "r", "y": "x", "y2": "x", "siny": "x"}
+    other = [partners.get(preprocessor.chosen[0], "y")]
+    name = f"{terms.captions(other, features)[0]} (not used)"
+    return terms.computed(other, X, preprocessor.fill)[:, 0], name
+
+
+def _least_related(
+    preprocessor: Preprocessor,
+    X: np.ndarray,
+    values: np.ndarray,
+    lead: np.ndarray,
+    features: tuple[str, str],
+) -> tuple[np.ndarray, str]:
+    """Return the term that is least correlated with the lead, and its name."""
+    if preprocessor.terms == 1:
+        return _unused_term(preprocessor, X, features)
+    covariances, spreads = abs((lead - lead.mean()) @ values), values.std(0)
+    related = np.divide(covariances, spreads, out=np.full(len(spreads), np.inf), where=spreads > 0)
+    place = int(related.argmin())
+    return values[:, place], preprocessor.term_names(features)[place]
 
 
 def _boundary_segments(table: np.ndarray, frame: np.ndarray) -> list[np.ndarray]:

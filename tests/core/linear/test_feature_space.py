@@ -39,12 +39,22 @@ def test_two_terms_are_the_axes_and_the_line_is_where_classes_tie():
 )
 def test_otherwise_the_line_separates_the_predictions(model, name, settings):
     fitted, data, preprocessor = placed(name, model=model, **settings)
-    lead, rest = preprocessor.seen.points.T
-    assert_array_equal(lead > 0, fitted.predict(data.X) == 1)
-    assert_allclose(preprocessor.boundary[0][:, 0], 0, atol=1e-9)
-    assert rest.std() > 0.1
-    if len(preprocessor.terms) > 1:
-        assert abs(np.corrcoef(lead, rest)[0, 1]) < 1e-6
+    (start, end), points = preprocessor.boundary[0], preprocessor.seen.points
+    side = (points - start) @ ((end - start)[::-1] * [1, -1]) > 0
+    assert len(set(zip(side, fitted.predict(data.X) == 1, strict=True))) == 2 == len(set(side))
+    assert np.ptp(points, axis=0).min() > 0
+
+
+@pytest.mark.parametrize("model", ["logistic", "softmax", "svm"])
+@pytest.mark.parametrize(
+    ("name", "chosen", "caption"),
+    [("circles", "r", "r"), ("circles", "x+y+r", "r"), ("xor", "x+y+xy", "x·y")],
+)
+def test_the_feature_that_separates_two_classes_is_plotted(model, name, chosen, caption):
+    _, data, space = placed(name, model=model, terms=chosen)
+    x, y = data.X.T
+    assert space.seen.names[1] == caption
+    assert_allclose(space.seen.points[:, 1], np.hypot(x, y) if caption == "r" else x * y)
 
 
 def test_a_model_that_has_not_trained_has_no_line_to_miss():
