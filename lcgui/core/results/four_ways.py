@@ -29,7 +29,7 @@ class FourWaysRequest(Request):
     def is_quick(self, data: Dataset) -> bool:
         assert self.settings is not None
         tried = sweep.candidates(self.settings, {self.name: self.values})
-        return sweep.is_quick(data, tried, four_ways.PARTS)
+        return sweep.is_quick(data, tried, four_ways.PARTS * len(four_ways.held_out_parts(data)))
 
     def title(self, value: FourWays, data_name: str) -> str:
         return f"four ways to choose {PARAMS[value.name].title} on {data_name}"

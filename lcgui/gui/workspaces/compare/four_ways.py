@@ -1,7 +1,7 @@
-"""The Four ways page: each way's chosen value, its estimated score and its true score."""
+"""The Four ways page: each way's chosen value, its promised score and its score on new data."""
 
 import numpy as np
-from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QStackedWidget, QWidget
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing import four_ways, sweep
@@ -13,8 +13,8 @@ from lcgui.core.results.four_ways import FourWaysRequest
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
-from lcgui.gui.widgets.basic import card, column, label, row, set_role
-from lcgui.gui.widgets.plot import Line, Plot
+from lcgui.gui.widgets.basic import card, column, described, label, row, set_role
+from lcgui.gui.widgets.plot import Dot, Dots, Line, Plot
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.compare.page import hint, score_range
 from lcgui.gui.workspaces.compare.parameter_values import ParameterValues, model_choice
@@ -28,26 +28,57 @@ class WayCard(QFrame):
         super().__init__()
         set_role(self, "card")
         self._legend = legend
-        self.plot = Plot(title, "The score that this way chooses by. The line marks its choice.")
-        self.pick, self.promised, self.delivered = (
-            label(role=role) for role in ("title", "figure", "figure")
+        self.plot = Plot(title, "The promised score, and the score on the untouched samples.")
+        self._dots = Dots()
+        self.plot.item.addItem(self._dots, ignoreBounds=True)
+        self.pick, self.promised, self.delivered = (label(role="strong") for _ in range(3))
+        self.excess = label(role="figure")
+        lines = (
+            ("chooses", self.pick, "The value that it chooses: the median over the splits."),
+            ("promised", self.promised, "The score that you would report after choosing this way."),
+            ("untouched", self.delivered, "The score on samples that had no part in the choice."),
+            ("too high by", self.excess, "The promised score minus the untouched score."),
         )
         self._summary = label(four_ways.WAYS[title], "muted", wrap=True)
-        figures = (
-            (column(label(name, "muted"), figure, spacing=0), 1)
-            for name, figure in (("promises", self.promised), ("delivers", self.delivered))
+        rows = (
+            row(described(label(name, "muted"), name, tip), None, figure)
+            for name, figure, tip in lines
         )
-        column(
-            (self.plot, 1),
-            row(label("picks", "muted"), (self.pick, 1)),
-            row(*figures),
-            self._summary,
-            on=self,
-            margin=10,
-            spacing=4,
-        )
+        column((self.plot, 1), *rows, self._summary, on=self, margin=10, spacing=2)
 
-    def show_way(self, result: FourWays, way: Way) -> None:
+    def show_way(self, result: FourWays, way: Way, curves: bool) -> None:
+        (self._show_curves if curves else self._show_splits)(result, way)
+        self.pick.setText(settings_text.values_text({result.name: result.values[way.pick]}))
+        spreads = [f" ± {deviation:.3f}" for deviation in way.deviations] or ["", ""]
+        self.promised.setText(scores.shown(way.promised) + spreads[0])
+        self.delivered.setText(scores.shown(way.delivered) + spreads[1])
+        excess = round(way.promised, 3) - round(way.delivered, 3)
+        self.excess.setText(f"{excess:.3f}".replace("-", "−"))
+        self._summary.setFixedHeight(2 * self._summary.fontMetrics().lineSpacing() + 2)
+
+    def _show_splits(self, result: FourWays, way: Way) -> None:
+        """Plot each split's two scores as dots, and their means as lines."""
+        x, colours = np.arange(1.0, len(way.each) + 1), (look.colours.accent, look.colours.muted)
+        every = np.concatenate([each.each[:, 1:].ravel() for each in result.ways])
+        self.plot.set_axes((0.5, len(x) + 0.5), score_range(every), whole_x=True)
+        self.plot.mark(None)
+        self.plot.show_lines(
+            [
+                Line(x, np.full(len(x), way.promised), colours[0], "promised"),
+                Line(x, np.full(len(x), way.delivered), colours[1], "untouched", dashed=True),
+            ]
+        )
+        self._dots.show_dots(
+            [
+                Dot(at, score, colours[side], 2.5, hollow=bool(side))
+                for at, both in zip(x, way.each[:, 1:], strict=True)
+                for side, score in enumerate(both)
+            ]
+        )
+        self.plot.name_axes("split", scores.TITLES[result.score])
+
+    def _show_curves(self, result: FourWays, way: Way) -> None:
+        """Plot the score that the way chooses by in the first split, for each value."""
         name, x = result.name, np.array(result.values, float)
         every = np.concatenate([result.untouched, *(each.seen for each in result.ways)])
         self.plot.set_axes(
@@ -62,12 +93,9 @@ class WayCard(QFrame):
                 Line(x, result.untouched, look.colours.faint, "untouched", dashed=True),
             ]
         )
-        self.plot.mark(x[way.pick], "its choice")
+        self._dots.show_dots([])
+        self.plot.mark(x[int(way.each[0, 0])], "its choice")
         self.plot.name_axes(PARAMS[name].title, scores.TITLES[result.score])
-        self.pick.setText(settings_text.values_text({name: result.values[way.pick]}))
-        self.promised.setText(scores.shown(way.promised))
-        self.delivered.setText(scores.shown(way.delivered))
-        self._summary.setFixedHeight(2 * self._summary.fontMetrics().lineSpacing() + 2)
 
 
 class FourWaysPage(JobPage):
@@ -85,6 +113,12 @@ class FourWaysPage(JobPage):
         self._figures.addWidget(self.hint)
         self._figures.addWidget(self._row)
         self.note = label(role="muted", wrap=True)
+        self.curves = described(
+            QCheckBox("how the first split chooses"),
+            "Show the first split",
+            "Plot the score that each way chooses by, for every value, in the first split.",
+        )
+        self.curves.clicked.connect(self.refresh)
         controls = row(
             label("Model", "heading"),
             (self.model, 1),
@@ -95,7 +129,8 @@ class FourWaysPage(JobPage):
             self.run_button,
         )
         self._controls = card(controls, margin=8)
-        column(self._controls, (self._figures, 1), self.note, on=self, spacing=6)
+        below = row((self.note, 1), self.curves)
+        column(self._controls, (self._figures, 1), below, on=self, spacing=6)
 
     def _request(self) -> FourWaysRequest:
         document = self._state.document
@@ -124,12 +159,14 @@ class FourWaysPage(JobPage):
         in_lesson = self._state.presenting and self._state.view.controls is not None
         self._controls.setVisible(not (in_lesson and result and not note))
         self._figures.setCurrentWidget(self._row if result else self.hint)
+        many = bool(result and result.ways[0].deviations)
+        self.curves.setVisible(many)
         if result is None:
-            idle = "Press Run to choose a value in four ways, and see what each choice is worth."
+            idle = "Press Run to choose a value in four ways, and compare their scores."
             self.hint.setText(note or ("Working…" if self.job.busy else idle))
             self.note.clear()
             return
         for each, way in zip(self.cards, result.ways, strict=True):
-            each.show_way(result, way)
+            each.show_way(result, way, self.curves.isChecked() or not many)
         self.note.setText(note or result.account)
         set_role(self.note, "warning" if note else "muted")
