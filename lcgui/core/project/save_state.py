@@ -26,7 +26,8 @@ class SaveState:
 
     Work is anything that the user made and that no such file holds: points, class names, weights,
     kept runs, results that were asked for, and lessons. In a file of the user's, every change is
-    work. Trying settings on an example, on a data file or in a bundled lesson is not.
+    work. Trying settings on an example, on a data file or in a bundled lesson is not. Nor is
+    moving the points or the lines of a bundled step that opens with the Move tool.
     """
 
     def __init__(self) -> None:
@@ -126,10 +127,26 @@ class SaveState:
             return False
         if document.origin in self._tracked_origins:
             return True
+        if self._only_moved(document):
+            return False
         weights = {id(x) for other in known for x in (None, other.start, other.held_weights)}
         if {id(document.start), id(document.held_weights)} - weights - {id(None)}:
             return True
         return _made_here(document) and all(other.data is not document.data for other in known)
+
+    def _only_moved(self, document: Document) -> bool:
+        """Whether it is a bundled step that invites dragging, with no point added or removed."""
+        steps = (
+            (project.open[place], step)
+            for project in self._given
+            for place, step in enumerate(project.lesson.steps if project.lesson else ())
+        )
+        return document.labels is None and any(
+            step.view.tool == "move"
+            and _same_origin(given, document)
+            and given.data.codes is document.data.codes
+            for given, step in steps
+        )
 
     def _add_file(self, entry: _KnownFile) -> None:
         path = entry.stored.path.resolve()
