@@ -1,12 +1,15 @@
 """What the canvas adds to show how a model works: lines, arrows, losses and sample weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lcgui.core.canvas.lines import Margin, ScoreLine, margins, score_lines
 from lcgui.core.document import Document
 from lcgui.core.learning.fitted import Editable, Model, Reweighting
+
+ON_MARGIN = 0.02
+"""How far beyond its margin a point still counts as on it. Training ends near the exact answer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,12 +26,15 @@ class Emphasis:
     margins: tuple[Margin, ...] = ()
     lit: np.ndarray | None = None
     """The rows of the batch that the next update is made from."""
+    support_vectors: np.ndarray | None = None
+    """The training rows that are on their margin, or on its wrong side."""
 
 
 def emphasis(model: Model, document: Document, lines: bool, each_point: bool) -> Emphasis:
     """Choose what to draw over the data for a model.
 
-    AdaBoost always shows its newest line, and an SVM its margins. Score lines are on request.
+    AdaBoost always shows its newest line, and an SVM its margins and support vectors. Score lines
+    are on request.
     """
     data = document.data
     if not document.planar:
@@ -46,9 +52,17 @@ def emphasis(model: Model, document: Document, lines: bool, each_point: bool) ->
             for line in score_lines(member)
         )
         return Emphasis(tuple(newest), sizes=sizes)
-    if isinstance(model, Editable) and lines:
-        losses = np.zeros(data.samples) if each_point else None
-        if losses is not None:
-            losses[rows] = model.sample_losses(data.X[rows], data.codes[rows])
-        return Emphasis(score_lines(model), editable=True, losses=losses, margins=margins(model))
-    return Emphasis(margins=margins(model) if isinstance(model, Editable) else ())
+    if not isinstance(model, Editable):
+        return Emphasis()
+    supports = None
+    if each_point and model.margin is not None and model.coef.any():
+        scores, own = model.scores(data.X[rows]), data.codes[rows, None] == model.classes
+        leads = scores[own] - np.where(own, -np.inf, scores).max(1)
+        supports = rows[leads <= model.margin + ON_MARGIN]
+    marks = Emphasis(margins=margins(model), support_vectors=supports)
+    if not lines:
+        return marks
+    losses = np.zeros(data.samples) if each_point else None
+    if losses is not None:
+        losses[rows] = model.sample_losses(data.X[rows], data.codes[rows])
+    return replace(marks, lines=score_lines(model), editable=True, losses=losses)

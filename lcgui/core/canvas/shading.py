@@ -1,13 +1,46 @@
 """Colouring the decision regions."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lcgui.core.base.threads import run_blocks
 from lcgui.core.data.grid import Regions
+from lcgui.core.learning.fitted import Model
 
 BANDS = 4
 LEVELS = 12
 """The number of shades of probability. Steps read as contour lines, even on a projector."""
+
+
+class Meaning(NamedTuple):
+    """What a model's shades stand for, as the title and the ticks of a colour bar."""
+
+    title: str
+    ticks: tuple[tuple[float, str], ...]
+    """Positions from 0 (palest) to 1 (darkest), and their values."""
+    positive: int | None = None
+    """The positive class's index, if the bar runs from the other class's darkest to its own."""
+
+
+def meaning(model: Model, names: list[str]) -> Meaning:
+    """Say what the `certainty` of a model's regions measures. `names` are the classes' names."""
+    cutoff = model.cutoff
+    positive = names[model.classes[cutoff.place]] if cutoff else ""
+    if model.measure != "probability":
+        what = "score" if model.measure == "score" else "share of the vote"
+        title = f"highest {what} minus the next"
+        if cutoff:
+            title = f"distance of the {what} for {positive} from the threshold"
+        return Meaning(title, ((0, "0"), (0.5, "0.5"), (1, "≥ 1" if what == "score" else "1")))
+    if cutoff:  # the shades are palest at the threshold, and no longer at even odds
+        level = cutoff.level
+        inner = (at * level / (at * level + (1 - at) * (1 - level)) for at in (0.25, 0.5, 0.75))
+        ticks = ((at / 4, f"{value:.2f}") for at, value in enumerate((0, *inner, 1)))
+        return Meaning(f"probability of {positive}", tuple(ticks), cutoff.place)
+    even = 1 / len(model.classes)
+    ticks = ((at, f"{even + at * (1 - even):.2f}") for at in (0, 0.5, 1))
+    return Meaning("probability of the predicted class", tuple(ticks))
 
 
 def tint_table(classes: np.ndarray, background: np.ndarray, graded: bool) -> np.ndarray:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, PngImagePlugin
-from PySide6.QtCore import QBuffer, QPointF, QRect, QSize, Qt
+from PySide6.QtCore import QBuffer, QRect, QSize
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -17,7 +17,6 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.files import replacing
 from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.base.words import markup_bytes
-from lcgui.core.canvas import shading
 from lcgui.core.canvas.projection import Plane, mistakes, project
 from lcgui.core.document import Document
 from lcgui.core.document.view import View
@@ -26,11 +25,10 @@ from lcgui.core.learning.explanation import Explanation
 from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.run import Run
 from lcgui.core.project.own_files import FIGURE_MARK
-from lcgui.gui.widgets.printing import Scale
-from lcgui.gui.widgets.theme import LIGHT, class_colour, rgb
-from lcgui.gui.workspaces.canvas import overlays
-from lcgui.gui.workspaces.canvas.frames import MOST_PAINTED, Frame, render
-from lcgui.gui.workspaces.canvas.painting import legend, paint
+from lcgui.gui.widgets.theme import LIGHT
+from lcgui.gui.workspaces.canvas.frames import MOST_PAINTED, render
+from lcgui.gui.workspaces.canvas.legend import legend
+from lcgui.gui.workspaces.canvas.painting import paint
 from lcgui.gui.workspaces.canvas.scene import Scene
 
 PRINT_PIXELS = 2400
@@ -111,51 +109,24 @@ def write(figure: QImage | bytes, path: Path) -> Path:
 def canvas_figure(
     scene: Scene, svg: bool, probes: Sequence[Explanation | None] = (), caption: str = ""
 ) -> Task[QImage | bytes]:
-    """Draw the canvas with a legend. In SVG the regions are a bitmap, and all else is shapes."""
-    frame = yield from render(scene, most=MOST_VECTOR_POINTS if svg else MOST_PAINTED)
+    """Draw the canvas above its legend. In SVG the regions are a bitmap, and all else is shapes."""
+    width, height = scene.size
+    top = max(height - legend(scene, caption).size[1], height // 2)
+    picture = replace(scene, size=(width, top))
+    frame = yield from render(picture, most=MOST_VECTOR_POINTS if svg else MOST_PAINTED)
 
     def drawing(painter: QPainter) -> None:
         font = QFont(painter.font())
         font.setPixelSize(round(13 * scene.scale))
         painter.setFont(font)
-        paint(painter, scene, frame, probes, vector=True)
+        paint(painter, picture, frame, probes, exported=True)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        _draw_colour_bar(painter, scene, frame)
-        legend(painter, scene)
-        if caption:
-            at = QPointF(scene.viewport.width / 2, 6)
-            overlays.text_box(painter, scene, at, caption, Qt.AlignmentFlag.AlignHCenter)
+        painter.translate(0, top)
+        legend(scene, caption, frame).draw(painter, scene.ratio)
 
     if svg:
         return as_svg(drawing, scene.size, scene.colours.surface)
     return as_image(drawing, scene.size, scene.ratio, scene.colours.surface)
-
-
-def _draw_colour_bar(painter: QPainter, scene: Scene, frame: Frame) -> None:
-    drawn = (layer.drawn for layer in frame.layers if layer.drawn)
-    model = next((model for model, regions in drawn if regions.certainty is not None), None)
-    if model is None:
-        return
-    hues = np.array([rgb(class_colour(code, scene.colours)) for code in model.classes[:8]])
-    tints = shading.tint_table(hues, np.array(rgb(scene.colours.surface)), graded=True)
-    even = 1 / len(model.classes)
-    scale = Scale(
-        "probability of the predicted class",
-        tints[:, ::4, None] >> np.array([16, 8, 0]) & 255,
-        [(at, f"{even + at * (1 - even):.2f}") for at in (0, 0.5, 1)],
-    )
-    font = overlays.small_font(painter, scene)
-    figure = scale.figure(font, round(200 * scene.scale), scene.colours)
-    box = QRect(0, 0, *figure.size).adjusted(-8, -4, 8, 4)
-    if 2 * box.width() > scene.size[0]:
-        return
-    painter.save()
-    painter.translate(56 * scene.scale, scene.size[1] - box.height() - 26 * scene.scale)
-    painter.setPen(QColor(scene.colours.line))
-    painter.setBrush(QColor(scene.colours.surface))
-    painter.drawRoundedRect(box, 5, 5)
-    figure.draw(painter, scene.ratio)
-    painter.restore()
 
 
 def write_animation(

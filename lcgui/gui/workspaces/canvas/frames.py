@@ -29,6 +29,7 @@ SKETCH_DISTANCES = 2_000_000
 ROUGH_SECONDS = 0.1
 """The time after which an unfinished picture is shown at a lower resolution."""
 OVERFLOW = "No regions: this far out, the numbers overflow. Zoom in."
+TIES, SUPPORT_VECTORS = "hatched: a tied vote", "ringed: a support vector"
 
 ModelRegions = tuple[Model, Regions]
 
@@ -48,6 +49,14 @@ class FrameLayer:
         """Whether enough of the picture is hatched for ties to need a legend."""
         tied = self.drawn[1].tied if self.drawn else None
         return tied is not None and bool(tied[::8, ::8].mean() > 0.01)
+
+    @property
+    def key(self) -> str:
+        """What the model's own marks mean, if the picture has any."""
+        supports = self.emphasis.support_vectors
+        if supports is not None and len(supports):
+            return SUPPORT_VECTORS
+        return TIES if self.hatched else ""
 
     def image(self) -> QImage | None:
         """A view of `pixels`, valid for as long as the layer lives."""

@@ -79,9 +79,11 @@ def notice(painter: QPainter, scene: Scene, top: float, text: str) -> None:
     painter.drawText(box.adjusted(-1, 0, 1, 0), flags, text)
 
 
-def ring(painter: QPainter, scene: Scene, pixel: np.ndarray, radius: float) -> None:
+def ring(
+    painter: QPainter, scene: Scene, pixel: np.ndarray, radius: float, width: float = 1.6
+) -> None:
     if np.abs(pixel).max() < FAR_PIXELS:
-        painter.setPen(QPen(QColor(scene.colours.ink), 1.6 * scene.scale))
+        painter.setPen(QPen(QColor(scene.colours.ink), width * scene.scale))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(QPointF(*pixel), radius, radius)
 

@@ -1,6 +1,7 @@
 """Paints a scene with any QPainter: on the screen, into a PNG, or as SVG."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -24,11 +25,12 @@ def paint(
     frame: Frame | None,
     probes: Sequence[Explanation | None] = (),
     hovers: Sequence[Explanation | None] = (),
-    vector: bool = False,
+    exported: bool = False,
 ) -> None:
     """Paint a scene.
 
-    The frame may be of an earlier scene, and is then moved and scaled to fit this one.
+    The frame may be of an earlier scene, and is then moved and scaled to fit this one. An
+    `exported` scene is drawn as shapes, and leaves the key to its legend.
     """
     viewport = scene.viewport
     area = QRectF(0, 0, viewport.width, viewport.height)
@@ -46,7 +48,7 @@ def paint(
             if painter.hasClipping()
             else Qt.ClipOperation.ReplaceClip,
         )
-        _regions(painter, scene, frame, layer, area, vector)
+        _regions(painter, scene, frame, layer, area, exported)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         _axes(painter, scene, area)
         explained = [each[pane] for each in (probes, hovers) if len(each) > pane]
@@ -56,17 +58,20 @@ def paint(
         if losses is not None:
             overlays.loss_halos(painter, scene, losses)
         stamped = frame.stamped if frame else len(scene.plane.points) > MOST_PAINTED
-        if not stamped and (vector or len(scene.plane.points) <= 2 * MOST_PAINTED):
-            _points(painter, scene, pane, layer.emphasis.sizes if current else None, vector)
+        if not stamped and (exported or len(scene.plane.points) <= 2 * MOST_PAINTED):
+            _points(painter, scene, pane, layer.emphasis.sizes if current else None, exported)
         overlays.margins(painter, scene, layer.emphasis)
         overlays.score_lines(painter, scene, layer.emphasis)
         if current and layer.emphasis.lit is not None:
             overlays.highlight_batch(painter, scene, layer.emphasis.lit)
+        if current and (rows := layer.emphasis.support_vectors) is not None:
+            for pixel in viewport.to_pixels(scene.plane.points[rows]):
+                overlays.ring(painter, scene, pixel, scene.radius + 4 * scene.scale, 1.1)
         if losses is not None:
             overlays.loss_numbers(painter, scene, losses)
-        _axis_titles(painter, scene, area)
-        if layer.hatched:
-            _tie_legend(painter, scene, area)
+        _axis_titles(painter, scene, area, exported)
+        if layer.key and not exported:
+            _key(painter, scene, area, layer.key)
         for explanation in filter(None, explained):
             pinned = len(probes) > pane and explanation is probes[pane]
             overlays.prediction(painter, scene, explanation, pinned)
@@ -154,36 +159,27 @@ def _axes(painter: QPainter, scene: Scene, area: QRectF) -> None:
     painter.restore()
 
 
-def _axis_titles(painter: QPainter, scene: Scene, area: QRectF) -> None:
+def _axis_titles(painter: QPainter, scene: Scene, area: QRectF, exported: bool) -> None:
+    """Name the axes. In a split view the vertical one is named only for export, which has room."""
     painter.save()
     painter.setFont(overlays.small_font(painter, scene))
-    line = painter.fontMetrics().height()
+    line, split = painter.fontMetrics().height() + 8, len(scene.models) > 1
     across, up = scene.plane.titles
-    if across or up:
-        corner = QPointF(area.right() - 6, area.bottom() - line - 8)
-        max_width = area.width() - 12
-        overlays.text_box(
-            painter,
-            scene,
-            corner,
-            f"{across} →",
-            Align.AlignRight | Align.AlignBottom,
-            max_width=max_width,
-        )
-        if len(scene.models) == 1:
-            overlays.text_box(painter, scene, QPointF(6, 6), f"↑ {up}", max_width=max_width)
+    box = partial(overlays.text_box, painter, scene, max_width=area.width() - 12)
+    corner = QPointF(area.right() - 6, area.bottom() - line)
+    box(corner, f"{across or 'x'} →", Align.AlignRight | Align.AlignBottom)
+    if exported or not split:
+        box(QPointF(6, 6 + 2.6 * line * split), f"↑ {up or 'y'}")
     painter.restore()
 
 
-def _tie_legend(painter: QPainter, scene: Scene, area: QRectF) -> None:
+def _key(painter: QPainter, scene: Scene, area: QRectF, text: str) -> None:
     painter.save()
     painter.setFont(overlays.small_font(painter, scene))
     line = painter.fontMetrics().height() + 8
-    beside_title = scene.plane.titles[0] and area.width() < 520 * scene.scale
+    beside_title = area.width() < 520 * scene.scale
     at = QPointF(area.center().x(), area.bottom() - line * (2 if beside_title else 1))
-    overlays.text_box(
-        painter, scene, at, "hatched: a tied vote", Align.AlignHCenter | Align.AlignBottom
-    )
+    overlays.text_box(painter, scene, at, text, Align.AlignHCenter | Align.AlignBottom)
     painter.restore()
 
 
@@ -203,33 +199,3 @@ def _caption(painter: QPainter, scene: Scene, frame: Frame | None, pane: int) ->
                 text = "now change a setting"
             at = QPointF(width / 2, line + 20)
             overlays.text_box(painter, scene, at, text, Align.AlignHCenter, max_width=width - 16)
-
-
-def legend(painter: QPainter, scene: Scene) -> None:
-    """Draw the legend of a figure: the classes, the kinds of marker and any missing axis titles.
-
-    On screen, the panels beside the canvas show these.
-    """
-    data, line = scene.document.data, painter.fontMetrics().height() + 8
-    split, width = len(scene.models) > 1, scene.viewport.width
-    across, up = scene.plane.titles
-    if split or not up:
-        overlays.text_box(painter, scene, QPointF(6, 6 + 1.2 * line * split), f"↑ {up or 'y'}")
-    painter.translate(scene.left(split), 0)
-    if not across:
-        corner = QPointF(width - 6, scene.size[1] - line)
-        overlays.text_box(painter, scene, corner, "x →", Align.AlignRight | Align.AlignBottom)
-    entries: list[tuple[str, int | None]] = [
-        (data.class_names[code], code) for code in np.flatnonzero(data.counts).tolist()
-    ]
-    if len(entries) > (most_entries := max(scene.size[1] // line - 8, 2)):
-        entries[most_entries - 1 :] = [(f"and {len(entries) - most_entries + 1} more", None)]
-    if scene.document.validates.any():
-        entries.append(("hollow: validation", None))
-    if scene.wrong is not None and scene.wrong.any():
-        entries.append(("ringed: a mistake", None))
-    for number, (name, code) in enumerate(entries):
-        at = QPointF(width - 6, 6 + (number + 2.4 * split) * line)
-        overlays.text_box(
-            painter, scene, at, name, Align.AlignRight, code, max(width / 2.5, 140 * scene.scale)
-        )
