@@ -93,14 +93,14 @@ class FourWays:
         """Sentences on how the samples were split, and how far the scores can be trusted."""
         (train, test, untouched), count = self.sizes, len(self.ways[0].each)
         how = f"the mean ± standard deviation over {count} splits. In each, about"
-        chance = ""
+        ending = " These two sets also swap roles, so a fair way's two means are equal."
         if count == 1:
             how = "on one split:"
             by = f" by {self.chance:.2f}" if self.chance else ""
-            chance = f" Chance alone can move a score{by}."
+            ending = f" Chance alone can move a score{by}."
         return (
             f"Scores are {scores.TITLES[self.score]}, {how} {train:,} samples train, {test:,} are "
-            f"the test set, and {untouched:,} stay untouched to stand for new data.{chance}"
+            f"the test set, and {untouched:,} stay untouched to stand for new data.{ending}"
         )
 
     def table(self) -> tuple[list[str], list[list[Any]]]:

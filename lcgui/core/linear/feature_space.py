@@ -86,7 +86,7 @@ def feature_space(model: Model, problem: Problem, code: int) -> FeatureSpace:
         seen, table = _in_two_coordinates(model, X, values, (across, up))
         story = "In this plot the boundary is straight."
         if preprocessor.straight:
-            story = "Tick other features, and the points move to where the model sees them."
+            story = "Tick other features to plot the points by those."
     else:
         place = classes.index(code) if code in classes and len(classes) > 2 else len(classes) - 1
         lead, what = _lead(model, X, place)

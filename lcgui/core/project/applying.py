@@ -40,10 +40,10 @@ def refit(document: Document) -> Task[SavedModel]:
 def look_note(document: Document) -> str:
     """Say that scoring the file of the document's test set, or of its test share, was counted."""
     if document.test is not None:
-        return "This is the test set, so scoring it has been counted as a look."
+        return "This is the test set, so scoring it adds one to the times tested."
     return (
-        "This file holds the test share, so scoring it has been counted as a look. It also holds "
-        "the training samples, which flatter these scores."
+        "This file holds the test share, so scoring it adds one to the times tested. It also holds "
+        "the training samples, so these scores are too high."
     )
 
 

@@ -97,7 +97,7 @@ class Links:
         if expected:
             where = f"is no longer in {escape_undecodable(str(expected.parent))}"
         else:
-            where = f"is at {saved}. lcgui goes there only if you choose it"
+            where = f"is at {saved}. lcgui reads it only if you choose it"
         missing = f"The project uses {name}, which {where}."
         raise failures[0] if failures else MovedDataError(missing, link.sha256)
 

@@ -47,7 +47,7 @@ class LessonBar(QFrame):
         self.restart_button = IconButton(
             "again",
             "Start this step again",
-            "Take back your changes to this step.",
+            "Undo all your changes to this step.",
             lessons.restart,
         )
         parts = ((texts, 1), self.restart_button, self.pager, close_button)

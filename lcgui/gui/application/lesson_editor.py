@@ -22,15 +22,15 @@ CONTROLS = {name: param.title for name, param in PARAMS.items() if name != "seed
     "share": "validation share",
     "source": "data and features",
     "rotate": "rotation dial",
-    "buttons": "Fit and Clear",
+    "buttons": "Zoom to fit and Clear",
     "loss": "upper plot",
     "scores": "lower plot",
-    "play": "Play and the scrubber",
+    "play": "Play and the iteration slider",
     "batches": "by batch",
-    "weights": "switches under W",
+    "weights": "check boxes under the weights",
     "racers": "solvers on the loss surface",
     "panels": "panel tabs",
-    "advice": "diagnosis",
+    "advice": "advice",
     "search": "Detect's threshold and overlap",
     "learn": "Learn from these photographs",
     "keep": "Keep run",
@@ -68,12 +68,14 @@ class LessonEditor(QFrame):
             action.setCheckable(True)
         self._menu.triggered.connect(self._choose_controls)
         controls = button(
-            "Controls", "Which controls this step shows while presenting.", lambda: None
+            "Controls", "Choose the controls that this step shows while presenting.", lambda: None
         )
         controls.setMenu(self._menu)
         actions = row(
             button(
-                "Recapture", "Replace this step with the window as it is now.", lessons.recapture
+                "Capture again",
+                "Replace this step with the window as it is now.",
+                lessons.recapture,
             ),
             controls,
             button("Earlier", "Move this step one place earlier.", lambda: lessons.move_step(-1)),

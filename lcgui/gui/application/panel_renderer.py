@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.document import panels
 from lcgui.core.learning.registry import learner
 from lcgui.core.learning.run import Run
 from lcgui.core.project import Project
@@ -25,6 +26,7 @@ from lcgui.gui.workspaces.explore.network import NetworkPanel
 from lcgui.gui.workspaces.explore.surface import LossSurfacePanel
 from lcgui.gui.workspaces.explore.weights import WeightsPanel
 from lcgui.gui.workspaces.explore.why import ProbePanel
+from lcgui.gui.workspaces.panels.templates import TemplatesPanel
 
 _POLL_MS = 10
 _PLOTS = ("loss", "scores")
@@ -48,19 +50,8 @@ class PanelRenderer(QObject):
         self._playback = Playback(state, training)
         self._renderer = CanvasRenderer(state, training, Training(state, held=True))
         training.show_run(run)
-        panel: QWidget
-        if view.panel == "why":
-            panel = ProbePanel(state, self._renderer)
-        elif view.panel == "surface":
-            panel = LossSurfacePanel(state, training)
-        elif view.panel != "weights":  # the other panels change little during a run
-            panel = CurvesPanel(state, training, self._playback)
-        elif learner(run.settings.model).layered:
-            panel = NetworkPanel(state, training, self._renderer)
-        else:
-            panel = WeightsPanel(state, training)
         self._zoom = figures.SLIDE_SCALE / look.scale
-        self._card = card((panel, 1), margin=9)
+        self._card = card((self._panel(state, training), 1), margin=9)
         self._card.setStyleSheet(look.style_sheet())
         self._card.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self._card.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
@@ -70,6 +61,23 @@ class PanelRenderer(QObject):
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self._capture_if_ready)
         self._step_requested.connect(self._seek, Qt.ConnectionType.QueuedConnection)
+
+    def _panel(self, state: State, training: Training) -> QWidget:
+        """Make the open panel, without the hints on what to click or point at."""
+        document, name = state.document, state.panel
+        if name == "why" and state.view.probe is not None:
+            return ProbePanel(state, self._renderer)
+        if name == "surface":
+            return LossSurfacePanel(state, training)
+        if name != "weights":  # the other panels change little during a run
+            return CurvesPanel(state, training, self._playback)
+        if panels.has_editable_weights(document):
+            weights = WeightsPanel(state, training)
+            weights.caption.setVisible(state.view.gradient)  # otherwise it says what to type
+            return weights
+        if learner(document.settings.model).layered and document.planar:
+            return NetworkPanel(state, training, self._renderer, interactive=False)
+        return TemplatesPanel(state, training)
 
     def picture(self, step: int, progress: Progress) -> Task[tuple[QImage, Explanations]]:
         """Return the panel's picture and the probe's explanations at a step.

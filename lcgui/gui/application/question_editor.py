@@ -44,7 +44,7 @@ class QuestionEditor(QDialog):
         self.score = Choice("Score", "On the validation points, if the step has any.")
         self.score.offer({name: scores.TITLES[name] for name in scores.SCORES})
         self.score.show_value(goal.score)
-        self.least = _field("The least score", goal.least)
+        self.least = _field("The minimum score", goal.least)
         names = registry.learner(step.document.settings.model).params
         names = tuple(name for name in names if name not in ("seed", "threshold"))
         numbers = {x: PARAMS[x].title for x in names if PARAMS[x].type in (int, float, tuple)}
@@ -59,7 +59,7 @@ class QuestionEditor(QDialog):
         self.checkable = _box("students can check their answer", old.checkable)
         self._parts = {
             "number": group(
-                row(label("The answer is"), self.answer, label("give or take"), self.within)
+                row(label("The answer is"), self.answer, label("plus or minus"), self.within)
             ),
             "choice": group(self.choices, row(label("The right one is"), (self.right, 1))),
             "goal": group(

@@ -75,7 +75,7 @@ class Saving:
         self._projects.save_handout(path)
         if lesson and lesson.linked:
             linked = bullet_list([x.name for x in lesson.linked])
-            text = f"Hand these out beside {path.name}:\n\n{linked}"
+            text = f"Give students these files together with {path.name}:\n\n{linked}"
             self._writes.after(partial(ask, self._window, text, {"OK": None}), SUFFIX)
 
     def before_closing_project(self, then: Callback, discarded: Sequence[object] = ()) -> None:

@@ -25,7 +25,7 @@ def draw_notes(painter: QPainter, scene: Scene, renderer: CanvasRenderer, hint: 
         overlays.notice(painter, scene, line * 2.6, held_hint)
         painter.translate(scene.left(1), 0)
     if renderer.frame and renderer.frame.rough:
-        hint = hint or "Rough so far: the model is still predicting."
+        hint = hint or "These regions are approximate: the model is still predicting."
     if document.planar:
         text = "Pick another class, with the keys 1 to 9, and add points." if one_class else hint
         y = line * (0.4 if len(scene.models) == 1 else 2.6)
@@ -38,12 +38,12 @@ def draw_notes(painter: QPainter, scene: Scene, renderer: CanvasRenderer, hint: 
         overlays.notice(painter, scene, viewport.height / 2, hint)
     lines = []
     if renderer.frame and renderer.frame.layers[-1].drawn:
-        lines.append("Regions: the model's slice through this plane")
+        lines.append("Regions: predictions on this plane only")
     elif scene.models[-1] is not None and not (renderer.rendering or hint):
         lines.append("No regions: a plane cannot show this model")
     if scene.wrong is not None:
         which = "validation mistake" if marks_only_validation(document) else "mistake"
-        lines.append(f"Ringed: {counted(int(scene.wrong.sum()), which)}, by all features")
+        lines.append(f"Ringed: {counted(int(scene.wrong.sum()), which)}, using all features")
     lines = lines[-1:] if len(scene.models) > 1 else lines  # there is little room in a half
     painter.setFont(overlays.small_font(painter, scene))
     line = painter.fontMetrics().height() + 9

@@ -139,7 +139,7 @@ def write_animation(
     """
     axis = registry.learner(run.settings.model).axis
     if axis is None:
-        raise LcguiError("This model trains in one go, so there is no run to replay.")
+        raise LcguiError("This model trains in one step, so there is no run to replay.")
     places = np.unique(np.round(np.linspace(0, 1, GIF_FRAMES) ** 2.5 * (len(run.steps) - 1)))
     steps = run.steps[places.astype(int)].tolist()
     scene = replace(scene, ratio=min(GIF_PIXELS / max(scene.size), 1), wrong=None, batch=None)

@@ -28,7 +28,7 @@ MOST_LINES = 5
 SKETCH_DISTANCES = 2_000_000
 ROUGH_SECONDS = 0.1
 """The time after which an unfinished picture is shown at a lower resolution."""
-OVERFLOW = "No regions: this far out, the numbers overflow. Zoom in."
+OVERFLOW = "No regions: these coordinates are too large to compute with. Zoom in."
 TIES, SUPPORT_VECTORS = "hatched: a tied vote", "ringed: a support vector"
 
 ModelRegions = tuple[Model, Regions]

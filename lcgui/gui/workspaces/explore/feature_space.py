@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEasingCurve, Qt, QVariantAnimation
+from PySide6.QtCore import QEasingCurve, QVariantAnimation
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
@@ -42,23 +42,22 @@ class FeatureSpacePanel(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
         for place, (term, caption) in enumerate(zip(TERMS, captions(TERMS), strict=True)):
-            tip = f"Let the model see {_TIPS.get(term, caption)}. x is across, and y is up."
+            tip = f"Use {_TIPS.get(term, caption)} as a feature. x is across, and y is up."
             box = self.check_boxes[term] = described(QCheckBox(caption), f"Feature {caption}", tip)
             box.clicked.connect(self._on_box_clicked)
             grid.addWidget(box, *divmod(place, _IN_A_ROW))
         self.replay_button = button(
-            "Replay", "Move the points out of the plane again.", self._replay
+            "Replay", "Show again how the points move to their new features.", self._replay
         )
         grid.addWidget(self.replay_button, *divmod(len(TERMS), _IN_A_ROW))
         self.plot = _FeaturePlot(
-            "Features", "The points as the model sees them. Hollow ones validate."
+            "Features", "The points, plotted by their features. Hollow ones are validation points."
         )
         self.plot.item.showGrid(y=False)
         self._dots = Dots()
         self.plot.item.addItem(self._dots, ignoreBounds=True)
-        self.across, self.caption = label(role="muted", wrap=True), label(wrap=True)
-        self.across.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        column(self._choices, (self.plot, 100), self.across, self.caption, None, on=self, spacing=3)
+        self.caption = label(wrap=True)
+        column(self._choices, (self.plot, 100), self.caption, None, on=self, spacing=3)
         self.animation = QVariantAnimation(self)
         self.animation.setDuration(MOVE_MS)
         self.animation.setEasingCurve(QEasingCurve.Type.InOutSine)
@@ -132,8 +131,7 @@ class FeatureSpacePanel(QWidget):
 
     def _draw(self) -> None:
         space = self.space
-        for part in (self.plot, self.across):
-            part.setVisible(space is not None)
+        self.plot.setVisible(space is not None)
         self.replay_button.setEnabled(space is not None and space.seen.names != space.plane.names)
         if space is None:
             return
@@ -141,9 +139,7 @@ class FeatureSpacePanel(QWidget):
         share = self.animation.currentValue() if moving else 1.0
         points, ((left, bottom), (right, top)) = space.between(share)
         across, up = (space.plane if share < 0.5 else space.seen).names
-        self.plot.describe(f"↑ {up}")
         self.plot.name_axes(across, up)
-        self.across.setText(f"{across} →")
         self.plot.set_axes((left, right), (bottom, top))
         pieces = space.boundary if share == 1 else []
         self.plot.show_lines(

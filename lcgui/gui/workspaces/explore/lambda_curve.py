@@ -37,9 +37,7 @@ class LambdaPanel(QWidget):
         self.plot.picked.connect(self._choose)
         self.plot.gesture.connect(state.set_gesture_active)
         self.caption = label(wrap=True)
-        self.trace = button(
-            "Trace the curve", "Train once for each lambda.", self._on_trace_clicked
-        )
+        self.trace = button("Plot the curve", "Train once for each lambda.", self._on_trace_clicked)
         column((self.plot, 100), self.caption, self.trace, None, on=self, spacing=6)
         self._delay = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._delay.timeout.connect(self._start)
@@ -78,7 +76,7 @@ class LambdaPanel(QWidget):
             return
         hint = self._training.hint or self._query.error
         if "lam" not in learner(settings.model).params:
-            hint = "This model has no lambda. Choose one that has its slider."
+            hint = "This model has no lambda. Choose a model that has."
         needs_click = (
             not hint and problem is not None and not (self._wanted or is_quick(problem, settings))
         )
@@ -121,7 +119,7 @@ class LambdaPanel(QWidget):
                 if np.isfinite(y := curve.accuracy[:, part]).any()
             ]
             low = np.floor(np.nanmin(curve.accuracy, initial=0.9) * 10) / 10
-        self.plot.describe(self.plot.title, "λ", "tracing…" * (stale or self._query.busy))
+        self.plot.describe(self.plot.title, "λ", "training…" * (stale or self._query.busy))
         self.plot.name_axes("lambda", "accuracy")
         self.plot.set_axes((LAMBDAS[0], LAMBDAS[-1]), (low, 1), log_x=True)
         self.plot.show_lines(lines)

@@ -25,9 +25,9 @@ from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas.renderer import CanvasRenderer
 from lcgui.gui.workspaces.explore.diagram import NetworkDiagram, Unit
 
-_LEGEND = "Each map is a unit's output. Red is below 0."
-_HINT = " Thicker lines are larger weights. Point at a unit."
-_WEIGHTS = " Thicker lines are larger weights, and dashed ones negative."
+_LEGEND = "Each map is a unit's output, red where negative."
+_HINT = " Thick lines are large weights. Point at a unit to see its formula."
+_WEIGHTS = " Thick lines are large weights, and dashed lines are negative weights."
 _NO_PLANE = "With products of more than two features, the units have no map on the canvas."
 _MOST_WRITTEN = 3
 _ARROWS = {
@@ -80,8 +80,11 @@ class _UnitArea(QWidget):
 
 
 class NetworkPanel(QWidget):
-    def __init__(self, state: State, training: Training, renderer: CanvasRenderer) -> None:
+    def __init__(
+        self, state: State, training: Training, renderer: CanvasRenderer, interactive: bool = True
+    ) -> None:
         super().__init__()
+        self._ending = _HINT if interactive else _WEIGHTS
         self._state, self._training, self._renderer = state, training, renderer
         self.setAccessibleName("Network")
         self.area, self.caption = _UnitArea(), label(role="muted", wrap=True)
@@ -107,7 +110,7 @@ class NetworkPanel(QWidget):
         return stacked(
             paragraph("The network's units and weights", self.font(), size[0], heading=True),
             Figure(size, lambda painter, _: diagram.draw(painter)),
-            paragraph(self._legend().removesuffix(_HINT) + _WEIGHTS, self.font(), size[0]),
+            paragraph(self._legend() + _WEIGHTS, self.font(), size[0]),
         )
 
     def tables(self) -> Callable[[], list[TableData]] | None:
@@ -159,16 +162,16 @@ class NetworkPanel(QWidget):
         area.update()
         self._show_highlighted()
 
-    def _legend(self) -> str:
+    def _legend(self, ending: str = "") -> str:
         cut = [layer.title for layer in self.area.layers if layer.title]
-        return _LEGEND + (f" The strongest: {', '.join(dict.fromkeys(cut))}." if cut else _HINT)
+        return _LEGEND + (f" The strongest: {', '.join(dict.fromkeys(cut))}." if cut else ending)
 
     def _show_highlighted(self) -> None:
         highlighted, layers, scene = self.area.highlighted, self.area.layers, self._renderer.scene
         if highlighted is None or not highlighted[0] or scene is None or self._model is None:
             self._line_runner.cancel()
             self._renderer.highlight_line(None)
-            self.caption.setText(self._legend())
+            self.caption.setText(self._legend(self._ending))
             return
         depth, place = highlighted
         self.caption.setText(_describe_unit(self._model, layers, depth, place))
@@ -189,7 +192,7 @@ def _describe_unit(model: Layered, layers: list[Layer], depth: int, place: int) 
         parts = [f"{count:,} weighted inputs"]
     total = " + ".join([*parts, number(layer.bias[place])]).replace("+ −", "− ")
     if layer.kind == "classes":
-        return f"The score for {name} is {total}. Its line is where it takes the lead."
+        return f"The score for {name} is {total}. It becomes the highest at the line on the canvas."
     given = f"max(0, {total})" if model.activation == "relu" else f"tanh({total})"
     scaled = depth == 1 and (model.preprocessor.scale != 1).any()
-    return f"{name} = {given}{', standardised' * bool(scaled)}. Its line is where the sum is 0."
+    return f"{name} = {given}{', standardised' * bool(scaled)}. On its line, the sum is 0."

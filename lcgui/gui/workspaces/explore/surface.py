@@ -1,4 +1,4 @@
-"""The loss over the two weights, with each solver's path up to the scrubber."""
+"""The loss over the two weights, with each solver's path up to the iteration shown."""
 
 from functools import partial
 
@@ -31,8 +31,9 @@ _MOST_MARKED = 41
 _PATH_COLOURS = (4, 5, 2, 3, 6, 7)
 _ARROW = np.array([0, 1, 0.75 + 0.14j, 1, 0.75 - 0.14j])
 _TIP = (
-    "Paler is lower, and the star is the least loss. The bias is held at the star's. The arrow "
-    "points down the gradient, and is longer where that is steeper."
+    "The loss for each pair of weights. Paler is lower, and the star marks the lowest loss. The "
+    "bias is fixed at its best value. The arrow points against the gradient, and is longer where "
+    "the gradient is larger."
 )
 
 
@@ -61,7 +62,7 @@ class LossSurfacePanel(QWidget):
         for item in (self._image, self._marks):
             self.plot.item.addItem(item, ignoreBounds=True)
         self.solver_boxes = {
-            name: described(QCheckBox(kind.title), f"Race {kind.title}", "Draw this solver's path.")
+            name: described(QCheckBox(kind.title), f"Show {kind.title}", "Draw this solver's path.")
             for name, kind in solvers().items()
             if kind.uses_step_size
         }
@@ -112,7 +113,7 @@ class LossSurfacePanel(QWidget):
         self._request_gradient()
 
     def _request_gradient(self) -> None:
-        """Compute the gradient at the scrubber. The paths are redrawn with it when it is ready."""
+        """Compute the gradient at the iteration shown, and then redraw the paths."""
         run, training = self._run, self._training
         if run is not None and run is training.run:
             work = partial(update_at, run, training.step or 0, training.batch)
@@ -169,12 +170,10 @@ class LossSurfacePanel(QWidget):
         self._image.setLookupTable(shades[[*range(BANDS), -1]])
         names = run.model.preprocessor.term_names(run.problem.data.feature_names)
         units = "standardised " if run.settings.standardize else ""
-        self.plot.describe(
-            "Loss surface", remark=f"w for {units}{names[0][:12]} →, {names[1][:12]} ↑"
-        )
+        self.plot.describe("Loss surface", remark="★ lowest loss")
         self.plot.name_axes(*(f"weight of {units}{name}" for name in names))
         ticks = [(at, f"{self._levels[round(at * BANDS)]:.3g}") for at in (0, 0.5, 1)]
-        self.plot.scale = Scale("loss; the star is the least", shades[None, :BANDS], ticks)
+        self.plot.scale = Scale("loss; the star marks the lowest", shades[None, :BANDS], ticks)
 
 
 def _gradient_arrow(update: Update, span: float, levels: np.ndarray) -> complex:
