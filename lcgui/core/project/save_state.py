@@ -1,5 +1,6 @@
 """Decides what is unsaved, and which file Save writes."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,7 +8,11 @@ from pathlib import Path
 from lcgui.core.base import files
 from lcgui.core.base.words import counted
 from lcgui.core.document import Document
+from lcgui.core.document.view import View
 from lcgui.core.project.contents import Project, Stored
+
+_SCENE_CROP = r"Synthetic scene \d+ "
+"""How a crop's name begins if it is from a synthetic scene. A file's name has a suffix."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +32,7 @@ class SaveState:
     Work is anything that the user made and that no such file holds: points, class names, weights,
     kept runs, results that were asked for, and lessons. In a file of the user's, every change is
     work. Trying settings on an example, on a data file or in a bundled lesson is not. Nor is
-    moving the points or the lines of a bundled step that opens with the Move tool.
+    doing what a bundled step asks: see `_as_instructed`.
     """
 
     def __init__(self) -> None:
@@ -127,26 +132,14 @@ class SaveState:
             return False
         if document.origin in self._tracked_origins:
             return True
-        if self._only_moved(document):
-            return False
+        for project in self._given:
+            for place, step in enumerate(project.lesson.steps if project.lesson else ()):
+                if _as_instructed(project.open[place], step.view, document):
+                    return False
         weights = {id(x) for other in known for x in (None, other.start, other.held_weights)}
         if {id(document.start), id(document.held_weights)} - weights - {id(None)}:
             return True
         return _made_here(document) and all(other.data is not document.data for other in known)
-
-    def _only_moved(self, document: Document) -> bool:
-        """Whether it is a bundled step that invites dragging, with no point added or removed."""
-        steps = (
-            (project.open[place], step)
-            for project in self._given
-            for place, step in enumerate(project.lesson.steps if project.lesson else ())
-        )
-        return document.labels is None and any(
-            step.view.tool == "move"
-            and _same_origin(given, document)
-            and given.data.codes is document.data.codes
-            for given, step in steps
-        )
 
     def _add_file(self, entry: _KnownFile) -> None:
         path = entry.stored.path.resolve()
@@ -182,6 +175,19 @@ def describe(document: Document) -> str:
     if _made_here(document) and not document.planar:
         return f"{data.name} ({counted(data.samples, 'row')})"
     return f"your changes to {data.name}"
+
+
+def _as_instructed(given: Document, view: View, document: Document) -> bool:
+    """Whether a bundled step has only the changes that its view invites.
+
+    With the Move tool, points and lines may be moved. With the synthetic scenes, crops of those
+    may be added.
+    """
+    if not _same_origin(given, document) or document.labels is not None:
+        return False
+    if added := document.data.added:
+        return view.scenes and all(re.match(_SCENE_CROP, crop.name) for crop in added.crops)
+    return view.tool == "move" and given.data.codes is document.data.codes
 
 
 def _made_here(document: Document) -> bool:

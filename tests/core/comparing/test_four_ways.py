@@ -1,3 +1,6 @@
+from itertools import combinations, permutations
+from statistics import median_low
+
 import numpy as np
 import pytest
 from sklearn.datasets import make_moons
@@ -22,27 +25,41 @@ def choose(X, y):
 def test_each_way_equals_doing_it_by_hand():
     X, y = make_moons(400, noise=0.4, random_state=1)
     splitter = StratifiedKFold(5, shuffle=True, random_state=0)
-    untouched, test, *rest = (held for _, held in splitter.split(X, y))
-    train = np.sort(np.concatenate(rest))
+    fifths = [held for _, held in splitter.split(X, y)]
 
     def f1s(cv):
         return np.array(
             [cross_val_score(KNeighborsClassifier(k), X, y, scoring="f1", cv=cv) for k in KS]
         ).T
 
-    on_train, on_test, on_untouched = f1s([(train, train), (train, test), (train, untouched)])
-    on_folds = f1s([(train[a], train[b]) for a, b in splitter.split(train, y[train])])
+    outcomes = []
+    for held in combinations(fifths, 2):
+        train = np.setdiff1d(np.arange(400), held)
+        on_train, *on_held = f1s([(train, rows) for rows in (train, *held)])
+        on_folds = f1s([(train[a], train[b]) for a, b in splitter.split(train, y[train])])
+        for on_untouched, on_test in permutations(on_held):
+            seen = (on_train, on_test, on_folds[0], on_folds.mean(0))
+            picks = [each.round(12).argmax() for each in seen]
+            promised = [on_train[picks[0]], *on_test[picks[1:]]]
+            outcomes.append(np.c_[picks, promised, on_untouched[picks]])
     result = choose(X, y)
-    for way, seen in zip(
-        result.ways, (on_train, on_test, on_folds[0], on_folds.mean(0)), strict=True
-    ):
-        assert way.seen == pytest.approx(seen)
-        assert way.pick == seen.argmax()
-        assert way.delivered == pytest.approx(on_untouched[way.pick])
-    memorised, *others = result.ways
+    for way, each in zip(result.ways, np.swapaxes(outcomes, 0, 1), strict=True):
+        assert way.each[0] == pytest.approx(each[0])
+        assert way.pick == median_low(each[:, 0])
+        assert [way.promised, way.delivered] == pytest.approx(each[:, 1:].mean(0))
+        assert way.deviations == pytest.approx(each[:, 1:].std(0))
+    memorised = result.ways[0]
     assert (KS[memorised.pick], memorised.promised) == (1, 1)
-    assert [way.promised for way in others] == pytest.approx([on_test[w.pick] for w in others])
     assert result.sizes == (240, 80, 80)
+    assert "over 20 splits" in result.account
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_only_choosing_on_training_or_test_data_promises_too_much(seed):
+    result = choose(*make_moons(100, noise=0.5, random_state=seed))
+    training, test, *fair = (way.promised - way.delivered for way in result.ways)
+    assert training > test > 0.01
+    assert fair == pytest.approx([0, 0])
 
 
 def test_too_few_samples_are_refused():

@@ -1,4 +1,4 @@
-"""The claims that lessons 1 to 12 make in words, each with a check that it is true."""
+"""The claims that the lessons make in words, each with a check that it is true."""
 
 import numpy as np
 from PySide6.QtWidgets import QToolButton
@@ -37,11 +37,28 @@ def has_peak(window):
     return means.max() > max(means[0], means[-1]) + 0.04
 
 
-def training_score_is_optimistic(window):
-    result = window.findChild(FourWaysPage).value
-    first, *others = (way.promised - way.delivered for way in result.ways)
-    within_chance = others[0] > 0 and max(map(abs, others)) < result.chance
-    return sum(result.sizes) == 1000 and first > 4 * result.chance and within_chance
+def two_ways_promise_too_much(window):
+    training, test, *fair = (
+        x.promised - x.delivered for x in window.findChild(FourWaysPage).value.ways
+    )
+    return training > test > 0.05 and max(map(abs, fair)) < 0.01
+
+
+def rises_and_falls_with_the_degree(window):
+    line, best, *higher = (final(window, "accuracy", VALIDATION, degree=x) for x in range(1, 9))
+    return line + 0.2 < best >= max(higher) and max(higher[2:]) < best - 0.1
+
+
+def rings_the_support_vectors(window, count):
+    rows = window.explore.renderer.frame.layers[-1].emphasis.support_vectors
+    data, scores = window.state.document.data, window.training.model.scores
+    leads = np.diff(scores(data.X))[:, 0] * (2 * data.codes - 1)
+    return sorted(rows) == sorted(leads.argsort()[:count])
+
+
+def plots_r(window):
+    seen, X = window.explore.features.space.seen, window.state.document.data.X
+    return seen.names[1] == "r" and np.allclose(seen.points[:, 1], np.hypot(*X.T))
 
 
 def misses_the_person(window):
@@ -118,24 +135,27 @@ def each_beats_bgd(window):
 
 
 CLAIMS = {
-    "their recall, come back": lambda w: curve(w, "recall")[w.training.run.at(5)] > 0.3,
+    "have a region again": lambda w: curve(w, "recall")[w.training.run.at(5)] > 0.3,
     "the other class wins": lambda w: at_probe(w) != at_probe(w, metric="l2"),
-    "the curve has a peak": has_peak,
-    "flatters far beyond chance": training_score_is_optimistic,
+    "score has a peak": has_peak,
+    "promises too much": two_ways_promise_too_much,
     "this person is missed": misses_the_person,
     "nearer to the original than its copy": copy_is_farther,
-    "a large shift defeats it too": shift_defeats_both,
-    "this person is lost": lambda w: [x.prediction.predicted for x in shifted(w)[:2]] == [1, 0],
+    "also fails after a large shift": shift_defeats_both,
+    "no longer found": lambda w: [x.prediction.predicted for x in shifted(w)[:2]] == [1, 0],
     "watch the loss fall": lambda w: w.explore.curves.top.isVisible() and final(w, "loss") < 0.5,
-    "the model grows sure": grows_confident,
-    "bounces from wall to wall": bounces,
-    "it arrives sooner": sgd_is_noisy_and_sooner,
+    "becomes more confident": grows_confident,
+    "jumps from side to side": bounces,
+    "near the star sooner": sgd_is_noisy_and_sooner,
     "Tick standardise": lambda w: final(w, "accuracy", VALIDATION, standardize=True) > 0.9,
-    "the two losses part": lambda w: final(w, "loss", VALIDATION, degree=8) > 1,
-    "at the top of its curve": is_best_lambda,
+    "watch the validation accuracy fall": rises_and_falls_with_the_degree,
+    "the four ringed points": lambda w: rings_the_support_vectors(w, 4),
+    "eight points are inside": lambda w: rings_the_support_vectors(w, 8),
+    "has $r$ going up": plots_r,
+    "at the top of the dashed curve": is_best_lambda,
     "finds some triangles": lambda w: final(w, "recall", lam=0.001) > 0.3,
     "raises recall and lowers precision": trades_precision_for_recall,
-    "below the baseline": lambda w: final(w, "accuracy") < 0.9,
-    "mirror each other": error_mirrors_vote,
-    "each beat slow BGD": each_beats_bgd,
+    "lower than for always predicting circle": lambda w: final(w, "accuracy") < 0.9,
+    "one curve falls, the other rises": error_mirrors_vote,
+    "each beat BGD": each_beats_bgd,
 }

@@ -1,16 +1,29 @@
 """Exported figures stand alone, and tables copy as text."""
 
+import re
 import xml.etree.ElementTree as ET
+from dataclasses import replace
 
-from PySide6.QtWidgets import QApplication, QMenu
+import pytest
+from PySide6.QtCore import QRect
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMenu
 
+from lcgui.core.base.tasks import finish
 from lcgui.core.data.examples import Recipe
+from lcgui.core.document import Document
+from lcgui.gui.application.panel_renderer import PanelRenderer
 from lcgui.gui.widgets.confusion import ConfusionMatrix
 from lcgui.gui.widgets.gallery import Gallery
+from lcgui.gui.widgets.printing import Figure
+from lcgui.gui.workspaces.canvas import figures
+from lcgui.gui.workspaces.canvas.legend import legend
 from lcgui.gui.workspaces.compare.threshold import ThresholdPanel
 from lcgui.gui.workspaces.explore.curves import CurvesPanel
+from lcgui.gui.workspaces.explore.network import NetworkPanel
 from lcgui.gui.workspaces.explore.surface import LossSurfacePanel
+from lcgui.gui.workspaces.explore.weights import WeightsPanel
 from lcgui.gui.workspaces.explore.why import ProbePanel
+from lcgui.gui.workspaces.panels.templates import TemplatesPanel
 from tests.gui_support import pick_file
 
 
@@ -38,7 +51,7 @@ def test_a_plot_names_its_axes_and_lines_and_drops_the_last_run(window, tmp_path
     plot = window.findChild(CurvesPanel).top
     assert any(line.faint for line in plot.lines)
     svg = exported(window, plot, tmp_path)
-    assert {"iteration", "loss", "training", "validation"} <= words(svg)
+    assert {"iteration (log scale)", "loss (log scale)", "training", "validation"} <= words(svg)
     clipped = ET.fromstring(svg).iterfind(".//*[@clip-path]")
     assert "10" in words(svg) - {text.strip() for part in clipped for text in part.itertext()}
     plot.show_lines([line for line in plot.lines if not line.faint])
@@ -56,6 +69,66 @@ def test_colour_has_a_scale(window, tmp_path):
     surface = window.findChild(LossSurfacePanel)
     ends = {f"{end(surface.surface.values.ravel()):.3g}" for end in (min, max)}
     assert ends <= words(exported(window, surface.plot, tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("settings", "titles"),
+    [
+        ({"model": "svm"}, ["highest score minus the next"]),
+        ({"model": "boosted"}, ["highest share of the vote minus the next"]),
+        ({"model": "knn"}, []),
+        ({"model": "network"}, ["probability of the predicted class"]),
+        ({"model": "logistic", "threshold": 0.2}, ["probability of B"]),
+        ({"model": "svm", "threshold": 0.2}, ["distance of the score for B from the threshold"]),
+    ],
+)
+def test_the_scale_names_what_the_shades_show(window, tmp_path, settings, titles):
+    window.state.open(Document.example(Recipe("moons")).tuned(**settings))
+    window.wait_until_idle()
+    shown = words(exported(window, window.explore.canvas, tmp_path))
+    assert [x for x in shown if re.search("probability|score|share", x)] == titles
+    assert ("ringed: a support vector" in shown) == (settings["model"] == "svm")
+
+
+@pytest.mark.parametrize("model", ["knn", "svm", "boosted"])
+def test_the_legend_is_below_the_picture(window, monkeypatch, model):
+    window.state.open(Document.example(Recipe("five")).tuned(model=model))
+    window.wait_until_idle()
+    scene = replace(window.explore.renderer.scene, size=(600, 500), ratio=1)
+    whole = finish(figures.canvas_figure(scene, False, caption="round 1"))
+    height = legend(scene, "round 1").size[1]
+    monkeypatch.setattr(figures, "legend", lambda *_: Figure((600, height), lambda *_: None))
+    bare = finish(figures.canvas_figure(scene, False, caption="round 1"))
+    picture, band = QRect(0, 0, 600, 500 - height), QRect(0, 500 - height, 600, height)
+    assert whole.copy(picture) == bare.copy(picture)
+    assert whole.copy(band) != bare.copy(band)
+
+
+@pytest.mark.parametrize(
+    ("model", "panel", "on_table", "expected"),
+    [
+        ("network", "weights", False, NetworkPanel),
+        ("logistic", "weights", False, WeightsPanel),
+        ("logistic", "why", False, CurvesPanel),
+        ("knn", "weights", False, CurvesPanel),
+        ("softmax", "weights", True, TemplatesPanel),
+        ("network", "weights", True, TemplatesPanel),
+    ],
+)
+def test_a_slide_has_the_open_panel_and_no_hints(window, model, panel, on_table, expected):
+    if on_table:
+        window.datasets.bundled("wine")
+        window.wait_until_idle()
+    window.state.set_settings(model=model)
+    set_view(window, panel=panel, lines=True)
+    slide = PanelRenderer(window, window.state, window.training.run)
+    window.wait_until_idle()
+    assert slide._card.findChild(expected).isVisible()
+    texts = [x.text() for x in slide._card.findChildren(QLabel) if x.isVisible()]
+    hints = [x for x in texts if re.search("point at|click|drag|type a|press", x.lower())]
+    buttons = [x.text() for x in slide._card.findChildren(QAbstractButton) if x.isVisible()]
+    slide.close()
+    assert (hints, buttons) == ([], [])
 
 
 def test_the_ring_and_the_chosen_cell_stay_on_screen(window, tmp_path):

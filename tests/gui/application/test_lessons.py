@@ -52,16 +52,16 @@ def spread(window):
 
 
 WORDS = {
-    "owns a whole island": lambda w: at_first_point(w) == 1,
-    "island is gone": lambda w: at_first_point(w) == 0,
-    "outvoted everywhere": lambda w: not regions(w).any(),
-    "never says triangle": lambda w: w.training.run.curves["recall"][-1, TRAIN] == 0,
+    "the whole region around it": lambda w: at_first_point(w) == 1,
+    "region is gone": lambda w: at_first_point(w) == 0,
+    "no place is predicted as triangle": lambda w: not regions(w).any(),
+    "never predicts triangle": lambda w: w.training.run.curves["recall"][-1, TRAIN] == 0,
     "Nine points in ten": lambda w: w.state.document.data.counts.tolist() == [360, 40],
-    "the loss swings": lambda w: w.training.run.status == "unstable",
-    "a thousandfold": lambda w: spread(w) > 1000,
-    "always wins": lambda w: w.training.run.curves["accuracy"][0, TRAIN] == 1,
+    "the loss goes up and down": lambda w: w.training.run.status == "unstable",
+    "over a thousand times": lambda w: spread(w) > 1000,
+    "always gives the highest": lambda w: w.training.run.curves["accuracy"][0, TRAIN] == 1,
     **CLAIMS,
-    "metrics disagree": lambda w: w.explore.renderer.frame.disagreement > 0.01,
+    "their predictions differ": lambda w: w.explore.renderer.frame.disagreement > 0.01,
 }
 
 

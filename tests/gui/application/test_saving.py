@@ -13,11 +13,13 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from lcgui.core import project
 from lcgui.core.base.tasks import Progress, finish
+from lcgui.core.canvas import lines
 from lcgui.core.data.examples import Recipe
-from lcgui.core.document import Document
+from lcgui.core.document import Document, edits
 from lcgui.core.document.view import View
 from lcgui.core.project import Lesson, Project, Step
 from lcgui.gui import preferences
+from lcgui.gui.controllers.crop_adding import CropAdding
 from lcgui.gui.controllers.lessons import bundled_lessons
 from tests.gui_support import answer, click, dialogs, drop, pick_file, press
 
@@ -188,6 +190,42 @@ def test_trying_settings_in_a_bundled_lesson_is_not_work_but_drawing_is(window):
     window.state.set_view(tool="point")
     draw(window)
     assert window.state.work.unsaved[0].startswith("step 1: your drawing")
+
+
+@pytest.mark.parametrize(
+    ("title", "place", "action"),
+    [
+        ("L1 against L2", 2, "dial"),
+        ("Nearest neighbour and outliers", 1, "point"),
+        ("Hinge loss", 1, "point"),
+        ("Hinge loss", 3, "model"),
+        ("Wx + b and templates", 0, "line"),
+        ("Where lines fail, and features", 0, "line"),
+        ("From classifier to detector", 3, "false alarm"),
+    ],
+)
+def test_doing_what_a_bundled_step_asks_is_not_work(window, title, place, action):
+    drop(window, bundled_lessons()[title])
+    window.lessons.go_to_step(place)
+    window.wait_until_idle()
+    state, document = window.state, window.state.document
+    if action == "dial":
+        window.explore.sidebar.rotation_dial.dial.setValue(30)
+    elif action == "point":
+        state.edit(edits.move(document, 0, np.array([0.1, 0.2])))
+    elif action == "model":
+        state.set_settings(model="softmax")
+    elif action == "line":
+        state.edit(lines.with_row(document, window.training.model, 0, np.array([1.0, 2, 3])))
+    else:
+        box = window.detecting.view.found.above(0).boxes[-1]
+        window.findChild(CropAdding).add_false_alarm(*(box[:2] + box[2:]) / 2)
+    window.wait_until_idle()
+    assert not state.document.same_as(document)
+    assert (state.work.unsaved, state.work.aside, state.work.lost_with_lesson) == ([], [], [])
+    if document.planar:
+        state.edit(edits.add(state.document, np.array([[0.3, 0.3]]), 0))
+        assert "your drawing" in state.work.unsaved[0]
 
 
 def test_a_project_that_changed_on_disk_or_is_read_only_is_asked_about(window, mine):

@@ -2,8 +2,12 @@
 
 from dataclasses import replace
 
+import pytest
+from PySide6.QtWidgets import QMenu
+
 from lcgui.core.project.questions import Question
 from lcgui.gui.controllers.lessons import Lessons, bundled_lessons
+from lcgui.gui.widgets.plot import Plot
 from tests.gui_support import click, press
 
 
@@ -23,6 +27,31 @@ def test_a_step_shows_the_settings_that_it_names_and_more_shows_the_rest(window)
     click(controls.more)
     window.lessons.edit()
     assert lam.isVisible()
+
+
+@pytest.mark.parametrize(
+    "title", ["Precision, recall and imbalance", "A first network", "Homework sheet"]
+)
+def test_plots_are_whole_and_tall_under_the_longest_captions(window, title):
+    window.resize(1350, 720)
+    open_lesson(window, title)
+    heights = []
+    for place in range(len(window.lessons.lesson.steps)):
+        window.lessons.go_to_step(place)
+        window.wait_until_idle()
+        for plot in filter(Plot.isVisible, window.findChildren(Plot)):
+            assert plot.visibleRegion().boundingRect() == plot.rect()
+            heights.append(plot.height())
+    assert min(heights) >= 170
+
+
+def test_a_step_can_show_the_starting_weights(window):
+    window.state.set_settings(model="logistic")
+    window.lessons.edit()
+    menu = window.lesson_editor.findChild(QMenu)
+    next(x for x in menu.actions() if x.text() == "starting weights").trigger()
+    assert window.lessons.step.view.controls == ("init",)
+    assert window.explore.controls.controls["init"].isVisible()
 
 
 def test_choices_with_formulas_are_set_and_listed_by_letter(window, monkeypatch):
