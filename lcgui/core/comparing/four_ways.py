@@ -93,7 +93,7 @@ class FourWays:
         """Sentences on how the samples were split, and how far the scores can be trusted."""
         (train, test, untouched), count = self.sizes, len(self.ways[0].each)
         how = f"the mean ± standard deviation over {count} splits. In each, about"
-        ending = " These two sets also swap roles, so a fair way's two means are equal."
+        ending = " These two also swap roles, so a fair way has no gap."
         if count == 1:
             how = "on one split:"
             by = f" by {self.chance:.2f}" if self.chance else ""

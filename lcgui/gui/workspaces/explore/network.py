@@ -158,7 +158,7 @@ class NetworkPanel(QWidget):
             area.highlight(None)
         self._model, area.layers, area.codes = model, layers, model.classes.tolist()
         area.setMinimumHeight(look.px(44 * len(layers) + 4))
-        self.caption.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self.caption.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 2)
         area.update()
         self._show_highlighted()
 
