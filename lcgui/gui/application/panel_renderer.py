@@ -77,7 +77,9 @@ class PanelRenderer(QObject):
             return weights
         if learner(document.settings.model).layered and document.planar:
             return NetworkPanel(state, training, self._renderer, interactive=False)
-        return TemplatesPanel(state, training)
+        templates = TemplatesPanel(state, training)
+        templates.which.setMaximumHeight(0)  # the bars' heading names the class too
+        return templates
 
     def picture(self, step: int, progress: Progress) -> Task[tuple[QImage, Explanations]]:
         """Return the panel's picture and the probe's explanations at a step.

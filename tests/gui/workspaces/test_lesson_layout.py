@@ -26,7 +26,7 @@ def test_a_step_shows_the_settings_that_it_names_and_more_shows_the_rest(window)
     assert (momentum.isVisible(), lam.isVisible()) == (True, True)
     click(controls.more)
     window.lessons.edit()
-    assert lam.isVisible()
+    assert (lam.isVisible(), controls.more.isVisible()) == (False, True)
 
 
 @pytest.mark.parametrize(
