@@ -61,6 +61,7 @@ def _entries(scene: Scene, caption: str, frame: Frame | None) -> Iterator[Figure
         yield text("hollow: validation")
     if scene.wrong is not None and scene.wrong.any():
         yield text("ringed: a mistake")
+    shaded: list[Model]
     if frame is None:
         shaded = [x for x in scene.models if isinstance(x, Templated | Layered)]
         keys = [TIES for x in scene.models if isinstance(x, InstanceBased)]
