@@ -22,7 +22,7 @@ CONTROLS = {name: param.title for name, param in PARAMS.items() if name != "seed
     "share": "validation share",
     "source": "data and features",
     "rotate": "rotation dial",
-    "buttons": "Zoom to fit and Clear",
+    "buttons": "Zoom to fit and Erase all",
     "loss": "upper plot",
     "scores": "lower plot",
     "play": "Play and the iteration slider",
@@ -33,7 +33,7 @@ CONTROLS = {name: param.title for name, param in PARAMS.items() if name != "seed
     "advice": "advice",
     "search": "Detect's threshold and overlap",
     "learn": "Learn from these photographs",
-    "keep": "Keep run",
+    "keep": "Keep for Compare",
     "test": "Final test",
 }
 
