@@ -19,6 +19,7 @@ def open_lesson(window, title):
 def test_a_step_shows_the_settings_that_it_names_and_more_shows_the_rest(window):
     open_lesson(window, "Momentum and Adam")
     press(window, "PgDown")
+    window.wait_until_idle()
     controls = window.explore.controls
     momentum, lam = controls.controls["momentum"], controls.controls["lam"]
     assert (momentum.isVisible(), lam.isVisible()) == (True, False)
@@ -47,6 +48,7 @@ def test_a_step_can_show_the_starting_weights(window):
     window.lessons.edit()
     menu = window.lesson_editor.findChild(QMenu)
     next(x for x in menu.actions() if x.text() == "starting weights").trigger()
+    window.wait_until_idle()
     assert window.lessons.step.view.controls == ("init",)
     assert window.explore.controls.controls["init"].isVisible()
 
