@@ -1,5 +1,6 @@
 """Decides what is unsaved, and which file Save writes."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,7 +8,11 @@ from pathlib import Path
 from lcgui.core.base import files
 from lcgui.core.base.words import counted
 from lcgui.core.document import Document
+from lcgui.core.document.view import View
 from lcgui.core.project.contents import Project, Stored
+
+_SCENE_CROP = r"Synthetic scene \d+ "
+"""How a crop's name begins if it is from a synthetic scene. A file's name has a suffix."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +31,8 @@ class SaveState:
 
     Work is anything that the user made and that no such file holds: points, class names, weights,
     kept runs, results that were asked for, and lessons. In a file of the user's, every change is
-    work. Trying settings on an example, on a data file or in a bundled lesson is not.
+    work. Trying settings on an example, on a data file or in a bundled lesson is not. Nor is
+    doing what a bundled step asks: see `_as_instructed`.
     """
 
     def __init__(self) -> None:
@@ -126,6 +132,10 @@ class SaveState:
             return False
         if document.origin in self._tracked_origins:
             return True
+        for project in self._given:
+            for place, step in enumerate(project.lesson.steps if project.lesson else ()):
+                if _as_instructed(project.open[place], step.view, document):
+                    return False
         weights = {id(x) for other in known for x in (None, other.start, other.held_weights)}
         if {id(document.start), id(document.held_weights)} - weights - {id(None)}:
             return True
@@ -165,6 +175,19 @@ def describe(document: Document) -> str:
     if _made_here(document) and not document.planar:
         return f"{data.name} ({counted(data.samples, 'row')})"
     return f"your changes to {data.name}"
+
+
+def _as_instructed(given: Document, view: View, document: Document) -> bool:
+    """Whether a bundled step has only the changes that its view invites.
+
+    With the Move tool, points and lines may be moved. With the synthetic scenes, crops of those
+    may be added.
+    """
+    if not _same_origin(given, document) or document.labels is not None:
+        return False
+    if added := document.data.added:
+        return view.scenes and all(re.match(_SCENE_CROP, crop.name) for crop in added.crops)
+    return view.tool == "move" and given.data.codes is document.data.codes
 
 
 def _made_here(document: Document) -> bool:

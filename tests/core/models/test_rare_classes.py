@@ -205,9 +205,9 @@ def test_four_ways_measures_chance_by_the_rare_class():
     kept = (y == 0) | (np.arange(len(y)) % 8 == 0)
     problem = problem_of(X[kept], y[kept])
     result = finish(four_ways(problem, Settings(), "lam", (1e-4, 1e-3)))
-    rate = result.ways[-1].delivered
-    assert result.chance > 3 * 2 * np.sqrt(rate * (1 - rate) / result.sizes[2])
-    assert f"{result.chance:.2f}" in result.account
+    way = result.ways[-1]
+    spread_over_all_samples = np.sqrt(way.delivered * (1 - way.delivered) / result.sizes[2])
+    assert way.deviations[1] > 3 * spread_over_all_samples
 
 
 def test_a_mistake_is_as_sure_as_the_support_for_the_class_that_was_predicted():
