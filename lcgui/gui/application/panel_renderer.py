@@ -72,9 +72,7 @@ class PanelRenderer(QObject):
         if name != "weights":  # the other panels change little during a run
             return CurvesPanel(state, training, self._playback)
         if panels.has_editable_weights(document):
-            weights = WeightsPanel(state, training)
-            weights.caption.setVisible(state.view.gradient)  # otherwise it says what to type
-            return weights
+            return WeightsPanel(state, training)
         if learner(document.settings.model).layered and document.planar:
             return NetworkPanel(state, training, self._renderer, interactive=False)
         templates = TemplatesPanel(state, training)

@@ -116,7 +116,9 @@ class WeightsPanel(QWidget):
         self.updates.setVisible(update is not None)
         self.sums.setVisible(bool(self.sums.text()))
         self._switches.setVisible(self._state.shows_control("weights"))
-        if self._state.document.start is not None and not self._training.step:
+        if not self._state.shows_control("weights"):  # a slide, or a step with its own instruction
+            hint = ""
+        elif self._state.document.start is not None and not self._training.step:
             hint = "Press Play to train from these weights."
         elif self._state.view.lines and (model := self._model) and lines.score_lines(model):
             hint = "Drag a line or its arrow, or type a number."
