@@ -47,7 +47,7 @@ class QuestionEditor(QDialog):
         )
         self.score.offer({name: scores.TITLES[name] for name in scores.SCORES})
         self.score.show_value(goal.score)
-        self.least = _field("The lowest score that passes", goal.least)
+        self.least = _field("The minimum score", goal.least)
         names = registry.learner(step.document.settings.model).params
         names = tuple(name for name in names if name not in ("seed", "threshold"))
         numbers = {x: PARAMS[x].title for x in names if PARAMS[x].type in (int, float, tuple)}

@@ -99,8 +99,8 @@ def test_the_test_share_the_four_ways_and_the_threshold_keep_the_groups(time, mo
         four_ways, "score_cells", lambda x, y: seen.extend(x.pairs) or score_cells(x, y)
     )
     finish(four_ways.four_ways(Problem.whole(data), Settings("knn"), "k", [1, 3]))
-    assert len(seen) == 8
-    assert all(is_apart(data, *pair) for pair in seen[1:])
+    assert len(seen) == (8 if time else 80)
+    assert all(is_apart(data, *pair) for at, pair in enumerate(seen) if at % 8)
 
     def train(inner, *others):
         assert (np.bincount(data.groups.numbers[inner.train]) % 4 == 0).all()

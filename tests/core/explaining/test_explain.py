@@ -16,6 +16,7 @@ from lcgui.core.canvas.projection import project
 from lcgui.core.data.examples import Recipe
 from lcgui.core.data.scores import SCORES
 from lcgui.core.document import FIRST_SETTINGS, Document, edits
+from lcgui.core.explaining import leaks
 from lcgui.core.explaining.advice import diagnose
 from lcgui.core.learning import registry
 from lcgui.core.learning.settings import Settings
@@ -45,7 +46,7 @@ def test_a_tied_vote_is_explained_as_predict_decides_it():
     model = trained(drawn([(2, 0, 0), (0, 1, 1), (5, 0, 0)], k=2)).model
     why = model.explain(np.zeros(2), ["cat", "dog"], 0)
     assert why.predicted == model.predict(np.zeros((1, 2)))[0] == 1
-    assert "dog wins, since it has the nearest member" in why.story
+    assert "dog wins, because it has the nearest neighbour" in why.story
     assert why.tables[0].rows == [("dog", "1", "1.000"), ("cat", "2", "2.000")]
     assert why.neighbourhood.reach.tolist() == [2, 2]
 
@@ -110,8 +111,18 @@ FAULTS = [
 def test_a_fault_is_named_and_its_remedy_fixes_it(fault, document):
     found = diagnose(trained(document))
     assert found.fault == fault
+    assert len(found.sentence) <= 130
+    assert len(found.remedy) <= 24
     after = diagnose(trained(document.tuned(**found.changes)))
     assert after is None or after.fault != fault
+
+
+@pytest.mark.parametrize("count", range(1, leaks.MOST_TOGETHER + 1))
+@pytest.mark.parametrize("letters", [10, 20, 200])
+def test_long_column_names_leave_the_advice_on_a_leak_short(count, letters):
+    sentence = leaks.sentence(tuple(str(at) * letters for at in range(count)))
+    assert len(sentence) <= 170
+    assert all(str(at) * 9 in sentence for at in range(count))
 
 
 @pytest.mark.parametrize("model", ["knn", "logistic", "softmax", "svm", "boosted"])
@@ -144,7 +155,7 @@ def test_unscaled_pedestrian_features_swing_and_the_product_says_why(pedestrian_
     document = Document.of(load_dataset(pedestrian_files / "all_train_data"), settings)
     run = trained(document)
     assert run.curves["loss"][-200:, 0].max() > 100
-    assert "swings, since the features are unscaled" in diagnose(run).sentence
+    assert "not falling steadily. The features have very different scales" in diagnose(run).sentence
     assert trained(document.tuned(**diagnose(run).changes)).curves["f1"][-1, 1] > 0.85
 
 
@@ -186,6 +197,18 @@ def test_copied_scripts_reproduce_the_scores(tmp_path):
         [sys.executable, "-"], input="\n".join(scripts), text=True, capture_output=True
     )
     assert result.stdout.splitlines() == expected, result.stderr
+
+
+@pytest.mark.parametrize("model", ["logistic", "softmax", "svm"])
+@pytest.mark.parametrize("seed", [0, 5])
+def test_a_script_starts_from_the_same_random_weights(model, seed):
+    document = example(model=model, solver="bgd", init="random", seed=seed, iterations=20)
+    run = trained(document)
+    exec(finish(script(document, run, 2)), names := {})
+    from_zero = trained(document.tuned(init="zero", iterations=2)).model
+    expected = trained(document.tuned(iterations=2)).model
+    assert not np.allclose(expected.coef, from_zero.coef)
+    np.testing.assert_allclose(names["model"].coef_, expected.coef)
 
 
 def test_a_script_never_scores_a_file_that_has_changed(tmp_path):

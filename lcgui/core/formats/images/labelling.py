@@ -68,7 +68,7 @@ def _no_classes_error(folder: Path, unused: Iterable[Path] = ()) -> LcguiError:
     return LcguiError(
         f"The pictures in {folder.name} have no classes. Put each class's pictures in a folder of "
         "its own, name them as in cat.12.jpg, or list them with their classes in labels.csv."
-        + (f" To take the folders {names} for classes, use --folders classes." if names else "")
+        + (f" To use the folders {names} as classes, use --folders classes." if names else "")
     )
 
 
@@ -106,7 +106,7 @@ def _choose_set(whole: PictureSet, found: LabelledPictures, labelled: bool) -> P
     ]
     known = {training.path, test, *(each.path for each in unlabelled)}
     if training is whole:
-        unused, why = list(whole.sets), " named for a set"
+        unused, why = list(whole.sets), " named like a training or test set"
     else:
         unused, why = whole.subfolders, f" beside {training.path.name}"
     found.notes += left_out_note("folder", [each.name for each in unused if each not in known], why)

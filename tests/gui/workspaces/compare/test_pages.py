@@ -142,9 +142,12 @@ def test_results_are_saved_and_come_back_with_their_controls(
 
 def test_the_four_ways(window, moons, turn_to):
     page = turn_to("four_ways")
-    assert (page.cards[0].pick.text(), page.cards[0].promised.text()) == ("k = 1", "1.000")
-    delivered = [f"{way.delivered:.3f}" for way in page.value.ways]
+    assert (page.cards[0].pick.text(), page.cards[0].promised.text()) == ("k = 1", "1.000 ± 0.000")
+    delivered = [f"{way.delivered:.3f} ± {way.deviations[1]:.3f}" for way in page.value.ways]
     assert [each.delivered.text() for each in page.cards] == delivered
+    assert page.cards[1].plot.axis_names[0] == "split"
+    page.curves.click()
+    assert page.cards[1].plot.axis_names[0] == "k"
     assert window.scoring.times_tested == 0
 
 
