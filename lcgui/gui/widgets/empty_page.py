@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from lcgui.gui.widgets.basic import column, label, row
+from lcgui.gui.widgets.scrolling import move_to
 
 
 class EmptyPage(QWidget):
@@ -17,6 +18,4 @@ class EmptyPage(QWidget):
 
     def place(self, buttons: QWidget, here: bool, otherwise: QBoxLayout) -> None:
         """Put a page's main buttons under the text, or back in their usual layout."""
-        layout = self._buttons if here else otherwise
-        if layout.indexOf(buttons) < 0:
-            layout.insertWidget(0, buttons)
+        move_to(self._buttons if here else otherwise, buttons)

@@ -60,6 +60,12 @@ def stack_if(bar: QBoxLayout, narrow: bool) -> None:
     bar.setDirection(direction.TopToBottom if narrow else direction.LeftToRight)
 
 
+def move_to(layout: QBoxLayout, widget: QWidget) -> None:
+    """Move a widget to the start of a layout, unless it is in that layout already."""
+    if layout.indexOf(widget) < 0:
+        layout.insertWidget(0, widget)
+
+
 def show_page(stack: QStackedWidget, place: int) -> None:
     """Show one page of a stack, and reserve no space for the others."""
     stack.setCurrentIndex(place)

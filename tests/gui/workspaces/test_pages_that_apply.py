@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QPushButton
 
 from lcgui.core.data.examples import Recipe
 from lcgui.gui.application.columns import ColumnsDialog
+from lcgui.gui.controllers.lessons import bundled_lessons
 from lcgui.gui.widgets.empty_page import EmptyPage
 from tests.gui_support import click, dialogs, pick_file
 
@@ -77,6 +78,19 @@ def test_detect_shows_only_how_to_start_until_it_can_search(window):
     window.wait_until_idle()
     assert len(tabs(detect)) == 5 and detect.boxes.isVisible() and not detect.advice.isVisible()
     assert len(window.detecting.view.found.above(window.detecting.threshold)) == 2
+
+
+def test_the_detectors_lesson_gives_the_photograph_the_whole_width(window):
+    window.opening.open(bundled_lessons()["From classifier to detector"])
+    window.wait_until_idle()
+    window.state.set_presenting(True)
+    window.wait_until_idle()
+    detect = window.workspaces["detect"]
+    assert detect.sliding.width() > 0.9 * window.width()
+    assert detect.search_controls.photographs.isVisible()
+    window.state.set_presenting(False)
+    window.wait_until_idle()
+    assert detect.controls.isVisible() and detect.search_controls.export.isVisible()
 
 
 def test_files_of_one_name_are_told_apart(window, tmp_path):

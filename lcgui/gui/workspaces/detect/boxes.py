@@ -97,8 +97,8 @@ class SuppressionPage(QWidget):
             title.setText(f"{word}: {counted(len(found.above(threshold)), 'box', 'boxes')}")
             photo.show_view(view)
         self.caption.setText(
-            "Boxes are checked from the highest score down. A box is removed if its overlap with "
-            f"a box that was kept is more than {view.search.overlap:.0%}."
+            "Boxes are checked from the highest score down. A box is removed if its Overlap with "
+            f"a kept box is above {view.search.overlap:g}."
         )
 
     def _draw_overlay(self, overlay: PhotoOverlay, view: DetectionView) -> None:

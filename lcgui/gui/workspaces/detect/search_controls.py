@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.words import counted
 from lcgui.core.data.choices import DEFAULT_FEATURES
@@ -24,6 +24,7 @@ from lcgui.gui.widgets.basic import (
     row,
 )
 from lcgui.gui.widgets.files import choose_file, choose_folder
+from lcgui.gui.widgets.scrolling import stack_if
 from lcgui.gui.widgets.slider import NumberSlider
 from lcgui.gui.workspaces.panels.model_files import save_model
 
@@ -67,6 +68,7 @@ class SearchControls(QWidget):
         self.models = Choice("Model", "The model on screen, or a saved one that was opened.")
         self.models.chosen.connect(detecting.use_model)
         self.photographs = Choice("Photograph", "The photograph that is shown.")
+        self.photographs.setMinimumContentsLength(14)
         self.photographs.chosen.connect(detecting.photographs.select)
         self.previous, self.next = (
             IconButton(name, name.title(), f"The {name} photograph.", partial(self._step_by, by))
@@ -82,14 +84,11 @@ class SearchControls(QWidget):
         }
         self._titles = {
             name: described(label(x.title), x.title, x.help) for name, x in PARAMS.items()
+        } | {"sought": label("Object")}
+        self._rows = {
+            name: group(row(self._titles[name], (control, 1), spacing=5))
+            for name, control in {**self.sliders, "sought": self.kinds}.items()
         }
-        self._titles["sought"] = label("Object")
-        grid = QGridLayout()
-        grid.setSpacing(5)
-        grid.setColumnStretch(1, 1)
-        for line, (name, control) in enumerate({**self.sliders, "sought": self.kinds}.items()):
-            grid.addWidget(self._titles[name], line, 0)
-            grid.addWidget(control, line, 1)
         for name, slider in self.sliders.items():
             slider.changed.connect(lambda value, name=name: detecting.set_search(**{name: value}))
             slider.gesture.connect(state.set_gesture_active)
@@ -101,8 +100,15 @@ class SearchControls(QWidget):
         tip = "Save the model as it is on screen, for the command lcgui detect."
         self.save = button("Save model…", tip, partial(save_model, self, state, self._predicting))
         self._files = group(row(self.export, self.save, spacing=5))
-        self._search = group(self._open_buttons, self._navigation, grid, self.learn, self._files)
+        self._search = QWidget()
+        parts = self._open_buttons, self._navigation, *self._rows.values(), self.learn, self._files
+        self._parts = column(*parts, on=self._search, spacing=6)
         column(self.models, self._search, None, on=self, spacing=6)
+
+    @property
+    def in_lesson(self) -> bool:
+        """Whether a lesson's step limits the controls. The few that are left make one row."""
+        return self._state.presenting and self._state.view.controls is not None
 
     def _choose_kind(self, kind: str) -> None:
         """Choose the object. If the crops were cut from these photographs, cut them again."""
@@ -135,18 +141,21 @@ class SearchControls(QWidget):
             each.setVisible(self.photographs.count() > 1)
         self.kinds.offer({kind: kind for kind in album.kinds} if album else {})
         self.kinds.show_value((search.sought or detecting.class_name).casefold())
-        for part in (self.kinds, self._titles["sought"]):
-            part.setVisible(self.kinds.count() > (search.sought is None))
+        self._rows["sought"].setVisible(self.kinds.count() > (search.sought is None))
         derived = view.scan.detector.derived(view.photograph, search) if view else search
-        shows_all = not state.presenting or state.view.controls is None
+        shows_all = not self.in_lesson
+        stack_if(self._parts, shows_all)
+        self._parts.setSpacing(6 if shows_all else 16)
+        widest = max(self.fontMetrics().horizontalAdvance(x.text()) for x in self._titles.values())
+        for title in self._titles.values():
+            title.setMinimumWidth(widest if shows_all else 0)
         for name, slider in self.sliders.items():
             if getattr(search, name) is None and name == "threshold" and view:
                 slider.end_at(max(PARAMS[name].slider[1], 5 * (detecting.threshold // 2.5 + 1)))
             slider.show_value(getattr(derived, name), getattr(search, name) is None)
-            for widget in (slider, self._titles[name]):
-                widget.setVisible(
-                    shows_all or (name in _SHOWN_IN_LESSONS and state.shows_control("search"))
-                )
+            self._rows[name].setVisible(
+                shows_all or (name in _SHOWN_IN_LESSONS and state.shows_control("search"))
+            )
         self._open_buttons.setVisible(shows_all)
         self._files.setVisible(shows_all)
         own = detecting.saved_model is None

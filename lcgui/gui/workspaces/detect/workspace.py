@@ -10,7 +10,7 @@ from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.widgets.basic import button, card, group, label, row
 from lcgui.gui.widgets.empty_page import EmptyPage
 from lcgui.gui.widgets.files import choose_folder
-from lcgui.gui.widgets.scrolling import scrolling_column, show_page
+from lcgui.gui.widgets.scrolling import move_to, scrolling_column, show_page
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.declaration import Tab, hide_tabs, tabs
 from lcgui.gui.workspaces.detect.boxes import BoxesPage, SuppressionPage
@@ -65,8 +65,10 @@ class DetectWorkspace(QWidget):
         self.controls = ModelControls(state, training)
         self.search_controls = SearchControls(controllers)
         self._model_card = card(self.controls)
+        self._at_side, self._below = row(self.search_controls), row()
+        self._search_card = card(self._at_side)
         self._side = scrolling_column(
-            group(self._model_card, (card(self.search_controls), 1), spacing=8)
+            group(self._model_card, (self._search_card, 100), None, spacing=8)
         )
         self.advice = label(_CANNOT_SLIDE, "strong", wrap=True)
         tip = "Switch to a model that is fast enough to score every window."
@@ -74,7 +76,9 @@ class DetectWorkspace(QWidget):
         self._advice_row = group(row((self.advice, 1), self.switch))
         self._features = group(self.features)
         self._bar = group(row(self.tabs, None, self._features))
-        centre = card(self._bar, self._advice_row, (self._stack, 1), self.playback_controls)
+        centre = card(
+            self._bar, self._advice_row, (self._stack, 1), self._below, self.playback_controls
+        )
         row((centre, 1), self._side, on=self)
         for signal in (detecting.changed, state.presenting_changed, look.changed):
             signal.connect(self._refresh)
@@ -119,7 +123,12 @@ class DetectWorkspace(QWidget):
         self._bar.setVisible(ready)
         self._features.setVisible(own)
         self.playback_controls.setVisible(own and state.shows_control("play"))
-        self._model_card.setVisible(own and self.controls.isVisibleTo(self._model_card))
-        self._side.setVisible(ready or self.search_controls.models.count() > 1)
-        least = look.px(290 if state.presenting else 360)
+        in_lesson = self.search_controls.in_lesson
+        move_to(self._below if in_lesson else self._at_side, self.search_controls)
+        has_model = own and self.controls.isVisibleTo(self._model_card)
+        has_search = not in_lesson and (ready or self.search_controls.models.count() > 1)
+        self._model_card.setVisible(has_model)
+        self._search_card.setVisible(has_search)
+        self._side.setVisible(has_model or has_search)
+        least = look.px(290 if state.presenting else 372)
         self._side.setFixedWidth(max(least, min(self.width() * 29 // 100, look.px(520))))

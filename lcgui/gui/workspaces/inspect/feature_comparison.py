@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from lcgui.core.base.glossary import explained
 from lcgui.core.base.tasks import Progress
 from lcgui.core.canvas.feature_comparison import FeatureComparison, FeatureView, FeatureViews
 from lcgui.core.document.view import Window
@@ -30,8 +31,9 @@ class _FeatureColumn(QWidget):
         super().__init__()
         self.feature_view: FeatureView | None = None
         self._picker, title = picker, heading(name)
-        tip = "The two principal components: the first across, the second up."
+        tip = explained("PCA", "The axes are the first two principal components.")
         self.plot = Plot(title, tip)
+        self.plot.name_axes("component 1", "component 2")
         self.plot.item.showGrid(y=False)
         self._dots = Dots()
         self.plot.item.addItem(self._dots, ignoreBounds=True)
@@ -62,7 +64,6 @@ class _FeatureColumn(QWidget):
             (box.x - box.width / 2, box.x + box.width / 2),
             (box.y - box.height / 2, box.y + box.height / 2),
         )
-        self.plot.name_axes(*space.plane.titles)
         self.plot.describe(self.plot.title, remark=f"{data.features:,} features")
         ends = np.array(
             [end for near in feature_view.nearest for end in (feature_view.point, points[near])]

@@ -70,7 +70,7 @@ class GapPanel(InspectPanel):
             self.sliders[name].changed.connect(partial(self.disturb, name))
             grid.addWidget(self.names[name], line, 0)
             grid.addWidget(self.sliders[name], line, 1)
-        self.reset = button("Undo the changes", "Put every slider back to 0.", self._reset_amounts)
+        self.reset = button("Undo all", "Put every slider back to 0.", self._reset_amounts)
         plotted = column(
             (self.plot, 1), row(self.score, None, *self.slow.buttons.values()), spacing=4
         )

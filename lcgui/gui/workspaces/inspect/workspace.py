@@ -124,7 +124,7 @@ class InspectWorkspace(QWidget):
         self._model_card.setVisible(self.controls.isVisibleTo(self._model_card))
         narrow = self.window().width() < 940
         stack_if(self._bar, narrow)
-        least = look.px(310 if self._state.presenting else 344 if narrow else 360)
+        least = look.px(310 if self._state.presenting else 344 if narrow else 372)
         self._side.setFixedWidth(max(least, min(self.width() * 29 // 100, look.px(520))))
 
     def _dropped_path(self, event: QDropEvent) -> Path | None:
