@@ -39,8 +39,7 @@ class Plane:
     @classmethod
     def of_two_features(cls, data: Dataset) -> "Plane":
         x, y = data.feature_names
-        drawn = data.layout.kind == "drawn"
-        return cls(data.X, ("", "") if drawn else (x, y), equal=drawn)
+        return cls(data.X, (x, y), equal=data.layout.kind == "drawn")
 
     def fitted(self) -> Window:
         return Window.around(self.points, self.equal)

@@ -11,6 +11,13 @@ def has_editable_weights(document: Document) -> bool:
     return document.planar and learner(document.settings.model).warm_starts
 
 
+def view_name(document: Document, panel: Panel) -> str:
+    """Name what a panel shows. Weights that cannot be edited are shown as layers or templates."""
+    if panel != "weights" or has_editable_weights(document):
+        return panel
+    return "layers" if learner(document.settings.model).layered and document.planar else "templates"
+
+
 def applicable(document: Document) -> list[Panel]:
     settings = document.settings
     kind = learner(settings.model)

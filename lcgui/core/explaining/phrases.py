@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lcgui.core.base.words import counted
+from lcgui.core.base.words import counted, shortened
 from lcgui.core.data import scores
 from lcgui.core.document import Document
 from lcgui.core.learning import settings_text
@@ -56,10 +56,11 @@ def score_summary(run: Run, step: int) -> str:
     problem, data = run.problem, run.problem.data
     rows = problem.validation if column == VALIDATION else problem.train
     actual = np.bincount(data.codes[rows], minlength=len(data.classes))
-    baseline = scores.baseline(actual, problem.positive, data.class_names).scores
+    baseline = scores.baseline(actual, problem.positive, data.class_names)
+    how = f", from always guessing {shortened(baseline.answer('accuracy'))}" * (len(names) == 1)
     figures = (
         f"{scores.TITLES[name]} {scores.shown(run.curves[name][index, column])}"
-        + (f" (baseline {least:.3f})" if (least := baseline[name] or 0) > 0 else "")
+        + (f" (baseline {least:.3f}{how})" if (least := baseline.scores[name] or 0) > 0 else "")
         for name in names
     )
     return f"{'validation' if column == VALIDATION else 'training'} {', '.join(figures)}"

@@ -22,7 +22,7 @@ class Setting(Param):
 
     default: Any
     brief: str = ""
-    """Its form in a summary, such as "λ {}". Without one, a number follows the title."""
+    """Its form in a summary, such as "lambda {}". Without one, a number follows the title."""
     suggested: tuple[Any, ...] = ()
     """The values that a sweep offers. The default is its choices, or values along its slider."""
     most_useful: Callable[[int, int], float] = lambda samples, features: math.inf
@@ -108,7 +108,7 @@ SHARED = {
         "step size", "--step-size",
         f"{define('step size')} With auto, a safe one is worked out from the data.",
         float, default=None, slider=(1e-5, 100), log=True, least=1e-300, automatic=True,
-        brief="step {}", suggested=(0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
+        brief="step size {}", suggested=(0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
     ),
     "iterations": Setting(
         "iterations", "--iterations",
@@ -119,7 +119,7 @@ SHARED = {
     "lam": Setting(
         "lambda", "--lambda", define("lambda"),
         float, default=1e-3, slider=(1e-6, 10), log=True,
-        brief="λ {}", suggested=(1e-5, 1e-4, 1e-3, 0.01, 0.1, 1.0),
+        brief="lambda {}", suggested=(1e-5, 1e-4, 1e-3, 0.01, 0.1, 1.0),
     ),
     "batch_size": Setting(
         "batch size", "--batch-size", "How many samples SGD uses for each step.",

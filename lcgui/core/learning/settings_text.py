@@ -41,7 +41,7 @@ def in_use(settings: Settings) -> dict[str, Any]:
 
 
 def summary(settings: Settings, without: Container[str] = ()) -> str:
-    """List the parameters briefly, such as "BGD, step 0.01, 800 iterations, λ 0.001"."""
+    """List the parameters briefly, such as "BGD, step size 0.01, lambda 0.001"."""
     parts = []
     for name, value in in_use(settings).items():
         if name in without or unused(name, value):

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.document import panels
-from lcgui.core.learning.registry import learner
 from lcgui.core.learning.run import Run
 from lcgui.core.project import Project
 from lcgui.core.project.work import Work
@@ -64,20 +63,20 @@ class PanelRenderer(QObject):
 
     def _panel(self, state: State, training: Training) -> QWidget:
         """Make the open panel, without the hints on what to click or point at."""
-        document, name = state.document, state.panel
+        name = panels.view_name(state.document, state.panel)
         if name == "why" and state.view.probe is not None:
             return ProbePanel(state, self._renderer)
         if name == "surface":
             return LossSurfacePanel(state, training)
-        if name != "weights":  # the other panels change little during a run
-            return CurvesPanel(state, training, self._playback)
-        if panels.has_editable_weights(document):
+        if name == "weights":
             return WeightsPanel(state, training)
-        if learner(document.settings.model).layered and document.planar:
+        if name == "layers":
             return NetworkPanel(state, training, self._renderer, interactive=False)
-        templates = TemplatesPanel(state, training)
-        templates.which.setMaximumHeight(0)  # the bars' heading names the class too
-        return templates
+        if name == "templates":
+            templates = TemplatesPanel(state, training)
+            templates.which.setMaximumHeight(0)  # the bars' heading names the class too
+            return templates
+        return CurvesPanel(state, training, self._playback)  # the others change little in a run
 
     def picture(self, step: int, progress: Progress) -> Task[tuple[QImage, Explanations]]:
         """Return the panel's picture and the probe's explanations at a step.

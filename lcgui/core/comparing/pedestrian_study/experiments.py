@@ -40,7 +40,8 @@ class Trial:
         if self.updates:
             length = f"{self.updates:,} single-sample updates"
         solver = settings.solver.upper()
-        return f"{model}, {solver}, step {settings.step_size:g}, {length}, λ {settings.lam:g}"
+        step = f"step size {settings.step_size:g}"
+        return f"{model}, {solver}, {step}, {length}, lambda {settings.lam:g}"
 
 
 @dataclass(frozen=True, eq=False)

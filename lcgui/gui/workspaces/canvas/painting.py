@@ -167,9 +167,9 @@ def _axis_titles(painter: QPainter, scene: Scene, area: QRectF, exported: bool) 
     across, up = scene.plane.titles
     box = partial(overlays.text_box, painter, scene, max_width=area.width() - 12)
     corner = QPointF(area.right() - 6, area.bottom() - line)
-    box(corner, f"{across or 'x'} →", Align.AlignRight | Align.AlignBottom)
+    box(corner, f"{across} →", Align.AlignRight | Align.AlignBottom)
     if exported or not split:
-        box(QPointF(6, 6 + 2.6 * line * split), f"↑ {up or 'y'}")
+        box(QPointF(6, 6 + 2.6 * line * split), f"↑ {up}")
     painter.restore()
 
 

@@ -7,7 +7,6 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from lcgui.core.features.terms import TERMS, captions
-from lcgui.core.learning.registry import learner, learners
 from lcgui.core.linear.feature_space import FeatureSpace, feature_space, terms_in_use
 from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
@@ -99,16 +98,9 @@ class FeatureSpacePanel(QWidget):
         if not self.isVisible():
             return
         document, run, model = self._state.document, self._training.model_run, self._training.model
-        offered = document.planar and "terms" in learner(document.settings.model).params
-        self._choices.setVisible(offered)
         for term, box in self.check_boxes.items():
             box.setChecked(term in terms_in_use(document.settings))
-        if not offered:
-            *most, last = (kind.title for kind in learners().values() if "terms" in kind.params)
-            self._show_message(
-                f"Features can be chosen for {', '.join(most)} and {last}, on 2-D data."
-            )
-        elif run is None or model is None:
+        if run is None or model is None:
             self._show_message(self._training.hint)
         else:
             code = self._state.view.picked_class

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.tasks import Progress
 from lcgui.core.explaining.lambda_curve import LAMBDAS, LambdaCurve, is_quick, lambda_curve
-from lcgui.core.learning.registry import learner
 from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
@@ -75,8 +74,6 @@ class LambdaPanel(QWidget):
         if not self.isVisible():
             return
         hint = self._training.hint or self._query.error
-        if "lam" not in learner(settings.model).params:
-            hint = "This model has no lambda. Choose a model that has."
         needs_click = (
             not hint and problem is not None and not (self._wanted or is_quick(problem, settings))
         )
@@ -119,7 +116,7 @@ class LambdaPanel(QWidget):
                 if np.isfinite(y := curve.accuracy[:, part]).any()
             ]
             low = np.floor(np.nanmin(curve.accuracy, initial=0.9) * 10) / 10
-        self.plot.describe(self.plot.title, "λ", "training…" * (stale or self._query.busy))
+        self.plot.describe(self.plot.title, "lambda", "training…" * (stale or self._query.busy))
         self.plot.name_axes("lambda", "accuracy")
         self.plot.set_axes((LAMBDAS[0], LAMBDAS[-1]), (low, 1), log_x=True)
         self.plot.show_lines(lines)

@@ -55,7 +55,7 @@ class Sidebar(QFrame):
             "tools": self.toolbox,
             "source": self.source,
             "classes": self.classes,
-            "positive": group(row(label("positive class", "muted"), (self.positive, 1), spacing=4)),
+            "positive": group(label("Positive class", "heading"), self.positive, spacing=3),
             "rotate": self.rotation_dial,
             "examples": self.examples,
             "share": group(

@@ -33,7 +33,7 @@ class WeightsPanel(QWidget):
             table.fit_height_to_rows()
         self.table.typed.connect(self._set)
         self.lines = described(
-            QCheckBox("lines, losses"),
+            QCheckBox("score lines"),
             "Show lines",
             "Draw where each class's score is zero, its weight arrow, and each point's loss.",
         )

@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from lcgui.core.document import panels
-from lcgui.core.learning.registry import learner
 from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import card, column, row
@@ -79,12 +78,9 @@ class ExploreWorkspace(QWidget):
 
     def _open_panel(self) -> QWidget | None:
         state = self._state
-        name: str = state.panel
+        name = panels.view_name(state.document, state.panel)
         if name == "curves" and not (state.shows_control("loss") or state.shows_control("scores")):
             return None
-        if name == "weights" and not panels.has_editable_weights(state.document):
-            drawn = learner(state.document.settings.model).layered and state.document.planar
-            name = "layers" if drawn else "templates"
         return self._panels[name]
 
     def _refresh(self) -> None:

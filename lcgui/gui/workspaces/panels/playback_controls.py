@@ -23,13 +23,12 @@ class PlaybackControls(QWidget):
             "step", "Step", "Go forward one step (the full stop key).", playback.advance
         )
         self.scrubber = Slider("Position", "Drag to see the model at any step.")
-        self.scrubber.valueChanged.connect(lambda place: playback.seek(self._first + place))
+        self.scrubber.valueChanged.connect(lambda place: playback.seek(playback.span[0] + place))
         self.scrubber.gesture.connect(state.set_gesture_active)
         self.count = ElidedLabel(Qt.AlignmentFlag.AlignRight)
         tip = "Step and play one batch at a time. The next batch is highlighted."
         self.by_batch = described(QCheckBox("by batch"), "By batch", tip)
         self.by_batch.clicked.connect(lambda: playback.step_by_batch(self.by_batch.isChecked()))
-        self._first = 0
         buttons = row(self.reset, self.play, self.step, spacing=0)
         parts = buttons, self.by_batch, (self.scrubber, 1), (self.count, 99)
         row(*parts, on=self).setContentsMargins(0, 0, 6, 0)
@@ -73,7 +72,7 @@ class PlaybackControls(QWidget):
             )
             self.scrubber.show_position(0, 0)
             return
-        self._first, last = playback.span
+        first, last = playback.span
         last = getattr(run.settings, axis.setting) if run.status == "running" else last
         text = f"{axis.label} {step:,} of {last:,}"
         if playback.steps_are_settings:
@@ -82,5 +81,5 @@ class PlaybackControls(QWidget):
             text = f"{step:,}" if batch is None else f"{step:,} + {batch:,}"
         elif batch is not None:
             text = f"{axis.label} {step:,} + {batch:,}/{playback.batches:,} batches"
-        self.scrubber.show_position(step - self._first, last - self._first)
+        self.scrubber.show_position(step - first, last - first)
         self.count.show_text(text)
