@@ -62,7 +62,8 @@ class AdviceBox(QFrame):
         self._update_visibility()
 
     def _update_visibility(self) -> None:
-        wanted = self._state.panel == "curves" and self._state.shows_control("advice")
+        named = self._state.view.controls  # in a lesson, advice could give away an answer
+        wanted = self._state.panel == "curves" and (named is None or "advice" in named)
         self.setVisible(self.diagnosis is not None and wanted)
 
     def _apply(self) -> None:

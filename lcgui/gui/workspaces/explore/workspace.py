@@ -96,7 +96,8 @@ class ExploreWorkspace(QWidget):
         self._side.setVisible(panel is not None or state.shows_control("panels"))
         for each in (self.curves, self.surface, self.lambda_panel, self.features):
             each.setMinimumHeight(look.px(120 if state.presenting else 220))
-        least = look.px(372 if self.width() >= 1000 and not state.presenting else 300)
+        crowded = self.width() < 1000 or (state.presenting and not self.sidebar.isHidden())
+        least = look.px(300 if crowded else 372)
         self._side.setFixedWidth(max(least, min(self.width() * 31 // 100, look.px(560))))
 
 
