@@ -23,7 +23,7 @@ from lcgui.gui.workspaces.compare.page import series_colour
 
 Role = Qt.ItemDataRole
 _HEADER = ("run", "model", "settings", "data", "note", "accuracy", "precision", "recall", "F1")
-_MORE_HEADER = ("AUC", "AP", "final test", "training time", "prediction time")
+_MORE_HEADER = ("AUC", "AP", "final test", "training\ntime", "prediction\ntime")
 _SETTINGS, _NOTE, _TEST = 2, 4, 11
 _WITH_TERMS = (1, _SETTINGS, _NOTE)
 _LONGEST_NAME = 20

@@ -45,11 +45,15 @@ class MistakesPanel(InspectPanel):
         picker.changed.connect(self.gallery.viewport().update)
         tip = "Explain the selected sample's prediction. You can also double-click a sample."
         self.why = button("Why?", tip, lambda: state.set_view(page="why"))
-        self.gallery.doubleClicked.connect(lambda: self.why.isVisible() and self.why.click())
+        self.gallery.doubleClicked.connect(self._show_why)
         left = column(row(self.part, None, self.show_all), (self.matrix, 1))
         right = column(row((self.caption, 1), self.why), (self.gallery, 1))
         row((left, 4), (right, 5), on=self, spacing=12)
         self.clear()
+
+    def _show_why(self) -> None:
+        if self.why.isVisible():  # it is hidden for a model that has no Why page
+            self.why.click()
 
     def _choose_part(self, part: str) -> None:
         self._wanted = part
