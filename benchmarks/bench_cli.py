@@ -76,7 +76,7 @@ def peak_memory(*command: object) -> int:
 def beside(job: str, command: tuple, script: tuple, turns: int = 3) -> Row:
     ours, peer = partial(python, "-m", "lcgui", *command), partial(python, "-c", *script)
     times = race(ours, peer, turns=turns)
-    return Row(job, *times, "scikit-learn script", at_least=1, memory=peak_memory(*command))
+    return Row(job, *times, "scikit-learn script", memory=peak_memory(*command))
 
 
 def first_train(path: Path, size: str, model: str) -> Row:
@@ -88,12 +88,12 @@ def first_train(path: Path, size: str, model: str) -> Row:
             job = partial(train, NUMBA_CACHE_DIR=empty)
             times.append(race(job, job, turns=1, warm=False))
     first, later = map(min, zip(*times, strict=True))
-    return Row(f"First lcgui train, {model}, {size}", first, later, "a later one", at_least=1 / 10)
+    return Row(f"First lcgui train, {model}, {size}", first, later, "a later one")
 
 
 def run() -> Iterator[Row]:
     os.environ["LCGUI_COUNTS"] = str(scratch() / "counts")
-    yield Row("lcgui --help", *race(partial(python, "-m", "lcgui", "--help")), at_most=0.3)
+    yield Row("lcgui --help", *race(partial(python, "-m", "lcgui", "--help")))
     ours, theirs = scratch() / "saved.model", scratch() / "saved.joblib"
     for name, size in (("sonar.csv", "208 × 60"), ("mammography.csv", "11,183 × 6")):
         path = public_data() / "tables" / name

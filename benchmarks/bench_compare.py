@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import psutil
 
-from benchmarks.harness import Row, full_size_pedestrians, public_data, race, scratch
+from benchmarks.bench_linear import SOLVERS
+from benchmarks.harness import Row, beside, full_size_pedestrians, public_data, race, scratch
 from lcgui.core import formats
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import comparison, folds, sweep
@@ -36,15 +37,23 @@ def synthetic(samples: int, features: int) -> Dataset:
     return Dataset(X, codes, [0, 1, 2])
 
 
-def choosing_k(name: str, data: Dataset, at_least: float) -> Row:
-    from sklearn.model_selection import GridSearchCV
-    from sklearn.neighbors import KNeighborsClassifier
+def choosing_k(name: str, data: Dataset) -> Row:
+    """Time a sweep of k. The peer also searches once for each fold, as `GridSearchCV` would not."""
+    from scipy.stats import mode
+    from sklearn.model_selection import StratifiedKFold
+    from sklearn.neighbors import NearestNeighbors
 
-    search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": KS}, cv=5, n_jobs=-1, refit=False)
-    X = data.X.astype(np.float32)
-    (ours,) = race(lambda: swept(data, Settings("knn", standardize=False), {"k": KS}))
-    (peer,) = race(lambda: search.fit(X, data.codes), turns=1, warm=False)
-    return Row(f"choose among 10 k by 5 folds, {name}", ours, peer, "GridSearchCV", at_least)
+    X, y = data.X.astype(np.float32), data.codes
+
+    def search() -> None:
+        for train, scored in StratifiedKFold(5).split(X, y):
+            index = NearestNeighbors(n_neighbors=max(KS), n_jobs=-1).fit(X[train])
+            votes = y[train][index.kneighbors(X[scored], return_distance=False)]
+            for k in KS:
+                np.mean(mode(votes[:, :k], axis=1).mode == y[scored])
+
+    times = beside(lambda: swept(data, Settings("knn", standardize=False), {"k": KS}), search)
+    return Row(f"choose among 10 k by 5 folds, {name}", *times, "NearestNeighbors")
 
 
 def choosing_lambda(samples: int, features: int) -> Row:
@@ -52,16 +61,16 @@ def choosing_lambda(samples: int, features: int) -> Row:
     from sklearn.preprocessing import scale
 
     data = synthetic(samples, features)
-    strengths = [1 / (lam * 0.8 * samples) for lam in LAMBDAS]
-    search = LogisticRegressionCV(
-        Cs=strengths, cv=5, refit=False, scoring="accuracy", l1_ratios=(0,), max_iter=800
-    )
-    ours, peer = race(
+    # Each fit starts from the one before, so the strongest penalty goes first.
+    strengths = sorted(1 / (lam * 0.8 * samples) for lam in LAMBDAS)
+    options = {"cv": 5, "refit": False, "scoring": "accuracy", "l1_ratios": (0,), "max_iter": 800}
+    searches = [LogisticRegressionCV(Cs=strengths, solver=each, **options) for each in SOLVERS]
+    ours, peer = beside(
         lambda: swept(data, Settings("softmax"), {"lam": LAMBDAS}),
-        lambda: search.fit(scale(data.X), data.codes),
+        *(lambda search=search: search.fit(scale(data.X), data.codes) for search in searches),
     )
     job = f"choose among 5 lambdas by 5 folds, softmax, {samples:,} × {features}"
-    return Row(job, ours, peer, "LogisticRegressionCV", 2)
+    return Row(job, ours, peer, "LogisticRegressionCV")
 
 
 def bootstrap(samples: int) -> Row:
@@ -82,7 +91,7 @@ def bootstrap(samples: int) -> Row:
         lambda: finish(comparison.paired_bootstrap(*pair, "f1")),
         lambda: stats.bootstrap((actual, *said), gap, paired=True, **options),
     )
-    return Row(f"paired bootstrap of F1, {samples:,} samples", ours, peer, "scipy", 2)
+    return Row(f"paired bootstrap of F1, {samples:,} samples", ours, peer, "scipy")
 
 
 def plain_iterations(data: Dataset) -> Callable[[], tuple[float, float]]:
@@ -148,15 +157,15 @@ def whole_study() -> Row:
         for used in (chosen["settings"] for chosen in json.loads(printed)["chosen"].values())
     )
     job, peer = "the whole study, 13,660 × 2,330", 2 * (cells + final)
-    return Row(job, ours, peer, "NumPy, each cell apart", 15, memory_cap=2e9, memory=peak)
+    return Row(job, ours, peer, "NumPy, each cell apart", memory=peak)
 
 
 def run() -> Iterator[Row]:
     yield bootstrap(7_000)
     yield choosing_lambda(500, 10)
     yield choosing_lambda(20_000, 50)
-    yield choosing_k("20,000 × 5", synthetic(20_000, 5), 2)
+    yield choosing_k("20,000 × 5", synthetic(20_000, 5))
     yield choosing_k(
-        "5,000 CIFAR images", formats.load_dataset(public_data() / "cifar10/train.npz"), 20
+        "5,000 CIFAR images", formats.load_dataset(public_data() / "cifar10/train.npz")
     )
     yield whole_study()

@@ -49,7 +49,7 @@ def rows(count: int, folder: Path) -> Iterator[Row]:
         path = folder / f"figure.{suffix}"
         ours = partial(figures.write_figure, document, path, (SIDE, SIDE))
         times = race(ours, partial(their_figure, document, path), turns=2)
-        yield Row(f"kNN figure as {suffix.upper()}, {size}", *times, "scikit-learn", at_least=1)
+        yield Row(f"kNN figure as {suffix.upper()}, {size}", *times, "scikit-learn")
 
     run = finish(registry.train(document.problem(), document.tuned(model="softmax").settings))
     scene = Scene(document, Plane.of_two_features(data), Window(), (None,), (SIDE, SIDE), 1, LIGHT)

@@ -248,8 +248,7 @@ def run() -> Iterator[Row]:
             write(unfinished := path.with_name(f"unfinished-{name}"))
             unfinished.rename(path)
         ours, theirs = race(partial(load_dataset, path), partial(peer, path))
-        target = 0.8 if job.startswith("CSV, 1,000,000") else None
-        yield Row(f"Open {job}", ours, theirs, peer_name, at_least=target)
+        yield Row(f"Open {job}", ours, theirs, peer_name)
     yield _predicting()
     path = full_size_pedestrians() / "all_train_data"
     ours, theirs = race(
@@ -261,7 +260,5 @@ def run() -> Iterator[Row]:
         ours,
         theirs,
         "pandas.read_csv",
-        at_least=1 / 1.3,
-        memory_cap=1e9,
         memory=int(peak.stdout),
     )

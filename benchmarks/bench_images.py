@@ -81,11 +81,7 @@ def _mnist(sample: np.ndarray) -> Path:
 
 
 def run() -> Iterator[Row]:
-    yield Row(
-        "1,000 synthetic pedestrians",
-        *race(lambda: finish(synthetic.pedestrians(1000, 0))),
-        at_most=1,
-    )
+    yield Row("1,000 synthetic pedestrians", *race(lambda: finish(synthetic.pedestrians(1000, 0))))
     crops = public_data() / "pedestrians" / "test"
     sample = np.load(public_data() / "cifar10" / "train.npz")["X"]
     people, photos, mnist = _pillow(crops), _photos(sample), _mnist(sample)
@@ -93,23 +89,23 @@ def run() -> Iterator[Row]:
     batches = sorted(folder.glob("data_*"))
     jobs = [
         ("HOG, 1,404 of 64 x 128", lambda: finish(hog.describe(people)),
-         "scikit-image", lambda: _skimage(people), 2),
+         "scikit-image", lambda: _skimage(people)),
         ("HOG, 5,000 of 32 x 32", lambda: finish(hog.describe(sample)),
-         "scikit-image", lambda: _skimage(sample), 2),
-        ("Folder of 1,404 crops", lambda: _read(crops), "Pillow", lambda: _pillow(crops), 1),
+         "scikit-image", lambda: _skimage(sample)),
+        ("Folder of 1,404 crops", lambda: _read(crops), "Pillow", lambda: _pillow(crops)),
         ("Folder of 1,404 crops, as HOG", lambda: _read(crops, "hog"),
-         "Pillow, scikit-image", lambda: _skimage(_pillow(crops)), 2),
+         "Pillow, scikit-image", lambda: _skimage(_pillow(crops))),
         ("Folder of 24 photos of 12 MP", lambda: _read(photos),
-         "Pillow", lambda: _pillow(photos, (147, 110)), 2),
+         "Pillow", lambda: _pillow(photos, (147, 110))),
         ("CIFAR-10, full-size folder", lambda: _read(folder),
-         "pickle", lambda: _unpickled(file.open("rb") for file in batches), 1),
+         "pickle", lambda: _unpickled(file.open("rb") for file in batches)),
         ("CIFAR-10, full-size archive", lambda: _read(archive),
-         "tarfile, pickle", lambda: _untarred(archive), 1),
+         "tarfile, pickle", lambda: _untarred(archive)),
         ("IDX, 60,000 gzipped", lambda: _read(mnist),
-         "gzip", lambda: gzip.decompress(mnist.read_bytes()), None),
+         "gzip", lambda: gzip.decompress(mnist.read_bytes())),
     ]  # fmt: skip
-    for job, ours, peer_name, peer, at_least in jobs:
-        yield Row(job, *race(ours, peer, turns=2), peer_name, at_least)
+    for job, ours, peer_name, peer in jobs:
+        yield Row(job, *race(ours, peer, turns=2), peer_name)
     if resnet.FEATURE.ready:
         yield Row("ResNet, one crop", *race(lambda: resnet.row_of(people[0]), turns=20))
         yield Row("Folder of 1,404 crops, as ResNet, again", *race(lambda: _read(crops, "resnet")))

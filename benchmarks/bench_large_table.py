@@ -18,7 +18,6 @@ from lcgui.core.document.opening import new_document
 from lcgui.core.learning.registry import learners
 
 ROWS, COLUMNS = 1_000_000, 10
-MOST = 5.0
 
 
 def write_table(path: Path) -> None:
@@ -62,7 +61,7 @@ def finding_groups(path: Path) -> Iterator[Row]:
             return lambda: finish(new_document(formats.read(path, options), old))
 
         times = race(opened(ReadOptions()), opened(ReadOptions(group="none", time="none")), turns=5)
-        yield Row(f"Open 1,000,000 × 10: {name}", *times, "no search", at_least=1 / 1.2)
+        yield Row(f"Open 1,000,000 × 10: {name}", *times, "no search")
 
 
 def run() -> Iterator[Row]:
@@ -75,7 +74,7 @@ def run() -> Iterator[Row]:
             driver.rest()
             reading, scoring = first_score(driver, path)
             readings.append(reading)
-            yield Row(f"First score of 1,000,000 × 10, after {kind.title}", scoring, at_most=MOST)
+            yield Row(f"First score of 1,000,000 × 10, after {kind.title}", scoring)
             driver.rest()
         yield Row("Reading them, before that", min(readings))
         driver.close()

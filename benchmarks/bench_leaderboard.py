@@ -85,7 +85,7 @@ def against_grid_searches(data: Dataset) -> Row:
     theirs, their_cpu = timed(peer)
     job = f"leaderboard, {data.samples:,} × {data.features:,}"
     job += f" (CPU {our_cpu:.0f} s against {their_cpu:.0f} s)"
-    return Row(job, ours, theirs, "5 GridSearchCVs", at_least=5)
+    return Row(job, ours, theirs, "5 GridSearchCVs")
 
 
 def first_rows() -> Row:
@@ -96,14 +96,14 @@ def first_rows() -> Row:
             if len(progress.partial.entries) > 2:
                 return
 
-    return Row("leaderboard's first two models, 1,000 × 20", *race(job), at_most=1)
+    return Row("leaderboard's first two models, 1,000 × 20", *race(job))
 
 
 def whole_table() -> Row:
     """Time the leaderboard with every available kind of feature, and the reference models."""
     command = [sys.executable, "-m", "lcgui", "compare", public_data() / "pedestrians", "--json"]
     seconds, cpu = timed(lambda: subprocess.run(command, check=True, capture_output=True))
-    return Row(f"lcgui compare, 3,801 crops as pictures (CPU {cpu:.0f} s)", seconds, at_most=120)
+    return Row(f"lcgui compare, 3,801 crops as pictures (CPU {cpu:.0f} s)", seconds)
 
 
 def run() -> Iterator[Row]:

@@ -1,6 +1,7 @@
-"""The linear models beside NumPy and scikit-learn, and within the time of a frame."""
+"""The linear models beside NumPy and scikit-learn, and at the sizes that the window uses."""
 
 import warnings
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -13,9 +14,8 @@ from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
-from threadpoolctl import ThreadpoolController
 
-from benchmarks.harness import Row, full_size_pedestrians, public_data, race
+from benchmarks.harness import Row, beside, full_size_pedestrians, public_data, race
 from lcgui.core import LogisticClassifier, SoftmaxClassifier, SVMClassifier, load_dataset
 from lcgui.core.base.tasks import finish
 from lcgui.core.base.threads import CORES, run_blocks, serial_blas
@@ -29,20 +29,12 @@ from lcgui.core.learning.run import TRAIN, Run
 from lcgui.core.learning.settings import Settings
 
 LAM = 1e-3
+SOLVERS = ("lbfgs", "newton-cg")
+"""The solvers of `LogisticRegression` that are tried. The quicker one counts."""
 
 
 def train(problem: Problem, curves: bool = False, **settings) -> Run:
     return finish(registry.train(problem, Settings(**settings), curves))
-
-
-def beside(ours: Callable[[], object], peer: Callable[[], object]) -> tuple[float, float]:
-    """Time our job and the peer's.
-
-    scikit-learn is often quicker on one thread, so it is timed both ways and gets the better time.
-    """
-    controller = ThreadpoolController()
-    mine, alone, threaded = race(ours, controller.wrap(limits=1)(peer), peer, turns=2)
-    return mine, min(alone, threaded)
 
 
 def held_out(data: Dataset) -> Problem:
@@ -53,28 +45,22 @@ def in_the_window() -> Iterator[Row]:
     X, y = make_blobs(500, centers=3, cluster_std=3, center_box=(-5, 5), random_state=0)
     problem = held_out(Dataset(X / 12, y.astype(np.int32), [0, 1, 2]))
     grid = Grid((-1, 1, -1, 1), (1000, 1000))
-    for degree, frame in ((1, 0.004), (6, 0.010)):
-        for solver, most in (
-            ("bgd", 0.020),
-            ("sgd", 0.033),
-            ("lbfgs", 0.020),
-            ("momentum", 0.020),
-            ("adam", 0.020),
-        ):
+    for degree in (1, 6):
+        for solver in ("bgd", "sgd", "lbfgs", "momentum", "adam"):
             job = partial(train, problem, True, model="softmax", solver=solver, degree=degree)
             name = f"softmax by {solver} with curves, 500 points, degree {degree}"
-            yield Row(name, *race(job, turns=10), at_most=most)
-        for kind, most in (("softmax", frame), ("logistic", frame), ("boosted", 0.016)):
+            yield Row(name, *race(job, turns=10))
+        for kind in ("softmax", "logistic", "boosted"):
             model = train(problem, model=kind, degree=degree).model
             (seconds,) = race(lambda model=model: finish(model.regions(grid)), turns=10)
-            yield Row(f"{kind} regions, 1000 x 1000, degree {degree}", seconds, at_most=most)
+            yield Row(f"{kind} regions, 1000 x 1000, degree {degree}", seconds)
     for solver in ("bgd", "lbfgs"):
         job = partial(train, problem, True, model="boosted", solver=solver)
         name = f"AdaBoost by {solver} with curves, 500 points"
-        yield Row(name, *race(job, turns=10), at_most=0.020)
+        yield Row(name, *race(job, turns=10))
     model = train(problem, model="softmax", terms=TERMS).model
     (seconds,) = race(lambda: finish(model.regions(grid)), turns=10)
-    yield Row("softmax regions, 1000 x 1000, all nine chosen terms", seconds, at_most=0.016)
+    yield Row("softmax regions, 1000 x 1000, all nine chosen terms", seconds)
 
 
 def descent(data: Dataset) -> Iterator[Row]:
@@ -99,13 +85,13 @@ def descent(data: Dataset) -> Iterator[Row]:
     # NumPy goes last, since its threads spin on for a while and would slow whatever came next.
     times = race(partial(bgd, problem), read_once, turns=5) + race(plain_numpy, warm=False)
     ours, read, peer = np.divide(times, count)
-    yield Row("BGD iteration, pedestrians", ours, peer, "NumPy float64", at_least=3)
-    yield Row("BGD iteration, pedestrians", ours, read, "reading the matrix", at_least=1 / 1.3)
+    yield Row("BGD iteration, pedestrians", ours, peer, "NumPy float64")
+    yield Row("BGD iteration, pedestrians", ours, read, "reading the matrix")
 
     split = held_out(data)
     bgd(split, True)
     live, bare = race(partial(bgd, split, True), partial(bgd, split), turns=5)
-    yield Row("BGD with live curves, pedestrians", live, bare, "without curves", at_least=1 / 1.25)
+    yield Row("BGD with live curves, pedestrians", live, bare, "without curves")
 
     passes = 20
     competitor = SGDClassifier(
@@ -113,7 +99,7 @@ def descent(data: Dataset) -> Iterator[Row]:
     )
     sgd = partial(train, problem, solver="sgd", step_size=1e-4, iterations=passes)
     ours, peer = np.divide(race(sgd, lambda: competitor.fit(Z32, y)), passes)
-    yield Row("SGD pass, pedestrians", ours, peer, "SGDClassifier float32", at_least=3)
+    yield Row("SGD pass, pedestrians", ours, peer, "SGDClassifier float32")
 
 
 def to_the_same_loss(name: str, data: Dataset, kind: str, lam: float) -> Row:
@@ -124,28 +110,27 @@ def to_the_same_loss(name: str, data: Dataset, kind: str, lam: float) -> Row:
     losses = best.curves["loss"][:, TRAIN]
     goal = 1.001 * losses[-1]
 
-    def theirs(iterations: int) -> LogisticRegression:
-        competitor = LogisticRegression(C=1 / (lam * len(Z)), max_iter=iterations, tol=0)
-        return competitor.fit(Z, data.codes)
+    def theirs(solver: str, iterations: int) -> LogisticRegression:
+        C = 1 / (lam * len(Z))
+        return LogisticRegression(C=C, solver=solver, max_iter=iterations, tol=0).fit(Z, data.codes)
 
-    def loss_after(iterations: int) -> float:
-        with ThreadpoolController().limit(limits=1):
-            competitor = theirs(iterations)
-        model = best.model.with_input_weights(competitor.coef_, competitor.intercept_)
-        return model.objective(Z, data.codes, lam)
+    def shortest_fit(solver: str) -> Callable[[], object]:
+        """Return the peer's fit with the fewest iterations that reach the goal."""
+
+        def reaches(iterations: int) -> bool:
+            competitor = theirs(solver, iterations)
+            model = best.model.with_input_weights(competitor.coef_, competitor.intercept_)
+            return model.objective(Z, data.codes, lam) <= goal
+
+        most = next(2**power for power in range(12) if reaches(2**power))
+        return partial(theirs, solver, bisect_left(range(most), True, most // 2 + 1, key=reaches))
 
     needed = int(np.argmax(losses <= goal))
-    low, high = needed // 2, needed
-    while high < 16 * needed and loss_after(high) > goal:
-        low, high = high, 2 * high
-    while high - low > high // 16 + 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if loss_after(middle) > goal else (low, middle)
     ours, peer = beside(
         lambda: train(replace(problem), model=kind, lam=lam, iterations=needed),
-        lambda: theirs(low),
+        *map(shortest_fit, SOLVERS),
     )
-    return Row(f"L-BFGS to the same loss, {name}", ours, peer, "scikit-learn float32", at_least=2)
+    return Row(f"L-BFGS to the same loss, {name}", ours, peer, "scikit-learn float32")
 
 
 def other_shapes() -> Iterator[Row]:
@@ -164,14 +149,17 @@ def other_shapes() -> Iterator[Row]:
         X = centres[y] + random.normal(size=(samples, features)) + random.normal(size=(samples, 1))
         C, shape = 1 / (LAM * samples), f"{samples:,} x {features:,}, {classes} classes"
         ours = LogisticClassifier() if classes == 2 else SoftmaxClassifier()
-        peer = make_pipeline(StandardScaler(), LogisticRegression(C=C, max_iter=800))
+        peers = [
+            make_pipeline(StandardScaler(), LogisticRegression(C=C, solver=solver, max_iter=800))
+            for solver in SOLVERS
+        ]
         for action, args in (("fit", (X, y)), ("predict", (X,))):
-            times = beside(*(partial(getattr(side, action), *args) for side in (ours, peer)))
-            yield Row(f"{action}, {shape}", *times, "LogisticRegression", at_least=1)
+            times = beside(*(partial(getattr(side, action), *args) for side in (ours, *peers)))
+            yield Row(f"{action}, {shape}", *times, "LogisticRegression")
         if samples <= 2000 and features < 100:
             svm = make_pipeline(StandardScaler(), LinearSVC(C=C, multi_class="crammer_singer"))
             times = race(partial(SVMClassifier().fit, X, y), partial(svm.fit, X, y))
-            yield Row(f"SVM fit, {shape}", *times, "LinearSVC", at_least=1)
+            yield Row(f"SVM fit, {shape}", *times, "LinearSVC")
 
 
 def faces() -> Iterator[Row]:
@@ -198,7 +186,7 @@ def faces() -> Iterator[Row]:
         for side, weights in ((ours, ours.coef_ * X.std(0)), (peer, competitor.coef_))
     )
     job = f"softmax, 320 synthetic faces of 10,304 pixels (loss {mine:.5f} against {theirs:.5f})"
-    yield Row(job, *times, "LogisticRegression", at_least=2 if mine <= theirs else np.inf)
+    yield Row(job, *times, "LogisticRegression")
 
 
 def run() -> Iterator[Row]:

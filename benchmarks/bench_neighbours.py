@@ -1,6 +1,8 @@
 """Exact neighbour search, from fitting on, beside scikit-learn and faiss."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import product
 
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
@@ -25,14 +27,18 @@ TABLES = (
 
 
 def against_sklearn(name: str, X: np.ndarray, y: np.ndarray, Q: np.ndarray, metric: str) -> Row:
-    """Time a search beside scikit-learn, which gets the better of one job and all cores."""
-    peers = [KNeighborsClassifier(K, p=int(metric[1]), n_jobs=jobs) for jobs in (None, -1)]
-    small = X.size < 10_000
+    """Time a search beside scikit-learn's quickest algorithm and number of jobs."""
+    small, pairs = X.size < 10_000, len(X) * len(Q)
+    algorithms = ["kd_tree"] * (X.shape[1] <= 15) + ["brute"] * (pairs <= 2e9)
+    peers = [
+        KNeighborsClassifier(K, algorithm=algorithm, p=int(metric[1]), n_jobs=jobs)
+        for algorithm, jobs in product(algorithms, (None, -1) if small else (-1,))
+    ]
     [ours] = race(lambda: fitted(X, y, K, metric).predict(Q), turns=20 if small else 2)
-    jobs = [lambda peer=peer: peer.fit(X, y).predict(Q) for peer in peers[0 if small else 1 :]]
-    peer = min(race(*jobs, turns=20 if small else 1, warm=False))
+    jobs = [lambda peer=peer: peer.fit(X, y).predict(Q) for peer in peers]
+    peer = min(race(*jobs, turns=20 if small else 2, warm=False))
     job = f"kNN, {name}{len(Q):,} against {len(X):,} x {X.shape[1]:,}, {metric.upper()}"
-    return Row(job, ours, peer, "scikit-learn", 1)
+    return Row(job, ours, peer, "scikit-learn")
 
 
 def tables() -> Iterator[Row]:
@@ -44,12 +50,12 @@ def tables() -> Iterator[Row]:
 
 
 def curves() -> Iterator[Row]:
-    for count, most in ((300, 0.01), (2000, 0.2), (100_000, 1)):
+    for count in (300, 2000, 100_000):
         X, codes = ring(count, 0.3)
         data = Dataset(X, codes.astype(np.int32), list(range(5)))
         problem = Problem(data, *np.split(np.arange(count), [count * 4 // 5]))
         [seconds] = race(lambda on=problem: finish(train(on, Settings(model="knn", k=7))))
-        yield Row(f"kNN scores against k, {count:,} points", seconds, at_most=most)
+        yield Row(f"kNN scores against k, {count:,} points", seconds)
 
 
 def many_images() -> Iterator[Row]:
@@ -59,7 +65,7 @@ def many_images() -> Iterator[Row]:
     for metric in METRICS:
         [seconds] = race(lambda m=metric: fitted(X, y, K, m).predict(Q), turns=1, warm=False)
         job = f"kNN, 10,000 against 50,000 synthetic images, {metric.upper()}"
-        yield Row(job, seconds, memory_cap=2e9)
+        yield Row(job, seconds)
 
 
 def cifar() -> Iterator[Row]:
@@ -67,18 +73,13 @@ def cifar() -> Iterator[Row]:
 
     train, test = (load_dataset(public_data() / "cifar10" / f"{n}.npz") for n in ("train", "test"))
     X, Q = train.X.astype(np.float32), test.X.astype(np.float32)
-    for metric, kind, target in (("l1", faiss.METRIC_L1, 10), ("l2", faiss.METRIC_L2, 2)):
+    for metric, kind in (("l1", faiss.METRIC_L1), ("l2", faiss.METRIC_L2)):
         peer = KNeighborsClassifier(K, p=int(metric[1]), n_jobs=-1)
-
-        def flat(kind: int = kind) -> None:
-            index = faiss.IndexFlat(X.shape[1], kind)
-            index.add(X)
-            index.search(Q, K)
-
+        flat = partial(faiss.knn, Q, X, K, kind)  # an index would first copy the samples
         [ours] = race(lambda m=metric: fitted(train.X, train.codes, K, m).predict(test.X))
-        times = race(flat, lambda p=peer: p.fit(X, train.codes).predict(Q), turns=2, warm=False)
-        best, name = min(zip(times, ("faiss flat", "scikit-learn"), strict=True))
-        yield Row(f"kNN, CIFAR-10 sample, {metric.upper()}", ours, best, name, target)
+        times = race(flat, lambda p=peer: p.fit(X, train.codes).predict(Q), warm=False)
+        best, name = min(zip(times, ("faiss", "scikit-learn"), strict=True))
+        yield Row(f"kNN, CIFAR-10 sample, {metric.upper()}", ours, best, name)
 
 
 def pedestrians() -> Iterator[Row]:

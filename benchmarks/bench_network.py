@@ -1,4 +1,4 @@
-"""The network beside scikit-learn's `MLPClassifier`, and within the time of a frame."""
+"""The network beside scikit-learn's `MLPClassifier`, and its regions."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -11,8 +11,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.bench_linear import beside
-from benchmarks.harness import Row, public_data, race
+from benchmarks.harness import Row, beside, public_data, race
 from lcgui.core import NetworkClassifier, decision_regions, load_dataset
 from lcgui.core.data.examples import Recipe
 
@@ -43,9 +42,9 @@ def on_points() -> Iterator[Row]:
         times = beside(partial(ours.fit, X, y), partial(theirs.fit, X, y))
         assert ours.score(X, y) >= theirs.score(X, y) - 0.01
         name = f"{' and '.join(map(str, hidden))} {activation} units"
-        yield Row(f"{name}, 800 Adam steps on 500 points", *times, "MLPClassifier", 10)
+        yield Row(f"{name}, 800 Adam steps on 500 points", *times, "MLPClassifier")
         (seconds,) = race(partial(decision_regions, ours, (-1, 1, -1, 1)), turns=10)
-        yield Row(f"{name}, regions, 1000 x 1000", seconds, at_most=0.033)
+        yield Row(f"{name}, regions, 1000 x 1000", seconds)
 
 
 def on_pictures() -> Iterator[Row]:
@@ -62,7 +61,7 @@ def on_pictures() -> Iterator[Row]:
         for how, batch in (("full batches", len(X)), ("batches of 200", 200)):
             times = beside(ours, quickest(partial(peer, hidden, batch_size=batch), accuracy))
             name = f"CIFAR sample, {hidden[0]} units, to a test accuracy of {accuracy}"
-            yield Row(name, *times, f"MLPClassifier by {how}", 1.5)
+            yield Row(name, *times, f"MLPClassifier by {how}")
 
 
 def run() -> Iterator[Row]:

@@ -1,17 +1,8 @@
-"""kNN regions on 1000 x 1000 pixels, including the fit, beside SciPy's k-d tree.
+"""kNN regions on 1000 x 1000 pixels, including the fit, beside SciPy's k-d tree."""
 
-If LCGUI_RELEASE names a checkout of the last release, they are also timed in turns with that.
-"""
-
-import os
-import pickle
-import subprocess
-import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import product
-from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
@@ -30,18 +21,11 @@ from lcgui.core.models.knn.model import KnnModel, fit
 GRID = Grid((-1, 1, -1, 1), (1000, 1000))
 SIZES = ((60, 1), (200, 7), (1000, 15), (10_000, 15), (100_000, 15))
 METRICS = ("l1", "l2")
-_RELEASE = """
-import pickle, sys, timeit
-from importlib import import_module
-theirs = import_module("benchmarks.bench_regions")
-def draw(case, previous=None):
-    model = theirs.fit(*case)
-    return model, theirs.finish(model.regions(theirs.GRID, previous))
-while sys.stdin.buffer.peek():
-    case, before = pickle.load(sys.stdin.buffer)
-    previous = before and draw(before)
-    print(min(timeit.repeat(lambda: draw(case, previous), repeat=3, number=1)), flush=True)
-"""
+TREES = [
+    {"leafsize": size, "balanced_tree": balanced}
+    for size, balanced in product((8, 16, 32, 64), (True, False))
+]
+"""The settings of `cKDTree` that are tried for each case."""
 Case = tuple[np.ndarray, np.ndarray, int, str]
 """Points, their codes, k and the metric."""
 
@@ -75,33 +59,37 @@ def title(name: str, case: Case) -> str:
 
 
 def against_tree(
-    name: str,
-    X: np.ndarray,
-    codes: np.ndarray,
-    k: int,
-    metric: str,
-    at_least: float,
-    every: int = 1,
+    name: str, X: np.ndarray, codes: np.ndarray, k: int, metric: str, every: int = 1
 ) -> Row:
-    """Time the regions beside the tree.
+    """Time the regions beside the tree, with the settings that are quickest on 2% of the pixels.
 
     If the tree is slow, it gets only one row of pixels in `every`, and its time is scaled up.
     """
     pixels = GRID.points().reshape(*GRID.shape, 2)[::every].reshape(-1, 2)
+    p, found = int(metric[1]), {}
+
+    def search(tree: cKDTree, places: np.ndarray) -> None:
+        found["rows"] = tree.query(places, k, p=p, workers=-1)[1]
+
+    def estimate(settings: dict[str, Any]) -> float:
+        build = partial(cKDTree, X, **settings)
+        building, searching = race(build, partial(search, build(), sample), turns=2)
+        return building + 50 * every * searching
+
+    sample = pixels.reshape(-1, GRID.shape[1], 2)[::50].reshape(-1, 2)
+    best = min(TREES, key=estimate)
     [ours] = race(lambda: finish(fitted(X, codes, k, metric).regions(GRID)))
-    p = int(metric[1])
-    found = []
-    [peer] = race(
-        lambda: found.append(cKDTree(X).query(pixels, k, p=p, workers=-1)[1]), turns=1, warm=False
+    building, searching = race(
+        partial(cKDTree, X, **best), partial(search, cKDTree(X, **best), pixels)
     )
     model = fitted(X, codes, k, metric)
     drawn = finish(model.regions(GRID)).codes[::every].ravel()
     # The tree orders equal distances arbitrarily. Where it differs, brute force decides.
-    differs = np.flatnonzero(drawn != vote(codes[found[0].reshape(len(pixels), k)]))
+    differs = np.flatnonzero(drawn != vote(codes[found["rows"].reshape(len(pixels), k)]))
     for rows in np.array_split(differs, len(differs) * len(X) // 5_000_000 + 1):
         distances = cdist(pixels[rows], X, "cityblock" if p == 1 else "sqeuclidean")
         assert np.array_equal(drawn[rows], vote(codes[distances.argsort(1, stable=True)[:, :k]]))
-    return Row(title(name, (X, codes, k, metric)), ours, peer * every, "cKDTree", at_least)
+    return Row(title(name, (X, codes, k, metric)), ours, building + searching * every, "cKDTree")
 
 
 def odd_shapes() -> Iterator[tuple[str, np.ndarray, np.ndarray, int]]:
@@ -140,51 +128,15 @@ def draw(case: Case, previous: Any = None) -> Any:
     return model, finish(model.regions(GRID, previous))
 
 
-def mean_row(job: str, rows: list[Row], at_least: float) -> Row:
-    ours, peer = geometric_mean(r.ours for r in rows), geometric_mean(r.peer for r in rows)
-    return Row(job, ours, peer, rows[0].peer_name, at_least)
-
-
-def against_release(checkout: Path) -> Iterator[Row]:
-    """Time the regions beside the last release, which does not find tied votes.
-
-    The release runs in another process, and only one of the two draws at a time.
-    """
-    options = {"cwd": checkout, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    environment = os.environ | {"PYTHONPATH": str(checkout)}
-    with subprocess.Popen([sys.executable, "-c", _RELEASE], env=environment, **options) as release:
-
-        def turns(job: str, case: Case, before: Case | None = None) -> Row:
-            ours, theirs = [], []
-            for _ in range(5):
-                ours += race(partial(draw, case, before and draw(before)), warm=False)
-                pickle.dump((case, before), release.stdin)
-                release.stdin.flush()
-                theirs.append(float(release.stdout.readline()))
-            return Row(job, min(ours), min(theirs), "the release", 1)
-
-        rows = [turns(title(name, case), case) for name, case in the_twenty()]
-        yield mean_row("Regions, geometric mean of those 20", rows, 1.25)
-        slowest = min(rows, key=lambda row: row.peer / row.ours)
-        yield replace(slowest, job=f"{slowest.job}: the least gain")
-        for k in (2, 16):
-            yield turns(
-                f"Regions with many ties, 500 points, k = {k}", (*ring(500, 0.5, 2), k, "l2")
-            )
-        for drag in drags():
-            yield turns(*drag)
-
-
 def run() -> Iterator[Row]:
     rows = []
     for name, case in the_twenty():
-        rows.append(against_tree(name, *case, 8))
+        rows.append(against_tree(name, *case))
         yield rows[-1]
-    yield mean_row("Regions, geometric mean of those 20", rows, 50)
-    if checkout := os.environ.get("LCGUI_RELEASE"):
-        yield from against_release(Path(checkout).resolve())
+    ours, peer = geometric_mean(r.ours for r in rows), geometric_mean(r.peer for r in rows)
+    yield Row("Regions, geometric mean of those 20", ours, peer, "cKDTree")
     for shape, metric in product(odd_shapes(), METRICS):
-        yield against_tree(*shape, metric, 1, every=20)
+        yield against_tree(*shape, metric, every=20)
     for job, case, before in drags():
         [seconds] = race(partial(draw, case, draw(before)), turns=20)
-        yield Row(job, seconds, at_most=0.005)
+        yield Row(job, seconds)

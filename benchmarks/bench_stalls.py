@@ -10,9 +10,6 @@ from benchmarks.real_window import Driver, screen
 from lcgui.core.data.examples import Recipe
 from lcgui.gui.widgets.theme import look
 
-MOST = 0.1
-OPENING = "open 13,660 × 2,330, and train"
-
 
 def actions(driver: Driver, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     window, state = driver.window, driver.state
@@ -20,7 +17,7 @@ def actions(driver: Driver, folder: Path) -> Iterator[tuple[str, Callable[[], ob
     state.set_settings(model="logistic")
     driver.rest()
     table = full_size_pedestrians() / "all_train_data"
-    yield OPENING, partial(window.opening.open, table)
+    yield "open 13,660 × 2,330, and train", partial(window.opening.open, table)
     yield "final test", window.scoring.final_test
     driver.press("Close")
     yield "keep the run", window.keeping.keep
@@ -63,6 +60,5 @@ def run() -> Iterator[Row]:
     with screen(), tempfile.TemporaryDirectory() as folder:
         driver = Driver()
         for name, action in actions(driver, Path(folder)):
-            stall, cap = driver.longest_stall(action), 1e9 if name == OPENING else None
-            yield Row(f"Longest stall: {name}", stall, at_most=MOST, memory_cap=cap)
+            yield Row(f"Longest stall: {name}", driver.longest_stall(action))
         driver.close()

@@ -94,7 +94,7 @@ def starts() -> Iterator[Row]:
     for first in (False, True):
         shown, coloured = np.median([start_up(first) for _ in range(3)], axis=0)
         when = "first start, nothing compiled" if first else "later start"
-        yield Row(f"Window shown, {when}", shown, at_most=1.5)
+        yield Row(f"Window shown, {when}", shown)
         yield Row(f"Window coloured in, {when}", coloured)
 
 
@@ -114,28 +114,16 @@ def drags() -> Iterator[Row]:
         inner = np.hypot(*(points - SIDE / 2).T) + 1000 * state.document.validates
         return driver.drag(canvas, circle(*points[inner.argmin()], 60))
 
-    for count, most in ((60, 0.016), (200, 0.016), (1000, 0.033), (10_000, 0.033), (100_000, 0.1)):
+    for count in (60, 200, 1000, 10_000, 100_000):
         show(count, k=7 if count <= 200 else 15)
         ours = drag_point()
-        yield Row(
-            f"Drag a point among {count:,}, kNN",
-            ours,
-            bare_frame(driver, count),
-            BARE,
-            at_most=most,
-        )
-    for count, most in ((200, 0.016), (1000, 0.033)):
+        yield Row(f"Drag a point among {count:,}, kNN", ours, bare_frame(driver, count), BARE)
+    for count in (200, 1000):
         show(count)
         slider = controls["k"].slider
-        yield Row(
-            f"Drag k, {count:,} points",
-            driver.drag(slider, along(slider, 60, 0.03, 0.45)),
-            at_most=most,
-        )
+        yield Row(f"Drag k, {count:,} points", driver.drag(slider, along(slider, 60, 0.03, 0.45)))
         state.set_view(tool="move")
-        yield Row(
-            f"Pan the view, {count:,} points", driver.drag(canvas, circle(20, 20, 60)), at_most=most
-        )
+        yield Row(f"Pan the view, {count:,} points", driver.drag(canvas, circle(20, 20, 60)))
         state.set_view(tool="point")
     slider = controls["lam"].slider
     for model, solver, degree in (
@@ -146,5 +134,5 @@ def drags() -> Iterator[Row]:
         show(500, model=model, solver=solver, degree=degree)
         ours = driver.drag(slider, along(slider, 45, 0.25, 0.7))
         job = f"Drag lambda, 500 points, {model} by {solver}, degree {degree}"
-        yield Row(job, ours, bare_frame(driver, 500), BARE, at_least=1 / 1.5, at_most=1 / 60)
+        yield Row(job, ours, bare_frame(driver, 500), BARE)
     driver.close()

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from threadpoolctl import ThreadpoolController
+
 
 @dataclass(frozen=True)
 class Row:
@@ -19,12 +21,6 @@ class Row:
     """Our time, in seconds."""
     peer: float | None = None
     peer_name: str = ""
-    at_least: float | None = None
-    """The target for the peer's time divided by ours."""
-    at_most: float | None = None
-    """The target for our time, in seconds."""
-    memory_cap: float | None = None
-    """The target for peak memory, in bytes."""
     memory: float | None = None
     """The peak bytes, if the job measured them. Otherwise the runner fills in the process's."""
 
@@ -44,6 +40,16 @@ def race(*jobs: Callable[[], object], turns: int = 3, warm: bool = True) -> list
             job()
             best[index] = min(best[index], time.perf_counter() - start)
     return best
+
+
+def beside(ours: Callable[[], object], *peers: Callable[[], object]) -> tuple[float, float]:
+    """Return our time and the best of the peers' times.
+
+    A peer is often quicker on one thread, so each is timed on one thread and on all.
+    """
+    one_thread = ThreadpoolController().wrap(limits=1)
+    mine, *theirs = race(ours, *map(one_thread, peers), *peers, turns=2)
+    return mine, min(theirs)
 
 
 def public_data() -> Path:

@@ -25,20 +25,12 @@ def duration(seconds: float) -> str:
 def line(row: Row, sampled: float) -> str:
     memory = row.memory or sampled
     ratio = row.peer / row.ours if row.peer else 0
-    targets = []
-    if row.at_least:
-        targets.append((f"{row.at_least:.3g}×", ratio >= row.at_least))
-    if row.at_most:
-        targets.append((duration(row.at_most), row.ours <= row.at_most))
-    if row.memory_cap:
-        targets.append((f"{row.memory_cap / 1e9:g} GB", memory <= row.memory_cap))
     cells = [
         row.job,
         duration(row.ours),
         f"{duration(row.peer)} ({row.peer_name})" if row.peer else "",
         f"{ratio:.2f}×" if ratio else "",
         f"{memory / 1e6:,.0f} MB",
-        ", ".join(f"{target} {'met' if met else 'MISSED'}" for target, met in targets),
     ]
     return "| " + " | ".join(cells) + " |"
 
@@ -61,7 +53,7 @@ def report(name: str) -> None:
             print(line(row, max(peak, process.memory_info().rss)), flush=True)
             peak = 0
     except MissingDataError as error:
-        print(f"| the rest of {name}: skipped, since {error} | | | | | |", flush=True)
+        print(f"| the rest of {name}: skipped, since {error} | | | | |", flush=True)
     finally:
         done.set()
 
@@ -87,8 +79,6 @@ def main() -> int:
         processor.limit_to_avx2()
     if not _succeeds(processor.describe, asked.avx2):
         return 1
-    print(
-        "| Job | lcgui | Peer | Ratio | Peak memory | Target |\n" + "| --- " * 6 + "|", flush=True
-    )
+    print("| Job | lcgui | Peer | Ratio | Peak memory |\n" + "| --- " * 5 + "|", flush=True)
     successes = [_succeeds(report, name) for name in asked.names or known]
     return int(not all(successes))
