@@ -1,4 +1,8 @@
-"""Training on more terms than samples, by descending in the span of the rows."""
+"""Training on more terms than samples, by descending in the span of the rows.
+
+From zero weights under the L2 penalty, the weights stay in that span, so losses and models are the
+same, apart from rounding. Adam and the L1 penalty leave the span.
+"""
 
 from dataclasses import dataclass, fields
 

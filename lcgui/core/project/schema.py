@@ -55,6 +55,7 @@ class Held(Struct, tag="held", tag_field="source", omit_defaults=True):
 class Linked(Struct, tag="linked", tag_field="source", omit_defaults=True):
     path: SavedPath
     sha256: str
+    """Of the samples as read: int32 codes, then pixels or float32 features, little-endian."""
     options: ReadOptions = ReadOptions()
     label: str | None = None
     """A table's label column, however it was chosen. Version 1 did not record it."""
@@ -187,14 +188,18 @@ class File(FileHeader, omit_defaults=True):
     kept: list[KeptRecord] = []
     results: list[AnyResult] = []
     looks: dict[str, Index] = {}
+    """How often each test set was scored, by its hash."""
     unseen: dict[str, np.ndarray | None] = {}
+    """By data's `original` hash, the rows that were locked away during every choice of settings."""
     aside: list[DocumentRecord] = []
+    """Only in a recovery copy: unsaved documents that other data replaced."""
     name: str = ""
     data: list[DataRecord] = []
     locks: list[LockRecord] = []
     crops: list[Crop] = []
     ranks: list[np.ndarray] = []
     album: SavedPath | None = None
+    """The photograph or folder that Detect has open."""
     photograph: str = ""
 
 

@@ -2,6 +2,9 @@
 
 Neighbours are ranked by *sums*, in float64: of the absolute differences for L1, and of the squared
 differences for L2. Equal sums go to the earlier row.
+
+With few features, a small job uses NumPy alone and a large one uses `kdtree`. With many, `scans`
+measures the pairs: in integers if all values are bytes, and helped by `pooling` for pictures.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,12 @@
-"""kNN's decision regions, of which only a small part is redrawn after an edit."""
+"""kNN's decision regions, of which only a small part is redrawn after an edit.
+
+The picture is cut into ever smaller tiles. A point is dropped from a tile if k others are nearer
+all over it, and is sure to vote if at most k - 1 can be. Bounds are widened by more than rounding
+can move them. A tile is filled once only one class can win. Exact ties over an area are slowest,
+as on a diagonal under L1: no bound separates the points.
+
+A tile keeps its pixels if every point that was added or removed lies beyond its kth neighbour.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
