@@ -15,6 +15,7 @@ from lcgui.core.learning.registry import families, learner
 from lcgui.core.project.save_state import describe
 from lcgui.gui import preferences
 from lcgui.gui.application import help as help_
+from lcgui.gui.application import manual
 from lcgui.gui.application.exporting import Exporting
 from lcgui.gui.application.opening import Opening
 from lcgui.gui.application.saving import Saving
@@ -310,14 +311,11 @@ class Menus(QMenuBar):
         add("&Make or edit a lesson", lessons.edit)
 
     def _fill_help(self, menu: QMenu) -> None:
-        keys = ("Ctrl+/", "F1") if platforms.MAC else ("F1",)  # on a Mac, F1 needs the fn key
-        self._add(
-            menu,
-            "&Shortcuts",
-            lambda: help_.ShortcutsDialog(self._window, self.commands).open(),
-            *keys,
-        )
-        self._add(menu, "&About lcgui", partial(help_.about, self._window))
+        window, add = self._window, partial(self._add, menu)
+        add("&Manual", partial(manual.show_page, window, "index.md"), "F1")
+        add("&Glossary", partial(manual.show_page, window, "glossary.md"))
+        add("&Shortcuts", lambda: help_.ShortcutsDialog(window, self.commands).open(), "Ctrl+/")
+        add("&About lcgui", partial(help_.about, window))
 
 
 def _choose_theme(choice: str) -> None:

@@ -273,11 +273,11 @@ def test_space_still_plays_after_the_control_in_use_has_gone(window):
     assert (window.playback.playing, window.state.kept) == (True, ())
 
 
-def test_f1_lists_the_shortcuts_and_the_theme_can_be_chosen(window):
+def test_a_key_lists_the_shortcuts_and_the_theme_can_be_chosen(window):
     window.menus.commands["Dark"].trigger()
     window.wait_until_idle()
     assert window.explore.renderer.frame.scene.colours is DARK
-    press(window, "F1")
+    press(window, "Ctrl+/")
     (listing,) = dialogs(window, ShortcutsDialog)
     assert {("Present", "F11"), ("Play or pause", "Space")} <= set(listing.rows)
 
