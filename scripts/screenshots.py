@@ -1,10 +1,17 @@
-"""Takes the manual's screenshots from the real window: `make screenshots`."""
+"""Makes the manual's pictures and the README's GIF from the real window: `make screenshots`.
 
+All of their data is synthetic. To make only some, name their functions as arguments.
+"""
+
+import sys
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw, ImageQt
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QWidget
 
 from benchmarks.real_window import Driver, screen
 from lcgui.core import project
@@ -15,57 +22,134 @@ from lcgui.gui.controllers.lessons import bundled_lessons
 from lcgui.gui.widgets.theme import look
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "screenshots"
+SIZE, GIF_SIZE = (1366, 768), (1280, 700)
+ARROW = np.array([(0, 0), (0, 22), (5, 17), (9, 26), (13, 24), (9, 16), (16, 16)])
+"""The outline of the mouse pointer, which a picture of a window does not include."""
+CLICKS = {
+    "point": [(0.8, 0.3), (0.88, 0.2), (0.74, 0.17), (0.9, 0.36), (0.82, 0.1), (0.95, 0.12)],
+    "validation": [(0.82, 0.21), (0.93, 0.27)],
+}
+"""For each tool, where the GIF adds points, as shares of the canvas's width and height."""
+
+
+class Camera(Driver):
+    def example(self, recipe: Recipe, **settings: object) -> None:
+        self.state.open(Document.example(recipe, replace(FIRST_SETTINGS, **settings)))
+        self.rest()
+
+    def picture(self) -> Image.Image:
+        self.rest()
+        self.state.status_message.emit("")
+        return ImageQt.fromqpixmap(self.window.grab()).convert("RGB")
+
+    def shoot(self, name: str) -> None:
+        self.picture().save(FOLDER / f"{name}.png", optimize=True)
+
+
+def explore(camera: Camera) -> None:
+    camera.canvas.renderer.hover(np.array([0.3, 0.05]))
+    camera.shoot("explore")
+    camera.canvas.renderer.hover(None)
+
+
+def opening_gif(camera: Camera) -> None:
+    """Add points, change k and the metric, and then train Softmax."""
+    window, state, canvas = camera.window, camera.state, camera.canvas
+    controls, toolbox = window.explore.controls.controls, window.explore.sidebar.toolbox
+    frames, times = [], []
+
+    def frame(milliseconds: int, widget: QWidget, x: float = 0.8, y: float = 0.7) -> None:
+        picture = camera.picture()
+        tip = widget.mapTo(window, QPoint(int(x * widget.width()), int(y * widget.height())))
+        outline = (ARROW + tip.toTuple()).ravel().tolist()
+        ImageDraw.Draw(picture).polygon(outline, "black", "white")
+        frames.append(picture)
+        times.append(milliseconds)
+
+    window.resize(*GIF_SIZE)
+    window.explore.first_steps.setMaximumHeight(0)
+    camera.example(Recipe(count=90), k=1)
+    state.pick_class(3)
+    frame(900, canvas, *CLICKS["point"][0])
+    for tool, places in CLICKS.items():
+        toolbox.buttons[tool].click()
+        for (x, y), event in product(places, ("ButtonPress", "ButtonRelease")):
+            camera.mouse(canvas, event, x * canvas.width(), y * canvas.height())
+            canvas.renderer.hover(None)
+            if event == "ButtonRelease":
+                frame(380, canvas, x, y)
+    toolbox.buttons["point"].click()
+
+    slider = controls["k"].slider
+    for k in (1, 3, 5, 7, 9):
+        state.set_settings(k=k)
+        frame(550, slider, 0.06 + 0.88 * slider.value() / slider.maximum(), 0.5)
+    for metric in ("l1", "l2"):
+        controls["metric"].buttons[metric].click()
+        frame(900, controls["metric"].buttons[metric])
+
+    state.set_settings(model="softmax")
+    camera.rest()
+    window.playback.reset()
+    frame(1100, controls["model"])
+    for step in np.unique(np.geomspace(1, state.document.settings.iterations, 18).round()):
+        window.playback.seek(int(step))
+        frame(230, window.explore.playback_controls.play)
+    times[-1] = 2200
+    save_gif(frames, times, FOLDER / "lcgui.gif")
+    window.resize(*SIZE)
+
+
+def save_gif(frames: list[Image.Image], times: list[int], path: Path) -> None:
+    """Give all frames one palette, so that the file holds only the pixels that change."""
+    sample = Image.fromarray(np.vstack(frames[::4]))
+    palette = sample.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
+    first.save(path, save_all=True, append_images=rest, duration=times, loop=0, optimize=True)
+
+
+def training(camera: Camera) -> None:
+    camera.example(Recipe("moons"), model="softmax", degree=3)
+    camera.shoot("training")
+    camera.window.explore.controls.more.setChecked(False)
+
+
+def pedestrians(camera: Camera) -> None:
+    window, state = camera.window, camera.state
+    window.datasets.bundled("pedestrians")
+    camera.rest()
+    window.datasets.switch_features("hog")
+    state.set_view(workspace="inspect", page="templates")
+    camera.shoot("inspect")
+    state.set_view(workspace="compare", page="leaderboard")
+    camera.rest()
+    camera.press("Run leaderboard")
+    camera.shoot("leaderboard")
+    camera.press("Test the winner")
+    camera.shoot("final-test")
+
+
+def lesson(camera: Camera) -> None:
+    window, state = camera.window, camera.state
+    window.projects.begin(finish(project.load(bundled_lessons()["Softmax"])), {})
+    camera.rest()
+    window.lessons.edit()
+    camera.shoot("lesson-editor")
+    window.lessons.edit(False)
+    state.set_presenting(True)
+    window.showNormal()
+    window.resize(*SIZE)
+    camera.shoot("lesson")
 
 
 def main() -> None:
-    driver = Driver()
-    window, state = driver.window, driver.state
+    camera = Camera()
     look.choose("light")
-    window.resize(1280, 720)
-
-    def example(recipe: Recipe, **settings: object) -> None:
-        state.open(Document.example(recipe, replace(FIRST_SETTINGS, **settings)))
-        driver.rest()
-
-    def shoot(name: str) -> None:
-        driver.rest()
-        state.status_message.emit("")
-        path = FOLDER / f"{name}.png"
-        window.grab().save(str(path))
-        with Image.open(path) as picture:
-            picture.convert("RGB").save(path, optimize=True)
-
-    example(Recipe("five", 220, 0.5, 3), k=9, metric="l1")
-    driver.canvas.renderer.hover(np.array([0.3, -0.22]))
-    shoot("explore")
-
-    example(Recipe("spiral", 300, 0.5), model="softmax", degree=5, lam=1e-4)
-    look.choose("dark")
-    shoot("training")
-    look.choose("light")
-
-    example(Recipe("moons", 400, 1.0))
-    for changes in ({}, {"model": "boosted"}, {"model": "logistic"}, {"degree": 5}):
-        state.set_settings(**changes)
-        driver.rest()
-        window.keeping.keep()
-        driver.rest()
-    state.set_view(workspace="compare", page="runs")
-    shoot("compare")
-
-    window.datasets.bundled("pedestrians")
-    driver.rest()
-    window.datasets.switch_features("hog")
-    state.set_view(workspace="inspect", page="templates")
-    shoot("inspect")
-
-    window.projects.begin(finish(project.load(bundled_lessons()["Softmax"])), {})
-    driver.rest()
-    state.set_presenting(True)
-    window.showNormal()
-    window.resize(1280, 720)
-    shoot("lesson")
-    driver.close()
+    camera.window.resize(*SIZE)
+    for scene in (explore, opening_gif, training, pedestrians, lesson):
+        if scene.__name__ in sys.argv or len(sys.argv) == 1:
+            scene(camera)
+    camera.close()
 
 
 if __name__ == "__main__":

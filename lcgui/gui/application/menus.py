@@ -134,7 +134,7 @@ class Menus(QMenuBar):
         figures = menu.addMenu("&Export figure")
         figures.aboutToShow.connect(partial(self._list_figures, figures, exporting.save_figure))
         add("Export run as &GIF…", exporting.save_animation)
-        add("Export run as GIF &with the panel…", partial(exporting.save_animation, True))
+        add("Export run as GIF for a s&lide…", partial(exporting.save_animation, True))
         add("Export points as &CSV…", exporting.save_points, when=self._planar)
         menu.addSeparator()
         add("&Prepare pedestrian files…", opening.prepare)
@@ -179,7 +179,7 @@ class Menus(QMenuBar):
         tables = menu.addMenu("Copy ta&ble")
         tables.aboutToShow.connect(partial(self._list_markups, tables))
         add("Copy as P&ython", self._exporting.copy_script, "Ctrl+Shift+C")
-        add("&Paste cells", self._opening.paste, "Ctrl+V")
+        add("&Paste a table", self._opening.paste, "Ctrl+V")
         menu.addSeparator()
         tools, classes = menu.addMenu("&Tool"), menu.addMenu("Cl&ass")
         for tool, (name, key, _) in TOOLS.items():
@@ -267,7 +267,7 @@ class Menus(QMenuBar):
         )
         menu.addSeparator()
         add("&Split view", self._split, "S", checked=lambda: state.document.held)
-        add("S&wap the halves", self._swap, "X", when=lambda: state.document.held)
+        add("S&wap left and right", self._swap, "X", when=lambda: state.document.held)
         menu.addSeparator()
         canvas = self._explore.canvas
         add("Zoom &in", partial(canvas.zoom, 1.3), "+", "=", when=self._exploring)
