@@ -19,6 +19,7 @@ printf 'x,y,class\n0,0,a\n0,1,a\n1,0,a\n5,5,b\n5,6,b\n6,5,b\n' > points.csv
 lcgui train points.csv --k 1 --validation 0 --json | grep -E '"accuracy": 1'
 lcgui plot points.csv --k 1 -o regions.png
 test -s regions.png
+python -c "from lcgui.core.base.resources import MANUAL; (MANUAL / 'screenshots/explore.png').stat()"
 
 lesson=$(find venv -path '*/lcgui/resources/lessons/01*')
 xvfb-run --auto-servernum --server-args='-screen 0 1280x720x24' timeout 120 bash -ec '

@@ -41,7 +41,7 @@ class Pages(QTextBrowser):
             picture.setDevicePixelRatio(ratio)
             return picture
         markdown = MarkdownIt().enable("table").use(anchors_plugin, max_level=3)
-        page = markdown.render(file.read_text("utf-8"))
+        page = markdown.render(file.read_text("utf-8")).replace("\n</code>", "</code>")
         return f"<style>{_STYLE.format(look.colours)}</style>{page}"
 
 

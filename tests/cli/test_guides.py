@@ -1,0 +1,63 @@
+"""The guides' commands run, on the files that their steps make in the window."""
+
+import csv
+import shlex
+from pathlib import Path
+
+import pytest
+
+from lcgui.core.data.examples import Recipe
+from lcgui.gui.application.question_editor import QuestionEditor
+from tests.gui_support import click, dialogs, pick_file, type_into
+from tests.test_docs import ROOT, blocks
+
+
+def commands_of(guide):
+    lines = "".join(blocks(ROOT / "docs" / f"guide-{guide}.md", "sh")).splitlines()
+    return [shlex.split(line.removeprefix("lcgui")) for line in lines]
+
+
+def rows_of(name):
+    return list(csv.DictReader(Path(name).read_text("utf-8-sig").splitlines()))
+
+
+def test_exploring_boundaries(lcgui, window):
+    start, *commands = commands_of("boundaries")
+    assert start == []
+    window.datasets.example(Recipe("moons"))
+    window.menus.commands["Export points as CSV"].trigger()
+    pick_file(window, Path("points.csv").resolve())
+    printed = [lcgui(*words).out for words in commands]
+    assert "accuracy" in printed[0].lower()
+    assert Path("regions.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.usefixtures("raw_study", "home")
+def test_comparing_models_on_pedestrian_files(lcgui):
+    for words in commands_of("pedestrians"):
+        lcgui(*words)
+    assert sorted(page.name for page in Path().glob("*.html")) == ["leaderboard.html", "study.html"]
+    assert len(rows_of("predictions.csv")) == 76
+
+
+def test_giving_a_class(lcgui, window):
+    (handout,), grade = commands_of("class")
+    window.menus.commands["Make or edit a lesson"].trigger()
+    click(window.lesson_editor.question)
+    (dialog,) = dialogs(window, QuestionEditor)
+    dialog.answer.setText("3")
+    click(dialog.done_button)
+    window.menus.commands["Save"].trigger()
+    pick_file(window, Path("draft.lcgui").resolve())
+    window.saving.save_handout()
+    pick_file(window, Path("homework.lcgui").resolve())
+    Path("hand-ins").mkdir()
+    for given in ("3", "4"):
+        window.opening.open(Path(handout).resolve())
+        window.wait_until_idle()
+        window.lesson_bar.answer_row.number.setFocus()
+        type_into(window.lesson_bar.answer_row.number, given)
+        window.menus.commands["Save"].trigger()
+        pick_file(window, Path("hand-ins", f"{given}.lcgui").resolve())
+    lcgui(*grade)
+    assert [row["mark"] for row in rows_of("marks.csv")] == ["1", "0"]
