@@ -195,7 +195,7 @@ class Menus(QMenuBar):
         for code in range(10):
             pick = partial(state.pick_class, code)
             self._add(classes, f"Class {code + 1}", pick, str((code + 1) % 10), when=self._planar)
-        add("C&lear the canvas", self._controllers.datasets.clear, "Ctrl+L")
+        add("Erase a&ll points", self._controllers.datasets.clear, "Ctrl+L")
 
     def _fill_data(self, menu: QMenu) -> None:
         datasets, add = self._controllers.datasets, partial(self._add, menu)
@@ -230,7 +230,7 @@ class Menus(QMenuBar):
         add("Step back", partial(playback.advance, -1), ",")
         add("&Reset", playback.reset, "R")
         menu.addSeparator()
-        add("&Keep this run", self._controllers.keeping.keep, "Ctrl+K")
+        add("&Keep for Compare", self._controllers.keeping.keep, "Ctrl+K")
         add(
             "Final &test",
             self._controllers.scoring.final_test,
