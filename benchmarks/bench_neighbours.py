@@ -90,5 +90,5 @@ def pedestrians() -> Iterator[Row]:
 
 
 def run() -> Iterator[Row]:
-    for group in (many_images, tables, curves, cifar, pedestrians):
+    for group in (many_images, tables, curves, pedestrians):
         yield from group()

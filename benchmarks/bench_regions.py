@@ -128,13 +128,16 @@ def draw(case: Case, previous: Any = None) -> Any:
     return model, finish(model.regions(GRID, previous))
 
 
-def run() -> Iterator[Row]:
+def usual_cases() -> Iterator[Row]:
     rows = []
     for name, case in the_twenty():
         rows.append(against_tree(name, *case))
         yield rows[-1]
     ours, peer = geometric_mean(r.ours for r in rows), geometric_mean(r.peer for r in rows)
     yield Row("Regions, geometric mean of those 20", ours, peer, "cKDTree")
+
+
+def run() -> Iterator[Row]:
     for shape, metric in product(odd_shapes(), METRICS):
         yield against_tree(*shape, metric, every=20)
     for job, case, before in drags():

@@ -131,7 +131,7 @@ def pedestrians(camera: Camera) -> None:
 
 def lesson(camera: Camera) -> None:
     window, state = camera.window, camera.state
-    window.projects.begin(finish(project.load(bundled_lessons()["Softmax"])), {})
+    window.projects.begin(finish(project.load(bundled_lessons()["Choosing k"])), {})
     camera.rest()
     window.lessons.edit()
     camera.shoot("lesson-editor")
