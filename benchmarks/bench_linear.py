@@ -128,7 +128,7 @@ def to_the_same_loss(name: str, data: Dataset, kind: str, lam: float) -> Row:
     needed = int(np.argmax(losses <= goal))
     ours, peer = beside(
         lambda: train(replace(problem), model=kind, lam=lam, iterations=needed),
-        *map(shortest_fit, SOLVERS),
+        *[shortest_fit(solver) for solver in SOLVERS],
     )
     return Row(f"L-BFGS to the same loss, {name}", ours, peer, "scikit-learn float32")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageQt
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QSize
 from PySide6.QtWidgets import QWidget
 
 from benchmarks.real_window import Driver, screen
@@ -19,7 +19,7 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import FIRST_SETTINGS, Document
 from lcgui.gui.controllers.lessons import bundled_lessons
-from lcgui.gui.widgets.theme import look
+from lcgui.gui.widgets.theme import look, presenting_scale
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "screenshots"
 SIZE, GIF_SIZE = (1366, 768), (1280, 700)
@@ -137,6 +137,7 @@ def lesson(camera: Camera) -> None:
     camera.shoot("lesson-editor")
     window.lessons.edit(False)
     state.set_presenting(True)
+    look.choose(scale=presenting_scale(QSize(*SIZE)))
     window.showNormal()
     window.resize(*SIZE)
     camera.shoot("lesson")
