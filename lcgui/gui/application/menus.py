@@ -15,6 +15,7 @@ from lcgui.core.learning.registry import families, learner
 from lcgui.core.project.save_state import describe
 from lcgui.gui import preferences
 from lcgui.gui.application import help as help_
+from lcgui.gui.application import manual
 from lcgui.gui.application.exporting import Exporting
 from lcgui.gui.application.opening import Opening
 from lcgui.gui.application.saving import Saving
@@ -133,7 +134,7 @@ class Menus(QMenuBar):
         figures = menu.addMenu("&Export figure")
         figures.aboutToShow.connect(partial(self._list_figures, figures, exporting.save_figure))
         add("Export run as &GIF…", exporting.save_animation)
-        add("Export run as GIF &with the panel…", partial(exporting.save_animation, True))
+        add("Export run as GIF for a s&lide…", partial(exporting.save_animation, True))
         add("Export points as &CSV…", exporting.save_points, when=self._planar)
         menu.addSeparator()
         add("&Prepare pedestrian files…", opening.prepare)
@@ -178,7 +179,7 @@ class Menus(QMenuBar):
         tables = menu.addMenu("Copy ta&ble")
         tables.aboutToShow.connect(partial(self._list_markups, tables))
         add("Copy as P&ython", self._exporting.copy_script, "Ctrl+Shift+C")
-        add("&Paste cells", self._opening.paste, "Ctrl+V")
+        add("&Paste a table", self._opening.paste, "Ctrl+V")
         menu.addSeparator()
         tools, classes = menu.addMenu("&Tool"), menu.addMenu("Cl&ass")
         for tool, (name, key, _) in TOOLS.items():
@@ -194,7 +195,7 @@ class Menus(QMenuBar):
         for code in range(10):
             pick = partial(state.pick_class, code)
             self._add(classes, f"Class {code + 1}", pick, str((code + 1) % 10), when=self._planar)
-        add("C&lear the canvas", self._controllers.datasets.clear, "Ctrl+L")
+        add("Erase a&ll points", self._controllers.datasets.clear, "Ctrl+L")
 
     def _fill_data(self, menu: QMenu) -> None:
         datasets, add = self._controllers.datasets, partial(self._add, menu)
@@ -229,7 +230,7 @@ class Menus(QMenuBar):
         add("Step back", partial(playback.advance, -1), ",")
         add("&Reset", playback.reset, "R")
         menu.addSeparator()
-        add("&Keep this run", self._controllers.keeping.keep, "Ctrl+K")
+        add("&Keep for Compare", self._controllers.keeping.keep, "Ctrl+K")
         add(
             "Final &test",
             self._controllers.scoring.final_test,
@@ -266,7 +267,7 @@ class Menus(QMenuBar):
         )
         menu.addSeparator()
         add("&Split view", self._split, "S", checked=lambda: state.document.held)
-        add("S&wap the halves", self._swap, "X", when=lambda: state.document.held)
+        add("S&wap left and right", self._swap, "X", when=lambda: state.document.held)
         menu.addSeparator()
         canvas = self._explore.canvas
         add("Zoom &in", partial(canvas.zoom, 1.3), "+", "=", when=self._exploring)
@@ -310,14 +311,11 @@ class Menus(QMenuBar):
         add("&Make or edit a lesson", lessons.edit)
 
     def _fill_help(self, menu: QMenu) -> None:
-        keys = ("Ctrl+/", "F1") if platforms.MAC else ("F1",)  # on a Mac, F1 needs the fn key
-        self._add(
-            menu,
-            "&Shortcuts",
-            lambda: help_.ShortcutsDialog(self._window, self.commands).open(),
-            *keys,
-        )
-        self._add(menu, "&About lcgui", partial(help_.about, self._window))
+        window, add = self._window, partial(self._add, menu)
+        add("&Manual", partial(manual.show_page, window, "index.md"), "F1")
+        add("&Glossary", partial(manual.show_page, window, "glossary.md"))
+        add("&Shortcuts", lambda: help_.ShortcutsDialog(window, self.commands).open(), "Ctrl+/")
+        add("&About lcgui", partial(help_.about, window))
 
 
 def _choose_theme(choice: str) -> None:
