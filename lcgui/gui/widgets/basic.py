@@ -177,7 +177,7 @@ class Segmented(QFrame):
         return QSize(self._width(lines), super().minimumSizeHint().height())
 
     def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest, QEvent.Type.Show):
             tight = self.minimumSizeHint().width() < self._width(1) > self.width()
             self._arrange(-(-len(self._visible_buttons()) // (1 + tight)))
         return super().event(event)

@@ -282,12 +282,15 @@ def test_a_key_lists_the_shortcuts_and_the_theme_can_be_chosen(window):
     assert {("Present", "F11"), ("Play or pause", "Space")} <= set(listing.rows)
 
 
-def test_a_caption_and_a_diagnosis_do_not_squeeze_the_controls(window):
+def test_a_lesson_gives_no_advice_unless_its_step_names_it(window):
     window.resize(1280, 720)
     window.opening.open(bundled_lessons()["A first network"])
     window.wait_until_idle()
     window.lessons.go_to_step(3)
     window.wait_until_idle()
-    controls = window.explore.controls
-    assert window.explore.advice.isVisible()
+    controls, advice = window.explore.controls, window.explore.advice
+    assert advice.diagnosis and not advice.isVisible()
+    window.state.set_view(controls=("lam", "advice"))
+    window.wait_until_idle()
+    assert advice.isVisible()
     assert controls.height() >= controls.minimumSizeHint().height()

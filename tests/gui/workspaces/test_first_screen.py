@@ -1,5 +1,7 @@
 """The first screen on a small laptop: whole plots, the main sliders, and nothing that is dead."""
 
+from itertools import combinations
+
 import pytest
 from PySide6.QtWidgets import QScrollBar
 
@@ -29,13 +31,15 @@ def tabs(window):
     return [name for name, tab in window.explore.tabs.buttons.items() if tab.isVisible()]
 
 
-@pytest.mark.parametrize("data", ["example", "wine"])
+@pytest.mark.parametrize("data", ["example", "moons", "wine"])
 def test_both_plots_and_the_main_sliders_are_whole_for_every_model(window, monkeypatch, data):
     monkeypatch.setattr("lcgui.gui.workspaces.explore.advice.advise", lambda run: LONG_ADVICE)
     window.resize(*LAPTOP)
     if data == "wine":
         window.datasets.bundled("wine")
-        window.wait_until_idle()
+    elif data == "moons":  # two classes, which have the most tabs
+        window.datasets.example(Recipe(data))
+    window.wait_until_idle()
     explore = window.explore
     for name in reversed(learners()):
         choose_model(explore.controls, name)
@@ -87,6 +91,20 @@ def test_only_the_tabs_that_apply_are_shown(window):
     state.set_settings(model="knn")
     assert explore.curves.isVisible() and not explore.surface.isVisible()
     assert not window.menus.commands["Loss surface"].isEnabled()
+
+
+def test_tabs_that_change_while_explore_is_hidden_do_not_overlap(window):
+    window.resize(*LAPTOP)
+    window.datasets.example(Recipe("moons"))
+    window.state.set_view(workspace="compare")
+    window.wait_until_idle()
+    window.state.set_settings(model="logistic")
+    window.wait_until_idle()
+    window.state.set_view(workspace="explore")
+    window.wait_until_idle()
+    buttons = [window.explore.tabs.buttons[name] for name in tabs(window)]
+    assert all(tab.width() >= tab.sizeHint().width() for tab in buttons)
+    assert not any(a.geometry().intersects(b.geometry()) for a, b in combinations(buttons, 2))
 
 
 def test_every_tab_that_is_shown_has_something_in_it(window):

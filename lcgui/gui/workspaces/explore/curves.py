@@ -192,6 +192,6 @@ def _range(
         return (min(np.floor(values.min() * 5) / 5, 0.8), 1), False
     low, high = float(values.min()), float(values.max())
     start = next(line.y[0] for line in lines if not line.faint)
-    if high > 30 * start > 0 or (random_start and start > 10 * low):
-        return (max(low, start / 1000), min(high, 1e300)), True
+    if high > 30 * start > 0 or start > max(10 * low, 3):
+        return (max(low, start / 1000, 0.001), min(high, 1e300)), True
     return (0, high or 1), False

@@ -57,6 +57,5 @@ class ExamplePicker(QWidget):
         self.count.show_value(recipe.count)
         self.noise.show_value(recipe.noise)
         # Changing these would replace the user's own points.
-        self._sliders.setEnabled(document.recipe is not None)
-        self.dice.setEnabled(document.recipe is not None)
-        self._sliders.setVisible(document.data.layout.kind == "drawn")
+        for part in (self._sliders, self.dice):
+            part.setVisible(document.recipe is not None)

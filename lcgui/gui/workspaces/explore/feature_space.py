@@ -131,7 +131,6 @@ class FeatureSpacePanel(QWidget):
         share = self.animation.currentValue() if moving else 1.0
         points, ((left, bottom), (right, top)) = space.between(share)
         across, up = (space.plane if share < 0.5 else space.seen).names
-        self.plot.describe(f"↑ {up}")
         self.plot.name_axes(across, up)
         self.plot.set_axes((left, right), (bottom, top))
         pieces = space.boundary if share == 1 else []

@@ -50,6 +50,7 @@ class ExploreWorkspace(QWidget):
         self.templates = TemplatesPanel(state, training)
         self.first_steps = FirstSteps(state, controllers.lessons, self.canvas)
         self.tabs = tabs("panel", pages)
+        self.tabs.setStyleSheet("QPushButton { padding-left: 3px; padding-right: 3px }")  # six fit
         self.tabs.chosen.connect(lambda panel: show_panel(state, panel))
         # A QStackedWidget would reserve the height of the tallest panel.
         self._panels = {

@@ -85,7 +85,7 @@ class FinalTestView(QWidget):
         has_warning = evaluation.neglected or result.status in ("unstable", "diverged")
         set_role(self.remarks, "warning" if has_warning else "muted")
         self.caution_label.setText(
-            " ".join(result.cautions) or "This was the first look at this test set."
+            " ".join(result.cautions) or "This was the first time that the test set was scored."
         )
         set_role(self.caution_label, "warning" if result.cautions else "muted")
 
