@@ -273,21 +273,24 @@ def test_space_still_plays_after_the_control_in_use_has_gone(window):
     assert (window.playback.playing, window.state.kept) == (True, ())
 
 
-def test_f1_lists_the_shortcuts_and_the_theme_can_be_chosen(window):
+def test_a_key_lists_the_shortcuts_and_the_theme_can_be_chosen(window):
     window.menus.commands["Dark"].trigger()
     window.wait_until_idle()
     assert window.explore.renderer.frame.scene.colours is DARK
-    press(window, "F1")
+    press(window, "Ctrl+/")
     (listing,) = dialogs(window, ShortcutsDialog)
     assert {("Present", "F11"), ("Play or pause", "Space")} <= set(listing.rows)
 
 
-def test_a_caption_and_a_diagnosis_do_not_squeeze_the_controls(window):
+def test_a_lesson_gives_no_advice_unless_its_step_names_it(window):
     window.resize(1280, 720)
     window.opening.open(bundled_lessons()["A first network"])
     window.wait_until_idle()
     window.lessons.go_to_step(3)
     window.wait_until_idle()
-    controls = window.explore.controls
-    assert window.explore.advice.isVisible()
+    controls, advice = window.explore.controls, window.explore.advice
+    assert advice.diagnosis and not advice.isVisible()
+    window.state.set_view(controls=("lam", "advice"))
+    window.wait_until_idle()
+    assert advice.isVisible()
     assert controls.height() >= controls.minimumSizeHint().height()
