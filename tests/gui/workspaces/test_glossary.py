@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, 
 
 from lcgui.core.base.glossary import define, terms_in
 from lcgui.core.data.examples import Recipe
+from lcgui.core.learning.registry import learners
 from lcgui.gui.application.columns import ColumnsDialog
+from lcgui.gui.controllers.lessons import bundled_lessons
 from lcgui.gui.widgets.bars import Bars
 from lcgui.gui.widgets.basic import ElidedLabel
 from lcgui.gui.widgets.plot import Plot
@@ -91,6 +93,20 @@ def test_detect_and_inspect_define_their_terms(window):
     window.wait_until_idle()
     found |= walk_tabs(window, "detect") | walk_tabs(window, "inspect")
     check(found, "hog", "pyramid", "overlap", "miss rate", "probability", "semantic gap", "l1")
+
+
+def test_explore_and_a_lesson_define_their_terms(window):
+    window.datasets.example(Recipe("moons", 40))
+    window.explore.controls.more.setChecked(True)
+    found = set()
+    for model in learners():
+        window.state.set_settings(model=model, iterations=30)
+        found |= walk_tabs(window, "explore")
+    window.datasets.bundled("iris")
+    found |= walk_tabs(window, "explore")
+    window.opening.open(next(iter(bundled_lessons().values())))
+    found |= walk(window)
+    check(found, "k", "l-bfgs", "relu", "round", "loss surface", "baseline", "pca")
 
 
 def test_the_users_columns_and_classes_are_not_terms(window, tmp_path):

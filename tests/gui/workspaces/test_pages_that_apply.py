@@ -1,5 +1,7 @@
 """Outside Explore: no dead tabs, a button on each empty page, and names that can be read."""
 
+from itertools import pairwise
+
 from PySide6.QtWidgets import QPushButton
 
 from lcgui.core.data.examples import Recipe
@@ -44,6 +46,16 @@ def test_inspect_has_only_the_tabs_that_suit_the_model_and_the_data(window):
     window.datasets.bundled("digits")
     window.wait_until_idle()
     assert "gap" in tabs(inspect)
+
+
+def test_tabs_that_changed_while_hidden_do_not_overlap(window):
+    for workspace, data in (("inspect", "digits"), ("explore", "iris"), ("explore", "digits")):
+        window.datasets.bundled(data)
+        window.wait_until_idle()
+        window.state.set_settings(model="softmax", iterations=2)
+        show(window, workspace)
+    boxes = [tab.geometry() for tab in show(window, "inspect").tabs.buttons.values()]
+    assert all(left.right() < right.left() for left, right in pairwise(boxes))
 
 
 def test_compare_hides_the_study_and_the_final_test_until_they_apply(window, tmp_path):

@@ -16,7 +16,7 @@ from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.basic import card, column, described, label, row, set_role
 from lcgui.gui.widgets.plot import Dot, Dots, Line, Plot
 from lcgui.gui.widgets.theme import look
-from lcgui.gui.workspaces.compare.page import hint, score_range
+from lcgui.gui.workspaces.compare.page import score_range
 from lcgui.gui.workspaces.compare.parameter_values import ParameterValues, model_choice
 from lcgui.gui.workspaces.compare.results import JobPage
 
@@ -108,9 +108,9 @@ class FourWaysPage(JobPage):
         self.model, self.parameter = model_choice(state), ParameterValues(self, "Choose")
         self.parameter.changed.connect(self.refresh)
         self.cards = [WayCard(*names) for names in zip(four_ways.WAYS, _LEGENDS, strict=True)]
-        self.hint, self._row, self._figures = hint(), QWidget(), QStackedWidget()
+        self._row, self._figures = QWidget(), QStackedWidget()
         row(*((each, 1) for each in self.cards), on=self._row)
-        self._figures.addWidget(self.hint)
+        self._figures.addWidget(self._empty_view)
         self._figures.addWidget(self._row)
         self.note = label(role="muted", wrap=True)
         self.curves = described(
@@ -126,7 +126,7 @@ class FourWaysPage(JobPage):
             (self.parameter.name, 1),
             label("  among", "heading"),
             (self.parameter.values, 4),
-            self.run_button,
+            self._run_place,
         )
         self._controls = card(controls, margin=8)
         below = row((self.note, 1), self.curves)
@@ -158,12 +158,11 @@ class FourWaysPage(JobPage):
         result: FourWays | None = self.value
         in_lesson = self._state.presenting and self._state.view.controls is not None
         self._controls.setVisible(not (in_lesson and result and not note))
-        self._figures.setCurrentWidget(self._row if result else self.hint)
+        self._figures.setCurrentWidget(self._row if result else self._empty_view)
         many = bool(result and result.ways[0].deviations)
         self.curves.setVisible(many)
+        self._show_empty(note or "Choose a value in four ways, and compare their scores.")
         if result is None:
-            idle = "Press Run to choose a value in four ways, and compare their scores."
-            self.hint.setText(note or ("Working…" if self.job.busy else idle))
             self.note.clear()
             return
         for each, way in zip(self.cards, result.ways, strict=True):

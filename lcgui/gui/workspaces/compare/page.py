@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor, QShowEvent
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QWidget
 
 from lcgui.core.document import Document
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
-from lcgui.gui.widgets.basic import label
 from lcgui.gui.widgets.files import choose_target
 from lcgui.gui.widgets.theme import class_colour, look
 
@@ -30,13 +29,6 @@ def score_range(values: np.ndarray) -> tuple[float, float]:
     low, high = (values.min(), values.max()) if len(values) else (0, 1)
     margin = max(0.06 * (high - low), 0.005)
     return low - margin, min(high + margin, 1 + 0.06 * (high - low + margin))
-
-
-def hint() -> QLabel:
-    """Make a centred label for a panel that has nothing to show yet."""
-    widget = label(role="muted", wrap=True)
-    widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    return widget
 
 
 class ComparePage(QWidget):

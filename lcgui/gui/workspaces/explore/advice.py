@@ -9,10 +9,11 @@ from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.jobs import JobRunner
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
-from lcgui.gui.widgets.basic import button, column, label, row, set_role
+from lcgui.gui.widgets.basic import button, column, described, label, row, set_role
 
 DELAY_MS = 150
 """The delay before advice is computed, so that the plots do not jump about during a drag."""
+_TIP = "Make this change, and train again."
 
 
 class AdviceBox(QFrame):
@@ -21,8 +22,8 @@ class AdviceBox(QFrame):
         self._state, self._training, self._datasets = state, training, datasets
         self.diagnosis: Diagnosis | None = None
         self.sentence = label(wrap=True)
-        self.remedy = button("Remedy", "Change the setting, and train again.", self._apply)
-        self.other = button("Other remedy", "Or change this, and train again.", self._apply_other)
+        self.remedy = button("Remedy", _TIP, self._apply)
+        self.other = button("Other remedy", _TIP, self._apply_other)
         set_role(self, "notice")
         column(self.sentence, row(self.remedy, self.other, None), on=self, spacing=4, margin=7)
         self._runner = JobRunner(self)
@@ -52,12 +53,12 @@ class AdviceBox(QFrame):
         if diagnosis is not None:
             self.sentence.setText(diagnosis.sentence)
             self.remedy.setText(diagnosis.remedy)
-            self.remedy.setAccessibleName(diagnosis.remedy or "Remedy")
+            described(self.remedy, diagnosis.remedy or "Remedy", _TIP)
             droppable = bool(diagnosis.drop) and self._datasets.table_source is not None
             self.remedy.setVisible(bool(diagnosis.changes) or droppable)
             other = diagnosis.other[0] if diagnosis.other else ""
             self.other.setText(other)
-            self.other.setAccessibleName(other or "Other remedy")
+            described(self.other, other or "Other remedy", _TIP)
             self.other.setVisible(bool(other))
         self._update_visibility()
 

@@ -11,8 +11,9 @@ from lcgui.core.base.param import Param
 from lcgui.core.data.examples import LEAST_POINTS, MOST_POINTS, PRESETS, Recipe
 from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.state import State
-from lcgui.gui.widgets.basic import Choice, IconButton, column, group, label, row
+from lcgui.gui.widgets.basic import IconButton, column, group, label, row
 from lcgui.gui.widgets.slider import NumberSlider
+from lcgui.gui.widgets.term_choice import TermChoice
 
 _COUNT = Param(
     "points", "", "How many points the example has.",
@@ -26,7 +27,7 @@ class ExamplePicker(QWidget):
         super().__init__()
         self._state, self._datasets, self._recipe = state, datasets, Recipe()
         titles = {key: preset.title for key, preset in PRESETS.items()}
-        self.preset = Choice("Example", "Replace the points with an example.", titles)
+        self.preset = TermChoice("Example", "Replace the points with an example.", titles)
         self.preset.setPlaceholderText("Choose…")
         self.preset.chosen.connect(partial(self._change, "name"))
         self.dice = IconButton(

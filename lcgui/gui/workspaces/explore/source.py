@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from lcgui.core.base.glossary import explained
 from lcgui.core.data.dataset import Dataset
 from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.state import State
@@ -39,8 +40,10 @@ class SourcePanel(QWidget):
         self.label.chosen.connect(datasets.relabel)
         self._labelling = group(row(label("label", "muted"), (self.label, 1)))
         self.features = FeatureSwitch(state, datasets)
-        self.across = Choice("Horizontal axis", "What the canvas shows from left to right.")
-        self.up = Choice("Vertical axis", "What the canvas shows from bottom to top.")
+        self.across = Choice(
+            "Horizontal axis", explained("PCA", "What is shown from left to right.")
+        )
+        self.up = Choice("Vertical axis", explained("PCA", "What is shown from bottom to top."))
         self.across.chosen.connect(lambda feature: self._choose_axis(0, feature))
         self.up.chosen.connect(lambda feature: self._choose_axis(1, feature))
         self._axes = group(label("Axes", "heading"), self.across, self.up, spacing=3)

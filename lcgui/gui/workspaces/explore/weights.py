@@ -34,7 +34,7 @@ class WeightsPanel(QWidget):
         self.table.typed.connect(self._set)
         self.lines = described(
             QCheckBox("score lines"),
-            "Show lines",
+            "Show score lines",
             "Draw where each class's score is zero, its weight arrow, and each point's loss.",
         )
         self.lines.clicked.connect(lambda: state.set_view(lines=self.lines.isChecked()))

@@ -25,6 +25,7 @@ from lcgui.gui.widgets.basic import (
     row,
 )
 from lcgui.gui.widgets.slider import NumberSlider
+from lcgui.gui.widgets.term_choice import TermChoice
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.panels.model_choice import ModelChoice
 from lcgui.gui.workspaces.panels.parts_control import PartsControl
@@ -84,7 +85,7 @@ class ModelControls(QWidget):
             elif len(param.choices) <= _SIDE_BY_SIDE:
                 picker = Segmented(param.title, param.choices, param.help)
             else:
-                picker = Choice(param.title, param.help, param.choices)
+                picker = TermChoice(param.title, param.help, param.choices)
             picker.chosen.connect(set_value)
             return picker
         if param.type is bool:

@@ -11,10 +11,6 @@ from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import Segmented, button
 
-NO_PICTURES = (
-    "Choose Digits or Synthetic pedestrians in the Data menu, or open a folder of pictures."
-)
-
 
 def heading(name: str) -> str:
     title = image.feature(name).title
@@ -77,11 +73,6 @@ class SlowFeatures(QObject):
     def refresh(self) -> None:
         for name, each in self.buttons.items():
             each.setVisible(name not in self.wanted())
-
-    @staticmethod
-    def cost(name: str) -> str:
-        each = image.feature(name)
-        return f"{each.tip} {each.obstacle or 'It takes a while the first time.'}"
 
     def _add(self, name: str) -> None:
         def done() -> None:

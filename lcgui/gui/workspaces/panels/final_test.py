@@ -68,12 +68,13 @@ class FinalTestView(QWidget):
         codes = [] if many else evaluation.shown_codes.tolist()
         names = [evaluation.class_names[code] for code in codes]
         self.confusion.show_rows(
-            ("true class", *(f"called {name}" for name in names)),
+            ("true class", *(f"predicted {name}" for name in names)),
             [
                 (name, *(f"{count:,}" for count in evaluation.confusion[code, codes]))
                 for code, name in zip(codes, names, strict=True)
             ],
             codes,
+            user_names=names,
         )
         self.confusion.fit_height_to_rows()
         needed = self.confusion.printed().size[0] * 100 // look.px(100)

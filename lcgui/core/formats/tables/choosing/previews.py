@@ -77,7 +77,7 @@ class Preview:
     @property
     def label_choices(self) -> dict[str, str]:
         """Each name that may be chosen as the label, with its caption. The likely come first."""
-        likely = {name: f"{name} (likely)" for name in self.candidates}
+        likely = {name: f"{name} (may be the label)" for name in self.candidates}
         return likely | {x.name: x.name for x in self.listed.values() if x.name not in likely}
 
     @property

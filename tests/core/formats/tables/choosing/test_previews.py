@@ -32,7 +32,7 @@ def test_a_wide_table_lists_its_ends_and_the_likely_labels_first():
     assert shown.summary("Choose.").endswith(
         "702 columns. Choose. The first and last 300 are listed."
     )
-    assert list(shown.label_choices.values())[1:3] == ["column 702 (likely)", "column 2"]
+    assert list(shown.label_choices.values())[1:3] == ["column 702 (may be the label)", "column 2"]
     assert (shown.label, [row[-1] for row in shown.first_rows[1][:4]]) == (None, list("0120"))
 
 
