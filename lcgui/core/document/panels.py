@@ -26,7 +26,7 @@ def applicable(document: Document) -> list[Panel]:
     applies: dict[Panel, bool] = {
         "curves": True,
         "why": document.planar,
-        "weights": not kind.no_templates,
+        "weights": kind.has_weights,
         "surface": has_editable_weights(document) and two_weights and two_classes,
         "lambda": "lam" in kind.params,
         "features": document.planar and "terms" in kind.params,

@@ -81,11 +81,8 @@ class Learner:
     """Whether a prediction takes longer the more training samples there are."""
     portable = True
     """Whether a command or a script can train it."""
-    no_templates = "This model has no weights to show. A linear model does."
-    """The message that it has no weights to show.
-
-    Empty if its models are `Templated` or `Layered`.
-    """
+    has_weights = False
+    """Whether its models have weights to show: they are `Templated` or `Layered`."""
 
     @property
     def params(self) -> tuple[str, ...]:

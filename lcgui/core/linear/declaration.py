@@ -34,6 +34,7 @@ class DescendingLearner(Learner):
     standardized = True
     smooth = True
     """Whether its loss has a gradient everywhere."""
+    has_weights = True
 
     @property
     def solvers(self) -> tuple[str, ...]:
@@ -122,7 +123,6 @@ class LinearLearner(DescendingLearner):
     family = "Linear models"
     shared = (*DescendingLearner.shared, "terms", "penalty", "init")
     warm_starts = True
-    no_templates = ""
 
     def unused_params(self, settings: Settings) -> set[str]:
         return super().unused_params(settings) - ({"seed"} if settings.init == "random" else set())

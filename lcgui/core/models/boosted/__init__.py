@@ -40,7 +40,6 @@ class AdaBoost(DescendingLearner):
         "rounds", "round", "Error and vote",
         series=(("error", "weighted error"), ("vote", "weight in the vote")), log=False,
     )  # fmt: skip
-    no_templates = ""
 
     @property
     def main_param(self) -> str:

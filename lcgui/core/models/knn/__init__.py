@@ -45,7 +45,6 @@ class Knn(LazyLearner):
     shared = ("standardize",)
     axis = Axis("k", "k =", "Accuracy", curve="accuracy")
     searching = "Finding neighbours"
-    no_templates = "kNN has no weights: it keeps every training sample. A linear model has them."
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
         return super().grid(data) | {"metric": ("l2", "l1")}

@@ -82,7 +82,6 @@ class Network(DescendingLearner):
     smooth = False  # ReLU has no gradient at zero
     convex = False
     layered = True
-    no_templates = ""
 
     def automatic_solver(self, settings: Settings) -> str:
         return USUAL_SOLVER

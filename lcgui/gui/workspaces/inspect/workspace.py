@@ -80,7 +80,7 @@ class InspectWorkspace(QWidget):
         data, settings = self._state.document.data, self._state.document.settings
         kind, pictures = learner(settings.model), data.images is not None
         applies = {
-            "templates": not kind.no_templates,
+            "templates": kind.has_weights,
             "mistakes": True,
             "why": kind.warm_starts or kind.voters(settings),
             "gap": pictures,
