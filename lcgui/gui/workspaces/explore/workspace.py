@@ -14,7 +14,7 @@ from lcgui.gui.widgets.scrolling import scrolling_column
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas.renderer import CanvasRenderer
 from lcgui.gui.workspaces.canvas.widget import Canvas
-from lcgui.gui.workspaces.declaration import Tab, tabs
+from lcgui.gui.workspaces.declaration import Tab, hide_tabs, tabs
 from lcgui.gui.workspaces.explore.advice import AdviceBox
 from lcgui.gui.workspaces.explore.curves import CurvesPanel
 from lcgui.gui.workspaces.explore.feature_space import FeatureSpacePanel
@@ -87,8 +87,7 @@ class ExploreWorkspace(QWidget):
     def _refresh(self) -> None:
         state, panel = self._state, self._open_panel()
         applicable = panels.applicable(state.document)
-        for name, tab in self.tabs.buttons.items():
-            tab.setVisible(name in applicable)
+        hide_tabs(self.tabs, self.tabs.buttons.keys() - applicable)
         self.tabs.setVisible(state.shows_control("panels") and len(applicable) > 1)
         self.tabs.show_value(state.panel)
         self.playback_controls.setVisible(state.shows_control("play"))
