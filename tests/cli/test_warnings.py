@@ -108,7 +108,7 @@ def test_commands_count_their_tests(lcgui, people):
     assert "had been scored" not in lcgui(*train).out
     compared = lcgui.json("compare", *train[1:], "--no-yardsticks")
     assert "scored 1 time before" in compared["warnings"][-1]
-    assert "counted" in lcgui("predict", "p.lcgui", "metres.csv").err
+    assert "adds one to the times tested" in lcgui("predict", "p.lcgui", "metres.csv").err
     assert "scored 3 times before" in lcgui("report", *train[1:], "--iterations", 5).err
     lcgui("train", "p.lcgui", "--validation", 0.2)
     assert "scored 4 times before" in lcgui(*train).out

@@ -192,7 +192,7 @@ class Plot(QWidget):
     @property
     def axis_names(self) -> tuple[str, str]:
         x, y = self._axis_names
-        return x or self._x_name.removesuffix(" ="), y or self.title
+        return x or self._x_name, y or self.title
 
     @property
     def key(self) -> list[tuple[Line, str]]:
@@ -314,7 +314,7 @@ class Plot(QWidget):
         ]
         snapped = named[0].x[nearest[0]] if named and at is not None else None
         shown_x = exact[0] if exact else snapped
-        where = f"{self._x_name} {shown_x:.6g}" if shown_x is not None and self._x_name else ""
+        where = f"{self._x_name} = {shown_x:.6g}" if shown_x is not None and self._x_name else ""
         self._legend.remark = "  ·  ".join(filter(None, (self._remark, where)))
         self._legend.refresh()
         for item, x in ((self._marker, self._mark), (self._cursor, self._hover and snapped)):

@@ -127,8 +127,8 @@ class CurvesPanel(QWidget):
         heading = f"{_PARTS[parts[0]].title()} scores"
         self.bottom.describe("Training / validation (dashed)" if parts[1:] else heading)
         remark = "circles mark many tied votes" * bool(run.has_many_ties().any())
-        self.top.describe(title + " (lower is better)" * (title == "Loss"), axis.label, remark)
         x_name = axis.label.removesuffix(" =")
+        self.top.describe(title + " (lower is better)" * (title == "Loss"), x_name, remark)
         self.top.name_axes(x_name, scores.TITLES.get(axis.curve, title.lower()))
         of = "mean over classes" if positive is None else f"class {names[positive]}"
         self.bottom.name_axes(x_name, f"score, {of}")
