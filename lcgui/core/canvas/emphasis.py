@@ -55,7 +55,7 @@ def emphasis(model: Model, document: Document, lines: bool, each_point: bool) ->
     if not isinstance(model, Editable):
         return Emphasis()
     supports = None
-    if each_point and model.margin is not None and model.coef.any():
+    if each_point and model.margin is not None:
         scores, own = model.scores(data.X[rows]), data.codes[rows, None] == model.classes
         leads = scores[own] - np.where(own, -np.inf, scores).max(1)
         supports = rows[leads <= model.margin + ON_MARGIN]

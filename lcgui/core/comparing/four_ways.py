@@ -93,7 +93,7 @@ class FourWays:
         """Sentences on how the samples were split, and how far the scores can be trusted."""
         (train, test, untouched), count = self.sizes, len(self.ways[0].each)
         how = f"the mean ± standard deviation over {count} splits. In each, about"
-        ending = " These two also swap roles, so a fair way has no gap."
+        ending = " Each split is used again with these two sets swapped, so that luck cancels out."
         if count == 1:
             how = "on one split:"
             by = f" by {self.chance:.2f}" if self.chance else ""

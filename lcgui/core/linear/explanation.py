@@ -71,12 +71,12 @@ def _score_steps(
     scores = np.array([score for _, score in sums])
     columns = {"score s": scores}
     if kind == HINGE:
-        margins = columns["margin loss"] = printed(np.maximum(scores - scores[truth] + 1, 0))
+        margins = columns["hinge loss"] = printed(np.maximum(scores - scores[truth] + 1, 0))
         margins[truth] = 0
         loss = margins.sum()
         words = (
             "every other score should be at least 1 lower. "
-            "Each margin loss is how much a score misses that by. They add up to"
+            "Each hinge loss is how much a score misses that by. They add up to"
         )
     elif kind == SOFTMAX:
         shift = scores.max() if np.abs(scores).max() > 50 else 0

@@ -51,12 +51,12 @@ class ColumnsDialog(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("lcgui: the data table")
-        self._options, self._reason, self._open = options, reason, accept
+        self._options, self._reason = options, reason
         self._items: dict[formats.ColumnRole, QTreeWidgetItem] = {}
         self.summary = label("Reading the table…", wrap=True)
         self.label = Choice("Label", "The column that holds each sample's class.")
         self.label.setPlaceholderText("Choose the column that holds the classes…")
-        self.label.chosen.connect(self._show_roles)
+        self.label.chosen.connect(self._read_with_label)
         self.list = described(
             QTreeWidget(),
             "Columns",
@@ -95,12 +95,22 @@ class ColumnsDialog(QDialog):
         self._preview: formats.Preview | None = None
         self.list.itemChanged.connect(self._show_roles)
         self.list.header().sectionResized.connect(self._show_roles)
-        self.accepted.connect(self._on_accepted)
+        self.accepted.connect(lambda: accept(self._chosen_options()))
         self._read_dates(options.dates)
 
     def _read_dates(self, order: Dates) -> None:
         self._options = replace(self._options, dates=order)
         self.open_button.setEnabled(False)
+        self._read()
+
+    def _read_with_label(self) -> None:
+        """Read the table again, since the label decides which other columns are left out."""
+        self._options = self._chosen_options()
+        self._show_roles()
+        self._read()
+
+    def _read(self) -> None:
+        self.list.setEnabled(False)
         work = partial(formats.preview, self._source, self._options)
         self._reading.submit(work, self._show_preview, failed=self._on_failed)
 
@@ -111,6 +121,7 @@ class ColumnsDialog(QDialog):
         self._preview, self._items, chosen = preview, {}, self.label.value
         self.summary.setText(preview.summary(self._reason))
         self.dates.setVisible(preview.has_dates or self._options.dates != "auto")
+        self.list.setEnabled(True)
         self.list.clear()
         for place, share in enumerate(_HEADER.values()):
             self.list.setColumnWidth(place, round(share * self.list.viewport().width()))
@@ -145,7 +156,7 @@ class ColumnsDialog(QDialog):
         self.list.blockSignals(False)
         self.open_button.setEnabled(self.label.value is not None)
 
-    def _on_accepted(self) -> None:
+    def _chosen_options(self) -> ReadOptions:
+        assert self._preview is not None
         used = {each.name for each, item in self._items.items() if item.checkState(0) == Checked}
-        if self._preview is not None:
-            self._open(self._preview.chosen(self._options, self.label.value, used))
+        return self._preview.chosen(self._options, self.label.value, used)

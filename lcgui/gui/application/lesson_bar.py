@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from lcgui.gui.application.answer_row import AnswerRow
 from lcgui.gui.application.caption import LessonCaption
 from lcgui.gui.controllers.lessons import Lessons
 from lcgui.gui.controllers.state import State
-from lcgui.gui.widgets.basic import IconButton, column, label, row, set_role
+from lcgui.gui.widgets.basic import ElidedLabel, IconButton, column, label, row, set_role
 
 
 class StepPager(QFrame):
@@ -50,16 +51,19 @@ class LessonBar(QFrame):
             "Undo all your changes to this step.",
             lessons.restart,
         )
-        parts = ((texts, 1), self.restart_button, self.pager, close_button)
-        row(*parts, on=self, margin=6).setContentsMargins(14, 6, 6, 6)
+        self.title = ElidedLabel(Qt.AlignmentFlag.AlignHCenter)
+        controls = column(self.title, row(self.restart_button, self.pager, close_button), spacing=0)
+        controls.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        row((texts, 1), controls, on=self, margin=6).setContentsMargins(14, 6, 6, 6)
         state.changed.connect(self._refresh)
         lessons.changed.connect(self._refresh)
         self.hide()
 
     def _refresh(self) -> None:
-        step = self._lessons.step
+        lesson, step = self._lessons.lesson, self._lessons.step
         self.setVisible(step is not None and not self._lessons.editing)
         self.restart_button.setEnabled(self._state.work.steps.step_changed)
-        if step is not None:
+        if lesson is not None and step is not None:
+            self.title.show_text(lesson.title, "muted")
             self.say_caption.show_caption(step.say)
             self.ask_caption.show_caption(step.ask)

@@ -205,7 +205,9 @@ class State(QObject):
             self._announce_new_data(before, self.view, self._view_for_new_data())
 
     def _view_for_new_data(self) -> View:
-        return replace(self.view, window=None, axes=None, probe=None, step=None, sample=None)
+        return replace(
+            self.view, window=None, axes=None, probe=None, step=None, sample=None, picked_class=0
+        )
 
     def _announce_new_data(self, before: Document, old_view: View, view: View) -> None:
         data = self.document.data

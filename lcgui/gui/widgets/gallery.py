@@ -247,7 +247,10 @@ class Gallery(QTableView):
         text = self.fontMetrics().height() * len(first.captions) + 2 * _PAD
         narrowest, widest = map(look.px, self._widths)
         if first.picture is None:
-            columns, tall = max(width // max(narrowest, look.px(80)), 1), text
+            captions = (*first.captions, *self.tile(self.count - 1).captions)
+            longest = max(self.fontMetrics().horizontalAdvance(each.text) for each in captions)
+            needed = min(longest + look.px(24), look.px(200))
+            columns, tall = max(width // max(narrowest, needed, look.px(80)), 1), text
             widest = width
         else:
             aspect = first.picture.shape[0] / first.picture.shape[1]

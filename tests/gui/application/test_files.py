@@ -221,6 +221,24 @@ def test_the_label_changes_in_one_click_and_the_table_describes_each_column(wind
     assert table.rows.rows[0] == ["1", "7", "q", "y"]
 
 
+def test_the_table_shows_which_columns_a_new_label_leaves_out(window, tmp_path):
+    rows = (f"{i * 7 % 11},{i % 2},{('no', 'yes')[i % 2]},{'xyz'[i % 3]}\n" for i in range(60))
+    (path := tmp_path / "t.csv").write_text("size,survived,alive,class\n" + "".join(rows))
+    drop(window, path)
+    click(window.explore.sidebar.source.columns)
+    window.wait_until_idle()
+    (table,) = dialogs(window, ColumnsDialog)
+    table.label.show_value("survived")
+    table.label.activated.emit(0)
+    window.wait_until_idle()
+    alive = table.list.topLevelItem(2)
+    assert alive.checkState(0) == Qt.CheckState.Unchecked
+    assert alive.text(1).startswith("left out: it is a copy of the label")
+    click(table.open_button)
+    window.wait_until_idle()
+    assert not any("alive" in name for name in window.state.document.data.feature_names)
+
+
 def test_a_column_that_gives_the_label_is_dropped_in_one_click(window, tmp_path):
     rows = (f"{i % 7},{i * 5 % 11},{i + 100 * (i % 4 < 1)},{int(i % 4 < 1)}\n" for i in range(80))
     (path := tmp_path / "t.csv").write_text("a,b,ended,class\n" + "".join(rows))

@@ -76,7 +76,7 @@ def test_a_lesson_plays_and_its_numbers_are_true(window, title):
     window.opening.open(bundled_lessons()[title])
     window.wait_until_idle()
     press(window, "F11")
-    assert window.lessons.lesson.title == title
+    assert window.lessons.lesson.title == window.lesson_bar.title.text() == title
     for step in (steps := window.lessons.lesson.steps):
         window.wait_until_idle()
         run, say = window.training.run, step.say
@@ -97,6 +97,12 @@ def test_a_lesson_plays_and_its_numbers_are_true(window, title):
         assert [x for x, holds in WORDS.items() if x in say + step.ask and not holds(window)] == []
         unchecked = re.sub("|".join([SCORE, *SETTINGS.values(), "[LF][12]", WORKED]), "", say)
         assert not re.search(r"\d", unchecked), say
+        close_up = step.view.window is not None and step.view.window.width <= 1
+        if step.view.workspace == "explore" and step.document.planar and not close_up:
+            scene = window.explore.renderer.scene
+            pixels = scene.viewport.to_pixels(scene.plane.points)
+            size = scene.viewport.width, scene.viewport.height
+            assert min(pixels.min(), (size - pixels).min()) >= scene.radius, say
         needs = window.minimumSizeHint()
         assert (needs.width() <= 1280, needs.height() <= 720) == (True, True), say
         if step is not steps[-1]:
@@ -114,6 +120,19 @@ def test_page_down_runs_on_into_the_next_lesson(window):
     window.wait_until_idle()
     assert window.lessons.lesson.title == "Choosing k"
     assert window.lessons.index == len(window.lessons.lesson.steps) - 1
+
+
+def test_the_dial_stays_under_the_pointer_when_it_is_first_turned(window):
+    window.opening.open(bundled_lessons()["L1 against L2"])
+    window.wait_until_idle()
+    window.lessons.go_to_step(2)
+    window.wait_until_idle()
+    dial = window.explore.sidebar.rotation_dial.dial
+    before = dial.mapTo(window, dial.rect().center())
+    dial.setValue(20)
+    window.wait_until_idle()
+    assert window.state.document.recipe is None
+    assert dial.mapTo(window, dial.rect().center()) == before
 
 
 def add_a_point(window):

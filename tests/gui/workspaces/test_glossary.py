@@ -27,6 +27,11 @@ def header(table):
     ]
 
 
+def tip_at(widget, point):
+    QApplication.sendEvent(widget, QHelpEvent(QEvent.Type.ToolTip, point, QPoint()))
+    return widget.toolTip()
+
+
 def texts_and_tips(widget):
     if isinstance(widget, QLabel | ElidedLabel | QAbstractButton):
         return [(widget.text(), widget.toolTip())]
@@ -35,8 +40,10 @@ def texts_and_tips(widget):
     if isinstance(widget, Bars):
         return [(x.heading.text, widget.toolTip()) for x in widget.columns]
     if isinstance(widget, Plot):
-        QApplication.sendEvent(widget, QHelpEvent(QEvent.Type.ToolTip, QPoint(), QPoint()))
-        return [(text, widget.toolTip()) for text in (widget.title, *widget.axis_names)]
+        middle = widget.view.geometry().center()
+        places = QPoint(), QPoint(middle.x(), widget.height() - 1), QPoint(0, middle.y())
+        texts = widget.title, *widget.axis_names
+        return [(text, tip_at(widget, at)) for text, at in zip(texts, places, strict=True)]
     if isinstance(widget, QTableView) and widget.horizontalHeader().isVisible():
         return header(widget)
     return []
@@ -107,6 +114,15 @@ def test_explore_and_a_lesson_define_their_terms(window):
     window.opening.open(next(iter(bundled_lessons().values())))
     found |= walk(window)
     check(found, "k", "l-bfgs", "relu", "round", "loss surface", "baseline", "pca")
+
+
+def test_a_plots_legend_defines_only_the_term_under_the_pointer(window):
+    window.wait_until_idle()
+    (plot,) = (x for x in window.explore.findChildren(Plot) if x.title == "Validation scores")
+    line = plot.fontMetrics().height()
+    tips = {tip_at(plot, QPoint(x, line + line // 2 + 4)) for x in range(0, plot.width(), 10)}
+    texts = {QTextDocumentFragment.fromHtml(tip).toPlainText() for tip in tips}
+    assert texts == {f"{term}: {define(term)}" for term in ("precision", "recall", "F1")}
 
 
 def test_the_users_columns_and_classes_are_not_terms(window, tmp_path):

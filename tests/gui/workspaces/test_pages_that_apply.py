@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QPushButton
 from lcgui.core.data.examples import Recipe
 from lcgui.gui.application.columns import ColumnsDialog
 from lcgui.gui.controllers.lessons import bundled_lessons
+from lcgui.gui.widgets.bars import Bars
 from lcgui.gui.widgets.empty_page import EmptyPage
 from tests.gui_support import click, dialogs, pick_file
 
@@ -46,6 +47,18 @@ def test_inspect_has_only_the_tabs_that_suit_the_model_and_the_data(window):
     window.datasets.bundled("digits")
     window.wait_until_idle()
     assert "gap" in tabs(inspect)
+
+
+def test_a_narrow_panel_shows_the_weights_of_the_positive_class(window, tmp_path):
+    rows = (f"{n % 7},{n * n % 41},{n % 5},{n % 2}\n" for n in range(60))
+    (path := tmp_path / "t.csv").write_text("a,b,c,class\n" + "".join(rows))
+    window.datasets.read(path)
+    window.wait_until_idle()
+    window.state.set_settings(model="softmax")
+    window.state.set_view(panel="weights")
+    window.wait_until_idle()
+    (bars,) = (x for x in window.explore.findChildren(Bars) if x.isVisible())
+    assert [column.heading.text for column in bars.columns] == ["1"]
 
 
 def test_tabs_that_changed_while_hidden_do_not_overlap(window):

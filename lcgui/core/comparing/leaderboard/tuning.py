@@ -89,7 +89,7 @@ def leaderboard(
     other = "f1" if protocol.baseline.answer(score) == protocol.baseline.majority else "accuracy"
     answer, other_answer = map(protocol.baseline.answer, (score, other))
     always = f"always predicts “{answer}”"
-    always += f"; for {scores.TITLES[other]}, “{other_answer}”" * (other_answer != answer)
+    always += f" (or “{other_answer}” for {scores.TITLES[other]})" * (other_answer != answer)
     baseline = Entry(BASELINE, folds=folds.baseline_scores(), message=always)
     board = Leaderboard(score, protocol, (baseline,), len(waiting) + 1, critical, notes)
     folds_by_feature = {"": folds}

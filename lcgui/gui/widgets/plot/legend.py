@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -68,6 +68,16 @@ class Legend(QWidget):
             self._lines = lines
             self.updateGeometry()
         self.update()
+
+    def text_at(self, point: QPoint) -> str:
+        """Return the heading with its remark, or the entry that is under a point."""
+        line = (point.y() - _GAP) // (self.fontMetrics().height() + 1) - 1
+        positions = _entry_positions(self.entries, self.fontMetrics(), self.width())
+        texts = [f"{self.title} {self.remark}"]
+        for (_, text), (number, left) in zip(self.entries, positions, strict=True):
+            if number == line and left <= point.x():
+                texts.append(text)
+        return texts[-1]
 
     def resizeEvent(self, event: object) -> None:
         self.refresh()

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QMargins, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFont, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QMargins, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFont, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsScene, QSizePolicy, QWidget
 
 from lcgui.core.base.glossary import explained
@@ -259,10 +259,18 @@ class Plot(QWidget):
                 self._draw_axis_names(painter, inner, view.bottom(), look.px(_NAME_HEIGHT))
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ToolTip:
-            terms = " ".join((*self.read_out, self.title, self._remark, *self.axis_names))
-            self.setToolTip(plain_tip(explained(terms, self._tip)))
+        if isinstance(event, QHelpEvent):
+            self.setToolTip(plain_tip(self._tip_at(event.pos()) or self._tip))
         return super().event(event)
+
+    def _tip_at(self, point: QPoint) -> str:
+        """Define the terms that are under a point: in the legend, or in an axis's name."""
+        view, (x_name, y_name) = self.view.geometry(), self.axis_names
+        if point.y() < view.top():
+            return explained(self._legend.text_at(point))
+        if point.y() > view.bottom():
+            return explained(x_name + " log scale" * self._axes["bottom"].log)
+        return explained(y_name) if point.x() < view.left() else ""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:

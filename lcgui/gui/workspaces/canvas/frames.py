@@ -53,8 +53,7 @@ class FrameLayer:
     @property
     def key(self) -> str:
         """What the model's own marks mean, if the picture has any."""
-        supports = self.emphasis.support_vectors
-        if supports is not None and len(supports):
+        if self.emphasis.support_vectors is not None:
             return SUPPORT_VECTORS
         return TIES if self.hatched else ""
 

@@ -20,7 +20,7 @@ _MOST_STRIPS = 8
 
 
 def legend(scene: Scene, caption: str, frame: Frame | None = None) -> Figure:
-    """Lay out the caption, the classes, the kinds of mark and the colour bars in rows.
+    """Lay out the caption, the classes, the colour bars and the kinds of mark in rows.
 
     With no frame, it has all that the models could need. That gives its height in advance, which is
     then the same for every picture of an animation.
@@ -70,13 +70,13 @@ def _entries(scene: Scene, caption: str, frame: Frame | None) -> Iterator[Figure
         drawn = (layer.drawn for layer in frame.layers if layer.drawn)
         shaded = [model for model, regions in drawn if regions.certainty is not None]
         keys = [layer.key for layer in frame.layers if layer.key]
-    yield from map(text, dict.fromkeys(keys))
     bars = {shading.meaning(model, data.class_names): model for model in shaded}
     for place, (meaning, model) in enumerate(bars.items()):
         side = ("left: ", "right: ")[place] if len(bars) > 1 else ""
         scale = Scale(side + meaning.title, _strips(scene, model, meaning), meaning.ticks)
         length = max(QFontMetrics(font).horizontalAdvance(scale.title), round(240 * scene.scale))
         yield scale.figure(font, min(length + 2, scene.size[0] - 16), scene.colours)
+    yield from map(text, dict.fromkeys(keys))  # last, since they come and go in an animation
 
 
 def _text(scene: Scene, font: QFont, text: str, code: int | None = None) -> Figure:

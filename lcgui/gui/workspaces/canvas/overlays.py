@@ -228,7 +228,7 @@ def loss_numbers(painter: QPainter, scene: Scene, values: np.ndarray) -> None:
     metrics, size = painter.fontMetrics(), scene.radius
     taken = [QRectF(x - size, y - size, 2 * size, 2 * size) for x, y in places.tolist()]
     largest = rows[np.argsort(-values[rows], kind="stable")[:MOST_LOSSES_WRITTEN]]
-    for row in largest[values[largest] >= 0.1].tolist():
+    for row in largest[values[largest] >= 0.01].tolist():
         text, (x, y), gap = number(values[row]), places[row], size + 6 * scene.scale
         width, height = metrics.horizontalAdvance(text), metrics.capHeight() + 4
         beside = (

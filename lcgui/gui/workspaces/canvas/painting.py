@@ -153,9 +153,10 @@ def _axes(painter: QPainter, scene: Scene, area: QRectF) -> None:
             painter.drawText(QPointF(x - half, area.bottom() - 7), text)
     for value, text in ticks(bottom, top, area.height() / (70 * scale)):
         y = viewport.to_pixels(np.array([0, value]))[1]
-        if 44 * scale < y < area.bottom() - 1.6 * line:
-            painter.drawLine(QLineF(0, y, 4, y))
-            painter.drawText(QPointF(7, y + line / 2 - metrics.descent()), text)
+        if 50 * scale < y < area.bottom() - 1.6 * line:
+            # The number stands above its tick, since a tick beside it looks like a minus sign.
+            painter.drawLine(QLineF(0, y, 8 * scale, y))
+            painter.drawText(QPointF(3 * scale, y - 4 * scale), text)
     painter.restore()
 
 

@@ -50,8 +50,8 @@ class MistakesView(QWidget):
         names = result.evaluation.class_names
         pictured = [each for each in result.mistakes if each.pixels]
         shown = len(pictured or result.mistakes)
-        which = f"The {shown} most confident of " * (shown < result.wrong)
-        self.heading.setText(which + counted(result.wrong, "mistake"))
+        text = f"{shown} of " * (shown < result.wrong) + counted(result.wrong, "mistake")
+        self.heading.setText(text + ", the most confident first" * (result.wrong > 1))
         self.table.setVisible(not pictured)
         self.gallery.setVisible(bool(pictured))
         rows = [(x.name, names[x.actual], names[x.predicted]) for x in result.mistakes]
@@ -121,7 +121,7 @@ class FinalTestPage(ResultsPage):
 
     def _draw_curves(self, result: FinalScore) -> None:
         names = result.evaluation.class_names
-        self.curve.describe("test precision against recall", "recall")
+        self.curve.describe("Precision against recall", "recall")
         self.curve.name_axes("recall", "precision")
         self.curve.set_axes((-0.02, 1.02), (0, 1.01))
         self.curve.show_lines(

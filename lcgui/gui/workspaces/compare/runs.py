@@ -166,7 +166,7 @@ class RunsPage(ComparePage):
             return ""
         evaluation, data = self._chosen[0].result.evaluation, self._chosen[0].document.data
         baseline = evaluation.baseline.text(scores.main_score(data.counts))
-        return f"Baseline, {baseline}. {evaluation.neglected or ''}"
+        return f"Baseline: {baseline}. {evaluation.neglected or ''}"
 
     def _show_comparison(self) -> None:
         indices = [self._listed.index(run) for run in self._chosen]

@@ -30,7 +30,8 @@ class CurvesPanel(QWidget):
         super().__init__()
         self._state, self._training = state, training
         tip = "Point at the plot to read its values, or click to go to that step. "
-        tip += "Click the horizontal axis to make it linear or logarithmic."
+        tip += "Click the horizontal axis to make it linear or logarithmic. "
+        tip += "Faint lines are from your previous settings."
         self.top, self.bottom = Plot("Loss", tip), Plot("Scores", tip)
         tip = "Also show accuracy, and the scores of the training samples."
         self.all_curves = described(QCheckBox("all curves"), "All curves", tip)
@@ -126,7 +127,7 @@ class CurvesPanel(QWidget):
         positive, names = run.problem.positive, run.problem.data.class_names
         heading = f"{_PARTS[parts[0]].title()} scores"
         self.bottom.describe("Training / validation (dashed)" if parts[1:] else heading)
-        remark = "circles mark many tied votes" * bool(run.has_many_ties().any())
+        remark = "○ = many tied votes" * bool(run.has_many_ties().any())
         x_name = axis.label.removesuffix(" =")
         self.top.describe(title + " (lower is better)" * (title == "Loss"), x_name, remark)
         self.top.name_axes(x_name, scores.TITLES.get(axis.curve, title.lower()))

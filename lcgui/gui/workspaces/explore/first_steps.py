@@ -11,7 +11,7 @@ from lcgui.gui.workspaces.canvas.widget import Canvas
 _WHAT_TO_DO = "Click to add a point. The background shows the class that the model predicts."
 _WHAT_IT_MEANS = (
     "The model learns from solid points. Hollow points are only used to score it (validation).\n"
-    "Pale or hatched areas are where it is unsure. New here? Open lesson 1 in the Lessons menu."
+    "It is unsure in faded or hatched areas. New here? Open lesson 1 in the Lessons menu."
 )
 
 

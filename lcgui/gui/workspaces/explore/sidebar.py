@@ -56,8 +56,9 @@ class Sidebar(QFrame):
             "source": self.source,
             "classes": self.classes,
             "positive": group(label("Positive class", "heading"), self.positive, spacing=3),
-            "rotate": self.rotation_dial,
             "examples": self.examples,
+            # Below the example's sliders, which go away when the dial is first turned.
+            "rotate": self.rotation_dial,
             "share": group(
                 row(label("Validation", "heading"), (self.held_out, 1)),
                 self.share,

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
+from lcgui.core.base.words import counted
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
 from lcgui.gui.widgets.basic import button, card, column, described, group, label, row, set_role
@@ -55,9 +56,10 @@ class FinalTestView(QWidget):
             figure.setText(scores.shown(result.scores[name]))
             self.intervals[name].setText(result.interval(name))
         self.caption.setText(
-            f"{result.title}, refitted on all {result.trained:,} training "
-            f"samples and scored on the {len(evaluation.actual):,} of {result.test}. "
-            f"All but accuracy are {evaluation.averaging}. The ranges are 95% intervals."
+            f"{result.title} was trained on all {result.trained:,} training samples, and scored "
+            f"on {result.test} ({counted(len(evaluation.actual), 'sample')}). Each score except "
+            f"accuracy is {'the ' * (evaluation.positive is None)}{evaluation.averaging}. "
+            "The ranges are 95% intervals."
         )
         many = len(evaluation.shown_codes) > MOST_CLASSES_LISTED
         self.matrix.setVisible(many)
@@ -80,7 +82,7 @@ class FinalTestView(QWidget):
         needed = self.confusion.printed().size[0] * 100 // look.px(100)
         self._lower.setStretch(0, min(max(needed, _PART_WIDTH), 3 * _PART_WIDTH))
         baseline = evaluation.baseline.text(score or evaluation.main_score)
-        self.baseline.setText(f"Baseline, {baseline}.")
+        self.baseline.setText(f"Baseline: {baseline}.")
         remarks = (evaluation.neglected, result.message, *result.notes, *evaluation.notes[:3])
         self.remarks.setText(" ".join(filter(None, remarks)))
         has_warning = evaluation.neglected or result.status in ("unstable", "diverged")

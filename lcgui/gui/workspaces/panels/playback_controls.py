@@ -76,7 +76,7 @@ class PlaybackControls(QWidget):
         last = getattr(run.settings, axis.setting) if run.status == "running" else last
         text = f"{axis.label} {step:,} of {last:,}"
         if playback.steps_are_settings:
-            text = f"{axis.label} {step:,}. Play tries 1 to {playback.span[1]:,}."
+            text = f"{axis.label} {step:,} (Play goes from 1 to {playback.span[1]:,})"
         elif tight:
             text = f"{step:,}" if batch is None else f"{step:,} + {batch:,}"
         elif batch is not None:

@@ -93,6 +93,8 @@ class TemplatesPanel(ModelPanel):
         one = len(columns) > 1 and self.width() < look.px(min(130 * len(columns) + 200, 600))
         self.which.setVisible(one)
         if one:
+            positive = self.state.document.positive_class
+            columns = sorted(columns, key=lambda each: each.heading.code != positive)
             self.which.offer({n: f"Weights for {x.heading.text}" for n, x in enumerate(columns)})
             columns = [columns[self.which.value]]
         self.bars.show_bars(self._names, columns)
