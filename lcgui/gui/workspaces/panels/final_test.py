@@ -57,8 +57,8 @@ class FinalTestView(QWidget):
             self.intervals[name].setText(result.interval(name))
         self.caption.setText(
             f"{result.title} was trained on all {result.trained:,} training samples, and scored "
-            f"on {result.test} ({counted(len(evaluation.actual), 'sample')}). Each score except "
-            f"accuracy is {'the ' * (evaluation.positive is None)}{evaluation.averaging}. "
+            f"on the {counted(len(evaluation.actual), 'sample')} of {result.test}. Each score "
+            f"except accuracy is {'the ' * (evaluation.positive is None)}{evaluation.averaging}. "
             "The ranges are 95% intervals."
         )
         many = len(evaluation.shown_codes) > MOST_CLASSES_LISTED
