@@ -102,6 +102,7 @@ def test_the_solver_in_the_window(window):
     window.playback.seek(7)
     window.wait_until_idle()
     assert np.array_equal(window.training.model.weights, run.model_at(7).weights)
+    window.state.set_settings(iterations=20)  # Four ways trains hundreds of models
     visit_everything(window)
 
 

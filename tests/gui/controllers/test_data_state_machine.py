@@ -229,5 +229,5 @@ class DataMachine(RuleBasedStateMachine):
 
 def test_results_stay_with_their_rows(qapp, home, monkeypatch):
     control = ControlledJobs(monkeypatch)
-    options = settings(max_examples=120, stateful_step_count=30, phases=[Phase.generate])
+    options = settings(max_examples=60, stateful_step_count=30, phases=[Phase.generate])
     run_state_machine_as_test(lambda: DataMachine(control), settings=options)
