@@ -116,6 +116,7 @@ class ColumnsDialog(QDialog):
 
     def _on_failed(self, error: LcguiError) -> None:
         self.summary.setText(str(error))
+        self.list.setEnabled(True)
 
     def _show_preview(self, preview: formats.Preview) -> None:
         self._preview, self._items, chosen = preview, {}, self.label.value

@@ -239,6 +239,19 @@ def test_the_table_shows_which_columns_a_new_label_leaves_out(window, tmp_path):
     assert not any("alive" in name for name in window.state.document.data.feature_names)
 
 
+def test_the_columns_can_still_be_ticked_after_the_table_fails_to_read_again(window, tmp_path):
+    (path := tmp_path / "t.csv").write_text("a,b,class\n" + "1,p,x\n2,q,y\n3,q,x\n" * 9)
+    drop(window, path)
+    click(window.explore.sidebar.source.columns)
+    window.wait_until_idle()
+    (table,) = dialogs(window, ColumnsDialog)
+    path.unlink()
+    QTest.keyClick(table.label, Qt.Key.Key_Up)
+    window.wait_until_idle()
+    assert "rows and" not in table.summary.text() and path.name in table.summary.text()
+    assert table.list.isEnabled()
+
+
 def test_a_column_that_gives_the_label_is_dropped_in_one_click(window, tmp_path):
     rows = (f"{i % 7},{i * 5 % 11},{i + 100 * (i % 4 < 1)},{int(i % 4 < 1)}\n" for i in range(80))
     (path := tmp_path / "t.csv").write_text("a,b,ended,class\n" + "".join(rows))
