@@ -144,6 +144,11 @@ def wants_share(document: Document) -> bool:
     return locking.can_lock(document) and not has_test(document)
 
 
+def can_test(document: Document) -> bool:
+    """Whether it has a test set, or could lock one away."""
+    return has_test(document) or locking.can_lock(document)
+
+
 def load(document: Document) -> Task[Dataset]:
     """Read the test set as its file is now, renamed and rotated as the training data was."""
     data = document.data

@@ -182,8 +182,7 @@ def fold_pairs(
         if len(pairs) < 2:
             raise LcguiError(
                 f"With the data split by {data.groups.title}, fewer than 2 folds have two classes "
-                "to train on. "
-                "Choose another “Split by”, or give --group none --time none."
+                "to train on. Choose another “Split by”, or give --group none --time none."
             )
     return tuple(pairs)
 

@@ -66,8 +66,7 @@ def restore(
         if _PROPOSER not in arrays:
             raise LcguiError(
                 "This model needs a linear model to propose boxes, and was saved without one. "
-                "Train "
-                "and save it again."
+                "Train and save it again."
             )
         template = saved_array(arrays, _PROPOSER, (_feature_count(shape) + 1,))
         rescorer = model, layout.kind

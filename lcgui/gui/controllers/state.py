@@ -142,9 +142,13 @@ class State(QObject):
         if self.view != before:
             self.view_changed.emit(before)
 
+    @property
+    def limits_controls(self) -> bool:
+        """Whether a lesson's step is being presented with only some of the controls."""
+        return self.presenting and self.view.controls is not None
+
     def shows_control(self, control: str) -> bool:
-        """Whether to show a control. While presenting, a lesson's step may limit the controls."""
-        return not self.presenting or self.view.controls is None or control in self.view.controls
+        return not self.limits_controls or control in (self.view.controls or ())
 
     def pick_class(self, code: int) -> None:
         self.work.steps.current.view = replace(self.view, picked_class=code)

@@ -62,8 +62,7 @@ def of_experiment(study: Study, experiment: Experiment) -> list[str]:
         samples = study.folds.sizes[0][0]
         sentences.append(
             f"One pass over the training half is {samples:,} updates, so {updates:,} single "
-            "updates are "
-            f"{updates / samples:.2f} passes."
+            f"updates are {updates / samples:.2f} passes."
         )
     return sentences
 

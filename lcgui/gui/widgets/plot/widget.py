@@ -330,7 +330,8 @@ class Plot(QWidget):
             if x is not None:
                 item.setPos(float(self._axes["bottom"].scaled(np.array(x))))
         self._ahead.setVisible(self.fades_ahead and self._mark is not None)
-        self._ahead.setRegion((self._marker.value(), self.item.viewRange()[0][1]))
+        if self.fades_ahead:
+            self._ahead.setRegion((self._marker.value(), self.item.viewRange()[0][1]))
 
     def _number(self, value: float) -> str:
         if np.isnan(value):

@@ -156,8 +156,7 @@ class FourWaysPage(JobPage):
 
     def _show(self, note: str) -> None:
         result: FourWays | None = self.value
-        in_lesson = self._state.presenting and self._state.view.controls is not None
-        self._controls.setVisible(not (in_lesson and result and not note))
+        self._controls.setVisible(not (self._state.limits_controls and result and not note))
         self._figures.setCurrentWidget(self._row if result else self._empty_view)
         many = bool(result and result.ways[0].deviations)
         self.curves.setVisible(many)

@@ -119,8 +119,7 @@ class LeaderboardPage(JobPage):
         self.verdict.setText(board.verdict if board else "")
         self._caveat.setVisible(board is not None)
         of_open_data = self.result is not None and self.result.is_of(document.data)
-        testable = test_sets.has_test(document) or test_sets.wants_share(document)
-        self.test.setVisible(best is not None and of_open_data and testable)
+        self.test.setVisible(best is not None and of_open_data and test_sets.can_test(document))
         wins = board is not None and board.winner is not None
         self.test.setText("Test the winner" if wins else "Test the top model")
         set_role(self.test, "primary" if wins and not (busy or note) else "")

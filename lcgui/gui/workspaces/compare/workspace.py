@@ -81,10 +81,9 @@ class CompareWorkspace(QWidget):
     def _unavailable(self) -> set[str]:
         """Name the pages that have no results, and cannot get any from this data."""
         document, results_of = self._state.document, self._state.results_of
-        testable = test_sets.has_test(document) or test_sets.wants_share(document)
         applies = {
             "study": np.count_nonzero(document.data.counts) == 2 or results_of(StudyRequest),
-            "test": testable or results_of(FinalTestRequest),
+            "test": test_sets.can_test(document) or results_of(FinalTestRequest),
         }
         return {name for name in applies if not applies[name]}
 

@@ -105,11 +105,6 @@ class SearchControls(QWidget):
         self._parts = column(*parts, on=self._search, spacing=6)
         column(self.models, self._search, None, on=self, spacing=6)
 
-    @property
-    def in_lesson(self) -> bool:
-        """Whether a lesson's step limits the controls. The few that are left make one row."""
-        return self._state.presenting and self._state.view.controls is not None
-
     def _choose_kind(self, kind: str) -> None:
         """Choose the object. If the crops were cut from these photographs, cut them again."""
         data, album = self._state.document.data, self._detecting.photographs.album
@@ -143,8 +138,8 @@ class SearchControls(QWidget):
         self.kinds.show_value((search.sought or detecting.class_name).casefold())
         self._rows["sought"].setVisible(self.kinds.count() > (search.sought is None))
         derived = view.scan.detector.derived(view.photograph, search) if view else search
-        shows_all = not self.in_lesson
-        stack_if(self._parts, shows_all)
+        shows_all = not state.limits_controls
+        stack_if(self._parts, shows_all)  # the few controls of a lesson make one row
         self._parts.setSpacing(6 if shows_all else 16)
         widest = max(self.fontMetrics().horizontalAdvance(x.text()) for x in self._titles.values())
         for title in self._titles.values():

@@ -123,7 +123,7 @@ class DetectWorkspace(QWidget):
         self._bar.setVisible(ready)
         self._features.setVisible(own)
         self.playback_controls.setVisible(own and state.shows_control("play"))
-        in_lesson = self.search_controls.in_lesson
+        in_lesson = state.limits_controls
         move_to(self._below if in_lesson else self._at_side, self.search_controls)
         has_model = own and self.controls.isVisibleTo(self._model_card)
         has_search = not in_lesson and (ready or self.search_controls.models.count() > 1)

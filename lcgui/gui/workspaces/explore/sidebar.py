@@ -88,7 +88,7 @@ class Sidebar(QFrame):
             "rotate": document.planar and rotatable,
             "examples": drawn,
         }
-        if state.presenting and state.view.controls is not None:
+        if state.limits_controls:
             shown["rotate"] = document.planar
         shown = {name: shown[name] and state.shows_control(name) for name in shown}
         for name, part in self._parts.items():
