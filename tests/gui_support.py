@@ -47,9 +47,6 @@ def home(tmp_path, monkeypatch):
     """Keep preferences, logs and recovery copies out of the user's own folders."""
     import platformdirs
 
-    monkeypatch.setattr(
-        "lcgui.core.comparing.leaderboard.reference_models.NAMES", ()
-    )  # seconds each
     for kind in ("config", "state", "cache"):
         folder = tmp_path / "home" / kind
         monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(folder))

@@ -220,12 +220,10 @@ def _compare_options(compare: Command) -> None:
     _scoring_options(compare)
     _data_options(compare)
     _model_options(compare, ["seed"])
-    compare.settings.add_argument(
-        "--no-yardsticks",
-        dest="reference_models",
-        action="store_false",
-        help="Leave out the reference models from scikit-learn.",
-    )
+    names = _argument_type(lambda text: [PARAMS["model"].parse(x) for x in text.split(",")])
+    text = "The models to try, separated by commas: see the list at the end. (default: all)"
+    add("--models", help=text, **_NAMES | {"type": names})
+    compare.define("models", PARAMS["model"].choices)
 
 
 def parser() -> argparse.ArgumentParser:

@@ -36,7 +36,7 @@ def run(args: Namespace) -> None:
         document.settings.seed,
         inputs.shuffles(args, data),
         DEFAULT_FOLDS if args.folds is None else args.folds,
-        args.reference_models,
+        tuple(dict.fromkeys(args.models)),
         data.identity.features if "features" in args else "",
     )
     choices, results = Choices(project.unseen), [wait(compute(request, document))]
@@ -109,8 +109,7 @@ def _entry(board: Leaderboard, entry: Entry) -> dict[str, Any]:
         "folds": entry.values(board.score).tolist(),
         "scores": {name: entry.mean(name) for name in scores.ALL},
         "within_noise": board.within_noise(entry),
-        "sample": entry.sample or None,
         "seconds": entry.seconds,
-        "status": entry.status if entry.folds else "failed",
+        "status": entry.status if entry.folds else board.standing(entry),
         "message": entry.message,
     }

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.class_weight import compute_class_weight
@@ -20,7 +20,8 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Bounds, Grid
 from lcgui.core.data.problem import Problem
-from lcgui.core.learning import registry, thresholds
+from lcgui.core.learning import chunked, registry, thresholds
+from lcgui.core.learning.checks import require_two_features
 from lcgui.core.learning.run import TRAIN, Run
 from lcgui.core.learning.settings import Settings
 from lcgui.core.models.knn.model import fitting
@@ -339,17 +340,17 @@ class NetworkClassifier(_Descending, _Probabilities):
 
 
 def decision_regions(
-    model: _Classifier, bounds: Bounds, shape: tuple[int, int] = (1000, 1000)
+    model: Any, bounds: Bounds, shape: tuple[int, int] = (1000, 1000)
 ) -> np.ndarray:
     """Return (height, width) the index into `model.classes_` predicted at each pixel centre.
 
-    `bounds` is (x0, x1, y0, y1), and row 0 is at y0. The model must be fitted on two features.
+    `bounds` is (x0, x1, y0, y1), and row 0 is at y0. The model is one of lcgui's or one of
+    scikit-learn's classifiers, fitted on two features.
     """
-    if not isinstance(model, _Classifier):
-        raise LcguiError(f"Regions need one of lcgui's classifiers, not a {type(model).__name__}.")
-    check_is_fitted(model, "model_")
-    if model.n_features_in_ != 2:
-        raise LcguiError(f"Regions need a model of two features, not {model.n_features_in_:,}.")
+    if not (isinstance(model, BaseEstimator) and is_classifier(model)):
+        raise LcguiError(f"Regions need a classifier, not a {type(model).__name__}.")
+    check_is_fitted(model)
+    require_two_features(getattr(model, "n_features_in_", 2))
     edges, sides = np.asarray(bounds), np.asarray(shape)
     if edges.shape != (4,) or edges.dtype.kind not in "fiu" or not np.isfinite(edges).all():
         raise LcguiError(f"The bounds must be four finite numbers (x0, x1, y0, y1), not {bounds}.")
@@ -359,4 +360,19 @@ def decision_regions(
     if height * width > limits.IMAGE_PIXELS:
         raise LcguiError(f"Regions have at most {limits.IMAGE_PIXELS:,} pixels, not {shape}.")
     grid = Grid(tuple(edges.astype(float).tolist()), (height, width))
-    return finish(model.model_.regions(grid)).codes
+    ours = model.model_ if isinstance(model, _Classifier) else registry.copy_of(model)
+    return finish(ours.regions(grid) if ours else chunked.regions(_Coded(model), grid)).codes
+
+
+class _Coded:
+    """Any classifier, predicting indices into its `classes_`."""
+
+    def __init__(self, model: Any) -> None:
+        self._model, self.classes = model, np.argsort(model.classes_)
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        import pandas as pd
+
+        names = getattr(self._model, "feature_names_in_", None)
+        labels = self._model.predict(X if names is None else pd.DataFrame(X, columns=names))
+        return self.classes[np.searchsorted(self._model.classes_, labels, sorter=self.classes)]

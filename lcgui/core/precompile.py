@@ -87,6 +87,8 @@ def _steps() -> dict[str, Callable[[], object]]:
         for run in (_on_points, _on_tables, _on_pictures)
         for number, settings in enumerate(_SETTINGS)
     }
+    for settings in (Settings("forest", trees=2), Settings("rbf_svm")):
+        steps[settings.model] = partial(_on_points, settings)
     steps["curved"] = partial(_on_points, Settings("network", iterations=3, degree=2))
     steps["losses"] = partial(losses.LOGISTIC.of_samples, np.zeros((1, 1)), np.zeros(1))
     return steps

@@ -21,6 +21,8 @@ MODEL_BYTES = 3_000_000_000
 
 The terms of the largest data take two thirds of it.
 """
+FIT_SECONDS = 3600
+"""The longest estimated time of a fit by scikit-learn."""
 
 
 def check_size(what: str, samples: int = 0, features: int = 0, classes: int = 0) -> None:
@@ -40,6 +42,15 @@ def check_bytes(what: str, size: int) -> None:
     if size > UNPACKED_BYTES:
         most = f"{UNPACKED_BYTES / 1e9:g} GB"
         raise LcguiError(f"{what} holds more than {most} unpacked; lcgui takes at most {most}.")
+
+
+def check_time(what: str, seconds: float, remedy: str) -> None:
+    """Refuse a fit that is estimated to take more than `FIT_SECONDS`."""
+    if seconds > FIT_SECONDS:
+        raise LcguiError(
+            f"{what} would take about {math.ceil(seconds / 3600):,} hours to train; lcgui takes "
+            f"at most one. {remedy}"
+        )
 
 
 def check_memory(what: str, need: float, remedy: str) -> None:

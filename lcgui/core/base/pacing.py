@@ -1,6 +1,7 @@
 """Helpers for tasks: sharing jobs among the cores while yielding on time, and scaling progress."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from time import perf_counter
 from typing import Any, TypeVar
 
@@ -40,6 +41,18 @@ def run_workers(
         if all(ended):
             return
         yield Progress(sum(done), len(jobs), what)
+
+
+def run_tasks(
+    worker: Callable[[Iterator[JobT]], Task[None]], jobs: Sequence[JobT], most_workers: int
+) -> Task[None]:
+    """Run workers that are tasks, as `run_workers` does. Cancelling cancels each at once."""
+    with ExitStack() as tasks:
+
+        def started(queue: Iterator[JobT]) -> Iterator[float]:
+            return (0.0 for _ in tasks.enter_context(closing(worker(queue))))
+
+        yield from run_workers(started, jobs, most_workers=most_workers)
 
 
 def slices(stop: int, size: int, start: int = 0) -> list[slice]:

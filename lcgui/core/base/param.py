@@ -26,6 +26,13 @@ class Param:
     most: float = math.inf
     automatic: bool = False
     """Whether None is allowed, and means that the value is derived from the data."""
+    endless: bool = False
+    """Whether None means instead that there is no limit. It is then the slider's last stop."""
+
+    @property
+    def unset(self) -> str:
+        """The word for None."""
+        return "auto" if self.automatic and not self.endless else "none"
 
     def checked(self, value: Any) -> Any:
         """Return the value as a plain Python one, or raise an error that says what is allowed."""
@@ -58,7 +65,7 @@ class Param:
         try:
             value = _WORDS[word] if self.type is bool else self.type(word)
         except (KeyError, ValueError):
-            value = None if word == "auto" and self.automatic else text
+            value = None if word in ("auto", self.unset) and self.automatic else text
         return self.checked(value)
 
 

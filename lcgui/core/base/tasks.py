@@ -27,6 +27,8 @@ class Progress:
     """The result so far, of the type that the task returns, if there is one worth showing."""
     seconds_left: float | None = None
     """An estimate, which whoever runs the task adds: see `time_left.TimeLeft`."""
+    preview: bool = False
+    """Whether `partial` is worth showing during a drag, however little of the work is done."""
 
     @property
     def fraction(self) -> float:

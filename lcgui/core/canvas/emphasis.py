@@ -1,11 +1,13 @@
 """What the canvas adds to show how a model works: lines, arrows, losses and sample weights."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from lcgui.core.canvas.lines import Margin, ScoreLine, margins, score_lines
+from lcgui.core.data.grid import Bounds
 from lcgui.core.document import Document
+from lcgui.core.learning.explanation import SUPPORT_VECTORS, Marks
 from lcgui.core.learning.fitted import Editable, Model, Reweighting
 
 ON_MARGIN = 0.02
@@ -28,13 +30,27 @@ class Emphasis:
     """The rows of the batch that the next update is made from."""
     support_vectors: np.ndarray | None = None
     """The training rows that are on their margin, or on its wrong side."""
+    own: Marks = field(default_factory=Marks)
+    """The marks that the model itself declares."""
+
+    @property
+    def key(self) -> str:
+        """What the marks mean."""
+        return self.own.key or SUPPORT_VECTORS * (self.support_vectors is not None)
 
 
-def emphasis(model: Model, document: Document, lines: bool, each_point: bool) -> Emphasis:
+def emphasis(
+    model: Model,
+    document: Document,
+    lines: bool,
+    each_point: bool,
+    bounds: Bounds = (0, 0, 0, 0),
+    tree: int | None = None,
+) -> Emphasis:
     """Choose what to draw over the data for a model.
 
     AdaBoost always shows its newest line, and an SVM its margins and support vectors. Score lines
-    are on request.
+    are on request. For `bounds` and `tree`, see `Model.marks`.
     """
     data = document.data
     if not document.planar:
@@ -53,7 +69,14 @@ def emphasis(model: Model, document: Document, lines: bool, each_point: bool) ->
         )
         return Emphasis(tuple(newest), sizes=sizes)
     if not isinstance(model, Editable):
-        return Emphasis()
+        own = model.marks(bounds, tree)
+        rings, sizes = own.support_vectors, None
+        # After an edit, the model may still be that of other rows.
+        if not each_point or rings is None or rings.max() >= data.samples:
+            rings = None
+        if each_point and own.repeats is not None and len(own.repeats) == data.samples:
+            sizes = np.nan_to_num(np.sqrt(own.repeats), nan=1).clip(0.4)
+        return Emphasis(sizes=sizes, support_vectors=rings, own=own)
     supports = None
     if each_point and model.margin is not None:
         scores, own = model.scores(data.X[rows]), data.codes[rows, None] == model.classes

@@ -29,10 +29,13 @@ def meaning(model: Model, names: list[str]) -> Meaning:
     positive = names[model.classes[cutoff.place]] if cutoff else ""
     if model.measure != "probability":
         what = "score" if model.measure == "score" else "share of the vote"
-        title = f"highest {what} minus the next"
+        title = model.shade_title or f"highest {what} minus the next"
         if cutoff:
             title = f"distance of the {what} for {positive} from the threshold"
-        return Meaning(title, ((0, "0"), (0.5, "0.5"), (1, "≥ 1" if what == "score" else "1")))
+        return Meaning(
+            title,
+            ((0, "0"), (0.5, "0.5"), (1, "≥ 1" if what == "score" or model.shade_title else "1")),
+        )
     if cutoff:  # the shades are palest at the threshold, and no longer at even odds
         level = cutoff.level
         inner = (at * level / (at * level + (1 - at) * (1 - level)) for at in (0.25, 0.5, 0.75))
@@ -76,6 +79,32 @@ def shade(
 
     run_blocks(band, BANDS)
     return out, sum(counts) / codes.size
+
+
+def edges(labels: np.ndarray, width: int = 1) -> np.ndarray:
+    """Return where a picture's labels change, as lines that are so many pixels wide."""
+    found = np.zeros(labels.shape, bool)
+    found[1:] = labels[1:] != labels[:-1]
+    found[:, 1:] |= labels[:, 1:] != labels[:, :-1]
+    for _ in range(width - 1):
+        found[:-1] |= found[1:].copy()
+        found[:, :-1] |= found[:, 1:].copy()
+    return found
+
+
+def trace(
+    pixels: np.ndarray, counts: np.ndarray, colour: int, opacity: float, dash: int = 0
+) -> None:
+    """Paint a colour over the pixels, `counts` times at each. `dash` is the length of any dashes."""
+    at = np.flatnonzero(counts)
+    if dash:
+        y, x = np.divmod(at, pixels.shape[1])
+        at = at[(x // dash + y // dash) % 2 == 0]
+    left = ((1 - opacity) ** counts.ravel()[at].astype(np.float32))[:, None]
+    channels = pixels.reshape(-1, 1).view(np.uint8)
+    channels[at] = (
+        channels[at] * left + np.array([colour], np.uint32).view(np.uint8) * (1 - left) + 0.5
+    )
 
 
 def stamp(places: np.ndarray, kinds: np.ndarray, sprites: np.ndarray, out: np.ndarray) -> None:

@@ -1,15 +1,18 @@
 """Scoring many settings on the same folds, with as few runs as possible.
 
 Settings that differ only along their model's axis are all scored from the longest of their runs.
+A search for the best settings drops those that are hopeless after the first folds.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from lcgui.core.base import threads
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.pacing import run_tasks
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.comparing.folds import Folds
 from lcgui.core.comparing.rankings import from_support
@@ -17,12 +20,14 @@ from lcgui.core.data import scores
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import chunked, registry, settings_text
 from lcgui.core.learning.convergence import ending_at
-from lcgui.core.learning.declaration import LazyLearner
+from lcgui.core.learning.declaration import LazyLearner, Size
 from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.run import Run, Status
 from lcgui.core.learning.settings import Settings
 
 _WORSE: tuple[Status, ...] = ("converged", "unconverged", "unstable", "diverged")
+_HOPELESS_ERRORS = 2.5
+"""How many standard errors behind the best a cell must be, to be dropped."""
 
 
 def fold_scores(
@@ -77,6 +82,17 @@ class Cell:
             return self
         return replace(self, status=status, message=message, failed=status == "diverged")
 
+    def followed_by(self, *later: "Cell") -> "Cell":
+        """Return the cell with the outcomes of later folds, up to the first that has none yet."""
+        cell = self
+        for one in later:
+            if cell.failed or not (one.folds or one.failed):
+                break
+            if one.failed:
+                return replace(one, folds=cell.folds)
+            cell = cell.with_fold(*one.folds).with_ending(one.status, one.message)
+        return cell
+
     def with_error(self, error: LcguiError) -> "Cell":
         return replace(self, failed=True, message=str(error))
 
@@ -106,57 +122,100 @@ def shared_runs(candidates: Sequence[Settings]) -> dict[Settings, list[int]]:
 
 
 def score_cells(
-    folds: Folds, candidates: Sequence[Settings], chained: bool = False
+    folds: Folds, candidates: Sequence[Settings], best_by: str = ""
 ) -> Task[tuple[Cell, ...]]:
     """Score every candidate on every fold. One that cannot be trained fails alone.
 
-    If `chained`, they are one model's grid, and a run may start where the last one ended: see
-    `Learner.following`.
+    With `best_by`, they are one model's grid, of which only the best by that score is wanted. A run
+    may then start where the last one ended (see `Learner.next_problem`), and hopeless runs get only
+    the first folds.
     """
     cells = [Cell(settings) for settings in candidates]
     runs, count = shared_runs(candidates), len(folds.pairs)
-    problem: Problem
-    done, total = 0.0, count * sum(map(cost, runs))
+    problems = [folds.problem(fold) for fold in range(count)]
+    shares: dict[object, float] = {}
+    total, what = count * sum(map(cost, runs)), ""
+    apart: list[list[Cell]] = []  # the cells of each fold that is running beside others
 
-    def part(task: Task[None], group: list[int], size: float, what: str) -> Task[None]:
-        reached = 0.0
+    def joined() -> tuple[Cell, ...]:
+        return tuple(map(Cell.followed_by, cells, *apart)) if apart else tuple(cells)
 
-        def reach(share: float) -> Progress:
-            nonlocal done, reached
-            done, reached = done + max(share - reached, 0) * size, max(reached, share)
-            return Progress(min(done, total), total, what, tuple(cells))
+    def progress(_: object = None) -> Progress:
+        return Progress(min(sum(list(shares.values())), total), total, what, joined())
 
+    def part(task: Task[None], group: list[int], size: float, into: list[Cell]) -> Task[None]:
+        shares[task] = 0
         try:
-            yield reach(0)
-            yield from relay(task, lambda now: reach(now.fraction))
+            with closing(task):
+                for now in task:
+                    shares[task] = max(shares[task], now.fraction * size)
+                    yield now
         except LcguiError as error:
             for index in group:
-                cells[index] = cells[index].with_error(error)
-        reach(1)
+                into[index] = into[index].with_error(error)
+        shares[None] = shares.get(None, 0) + size
+        del shares[task]
 
-    def train(group: list[int]) -> Task[None]:
-        nonlocal problem
-        if group:
-            run = yield from _train(problem, cells, group, folds.ranked)
-            if chained:
-                problem = registry.learner(run.settings.model).next_problem(problem, run)
+    def train(fold: int, settings: Settings, into: list[Cell]) -> Task[None]:
+        nonlocal what
+        what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(settings)
+        yield Progress(0, 1)
+        if group := [index for index in runs[settings] if not cells[index].failed]:
+            run = yield from _train(problems[fold], into, group, folds.ranked)
+            if best_by:
+                problems[fold] = registry.learner(settings.model).next_problem(problems[fold], run)
+
+    def worker(jobs: Iterator[tuple[int, Settings, list[Cell]]]) -> Task[None]:
+        for fold, settings, into in jobs:
+            yield from part(train(fold, settings, into), runs[settings], cost(settings), into)
 
     eager = []
     for settings, group in runs.items():
         kind = registry.learner(settings.model)
         if isinstance(kind, LazyLearner) and settings.threshold is None:
-            task = _all_folds(kind, folds, settings, cells, group)
-            yield from part(task, group, count * cost(settings), kind.searching)
+            task, what = _all_folds(kind, folds, settings, cells, group), kind.searching
+            yield progress()
+            yield from relay(part(task, group, count * cost(settings), cells), progress)
         else:
             eager.append(settings)
-    # Fold by fold, since the models keep the prepared features of the latest problem only.
-    for fold in range(count):
-        problem = folds.problem(fold)
-        for settings in eager:
-            what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(settings)
-            working = [index for index in runs[settings] if not cells[index].failed]
-            yield from part(train(working), working, cost(settings), what)
+    size = Size.of(folds.data)
+    most = min((registry.learner(x.model).runs_together(size) for x in eager), default=1)
+    workers, fold = min(most, threads.CORES), 0
+    # Fold by fold, since the models keep the prepared features of the latest problem only. Several
+    # folds go together only to fill the cores, and never the first two of a search.
+    while fold < count and eager:
+        several = workers > 1 and not (best_by and fold < 2 and len(eager) > 1)
+        stage = range(fold, count if several else fold + 1)
+        if workers == 1:
+            yield from relay(worker((fold, x, cells) for x in eager), progress)
+        else:
+            apart = [[Cell(cell.settings) for cell in cells] for _ in stage]
+            jobs = [(at, settings, apart[at - fold]) for at in stage for settings in eager]
+            yield from relay(run_tasks(worker, jobs, workers), progress)
+            cells[:], apart = joined(), []
+        problems[fold], fold = folds.problem(fold), stage.stop
+        if best_by and fold <= 2:
+            hopeful = _hopeful(cells, folds, best_by)
+            total -= (count - fold) * sum(cost(x) for x in eager if not hopeful[runs[x]].any())
+            eager = [settings for settings in eager if hopeful[runs[settings]].any()]
     return tuple(cells)
+
+
+def _hopeful(cells: list[Cell], folds: Folds, score: str) -> np.ndarray:
+    """Say which cells could yet be the best, from the folds so far.
+
+    A score's standard error is taken as that of a share of the rows that decide it: all the scored
+    rows for accuracy, and otherwise those of the smallest class.
+    """
+    done = max(len(cell.folds) for cell in cells)
+    means = np.array([cell.mean(score) if len(cell.folds) == done else -1 for cell in cells])
+    if not done or np.isnan(means).all():
+        return np.ones(len(cells), bool)
+    counts = np.bincount(folds.data.codes[np.concatenate([x for _, x in folds.pairs[:done]])])
+    rows = counts.sum() if score == "accuracy" else counts[counts > 0].min()
+    best = np.nanmax(means)
+    error = ((best * (1 - best) + 2 / rows) / rows) ** 0.5
+    return ~(means < best - _HOPELESS_ERRORS * error)
 
 
 def _all_folds(

@@ -11,17 +11,16 @@ import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, relay
-from lcgui.core.comparing.cross_validation import Cell, cost, score_cells, shared_runs
+from lcgui.core.comparing.cross_validation import Cell, score_cells, shared_runs
 from lcgui.core.comparing.folds import Folds, Protocol
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
-from lcgui.core.features import preprocess
 from lcgui.core.learning import registry, settings_text
+from lcgui.core.learning.declaration import Size
 from lcgui.core.learning.settings import PARAMS, Settings
 
 MOST_CELLS = 2_500
-_QUICK_WORK = 2e9
-"""The amount of work that takes about a second or two."""
+_QUICK_SECONDS = 2
 
 Value = bool | int | float | str | tuple[int, ...] | None
 Axes = Mapping[str, Sequence[Any]]
@@ -157,11 +156,9 @@ def suggestions(name: str, data: Dataset, model: str) -> tuple[Any, ...]:
 
 def is_quick(data: Dataset, combined: Sequence[Settings], folds: int) -> bool:
     """Whether scoring these settings is little enough work to start automatically."""
-    passes = sum(
-        cost(run) * (preprocess.term_count(data.features, run.degree) + 10)
-        for run in shared_runs(combined)
-    )
-    return passes * data.samples * folds * max(len(data.classes) // 2, 1) < _QUICK_WORK
+    runs, size = shared_runs(combined), Size.of(data)
+    seconds = sum(registry.learner(run.model).seconds(run, size) for run in runs)
+    return seconds * folds < _QUICK_SECONDS
 
 
 def spacing(values: Sequence[Any]) -> Literal["linear", "log"] | None:

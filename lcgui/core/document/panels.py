@@ -3,7 +3,7 @@
 import numpy as np
 
 from lcgui.core.document import Document
-from lcgui.core.document.view import Panel
+from lcgui.core.document.view import Panel, View
 from lcgui.core.learning.registry import learner
 
 
@@ -18,6 +18,13 @@ def view_name(document: Document, panel: Panel) -> str:
     return "layers" if learner(document.settings.model).layered and document.planar else "templates"
 
 
+def shown_tree(document: Document, view: View) -> int | None:
+    """Return which tree the canvas draws: the Tree panel's, while that is open."""
+    return (
+        view.tree if view.panel == "tree" and learner(document.settings.model).has_trees else None
+    )
+
+
 def applicable(document: Document) -> list[Panel]:
     settings = document.settings
     kind = learner(settings.model)
@@ -26,6 +33,7 @@ def applicable(document: Document) -> list[Panel]:
     applies: dict[Panel, bool] = {
         "curves": True,
         "why": document.planar,
+        "tree": kind.has_trees,
         "weights": kind.has_weights,
         "surface": has_editable_weights(document) and two_weights and two_classes,
         "lambda": "lam" in kind.params,

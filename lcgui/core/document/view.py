@@ -9,7 +9,7 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 
 Workspace = Literal["explore", "compare", "inspect", "detect"]
-Panel = Literal["curves", "why", "weights", "surface", "lambda", "features"]
+Panel = Literal["curves", "why", "tree", "weights", "surface", "lambda", "features"]
 Tool = Literal["point", "validation", "brush", "move", "erase", "probe"]
 
 LARGEST = 1e100
@@ -85,6 +85,10 @@ class View:
     """Whether the lower plot also has accuracy, and the scores of the training samples."""
     scenes: bool = False
     """Whether Detect shows the synthetic scenes."""
+    tree: int = 0
+    """Which tree of a forest, or of boosting, the Tree panel shows."""
+    resamples: bool = False
+    """Whether the boundaries from resamples of the training points are drawn."""
 
     def __post_init__(self) -> None:
         indices = (
@@ -92,6 +96,7 @@ class View:
             self.batch or 0,
             self.sample or 0,
             self.picked_class,
+            self.tree,
             *(self.axes or ()),
         )
         if min(indices) < 0 or not all(map(math.isfinite, self.probe or ())):

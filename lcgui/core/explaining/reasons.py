@@ -1,6 +1,6 @@
 """The reasons for a model's score for one sample: its terms, or the neighbours that voted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from lcgui.core.explaining.inspection import InspectedSample, prediction_of
 from lcgui.core.explaining.templates import term_names
 from lcgui.core.features import image
 from lcgui.core.features.declaration import colour_limit
-from lcgui.core.learning.explanation import number, product
+from lcgui.core.learning.explanation import Explanation, number, product
 from lcgui.core.learning.fitted import Editable, InstanceBased, Model
 
 MOST_TERMS = 12
@@ -41,10 +41,8 @@ class Voters:
     caption: str
 
 
-def reasons(model: Model, sample: InspectedSample) -> Task[Terms | Voters | None]:
-    """Explain one prediction by its terms or its neighbours. Return None for other models."""
-    if not isinstance(model, InstanceBased | Editable):
-        return None
+def reasons(model: Model, sample: InspectedSample) -> Task[Terms | Voters | Explanation]:
+    """Explain one prediction by its terms, by its neighbours, or as the model itself does."""
     x = yield from sample.features()
     prediction = yield from prediction_of(model, sample)
     codes, names = prediction.codes.tolist(), sample.data.class_names
@@ -53,6 +51,9 @@ def reasons(model: Model, sample: InspectedSample) -> Task[Terms | Voters | None
     if wrong and sample.code is not None:
         outcome = f"predicted as {names[codes[0]]}, though its true class is {names[sample.code]}"
     story = f"Why {sample.name} is {outcome}."
+    if not isinstance(model, InstanceBased | Editable):
+        own = model.explain(x[0].astype(np.float64), names, codes[0])
+        return replace(own, story=f"{story} {own.story}")
     if cutoff := model.cutoff:
         positive = names[model.classes[cutoff.place]]
         story += f" The threshold is a {model.measure} of {number(cutoff.level)} for {positive}."

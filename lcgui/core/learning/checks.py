@@ -16,6 +16,11 @@ def require_two_classes(problem: Problem) -> None:
         raise LcguiError(f"This model needs two classes or more, but the training data has {has}.")
 
 
+def require_two_features(features: int) -> None:
+    if features != 2:
+        raise LcguiError(f"Regions need a model of two features, not {features:,}.")
+
+
 def saved_classes(arrays: Mapping[str, np.ndarray]) -> np.ndarray:
     classes = saved_array(arrays, "classes", (None,))
     valid = np.intersect1d(classes, np.arange(limits.CLASSES))

@@ -1,7 +1,8 @@
 """Predicting a chunk of samples at a time, so that a slow model can report and be cancelled."""
 
 from collections.abc import Callable
-from typing import Protocol, TypeVar
+from functools import partial
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -53,18 +54,34 @@ def predict(model: Predictor, X: np.ndarray, rows: np.ndarray | None = None) -> 
     return np.concatenate([np.empty(0, np.int32), *parts])
 
 
-def regions(model: Predictor, grid: Grid) -> Task[Regions]:
-    """Predict at each pixel, from coarse to fine. Progress reports hold the picture so far."""
-    codes, done, shown = np.zeros(grid.shape, np.uint16), np.zeros(grid.shape, bool), None
+def regions(model: Predictor, grid: Grid, shaded: bool = False) -> Task[Regions]:
+    """Predict at each pixel, from coarse to fine. Progress reports hold the picture so far.
+
+    If `shaded`, the model is a `Model` with probabilities, and they give the certainty.
+    """
+    pixels, done, shown = np.zeros((*grid.shape, 2), np.uint16), np.zeros(grid.shape, bool), None
+    method = partial(_with_certainty, model) if shaded else lambda X: model.predict(X)[:, None]
     for stride in _STRIDES:
         rows, columns = (stride * at for at in np.nonzero(~done[::stride, ::stride]))
-        predicting = predict(model, np.column_stack([grid.xs[columns], grid.ys[rows]]))
+        points = np.column_stack([grid.xs[columns], grid.ys[rows]])
         span = (before := int(done.sum())), before + len(rows), done.size
-        codes[rows, columns] = yield from scale_progress(
-            predicting, *span, "Drawing the regions", shown
-        )
+        predicting = in_chunks(method, points, classes=len(model.classes))
+        if parts := (yield from scale_progress(predicting, *span, "Drawing the regions", shown)):
+            pixels[rows, columns] = np.concatenate(parts)
         done[::stride, ::stride] = True
-        enlarged = codes[::stride, ::stride].repeat(stride, 0).repeat(stride, 1)
-        shown = Regions(grid, enlarged[: len(codes), : codes.shape[1]].copy(), rough=stride > 1)
+        enlarged = pixels[::stride, ::stride].repeat(stride, 0).repeat(stride, 1)
+        codes, certainty = np.moveaxis(enlarged[: len(done), : done.shape[1]], 2, 0)
+        shades = certainty.astype(np.uint8) if shaded else None
+        shown = Regions(grid, codes.copy(), shades, rough=stride > 1)
     assert shown is not None
     return shown
+
+
+def _with_certainty(model: Any, X: np.ndarray) -> np.ndarray:
+    """Return (samples, 2) each predicted code, and its certainty as `Regions` has it."""
+    codes, support = model.predict_with_support(X)
+    if model.cutoff:
+        support = support * model.cutoff.odds
+    own, count = support[np.arange(len(X)), model.classes.searchsorted(codes)], support.shape[1]
+    lead = (count * own / support.sum(1).clip(1e-300) - 1) / (count - 1)
+    return np.column_stack([codes, np.rint(255 * lead.clip(0, 1))])

@@ -5,9 +5,10 @@ Methods import NumPy only when they are called, so that `lcgui --help` is quick.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from lcgui.core.learning.params import BY_F1, SHARED
 
@@ -44,6 +45,18 @@ class Axis:
     log: bool = True
     gradual: bool = False
     """Whether steps are small enough to replay as an animation, rather than one by one."""
+
+
+class Size(NamedTuple):
+    """The size of a training set."""
+
+    samples: int
+    features: int
+    classes: int
+
+    @classmethod
+    def of(cls, data: Dataset) -> Size:
+        return cls(data.samples, data.features, int((data.counts > 0).sum()))
 
 
 class Learner:
@@ -83,6 +96,10 @@ class Learner:
     """Whether a command or a script can train it."""
     has_weights = False
     """Whether its models have weights to show: they are `Templated` or `Layered`."""
+    has_trees = False
+    """Whether its models are made of trees: see `trees.model.TreeModel`."""
+    explains_samples = False
+    """Whether its models' `explain` works for any number of features, and not only for two."""
 
     @property
     def params(self) -> tuple[str, ...]:
@@ -107,8 +124,13 @@ class Learner:
         return set()
 
     def fit(self, problem: Problem, settings: BaseSettings) -> Model:
-        """Fit a model to the training rows in one call. A slow model overrides `train` instead."""
+        """Fit a model to the training rows in one call. A slow model overrides `fitting`."""
         raise NotImplementedError
+
+    def fitting(self, problem: Problem, settings: BaseSettings) -> Task[Model]:
+        """Fit the model alone, with no curves. A model with an axis overrides `train` instead."""
+        yield from ()
+        return self.fit(problem, settings)
 
     def train(self, problem: Problem, settings: BaseSettings, curves: bool = True) -> Task[Run]:
         """Train a run. Each progress report's `partial` is the run so far.
@@ -121,11 +143,17 @@ class Learner:
         if "standardize" in self.params:
             settings = replace(settings, standardize=self.standardizes(problem.data, settings))
         step = self.last_step(settings)
-        return timed(single_fit(self.fit, self.train, problem, settings, step, curves))
+        return timed(single_fit(self.fitting, self.train, problem, settings, step, curves))
 
     def restore(self, arrays: Mapping[str, np.ndarray], settings: BaseSettings) -> Model:
         """Rebuild a model from `Model.arrays`. The arrays come from a file, so check them."""
         raise NotImplementedError
+
+    def balance_grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
+        """Return the part of a grid that tries balance, if a class is rare."""
+        counts = data.counts[data.counts > 0]
+        rare = len(counts) > 1 and 2 * counts.min() < counts.max()
+        return {"balance": (False, True)} if rare else {}
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
         """Return the values to tune over. The default is the suggestions for `main_param`."""
@@ -158,6 +186,23 @@ class Learner:
     def likely_cost(self, settings: BaseSettings, samples: int) -> float:
         """Estimate `cost`, allowing for an early end and for the number of samples."""
         return self.cost(settings)
+
+    def seconds(self, settings: BaseSettings, size: Size) -> float:
+        """Estimate the time of a run on a laptop. It is a formula, so every machine agrees."""
+        terms = math.comb(size.features + settings.degree, settings.degree) + 9
+        return 1e-9 * self.cost(settings) * terms * size.samples * max(size.classes // 2, 1)
+
+    def runs_together(self, size: Size) -> int:
+        """Return how many runs may train at once. It is one if a run uses every core itself."""
+        return 1
+
+    def copy_of(self, estimator: Any) -> Model | None:
+        """Copy one of scikit-learn's fitted estimators, if it is this kind of model."""
+        return None
+
+    def library_script(self, run: Run, settings: BaseSettings) -> list[Any]:
+        """Return the steps of a scikit-learn pipeline that trains the same model, if one does."""
+        return []
 
     def next_problem(self, problem: Problem, run: Run) -> Problem:
         """Return the problem for a grid's next run, with a warm start if the result is the same."""
@@ -197,10 +242,6 @@ class LazyLearner(Learner):
     axis: Axis
     searching: str
     """The text of the progress bar while it predicts."""
-
-    def fitting(self, problem: Problem, settings: BaseSettings) -> Task[Model]:
-        """Fit the model alone, with no curves."""
-        raise NotImplementedError
 
     def likely_cost(self, settings: BaseSettings, samples: int) -> float:
         return samples / 25

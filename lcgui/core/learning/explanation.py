@@ -1,15 +1,16 @@
-"""The explanation of a prediction at one point, and formatting the numbers in it."""
+"""What a model shows of itself: marks on the canvas, and the reasons for one prediction."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import numpy as np
 
 MOST_LISTED = 500
+SUPPORT_VECTORS = "ringed: a support vector"
 DIGITS = range(2, 13)
 """The numbers of digits to try, until some arithmetic is right as it is printed."""
 
@@ -48,6 +49,26 @@ class Explanation:
     story: str
     tables: tuple[ExplanationTable, ...]
     neighbourhood: Neighbourhood | None = None
+    box: np.ndarray | None = None
+    """(2, 2) the range of x and of y in which every point has these reasons."""
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """What a model draws over its regions."""
+
+    lines: tuple[tuple[int | None, np.ndarray], ...] = ()
+    """Groups of (segments, 2, 2) lines, each with the class whose colour it has, if any."""
+    support_vectors: np.ndarray | None = None
+    """The rows of the data that get a ring."""
+    repeats: np.ndarray | None = None
+    """How often each row of the data is used, which gives the size of its marker. NaN if unused."""
+    margins: bool = False
+    """Whether the edge of the darkest shade is a margin, which gets a dashed line."""
+    outlined: Any = None
+    """Another model, whose boundaries are drawn too."""
+    key: str = ""
+    """What the marks mean."""
 
 
 def number(value: float) -> str:
@@ -68,6 +89,20 @@ def written(value: float, digits: int) -> str:
 def rounded(value: float, digits: int) -> float:
     """Return the value that `written` prints."""
     return float(written(value, digits).replace("−", "-"))
+
+
+def question(feature: str, threshold: float, value: float | None = None) -> tuple[str, str]:
+    """Write a tree's question, and a value with enough digits to give the right answer."""
+    value = threshold if value is None else value
+    least = max(len(f"{abs(threshold):.0f}") + 1, 3) if abs(threshold) < 1e15 else 3
+    for digits in range(least, 18):
+        limit, shown = (f"{x + 0.0:.{digits}g}" for x in (threshold, value))
+        if (float(shown) <= float(limit)) == (value <= threshold):
+            break
+    limit, shown = limit.replace("-", "−"), shown.replace("-", "−")
+    if " = " in feature and limit == "0.5":  # one category of a column
+        return feature.replace(" = ", " ≠ ", 1), shown
+    return f"{feature} ≤ {limit}", shown
 
 
 def product(a: float, b: float) -> str:

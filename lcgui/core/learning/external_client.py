@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import external_model, registry
 from lcgui.core.learning.explanation import Explanation
@@ -53,10 +55,12 @@ class ExternalLearner(external_model.MissingExternalLearner):
             labels = np.concatenate([given, further])[: len(labels)]
         copy = _RemoteCopy(self, next(self._keys))
         weakref.finalize(copy, self._unused.put, copy.key)
-        has_proba = self.ask(
+        has_proba, ours = self.ask(
             ModelRequest(copy.key, data.X[problem.train], labels[data.codes[problem.train]])
         )
-        return _ExternalModel(copy, problem.classes, np.argsort(labels[problem.classes]), has_proba)
+        order = np.argsort(labels[problem.classes])
+        ours = ours and replace(ours, classes=problem.classes[order])
+        return _ExternalModel(copy, problem.classes, order, has_proba, ours)
 
     def ask(self, request: ModelRequest) -> Any:
         with self._lock:
@@ -78,10 +82,20 @@ class _ExternalModel(Model):
     """A fitted copy of the user's model, which predicts in their process."""
 
     def __init__(
-        self, copy: _RemoteCopy, classes: np.ndarray, order: np.ndarray, has_proba: bool
-    ) -> None:
-        """Wrap a fitted copy. `order` has the index in `classes` of each sorted label."""
+        self, copy: _RemoteCopy, classes: np.ndarray, order: np.ndarray, has_proba: bool,
+        ours: Model | None,
+    ) -> None:  # fmt: skip
+        """Wrap a fitted copy. `order` has the index in `classes` of each sorted label.
+
+        `ours` is one of our models that predicts the same, and draws its regions quickly.
+        """
         self._copy, self.classes, self._order, self._has_proba = copy, classes, order, has_proba
+        self._ours = ours if ours and has_proba == (ours.measure == "probability") else None
+        self.shaded = has_proba or self._ours is not None
+        self.shade_title = self._ours.shade_title if self._ours else ""
+
+    def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
+        return self._ours.regions(grid) if self._ours else super().regions(grid)
 
     @property
     def measure(self) -> Measure:

@@ -3,13 +3,16 @@
 import copy
 import traceback
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
+from lcgui.core.learning import registry
 from lcgui.core.learning.external_model import ExternalModelError
+from lcgui.core.learning.fitted import Model
 
 
 @dataclass(frozen=True)
@@ -77,8 +80,11 @@ class ModelServer:
         except ExternalModelError as error:
             return error
 
-    def _fit(self, key: int, X: np.ndarray, y: np.ndarray) -> bool:
-        """Fit a copy. Return whether it has probabilities, and `classes_` to order them."""
+    def _fit(self, key: int, X: np.ndarray, y: np.ndarray) -> tuple[bool, Model | None]:
+        """Fit a copy. Return whether it has probabilities, and `classes_` to order them.
+
+        On two features, also return one of our models that equals it, if there is one.
+        """
         labels = np.unique(y).tolist()
         model = self._call("deepcopy", lambda: copy.deepcopy(self._model))
         self._call("fit", lambda: model.fit(X, y))
@@ -88,7 +94,11 @@ class ModelServer:
             ordered = np.array_equal(getattr(model, "classes_", ()), labels)
             return ordered and hasattr(model, "predict_proba")
 
-        return self._call("classes_", has_probabilities)
+        ours = None
+        if X.shape[1] == 2 and type(model).__module__.startswith("sklearn."):
+            with suppress(LcguiError):
+                ours = registry.copy_of(model)
+        return self._call("classes_", has_probabilities), ours
 
     def _predict(
         self, model: Any, labels: list, X: np.ndarray, support: bool

@@ -6,13 +6,13 @@ from copy import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Self
 
-from lcgui.core.learning.explanation import Explanation, ExplanationTable, number
+from lcgui.core.learning.explanation import Explanation, ExplanationTable, Marks, number
 
 if TYPE_CHECKING:
     import numpy as np
 
     from lcgui.core.base.tasks import Task
-    from lcgui.core.data.grid import Grid, Regions
+    from lcgui.core.data.grid import Bounds, Grid, Regions
     from lcgui.core.features.preprocess import Preprocessor
 
 Measure = Literal["probability", "vote", "score"]
@@ -31,6 +31,11 @@ class Cutoff:
         """The largest gap between two scores that give the same probability at this level."""
         return 1e-14 / max(self.level * (1 - self.level), 1e-300)
 
+    @property
+    def odds(self) -> tuple[float, float]:
+        """The factors for the two classes' probabilities with which the larger product wins."""
+        return (self.level, 1 - self.level) if self.place else (1 - self.level, self.level)
+
     def places(self, support: np.ndarray) -> np.ndarray:
         """Return the index of the class that wins, from the support for the positive one."""
         return ((support >= self.level) == bool(self.place)).astype("int16")
@@ -47,6 +52,10 @@ class Model:
     """The codes that it can predict, in order."""
     cutoff: Cutoff | None = None
     """Its threshold, if any. This then decides in place of the highest support."""
+    shaded = False
+    """Whether its regions have a `certainty`. Those of a model with probabilities always do."""
+    shade_title = ""
+    """What that certainty is, if it is not the lead of the highest support."""
 
     def with_cutoff(self, cutoff: Cutoff | None) -> Self:
         if cutoff == self.cutoff:
@@ -87,7 +96,14 @@ class Model:
         """Predict at each pixel, for two features. What `previous` drew may be reused."""
         from lcgui.core.learning import chunked
 
-        return chunked.regions(self, grid)
+        return chunked.regions(self, grid, self.measure == "probability")
+
+    def marks(self, bounds: Bounds, tree: int | None) -> Marks:
+        """Return what it draws over its regions within `bounds`, for two features.
+
+        `tree` is the one that the user is looking at, if any.
+        """
+        return Marks()
 
     def section(self, origin: np.ndarray, basis: np.ndarray) -> Model | None:
         """Return a model of two features (u, v) that equals this one at `origin + (u, v) @ basis`.
@@ -131,6 +147,7 @@ class Templated(Model):
 
     preprocessor: Preprocessor
     template_remark = ""
+    shaded = True
 
     def templates(self) -> tuple[list[int], np.ndarray]:
         """Return each row's class, and (rows, terms) weights."""

@@ -39,11 +39,6 @@ class Setting(Param):
         """The type of its field, against which saved files are checked."""
         return self.type | None if self.automatic else self.type
 
-    @property
-    def unset(self) -> str:
-        """The word for None."""
-        return "auto" if self.automatic else "none"
-
     def suggestions(self, data: "Dataset") -> tuple[Any, ...]:
         """Return the values that are worth trying on this data."""
         import numpy as np

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lcgui.core.base.tasks import Task, relay
 from lcgui.core.learning import external_model
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from lcgui.core.data.problem import Problem
     from lcgui.core.learning.base_settings import BaseSettings
     from lcgui.core.learning.declaration import Learner
+    from lcgui.core.learning.fitted import Model
     from lcgui.core.learning.run import Run
 
 
@@ -40,6 +41,23 @@ def learner(model: str) -> Learner:
 def train(problem: Problem, settings: BaseSettings, curves: bool = True) -> Task[Run]:
     """Train the model that the settings name: see `Learner.train`."""
     return (yield from learner(settings.model).train(problem, settings, curves))
+
+
+def model_at(run: Run, step: int | None) -> Model:
+    """Return a run's model at a view's step, which may be None or lie beyond the run."""
+    if step is None or step >= run.steps[-1] or learner(run.settings.model).steps_are_settings:
+        return run.model
+    return run.model_at(max(step, int(run.steps[0])))
+
+
+def copy_of(estimator: Any) -> Model | None:
+    """Copy a fitted scikit-learn estimator into one of our models, if there is one like it.
+
+    The copy's codes are indices into the estimator's `classes_`.
+    """
+    if len(getattr(estimator, "classes_", ())) < 2 or getattr(estimator, "n_outputs_", 1) > 1:
+        return None
+    return next(filter(None, (kind.copy_of(estimator) for kind in learners().values())), None)
 
 
 def usual_model(data: Dataset) -> str:

@@ -16,7 +16,7 @@ from lcgui.core.learning.thresholds import Trainer, cutoff_for
 
 
 def single_fit(
-    fit: Callable[[Problem, BaseSettings], Model],
+    fitting: Callable[[Problem, BaseSettings], Task[Model]],
     train: Trainer,
     problem: Problem,
     settings: BaseSettings,
@@ -25,7 +25,7 @@ def single_fit(
 ) -> Task[Run]:
     """Fit a model, give it its threshold, and score it as the only step of a run."""
     require_two_classes(problem)
-    model, curves = fit(problem, settings), Curves(problem, 1, (), scored)
+    model, curves = (yield from fitting(problem, settings)), Curves(problem, 1, (), scored)
     model = model.with_cutoff((yield from cutoff_for(train, problem, settings, model.measure)))
     for column, rows in curves.rows.items():
         table = (yield from evaluate(model, problem.data, rows)).confusion

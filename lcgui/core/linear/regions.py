@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import run_workers
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.terms import CURVED, POWERS
+from lcgui.core.learning.checks import require_two_features
 from lcgui.core.learning.fitted import Editable, Model
 
 _BAND_COST = 1 << 23
@@ -25,8 +25,7 @@ def factors(model: Editable, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.nda
     from lcgui.core.kernels.linear.regions import ANGLE_ERROR
 
     preprocessor, rows = model.preprocessor, len(model.bias)
-    if preprocessor.features != 2:
-        raise LcguiError(f"Regions need a model of two features, not {preprocessor.features:,}.")
+    require_two_features(preprocessor.features)
     powers = [POWERS.get(term, (0, 0)) for term in preprocessor.chosen]
     i, j = np.array(powers or [(term.count(0), term.count(1)) for term in preprocessor.factors()]).T
     degree = (i + j).max()

@@ -20,7 +20,7 @@ from msgspec import Struct
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.comparing import folds, test_sets
-from lcgui.core.comparing.leaderboard.board import BASELINE
+from lcgui.core.comparing.leaderboard.board import Leaderboard
 from lcgui.core.data import splits
 from lcgui.core.data.dataset import Dataset, Identity
 from lcgui.core.document import Document
@@ -123,6 +123,9 @@ def decode(content: bytes) -> tuple[schema.File, OldResults]:
         if old.kind not in _KINDS:
             raise msgspec.DecodeError(f"no result is of the kind {old.kind!r}")
         value = decoded(old.value, _KINDS[old.kind].value_type)
+        if isinstance(value, Leaderboard):  # its untuned rows stay, but cannot be opened or win
+            said = ((x, x.message.replace("yardstick", "not tuned")) for x in value.entries)
+            value = replace(value, entries=tuple(replace(x, message=text) for x, text in said))
         saved.append((old, value, decoded(old.value, _Extras2)))
     locks = zip(file.locks, decoded(content, _Locks2).locks, strict=True)
     return file, OldResults(
@@ -179,9 +182,9 @@ def _request(
     if kind is LeaderboardRequest:
         seed = next((entry.settings.seed for entry in value.entries if entry.settings), 0)
         found = document and _with_matching_split(document, value.folds, seed)
-        references = any(x.is_reference and x.model != BASELINE for x in value.entries)
+        models = tuple(dict.fromkeys(entry.model for entry in value.entries if entry.settings))
         positive = found.positive_class if found else None
-        return LeaderboardRequest(value.score, positive, seed, shuffle, count, references)
+        return LeaderboardRequest(value.score, positive, seed, shuffle, count, models)
     settings, fold_count = value.cells[0].settings, count if count > 1 else None
     if found := document and _with_matching_split(document, value.folds, settings.seed):
         return SweepRequest.of(

@@ -2,6 +2,7 @@
 
 import textwrap
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from lcgui.core.document import Document, locking, opening
 from lcgui.core.learning import settings_text
 from lcgui.core.learning.registry import learner
 from lcgui.core.learning.run import Run
-from lcgui.core.learning.settings import PARAMS
+from lcgui.core.learning.settings import PARAMS, Settings
 
 MOST_WRITTEN_VALUES = 300_000
 _TEMPLATE = """\
@@ -23,7 +24,7 @@ from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 {data}
 {split}
 
-model = {estimator}({arguments})
+model = {model}
 model.fit(X[~held_out], y[~held_out])
 
 for name, rows in (("training", ~held_out), ("validation", held_out)):
@@ -52,34 +53,57 @@ def script(document: Document, run: Run, step: int) -> Task[str]:
         )
     if step < 1:
         raise LcguiError("The model has not trained yet. Press Play or Step first.")
-    values = settings_text.in_use(run.settings) | ({kind.axis.setting: step} if kind.axis else {})
-    cutoff = run.model.cutoff
+    settings, cutoff = replace(run.settings, threshold=None), run.model.cutoff
+    if kind.axis and kind.covers_shorter_runs(settings):
+        settings = replace(settings, **{kind.axis.setting: step})
+    elif kind.axis and step < run.steps[-1]:
+        title = PARAMS[kind.axis.setting].title
+        raise LcguiError(
+            f"A script can repeat only the whole run. Play to the end, or set {title}."
+        )
+    data, names = yield from _data(document)
+    if not cutoff and (steps := kind.library_script(run, settings)):
+        imports, model = _library_code(steps, bool(np.isnan(document.data.X).any()))
+    else:
+        imports, model, own = _own_code(run, settings)
+        names = [*own, *names]
+    positive, held = run.problem.positive, _wrapped(np.flatnonzero(document.validates).tolist())
+    return _TEMPLATE.format(
+        imports="\n".join([f"from lcgui.core import {', '.join(names)}"] * bool(names) + imports),
+        data=data,
+        split=f"held_out = np.isin(np.arange(len(y)), {held})",
+        model=model,
+        labels="" if positive is None else f"labels=[{positive}], ",
+    )
+
+
+def _library_code(steps: list[Any], fills: bool) -> tuple[list[str], str]:
+    """Return the imports and the expression for some steps of a scikit-learn pipeline."""
+    from sklearn.impute import SimpleImputer
+
+    steps = [SimpleImputer(keep_empty_features=True)] * fills + steps
+    paths = [(type(x).__module__.split(".")[1], type(x).__name__) for x in steps]
+    paths += [("pipeline", "make_pipeline")] * (len(steps) > 1)
+    model = ", ".join(" ".join(x.__repr__(N_CHAR_MAX=10**6).split()) for x in steps)
+    imports = [f"from sklearn.{module} import {name}" for module, name in sorted(paths)]
+    return imports, f"make_pipeline({model})" if steps[1:] else model
+
+
+def _own_code(run: Run, settings: Settings) -> tuple[list[str], str, list[str]]:
+    """Return the imports, the expression for our estimator, and the public names that it needs."""
+    kind, cutoff = learner(settings.model), run.model.cutoff
+    values = settings_text.in_use(settings)
     values["threshold"] = cutoff and cutoff.level
     values = {name: values[name] for name in PARAMS if values.get(name) is not None}
     values = {name: x for name, x in values.items() if not settings_text.unused(name, x)}
-    estimator, positive = kind.estimator, run.problem.positive
-    arguments = [_argument(name, value) for name, value in values.items()]
-    data, names = yield from _data(document)
-    public, imports = [estimator, *names], []
+    positive = f", pos_label={run.problem.positive}" * bool(cutoff)
     # A model's own estimator does not take the parameters of a solver that was added later.
     accepted = {"solver", "momentum", "threshold", *kind.own, *kind.shared}
-    if not estimator or values.keys() - accepted:
-        public, estimator = names, "DeclaredClassifier"
-        arguments = [repr(run.settings.model), repr(values)]
-        imports.append(f"from lcgui.core.estimators import {estimator}")
-    if cutoff:
-        arguments.append(f"pos_label={positive}")
-    if public:
-        imports.insert(0, f"from lcgui.core import {', '.join(public)}")
-    held = _wrapped(np.flatnonzero(document.validates).tolist())
-    return _TEMPLATE.format(
-        imports="\n".join(imports),
-        data=data,
-        split=f"held_out = np.isin(np.arange(len(y)), {held})",
-        estimator=estimator,
-        arguments=", ".join(arguments),
-        labels="" if positive is None else f"labels=[{positive}], ",
-    )
+    if not kind.estimator or values.keys() - accepted:
+        imports = ["from lcgui.core.estimators import DeclaredClassifier"]
+        return imports, f"DeclaredClassifier({settings.model!r}, {values!r}{positive})", []
+    arguments = ", ".join(_argument(name, value) for name, value in values.items())
+    return [], f"{kind.estimator}({arguments}{positive})", [kind.estimator]
 
 
 def _argument(name: str, value: object) -> str:

@@ -22,14 +22,15 @@ class LeaderboardRequest(Request):
     seed: int
     shuffle: bool
     folds: int = 5
-    reference_models: bool = True
+    models: tuple[str, ...] = ()
+    """The models to try, in place of all."""
     only_features: str = ""
     """The one image feature to try, in place of all."""
 
     def run(self, document: Document, test: Dataset | None) -> Task[Leaderboard]:
         problem = replace(document, positive=self.positive).problem()
         splits = yield from folds.cross_validation(problem, self.folds, self.shuffle, self.seed)
-        options = self.score, self.seed, self.reference_models, not self.only_features
+        options = self.score, self.seed, self.models, not self.only_features
         return (yield from tuning.leaderboard(splits, *options))
 
     def title(self, value: Leaderboard, data_name: str) -> str:
@@ -44,7 +45,7 @@ class LeaderboardRequest(Request):
             self.score,
         ]
         words += ["--features", self.only_features] * bool(self.only_features)
-        words += ["--no-yardsticks"] * (not self.reference_models)
+        words += ["--models", ",".join(self.models)] * bool(self.models)
         document, without = replace(document, positive=self.positive), PARAMS.keys() - {"seed"}
         return Command(
             "compare",

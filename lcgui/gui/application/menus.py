@@ -268,6 +268,13 @@ class Menus(QMenuBar):
         menu.addSeparator()
         add("&Split view", self._split, "S", checked=lambda: state.document.held)
         add("S&wap left and right", self._swap, "X", when=lambda: state.document.held)
+        add(
+            "Va&riance: boundaries of 20 resamples",
+            lambda: state.set_view(workspace="explore", resamples=not state.view.resamples),
+            "Shift+V",
+            when=lambda: state.document.planar,
+            checked=lambda: state.view.resamples,
+        )
         menu.addSeparator()
         canvas = self._explore.canvas
         add("Zoom &in", partial(canvas.zoom, 1.3), "+", "=", when=self._exploring)

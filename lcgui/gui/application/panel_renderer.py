@@ -23,6 +23,7 @@ from lcgui.gui.workspaces.canvas.renderer import CanvasRenderer, Explanations
 from lcgui.gui.workspaces.explore.curves import CurvesPanel
 from lcgui.gui.workspaces.explore.network import NetworkPanel
 from lcgui.gui.workspaces.explore.surface import LossSurfacePanel
+from lcgui.gui.workspaces.explore.tree import TreePanel
 from lcgui.gui.workspaces.explore.weights import WeightsPanel
 from lcgui.gui.workspaces.explore.why import ProbePanel
 from lcgui.gui.workspaces.panels.templates import TemplatesPanel
@@ -42,7 +43,7 @@ class PanelRenderer(QObject):
     def __init__(self, parent: QObject, window_state: State, run: Run) -> None:
         super().__init__(parent)
         plots = tuple(filter(window_state.shows_control, _PLOTS)) or _PLOTS
-        view = replace(window_state.view, controls=plots, batch=None)
+        view = replace(window_state.view, controls=plots, batch=None, resamples=False)
         state = State(Work.given(Project(replace(window_state.document, held=None), view)), self)
         state.set_presenting(True)
         training = Training(state)
@@ -72,6 +73,8 @@ class PanelRenderer(QObject):
             return WeightsPanel(state, training)
         if name == "layers":
             return NetworkPanel(state, training, self._renderer, interactive=False)
+        if name == "tree":
+            return TreePanel(state, training, self._renderer, interactive=False)
         if name == "templates":
             templates = TemplatesPanel(state, training)
             templates.which.setMaximumHeight(0)  # the bars' heading names the class too

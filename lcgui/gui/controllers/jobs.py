@@ -149,7 +149,7 @@ def _run_task(job: _Job, task: Generator[Progress, None, Any], post: Callable[..
 
 def _is_worth_reporting_early(progress: Progress) -> bool:
     least, most = EARLY_REPORT_FRACTIONS
-    return progress.partial is not None and least <= progress.fraction <= most
+    return progress.partial is not None and (progress.preview or least <= progress.fraction <= most)
 
 
 def _run_job(job: _Job, sender: _Executor) -> None:

@@ -102,7 +102,7 @@ class NumberSlider(QWidget):
         self._shown = shown or (str if param.type is int else _short)
         self._value: float = param.slider[0]
         self.slider = Slider(param.title, param.help)
-        hint = " Type a number" + (", or auto." if param.automatic else ".")
+        hint = " Type a number" + (f", or {param.unset}." if param.automatic else ".")
         self.field = described(QLineEdit(), f"{param.title}, typed", param.help + hint)
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         if titled:
@@ -113,7 +113,7 @@ class NumberSlider(QWidget):
         self.setFocusProxy(self.slider)
         self.slider.setPageStep(5)
         self.slider.gesture.connect(self.gesture)
-        self.slider.valueChanged.connect(lambda position: self._choose(self._stops[position]))
+        self.slider.valueChanged.connect(self._on_moved)
         self.field.editingFinished.connect(self._typed)
         self.field.returnPressed.connect(self.slider.setFocus)  # so that shortcuts work again
         look.changed.connect(self._restyle)
@@ -134,7 +134,10 @@ class NumberSlider(QWidget):
         """
         set_role(self.field, "derived" if derived else "")
         if value is None:
-            self.field.setText("auto")
+            self.field.setText(self._param.unset)
+            if self._param.endless:
+                self._value = self._stops[-1]
+                self._move_handle()
             return
         typing = self.field.isModified() and value == self._value
         self._value = value
@@ -149,9 +152,13 @@ class NumberSlider(QWidget):
         lower = above > 0 and value - stops[above - 1] <= stops[above] - value
         self.slider.show_position(above - lower, len(stops) - 1)
 
+    def _on_moved(self, position: int) -> None:
+        at_end = self._param.endless and position == len(self._stops) - 1
+        self._choose(None if at_end else self._stops[position])
+
     def _choose(self, value: float | None) -> None:
         self.field.setModified(False)
-        self.show_value(self._value if value is None else value)
+        self.show_value(self._value if value is None and not self._param.endless else value)
         self.changed.emit(value)
 
     def _typed(self) -> None:

@@ -1,1 +1,1 @@
-"""Finds the best model: all are tuned on the same folds, beside a baseline and reference models."""
+"""Finds the best model: all are tuned on the same folds, beside a baseline."""

@@ -18,16 +18,13 @@ from lcgui.core.learning.run import Status
 from lcgui.core.learning.settings import PARAMS, Settings
 
 BASELINE = "baseline"
-REFERENCES = {BASELINE: "Baseline", "rbf_svm": "RBF SVM", "gradient_boosting": "Gradient boosting"}
-"""The rows that are not lcgui's own models. They cannot be opened, and cannot win."""
 SELECTION_BIAS_NOTE = (
     "The best model was chosen by these scores, so its score is a little too high. "
     "Use the test set to estimate its score on new data."
 )
 METHOD = (
     "A test on the folds' scores decides whether a gap could be chance (Nadeau and Bengio's "
-    "corrected paired t-test, at the 5% level). The reference models are from scikit-learn, and "
-    "are not tuned."
+    "corrected paired t-test, at the 5% level)."
 )
 
 
@@ -36,11 +33,11 @@ class Entry:
     """One row: a model on one kind of feature, at the best settings of its grid."""
 
     model: str
-    """A declared model's name, or one of `REFERENCES`."""
+    """A declared model's name, or `BASELINE`."""
     features: str = ""
     """The name of the image feature. Empty unless the samples are pictures."""
     settings: Settings | None = None
-    """The best settings. None for a reference model, and for a model that failed."""
+    """The best settings. None for the baseline, and for a model that has no tuned score."""
     tuned: tuple[str, ...] = ()
     """The parameters that tuning set."""
     folds: scores.FoldScores = ()
@@ -49,17 +46,15 @@ class Entry:
     """The time for the whole grid, on all the folds."""
     status: Status = "converged"
     message: str = ""
-    """Why it failed or did not converge; for a reference, what it is."""
-    sample: int = 0
-    """How many rows a reference model trained on, if it used only some of a fold's."""
-
-    @property
-    def is_reference(self) -> bool:
-        return self.model in REFERENCES
+    """Why it failed or did not converge; for the baseline, what it predicts."""
+    skipped: bool = False
+    """Whether it was not run, because it would take too long."""
 
     @property
     def model_title(self) -> str:
-        return REFERENCES.get(self.model) or settings_text.value_text("model", self.model)
+        return (
+            "Baseline" if self.model == BASELINE else settings_text.value_text("model", self.model)
+        )
 
     @property
     def features_title(self) -> str:
@@ -79,7 +74,7 @@ class Entry:
     def choice(self) -> str:
         """The chosen settings in words or, if there are none, the message."""
         if self.settings is None:
-            return self.message.replace("yardstick", "reference model")  # as old projects have it
+            return self.message
         remark = "" if self.status == "converged" else f", {WORDS[self.status]}"
         return settings_text.summary(self.settings, PARAMS.keys() - set(self.tuned)) + remark
 
@@ -131,21 +126,18 @@ class Leaderboard:
 
     @cached_property
     def best(self) -> Entry | None:
-        """The highest row among lcgui's own models. It wins only if it beats the baseline."""
+        """The highest row that has settings. It wins only if it beats the baseline."""
         scored = (entry for entry in self.ranked if not math.isnan(entry.mean(self.score)))
         return next((entry for entry in scored if entry.settings is not None), None)
 
     @cached_property
     def beats_baseline(self) -> bool | None:
         """Whether the best row leads the baseline beyond noise. None if that is unknown."""
-        return self._beats_baseline(self.best) if self.best else None
+        return self.best and self.folds.beats_baseline(self.best.values(self.score), self.score)
 
     @property
     def winner(self) -> Entry | None:
         return None if self.beats_baseline is False else self.best
-
-    def _beats_baseline(self, entry: Entry) -> bool | None:
-        return self.folds.beats_baseline(entry.values(self.score), self.score)
 
     def gap(self, entry: Entry) -> float:
         """Return a row's mean score minus the best row's."""
@@ -171,7 +163,7 @@ class Leaderboard:
         if entry is self.best:
             return "best" if self.winner else "no winner"
         if (noise := self.within_noise(entry)) is None:
-            return "" if entry.folds else "failed"
+            return "" if entry.folds else "not run" if entry.skipped else "failed"
         return unclear if noise else "better" if self.gap(entry) > 0 else "worse"
 
     @property
@@ -181,13 +173,12 @@ class Leaderboard:
     @property
     def verdict(self) -> str:
         if (best := self.best) is None:
-            failures = (x.message for x in self.entries if not (x.folds or x.is_reference))
+            failures = (x.message for x in self.entries if not x.folds)
             return next(failures, "No model has a score yet.")
         score = f"{best.mean(self.score):.3f} ± {best.std(self.score):.3f}"
         finished = len(self.entries) >= self.planned
         if self.winner is None:
-            passed = any(self._beats_baseline(x) for x in self.entries if x.is_reference)
-            subject = "No model" + " except a reference model" * passed + " so far" * (not finished)
+            subject = "No model" + " so far" * (not finished)
             return self.folds.no_winner(subject, self.score, score)
         lead = "Best" if finished else f"Best so far ({len(self.entries)} of {self.planned} rows)"
         choice = f" ({best.choice})" if best.choice else ""

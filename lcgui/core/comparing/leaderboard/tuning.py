@@ -1,7 +1,7 @@
 """Fills a leaderboard: tunes each model over its grid, on each kind of feature, quickest first."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from typing import NamedTuple
@@ -14,13 +14,14 @@ from lcgui.core.base.pacing import scale_progress
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.comparing import cross_validation, sweep
 from lcgui.core.comparing.folds import Folds
-from lcgui.core.comparing.leaderboard import reference_models
 from lcgui.core.comparing.leaderboard.board import BASELINE, Entry, Leaderboard
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document, opening
 from lcgui.core.features import image, pictures
 from lcgui.core.learning import registry, settings_text
+from lcgui.core.learning.declaration import Size
+from lcgui.core.learning.library_declaration import LibraryLearner
 from lcgui.core.learning.settings import Settings
 
 _RETRIES, _LONGER = 2, 4
@@ -28,8 +29,8 @@ _RETRIES, _LONGER = 2, 4
 _MOST_READ = 100_000_000_000
 """The limit on values times iterations. Above it, there is only one retry."""
 _RUNS_A_FOLD = 20
-_REFERENCE_WORK = 5e9
-"""A reference model's work, in values times passes. It takes some seconds on data of any size."""
+MOST_ROW_SECONDS = 180
+"""The longest estimated time for a row that scikit-learn trains, unless it was asked for by name."""
 
 
 class _PendingRow(NamedTuple):
@@ -37,7 +38,7 @@ class _PendingRow(NamedTuple):
 
     empty: Entry
     work: float
-    compute: Callable[[Folds], Task[Entry]]
+    compute: Callable[[Folds], Task[Entry]] | None
 
 
 def grid_settings(model: str, data: Dataset, seed: int = 0) -> list[Settings]:
@@ -53,10 +54,10 @@ def leaderboard(
     folds: Folds,
     score: str | None = None,
     seed: int = 0,
-    with_reference_models: bool = True,
+    models: Sequence[str] = (),
     all_features: bool = True,
 ) -> Task[Leaderboard]:
-    """Tune and score every model.
+    """Tune and score some models, or all.
 
     Each progress report has the rows so far as its `partial`. If one row fails, the others go on.
     """
@@ -71,19 +72,9 @@ def leaderboard(
         kinds, notes = [folds.data.layout.kind], ()
     slow = {x for x in kinds if x and x != folds.data.layout.kind and image.feature(x).slow}
     waiting = sorted(
-        _own_model_rows(folds.data, kinds, score, seed),
-        key=lambda x: (x.empty.features in slow, x.work),
+        _rows(folds, kinds, models, score, seed),
+        key=lambda x: (x.empty.skipped, x.empty.features in slow, x.work),
     )
-    if with_reference_models:
-        waiting += [
-            _PendingRow(
-                Entry(name, kind),
-                _REFERENCE_WORK / folds.data.samples,
-                partial(reference_models.score, Entry(name, kind), seed),
-            )
-            for name in reference_models.NAMES
-            for kind in kinds
-        ]
     protocol, critical = folds.protocol, float(stdtrit(len(folds.pairs) - 1, 0.975))
     assert protocol.baseline is not None
     other = "f1" if protocol.baseline.answer(score) == protocol.baseline.majority else "accuracy"
@@ -95,6 +86,8 @@ def leaderboard(
     folds_by_feature = {"": folds}
 
     def row(pending: _PendingRow) -> Task[Entry]:
+        if pending.compute is None:
+            return pending.empty
         if (kind := pending.empty.features) not in folds_by_feature:
             data = yield from pictures.with_features(folds.data, kind)
             folds_by_feature[kind] = replace(folds, data=data)
@@ -123,22 +116,29 @@ def _feature_kinds(data: Dataset) -> tuple[list[str], tuple[str, ...]]:
     return kinds, tuple(f"Left out: {title}, which would need a download." for title in absent)
 
 
-def _own_model_rows(
-    data: Dataset, kinds: list[str], score: str, seed: int
+def _rows(
+    folds: Folds, kinds: list[str], models: Sequence[str], score: str, seed: int
 ) -> Iterator[_PendingRow]:
-    shape = data.layout.image_shape
-    for kind, (model, learner) in itertools.product(kinds, registry.learners().items()):
+    data, shape = folds.data, folds.data.layout.image_shape
+    for kind, model in itertools.product(kinds, models or registry.learners()):
         width = image.feature(kind).count(shape) if kind and shape else data.features
-        runs = cross_validation.shared_runs(grid_settings(model, data, seed))
-        work = width * sum(learner.likely_cost(run, data.samples) for run in runs)
-        empty = Entry(model, kind)
-        yield _PendingRow(empty, work, partial(_tuned, empty, score, seed))
+        size = Size(len(folds.pairs[0][0]), width, Size.of(data).classes)
+        learner, empty = registry.learner(model), Entry(model, kind)
+        seconds = len(folds.pairs) * sum(
+            learner.seconds(run, size) * learner.likely_cost(run, data.samples) / learner.cost(run)
+            for run in cross_validation.shared_runs(grid_settings(model, data, seed))
+        )
+        if isinstance(learner, LibraryLearner) and seconds > MOST_ROW_SECONDS and not models:
+            message = f"Tuning would take about {seconds / 60:,.0f} min. Try it in Explore."
+            yield _PendingRow(replace(empty, message=message, skipped=True), 0, None)
+        else:
+            yield _PendingRow(empty, seconds, partial(_tuned, empty, score, seed))
 
 
 def _tuned(empty: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
     began, grid = clock.now(), registry.learner(empty.model).grid(folds.data)
     scoring = cross_validation.score_cells(
-        folds, grid_settings(empty.model, folds.data, seed), chained=True
+        folds, grid_settings(empty.model, folds.data, seed), best_by=score
     )
     tried = yield from scale_progress(scoring, 0, 0.8, 1, "")
     if (best := sweep.best_cell(tried, score)) is None:

@@ -13,7 +13,7 @@ from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, in_blocks, saved_array
 from lcgui.core.features.terms import chosen_in
-from lcgui.core.learning.checks import saved_classes
+from lcgui.core.learning.checks import require_two_features, saved_classes
 from lcgui.core.learning.explanation import Explanation
 from lcgui.core.learning.fitted import Cutoff, Layered, Measure, Model
 from lcgui.core.learning.settings import Settings
@@ -40,6 +40,8 @@ class NetworkModel(Layered):
     preprocessor: Preprocessor
     classes: np.ndarray
     cutoff: Cutoff | None = None
+
+    shaded = True
 
     @property
     def measure(self) -> Measure:
@@ -105,8 +107,7 @@ class NetworkModel(Layered):
         return explain_network(self, point, names, truth)
 
     def regions(self, grid: Grid, previous: tuple[Model, Regions] | None = None) -> Task[Regions]:
-        if (features := self.preprocessor.features) != 2:
-            raise LcguiError(f"Regions need a model of two features, not {features:,}.")
+        require_two_features(self.preprocessor.features)
         drawn, tolerance = self, 0.0
         if (cutoff := self.cutoff) is not None:
             drawn = replace(self, point=self.shape.shifted(self.point, cutoff))

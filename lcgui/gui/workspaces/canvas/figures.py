@@ -18,7 +18,8 @@ from lcgui.core.base.files import replacing
 from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.base.words import markup_bytes
 from lcgui.core.canvas.projection import Plane, mistakes, project
-from lcgui.core.document import Document
+from lcgui.core.canvas.resampling import resampled_models
+from lcgui.core.document import Document, panels
 from lcgui.core.document.view import View
 from lcgui.core.learning import registry
 from lcgui.core.learning.explanation import Explanation
@@ -142,7 +143,9 @@ def write_animation(
         raise LcguiError("This model trains in one step, so there is no run to replay.")
     places = np.unique(np.round(np.linspace(0, 1, GIF_FRAMES) ** 2.5 * (len(run.steps) - 1)))
     steps = run.steps[places.astype(int)].tolist()
-    scene = replace(scene, ratio=min(GIF_PIXELS / max(scene.size), 1), wrong=None, batch=None)
+    scene = replace(
+        scene, ratio=min(GIF_PIXELS / max(scene.size), 1), wrong=None, batch=None, resampled=()
+    )
     if panel_at:
         size = SLIDE[0] - SLIDE_PANEL[0], SLIDE[1]
         scene = replace(scene, size=size, ratio=1, scale=SLIDE_SCALE)
@@ -183,6 +186,7 @@ def _plot_task(document: Document, view: View, size: Size, path: Path) -> Task[P
         Plane.of_two_features(data) if document.planar else (yield from project(data, view.axes))
     )
     fitted: list[Model | None] = []
+    resampled: list[tuple[Model, ...]] = []
     for settings in filter(None, (document.held, document.settings)):
         problem = (
             document if settings is document.settings else replace(document, start=None)
@@ -191,9 +195,9 @@ def _plot_task(document: Document, view: View, size: Size, path: Path) -> Task[P
             fitted.append(None)
             continue
         run = yield from registry.train(problem, settings, curves=False)
-        step = None if registry.learner(settings.model).steps_are_settings else view.step
-        at_end = step is None or step >= run.steps[-1]
-        fitted.append(run.model if at_end else run.model_at(max(step or 0, int(run.steps[0]))))
+        fitted.append(registry.model_at(run, view.step))
+        if view.resamples and document.planar:
+            resampled.append((yield from resampled_models(problem, settings, view.step)))
     wrong, probes = None, []
     if not document.planar and fitted[-1] is not None:
         wrong = yield from mistakes(fitted[-1], document)
@@ -204,8 +208,9 @@ def _plot_task(document: Document, view: View, size: Size, path: Path) -> Task[P
     logical = (round(size[0] / ratio), round(size[1] / ratio))
     window = view.window or plane.first_window()
     scene = Scene(
-        document, plane, window, tuple(fitted), logical, ratio, LIGHT, 1, view.lines, 0, wrong
-    )
+        document, plane, window, tuple(fitted), logical, ratio, LIGHT, 1, view.lines, 0, wrong,
+        tree=panels.shown_tree(document, view), resampled=tuple(resampled),
+    )  # fmt: skip
     figure = yield from canvas_figure(scene, svg, probes)
     return write(figure if isinstance(figure, bytes) else figure.copy(0, 0, *size), path)
 

@@ -1,5 +1,6 @@
 """The slow part of a picture, made off the GUI thread: regions, and points when there are many."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from time import perf_counter
@@ -8,9 +9,10 @@ import numpy as np
 from PySide6.QtGui import QColor, QImage
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Task
+from lcgui.core.base.tasks import Task, finish
 from lcgui.core.canvas import shading
 from lcgui.core.canvas.emphasis import Emphasis, emphasis
+from lcgui.core.canvas.resampling import Boundaries, boundaries
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.learning import chunked
 from lcgui.core.learning.external_model import ExternalModelError
@@ -29,7 +31,7 @@ SKETCH_DISTANCES = 2_000_000
 ROUGH_SECONDS = 0.1
 """The time after which an unfinished picture is shown at a lower resolution."""
 OVERFLOW = "No regions: these coordinates are too large to compute with. Zoom in."
-TIES, SUPPORT_VECTORS = "hatched: a tied vote", "ringed: a support vector"
+TIES = "hatched: a tied vote"
 
 ModelRegions = tuple[Model, Regions]
 
@@ -43,6 +45,7 @@ class FrameLayer:
     emphasis: Emphasis = field(default_factory=Emphasis)
     error: str = ""
     """Why the model has no regions."""
+    resampled: Boundaries | None = None
 
     @cached_property
     def hatched(self) -> bool:
@@ -53,9 +56,9 @@ class FrameLayer:
     @property
     def key(self) -> str:
         """What the model's own marks mean, if the picture has any."""
-        if self.emphasis.support_vectors is not None:
-            return SUPPORT_VECTORS
-        return TIES if self.hatched else ""
+        if self.resampled is not None:
+            return self.resampled.key
+        return self.emphasis.key or TIES * self.hatched
 
     def image(self) -> QImage | None:
         """A view of `pixels`, valid for as long as the layer lives."""
@@ -127,10 +130,20 @@ def render(
             if late and so_far != shown and all(drawn[each] for each in tasks):
                 rough, shown = _compose(scene, drawn, errors, most), so_far
             yield replace(progress, partial=rough)
-    return _compose(scene, drawn, errors, most)
+    resampled = []
+    for pane, each in enumerate(scene.resampled):
+        kept = before.layers[pane].resampled if before and pane < len(before.layers) else None
+        resampled.append((yield from boundaries(each, grid, kept)) if drawn[pane] else None)
+    return _compose(scene, drawn, errors, most, resampled)
 
 
-def _compose(scene: Scene, drawn: list[ModelRegions | None], errors: list[str], most: int) -> Frame:
+def _compose(
+    scene: Scene,
+    drawn: list[ModelRegions | None],
+    errors: list[str],
+    most: int,
+    resampled: Sequence[Boundaries | None] = (),
+) -> Frame:
     grid = scene.viewport.grid(scene.ratio)
     stamped = len(scene.plane.points) > most
     ink, line_width = (
@@ -148,13 +161,24 @@ def _compose(scene: Scene, drawn: list[ModelRegions | None], errors: list[str], 
             tints = _tints(int(model.classes[-1]) + 1, scene.colours, graded)
             pixels, share = shading.shade(regions, other and other[1], tints, ink, line_width)
             disagreement = share if other else None
-            marks = emphasis(model, scene.document, scene.lines, each_point=not stamped)
+            tree = scene.tree if pane == len(drawn) - 1 else None
+            marks = emphasis(model, scene.document, scene.lines, not stamped, grid.bounds, tree)
+            spread = resampled[pane] if resampled else None
+            if spread is not None:  # the model's own marks would hide the resamples' lines
+                marks = Emphasis()
+                shading.trace(pixels, spread.counts, ink, 0.45)
+            if marks.own.margins and regions.certainty is not None:
+                margins = shading.edges(regions.certainty == 255, line_width)
+                shading.trace(pixels, margins, ink, 1, 5 * line_width)
+            if (outlined := marks.own.outlined) is not None:
+                outline = shading.edges(finish(outlined.regions(grid)).codes, 3 * line_width)
+                shading.trace(pixels, outline, class_colour(4, scene.colours).rgb(), 1)
             if scene.batch and pane == len(drawn) - 1:
                 marks = replace(marks, lit=scene.batch.rows())
             if len(marks.lines) > MOST_LINES:
                 own = tuple(line for line in marks.lines if line.code == scene.picked_class)
                 marks = replace(marks, lines=own)
-            layer = FrameLayer(pixels, item, marks)
+            layer = FrameLayer(pixels, item, marks, resampled=spread)
         elif stamped:
             layer = FrameLayer(np.full(grid.shape, QColor(scene.colours.surface).rgb(), np.uint32))
         if stamped and layer.pixels is not None:

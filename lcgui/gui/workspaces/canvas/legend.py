@@ -8,10 +8,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
 from lcgui.core.canvas import shading
-from lcgui.core.learning.fitted import Editable, InstanceBased, Layered, Model, Templated
+from lcgui.core.canvas.resampling import LONGEST_KEY
+from lcgui.core.learning.explanation import SUPPORT_VECTORS
+from lcgui.core.learning.fitted import Editable, InstanceBased, Model
 from lcgui.gui.widgets.printing import Figure, Scale
 from lcgui.gui.widgets.theme import class_colour, rgb
-from lcgui.gui.workspaces.canvas.frames import SUPPORT_VECTORS, TIES, Frame
+from lcgui.gui.workspaces.canvas.frames import TIES, Frame
 from lcgui.gui.workspaces.canvas.markers import draw_marker
 from lcgui.gui.workspaces.canvas.scene import Scene
 
@@ -63,9 +65,12 @@ def _entries(scene: Scene, caption: str, frame: Frame | None) -> Iterator[Figure
         yield text("ringed: a mistake")
     shaded: list[Model]
     if frame is None:
-        shaded = [x for x in scene.models if isinstance(x, Templated | Layered)]
+        shaded = [x for x in scene.models if x and x.shaded]
         keys = [TIES for x in scene.models if isinstance(x, InstanceBased)]
         keys += [SUPPORT_VECTORS for x in shaded if isinstance(x, Editable) and x.margin]
+        if scene.document.planar:
+            keys += filter(None, (x.marks((0, 0, 0, 0), scene.tree).key for x in shaded))
+            keys += [LONGEST_KEY] * bool(scene.resampled)
     else:
         drawn = (layer.drawn for layer in frame.layers if layer.drawn)
         shaded = [model for model, regions in drawn if regions.certainty is not None]

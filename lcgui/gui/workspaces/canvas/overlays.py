@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QPolygonF
 
 from lcgui.core.canvas.emphasis import Emphasis
 from lcgui.core.canvas.lines import ScoreLine
-from lcgui.core.learning.explanation import Explanation, number
+from lcgui.core.learning.explanation import Explanation, Marks, number
 from lcgui.gui.widgets.theme import class_colour
 from lcgui.gui.workspaces.canvas.markers import draw_marker
 from lcgui.gui.workspaces.canvas.scene import Scene
@@ -115,6 +115,29 @@ def neighbourhood(painter: QPainter, scene: Scene, explanation: Explanation) -> 
             painter.drawLine(middle, QPointF(*place))
 
 
+def box(painter: QPainter, scene: Scene, ranges: np.ndarray, lit: bool = False) -> None:
+    """Outline (2, 2) ranges of x and of y, and fill them if they are `lit`."""
+    corners = scene.viewport.to_pixels(ranges.T).clip(-9, FAR_PIXELS).tolist()
+    painter.setPen(QPen(QColor(scene.colours.ink), 2.6 * scene.scale))
+    painter.setBrush(_with_alpha(HIGHLIGHT, 0.4) if lit else Qt.BrushStyle.NoBrush)
+    painter.drawRect(QRectF(QPointF(*corners[0]), QPointF(*corners[1])).normalized())
+
+
+def own_lines(painter: QPainter, scene: Scene, marks: Marks) -> None:
+    """Draw the lines that a model declares, in a class's colour or thin and grey."""
+    for code, pieces in marks.lines:
+        if code is None:
+            painter.setPen(QPen(_with_alpha(scene.colours.ink, 0.5), scene.scale))
+        else:
+            painter.setPen(QPen(class_colour(code, scene.colours), 2 * scene.scale))
+        painter.drawLines(_visible_lines(scene, pieces))
+
+
+def _visible_lines(scene: Scene, pieces: np.ndarray) -> list[QLineF]:
+    ends = scene.viewport.to_pixels(pieces).reshape(-1, 4)
+    return [QLineF(*piece) for piece in ends[(np.abs(ends) < FAR_PIXELS).all(1)].tolist()]
+
+
 def prediction(painter: QPainter, scene: Scene, explanation: Explanation, pinned: bool) -> None:
     viewport = scene.viewport
     x, y = pixel = viewport.to_pixels(explanation.point)
@@ -202,8 +225,7 @@ def highlight_batch(painter: QPainter, scene: Scene, rows: np.ndarray) -> None:
 
 def line_segments(painter: QPainter, scene: Scene, pieces: np.ndarray) -> None:
     """Draw a line made of short segments, given as a (segments, 2, 2) array."""
-    ends = scene.viewport.to_pixels(pieces).reshape(-1, 4)
-    lines = [QLineF(*piece) for piece in ends[(np.abs(ends) < FAR_PIXELS).all(1)].tolist()]
+    lines = _visible_lines(scene, pieces)
     for colour, width in ((scene.colours.surface, 5.5), (scene.colours.ink, 2.6)):
         painter.setPen(QPen(QColor(colour), width * scene.scale, c=Qt.PenCapStyle.RoundCap))
         painter.drawLines(lines)

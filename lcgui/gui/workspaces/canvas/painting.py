@@ -52,8 +52,11 @@ def paint(
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         _axes(painter, scene, area)
         explained = [each[pane] for each in (probes, hovers) if len(each) > pane]
+        overlays.own_lines(painter, scene, layer.emphasis.own)
         for explanation in filter(None, explained):
             overlays.neighbourhood(painter, scene, explanation)
+            if explanation.box is not None:
+                overlays.box(painter, scene, explanation.box)
         losses = layer.emphasis.losses if current else None
         if losses is not None:
             overlays.loss_halos(painter, scene, losses)

@@ -2,25 +2,29 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from lcgui.core.base.tasks import Progress
 from lcgui.core.canvas.projection import Plane, mistakes, project
-from lcgui.core.document import Document
+from lcgui.core.document import Document, panels
 from lcgui.core.document.view import View, Window
 from lcgui.core.learning.explanation import Explanation
 from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.registry import learner
 from lcgui.gui.controllers.jobs import JobRunner
 from lcgui.gui.controllers.query import Query
+from lcgui.gui.controllers.resamples import Resamples
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas.frames import Frame, render, sketch
 from lcgui.gui.workspaces.canvas.scene import Scene
 
+_DRAWN = attrgetter("window", "lines", "batch", "panel", "tree", "resamples")
+"""The parts of a view on which a frame depends."""
 Explanations = tuple[Explanation | None, ...]
 
 
@@ -40,11 +44,14 @@ class CanvasRenderer(QObject):
         self.hovers: Explanations = ()
         self.highlighted_line: np.ndarray | None = None
         """A line that a panel highlights on the canvas, as a (segments, 2, 2) array."""
+        self.highlighted_box: np.ndarray | None = None
+        """The (2, 2) ranges of x and of y that a panel highlights."""
         self.error = ""
         """Why the data cannot be shown."""
         self._plane: Plane | None = None
         self._first_window = Window()
         self._mistakes: Query[np.ndarray] = Query(self)
+        self._resamples = [Resamples(state, each) for each in (held, training)]
         self._size, self._ratio = (0, 0), 1.0
         self._pointer: np.ndarray | None = None
         self._sketching = True
@@ -57,6 +64,8 @@ class CanvasRenderer(QObject):
         state.view_changed.connect(self._on_view_changed)
         for each in (training, self._held):
             each.model_changed.connect(self._on_model_changed)
+        for resamples in self._resamples:
+            resamples.changed.connect(self._request_frame)
         held.run_changed.connect(self.repaint_needed)
         training.run_changed.connect(self._find_mistakes)
         state.class_picked.connect(self._explain_probe)
@@ -76,6 +85,8 @@ class CanvasRenderer(QObject):
             document, self._plane, view.window or self._first_window, self._models, self._size,
             self._ratio, look.colours, look.scale, view.lines,
             self._state.view.picked_class, self._mistakes.value, self._training.coming_batch,
+            panels.shown_tree(document, view),
+            tuple(x.models for x in self._resamples[-len(self._models) :]) * view.resamples,
         )  # fmt: skip
 
     @property
@@ -113,6 +124,11 @@ class CanvasRenderer(QObject):
     def highlight_line(self, line: np.ndarray | None) -> None:
         if line is not self.highlighted_line:
             self.highlighted_line = line
+            self.repaint_needed.emit()
+
+    def highlight_box(self, box: np.ndarray | None) -> None:
+        if box is not self.highlighted_box:
+            self.highlighted_box = box
             self.repaint_needed.emit()
 
     def _on_data_replaced(self) -> None:
@@ -160,7 +176,7 @@ class CanvasRenderer(QObject):
         view = self._state.view
         if view.axes != before.axes:
             self._compute_plane()
-        elif (view.window, view.lines, view.batch) != (before.window, before.lines, before.batch):
+        elif _DRAWN(view) != _DRAWN(before):
             self._request_frame()
         if view.probe != before.probe:
             self._explain_probe()

@@ -37,6 +37,10 @@ class Scene:
     """Whether the last pane's model gets each sample wrong. It is set only in a projection."""
     batch: Batch | None = None
     """The batch that the last pane's model trains on next."""
+    tree: int | None = None
+    """Which of the last pane's trees is drawn over its regions."""
+    resampled: tuple[tuple[Model, ...], ...] = ()
+    """For each pane, the models whose boundaries show its variance."""
 
     def __post_init__(self) -> None:
         assert len(self.plane.points) == self.document.data.samples  # the kernels trust it

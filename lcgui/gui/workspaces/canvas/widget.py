@@ -131,6 +131,8 @@ class Canvas(QWidget):
             painter.translate(scene.left(len(scene.models) - 1), 0)
             if renderer.highlighted_line is not None:
                 overlays.line_segments(painter, scene, renderer.highlighted_line)
+            if renderer.highlighted_box is not None:
+                overlays.box(painter, scene, renderer.highlighted_box, lit=True)
             annotations.draw_notes(painter, scene, renderer, self._hint)
             if not scene.document.planar:
                 annotations.draw_picked_sample(painter, scene, self._state.view.sample)

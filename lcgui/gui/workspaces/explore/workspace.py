@@ -23,6 +23,7 @@ from lcgui.gui.workspaces.explore.lambda_curve import LambdaPanel
 from lcgui.gui.workspaces.explore.network import NetworkPanel
 from lcgui.gui.workspaces.explore.sidebar import Sidebar
 from lcgui.gui.workspaces.explore.surface import LossSurfacePanel
+from lcgui.gui.workspaces.explore.tree import TreePanel
 from lcgui.gui.workspaces.explore.weights import WeightsPanel
 from lcgui.gui.workspaces.explore.why import ProbePanel
 from lcgui.gui.workspaces.panels.controls import ModelControls
@@ -47,6 +48,7 @@ class ExploreWorkspace(QWidget):
         self.lambda_panel = LambdaPanel(state, training)
         self.features = FeatureSpacePanel(state, training)
         self.network = NetworkPanel(state, training, self.renderer)
+        self.tree = TreePanel(state, training, self.renderer)
         self.templates = TemplatesPanel(state, training)
         self.first_steps = FirstSteps(state, controllers.lessons, self.canvas)
         self.tabs = tabs("panel", pages)
@@ -56,7 +58,7 @@ class ExploreWorkspace(QWidget):
         self._panels = {
             "curves": self.curves, "why": self.why, "weights": self.weights,
             "surface": self.surface, "lambda": self.lambda_panel, "features": self.features,
-            "layers": self.network, "templates": self.templates,
+            "layers": self.network, "templates": self.templates, "tree": self.tree,
         }  # fmt: skip
         content = QWidget()
         parts = ((each, 1000) for each in self._panels.values())

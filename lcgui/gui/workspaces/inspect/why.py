@@ -1,5 +1,6 @@
 """The Why page, which shows what contributed to the picked sample's score."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from lcgui.core.base.glossary import explained
 from lcgui.core.explaining.inspection import InspectedSample, distance_text
 from lcgui.core.explaining.reasons import Terms, Voters, reasons
+from lcgui.core.learning.explanation import Explanation
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.widgets.bars import BarColumn, Bars
@@ -15,23 +17,27 @@ from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.workspaces.inspect.neighbours import sample_tile
 from lcgui.gui.workspaces.inspect.panel import InspectPanel
 from lcgui.gui.workspaces.inspect.picker import SamplePicker
+from lcgui.gui.workspaces.panels.explanation_view import ExplanationView
 
 
 class WhyPanel(InspectPanel):
     def __init__(self, state: State, training: Training, picker: SamplePicker) -> None:
         super().__init__(state, training, picker)
-        self.found: Terms | Voters | None = None
+        self.found: Terms | Voters | Explanation | None = None
         self.gallery = Gallery("Reasons", "The evidence for and against the prediction.", 112, 300)
         self.gallery.picked.connect(self._pick)
         self.bars = Bars(
             "Terms of the score", explained("bias", "The last row is the sum of the others.")
         )
-        column(self.caption, (self.gallery, 300), (self.bars, 100), None, on=self)
+        self.explanation = ExplanationView()
+        parts = (self.gallery, 300), (self.bars, 100), (self.explanation, 300)
+        column(self.caption, *parts, None, on=self)
 
     def clear(self) -> None:
         self.found = None
         self.gallery.show_tiles()
         self.bars.show_bars()
+        self.explanation.hide()
 
     def refresh(self) -> None:
         subject, model = self.picker.subject, self.model
@@ -41,14 +47,20 @@ class WhyPanel(InspectPanel):
             work = partial(reasons, model, subject)
             self.query.ask((model, subject), work, partial(self._show, subject))
 
-    def _show(self, subject: InspectedSample, found: Terms | Voters | None) -> None:
+    def _show(self, subject: InspectedSample, found: Terms | Voters | Explanation) -> None:
         self.clear()
-        self.found = found
-        self.set_caption(found.caption if found else "")
-        self.gallery.note = self.bars.note = f"{subject.name}. {found.caption}" if found else ""
+        self.found, caption = (
+            found,
+            found.story if isinstance(found, Explanation) else found.caption,
+        )
+        self.set_caption(caption)
+        self.gallery.note = self.bars.note = f"{subject.name}. {caption}"
         if isinstance(found, Terms):
             self._show_terms(subject, found)
-        elif found is not None and found.rows.max() < subject.data.samples:
+        elif isinstance(found, Explanation):
+            self.explanation.show_explanation(replace(found, story=""))
+            self.explanation.show()
+        elif found.rows.max() < subject.data.samples:
             self.gallery.show_tiles(len(found.rows), partial(_voter_tile, subject, found))
         self.gallery.setVisible(self.gallery.count > 0)
         self.bars.setVisible(isinstance(found, Terms))

@@ -82,7 +82,7 @@ class InspectWorkspace(QWidget):
         applies = {
             "templates": kind.has_weights,
             "mistakes": True,
-            "why": kind.warm_starts or kind.voters(settings),
+            "why": kind.explains_samples or kind.warm_starts or kind.voters(settings),
             "gap": pictures,
             "features": pictures,
         }

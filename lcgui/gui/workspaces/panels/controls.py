@@ -203,7 +203,7 @@ class ModelControls(QWidget):
                 if end := PARAMS[name].slider_end:
                     control.end_at(end(rows, document.data.samples, document.data.features))
                 control.show_value(value, derived)
-                if name == "step_size":
+                if name == "step_size" and kind.solvers:
                     first = run.shrinking_step if run and derived else None
                     finds_steps = not solver(kind.automatic_solver(chosen)).uses_step_size
                     _explain_step(control, first, chosen.solver == AUTO and finds_steps)

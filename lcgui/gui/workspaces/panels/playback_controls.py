@@ -55,7 +55,7 @@ class PlaybackControls(QWidget):
         self.by_batch.setText("batch" if tight else "by batch")
         self.count.setMinimumWidth(look.px(30 if by_batch else 110))
         # A step that is a setting, such as k, has its own slider above the canvas.
-        self.scrubber.setVisible(not playback.steps_are_settings)
+        self.scrubber.setVisible(playback.axis is not None and not playback.steps_are_settings)
         widest = 10_000 if playback.steps_are_settings else 162 if batch is None else 200
         self.count.setMaximumWidth(look.px(widest))
         self.scrubber.setMinimumWidth(look.px(30))
@@ -64,7 +64,8 @@ class PlaybackControls(QWidget):
         self.play.show_picture("pause" if playback.playing else "play")
         progress = self._training.progress
         axis = playback.axis
-        self.setEnabled(axis is not None)
+        for each in (self.reset, self.play, self.step):
+            each.setVisible(axis is not None)
         if run is None or step is None or axis is None:
             busy = progress is not None
             self.count.show_text(

@@ -1,0 +1,72 @@
+"""A model's variance: its boundaries when it is trained again on resamples of its samples."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lcgui.core.base.pacing import scale_progress
+from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.canvas.shading import edges
+from lcgui.core.data.grid import Grid
+from lcgui.core.data.problem import Problem
+from lcgui.core.learning import registry
+from lcgui.core.learning.fitted import Model
+from lcgui.core.learning.settings import Settings
+
+RESAMPLES = 20
+_KEY = f"thin lines: {RESAMPLES} resamples, which differ on {{:.0%}}"
+LONGEST_KEY = _KEY.format(1)
+
+
+def resampled_models(
+    problem: Problem, settings: Settings, step: int | None
+) -> Task[tuple[Model, ...]]:
+    """Train on bootstrap samples. Each class keeps its size, so that none is lost.
+
+    The models are those at `step`, if there is one. Progress reports hold the models so far.
+    """
+    random, codes = np.random.default_rng(settings.seed), problem.data.codes[problem.train]
+    by_class = [problem.train[codes == code] for code in problem.classes]
+    models: tuple[Model, ...] = ()
+    for done in range(RESAMPLES):
+        rows = np.sort(np.concatenate([random.choice(own, len(own)) for own in by_class]))
+        training = registry.train(replace(problem, train=rows), settings, curves=False)
+        run = yield from scale_progress(training, done, done + 1, RESAMPLES, "Resampling", models)
+        models += (registry.model_at(run, step),)
+        yield Progress(done + 1, RESAMPLES, "Resampling", models)
+    return models
+
+
+@dataclass(frozen=True, eq=False)
+class Boundaries:
+    """The boundaries of some models on one grid."""
+
+    models: tuple[Model, ...]
+    grid: Grid
+    counts: np.ndarray
+    """How many of the boundaries pass through each pixel."""
+    first: np.ndarray
+    disputed: np.ndarray
+    """Whether any of the models differs from the `first` one's code at each pixel."""
+
+    @property
+    def key(self) -> str:
+        if len(self.models) < RESAMPLES:
+            return f"thin lines: {len(self.models)} of {RESAMPLES} resamples"
+        return _KEY.format(self.disputed.mean())
+
+
+def boundaries(
+    models: tuple[Model, ...], grid: Grid, before: Boundaries | None = None
+) -> Task[Boundaries | None]:
+    """Find the models' boundaries. Those that `before` has are not drawn again."""
+    same = before and before.grid == grid and before.models == models[: len(before.models)]
+    found = before if same else None
+    for model in models[len(found.models) if found else 0 :]:
+        codes = (yield from scale_progress(model.regions(grid), 0, 0, 1, "")).codes
+        if found is None:
+            found = Boundaries((), grid, np.zeros(grid.shape, np.uint8), codes, codes != codes)
+        counts, disputed = found.counts + edges(codes), found.disputed | (codes != found.first)
+        found = replace(found, models=(*found.models, model), counts=counts, disputed=disputed)
+        yield Progress(len(found.models), len(models))
+    return found

@@ -1,0 +1,1 @@
+"""Kernels for the SVM with an RBF kernel."""

@@ -1,0 +1,72 @@
+"""A fitted decision tree. The steps of its run are its levels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from lcgui.core.base.words import counted
+from lcgui.core.data.grid import Bounds
+from lcgui.core.learning.explanation import Explanation, ExplanationTable, Marks
+from lcgui.core.trees.shares import ShareModel, amount
+
+
+@dataclass(frozen=True, eq=False)
+class SingleTree(ShareModel):
+    @cached_property
+    def depth(self) -> int:
+        return sum(1 for _ in self.trees.levels()) - 1
+
+    @property
+    def steps(self) -> np.ndarray:
+        return np.arange(self.depth + 1)
+
+    def at_step(self, step: int) -> Self:
+        """Return the tree as it was when it had grown to some depth."""
+        return self if step >= self.depth else replace(self, trees=self.trees.cut_at(step))
+
+    def staged(
+        self, X: np.ndarray, rows: np.ndarray, sums: np.ndarray, before: int
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        tree, filled = self.trees, self.preprocessor.apply(X[rows])
+        nodes, every = np.zeros(len(rows), np.intp), np.arange(len(rows))
+        for _ in self.steps:
+            yield self.decide(tree.values[nodes], 1)
+            above = filled[every, tree.feature[nodes]] > tree.threshold[nodes]
+            nodes = tree.children[nodes, above.astype(np.intp)]
+
+    def marks(self, bounds: Bounds, tree: int | None) -> Marks:
+        return super().marks(bounds, 0)
+
+    def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
+        plain, tree = super().explain(point, names, truth), self.trees
+        (filled,) = self.preprocessor.apply(point[None])
+        *path, leaf = tree.path(filled)
+        asked = []
+        for node in path:
+            value = filled[tree.feature[node]]
+            answer = "no" if value > tree.threshold[node] else "yes"
+            asked.append((*self.question(tree, node, value), answer))
+        shares, size = tree.values[leaf], tree.sizes[leaf]
+        present = np.flatnonzero(shares)
+        codes = self.classes[present].tolist()
+        rows = [
+            (names[code], amount(share * size), f"{share:.3f}")
+            for code, share in zip(codes, shares[present], strict=True)
+        ]
+        winner = plain.predicted
+        bold = (codes.index(winner),) if winner in codes else ()
+        tables = (
+            ExplanationTable(("question", "value", "answer"), asked, []),
+            ExplanationTable(("class", "in the leaf", "probability"), rows, codes, bold),
+        )
+        story = f"After {counted(len(path), 'question')}, it reaches a leaf. "
+        story += self.explain_threshold(shares, names) or (
+            f"{names[winner]} has the largest share of that leaf's training samples"
+            + ", and is the first of the classes that tie" * int((shares == shares.max()).sum() > 1)
+            + "."
+        )
+        box = tree.box(leaf) if len(point) == 2 else None
+        return replace(plain, story=story, tables=tables[not path :], box=box)

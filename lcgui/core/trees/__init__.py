@@ -1,0 +1,1 @@
+"""What the decision tree, the random forest and gradient boosting share."""

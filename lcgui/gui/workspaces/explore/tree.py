@@ -1,0 +1,88 @@
+"""The Tree panel: a decision tree, or any one tree of a forest or of boosting."""
+
+import numpy as np
+from PySide6.QtCore import QSizeF, Qt
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from lcgui.core.learning.registry import learner
+from lcgui.core.trees.model import TreeModel
+from lcgui.gui.controllers.state import State
+from lcgui.gui.controllers.training import Training
+from lcgui.gui.widgets.basic import ElidedLabel, column, group, label, row
+from lcgui.gui.widgets.printing import Figure, paragraph, stacked
+from lcgui.gui.widgets.slider import Slider
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.canvas.renderer import CanvasRenderer
+from lcgui.gui.workspaces.explore.tree_diagram import TreeDiagram
+
+_LEGEND = "At each question, yes goes up and no goes down."
+_HINT = " Point at a node to see its samples. Click one with › to see more of the tree."
+
+
+class TreePanel(QWidget):
+    def __init__(
+        self, state: State, training: Training, renderer: CanvasRenderer, interactive: bool = True
+    ) -> None:
+        super().__init__()
+        self._state, self._training, self._renderer = state, training, renderer
+        self._legend = _LEGEND + _HINT * interactive
+        self.setAccessibleName("Tree")
+        self.which, self.title = Slider("Which tree", "Choose the tree to show."), ElidedLabel()
+        self.which.valueChanged.connect(lambda index: state.set_view(tree=index))
+        self._chooser = group(row((self.title, 1), (self.which, 1)))
+        self.diagram, self.caption = TreeDiagram(), label(role="muted", wrap=True)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        column(self._chooser, (self.diagram, 1), self.caption, on=self, spacing=4)
+        self.diagram.highlight_changed.connect(self._show_highlighted)
+        for signal in (training.model_changed, state.view_changed, look.changed):
+            signal.connect(self._refresh)
+
+    def showEvent(self, event: object) -> None:
+        self._refresh()
+
+    def figure(self) -> Figure | None:
+        if self.diagram.tree is None:
+            return None
+        area = QSizeF(look.px(720), look.px(720))
+        height = int(max(box.bottom() for box, _ in self.diagram.boxes(area).values())) + look.px(
+            12
+        )
+        size = int(area.width()), height
+        return stacked(
+            Figure(size, lambda painter, _: self.diagram.draw(painter, area)),
+            paragraph(_LEGEND, self.font(), size[0]),
+        )
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        model, view, document = self._training.model, self._state.view, self._state.document
+        self.caption.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 2)
+        self.diagram.setMinimumHeight(look.px(90))
+        run = self._training.model_run
+        if not isinstance(model, TreeModel) or run is None:
+            self._chooser.hide()
+            self.diagram.show_tree(None, None, [])
+        else:
+            last, names = len(model.trees) - 1, run.problem.data.class_names
+            tree = model.tree(index := min(view.tree, last))
+            self._chooser.setVisible("trees" in learner(run.settings.model).params)
+            self.which.show_position(index, last)
+            self.title.show_text(model.tree_title(index, names))
+            probed = view.probe is not None and document.planar
+            self.diagram.path = tree.path(np.array(view.probe)) if probed else ()
+            self.diagram.show_tree(model, tree, names)
+        self._show_highlighted()
+
+    def _show_highlighted(self) -> None:
+        diagram, box = self.diagram, None
+        model, tree, node = diagram.model, diagram.tree, diagram.highlighted
+        if model is None or tree is None:
+            self.caption.setText(self._training.hint)
+        elif node is None:
+            self.caption.setText(self._legend)
+        else:
+            self.caption.setText(model.node_story(tree, node, diagram.names))
+            box = tree.box(node) if self._state.document.planar else None
+        self._renderer.highlight_box(box)
