@@ -222,7 +222,7 @@ def _compare_options(compare: Command) -> None:
     _model_options(compare, ["seed"])
     names = _argument_type(lambda text: [PARAMS["model"].parse(x) for x in text.split(",")])
     text = "The models to try, separated by commas: see the list at the end. (default: all)"
-    add("--models", help=text, **_NAMES | {"type": names})
+    add("--models", help=text, metavar="NAMES", action="extend", default=[], type=names)
     compare.define("models", PARAMS["model"].choices)
 
 

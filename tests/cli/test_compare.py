@@ -4,7 +4,9 @@ from lcgui.core.learning import settings_text
 
 
 def test_the_winner_is_tested_as_train_would(lcgui, moons, new_moons, tmp_path):
-    found = lcgui.json("compare", moons, "--test", new_moons, "--no-yardsticks", "-o", "board.csv")
+    found = lcgui.json(
+        "compare", moons, "--test", new_moons, "--models", "knn,logistic", "-o", "board.csv"
+    )
     best, means = found["best"], [entry["mean"] for entry in found["results"]]
     assert (found["score"], best, means) == ("f1", found["results"][0], sorted(means)[::-1])
     assert found["results"][-1]["model"] == "baseline"
@@ -15,7 +17,9 @@ def test_the_winner_is_tested_as_train_would(lcgui, moons, new_moons, tmp_path):
 
 
 def test_without_a_test_set_it_says_so(lcgui, moons):
-    printed = lcgui("compare", moons, "--no-yardsticks", "--score", "auc", "--folds", 2).out
+    printed = lcgui(
+        "compare", moons, "--models", "knn,logistic", "--score", "auc", "--folds", 2
+    ).out
     assert all(words in printed for words in ("AUC by 2-fold", "a little too high", "no test set"))
 
 
@@ -29,7 +33,16 @@ def test_bad_input_is_refused_before_the_work(lcgui, moons, tmp_path, monkeypatc
 
 def test_a_locked_share_is_the_test_set(lcgui, moons):
     found = lcgui.json(
-        "compare", moons, "--test-share", 0.5, "--no-yardsticks", "--folds", 2, "-o", "r.html"
+        "compare",
+        moons,
+        "--test-share",
+        0.5,
+        "--models",
+        "knn,logistic",
+        "--folds",
+        2,
+        "-o",
+        "r.html",
     )
     assert f"{found['best']['mean']:.3f} ± " in (moons.parent / "r.html").read_text("utf-8")
     assert found["test"]["samples"] == 60

@@ -129,7 +129,7 @@ def test_training_pictures_that_are_test_pictures_do_not_train(lcgui, tmp_path):
     assert trained["samples"] == 30
     assert trained["test"]["accuracy"] < 0.75
     assert "Left out of training: 30 samples that the test set also has." in trained["notes"]
-    assert lcgui.json("compare", "set", "--no-yardsticks")["test"]["accuracy"] < 0.75
+    assert lcgui.json("compare", "set", "--models", "knn,logistic")["test"]["accuracy"] < 0.75
     assert lcgui.json("train", "set", "--k", 1, "--group", "none")["test"]["accuracy"] == 1
     assert "too little to train on" in lcgui.error("train", "set/train", "--test", "set/train")
     assert "no column to split by" in lcgui.error("train", "set", "--group", "camera")

@@ -126,7 +126,7 @@ def test_mistaken_pictures_are_few_and_within_the_page(lcgui, tmp_path):
 def test_the_leaderboards_page_repeats_itself(lcgui, moons, path):
     drawn = Document.example(Recipe("moons")).tuned(model="svm", lam=5.0, threshold=0.9)
     finish(project.save(project.Project(drawn), Path("drawn.lcgui")))
-    options = ["--folds", 2, "--seed", 4, "--no-yardsticks"]
+    options = ["--folds", 2, "--seed", 4, "--models", "knn,logistic"]
     options += ["--test-share", 0.3] if path == "moons.csv" else ["--test", moons]
     if path != "moons.csv":
         moons.write_text("x,y,class\n0,0.4,A\n0.5,-0.4,B\n0.1,0,B\n-0.5,0.1,A\n0.3,0.1,B\n")
@@ -189,7 +189,9 @@ def test_a_study_without_the_folders_test_set_gets_no_command(raw_study):
         assert names.count("report") == count
 
 
-@pytest.mark.parametrize("command", [["train"], ["compare", "--no-yardsticks", "--folds", 2]])
+@pytest.mark.parametrize(
+    "command", [["train"], ["compare", "--models", "knn,logistic", "--folds", 2]]
+)
 def test_a_command_says_that_a_projects_choices_saw_its_test_share(lcgui, moons, command):
     document, choices = Document.of(finish(formats.read(moons))), Choices({})
     for late in (False, True):

@@ -34,7 +34,7 @@ def people(lcgui):
 def test_noise_has_no_winner(lcgui):
     a, b = np.random.default_rng(0).normal(size=(2, 200)).round(2)
     write("t.csv", a=a, b=b, target=(np.arange(200) < 50) * 1)
-    found = lcgui.json("compare", "t.csv", "--no-yardsticks", "-o", "r.html")
+    found = lcgui.json("compare", "t.csv", "--models", "knn,logistic", "-o", "r.html")
     (baseline,) = (row for row in found["results"] if row["model"] == "baseline")
     assert (found["beats_baseline"], baseline["mean"]) == (False, pytest.approx(0.4))
     (verdict,) = found["warnings"]
@@ -49,7 +49,7 @@ def test_rare_classes_are_ranked_by_macro_f1(lcgui):
     labels = np.repeat([0, 1, 2], [170, 15, 15])
     a, b = (np.random.default_rng(0).normal(size=(2, 200)) + 2.5 * np.eye(3)[1:, labels]).round(2)
     write("t.csv", a=a, b=b, target=labels)
-    found = lcgui.json("compare", "t.csv", "--no-yardsticks")
+    found = lcgui.json("compare", "t.csv", "--models", "knn,logistic")
     assert (found["score"], found["beats_baseline"], found["warnings"]) == ("f1", True, [])
     assert lcgui.json("sweep", "t.csv", "--vary", "k=1")["score"] == "f1"
     assert "“0” gives accuracy 0.850 and F1 0.306" in lcgui("train", "t.csv").out
@@ -57,7 +57,7 @@ def test_rare_classes_are_ranked_by_macro_f1(lcgui):
 
 @pytest.mark.parametrize(("score", "title"), [("accuracy", "accuracy"), ("auc", "AUC")])
 def test_the_reports_headline_is_the_chosen_score(lcgui, people, score, title):
-    words = "--test", "test.csv", "--no-yardsticks", "--score", score, "-o", "r.html"
+    words = "--test", "test.csv", "--models", "knn,logistic", "--score", score, "-o", "r.html"
     test = lcgui.json("compare", "train.csv", *words)["test"]
     low, high = test["intervals"][score]
     headline = f"test {title} of {test[score]:.3f} (95% interval {low:.3f} to {high:.3f})"
@@ -106,7 +106,7 @@ def test_a_model_without_ranges_predicts_and_one_with_too_few_is_refused(lcgui, 
 def test_commands_count_their_tests(lcgui, people):
     train = "train", "train.csv", "--test", "metres.csv"
     assert "had been scored" not in lcgui(*train).out
-    compared = lcgui.json("compare", *train[1:], "--no-yardsticks")
+    compared = lcgui.json("compare", *train[1:], "--models", "knn,logistic")
     assert "scored 1 time before" in compared["warnings"][-1]
     assert "adds one to the times tested" in lcgui("predict", "p.lcgui", "metres.csv").err
     assert "scored 3 times before" in lcgui("report", *train[1:], "--iterations", 5).err

@@ -95,7 +95,7 @@ def edges(labels: np.ndarray, width: int = 1) -> np.ndarray:
 def trace(
     pixels: np.ndarray, counts: np.ndarray, colour: int, opacity: float, dash: int = 0
 ) -> None:
-    """Paint a colour over the pixels, `counts` times at each. `dash` is the length of any dashes."""
+    """Paint a colour on the pixels, `counts` times at each, in dashes if they have a length."""
     at = np.flatnonzero(counts)
     if dash:
         y, x = np.divmod(at, pixels.shape[1])

@@ -74,6 +74,8 @@ class Learner:
     shared: tuple[str, ...] = ()
     """The names in `params.SHARED` that it reads."""
     axis: Axis | None = None
+    plotted = ""
+    """With no axis: a setting against whose `suggested` values the scores are plotted."""
     estimator = ""
     """The name of its class in `lcgui.core`. Without one, use `estimators.DeclaredClassifier`."""
     standardized = False
@@ -191,6 +193,10 @@ class Learner:
         """Estimate the time of a run on a laptop. It is a formula, so every machine agrees."""
         terms = math.comb(size.features + settings.degree, settings.degree) + 9
         return 1e-9 * self.cost(settings) * terms * size.samples * max(size.classes // 2, 1)
+
+    def likely_seconds(self, settings: BaseSettings, size: Size) -> float:
+        share = self.likely_cost(settings, size.samples) / self.cost(settings)
+        return share * self.seconds(settings, size)
 
     def runs_together(self, size: Size) -> int:
         """Return how many runs may train at once. It is one if a run uses every core itself."""

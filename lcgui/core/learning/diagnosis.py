@@ -113,4 +113,4 @@ def best_step(run: Run, setting: str, index: int, simpler: slice) -> Remedy | No
     if not len(accuracy[simpler]) or accuracy[simpler].max() <= accuracy[index]:
         return None
     best = int(run.steps[simpler][accuracy[simpler].argmax()])
-    return f"Set {setting.replace('_', ' ')} to {best}", {setting: best}
+    return f"Set {setting.removeprefix('max_')} to {best}", {setting: best}

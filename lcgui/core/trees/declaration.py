@@ -23,12 +23,12 @@ if TYPE_CHECKING:
     from lcgui.core.trees.model import TreeModel
 
 MAX_DEPTH = Setting(
-    "max depth", "--max-depth", f"{define('depth')} With none, there is no limit.",
+    "depth", "--max-depth", f"{define('depth')} With none, there is no limit.",
     int, default=None, slider=(1, 16), least=1, most=10_000, automatic=True, endless=True,
     brief="depth {}", suggested=(1, 2, 3, 4, 5, 6, 8, 10, 12, 16),
 )  # fmt: skip
 MIN_LEAF = Setting(
-    "least leaf size", "--min-leaf",
+    "leaf size", "--min-leaf",
     "The fewest training samples that a leaf may have. Auto is 1, and for boosting 20, or a fifth "
     "of the samples if that is less.",
     int, default=None, slider=(1, 100), log=True, least=1, most=10_000_000, automatic=True,

@@ -95,9 +95,9 @@ class Trees:
         levels = list(self.levels())[: depth + 1]
         kept = np.sort(np.concatenate(levels))
         leaf = self.is_leaf[kept] | np.isin(kept, levels[-1])
-        children = kept.searchsorted(self.children[kept]).T
+        left, right = kept.searchsorted(self.children[kept]).T
         question = self.feature[kept], self.threshold[kept]
-        return Trees.single(leaf, *question, *children, self.values[kept], self.sizes[kept])
+        return Trees.single(leaf, *question, left, right, self.values[kept], self.sizes[kept])
 
     def leaves(self, X: np.ndarray) -> np.ndarray:
         """Return (trees, samples) the leaf that each sample reaches. X is float64, with no NaN."""

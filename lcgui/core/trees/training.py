@@ -91,7 +91,8 @@ def train(kind: TreeLearner, problem: Problem, settings: Settings, scored: bool)
         for grown in growing:
             if grown is not None:
                 parts.append(trees := _in_data_units(grown["trees"], scaling))
-                new = kind.model_type(**fields | grown | {"trees": trees})
+                fields.update(grown, trees=trees)
+                new = kind.model_type(**fields)
                 rounds += new.rounds
                 bytes_each = sum(x.nbytes for x in trees.arrays().values()) / new.rounds
                 _check_memory(wanted, bytes_each)

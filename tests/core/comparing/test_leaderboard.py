@@ -1,4 +1,3 @@
-import subprocess
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +17,7 @@ from sklearn.svm import SVC
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.comparing import cross_validation, folds, sweep
-from lcgui.core.comparing.leaderboard import reference_models, tuning
+from lcgui.core.comparing.leaderboard import tuning
 from lcgui.core.comparing.leaderboard.board import Entry
 from lcgui.core.comparing.rankings import from_support
 from lcgui.core.data import scores
@@ -50,7 +49,7 @@ def splits():
 
 @pytest.fixture(scope="module")
 def board(splits):
-    return finish(tuning.leaderboard(splits, with_reference_models=False))
+    return finish(tuning.leaderboard(splits))
 
 
 @settings(max_examples=20, derandomize=True, deadline=None)
@@ -134,16 +133,12 @@ def test_noise_is_judged_by_the_corrected_t_test(board):
         assert (joined.standing(reference), joined.best) == (standing, board.best)
 
 
-def test_a_row_from_an_old_project_is_called_a_reference_model():
-    assert Entry("rbf_svm", message="yardstick").choice == "reference model"
-
-
 def test_a_failure_stays_in_its_row(splits, monkeypatch):
     def refuse(*_):
         raise LcguiError("No room.")
 
     monkeypatch.setattr(type(registry.learner("svm")), "train", refuse)
-    board = finish(tuning.leaderboard(splits, with_reference_models=False))
+    board = finish(tuning.leaderboard(splits, models=["knn", "svm"]))
     assert [entry.model for entry in board.entries if not entry.folds] == ["svm"]
     assert board.readable()[1][-1][:4] == ["SVM", "No room.", "", "failed"]
 
@@ -160,65 +155,46 @@ def test_pictures_are_tried_as_each_available_feature(monkeypatch):
     options = ReadOptions(features="pixels")
     data = finish(pictures.dataset_from_images(images, np.arange(12) % 2, [0, 1], options))
     splits = finish(folds.cross_validation(Problem.whole(data), 2))
-    board = finish(tuning.leaderboard(splits, with_reference_models=False))
+    board = finish(tuning.leaderboard(splits))
     assert [entry.features for entry in board.entries] == ["", "pixels", "hog"]
     entry = board.entries[2]
     opened = tuning.with_entry_model(Document.of(data), entry, finish(tuning.data_for(entry, data)))
     assert (opened.data.layout.kind, opened.settings) == ("hog", entry.settings)
     monkeypatch.setattr(hog, "FEATURE", replace(hog.FEATURE, libraries=("not_installed",)))
-    board = finish(tuning.leaderboard(splits, with_reference_models=False))
+    board = finish(tuning.leaderboard(splits))
     assert [entry.features for entry in board.entries] == ["", "pixels"]
     assert "HOG" in board.notes[0]
 
 
-def test_a_reference_model_is_scikit_learns_and_says_when_it_samples(splits, monkeypatch):
-    monkeypatch.setattr(reference_models, "most_rows", lambda *_: (60, 100))
-    entry = finish(reference_models.score(Entry("rbf_svm"), 0, splits))
-    codes = splits.data.codes
-    pairs = [(reference_models._sample(train, codes, 60, 0), held) for train, held in splits.pairs]
-    for score, scoring in (("f1", "f1"), ("auc", "roc_auc")):
-        expected = peer(SVC(), replace(splits, pairs=pairs), scoring)
-        assert entry.values(score) == pytest.approx(expected)
-    assert entry.sample in (59, 60)
-    assert f"trained on {entry.sample} samples" in entry.message
+def test_a_row_that_would_take_too_long_runs_only_if_it_is_asked_for(splits, monkeypatch):
+    monkeypatch.setattr(tuning, "MOST_ROW_SECONDS", 0)
+    board = finish(tuning.leaderboard(splits))
+    skipped = {x.model for x in board.entries if board.standing(x) == "not run"}
+    assert skipped == {"tree", "forest", "gradient_boosting", "rbf_svm", "naive_bayes"}
+    assert finish(tuning.leaderboard(splits, models=["tree"])).best.model == "tree"
 
 
-def test_boosting_takes_missing_values_and_a_class_of_one():
-    X = np.repeat([[0.0, np.nan], [1.0, 2.0], [2.0, 2.0]], [30, 30, 1], axis=0)
-    said, support = reference_models._answer(
-        "gradient_boosting", X, X[:, 0].astype(int), X[[0, 30]], 0
-    )
-    assert (said.tolist(), support.shape) == ([0, 1], (2, 3))
+def test_a_row_trained_by_scikit_learn_has_its_scores(board, splits):
+    entry = next(x for x in board.entries if x.model == "rbf_svm")
+    expected = peer(SVC(C=entry.settings.c, gamma=entry.settings.gamma), splits, "f1")
+    assert entry.values("f1") == pytest.approx(expected)
 
 
-def test_boosting_keeps_the_informative_features_of_wide_data():
-    random, y = np.random.default_rng(0), np.arange(60) % 2
-    X = random.normal(size=(60, 3000))
-    X[:, 2345], X[:, 7], X[:, 8], X[0] = 1e9 + y + X[:, 0] / 9, 1, np.nan, np.nan
-    columns = reference_models._some_features(X, y, 0)
-    assert len(set(columns)) == 400 and 2345 in columns
-
-
-def test_cancelling_ends_a_reference_models_process(splits, monkeypatch):
-    children, start = [], subprocess.Popen
-
-    def spy(*given, **named):
-        children.append(start(*given, **named))
-        return children[-1]
-
-    monkeypatch.setattr(subprocess, "Popen", spy)
-    task = reference_models.score(Entry("gradient_boosting"), 0, splits)
-    while not children:
-        next(task)
-    task.close()
-    assert children[0].returncode not in (None, 0)
+@pytest.mark.parametrize("model", ["tree", "logistic"])
+def test_hopeless_settings_are_dropped_and_the_best_has_every_fold(model):
+    X, y = make_classification(1500, 6, n_informative=4, class_sep=1.5, random_state=0)
+    data = Dataset(X, y.astype(np.int32), [0, 1])
+    five = finish(folds.cross_validation(Problem.whole(data, 1), 5))
+    grid = [Settings(model, degree=2, max_depth=8), Settings(model, lam=1e6, min_leaf=1000)]
+    good, hopeless = finish(cross_validation.score_cells(five, grid, best_by="accuracy"))
+    every = finish(cross_validation.score_cells(five, grid))
+    assert (len(good.folds), len(hopeless.folds), len(every[1].folds)) == (5, 1, 5)
+    assert good.values("accuracy") == pytest.approx(every[0].values("accuracy"))
 
 
 def test_tuning_finds_balancing_for_a_rare_class(splits):
     assert "balance" not in registry.learner("logistic").grid(splits.data)
-    board = finish(
-        tuning.leaderboard(folded(weights=[0.85]), "recall", with_reference_models=False)
-    )
+    board = finish(tuning.leaderboard(folded(weights=[0.85]), "recall", models=["logistic"]))
     assert next(x for x in board.ranked if "balance" in x.params).params["balance"] is True
 
 
@@ -226,5 +202,5 @@ def test_a_choice_that_has_not_converged_trains_longer(splits, monkeypatch):
     grid = {"iterations": (100,), "lam": (1.0,)}
     monkeypatch.setattr(registry, "learners", lambda svm=registry.learner("svm"): {"svm": svm})  # noqa: B008
     monkeypatch.setattr(type(registry.learner("svm")), "grid", lambda *_: grid)
-    best = finish(tuning.leaderboard(splits, with_reference_models=False)).best
+    best = finish(tuning.leaderboard(splits)).best
     assert (best.status, best.params) == ("converged", {"iterations": 400})

@@ -12,7 +12,7 @@ from lcgui.core.canvas.lines import margins
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.core.explaining.arithmetic import loss_sum, worked_update
-from lcgui.core.explaining.lambda_curve import LAMBDAS, is_quick, lambda_curve
+from lcgui.core.explaining.setting_curve import LAMBDAS, is_quick, setting_curve
 from lcgui.core.learning import registry
 from lcgui.core.learning.settings import Settings
 from lcgui.core.linear.loss_surface import loss_surface
@@ -188,9 +188,11 @@ def test_the_floor_of_a_narrow_valley_has_contours():
 def test_each_point_of_the_lambda_curve_is_that_lambdas_run():
     chosen = document(model="logistic", degree=3, iterations=30, lam=0.02)
     problem = chosen.problem()
-    curve = finish(lambda_curve(problem, chosen.settings)).through(train(chosen))
-    assert curve.lams.tolist() == sorted([*LAMBDAS, 0.02])
-    for lam, accuracy in zip(curve.lams, curve.accuracy, strict=True):
+    curve = finish(setting_curve(problem, chosen.settings, "lam", LAMBDAS)).through(
+        0.02, train(chosen)
+    )
+    assert curve.values.tolist() == sorted([*LAMBDAS, 0.02])
+    for lam, accuracy in zip(curve.values, curve.curves["accuracy"], strict=True):
         right = train(chosen.tuned(lam=lam)).model.predict(problem.data.X) == problem.data.codes
         np.testing.assert_allclose(
             accuracy, [right[x].mean() for x in (problem.train, problem.validation)]

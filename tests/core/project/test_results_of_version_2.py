@@ -54,7 +54,6 @@ def test_its_late_lock_is_remembered_and_its_final_test_is_not_run_again(opened)
 
 
 def test_its_report_is_whole_and_its_commands_give_its_numbers(opened, capsys, monkeypatch):
-    monkeypatch.setattr("lcgui.core.comparing.leaderboard.reference_models.NAMES", ())
     page = html.unescape(finish(project_page.page(opened)))
     assert "has a test F1 of 0.667" in page and "of other data" not in page
     commands = [shlex.split(line)[1:] for line in re.findall("<pre>(.*)</pre>", page)]

@@ -111,7 +111,7 @@ def sgd_is_noisy_and_sooner(window):
 
 
 def is_best_lambda(window):
-    held_out = window.explore.lambda_panel.curve.accuracy[:, VALIDATION]
+    held_out = window.explore.lambda_panel.curve.curves["accuracy"][:, VALIDATION]
     return final(window, "accuracy", VALIDATION) == held_out.max() > held_out[-1] + 0.05
 
 

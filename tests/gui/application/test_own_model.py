@@ -158,7 +158,7 @@ def test_copies_that_are_no_longer_shown_are_freed(connection):
 def test_it_takes_its_place_on_the_leaderboard(connection, monkeypatch):
     parts = finish(folds.cross_validation(connection.of(StudentsKNN()).problem(), 3, True, 0))
     monkeypatch.setattr(registry, "learners", lambda: {connection.learner.name: connection.learner})
-    best = finish(leaderboard(parts, "accuracy", with_reference_models=False)).best
+    best = finish(leaderboard(parts, "accuracy")).best
     right = []
     for train, held in parts.pairs:
         (theirs := StudentsKNN()).fit(X[train], Y[train])

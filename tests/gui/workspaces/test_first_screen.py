@@ -49,7 +49,7 @@ def test_both_plots_and_the_main_sliders_are_whole_for_every_model(window, monke
         for plot in (explore.curves.top, explore.curves.bottom):
             assert is_whole(plot) and all(plot.axis_names)
             assert plot.item.vb.height() >= 170, name
-        main = ("k", "metric") if name == "knn" else ("step_size", "iterations", "lam")
+        main = learners()[name].main
         assert all(is_whole(explore.controls.controls[setting]) for setting in main)
         assert not any(bar.isVisible() for bar in explore._side.findChildren(QScrollBar))
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lcgui.core.data.examples import Recipe
-from lcgui.core.explaining.lambda_curve import LAMBDAS
+from lcgui.core.explaining.setting_curve import LAMBDAS
 from tests.gui_support import click, press
 
 
@@ -54,7 +54,7 @@ def test_a_click_on_the_curve_sets_lambda_and_traces_nothing_anew(window):
 
 
 def test_a_slow_curve_waits_to_be_asked(window, monkeypatch):
-    monkeypatch.setattr("lcgui.core.explaining.lambda_curve._QUICK_WORK", 1)
+    monkeypatch.setattr("lcgui.core.explaining.setting_curve._QUICK_SECONDS", 0)
     show(window, "Lambda")
     panel = window.explore.lambda_panel
     assert panel.curve is None

@@ -133,7 +133,9 @@ class Leaderboard:
     @cached_property
     def beats_baseline(self) -> bool | None:
         """Whether the best row leads the baseline beyond noise. None if that is unknown."""
-        return self.best and self.folds.beats_baseline(self.best.values(self.score), self.score)
+        if self.best is None:
+            return None
+        return self.folds.beats_baseline(self.best.values(self.score), self.score)
 
     @property
     def winner(self) -> Entry | None:

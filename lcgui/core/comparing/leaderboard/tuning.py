@@ -30,7 +30,7 @@ _MOST_READ = 100_000_000_000
 """The limit on values times iterations. Above it, there is only one retry."""
 _RUNS_A_FOLD = 20
 MOST_ROW_SECONDS = 180
-"""The longest estimated time for a row that scikit-learn trains, unless it was asked for by name."""
+"""The longest estimated time for a row that scikit-learn trains, unless it was asked for."""
 
 
 class _PendingRow(NamedTuple):
@@ -125,7 +125,7 @@ def _rows(
         size = Size(len(folds.pairs[0][0]), width, Size.of(data).classes)
         learner, empty = registry.learner(model), Entry(model, kind)
         seconds = len(folds.pairs) * sum(
-            learner.seconds(run, size) * learner.likely_cost(run, data.samples) / learner.cost(run)
+            learner.likely_seconds(run, size)
             for run in cross_validation.shared_runs(grid_settings(model, data, seed))
         )
         if isinstance(learner, LibraryLearner) and seconds > MOST_ROW_SECONDS and not models:

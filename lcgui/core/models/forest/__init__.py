@@ -65,7 +65,7 @@ class RandomForest(TreeLearner):
     ) -> Iterator[dict[str, Any]]:
         from lcgui.core.models.forest.growing import grow
 
-        each = self.longest_call(settings, Size(*X.shape, int(y.max()) + 1))
+        each = self.longest_call(settings, Size(len(X), X.shape[1], int(y.max()) + 1))
         return grow(self.library_model(settings), X, y, each, live)
 
     def copy_of(self, estimator: Any) -> Model | None:

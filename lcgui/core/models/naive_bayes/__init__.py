@@ -32,10 +32,11 @@ class NaiveBayes(LibraryLearner):
             "This is added to every count, and this times the largest variance to every variance. "
             "Auto adds 1 to counts, and almost nothing to variances.",
             float, default=None, slider=(1e-4, 10), log=True, least=1e-100, most=1_000_000,
-            automatic=True, suggested=(1e-9, 1e-6, 1e-3, 0.01, 0.1, 1.0, 10.0),
+            automatic=True, suggested=(1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0),
         ),
     }  # fmt: skip
     shared = ("balance",)
+    plotted = "smoothing"
     explains_samples = True
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:

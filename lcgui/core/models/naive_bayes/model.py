@@ -140,7 +140,7 @@ class BayesModel(Model):
         telling = np.argsort(-np.ptp(by_term[places][:, used], axis=0), kind="stable")
         listed, rest = np.sort(used[telling[:_MOST_FEATURES]]), used[telling[_MOST_FEATURES:]]
         lines = [("prior", np.log(self.priors))]
-        lines += [(f"× {self._term_name(at, values[at])}", by_term[:, at]) for at in listed]
+        lines += [(f"× p({self._term_name(at, values[at])})", by_term[:, at]) for at in listed]
         lines += [(f"× the other {len(rest):,}", by_term[:, rest].sum(1))] * bool(len(rest))
         rows = [
             (name, *map(_exp_text, logs[places])) for name, logs in (*lines, ("= product", scores))
@@ -150,7 +150,7 @@ class BayesModel(Model):
         )
         header = "", *(shortened(names[code], 12) for code in self.classes[places])
         story = (
-            "Each class's prior is multiplied by the likelihood of each value in that class. "
+            "Each class's prior is multiplied by the likelihood p of each value in that class. "
             f"A probability is that product divided by the sum of all the products. {plain.story}"
         )
         return replace(

@@ -70,7 +70,7 @@ def fitting(problem: Problem, settings: Settings, seconds: float) -> Task[BayesM
     what = f"Naive Bayes on {len(terms):,} terms and {count:,} classes"
     limits.check_memory(what, 40 * len(terms) * count, "Use fewer classes or features.")
     zeros, priors = np.zeros((count, len(terms))), np.zeros(count)
-    empty = BayesModel(*terms.T[:2], zeros, zeros, priors, filling, problem.classes)
+    empty = BayesModel(terms[:, 0], terms[:, 1], zeros, zeros, priors, filling, problem.classes)
     limits.check_memory(
         what, 2 * data.X.itemsize * len(problem.train) * data.features, "Use fewer."
     )

@@ -33,7 +33,7 @@ class RbfSvm(LibraryLearner):
             "gamma", "--gamma",
             f"{define('gamma')} Auto is 1 divided by the number of features and their variance.",
             float, default=None, slider=(1e-4, 1000), log=True, least=1e-300, automatic=True,
-            suggested=(0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0),
+            suggested=(0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0),
         ),
         "c": Setting(
             "C", "--c",
@@ -44,12 +44,13 @@ class RbfSvm(LibraryLearner):
         ),
     }  # fmt: skip
     shared = ("standardize", "balance")
+    plotted = "gamma"
     standardized = predicts_slowly = explains_samples = True
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
         """Return the values to tune over. Few features need a narrower kernel."""
         factors: tuple[float, ...] = (1, 4, 16) if data.features <= 4 else (0.25, 1, 3)
-        costs = (1.0, 10.0, 100.0) if data.samples <= 2000 else (1.0, 10.0)
+        costs: tuple[float, ...] = (1.0, 10.0, 100.0) if data.samples <= 2000 else (1.0, 10.0)
         if data.samples > 10_000 or data.X.size > 2_000_000:
             factors, costs = factors[1:] if data.features <= 100 else (1,), (10.0,)
         gammas = tuple(float(f"{factor / data.features:.2g}") for factor in factors)

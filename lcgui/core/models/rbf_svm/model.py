@@ -167,11 +167,11 @@ class KernelModel(Model):
         ]
         if rest := count - len(order):
             rows.append((f"the other {rest:,}", number(np.delete(parts, order).sum())))
-        rows += [("bias", number(bias)), ("sum (the score)", number(parts.sum() + bias))]
+        rows += [("bias", number(bias)), ("sum", number(parts.sum() + bias))]
         header = "support vector", "weight × kernel"
         table = ExplanationTable(header, rows, owners.tolist(), (len(rows) - 1,))
         story = (
-            f"This is the score for {names[plain.predicted]} against {names[codes[rival]]}. "
+            f"The sum is the score for {names[plain.predicted]} against {names[codes[rival]]}. "
             f"Each kernel is exp(−{self.gamma:.3g} × distance²)"
             + ", on standardised features"
             * bool((self.preprocessor.scale != 1).any())
@@ -179,16 +179,18 @@ class KernelModel(Model):
         around = None
         if len(point) == 2:
             scale, mean = self.preprocessor.scale, self.preprocessor.mean
-            reach = scale * (np.log(10) / self.gamma) ** 0.5
+            reach = scale * (np.log(2) / self.gamma) ** 0.5
             around = Neighbourhood(self.vectors[order] * scale + mean, owners, reach, "l2")
-            story += ", which is 0.1 on the ring"
+            story += ", which is 0.5 on the ring"
         if len(codes) == 2:
             story, tables = f"{story}. {plain.story * bool(self.cutoff)}".strip(), (table,)
             return replace(plain, story=story, tables=tables, neighbourhood=around)
         story += (
             ". A class's own score is the pairs that it wins, plus a fraction that breaks ties."
         )
-        return replace(plain, story=story, tables=(table, *plain.tables), neighbourhood=around)
+        wins = sum(near @ weights + bias > 0 for weights, bias in pairs.values())
+        verdict = f"{names[plain.predicted]} wins {wins} of its {len(pairs)} pairs"
+        return Explanation(point, plain.predicted, verdict, story, (table, *plain.tables), around)
 
     def arrays(self) -> dict[str, np.ndarray]:
         names = "vectors", "starts", "weights", "bias", "classes"

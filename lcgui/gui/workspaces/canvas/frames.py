@@ -156,7 +156,7 @@ def _compose(
         layer = FrameLayer(drawn=item)
         if item is not None:
             model, regions = item
-            other = drawn[1 - pane] if len(drawn) == 2 and exact else None
+            other = drawn[1 - pane] if len(drawn) == 2 and exact and not resampled else None
             graded = regions.certainty is not None
             tints = _tints(int(model.classes[-1]) + 1, scene.colours, graded)
             pixels, share = shading.shade(regions, other and other[1], tints, ink, line_width)

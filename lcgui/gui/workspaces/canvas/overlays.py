@@ -116,11 +116,16 @@ def neighbourhood(painter: QPainter, scene: Scene, explanation: Explanation) -> 
 
 
 def box(painter: QPainter, scene: Scene, ranges: np.ndarray, lit: bool = False) -> None:
-    """Outline (2, 2) ranges of x and of y, and fill them if they are `lit`."""
+    """Outline (2, 2) ranges of x and of y. If they are `lit`, all else is faded."""
     corners = scene.viewport.to_pixels(ranges.T).clip(-9, FAR_PIXELS).tolist()
-    painter.setPen(QPen(QColor(scene.colours.ink), 2.6 * scene.scale))
-    painter.setBrush(_with_alpha(HIGHLIGHT, 0.4) if lit else Qt.BrushStyle.NoBrush)
-    painter.drawRect(QRectF(QPointF(*corners[0]), QPointF(*corners[1])).normalized())
+    shape = QPainterPath()
+    shape.addRect(QRectF(QPointF(*corners[0]), QPointF(*corners[1])).normalized())
+    if lit:
+        outside = QPainterPath(shape)
+        outside.addRect(QRectF(0, 0, scene.viewport.width, scene.viewport.height))
+        painter.fillPath(outside, _with_alpha(scene.colours.surface, 0.65))
+        painter.strokePath(shape, QPen(QColor(HIGHLIGHT), 7 * scene.scale))
+    painter.strokePath(shape, QPen(QColor(scene.colours.ink), 2.6 * scene.scale))
 
 
 def own_lines(painter: QPainter, scene: Scene, marks: Marks) -> None:

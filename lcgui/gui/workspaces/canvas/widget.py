@@ -132,7 +132,9 @@ class Canvas(QWidget):
             if renderer.highlighted_line is not None:
                 overlays.line_segments(painter, scene, renderer.highlighted_line)
             if renderer.highlighted_box is not None:
+                painter.setClipRect(QRectF(0, 0, scene.viewport.width, scene.viewport.height))
                 overlays.box(painter, scene, renderer.highlighted_box, lit=True)
+                painter.setClipping(False)
             annotations.draw_notes(painter, scene, renderer, self._hint)
             if not scene.document.planar:
                 annotations.draw_picked_sample(painter, scene, self._state.view.sample)

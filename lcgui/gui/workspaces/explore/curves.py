@@ -1,7 +1,9 @@
-"""The live plots: against the model's axis, or a dot for each score if it has none."""
+"""The live plots: against the model's axis, or else against one of its settings."""
 
 import operator
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QTimer
@@ -12,6 +14,7 @@ from lcgui.core.data import scores
 from lcgui.core.learning.declaration import Axis
 from lcgui.core.learning.registry import learner
 from lcgui.core.learning.run import TRAIN, VALIDATION, Run
+from lcgui.gui.controllers.along_setting import AlongSetting
 from lcgui.gui.controllers.playback import Playback
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -28,7 +31,8 @@ _PARTS = ("training", "validation")
 class CurvesPanel(QWidget):
     def __init__(self, state: State, training: Training, playback: Playback) -> None:
         super().__init__()
-        self._state, self._training = state, training
+        self._state, self._training, self._playback = state, training, playback
+        self._along = AlongSetting(state, training)
         tip = "Point at the plot to read its values, or click to go to that step. "
         tip += "Click the horizontal axis to make it linear or logarithmic. "
         tip += "Faint lines are from your previous settings."
@@ -39,7 +43,7 @@ class CurvesPanel(QWidget):
         self.bottom.add_to_heading(self.all_curves)
         column(self.top, self.bottom, on=self, spacing=7)
         for plot in (self.top, self.bottom):
-            plot.picked.connect(lambda x: playback.seek(round(x)))
+            plot.picked.connect(self._pick)
             plot.gesture.connect(state.set_gesture_active)
             plot.switches_axis = True
             plot.axis_clicked.connect(self.switch_axis)
@@ -50,11 +54,18 @@ class CurvesPanel(QWidget):
         self._redraw_timer.timeout.connect(self._redraw_if_stale)
         for signal in (
             training.run_changed,
+            self._along.changed,
             state.view_changed,
             state.presenting_changed,
             look.changed,
         ):
             signal.connect(self._request_redraw)
+
+    def _pick(self, x: float) -> None:
+        if self._along.name:
+            self._along.choose(x)
+        else:
+            self._playback.seek(round(x))
 
     def switch_axis(self) -> None:
         self._state.set_view(linear_axis=not self._state.view.linear_axis)
@@ -78,20 +89,23 @@ class CurvesPanel(QWidget):
         self._stale = False
         run, previous = self._training.run, self._training.previous
         view = self._state.view
+        mark: tuple[Any, ...] = (self._training.step,)
+        if self._along.name and run is not None:
+            run, previous, mark = self._along.plotted(run), None, self._along.mark(run)
         drawn = (run and run.curves, previous, look.colours, view.linear_axis, view.all_curves)
         if not all(map(operator.is_, drawn, self._drawn)):
             self._drawn = drawn
             self._draw(run, previous)
         for plot in (self.top, self.bottom):
-            plot.mark(self._training.step)
+            plot.mark(*mark)
         if run is not None:
             self._redraw_timer.start()
 
     def _draw(self, run: Run | None, previous: Run | None) -> None:
         kind = learner(self._state.document.settings.model)
-        axis = kind.axis or _NO_AXIS
+        axis = kind.axis or replace(_NO_AXIS, label=kind.plotted, log=bool(kind.plotted))
         title = axis.plot
-        if run is None or not np.isfinite(run.curves["accuracy"][:1]).any():
+        if run is None or not np.isfinite(run.curves["accuracy"]).any():
             for plot, text in ((self.top, title), (self.bottom, "Scores")):
                 plot.describe(text)
                 plot.show_lines([])
@@ -102,6 +116,8 @@ class CurvesPanel(QWidget):
             else kind.last_step(run.settings)
         )
         x = (float(run.steps[0]), float(max(end, run.steps[0] + 1))) if kind.axis else (0.5, 1.5)
+        if kind.plotted:
+            x = self._along.span(run)
         parts = (TRAIN, VALIDATION) if len(run.problem.validation) else (TRAIN,)
         ink, accent = look.colours.muted, look.colours.accent
         if axis.series:
@@ -129,7 +145,9 @@ class CurvesPanel(QWidget):
         self.bottom.describe("Training / validation (dashed)" if parts[1:] else heading)
         remark = "○ = many tied votes" * bool(run.has_many_ties().any())
         x_name = axis.label.removesuffix(" =")
-        self.top.describe(title + " (lower is better)" * (title == "Loss"), x_name, remark)
+        automatic = kind.plotted and getattr(run.settings, kind.plotted) is None
+        read_out = ("", f"far left: {x_name} auto") if automatic else (x_name, remark)
+        self.top.describe(title + " (lower is better)" * (title == "Loss"), *read_out)
         self.top.name_axes(x_name, scores.TITLES.get(axis.curve, title.lower()))
         of = "mean over classes" if positive is None else f"class {names[positive]}"
         self.bottom.name_axes(x_name, f"score, {of}")
@@ -140,8 +158,8 @@ class CurvesPanel(QWidget):
         ):
             y, log_y = _range(lines, is_score, random_start)
             log_x = axis.log and not self._state.view.linear_axis
-            plot.set_axes(x, y, log_x=log_x, log_y=log_y, whole_x=True)
-            plot.fades_ahead = not kind.steps_are_settings
+            plot.set_axes(x, y, log_x=log_x, log_y=log_y, whole_x=not kind.plotted)
+            plot.fades_ahead = not (kind.steps_are_settings or kind.plotted)
             plot.show_lines(lines)
 
 

@@ -11,7 +11,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.tasks import Progress
-from lcgui.core.explaining.lambda_curve import LAMBDAS, LambdaCurve, is_quick, lambda_curve
+from lcgui.core.explaining.setting_curve import (
+    LAMBDAS,
+    SettingCurve,
+    is_quick,
+    nearest,
+    setting_curve,
+)
 from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
@@ -27,9 +33,9 @@ class LambdaPanel(QWidget):
     def __init__(self, state: State, training: Training) -> None:
         super().__init__()
         self._state, self._training = state, training
-        self.curve: LambdaCurve | None = None
+        self.curve: SettingCurve | None = None
         """The latest curve, complete or partial. It is drawn faint once it is stale."""
-        self._query: Query[LambdaCurve] = Query(self, lambda _: self._refresh())
+        self._query: Query[SettingCurve] = Query(self, lambda _: self._refresh())
         self._wanted: object = None
         """The key of a slow curve that the user asked for."""
         self.plot = Plot("Accuracy against lambda", "Click or drag to set lambda.")
@@ -55,9 +61,7 @@ class LambdaPanel(QWidget):
             self._query.stop()
 
     def _choose(self, lam: float) -> None:
-        self._state.set_settings(
-            lam=min(LAMBDAS, key=lambda each: abs(np.log(each / max(lam, 1e-300))))
-        )
+        self._state.set_settings(lam=nearest(LAMBDAS, lam))
 
     def _on_trace_clicked(self) -> None:
         self._wanted = self._key
@@ -93,13 +97,15 @@ class LambdaPanel(QWidget):
         training = self._training
         ready = self.plot.isVisible() and training.finished and not self._state.in_gesture
         if ready and training.problem:
-            work = partial(lambda_curve, training.problem, self._state.document.settings)
+            work = partial(
+                setting_curve, training.problem, self._state.document.settings, "lam", LAMBDAS
+            )
             self._query.ask(self._key, work, self._show_curve, self._on_progress)
 
     def _on_progress(self, progress: Progress) -> None:
         self._show_curve(progress.partial)
 
-    def _show_curve(self, curve: LambdaCurve | None) -> None:
+    def _show_curve(self, curve: SettingCurve | None) -> None:
         self.curve = curve
         self._draw()
 
@@ -107,15 +113,16 @@ class LambdaPanel(QWidget):
         curve, run, colours = self.curve, self._training.run, look.colours
         lines, low, stale = [], 0.0, self._query.key is None
         if curve is not None:
-            if run is not None and self._training.finished and not stale:
-                curve = curve.through(run)
+            finished = self._training.finished and not stale
+            if run is not None and finished and LAMBDAS[0] < run.settings.lam < LAMBDAS[-1]:
+                curve = curve.through(run.settings.lam, run)
             parts = ((TRAIN, colours.muted, "training"), (VALIDATION, colours.accent, "validation"))
             lines = [
-                Line(curve.lams, y, colour, name, part == VALIDATION, stale, dots=True)
+                Line(curve.values, y, colour, name, part == VALIDATION, stale, dots=True)
                 for part, colour, name in parts
-                if np.isfinite(y := curve.accuracy[:, part]).any()
+                if np.isfinite(y := curve.curves["accuracy"][:, part]).any()
             ]
-            low = np.floor(np.nanmin(curve.accuracy, initial=0.9) * 10) / 10
+            low = np.floor(np.nanmin(curve.curves["accuracy"], initial=0.9) * 10) / 10
         self.plot.describe(self.plot.title, "lambda", "training…" * (stale or self._query.busy))
         self.plot.name_axes("lambda", "accuracy")
         self.plot.set_axes((LAMBDAS[0], LAMBDAS[-1]), (low, 1), log_x=True)

@@ -15,7 +15,7 @@ from lcgui.gui.widgets.theme import class_colour, look
 from lcgui.gui.workspaces.canvas.overlays import HIGHLIGHT
 
 Key = Qt.Key
-_ROW, _GAP, _WIDEST = 21, 11, 130
+_ROW, _GAP, _WIDEST = 21, 6, 130
 
 
 class TreeDiagram(QWidget):
@@ -61,9 +61,7 @@ class TreeDiagram(QWidget):
         }
 
     def draw(self, painter: QPainter, size: QSizeF) -> None:
-        boxes, colours, font = self.boxes(size), look.colours, self.font()
-        font.setPixelSize(look.px(11))
-        painter.setFont(font)
+        boxes, colours = self.boxes(size), look.colours
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for node, (box, place) in boxes.items():
             if place.parent is not None:
@@ -104,13 +102,22 @@ class TreeDiagram(QWidget):
         on_path = node in self.path
         pen = QPen(QColor(colours.ink if on_path or lit else colours.faint), 2 if on_path else 1)
         painter.strokePath(shape, pen)
-        text = "‹ " * (node == self.root > 0) + text + " ›" * cut
-        text = painter.fontMetrics().elidedText(
-            text, Qt.TextElideMode.ElideMiddle, int(box.width()) - 2
+        text = self._fitted(
+            painter, "‹ " * (node == self.root > 0) + text + " ›" * cut, box.width()
         )
         painter.setPen(QColor("black" if lit else colours.ink))
         inside = box if strip is box else box.adjusted(0, 0, 0, -look.px(3))
         painter.drawText(inside, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _fitted(self, painter: QPainter, text: str, width: float) -> str:
+        """Choose the painter's font, and return the text as it fits: smaller, closer, or cut."""
+        font, close = self.font(), text.replace(" ≤ ", "≤").replace(" ›", "›")
+        for pixels, tried in ((12, text), (10, text), (10, close), (9, close)):
+            font.setPixelSize(look.px(pixels))
+            painter.setFont(font)
+            if painter.fontMetrics().horizontalAdvance(tried) <= width - 3:
+                return tried
+        return painter.fontMetrics().elidedText(close, Qt.TextElideMode.ElideMiddle, int(width) - 3)
 
     def paintEvent(self, event: object) -> None:
         with QPainter(self) as painter:

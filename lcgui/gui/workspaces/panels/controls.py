@@ -139,14 +139,18 @@ class ModelControls(QWidget):
     def _arrange(self, names: list[str]) -> None:
         width = self.width() - self.more.sizeHint().width()
         columns = min(max(width // look.px(_COLUMN_WIDTH), 2), 6)
-        if (names, columns) == self._arranged:
+        columns = min(columns, max(len(names), 3))
+        title = learner(self._state.document.settings.model).title
+        least = (self.fontMetrics().horizontalAdvance(title) + look.px(38)) * ("model" in names)
+        if (names, columns, least) == self._arranged:
             return
-        self._arranged = names, columns
+        self._arranged = names, columns, least
         for name, cell in self._cells.items():
             self._grid.removeWidget(cell)
             cell.setVisible(name in names)
         for place in range(max(columns, self._grid.columnCount())):
             self._grid.setColumnStretch(place, place < columns)
+        self._grid.setColumnMinimumWidth(0, least)
         line = place = 0
         for name in names:
             span = 1 + isinstance(self.controls[name], PartsControl | ThresholdControl)
