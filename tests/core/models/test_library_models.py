@@ -66,7 +66,8 @@ PEERS = [
 def problem_of(classes=3, features=5, samples=200):
     X, y = make_classification(
         samples, features, n_informative=2, n_redundant=0, n_classes=classes,
-        n_clusters_per_class=1, weights=[0.6], flip_y=0.1, random_state=1,
+        n_clusters_per_class=1, weights=[0.6] + [0.4 / (classes - 1)] * (classes - 1),
+        flip_y=0.1, random_state=1,
     )  # fmt: skip
     data = Dataset(3 * X + 5, y.astype(np.int32), list(range(classes)))
     return Problem(data, np.arange(samples * 3 // 4), np.arange(samples * 3 // 4, samples))
