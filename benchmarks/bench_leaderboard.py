@@ -4,12 +4,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import psutil
 
 from benchmarks.bench_compare import synthetic
+from benchmarks.bench_library_models import MODELS
 from benchmarks.harness import Row, pedestrians, public_data, race
 from lcgui.core import formats
 from lcgui.core.base.tasks import finish
@@ -18,6 +20,7 @@ from lcgui.core.comparing.leaderboard import tuning
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import registry
+from lcgui.core.models.naive_bayes.training import gaussian
 
 FOLDS = 5
 
@@ -34,6 +37,7 @@ def searches(data: Dataset) -> Iterator[tuple[Any, dict[str, Any]]]:
     from sklearn.ensemble import AdaBoostClassifier
     from sklearn.linear_model import LogisticRegression
     from sklearn.neighbors import KNeighborsClassifier
+    from sklearn.neural_network import MLPClassifier
     from sklearn.pipeline import Pipeline
     from sklearn.preprocessing import StandardScaler
     from sklearn.svm import LinearSVC
@@ -55,6 +59,15 @@ def searches(data: Dataset) -> Iterator[tuple[Any, dict[str, Any]]]:
     boosted = {"m__estimator__C": strengths("boosted", 1)}
     boosted["m__n_estimators"] = list(grids["boosted"]["rounds"])
     yield scaled(AdaBoostClassifier(LogisticRegression(max_iter=800))), boosted
+    network = {"m__alpha": [lam * 200 for lam in grids["network"]["lam"]]}  # for each batch of 200
+    yield scaled(MLPClassifier((16,), max_iter=grids["network"]["iterations"][0])), network
+    for model in MODELS:
+        peers = []
+        for settings in tuning.grid_settings(model, data):
+            settings = replace(settings, min_leaf=settings.min_leaf or 20)
+            kind: Any = registry.learner(model)
+            peers.append(gaussian(settings, 2) if model == "naive_bayes" else kind.library_model(settings))
+        yield scaled(peers[0]), {"m": peers}
 
 
 def timed(job: Callable[[], object]) -> tuple[float, float]:
@@ -81,11 +94,11 @@ def against_grid_searches(data: Dataset) -> Row:
             )
             search.fit(X, data.codes)
 
-    ours, our_cpu = timed(lambda: finish(tuning.leaderboard(chosen, with_reference_models=False)))
+    ours, our_cpu = timed(lambda: finish(tuning.leaderboard(chosen)))
     theirs, their_cpu = timed(peer)
     job = f"leaderboard, {data.samples:,} × {data.features:,}"
     job += f" (CPU {our_cpu:.0f} s against {their_cpu:.0f} s)"
-    return Row(job, ours, theirs, "5 GridSearchCVs")
+    return Row(job, ours, theirs, "11 GridSearchCVs")
 
 
 def first_rows() -> Row:
@@ -99,8 +112,14 @@ def first_rows() -> Row:
     return Row("leaderboard's first two models, 1,000 × 20", *race(job))
 
 
+def many_classes() -> Row:
+    chosen = splits(synthetic(20_000, 16, 26))
+    seconds, cpu = timed(lambda: finish(tuning.leaderboard(chosen)))
+    return Row(f"leaderboard, 20,000 × 16, 26 classes (CPU {cpu:.0f} s)", seconds)
+
+
 def whole_table() -> Row:
-    """Time the leaderboard with every available kind of feature, and the reference models."""
+    """Time the leaderboard with every available kind of feature."""
     command = [sys.executable, "-m", "lcgui", "compare", public_data() / "pedestrians", "--json"]
     seconds, cpu = timed(lambda: subprocess.run(command, check=True, capture_output=True))
     return Row(f"lcgui compare, 3,801 crops as pictures (CPU {cpu:.0f} s)", seconds)
@@ -108,5 +127,8 @@ def whole_table() -> Row:
 
 def run() -> Iterator[Row]:
     yield first_rows()
+    yield against_grid_searches(finish(formats.read(public_data() / "tables/credit.g.arff")))
+    yield against_grid_searches(synthetic(5000, 20))
+    yield many_classes()
     yield against_grid_searches(finish(formats.read(pedestrians() / "all_train_data")))
     yield whole_table()

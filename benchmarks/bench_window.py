@@ -11,10 +11,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from benchmarks.bench_library_models import MODELS
 from benchmarks.harness import Row
 from benchmarks.real_window import Driver, screen
 from lcgui.core.data.examples import Recipe
-from lcgui.core.document import FIRST_SETTINGS, Document
+from lcgui.core.document import FIRST_SETTINGS, Document, with_model
 
 SIDE = 1000
 BARE = "a bare pyqtgraph frame"
@@ -118,6 +119,10 @@ def drags() -> Iterator[Row]:
         show(count, k=7 if count <= 200 else 15)
         ours = drag_point()
         yield Row(f"Drag a point among {count:,}, kNN", ours, bare_frame(driver, count), BARE)
+    for model in MODELS:
+        state.open(Document.example(Recipe("moons", 500), with_model(FIRST_SETTINGS, model)))
+        driver.rest()
+        yield Row(f"Drag a point among 500, {model}", drag_point(), bare_frame(driver, 500), BARE)
     for count in (200, 1000):
         show(count)
         slider = controls["k"].slider
