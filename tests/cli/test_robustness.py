@@ -30,7 +30,7 @@ MANUAL = Path(__file__).parents[2] / "docs" / "command-line.md"
         ("train moons.csv --k 0", "k must be"),
         ("train moons.csv --lambda nan", "lambda must be"),
         ("train moons.csv --model forest", "one of knn"),
-        ("train moons.csv --model svm --solver lbfgs", "no L-BFGS"),
+        ("train moons.csv --model network --solver lbfgs", "no L-BFGS"),
         ("train moons.csv --validation 1", "below 1"),
         ("train moons.csv --validation half", "not a number"),
         ("train moons.csv --validation 0.1 --test moons.csv", "not allowed"),

@@ -117,8 +117,8 @@ class Learner:
     def solvers(self) -> tuple[str, ...]:
         return ()
 
-    def automatic_solver(self, settings: BaseSettings) -> str:
-        """Name the one of its `solvers` that "auto" stands for, given the other settings."""
+    def automatic_solver(self, settings: BaseSettings, samples: int) -> str:
+        """Name the one of its `solvers` that "auto" stands for, on data with so many samples."""
         raise NotImplementedError
 
     def unused_params(self, settings: BaseSettings) -> set[str]:

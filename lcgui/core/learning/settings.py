@@ -30,8 +30,8 @@ def _gather() -> dict[str, Setting]:
     )  # fmt: skip
     solver = Setting(
         "solver", "--solver",
-        f"{define('solver')} Auto uses L-BFGS where it can, BGD if you set a step size, and Adam "
-        "for a network.",
+        f"{define('solver')} Auto uses L-BFGS, but Adam for a network. It uses BGD if you set a "
+        "step size, and for an SVM on few samples.",
         str, default=AUTO,
         choices={AUTO: "Auto", **{name: kind.title for name, kind in solvers().items()}},
     )  # fmt: skip

@@ -65,11 +65,12 @@ class DescendingLearner(Learner):
         return grid | {"lam": lams}
 
     def likely_cost(self, settings: Settings, samples: int) -> float:
-        stops = self.smooth and settings.solver == AUTO and settings.step_size is None
-        return self.cost(settings) / (15 if stops else 1)
+        automatic = solver(self.automatic_solver(settings, samples))
+        stops = settings.solver == AUTO and not automatic.uses_step_size
+        return self.cost(settings) / ((15 if self.smooth else 4) if stops else 1)
 
-    def automatic_solver(self, settings: Settings) -> str:
-        return "lbfgs" if self.smooth and settings.step_size is None else "bgd"
+    def automatic_solver(self, settings: Settings, samples: int) -> str:
+        return "lbfgs" if settings.step_size is None else "bgd"
 
     def unused_params(self, settings: Settings) -> set[str]:
         read = ("step_size",) if settings.solver == AUTO else solver(settings.solver).params
@@ -138,17 +139,18 @@ class LinearLearner(DescendingLearner):
 
         The loss is convex, so such a solver finds the same minimum from anywhere. Training in the
         span of the rows gains more, and needs zero weights. Large data with few rows of weights
-        also starts from zero: a warm start would round differently from saved leaderboards.
+        also starts from zero: a warm start would round differently from saved leaderboards. So does
+        the hinge, which would be no faster, and would stop at a slightly different point.
         """
         from lcgui.core.linear.prepared import restarted
         from lcgui.core.linear.wide import in_span
 
         at_minimum = run.status == "converged" and not solver(run.settings.solver).uses_step_size
-        if at_minimum and isinstance(run.model, Editable):
+        if at_minimum and self.smooth and isinstance(run.model, Editable):
             rows, terms = run.model.coef.shape
             samples = len(problem.train)
             large = samples * terms >= 1 << 21 and samples >= 500 and rows < 5
-            if not (large or in_span(problem, run.settings, terms, rows)):
+            if not (large or in_span(problem, run.settings, terms, rows, self.smooth)):
                 return restarted(problem, (run.model.coef, run.model.intercept))
         return problem
 

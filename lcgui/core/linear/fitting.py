@@ -200,8 +200,9 @@ def set_up(
     `rows` of W are trained at once, if not all. For `unevenness`, see `measure_curvature`.
     `adjust_curvature` allows for any layers that come after W.
     """
-    model = learner(settings.model)
-    name = model.automatic_solver(settings) if settings.solver == AUTO else settings.solver
+    model, name = learner(settings.model), settings.solver
+    if name == AUTO:  # all the samples count, so that every fold has the same solver
+        name = model.automatic_solver(settings, problem.data.samples)
     kind, standardize = solver(name), model.standardizes(problem.data, settings)
     settings = replace(settings, solver=name, standardize=standardize)
     _check(problem, settings, loss)
@@ -225,8 +226,8 @@ def set_up(
 
 def _check(problem: Problem, settings: Settings, loss: Loss) -> None:
     require_two_classes(problem)
-    if not (kind := solver(settings.solver)).supports(loss.smooth):
-        model = learner(settings.model)
+    model, kind = learner(settings.model), solver(settings.solver)
+    if settings.solver not in model.solvers:
         others = " or ".join(solver(name).title for name in model.solvers)
         raise LcguiError(
             f"The {model.title}'s {loss.name} loss has {'no' if loss.smooth else 'a'} corner, so "

@@ -50,7 +50,7 @@ class Loss:
         from lcgui.core.kernels.linear.losses import measure
 
         tile, spare = np.array(scores.T, np.float64, order="C"), np.empty((3, len(scores)))
-        measure(self.code, tile, targets.astype(np.int32), np.ones(len(scores)), spare)
+        measure(self.code, tile, targets.astype(np.int32), np.ones(len(scores)), spare, 0.0)
         return spare[0]
 
     def support(self, scores: np.ndarray) -> np.ndarray:

@@ -73,7 +73,7 @@ def move_to_span(setup: Setup, rows: int) -> Task[Setup]:
     The descent must start from zero weights, and train so many `rows` at once.
     """
     problem, settings, train = setup.problem, setup.settings, setup.prepared.train
-    if not in_span(problem, settings, train.terms, rows):
+    if not in_span(problem, settings, train.terms, rows, setup.loss.smooth):
         return setup
     name = settings.degree, settings.standardize, settings.terms
     if (span := _cache.get(problem, name)) is None:
@@ -85,7 +85,7 @@ def move_to_span(setup: Setup, rows: int) -> Task[Setup]:
     return SpanSetup(**{x.name: getattr(setup, x.name) for x in fields(setup)}, span=span)
 
 
-def in_span(problem: Problem, settings: Settings, terms: int, rows: int) -> bool:
+def in_span(problem: Problem, settings: Settings, terms: int, rows: int, smooth: bool) -> bool:
     """Return whether a descent in the span is exact and faster.
 
     `settings` have every automatic choice filled in. The answer depends on sizes and never on the
@@ -100,4 +100,6 @@ def in_span(problem: Problem, settings: Settings, terms: int, rows: int) -> bool
         return False
     saved = pass_cost(samples, 4 * (terms - samples), rows)
     finding = _LEAST_COST + samples**2 * (terms + samples) // 12
-    return problem.runs * kind.likely_passes(settings) * saved > finding
+    # Wide data is separable, and there the hinge takes every iteration that it is given.
+    passes = kind.likely_passes(settings) if smooth else settings.iterations
+    return problem.runs * passes * saved > finding

@@ -78,7 +78,8 @@ def test_a_cell_that_diverges_fails_alone(moons):
 
 
 def test_a_cell_that_cannot_be_trained_fails_alone(moons):
-    result = finish(sweep.sweep(moons, Settings("svm", iterations=5), {"solver": ("lbfgs", "bgd")}))
+    settings = Settings("network", iterations=5)
+    result = finish(sweep.sweep(moons, settings, {"solver": ("lbfgs", "bgd")}))
     assert [cell.failed for cell in result.cells] == [True, False]
     assert "L-BFGS" in result.cells[0].message
 
@@ -155,7 +156,7 @@ def test_progress_only_grows_and_a_cell_that_cannot_be_trained_fails_alone(moons
         Settings(model, solver="bgd", rounds=2, iterations=count)
         for model in ("boosted", "logistic")
         for count in (5, 15)
-    ] + [Settings("svm", solver="lbfgs")]
+    ] + [Settings("network", solver="lbfgs")]
     seen = []
     cells = finish(cross_validation.score_cells(moons, grid), lambda now: seen.append(now.fraction))
     assert len(seen) > 1 and seen == sorted(seen)

@@ -78,9 +78,10 @@ def test_rotation_keeps_distances_and_comes_back():
     assert np.allclose(edits.rotate(rotated, 0).data.X, X)
 
 
-def test_the_svm_falls_back_from_lbfgs():
+def test_the_network_falls_back_from_lbfgs():
     document = Document.example(Recipe()).tuned(model="softmax", solver="lbfgs")
-    assert document.tuned(model="svm").settings.solver == "bgd"
+    assert document.tuned(model="svm").settings.solver == "lbfgs"
+    assert document.tuned(model="network").settings.solver == "adam"
 
 
 def test_a_full_history_still_leads_back_to_the_start(monkeypatch):

@@ -12,6 +12,7 @@ from lcgui.core.data.grid import Grid
 from lcgui.core.features import preprocess
 from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.kernels.linear.gradient_descent import shuffle
+from lcgui.core.kernels.linear.objective import gather
 from lcgui.core.learning import solvers
 from lcgui.core.learning.descent.step_size import Schedule
 from lcgui.core.learning.descent.stepping import SolverContext
@@ -112,6 +113,35 @@ def test_lbfgs_finds_where_the_gradient_vanishes(size, dtype):
     value, gradient = case.measure(stretch.points[-1])
     case.check(stretch.losses[-1], value)
     assert abs(gradient).max() < 1e-3
+
+
+@each_size
+@each_type
+@pytest.mark.parametrize("width", [3.0, 0.5])
+def test_the_rounded_hinge(size, dtype, width):
+    case = Case(HINGE, size, dtype)
+    point = 5 * case.points[0]
+
+    def excesses(point):
+        scores = case.scores(point)
+        return np.where(case.own, -width, scores - scores[case.own][:, None] + 1)
+
+    def added(point):
+        return (
+            case.shares @ (np.maximum(width / 2 - abs(excesses(point)), 0) ** 2).sum(1) / width / 2
+        )
+
+    job, gradient = case.objective.job(point[None], False, True), np.empty(len(point))
+    job.rounding[0] = width
+    case.objective.score(job)
+    case.check(gather(job, point, gradient, np.empty((2, 0), np.int64)), case.measure(point)[0])
+    excess = excesses(point)
+    dual = np.interp(excess, [-width / 2, width / 2], [0, 1]) * excess
+    gap = case.shares @ (np.maximum(excess, 0) - dual).sum(1)
+    case.check(job.rounding_sums.sum(1), [added(point), gap])
+    for move in 1e-6 * case.points[1:]:
+        above, below = (case.measure(at)[0] + added(at) for at in (point + move, point - move))
+        assert_allclose(1e6 * gradient @ move, 1e6 * (above - below) / 2, atol=1e-5)
 
 
 @each_size

@@ -96,9 +96,11 @@ def test_lbfgs_finds_the_minimum_of_scikit_learn(kind, standardize):
     assert last_loss(run) == pytest.approx(run.model.objective(X, y, 0.01), rel=1e-10)
 
 
-def test_the_svm_comes_close_to_liblinear():
+@pytest.mark.parametrize("solver", ["bgd", "lbfgs"])
+def test_the_svm_comes_close_to_liblinear(solver):
     X, y = load_breast_cancer(return_X_y=True)
-    run, Z = train(whole(X, y), model="svm", lam=0.01), StandardScaler().fit_transform(X)
+    run = train(whole(X, y), model="svm", solver=solver, lam=0.01)
+    Z = StandardScaler().fit_transform(X)
     peer = LinearSVC(C=2 / (0.01 * len(X)), loss="hinge", intercept_scaling=10, max_iter=10**6)
     hinges = np.maximum(0, 1 - (2 * y - 1) * peer.fit(Z, y).decision_function(Z))
     assert last_loss(run) == pytest.approx(hinges.mean() + 0.0025 * (peer.coef_**2).sum(), rel=0.01)
@@ -267,8 +269,6 @@ def test_the_loss_surface(kind):
 
 
 def test_impossible_requests():
-    with pytest.raises(LcguiError, match="no L-BFGS"):
-        train(clouds(), model="svm", solver="lbfgs")
     with pytest.raises(LcguiError, match="only one class"):
         train(replace(clouds(), train=np.array([0, 3])))
     with pytest.raises(LcguiError, match="no samples"):

@@ -1,4 +1,8 @@
-"""L-BFGS with a line search. Its whole state is in arrays, so it can stop after any trial point."""
+"""L-BFGS with a line search. Its whole state is in arrays, so it can stop after any trial point.
+
+It needs a smooth loss, so it minimises a hinge whose corner is rounded, and sharpens the corner
+each time that it has converged. The losses that it records are those of the true hinge.
+"""
 
 from typing import NamedTuple
 
@@ -8,14 +12,22 @@ from lcgui.core.kernels.linear.objective import PassInputs, gather_inline, pack_
 from lcgui.core.kernels.linear.updates import stop_at_zero
 from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inner, kernel
 from lcgui.core.kernels.vector.instructions import borrow, no_unrolling
-from lcgui.core.kernels.vector.rows import add_scaled, copy, dot
+from lcgui.core.kernels.vector.rows import add_scaled, add_up, copy, dot
 
 STATE = np.dtype(
-    [(name, np.float64) for name in ("loss", "slope", "step", "gain")]
-    + [(name, np.int64) for name in ("accepted", "pairs", "calm")]
+    [(name, np.float64) for name in ("loss", "slope", "step", "gain", "added", "gap")]
+    + [(name, np.int64) for name in ("accepted", "pairs", "calm", "sharpened")]
 )
 CONVERGED_STEPS = 3
 """How many steps in a row must gain almost nothing before it has converged."""
+FIRST_ROUNDING = 1.0
+"""The width over which the hinge's corner is rounded at first."""
+_SHARPENING = 0.25
+"""The factor from one width to the next."""
+_SMALL_GAIN = 0.1
+"""A step gains almost nothing if it gains less than this share of what the rounding adds."""
+_SMALL_GAP = 1e-4
+"""The corner is sharp enough when the duality gap is this share of the loss."""
 
 
 class LbfgsState(NamedTuple):
@@ -54,15 +66,21 @@ def minimise(
     while done < len(points) and state.calm < CONVERGED_STEPS:
         for block in range(0 if scored else len(job.losses)):
             score_block(job, block)
-        loss = gather_inline(job, trial, trial_gradient, counts[done])
-        negligible = search.tolerance * max(state.loss, 1e-3)
+        true_loss = gather_inline(job, trial, trial_gradient, counts[done])
+        added, gap = add_up(job.rounding_sums[0]), add_up(job.rounding_sums[1])
+        loss = true_loss + added
+        negligible = max(search.tolerance * max(state.loss, 1e-3), _SMALL_GAIN * state.added)
         expected = -state.step * state.slope
-        if not state.accepted or loss <= state.loss - 1e-4 * expected:
+        if state.sharpened:  # the best point was measured again, which is not an iteration
+            state.loss, state.added, state.gap, state.sharpened = loss, added, gap, 0
+            copy(vectors[3], trial_gradient)
+            _choose_direction(search, job.penalty, job.sparse)
+        elif not state.accepted or loss <= state.loss - 1e-4 * expected:
             if state.accepted:
                 state.calm = state.calm + 1 if state.loss - loss <= negligible else 0
                 _add_to_history(search)
             state.accepted += 1
-            state.loss = losses[done] = loss
+            state.loss, state.added, state.gap, losses[done] = loss, added, gap, true_loss
             copy(points[done], trial)
             copy(point, trial)
             copy(vectors[3], trial_gradient)
@@ -78,6 +96,9 @@ def minimise(
             _choose_direction(search, job.penalty, job.sparse)
         else:
             state.calm = CONVERGED_STEPS
+        if state.calm >= CONVERGED_STEPS and state.gap > _SMALL_GAP * max(state.loss, 1e-3):
+            job.rounding[0] *= _SHARPENING
+            state.calm, state.sharpened, state.step = 0, 1, 0.0
         copy(trial, point)
         add_scaled(trial, state.step, direction)
         if job.sparse:

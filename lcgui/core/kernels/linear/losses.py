@@ -7,21 +7,27 @@ import numpy as np
 
 from lcgui.core.kernels.linear.arithmetic import decay, log
 from lcgui.core.kernels.linear.codes import HINGE_CODE, LOGISTIC_CODE, SOFTMAX_CODE, SQUARES_CODE
-from lcgui.core.kernels.vector.compiling import FUSED, inline, inner, kernel
+from lcgui.core.kernels.vector.compiling import ANY_ORDER, FUSED, inline, inner, kernel
 from lcgui.core.kernels.vector.instructions import no_unrolling
 from lcgui.core.kernels.vector.rows import copy, fill
 
 Array = np.ndarray
 
 
-def _measure(code: int, scores: Array, targets: Array, shares: Array, spare: Array) -> None:
-    """Put each sample's loss in `spare[0]`; replace each score by its slope times the share."""
+def _measure(
+    code: int, scores: Array, targets: Array, shares: Array, spare: Array, rounding: float
+) -> tuple[float, float]:
+    """Put each sample's loss in `spare[0]`; replace each score by its slope times the share.
+
+    With a `rounding`, the hinge's slopes are those of a rounded hinge, but its losses are still the
+    true ones. Return the two sums of `_hinge`, which are otherwise 0.
+    """
     if code == LOGISTIC_CODE:
         _logistic(scores, targets, shares, spare)
     elif code == SOFTMAX_CODE:
         softmax(scores, targets, shares, spare)
     elif code == HINGE_CODE:
-        _hinge(scores, targets, shares, spare)
+        return _hinge(scores, targets, shares, spare, rounding)
     elif code == SQUARES_CODE:  # the slope of half the squared score probes the data's curvature
         fill(spare[0], 0.0)
         for row in range(len(scores)):
@@ -29,6 +35,7 @@ def _measure(code: int, scores: Array, targets: Array, shares: Array, spare: Arr
                 scores[row, i] *= shares[i]
     else:  # `Loss` refuses other codes. Were one to come, NaN would show the fault.
         fill(spare[0], np.nan)
+    return 0.0, 0.0
 
 
 measure, measure_inline = kernel(fastmath=FUSED)(_measure), inline(_measure)
@@ -84,9 +91,16 @@ def softmax(scores: Array, targets: Array, shares: Array, spare: Array) -> None:
     no_unrolling()
 
 
-@inner(fastmath=FUSED)
-def _hinge(scores: Array, targets: Array, shares: Array, spare: Array) -> None:
-    """Compute the hinge loss and its slopes, as `_measure` describes."""
+@inner(fastmath=ANY_ORDER)
+def _hinge(
+    scores: Array, targets: Array, shares: Array, spare: Array, rounding: float
+) -> tuple[float, float]:
+    """Compute the hinge loss and its slopes, as `_measure` describes.
+
+    The rounded hinge's slope rises evenly from 0 to 1, over a width of `rounding` about the corner.
+    Return what that adds to the mean loss, and the duality gap: at the rounded objective's minimum,
+    the true objective is at most so far above its own.
+    """
     rows, samples = scores.shape
     losses, first, second = spare[0], spare[1], spare[2]
     fill(losses, 0.0)
@@ -96,7 +110,21 @@ def _hinge(scores: Array, targets: Array, shares: Array, spare: Array) -> None:
         for i in range(samples):
             score = scores[row, i]
             first[i] += score if targets[i] == row else 0.0
+    total = squares = 0.0
     for row in range(rows):
+        if rounding:
+            steepness = 1 / rounding
+            for i in range(samples):
+                excess = scores[row, i] - first[i] + 1
+                excess = -rounding if targets[i] == row else excess
+                part = min(max(excess * steepness + 0.5, 0.0), 1.0)
+                inside, slope = min(part, 1 - part), shares[i] * part
+                total += shares[i] * inside
+                squares += shares[i] * inside * inside
+                losses[i] += 0.0 if excess <= 0 else excess
+                second[i] += slope
+                scores[row, i] = slope
+            continue
         for i in range(samples):
             excess = scores[row, i] - first[i] + 1
             safe = (targets[i] == row) | (excess <= 0)
@@ -108,6 +136,7 @@ def _hinge(scores: Array, targets: Array, shares: Array, spare: Array) -> None:
         for i in range(samples):
             scores[row, i] -= second[i] * (targets[i] == row)
     no_unrolling()
+    return rounding * squares / 2, rounding * (total / 2 - squares)
 
 
 @inline

@@ -35,6 +35,8 @@ class PassInputs(NamedTuple):
     shares: np.ndarray
     """(tiles, samples) sample weights, which add up to 1."""
     code: int
+    rounding: np.ndarray
+    """(1,) the width over which the hinge's corner is rounded. It is 0 unless L-BFGS sets it."""
     rows: int
     penalty: np.ndarray
     """Lambda for each entry of a point."""
@@ -52,6 +54,8 @@ class PassInputs(NamedTuple):
     """(blocks, 3, samples)"""
     losses: np.ndarray
     """(blocks, points)"""
+    rounding_sums: np.ndarray
+    """(2, blocks) what the rounding adds to a single point's loss, and its duality gap."""
     counts: np.ndarray
     """(blocks, points, 2, classes), with no classes when counts are not wanted."""
     slopes: np.ndarray
@@ -104,6 +108,8 @@ def score_block(job: PassInputs, block: int) -> None:
     job = borrow(job)
     rows, slopes, spare = job.rows, job.slopes[block], job.spare[block]
     losses, counts, bias_slopes = job.losses[block], job.counts[block], job.bias_slopes[block]
+    rounding, sums = job.rounding[0], job.rounding_sums
+    sums[0, block] = sums[1, block] = 0.0
     fill(losses, 0.0)
     for index in range(len(counts)):
         for own in range(counts.shape[2]):
@@ -129,7 +135,9 @@ def score_block(job: PassInputs, block: int) -> None:
                 own_scores = scores[index * rows : (index + 1) * rows]
                 if counts.size:
                     tally(own_scores, targets, spare, counts[first + index])
-                measure_inline(job.code, own_scores, targets, shares, spare)
+                added, gap = measure_inline(job.code, own_scores, targets, shares, spare, rounding)
+                sums[0, block] += added
+                sums[1, block] += gap
                 losses[first + index] += dot(spare[0], shares)
             if len(slopes):
                 multiply(not job.narrow, scores, tile, slopes, ahead, pace)

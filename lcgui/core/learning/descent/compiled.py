@@ -6,7 +6,13 @@ from typing import cast
 import numpy as np
 
 from lcgui.core.kernels.linear.gradient_descent import batch_descent, stochastic_descent
-from lcgui.core.kernels.linear.lbfgs import CONVERGED_STEPS, STATE, LbfgsState, minimise
+from lcgui.core.kernels.linear.lbfgs import (
+    CONVERGED_STEPS,
+    FIRST_ROUNDING,
+    STATE,
+    LbfgsState,
+    minimise,
+)
 from lcgui.core.kernels.linear.updates import UpdateRule
 from lcgui.core.learning.descent.objective import CompiledObjective
 from lcgui.core.learning.descent.stepping import Iterations, SolverContext, Stepper
@@ -100,6 +106,7 @@ class LbfgsStepper(Stepper):
             numbers=np.empty((2, history)),
         )
         self._job = objective.job(point[None], counting, gradient=True)
+        self._job.rounding[0] = FIRST_ROUNDING
 
     @property
     def at_minimum(self) -> bool:
@@ -115,7 +122,7 @@ class LbfgsStepper(Stepper):
         return chunk.part(0, done)
 
     def state(self) -> Sequence[np.ndarray]:
-        """Return the search's history, and the kernel's packed copy of the next trial point."""
+        """Return the search's history, the hinge's rounding, and the packed next trial point."""
         search, job = self._search, self._job
         remembered = search.state, search.vectors, search.moves, search.changes, search.numbers
-        return (*remembered, job.weights, job.bias, job.penalty_values)
+        return (*remembered, job.rounding, job.weights, job.bias, job.penalty_values)

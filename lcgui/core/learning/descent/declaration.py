@@ -28,6 +28,8 @@ class Solver:
     """Whether it steps by batches, so that its loss is noisy even at the minimum."""
     isotropic = False
     """Whether rotating the axes does not change its path. It then stays in the span of the rows."""
+    rounds_hinge = False
+    """Whether it rounds the hinge's corner. The SVM then offers it, whatever it `supports`."""
     weight_copies = 14
     """How many copies of the weights a run holds, besides a gradient for each block of a pass."""
     cost: float = 1

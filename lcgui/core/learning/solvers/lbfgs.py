@@ -17,6 +17,7 @@ class Lbfgs(Solver):
     menu_order = 30
     shared = ()
     isotropic = True
+    rounds_hinge = True
     weight_copies = 41
 
     def supports(self, smooth: bool) -> bool:

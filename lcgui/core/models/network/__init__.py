@@ -83,7 +83,7 @@ class Network(DescendingLearner):
     convex = False
     layered = True
 
-    def automatic_solver(self, settings: Settings) -> str:
+    def automatic_solver(self, settings: Settings, samples: int) -> str:
         return USUAL_SOLVER
 
     def unused_params(self, settings: Settings) -> set[str]:

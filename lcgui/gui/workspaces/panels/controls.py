@@ -192,7 +192,7 @@ class ModelControls(QWidget):
             value = getattr(used, name) if derived else value
             if name == "solver" and isinstance(control, Choice):
                 titles = PARAMS[name].choices
-                automatic = titles[kind.automatic_solver(chosen)]
+                automatic = titles[kind.automatic_solver(chosen, document.data.samples)]
                 control.offer({AUTO: f"Auto: {automatic}"} | {x: titles[x] for x in kind.solvers})
             if isinstance(control, Segmented | Choice | PartsControl):
                 control.show_value(value)
@@ -209,7 +209,8 @@ class ModelControls(QWidget):
                 control.show_value(value, derived)
                 if name == "step_size" and kind.solvers:
                     first = run.shrinking_step if run and derived else None
-                    finds_steps = not solver(kind.automatic_solver(chosen)).uses_step_size
+                    automatic = kind.automatic_solver(chosen, document.data.samples)
+                    finds_steps = not solver(automatic).uses_step_size
                     _explain_step(control, first, chosen.solver == AUTO and finds_steps)
 
 
