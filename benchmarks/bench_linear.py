@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from sklearn.datasets import make_blobs
+from sklearn.datasets import make_blobs, make_classification
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.metrics import log_loss
@@ -156,10 +156,42 @@ def other_shapes() -> Iterator[Row]:
         for action, args in (("fit", (X, y)), ("predict", (X,))):
             times = beside(*(partial(getattr(side, action), *args) for side in (ours, *peers)))
             yield Row(f"{action}, {shape}", *times, "LogisticRegression")
-        if samples <= 2000 and features < 100:
-            svm = make_pipeline(StandardScaler(), LinearSVC(C=C, multi_class="crammer_singer"))
-            times = race(partial(SVMClassifier().fit, X, y), partial(svm.fit, X, y))
-            yield Row(f"SVM fit, {shape}", *times, "LinearSVC")
+
+
+def svm_fit(name: str, X: np.ndarray, y: np.ndarray) -> Row:
+    """Time the default SVM beside the quickest form of `LinearSVC`, including standardising.
+
+    Only its hinge loss on two classes is our objective. Its other forms do a similar job.
+    """
+    classes = len(np.unique(y))
+    C = (2 if classes == 2 else 1) / (LAM * len(y))
+    forms = [LinearSVC(C=C, loss="hinge"), LinearSVC(C=C, dual=False)]
+    if classes > 2:
+        forms.append(LinearSVC(C=C, multi_class="crammer_singer"))
+    sides = SVMClassifier(), *(make_pipeline(StandardScaler(), form) for form in forms)
+    ours, *peers = race(*(partial(side.fit, X, y) for side in sides))
+    shape = f"{len(y):,} x {X.shape[1]:,}, {classes} classes"
+    return Row(f"SVM fit, {name} {shape}", ours, min(peers), "LinearSVC")
+
+
+def svm() -> Iterator[Row]:
+    for samples, features, classes in (
+        (150, 4, 3),
+        (2000, 60, 2),
+        (45_000, 50, 2),
+        (11_000, 16, 10),
+        (20_000, 16, 26),
+    ):
+        X, y = make_classification(
+            samples,
+            features,
+            n_informative=features * 3 // 4,
+            n_redundant=features // 4,
+            n_classes=classes,
+            n_clusters_per_class=1,
+            random_state=0,
+        )
+        yield svm_fit("synthetic", X, y)
 
 
 def faces() -> Iterator[Row]:
@@ -193,6 +225,7 @@ def run() -> Iterator[Row]:
     warnings.simplefilter("ignore", ConvergenceWarning)
     yield from in_the_window()
     yield from other_shapes()
+    yield from svm()
     yield from faces()
     pedestrians = load_dataset(full_size_pedestrians() / "all_train_data")
     yield from descent(pedestrians)
