@@ -15,10 +15,11 @@ from lcgui.gui.controllers import jobs
 _SHORT_TIMER_MS = 200
 
 
-def wait_until_idle(window, timeout=180, timers=True):
+def wait_until_idle(window, timeout=180, timers=True, skip_delays=False):
     """Run the event loop until no job and no short timer is left.
 
-    The timeout is long, since a first compile is slow.
+    The timeout is long, since a first compile is slow. With `skip_delays`, the next short timer
+    fires as soon as there is nothing else to wait for.
     """
     deadline = time.monotonic() + timeout
     timers = window.findChildren(QTimer) if timers else []
@@ -27,9 +28,13 @@ def wait_until_idle(window, timeout=180, timers=True):
         assert time.monotonic() < deadline, "the window never became idle"
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        waiting = any(_is_short_timer(timer) for timer in timers)
+        waiting = [timer for timer in timers if _is_short_timer(timer)]
         idle_rounds = idle_rounds + 1 if jobs.idle() and not waiting else 0
-        if not idle_rounds:
+        if skip_delays and waiting and jobs.idle():
+            timer = min(waiting, key=QTimer.remainingTime)
+            timer.stop()
+            timer.timeout.emit()
+        elif not idle_rounds:
             time.sleep(0.001)
 
 
@@ -74,7 +79,7 @@ def window(qtbot, home):
         made.show()
     made.activateWindow()
     made.training.start()
-    made.wait_until_idle()
+    made.wait_until_idle(skip_delays=True)
     yield made
     made.close_without_asking()
     assert jobs.stop_all(patience=120)
