@@ -20,10 +20,12 @@ test-generic: $(VENV)/.test
 	NUMBA_CPU_NAME=generic NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -q tests/core/kernels
 
 test-avx2: $(VENV)/.test
-	if grep -qsw avx2 /proc/cpuinfo; then \
-	    NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=+avx2,+fma \
-	    $(BIN)/python -m pytest -q tests/core/kernels; \
-	else echo "Skipped: this is not Linux on a processor with AVX2."; fi
+	if ! grep -qsw avx2 /proc/cpuinfo; then \
+	    echo "Skipped: this is not Linux on a processor with AVX2."; \
+	elif ! grep -qsw avx512f /proc/cpuinfo; then \
+	    echo "Skipped: 'make test' already uses AVX2 on this processor."; \
+	else NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=+avx2,+fma \
+	    $(BIN)/python -m pytest -q tests/core/kernels; fi
 
 test-oldest:
 	mkdir -p .venv-oldest
