@@ -1,17 +1,18 @@
 """Each class against the rest, at every threshold: precision-recall and ROC curves."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.comparing.calibration import Calibration
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.learning.evaluation import Evaluation, evaluate
-from lcgui.core.learning.fitted import Model
+from lcgui.core.learning.fitted import Measure, Model
 from lcgui.core.learning.thresholds import round_between
 
 MOST_THRESHOLDS = 100_000
@@ -32,6 +33,8 @@ class Ranking:
     false_alarms: np.ndarray
     own: int
     """The index that predicts as many positives as the model itself did."""
+    calibration: Calibration | None = None
+    """It is stored, since thinning drops thresholds that it needs. Older results have none."""
 
     def __post_init__(self) -> None:
         """Check the arrays, since they may come from a damaged project."""
@@ -105,8 +108,12 @@ class Ranking:
         along = np.cumsum(np.hypot(*np.diff(self.curve("pr"), prepend=0))[1:])
         spread = 1 + np.searchsorted(along, np.linspace(0, along[-1], most // 2))
         kept = np.unique([0, self.own, len(along), *spread, *(spread - 1)])
-        own = int(np.searchsorted(kept, self.own))
-        return Ranking(self.thresholds[kept], self.hits[kept], self.false_alarms[kept], own)
+        return self.only(kept)
+
+    def only(self, kept: np.ndarray) -> "Ranking":
+        """Keep some of the thresholds, by their ascending indices. `own` must be among them."""
+        counts = self.thresholds[kept], self.hits[kept], self.false_alarms[kept]
+        return Ranking(*counts, int(np.searchsorted(kept, self.own)), self.calibration)
 
     def level(self, index: int) -> float:
         """Return a threshold for a model that predicts exactly the same positives as `index`."""
@@ -154,7 +161,7 @@ def evaluate_ranked(
         for place, code in enumerate(scored.known[first : first + width].tolist()):
             yield Progress(first + place, len(scored.known), "Ranking")
             support = np.concatenate([np.empty(0), *(chunk[place] for chunk in chunks)])
-            rankings |= ranked(scored, code, support)
+            rankings |= ranked(scored, code, support, model.measure)
             watch_class(code, support)
     return scored, rankings
 
@@ -243,18 +250,25 @@ def _full_ranking(truth: np.ndarray, support: np.ndarray, positives: int = 0) ->
     return Ranking(np.concatenate([[np.nan], levels]), hits, false_alarms, own)
 
 
-def ranked(evaluation: Evaluation, code: int, support: np.ndarray) -> Rankings:
-    """Order the samples by their (samples,) support for one class."""
+def ranked(
+    evaluation: Evaluation, code: int, support: np.ndarray, measure: Measure | None = None
+) -> Rankings:
+    """Order the samples by their (samples,) support for one class.
+
+    Without the `measure` of that support, the ranking has no calibration.
+    """
     positives = int(np.count_nonzero(evaluation.predicted == code))
     if (whole := _full_ranking(evaluation.actual == code, support, positives)) is None:
         return {}
+    if measure:
+        bins = Calibration.of(evaluation.actual == code, support, measure)
+        whole = replace(whole, calibration=bins)
     if len(support) * len(evaluation.known) <= MOST_THRESHOLDS:
         return {code: whole}
     # Where thresholds add only false alarms, both curves are straight lines.
     kept = np.r_[True, whole.hits[2:] > whole.hits[:-2], True]
     kept[whole.own] = True
-    own = int(kept[: whole.own].sum())
-    return {code: Ranking(whole.thresholds[kept], whole.hits[kept], whole.false_alarms[kept], own)}
+    return {code: whole.only(np.flatnonzero(kept))}
 
 
 def ranking_of(evaluation: Evaluation, rankings: Rankings, name: str) -> Ranking | str:
