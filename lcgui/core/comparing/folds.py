@@ -36,6 +36,9 @@ class Protocol:
             return None
         return self.chance.is_beaten_by(values, score)
 
+    def baseline_text(self, score: str) -> str:
+        return f"Baseline: {self.baseline.text(score)}." if self.baseline else ""
+
     def no_winner(self, subject: str, score: str, highest: str) -> str:
         """Say that nothing beats the baseline. `highest` is the highest score, as text."""
         assert self.baseline and self.chance

@@ -1,10 +1,10 @@
-"""Every split of the rows: validation, the test share, folds and the four ways.
+"""Every split of the rows: validation, the test share, folds, subsets and the four ways.
 
 A split is stratified, and keeps each of the data's `groups` on one side. Groups that are in the
 order of time are split past to future.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -131,6 +131,19 @@ def holdout(ranks: np.ndarray, share: float) -> Pair:
     """The training rows and the validation rows."""
     validates = ranks < share
     return np.flatnonzero(~validates), np.flatnonzero(validates)
+
+
+def nested(
+    data: Dataset, rows: np.ndarray, shares: Sequence[float], shuffle: bool, seed: int
+) -> list[np.ndarray]:
+    """Return about each share of some rows. A larger subset holds every smaller one.
+
+    In the order of time they are the latest rows, so that every subset ends at the same moment.
+    """
+    ranks = ranks_of(data, seed, shuffle, rows)
+    if data.in_time_order:
+        return [rows[ranks.clip(max=1) <= max(share, ranks.min())] for share in shares]
+    return [rows[ranks >= 1 - share] for share in shares]
 
 
 def stratified(codes: np.ndarray, count: int, shuffle: bool, seed: int = 0) -> np.ndarray:

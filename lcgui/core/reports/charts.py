@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from lcgui.core.canvas import viewport
+from lcgui.core.comparing.calibration import OBSERVED, Calibration
 from lcgui.core.comparing.cross_validation import Cell
 from lcgui.core.data import scores
 from lcgui.core.learning.settings import PARAMS
@@ -28,6 +31,8 @@ class ChartPoint:
     low: float
     """The y of the best fold, and of the worst."""
     value: float
+    note: str = ""
+    """A short text that is written beside it."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class Chart:
     """Each caption on the vertical axis, and its height."""
     lines: dict[str, list[ChartPoint]]
     marked: bool = True
+    diagonal: bool = False
 
 
 def curve(x_title: str, y_title: str, xs: np.ndarray, ys: np.ndarray) -> Chart:
@@ -54,15 +60,27 @@ def curve(x_title: str, y_title: str, xs: np.ndarray, ys: np.ndarray) -> Chart:
     return Chart(x_title, y_title, columns, ticks, {y_title: marks}, marked=False)
 
 
+def reliability(name: str, bins: Calibration) -> Chart:
+    """Make a class's reliability diagram. Each dot has its number of samples beside it."""
+    marks = [
+        ChartPoint(round(LEFT + (RIGHT - LEFT) * across, 1), y, y, y, up, f"{count:,}")
+        for across, up, count in zip(bins.predicted, bins.observed, bins.counts, strict=True)
+        for y in [round(BOTTOM - (BOTTOM - TOP) * up, 1)]
+    ]
+    empty = curve(f"{bins.axis} for {name}", OBSERVED, np.empty(0), np.empty(0))
+    return replace(empty, lines={OBSERVED: marks}, marked=True, diagonal=True)
+
+
 def charts(
     series: Mapping[str, Sequence[Cell]],
     names: Sequence[str],
     axis: str,
-    values_tried: Sequence[object],
+    values_tried: Sequence[Any],
 ) -> list[Chart]:
     """Make a chart for each score, all on the same scale.
 
-    The x axis shows `values_tried`, which are values of the parameter `axis`.
+    The x axis shows `values_tried`, which are values of the parameter `axis`, evenly spaced. If
+    `axis` is no parameter, it is a title, and they are counts that are drawn to scale.
     """
     values = [
         value
@@ -76,7 +94,18 @@ def charts(
     last = max(math.ceil(max(values) / step - 1e-9), 1)
     first = min(math.floor(min(values) / step + 1e-9), last - 1)
     count = max(map(len, series.values()))
-    columns = [round(LEFT + (RIGHT - LEFT) * (at + 0.5) / count, 1) for at in range(count)]
+    if axis in PARAMS:
+        columns = [round(LEFT + (RIGHT - LEFT) * (at + 0.5) / count, 1) for at in range(count)]
+        texts = [value_text(axis, value) for value in values_tried]
+        every = math.ceil(count * (max(map(len, texts)) + 1) / _MOST_LETTERS)
+        axis, captions = (
+            PARAMS[axis].title,
+            dict(zip(columns[::every], texts[::every], strict=True)),
+        )
+    else:
+        unit = (RIGHT - LEFT) / (most := 1.05 * max(*values_tried, 5))
+        columns = [round(LEFT + unit * value, 1) for value in values_tried]
+        captions = {round(LEFT + unit * at, 1): text for at, text in viewport.ticks(0, most, 6)}
 
     def y(value: float) -> float:
         return round(BOTTOM - (BOTTOM - TOP) * (value / step - first) / (last - first), 1)
@@ -90,12 +119,9 @@ def charts(
 
     digits = 3 if step < 0.01 else 2
     ticks = {f"{at * step:.{digits}f}": y(at * step) for at in range(first, last + 1)}
-    texts = [value_text(axis, value) for value in values_tried]
-    every = math.ceil(count * (max(map(len, texts)) + 1) / _MOST_LETTERS)
-    captions = dict(zip(columns[::every], texts[::every], strict=True))
     return [
         Chart(
-            PARAMS[axis].title,
+            axis,
             scores.TITLES[name],
             captions,
             ticks,

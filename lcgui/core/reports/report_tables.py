@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from lcgui.core.comparing.calibration import why_missing
 from lcgui.core.comparing.cross_validation import Cell
 from lcgui.core.comparing.kept import KeptRun
+from lcgui.core.comparing.learning_curve import LearningCurve
 from lcgui.core.comparing.sweep import Sweep
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
@@ -47,18 +49,35 @@ def sweep_charts(sweep: Sweep) -> list[charts.Chart]:
     return charts.charts(series, [sweep.score], name, values) if drawable else []
 
 
-def sweep_table(sweep: Sweep) -> Table:
-    def text(cell: Cell) -> str:
-        if cell.failed or not cell.folds:
-            return cell.remark or "not run"
-        spread = f" ± {scores.shown(cell.std(sweep.score))}" * (len(cell.folds) > 1)
-        remarks = ", ".join(filter(None, ("best" * (cell is sweep.winner), cell.remark)))
-        return scores.shown(cell.mean(sweep.score)) + spread + (remarks and f" ({remarks})")
+def _cell_text(cell: Cell, score: str, best: bool = False) -> str:
+    if cell.failed or not cell.folds:
+        return cell.remark or "not run"
+    spread = f" ± {scores.shown(cell.std(score))}" * (len(cell.folds) > 1)
+    remarks = ", ".join(filter(None, ("best" * best, cell.remark)))
+    return scores.shown(cell.mean(score)) + spread + (remarks and f" ({remarks})")
 
+
+def sweep_table(sweep: Sweep) -> Table:
     series, (name, values) = _series(sweep), next(iter(sweep.axes.items()))
     return [PARAMS[name].title, *series], [
-        [settings_text.value_text(name, value), *map(text, cells)]
+        [
+            settings_text.value_text(name, value),
+            *(_cell_text(x, sweep.score, x is sweep.winner) for x in cells),
+        ]
         for value, *cells in zip(values, *series.values(), strict=True)
+    ]
+
+
+def learning_charts(curve: LearningCurve) -> list[charts.Chart]:
+    baseline = [Cell(curve.settings, ({curve.score: curve.baseline},))] * len(curve.points)
+    series = curve.series | {"baseline": baseline}
+    return charts.charts(series, [curve.score], "training samples", curve.samples)
+
+
+def learning_table(curve: LearningCurve) -> Table:
+    return ["training samples", *(f"{x} {scores.TITLES[curve.score]}" for x in curve.series)], [
+        [f"{samples:,}", *(_cell_text(cell, curve.score) for cell in cells)]
+        for samples, *cells in zip(curve.samples, *curve.series.values(), strict=True)
     ]
 
 
@@ -98,3 +117,13 @@ def curves(final: FinalScore) -> list[charts.Chart]:
         charts.curve(f"recall of {names[code]}", "precision", *ranking.curve("pr"))
         for code, ranking in final.curves.items()
     ]
+
+
+def reliability(final: FinalScore) -> list[charts.Chart] | str:
+    """Return a reliability diagram for each of `curves`, or a sentence on why there are none."""
+    names = final.evaluation.class_names
+    return [
+        charts.reliability(names[code], bins)
+        for code, ranking in final.curves.items()
+        if (bins := ranking.calibration) and bins.counts
+    ] or why_missing(next(iter(final.curves.values())).calibration)

@@ -4,6 +4,7 @@ from lcgui.core.results.declaration import Request
 from lcgui.core.results.final_test import FinalTestRequest
 from lcgui.core.results.four_ways import FourWaysRequest
 from lcgui.core.results.leaderboard import LeaderboardRequest
+from lcgui.core.results.learning_curve import LearningCurveRequest
 from lcgui.core.results.predictions import OpenModelRequest, PredictionsRequest
 from lcgui.core.results.study import StudyRequest
 from lcgui.core.results.sweep import SweepRequest
@@ -11,6 +12,7 @@ from lcgui.core.results.sweep import SweepRequest
 KINDS: tuple[type[Request], ...] = (
     LeaderboardRequest,
     SweepRequest,
+    LearningCurveRequest,
     FourWaysRequest,
     FinalTestRequest,
     StudyRequest,
