@@ -34,6 +34,16 @@ class Line:
     """
     ringed: np.ndarray | None = None
     """Which of its points are drawn as rings. The legend marks their values with a ring too."""
+    spread: np.ndarray | None = None
+    """For a line of scores, how far a band reaches above and below each point."""
+    counts: np.ndarray | None = None
+    """How many samples each point stands for. It is then a dot that grows with that number."""
+
+    @property
+    def band(self) -> tuple[np.ndarray, np.ndarray]:
+        """The lower and the upper edge of its band, within 0 to 1."""
+        spread = 0 if self.spread is None else self.spread
+        return (self.y - spread).clip(0), (self.y + spread).clip(max=1)
 
     def pen(self, zoom: float = 1) -> QPen:
         """Return the line's pen.
@@ -78,6 +88,20 @@ class Dot:
     shape: int = 0
     """The marker's shape, as `theme.class_shape` numbers them."""
     hollow: bool = False
+    text: str = ""
+    below: bool = False
+    """Whether its text is below it, and not above."""
+
+
+def _draw_text(painter: QPainter, dot: Dot) -> None:
+    font = painter.font()
+    font.setPixelSize(look.px(10.5))
+    painter.setFont(font)
+    box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(dot.text) + 2, look.px(11))
+    box.moveCenter(QPointF(0, look.px(dot.radius + 7) * (1 if dot.below else -1)))
+    painter.fillRect(box, QColor(look.colours.surface))
+    painter.setPen(look.colours.ink)
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, dot.text)
 
 
 class Dots(pg.GraphicsObject):
@@ -108,6 +132,8 @@ class Dots(pg.GraphicsObject):
         for dot in self._dots:
             painter.setWorldTransform(upright)
             painter.translate(to_scene.map(QPointF(dot.x, dot.y)))
+            if dot.text:
+                _draw_text(painter, dot)
             painter.scale(dot.radius * look.scale, dot.radius * look.scale)
             painter.setPen(QPen(QColor(dot.colour), 0.4) if dot.hollow else QPen(background, 0.12))
             painter.setBrush(background if dot.hollow else QColor(dot.colour))

@@ -5,8 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QMargins, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFont, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsScene, QSizePolicy, QWidget
+from PySide6.QtGui import QColor, QFont, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QGraphicsItem,
+    QGraphicsPathItem,
+    QGraphicsScene,
+    QSizePolicy,
+    QWidget,
+)
 
 from lcgui.core.base.glossary import explained
 from lcgui.gui.widgets.basic import column, described, plain_tip, row
@@ -23,6 +30,18 @@ _TICKS_HEIGHT, _NAME_HEIGHT = 17, 14
 def _axis_font(font: QFont) -> QFont:
     font.setPixelSize(look.px(11.5))
     return font
+
+
+def _counted_dots(lines: Sequence[Line]) -> list[Dot]:
+    """Return the dots of the lines that have counts. Up to two lines have room for the numbers."""
+    counted = [(line, line.counts) for line in lines if line.counts is not None]
+    most = max((counts.max() for _, counts in counted), default=1)
+    return [
+        Dot(x, y, line.colour, 2 + 5 * (count / most) ** 0.5, text=text, below=at == 1)
+        for at, (line, counts) in enumerate(counted)
+        for x, y, count in zip(line.x, line.y, counts, strict=True)
+        for text in [f"{count:,}" * (len(counted) <= 2)]
+    ]
 
 
 class Plot(QWidget):
@@ -46,6 +65,7 @@ class Plot(QWidget):
         self._tip, self._digits = tip, digits
         self._lines: Sequence[Line] = ()
         self._curves: list[pg.PlotCurveItem] = []
+        self._bands: list[QGraphicsPathItem] = []
         self._mark: float | None = None
         self._exact: tuple[float, float] | None = None
         self._hover: float | None = None
@@ -168,8 +188,23 @@ class Plot(QWidget):
                 dots += self._rings(line)
         for index, curve in enumerate(self._curves):
             curve.setVisible(index < len(lines))
-        self._dots.show_dots(dots)
+        self._dots.show_dots(dots + _counted_dots(lines))
+        self._show_bands([line for line in lines if line.spread is not None])
         self._update_legend()
+
+    def _show_bands(self, lines: Sequence[Line]) -> None:
+        while self._bands:
+            self.item.removeItem(self._bands.pop())
+        for line in lines:
+            seen, colour = np.isfinite(line.y), QColor(line.colour)
+            x, (low, high) = self._axes["bottom"].scaled(line.x[seen]), line.band
+            outline = pg.arrayToQPath(np.r_[x, x[::-1]], np.r_[low[seen], high[seen][::-1]])
+            self._bands.append(band := QGraphicsPathItem(outline))
+            colour.setAlphaF(0.16)
+            band.setBrush(colour)
+            band.setPen(pg.mkPen(None))
+            band.setZValue(-1)
+            self.item.addItem(band, ignoreBounds=True)
 
     def _rings(self, line: Line) -> list[Dot]:
         """Return a line's rings, without those that are too close together to tell apart."""
@@ -314,6 +349,8 @@ class Plot(QWidget):
             if index is not None:
                 ringed = line.ringed is not None and line.ringed[index]
                 values.append(self._number(line.y[index]) + " ○" * bool(ringed))
+                if line.counts is not None:
+                    values[-1] += f" of {line.counts[index]:,}"
             elif exact and line is self._lines[0]:
                 values.append(self._number(exact[1]))
         self._legend.entries = [
