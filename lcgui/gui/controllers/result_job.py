@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -35,6 +36,12 @@ class ResultJob(QObject):
     def busy(self) -> bool:
         return self.running or self._preview.busy
 
+    @property
+    def preview_value(self) -> Any:
+        """The value so far of a request that runs unasked, if there is one."""
+        progress = self._preview.progress
+        return progress.partial.value if progress and progress.partial else None
+
     def start(self, title: str, name: str, request: Request) -> None:
         """Run a request on the open document. It continues even if other data is opened."""
         document = self._state.document
@@ -58,7 +65,9 @@ class ResultJob(QObject):
             self._state.add_result(replace(result, asked=False))
 
         if request:
-            self._preview.ask(key, partial(compute, request, document), done)
+            self._preview.ask(
+                key, partial(compute, request, document), done, lambda _: self.changed.emit()
+            )
 
     def _add_result(self, result: Result) -> None:
         earlier = self.partial_result

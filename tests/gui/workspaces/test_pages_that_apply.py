@@ -73,10 +73,10 @@ def test_tabs_that_changed_while_hidden_do_not_overlap(window):
 
 def test_compare_hides_the_study_and_the_final_test_until_they_apply(window, tmp_path):
     compare = show(window, "compare", "study")
-    assert tabs(compare) == ["leaderboard", "runs", "sweep", "four_ways"]
-    assert list(offered(compare)) == ["Run leaderboard"] and not compare.export.isVisible()
+    assert tabs(compare) == ["leaderboard", "runs", "sweep", "learning_curve", "four_ways"]
+    assert compare.page.wall.isVisible() and not compare.export.isVisible()
     open_table(window, tmp_path / "a" / "first.csv")
-    assert tabs(compare)[4:] == ["study", "test"] and list(offered(compare)) == ["Run the study"]
+    assert tabs(compare)[5:] == ["study", "test"] and list(offered(compare)) == ["Run the study"]
     open_table(window, tmp_path / "b" / "second.csv", 1)
     show(window, "compare", "test")
     click(offered(compare)["Choose test set…"])
@@ -85,7 +85,7 @@ def test_compare_hides_the_study_and_the_final_test_until_they_apply(window, tmp
     window.wait_until_idle()
     window.datasets.example(Recipe())
     window.wait_until_idle()
-    assert tabs(compare)[4:] == ["test"] and compare.page.scores_view.isVisible()
+    assert tabs(compare)[5:] == ["test"] and compare.page.scores_view.isVisible()
 
 
 def test_with_no_samples_the_pages_lead_to_the_canvas(window):

@@ -21,6 +21,7 @@ WORKSPACE = WorkspaceSpec(
         "leaderboard": Tab("Leaderboard", "Find each model's best settings, and rank the models."),
         "runs": Tab("Kept runs", "Compare the runs that you kept in Explore."),
         "sweep": Tab("Sweep", "Try many values of one or two settings."),
+        "learning_curve": Tab("Learning curve", "See whether more data would help."),
         "four_ways": Tab("Four ways", "Compare four ways to choose the value of a setting."),
         "study": Tab("Study", "Six experiments from a study of pedestrian pictures."),
         "test": Tab("Final test", "Score the test set, and see the earlier final tests."),

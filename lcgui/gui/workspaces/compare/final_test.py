@@ -18,12 +18,13 @@ from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
-from lcgui.gui.widgets.basic import button, card, column, group, label, row, set_role
+from lcgui.gui.widgets.basic import Segmented, button, card, column, group, label, row, set_role
 from lcgui.gui.widgets.empty_page import EmptyPage
 from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.table import TextTable
 from lcgui.gui.widgets.theme import class_colour
+from lcgui.gui.workspaces.compare import reliability
 from lcgui.gui.workspaces.compare.results import ResultsPage
 from lcgui.gui.workspaces.panels.data_buttons import choose_test
 from lcgui.gui.workspaces.panels.final_test import FinalTestView
@@ -79,7 +80,16 @@ class FinalTestPage(ResultsPage):
         super().__init__(state, writes)
         self.curve = Plot("Test precision-recall curve", "The test set, at every threshold.")
         self.mistakes = MistakesView()
-        self.scores_view = FinalTestView(self.curve, self.mistakes)
+        self.diagram, figures = reliability.ReliabilityDiagram(), QStackedWidget()
+        figures.addWidget(self.curve)
+        figures.addWidget(self.diagram)
+        tips = {"pr": "Show precision against recall.", "calibration": reliability.TIP}
+        self.view = Segmented(
+            "curve", {"pr": "Precision-recall", "calibration": "Calibration"}, tips
+        )
+        self.view.show_value("pr")
+        self.view.chosen.connect(lambda name: figures.setCurrentIndex(list(tips).index(name)))
+        self.scores_view = FinalTestView(group(row(self.view, None), (figures, 1)), self.mistakes)
         tip = "Train the model on all samples outside the test set. Then score the test set."
         self.run_button = button("Test the current model", tip, scoring.final_test, "primary")
         title = f"Lock away {locking.USUAL_SHARE:.0%} as the test set"
@@ -126,4 +136,9 @@ class FinalTestPage(ResultsPage):
         self.curve.set_axes((-0.02, 1.02), (0, 1.01))
         self.curve.show_lines(
             [Line(*x.curve("pr"), class_colour(at), names[at]) for at, x in result.curves.items()]
+        )
+        self.diagram.show_series(
+            "Test",
+            "the class",
+            [(x.calibration, class_colour(at), names[at], "") for at, x in result.curves.items()],
         )

@@ -9,10 +9,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from lcgui.core.data import scores
+from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.files import choose_target
+from lcgui.gui.widgets.term_choice import TermChoice
 from lcgui.gui.widgets.theme import class_colour, look
 
 ExportTable = tuple[list[str], list[list[Any]]]
@@ -29,6 +32,18 @@ def score_range(values: np.ndarray) -> tuple[float, float]:
     low, high = (values.min(), values.max()) if len(values) else (0, 1)
     margin = max(0.06 * (high - low), 0.005)
     return low - margin, min(high + margin, 1 + 0.06 * (high - low + margin))
+
+
+class ScoreChoice(TermChoice):
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(name, tip, {name: scores.TITLES[name] for name in scores.ALL})
+        self._default = ""
+
+    def follow(self, data: Dataset) -> None:
+        """Show the data's usual score, if that has changed. Otherwise the user's choice stays."""
+        if (default := scores.main_score(data.counts)) != self._default:
+            self._default = default
+            self.show_value(default)
 
 
 class ComparePage(QWidget):

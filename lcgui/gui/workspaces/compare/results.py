@@ -88,9 +88,12 @@ class JobPage(ResultsPage):
         """Draw `value`. `note` says what is wrong, if anything is."""
         raise NotImplementedError
 
-    def _show_empty(self, text: str) -> None:
-        """Write the empty page's text. While there is no result, put the run button under it."""
-        idle = self.result is None and not self.job.busy
+    def _show_empty(self, text: str, covered: bool = False) -> None:
+        """Write the empty page's text. While there is no result, put the run button under it.
+
+        It is `covered` if the page shows something else in its place.
+        """
+        idle = self.result is None and not (self.job.busy or covered)
         has_samples = self._state.document.data.samples > 0
         self.hint.setText("Working…" if self.job.busy else text if has_samples else NO_SAMPLES)
         self._empty_view.place(self.run_button, idle, self._run_place)

@@ -151,6 +151,8 @@ class RunsPage(ComparePage):
         self.curves.show_results({self._listed.index(run): run.result for run in chosen})
         target = self.threshold.target
         name, names = run_comparison.ranked_class(chosen[0].result.evaluation, target.value)
+        self.threshold.part = "Validation" if chosen[0].result.held_out else "Training"
+        self.threshold.target_name = name
         target.offer({name: name for name in names})
         target.show_value(name)
         target.setVisible(bool(names))

@@ -4,9 +4,7 @@ from dataclasses import asdict
 from itertools import zip_longest
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QLayout, QSpinBox, QStackedWidget
 
 from lcgui.core.comparing import sweep
@@ -32,10 +30,9 @@ from lcgui.gui.widgets.basic import (
     set_role,
 )
 from lcgui.gui.widgets.plot import Line, Plot
-from lcgui.gui.widgets.term_choice import TermChoice
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.compare.heat_map import HeatMap, HeatMapData
-from lcgui.gui.workspaces.compare.page import score_range
+from lcgui.gui.workspaces.compare.page import ScoreChoice, score_range
 from lcgui.gui.workspaces.compare.parameter_values import ParameterValues, model_choice
 from lcgui.gui.workspaces.compare.results import JobPage
 
@@ -74,11 +71,7 @@ class SweepPage(JobPage):
             "Mix the samples before making the folds. Leave it off if rows next to each other are "
             "almost copies, as in folders of pictures and pedestrian files.",
         )
-        self.score = TermChoice(
-            "Score",
-            "The best settings have the highest value of this.",
-            {name: scores.TITLES[name] for name in scores.ALL},
-        )
+        self.score = ScoreChoice("Score", "The best settings have the highest value of this.")
         for signal in (
             self.first.changed,
             self.second.changed,
@@ -105,10 +98,6 @@ class SweepPage(JobPage):
         )
 
         self.plot = Plot("Sweep", "The mean score, ± one standard deviation over the folds.")
-        self._edges = [pg.PlotCurveItem() for _ in range(2)]
-        self._band = pg.FillBetweenItem(*self._edges)
-        self._band.setZValue(-1)
-        self.plot.item.addItem(self._band, ignoreBounds=True)
         self.map = HeatMap("Sweep", "The mean score of each cell. The best cell has an outline.")
         self._figures = QStackedWidget()
         for figure in (self._empty_view, self.plot, self.map):
@@ -192,26 +181,18 @@ class SweepPage(JobPage):
         order = np.argsort(values)
         x = values[order]
         means, stds = result.means[order], result.stds[order]
-        seen = ~np.isnan(means)
-        low, high = (means - stds)[seen].clip(0), (means + stds)[seen].clip(max=1)
-        ends = score_range(np.concatenate([low, high]))
         score, title = scores.TITLES[result.score], PARAMS[name].title
         spread = len(result.folds.sizes) > 1
         self.plot.describe(
             f"{score} against {title}", title, "band: ± one standard deviation" * spread
         )
-        self.plot.set_axes((x[0], x[-1]), ends, log_x=log, whole_x=PARAMS[name].type is int)
-        colour = QColor(look.colours.accent)
         caption = "mean over the folds" if spread else "validation"
-        self.plot.show_lines([Line(x, means, colour, caption, dots=True)])
+        line = Line(x, means, look.colours.accent, caption, dots=True, spread=stds)
+        ends = score_range(np.concatenate(line.band))
+        self.plot.set_axes((x[0], x[-1]), ends, log_x=log, whole_x=PARAMS[name].type is int)
+        self.plot.show_lines([line])
         self.plot.mark(result.params(result.winner)[name] if result.winner else None, "best")
         self.plot.name_axes(title, score)
-        for edge, y in zip(self._edges, (low, high), strict=True):
-            edge.setData(np.log10(x[seen]) if log else x[seen], y)
-        band = QColor(colour)
-        band.setAlphaF(0.16)
-        self._band.setBrush(band)
-        self._band.setVisible(spread and len(low) > 1)
 
     def _adopt(self) -> None:
         if self.value and (best := self.value.best):

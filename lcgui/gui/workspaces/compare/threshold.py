@@ -1,11 +1,12 @@
-"""Precision-recall and ROC curves, with a threshold to drag along them."""
+"""Precision-recall and ROC curves, with a threshold to drag along them; and calibration."""
 
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QStackedWidget
 
+from lcgui.core.comparing.calibration import why_missing
 from lcgui.core.comparing.rankings import Ranking
 from lcgui.core.data import scores
 from lcgui.gui.widgets.basic import (
@@ -15,14 +16,16 @@ from lcgui.gui.widgets.basic import (
     Segmented,
     button,
     column,
+    group,
     row,
     set_role,
 )
 from lcgui.gui.widgets.plot import Dot, Dots, Line, Plot
 from lcgui.gui.widgets.slider import Slider
+from lcgui.gui.workspaces.compare import reliability
 from lcgui.gui.workspaces.compare.page import series_colour
 
-_KINDS = {"pr": "Precision-recall", "roc": "ROC"}
+_KINDS = {"pr": "Precision-recall", "roc": "ROC", "calibration": "Calibration"}
 _TITLES = {"pr": "precision against recall", "roc": "recall against false positive rate"}
 _AREAS = {"pr": "AP", "roc": "AUC"}
 
@@ -49,8 +52,11 @@ class ThresholdPanel(QFrame):
         """The first run's ranking. The threshold belongs to that run."""
         self.labels: Mapping[int, str] = {}
         """The runs' full names, by index."""
+        self.part, self.target_name = "", ""
+        """The samples that the first run was scored on, and the class that is ranked."""
         self.index = 0
-        self.kind = Segmented("curve", _KINDS, {kind: f"Show {_TITLES[kind]}." for kind in _KINDS})
+        tips = {kind: f"Show {title}." for kind, title in _TITLES.items()}
+        self.kind = Segmented("curve", _KINDS, tips | {"calibration": reliability.TIP})
         self.kind.show_value("pr")
         self.kind.chosen.connect(self._draw)
         self.target = Choice("Class", "The class that counts as positive. All others are negative.")
@@ -72,10 +78,13 @@ class ThresholdPanel(QFrame):
             "Use threshold", "Give the model this threshold, and go to Explore.", self._adopt
         )
         self.level, self.read_out = ElidedLabel(), ElidedLabel()
+        self.diagram, self._figures = reliability.ReliabilityDiagram(), QStackedWidget()
+        sliding = row((self.level, 2), (self.slider, 3), self.reset, spacing=4)
+        self._figures.addWidget(group((self.plot, 1), sliding, spacing=3))
+        self._figures.addWidget(self.diagram)
         column(
             row(self.kind, None, (self.target, 1), self.adopt),
-            (self.plot, 1),
-            row((self.level, 2), (self.slider, 3), self.reset, spacing=4),
+            (self._figures, 1),
             self.read_out,
             on=self,
             margin=10,
@@ -98,6 +107,10 @@ class ThresholdPanel(QFrame):
 
     def _draw(self) -> None:
         kind = self.kind.value
+        self._figures.setCurrentIndex(kind == "calibration")
+        if kind == "calibration":
+            self._draw_calibration()
+            return
         self.plot.describe(_TITLES[kind])
         self.plot.name_axes(*reversed(_TITLES[kind].split(" against ")))
         self.plot.set_axes((-0.02, 1.02), (0, 1.01))
@@ -115,6 +128,22 @@ class ThresholdPanel(QFrame):
             ]
         )
         self.move_to(self.index)
+
+    def _draw_calibration(self) -> None:
+        series = [
+            (ranking.calibration, series_colour(at), f"run {at + 1}", self.labels.get(at, ""))
+            for at, ranking in sorted(self._rankings.items())
+            if isinstance(ranking, Ranking)
+        ]
+        self.diagram.show_series(self.part, self.target_name, series)
+        left_out = [name for bins, _, name, _ in series if why_missing(bins)]
+        notes = [each for each in self._rankings.values() if isinstance(each, str)]
+        if 0 < len(left_out) < len(series):
+            notes.append(f"There are no probabilities for {', '.join(left_out)}.")
+        self.read_out.show_text(" ".join(notes), "muted")
+        self.index = self.ranking.own if self.ranking else 0
+        self.adopt.setEnabled(False)
+        self.moved.emit()
 
     def _adopt(self) -> None:
         if self.ranking:

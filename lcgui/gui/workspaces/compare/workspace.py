@@ -26,6 +26,7 @@ from lcgui.gui.widgets.term_choice import TermChoice
 from lcgui.gui.workspaces.compare.final_test import FinalTestPage
 from lcgui.gui.workspaces.compare.four_ways import FourWaysPage
 from lcgui.gui.workspaces.compare.leaderboard import LeaderboardPage
+from lcgui.gui.workspaces.compare.learning_curve import LearningCurvePage
 from lcgui.gui.workspaces.compare.page import ComparePage
 from lcgui.gui.workspaces.compare.results import JobPage, ResultsPage
 from lcgui.gui.workspaces.compare.runs import RunsPage
@@ -50,6 +51,7 @@ class CompareWorkspace(QWidget):
             "leaderboard": partial(LeaderboardPage, state, writes, scoring, datasets),
             "runs": partial(RunsPage, state, writes, scoring, controllers.keeping),
             "sweep": partial(SweepPage, state, writes, scoring),
+            "learning_curve": partial(LearningCurvePage, state, writes, scoring),
             "four_ways": partial(FourWaysPage, state, writes, scoring),
             "study": partial(StudyPage, state, writes, scoring),
             "test": partial(FinalTestPage, state, writes, scoring, datasets),

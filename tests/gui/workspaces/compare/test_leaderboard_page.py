@@ -41,8 +41,8 @@ def test_cancelling_keeps_the_rows(window, moons, turn_to, click, qtbot, monkeyp
         while True:
             yield Progress(0, 1)
 
-    monkeypatch.setattr(type(registry.learner("logistic")), "train", endless)
     page = turn_to("leaderboard")
+    monkeypatch.setattr(type(registry.learner("logistic")), "train", endless)
     qtbot.mouseClick(page.run_button, Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: page.table.rowCount() > 1, timeout=60_000)
     click(page.run_button)

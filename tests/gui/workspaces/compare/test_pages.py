@@ -13,12 +13,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lcgui.core.base.tasks import finish
-from lcgui.core.comparing import folds, sweep
+from lcgui.core.base.tasks import Progress, finish
+from lcgui.core.comparing import folds, learning_curve, sweep
 from lcgui.core.data.examples import Recipe
 from lcgui.gui.widgets.theme import look
 
-PAGES = ("leaderboard", "runs", "sweep", "four_ways", "test", "study")
+PAGES = ("leaderboard", "runs", "sweep", "learning_curve", "four_ways", "test", "study")
 
 
 @pytest.fixture
@@ -204,3 +204,31 @@ def _is_part(widget):
         if isinstance(widget, QComboBox | QSpinBox | QTableView):
             return True
     return False
+
+
+def test_a_learning_curve_runs_unasked_and_shows_its_sizes_so_far(
+    window, moons, turn_to, click, qtbot, monkeypatch
+):
+    page = turn_to("learning_curve")
+    training, validation, baseline = page.plot.lines
+    assert training.x[-1] == 240
+    assert validation.spread[-1] == page.value.points[-1].validation.std("f1")
+    assert baseline.y == pytest.approx(2 / 3)
+    assert "validation F1" in page.verdict.text()
+    bar = window.workspaces["compare"].tabs
+    assert len({tab.y() for tab in bar.buttons.values() if tab.isVisible()}) == 1
+    scores_on = learning_curve.scores_on
+
+    def stalling(run, rows):
+        while len(run.problem.train) > 100:
+            yield Progress(0, 1)
+        return (yield from scores_on(run, rows))
+
+    monkeypatch.setattr(learning_curve, "scores_on", stalling)
+    window.state.set_settings(k=9)
+    qtbot.waitUntil(lambda: len(page.plot.lines[0].x) == 4)
+    page.start()
+    qtbot.waitUntil(lambda: bool(page.value and len(page.value.points) == 4))
+    click(page.run_button)
+    assert page.results[-1].value.samples == [12, 24, 48, 84]
+    assert page.verdict.text() == "The curve is not finished."

@@ -174,3 +174,18 @@ def test_a_table_locks_a_share_away_from_the_final_test_page(window, turn_to, cl
     click(page.run_button)
     assert (len(page.value.evaluation.actual), window.scoring.times_tested) == (10, 1)
     assert len(page.mistakes.table.rows) == page.value.wrong
+
+
+def test_calibration_draws_the_runs_that_have_probabilities(window, qtbot, page, keep, click):
+    threshold = page.threshold
+    threshold.move_to(1)
+    click(threshold.kind.buttons["calibration"])
+    diagonal, *lines = threshold.diagram.plot.lines
+    assert (diagonal.y.tolist(), [line.counts.sum() for line in lines]) == ([0, 1], [60, 60])
+    assert threshold.diagram.plot.axis_names[0] == "predicted probability for =high"
+    assert not threshold.is_moved
+    keep(model="svm")
+    assert threshold.read_out.text() == "There are no probabilities for run 4."
+    select(window, qtbot, page, 3)
+    assert not threshold.diagram.plot.isVisible()
+    assert "no probabilities" in threshold.diagram.empty.hint.text()
