@@ -30,11 +30,11 @@ def swept(data: Dataset, settings: Settings, axes: sweep.Axes) -> sweep.Sweep:
     return finish(sweep.sweep(splits, settings, axes))
 
 
-def synthetic(samples: int, features: int) -> Dataset:
+def synthetic(samples: int, features: int, classes: int = 3) -> Dataset:
     random = np.random.default_rng(0)
-    codes = random.integers(3, size=samples).astype(np.int32)
-    X = random.normal(size=(samples, features)) + random.normal(size=(3, features))[codes] / 2
-    return Dataset(X, codes, [0, 1, 2])
+    codes = random.integers(classes, size=samples).astype(np.int32)
+    X = random.normal(size=(samples, features)) + random.normal(size=(classes, features))[codes] / 2
+    return Dataset(X, codes, list(range(classes)))
 
 
 def choosing_k(name: str, data: Dataset) -> Row:

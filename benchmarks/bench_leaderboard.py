@@ -66,7 +66,9 @@ def searches(data: Dataset) -> Iterator[tuple[Any, dict[str, Any]]]:
         for settings in tuning.grid_settings(model, data):
             settings = replace(settings, min_leaf=settings.min_leaf or 20)
             kind: Any = registry.learner(model)
-            peers.append(gaussian(settings, 2) if model == "naive_bayes" else kind.library_model(settings))
+            peers.append(
+                gaussian(settings, 2) if model == "naive_bayes" else kind.library_model(settings)
+            )
         yield scaled(peers[0]), {"m": peers}
 
 
@@ -90,7 +92,7 @@ def against_grid_searches(data: Dataset) -> Row:
     def peer() -> None:
         for estimator, grid in searches(data):
             search = GridSearchCV(
-                estimator, grid, scoring="f1", cv=chosen.pairs, n_jobs=-1, refit=False
+                estimator, grid, scoring="f1_macro", cv=chosen.pairs, n_jobs=-1, refit=False
             )
             search.fit(X, data.codes)
 

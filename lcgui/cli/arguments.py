@@ -143,6 +143,7 @@ def _model_options(
         details: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
         if param.type is not bool:
             metavar = "|".join(param.choices) or _METAVARS.get(param.type, "NUMBER")
+            metavar = "NAME" if name == "model" else metavar
             details = {"type": _argument_type(param.parse), "metavar": metavar}
         group = command.common if name in main else command.settings
         text = setting_help(name, getattr(defaults, name), name_models="model" in names)

@@ -20,7 +20,7 @@ from lcgui.core.learning.declaration import Size
 from lcgui.core.learning.settings import PARAMS, Settings
 
 MOST_CELLS = 2_500
-_QUICK_SECONDS = 2
+QUICK_SECONDS = 2
 
 Value = bool | int | float | str | tuple[int, ...] | None
 Axes = Mapping[str, Sequence[Any]]
@@ -92,7 +92,7 @@ class Sweep:
 
     @property
     def baseline(self) -> str:
-        return f"Baseline: {self.folds.baseline.text(self.score)}." if self.folds.baseline else ""
+        return self.folds.baseline_text(self.score)
 
     @property
     def heading(self) -> str:
@@ -158,7 +158,7 @@ def is_quick(data: Dataset, combined: Sequence[Settings], folds: int) -> bool:
     """Whether scoring these settings is little enough work to start automatically."""
     runs, size = shared_runs(combined), Size.of(data)
     seconds = sum(registry.learner(run.model).seconds(run, size) for run in runs)
-    return seconds * folds < _QUICK_SECONDS
+    return seconds * folds < QUICK_SECONDS
 
 
 def spacing(values: Sequence[Any]) -> Literal["linear", "log"] | None:

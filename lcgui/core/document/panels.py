@@ -21,7 +21,7 @@ def view_name(document: Document, panel: Panel) -> str:
 def shown_tree(document: Document, view: View) -> int | None:
     """Return which tree the canvas draws: the Tree panel's, while that is open."""
     return (
-        view.tree if view.panel == "tree" and learner(document.settings.model).has_trees else None
+        view.tree if view.panel == "trees" and learner(document.settings.model).has_trees else None
     )
 
 
@@ -33,7 +33,7 @@ def applicable(document: Document) -> list[Panel]:
     applies: dict[Panel, bool] = {
         "curves": True,
         "why": document.planar,
-        "tree": kind.has_trees,
+        "trees": kind.has_trees,
         "weights": kind.has_weights,
         "surface": has_editable_weights(document) and two_weights and two_classes,
         "lambda": "lam" in kind.params,

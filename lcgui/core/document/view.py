@@ -9,7 +9,7 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 
 Workspace = Literal["explore", "compare", "inspect", "detect"]
-Panel = Literal["curves", "why", "tree", "weights", "surface", "lambda", "features"]
+Panel = Literal["curves", "why", "trees", "weights", "surface", "lambda", "features"]
 Tool = Literal["point", "validation", "brush", "move", "erase", "probe"]
 
 LARGEST = 1e100

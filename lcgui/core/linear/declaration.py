@@ -57,9 +57,7 @@ class DescendingLearner(Learner):
         """Return the values to tune over. The strongest penalty is first, so that it wins a tie."""
         wide = 10 * data.features > data.samples
         lams = (10.0, 3.0, 1.0, 0.3, 0.1, 0.01) if wide else (1.0, 0.1, 0.01, 1e-3, 1e-4)
-        counts = data.counts[data.counts > 0]
-        rare = len(counts) > 1 and 2 * counts.min() < counts.max()
-        grid: dict[str, tuple[Any, ...]] = {"balance": (False, True)} if rare else {}
+        grid = self.balance_grid(data)
         if not self.smooth and data.X.size > _LARGE_VALUES:
             grid["iterations"] = (200,)  # enough to choose by; the choice is then trained on
         return grid | {"lam": lams}

@@ -50,8 +50,6 @@ class TreeLearner(LibraryLearner):
     shared: tuple[str, ...] = ("seed", "balance")
     starting_settings: ClassVar[Mapping[str, Any]] = {"max_depth": None, "min_leaf": None}
     has_trees = explains_samples = True
-    dtype = "float32"
-    """The type in which scikit-learn compares features."""
 
     @property
     def model_type(self) -> type[TreeModel]:
@@ -76,9 +74,12 @@ class TreeLearner(LibraryLearner):
 
     def train(self, problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
         from lcgui.core.learning.curves import timed
-        from lcgui.core.trees.training import train
+        from lcgui.core.trees.training import Growth, train
 
-        return timed(train(self, problem, settings, curves))
+        growth = Growth(self.model_type, self.grow, self.longest_call)
+        return timed(
+            train(self, growth, problem, self.filled_in(settings, len(problem.train)), curves)
+        )
 
     def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:
         from lcgui.core.features.preprocess import Preprocessor, saved_array

@@ -1,10 +1,10 @@
 """A run of a model that is made of trees: growing them, and scoring each step."""
 
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,12 +19,12 @@ from lcgui.core.learning import library
 from lcgui.core.learning.checks import require_two_classes
 from lcgui.core.learning.curves import Curves
 from lcgui.core.learning.declaration import Size
+from lcgui.core.learning.library_declaration import LibraryLearner
 from lcgui.core.learning.run import Run
 from lcgui.core.learning.settings import Settings
 from lcgui.core.learning.thresholds import cutoff_for
 from lcgui.core.learning.weighting import class_weights
 from lcgui.core.linear.model import class_numbers
-from lcgui.core.trees.declaration import FIRST_ROUNDS, TreeLearner
 from lcgui.core.trees.model import TreeModel
 from lcgui.core.trees.nodes import Trees
 
@@ -33,6 +33,14 @@ _COPIES = 3
 _latest: "weakref.WeakKeyDictionary[Problem, tuple[Settings, TreeModel, dict[str, np.ndarray]]]"
 _latest = weakref.WeakKeyDictionary()
 """The last finished run with curves. It serves every smaller number of trees."""
+
+
+class Growth(NamedTuple):
+    """How a kind of model grows its trees: see the same names in `TreeLearner`."""
+
+    model_type: type[TreeModel]
+    grow: Callable[[np.ndarray, np.ndarray, Settings, bool], Iterator[dict[str, Any]]]
+    longest_call: Callable[[Settings, Size], float]
 
 
 def _scaling(standardizer: Preprocessor) -> Preprocessor:
@@ -49,9 +57,10 @@ def needs_scaling(problem: Problem) -> bool:
     return bool((_scaling(finish(learn(problem.data.X, problem.train))).scale != 1).any())
 
 
-def train(kind: TreeLearner, problem: Problem, settings: Settings, scored: bool) -> Task[Run]:
+def train(
+    kind: LibraryLearner, growth: Growth, problem: Problem, settings: Settings, scored: bool
+) -> Task[Run]:
     require_two_classes(problem)
-    settings = kind.filled_in(settings, len(problem.train))
     seconds, began = kind.check_time(problem, settings), clock.now()
     wanted = settings.trees if "trees" in kind.params else 1
     key = replace(settings, trees=1) if kind.covers_shorter_runs(settings) else settings
@@ -66,16 +75,18 @@ def train(kind: TreeLearner, problem: Problem, settings: Settings, scored: bool)
     most_nodes = min(
         2 * size.samples / settings.min_leaf, 2 ** min(settings.max_depth or 99, 99) * 2
     )
-    if kind.model_type.averaged:
+    if growth.model_type.averaged:
         _check_memory(1, most_nodes * (28 + 8 * size.classes))
     scaling = _scaling((yield from without_progress(learn(problem.data.X, problem.train))))
-    X, y = yield from without_progress(library.samples(problem, scaling, np.dtype(kind.dtype).type))
+    X, y = yield from without_progress(
+        library.samples(problem, scaling, np.float32 if growth.model_type.averaged else np.float64)
+    )
     cutoff = yield from cutoff_for(kind.train, problem, settings, "probability")
     fields: dict[str, Any] = {
         "preprocessor": scaling.unscaled(), "classes": problem.classes, "cutoff": cutoff,
         "start": np.zeros(size.classes), "feature_names": problem.data.feature_names,
     }  # fmt: skip
-    tally = _Tally(problem, settings, scored, not kind.model_type.averaged)
+    tally = _Tally(problem, settings, scored, not growth.model_type.averaged)
     parts: list[Trees] = []
     rounds = 0
 
@@ -83,16 +94,16 @@ def train(kind: TreeLearner, problem: Problem, settings: Settings, scored: bool)
         done = max(
             rounds, wanted * library.guessed_share(clock.now() - began, seconds) * (not live)
         )
-        return Progress(done, wanted, "Growing trees", shown, preview=rounds <= FIRST_ROUNDS)
+        return Progress(done, wanted, "Growing trees", shown, preview=len(parts) == 1)
 
-    longest = kind.longest_call(settings, size)
+    longest = growth.longest_call(settings, size)
     live = wanted > 1 and (scored or longest < seconds)
-    with closing(library.parts(kind.grow, (X, y, settings, scored), longest)) as growing:
+    with closing(library.parts(growth.grow, (X, y, settings, scored), longest)) as growing:
         for grown in growing:
             if grown is not None:
                 parts.append(trees := _in_data_units(grown["trees"], scaling))
                 fields.update(grown, trees=trees)
-                new = kind.model_type(**fields)
+                new = growth.model_type(**fields)
                 rounds += new.rounds
                 bytes_each = sum(x.nbytes for x in trees.arrays().values()) / new.rounds
                 _check_memory(wanted, bytes_each)

@@ -73,7 +73,7 @@ class PanelRenderer(QObject):
             return WeightsPanel(state, training)
         if name == "layers":
             return NetworkPanel(state, training, self._renderer, interactive=False)
-        if name == "tree":
+        if name == "trees":
             return TreePanel(state, training, self._renderer, interactive=False)
         if name == "templates":
             templates = TemplatesPanel(state, training)

@@ -114,6 +114,7 @@ def test_every_tab_that_is_shown_has_something_in_it(window):
         explore.why: lambda: explore.why.steps[0].rows,
         explore.weights: lambda: explore.weights.table.isVisible(),
         explore.surface: lambda: explore.surface.surface,
+        explore.tree: lambda: explore.tree.diagram.tree,
         explore.lambda_panel: lambda: explore.lambda_panel.plot.lines,
         explore.features: lambda: explore.features.space,
         explore.network: lambda: explore.network.area.layers,

@@ -50,7 +50,7 @@ def test_a_click_on_the_curve_sets_lambda_and_traces_nothing_anew(window):
     window.wait_until_idle()
     assert window.state.document.settings.lam == LAMBDAS[-1]
     assert panel.curve is curve
-    assert (curve.accuracy[-1] == window.training.run.curves["accuracy"][-1]).all()
+    assert (curve.curves["accuracy"][-1] == window.training.run.curves["accuracy"][-1]).all()
 
 
 def test_a_slow_curve_waits_to_be_asked(window, monkeypatch):
@@ -60,7 +60,7 @@ def test_a_slow_curve_waits_to_be_asked(window, monkeypatch):
     assert panel.curve is None
     click(panel.trace)
     window.wait_until_idle()
-    assert np.isfinite(panel.curve.accuracy).all()
+    assert np.isfinite(panel.curve.curves["accuracy"]).all()
 
 
 def test_the_svm_has_margins_and_no_number_for_a_step_that_shrinks(window):

@@ -34,7 +34,6 @@ class GradientBoosting(TreeLearner):
     shared = ("step_size", *TreeLearner.shared)
     starting_settings: ClassVar = {"max_depth": 3, "min_leaf": None, "step_size": None}
     axis = Axis("trees", "round", "Loss", curve="loss", gradual=True)
-    dtype = "float64"
     quicker = "Use fewer trees, or limit the depth."
 
     @property

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from operator import attrgetter
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -23,8 +22,6 @@ from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas.frames import Frame, render, sketch
 from lcgui.gui.workspaces.canvas.scene import Scene
 
-_DRAWN = attrgetter("window", "lines", "batch", "panel", "tree", "resamples")
-"""The parts of a view on which a frame depends."""
 Explanations = tuple[Explanation | None, ...]
 
 
@@ -176,12 +173,17 @@ class CanvasRenderer(QObject):
         view = self._state.view
         if view.axes != before.axes:
             self._compute_plane()
-        elif _DRAWN(view) != _DRAWN(before):
+        elif self._drawn_parts(view) != self._drawn_parts(before):
             self._request_frame()
         if view.probe != before.probe:
             self._explain_probe()
         if view.sample != before.sample:
             self.repaint_needed.emit()
+
+    def _drawn_parts(self, view: View) -> tuple[object, ...]:
+        """Return the parts of a view on which a frame depends."""
+        tree = panels.shown_tree(self._state.document, view)
+        return view.window, view.lines, view.batch, view.resamples, tree
 
     def _on_model_changed(self) -> None:
         if self._training.model is None:

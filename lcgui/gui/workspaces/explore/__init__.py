@@ -20,7 +20,7 @@ WORKSPACE = WorkspaceSpec(
     {
         "curves": Tab("Curves", "How the scores change with k, or during training."),
         "why": Tab("Why", "How the model reaches its prediction at the probe."),
-        "tree": Tab("Tree", "See the questions that a tree asks."),
+        "trees": Tab("Tree", "See the questions that a tree asks."),
         "weights": Tab("Weights", "See what the model has learnt."),
         "surface": Tab("Loss surface", "See the path that each solver takes to the lowest loss."),
         "lambda": Tab("Lambda", "Plot training and validation accuracy against lambda."),

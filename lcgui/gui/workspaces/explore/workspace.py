@@ -58,7 +58,7 @@ class ExploreWorkspace(QWidget):
         self._panels = {
             "curves": self.curves, "why": self.why, "weights": self.weights,
             "surface": self.surface, "lambda": self.lambda_panel, "features": self.features,
-            "layers": self.network, "templates": self.templates, "tree": self.tree,
+            "layers": self.network, "templates": self.templates, "trees": self.tree,
         }  # fmt: skip
         content = QWidget()
         parts = ((each, 1000) for each in self._panels.values())
