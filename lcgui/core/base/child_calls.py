@@ -1,7 +1,7 @@
 """Running a generator in another process, so that a long call into a library can be cancelled.
 
-Cancelling ends the process. One that has finished waits for the next call, since starting takes a
-second. Only these two processes write to the pipes between them.
+Cancelling ends the process. One that has finished waits a while for the next call, since starting
+takes a second. Only these two processes write to the pipes between them.
 """
 
 import os
@@ -19,6 +19,7 @@ from lcgui.core.base.tasks import SLICE_SECONDS
 
 T = TypeVar("T")
 _PROGRAM = f"from {__name__} import serve; serve()"
+_IDLE_SECONDS = 120
 _ENDED = "Training ended unexpectedly. The computer may have run out of memory."
 
 
@@ -40,16 +41,26 @@ class _Child:
     def _relay(self) -> None:
         assert self.process.stdin and self.process.stdout
         with suppress(EOFError, OSError, pickle.UnpicklingError), self.process:
-            while True:
-                _send(self.calls.get(), self.process.stdin)
+            while call := self._next_call():
+                _send(call, self.process.stdin)
+                del call  # it holds the samples
                 while not isinstance(reply := pickle.load(self.process.stdout), Exception):
                     self.replies.put(reply)
                 self.replies.put(reply)
         self.replies.put(LcguiError(_ENDED))
 
+    def _next_call(self) -> object:
+        """Wait for a call. Return None if the process should end, and so free its memory."""
+        while True:
+            with suppress(Empty):
+                return self.calls.get(timeout=_IDLE_SECONDS)
+            with suppress(ValueError):  # it has just been taken
+                _idle.remove(self)
+                return None
+
     def end(self) -> None:
         self.process.kill()
-        self.calls.put(None)  # so that the thread finds the pipe closed
+        self.calls.put(None)
 
 
 _idle: list[_Child] = []

@@ -167,7 +167,7 @@ def test_pictures_are_tried_as_each_available_feature(monkeypatch):
 
 
 def test_a_row_that_would_take_too_long_runs_only_if_it_is_asked_for(splits, monkeypatch):
-    monkeypatch.setattr(tuning, "MOST_ROW_SECONDS", 0)
+    monkeypatch.setattr(tuning, "MOST_SECONDS", 0)
     board = finish(tuning.leaderboard(splits))
     skipped = {x.model for x in board.entries if board.standing(x) == "not run"}
     assert skipped == {"tree", "forest", "gradient_boosting", "rbf_svm", "naive_bayes"}

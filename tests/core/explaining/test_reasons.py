@@ -60,13 +60,14 @@ def test_a_picture_is_coloured_where_it_decides(features):
     assert spread.shape == (35, 33) and spread.sum() == pytest.approx(values.sum())
 
 
-def test_knn_gives_its_voters_and_adaboost_nothing():
+def test_knn_gives_its_voters_and_adaboost_its_own_explanation():
     data = table(2)
     data = replace(data, X=np.nan_to_num(data.X))
     subject = InspectedSample.of_row(data, 7)
     found = finish(reasons(trained(data, model="knn", k=5, standardize=False), subject))
     assert list(found.rows) == list(np.linalg.norm(data.X - data.X[7], axis=1).argsort()[:5])
-    assert finish(reasons(trained(data, model="boosted", rounds=2), subject)) is None
+    own = finish(reasons(trained(data, model="boosted", rounds=2), subject))
+    assert own.story.startswith("Why ") and own.tables[0].header == ("predicts", "round", "vote")
 
 
 def test_a_threshold_is_named_and_confidence_is_of_the_class_that_it_chose():

@@ -22,15 +22,15 @@ from lcgui.core.features import image, pictures
 from lcgui.core.learning import registry, settings_text
 from lcgui.core.learning.declaration import Size
 from lcgui.core.learning.library_declaration import LibraryLearner
-from lcgui.core.learning.settings import Settings
+from lcgui.core.learning.settings import PARAMS, Settings
 
 _RETRIES, _LONGER = 2, 4
 """How often unconverged best settings are trained again, and by what factor iterations grow."""
 _MOST_READ = 100_000_000_000
 """The limit on values times iterations. Above it, there is only one retry."""
 _RUNS_A_FOLD = 20
-MOST_ROW_SECONDS = 180
-"""The longest estimated time for a row that scikit-learn trains, unless it was asked for."""
+MOST_SECONDS = 240
+"""A model that scikit-learn trains is left out if one setting would take longer on the folds."""
 
 
 class _PendingRow(NamedTuple):
@@ -124,12 +124,11 @@ def _rows(
         width = image.feature(kind).count(shape) if kind and shape else data.features
         size = Size(len(folds.pairs[0][0]), width, Size.of(data).classes)
         learner, empty = registry.learner(model), Entry(model, kind)
-        seconds = len(folds.pairs) * sum(
-            learner.likely_seconds(run, size)
-            for run in cross_validation.shared_runs(grid_settings(model, data, seed))
-        )
-        if isinstance(learner, LibraryLearner) and seconds > MOST_ROW_SECONDS and not models:
-            message = f"Tuning would take about {seconds / 60:,.0f} min. Try it in Explore."
+        runs = cross_validation.shared_runs(grid_settings(model, data, seed))
+        each = [len(folds.pairs) * learner.likely_seconds(run, size) for run in runs]
+        seconds = sum(each)
+        if isinstance(learner, LibraryLearner) and max(each) > MOST_SECONDS and not models:
+            message = f"It may take {seconds / 60:,.0f} min to tune. Try it in Explore."
             yield _PendingRow(replace(empty, message=message, skipped=True), 0, None)
         else:
             yield _PendingRow(empty, seconds, partial(_tuned, empty, score, seed))
@@ -153,9 +152,11 @@ def _tuned(empty: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
         again = cross_validation.score_cells(folds, [longer])
         (cell,) = yield from scale_progress(again, 0.8 + retry / 10, 0.9 + retry / 10, 1, "")
         best = best if np.isnan(cell.mean(score)) else cell
-    tuned = [name for name, values in grid.items() if len(values) > 1]
-    if best.settings.iterations != Settings().iterations and "iterations" not in tuned:
-        tuned.append("iterations")
+    tuned = [
+        name
+        for name in dict.fromkeys((*grid, "iterations"))
+        if len(grid.get(name, ())) > 1 or getattr(best.settings, name) != PARAMS[name].default
+    ]
     return replace(
         empty,
         settings=best.settings,

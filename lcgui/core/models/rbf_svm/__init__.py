@@ -52,7 +52,8 @@ class RbfSvm(LibraryLearner):
         factors: tuple[float, ...] = (1, 4, 16) if data.features <= 4 else (0.25, 1, 3)
         costs: tuple[float, ...] = (1.0, 10.0, 100.0) if data.samples <= 2000 else (1.0, 10.0)
         if data.samples > 10_000 or data.X.size > 2_000_000:
-            factors, costs = factors[1:] if data.features <= 100 else (1,), (10.0,)
+            slow = data.samples**2 * (15 + data.features) > 2e10
+            factors, costs = (1,) if slow else factors[1:], (10.0,)
         gammas = tuple(float(f"{factor / data.features:.2g}") for factor in factors)
         return self.balance_grid(data) | {"gamma": gammas, "c": costs}
 
