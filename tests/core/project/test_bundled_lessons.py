@@ -4,8 +4,6 @@ The scores that captions quote are checked where the lessons are played, in the 
 """
 
 import re
-from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pytest
@@ -14,31 +12,9 @@ from scipy.special import expit
 from sklearn.metrics import f1_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from lcgui.core.base.resources import RESOURCES
-from lcgui.core.base.tasks import finish
 from lcgui.core.document import edits
-from lcgui.core.learning import registry
 from lcgui.core.learning.run import TRAIN, VALIDATION
-from lcgui.core.project.reading import load
-
-
-@cache
-def steps(title):
-    (path,) = (RESOURCES / "lessons").glob(f"* {title}.lcgui")
-    return finish(load(path)).project.lesson.steps
-
-
-def documents(title):
-    return [step.document for step in steps(title)]
-
-
-def trained(document, **changes):
-    document = document.tuned(**changes)
-    return finish(registry.train(document.problem(), document.settings))
-
-
-def accuracy(document, part=TRAIN, **changes):
-    return trained(document, **changes).curves["accuracy"][-1, part]
+from tests.core.project.lesson_steps import accuracy, documents, reached, steps, trained
 
 
 def weights(model):
@@ -195,10 +171,6 @@ def test_the_sheet_is_sealed_with_the_right_answers():
 
 def test_the_sheets_goals_take_work_and_can_be_reached():
     *_, neighbours, network = steps("Homework sheet")
-
-    def reached(step, **changes):
-        work = replace(step.document, settings=replace(step.document.settings, **changes))
-        return finish(step.question.goal.reached(step.document, work, None)).right
 
     data, held = neighbours.document.data, neighbours.document.validates
     for k, right in ((1, False), (3, False), (21, True), (31, True)):
