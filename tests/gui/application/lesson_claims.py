@@ -28,6 +28,10 @@ def curve(window, name):
     return window.training.run.curves[name][:, TRAIN]
 
 
+def emphasis(window):
+    return window.explore.renderer.frame.layers[-1].emphasis
+
+
 def at_probe(window, **changes):
     return rerun(window, **changes).model.predict(np.array([window.state.view.probe]))[0]
 
@@ -50,7 +54,7 @@ def rises_and_falls_with_the_degree(window):
 
 
 def rings_the_support_vectors(window, count):
-    rows = window.explore.renderer.frame.layers[-1].emphasis.support_vectors
+    rows = emphasis(window).support_vectors
     data, scores = window.state.document.data, window.training.model.scores
     leads = np.diff(scores(data.X))[:, 0] * (2 * data.codes - 1)
     return sorted(rows) == sorted(leads.argsort()[:count])
@@ -134,6 +138,23 @@ def each_beats_bgd(window):
     return min(cell.mean("f1") for cell in better) > solvers["BGD"][0].mean("f1") + 0.1
 
 
+def sizes_show_the_bootstrap_sample(window):
+    sizes, (repeats, *_) = emphasis(window).sizes, window.training.model.drawn
+    order = repeats.argsort()
+    grows = np.array_equal(np.sign(np.diff(sizes[order])), np.sign(np.diff(repeats[order])))
+    return grows and repeats.min() == 0 and repeats.max() > 1
+
+
+def rings_the_points_on_the_margins(window):
+    scores = window.training.model.pair_scores(window.state.document.data.X, 0, 1)
+    return sorted(emphasis(window).support_vectors) == np.flatnonzero(abs(scores) < 1.002).tolist()
+
+
+def right_side_varies_less(window):
+    left, right = (x.resampled.disputed.mean() for x in window.explore.renderer.frame.layers)
+    return right < 0.8 * left
+
+
 CLAIMS = {
     "have a region again": lambda w: curve(w, "recall")[w.training.run.at(5)] > 0.3,
     "the other class wins": lambda w: at_probe(w) != at_probe(w, metric="l2"),
@@ -158,4 +179,7 @@ CLAIMS = {
     "lower than for always predicting circle": lambda w: final(w, "accuracy") < 0.9,
     "one curve falls, the other rises": error_mirrors_vote,
     "each beat BGD": each_beats_bgd,
+    "Larger points were picked more often": sizes_show_the_bootstrap_sample,
+    "they lie on the dashed margins": rings_the_points_on_the_margins,
+    "differ on a smaller area": right_side_varies_less,
 }

@@ -29,12 +29,15 @@ from tests.gui_support import answer, choose_model, click, dialogs, press, shown
 
 SCORE = r"(training|validation) (\w+) is (\d+\.\d+)"
 WORKED = r"\$.*?\$|\(−?\d, −?\d\)"
-"""Matches formulas and points, which tests/core/project/test_bundled_lessons.py checks."""
+"""Matches formulas and points, which the lessons' tests in tests/core/project check."""
 SETTINGS = {
     "k": r"k = (\d+)",
     "lam": r"lambda = ([\d.]*\d)",
     "step_size": r"step size of ([\d.]*\d)",
     "degree": r"degree (\d+)",
+    "max_depth": r"depth (\d+)",
+    "gamma": r"gamma = ([\d.]*\d)",
+    "c": r"C = ([\d.]*\d)",
 }
 
 
