@@ -75,7 +75,7 @@ def emphasis(
         if not each_point or rings is None or rings.max() >= data.samples:
             rings = None
         if each_point and own.repeats is not None and len(own.repeats) == data.samples:
-            sizes = np.nan_to_num(np.sqrt(own.repeats), nan=1).clip(0.4)
+            sizes = np.nan_to_num(np.sqrt(own.repeats), nan=1).clip(0.55)
         return Emphasis(sizes=sizes, support_vectors=rings, own=own)
     supports = None
     if each_point and model.margin is not None:

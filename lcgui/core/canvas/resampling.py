@@ -9,12 +9,12 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.canvas.shading import edges
 from lcgui.core.data.grid import Grid
 from lcgui.core.data.problem import Problem
-from lcgui.core.learning import registry
+from lcgui.core.learning import chunked, registry
 from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.settings import Settings
 
 RESAMPLES = 20
-_KEY = f"thin lines: {RESAMPLES} resamples, which differ on {{:.0%}}"
+_KEY = f"thin lines: {RESAMPLES} resamples, which disagree on {{:.0%}} of the points"
 LONGEST_KEY = _KEY.format(1)
 
 
@@ -46,8 +46,9 @@ class Boundaries:
     counts: np.ndarray
     """How many of the boundaries pass through each pixel."""
     first: np.ndarray
+    """The first model's prediction for each point."""
     disputed: np.ndarray
-    """Whether any of the models differs from the `first` one's code at each pixel."""
+    """Whether any of the models differs from that."""
 
     @property
     def key(self) -> str:
@@ -57,16 +58,17 @@ class Boundaries:
 
 
 def boundaries(
-    models: tuple[Model, ...], grid: Grid, before: Boundaries | None = None
+    models: tuple[Model, ...], grid: Grid, points: np.ndarray, before: Boundaries | None = None
 ) -> Task[Boundaries | None]:
     """Find the models' boundaries. Those that `before` has are not drawn again."""
     same = before and before.grid == grid and before.models == models[: len(before.models)]
-    found = before if same else None
+    found = before if before and same and len(before.first) == len(points) else None
     for model in models[len(found.models) if found else 0 :]:
         codes = (yield from scale_progress(model.regions(grid), 0, 0, 1, "")).codes
+        said = yield from scale_progress(chunked.predict(model, points), 0, 0, 1, "")
         if found is None:
-            found = Boundaries((), grid, np.zeros(grid.shape, np.uint8), codes, codes != codes)
-        counts, disputed = found.counts + edges(codes), found.disputed | (codes != found.first)
+            found = Boundaries((), grid, np.zeros(grid.shape, np.uint8), said, said != said)
+        counts, disputed = found.counts + edges(codes), found.disputed | (said != found.first)
         found = replace(found, models=(*found.models, model), counts=counts, disputed=disputed)
         yield Progress(len(found.models), len(models))
     return found

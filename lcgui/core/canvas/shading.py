@@ -92,19 +92,12 @@ def edges(labels: np.ndarray, width: int = 1) -> np.ndarray:
     return found
 
 
-def trace(
-    pixels: np.ndarray, counts: np.ndarray, colour: int, opacity: float, dash: int = 0
-) -> None:
-    """Paint a colour on the pixels, `counts` times at each, in dashes if they have a length."""
-    at = np.flatnonzero(counts)
-    if dash:
-        y, x = np.divmod(at, pixels.shape[1])
-        at = at[(x // dash + y // dash) % 2 == 0]
+def trace(pixels: np.ndarray, counts: np.ndarray, colour: int | np.ndarray, opacity: float) -> None:
+    """Paint on the pixels, `counts` times at each. Each that is painted may have its own colour."""
+    at, channels = np.flatnonzero(counts), pixels.reshape(-1, 1).view(np.uint8)
     left = ((1 - opacity) ** counts.ravel()[at].astype(np.float32))[:, None]
-    channels = pixels.reshape(-1, 1).view(np.uint8)
-    channels[at] = (
-        channels[at] * left + np.array([colour], np.uint32).view(np.uint8) * (1 - left) + 0.5
-    )
+    paint = np.array(colour, np.uint32).reshape(-1, 1).view(np.uint8)
+    channels[at] = channels[at] * left + paint * (1 - left) + 0.5
 
 
 def stamp(places: np.ndarray, kinds: np.ndarray, sprites: np.ndarray, out: np.ndarray) -> None:

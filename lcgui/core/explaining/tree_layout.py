@@ -1,4 +1,7 @@
-"""Laying out as much of a tree as fits, with its root on the left and "yes" above "no"."""
+"""Laying out as much of a tree as fits, with its root on the left and "yes" above "no".
+
+Every node has a row of its own, so its box may be wider than a column.
+"""
 
 from dataclasses import dataclass
 
@@ -10,27 +13,26 @@ from lcgui.core.trees.nodes import Trees
 @dataclass(frozen=True)
 class Place:
     column: int
-    row: float
+    row: int
     parent: int | None
 
 
 def layout(tree: Trees, root: int, columns: int, rows: int) -> dict[int, Place]:
     """Place the nodes from `root` on, level by level, in at most so many columns and rows."""
-    level, ends, depth = np.array([root]), 1, 0
-    while depth + 1 < columns and len(level := level[~tree.is_leaf[level]]):
-        if depth and ends + len(level) > rows:
+    level, count, depth = np.array([root]), 1, 0
+    while depth + 1 < columns and len(level := tree.children[level[~tree.is_leaf[level]]].ravel()):
+        if depth and count + len(level) > rows:
             break
-        level, ends, depth = tree.children[level].ravel(), ends + len(level), depth + 1
+        count, depth = count + len(level), depth + 1
     places: dict[int, Place] = {}
-    free = iter(range(ends))
 
-    def place(node: int, column: int, parent: int | None) -> float:
-        if column == depth or tree.is_leaf[node]:
-            row = float(next(free))
-        else:
-            row = sum(place(child, column + 1, node) for child in tree.children[node].tolist()) / 2
-        places[node] = Place(column, row, parent)
-        return row
+    def place(node: int, column: int, parent: int | None) -> None:
+        yes, no = tree.children[node].tolist()
+        if has_children := column < depth and not tree.is_leaf[node]:
+            place(yes, column + 1, node)
+        places[node] = Place(column, len(places), parent)
+        if has_children:
+            place(no, column + 1, node)
 
     place(root, 0, None)
     return places

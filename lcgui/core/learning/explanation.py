@@ -64,7 +64,7 @@ class Marks:
     repeats: np.ndarray | None = None
     """How often each row of the data is used, which gives the size of its marker. NaN if unused."""
     margins: bool = False
-    """Whether the edge of the darkest shade is a margin, which gets a dashed line."""
+    """Whether the edge of the darkest shade is a margin, which gets a line in its class's colour."""
     outlined: Any = None
     """Another model, whose boundaries are drawn too."""
     key: str = ""
@@ -100,7 +100,7 @@ def question(feature: str, threshold: float, value: float | None = None) -> tupl
         if (float(shown) <= float(limit)) == (value <= threshold):
             break
     limit, shown = limit.replace("-", "−"), shown.replace("-", "−")
-    if " = " in feature and limit == "0.5":  # one category of a column
+    if " = " in feature and 0 < threshold < 1:  # one category of a column
         return feature.replace(" = ", " ≠ ", 1), shown
     return f"{feature} ≤ {limit}", shown
 

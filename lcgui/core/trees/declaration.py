@@ -102,4 +102,4 @@ def sorting_seconds(size: Size, features: float, settings: Settings) -> float:
     """Estimate the time to grow one tree that sorts some of the features at each node."""
     bits = math.log2(size.samples + 1)
     levels = min(bits, settings.max_depth or bits)
-    return 1e-3 + 8e-9 * size.samples * features * bits * levels * (1 + size.classes / 50)
+    return 1e-3 + 4.5e-9 * size.samples * features * bits * levels * (1 + size.classes / 50)

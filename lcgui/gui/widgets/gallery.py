@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QStyle, QStyledItemDelegate, QTableView
 
@@ -67,11 +67,15 @@ def draw_caption(painter: QPainter, caption: TileCaption, box: QRect, centred: b
     painter.drawText(box.adjusted(marker, 0, 0, 0), flags, text)
 
 
+def _picture_box(tile: Tile, rect: QRect, line: int) -> QRectF:
+    return QRectF(rect.adjusted(_PAD, _PAD, -_PAD, -_PAD - line * len(tile.captions)))
+
+
 def _draw_tile(painter: QPainter, tile: Tile, rect: QRect) -> None:
     box, line = rect.adjusted(_PAD, _PAD, -_PAD, -_PAD), painter.fontMetrics().height()
     top = box.bottom() + 1 - line * len(tile.captions)
     if tile.picture is not None:
-        draw_picture(painter, tile.picture, QRectF(box.x(), box.y(), box.width(), top - box.y()))
+        draw_picture(painter, tile.picture, _picture_box(tile, rect, line))
     for number, caption in enumerate(tile.captions):
         draw_caption(painter, caption, QRect(box.x(), top + number * line, box.width(), line))
 
@@ -165,6 +169,13 @@ class Gallery(QTableView):
     def rect_of(self, place: int) -> QRect:
         """Return a tile's rectangle in the viewport."""
         return self.visualRect(self._index(place))
+
+    def place_at(self, position: QPoint) -> int | None:
+        return self._tiles.place(self.indexAt(position))
+
+    def picture_box(self, place: int) -> QRectF:
+        """Return the part of a tile in the middle of which its picture is drawn."""
+        return _picture_box(self.tile(place), self.rect_of(place), self.fontMetrics().height())
 
     def show_tiles(self, count: int = 0, tile: Callable[[int], Tile] | None = None) -> None:
         """Show `count` tiles of one shape.

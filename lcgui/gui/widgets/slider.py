@@ -38,7 +38,7 @@ def stops(low: float, high: float, log: bool, whole: bool, zero: bool) -> tuple[
 
 def _short(value: float) -> str:
     """Format a number with at most three digits, to fit the six characters of a field."""
-    text = f"{value:.3g}"
+    text = f"{value:.3g}" if abs(value) < 999.5 or abs(value) > 999_999 else f"{value:.0f}"
     if len(text) <= 6 or abs(value) >= 1:
         return text
     digits, power = f"{value:.1e}".split("e")
@@ -175,4 +175,5 @@ class NumberSlider(QWidget):
             QToolTip.showText(below, plain_tip(str(error)), self.field)
 
     def _restyle(self) -> None:
-        self.field.setFixedWidth(look.px(62))
+        self.field.setMinimumWidth(look.px(44))  # so that a long title is not cut
+        self.field.setMaximumWidth(look.px(62))

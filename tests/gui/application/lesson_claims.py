@@ -180,6 +180,6 @@ CLAIMS = {
     "one curve falls, the other rises": error_mirrors_vote,
     "each beat BGD": each_beats_bgd,
     "Larger points were picked more often": sizes_show_the_bootstrap_sample,
-    "they lie on the dashed margins": rings_the_points_on_the_margins,
-    "differ on a smaller area": right_side_varies_less,
+    "they lie on the margins": rings_the_points_on_the_margins,
+    "disagree on fewer points": right_side_varies_less,
 }

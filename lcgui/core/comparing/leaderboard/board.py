@@ -75,7 +75,9 @@ class Entry:
         """The chosen settings in words or, if there are none, the message."""
         if self.settings is None:
             return self.message
-        parts = [f"{PARAMS[x].title} {PARAMS[x].unset}" for x, y in self.params.items() if y is None]
+        parts = [
+            f"{PARAMS[x].title} {PARAMS[x].unset}" for x, y in self.params.items() if y is None
+        ]
         parts.append(settings_text.summary(self.settings, PARAMS.keys() - set(self.tuned)))
         return ", ".join(filter(None, (*parts, WORDS[self.status] * (self.status != "converged"))))
 

@@ -29,7 +29,7 @@ _RETRIES, _LONGER = 2, 4
 _MOST_READ = 100_000_000_000
 """The limit on values times iterations. Above it, there is only one retry."""
 _RUNS_A_FOLD = 20
-MOST_SECONDS = 240
+MOST_SECONDS = 90
 """A model that scikit-learn trains is left out if one setting would take longer on the folds."""
 
 

@@ -25,6 +25,7 @@ _RETRIES = 8
 """How often a call is repeated. Each try compiles one more kernel, and no call needs so many."""
 _CACHE = KernelCache()
 _CACHING = _CACHE.prepare()
+_FOLDER_LOCK = threading.Lock()
 _DISPATCHERS: set[Any] = set()
 
 
@@ -52,12 +53,12 @@ class Kernel:
         # If numba could not write in our folder, it would choose one with no hash and no checksum.
         cache = _CACHING and _CACHE.is_writable()
         # numba reads the folder as it decorates, so the user's own functions keep theirs.
-        usual, CONFIG.CACHE_DIR = CONFIG.CACHE_DIR, str(_CACHE.folder)
-        try:
-            with clock.stopped():
+        with _FOLDER_LOCK, clock.stopped():
+            usual, CONFIG.CACHE_DIR = CONFIG.CACHE_DIR, str(_CACHE.folder)
+            try:
                 self.dispatcher = jit(function, cache=cache, fastmath=fastmath)
-        finally:
-            CONFIG.CACHE_DIR = usual
+            finally:
+                CONFIG.CACHE_DIR = usual
         _DISPATCHERS.add(self.dispatcher)
 
     def __call__(self, *arguments: Any) -> Any:

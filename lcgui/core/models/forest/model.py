@@ -45,16 +45,19 @@ class Forest(ShareModel):
         bold = tuple(row for row, at in enumerate(order) if codes[at] == plain.predicted)
         picks = self.classes[shares[:MOST_LISTED].argmax(1)].tolist()
         each = [(names[code], f"{n + 1}", f"{shares[n].max():.2f}") for n, code in enumerate(picks)]
+        width = 2 if shares.max(1).min() == 1 else 3
         tables = (
             ExplanationTable(
                 ("class", "votes", "probability"), totals, [codes[x] for x in order], bold
             ),
-            ExplanationTable(("picks", "tree", "share of its vote"), each, picks),
+            ExplanationTable(
+                ("picks", "tree", "share of its vote")[:width], [x[:width] for x in each], picks
+            ),
         )
         story = self.explain_threshold(votes / count, names) or (
             f"{names[plain.predicted]} has {amount(votes.max())} of {counted(count, 'vote')}"
             + ", and is the first of the classes that tie" * int((votes == votes.max()).sum() > 1)
             + "."
         )
-        story += " Each tree has one vote, which it divides as the classes divide its leaf."
+        story += " Each tree divides its one vote as the classes divide its leaf." * (width > 2)
         return replace(plain, story=story, tables=tables)

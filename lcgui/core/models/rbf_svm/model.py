@@ -25,7 +25,7 @@ from lcgui.core.learning.explanation import (
 from lcgui.core.learning.fitted import Cutoff, Model
 from lcgui.core.linear.regions import paint
 
-_MOST_LISTED = 12
+_MOST_LISTED = 8
 _FARTHEST = 230
 """The largest power of 1/e in a kernel. Products of smaller numbers would be very slow."""
 
@@ -148,7 +148,7 @@ class KernelModel(Model):
 
     def marks(self, bounds: Bounds, tree: int | None) -> Marks:
         margins = self.cutoff is None
-        key = SUPPORT_VECTORS + "; dashed: the margins" * margins
+        key = SUPPORT_VECTORS + "; coloured lines: the margins" * margins
         return Marks(support_vectors=self.rows, margins=margins, key=key)
 
     def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:

@@ -133,7 +133,8 @@ def render(
     resampled = []
     for pane, each in enumerate(scene.resampled):
         kept = before.layers[pane].resampled if before and pane < len(before.layers) else None
-        resampled.append((yield from boundaries(each, grid, kept)) if drawn[pane] else None)
+        finding = boundaries(each, grid, scene.plane.points, kept)
+        resampled.append((yield from finding) if drawn[pane] else None)
     return _compose(scene, drawn, errors, most, resampled)
 
 
@@ -168,8 +169,9 @@ def _compose(
                 marks = Emphasis()
                 shading.trace(pixels, spread.counts, ink, 0.45)
             if marks.own.margins and regions.certainty is not None:
-                margins = shading.edges(regions.certainty == 255, line_width)
-                shading.trace(pixels, margins, ink, 1, 5 * line_width)
+                margins = shading.edges(regions.certainty == 255, 2 * line_width)
+                hues = [class_colour(code, scene.colours).rgb() for code in range(len(tints))]
+                shading.trace(pixels, margins, np.take(hues, regions.codes[margins]), 1)
             if (outlined := marks.own.outlined) is not None:
                 outline = shading.edges(finish(outlined.regions(grid)).codes, 3 * line_width)
                 shading.trace(pixels, outline, class_colour(4, scene.colours).rgb(), 1)

@@ -93,16 +93,28 @@ def _add_or_move(state: State, scene: Scene, start: np.ndarray, row: int | None)
         point = viewport.to_data(start)[None]
         state.edit(edits.add(state.document, point, state.view.picked_class, tool == "validation"))
 
-    dragged = row
-    if dragged is None:
+    if row is None:
         add()
-        dragged = state.document.data.samples - 1
-    offset = viewport.to_pixels(state.document.data.X[dragged]) - start
+        yield from move(state, scene, start, state.document.data.samples - 1)
+    else:
+        yield from move(state, scene, start, row, add if tool != "move" else None)
+
+
+def move(
+    state: State,
+    scene: Scene,
+    start: np.ndarray,
+    row: int,
+    click: Callable[[], object] | None = None,
+) -> Gesture:
+    """Drag a point. If the press turns out to be a click, call `click`."""
+    viewport = scene.viewport
+    offset = viewport.to_pixels(state.document.data.X[row]) - start
     pixel = yield from _until_dragged(start)
-    if pixel is None and row is not None and tool != "move":
-        add()
+    if pixel is None and click:
+        click()
     while pixel is not None:
-        state.edit(edits.move(state.document, dragged, viewport.to_data(pixel + offset)))
+        state.edit(edits.move(state.document, row, viewport.to_data(pixel + offset)))
         pixel = yield
 
 

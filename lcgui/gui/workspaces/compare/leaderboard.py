@@ -161,7 +161,9 @@ class LeaderboardPage(JobPage):
         self._show_empty(note or _IDLE, covered=on_wall)
         if on_wall:
             self.wall.show_models(self._related_board, self.score.value)
-            self._heading.show_text(f"{self.wall.note} Click one to open it.", "muted")
+            self._heading.show_text(
+                f"{self.wall.note} Click one to open it, or drag a point.", "muted"
+            )
             self.note.setText(note)
             self.note.setVisible(bool(note))
             return

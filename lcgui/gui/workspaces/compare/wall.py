@@ -1,13 +1,15 @@
 """The wall: every model's regions side by side, for data with two features."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QHideEvent, QImage, QPainter
+from PySide6.QtGui import QColor, QHideEvent, QImage, QMouseEvent, QPainter
 
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import scale_progress
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.canvas.emphasis import Emphasis
@@ -23,7 +25,7 @@ from lcgui.gui.widgets.basic import button
 from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.widgets.printing import Figure, stacked
 from lcgui.gui.widgets.theme import Colours, look, rgb
-from lcgui.gui.workspaces.canvas import frames, painting
+from lcgui.gui.workspaces.canvas import frames, painting, tools
 from lcgui.gui.workspaces.canvas.figures import as_image
 from lcgui.gui.workspaces.canvas.legend import legend
 from lcgui.gui.workspaces.canvas.scene import Scene
@@ -100,7 +102,10 @@ class Wall(Gallery):
     centred = True
 
     def __init__(self, state: State) -> None:
-        super().__init__("The regions of every model", "Click a model to open it in Explore.", 130)
+        tip = "Click a model to open it in Explore. Drag a point to move it in every picture."
+        super().__init__("The regions of every model", tip, 130)
+        self._drag: tuple[int, tools.Gesture] | None = None
+        """The tile on which a point is being dragged, and that gesture."""
         self._state, self._score = state, ""
         self._documents: dict[str, Document] = {}
         self._wanted: dict[str, Document] = {}
@@ -144,8 +149,12 @@ class Wall(Gallery):
             look.colours,
             [each.settings for each in self._wanted.values()],
         )
-        self._query.clear_unless(key)
-        work = partial(_draw_models, self._wanted, look.colours, self._drawn)
+        first = {}
+        if self._drag is None:
+            self._query.clear_unless(key)
+        elif (name := list(self._documents)[self._drag[0]]) in self._wanted:
+            first = {name: self._wanted[name]}
+        work = partial(_draw_models, first | self._wanted, look.colours, self._drawn)
         self._query.ask(key, work, self._show, lambda progress: self._show(progress.partial))
         self._show({})
 
@@ -178,6 +187,40 @@ class Wall(Gallery):
             return None
         scene = _scene(next(iter(self._drawn.values())).fitted.document, look.colours)
         return stacked(tiles, legend(replace(scene, size=tiles.size, scale=look.scale), ""))
+
+    def _pixel(self, place: int, event: QMouseEvent) -> np.ndarray:
+        """Return where the mouse is in a tile's scene."""
+        box = self.picture_box(place)
+        offset = np.array((event.position() - box.center()).toTuple())
+        return _SIDE * (0.5 + offset / min(box.width(), box.height()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        state, place = self._state, self.place_at(event.position().toPoint())
+        if place is not None and event.button() == Qt.MouseButton.LeftButton:
+            scene, pixel = _scene(state.document, look.colours), self._pixel(place, event)
+            if (row := tools.nearest(scene, pixel)) is not None:
+                self._drag = (
+                    place,
+                    tools.move(state, scene, pixel, row, partial(self.picked.emit, place)),
+                )
+                next(self._drag[1])
+                state.set_gesture_active(True)
+                return
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._drag and self._state.in_gesture:  # undo, or other data, ends the gesture
+            with suppress(LcguiError, StopIteration):
+                self._drag[1].send(self._pixel(self._drag[0], event))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, self._drag = self._drag, None
+        if drag is None:
+            super().mouseReleaseEvent(event)
+            return
+        self._state.set_gesture_active(False)
+        with suppress(StopIteration):
+            drag[1].send(None)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():

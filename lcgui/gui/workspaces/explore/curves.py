@@ -156,7 +156,7 @@ class CurvesPanel(QWidget):
             (self.top, upper, axis.curve in scores.SCORES),
             (self.bottom, lower, True),
         ):
-            y, log_y = _range(lines, is_score, random_start)
+            y, log_y = _range(lines, is_score, random_start or not axis.gradual)
             log_x = axis.log and not self._state.view.linear_axis
             plot.set_axes(x, y, log_x=log_x, log_y=log_y, whole_x=not kind.plotted)
             plot.fades_ahead = not (kind.steps_are_settings or kind.plotted)
@@ -194,15 +194,13 @@ def _faint(run: Run | None, name: str, colour: QColor | str, parts: Sequence[int
     return [Line(run.steps, run.curves[name][:, part], colour, faint=True) for part in parts]
 
 
-def _range(
-    lines: list[Line], is_score: bool, random_start: bool
-) -> tuple[tuple[float, float], bool]:
+def _range(lines: list[Line], is_score: bool, with_start: bool) -> tuple[tuple[float, float], bool]:
     """Return a y range, and whether it should be logarithmic.
 
     The range stays the same when the curves shift a little.
     """
     # Skip the score of the zero weights at the start, which would flatten the rest.
-    skip = is_score and not random_start and lines[-1].x[0] == 0 and len(lines[-1].x) > 1
+    skip = is_score and not with_start and lines[-1].x[0] == 0 and len(lines[-1].x) > 1
     values = np.concatenate([line.y[int(skip) :] for line in lines if not line.faint])
     values = values[np.isfinite(values)]
     if not len(values):

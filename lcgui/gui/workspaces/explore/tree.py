@@ -15,8 +15,9 @@ from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas.renderer import CanvasRenderer
 from lcgui.gui.workspaces.explore.tree_diagram import TreeDiagram
 
-_LEGEND = "At each question, yes goes up and no goes down."
-_HINT = " Point at a node to see its samples. Click one with › to see more of the tree."
+_LEGEND = "Each question's upper branch is yes, and its lower branch is no."
+_HINT = " Point at a node to see its samples."
+_MORE = " Click one with › to see more of the tree."
 
 
 class TreePanel(QWidget):
@@ -30,16 +31,18 @@ class TreePanel(QWidget):
         self.which, self.title = Slider("Which tree", "Choose the tree to show."), ElidedLabel()
         self.which.valueChanged.connect(lambda index: state.set_view(tree=index))
         self._chooser = group(row((self.title, 1), (self.which, 1)))
-        self.diagram, self.caption = TreeDiagram(), label(role="muted", wrap=True)
+        self.diagram, self.caption = TreeDiagram(), label(wrap=True)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        column(self._chooser, (self.diagram, 1), self.caption, on=self, spacing=4)
+        column(self._chooser, self.caption, (self.diagram, 1), on=self, spacing=4)
         self.diagram.highlight_changed.connect(self._show_highlighted)
         for signal in (training.model_changed, state.view_changed, look.changed):
             signal.connect(self._refresh)
 
     def showEvent(self, event: object) -> None:
         self._refresh()
+
+    resizeEvent = showEvent
 
     def figure(self) -> Figure | None:
         if self.diagram.tree is None:
@@ -67,7 +70,8 @@ class TreePanel(QWidget):
         else:
             last, names = len(model.trees) - 1, run.problem.data.class_names
             tree = model.tree(index := min(view.tree, last))
-            self._chooser.setVisible("trees" in learner(run.settings.model).params)
+            has_many = "trees" in learner(run.settings.model).params
+            self._chooser.setVisible(last > 0 or (run.settings.trees > 1 and has_many))
             self.which.show_position(index, last)
             self.title.show_text(model.tree_title(index, names))
             probed = view.probe is not None and document.planar
@@ -81,7 +85,7 @@ class TreePanel(QWidget):
         if model is None or tree is None:
             self.caption.setText(self._training.hint)
         elif node is None:
-            self.caption.setText(self._legend)
+            self.caption.setText(self._legend + _MORE * (_HINT in self._legend and diagram.is_cut))
         else:
             self.caption.setText(model.node_story(tree, node, diagram.names))
             box = tree.box(node) if self._state.document.planar else None

@@ -4,7 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPen
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPen,
+)
 from PySide6.QtWidgets import QWidget
 
 from lcgui.core.explaining.tree_layout import Place, layout, parent_of
@@ -12,10 +21,9 @@ from lcgui.core.trees.model import TreeModel
 from lcgui.core.trees.nodes import Trees
 from lcgui.gui.widgets.basic import described
 from lcgui.gui.widgets.theme import class_colour, look
-from lcgui.gui.workspaces.canvas.overlays import HIGHLIGHT
 
 Key = Qt.Key
-_ROW, _GAP, _WIDEST = 21, 6, 130
+_ROW, _INDENT, _WIDEST = 19, 34, 220
 
 
 class TreeDiagram(QWidget):
@@ -45,34 +53,58 @@ class TreeDiagram(QWidget):
         """Lay out the nodes that fit."""
         if self.model is None or (tree := self.tree) is None:
             return {}
-        gap, row = look.px(_GAP), look.px(_ROW)
-        short = max(map(len, self.model.feature_names[:3]), default=9) < 3
-        columns = max(int(size.width() + gap) // look.px(69 if short else 118), 2)
-        places = layout(tree, self.root, columns, max(int(size.height()) // row, 2))
-        across = (size.width() - 2 + gap) / (max(x.column for x in places.values()) + 1)
-        down = min(size.height() / (max(x.row for x in places.values()) + 1), 2.4 * row)
-        width, height = min(across - gap, look.px(_WIDEST)), min(down - 2, 1.3 * row)
+        names = self.model.feature_names
+        longest = max((names[at] for at in np.unique(tree.feature)[:200]), key=len) if names else ""
+        width = min(
+            self._metrics().horizontalAdvance(f"{longest} ≤ −0.0000 ›") + 4, look.px(_WIDEST)
+        )
+        spare, row = size.width() - width - 4, look.px(_ROW)
+        columns = max(int(spare) // look.px(_INDENT) + 1, 2)
+        places = layout(tree, self.root, columns, int(size.height()) // row)
+        across = min(spare / max(*(x.column for x in places.values()), 1), width + look.px(16))
+        down = min(size.height() / len(places), 2 * row)
+        height = min(down - 1, 1.4 * row)
         return {
             node: (
-                QRectF(1 + x.column * across, (x.row + 0.5) * down - height / 2, width, height),
+                QRectF(2 + x.column * across, (x.row + 0.5) * down - height / 2, width, height),
                 x,
             )
             for node, x in places.items()
         }
 
+    def _font(self) -> QFont:
+        font = self.font()
+        font.setPixelSize(look.px(12))
+        return font
+
+    def _metrics(self) -> QFontMetrics:
+        return QFontMetrics(self._font())
+
     def draw(self, painter: QPainter, size: QSizeF) -> None:
         boxes, colours = self.boxes(size), look.colours
+        painter.setFont(self._font())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for node, (box, place) in boxes.items():
             if place.parent is not None:
                 before, lit = boxes[place.parent][0], node in self.path
-                start, end = before.center(), QPointF(box.left(), box.center().y())
+                start = QPointF(before.left() + look.px(12), before.center().y())
+                end = QPointF(box.left(), box.center().y())
                 branch = QPainterPath(start)
                 branch.quadTo(QPointF(start.x(), end.y()), end)
                 pen = QPen(QColor(colours.ink if lit else colours.faint), look.px(3 if lit else 1))
                 painter.strokePath(branch, pen)
+                if place.parent == self.root:
+                    painter.setPen(QColor(colours.muted))
+                    above = end.y() < start.y()
+                    at = QPointF(start.x() - look.px(6), end.y() + look.px(-4 if above else 13))
+                    painter.drawText(at, "yes" if above else "no")
         for node, (box, _) in boxes.items():
             self._draw_node(painter, node, box, self._is_cut(node, boxes))
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether some of the nodes do not fit."""
+        return self.tree is not None and len(self.boxes(QSizeF(self.size()))) < len(self.tree.sizes)
 
     def _is_cut(self, node: int, boxes: dict[int, tuple[QRectF, Place]]) -> bool:
         return self.tree is not None and int(self.tree.children[node, 0]) not in boxes
@@ -82,9 +114,9 @@ class TreeDiagram(QWidget):
         colours, shape = look.colours, QPainterPath()
         shape.addRoundedRect(box, 4, 4)
         lit = node == self.highlighted
-        painter.fillPath(shape, QColor(HIGHLIGHT if lit else colours.surface))
+        painter.fillPath(shape, QColor(colours.surface))
         text, shares = self.model.node_label(self.tree, node, self.names)
-        strip = box if self.tree.is_leaf[node] else box.adjusted(0, box.height() - look.px(4), 0, 0)
+        strip = box if self.tree.is_leaf[node] else box.adjusted(0, box.height() - look.px(3), 0, 0)
         painter.save()
         painter.setClipPath(
             shape,
@@ -100,24 +132,14 @@ class TreeDiagram(QWidget):
             left = part.right()
         painter.restore()
         on_path = node in self.path
-        pen = QPen(QColor(colours.ink if on_path or lit else colours.faint), 2 if on_path else 1)
+        edge = colours.accent if lit else colours.ink if on_path else colours.faint
+        pen = QPen(QColor(edge), 3.5 if lit else 2 if on_path else 1)
         painter.strokePath(shape, pen)
-        text = self._fitted(
-            painter, "‹ " * (node == self.root > 0) + text + " ›" * cut, box.width()
-        )
-        painter.setPen(QColor("black" if lit else colours.ink))
-        inside = box if strip is box else box.adjusted(0, 0, 0, -look.px(3))
+        text = "‹ " * (node == self.root > 0) + text + " ›" * cut
+        text = self._metrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(box.width()) - 2)
+        painter.setPen(QColor(colours.ink))
+        inside = box if strip is box else box.adjusted(0, 0, 0, -look.px(2))
         painter.drawText(inside, Qt.AlignmentFlag.AlignCenter, text)
-
-    def _fitted(self, painter: QPainter, text: str, width: float) -> str:
-        """Choose the painter's font, and return the text as it fits: smaller, closer, or cut."""
-        font, close = self.font(), text.replace(" ≤ ", "≤").replace(" ›", "›")
-        for pixels, tried in ((12, text), (10, text), (10, close), (9, close)):
-            font.setPixelSize(look.px(pixels))
-            painter.setFont(font)
-            if painter.fontMetrics().horizontalAdvance(tried) <= width - 3:
-                return tried
-        return painter.fontMetrics().elidedText(close, Qt.TextElideMode.ElideMiddle, int(width) - 3)
 
     def paintEvent(self, event: object) -> None:
         with QPainter(self) as painter:

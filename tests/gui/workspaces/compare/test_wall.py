@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.document import edits
 from lcgui.core.learning import registry, settings_text
+from tests.gui_support import drag
 
 NAMES = ("knn", "logistic", "svm")
 
@@ -68,3 +69,19 @@ def test_a_failure_stays_in_its_tile_and_a_slow_model_waits(window, turn_to, cli
     click(wall.draw_slow)
     assert [text.split()[0] for text in captions(wall)] == ["validation", "failed", "validation"]
     assert not wall.draw_slow.isVisible()
+
+
+def test_a_point_is_dragged_on_any_tile_and_a_click_on_it_opens_the_model(window, turn_to):
+    wall, state = turn_to("leaderboard").wall, window.state
+    state.edit(edits.add(state.document, np.zeros((1, 2)), 0))  # in the middle of each picture
+    window.wait_until_idle()
+    box, before = wall.picture_box(1), [wall.tile(at).picture for at in range(3)]
+    x, y = box.center().toTuple()
+    drag(wall.viewport(), (x, y), (x + 10, y), (x + min(box.width(), box.height()) / 4, y))
+    window.wait_until_idle()
+    assert state.document.data.X[-1] == pytest.approx([2.1 / 4, 0], abs=0.02)
+    assert not any(np.array_equal(wall.tile(at).picture, old) for at, old in enumerate(before))
+    assert state.view.workspace == "compare"
+    state.undo()
+    drag(wall.viewport(), (x, y))
+    assert (state.view.workspace, state.document.settings.model) == ("explore", "logistic")
