@@ -45,6 +45,8 @@ _MISSED_SHARE = 1 / 3
 _MISSED_SHARE_OFF_CENTRE = 3 / 4
 """The same share for a model that slides, with the crops as far off centre as a window can be."""
 _MAX_THRESHOLD_AFTER_MINING = 1.0
+_MAX_FLEXIBLE_SCORE = 1.4
+"""A model that is not linear is far surer of its training crops than of any new window."""
 
 
 def why_cannot_detect(layout: Layout, classes: int) -> str:
@@ -141,6 +143,7 @@ def _usual_score(model: Model, problem: Problem) -> Task[float]:
     else:
         parts = yield from in_chunks(lambda X: _log_odds(model, X, positive), data.X, rows)
         usual = float(np.quantile(np.concatenate(parts), _MISSED_SHARE))
+        usual = usual if isinstance(model, Editable) else min(usual, _MAX_FLEXIBLE_SCORE)
     return min(usual, _MAX_THRESHOLD_AFTER_MINING) if data.added and data.added.mined else usual
 
 
