@@ -22,6 +22,7 @@ from lcgui.core.data.grid import Bounds, Grid
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import chunked, registry, thresholds
 from lcgui.core.learning.checks import require_two_features
+from lcgui.core.learning.library import input_for
 from lcgui.core.learning.run import TRAIN, Run
 from lcgui.core.learning.settings import Settings
 from lcgui.core.models.knn.model import fitting
@@ -371,8 +372,5 @@ class _Coded:
         self._model, self.classes = model, np.argsort(model.classes_)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        import pandas as pd
-
-        names = getattr(self._model, "feature_names_in_", None)
-        labels = self._model.predict(X if names is None else pd.DataFrame(X, columns=names))
+        labels = self._model.predict(input_for(self._model, X))
         return self.classes[np.searchsorted(self._model.classes_, labels, sorter=self.classes)]

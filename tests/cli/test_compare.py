@@ -1,3 +1,6 @@
+from pathlib import Path
+
+import numpy as np
 import pytest
 
 from lcgui.core.learning import settings_text
@@ -47,3 +50,16 @@ def test_a_locked_share_is_the_test_set(lcgui, moons):
     assert f"{found['best']['mean']:.3f} ± " in (moons.parent / "r.html").read_text("utf-8")
     assert found["test"]["samples"] == 60
     assert "60 of 120" in found["notes"][0]
+
+
+def test_the_winner_on_a_table_of_rules_can_be_trained_and_saved(lcgui):
+    X = np.random.default_rng(0).random((400, 4)).round(3)
+    labels = ((X[:, 0] > 0.5) != (X[:, 1] > 0.3)) & (X[:, 2] < 0.8)
+    rows = (",".join(map(str, [*row, label])) for row, label in zip(X, labels, strict=True))
+    Path("rules.csv").write_text("\n".join(["a,b,c,d,label", *rows]))
+    found = lcgui.json("compare", "rules.csv", "--models", "logistic,TREE")
+    assert found["best"]["model"] == "tree" and len(found["results"]) == 3
+    assert found["best"]["mean"] > 0.9
+    lcgui("train", "rules.csv", "--model", "tree", "--max-depth", "none", "--save", "t.model")
+    assert lcgui.json("predict", "t.model", "rules.csv")["scores"]["accuracy"] > 0.97
+    assert "one of knn" in lcgui.error("compare", "rules.csv", "--models", "jungle")

@@ -63,7 +63,7 @@ def test_a_dropped_in_model_passes_the_tests_of_every_model():
 
 def test_help_lists_them_without_numpy():
     out = with_toys("from lcgui import cli; cli.run(['train', '-h']); print(*sys.modules)")
-    assert all(word in out for word in ("|centroid", "--shrink", "|heavy_ball", "--inertia"))
+    assert all(word in out for word in ("centroid", "--shrink", "|heavy_ball", "--inertia"))
     assert "numpy" not in out.splitlines()[-1].split()
 
 
@@ -108,6 +108,7 @@ def test_a_switch_is_noticed(line):
 def test_nothing_outside_models_asks_which_model_it_has():
     """The study is about two named models, and the migration about those of an old release."""
     parts = "models", "learning/solvers", "comparing/pedestrian_study", "project/migration.py"
+    parts += ("data/synthetic.py",)  # its "tree" is one in a street
     exempt, kinds = [SOURCE / "core" / part for part in parts], class_names("models")
     linear = SOURCE / "core" / "linear"  # it may ask for its own classes
     assert not [

@@ -63,6 +63,8 @@ class _Child:
         self.calls.put(None)
 
 
+serving = False
+"""Whether this process is a child."""
 _idle: list[_Child] = []
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)
@@ -101,6 +103,8 @@ def _send(value: object, pipe: IO[bytes]) -> None:
 
 def serve() -> None:
     """Answer calls until the parent is gone. This runs in the child process."""
+    global serving
+    serving = True
     calls, replies = (open(os.dup(at), how) for at, how in enumerate(("rb", "wb")))  # noqa: PTH123, SIM115
     for at in (0, 1):  # so that no library reaches the pipes
         os.dup2(os.open(os.devnull, os.O_RDWR), at)

@@ -23,6 +23,8 @@ T = TypeVar("T")
 
 LONGEST_CALL_SECONDS = 0.7
 """The longest call that is made in this process, where cancelling has to wait for its end."""
+one_at_a_time = threading.Lock()
+"""Hold this around a fit that uses joblib. Two at once would empty the filters of `warnings`."""
 _import_lock = threading.Lock()
 
 
@@ -56,27 +58,34 @@ def samples(
 
 
 def parts(
-    fit: Callable[..., Iterator[T]], arguments: tuple[Any, ...], longest_call: float
+    fit: Callable[..., Iterator[T]], arguments: tuple[Any, ...], here: bool
 ) -> Generator[T | None, None, None]:
     """Yield what a fit yields, and None now and then while it is busy.
 
-    `longest_call` estimates the seconds for which it cannot be interrupted.
+    Unless it runs `here`, it runs in another process.
     """
-    if longest_call > LONGEST_CALL_SECONDS:
-        return child_calls.items(_fitting, fit, arguments)
-    return _fitting(fit, arguments)
+    return _fitting(fit, arguments) if here else child_calls.items(_fitting, fit, arguments)
 
 
 def whole(fit: Callable[..., Iterator[T]], arguments: tuple[Any, ...], seconds: float) -> Task[T]:
     """Run a fit that yields once. Its progress is a guess from the estimated `seconds`."""
     found, began = [], clock.now()
-    with closing(parts(fit, arguments, seconds)) as fitting:
+    with closing(parts(fit, arguments, seconds < LONGEST_CALL_SECONDS)) as fitting:
         for part in fitting:
             if part is None:
                 yield Progress(guessed_share(clock.now() - began, seconds), 1, "Training")
             else:
                 found.append(part)
     return found[0]
+
+
+def input_for(estimator: Any, X: np.ndarray) -> Any:
+    """Return samples as a fitted estimator wants them: with its features' names, if it has any."""
+    if (names := getattr(estimator, "feature_names_in_", None)) is None:
+        return X
+    import pandas as pd
+
+    return pd.DataFrame(X, columns=names)
 
 
 def guessed_share(spent: float, estimate: float) -> float:

@@ -68,15 +68,17 @@ class TreeLearner(LibraryLearner):
         """
         raise NotImplementedError
 
-    def longest_call(self, settings: Settings, size: Size) -> float:
-        """Estimate the longest time between two yields of `grow`."""
-        return self.seconds(settings, size)
+    def stays_here(self, settings: Settings, size: Size, live: bool) -> bool:
+        """Say whether to grow in this process. A run that nobody watches must not delay others."""
+        from lcgui.core.learning.library import LONGEST_CALL_SECONDS
+
+        return self.seconds(settings, size) < LONGEST_CALL_SECONDS / (1 if live else 2.5)
 
     def train(self, problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
         from lcgui.core.learning.curves import timed
         from lcgui.core.trees.training import Growth, train
 
-        growth = Growth(self.model_type, self.grow, self.longest_call)
+        growth = Growth(self.model_type, self.grow, self.stays_here)
         return timed(
             train(self, growth, problem, self.filled_in(settings, len(problem.train)), curves)
         )

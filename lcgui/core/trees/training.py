@@ -40,7 +40,7 @@ class Growth(NamedTuple):
 
     model_type: type[TreeModel]
     grow: Callable[[np.ndarray, np.ndarray, Settings, bool], Iterator[dict[str, Any]]]
-    longest_call: Callable[[Settings, Size], float]
+    stays_here: Callable[[Settings, Size, bool], bool]
 
 
 def _scaling(standardizer: Preprocessor) -> Preprocessor:
@@ -91,14 +91,11 @@ def train(
     rounds = 0
 
     def progress() -> Progress:
-        done = max(
-            rounds, wanted * library.guessed_share(clock.now() - began, seconds) * (not live)
-        )
+        done = rounds or wanted * library.guessed_share(clock.now() - began, seconds) * (not scored)
         return Progress(done, wanted, "Growing trees", shown, preview=len(parts) == 1)
 
-    longest = growth.longest_call(settings, size)
-    live = wanted > 1 and (scored or longest < seconds)
-    with closing(library.parts(growth.grow, (X, y, settings, scored), longest)) as growing:
+    here = growth.stays_here(settings, size, scored)
+    with closing(library.parts(growth.grow, (X, y, settings, scored), here)) as growing:
         for grown in growing:
             if grown is not None:
                 parts.append(trees := _in_data_units(grown["trees"], scaling))

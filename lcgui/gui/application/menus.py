@@ -269,7 +269,7 @@ class Menus(QMenuBar):
         add("&Split view", self._split, "S", checked=lambda: state.document.held)
         add("S&wap left and right", self._swap, "X", when=lambda: state.document.held)
         add(
-            "Va&riance: boundaries of 20 resamples",
+            "Va&riance",
             lambda: state.set_view(workspace="explore", resamples=not state.view.resamples),
             "Shift+V",
             when=lambda: state.document.planar,

@@ -203,4 +203,4 @@ def test_a_choice_that_has_not_converged_trains_longer(splits, monkeypatch):
     monkeypatch.setattr(registry, "learners", lambda svm=registry.learner("svm"): {"svm": svm})  # noqa: B008
     monkeypatch.setattr(type(registry.learner("svm")), "grid", lambda *_: grid)
     best = finish(tuning.leaderboard(splits)).best
-    assert (best.status, best.params) == ("converged", {"iterations": 400})
+    assert (best.status, best.params) == ("converged", {"iterations": 400, "lam": 1.0})

@@ -184,11 +184,15 @@ def test_copied_scripts_reproduce_the_scores(tmp_path):
         example(Recipe("five"), 0, model="svm"),
         Document.of(load_bundled("iris"), Settings("softmax")),
         Document.of(load_dataset(table)),
+        *(example(model=name, trees=8) for name in ("forest", "gradient_boosting")),
+        *(example(model=name, balance=True) for name in ("tree", "rbf_svm", "naive_bayes")),
+        example(Recipe("moons"), model="tree", threshold=0.2),
     ]
     scripts, expected = [], []
     for document in documents:
         run = trained(document)
-        step = document.settings.k if document.settings.model == "knn" else int(run.steps[-1]) // 2
+        last, model = int(run.steps[-1]), document.settings.model
+        step = {"knn": document.settings.k, "tree": last}.get(model, max(last // 2, 1))
         scripts.append(finish(script(document, run, step)))
         for part, name in enumerate(["training", "validation"][: 1 + bool(document.share)]):
             figures = (f"{score}={run.curves[score][run.at(step), part]:.3f}" for score in SCORES)
@@ -197,6 +201,7 @@ def test_copied_scripts_reproduce_the_scores(tmp_path):
         [sys.executable, "-"], input="\n".join(scripts), text=True, capture_output=True
     )
     assert result.stdout.splitlines() == expected, result.stderr
+    assert not any("lcgui" in each for each in scripts[-6:-1])
 
 
 @pytest.mark.parametrize("model", ["logistic", "softmax", "svm"])

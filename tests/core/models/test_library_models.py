@@ -1,7 +1,13 @@
 """The models that scikit-learn trains: they equal its own, and can be cancelled or refused."""
 
+import itertools
+import json
+import sys
 import time
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -30,7 +36,7 @@ from lcgui.core.data.grid import Grid
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import library, registry
 from lcgui.core.learning.declaration import Size
-from lcgui.core.learning.settings import Settings
+from lcgui.core.learning.settings import PARAMS, Settings
 from lcgui.core.project import saved_models
 
 KINDS = "tree", "forest", "gradient_boosting", "rbf_svm", "naive_bayes"
@@ -282,3 +288,52 @@ def test_a_fit_that_is_too_long_or_too_large_is_refused_first(monkeypatch):
     monkeypatch.setattr(limits, "MODEL_BYTES", 300_000)
     with pytest.raises(LcguiError, match=r"Growing 500 trees needs .* fewer trees"):
         train(problem_of(), Settings("forest", trees=500))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_model_that_was_saved_earlier_opens_with_its_answers(kind):
+    folder = Path(__file__).parents[2] / "fixtures/model-v2"
+    expected = json.loads((folder / "answers.json").read_text())
+    model = saved_models.load(folder / f"{kind}.model").model
+    np.testing.assert_allclose(
+        model.predict_with_support(np.eye(2) * 6)[1], expected[kind], atol=1e-6
+    )
+
+
+def test_fits_on_several_threads_leave_the_warning_filters_alone():
+    problem = problem_of()
+    train(problem, Settings("forest", trees=1))
+    before, interval = list(warnings.filters), sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(3) as pool:
+            list(
+                pool.map(
+                    lambda seed: train(problem, Settings("forest", trees=30, seed=seed), False),
+                    range(6),
+                )
+            )
+    finally:
+        sys.setswitchinterval(interval)
+    assert set(before) <= set(warnings.filters)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_slider_at_either_end_gives_finite_answers(kind):
+    problem, grid = problem_of(3, 2, 40), Grid((-9, 19, -9, 19), (9, 9))
+    sliders = {
+        x: PARAMS[x].slider for x in registry.learner(kind).main if PARAMS[x].type is not str
+    }
+    sliders |= {"trees": (1, 12)}
+    for ends in itertools.product(*sliders.values()):
+        run = train(problem, Settings(kind, **dict(zip(sliders, ends, strict=True))))
+        predicted, support = run.model.predict_with_support(grid.points())
+        assert np.isfinite(support).all() and np.isfinite(run.curves.get("loss", 0)).all()
+        assert np.array_equal(finish(run.model.regions(grid)).codes.ravel(), predicted)
+        explanation = run.model.explain(grid.points()[0], list("abc"), 0)
+        assert "nan" not in str(explanation.tables) and "inf" not in str(explanation.tables)
+
+
+def test_boosting_with_a_huge_step_names_the_step_size():
+    with pytest.raises(LcguiError, match="step size"):
+        train(problem_of(), Settings("gradient_boosting", trees=3, step_size=1e200))

@@ -319,3 +319,19 @@ def test_the_real_window_asks_the_caller_and_returns_when_closed(home, monkeypat
     assert lcgui.explore(X, Y, Counting()) is None
     assert fitted == [48]
     assert "differ: 0.0" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("model", "is_copied"),
+    [(DecisionTreeClassifier(max_depth=3), True), (KNeighborsClassifier(), False)],
+)
+def test_regions_are_shaded_by_the_models_probabilities(connection, model, is_copied):
+    labels = np.array(["s10", "s2"])[Y]  # which lcgui and NumPy sort differently
+    document, grid = connection.of(model, y=labels), Grid((-2, 3, -2, 2), (30, 40))
+    fitted = finish(registry.train(document.problem(), document.settings)).model
+    predicted, support = fitted.predict_with_support(grid.points())
+    if is_copied:
+        connection.server = None  # the regions need no call of the model
+    regions = finish(fitted.regions(grid))
+    assert np.array_equal(regions.codes.ravel(), predicted)
+    np.testing.assert_allclose(regions.certainty.ravel() / 255, 2 * support.max(1) - 1, atol=0.01)

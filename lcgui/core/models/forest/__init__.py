@@ -43,11 +43,13 @@ class RandomForest(TreeLearner):
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
         return self.balance_grid(data) | {"min_leaf": (5, 1), "trees": (25, 50, 100)}
 
-    def longest_call(self, settings: Settings, size: Size) -> float:
-        return sorting_seconds(size, 0.6 * size.features**0.5, settings)
-
     def seconds(self, settings: Settings, size: Size) -> float:
-        return settings.trees * self.longest_call(settings, size)
+        return settings.trees * sorting_seconds(size, 0.6 * size.features**0.5, settings)
+
+    def stays_here(self, settings: Settings, size: Size, live: bool) -> bool:
+        """Also stay if someone watches and each tree is quick, so that a drag shows the first."""
+        quick = self.seconds(settings, size) / settings.trees < 0.03
+        return (live and quick) or super().stays_here(settings, size, live)
 
     def library_model(self, settings: Settings) -> Any:
         from sklearn.ensemble import RandomForestClassifier
@@ -65,7 +67,7 @@ class RandomForest(TreeLearner):
     ) -> Iterator[dict[str, Any]]:
         from lcgui.core.models.forest.growing import grow
 
-        each = self.longest_call(settings, Size(len(X), X.shape[1], int(y.max()) + 1))
+        each = self.seconds(settings, Size(len(X), X.shape[1], int(y.max()) + 1)) / settings.trees
         return grow(self.library_model(settings), X, y, each, live)
 
     def copy_of(self, estimator: Any) -> Model | None:

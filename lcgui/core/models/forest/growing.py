@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from lcgui.core.base import threads
+from lcgui.core.base import child_calls, threads
 from lcgui.core.base.tasks import SLICE_SECONDS
+from lcgui.core.learning.library import one_at_a_time
 from lcgui.core.trees.declaration import FIRST_ROUNDS
 from lcgui.core.trees.nodes import copied
 
@@ -24,12 +25,15 @@ def grow(
     A forest draws each tree's seed from its random state in turn. So small forests that share one
     state have the same trees as one large forest.
     """
-    left, cores = forest.n_estimators, threads.CORES if seconds_each > _THREAD_SECONDS else 1
+    left, cores = forest.n_estimators, 1
+    if child_calls.serving and seconds_each > _THREAD_SECONDS:  # see `one_at_a_time`
+        cores = threads.CORES
     most = cores * max(round((1 if cores == 1 else 5) * SLICE_SECONDS / seconds_each), 1)
     forest.set_params(random_state=np.random.RandomState(forest.random_state), n_jobs=cores)
     count, drawn = min(FIRST_ROUNDS if live else most, most), []
     while left:
-        forest.set_params(n_estimators=min(count, left)).fit(X, y)
+        with one_at_a_time:
+            forest.set_params(n_estimators=min(count, left)).fit(X, y)
         if live and X.shape[1] == 2 and len(X) <= _MOST_DRAWN:
             drawn += [np.bincount(rows, minlength=len(X)) for rows in forest.estimators_samples_]
         yield {"trees": copied(forest.estimators_), "drawn": tuple(drawn)}

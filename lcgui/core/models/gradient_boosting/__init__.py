@@ -84,12 +84,14 @@ class GradientBoosting(TreeLearner):
         self, X: np.ndarray, y: np.ndarray, settings: Settings, live: bool
     ) -> Iterator[dict[str, Any]]:
         """Fit in a few stages that grow quickly, since each sorts the features into bins again."""
+        from lcgui.core.learning.library import one_at_a_time
+
         estimator, done = self.library_model(settings).set_params(warm_start=True), 0
         while done < settings.trees:
             rounds = min(max(3 * done, FIRST_ROUNDS), settings.trees) if live else settings.trees
-            model = self.model_type.copy_of(
-                estimator.set_params(max_iter=rounds).fit(X, y), X, done
-            )
+            with one_at_a_time:
+                estimator.set_params(max_iter=rounds).fit(X, y)
+                model = self.model_type.copy_of(estimator, X, done)
             yield {"trees": model.trees, "start": model.start}
             done = rounds
 

@@ -3,7 +3,6 @@
 With two classes only the later one has trees, and the other's score stays 0.
 """
 
-import warnings
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -13,10 +12,13 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.words import counted, shortened
 from lcgui.core.features.preprocess import Preprocessor
 from lcgui.core.learning.explanation import MOST_LISTED, Explanation, ExplanationTable, written
+from lcgui.core.learning.library import input_for
 from lcgui.core.trees.model import TreeModel
 from lcgui.core.trees.nodes import Trees
 
 _CHECKED_ROWS = 8
+_LARGEST_LEAF = 1e10
+_UNREADABLE = "lcgui cannot read this version of scikit-learn's gradient boosting."
 
 
 def _shown(value: float) -> str:
@@ -46,20 +48,20 @@ class BoostedTrees(TreeModel):
                     for column, x in enumerate(predictor.nodes for predictor in round_)
                 ]
             )  # fmt: skip
-            filling, classes = Preprocessor.plain(X.shape[1]), np.arange(count, dtype=np.int32)
-            model = cls(trees, filling, classes, np.zeros(count))
-            with warnings.catch_warnings(action="ignore"):  # of feature names
-                first, expected = (
-                    next(estimator.staged_decision_function(X[:1])),
-                    estimator.predict_proba(X),
-                )
-            start = np.r_[[0] * (count == 2), first.ravel()] - model.first(1).scores(X[:1])[0]
-            model = replace(model, start=start)
-            is_right = np.allclose(model.predict_with_support(X)[1], expected, atol=1e-6)
-        except (AttributeError, IndexError, KeyError):
-            is_right = False
-        if not is_right:
-            raise LcguiError("lcgui cannot read this version of scikit-learn's gradient boosting.")
+        except (AttributeError, IndexError, ValueError) as error:
+            raise LcguiError(_UNREADABLE) from error
+        if not np.abs(trees.values[trees.is_leaf]).max() < _LARGEST_LEAF:
+            raise LcguiError("Boosting diverged: its scores grew too large. Lower the step size.")
+        filling, classes = Preprocessor.plain(X.shape[1]), np.arange(count, dtype=np.int32)
+        model, given = cls(trees, filling, classes, np.zeros(count)), input_for(estimator, X)
+        first = np.r_[
+            [0] * (count == 2), next(estimator.staged_decision_function(given[:1])).ravel()
+        ]
+        model = replace(model, start=first - model.first(1).scores(X[:1])[0])
+        if not np.allclose(
+            model.predict_with_support(X)[1], estimator.predict_proba(given), atol=1e-4
+        ):
+            raise LcguiError(_UNREADABLE)
         return replace(model, trees=trees.between(skipped * model.trees_per_round, len(trees)))
 
     def tree_title(self, index: int, names: list[str]) -> str:

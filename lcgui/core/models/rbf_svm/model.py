@@ -120,7 +120,7 @@ class KernelModel(Model):
         error = len(self.vectors) + 16 * self.gamma * (self.vectors**2).sum(1).max() + _FARTHEST
         slack = 1e-15 * count * (error * np.abs(self.weights).sum(1).max() + np.abs(bias).max() + 1)
         rows = partial(self._paint_rows, self._factors(grid.xs, 0), bias, slack)
-        cost = len(self.vectors) * (count - 1) // 16 + 16 * count**2
+        cost = min(len(self.vectors) * (count - 1) // 16, 256) + 16 * count**2
         with threads.serial_blas():
             return (yield from paint(self, grid, rows, (), cost))
 

@@ -1,6 +1,5 @@
 """Fitting scikit-learn's `SVC`, and copying it."""
 
-import warnings
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
@@ -93,8 +92,8 @@ def _gamma_of(machine: Any, model: KernelModel) -> float | None:
     if machine.gamma != "scale":
         return 1 / machine.n_features_in_ if machine.gamma == "auto" else float(machine.gamma)
     points = model.vectors[:: max(len(model.vectors) // 8, 1)] + 0.3 * model.vectors.std(0)
-    with warnings.catch_warnings(action="ignore"):  # of feature names
-        by_pairs = copy(machine).set_params(decision_function_shape="ovo").decision_function(points)
+    pairwise = copy(machine).set_params(decision_function_shape="ovo")
+    by_pairs = pairwise.decision_function(library.input_for(machine, points))
     expected = -by_pairs if by_pairs.ndim == 1 else by_pairs[:, 0]
 
     def errors(power: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from lcgui.core.comparing.kept import RunRecord
 from lcgui.core.data import scores
 from lcgui.core.learning import registry
 from lcgui.core.learning.run import TRAIN, VALIDATION
+from lcgui.core.learning.settings import PARAMS
 from lcgui.gui.widgets.basic import column, label, row, set_role
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.term_choice import TermChoice
@@ -57,7 +58,7 @@ class RunCurvesPanel(QFrame):
             shown = curve[:, VALIDATION if result.held_out else TRAIN]
             full = self.labels.get(index, "")
             lines.append(Line(result.steps, shown, colour, f"run {index + 1}", label=full))
-        across = axis.setting if axis else ""
+        across = PARAMS[axis.setting].title if axis else ""
         self.plot.describe(scores.TITLES[name] + (across and f" against {across}"), across)
         part = "validation" if first.held_out else "training"
         self.plot.name_axes(across, f"{part} {scores.TITLES[name]}")
