@@ -7,6 +7,7 @@ A search for the best settings drops those that are hopeless after the first fol
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from lcgui.core.learning.run import Run, Status
 from lcgui.core.learning.settings import Settings
 
 _WORSE: tuple[Status, ...] = ("converged", "unconverged", "unstable", "diverged")
+_DECIDING_FOLDS = 2
 _HOPELESS_ERRORS = 2.5
 """How many standard errors behind the best a cell must be, to be dropped."""
 
@@ -130,75 +132,97 @@ def score_cells(
     may then start where the last one ended (see `Learner.next_problem`), and hopeless runs get only
     the first folds.
     """
-    cells = [Cell(settings) for settings in candidates]
-    runs, count = shared_runs(candidates), len(folds.pairs)
-    problems = [folds.problem(fold) for fold in range(count)]
-    shares: dict[object, float] = {}
-    total, what = count * sum(map(cost, runs)), ""
-    apart: list[list[Cell]] = []  # the cells of each fold that is running beside others
+    scoring, count = _Scoring(folds, candidates, chained=bool(best_by)), len(folds.pairs)
+    runs = []
+    for settings in scoring.runs:
+        kind = registry.learner(settings.model)
+        if isinstance(kind, LazyLearner) and settings.threshold is None:
+            yield from scoring.all_folds(kind, settings)
+        else:
+            runs.append(settings)
+    size = Size.of(folds.data)
+    most = min((registry.learner(x.model).runs_together(size) for x in runs), default=1)
+    workers, fold = min(most, threads.CORES), 0
+    # Fold by fold, since the models keep the prepared features of the latest problem only. Several
+    # folds go together only to fill the cores, and only when no run can be dropped any more.
+    while fold < count and runs:
+        may_drop = best_by and fold < _DECIDING_FOLDS and len(runs) > 1
+        stage = range(fold, count if workers > 1 and not may_drop else fold + 1)
+        yield from scoring.some_folds(stage, runs, workers)
+        fold = stage.stop
+        if may_drop:
+            hopeful = _hopeful(scoring.cells, folds, best_by)
+            dropped = [run for run in runs if not hopeful[scoring.runs[run]].any()]
+            scoring.total -= (count - fold) * sum(map(cost, dropped))
+            runs = [run for run in runs if run not in dropped]
+    return tuple(scoring.cells)
 
-    def joined() -> tuple[Cell, ...]:
-        return tuple(map(Cell.followed_by, cells, *apart)) if apart else tuple(cells)
 
-    def progress(_: object = None) -> Progress:
-        return Progress(min(sum(list(shares.values())), total), total, what, joined())
+class _Scoring:
+    """The cells so far, and the progress of the runs that score them."""
 
-    def part(task: Task[None], group: list[int], size: float, into: list[Cell]) -> Task[None]:
-        shares[task] = 0
+    def __init__(self, folds: Folds, candidates: Sequence[Settings], chained: bool) -> None:
+        self.cells, self.runs = list(map(Cell, candidates)), shared_runs(candidates)
+        self.total = len(folds.pairs) * sum(map(cost, self.runs))
+        self._folds, self._chained, self._what = folds, chained, ""
+        self._done: dict[object, float] = {}
+        """The work that is done, by task."""
+        self._apart: list[list[Cell]] = []
+        """The cells of each fold that is running. They join `cells` in the order of the folds."""
+
+    def _joined(self) -> list[Cell]:
+        return list(map(Cell.followed_by, self.cells, *self._apart)) if self._apart else self.cells
+
+    def _progress(self, _: object = None) -> Progress:
+        done = min(sum(list(self._done.values())), self.total)
+        return Progress(done, self.total, self._what, tuple(self._joined()))
+
+    def _counted(
+        self, task: Task[None], group: list[int], work: float, cells: list[Cell]
+    ) -> Task[None]:
+        """Run a task and count its work. If it fails, only its own cells do."""
+        key = object()
         try:
             with closing(task):
+                yield Progress(0, 1)
                 for now in task:
-                    shares[task] = max(shares[task], now.fraction * size)
+                    self._done[key] = max(self._done.get(key, 0), now.fraction * work)
                     yield now
         except LcguiError as error:
             for index in group:
-                into[index] = into[index].with_error(error)
-        shares[None] = shares.get(None, 0) + size
-        del shares[task]
+                cells[index] = cells[index].with_error(error)
+        self._done[key] = work
 
-    def train(fold: int, settings: Settings, into: list[Cell]) -> Task[None]:
-        nonlocal what
-        what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(settings)
-        yield Progress(0, 1)
-        if group := [index for index in runs[settings] if not cells[index].failed]:
-            run = yield from _train(problems[fold], into, group, folds.ranked)
-            if best_by:
-                problems[fold] = registry.learner(settings.model).next_problem(problems[fold], run)
+    def all_folds(self, kind: LazyLearner, settings: Settings) -> Task[None]:
+        group, self._what = self.runs[settings], kind.searching
+        task = _all_folds(kind, self._folds, settings, self.cells, group)
+        work = len(self._folds.pairs) * cost(settings)
+        return relay(self._counted(task, group, work, self.cells), self._progress)
 
-    def worker(jobs: Iterator[tuple[int, Settings, list[Cell]]]) -> Task[None]:
-        for fold, settings, into in jobs:
-            yield from part(train(fold, settings, into), runs[settings], cost(settings), into)
+    def some_folds(self, stage: range, runs: list[Settings], workers: int) -> Task[None]:
+        count, problems = len(self._folds.pairs), {at: self._folds.problem(at) for at in stage}
+        self._apart = [[Cell(cell.settings) for cell in self.cells] for _ in stage]
 
-    eager = []
-    for settings, group in runs.items():
-        kind = registry.learner(settings.model)
-        if isinstance(kind, LazyLearner) and settings.threshold is None:
-            task, what = _all_folds(kind, folds, settings, cells, group), kind.searching
-            yield progress()
-            yield from relay(part(task, group, count * cost(settings), cells), progress)
-        else:
-            eager.append(settings)
-    size = Size.of(folds.data)
-    most = min((registry.learner(x.model).runs_together(size) for x in eager), default=1)
-    workers, fold = min(most, threads.CORES), 0
-    # Fold by fold, since the models keep the prepared features of the latest problem only. Several
-    # folds go together only to fill the cores, and never the first two of a search.
-    while fold < count and eager:
-        several = workers > 1 and not (best_by and fold < 2 and len(eager) > 1)
-        stage = range(fold, count if several else fold + 1)
-        if workers == 1:
-            yield from relay(worker((fold, x, cells) for x in eager), progress)
-        else:
-            apart = [[Cell(cell.settings) for cell in cells] for _ in stage]
-            jobs = [(at, settings, apart[at - fold]) for at in stage for settings in eager]
-            yield from relay(run_tasks(worker, jobs, workers), progress)
-            cells[:], apart = joined(), []
-        problems[fold], fold = folds.problem(fold), stage.stop
-        if best_by and fold <= 2:
-            hopeful = _hopeful(cells, folds, best_by)
-            total -= (count - fold) * sum(cost(x) for x in eager if not hopeful[runs[x]].any())
-            eager = [settings for settings in eager if hopeful[runs[settings]].any()]
-    return tuple(cells)
+        def train(fold: int, group: list[int], cells: list[Cell]) -> Task[None]:
+            if group:
+                run = yield from _train(problems[fold], cells, group, self._folds.ranked)
+                if self._chained:
+                    kind = registry.learner(run.settings.model)
+                    problems[fold] = kind.next_problem(problems[fold], run)
+
+        def worker(jobs: Iterator[tuple[int, Settings]]) -> Task[None]:
+            for fold, settings in jobs:
+                self._what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(
+                    settings
+                )
+                group = [index for index in self.runs[settings] if not self.cells[index].failed]
+                cells = self._apart[fold - stage.start]
+                yield from self._counted(train(fold, group, cells), group, cost(settings), cells)
+
+        jobs = list(product(stage, runs))
+        task = worker(iter(jobs)) if workers == 1 else run_tasks(worker, jobs, workers)
+        yield from relay(task, self._progress)
+        self.cells, self._apart = self._joined(), []
 
 
 def _hopeful(cells: list[Cell], folds: Folds, score: str) -> np.ndarray:

@@ -28,6 +28,7 @@ from lcgui.core.linear.model import class_numbers
 from lcgui.core.trees.model import TreeModel
 from lcgui.core.trees.nodes import Trees
 
+_NODE_BYTES = 28
 _COPIES = 3
 """How many copies of the nodes exist while they are joined."""
 _latest: "weakref.WeakKeyDictionary[Problem, tuple[Settings, TreeModel, dict[str, np.ndarray]]]"
@@ -72,21 +73,19 @@ def train(
         yield Progress(0, wanted, "Growing trees", shown, preview=True)
 
     size = Size(len(problem.train), problem.data.features, len(problem.classes))
-    most_nodes = min(
-        2 * size.samples / settings.min_leaf, 2 ** min(settings.max_depth or 99, 99) * 2
-    )
-    if growth.model_type.averaged:
-        _check_memory(1, most_nodes * (28 + 8 * size.classes))
+    boosting = not growth.model_type.averaged
+    if not boosting:
+        leaves = min(size.samples / settings.min_leaf, 2 ** min(settings.max_depth or 99, 99))
+        _check_memory(1, 2 * leaves * (_NODE_BYTES + 8 * size.classes))
     scaling = _scaling((yield from without_progress(learn(problem.data.X, problem.train))))
-    X, y = yield from without_progress(
-        library.samples(problem, scaling, np.float32 if growth.model_type.averaged else np.float64)
-    )
+    dtype = np.float64 if boosting else np.float32
+    X, y = yield from without_progress(library.samples(problem, scaling, dtype))
     cutoff = yield from cutoff_for(kind.train, problem, settings, "probability")
     fields: dict[str, Any] = {
         "preprocessor": scaling.unscaled(), "classes": problem.classes, "cutoff": cutoff,
         "start": np.zeros(size.classes), "feature_names": problem.data.feature_names,
     }  # fmt: skip
-    tally = _Tally(problem, settings, scored, not growth.model_type.averaged)
+    tally = _Tally(problem, settings, scored, boosting)
     parts: list[Trees] = []
     rounds = 0
 
@@ -105,9 +104,9 @@ def train(
                 bytes_each = sum(x.nbytes for x in trees.arrays().values()) / new.rounds
                 _check_memory(wanted, bytes_each)
                 yield from (progress() for _ in tally.add(new))
-                if rounds == wanted or (
-                    scored and rounds >= 1.3 * (shown.steps[-1] if shown else 0)
-                ):
+                # Joining copies every node, so it waits until there are clearly more.
+                is_due = scored and (shown is None or rounds >= 1.3 * shown.steps[-1])
+                if is_due or rounds == wanted:
                     model = replace(new, trees=Trees.joined(parts)).trained_on(problem)
                     shown = _run(problem, settings, model, tally.curves.lines, wanted)
             if rounds < wanted:

@@ -204,3 +204,18 @@ def test_a_choice_that_has_not_converged_trains_longer(splits, monkeypatch):
     monkeypatch.setattr(type(registry.learner("svm")), "grid", lambda *_: grid)
     best = finish(tuning.leaderboard(splits)).best
     assert (best.status, best.params) == ("converged", {"iterations": 400, "lam": 1.0})
+
+
+def test_if_the_leader_fails_late_a_dropped_setting_gets_every_fold(splits, monkeypatch):
+    kind = type(registry.learner("tree"))
+    usual = kind.train
+
+    def train(self, problem, chosen, curves):
+        if chosen.min_leaf == 1 and np.array_equal(problem.train, splits.pairs[2][0]):
+            raise LcguiError("No room.")
+        return usual(self, problem, chosen, curves)
+
+    monkeypatch.setattr(kind, "train", train)
+    monkeypatch.setattr(kind, "grid", lambda *_: {"min_leaf": (1, 1000)})
+    best = finish(tuning.leaderboard(splits, "accuracy", models=["tree"])).best
+    assert (best.params, len(best.folds)) == ({"min_leaf": 1000}, 3)

@@ -140,7 +140,11 @@ def _tuned(empty: Entry, score: str, seed: int, folds: Folds) -> Task[Entry]:
         folds, grid_settings(empty.model, folds.data, seed), best_by=score
     )
     tried = yield from scale_progress(scoring, 0, 0.8, 1, "")
-    if (best := sweep.best_cell(tried, score)) is None:
+    best = sweep.best_cell(tried, score)
+    if best and len(best.folds) < len(folds.pairs):  # those that were ahead of it failed later
+        again = cross_validation.score_cells(folds, [x.settings for x in tried if not x.failed])
+        best = sweep.best_cell((yield from scale_progress(again, 0.8, 0.8, 1, "")), score)
+    if best is None:
         undefined = f"Its {scores.TITLES[score]} is undefined on every fold."
         raise LcguiError(next((cell.message for cell in tried if cell.failed), undefined))
     for retry in range(_RETRIES if registry.learner(empty.model).convex else 0):
