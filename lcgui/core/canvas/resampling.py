@@ -59,16 +59,22 @@ class Boundaries:
 
 def boundaries(
     models: tuple[Model, ...], grid: Grid, points: np.ndarray, before: Boundaries | None = None
-) -> Task[Boundaries | None]:
-    """Find the models' boundaries. Those that `before` has are not drawn again."""
-    same = before and before.grid == grid and before.models == models[: len(before.models)]
-    found = before if before and same and len(before.first) == len(points) else None
-    for model in models[len(found.models) if found else 0 :]:
-        codes = (yield from scale_progress(model.regions(grid), 0, 0, 1, "")).codes
-        said = yield from scale_progress(chunked.predict(model, points), 0, 0, 1, "")
-        if found is None:
-            found = Boundaries((), grid, np.zeros(grid.shape, np.uint8), said, said != said)
-        counts, disputed = found.counts + edges(codes), found.disputed | (said != found.first)
-        found = replace(found, models=(*found.models, model), counts=counts, disputed=disputed)
-        yield Progress(len(found.models), len(models))
+) -> Task[Boundaries]:
+    """Find the models' boundaries. Those that `before` has are not drawn again.
+
+    Progress reports hold the boundaries so far.
+    """
+    nothing = np.zeros(len(points), bool)
+    found = Boundaries((), grid, np.zeros(grid.shape, np.uint8), nothing, nothing)
+    alike = before and before.grid == grid and len(before.first) == len(points)
+    if before and alike and before.models == models[: len(before.models)]:
+        found = before
+    for model in models[len(found.models) :]:
+        span = len(found.models), len(found.models), len(models), "", found
+        codes = (yield from scale_progress(model.regions(grid), *span)).codes
+        said = yield from scale_progress(chunked.predict(model, points), *span)
+        first = found.first if found.models else said
+        counts, disputed = found.counts + edges(codes), found.disputed | (said != first)
+        found = Boundaries((*found.models, model), grid, counts, first, disputed)
+        yield Progress(len(found.models), len(models), "", found)
     return found

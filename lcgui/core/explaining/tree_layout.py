@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lcgui.core.trees.model import TreeModel
 from lcgui.core.trees.nodes import Trees
 
 
@@ -17,7 +18,7 @@ class Place:
     parent: int | None
 
 
-def layout(tree: Trees, root: int, columns: int, rows: int) -> dict[int, Place]:
+def layout(model: TreeModel, tree: Trees, root: int, columns: int, rows: int) -> dict[int, Place]:
     """Place the nodes from `root` on, level by level, in at most so many columns and rows."""
     level, count, depth = np.array([root]), 1, 0
     while depth + 1 < columns and len(level := tree.children[level[~tree.is_leaf[level]]].ravel()):
@@ -27,7 +28,7 @@ def layout(tree: Trees, root: int, columns: int, rows: int) -> dict[int, Place]:
     places: dict[int, Place] = {}
 
     def place(node: int, column: int, parent: int | None) -> None:
-        yes, no = tree.children[node].tolist()
+        yes, no = model.branches(tree, node)
         if has_children := column < depth and not tree.is_leaf[node]:
             place(yes, column + 1, node)
         places[node] = Place(column, len(places), parent)

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 MOST_LISTED = 500
+FILLED = "A * marks a missing value, which is replaced by the mean of the training samples."
 SUPPORT_VECTORS = "ringed: a support vector"
 DIGITS = range(2, 13)
 """The numbers of digits to try, until some arithmetic is right as it is printed."""
@@ -64,7 +65,7 @@ class Marks:
     repeats: np.ndarray | None = None
     """How often each row of the data is used, which gives the size of its marker. NaN if unused."""
     margins: bool = False
-    """Whether the edge of the darkest shade is a margin, which gets a line in its class's colour."""
+    """Whether the edge of the darkest shade is a margin, to be drawn in its class's colour."""
     outlined: Any = None
     """Another model, whose boundaries are drawn too."""
     key: str = ""
@@ -91,18 +92,20 @@ def rounded(value: float, digits: int) -> float:
     return float(written(value, digits).replace("−", "-"))
 
 
-def question(feature: str, threshold: float, value: float | None = None) -> tuple[str, str]:
-    """Write a tree's question, and a value with enough digits to give the right answer."""
-    value = threshold if value is None else value
+def comparison(value: float, threshold: float) -> tuple[str, str]:
+    """Write a value and a threshold, with enough digits to show on which side the value is."""
     least = max(len(f"{abs(threshold):.0f}") + 1, 3) if abs(threshold) < 1e15 else 3
     for digits in range(least, 18):
-        limit, shown = (f"{x + 0.0:.{digits}g}" for x in (threshold, value))
+        shown, limit = (f"{x + 0.0:.{digits}g}" for x in (value, threshold))
         if (float(shown) <= float(limit)) == (value <= threshold):
             break
-    limit, shown = limit.replace("-", "−"), shown.replace("-", "−")
-    if " = " in feature and 0 < threshold < 1:  # one category of a column
-        return feature.replace(" = ", " ≠ ", 1), shown
-    return f"{feature} ≤ {limit}", shown
+    return shown.replace("-", "−"), limit.replace("-", "−")
+
+
+def thousandths(value: float) -> str:
+    return (
+        f"{round(value, 3) + 0.0:.3f}".replace("-", "−") if abs(value) < 1e6 else written(value, 3)
+    )
 
 
 def product(a: float, b: float) -> str:

@@ -83,6 +83,11 @@ class Model:
         """The kind of support that it gives a class."""
         return "score"
 
+    @property
+    def summary(self) -> str:
+        """A sentence on what training made, if there is anything to say."""
+        return ""
+
     def predict(self, X: np.ndarray) -> np.ndarray:
         """Return (samples,) predicted codes."""
         return self.predict_with_support(X)[0]
@@ -124,7 +129,8 @@ class Model:
         table = ExplanationTable(("class", self.measure), rows, classes, (place,))
         summary = f"{names[winner]}, {self.measure} {number(support[place])}"
         story = self.explain_threshold(support, names)
-        story = story or f"{names[winner]} has the highest {self.measure}."
+        tie = ", as another class does" * int((support == support[place]).sum() > 1)
+        story = story or f"{names[winner]} has the highest {self.measure}{tie}."
         return Explanation(point, winner, summary, story, (table,))
 
     def explain_threshold(self, support: np.ndarray, names: list[str]) -> str:

@@ -32,4 +32,14 @@ def single_fit(
         counts = np.stack([table.diagonal(), table.sum(0)])
         curves.score(column, 0, counts[None, :, problem.classes])
     steps = np.array([step])
-    return Run(problem, settings, model, lambda _: model, steps, curves.lines, "converged", "", 0)
+    return Run(
+        problem,
+        settings,
+        model,
+        lambda _: model,
+        steps,
+        curves.lines,
+        "converged",
+        model.summary,
+        0,
+    )

@@ -15,7 +15,7 @@ from lcgui.core.data.grid import Bounds, Grid, Regions
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import BLOCK_VALUES, Preprocessor, in_blocks
 from lcgui.core.learning.checks import require_two_features
-from lcgui.core.learning.explanation import Marks, question
+from lcgui.core.learning.explanation import Marks, comparison
 from lcgui.core.learning.fitted import Cutoff, Measure, Model
 from lcgui.core.linear.losses import SOFTMAX
 from lcgui.core.linear.regions import paint
@@ -159,11 +159,28 @@ class TreeModel(Model):
             return Marks()
         return Marks(lines=((None, lines),), key="thin lines: the tree's questions")
 
+    def path(self, tree: Trees, point: np.ndarray) -> list[int]:
+        """Return the nodes of one of the trees through which a sample goes."""
+        return tree.path(np.where(np.isnan(point), self.preprocessor.fill, point))
+
+    def feature_name(self, feature: int) -> str:
+        return self.feature_names[feature] if self.feature_names else f"feature {feature + 1}"
+
+    def asks_category(self, tree: Trees, node: int) -> bool:
+        """Whether a node's feature is one category of a column, so that above means yes."""
+        return " = " in self.feature_name(tree.feature[node]) and 0 < tree.threshold[node] < 1
+
+    def branches(self, tree: Trees, node: int) -> list[int]:
+        """Return the children for the answers yes and no."""
+        return tree.children[node, :: -1 if self.asks_category(tree, node) else 1].tolist()
+
     def question(self, tree: Trees, node: int, value: float | None = None) -> tuple[str, str]:
         """Write a node's question, and a value with enough digits to check the answer."""
-        at = int(tree.feature[node])
-        name = self.feature_names[at] if self.feature_names else f"feature {at + 1}"
-        return question(name, float(tree.threshold[node]), value)
+        name, threshold = self.feature_name(tree.feature[node]), float(tree.threshold[node])
+        if self.asks_category(tree, node):
+            return name, ""
+        shown, limit = comparison(threshold if value is None else value, threshold)
+        return f"{name} ≤ {limit}", shown
 
     def tree_title(self, index: int, names: list[str]) -> str:
         """Name one of the trees. `names` are the classes' names."""

@@ -57,9 +57,17 @@ class StatusBar(QWidget):
     def activity(self) -> Activity | None:
         return next(reversed(self._state.activities), None)
 
+    @property
+    def can_stop(self) -> bool:
+        """Whether there is a job to cancel. A drag's runs end by themselves."""
+        slow_run = self._training.progress is not None and not self._state.in_gesture
+        return self.activity is not None or slow_run
+
     def stop(self) -> None:
         if activity := self.activity:
             activity.cancel()
+        elif self.can_stop:
+            self._training.cancel()
 
     def _on_document_changed(self) -> None:
         """Clear the message, and refresh the summary.
@@ -87,7 +95,7 @@ class StatusBar(QWidget):
     def _refresh(self) -> None:
         activity, progress = self.activity, self._progress
         self.setMinimumHeight(self.cancel.sizeHint().height())
-        self.cancel.setVisible(activity is not None)
+        self.cancel.setVisible(self.can_stop)
         self.bar.setVisible(progress is not None)
         self.time_left.setText(progress.time_left if progress else "")
         self.time_left.setVisible(bool(self.time_left.text()))

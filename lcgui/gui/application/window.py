@@ -108,7 +108,8 @@ class MainWindow(QWidget):
 
     def escape(self) -> None:
         """Handle Escape: cancel a job, or else remove the probe, or else stop presenting."""
-        if self.status.activity is not None:
+        # A lecturer who presses it while a model trains wants to keep that run.
+        if self.status.activity is not None or (self.status.can_stop and not self.state.presenting):
             self.status.stop()
         elif self.state.view.probe is not None and self.lessons.lesson is None:
             panel = self.state.view.panel

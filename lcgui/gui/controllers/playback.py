@@ -80,7 +80,7 @@ class Playback(QObject):
     def _follows_training(self) -> bool:
         """Whether the view is following a run that is still training."""
         live = self._training.progress is not None and self._state.view.step is None
-        return live and not self.steps_are_settings
+        return live and self.axis is not None and not self.steps_are_settings
 
     def toggle(self) -> None:
         if self.playing:
@@ -89,7 +89,7 @@ class Playback(QObject):
             self.play()
 
     def play(self) -> None:
-        self._training.set_paused(False)
+        self._training.resume()
         (first, last), step = self.span, self._training.step
         if step is None or self.axis is None:
             return

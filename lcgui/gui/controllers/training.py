@@ -22,6 +22,7 @@ from lcgui.gui.controllers.state import State
 
 CURVES_DELAY_MS = 70
 """The delay before a lazy model's curves are computed, so that its regions get the cores first."""
+CANCELLED = "Training was cancelled. Change a setting, or press Space, to train again."
 RUN_SIGNAL_MS = 40
 """The least time between two `run_changed` signals during a drag.
 
@@ -129,6 +130,18 @@ class Training(QObject):
     def stop(self) -> None:
         self._run_signal_timer.stop()
         self._curves_timer.stop()
+
+    def cancel(self) -> None:
+        """Stop a slow run. There is then no model, until a change or `resume`."""
+        self._training_runner.cancel()
+        self._curves_timer.stop()
+        self._on_failed(LcguiError(CANCELLED))
+
+    def resume(self) -> None:
+        """Go on after a pause, or start again after `cancel`."""
+        self.set_paused(False)
+        if self.hint == CANCELLED and not self.busy:
+            self._restart()
 
     def set_paused(self, paused: bool) -> None:
         """Pause the training, or resume it."""

@@ -38,6 +38,7 @@ from lcgui.core.learning import library, registry
 from lcgui.core.learning.declaration import Size
 from lcgui.core.learning.settings import PARAMS, Settings
 from lcgui.core.project import saved_models
+from lcgui.core.trees.contributions import contributions
 
 KINDS = "tree", "forest", "gradient_boosting", "rbf_svm", "naive_bayes"
 BALANCED = {"class_weight": "balanced"}
@@ -175,6 +176,8 @@ def test_naive_bayes_multiplies_a_word_column_and_a_number(tmp_path):
     np.testing.assert_allclose(
         model.predict_with_support(data.X)[1], product / product.sum(1)[:, None]
     )
+    plain = train(Problem.whole(Dataset(data.X, data.codes, [0, 1])), Settings("naive_bayes")).model
+    assert np.array_equal(plain.scores(data.X), model.scores(data.X))  # as in a copied script
     shown = model.explain(data.X[0], data.class_names, 0).tables[0].rows
     assert shown[1][0] == f"× p(colour = {'rgb'[colours[0]]})"
     assert np.prod([float(row[1]) for row in shown[:3]]) == pytest.approx(float(shown[3][1]), 2e-3)
@@ -337,3 +340,44 @@ def test_every_slider_at_either_end_gives_finite_answers(kind):
 def test_boosting_with_a_huge_step_names_the_step_size():
     with pytest.raises(LcguiError, match="step size"):
         train(problem_of(), Settings("gradient_boosting", trees=3, step_size=1e200))
+
+
+def test_naive_bayes_does_not_take_an_age_among_many_flags_for_a_count():
+    random = np.random.default_rng(0)
+    X = np.column_stack([random.integers(0, 90, 200), random.random((200, 25)) < 0.2])
+    data = Dataset(X.astype(float), np.arange(200, dtype=np.int32) % 2, [0, 1])
+    message = train(Problem.whole(data), Settings("naive_bayes")).message
+    assert message == "Likelihoods: bell curves for 1 feature, categories for 25 features."
+
+
+@pytest.mark.parametrize("kind", ["forest", "gradient_boosting"])
+def test_what_the_features_add_is_the_score_and_an_unused_one_adds_nothing(kind):
+    problem = problem_of()
+    problem.data.X[:, 4], problem.data.X[0, 1] = 1, np.nan
+    model, point = train(problem, Settings(kind, trees=8)).model, problem.data.X[0]
+    start, added = contributions(model, point, 2)
+    assert start + added.sum() == pytest.approx(
+        model.scores(point[None])[0, 2] / (8 if model.averaged else 1)
+    )
+    assert added[4] == 0 != added[0]
+    assert "missing value" in model.explain(point, list("abc"), 0).story
+
+
+def test_a_tree_asks_for_a_category_by_name_and_marks_missing_values_and_weights(tmp_path):
+    rows = ["red,a", "blue,b", "blue,b", "green,b"] * 5 + [",b"]
+    (tmp_path / "t.csv").write_text("\n".join(["colour,label", *rows]))
+    data = load_dataset(tmp_path / "t.csv", group="none")
+    model = train(Problem.whole(data), Settings("tree", balance=True)).model
+    red, missing = (model.explain(data.X[at], data.class_names, 0) for at in (0, -1))
+    assert red.tables[0].rows == [("colour = red", "", "yes")]
+    assert missing.tables[0].rows == [("colour = red", "*", "no")]
+    assert "that leaf's weight" in red.story and "missing value" in missing.story
+
+
+def test_a_narrow_kernel_lists_the_nearest_support_vectors_first():
+    problem, point = problem_of(2, 2, 20), np.array([40.0, 3.0])
+    model = train(problem, Settings("rbf_svm", gamma=1000, standardize=False)).model
+    explanation, X = model.explain(point, ["a", "b"], 0), problem.data.X[problem.train]
+    nearest = X[np.linalg.norm(X - point, axis=1).argmin()]
+    np.testing.assert_allclose(explanation.neighbourhood.points[0], nearest)
+    assert explanation.tables[0].rows[0][1].endswith("× 0.00 = 0.00")

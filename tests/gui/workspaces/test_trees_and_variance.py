@@ -1,9 +1,12 @@
 """Explore with the models that scikit-learn trains, and the boundaries of resamples."""
 
+import time
+
 import numpy as np
 from PySide6.QtCore import QSizeF, Qt
 from PySide6.QtTest import QTest
 
+from lcgui.core.base.tasks import Progress
 from lcgui.core.canvas.resampling import RESAMPLES
 from lcgui.core.document import edits
 from tests.gui_support import click, press
@@ -73,3 +76,23 @@ def test_variance_follows_the_points_and_is_higher_for_one_neighbour(window):
     press(window, "Shift+V")
     window.wait_until_idle()
     assert renderer.frame.layers[0].resampled is None
+
+
+def test_a_slow_fit_is_cancelled_by_escape_and_started_again_by_space(window, qtbot, monkeypatch):
+    def endless(*_):
+        while True:
+            time.sleep(0.005)
+            yield Progress(1, 2, "Training")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("lcgui.core.learning.library.whole", endless)
+        window.state.set_settings(model="rbf_svm")
+        qtbot.waitUntil(lambda: window.training.progress is not None)
+        press(window, "Space")  # there is no Play to pause
+        assert not window.playback.playing
+        press(window, "Esc")
+        window.wait_until_idle()
+    assert window.training.model is None and "cancelled" in window.training.hint
+    press(window, "Space")
+    window.wait_until_idle()
+    assert window.training.finished and not window.training.hint

@@ -203,7 +203,7 @@ class Leaderboard:
         for entry in self.ranked:
             gap, standing = self.gap(entry), self.standing(entry)
             if entry is not self.best and not math.isnan(gap):
-                standing = f"{gap:+.3f}, {standing}".replace("-", "−")
+                standing = f"{round(gap, 3) + 0.0:+.3f}, {standing}".replace("-", "−")
             spread = f"{scores.shown(entry.mean(first))} ± {scores.shown(entry.std(first))}"
             figures = [spread, *(scores.shown(entry.mean(name)) for name in others)]
             if not entry.folds:

@@ -9,6 +9,7 @@ from lcgui.core.base.words import counted
 from lcgui.core.data.grid import Bounds
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning.explanation import MOST_LISTED, Explanation, ExplanationTable, Marks
+from lcgui.core.trees.contributions import by_feature
 from lcgui.core.trees.shares import ShareModel, amount
 
 
@@ -60,4 +61,9 @@ class Forest(ShareModel):
             + "."
         )
         story += " Each tree divides its one vote as the classes divide its leaf." * (width > 2)
+        if len(point) != 2:
+            table, caption = by_feature(
+                self, point, codes.index(plain.predicted), names[plain.predicted]
+            )
+            tables, story = (tables[0], table), f"{story} {caption}"
         return replace(plain, story=story, tables=tables)

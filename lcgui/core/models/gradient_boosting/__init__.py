@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -32,7 +33,12 @@ class GradientBoosting(TreeLearner):
     menu_order = 52
     own: ClassVar = {"trees": TREES, "max_depth": MAX_DEPTH, "min_leaf": MIN_LEAF}
     shared = ("step_size", *TreeLearner.shared)
-    starting_settings: ClassVar = {"max_depth": 3, "min_leaf": None, "step_size": None}
+    starting_settings: ClassVar = {
+        "max_depth": 3,
+        "min_leaf": None,
+        "trees": 100,
+        "step_size": None,
+    }
     axis = Axis("trees", "round", "Loss", curve="loss", gradual=True)
     quicker = "Use fewer trees, or limit the depth."
 
@@ -111,9 +117,10 @@ class GradientBoosting(TreeLearner):
         from lcgui.core.learning.run import TRAIN
 
         loss, step = run.curves["loss"][:, TRAIN], run.settings.step_size or 0
-        if step > 0.5 and loss[-1] > min(1.5 * loss.min() + 0.05, loss[0] + 0.5):
+        guessing = math.log(len(run.problem.classes))
+        if step > 0.5 and loss[-1] > min(1.5 * loss.min(), guessing) + 0.05:
             sentence = (
-                f"The training loss rises again, because the step size ({step:g}) is too large."
+                f"The training loss ends high, because the step size ({step:g}) is too large."
             )
             return Diagnosis("unstable", sentence, "Use step size 0.1", {"step_size": None})
         found = super().diagnose(run)

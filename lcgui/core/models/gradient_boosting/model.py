@@ -11,18 +11,15 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.words import counted, shortened
 from lcgui.core.features.preprocess import Preprocessor
-from lcgui.core.learning.explanation import MOST_LISTED, Explanation, ExplanationTable, written
+from lcgui.core.learning.explanation import MOST_LISTED, Explanation, ExplanationTable, thousandths
 from lcgui.core.learning.library import input_for
+from lcgui.core.trees.contributions import by_feature
 from lcgui.core.trees.model import TreeModel
 from lcgui.core.trees.nodes import Trees
 
 _CHECKED_ROWS = 8
 _LARGEST_LEAF = 1e10
 _UNREADABLE = "lcgui cannot read this version of scikit-learn's gradient boosting."
-
-
-def _shown(value: float) -> str:
-    return f"{value + 0.0:.3f}".replace("-", "−") if abs(value) < 1e6 else written(value, 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,14 +72,18 @@ class BoostedTrees(TreeModel):
             return self.question(tree, node)[0], []
         value, place = tree.values[node, 0], int(tree.columns[0])
         helped = [place] if value > 0 else [0] * (len(self.classes) == 2)
-        return "+" * int(value > 0) + _shown(value), [(int(self.classes[at]), 1.0) for at in helped]
+        return "+" * int(value > 0) + thousandths(value), [
+            (int(self.classes[at]), 1.0) for at in helped
+        ]
 
     def node_story(self, tree: Trees, node: int, names: list[str]) -> str:
         story = f"{counted(int(tree.sizes[node]), 'sample')}. "
         if not tree.is_leaf[node]:
             return story + "The question is the one that lowers the loss most."
         name = shortened(names[self.classes[tree.columns[0]]])
-        return story + f"This leaf adds {_shown(tree.values[node, 0])} to the score for {name}."
+        return (
+            story + f"This leaf adds {thousandths(tree.values[node, 0])} to the score for {name}."
+        )
 
     def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
         plain, two = super().explain(point, names, truth), len(self.classes) == 2
@@ -92,11 +93,11 @@ class BoostedTrees(TreeModel):
         leaves = self.leaves(point[None], np.zeros(1, int))[self.trees.columns == own, 0]
         added = np.r_[self.start[own], self.trees.values[leaves, 0]]
         rounds = [
-            (f"{n}" if n else "start", _shown(value), _shown(total))
+            (f"{n}" if n else "start", thousandths(value), thousandths(total))
             for n, (value, total) in enumerate(zip(added, added.cumsum(), strict=True))
         ]
         rows = [
-            (names[x], _shown(a), f"{b:.3f}")
+            (names[x], thousandths(a), f"{b:.3f}")
             for x, a, b in zip(codes, scores, support, strict=True)
         ]
         tables = (
@@ -106,4 +107,7 @@ class BoostedTrees(TreeModel):
         story = f"Each round adds one leaf to the score for {names[codes[own]]}"
         story += f", and the score for {names[codes[0]]} stays 0. " if two else ". "
         story += f"A probability is exp(score) divided by the sum of them all. {plain.story}"
+        if len(point) != 2:
+            table, caption = by_feature(self, point, own, names[codes[own]])
+            tables, story = (tables[0], table), f"{story} {caption}"
         return replace(plain, story=story, tables=tables)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from lcgui.core.data.dataset import Dataset
     from lcgui.core.data.problem import Problem
     from lcgui.core.learning.declaration import Size
+    from lcgui.core.learning.diagnosis import Diagnosis
     from lcgui.core.learning.fitted import Model
     from lcgui.core.learning.run import Run
     from lcgui.core.learning.settings import Settings
@@ -56,6 +57,12 @@ class NaiveBayes(LibraryLearner):
         model: Any = run.model
         plain = len(model.measured) == run.problem.data.features
         return [gaussian(settings, len(model.classes))] if plain else []
+
+    def diagnose(self, run: Run) -> Diagnosis | None:
+        found = super().diagnose(run)
+        if found and found.fault == "one class" and run.settings.smoothing:
+            return found.with_remedies(("Reset the smoothing", {"smoothing": None}))
+        return found
 
     def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:
         from lcgui.core.models.naive_bayes.model import BayesModel

@@ -11,11 +11,11 @@ import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
-from lcgui.core.base.words import shortened
+from lcgui.core.base.words import counted, shortened
 from lcgui.core.data.grid import Bounds, Grid, Regions
 from lcgui.core.features.preprocess import BLOCK_VALUES, Preprocessor, in_blocks, saved_array
 from lcgui.core.learning.checks import require_two_features, saved_classes
-from lcgui.core.learning.explanation import Explanation, ExplanationTable, Marks
+from lcgui.core.learning.explanation import FILLED, Explanation, ExplanationTable, Marks
 from lcgui.core.learning.fitted import Cutoff, Measure, Model
 from lcgui.core.linear.losses import SOFTMAX
 from lcgui.core.linear.regions import paint
@@ -29,6 +29,8 @@ def _exp_text(logarithm: float) -> str:
     """Write exp(logarithm) with four digits, however small it is."""
     if abs(logarithm) < 9:
         return f"{np.exp(logarithm):.4g}"
+    if logarithm < -700:
+        return "almost 0"
     power, rest = divmod(logarithm / np.log(10), 1)
     return f"{10**rest:.4g}e{power:.0f}".replace("-", "−")
 
@@ -57,6 +59,17 @@ class BayesModel(Model):
     @cached_property
     def measured(self) -> np.ndarray:
         return np.flatnonzero(self.kinds == MEASURED)
+
+    @property
+    def summary(self) -> str:
+        kinds = {
+            "bell curves": self.kinds == MEASURED,
+            "categories": self.kinds >= 0,
+            "counts": self.kinds == COUNT,
+        }
+        sizes = {name: len(np.unique(self.features[terms])) for name, terms in kinds.items()}
+        parts = (f"{name} for {counted(size, 'feature')}" for name, size in sizes.items() if size)
+        return f"Likelihoods: {', '.join(parts)}."
 
     def values(self, X: np.ndarray, terms: np.ndarray | slice) -> np.ndarray:
         """Return some terms' values. A missing or unknown category is in none, so it has no say."""
@@ -138,9 +151,14 @@ class BayesModel(Model):
         places = np.sort(np.argsort(-scores, kind="stable")[:_MOST_CLASSES])
         used = np.flatnonzero((self.kinds == MEASURED) | (values != 0))
         telling = np.argsort(-np.ptp(by_term[places][:, used], axis=0), kind="stable")
-        listed, rest = np.sort(used[telling[:_MOST_FEATURES]]), used[telling[_MOST_FEATURES:]]
+        most = _MOST_FEATURES + (len(used) == _MOST_FEATURES + 1)
+        listed, rest = np.sort(used[telling[:most]]), used[telling[most:]]
+        missing = np.isnan(point[self.features])
         lines = [("prior", np.log(self.priors))]
-        lines += [(f"× p({self._term_name(at, values[at])})", by_term[:, at]) for at in listed]
+        lines += [
+            (f"× p({self._term_name(at, values[at])}{' *' * int(missing[at])})", by_term[:, at])
+            for at in listed
+        ]
         lines += [(f"× the other {len(rest):,}", by_term[:, rest].sum(1))] * bool(len(rest))
         rows = [
             (name, *map(_exp_text, logs[places])) for name, logs in (*lines, ("= product", scores))
@@ -153,6 +171,8 @@ class BayesModel(Model):
             "Each class's prior is multiplied by the likelihood p of each value in that class. "
             f"A probability is that product divided by the sum of all the products. {plain.story}"
         )
+        story += f" {FILLED}" * int(missing[listed].any())
+        story += " A missing category is left out." * int(missing[self.kinds >= 0].any())
         return replace(
             plain, story=story, tables=(ExplanationTable(header, rows, [], (len(rows) - 1,)),)
         )

@@ -1,4 +1,4 @@
-"""Fitting naive Bayes: choosing each feature's kind of likelihood, and copying the results."""
+"""Fitting naive Bayes with scikit-learn, and copying the results."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,17 +9,12 @@ import numpy as np
 from lcgui.core.base import limits
 from lcgui.core.base.pacing import without_progress
 from lcgui.core.base.tasks import Task
-from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import Preprocessor, learn
 from lcgui.core.learning import library
 from lcgui.core.learning.settings import Settings
-from lcgui.core.models.naive_bayes.model import COUNT, MEASURED, BayesModel
-
-LARGEST_CATEGORY = 10
-"""A feature is a category if it has only whole numbers from 0 to this."""
-LEAST_COUNTS = 20
-"""The fewest features that are counts of one kind of thing, such as words."""
+from lcgui.core.models.naive_bayes.model import MEASURED, BayesModel
+from lcgui.core.models.naive_bayes.terms import terms_of
 
 
 def gaussian(settings: Settings, classes: int) -> Any:
@@ -29,57 +24,17 @@ def gaussian(settings: Settings, classes: int) -> Any:
     return GaussianNB(priors=priors, var_smoothing=settings.smoothing or 1e-9)
 
 
-def _terms(data: Dataset, rows: np.ndarray) -> np.ndarray:
-    """Choose the model's terms from the training rows.
-
-    Return (terms, 3) each one's feature; its value, `MEASURED` or `COUNT`; and its group. The
-    likelihoods of a group's categories add up to 1, and so do the rates of all the counts.
-    """
-    kinds = np.full(data.features, MEASURED)
-    every, largest, groups = (
-        np.arange(data.features),
-        np.zeros(data.features),
-        np.arange(data.features),
-    )
-    one_hot = np.zeros(data.features, bool)
-    if data.features > 2 and data.images is None:
-        whole, zeros = np.ones(data.features, bool), np.zeros(data.features)
-        for part in np.array_split(rows, len(rows) * data.features // 2**20 + 1):
-            X = np.nan_to_num(data.X[part])
-            whole &= ((X >= 0) & (np.floor(X) == X)).all(0)
-            largest, zeros = np.maximum(largest, X.max(0, initial=0)), zeros + (X == 0).sum(0)
-        for column, span in zip(data.layout.columns, data.layout.spans, strict=True):
-            one_hot[span], groups[span] = column.categories is not None, span.start
-        whole &= ~one_hot
-        sparse = whole.sum() >= LEAST_COUNTS and zeros[whole].mean() > len(rows) / 3
-        if sparse and largest[whole].max() > 1:
-            kinds[whole], groups[whole] = COUNT, every[whole][0]
-        else:
-            kinds[whole & (largest <= LARGEST_CATEGORY)] = 0
-        kinds[one_hot] = 1
-    repeats = np.where(kinds == 0, largest.clip(1, LARGEST_CATEGORY) + 1, 1).astype(int)
-    features = every.repeat(repeats)
-    further = np.arange(len(features)) - features.searchsorted(features)
-    return np.column_stack([features, kinds[features] + further, groups[features]])
-
-
 def fitting(problem: Problem, settings: Settings, seconds: float) -> Task[BayesModel]:
-    data, count = problem.data, len(problem.classes)
-    filling = yield from without_progress(learn(data.X, problem.train, standardize=False))
-    terms = _terms(data, problem.train)
-    what = f"Naive Bayes on {len(terms):,} terms and {count:,} classes"
-    limits.check_memory(what, 40 * len(terms) * count, "Use fewer classes or features.")
-    zeros, priors = np.zeros((count, len(terms))), np.zeros(count)
-    empty = BayesModel(terms[:, 0], terms[:, 1], zeros, zeros, priors, filling, problem.classes)
-    limits.check_memory(
-        what, 2 * data.X.itemsize * len(problem.train) * data.features, "Use fewer."
-    )
-    arguments = (
-        empty,
-        data.X[problem.train],
-        problem.classes.searchsorted(data.codes[problem.train]),
-    )
-    model = yield from library.whole(_fit, (*arguments, terms[:, 2], settings), seconds)
+    data, rows, count = problem.data, problem.train, len(problem.classes)
+    need = data.features * (2 * data.X.itemsize * len(rows) + 40 * count)
+    what = f"Naive Bayes on {len(rows):,} samples of {data.features:,} features"
+    limits.check_memory(what, need, "Use fewer.")
+    filling = yield from without_progress(learn(data.X, rows, standardize=False))
+    X, y = data.X[rows], problem.classes.searchsorted(data.codes[rows])
+    features, kinds, groups = terms_of(X, data.features <= 2 or data.images is not None).T
+    zeros, priors = np.zeros((count, len(kinds))), np.zeros(count)
+    empty = BayesModel(features, kinds, zeros, zeros, priors, filling, problem.classes)
+    model = yield from library.whole(_fit, (empty, X, y, groups, settings), seconds)
     return replace(model, feature_names=data.feature_names)
 
 

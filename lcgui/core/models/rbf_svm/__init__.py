@@ -82,8 +82,7 @@ class RbfSvm(LibraryLearner):
 
     def train(self, problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
         run: Any = yield from super().train(problem, settings, curves)
-        message = f"{len(run.model.vectors):,} of the training samples are support vectors."
-        return replace(run, settings=replace(run.settings, gamma=run.model.gamma), message=message)
+        return replace(run, settings=replace(run.settings, gamma=run.model.gamma))
 
     def restore(self, arrays: Mapping[str, np.ndarray], settings: Settings) -> Model:
         from lcgui.core.models.rbf_svm.model import KernelModel
@@ -97,10 +96,16 @@ class RbfSvm(LibraryLearner):
 
     def diagnose(self, run: Run) -> Diagnosis | None:
         found, settings = super().diagnose(run), run.settings
-        usual = settings.standardize and settings.gamma * run.problem.data.features < 1.5
-        if found and found.fault == "overfit" and not (usual and settings.c <= 1):
-            return found.with_remedies(("Reset gamma and C", {"gamma": None, "c": 1.0}))
-        return found
+        if found is None:
+            return None
+        width = settings.gamma * run.problem.data.features if settings.standardize else 1
+        too_far = (
+            width > 1.5 or settings.c > 1
+            if found.fault == "overfit"
+            else width < 0.5 or settings.c < 1
+        )
+        reset = "Reset gamma and C", {"gamma": None, "c": 1.0}
+        return found.with_remedies(reset) if too_far else found
 
 
 LEARNER = RbfSvm()

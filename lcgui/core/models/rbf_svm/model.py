@@ -70,6 +70,10 @@ class KernelModel(Model):
     def _blocks(self) -> list[slice]:
         return [slice(*ends) for ends in pairwise(self.starts.tolist())]
 
+    @property
+    def summary(self) -> str:
+        return f"{len(self.vectors):,} of the training samples are support vectors."
+
     def _vote(self, parts: np.ndarray, bias: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         from lcgui.core.kernels.svm.pairs import vote
 
@@ -148,18 +152,22 @@ class KernelModel(Model):
 
     def marks(self, bounds: Bounds, tree: int | None) -> Marks:
         margins = self.cutoff is None
-        key = SUPPORT_VECTORS + "; coloured lines: the margins" * margins
+        key = SUPPORT_VECTORS + "; thick curves: the margins" * margins
         return Marks(support_vectors=self.rows, margins=margins, key=key)
 
     def explain(self, point: np.ndarray, names: list[str], truth: int) -> Explanation:
         plain, codes = super().explain(point, names, truth), self.classes.tolist()
         winner = codes.index(plain.predicted)
-        (near,) = kernel(self.preprocessor.apply(point[None]), self.vectors, self.gamma)
+        with np.errstate(over="ignore"):
+            powers = self.gamma * ((self.preprocessor.apply(point[None]) - self.vectors) ** 2).sum(
+                1
+            )
+        near = np.exp(-powers) * (powers < _FARTHEST)
         pairs = {at: self._pair(winner, at) for at in range(len(codes)) if at != winner}
         rival = min(pairs, key=lambda at: near @ pairs[at][0] + pairs[at][1])
         weights, bias = pairs[rival]
         parts, count = weights * near, np.count_nonzero(weights)
-        order = np.lexsort((weights == 0, -np.abs(parts)))[: min(count, _MOST_LISTED)]
+        order = np.lexsort((powers, -np.abs(parts), weights == 0))[: min(count, _MOST_LISTED)]
         owners = self.classes[self.starts.searchsorted(order, "right") - 1]
         rows = [
             (names[code], product(weights[at], near[at]))
@@ -172,7 +180,7 @@ class KernelModel(Model):
         table = ExplanationTable(header, rows, owners.tolist(), (len(rows) - 1,))
         story = (
             f"The sum is the score for {names[plain.predicted]} against {names[codes[rival]]}. "
-            f"Each kernel is exp(−{self.gamma:.3g} × distance²)"
+            f"Each kernel is exp(−{self.gamma:.4g} × distance²)"
             + ", on standardised features"
             * bool((self.preprocessor.scale != 1).any())
         )

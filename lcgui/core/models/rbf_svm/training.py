@@ -36,7 +36,8 @@ def fitting(kind: LibraryLearner, problem: Problem, settings: Settings) -> Task[
     variance = float(np.vdot(X, X)) / X.size + spread
     gamma = settings.gamma or float(f"{1 / (X.shape[1] * variance or 1):.12g}")
     arguments = kind, X, y, replace(settings, gamma=min(gamma, 1e300))
-    model = yield from library.whole(_fit, arguments, seconds * max(settings.c / 30, 1))
+    # Classes that overlap take longer than the estimate, and so does a large C.
+    model = yield from library.whole(_fit, arguments, seconds * max(settings.c / 30, 2))
     assert model.rows is not None
     return replace(
         model, preprocessor=scaling, classes=problem.classes, rows=problem.train[model.rows]

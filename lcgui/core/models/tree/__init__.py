@@ -78,7 +78,7 @@ class DecisionTree(TreeLearner):
         from lcgui.core.trees.nodes import copied
 
         trees = copied([self.library_model(settings).fit(X, y)])
-        yield {"trees": trees, "criterion": settings.criterion}
+        yield {"trees": trees, "criterion": settings.criterion, "balanced": settings.balance}
 
     def copy_of(self, estimator: Any) -> Model | None:
         from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier

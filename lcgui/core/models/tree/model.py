@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
 from lcgui.core.base.words import counted
 from lcgui.core.data.grid import Bounds
-from lcgui.core.learning.explanation import Explanation, ExplanationTable, Marks
+from lcgui.core.learning.explanation import FILLED, Explanation, ExplanationTable, Marks
 from lcgui.core.trees.shares import ShareModel, amount
 
 
 @dataclass(frozen=True, eq=False)
 class SingleTree(ShareModel):
+    balanced: bool = False
+
     @cached_property
     def depth(self) -> int:
         return sum(1 for _ in self.trees.levels()) - 1
@@ -45,10 +48,13 @@ class SingleTree(ShareModel):
         (filled,) = self.preprocessor.apply(point[None])
         *path, leaf = tree.path(filled)
         asked = []
-        for node in path:
-            value = filled[tree.feature[node]]
-            answer = "no" if value > tree.threshold[node] else "yes"
-            asked.append((*self.question(tree, node, value), answer))
+        for node, child in pairwise([*path, leaf]):
+            question, value = self.question(tree, node, filled[tree.feature[node]])
+            if np.isnan(point[tree.feature[node]]):
+                value = f"{value} *".strip()
+            asked.append(
+                (question, value, "yes" if child == self.branches(tree, node)[0] else "no")
+            )
         shares, size = tree.values[leaf], tree.sizes[leaf]
         present = np.flatnonzero(shares)
         codes = self.classes[present].tolist()
@@ -60,13 +66,21 @@ class SingleTree(ShareModel):
         bold = (codes.index(winner),) if winner in codes else ()
         tables = (
             ExplanationTable(("question", "value", "answer"), asked, []),
-            ExplanationTable(("class", "in the leaf", "probability"), rows, codes, bold),
+            ExplanationTable(
+                ("class", "weight" if self.balanced else "samples", "probability"),
+                rows,
+                codes,
+                bold,
+            ),
         )
         story = f"After {counted(len(path), 'question')}, it reaches a leaf. "
+        what = "weight" if self.balanced else "training samples"
         story += self.explain_threshold(shares, names) or (
-            f"{names[winner]} has the largest share of that leaf's training samples"
+            f"{names[winner]} has the largest share of that leaf's {what}"
             + ", and is the first of the classes that tie" * int((shares == shares.max()).sum() > 1)
             + "."
         )
+        story += " With balance, a sample of a rare class weighs more." * self.balanced
+        story += f" {FILLED}" * any(value.endswith("*") for _, value, _ in asked)
         box = tree.box(leaf) if len(point) == 2 else None
         return replace(plain, story=story, tables=tables[not path :], box=box)

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from time import perf_counter
 
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Task, finish
+from lcgui.core.base.tasks import Progress, Task, finish, relay
 from lcgui.core.canvas import shading
 from lcgui.core.canvas.emphasis import Emphasis, emphasis
 from lcgui.core.canvas.resampling import Boundaries, boundaries
@@ -130,11 +130,25 @@ def render(
             if late and so_far != shown and all(drawn[each] for each in tasks):
                 rough, shown = _compose(scene, drawn, errors, most), so_far
             yield replace(progress, partial=rough)
-    resampled = []
+    resampled: list[Boundaries | None] = [None] * len(scene.resampled)
+    for pane, layer in enumerate(before.layers[: len(resampled)] if before else ()):
+        resampled[pane] = layer.resampled
+
+    def with_boundaries(pane: int, progress: Progress) -> Progress:
+        nonlocal rough, began
+        if (
+            on_screen
+            and progress.partial is not resampled[pane]
+            and perf_counter() - began > ROUGH_SECONDS
+        ):
+            resampled[pane] = progress.partial
+            fitting = [x if x and x.grid == grid else None for x in resampled]
+            rough, began = _compose(scene, drawn, errors, most, fitting), perf_counter()
+        return replace(progress, partial=rough)
+
     for pane, each in enumerate(scene.resampled):
-        kept = before.layers[pane].resampled if before and pane < len(before.layers) else None
-        finding = boundaries(each, grid, scene.plane.points, kept)
-        resampled.append((yield from finding) if drawn[pane] else None)
+        finding = boundaries(each * bool(drawn[pane]), grid, scene.plane.points, resampled[pane])
+        resampled[pane] = yield from relay(finding, partial(with_boundaries, pane))
     return _compose(scene, drawn, errors, most, resampled)
 
 

@@ -66,12 +66,13 @@ def text_box(
     painter.drawText(QPointF(x + indent, y + 3 + metrics.ascent()), text)
 
 
-def notice(painter: QPainter, scene: Scene, top: float, text: str) -> None:
-    """Draw wrapped text in a rounded box, centred across the pane."""
+def notice(painter: QPainter, scene: Scene, top: float, text: str, upwards: bool = False) -> None:
+    """Draw wrapped text in a rounded box, centred across the pane, below or above `top`."""
     flags = Align.AlignHCenter | Qt.TextFlag.TextWordWrap
     box = painter.boundingRect(
         QRectF(14, round(top) + 3, scene.viewport.width - 28, 0), flags, text
     )
+    box.translate(0, -(box.height() + 6) * upwards)
     painter.setPen(QPen(QColor(scene.colours.line), 1))
     painter.setBrush(_with_alpha(scene.colours.surface, 0.92))
     painter.drawRoundedRect(box.adjusted(-7, -2.5, 7, 3.5), 5, 5)

@@ -181,9 +181,9 @@ def _key(painter: QPainter, scene: Scene, area: QRectF, text: str) -> None:
     painter.save()
     painter.setFont(overlays.small_font(painter, scene))
     line = painter.fontMetrics().height() + 8
-    beside_title = area.width() < 520 * scene.scale
-    at = QPointF(area.center().x(), area.bottom() - line * (2 if beside_title else 1))
-    overlays.text_box(painter, scene, at, text, Align.AlignHCenter | Align.AlignBottom)
+    is_wide = painter.fontMetrics().horizontalAdvance(text) + 130 * scene.scale > area.width()
+    lines = 2 if is_wide or area.width() < 520 * scene.scale else 1  # to clear the axis's title
+    overlays.notice(painter, scene, area.bottom() - line * lines, text, upwards=True)
     painter.restore()
 
 

@@ -108,6 +108,7 @@ class CurvesPanel(QWidget):
         if run is None or not np.isfinite(run.curves["accuracy"]).any():
             for plot, text in ((self.top, title), (self.bottom, "Scores")):
                 plot.describe(text)
+                plot.set_axes((0, 1), (0, 1))
                 plot.show_lines([])
             return
         end = (

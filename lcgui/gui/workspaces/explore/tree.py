@@ -60,7 +60,7 @@ class TreePanel(QWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        model, view, document = self._training.model, self._state.view, self._state.document
+        model, view = self._training.model, self._state.view
         self.caption.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 2)
         self.diagram.setMinimumHeight(look.px(90))
         run = self._training.model_run
@@ -74,10 +74,18 @@ class TreePanel(QWidget):
             self._chooser.setVisible(last > 0 or (run.settings.trees > 1 and has_many))
             self.which.show_position(index, last)
             self.title.show_text(model.tree_title(index, names))
-            probed = view.probe is not None and document.planar
-            self.diagram.path = tree.path(np.array(view.probe)) if probed else ()
+            point = self._point()
+            fits = point is not None and len(point) == model.preprocessor.features
+            self.diagram.path = model.path(tree, point) if point is not None and fits else ()
             self.diagram.show_tree(model, tree, names)
         self._show_highlighted()
+
+    def _point(self) -> np.ndarray | None:
+        """The point whose path is bold: the probe or, with more features, the picked sample."""
+        view, document = self._state.view, self._state.document
+        if document.planar:
+            return None if view.probe is None else np.array(view.probe)
+        return None if view.sample is None else document.data.X[view.sample]
 
     def _show_highlighted(self) -> None:
         diagram, box = self.diagram, None

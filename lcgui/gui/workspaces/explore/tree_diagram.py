@@ -60,7 +60,7 @@ class TreeDiagram(QWidget):
         )
         spare, row = size.width() - width - 4, look.px(_ROW)
         columns = max(int(spare) // look.px(_INDENT) + 1, 2)
-        places = layout(tree, self.root, columns, int(size.height()) // row)
+        places = layout(self.model, tree, self.root, columns, int(size.height()) // row)
         across = min(spare / max(*(x.column for x in places.values()), 1), width + look.px(16))
         down = min(size.height() / len(places), 2 * row)
         height = min(down - 1, 1.4 * row)
@@ -167,7 +167,11 @@ class TreeDiagram(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Up follows "yes", Down follows "no", and Left goes back."""
         tree, node, key = self.tree, self.highlighted, event.key()
-        if tree is None or key not in (Key.Key_Up, Key.Key_Down, Key.Key_Left):
+        if (
+            tree is None
+            or self.model is None
+            or key not in (Key.Key_Up, Key.Key_Down, Key.Key_Left)
+        ):
             event.ignore()
             return
         if node is None:
@@ -175,7 +179,7 @@ class TreeDiagram(QWidget):
         elif key == Key.Key_Left:
             node = parent_of(tree, node)
         else:
-            node = int(tree.children[node, int(key == Key.Key_Down)])
+            node = self.model.branches(tree, node)[key == Key.Key_Down]
         if node not in self.boxes(QSizeF(self.size())):
             self.root = min(node, self.highlighted or 0)
         self.highlight(node)

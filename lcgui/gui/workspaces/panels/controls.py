@@ -142,18 +142,20 @@ class ModelControls(QWidget):
         columns = min(columns, max(len(names), 3))
         title = learner(self._state.document.settings.model).title
         least = (self.fontMetrics().horizontalAdvance(title) + look.px(38)) * ("model" in names)
-        if (names, columns, least) == self._arranged:
+        own_row = columns == 2 and least > width / 2
+        if (names, columns, least, own_row) == self._arranged:
             return
-        self._arranged = names, columns, least
+        self._arranged = names, columns, least, own_row
         for name, cell in self._cells.items():
             self._grid.removeWidget(cell)
             cell.setVisible(name in names)
         for place in range(max(columns, self._grid.columnCount())):
             self._grid.setColumnStretch(place, place < columns)
-        self._grid.setColumnMinimumWidth(0, least)
+        self._grid.setColumnMinimumWidth(0, least * (not own_row))
         line = place = 0
         for name in names:
             span = 1 + isinstance(self.controls[name], PartsControl | ThresholdControl)
+            span += own_row and name == "model"
             if place + span > columns:
                 line, place = line + 1, 0
             self._grid.addWidget(self._cells[name], line, place, 1, span)
