@@ -49,12 +49,16 @@ def searches(data: Dataset) -> Iterator[tuple[Any, dict[str, Any]]]:
         return [1 / (lam * samples) for lam in grids[model]["lam"]]
 
     grids = {name: kind.grid(data) for name, kind in registry.learners().items()}
+    balance = {"m__class_weight": [None, "balanced"]} if "balance" in grids["svm"] else {}
     train = data.samples * (1 - 1 / FOLDS)
     yield KNeighborsClassifier(), {"n_neighbors": grids["knn"]["k"], "p": (2, 1)}
     # With two classes, softmax is logistic regression under half of the penalty.
     for model, samples in (("logistic", train), ("softmax", train / 2)):
-        yield scaled(LogisticRegression(max_iter=800)), {"m__C": strengths(model, samples)}
-    yield scaled(LinearSVC(loss="hinge")), {"m__C": strengths("svm", train / 2)}
+        yield (
+            scaled(LogisticRegression(max_iter=800)),
+            {"m__C": strengths(model, samples)} | balance,
+        )
+    yield scaled(LinearSVC(loss="hinge")), {"m__C": strengths("svm", train / 2)} | balance
     # AdaBoost's sample weights sum to 1.
     boosted = {"m__estimator__C": strengths("boosted", 1)}
     boosted["m__n_estimators"] = list(grids["boosted"]["rounds"])

@@ -28,8 +28,11 @@ from lcgui.core.learning.settings import Settings
 
 _WORSE: tuple[Status, ...] = ("converged", "unconverged", "unstable", "diverged")
 _DECIDING_FOLDS = 2
-_HOPELESS_ERRORS = 2.5
-"""How many standard errors behind the best a cell must be, to be dropped."""
+_HOPELESS_ERRORS = 1.5
+"""How many of a score's standard errors behind the best a cell must be, to be dropped.
+
+Cells are scored on the same rows, so the error of their difference is smaller than that.
+"""
 
 
 def fold_scores(
