@@ -215,9 +215,8 @@ class _Scoring:
 
         def worker(jobs: Iterator[tuple[int, Settings]]) -> Task[None]:
             for fold, settings in jobs:
-                self._what = f"Fold {fold + 1} of {count}: " * (count > 1) + settings_text.title(
-                    settings
-                )
+                title = settings_text.title(settings)
+                self._what = f"Fold {fold + 1} of {count}: " * (count > 1) + title
                 group = [index for index in self.runs[settings] if not self.cells[index].failed]
                 cells = self._apart[fold - stage.start]
                 yield from self._counted(train(fold, group, cells), group, cost(settings), cells)

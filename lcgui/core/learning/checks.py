@@ -9,6 +9,8 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import saved_array
 
+TOO_LARGE = "A sample has a value that is infinite, or far too large."
+
 
 def require_two_classes(problem: Problem) -> None:
     if len(problem.classes) < 2:

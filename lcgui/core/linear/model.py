@@ -13,7 +13,7 @@ from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, in_blocks, saved_array
 from lcgui.core.features.terms import captions, chosen_in
-from lcgui.core.learning.checks import saved_classes
+from lcgui.core.learning.checks import TOO_LARGE, saved_classes
 from lcgui.core.learning.explanation import Explanation, number
 from lcgui.core.learning.fitted import Cutoff, Editable, Measure, Model
 from lcgui.core.learning.settings import Settings
@@ -108,7 +108,7 @@ class LinearModel(Editable):
                 part = slice(start, start + size)
                 self.preprocessor.write(X, wanted[part], terms)
                 if not score_samples(across, weights, self.bias, terms, scratch, results[part]):
-                    raise LcguiError("A sample has a value that is infinite, or far too large.")
+                    raise LcguiError(TOO_LARGE)
 
         finish(in_blocks(score, len(chosen), 16 * size))
         return scores

@@ -98,10 +98,8 @@ def charts(
         columns = [round(LEFT + (RIGHT - LEFT) * (at + 0.5) / count, 1) for at in range(count)]
         texts = [value_text(axis, value) for value in values_tried]
         every = math.ceil(count * (max(map(len, texts)) + 1) / _MOST_LETTERS)
-        axis, captions = (
-            PARAMS[axis].title,
-            dict(zip(columns[::every], texts[::every], strict=True)),
-        )
+        captions = dict(zip(columns[::every], texts[::every], strict=True))
+        axis = PARAMS[axis].title
     else:
         unit = (RIGHT - LEFT) / (most := 1.05 * max(*values_tried, 5))
         columns = [round(LEFT + unit * value, 1) for value in values_tried]

@@ -137,22 +137,16 @@ def _run(
 ) -> Run:
     steps = model.steps
     curves = {name: line[: len(steps)] for name, line in lines.items()}
-    if model.rounds < wanted:
-        return Run(problem, settings, model, model.at_step, steps, curves, "running", "", 0)
-    return Run(
-        problem, settings, model, model.at_step, steps, curves, "converged", model.summary, 0
-    )
+    run = Run(problem, settings, model, model.at_step, steps, curves, "running", "", 0)
+    return run if model.rounds < wanted else replace(run, status="converged", message=model.summary)
 
 
 class _Tally:
     """Scores each step of a run, as its trees arrive."""
 
     def __init__(self, problem: Problem, settings: Settings, scored: bool, with_loss: bool) -> None:
-        self._problem, self._scored, self._names = (
-            problem,
-            scored,
-            ("loss",) * (with_loss and scored),
-        )
+        self._problem, self._scored = problem, scored
+        self._names = ("loss",) * (with_loss and scored)
         self._most, self._done = settings.trees, 0
         self._weights = class_weights(problem, settings)
         self._sums: dict[int, np.ndarray] = {}
@@ -163,8 +157,10 @@ class _Tally:
         problem, steps, classes = self._problem, len(new.steps), len(new.classes)
         if not self._done:
             self.curves = Curves(problem, max(self._most, steps), self._names, self._scored)
+            for column, rows in self.curves.rows.items():
+                self._sums[column] = np.tile(new.start, (len(rows), 1))
         for column, rows in self.curves.rows.items():
-            sums = self._sums.setdefault(column, np.tile(new.start, (len(rows), 1)))
+            sums = self._sums[column]
             targets = class_numbers(new.classes, problem.data.codes[rows])
             weights = np.ones(len(rows)) * (targets < classes)
             if self._weights is not None:

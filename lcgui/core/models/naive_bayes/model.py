@@ -14,7 +14,7 @@ from lcgui.core.base.tasks import Task, finish
 from lcgui.core.base.words import counted, shortened
 from lcgui.core.data.grid import Bounds, Grid, Regions
 from lcgui.core.features.preprocess import BLOCK_VALUES, Preprocessor, in_blocks, saved_array
-from lcgui.core.learning.checks import require_two_features, saved_classes
+from lcgui.core.learning.checks import TOO_LARGE, require_two_features, saved_classes
 from lcgui.core.learning.explanation import FILLED, Explanation, ExplanationTable, Marks
 from lcgui.core.learning.fitted import Cutoff, Measure, Model
 from lcgui.core.linear.losses import SOFTMAX
@@ -22,7 +22,6 @@ from lcgui.core.linear.regions import paint
 
 MEASURED, COUNT = -1, -2
 _MOST_FEATURES, _MOST_CLASSES = 12, 3
-_TOO_LARGE = "A sample has a value that is infinite, or far too large."
 
 
 def _exp_text(logarithm: float) -> str:
@@ -99,7 +98,7 @@ class BayesModel(Model):
 
         finish(in_blocks(score, len(X), max(BLOCK_VALUES // 8 // len(self.kinds), 1)))
         if not np.isfinite(scores.max(1)).all():
-            raise LcguiError(_TOO_LARGE)
+            raise LcguiError(TOO_LARGE)
         return scores
 
     def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -126,7 +125,7 @@ class BayesModel(Model):
 
         down = self._log_densities(ys[:, None], slice(None), 1).T
         if not np.isfinite(largest := np.abs(across).max() + np.abs(down).max()):
-            raise LcguiError(_TOO_LARGE)
+            raise LcguiError(TOO_LARGE)
         scores = np.add(across[:, None], down[..., None], order="C").reshape(len(down), -1)
         out = codes.reshape(-1), shades.reshape(-1)
         return paint_scores(scores, slack + 1e-14 * largest, self.classes, *out)

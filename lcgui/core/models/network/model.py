@@ -13,7 +13,7 @@ from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.grid import Grid, Regions
 from lcgui.core.features.preprocess import Preprocessor, in_blocks, saved_array
 from lcgui.core.features.terms import chosen_in
-from lcgui.core.learning.checks import require_two_features, saved_classes
+from lcgui.core.learning.checks import TOO_LARGE, require_two_features, saved_classes
 from lcgui.core.learning.explanation import Explanation
 from lcgui.core.learning.fitted import Cutoff, Layered, Measure, Model
 from lcgui.core.learning.settings import Settings
@@ -27,7 +27,6 @@ _SCORED_VALUES = 1 << 15
 """How many terms are made and scored at a time, so that they stay in cache."""
 _DECIDED_SCORES = 1 << 23
 _HEIGHT = 64
-_TOO_LARGE = "A sample has a value that is infinite, or far too large."
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +85,7 @@ class NetworkModel(Layered):
             terms, out = np.empty((len(rows), width)), np.empty((shape.sizes[-1], len(rows)))
             self.preprocessor.write(X, rows, terms)
             if not last_layer_sums(scratch, point, terms, tile, out):
-                raise LcguiError(_TOO_LARGE)
+                raise LcguiError(TOO_LARGE)
             return out
 
         return sums
@@ -132,7 +131,7 @@ class NetworkModel(Layered):
             *self._kernel_arguments(self.shape), tolerance, self.classes, across, down, *out
         )
         if unsure < 0:
-            raise LcguiError(_TOO_LARGE)
+            raise LcguiError(TOO_LARGE)
         return unsure
 
     def _paint_rows(

@@ -12,7 +12,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.data.grid import Bounds, Grid, Regions
 from lcgui.core.features.preprocess import BLOCK_VALUES, Preprocessor, in_blocks, saved_array
-from lcgui.core.learning.checks import require_two_features, saved_classes
+from lcgui.core.learning.checks import TOO_LARGE, require_two_features, saved_classes
 from lcgui.core.learning.explanation import (
     SUPPORT_VECTORS,
     Explanation,
@@ -89,7 +89,7 @@ class KernelModel(Model):
             near = kernel(self.preprocessor.apply(X[part]), self.vectors, self.gamma).T
             parts = np.array([self.weights[:, block] @ near[block] for block in self._blocks])
             if not np.isfinite(parts).all():
-                raise LcguiError("A sample has a value that is infinite, or far too large.")
+                raise LcguiError(TOO_LARGE)
             scores[part] = self._vote(parts, self.bias)[0].T
 
         size = max(BLOCK_VALUES // max(len(self.vectors), count**2, X.shape[1]), 1)
@@ -159,9 +159,8 @@ class KernelModel(Model):
         plain, codes = super().explain(point, names, truth), self.classes.tolist()
         winner = codes.index(plain.predicted)
         with np.errstate(over="ignore"):
-            powers = self.gamma * ((self.preprocessor.apply(point[None]) - self.vectors) ** 2).sum(
-                1
-            )
+            offsets = self.preprocessor.apply(point[None]) - self.vectors
+            powers = self.gamma * (offsets**2).sum(1)
         near = np.exp(-powers) * (powers < _FARTHEST)
         pairs = {at: self._pair(winner, at) for at in range(len(codes)) if at != winner}
         rival = min(pairs, key=lambda at: near @ pairs[at][0] + pairs[at][1])

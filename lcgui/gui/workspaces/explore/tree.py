@@ -26,7 +26,7 @@ class TreePanel(QWidget):
     ) -> None:
         super().__init__()
         self._state, self._training, self._renderer = state, training, renderer
-        self._legend = _LEGEND + _HINT * interactive
+        self._interactive = interactive
         self.setAccessibleName("Tree")
         self.which, self.title = Slider("Which tree", "Choose the tree to show."), ElidedLabel()
         self.which.valueChanged.connect(lambda index: state.set_view(tree=index))
@@ -48,10 +48,8 @@ class TreePanel(QWidget):
         if self.diagram.tree is None:
             return None
         area = QSizeF(look.px(720), look.px(720))
-        height = int(max(box.bottom() for box, _ in self.diagram.boxes(area).values())) + look.px(
-            12
-        )
-        size = int(area.width()), height
+        bottom = max(box.bottom() for box, _ in self.diagram.boxes(area).values())
+        size = int(area.width()), int(bottom) + look.px(12)
         return stacked(
             Figure(size, lambda painter, _: self.diagram.draw(painter, area)),
             paragraph(_LEGEND, self.font(), size[0]),
@@ -93,7 +91,8 @@ class TreePanel(QWidget):
         if model is None or tree is None:
             self.caption.setText(self._training.hint)
         elif node is None:
-            self.caption.setText(self._legend + _MORE * (_HINT in self._legend and diagram.is_cut))
+            hints = _HINT + _MORE * diagram.is_cut if self._interactive else ""
+            self.caption.setText(_LEGEND + hints)
         else:
             self.caption.setText(model.node_story(tree, node, diagram.names))
             box = tree.box(node) if self._state.document.planar else None

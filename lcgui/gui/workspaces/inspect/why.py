@@ -49,10 +49,8 @@ class WhyPanel(InspectPanel):
 
     def _show(self, subject: InspectedSample, found: Terms | Voters | Explanation) -> None:
         self.clear()
-        self.found, caption = (
-            found,
-            found.story if isinstance(found, Explanation) else found.caption,
-        )
+        self.found = found
+        caption = found.story if isinstance(found, Explanation) else found.caption
         self.set_caption(caption)
         self.gallery.note = self.bars.note = f"{subject.name}. {caption}"
         if isinstance(found, Terms):
