@@ -65,7 +65,6 @@ def home(tmp_path, monkeypatch):
 def window(qtbot, home):
     """The real window at 1280 x 720, idle. `window.wait_until_idle()` waits until it is again."""
     import gc
-    import threading
 
     from lcgui.gui.application.window import MainWindow
     from lcgui.gui.widgets.theme import look
@@ -86,9 +85,11 @@ def window(qtbot, home):
     QApplication.processEvents()
     made.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    stopped = jobs.stop_all(patience=120)  # a timer may have started one more job
+    QApplication.processEvents()
     gc.collect(0)
     gc.enable()
-    assert not [thread for thread in threading.enumerate() if thread.name == "lcgui-job"]
+    assert stopped
 
 
 def click(widget, at=None, button=Qt.MouseButton.LeftButton):

@@ -17,6 +17,7 @@ from lcgui.core.base.tasks import FIRST_SLICE_SECONDS, Progress, Task
 from lcgui.core.base.time_left import TimeLeft
 from lcgui.core.features.weights import MissingWeightsError
 
+_THREAD_NAME = "lcgui-job"
 QUICK_JOB_SECONDS = 0.12
 """How long a job may run and still finish although a newer request is waiting.
 
@@ -91,7 +92,7 @@ class _Executor(QObject):
 
     def start(self, job: _Job) -> None:
         job.thread = threading.Thread(
-            target=_run_job, args=(job, self), name="lcgui-job", daemon=True
+            target=_run_job, args=(job, self), name=_THREAD_NAME, daemon=True
         )
         job.thread.start()
 
@@ -280,13 +281,13 @@ def stop_all(patience: float = 1.0) -> bool:
 
     Returns False if one is still in a long call, such as a compile.
     """
-    jobs = list(executor().runners.items())
-    for job, runner in jobs:
+    for job, runner in list(executor().runners.items()):
         job.stop()
         if isValid(runner):
             runner.cancel()
     deadline = time.monotonic() + patience
-    threads = [job.thread for job, _ in jobs if job.thread]
+    # A job's thread can outlive the delivery of its result, so `runners` may not list it.
+    threads = [thread for thread in threading.enumerate() if thread.name == _THREAD_NAME]
     for thread in threads:
         thread.join(max(deadline - time.monotonic(), 0))
     return not any(thread.is_alive() for thread in threads)
