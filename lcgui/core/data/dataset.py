@@ -36,6 +36,10 @@ class ReadOptions:
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     """Columns to use although they would be left out, such as one named as an id."""
+    numbers: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    text: tuple[str, ...] = ()
+    """Columns to read as numbers, as categories, and as free text, which becomes word counts."""
     features: str = DEFAULT_FEATURES
     """The name of an image feature."""
     dates: Dates = "auto"
@@ -101,12 +105,32 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Column:
-    """A column of a table that is in use. It gives one feature, or one for each category."""
+    """A column of a table that is in use. It gives one feature, or one a category or word."""
 
     name: str
     categories: tuple[str, ...] | None = None
     dates: Dates | None = None
     """How 01/02/2024 is read, if it holds dates or times. They become days since 1970."""
+    words: tuple[str, ...] | None = None
+    """The vocabulary, if it holds free text. Each word's feature is its count."""
+    marks_missing: bool = False
+    """Whether it gives one more feature, its last, which is 1 where the cell is missing."""
+
+    @property
+    def feature_names(self) -> list[str]:
+        if self.words is not None:
+            names = [f"{self.name} has “{word}”" for word in self.words]
+        elif self.categories is not None:
+            names = [f"{self.name} = {value}" for value in self.categories]
+        else:
+            names = [self.name]
+        return names + [f"{self.name} was missing"] * self.marks_missing
+
+    @property
+    def width(self) -> int:
+        """The number of its features."""
+        values = self.categories if self.words is None else self.words
+        return (1 if values is None else len(values)) + self.marks_missing
 
 
 @dataclass(frozen=True)
@@ -153,7 +177,7 @@ class Layout:
     @property
     def spans(self) -> list[slice]:
         """The features that each of `columns` gives."""
-        widths = (1 if each.categories is None else len(each.categories) for each in self.columns)
+        widths = (column.width for column in self.columns)
         return [slice(*ends) for ends in pairwise(accumulate(widths, initial=0))]
 
 
@@ -334,12 +358,7 @@ class Dataset:
 
     @cached_property
     def feature_names(self) -> list[str]:
-        names: list[str] = []
-        for column in self.layout.columns:
-            if column.categories is None:
-                names.append(column.name)
-            else:
-                names.extend(f"{column.name} = {value}" for value in column.categories)
+        names = [name for column in self.layout.columns for name in column.feature_names]
         return names or [f"feature {number}" for number in range(1, self.features + 1)]
 
     @cached_property
