@@ -101,6 +101,9 @@ def _data_options(command: Command, positive: bool = True, shuffle: bool = True)
     add = command.tables.add_argument
     add("--drop", help="Columns to leave out, separated by commas.", **_NAMES)
     add("--keep", help="Columns to use that would otherwise be left out, such as ids.", **_NAMES)
+    add("--numbers", help="Columns to read as numbers. Any other cell is missing.", **_NAMES)
+    add("--categories", help="Columns to read as categories, even if they hold numbers.", **_NAMES)
+    add("--text", help="Columns to read as free text, which becomes word counts.", **_NAMES)
     text = "Whether 01/02/2024 has the day or the month first. With text, dates are read as words."
     add("--dates", choices=get_args(Dates), default="auto", help=text)
     text = "Whether NA in a column of text is a missing value, or a name such as North America."
@@ -195,6 +198,8 @@ def _train_options(train: Command) -> None:
     add("--validation", help=text, **_SHARE)
     add("--test", help="Train on all the samples, and score on this other data.", **_PATH)
     train.common.add_argument("--save", help="Save the trained model in this file.", **_MODEL)
+    text = "Also measure how far the validation score falls when each column is shuffled."
+    train.common.add_argument("--importance", action="store_true", help=text)
     text = (
         "Also learn from these photographs. They must come with boxes around the objects, or not "
         "show the object at all."

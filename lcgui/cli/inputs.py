@@ -28,7 +28,7 @@ from lcgui.core.reports.commands import ProjectFile
 def read_options(args: Namespace) -> ReadOptions:
     """Build `ReadOptions`. Each field comes from the option of the same name."""
     given = {x.name: getattr(args, x.name) for x in fields(ReadOptions) if hasattr(args, x.name)}
-    given |= {"drop": tuple(args.drop), "keep": tuple(args.keep)}
+    given |= {name: tuple(names) for name, names in given.items() if isinstance(names, list)}
     kind = getattr(args, "search_sought", None)
     return detection_set.with_defaults(args.path, ReadOptions(**given), given.get("features"), kind)
 

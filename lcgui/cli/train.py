@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from lcgui.cli import inputs
-from lcgui.cli.output import print_json, say, wait, warn, warned
+from lcgui.cli.output import print_json, print_table, say, wait, warn, warned
 from lcgui.cli.results import final_json, final_lines, print_scores, scores_json
-from lcgui.core.comparing import test_sets
+from lcgui.core.comparing import importance, test_sets
 from lcgui.core.data import scores
 from lcgui.core.document.choices import Choices
 from lcgui.core.explaining import advice
@@ -15,6 +15,7 @@ from lcgui.core.learning import evaluation, registry, settings_text, thresholds
 from lcgui.core.learning.run import TRAIN, Run
 from lcgui.core.project import Project
 from lcgui.core.results.final_test import FinalTestRequest
+from lcgui.core.results.importance import ImportanceRequest
 
 
 def _project(args: Namespace) -> Project:
@@ -39,6 +40,15 @@ def _with_photographs(args: Namespace) -> tuple[Project, list[str]]:
     return replace(project, document=learnt.into(document)), [*album.notes, learnt.summary]
 
 
+def _importance_json(found: importance.Importance) -> dict[str, Any]:
+    return {
+        "importance": [{"column": x.name, "mean": x.mean, "std": x.std} for x in found.columns],
+        "importance_together": [
+            {"columns": x.names, "mean": x.mean, "std": x.std} for x in found.together
+        ],
+    }
+
+
 def run(args: Namespace) -> None:
     project, photograph_notes = _with_photographs(args) if args.photos else (_project(args), [])
     document = project.document
@@ -46,6 +56,8 @@ def run(args: Namespace) -> None:
     thresholds.require_two_classes(document.problem(), settings)
     test = inputs.read_test(document) if args.validation is None else None
     notes = inputs.notes_on(data, test) + photograph_notes
+    if args.importance:
+        importance.check(document.problem())
     final, score = None, scores.main_score(data.counts)
     if test is not None:
         runs: list[Run] = []
@@ -65,6 +77,9 @@ def run(args: Namespace) -> None:
         from lcgui.core.project import saved_models
 
         saved_models.save(args.save, run, document)
+    ranked = None
+    if args.importance:
+        ranked = wait(ImportanceRequest.of(document).run(document, None, None if final else run))
 
     detection: dict[str, Any] = {}
     detection_lines: list[str] = []
@@ -96,6 +111,7 @@ def run(args: Namespace) -> None:
                 "seconds": run.seconds,
                 where: final_json(final, score) if final else scores_json(scored, score),
                 **detection,
+                **(_importance_json(ranked) if ranked else {}),
                 "notes": notes + scored.notes + remarks,
                 "warnings": warned + remarks,
             }
@@ -108,5 +124,8 @@ def run(args: Namespace) -> None:
         say(thresholds.rule(run.model, data.class_names))
     print_scores(scored, where, score, [*(final_lines(final, score) if final else ()), *remarks])
     say(*detection_lines)
+    if ranked:
+        say("", ranked.sentence)
+        print_table(["column", ranked.heading], ((x.name, x.text) for x in ranked.ranked))
     if args.save:
         say(f"Saved the model as {args.save}.")

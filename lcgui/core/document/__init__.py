@@ -3,6 +3,7 @@
 Undo steps, projects, kept runs and lesson steps are all documents.
 """
 
+import hashlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
@@ -115,6 +116,11 @@ class Document:
     def validates(self) -> np.ndarray:
         """(samples,) whether each row is held out."""
         return self.ranks < self.share
+
+    @cached_property
+    def validation_hash(self) -> str:
+        """A hash of which rows are held out."""
+        return hashlib.sha256(self.validates.data).hexdigest()[:16]
 
     @cached_property
     def positive_class(self) -> int | None:

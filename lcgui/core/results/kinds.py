@@ -3,6 +3,7 @@
 from lcgui.core.results.declaration import Request
 from lcgui.core.results.final_test import FinalTestRequest
 from lcgui.core.results.four_ways import FourWaysRequest
+from lcgui.core.results.importance import ImportanceRequest
 from lcgui.core.results.leaderboard import LeaderboardRequest
 from lcgui.core.results.learning_curve import LearningCurveRequest
 from lcgui.core.results.predictions import OpenModelRequest, PredictionsRequest
@@ -14,6 +15,7 @@ KINDS: tuple[type[Request], ...] = (
     SweepRequest,
     LearningCurveRequest,
     FourWaysRequest,
+    ImportanceRequest,
     FinalTestRequest,
     StudyRequest,
     PredictionsRequest,

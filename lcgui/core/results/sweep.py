@@ -1,6 +1,5 @@
 """A sweep as a kind of result."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -38,7 +37,7 @@ class SweepRequest(Request):
         first = sweep.candidates(document.settings, axes)[0]
         varied = tuple((name, tuple(values)) for name, values in axes.items())
         split = (
-            (shuffle,) if count is not None else (False, document.share, _validation_rows(document))
+            (shuffle,) if count is not None else (False, document.share, document.validation_hash)
         )
         return cls(first, varied, score, document.positive_class, count, *split)
 
@@ -69,7 +68,7 @@ class SweepRequest(Request):
             words += arguments.fold_options(document.data, self.folds, self.shuffle)
         else:
             document = replace(document, share=self.share)
-            if _validation_rows(document) != self.validation_rows:
+            if document.validation_hash != self.validation_rows:
                 return None
             words += arguments.option("validation", self.share)
         words += ["--score", self.score]
@@ -77,7 +76,3 @@ class SweepRequest(Request):
             "sweep", document, self.settings, words, uses_split=self.folds is None,
             without=value.axes, shuffle=None if self.folds is None else self.shuffle,
         )  # fmt: skip
-
-
-def _validation_rows(document: Document) -> str:
-    return hashlib.sha256(document.validates.data).hexdigest()[:16]

@@ -1,0 +1,135 @@
+"""Permutation importance: how far the validation score falls when a column is shuffled."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.pacing import scale_progress
+from lcgui.core.base.tasks import Task
+from lcgui.core.base.words import counted
+from lcgui.core.data import columns, scores
+from lcgui.core.data.dataset import Dataset
+from lcgui.core.data.problem import Problem
+from lcgui.core.learning import chunked
+from lcgui.core.learning.fitted import Model
+
+REPEATS, MOST_ROWS, MOST_COLUMNS = 5, 20_000, 5000
+
+
+@dataclass(frozen=True)
+class Fall:
+    """How far the score falls when some columns are shuffled together, over the repeats."""
+
+    names: tuple[str, ...]
+    mean: float
+    std: float
+
+    @property
+    def name(self) -> str:
+        return " + ".join(self.names)
+
+    @property
+    def text(self) -> str:
+        return f"{round(self.mean, 3) + 0:.3f} ± {self.std:.3f}".replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Importance:
+    score: str
+    averaging: str
+    """Which class the score is for. Empty for accuracy."""
+    unshuffled: float
+    samples: int
+    columns: tuple[Fall, ...]
+    """Each column on its own, the most important first."""
+    together: tuple[Fall, ...] = ()
+    """Each group of near copies. One alone may seem useless, since the others stand in for it."""
+
+    def __post_init__(self) -> None:
+        if self.score not in scores.SCORES or not self.columns:
+            raise LcguiError("The importance is damaged: it has no score, or no columns.")
+
+    @property
+    def ranked(self) -> list[Fall]:
+        """The columns and the groups of near copies, the most important first."""
+        return sorted((*self.columns, *self.together), key=lambda fall: -fall.mean)
+
+    @property
+    def heading(self) -> str:
+        return f"fall in validation {scores.TITLES[self.score]}"
+
+    @property
+    def sentence(self) -> str:
+        """Say what the figures are."""
+        score = " ".join(filter(None, (scores.TITLES[self.score], self.averaging)))
+        text = (
+            f"On {counted(self.samples, 'validation sample')}, {score} is "
+            f"{scores.shown(self.unshuffled)}. Each column was shuffled {REPEATS} times. "
+            "The figures are the mean fall ± one standard deviation."
+        )
+        if self.together:
+            text += " Columns joined by + are near copies, and were also shuffled together."
+        if all(fall.mean <= fall.std for fall in self.ranked):
+            text += " No column clearly helps this model."
+        return text
+
+    def table(self) -> tuple[list[str], list[list[Any]]]:
+        header = ["column", self.heading, "standard deviation"]
+        return header, [[fall.name, fall.mean, fall.std] for fall in self.ranked]
+
+
+def applies(data: Dataset) -> bool:
+    """Whether the data has columns, and few enough to shuffle each."""
+    return data.images is None and (len(data.layout.columns) or data.features) <= MOST_COLUMNS
+
+
+def check(problem: Problem) -> None:
+    if not applies(problem.data):
+        raise LcguiError(f"Importance is for tables with at most {MOST_COLUMNS:,} columns.")
+    if len(problem.validation) < 2:
+        raise LcguiError("Importance is measured on validation samples. Keep some for validation.")
+
+
+def importance(model: Model, problem: Problem, seed: int = 0) -> Task[Importance]:
+    """Shuffle each column of the validation rows, and each group of near copies."""
+    check(problem)
+    data, rows = problem.data, columns.some_rows(problem.validation, MOST_ROWS)
+    spans = {column.name: span for column, span in columns.columns_of(data).items()}
+    copies = yield from columns.correlated(data, columns.NEAR_COPY)
+    groups = [(name,) for name in spans] + [group.names for group in copies]
+    X, actual, score = data.X[rows], data.codes[rows], scores.main_score(data.counts)
+
+    def score_of(predicted: np.ndarray) -> float:
+        counts = scores.confusion(actual, predicted, len(data.classes))
+        return float(np.nan_to_num(scores.from_confusion(counts, problem.positive)[score]))
+
+    unshuffled = yield from chunked.predict(model, X)
+    before, random, falls = score_of(unshuffled), np.random.default_rng(seed), []
+    orders = [random.permutation(len(rows)) for _ in range(REPEATS)]
+    for done, names in enumerate(groups):
+        features = np.r_[tuple(spans[name] for name in names)]
+        original, after = X[:, features], []
+        for order in orders:
+            X[:, features] = shuffled = original[order]
+            changed = np.flatnonzero((shuffled != original).any(1))
+            predicted, predicting = unshuffled.copy(), chunked.predict(model, X, changed)
+            predicted[changed] = yield from scale_progress(
+                predicting, done, done, len(groups), "Shuffling the columns"
+            )
+            after.append(score_of(predicted))
+        X[:, features] = original
+        fall = before - np.array(after)
+        falls.append(Fall(names, float(fall.mean()), float(fall.std())))
+    falls.sort(key=lambda fall: -fall.mean)
+    positive = problem.positive
+    whose = "(mean over classes)" if positive is None else f"for “{data.class_names[positive]}”"
+    return Importance(
+        score,
+        whose * (score != "accuracy"),
+        before,
+        len(rows),
+        tuple(fall for fall in falls if len(fall.names) == 1),
+        tuple(fall for fall in falls if len(fall.names) > 1),
+    )
