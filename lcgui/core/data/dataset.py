@@ -2,7 +2,6 @@
 
 import hashlib
 from bisect import bisect_left
-from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -18,9 +17,12 @@ from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.base.words import escape_undecodable
 from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Boxes, Dates, Depth, Folders
 from lcgui.core.data.groups import Groups
+from lcgui.core.data.ids import Ids
 
 UNLABELLED = -1
 SAVED_FILES_ONLY = ("declared", "as_stored", "negatives", "rules")
+TYPE_OPTIONS = {"number": "numbers", "categories": "categories", "text": "text"}
+"""The field of `ReadOptions` that lists the columns to read as each type."""
 
 
 @dataclass(frozen=True)
@@ -86,10 +88,13 @@ class ReadOptions:
 
     def changed(self, label: str | None, drop: tuple[str, ...]) -> "ReadOptions":
         """Return the options with this label, and with some more columns left out."""
-        keep = tuple(name for name in self.keep if name not in (label, *drop))
+        kept: dict[str, Any] = {
+            option: tuple(name for name in getattr(self, option) if name not in (label, *drop))
+            for option in ("keep", *TYPE_OPTIONS.values())
+        }
         drop = tuple(name for name in (*self.drop, *drop) if name != label)
         group, time = (None if name == label and name else name for name in (self.group, self.time))
-        return replace(self, label=label, drop=drop, keep=keep, group=group, time=time)
+        return replace(self, label=label, drop=drop, group=group, time=time, **kept)
 
     @property
     def offered(self) -> "ReadOptions":
@@ -115,11 +120,13 @@ class Column:
     """The vocabulary, if it holds free text. Each word's feature is its count."""
     marks_missing: bool = False
     """Whether it gives one more feature, its last, which is 1 where the cell is missing."""
+    ignores_text: bool = False
+    """Whether text among its numbers is missing, and not an error: see `ReadOptions.numbers`."""
 
     @property
     def feature_names(self) -> list[str]:
         if self.words is not None:
-            names = [f"{self.name} has “{word}”" for word in self.words]
+            names = [f"“{word}” in {self.name}" for word in self.words]
         elif self.categories is not None:
             names = [f"{self.name} = {value}" for value in self.categories]
         else:
@@ -167,6 +174,8 @@ class Layout:
     """The values of `split` that mark a test row."""
     na_names: tuple[str, ...] = ()
     """The columns in which the cell NA is a category, and not a missing value."""
+    id_column: str | None = field(default=None, compare=False)
+    """The column that identifies the rows, if one was found."""
     label_choices: tuple[str, ...] = field(default=(), compare=False)
     """The columns that could be the label, likeliest first: at most 50, with `label` among them."""
     group_choices: tuple[str, ...] = field(default=(), compare=False)
@@ -180,14 +189,13 @@ class Layout:
         widths = (column.width for column in self.columns)
         return [slice(*ends) for ends in pairwise(accumulate(widths, initial=0))]
 
-
-@dataclass(frozen=True)
-class Ids:
-    """The column that identifies a table's rows."""
-
-    name: str
-    values: Sequence[str]
-    """One for each sample, empty where it is missing."""
+    @property
+    def word_features(self) -> np.ndarray:
+        """The indices of the features that count a word of free text."""
+        spans = (
+            span for column, span in zip(self.columns, self.spans, strict=True) if column.words
+        )
+        return np.array([at for span in spans for at in range(span.start, span.stop)], np.intp)
 
 
 @dataclass(frozen=True, eq=False)
@@ -267,7 +275,7 @@ class Dataset:
     places: np.ndarray | None = None
     """Each sample's row in the whole data, if some rows are locked away."""
     ids: Ids | None = None
-    """The id column of a table that was read for prediction, if it has one."""
+    """The id column of a table, if it has one."""
     added: Added | None = None
     derived_from: str = ""
     """The `original` of the data before it was edited. Empty if it was not."""
@@ -346,10 +354,10 @@ class Dataset:
         return min(max(row, 0), self.samples - 1)
 
     def sample_name(self, row: int) -> str:
-        """Name a sample by its file, or else by its number in the data as it was read."""
+        """Name a sample by its file or its id, or else by its number in the data as it was read."""
         if self.files:
             return escape_undecodable(self.files[row])
-        return f"sample {self.sample_number(row):,}"
+        return (self.ids and self.ids.sample_name(row)) or f"sample {self.sample_number(row):,}"
 
     @cached_property
     def counts(self) -> np.ndarray:

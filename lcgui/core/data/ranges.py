@@ -44,6 +44,7 @@ def warnings(trained: Ranges, data: Dataset) -> Task[tuple[str, ...]]:
         outside += [((block < least) | (block > most)).sum(0) for least, most in limits]
         present += (~np.isnan(block)).sum(0)
     counts = np.where(2 * outside[1] > present, outside[1], outside[0])
+    counts[data.layout.word_features] = 0  # a longer text is no cause for alarm
     found = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     dates = {column.name for column in data.layout.columns if column.dates}
     sentences = []

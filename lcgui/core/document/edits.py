@@ -80,8 +80,9 @@ def remove(document: Document, rows: np.ndarray) -> Document:
     data = document.data
     X, codes, ranks = (np.delete(array, rows, 0) for array in (data.X, data.codes, document.ranks))
     left = _with_points(document, X, codes, ranks, data.classes)
-    groups = data.groups and data.groups.of_rows(np.delete(np.arange(data.samples), rows))
-    return replace(left, data=replace(left.data, groups=groups))
+    kept = np.delete(np.arange(data.samples), rows)
+    groups, ids = data.groups and data.groups.of_rows(kept), data.ids and data.ids.of_rows(kept)
+    return replace(left, data=replace(left.data, groups=groups, ids=ids))
 
 
 def rename(document: Document, code: int, name: str) -> Document:

@@ -11,7 +11,7 @@ import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.data import splits
-from lcgui.core.data.dataset import Dataset, Ids
+from lcgui.core.data.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,5 +105,5 @@ def part(data: Dataset, rows: np.ndarray) -> Dataset:
         images=images,
         files=tuple(data.files[row] for row in rows) if data.files else (),
         photographs=tuple(data.photographs[row] for row in rows) if data.photographs else (),
-        ids=data.ids and Ids(data.ids.name, [data.ids.values[row] for row in rows]),
+        ids=data.ids and data.ids.of_rows(rows),
     )

@@ -169,7 +169,12 @@ def _screened(codes: np.ndarray, most: int) -> np.ndarray:
 
 
 def _columns(data: Dataset) -> Iterator[tuple[str, slice]]:
-    return zip((column.name for column in data.layout.columns), data.layout.spans, strict=True)
+    """Yield each column's name and features. Free text is skipped: it has no one value."""
+    for column, span in zip(data.layout.columns, data.layout.spans, strict=True):
+        if column.categories is not None:
+            yield column.name, span
+        elif column.words is None:
+            yield column.name, slice(span.start, span.start + 1)  # its gaps are in its values too
 
 
 def _values(data: Dataset, rows: np.ndarray, part: slice) -> np.ndarray:

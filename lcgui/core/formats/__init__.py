@@ -54,6 +54,9 @@ def load_dataset(
     *,
     drop: str | Iterable[str | int] = (),
     keep: str | Iterable[str | int] = (),
+    numbers: str | Iterable[str | int] = (),
+    categories: str | Iterable[str | int] = (),
+    text: str | Iterable[str | int] = (),
     features: str = _DEFAULTS.features,
     dates: Dates = _DEFAULTS.dates,
     na: NA = _DEFAULTS.na,
@@ -69,13 +72,17 @@ def load_dataset(
     """Read a table, a folder of images, or the pedestrian study's files.
 
     `label`, `drop` and `keep` give columns by name, by number from 1, or as "first" or "last".
-    `keep` uses columns that would be left out, such as one named as an id. The other keywords are
-    described in `ReadOptions`.
+    `keep` uses columns that would be left out, such as one named as an id. `numbers`, `categories`
+    and `text` use columns too, and read them as that type. The other keywords are described in
+    `ReadOptions`.
     """
     options = ReadOptions(
         label=None if label is None else str(label),
         drop=_names(drop),
         keep=_names(keep),
+        numbers=_names(numbers),
+        categories=_names(categories),
+        text=_names(text),
         features=features,
         dates=dates,
         na=na,

@@ -33,7 +33,7 @@ from lcgui.core.project.migration import READING_1, READING_2
 
 FORMAT = "lcgui model"
 SUFFIX = ".model"
-VERSION = 2
+VERSION = 3
 _DESCRIPTION = "model.json"
 _DESCRIPTION_BYTES = 100_000_000
 

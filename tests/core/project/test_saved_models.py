@@ -89,8 +89,8 @@ def test_files_of_version_1_still_load(model):
 
 
 def test_a_newer_version_is_refused(tmp_path):
-    description = json.dumps({"format": "lcgui model", "version": 3, "settings": "other"})
-    with pytest.raises(LcguiError, match=r"version 3.*Update"):
+    description = json.dumps({"format": "lcgui model", "version": 4, "settings": "other"})
+    with pytest.raises(LcguiError, match=r"version 4.*Update"):
         saved_models.load(rewritten(tmp_path / "new", {"model.json": description}))
 
 

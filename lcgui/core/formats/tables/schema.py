@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
+import numpy as np
+
 from lcgui.core.formats.tables import cells
 
 LABEL_NAMES = frozenset(("label", "labels", "class", "classes", "classlabel", "target", "targets"))
@@ -82,6 +84,8 @@ class TableSchema:
     The test set's reader gets them in `ReadRequest.like`.
     """
     notes: list[str] = field(default_factory=list)
+    exact_ids: dict[int, np.ndarray] = field(default_factory=dict)
+    """The cells of id columns that parsing would change, such as "007" and very long numbers."""
     old_rules: bool = False
     """Whether it is read for an old saved project or model: see `ReadOptions.rules`."""
 

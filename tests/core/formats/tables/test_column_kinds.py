@@ -103,7 +103,7 @@ def test_na_is_a_name_beside_such_names(saved):
     )
     only = saved(size=["NA"], home=["NA"], answer=["NA"], label=["NA"])
     test = finish(read(only, like=data.layout))
-    np.testing.assert_array_equal(test.X, [[np.nan, 0, 0, 1, np.nan, np.nan, 0]])
+    np.testing.assert_array_equal(test.X, [[np.nan, 1, 0, 0, 1, 0, 0, 1, 0]])
     assert test.classes == ["NA"]
 
 
@@ -156,7 +156,7 @@ def test_ids_stay_as_they_are_written(saved):
     like = load_dataset(saved(id=range(100, 120))).layout
     written = ["007", "12345678901234567891", "", "1.10"] * 8
     ids = finish(read(saved("new.csv", id=written), like=like, labelled=False)).ids
-    assert (ids.name, ids.values) == ("id", written)
+    assert (ids.name, list(ids.values)) == ("id", written)
 
 
 def test_the_summary_of_each_column(saved):

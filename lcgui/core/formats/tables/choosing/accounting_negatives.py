@@ -34,6 +34,13 @@ def convert_negatives(table: Table, columns: Iterable[int], known: bool = False)
         yield from table.compute_min_max()
 
 
+def negative(word: str, decimal: cells.DecimalMark) -> float:
+    """Return the number that a word such as (1.09) stands for, or else NaN."""
+    match = _NEGATIVE.fullmatch(word)
+    size = cells.parse(match[1] or match[2], decimal) if match else word
+    return 0.0 - size if isinstance(size, float) else math.nan
+
+
 def _negatives(table: Table, column: int) -> Task[dict[str, float]]:
     """Map each negative in a column to its number.
 
@@ -49,10 +56,8 @@ def _negatives(table: Table, column: int) -> Task[dict[str, float]]:
         return found
     for words in (part.words[column] for part in table.parts if column in part.words):
         for word in words.values:
-            match = _NEGATIVE.fullmatch(word)
-            size = cells.parse(match[1] or match[2], table.schema.decimal) if match else word
-            if isinstance(size, float) and not math.isnan(size):
-                found[word] = 0.0 - size
+            if not math.isnan(number := negative(word, table.schema.decimal)):
+                found[word] = number
             elif not cells.means_missing(word):
                 return {}
         if len(words.values) > 1000:

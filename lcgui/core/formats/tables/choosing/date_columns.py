@@ -15,6 +15,7 @@ from lcgui.core.formats.tables.table import Table
 
 _DIGIT = re.compile(r"\d[-/.: ]|[- ]\d")
 _STEP = 10_000
+UNKNOWN_ORDER = "could have its day or its month first"
 _NUMERIC = re.compile(r"\d\d?([-/.])\d\d?\1\d\d")
 
 
@@ -62,7 +63,10 @@ def read_dates(table: Table, column: int, words: Factorized, order: Dates) -> Ta
         differing = np.flatnonzero(np.abs(days - other) > 0)
         if failed == failed_other and len(differing):
             row = int((words.codes == differing[0]).argmax())
-            cause = "could have its day or its month first. Give --dates day-first or month-first"
+            cause = (
+                f"{UNKNOWN_ORDER}. Choose the order in Data table, or give --dates day-first or "
+                "month-first"
+            )
             raise DateError(table, row, column, cause)
         if failed != failed_other:
             days, order = (days, "day-first") if failed < failed_other else (other, "month-first")

@@ -27,8 +27,7 @@ def find(table: Table, plan: Plan, classes: np.ndarray) -> Task[dict[int, str]]:
     if counts.sum() < _LEAST_ROWS or others < _LEAST_OTHERS or len(counts) > counts.sum() / 4:
         return {}
     candidates = [at for at, values in plan.categories.items() if len(values) <= len(counts)]
-    numeric = [at for at in plan.used if at not in plan.categories and at not in plan.dates]
-    candidates += _screened(table, numeric, classes, counts)
+    candidates += _screened(table, plan.numeric, classes, counts)
     found, labelled = {}, classes >= 0
     for at in candidates:
         values = codes_of((yield from table.values(at)))[labelled]

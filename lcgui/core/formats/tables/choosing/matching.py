@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.dataset import Layout
 from lcgui.core.formats.declaration import ReadRequest
 from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.choosing import given_types
 from lcgui.core.formats.tables.choosing.accounting_negatives import convert_negatives
 from lcgui.core.formats.tables.choosing.date_columns import read_dates
 from lcgui.core.formats.tables.choosing.mixed_columns import (
     not_a_number_error,
     without_missing_words,
 )
-from lcgui.core.formats.tables.choosing.not_features import id_column
+from lcgui.core.formats.tables.choosing.not_features import UNIQUE, id_column, not_features
 from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.choosing.split_column import split_by_marks
 from lcgui.core.formats.tables.schema import LABEL_NAMES
@@ -58,12 +61,18 @@ def match(table: Table, like: Layout, request: ReadRequest) -> Task[Plan]:
     # Only an old saved project or model sets `negatives`. It read (1.09) as text.
     if request.options.negatives == "auto" and table.text_columns:
         pairs = zip(plan.used, like.columns, strict=True)
-        numeric = [at for at, x in pairs if x.categories is None and x.dates is None]
+        numeric = [at for at, x in pairs if x.categories is None and not (x.dates or x.words)]
         yield from convert_negatives(table, numeric, known=True)
         yield from convert_negatives(table, [] if plan.label is None else [plan.label])
     for at, column in zip(plan.used, like.columns, strict=True):
+        if column.marks_missing:
+            plan.marked.add(at)
         if column.categories is not None:
             plan.categories[at] = column.categories
+        elif column.words is not None:
+            plan.words[at] = column.words
+        elif column.ignores_text:
+            yield from given_types.as_numbers(table, at, plan)
         elif column.dates is not None:
             order = request.options.dates if column.dates == "auto" else column.dates
             plan.dates[at] = yield from read_dates(table, at, (yield from table.words(at)), order)
@@ -73,13 +82,26 @@ def match(table: Table, like: Layout, request: ReadRequest) -> Task[Plan]:
                 raise not_a_number_error(table, at, words)
     extra = sorted(set(range(table.width)) - set(positions.values()))
     plan.left_out = dict.fromkeys(extra, "the training data lacks it")
-    if not labelled:
-        plan.ids = id_column(table, set(range(table.width)) - {*plan.used, plan.label})
-    elif like.split is not None and like.split in positions:
+    plan.ids = positions.get(like.id_column or "")
+    if plan.ids is None or table.is_empty(plan.ids):
+        plan.ids = yield from _own_id(table, plan)
+    if labelled and like.split is not None and like.split in positions:
         split = yield from split_by_marks(table, positions[like.split], like.test_marks)
         if split.is_test.any():
             plan.split, plan.testing = split, True
     return plan
+
+
+def _own_id(table: Table, plan: Plan) -> Task[int | None]:
+    """Find an id among the columns that the model does not use."""
+    unused = set(range(table.width)) - {*plan.used, plan.label}
+    reasons = {at: why for at, why in not_features(table).items() if at in unused} if unused else {}
+    # In a column that only this file has, different whole numbers are ids too.
+    possible = 0 in table.text_columns or (0 in plan.left_out and _is_whole(table.numbers(0)))
+    if 0 in unused and possible and id_column(table, reasons) is None:
+        different = len((yield from table.values(0)).values)
+        reasons |= {0: UNIQUE} if different == table.rows else {}
+    return id_column(table, reasons)
 
 
 def _should_match_by_name(table: Table, like: Layout, missing: int) -> bool:
@@ -114,6 +136,10 @@ def _declared_label(table: Table) -> int | None:
     if table.schema.label is not None or table.schema.names is None:
         return table.schema.label
     return next((at for at, x in enumerate(table.names) if cells.name_key(x) in LABEL_NAMES), None)
+
+
+def _is_whole(numbers: np.ndarray) -> bool:
+    return bool((numbers == np.trunc(numbers)).all())
 
 
 def _by_name(table: Table, header: list[str]) -> dict[str, int]:

@@ -1,12 +1,13 @@
 """Finding the columns that are not features: ids, row numbers, and empty or ignored columns."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 
 import numpy as np
 
 from lcgui.core.formats.tables.schema import is_id_name, is_plain_id_name
 from lcgui.core.formats.tables.table import Table
 
+UNIQUE = "it has different text in every row"
 _NAMED_ID = "its name says that it is an id"
 _IDENTIFIER = "it looks like a row number or an id"
 
@@ -45,11 +46,14 @@ def not_features(table: Table) -> dict[int, str]:
     return {at: why for at, why in reasons.items() if schema.of(at).role != "feature"}
 
 
-def id_column(table: Table, unused: Collection[int]) -> int | None:
-    """Return the first of these columns that is an id, or None."""
-    reasons = not_features(table) if unused else {}
-    ids = (at for at in unused if reasons.get(at) in (_NAMED_ID, _IDENTIFIER))
-    return min((at for at in ids if not table.is_empty(at)), default=None)
+def id_column(table: Table, reasons: Mapping[int, str]) -> int | None:
+    """Return the first column that is left out as an id, given each such column's reason.
+
+    Without one, a first column with a different text in every row is the id.
+    """
+    ids = (at for at, why in reasons.items() if why in (_NAMED_ID, _IDENTIFIER))
+    first = 0 if reasons.get(0) == UNIQUE else None
+    return min((at for at in ids if not table.is_empty(at)), default=first)
 
 
 def _identifies_rows(table: Table, column: int, first: bool) -> bool:

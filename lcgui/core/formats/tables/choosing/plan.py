@@ -21,6 +21,12 @@ class Plan:
     used: list[int] = field(default_factory=list)
     categories: dict[int, tuple[str, ...]] = field(default_factory=dict)
     dates: dict[int, DateColumn] = field(default_factory=dict)
+    words: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    """The columns of free text, each with its vocabulary."""
+    given_numbers: set[int] = field(default_factory=set)
+    """The columns that the user asked to read as numbers."""
+    marked: set[int] = field(default_factory=set)
+    """The columns that get a feature for their missing values."""
     left_out: dict[int, str] = field(default_factory=dict)
     """The columns that are left out, each with its reason."""
     errors: dict[int, LcguiError] = field(default_factory=dict)
@@ -41,6 +47,12 @@ class Plan:
     group_choices: list[int] = field(default_factory=list)
     time_choices: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def numeric(self) -> list[int]:
+        """The columns in use that hold plain numbers."""
+        others = {*self.categories, *self.dates, *self.words}
+        return [at for at in self.used if at not in others]
 
 
 def left_out_notes(table: Table, plan: Plan) -> list[str]:

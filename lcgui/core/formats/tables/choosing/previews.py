@@ -1,24 +1,26 @@
 """What the window shows of a table and of each of its columns."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from lcgui.core.base import limits
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
-from lcgui.core.data.dataset import ReadOptions
+from lcgui.core.data.dataset import TYPE_OPTIONS, ReadOptions
 from lcgui.core.formats.tables import cells, dates
+from lcgui.core.formats.tables.choosing.date_columns import UNKNOWN_ORDER
 from lcgui.core.formats.tables.choosing.label_score import CONSTANT, value_scores
 from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.table import Table
 
 RoleName = Literal["label", "feature", "left out", "split"]
 TypeName = Literal["number", "date", "categories", "text"]
+GivenType = Literal["number", "categories", "text"]
 
 _COMMONEST = 3
 _ROWS = 50
@@ -83,7 +85,7 @@ class Preview:
     @property
     def has_dates(self) -> bool:
         """Whether any column holds dates, including one left out because its order is unknown."""
-        return any(x.type == "date" or "--dates" in x.detail for x in self.columns)
+        return any(x.type == "date" or UNKNOWN_ORDER in x.detail for x in self.columns)
 
     def summary(self, reason: str) -> str:
         count = len(self.columns)
@@ -98,22 +100,46 @@ class Preview:
         rows = [[cell[:30] for cell in row] for row in self.rows]
         return [column.name for column in self.listed.values()], rows
 
-    def chosen(self, options: ReadOptions, label: str | None, used: Collection[str]) -> ReadOptions:
-        """Return `options`, changed to give this label and to use these of the listed columns."""
-        drop, keep = set(options.drop), set(options.keep)
+    def chosen(
+        self,
+        options: ReadOptions,
+        label: str | None,
+        used: Collection[str],
+        types: Mapping[str, GivenType] = {},
+    ) -> ReadOptions:
+        """Return `options`, changed to give this label and to use these of the listed columns.
+
+        `types` has the new type of each column in `used` whose type the user changed.
+        """
+        keeping = ("keep", *TYPE_OPTIONS.values())
+        lists = {each: set(map(self._name, getattr(options, each))) for each in ("drop", *keeping)}
         for column in self.listed.values():
             name, was_used = column.name, column.in_use
+            leaves: tuple[str, ...] = ()
+            joins = None
             if name == label:
-                drop.discard(name)
-                keep.discard(name)
+                leaves = tuple(lists)
             elif name not in used:
-                keep.discard(name)
-                if was_used:
-                    drop.add(name)
+                leaves, joins = keeping, "drop" if was_used else None
+            elif name in types:
+                leaves, joins = tuple(lists), TYPE_OPTIONS[types[name]]
             elif not was_used:
-                drop.discard(name)
-                keep.add(name)
-        return replace(options, label=label, drop=tuple(sorted(drop)), keep=tuple(sorted(keep)))
+                leaves, joins = ("drop",), "keep"
+            for each in leaves:
+                lists[each].discard(name)
+            if joins:
+                lists[joins].add(name)
+        changes: dict[str, Any] = {each: tuple(sorted(names)) for each, names in lists.items()}
+        return replace(options, label=label, **changes)
+
+    def _name(self, given: str) -> str:
+        """Return the name of a column that was given by its number, or in other letter case."""
+        names, key = [column.name for column in self.columns], cells.name_key(given)
+        if given in names:
+            return given
+        matching = (name for name in names if cells.name_key(name) == key)
+        numbered = (name for at, name in enumerate(names, 1) if str(at) == given)
+        return next(matching, next(numbered, given))
 
 
 def _listed(width: int) -> list[int]:
@@ -125,7 +151,7 @@ def preview_of(table: Table, plan: Plan) -> Task[Preview]:
     scores = value_scores(table, listed)
     possible = {*plan.label_choices}
     possible |= {at for at in listed if scores[at] > CONSTANT and at not in plan.left_out}
-    possible -= plan.dates.keys()
+    possible -= {*plan.dates, *plan.words}
     counts = yield from table.map_parts(lambda at: table.parts[at].count_non_numbers())
     missing = np.sum(counts, axis=0).tolist()
     columns = []
@@ -155,11 +181,15 @@ def _role(column: int, plan: Plan) -> tuple[RoleName, str]:
     if column in plan.left_out:
         marks = plan.split is not None and column == plan.split.column
         return "split" if marks else "left out", plan.left_out[column]
+    if column in plan.errors:
+        return "feature", str(plan.errors[column])
+    if column in plan.words:
+        return "feature", f"counts of {counted(len(plan.words[column]), 'word')}"
     if column in plan.categories:
-        return "feature", f"one-hot encoded, {counted(len(plan.categories[column]), 'value')}"
-    if column in plan.dates:
-        return "feature", "days since 1970"
-    return "feature", str(plan.errors.get(column, "numbers"))
+        detail = f"one-hot encoded, {counted(len(plan.categories[column]), 'value')}"
+    else:
+        detail = "days since 1970" if column in plan.dates else "numbers"
+    return "feature", detail + ", and “was missing”" * (column in plan.marked)
 
 
 def _type(table: Table, column: int, plan: Plan) -> TypeName:
@@ -170,7 +200,7 @@ def _type(table: Table, column: int, plan: Plan) -> TypeName:
         "categories"
         if column in plan.categories
         else "text"
-        if column in table.text_columns
+        if column in table.text_columns or column in plan.words
         else "number"
     )
 
@@ -192,7 +222,7 @@ def _summarise(table: Table, column: int, plan: Plan) -> tuple[TypeName, str, in
     )
     if not categorical and (not counts or (low <= high and all(map(cells.means_missing, counts)))):
         return (
-            "number",
+            "text" if column in plan.words else "number",
             _range_text(_short_number(low), _short_number(high)) if low <= high else "",
             0,
         )

@@ -8,7 +8,6 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.data.groups import Groups
 from lcgui.core.formats.tables import cells
-from lcgui.core.formats.tables.choosing.not_features import id_column
 from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.parts import Factorized
 from lcgui.core.formats.tables.schema import is_id_name
@@ -101,8 +100,8 @@ def _find_id(
     keys = {at: cells.name_key(table.names[at]) for at in range(table.width) if at != plan.label}
     individuals = [at for at, key in keys.items() if _INDIVIDUAL.fullmatch(key)]
     ids = [at for at in sorted(plan.left_out) if is_id_name(table.names[at])]
-    if not table.schema.named and (unnamed := id_column(table, plan.left_out)) is not None:
-        ids.append(unnamed)
+    if not table.schema.named and plan.ids is not None and plan.ids not in table.text_columns:
+        ids.append(plan.ids)
     counted = [at for at in sorted(plan.left_out) if _has_counters(table, at)]
     for at in dict.fromkeys([*individuals, *ids, *counted]):
         if at not in table.text_columns and _never_repeats(table.numbers(at)):

@@ -9,10 +9,13 @@ from lcgui.core.base import limits
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted, spelling_key
-from lcgui.core.data.dataset import UNLABELLED, Column, Dataset, Ids, Layout
+from lcgui.core.data.dataset import UNLABELLED, Column, Dataset, Layout
+from lcgui.core.data.ids import Ids, IdTexts
 from lcgui.core.formats.declaration import ReadRequest
 from lcgui.core.formats.tables import cells
+from lcgui.core.formats.tables.choosing import gaps
 from lcgui.core.formats.tables.choosing.plan import Plan, left_out_notes
+from lcgui.core.formats.tables.encoding import word_counts
 from lcgui.core.formats.tables.encoding.classes import encode_classes
 from lcgui.core.formats.tables.table import Table
 
@@ -49,11 +52,9 @@ def encode(table: Table, plan: Plan, request: ReadRequest) -> Task[Dataset]:
         notes.append(
             f"In {cells.quoted_list(named)}, NA is read as a name, and not as a missing value."
         )
-    X = yield from _features(table, plan, kept, notes)
     layout = like if like is not None and like.columns else _layout(table, plan, has_test)
-    ids = (
-        None if plan.ids is None else Ids(table.names[plan.ids], (yield from _ids(table, plan.ids)))
-    )
+    X = yield from _features(table, plan, layout, kept, notes)
+    ids = None if plan.ids is None else (yield from _ids(table, plan.ids, kept))
     groups = plan.groups and plan.groups.of_rows(np.flatnonzero(kept))
     return Dataset(
         X, codes[kept], classes, table.source, layout, notes=tuple(notes), ids=ids, groups=groups
@@ -69,24 +70,35 @@ def _drop_absent_classes(
     return list(compress(classes, present)), renumbered[codes]
 
 
-def _ids(table: Table, column: int) -> Task[list[str]]:
-    ids: list[str] = []
-    for part in table.parts:
-        ids += part.texts(column)
-        yield Progress(len(ids), table.rows, f"Encoding {table.source}")
-    return ids
+def _ids(table: Table, column: int, kept: np.ndarray) -> Task[Ids]:
+    values = table.schema.exact_ids.get(column)
+    if values is None:
+        values = table.numbers(column)
+        if column in table.text_columns or np.nan_to_num(np.modf(values)[0]).any():
+            values = np.empty(table.rows, object)
+            for part, start in zip(table.parts, table.starts, strict=False):
+                values[start : start + len(part.lines)] = part.texts(column)
+                yield Progress(start, table.rows, f"Encoding {table.source}")
+    return Ids(table.names[column], IdTexts(values if kept.all() else values[kept]))
+
+
+def _column(table: Table, plan: Plan, at: int) -> Column:
+    order = plan.dates[at].order if at in plan.dates else None
+    marked, given = at in plan.marked, at in plan.given_numbers
+    return Column(
+        table.names[at], plan.categories.get(at), order, plan.words.get(at), marked, given
+    )
 
 
 def _layout(table: Table, plan: Plan, has_test: bool) -> Layout:
     split = plan.split if has_test else None
-    orders = {at: column.order for at, column in plan.dates.items()}
     names = table.names
     width = table.width
     while width - 1 in plan.left_out and table.is_padding(width - 1):
         width -= 1
     layout = Layout(
         "table",
-        tuple(Column(names[at], plan.categories.get(at), orders.get(at)) for at in plan.used),
+        tuple(_column(table, plan, at) for at in plan.used),
         None if plan.label is None else names[plan.label],
         tuple(names[at] for at in sorted(plan.left_out) if at < width),
         header=tuple(names[:width]),
@@ -94,6 +106,7 @@ def _layout(table: Table, plan: Plan, has_test: bool) -> Layout:
         split=names[split.column] if split else None,
         test_marks=split.marks if split else (),
         na_names=tuple(names[at] for at in plan.na_names),
+        id_column=None if plan.ids is None else names[plan.ids],
         label_choices=tuple(names[at] for at in plan.label_choices),
         group_choices=tuple(names[at] for at in plan.group_choices),
         time_choices=tuple(names[at] for at in plan.time_choices),
@@ -101,19 +114,23 @@ def _layout(table: Table, plan: Plan, has_test: bool) -> Layout:
     return replace(layout, **table.schema.layout_fields)
 
 
-def _features(table: Table, plan: Plan, kept: np.ndarray, notes: list[str]) -> Task[np.ndarray]:
-    sizes = [len(plan.categories[at]) if at in plan.categories else 1 for at in plan.used]
+def _features(
+    table: Table, plan: Plan, layout: Layout, kept: np.ndarray, notes: list[str]
+) -> Task[np.ndarray]:
+    sizes, numeric = [column.width for column in layout.columns], plan.numeric
     offsets = dict(zip(plan.used, np.cumsum([0, *sizes]).tolist(), strict=False))
-    numeric = [at for at in plan.used if at not in plan.categories and at not in plan.dates]
     shape = int(kept.sum()), sum(sizes)
     limits.check_size(table.source, *shape)
     table.check_finite(numeric)
     small = shape[0] * shape[1] >= LARGE and not plan.dates and _fits_float32(table, numeric)
-    X = np.empty(shape, np.float32 if small else np.float64)
+    X = np.zeros(shape, np.float32 if small else np.float64)
     one_hot = {}
     for count, (at, categories) in enumerate(plan.categories.items(), 1):
-        span = offsets[at], offsets[at] + len(categories)
-        one_hot[span] = yield from _category_codes(table, at, categories, kept, notes)
+        codes = yield from _category_codes(table, at, categories, kept, notes)
+        width = len(categories)
+        if at in plan.marked:  # a gap is the last category, and an unknown one comes after it
+            codes, width = np.where(codes < 0, width, codes + (codes == width)), width + 1
+        one_hot[offsets[at], offsets[at] + width] = codes
         if count % 200 == 0 or table.rows > 10_000:
             yield Progress(count, len(plan.categories), f"Encoding {table.source}")
     missing = yield from _fill(table, X, kept, numeric, [offsets[at] for at in numeric], one_hot)
@@ -122,15 +139,23 @@ def _features(table: Table, plan: Plan, kept: np.ndarray, notes: list[str]) -> T
         missing += int(np.isnan(X[:, offsets[at]]).sum())
         order = "" if column.order == "auto" else f" ({column.order})"
         notes.append(f"Read {table.title(at)} as dates or times{order}, in days.")
+    for at in plan.marked - plan.categories.keys():
+        X[:, offsets[at] + 1] = np.isnan(X[:, offsets[at]])
+    for at, words in plan.words.items():
+        out = X[:, offsets[at] : offsets[at] + len(words)]
+        yield from word_counts.write(table, at, words, kept, out)
+        notes.append(
+            f"Read {table.title(at)} as free text. Its features count "
+            f"{counted(len(words), 'word')}, the commonest in the training data."
+        )
     if plan.categories:
         names = cells.quoted_list([table.names[at] for at in plan.categories])
-        features = counted(shape[1] - len(numeric) - len(plan.dates), "feature")
-        notes.append(
-            f"One-hot encoded {names} as {features}: each category is a feature that is 0 or 1."
-        )
-    if missing:
-        values = counted(missing, "missing value")
-        notes.append(f"{values} will be replaced by the mean of the training rows.")
+        features = counted(sum(stop - start for start, stop in one_hot), "feature")
+        notes.append(f"One-hot encoded {names} as {features}, one for each category.")
+    if not table.schema.all_features and (missing or plan.marked or plan.words):
+        notes += gaps.notes(table, plan, (yield from gaps.count(table, plan, kept)))
+    elif missing:
+        notes.append(f"Missing values ({missing:,}) are replaced by the mean of the training rows.")
     return X
 
 
@@ -157,7 +182,7 @@ def _fill(
     targets: list[int],
     one_hot: dict[tuple[int, int], np.ndarray],
 ) -> Task[int]:
-    """Write numbers and categories into `X`, a part at a time, and count the missing values.
+    """Write numbers and categories into the zeros of `X`, and count the missing values.
 
     `one_hot` maps each span of one-hot features to its `_category_codes`.
     """
@@ -171,8 +196,6 @@ def _fill(
         part, here = table.parts[index], slice(starts[index], starts[index + 1])
         out = X[here]
         rows = None if len(out) == len(part.lines) else np.flatnonzero(kept_per_part[index])
-        if one_hot:
-            out[:] = 0
         missing = sum(_one_hot(out, span, codes[here]) for span, codes in one_hot.items())
         for source, target, count in runs:
             missing += part.copy(source, rows, out[:, target : target + count])

@@ -6,7 +6,7 @@ import re
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain, islice
 
 import numpy as np
@@ -37,6 +37,7 @@ _SAMPLE_BYTES = 200_000
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(rb'\s*(\[?\s*\{\s*"|\[\s*\[|<\?xml|<!doctype|<html)', re.IGNORECASE)
 _WRAPPED_JSON = re.compile(rb'\s*((```|//|/\*).*\n\s*)++\[?\s*\{\s*"')
+_INEXACT = re.compile(r"0\d+|\d{16,}")
 _COMMENT_STARTS = ("#", "```")
 _DOUBLE_SPACED = re.compile(rb"(?:[^\n]++\n\n){3,}+(?:[^\n]*+\n)?")
 _MOST_JOINED_CHUNKS = 6
@@ -90,17 +91,13 @@ def read(source: Source, request: ReadRequest) -> Task[Table]:
 
 
 def _table(text: TextChunks, request: ReadRequest) -> Task[Table]:
-    like, labelled = request.like, request.labelled
+    labelled = request.labelled
     chunks = iter(text)
     start = next(chunks, b"")
     _check_text(text.source, start)
     while start.count(b"\n", 0, limits.LINE_BYTES) < 5 and (more := next(chunks, b"")):
         start += more
     schema, dialect, skipped = _detect_format(text.source, start, request)
-    ids = () if labelled or like is None else _id_columns(schema, like)
-    dialect = replace(
-        dialect.with_text(ids), verbatim_columns=ids, multiline=request.options.multiline
-    )
     rest = start.split(b"\n", skipped)[skipped]
     yield text.progress()
     empty = None if labelled else _EmptyRows(_DOUBLE_SPACED.fullmatch(start) is not None)
@@ -141,19 +138,51 @@ def _detect_format(
     text = {at for row in body[:1] + body[-1:] for at in _text_columns(row)}
     columns = list(zip(*body[:SAMPLE_ROWS], strict=True)) if text else []
     sizes = {at: max(map(len, map(str.encode, columns[at]))) for at in sorted(text)}
-    dialect = Dialect(separator, decimal, top.width, sizes)
+    ids = _id_columns(top.schema, body, request)
+    dialect = Dialect(separator, decimal, top.width, sizes, ids, request.options.multiline)
     spans = [(line, line + "".join(row).count("\n")) for line, row in sample[: top.start + 1]]
-    return top.schema, dialect, top.first_line(spans) - 1
+    return top.schema, dialect.with_text(ids), top.first_line(spans) - 1
 
 
-def _id_columns(schema: TableSchema, like: Layout) -> tuple[int, ...]:
-    """Return the columns that are named as ids, and that the training data left out or lacks."""
-    ids = [(at, name) for at, name in enumerate(schema.names or ()) if is_id_name(name)]
+def _id_columns(
+    schema: TableSchema, body: list[list[str]], request: ReadRequest
+) -> tuple[int, ...]:
+    """Return the id columns whose cells are to stay as they are written.
+
+    Numbers are much faster to read. So only a file to predict always keeps them as text, and
+    another file does if its first rows have a leading zero or too many digits for a float.
+    """
+    like, options = request.like, request.options
+    width = len(body[0]) if body else 0
+    if like is not None:
+        ids = _unused_ids(schema, like, width)
+    elif options.rules == "old":
+        ids = []
+    else:
+        given = {options.label, options.time, *options.keep, *options.numbers, *options.categories}
+        used = {cells.name_key(name) for name in given if name}
+        ends = {0: "first", width - 1: "last"}
+        ids = [
+            at
+            for at, name in enumerate(schema.names or ())
+            if is_id_name(name) and not used & {cells.name_key(name), str(at + 1), ends.get(at)}
+        ]
+    if like is None or request.labelled:
+        ids = [at for at in ids if any(_INEXACT.fullmatch(row[at].strip()) for row in body)]
+    return tuple(ids)
+
+
+def _unused_ids(schema: TableSchema, like: Layout, width: int) -> list[int]:
+    """Return the id columns that the training data left out or lacks."""
+    if schema.names is None:
+        return [0] * (like.header[:1] == (like.id_column,) and width > len(like.columns))
+    names = enumerate(schema.names)
+    ids = [(at, name) for at, name in names if is_id_name(name) or name == like.id_column]
     if not like.named:  # any other column may be matched by its place
         ids = [(at, name) for at, name in ids if name in like.left_out]
     used = {cells.name_key(column.name) for column in like.columns} if ids else set()
     used.add(cells.name_key(like.label or ""))
-    return tuple(at for at, name in ids if cells.name_key(name) not in used)
+    return [at for at, name in ids if cells.name_key(name) not in used]
 
 
 def _text_columns(row: list[str]) -> Iterator[int]:
@@ -261,7 +290,7 @@ def _read_slowly(
     """
     texts, width, separator = chunk.decode().split("\n")[:-1], dialect.width, dialect.separator
     flat, lines = [], []
-    for number, row in split(source, texts, separator, line, empty, dialect.multiline):
+    for number, row in split(source, texts, separator, line, empty, dialect.multiline, width):
         if len(row) != width:
             if row[0].lstrip().startswith(_COMMENT_STARTS):
                 comment_lines.append(number)

@@ -39,11 +39,13 @@ def split(
     first: int = 1,
     empty: list[int] | None = None,
     multiline: bool = True,
+    width: int | None = None,
 ) -> Iterator[tuple[int, list[str]]]:
     """Split lines into cells, and yield (line number, cells) for each row that is not empty.
 
     The lines have no line ends. The numbers of empty lines are added to `empty`. A quoted cell that
-    holds lines that look like rows is an error, unless `multiline` is true.
+    holds lines that look like rows is an error, unless `multiline` is true. `width` is the number
+    of columns, if that is known.
     """
     if not any('"' in line for line in lines):
         for number, line in enumerate(lines, first):
@@ -54,6 +56,8 @@ def split(
         return
     if separator == SPACES:
         lines = [line.replace("\t", " ").strip() for line in lines]
+    if separator == "\t" and (width is None or not multiline) and _are_whole_rows(lines, width):
+        lines = list(map(_with_open_quote_as_text, lines))
     lines = [line + "\n" for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     done = 0
@@ -78,6 +82,22 @@ def split(
         raise LcguiError(
             f"{source}, line {first + done}: a quotation mark opens a cell and is not closed."
         ) from error
+
+
+def _are_whole_rows(lines: Sequence[str], width: int | None) -> bool:
+    """Whether each line has all the tabs of a row, so that no cell goes on to the next line."""
+    widths = {line.count("\t") + 1 for line in lines if line.strip()}
+    return len(widths) == 1 and widths != {1} and width in (None, *widths)
+
+
+def _with_open_quote_as_text(line: str) -> str:
+    """Escape a line's quotation marks if one is not closed, since it is then part of the text."""
+    if '"' in line:
+        with suppress(csv.Error):
+            (row,) = csv.reader([line + "\n"], delimiter="\t", skipinitialspace=True)
+            if row[-1].endswith("\n"):
+                return "\t".join('"' + cell.replace('"', '""') + '"' for cell in line.split("\t"))
+    return line
 
 
 def _quote_spans_rows(record: Sequence[str], row: list[str], separator: str) -> bool:

@@ -16,7 +16,7 @@ from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.formats.tables import cells
 from lcgui.core.formats.tables.choosing.mixed_columns import MOST_CATEGORIES
 from lcgui.core.formats.tables.parts import Factorized, Part
-from lcgui.core.formats.tables.schema import DeclaredColumn, TableSchema
+from lcgui.core.formats.tables.schema import DeclaredColumn, TableSchema, is_id_name
 from lcgui.core.formats.tables.table import Table
 
 _PART_CELLS = 1_000_000
@@ -30,6 +30,8 @@ class TypedColumn:
 
     cells: np.ndarray | Factorized
     declared: DeclaredColumn = field(default_factory=DeclaredColumn)
+    written: Factorized | None = None
+    """The cells as the file has them, if `cells` may have lost leading zeros or digits."""
 
     def ignored(self) -> "TypedColumn":
         return replace(self, declared=replace(self.declared, role="ignored"))
@@ -56,7 +58,9 @@ def of_values(values: Sequence) -> TypedColumn:
     """Make a column from Python values. None is missing."""
     kinds = set(map(type, values)) - {type(None)}
     if kinds <= {int, float}:
-        return TypedColumn(np.array(values, np.float64))
+        numbers = np.array(values, np.float64)
+        long = float not in kinds and (np.abs(numbers) >= 2**53).any()
+        return TypedColumn(numbers, written=Factorized.of(values) if long else None)
     if kinds == {bool}:
         return of_booleans(np.array([-1 if x is None else x for x in values]))
     if kinds != {str}:
@@ -88,7 +92,7 @@ def of_texts(texts: Factorized) -> TypedColumn:
     numbers = [x for x in parsed if isinstance(x, float) and not math.isnan(x)]
     if not numbers or (len(set(numbers)) < len(numbers) <= MOST_CATEGORIES):
         return of_categories(words.codes, words.values) if numbers else TypedColumn(words)
-    return TypedColumn(words.renamed([None if x != x else x for x in parsed]))
+    return TypedColumn(words.renamed([None if x != x else x for x in parsed]), written=words)
 
 
 def of_categories(codes: np.ndarray, names: Sequence[str]) -> TypedColumn:
@@ -134,6 +138,11 @@ def table_of(
     schema.declared = {
         at: x.declared for at, x in enumerate(kept) if x.declared != DeclaredColumn()
     }
+    schema.exact_ids = {
+        at: exact
+        for at, column in enumerate(kept)
+        if is_id_name(names[at]) and (exact := _exact(column)) is not None
+    }
     if unusable:
         schema.notes.append(
             f"Left out {cells.quoted_list(unusable)}: its cells are not single numbers, words or "
@@ -149,6 +158,15 @@ def table_of(
             _put(parts[-1], at, column, start)
         yield Progress(start, rows, f"Reading {source}")
     return Table(source, schema, parts, unit)
+
+
+def _exact(column: TypedColumn) -> np.ndarray | None:
+    """Return the cells of an id column, if a table's floats may not hold them exactly."""
+    if column.written is not None:
+        texts = ["" if value is None else value for value in column.written.values]
+        return np.array([*texts, ""], object)[column.written.codes]
+    whole = isinstance(column.cells, np.ndarray) and column.cells.dtype.kind in "iu"
+    return np.asarray(column.cells) if whole else None
 
 
 def _put(part: Part, at: int, column: TypedColumn, start: int) -> None:

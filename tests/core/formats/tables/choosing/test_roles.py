@@ -56,8 +56,8 @@ CENSUS = [
 ]
 
 SHAPES = {
-    "titanic": (text(PASSENGERS), "Survived", 7),
-    "adult": (text([*CENSUS, pick("<=50K", ">50K")]).replace(",", ", "), "column 4", 3),
+    "titanic": (text(PASSENGERS), "Survived", 9),
+    "adult": (text([*CENSUS, pick("<=50K", ">50K")]).replace(",", ", "), "column 4", 4),
     "letter": (text([pick(*"ABCDEFGHIJKLMNOPQRSTUVWXYZ"), *whole(0, 15, 16)]), "column 1", 16),
     "wdbc": (text([*whole(8000, 9 * 10**8), pick("M", "B"), *reals(30)]), "column 2", 30),
     "ratings": (text([*whole(10**6, 10**7), *whole(1, 10, 9), pick(2, 4)]), "column 11", 9),
@@ -129,12 +129,12 @@ def test_everything_done_to_a_table_is_reported():
     assert data.layout.left_out == ("PassengerId", "Name", "Ticket", "Cabin")
     assert all(name in notes for name in (*data.layout.left_out, "Survived", "Sex", "Embarked"))
     assert "1 row with no label, the first at line 2" in notes
-    missing = pd.DataFrame(PASSENGERS)[["Age", "Embarked"]][1:].isna().sum().sum()
-    assert f"{missing} missing values" in notes
-    expected = pd.get_dummies(pd.Series(PASSENGERS["Embarked"][1:]), dtype=float)
-    expected[expected.sum(axis=1) == 0] = np.nan
-    assert data.feature_names[-3:] == ["Embarked = C", "Embarked = Q", "Embarked = S"]
-    np.testing.assert_array_equal(data.X[:, -3:], expected)
+    ages, ports = pd.DataFrame(PASSENGERS)[["Age", "Embarked"]][1:].isna().sum()
+    assert f'"Age" ({ages}) are replaced by the mean of the training rows, and marked' in notes
+    assert f'"Embarked" ({ports}) are a category of their own' in notes
+    expected = pd.get_dummies(pd.Series(PASSENGERS["Embarked"][1:]), dummy_na=True, dtype=float)
+    assert data.feature_names[-3:] == ["Embarked = Q", "Embarked = S", "Embarked was missing"]
+    np.testing.assert_array_equal(data.X[:, -4:], expected)
 
 
 def test_columns_are_chosen_by_name_or_number():

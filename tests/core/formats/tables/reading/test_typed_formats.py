@@ -70,9 +70,9 @@ def test_arrow_types(path, write):
     write(frame, path)
     data, gap = load_dataset(path), np.nan
     expected = [
-        [1, 0, 0, 1, 2.5, 4, 1, 2, 7.5],
-        [gap, gap, 1, 0, gap, gap, 3, 4, gap],
-        [0, 1, gap, gap, 0, 2, 5, 6, 8.5],
+        [1, 0, 0, 0, 1, 0, 2.5, 4, 1, 2, 7.5],
+        [0, 0, 1, 1, 0, 0, gap, gap, 3, 4, gap],
+        [0, 1, 0, 0, 0, 1, 0, 2, 5, 6, 8.5],
     ]
     np.testing.assert_array_equal(data.X, expected)
     assert data.y.tolist() == ["01", "1", "01"]
